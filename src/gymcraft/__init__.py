@@ -1,0 +1,1 @@
+"""GymCraft puts agents into Minecraft."""

@@ -1,0 +1,24 @@
+"""Errors that name a user's mistake, and the nearest valid name for a mistyped one."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class GymCraftError(Exception):
+    """A failure whose message is one line with the cause and the cure."""
+
+
+class BadInputError(GymCraftError, ValueError):
+    """A wrong name, option or file."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> BadInputError:
+    """The error for a `name` that is not among the `known` ones."""
+    names = sorted(known)
+    shown = name if len(name) <= 80 else name[:80] + "..."
+    problem = f"unknown {kind} {shown!r}"
+    if nearest := difflib.get_close_matches(shown.lower(), names, n=1):
+        return BadInputError(f"{problem}; did you mean {nearest[0]!r}?")
+    if 0 < len(names) <= 20:
+        return BadInputError(f"{problem}; choose from {', '.join(names)}")
+    return BadInputError(problem)

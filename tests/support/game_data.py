@@ -1,0 +1,15 @@
+"""The game's own data, which judges our rules. It lies beside the project and is never part of it."""
+
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).resolve().parents[3] / "shared" / "game-data"
+
+
+def game_file(name):
+    """The path of a file of game data; skips the test where it is absent."""
+    path = FOLDER / name
+    if not path.exists():
+        pytest.skip(f"the game's data ({name}) is not in ../shared/game-data")
+    return path
