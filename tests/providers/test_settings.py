@@ -1,0 +1,66 @@
+import pytest
+from support.chat_server import forget_settings
+
+from gymcraft._errors import BadInputError
+from gymcraft.providers import ModelSettings, find_settings
+
+DOTENV = "# 模型\nLLM_MODEL=tiny\nLLM_BASE_URL=http://models.invalid/v1\nLLM_API_KEY=secret-key\n"
+
+
+@pytest.fixture(autouse=True)
+def _no_settings(monkeypatch, tmp_path):
+    forget_settings(monkeypatch, tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", " \r\n"])
+def test_dotenv_reads_however_it_was_saved(tmp_path, encoding, newline):
+    lines = DOTENV.splitlines()
+    for order in (lines, lines[::-1]):
+        (tmp_path / ".env").write_bytes(newline.join(order).encode(encoding))
+        assert find_settings() == ModelSettings("tiny", "http://models.invalid/v1", "secret-key")
+
+
+def test_flags_beat_llm_variables_which_beat_dotenv_and_openai_ones(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://models.invalid/v1")
+    monkeypatch.setenv("OPENAI_MODEL", "openai")
+    assert find_settings().model == "openai"
+    (tmp_path / ".env").write_text("llm_model=saved", encoding="utf-8")
+    assert find_settings().model == "saved"
+    monkeypatch.setenv("LLM_MODEL", "variable")
+    assert find_settings().model == "variable"
+    assert find_settings(model="flag").model == "flag"
+
+
+def test_a_folder_named_dotenv_is_passed_over(tmp_path):
+    (tmp_path / ".env").mkdir()
+    assert find_settings(model="m", base_url="http://models.invalid").model == "m"
+
+
+def test_a_whole_endpoint_url_is_cut_to_its_base():
+    settings = find_settings(model="m", base_url="http://models.invalid/v1/chat/completions/")
+    assert settings.base_url == "http://models.invalid/v1"
+
+
+def test_secrets_are_not_shown():
+    settings = find_settings(
+        model="m", base_url="http://me:secret@models.invalid/v1?k=secret", api_key="secret"
+    )
+    assert settings.address == "http://models.invalid/v1"
+    assert "secret" not in repr(settings)
+
+
+@pytest.mark.parametrize(
+    ("given", "cure"),
+    [
+        ({}, "LLM_MODEL"),
+        ({"model": "m"}, "LLM_BASE_URL"),
+        ({"model": "m", "base_url": "secret"}, "not a web address"),
+        ({"model": "m", "base_url": "http://models.invalid:secret"}, "not a web address"),
+        ({"model": "m", "api_key": "secret密钥"}, "copy it again"),
+    ],
+)
+def test_mistakes_name_their_cure(given, cure):
+    with pytest.raises(BadInputError, match=cure) as caught:
+        find_settings(**given)
+    assert "secret" not in str(caught.value)
