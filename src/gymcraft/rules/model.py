@@ -23,6 +23,7 @@ class Drop(NamedTuple):
     shears: bool | None = None  # only with shears, or only without
     burning: bool | None = None  # only for a mob that dies on fire, or only for one that does not
     by_player: bool = False  # only for a mob that a player killed
+    pickaxe: bool = False  # only with a pickaxe
 
 
 class Block(NamedTuple):

@@ -1,0 +1,1 @@
+"""Generates the table of Minecraft 1.21.1's rules from minecraft-data and our own rules by family."""

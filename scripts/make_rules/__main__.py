@@ -1,0 +1,46 @@
+"""Writes src/gymcraft/rules/vanilla.json, or checks that it is up to date."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from gymcraft.rules import Registry, Rules, _table
+
+from . import blocks, crafting, entities, items, names, source, workstations
+
+
+def make_rules(data: source.Source) -> Rules:
+    game = names.of_game(data)
+    shapes = blocks.Shapes(data)
+    all_blocks = [blocks.make(row, game, shapes) for row in data.blocks]
+    return Rules(
+        blocks=Registry("block", all_blocks, game.blocks.tags()),
+        items=Registry("item", items.make_all(data, game), game.items.tags()),
+        entities=Registry("entity type", entities.make_all(data, game), game.entities.tags()),
+        shapes=tuple(shapes.numbers),
+        recipes=(*crafting.make_all(data, game.items), *workstations.make_all(game.items)),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m scripts.make_rules", description=__doc__)
+    parser.add_argument(
+        "--source", type=Path, metavar="DIR", help=f"{source.PACKAGE}, unpacked; else npm fetches it"
+    )
+    parser.add_argument(
+        "--table", type=Path, metavar="FILE", default=_table.VANILLA, help="another place for the table"
+    )
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if the table is stale")
+    args = parser.parse_args()
+    table = _table.encode(make_rules(source.from_folder(args.source) if args.source else source.from_npm()))
+    if not args.check:
+        draft = args.table.with_suffix(".tmp")
+        draft.write_bytes(table)
+        draft.replace(args.table)
+    elif not args.table.is_file() or args.table.read_bytes() != table:
+        sys.exit(f"{args.table} is stale; run python -m scripts.make_rules")
+    print(f"{args.table} is up to date ({len(table):,} bytes)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Reads what we take from minecraft-data (PrismarineJS, MIT licence)."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+VERSION = "3.119.0"
+PACKAGE = f"minecraft-data@{VERSION}"
+GAME = "1.21.1"
+_DATA = "minecraft-data/data"
+
+Row = dict[str, Any]
+
+
+class Source(NamedTuple):
+    blocks: list[Row]
+    items: list[Row]
+    entities: list[Row]
+    foods: list[Row]
+    recipes: dict[str, list[Row]]
+    collision_shapes: Row
+
+
+def from_folder(folder: Path) -> Source:
+    if not (folder / _DATA).is_dir():
+        sys.exit(f"{folder} has no {_DATA}; give the folder `package` of {PACKAGE}")
+    if (version := _read(folder / "package.json")["version"]) != VERSION:
+        sys.exit(f"{folder} holds minecraft-data {version}, not {VERSION}")
+    places = _read(folder / _DATA / "dataPaths.json")["pc"][GAME]
+    topics = ("blocks", "items", "entities", "foods", "recipes", "blockCollisionShapes")
+    return Source(*(_read(folder / _DATA / places[topic] / f"{topic}.json") for topic in topics))
+
+
+def from_npm() -> Source:
+    if not (npm := shutil.which("npm")):
+        sys.exit(f"npm is not installed; install it, or unpack {PACKAGE} and give --source")
+    with tempfile.TemporaryDirectory() as folder:
+        packed = subprocess.run(
+            [npm, "pack", "--loglevel=error", PACKAGE], cwd=folder, stdout=subprocess.DEVNULL
+        )
+        if packed.returncode:
+            sys.exit(f"npm could not fetch {PACKAGE}")
+        with tarfile.open(Path(folder, f"minecraft-data-{VERSION}.tgz")) as archive:
+            archive.extractall(folder, (entry for entry in archive if _is_needed(entry.name)), filter="data")
+        return from_folder(Path(folder, "package"))
+
+
+def _is_needed(path: str) -> bool:
+    """The whole package unpacks to hundreds of megabytes."""
+    return (
+        path.endswith(("/package.json", "/dataPaths.json")) or "/pc/1.20.5/" in path or f"/pc/{GAME}/" in path
+    )
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,20 @@
+"""The game's rules as data: blocks, items, recipes, tags, drops and mobs.
+
+>>> rules = vanilla()
+>>> rules.harvests(rules.items["wooden_pickaxe"].id, rules.blocks["iron_ore"].id)
+False
+"""
+
+from functools import cache
+
+from gymcraft.rules import _table
+from gymcraft.rules._registry import Registry
+from gymcraft.rules._rules import Rules
+
+__all__ = ["Registry", "Rules", "vanilla"]
+
+
+@cache
+def vanilla() -> Rules:
+    """The rules of Minecraft 1.21.1."""
+    return _table.decode(_table.VANILLA.read_bytes())
