@@ -1,9 +1,35 @@
 """GymCraft puts agents into Minecraft."""
 
+from gymcraft._connection import (
+    Deadlines,
+    ServerError,
+    ServerTimeoutError,
+    ServerUnavailableError,
+    UnsupportedServerError,
+)
 from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.client import GymCraftEnv, make_action, make_step_request, single_action, unpack_observation
+from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
 
-__all__ = ["BadInputError", "GymCraftError", "ProtocolEnv", "make"]
+__all__ = [
+    "BadInputError",
+    "Deadlines",
+    "GymCraftEnv",
+    "GymCraftError",
+    "LLMEnvConfig",
+    "LLMGymCraftEnv",
+    "ProtocolEnv",
+    "ServerError",
+    "ServerTimeoutError",
+    "ServerUnavailableError",
+    "UnsupportedServerError",
+    "make",
+    "make_action",
+    "make_step_request",
+    "single_action",
+    "unpack_observation",
+]
 
 
 def make(task: str) -> ProtocolEnv:

@@ -72,15 +72,15 @@ def read_batch(batch: ActionBatch) -> tuple[list[tuple[str, Message]], float]:
     Only the shape is checked: a wrong id or value is for the server to report in-band.
     """
     try:
-        actions, timeout = iter(batch["actions"]), batch.get("timeout_seconds", 0.0)
+        actions, timeout = iter(batch["actions"]), batch.get("timeout_seconds")
     except (KeyError, TypeError, IndexError, AttributeError):
         raise BadInputError(
             "a batch must be a dict with a list under 'actions'; single_action() makes one"
         ) from None
     try:
         # Rounded as on the wire, so that a timeout is the same number of ticks in-process.
-        seconds = array("f", [float(timeout)])[0]
-    except (TypeError, ValueError, OverflowError):
+        seconds = array("f", [0.0 if timeout is None else timeout])[0]
+    except (TypeError, OverflowError):
         seconds = math.nan
     if math.isnan(seconds):
         raise BadInputError(f"timeout_seconds must be a number, not {timeout!r:.80}")

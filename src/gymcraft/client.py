@@ -1,0 +1,195 @@
+"""The gRPC client, for `gymcraft serve` and for the GymCraft mod."""
+
+import contextlib
+import json
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+
+from gymcraft._connection import (
+    Deadlines,
+    UnsupportedServerError,
+    explain,
+    grpc_timeout,
+    open_channel,
+    step_deadline,
+)
+from gymcraft._env import ProtocolEnv, read_action, read_batch
+from gymcraft._errors import BadInputError, unknown
+from gymcraft._info import Info, parse_object
+from gymcraft._spaces import OBSERVATIONS
+from gymcraft.gym.action.action_pb2 import ProtoMcAction
+from gymcraft.gym.observation.observation_pb2 import ProtoMcObservation
+from gymcraft.gym.rpc.env_service_pb2 import (
+    CloseSessionRequest,
+    ConnectRequest,
+    ConnectResponse,
+    ResetRequest,
+    ResetResponse,
+    StepRequest,
+    StepResponse,
+)
+from gymcraft.gym.rpc.env_service_pb2_grpc import GymEnvServiceStub
+from gymcraft.type_info import Action, ActionBatch, Observation
+
+__all__ = ["GymCraftEnv", "make_action", "make_step_request", "single_action", "unpack_observation"]
+
+_Response = TypeVar("_Response")
+
+_CLOSE_DEADLINE = 2.0
+_COMPONENTS = {
+    name: (f"/{kind.DESCRIPTOR.full_name}", kind.FromString) for name, kind in OBSERVATIONS.items()
+}
+
+
+class GymCraftEnv(ProtocolEnv):
+    """A session with the environment of the mob `entity_uuid`, on the server at `address`.
+
+    It connects at once. A failed call raises `ServerError`, which is a `grpc.RpcError`.
+    """
+
+    def __init__(
+        self, entity_uuid: str, address: str = "localhost:50051", *, deadlines: Deadlines | None = None
+    ) -> None:
+        self.entity_uuid = str(entity_uuid)
+        self.address = address
+        self.deadlines = deadlines or Deadlines()
+        self.session_id = ""
+        self.channel = open_channel(address)
+        self.stub = GymEnvServiceStub(self.channel)  # type: ignore[no-untyped-call]
+        self._closed = False
+        try:
+            self._connect()
+        except BaseException:
+            self.close()
+            raise
+
+    def reset(  # type: ignore[override]
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        request = ResetRequest(
+            session_id=self.session_id, seed=_wire_seed(seed), options=_wire_options(options)
+        )
+        response: ResetResponse = self._call("Reset", self.stub.Reset, request, self.deadlines.reset)
+        return unpack_observation(response.observation), Info(response.info)
+
+    def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
+        request = make_step_request(self.session_id, action)
+        deadline = step_deadline(self.deadlines, request.timeout_seconds)
+        response: StepResponse = self._call("Step", self.stub.Step, request, deadline)
+        observation = unpack_observation(response.observation)
+        return observation, response.reward, response.terminated, response.truncated, Info(response.info)
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        if self.session_id:
+            # A server that is gone holds no session. ValueError: the user has closed the channel.
+            with contextlib.suppress(grpc.RpcError, ValueError):
+                self.stub.CloseSession(
+                    CloseSessionRequest(session_id=self.session_id), timeout=_CLOSE_DEADLINE
+                )
+        self.channel.close()
+
+    def _connect(self) -> None:
+        # Taken as bytes, since the answer of a 1.3 server need not decode as ours.
+        connect: Callable[..., bytes] = self.channel.unary_unary(
+            "/gymcraft.gym.rpc.GymEnvService/Connect", ConnectRequest.SerializeToString
+        )
+        raw = self._call(
+            "Connect", connect, ConnectRequest(entity_uuid=self.entity_uuid), self.deadlines.connect
+        )
+        response = ConnectResponse()
+        with contextlib.suppress(DecodeError):
+            # Both messages hold the session id in field 1, and a refused session must be given back.
+            self.session_id = CloseSessionRequest.FromString(raw).session_id
+            response = ConnectResponse.FromString(raw)
+        if not response.action_space_json:
+            message = (
+                f"the server at {self.address} speaks GymCraft 1.3 or later, which is not compatible; "
+                "use version 1.2 of the mod, or `gymcraft serve`"
+            )
+            raise UnsupportedServerError(message, grpc.StatusCode.FAILED_PRECONDITION, message)
+        self.entity_uuid = response.entity_uuid or self.entity_uuid
+        self.remote_metadata = parse_object(response.metadata, "metadata")
+        self.action_space_spec = parse_object(response.action_space_json, "action space")
+        self.observation_space_spec = parse_object(response.observation_space_json, "observation space")
+
+    def _call(
+        self, name: str, method: Callable[..., _Response], request: Message, deadline: float
+    ) -> _Response:
+        if self._closed:
+            raise BadInputError("this environment is closed; connect again with a new GymCraftEnv")
+        try:
+            return method(request, timeout=grpc_timeout(deadline))
+        except grpc.RpcError as error:
+            raise explain(error, name, self.address, deadline) from None
+
+
+def single_action(component_id: str, payload: Message, timeout_seconds: float = 0.0) -> ActionBatch:
+    """A batch of one action."""
+    return {
+        "timeout_seconds": timeout_seconds,
+        "actions": [{"component_id": component_id, "payload": payload}],
+    }
+
+
+def make_action(action: Action) -> ProtoMcAction:
+    """An action as it goes on the wire."""
+    return _pack(ProtoMcAction(), *read_action(action))
+
+
+def make_step_request(session_id: str, batch: ActionBatch) -> StepRequest:
+    """A batch as it goes on the wire."""
+    actions, timeout_seconds = read_batch(batch)
+    request = StepRequest(session_id=session_id, timeout_seconds=timeout_seconds)
+    for component_id, payload in actions:
+        _pack(request.actions.add(), component_id, payload)
+    return request
+
+
+def unpack_observation(raw_observation: ProtoMcObservation) -> Observation:
+    """The header under `header`, and each component's message under its id."""
+    observation: dict[str, Message] = {"header": raw_observation.header}
+    components = raw_observation.components
+    for name in components:
+        if name not in _COMPONENTS:
+            raise unknown("observation component", name, _COMPONENTS)
+        (type_name, decode), packed = _COMPONENTS[name], components[name]
+        if not packed.type_url.endswith(type_name):
+            raise BadInputError(f"the observation {name} holds {packed.type_url!r:.120}, not {type_name[1:]}")
+        try:
+            observation[name] = decode(packed.value)
+        except DecodeError:
+            raise BadInputError(f"the observation {name} is damaged and cannot be decoded") from None
+    return cast(Observation, observation)
+
+
+def _pack(action: ProtoMcAction, component_id: str, payload: Message) -> ProtoMcAction:
+    action.component_id = component_id
+    action.payload.Pack(payload)
+    return action
+
+
+def _wire_seed(seed: int | None) -> int | None:
+    if seed is None:
+        return None
+    with contextlib.suppress(TypeError):
+        if -(2**31) <= (number := operator.index(seed)) < 2**31:
+            return number
+    raise BadInputError(f"seed must be a whole number from {-(2**31)} to {2**31 - 1}, not {seed!r:.80}")
+
+
+def _wire_options(options: Mapping[str, Any] | None) -> str:
+    if options is None:
+        return ""
+    if not isinstance(options, Mapping):
+        raise BadInputError(f"options must be a dict, not {type(options).__name__}")
+    try:
+        return json.dumps(dict(options), allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadInputError(f"options must hold only JSON values: {error}") from None

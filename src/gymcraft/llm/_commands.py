@@ -1,0 +1,156 @@
+"""Turns one command into a payload, and says how a command is written. Both follow the table of actions."""
+
+import math
+import shlex
+import uuid
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from google.protobuf.message import Message
+
+from gymcraft._actions import ActionSpec
+from gymcraft._arguments import Argument, Flag, Ids, Integer, Number, Rows, Target, Text, Uuid
+from gymcraft._errors import BadInputError
+
+
+def usage(action: ActionSpec) -> str:
+    """For example `/use_item <slot> [self | block <x> <y> <z> | entity <entity_id>]`."""
+    parts = [f"/{action.name}", *map(_placeholder, action.arguments)]
+    choices = " | ".join(
+        " ".join([each.keyword, *map(_placeholder, each.arguments)]) for each in action.targets
+    )
+    if choices:
+        parts.append(f"[{choices}]" if action.default_target else choices)
+    return " ".join(parts)
+
+
+def _placeholder(argument: Argument) -> str:
+    if isinstance(argument, Rows):
+        return " ".join(map(_placeholder, argument.columns))
+    if isinstance(argument, Ids):
+        return f"[{argument.name} <id>...]"
+    if argument.default is None:
+        return f"<{argument.name}>"
+    if isinstance(argument, Integer) and argument.positive and not argument.default:
+        return f"[{argument.name}]"  # the default is "not given"
+    return f"[{argument.name}={str(argument.default).lower()}]"
+
+
+def narrowed(action: ActionSpec, space: Any) -> ActionSpec:
+    """`action` with the bounds of a server's `space` for it, where those are tighter."""
+    boxes = space.get("spaces", {}) if isinstance(space, Mapping) else {}
+
+    def narrow(argument: Argument) -> Argument:
+        match argument, boxes.get(argument.field):
+            case Number() as number, {"low": [int(low) | float(low)], "high": [int(high) | float(high)]}:
+                return replace(number, low=max(number.low, low), high=min(number.high, high))
+        return argument
+
+    targets = tuple(replace(each, arguments=tuple(map(narrow, each.arguments))) for each in action.targets)
+    return replace(action, arguments=tuple(map(narrow, action.arguments)), targets=targets)
+
+
+def split_words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise BadInputError("a quote is not closed, or the line ends in a backslash") from None
+
+
+def read_payload(action: ActionSpec, text: str) -> Message:
+    """The payload for `text`, which is what follows the command's name."""
+    if action.arguments and isinstance(action.arguments[-1], Text):
+        words = deque(text.split(maxsplit=len(action.arguments) - 1))  # free text keeps its quotes
+    else:
+        words = deque(split_words(text))
+    if action.arguments and isinstance(action.arguments[0], Ids):
+        fields = _read_id_lists(action.arguments, words)
+    else:
+        fields = _read_fields(action.arguments, words)
+    if action.targets:
+        target = _read_target(action, words)
+        inner = _read_fields(target.arguments, words)
+        fields |= {target.keyword: inner} if target.nested else inner
+    if words:
+        raise BadInputError(f"unexpected {_shown(words[0])} after the last argument")
+    return action.message(**fields)
+
+
+def read_number(name: str, word: str, *, whole: bool = False) -> float:
+    try:
+        number = int(word) if whole else float(word)
+    except ValueError:
+        raise BadInputError(f"{name} must be a {'whole ' * whole}number, not {_shown(word)}") from None
+    if not whole and not math.isfinite(number):
+        raise BadInputError(f"{name} must be a finite number, not {_shown(word)}")
+    return number
+
+
+def _read_fields(arguments: Sequence[Argument], words: deque[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for argument in arguments:
+        if isinstance(argument, Rows):
+            fields[argument.field] = [_read_fields(argument.columns, words)]
+        elif words:
+            fields[argument.field] = _read_value(argument, words.popleft())
+        elif argument.default is not None:
+            fields[argument.field] = argument.default
+        else:
+            raise BadInputError(f"{argument.name} is missing")
+    return fields
+
+
+def _read_value(argument: Argument, word: str) -> float | bool | str:
+    if isinstance(argument, Number):
+        number = read_number(argument.name, word, whole=isinstance(argument, Integer))
+        low = max(argument.low, 1) if isinstance(argument, Integer) and argument.positive else argument.low
+        if not low <= number <= argument.high:
+            raise BadInputError(
+                f"{argument.name} must be from {low:.10g} to {argument.high:.10g}, not {_shown(word)}"
+            )
+        return number
+    if isinstance(argument, Flag):
+        if word not in ("true", "false"):
+            raise BadInputError(f"{argument.name} must be true or false, not {_shown(word)}")
+        return word == "true"
+    if isinstance(argument, Uuid):
+        try:
+            return str(uuid.UUID(word))
+        except ValueError:
+            raise BadInputError(f"{_shown(word)} is not a UUID") from None
+    return word
+
+
+def _read_target(action: ActionSpec, words: deque[str]) -> Target:
+    keyword = words.popleft() if words else action.default_target
+    for target in action.targets:
+        if target.keyword == keyword:
+            return target
+    choices = ", ".join(target.keyword for target in action.targets)
+    raise BadInputError(f"expected one of {choices}" + (f", not {_shown(keyword)}" if keyword else ""))
+
+
+def _read_id_lists(arguments: Sequence[Argument], words: deque[str]) -> dict[str, Any]:
+    fields = {argument.name: argument.field for argument in arguments}
+    if not words or words[0] not in fields:
+        raise BadInputError(f"expected {' or '.join(fields)}, then ids")
+    lists: dict[str, list[str]] = {}
+    while words:
+        keyword = words.popleft()
+        if keyword in lists:
+            raise BadInputError(f"write {keyword} only once, with all its ids after it")
+        lists[keyword] = []
+        while words and words[0] not in fields:
+            lists[keyword].append(words.popleft())
+        if not lists[keyword]:
+            raise BadInputError(f"{keyword} needs at least one id")
+    full_ids = [{name if ":" in name else f"minecraft:{name}" for name in ids} for ids in lists.values()]
+    if len(full_ids) > 1 and (in_both := set.intersection(*full_ids)):
+        raise BadInputError(f"{_shown(min(in_both))} is in both lists")
+    return {fields[keyword]: ids for keyword, ids in lists.items()}
+
+
+def _shown(word: str) -> str:
+    return repr(word if len(word) <= 40 else word[:40] + "...")

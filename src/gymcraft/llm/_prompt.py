@@ -1,0 +1,50 @@
+"""The default system prompt. It teaches only what the task's commands can meet."""
+
+from gymcraft.llm._reply import FENCE, OPENING
+
+_RULES = """\
+Rules
+- Commands run in order. The first that fails stops the rest, and nothing is undone.
+- You see the world again only after the whole block. Use only ids and positions that you have seen.
+- x is east, y is up, z is south. Your position is that of your feet; your eyes are about 1.6 higher.
+- Lists show only the nearest things. A block that is not listed may still be there."""
+
+# Each is shown when its command is available.
+_TIPS = {
+    "break_block": "You reach blocks up to 4.5 away. Check a block's distance, and walk closer first.",
+    "pick_up_item": "After mining, find the drop under items in the next observation, and pick it up.",
+    "open_menu": "Your items show only while a menu is open. It stays open while you work nearby.",
+    "move_menu_item": (
+        "Slot 0 is your main hand; slots of category container are your backpack. To use a tool, move it to "
+        "slot 0, after moving away what is there.\n"
+        "- To craft, move each ingredient to its menu/crafting/input slot (1a is top left, 1b is right of "
+        "it, 2a is below it), then move menu/crafting/result to an empty backpack slot. Your own grid is "
+        "2x2; for 3x3, place a crafting table and open it. Take slot ids and the session from the latest "
+        "observation."
+    ),
+}
+
+_EXAMPLES = ("/move_to 10.5 64 -3.5 2", "/break_block 10 64 -4", "/step_move 1 0", "/jump", "/noop")
+
+
+def default_prompt(action_names: list[str], command_reference: str) -> str:
+    examples = [line for line in _EXAMPLES if line.split()[0][1:] in action_names][:2]
+    return "\n".join(
+        [
+            "You control a character in Minecraft. Complete the task, one turn at a time.",
+            "Each turn, read the observation, say your plan in a sentence or two, and end your reply with "
+            "exactly one action block, one command a line, like this:",
+            "",
+            OPENING,
+            *(examples or ["/command arguments"]),
+            FENCE,
+            "",
+            "Write no comments inside the block and nothing after it.",
+            "",
+            _RULES,
+            *(f"- {tip}" for name, tip in _TIPS.items() if name in action_names),
+            "",
+            "Commands (<required>, [optional=default]; write values only, in this order)",
+            command_reference,
+        ]
+    )
