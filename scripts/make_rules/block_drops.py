@@ -15,7 +15,7 @@ NOTHING = """#air #ice *glass *glass_pane -tinted_glass *_coral *_coral*_fan inf
     end_portal_frame reinforced_deepslate cake chiseled_bookshelf bee_nest mushroom_stem turtle_egg frogspawn
     powder_snow"""
 
-ALWAYS = {
+FIXED = {
     NOTHING: [],
     "stone": [some("cobblestone")],
     "deepslate": [some("cobbled_deepslate")],
@@ -145,5 +145,6 @@ BY_NAME: dict[str, Callable[[str], Iterable[Roll]]] = {
 
 def make(name: str, item: str, game: Game) -> tuple[Drop, ...]:
     itself = [some(item)] if item in game.items.ids else []
-    rule = game.blocks.look_up(name, BY_NAME, lambda _: game.blocks.look_up(name, ALWAYS | CROPS, itself))
-    return to_drops(rule(name), game.items)
+    by_name = game.blocks.look_up(name, BY_NAME, None)
+    rolls = by_name(name) if by_name else game.blocks.look_up(name, FIXED | CROPS, itself)
+    return to_drops(rolls, game.items)

@@ -63,7 +63,7 @@ LIGHT: dict[str, Callable[[Values], int]] = {
     ),
 }
 
-# The game shifts these sideways by their position. minecraft-data has the shift at the origin; we centre them.
+# The game shifts these sideways by their position. We undo the shift at the origin, which minecraft-data has.
 SHIFT = {"bamboo": 0.25, "pointed_dripstone": 0.125}
 
 
@@ -94,7 +94,7 @@ def make(row: Row, game: Game, shapes: Shapes) -> Block:
     states = [
         dict(zip(properties, values, strict=True)) for values in itertools.product(*properties.values())
     ]
-    light = look_up(name, LIGHT, lambda _: row["emitLight"])
+    light: Callable[[Values], int] = look_up(name, LIGHT, lambda _: row["emitLight"])
     item = look_up(name, PLACED_BY, name.replace("wall_", ""))
     return Block(
         id=row["id"],

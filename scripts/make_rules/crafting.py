@@ -4,7 +4,7 @@ Its variants of one shape are merged again, and the choices that it lost are put
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gymcraft.rules.model import Recipe
 
@@ -22,10 +22,12 @@ DYED = ("wool", "carpet", "bed")  # any other colour can be dyed
 def make_all(data: Source, items: Names) -> Iterator[Recipe]:
     names = list(items.ids)
     for result in sorted(map(int, data.recipes)):
-        for recipe in _merged([_recipe(row) for row in data.recipes[str(result)]]):
-            # Enlarging a map is code in the game, and keeps the map; this row would blank it.
-            if (items.ids["filled_map"],) not in recipe.ingredients:
-                yield _widened(recipe, names[result], items)
+        variants = map(_recipe, data.recipes[str(result)])
+        # Enlarging a map is code in the game, and keeps the map; the row for it would blank the map.
+        for recipe in _merged(
+            each for each in variants if (items.ids["filled_map"],) not in each.ingredients
+        ):
+            yield _widened(recipe, names[result], items)
 
 
 def _recipe(row: Row) -> Recipe:
@@ -36,7 +38,7 @@ def _recipe(row: Row) -> Recipe:
     return Recipe("shaped", cells, result, amount, width=len(row["inShape"][0]))
 
 
-def _merged(variants: list[Recipe]) -> Iterator[Recipe]:
+def _merged(variants: Iterable[Recipe]) -> Iterator[Recipe]:
     by_outline = defaultdict(list)
     for recipe in variants:
         if recipe.kind == "shapeless":

@@ -107,7 +107,7 @@ EYE_SHARE = {
     "bat bee *guardian shulker *squid dolphin": 0.5,
     "allay parrot sniffer": 0.6,
     "slime magma_cube": 0.625,
-    f"{_FISH} axolotl tadpole ghast": 0.65,
+    f"{_FISH} tadpole ghast": 0.65,
     "wolf": 0.8,
     f"*horse {_PACK_ANIMALS} sheep": 0.95,
 }
@@ -119,6 +119,7 @@ EYE_HEIGHT = {
     "cow mooshroom": 1.3,
     "armadillo": 0.26,
     "armor_stand": 1.7775,
+    "axolotl": 0.2751,
     "breeze": 1.3452,
     "camel": 2.275,
     "cat": 0.35,

@@ -58,7 +58,7 @@ SLOTS: dict[str, EquipmentSlot | None] = {
 REMAINDERS = {"{water,lava,milk}_bucket": "bucket", "honey_bottle dragon_breath": "glass_bottle"}
 LEFTOVERS = {"*_stew *_soup": "bowl", "honey_bottle": "glass_bottle"}
 EATING_TICKS = {"dried_kelp": 16, "honey_bottle": 40}
-ALWAYS_EDIBLE = "*golden_apple chorus_fruit suspicious_stew"
+ALWAYS_EDIBLE = "*golden_apple chorus_fruit suspicious_stew honey_bottle"
 
 FUEL_TICKS = {
     "#non_flammable_wood": 0,
@@ -69,9 +69,10 @@ FUEL_TICKS = {
     "#coals": 1600,
     "#boats": 1200,
     "#hanging_signs": 800,
-    """#logs #bamboo_blocks #planks #wooden_{stairs,trapdoors,pressure_plates,fences} #fence_gates #banners
-    bamboo_mosaic{,_stairs} mangrove_roots {crafting,cartography,fletching,smithing}_table {,trapped_}chest barrel
-    *bookshelf lectern loom composter note_block jukebox daylight_detector ladder {,cross}bow fishing_rod""": 300,
+    """#logs #bamboo_blocks #planks #wooden_{stairs,trapdoors,pressure_plates,fences} #fence_gates
+    #banners bamboo_mosaic{,_stairs} mangrove_roots {crafting,cartography,fletching,smithing}_table
+    {,trapped_}chest barrel *bookshelf lectern loom composter note_block jukebox daylight_detector ladder
+    {,cross}bow fishing_rod""": 300,
     "wooden_* #wooden_doors #signs": 200,
     "#wooden_slabs bamboo_mosaic_slab": 150,
     "#wool #wooden_buttons #saplings stick bowl dead_bush": 100,

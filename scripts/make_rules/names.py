@@ -5,7 +5,7 @@ A pattern is a list of words, applied from left to right:
     oak_log           that name
     *_planks          every name that fits
     {red,blue}_bed    each choice that exists
-    $wood_door        the same, for a list in `_LISTS`
+    $wood_door        the same, for a list in `LISTS`
     #logs             a tag
     -crimson_*        takes away what the word picks
 
@@ -24,15 +24,12 @@ from .source import Row, Source
 
 Value = TypeVar("Value")
 
-TREES = "oak spruce birch jungle acacia cherry dark_oak mangrove".split()
-COLORS = (
-    "white orange magenta light_blue yellow lime pink gray light_gray cyan purple blue brown green red black"
-).split()
-_LISTS = {
-    "$tree": TREES,
-    "$wood": [*TREES, "bamboo", "crimson", "warped"],
-    "$color": COLORS,
-    "$coral": "tube brain bubble fire horn".split(),
+LISTS = {
+    "$wood": "$tree,bamboo,crimson,warped",
+    "$tree": "oak,spruce,birch,jungle,acacia,cherry,dark_oak,mangrove",
+    "$coral": "tube,brain,bubble,fire,horn",
+    "$color": "white,orange,magenta,light_blue,yellow,lime,pink,gray,light_gray,cyan,purple,blue,brown,green,"
+    "red,black",
 }
 
 
@@ -73,8 +70,8 @@ class Names:
 
 
 def _choices(word: str) -> Iterator[str]:
-    for name, members in _LISTS.items():
-        word = word.replace(name, "{" + ",".join(members) + "}")
+    for name, members in LISTS.items():
+        word = word.replace(name, "{" + members + "}")
     if braces := re.search(r"\{([^{}]*)\}", word):
         for choice in braces[1].split(","):
             yield from _choices(word[: braces.start()] + choice + word[braces.end() :])
@@ -116,4 +113,7 @@ def _source_tags(data: Source) -> dict[str, str]:
             row for row in data.blocks if row.get("harvestTools", {}).keys() & {enough, too_weak} == {enough}
         )
         tags[f"needs_{tier}_tool"] = " ".join(row["name"] for row in rows)
+    # A block has one material and harvest tools only if it needs them, which loses these.
+    tags["mineable/hoe"] += " moss_carpet pink_petals"
+    tags["needs_stone_tool"] += " crafter"
     return tags

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from gymcraft.rules.model import Recipe, RecipeKind
 
-from .names import COLORS, Names
+from .names import LISTS, Names
 
 # Each result, and what it is cooked from.
 FOODS = {
-    **{f"cooked_{raw}": raw for raw in "beef chicken cod mutton porkchop rabbit salmon".split()},
+    **{f"cooked_{raw}": raw for raw in ("beef", "chicken", "cod", "mutton", "porkchop", "rabbit", "salmon")},
     "baked_potato": "potato",
     "dried_kelp": "kelp",
 }
@@ -24,7 +24,7 @@ METALS = {
 }
 _CRACKING = "stone_bricks nether_bricks polished_blackstone_bricks deepslate_bricks deepslate_tiles"
 FURNACE_ONLY = {
-    **{f"{color}_glazed_terracotta": f"{color}_terracotta" for color in COLORS},
+    **{f"{color}_glazed_terracotta": f"{color}_terracotta" for color in LISTS["$color"].split(",")},
     **{f"cracked_{bricks}": bricks for bricks in _CRACKING.split()},
     **{f"smooth_{stone}": stone for stone in ("stone", "sandstone", "red_sandstone", "basalt")},
     "smooth_quartz": "quartz_block",
@@ -47,7 +47,7 @@ COOKING: dict[RecipeKind, tuple[int, dict[str, str]]] = {
     "campfire": (600, FOODS),
 }
 
-# A stonecutter makes a stone's slab, stairs and wall, the stones listed for it, and all that it makes of those.
+# A stonecutter makes a stone's slab, stairs and wall, the stones listed here, and all it makes of those.
 CUTS_INTO = {
     "stone": "stone_bricks",
     "stone_bricks": "chiseled_stone_bricks",
@@ -69,14 +69,14 @@ _COPPERS = [wax + age for wax in ("", "waxed_") for age in ("", "exposed_", "wea
 CUTS_INTO |= {f"{kind}cut_copper": f"{kind}chiseled_copper" for kind in _COPPERS}
 _COPPER_BLOCKS = {f"{kind}copper" + "_block" * (kind in ("", "waxed_")): kind for kind in _COPPERS}
 CUTS_INTO |= {block: f"{kind}{{cut_copper,copper_grate}}" for block, kind in _COPPER_BLOCKS.items()}
-NOT_STONE = "bamboo bamboo_mosaic *_planks bamboo_block brick nether_brick quartz"
+STONES = "* -bamboo* -brick -nether_brick -quartz"  # all that have a slab of their name, but for these
 
 
 def make_all(items: Names) -> Iterator[Recipe]:
     for kind, (ticks, results) in COOKING.items():
         for result, raw in results.items():
             yield Recipe(kind, (items.pick_ids(raw),), items.ids[result], 1, ticks=ticks)
-    for stone in items.in_order(f"* -{NOT_STONE.replace(' ', ' -')}"):
+    for stone in items.in_order(STONES):
         # The game lists a stone's recipes by the name of their results.
         for result, amount in sorted(_cuts(stone, items)):
             yield Recipe("stonecutting", ((items.ids[stone],),), items.ids[result], amount)

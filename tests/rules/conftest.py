@@ -1,0 +1,8 @@
+import pytest
+
+from gymcraft.rules import vanilla
+
+
+@pytest.fixture(scope="session")
+def rules():
+    return vanilla()
