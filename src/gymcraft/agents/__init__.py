@@ -1,0 +1,22 @@
+"""Agents, which know the world only through the GymCraft protocol."""
+
+from gymcraft.agents.body import Body, SkillError, perform
+from gymcraft.agents.game import Agent, Game, Turn, Turns
+from gymcraft.agents.human import HumanAgent
+from gymcraft.agents.llm_agent import LLMAgent
+from gymcraft.agents.planner import Planner
+from gymcraft.agents.random_agent import RandomAgent
+
+__all__ = [
+    "Agent",
+    "Body",
+    "Game",
+    "HumanAgent",
+    "LLMAgent",
+    "Planner",
+    "RandomAgent",
+    "SkillError",
+    "Turn",
+    "Turns",
+    "perform",
+]

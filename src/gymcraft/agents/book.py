@@ -1,0 +1,140 @@
+"""The rules turned round: for an item, the ways to get it. All goes by name, as in observations."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.model import Block, Recipe
+
+HAND = ""  # stands among tools for the bare hand
+CRAFTING_TABLE = "minecraft:crafting_table"
+_SHEARS = "minecraft:shears"
+
+
+class Ingredient(NamedTuple):
+    row: int
+    column: int
+    choices: tuple[str, ...]
+
+
+class Crafting(NamedTuple):
+    item: str
+    amount: int
+    grid: tuple[Ingredient, ...]
+
+    @property
+    def width(self) -> int:
+        """Of the smallest square grid that it fits."""
+        return 1 + max(max(each.row, each.column) for each in self.grid)
+
+
+class Mining(NamedTuple):
+    item: str
+    amount: float  # on average
+    block: str
+    tools: tuple[str, ...]  # those worth using, fastest first; HAND is last if it will do
+    hardness: float
+    natural: bool  # nobody crafts this block, so it is worth searching for
+
+
+class OtherWay(NamedTuple):
+    """A way that there is no skill for. It serves to say why an item cannot be had."""
+
+    item: str
+    method: str  # "smelting"
+    choices: tuple[str, ...] = ()  # what goes in
+
+
+Way = Crafting | Mining | OtherWay
+
+
+class Book:
+    """Made once for a set of rules, and shared."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._recipes: defaultdict[str, list[Recipe]] = defaultdict(list)
+        for recipe in rules.recipes:
+            self._recipes[self._name(recipe.result)].append(recipe)
+        self._dropped_by: defaultdict[str, list[Block]] = defaultdict(list)
+        for block in rules.blocks:
+            if block.hardness >= 0 and any(block.shapes):  # scans do not show what has no collision
+                for item in {each.item for drop in block.drops for each in drop.outcomes}:
+                    self._dropped_by[self._name(item)].append(block)
+        self._loot = {each.item for mob in rules.entities for drop in mob.drops for each in drop.outcomes}
+        self._tools = [item for item in rules.items if item.tool]
+        self.ways = cache(self._ways)
+        self.tools_for = cache(self._tools_for)
+
+    def recipes(self, item: str) -> list[Crafting]:
+        return [self._crafting(each) for each in self._recipes.get(item, ()) if _is_crafting(each)]
+
+    def stack_size(self, item: str) -> int:
+        return known.stack_size if (known := self.rules.items.get(item)) else 1
+
+    def _ways(self, item: str) -> tuple[Way, ...]:
+        return (*self.recipes(item), *self._minings(item), *self._other_ways(item))
+
+    def _tools_for(self, block_name: str) -> tuple[str, ...]:
+        """The tools that harvest a block faster than the hand, fastest first, then HAND if that does."""
+        if (block := self.rules.blocks.get(block_name)) is None:  # a mod's, or a later version's
+            return (HAND,)
+        speeds = {
+            tool.name: self.rules.dig_speed(tool.id, block.id)
+            for tool in self._tools
+            if self.rules.harvests(tool.id, block.id)
+        }
+        useful = [name for name, speed in speeds.items() if speed > 1 or block.needs_tool]
+        return (*sorted(useful, key=lambda name: -speeds[name]), *([] if block.needs_tool else [HAND]))
+
+    def _crafting(self, recipe: Recipe) -> Crafting:
+        width = recipe.width or (2 if len(recipe.ingredients) <= 4 else 3)
+        grid = tuple(
+            Ingredient(index // width, index % width, tuple(map(self._name, choices)))
+            for index, choices in enumerate(recipe.ingredients)
+            if choices
+        )
+        return Crafting(self._name(recipe.result), recipe.amount, grid)
+
+    def _minings(self, item: str) -> Iterator[Mining]:
+        for block in self._dropped_by.get(item, ()):
+            yields = {
+                tool: self._yields(block, tool)[item] for tool in (*self.tools_for(block.name), _SHEARS)
+            }
+            if best := max(yields.values()):
+                tools = tuple(tool for tool, amount in yields.items() if amount == best)
+                tools = tuple(tool for tool in tools if tool in self.tools_for(block.name)) or tools
+                natural = bool(block.item) and not self.recipes(self._name(block.item))
+                yield Mining(item, best, block.name, tools, block.hardness, natural)
+
+    def _yields(self, block: Block, tool: str) -> dict[str, float]:
+        amounts: defaultdict[str, float] = defaultdict(float)
+        if self.rules.harvests(self.rules.items[tool].id if tool else 0, block.id):
+            kind = {"shears": tool == _SHEARS, "pickaxe": tool.endswith("_pickaxe")}
+            for drop in self.rules.drops_of(block.default_state, **kind):
+                for outcome in drop.outcomes:
+                    amounts[self._name(outcome.item)] += outcome.amount * outcome.chance
+        return amounts
+
+    def _other_ways(self, item: str) -> Iterator[OtherWay]:
+        for recipe in self._recipes.get(item, ()):
+            if recipe.kind in ("smelting", "stonecutting"):
+                yield OtherWay(item, recipe.kind, tuple(map(self._name, recipe.ingredients[0])))
+            elif recipe.kind == "smithing":
+                yield OtherWay(item, recipe.kind)
+        if self.rules.items[item].id in self._loot:
+            yield OtherWay(item, "hunting")
+
+    def _name(self, item_id: int) -> str:
+        return self.rules.items[item_id].name
+
+
+def _is_crafting(recipe: Recipe) -> bool:
+    return recipe.kind in ("shaped", "shapeless")
+
+
+@cache
+def vanilla_book() -> Book:
+    return Book(vanilla())

@@ -1,0 +1,109 @@
+"""Roughly how many seconds each item would take, which is how a plan chooses between ways."""
+
+import math
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from gymcraft.agents.book import CRAFTING_TABLE, HAND, Book, Crafting, Mining, OtherWay, Way
+
+_CRAFT = 0.5
+_WALK = 2.0
+_SEARCH = 1e3  # for a block that has not been seen
+_NO_SKILL = {"smelting": 1e12, "stonecutting": 2e12, "smithing": 1e13, "hunting": 1e13}
+_NO_WAY = 1e15
+_ONLY_CIRCULAR = 1e20  # wheat comes from hay, and hay from wheat
+
+
+class Means(NamedTuple):
+    """What there is to work with, whatever the amounts."""
+
+    items: frozenset[str] = frozenset()
+    blocks: frozenset[str] = frozenset()
+    has_table: bool = False
+    may_search: bool = False
+    may_wish: bool = False  # count the ways that there is no skill for, at a great cost
+
+
+Needs = list[tuple[tuple[str, ...], float]]  # items to choose from, and how many for one of the result
+
+
+def needs(way: Way, has_table: bool = False) -> Needs:
+    """A tool or table counts once for each item that it helps to make, which errs towards fewer of them."""
+    match way:
+        case Crafting():
+            counts = Counter(each.choices for each in way.grid)
+            table: Needs = [((CRAFTING_TABLE,), 1)] if way.width > 2 and not has_table else []
+            return [(choices, count / way.amount) for choices, count in counts.items()] + table
+        case Mining():
+            return [] if HAND in way.tools else [(way.tools, 1)]
+    return [(way.choices, 1)] if way.choices else []
+
+
+@lru_cache(maxsize=64)
+def ways_towards(book: Book, goal: str, may_wish: bool = False) -> dict[str, list[Way]]:
+    """The ways to `goal`, and to all that those need. Raw materials tend to come first."""
+    found: dict[str, list[Way]] = {}
+    queue = [goal]
+    for item in queue:
+        if item not in found:
+            found[item] = [way for way in book.ways(item) if may_wish or not isinstance(way, OtherWay)]
+            queue += [each for way in found[item] for choices, _ in needs(way) for each in choices]
+    return dict(reversed(found.items()))
+
+
+class Costs:
+    def __init__(self, ways: dict[str, list[Way]], means: Means) -> None:
+        self._ways, self._means = ways, means
+        self.of_item = {item: _first_guess(item, ways[item], means) for item in ways}
+        priced = [
+            (way.item, self._effort(way), needs(way, means.has_table))
+            for each in ways.values()
+            for way in each
+        ]
+        priced = [each for each in priced if each[1] < math.inf]
+        improved = True
+        while improved:
+            improved = False
+            for item, effort, needed in priced:
+                # The margin ends the endless gains of a recipe that copies its own ingredient.
+                if (cost := effort + self._of_needs(needed)) < 0.999 * self.of_item[item]:
+                    self.of_item[item], improved = cost, True
+
+    def best_ways(self, choices: tuple[str, ...]) -> list[Way]:
+        """The open ways to any of `choices`, cheapest first."""
+        priced = [(self._of_way(way), way) for item in choices for way in self._ways[item]]
+        return [way for cost, way in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
+
+    def _of_way(self, way: Way) -> float:
+        return self._effort(way) + self._of_needs(needs(way, self._means.has_table))
+
+    def _of_needs(self, needed: Needs) -> float:
+        return sum(count * min(map(self.of_item.__getitem__, choices)) for choices, count in needed)
+
+    def _effort(self, way: Way) -> float:
+        match way:
+            case Crafting():
+                return _CRAFT / way.amount
+            case Mining() if way.block in self._means.blocks:
+                return (_WALK + way.hardness) / way.amount
+            case Mining():
+                return (
+                    (_SEARCH + way.hardness) / way.amount
+                    if way.natural and self._means.may_search
+                    else math.inf
+                )
+        return _NO_SKILL[way.method]
+
+
+def _first_guess(item: str, ways: list[Way], means: Means) -> float:
+    if item in means.items:
+        return 0.0
+    if means.may_wish:
+        return _ONLY_CIRCULAR if ways else _NO_WAY
+    return math.inf
+
+
+@lru_cache(maxsize=1024)
+def costs(book: Book, goal: str, means: Means) -> Costs:
+    return Costs(ways_towards(book, goal, means.may_wish), means)

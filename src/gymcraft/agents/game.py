@@ -1,0 +1,67 @@
+"""What an agent is: a function that plays an episode in progress, turn by turn."""
+
+from collections.abc import Callable, Generator, Mapping
+from typing import Any, NamedTuple
+
+from gymcraft._env import ProtocolEnv
+from gymcraft._info import Info
+from gymcraft.providers import Usage
+from gymcraft.type_info import ActionBatch, Observation
+
+
+class Turn(NamedTuple):
+    """What an agent has to say about the turn it has just played."""
+
+    doing: str = ""
+    why: str = ""
+    text: str = ""  # all that a model or a person wrote
+    error: str = ""  # why that text was refused, in which case the world did not move
+    usage: Usage | None = None
+
+
+class Game(ProtocolEnv):
+    """An episode that has been reset, and how it stands now."""
+
+    def __init__(self, env: ProtocolEnv, observation: Observation, info: Info) -> None:
+        self._env = env
+        self.entity_uuid = env.entity_uuid
+        self.remote_metadata = env.remote_metadata
+        self.action_space_spec = env.action_space_spec
+        self.observation_space_spec = env.observation_space_spec
+        self.observation, self.info = observation, info
+        self.batch: ActionBatch = {"actions": []}  # the latest, which earned `reward`
+        self.reward = 0.0
+        self.terminated = self.truncated = False
+        self.steps = 0
+
+    @property
+    def actions(self) -> list[str]:
+        """The component ids that this environment offers."""
+        return list(self.action_space_spec["spaces"])
+
+    def reset(  # type: ignore[override]
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        """Changes nothing, so that a wrapper, which begins with a reset, joins the episode where it is."""
+        return self.observation, self.info
+
+    def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
+        result = self._env.step(action)
+        self.observation, self.reward, self.terminated, self.truncated, self.info = result
+        self.batch = action
+        self.steps += 1
+        return result
+
+    def close(self) -> None:
+        """Leaves the environment to whoever opened it."""
+
+
+Turns = Generator[Turn, None, str]
+"""Yields once after each `game.step` or refused reply. If it stops of itself, it returns why."""
+
+Agent = Callable[[Game], Turns]
+
+
+def action_results(info: Info) -> list[dict[str, Any]]:
+    """The status, description and details of each action that a step started."""
+    return list(info.get("action_state", {}).get("details", {}).get("actions", []))

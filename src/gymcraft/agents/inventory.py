@@ -1,0 +1,52 @@
+"""What an open menu shows of the agent's belongings."""
+
+from collections import Counter
+
+from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
+from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
+from gymcraft.type_info import OBS_MENU, Observation
+
+_GRID = "menu/crafting/input/"
+_RESULT = "menu/crafting/result"
+_STORAGE = ("container", "offhand", "mainhand")  # take any item; in the order we fill them
+
+
+class Inventory:
+    """Slots are found by category, since their ids differ between mobs and versions of the mod."""
+
+    def __init__(self, observation: Observation) -> None:
+        menu = observation.get(OBS_MENU) or ProtoMenuObservation()
+        self.visible = menu.open
+        self.session = menu.session_id
+        self.own = [slot for slot in menu.slots if not slot.category.startswith("menu")]
+        self._by_category = {slot.category: slot for slot in menu.slots}
+        self.counts: Counter[str] = Counter()
+        for slot in self.own:
+            if slot.item.count:
+                self.counts[slot.item.item_id] += slot.item.count
+
+    @property
+    def hand(self) -> ProtoSlotView:
+        return self._by_category["mainhand"]
+
+    @property
+    def grid_width(self) -> int:
+        """3 at a crafting table, 2 in the agent's own menu, else 0."""
+        return 3 if _GRID + "3c" in self._by_category else 2 if _GRID + "2b" in self._by_category else 0
+
+    @property
+    def grid_in_use(self) -> bool:
+        return any(slot.item.count for name, slot in self._by_category.items() if name.startswith(_GRID))
+
+    @property
+    def result_slot(self) -> int:
+        return self._by_category[_RESULT].slot_id
+
+    def grid_slot(self, row: int, column: int) -> int:
+        return self._by_category[f"{_GRID}{row + 1}{'abc'[column]}"].slot_id
+
+    def holding(self, item: str) -> list[ProtoSlotView]:
+        return [slot for slot in self.own if slot.item.count and slot.item.item_id == item]
+
+    def storage(self) -> list[ProtoSlotView]:
+        return [slot for category in _STORAGE for slot in self.own if slot.category == category]

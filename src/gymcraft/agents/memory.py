@@ -1,0 +1,83 @@
+"""The blocks that an agent has seen. One scan shows only a part of what is near, so it keeps them all."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, Observation
+
+Cell = tuple[int, int, int]
+Point = tuple[float, float, float]
+
+
+def cell_of(point: Point) -> Cell:
+    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
+
+
+def centre(cell: Cell) -> Point:
+    return cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5
+
+
+def underfoot(cell: Cell) -> Point:
+    """Where the feet are of one who stands in the middle of `cell`."""
+    return cell[0] + 0.5, cell[1], cell[2] + 0.5
+
+
+def flat_distance(a: Point, b: Point) -> float:
+    return math.hypot(a[0] - b[0], a[2] - b[2])
+
+
+class BlockMemory:
+    """Scans list solid blocks only, so a cell that is not here is either open or has not been seen."""
+
+    def __init__(self) -> None:
+        self.blocks: dict[Cell, str] = {}
+        self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
+        self._shunned: set[Cell] = set()
+
+    def observe(self, observation: Observation) -> None:
+        known = self.blocks
+        for scan in (observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)):
+            for view in scan.blocks if scan else ():
+                cell = view.x, view.y, view.z
+                if known.get(cell) != view.block_id:
+                    self.put(cell, view.block_id)
+
+    def put(self, cell: Cell, block: str) -> None:
+        self.forget(cell)
+        self.blocks[cell] = block
+        self._cells[block].add(cell)
+
+    def forget(self, cell: Cell) -> None:
+        if block := self.blocks.pop(cell, None):
+            self._cells[block].remove(cell)
+
+    def shun(self, cell: Cell) -> None:
+        """Leaves a block that could not be reached or used out of `find`."""
+        self._shunned.add(cell)
+
+    def find(self, blocks: Iterable[str]) -> list[Cell]:
+        return [cell for block in blocks for cell in self._cells.get(block, ()) if cell not in self._shunned]
+
+    def can_stand(self, cell: Cell) -> bool:
+        x, y, z = cell
+        return (x, y - 1, z) in self.blocks and cell not in self.blocks and (x, y + 1, z) not in self.blocks
+
+    def spots_around(self, cell: Cell, radius: int, heights: range) -> Iterator[Cell]:
+        """The cells with known floor and room to stand, at these heights above `cell`."""
+        x, y, z = cell
+        across = range(-radius, radius + 1)
+        box = ((x + dx, y + dy, z + dz) for dy in heights for dx in across for dz in across)
+        return filter(self.can_stand, box)
+
+    def spots(self) -> Iterator[Cell]:
+        return filter(self.can_stand, ((x, y + 1, z) for x, y, z in self.blocks))
+
+    def has_ground(self, cell: Cell, depth: int = 2) -> bool:
+        """Whether something dropped in `cell` is known to land within `depth` blocks."""
+        x, y, z = cell
+        return any((x, y - down, z) in self.blocks for down in range(depth + 1))
+
+    def at_edge(self, cell: Cell) -> bool:
+        x, y, z = cell
+        return not all(map(self.has_ground, ((x - 1, y, z), (x + 1, y, z), (x, y, z - 1), (x, y, z + 1))))

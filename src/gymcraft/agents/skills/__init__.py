@@ -1,0 +1,12 @@
+"""Things to do that take several steps. They use only the protocol's actions and observations.
+
+Each is a generator that yields batches, and raises `SkillError` if it cannot do its job.
+"""
+
+from gymcraft.agents.skills.crafting import craft
+from gymcraft.agents.skills.gathering import collect, mine, mine_at
+from gymcraft.agents.skills.menus import check_inventory
+from gymcraft.agents.skills.placing import place
+from gymcraft.agents.skills.walking import explore, go_to, watch
+
+__all__ = ["check_inventory", "collect", "craft", "explore", "go_to", "mine", "mine_at", "place", "watch"]

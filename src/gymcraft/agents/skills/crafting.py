@@ -1,0 +1,121 @@
+"""Crafting, in the agent's own grid or at a table."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from gymcraft.agents.body import Body, Skill, SkillError, action, short, xyz
+from gymcraft.agents.book import CRAFTING_TABLE, Book, Crafting
+from gymcraft.agents.inventory import Inventory
+from gymcraft.agents.skills.menus import Move, check_inventory, moving, open_own_menu
+from gymcraft.agents.skills.placing import place
+from gymcraft.agents.skills.walking import REACH, go_to
+from gymcraft.type_info import ACTION_OPEN_MENU
+
+Missing = Counter[tuple[str, ...]]  # by the items that would do
+
+
+def craft(body: Body, book: Book, item: str, count: int = 1) -> Skill[None]:
+    """Makes at least `count` more of `item` from what the agent holds, or says what is missing."""
+    item = book.rules.items[item].name
+    if not (recipes := book.recipes(item)):
+        raise SkillError(f"no crafting recipe makes {short(item)}")
+    held = (yield from check_inventory(body)).counts
+
+    def times(recipe: Crafting) -> int:
+        return math.ceil(count / recipe.amount)
+
+    recipe = min(recipes, key=lambda each: _allot(each, times(each), held)[1].total())
+    yield from follow_recipe(body, book, recipe, times(recipe))
+
+
+def follow_recipe(body: Body, book: Book, recipe: Crafting, times: int) -> Skill[None]:
+    held = (yield from check_inventory(body)).counts
+    fillings, missing = _allot(recipe, times, held)
+    if recipe.width > max(2, body.inventory.grid_width) and not _has_table(body):
+        missing[CRAFTING_TABLE,] += 1
+    if missing:
+        lacks = ", ".join(f"{count} {_any_of(choices)}" for choices, count in missing.items())
+        raise SkillError(f"cannot craft {short(recipe.item)}: missing {lacks}")
+    for items, left in fillings.items():
+        # One stack in each cell, and one of the result. What leaves a bucket behind goes singly.
+        most = min(max(1, book.stack_size(recipe.item) // recipe.amount), *map(book.stack_size, items))
+        most = 1 if any(book.rules.items[item].remainder for item in items) else most
+        for start in range(0, left, most):
+            yield from _open_grid(body, book, recipe.width)
+            yield from _fill_and_take(body, book, recipe, items, min(most, left - start))
+
+
+def _allot(recipe: Crafting, times: int, held: Counter[str]) -> tuple[Counter[tuple[str, ...]], Missing]:
+    """How often to fill the grid with which items, and what is missing for that."""
+    left = held.copy()
+    fillings: Counter[tuple[str, ...]] = Counter()
+    missing: Missing = Counter()
+    for _ in range(times):
+        chosen = {}
+        for ingredient in sorted(recipe.grid, key=lambda each: len(each.choices)):  # the choosy ones first
+            if item := next((item for item in ingredient.choices if left[item]), None):
+                chosen[ingredient] = item
+                left[item] -= 1
+            else:
+                missing[ingredient.choices] += 1
+        if not missing:
+            fillings[tuple(map(chosen.__getitem__, recipe.grid))] += 1
+    return fillings, missing
+
+
+def _any_of(choices: tuple[str, ...]) -> str:
+    return short(choices[0]) + (" (or the like)" if len(choices) > 1 else "")
+
+
+def _has_table(body: Body) -> bool:
+    return bool(body.memory.find([CRAFTING_TABLE]) or body.inventory.counts[CRAFTING_TABLE])
+
+
+def _open_grid(body: Body, book: Book, width: int) -> Skill[None]:
+    if body.inventory.grid_width >= max(width, 2) and not body.inventory.grid_in_use:
+        return
+    if width <= 2:
+        yield from body.do(open_own_menu())
+        return
+    if tables := body.memory.find([CRAFTING_TABLE]):
+        table = min(tables, key=lambda cell: (math.dist(cell, body.cell), cell))
+    else:
+        table = yield from place(body, book, CRAFTING_TABLE)
+    try:
+        yield from go_to(body, table, REACH)
+        yield from body.do(action(ACTION_OPEN_MENU, block=xyz(table)))
+    except SkillError:
+        body.memory.shun(table)
+        raise
+
+
+def _fill_and_take(
+    body: Body, book: Book, recipe: Crafting, items: tuple[str, ...], times: int
+) -> Skill[None]:
+    inventory = body.inventory
+    if inventory.grid_width < recipe.width:
+        raise SkillError(f"cannot craft {short(recipe.item)}: the open menu has no grid for it")
+    left = {slot.slot_id: slot.item.count for slot in inventory.own}
+    moves: list[Move] = []
+    for ingredient, item in zip(recipe.grid, items, strict=True):
+        moves += _fetch(inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column))
+    room = book.stack_size(recipe.item) - recipe.amount * times
+    slots = [slot for slot in inventory.storage() if slot.item.item_id == recipe.item and not slot.item.nbt]
+    slots = [slot for slot in slots if left[slot.slot_id] <= room]
+    if not (slots := slots or [slot for slot in inventory.storage() if not left[slot.slot_id]]):
+        raise SkillError(f"cannot craft {short(recipe.item)}: the inventory is full")
+    moves.append(Move(inventory.result_slot, slots[0].slot_id, recipe.amount, times))
+    failure = yield from body.attempt(moving(inventory, moves))
+    if body.inventory.grid_in_use:  # a new menu gives back what the old one's grid held
+        yield from body.do(open_own_menu())
+    if failure:
+        raise SkillError(f"cannot craft {short(recipe.item)}: {failure.description}")
+
+
+def _fetch(inventory: Inventory, left: dict[int, int], item: str, count: int, target: int) -> Iterator[Move]:
+    for slot in inventory.holding(item):
+        if amount := min(count, left[slot.slot_id]):
+            left[slot.slot_id] -= amount
+            count -= amount
+            yield Move(slot.slot_id, target, amount)

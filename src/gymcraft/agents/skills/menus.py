@@ -1,0 +1,57 @@
+"""Seeing the inventory, and moving things in it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action, short
+from gymcraft.agents.book import HAND, Book
+from gymcraft.agents.inventory import Inventory
+from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
+
+
+class Move(NamedTuple):
+    source_slot_id: int
+    target_slot_id: int
+    amount: int
+    repeat: int = 1
+
+
+def moving(inventory: Inventory, moves: Iterable[Move]) -> Action:
+    """One action for all of `moves`. It must come first in its batch, before any slot can go stale."""
+    names = ("source_slot_id", "target_slot_id", "count", "repeat")
+    rows = [dict(zip(names, move, strict=True)) for move in moves]
+    return action(ACTION_MOVE_MENU_ITEM, session_id=inventory.session, moves=rows)
+
+
+def open_own_menu() -> Action:
+    return action(ACTION_OPEN_MENU, self={})
+
+
+def check_inventory(body: Body) -> Skill[Inventory]:
+    """Takes a step only if no menu is open. Skills leave menus open, so that this is seldom so."""
+    if not body.inventory.visible:
+        yield from body.do(open_own_menu())
+        if not body.inventory.visible:
+            raise NotOfferedError("this environment does not show menus")
+    return body.inventory
+
+
+def wielding(book: Book, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
+    """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
+    hand = inventory.hand
+    tool = next((tool for tool in tools if tool == HAND or inventory.counts[tool]), None)
+    if tool is None:
+        raise SkillError(
+            f"missing 1 {short(tools[-1])}, or a better tool" if tools else "no tool harvests it"
+        )
+    held = book.rules.items.get(hand.item.item_id)
+    if hand.item.item_id == tool or (tool == HAND and not (held and held.tool)):
+        return []
+    moves = []
+    if hand.item.count:  # moves do not swap
+        if not (free := [slot for slot in inventory.storage() if not slot.item.count]):
+            raise SkillError("the inventory is too full to change tools")
+        moves.append(Move(hand.slot_id, free[0].slot_id, hand.item.count))
+    if tool != HAND:
+        moves.append(Move(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
+    return [moving(inventory, moves)]

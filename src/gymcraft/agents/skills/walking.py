@@ -1,0 +1,84 @@
+"""Getting about. Every walk ends on floor that has been seen."""
+
+import math
+from collections.abc import Iterable
+
+from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
+from gymcraft.agents.memory import Cell, Point, centre, flat_distance, underfoot
+from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
+
+REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
+_STOP_DISTANCE = 0.3
+_TRIES = 8
+_EDGE_COST = 3.0
+_VIEW_SPACINGS = (3.0, 1.9)  # look coarsely everywhere before looking closely
+
+
+def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
+    """Walks until `cell` is in reach of the hands, and at most `within` blocks away horizontally.
+
+    If no floor has been seen there, it goes as near as it can, and looks again.
+    """
+    tried: set[Cell] = set()
+    problem = "no floor has been seen near it"
+    for _ in range(_TRIES):
+        if _is_near(body.feet, cell, within):
+            return
+        tried.add(body.cell)
+        if (spot := _best_spot(body, cell, within, tried)) is None:
+            break
+        tried.add(spot)
+        if failure := (yield from body.attempt(_walking(spot))):
+            problem = failure.description
+    if not _is_near(body.feet, cell, within):
+        raise SkillError(f"cannot get to {cell[0]} {cell[1]} {cell[2]}: {problem}")
+
+
+def explore(body: Body) -> Skill[bool]:
+    """Walks to the nearest known floor that it has not looked around from. False if there is none."""
+    spots = sorted(body.memory.spots(), key=lambda spot: (_effort(body, spot), spot))
+    for spacing in _VIEW_SPACINGS:
+        for spot in spots:
+            goal = underfoot(spot)
+            if all(math.dist(goal, seen) >= spacing for seen in reversed(body.viewpoints)):
+                body.viewpoints.append(goal)  # also if it proves to be out of reach
+                yield from body.attempt(_walking(spot))
+                return True
+    return False
+
+
+def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
+    """Has a scan of their own look for `blocks`, where the environment offers one."""
+    if ACTION_UPDATE_INTERESTING_BLOCKS in body.offered and (names := list(blocks)):
+        # One id that the server's version lacks fails them all; the general scan is left then.
+        yield from body.attempt(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=names))
+        body.viewpoints = [body.feet]
+
+
+def _walking(spot: Cell) -> Action:
+    return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=_STOP_DISTANCE)
+
+
+def _is_near(feet: Point, cell: Cell, within: float) -> bool:
+    middle = centre(cell)
+    return flat_distance(feet, middle) <= within and math.dist(eye_above(feet), middle) <= REACH
+
+
+def _best_spot(body: Body, cell: Cell, within: float, tried: set[Cell]) -> Cell | None:
+    # Not on top of it, in case it is about to be mined.
+    ruled_out = tried | {(cell[0], cell[1] + 1, cell[2])}
+    around = body.memory.spots_around(cell, min(math.ceil(within), int(REACH)), range(-5, 3))
+    near = [spot for spot in around if _is_near(underfoot(spot), cell, max(within - _STOP_DISTANCE, 0))]
+    if near := [spot for spot in near if spot not in ruled_out]:
+        return min(near, key=lambda spot: (_effort(body, spot), spot))
+    others = (spot for spot in body.memory.spots() if spot not in ruled_out)
+    return min(others, key=lambda spot: (math.dist(spot, cell), _effort(body, spot), spot), default=None)
+
+
+def _effort(body: Body, spot: Cell) -> float:
+    feet = body.feet
+    return (
+        flat_distance(feet, underfoot(spot))
+        + 4 * abs(spot[1] - feet[1])
+        + _EDGE_COST * body.memory.at_edge(spot)
+    )

@@ -1,0 +1,93 @@
+"""`gymcraft run`: checks all that was asked for, and only then starts the engine and plays."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import gymcraft
+from gymcraft._env import ProtocolEnv
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.cli._agents import make_player
+from gymcraft.cli._request import RunRequest
+from gymcraft.cli._screen import Screen
+from gymcraft.cli._show import EpisodeView
+from gymcraft.cli._terminal import compile_notice
+from gymcraft.client import GymCraftEnv
+from gymcraft.rules import vanilla
+from gymcraft.runs import Result, Setup, TraceWriter, play
+from gymcraft.runs.episode import Watcher
+from gymcraft.runs.records import Record
+from gymcraft.tasks import Task, find_task
+
+_STEPS_WITHOUT_A_LIMIT = 256  # else a random agent, or a model that costs money, would never stop
+
+
+def run_episode(request: RunRequest) -> None:
+    task = find_task(request.task)
+    if request.address is not None and request.connect is None:
+        raise BadInputError("--address needs --connect UUID; `gymcraft serve` prints the UUIDs")
+    options = _options(request, task)
+    if request.goal is not None:
+        request = replace(request, goal=vanilla().items[request.goal].name)
+    agent, settings = make_player(request, task)
+    endless = "max_steps" not in task.read_options(options) and settings["name"] != "human"
+    setup = Setup(
+        task=task.name,
+        task_version=task.version if request.connect is None else None,
+        seed=request.seed,
+        options=options,
+        agent=settings,
+        goal=request.goal,
+        max_steps=request.max_steps or (_STEPS_WITHOUT_A_LIMIT if endless else None),
+    )
+    with ExitStack() as stack:
+        watchers: list[Watcher] = [stack.enter_context(TraceWriter(request.trace))] if request.trace else []
+        watchers.append(_print_result if request.as_json else EpisodeView(Screen(), task.summary))
+        if request.connect is None:
+            stack.enter_context(compile_notice())
+            env = stack.enter_context(gymcraft.make(task.name))
+        else:
+            env = stack.enter_context(
+                GymCraftEnv(request.connect.strip(), request.address or "localhost:50051")
+            )
+            _check_task(env, task)
+        play(env, agent, setup, *watchers)
+
+
+def _options(request: RunRequest, task: Task) -> dict[str, Any]:
+    defaults = {option.name: option.default for option in task.options}
+    options: dict[str, Any] = {}
+    if request.max_steps and "max_steps" in defaults:
+        options["max_steps"] = request.max_steps
+    for pair in request.options:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if name not in defaults:  # the protocol would ignore it
+            raise unknown(f"{task.name} option", name, defaults)
+        if not equals:
+            raise BadInputError(f"--option {name} has no value; write --option {name}=VALUE")
+        options[name] = text if isinstance(defaults[name], str) else _value(text)
+    task.read_options(options)
+    return options
+
+
+def _value(text: str) -> Any:
+    """JSON where it is, with `True` and `TRUE` too; else the text itself."""
+    try:
+        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _check_task(env: ProtocolEnv, task: Task) -> None:
+    found = str(env.remote_metadata.get("env_type_id", "")).removeprefix("gymcraft:")
+    if found != task.name:
+        raise BadInputError(
+            f"the environment {env.entity_uuid} plays {found!r:.80}, not {task.name!r}; "
+            "name that task, or connect to another UUID"
+        )
+
+
+def _print_result(record: Record) -> None:
+    if isinstance(record, Result) and record.reason != "error":
+        print(json.dumps(vars(record)), flush=True)

@@ -1,0 +1,164 @@
+"""Plans are judged by carrying them out on paper, against the rules themselves."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gymcraft.agents.book import Book, Crafting, Mining, vanilla_book
+from gymcraft.agents.plans import Collect, NoPlanError, Place, Search, Situation, plan
+from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.model import Recipe
+
+ARENA = {"oak_log": 4, "stone": 5, "iron_ore": 1}
+RULES = vanilla()
+
+
+def named(counts):
+    return {f"minecraft:{name}": count for name, count in counts.items()}
+
+
+def situation(held=(), dropped=(), blocks=()):
+    return Situation(*(named(dict(each)) for each in (held, dropped, blocks)))
+
+
+def outline(goal, book=None, **known):
+    chores = plan(book or vanilla_book(), f"minecraft:{goal}", situation(**known))
+    jobs = [(chore.job.mining if isinstance(chore.job, Search) else chore.job, chore) for chore in chores]
+    names = [(job.block if isinstance(job, Mining | Place) else job.item, chore) for job, chore in jobs]
+    return [f"{type(c.job).__name__} {name.removeprefix('minecraft:')} {c.times}" for name, c in names]
+
+
+def carry_out(chores, start):
+    held, blocks = Counter(start.held), Counter(start.blocks)
+    for chore in chores:
+        match chore.job:
+            case Crafting(item, amount, grid) as crafting:
+                assert crafting.width <= 2 or blocks["minecraft:crafting_table"]
+                used = [RULES.items[each.choices[0]].id for each in grid]
+                assert any(_makes(recipe, used, item, amount) for recipe in RULES.recipes)
+                held.subtract(each.choices[0] for each in grid * chore.times)
+                held[item] += amount * chore.times
+            case Place(block):
+                held[block] -= 1
+                blocks[block] += 1
+            case Collect(item):
+                held[item] += start.dropped[item]
+            case (Mining() as mining) | Search(mining):
+                tools = [0, *(RULES.items[item].id for item, count in held.items() if count >= 1)]
+                assert any(RULES.harvests(tool, RULES.blocks[mining.block].id) for tool in tools)
+                blocks[mining.block] -= chore.times * isinstance(chore.job, Mining)
+                held[mining.item] += mining.amount * chore.times
+        assert min([*held.values(), *blocks.values()]) > -1e-6
+    return held
+
+
+def _makes(recipe, used, item, amount):
+    if (recipe.result, recipe.amount) != (RULES.items[item].id, amount):
+        return False
+    cells = [choices for choices in recipe.ingredients if choices]
+    return len(cells) == len(used) and all(each in choices for each, choices in zip(used, cells, strict=True))
+
+
+def test_the_way_to_iron_comes_out_of_the_tables():
+    assert outline("raw_iron", blocks=ARENA) == [
+        "Mining oak_log 3",
+        "Crafting oak_planks 3",
+        "Crafting stick 1",
+        "Crafting crafting_table 1",
+        "Place crafting_table 1",
+        "Crafting wooden_pickaxe 1",
+        "Mining stone 3",
+        "Crafting stone_pickaxe 1",
+        "Mining iron_ore 1",
+    ]
+
+
+def test_other_tables_give_another_plan():
+    dirt, pickaxe = RULES.items["dirt"].id, RULES.items["stone_pickaxe"].id
+    parts = {name: getattr(RULES, name) for name in ("blocks", "items", "entities", "shapes")}
+    book = Book(Rules(**parts, recipes=(Recipe("shapeless", ((dirt,), (dirt,)), pickaxe, 1),)))
+    steps = outline("raw_iron", book, blocks=ARENA | {"dirt": 9})
+    assert steps == ["Mining dirt 2", "Crafting stone_pickaxe 1", "Mining iron_ore 1"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "known", "expected"),
+    [
+        ("stick", {"held": {"stick": 1}}, []),
+        ("stick", {"dropped": {"birch_planks": 5}}, ["Collect birch_planks 1", "Crafting stick 1"]),
+        ("raw_iron", {"held": {"diamond_pickaxe": 1}}, ["Search iron_ore 1"]),
+        (
+            "chest",
+            {"held": {"oak_planks": 3, "cherry_planks": 5}, "blocks": {"crafting_table": 1}},
+            ["Crafting chest 1"],
+        ),
+        # Half of a recipe at hand is no reason to search for the other half.
+        (
+            "stick",
+            {"held": {"bamboo": 1}, "blocks": ARENA},
+            ["Mining oak_log 1", "Crafting oak_planks 1", "Crafting stick 1"],
+        ),
+    ],
+)
+def test_what_is_at_hand_is_used(goal, known, expected):
+    assert outline(goal, **known) == expected
+
+
+def test_only_what_is_short_is_searched_for():
+    steps = outline("furnace", blocks=ARENA)
+    assert steps[-3:] == ["Mining stone 5", "Search stone 3", "Crafting furnace 1"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "held", "obstacle"),
+    [
+        (
+            "diamond",
+            {},
+            "diamond, which takes iron_pickaxe, which takes iron_ingot, which comes from smelting",
+        ),
+        ("bedrock", {}, "bedrock, which is neither crafted nor mined"),
+        ("leather", {}, "leather, which comes from hunting"),
+        ("bread", {}, "wheat, which is crafted only from things made of it"),
+        ("bucket", {"iron_ingot": 2}, "bucket, which takes more than there is"),
+    ],
+)
+def test_an_unreachable_goal_says_what_cannot_be_had(goal, held, obstacle):
+    with pytest.raises(NoPlanError, match=obstacle):
+        outline(goal, held=held, blocks=ARENA)
+
+
+ODDS_AND_ENDS = [
+    "oak_planks",
+    "birch_log",
+    "stick",
+    "iron_ingot",
+    "iron_nugget",
+    "cobblestone",
+    "wheat",
+    "shears",
+]
+ROCKS_AND_TREES = ["oak_log", "spruce_log", "stone", "blackstone", "gravel", "coal_ore", "crafting_table"]
+
+
+def counts_of(names):
+    return st.dictionaries(st.sampled_from(names), st.integers(1, 12), max_size=5)
+
+
+@given(
+    st.sampled_from([recipe.result for recipe in RULES.recipes]),
+    counts_of(ODDS_AND_ENDS),
+    counts_of(ODDS_AND_ENDS),
+    counts_of(ROCKS_AND_TREES),
+    st.integers(1, 3),
+)
+def test_any_plan_can_be_carried_out(item, held, dropped, blocks, count):
+    goal, start = RULES.items[item].name, situation(held, dropped, blocks)
+    try:
+        chores = plan(vanilla_book(), goal, start, count)
+    except NoPlanError as error:
+        assert str(error).startswith(f"cannot get {goal.removeprefix('minecraft:')}")
+    else:
+        assert carry_out(chores, start)[goal] > count - 1e-6
