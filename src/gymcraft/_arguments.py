@@ -11,7 +11,7 @@ Space: TypeAlias = dict[str, Any]
 
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1
-MAX_ID_LENGTH = 256
+MAX_ID_LENGTH = 512
 MAX_CHAT_UNITS = 256
 
 _NOT_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")
