@@ -1,0 +1,1 @@
+"""Minecraft's own data formats. Private to the package."""

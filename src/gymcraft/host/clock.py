@@ -1,0 +1,53 @@
+"""When ticks happen: as fast as they can, or twenty in a second."""
+
+import time
+from collections.abc import Callable
+
+from gymcraft.tasks.judging import count_events
+from gymcraft.tasks.play import Play
+from gymcraft.world.state import IDLE
+from gymcraft.world.ticking import advance
+
+TICKS_PER_SECOND = 20
+
+
+class Clock:
+    """The world waits between steps, and runs at full speed in them."""
+
+    def restart(self) -> None:
+        pass
+
+    def catch_up(self, play: Play) -> None:
+        """Runs the ticks that have come due since the last call."""
+
+    def run(self, play: Play, most: int, is_wanted: Callable[[], bool]) -> int:
+        """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits any more."""
+        passed = self._advance(play, most)
+        while passed < most and play.level.agent.job.kind != IDLE and is_wanted():
+            count_events(play.level.world, play.goal)
+            passed += self._advance(play, most - passed)
+        return passed
+
+    def _advance(self, play: Play, most: int) -> int:
+        return advance(play.level.world, most, True)
+
+
+class RealClock(Clock):
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._last_tick = time.monotonic()
+
+    def catch_up(self, play: Play) -> None:
+        due = int((time.monotonic() - self._last_tick) * TICKS_PER_SECOND)
+        self._last_tick += due / TICKS_PER_SECOND
+        due = min(due, 60 * TICKS_PER_SECOND)  # a machine that slept skips the rest, as the game does
+        while due > 0:
+            due -= advance(play.level.world, due, False)
+            count_events(play.level.world, play.goal)
+
+    def _advance(self, play: Play, most: int) -> int:
+        self._last_tick += 1 / TICKS_PER_SECOND
+        time.sleep(max(0.0, self._last_tick - time.monotonic()))
+        return advance(play.level.world, 1, True)

@@ -1,0 +1,117 @@
+"""One environment of the protocol: its resets, steps and observations, whatever carries them."""
+
+import json
+import random
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gymcraft import _spaces
+from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
+from gymcraft.host.batch import Batch, Request
+from gymcraft.host.clock import Clock
+from gymcraft.host.observations import WRITERS
+from gymcraft.host.stage import Stage
+from gymcraft.tasks import Task
+from gymcraft.tasks.play import Play
+
+_NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+class View(NamedTuple):
+    """An observation: its header, and each component's message as wire bytes."""
+
+    header: ProtoObservationHeader
+    components: list[tuple[str, bytes]]
+
+
+class Environment:
+    """Not safe for two threads at once. Its UUIDs depend only on the task and `copy`."""
+
+    def __init__(self, task: Task, copy: int = 0, clock: Clock | None = None) -> None:
+        self.task, self._clock = task, clock or Clock()
+        self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
+        self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))
+        self._writers = [(f"gymcraft:{name}", WRITERS[f"gymcraft:{name}"]) for name in task.observations]
+        self._stage = Stage(Play(task, task.read_options(None)), self.uuid)
+        self._next_seed = random.SystemRandom().getrandbits(31)
+        self.reset(None, None)
+
+    def metadata(self) -> dict[str, Any]:
+        return {
+            "env_type_id": f"gymcraft:{self.task.name}",
+            "entity_type": self._stage.agent_type,
+            **self._settings(),
+        }
+
+    def action_space(self) -> dict[str, Any]:
+        return _spaces.action_space(self._stage.action_ids)
+
+    def observation_space(self) -> dict[str, Any]:
+        space = _spaces.observation_space(name for name, _ in self._writers)
+        for component in space["spaces"].values():
+            if "blocks" in component["spaces"]:
+                component["spaces"]["blocks"]["max_length"] = self.task.sight.max_blocks
+        return space
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[View, str]:
+        """Without a seed, the episode gets the next one of a series that the last seed began."""
+        chosen, play = self.task.read_options(options), self._stage.play
+        if chosen != play.options:
+            play = Play(self.task, chosen)
+            self._stage = Stage(play, self.uuid)
+        seed = self._next_seed if seed is None else seed
+        self._next_seed = (seed * 1103515245 + 12345) % 2**31
+        play.start(seed)
+        self._stage.follow_level()
+        return self._begin("COMPLETED", "reset")
+
+    def step(
+        self, requests: Sequence[Request], timeout: float, is_wanted: Callable[[], bool] = lambda: True
+    ) -> tuple[View, float, bool, bool, str]:
+        self.catch_up()
+        stage = self._stage
+        state = Batch(stage, self._clock, timeout, is_wanted).run(requests)
+        stage.menus.close_if_invalid()
+        reward, terminated, truncated = stage.play.end_step()
+        self._last_action = state["status"].upper(), state["description"]
+        info = self._info_start + _encode({**self.task.progress(stage.play), "action_state": state})[1:]
+        return self._observe(), reward, terminated, truncated, info
+
+    def catch_up(self) -> None:
+        self._clock.catch_up(self._stage.play)
+
+    def snapshot(self) -> bytes:
+        return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
+
+    def restore(self, data: bytes) -> tuple[View, str]:
+        play, notes = Play.restored(self.task, data)
+        self._stage, self._next_seed = Stage(play, self.uuid), notes["next_seed"]
+        return self._begin(*notes["last_action"])
+
+    def _settings(self) -> dict[str, Any]:
+        options = self._stage.play.options
+        switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
+        return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
+
+    def _begin(self, status: str, description: str) -> tuple[View, str]:
+        play = self._stage.play
+        self._clock.restart()
+        self._last_action = status, description
+        # The facts are the longer part of each step's info, so they are encoded only once.
+        self._info_start = _encode(play.facts)[:-1] + ("," if play.facts else "")
+        return self._observe(), self._info_start + _encode({**self.task.progress(play), **self._settings()})[
+            1:
+        ]
+
+    def _observe(self) -> View:
+        stage, (status, description) = self._stage, self._last_action
+        header = ProtoObservationHeader(
+            schema_version=1,
+            game_tick=stage.level.header.tick,
+            agent_id=self.uuid,
+            last_action_status=status,
+            last_action_description=description,
+        )
+        return View(header, [(name, write(stage)) for name, write in self._writers])

@@ -1,0 +1,114 @@
+"""The four calls of GymEnvService. Observations go out as the bytes that they were written as."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+
+from gymcraft._actions import ACTIONS
+from gymcraft._errors import BadInputError
+from gymcraft._spaces import OBSERVATIONS
+from gymcraft.gym.action.action_pb2 import ProtoMcAction
+from gymcraft.gym.rpc import env_service_pb2 as rpc
+from gymcraft.host.batch import Request
+from gymcraft.host.environment import View
+from gymcraft.host.sessions import RefusedError, Sessions, unknown_session
+from gymcraft.host.wire import field
+
+_KEYS = {name: field(1, name.encode()) for name in OBSERVATIONS}
+_TYPES = {
+    name: field(1, f"type.googleapis.com/{message.DESCRIPTOR.full_name}".encode())
+    for name, message in OBSERVATIONS.items()
+}
+
+
+class Service:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        methods = {
+            "Connect": _method(self._connect, rpc.ConnectRequest),
+            "Reset": _method(self._reset, rpc.ResetRequest),
+            "Step": _method(self._step, rpc.StepRequest),
+            "CloseSession": _method(self._close, rpc.CloseSessionRequest),
+        }
+        return grpc.method_handlers_generic_handler(
+            rpc.DESCRIPTOR.services_by_name["GymEnvService"].full_name, methods
+        )
+
+    def _connect(self, request: rpc.ConnectRequest, context: grpc.ServicerContext) -> bytes:
+        session, seat = self._sessions.open(request.entity_uuid, context.peer())
+        with seat.turn:
+            return rpc.ConnectResponse(
+                session_id=session,
+                entity_uuid=seat.environment.uuid,
+                metadata=json.dumps(seat.environment.metadata()),
+                action_space_json=json.dumps(seat.environment.action_space()),
+                observation_space_json=json.dumps(seat.environment.observation_space()),
+            ).SerializeToString()
+
+    def _reset(self, request: rpc.ResetRequest, context: grpc.ServicerContext) -> bytes:
+        seat = self._sessions.find(request.session_id, context.peer())
+        try:
+            options = json.loads(request.options.strip() or "{}")
+        except (ValueError, RecursionError) as error:
+            raise RefusedError(grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}") from None
+        with seat.turn:
+            if seat.session != request.session_id:
+                raise unknown_session()
+            view, info = seat.environment.reset(request.seed if request.HasField("seed") else None, options)
+        return _observation(view) + rpc.ResetResponse(info=info).SerializeToString()
+
+    def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
+        session = request.session_id
+        seat, requests = (
+            self._sessions.find(session, context.peer()),
+            [_unpack(each) for each in request.actions],
+        )
+        with seat.turn:
+            if seat.session != session:
+                raise unknown_session()
+            view, reward, terminated, truncated, info = seat.environment.step(
+                requests, request.timeout_seconds, lambda: seat.session == session and context.is_active()
+            )
+        rest = rpc.StepResponse(reward=reward, terminated=terminated, truncated=truncated, info=info)
+        return _observation(view) + rest.SerializeToString()
+
+    def _close(self, request: rpc.CloseSessionRequest, context: grpc.ServicerContext) -> bytes:
+        return rpc.CloseSessionResponse(closed=self._sessions.close(request.session_id)).SerializeToString()
+
+
+def _method(call: Callable[[Any, grpc.ServicerContext], bytes], request: type[Message]) -> Any:
+    def answer(request: Message, context: grpc.ServicerContext) -> bytes:
+        try:
+            return call(request, context)
+        except RefusedError as error:
+            context.abort(error.code, str(error))
+        except BadInputError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+    return grpc.unary_unary_rpc_method_handler(answer, request.FromString)
+
+
+def _unpack(action: ProtoMcAction) -> Request:
+    """A payload that is not what its action takes stays packed, and so fails as the wrong type."""
+    if not action.HasField("payload"):
+        return action.component_id, None
+    spec, packed = ACTIONS.get(action.component_id), action.payload
+    if spec and packed.type_url.rpartition("/")[2] == spec.message.DESCRIPTOR.full_name:
+        try:
+            return action.component_id, spec.message.FromString(packed.value)
+        except DecodeError:
+            pass
+    return action.component_id, packed
+
+
+def _observation(view: View) -> bytes:
+    """Field 1 of either response: a header, and a map from ids to packed messages."""
+    entries = [
+        field(2, _KEYS[name] + field(2, _TYPES[name] + field(2, data))) for name, data in view.components
+    ]
+    return field(1, b"".join([field(1, view.header.SerializeToString()), *entries]))

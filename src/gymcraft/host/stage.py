@@ -1,0 +1,58 @@
+"""All that actions and observations work on."""
+
+from typing import NamedTuple
+
+from gymcraft.tasks.options import PLAYER_SIM
+from gymcraft.tasks.play import Play
+from gymcraft.world.level import Level
+from gymcraft.world.menus import Contents, Menus
+from gymcraft.world.records import clear
+from gymcraft.world.scan import Scan
+from gymcraft.world.state import Entity
+
+
+class SeenMenu(NamedTuple):
+    """The menu as the last observation showed it."""
+
+    session: int
+    contents: list[Contents]
+    wire: bytes
+
+
+class Stage:
+    def __init__(self, play: Play, uuid: str) -> None:
+        self.play, self.uuid = play, uuid
+        self.level: Level = play.level
+        self.world, self.agent = play.level.world, play.level.agent
+        self.action_ids = [f"gymcraft:{name}" for name in play.task.actions]
+        self.scan = Scan(*play.task.sight)
+        self.follow_level()
+
+    def follow_level(self) -> None:
+        """Catches up with a level that was built anew or restored."""
+        self.menus = Menus(self.level)
+        self.seen_menu = SeenMenu(0, [], b"")
+        self.watch(self.level.side.watched_blocks)
+
+    def watch(self, blocks: list[int]) -> None:
+        self.level.side.watched_blocks = blocks
+        clear(self.scan.watched)
+        for block in blocks:
+            self.scan.watched[block] = True
+
+    @property
+    def agent_type(self) -> str:
+        name: str = self.play.options["entity_type"]
+        return name
+
+    @property
+    def agent_name(self) -> str:
+        return (
+            "Player Sim"
+            if self.agent_type == PLAYER_SIM
+            else self.level.rules.entities[self.agent.type].title
+        )
+
+    def uuid_of(self, entity: Entity) -> str:
+        """Others' UUIDs follow from their ids, so that the same seed gives the same observations."""
+        return f"00000000-0000-4000-8000-{entity.id:012x}"

@@ -1,0 +1,154 @@
+"""What a task pays for and what ends it, as data.
+
+A measure is a number read from the world, and counts as true when it is above 0. Measures combine with
+`&`, `|`, `~`, `*`, `>`, `<` and `>=`. Cells count from the scene's origin.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from gymcraft.tasks.scene import Cell
+
+
+class Op(IntEnum):
+    """Snapshots store these numbers, so they never change."""
+
+    NUMBER = 0
+    HOLDS = 1
+    IN_HAND = 2
+    LYING = 3
+    BLOCKS = 4
+    PLACED = 5
+    HEALTH = 6
+    HEIGHT = 7
+    AWAY = 8
+    NOT = 32
+    FLOOR = 33
+    CHANGE = 34
+    AND = 64
+    OR = 65
+    TIMES = 66
+    ABOVE = 67
+    MILESTONE = 96
+    SUCCESS = 97
+    FAILURE = 98
+    CUTOFF = 99
+    REWARD = 100
+
+
+class Term(NamedTuple):
+    op: Op
+    number: float = 0.0
+    subject: str = ""  # an id, or a #tag
+    start: Cell = (0, 0, 0)
+    end: Cell = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Measure:
+    terms: tuple[Term, ...]  # operands before their operator
+
+    def _then(self, op: Op, other: "Measure | float | None" = None) -> "Measure":
+        operand = () if other is None else _as_measure(other).terms
+        return Measure((*self.terms, *operand, Term(op)))
+
+    def __and__(self, other: "Measure") -> "Measure":
+        return self._then(Op.AND, other)
+
+    def __or__(self, other: "Measure") -> "Measure":
+        return self._then(Op.OR, other)
+
+    def __invert__(self) -> "Measure":
+        return self._then(Op.NOT)
+
+    def __mul__(self, other: "Measure | float") -> "Measure":
+        return self._then(Op.TIMES, other)
+
+    def __gt__(self, other: "Measure | float") -> "Measure":
+        return self._then(Op.ABOVE, other)
+
+    def __lt__(self, other: "Measure | float") -> "Measure":
+        return _as_measure(other) > self
+
+    def __ge__(self, other: "Measure | float") -> "Measure":
+        return ~(self < other)
+
+    def __bool__(self) -> bool:
+        raise TypeError("combine measures with &, | and ~, not with and, or and not")
+
+    def floor(self) -> "Measure":
+        return self._then(Op.FLOOR)
+
+    def change(self) -> "Measure":
+        """How much it has risen since the last step."""
+        return self._then(Op.CHANGE)
+
+
+def _as_measure(value: Measure | float) -> Measure:
+    return value if isinstance(value, Measure) else Measure((Term(Op.NUMBER, value),))
+
+
+def holds(item: str) -> Measure:
+    """How many the agent carries."""
+    return Measure((Term(Op.HOLDS, subject=item),))
+
+
+def lying(item: str, start: Cell, end: Cell) -> Measure:
+    """How many lie dropped in a box."""
+    return Measure((Term(Op.LYING, 0, item, start, end),))
+
+
+def blocks(block: str, start: Cell, end: Cell) -> Measure:
+    """How many stand in a box."""
+    return Measure((Term(Op.BLOCKS, 0, block, start, end),))
+
+
+def placed(block: str) -> Measure:
+    """How many the agent has placed."""
+    return Measure((Term(Op.PLACED, subject=block),))
+
+
+in_hand = Measure((Term(Op.IN_HAND),))  # the count of the main hand's stack
+health = Measure((Term(Op.HEALTH),))
+height = Measure((Term(Op.HEIGHT),))  # of the feet, over the origin
+away = Measure((Term(Op.AWAY),))  # from the middle of the origin, along x or z, whichever is further
+
+
+class Verdict(NamedTuple):
+    """One line of a goal. All are judged at the end of each step, and earlier failures take priority."""
+
+    op: Op
+    name: str
+    measure: Measure
+    reward: float = 0.0
+
+
+def milestone(name: str, reward: float, measure: Measure) -> Verdict:
+    """Pays once."""
+    return Verdict(Op.MILESTONE, name, measure, reward)
+
+
+def success(name: str, reward: float, measure: Measure) -> Verdict:
+    """The milestone that wins the episode."""
+    return Verdict(Op.SUCCESS, name, measure, reward)
+
+
+def failure(name: str, measure: Measure) -> Verdict:
+    """Terminates the episode."""
+    return Verdict(Op.FAILURE, name, measure)
+
+
+def cutoff(name: str, measure: Measure) -> Verdict:
+    """Truncates the episode."""
+    return Verdict(Op.CUTOFF, name, measure)
+
+
+def reward(measure: Measure) -> Verdict:
+    """Pays the measure's value at every step."""
+    return Verdict(Op.REWARD, "", measure)
+
+
+Goal = tuple[Verdict, ...]
+
+AGENT_DEAD = failure("agent_dead", ~health)

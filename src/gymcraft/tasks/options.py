@@ -1,0 +1,70 @@
+"""A task's reset options, and the checks of their values."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gymcraft._errors import BadInputError
+from gymcraft.rules import vanilla
+
+PLAYER_SIM = "gymcraft:player_sim"
+
+
+@dataclass(frozen=True)
+class Option:
+    """Its values have the type of its default. Numbers are whole, from 1 to `most`."""
+
+    name: str
+    default: bool | int | str
+    help: str
+    most: int = 2**31 - 1
+    clean: Callable[[str], str] = str
+    """Checks a text, and returns it in its usual spelling."""
+
+    def read(self, value: Any) -> bool | int | str:
+        if isinstance(self.default, bool):
+            if isinstance(value, bool):
+                return value
+            raise self._wrong("true or false", value)
+        if isinstance(self.default, int):
+            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            if is_number and 1 <= value <= self.most and value == math.floor(value):
+                return int(value)
+            raise self._wrong(f"a whole number from 1 to {self.most}", value)
+        if not isinstance(value, str):
+            raise self._wrong("a text", value)
+        try:
+            return self.clean(value)
+        except BadInputError as error:
+            raise BadInputError(f"option {self.name}: {error}") from None
+
+    def _wrong(self, expected: str, value: Any) -> BadInputError:
+        return BadInputError(f"option {self.name} must be {expected}, not {value!r:.80}")
+
+
+def placeable_block(name: str) -> str:
+    block = vanilla().blocks[name]
+    if not block.item:
+        raise BadInputError(f"no item places {block.name}")
+    return block.name
+
+
+def _body(name: str) -> str:
+    if name.strip().lower() in (PLAYER_SIM, "player_sim", "player", "minecraft:player"):
+        return PLAYER_SIM
+    kind = vanilla().entities[name]
+    if not kind.living:
+        raise BadInputError(f"{kind.name} is not a mob")
+    return kind.name
+
+
+def max_steps(default: int) -> Option:
+    return Option("max_steps", default, "Steps until the episode is truncated.")
+
+
+COMMON_OPTIONS = (
+    Option("allow_multiple_actions", True, "Whether a step may hold more than one action."),
+    Option("disable_vanilla_ai", False, "Keeps a mob's own AI from acting between the agent's actions."),
+    Option("entity_type", PLAYER_SIM, "The agent's body: the player's, or a mob's.", clean=_body),
+)

@@ -1,0 +1,88 @@
+"""One task being played: its world, and how far the goal has come."""
+
+import ctypes
+from typing import Any
+
+from gymcraft._errors import BadInputError
+from gymcraft.rules import vanilla
+from gymcraft.tasks.building import absolute, build, scene_rows
+from gymcraft.tasks.goal import Op
+from gymcraft.tasks.judging import GoalRows, goal_rows, judge
+from gymcraft.tasks.options import PLAYER_SIM
+from gymcraft.tasks.task import Task
+from gymcraft.world import snapshot
+from gymcraft.world.level import Level, SideStore
+from gymcraft.world.records import as_array
+
+
+class Play:
+    """Serves any number of episodes with the same options. Call `start` or `restored` for the first."""
+
+    def __init__(self, task: Task, options: dict[str, Any], level: Level | None = None) -> None:
+        self.task, self.options = task, options
+        self.scene, goal, rules = task.scene(options), task.goal(options), vanilla()
+        body = rules.entities["player" if options["entity_type"] == PLAYER_SIM else options["entity_type"]]
+        self._scene_rows = scene_rows(self.scene, body.id, rules)
+        self._fresh_goal = goal_rows(goal, self.scene.origin, rules)
+        self._verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
+        x, y, z = (high - low + 1 for low, high in zip(self.scene.low, self.scene.high, strict=True))
+        self.level = level or Level(absolute(self.scene.origin, self.scene.low), (x, y, z))
+        self.goal = GoalRows()
+        self.steps = 0
+        self.facts: dict[str, Any] = {}
+
+    def start(self, seed: int) -> None:
+        build(self.level.world, self._scene_rows, seed)
+        self.level.side = SideStore()
+        ctypes.pointer(self.goal)[0] = self._fresh_goal
+        judge(self.level.world, self.goal, False)
+        self.steps = 0
+        self.facts = self.task.facts(self)
+
+    def end_step(self) -> tuple[float, bool, bool]:
+        """The step's reward, and whether the episode is terminated or truncated."""
+        self.steps += 1
+        reward = judge(self.level.world, self.goal, True)
+        terminated = self.goal.success or self.goal.failure != 0 or self.level.agent.health <= 0
+        out_of_steps = self.steps >= self.options.get("max_steps", self.steps + 1)
+        return reward, terminated, not terminated and (self.goal.cut_off or out_of_steps)
+
+    def milestones(self) -> dict[str, bool]:
+        reached = self.goal.reached
+        return {
+            name: bool(reached >> place & 1)
+            for place, (op, name) in enumerate(self._verdicts)
+            if op in (Op.MILESTONE, Op.SUCCESS)
+        }
+
+    def holds(self, name: str) -> bool:
+        """Whether a line of the goal was true at the end of the last step."""
+        return any(
+            self.goal.holding >> place & 1 for place, line in enumerate(self._verdicts) if line[1] == name
+        )
+
+    @property
+    def failure_reason(self) -> str:
+        return self._verdicts[self.goal.failure - 1][1] if self.goal.failure else ""
+
+    def snapshot(self, notes: dict[str, Any]) -> bytes:
+        goal, head = as_array(self.goal), ["reached", "holding", "success", "failure", "cut_off"]
+        play = {"options": self.options, "steps": self.steps, "facts": self.facts, "verdicts": self._verdicts}
+        notes = {"task": self.task.name, "task_version": self.task.version, **play, **notes}
+        return snapshot.save(
+            self.level, notes, {"goal": goal[head], "terms": goal["rows"][0, : self.goal.count]}
+        )
+
+    @classmethod
+    def restored(cls, task: Task, data: bytes) -> tuple["Play", dict[str, Any]]:
+        """The play of a snapshot, with the goal as it was then, and the snapshot's notes."""
+        level, notes, arrays = snapshot.load(data)
+        if notes.get("task") != task.name:
+            raise BadInputError(f"this is a snapshot of {notes.get('task')}, not of {task.name}")
+        play = cls(task, task.read_options(notes["options"]), level)
+        play.steps, play.facts = notes["steps"], notes["facts"]
+        play._verdicts = [(op, name) for op, name in notes["verdicts"]]
+        snapshot.copy_fields(arrays["goal"], as_array(play.goal))
+        snapshot.copy_fields(arrays["terms"], as_array(play.goal.rows))
+        play.goal.count = len(arrays["terms"])
+        return play, notes

@@ -1,0 +1,61 @@
+"""What a task is: a scene, a goal, and what the agent may do and see there."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gymcraft._errors import BadInputError
+from gymcraft.tasks.goal import Goal
+from gymcraft.tasks.options import COMMON_OPTIONS, Option
+from gymcraft.tasks.scene import Scene
+
+if TYPE_CHECKING:
+    from gymcraft.tasks.play import Play
+
+Options = Mapping[str, Any]
+
+
+class Sight(NamedTuple):
+    """Where the block scan stops. The defaults are the mod's."""
+
+    radius: int = 8
+    max_cells: int = 256
+    max_blocks: int = 128
+
+
+def _nothing(play: "Play") -> dict[str, Any]:
+    return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    name: str
+    version: int
+    """Rises when a change makes scores incomparable."""
+    summary: str
+    prompt: str
+    """What an LLM is told to do."""
+    actions: tuple[str, ...]
+    observations: tuple[str, ...]
+    scene: Callable[[Options], Scene]
+    goal: Callable[[Options], Goal]
+    goal_item: str | None = None
+    own_options: tuple[Option, ...] = ()
+    facts: Callable[["Play"], dict[str, Any]] = _nothing
+    """The keys of `info` that are fixed at reset."""
+    progress: Callable[["Play"], dict[str, Any]] = _nothing
+    """The keys of `info` that change with each step."""
+    sight: Sight = field(default_factory=Sight)
+    pickup_reach: float = 1.5
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return self.own_options + COMMON_OPTIONS
+
+    def read_options(self, given: Options | None) -> dict[str, Any]:
+        """Every option's value. As the protocol says, unknown keys are ignored."""
+        if given is None:
+            given = {}
+        if not isinstance(given, Mapping):
+            raise BadInputError(f"options must be an object of names and values, not {given!r:.80}")
+        return {o.name: o.read(given[o.name]) if o.name in given else o.default for o in self.options}

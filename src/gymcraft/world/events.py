@@ -1,0 +1,12 @@
+"""What happened during the last ticks, for goals to count."""
+
+from gymcraft.world.compiling import kernel
+from gymcraft.world.state import MAX_EVENTS, World
+
+
+@kernel
+def report(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
+    if w.header.event_count < MAX_EVENTS:
+        event = w.events[w.header.event_count]
+        event.kind, event.subject, event.actor, event.victim = kind, subject, actor, victim
+        w.header.event_count += 1

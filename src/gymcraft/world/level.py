@@ -1,0 +1,71 @@
+"""One world as Python holds it: the memory that kernels work on, and the side store."""
+
+import ctypes
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gymcraft._errors import BadInputError
+from gymcraft.rules import vanilla
+from gymcraft.world import state as s
+from gymcraft.world.tables import AIR
+from gymcraft.world.tabulate import vanilla_tables
+
+Cell = tuple[int, int, int]
+
+MAX_TEXTS = 0xFFFF
+
+
+@dataclass
+class SideStore:
+    """What fits no record, as plain data."""
+
+    texts: list[str] = field(default_factory=lambda: [""])  # records point here by number; 0 is nothing
+    chat: list[list[Any]] = field(default_factory=list)  # tick, sender, text
+    menu: dict[str, Any] | None = None  # the open one: its session, and its block's cell
+    menus_opened: int = 0
+    watched_blocks: list[int] = field(default_factory=list)
+    destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
+    walk_cut_short: bool = False
+
+    def number_of(self, text: str) -> int:
+        if text not in self.texts:
+            if len(self.texts) > MAX_TEXTS:
+                raise BadInputError(f"a world holds at most {MAX_TEXTS} different pieces of NBT")
+            self.texts.append(text)
+        return self.texts.index(text)
+
+
+class Level:
+    def __init__(self, corner: Cell, size: Cell) -> None:
+        self.rules, self.tables = vanilla(), vanilla_tables()
+        self.corner, self.size = corner, size
+        self.blocks = np.zeros((size[0], size[2], size[1]), np.uint16).transpose(0, 2, 1)  # indexed x, y, z
+        self.entities = (s.Entity * s.MAX_ENTITIES)()
+        self.containers = (s.Container * s.MAX_CONTAINERS)()
+        self._events = (s.Event * s.MAX_EVENTS)()
+        self._scratch = s.Scratch()
+        parts = (self.entities, self.containers, self._events, self.tables, self._scratch)
+        header = s.Header(s.Area(*corner, *size))
+        self.world = s.World(header, self.blocks.ctypes.data, *map(ctypes.addressof, parts))
+        self.header = self.world.header
+        self.agent: s.Entity = self.entities[s.AGENT]
+        self.side = SideStore()
+
+    @property
+    def inventory(self) -> s.Container:
+        inventory: s.Container = self.containers[self.agent.inventory]
+        return inventory
+
+    def state_at(self, cell: Cell) -> int:
+        index = tuple(value - low for value, low in zip(cell, self.corner, strict=True))
+        inside = all(0 <= value < size for value, size in zip(index, self.size, strict=True))
+        return int(self.blocks[index]) if inside else AIR
+
+    def cells_of(self, block: str) -> list[Cell]:
+        """Where a block is in its default state, ordered by x, then z, then y."""
+        columns = self.blocks.transpose(0, 2, 1)
+        x, z, y = np.unravel_index(np.flatnonzero(columns == self.rules.state_of(block)), columns.shape)
+        cx, cy, cz = self.corner
+        return list(zip((x + cx).tolist(), (y + cy).tolist(), (z + cz).tolist(), strict=True))

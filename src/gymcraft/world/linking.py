@@ -1,0 +1,49 @@
+"""Has LLVM optimise a kernel once, as part of the entry that calls it.
+
+Left alone, Numba optimises and emits every function together with all that it calls, so a deep tree of
+small kernels is compiled many times over. This is the one place that leans on Numba's private names.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing import make_concrete_template
+
+
+class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def add_linking_library(self, library: Any) -> None:
+        super().add_linking_library(library)
+        if isinstance(library, _InnerLibrary):
+            # The linker drops what nothing calls yet, so a callee must come after all its callers.
+            needed = [*self._linking_libraries, *library._linking_libraries]
+            self._linking_libraries: list[Any] = list(dict.fromkeys(reversed(needed)))[::-1]
+
+
+class _InnerLibrary(_EntryLibrary):
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+def compile_inner(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
+    """Translates a function without making machine code. Returns the type by which kernels call it."""
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, {**options, "nopython": True, "no_cpython_wrapper": True})
+    flags.no_compile = True
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _InnerLibrary(target.codegen(), function.__qualname__)
+    result = compiler.compile_extra(
+        typing, target, function, signature.args, signature.return_type, flags, {}, library
+    )
+    target.insert_user_function(function, result.fndesc, [library])
+    return types.Function(make_concrete_template(function.__qualname__, function, [signature]))

@@ -1,0 +1,204 @@
+"""Records that Python and the kernels read by the same field names.
+
+A record is a C struct. Python sees it through ctypes, NumPy through `dtype_of`, and a kernel gets one
+pointer to it. Numba's own structured arrays would do, but they cost 6 µs a record in every call from
+Python, and their size in the argument list slows both the compiler and the compiled code.
+
+In a kernel every integer field reads as int64 and every real one as float64, whatever is stored.
+"""
+
+import ctypes
+import functools
+import operator
+import os
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import NativeValue, lower_builtin, models, register_model, unbox
+
+U8 = Annotated[int, ctypes.c_uint8]
+I16 = Annotated[int, ctypes.c_int16]
+U16 = Annotated[int, ctypes.c_uint16]
+I64 = Annotated[int, ctypes.c_int64]
+F32 = Annotated[float, ctypes.c_float]
+POINTER = "pointer"  # marks a field that holds the address of a record, or of a list of any length
+
+CHECK_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+
+_PLAIN = {int: ctypes.c_int32, float: ctypes.c_double, bool: ctypes.c_bool}
+_R = TypeVar("_R", bound="Record")
+
+
+class Record(ctypes.Structure):
+    """The base of a class decorated with `@record`."""
+
+
+def record(cls: type[_R]) -> type[_R]:
+    """Lays out a class from its annotations. `Annotated[list[T], n]` is an array of n."""
+    cls._fields_ = [(name, _ctype(hint)) for name, hint in cls.__annotations__.items()]
+    return cls
+
+
+def _ctype(hint: Any) -> Any:
+    if get_origin(hint) is not Annotated:
+        return _PLAIN.get(hint, hint)
+    base, note = get_args(hint)
+    if note == POINTER:
+        target = _ctype(get_args(base)[0]) * 0 if get_origin(base) is list else base
+        return type("Pointer", (ctypes.c_void_p,), {"_pointee_": target})
+    return _ctype(get_args(base)[0]) * note if isinstance(note, int) else note
+
+
+@functools.cache
+def dtype_of(ctype: Any) -> np.dtype[Any]:
+    if issubclass(ctype, ctypes.Array):
+        row = dtype_of(ctype._type_)
+        return np.dtype((row.base, (ctype._length_, *row.shape)))
+    if issubclass(ctype, Record):
+        return np.dtype([(field[0], dtype_of(field[1])) for field in ctype._fields_], align=True)
+    return np.dtype(ctype)
+
+
+def as_array(data: Any) -> np.ndarray[Any, Any]:
+    """A NumPy view of an array field, or of a record as an array of one."""
+    ctype = data._type_ if isinstance(data, ctypes.Array) else type(data)
+    return np.frombuffer(data, dtype_of(ctype))
+
+
+def clear(data: Any) -> None:
+    """Sets a record or an array to zero, in Python or in a kernel."""
+    ctypes.memset(ctypes.addressof(data), 0, ctypes.sizeof(data))
+
+
+# Numba pickles its types into the cache, so a type holds only the name of its layout.
+_layouts: dict[str, Any] = {}
+
+
+class _Ref(types.Type):  # type: ignore[misc]
+    """The address of a record or an array."""
+
+
+def _name(ctype: Any) -> str:
+    return f"{_name(ctype._type_)}[{ctype._length_}]" if issubclass(ctype, ctypes.Array) else ctype.__name__
+
+
+def kernel_type(ctype: Any) -> Any:
+    """The Numba type that a value of this layout has in a kernel."""
+    ctype = getattr(ctype, "_pointee_", ctype)
+    if issubclass(ctype, Record | ctypes.Array):
+        assert _layouts.setdefault(_name(ctype), ctype) is ctype, f"two records are named {_name(ctype)}"
+        return _Ref(_name(ctype))
+    return {"b": types.boolean, "f": types.float64}.get(np.dtype(ctype).kind, types.int64)
+
+
+def _field(ref: _Ref, name: str) -> Any:
+    return dict(getattr(_layouts[ref.name], "_fields_", ())).get(name)
+
+
+register_model(_Ref)(models.OpaqueModel)
+
+
+@unbox(_Ref)  # type: ignore[untyped-decorator]
+def _unbox(ref: _Ref, obj: Any, c: Any) -> Any:
+    buffer = c.pyapi.alloca_buffer()
+    failed = cgutils.is_not_null(c.builder, c.pyapi.get_buffer(obj, buffer))
+    address = c.builder.load(c.builder.bitcast(buffer, cgutils.voidptr_t.as_pointer()))  # its first field
+    return NativeValue(address, is_error=failed, cleanup=lambda: c.pyapi.release_buffer(buffer))
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _Ref
+
+    def generic_resolve(self, ref: _Ref, name: str) -> Any:
+        ctype = _field(ref, name)
+        return ctype and kernel_type(ctype)
+
+
+@infer_global(operator.getitem)
+class _GetItem(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        if isinstance(args[0], _Ref) and isinstance(args[1], types.Integer):
+            return kernel_type(_layouts[args[0].name]._type_)(args[0], types.int64)
+        return None
+
+
+@infer_global(operator.setitem)
+class _SetItem(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        if isinstance(args[0], _Ref) and isinstance(args[1], types.Integer):
+            return types.none(args[0], types.int64, kernel_type(_layouts[args[0].name]._type_))
+        return None
+
+
+@infer_global(clear)
+class _Clear(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        return types.none(*args)
+
+
+def _load(context: Any, builder: Any, address: Any, ctype: Any) -> Any:
+    if issubclass(ctype, Record | ctypes.Array):
+        return address
+    if hasattr(ctype, "_pointee_"):
+        return builder.load(builder.bitcast(address, cgutils.voidptr_t.as_pointer()))
+    stored = getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
+    typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())
+    return context.cast(builder, context.unpack_value(builder, stored, typed), stored, kernel_type(ctype))
+
+
+def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any) -> None:
+    if issubclass(ctype, Record | ctypes.Array):
+        cgutils.raw_memmove(builder, address, value, cgutils.intp_t(ctypes.sizeof(ctype)), 1)
+        return
+    stored = getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
+    typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())
+    context.pack_value(builder, stored, context.cast(builder, value, kernel_type(ctype), stored), typed)
+
+
+def _field_address(builder: Any, ref: _Ref, base: Any, name: str) -> Any:
+    return builder.gep(base, [cgutils.intp_t(getattr(_layouts[ref.name], name).offset)], inbounds=True)
+
+
+def _item_address(context: Any, builder: Any, array: Any, base: Any, index: Any) -> Any:
+    if CHECK_BOUNDS and array._length_:
+        with builder.if_then(builder.icmp_unsigned(">=", index, index.type(array._length_)), likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, (f"index out of {_name(array)}",))
+    offset = builder.mul(index, ir.Constant(index.type, ctypes.sizeof(array._type_)))
+    return builder.gep(base, [offset], inbounds=True)
+
+
+@lower_getattr_generic(_Ref)  # type: ignore[untyped-decorator]
+def _get_field(context: Any, builder: Any, ref: _Ref, base: Any, name: str) -> Any:
+    return _load(context, builder, _field_address(builder, ref, base, name), _field(ref, name))
+
+
+@lower_setattr_generic(_Ref)  # type: ignore[untyped-decorator]
+def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
+    ctype = _field(sig.args[0], name)
+    value = context.cast(builder, args[1], sig.args[1], kernel_type(ctype))
+    _store(context, builder, _field_address(builder, sig.args[0], args[0], name), ctype, value)
+
+
+@lower_builtin(operator.getitem, _Ref, types.Integer)  # type: ignore[untyped-decorator]
+def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    array = _layouts[sig.args[0].name]
+    return _load(context, builder, _item_address(context, builder, array, *args), array._type_)
+
+
+@lower_builtin(operator.setitem, _Ref, types.Integer, types.Any)  # type: ignore[untyped-decorator]
+def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    array = _layouts[sig.args[0].name]
+    _store(context, builder, _item_address(context, builder, array, *args[:2]), array._type_, args[2])
+    return context.get_dummy_value()
+
+
+@lower_builtin(clear, _Ref)  # type: ignore[untyped-decorator]
+def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    cgutils.memset(builder, args[0], cgutils.intp_t(ctypes.sizeof(_layouts[sig.args[0].name])), 0)
+    return context.get_dummy_value()

@@ -1,0 +1,248 @@
+"""Everything that a world remembers besides its blocks, and the handle that kernels get.
+
+Snapshots store these records by field name. A new field must therefore mean "as before" at zero, and
+the numbers of the constants below never change.
+"""
+
+from typing import Annotated
+
+from gymcraft.world.records import F32, I16, I64, POINTER, U8, U16, Record, record
+from gymcraft.world.tables import Bounds, Tables
+
+MAX_ENTITIES = 512
+MAX_CONTAINERS = 256
+MAX_EVENTS = 256
+MAX_WAYPOINTS = 32
+MAX_NODES = 8192
+MAX_BOXES = 1024
+
+AGENT = 0  # the agent's place among the entities
+NONE = -1  # no entity, container or slot
+
+# An entity's slots.
+SLOT_NAMES = ("mainhand", "feet", "legs", "chest", "head", "offhand", "body", "saddle")
+MAIN_HAND = 0
+OFF_HAND = 5
+BACKPACK = 8
+GRID = 35  # the 3x3 crafting grid, row by row
+SLOTS = GRID + 9
+
+# What an entity is busy with.
+IDLE, WALKING, FETCHING, DIGGING = range(4)
+
+# How an attempt ended.
+(
+    DONE,
+    DIED,
+    TOO_FAR,
+    NO_PATH,
+    BLOCKED,
+    STUCK,
+    FELL_SHORT,
+    TARGET_MOVED,
+    TARGET_GONE,
+    NO_SPACE,
+    NO_BLOCK,
+    UNBREAKABLE,
+    OUT_OF_REACH,
+    NO_ITEM,
+    OCCUPIED,
+    OBSTRUCTED,
+    OUTSIDE_WORLD,
+    REFUSED,
+    DIFFERENT_ITEM,
+) = range(19)
+
+# Events, with what their `subject` is: an entity type for the first two, a block for the others.
+HURT, KILLED, PLACED, BROKEN = range(4)
+
+
+@record
+class Stack(Record):
+    item: I16  # 0 if empty, and then so is the rest
+    count: I16
+    damage: I16
+    components: U16  # a text of the side store
+
+
+@record
+class Container(Record):
+    """An entity's inventory, or what a block keeps beside its state."""
+
+    used: bool
+    in_block: bool
+    size: U8  # without the crafting grid
+    data: U16  # a block's other NBT, as a text of the side store
+    x: int
+    y: int
+    z: int
+    slots: Annotated[list[Stack], SLOTS]
+
+
+@record
+class Waypoint(Record):
+    x: int
+    z: int
+    y: F32
+    move: U8  # from the waypoint before
+    jump: bool
+    afloat: bool  # held by water or a ladder, not by a floor
+
+
+@record
+class Route(Record):
+    waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
+    length: I16
+    next: I16
+    goes_on: bool  # the path was longer than the waypoints can hold
+    replans: I16
+    legs: I16
+    waited: I16  # ticks since the last progress
+    nearest: float  # to the next waypoint, so far
+    planned_at: I64
+    checked_changes: I64
+
+
+@record
+class Job(Record):
+    """An action that takes many ticks."""
+
+    kind: U8
+    outcome: U8
+    target: int  # an entity's id, or the block being dug
+    target_moved: bool
+    x: float
+    y: float
+    z: float
+    reach: float
+    progress: float  # of digging; or how far a fetched item has moved since the last plan
+    strokes: int
+    taken: Stack  # what a fetch picked up
+    taken_to: I64  # and into which slots, as bits
+
+
+@record
+class Keys(Record):
+    """Movement input. It counts for one tick."""
+
+    forward: float
+    left: float
+    jump: bool
+    sneak: bool
+    sprint: bool
+
+
+@record
+class Entity(Record):
+    id: int  # 0 if this place is free
+    type: I16
+    inventory: I16  # a container, or NONE
+    living: bool
+    on_ground: bool
+    hit_wall: bool
+    crouching: bool
+    in_cobweb: bool
+    jump_delay: U8
+    hurt_cooldown: U8
+    age: int
+    x: float
+    y: float
+    z: float
+    vx: float
+    vy: float
+    vz: float
+    yaw: float
+    pitch: float
+    width: float
+    height: float
+    eye_height: float
+    water_depth: float  # over its feet
+    lava_depth: float
+    fall_distance: float
+    health: float
+    last_damage: float
+    stack: Stack  # of a dropped item
+    pickup_delay: I16
+    keys: Keys
+    job: Job
+    route: Route
+
+
+@record
+class Event(Record):
+    kind: U8
+    subject: I16
+    actor: int  # the id of who did it, or 0
+    victim: int
+
+
+@record
+class Area(Record):
+    """A box of cells, by its lowest corner."""
+
+    x: int
+    y: int
+    z: int
+    size_x: int
+    size_y: int
+    size_z: int
+
+
+@record
+class Header(Record):
+    """The clock, the random state, and how much of each list is in use."""
+
+    area: Area
+    tick: I64
+    random: I64
+    block_changes: I64
+    last_entity_id: int
+    entity_count: int
+    container_count: int
+    event_count: int
+
+
+@record
+class Node(Record):
+    key: int  # its place in Scratch.node_index
+    place: Waypoint
+    cost: float
+    parent: int
+    closed: bool
+
+
+@record
+class Queued(Record):
+    priority: F32
+    node: int
+
+
+@record
+class Scratch(Record):
+    """Working space, since kernels allocate nothing. Nothing in it outlives a call."""
+
+    box_count: int
+    boxes: Annotated[list[Bounds], MAX_BOXES]
+    mover: Bounds
+    node_count: int
+    nodes: Annotated[list[Node], MAX_NODES]
+    node_index: Annotated[list[I16], 4 * MAX_NODES]
+    queue_length: int
+    queue: Annotated[list[Queued], 2 * MAX_NODES]
+    matched: Annotated[list[bool], 512]
+    place: Waypoint
+    stack: Stack
+    result: Stack
+
+
+@record
+class World(Record):
+    """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
+
+    header: Header
+    blocks: Annotated[list[U16], POINTER]  # in the order x, z, y, so that a column lies together
+    entities: Annotated[list[Entity], POINTER]
+    containers: Annotated[list[Container], POINTER]
+    events: Annotated[list[Event], POINTER]
+    tables: Annotated[Tables, POINTER]
+    scratch: Annotated[Scratch, POINTER]

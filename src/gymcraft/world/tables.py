@@ -1,0 +1,149 @@
+"""The game's rules as the kernels read them. Sizes leave room for the ids of data packs and mods."""
+
+from typing import Annotated
+
+from gymcraft.world.records import F32, I16, U8, U16, Record, record
+
+MAX_STATES = 32768
+MAX_BLOCKS = 2048
+MAX_ITEMS = 2048
+
+AIR = 0
+BORDER = MAX_STATES - 1  # the unseen wall around the world
+
+# What a block state is like, as bits of Tables.flags.
+SOLID = 1  # has a collision shape
+CUBE = 2  # and that shape is the whole cell
+WATER = 4  # also when waterlogged
+LAVA = 8
+CLIMBABLE = 16
+REPLACEABLE = 32
+DANGEROUS = 64  # paths keep out of it, and off it
+COBWEB = 128
+EMPTY = 256  # air or a bare fluid: nothing to dig
+BOUNCY = 512
+
+# Directions and their steps. Opposites differ in the lowest bit.
+DOWN, UP, NORTH, SOUTH, WEST, EAST = range(6)
+STEP_X = (0, 0, 0, 0, -1, 1)
+STEP_Y = (-1, 1, 0, 0, 0, 0)
+STEP_Z = (0, 0, -1, 1, 0, 0)
+NO_DIRECTION = 6
+
+# Families of blocks that join their neighbours, as bits of BlockRow.family and BlockRow.joins.
+WOODEN_FENCE, BRICK_FENCE, PANE, WALL, GATE, FULL_BLOCK = 1, 2, 4, 8, 16, 32
+
+
+@record
+class Bounds(Record):
+    low: Annotated[list[float], 3]
+    high: Annotated[list[float], 3]
+
+
+@record
+class Span(Record):
+    """Rows `start` to `stop` of another table."""
+
+    start: int
+    stop: int
+
+
+@record
+class StateRow(Record):
+    block: I16
+    shape: I16
+    loot: Annotated[list[I16], 3]  # rows of Tables.loot: in general, with shears, with a pickaxe
+    fluid_ninths: U8  # how high its fluid stands
+    other_half: U8  # the direction of the rest of a door, bed or tall plant
+
+
+@record
+class BlockRow(Record):
+    hardness: float
+    friction: float
+    speed_factor: float
+    jump_factor: float
+    fall_factor: float
+    first_state: int
+    item: I16
+    leaves: I16  # the item left in the hand that placed it
+    needs_tool: bool
+    melts: bool
+    family: U8
+    joins: U8
+    side_values: U8  # a fence's side is true or false; a wall's is none, low or tall
+    side_strides: Annotated[list[I16], 6]  # how far apart the states of each side's values lie
+
+
+@record
+class ItemRow(Record):
+    stack_size: I16
+    durability: I16
+    remainder: I16
+    tool: U8  # a row of Tables.tools; 0 is the bare hand
+    wear_per_block: U8
+    worn_in: U8  # the equipment slot that takes it, or 0
+    loot_kind: U8  # an index of StateRow.loot
+
+
+@record
+class ToolRow(Record):
+    speed: Annotated[list[F32], MAX_BLOCKS]
+    harvests: Annotated[list[bool], MAX_BLOCKS]
+
+
+@record
+class OutcomeRow(Record):
+    """One outcome of a roll of loot. It happens when the roll lies between `low` and `high`."""
+
+    low: float
+    high: float
+    item: I16
+    count: I16
+    new_roll: bool
+
+
+@record
+class RecipeRow(Record):
+    ingredients: Annotated[list[I16], 9]  # rows of Tables.ingredients; 0 takes only an empty cell
+    filled: U8
+    width: U8  # 0 if shapeless
+    height: U8
+    result: I16
+    count: I16
+
+
+@record
+class Ingredient(Record):
+    bits: Annotated[list[U8], MAX_ITEMS // 8]
+
+
+@record
+class EntityRow(Record):
+    width: float
+    height: float
+    eye_height: float
+    max_health: float
+    speed: float  # acceleration on plain ground
+    step_height: float
+    follow_range: float
+    living: bool
+
+
+@record
+class Tables(Record):
+    flags: Annotated[list[U16], MAX_STATES]
+    states: Annotated[list[StateRow], MAX_STATES]
+    blocks: Annotated[list[BlockRow], MAX_BLOCKS]
+    shapes: Annotated[list[Span], 1024]
+    boxes: Annotated[list[Bounds], 4096]
+    items: Annotated[list[ItemRow], MAX_ITEMS]
+    tools: Annotated[list[ToolRow], 40]
+    loot: Annotated[list[Span], 2048]
+    outcomes: Annotated[list[OutcomeRow], 4096]
+    recipes: Annotated[list[RecipeRow], 2048]
+    ingredients: Annotated[list[Ingredient], 1024]
+    entities: Annotated[list[EntityRow], 256]
+    recipe_count: int
+    water: int  # the state of a water source
+    item_type: int  # the entity type of a dropped item
