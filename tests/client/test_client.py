@@ -10,6 +10,7 @@ import grpc
 import gymnasium
 import numpy as np
 import pytest
+from google.protobuf.any_pb2 import Any
 from google.protobuf.struct_pb2 import Struct
 from support.fake_mod import UUID, fake_mod
 
@@ -256,7 +257,7 @@ def test_snapshots_need_an_in_process_world(env):
     ],
 )
 def test_an_observation_that_cannot_be_read(name, type_name, value, message):
-    packed = {"type_url": f"type.googleapis.com/gymcraft.gym.observation.{type_name}", "value": value}
+    packed = Any(type_url=f"type.googleapis.com/gymcraft.gym.observation.{type_name}", value=value)
     with pytest.raises(ValueError, match=message):
         gymcraft.unpack_observation(ProtoMcObservation(components={name: packed}))
 
