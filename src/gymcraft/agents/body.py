@@ -1,5 +1,6 @@
 """What skills act through: the latest observation, what is remembered, and the actions on offer."""
 
+import math
 from collections.abc import Generator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from gymcraft._actions import ACTIONS
 from gymcraft._errors import GymCraftError
 from gymcraft._info import Info
+from gymcraft.agents.book import Book, vanilla_book
 from gymcraft.agents.game import Game, Turn, action_results
 from gymcraft.agents.inventory import Inventory
 from gymcraft.agents.memory import BlockMemory, Cell, Point, cell_of
@@ -49,15 +51,17 @@ def short(name: str) -> str:
 
 
 class Body:
-    """One agent's senses and memory, for one episode."""
+    """One agent's senses, memory and knowledge of the rules, for one episode."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, book: Book | None = None) -> None:
+        self.book = book or vanilla_book()
         self.offered = frozenset(game.actions)
         self.memory = BlockMemory()
         self.viewpoints: list[Point] = []  # where it has looked around from
         self.abandoned_items: set[int] = set()
         self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
         self._see(game.observation)
+        self._notice_arena()
 
     @property
     def feet(self) -> Point:
@@ -99,6 +103,15 @@ class Body:
     def do(self, *actions: Action) -> Skill[None]:
         if failure := (yield from self.attempt(*actions)):
             raise SkillError(failure.description)
+
+    def _notice_arena(self) -> None:
+        """To start on an unbreakable floor is to be in an arena, and leaving one loses the episode."""
+        here, blocks = self.cell, self.memory.blocks
+        floor = [cell for cell in blocks if cell[1] == here[1] - 1]
+        if nearest := min(floor, key=lambda cell: math.dist(cell, here), default=None):
+            block = self.book.rules.blocks.get(blocks[nearest])
+            if block and block.hardness < 0:
+                self.memory.keep_to_arena(nearest)
 
     def _see(self, observation: Observation) -> None:
         self.observation = observation

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 
-from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, Observation
+from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
@@ -34,14 +35,39 @@ class BlockMemory:
         self.blocks: dict[Cell, str] = {}
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
         self._shunned: set[Cell] = set()
+        self._arena: tuple[str, int] | None = None  # its floor's block and height
+        self._item_heights: dict[int, float] = {}
+        self._resting_places: set[Cell] = set()  # where an item lay still, so there is ground below
 
     def observe(self, observation: Observation) -> None:
-        known = self.blocks
+        known, before = self.blocks, len(self.blocks)
         for scan in (observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)):
             for view in scan.blocks if scan else ():
                 cell = view.x, view.y, view.z
                 if known.get(cell) != view.block_id:
                     self.put(cell, view.block_id)
+        if len(known) > before:
+            self._fill_arena_floor()
+        items = observation.get(OBS_NEARBY_ITEMS)
+        heights, self._item_heights = self._item_heights, {}
+        for each in items.items if items else ():
+            self._item_heights[each.entity_id] = each.y
+            if heights.get(each.entity_id) == each.y:
+                self._resting_places.add(cell_of((each.x, each.y, each.z)))
+
+    def keep_to_arena(self, floor: Cell) -> None:
+        """From now on, only blocks like the one at `floor`, and at its height, are for standing on."""
+        self._arena = self.blocks[floor], floor[1]
+        self._fill_arena_floor()
+
+    def _fill_arena_floor(self) -> None:
+        """A roof uses up most of a scan, so we take the floor for the rectangle that floor and roof span."""
+        if self._arena:
+            block, height = self._arena
+            xs, _, zs = zip(*(cell for cell in self._cells[block] if cell[1] >= height), strict=True)
+            for cell in product(range(min(xs), max(xs) + 1), [height], range(min(zs), max(zs) + 1)):
+                if cell not in self.blocks:
+                    self.put(cell, block)
 
     def put(self, cell: Cell, block: str) -> None:
         self.forget(cell)
@@ -61,7 +87,10 @@ class BlockMemory:
 
     def can_stand(self, cell: Cell) -> bool:
         x, y, z = cell
-        return (x, y - 1, z) in self.blocks and cell not in self.blocks and (x, y + 1, z) not in self.blocks
+        floor = self.blocks.get((x, y - 1, z))
+        if floor is None or self._arena not in (None, (floor, y - 1)):
+            return False
+        return cell not in self.blocks and (x, y + 1, z) not in self.blocks
 
     def spots_around(self, cell: Cell, radius: int, heights: range) -> Iterator[Cell]:
         """The cells with known floor and room to stand, at these heights above `cell`."""
@@ -76,7 +105,9 @@ class BlockMemory:
     def has_ground(self, cell: Cell, depth: int = 2) -> bool:
         """Whether something dropped in `cell` is known to land within `depth` blocks."""
         x, y, z = cell
-        return any((x, y - down, z) in self.blocks for down in range(depth + 1))
+        return cell in self._resting_places or any(
+            (x, y - down, z) in self.blocks for down in range(depth + 1)
+        )
 
     def at_edge(self, cell: Cell) -> bool:
         x, y, z = cell

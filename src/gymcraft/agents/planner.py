@@ -26,7 +26,7 @@ class Planner:
 
     def __call__(self, game: Game) -> Turns:
         try:
-            return (yield from self._play(game, Body(game)))
+            return (yield from self._play(game, Body(game, self._book)))
         except NoPlanError as error:
             return str(error)
         except SkillError as error:
@@ -59,16 +59,16 @@ class Planner:
         return Situation(body.inventory.counts, dropped, blocks)
 
     def _how(self, body: Body, chore: Chore) -> tuple[str, Skill[object]]:
-        book, times = self._book, chore.times
+        times = chore.times
         match chore.job:
             case Mining(block=block, tools=tools):
-                return f"Mine {times} {short(block)}", skills.mine(body, book, block, times, tools)
+                return f"Mine {times} {short(block)}", skills.mine(body, block, times, tools)
             case Crafting(item, amount) as recipe:
-                return f"Craft {times * amount} {short(item)}", follow_recipe(body, book, recipe, times)
+                return f"Craft {times * amount} {short(item)}", follow_recipe(body, recipe, times)
             case Collect(item):
-                return f"Collect {short(item)}", skills.collect(body, book, item)
+                return f"Collect {short(item)}", skills.collect(body, item)
             case Place(block):
-                return f"Place {short(block)}", skills.place(body, book, block)
+                return f"Place {short(block)}", skills.place(body, block)
             case Search(mining):
                 return f"Search for {short(mining.block)}", _search(body, mining)
 

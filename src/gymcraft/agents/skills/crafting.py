@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, short, xyz
-from gymcraft.agents.book import CRAFTING_TABLE, Book, Crafting
+from gymcraft.agents.book import CRAFTING_TABLE, Crafting
 from gymcraft.agents.inventory import Inventory
 from gymcraft.agents.skills.menus import Move, check_inventory, moving, open_own_menu
 from gymcraft.agents.skills.placing import place
@@ -15,10 +15,10 @@ from gymcraft.type_info import ACTION_OPEN_MENU
 Missing = Counter[tuple[str, ...]]  # by the items that would do
 
 
-def craft(body: Body, book: Book, item: str, count: int = 1) -> Skill[None]:
+def craft(body: Body, item: str, count: int = 1) -> Skill[None]:
     """Makes at least `count` more of `item` from what the agent holds, or says what is missing."""
-    item = book.rules.items[item].name
-    if not (recipes := book.recipes(item)):
+    item = body.book.rules.items[item].name
+    if not (recipes := body.book.recipes(item)):
         raise SkillError(f"no crafting recipe makes {short(item)}")
     held = (yield from check_inventory(body)).counts
 
@@ -26,10 +26,10 @@ def craft(body: Body, book: Book, item: str, count: int = 1) -> Skill[None]:
         return math.ceil(count / recipe.amount)
 
     recipe = min(recipes, key=lambda each: _allot(each, times(each), held)[1].total())
-    yield from follow_recipe(body, book, recipe, times(recipe))
+    yield from follow_recipe(body, recipe, times(recipe))
 
 
-def follow_recipe(body: Body, book: Book, recipe: Crafting, times: int) -> Skill[None]:
+def follow_recipe(body: Body, recipe: Crafting, times: int) -> Skill[None]:
     held = (yield from check_inventory(body)).counts
     fillings, missing = _allot(recipe, times, held)
     if recipe.width > max(2, body.inventory.grid_width) and not _has_table(body):
@@ -39,11 +39,13 @@ def follow_recipe(body: Body, book: Book, recipe: Crafting, times: int) -> Skill
         raise SkillError(f"cannot craft {short(recipe.item)}: missing {lacks}")
     for items, left in fillings.items():
         # One stack in each cell, and one of the result. What leaves a bucket behind goes singly.
-        most = min(max(1, book.stack_size(recipe.item) // recipe.amount), *map(book.stack_size, items))
-        most = 1 if any(book.rules.items[item].remainder for item in items) else most
+        most = min(
+            max(1, body.book.stack_size(recipe.item) // recipe.amount), *map(body.book.stack_size, items)
+        )
+        most = 1 if any(body.book.rules.items[item].remainder for item in items) else most
         for start in range(0, left, most):
-            yield from _open_grid(body, book, recipe.width)
-            yield from _fill_and_take(body, book, recipe, items, min(most, left - start))
+            yield from _open_grid(body, recipe.width)
+            yield from _fill_and_take(body, recipe, items, min(most, left - start))
 
 
 def _allot(recipe: Crafting, times: int, held: Counter[str]) -> tuple[Counter[tuple[str, ...]], Missing]:
@@ -72,7 +74,7 @@ def _has_table(body: Body) -> bool:
     return bool(body.memory.find([CRAFTING_TABLE]) or body.inventory.counts[CRAFTING_TABLE])
 
 
-def _open_grid(body: Body, book: Book, width: int) -> Skill[None]:
+def _open_grid(body: Body, width: int) -> Skill[None]:
     if body.inventory.grid_width >= max(width, 2) and not body.inventory.grid_in_use:
         return
     if width <= 2:
@@ -81,7 +83,7 @@ def _open_grid(body: Body, book: Book, width: int) -> Skill[None]:
     if tables := body.memory.find([CRAFTING_TABLE]):
         table = min(tables, key=lambda cell: (math.dist(cell, body.cell), cell))
     else:
-        table = yield from place(body, book, CRAFTING_TABLE)
+        table = yield from place(body, CRAFTING_TABLE)
     try:
         yield from go_to(body, table, REACH)
         yield from body.do(action(ACTION_OPEN_MENU, block=xyz(table)))
@@ -90,9 +92,7 @@ def _open_grid(body: Body, book: Book, width: int) -> Skill[None]:
         raise
 
 
-def _fill_and_take(
-    body: Body, book: Book, recipe: Crafting, items: tuple[str, ...], times: int
-) -> Skill[None]:
+def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: int) -> Skill[None]:
     inventory = body.inventory
     if inventory.grid_width < recipe.width:
         raise SkillError(f"cannot craft {short(recipe.item)}: the open menu has no grid for it")
@@ -100,7 +100,7 @@ def _fill_and_take(
     moves: list[Move] = []
     for ingredient, item in zip(recipe.grid, items, strict=True):
         moves += _fetch(inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column))
-    room = book.stack_size(recipe.item) - recipe.amount * times
+    room = body.book.stack_size(recipe.item) - recipe.amount * times
     slots = [slot for slot in inventory.storage() if slot.item.item_id == recipe.item and not slot.item.nbt]
     slots = [slot for slot in slots if left[slot.slot_id] <= room]
     if not (slots := slots or [slot for slot in inventory.storage() if not left[slot.slot_id]]):

@@ -1,12 +1,12 @@
 """Mining blocks and picking things up."""
 
 import math
+from contextlib import suppress
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, short, xyz
-from gymcraft.agents.book import Book
 from gymcraft.agents.memory import Cell, cell_of, centre, flat_distance
 from gymcraft.agents.skills.menus import check_inventory, wielding
-from gymcraft.agents.skills.walking import explore, go_to
+from gymcraft.agents.skills.walking import REACH, explore, go_to
 from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM
 
 _PICK_UP_REACH = 1.5
@@ -14,27 +14,25 @@ _BESIDE = 1.35  # from here a fresh drop can be taken at once, before it rolls o
 _SAFE_FALL = 3
 
 
-def mine(
-    body: Body, book: Book, block: str, count: int = 1, tools: tuple[str, ...] | None = None
-) -> Skill[None]:
+def mine(body: Body, block: str, count: int = 1, tools: tuple[str, ...] | None = None) -> Skill[None]:
     """Mines `count` blocks of a kind and collects what they drop, exploring if it has seen too few."""
-    block = book.rules.blocks[block].name
+    block = body.book.rules.blocks[block].name
     for done in range(count):
         while not (cells := body.memory.find([block])):
             if not (yield from explore(body)):
                 raise SkillError(f"found only {done} of {count} {short(block)}")
-        yield from mine_at(body, book, min(cells, key=lambda cell: (_effort(body, cell), cell)), tools)
+        yield from mine_at(body, min(cells, key=lambda cell: (_effort(body, cell), cell)), tools)
 
 
-def mine_at(body: Body, book: Book, cell: Cell, tools: tuple[str, ...] | None = None) -> Skill[None]:
+def mine_at(body: Body, cell: Cell, tools: tuple[str, ...] | None = None) -> Skill[None]:
     """Mines a block that has been seen with the first of `tools` at hand, and collects what it drops."""
     if (block := body.memory.blocks.get(cell)) is None:
         raise SkillError(f"no block has been seen at {cell[0]} {cell[1]} {cell[2]}")
-    tools = book.tools_for(block) if tools is None else tools
-    wielding(book, (yield from check_inventory(body)), tools)  # fails before the walk, not after it
+    tools = body.book.tools_for(block) if tools is None else tools
+    wielding(body.book, (yield from check_inventory(body)), tools)  # fails before the walk, not after it
     try:
         yield from _stand_beside(body, cell)
-        taking_tool = wielding(book, (yield from check_inventory(body)), tools)
+        taking_tool = wielding(body.book, (yield from check_inventory(body)), tools)
         before = {stack.entity_id for stack in body.dropped_items()}
         yield from body.do(*taking_tool, action(ACTION_BREAK_BLOCK, **xyz(cell)))
     except SkillError:
@@ -46,9 +44,9 @@ def mine_at(body: Body, book: Book, cell: Cell, tools: tuple[str, ...] | None = 
             yield from _pick_up(body, stack.entity_id)
 
 
-def collect(body: Body, book: Book, item: str) -> Skill[None]:
+def collect(body: Body, item: str) -> Skill[None]:
     """Picks up every stack of `item` in sight."""
-    item = book.rules.items[item].name
+    item = body.book.rules.items[item].name
     if not (stacks := [each.entity_id for each in body.dropped_items() if each.item.item_id == item]):
         raise SkillError(f"no dropped {short(item)} is in sight")
     for entity_id in stacks:
@@ -63,19 +61,18 @@ def _effort(body: Body, cell: Cell) -> float:
 
 
 def _stand_beside(body: Body, cell: Cell) -> Skill[None]:
-    beside = list(body.memory.spots_around(cell, 1, range(-5, 3)))
-    walled_in = beside and not any(abs(x - cell[0]) + abs(z - cell[2]) == 1 for x, _, z in beside)
-    yield from go_to(body, cell, _BESIDE + 0.4 * bool(walled_in))
-    x, y, z = body.cell
-    if cell == (x, y - 1, z) and not body.memory.has_ground((x, y - 2, z), 1):
-        raise SkillError("will not dig away the block it stands on, not knowing what is below")
+    try:
+        yield from go_to(body, cell, _BESIDE)
+    except SkillError:  # it may be walled in
+        yield from go_to(body, cell, REACH)
 
 
 def _pick_up(body: Body, entity_id: int) -> Skill[None]:
     try:
         if _is_out_of_safe_reach(body, entity_id):
             stack = next(each for each in body.dropped_items() if each.entity_id == entity_id)
-            yield from go_to(body, cell_of((stack.x, stack.y, stack.z)), _PICK_UP_REACH)
+            with suppress(SkillError):  # on the way it may have come to rest
+                yield from go_to(body, cell_of((stack.x, stack.y, stack.z)), _PICK_UP_REACH)
         if _is_out_of_safe_reach(body, entity_id):
             raise SkillError("the item is not over any floor that has been seen")
         if any(each.entity_id == entity_id for each in body.dropped_items()):  # else merged, or gone

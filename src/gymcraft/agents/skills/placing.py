@@ -3,7 +3,6 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, short, xyz
-from gymcraft.agents.book import Book
 from gymcraft.agents.memory import Cell, centre, flat_distance
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import REACH, explore, go_to
@@ -13,11 +12,11 @@ _CLEARANCE = 1.1  # from the agent to a cell's middle along x or z: half of each
 _TRIES = 12
 
 
-def place(body: Body, book: Book, block: str, cell: Cell | None = None) -> Skill[Cell]:
+def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
     """Puts a block from the inventory in `cell`, or on free floor nearby. Returns where it stands."""
-    kind = book.rules.blocks[block]
+    kind = body.book.rules.blocks[block]
     inventory = yield from check_inventory(body)
-    if not inventory.counts[book.rules.items[kind.item].name]:
+    if not inventory.counts[body.book.rules.items[kind.item].name]:
         raise SkillError(f"cannot place {short(kind.name)}: missing 1 {short(kind.name)}")
     if cell is not None:
         yield from go_to(body, cell, REACH)

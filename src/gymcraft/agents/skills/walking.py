@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterable
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
-from gymcraft.agents.memory import Cell, Point, centre, flat_distance, underfoot
+from gymcraft.agents.memory import Cell, Point, cell_of, centre, flat_distance, underfoot
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
 
 REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
 _STOP_DISTANCE = 0.3
-_TRIES = 8
-_EDGE_COST = 3.0
+_TRIES = 5
+_EDGE_COST = 1.0
 _VIEW_SPACINGS = (3.0, 1.9)  # look coarsely everywhere before looking closely
 
 
 def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
-    """Walks until `cell` is in reach of the hands, and at most `within` blocks away horizontally.
+    """Walks until `cell` is in reach of the hands, and at most `within` blocks away horizontally, but not
+    underfoot.
 
     If no floor has been seen there, it goes as near as it can, and looks again.
     """
@@ -60,18 +61,18 @@ def _walking(spot: Cell) -> Action:
 
 
 def _is_near(feet: Point, cell: Cell, within: float) -> bool:
+    if cell_of(feet) == (cell[0], cell[1] + 1, cell[2]):  # it may be about to be mined
+        return False
     middle = centre(cell)
     return flat_distance(feet, middle) <= within and math.dist(eye_above(feet), middle) <= REACH
 
 
 def _best_spot(body: Body, cell: Cell, within: float, tried: set[Cell]) -> Cell | None:
-    # Not on top of it, in case it is about to be mined.
-    ruled_out = tried | {(cell[0], cell[1] + 1, cell[2])}
     around = body.memory.spots_around(cell, min(math.ceil(within), int(REACH)), range(-5, 3))
     near = [spot for spot in around if _is_near(underfoot(spot), cell, max(within - _STOP_DISTANCE, 0))]
-    if near := [spot for spot in near if spot not in ruled_out]:
+    if near := [spot for spot in near if spot not in tried]:
         return min(near, key=lambda spot: (_effort(body, spot), spot))
-    others = (spot for spot in body.memory.spots() if spot not in ruled_out)
+    others = (spot for spot in body.memory.spots() if spot not in tried)
     return min(others, key=lambda spot: (math.dist(spot, cell), _effort(body, spot), spot), default=None)
 
 
