@@ -1,6 +1,8 @@
 """What every environment behind the GymCraft protocol offers, over gRPC or in-process."""
 
+import contextlib
 import math
+import operator
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Mapping
@@ -85,6 +87,15 @@ def read_batch(batch: ActionBatch) -> tuple[list[tuple[str, Message]], float]:
     if math.isnan(seconds):
         raise BadInputError(f"timeout_seconds must be a number, not {timeout!r:.80}")
     return [read_action(action) for action in actions], seconds
+
+
+def read_seed(seed: int | None) -> int | None:
+    if seed is None:
+        return None
+    with contextlib.suppress(TypeError):
+        if -(2**31) <= (number := operator.index(seed)) < 2**31:
+            return number
+    raise BadInputError(f"seed must be a whole number from {-(2**31)} to {2**31 - 1}, not {seed!r:.80}")
 
 
 def _kind(value: object) -> str:

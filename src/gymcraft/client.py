@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import operator
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -17,7 +16,7 @@ from gymcraft._connection import (
     open_channel,
     step_deadline,
 )
-from gymcraft._env import ProtocolEnv, read_action, read_batch
+from gymcraft._env import ProtocolEnv, read_action, read_batch, read_seed
 from gymcraft._errors import BadInputError, unknown
 from gymcraft._info import Info, parse_object
 from gymcraft._spaces import OBSERVATIONS
@@ -71,7 +70,7 @@ class GymCraftEnv(ProtocolEnv):
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observation, Info]:
         request = ResetRequest(
-            session_id=self.session_id, seed=_wire_seed(seed), options=_wire_options(options)
+            session_id=self.session_id, seed=read_seed(seed), options=_wire_options(options)
         )
         response: ResetResponse = self._call("Reset", self.stub.Reset, request, self.deadlines.reset)
         return unpack_observation(response.observation), Info(response.info)
@@ -173,15 +172,6 @@ def _pack(action: ProtoMcAction, component_id: str, payload: Message) -> ProtoMc
     action.component_id = component_id
     action.payload.Pack(payload)
     return action
-
-
-def _wire_seed(seed: int | None) -> int | None:
-    if seed is None:
-        return None
-    with contextlib.suppress(TypeError):
-        if -(2**31) <= (number := operator.index(seed)) < 2**31:
-            return number
-    raise BadInputError(f"seed must be a whole number from {-(2**31)} to {2**31 - 1}, not {seed!r:.80}")
 
 
 def _wire_options(options: Mapping[str, Any] | None) -> str:

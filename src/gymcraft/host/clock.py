@@ -21,7 +21,7 @@ class Clock:
         """Runs the ticks that have come due since the last call."""
 
     def run(self, play: Play, most: int, is_wanted: Callable[[], bool]) -> int:
-        """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits any more."""
+        """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits."""
         passed = self._advance(play, most)
         while passed < most and play.level.agent.job.kind != IDLE and is_wanted():
             count_events(play.level.world, play.goal)

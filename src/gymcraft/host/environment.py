@@ -14,6 +14,7 @@ from gymcraft.host.observations import WRITERS
 from gymcraft.host.stage import Stage
 from gymcraft.tasks import Task
 from gymcraft.tasks.play import Play
+from gymcraft.world import snapshot
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
@@ -86,9 +87,11 @@ class Environment:
         return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
 
     def restore(self, data: bytes) -> tuple[View, str]:
-        play, notes = Play.restored(self.task, data)
-        self._stage, self._next_seed = Stage(play, self.uuid), notes["next_seed"]
-        return self._begin(*notes["last_action"])
+        with snapshot.reading():
+            play, notes = Play.restored(self.task, data)
+            (status, description), seed = notes["last_action"], int(notes["next_seed"])
+            self._stage, self._next_seed = Stage(play, self.uuid), seed
+        return self._begin(status, description)
 
     def _settings(self) -> dict[str, Any]:
         options = self._stage.play.options

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from gymcraft._env import ProtocolEnv, read_batch
+from gymcraft._env import ProtocolEnv, read_batch, read_seed
 from gymcraft._info import Info
 from gymcraft._spaces import OBSERVATIONS
-from gymcraft.client import _wire_seed
 from gymcraft.host.environment import Environment, View
 from gymcraft.tasks import Task, find_task
 from gymcraft.type_info import ActionBatch, Observation
@@ -28,7 +27,7 @@ class LocalEnv(ProtocolEnv):
     def reset(  # type: ignore[override]
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        view, info = self._environment.reset(_wire_seed(seed), options)
+        view, info = self._environment.reset(read_seed(seed), options)
         return _decode(view), Info(info)
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]

@@ -61,8 +61,8 @@ TASK = Task(
     prompt=(
         "Get raw iron. You start with empty hands in the middle of a 9x9 arena with a bedrock floor, which "
         "holds 4 oak logs, 5 stone and 1 iron ore. Collect logs, craft planks, sticks and a crafting table, "
-        "then a wooden pickaxe. Mine 3 stone with it, craft a stone pickaxe, mine the ore with that, and pick "
-        "up the raw iron. You lose if you leave the bedrock floor, or break the ore with a weaker tool."
+        "then a wooden pickaxe. Mine 3 stone with it, craft a stone pickaxe, mine the ore with that, and "
+        "pick up the raw iron. You lose if you leave the bedrock, or break the ore with a weaker tool."
     ),
     goal_item="minecraft:raw_iron",
     actions=(

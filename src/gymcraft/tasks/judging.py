@@ -54,6 +54,15 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     return rows
 
 
+def check_order(goal: GoalRows) -> None:
+    """Raises ValueError unless every operator of a stored goal comes after its operands."""
+    operands = 0
+    for row in goal.rows[: goal.count]:
+        operands += (row.op < Op.NOT) - (row.op >= Op.AND)
+        if operands != 0 if row.op >= Op.MILESTONE else operands < 1:
+            raise ValueError("its goal is out of order")
+
+
 def _subjects(term: Term, rules: Rules) -> frozenset[int]:
     if not term.subject:
         return frozenset()

@@ -51,8 +51,8 @@ TASK = Task(
     summary="Climb to a height by jumping and placing blocks underfoot.",
     prompt=(
         "Climb as high as you can, until the episode ends. Jump, wait until your feet are a whole block up "
-        "(three ticks in all), and place the block that you hold, stone unless it was changed, where they were. "
-        "Land before you jump again. Stay within 3 blocks of where you start, and do not run out of blocks."
+        "(three ticks in all), and place the block that you hold, stone unless it was changed, where they "
+        "were. Land before you jump again. Stay within 3 blocks of the start, and do not run out of blocks."
     ),
     actions=("noop", "jump", "set_block", "step_move"),
     observations=("self", "nearby_blocks", "world"),

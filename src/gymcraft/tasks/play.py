@@ -7,7 +7,7 @@ from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
 from gymcraft.tasks.building import absolute, build, scene_rows
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.judging import GoalRows, goal_rows, judge
+from gymcraft.tasks.judging import GoalRows, check_order, goal_rows, judge
 from gymcraft.tasks.options import PLAYER_SIM
 from gymcraft.tasks.task import Task
 from gymcraft.world import snapshot
@@ -77,12 +77,13 @@ class Play:
     def restored(cls, task: Task, data: bytes) -> tuple["Play", dict[str, Any]]:
         """The play of a snapshot, with the goal as it was then, and the snapshot's notes."""
         level, notes, arrays = snapshot.load(data)
-        if notes.get("task") != task.name:
-            raise BadInputError(f"this is a snapshot of {notes.get('task')}, not of {task.name}")
+        if notes["task"] != task.name:
+            raise BadInputError(f"this is a snapshot of {notes['task']}, not of {task.name}")
         play = cls(task, task.read_options(notes["options"]), level)
-        play.steps, play.facts = notes["steps"], notes["facts"]
+        play.steps, play.facts = int(notes["steps"]), dict(notes["facts"])
         play._verdicts = [(op, name) for op, name in notes["verdicts"]]
         snapshot.copy_fields(arrays["goal"], as_array(play.goal))
         snapshot.copy_fields(arrays["terms"], as_array(play.goal.rows))
         play.goal.count = len(arrays["terms"])
+        check_order(play.goal)
         return play, notes

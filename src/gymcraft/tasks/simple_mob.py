@@ -42,11 +42,12 @@ TASK = Task(
     summary="A fenced yard to try every action in. It has no goal.",
     prompt="You are in a fenced yard with a crafting table, chests and things to dig and climb. Look around.",
     actions=(
-        "noop", "step_move", "look_at", "move_to", "break_block", "set_block", "jump", "open_menu", "close_menu",
-        "move_menu_item", "pick_up_item", "drop_item", "update_interesting_blocks", "send_chat",
+        "noop", "step_move", "look_at", "move_to", "break_block", "set_block", "jump", "open_menu",
+        "close_menu", "move_menu_item", "pick_up_item", "drop_item", "update_interesting_blocks", "send_chat",
     ),
     observations=(
-        "self", "world", "nearby_entities", "nearby_blocks", "interesting_blocks", "nearby_items", "menu", "chat",
+        "self", "world", "nearby_entities", "nearby_blocks", "interesting_blocks", "nearby_items",
+        "menu", "chat",
     ),
     scene=lambda options: _YARD,
     goal=lambda options: (),

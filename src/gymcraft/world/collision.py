@@ -106,7 +106,7 @@ def _push(scratch: Scratch, axis: int, distance: float) -> float:
 
 @kernel
 def slide(scratch: Scratch, box: Box, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
-    """How far a box gets among the listed obstacles: vertically first, then the longer way, as in the game."""
+    """How far a box gets among the listed obstacles. As in the game: vertically, then the longer way."""
     low, high = scratch.mover.low, scratch.mover.high
     low[0], low[1], low[2], high[0], high[1], high[2] = box
     dy = _push(scratch, 1, dy)

@@ -28,14 +28,10 @@ from gymcraft.world.tables import AIR, EMPTY, NO_DIRECTION, SOLID, STEP_X, STEP_
 
 
 @kernel
-def _stroke(w: World, e: Entity, tool: Stack, state: int) -> float:
-    """The share of a block that one tick of digging breaks."""
-    block = w.tables.states[state].block
+def _strokes_needed(w: World, tool: Stack, block: int) -> float:
+    """With the feet on the ground and the head in the air."""
     rules = w.tables.tools[w.tables.items[tool.item].tool]
-    speed = (
-        rules.speed[block] * (1.0 if e.on_ground else 0.2) * (0.2 if e.water_depth > e.eye_height else 1.0)
-    )
-    return speed / w.tables.blocks[block].hardness / (30 if rules.harvests[block] else 100)
+    return 1 / (rules.speed[block] / w.tables.blocks[block].hardness / (30 if rules.harvests[block] else 100))
 
 
 @kernel
@@ -81,15 +77,14 @@ def dig(w: World, e: Entity) -> None:
     """One stroke at the block of the entity's job."""
     job, tool = e.job, w.containers[e.inventory].slots[MAIN_HAND]
     x, y, z = math.floor(job.x), math.floor(job.y), math.floor(job.z)
-    state = state_at(w, x, y, z)
-    if w.tables.states[state].block != job.target:
+    if w.tables.states[state_at(w, x, y, z)].block != job.target:
         finish(e, TARGET_GONE)
     elif not can_reach(e, x, y, z):
         finish(e, OUT_OF_REACH)
     else:
-        job.progress += _stroke(w, e, tool, state)
+        job.progress += (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
         job.strokes += 1
-        if job.progress >= 1 - 1e-9:
+        if job.progress / 25 >= _strokes_needed(w, tool, job.target):  # in 25ths, which add up exactly
             _break(w, e, tool, x, y, z)
             finish(e, DONE)
 

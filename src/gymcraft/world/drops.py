@@ -1,17 +1,14 @@
 """Dropped items: how they appear, fall, slide, float, merge and vanish."""
 
-import math
-
 from gymcraft.world.chance import jitter
 from gymcraft.world.collision import body_at, is_free
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import gaze, spawn
-from gymcraft.world.grid import flags_at
 from gymcraft.world.motion import floor_under, move
 from gymcraft.world.records import clear
 from gymcraft.world.stacks import alike, pour, stow
 from gymcraft.world.state import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
-from gymcraft.world.tables import CUBE, STEP_X, STEP_Y, STEP_Z, UP
+from gymcraft.world.tables import STEP_X, STEP_Y, STEP_Z, UP
 
 LIFETIME = 6000
 
@@ -59,20 +56,18 @@ def hand_back(w: World, e: Entity, stack: Stack) -> None:
 
 @kernel
 def _squeeze_out(w: World, item: Entity) -> None:
-    """Drifts through the block that an item is stuck in, towards its nearest open side."""
-    x, y, z = math.floor(item.x), math.floor(item.y + 0.125), math.floor(item.z)
-    way, nearest = UP, -1.0
-    for side in range(UP, 6):
-        dx, dy, dz = STEP_X[side], STEP_Y[side], STEP_Z[side]
-        nearness = dx * (item.x - x - 0.5) + dy * (item.y - y - 0.375) + dz * (item.z - z - 0.5)
-        if nearness > nearest and not flags_at(w, x + dx, y + dy, z + dz) & CUBE:
-            way, nearest = side, nearness
+    """Drifts through the blocks that an item is stuck in, towards the nearest open space or else upwards."""
+    way = UP
+    for attempt in range(60):
+        side, far = attempt % 5 + UP, (attempt // 5 + 1) * 0.1
+        x, y, z = item.x + far * STEP_X[side], item.y + far * STEP_Y[side], item.z + far * STEP_Z[side]
+        if is_free(w, body_at(item, x, y, z)):
+            way = side
+            break
     item.vx, item.vy, item.vz, item.on_ground = 0.0, 0.0, 0.0, False
-    item.x, item.y, item.z = (
-        item.x + 0.1 * STEP_X[way],
-        item.y + 0.1 * STEP_Y[way],
-        item.z + 0.1 * STEP_Z[way],
-    )
+    item.x += 0.1 * STEP_X[way]
+    item.y += 0.1 * STEP_Y[way]
+    item.z += 0.1 * STEP_Z[way]
 
 
 @kernel

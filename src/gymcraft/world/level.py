@@ -46,7 +46,7 @@ class Level:
         self.containers = (s.Container * s.MAX_CONTAINERS)()
         self._events = (s.Event * s.MAX_EVENTS)()
         self._scratch = s.Scratch()
-        parts = (self.entities, self.containers, self._events, self.tables, self._scratch)
+        parts: tuple[Any, ...] = (self.entities, self.containers, self._events, self.tables, self._scratch)
         header = s.Header(s.Area(*corner, *size))
         self.world = s.World(header, self.blocks.ctypes.data, *map(ctypes.addressof, parts))
         self.header = self.world.header

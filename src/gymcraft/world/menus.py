@@ -46,7 +46,7 @@ class Menu:
     def contents(self) -> list[Contents]:
         found: list[Contents] = []
         for container, slots, _ in self.layout.parts:
-            stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self._result()]  # type: ignore[arg-type]
+            stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self._result()]
             found += [stacks[slot] for slot in slots]
         return found
 

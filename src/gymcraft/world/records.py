@@ -61,12 +61,13 @@ def dtype_of(ctype: Any) -> np.dtype[Any]:
         return np.dtype((row.base, (ctype._length_, *row.shape)))
     if issubclass(ctype, Record):
         return np.dtype([(field[0], dtype_of(field[1])) for field in ctype._fields_], align=True)
-    return np.dtype(ctype)
+    plain: np.dtype[Any] = np.dtype(ctype)
+    return plain
 
 
 def as_array(data: Any) -> np.ndarray[Any, Any]:
     """A NumPy view of an array field, or of a record as an array of one."""
-    ctype = data._type_ if isinstance(data, ctypes.Array) else type(data)
+    ctype: Any = data._type_ if isinstance(data, ctypes.Array) else type(data)
     return np.frombuffer(data, dtype_of(ctype))
 
 

@@ -1,12 +1,12 @@
 """Saves a level whole, as a NumPy archive whose records carry their field names."""
 
+import contextlib
 import dataclasses
 import io
 import json
 import math
 import zipfile
-import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,6 @@ VERSION = 1
 MAX_BYTES = 256 << 20  # unpacked
 
 Array = np.ndarray[Any, Any]
-DAMAGE = (
-    KeyError,
-    IndexError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    zlib.error,
-)
 
 
 def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> bytes:
@@ -42,7 +31,7 @@ def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> byt
         **notes,
     }
     arrays: dict[str, Any] = {
-        "meta": np.frombuffer(json.dumps(meta, sort_keys=True).encode(), np.uint8),
+        "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
         "header": as_array(level.header),
         "blocks": level.blocks.transpose(0, 2, 1),
         "entities": as_array(level.entities)[: level.header.entity_count],
@@ -61,19 +50,25 @@ def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> byt
 
 
 def load(data: bytes) -> tuple[Level, dict[str, Any], dict[str, Array]]:
-    """A new level, with the notes and the arrays that were saved with it."""
+    """A new level, with the notes and the arrays that were saved with it. Call it within `reading`."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise BadInputError(f"a snapshot is the bytes that snapshot() returned, not {type(data).__name__}")
+    arrays = _read_archive(data)
+    meta = json.loads(arrays["meta"].tobytes())
+    if meta["version"] > VERSION:
+        raise BadInputError(f"this snapshot has format {meta['version']}; upgrade GymCraft to open it")
+    return _read_level(arrays, meta), meta, arrays
+
+
+@contextlib.contextmanager
+def reading() -> Iterator[None]:
+    """Names the snapshot as the cause of whatever goes wrong while it is taken apart."""
     try:
-        arrays = _read_archive(data)
-        meta = json.loads(arrays["meta"].tobytes())
-        if meta["version"] > VERSION:
-            raise BadInputError(f"this snapshot has format {meta['version']}; upgrade GymCraft to open it")
-        return _read_level(arrays, meta), meta, arrays
+        yield
     except BadInputError:
         raise
-    except (zipfile.BadZipFile, MemoryError, *DAMAGE) as error:
-        raise BadInputError(f"this is not a GymCraft snapshot, or it is damaged ({error})") from None
+    except Exception as error:
+        raise BadInputError(f"this is not a GymCraft snapshot, or it is damaged ({error})") from error
 
 
 def copy_fields(source: Array, target: Array) -> None:
@@ -118,7 +113,7 @@ def _check_indexes(level: Level, entity_count: int, container_count: int) -> Non
     """Kernels check no bounds, so the numbers that they use as indexes are checked here."""
     entities, containers = as_array(level.entities), as_array(level.containers)
     rules, header = level.rules, level.header
-    ranges = [
+    ranges: list[tuple[Any, Any, Any]] = [
         (level.blocks, 0, rules.state_count - 1),
         (header.entity_count, max(1, entity_count), entity_count),
         (header.container_count, container_count, container_count),

@@ -94,6 +94,7 @@ class Route(Record):
     waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
     length: I16
     next: I16
+    complete: bool  # the path leads all the way to the target
     goes_on: bool  # the path was longer than the waypoints can hold
     replans: I16
     legs: I16

@@ -34,7 +34,7 @@ DIRECTIONS = {"down": t.DOWN, "up": t.UP, "north": t.NORTH, "south": t.SOUTH, "w
 
 @functools.cache
 def vanilla_tables() -> t.Tables:
-    """The tables of the unmodded game, which all worlds share. Building them takes a second, hence the file."""
+    """The unmodded game's tables, which all worlds share. Building them takes a second, hence the file."""
     sources = [*sorted(PACKAGE.glob("rules/*.*")), Path(__file__), Path(t.__file__)]
     folder = cache_folder("tables", (path.read_bytes() for path in sources))
     file = folder and folder / "vanilla.bin"

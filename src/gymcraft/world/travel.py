@@ -1,4 +1,4 @@
-"""Turns a living entity's keys into one tick of walking, jumping, climbing or swimming, by the game's numbers."""
+"""Turns keys into one tick of walking, jumping, climbing or swimming, by the game's numbers."""
 
 import math
 

@@ -41,7 +41,7 @@ def has_arrived(e: Entity) -> bool:
 def plan(w: World, e: Entity) -> int:
     """Finds a route to the job's target. Returns DONE, or why there is none worth walking."""
     route = e.route
-    complete = find_path(w, e, MAX_NODES)
+    route.complete = find_path(w, e, MAX_NODES)
     first = route.waypoints[0]
     starts_here = first.x == math.floor(e.x) and first.z == math.floor(e.z) and e.on_ground
     route.next = int(starts_here and route.replans == 0)
@@ -49,7 +49,7 @@ def plan(w: World, e: Entity) -> int:
     route.planned_at, route.checked_changes = w.header.tick, w.header.block_changes
     if route.legs > MAX_LEGS:
         return FELL_SHORT
-    if complete:
+    if route.complete:
         return DONE
     if _distance(e, e.job.x, e.job.z) > w.tables.entities[e.type].follow_range:
         return TOO_FAR
@@ -123,8 +123,10 @@ def walk(w: World, e: Entity) -> int:
     if trouble != DONE or (at_end and route.goes_on):
         route.replans += trouble != DONE
         outcome = trouble if route.replans > MAX_REPLANS else plan(w, e)
+        if trouble != DONE and (outcome != DONE or not route.complete):
+            return trouble
         if outcome != DONE:
-            return trouble if trouble != DONE else outcome
+            return outcome
     distance = _follow(w, e)
     route.waited += 1
     if distance < route.nearest - 0.05:

@@ -1,4 +1,4 @@
-"""The lists of blocks, written as wire bytes by a kernel, which is many times faster than message by message."""
+"""The lists of blocks. A kernel writes their wire bytes, many times faster than Python adds messages."""
 
 import ctypes
 import functools
