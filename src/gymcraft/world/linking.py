@@ -7,6 +7,7 @@ small kernels is compiled many times over. This is the one place that leans on N
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import binding
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -15,6 +16,9 @@ from numba.core.typing import make_concrete_template
 
 
 class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout  # the passes over the whole module do all the rest
+
     def add_linking_library(self, library: Any) -> None:
         super().add_linking_library(library)
         if isinstance(library, _InnerLibrary):
@@ -26,6 +30,11 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
 class _InnerLibrary(_EntryLibrary):
     def finalize(self) -> None:
         self._finalized = True
+        self._bitcode = super()._get_module_for_linking().as_bitcode()  # a tenth of the modules' size
+        self._final_module = self._shared_module = None
+
+    def _get_module_for_linking(self) -> Any:
+        return binding.parse_bitcode(self._bitcode)
 
 
 class EntryCompiler(compiler.Compiler):  # type: ignore[misc]

@@ -1,0 +1,155 @@
+"""Measures the protocol's speed beside Crafter, and the cost of starting. Exits with 1 if a target is missed.
+
+    uv run --group bench python benchmarks/protocol.py
+"""
+
+import contextlib
+import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import psutil
+
+import gymcraft
+from gymcraft.llm import ActionDslParser, encode_action_batch
+
+ROUNDS = 7
+
+
+def batch(*lines):
+    return encode_action_batch(ActionDslParser().parse("\n".join(["```gymcraft-action", *lines, "```"])).batch)
+
+
+def stepper(env):
+    """Random one-tick moves in the yard, with all 8 observations filled: a menu, watched blocks and chat."""
+    rng = random.Random(0)
+    moves = itertools.cycle(
+        [batch(f"/step_move 1 0 {rng.uniform(-40, 40)} {str(rng.random() < 0.1).lower()}") for _ in range(997)]
+    )
+    env.reset(seed=0)
+    env.step(batch("/open_menu self", "/update_interesting_blocks add oak_log stone chest", "/send_chat hello"))
+    assert len(env.step(next(moves))[0]) == 1 + 8
+    return lambda: env.step(next(moves))
+
+
+def arena_reset():
+    env, seeds = gymcraft.make("iron_mining"), itertools.count()
+    return lambda: env.reset(seed=next(seeds), options={"shuffle": True})
+
+
+def crafter_calls():
+    import crafter
+
+    playing, resetting, rng = crafter.Env(seed=0), crafter.Env(seed=1), random.Random(0)
+    playing.reset()
+
+    def step():
+        """Returns the time that went into a reset, which is not held against its steps."""
+        if playing.step(rng.randrange(playing.action_space.n))[2]:
+            started = time.perf_counter()
+            playing.reset()
+            return time.perf_counter() - started
+        return None
+
+    return step, resetting.reset
+
+
+def serve_empty():
+    answer = {"Call": grpc.unary_unary_rpc_method_handler(lambda request, context: b"")}
+    server = grpc.server(ThreadPoolExecutor(9), [grpc.method_handlers_generic_handler("Empty", answer)])
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    print(json.dumps({"address": f"127.0.0.1:{port}"}), flush=True)
+    server.wait_for_termination()
+
+
+@contextlib.contextmanager
+def served(*arguments):
+    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as process:
+        try:
+            yield json.loads(process.stdout.readline())
+        finally:
+            process.kill()
+
+
+def rate(call, seconds):
+    count, started = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - started) < seconds:
+        result = call()
+        started += result if isinstance(result, float) else 0
+        count += 1
+    return count / elapsed
+
+
+def rates(calls):
+    """Calls per second. The contestants take turns, so that a busy moment hits them alike."""
+    for call in calls.values():
+        call()
+    rounds = [{name: rate(call, 1.0) for name, call in calls.items()} for _ in range(ROUNDS)]
+    return {name: statistics.median(each[name] for each in rounds) for name in calls}
+
+
+def whole_run(cache):
+    """The seconds and the peak megabytes of `gymcraft run iron_mining`, from start to exit."""
+    command = [sys.executable, "-m", "gymcraft", "run", "iron_mining"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, env={**os.environ, "GYMCRAFT_CACHE": cache}, **quiet)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.005)
+    assert process.returncode == 0
+    return time.perf_counter() - started, peak / 1e6
+
+
+def main():
+    with tempfile.TemporaryDirectory() as cache:
+        first, *later = (whole_run(cache) for _ in range(6))
+    crafter_step, crafter_reset = crafter_calls()
+    with (
+        served("-m", "gymcraft", "serve", "simple_mob", "--port", "0", "--json") as ours,
+        served(__file__, "empty") as empty,
+        gymcraft.GymCraftEnv(ours["envs"][0]["uuid"], ours["address"]) as remote,
+        grpc.insecure_channel(empty["address"]) as channel,
+    ):
+        empty_call = channel.unary_unary("/Empty/Call")
+        speed = rates(
+            {
+                "Crafter step": crafter_step,
+                "in-process step": stepper(gymcraft.make("simple_mob")),
+                "Crafter reset": crafter_reset,
+                "arena reset": arena_reset(),
+                "empty gRPC call": lambda: empty_call(b""),
+                "gRPC step": stepper(remote),
+            }
+        )
+    for name, value in speed.items():
+        print(f"{name:34}{value:10,.0f} a second{1e6 / value:12,.0f} µs")
+
+    at_least = [("in-process step", "Crafter step", 10), ("arena reset", "Crafter reset", 100), ("gRPC step", "empty gRPC call", 0.6)]
+    checks = [(f"{ours} / {peer}", speed[ours] / speed[peer], ">=", target) for ours, peer, target in at_least]
+    checks += [
+        ("first run, seconds", first[0], "<", 45),
+        ("later run, seconds", statistics.median(seconds for seconds, _ in later), "<", 2),
+        ("first run, MB", first[1], "<", 250),
+        ("later run, MB", max(memory for _, memory in later), "<", 250),
+    ]
+    missed = False
+    for name, value, sign, target in checks:
+        holds = value >= target if sign == ">=" else value < target
+        missed |= not holds
+        print(f"{name:34}{value:10.2f}   target {sign} {target:<6}{'ok' if holds else 'MISSED'}")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(serve_empty() if sys.argv[1:] == ["empty"] else main())
