@@ -57,7 +57,7 @@ class Body:
         self.book = book or vanilla_book()
         self.offered = frozenset(game.actions)
         self.memory = BlockMemory()
-        self.viewpoints: list[Point] = []  # where it has looked around from
+        self.viewpoints: set[Cell] = set()  # where it has looked around from
         self.abandoned_items: set[int] = set()
         self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
         self._see(game.observation)
@@ -117,8 +117,7 @@ class Body:
         self.observation = observation
         vars(self).pop("inventory", None)
         self.memory.observe(observation)
-        if not self.viewpoints or cell_of(self.viewpoints[-1]) != self.cell:
-            self.viewpoints.append(self.feet)
+        self.viewpoints.add(self.cell)
 
 
 def eye_above(feet: Point) -> Point:

@@ -14,7 +14,7 @@ CONTROLS = {
     ":clear": "forget the commands typed since the last step",
     ":quit": "end the episode",
 }
-_HOW = "Type /commands, one a line; an empty line runs them. Also: " + " ".join(CONTROLS)
+_HOW = "Type /commands, one a line; an empty line runs them.\nAlso: " + " ".join(CONTROLS)
 _SECTION = re.compile(r"\n(?!- |menu_)")
 _WORTH_REPEATING = ("self", "entities", "interesting_blocks", "items", "menu", "task_state")
 

@@ -29,10 +29,10 @@ def _gymcraft(
     if version:
         from importlib import metadata
 
-        print("gymcraft", metadata.version("gymcraft"))
+        print("gymcraft", metadata.version("gymcraft"), flush=True)
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        print(context.get_help(), flush=True)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

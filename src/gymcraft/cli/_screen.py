@@ -17,12 +17,13 @@ class Screen:
     def __init__(self) -> None:
         self._console = Console(soft_wrap=True)
         unicode = self._console.encoding.startswith("utf") and not self._console.legacy_windows
+        self.width = self._console.width
         self.marks = _FANCY if unicode else _PLAIN
 
     def line(self, *spans: Span, lead: tuple[Span, ...] = ()) -> None:
         """`lead` stands before the first line, and further ones are indented to clear it."""
         margin, text = _text(lead), _text(spans)
-        room = max(self._console.width - margin.cell_len, 10)
+        room = max(self.width - margin.cell_len, 10)
         for part in text.wrap(self._console, room, overflow="fold") if sys.stdout.isatty() else text.split():
             part.rstrip()
             self._console.print(margin + part)

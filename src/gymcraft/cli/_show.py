@@ -25,6 +25,7 @@ class EpisodeView:
     def __init__(self, screen: Screen, summary: str) -> None:
         self._screen, self._summary = screen, summary
         self._marks = screen.marks
+        self._command_width = 24 if screen.width >= 80 else 1
         self._heading = "", ""
 
     def __call__(self, record: Record) -> None:
@@ -48,7 +49,9 @@ class EpisodeView:
 
     def _explain(self, step: Step) -> None:
         if step.doing and (step.doing, step.why) != self._heading:
-            why = step.why.replace(" > ", f" {self._marks['arrow']} ")
+            links = step.why.split(" > ")
+            links[1:-1] = ["..."] if len(links) > 3 else links[1:-1]
+            why = f" {self._marks['arrow']} ".join(links)
             self._screen.line((step.doing, "bold cyan"), (f"  {why}", "dim"))
         elif not step.doing and (thought := " ".join((step.text if step.error else step.why).split())):
             cut = thought if len(thought) <= _MAX_THOUGHT else thought[:_MAX_THOUGHT] + "..."
@@ -80,7 +83,11 @@ class EpisodeView:
         if "item_id" in details and details["item_id"] not in outcome:
             outcome += f": {details.get('count', 1)} {details['item_id']}"
         lead = self._lead(number, *(("done", "green") if done else ("failed", "red")))
-        self._screen.line(f"{_short(command)}  ", (_short(outcome), "dim" if done else "red"), lead=lead)
+        self._screen.line(
+            f"{_short(command):{self._command_width}}  ",
+            (_short(outcome), "dim" if done else "red"),
+            lead=lead,
+        )
 
     def _lead(self, number: str, mark: str, style: str) -> tuple[Span, ...]:
         return (f"{number:>4} ", "dim"), (self._marks[mark].rjust(len(self._marks["done"])), style), " "

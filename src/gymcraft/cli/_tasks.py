@@ -19,7 +19,7 @@ def tasks(
             | {"options": {option.name: option.default for option in task.options}}
             for task in TASKS.values()
         ]
-        print(json.dumps({"tasks": rows}))
+        print(json.dumps({"tasks": rows}), flush=True)
         return
     screen = Screen()
     everywhere = [

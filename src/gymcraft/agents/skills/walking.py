@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import product
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
 from gymcraft.agents.memory import Cell, Point, cell_of, centre, flat_distance, underfoot
@@ -11,7 +12,7 @@ REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
 _STOP_DISTANCE = 0.3
 _TRIES = 5
 _EDGE_COST = 1.0
-_VIEW_SPACINGS = (3.0, 1.9)  # look coarsely everywhere before looking closely
+_VIEW_SPACINGS = (3, 2)  # look coarsely everywhere before looking closely
 
 
 def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
@@ -37,14 +38,15 @@ def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
 
 def explore(body: Body) -> Skill[bool]:
     """Walks to the nearest known floor that it has not looked around from. False if there is none."""
-    spots = sorted(body.memory.spots(), key=lambda spot: (_effort(body, spot), spot))
     for spacing in _VIEW_SPACINGS:
-        for spot in spots:
-            goal = underfoot(spot)
-            if all(math.dist(goal, seen) >= spacing for seen in reversed(body.viewpoints)):
-                body.viewpoints.append(goal)  # also if it proves to be out of reach
-                yield from body.attempt(_walking(spot))
-                return True
+        across = range(1 - spacing, spacing)
+        offsets = list(product(across, (-1, 0, 1), across))
+        covered = {(x + dx, y + dy, z + dz) for x, y, z in body.viewpoints for dx, dy, dz in offsets}
+        if spots := [spot for spot in body.memory.spots() if spot not in covered]:
+            spot = min(spots, key=lambda spot: (_effort(body, spot), spot))
+            body.viewpoints.add(spot)  # also if it proves to be out of reach
+            yield from body.attempt(_walking(spot))
+            return True
     return False
 
 
@@ -53,7 +55,7 @@ def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
     if ACTION_UPDATE_INTERESTING_BLOCKS in body.offered and (names := list(blocks)):
         # One id that the server's version lacks fails them all; the general scan is left then.
         yield from body.attempt(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=names))
-        body.viewpoints = [body.feet]
+        body.viewpoints = {body.cell}
 
 
 def _walking(spot: Cell) -> Action:
