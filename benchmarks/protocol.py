@@ -1,6 +1,6 @@
 """Measures the protocol's speed beside Crafter, and the cost of starting. Exits with 1 if a target is missed.
 
-    uv run --group bench python benchmarks/protocol.py
+uv run --group bench python benchmarks/protocol.py
 """
 
 import contextlib
@@ -21,21 +21,28 @@ import psutil
 import gymcraft
 from gymcraft.llm import ActionDslParser, encode_action_batch
 
-ROUNDS = 7
+ROUNDS, ROUND_SECONDS = 60, 0.1
 
 
 def batch(*lines):
-    return encode_action_batch(ActionDslParser().parse("\n".join(["```gymcraft-action", *lines, "```"])).batch)
+    return encode_action_batch(
+        ActionDslParser().parse("\n".join(["```gymcraft-action", *lines, "```"])).batch
+    )
 
 
 def stepper(env):
     """Random one-tick moves in the yard, with all 8 observations filled: a menu, watched blocks and chat."""
     rng = random.Random(0)
     moves = itertools.cycle(
-        [batch(f"/step_move 1 0 {rng.uniform(-40, 40)} {str(rng.random() < 0.1).lower()}") for _ in range(997)]
+        [
+            batch(f"/step_move 1 0 {rng.uniform(-40, 40)} {str(rng.random() < 0.1).lower()}")
+            for _ in range(997)
+        ]
     )
     env.reset(seed=0)
-    env.step(batch("/open_menu self", "/update_interesting_blocks add oak_log stone chest", "/send_chat hello"))
+    env.step(
+        batch("/open_menu self", "/update_interesting_blocks add oak_log stone chest", "/send_chat hello")
+    )
     assert len(env.step(next(moves))[0]) == 1 + 8
     return lambda: env.step(next(moves))
 
@@ -80,21 +87,20 @@ def served(*arguments):
             process.kill()
 
 
-def rate(call, seconds):
+def rate(call):
     count, started = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < seconds:
+    while (elapsed := time.perf_counter() - started) < ROUND_SECONDS:
         result = call()
         started += result if isinstance(result, float) else 0
         count += 1
     return count / elapsed
 
 
-def rates(calls):
-    """Calls per second. The contestants take turns, so that a busy moment hits them alike."""
-    for call in calls.values():
-        call()
-    rounds = [{name: rate(call, 1.0) for name, call in calls.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(each[name] for each in rounds) for name in calls}
+def race(ours, peer):
+    """Calls per second of each, and their ratio. They take short turns, so that a busy moment hits both."""
+    ours(), peer()
+    rounds = [(rate(ours), rate(peer)) for _ in range(ROUNDS)]
+    return *map(statistics.median, zip(*rounds, strict=True)), statistics.median(a / b for a, b in rounds)
 
 
 def whole_run(cache):
@@ -122,21 +128,15 @@ def main():
         grpc.insecure_channel(empty["address"]) as channel,
     ):
         empty_call = channel.unary_unary("/Empty/Call")
-        speed = rates(
-            {
-                "Crafter step": crafter_step,
-                "in-process step": stepper(gymcraft.make("simple_mob")),
-                "Crafter reset": crafter_reset,
-                "arena reset": arena_reset(),
-                "empty gRPC call": lambda: empty_call(b""),
-                "gRPC step": stepper(remote),
-            }
-        )
-    for name, value in speed.items():
-        print(f"{name:34}{value:10,.0f} a second{1e6 / value:12,.0f} µs")
+        races = [
+            ("in-process step / Crafter step", race(stepper(gymcraft.make("simple_mob")), crafter_step), 10),
+            ("arena reset / Crafter reset", race(arena_reset(), crafter_reset), 100),
+            ("gRPC step / empty gRPC call", race(stepper(remote), lambda: empty_call(b"")), 0.6),
+        ]
+    for name, (ours, peer, _), _ in races:
+        print(f"{name:34}{ours:10,.0f} /{peer:8,.1f} a second")
 
-    at_least = [("in-process step", "Crafter step", 10), ("arena reset", "Crafter reset", 100), ("gRPC step", "empty gRPC call", 0.6)]
-    checks = [(f"{ours} / {peer}", speed[ours] / speed[peer], ">=", target) for ours, peer, target in at_least]
+    checks = [(name, ratio, ">=", target) for name, (_, _, ratio), target in races]
     checks += [
         ("first run, seconds", first[0], "<", 45),
         ("later run, seconds", statistics.median(seconds for seconds, _ in later), "<", 2),

@@ -8,6 +8,9 @@ import grpc
 
 from gymcraft._errors import BadInputError, GymCraftError
 
+# Bandwidth probes, statistics and retry buffers cost time in every call, and small messages need none.
+LEAN_CALLS = (("grpc.http2.bdp_probe", 0), ("grpc.enable_channelz", 0), ("grpc.enable_retries", 0))
+
 _HOST_AND_PORT = re.compile(r"(?P<host>[\w.-]+|\[[0-9A-Za-z:.%]+\]):(?P<port>[0-9]{1,5})")
 _GRPC_TARGET = re.compile(r"(dns|ipv4|ipv6|unix|unix-abstract|vsock):[^\x00-\x1f]+")
 _LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|\[::1\]", re.IGNORECASE)
@@ -68,7 +71,7 @@ class RefusedInputError(ServerError, BadInputError):
 
 def open_channel(address: str) -> grpc.Channel:
     # A connection of its own, so that the server sees it drop and a past failure does not delay it.
-    options = [("grpc.use_local_subchannel_pool", 1)]
+    options = [("grpc.use_local_subchannel_pool", 1), *LEAN_CALLS]
     target = address.strip() if isinstance(address, str) else ""
     if (found := _HOST_AND_PORT.fullmatch(target)) and 0 < int(found["port"]) < 65536:
         if _LOOPBACK.fullmatch(found["host"]):

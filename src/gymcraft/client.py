@@ -170,7 +170,9 @@ def unpack_observation(raw_observation: ProtoMcObservation) -> Observation:
 
 def _pack(action: ProtoMcAction, component_id: str, payload: Message) -> ProtoMcAction:
     action.component_id = component_id
-    action.payload.Pack(payload)
+    packed = action.payload
+    packed.type_url = f"type.googleapis.com/{payload.DESCRIPTOR.full_name}"
+    packed.value = payload.SerializeToString()
     return action
 
 

@@ -7,7 +7,7 @@ from support.playground import Player, playground, task_in
 
 from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUpdateInterestingBlocks
 from gymcraft.host.local import LocalEnv
-from gymcraft.tasks.scene import Drop, Fill, Spawn, meadow
+from gymcraft.tasks.scene import Drop, Fill, Give, Spawn, meadow
 
 SIDES = [(0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (-1, 0, 0), (1, 0, 0)]
 
@@ -82,6 +82,16 @@ def test_entities_and_items_within_sixteen_blocks_are_listed():
     assert (egg.item.item_id, egg.item.count, egg.item.nbt, egg.x) == ("minecraft:egg", 2, "", 16.5)
     assert zombie.distance == egg.distance == pytest.approx(16 * math.sqrt(2))
     assert len({zombie.uuid, egg.uuid, player.me.uuid}) == 3
+
+
+def test_a_dropped_tool_shows_its_wear():
+    player = playground(Give("iron_shovel", 1, 0), Drop("egg", 1, (3, 0, 0)))
+    player.do("/break_block 1 -1 0", "/drop_item 0")
+    assert [(drop.uuid[-13:], drop.item.nbt) for drop in player.drops] == [
+        ("-000000000002", ""),
+        ("-000000000003", ""),
+        ("-000000000004", '{"minecraft:damage":1}'),
+    ]
 
 
 def test_looking():

@@ -132,7 +132,10 @@ def test_copies_are_separate_worlds(server):
 
 def test_a_killed_client_is_replaced_at_once(server, stub):
     uuid = server.envs[0].uuid
-    program = "import sys, gymcraft; e = gymcraft.GymCraftEnv(*sys.argv[1:]); print(e.session_id, flush=True); input()"
+    program = """if True:
+        import sys, gymcraft
+        env = gymcraft.GymCraftEnv(*sys.argv[1:])
+        input(env.session_id + "\\n")"""
     command = [sys.executable, "-c", program, uuid, server.address]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as client:
         old = client.stdout.readline().strip()

@@ -10,9 +10,10 @@ from gymcraft.tasks.scene import Fill, Scene
 from gymcraft.world.state import Keys
 from gymcraft.world.ticking import advance
 
-SCENES = (
-    "walk sprint jump sprint_jump fall wall slab_step jump_up_block ice sink_and_swim_up ladder sneak_edge"
-).split()
+SCENES = [
+    "walk", "sprint", "jump", "sprint_jump", "fall", "wall", "slab_step", "jump_up_block", "ice",
+    "sink_and_swim_up", "ladder", "sneak_edge",
+]  # fmt: skip
 FLOOR = Fill("stone", (-3, -1, -3), (3, -1, 24))
 
 

@@ -16,7 +16,7 @@ SEEDS = range(int(os.environ.get("GYMCRAFT_TEST_SEEDS", "25")))
 
 # What each item is worth in sticks, so that a craft neither gains nor loses.
 WORTH = {
-    "oak_log": 8,
+    "oak_wood": 8,
     "oak_planks": 2,
     "stick": 1,
     "crafting_table": 8,
@@ -24,10 +24,11 @@ WORTH = {
     "oak_pressure_plate": 4,
 }
 OTHERS = ("iron_helmet", "ender_pearl", "apple")
-CLUTTER = (
-    "stone stone stone oak_slab oak_stairs oak_fence cobblestone_wall ladder water ice oak_trapdoor glass_pane "
-    "oak_door chest cauldron snow white_carpet soul_sand honey_block slime_block cobweb scaffolding anvil vine"
-).split()
+CLUTTER = [
+    "stone", "stone", "stone", "oak_slab", "oak_stairs", "oak_fence", "cobblestone_wall", "ladder", "water",
+    "ice", "oak_trapdoor", "glass_pane", "oak_door", "chest", "cauldron", "snow", "white_carpet", "soul_sand",
+    "honey_block", "slime_block", "cobweb", "scaffolding", "anvil", "vine",
+]  # fmt: skip
 
 
 def census(player):
@@ -52,7 +53,7 @@ def shuffle_items(player, rng):
             rng.choice([1, 1, 7, 64]),
             rng.choice([1, 1, 9]),
         )
-        for _ in range(3)
+        for _ in range(rng.choice([1, 1, 3]))
     ]
     choices = [player.moves(*moves)] * 12 + [["/open_menu self"]] * 2
     choices += [["/open_menu block 1 0 0"], [f"/drop_item {rng.randrange(36)} {rng.randint(1, 70)}"]]
@@ -64,7 +65,7 @@ def shuffle_items(player, rng):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_item_is_created_or_lost(seed):
     rng = random.Random(seed)
-    kinds = ["oak_log", "oak_planks"] * 2 + list(OTHERS)
+    kinds = ["oak_wood", "oak_planks"] * 2 + list(OTHERS)
 
     def stack():
         item = rng.choice(kinds)
@@ -101,15 +102,15 @@ def overlaps(player):
 
 def roam(player, rng):
     x, y, z = (math.floor(at) + rng.randint(-2, 2) for at in player.place)
-    block = random_state(rng)
-    return rng.choice([
-        [f"/move_to {rng.uniform(-7, 7)} {rng.randint(-1, 3)} {rng.uniform(-7, 7)} {rng.choice([0, 0.3, 1.5])}"],
-        [f"/step_move {rng.uniform(-1, 1)} {rng.uniform(-1, 1)} {rng.uniform(-30, 30)} {rng.choice(['true', 'false'])}"] * rng.randint(1, 15),
-        [f"/set_block {x} {y} {z} {block}"],
-        [f"/set_block {x} {y} {z} {block}"],
+    far = f"{rng.uniform(-7, 7)} {rng.randint(-1, 3)} {rng.uniform(-7, 7)}"
+    keys = f"{rng.uniform(-1, 1)} {rng.uniform(-1, 1)} {rng.uniform(-30, 30)} {rng.choice(['true', 'false'])}"
+    choices = [
+        [f"/move_to {far} {rng.choice([0, 0.3, 1.5])}"],
+        [f"/step_move {keys}"] * rng.randint(1, 15),
         [f"/break_block {x} {y} {z}"],
         [f"/pick_up_item {rng.choice(player.drops).entity_id if player.drops else 9}"],
-    ])  # fmt: skip
+    ]
+    return rng.choice(choices + [[f"/set_block {x} {y} {z} {random_state(rng)}"]] * 2)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

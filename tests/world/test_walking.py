@@ -16,29 +16,58 @@ TOWER = Fill("stone", (-1, 0, 4), (1, 5, 6))
 WAYS = {
     "around a wall": ([wall(3), Fill("air", (7, 0, 3), (7, 1, 3))], (0.5, 0, 6.5)),
     "over a block": ([wall(3, height=1)], (0.5, 0, 6.5)),
-    "through an open gate": ([wall(3, "oak_fence", 1), Fill("oak_fence_gate[open=true]", (-5, 0, 3))], (0.5, 0, 6.5)),
-    "over a fence, from a block": ([wall(3, "oak_fence", 1), Fill("stone", (4, 0, 2))], (0.5, 0, 6.5)),
-    "through an open door": (
-        [wall(3), *(Fill(f"oak_door[open=true,half={half}]", (2, y, 3)) for y, half in enumerate(["lower", "upper"]))],
+    "through an open gate": (
+        [wall(3, "oak_fence", 1), Fill("oak_fence_gate[open=true]", (-5, 0, 3))],
         (0.5, 0, 6.5),
     ),
-    "up stairs": ([TOWER, *(Fill("oak_stairs[facing=west]", (7 - y, y, 5)) for y in range(6))], (0.5, 6, 5.5)),
-    "up slabs": ([Fill("stone_slab", (0, 0, 2)), Fill("stone", (0, 0, 3)), Fill("stone_slab", (0, 1, 4))], (0.5, 1.5, 4.5)),
+    "over a fence, from a block": ([wall(3, "oak_fence", 1), Fill("stone", (4, 0, 2))], (0.5, 0, 6.5)),
+    "through an open door": (
+        [
+            wall(3),
+            *(
+                Fill(f"oak_door[open=true,half={half}]", (2, y, 3))
+                for y, half in enumerate(["lower", "upper"])
+            ),
+        ],
+        (0.5, 0, 6.5),
+    ),
+    "up stairs": (
+        [TOWER, *(Fill("oak_stairs[facing=west]", (7 - y, y, 5)) for y in range(6))],
+        (0.5, 6, 5.5),
+    ),
+    "up slabs": (
+        [Fill("stone_slab", (0, 0, 2)), Fill("stone", (0, 0, 3)), Fill("stone_slab", (0, 1, 4))],
+        (0.5, 1.5, 4.5),
+    ),
     "up a ladder": ([TOWER, Fill("ladder[facing=north]", (1, 0, 3), (1, 5, 3))], (0.5, 6, 5.5)),
     "down a ladder": (
-        [Fill("air", (3, -3, 0), (7, -1, 0)), Fill("stone", (4, -1, 0), (7, 1, 0)), Fill("ladder[facing=east]", (3, -3, 0), (3, -1, 0))],
+        [
+            Fill("air", (3, -3, 0), (7, -1, 0)),
+            Fill("stone", (4, -1, 0), (7, 1, 0)),
+            Fill("ladder[facing=east]", (3, -3, 0), (3, -1, 0)),
+        ],
         (7.5, -3, 0.5),
     ),
     "across a river": ([Fill("water", (-9, -3, 2), (9, -1, 6))], (0.5, 0, 8.5)),
-    "under a wall, diving": ([Fill("water", (-9, -3, 2), (9, -1, 6)), wall(4), Fill("stone", (-9, -1, 4), (9, -1, 4))], (0.5, 0, 8.5)),
+    "under a wall, diving": (
+        [Fill("water", (-9, -3, 2), (9, -1, 6)), wall(4), Fill("stone", (-9, -1, 4), (9, -1, 4))],
+        (0.5, 0, 8.5),
+    ),
     "up a column of water": ([TOWER, Fill("water", (0, 0, 3), (0, 5, 3))], (0.5, 6, 5.5)),
-    "on ice": ([Fill("blue_ice", (-9, -1, -9), (9, -1, 9)), wall(3), Fill("air", (7, 0, 3), (7, 1, 3))], (0.5, 0, 6.5)),
+    "on ice": (
+        [Fill("blue_ice", (-9, -1, -9), (9, -1, 9)), wall(3), Fill("air", (7, 0, 3), (7, 1, 3))],
+        (0.5, 0, 6.5),
+    ),
     "around lava": ([Fill("lava", (-9, -1, 3), (6, -1, 4))], (0.5, 0, 6.5)),
     "along a long maze": (
-        [part for z in range(2, 9, 2) for part in (wall(z), Fill("air", (9 if z % 4 else -9, 0, z), (9 if z % 4 else -9, 1, z)))],
+        [
+            part
+            for z in range(2, 9, 2)
+            for part in (wall(z), Fill("air", (9 if z % 4 else -9, 0, z), (9 if z % 4 else -9, 1, z)))
+        ],
         (0.5, 0, 9.5),
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("way", WAYS)

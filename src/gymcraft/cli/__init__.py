@@ -1,5 +1,7 @@
 """The `gymcraft` command. Each subcommand imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -36,6 +38,9 @@ def _gymcraft(
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # The imports make many objects that all stay, and looking through them would slow a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     never_fail_to_encode()
     sys.exit(_exit_code(arguments))
 

@@ -82,7 +82,7 @@ class Batch:
 
     def _start(self, component_id: str, payload: Message | None) -> Done | Started:
         stage = self._stage
-        if not self._is_wanted():
+        if self._elapsed and not self._is_wanted():
             raise _InterruptedError("the client has gone")
         if stage.agent.health <= 0:
             raise ActionError(_DEAD)

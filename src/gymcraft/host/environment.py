@@ -1,12 +1,15 @@
 """One environment of the protocol: its resets, steps and observations, whatever carries them."""
 
-import json
+import functools
 import random
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import orjson
+
 from gymcraft import _spaces
+from gymcraft._wire import whole
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.host.batch import Batch, Request
 from gymcraft.host.clock import Clock
@@ -17,13 +20,12 @@ from gymcraft.tasks.play import Play
 from gymcraft.world import snapshot
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
-_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
 class View(NamedTuple):
-    """An observation: its header, and each component's message as wire bytes."""
+    """An observation as wire bytes: its header, and each component's message."""
 
-    header: ProtoObservationHeader
+    header: bytes
     components: list[tuple[str, bytes]]
 
 
@@ -56,7 +58,7 @@ class Environment:
                 component["spaces"]["blocks"]["max_length"] = self.task.sight.max_blocks
         return space
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[View, str]:
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[View, bytes]:
         """Without a seed, the episode gets the next one of a series that the last seed began."""
         chosen, play = self.task.read_options(options), self._stage.play
         if chosen != play.options:
@@ -70,14 +72,14 @@ class Environment:
 
     def step(
         self, requests: Sequence[Request], timeout: float, is_wanted: Callable[[], bool] = lambda: True
-    ) -> tuple[View, float, bool, bool, str]:
+    ) -> tuple[View, float, bool, bool, bytes]:
         self.catch_up()
         stage = self._stage
         state = Batch(stage, self._clock, timeout, is_wanted).run(requests)
         stage.menus.close_if_invalid()
         reward, terminated, truncated = stage.play.end_step()
         self._last_action = state["status"].upper(), state["description"]
-        info = self._info_start + _encode({**self.task.progress(stage.play), "action_state": state})[1:]
+        info = self._info_start + orjson.dumps({**self.task.progress(stage.play), "action_state": state})[1:]
         return self._observe(), reward, terminated, truncated, info
 
     def catch_up(self) -> None:
@@ -86,7 +88,7 @@ class Environment:
     def snapshot(self) -> bytes:
         return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
 
-    def restore(self, data: bytes) -> tuple[View, str]:
+    def restore(self, data: bytes) -> tuple[View, bytes]:
         with snapshot.reading():
             play, notes = Play.restored(self.task, data)
             (status, description), seed = notes["last_action"], int(notes["next_seed"])
@@ -98,23 +100,25 @@ class Environment:
         switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
         return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
 
-    def _begin(self, status: str, description: str) -> tuple[View, str]:
+    def _begin(self, status: str, description: str) -> tuple[View, bytes]:
         play = self._stage.play
         self._clock.restart()
         self._last_action = status, description
         # The facts are the longer part of each step's info, so they are encoded only once.
-        self._info_start = _encode(play.facts)[:-1] + ("," if play.facts else "")
-        return self._observe(), self._info_start + _encode({**self.task.progress(play), **self._settings()})[
-            1:
-        ]
+        self._info_start = orjson.dumps(play.facts)[:-1] + b"," * bool(play.facts)
+        return self._observe(), self._info_start + orjson.dumps(
+            {**self.task.progress(play), **self._settings()}
+        )[1:]
 
     def _observe(self) -> View:
-        stage, (status, description) = self._stage, self._last_action
-        header = ProtoObservationHeader(
-            schema_version=1,
-            game_tick=stage.level.header.tick,
-            agent_id=self.uuid,
-            last_action_status=status,
-            last_action_description=description,
-        )
-        return View(header, [(name, write(stage)) for name, write in self._writers])
+        stage = self._stage
+        tick = whole(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, stage.level.header.tick)
+        components = [(name, write(stage)) for name, write in self._writers]
+        return View(tick + _header(self.uuid, *self._last_action), components)
+
+
+@functools.lru_cache(maxsize=1024)
+def _header(agent_id: str, status: str, description: str) -> bytes:
+    return ProtoObservationHeader(
+        schema_version=1, agent_id=agent_id, last_action_status=status, last_action_description=description
+    ).SerializeToString()

@@ -9,10 +9,11 @@ from typing import NamedTuple, Self
 
 import grpc
 
+from gymcraft._connection import LEAN_CALLS
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.host.clock import Clock, RealClock
 from gymcraft.host.environment import Environment
-from gymcraft.host.service import Service
+from gymcraft.host.service import SERVICE, Service
 from gymcraft.host.sessions import Sessions
 from gymcraft.tasks import find_task
 from gymcraft.world.compiling import compile_all
@@ -20,6 +21,7 @@ from gymcraft.world.compiling import compile_all
 MAX_ENVIRONMENTS = 1024
 _CHORE_SECONDS = 2.0
 _GRPC_OPTIONS = (
+    *LEAN_CALLS,
     ("grpc.so_reuseport", 0),
     # Pings find the connections of machines that vanished without closing them.
     ("grpc.keepalive_time_ms", 30_000),
@@ -63,7 +65,8 @@ class Server:
 
         # In real time each environment's step holds a thread while it waits.
         self._threads = ThreadPoolExecutor(len(environments) + 8, "gymcraft-call")
-        self._grpc = grpc.server(self._threads, [Service(self._sessions).handler()], options=_GRPC_OPTIONS)
+        self._grpc = grpc.server(self._threads, options=_GRPC_OPTIONS)
+        self._grpc.add_registered_method_handlers(SERVICE, Service(self._sessions).methods())
         host = f"[{host}]" if ":" in host else host
         try:
             self._sessions.port = self._grpc.add_insecure_port(f"{host}:{port}")

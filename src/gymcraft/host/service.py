@@ -1,5 +1,6 @@
 """The four calls of GymEnvService. Observations go out as the bytes that they were written as."""
 
+import functools
 import json
 from collections.abc import Callable
 from typing import Any
@@ -10,34 +11,29 @@ from google.protobuf.message import DecodeError, Message
 from gymcraft._actions import ACTIONS
 from gymcraft._errors import BadInputError
 from gymcraft._spaces import OBSERVATIONS
+from gymcraft._wire import Packer, field, whole
 from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.rpc import env_service_pb2 as rpc
 from gymcraft.host.batch import Request
 from gymcraft.host.environment import View
 from gymcraft.host.sessions import RefusedError, Sessions, unknown_session
-from gymcraft.host.wire import field
 
-_KEYS = {name: field(1, name.encode()) for name in OBSERVATIONS}
-_TYPES = {
-    name: field(1, f"type.googleapis.com/{message.DESCRIPTOR.full_name}".encode())
-    for name, message in OBSERVATIONS.items()
-}
+SERVICE = rpc.DESCRIPTOR.services_by_name["GymEnvService"].full_name
+_PAYLOADS = {spec.message.DESCRIPTOR.full_name: spec.message.FromString for spec in ACTIONS.values()}
+_REWARD = Packer(rpc.StepResponse, "reward")
 
 
 class Service:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions = sessions
 
-    def handler(self) -> grpc.GenericRpcHandler:
-        methods = {
+    def methods(self) -> dict[str, Any]:
+        return {
             "Connect": _method(self._connect, rpc.ConnectRequest),
             "Reset": _method(self._reset, rpc.ResetRequest),
             "Step": _method(self._step, rpc.StepRequest),
             "CloseSession": _method(self._close, rpc.CloseSessionRequest),
         }
-        return grpc.method_handlers_generic_handler(
-            rpc.DESCRIPTOR.services_by_name["GymEnvService"].full_name, methods
-        )
 
     def _connect(self, request: rpc.ConnectRequest, context: grpc.ServicerContext) -> bytes:
         session, seat = self._sessions.open(request.entity_uuid, context.peer())
@@ -60,7 +56,7 @@ class Service:
             if seat.session != request.session_id:
                 raise unknown_session()
             view, info = seat.environment.reset(request.seed if request.HasField("seed") else None, options)
-        return _observation(view) + rpc.ResetResponse(info=info).SerializeToString()
+        return _observation(view) + field(2, info)
 
     def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
         session = request.session_id
@@ -74,8 +70,8 @@ class Service:
             view, reward, terminated, truncated, info = seat.environment.step(
                 requests, request.timeout_seconds, lambda: seat.session == session and context.is_active()
             )
-        rest = rpc.StepResponse(reward=reward, terminated=terminated, truncated=truncated, info=info)
-        return _observation(view) + rest.SerializeToString()
+        endings = whole(3, 1) * terminated + whole(4, 1) * truncated if terminated or truncated else b""
+        return b"".join([_observation(view), _REWARD.pack(reward), endings, field(5, info)])
 
     def _close(self, request: rpc.CloseSessionRequest, context: grpc.ServicerContext) -> bytes:
         return rpc.CloseSessionResponse(closed=self._sessions.close(request.session_id)).SerializeToString()
@@ -94,21 +90,29 @@ def _method(call: Callable[[Any, grpc.ServicerContext], bytes], request: type[Me
 
 
 def _unpack(action: ProtoMcAction) -> Request:
-    """A payload that is not what its action takes stays packed, and so fails as the wrong type."""
+    """A payload that cannot be decoded stays packed, and so fails as the wrong type."""
     if not action.HasField("payload"):
         return action.component_id, None
-    spec, packed = ACTIONS.get(action.component_id), action.payload
-    if spec and packed.type_url.rpartition("/")[2] == spec.message.DESCRIPTOR.full_name:
-        try:
-            return action.component_id, spec.message.FromString(packed.value)
-        except DecodeError:
-            pass
-    return action.component_id, packed
+    packed = action.payload
+    decode = _PAYLOADS.get(packed.type_url.rpartition("/")[2])
+    try:
+        return action.component_id, decode(packed.value) if decode else packed
+    except DecodeError:
+        return action.component_id, packed
+
+
+@functools.lru_cache(maxsize=4096)
+def _entry_head(name: str, length: int) -> bytes:
+    """All of an entry in the map of components that comes before the component's own bytes."""
+    url = f"type.googleapis.com/{OBSERVATIONS[name].DESCRIPTOR.full_name}"
+    packed = field(1, url.encode()) + field(2, bytes(length))
+    entry = field(2, field(1, name.encode()) + field(2, packed))
+    return entry[: len(entry) - length]
 
 
 def _observation(view: View) -> bytes:
-    """Field 1 of either response: a header, and a map from ids to packed messages."""
-    entries = [
-        field(2, _KEYS[name] + field(2, _TYPES[name] + field(2, data))) for name, data in view.components
-    ]
-    return field(1, b"".join([field(1, view.header.SerializeToString()), *entries]))
+    """Field 1 of either response."""
+    parts = [field(1, view.header)]
+    for name, data in view.components:
+        parts += _entry_head(name, len(data)), data
+    return field(1, b"".join(parts))

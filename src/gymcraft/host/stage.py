@@ -8,13 +8,16 @@ from gymcraft.world.level import Level
 from gymcraft.world.menus import Contents, Menus
 from gymcraft.world.records import clear
 from gymcraft.world.scan import Scan
-from gymcraft.world.state import Entity
+
+# Another entity's UUID is this and its id in hex, so that the same seed gives the same observations.
+UUID_START = "00000000-0000-4000-8000-0000"
 
 
 class SeenMenu(NamedTuple):
     """The menu as the last observation showed it."""
 
     session: int
+    memory: bytes  # of its containers
     contents: list[Contents]
     wire: bytes
 
@@ -24,6 +27,9 @@ class Stage:
         self.play, self.uuid = play, uuid
         self.level: Level = play.level
         self.world, self.agent = play.level.world, play.level.agent
+        self.body = self.level.rules.entities[play.body]
+        self.agent_type: str = play.options["entity_type"]
+        self.agent_name = "Player Sim" if self.agent_type == PLAYER_SIM else self.body.title
         self.action_ids = [f"gymcraft:{name}" for name in play.task.actions]
         self.scan = Scan(*play.task.sight)
         self.follow_level()
@@ -31,28 +37,13 @@ class Stage:
     def follow_level(self) -> None:
         """Catches up with a level that was built anew or restored."""
         self.menus = Menus(self.level)
-        self.seen_menu = SeenMenu(0, [], b"")
+        self.seen_menu = SeenMenu(0, b"", [], b"")
         self.watch(self.level.side.watched_blocks)
 
     def watch(self, blocks: list[int]) -> None:
         self.level.side.watched_blocks = blocks
+        self.scanned_at: tuple[int, ...] = ()  # the eyes' cell and the count of block changes
+        self.scanned: dict[bool, bytes] = {}  # the lists made then
         clear(self.scan.watched)
         for block in blocks:
             self.scan.watched[block] = True
-
-    @property
-    def agent_type(self) -> str:
-        name: str = self.play.options["entity_type"]
-        return name
-
-    @property
-    def agent_name(self) -> str:
-        return (
-            "Player Sim"
-            if self.agent_type == PLAYER_SIM
-            else self.level.rules.entities[self.agent.type].title
-        )
-
-    def uuid_of(self, entity: Entity) -> str:
-        """Others' UUIDs follow from their ids, so that the same seed gives the same observations."""
-        return f"00000000-0000-4000-8000-{entity.id:012x}"

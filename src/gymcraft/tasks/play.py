@@ -21,8 +21,8 @@ class Play:
     def __init__(self, task: Task, options: dict[str, Any], level: Level | None = None) -> None:
         self.task, self.options = task, options
         self.scene, goal, rules = task.scene(options), task.goal(options), vanilla()
-        body = rules.entities["player" if options["entity_type"] == PLAYER_SIM else options["entity_type"]]
-        self._scene_rows = scene_rows(self.scene, body.id, rules)
+        self.body = rules.entities[options["entity_type"].replace(PLAYER_SIM, "player")].id
+        self._scene_rows = scene_rows(self.scene, self.body, rules)
         self._fresh_goal = goal_rows(goal, self.scene.origin, rules)
         self._verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
         x, y, z = (high - low + 1 for low, high in zip(self.scene.low, self.scene.high, strict=True))

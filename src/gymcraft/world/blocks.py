@@ -1,5 +1,6 @@
 """Changes a block, with all that follows: its contents spill, and fences and panes join or part."""
 
+from gymcraft.world.collision import NOTHING, body_at, gather_shape
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.drops import pop_out
 from gymcraft.world.grid import block_of, cell_index, state_at
@@ -57,6 +58,16 @@ def joined(w: World, state: int, x: int, y: int, z: int) -> int:
 
 
 @kernel
+def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
+    w.scratch.box_count = 0
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.living and gather_shape(w, state, x, y, z, body_at(e, e.x, e.y, e.z)) != NOTHING:
+            return True
+    return False
+
+
+@kernel
 def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     index = cell_index(w, x, y, z)
     if index == NONE:
@@ -67,6 +78,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     w.header.block_changes += 1
     for side in range(NORTH, 6):
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
-        index = cell_index(w, nx, y, nz)
-        if index != NONE:
-            w.blocks[index] = joined(w, w.blocks[index], nx, y, nz)
+        before = state_at(w, nx, y, nz)
+        after = joined(w, before, nx, y, nz)
+        if after != before and not is_obstructed(w, after, nx, y, nz):  # a rail never grows into somebody
+            w.blocks[cell_index(w, nx, y, nz)] = after

@@ -18,7 +18,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import typeof_impl
 
 from gymcraft.world.cache import PACKAGE, cache_folder
-from gymcraft.world.linking import EntryCompiler, compile_inner
+from gymcraft.world.linking import EntryCompiler, compile_inner, load_cached
 from gymcraft.world.records import CHECK_BOUNDS, kernel_type
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -70,6 +70,9 @@ class _Entry(_Kernel):
                     self.dispatcher.enable_caching()
                 finally:
                     numba.config.CACHE_DIR = users_folder
+            self.loaded = load_cached(self.dispatcher, self.signature())
+            if self.loaded:
+                return self.loaded.entry_point
         return self.dispatcher.compile(self.signature())
 
     def __call__(self, *arguments: Any) -> Any:

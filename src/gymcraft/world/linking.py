@@ -11,6 +11,7 @@ from llvmlite import binding
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.typing import make_concrete_template
 
@@ -35,6 +36,12 @@ class _InnerLibrary(_EntryLibrary):
 
     def _get_module_for_linking(self) -> Any:
         return binding.parse_bitcode(self._bitcode)
+
+
+def load_cached(dispatcher: Any, signature: Any) -> Any:
+    """A compiled entry from the cache, or None. Numba's own way first imports all of its compiler."""
+    with global_compiler_lock:
+        return dispatcher._cache._load_overload(signature, cpu_target.target_context)
 
 
 class EntryCompiler(compiler.Compiler):  # type: ignore[misc]

@@ -50,6 +50,10 @@ class Menu:
             found += [stacks[slot] for slot in slots]
         return found
 
+    def memory(self) -> bytes:
+        """Bytes that change when the contents do, and are quicker to get."""
+        return b"".join([bytes(part.container) for part in self.layout.parts if part.container])
+
     def is_valid(self) -> bool:
         agent = self._level.agent
         if agent.health <= 0 or self.cell is None:

@@ -1,7 +1,6 @@
 """Places a block from an entity's inventory."""
 
-from gymcraft.world.blocks import joined, set_block
-from gymcraft.world.collision import NOTHING, body_at, gather_shape
+from gymcraft.world.blocks import is_obstructed, joined, set_block
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import can_reach
 from gymcraft.world.events import report
@@ -35,16 +34,6 @@ def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
     return False
 
 
-@kernel
-def _is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
-    w.scratch.box_count = 0
-    for index in range(w.header.entity_count):
-        e = w.entities[index]
-        if e.living and gather_shape(w, state, x, y, z, body_at(e, e.x, e.y, e.z)) != NOTHING:
-            return True
-    return False
-
-
 @entry
 def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     """The item goes to the main hand first, even if the block then cannot be placed."""
@@ -55,7 +44,7 @@ def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
         return OUTSIDE_WORLD if can_reach(e, x, y, z) else OUT_OF_REACH
     if not flags_at(w, x, y, z) & REPLACEABLE:
         return OCCUPIED
-    if _is_obstructed(w, joined(w, state, x, y, z), x, y, z):
+    if is_obstructed(w, joined(w, state, x, y, z), x, y, z):
         return OBSTRUCTED
     if not can_reach(e, x, y, z):
         return OUT_OF_REACH

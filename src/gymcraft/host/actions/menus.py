@@ -68,7 +68,7 @@ def fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
     if not menu.is_valid():
         stage.menus.close()
         raise ActionError("menu session is no longer valid")
-    (seen_session, seen, _), now = stage.seen_menu, menu.contents()
+    (seen_session, _, seen, _), now = stage.seen_menu, menu.contents()
     if seen_session != session_id or any(slot >= len(now) or now[slot] != seen[slot] for slot in slots):
         raise ActionError("menu state changed; refresh observation", stale_menu_state=True)
     return menu

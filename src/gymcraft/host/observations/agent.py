@@ -1,50 +1,56 @@
 """The agent itself, the world around it, and the chat."""
 
+import functools
 import math
 
-from gymcraft.gym.observation.components.chat_pb2 import ProtoRecentChat
+from gymcraft._wire import Packer, field, whole
+from gymcraft.gym.observation.components.chat_pb2 import ProtoChatMessage
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.gym.observation.components.world_pb2 import ProtoWorldState
 from gymcraft.host.stage import Stage
 from gymcraft.world.walking import EXACT
 
+_MOTION = Packer(ProtoSelfState, "x y z vx vy vz yaw pitch")
 
-def own_state(stage: Stage) -> bytes:
-    agent, side = stage.agent, stage.level.side
-    at_target = False
-    if side.destination:
-        x, _, z, stop_distance = side.destination
-        at_target = math.hypot(x - agent.x, z - agent.z) <= max(stop_distance, EXACT)
+
+@functools.lru_cache(maxsize=1024)
+def _condition(entity_type: str, uuid: str, health: float, most: float, *flags: bool) -> bytes:
+    on_ground, in_water, in_lava, navigating, at_target = flags
     return ProtoSelfState(
-        entity_type=stage.agent_type,
-        uuid=stage.uuid,
-        health=agent.health,
-        max_health=stage.level.rules.entities[agent.type].max_health,
-        x=agent.x,
-        y=agent.y,
-        z=agent.z,
-        vx=agent.vx,
-        vy=agent.vy,
-        vz=agent.vz,
-        yaw=agent.yaw,
-        pitch=agent.pitch,
-        on_ground=agent.on_ground,
-        in_water=agent.water_depth > 0,
-        in_lava=agent.lava_depth > 0,
-        alive=agent.health > 0,
-        navigating=side.walk_cut_short,
+        entity_type=entity_type,
+        uuid=uuid,
+        health=health,
+        max_health=most,
+        alive=health > 0,
+        on_ground=on_ground,
+        in_water=in_water,
+        in_lava=in_lava,
+        navigating=navigating,
         at_target=at_target,
     ).SerializeToString()
 
 
+def own_state(stage: Stage) -> bytes:
+    e, side, at_target = stage.agent, stage.level.side, False
+    if side.destination:
+        x, _, z, stop_distance = side.destination
+        at_target = math.hypot(x - e.x, z - e.z) <= max(stop_distance, EXACT)
+    flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, side.walk_cut_short, at_target
+    condition = _condition(stage.agent_type, stage.uuid, e.health, stage.body.max_health, *flags)
+    return condition + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
+
+
+_PLACE = ProtoWorldState(dimension="minecraft:overworld", biome="minecraft:plains").SerializeToString()
+
+
 def world(stage: Stage) -> bytes:
-    return ProtoWorldState(
-        day_time=stage.level.header.tick, dimension="minecraft:overworld", biome="minecraft:plains"
-    ).SerializeToString()
+    return whole(ProtoWorldState.DAY_TIME_FIELD_NUMBER, stage.level.header.tick) + _PLACE
+
+
+@functools.lru_cache(maxsize=1024)
+def _message(tick: int, sender: str, text: str) -> bytes:
+    return field(1, ProtoChatMessage(game_tick=tick, sender=sender, content=text).SerializeToString())
 
 
 def chat(stage: Stage) -> bytes:
-    recent = ProtoRecentChat()
-    for tick, sender, text in stage.level.side.chat:
-        recent.messages.add(game_tick=tick, sender=sender, content=text)
-    return recent.SerializeToString()
+    return b"".join([_message(*message) for message in stage.level.side.chat])

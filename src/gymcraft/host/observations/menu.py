@@ -2,25 +2,19 @@
 
 import functools
 
-from gymcraft.gym.observation.common.item_stack_view_pb2 import ProtoItemStackView
+from gymcraft._wire import field
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
 from gymcraft.host.stage import SeenMenu, Stage
-from gymcraft.host.wire import field
 from gymcraft.world.menu_layouts import Label
 from gymcraft.world.nbt import components_text
-
-
-@functools.lru_cache(maxsize=1024)
-def stack_view(name: str, count: int, damage: int, components: str) -> ProtoItemStackView:
-    return ProtoItemStackView(item_id=name, count=count, nbt=components_text(damage, components))
 
 
 @functools.lru_cache(maxsize=4096)
 def _slot(slot_id: int, label: Label, stack: tuple[str, int, int, str] | None) -> bytes:
     view = ProtoSlotView(slot_id=slot_id, category=label.category, x=label.x, y=label.y)
     if stack:
-        view.item.CopyFrom(stack_view(*stack))
+        view.item.item_id, view.item.count, view.item.nbt = stack[0], stack[1], components_text(*stack[2:])
     return field(ProtoMenuObservation.SLOTS_FIELD_NUMBER, view.SerializeToString())
 
 
@@ -28,8 +22,9 @@ def menu(stage: Stage) -> bytes:
     shown, seen = stage.menus.open, stage.seen_menu
     if shown is None:
         return b""
-    contents = shown.contents()
-    if (shown.session, contents) != (seen.session, seen.contents):
+    memory = shown.memory()
+    if shown.session != seen.session or memory != seen.memory:
+        contents = shown.contents()
         items, texts = stage.level.rules.items, stage.level.side.texts
         head = ProtoMenuObservation(
             open=True, session_id=shown.session, menu_type=shown.layout.type, title=shown.layout.title
@@ -40,5 +35,7 @@ def menu(stage: Stage) -> bytes:
                 zip(shown.labels, contents, strict=True)
             )
         ]
-        stage.seen_menu = SeenMenu(shown.session, contents, head.SerializeToString() + b"".join(slots))
+        stage.seen_menu = SeenMenu(
+            shown.session, memory, contents, head.SerializeToString() + b"".join(slots)
+        )
     return stage.seen_menu.wire
