@@ -6,6 +6,7 @@ the numbers of the constants below never change.
 
 from typing import Annotated
 
+from gymcraft.world.land import Land
 from gymcraft.world.records import F32, I16, I64, POINTER, U8, U16, Record, record
 from gymcraft.world.tables import Bounds, Tables
 
@@ -15,6 +16,7 @@ MAX_EVENTS = 256
 MAX_WAYPOINTS = 32
 MAX_NODES = 8192
 MAX_BOXES = 1024
+MAX_EFFECTS = 40
 
 AGENT = 0  # the agent's place among the entities
 NONE = -1  # no entity, container or slot
@@ -52,6 +54,10 @@ IDLE, WALKING, FETCHING, DIGGING = range(4)
     REFUSED,
     DIFFERENT_ITEM,
 ) = range(19)
+
+# Status effects, by the game's ids.
+SPEED, SLOWNESS, STRENGTH, INSTANT_HEALTH, INSTANT_DAMAGE, JUMP_BOOST = 0, 1, 4, 5, 6, 7
+REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, WEAKNESS, POISON = 9, 10, 11, 12, 17, 18
 
 # Events, with what their `subject` is: an entity type for the first two, a block for the others.
 HURT, KILLED, PLACED, BROKEN = range(4)
@@ -162,6 +168,9 @@ class Entity(Record):
     fall_distance: float
     health: float
     last_damage: float
+    hunger: U8  # how far its food is below 20
+    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # by the game's effect ids; -1 lasts for ever
+    effect_levels: Annotated[list[U8], MAX_EFFECTS]  # counted from 1; 0 without the effect
     stack: Stack  # of a dropped item
     pickup_delay: I16
     keys: Keys
@@ -190,11 +199,27 @@ class Area(Record):
 
 
 @record
+class Settings(Record):
+    """The game rules that a scene turns on."""
+
+    daylight_cycle: bool
+    weather_cycle: bool
+    spawning: bool  # of monsters, in the dark
+    hunger: bool  # the agent needs food, and heals by it
+    agent_ai: bool  # an agent that is a mob follows its own mind between actions
+
+
+@record
 class Header(Record):
     """The clock, the random state, and how much of each list is in use."""
 
     area: Area
+    settings: Settings
+    land: Land
     tick: I64
+    day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
+    raining: bool
+    thundering: bool
     random: I64
     block_changes: I64
     last_entity_id: int
