@@ -18,6 +18,7 @@ from gymcraft.host.stage import Stage
 from gymcraft.tasks import Task
 from gymcraft.tasks.play import Play
 from gymcraft.world import snapshot
+from gymcraft.world.compiling import compile_all
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 
@@ -33,6 +34,7 @@ class Environment:
     """Not safe for two threads at once. Its UUIDs depend only on the task and `copy`."""
 
     def __init__(self, task: Task, copy: int = 0, clock: Clock | None = None) -> None:
+        compile_all(rare="use_item" in task.actions)
         self.task, self._clock = task, clock or Clock()
         self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
         self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))

@@ -10,7 +10,6 @@ from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.host.environment import Environment, View
 from gymcraft.tasks import Task, find_task
 from gymcraft.type_info import ActionBatch, Observation
-from gymcraft.world.compiling import compile_all
 
 _DECODERS = {name: message.FromString for name, message in OBSERVATIONS.items()}
 
@@ -18,7 +17,6 @@ _DECODERS = {name: message.FromString for name, message in OBSERVATIONS.items()}
 class LocalEnv(ProtocolEnv):
     def __init__(self, task: str | Task) -> None:
         found = task if isinstance(task, Task) else find_task(task)
-        compile_all()
         self._environment = Environment(found)
         self.entity_uuid = self._environment.uuid
         self.remote_metadata = self._environment.metadata()

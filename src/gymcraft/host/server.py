@@ -16,7 +16,6 @@ from gymcraft.host.environment import Environment
 from gymcraft.host.service import SERVICE, Service
 from gymcraft.host.sessions import Sessions
 from gymcraft.tasks import find_task
-from gymcraft.world.compiling import compile_all
 
 MAX_ENVIRONMENTS = 1024
 _CHORE_SECONDS = 2.0
@@ -54,7 +53,6 @@ class Server:
             )
         host = host.strip("[]")
         _check_address(host, port)
-        compile_all()
         made: collections.Counter[str] = collections.Counter()
         environments = []
         for task in (task for task in found for _ in range(copies)):

@@ -26,6 +26,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 
 _entries: list["_Entry"] = []
+_rare_entries: list["_Entry"] = []
 
 
 def _numba_type(hint: Any) -> Any:
@@ -83,7 +84,7 @@ class _Entry(_Kernel):
 def _kernel_folder() -> Path | None:
     # Numba notices a change only in the file of the cached function, not in those of its callees.
     sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    kernels = [source for source in sources if re.search(rb"\n(@kernel|@entry|@record|from numba)", source)]
+    kernels = [source for source in sources if re.search(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)", source)]
     return cache_folder("kernels", [*kernels, f"{numba.__version__} {CHECK_BOUNDS}".encode()])
 
 
@@ -98,9 +99,15 @@ def entry(function: _F) -> _F:
     return cast(_F, _entries[-1])
 
 
-def compile_all() -> None:
-    """Readies every kernel that has been imported, so that no later call waits for the compiler."""
-    for each in _entries:
+def rare_entry(function: _F) -> _F:
+    """An entry that a plain arena does without, so that its first run need not wait for it."""
+    _rare_entries.append(_Entry(function))
+    return cast(_F, _rare_entries[-1])
+
+
+def compile_all(*, rare: bool) -> None:
+    """Readies the kernels that have been imported, so that no later call waits for the compiler."""
+    for each in _entries + _rare_entries * rare:
         each.compiled  # noqa: B018
 
 
