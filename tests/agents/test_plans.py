@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gymcraft.agents.book import Book, Crafting, Mining, vanilla_book
-from gymcraft.agents.plans import Collect, NoPlanError, Place, Search, Situation, plan
+from gymcraft.agents.chores import Collect, Place, Search
+from gymcraft.agents.plans import NoPlanError, Situation, plan
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Recipe
 

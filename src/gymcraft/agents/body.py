@@ -12,8 +12,19 @@ from gymcraft.agents.book import Book, vanilla_book
 from gymcraft.agents.game import Game, Turn, action_results
 from gymcraft.agents.inventory import Inventory
 from gymcraft.agents.memory import BlockMemory, Cell, Point, cell_of
+from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
-from gymcraft.type_info import OBS_NEARBY_ITEMS, OBS_SELF, Action, ActionBatch, Observation
+from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
+from gymcraft.type_info import (
+    ACTION_BREAK_BLOCK,
+    ACTION_SET_BLOCK,
+    OBS_NEARBY_ENTITIES,
+    OBS_NEARBY_ITEMS,
+    OBS_SELF,
+    Action,
+    ActionBatch,
+    Observation,
+)
 
 _T = TypeVar("_T")
 Skill = Generator[ActionBatch, tuple[Observation, Info], _T]
@@ -21,6 +32,7 @@ Skill = Generator[ActionBatch, tuple[Observation, Info], _T]
 
 _TIMEOUT_SECONDS = 60.0
 _EYE_HEIGHT = 1.62
+_CORNERS = ((0.0, 0.0), (0.3, 0.3), (0.3, -0.3), (-0.3, 0.3), (-0.3, -0.3))
 
 
 class SkillError(GymCraftError):
@@ -36,6 +48,11 @@ class Failure(NamedTuple):
 
     component_id: str
     description: str
+    action: Action
+
+    @property
+    def found_air(self) -> bool:
+        return self.description.startswith("no block at")
 
 
 def action(component_id: str, /, **fields: Any) -> Action:
@@ -44,6 +61,11 @@ def action(component_id: str, /, **fields: Any) -> Action:
 
 def xyz(place: Cell | Point) -> dict[str, Any]:
     return dict(zip("xyz", place, strict=True))
+
+
+def target_of(aimed: Action) -> Cell:
+    payload: Any = aimed["payload"]
+    return cell_of((payload.x, payload.y, payload.z))
 
 
 def short(name: str) -> str:
@@ -59,50 +81,98 @@ class Body:
         self.memory = BlockMemory()
         self.viewpoints: set[Cell] = set()  # where it has looked around from
         self.abandoned_items: set[int] = set()
+        self.routes: dict[int | None, list[Cell]] = {}  # what is left of the search of each layer
+        self.ignored_mobs: dict[int, int] = {}  # until which tick
         self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
-        self._see(game.observation)
+        self._see(game.observation, game.info)
+        self.home, self.last_health = self.cell, self.me.health
         self._notice_arena()
 
     @property
-    def feet(self) -> Point:
+    def me(self) -> ProtoSelfState:
         if (me := self.observation.get(OBS_SELF)) is None:
             raise NotOfferedError("this environment does not show the agent where it is")
+        return me
+
+    @property
+    def feet(self) -> Point:
+        me = self.me
         return me.x, me.y, me.z
+
+    @property
+    def tick(self) -> int:
+        return self.observation["header"].game_tick
+
+    @property
+    def food(self) -> int:
+        """From 0 to 20. Where there is no hunger, it is full."""
+        return int(self._info.get("food", 20))
+
+    @property
+    def time_of_day(self) -> int:
+        return int(self._info.get("time_of_day", 0))
+
+    def mobs(self) -> list[ProtoEntityView]:
+        """The living things around, also those behind walls, nearest first."""
+        seen = self.observation.get(OBS_NEARBY_ENTITIES)
+        alive = [each for each in (seen.entities if seen else ()) if each.health > 0]
+        return sorted(alive, key=lambda each: (each.distance, each.entity_id))
 
     @property
     def cell(self) -> Cell:
         return cell_of(self.feet)
+
+    @property
+    def footing(self) -> Cell:
+        """The cell that it stands in. At an edge, or in a jump, that is not the one that holds its middle."""
+        x, y, z = self.feet
+        cells = (cell_of((x + dx, y + dy, z + dz)) for dy in (0.2, -0.8) for dx, dz in _CORNERS)
+        return next(filter(self.memory.can_stand, cells), self.cell)
 
     @cached_property
     def inventory(self) -> Inventory:
         """Empty unless a menu is open."""
         return Inventory(self.observation)
 
-    def dropped_items(self) -> list[ProtoItemEntityView]:
+    def dropped_items(self, within: float = math.inf) -> list[ProtoItemEntityView]:
         """The stacks in sight that it has not given up on, nearest first."""
         seen = self.observation.get(OBS_NEARBY_ITEMS)
-        stacks = [each for each in (seen.items if seen else ()) if each.entity_id not in self.abandoned_items]
+        stacks = [each for each in (seen.items if seen else ()) if each.distance <= within]
+        stacks = [each for each in stacks if each.entity_id not in self.abandoned_items]
         return sorted(stacks, key=lambda each: (each.distance, each.entity_id))
 
-    def attempt(self, *actions: Action) -> Skill[Failure | None]:
+    def attempt(self, *actions: Action, seconds: float = _TIMEOUT_SECONDS) -> Skill[Failure | None]:
         """Runs `actions` in order, in one step where that is allowed, up to the first that fails."""
         for each in actions:
             if each["component_id"] not in self.offered:
                 raise NotOfferedError(f"this environment has no action {each['component_id']}")
         for batch in [[each] for each in actions] if self._one_at_a_time else [list(actions)]:
-            observation, info = yield {"actions": batch, "timeout_seconds": _TIMEOUT_SECONDS}
-            self._see(observation)
-            header = observation["header"]
+            observation, info = yield {"actions": batch, "timeout_seconds": seconds}
+            header, done, failure = observation["header"], len(batch), None
             if header.last_action_status != "COMPLETED":
-                last = (action_results(info) or [{}])[-1]
-                return Failure(
-                    last.get("component_id", ""), last.get("description", header.last_action_description)
-                )
+                results = action_results(info)
+                done = min(done - 1, sum(each.get("status") == "completed" for each in results))
+                why = results[done]["description"] if results[done:] else header.last_action_description
+                failure = Failure(batch[done]["component_id"], why, batch[done])
+                done += failure.found_air  # the cell is as empty as if it had been dug
+            self._note_changes(batch[:done])
+            self._see(observation, info)
+            if failure:
+                return failure
         return None
 
     def do(self, *actions: Action) -> Skill[None]:
         if failure := (yield from self.attempt(*actions)):
             raise SkillError(failure.description)
+
+    def _note_changes(self, done: list[Action]) -> None:
+        for each in done:
+            payload: Any = each["payload"]
+            if each["component_id"] == ACTION_BREAK_BLOCK:
+                self.memory.forget(target_of(each))
+            elif each["component_id"] == ACTION_SET_BLOCK:
+                block = self.book.rules.blocks.get(payload.block)
+                self.memory.put(target_of(each), block.name if block else payload.block.partition("[")[0])
 
     def _notice_arena(self) -> None:
         """To start on an unbreakable floor is to be in an arena, and leaving one loses the episode."""
@@ -113,11 +183,12 @@ class Body:
             if block and block.hardness < 0:
                 self.memory.keep_to_arena(nearest)
 
-    def _see(self, observation: Observation) -> None:
-        self.observation = observation
+    def _see(self, observation: Observation, info: Info) -> None:
+        self.observation, self._info = observation, info
         vars(self).pop("inventory", None)
         self.memory.observe(observation)
-        self.viewpoints.add(self.cell)
+        self.viewpoints.add(cell := self.cell)
+        self.memory.trail.add(cell)
 
 
 def eye_above(feet: Point) -> Point:

@@ -10,7 +10,9 @@ from gymcraft.rules.model import Block, Recipe
 
 HAND = ""  # stands among tools for the bare hand
 CRAFTING_TABLE = "minecraft:crafting_table"
+FURNACE = "minecraft:furnace"
 _SHEARS = "minecraft:shears"
+_FIREWOOD = ("coals", "planks")  # much else burns, but is worth more
 
 
 class Ingredient(NamedTuple):
@@ -39,15 +41,22 @@ class Mining(NamedTuple):
     natural: bool  # nobody crafts this block, so it is worth searching for
 
 
+class Smelting(NamedTuple):
+    item: str
+    inputs: tuple[str, ...]  # any one of them
+    fuels: tuple[str, ...]  # likewise
+    ticks: int
+
+
 class OtherWay(NamedTuple):
     """A way that there is no skill for. It serves to say why an item cannot be had."""
 
     item: str
-    method: str  # "smelting"
+    method: str  # "smithing"
     choices: tuple[str, ...] = ()  # what goes in
 
 
-Way = Crafting | Mining | OtherWay
+Way = Crafting | Mining | Smelting | OtherWay
 
 
 class Book:
@@ -65,17 +74,33 @@ class Book:
                     self._dropped_by[self._name(item)].append(block)
         self._loot = {each.item for mob in rules.entities for drop in mob.drops for each in drop.outcomes}
         self._tools = [item for item in rules.items if item.tool]
+        self._fuels = tuple(item for tag in _FIREWOOD for item in self.members(f"#{tag}") if self.heat(item))
         self.ways = cache(self._ways)
         self.tools_for = cache(self._tools_for)
 
     def recipes(self, item: str) -> list[Crafting]:
         return [self._crafting(each) for each in self._recipes.get(item, ()) if _is_crafting(each)]
 
+    def smeltings(self, item: str) -> Iterator[Smelting]:
+        for recipe in self._recipes.get(item, ()):
+            # Tools and armour melt down to a nugget, which is never worth it.
+            if recipe.kind == "smelting" and not self.rules.items[recipe.ingredients[0][0]].durability:
+                yield Smelting(item, tuple(map(self._name, recipe.ingredients[0])), self._fuels, recipe.ticks)
+
+    def members(self, goal: str) -> tuple[str, ...]:
+        """The items that an item's name, or a `#tag`, stands for."""
+        if goal.startswith("#"):
+            return tuple(map(self._name, sorted(self.rules.item_tag(goal))))
+        return (self.rules.items[goal].name,)
+
+    def heat(self, fuel: str) -> int:
+        return self.rules.items[fuel].fuel_ticks
+
     def stack_size(self, item: str) -> int:
         return known.stack_size if (known := self.rules.items.get(item)) else 1
 
     def _ways(self, item: str) -> tuple[Way, ...]:
-        return (*self.recipes(item), *self._minings(item), *self._other_ways(item))
+        return (*self.recipes(item), *self._minings(item), *self.smeltings(item), *self._other_ways(item))
 
     def _tools_for(self, block_name: str) -> tuple[str, ...]:
         """The tools that harvest a block faster than the hand, fastest first, then HAND if that does."""
@@ -120,7 +145,7 @@ class Book:
 
     def _other_ways(self, item: str) -> Iterator[OtherWay]:
         for recipe in self._recipes.get(item, ()):
-            if recipe.kind in ("smelting", "stonecutting"):
+            if recipe.kind == "stonecutting":
                 yield OtherWay(item, recipe.kind, tuple(map(self._name, recipe.ingredients[0])))
             elif recipe.kind == "smithing":
                 yield OtherWay(item, recipe.kind)

@@ -2,15 +2,27 @@
 
 import math
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from gymcraft.agents.book import CRAFTING_TABLE, HAND, Book, Crafting, Mining, OtherWay, Way
+from gymcraft.agents.book import (
+    CRAFTING_TABLE,
+    FURNACE,
+    HAND,
+    Book,
+    Crafting,
+    Mining,
+    OtherWay,
+    Smelting,
+    Way,
+)
+from gymcraft.agents.lore import habitat
 
 _CRAFT = 0.5
 _WALK = 2.0
 _SEARCH = 1e3  # for a block that has not been seen
-_NO_SKILL = {"smelting": 1e12, "stonecutting": 2e12, "smithing": 1e13, "hunting": 1e13}
+_BLIND_SEARCH = 1e5  # and of which it is not known where it lies
+_NO_SKILL = {"stonecutting": 1e12, "smithing": 1e13, "hunting": 1e13}
 _NO_WAY = 1e15
 _ONLY_CIRCULAR = 1e20  # wheat comes from hay, and hay from wheat
 
@@ -20,7 +32,7 @@ class Means(NamedTuple):
 
     items: frozenset[str] = frozenset()
     blocks: frozenset[str] = frozenset()
-    has_table: bool = False
+    stations: frozenset[str] = frozenset()  # the table and the furnace, if they stand ready
     may_search: bool = False
     may_wish: bool = False  # count the ways that there is no skill for, at a great cost
 
@@ -28,13 +40,23 @@ class Means(NamedTuple):
 Needs = list[tuple[tuple[str, ...], float]]  # items to choose from, and how many for one of the result
 
 
-def needs(way: Way, has_table: bool = False) -> Needs:
-    """A tool or table counts once for each item that it helps to make, which errs towards fewer of them."""
+def station_for(way: Way) -> str | None:
+    if isinstance(way, Crafting):
+        return CRAFTING_TABLE if way.width > 2 else None
+    return FURNACE if isinstance(way, Smelting) else None
+
+
+@cache
+def needs(way: Way, stations: frozenset[str] = frozenset()) -> Needs:
+    """A tool or station counts once for each item that it helps to make, which errs towards fewer of them."""
+    station = station_for(way)
+    setup: Needs = [((station,), 1)] if station and station not in stations else []
     match way:
         case Crafting():
             counts = Counter(each.choices for each in way.grid)
-            table: Needs = [((CRAFTING_TABLE,), 1)] if way.width > 2 and not has_table else []
-            return [(choices, count / way.amount) for choices, count in counts.items()] + table
+            return [(choices, count / way.amount) for choices, count in counts.items()] + setup
+        case Smelting():
+            return [(way.inputs, 1), (way.fuels, 1), *setup]
         case Mining():
             return [] if HAND in way.tools else [(way.tools, 1)]
     return [(way.choices, 1)] if way.choices else []
@@ -44,7 +66,7 @@ def needs(way: Way, has_table: bool = False) -> Needs:
 def ways_towards(book: Book, goal: str, may_wish: bool = False) -> dict[str, list[Way]]:
     """The ways to `goal`, and to all that those need. Raw materials tend to come first."""
     found: dict[str, list[Way]] = {}
-    queue = [goal]
+    queue = list(book.members(goal))
     for item in queue:
         if item not in found:
             found[item] = [way for way in book.ways(item) if may_wish or not isinstance(way, OtherWay)]
@@ -56,12 +78,9 @@ class Costs:
     def __init__(self, ways: dict[str, list[Way]], means: Means) -> None:
         self._ways, self._means = ways, means
         self.of_item = {item: _first_guess(item, ways[item], means) for item in ways}
-        priced = [
-            (way.item, self._effort(way), needs(way, means.has_table))
-            for each in ways.values()
-            for way in each
-        ]
-        priced = [each for each in priced if each[1] < math.inf]
+        self.best_ways = cache(self._best_ways)
+        efforts = ((way, self._effort(way)) for each in ways.values() for way in each)
+        priced = [(way.item, cost, needs(way, means.stations)) for way, cost in efforts if cost < math.inf]
         improved = True
         while improved:
             improved = False
@@ -70,13 +89,13 @@ class Costs:
                 if (cost := effort + self._of_needs(needed)) < 0.999 * self.of_item[item]:
                     self.of_item[item], improved = cost, True
 
-    def best_ways(self, choices: tuple[str, ...]) -> list[Way]:
+    def _best_ways(self, choices: tuple[str, ...]) -> list[Way]:
         """The open ways to any of `choices`, cheapest first."""
         priced = [(self._of_way(way), way) for item in choices for way in self._ways[item]]
         return [way for cost, way in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
 
     def _of_way(self, way: Way) -> float:
-        return self._effort(way) + self._of_needs(needs(way, self._means.has_table))
+        return self._effort(way) + self._of_needs(needs(way, self._means.stations))
 
     def _of_needs(self, needed: Needs) -> float:
         return sum(count * min(map(self.of_item.__getitem__, choices)) for choices, count in needed)
@@ -87,12 +106,12 @@ class Costs:
                 return _CRAFT / way.amount
             case Mining() if way.block in self._means.blocks:
                 return (_WALK + way.hardness) / way.amount
+            case Mining() if way.natural and self._means.may_search:
+                return ((_SEARCH if habitat(way.block) else _BLIND_SEARCH) + way.hardness) / way.amount
             case Mining():
-                return (
-                    (_SEARCH + way.hardness) / way.amount
-                    if way.natural and self._means.may_search
-                    else math.inf
-                )
+                return math.inf
+            case Smelting():
+                return way.ticks / 20
         return _NO_SKILL[way.method]
 
 

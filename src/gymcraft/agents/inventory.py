@@ -1,5 +1,6 @@
 """What an open menu shows of the agent's belongings."""
 
+import re
 from collections import Counter
 
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
@@ -8,6 +9,7 @@ from gymcraft.type_info import OBS_MENU, Observation
 
 _GRID = "menu/crafting/input/"
 _RESULT = "menu/crafting/result"
+_DAMAGE = re.compile(r'damage"?\s*:\s*(\d+)')
 _STORAGE = ("container", "offhand", "mainhand")  # take any item; in the order we fill them
 
 
@@ -18,12 +20,15 @@ class Inventory:
         menu = observation.get(OBS_MENU) or ProtoMenuObservation()
         self.visible = menu.open
         self.session = menu.session_id
-        self.own = [slot for slot in menu.slots if not slot.category.startswith("menu")]
-        self._by_category = {slot.category: slot for slot in menu.slots}
+        self.menu_type = menu.menu_type
+        slots = [(slot.category, slot) for slot in menu.slots]
+        self.own = [slot for category, slot in slots if not category.startswith("menu")]
+        self.container = [slot for category, slot in slots if category == "menu"]  # a chest's or a furnace's
+        self._by_category = dict(slots)
         self.counts: Counter[str] = Counter()
         for slot in self.own:
-            if slot.item.count:
-                self.counts[slot.item.item_id] += slot.item.count
+            if slot.HasField("item") and (stack := slot.item).count:
+                self.counts[stack.item_id] += stack.count
 
     @property
     def hand(self) -> ProtoSlotView:
@@ -47,6 +52,13 @@ class Inventory:
 
     def holding(self, item: str) -> list[ProtoSlotView]:
         return [slot for slot in self.own if slot.item.count and slot.item.item_id == item]
+
+    def wear(self, tool: str) -> int:
+        """The uses that are gone of the `tool` that is in the hand, or would be taken into it."""
+        found = _DAMAGE.search(
+            (self.hand if self.hand.item.item_id == tool else self.holding(tool)[0]).item.nbt
+        )
+        return int(found[1]) if found else 0
 
     def storage(self) -> list[ProtoSlotView]:
         return [slot for category in _STORAGE for slot in self.own if slot.category == category]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from gymcraft.agents.lore import FLUIDS
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
 Cell = tuple[int, int, int]
@@ -24,15 +25,26 @@ def underfoot(cell: Cell) -> Point:
     return cell[0] + 0.5, cell[1], cell[2] + 0.5
 
 
+def beside(cell: Cell) -> tuple[Cell, ...]:
+    x, y, z = cell
+    return (x + 1, y, z), (x, y, z + 1), (x - 1, y, z), (x, y, z - 1)
+
+
+def above(cell: Cell, by: int = 1) -> Cell:
+    return cell[0], cell[1] + by, cell[2]
+
+
 def flat_distance(a: Point, b: Point) -> float:
     return math.hypot(a[0] - b[0], a[2] - b[2])
 
 
 class BlockMemory:
-    """Scans list solid blocks only, so a cell that is not here is either open or has not been seen."""
+    """Scans list exposed solid blocks, and some list fluids, so any other cell is open or unseen."""
 
     def __init__(self) -> None:
         self.blocks: dict[Cell, str] = {}
+        self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
+        self.trail: set[Cell] = set()  # where the agent has stood
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
         self._shunned: set[Cell] = set()
         self._arena: tuple[str, int] | None = None  # its floor's block and height
@@ -41,19 +53,24 @@ class BlockMemory:
 
     def observe(self, observation: Observation) -> None:
         known, before = self.blocks, len(self.blocks)
+        self.fluids = {}
         for scan in (observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)):
             for view in scan.blocks if scan else ():
-                cell = view.x, view.y, view.z
-                if known.get(cell) != view.block_id:
-                    self.put(cell, view.block_id)
+                cell, block = (view.x, view.y, view.z), view.block_id
+                if known.get(cell) != block:
+                    self.put(cell, block)
         if len(known) > before:
             self._fill_arena_floor()
         items = observation.get(OBS_NEARBY_ITEMS)
         heights, self._item_heights = self._item_heights, {}
-        for each in items.items if items else ():
+        for each in items.items if items and self._arena else ():
             self._item_heights[each.entity_id] = each.y
             if heights.get(each.entity_id) == each.y:
                 self._resting_places.add(cell_of((each.x, each.y, each.z)))
+
+    @property
+    def in_arena(self) -> bool:
+        return self._arena is not None
 
     def keep_to_arena(self, floor: Cell) -> None:
         """From now on, only blocks like the one at `floor`, and at its height, are for standing on."""
@@ -71,26 +88,39 @@ class BlockMemory:
 
     def put(self, cell: Cell, block: str) -> None:
         self.forget(cell)
+        if block in FLUIDS:
+            self.fluids[cell] = block
+            return
         self.blocks[cell] = block
-        self._cells[block].add(cell)
+        if cell not in self._shunned:
+            self._cells[block].add(cell)
 
     def forget(self, cell: Cell) -> None:
         if block := self.blocks.pop(cell, None):
-            self._cells[block].remove(cell)
+            self._cells[block].discard(cell)
 
     def shun(self, cell: Cell) -> None:
         """Leaves a block that could not be reached or used out of `find`."""
         self._shunned.add(cell)
+        self._cells[self.blocks.get(cell, "")].discard(cell)
 
     def find(self, blocks: Iterable[str]) -> list[Cell]:
-        return [cell for block in blocks for cell in self._cells.get(block, ()) if cell not in self._shunned]
+        return [cell for block in blocks for cell in self._cells.get(block, ())]
+
+    def count(self, block: str) -> int:
+        return len(self._cells.get(block, ()))
+
+    def is_wet(self, cell: Cell) -> bool:
+        """Whether a fluid is in the cell, or would flow into it."""
+        fluids = self.fluids
+        return bool(fluids) and any(each in fluids for each in (cell, above(cell), *beside(cell)))
 
     def can_stand(self, cell: Cell) -> bool:
         x, y, z = cell
         floor = self.blocks.get((x, y - 1, z))
         if floor is None or self._arena not in (None, (floor, y - 1)):
             return False
-        return cell not in self.blocks and (x, y + 1, z) not in self.blocks
+        return cell not in self.blocks and (x, y + 1, z) not in self.blocks and cell not in self.fluids
 
     def spots_around(self, cell: Cell, radius: int, heights: range) -> Iterator[Cell]:
         """The cells with known floor and room to stand, at these heights above `cell`."""
@@ -110,5 +140,4 @@ class BlockMemory:
         )
 
     def at_edge(self, cell: Cell) -> bool:
-        x, y, z = cell
-        return not all(map(self.has_ground, ((x - 1, y, z), (x + 1, y, z), (x, y, z - 1), (x, y, z + 1))))
+        return not all(map(self.has_ground, beside(cell)))

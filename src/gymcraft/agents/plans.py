@@ -1,14 +1,15 @@
 """What to do next: from the tables and what is known, the chores that lead to an item. Nothing here acts."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from gymcraft._errors import GymCraftError
-from gymcraft.agents.body import short
-from gymcraft.agents.book import CRAFTING_TABLE, HAND, Book, Crafting, Mining, OtherWay, Way
-from gymcraft.agents.costs import Costs, Means, costs, needs, ways_towards
+from gymcraft.agents.book import CRAFTING_TABLE, FURNACE, HAND, Book, Crafting, Mining, Smelting, Way
+from gymcraft.agents.chores import Chore, Collect, Place, Search, gathered
+from gymcraft.agents.costs import Means, costs, station_for, ways_towards
+from gymcraft.agents.obstacles import obstacle
 
 
 class NoPlanError(GymCraftError):
@@ -23,48 +24,26 @@ class Situation(NamedTuple):
     blocks: Mapping[str, int]  # seen, and not yet mined
 
 
-class Collect(NamedTuple):
-    item: str
-
-
-class Search(NamedTuple):
-    """Find a block that has not been seen, then mine it."""
-
-    mining: Mining
-
-
-class Place(NamedTuple):
-    block: str
-
-
-Job = Crafting | Mining | Collect | Search | Place
-
-
-@dataclass(frozen=True)
-class Chore:
-    job: Job  # a Crafting here has one choice in each cell
-    why: tuple[str, ...]  # the items that it leads to, the goal last
-    times: int = 1
-
-
 def plan(book: Book, goal: str, situation: Situation, count: int = 1) -> list[Chore]:
-    """The chores, in order, after which the agent holds `count` of `goal`. Luck is taken as average.
+    """The chores, in order, after which the agent holds `count` of `goal`, an item or a `#tag`.
 
-    It makes do with the blocks that were seen where it can, and plans to search for the rest.
+    It makes do with the blocks that were seen where it can, and plans to search for the rest. Luck is taken
+    as average.
     """
     search = _Search(book, goal)
     draft = search.first_draft(situation)
     for _ in range(count):
-        if (taken := search.take(draft, (goal,), (), may_search=True)) is None:
-            raise NoPlanError(_obstacle(book, goal, draft))
+        if (taken := search.take(draft, book.members(goal), (), may_search=True)) is None:
+            raise NoPlanError(obstacle(book, goal, draft.means()))
         draft, _ = taken
-    return _gathered(draft.chores, situation.held)
+    return gathered(book, draft.chores, situation.held)
 
 
-def blocks_of_use(book: Book, goal: str) -> list[str]:
+@lru_cache(maxsize=64)
+def blocks_of_use(book: Book, goal: str) -> frozenset[str]:
     """Every block that some plan for `goal` could use."""
     ways = [way for each in ways_towards(book, goal).values() for way in each]
-    return sorted({way.block for way in ways if isinstance(way, Mining)})
+    return frozenset(way.block for way in ways if isinstance(way, Mining))
 
 
 @dataclass
@@ -74,19 +53,19 @@ class _Draft:
     stock: dict[str, float]
     dropped: dict[str, float]
     blocks: dict[str, float]
-    has_table: bool
+    stations: frozenset[str]
+    embers: tuple[str, int] = ("", 0)  # the fuel that was lit last, and the ticks left of it
     chores: list[Chore] = field(default_factory=list)
 
     def copy(self) -> "_Draft":
-        return _Draft(
-            dict(self.stock), dict(self.dropped), dict(self.blocks), self.has_table, list(self.chores)
-        )
+        counts = dict(self.stock), dict(self.dropped), dict(self.blocks)
+        return _Draft(*counts, self.stations, self.embers, list(self.chores))
 
     def gain(self, item: str, amount: float) -> None:
         self.stock[item] = round(self.stock.get(item, 0) + amount, 6)
 
     def means(self) -> Means:
-        return Means(_present(self.stock) | _present(self.dropped), _present(self.blocks), self.has_table)
+        return Means(_present(self.stock) | _present(self.dropped), _present(self.blocks), self.stations)
 
 
 def _present(counts: dict[str, float]) -> frozenset[str]:
@@ -101,12 +80,12 @@ class _Search:
 
     def first_draft(self, situation: Situation) -> _Draft:
         # Leaving out what is of no use keeps the cache of costs effective.
-        items, blocks = ways_towards(self._book, self._goal), set(blocks_of_use(self._book, self._goal))
+        items, blocks = ways_towards(self._book, self._goal), blocks_of_use(self._book, self._goal)
         return _Draft(
             {name: count for name, count in situation.held.items() if name in items},
             {name: count for name, count in situation.dropped.items() if name in items},
             {name: count for name, count in situation.blocks.items() if name in blocks},
-            has_table=situation.blocks.get(CRAFTING_TABLE, 0) > 0,
+            frozenset(name for name in (CRAFTING_TABLE, FURNACE) if situation.blocks.get(name)),
         )
 
     def take(
@@ -140,6 +119,8 @@ class _Search:
     def _follow(self, draft: _Draft, way: Way, why: tuple[str, ...], may_search: bool) -> _Draft | None:
         if isinstance(way, Mining):
             return self._mine(draft, way, why, may_search)
+        if isinstance(way, Smelting):
+            return self._smelt(draft, way, why, may_search)
         assert isinstance(way, Crafting)
         return self._craft(draft, way, why, may_search)
 
@@ -150,14 +131,33 @@ class _Search:
                 return None
             draft, item = taken
             grid.append(ingredient._replace(choices=(item,)))
-        if way.width > 2 and not draft.has_table:
-            if not (taken := self.take(draft, (CRAFTING_TABLE,), inner, may_search)):
+        return self._make(draft, way._replace(grid=tuple(grid)), why, may_search)
+
+    def _smelt(self, draft: _Draft, way: Smelting, why: tuple[str, ...], may_search: bool) -> _Draft | None:
+        if not (taken := self.take(draft, way.inputs, (way.item, *why), may_search)):
+            return None
+        draft, item = taken
+        fuel, heat = draft.embers
+        if heat < way.ticks:  # what is left of one piece counts towards the next of its kind
+            if not (taken := self.take(draft, way.fuels, (way.item, *why), may_search)):
+                return None
+            draft, lit = taken
+            fuel, heat = lit, self._book.heat(lit) + (heat if lit == fuel else 0)
+        draft.embers = fuel, heat - way.ticks
+        return self._make(draft, way._replace(inputs=(item,), fuels=(fuel,)), why, may_search)
+
+    def _make(
+        self, draft: _Draft, way: Crafting | Smelting, why: tuple[str, ...], may_search: bool
+    ) -> _Draft | None:
+        """With all that goes in set aside, it takes only the station."""
+        if (station := station_for(way)) and station not in draft.stations:
+            if not (taken := self.take(draft, (station,), (way.item, *why), may_search)):
                 return None
             draft, _ = taken
-            draft.has_table = True
-            draft.chores.append(Chore(Place(CRAFTING_TABLE), inner))
-        draft.gain(way.item, way.amount)
-        draft.chores.append(Chore(way._replace(grid=tuple(grid)), why))
+            draft.stations |= {station}
+            draft.chores.append(Chore(Place(station), (way.item, *why)))
+        draft.gain(way.item, way.amount if isinstance(way, Crafting) else 1)
+        draft.chores.append(Chore(way, why))
         return draft
 
     def _mine(self, draft: _Draft, way: Mining, why: tuple[str, ...], may_search: bool) -> _Draft | None:
@@ -178,67 +178,3 @@ class _Search:
                 return None
             draft.gain(way.item, way.amount)
         return draft
-
-
-def _gathered(chores: list[Chore], held: Mapping[str, int]) -> list[Chore]:
-    """Joins each chore to an earlier one like it, where the ingredients allow: three logs in one trip."""
-    result: list[Chore] = []
-    for chore in chores:
-        alike = [index for index, earlier in enumerate(result) if earlier.job == chore.job]
-        for index in alike:
-            joined = [
-                *result[:index],
-                replace(result[index], times=result[index].times + 1),
-                *result[index + 1 :],
-            ]
-            if not isinstance(chore.job, Crafting) or _has_ingredients(joined, held):
-                result = joined
-                break
-        else:
-            result.append(chore)
-    return result
-
-
-def _has_ingredients(chores: list[Chore], held: Mapping[str, int]) -> bool:
-    stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
-    for chore in chores:
-        match chore.job:
-            case Crafting(item, amount, grid):
-                for ingredient in grid:
-                    stock[ingredient.choices[0]] -= chore.times
-                    if stock[ingredient.choices[0]] < -1e-6:
-                        return False
-                stock[item] += amount * chore.times
-            case Mining(item, amount) | Search(Mining(item, amount)):
-                stock[item] += amount * chore.times
-            case Collect(item):
-                stock[item] += 1  # at least
-            case Place(block):
-                stock[block] -= 1
-    return True
-
-
-def _obstacle(book: Book, goal: str, draft: _Draft) -> str:
-    """Follows the cheapest way down, counting those that there is no skill for, to where it breaks off."""
-    possible = costs(book, goal, draft.means()._replace(may_search=True))
-    wished = costs(book, goal, draft.means()._replace(may_search=True, may_wish=True))
-    chain, cause = [goal], "is neither crafted nor mined from a solid natural block"
-    while ways := wished.best_ways((chain[-1],)):
-        if isinstance(ways[0], OtherWay):
-            cause = f"comes from {ways[0].method}, and the planner has no skill for that"
-            break
-        if not (lacking := _lacking(ways[0], possible, wished)):
-            cause = "takes more than there is"
-            break
-        if lacking in chain:
-            chain, cause = chain[: chain.index(lacking) + 1], "is crafted only from things made of it"
-            break
-        chain.append(lacking)
-    return f"cannot get {', which takes '.join(map(short, chain))}, which {cause}"
-
-
-def _lacking(way: Way, possible: Costs, wished: Costs) -> str | None:
-    for choices, _ in needs(way):
-        if not any(possible.best_ways((item,)) or possible.of_item[item] == 0 for item in choices):
-            return min(choices, key=wished.of_item.__getitem__)
-    return None

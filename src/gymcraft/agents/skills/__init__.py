@@ -4,9 +4,28 @@ Each is a generator that yields batches, and raises `SkillError` if it cannot do
 """
 
 from gymcraft.agents.skills.crafting import craft
+from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.gathering import collect, mine, mine_at
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.placing import place
+from gymcraft.agents.skills.smelting import smelt
+from gymcraft.agents.skills.surviving import eat, wait
+from gymcraft.agents.skills.travelling import travel
 from gymcraft.agents.skills.walking import explore, go_to, watch
 
-__all__ = ["check_inventory", "collect", "craft", "explore", "go_to", "mine", "mine_at", "place", "watch"]
+__all__ = [
+    "check_inventory",
+    "collect",
+    "craft",
+    "eat",
+    "explore",
+    "fight",
+    "go_to",
+    "mine",
+    "mine_at",
+    "place",
+    "smelt",
+    "travel",
+    "wait",
+    "watch",
+]

@@ -2,15 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
 
-from gymcraft.agents.body import Body, Skill, SkillError, action, short, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, short
 from gymcraft.agents.book import CRAFTING_TABLE, Crafting
-from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.skills.menus import Move, check_inventory, moving, open_own_menu
-from gymcraft.agents.skills.placing import place
-from gymcraft.agents.skills.walking import REACH, go_to
-from gymcraft.type_info import ACTION_OPEN_MENU
+from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu
+from gymcraft.agents.skills.placing import open_station
 
 Missing = Counter[tuple[str, ...]]  # by the items that would do
 
@@ -80,16 +76,7 @@ def _open_grid(body: Body, width: int) -> Skill[None]:
     if width <= 2:
         yield from body.do(open_own_menu())
         return
-    if tables := body.memory.find([CRAFTING_TABLE]):
-        table = min(tables, key=lambda cell: (math.dist(cell, body.cell), cell))
-    else:
-        table = yield from place(body, CRAFTING_TABLE)
-    try:
-        yield from go_to(body, table, REACH)
-        yield from body.do(action(ACTION_OPEN_MENU, block=xyz(table)))
-    except SkillError:
-        body.memory.shun(table)
-        raise
+    yield from open_station(body, CRAFTING_TABLE)
 
 
 def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: int) -> Skill[None]:
@@ -99,7 +86,9 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
     left = {slot.slot_id: slot.item.count for slot in inventory.own}
     moves: list[Move] = []
     for ingredient, item in zip(recipe.grid, items, strict=True):
-        moves += _fetch(inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column))
+        moves += fetching(
+            inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column)
+        )
     room = body.book.stack_size(recipe.item) - recipe.amount * times
     slots = [slot for slot in inventory.storage() if slot.item.item_id == recipe.item and not slot.item.nbt]
     slots = [slot for slot in slots if left[slot.slot_id] <= room]
@@ -111,11 +100,3 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
         yield from body.do(open_own_menu())
     if failure:
         raise SkillError(f"cannot craft {short(recipe.item)}: {failure.description}")
-
-
-def _fetch(inventory: Inventory, left: dict[int, int], item: str, count: int, target: int) -> Iterator[Move]:
-    for slot in inventory.holding(item):
-        if amount := min(count, left[slot.slot_id]):
-            left[slot.slot_id] -= amount
-            count -= amount
-            yield Move(slot.slot_id, target, amount)

@@ -1,92 +1,146 @@
 """Mining blocks and picking things up."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
+from heapq import nsmallest
 
-from gymcraft.agents.body import Body, Skill, SkillError, action, short, xyz
-from gymcraft.agents.memory import Cell, cell_of, centre, flat_distance
-from gymcraft.agents.skills.menus import check_inventory, wielding
-from gymcraft.agents.skills.walking import REACH, explore, go_to
-from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM
+from gymcraft.agents.body import Body, Skill, SkillError, action, short
+from gymcraft.agents.memory import Cell, Point, above, cell_of, centre, flat_distance
+from gymcraft.agents.skills.digging import PICK_UP_REACH, breaking, plug_leaks, uses_left
+from gymcraft.agents.skills.menus import check_inventory, first_held, wielding
+from gymcraft.agents.skills.prospecting import look_for
+from gymcraft.agents.skills.travelling import approach, journey
+from gymcraft.agents.skills.walking import REACH, go_to, is_near
+from gymcraft.type_info import ACTION_PICK_UP_ITEM
 
-_PICK_UP_REACH = 1.5
 _BESIDE = 1.35  # from here a fresh drop can be taken at once, before it rolls off an edge
 _SAFE_FALL = 3
+_SHORTLIST = 40
 
 
-def mine(body: Body, block: str, count: int = 1, tools: tuple[str, ...] | None = None) -> Skill[None]:
-    """Mines `count` blocks of a kind and collects what they drop, exploring if it has seen too few."""
-    block = body.book.rules.blocks[block].name
-    for done in range(count):
-        while not (cells := body.memory.find([block])):
-            if not (yield from explore(body)):
-                raise SkillError(f"found only {done} of {count} {short(block)}")
-        yield from mine_at(body, min(cells, key=lambda cell: (_effort(body, cell), cell)), tools)
+def mine(
+    body: Body, block: str, count: int = 1, tools: tuple[str, ...] | None = None, search: bool = True
+) -> Skill[None]:
+    """Mines `count` blocks of a kind and collects what they drop. With too few seen, it searches or stops."""
+    block, done = body.book.rules.blocks[block].name, 0
+    while done < count:
+        if cells := body.memory.find([block]):
+            cells = nsmallest(_SHORTLIST, sorted(cells), key=partial(math.dist, body.cell))
+            cells.sort(key=partial(_effort, body))
+            done += yield from _mine_some(body, cells, 1 if body.memory.in_arena else count - done, tools)
+        elif not search:
+            return
+        elif not (yield from look_for(body, block, lambda: body.memory.count(block) > 0)):
+            raise SkillError(f"found only {done} of {count} {short(block)}")
 
 
 def mine_at(body: Body, cell: Cell, tools: tuple[str, ...] | None = None) -> Skill[None]:
     """Mines a block that has been seen with the first of `tools` at hand, and collects what it drops."""
-    if (block := body.memory.blocks.get(cell)) is None:
+    if cell not in body.memory.blocks:
         raise SkillError(f"no block has been seen at {cell[0]} {cell[1]} {cell[2]}")
-    tools = body.book.tools_for(block) if tools is None else tools
-    wielding(body.book, (yield from check_inventory(body)), tools)  # fails before the walk, not after it
-    try:
-        yield from _stand_beside(body, cell)
-        taking_tool = wielding(body.book, (yield from check_inventory(body)), tools)
-        before = {stack.entity_id for stack in body.dropped_items()}
-        yield from body.do(*taking_tool, action(ACTION_BREAK_BLOCK, **xyz(cell)))
-    except SkillError:
-        body.memory.shun(cell)
-        raise
-    body.memory.forget(cell)
-    for stack in body.dropped_items():
-        if stack.entity_id not in before:
-            yield from _pick_up(body, stack.entity_id)
+    yield from _mine_some(body, [cell], 1, tools)
 
 
-def collect(body: Body, item: str) -> Skill[None]:
+def collect(body: Body, item: str, within: float = math.inf) -> Skill[None]:
     """Picks up every stack of `item` in sight."""
     item = body.book.rules.items[item].name
-    if not (stacks := [each.entity_id for each in body.dropped_items() if each.item.item_id == item]):
+    if not (stacks := [each.entity_id for each in body.dropped_items(within) if each.item.item_id == item]):
         raise SkillError(f"no dropped {short(item)} is in sight")
-    for entity_id in stacks:
-        yield from _pick_up(body, entity_id)
+    yield from _pick_up(body, stacks)
+
+
+def _mine_some(body: Body, cells: list[Cell], most: int, tools: tuple[str, ...] | None) -> Skill[int]:
+    """Goes to the first of `cells`, and mines it and the others that are then at hand. Returns how many."""
+    memory, block = body.memory, body.memory.blocks[cells[0]]
+    tools = body.book.tools_for(block) if tools is None else tools
+    first_held((yield from check_inventory(body)), tools)  # fails before the walk, not after it
+    try:
+        yield from _stand_beside(body, cells[0])
+    except SkillError:
+        memory.shun(cells[0])
+        raise
+    tool = first_held((yield from check_inventory(body)), tools)
+    others = [cell for cell in cells[1:] if is_near(body.feet, cell, _BESIDE) and not _is_risky(body, cell)]
+    chosen = [cell for cell in (cells[0], *others) if memory.blocks.get(cell) == block]
+    chosen = chosen[: min(most, uses_left(body, tool))]
+    before = {stack.entity_id for stack in body.dropped_items()}
+    failure = yield from body.attempt(*wielding(body.book, body.inventory, (tool,)), *map(breaking, chosen))
+    if failure:
+        if not failure.found_air:
+            memory.shun(cells[0])
+        raise SkillError(failure.description)
+    yield from plug_leaks(body, chosen)
+    drops = {each.item for drop in body.book.rules.blocks[block].drops for each in drop.outcomes}
+    fresh = [stack for stack in body.dropped_items() if stack.entity_id not in before]
+    items = body.book.rules.items
+    yield from _pick_up(body, [stack.entity_id for stack in fresh if items[stack.item.item_id].id in drops])
+    return len(chosen)
+
+
+def _is_risky(body: Body, cell: Cell) -> bool:
+    return cell[1] < body.cell[1] or body.memory.is_wet(cell)
 
 
 def _effort(body: Body, cell: Cell) -> float:
-    """Near blocks first; last those in the floor, and those whose drop might fall."""
-    below = cell[0], cell[1] - 1, cell[2]
-    risk = 8 * (cell[1] < body.cell[1]) + 4 * (not body.memory.has_ground(below, _SAFE_FALL))
+    """Near blocks first; last those in the floor or by a fluid, and those whose drop might fall."""
+    memory = body.memory
+    if memory.in_arena:
+        risk = 8 * (cell[1] < body.cell[1]) + 4 * (not memory.has_ground(above(cell, -1), _SAFE_FALL))
+    else:
+        climb = max(0, cell[1] - body.cell[1] - 4, body.cell[1] - cell[1])
+        risk = 2 * climb + 8 * memory.is_wet(cell) + 3 * (above(cell) in memory.trail)
     return math.dist(body.feet, centre(cell)) + risk
 
 
 def _stand_beside(body: Body, cell: Cell) -> Skill[None]:
     try:
-        yield from go_to(body, cell, _BESIDE)
+        yield from approach(body, cell, _BESIDE)
     except SkillError:  # it may be walled in
-        yield from go_to(body, cell, REACH)
+        yield from approach(body, cell, REACH)
 
 
-def _pick_up(body: Body, entity_id: int) -> Skill[None]:
-    try:
-        if _is_out_of_safe_reach(body, entity_id):
-            stack = next(each for each in body.dropped_items() if each.entity_id == entity_id)
-            with suppress(SkillError):  # on the way it may have come to rest
-                yield from go_to(body, cell_of((stack.x, stack.y, stack.z)), _PICK_UP_REACH)
-        if _is_out_of_safe_reach(body, entity_id):
+def _pick_up(body: Body, entity_ids: Iterable[int]) -> Skill[None]:
+    """Those that take no walk go in one step."""
+    left = list(entity_ids)
+    while places := {
+        each: place for each in left if (place := _place_of(body, each))
+    }:  # else merged, or gone
+        at_hand = [each for each, place in places.items() if flat_distance(body.feet, place) < PICK_UP_REACH]
+        taken = at_hand or [next(iter(places))]
+        left = [each for each in places if each not in taken]
+        try:
+            if not at_hand:
+                yield from _close_in(body, taken[0], places[taken[0]])
+            actions = [action(ACTION_PICK_UP_ITEM, entity_id=each) for each in taken if _place_of(body, each)]
+            failure = (yield from body.attempt(*actions, seconds=10)) if actions else None
+            if failure and len(taken) == 1:
+                raise SkillError(failure.description)
+        except SkillError:
+            body.abandoned_items.update(taken)
+            raise
+
+
+def _close_in(body: Body, entity_id: int, place: Point) -> Skill[None]:
+    """The action walks to the item by itself, but would follow it over an edge, and cannot dig."""
+
+    def is_safe() -> bool:
+        now = _place_of(body, entity_id)
+        if now is None or flat_distance(body.feet, now) <= PICK_UP_REACH:
+            return True
+        return body.memory.in_arena and body.memory.has_ground(cell_of(now), _SAFE_FALL)
+
+    if not body.memory.in_arena:
+        yield from journey(body, (cell_of(place)[0], body.cell[1], cell_of(place)[2]), is_safe)
+    elif not is_safe():
+        with suppress(SkillError):  # on the way it may have come to rest
+            yield from go_to(body, cell_of(place), PICK_UP_REACH)
+        if not is_safe():
             raise SkillError("the item is not over any floor that has been seen")
-        if any(each.entity_id == entity_id for each in body.dropped_items()):  # else merged, or gone
-            yield from body.do(action(ACTION_PICK_UP_ITEM, entity_id=entity_id))
-    except SkillError:
-        body.abandoned_items.add(entity_id)
-        raise
 
 
-def _is_out_of_safe_reach(body: Body, entity_id: int) -> bool:
-    """The action walks to the item by itself, and would follow it over an edge."""
-    places = [(each.x, each.y, each.z) for each in body.dropped_items() if each.entity_id == entity_id]
-    return any(
-        flat_distance(body.feet, place) > _PICK_UP_REACH
-        and not body.memory.has_ground(cell_of(place), _SAFE_FALL)
-        for place in places
+def _place_of(body: Body, entity_id: int) -> Point | None:
+    return next(
+        ((each.x, each.y, each.z) for each in body.dropped_items() if each.entity_id == entity_id), None
     )

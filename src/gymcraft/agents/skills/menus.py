@@ -1,6 +1,6 @@
 """Seeing the inventory, and moving things in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action, short
@@ -36,22 +36,48 @@ def check_inventory(body: Body) -> Skill[Inventory]:
     return body.inventory
 
 
-def wielding(book: Book, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
-    """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
-    hand = inventory.hand
-    tool = next((tool for tool in tools if tool == HAND or inventory.counts[tool]), None)
-    if tool is None:
+def fetching(
+    inventory: Inventory, left: dict[int, int], item: str, count: int, target: int
+) -> Iterator[Move]:
+    """Brings `count` of an item to a slot, and takes them off what is `left` in each of the agent's."""
+    for slot in inventory.holding(item):
+        if amount := min(count, left[slot.slot_id]):
+            left[slot.slot_id] -= amount
+            count -= amount
+            yield Move(slot.slot_id, target, amount)
+
+
+def room_for(book: Book, inventory: Inventory, item: str, count: int, but: int | None = None) -> int:
+    """A slot that takes the whole stack."""
+    most = book.stack_size(item) - count
+    slots = [slot for slot in inventory.storage() if slot.slot_id != but]
+    alike = (
+        slot for slot in slots if slot.item.item_id == item and slot.item.count <= most and not slot.item.nbt
+    )
+    if slot := next(alike, None) or next((slot for slot in slots if not slot.item.count), None):
+        return slot.slot_id
+    raise SkillError("the inventory is full")
+
+
+def first_held(inventory: Inventory, tools: tuple[str, ...]) -> str:
+    if (tool := next((tool for tool in tools if tool == HAND or inventory.counts[tool]), None)) is None:
         raise SkillError(
             f"missing 1 {short(tools[-1])}, or a better tool" if tools else "no tool harvests it"
         )
+    return tool
+
+
+def wielding(book: Book, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
+    """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
+    hand = inventory.hand
+    tool = first_held(inventory, tools)
     held = book.rules.items.get(hand.item.item_id)
     if hand.item.item_id == tool or (tool == HAND and not (held and held.tool)):
         return []
     moves = []
     if hand.item.count:  # moves do not swap
-        if not (free := [slot for slot in inventory.storage() if not slot.item.count]):
-            raise SkillError("the inventory is too full to change tools")
-        moves.append(Move(hand.slot_id, free[0].slot_id, hand.item.count))
+        free = room_for(book, inventory, hand.item.item_id, hand.item.count, but=hand.slot_id)
+        moves.append(Move(hand.slot_id, free, hand.item.count))
     if tool != HAND:
         moves.append(Move(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
     return [moving(inventory, moves)]

@@ -3,13 +3,17 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, short, xyz
-from gymcraft.agents.memory import Cell, centre, flat_distance
-from gymcraft.agents.skills.menus import check_inventory
+from gymcraft.agents.book import CRAFTING_TABLE, FURNACE
+from gymcraft.agents.memory import Cell, above, beside, centre, flat_distance
+from gymcraft.agents.skills.digging import breaking, can_dig, filling, humblest_tool
+from gymcraft.agents.skills.menus import check_inventory, wielding
+from gymcraft.agents.skills.travelling import approach
 from gymcraft.agents.skills.walking import REACH, explore, go_to
-from gymcraft.type_info import ACTION_SET_BLOCK
+from gymcraft.type_info import ACTION_OPEN_MENU
 
 _CLEARANCE = 1.1  # from the agent to a cell's middle along x or z: half of each, and room to slide
 _TRIES = 12
+NEARBY = 12  # blocks to a table or a furnace that is worth going back to
 
 
 def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
@@ -20,26 +24,54 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
         raise SkillError(f"cannot place {short(kind.name)}: missing 1 {short(kind.name)}")
     if cell is not None:
         yield from go_to(body, cell, REACH)
-        yield from _put(body, kind.name, cell)
+        yield from body.do(filling(cell, kind.name))
         return cell
     tried: set[Cell] = set()
     problem = "there is no free floor in reach"
     for _ in range(_TRIES):
-        if (cell := _free_floor(body, tried)) is None:
-            if (yield from explore(body)):
+        if (cell := (_free_floor if body.memory.in_arena else _niche)(body, tried)) is None:
+            if body.memory.in_arena and (yield from explore(body)):
                 continue
             break
         tried.add(cell)
-        if not (failure := (yield from body.attempt(action(ACTION_SET_BLOCK, **xyz(cell), block=kind.name)))):
-            body.memory.put(cell, kind.name)
+        clearing = []
+        if cell in body.memory.blocks:
+            tool = humblest_tool(body, [cell])
+            clearing = [*wielding(body.book, (yield from check_inventory(body)), (tool,)), breaking(cell)]
+        if not (failure := (yield from body.attempt(*clearing, filling(cell, kind.name)))):
             return cell
         problem = failure.description
     raise SkillError(f"cannot place {short(kind.name)}: {problem}")
 
 
-def _put(body: Body, block: str, cell: Cell) -> Skill[None]:
-    yield from body.do(action(ACTION_SET_BLOCK, **xyz(cell), block=block))
-    body.memory.put(cell, block)
+def open_station(body: Body, block: str) -> Skill[None]:
+    """Opens the nearest table or furnace, or the one that it carries if that saves a long way."""
+    cell = min(body.memory.find([block]), key=lambda cell: (math.dist(cell, body.cell), cell), default=None)
+    if cell is None or (body.inventory.counts[block] and math.dist(cell, body.cell) > NEARBY):
+        cell = yield from place(body, block)
+    try:
+        yield from approach(body, cell, REACH)
+        yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
+    except SkillError:
+        body.memory.shun(cell)
+        raise
+
+
+def _niche(body: Body, tried: set[Cell]) -> Cell | None:
+    """A cell beside the agent that blocks no way it has come by, even if it must be dug out."""
+    memory, here = body.memory, body.footing
+
+    def fits(cell: Cell) -> bool:
+        block = memory.blocks.get(cell)
+        is_free = block is None or (can_dig(body, block) and block not in (CRAFTING_TABLE, FURNACE))
+        return is_free and cell not in tried and not memory.is_wet(cell)
+
+    def nuisance(cell: Cell) -> int:
+        return 2 * any(above(cell, -by) in memory.trail for by in range(3)) + (cell in memory.blocks)
+
+    return min(
+        filter(fits, (*beside(here), *beside(above(here)), above(here, 2))), key=nuisance, default=None
+    )
 
 
 def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:

@@ -24,15 +24,15 @@ def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
     tried: set[Cell] = set()
     problem = "no floor has been seen near it"
     for _ in range(_TRIES):
-        if _is_near(body.feet, cell, within):
+        if is_near(body.feet, cell, within):
             return
         tried.add(body.cell)
         if (spot := _best_spot(body, cell, within, tried)) is None:
             break
         tried.add(spot)
-        if failure := (yield from body.attempt(_walking(spot))):
+        if failure := (yield from body.attempt(walking(spot))):
             problem = failure.description
-    if not _is_near(body.feet, cell, within):
+    if not is_near(body.feet, cell, within):
         raise SkillError(f"cannot get to {cell[0]} {cell[1]} {cell[2]}: {problem}")
 
 
@@ -45,7 +45,7 @@ def explore(body: Body) -> Skill[bool]:
         if spots := [spot for spot in body.memory.spots() if spot not in covered]:
             spot = min(spots, key=lambda spot: (_effort(body, spot), spot))
             body.viewpoints.add(spot)  # also if it proves to be out of reach
-            yield from body.attempt(_walking(spot))
+            yield from body.attempt(walking(spot))
             return True
     return False
 
@@ -58,11 +58,11 @@ def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
         body.viewpoints = {body.cell}
 
 
-def _walking(spot: Cell) -> Action:
+def walking(spot: Cell) -> Action:
     return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=_STOP_DISTANCE)
 
 
-def _is_near(feet: Point, cell: Cell, within: float) -> bool:
+def is_near(feet: Point, cell: Cell, within: float) -> bool:
     if cell_of(feet) == (cell[0], cell[1] + 1, cell[2]):  # it may be about to be mined
         return False
     middle = centre(cell)
@@ -71,7 +71,7 @@ def _is_near(feet: Point, cell: Cell, within: float) -> bool:
 
 def _best_spot(body: Body, cell: Cell, within: float, tried: set[Cell]) -> Cell | None:
     around = body.memory.spots_around(cell, min(math.ceil(within), int(REACH)), range(-5, 3))
-    near = [spot for spot in around if _is_near(underfoot(spot), cell, max(within - _STOP_DISTANCE, 0))]
+    near = [spot for spot in around if is_near(underfoot(spot), cell, max(within - _STOP_DISTANCE, 0))]
     if near := [spot for spot in near if spot not in tried]:
         return min(near, key=lambda spot: (_effort(body, spot), spot))
     others = (spot for spot in body.memory.spots() if spot not in tried)

@@ -1,0 +1,44 @@
+"""What players know and the tables do not tell: where things lie, and what to take along."""
+
+from typing import NamedTuple
+
+
+class Habitat(NamedTuple):
+    height: int | None = None  # of the feet, in a tunnel that looks for it; None for the surface
+    common: bool = False  # so much so that it would crowd all else out of a scan
+
+
+def _named(*names: str) -> tuple[str, ...]:
+    return tuple(f"minecraft:{name}" for name in names)
+
+
+_SURFACE = Habitat()
+# The heights are those of the generated worlds, which are shallower than the game's.
+_HABITATS = {
+    "grass_block": Habitat(common=True),
+    "dirt": Habitat(common=True),
+    "sand": _SURFACE,
+    "oak_log": _SURFACE,
+    "birch_log": _SURFACE,
+    "spruce_log": _SURFACE,
+    "stone": Habitat(40, common=True),
+    "gravel": Habitat(40),
+    "coal_ore": Habitat(40),
+    "copper_ore": Habitat(40),
+    "iron_ore": Habitat(28),
+    "deepslate": Habitat(8, common=True),
+    "deepslate_gold_ore": Habitat(8),
+    "deepslate_lapis_ore": Habitat(8),
+    "deepslate_redstone_ore": Habitat(1),
+    "deepslate_diamond_ore": Habitat(1),
+}
+
+WATER, LAVA = FLUIDS = _named("water", "lava")
+FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and plug with, least useful first
+UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
+TUNNEL_TOOL, SWORD = _named("stone_pickaxe", "stone_sword")  # made of what a tunnel yields
+SPARE_LOGS = 5  # for tables, handles and fuel underground
+
+
+def habitat(block: str) -> Habitat | None:
+    return _HABITATS.get(block.removeprefix("minecraft:"))

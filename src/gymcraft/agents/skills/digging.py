@@ -1,0 +1,74 @@
+"""The parts of a dig: the tool, the blocks to pick up on the way, and plugging what leaks."""
+
+from collections.abc import Sequence
+
+from gymcraft.agents.body import Body, Skill, action, xyz
+from gymcraft.agents.book import HAND
+from gymcraft.agents.lore import FILLERS
+from gymcraft.agents.memory import Cell, above, beside, flat_distance
+from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
+
+PICK_UP_REACH = 1.5
+_FILLERS_WANTED = 24
+_HARDEST_BY_HAND = 5
+
+
+def breaking(cell: Cell) -> Action:
+    return action(ACTION_BREAK_BLOCK, **xyz(cell))
+
+
+def filling(cell: Cell, block: str) -> Action:
+    return action(ACTION_SET_BLOCK, **xyz(cell), block=block)
+
+
+def filler(body: Body) -> str | None:
+    """The block that the agent can best spare."""
+    return next((block for block in FILLERS if body.inventory.counts[block]), None)
+
+
+def can_dig(body: Body, block: str) -> bool:
+    kind = body.book.rules.blocks.get(block)
+    return kind is not None and 0 <= kind.hardness <= _HARDEST_BY_HAND
+
+
+def humblest_tool(body: Body, cells: Sequence[Cell]) -> str:
+    """The slowest tool that harvests the choosiest of these blocks, so that the best one lasts."""
+    held, known = body.inventory.counts, body.memory.blocks
+    lists = [body.book.tools_for(known[cell]) for cell in cells if cell in known]
+    for tools in sorted(lists, key=lambda tools: (HAND in tools, len(tools))):
+        if tool := next((tool for tool in reversed(tools) if held[tool]), None):
+            return tool
+    if choosy := [tools[-1] for tools in lists if tools and HAND not in tools]:  # faster, if with no drop
+        kind = choosy[0].rpartition("_")[2]
+        return next((item for item in held if item.endswith(kind)), HAND)
+    return HAND
+
+
+def uses_left(body: Body, tool: str) -> int:
+    if tool == HAND:
+        return 2**31
+    return body.book.rules.items[tool].durability - body.inventory.wear(tool)
+
+
+def gleaning(body: Body) -> list[Action]:
+    """Picks up the fillers that take no walk, until there are enough."""
+    if sum(body.inventory.counts[block] for block in FILLERS) >= _FILLERS_WANTED:
+        return []
+    feet = body.feet
+    return [
+        action(ACTION_PICK_UP_ITEM, entity_id=stack.entity_id)
+        for stack in body.dropped_items(within=3)
+        if stack.item.item_id in FILLERS and flat_distance(feet, (stack.x, 0, stack.z)) < PICK_UP_REACH - 0.2
+    ]
+
+
+def plug_leaks(body: Body, dug: Sequence[Cell]) -> Skill[None]:
+    """Shuts out the fluids that digging has laid open."""
+    for _ in range(8):
+        fluids = body.memory.fluids
+        leaks = [cell for hole in dug for cell in (above(hole), *beside(hole)) if cell in fluids]
+        leaks = [cell for cell in leaks if cell not in dug and cell not in (body.cell, above(body.cell))]
+        if not leaks or not (block := filler(body)):
+            return
+        if (yield from body.attempt(*(filling(cell, block) for cell in dict.fromkeys(leaks)))):
+            return

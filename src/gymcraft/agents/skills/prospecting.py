@@ -1,0 +1,67 @@
+"""Looking for blocks in open country: on foot over the surface, or in tunnels at a height."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
+from gymcraft.agents.lore import habitat
+from gymcraft.agents.memory import Cell, flat_distance, underfoot
+from gymcraft.agents.skills.travelling import journey
+from gymcraft.agents.skills.walking import explore
+
+_RANGE = 26  # from the start, along x and z
+_LOOKOUTS_APART = 13
+_TUNNELS_APART = 3  # each shows its two walls
+
+
+def look_for(body: Body, block: str, is_over: Callable[[], bool]) -> Skill[bool]:
+    """Goes one stretch further where `block` is likely, unless `is_over` first. False if none is left."""
+    if body.memory.in_arena:
+        return (yield from explore(body))
+    height = known.height if (known := habitat(block)) else None
+    if height not in body.routes:
+        body.routes[height] = _lookouts(body.home) if height is None else _tunnels(body, height)
+    if not (route := body.routes[height]):
+        return False
+    target = _nearest(body, route) if height is None else route[0]
+
+    def has_arrived() -> bool:
+        slack = (4, 12) if height is None else (1.5, 1)
+        return (
+            flat_distance(body.feet, underfoot(target)) <= slack[0]
+            and abs(body.cell[1] - target[1]) <= slack[1]
+        )
+
+    try:
+        yield from journey(body, target, lambda: is_over() or has_arrived(), 3.0)
+    except NotOfferedError:
+        raise
+    except SkillError:
+        route.remove(target)
+    else:
+        if has_arrived():
+            route.remove(target)
+    return True
+
+
+def _nearest(body: Body, cells: Sequence[Cell]) -> Cell:
+    return min(cells, key=lambda cell: (math.dist(cell, body.feet), cell))
+
+
+def _lookouts(home: Cell) -> list[Cell]:
+    across = range(-_RANGE, _RANGE + 1, _LOOKOUTS_APART)
+    return [(home[0] + dx, home[1], home[2] + dz) for dx, dz in product(across, across) if dx or dz]
+
+
+def _tunnels(body: Body, height: int) -> list[Cell]:
+    """The corners of rows to and fro, from the agent's own towards the far side and then the near one."""
+    (x, _, z), (home_x, _, home_z) = body.cell, body.home
+    east, south = 1 if x <= home_x else -1, 1 if z <= home_z else -1
+    gap = south * _TUNNELS_APART
+    rows = [*range(z, home_z + south * _RANGE, gap), *range(z - gap, home_z - south * _RANGE, -gap)]
+    corners = []
+    for row in rows:
+        corners += [(home_x - east * _RANGE, height, row), (home_x + east * _RANGE, height, row)]
+        east = -east
+    return corners[1:]

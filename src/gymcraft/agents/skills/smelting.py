@@ -1,0 +1,66 @@
+"""Smelting in a furnace."""
+
+import math
+
+from gymcraft.agents.body import Body, Skill, SkillError, short
+from gymcraft.agents.book import FURNACE, Smelting
+from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu, room_for
+from gymcraft.agents.skills.placing import open_station
+from gymcraft.agents.skills.surviving import wait
+
+_INPUT, _FUEL, _OUTPUT = range(3)
+
+
+def smelt(body: Body, item: str, count: int = 1) -> Skill[None]:
+    """Makes `count` more of `item` from what the agent holds, walking to a furnace or placing one."""
+    item = body.book.rules.items[item].name
+    if not (ways := list(body.book.smeltings(item))):
+        raise SkillError(f"no smelting recipe makes {short(item)}")
+    held = (yield from check_inventory(body)).counts
+    yield from follow_smelting(body, max(ways, key=lambda way: max(held[each] for each in way.inputs)), count)
+
+
+def follow_smelting(body: Body, way: Smelting, times: int) -> Skill[None]:
+    for start in range(0, times, most := body.book.stack_size(way.item)):
+        yield from _smelt_stack(body, way, min(most, times - start))
+
+
+def _smelt_stack(body: Body, way: Smelting, times: int) -> Skill[None]:
+    held = (yield from check_inventory(body)).counts
+    raw = max(way.inputs, key=held.__getitem__)
+    pieces = {fuel: math.ceil(times * way.ticks / body.book.heat(fuel)) for fuel in way.fuels}
+    fuel = max(pieces, key=lambda fuel: held[fuel] / pieces[fuel])
+    lacks = {raw: times - held[raw], fuel: pieces[fuel] - held[fuel]}
+    lacks[FURNACE] = not (held[FURNACE] or body.memory.count(FURNACE))
+    if missing := [f"{count:d} {short(item)}" for item, count in lacks.items() if count > 0]:
+        raise SkillError(f"cannot smelt {short(way.item)}: missing {', '.join(missing)}")
+    yield from _empty_furnace(body)
+    inventory = body.inventory
+    left = {slot.slot_id: slot.item.count for slot in inventory.own}
+    loads = ((raw, times, _INPUT), (fuel, pieces[fuel], _FUEL))
+    moves = [
+        move
+        for item, count, slot in loads
+        for move in fetching(inventory, left, item, count, inventory.container[slot].slot_id)
+    ]
+    yield from body.do(moving(inventory, moves))
+    yield from wait(body, times * way.ticks + 2)  # the menu shows no progress
+    before = (yield from check_inventory(body)).counts[way.item]
+    yield from _empty_furnace(body)
+    yield from body.do(open_own_menu())  # the next furnace may be another
+    if (made := body.inventory.counts[way.item] - before) < times:
+        raise SkillError(f"the furnace made only {made} of {times} {short(way.item)}")
+
+
+def _empty_furnace(body: Body) -> Skill[None]:
+    if body.inventory.menu_type != FURNACE:
+        yield from open_station(body, FURNACE)
+    for index in (_OUTPUT, _INPUT, _FUEL):
+        inventory = body.inventory
+        if len(inventory.container) <= _OUTPUT:
+            raise SkillError("the furnace's menu is not open")
+        if (stack := inventory.container[index].item).count:
+            target = room_for(body.book, inventory, stack.item_id, stack.count)
+            yield from body.do(
+                moving(inventory, [Move(inventory.container[index].slot_id, target, stack.count)])
+            )

@@ -1,0 +1,132 @@
+"""Long journeys: on foot where that works, else by tunnel, stairs and bridge."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, target_of, xyz
+from gymcraft.agents.memory import Cell, Point, above, flat_distance, underfoot
+from gymcraft.agents.skills.digging import (
+    breaking,
+    can_dig,
+    filler,
+    filling,
+    gleaning,
+    humblest_tool,
+    plug_leaks,
+    uses_left,
+)
+from gymcraft.agents.skills.menus import check_inventory, wielding
+from gymcraft.agents.skills.surviving import stay_alive
+from gymcraft.agents.skills.walking import go_to, is_near, walking
+from gymcraft.agents.strides import Course, Stride
+from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, Action
+
+_LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole way
+_STEPS_BETWEEN_WALKS = 8
+_STEPS_PER_BLOCK, _SPARE_STEPS = 4, 24
+
+
+def travel(body: Body, cell: Cell, within: float = 1.0) -> Skill[None]:
+    """Gets the feet to `within` blocks of `cell`. It digs, climbs and bridges where walking fails."""
+    yield from journey(body, cell, lambda: math.dist(body.feet, underfoot(cell)) <= within, within)
+
+
+def approach(body: Body, cell: Cell, within: float) -> Skill[None]:
+    """As `go_to`, but outside an arena it makes its own way."""
+    if body.memory.in_arena:
+        yield from go_to(body, cell, within)
+    else:
+        yield from journey(body, cell, lambda: is_near(body.feet, cell, within), min(within, 2.0), spare=True)
+
+
+def journey(
+    body: Body, target: Cell, is_over: Callable[[], bool], within: float = 1.0, spare: bool = False
+) -> Skill[None]:
+    """Heads for `target` until `is_over`. With `spare`, it does not dig the target itself."""
+    course = Course(body.memory, target, partial(can_dig, body))
+    if spare and target in body.memory.blocks:
+        course.barred.add(target)
+    next_walk = 0
+    for step in range(_SPARE_STEPS + int(_STEPS_PER_BLOCK * math.dist(body.cell, target))):
+        yield from stay_alive(body)
+        if is_over():
+            return
+        if step >= next_walk and _is_worth_walking(body, target, within):
+            if not (yield from _walk(body, target, within)):
+                next_walk = step + _STEPS_BETWEEN_WALKS
+        elif not (yield from _advance(body, course)):
+            break
+    if not is_over():
+        raise SkillError(f"cannot get to {target[0]} {target[1]} {target[2]}: no way could be made")
+
+
+def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
+    """A walk ends at any height, so towards what lies under the ground it leads back to the surface."""
+    distance, climb = flat_distance(body.feet, underfoot(target)), target[1] - body.cell[1]
+    if distance <= within:
+        return False
+    if body.me.in_water or target in body.memory.trail:
+        return True
+    return climb > _LEG if is_underground(body) else climb > -_LEG and distance > -climb
+
+
+def is_underground(body: Body) -> bool:
+    blocks, here = body.memory.blocks, body.cell
+    roofs = (blocks.get(above(here, by)) for by in range(2, 8))
+    roof = next(filter(None, roofs), None)
+    return here[1] < body.home[1] - _LEG or (roof is not None and not roof.endswith(("_leaves", "_log")))
+
+
+def _walk(body: Body, target: Cell, within: float) -> Skill[bool]:
+    """Returns whether it came nearer."""
+    goal = underfoot(target)
+    before = flat_distance(body.feet, goal)
+    seconds = 4 + math.dist(body.feet, goal)
+    failure = yield from body.attempt(_towards(goal, max(within - 0.2, 0.1)), seconds=seconds)
+    if failure and (distance := flat_distance(body.feet, goal)) > _LEG:
+        x, y, z = (
+            start + (end - start) * _LEG / distance for start, end in zip(body.feet, goal, strict=True)
+        )
+        yield from body.attempt(_towards((x, y, z), 2.0), seconds=_LEG)
+    return flat_distance(body.feet, goal) < before - 1
+
+
+def _towards(point: Point, stop_distance: float) -> Action:
+    return action(ACTION_MOVE_TO, **xyz(point), stop_distance=stop_distance)
+
+
+def _advance(body: Body, course: Course) -> Skill[bool]:
+    """One step: into the cell that is ready, if one is, and then the work on the next. False if there is none."""
+    yield from check_inventory(body)
+    block, here = filler(body), body.footing
+    if (stride := course.next_stride(here, bool(block))) is None:
+        return False
+    moves = []
+    if stride.is_ready:
+        course.entered[stride.end] += 1
+        moves, entered = [walking(stride.end)], stride.end
+        stride = course.next_stride(entered, bool(block)) or Stride(entered)
+        if entered[1] < here[1] - 1 or course.is_near_end(entered):  # it will see more, or has arrived
+            stride = Stride(entered)
+    if stride.dig:
+        tool = humblest_tool(body, stride.dig)
+        digs = map(breaking, stride.dig[: uses_left(body, tool)])
+        actions = [*wielding(body.book, body.inventory, (tool,)), *gleaning(body), *moves, *digs]
+    else:
+        actions = [
+            *gleaning(body),
+            *moves,
+            *([filling(stride.floor, block)] if stride.floor and block else []),
+        ]
+    if failure := (yield from body.attempt(*actions, seconds=30 if stride.dig else 3)):
+        _learn(body, course, failure)
+    yield from plug_leaks(body, stride.dig)
+    return True
+
+
+def _learn(body: Body, course: Course, failure: Failure) -> None:
+    if failure.component_id == ACTION_PICK_UP_ITEM:
+        body.abandoned_items.add(failure.action["payload"].entity_id)  # type: ignore[attr-defined]
+    elif hasattr(failure.action["payload"], "x") and not failure.found_air:
+        course.barred.add(target_of(failure.action))

@@ -1,0 +1,91 @@
+"""Chooses the next cell of a journey that may dig and build. Nothing here acts.
+
+One cell of foresight is enough, since nearly any cell can be made passable. What cannot is got round
+because a cell costs more each time that it is entered.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from gymcraft.agents.lore import LAVA
+from gymcraft.agents.memory import BlockMemory, Cell, above, beside
+
+_DIG, _BUILD, _WADE, _RETURN, _UNDERMINE = 0.2, 1.2, 1.5, 1.5, 1.0
+_PER_LEVEL = 1.5
+_SAFE_FALL = 3
+
+
+class Stride(NamedTuple):
+    end: Cell
+    dig: tuple[Cell, ...] = ()  # in this order. The last may be hidden, and prove to be air
+    floor: Cell | None = None  # to be built
+    cost: float = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.dig and self.floor is None
+
+
+class Course:
+    """One journey's way to `target`."""
+
+    def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
+        self._memory, self._target, self._can_dig = memory, target, can_dig
+        self.entered: Counter[Cell] = Counter()
+        self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
+
+    def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
+        strides = (each for each in self._strides(here) if can_build or each.floor is None)
+        return min(strides, key=self._price, default=None)
+
+    def is_near_end(self, cell: Cell) -> bool:
+        return math.dist(cell, self._target) <= 2
+
+    def _price(self, stride: Stride) -> float:
+        (x, y, z), (tx, ty, tz) = stride.end, self._target
+        left = abs(x - tx) + abs(z - tz) + _PER_LEVEL * abs(y - ty)
+        return left + stride.cost + _RETURN * self.entered[stride.end]
+
+    def _strides(self, here: Cell) -> Iterator[Stride]:
+        for level in beside(here):
+            head, over, under = above(level), above(level, 2), above(level, -1)
+            ways = (
+                self._stride(level, (head, level)),
+                self._stride(under, (head, level, under), hidden_by=(level,)),
+                self._stride(head, (above(here, 2), head, over), hidden_by=(above(here, 2), head)),
+                self._drop(level),
+            )
+            yield from filter(None, ways)
+
+    def _stride(self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()) -> Stride | None:
+        memory, blocks, floor = self._memory, self._memory.blocks, above(end, -1)
+        dig = [cell for cell in room if cell in blocks]
+        if hidden_by and room[-1] not in blocks and all(cell in blocks for cell in hidden_by):
+            dig.append(room[-1])
+        if not self.barred.isdisjoint(room) or not all(map(self._may_dig, dig)):
+            return None
+        cost = _DIG * len(dig) + _UNDERMINE * any(above(cell) in memory.trail for cell in dig)
+        if fluids := memory.fluids:
+            if above(end) in fluids or any(fluids.get(cell) == LAVA for cell in (*room, *beside(end))):
+                return None
+            if end in fluids:
+                return Stride(end, tuple(dig), cost=cost + _WADE)
+        if floor in blocks or end in dig:  # a hidden floor is judged once it shows
+            return Stride(end, tuple(dig), cost=cost)
+        return None if floor in self.barred else Stride(end, tuple(dig), floor, cost + _BUILD)
+
+    def _may_dig(self, cell: Cell) -> bool:
+        block = self._memory.blocks.get(cell)
+        return not self._memory.is_wet(cell) and (block is None or self._can_dig(block))
+
+    def _drop(self, level: Cell) -> Stride | None:
+        memory = self._memory
+        for by in range(1, -_SAFE_FALL - 2, -1):
+            cell = above(level, by)
+            if cell in memory.blocks:
+                return Stride(above(cell), cost=1.0) if by < -2 else None
+            if cell in self.barred or memory.is_wet(cell):
+                break
+        return None
