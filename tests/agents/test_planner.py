@@ -88,7 +88,7 @@ def test_it_gets_other_goals(goal):
     ("task", "goal", "obstacle"),
     [
         ("iron_mining", "furnace", "it takes more cobblestone, and no stone is left to find"),
-        ("iron_mining", "glass", "cannot get glass, which comes from smelting"),
+        ("iron_mining", "glass", "it takes more sand, and no sand is left to find"),
         ("parkour_mob", "stick", "this environment has no action gymcraft:open_menu"),
     ],
 )

@@ -1,12 +1,13 @@
 """Plans are judged by carrying them out on paper, against the rules themselves."""
 
+import math
 from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gymcraft.agents.book import Book, Crafting, Mining, vanilla_book
+from gymcraft.agents.book import Book, Crafting, Mining, Smelting, vanilla_book
 from gymcraft.agents.chores import Collect, Place, Search
 from gymcraft.agents.plans import NoPlanError, Situation, plan
 from gymcraft.rules import Rules, vanilla
@@ -41,6 +42,12 @@ def carry_out(chores, start):
                 assert any(_makes(recipe, used, item, amount) for recipe in RULES.recipes)
                 held.subtract(each.choices[0] for each in grid * chore.times)
                 held[item] += amount * chore.times
+            case Smelting(item, (raw,), (fuel,), ticks):
+                assert blocks["minecraft:furnace"]
+                assert any(_makes(recipe, [RULES.items[raw].id], item, 1) for recipe in RULES.recipes)
+                held[raw] -= chore.times
+                held[fuel] -= math.ceil(chore.times * ticks / RULES.items[fuel].fuel_ticks)
+                held[item] += chore.times
             case Place(block):
                 held[block] -= 1
                 blocks[block] += 1
@@ -74,6 +81,29 @@ def test_the_way_to_iron_comes_out_of_the_tables():
         "Crafting stone_pickaxe 1",
         "Mining iron_ore 1",
     ]
+
+
+def test_the_way_to_diamonds_leads_through_a_furnace():
+    held = {"stone_pickaxe": 1, "oak_planks": 2, "stick": 2, "cobblestone": 8}
+    assert outline("diamond", held=held, blocks={"crafting_table": 1}) == [
+        "Search iron_ore 3",
+        "Crafting furnace 1",
+        "Place furnace 1",
+        "Smelting iron_ingot 3",
+        "Crafting iron_pickaxe 1",
+        "Search deepslate_diamond_ore 1",
+    ]
+
+
+def test_one_coal_smelts_eight():
+    start = situation({"sand": 9, "coal": 1}, blocks={"furnace": 1})
+    assert [chore.times for chore in plan(vanilla_book(), "minecraft:glass", start, 8)] == [8]
+    assert len(plan(vanilla_book(), "minecraft:glass", start, 9)) > 1
+
+
+def test_any_member_of_a_tag_will_do():
+    (chore,) = plan(vanilla_book(), "#minecraft:logs", situation({"oak_log": 1}, blocks={"birch_log": 5}), 3)
+    assert (chore.job.block, chore.times) == ("minecraft:birch_log", 2)
 
 
 def test_other_tables_give_another_plan():
@@ -115,15 +145,11 @@ def test_only_what_is_short_is_searched_for():
 @pytest.mark.parametrize(
     ("goal", "held", "obstacle"),
     [
-        (
-            "diamond",
-            {},
-            "diamond, which takes iron_pickaxe, which takes iron_ingot, which comes from smelting",
-        ),
+        ("netherite_axe", {}, "netherite_axe, which comes from smithing"),
         ("bedrock", {}, "bedrock, which is neither crafted nor mined"),
         ("leather", {}, "leather, which comes from hunting"),
         ("bread", {}, "wheat, which is crafted only from things made of it"),
-        ("bucket", {"iron_ingot": 2}, "bucket, which takes more than there is"),
+        ("bow", {"string": 2}, "bow, which takes more than there is"),
     ],
 )
 def test_an_unreachable_goal_says_what_cannot_be_had(goal, held, obstacle):

@@ -8,7 +8,7 @@ from gymcraft.agents.quests import obtain, quest_for
 
 
 class Planner:
-    """Gets hold of a `goal` item, or else plays the task, knowing only the game's tables and what it observes."""
+    """Gets a `goal` item, or else plays the task, knowing only the game's tables and what it observes."""
 
     def __init__(self, goal: str | None = None) -> None:
         self._book = vanilla_book()

@@ -54,7 +54,7 @@ class _Draft:
     dropped: dict[str, float]
     blocks: dict[str, float]
     stations: frozenset[str]
-    embers: tuple[str, int] = ("", 0)  # the fuel that was lit last, and the ticks left of it
+    embers: tuple[str, str, int] = ("", "", 0)  # what was smelted last, its fuel, and the ticks left of that
     chores: list[Chore] = field(default_factory=list)
 
     def copy(self) -> "_Draft":
@@ -137,13 +137,14 @@ class _Search:
         if not (taken := self.take(draft, way.inputs, (way.item, *why), may_search)):
             return None
         draft, item = taken
-        fuel, heat = draft.embers
-        if heat < way.ticks:  # what is left of one piece counts towards the next of its kind
+        # Only loads of one kind are joined into one chore, and between chores the fire goes out.
+        _, fuel, heat = draft.embers if draft.embers[0] == item else ("", "", 0)
+        if heat < way.ticks:
             if not (taken := self.take(draft, way.fuels, (way.item, *why), may_search)):
                 return None
             draft, lit = taken
             fuel, heat = lit, self._book.heat(lit) + (heat if lit == fuel else 0)
-        draft.embers = fuel, heat - way.ticks
+        draft.embers = item, fuel, heat - way.ticks
         return self._make(draft, way._replace(inputs=(item,), fuels=(fuel,)), why, may_search)
 
     def _make(

@@ -97,7 +97,7 @@ def _towards(point: Point, stop_distance: float) -> Action:
 
 
 def _advance(body: Body, course: Course) -> Skill[bool]:
-    """One step: into the cell that is ready, if one is, and then the work on the next. False if there is none."""
+    """One step: into the cell that is ready, if any, then the work on the next. False if there is no way."""
     yield from check_inventory(body)
     block, here = filler(body), body.footing
     if (stride := course.next_stride(here, bool(block))) is None:

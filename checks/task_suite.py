@@ -1,0 +1,105 @@
+"""Plays every task with the planner and the random agent, and prints their rates as a Markdown table.
+
+Fails if the planner misses a target. The random agent is stopped after --random-steps, to keep this short.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from typing import NamedTuple
+
+import gymcraft
+from gymcraft.agents import Planner, RandomAgent
+from gymcraft.runs import Result, Setup, play
+
+TIMED_TASK, TICKS_A_SECOND = "obtain_diamond", 20_000
+
+
+class Row(NamedTuple):
+    task: str
+    target: float = 0.0  # the share of seeds that the planner must win
+    item: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"`{self.task}`" + (f", `{self.item}`" if self.item else "")
+
+
+ROWS = [
+    Row("iron_mining", 1.0),
+    Row("parkour_mob"),
+    Row("iron_golem_warden", 1e-9),  # any win
+    Row("chop_tree", 0.95),
+    Row("navigate", 0.95),
+    Row("open_chest", 0.95),
+    Row("build", 0.95),
+    *(Row("obtain", 0.95, item) for item in ("furnace", "torch", "glass", "bucket", "iron_pickaxe")),
+    Row("obtain_diamond", 0.9),
+    Row("fight"),
+    Row("survive_night"),
+]
+
+
+@cache
+def environment(task: str) -> gymcraft.ProtocolEnv:
+    """One for each task in a process. A short episode first loads the kernels, so that no timing has that."""
+    env = gymcraft.make(task)
+    play(env, Planner(), Setup(task, seed=-1, max_steps=50))
+    return env
+
+
+def episode(row: Row, seed: int, random_steps: int | None = None) -> tuple[Result, float]:
+    """The result and the seconds, reset included. With `random_steps`, the random agent plays."""
+    env, options = environment(row.task), {"item": row.item} if row.item else {}
+    agent = Planner() if random_steps is None else RandomAgent(seed)
+    start = time.perf_counter()
+    result = play(env, agent, Setup(row.task, seed=seed, options=options, max_steps=random_steps))
+    return result, time.perf_counter() - start
+
+
+def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor) -> Iterator[str]:
+    """Prints the row, and yields the targets that it misses."""
+    rows = [row] * len(seeds)
+    results, seconds = zip(*pool.map(episode, rows, seeds), strict=True)
+    lucky = sum(each.success for each, _ in pool.map(episode, rows, seeds, [random_steps] * len(seeds)))
+    wins, steps = sum(each.success for each in results), statistics.median(each.steps for each in results)
+    print(f"| {row.label} | {wins / len(seeds):.0%} | {steps:.0f} | {lucky / len(seeds):.0%} |", flush=True)
+    for seed, result in zip(seeds, results, strict=True):
+        if not result.success:
+            print(f"{row.label} seed {seed}: {result.reason} {result.message}", file=sys.stderr)
+    if wins < row.target * len(seeds):
+        yield f"{row.label}: {wins} of {len(seeds)}"
+    if row.task == TIMED_TASK:
+        speed = sum(each.ticks for each in results) / sum(seconds)
+        print(f"{row.label}: {speed:,.0f} ticks a second in each process", file=sys.stderr)
+        if speed < TICKS_A_SECOND:
+            yield f"{row.label}: under {TICKS_A_SECOND:,} ticks a second"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = list(dict.fromkeys(row.task for row in ROWS))
+    parser.add_argument("--tasks", nargs="+", choices=names, default=names, metavar="TASK")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    parser.add_argument("--workers", type=int, default=2, help="how many processes")
+    parser.add_argument("--random-steps", type=int, default=200, help="the most that the random agent gets")
+    arguments = parser.parse_args()
+    if min(arguments.count, arguments.workers, arguments.random_steps) < 1:
+        parser.error("--count, --workers and --random-steps must be at least 1")
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    print("| Task | Planner | Its steps, median | Random |\n|---|--:|--:|--:|")
+    with ProcessPoolExecutor(arguments.workers) as pool:
+        rows = [row for row in ROWS if row.task in arguments.tasks]
+        missed = [miss for row in rows for miss in report(row, seeds, arguments.random_steps, pool)]
+    for miss in missed:
+        print(f"missed: {miss}", file=sys.stderr)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
