@@ -1,8 +1,53 @@
-"""What generated terrain leaves behind besides its blocks. All zero in a flat scene."""
+"""What generated terrain leaves behind besides its blocks. All zero in a flat scene.
 
-from gymcraft.world.records import I64, Record, record
+Snapshots hold places in the two lists of names, so new names go at the end.
+"""
+
+from typing import Annotated
+
+from gymcraft.world.records import I16, I64, U8, Record, record
+
+BIOMES = (
+    "plains",
+    "forest",
+    "birch_forest",
+    "flower_forest",
+    "taiga",
+    "snowy_taiga",
+    "snowy_plains",
+    "savanna",
+    "desert",
+    "stony_peaks",
+    "beach",
+    "river",
+)
+STRUCTURES = ("", "village_plains", "ruined_portal", "desert_pyramid", "igloo", "mineshaft")
+
+MAX_SIZE = 256
+MAX_SITES = 64
+BIOME_CELL = 4  # as in the game, a biome is kept for each square of this many columns a side
+BIOME_ROW = MAX_SIZE // BIOME_CELL
+TREE_BLOCKS = 12
+
+
+@record
+class Site(Record):
+    """A square that is kept for something: a structure, a pool, or the clearing where the agent starts."""
+
+    structure: U8  # a place in STRUCTURES, or 0
+    template: U8  # what generation builds there, or 0
+    radius: U8
+    slope: U8  # how far around it the ground leans towards its floor; 0 if it is buried
+    height: U8
+    x: I16
+    y: I16  # where one stands on its floor
+    z: I16
 
 
 @record
 class Land(Record):
-    seed: I64
+    seed: I64  # of the hills and the climate
+    site_count: U8
+    sites: Annotated[list[Site], MAX_SITES]
+    tree_blocks: Annotated[list[I16], TREE_BLOCKS]  # the logs and leaves, which are not ground
+    biomes: Annotated[list[U8], BIOME_ROW * BIOME_ROW]  # by x, then z, from the world's corner

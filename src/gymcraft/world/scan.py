@@ -5,12 +5,13 @@ from typing import Annotated
 
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import state_at
-from gymcraft.world.records import I16, U8, Record, clear, record
+from gymcraft.world.records import I16, I64, U8, Record, clear, record
 from gymcraft.world.state import Entity, World
 from gymcraft.world.tables import BORDER, MAX_BLOCKS, SOLID, STEP_X, STEP_Y, STEP_Z
 
 MAX_RADIUS = 15
 MAX_SEEN = 4096
+SPAN = 2 * MAX_RADIUS + 3  # the columns across a wide scan, with an empty one at either end
 _QUEUE = 8192  # a ring, with room for MAX_SEEN at either end
 
 
@@ -25,16 +26,28 @@ class Sighting(Record):
 
 
 @record
+class Column(Record):
+    """The cells over one another, as bits. Bit MAX_RADIUS is at the height of the eyes."""
+
+    open: I64
+    shown: I64  # solids and fluids
+    flooded: I64
+
+
+@record
 class Scan(Record):
     radius: int
     max_cells: int
     max_blocks: int
+    fluids: bool  # makes it a wide scan, which `max_cells` does not limit
     watched: Annotated[list[bool], MAX_BLOCKS]
     count: int
     found: Annotated[list[Sighting], MAX_SEEN]
     queue: Annotated[list[Sighting], _QUEUE]
     stamp: U8
     visited: Annotated[list[U8], 32 * 32 * 32]  # holds the stamp of the last scan that was there
+    columns: Annotated[list[Column], SPAN * SPAN]  # of a wide scan, by x, then z
+    ranks: Annotated[list[int], MAX_RADIUS * MAX_RADIUS + 2]  # where each squared distance starts in `found`
 
 
 @kernel

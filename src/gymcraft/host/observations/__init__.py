@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from gymcraft import type_info as ids
-from gymcraft.host.observations import agent, blocks, entities, menu
+from gymcraft.host.observations import agent, blocks, entities, menu, world
 from gymcraft.host.stage import Stage
 
 WRITERS: dict[str, Callable[[Stage], bytes]] = {
     ids.OBS_SELF: agent.own_state,
-    ids.OBS_WORLD: agent.world,
+    ids.OBS_WORLD: world.world,
     ids.OBS_NEARBY_ENTITIES: entities.nearby_entities,
     ids.OBS_NEARBY_BLOCKS: blocks.nearby_blocks,
     ids.OBS_INTERESTING_BLOCKS: blocks.interesting_blocks,

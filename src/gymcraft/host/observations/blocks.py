@@ -23,6 +23,7 @@ from gymcraft.world.records import Record, record
 from gymcraft.world.scan import Scan, look_around
 from gymcraft.world.state import AGENT, World
 from gymcraft.world.tables import MAX_BLOCKS
+from gymcraft.world.wide_scan import look_far
 
 
 @record
@@ -42,7 +43,8 @@ def _names(rules: Rules) -> BlockNames:
 @entry
 def _write_blocks(w: World, scan: Scan, only_watched: bool, names: BlockNames, page: Page) -> int:
     agent = w.entities[AGENT]
-    look_around(w, agent, scan, only_watched)
+    if not scan.fluids:
+        look_around(w, agent, scan, only_watched)
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
     page.length = 0
     for index in range(scan.count):
@@ -62,6 +64,8 @@ def nearby_blocks(stage: Stage, only_watched: bool = False) -> bytes:
     if now != stage.scanned_at:
         stage.scanned_at, stage.scanned = now, {}
     if only_watched not in stage.scanned:
+        if stage.scan.fluids:  # called from here, so that the mod's tasks need not compile it
+            look_far(stage.world, stage.scan, only_watched, not stage.scanned)
         length = _write_blocks(stage.world, stage.scan, only_watched, _names(stage.level.rules), desk.page)
         stage.scanned[only_watched] = bytes(desk.text[:length])
     return stage.scanned[only_watched]

@@ -1,0 +1,63 @@
+"""How trees and buildings are drawn: layers of letters, side by side from the lowest, with north at the top."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Loot(NamedTuple):
+    item: str
+    least: int
+    most: int
+    chance: float
+
+
+class Mark(NamedTuple):
+    """A block, which may hold loot, or a mob."""
+
+    block: str = ""
+    loot: tuple[Loot, ...] = ()
+    mob: str = ""
+    yields: bool = False  # it fills only air
+
+
+class Spot(NamedTuple):
+    dx: int
+    dy: int
+    dz: int
+    mark: Mark
+    turns: int = 0  # clockwise quarter turns of the block itself
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """In a drawing `.` leaves a cell as it is and `_` is air. It is centred on its middle column."""
+
+    drawing: str
+    legend: Mapping[str, str | Mark]
+    lowest: int = -1  # the first layer's height over where one stands
+
+    def spots(self) -> Iterator[Spot]:
+        rows = [line.split() for line in self.drawing.strip().splitlines()]
+        legend = {"_": "air", **self.legend}
+        for dy, layer in enumerate(zip(*rows, strict=True), self.lowest):
+            for dz, row in enumerate(layer, -(len(layer) // 2)):
+                for dx, letter in enumerate(row, -(len(row) // 2)):
+                    if letter != ".":
+                        mark = legend[letter]
+                        yield Spot(dx, dy, dz, Mark(mark) if isinstance(mark, str) else mark)
+
+
+class Piece(NamedTuple):
+    """A plan as a part of a structure: turned clockwise by quarters, then moved."""
+
+    plan: Plan
+    dx: int = 0
+    dz: int = 0
+    turns: int = 0
+
+    def spots(self) -> Iterator[Spot]:
+        for dx, dy, dz, mark, _ in self.plan.spots():
+            for _ in range(self.turns):
+                dx, dz = -dz, dx
+            yield Spot(self.dx + dx, dy, self.dz + dz, mark, self.turns)
