@@ -1,12 +1,11 @@
 """What plans are made of."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gymcraft.agents.book import Book, Crafting, Mining, Smelting
+from gymcraft.agents.book import Crafting, Mining, Smelting
 
 
 class Collect(NamedTuple):
@@ -33,26 +32,36 @@ class Chore:
     times: int = 1
 
 
-def gathered(book: Book, chores: list[Chore], held: Mapping[str, int]) -> list[Chore]:
+def gathered(chores: list[Chore], held: Mapping[str, int]) -> list[Chore]:
     """Joins each chore to an earlier one like it, where the ingredients allow: three logs in one trip."""
     result: list[Chore] = []
     for chore in chores:
-        alike = [index for index, earlier in enumerate(result) if earlier.job == chore.job]
-        for index in alike:
-            joined = [
-                *result[:index],
-                replace(result[index], times=result[index].times + 1),
-                *result[index + 1 :],
-            ]
-            if not isinstance(chore.job, Crafting | Smelting) or _has_ingredients(book, joined, held):
-                result = joined
-                break
-        else:
-            result.append(chore)
+        result = next(_joinings(result, chore, held), [*result, chore])
     return result
 
 
-def _has_ingredients(book: Book, chores: list[Chore], held: Mapping[str, int]) -> bool:
+def _joinings(chores: list[Chore], new: Chore, held: Mapping[str, int]) -> Iterator[list[Chore]]:
+    for index, earlier in enumerate(chores):
+        if earlier.job == new.job:
+            before, joined, after = (
+                chores[:index],
+                replace(earlier, times=earlier.times + 1),
+                chores[index + 1 :],
+            )
+            if isinstance(new.job, Smelting):  # waits for the whole load, if nothing needs a part
+                if not any(uses(each.job, new.job.item) for each in after):
+                    yield [*before, *after, joined]
+            elif not isinstance(new.job, Crafting) or _has_ingredients([*before, joined, *after], held):
+                yield [*before, joined, *after]
+
+
+def uses(job: Job, item: str) -> bool:
+    if isinstance(job, Crafting):
+        return any(item in each.choices for each in job.grid)
+    return isinstance(job, Smelting) and item in job.inputs + job.fuels
+
+
+def _has_ingredients(chores: list[Chore], held: Mapping[str, int]) -> bool:
     stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
     for chore in chores:
         match chore.job:
@@ -62,11 +71,9 @@ def _has_ingredients(book: Book, chores: list[Chore], held: Mapping[str, int]) -
                     if stock[ingredient.choices[0]] < -1e-6:
                         return False
                 stock[item] += amount * chore.times
-            case Smelting(item, (raw,), (fuel,), ticks):
+            case Smelting(item, (raw,), (fuel,)):
                 stock[raw] -= chore.times
-                stock[fuel] -= math.ceil(chore.times * ticks / book.heat(fuel))
-                if min(stock[raw], stock[fuel]) < -1e-6:
-                    return False
+                stock[fuel] -= chore.times  # at most
                 stock[item] += chore.times
             case Mining(item, amount) | Search(Mining(item, amount)):
                 stock[item] += amount * chore.times

@@ -10,6 +10,7 @@ from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NE
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
+UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
 
 
 def cell_of(point: Point) -> Cell:

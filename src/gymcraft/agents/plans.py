@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gymcraft._errors import GymCraftError
 from gymcraft.agents.book import CRAFTING_TABLE, FURNACE, HAND, Book, Crafting, Mining, Smelting, Way
-from gymcraft.agents.chores import Chore, Collect, Place, Search, gathered
+from gymcraft.agents.chores import Chore, Collect, Place, Search, gathered, uses
 from gymcraft.agents.costs import Means, costs, station_for, ways_towards
 from gymcraft.agents.obstacles import obstacle
 
@@ -36,7 +36,7 @@ def plan(book: Book, goal: str, situation: Situation, count: int = 1) -> list[Ch
         if (taken := search.take(draft, book.members(goal), (), may_search=True)) is None:
             raise NoPlanError(obstacle(book, goal, draft.means()))
         draft, _ = taken
-    return gathered(book, draft.chores, situation.held)
+    return gathered(draft.chores, situation.held)
 
 
 @lru_cache(maxsize=64)
@@ -54,12 +54,13 @@ class _Draft:
     dropped: dict[str, float]
     blocks: dict[str, float]
     stations: frozenset[str]
-    embers: tuple[str, str, int] = ("", "", 0)  # what was smelted last, its fuel, and the ticks left of that
+    load: Smelting | None = None  # the last, while more may join it and share its fuel
+    heat: int = 0  # the ticks left of that fuel
     chores: list[Chore] = field(default_factory=list)
 
     def copy(self) -> "_Draft":
         counts = dict(self.stock), dict(self.dropped), dict(self.blocks)
-        return _Draft(*counts, self.stations, self.embers, list(self.chores))
+        return _Draft(*counts, self.stations, self.load, self.heat, list(self.chores))
 
     def gain(self, item: str, amount: float) -> None:
         self.stock[item] = round(self.stock.get(item, 0) + amount, 6)
@@ -137,15 +138,17 @@ class _Search:
         if not (taken := self.take(draft, way.inputs, (way.item, *why), may_search)):
             return None
         draft, item = taken
-        # Only loads of one kind are joined into one chore, and between chores the fire goes out.
-        _, fuel, heat = draft.embers if draft.embers[0] == item else ("", "", 0)
+        if not (draft.load and draft.load.inputs == (item,)):
+            draft.load, draft.heat = way._replace(inputs=(item,)), 0
+        load, heat = draft.load, draft.heat
         if heat < way.ticks:
             if not (taken := self.take(draft, way.fuels, (way.item, *why), may_search)):
                 return None
-            draft, lit = taken
-            fuel, heat = lit, self._book.heat(lit) + (heat if lit == fuel else 0)
-        draft.embers = item, fuel, heat - way.ticks
-        return self._make(draft, way._replace(inputs=(item,), fuels=(fuel,)), why, may_search)
+            draft, fuel = taken
+            heat = self._book.heat(fuel) + (heat if load.fuels == (fuel,) else 0)
+            load = load._replace(fuels=(fuel,))
+        draft.load, draft.heat = load, heat - way.ticks
+        return self._make(draft, load, why, may_search)
 
     def _make(
         self, draft: _Draft, way: Crafting | Smelting, why: tuple[str, ...], may_search: bool
@@ -157,6 +160,8 @@ class _Search:
             draft, _ = taken
             draft.stations |= {station}
             draft.chores.append(Chore(Place(station), (way.item, *why)))
+        if draft.load and uses(way, draft.load.item):
+            draft.load = None
         draft.gain(way.item, way.amount if isinstance(way, Crafting) else 1)
         draft.chores.append(Chore(way, why))
         return draft

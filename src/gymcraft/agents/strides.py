@@ -14,6 +14,7 @@ from gymcraft.agents.memory import BlockMemory, Cell, above, beside
 
 _DIG, _BUILD, _WADE, _RETURN, _UNDERMINE = 0.2, 1.2, 1.5, 1.5, 1.0
 _PER_LEVEL = 1.5
+_TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
 _SAFE_FALL = 3
 
 
@@ -34,6 +35,7 @@ class Course:
     def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
         self._memory, self._target, self._can_dig = memory, target, can_dig
         self.entered: Counter[Cell] = Counter()
+        self.worked: Counter[Cell] = Counter()  # steps of digging or building, by the stride's end
         self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
 
     def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
@@ -46,7 +48,8 @@ class Course:
     def _price(self, stride: Stride) -> float:
         (x, y, z), (tx, ty, tz) = stride.end, self._target
         left = abs(x - tx) + abs(z - tz) + _PER_LEVEL * abs(y - ty)
-        return left + stride.cost + _RETURN * self.entered[stride.end]
+        toil = _TOIL * max(0, self.worked[stride.end] - 2)
+        return left + stride.cost + toil + _RETURN * self.entered[stride.end]
 
     def _strides(self, here: Cell) -> Iterator[Stride]:
         for level in beside(here):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.quests import obtain
+from gymcraft.agents.quests import hunt, night, obtain
 
 Quest = Callable[[Game, Body], Turns]
 
@@ -16,6 +16,8 @@ def _obtain_goal(game: Game, body: Body) -> Turns:
 
 _BY_GOAL: dict[str, Quest] = {  # by the key in `info["goal"]`
     "item": _obtain_goal,
+    "kill": hunt.kill,
+    "survive_until": night.survive,
 }
 _BY_ENVIRONMENT: dict[str, Quest] = {  # the mod's, which state no goal
     "gymcraft:iron_mining": lambda game, body: obtain.obtain(game, body, "minecraft:raw_iron"),

@@ -8,6 +8,7 @@ from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.gathering import collect, mine, mine_at
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.placing import place
+from gymcraft.agents.skills.sheltering import shelter
 from gymcraft.agents.skills.smelting import smelt
 from gymcraft.agents.skills.surviving import eat, wait
 from gymcraft.agents.skills.travelling import travel
@@ -24,6 +25,7 @@ __all__ = [
     "mine",
     "mine_at",
     "place",
+    "shelter",
     "smelt",
     "travel",
     "wait",

@@ -28,7 +28,7 @@ def filler(body: Body) -> str | None:
 
 def can_dig(body: Body, block: str) -> bool:
     kind = body.book.rules.blocks.get(block)
-    return kind is not None and 0 <= kind.hardness <= _HARDEST_BY_HAND
+    return kind is None or 0 <= kind.hardness <= _HARDEST_BY_HAND
 
 
 def humblest_tool(body: Body, cells: Sequence[Cell]) -> str:

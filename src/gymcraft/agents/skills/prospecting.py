@@ -19,7 +19,11 @@ def look_for(body: Body, block: str, is_over: Callable[[], bool]) -> Skill[bool]
     """Goes one stretch further where `block` is likely, unless `is_over` first. False if none is left."""
     if body.memory.in_arena:
         return (yield from explore(body))
-    height = known.height if (known := habitat(block)) else None
+    return (yield from scout(body, known.height if (known := habitat(block)) else None, is_over))
+
+
+def scout(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[bool]:
+    """The same in tunnels at a height, or on the surface."""
     if height not in body.routes:
         body.routes[height] = _lookouts(body.home) if height is None else _tunnels(body, height)
     if not (route := body.routes[height]):

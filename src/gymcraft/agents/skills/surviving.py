@@ -14,9 +14,9 @@ _LONGEST_WAIT, _WARY_WAIT = 400, 20
 _NOOP = action(ACTION_NOOP)
 
 
-def stay_alive(body: Body) -> Skill[None]:
+def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     """Takes no step unless a monster is upon the agent, or it is hungry and has food."""
-    while ACTION_SET_ATTACK_TARGET in body.offered and (threat := _threat(body)):
+    while not is_safe and ACTION_SET_ATTACK_TARGET in body.offered and (threat := _threat(body)):
         if not (yield from fight(body, threat.entity_id)):
             body.ignored_mobs[threat.entity_id] = body.tick + _IGNORE_TICKS
     if body.food <= _HUNGRY:
@@ -34,13 +34,13 @@ def eat(body: Body) -> Skill[bool]:
     return not (yield from body.attempt(action(ACTION_USE_ITEM, slot_id=slot.slot_id)))
 
 
-def wait(body: Body, ticks: int) -> Skill[None]:
-    """Lets time pass, and looks up more often when monsters are about."""
+def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
+    """Lets time pass, and looks up more often when monsters are about, unless it `is_safe` from them."""
     end = body.tick + ticks
     while (left := end - body.tick) > 0:
-        is_wary = any(mob.hostile for mob in body.mobs())
+        is_wary = not is_safe and any(mob.hostile for mob in body.mobs())
         yield from body.do(*[_NOOP] * min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT))
-        yield from stay_alive(body)
+        yield from stay_alive(body, is_safe)
 
 
 def _threat(body: Body) -> ProtoEntityView | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, target_of, xyz
-from gymcraft.agents.memory import Cell, Point, above, flat_distance, underfoot
+from gymcraft.agents.memory import UNSEEN, Cell, Point, above, flat_distance, underfoot
 from gymcraft.agents.skills.digging import (
     breaking,
     can_dig,
@@ -109,6 +109,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
         stride = course.next_stride(entered, bool(block)) or Stride(entered)
         if entered[1] < here[1] - 1 or course.is_near_end(entered):  # it will see more, or has arrived
             stride = Stride(entered)
+    course.worked[stride.end] += not stride.is_ready
     if stride.dig:
         tool = humblest_tool(body, stride.dig)
         digs = map(breaking, stride.dig[: uses_left(body, tool)])
@@ -128,5 +129,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
 def _learn(body: Body, course: Course, failure: Failure) -> None:
     if failure.component_id == ACTION_PICK_UP_ITEM:
         body.abandoned_items.add(failure.action["payload"].entity_id)  # type: ignore[attr-defined]
+    elif "occupied" in failure.description:
+        body.memory.blocks.setdefault(target_of(failure.action), UNSEEN)
     elif hasattr(failure.action["payload"], "x") and not failure.found_air:
         course.barred.add(target_of(failure.action))

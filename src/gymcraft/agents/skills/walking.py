@@ -58,8 +58,8 @@ def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
         body.viewpoints = {body.cell}
 
 
-def walking(spot: Cell) -> Action:
-    return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=_STOP_DISTANCE)
+def walking(spot: Cell, stop_distance: float = _STOP_DISTANCE) -> Action:
+    return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=stop_distance)
 
 
 def is_near(feet: Point, cell: Cell, within: float) -> bool:
