@@ -29,13 +29,12 @@ def make_player(request: RunRequest, task: Task) -> Player:
 
 
 def _planner(request: RunRequest, task: Task) -> Player:
-    if not (goal := request.goal or task.goal_item):
+    if not (request.goal or task.goal(task.read_options(None))):
         raise BadInputError(
-            f"{task.name} has no goal item for the planner; name one with --goal ITEM, "
+            f"{task.name} has no goal for the planner; name an item with --goal ITEM, "
             "or use --agent random, human or llm"
         )
-    planner = Planner(goal)
-    return Player(planner, {"goal": planner.goal})
+    return Player(Planner(request.goal), {"goal": request.goal} if request.goal else {})
 
 
 def _llm(request: RunRequest, task: Task) -> Player:

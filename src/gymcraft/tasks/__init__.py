@@ -1,17 +1,42 @@
-"""The tasks: one file each, and one line here."""
+"""The tasks, and what it takes to write one: see docs/own-tasks.md. Importing this loads no Numba."""
 
-from gymcraft._errors import unknown
-from gymcraft.tasks import iron_mining, parkour_mob, simple_mob
-from gymcraft.tasks.options import Option
-from gymcraft.tasks.task import Task
+from gymcraft.tasks import goal
+from gymcraft.tasks.options import Option, max_steps
+from gymcraft.tasks.registry import TASKS, find_task, register
+from gymcraft.tasks.scene import (
+    SURVIVAL,
+    Drop,
+    Fill,
+    GameRules,
+    Give,
+    Scatter,
+    Scene,
+    Spawn,
+    Surround,
+    landscape,
+    meadow,
+)
+from gymcraft.tasks.task import FAR_SIGHT, Sight, Task
 
-__all__ = ["TASKS", "Option", "Task", "find_task"]
-
-TASKS = {task.name: task for task in (iron_mining.TASK, parkour_mob.TASK, simple_mob.TASK)}
-
-
-def find_task(name: str) -> Task:
-    key = str(name).strip().lower().removeprefix("gymcraft:")
-    if key not in TASKS:
-        raise unknown("task", key, TASKS)
-    return TASKS[key]
+__all__ = [
+    "FAR_SIGHT",
+    "SURVIVAL",
+    "TASKS",
+    "Drop",
+    "Fill",
+    "GameRules",
+    "Give",
+    "Option",
+    "Scatter",
+    "Scene",
+    "Sight",
+    "Spawn",
+    "Surround",
+    "Task",
+    "find_task",
+    "goal",
+    "landscape",
+    "max_steps",
+    "meadow",
+    "register",
+]

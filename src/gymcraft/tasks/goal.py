@@ -1,14 +1,14 @@
 """What a task pays for and what ends it, as data.
 
 A measure is a number read from the world, and counts as true when it is above 0. Measures combine with
-`&`, `|`, `~`, `*`, `>`, `<` and `>=`. Cells count from the scene's origin.
+`&`, `|`, `~`, `+`, `-`, `*`, `>`, `<`, `>=` and `<=`. Cells count from the scene's origin.
 """
 
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from gymcraft.tasks.scene import Cell
+from gymcraft.tasks.scene import Cell, Fill
 
 
 class Op(IntEnum):
@@ -23,13 +23,26 @@ class Op(IntEnum):
     HEALTH = 6
     HEIGHT = 7
     AWAY = 8
+    TICKS = 9
+    FOOD = 10
+    MOBS = 11
+    MOB_HEALTH = 12
+    KILLED = 13
+    DIED = 14
+    OPENED = 15
+    BROKEN = 16
+    DISTANCE = 17
+    TO_TARGET = 18
+    BUILT = 19
     NOT = 32
     FLOOR = 33
     CHANGE = 34
+    BEST = 35
     AND = 64
     OR = 65
     TIMES = 66
     ABOVE = 67
+    PLUS = 68
     MILESTONE = 96
     SUCCESS = 97
     FAILURE = 98
@@ -37,12 +50,16 @@ class Op(IntEnum):
     REWARD = 100
 
 
+Blueprint = tuple[Fill, ...]  # a later Fill replaces an earlier one, so "air" cuts a door
+
+
 class Term(NamedTuple):
     op: Op
     number: float = 0.0
-    subject: str = ""  # an id, or a #tag
+    subjects: tuple[str, ...] = ()  # ids and #tags
     start: Cell = (0, 0, 0)
     end: Cell = (0, 0, 0)
+    blueprints: tuple[Blueprint, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,12 @@ class Measure:
     def __invert__(self) -> "Measure":
         return self._then(Op.NOT)
 
+    def __add__(self, other: "Measure | float") -> "Measure":
+        return self._then(Op.PLUS, other)
+
+    def __sub__(self, other: "Measure | float") -> "Measure":
+        return self + other * -1
+
     def __mul__(self, other: "Measure | float") -> "Measure":
         return self._then(Op.TIMES, other)
 
@@ -74,6 +97,9 @@ class Measure:
     def __ge__(self, other: "Measure | float") -> "Measure":
         return ~(self < other)
 
+    def __le__(self, other: "Measure | float") -> "Measure":
+        return ~(self > other)
+
     def __bool__(self) -> bool:
         raise TypeError("combine measures with &, | and ~, not with and, or and not")
 
@@ -84,33 +110,87 @@ class Measure:
         """How much it has risen since the last step."""
         return self._then(Op.CHANGE)
 
+    def best(self) -> "Measure":
+        """The most that it has been, at the reset or at the end of a step."""
+        return self._then(Op.BEST)
+
 
 def _as_measure(value: Measure | float) -> Measure:
     return value if isinstance(value, Measure) else Measure((Term(Op.NUMBER, value),))
 
 
-def holds(item: str) -> Measure:
+def holds(*items: str) -> Measure:
     """How many the agent carries."""
-    return Measure((Term(Op.HOLDS, subject=item),))
+    return Measure((Term(Op.HOLDS, subjects=items),))
 
 
 def lying(item: str, start: Cell, end: Cell) -> Measure:
     """How many lie dropped in a box."""
-    return Measure((Term(Op.LYING, 0, item, start, end),))
+    return Measure((Term(Op.LYING, 0, (item,), start, end),))
 
 
 def blocks(block: str, start: Cell, end: Cell) -> Measure:
     """How many stand in a box."""
-    return Measure((Term(Op.BLOCKS, 0, block, start, end),))
+    return Measure((Term(Op.BLOCKS, 0, (block,), start, end),))
 
 
 def placed(block: str) -> Measure:
     """How many the agent has placed."""
-    return Measure((Term(Op.PLACED, subject=block),))
+    return Measure((Term(Op.PLACED, subjects=(block,)),))
+
+
+def broken(block: str) -> Measure:
+    """How many the agent has broken."""
+    return Measure((Term(Op.BROKEN, subjects=(block,)),))
+
+
+def opened(block: str) -> Measure:
+    """How often the agent has opened the menu of one."""
+    return Measure((Term(Op.OPENED, subjects=(block,)),))
+
+
+def killed(mob: str) -> Measure:
+    """How many the agent has killed."""
+    return Measure((Term(Op.KILLED, subjects=(mob,)),))
+
+
+def died(mob: str) -> Measure:
+    """How many have died of any cause, the agent aside."""
+    return Measure((Term(Op.DIED, subjects=(mob,)),))
+
+
+def mobs(mob: str) -> Measure:
+    """How many are alive, the agent aside."""
+    return Measure((Term(Op.MOBS, subjects=(mob,)),))
+
+
+def mob_health(mob: str) -> Measure:
+    """The health of all that are alive together, the agent aside."""
+    return Measure((Term(Op.MOB_HEALTH, subjects=(mob,)),))
+
+
+def distance(cell: Cell) -> Measure:
+    """From the agent's feet to the middle of a cell's floor."""
+    return Measure((Term(Op.DISTANCE, start=cell),))
+
+
+def to_target(nearest: int, farthest: int) -> Measure:
+    """The distance to the goal's one target: a cell on dry ground that the seed chooses this far off."""
+    return Measure((Term(Op.TO_TARGET, start=(nearest, 0, 0), end=(farthest, 0, 0)),))
+
+
+def built(*blueprints: Blueprint) -> Measure:
+    """The share that stands of the goal's one blueprint, which the seed chooses among these.
+
+    Each block in a cell of its box that should be empty cancels a right one, so only an exact copy gives 1.
+    """
+    return Measure((Term(Op.BUILT, blueprints=blueprints),))
 
 
 in_hand = Measure((Term(Op.IN_HAND),))  # the count of the main hand's stack
 health = Measure((Term(Op.HEALTH),))
+food = Measure((Term(Op.FOOD),))  # 0 to 20
+ticks = Measure((Term(Op.TICKS),))  # since the reset
 height = Measure((Term(Op.HEIGHT),))  # of the feet, over the origin
 away = Measure((Term(Op.AWAY),))  # from the middle of the origin, along x or z, whichever is further
 

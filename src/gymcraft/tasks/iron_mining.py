@@ -64,7 +64,6 @@ TASK = Task(
         "then a wooden pickaxe. Mine 3 stone with it, craft a stone pickaxe, mine the ore with that, and "
         "pick up the raw iron. You lose if you leave the bedrock, or break the ore with a weaker tool."
     ),
-    goal_item="minecraft:raw_iron",
     actions=(
         "noop", "move_to", "break_block", "set_block", "open_menu", "close_menu", "move_menu_item",
         "pick_up_item", "update_interesting_blocks",

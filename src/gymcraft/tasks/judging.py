@@ -1,75 +1,13 @@
-"""Turns a goal into rows, and judges a world by them in one kernel."""
+"""Judges a world by a goal's rows, in one kernel."""
 
 import math
-from typing import Annotated
 
-from gymcraft._errors import BadInputError
-from gymcraft.rules import Rules
-from gymcraft.tasks.building import absolute
-from gymcraft.tasks.goal import Goal, Op, Term
-from gymcraft.tasks.scene import Cell
+from gymcraft.tasks.goal import Op
+from gymcraft.tasks.goal_rows import GoalRows, TermRow
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.grid import state_at
-from gymcraft.world.records import I64, U8, Record, record
-from gymcraft.world.state import AGENT, MAIN_HAND, PLACED, Entity, World
-from gymcraft.world.tables import MAX_ITEMS
-
-MAX_TERMS = 128
-MAX_VERDICTS = 63
-
-
-@record
-class TermRow(Record):
-    op: int
-    number: float
-    memory: float  # a count of events, or a measure's last value
-    low: Annotated[list[int], 3]
-    high: Annotated[list[int], 3]
-    subjects: Annotated[list[U8], MAX_ITEMS // 8]  # bits, by item or block
-
-
-@record
-class GoalRows(Record):
-    reached: I64  # bits, by verdict: has held at the end of some step
-    holding: I64  # held at the end of the last one
-    success: bool
-    failure: int  # the verdict's place, counted from 1; or 0
-    cut_off: bool
-    count: int
-    rows: Annotated[list[TermRow], MAX_TERMS]
-    values: Annotated[list[float], MAX_TERMS]
-
-
-def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
-    terms = [term for verdict in goal for term in (*verdict.measure.terms, Term(verdict.op, verdict.reward))]
-    if len(terms) > MAX_TERMS or len(goal) > MAX_VERDICTS:
-        raise BadInputError(f"a goal has at most {MAX_VERDICTS} lines, with {MAX_TERMS} terms in all")
-    rows = GoalRows(count=len(terms))
-    for row, term in zip(rows.rows, terms, strict=False):
-        row.op, row.number = term.op, term.number
-        row.low[:] = absolute(origin, term.start)
-        row.high[:] = absolute(origin, term.end)
-        for subject in _subjects(term, rules):
-            row.subjects[subject >> 3] |= 1 << (subject & 7)
-    return rows
-
-
-def check_order(goal: GoalRows) -> None:
-    """Raises ValueError unless every operator of a stored goal comes after its operands."""
-    operands = 0
-    for row in goal.rows[: goal.count]:
-        operands += (row.op < Op.NOT) - (row.op >= Op.AND)
-        if operands != 0 if row.op >= Op.MILESTONE else operands < 1:
-            raise ValueError("its goal is out of order")
-
-
-def _subjects(term: Term, rules: Rules) -> frozenset[int]:
-    if not term.subject:
-        return frozenset()
-    registry, tag = (
-        (rules.items, rules.item_tag) if term.op in (Op.HOLDS, Op.LYING) else (rules.blocks, rules.block_tag)
-    )
-    return tag(term.subject) if term.subject.startswith("#") else frozenset([registry[term.subject].id])
+from gymcraft.world.state import AGENT, BROKEN, KILLED, MAIN_HAND, OPENED, PLACED, Entity, Event, World
+from gymcraft.world.tables import AIR
 
 
 @kernel
@@ -106,12 +44,45 @@ def _count(w: World, row: TermRow) -> int:
 
 
 @kernel
-def _measure(w: World, row: TermRow) -> float:
+def _sum_mobs(w: World, row: TermRow) -> float:
+    total = 0.0
+    for index in range(AGENT + 1, w.header.entity_count):
+        e = w.entities[index]
+        if e.living and e.health > 0 and _means(row, e.type):
+            total += e.health if row.op == Op.MOB_HEALTH else 1.0
+    return total
+
+
+@kernel
+def _share_built(w: World, goal: GoalRows) -> float:
+    wanted, score = 0, 0
+    for index in range(goal.plan_count):
+        cell = goal.plan[index]
+        is_right = w.tables.states[state_at(w, cell.x, cell.y, cell.z)].block == cell.block
+        wanted += cell.block != AIR
+        score += is_right - (cell.block == AIR)
+    return max(0, score) / max(1, wanted)
+
+
+@kernel
+def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
     agent = w.entities[AGENT]
     if row.op == Op.NUMBER:
         return row.number
-    if row.op == Op.PLACED:
+    if row.op == Op.PLACED or Op.KILLED <= row.op <= Op.BROKEN:
         return row.memory
+    if row.op == Op.TICKS:
+        return w.header.tick
+    if row.op == Op.FOOD:
+        return 20 - agent.hunger
+    if row.op == Op.MOBS or row.op == Op.MOB_HEALTH:
+        return _sum_mobs(w, row)
+    if row.op == Op.BUILT:
+        return _share_built(w, goal)
+    if row.op == Op.DISTANCE or row.op == Op.TO_TARGET:
+        cell = row.low if row.op == Op.DISTANCE else goal.target
+        dx, dy, dz = cell[0] + 0.5 - agent.x, cell[1] - agent.y, cell[2] + 0.5 - agent.z
+        return math.sqrt(dx * dx + dy * dy + dz * dz)
     if row.op == Op.IN_HAND:
         return w.containers[agent.inventory].slots[MAIN_HAND].count
     if row.op == Op.HEALTH:
@@ -133,6 +104,11 @@ def _apply(row: TermRow, a: float, b: float) -> float:
     if row.op == Op.CHANGE:
         before, row.memory = row.memory, b
         return b - before
+    if row.op == Op.BEST:
+        row.memory = max(row.memory, b)
+        return row.memory
+    if row.op == Op.PLUS:
+        return a + b
     if row.op == Op.AND:
         return min(a, b)
     if row.op == Op.OR:
@@ -154,6 +130,17 @@ def _decide(goal: GoalRows, row: TermRow, place: int, value: float) -> float:
     return row.number * first_time
 
 
+@kernel
+def _counts(row: TermRow, event: Event, agent: int) -> bool:
+    if event.kind == KILLED:
+        return event.victim != agent and (row.op == Op.DIED or (row.op == Op.KILLED and event.actor == agent))
+    return event.actor == agent and (
+        (event.kind == PLACED and row.op == Op.PLACED)
+        or (event.kind == BROKEN and row.op == Op.BROKEN)
+        or (event.kind == OPENED and row.op == Op.OPENED)
+    )
+
+
 @entry
 def count_events(w: World, goal: GoalRows) -> None:
     """Empties the world's events into the goal's counters."""
@@ -161,7 +148,7 @@ def count_events(w: World, goal: GoalRows) -> None:
         event = w.events[at]
         for index in range(goal.count):
             row = goal.rows[index]
-            if row.op == Op.PLACED and event.kind == PLACED and event.actor == w.entities[AGENT].id:
+            if _counts(row, event, w.entities[AGENT].id):
                 row.memory += _means(row, event.subject)
     w.header.event_count = 0
 
@@ -176,7 +163,7 @@ def judge(w: World, goal: GoalRows, counts: bool) -> float:
         row = goal.rows[index]
         if row.op < Op.NOT:
             top += 1
-            values[top] = _measure(w, row)
+            values[top] = _measure(w, goal, row)
         elif row.op < Op.MILESTONE:
             last = values[top]
             top -= row.op >= Op.AND

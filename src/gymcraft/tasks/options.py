@@ -13,7 +13,7 @@ PLAYER_SIM = "gymcraft:player_sim"
 
 @dataclass(frozen=True)
 class Option:
-    """Its values have the type of its default. Numbers are whole, from 1 to `most`."""
+    """Its values have the type of its default. Numbers are whole, from `least` to `most`."""
 
     name: str
     default: bool | int | str
@@ -21,6 +21,7 @@ class Option:
     most: int = 2**31 - 1
     clean: Callable[[str], str] = str
     """Checks a text, and returns it in its usual spelling."""
+    least: int = 1
 
     def read(self, value: Any) -> bool | int | str:
         if isinstance(self.default, bool):
@@ -29,9 +30,9 @@ class Option:
             raise self._wrong("true or false", value)
         if isinstance(self.default, int):
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
-            if is_number and 1 <= value <= self.most and value == math.floor(value):
+            if is_number and self.least <= value <= self.most and value == math.floor(value):
                 return int(value)
-            raise self._wrong(f"a whole number from 1 to {self.most}", value)
+            raise self._wrong(f"a whole number from {self.least} to {self.most}", value)
         if not isinstance(value, str):
             raise self._wrong("a text", value)
         try:
@@ -50,17 +51,35 @@ def placeable_block(name: str) -> str:
     return block.name
 
 
-def _body(name: str) -> str:
-    if name.strip().lower() in (PLAYER_SIM, "player_sim", "player", "minecraft:player"):
-        return PLAYER_SIM
+def item_or_tag(name: str) -> str:
+    rules, name = vanilla(), name.strip().lower()
+    if name.startswith("#"):
+        rules.item_tag(name)
+        return name if ":" in name else f"#minecraft:{name[1:]}"
+    if not rules.items[name].id:
+        raise BadInputError("air is no item")
+    return rules.items[name].name
+
+
+def mob(name: str) -> str:
     kind = vanilla().entities[name]
-    if not kind.living:
+    if not kind.living or kind.name == "minecraft:player":
         raise BadInputError(f"{kind.name} is not a mob")
     return kind.name
 
 
+def _body(name: str) -> str:
+    if name.strip().lower() in (PLAYER_SIM, "player_sim", "player", "minecraft:player"):
+        return PLAYER_SIM
+    return mob(name)
+
+
 def max_steps(default: int) -> Option:
     return Option("max_steps", default, "Steps until the episode is truncated.")
+
+
+def size(least: int = 32) -> Option:
+    return Option("size", 64, "How many blocks wide the world is.", most=256, least=least)
 
 
 COMMON_OPTIONS = (

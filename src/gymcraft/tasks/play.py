@@ -1,13 +1,16 @@
 """One task being played: its world, and how far the goal has come."""
 
 import ctypes
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
-from gymcraft.tasks.building import absolute, build, scene_rows
+from gymcraft.tasks.building import absolute, build, scene_rows, size_of
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.judging import GoalRows, check_order, goal_rows, judge
+from gymcraft.tasks.goal_rows import GoalRows, check_order, goal_rows
+from gymcraft.tasks.judging import judge
 from gymcraft.tasks.options import PLAYER_SIM
 from gymcraft.tasks.task import Task
 from gymcraft.world import snapshot
@@ -22,19 +25,39 @@ class Play:
         self.task, self.options = task, options
         self.scene, goal, rules = task.scene(options), task.goal(options), vanilla()
         self.body = rules.entities[options["entity_type"].replace(PLAYER_SIM, "player")].id
-        self._scene_rows = scene_rows(self.scene, self.body, rules)
+        agent_ai = options["entity_type"] != PLAYER_SIM and not options["disable_vanilla_ai"]
+        size = size_of(self.scene)
+        self._scene_rows = scene_rows(self.scene, self.body, agent_ai, rules)
         self._fresh_goal = goal_rows(goal, self.scene.origin, rules)
         self._verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
-        x, y, z = (high - low + 1 for low, high in zip(self.scene.low, self.scene.high, strict=True))
-        self.level = level or Level(absolute(self.scene.origin, self.scene.low), (x, y, z))
+        self.ops = {term.op for verdict in goal for term in verdict.measure.terms}
+        self.level = level or Level(absolute(self.scene.origin, self.scene.low), size)
         self.goal = GoalRows()
         self.steps = 0
         self.facts: dict[str, Any] = {}
+        self._draws = self._seeded_parts()
+
+    def _seeded_parts(self) -> list[Callable[[], object]]:
+        """The kernels that follow `build` at a reset. An arena needs none, and so never compiles them."""
+        if Op.TO_TARGET in self.ops and not self.scene.terrain:
+            raise BadInputError("to_target needs a landscape; in other scenes use distance")
+        if not self.scene.terrain and Op.BUILT not in self.ops:
+            return []
+        from gymcraft.tasks.settling import aim, settle
+        from gymcraft.world.terrain import generate, terrain_rows
+
+        world, parts = self.level.world, []
+        if self.scene.terrain:
+            rows = terrain_rows(self.level.rules, **self.scene.terrain._asdict())
+            parts = [partial(generate, world, rows), partial(settle, world, self._scene_rows)]
+        return [*parts, partial(aim, world, self._scene_rows, self.goal)]
 
     def start(self, seed: int) -> None:
         build(self.level.world, self._scene_rows, seed)
         self.level.side = SideStore()
         ctypes.pointer(self.goal)[0] = self._fresh_goal
+        for draw in self._draws:
+            draw()
         judge(self.level.world, self.goal, False)
         self.steps = 0
         self.facts = self.task.facts(self)
@@ -66,12 +89,11 @@ class Play:
         return self._verdicts[self.goal.failure - 1][1] if self.goal.failure else ""
 
     def snapshot(self, notes: dict[str, Any]) -> bytes:
-        goal, head = as_array(self.goal), ["reached", "holding", "success", "failure", "cut_off"]
+        goal, head = as_array(self.goal), ["reached", "holding", "success", "failure", "cut_off", "target"]
         play = {"options": self.options, "steps": self.steps, "facts": self.facts, "verdicts": self._verdicts}
         notes = {"task": self.task.name, "task_version": self.task.version, **play, **notes}
-        return snapshot.save(
-            self.level, notes, {"goal": goal[head], "terms": goal["rows"][0, : self.goal.count]}
-        )
+        lists = {"terms": goal["rows"][0, : self.goal.count], "plan": goal["plan"][0, : self.goal.plan_count]}
+        return snapshot.save(self.level, notes, {"goal": goal[head], **lists})
 
     @classmethod
     def restored(cls, task: Task, data: bytes) -> tuple["Play", dict[str, Any]]:
@@ -85,5 +107,8 @@ class Play:
         snapshot.copy_fields(arrays["goal"], as_array(play.goal))
         snapshot.copy_fields(arrays["terms"], as_array(play.goal.rows))
         play.goal.count = len(arrays["terms"])
+        if "plan" in arrays:
+            snapshot.copy_fields(arrays["plan"], as_array(play.goal.plan))
+            play.goal.plan_count = len(arrays["plan"])
         check_order(play.goal)
         return play, notes

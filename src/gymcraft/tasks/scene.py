@@ -39,11 +39,41 @@ class Drop(NamedTuple):
 
 
 class Spawn(NamedTuple):
+    """A mob, perhaps with a status effect that never ends."""
+
     entity: str
     cell: Cell
+    effect: str = ""
+    level: int = 1
 
 
-Placement = Fill | Scatter | Give | Drop | Spawn
+class Surround(NamedTuple):
+    """Mobs on dry ground of generated terrain, at places that the seed chooses around the agent."""
+
+    entity: str
+    amount: int
+    nearest: int
+    farthest: int
+
+
+Placement = Fill | Scatter | Give | Drop | Spawn | Surround
+
+
+class Terrain(NamedTuple):
+    village: bool | None  # None leaves it to the seed
+    animals: bool
+    clearing: int  # the radius of the level ground around the agent
+
+
+class GameRules(NamedTuple):
+    daylight_cycle: bool = False
+    weather_cycle: bool = False
+    spawning: bool = False  # of monsters, in the dark
+    hunger: bool = False
+
+
+_STILL = GameRules()
+SURVIVAL = GameRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
 
 
 @dataclass(frozen=True)
@@ -55,13 +85,41 @@ class Scene:
     placements: tuple[Placement, ...]
     origin: Cell = (0, 64, 0)  # the agent's cell, in the world's coordinates
     backpack: bool = True
+    game_rules: GameRules = _STILL
+    time_of_day: int = 0  # sunrise; noon is 6,000 and midnight 18,000
+    terrain: Terrain | None = None  # with it, the origin moves up or down to the ground
 
 
-def meadow(radius: int, height: int, *placements: Placement, backpack: bool = True) -> Scene:
+def meadow(
+    radius: int,
+    height: int,
+    *placements: Placement,
+    backpack: bool = True,
+    game_rules: GameRules = _STILL,
+    time_of_day: int = 0,
+) -> Scene:
     """Placements on the game's flat world: grass, two layers of dirt, and bedrock."""
     ground = (
         Fill("bedrock", (-radius, -4, -radius), (radius, -4, radius)),
         Fill("dirt", (-radius, -3, -radius), (radius, -2, radius)),
         Fill("grass_block", (-radius, -1, -radius), (radius, -1, radius)),
     )
-    return Scene((-radius, -4, -radius), (radius, height, radius), ground + placements, backpack=backpack)
+    box = (-radius, -4, -radius), (radius, height, radius)
+    return Scene(*box, ground + placements, backpack=backpack, game_rules=game_rules, time_of_day=time_of_day)
+
+
+def landscape(
+    size: int,
+    *placements: Placement,
+    village: bool | None = None,
+    animals: bool = True,
+    clearing: int = 1,
+    game_rules: GameRules = _STILL,
+    time_of_day: int = 1000,
+) -> Scene:
+    """Placements on terrain that the seed generates, `size` blocks wide, with the agent in the middle."""
+    from gymcraft.world.terrain import terrain_box  # loads Numba
+
+    low, high = terrain_box(size)
+    terrain = Terrain(village, animals, clearing)
+    return Scene(low, high, placements, game_rules=game_rules, time_of_day=time_of_day, terrain=terrain)

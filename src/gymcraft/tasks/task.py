@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gymcraft._actions import ACTIONS
 from gymcraft._errors import BadInputError
+from gymcraft._spaces import OBSERVATIONS
+from gymcraft.tasks import reports
 from gymcraft.tasks.goal import Goal
 from gymcraft.tasks.options import COMMON_OPTIONS, Option
 from gymcraft.tasks.scene import Scene
@@ -21,9 +24,13 @@ class Sight(NamedTuple):
     radius: int = 8
     max_cells: int = 256
     max_blocks: int = 128
+    fluids: bool = False
 
 
-def _nothing(play: "Play") -> dict[str, Any]:
+FAR_SIGHT = Sight(15, 4096, 256, fluids=True)
+
+
+def _untold(options: Options) -> dict[str, Any]:
     return {}
 
 
@@ -35,15 +42,16 @@ class Task:
     summary: str
     prompt: str
     """What an LLM is told to do."""
-    actions: tuple[str, ...]
-    observations: tuple[str, ...]
     scene: Callable[[Options], Scene]
     goal: Callable[[Options], Goal]
-    goal_item: str | None = None
+    told: Callable[[Options], dict[str, Any]] = _untold
+    """What `info["goal"]` says. A target or a blueprint that the seed has chosen is added to it."""
+    actions: tuple[str, ...] = tuple(action.name for action in ACTIONS.values())
+    observations: tuple[str, ...] = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
     own_options: tuple[Option, ...] = ()
-    facts: Callable[["Play"], dict[str, Any]] = _nothing
+    facts: Callable[["Play"], dict[str, Any]] = reports.goal_facts
     """The keys of `info` that are fixed at reset."""
-    progress: Callable[["Play"], dict[str, Any]] = _nothing
+    progress: Callable[["Play"], dict[str, Any]] = reports.usual_progress
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     pickup_reach: float = 1.5

@@ -1,0 +1,83 @@
+"""The items on the shortest way from empty hands to another, as milestones."""
+
+import functools
+from collections.abc import Iterator
+
+from gymcraft.rules import vanilla
+from gymcraft.tasks import goal as g
+
+Choice = tuple[int, ...]  # items of which any one will do
+Way = tuple[Choice, ...]  # all that one way to an item needs
+
+_NATURAL_BLOCKS = (
+    "oak_log", "birch_log", "spruce_log", "oak_leaves", "dirt", "sand", "gravel", "clay", "stone", "deepslate",
+    "coal_ore", "copper_ore", "iron_ore", "gold_ore", "lapis_ore", "redstone_ore", "diamond_ore", "obsidian",
+)  # fmt: skip
+_NATURAL_MOBS = ("cow", "pig", "sheep", "chicken", "zombie", "skeleton", "creeper", "spider")
+_PICKAXES = ("wooden_pickaxe", "stone_pickaxe", "iron_pickaxe", "diamond_pickaxe")
+_STATIONS = ("minecraft:crafting_table", "minecraft:furnace")
+_COMMON_DROP = 0.05  # a rarer one, such as a zombie's ingot, is no way to plan on
+_MOST_MILESTONES = 24
+
+
+def milestones_towards(item: str) -> list[g.Verdict]:
+    """One for each item before `item`, which is an id or a #tag. None if no way to it is known."""
+    rules = vanilla()
+    wanted = tuple(sorted(rules.item_tag(item))) if item.startswith("#") else (rules.items[item].id,)
+    steps: dict[int, Choice] = {}
+    _visit(wanted, steps)
+    return [_milestone(*step) for step in list(steps.items())[:-1][-_MOST_MILESTONES:]]
+
+
+def _visit(choice: Choice, steps: dict[int, Choice]) -> None:
+    ways = _shortest_ways()
+    item = min((each for each in choice if each in ways), key=lambda each: ways[each][0], default=None)
+    if item is not None and item not in steps:
+        for need in ways[item][1]:
+            _visit(need, steps)
+        steps[item] = choice
+
+
+def _milestone(item: int, choice: Choice) -> g.Verdict:
+    items = vanilla().items
+    name = items[item].name
+    measure = g.holds(*(items[each].name for each in choice))
+    if name in _STATIONS:
+        measure |= g.placed(name)
+    for family in ("log", "planks"):  # of any wood
+        if name.endswith(f"_{family}") and len(choice) > 1:
+            return g.milestone(family, 1, g.holds("#logs") if family == "log" else measure)
+    return g.milestone(name.removeprefix("minecraft:"), 1, measure)
+
+
+@functools.cache
+def _shortest_ways() -> dict[int, tuple[int, Way]]:
+    """For each item that can be had: how many stages deep it lies, and the way that gives that."""
+    found: dict[int, tuple[int, Way]] = {}
+    waiting, depth = list(_ways()), 0
+    while ready := [(item, way) for item, way in waiting if all(found.keys() & choice for choice in way)]:
+        for item, way in ready:
+            found.setdefault(item, (depth, way))
+        waiting, depth = [(item, way) for item, way in waiting if item not in found], depth + 1
+    return found
+
+
+def _ways() -> Iterator[tuple[int, Way]]:
+    rules = vanilla()
+    table, furnace = ((rules.items[name].id,) for name in _STATIONS)
+    tools = [0, *(rules.items[name].id for name in _PICKAXES)]
+    for block in (rules.blocks[name] for name in _NATURAL_BLOCKS):
+        tool = next(each for each in tools if rules.harvests(each, block.id))
+        for drop in rules.drops_of(block.default_state):
+            yield from ((o.item, ((tool,),) if tool else ()) for o in drop.outcomes if o.chance > _COMMON_DROP)
+    for mob in (rules.entities[name] for name in _NATURAL_MOBS):
+        for drop in (each for each in mob.drops if not each.burning):
+            yield from ((o.item, ()) for o in drop.outcomes if o.chance > _COMMON_DROP)
+    for recipe in rules.recipes:
+        needs = tuple(dict.fromkeys(choice for choice in recipe.ingredients if choice))
+        if recipe.kind == "smelting":
+            yield recipe.result, (*needs, furnace)
+        elif recipe.kind in ("shaped", "shapeless"):
+            cells = len(recipe.ingredients)
+            is_small = cells <= 4 and (not recipe.width or max(recipe.width, cells // recipe.width) <= 2)
+            yield recipe.result, needs if is_small else (*needs, table)

@@ -1,0 +1,104 @@
+"""Finds a task: one of ours, one that was registered or installed, or one in a user's file or module."""
+
+import functools
+import hashlib
+import importlib
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.tasks.task import Task
+
+ENTRY_POINTS = "gymcraft.tasks"
+
+_OURS = (
+    "iron_mining", "parkour_mob", "iron_golem_warden", "simple_mob", "chop_tree", "navigate", "open_chest",
+    "obtain", "obtain_diamond", "fight", "survive_night", "build",
+)  # fmt: skip
+_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+_MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+
+TASKS: dict[str, Task] = {name: importlib.import_module(f"gymcraft.tasks.{name}").TASK for name in _OURS}
+
+
+def register(task: Task) -> Task:
+    """Makes a task known by its name in this process. Registering a name again replaces it."""
+    if not isinstance(task, Task):
+        raise BadInputError(f"register takes a Task, not {task!r:.80}")
+    TASKS[_own_name(task)] = task
+    return task
+
+
+def find_task(name: "str | Path | Task") -> Task:
+    """By its name, or as `file.py`, `file.py:NAME` or `module:NAME`. The last three run the user's code."""
+    if isinstance(name, Task):
+        return name
+    text = str(name).strip()
+    key = text.lower().removeprefix("gymcraft:")
+    if key in TASKS:
+        return TASKS[key]
+    if found := _FILE.fullmatch(text):
+        return _task_in(_run_file(Path(found[1]).expanduser()), found[2], found[1])
+    if ":" in key and (found := _MODULE.fullmatch(text)):
+        return _task_in(_load(found[1], functools.partial(importlib.import_module, found[1])), found[2], text)
+    if key not in installed_tasks():
+        raise unknown("task", key, [*TASKS, *installed_tasks()])
+    task = find_task(installed_tasks()[key])
+    if task.name != key:
+        raise BadInputError(f"the entry point {key!r} gives the task {task.name!r}; give both one name")
+    return task
+
+
+def installed_tasks() -> dict[str, str]:
+    """The `module:NAME` of each task that an installed package offers, by name. None is imported."""
+    from importlib import metadata
+
+    points = metadata.entry_points(group=ENTRY_POINTS)
+    return {point.name: f"{point.module}:{point.attr or 'TASK'}" for point in points if point.name not in TASKS}
+
+
+def _own_name(task: Task) -> str:
+    if task.name in _OURS and task is not TASKS[task.name]:
+        raise BadInputError(f"{task.name} is a task of GymCraft's own; give yours another name")
+    return task.name
+
+
+def _run_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise BadInputError(f"there is no file {str(path)!r:.200}")
+    # Its own name could hide a real module, such as random.py would.
+    module = ModuleType("gymcraft_task_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12])
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+
+    def run() -> ModuleType:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        return module
+
+    return _load(str(path), run)
+
+
+def _load(source: str, run: Callable[[], ModuleType]) -> ModuleType:
+    try:
+        return run()
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
+        where = f"{source}, line {lines[-1]}" if lines else source
+        raise BadInputError(f"cannot load {where}: {type(error).__name__}: {error}") from error
+
+
+def _task_in(module: ModuleType, name: str | None, source: str) -> Task:
+    tasks = {key: value for key, value in vars(module).items() if isinstance(value, Task)}
+    if not tasks:
+        raise BadInputError(f"{source} defines no task; write TASK = Task(...) in it")
+    if name is None and "TASK" not in tasks and len(tasks) > 1:
+        raise BadInputError(f"{source} defines {', '.join(tasks)}; choose one as {source}:NAME")
+    name = name or ("TASK" if "TASK" in tasks else next(iter(tasks)))
+    if name not in tasks:
+        raise unknown(f"task in {source}:", name, tasks)
+    _own_name(tasks[name])
+    return tasks[name]

@@ -1,0 +1,93 @@
+"""What the seed decides once the terrain stands: where agent and mobs start, and what the goal aims at."""
+
+import math
+
+from gymcraft.tasks.building import SURROUND, PlacementRow, SceneRows, add_things, lay_blocks
+from gymcraft.tasks.goal import Op
+from gymcraft.tasks.goal_rows import GoalRows
+from gymcraft.world.chance import roll
+from gymcraft.world.compiling import kernel, rare_entry
+from gymcraft.world.entities import spawn
+from gymcraft.world.grid import cell_index, flags_at
+from gymcraft.world.motion import sense
+from gymcraft.world.state import AGENT, NONE, World
+from gymcraft.world.tables import CUBE, DANGEROUS, LAVA, SOLID, WATER
+from gymcraft.world.terrain import surface_height
+from gymcraft.world.travel import GRAVITY
+
+_TRIES = 2000
+
+
+@kernel
+def _is_open_ground(w: World, x: int, y: int, z: int, room: int) -> bool:
+    """Dry, with free cells for `room` blocks to each side, and well inside the world."""
+    if cell_index(w, x - 2, y, z - 2) == NONE or cell_index(w, x + 2, y, z + 2) == NONE:
+        return False
+    found = flags_at(w, x, y - 1, z) & DANGEROUS
+    for dx in range(-room, room + 1):
+        for dz in range(-room, room + 1):
+            for dy in range(3):
+                found |= flags_at(w, x + dx, y + dy, z + dz) & (SOLID | WATER | LAVA | DANGEROUS)
+    return found == 0 and flags_at(w, x, y - 1, z) & CUBE != 0
+
+
+@kernel
+def _choose_ground(w: World, scene: SceneRows, nearest: int, farthest: int) -> tuple[int, int, int]:
+    """A cell to stand in. Where there is no roomy one it takes a narrow one, and at last any."""
+    x, y, z = scene.origin[0], scene.origin[1], scene.origin[2]
+    for attempt in range(_TRIES):
+        dx, dz = int(roll(w) * (2 * farthest + 1)) - farthest, int(roll(w) * (2 * farthest + 1)) - farthest
+        in_ring = nearest * nearest <= dx * dx + dz * dz <= farthest * farthest
+        if in_ring and cell_index(w, scene.origin[0] + dx, scene.origin[1], scene.origin[2] + dz) != NONE:
+            x, z = scene.origin[0] + dx, scene.origin[2] + dz
+            y = surface_height(w, x, z)
+            if _is_open_ground(w, x, y, z, int(attempt < _TRIES // 2)):
+                break
+    return x, y, z
+
+
+@kernel
+def _surround(w: World, scene: SceneRows, row: PlacementRow) -> None:
+    for _ in range(row.count):
+        x, y, z = _choose_ground(w, scene, row.low[0] - scene.origin[0], row.high[0] - scene.origin[0])
+        spawn(w, row.subject, x + 0.5, y, z + 0.5)
+
+
+@rare_entry
+def settle(w: World, scene: SceneRows) -> None:
+    """Stands the agent on fresh terrain, and makes the scene's placements around it."""
+    agent = w.entities[AGENT]
+    lift = surface_height(w, scene.origin[0], scene.origin[2]) - scene.origin[1]
+    agent.y, agent.on_ground, agent.vy = scene.origin[1] + lift, True, -GRAVITY * 0.98
+    lay_blocks(w, scene, lift)
+    sense(w, agent)
+    add_things(w, scene, lift)
+    for index in range(scene.count):
+        if scene.rows[index].kind == SURROUND:
+            _surround(w, scene, scene.rows[index])
+
+
+@kernel
+def _choose_blueprint(w: World, goal: GoalRows, lift: int) -> None:
+    chosen, kept = int(roll(w) * (goal.plan[goal.plan_count - 1].blueprint + 1)), 0
+    for index in range(goal.plan_count):
+        if goal.plan[index].blueprint == chosen:
+            goal.plan[kept] = goal.plan[index]
+            goal.plan[kept].y += lift
+            kept += 1
+    goal.plan_count = kept
+
+
+@rare_entry
+def aim(w: World, scene: SceneRows, goal: GoalRows) -> None:
+    """Moves a fresh goal to the height where the agent starts, and chooses its target and blueprint."""
+    lift, has_target = math.floor(w.entities[AGENT].y) - scene.origin[1], False
+    for index in range(goal.count):
+        row = goal.rows[index]
+        row.low[1], row.high[1] = row.low[1] + lift, row.high[1] + lift
+        if row.op == Op.TO_TARGET and not has_target:
+            cell = _choose_ground(w, scene, row.low[0] - scene.origin[0], row.high[0] - scene.origin[0])
+            goal.target[0], goal.target[1], goal.target[2] = cell
+            has_target = True
+    if goal.plan_count > 0:
+        _choose_blueprint(w, goal, lift)
