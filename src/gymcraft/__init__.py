@@ -1,5 +1,7 @@
 """GymCraft puts agents into Minecraft."""
 
+import typing as _typing
+
 from gymcraft._connection import (
     Deadlines,
     ServerError,
@@ -11,6 +13,11 @@ from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.client import GymCraftEnv, make_action, make_step_request, single_action, unpack_observation
 from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
+
+if _typing.TYPE_CHECKING:
+    from pathlib import Path
+
+    from gymcraft.tasks import Task
 
 __all__ = [
     "BadInputError",
@@ -32,8 +39,11 @@ __all__ = [
 ]
 
 
-def make(task: str) -> ProtocolEnv:
-    """An environment for `task` in this process, with the interface of `GymCraftEnv`."""
+def make(task: "str | Path | Task") -> ProtocolEnv:
+    """An environment for `task` in this process, with the interface of `GymCraftEnv`.
+
+    Besides a name it takes a `Task`, `file.py` or `module:NAME`.
+    """
     from gymcraft.host.local import LocalEnv  # loads Numba
 
     return LocalEnv(task)

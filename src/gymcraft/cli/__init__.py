@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.cli import _run, _serve, _tasks
+from gymcraft.cli import _check, _run, _serve, _tasks
 from gymcraft.cli._terminal import never_fail_to_encode, say_error
 
 _INTERRUPTED = 130
@@ -20,6 +20,7 @@ _app = typer.Typer(
 _app.command()(_run.run)
 _app.command()(_serve.serve)
 _app.command()(_tasks.tasks)
+_app.command()(_check.check)
 
 
 @_app.callback(invoke_without_command=True)

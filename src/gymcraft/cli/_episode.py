@@ -3,12 +3,12 @@
 import json
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
 
 import gymcraft
 from gymcraft._env import ProtocolEnv
-from gymcraft._errors import BadInputError, unknown
+from gymcraft._errors import BadInputError
 from gymcraft.cli._agents import make_player
+from gymcraft.cli._options import read_options
 from gymcraft.cli._request import RunRequest
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._show import EpisodeView
@@ -27,7 +27,7 @@ def run_episode(request: RunRequest) -> None:
     task = find_task(request.task)
     if request.address is not None and request.connect is None:
         raise BadInputError("--address needs --connect UUID; `gymcraft serve` prints the UUIDs")
-    options = _options(request, task)
+    options = read_options(task, request.options, request.max_steps)
     if request.goal is not None:
         request = replace(request, goal=vanilla().items[request.goal].name)
     agent, settings = make_player(request, task)
@@ -46,37 +46,13 @@ def run_episode(request: RunRequest) -> None:
         watchers.append(_print_result if request.as_json else EpisodeView(Screen(), task.summary))
         if request.connect is None:
             stack.enter_context(compile_notice())
-            env = stack.enter_context(gymcraft.make(task.name))
+            env = stack.enter_context(gymcraft.make(task))
         else:
             env = stack.enter_context(
                 GymCraftEnv(request.connect.strip(), request.address or "localhost:50051")
             )
             _check_task(env, task)
         play(env, agent, setup, *watchers)
-
-
-def _options(request: RunRequest, task: Task) -> dict[str, Any]:
-    defaults = {option.name: option.default for option in task.options}
-    options: dict[str, Any] = {}
-    if request.max_steps and "max_steps" in defaults:
-        options["max_steps"] = request.max_steps
-    for pair in request.options:
-        name, equals, text = (part.strip() for part in pair.partition("="))
-        if name not in defaults:  # the protocol would ignore it
-            raise unknown(f"{task.name} option", name, defaults)
-        if not equals:
-            raise BadInputError(f"--option {name} has no value; write --option {name}=VALUE")
-        options[name] = text if isinstance(defaults[name], str) else _value(text)
-    task.read_options(options)
-    return options
-
-
-def _value(text: str) -> Any:
-    """JSON where it is, with `True` and `TRUE` too; else the text itself."""
-    try:
-        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
-    except (ValueError, RecursionError):
-        return text
 
 
 def _check_task(env: ProtocolEnv, task: Task) -> None:

@@ -11,7 +11,9 @@ _INT32 = 2**31
 
 
 def run(
-    name: Annotated[str, Argument(metavar="TASK", help="A name from `gymcraft tasks`.")],
+    name: Annotated[
+        str, Argument(metavar="TASK", help="A name from `gymcraft tasks`, FILE.py or MODULE:NAME.")
+    ],
     agent: Annotated[str, Option(metavar="NAME", help="planner, llm, random or human.")] = "planner",
     seed: Annotated[int, Option(min=-_INT32, max=_INT32 - 1, metavar="N", help="For task and agent.")] = 0,
     option: Annotated[

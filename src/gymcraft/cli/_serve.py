@@ -10,7 +10,9 @@ from gymcraft.cli._terminal import compile_notice
 
 
 def serve(
-    tasks: Annotated[list[str], Argument(metavar="TASK...", help="Names from `gymcraft tasks`.")],
+    tasks: Annotated[
+        list[str], Argument(metavar="TASK...", help="Names from `gymcraft tasks`, FILE.py or MODULE:NAME.")
+    ],
     copies: Annotated[int, Option(min=1, metavar="N", help="Environments for each task.")] = 1,
     port: Annotated[int, Option(min=0, max=65535, metavar="P", help="0 takes a free port.")] = 50051,
     host: Annotated[str, Option(metavar="H", help="Where to listen. There is no password.")] = "127.0.0.1",
@@ -36,7 +38,7 @@ def serve(
             lines = [
                 f"Serving on {server.address}. Ctrl-C stops.",
                 *(f"  {env.uuid}  {env.task}" for env in server.envs),
-                f"Try: gymcraft run {first.task} --agent human {connect}",
+                f"Try: gymcraft run {tasks[0]} --agent human {connect}",
             ]
         with suppress(KeyboardInterrupt):  # the usual way to stop, and no failure
             print(*lines, sep="\n", flush=True)

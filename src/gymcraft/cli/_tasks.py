@@ -1,9 +1,15 @@
 """`gymcraft tasks`: what there is to play."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
+
+from gymcraft._errors import BadInputError
+from gymcraft.cli._terminal import say_error
+
+if TYPE_CHECKING:
+    from gymcraft.tasks import Task
 
 
 def tasks(
@@ -11,27 +17,20 @@ def tasks(
 ) -> None:
     """List the tasks and their options."""
     from gymcraft.cli._screen import Screen
-    from gymcraft.tasks import TASKS
+    from gymcraft.tasks.options import COMMON_OPTIONS
 
+    known = _all_tasks()
     if as_json:
         rows = [
             {"name": task.name, "version": task.version, "summary": task.summary}
             | {"options": {option.name: option.default for option in task.options}}
-            for task in TASKS.values()
+            for task in known
         ]
         print(json.dumps({"tasks": rows}), flush=True)
         return
     screen = Screen()
-    everywhere = [
-        each
-        for each in next(iter(TASKS.values())).options
-        if all(each in task.options for task in TASKS.values())
-    ]
-    sections = [
-        (task.name, task.summary, [each for each in task.options if each not in everywhere])
-        for task in TASKS.values()
-    ]
-    for name, summary, options in [*sections, ("Every task", "takes these too.", everywhere)]:
+    sections = [(task.name, task.summary, task.own_options) for task in known]
+    for name, summary, options in [*sections, ("Every task", "takes these too.", COMMON_OPTIONS)]:
         screen.line((name, "bold"), f"  {summary}")
         for option in options:
             screen.line(
@@ -39,6 +38,18 @@ def tasks(
             )
         screen.line()
     screen.line("Play one: gymcraft run TASK --option NAME=VALUE")
+
+
+def _all_tasks() -> "list[Task]":
+    from gymcraft.tasks.registry import TASKS, find_task, installed_tasks
+
+    known = list(TASKS.values())
+    for name in sorted(installed_tasks()):
+        try:
+            known.append(find_task(name))
+        except BadInputError as error:  # one broken package must not hide the rest
+            say_error(f"the installed task {name} is left out: {error}")
+    return known
 
 
 def _as_typed(value: object) -> str:

@@ -1,6 +1,7 @@
 """An environment in the caller's own process."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, cast
 
 from gymcraft._env import ProtocolEnv, read_batch, read_seed
@@ -15,9 +16,8 @@ _DECODERS = {name: message.FromString for name, message in OBSERVATIONS.items()}
 
 
 class LocalEnv(ProtocolEnv):
-    def __init__(self, task: str | Task) -> None:
-        found = task if isinstance(task, Task) else find_task(task)
-        self._environment = Environment(found)
+    def __init__(self, task: str | Path | Task) -> None:
+        self._environment = Environment(find_task(task))
         self.entity_uuid = self._environment.uuid
         self.remote_metadata = self._environment.metadata()
         self.action_space_spec = self._environment.action_space()

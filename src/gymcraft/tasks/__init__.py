@@ -1,6 +1,7 @@
 """The tasks, and what it takes to write one: see docs/own-tasks.md. Importing this loads no Numba."""
 
 from gymcraft.tasks import goal
+from gymcraft.tasks.checking import check_task
 from gymcraft.tasks.options import Option, max_steps
 from gymcraft.tasks.registry import TASKS, find_task, register
 from gymcraft.tasks.scene import (
@@ -33,6 +34,7 @@ __all__ = [
     "Spawn",
     "Surround",
     "Task",
+    "check_task",
     "find_task",
     "goal",
     "landscape",

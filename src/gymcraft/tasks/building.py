@@ -7,7 +7,7 @@ from gymcraft._errors import BadInputError, unknown
 from gymcraft.rules import Rules
 from gymcraft.tasks.scene import Cell, Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround
 from gymcraft.world import state
-from gymcraft.world.blocks import container_at, set_block
+from gymcraft.world.blocks import CHEST_SLOTS, container_at, set_block
 from gymcraft.world.chance import roll
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import spawn
@@ -18,6 +18,7 @@ from gymcraft.world.state import AGENT, BACKPACK, GRID, NONE, Settings, World
 from gymcraft.world.tables import AIR
 
 MAX_PLACEMENTS = 256
+MAX_AMOUNT = 4096
 MAX_CELLS = 2**24
 
 _FILL, _SCATTER, _GIVE, _STOCK, _DROP, _SPAWN, SURROUND = range(7)
@@ -56,7 +57,9 @@ def absolute(origin: Cell, cell: Cell) -> Cell:
 def size_of(scene: Scene) -> Cell:
     x, y, z = (high - low + 1 for low, high in zip(scene.low, scene.high, strict=True))
     if max(scene.low) > 0 or min(scene.high) < 0:
-        raise BadInputError(f"the scene from {scene.low} to {scene.high} leaves out the agent's cell (0, 0, 0)")
+        raise BadInputError(
+            f"the scene from {scene.low} to {scene.high} leaves out the agent's cell (0, 0, 0)"
+        )
     if math.prod((x, y, z)) > MAX_CELLS:
         raise BadInputError(f"a scene has at most {MAX_CELLS:,} cells, not {x} x {y} x {z}")
     return x, y, z
@@ -73,6 +76,12 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules) -> S
             raise BadInputError(f"{placement} needs a landscape; in other scenes use Spawn")
         *numbers, start, end = _numbers(placement, rules)
         low, high = tuple(map(min, start, end)), tuple(map(max, start, end))
+        if not 1 <= getattr(placement, "amount", 1) <= MAX_AMOUNT:
+            raise BadInputError(f"{placement} needs an amount from 1 to {MAX_AMOUNT}")
+        if isinstance(placement, Give):
+            slots = CHEST_SLOTS if placement.cell else rows.agent_slots
+            if not 0 <= placement.slot < slots:
+                raise BadInputError(f"{placement} needs a slot from 0 to {slots - 1}")
         if any(a < b for a, b in zip(low + scene.high, scene.low + high, strict=True)):
             raise BadInputError(f"{placement} lies outside the scene, which is {scene.low} to {scene.high}")
         rows.rows[index] = PlacementRow(*numbers, absolute(scene.origin, low), absolute(scene.origin, high))  # type: ignore[arg-type]
@@ -86,8 +95,6 @@ def _numbers(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Ce
         case Scatter(block, amount, start, end):
             return _SCATTER, rules.parse_state(block), amount, 0, start, end
         case Give(item, amount, slot, cell):
-            if not 0 <= slot < GRID:
-                raise BadInputError(f"{placement} names a slot that does not exist")
             at = cell or (0, 0, 0)
             return _STOCK if cell else _GIVE, rules.items[item].id, amount, slot, at, at
         case Drop(item, amount, cell):
@@ -144,7 +151,10 @@ def _add(w: World, row: PlacementRow, lift: int) -> None:
         if index != NONE and row.kind == _DROP:
             w.entities[index].stack.item, w.entities[index].stack.count = row.subject, row.count
         elif index != NONE and row.count > 0:
-            w.entities[index].effect_ticks[row.slot], w.entities[index].effect_levels[row.slot] = -1, row.count
+            w.entities[index].effect_ticks[row.slot], w.entities[index].effect_levels[row.slot] = (
+                -1,
+                row.count,
+            )
 
 
 @kernel

@@ -31,9 +31,9 @@ def milestones_towards(item: str) -> list[g.Verdict]:
 
 def _visit(choice: Choice, steps: dict[int, Choice]) -> None:
     ways = _shortest_ways()
-    item = min((each for each in choice if each in ways), key=lambda each: ways[each][0], default=None)
+    item = next((each for each in ways if each in choice), None)
     if item is not None and item not in steps:
-        for need in ways[item][1]:
+        for need in ways[item]:
             _visit(need, steps)
         steps[item] = choice
 
@@ -51,14 +51,14 @@ def _milestone(item: int, choice: Choice) -> g.Verdict:
 
 
 @functools.cache
-def _shortest_ways() -> dict[int, tuple[int, Way]]:
-    """For each item that can be had: how many stages deep it lies, and the way that gives that."""
-    found: dict[int, tuple[int, Way]] = {}
-    waiting, depth = list(_ways()), 0
-    while ready := [(item, way) for item, way in waiting if all(found.keys() & choice for choice in way)]:
+def _shortest_ways() -> dict[int, Way]:
+    """For each item that can be had, the way with the fewest stages. The easiest items come first."""
+    found: dict[int, Way] = {}
+    waiting = list(_ways())
+    while ready := [(item, way) for item, way in waiting if not any(map(found.keys().isdisjoint, way))]:
         for item, way in ready:
-            found.setdefault(item, (depth, way))
-        waiting, depth = [(item, way) for item, way in waiting if item not in found], depth + 1
+            found.setdefault(item, way)
+        waiting = [(item, way) for item, way in waiting if item not in found]
     return found
 
 
@@ -69,7 +69,9 @@ def _ways() -> Iterator[tuple[int, Way]]:
     for block in (rules.blocks[name] for name in _NATURAL_BLOCKS):
         tool = next(each for each in tools if rules.harvests(each, block.id))
         for drop in rules.drops_of(block.default_state):
-            yield from ((o.item, ((tool,),) if tool else ()) for o in drop.outcomes if o.chance > _COMMON_DROP)
+            yield from (
+                (o.item, ((tool,),) if tool else ()) for o in drop.outcomes if o.chance > _COMMON_DROP
+            )
     for mob in (rules.entities[name] for name in _NATURAL_MOBS):
         for drop in (each for each in mob.drops if not each.burning):
             yield from ((o.item, ()) for o in drop.outcomes if o.chance > _COMMON_DROP)

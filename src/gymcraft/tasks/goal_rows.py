@@ -114,4 +114,6 @@ def _subjects(term: Term, rules: Rules) -> set[int]:
         registry, tag = rules.items, rules.item_tag
     elif term.op in (Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED):
         registry, tag = rules.entities, rules.entity_tag
-    return {each for name in term.subjects for each in (tag(name) if name[:1] == "#" else [registry[name].id])}
+    return {
+        each for name in term.subjects for each in (tag(name) if name[:1] == "#" else [registry[name].id])
+    }

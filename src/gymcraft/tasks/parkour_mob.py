@@ -40,8 +40,8 @@ def _progress(play: "Play") -> dict[str, Any]:
         "remaining_blocks": play.level.inventory.slots[0].count,
         "steps": play.steps,
         "success": play.goal.success,
-        "out_of_bounds": play.holds("out_of_bounds"),
-        "resource_exhausted": play.holds("resource_exhausted"),
+        "out_of_bounds": "out_of_bounds" in play.holding(),
+        "resource_exhausted": "resource_exhausted" in play.holding(),
     }
 
 

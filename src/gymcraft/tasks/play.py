@@ -78,11 +78,9 @@ class Play:
             if op in (Op.MILESTONE, Op.SUCCESS)
         }
 
-    def holds(self, name: str) -> bool:
-        """Whether a line of the goal was true at the end of the last step."""
-        return any(
-            self.goal.holding >> place & 1 for place, line in enumerate(self._verdicts) if line[1] == name
-        )
+    def holding(self) -> list[str]:
+        """The lines of the goal that were true at the end of the last step."""
+        return [name for place, (_, name) in enumerate(self._verdicts) if self.goal.holding >> place & 1]
 
     @property
     def failure_reason(self) -> str:

@@ -58,7 +58,9 @@ def installed_tasks() -> dict[str, str]:
     from importlib import metadata
 
     points = metadata.entry_points(group=ENTRY_POINTS)
-    return {point.name: f"{point.module}:{point.attr or 'TASK'}" for point in points if point.name not in TASKS}
+    return {
+        point.name: f"{point.module}:{point.attr or 'TASK'}" for point in points if point.name not in TASKS
+    }
 
 
 def _own_name(task: Task) -> str:
@@ -86,7 +88,9 @@ def _load(source: str, run: Callable[[], ModuleType]) -> ModuleType:
     try:
         return run()
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source
+        ]
         where = f"{source}, line {lines[-1]}" if lines else source
         raise BadInputError(f"cannot load {where}: {type(error).__name__}: {error}") from error
 

@@ -1,11 +1,12 @@
 """What a task is: a scene, a goal, and what the agent may do and see there."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gymcraft._actions import ACTIONS
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, unknown
 from gymcraft._spaces import OBSERVATIONS
 from gymcraft.tasks import reports
 from gymcraft.tasks.goal import Goal
@@ -29,6 +30,10 @@ class Sight(NamedTuple):
 
 FAR_SIGHT = Sight(15, 4096, 256, fluids=True)
 
+_WIDEST_SIGHT = Sight(15, 4096, 4096)
+_ACTIONS = tuple(action.name for action in ACTIONS.values())
+_OBSERVATIONS = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
+
 
 def _untold(options: Options) -> dict[str, Any]:
     return {}
@@ -46,8 +51,8 @@ class Task:
     goal: Callable[[Options], Goal]
     told: Callable[[Options], dict[str, Any]] = _untold
     """What `info["goal"]` says. A target or a blueprint that the seed has chosen is added to it."""
-    actions: tuple[str, ...] = tuple(action.name for action in ACTIONS.values())
-    observations: tuple[str, ...] = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
+    actions: tuple[str, ...] = _ACTIONS
+    observations: tuple[str, ...] = _OBSERVATIONS
     own_options: tuple[Option, ...] = ()
     facts: Callable[["Play"], dict[str, Any]] = reports.goal_facts
     """The keys of `info` that are fixed at reset."""
@@ -56,9 +61,28 @@ class Task:
     sight: Sight = field(default_factory=Sight)
     pickup_reach: float = 1.5
 
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", self.name):
+            raise BadInputError(f"a task's name has up to 64 of a-z, 0-9 and _, unlike {self.name!r:.80}")
+        for field_name in ("scene", "goal", "told"):
+            if not callable(getattr(self, field_name)):
+                raise BadInputError(
+                    f"{field_name} must be a function; write {field_name}=lambda options: ..."
+                )
+        for kind, names, known in (
+            ("action", self.actions, _ACTIONS),
+            ("observation", self.observations, _OBSERVATIONS),
+        ):
+            if wrong := [name for name in names if name not in known]:
+                raise unknown(kind, wrong[0], known)
+        if not all(1 <= value <= most for value, most in zip(self.sight[:3], _WIDEST_SIGHT, strict=False)):
+            raise BadInputError(
+                f"a sight's numbers run from 1 to {_WIDEST_SIGHT[:3]}, unlike {self.sight[:3]}"
+            )
+
     @property
     def options(self) -> tuple[Option, ...]:
-        return self.own_options + COMMON_OPTIONS
+        return (*self.own_options, *COMMON_OPTIONS)
 
     def read_options(self, given: Options | None) -> dict[str, Any]:
         """Every option's value. As the protocol says, unknown keys are ignored."""

@@ -1,0 +1,61 @@
+"""Tells a task's author what is unsound about it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from gymcraft._errors import BadInputError
+from gymcraft.rules import vanilla
+from gymcraft.tasks.goal import Op
+from gymcraft.tasks.options import item_or_tag, mob
+from gymcraft.tasks.registry import find_task
+from gymcraft.tasks.task import Options, Task
+
+
+def check_task(
+    task: Task | str | Path, options: Options | None = None, seeds: Iterable[int] = (0, 1, 2)
+) -> list[str]:
+    """The problems of a task, one sentence each. It is sound if there are none.
+
+    The task is played for some seconds on each seed. That cannot show that it can be won.
+    """
+    from gymcraft.tasks.trial import try_out  # loads Numba
+
+    task, problems = find_task(task), []
+    chosen = task.read_options(options)
+    try:
+        for problem in _read(task, chosen):
+            problems.append(problem)
+        for seed in seeds:
+            if found := list(try_out(task, chosen, seed)):
+                return problems + [f"with seed {seed}, {problem}" for problem in found]
+    except BadInputError as error:
+        problems.append(str(error))
+    except Exception as error:
+        problems.append(f"the task's own code raised {type(error).__name__}: {error}")
+    return problems
+
+
+def _read(task: Task, options: Options) -> Iterator[str]:
+    """What shows without playing."""
+    for field in ("summary", "prompt"):
+        if not getattr(task, field).strip():
+            yield f"the {field} is empty"
+    for option in task.own_options:
+        option.read(option.default)
+    for field in ("scene", "goal", "told"):
+        make = getattr(task, field)
+        if len({repr(make(options)) for _ in range(16)}) > 1:
+            yield f"{field} gives different results for the same options; leave all chance to the seed"
+    goal = task.goal(options)
+    for name, count in Counter(line.name for line in goal if line.name).items():
+        if count > 1:
+            yield f"{count} lines of the goal are named {name!r}"
+    if goal and not any(line.op in (Op.SUCCESS, Op.REWARD) for line in goal):
+        yield "the goal has no success line, so the task cannot be won"
+    if goal and "max_steps" not in options and not any(line.op == Op.CUTOFF for line in goal):
+        yield "an episode may never end; add max_steps(N) to own_options"
+    spellings = {"item": item_or_tag, "kill": mob, "open": lambda name: vanilla().blocks[name].name}
+    for key, name in task.told(options).items():
+        if key in spellings and name != spellings[key](name):
+            yield f"told says {name!r}, but agents look for the full id {spellings[key](name)!r}"
