@@ -26,7 +26,7 @@ TASK = Task(
     name="make_torches",
     version=1,
     summary="Make torches from two trunks and some coal ore.",
-    prompt="Craft as many torches as the goal counts. Coal ore needs a pickaxe, and a torch is coal over a stick.",
+    prompt="Craft the goal's count of torches. Coal ore needs a pickaxe, and a torch is coal over a stick.",
     own_options=(Option("torches", 4, "How many to make.", most=16), max_steps(200)),
     scene=scene,
     goal=lines,

@@ -10,8 +10,9 @@ Choice = tuple[int, ...]  # items of which any one will do
 Way = tuple[Choice, ...]  # all that one way to an item needs
 
 _NATURAL_BLOCKS = (
-    "oak_log", "birch_log", "spruce_log", "oak_leaves", "dirt", "sand", "gravel", "clay", "stone", "deepslate",
-    "coal_ore", "copper_ore", "iron_ore", "gold_ore", "lapis_ore", "redstone_ore", "diamond_ore", "obsidian",
+    "oak_log", "birch_log", "spruce_log", "oak_leaves", "dirt", "sand", "gravel", "clay", "stone",
+    "deepslate", "coal_ore", "copper_ore", "iron_ore", "gold_ore", "lapis_ore", "redstone_ore",
+    "diamond_ore", "obsidian",
 )  # fmt: skip
 _NATURAL_MOBS = ("cow", "pig", "sheep", "chicken", "zombie", "skeleton", "creeper", "spider")
 _PICKAXES = ("wooden_pickaxe", "stone_pickaxe", "iron_pickaxe", "diamond_pickaxe")
