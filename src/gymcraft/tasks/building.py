@@ -4,6 +4,7 @@ import math
 from typing import Annotated
 
 from gymcraft._errors import BadInputError, unknown
+from gymcraft.formats import snbt
 from gymcraft.rules import Rules
 from gymcraft.tasks.scene import Cell, Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround
 from gymcraft.world import state
@@ -12,6 +13,8 @@ from gymcraft.world.chance import roll
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import spawn
 from gymcraft.world.grid import block_of, cell_index, state_at
+from gymcraft.world.level import SideStore
+from gymcraft.world.nbt import StackData, read_block_data
 from gymcraft.world.records import Record, clear, record
 from gymcraft.world.stacks import new_container
 from gymcraft.world.state import AGENT, BACKPACK, GRID, NONE, Settings, World
@@ -34,6 +37,8 @@ class PlacementRow(Record):
     subject: int  # a block state, an item or an entity type
     count: int  # or the level of a mob's effect
     slot: int  # or which effect it is
+    damage: int
+    components: int
     low: Annotated[list[int], 3]
     high: Annotated[list[int], 3]
 
@@ -65,7 +70,8 @@ def size_of(scene: Scene) -> Cell:
     return x, y, z
 
 
-def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules) -> SceneRows:
+def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side: SideStore) -> SceneRows:
+    """The texts that the rows point to are added to `side`."""
     if len(scene.placements) > MAX_PLACEMENTS:
         raise BadInputError(f"a scene has at most {MAX_PLACEMENTS} placements, not {len(scene.placements)}")
     rows = SceneRows(scene.origin, agent_type, GRID if scene.backpack else BACKPACK)
@@ -84,8 +90,21 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules) -> S
                 raise BadInputError(f"{placement} needs a slot from 0 to {slots - 1}")
         if any(a < b for a, b in zip(low + scene.high, scene.low + high, strict=True)):
             raise BadInputError(f"{placement} lies outside the scene, which is {scene.low} to {scene.high}")
-        rows.rows[index] = PlacementRow(*numbers, absolute(scene.origin, low), absolute(scene.origin, high))  # type: ignore[arg-type]
+        rows.rows[index] = PlacementRow(
+            *numbers, 0, 0, absolute(scene.origin, low), absolute(scene.origin, high)
+        )  # type: ignore[arg-type]
+        if isinstance(placement, Give) and placement.components:
+            stack = _stack_of(placement, rules)
+            rows.rows[index].damage, rows.rows[index].components = (
+                stack.damage,
+                side.number_of(stack.components),
+            )
     return rows
+
+
+def _stack_of(give: Give, rules: Rules) -> StackData:
+    item = {"id": give.item, "components": snbt.parse(give.components)}
+    return read_block_data(rules, snbt.dump({"Items": [item]})).stacks[0]
 
 
 def _numbers(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Cell, Cell]:
@@ -146,6 +165,7 @@ def _add(w: World, row: PlacementRow, lift: int) -> None:
         if index != NONE:
             stack = w.containers[index].slots[row.slot]
             stack.item, stack.count = row.subject, row.count
+            stack.damage, stack.components = row.damage, row.components
     else:
         index = spawn(w, row.subject if row.kind == _SPAWN else w.tables.item_type, x + 0.5, y, z + 0.5)
         if index != NONE and row.kind == _DROP:

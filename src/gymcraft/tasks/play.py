@@ -27,7 +27,8 @@ class Play:
         self.body = rules.entities[options["entity_type"].replace(PLAYER_SIM, "player")].id
         agent_ai = options["entity_type"] != PLAYER_SIM and not options["disable_vanilla_ai"]
         size = size_of(self.scene)
-        self._scene_rows = scene_rows(self.scene, self.body, agent_ai, rules)
+        self._first_side = SideStore()
+        self._scene_rows = scene_rows(self.scene, self.body, agent_ai, rules, self._first_side)
         self._fresh_goal = goal_rows(goal, self.scene.origin, rules)
         self._verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
         self.ops = {term.op for verdict in goal for term in verdict.measure.terms}
@@ -54,7 +55,7 @@ class Play:
 
     def start(self, seed: int) -> None:
         build(self.level.world, self._scene_rows, seed)
-        self.level.side = SideStore()
+        self.level.side = SideStore(texts=list(self._first_side.texts))
         ctypes.pointer(self.goal)[0] = self._fresh_goal
         for draw in self._draws:
             draw()

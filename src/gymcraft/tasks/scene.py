@@ -30,6 +30,7 @@ class Give(NamedTuple):
     amount: int
     slot: int
     cell: Cell | None = None
+    components: str = ""  # as SNBT, such as {damage:100}
 
 
 class Drop(NamedTuple):

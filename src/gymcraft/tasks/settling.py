@@ -8,7 +8,7 @@ from gymcraft.tasks.goal_rows import GoalRows
 from gymcraft.world.chance import roll
 from gymcraft.world.compiling import kernel, rare_entry
 from gymcraft.world.entities import spawn
-from gymcraft.world.grid import cell_index, flags_at
+from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
 from gymcraft.world.motion import sense
 from gymcraft.world.state import AGENT, NONE, World
 from gymcraft.world.tables import CUBE, DANGEROUS, LAVA, SOLID, WATER
@@ -16,11 +16,12 @@ from gymcraft.world.terrain import surface_height
 from gymcraft.world.travel import GRAVITY
 
 _TRIES = 2000
+_HARDEST_SOIL = 0.7
 
 
 @kernel
 def _is_open_ground(w: World, x: int, y: int, z: int, room: int) -> bool:
-    """Dry, with free cells for `room` blocks to each side, and well inside the world."""
+    """Dry soil, and so no roof, with free cells for `room` blocks to each side, and well inside the world."""
     if cell_index(w, x - 2, y, z - 2) == NONE or cell_index(w, x + 2, y, z + 2) == NONE:
         return False
     found = flags_at(w, x, y - 1, z) & DANGEROUS
@@ -28,7 +29,8 @@ def _is_open_ground(w: World, x: int, y: int, z: int, room: int) -> bool:
         for dz in range(-room, room + 1):
             for dy in range(3):
                 found |= flags_at(w, x + dx, y + dy, z + dz) & (SOLID | WATER | LAVA | DANGEROUS)
-    return found == 0 and flags_at(w, x, y - 1, z) & CUBE != 0
+    is_soil = block_of(w, state_at(w, x, y - 1, z)).hardness <= _HARDEST_SOIL
+    return found == 0 and is_soil and flags_at(w, x, y - 1, z) & CUBE != 0
 
 
 @kernel
