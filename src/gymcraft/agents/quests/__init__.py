@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.quests import hunt, night, obtain
+from gymcraft.agents.quests import build, chest, golem, hunt, navigate, night, obtain, parkour
 
 Quest = Callable[[Game, Body], Turns]
 
@@ -16,11 +16,16 @@ def _obtain_goal(game: Game, body: Body) -> Turns:
 
 _BY_GOAL: dict[str, Quest] = {  # by the key in `info["goal"]`
     "item": _obtain_goal,
+    "position": navigate.reach,
+    "open": chest.open_nearest,
+    "blueprint": build.follow_blueprint,
     "kill": hunt.kill,
     "survive_until": night.survive,
 }
 _BY_ENVIRONMENT: dict[str, Quest] = {  # the mod's, which state no goal
     "gymcraft:iron_mining": lambda game, body: obtain.obtain(game, body, "minecraft:raw_iron"),
+    "gymcraft:iron_golem_warden": golem.slay_warden,
+    "gymcraft:parkour_mob": parkour.climb,
 }
 
 
