@@ -1,4 +1,4 @@
-"""How trees and buildings are drawn: layers of letters, side by side from the lowest, with north at the top."""
+"""How trees and buildings are drawn: layers of letters side by side, the lowest first, with north on top."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -56,7 +56,7 @@ def _hills(land: Land, x: int, z: int, ripple: float) -> float:
 
 @kernel
 def _climate(land: Land, rows: TerrainRows, x: int, z: int, ripple: float) -> int:
-    warmth = 0.5 + 0.55 * _noise(land, 3, x, z, 0.011, -0.007) + 0.025 * ripple
+    warmth = 0.5 + 0.55 * _noise(land, 3, x, z, 0.009, -0.005) + 0.025 * ripple
     wetness = 0.5 + 0.6 * _noise(land, 4, x, z, 0.014, 0.022) - 0.05 * ripple
     row = min(max(int(warmth * WARMTHS), 0), WARMTHS - 1)
     return rows.climates[row * WETNESSES + min(max(int(wetness * WETNESSES), 0), WETNESSES - 1)]

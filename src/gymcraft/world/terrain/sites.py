@@ -10,6 +10,7 @@ from gymcraft.world.terrain.rows import START_LEVEL, WATER_LEVEL, StructureRow, 
 
 GAP = 3  # between a promised structure and the clearing
 _TRIES = 16
+_UNEVEN = 4
 
 
 @kernel
@@ -32,16 +33,29 @@ def _choose_land(w: World, rows: TerrainRows) -> None:
 
 
 @kernel
+def _unfitness(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int, z: int) -> int:
+    """How far the ground round a structure is from its floor at worst, and more for the wrong biome."""
+    worst, reach = 0, row.radius + GAP
+    for corner in range(4):
+        cx, cz = x + reach * (corner % 2 * 2 - 1), z + reach * (corner // 2 * 2 - 1)
+        worst = max(worst, abs(untouched(w.header.land, rows, cx, cz)[0] - y))
+    return worst + (0 if row.biomes >> untouched(w.header.land, rows, x, z)[1] & 1 else _UNEVEN + 1)
+
+
+@kernel
 def _settle(w: World, rows: TerrainRows, row: StructureRow, promised: bool) -> None:
-    """Looks for a place that suits a structure. A promised one takes any that is free, in the end."""
+    """Looks for a place that suits a structure. A promised one asks for less and less, until it has one."""
     for attempt in range(200 * _TRIES if promised else _TRIES):
         x, z = pick_column(w, row.radius + 1)
         room = room_at(w, x, z, row.buried) - row.radius
-        height, biome = untouched(w.header.land, rows, x, z)
-        suits = row.buried or (row.biomes >> biome & 1 and WATER_LEVEL + 2 < height < START_LEVEL + 7)
-        if room >= (GAP if promised else 2 * GAP) and (suits or attempt > 4 * _TRIES):
-            y = pick(w, 14, 42) if row.buried else min(max(height, WATER_LEVEL + 3), START_LEVEL + room // 3)
-            site = _add_site(w, x, min(y, START_LEVEL + 6), z, row.radius, 0 if row.buried else 11)
+        if room < (GAP if promised else 2 * GAP):
+            continue
+        rise = min(room // 3, 6)  # gentle enough to walk up from the next site
+        y = min(max(untouched(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
+        if row.buried or _unfitness(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
+            site = _add_site(
+                w, x, pick(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
+            )
             site.structure, site.template, site.height = row.structure, row.template, row.height
             return
 

@@ -138,7 +138,7 @@ _LAVA_POOL = Plan(
 
 _MILD = ("plains", "forest", "birch_forest", "flower_forest", "savanna")
 
-BIG_VILLAGE = Structure("village_plains", VILLAGE, 0.3, _MILD)
+BIG_VILLAGE = Structure("village_plains", VILLAGE, 0.25, _MILD)
 SMALL_VILLAGE = Structure("village_plains", HAMLET, 0.0, _MILD)
 STRUCTURE_KINDS = (
     BIG_VILLAGE,
