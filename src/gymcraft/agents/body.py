@@ -188,7 +188,7 @@ class Body:
         vars(self).pop("inventory", None)
         self.memory.observe(observation)
         self.viewpoints.add(cell := self.cell)
-        self.memory.trail.add(cell)
+        self.memory.tread(cell)
 
 
 def eye_above(feet: Point) -> Point:

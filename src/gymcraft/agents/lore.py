@@ -21,11 +21,12 @@ _HABITATS = {
     "oak_log": _SURFACE,
     "birch_log": _SURFACE,
     "spruce_log": _SURFACE,
+    "acacia_log": _SURFACE,
     "stone": Habitat(40, common=True),
     "gravel": Habitat(40),
     "coal_ore": Habitat(40),
     "copper_ore": Habitat(40),
-    "iron_ore": Habitat(28),
+    "iron_ore": Habitat(42),
     "deepslate": Habitat(8, common=True),
     "deepslate_gold_ore": Habitat(8),
     "deepslate_lapis_ore": Habitat(8),
@@ -36,8 +37,9 @@ _HABITATS = {
 WATER, LAVA = FLUIDS = _named("water", "lava")
 FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and plug with, least useful first
 UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
-TUNNEL_TOOL, SWORD = _named("stone_pickaxe", "stone_sword")  # made of what a tunnel yields
-SPARE_LOGS = 5  # for tables, handles and fuel underground
+TUNNEL_TOOL = "minecraft:stone_pickaxe"  # made of what a tunnel yields
+SPARE_TOOLS = 2
+SPARE_LOGS = 6  # for tables, handles and fuel underground
 
 
 def habitat(block: str) -> Habitat | None:

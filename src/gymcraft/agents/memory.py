@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from gymcraft.agents.lore import FLUIDS
+from gymcraft.agents.lore import FLUIDS, LAVA
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
 Cell = tuple[int, int, int]
@@ -45,7 +45,8 @@ class BlockMemory:
     def __init__(self) -> None:
         self.blocks: dict[Cell, str] = {}
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
-        self.trail: set[Cell] = set()  # where the agent has stood
+        self._lava: set[Cell] = set()  # also that which is out of sight again, behind a plug
+        self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
         self._shunned: set[Cell] = set()
         self._arena: tuple[str, int] | None = None  # its floor's block and height
@@ -73,6 +74,9 @@ class BlockMemory:
     def in_arena(self) -> bool:
         return self._arena is not None
 
+    def tread(self, cell: Cell) -> None:
+        self.trail[cell] = self.trail.pop(cell, None)
+
     def keep_to_arena(self, floor: Cell) -> None:
         """From now on, only blocks like the one at `floor`, and at its height, are for standing on."""
         self._arena = self.blocks[floor], floor[1]
@@ -91,8 +95,11 @@ class BlockMemory:
         self.forget(cell)
         if block in FLUIDS:
             self.fluids[cell] = block
+            if block == LAVA:
+                self._lava.add(cell)
             return
         self.blocks[cell] = block
+        self._lava.discard(cell)
         if cell not in self._shunned:
             self._cells[block].add(cell)
 
@@ -113,8 +120,10 @@ class BlockMemory:
 
     def is_wet(self, cell: Cell) -> bool:
         """Whether a fluid is in the cell, or would flow into it."""
-        fluids = self.fluids
-        return bool(fluids) and any(each in fluids for each in (cell, above(cell), *beside(cell)))
+        if not (self.fluids or self._lava):
+            return False
+        near = cell, above(cell), *beside(cell)
+        return not (self.fluids.keys().isdisjoint(near) and self._lava.isdisjoint(near))
 
     def can_stand(self, cell: Cell) -> bool:
         x, y, z = cell

@@ -1,7 +1,7 @@
 """Chooses the next cell of a journey that may dig and build. Nothing here acts.
 
 One cell of foresight is enough, since nearly any cell can be made passable. What cannot is got round
-because a cell costs more each time that it is entered.
+because a cell costs more each time that it is entered, and a wide obstacle by a detour to the side.
 """
 
 import math
@@ -16,6 +16,8 @@ _DIG, _BUILD, _WADE, _RETURN, _UNDERMINE = 0.2, 1.2, 1.5, 1.5, 1.0
 _PER_LEVEL = 1.5
 _TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
 _SAFE_FALL = 3
+_PATIENCE = 10  # steps that bring it no nearer, before a detour
+_DETOUR = 6  # blocks
 
 
 class Stride(NamedTuple):
@@ -34,9 +36,29 @@ class Course:
 
     def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
         self._memory, self._target, self._can_dig = memory, target, can_dig
+        self._aim, self._detours = target, 0
+        self._nearest, self._stalled = math.inf, 0
         self.entered: Counter[Cell] = Counter()
         self.worked: Counter[Cell] = Counter()  # steps of digging or building, by the stride's end
         self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
+
+    def note_progress(self, here: Cell) -> None:
+        left = self._left(here)
+        self._stalled = 0 if left < self._nearest else self._stalled + 1
+        self._nearest = min(left, self._nearest)
+        if self._aim != self._target and (left <= 1 or self._stalled > _PATIENCE):
+            self._head_for(self._target)
+        elif self._stalled > _PATIENCE:
+            dx, _, dz = beside((0, 0, 0))[self._detours % 4]
+            self._detours += 1
+            self._head_for((here[0] + dx * _DETOUR, here[1], here[2] + dz * _DETOUR))
+
+    def _head_for(self, aim: Cell) -> None:
+        self._aim, self._nearest, self._stalled = aim, math.inf, 0
+
+    def _left(self, cell: Cell) -> float:
+        (x, y, z), (ax, ay, az) = cell, self._aim
+        return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
 
     def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
         strides = (each for each in self._strides(here) if can_build or each.floor is None)
@@ -46,10 +68,8 @@ class Course:
         return math.dist(cell, self._target) <= 2
 
     def _price(self, stride: Stride) -> float:
-        (x, y, z), (tx, ty, tz) = stride.end, self._target
-        left = abs(x - tx) + abs(z - tz) + _PER_LEVEL * abs(y - ty)
         toil = _TOIL * max(0, self.worked[stride.end] - 2)
-        return left + stride.cost + toil + _RETURN * self.entered[stride.end]
+        return self._left(stride.end) + stride.cost + toil + _RETURN * self.entered[stride.end]
 
     def _strides(self, here: Cell) -> Iterator[Stride]:
         for level in beside(here):
@@ -73,8 +93,8 @@ class Course:
         if fluids := memory.fluids:
             if above(end) in fluids or any(fluids.get(cell) == LAVA for cell in (*room, *beside(end))):
                 return None
-            if end in fluids:
-                return Stride(end, tuple(dig), cost=cost + _WADE)
+            if end in fluids:  # only where it can stand
+                return Stride(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
         if floor in blocks or end in dig:  # a hidden floor is judged once it shows
             return Stride(end, tuple(dig), cost=cost)
         return None if floor in self.barred else Stride(end, tuple(dig), floor, cost + _BUILD)

@@ -1,4 +1,4 @@
-"""Gets hold of items: makes a plan, does its first chore with a skill, and plans again."""
+"""Gets hold of items: makes a plan, does its first chores with skills, and plans again."""
 
 import math
 from collections import Counter
@@ -9,7 +9,7 @@ from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perfo
 from gymcraft.agents.book import CRAFTING_TABLE, FURNACE, Crafting, Mining, Smelting
 from gymcraft.agents.chores import Chore, Collect, Place, Search
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.agents.lore import SPARE_LOGS, TUNNEL_TOOL, habitat
+from gymcraft.agents.lore import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL, habitat
 from gymcraft.agents.plans import NoPlanError, Situation, blocks_of_use, plan
 from gymcraft.agents.skills.crafting import follow_recipe
 from gymcraft.agents.skills.placing import NEARBY
@@ -43,11 +43,8 @@ def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, No
         yield from perform(game, skills.check_inventory(body), "Look around")
         if not (chores := plan(body.book, goal, _situation(body, goal), count)):
             return
-        chore = _provision(body, chores) or chores[0]
-        doing, skill = _how(body, chore)
-        why = "for " + " > ".join(map(short, chore.why)) if chore.why else "the goal"
         try:
-            yield from perform(game, skill, doing, why)
+            yield from _follow(game, body, chores)
             failures = 0
         except (NotOfferedError, _NotFoundError):
             raise
@@ -55,6 +52,17 @@ def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, No
             # What failed has been noted, so the next plan goes round it.
             if (failures := failures + 1) == _MAX_FAILURES:
                 raise
+
+
+def _follow(game: Game, body: Body, chores: list[Chore]) -> Generator[Turn, None, None]:
+    """Does the chores up to the first whose outcome may call for another plan."""
+    for index, planned in enumerate(chores):
+        chore = _provision(body, chores[index:]) or planned
+        doing, skill = _how(body, chore)
+        why = "for " + " > ".join(map(short, chore.why)) if chore.why else "the goal"
+        yield from perform(game, skill, doing, why)
+        if chore != planned or not isinstance(chore.job, Crafting | Place | Smelting):
+            return
 
 
 def _worth_watching(body: Body, goal: str) -> list[str]:
@@ -88,7 +96,9 @@ def _provision(body: Body, chores: list[Chore]) -> Chore | None:
         return Chore(job, chores[0].why, chores[0].times + SPARE_LOGS)
     if _takes_tunnels(chores[0]) and _pickaxes(body) < 2:
         try:
-            spare = plan(body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), held[TUNNEL_TOOL] + 1)
+            spare = plan(
+                body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), held[TUNNEL_TOOL] + SPARE_TOOLS
+            )
         except NoPlanError:
             return None
         if all(each.item not in logs for each in filter(None, map(_mining, spare))) and not any(

@@ -24,7 +24,8 @@ from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, Action
 
 _LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
-_STEPS_PER_BLOCK, _SPARE_STEPS = 4, 24
+_CRUMBS_APART = 6
+_STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
 
 
 def travel(body: Body, cell: Cell, within: float = 1.0) -> Skill[None]:
@@ -47,6 +48,7 @@ def journey(
     course = Course(body.memory, target, partial(can_dig, body))
     if spare and target in body.memory.blocks:
         course.barred.add(target)
+    yield from _retrace(body, target[1])
     next_walk = 0
     for step in range(_SPARE_STEPS + int(_STEPS_PER_BLOCK * math.dist(body.cell, target))):
         yield from stay_alive(body)
@@ -61,6 +63,16 @@ def journey(
         raise SkillError(f"cannot get to {target[0]} {target[1]} {target[2]}: no way could be made")
 
 
+def _retrace(body: Body, height: int) -> Skill[None]:
+    """From deep down, the way up is the way that it came."""
+    if height - body.cell[1] > _LEG:
+        for crumb in list(body.memory.trail)[-_CRUMBS_APART::-_CRUMBS_APART]:
+            yield from stay_alive(body)
+            if body.cell[1] >= height or not is_underground(body):
+                return
+            yield from body.attempt(walking(crumb), seconds=_LEG)
+
+
 def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
     """A walk ends at any height, so towards what lies under the ground it leads back to the surface."""
     distance, climb = flat_distance(body.feet, underfoot(target)), target[1] - body.cell[1]
@@ -68,7 +80,7 @@ def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
         return False
     if body.me.in_water or target in body.memory.trail:
         return True
-    return climb > _LEG if is_underground(body) else climb > -_LEG and distance > -climb
+    return not is_underground(body) and climb > -_LEG and distance > -climb
 
 
 def is_underground(body: Body) -> bool:
@@ -100,6 +112,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
     """One step: into the cell that is ready, if any, then the work on the next. False if there is no way."""
     yield from check_inventory(body)
     block, here = filler(body), body.footing
+    course.note_progress(here)
     if (stride := course.next_stride(here, bool(block))) is None:
         return False
     moves = []
@@ -120,7 +133,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
             *moves,
             *([filling(stride.floor, block)] if stride.floor and block else []),
         ]
-    if failure := (yield from body.attempt(*actions, seconds=30 if stride.dig else 3)):
+    if failure := (yield from body.attempt(*actions, seconds=60 if stride.dig else 3)):
         _learn(body, course, failure)
     yield from plug_leaks(body, stride.dig)
     return True
