@@ -74,6 +74,7 @@ class Book:
                     self._dropped_by[self._name(item)].append(block)
         self._loot = {each.item for mob in rules.entities for drop in mob.drops for each in drop.outcomes}
         self._tools = [item for item in rules.items if item.tool]
+        self.members = cache(self._members)
         self._fuels = tuple(item for tag in _FIREWOOD for item in self.members(f"#{tag}") if self.heat(item))
         self.ways = cache(self._ways)
         self.tools_for = cache(self._tools_for)
@@ -87,7 +88,7 @@ class Book:
             if recipe.kind == "smelting" and not self.rules.items[recipe.ingredients[0][0]].durability:
                 yield Smelting(item, tuple(map(self._name, recipe.ingredients[0])), self._fuels, recipe.ticks)
 
-    def members(self, goal: str) -> tuple[str, ...]:
+    def _members(self, goal: str) -> tuple[str, ...]:
         """The items that an item's name, or a `#tag`, stands for."""
         if goal.startswith("#"):
             return tuple(map(self._name, sorted(self.rules.item_tag(goal))))

@@ -74,20 +74,50 @@ def ways_towards(book: Book, goal: str, may_wish: bool = False) -> dict[str, lis
     return dict(reversed(found.items()))
 
 
+class _Web(NamedTuple):
+    """The ways with their needs, where each set of choices goes by a number. A plan prices it many times."""
+
+    ways: list[tuple[Way, list[tuple[int, float]]]]
+    choices: list[tuple[str, ...]]
+    choices_with: dict[str, list[int]]  # by item
+
+
+@lru_cache(maxsize=256)
+def _web(book: Book, goal: str, may_wish: bool, stations: frozenset[str]) -> _Web:
+    towards = ways_towards(book, goal, may_wish)
+    numbers: dict[tuple[str, ...], int] = {}
+    ways = [
+        (way, [(numbers.setdefault(choices, len(numbers)), count) for choices, count in needs(way, stations)])
+        for each in towards.values()
+        for way in each
+    ]
+    choices_with = {item: [number for each, number in numbers.items() if item in each] for item in towards}
+    return _Web(ways, list(numbers), choices_with)
+
+
 class Costs:
-    def __init__(self, ways: dict[str, list[Way]], means: Means) -> None:
-        self._ways, self._means = ways, means
-        self.of_item = {item: _first_guess(item, ways[item], means) for item in ways}
+    def __init__(self, book: Book, goal: str, means: Means) -> None:
+        self._ways, self._means = ways_towards(book, goal, means.may_wish), means
+        self.of_item = {item: _first_guess(item, ways, means) for item, ways in self._ways.items()}
         self.best_ways = cache(self._best_ways)
-        efforts = ((way, self._effort(way)) for each in ways.values() for way in each)
-        priced = [(way.item, cost, needs(way, means.stations)) for way, cost in efforts if cost < math.inf]
+        self._settle(_web(book, goal, means.may_wish, means.stations))
+
+    def _settle(self, web: _Web) -> None:
+        of_item = self.of_item
+        of_choice = [min(map(of_item.__getitem__, choices)) for choices in web.choices]
+        efforts = ((way.item, self._effort(way), needed) for way, needed in web.ways)
+        priced = [each for each in efforts if each[1] < math.inf]
         improved = True
         while improved:
             improved = False
-            for item, effort, needed in priced:
+            for item, cost, needed in priced:
+                for number, count in needed:
+                    cost += count * of_choice[number]
                 # The margin ends the endless gains of a recipe that copies its own ingredient.
-                if (cost := effort + self._of_needs(needed)) < 0.999 * self.of_item[item]:
-                    self.of_item[item], improved = cost, True
+                if cost < 0.999 * of_item[item]:
+                    of_item[item], improved = cost, True
+                    for number in web.choices_with[item]:
+                        of_choice[number] = min(of_choice[number], cost)
 
     def _best_ways(self, choices: tuple[str, ...]) -> list[Way]:
         """The open ways to any of `choices`, cheapest first."""
@@ -95,10 +125,8 @@ class Costs:
         return [way for cost, way in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
 
     def _of_way(self, way: Way) -> float:
-        return self._effort(way) + self._of_needs(needs(way, self._means.stations))
-
-    def _of_needs(self, needed: Needs) -> float:
-        return sum(count * min(map(self.of_item.__getitem__, choices)) for choices, count in needed)
+        needed, of_item = needs(way, self._means.stations), self.of_item.__getitem__
+        return self._effort(way) + sum(count * min(map(of_item, choices)) for choices, count in needed)
 
     def _effort(self, way: Way) -> float:
         match way:
@@ -123,6 +151,6 @@ def _first_guess(item: str, ways: list[Way], means: Means) -> float:
     return math.inf
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def costs(book: Book, goal: str, means: Means) -> Costs:
-    return Costs(ways_towards(book, goal, means.may_wish), means)
+    return Costs(book, goal, means)

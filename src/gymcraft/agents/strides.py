@@ -6,13 +6,13 @@ because a cell costs more each time that it is entered, and a wide obstacle by a
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gymcraft.agents.lore import LAVA
 from gymcraft.agents.memory import BlockMemory, Cell, above, beside
 
-_DIG, _BUILD, _WADE, _RETURN, _UNDERMINE = 0.2, 1.2, 1.5, 1.5, 1.0
+_DIG, _BUILD, _WADE, _RETURN, _UNDERMINE, _DROP = 0.2, 1.2, 1.5, 1.5, 1.0, 1.0
 _PER_LEVEL = 1.5
 _TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
 _SAFE_FALL = 3
@@ -61,26 +61,33 @@ class Course:
         return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
 
     def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
-        strides = (each for each in self._strides(here) if can_build or each.floor is None)
-        return min(strides, key=self._price, default=None)
+        ends = [(x, y + climb, z) for x, y, z in beside(here) for climb in (0, -1, 1)]
+        ends += filter(None, map(self._landing, beside(here)))
+        best, best_price = None, math.inf
+        for price, end in sorted((self._price(end), end) for end in ends):
+            if price >= best_price:  # whatever the work
+                break
+            stride = self._stride_to(here, end)
+            if stride and price + stride.cost < best_price and (can_build or stride.floor is None):
+                best, best_price = stride, price + stride.cost
+        return best
 
     def is_near_end(self, cell: Cell) -> bool:
         return math.dist(cell, self._target) <= 2
 
-    def _price(self, stride: Stride) -> float:
-        toil = _TOIL * max(0, self.worked[stride.end] - 2)
-        return self._left(stride.end) + stride.cost + toil + _RETURN * self.entered[stride.end]
+    def _price(self, end: Cell) -> float:
+        toil = _TOIL * max(0, self.worked.get(end, 0) - 2)
+        return self._left(end) + toil + _RETURN * self.entered.get(end, 0)
 
-    def _strides(self, here: Cell) -> Iterator[Stride]:
-        for level in beside(here):
-            head, over, under = above(level), above(level, 2), above(level, -1)
-            ways = (
-                self._stride(level, (head, level)),
-                self._stride(under, (head, level, under), hidden_by=(level,)),
-                self._stride(head, (above(here, 2), head, over), hidden_by=(above(here, 2), head)),
-                self._drop(level),
-            )
-            yield from filter(None, ways)
+    def _stride_to(self, here: Cell, end: Cell) -> Stride | None:
+        match end[1] - here[1]:
+            case 0:
+                return self._stride(end, (above(end), end))
+            case -1:
+                return self._stride(end, (above(end, 2), above(end), end), hidden_by=(above(end),))
+            case 1:
+                return self._stride(end, (above(here, 2), end, above(end)), hidden_by=(above(here, 2), end))
+        return Stride(end, cost=_DROP)
 
     def _stride(self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()) -> Stride | None:
         memory, blocks, floor = self._memory, self._memory.blocks, above(end, -1)
@@ -103,12 +110,13 @@ class Course:
         block = self._memory.blocks.get(cell)
         return not self._memory.is_wet(cell) and (block is None or self._can_dig(block))
 
-    def _drop(self, level: Cell) -> Stride | None:
+    def _landing(self, level: Cell) -> Cell | None:
+        """Where a safe drop of more than one block ends."""
         memory = self._memory
         for by in range(1, -_SAFE_FALL - 2, -1):
             cell = above(level, by)
             if cell in memory.blocks:
-                return Stride(above(cell), cost=1.0) if by < -2 else None
+                return above(cell) if by < -2 else None
             if cell in self.barred or memory.is_wet(cell):
                 break
         return None

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Generator
+from dataclasses import replace
 
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perform, short
@@ -87,25 +88,21 @@ def _situation(body: Body, goal: str) -> Situation:
 
 
 def _provision(body: Body, chores: list[Chore]) -> Chore | None:
-    """What a plan cannot foresee: that tunnels wear tools out, far from any tree."""
+    """What a plan leaves out: that tunnels wear tools out, far from any tree."""
     if body.memory.in_arena or not any(map(_takes_tunnels, chores)):
         return None
-    held, job = body.inventory.counts, chores[0].job
-    logs = body.book.members("#logs")
-    if isinstance(job, Mining) and job.item in logs:
-        return Chore(job, chores[0].why, chores[0].times + SPARE_LOGS)
-    if _takes_tunnels(chores[0]) and _pickaxes(body) < 2:
-        try:
-            spare = plan(
-                body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), held[TUNNEL_TOOL] + SPARE_TOOLS
-            )
-        except NoPlanError:
-            return None
-        if all(each.item not in logs for each in filter(None, map(_mining, spare))) and not any(
-            isinstance(each.job, Search) for each in spare
-        ):
-            return spare[0]
-    return None
+    if isinstance(chores[0].job, Mining) and _is_logging(body, chores[0]):
+        return replace(chores[0], times=chores[0].times + SPARE_LOGS)
+    if not (_takes_tunnels(chores[0]) and body.inventory.visible and _pickaxes(body) < 2):
+        return None
+    wanted = body.inventory.counts[TUNNEL_TOOL] + SPARE_TOOLS
+    spares = plan(body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), wanted)
+    is_easy = not any(isinstance(chore.job, Search) or _is_logging(body, chore) for chore in spares)
+    return spares[0] if is_easy else None
+
+
+def _is_logging(body: Body, chore: Chore) -> bool:
+    return bool((mining := _mining(chore)) and mining.item in body.book.members("#logs"))
 
 
 def _mining(chore: Chore) -> Mining | None:
@@ -119,7 +116,7 @@ def _takes_tunnels(chore: Chore) -> bool:
 
 
 def _pickaxes(body: Body) -> int:
-    return sum(body.inventory.counts[tool] for tool in body.book.members("#pickaxes"))
+    return sum(body.inventory.counts.get(tool, 0) for tool in body.book.members("#pickaxes"))
 
 
 def _how(body: Body, chore: Chore) -> tuple[str, Skill[object]]:
