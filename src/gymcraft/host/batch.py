@@ -12,6 +12,7 @@ from gymcraft.host.actions.outcome import ActionError, Done, Started
 from gymcraft.host.clock import TICKS_PER_SECOND, Clock
 from gymcraft.host.stage import Stage
 from gymcraft.tasks.judging import count_events
+from gymcraft.world.records import clear
 from gymcraft.world.state import FETCHING, IDLE, WALKING
 
 MAX_ACTIONS = 1024
@@ -40,11 +41,13 @@ class Batch:
         details = {"total_count": total, "completed_count": 0, "stopped_index": -1, "actions": reports}
         self._stage.level.side.walk_cut_short = False
         if refusal := self._refusal(total):
-            self._pass_ticks()
+            self._clock.pause(self._stage.play)
             return _state("failed", refusal, details | {"stopped_index": 0})
         if not requests:
-            self._pass_ticks()
+            self._clock.pause(self._stage.play)
             return _state("completed", "action batch completed as noop (0/0)", details)
+        if self._stage.agent.job.kind != IDLE:  # a mob's own doing, which gives way
+            clear(self._stage.agent.job)
         for index, (component_id, payload) in enumerate(requests):
             if self._elapsed >= self._limit:
                 error = self._timed_out()

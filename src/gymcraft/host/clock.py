@@ -22,14 +22,18 @@ class Clock:
 
     def run(self, play: Play, most: int, is_wanted: Callable[[], bool]) -> int:
         """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits."""
-        passed = self._advance(play, most)
+        passed = self._advance(play, most, True)
         while passed < most and play.level.agent.job.kind != IDLE and is_wanted():
             count_events(play.level.world, play.goal)
-            passed += self._advance(play, most - passed)
+            passed += self._advance(play, most - passed, True)
         return passed
 
-    def _advance(self, play: Play, most: int) -> int:
-        return advance(play.level.world, most, True)
+    def pause(self, play: Play) -> None:
+        """Runs one tick with no action in it."""
+        self._advance(play, 1, False)
+
+    def _advance(self, play: Play, most: int, acting: bool) -> int:
+        return advance(play.level.world, most, acting)
 
 
 class RealClock(Clock):
@@ -47,7 +51,7 @@ class RealClock(Clock):
             due -= advance(play.level.world, due, False)
             count_events(play.level.world, play.goal)
 
-    def _advance(self, play: Play, most: int) -> int:
+    def _advance(self, play: Play, most: int, acting: bool) -> int:
         self._last_tick += 1 / TICKS_PER_SECOND
         time.sleep(max(0.0, self._last_tick - time.monotonic()))
-        return advance(play.level.world, 1, True)
+        return advance(play.level.world, 1, acting)

@@ -1,5 +1,6 @@
 """A yard with something to try each action on, and nothing to win."""
 
+from gymcraft._actions import ACTIONS
 from gymcraft.tasks.scene import Drop, Fill, Give, Spawn, meadow
 from gymcraft.tasks.task import Task
 
@@ -7,6 +8,7 @@ _CHEST = (2, 0, 2)
 _STOCK = (
     ("iron_pickaxe", 1), ("iron_axe", 1), ("iron_sword", 1), ("iron_helmet", 1), ("oak_planks", 32),
     ("cobblestone", 64), ("stick", 16), ("coal", 8), ("iron_ingot", 16), ("ladder", 8), ("bread", 4),
+    ("raw_iron", 4), ("bucket", 1), ("snowball", 16), ("iron_block", 4), ("carved_pumpkin", 1),
 )  # fmt: skip
 _YARD = meadow(
     13,
@@ -19,6 +21,8 @@ _YARD = meadow(
     *(Give(item, amount, slot, _CHEST) for slot, (item, amount) in enumerate(_STOCK)),
     Fill("chest[facing=south,type=right]", (1, 0, -3)),
     Fill("chest[facing=south,type=left]", (2, 0, -3)),
+    Fill("furnace[facing=west]", (2, 0, -1)),
+    Fill("stonecutter", (2, 0, 1)),
     # Things to dig.
     Fill("oak_log", (-3, 0, 2), (-3, 3, 2)),
     Fill("stone", (-3, 0, -2), (-3, 1, 0)),
@@ -40,11 +44,8 @@ TASK = Task(
     name="simple_mob",
     version=1,
     summary="A fenced yard to try every action in. It has no goal.",
-    prompt="You are in a fenced yard with a crafting table, chests and things to dig and climb. Look around.",
-    actions=(
-        "noop", "step_move", "look_at", "move_to", "break_block", "set_block", "jump", "open_menu",
-        "close_menu", "move_menu_item", "pick_up_item", "drop_item", "update_interesting_blocks", "send_chat",
-    ),
+    prompt="You are in a fenced yard with a workshop, chests, a pig, and things to dig and climb. Look around.",
+    actions=tuple(spec.name for spec in ACTIONS.values()),
     observations=(
         "self", "world", "nearby_entities", "nearby_blocks", "interesting_blocks", "nearby_items",
         "menu", "chat",

@@ -1,13 +1,14 @@
-"""Changes a block, with all that follows: its contents spill, and fences and panes join or part."""
+"""Changes a block, with all that follows: its contents spill, fences join or part, and neighbours wake."""
 
 from gymcraft.world.collision import NOTHING, body_at, gather_shape
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.drops import pop_out
-from gymcraft.world.grid import block_of, cell_index, state_at
+from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
 from gymcraft.world.records import clear
 from gymcraft.world.stacks import new_container
 from gymcraft.world.state import NONE, World
-from gymcraft.world.tables import BORDER, NORTH, STEP_X, STEP_Z
+from gymcraft.world.tables import AIR, BORDER, NO_DIRECTION, NORTH, SOLID, STEP_X, STEP_Y, STEP_Z, STORAGE, WATER
+from gymcraft.world.updates import disturb
 
 CHEST_SLOTS = 27
 
@@ -26,10 +27,11 @@ def container_at(w: World, x: int, y: int, z: int) -> int:
     """The place of a block's container, which is made on first use. NONE if the world has no more."""
     index = _find_container(w, x, y, z)
     if index == NONE:
-        index = new_container(w, CHEST_SLOTS)
+        kind = block_of(w, state_at(w, x, y, z)).container
+        index = new_container(w, CHEST_SLOTS if kind == STORAGE else 3)
         if index != NONE:
             container = w.containers[index]
-            container.in_block, container.x, container.y, container.z = True, x, y, z
+            container.in_block, container.kind, container.x, container.y, container.z = True, kind, x, y, z
     return index
 
 
@@ -76,9 +78,32 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         _spill(w, x, y, z)
     w.blocks[index] = joined(w, state, x, y, z)
     w.header.block_changes += 1
+    disturb(w, x, y, z)
     for side in range(NORTH, 6):
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
         before = state_at(w, nx, y, nz)
         after = joined(w, before, nx, y, nz)
         if after != before and not is_obstructed(w, after, nx, y, nz):  # a rail never grows into somebody
             w.blocks[cell_index(w, nx, y, nz)] = after
+
+
+@kernel
+def _empty_cell(w: World, x: int, y: int, z: int) -> None:
+    state = state_at(w, x, y, z)
+    melts = block_of(w, state).melts and flags_at(w, x, y - 1, z) & (SOLID | WATER) != 0
+    set_block(w, x, y, z, w.tables.water if melts or w.tables.flags[state] & WATER else AIR)
+
+
+@kernel
+def remove_block(w: World, x: int, y: int, z: int, loot_kind: int) -> int:
+    """Removes a block, and its other half if it has one. Returns their row of loot."""
+    row = w.tables.states[state_at(w, x, y, z)]
+    loot = row.loot[loot_kind]
+    _empty_cell(w, x, y, z)
+    if row.other_half != NO_DIRECTION:
+        ox, oy, oz = x + STEP_X[row.other_half], y + STEP_Y[row.other_half], z + STEP_Z[row.other_half]
+        other = w.tables.states[state_at(w, ox, oy, oz)]
+        if other.block == row.block and other.other_half == row.other_half ^ 1:
+            loot = loot if loot != 0 else other.loot[loot_kind]  # only one half has the drop
+            _empty_cell(w, ox, oy, oz)
+    return loot

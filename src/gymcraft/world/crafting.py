@@ -77,16 +77,13 @@ def _use_up_grid(w: World, e: Entity) -> None:
 
 
 @entry
-def craft(w: World, e: Entity, target: Container, slot: int, count: int) -> tuple[int, int]:
-    """Crafts once, puts up to `count` of the result in a slot and hands the rest back.
+def craft(w: World, e: Entity, item: int, amount: int, target: Container, slot: int, count: int) -> tuple[int, int]:
+    """Turns one of each item in the grid into a result, of which up to `count` go into a slot.
 
-    Returns the outcome and how many went into the slot.
+    The rest are handed back. Returns the outcome and how many went into the slot.
     """
-    index = find_recipe(w, w.containers[e.inventory])
-    if index == NONE:
-        return NO_ITEM, 0
     result = w.scratch.result
-    result.item, result.count = w.tables.recipes[index].result, w.tables.recipes[index].count
+    result.item, result.count = item, amount
     outcome = refusal(w, target, slot, result)
     if outcome != DONE:
         return outcome, 0

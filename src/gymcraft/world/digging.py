@@ -2,15 +2,15 @@
 
 import math
 
-from gymcraft.world.blocks import set_block
+from gymcraft.world.blocks import remove_block
 from gymcraft.world.chance import roll
 from gymcraft.world.compiling import entry, kernel
-from gymcraft.world.drops import pop_out
+from gymcraft.world.drops import drop_loot
 from gymcraft.world.entities import can_reach
 from gymcraft.world.events import report
 from gymcraft.world.grid import block_of, flags_at, state_at
 from gymcraft.world.jobs import begin, finish
-from gymcraft.world.stacks import fresh, spend
+from gymcraft.world.stacks import wear
 from gymcraft.world.state import (
     BROKEN,
     DIGGING,
@@ -35,41 +35,15 @@ def _strokes_needed(w: World, tool: Stack, block: int) -> float:
 
 
 @kernel
-def _drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
-    chance = 0.0
-    for index in range(w.tables.loot[loot].start, w.tables.loot[loot].stop):
-        outcome = w.tables.outcomes[index]
-        if outcome.new_roll:
-            chance = roll(w)
-        if outcome.low <= chance < outcome.high and outcome.count > 0:
-            pop_out(w, fresh(w, outcome.item, outcome.count), x, y, z)
-
-
-@kernel
-def _remove(w: World, x: int, y: int, z: int) -> None:
-    state = state_at(w, x, y, z)
-    melts = block_of(w, state).melts and flags_at(w, x, y - 1, z) & (SOLID | WATER) != 0
-    set_block(w, x, y, z, w.tables.water if melts or w.tables.flags[state] & WATER else AIR)
-
-
-@kernel
 def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
-    row, item = w.tables.states[state_at(w, x, y, z)], w.tables.items[tool.item]
-    loot = row.loot[item.loot_kind]
-    _remove(w, x, y, z)
-    if row.other_half != NO_DIRECTION:
-        ox, oy, oz = x + STEP_X[row.other_half], y + STEP_Y[row.other_half], z + STEP_Z[row.other_half]
-        other = w.tables.states[state_at(w, ox, oy, oz)]
-        if other.block == row.block and other.other_half == row.other_half ^ 1:
-            loot = loot if loot != 0 else other.loot[item.loot_kind]  # only one half has the drop
-            _remove(w, ox, oy, oz)
-    if w.tables.tools[item.tool].harvests[row.block]:
-        _drop_loot(w, loot, x, y, z)
-    if item.wear_per_block > 0 and w.tables.blocks[row.block].hardness != 0:
-        tool.damage += item.wear_per_block
-        if tool.damage >= item.durability:
-            spend(tool, tool.count)
-    report(w, BROKEN, row.block, e.id, 0)
+    block, item = w.tables.states[state_at(w, x, y, z)].block, w.tables.items[tool.item]
+    loot = remove_block(w, x, y, z, item.loot_kind)
+    if w.tables.tools[item.tool].harvests[block]:
+        drop_loot(w, loot, x, y, z)
+    if w.tables.blocks[block].hardness != 0:
+        wear(w, tool, item.wear_per_block)
+    e.exhaustion += 0.005
+    report(w, BROKEN, block, e.id, 0)
 
 
 @kernel

@@ -1,12 +1,12 @@
 """Dropped items: how they appear, fall, slide, float, merge and vanish."""
 
-from gymcraft.world.chance import jitter
+from gymcraft.world.chance import jitter, roll
 from gymcraft.world.collision import body_at, is_free
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import gaze, spawn
 from gymcraft.world.motion import floor_under, move
 from gymcraft.world.records import clear
-from gymcraft.world.stacks import alike, pour, stow
+from gymcraft.world.stacks import alike, fresh, pour, stow
 from gymcraft.world.state import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
 from gymcraft.world.tables import STEP_X, STEP_Y, STEP_Z, UP
 
@@ -29,6 +29,17 @@ def pop_out(w: World, stack: Stack, x: int, y: int, z: int) -> None:
     if index != NONE:
         item = w.entities[index]
         item.vx, item.vy, item.vz, item.pickup_delay = jitter(w, 0.1), 0.2, jitter(w, 0.1), 10
+
+
+@kernel
+def drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
+    chance = 0.0
+    for index in range(w.tables.loot[loot].start, w.tables.loot[loot].stop):
+        outcome = w.tables.outcomes[index]
+        if outcome.new_roll:
+            chance = roll(w)
+        if outcome.low <= chance < outcome.high and outcome.count > 0:
+            pop_out(w, fresh(w, outcome.item, outcome.count), x, y, z)
 
 
 @entry
@@ -75,7 +86,7 @@ def _merge(w: World, item: Entity) -> None:
     limit = w.tables.items[item.stack.item].stack_size
     for index in range(w.header.entity_count):
         other = w.entities[index]
-        if other.id == item.id or not alike(item.stack, other.stack):
+        if other.id == item.id or other.type != item.type or not alike(item.stack, other.stack):
             continue
         near = max(abs(other.x - item.x), abs(other.z - item.z)) < 0.75 and abs(other.y - item.y) < 0.25
         if near and item.stack.count + other.stack.count <= limit:

@@ -40,7 +40,7 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
     e.id, e.type, e.inventory = w.header.last_entity_id, entity_type, NONE
     e.x, e.y, e.z = x, y, z
     e.width, e.height, e.eye_height = kind.width, kind.height, kind.eye_height
-    e.living, e.health = kind.living, kind.max_health
+    e.living, e.health, e.saturation = kind.living, kind.max_health, 5.0
     sense(w, e)
     # Someone put on a floor is standing there already, and can jump or dig in the first tick.
     if e.living and not is_free(w, body_at(e, x, y - 0.001, z)):
@@ -60,6 +60,12 @@ def find_entity(w: World, entity_id: int) -> int:
 def can_reach(e: Entity, x: int, y: int, z: int) -> bool:
     dx, dy, dz = x + 0.5 - e.x, y + 0.5 - e.y - e.eye_height, z + 0.5 - e.z
     return dx * dx + dy * dy + dz * dz <= BLOCK_REACH * BLOCK_REACH
+
+
+@kernel
+def distance_between(a: Entity, b: Entity) -> float:
+    dx, dy, dz = a.x - b.x, a.y - b.y, a.z - b.z
+    return math.sqrt(dx * dx + dy * dy + dz * dz)
 
 
 @kernel

@@ -1,10 +1,10 @@
 """What happened during the last ticks, for goals to count."""
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import entry
 from gymcraft.world.state import MAX_EVENTS, World
 
 
-@kernel
+@entry
 def report(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
     if w.header.event_count < MAX_EVENTS:
         event = w.events[w.header.event_count]

@@ -14,4 +14,4 @@ def begin(e: Entity, kind: int, x: float, y: float, z: float) -> None:
 
 @kernel
 def finish(e: Entity, outcome: int) -> None:
-    e.job.kind, e.job.outcome = IDLE, outcome
+    e.job.kind, e.job.outcome, e.job.haste = IDLE, outcome, 0.0

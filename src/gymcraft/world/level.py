@@ -23,7 +23,7 @@ class SideStore:
 
     texts: list[str] = field(default_factory=lambda: [""])  # records point here by number; 0 is nothing
     chat: list[list[Any]] = field(default_factory=list)  # tick, sender, text
-    menu: dict[str, Any] | None = None  # the open one: its session, and its block's cell
+    menu: dict[str, Any] | None = None  # the open one
     menus_opened: int = 0
     watched_blocks: list[int] = field(default_factory=list)
     destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance

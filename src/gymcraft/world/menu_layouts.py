@@ -4,9 +4,11 @@ import functools
 from typing import NamedTuple
 
 from gymcraft._errors import GymCraftError
+from gymcraft.world import stonecutter
 from gymcraft.world.blocks import CHEST_SLOTS, container_at
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.state import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
+from gymcraft.world.tables import STORAGE
 
 CHESTS = ("minecraft:chest", "minecraft:trapped_chest")
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}
@@ -51,14 +53,22 @@ def block_layout(level: Level, cell: Cell) -> Layout:
     if block.name in CHESTS:
         cells = chest_cells(level, cell)
         return _storage(level, cells, "Large Chest" if len(cells) == 2 else "Chest")
+    if block.name == "minecraft:barrel":
+        return _storage(level, [cell], block.title)
+    if level.tables.blocks[block.id].container != STORAGE:
+        labels = Label("menu", 56, 17), Label("menu", 56, 53), Label("menu", 116, 35)
+        return Layout(block.name, block.title, (_inventory(level), Part(_container(level, cell), (0, 1, 2), labels)))
+    if block.name == stonecutter.MENU_TYPE:
+        slab, result = Part(level.inventory, (GRID,), (Label("menu", 20, 33),)), Part(None, (0,), (Label("menu", 143, 33),))
+        return Layout(block.name, block.title, (_inventory(level), slab, result))
     raise NoMenuError(f"{block.name} has no menu")
 
 
 def is_covered_chest(level: Level, cell: Cell) -> bool:
     if level.rules.block_of(level.state_at(cell)).name not in CHESTS:
         return False
-    lids = (level.rules.block_of(level.state_at((x, y + 1, z))) for x, y, z in chest_cells(level, cell))
-    return any(block.opacity == 15 and set(block.shapes) == {1} for block in lids)
+    lids = (level.tables.states[level.state_at((x, y + 1, z))].block for x, y, z in chest_cells(level, cell))
+    return any(level.tables.blocks[block].opaque for block in lids)
 
 
 def chest_cells(level: Level, cell: Cell) -> list[Cell]:
@@ -95,13 +105,18 @@ def _crafting(level: Level, side: int, result: Label, left: int, top: int) -> tu
     return _inventory(level), Part(None, (0,), (result,)), grid
 
 
+def _container(level: Level, cell: Cell) -> Container:
+    index = container_at(level.world, *cell)
+    if index == NONE:
+        raise NoMenuError(f"a world holds at most {MAX_CONTAINERS} containers")
+    container: Container = level.containers[index]
+    return container
+
+
 def _storage(level: Level, cells: list[Cell], title: str) -> Layout:
     parts = [_inventory(level)]
     for half, cell in enumerate(cells):
-        index = container_at(level.world, *cell)
-        if index == NONE:
-            raise NoMenuError(f"a world holds at most {MAX_CONTAINERS} containers")
         slots = tuple(range(CHEST_SLOTS))
         labels = (Label("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
-        parts.append(Part(level.containers[index], slots, tuple(labels)))
+        parts.append(Part(_container(level, cell), slots, tuple(labels)))
     return Layout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))

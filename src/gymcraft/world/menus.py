@@ -2,10 +2,13 @@
 
 import math
 import struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from gymcraft.rules.model import Recipe
+from gymcraft.world import stonecutter
 from gymcraft.world.crafting import craft, find_recipe
 from gymcraft.world.drops import hand_back
+from gymcraft.world.events import report
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.menu_layouts import (
     Layout,
@@ -16,7 +19,7 @@ from gymcraft.world.menu_layouts import (
     own_layout,
 )
 from gymcraft.world.stacks import move_items
-from gymcraft.world.state import DONE, GRID, NO_ITEM, NONE, REFUSED, SLOTS
+from gymcraft.world.state import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS
 
 MENU_RANGE = 8.5  # from the eyes to the nearest point of the block
 
@@ -35,9 +38,11 @@ class Moved(NamedTuple):
 class Menu:
     """An open menu. Its slot ids count through the parts of its layout."""
 
-    def __init__(self, level: Level, session: int, cell: Cell | None) -> None:
-        self._level, self.session, self.cell = level, session, cell
-        self.layout: Layout = block_layout(level, cell) if cell else own_layout(level)
+    def __init__(self, level: Level, saved: dict[str, Any]) -> None:
+        """`saved` is its part of the side store: the session, the block's cell, and a stonecutter's choice."""
+        self._level, self.saved, self.session = level, saved, saved["session"]
+        self.cell: Cell | None = saved["cell"] and tuple(saved["cell"])
+        self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)
         self.labels = [label for part in self.layout.parts for label in part.labels]
         self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
         self._blocks = self._standing()
@@ -52,7 +57,21 @@ class Menu:
 
     def memory(self) -> bytes:
         """Bytes that change when the contents do, and are quicker to get."""
-        return b"".join([bytes(part.container) for part in self.layout.parts if part.container])
+        containers = [bytes(part.container) for part in self.layout.parts if part.container]
+        return b"".join([*containers, bytes([self.choice + 1])])
+
+    @property
+    def has_buttons(self) -> bool:
+        return self.layout.type == stonecutter.MENU_TYPE
+
+    def buttons(self) -> list[Recipe]:
+        return stonecutter.cuts_of(self._level.rules, self._input()) if self.has_buttons else []
+
+    @property
+    def choice(self) -> int:
+        """The button that was pressed last, or NONE."""
+        choice: int = self.saved.get("choice", NONE)
+        return choice
 
     def is_valid(self) -> bool:
         agent = self._level.agent
@@ -67,6 +86,16 @@ class Menu:
         return math.hypot(*gaps) < MENU_RANGE
 
     def move(self, source_id: int, target_id: int, count: int) -> Moved:
+        before = self._input()
+        moved = self._move(source_id, target_id, count)
+        if self._input() != before:
+            self.saved.pop("choice", None)
+        return moved
+
+    def _input(self) -> int:
+        return self._level.inventory.slots[GRID].item
+
+    def _move(self, source_id: int, target_id: int, count: int) -> Moved:
         level = self._level
         (source, source_slot), (target, target_slot) = self._slots[source_id], self._slots[target_id]
         item, available = (
@@ -79,12 +108,15 @@ class Menu:
         if target is None:
             return Moved(REFUSED, item)
         if source is None:
-            outcome, moved = craft(level.world, level.agent, target, target_slot, count)
+            outcome, moved = craft(level.world, level.agent, item, available, target, target_slot, count)
             return Moved(outcome, item, available if outcome == DONE else 0, moved)
         outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
         return Moved(outcome, item, moved, moved)
 
     def _result(self) -> Contents:
+        if self.has_buttons:
+            cut = self.buttons()[self.choice] if self.choice != NONE else None
+            return (cut.result, cut.amount, 0, 0) if cut else EMPTY
         index = find_recipe(self._level.world, self._level.inventory)
         if index == NONE:
             return EMPTY
@@ -102,20 +134,18 @@ class Menus:
 
     def __init__(self, level: Level) -> None:
         self._level = level
-        saved = level.side.menu
-        self.open: Menu | None = (
-            Menu(level, saved["session"], saved["cell"] and tuple(saved["cell"])) if saved else None
-        )
+        self.open = Menu(level, level.side.menu) if level.side.menu else None
 
     def show(self, cell: Cell | None) -> Menu:
         """Opens a block's menu, or the agent's own. If that fails, the open one stays."""
         if cell and is_covered_chest(self._level, cell):
             raise NoMenuError("a block on top of the chest keeps it shut")
-        side = self._level.side
-        menu = Menu(self._level, side.menus_opened + 1, cell)
+        level = self._level
+        menu = Menu(level, {"session": level.side.menus_opened + 1, "cell": cell and list(cell)})
         self.close()
-        self.open, side.menus_opened = menu, menu.session
-        side.menu = {"session": menu.session, "cell": cell and list(cell)}
+        self.open, level.side.menu, level.side.menus_opened = menu, menu.saved, menu.session
+        if cell:
+            report(level.world, OPENED, level.tables.states[level.state_at(cell)].block, level.agent.id, 0)
         return menu
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from gymcraft.world.collision import NOTHING, TOUCH, Box, body_at, highest_obsta
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import block_of, flags_at, state_at
 from gymcraft.world.health import hurt
-from gymcraft.world.state import Entity, World
+from gymcraft.world.state import JUMP_BOOST, Entity, World
 from gymcraft.world.tables import BOUNCY, COBWEB, LAVA, WATER, BlockRow
 
 SAFE_FALL = 3.0
@@ -20,19 +20,18 @@ def floor_under(w: World, e: Entity) -> BlockRow:
 
 @kernel
 def sense(w: World, e: Entity) -> None:
-    """Notes the fluids and cobwebs that an entity is in."""
-    e.water_depth, e.lava_depth, e.in_cobweb = 0.0, 0.0, False
+    """Notes the fluids and blocks that an entity is in."""
+    e.water_depth, e.lava_depth, e.touching = 0.0, 0.0, 0
     half, feet = e.width / 2 - 0.001, e.y + 0.001
     for x in range(math.floor(e.x - half), math.ceil(e.x + half)):
         for z in range(math.floor(e.z - half), math.ceil(e.z + half)):
             for y in range(math.floor(feet), math.ceil(e.y + e.height - 0.001)):
                 flags = flags_at(w, x, y, z)
+                e.touching |= flags
                 if flags & WATER:
                     e.water_depth = max(e.water_depth, _surface(w, x, y, z) - feet)
                 elif flags & LAVA:
                     e.lava_depth = max(e.lava_depth, _surface(w, x, y, z) - feet)
-                elif flags & COBWEB:
-                    e.in_cobweb = True
 
 
 @kernel
@@ -99,8 +98,8 @@ def _land(w: World, e: Entity) -> None:
     floor = state_at(w, math.floor(e.x), math.floor(e.y - 0.2), math.floor(e.z))
     bounces = w.tables.flags[floor] & BOUNCY != 0 and not e.keys.sneak
     e.vy = -e.vy * (1.0 if e.living else 0.8) if bounces else 0.0
-    damage = math.ceil((e.fall_distance - SAFE_FALL) * block_of(w, floor).fall_factor)
-    if e.living and damage > 0:
+    damage = math.ceil((e.fall_distance - SAFE_FALL - e.effect_levels[JUMP_BOOST]) * block_of(w, floor).fall_factor)
+    if e.living and damage > 0 and not w.tables.entities[e.type].fall_immune:
         hurt(w, e, damage, 0)
     e.fall_distance = 0.0
 
@@ -109,7 +108,7 @@ def _land(w: World, e: Entity) -> None:
 def move(w: World, e: Entity) -> None:
     """Moves an entity by its velocity, as far as blocks let it."""
     dx, dy, dz = e.vx, e.vy, e.vz
-    if e.in_cobweb:
+    if e.touching & COBWEB:
         dx, dy, dz = dx * 0.25, dy * 0.05, dz * 0.25
         e.vx, e.vy, e.vz, e.fall_distance = 0.0, 0.0, 0.0, 0.0
     if e.keys.sneak and e.on_ground and dy <= 0:

@@ -43,7 +43,7 @@ def read_block_data(rules: Rules, text: str) -> BlockData:
 
 def store_block_data(level: Level, cell: Cell, data: BlockData) -> None:
     """As in the game, a block that keeps no data ignores it."""
-    keeps_data = level.rules.block_of(level.state_at(cell)).name in CHESTS
+    keeps_data = level.rules.block_of(level.state_at(cell)).name in (*CHESTS, "minecraft:barrel")
     index = container_at(level.world, *cell) if keeps_data else NONE
     if index != NONE:
         container = level.containers[index]

@@ -2,9 +2,9 @@
 
 from gymcraft.world.blocks import is_obstructed, joined, set_block
 from gymcraft.world.compiling import entry, kernel
-from gymcraft.world.entities import can_reach
+from gymcraft.world.entities import can_reach, spawn
 from gymcraft.world.events import report
-from gymcraft.world.grid import block_of, cell_index, flags_at
+from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
 from gymcraft.world.stacks import fresh, pour, spend
 from gymcraft.world.state import (
     DONE,
@@ -18,9 +18,10 @@ from gymcraft.world.state import (
     PLACED,
     Container,
     Entity,
+    Stack,
     World,
 )
-from gymcraft.world.tables import REPLACEABLE
+from gymcraft.world.tables import AIR, REPLACEABLE, UP
 
 
 @kernel
@@ -34,23 +35,57 @@ def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
     return False
 
 
+@kernel
+def _obstacle(w: World, state: int, x: int, y: int, z: int) -> int:
+    if cell_index(w, x, y, z) == NONE:
+        return OUTSIDE_WORLD
+    if not flags_at(w, x, y, z) & REPLACEABLE:
+        return OCCUPIED
+    return OBSTRUCTED if is_obstructed(w, joined(w, state, x, y, z), x, y, z) else DONE
+
+
+@kernel
+def _wake_golem(w: World, x: int, y: int, z: int) -> None:
+    """Under this pumpkin, a T of iron with air in its corners comes alive."""
+    iron = w.tables.ids.iron_block
+    for dx in range(2):
+        dz, whole = 1 - dx, True
+        for cell in range(1, 9):  # three rows of three from the pumpkin down: middle, one side, the other
+            down, side = cell // 3, (cell + 1) % 3 - 1
+            wanted = iron if down == 1 or side == 0 else AIR
+            whole &= state_at(w, x + side * dx, y - down, z + side * dz) == wanted
+        if whole and spawn(w, w.tables.ids.iron_golem, x + 0.5, y - 1.95, z + 0.5) != NONE:
+            for cell in range(9):
+                side = cell % 3 - 1
+                set_block(w, x + side * dx, y - cell // 3, z + side * dz, AIR)
+            return
+
+
+@kernel
+def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
+    """Places one of a stack. The lower half of a door or tall plant brings its upper half, if there is room."""
+    outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
+    if outcome != DONE:
+        return outcome
+    spend(stack, 1)
+    if block_of(w, state).leaves != 0:
+        pour(fresh(w, block_of(w, state).leaves, 1), stack, 1)
+    set_block(w, x, y, z, state)
+    if row.other_half == UP and _obstacle(w, row.partner, x, y + 1, z) == DONE:
+        set_block(w, x, y + 1, z, row.partner)
+    report(w, PLACED, row.block, e.id, 0)
+    if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
+        _wake_golem(w, x, y, z)
+    return DONE
+
+
 @entry
 def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     """The item goes to the main hand first, even if the block then cannot be placed."""
     inventory = w.containers[e.inventory]
     if not _take_in_hand(w, inventory, block_of(w, state).item):
         return NO_ITEM
-    if cell_index(w, x, y, z) == NONE:
-        return OUTSIDE_WORLD if can_reach(e, x, y, z) else OUT_OF_REACH
-    if not flags_at(w, x, y, z) & REPLACEABLE:
-        return OCCUPIED
-    if is_obstructed(w, joined(w, state, x, y, z), x, y, z):
-        return OBSTRUCTED
     if not can_reach(e, x, y, z):
-        return OUT_OF_REACH
-    spend(inventory.slots[MAIN_HAND], 1)
-    if block_of(w, state).leaves != 0:
-        pour(fresh(w, block_of(w, state).leaves, 1), inventory.slots[MAIN_HAND], 1)
-    set_block(w, x, y, z, state)
-    report(w, PLACED, w.tables.states[state].block, e.id, 0)
-    return DONE
+        outcome = _obstacle(w, state, x, y, z)
+        return OUT_OF_REACH if outcome == DONE or outcome == OUTSIDE_WORLD else outcome  # noqa: SIM109
+    return place_from(w, e, inventory.slots[MAIN_HAND], state, x, y, z)

@@ -14,7 +14,8 @@ import numpy as np
 from gymcraft._errors import BadInputError
 from gymcraft.world.level import Level, SideStore
 from gymcraft.world.records import as_array
-from gymcraft.world.state import MAX_WAYPOINTS, NONE, SLOTS
+from gymcraft.world.state import MAX_EFFECTS, MAX_UPDATES, MAX_WAYPOINTS, NONE, SLOTS
+from gymcraft.world.tables import SMOKER
 
 VERSION = 1
 MAX_BYTES = 256 << 20  # unpacked
@@ -118,6 +119,10 @@ def _check_indexes(level: Level, entity_count: int, container_count: int) -> Non
         (header.entity_count, max(1, entity_count), entity_count),
         (header.container_count, container_count, container_count),
         (header.event_count, 0, 0),
+        (header.update_count, 0, MAX_UPDATES),
+        (entities["dose"]["effect"], 0, MAX_EFFECTS - 1),
+        (entities["job"]["slot"], 0, SLOTS - 1),
+        (containers["kind"], 0, SMOKER),
         (level.agent.inventory, 0, container_count - 1),
         (entities["type"], 0, len(rules.entities) - 1),
         (entities["inventory"], NONE, container_count - 1),

@@ -6,6 +6,8 @@ from gymcraft.world.state import (
     BACKPACK,
     DIFFERENT_ITEM,
     DONE,
+    FUEL,
+    OUTPUT,
     MAIN_HAND,
     MAX_CONTAINERS,
     NO_SPACE,
@@ -16,6 +18,7 @@ from gymcraft.world.state import (
     Stack,
     World,
 )
+from gymcraft.world.tables import STORAGE
 
 
 @kernel
@@ -53,6 +56,15 @@ def spend(stack: Stack, count: int) -> None:
 
 
 @kernel
+def wear(w: World, stack: Stack, amount: int) -> None:
+    durability = w.tables.items[stack.item].durability
+    if durability > 0:
+        stack.damage += amount
+        if stack.damage >= durability:
+            clear(stack)
+
+
+@kernel
 def pour(source: Stack, target: Stack, count: int) -> None:
     if count > 0:
         target.item, target.damage, target.components = source.item, source.damage, source.components
@@ -70,6 +82,10 @@ def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
     """Why a slot never takes any of a stack while it holds what it does, or DONE."""
     if _is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
         return REFUSED
+    if container.kind != STORAGE:
+        burns = w.tables.items[stack.item].fuel_ticks > 0 or stack.item == w.tables.ids.bucket
+        if slot == OUTPUT or (slot == FUEL and not burns):
+            return REFUSED
     if container.slots[slot].item != 0 and not alike(container.slots[slot], stack):
         return DIFFERENT_ITEM
     return DONE

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from gymcraft.world.land import Land
 from gymcraft.world.records import F32, I16, I64, POINTER, U8, U16, Record, record
-from gymcraft.world.tables import Bounds, Tables
+from gymcraft.world.tables import Bounds, Dose, Tables
 
 MAX_ENTITIES = 512
 MAX_CONTAINERS = 256
@@ -17,6 +17,7 @@ MAX_WAYPOINTS = 32
 MAX_NODES = 8192
 MAX_BOXES = 1024
 MAX_EFFECTS = 40
+MAX_UPDATES = 1024
 
 AGENT = 0  # the agent's place among the entities
 NONE = -1  # no entity, container or slot
@@ -29,8 +30,11 @@ BACKPACK = 8
 GRID = 35  # the 3x3 crafting grid, row by row
 SLOTS = GRID + 9
 
+# A furnace's slots.
+INPUT, FUEL, OUTPUT = range(3)
+
 # What an entity is busy with.
-IDLE, WALKING, FETCHING, DIGGING = range(4)
+IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
 
 # How an attempt ended.
 (
@@ -59,8 +63,8 @@ IDLE, WALKING, FETCHING, DIGGING = range(4)
 SPEED, SLOWNESS, STRENGTH, INSTANT_HEALTH, INSTANT_DAMAGE, JUMP_BOOST = 0, 1, 4, 5, 6, 7
 REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, WEAKNESS, POISON = 9, 10, 11, 12, 17, 18
 
-# Events, with what their `subject` is: an entity type for the first two, a block for the others.
-HURT, KILLED, PLACED, BROKEN = range(4)
+# Events, with what their `subject` is: an entity type for the first two, an item for the last, else a block.
+HURT, KILLED, PLACED, BROKEN, OPENED, CONSUMED = range(6)
 
 
 @record
@@ -77,6 +81,10 @@ class Container(Record):
 
     used: bool
     in_block: bool
+    kind: U8  # STORAGE, or a kind of furnace
+    burn_ticks: I16  # left in the fuel
+    cook_ticks: I16
+    cooking: I16  # the item that those went into
     size: U8  # without the crafting grid
     data: U16  # a block's other NBT, as a text of the side store
     x: int
@@ -122,8 +130,10 @@ class Job(Record):
     y: float
     z: float
     reach: float
+    haste: float  # added to the pace of 1
     progress: float  # of digging; or how far a fetched item has moved since the last plan
-    strokes: int
+    strokes: int  # or the ticks spent on a meal, or since a fight last made progress
+    slot: U8  # of a meal
     taken: Stack  # what a fetch picked up
     taken_to: I64  # and into which slots, as bits
 
@@ -140,6 +150,18 @@ class Keys(Record):
 
 
 @record
+class Mind(Record):
+    target: int  # an entity's id, or 0
+    attacker: int  # who last hurt it
+    provoked: bool  # and it has yet to react
+    wild: bool  # spawned in the dark, so it may vanish again
+    sheared: bool
+    charged: bool  # a creeper that lightning struck
+    cooldown: I16  # until its next blow
+    timer: I16  # a creeper's fuse, a warden's anger, a beast's panic
+
+
+@record
 class Entity(Record):
     id: int  # 0 if this place is free
     type: I16
@@ -148,7 +170,7 @@ class Entity(Record):
     on_ground: bool
     hit_wall: bool
     crouching: bool
-    in_cobweb: bool
+    touching: U16  # the flags of the cells that it is in
     jump_delay: U8
     hurt_cooldown: U8
     age: int
@@ -169,6 +191,13 @@ class Entity(Record):
     health: float
     last_damage: float
     hunger: U8  # how far its food is below 20
+    food_timer: U8
+    saturation: float
+    exhaustion: float
+    breath_used: I16
+    fire_ticks: I16
+    dose: Dose  # of what it is eating; or what a thrown potion gives
+    mind: Mind  # of a projectile, `attacker` is who threw it
     effect_ticks: Annotated[list[int], MAX_EFFECTS]  # by the game's effect ids; -1 lasts for ever
     effect_levels: Annotated[list[U8], MAX_EFFECTS]  # counted from 1; 0 without the effect
     stack: Stack  # of a dropped item
@@ -199,6 +228,16 @@ class Area(Record):
 
 
 @record
+class Update(Record):
+    """A cell that is due to flow, fall or burn out."""
+
+    x: int
+    y: int
+    z: int
+    wait: int
+
+
+@record
 class Settings(Record):
     """The game rules that a scene turns on."""
 
@@ -220,12 +259,15 @@ class Header(Record):
     day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
     raining: bool
     thundering: bool
+    weather_ticks: int  # until it changes
     random: I64
     block_changes: I64
     last_entity_id: int
     entity_count: int
     container_count: int
     event_count: int
+    update_count: int
+    updates: Annotated[list[Update], MAX_UPDATES]
 
 
 @record
@@ -259,6 +301,7 @@ class Scratch(Record):
     place: Waypoint
     stack: Stack
     result: Stack
+    blasted: Annotated[list[bool], 32 * 32 * 32]
 
 
 @record

@@ -22,6 +22,20 @@ DANGEROUS = 64  # paths keep out of it, and off it
 COBWEB = 128
 EMPTY = 256  # air or a bare fluid: nothing to dig
 BOUNCY = 512
+FALLS = 1024
+NEEDS_FLOOR = 2048
+FIRE = 4096
+PRICKLY = 8192  # hurts at a touch
+SHADE = 16384  # keeps the sun off
+
+# What a block keeps in its container.
+STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)
+
+# What right-clicking with an item does.
+NO_USE, EAT, THROW, SCOOP, POUR, IGNITE, PLACE, HOLD = range(8)
+
+# How a mob behaves.
+PASSIVE, HOSTILE, ZOMBIE, SKELETON, CREEPER, SPIDER, VILLAGER, GOLEM, WARDEN, PLAYER = range(10)
 
 # Directions and their steps. Opposites differ in the lowest bit.
 DOWN, UP, NORTH, SOUTH, WEST, EAST = range(6)
@@ -55,11 +69,15 @@ class StateRow(Record):
     loot: Annotated[list[I16], 3]  # rows of Tables.loot: in general, with shears, with a pickaxe
     fluid_ninths: U8  # how high its fluid stands
     other_half: U8  # the direction of the rest of a door, bed or tall plant
+    light: U8
+    partner: I16  # the state of that other half
+    toggled: I16  # the same block opened or shut, lit or gone out; or 0
 
 
 @record
 class BlockRow(Record):
     hardness: float
+    blast_resistance: float
     friction: float
     speed_factor: float
     jump_factor: float
@@ -69,10 +87,22 @@ class BlockRow(Record):
     leaves: I16  # the item left in the hand that placed it
     needs_tool: bool
     melts: bool
+    opaque: bool  # and a full cube
+    opens: bool  # by hand
+    container: U8
     family: U8
     joins: U8
     side_values: U8  # a fence's side is true or false; a wall's is none, low or tall
     side_strides: Annotated[list[I16], 6]  # how far apart the states of each side's values lie
+
+
+@record
+class Dose(Record):
+    """A status effect to be given; none at level 0."""
+
+    effect: U8
+    level: U8
+    ticks: int
 
 
 @record
@@ -84,6 +114,22 @@ class ItemRow(Record):
     wear_per_block: U8
     worn_in: U8  # the equipment slot that takes it, or 0
     loot_kind: U8  # an index of StateRow.loot
+    wear_per_hit: U8
+    use: U8
+    tempts: U8  # bits of EntityRow.appetite
+    makes: Annotated[list[I16], 4]  # the state that it places, by the way one faces; or the entity thrown
+    cooked: Annotated[list[I16], 4]  # what each kind of furnace makes of it
+    fuel_ticks: I16
+    nutrition: U8
+    eat_ticks: U8
+    always_edible: bool
+    leftover: I16  # of eating or pouring it
+    dose: Dose
+    saturation: F32
+    attack_damage: F32
+    armor: F32
+    toughness: F32
+    knockback_resistance: F32
 
 
 @record
@@ -127,7 +173,53 @@ class EntityRow(Record):
     speed: float  # acceleration on plain ground
     step_height: float
     follow_range: float
+    armor: float
+    attack_damage: float
+    attack_knockback: float
+    knockback_resistance: float
     living: bool
+    mind: U8
+    appetite: U8
+    monster: bool
+    undead: bool
+    burns_by_day: bool
+    fire_immune: bool
+    fall_immune: bool
+    breathes_water: bool
+    loot: Annotated[list[I16], 8]  # rows of Tables.loot: 1 if it dies burning, + 2 by a player, + 4 sheared
+
+
+@record
+class Ids(Record):
+    """The few things that kernels know by name."""
+
+    lava: int  # block states
+    fire: int
+    stone: int
+    cobblestone: int
+    obsidian: int
+    iron_block: int
+    tnt: int
+    carved_pumpkin: int  # blocks
+    jack_o_lantern: int
+    bucket: int  # items
+    water_bucket: int
+    lava_bucket: int
+    milk_bucket: int
+    iron_ingot: int
+    shears: int
+    white_wool: int
+    egg: int
+    arrow: int  # entity types
+    ender_pearl: int
+    potion: int
+    primed_tnt: int
+    lightning_bolt: int
+    iron_golem: int
+    cow: int
+    sheep: int
+    chicken: int
+    night_monsters: Annotated[list[int], 4]
 
 
 @record
@@ -144,6 +236,7 @@ class Tables(Record):
     recipes: Annotated[list[RecipeRow], 2048]
     ingredients: Annotated[list[Ingredient], 1024]
     entities: Annotated[list[EntityRow], 256]
+    ids: Ids
     recipe_count: int
     water: int  # the state of a water source
     item_type: int  # the entity type of a dropped item

@@ -6,7 +6,7 @@ from gymcraft.world.collision import body_at, flags_in, is_free
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import flags_at
 from gymcraft.world.motion import floor_under, move
-from gymcraft.world.state import Entity, World
+from gymcraft.world.state import JUMP_BOOST, SLOWNESS, SPEED, Entity, World
 from gymcraft.world.tables import CLIMBABLE, LAVA, WATER
 
 GRAVITY = 0.08
@@ -28,7 +28,7 @@ def is_climbing(w: World, e: Entity) -> bool:
 
 @kernel
 def _sprints(e: Entity) -> bool:
-    return e.keys.sprint and e.keys.forward >= 0.8 and not e.crouching and not in_fluid(e)
+    return e.keys.sprint and e.keys.forward >= 0.8 and not e.crouching and not in_fluid(e) and e.hunger < 14
 
 
 @kernel
@@ -37,6 +37,8 @@ def acceleration(w: World, e: Entity) -> float:
     boost = 1.3 if _sprints(e) else 1.0
     if in_fluid(e) or not e.on_ground:
         return 0.02 * boost
+    boost *= (1 + 0.2 * e.effect_levels[SPEED]) * max(0.01, 1 - 0.15 * e.effect_levels[SLOWNESS])
+    boost *= 1 + e.job.haste
     friction = floor_under(w, e).friction
     return w.tables.entities[e.type].speed * boost * 0.216 / (friction * friction * friction)
 
@@ -58,7 +60,8 @@ def _jump(w: World, e: Entity) -> None:
     elif depth > WADING_DEPTH or (depth > 0 and not e.on_ground):
         e.vy += 0.04
     elif e.on_ground and e.jump_delay == 0:
-        e.vy = JUMP_SPEED * floor_under(w, e).jump_factor
+        e.vy = JUMP_SPEED * floor_under(w, e).jump_factor + 0.1 * e.effect_levels[JUMP_BOOST]
+        e.exhaustion += 0.2 if _sprints(e) else 0.05
         e.jump_delay = 10
         if _sprints(e):
             e.vx -= 0.2 * math.sin(math.radians(e.yaw))
@@ -113,6 +116,8 @@ def travel(w: World, e: Entity) -> None:
         e.vy = max(e.vy, 0.0 if e.keys.sneak else -0.15)
         e.fall_distance = 0.0
     move(w, e)
+    if swimming or (e.on_ground and _sprints(e)):
+        e.exhaustion += (0.01 if swimming else 0.1) * math.sqrt(e.vx * e.vx + e.vz * e.vz)
     if (e.hit_wall or (e.keys.jump and not swimming)) and is_climbing(w, e):
         e.vy = 0.2
     if swimming:

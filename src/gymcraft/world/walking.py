@@ -7,6 +7,7 @@ from gymcraft.world.footing import try_move
 from gymcraft.world.jobs import begin, finish
 from gymcraft.world.paths import find_path
 from gymcraft.world.state import (
+    AGENT,
     BLOCKED,
     DONE,
     FELL_SHORT,
@@ -24,6 +25,7 @@ MAX_REPLANS = 3
 REPLAN_TICKS = 5
 STUCK_TICKS = 40  # without coming 0.05 blocks nearer to the next waypoint
 MAX_LEGS = 256  # plans for one walk, so that even a chase ends
+MOB_NODES = 160  # a mob does not think far
 EXACT = 1e-3  # near enough, for a stop distance of 0
 
 
@@ -41,7 +43,7 @@ def has_arrived(e: Entity) -> bool:
 def plan(w: World, e: Entity) -> int:
     """Finds a route to the job's target. Returns DONE, or why there is none worth walking."""
     route = e.route
-    route.complete = find_path(w, e, MAX_NODES)
+    route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else MOB_NODES)
     first = route.waypoints[0]
     starts_here = first.x == math.floor(e.x) and first.z == math.floor(e.z) and e.on_ground
     route.next = int(starts_here and route.replans == 0)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from gymcraft.host.actions import blocks, chat, items, menus, moving
+from gymcraft.host.actions import blocks, chat, fighting, items, menus, moving, using
 from gymcraft.host.actions.outcome import Done, Started
 from gymcraft.host.stage import Stage
 
@@ -23,6 +23,10 @@ _ALL: tuple[Handler, ...] = (
     menus.open_menu,
     menus.close_menu,
     menus.move_menu_item,
+    menus.click_menu_button,
+    fighting.attack_once,
+    fighting.set_attack_target,
+    using.use_item,
     chat.send_chat,
 )
 HANDLERS = {f"gymcraft:{handler.__name__}": handler for handler in _ALL}

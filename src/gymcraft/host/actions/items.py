@@ -16,7 +16,7 @@ _FAILURES = {s.TARGET_GONE: "item no longer available", s.NO_SPACE: "no space in
 def pick_up_item(stage: Stage, payload: ProtoPickUpItem) -> Started:
     level, job = stage.level, stage.agent.job
     index = find_entity(stage.world, payload.entity_id)
-    if index == s.NONE or not level.entities[index].stack.item:
+    if index == s.NONE or level.entities[index].type != level.tables.item_type:
         raise ActionError("item entity not found", entity_id=payload.entity_id)
     start_fetching(stage.world, stage.agent, level.entities[index], stage.play.task.pickup_reach)
 

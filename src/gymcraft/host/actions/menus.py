@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from gymcraft.gym.action.components.click_menu_button_pb2 import ProtoClickMenuButton
 from gymcraft.gym.action.components.close_menu_pb2 import ProtoCloseMenu
 from gymcraft.gym.action.components.move_menu_item_pb2 import Move, ProtoMoveMenuItem
 from gymcraft.gym.action.components.open_menu_pb2 import ProtoOpenMenu
@@ -62,7 +63,7 @@ def _session(stage: Stage, session_id: int) -> Menu:
     return menu
 
 
-def fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
+def _fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
     """The open menu, if these slots are as the agent last saw them."""
     menu = _session(stage, session_id)
     if not menu.is_valid():
@@ -74,9 +75,20 @@ def fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
     return menu
 
 
+def click_menu_button(stage: Stage, payload: ProtoClickMenuButton) -> Done:
+    has_buttons = _session(stage, payload.session_id).has_buttons
+    menu = _fresh_menu(stage, payload.session_id, [stage.level.inventory.size] * has_buttons)  # the input slot
+    if payload.button_id >= len(menu.buttons()):
+        raise ActionError(f"button {payload.button_id} is not declared by this menu")
+    if payload.button_id == menu.choice:
+        raise ActionError("button is disabled")
+    menu.saved["choice"] = payload.button_id
+    return Done("menu button clicked", {"button_id": payload.button_id})
+
+
 def move_menu_item(stage: Stage, payload: ProtoMoveMenuItem) -> Done:
     named = (slot for move in payload.moves for slot in (move.source_slot_id, move.target_slot_id))
-    menu = fresh_menu(stage, payload.session_id, named)
+    menu = _fresh_menu(stage, payload.session_id, named)
     results: list[dict[str, Any]] = []
     for index, move in enumerate(payload.moves):
         completed, description, counts = _repeat(stage, menu, move)

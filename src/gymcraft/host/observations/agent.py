@@ -14,13 +14,14 @@ _MOTION = Packer(ProtoSelfState, "x y z vx vy vz yaw pitch")
 
 
 @functools.lru_cache(maxsize=1024)
-def _condition(entity_type: str, uuid: str, health: float, most: float, *flags: bool) -> bytes:
+def _condition(entity_type: str, uuid: str, health: float, most: float, target: int, *flags: bool) -> bytes:
     on_ground, in_water, in_lava, navigating, at_target = flags
     return ProtoSelfState(
         entity_type=entity_type,
         uuid=uuid,
         health=health,
         max_health=most,
+        target_entity_id=target,
         alive=health > 0,
         on_ground=on_ground,
         in_water=in_water,
@@ -36,7 +37,7 @@ def own_state(stage: Stage) -> bytes:
         x, _, z, stop_distance = side.destination
         at_target = math.hypot(x - e.x, z - e.z) <= max(stop_distance, EXACT)
     flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, side.walk_cut_short, at_target
-    condition = _condition(stage.agent_type, stage.uuid, e.health, stage.body.max_health, *flags)
+    condition = _condition(stage.agent_type, stage.uuid, e.health, stage.body.max_health, e.mind.target, *flags)
     return condition + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
 
 

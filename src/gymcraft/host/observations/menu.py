@@ -29,6 +29,10 @@ def menu(stage: Stage) -> bytes:
         head = ProtoMenuObservation(
             open=True, session_id=shown.session, menu_type=shown.layout.type, title=shown.layout.title
         )
+        if shown.has_buttons:
+            head.properties.add(name="selected_recipe_index", value=shown.choice)
+            for index in range(len(shown.buttons())):
+                head.buttons.add(button_id=index, name="select_recipe", enabled=index != shown.choice)
         slots = [
             _slot(slot_id, label, (items[item].name, count, damage, texts[components]) if item else None)
             for slot_id, (label, (item, count, damage, components)) in enumerate(

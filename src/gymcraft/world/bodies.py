@@ -1,0 +1,65 @@
+"""The part of a tick that every world has: bodies move, and walks, fetches and digs go on."""
+
+from gymcraft.world.compiling import entry, kernel
+from gymcraft.world.digging import dig
+from gymcraft.world.drops import tick_item
+from gymcraft.world.fetching import fetch, give_up
+from gymcraft.world.health import hurt
+from gymcraft.world.jobs import finish
+from gymcraft.world.records import clear
+from gymcraft.world.state import (
+    AGENT,
+    DIED,
+    DIGGING,
+    DONE,
+    FETCHING,
+    IDLE,
+    MAX_EVENTS,
+    WALKING,
+    Entity,
+    World,
+)
+from gymcraft.world.travel import travel
+from gymcraft.world.walking import has_arrived, walk
+
+VOID_DEPTH = 64  # this far below the world, the void hurts
+
+
+@kernel
+def _tick_living(w: World, e: Entity) -> None:
+    job = e.job
+    if (job.kind == WALKING or job.kind == FETCHING) and not has_arrived(e):
+        outcome = walk(w, e)
+        if outcome != DONE:
+            give_up(e, outcome)
+    travel(w, e)
+    clear(e.keys)
+    e.hurt_cooldown = max(0, e.hurt_cooldown - 1)
+    if e.y < w.header.area.y - VOID_DEPTH:
+        hurt(w, e, 4.0, 0)
+
+    if e.health <= 0:
+        finish(e, DIED)
+    elif job.kind == WALKING and has_arrived(e):
+        finish(e, DONE)
+    elif job.kind == FETCHING:
+        fetch(w, e)
+    elif job.kind == DIGGING:
+        dig(w, e)
+
+
+@kernel
+def tick_bodies(w: World) -> None:
+    w.header.tick += 1
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.id == 0:
+            continue
+        e.age += 1
+        if e.living:
+            if e.health > 0:
+                _tick_living(w, e)
+        elif e.y < w.header.area.y - VOID_DEPTH:
+            clear(e)
+        elif e.type == w.tables.item_type:
+            tick_item(w, e)

@@ -1,0 +1,59 @@
+"""The part of a tick that a bare arena does without: sky, fluids, furnaces, hazards, mobs and fights."""
+
+from gymcraft.world.compiling import kernel
+from gymcraft.world.life.combat import bury, fight
+from gymcraft.world.life.eating import digest, eat
+from gymcraft.world.life.furnaces import tick_furnace
+from gymcraft.world.life.hazards import HAZARDS, endure, is_at_ease
+from gymcraft.world.life.minds import think
+from gymcraft.world.life.pushing import drift, jostle
+from gymcraft.world.life.settling import settle_blocks
+from gymcraft.world.life.sky import tick_sky
+from gymcraft.world.life.things import tick_thing
+from gymcraft.world.state import AGENT, ATTACKING, EATING, World
+from gymcraft.world.tables import STORAGE
+
+
+@kernel
+def is_calm(w: World) -> bool:
+    """Whether `tick_life` would change nothing."""
+    header, agent = w.header, w.entities[AGENT]
+    settings = header.settings
+    busy = settings.daylight_cycle | settings.weather_cycle | settings.spawning | settings.hunger
+    busy |= settings.agent_ai | header.thundering | (header.update_count > 0)
+    for index in range(header.container_count):
+        busy |= w.containers[index].kind != STORAGE
+    for index in range(AGENT + 1, header.entity_count):
+        e = w.entities[index]
+        busy |= e.id != 0 and (e.type != w.tables.item_type or e.touching & HAZARDS != 0)
+    return not busy and agent.job.kind < ATTACKING and is_at_ease(w, agent)
+
+
+@kernel
+def tick_life(w: World, acting: bool) -> None:
+    tick_sky(w)
+    settle_blocks(w)
+    for index in range(w.header.container_count):
+        if w.containers[index].kind != STORAGE:
+            tick_furnace(w, w.containers[index])
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.id == 0 or (e.living and e.health <= 0):
+            continue
+        drift(w, e)
+        if not e.living:
+            tick_thing(w, e)
+            continue
+        endure(w, e)
+        jostle(w, index)
+        if index != AGENT or (w.header.settings.agent_ai and not acting):
+            think(w, e)
+        if e.job.kind == ATTACKING:
+            fight(w, e)
+        elif e.job.kind == EATING:
+            eat(w, e)
+    if w.header.settings.hunger:
+        digest(w, w.entities[AGENT])
+    for index in range(AGENT + 1, w.header.entity_count):
+        if w.entities[index].living and w.entities[index].health <= 0:
+            bury(w, w.entities[index])

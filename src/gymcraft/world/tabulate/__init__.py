@@ -1,0 +1,54 @@
+"""Lays rules out as the tables that kernels read."""
+
+import ctypes
+import functools
+
+from gymcraft._files import write_atomically
+from gymcraft.rules import Rules, vanilla
+from gymcraft.world import tables as t
+from gymcraft.world.cache import PACKAGE, cache_folder
+from gymcraft.world.tabulate.blocks import add_blocks
+from gymcraft.world.tabulate.items import add_items, add_recipes
+from gymcraft.world.tabulate.loot import Loot, add_loot
+from gymcraft.world.tabulate.mobs import add_mobs
+
+_SOURCES = ("rules/*.*", "world/tabulate/*.py", "world/tables.py", "world/state.py", "world/potions.py")
+
+
+@functools.cache
+def vanilla_tables() -> t.Tables:
+    """The unmodded game's tables, which all worlds share. Building them takes a second, hence the file."""
+    sources = [path for pattern in _SOURCES for path in sorted(PACKAGE.glob(pattern))]
+    folder = cache_folder("tables", (path.read_bytes() for path in sources))
+    file = folder and folder / "vanilla.bin"
+    if file and file.exists() and file.stat().st_size == ctypes.sizeof(t.Tables):
+        return t.Tables.from_buffer_copy(file.read_bytes())
+    tables = tabulate(vanilla())
+    if file:
+        write_atomically(file, bytes(tables))
+    return tables
+
+
+def tabulate(rules: Rules) -> t.Tables:
+    tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
+    loot: Loot = {(): 0}
+    add_blocks(tables, rules, loot)
+    add_items(tables, rules)
+    add_recipes(tables, rules)
+    add_mobs(tables, rules, loot)
+    add_loot(tables, loot)
+    _add_ids(tables.ids, rules)
+    return tables
+
+
+def _add_ids(ids: t.Ids, rules: Rules) -> None:
+    for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt"):
+        setattr(ids, name, rules.state_of(name))
+    for name in ("carved_pumpkin", "jack_o_lantern"):
+        setattr(ids, name, rules.blocks[name].id)
+    for name in ("bucket", "water_bucket", "lava_bucket", "milk_bucket", "iron_ingot", "shears", "white_wool", "egg"):
+        setattr(ids, name, rules.items[name].id)
+    for name in ("arrow", "ender_pearl", "potion", "lightning_bolt", "iron_golem", "cow", "sheep", "chicken"):
+        setattr(ids, name, rules.entities[name].id)
+    ids.primed_tnt = rules.entities["tnt"].id
+    ids.night_monsters[:] = [rules.entities[name].id for name in ("zombie", "skeleton", "creeper", "spider")]
