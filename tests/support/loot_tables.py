@@ -194,3 +194,15 @@ def means(drops, items):
         for item, amount, chance in drop.outcomes:
             totals[items[item].name.removeprefix("minecraft:")] += amount * chance
     return dict(totals)
+
+
+def is_likely(counts, distribution):
+    """Whether each haul came within four standard deviations of as often as it should."""
+    times = counts.total()
+    for haul in distribution.keys() | counts.keys():
+        chance = min(1, max(0, distribution.get(haul, 0)))
+        if abs(counts[haul] - times * chance) > 4 * math.sqrt(times * chance * (1 - chance)) + (
+            chance > 1e-9
+        ):
+            return False
+    return True

@@ -80,6 +80,18 @@ class Player:
     def drops(self):
         return list(self.obs["gymcraft:nearby_items"].items)
 
+    def mobs(self, kind=None):
+        found = self.obs["gymcraft:nearby_entities"].entities
+        return [mob for mob in found if kind in (None, short(mob.entity_type))]
+
+    def wait_until(self, condition, ticks):
+        """Returns whether the condition came true in time."""
+        for _ in range(ticks):
+            self.wait(1)
+            if condition():
+                return True
+        return False
+
     def distance_to(self, x, z):
         return math.hypot(self.me.x - x, self.me.z - z)
 
@@ -109,3 +121,13 @@ def playground(*placements, radius=9, height=14, seed=0, **options):
 def void(*placements, depth=4):
     """The same with no ground."""
     return Player(LocalEnv(task_in(Scene((-9, -depth, -9), (9, 14, 9), placements, (0, 0, 0)))))
+
+
+def level_of(player):
+    """The world itself, for setting up what no scene or action can."""
+    return player.env._environment._stage.level
+
+
+def block_at(player, *cell):
+    level = level_of(player)
+    return short(level.rules.format_state(level.state_at(cell)))

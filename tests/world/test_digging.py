@@ -88,11 +88,8 @@ def test_what_every_block_drops_is_a_haul_of_its_loot_table():
 @pytest.mark.parametrize("block", ["gravel", "oak_leaves", "copper_ore", "melon", "wheat[age=7]"])
 def test_chance_drops_come_as_often_as_the_loot_table_says(block):
     scene = loot_tables.Scene(vanilla().properties_of(vanilla().parse_state(block)), "minecraft:iron_pickaxe")
-    expected, times = loot_tables.of_table("blocks/" + block.partition("[")[0], scene), 2000
-    found = hauls(block, "iron_pickaxe", times)
-    for haul in expected.keys() | found.keys():
-        chance = max(0, expected.get(haul, 0))
-        assert abs(found[haul] - times * chance) <= 4 * (times * chance * (1 - chance)) ** 0.5 + (chance > 0)
+    expected = loot_tables.of_table("blocks/" + block.partition("[")[0], scene)
+    assert loot_tables.is_likely(hauls(block, "iron_pickaxe", 2000), expected)
 
 
 def test_a_tool_wears_out():

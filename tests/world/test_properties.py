@@ -7,7 +7,7 @@ import random
 from collections import Counter
 
 import pytest
-from support.playground import playground
+from support.playground import level_of, playground
 
 from gymcraft.rules import vanilla
 from gymcraft.tasks.scene import Drop, Fill, Give
@@ -27,7 +27,7 @@ OTHERS = ("iron_helmet", "ender_pearl", "apple")
 CLUTTER = [
     "stone", "stone", "stone", "oak_slab", "oak_stairs", "oak_fence", "cobblestone_wall", "ladder", "water",
     "ice", "oak_trapdoor", "glass_pane", "oak_door", "chest", "cauldron", "snow", "white_carpet", "soul_sand",
-    "honey_block", "slime_block", "cobweb", "scaffolding", "anvil", "vine",
+    "honey_block", "slime_block", "cobweb", "scaffolding", "anvil", "vine", "sand",
 ]  # fmt: skip
 
 
@@ -88,7 +88,7 @@ def random_state(rng):
 
 def overlaps(player):
     """The blocks that the agent's body reaches into, judged from the rules' shapes and not by the kernels."""
-    rules, level, (x, y, z) = vanilla(), player.env._environment._stage.level, player.place
+    rules, level, (x, y, z) = vanilla(), level_of(player), player.place
     body = (x - 0.3, y, z - 0.3, x + 0.3, y + 1.8, z + 0.3)
     for cell in itertools.product(*(range(math.floor(at) - 2, math.floor(at) + 3) for at in (x, y, z))):
         block = rules.block_of(state := level.state_at(cell))

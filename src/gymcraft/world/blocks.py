@@ -7,7 +7,18 @@ from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
 from gymcraft.world.records import clear
 from gymcraft.world.stacks import new_container
 from gymcraft.world.state import NONE, World
-from gymcraft.world.tables import AIR, BORDER, NO_DIRECTION, NORTH, SOLID, STEP_X, STEP_Y, STEP_Z, STORAGE, WATER
+from gymcraft.world.tables import (
+    AIR,
+    BORDER,
+    NO_DIRECTION,
+    NORTH,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    STORAGE,
+    WATER,
+)
 from gymcraft.world.updates import disturb
 
 CHEST_SLOTS = 27

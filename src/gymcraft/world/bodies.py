@@ -1,6 +1,6 @@
 """The part of a tick that every world has: bodies move, and walks, fetches and digs go on."""
 
-from gymcraft.world.compiling import entry, kernel
+from gymcraft.world.compiling import kernel
 from gymcraft.world.digging import dig
 from gymcraft.world.drops import tick_item
 from gymcraft.world.fetching import fetch, give_up
@@ -8,13 +8,10 @@ from gymcraft.world.health import hurt
 from gymcraft.world.jobs import finish
 from gymcraft.world.records import clear
 from gymcraft.world.state import (
-    AGENT,
     DIED,
     DIGGING,
     DONE,
     FETCHING,
-    IDLE,
-    MAX_EVENTS,
     WALKING,
     Entity,
     World,

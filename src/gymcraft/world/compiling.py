@@ -84,7 +84,11 @@ class _Entry(_Kernel):
 def _kernel_folder() -> Path | None:
     # Numba notices a change only in the file of the cached function, not in those of its callees.
     sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    kernels = [source for source in sources if re.search(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)", source)]
+    kernels = [
+        source
+        for source in sources
+        if re.search(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)", source)
+    ]
     return cache_folder("kernels", [*kernels, f"{numba.__version__} {CHECK_BOUNDS}".encode()])
 
 

@@ -3,7 +3,7 @@
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.drops import hand_back
 from gymcraft.world.stacks import fresh, pour, refusal, room_in, spend
-from gymcraft.world.state import DONE, GRID, NO_ITEM, NO_SPACE, NONE, Container, Entity, World
+from gymcraft.world.state import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
 from gymcraft.world.tables import RecipeRow
 
 
@@ -77,7 +77,9 @@ def _use_up_grid(w: World, e: Entity) -> None:
 
 
 @entry
-def craft(w: World, e: Entity, item: int, amount: int, target: Container, slot: int, count: int) -> tuple[int, int]:
+def craft(
+    w: World, e: Entity, item: int, amount: int, target: Container, slot: int, count: int
+) -> tuple[int, int]:
     """Turns one of each item in the grid into a result, of which up to `count` go into a slot.
 
     The rest are handed back. Returns the outcome and how many went into the slot.

@@ -3,12 +3,11 @@
 import math
 
 from gymcraft.world.blocks import remove_block
-from gymcraft.world.chance import roll
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.drops import drop_loot
 from gymcraft.world.entities import can_reach
 from gymcraft.world.events import report
-from gymcraft.world.grid import block_of, flags_at, state_at
+from gymcraft.world.grid import block_of, state_at
 from gymcraft.world.jobs import begin, finish
 from gymcraft.world.stacks import wear
 from gymcraft.world.state import (
@@ -24,7 +23,7 @@ from gymcraft.world.state import (
     Stack,
     World,
 )
-from gymcraft.world.tables import AIR, EMPTY, NO_DIRECTION, SOLID, STEP_X, STEP_Y, STEP_Z, WATER
+from gymcraft.world.tables import EMPTY
 
 
 @kernel

@@ -57,9 +57,14 @@ def block_layout(level: Level, cell: Cell) -> Layout:
         return _storage(level, [cell], block.title)
     if level.tables.blocks[block.id].container != STORAGE:
         labels = Label("menu", 56, 17), Label("menu", 56, 53), Label("menu", 116, 35)
-        return Layout(block.name, block.title, (_inventory(level), Part(_container(level, cell), (0, 1, 2), labels)))
+        return Layout(
+            block.name, block.title, (_inventory(level), Part(_container(level, cell), (0, 1, 2), labels))
+        )
     if block.name == stonecutter.MENU_TYPE:
-        slab, result = Part(level.inventory, (GRID,), (Label("menu", 20, 33),)), Part(None, (0,), (Label("menu", 143, 33),))
+        slab, result = (
+            Part(level.inventory, (GRID,), (Label("menu", 20, 33),)),
+            Part(None, (0,), (Label("menu", 143, 33),)),
+        )
         return Layout(block.name, block.title, (_inventory(level), slab, result))
     raise NoMenuError(f"{block.name} has no menu")
 

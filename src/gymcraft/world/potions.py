@@ -32,7 +32,9 @@ FOOD_DOSES = {
 def potion_dose(components: str) -> Dose:
     """What a stack's `potion_contents` gives. A potion that is not in the table gives nothing."""
     contents = snbt.parse(components or "{}").get("minecraft:potion_contents", "")
-    name = str(contents.get("potion", "") if isinstance(contents, dict) else contents).removeprefix("minecraft:")
+    name = str(contents.get("potion", "") if isinstance(contents, dict) else contents).removeprefix(
+        "minecraft:"
+    )
     base = name.removeprefix("long_").removeprefix("strong_")
     if base not in _POTIONS:
         return Dose()

@@ -45,7 +45,11 @@ def trace(w: World, start: Point, way: Point) -> float:
             low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
             part = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
             first = min(first, enters(start, way, part))
-        tx, ty, tz = _leaves_at(start[0], way[0], x), _leaves_at(start[1], way[1], y), _leaves_at(start[2], way[2], z)
+        tx, ty, tz = (
+            _leaves_at(start[0], way[0], x),
+            _leaves_at(start[1], way[1], y),
+            _leaves_at(start[2], way[2], z),
+        )
         if first < CLEAR or min(tx, min(ty, tz)) >= CLEAR:
             return first
         if tx <= ty and tx <= tz:

@@ -11,5 +11,7 @@ MENU_TYPE = "minecraft:stonecutter"
 @functools.lru_cache(maxsize=256)
 def cuts_of(rules: Rules, item: int) -> list[Recipe]:
     """In the order of the game's buttons, which is by the result's name."""
-    cuts = [recipe for recipe in rules.recipes if recipe.kind == "stonecutting" and item in recipe.ingredients[0]]
+    cuts = [
+        recipe for recipe in rules.recipes if recipe.kind == "stonecutting" and item in recipe.ingredients[0]
+    ]
     return sorted(cuts, key=lambda recipe: rules.items[recipe.result].name)

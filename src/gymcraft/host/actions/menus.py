@@ -77,7 +77,9 @@ def _fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
 
 def click_menu_button(stage: Stage, payload: ProtoClickMenuButton) -> Done:
     has_buttons = _session(stage, payload.session_id).has_buttons
-    menu = _fresh_menu(stage, payload.session_id, [stage.level.inventory.size] * has_buttons)  # the input slot
+    menu = _fresh_menu(
+        stage, payload.session_id, [stage.level.inventory.size] * has_buttons
+    )  # the input slot
     if payload.button_id >= len(menu.buttons()):
         raise ActionError(f"button {payload.button_id} is not declared by this menu")
     if payload.button_id == menu.choice:

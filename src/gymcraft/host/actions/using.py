@@ -36,7 +36,9 @@ def use_item(stage: Stage, payload: ProtoUseItem) -> Done | Started:
 
 def _use_on_target(stage: Stage, stack: s.Stack, payload: ProtoUseItem) -> int:
     if payload.HasField("block"):
-        return use_on_block(stage.world, stage.agent, stack, payload.block.x, payload.block.y, payload.block.z)
+        return use_on_block(
+            stage.world, stage.agent, stack, payload.block.x, payload.block.y, payload.block.z
+        )
     mob = living_mob(stage, payload.entity.entity_id)
     if mob is None:
         raise ActionError("use item failed: no living entity has that id")

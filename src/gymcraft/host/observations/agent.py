@@ -37,7 +37,9 @@ def own_state(stage: Stage) -> bytes:
         x, _, z, stop_distance = side.destination
         at_target = math.hypot(x - e.x, z - e.z) <= max(stop_distance, EXACT)
     flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, side.walk_cut_short, at_target
-    condition = _condition(stage.agent_type, stage.uuid, e.health, stage.body.max_health, e.mind.target, *flags)
+    condition = _condition(
+        stage.agent_type, stage.uuid, e.health, stage.body.max_health, e.mind.target, *flags
+    )
     return condition + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
 
 

@@ -50,7 +50,9 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
     kind, dx, dz = w.tables.entities[e.type], victim.x - e.x, victim.z - e.z
     beside = max(abs(dx), abs(dz)) - (e.width + victim.width) / 2 < MOB_REACH
     near = beside and -victim.height < victim.y - e.y < e.height
-    if not (near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)) or not can_see(w, e, victim):
+    if not (near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)) or not can_see(
+        w, e, victim
+    ):
         return False
     look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
     damage = kind.attack_damage + 3 * e.effect_levels[STRENGTH] - 4 * e.effect_levels[WEAKNESS]
@@ -100,7 +102,9 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
         return hisses
     if mind == SKELETON and distance < 15 and can_see(w, e, victim):
         if e.mind.cooldown == 0:
-            rise = victim.y + victim.height / 3 - e.y - e.eye_height + 0.1 + 0.2 * math.sqrt(dx * dx + dz * dz)
+            rise = (
+                victim.y + victim.height / 3 - e.y - e.eye_height + 0.1 + 0.2 * math.sqrt(dx * dx + dz * dz)
+            )
             look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
             launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
             e.mind.cooldown = 60
@@ -117,7 +121,11 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
 def fight(w: World, e: Entity) -> None:
     """One tick of the job ATTACKING."""
     job, index, mind = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
-    if index != NONE and w.entities[index].health > 0 and not _attack_from_afar(w, e, w.entities[index], mind):
+    if (
+        index != NONE
+        and w.entities[index].health > 0
+        and not _attack_from_afar(w, e, w.entities[index], mind)
+    ):
         if e.mind.cooldown == 0 and mind != CREEPER and attack(w, e, w.entities[index]):
             e.mind.cooldown = 18 if mind == WARDEN else 20
             job.strokes *= mind != WARDEN

@@ -85,7 +85,9 @@ def explode(w: World, source: Entity, power: float) -> None:
     cx, cy, cz = math.floor(centre[0]) - 16, math.floor(centre[1]) - 16, math.floor(centre[2]) - 16
     for cell in range(32**3):
         if w.scratch.blasted[cell]:
-            _shatter(w, cx + (cell >> 10), cy + (cell >> 5 & 31), cz + (cell & 31), 1.0 if all_drop else 1 / power)
+            _shatter(
+                w, cx + (cell >> 10), cy + (cell >> 5 & 31), cz + (cell & 31), 1.0 if all_drop else 1 / power
+            )
 
 
 @kernel

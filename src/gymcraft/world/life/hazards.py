@@ -25,7 +25,9 @@ def is_at_ease(w: World, e: Entity) -> bool:
 @kernel
 def _breathe(w: World, e: Entity) -> None:
     gills = w.tables.entities[e.type].breathes_water or e.effect_levels[WATER_BREATHING] > 0
-    e.breath_used = e.breath_used + 1 if e.water_depth > e.eye_height and not gills else max(0, e.breath_used - 4)
+    e.breath_used = (
+        e.breath_used + 1 if e.water_depth > e.eye_height and not gills else max(0, e.breath_used - 4)
+    )
     if e.breath_used >= BREATH + 20:
         e.breath_used = BREATH
         hurt(w, e, 2.0, 0)

@@ -16,7 +16,7 @@ def is_night(w: World) -> bool:
 
 @kernel
 def sees_sky(w: World, x: int, y: int, z: int) -> bool:
-    for above in range(y, w.header.area.y + w.header.area.size_y):  # noqa: SIM110
+    for above in range(y, w.header.area.y + w.header.area.size_y):
         if flags_at(w, x, above, z) & SHADE:
             return False
     return True

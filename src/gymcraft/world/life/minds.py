@@ -39,7 +39,11 @@ def _hunts(mind: int, other: EntityRow) -> bool:
         return other.monster and other.mind != CREEPER
     if mind == VILLAGER:  # is afraid of, really
         return other.mind == ZOMBIE
-    return other.mind == PLAYER or (other.mind == GOLEM and mind != CREEPER) or (other.mind, mind) == (VILLAGER, ZOMBIE)
+    return (
+        other.mind == PLAYER
+        or (other.mind == GOLEM and mind != CREEPER)
+        or (other.mind, mind) == (VILLAGER, ZOMBIE)
+    )
 
 
 @kernel
@@ -47,7 +51,12 @@ def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
     found = NONE
     for index in range(w.header.entity_count):
         other = w.entities[index]
-        if other.living and other.health > 0 and other.id != e.id and _hunts(mind, w.tables.entities[other.type]):
+        if (
+            other.living
+            and other.health > 0
+            and other.id != e.id
+            and _hunts(mind, w.tables.entities[other.type])
+        ):
             distance = distance_between(e, other)
             if distance < within and (mind == WARDEN or can_see(w, e, other)):
                 found, within = index, distance
@@ -110,12 +119,17 @@ def think(w: World, e: Entity) -> None:
         e.vy *= 0.6
     if kind.mind == PLAYER or ((e.age + e.id) % THINK_TICKS != 0 and not e.mind.provoked):
         return
-    if kind.mind == PASSIVE or kind.mind == VILLAGER:  # noqa: SIM109
+    if kind.mind == PASSIVE or kind.mind == VILLAGER:
         _graze(w, e, kind)
     else:
         _hunt(w, e, kind)
     e.mind.provoked = False
     if e.job.kind == IDLE and roll(w) < THINK_TICKS / 120:
         _head_for(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
-    if e.mind.wild and e.age > 600 and distance_between(e, w.entities[AGENT]) > 32 and roll(w) < THINK_TICKS / 800:
+    if (
+        e.mind.wild
+        and e.age > 600
+        and distance_between(e, w.entities[AGENT]) > 32
+        and roll(w) < THINK_TICKS / 800
+    ):
         clear(e)

@@ -7,7 +7,7 @@ from gymcraft.world.entities import spawn
 from gymcraft.world.grid import flags_at, state_at
 from gymcraft.world.life.light import is_dark
 from gymcraft.world.state import AGENT, NONE, World
-from gymcraft.world.tables import CUBE, DANGEROUS, SHADE, SOLID, WATER
+from gymcraft.world.tables import DANGEROUS, SOLID, WATER
 
 SPAWN_TICKS = 40
 SPAWN_DISTANCE = 24  # from the agent, at the least

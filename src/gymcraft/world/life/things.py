@@ -16,7 +16,7 @@ from gymcraft.world.motion import move
 from gymcraft.world.rays import CLEAR, Point, enters, trace
 from gymcraft.world.records import clear
 from gymcraft.world.state import NONE, Entity, World
-from gymcraft.world.tables import AIR, CREEPER, FIRE, LAVA, PRICKLY
+from gymcraft.world.tables import AIR, CREEPER, FIRE, PRICKLY
 
 
 @kernel

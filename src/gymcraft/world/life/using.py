@@ -78,7 +78,7 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
         return False
     if item.use == PLACE:
         return place_from(w, e, stack, item.makes[math.floor(e.yaw / 90 + 0.5) & 3], x, y, z) == DONE
-    if item.use == SCOOP and (state == w.tables.water or state == ids.lava):  # noqa: SIM109
+    if item.use == SCOOP and (state == w.tables.water or state == ids.lava):
         set_block(w, x, y, z, AIR)
         exchange(w, e, stack, ids.lava_bucket if state == ids.lava else ids.water_bucket)
     elif item.use == POUR and w.tables.flags[state] & REPLACEABLE:
@@ -116,7 +116,9 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
     if not can_see(w, e, mob):
         return OBSTRUCTED
     look_at(e, mob.x, mob.y + mob.height / 2, mob.z)
-    if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and mob.health < w.tables.entities[mob.type].max_health:
+    if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and mob.health < w.tables.entities[
+        mob.type
+    ].max_health:
         heal(w, mob, INGOT_HEALING)
         spend(stack, 1)
     elif (mob.type, stack.item) == (ids.cow, ids.bucket):
@@ -137,7 +139,10 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
     (x, y, z), (dx, dy, dz) = eyes_of(e), gaze(e)
     scoops = w.tables.items[stack.item].use == SCOOP
     for _ in range(int(BLOCK_REACH * 20)):
-        at_wall = flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20)) & SOLID != 0
+        at_wall = (
+            flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20)) & SOLID
+            != 0
+        )
         if (scoops or at_wall) and _use_in_cell(w, e, stack, math.floor(x), math.floor(y), math.floor(z)):
             return True
         if at_wall:
@@ -163,4 +168,4 @@ def use_alone(w: World, e: Entity, slot: int, dose: Dose) -> int:
             w.entities[index].dose = dose
             spend(stack, 1)
             return DONE
-    return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED  # noqa: SIM109
+    return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED

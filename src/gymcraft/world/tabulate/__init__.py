@@ -46,7 +46,16 @@ def _add_ids(ids: t.Ids, rules: Rules) -> None:
         setattr(ids, name, rules.state_of(name))
     for name in ("carved_pumpkin", "jack_o_lantern"):
         setattr(ids, name, rules.blocks[name].id)
-    for name in ("bucket", "water_bucket", "lava_bucket", "milk_bucket", "iron_ingot", "shears", "white_wool", "egg"):
+    for name in (
+        "bucket",
+        "water_bucket",
+        "lava_bucket",
+        "milk_bucket",
+        "iron_ingot",
+        "shears",
+        "white_wool",
+        "egg",
+    ):
         setattr(ids, name, rules.items[name].id)
     for name in ("arrow", "ender_pearl", "potion", "lightning_bolt", "iron_golem", "cow", "sheep", "chicken"):
         setattr(ids, name, rules.entities[name].id)

@@ -44,7 +44,10 @@ def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
     row.fall_factor = _FALL_FACTORS.get(name, 1.0)
     row.first_state = block.first_state
     row.leaves = rules.items["bucket"].id if name == "powder_snow" else 0
-    row.blast_resistance, row.opaque = block.blast_resistance, block.opacity == 15 and set(block.shapes) == {1}
+    row.blast_resistance, row.opaque = (
+        block.blast_resistance,
+        block.opacity == 15 and set(block.shapes) == {1},
+    )
     row.opens = name.endswith(("door", "_fence_gate")) and not name.startswith("iron_")
     row.container = _CONTAINERS.get(name, t.STORAGE)
     row.melts = name == "ice"
@@ -77,7 +80,9 @@ def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
         row.shape = shapes.setdefault(rules.shapes[block.shapes[offset % len(block.shapes)]], len(shapes))
         row.light = block.light[offset % len(block.light)]
         for kind in range(len(row.loot)):
-            row.loot[kind] = loot.setdefault(rules.drops_of(state, shears=kind == 1, pickaxe=kind == 2), len(loot))
+            row.loot[kind] = loot.setdefault(
+                rules.drops_of(state, shears=kind == 1, pickaxe=kind == 2), len(loot)
+            )
         if switch := next((key for key in ("open", "lit") if key in properties), None):
             flipped = {switch: "false" if properties[switch] == "true" else "true"}
             row.toggled = rules.state_of(block.name, properties | flipped)
@@ -124,12 +129,12 @@ def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -
 def _needs_floor(block: Block, rules: Rules) -> bool:
     name = _short(block.name)
     is_plant = any(block.id in rules.block_tag(tag) for tag in ("small_flowers", "tall_flowers", "crops"))
-    return is_plant or name in _STANDING_NAMES or (name.endswith(_STANDING) and not name.startswith("potted_"))
+    return (
+        is_plant or name in _STANDING_NAMES or (name.endswith(_STANDING) and not name.startswith("potted_"))
+    )
 
 
 def _other_half(properties: dict[str, str]) -> int:
     if "part" in properties:
         return DIRECTIONS[properties["facing"]] ^ (properties["part"] == "head")
     return {"lower": t.UP, "upper": t.DOWN}.get(properties.get("half", ""), t.NO_DIRECTION)
-
-

@@ -26,9 +26,15 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
         row.worn_in = SLOT_NAMES.index(item.slot) if item.slot else 0
         row.loot_kind = 1 if item.name == "minecraft:shears" else 2 * item.name.endswith("_pickaxe")
         row.fuel_ticks, row.attack_damage = item.fuel_ticks, item.attack_damage
-        row.armor, row.toughness, row.knockback_resistance = item.armor, item.toughness, item.knockback_resistance
+        row.armor, row.toughness, row.knockback_resistance = (
+            item.armor,
+            item.toughness,
+            item.knockback_resistance,
+        )
         row.wear_per_hit = item.tool.wear_per_hit if item.tool else 0
-        row.tempts = sum(1 << bit for bit, mob in enumerate(TEMPTED) if item.id in rules.item_tag(f"{mob}_food"))
+        row.tempts = sum(
+            1 << bit for bit, mob in enumerate(TEMPTED) if item.id in rules.item_tag(f"{mob}_food")
+        )
         _add_use(row, item, placed.get(item.id), rules)
         if item.tool or item.id == 0:
             row.tool, tools = tools, tools + 1
@@ -44,7 +50,12 @@ def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> N
         row.use, row.dose = t.EAT, FOOD_DOSES.get(name, t.Dose())
         row.nutrition, row.saturation, row.eat_ticks, row.always_edible, row.leftover = item.food
     elif name in _DRINKS:
-        row.use, row.eat_ticks, row.always_edible, row.leftover = t.EAT, 32, True, rules.items[_DRINKS[name]].id
+        row.use, row.eat_ticks, row.always_edible, row.leftover = (
+            t.EAT,
+            32,
+            True,
+            rules.items[_DRINKS[name]].id,
+        )
     elif name in _THROWN:
         row.use, row.makes[0] = t.THROW, rules.entities[_THROWN[name]].id
     elif name in ("water_bucket", "lava_bucket"):
@@ -53,7 +64,9 @@ def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> N
         row.use = t.PLACE
         row.makes[:] = [_placed_state(block, turn, rules) for turn in range(4)]
     else:
-        row.use = t.HOLD if name in _HELD else {"bucket": t.SCOOP, "flint_and_steel": t.IGNITE}.get(name, t.NO_USE)
+        row.use = (
+            t.HOLD if name in _HELD else {"bucket": t.SCOOP, "flint_and_steel": t.IGNITE}.get(name, t.NO_USE)
+        )
 
 
 def _placed_state(block: Block, turn: int, rules: Rules) -> int:
@@ -81,5 +94,3 @@ def add_recipes(tables: t.Tables, rules: Rules) -> None:
     for items, number in ingredients.items():
         for item in items or (0,):
             bits[number, item >> 3] |= 1 << (item & 7)
-
-

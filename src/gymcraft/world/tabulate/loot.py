@@ -17,5 +17,3 @@ def add_loot(tables: t.Tables, loot: Loot) -> None:
                 low += chance
                 count += 1
         tables.loot[number] = t.Span(start, count)
-
-
