@@ -54,6 +54,11 @@ def test_drowning_starts_after_sixteen_seconds():
     assert player.me.health == 14
 
 
+def test_drowning_ends_a_long_action():
+    player = playground(Fill("water", (0, 0, 0), (0, 2, 0)), Fill("obsidian", (1, 0, 0)))
+    assert (player.fail("/break_block 1 0 0"), player.tick) == ("agent entity is dead", 500)
+
+
 def test_lava_burns_until_water_puts_it_out():
     player = playground(Fill("lava", (0, 0, 0)), Fill("water", (0, -2, 6), (0, -1, 6)))
     player.wait(11)

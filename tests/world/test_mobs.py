@@ -120,8 +120,11 @@ def test_animals_wander_follow_their_food_and_flee_when_hit():
     player.do("/move_to {0.x} 0 {0.z} 7".format(player.mobs()[0]), "/open_menu self")
     player.do(*player.moves((8, 0, 1)), *["/noop"] * 150)
     assert player.mobs()[0].distance < 3
+    [cow] = player.mobs()
     player.do("/attack_once 2")
-    assert player.wait_until(lambda: player.mobs()[0].distance > 5.5, 100)
+    assert player.wait_until(
+        lambda: math.hypot(player.mobs()[0].x - cow.x, player.mobs()[0].z - cow.z) > 3.5, 100
+    )
 
 
 def test_a_chicken_falls_slowly_and_a_cow_floats():

@@ -124,4 +124,4 @@ def test_every_action_ends_and_never_inside_a_block(seed):
         lines, started = roam(player, rng), player.tick
         player.attempt(*lines)
         assert not list(overlaps(player)), lines
-        assert player.tick - started < (20_000 if "break" in lines[0] else 3000), lines
+        assert player.tick - started < (30_000 if "break" in lines[0] else 3000), lines

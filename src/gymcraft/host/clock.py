@@ -9,6 +9,7 @@ from gymcraft.world.state import IDLE
 from gymcraft.world.ticking import advance
 
 TICKS_PER_SECOND = 20
+_LONGEST_CALL = 2000  # ticks; between calls Ctrl-C is heard, and a client that has gone is noticed
 
 
 class Clock:
@@ -33,7 +34,7 @@ class Clock:
         self._advance(play, 1, False)
 
     def _advance(self, play: Play, most: int, acting: bool) -> int:
-        return advance(play.level.world, most, acting)
+        return advance(play.level.world, min(most, _LONGEST_CALL), acting)
 
 
 class RealClock(Clock):

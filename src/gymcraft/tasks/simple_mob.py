@@ -19,6 +19,7 @@ _YARD = meadow(
     Fill("crafting_table", (2, 0, 0)),
     Fill("chest[facing=west]", _CHEST),
     *(Give(item, amount, slot, _CHEST) for slot, (item, amount) in enumerate(_STOCK)),
+    Give("potion", 1, len(_STOCK), _CHEST, '{potion_contents:{potion:"minecraft:swiftness"}}'),
     Fill("chest[facing=south,type=right]", (1, 0, -3)),
     Fill("chest[facing=south,type=left]", (2, 0, -3)),
     Fill("furnace[facing=west]", (2, 0, -1)),

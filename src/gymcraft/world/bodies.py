@@ -35,9 +35,7 @@ def _tick_living(w: World, e: Entity) -> None:
     if e.y < w.header.area.y - VOID_DEPTH:
         hurt(w, e, 4.0, 0)
 
-    if e.health <= 0:
-        finish(e, DIED)
-    elif job.kind == WALKING and has_arrived(e):
+    if job.kind == WALKING and has_arrived(e):
         finish(e, DONE)
     elif job.kind == FETCHING:
         fetch(w, e)
@@ -56,6 +54,8 @@ def tick_bodies(w: World) -> None:
         if e.living:
             if e.health > 0:
                 _tick_living(w, e)
+            if e.health <= 0:
+                finish(e, DIED)
         elif e.y < w.header.area.y - VOID_DEPTH:
             clear(e)
         elif e.type == w.tables.item_type:

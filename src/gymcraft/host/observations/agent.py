@@ -1,12 +1,11 @@
-"""The agent itself, the world around it, and the chat."""
+"""The agent itself, and the chat."""
 
 import functools
 import math
 
-from gymcraft._wire import Packer, field, whole
+from gymcraft._wire import Packer, field
 from gymcraft.gym.observation.components.chat_pb2 import ProtoChatMessage
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
-from gymcraft.gym.observation.components.world_pb2 import ProtoWorldState
 from gymcraft.host.stage import Stage
 from gymcraft.world.walking import EXACT
 
@@ -41,13 +40,6 @@ def own_state(stage: Stage) -> bytes:
         stage.agent_type, stage.uuid, e.health, stage.body.max_health, e.mind.target, *flags
     )
     return condition + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
-
-
-_PLACE = ProtoWorldState(dimension="minecraft:overworld", biome="minecraft:plains").SerializeToString()
-
-
-def world(stage: Stage) -> bytes:
-    return whole(ProtoWorldState.DAY_TIME_FIELD_NUMBER, stage.level.header.tick) + _PLACE
 
 
 @functools.lru_cache(maxsize=1024)

@@ -92,7 +92,7 @@ def _chase(w: World, e: Entity, victim: Entity) -> None:
 
 @kernel
 def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
-    """Returns whether the attacker stands still for it."""
+    """Returns whether that takes the place of blows and of the chase."""
     distance, dx, dz = distance_between(e, victim), victim.x - e.x, victim.z - e.z
     if mind == CREEPER:
         hisses = distance < (7 if e.mind.timer > 0 else 3) and can_see(w, e, victim)
@@ -114,6 +114,12 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
         e.mind.cooldown = 40
     elif mind == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
         e.vx, e.vy, e.vz = 0.4 * dx / distance, 0.4, 0.4 * dz / distance
+    elif (
+        mind == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25
+    ):  # straight on, and so up the wall
+        look_at(e, victim.x, victim.y, victim.z)
+        e.keys.forward = 1.0
+        return True
     return False
 
 

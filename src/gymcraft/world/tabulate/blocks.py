@@ -94,7 +94,7 @@ def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
             level = int(properties.get("level", 0)) if _short(block.name) in _EMPTY else 0
             row.fluid_ninths = 8 - level if level < 8 else 8
     tables.states[t.BORDER] = t.StateRow(rules.blocks["barrier"].id, 1, other_half=t.NO_DIRECTION)
-    tables.flags[t.BORDER] = t.SOLID | t.CUBE
+    tables.flags[t.BORDER] = t.SOLID | t.CUBE | t.SHADE
 
     count = 0
     for boxes, number in shapes.items():
