@@ -101,3 +101,38 @@ def test_it_stops_and_says_what_cannot_be_had(task, goal, obstacle):
 def test_a_wrong_goal_gets_the_nearest_name():
     with pytest.raises(gymcraft.BadInputError, match="did you mean 'stone_axe'"):
         Planner("stone_ax")
+
+
+@pytest.mark.parametrize("seed", [1000, 1001])
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("chop_tree", {}),
+        *(("obtain", {"item": item}) for item in ("furnace", "torch", "glass", "bucket", "iron_pickaxe")),
+        ("obtain", {"item": "#planks", "count": 30}),
+        ("obtain_diamond", {}),
+        ("fight", {}),
+        ("survive_night", {}),
+    ],
+)
+def test_it_wins_on_terrain(task, options, seed):
+    assert played(Planner(), task, seed=seed, options=options)[1].success
+
+
+def test_on_terrain_it_reads_only_the_goal_hunger_and_time():
+    def told(info):
+        keys = ("goal", "food", "time_of_day", "action_state", "success", "milestones")
+        return {key: info[key] for key in keys if key in info}
+
+    env = Altered(gymcraft.make("obtain_diamond"), info=told)
+    assert played(Planner(), "obtain_diamond", env=env, seed=1002) == played(
+        Planner(), "obtain_diamond", seed=1002
+    )
+
+
+def test_it_knows_the_mods_task_by_its_type():
+    assert played(Planner())[1].reward == 16
+
+
+def test_it_says_when_a_task_has_no_goal():
+    assert "states no goal" in played(Planner(), "simple_mob")[1].message

@@ -86,3 +86,31 @@ def test_a_tool_that_wears_out_is_made_again():
     hands = quarry(Give("wooden_pickaxe", 1, 8), Give("oak_log", 4, 9))
     list(obtain.get(hands.game, hands.body, "cobblestone", 70))
     assert held(hands)["cobblestone"] >= 70
+
+
+def test_fight_draws_the_best_weapon_and_kills():
+    hands = quarry(PICKAXE, Give("iron_sword", 1, 9), Spawn("zombie", (5, 0, 0)))
+    assert hands.use(skills.fight, hands.body.mobs()[0].entity_id)
+    assert not hands.body.mobs()
+    assert hands.body.inventory.hand.item.item_id == "minecraft:iron_sword"
+
+
+def test_fight_gives_up_on_a_mob_behind_walls():
+    cage = Fill("glass", (4, 0, -2), (8, 4, 2)), Fill("air", (6, 0, 0), (6, 2, 0))
+    hands = quarry(*cage, Spawn("cow", (6, 0, 0)))
+    assert not hands.use(skills.fight, hands.body.mobs()[0].entity_id)
+
+
+def test_eat_takes_the_most_filling_food_that_is_safe():
+    hands = quarry(Give("apple", 1, 8), Give("cooked_beef", 2, 9), Give("spider_eye", 1, 10))
+    assert [hands.use(skills.eat) for _ in range(4)] == [True, True, True, False]
+    assert held(hands) == {"spider_eye": 1}
+
+
+def test_a_shelter_is_closed_on_every_side():
+    hands = quarry(Fill("dirt", (-12, -8, -12), (12, -1, 12)))
+    hands.use(skills.shelter)
+    x, y, z = hands.body.cell
+    seen = {(b.x - x, b.y - y, b.z - z) for b in hands.game.observation["gymcraft:nearby_blocks"].blocks}
+    sides = {(dx, dy, dz) for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1)) for dy in (0, 1)}
+    assert seen == sides | {(0, -1, 0), (0, 2, 0)}
