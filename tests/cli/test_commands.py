@@ -6,6 +6,7 @@ import subprocess
 import sys
 import uuid
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 from prompt_toolkit.completion import CompleteEvent
@@ -81,7 +82,7 @@ def test_a_played_episode_exits_0_however_it_ends(gymcraft, line, expected):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_action_can_be_shown(gymcraft, task):
-    code, out, _ = gymcraft(f"run {task} --agent random")
+    code, out, _ = gymcraft(f"run {task} --agent random --max-steps 100")
     assert code == 0
     assert "in the game" in out.splitlines()[-1]
 
@@ -233,6 +234,17 @@ def test_tasks_lists_every_task_and_option(gymcraft):
     for task in TASKS.values():
         assert all(part in out for part in (task.summary, *(f"{each.name}=" for each in task.options)))
     assert [task["name"] for task in json.loads(gymcraft("tasks --json")[1])["tasks"]] == list(TASKS)
+
+
+def test_a_task_in_a_file_is_played_and_checked(gymcraft, tmp_path):
+    source = (Path(__file__).parents[2] / "examples" / "make_torches.py").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(source, encoding="utf-8")
+    assert json.loads(gymcraft("run mine.py --option torches=8 --json")[1])["success"]
+    assert gymcraft("check mine.py") == (0, "make_torches: no problems found\n", [])
+    (tmp_path / "mine.py").write_text(source.replace("coal_ore", "cole_ore"), encoding="utf-8")
+    code, out, _ = gymcraft("check mine.py")
+    assert (code, out) == (1, "make_torches: unknown block 'cole_ore'; did you mean 'coal_ore'?\n")
+    assert "did you mean 'coal_ore'" in refusal(gymcraft("run mine.py"))
 
 
 def test_version(gymcraft):

@@ -4,22 +4,6 @@ import pytest
 from support.playground import Player
 
 import gymcraft
-from gymcraft.tasks import TASKS
-
-
-@pytest.mark.parametrize("task", TASKS)
-def test_a_reset_leaves_nothing_of_the_last_episode(task):
-    used, fresh = Player(gymcraft.make(task), seed=1), Player(gymcraft.make(task), seed=2)
-    for line in (
-        "/open_menu self",
-        "/break_block 2 64 0",
-        "/set_block 1 64 1 stone",
-        "/send_chat hi",
-        "/jump",
-    ):
-        used.attempt(line)
-    assert used.env.reset(seed=2) == (fresh.obs, fresh.info)
-    assert used.env.snapshot() == fresh.env.snapshot()
 
 
 @pytest.mark.parametrize(

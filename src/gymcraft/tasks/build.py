@@ -46,8 +46,8 @@ def _blueprint(name: str) -> str:
 
 
 def _scene(options: Options) -> Scene:
-    site = Fill("grass_block", (-1, -1, -4), (6, -1, 4)), Fill("air", (-1, 0, -4), (6, 6, 4))
-    return landscape(options["size"], *site, *_MATERIALS, *_TOOLS, village=False, animals=False, clearing=7)
+    site = Fill("air", (-1, 0, -4), (6, 6, 4))  # rid of flowers and boughs
+    return landscape(options["size"], site, *_MATERIALS, *_TOOLS, village=False, animals=False, clearing=7)
 
 
 def _goal(options: Options) -> g.Goal:

@@ -129,14 +129,14 @@ def _numbers(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Ce
 
 
 @kernel
-def _fill(w: World, row: PlacementRow, lift: int) -> None:
+def _fill(w: World, row: PlacementRow) -> None:
     joins = block_of(w, row.subject).joins != 0
     for x in range(row.low[0], row.high[0] + 1):
         for z in range(row.low[2], row.high[2] + 1):
-            for y in range(row.low[1] + lift, row.high[1] + lift + 1):
+            for y in range(row.low[1], row.high[1] + 1):
                 if joins:
                     set_block(w, x, y, z, row.subject)
-                elif cell_index(w, x, y, z) != NONE:
+                else:
                     w.blocks[cell_index(w, x, y, z)] = row.subject
 
 
@@ -146,10 +146,10 @@ def _pick(w: World, row: PlacementRow, axis: int) -> int:
 
 
 @kernel
-def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int, lift: int) -> None:
+def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int) -> None:
     placed = 0
     for _ in range(1000 * row.count):  # a box may be full
-        x, y, z = _pick(w, row, 0), _pick(w, row, 1) + lift, _pick(w, row, 2)
+        x, y, z = _pick(w, row, 0), _pick(w, row, 1), _pick(w, row, 2)
         if state_at(w, x, y, z) == AIR and (x != agent_x or z != agent_z):
             set_block(w, x, y, z, row.subject)
             placed += 1
@@ -158,8 +158,8 @@ def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int, lift: int)
 
 
 @kernel
-def _add(w: World, row: PlacementRow, lift: int) -> None:
-    x, y, z = row.low[0], row.low[1] + lift, row.low[2]
+def _add(w: World, row: PlacementRow) -> None:
+    x, y, z = row.low[0], row.low[1], row.low[2]
     if row.kind == _GIVE or row.kind == _STOCK:
         index = container_at(w, x, y, z) if row.kind == _STOCK else w.entities[AGENT].inventory
         if index != NONE:
@@ -178,20 +178,19 @@ def _add(w: World, row: PlacementRow, lift: int) -> None:
 
 
 @kernel
-def lay_blocks(w: World, scene: SceneRows, lift: int) -> None:
-    """`lift` is how far the ground has moved the origin up."""
+def lay_blocks(w: World, scene: SceneRows) -> None:
     for index in range(scene.count):
         if scene.rows[index].kind == _FILL:
-            _fill(w, scene.rows[index], lift)
+            _fill(w, scene.rows[index])
         elif scene.rows[index].kind == _SCATTER:
-            _scatter(w, scene.rows[index], scene.origin[0], scene.origin[2], lift)
+            _scatter(w, scene.rows[index], scene.origin[0], scene.origin[2])
 
 
 @kernel
-def add_things(w: World, scene: SceneRows, lift: int) -> None:
+def add_things(w: World, scene: SceneRows) -> None:
     for index in range(scene.count):
         if _SCATTER < scene.rows[index].kind < SURROUND:
-            _add(w, scene.rows[index], lift)
+            _add(w, scene.rows[index])
 
 
 @entry
@@ -209,8 +208,8 @@ def build(w: World, scene: SceneRows, seed: int) -> None:
     w.header.random, w.header.settings, w.header.day_time = seed, scene.settings, scene.day_time
 
     if not scene.generated:
-        lay_blocks(w, scene, 0)
+        lay_blocks(w, scene)
     spawn(w, scene.agent_type, scene.origin[0] + 0.5, scene.origin[1], scene.origin[2] + 0.5)
     w.entities[AGENT].inventory = new_container(w, scene.agent_slots)
     if not scene.generated:
-        add_things(w, scene, 0)
+        add_things(w, scene)

@@ -88,7 +88,7 @@ class Scene:
     backpack: bool = True
     game_rules: GameRules = _STILL
     time_of_day: int = 0  # sunrise; noon is 6,000 and midnight 18,000
-    terrain: Terrain | None = None  # with it, the origin moves up or down to the ground
+    terrain: Terrain | None = None
 
 
 def meadow(

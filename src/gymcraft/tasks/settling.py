@@ -1,6 +1,4 @@
-"""What the seed decides once the terrain stands: where agent and mobs start, and what the goal aims at."""
-
-import math
+"""What the seed decides once the terrain stands: where mobs start, and what the goal aims at."""
 
 from gymcraft.tasks.building import SURROUND, PlacementRow, SceneRows, add_things, lay_blocks
 from gymcraft.tasks.goal import Op
@@ -13,7 +11,6 @@ from gymcraft.world.motion import sense
 from gymcraft.world.state import AGENT, NONE, World
 from gymcraft.world.tables import CUBE, DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.terrain import surface_height
-from gymcraft.world.travel import GRAVITY
 
 _TRIES = 2000
 _HARDEST_SOIL = 0.7
@@ -57,39 +54,33 @@ def _surround(w: World, scene: SceneRows, row: PlacementRow) -> None:
 
 @rare_entry
 def settle(w: World, scene: SceneRows) -> None:
-    """Stands the agent on fresh terrain, and makes the scene's placements around it."""
-    agent = w.entities[AGENT]
-    lift = surface_height(w, scene.origin[0], scene.origin[2]) - scene.origin[1]
-    agent.y, agent.on_ground, agent.vy = scene.origin[1] + lift, True, -GRAVITY * 0.98
-    lay_blocks(w, scene, lift)
-    sense(w, agent)
-    add_things(w, scene, lift)
+    """Makes the scene's placements on fresh terrain."""
+    lay_blocks(w, scene)
+    sense(w, w.entities[AGENT])
+    add_things(w, scene)
     for index in range(scene.count):
         if scene.rows[index].kind == SURROUND:
             _surround(w, scene, scene.rows[index])
 
 
 @kernel
-def _choose_blueprint(w: World, goal: GoalRows, lift: int) -> None:
+def _choose_blueprint(w: World, goal: GoalRows) -> None:
     chosen, kept = int(roll(w) * (goal.plan[goal.plan_count - 1].blueprint + 1)), 0
     for index in range(goal.plan_count):
         if goal.plan[index].blueprint == chosen:
             goal.plan[kept] = goal.plan[index]
-            goal.plan[kept].y += lift
             kept += 1
     goal.plan_count = kept
 
 
 @rare_entry
 def aim(w: World, scene: SceneRows, goal: GoalRows) -> None:
-    """Moves a fresh goal to the height where the agent starts, and chooses its target and blueprint."""
-    lift, has_target = math.floor(w.entities[AGENT].y) - scene.origin[1], False
+    """Chooses a fresh goal's target and blueprint."""
     for index in range(goal.count):
         row = goal.rows[index]
-        row.low[1], row.high[1] = row.low[1] + lift, row.high[1] + lift
-        if row.op == Op.TO_TARGET and not has_target:
+        if row.op == Op.TO_TARGET:
             cell = _choose_ground(w, scene, row.low[0] - scene.origin[0], row.high[0] - scene.origin[0])
             goal.target[0], goal.target[1], goal.target[2] = cell
-            has_target = True
+            break
     if goal.plan_count > 0:
-        _choose_blueprint(w, goal, lift)
+        _choose_blueprint(w, goal)

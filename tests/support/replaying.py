@@ -1,0 +1,48 @@
+"""Replays recorded steps. Run as a program, it does so for a file of them, as another process."""
+
+import dataclasses
+import hashlib
+import pickle
+import sys
+from pathlib import Path
+
+import gymcraft
+from gymcraft.tasks import TASKS, Fill, Give
+
+FURNACE = (0, 2, 0)
+
+
+def with_a_furnace(name):
+    """The task with every action and observation, and iron smelting over the agent's head."""
+    task, yard = TASKS[name], TASKS["simple_mob"]
+    extra = Fill("furnace", FURNACE), Give("raw_iron", 3, 0, FURNACE), Give("coal", 1, 1, FURNACE)
+
+    def scene(options):
+        usual = task.scene(options)
+        return dataclasses.replace(usual, placements=usual.placements + extra)
+
+    return dataclasses.replace(task, scene=scene, actions=yard.actions, observations=yard.observations)
+
+
+def replay(env, batches):
+    """A hash of all that the steps showed, and one of the last state. An episode that ends is reset."""
+    shown = hashlib.sha256()
+    for batch in batches:
+        observation, reward, terminated, truncated, info = env.step(batch)
+        shown.update(b"".join(part.SerializeToString() for part in observation.values()))
+        shown.update(f"{reward} {terminated} {truncated} {info}".encode())
+        if terminated or truncated:
+            env.reset()
+    return shown.hexdigest(), hashlib.sha256(env.snapshot()).hexdigest()
+
+
+def play(name, smelting, start, batches):
+    """`start` is a seed or a snapshot."""
+    env = gymcraft.make(with_a_furnace(name) if smelting else name)
+    env.restore(start) if isinstance(start, bytes) else env.reset(seed=start)
+    return replay(env, batches)
+
+
+if __name__ == "__main__":
+    file = Path(sys.argv[1])
+    file.write_bytes(pickle.dumps({key: play(*job) for key, job in pickle.loads(file.read_bytes()).items()}))
