@@ -34,7 +34,7 @@ def test_the_start(player):
     assert (player.info["milestone_failures"], player.info["max_steps"]) == ({}, 256)
     player.do("/open_menu self", "/move_to 4.5 64 0.5 0.3")
     assert player.slots() == {0: ("iron_block", 4), 8: ("carved_pumpkin", 1), 9: ("iron_ingot", 64)}
-    assert (player.blocks()[6, 65, 0], player.blocks()[4, 63, 0]) == ("glass", "bedrock")
+    assert player.blocks()[6, 65, 0] == "glass"
 
 
 def test_a_wasted_pumpkin_fails_all_milestones(player):

@@ -49,6 +49,13 @@ def test_the_example_is_sound_and_the_planner_wins_it():
     assert (result.success, result.milestones) == (True, ["pickaxe", "coal", "torches"])
 
 
+def test_so_is_the_task_in_the_manual(tmp_path):
+    manual = (EXAMPLE.parents[1] / "docs" / "own-tasks.md").read_text(encoding="utf-8")
+    (file := tmp_path / "gold.py").write_text(manual.split("```python")[1].split("```")[0], encoding="utf-8")
+    assert check_task(file) == []
+    assert play(gymcraft.make(file), Planner(), Setup("mine_gold")).success
+
+
 def test_a_file_can_be_served():
     with Server([str(EXAMPLE)]) as server, gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
         assert env.reset()[1]["goal"] == {"item": "minecraft:torch", "count": 4}
