@@ -105,7 +105,7 @@ def test_the_target_is_on_dry_ground_20_to_30_blocks_off(size):
         floor, feet = (play.level.rules.block_of(play.level.state_at((x, y + dy, z))) for dy in (-1, 0))
         assert 20 <= math.hypot(x, z) <= 30
         assert floor.shapes == (1,) and not floor.name.endswith(("_planks", "_leaves", "_log"))
-        assert feet.shapes == (0,) and feet.name not in ("minecraft:water", "minecraft:lava")
+        assert feet.shapes[0] == 0 and feet.name not in ("minecraft:water", "minecraft:lava")
         targets.add((x, z))
     assert len(targets) > 80
 

@@ -147,6 +147,7 @@ STONE = (Fill("stone", (1, 0, 1)),)
     [
         (scene(Fill("stoen", (1, 0, 1))), "did you mean 'stone'"),
         (scene(Fill("stone", (9, 0, 1))), "lies outside the scene"),
+        (scene(Fill("stone", (1.5, 0, 1))), "three whole numbers"),
         (scene(Fill("stone", (0, 1, 0))), "starts inside minecraft:stone"),
         (scene(Fill("air", (0, -4, 0), (0, -1, 0))), "starts over a fall"),
         (scene(Give("dirt", 1, 0, (1, -1, 1))), "a Give fills minecraft:grass_block"),

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gymcraft._errors import BadInputError
-from gymcraft.rules import vanilla
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.options import item_or_tag, mob
+from gymcraft.tasks.options import item_or_tag, mob, placeable_block
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.task import Options, Task
 
@@ -55,7 +54,7 @@ def _read(task: Task, options: Options) -> Iterator[str]:
         yield "the goal has no success line, so the task cannot be won"
     if goal and "max_steps" not in options and not any(line.op == Op.CUTOFF for line in goal):
         yield "an episode may never end; add max_steps(N) to own_options"
-    spellings = {"item": item_or_tag, "kill": mob, "open": lambda name: vanilla().blocks[name].name}
+    spellings = {"item": item_or_tag, "kill": mob, "open": placeable_block}
     for key, name in task.told(options).items():
         if key in spellings and name != spellings[key](name):
             yield f"told says {name!r}, but agents look for the full id {spellings[key](name)!r}"

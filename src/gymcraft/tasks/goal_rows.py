@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from gymcraft._errors import BadInputError
 from gymcraft.rules import Registry, Rules
-from gymcraft.tasks.building import absolute
 from gymcraft.tasks.goal import Blueprint, Goal, Op, Term
 from gymcraft.tasks.scene import Cell
+from gymcraft.tasks.scene_rows import absolute
 from gymcraft.world.records import I16, I64, U8, Record, record
 from gymcraft.world.tables import AIR, MAX_ITEMS
 

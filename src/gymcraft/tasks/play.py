@@ -7,11 +7,12 @@ from typing import Any
 
 from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
-from gymcraft.tasks.building import absolute, build, scene_rows, size_of
+from gymcraft.tasks.building import build
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.goal_rows import GoalRows, check_order, goal_rows
 from gymcraft.tasks.judging import judge
 from gymcraft.tasks.options import PLAYER_SIM
+from gymcraft.tasks.scene_rows import absolute, scene_rows, size_of
 from gymcraft.tasks.task import Task
 from gymcraft.world import snapshot
 from gymcraft.world.level import Level, SideStore

@@ -1,8 +1,9 @@
 """What the seed decides once the terrain stands: where mobs start, and what the goal aims at."""
 
-from gymcraft.tasks.building import SURROUND, PlacementRow, SceneRows, add_things, lay_blocks
+from gymcraft.tasks.building import add_things, lay_blocks
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.goal_rows import GoalRows
+from gymcraft.tasks.scene_rows import SURROUND, PlacementRow, SceneRows
 from gymcraft.world.chance import roll
 from gymcraft.world.compiling import kernel, rare_entry
 from gymcraft.world.entities import spawn
