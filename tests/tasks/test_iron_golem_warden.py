@@ -45,6 +45,7 @@ def test_a_wasted_pumpkin_fails_all_milestones(player):
 
 
 def test_the_warden_kills_an_idle_agent(player):
+    player.do("/noop")
     wait_until(player, lambda: player.terminated)
     assert player.info["failure_reason"] == "agent_dead"
 

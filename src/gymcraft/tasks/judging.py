@@ -6,10 +6,8 @@ from gymcraft.tasks.goal import Op
 from gymcraft.tasks.goal_rows import GoalRows, TermRow
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.grid import state_at
-from gymcraft.world.state import AGENT, BROKEN, KILLED, MAIN_HAND, PLACED, Entity, Event, World
+from gymcraft.world.state import AGENT, BROKEN, KILLED, MAIN_HAND, OPENED, PLACED, Entity, Event, World
 from gymcraft.world.tables import AIR
-
-OPENED = BROKEN + 1
 
 
 @kernel
