@@ -24,16 +24,33 @@ def with_a_furnace(name):
     return dataclasses.replace(task, scene=scene, actions=yard.actions, observations=yard.observations)
 
 
+class Witness:
+    """Stands in for an environment, and keeps its steps and a hash of what they showed."""
+
+    def __init__(self, env):
+        self._env, self._shown, self.batches = env, hashlib.sha256(), []
+
+    def __getattr__(self, name):
+        return getattr(self._env, name)
+
+    def step(self, batch):
+        observation, *rest = result = self._env.step(batch)
+        self._shown.update(b"".join(part.SerializeToString() for part in observation.values()))
+        self._shown.update(repr(rest).encode())
+        self.batches.append(batch)
+        return result
+
+    def hashes(self):
+        return self._shown.hexdigest(), hashlib.sha256(self._env.snapshot()).hexdigest()
+
+
 def replay(env, batches):
     """A hash of all that the steps showed, and one of the last state. An episode that ends is reset."""
-    shown = hashlib.sha256()
+    witness = Witness(env)
     for batch in batches:
-        observation, reward, terminated, truncated, info = env.step(batch)
-        shown.update(b"".join(part.SerializeToString() for part in observation.values()))
-        shown.update(f"{reward} {terminated} {truncated} {info}".encode())
-        if terminated or truncated:
+        if any(witness.step(batch)[2:4]):
             env.reset()
-    return shown.hexdigest(), hashlib.sha256(env.snapshot()).hexdigest()
+    return witness.hashes()
 
 
 def play(name, smelting, start, batches):

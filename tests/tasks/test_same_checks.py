@@ -1,5 +1,6 @@
 """The checks that every task gets. One other process serves them all."""
 
+import itertools
 import os
 import pickle
 import random
@@ -25,26 +26,22 @@ class Recording(NamedTuple):
     results: dict  # what each gave here, without a restore
 
 
-def random_batches(env, seed):
-    """The steps of a random agent, which goes on into the next episode when one ends."""
-    start = env.reset(seed=seed)
-    while True:
-        game = Game(env, *start)
-        for _ in RandomAgent(seed)(game):
-            yield game.batch
+def play_at_random(env):
+    """Goes on into the next episode when one ends."""
+    witness, start = replaying.Witness(env), env.reset(seed=SEED)
+    while left := STEPS - len(witness.batches):
+        game = Game(witness, *start)
+        for _ in itertools.islice(RandomAgent(left)(game), left):
             if game.terminated or game.truncated:
+                start = env.reset()
                 break
-        start, seed = env.reset(), seed + 1
+    return witness.batches, witness.hashes()
 
 
 def record(name):
     env = gymcraft.make(name)
-    steps = random_batches(env, SEED)
-    batches = [next(steps) for _ in range(STEPS)]
-    jobs, results = {"whole": (name, False, SEED, batches)}, {}
-
-    env.reset(seed=SEED)
-    results["whole"] = replaying.replay(env, batches)
+    batches, hashes = play_at_random(env)
+    jobs, results = {"whole": (name, False, SEED, batches)}, {"whole": hashes}
 
     env.reset(seed=SEED)
     done = 0
