@@ -1,6 +1,7 @@
 """What skills act through: the latest observation, what is remembered, and the actions on offer."""
 
 import math
+from collections import Counter
 from collections.abc import Generator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntity
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.type_info import (
     ACTION_BREAK_BLOCK,
+    ACTION_NOOP,
     ACTION_SET_BLOCK,
     OBS_NEARBY_ENTITIES,
     OBS_NEARBY_ITEMS,
@@ -54,9 +56,17 @@ class Failure(NamedTuple):
     def found_air(self) -> bool:
         return self.description.startswith("no block at")
 
+    @property
+    def timed_out(self) -> bool:
+        return self.description.endswith("timeout")
+
 
 def action(component_id: str, /, **fields: Any) -> Action:
     return {"component_id": component_id, "payload": ACTIONS[component_id].message(**fields)}
+
+
+def pause(ticks: int) -> list[Action]:
+    return [action(ACTION_NOOP)] * ticks
 
 
 def xyz(place: Cell | Point) -> dict[str, Any]:
@@ -83,6 +93,7 @@ class Body:
         self.abandoned_items: set[int] = set()
         self.routes: dict[int | None, list[Cell]] = {}  # what is left of the search of each layer
         self.ignored_mobs: dict[int, int] = {}  # until which tick
+        self.walled_out: Counter[int] = Counter()  # how often each mob was
         self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
         self._see(game.observation, game.info)
         self.home, self.last_health = self.cell, self.me.health
@@ -186,8 +197,8 @@ class Body:
     def _see(self, observation: Observation, info: Info) -> None:
         self.observation, self._info = observation, info
         vars(self).pop("inventory", None)
-        self.memory.observe(observation)
         self.viewpoints.add(cell := self.cell)
+        self.memory.observe(observation, cell)
         self.memory.tread(cell)
 
 

@@ -76,6 +76,7 @@ class Book:
         self._tools = [item for item in rules.items if item.tool]
         self.members = cache(self._members)
         self._fuels = tuple(item for tag in _FIREWOOD for item in self.members(f"#{tag}") if self.heat(item))
+        self.dig_seconds = cache(self._dig_seconds)
         self.ways = cache(self._ways)
         self.tools_for = cache(self._tools_for)
 
@@ -93,6 +94,12 @@ class Book:
         if goal.startswith("#"):
             return tuple(map(self._name, sorted(self.rules.item_tag(goal))))
         return (self.rules.items[goal].name,)
+
+    def _dig_seconds(self, block_name: str, tool: str) -> float:
+        block = self.rules.blocks.get(block_name) or self.rules.blocks["stone"]
+        item = self.rules.items[tool].id if tool else 0
+        toil = 1.5 if self.rules.harvests(item, block.id) else 5
+        return toil * block.hardness / self.rules.dig_speed(item, block.id)
 
     def heat(self, fuel: str) -> int:
         return self.rules.items[fuel].fuel_ticks

@@ -37,6 +37,7 @@ _HABITATS = {
 WATER, LAVA = FLUIDS = _named("water", "lava")
 FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and plug with, least useful first
 UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
+SKELETON, _ = DANGEROUS_MOBS = _named("skeleton", "creeper")  # better shut out than fought
 TUNNEL_TOOL = "minecraft:stone_pickaxe"  # made of what a tunnel yields
 SPARE_TOOLS = 2
 SPARE_LOGS = 6  # for tables, handles and fuel underground

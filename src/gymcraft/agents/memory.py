@@ -2,14 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import chain, product
 
-from gymcraft.agents.lore import FLUIDS, LAVA
+from gymcraft.agents.lore import FLUIDS
+from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
+_MOD_SCAN = 128  # blocks at most. A longer scan lists the nearest first
+_NEAREST = 80
+_REREAD_AFTER = 4  # blocks
+_MOST_CELLS = 60  # of a search for an opening
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
 
 
@@ -45,19 +51,24 @@ class BlockMemory:
     def __init__(self) -> None:
         self.blocks: dict[Cell, str] = {}
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
-        self._lava: set[Cell] = set()  # also that which is out of sight again, behind a plug
+        self._soaked: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
+        self.walls: set[Cell] = set()  # built against monsters
+        self._scans: object = None
+        self._read_all_at: Point = (math.inf, 0, 0)
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
         self._shunned: set[Cell] = set()
         self._arena: tuple[str, int] | None = None  # its floor's block and height
         self._item_heights: dict[int, float] = {}
         self._resting_places: set[Cell] = set()  # where an item lay still, so there is ground below
 
-    def observe(self, observation: Observation) -> None:
+    def observe(self, observation: Observation, here: Cell) -> None:
         known, before = self.blocks, len(self.blocks)
-        self.fluids = {}
-        for scan in (observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)):
-            for view in scan.blocks if scan else ():
+        scans = observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)
+        if scans != self._scans:
+            self._scans, self.fluids = scans, {}
+            general, watched = (scan.blocks if scan else () for scan in scans)
+            for view in chain(self._worth_reading(general, here), watched):
                 cell, block = (view.x, view.y, view.z), view.block_id
                 if known.get(cell) != block:
                     self.put(cell, block)
@@ -69,6 +80,13 @@ class BlockMemory:
             self._item_heights[each.entity_id] = each.y
             if heights.get(each.entity_id) == each.y:
                 self._resting_places.add(cell_of((each.x, each.y, each.z)))
+
+    def _worth_reading(self, scan: Sequence[ProtoBlockView], here: Cell) -> Sequence[ProtoBlockView]:
+        """Reading is the dearest part of a step, and what is far changes little until the agent moves on."""
+        if len(scan) > _MOD_SCAN and math.dist(here, self._read_all_at) < _REREAD_AFTER:
+            return scan[:_NEAREST]
+        self._read_all_at = here
+        return scan
 
     @property
     def in_arena(self) -> bool:
@@ -95,11 +113,10 @@ class BlockMemory:
         self.forget(cell)
         if block in FLUIDS:
             self.fluids[cell] = block
-            if block == LAVA:
-                self._lava.add(cell)
+            self._soaked.add(cell)
             return
         self.blocks[cell] = block
-        self._lava.discard(cell)
+        self._soaked.discard(cell)
         if cell not in self._shunned:
             self._cells[block].add(cell)
 
@@ -120,10 +137,25 @@ class BlockMemory:
 
     def is_wet(self, cell: Cell) -> bool:
         """Whether a fluid is in the cell, or would flow into it."""
-        if not (self.fluids or self._lava):
-            return False
-        near = cell, above(cell), *beside(cell)
-        return not (self.fluids.keys().isdisjoint(near) and self._lava.isdisjoint(near))
+        return not self._soaked.isdisjoint((cell, above(cell), *beside(cell)))
+
+    def is_under_fluid(self, cell: Cell) -> bool:
+        """A lake's bed is often sand, which falls."""
+        return not self._soaked.isdisjoint((above(cell, 2), above(cell, 3)))
+
+    def is_open_between(self, start: Cell, end: Cell) -> bool:
+        """Whether no known wall parts two cells. A search that runs into a wide space takes it for open."""
+        queue, seen = [(0.0, start)], {start}
+        for _ in range(_MOST_CELLS):
+            if not queue:
+                return False
+            if (cell := heappop(queue)[1]) == end:
+                return True
+            for each in (*beside(cell), above(cell), above(cell, -1)):
+                if each not in seen and each not in self.blocks:
+                    seen.add(each)
+                    heappush(queue, (math.dist(each, end), each))
+        return len(queue) > _MOST_CELLS // 3
 
     def can_stand(self, cell: Cell) -> bool:
         x, y, z = cell

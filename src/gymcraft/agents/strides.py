@@ -12,7 +12,12 @@ from typing import NamedTuple
 from gymcraft.agents.lore import LAVA
 from gymcraft.agents.memory import BlockMemory, Cell, above, beside
 
-_DIG, _BUILD, _WADE, _RETURN, _UNDERMINE, _DROP = 0.2, 1.2, 1.5, 1.5, 1.0, 1.0
+# Costs, where coming a block nearer gains 1.
+_DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
+_RETURN = 1.5  # to a cell, for each time that it was entered
+_UNDERMINE = 1.0  # of the way back
+_BREACH = 3.0  # of a wall against monsters
+_SEEP = 4.0  # of digging under a lake
 _PER_LEVEL = 1.5
 _TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
 _SAFE_FALL = 3
@@ -97,6 +102,9 @@ class Course:
         if not self.barred.isdisjoint(room) or not all(map(self._may_dig, dig)):
             return None
         cost = _DIG * len(dig) + _UNDERMINE * any(above(cell) in memory.trail for cell in dig)
+        cost += _BREACH * (not memory.walls.isdisjoint(dig)) + _SEEP * bool(
+            dig and memory.is_under_fluid(dig[0])
+        )
         if fluids := memory.fluids:
             if above(end) in fluids or any(fluids.get(cell) == LAVA for cell in (*room, *beside(end))):
                 return None

@@ -6,11 +6,13 @@ from gymcraft.agents.body import Body, Skill, action, xyz
 from gymcraft.agents.book import HAND
 from gymcraft.agents.lore import FILLERS
 from gymcraft.agents.memory import Cell, above, beside, flat_distance
+from gymcraft.agents.skills.menus import check_inventory
+from gymcraft.agents.skills.walking import walking
 from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
 
 PICK_UP_REACH = 1.5
 _FILLERS_WANTED = 24
-_HARDEST_BY_HAND = 5
+_HARDEST = 5  # obsidian is not worth the time
 
 
 def breaking(cell: Cell) -> Action:
@@ -28,7 +30,7 @@ def filler(body: Body) -> str | None:
 
 def can_dig(body: Body, block: str) -> bool:
     kind = body.book.rules.blocks.get(block)
-    return kind is None or 0 <= kind.hardness <= _HARDEST_BY_HAND
+    return kind is None or 0 <= kind.hardness <= _HARDEST
 
 
 def humblest_tool(body: Body, cells: Sequence[Cell]) -> str:
@@ -50,6 +52,13 @@ def uses_left(body: Body, tool: str) -> int:
     return body.book.rules.items[tool].durability - body.inventory.wear(tool)
 
 
+def seconds_to_dig(body: Body, cells: Sequence[Cell], tool: str) -> float:
+    """With a margin. Under water it takes five times as long, which a timeout must cut short."""
+    known = body.memory.blocks
+    times = [body.book.dig_seconds(known[cell], tool) for cell in cells if cell in known]
+    return 3 + 1.2 * len(cells) * max(times, default=0)
+
+
 def gleaning(body: Body) -> list[Action]:
     """Picks up the fillers that take no walk, until there are enough."""
     if sum(body.inventory.counts[block] for block in FILLERS) >= _FILLERS_WANTED:
@@ -60,6 +69,23 @@ def gleaning(body: Body) -> list[Action]:
         for stack in body.dropped_items(within=3)
         if stack.item.item_id in FILLERS and flat_distance(feet, (stack.x, 0, stack.z)) < PICK_UP_REACH - 0.2
     ]
+
+
+def gaps(body: Body) -> list[Cell]:
+    """The open cells that touch the agent's own two."""
+    here = body.footing
+    walls = (above(here, -1), *beside(above(here)), *beside(here), above(here, 2))
+    return [cell for cell in walls if cell not in body.memory.blocks]
+
+
+def wall_in(body: Body) -> Skill[bool]:
+    """Closes every side. False if it lacks the blocks, or something is in the way."""
+    held = (yield from check_inventory(body)).counts
+    blocks = [block for block in FILLERS for _ in range(held[block])]
+    if len(cells := gaps(body)) > len(blocks):
+        return False
+    body.memory.walls.update(cells)
+    return not (yield from body.attempt(walking(body.footing, 0.12), *map(filling, cells, blocks)))
 
 
 def plug_leaks(body: Body, dug: Sequence[Cell]) -> Skill[None]:

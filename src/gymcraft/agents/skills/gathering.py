@@ -8,7 +8,7 @@ from heapq import nsmallest
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, short
 from gymcraft.agents.memory import Cell, Point, above, cell_of, centre, flat_distance
-from gymcraft.agents.skills.digging import PICK_UP_REACH, breaking, plug_leaks, uses_left
+from gymcraft.agents.skills.digging import PICK_UP_REACH, breaking, plug_leaks, seconds_to_dig, uses_left
 from gymcraft.agents.skills.menus import check_inventory, first_held, wielding
 from gymcraft.agents.skills.prospecting import look_for
 from gymcraft.agents.skills.travelling import approach, journey
@@ -64,9 +64,11 @@ def _mine_some(body: Body, cells: list[Cell], most: int, tools: tuple[str, ...] 
     tool = first_held((yield from check_inventory(body)), tools)
     others = [cell for cell in cells[1:] if is_near(body.feet, cell, _BESIDE) and not _is_risky(body, cell)]
     chosen = [cell for cell in (cells[0], *others) if memory.blocks.get(cell) == block]
-    chosen = chosen[: min(most, uses_left(body, tool))]
+    if not (chosen := chosen[: min(most, uses_left(body, tool))]):  # it was dug on the way
+        return 0
     before = {stack.entity_id for stack in body.dropped_items()}
-    failure = yield from body.attempt(*wielding(body.book, body.inventory, (tool,)), *map(breaking, chosen))
+    actions = *wielding(body.book, body.inventory, (tool,)), *map(breaking, chosen)
+    failure = yield from body.attempt(*actions, seconds=seconds_to_dig(body, chosen, tool))
     if failure:
         if not failure.found_air:
             memory.shun(cells[0])

@@ -2,29 +2,31 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, action
-from gymcraft.agents.lore import UNSAFE_FOOD
-from gymcraft.agents.memory import Cell, above
+from gymcraft.agents.body import Body, Skill, action, pause
+from gymcraft.agents.lore import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
+from gymcraft.agents.memory import Cell, above, cell_of
+from gymcraft.agents.skills.digging import wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walking
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
-from gymcraft.type_info import ACTION_NOOP, ACTION_SET_ATTACK_TARGET, ACTION_USE_ITEM
+from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_USE_ITEM
 
 _HUNGRY = 17  # with less than 18, wounds do not heal
-_TOO_CLOSE = 3.0
+_CLOSE, _UPON_IT = 8.0, 3.5  # blocks to a monster
+_WEAK = 8  # health
+_MOST_FOES = 4  # between two steps of work
+_WALLS_FOR_ONE = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 200
 _SHORES = 4  # to try
-_LONGEST_WAIT, _WARY_WAIT = 400, 20
-_NOOP = action(ACTION_NOOP)
+_LONGEST_WAIT, _WARY_WAIT = 300, 20
 
 
 def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     """Takes no step unless the agent is out of its depth, under attack, or hungry with food at hand."""
     yield from _get_ashore(body)
-    while not is_safe and ACTION_SET_ATTACK_TARGET in body.offered and (threat := _threat(body)):
-        if not (yield from fight(body, threat.entity_id)):
-            body.ignored_mobs[threat.entity_id] = body.tick + _IGNORE_TICKS
+    if not is_safe and ACTION_ATTACK_ONCE in body.offered:
+        yield from _defend(body)
     if body.food <= _HUNGRY:
         yield from eat(body)
 
@@ -44,8 +46,8 @@ def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
     """Lets time pass, and looks up more often when monsters are about, unless it `is_safe` from them."""
     end = body.tick + ticks
     while (left := end - body.tick) > 0:
-        is_wary = not is_safe and any(mob.hostile for mob in body.mobs())
-        yield from body.do(*[_NOOP] * min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT))
+        is_wary = not is_safe and any(mob.hostile and _can_come(body, mob) for mob in body.mobs())
+        yield from body.do(*pause(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
         yield from stay_alive(body, is_safe)
 
 
@@ -67,9 +69,28 @@ def _is_out_of_depth(body: Body) -> bool:
     return me.in_lava or (me.in_water and (above(here, -1) in memory.fluids or memory.is_wet(above(here))))
 
 
+def _defend(body: Body) -> Skill[None]:
+    for _ in range(_MOST_FOES):
+        if not (foe := _threat(body)):
+            return
+        is_risky = foe.entity_type in DANGEROUS_MOBS or body.me.health <= _WEAK
+        if is_risky and body.walled_out[foe.entity_id] < _WALLS_FOR_ONE:
+            body.walled_out[foe.entity_id] += 1
+            if (yield from wall_in(body)):
+                continue
+        if not (yield from fight(body, foe.entity_id, chase=foe.entity_type == SKELETON)):
+            body.ignored_mobs[foe.entity_id] = body.tick + _IGNORE_TICKS
+
+
 def _threat(body: Body) -> ProtoEntityView | None:
     was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
     for mob in body.mobs():
-        if mob.hostile and body.ignored_mobs.get(mob.entity_id, 0) <= body.tick:
-            return mob if mob.distance <= _TOO_CLOSE or was_hurt else None
+        is_ignored = body.ignored_mobs.get(mob.entity_id, 0) > body.tick
+        near = mob.distance <= (_UPON_IT if is_ignored else _CLOSE)
+        if mob.hostile and (near or (was_hurt and mob.entity_type == SKELETON)) and _can_come(body, mob):
+            return mob
     return None
+
+
+def _can_come(body: Body, mob: ProtoEntityView) -> bool:
+    return body.memory.is_open_between(above(body.cell), cell_of((mob.x, mob.y + 0.5, mob.z)))

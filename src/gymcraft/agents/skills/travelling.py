@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, target_of, xyz
+from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, pause, target_of, xyz
 from gymcraft.agents.memory import UNSEEN, Cell, Point, above, flat_distance, underfoot
 from gymcraft.agents.skills.digging import (
     breaking,
@@ -14,6 +14,7 @@ from gymcraft.agents.skills.digging import (
     gleaning,
     humblest_tool,
     plug_leaks,
+    seconds_to_dig,
     uses_left,
 )
 from gymcraft.agents.skills.menus import check_inventory, wielding
@@ -25,6 +26,8 @@ from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, Action
 _LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
 _CRUMBS_APART = 6
+_FALL_TICKS = 3  # for each block
+_WARY = 6  # blocks to a monster
 _STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
 
 
@@ -49,14 +52,16 @@ def journey(
     if spare and target in body.memory.blocks:
         course.barred.add(target)
     yield from _retrace(body, target[1])
-    next_walk = 0
+    next_walk, nearest = 0.0, flat_distance(body.feet, underfoot(target))
     for step in range(_SPARE_STEPS + int(_STEPS_PER_BLOCK * math.dist(body.cell, target))):
         yield from stay_alive(body)
         if is_over():
             return
         if step >= next_walk and _is_worth_walking(body, target, within):
-            if not (yield from _walk(body, target, within)):
-                next_walk = step + _STEPS_BETWEEN_WALKS
+            yield from _walk(body, target, within)
+            if (distance := flat_distance(body.feet, underfoot(target))) > nearest - 1:
+                next_walk = math.inf if body.me.in_water else step + _STEPS_BETWEEN_WALKS
+            nearest = min(nearest, distance)
         elif not (yield from _advance(body, course)):
             break
     if not is_over():
@@ -90,10 +95,8 @@ def is_underground(body: Body) -> bool:
     return here[1] < body.home[1] - _LEG or (roof is not None and not roof.endswith(("_leaves", "_log")))
 
 
-def _walk(body: Body, target: Cell, within: float) -> Skill[bool]:
-    """Returns whether it came nearer."""
+def _walk(body: Body, target: Cell, within: float) -> Skill[None]:
     goal = underfoot(target)
-    before = flat_distance(body.feet, goal)
     seconds = 4 + math.dist(body.feet, goal)
     failure = yield from body.attempt(_towards(goal, max(within - 0.2, 0.1)), seconds=seconds)
     if failure and (distance := flat_distance(body.feet, goal)) > _LEG:
@@ -101,7 +104,6 @@ def _walk(body: Body, target: Cell, within: float) -> Skill[bool]:
             start + (end - start) * _LEG / distance for start, end in zip(body.feet, goal, strict=True)
         )
         yield from body.attempt(_towards((x, y, z), 2.0), seconds=_LEG)
-    return flat_distance(body.feet, goal) < before - 1
 
 
 def _towards(point: Point, stop_distance: float) -> Action:
@@ -117,26 +119,33 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
         return False
     moves = []
     if stride.is_ready:
-        course.entered[stride.end] += 1
-        moves, entered = [walking(stride.end)], stride.end
-        stride = course.next_stride(entered, bool(block)) or Stride(entered)
-        if entered[1] < here[1] - 1 or course.is_near_end(entered):  # it will see more, or has arrived
-            stride = Stride(entered)
+        entered = stride.end
+        course.entered[entered] += 1
+        moves = [walking(entered)]
+        is_blind = entered[1] < here[1] - 1 or course.is_near_end(entered) or _has_company(body)
+        stride = (None if is_blind else course.next_stride(entered, bool(block))) or Stride(entered)
+        if entered[1] < here[1] and not stride.dig:  # a walk ends in mid-air
+            moves += pause(_FALL_TICKS * (here[1] - entered[1]))
     course.worked[stride.end] += not stride.is_ready
-    if stride.dig:
-        tool = humblest_tool(body, stride.dig)
-        digs = map(breaking, stride.dig[: uses_left(body, tool)])
-        actions = [*wielding(body.book, body.inventory, (tool,)), *gleaning(body), *moves, *digs]
-    else:
-        actions = [
-            *gleaning(body),
-            *moves,
-            *([filling(stride.floor, block)] if stride.floor and block else []),
-        ]
-    if failure := (yield from body.attempt(*actions, seconds=60 if stride.dig else 3)):
+    if failure := (yield from _work(body, moves, stride)):
         _learn(body, course, failure)
     yield from plug_leaks(body, stride.dig)
     return True
+
+
+def _work(body: Body, moves: list[Action], stride: Stride) -> Skill[Failure | None]:
+    if not stride.dig:
+        building = [filling(stride.floor, block)] if stride.floor and (block := filler(body)) else []
+        return (yield from body.attempt(*gleaning(body), *moves, *building, seconds=3))
+    tool = humblest_tool(body, stride.dig)
+    cells = stride.dig[: 1 if _has_company(body) else uses_left(body, tool)]
+    actions = *wielding(body.book, body.inventory, (tool,)), *gleaning(body), *moves, *map(breaking, cells)
+    return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))
+
+
+def _has_company(body: Body) -> bool:
+    """A monster may be behind the next block, and a batch goes on whatever it does."""
+    return any(mob.hostile and mob.distance < _WARY for mob in body.mobs())
 
 
 def _learn(body: Body, course: Course, failure: Failure) -> None:
@@ -144,5 +153,7 @@ def _learn(body: Body, course: Course, failure: Failure) -> None:
         body.abandoned_items.add(failure.action["payload"].entity_id)  # type: ignore[attr-defined]
     elif "occupied" in failure.description:
         body.memory.blocks.setdefault(target_of(failure.action), UNSEEN)
-    elif hasattr(failure.action["payload"], "x") and not failure.found_air:
+    elif failure.component_id == ACTION_MOVE_TO or (
+        hasattr(failure.action["payload"], "x") and not (failure.found_air or failure.timed_out)
+    ):
         course.barred.add(target_of(failure.action))
