@@ -125,6 +125,10 @@ class Body:
 
     def mobs(self) -> list[ProtoEntityView]:
         """The living things around, also those behind walls, nearest first."""
+        return self._mobs
+
+    @cached_property
+    def _mobs(self) -> list[ProtoEntityView]:
         seen = self.observation.get(OBS_NEARBY_ENTITIES)
         alive = [each for each in (seen.entities if seen else ()) if each.health > 0]
         return sorted(alive, key=lambda each: (each.distance, each.entity_id))
@@ -196,6 +200,7 @@ class Body:
 
     def _see(self, observation: Observation, info: Info) -> None:
         self.observation, self._info = observation, info
+        vars(self).pop("_mobs", None)
         vars(self).pop("inventory", None)
         self.viewpoints.add(cell := self.cell)
         self.memory.observe(observation, cell)

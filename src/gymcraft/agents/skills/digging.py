@@ -56,7 +56,7 @@ def seconds_to_dig(body: Body, cells: Sequence[Cell], tool: str) -> float:
     """With a margin. Under water it takes five times as long, which a timeout must cut short."""
     known = body.memory.blocks
     times = [body.book.dig_seconds(known[cell], tool) for cell in cells if cell in known]
-    return 3 + 1.2 * len(cells) * max(times, default=0)
+    return 3 + 2 * len(cells) * max(times, default=0)
 
 
 def gleaning(body: Body) -> list[Action]:

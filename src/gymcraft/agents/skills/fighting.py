@@ -19,19 +19,24 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
 
     A monster that comes is awaited, since each blow throws it back before it can strike.
     """
-    is_coming, health, nearest, deadline = True, math.inf, math.inf, 0
+    is_coming, health, nearest = True, math.inf, math.inf
+    deadline = reeling_until = 0
     while foe := _find(body, entity_id):
         if foe.health < health or foe.distance < nearest - 1:
             health, nearest, deadline = foe.health, foe.distance, body.tick + _PATIENCE
         if body.tick >= deadline:
             return False
         if (yield from _strike(body, foe)):
-            is_coming = True
-        elif not chase or (is_coming and foe.hostile):
+            is_coming, reeling_until = True, body.tick + _HURT_TICKS
+        elif not chase and (_gap(body, foe) <= 0 or not is_coming):  # hidden, or not after the agent
+            return False
+        elif is_coming and foe.hostile:
             feet = body.feet
             yield from body.do(*pause(min(_HURT_TICKS, max(2, int(_gap(body, foe) / _FASTEST_MOB)))))
             now = _find(body, entity_id) or foe
-            is_coming = math.dist(feet, (now.x, now.y, now.z)) < foe.distance - 0.02
+            is_coming = (
+                body.tick < reeling_until or math.dist(feet, (now.x, now.y, now.z)) < foe.distance - 0.02
+            )
         else:
             attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=entity_id)
             yield from body.attempt(attack, seconds=min(1.0, max(0.25, _gap(body, foe) / 6)))

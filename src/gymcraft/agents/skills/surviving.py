@@ -15,9 +15,8 @@ from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_USE_ITEM
 _HUNGRY = 17  # with less than 18, wounds do not heal
 _CLOSE, _UPON_IT = 8.0, 3.5  # blocks to a monster
 _WEAK = 8  # health
-_MOST_FOES = 4  # between two steps of work
 _WALLS_FOR_ONE = 3  # before a mob that is still in the way is fought
-_IGNORE_TICKS = 200
+_IGNORE_TICKS = 100
 _SHORES = 4  # to try
 _LONGEST_WAIT, _WARY_WAIT = 300, 20
 
@@ -70,9 +69,9 @@ def _is_out_of_depth(body: Body) -> bool:
 
 
 def _defend(body: Body) -> Skill[None]:
-    for _ in range(_MOST_FOES):
-        if not (foe := _threat(body)):
-            return
+    faced: set[int] = set()
+    while foe := _threat(body, faced):
+        faced.add(foe.entity_id)
         is_risky = foe.entity_type in DANGEROUS_MOBS or body.me.health <= _WEAK
         if is_risky and body.walled_out[foe.entity_id] < _WALLS_FOR_ONE:
             body.walled_out[foe.entity_id] += 1
@@ -82,12 +81,14 @@ def _defend(body: Body) -> Skill[None]:
             body.ignored_mobs[foe.entity_id] = body.tick + _IGNORE_TICKS
 
 
-def _threat(body: Body) -> ProtoEntityView | None:
+def _threat(body: Body, faced: set[int]) -> ProtoEntityView | None:
     was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
     for mob in body.mobs():
+        if not mob.hostile or mob.entity_id in faced:
+            continue
         is_ignored = body.ignored_mobs.get(mob.entity_id, 0) > body.tick
         near = mob.distance <= (_UPON_IT if is_ignored else _CLOSE)
-        if mob.hostile and (near or (was_hurt and mob.entity_type == SKELETON)) and _can_come(body, mob):
+        if (near or (was_hurt and mob.entity_type == SKELETON)) and _can_come(body, mob):
             return mob
     return None
 

@@ -27,7 +27,7 @@ _LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole wa
 _STEPS_BETWEEN_WALKS = 8
 _CRUMBS_APART = 6
 _FALL_TICKS = 3  # for each block
-_WARY = 6  # blocks to a monster
+_WARY = 4.5  # blocks to a monster
 _STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
 
 
@@ -122,7 +122,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
         entered = stride.end
         course.entered[entered] += 1
         moves = [walking(entered)]
-        is_blind = entered[1] < here[1] - 1 or course.is_near_end(entered) or _has_company(body)
+        is_blind = entered[1] < here[1] - 1 or course.is_near_end(entered)
         stride = (None if is_blind else course.next_stride(entered, bool(block))) or Stride(entered)
         if entered[1] < here[1] and not stride.dig:  # a walk ends in mid-air
             moves += pause(_FALL_TICKS * (here[1] - entered[1]))
