@@ -19,7 +19,9 @@ import grpc
 import psutil
 
 import gymcraft
+from gymcraft.agents import Planner
 from gymcraft.llm import ActionDslParser, encode_action_batch
+from gymcraft.runs import Setup, play
 
 ROUNDS, ROUND_SECONDS = 60, 0.1
 
@@ -47,9 +49,18 @@ def stepper(env):
     return lambda: env.step(next(moves))
 
 
-def arena_reset():
-    env, seeds = gymcraft.make("iron_mining"), itertools.count()
-    return lambda: env.reset(seed=next(seeds), options={"shuffle": True})
+def resetter(task, **options):
+    env, seeds = gymcraft.make(task), itertools.count()
+    return lambda: env.reset(seed=next(seeds), options=options)
+
+
+def planner_speed():
+    """Game ticks a second while the planner plays obtain_diamond, with its thinking and the resets."""
+    env = gymcraft.make("obtain_diamond")
+    play(env, Planner(), Setup("obtain_diamond", seed=0))  # fills its caches
+    started = time.perf_counter()
+    ticks = sum(play(env, Planner(), Setup("obtain_diamond", seed=seed)).ticks for seed in range(20))
+    return ticks / (time.perf_counter() - started)
 
 
 def crafter_calls():
@@ -130,7 +141,8 @@ def main():
         empty_call = channel.unary_unary("/Empty/Call")
         races = [
             ("in-process step / Crafter step", race(stepper(gymcraft.make("simple_mob")), crafter_step), 10),
-            ("arena reset / Crafter reset", race(arena_reset(), crafter_reset), 100),
+            ("arena reset / Crafter reset", race(resetter("iron_mining", shuffle=True), crafter_reset), 100),
+            ("terrain reset / Crafter reset", race(resetter("obtain_diamond"), crafter_reset), 10),
             ("gRPC step / empty gRPC call", race(stepper(remote), lambda: empty_call(b"")), 0.6),
         ]
     for name, (ours, peer, _), _ in races:
@@ -138,6 +150,7 @@ def main():
 
     checks = [(name, ratio, ">=", target) for name, (_, _, ratio), target in races]
     checks += [
+        ("planner, ticks a second", planner_speed(), ">=", 20_000),
         ("first run, seconds", first[0], "<", 45),
         ("later run, seconds", statistics.median(seconds for seconds, _ in later), "<", 2),
         ("first run, MB", first[1], "<", 250),

@@ -13,17 +13,8 @@ from support import peer
 def served():
     """The address and the UUID of each task."""
     peer.command("python")  # skip before a server is started
-    command = [
-        sys.executable,
-        "-m",
-        "gymcraft",
-        "serve",
-        "iron_mining",
-        "parkour_mob",
-        "--port",
-        "0",
-        "--json",
-    ]
+    tasks = ["iron_mining", "parkour_mob", "simple_mob", "iron_golem_warden"]
+    command = [sys.executable, "-m", "gymcraft", "serve", *tasks, "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             ready = json.loads(server.stdout.readline())
@@ -40,6 +31,21 @@ def test_its_client_solves_iron_mining(served):
     assert [step["ended"] for step in steps] == [[False, False]] * (len(steps) - 1) + [[True, False]]
     assert steps[-1]["info"]["success"] is True
     assert ours["steps"] == steps
+
+
+def test_its_client_uses_all_18_actions_with_success(served):
+    ours, theirs = peer.ask_both("live.py", served["simple_mob"])
+    assert [action for action in theirs["actions"] if action["status"] != "completed"] == []
+    assert len({action["component_id"] for action in theirs["actions"]}) == 18
+    assert theirs["actions"][-1]["description"] == "target died"
+    assert ours == theirs
+
+
+def test_its_client_wins_iron_golem_warden(served):
+    ours, theirs = peer.ask_both("live.py", served["iron_golem_warden"])
+    assert (theirs["reward"], theirs["info"]["success"]) == (13, True)
+    assert set(theirs["info"]["milestones"].values()) == {"achieved"}
+    assert ours == theirs
 
 
 def test_its_parkour_demo_learns(served):

@@ -25,9 +25,17 @@ ELEVEN = [
 
 @pytest.mark.parametrize(
     ("weapon", "damage"),
-    [("stick", 1), ("wooden_sword", 4), ("stone_sword", 5), ("iron_sword", 6), ("diamond_sword", 7), ("netherite_sword", 8),
-     ("iron_axe", 9), ("diamond_pickaxe", 5)],
-)  # fmt: skip
+    [
+        ("stick", 1),
+        ("wooden_sword", 4),
+        ("stone_sword", 5),
+        ("iron_sword", 6),
+        ("diamond_sword", 7),
+        ("netherite_sword", 8),
+        ("iron_axe", 9),
+        ("diamond_pickaxe", 5),
+    ],
+)
 def test_weapon_damage(weapon, damage):
     assert (
         playground(Spawn("cow", (2, 0, 0)), Give(weapon, 1, 0)).do("/attack_once 2")["target_health"]

@@ -8,6 +8,8 @@ from gymcraft.world.stacks import fits, stow
 from gymcraft.world.state import DONE, FETCHING, NO_SPACE, NONE, TARGET_GONE, TARGET_MOVED, Entity, World
 from gymcraft.world.walking import REPLAN_TICKS, has_arrived
 
+MAX_TURNS = 40  # after an item that a current keeps moving
+
 
 @kernel
 def _take(w: World, e: Entity, item: Entity) -> None:
@@ -35,7 +37,9 @@ def fetch(w: World, e: Entity) -> None:
         if item.pickup_delay == 0:
             _take(w, e, item)
     elif job.progress > 0.25 and w.header.tick - e.route.planned_at >= REPLAN_TICKS:
-        job.progress, job.target_moved = 0.0, True
+        job.progress, job.target_moved, job.strokes = 0.0, True, job.strokes + 1
+        if job.strokes > MAX_TURNS:
+            finish(e, TARGET_MOVED)
         e.route.length, e.route.next, e.route.goes_on = 0, 0, True
 
 

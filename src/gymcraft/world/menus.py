@@ -39,7 +39,7 @@ class Menu:
     """An open menu. Its slot ids count through the parts of its layout."""
 
     def __init__(self, level: Level, saved: dict[str, Any]) -> None:
-        """`saved` is its part of the side store: the session, the block's cell, and a stonecutter's choice."""
+        """`saved` is its part of the side store: session, cell, and a stonecutter's choice."""
         self._level, self.saved, self.session = level, saved, saved["session"]
         self.cell: Cell | None = saved["cell"] and tuple(saved["cell"])
         self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)

@@ -63,7 +63,7 @@ def _wake_golem(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
-    """Places one of a stack. The lower half of a door or tall plant brings its upper half, if there is room."""
+    """Places one of a stack. The lower half of a door or plant brings its upper half, if there is room."""
     outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
     if outcome != DONE:
         return outcome

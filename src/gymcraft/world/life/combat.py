@@ -102,9 +102,8 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
         return hisses
     if mind == SKELETON and distance < 15 and can_see(w, e, victim):
         if e.mind.cooldown == 0:
-            rise = (
-                victim.y + victim.height / 3 - e.y - e.eye_height + 0.1 + 0.2 * math.sqrt(dx * dx + dz * dz)
-            )
+            aim = victim.y + victim.height / 3 - (e.y + e.eye_height - 0.1)
+            rise = aim + 0.2 * math.sqrt(dx * dx + dz * dz)
             look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
             launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
             e.mind.cooldown = 60

@@ -1,4 +1,4 @@
-"""Runs the block updates that are due: fluids flow, sand falls, fires go out and plants lose their footing."""
+"""Runs the block updates that are due: fluids flow, sand falls, fires go out and plants drop."""
 
 from gymcraft.world.blocks import is_obstructed, remove_block, set_block
 from gymcraft.world.compiling import kernel
