@@ -173,6 +173,12 @@ def test_an_agent_that_is_a_mob_follows_its_own_mind_only_between_actions(disabl
     player.do("/noop")
 
 
+def test_an_agent_that_is_a_creeper_dies_of_its_own_blast():
+    player = playground(Spawn("pig", (2, 0, 0)), entity_type="creeper")
+    assert player.fail("/set_attack_target entity 2") == "agent entity is dead"
+    assert (player.terminated, player.me.entity_type, player.mobs()) == (True, "minecraft:creeper", [])
+
+
 def wilderness(*placements, time):
     player = playground(*placements, radius=32, height=8)
     header = level_of(player).header

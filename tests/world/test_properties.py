@@ -10,7 +10,7 @@ import pytest
 from support.playground import level_of, playground
 
 from gymcraft.rules import vanilla
-from gymcraft.tasks.scene import Drop, Fill, Give
+from gymcraft.tasks.scene import Drop, Fill, Give, Spawn
 
 SEEDS = range(int(os.environ.get("GYMCRAFT_TEST_SEEDS", "25")))
 
@@ -125,3 +125,39 @@ def test_every_action_ends_and_never_inside_a_block(seed):
         player.attempt(*lines)
         assert not list(overlaps(player)), lines
         assert player.tick - started < (30_000 if "break" in lines[0] else 3000), lines
+
+
+TOYS = [
+    "water_bucket", "lava_bucket", "bucket", "flint_and_steel", "tnt", "sand", "ender_pearl", "snowball", "bread",
+    "splash_potion", "oak_door", "furnace", "iron_block", "carved_pumpkin", "diamond_sword", "oak_trapdoor",
+]  # fmt: skip
+
+
+def meddle(player, rng):
+    x, y, z = (math.floor(at) + rng.randint(-2, 2) for at in player.place)
+    slot, mob = rng.randrange(8, 8 + len(TOYS)), rng.choice([99, *(mob.entity_id for mob in player.mobs())])
+    uses = [f"/use_item {slot} {target}" for target in ("", f"entity {mob}", *[f"block {x} {y} {z}"] * 4)]
+    fights = [f"/attack_once {mob}", f"/set_attack_target entity {mob}", f"/look_at block {x} {y} {z}"]
+    return rng.choice([[line] for line in uses + fights] + [roam(player, rng)] * 3)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_mayhem_ends_and_a_snapshot_of_it_goes_on_identically(seed):
+    rng, mobs = random.Random(seed), [kind.name for kind in vanilla().entities if kind.living]
+    crowd = [Spawn(rng.choice(mobs), (rng.randint(-6, 6), 0, rng.randint(-6, 6))) for _ in range(6)]
+    toys = [Give(item, vanilla().items[item].stack_size, slot) for slot, item in enumerate(TOYS, 8)]
+    body = rng.choice(["player", rng.choice(mobs)])
+    player = playground(*crowd, *toys, radius=7, seed=seed, entity_type=body)
+    level_of(player).agent.health = 2000
+    for _ in range(60):
+        player.attempt(*meddle(player, rng))
+        assert all(map(math.isfinite, player.place))
+    middle, steps = player.env.snapshot(), []
+    for _ in range(40):
+        steps.append(meddle(player, rng))
+        player.attempt(*steps[-1])
+    end = player.env.snapshot()
+    player.env.restore(middle)
+    for lines in steps:
+        player.attempt(*lines)
+    assert player.env.snapshot() == end

@@ -153,5 +153,7 @@ def bury(w: World, e: Entity) -> None:
     by_player = e.mind.attacker == agent.id and w.tables.entities[agent.type].mind == PLAYER
     loot = kind.loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]
     x, y, z = math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
+    if agent.mind.target == e.id and agent.job.kind != ATTACKING:
+        agent.mind.target = 0
     clear(e)
     drop_loot(w, loot, x, y, z)

@@ -11,7 +11,7 @@ from gymcraft.world.grid import block_of, state_at
 from gymcraft.world.life.blows import strike
 from gymcraft.world.rays import Point, is_clear
 from gymcraft.world.records import clear
-from gymcraft.world.state import NONE, Entity, World
+from gymcraft.world.state import AGENT, NONE, Entity, World
 from gymcraft.world.tables import AIR, EMPTY, WATER
 
 TNT_FUSE = 80
@@ -71,9 +71,12 @@ def _hit(w: World, e: Entity, centre: Point, power: float, cause: int) -> None:
 
 @kernel
 def explode(w: World, source: Entity, power: float) -> None:
-    """The source is gone afterwards."""
+    """The source is gone afterwards, or dead if it is the agent."""
     centre, cause, all_drop = (source.x, source.y + 0.06, source.z), source.id, not source.living
-    clear(source)
+    if source.id == w.entities[AGENT].id:
+        source.health = 0.0
+    else:
+        clear(source)
     clear(w.scratch.blasted)
     for ray in range(16**3):
         x, y, z = (ray >> 8) - 7.5, (ray >> 4 & 15) - 7.5, (ray & 15) - 7.5
