@@ -1,6 +1,7 @@
 import pytest
-from support.playground import playground
+from support.playground import Player, playground
 
+import gymcraft
 from gymcraft.tasks.scene import Drop, Fill, Give, Spawn
 
 
@@ -51,6 +52,14 @@ def test_a_buried_item_squeezes_out():
     [apple] = player.drops
     assert apple.y in (0, 1)
     assert apple.y == 1 or max(abs(apple.x - 2.5), abs(apple.z - 0.5)) > 0.62
+
+
+def test_our_own_tasks_refuse_nbt():
+    player = Player(gymcraft.make("obtain_diamond"))
+    assert (
+        player.fail("/set_block 1 64 0 chest{Items:[{id:diamond}]}")
+        == "invalid block: this task takes no NBT"
+    )
 
 
 def test_a_chest_takes_its_nbt():

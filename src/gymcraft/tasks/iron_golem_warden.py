@@ -68,6 +68,7 @@ TASK = Task(
     actions=("noop", "look_at", "move_to", "set_block", "use_item", "open_menu"),
     observations=("self", "nearby_entities", "nearby_blocks", "menu", "world"),
     own_options=(max_steps(256),),
+    takes_nbt=True,
     scene=lambda options: _ARENA,
     goal=lambda options: _GOAL,
     facts=_facts,

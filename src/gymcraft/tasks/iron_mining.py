@@ -71,6 +71,7 @@ TASK = Task(
     observations=("self", "nearby_blocks", "interesting_blocks", "nearby_items", "menu", "world"),
     own_options=(max_steps(128), Option("shuffle", False, "Lays the same blocks out by the seed.")),
     pickup_reach=2.0,
+    takes_nbt=True,
     scene=_scene,
     goal=_goal,
     facts=_facts,

@@ -1,6 +1,5 @@
 """A yard with something to try each action on, and nothing to win."""
 
-from gymcraft._actions import ACTIONS
 from gymcraft.tasks.scene import Drop, Fill, Give, Spawn, meadow
 from gymcraft.tasks.task import Task
 
@@ -45,12 +44,8 @@ TASK = Task(
     name="simple_mob",
     version=1,
     summary="A fenced yard to try every action in. It has no goal.",
-    prompt="You are in a fenced yard with a workshop, chests, a pig, and things to dig and climb. Look around.",
-    actions=tuple(spec.name for spec in ACTIONS.values()),
-    observations=(
-        "self", "world", "nearby_entities", "nearby_blocks", "interesting_blocks", "nearby_items",
-        "menu", "chat",
-    ),
+    prompt="You are in a fenced yard with a workshop, a pig, and things to dig and climb. Look around.",
+    takes_nbt=True,
     scene=lambda options: _YARD,
     goal=lambda options: (),
-)  # fmt: skip
+)

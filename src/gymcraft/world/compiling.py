@@ -5,6 +5,7 @@ Kernels allocate nothing and hold no lock, so worlds can run on plain threads. N
 
 import contextlib
 import functools
+import gc
 import inspect
 import re
 from collections.abc import Callable, Iterator
@@ -51,6 +52,7 @@ class _Kernel:
 
     @functools.cached_property
     def inner(self) -> Any:
+        gc.collect(1)  # the compiler's cycles would otherwise pile up to tens of megabytes
         return compile_inner(self.function, self.signature(), _OPTIONS)
 
 
@@ -74,6 +76,7 @@ class _Entry(_Kernel):
             self.loaded = load_cached(self.dispatcher, self.signature())
             if self.loaded:
                 return self.loaded.entry_point
+        gc.collect()
         return self.dispatcher.compile(self.signature())
 
     def __call__(self, *arguments: Any) -> Any:

@@ -43,6 +43,8 @@ def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
     block, brace, rest = payload.block.partition("{")
     try:
         state = level.rules.parse_state(block)
+        if brace and not stage.play.task.takes_nbt:
+            raise BadInputError("this task takes no NBT")
         data = read_block_data(level.rules, brace + rest) if brace else None
     except BadInputError as error:
         raise ActionError(f"invalid block: {error}", pos=pos(cell)) from None
