@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.playground import Player, batch
+from support.playground import Player, batch, block_at, level_of
 
 import gymcraft
 
@@ -53,6 +53,18 @@ def test_the_sample_of_format_1_opens_whole():
         player.do(*lines)
     assert player.slots() == {0: ("oak_log", 1), 8: ("oak_planks", 4)}
     assert player.truncated
+
+
+def test_the_living_sample_of_format_1_opens_whole():
+    """Saved with iron in the furnace, water just poured, swiftness drunk and the pig hit."""
+    player = Player(gymcraft.make("simple_mob"))
+    player.obs, _ = player.env.restore(SAMPLE.with_name("yard-v1.snapshot").read_bytes())
+    assert (player.slots()[35], level_of(player).entities[2].health) == (("raw_iron", 2), 9)
+    player.wait(400)
+    assert (player.slots()[37], block_at(player, -8, 64, -1)) == (("iron_ingot", 2), "water[level=0]")
+    assert block_at(player, -11, 64, -1) == "water[level=3]"
+    player.do("/move_to 5 64 -1 0.1", "/look_at block 11 65 -1", *["/step_move 1 0"] * 12)
+    assert player.me.vx / 0.546 == pytest.approx(0.2159 * 1.2, abs=0.002)
 
 
 def rewritten(data, name, change):

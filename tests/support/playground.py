@@ -10,6 +10,10 @@ from gymcraft.llm import ActionDslParser, encode_action_batch
 from gymcraft.tasks import find_task
 from gymcraft.tasks.scene import Scene, meadow
 
+ELEVEN = [  # the mobs that behave as themselves
+    "zombie", "skeleton", "creeper", "spider", "cow", "pig", "sheep", "chicken", "villager", "iron_golem",
+    "warden",
+]  # fmt: skip
 _PARSER = ActionDslParser()
 
 

@@ -2,25 +2,11 @@ from collections import Counter
 
 import pytest
 from support import loot_tables
-from support.playground import block_at, level_of, playground
+from support.playground import ELEVEN, block_at, level_of, playground
 
 from gymcraft.gym.action.components.attack_once_pb2 import ProtoAttackOnce
 from gymcraft.gym.action.components.set_attack_target_pb2 import ProtoSetAttackTarget
 from gymcraft.tasks.scene import Fill, Give, Spawn
-
-ELEVEN = [
-    "zombie",
-    "skeleton",
-    "creeper",
-    "spider",
-    "cow",
-    "pig",
-    "sheep",
-    "chicken",
-    "villager",
-    "iron_golem",
-    "warden",
-]
 
 
 @pytest.mark.parametrize(

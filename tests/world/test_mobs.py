@@ -4,7 +4,7 @@ import math
 
 import pytest
 from support.game_data import game_file
-from support.playground import Player, block_at, level_of, playground, short, task_in
+from support.playground import ELEVEN, Player, block_at, level_of, playground, short, task_in
 
 from gymcraft.host.local import LocalEnv
 from gymcraft.rules import vanilla
@@ -31,19 +31,7 @@ def test_every_mob_lives_and_keeps_its_temper():
 def test_mobs_have_the_size_and_health_that_the_game_reports():
     with game_file("mobs.csv").open(encoding="utf-8") as file:
         rows = {row["entity"]: row for row in csv.DictReader(file)}
-    for name in [
-        "zombie",
-        "skeleton",
-        "creeper",
-        "spider",
-        "cow",
-        "pig",
-        "sheep",
-        "chicken",
-        "villager",
-        "iron_golem",
-        "warden",
-    ]:
+    for name in ELEVEN:
         player = playground(Spawn(name, (5, 0, 0)))
         mob = level_of(player).entities[1]
         expected = [float(rows[name][key]) for key in ("width", "height", "eye_height", "max_health")]

@@ -128,8 +128,9 @@ def test_every_action_ends_and_never_inside_a_block(seed):
 
 
 TOYS = [
-    "water_bucket", "lava_bucket", "bucket", "flint_and_steel", "tnt", "sand", "ender_pearl", "snowball", "bread",
-    "splash_potion", "oak_door", "furnace", "iron_block", "carved_pumpkin", "diamond_sword", "oak_trapdoor",
+    "water_bucket", "lava_bucket", "bucket", "flint_and_steel", "tnt", "sand", "ender_pearl", "snowball",
+    "bread", "splash_potion", "oak_door", "furnace", "iron_block", "carved_pumpkin", "diamond_sword",
+    "oak_trapdoor",
 ]  # fmt: skip
 
 

@@ -1,8 +1,8 @@
 """Matches an entity's crafting grid against the recipes, and crafts."""
 
 from gymcraft.world.compiling import entry, kernel
-from gymcraft.world.drops import hand_back
-from gymcraft.world.stacks import fresh, pour, refusal, room_in, spend
+from gymcraft.world.drops import exchange, hand_back
+from gymcraft.world.stacks import pour, refusal, room_in
 from gymcraft.world.state import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
 from gymcraft.world.tables import RecipeRow
 
@@ -68,12 +68,7 @@ def find_recipe(w: World, inventory: Container) -> int:
 def _use_up_grid(w: World, e: Entity) -> None:
     for slot in range(GRID, GRID + 9):
         stack = w.containers[e.inventory].slots[slot]
-        remainder = w.tables.items[stack.item].remainder
-        spend(stack, 1)
-        if remainder != 0 and stack.item == 0:
-            pour(fresh(w, remainder, 1), stack, 1)
-        elif remainder != 0:
-            hand_back(w, e, fresh(w, remainder, 1))
+        exchange(w, e, stack, w.tables.items[stack.item].remainder)
 
 
 @entry

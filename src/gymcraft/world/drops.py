@@ -6,7 +6,7 @@ from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import gaze, spawn
 from gymcraft.world.motion import floor_under, move
 from gymcraft.world.records import clear
-from gymcraft.world.stacks import alike, fresh, pour, stow
+from gymcraft.world.stacks import alike, fresh, pour, spend, stow
 from gymcraft.world.state import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
 from gymcraft.world.tables import STEP_X, STEP_Y, STEP_Z, UP
 
@@ -63,6 +63,16 @@ def hand_back(w: World, e: Entity, stack: Stack) -> None:
     stow(w, inventory, BACKPACK, stack)
     if stack.count > 0:
         _drop(w, stack, stack.count, e.x, e.y, e.z)
+
+
+@kernel
+def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
+    """Spends one of a stack, and gives an item, if any, in its place."""
+    spend(stack, 1)
+    if item != 0 and stack.item == 0:
+        pour(fresh(w, item, 1), stack, 1)
+    elif item != 0:
+        hand_back(w, e, fresh(w, item, 1))
 
 
 @kernel

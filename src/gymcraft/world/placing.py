@@ -2,10 +2,10 @@
 
 from gymcraft.world.blocks import is_obstructed, joined, set_block
 from gymcraft.world.compiling import entry, kernel
+from gymcraft.world.drops import exchange
 from gymcraft.world.entities import can_reach, spawn
 from gymcraft.world.events import report
 from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
-from gymcraft.world.stacks import fresh, pour, spend
 from gymcraft.world.state import (
     DONE,
     MAIN_HAND,
@@ -67,9 +67,7 @@ def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z:
     outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
     if outcome != DONE:
         return outcome
-    spend(stack, 1)
-    if block_of(w, state).leaves != 0:
-        pour(fresh(w, block_of(w, state).leaves, 1), stack, 1)
+    exchange(w, e, stack, block_of(w, state).leaves)
     set_block(w, x, y, z, state)
     if row.other_half == UP and _obstacle(w, row.partner, x, y + 1, z) == DONE:
         set_block(w, x, y + 1, z, row.partner)

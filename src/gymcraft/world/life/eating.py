@@ -1,26 +1,15 @@
 """Eating, drinking, and what hunger does."""
 
 from gymcraft.world.compiling import kernel
-from gymcraft.world.drops import hand_back
+from gymcraft.world.drops import exchange
 from gymcraft.world.events import report
 from gymcraft.world.health import heal, hurt
 from gymcraft.world.jobs import finish
 from gymcraft.world.life.effects import give_effect
 from gymcraft.world.records import clear
-from gymcraft.world.stacks import fresh, pour, spend
-from gymcraft.world.state import CONSUMED, DONE, Entity, Stack, World
+from gymcraft.world.state import CONSUMED, DONE, Entity, World
 
 MAX_FOOD = 20
-
-
-@kernel
-def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
-    """Spends one of a stack, and gives an item, if any, in its place."""
-    spend(stack, 1)
-    if item != 0 and stack.item == 0:
-        pour(fresh(w, item, 1), stack, 1)
-    elif item != 0:
-        hand_back(w, e, fresh(w, item, 1))
 
 
 @kernel

@@ -5,13 +5,12 @@ import math
 from gymcraft.world.blocks import is_obstructed, set_block
 from gymcraft.world.chance import roll
 from gymcraft.world.compiling import kernel, rare_entry
-from gymcraft.world.drops import pop_out
+from gymcraft.world.drops import exchange, pop_out
 from gymcraft.world.entities import BLOCK_REACH, gaze, look_at
 from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
 from gymcraft.world.health import heal
 from gymcraft.world.jobs import begin
 from gymcraft.world.life.combat import PLAYER_REACH, gap_from_eyes
-from gymcraft.world.life.eating import exchange
 from gymcraft.world.life.explosions import TNT_FUSE, prime_tnt
 from gymcraft.world.life.things import launch
 from gymcraft.world.placing import place_from
