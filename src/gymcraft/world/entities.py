@@ -7,7 +7,7 @@ from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.motion import sense
 from gymcraft.world.records import clear
 from gymcraft.world.state import MAX_ENTITIES, NONE, Entity, World
-from gymcraft.world.travel import GRAVITY
+from gymcraft.world.travel import RESTING_VY
 
 BLOCK_REACH = 4.5
 
@@ -44,7 +44,7 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
     sense(w, e)
     # Someone put on a floor is standing there already, and can jump or dig in the first tick.
     if e.living and not is_free(w, body_at(e, x, y - 0.001, z)):
-        e.on_ground, e.vy = True, -GRAVITY * 0.98
+        e.on_ground, e.vy = True, RESTING_VY
     return index
 
 

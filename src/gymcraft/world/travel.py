@@ -10,6 +10,7 @@ from gymcraft.world.state import JUMP_BOOST, SLOWNESS, SPEED, Entity, World
 from gymcraft.world.tables import CLIMBABLE, LAVA, WATER
 
 GRAVITY = 0.08
+RESTING_VY = -GRAVITY * 0.98  # of one who stands on a floor
 JUMP_SPEED = 0.42
 KEY_STRENGTH = 0.98
 WADING_DEPTH = 0.4  # in less than this one jumps rather than swims

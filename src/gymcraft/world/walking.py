@@ -25,7 +25,7 @@ MAX_REPLANS = 3
 REPLAN_TICKS = 5
 STUCK_TICKS = 40  # without coming 0.05 blocks nearer to the next waypoint
 MAX_LEGS = 256  # plans for one walk, so that even a chase ends
-MOB_NODES = 160  # a mob does not think far
+CHASE_NODES, STROLL_NODES = 160, 40  # a mob does not think far
 EXACT = 1e-3  # near enough, for a stop distance of 0
 
 
@@ -43,7 +43,8 @@ def has_arrived(e: Entity) -> bool:
 def plan(w: World, e: Entity) -> int:
     """Finds a route to the job's target. Returns DONE, or why there is none worth walking."""
     route = e.route
-    route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else MOB_NODES)
+    mob_nodes = STROLL_NODES if e.job.kind == WALKING else CHASE_NODES
+    route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else mob_nodes)
     first = route.waypoints[0]
     starts_here = first.x == math.floor(e.x) and first.z == math.floor(e.z) and e.on_ground
     route.next = int(starts_here and route.replans == 0)

@@ -27,6 +27,7 @@ from gymcraft.world.tables import (
 from gymcraft.world.walking import start_walking
 
 THINK_TICKS = 10
+ACTIVE_RANGE = 32  # further from the agent, mobs do not stroll, and monsters may vanish
 STROLL_SPEED = 0.045  # the acceleration of a mob that is in no hurry
 WARDEN_SNIFFS = 24  # thoughts with someone near, until it is angry
 
@@ -124,12 +125,8 @@ def think(w: World, e: Entity) -> None:
     else:
         _hunt(w, e, kind)
     e.mind.provoked = False
-    if e.job.kind == IDLE and roll(w) < THINK_TICKS / 120:
+    is_far = distance_between(e, w.entities[AGENT]) > ACTIVE_RANGE
+    if e.job.kind == IDLE and not is_far and roll(w) < THINK_TICKS / 120:
         _head_for(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
-    if (
-        e.mind.wild
-        and e.age > 600
-        and distance_between(e, w.entities[AGENT]) > 32
-        and roll(w) < THINK_TICKS / 800
-    ):
+    if e.mind.wild and is_far and e.age > 600 and roll(w) < THINK_TICKS / 800:
         clear(e)

@@ -13,7 +13,7 @@ from gymcraft.world.terrain.rows import PEAK_LEVEL, TREE_CHOICES, TerrainRows
 from gymcraft.world.terrain.sites import plan_sites
 from gymcraft.world.terrain.stamping import stamp
 from gymcraft.world.terrain.underground import carve_caves, lay_veins
-from gymcraft.world.travel import GRAVITY
+from gymcraft.world.travel import RESTING_VY
 
 SAPLINGS = 170.0  # each grows with its biome's chance
 FEWEST_TREES = 14
@@ -99,4 +99,4 @@ def generate(w: World, rows: TerrainRows) -> None:
         _add_herds(w, rows)
     agent = w.entities[AGENT]  # it came into the blocks of the last episode
     sense(w, agent)
-    agent.on_ground, agent.vy = True, -GRAVITY * 0.98
+    agent.on_ground, agent.vy = True, RESTING_VY
