@@ -56,10 +56,6 @@ class Failure(NamedTuple):
     def found_air(self) -> bool:
         return self.description.startswith("no block at")
 
-    @property
-    def timed_out(self) -> bool:
-        return self.description.endswith("timeout")
-
 
 def action(component_id: str, /, **fields: Any) -> Action:
     return {"component_id": component_id, "payload": ACTIONS[component_id].message(**fields)}

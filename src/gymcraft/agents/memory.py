@@ -12,9 +12,9 @@ from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NE
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
-_MOD_SCAN = 128  # blocks at most. A longer scan lists the nearest first
-_NEAREST = 80
-_REREAD_AFTER = 4  # blocks
+_MOD_SCAN = 128  # blocks at most. Scans that can be longer list the nearest first
+_NEAREST = 72
+_REREAD_AFTER = 5  # blocks
 _MOST_CELLS = 60  # of a search for an opening
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
 
@@ -55,6 +55,7 @@ class BlockMemory:
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
         self.walls: set[Cell] = set()  # built against monsters
         self._scans: object = None
+        self._sees_far = False
         self._read_all_at: Point = (math.inf, 0, 0)
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
         self._shunned: set[Cell] = set()
@@ -83,7 +84,8 @@ class BlockMemory:
 
     def _worth_reading(self, scan: Sequence[ProtoBlockView], here: Cell) -> Sequence[ProtoBlockView]:
         """Reading is the dearest part of a step, and what is far changes little until the agent moves on."""
-        if len(scan) > _MOD_SCAN and math.dist(here, self._read_all_at) < _REREAD_AFTER:
+        self._sees_far |= len(scan) > _MOD_SCAN
+        if self._sees_far and math.dist(here, self._read_all_at) < _REREAD_AFTER:
             return scan[:_NEAREST]
         self._read_all_at = here
         return scan

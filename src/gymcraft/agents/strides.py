@@ -23,6 +23,7 @@ _TOIL = 0.25  # for each step of work that did not finish a stride, as under fal
 _SAFE_FALL = 3
 _PATIENCE = 10  # steps that bring it no nearer, before a detour
 _DETOUR = 6  # blocks
+_FAR = 4  # from the target, where a block dug unseen is not the one that it came for
 
 
 class Stride(NamedTuple):
@@ -76,6 +77,21 @@ class Course:
             if stride and price + stride.cost < best_price and (can_build or stride.floor is None):
                 best, best_price = stride, price + stride.cost
         return best
+
+    def beyond(self, here: Cell, stride: Stride) -> tuple[Cell, ...]:
+        """The hidden cells of one more stride like this one, where that is plain tunnelling.
+
+        They are dug first, so that whatever flows into them stays behind a wall until the last blow.
+        """
+        (x, y, z), climb = stride.end, stride.end[1] - here[1]
+        end = 2 * x - here[0], y + climb, 2 * z - here[2]
+        room = tuple(above(end, by) for by in range(1 - climb, -1, -1))
+        is_plain = climb <= 0 and len(stride.dig) == len(room) and not self.worked[stride.end]
+        if is_plain and _FAR < self._left(end) < self._left(stride.end) and self.barred.isdisjoint(room):
+            memory = self._memory
+            if not any(cell in memory.blocks or memory.is_wet(cell) for cell in room):
+                return () if memory.is_under_fluid(room[0]) else room
+        return ()
 
     def is_near_end(self, cell: Cell) -> bool:
         return math.dist(cell, self._target) <= 2

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, pause, target_of, xyz
 from gymcraft.agents.memory import UNSEEN, Cell, Point, above, flat_distance, underfoot
@@ -21,11 +22,13 @@ from gymcraft.agents.skills.menus import check_inventory, wielding
 from gymcraft.agents.skills.surviving import stay_alive
 from gymcraft.agents.skills.walking import go_to, is_near, walking
 from gymcraft.agents.strides import Course, Stride
-from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, Action
+from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
+from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
 
 _LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
 _CRUMBS_APART = 6
+_STRIDES_A_STEP = 2
 _FALL_TICKS = 3  # for each block
 _WARY = 4.5  # blocks to a monster
 _STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
@@ -117,19 +120,24 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
     course.note_progress(here)
     if (stride := course.next_stride(here, bool(block))) is None:
         return False
-    moves = []
-    if stride.is_ready:
-        entered = stride.end
-        course.entered[entered] += 1
-        moves = [walking(entered)]
-        is_blind = entered[1] < here[1] - 1 or course.is_near_end(entered)
-        stride = (None if is_blind else course.next_stride(entered, bool(block))) or Stride(entered)
-        if entered[1] < here[1] and not stride.dig:  # a walk ends in mid-air
-            moves += pause(_FALL_TICKS * (here[1] - entered[1]))
+    start, is_wary = here, _has_company(body)
+    for _ in range(1 if is_wary else _STRIDES_A_STEP):
+        if not stride.is_ready:
+            break
+        is_last = stride.end[1] < here[1] - 1 or course.is_near_end(stride.end)  # it will see more there
+        here = stride.end
+        course.entered[here] += 1
+        if is_last or not (stride := course.next_stride(here, bool(block))):
+            stride = Stride(here)
+            break
+    moves = [walking(here)] if here != start else []
+    if not stride.dig:  # a walk ends in mid-air
+        moves += pause(_FALL_TICKS * (start[1] - here[1]))
+    dig = stride.dig[:1] if is_wary else (*course.beyond(here, stride), *stride.dig)
     course.worked[stride.end] += not stride.is_ready
-    if failure := (yield from _work(body, moves, stride)):
+    if failure := (yield from _work(body, moves, stride._replace(dig=dig))):
         _learn(body, course, failure)
-    yield from plug_leaks(body, stride.dig)
+    yield from plug_leaks(body, dig)
     return True
 
 
@@ -138,7 +146,7 @@ def _work(body: Body, moves: list[Action], stride: Stride) -> Skill[Failure | No
         building = [filling(stride.floor, block)] if stride.floor and (block := filler(body)) else []
         return (yield from body.attempt(*gleaning(body), *moves, *building, seconds=3))
     tool = humblest_tool(body, stride.dig)
-    cells = stride.dig[: 1 if _has_company(body) else uses_left(body, tool)]
+    cells = stride.dig[: uses_left(body, tool)]
     actions = *wielding(body.book, body.inventory, (tool,)), *gleaning(body), *moves, *map(breaking, cells)
     return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))
 
@@ -149,11 +157,10 @@ def _has_company(body: Body) -> bool:
 
 
 def _learn(body: Body, course: Course, failure: Failure) -> None:
-    if failure.component_id == ACTION_PICK_UP_ITEM:
-        body.abandoned_items.add(failure.action["payload"].entity_id)  # type: ignore[attr-defined]
-    elif "occupied" in failure.description:
+    kind, why = failure.component_id, failure.description
+    if kind == ACTION_PICK_UP_ITEM:
+        body.abandoned_items.add(cast(ProtoPickUpItem, failure.action["payload"]).entity_id)
+    elif kind == ACTION_SET_BLOCK and "occupied" in why:
         body.memory.blocks.setdefault(target_of(failure.action), UNSEEN)
-    elif failure.component_id == ACTION_MOVE_TO or (
-        hasattr(failure.action["payload"], "x") and not (failure.found_air or failure.timed_out)
-    ):
+    elif kind in (ACTION_MOVE_TO, ACTION_SET_BLOCK) or "unbreakable" in why:
         course.barred.add(target_of(failure.action))
