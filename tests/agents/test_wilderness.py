@@ -114,3 +114,19 @@ def test_a_shelter_is_closed_on_every_side():
     seen = {(b.x - x, b.y - y, b.z - z) for b in hands.game.observation["gymcraft:nearby_blocks"].blocks}
     sides = {(dx, dy, dz) for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1)) for dy in (0, 1)}
     assert seen == sides | {(0, -1, 0), (0, 2, 0)}
+
+
+def test_a_zombie_is_held_off_during_a_wait():
+    hands = quarry(
+        Give("iron_sword", 1, 8), Fill("stone", (-12, 3, -12), (12, 3, 12)), Spawn("zombie", (7, 0, 0))
+    )
+    hands.use(skills.wait, 400)
+    assert (hands.body.mobs(), hands.body.me.health) == ([], 20)
+
+
+def test_a_skeleton_is_walled_out():
+    hands = quarry(
+        Give("dirt", 16, 8), Fill("stone", (-12, 4, -12), (12, 4, 12)), Spawn("skeleton", (7, 0, 0))
+    )
+    hands.use(skills.wait, 400)
+    assert (len(hands.body.mobs()), hands.body.me.health, held(hands)) == (1, 20, {"dirt": 7})

@@ -3,17 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from itertools import chain, product
 
-from gymcraft.agents.lore import FLUIDS
+from gymcraft.agents.lore import FLUIDS, LAVA
 from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
 Cell = tuple[int, int, int]
 Point = tuple[float, float, float]
 _MOD_SCAN = 128  # blocks at most. Scans that can be longer list the nearest first
-_NEAREST = 72
+_NEAREST = 96
 _REREAD_AFTER = 5  # blocks
 _MOST_CELLS = 60  # of a search for an opening
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
@@ -52,6 +53,7 @@ class BlockMemory:
         self.blocks: dict[Cell, str] = {}
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
         self._soaked: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
+        self.last_lava: Point = (math.inf, 0, 0)
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
         self.walls: set[Cell] = set()  # built against monsters
         self._scans: object = None
@@ -116,6 +118,7 @@ class BlockMemory:
         if block in FLUIDS:
             self.fluids[cell] = block
             self._soaked.add(cell)
+            self.last_lava = cell if block == LAVA else self.last_lava
             return
         self.blocks[cell] = block
         self._soaked.discard(cell)
@@ -140,6 +143,13 @@ class BlockMemory:
     def is_wet(self, cell: Cell) -> bool:
         """Whether a fluid is in the cell, or would flow into it."""
         return not self._soaked.isdisjoint((cell, above(cell), *beside(cell)))
+
+    def lava_near(self, cell: Cell, within: float) -> list[Cell]:
+        """Of that in sight, nearest first."""
+        lava = (each for each, fluid in self.fluids.items() if fluid == LAVA)
+        return sorted(
+            (each for each in lava if math.dist(each, cell) <= within), key=partial(math.dist, cell)
+        )
 
     def is_under_fluid(self, cell: Cell) -> bool:
         """A lake's bed is often sand, which falls."""

@@ -17,6 +17,7 @@ _DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
 _RETURN = 1.5  # to a cell, for each time that it was entered
 _UNDERMINE = 1.0  # of the way back
 _BREACH = 3.0  # of a wall against monsters
+_SCORCH, _SCORCH_RANGE = 4.0, 3  # of going down to the level of lava, this near to it
 _SEEP = 4.0  # of digging under a lake
 _PER_LEVEL = 1.5
 _TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
@@ -44,6 +45,7 @@ class Course:
         self._memory, self._target, self._can_dig = memory, target, can_dig
         self._aim, self._detours = target, 0
         self._nearest, self._stalled = math.inf, 0
+        self._minds_water = True
         self.entered: Counter[Cell] = Counter()
         self.worked: Counter[Cell] = Counter()  # steps of digging or building, by the stride's end
         self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
@@ -67,6 +69,16 @@ class Course:
         return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
 
     def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
+        """Only if there is no other does it dig beside water."""
+        return self._best_stride(here, can_build) or self._last_resort(here, can_build)
+
+    def _last_resort(self, here: Cell, can_build: bool) -> Stride | None:
+        self._minds_water = LAVA in self._memory.fluids.values()
+        stride = self._best_stride(here, can_build)
+        self._minds_water = True
+        return stride
+
+    def _best_stride(self, here: Cell, can_build: bool) -> Stride | None:
         ends = [(x, y + climb, z) for x, y, z in beside(here) for climb in (0, -1, 1)]
         ends += filter(None, map(self._landing, beside(here)))
         best, best_price = None, math.inf
@@ -121,8 +133,12 @@ class Course:
         cost += _BREACH * (not memory.walls.isdisjoint(dig)) + _SEEP * bool(
             dig and memory.is_under_fluid(dig[0])
         )
+        if end[1] <= memory.last_lava[1] + 1 and math.dist(end, memory.last_lava) <= _SCORCH_RANGE:
+            cost += _SCORCH
         if fluids := memory.fluids:
-            if above(end) in fluids or any(fluids.get(cell) == LAVA for cell in (*room, *beside(end))):
+            if above(end) in fluids or any(
+                fluids.get(cell) == LAVA for cell in (*room, *beside(end), *beside(above(end)))
+            ):
                 return None
             if end in fluids:  # only where it can stand
                 return Stride(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
@@ -132,7 +148,9 @@ class Course:
 
     def _may_dig(self, cell: Cell) -> bool:
         block = self._memory.blocks.get(cell)
-        return not self._memory.is_wet(cell) and (block is None or self._can_dig(block))
+        return not (self._minds_water and self._memory.is_wet(cell)) and (
+            block is None or self._can_dig(block)
+        )
 
     def _landing(self, level: Cell) -> Cell | None:
         """Where a safe drop of more than one block ends."""

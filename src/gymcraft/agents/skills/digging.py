@@ -1,17 +1,20 @@
 """The parts of a dig: the tool, the blocks to pick up on the way, and plugging what leaks."""
 
+import math
 from collections.abc import Sequence
 
-from gymcraft.agents.body import Body, Skill, action, xyz
+from gymcraft.agents.body import Body, Skill, action, eye_above, xyz
 from gymcraft.agents.book import HAND
 from gymcraft.agents.lore import FILLERS
-from gymcraft.agents.memory import Cell, above, beside, flat_distance
+from gymcraft.agents.memory import Cell, above, beside, centre, flat_distance
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walking
 from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
 
 PICK_UP_REACH = 1.5
 _FILLERS_WANTED = 24
+_PLUGGING_STEPS = 4
+_LAVA_RANGE = 3  # blocks that it flows
 _HARDEST = 5  # obsidian is not worth the time
 
 
@@ -80,21 +83,28 @@ def gaps(body: Body) -> list[Cell]:
 
 def wall_in(body: Body) -> Skill[bool]:
     """Closes every side. False if it lacks the blocks, or something is in the way."""
-    held = (yield from check_inventory(body)).counts
-    blocks = [block for block in FILLERS for _ in range(held[block])]
+    yield from check_inventory(body)
+    blocks = _fillers(body)
     if len(cells := gaps(body)) > len(blocks):
         return False
     body.memory.walls.update(cells)
     return not (yield from body.attempt(walking(body.footing, 0.12), *map(filling, cells, blocks)))
 
 
-def plug_leaks(body: Body, dug: Sequence[Cell]) -> Skill[None]:
-    """Shuts out the fluids that digging has laid open."""
-    for _ in range(8):
-        fluids = body.memory.fluids
-        leaks = [cell for hole in dug for cell in (above(hole), *beside(hole)) if cell in fluids]
-        leaks = [cell for cell in leaks if cell not in dug and cell not in (body.cell, above(body.cell))]
-        if not leaks or not (block := filler(body)):
+def plug_leaks(body: Body, dug: Sequence[Cell] = ()) -> Skill[None]:
+    """Shuts out the fluids that digging has laid open, and fills the lava that could flow to the agent."""
+    for _ in range(_PLUGGING_STEPS):
+        if not (fluids := body.memory.fluids):
             return
-        if (yield from body.attempt(*(filling(cell, block) for cell in dict.fromkeys(leaks)))):
+        here = body.cell
+        rims = (cell for hole in dug for cell in (above(hole), *beside(hole)) if cell not in dug)
+        lava = (cell for cell in body.memory.lava_near(here, _LAVA_RANGE) if cell[1] >= here[1])
+        leaks = [cell for cell in (*lava, *rims) if cell in fluids and cell not in (here, above(here))]
+        leaks = [cell for cell in dict.fromkeys(leaks) if math.dist(eye_above(body.feet), centre(cell)) < 4.5]
+        plugs = list(map(filling, leaks, _fillers(body)))
+        if not plugs or (yield from body.attempt(*plugs)):
             return
+
+
+def _fillers(body: Body) -> list[str]:
+    return [block for block in FILLERS for _ in range(body.inventory.counts[block])]

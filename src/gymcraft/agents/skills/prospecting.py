@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import product
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.lore import habitat
-from gymcraft.agents.memory import Cell, flat_distance, underfoot
-from gymcraft.agents.skills.travelling import journey
+from gymcraft.agents.memory import Cell, above, flat_distance, underfoot
+from gymcraft.agents.skills.travelling import is_underground, journey
 from gymcraft.agents.skills.walking import explore
 
 _RANGE = 26  # from the start, along x and z
@@ -28,14 +29,15 @@ def scout(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[
         body.routes[height] = _lookouts(body.home) if height is None else _tunnels(body, height)
     if not (route := body.routes[height]):
         return False
+    if height is None and is_underground(body):
+        with suppress(SkillError):
+            yield from journey(body, above(body.cell, _RANGE), lambda: not is_underground(body))
     target = _nearest(body, route) if height is None else route[0]
 
     def has_arrived() -> bool:
-        slack = (4, 12) if height is None else (1.5, 1)
-        return (
-            flat_distance(body.feet, underfoot(target)) <= slack[0]
-            and abs(body.cell[1] - target[1]) <= slack[1]
-        )
+        if height is None:  # a lookout under a hill is of no use
+            return flat_distance(body.feet, underfoot(target)) <= 4 or is_underground(body)
+        return math.dist(body.feet, underfoot(target)) <= 2
 
     try:
         yield from journey(body, target, lambda: is_over() or has_arrived(), 3.0)

@@ -2,15 +2,15 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, action, pause
+from gymcraft.agents.body import Body, Skill, action, eye_above, pause
 from gymcraft.agents.lore import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
 from gymcraft.agents.memory import Cell, above, cell_of
-from gymcraft.agents.skills.digging import wall_in
+from gymcraft.agents.skills.digging import breaking, wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walking
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
-from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_USE_ITEM
+from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_BREAK_BLOCK, ACTION_USE_ITEM
 
 _HUNGRY = 17  # with less than 18, wounds do not heal
 _CLOSE, _UPON_IT = 8.0, 3.5  # blocks to a monster
@@ -23,9 +23,13 @@ _LONGEST_WAIT, _WARY_WAIT = 300, 20
 
 def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     """Takes no step unless the agent is out of its depth, under attack, or hungry with food at hand."""
+    was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
+    if was_hurt and ACTION_BREAK_BLOCK in body.offered and not any(mob.hostile for mob in body.mobs()):
+        head = cell_of(eye_above(body.feet))  # sand may have fallen on it
+        yield from body.attempt(breaking(head), seconds=5)
     yield from _get_ashore(body)
     if not is_safe and ACTION_ATTACK_ONCE in body.offered:
-        yield from _defend(body)
+        yield from _defend(body, was_hurt)
     if body.food <= _HUNGRY:
         yield from eat(body)
 
@@ -44,6 +48,7 @@ def eat(body: Body) -> Skill[bool]:
 def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
     """Lets time pass, and looks up more often when monsters are about, unless it `is_safe` from them."""
     end = body.tick + ticks
+    yield from stay_alive(body, is_safe)
     while (left := end - body.tick) > 0:
         is_wary = not is_safe and any(mob.hostile and _can_come(body, mob) for mob in body.mobs())
         yield from body.do(*pause(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
@@ -68,9 +73,9 @@ def _is_out_of_depth(body: Body) -> bool:
     return me.in_lava or (me.in_water and (above(here, -1) in memory.fluids or memory.is_wet(above(here))))
 
 
-def _defend(body: Body) -> Skill[None]:
+def _defend(body: Body, was_hurt: bool) -> Skill[None]:
     faced: set[int] = set()
-    while foe := _threat(body, faced):
+    while foe := _threat(body, faced, was_hurt):
         faced.add(foe.entity_id)
         is_risky = foe.entity_type in DANGEROUS_MOBS or body.me.health <= _WEAK
         if is_risky and body.walled_out[foe.entity_id] < _WALLS_FOR_ONE:
@@ -81,8 +86,7 @@ def _defend(body: Body) -> Skill[None]:
             body.ignored_mobs[foe.entity_id] = body.tick + _IGNORE_TICKS
 
 
-def _threat(body: Body, faced: set[int]) -> ProtoEntityView | None:
-    was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
+def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | None:
     for mob in body.mobs():
         if not mob.hostile or mob.entity_id in faced:
             continue

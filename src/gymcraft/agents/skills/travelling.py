@@ -86,7 +86,7 @@ def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
     distance, climb = flat_distance(body.feet, underfoot(target)), target[1] - body.cell[1]
     if distance <= within:
         return False
-    if body.me.in_water or target in body.memory.trail:
+    if (body.me.in_water and climb > -_LEG) or target in body.memory.trail:
         return True
     return not is_underground(body) and climb > -_LEG and distance > -climb
 
@@ -120,7 +120,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
     course.note_progress(here)
     if (stride := course.next_stride(here, bool(block))) is None:
         return False
-    start, is_wary = here, _has_company(body)
+    start, is_wary = here, _must_take_care(body)
     for _ in range(1 if is_wary else _STRIDES_A_STEP):
         if not stride.is_ready:
             break
@@ -138,6 +138,8 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
     if failure := (yield from _work(body, moves, stride._replace(dig=dig))):
         _learn(body, course, failure)
     yield from plug_leaks(body, dig)
+    if _is_lava_coming(body):  # it has run out of plugs
+        yield from body.attempt(walking(list(body.memory.trail)[-_CRUMBS_APART:][0]), seconds=3)
     return True
 
 
@@ -151,9 +153,16 @@ def _work(body: Body, moves: list[Action], stride: Stride) -> Skill[Failure | No
     return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))
 
 
-def _has_company(body: Body) -> bool:
-    """A monster may be behind the next block, and a batch goes on whatever it does."""
-    return any(mob.hostile and mob.distance < _WARY for mob in body.mobs())
+def _is_lava_coming(body: Body) -> bool:
+    here = body.cell
+    return any(cell[1] >= here[1] for cell in body.memory.lava_near(here, 2))
+
+
+def _must_take_care(body: Body) -> bool:
+    """Lava or a monster may be behind the next block, and a batch goes on whatever it lets in."""
+    return math.dist(body.cell, body.memory.last_lava) < 2 * _WARY or any(
+        mob.hostile and mob.distance < _WARY for mob in body.mobs()
+    )
 
 
 def _learn(body: Body, course: Course, failure: Failure) -> None:
