@@ -80,6 +80,17 @@ def test_a_menu_whose_block_broke_in_the_same_batch_is_no_longer_valid():
     assert player.fail("/break_block 1 0 0", *player.moves((9, 35, 1))) == "menu session is no longer valid"
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [["/break_block 1 0 0", "/set_block 1 0 0 chest"], ["/move_to -8.5 0 0.5 0.2", "/move_to 0.5 0 0.5"]],
+)
+def test_a_menu_that_lapsed_in_mid_batch_stays_closed(lines):
+    player = playground(CHEST, Give("chest", 1, 8))
+    player.do("/open_menu block 1 0 0")
+    player.do(*lines)
+    assert not player.menu.open
+
+
 def test_the_stale_check():
     player = playground(Give("stick", 9, 8), Give("apple", 1, 20))
     report = player.attempt("/open_menu self", "/move_menu_item 1 8 9 1")

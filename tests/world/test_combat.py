@@ -56,6 +56,13 @@ def test_attack_once_needs_a_target_in_reach_and_sight():
     assert {player.fail(f"/attack_once {target}") for target in (1, 2, 3, 99)} == {"no target in range"}
 
 
+def test_nothing_is_seen_through_the_seam_of_two_blocks():
+    player = playground(
+        Spawn("pig", (1, 0, 1)), Fill("stone", (1, 0, 0), (1, 2, 0)), Fill("stone", (0, 0, 1), (0, 2, 1))
+    )
+    assert player.fail("/attack_once 2") == "no target in range"
+
+
 def test_set_attack_target_chases_to_the_death():
     player = playground(Spawn("pig", (8, 0, 8)), Fill("stone", (-4, 0, 4), (4, 1, 4)))
     assert player.attempt(f"/set_attack_target uuid {player.mobs()[0].uuid}")["description"] == "target died"
@@ -78,6 +85,11 @@ def test_a_hopeless_chase_ends():
     player = playground(
         Fill("glass", (4, 0, 4), (6, 2, 6)), Fill("air", (5, 0, 5), (5, 1, 5)), Spawn("pig", (5, 0, 5))
     )
+    assert player.fail("/set_attack_target entity 2") == "the target took no harm in 600 ticks"
+
+
+def test_a_fight_with_what_cannot_be_harmed_ends():
+    player = playground(Spawn("cow", (2, 0, 0), "resistance", 5), entity_type="warden")
     assert player.fail("/set_attack_target entity 2") == "the target took no harm in 600 ticks"
 
 

@@ -89,6 +89,14 @@ def test_a_column_falls_when_its_footing_goes(block):
     assert [block_at(player, 1, y, 0) for y in range(5)] == [block] * 3 + ["air"] * 2
 
 
+def test_sand_sinks_through_lava_and_leaves_the_rest_of_it():
+    player = playground(
+        Fill("stone", (1, 0, -1), (3, 2, 1)), Fill("lava", (2, 0, 0), (2, 2, 0)), Give("sand", 1, 0)
+    )
+    player.do("/set_block 2 3 0 sand", *["/noop"] * 40)
+    assert [block_at(player, 2, y, 0) for y in range(4)] == ["sand", "lava[level=0]", "lava[level=0]", "air"]
+
+
 def test_sand_breaks_on_a_torch_and_on_a_head():
     player = playground(Fill("torch", (1, 0, 0)), Give("sand", 2, 0))
     player.do("/set_block 1 3 0 sand", "/set_block 0 4 0 sand")

@@ -86,7 +86,14 @@ def test_a_fence_can_be_neither_jumped_nor_slipped_through():
 
 @pytest.mark.parametrize(
     ("drop", "floor", "health"),
-    [(3, "stone", 20), (4, "stone", 19), (10, "stone", 13), (13, "hay_block", 18), (13, "slime_block", 20)],
+    [
+        (3, "stone", 20),
+        (4, "stone", 19),
+        (10, "stone", 13),
+        (13, "red_bed", 16),
+        (13, "hay_block", 18),
+        (13, "slime_block", 20),
+    ],
 )
 def test_fall_damage(drop, floor, health):
     player = void(Fill(floor, (0, -drop - 1, 0)), depth=30)

@@ -54,12 +54,32 @@ def test_a_buried_item_squeezes_out():
     assert apple.y == 1 or max(abs(apple.x - 2.5), abs(apple.z - 0.5)) > 0.62
 
 
-def test_our_own_tasks_refuse_nbt():
-    player = Player(gymcraft.make("obtain_diamond"))
-    assert (
-        player.fail("/set_block 1 64 0 chest{Items:[{id:diamond}]}")
-        == "invalid block: this task takes no NBT"
-    )
+@pytest.mark.parametrize(
+    ("block", "fair"),
+    [
+        ("chest{Items:[{id:diamond}]}", False),
+        ("oak_slab[type=double]", False),
+        ("wheat[age=7]", False),
+        ("oak_slab[waterlogged=true]", False),
+        ("oak_slab[type=top]", True),
+        ("wall_torch[facing=east]", True),
+    ],
+)
+def test_our_own_tasks_refuse_blocks_that_would_conjure_items(block, fair):
+    reason = Player(gymcraft.make("chop_tree")).fail(f"/set_block 1 64 0 {block}")
+    assert reason.startswith("no matching block item" if fair else "invalid block: this task takes no")
+
+
+def test_a_bed_needs_room_for_both_halves_and_comes_back_whole():
+    player = playground(Give("red_bed", 1, 0), Fill("stone", (3, 0, 0)))
+    assert player.fail("/set_block 2 0 0 red_bed[facing=east]") == "target position is occupied"
+    player.do("/set_block 2 0 0 red_bed[facing=south]", "/break_block 2 0 0")
+    assert player.lying() == {"red_bed": 1}
+
+
+def test_a_held_stack_is_never_swapped_into_an_armour_slot():
+    player = playground(Give("dirt", 64, 0), Give("carved_pumpkin", 1, 4))
+    assert player.fail("/set_block 2 0 0 carved_pumpkin") == "no matching block item in inventory"
 
 
 def test_a_chest_takes_its_nbt():

@@ -81,6 +81,15 @@ def test_a_walk_arrives_unhurt(way):
     assert (player.me.y, player.me.health, player.me.in_lava) == (y, 20, False)
 
 
+@pytest.mark.parametrize("stop_distance", [0, 0.5, 0.8, 1])
+@pytest.mark.parametrize("danger", ["lava", "fire", "cactus"])
+def test_a_walk_towards_danger_stops_short_of_it(danger, stop_distance):
+    player = playground(Fill(danger, (3, 0, 0)))
+    player.attempt(f"/move_to 3.5 0 0.5 {stop_distance}")
+    player.wait(40)
+    assert (player.me.health, player.me.x > 2) == (20, True)
+
+
 def test_a_straight_walk_is_at_full_speed():
     player = playground()
     player.do("/move_to 0.5 0 9.5 0.5")

@@ -119,6 +119,8 @@ class Batch:
     def _pass_ticks(self) -> None:
         play = self._stage.play
         self._elapsed += self._clock.run(play, self._limit - self._elapsed, self._is_wanted)
+        if (menu := self._stage.menus.open) and menu.cell:
+            menu.is_valid()  # notes a lapse that a later action would hide
         if play.level.header.event_count:
             count_events(play.level.world, play.goal)
 

@@ -63,7 +63,7 @@ TASK = Task(
         max_steps(256),
     ),
     sight=Sight(max_blocks=64),
-    takes_nbt=True,
+    free_placing=True,
     scene=_scene,
     goal=_goal,
     progress=_progress,

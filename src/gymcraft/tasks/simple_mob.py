@@ -45,7 +45,7 @@ TASK = Task(
     version=1,
     summary="A fenced yard to try every action in. It has no goal.",
     prompt="You are in a fenced yard with a workshop, a pig, and things to dig and climb. Look around.",
-    takes_nbt=True,
+    free_placing=True,
     scene=lambda options: _YARD,
     goal=lambda options: (),
 )

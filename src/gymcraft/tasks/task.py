@@ -60,8 +60,8 @@ class Task:
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     pickup_reach: float = 1.5
-    takes_nbt: bool = False
-    """Whether `set_block` takes NBT, as the mod's does. With it a chest can be placed full of anything."""
+    free_placing: bool = False
+    """Whether `set_block` takes any state and NBT, as the mod's does: ripe wheat, or a full chest."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", self.name):

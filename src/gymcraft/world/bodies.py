@@ -17,7 +17,7 @@ from gymcraft.world.state import (
     World,
 )
 from gymcraft.world.travel import travel
-from gymcraft.world.walking import has_arrived, walk
+from gymcraft.world.walking import has_arrived, stop_before_danger, walk
 
 VOID_DEPTH = 64  # this far below the world, the void hurts
 
@@ -35,6 +35,8 @@ def _tick_living(w: World, e: Entity) -> None:
     if e.y < w.header.area.y - VOID_DEPTH:
         hurt(w, e, 4.0, 0)
 
+    if (job.kind == WALKING or job.kind == FETCHING) and has_arrived(e):
+        stop_before_danger(w, e)
     if job.kind == WALKING and has_arrived(e):
         finish(e, DONE)
     elif job.kind == FETCHING:

@@ -39,7 +39,7 @@ def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
     loot = remove_block(w, x, y, z, item.loot_kind)
     if w.tables.tools[item.tool].harvests[block]:
         drop_loot(w, loot, x, y, z)
-    if w.tables.blocks[block].hardness != 0:
+    if w.tables.blocks[block].hardness != 0 or tool.item == w.tables.ids.shears:
         wear(w, tool, item.wear_per_block)
     e.exhaustion += 0.005
     report(w, BROKEN, block, e.id, 0)

@@ -45,7 +45,7 @@ class Menu:
         self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)
         self.labels = [label for part in self.layout.parts for label in part.labels]
         self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
-        self._blocks = self._standing()
+        self._blocks, self._lapsed = self._standing(), False
         self._checked_changes = level.header.block_changes
 
     def contents(self) -> list[Contents]:
@@ -74,6 +74,11 @@ class Menu:
         return choice
 
     def is_valid(self) -> bool:
+        """Once false it stays so, even if the agent comes back or a like block is put in the place."""
+        self._lapsed = self._lapsed or not self._is_at_hand()
+        return not self._lapsed
+
+    def _is_at_hand(self) -> bool:
         agent = self._level.agent
         if agent.health <= 0 or self.cell is None:
             return agent.health > 0

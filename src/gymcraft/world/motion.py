@@ -98,9 +98,9 @@ def _land(w: World, e: Entity) -> None:
     floor = state_at(w, math.floor(e.x), math.floor(e.y - 0.2), math.floor(e.z))
     bounces = w.tables.flags[floor] & BOUNCY != 0 and not e.keys.sneak
     e.vy = -e.vy * (1.0 if e.living else 0.8) if bounces else 0.0
-    damage = math.ceil(
-        (e.fall_distance - SAFE_FALL - e.effect_levels[JUMP_BOOST]) * block_of(w, floor).fall_factor
-    )
+    block = block_of(w, floor)
+    too_far = e.fall_distance * (1 - block.cushion) - SAFE_FALL - e.effect_levels[JUMP_BOOST]
+    damage = math.ceil(too_far * block.fall_factor)
     if e.living and damage > 0 and not w.tables.entities[e.type].fall_immune:
         hurt(w, e, damage, 0)
     e.fall_distance = 0.0

@@ -6,6 +6,7 @@ from gymcraft.world.drops import exchange
 from gymcraft.world.entities import can_reach, spawn
 from gymcraft.world.events import report
 from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
+from gymcraft.world.stacks import is_armor_slot
 from gymcraft.world.state import (
     DONE,
     MAIN_HAND,
@@ -21,13 +22,14 @@ from gymcraft.world.state import (
     Stack,
     World,
 )
-from gymcraft.world.tables import AIR, REPLACEABLE, UP
+from gymcraft.world.tables import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
 
 
 @kernel
 def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
     for slot in range(inventory.size if item != 0 else 0):
-        if inventory.slots[slot].item == item:
+        can_swap = inventory.slots[MAIN_HAND].item == 0 or not is_armor_slot(inventory, slot)
+        if inventory.slots[slot].item == item and can_swap:
             w.scratch.stack = inventory.slots[slot]
             inventory.slots[slot] = inventory.slots[MAIN_HAND]
             inventory.slots[MAIN_HAND] = w.scratch.stack
@@ -63,14 +65,18 @@ def _wake_golem(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
-    """Places one of a stack. The lower half of a door or plant brings its upper half, if there is room."""
+    """Places one of a stack. The first half of a door, bed or tall plant brings the other."""
     outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
+    way = row.other_half if row.partner != 0 else UP
+    ox, oy, oz = x + STEP_X[way], y + STEP_Y[way], z + STEP_Z[way]
+    if outcome == DONE and row.partner != 0:
+        outcome = _obstacle(w, row.partner, ox, oy, oz)
     if outcome != DONE:
         return outcome
     exchange(w, e, stack, block_of(w, state).leaves)
     set_block(w, x, y, z, state)
-    if row.other_half == UP and _obstacle(w, row.partner, x, y + 1, z) == DONE:
-        set_block(w, x, y + 1, z, row.partner)
+    if row.partner != 0:
+        set_block(w, ox, oy, oz, row.partner)
     report(w, PLACED, row.block, e.id, 0)
     if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
         _wake_golem(w, x, y, z)

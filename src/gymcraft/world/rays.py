@@ -26,8 +26,8 @@ def enters(start: Point, way: Point, box: Box) -> float:
     x0, x1 = _span(start[0], way[0], box.x0, box.x1)
     y0, y1 = _span(start[1], way[1], box.y0, box.y1)
     z0, z1 = _span(start[2], way[2], box.z0, box.z1)
-    first = max(0.0, max(x0, max(y0, z0)))
-    return first if first < min(CLEAR, min(x1, min(y1, z1))) else CLEAR
+    first, last = max(0.0, max(x0, max(y0, z0))), min(x1, min(y1, z1))
+    return min(first, CLEAR) if first <= last + 1e-9 and last > 0 else CLEAR  # an edge stops it too
 
 
 @kernel

@@ -73,14 +73,14 @@ def pour(source: Stack, target: Stack, count: int) -> None:
 
 
 @kernel
-def _is_armor_slot(container: Container, slot: int) -> bool:
+def is_armor_slot(container: Container, slot: int) -> bool:
     return not container.in_block and MAIN_HAND < slot < BACKPACK and slot != OFF_HAND
 
 
 @kernel
 def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
     """Why a slot never takes any of a stack while it holds what it does, or DONE."""
-    if _is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
+    if is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
         return REFUSED
     if container.kind != STORAGE:
         burns = w.tables.items[stack.item].fuel_ticks > 0 or stack.item == w.tables.ids.bucket
@@ -95,7 +95,7 @@ def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
 def room_in(w: World, container: Container, slot: int, stack: Stack) -> int:
     if refusal(w, container, slot, stack) != DONE:
         return 0
-    limit = 1 if _is_armor_slot(container, slot) else w.tables.items[stack.item].stack_size
+    limit = 1 if is_armor_slot(container, slot) else w.tables.items[stack.item].stack_size
     return max(0, limit - container.slots[slot].count)
 
 

@@ -133,6 +133,7 @@ class Job(Record):
     haste: float  # added to the pace of 1
     progress: float  # of digging; or how far a fetched item has moved since the last plan
     strokes: int  # or the ticks spent on a meal, or since a fight last made progress
+    since_blow: int
     slot: U8  # of a meal
     taken: Stack  # what a fetch picked up
     taken_to: I64  # and into which slots, as bits

@@ -70,7 +70,7 @@ class StateRow(Record):
     fluid_ninths: U8  # how high its fluid stands
     other_half: U8  # the direction of the rest of a door, bed or tall plant
     light: U8
-    partner: I16  # the state of that other half
+    partner: I16  # the state of that other half, if this is the first; or 0
     toggled: I16  # the same block opened or shut, lit or gone out; or 0
 
 
@@ -81,7 +81,8 @@ class BlockRow(Record):
     friction: float
     speed_factor: float
     jump_factor: float
-    fall_factor: float
+    fall_factor: float  # of the damage
+    cushion: float  # the share of a fall's height that does not count
     first_state: int
     item: I16
     leaves: I16  # the item left in the hand that placed it

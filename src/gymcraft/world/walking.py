@@ -2,6 +2,7 @@
 
 import math
 
+from gymcraft.world.collision import Box, body_at, flags_in, stretched
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.footing import try_move
 from gymcraft.world.jobs import begin, finish
@@ -19,6 +20,7 @@ from gymcraft.world.state import (
     Entity,
     World,
 )
+from gymcraft.world.tables import DANGEROUS
 from gymcraft.world.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
 
 MAX_REPLANS = 3
@@ -37,6 +39,13 @@ def _distance(e: Entity, x: float, z: float) -> float:
 @kernel
 def has_arrived(e: Entity) -> bool:
     return _distance(e, e.job.x, e.job.z) <= max(e.job.reach, EXACT)
+
+
+@kernel
+def stop_before_danger(w: World, e: Entity) -> None:
+    """One who lets go of the keys slides on a little."""
+    if flags_in(w, stretched(body_at(e, e.x, e.y, e.z), 3 * e.vx, 0.0, 3 * e.vz)) & DANGEROUS:
+        e.vx, e.vz = 0.0, 0.0
 
 
 @kernel
@@ -92,8 +101,9 @@ def _follow(w: World, e: Entity) -> float:
     place = route.waypoints[min(route.next, route.length - 1)]
     x, z, stop_short = place.x + 0.5, place.z + 0.5, 0.0
     if route.next == route.length:  # staying over the last cell, whose floor is known
-        x = max(x - 0.4995, min(e.job.x, x + 0.4995))
-        z = max(z - 0.4995, min(e.job.z, z + 0.4995))
+        around = Box(x - 1, place.y + 0.0, z - 1, x + 1, place.y + e.height, z + 1)
+        room = max(0.0, 0.45 - e.width / 2) if flags_in(w, around) & DANGEROUS else 0.4995
+        x, z = max(x - room, min(e.job.x, x + room)), max(z - room, min(e.job.z, z + room))
         stop_short = max(0.0, _distance(e, x, z) - _distance(e, e.job.x, e.job.z) + e.job.reach - 0.05)
     _steer(w, e, x, z, stop_short if e.job.reach > 0.05 else 0.0)
     if in_fluid(e) or is_climbing(w, e):

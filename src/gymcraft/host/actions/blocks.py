@@ -1,5 +1,6 @@
 """Breaking, placing and watching blocks."""
 
+import functools
 from collections.abc import Iterable
 
 from gymcraft._errors import BadInputError
@@ -8,6 +9,7 @@ from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
 from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUpdateInterestingBlocks
 from gymcraft.host.actions.outcome import ActionError, Done, Started, pos
 from gymcraft.host.stage import Stage
+from gymcraft.rules import Rules
 from gymcraft.world import state as s
 from gymcraft.world.digging import start_digging
 from gymcraft.world.nbt import read_block_data, store_block_data
@@ -43,8 +45,8 @@ def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
     block, brace, rest = payload.block.partition("{")
     try:
         state = level.rules.parse_state(block)
-        if brace and not stage.play.task.takes_nbt:
-            raise BadInputError("this task takes no NBT")
+        if not stage.play.task.free_placing and (brace or not _is_fair(level.rules, state)):
+            raise BadInputError("this task takes no NBT, and no state that holds more than its item")
         data = read_block_data(level.rules, brace + rest) if brace else None
     except BadInputError as error:
         raise ActionError(f"invalid block: {error}", pos=pos(cell)) from None
@@ -54,6 +56,16 @@ def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
     if data:
         store_block_data(level, cell, data)
     return Done("block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count})
+
+
+@functools.cache
+def _is_fair(rules: Rules, state: int) -> bool:
+    """Whether a state holds no more than its item's plain block. A double slab or ripe wheat does."""
+    item = rules.block_of(state).item
+    plain = next(block for block in rules.blocks if block.item == item).default_state
+    drops, plain_drops = ([drop.outcomes for drop in rules.drops_of(each)] for each in (state, plain))
+    wet, plain_wet = (rules.properties_of(each).get("waterlogged") == "true" for each in (state, plain))
+    return item == 0 or (drops == plain_drops and wet <= plain_wet)
 
 
 def update_interesting_blocks(stage: Stage, payload: ProtoUpdateInterestingBlocks) -> Done:

@@ -108,7 +108,7 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
             launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
             e.mind.cooldown = 60
         return True
-    if mind == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.strokes >= 200:
+    if mind == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.since_blow >= 200:
         hurt(w, victim, 10.0, e.id)  # its sonic boom, through armour and walls
         e.mind.cooldown = 40
     elif mind == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
@@ -133,11 +133,11 @@ def fight(w: World, e: Entity) -> None:
     ):
         if e.mind.cooldown == 0 and mind != CREEPER and attack(w, e, w.entities[index]):
             e.mind.cooldown = 18 if mind == WARDEN else 20
-            job.strokes *= mind != WARDEN
+            job.since_blow = 0
         _chase(w, e, w.entities[index])
     if e.id == 0:  # it blew itself up
         return
-    job.strokes += 1
+    job.strokes, job.since_blow = job.strokes + 1, job.since_blow + 1
     if index == NONE or w.entities[index].health <= 0:
         e.mind.target = 0
         finish(e, TARGET_GONE if index == NONE else DONE)

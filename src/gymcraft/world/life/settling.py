@@ -12,14 +12,18 @@ from gymcraft.world.tables import AIR, EMPTY, FALLS, FIRE, LAVA, NEEDS_FLOOR, RE
 @kernel
 def _settle(w: World, x: int, y: int, z: int) -> None:
     state, below = state_at(w, x, y, z), flags_at(w, x, y - 1, z)
-    flags = w.tables.flags[state]
+    flags, next_y = w.tables.flags[state], y - 1
+    while flags & FALLS and below & EMPTY and flags_at(w, x, next_y, z) & (WATER | LAVA):
+        if not flags_at(w, x, next_y - 1, z) & REPLACEABLE:
+            break
+        next_y -= 1  # through a fluid at once, so that it takes the place of only the last cell
     if flags & (WATER | LAVA):
         flow(w, flags & (WATER | LAVA), x, y, z)
     elif flags & FIRE:
         set_block(w, x, y, z, AIR)
-    elif flags & FALLS and below & REPLACEABLE and not is_obstructed(w, state, x, y - 1, z):
+    elif flags & FALLS and below & REPLACEABLE and not is_obstructed(w, state, x, next_y, z):
         set_block(w, x, y, z, AIR)
-        set_block(w, x, y - 1, z, state)
+        set_block(w, x, next_y, z, state)
     elif (flags & FALLS and not below & SOLID) or (flags & NEEDS_FLOOR and below & EMPTY):
         drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # as sand does on a torch, and here on a head too
 

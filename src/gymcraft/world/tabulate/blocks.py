@@ -42,6 +42,7 @@ def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
     row.hardness, row.needs_tool, row.item = block.hardness, block.needs_tool, block.item
     row.friction, row.speed_factor, row.jump_factor = block.friction, block.speed_factor, block.jump_factor
     row.fall_factor = _FALL_FACTORS.get(name, 1.0)
+    row.cushion = 0.5 * name.endswith("_bed")
     row.first_state = block.first_state
     row.leaves = rules.items["bucket"].id if name == "powder_snow" else 0
     row.blast_resistance, row.opaque = (
@@ -88,6 +89,8 @@ def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
             row.toggled = rules.state_of(block.name, properties | flipped)
         if properties.get("half") == "lower":
             row.partner = rules.state_of(block.name, properties | {"half": "upper"})
+        elif properties.get("part") == "foot":
+            row.partner = rules.state_of(block.name, properties | {"part": "head"})
         row.other_half = _other_half(properties)
         tables.flags[state] = _flags(block, properties, row.shape, rules)
         if tables.flags[state] & (t.WATER | t.LAVA):
