@@ -1,6 +1,7 @@
 """Plays every task with the planner and the random agent, and prints their rates as a Markdown table.
 
 Fails if the planner misses a target. The random agent is stopped after --random-steps, to keep this short.
+The timed task is played in one process, with the workers idle; other work on the machine lowers its figure.
 """
 
 import argparse
@@ -64,7 +65,8 @@ def episode(row: Row, seed: int, random_steps: int | None = None) -> tuple[Resul
 def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor) -> Iterator[str]:
     """Prints the row, and yields the targets that it misses."""
     rows = [row] * len(seeds)
-    results, seconds = zip(*pool.map(episode, rows, seeds), strict=True)
+    played = map(episode, rows, seeds) if row.task == TIMED_TASK else pool.map(episode, rows, seeds)
+    results, seconds = zip(*played, strict=True)
     lucky = sum(each.success for each, _ in pool.map(episode, rows, seeds, [random_steps] * len(seeds)))
     wins, steps = sum(each.success for each in results), statistics.median(each.steps for each in results)
     print(f"| {row.label} | {wins / len(seeds):.0%} | {steps:.0f} | {lucky / len(seeds):.0%} |", flush=True)
@@ -75,7 +77,7 @@ def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor)
         yield f"{row.label}: {wins} of {len(seeds)}"
     if row.task == TIMED_TASK:
         speed = sum(each.ticks for each in results) / sum(seconds)
-        print(f"{row.label}: {speed:,.0f} ticks a second in each process", file=sys.stderr)
+        print(f"{row.label}: {speed:,.0f} ticks a second", file=sys.stderr)
         if speed < TICKS_A_SECOND:
             yield f"{row.label}: under {TICKS_A_SECOND:,} ticks a second"
 

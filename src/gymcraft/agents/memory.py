@@ -53,6 +53,7 @@ class BlockMemory:
         self.blocks: dict[Cell, str] = {}
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
         self._soaked: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
+        self.molten: set[Cell] = set()  # where lava has been, so that a block there is a plug
         self.last_lava: Point = (math.inf, 0, 0)
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
         self.walls: set[Cell] = set()  # built against monsters
@@ -118,7 +119,9 @@ class BlockMemory:
         if block in FLUIDS:
             self.fluids[cell] = block
             self._soaked.add(cell)
-            self.last_lava = cell if block == LAVA else self.last_lava
+            if block == LAVA:
+                self.last_lava = cell
+                self.molten.add(cell)
             return
         self.blocks[cell] = block
         self._soaked.discard(cell)

@@ -147,6 +147,8 @@ class Course:
         return None if floor in self.barred else Stride(end, tuple(dig), floor, cost + _BUILD)
 
     def _may_dig(self, cell: Cell) -> bool:
+        if cell in self._memory.molten:
+            return False
         block = self._memory.blocks.get(cell)
         return not (self._minds_water and self._memory.is_wet(cell)) and (
             block is None or self._can_dig(block)
