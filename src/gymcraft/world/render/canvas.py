@@ -1,0 +1,85 @@
+"""Pictures of one world, for Python."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gymcraft._errors import BadInputError
+from gymcraft.world.level import Level
+from gymcraft.world.render.art import vanilla_looks
+from gymcraft.world.render.drawing import draw
+from gymcraft.world.render.overview import overview_of
+from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera, Column, Frame, Picture
+from gymcraft.world.state import World
+
+MIN_SIZE, MAX_SIZE = 8, 2048
+
+Pixels = NDArray[np.uint8]
+
+
+class Canvas:
+    """Owns all that a `Picture` points to, or borrows `rgb` and `depth`. For one thread at a time."""
+
+    def __init__(
+        self,
+        level: Level,
+        width: int,
+        height: int,
+        rgb: Pixels | None = None,
+        depth: NDArray[np.float32] | None = None,
+    ) -> None:
+        for name, size in (("width", width), ("height", height)):
+            if not isinstance(size, int | np.integer) or not MIN_SIZE <= size <= MAX_SIZE:
+                raise BadInputError(
+                    f"a picture's {name} is a whole number from {MIN_SIZE} to {MAX_SIZE}, not {size!r:.80}"
+                )
+        self.level = level
+        self.rgb: Pixels = _buffer("rgb", rgb, (height, width, 3), np.uint8)
+        self.depth: NDArray[np.float32] = _buffer("depth", depth, (height, width), np.float32)
+        # NumPy's zeros take no memory until they are written.
+        self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(Column), np.uint8)
+        self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
+        parts = self.rgb, self.depth, self._columns, self._frame
+        self.picture = Picture(width, height, *(part.ctypes.data for part in parts))
+
+    def first_person(self, hud: bool = False, gaze: tuple[float, float] | None = None) -> Pixels:
+        """From the agent's eyes. `gaze` is a yaw and a pitch in place of the agent's own."""
+        agent = self.level.agent
+        yaw, pitch = gaze or (agent.yaw, agent.pitch)
+        eyes = agent.x, agent.y + agent.eye_height, agent.z
+        pixels = self.view(Camera(*eyes, yaw, pitch, EYE_ZOOM, VIEW_DISTANCE))
+        if hud:
+            from gymcraft.world.render.hud import with_hud  # loads Pillow
+
+            return with_hud(pixels, self.level)
+        return pixels
+
+    def overview(self, yaw: float | None = None) -> Pixels:
+        """From above and behind the agent, or behind one that faces `yaw`. What would hide it is cut away."""
+        camera, blocks = overview_of(self.level, self.level.agent.yaw if yaw is None else yaw)
+        world = World.from_buffer_copy(self.level.world)
+        world.blocks = blocks.ctypes.data  # type: ignore[assignment]
+        return self.view(camera, world)
+
+    def view(self, camera: Camera, world: World | None = None) -> Pixels:
+        """From any camera. It surveys the blocks anew, since Python may have written to them."""
+        self.picture.camera, self.picture.stale = camera, True
+        draw(world or self.level.world, vanilla_looks(), self.picture)
+        self.picture.stale = True
+        return self.rgb.copy()
+
+
+def _buffer(name: str, given: NDArray[Any] | None, shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+    if given is None:
+        return np.zeros(shape, dtype)
+    if (
+        given.shape != shape
+        or given.dtype != dtype
+        or not (given.flags.c_contiguous and given.flags.writeable)
+    ):
+        raise BadInputError(
+            f"{name} must be a writable, C-contiguous {dtype.__name__} array of shape {shape}"
+        )
+    return given

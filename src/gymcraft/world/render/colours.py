@@ -1,0 +1,57 @@
+"""Colours as 0xRRGGBB, and the texels that they come from."""
+
+from gymcraft.world.render.compiling import kernel_inlined
+from gymcraft.world.render.looks import TEXELS, Looks
+from gymcraft.world.render.picture import Picture, Vector
+from gymcraft.world.tables import UP, WEST
+
+WHITE = 0xFFFFFF
+
+
+@kernel_inlined
+def clamp(value: float, low: float, high: float) -> float:
+    value = value if value > low else low
+    return value if value < high else high
+
+
+@kernel_inlined
+def mix(first: int, second: int, share: float) -> int:
+    """`share`, from 0 to 1, is that of the second. Red and blue are worked out in one product."""
+    more = int(share * 256)
+    less = 256 - more
+    outer = (first & 0xFF00FF) * less + (second & 0xFF00FF) * more
+    return (outer & 0xFF00FF00 | ((first & 0xFF00) * less + (second & 0xFF00) * more) & 0xFF0000) >> 8
+
+
+@kernel_inlined
+def scatter(a: int, b: int) -> int:
+    """A number below 65,536 that looks random."""
+    value = (a * 0x2C1B3C6D ^ b * 0x297A2D39) & 0xFFFFFFF
+    return (value ^ value >> 13) * 0x1B873593 >> 20 & 0xFFFF
+
+
+@kernel_inlined
+def place_on(face: int, spot: Vector) -> tuple[int, int]:
+    """The column and row of the texel at a spot on a face of the unit cube."""
+    across = spot.z if face >= WEST else spot.x
+    down = spot.z if face <= UP else 1 - spot.y
+    return int(across * (TEXELS - 0.002)) & TEXELS - 1, int(down * (TEXELS - 0.002)) & TEXELS - 1
+
+
+@kernel_inlined
+def texel_of(looks: Looks, texture: int, place: tuple[int, int], blur: float) -> int:
+    """`blur` is how much of the texture one pixel spans. Smaller copies keep far things from flickering."""
+    level = int(blur > 0.08) + int(blur > 0.2) + int(blur > 0.45)
+    start = 0x150_140_100_000 >> 12 * level & 0xFFF  # LEVEL_STARTS, without a branch
+    return looks.textures[texture].texels[start + (place[1] >> level << 4 - level) + (place[0] >> level)]
+
+
+@kernel_inlined
+def colour_at(picture: Picture, pixel: int) -> int:
+    return picture.rgb[3 * pixel] << 16 | picture.rgb[3 * pixel + 1] << 8 | picture.rgb[3 * pixel + 2]
+
+
+@kernel_inlined
+def paint(picture: Picture, pixel: int, colour: int) -> None:
+    rgb = picture.rgb
+    rgb[3 * pixel], rgb[3 * pixel + 1], rgb[3 * pixel + 2] = colour >> 16, colour >> 8, colour

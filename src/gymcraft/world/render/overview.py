@@ -1,0 +1,59 @@
+"""The camera above and behind the agent, and the blocks that must go for it to see."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gymcraft.world.level import Level
+from gymcraft.world.render.picture import VIEW_DISTANCE, Camera
+from gymcraft.world.tables import AIR, CUBE
+
+_PITCH = 42.0
+_DISTANCE = 11.0
+_ZOOM = 0.42
+_ASIDE = 28.0  # degrees, so that the agent does not hide what it faces
+_REACH = 14  # of the cut along the line of sight
+
+
+def overview_of(level: Level, yaw: float) -> tuple[Camera, NDArray[np.uint16]]:
+    """The camera, and a copy of the blocks without those that would hide the agent."""
+    agent, yaw = level.agent, yaw + _ASIDE
+    turn, dip = math.radians(yaw), math.radians(_PITCH)
+    back = np.array([math.sin(turn) * math.cos(dip), math.sin(dip), -math.cos(turn) * math.cos(dip)])
+    chest = np.array([agent.x, agent.y + agent.height * 0.6, agent.z])
+    camera = Camera(*(chest + _DISTANCE * back), yaw, _PITCH, _ZOOM, VIEW_DISTANCE, _DISTANCE)
+    blocks, chest = level.blocks.copy(order="K"), chest - level.corner
+    feet = math.floor(agent.y + 0.01) - level.corner[1]
+    overhead = max(0, feet + math.ceil(agent.height))
+    if _is_roofed(level, math.floor(chest[0]), overhead, math.floor(chest[2])):
+        blocks[:, overhead:] = AIR
+        camera.section = overhead
+    _clear_line(blocks, chest, back, feet + 1)
+    return camera, blocks
+
+
+def _is_roofed(level: Level, x: int, y: int, z: int) -> bool:
+    """Trees are no roof. The walls of a shaft are, once it is deep."""
+    around = level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]
+    trees = level.rules.block_tag("leaves") | level.rules.block_tag("logs")
+    tables = level.tables
+    roofs = [
+        s
+        for s in np.unique(around).tolist()
+        if tables.flags[s] & CUBE and tables.states[s].block not in trees
+    ]
+    return bool(np.isin(around[:, 1:], roofs).any(axis=1).sum() >= 6)
+
+
+def _clear_line(
+    blocks: NDArray[np.uint16], chest: NDArray[np.float64], back: NDArray[np.float64], lowest: int
+) -> None:
+    low = np.clip([int(chest[0]) - _REACH, lowest, int(chest[2]) - _REACH], 0, blocks.shape)
+    high = np.clip(chest.astype(int) + _REACH, low, blocks.shape)
+    near = blocks[low[0] : high[0], low[1] : high[1], low[2] : high[2]]
+    cells = np.argwhere(near)
+    offsets = cells + low + 0.5 - chest
+    along = offsets @ back
+    aside = np.linalg.norm(offsets - np.outer(along, back), axis=1)
+    near[tuple(cells[(along > 0.3) & (aside < np.minimum(0.8 + 0.6 * along, 2.6))].T)] = AIR

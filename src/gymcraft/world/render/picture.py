@@ -1,0 +1,110 @@
+"""A picture's buffers, its camera, and the working space for drawing it."""
+
+from typing import Annotated, NamedTuple
+
+from gymcraft.world.records import F32, I16, I64, POINTER, U8, Record, record
+
+VIEW_DISTANCE = 48.0
+EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
+
+WEDGES_A_SIDE = 32
+SLOPES = 64
+
+
+class Vector(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+
+class Ray(NamedTuple):
+    """`start + t * way` is `t` blocks deep in the picture. Places count from the world's lowest corner."""
+
+    start: Vector
+    way: Vector
+    inverse: Vector  # of each part of `way`
+
+
+@record
+class Camera(Record):
+    x: float
+    y: float
+    z: float
+    yaw: float
+    pitch: float
+    zoom: float
+    far: float
+    behind: float  # how far it is from the agent; at 0 it is in the agent's head, which is then not drawn
+    section: float  # the height above the world's bottom at which the ground was cut open, or 0
+
+
+@record
+class Column(Record):
+    """Heights above the world's bottom. There is only air from `floor` to `ceiling`, and from `top` up."""
+
+    known: bool
+    floor: I16
+    ceiling: I16
+    top: I16
+    roof: I16  # the sun reaches down to here
+    ground: I16  # the top of the first thick layer
+
+
+@record
+class Wedge(Record):
+    """A thin slice of the compass. For each slope, the bits are the rings in which a ray may meet a block."""
+
+    rings: Annotated[list[I64], SLOPES + 1]
+
+
+@record
+class Axis(Record):
+    x: float
+    y: float
+    z: float
+
+
+@record
+class Frame(Record):
+    """What all rays of one drawing share. Nothing in it outlives that."""
+
+    eye: Axis
+    forward: Axis
+    right: Axis  # these two are as long as a pixel is wide
+    down: Axis
+    pixel: float  # its width at a depth of one block
+    sun: Axis
+    daylight: float
+    overcast: bool
+    buried: bool  # the eye is under the ground
+    zenith: int
+    horizon: int
+    depths: int  # the colour below the horizon
+    cloud: int
+    glow: int  # around the sun
+    drift: float  # of the clouds
+    dug: I64  # the cell that the agent digs
+    crack_stage: int
+    has_wedge: Annotated[list[bool], 4 * WEDGES_A_SIDE]
+    # What the last ray passed through.
+    tint: int
+    water_at: float
+    water_way: float
+    wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
+
+
+@record
+class Picture(Record):
+    """Belongs to one world. A `Canvas` owns what it points to."""
+
+    width: int
+    height: int
+    rgb: Annotated[list[U8], POINTER]
+    depth: Annotated[list[F32], POINTER]
+    columns: Annotated[list[Column], POINTER]
+    frame: Annotated[Frame, POINTER]
+    camera: Camera
+    stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted
+    surveyed: bool  # the columns hold for the two numbers below
+    block_changes: I64
+    seed: I64
