@@ -24,7 +24,8 @@ def noise(seed: str, wide: int = 1, tall: int = 1) -> Image:
     """Patches from -1 to 1, the same on every machine."""
     values = np.frombuffer(hashlib.shake_128(seed.encode()).digest(TEXELS * TEXELS), np.uint8) / 127.5 - 1
     rows = ROWS // tall
-    return values.take(rows * TEXELS + (COLUMNS + rows * 5) % TEXELS // wide)
+    patches: Image = values[rows * TEXELS + (COLUMNS + rows * 5) % TEXELS // wide]
+    return patches
 
 
 def flat(colour: str) -> Image:
