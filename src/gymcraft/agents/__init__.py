@@ -5,6 +5,7 @@ from gymcraft.agents.game import Agent, Game, Turn, Turns
 from gymcraft.agents.human import HumanAgent
 from gymcraft.agents.llm_agent import LLMAgent
 from gymcraft.agents.planner import Planner
+from gymcraft.agents.q_learner import QLearner
 from gymcraft.agents.random_agent import RandomAgent
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "HumanAgent",
     "LLMAgent",
     "Planner",
+    "QLearner",
     "RandomAgent",
     "SkillError",
     "Turn",
