@@ -11,7 +11,7 @@ def parkour(
     entity_uuid: EntityUuid = None,
     address: Address = None,
     block: Annotated[str, Option(metavar="ID", help="The block to climb on.")] = "minecraft:stone",
-    block_count: Annotated[int, Option(min=1, metavar="N", help="How many the agent holds.")] = 32,
+    block_count: Annotated[int, Option(min=1, metavar="N", help="Allow 4 for each block of height.")] = 32,
     target_height: Annotated[int, Option(min=1, metavar="N", help="How many blocks to climb.")] = 8,
     episodes: Annotated[int, Option(min=1, metavar="N", help="Episodes of training.")] = 200,
     max_steps: MaxSteps = 256,
