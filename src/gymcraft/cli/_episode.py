@@ -27,6 +27,7 @@ def run_episode(request: RunRequest) -> None:
     task = find_task(request.task)
     if request.address is not None and request.connect is None:
         raise BadInputError("--address needs --connect UUID; `gymcraft serve` prints the UUIDs")
+    _check_gif(request)
     options = read_options(task, request.options, request.max_steps)
     if request.goal is not None:
         request = replace(request, goal=vanilla().items[request.goal].name)
@@ -46,13 +47,38 @@ def run_episode(request: RunRequest) -> None:
         watchers.append(_print_result if request.as_json else EpisodeView(Screen(), task.summary))
         if request.connect is None:
             stack.enter_context(compile_notice())
-            env = stack.enter_context(gymcraft.make(task))
+            env = stack.enter_context(
+                _filmed(task, request, watchers) if request.gif else gymcraft.make(task)
+            )
         else:
             env = stack.enter_context(
                 GymCraftEnv(request.connect.strip(), request.address or "localhost:50051")
             )
             _check_task(env, task)
         play(env, agent, setup, *watchers)
+
+
+def _check_gif(request: RunRequest) -> None:
+    if request.gif is None:
+        if request.gif_view is not None:
+            raise BadInputError("--gif-view needs --gif FILE")
+    elif request.connect is not None:
+        raise BadInputError("--gif cannot film with --connect, since a server sends no pictures; drop one")
+    elif request.trace and request.trace.resolve() == request.gif.resolve():
+        raise BadInputError("--gif and --trace name the same file; give each its own")
+
+
+def _filmed(task: Task, request: RunRequest, watchers: list[Watcher]) -> ProtocolEnv:
+    """An environment whose film joins the watchers."""
+    from gymcraft.runs.filming import Film  # loads the renderer
+    from gymcraft.runs.gif import GifWriter
+
+    assert request.gif
+    film = Film(
+        task, GifWriter(request.gif), "both" if request.gif_view is None else request.gif_view.lower()
+    )
+    watchers.append(film)
+    return film.env
 
 
 def _check_task(env: ProtocolEnv, task: Task) -> None:

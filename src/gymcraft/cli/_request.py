@@ -12,6 +12,8 @@ class RunRequest:
     options: list[str]
     max_steps: int | None
     trace: Path | None
+    gif: Path | None
+    gif_view: str | None
     connect: str | None
     address: str | None
     as_json: bool

@@ -23,6 +23,10 @@ def run(
         int | None, Option(min=1, max=_INT32 - 1, metavar="N", help="In place of the task's limit.")
     ] = None,
     trace: Annotated[Path | None, Option(metavar="F", help="Record the episode as JSON lines.")] = None,
+    gif: Annotated[Path | None, Option(metavar="F", help="Film the episode as a GIF.")] = None,
+    gif_view: Annotated[
+        str | None, Option(metavar="VIEW", help="eyes, overview or both.  [default: both]")
+    ] = None,
     connect: Annotated[str | None, Option(metavar="UUID", help="Play this environment of a server.")] = None,
     address: Annotated[
         str | None, Option(metavar="A", help="That server.  [default: localhost:50051]")
@@ -49,6 +53,8 @@ def run(
             options=option or [],
             max_steps=max_steps,
             trace=trace,
+            gif=gif,
+            gif_view=gif_view,
             connect=connect,
             address=address,
             as_json=as_json,

@@ -37,6 +37,18 @@ class Clock:
         return advance(play.level.world, min(most, _LONGEST_CALL), acting)
 
 
+class WatchedClock(Clock):
+    """Stops at least every so many ticks, and tells `watch` how many have passed. The world runs the same."""
+
+    def __init__(self, watch: Callable[[int], object], every: int) -> None:
+        self._watch, self._every = watch, every
+
+    def _advance(self, play: Play, most: int, acting: bool) -> int:
+        passed = super()._advance(play, min(most, self._every - play.level.header.tick % self._every), acting)
+        self._watch(passed)
+        return passed
+
+
 class RealClock(Clock):
     def __init__(self) -> None:
         self.restart()

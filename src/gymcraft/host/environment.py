@@ -19,6 +19,7 @@ from gymcraft.tasks import Task
 from gymcraft.tasks.play import Play
 from gymcraft.world import snapshot
 from gymcraft.world.compiling import compile_all
+from gymcraft.world.level import Level
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 
@@ -42,6 +43,11 @@ class Environment:
         self._stage = Stage(Play(task, task.read_options(None)), self.uuid)
         self._next_seed = random.SystemRandom().getrandbits(31)
         self.reset(None, None)
+
+    @property
+    def level(self) -> Level:
+        """Another one after a restore, or a reset with other options."""
+        return self._stage.level
 
     def metadata(self) -> dict[str, Any]:
         return {

@@ -4,20 +4,30 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gymcraft._env import ProtocolEnv, read_batch, read_seed
+from gymcraft._errors import unknown
 from gymcraft._info import Info
 from gymcraft._spaces import OBSERVATIONS
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
+from gymcraft.host.clock import TICKS_PER_SECOND, Clock
 from gymcraft.host.environment import Environment, View
 from gymcraft.tasks import Task, find_task
 from gymcraft.type_info import ActionBatch, Observation
+from gymcraft.world.level import Level
 
 _DECODERS = {name: message.FromString for name, message in OBSERVATIONS.items()}
+_VIEWS = ("eyes", "overview")
 
 
 class LocalEnv(ProtocolEnv):
-    def __init__(self, task: str | Path | Task) -> None:
-        self._environment = Environment(find_task(task))
+    render_mode = "rgb_array"
+
+    def __init__(self, task: str | Path | Task, clock: Clock | None = None) -> None:
+        self._environment = Environment(find_task(task), clock=clock)
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND}
         self.entity_uuid = self._environment.uuid
         self.remote_metadata = self._environment.metadata()
         self.action_space_spec = self._environment.action_space()
@@ -40,6 +50,21 @@ class LocalEnv(ProtocolEnv):
         """Returns to the moment of a `snapshot`, and gives its observation and info as `reset` does."""
         view, info = self._environment.restore(data)
         return _decode(view), Info(info, "utf-8")
+
+    @property
+    def level(self) -> Level:
+        return self._environment.level
+
+    def render(  # type: ignore[override]
+        self, view: str = "eyes", *, width: int = 480, height: int = 270, hud: bool = True
+    ) -> NDArray[np.uint8]:
+        """A new array of height x width x 3. `view` is "eyes", with or without the `hud`, or "overview"."""
+        from gymcraft.world.render import Canvas  # compiles the renderer on first use
+
+        if view not in _VIEWS:
+            raise unknown("view", str(view), _VIEWS)
+        canvas = Canvas(self.level, width, height)
+        return canvas.first_person(hud) if view == "eyes" else canvas.overview()
 
     def close(self) -> None:
         """There is nothing to give back but memory."""

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from gymcraft._errors import BadInputError
 from gymcraft.world.level import Level
+from gymcraft.world.records import as_array
 from gymcraft.world.render.art import vanilla_looks
 from gymcraft.world.render.drawing import draw
-from gymcraft.world.render.overview import overview_of
+from gymcraft.world.render.overview import Stand, overview_of
 from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera, Column, Frame, Picture
-from gymcraft.world.state import World
+from gymcraft.world.state import AGENT, World
 
 MIN_SIZE, MAX_SIZE = 8, 2048
 
@@ -56,11 +57,15 @@ class Canvas:
             return with_hud(pixels, self.level)
         return pixels
 
-    def overview(self, yaw: float | None = None) -> Pixels:
-        """From above and behind the agent, or behind one that faces `yaw`. What would hide it is cut away."""
-        camera, blocks = overview_of(self.level, self.level.agent.yaw if yaw is None else yaw)
-        world = World.from_buffer_copy(self.level.world)
-        world.blocks = blocks.ctypes.data  # type: ignore[assignment]
+    def overview(self, gaze: tuple[float, float] | None = None, stand: Stand | None = None) -> Pixels:
+        """From above and behind the agent, or behind a `stand` near it. What would hide it is cut away."""
+        level, agent = self.level, self.level.agent
+        camera, blocks = overview_of(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
+        entities = as_array(level.entities)[: level.header.entity_count].copy()
+        if gaze:
+            entities["yaw"][AGENT], entities["pitch"][AGENT] = gaze
+        world = World.from_buffer_copy(level.world)
+        world.blocks, world.entities = blocks.ctypes.data, entities.ctypes.data  # type: ignore[assignment]
         return self.view(camera, world)
 
     def view(self, camera: Camera, world: World | None = None) -> Pixels:

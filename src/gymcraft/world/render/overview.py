@@ -16,13 +16,18 @@ _ASIDE = 28.0  # degrees, so that the agent does not hide what it faces
 _REACH = 14  # of the cut along the line of sight
 
 
-def overview_of(level: Level, yaw: float) -> tuple[Camera, NDArray[np.uint16]]:
+Stand = tuple[float, float, float, float]  # x, y, z and yaw
+
+
+def overview_of(level: Level, stand: Stand) -> tuple[Camera, NDArray[np.uint16]]:
     """The camera, and a copy of the blocks without those that would hide the agent."""
-    agent, yaw = level.agent, yaw + _ASIDE
+    agent, yaw = level.agent, stand[3] + _ASIDE
     turn, dip = math.radians(yaw), math.radians(_PITCH)
     back = np.array([math.sin(turn) * math.cos(dip), math.sin(dip), -math.cos(turn) * math.cos(dip)])
-    chest = np.array([agent.x, agent.y + agent.height * 0.6, agent.z])
-    camera = Camera(*(chest + _DISTANCE * back), yaw, _PITCH, _ZOOM, VIEW_DISTANCE, _DISTANCE)
+    rise = np.array([0, agent.height * 0.6, 0])
+    chest, eye = rise + np.array([agent.x, agent.y, agent.z]), rise + stand[:3] + _DISTANCE * back
+    camera = Camera(*eye, yaw, _PITCH, _ZOOM, VIEW_DISTANCE, _DISTANCE)
+    back = (eye - chest) / np.linalg.norm(eye - chest)
     blocks, chest = level.blocks.copy(order="K"), chest - level.corner
     feet = math.floor(agent.y + 0.01) - level.corner[1]
     overhead = max(0, feet + math.ceil(agent.height))

@@ -1,0 +1,108 @@
+"""Writes captioned frames as a GIF of bounded length, however many are offered."""
+
+import io
+import zlib
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._files import write_atomically
+
+MAX_FRAMES = 300
+
+_MILLISECONDS, _LAST_MILLISECONDS = 100, 2000
+_COLOURS = 127
+_UNNOTICED = 12  # a pixel that changes by less in each of red, green and blue is not written again
+_CAPTION_HEIGHT = 20
+_PAPER, _INK, _FAINT_INK = (20, 22, 28), (255, 255, 255), (160, 168, 180)
+
+
+@dataclass
+class _Frame:
+    packed: bytes
+    caption: tuple[str, str] | None = None
+
+
+class GifWriter:
+    """Once it holds `max_frames`, it drops every other one and takes only half as many from then on."""
+
+    def __init__(self, path: str | PathLike[str], max_frames: int = MAX_FRAMES) -> None:
+        self._path, self._max_frames = Path(path), max_frames
+        self._frames: list[_Frame] = []
+        self._size = 0, 0
+        self.stride = 1  # the caller should offer one frame in this many
+        try:
+            self._check_path()
+        except OSError as error:
+            raise self._cannot_write(error) from None
+
+    def add(self, pixels: NDArray[np.uint8]) -> None:
+        """All frames have the same size."""
+        if len(self._frames) >= self._max_frames:
+            del self._frames[1::2]
+            self.stride *= 2
+        self._size = pixels.shape[1], pixels.shape[0]
+        self._frames.append(_Frame(zlib.compress(pixels.tobytes(), 1)))
+
+    def caption(self, left: str, right: str = "") -> None:
+        """For the frames that have none yet, since an agent says what it did only afterwards."""
+        for frame in reversed(self._frames):
+            if frame.caption:
+                break
+            frame.caption = left, right
+
+    def write(self) -> None:
+        palette, file = self._palette(), io.BytesIO()
+        colours = np.array(palette.getpalette(), np.int16).reshape(-1, 3)
+        images: list[Image.Image] = []
+        for frame in self._frames:
+            true = self._image(frame)
+            image = true.quantize(palette=palette, dither=Image.Dither.NONE)
+            if images:
+                unchanged = abs(colours[np.asarray(images[-1])] - np.asarray(true)).max(axis=2) < _UNNOTICED
+                image.paste(images[-1], mask=Image.fromarray(unchanged))
+            images.append(image)
+        durations = [_MILLISECONDS] * (len(images) - 1) + [_LAST_MILLISECONDS]
+        images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
+        try:
+            write_atomically(self._path, file.getvalue())
+        except OSError as error:
+            raise self._cannot_write(error) from None
+
+    def _image(self, frame: _Frame) -> Image.Image:
+        (width, height), (left, right) = self._size, frame.caption or ("", "")
+        image = Image.new("RGB", (width, height + _CAPTION_HEIGHT), _PAPER)
+        image.paste(Image.frombytes("RGB", self._size, zlib.decompress(frame.packed)))
+        draw, font = ImageDraw.Draw(image), ImageFont.load_default(13)
+        start = width - 6 - draw.textlength(right, font)
+        draw.text((6, height + 2), " ".join(left[:200].split()), _INK, font)
+        draw.rectangle((start - 8, height, width, image.height), _PAPER)
+        draw.text((start, height + 2), right, _FAINT_INK, font)
+        return image
+
+    def _palette(self) -> Image.Image:
+        """One for all frames, so that what stands still need not be written again."""
+        chosen = [*self._frames[:: 1 + len(self._frames) // 16], self._frames[-1]]
+        sample = Image.fromarray(np.vstack([np.asarray(self._image(frame)) for frame in chosen]))
+        return sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+
+    def _check_path(self) -> None:
+        path = self._path
+        if path.is_dir():
+            raise BadInputError(f"{path} is a folder; name a file for the GIF, such as {path / 'run.gif'}")
+        if not path.parent.is_dir():
+            raise BadInputError(f"there is no folder {path.parent} for the GIF; create it first")
+        if path.exists():
+            if not path.is_file():
+                raise BadInputError(f"{path} is not a file; name one for the GIF")
+            with path.open("rb") as file:
+                if file.read(4) not in (b"GIF8", b""):
+                    raise BadInputError(f"{path} exists and is not a GIF; name another file")
+
+    def _cannot_write(self, error: OSError) -> GymCraftError:
+        return GymCraftError(f"cannot write the GIF {self._path}: {error.strerror or error}")
