@@ -1,125 +1,86 @@
-"""Follows one ray from cell to cell, until it meets something that cannot be seen through."""
+"""Follows rays from cell to cell, until they meet something that cannot be seen through."""
 
 import math
 
-from gymcraft.world.render.colours import WHITE, mix, place_on
-from gymcraft.world.render.compiling import kernel_inlined, trailing_zeros
-from gymcraft.world.render.looks import BOXES, CROSS, CUBE, OPAQUE, POOL, SIEVE, TEXELS, Looks
-from gymcraft.world.render.picture import Frame, Picture, Ray, Vector
-from gymcraft.world.render.skipping import rings_for
-from gymcraft.world.render.surfaces import (
-    Hit,
-    faces_met,
-    hit_boxes,
-    hit_cross,
-    hit_face,
-    spot_at,
-    through_box,
-    wade,
-)
-from gymcraft.world.state import World
+import numpy as np
+
+from gymcraft.world.compiling import kernel
+from gymcraft.world.records import clear
+from gymcraft.world.render.aiming import HAIR, enter_cell, ray_of, size_of, take_run
+from gymcraft.world.render.colours import HOLES_CLOSE, clamp
+from gymcraft.world.render.compiling import kernel_inlined
+from gymcraft.world.render.looks import BOXES, CROSS, DENSE, POOL, SIEVE, Looks
+from gymcraft.world.render.picture import Frame, Ray, Vector
+from gymcraft.world.render.surfaces import hit_boxes, hit_cross, is_stopped, spot_at, wade
+from gymcraft.world.state import NONE, World
 from gymcraft.world.tables import AIR, LAVA, WATER
 
-GLOWS = 1 << 28  # a mark on the texel of a hit
-_HAIR = 1e-7
-
 
 @kernel_inlined
-def _hit_block(
-    w: World, looks: Looks, frame: Frame, ray: Ray, index: int, y: int, span: tuple[float, float], face: int
-) -> Hit:
-    state, (enters, leaves) = w.blocks[index], span
-    look = looks.blocks[looks.look_of[state]]
-    form, hit = look.form, Hit(enters, face, 0)
-    if form != CUBE and w.tables.flags[state] & (WATER | LAVA):
-        above = w.tables.flags[w.blocks[index + 1]] if y + 1 < w.header.area.size_y else 0
+def _hit_within(
+    w: World, looks: Looks, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
+) -> tuple[float, int]:
+    """Of a block that is no plain cube."""
+    state, (enters, leaves), area = w.blocks[cell], span, w.header.area
+    look, passage, ray = looks.blocks[looks.look_of[state]], frame.strip.passages[lane], ray_of(frame, lane)
+    start, middle = ray.start, spot_at(ray, (enters + leaves) / 2)
+    start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
+    ray, form = Ray(start, ray.way, ray.inverse, ray.spread), look.form
+    if w.tables.flags[state] & (WATER | LAVA):
+        is_top = middle.y + 1 >= area.size_y or cell + 1 == area.size_x * area.size_y * area.size_z
+        above = 0 if is_top else w.tables.flags[w.blocks[cell + 1]]
         if form == POOL:
-            form = CUBE if above & LAVA else BOXES
+            form = SIEVE if above & LAVA else BOXES
         else:
             wade(
-                frame, ray, enters, leaves, 1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9
+                passage,
+                ray,
+                enters,
+                leaves,
+                1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9,
             )
-    if CUBE <= form <= SIEVE:
-        hit = hit_face(looks, frame, look, ray, enters, face)
-    elif form == CROSS:
-        hit = hit_cross(looks, frame, look, ray, enters, leaves)
-    elif form == BOXES:
-        hit = hit_boxes(looks, frame, look, ray, leaves + _HAIR)
-    if hit.texel == 0:
-        return hit
-    texel = hit.texel
-    if index == frame.dug:
-        across, down = place_on(hit.face, spot_at(ray, hit.t))
-        if looks.cracks[down * TEXELS + across] <= frame.crack_stage:
-            texel = OPAQUE << 24 | mix(texel & WHITE, 0, 0.65)
-    return Hit(hit.t, hit.face, texel | GLOWS * look.glows)
+    if form == SIEVE:
+        return enters, face if is_stopped(looks, passage, look, ray, enters, face) else NONE
+    if form == CROSS:
+        return hit_cross(looks, passage, look, ray, enters, leaves)
+    return hit_boxes(looks, passage, look, ray, leaves + HAIR)
 
 
 @kernel_inlined
-def _first_cell(place: float, size: int) -> int:
-    return max(0, min(int(place), size - 1))
-
-
-@kernel_inlined
-def _march(w: World, looks: Looks, frame: Frame, ray: Ray, t: float, stop: float, face: int) -> Hit:
-    """Visits every cell from `t` to `stop`, which lie inside the world."""
-    area, start, inverse, spot = w.header.area, ray.start, ray.inverse, spot_at(ray, t + _HAIR)
-    x, z = _first_cell(spot.x, area.size_x), _first_cell(spot.z, area.size_z)
-    y = _first_cell(spot.y, area.size_y)
-    next_x = (x + int(inverse.x > 0) - start.x) * inverse.x
-    next_y = (y + int(inverse.y > 0) - start.y) * inverse.y
-    next_z = (z + int(inverse.z > 0) - start.z) * inverse.z
-    face_x, face_y, face_z = faces_met(ray)
+def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
+    """Visits every cell of a ray's run of rings. Returns whether it met something."""
+    strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
+    t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
+    next_x, next_y, next_z = strip.next_x[lane], strip.next_y[lane], strip.next_z[lane]
     while t < stop:
-        index = (x * area.size_z + z) * area.size_y + y
+        state = blocks[cell]
         leaves = next_x if next_x < next_z else next_z
         leaves = next_y if next_y < leaves else leaves
-        if w.blocks[index] != AIR:
-            inside = Ray(Vector(start.x - x, start.y - y, start.z - z), ray.way, inverse)
-            hit = _hit_block(w, looks, frame, inside, index, y, (t, leaves if leaves < stop else stop), face)
-            if hit.texel != 0:
-                return hit
-        t = leaves
-        if leaves == next_y:
-            y, next_y, face = y + (1 if inverse.y > 0 else -1), next_y + abs(inverse.y), face_y
-        elif leaves == next_x:
-            x, next_x, face = x + (1 if inverse.x > 0 else -1), next_x + abs(inverse.x), face_x
-        else:
-            z, next_z, face = z + (1 if inverse.z > 0 else -1), next_z + abs(inverse.z), face_z
-    return Hit(t, face, 0)
+        if state != AIR:
+            met = int(face)
+            if looks.solidity[state] <= DENSE * int(t < sharp_until):
+                t, met = _hit_within(w, looks, frame, lane, cell, (t, leaves if leaves < stop else stop), met)
+            if met != NONE and t > 0:
+                strip.t[lane], strip.face[lane], strip.cell[lane] = t, met, cell
+                return True
+        # All in products of reals: no processor can guess the next axis, and choices would become branches.
+        x = math.copysign(1.0 if next_x <= leaves else 0.0, inverse.x)
+        y = math.copysign(1.0 if next_y <= leaves else 0.0, inverse.y)
+        z = math.copysign(1.0 if next_z <= leaves else 0.0, inverse.z)
+        next_x, next_y, next_z = next_x + x * inverse.x, next_y + y * inverse.y, next_z + z * inverse.z
+        cell += int(x * (size.z * size.y) + (z * size.y + y))
+        t, face = leaves, clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0)
+    return False
 
 
-@kernel_inlined
-def through_world(w: World, ray: Ray) -> tuple[float, float, int]:
-    area = w.header.area
-    return through_box(
-        ray, Vector(0.0, 0.0, 0.0), Vector(area.size_x + 0.0, area.size_y + 0.0, area.size_z + 0.0)
-    )
-
-
-@kernel_inlined
-def cast_ray(w: World, looks: Looks, picture: Picture, ray: Ray, limit: float) -> Hit:
-    """The first hit before `limit`. What the ray passed through on its way is left in the frame."""
-    frame = picture.frame
-    frame.tint, frame.water_way = 0, 0.0
-    along_x = abs(ray.way.x) > abs(ray.way.z)
-    rings = rings_for(w, picture, ray, along_x)
-    if rings == 0:
-        return Hit(limit, 0, 0)
-    t, end, face = through_world(w, ray)
-    t, end = t if t > 0 else 0.0, end if end < limit else limit
-    ahead, inverse = (ray.start.x, ray.inverse.x) if along_x else (ray.start.z, ray.inverse.z)
-    lag = ahead - math.floor(ahead) if inverse > 0 else math.floor(ahead) + 1 - ahead
-    while rings != 0:  # each run of set bits is one march
-        start = (trailing_zeros(rings) - lag) * abs(inverse)
-        rings |= rings - 1
-        stop = (trailing_zeros(~rings) - lag) * abs(inverse) if rings != -1 else end
-        rings &= rings + 1
-        if start > t:
-            t, face = start, faces_met(ray)[0] if along_x else faces_met(ray)[2]
-        if not t < end:
-            break
-        hit = _march(w, looks, frame, ray, t, (stop if stop < end else end) - _HAIR, face)
-        if hit.texel != 0:
-            return hit
-    return Hit(limit, 0, 0)
+@kernel
+def cast_rays(w: World, looks: Looks, frame: Frame) -> None:
+    strip, size, sharp_until = frame.strip, size_of(w), HOLES_CLOSE / frame.pixel
+    clear(strip.passages)
+    for lane in range(strip.count):
+        while strip.stop[lane] < 0 or not _march(w, looks, frame, lane, size, sharp_until):
+            if strip.rings[lane] == 0 or not strip.t[lane] < strip.end[lane]:
+                strip.cell[lane] = NONE
+                break
+            take_run(strip, lane, strip.rings[lane])
+            enter_cell(frame, size, lane)

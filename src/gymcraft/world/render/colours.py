@@ -1,11 +1,13 @@
 """Colours as 0xRRGGBB, and the texels that they come from."""
 
+import numpy as np
+
 from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import TEXELS, Looks
 from gymcraft.world.render.picture import Picture, Vector
 from gymcraft.world.tables import UP, WEST
 
-WHITE = 0xFFFFFF
+HOLES_CLOSE = 0.2  # the blur from which leaves are solid
 
 
 @kernel_inlined
@@ -15,10 +17,16 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @kernel_inlined
+def whole(value: float) -> int:
+    """As `int`, but through 32 bits, which vector instructions can do."""
+    return int(np.int32(value))
+
+
+@kernel_inlined
 def mix(first: int, second: int, share: float) -> int:
     """`share`, from 0 to 1, is that of the second. Red and blue are worked out in one product."""
-    more = int(share * 256)
-    less = 256 - more
+    more = whole(share * 256) & 511  # the masks let vectors use their narrow product
+    less = 256 - more & 511
     outer = (first & 0xFF00FF) * less + (second & 0xFF00FF) * more
     return (outer & 0xFF00FF00 | ((first & 0xFF00) * less + (second & 0xFF00) * more) & 0xFF0000) >> 8
 
@@ -35,15 +43,21 @@ def place_on(face: int, spot: Vector) -> tuple[int, int]:
     """The column and row of the texel at a spot on a face of the unit cube."""
     across = spot.z if face >= WEST else spot.x
     down = spot.z if face <= UP else 1 - spot.y
-    return int(across * (TEXELS - 0.002)) & TEXELS - 1, int(down * (TEXELS - 0.002)) & TEXELS - 1
+    return whole(across * (TEXELS - 0.002)) & TEXELS - 1, whole(down * (TEXELS - 0.002)) & TEXELS - 1
 
 
 @kernel_inlined
-def texel_of(looks: Looks, texture: int, place: tuple[int, int], blur: float) -> int:
+def texel_number(face: int, spot: Vector, blur: float) -> int:
     """`blur` is how much of the texture one pixel spans. Smaller copies keep far things from flickering."""
-    level = int(blur > 0.08) + int(blur > 0.2) + int(blur > 0.45)
+    column, row = place_on(face, spot)
+    level = int(blur > 0.08) + int(blur > HOLES_CLOSE) + int(blur > 0.45)
     start = 0x150_140_100_000 >> 12 * level & 0xFFF  # LEVEL_STARTS, without a branch
-    return looks.textures[texture].texels[start + (place[1] >> level << 4 - level) + (place[0] >> level)]
+    return start + (row >> level << 4 - level) + (column >> level)
+
+
+@kernel_inlined
+def texel_of(looks: Looks, texture: int, face: int, spot: Vector, blur: float) -> int:
+    return looks.textures[texture].texels[texel_number(face, spot, blur)]
 
 
 @kernel_inlined

@@ -5,16 +5,16 @@ import math
 from gymcraft.world.compiling import kernel
 from gymcraft.world.digging import _strokes_needed
 from gymcraft.world.grid import cell_index
-from gymcraft.world.render.casting import cast_ray
-from gymcraft.world.render.colours import clamp, colour_at, mix, paint
+from gymcraft.world.render.aiming import aim, cell_near, column_of, size_of
+from gymcraft.world.render.casting import cast_rays
+from gymcraft.world.render.colours import clamp
 from gymcraft.world.render.compiling import entry_on_demand
 from gymcraft.world.render.figures import draw_entities
 from gymcraft.world.render.looks import CRACK_STAGES, Looks
-from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Frame, Picture, Vector
-from gymcraft.world.render.shading import beyond, cell_of, fogged, lit, under_water
+from gymcraft.world.render.picture import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
+from gymcraft.world.render.shading import shade
 from gymcraft.world.render.skipping import column_at, forget_changed
 from gymcraft.world.render.sky import draw_rain, set_sky
-from gymcraft.world.render.surfaces import ray_along
 from gymcraft.world.state import AGENT, DIGGING, MAIN_HAND, NONE, World
 
 
@@ -42,31 +42,6 @@ def _set_cracks(w: World, frame: Frame) -> None:
         frame.crack_stage = int(clamp(job.progress / 25 / needed, 0.0, 1.0) * CRACK_STAGES)
 
 
-@kernel
-def _draw_blocks(w: World, looks: Looks, picture: Picture) -> None:
-    frame, width, height = picture.frame, picture.width, picture.height
-    forward, right, down = frame.forward, frame.right, frame.down
-    eye = Vector(frame.eye.x, frame.eye.y, frame.eye.z)
-    for row in range(height):
-        v = row + 0.5 - height / 2
-        middle = Vector(forward.x + v * down.x, forward.y + v * down.y, forward.z + v * down.z)
-        for column in range(width):
-            u, pixel = column + 0.5 - width / 2, row * width + column
-            ray = ray_along(eye, Vector(middle.x + u * right.x, middle.y, middle.z + u * right.z))
-            hit = cast_ray(w, looks, picture, ray, picture.depth[pixel])
-            if hit.texel != 0 or hit.t < picture.camera.far:
-                colour = lit(w, looks, picture, ray, hit) if hit.texel != 0 else colour_at(picture, pixel)
-                colour = fogged(picture, ray.way, colour, hit.t)
-                picture.depth[pixel] = hit.t
-            else:
-                colour = beyond(w, looks, picture, ray)
-            if frame.water_way > 0:
-                colour = under_water(w, looks, picture, ray, colour)
-            if frame.tint != 0:
-                colour = mix(colour, mix(0, frame.tint, frame.daylight), 0.5)
-            paint(picture, pixel, colour)
-
-
 @entry_on_demand
 def draw(w: World, looks: Looks, picture: Picture) -> None:
     """From the picture's camera, whose `far` must be a whole number."""
@@ -75,13 +50,17 @@ def draw(w: World, looks: Looks, picture: Picture) -> None:
     _set_axes(w, picture)
     _set_cracks(w, frame)
     set_sky(w, frame)
-    x, y, z = cell_of(w, Vector(frame.eye.x, frame.eye.y, frame.eye.z))
-    column = column_at(w, picture, x, z)
+    cell = cell_near(size_of(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))
+    y, column = frame.eye.y, column_at(w, picture, column_of(size_of(w), cell))
     frame.buried = picture.camera.behind == 0 and y < column.ground - 6
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
     draw_entities(w, looks, picture)
-    _draw_blocks(w, looks, picture)
+    for row in range(picture.height):
+        for first in range(0, picture.width, LANES):
+            aim(w, picture, first, row)
+            cast_rays(w, looks, frame)
+            shade(w, looks, picture)
     if w.header.raining and y >= column.roof and picture.camera.section == 0:
         draw_rain(w, picture)
 
@@ -90,6 +69,6 @@ def draw(w: World, looks: Looks, picture: Picture) -> None:
 def draw_first_person(w: World, looks: Looks, picture: Picture) -> None:
     agent, camera = w.entities[AGENT], picture.camera
     camera.x, camera.y, camera.z = agent.x, agent.y + agent.eye_height, agent.z
-    camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, VIEW_DISTANCE
+    camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, LANES, VIEW_DISTANCE
     camera.behind = camera.section = 0.0
     draw(w, looks, picture)

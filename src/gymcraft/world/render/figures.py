@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from gymcraft.world.compiling import kernel
-from gymcraft.world.render.colours import clamp, mix, paint, place_on, texel_of
+from gymcraft.world.render.colours import clamp, mix, paint, texel_of
 from gymcraft.world.render.looks import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Looks, Part
 from gymcraft.world.render.picture import Axis, Frame, Picture, Vector
-from gymcraft.world.render.shading import SHADOW, cell_of, light_in
+from gymcraft.world.render.shading import SHADOW, light_at
 from gymcraft.world.render.surfaces import NEAREST, ray_along, spot_at, through_box
 from gymcraft.world.state import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
 from gymcraft.world.tables import CREEPER
@@ -110,12 +110,12 @@ def _draw_box(
                 row * picture.width + column,
             )
             x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
-            ray = ray_along(start, Vector(x, y, ahead.z + u * aside.z + v * below.z))
+            ray = ray_along(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
             t, leaves, face = through_box(ray, low, high)
             if t <= leaves and NEAREST < t < picture.depth[pixel]:
                 spot = spot_at(ray, t)
                 spot = Vector((spot.x - low.x) / size.x, (spot.y - low.y) / size.y, (spot.z - low.z) / size.z)
-                texel = texel_of(looks, textures[face], place_on(face, spot), t * blur)
+                texel = texel_of(looks, textures[face], face, spot, t * blur)
                 if texel >> 24 == OPAQUE:
                     side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
                     colour = mix(SHADOW, texel, finish.light * side)
@@ -185,6 +185,6 @@ def draw_entities(w: World, looks: Looks, picture: Picture) -> None:
         feet = Vector(e.x - camera.x, e.y - camera.y, e.z - camera.z)
         middle = Vector(feet.x, feet.y + e.height / 2, feet.z)
         if _may_show(picture, frame, middle, 0.5 + e.width + e.height / 2):
-            cell = cell_of(w, Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z))
-            light = light_in(w, picture, cell, _dot(middle, _vector(frame.forward)))
+            head = Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z)
+            light = light_at(w, picture, head, _dot(middle, _vector(frame.forward)))
             _draw_entity(w, looks, picture, e, feet, light)

@@ -17,6 +17,9 @@ HOLE, TINTED, OPAQUE = range(3)
 # How a block is drawn. A SIEVE is a cube with holes, and a POOL is a box that fills up under more of itself.
 UNSEEN, CUBE, SIEVE, BOXES, CROSS, POOL = range(6)
 
+# Of what stops every ray, and of leaves, whose holes close from afar. Both darken the corners beside them.
+DENSE, SOLID = 1, 3
+
 # How a part of a model moves. A HAND swings like a leg, strikes while it works, and holds the item.
 FIXED, HEAD, LIMB, OTHER_LIMB, HAND, TUMBLING = range(6)
 
@@ -30,7 +33,7 @@ class Texture(Record):
 class BlockLook(Record):
     form: U8
     glows: bool
-    textures: Annotated[list[U16], 6]  # by direction
+    textures: Annotated[list[U16], 7]  # by direction, then that of a cross
     boxes: Span
 
 
@@ -54,7 +57,7 @@ class ItemLook(Record):
 @record
 class Looks(Record):
     look_of: Annotated[list[I16], MAX_STATES]
-    is_cube: Annotated[list[U8], MAX_STATES]  # and so darkens the corners beside it
+    solidity: Annotated[list[U8], MAX_STATES]
     blocks: Annotated[list[BlockLook], 12288]
     boxes: Annotated[list[Bounds], 4096]
     items: Annotated[list[ItemLook], MAX_ITEMS]

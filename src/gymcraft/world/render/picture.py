@@ -7,8 +7,12 @@ from gymcraft.world.records import F32, I16, I64, POINTER, U8, Record, record
 VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
 
-WEDGES_A_SIDE = 32
+WEDGES_A_SIDE = 16
 SLOPES = 64
+LANES = 64
+
+_Reals = Annotated[list[float], LANES]
+_Wholes = Annotated[list[int], LANES]
 
 
 class Vector(NamedTuple):
@@ -23,6 +27,7 @@ class Ray(NamedTuple):
     start: Vector
     way: Vector
     inverse: Vector  # of each part of `way`
+    spread: float  # the width of its pixel at a depth of one block
 
 
 @record
@@ -65,6 +70,62 @@ class Axis(Record):
 
 
 @record
+class Passage(Record):
+    """What a ray has passed through."""
+
+    tint: int
+    water_at: float
+    water_way: float
+
+
+@record
+class Strip(Record):
+    """The rays of some pixels side by side. Each stage fills a few lists, in a loop of its own.
+
+    The stages that only do sums become vector instructions, and the others do not wait for those sums.
+    """
+
+    first_pixel: int
+    count: int
+    way_y: float
+    inverse_y: float
+    way_x: _Reals
+    way_z: _Reals
+    inverse_x: _Reals
+    inverse_z: _Reals
+    # Skipping air.
+    wedge: _Wholes
+    slope: _Wholes
+    per_ring: _Reals  # the depth that a ring takes
+    lag: _Reals  # the share of the first ring that lies behind the eye
+    ring_face: _Wholes  # by which it enters a ring
+    rings: Annotated[list[I64], LANES]  # that are still to come
+    # Marching. In the end `t`, `face` and `cell` are those of the hit, and `cell` is NONE without one.
+    t: _Reals
+    stop: _Reals  # of this run of rings
+    end: _Reals  # of the world
+    face: _Wholes
+    cell: _Wholes
+    next_x: _Reals
+    next_y: _Reals
+    next_z: _Reals
+    passages: Annotated[list[Passage], LANES]
+    # Shading, by the cell in front of the hit.
+    front: _Wholes
+    column: _Wholes
+    height: _Reals
+    steps: Annotated[list[_Wholes], 2]  # to its two neighbours nearest to the hit
+    nearness: Annotated[list[_Reals], 2]
+    corners: _Wholes  # as bits: those two are cubes, and the one between them
+    place: _Wholes  # in the texture
+    roof: _Wholes
+    ground: _Wholes
+    glows: _Wholes
+    shortening: _Reals  # that makes its way one block long
+    colour: _Wholes
+
+
+@record
 class Frame(Record):
     """What all rays of one drawing share. Nothing in it outlives that."""
 
@@ -86,10 +147,7 @@ class Frame(Record):
     dug: I64  # the cell that the agent digs
     crack_stage: int
     has_wedge: Annotated[list[bool], 4 * WEDGES_A_SIDE]
-    # What the last ray passed through.
-    tint: int
-    water_at: float
-    water_way: float
+    strip: Strip
     wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
 
 

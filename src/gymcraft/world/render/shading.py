@@ -1,107 +1,176 @@
-"""Light, dark corners, water and fog. No place is so dark that an agent could not find its way."""
+"""Colours a strip: textures, light, dark corners, fog and water. No place is too dark to find the way in."""
 
-from gymcraft.world.render.casting import GLOWS, through_world
-from gymcraft.world.render.colours import WHITE, clamp, mix, place_on, texel_of
+import math
+
+import numpy as np
+
+from gymcraft.world.compiling import kernel
+from gymcraft.world.render.aiming import cell_near, column_of, index_of, ray_of, size_of
+from gymcraft.world.render.colours import (
+    clamp,
+    colour_at,
+    mix,
+    paint,
+    place_on,
+    texel_number,
+    texel_of,
+    whole,
+)
 from gymcraft.world.render.compiling import kernel_inlined
-from gymcraft.world.render.looks import Looks
-from gymcraft.world.render.picture import Picture, Ray, Vector
+from gymcraft.world.render.looks import TEXELS, Looks
+from gymcraft.world.render.picture import LANES, Frame, Picture, Vector
 from gymcraft.world.render.skipping import column_at
-from gymcraft.world.render.sky import haze_towards, sky_towards
-from gymcraft.world.render.surfaces import Hit, spot_at
-from gymcraft.world.state import World
+from gymcraft.world.render.sky import with_weather
+from gymcraft.world.render.surfaces import spot_at
+from gymcraft.world.state import NONE, World
 from gymcraft.world.tables import NO_DIRECTION, UP, WEST
 
 SHADOW = 0x04060F  # what no light looks like
 _DEEP_WATER = 0x1F55B8
 _FOG_START = 0.6  # of the view distance
+_CORNER = 0.27  # the light that a cube takes from a face beside it
 
 
 @kernel_inlined
-def cell_of(w: World, spot: Vector) -> tuple[int, int, int]:
-    """The nearest one that is inside the world."""
-    area = w.header.area
-    x, z = max(0, min(int(spot.x), area.size_x - 1)), max(0, min(int(spot.z), area.size_z - 1))
-    return x, max(0, min(int(spot.y), area.size_y - 1)), z
-
-
-@kernel_inlined
-def light_in(w: World, picture: Picture, cell: tuple[int, int, int], t: float) -> float:
+def _light(y: float, roof: int, ground: int, daylight: float, from_agent: float) -> float:
     """The sky's light, or the dim one that goes with the agent."""
-    column = column_at(w, picture, cell[0], cell[2])
-    sky = 1.0 if cell[1] >= column.roof else clamp(1.0 - 0.07 * (column.ground - cell[1]), 0.0, 0.76)
-    return clamp(
-        sky * picture.frame.daylight, clamp(0.7 - 0.03 * (t - picture.camera.behind), 0.3, 0.64), 1.0
-    )
+    sky = 1.0 if y >= roof else clamp(1.1 - 0.07 * (ground - y), 0.0, 0.83)
+    return clamp(sky * daylight, clamp(0.78 - 0.035 * from_agent, 0.34, 0.7), 1.0)
+
+
+@kernel
+def light_at(w: World, picture: Picture, spot: Vector, t: float) -> float:
+    column = column_at(w, picture, column_of(size_of(w), cell_near(size_of(w), spot)))
+    return _light(spot.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
 
 
 @kernel_inlined
-def _neighbour(place: float, cell: int, size: int, stride: int) -> tuple[int, float]:
+def _within_cell(spot: Vector) -> Vector:
+    return Vector(spot.x - np.floor(spot.x), spot.y - np.floor(spot.y), spot.z - np.floor(spot.z))
+
+
+@kernel_inlined
+def _neighbour(within: float, cell: float, size: float, stride: float) -> tuple[float, float]:
     """The step to the nearer neighbour along one axis, and how near that is, from 0 to 1."""
-    off = 2 * (place - cell) - 1
-    step = (stride if cell + 1 < size else 0) if off > 0 else (-stride if cell > 0 else 0)
-    return step, clamp(abs(off), 0.0, 1.0)
+    up, down = stride if cell + 1 < size else 0.0, -stride if cell > 0 else 0.0
+    return up if within > 0.5 else down, abs(2 * within - 1)
+
+
+@kernel
+def _locate(frame: Frame, size: Vector) -> None:
+    strip = frame.strip
+    for lane in range(LANES):
+        ray, t, face = ray_of(frame, lane), strip.t[lane], strip.face[lane]
+        spot = spot_at(ray, t - 1e-6)
+        cell, within = cell_near(size, spot), _within_cell(spot)
+        strip.front[lane], strip.column[lane] = index_of(size, cell), column_of(size, cell)
+        strip.height[lane] = spot.y
+        strip.place[lane] = texel_number(face, within, t * ray.spread)
+        step_x, near_x = _neighbour(within.x, cell.x, size.x, size.z * size.y)
+        step_y, near_y = _neighbour(within.y, cell.y, size.y, 1.0)
+        step_z, near_z = _neighbour(within.z, cell.z, size.z, size.y)
+        strip.steps[0][lane] = whole(step_z if face >= WEST else step_x)
+        strip.steps[1][lane] = whole(step_z if face <= UP else step_y)
+        strength = _CORNER if face != NO_DIRECTION else 0.0
+        strip.nearness[0][lane] = strength * (near_z if face >= WEST else near_x)
+        strip.nearness[1][lane] = strength * (near_z if face <= UP else near_y)
+
+
+@kernel
+def _fetch(w: World, looks: Looks, picture: Picture) -> None:
+    frame, blocks, solidity, depth = picture.frame, w.blocks, looks.solidity, picture.depth
+    strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
+    for lane in range(strip.count):
+        cell = strip.cell[lane]
+        if cell == NONE:  # an entity, which has its light already, or the sky
+            strip.t[lane], strip.glows[lane] = depth[first + lane], 1
+            strip.colour[lane] = colour_at(picture, first + lane)
+            continue
+        look, column = looks.blocks[looks.look_of[blocks[cell]]], column_at(w, picture, strip.column[lane])
+        strip.colour[lane] = looks.textures[look.textures[strip.face[lane]]].texels[strip.place[lane]]
+        strip.glows[lane], strip.roof[lane], strip.ground[lane] = look.glows, column.roof, column.ground
+        front, one, other = strip.front[lane], strip.steps[0][lane], strip.steps[1][lane]
+        sides = solidity[blocks[front + one]] & 1 | (solidity[blocks[front + other]] & 1) << 1
+        strip.corners[lane] = sides | (solidity[blocks[front + one + other]] & 1) << 2
+        depth[first + lane] = strip.t[lane]
+        if cell == dug:
+            across, down = place_on(
+                strip.face[lane], _within_cell(spot_at(ray_of(frame, lane), strip.t[lane]))
+            )
+            if looks.cracks[down * TEXELS + across] <= frame.crack_stage:
+                strip.colour[lane] = mix(strip.colour[lane], 0, 0.6)
 
 
 @kernel_inlined
-def _openness(w: World, looks: Looks, spot: Vector, cell: tuple[int, int, int], face: int) -> float:
-    """Less than 1 where a face runs into a corner."""
-    area, (x, y, z) = w.header.area, cell
-    by_x = _neighbour(spot.x, x, area.size_x, area.size_z * area.size_y)
-    by_y = _neighbour(spot.y, y, area.size_y, 1)
-    by_z = _neighbour(spot.z, z, area.size_z, area.size_y)
-    step, near = by_z if face >= WEST else by_x
-    other_step, other_near = by_z if face <= UP else by_y
-    index = (x * area.size_z + z) * area.size_y + y
-    one, other = looks.is_cube[w.blocks[index + step]], looks.is_cube[w.blocks[index + other_step]]
-    corner = looks.is_cube[w.blocks[index + step + other_step]] & ~(one | other)
-    return (1 - 0.3 * near * (one + corner * other_near)) * (1 - 0.3 * other * other_near)
+def _fog(t: float, far: float) -> float:
+    return clamp((t - _FOG_START * far) * (1 / (far - _FOG_START * far)), 0.0, 1.0)
 
 
-@kernel_inlined
-def lit(w: World, looks: Looks, picture: Picture, ray: Ray, hit: Hit) -> int:
-    if hit.texel & GLOWS:
-        return hit.texel & WHITE
-    spot = spot_at(ray, hit.t - 1e-5)
-    cell = cell_of(w, spot)
-    side = (0xE8_B4_B4_D6_D6_FF_90 >> 8 * hit.face & 0xFF) * (1 / 255)  # a byte for each direction
-    light = light_in(w, picture, cell, hit.t) * side
-    if abs(spot.y - picture.camera.section) < 1e-4 and hit.face == UP:
-        light *= 0.5
-    elif hit.face != NO_DIRECTION and hit.t * picture.frame.pixel < 0.3:
-        light *= _openness(w, looks, spot, cell, hit.face)
-    return mix(SHADOW, hit.texel, light)
+@kernel
+def _light_up(frame: Frame, far: float, behind: float, section: float) -> None:
+    strip, daylight, buried = frame.strip, frame.daylight, frame.buried
+    way_y, horizon = strip.way_y, frame.horizon
+    pole = frame.zenith if way_y > 0 else frame.depths
+    for lane in range(LANES):
+        t, y, corners = strip.t[lane], strip.height[lane], strip.corners[lane]
+        one, other = strip.nearness[0][lane], strip.nearness[1][lane]
+        light = _light(y, strip.roof[lane], strip.ground[lane], daylight, t - behind)
+        side = np.int32(
+            0xEE_BE_BE_DC_DC_FF_A8 >> 8 * (strip.face[lane] & 7) & 0xFF
+        )  # a byte for each direction
+        light *= side * (0.55 / 255 if abs(y - section) < 1e-5 else 1 / 255)
+        light *= 1 - (one * other * (1 / _CORNER) if corners == 4 else 0.0)
+        light *= (1 - (one if corners & 1 else 0.0)) * (1 - (other if corners & 2 else 0.0))
+        colour = mix(SHADOW, strip.colour[lane], 1.0 if strip.glows[lane] else light)
+        shortening = 1 / math.sqrt(strip.way_x[lane] ** 2 + way_y * way_y + strip.way_z[lane] ** 2)
+        low = 1 - abs(way_y) * shortening
+        haze = SHADOW if buried & (t < far) else mix(pole, horizon, low * low * low)
+        strip.colour[lane], strip.shortening[lane] = mix(colour, haze, _fog(t + 1e-3, far)), shortening
 
 
-@kernel_inlined
-def fogged(picture: Picture, way: Vector, colour: int, t: float) -> int:
-    start = _FOG_START * picture.camera.far
-    if t <= start:
-        return colour
-    haze = SHADOW if picture.frame.buried else haze_towards(picture.frame, way)
-    return mix(colour, haze, clamp((t - start) / (picture.camera.far - start), 0.0, 1.0))
+@kernel
+def _ends_underground(w: World, picture: Picture, lane: int) -> bool:
+    """So that a cave that runs into the world's edge ends in the dark."""
+    frame, size = picture.frame, size_of(w)
+    cell = cell_near(
+        size, spot_at(ray_of(frame, lane), clamp(frame.strip.end[lane], 0.0, picture.camera.far))
+    )
+    return cell.y < column_at(w, picture, column_of(size, cell)).ground
 
 
-@kernel_inlined
-def beyond(w: World, looks: Looks, picture: Picture, ray: Ray) -> int:
-    """What a ray that met nothing sees. A cave that runs into the world's edge ends in the dark."""
-    if picture.frame.buried:
-        x, y, z = cell_of(w, spot_at(ray, clamp(through_world(w, ray)[1], 0.0, picture.camera.far)))
-        if y < column_at(w, picture, x, z).ground:
-            return SHADOW
-    return sky_towards(looks, picture.frame, ray.way)
-
-
-@kernel_inlined
-def under_water(w: World, looks: Looks, picture: Picture, ray: Ray, colour: int) -> int:
-    frame = picture.frame
-    t, spot = frame.water_at, spot_at(ray, frame.water_at)
-    x, y, z = cell_of(w, spot)
-    light = light_in(w, picture, (x, y + 1, z), t)
-    colour = mix(colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * frame.water_way / (frame.water_way + 5))
+@kernel
+def _under_water(w: World, looks: Looks, picture: Picture, lane: int, colour: int) -> int:
+    frame, passage = picture.frame, picture.frame.strip.passages[lane]
+    t, ray = passage.water_at, ray_of(frame, lane)
+    spot = spot_at(ray, t)
+    light = light_at(w, picture, Vector(spot.x, spot.y + 1, spot.z), t)
+    wet = mix(
+        colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * passage.water_way / (passage.water_way + 5)
+    )
     if t == 0:
-        return colour
-    place = place_on(UP, Vector(spot.x - x, 0.0, spot.z - z))
-    ripples = mix(SHADOW, texel_of(looks, looks.water, place, t * frame.pixel), light)
+        return wet
+    ripples = mix(SHADOW, texel_of(looks, looks.water, UP, _within_cell(spot), t * ray.spread), light)
     glancing = clamp(1 - 3 * abs(ray.way.y), 0.0, 1.0)
     surface = mix(ripples, SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
-    return fogged(picture, ray.way, mix(colour, surface, 0.35 + 0.3 * glancing), t)
+    return mix(mix(wet, surface, 0.35 + 0.3 * glancing), colour, _fog(t, picture.camera.far))
+
+
+@kernel
+def shade(w: World, looks: Looks, picture: Picture) -> None:
+    frame, camera = picture.frame, picture.camera
+    _locate(frame, size_of(w))
+    _fetch(w, looks, picture)
+    _light_up(frame, camera.far, camera.behind, camera.section if camera.section > 0 else -1.0)
+    strip, far, first = frame.strip, camera.far, frame.strip.first_pixel
+    for lane in range(strip.count):
+        colour, passage = strip.colour[lane], strip.passages[lane]
+        if strip.t[lane] >= far:
+            scale = strip.shortening[lane]
+            unit = Vector(strip.way_x[lane] * scale, strip.way_y * scale, strip.way_z[lane] * scale)
+            dark = frame.buried and _ends_underground(w, picture, lane)
+            colour = SHADOW if dark else with_weather(looks, frame, unit, colour)
+        if passage.water_way > 0:
+            colour = _under_water(w, looks, picture, lane, colour)
+        if passage.tint != 0:
+            colour = mix(colour, mix(0, passage.tint, frame.daylight), 0.5)
+        paint(picture, first + lane, colour)

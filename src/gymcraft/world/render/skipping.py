@@ -9,7 +9,7 @@ import math
 
 from gymcraft.world.compiling import kernel
 from gymcraft.world.records import clear
-from gymcraft.world.render.colours import clamp
+from gymcraft.world.render.colours import clamp, whole
 from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.picture import SLOPES, WEDGES_A_SIDE, Column, Picture, Ray, Wedge
 from gymcraft.world.state import World
@@ -55,8 +55,7 @@ def _survey(w: World, column: Column, bottom: int) -> None:
 
 
 @kernel_inlined
-def column_at(w: World, picture: Picture, x: int, z: int) -> Column:
-    index = x * w.header.area.size_z + z
+def column_at(w: World, picture: Picture, index: int) -> Column:
     if not picture.columns[index].known:
         _survey(w, picture.columns[index], index * w.header.area.size_y)
     return picture.columns[index]
@@ -64,7 +63,14 @@ def column_at(w: World, picture: Picture, x: int, z: int) -> Column:
 
 @kernel_inlined
 def _slope_number(slope: float) -> int:
-    return int(clamp((slope + 1) * (SLOPES / 2), 0.0, SLOPES - 1.0))
+    return whole(clamp((slope + 1) * (SLOPES / 2), 0.0, SLOPES - 1.0))
+
+
+@kernel_inlined
+def _slopes_to(rise: float, scales: tuple[float, float]) -> tuple[int, int]:
+    """The lowest and the highest slope at which a ray is at some height within a ring."""
+    a, b = rise * scales[0], rise * scales[1]
+    return _slope_number(a if a < b else b), _slope_number(a if a > b else b)
 
 
 @kernel
@@ -73,41 +79,50 @@ def _walk_wedge(w: World, picture: Picture, wedge: Wedge, along_x: bool, step: i
     area, eye, rings = w.header.area, picture.frame.eye, wedge.rings
     ahead, aside = (eye.x, eye.z) if along_x else (eye.z, eye.x)
     length, breadth = (area.size_x, area.size_z) if along_x else (area.size_z, area.size_x)
+    ahead_stride, aside_stride = (area.size_z, 1) if along_x else (1, area.size_z)
     left, right = number * 2 / WEDGES_A_SIDE - 1, (number + 1) * 2 / WEDGES_A_SIDE - 1
     lag = ahead - math.floor(ahead) if step > 0 else math.floor(ahead) + 1 - ahead
     rings_inside = length - math.floor(ahead) if step > 0 else math.floor(ahead) + 1
     clear(wedge)
-    rings[0] = -1 << LAST_RING if rings_inside > LAST_RING else 0
+    marked = -1 << LAST_RING if rings_inside > LAST_RING else 0
     for ring in range(max(0, rings_inside - length), min(rings_inside, LAST_RING)):
-        row, near, far = math.floor(ahead) + step * ring, max(ring - lag, 1e-9), ring + 1 - lag
+        row, near, far = math.floor(ahead) + step * ring, clamp(ring - lag, 1e-9, 1e9), ring + 1 - lag
         first = math.floor(aside + left * (far if left < 0 else near))
         last = math.floor(aside + right * (far if right > 0 else near))
         floor, ceiling, top = 0, _HIGHEST, 0
         for across in range(max(first, 0), min(last + 1, breadth)):
-            column = column_at(w, picture, row if along_x else across, across if along_x else row)
+            column = column_at(w, picture, row * ahead_stride + across * aside_stride)
             floor, ceiling, top = max(floor, column.floor), min(ceiling, column.ceiling), max(top, column.top)
         if top > 0:
-            bit = 1 << ring
-            over = _slope_number((floor - eye.y) / (near if floor > eye.y else far)) + 1
-            rings[0] ^= bit
+            bit, scales = 1 << ring, (1 / near, 1 / far)
+            over = _slopes_to(floor - eye.y, scales)[1] + 1
+            marked ^= bit
             rings[over] ^= bit
             if ceiling < top:
-                under = _slope_number((ceiling - eye.y) / (far if ceiling > eye.y else near))
-                above = _slope_number((top - eye.y) / (near if top > eye.y else far)) + 1
-                rings[max(under, over)] ^= bit
-                rings[max(above, over)] ^= bit
-    for slope in range(1, SLOPES):
-        rings[slope] ^= rings[slope - 1]
+                rings[max(over, _slopes_to(ceiling - eye.y, scales)[0])] ^= bit
+                rings[max(over, _slopes_to(top - eye.y, scales)[1] + 1)] ^= bit
+    for slope in range(SLOPES):
+        marked ^= rings[slope]
+        rings[slope] = marked
 
 
 @kernel_inlined
-def rings_for(w: World, picture: Picture, ray: Ray, along_x: bool) -> int:
-    """The rings in which a ray may meet a block. `along_x` says that it runs more along x than along z."""
+def wedge_of(ray: Ray) -> tuple[int, int]:
+    """The numbers of a ray's wedge and slope."""
+    along_x = abs(ray.way.x) > abs(ray.way.z)
     inverse = ray.inverse.x if along_x else ray.inverse.z
     aside = (ray.way.z if along_x else ray.way.x) * abs(inverse)
-    number = int(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
-    index, frame = (2 * int(along_x) + int(inverse > 0)) * WEDGES_A_SIDE + number, picture.frame
-    if not frame.has_wedge[index]:
-        frame.has_wedge[index] = True
-        _walk_wedge(w, picture, frame.wedges[index], along_x, 1 if inverse > 0 else -1, number)
-    return frame.wedges[index].rings[_slope_number(ray.way.y * abs(inverse))]
+    number = whole(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
+    side = 2 * int(along_x) + int(inverse > 0)
+    return side * WEDGES_A_SIDE + number, _slope_number(ray.way.y * abs(inverse))
+
+
+@kernel_inlined
+def rings_for(w: World, picture: Picture, wedge: int, slope: int) -> int:
+    """The rings in which a ray may meet a block."""
+    frame = picture.frame
+    if not frame.has_wedge[wedge]:
+        frame.has_wedge[wedge] = True
+        side, number = divmod(wedge, WEDGES_A_SIDE)
+        _walk_wedge(w, picture, frame.wedges[wedge], side >= 2, 1 if side & 1 else -1, number)
+    return frame.wedges[wedge].rings[slope]

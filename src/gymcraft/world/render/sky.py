@@ -37,23 +37,6 @@ def set_sky(w: World, frame: Frame) -> None:
 
 
 @kernel_inlined
-def _unit(way: Vector) -> Vector:
-    scale = 1 / math.sqrt(way.x * way.x + way.y * way.y + way.z * way.z)
-    return Vector(way.x * scale, way.y * scale, way.z * scale)
-
-
-@kernel_inlined
-def _gradient(frame: Frame, height: float) -> int:
-    rest = 1 - abs(height)
-    return mix(frame.zenith if height > 0 else frame.depths, frame.horizon, rest * rest * rest)
-
-
-@kernel_inlined
-def haze_towards(frame: Frame, way: Vector) -> int:
-    return _gradient(frame, _unit(way).y)
-
-
-@kernel_inlined
 def _with_lights(frame: Frame, way: Vector, colour: int) -> int:
     towards = way.x * frame.sun.x + way.y * frame.sun.y
     if towards > 0.8:
@@ -74,15 +57,14 @@ def _with_lights(frame: Frame, way: Vector, colour: int) -> int:
 
 
 @kernel_inlined
-def sky_towards(looks: Looks, frame: Frame, way: Vector) -> int:
-    unit = _unit(way)
-    colour = _gradient(frame, unit.y)
+def with_weather(looks: Looks, frame: Frame, unit: Vector, colour: int) -> int:
+    """Adds what hangs in the sky to its plain colour."""
     if not frame.overcast:
         colour = _with_lights(frame, unit, colour)
     if unit.y > 0.08:
-        reach = _CLOUD_HEIGHT / way.y
-        x = math.floor(frame.eye.x * (1 / _CLOUD_WIDTH) + frame.drift + way.x * reach) & CLOUD_MAP - 1
-        z = math.floor(frame.eye.z * (1 / _CLOUD_WIDTH) + way.z * reach) & CLOUD_MAP - 1
+        reach = _CLOUD_HEIGHT / unit.y
+        x = math.floor(frame.eye.x * (1 / _CLOUD_WIDTH) + frame.drift + unit.x * reach) & CLOUD_MAP - 1
+        z = math.floor(frame.eye.z * (1 / _CLOUD_WIDTH) + unit.z * reach) & CLOUD_MAP - 1
         colour = mix(
             colour, frame.cloud, looks.clouds[x * CLOUD_MAP + z] * clamp(4 * unit.y - 0.32, 0.0, 0.8)
         )

@@ -1,26 +1,19 @@
 """Where a ray meets boxes, crossed plants and fluids."""
 
-from typing import NamedTuple
-
-from gymcraft.world.render.colours import place_on, texel_of
+from gymcraft.world.render.colours import texel_of
 from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import OPAQUE, TINTED, BlockLook, Looks
-from gymcraft.world.render.picture import Frame, Ray, Vector
+from gymcraft.world.render.picture import Passage, Ray, Vector
+from gymcraft.world.state import NONE
 from gymcraft.world.tables import DOWN, EAST, NO_DIRECTION, NORTH, SOUTH, UP, WEST
 
 NEAREST = 1e-3  # what is nearer than this, or around the eye, is not drawn
 
 
-class Hit(NamedTuple):
-    t: float
-    face: int
-    texel: int  # 0 if nothing was hit
-
-
 @kernel_inlined
-def ray_along(start: Vector, way: Vector) -> Ray:
+def ray_along(start: Vector, way: Vector, spread: float) -> Ray:
     x, y, z = way.x + 1e-11, way.y + 1e-11, way.z + 1e-11  # never quite along an axis
-    return Ray(start, Vector(x, y, z), Vector(1 / x, 1 / y, 1 / z))
+    return Ray(start, Vector(x, y, z), Vector(1 / x, 1 / y, 1 / z), spread)
 
 
 @kernel_inlined
@@ -51,51 +44,45 @@ def through_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]
     return z0 if z0 > enters else enters, z1 if z1 < leaves else leaves, face_z if z0 > enters else face
 
 
-# In the rest, a ray starts from the corner of the block's cell.
+# In the rest, a ray starts from the corner of the block's cell. A hit is a depth, and a face or NONE.
 
 
 @kernel_inlined
-def hit_face(looks: Looks, frame: Frame, look: BlockLook, ray: Ray, t: float, face: int) -> Hit:
-    texel = texel_of(looks, look.textures[face], place_on(face, spot_at(ray, t)), t * frame.pixel)
-    if texel >> 24 == TINTED and frame.tint == 0:
-        frame.tint = texel
-    return Hit(t, face, texel if texel >> 24 == OPAQUE and t > NEAREST else 0)
+def is_stopped(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, t: float, face: int) -> bool:
+    texel = texel_of(looks, look.textures[face], face, spot_at(ray, t), t * ray.spread)
+    if texel >> 24 == TINTED and passage.tint == 0:
+        passage.tint = texel
+    return texel >> 24 == OPAQUE and t > NEAREST
 
 
 @kernel_inlined
-def hit_boxes(looks: Looks, frame: Frame, look: BlockLook, ray: Ray, limit: float) -> Hit:
-    nearest = Hit(limit, 0, 0)
+def hit_boxes(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, limit: float) -> tuple[float, int]:
+    nearest = NONE
     for index in range(look.boxes.start, look.boxes.stop):
         low, high = looks.boxes[index].low, looks.boxes[index].high
         t, leaves, face = through_box(ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2]))
-        if t <= leaves and NEAREST < t < nearest.t:
-            hit = hit_face(looks, frame, look, ray, t, face)
-            if hit.texel != 0:
-                nearest = hit
-    return nearest
+        if t <= leaves and 0 < t < limit and is_stopped(looks, passage, look, ray, t, face):
+            limit, nearest = t, face
+    return limit, nearest
 
 
 @kernel_inlined
-def _hit_sheet(looks: Looks, frame: Frame, look: BlockLook, ray: Ray, t: float) -> int:
-    spot = spot_at(ray, t)
-    texel = texel_of(looks, look.textures[NORTH], place_on(NORTH, spot), t * frame.pixel)
-    return texel if texel >> 24 == OPAQUE else 0
-
-
-@kernel_inlined
-def hit_cross(looks: Looks, frame: Frame, look: BlockLook, ray: Ray, enters: float, leaves: float) -> Hit:
+def hit_cross(
+    looks: Looks, passage: Passage, look: BlockLook, ray: Ray, enters: float, leaves: float
+) -> tuple[float, int]:
     """Two upright sheets on the cell's diagonals."""
     a = (ray.start.z - ray.start.x) / (ray.way.x - ray.way.z)
     b = (1 - ray.start.z - ray.start.x) / (ray.way.x + ray.way.z)
-    t, other = (a, b) if a < b else (b, a)
-    texel = _hit_sheet(looks, frame, look, ray, t) if enters + NEAREST < t < leaves else 0
-    if texel == 0 and enters + NEAREST < other < leaves:
-        t, texel = other, _hit_sheet(looks, frame, look, ray, other)
-    return Hit(t, NO_DIRECTION, texel)
+    t, other = a if a < b else b, a if a > b else b
+    if enters < t < leaves and is_stopped(looks, passage, look, ray, t, NO_DIRECTION):
+        return t, NO_DIRECTION
+    if enters < other < leaves and is_stopped(looks, passage, look, ray, other, NO_DIRECTION):
+        return other, NO_DIRECTION
+    return t, NONE
 
 
 @kernel_inlined
-def wade(frame: Frame, ray: Ray, enters: float, leaves: float, level: float) -> None:
+def wade(passage: Passage, ray: Ray, enters: float, leaves: float, level: float) -> None:
     """Notes the part of a ray's way through a cell that lies under water."""
     surface = (level - ray.start.y) * ray.inverse.y
     if ray.way.y < 0:
@@ -103,5 +90,5 @@ def wade(frame: Frame, ray: Ray, enters: float, leaves: float, level: float) -> 
     else:
         leaves = surface if surface < leaves else leaves
     if enters < leaves:
-        frame.water_at = enters if frame.water_way == 0 else frame.water_at
-        frame.water_way += leaves - enters
+        passage.water_at = enters if passage.water_way == 0 else passage.water_at
+        passage.water_way += leaves - enters

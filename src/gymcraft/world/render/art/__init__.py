@@ -70,7 +70,7 @@ def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
             row, state = k.BlockLook(form, glows, numbers, spans[boxes]), block.first_state + offset
             looks.look_of[state] = rows.setdefault(bytes(row), len(rows))
             looks.blocks[looks.look_of[state]] = row
-            looks.is_cube[state] = form == k.CUBE or name.endswith("_leaves")
+            looks.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
 
 
 def _short(name: str) -> str:
@@ -101,7 +101,7 @@ def _textures(atlas: Atlas, name: str, variant: str, lie: str) -> tuple[int, ...
         faces = [turned(face) for face in faces]
     elif DIRECTIONS.get(lie, 0) >= NORTH:
         faces[SOUTH], faces[DIRECTIONS[lie]] = side, faces[SOUTH]
-    return tuple(atlas.numbers_of(tuple(faces)))
+    return tuple(atlas.numbers_of((*faces, side)))
 
 
 def _add_items(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
