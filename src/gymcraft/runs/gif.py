@@ -17,7 +17,7 @@ MAX_FRAMES = 300
 
 _MILLISECONDS, _LAST_MILLISECONDS = 100, 2000
 _COLOURS = 127
-_UNNOTICED = 12  # a pixel that changes by less in each of red, green and blue is not written again
+_UNNOTICED = 7  # a pixel that changes by less in each of red, green and blue is not written again
 _CAPTION_HEIGHT = 20
 _PAPER, _INK, _FAINT_INK = (20, 22, 28), (255, 255, 255), (160, 168, 180)
 

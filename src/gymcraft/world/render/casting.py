@@ -69,7 +69,10 @@ def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_
         z = math.copysign(1.0 if next_z <= leaves else 0.0, inverse.z)
         next_x, next_y, next_z = next_x + x * inverse.x, next_y + y * inverse.y, next_z + z * inverse.z
         cell += int(x * (size.z * size.y) + (z * size.y + y))
-        t, face = leaves, clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0)
+        t, face = (
+            leaves,
+            clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0),
+        )
     return False
 
 

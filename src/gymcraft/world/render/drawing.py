@@ -69,6 +69,6 @@ def draw(w: World, looks: Looks, picture: Picture) -> None:
 def draw_first_person(w: World, looks: Looks, picture: Picture) -> None:
     agent, camera = w.entities[AGENT], picture.camera
     camera.x, camera.y, camera.z = agent.x, agent.y + agent.eye_height, agent.z
-    camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, LANES, VIEW_DISTANCE
+    camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, VIEW_DISTANCE
     camera.behind = camera.section = 0.0
     draw(w, looks, picture)

@@ -119,7 +119,7 @@ def _draw_box(
                 if texel >> 24 == OPAQUE:
                     side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
                     colour = mix(SHADOW, texel, finish.light * side)
-                    paint(picture, pixel, mix(colour, finish.flash, 0.5) if finish.flash else colour)
+                    paint(picture, pixel, mix(colour, finish.flash, 0.6) if finish.flash else colour)
                     picture.depth[pixel] = t
 
 
@@ -145,7 +145,7 @@ def _tilt_of(w: World, e: Entity, part: Part) -> float:
 @kernel
 def _draw_entity(w: World, looks: Looks, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
-    finish = Finish(light, 0xFF2010 if e.hurt_cooldown > _HURT_TICKS else 0xFFFFFF if fuse & 4 else 0)
+    finish = Finish(light, 0xF01008 if e.hurt_cooldown > _HURT_TICKS else 0xFFFFFF if fuse & 4 else 0)
     if e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
         pose = _posed(middle, e.age * 0.05 + e.id, 0.0)

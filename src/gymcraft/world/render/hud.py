@@ -45,7 +45,7 @@ def _draw_hand(image: Image.Image, item: int, working: bool, tick: int) -> None:
     size = max(4, min(image.size) * 2 // 5)
     swing = round(abs(math.sin(tick * 0.55)) * 3) if working else 0
     hand = _hand(item, size, swing)
-    corner = image.width * 4 // 5 - size // 2 - swing * size // 10, image.height - size * 7 // 8
+    corner = image.width * 4 // 5 - size // 2 - swing * size // 10, image.height - size * 9 // 10
     image.paste(hand, corner, hand)
 
 
@@ -54,16 +54,16 @@ def _hand(item: int, size: int, swing: int) -> Image.Image:
     if item == 0:
         hand = Image.new("RGBA", (size, size))
         for colour, corners in (
-            ("#dca880", (3, 4, 5, 3, 9, 10, 5, 10)),
-            ("#b8865f", (3, 4, 5, 10, 4, 10, 2.6, 5.4)),
+            ("#dca880", (3, 4, 5, 3, 10, 12, 6, 12)),
+            ("#b8865f", (3, 4, 6, 12, 4.6, 12, 2.6, 5.4)),
         ):
             ImageDraw.Draw(hand).polygon([value * size / 10 for value in corners], colour)
-        return hand.rotate(6 * swing, center=(size * 0.7, size))
+        return hand
     if vanilla_looks().items[item].is_block:
         return _icon(item, size).rotate(5 * swing)
     hand = Image.new("RGBA", (size, size))
     hand.paste(_icon(item, size * 3 // 4), (size // 8, size // 8))
-    return hand.rotate(60 + 14 * swing)
+    return hand.rotate(25 + 18 * swing)
 
 
 def _texture(number: int, light: float = 1.0) -> Image.Image:

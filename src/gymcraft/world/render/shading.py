@@ -35,7 +35,7 @@ _CORNER = 0.27  # the light that a cube takes from a face beside it
 def _light(y: float, roof: int, ground: int, daylight: float, from_agent: float) -> float:
     """The sky's light, or the dim one that goes with the agent."""
     sky = 1.0 if y >= roof else clamp(1.1 - 0.07 * (ground - y), 0.0, 0.83)
-    return clamp(sky * daylight, clamp(0.78 - 0.035 * from_agent, 0.34, 0.7), 1.0)
+    return clamp(sky * daylight, clamp(0.82 - 0.035 * from_agent, 0.36, 0.74), 1.0)
 
 
 @kernel

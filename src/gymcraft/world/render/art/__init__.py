@@ -140,5 +140,5 @@ def _cracks() -> np.ndarray[tuple[int, ...], np.dtype[np.int64]]:
 
 def _clouds() -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
     field = np.block([[noise(f"clouds {x} {z}") for z in range(4)] for x in range(4)])
-    smooth = sum(np.roll(field, (x, z), (0, 1)) for x in range(3) for z in range(3))
-    return np.asarray(smooth) > 1.2
+    smooth = sum(np.roll(field, (x, z), (0, 1)) for x in range(4) for z in range(4))
+    return np.asarray(smooth) > 1.6

@@ -69,7 +69,7 @@ def _ground(name: str, variant: str) -> Faces | None:
     if name not in _TURF:
         return None
     soil = faces_of("netherrack")[0] if "nylium" in name else p.speckled(DIRT, "6a4a30")
-    turf = grainy(SNOW, 0.02) if variant == "snowy" else grainy(_TURF[name], 0.045)
+    turf = grainy(SNOW, 0.02) if variant == "snowy" else grainy(_TURF[name], 0.035)
     return faces(p.topped(soil, turf), turf, soil)
 
 

@@ -7,9 +7,9 @@ from gymcraft.world.render.art.paint import Image, drawn, pairs
 
 # The first pattern that is found in a name gives the outline. `m` is the item's colour, `w` wood, `i` iron.
 _OUTLINES = {
-    "pickaxe": "..mmmm.. ....mmw. .....wmm ....w.Mm ...w...m ..w....M .w...... W.......",
-    "_axe": "...mm... ..mmmw.. ..mmwM.. ...MwM.. ...w.... ..w..... .w...... W.......",
-    "shovel": ".....mm. ....mmmM ....mmmM ....wMM. ...w.... ..w..... .w...... W.......",
+    "pickaxe": ".mmmmm.. ..MMmmw. ....wmmm ...wwWmm ..wwW.Mm .wwW..Mm wwW....M wW......",
+    "_axe": "...mm... ..mmmw.. ..mmwM.. ..MMwM.. ..wwW... .wwW.... wwW..... wW......",
+    "shovel": ".....mm. ....mmmM ....mmmM ...wwMM. ..wwW... .wwW.... wwW..... wW......",
     "_hoe": "...mmm.. .....mw. .....wM. ....w... ...w.... ..w..... .w...... W.......",
     "sword|trident|mace": "......mm .....mmM ....mmM. .W.mmM.. ..WmM... ..wW.... .w..W... W.......",
     "stick|rod$|bone$|arrow|feather|bow$": (

@@ -12,8 +12,8 @@ DYES = pairs("""
 
 # Planks, bark and leaves.
 WOODS = {
-    "oak": ("b58f58", "6e5433", "4a9130"),
-    "spruce": ("7c5b36", "45301b", "35684a"),
+    "oak": ("b58f58", "80623c", "4f9a34"),
+    "spruce": ("7c5b36", "5c4228", "3c7450"),
     "birch": ("d3c288", "e2e0d6", "78a84c"),
     "jungle": ("ad7c57", "5c4a20", "3fa029"),
     "acacia": ("b4623a", "6b655c", "7f9c2e"),
@@ -36,7 +36,7 @@ CORALS = pairs("dead 878079  tube 3558d0  brain d05ca0  bubble a420a4  fire b02a
 
 # Each entry is a pattern, its colours and its blocks. Slabs, bricks and the like are derived from these.
 _TABLE = """
-rock 848486: stone; rock 4e4e56: deepslate reinforced_deepslate; rock 6c6e66: tuff; rock e0e1dc: calcite
+rock 848486: stone; rock 5a5a63: deepslate reinforced_deepslate; rock 6c6e66: tuff; rock e0e1dc: calcite
 speckled 9c6c5a b58a78: granite; speckled c9c9c8 929294: diorite; speckled 88898a 9fa09e: andesite
 speckled 86807e a39b96: gravel; speckled 86603f 6a4a30: dirt; speckled 7a583c 57493e: coarse_dirt rooted_dirt
 rough 55555a: bedrock; cobbles 808082: cobblestone; cobbles 505058: cobbled_deepslate; fine dfd3a0: sand

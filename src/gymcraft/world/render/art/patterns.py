@@ -29,7 +29,7 @@ _VEINS = """
 
 
 def rock(colour: str) -> Image:
-    return grainy(colour, 0.055, 3)
+    return grainy(colour, 0.07, 3)
 
 
 def speckled(colour: str, specks: str) -> Image:
@@ -63,7 +63,7 @@ def planks(colour: str) -> Image:
 
 
 def bark(colour: str) -> Image:
-    return turned(grainy(colour, 0.13, 6))
+    return turned(grainy(colour, 0.15, 6))
 
 
 def rings(colour: str, rim: Image) -> Image:
@@ -94,9 +94,9 @@ def stained(colour: str) -> Image:
 
 
 def blades(colour: str, height: float = 9) -> Image:
-    tips = 16 - height * (0.75 + 0.45 * noise("blades")[0]) * (1.1 - abs(COLUMNS - 7.5) / 16)
-    lean = (COLUMNS + (15 - ROWS) // 5 * np.where(COLUMNS < 8, 1, -1)) % 2 == 0
-    return only(shaded(grainy(colour, 0.06, 1, 4), 1.2 - ROWS / 45), (tips < ROWS) & (lean | (ROWS > 13)))
+    tips = 16 - height * (0.9 + 0.45 * noise("blades")[0]) * (1.1 - abs(COLUMNS - 7.5) / 16)
+    stems = np.isin(COLUMNS, (1, 3, 4, 6, 8, 9, 11, 13, 14)) | (ROWS > 13)
+    return only(shaded(grainy(colour, 0.06, 1, 4), 1.2 - ROWS / 45), (tips < ROWS) & stems)
 
 
 def flames(colour: str, core: str) -> Image:
