@@ -55,7 +55,7 @@ class LocalEnv(ProtocolEnv):
     def level(self) -> Level:
         return self._environment.level
 
-    def render(  # type: ignore[override]
+    def render(
         self, view: str = "eyes", *, width: int = 480, height: int = 270, hud: bool = True
     ) -> NDArray[np.uint8]:
         """A new array of height x width x 3. `view` is "eyes", with or without the `hud`, or "overview"."""
