@@ -25,12 +25,17 @@ def main():
     def kernel(canvas):
         draw(canvas.level.world, looks, canvas.picture)
 
+    def moved(canvas):
+        canvas.picture.camera.x += 1e-6
+        kernel(canvas)
+
     def after_a_change(canvas):
         canvas.picture.stale = True
         kernel(canvas)
 
     for name, size, rounds, call in (
-        ("pixels and depth", (64, 64), 100, kernel),
+        ("after a turn", (64, 64), 100, kernel),
+        ("after a move", (64, 64), 100, moved),
         ("after a block changed", (64, 64), 100, after_a_change),
         ("first person with HUD", (480, 270), 5, lambda canvas: canvas.first_person(hud=True)),
         ("overview", (480, 270), 3, Canvas.overview),

@@ -20,7 +20,7 @@ WIDTH, HEIGHT = 512, 640
 
 def picture(level):
     away = 3 * max(level.size[0], 64)  # along x and z; it looks down by 30 degrees
-    camera = Camera(away, 36 + 0.82 * away, away, yaw=135, pitch=30, zoom=0.2, far=4 * away, behind=4 * away)
+    camera = Camera(away, 31 + 0.82 * away, away, yaw=135, pitch=30, zoom=0.2, far=4 * away, behind=4 * away)
     return Image.fromarray(Canvas(level, WIDTH, HEIGHT).view(camera))
 
 

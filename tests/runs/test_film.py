@@ -11,7 +11,6 @@ from gymcraft.runs import Setup, play
 from gymcraft.runs.filming import TICKS_A_FRAME, Film
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks import find_task
-from gymcraft.world.records import as_array
 
 
 def frames_of(path):
@@ -33,12 +32,7 @@ def test_filming_changes_nothing(name, tmp_path):
     play(film.env, Planner(), setup, film, filmed_records.append)
     play(plain, Planner(), setup, plain_records.append)
     assert filmed_records == plain_records
-    assert (film.env.level.blocks == plain.level.blocks).all()
-    for part in ("header", "entities", "containers"):
-        assert (
-            as_array(getattr(film.env.level, part)).tobytes()
-            == as_array(getattr(plain.level, part)).tobytes()
-        )
+    assert film.env.snapshot() == plain.snapshot()
     assert 6 <= len(frames_of(tmp_path / "a.gif")) <= 12
 
 

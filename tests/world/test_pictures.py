@@ -1,7 +1,9 @@
+import itertools
 import math
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -118,6 +120,36 @@ def test_a_kept_picture_follows_a_new_terrain_and_a_stale_mark():
             level.blocks[30:35, 75:78, 38], kept.picture.stale = 1, True
         draw_kept(level.world, vanilla_looks(), kept.picture)
         assert (kept.rgb == Canvas(level, 40, 24).first_person()).all()
+
+
+def test_worlds_draw_alike_on_many_threads():
+    canvases = [Canvas(generated(seed), 64, 64) for seed in range(3)]
+    for canvas in canvases:
+        canvas.level.agent.eye_height = 1.62
+    expected, looks = [canvas.first_person() for canvas in canvases], vanilla_looks()
+
+    def keeps_alike(canvas, pixels):
+        return all(
+            draw_kept(canvas.level.world, looks, canvas.picture) or (canvas.rgb == pixels).all()
+            for _ in range(50)
+        )
+
+    assert keeps_alike(canvases[0], expected[0])
+    with ThreadPoolExecutor(3) as pool:
+        assert all(pool.map(keeps_alike, canvases, expected))
+
+
+@pytest.mark.parametrize(
+    "place", [(0.5, -300, 0.5), (0, 0, 0), (-9, -2, 10), (0.5, 500, 0.5), (900, 1, -900)]
+)
+def test_the_agent_may_be_anywhere(place):
+    level = level_of(playground())
+    level.agent.x, level.agent.y, level.agent.z = place
+    canvas = Canvas(level, 17, 17)
+    for gaze in itertools.product((0, 45, 90, 180), (-90, 0, 45, 90)):
+        for draw in (canvas.overview, lambda gaze: canvas.first_person(gaze=gaze)):
+            draw(gaze)
+            assert ((canvas.depth > 0) & (canvas.depth <= VIEW_DISTANCE)).all()
 
 
 def test_drawing_changes_nothing():

@@ -15,7 +15,7 @@ from gymcraft.world.render import Canvas
 from gymcraft.world.state import ATTACKING, DIGGING, FETCHING, WALKING
 
 SIZES = {"both": (320, 200), "eyes": (480, 270), "overview": (480, 270)}  # of each view
-TICKS_A_FRAME = 4
+TICKS_A_FRAME = 5
 
 _TURN = 14.0  # degrees in a tick, at the most
 _WALKING_PITCH = 18.0

@@ -15,7 +15,7 @@ from gymcraft._files import write_atomically
 
 MAX_FRAMES = 300
 
-_MILLISECONDS, _LAST_MILLISECONDS = 100, 2000
+_MILLISECONDS, _PAUSE = 120, 1200  # the pause is on the first frame and the last
 _COLOURS = 127
 _UNNOTICED = 7  # a pixel that changes by less in each of red, green and blue is not written again
 _CAPTION_HEIGHT = 20
@@ -67,7 +67,8 @@ class GifWriter:
                 unchanged = abs(colours[np.asarray(images[-1])] - np.asarray(true)).max(axis=2) < _UNNOTICED
                 image.paste(images[-1], mask=Image.fromarray(unchanged))
             images.append(image)
-        durations = [_MILLISECONDS] * (len(images) - 1) + [_LAST_MILLISECONDS]
+        durations = [_MILLISECONDS] * len(images)
+        durations[0] = durations[-1] = _PAUSE
         images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
         try:
             write_atomically(self._path, file.getvalue())

@@ -12,7 +12,7 @@ from gymcraft.world.records import as_array
 from gymcraft.world.render.art import vanilla_looks
 from gymcraft.world.render.drawing import draw
 from gymcraft.world.render.overview import Stand, overview_of
-from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera, Column, Frame, Picture
+from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera, Frame, Heights, Picture
 from gymcraft.world.state import AGENT, World
 
 MIN_SIZE, MAX_SIZE = 8, 2048
@@ -40,7 +40,7 @@ class Canvas:
         self.rgb: Pixels = _buffer("rgb", rgb, (height, width, 3), np.uint8)
         self.depth: NDArray[np.float32] = _buffer("depth", depth, (height, width), np.float32)
         # NumPy's zeros take no memory until they are written.
-        self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(Column), np.uint8)
+        self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(Heights), np.uint8)
         self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
         parts = self.rgb, self.depth, self._columns, self._frame
         self.picture = Picture(width, height, *(part.ctypes.data for part in parts))
@@ -62,6 +62,8 @@ class Canvas:
         level, agent = self.level, self.level.agent
         camera, blocks = overview_of(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
         entities = as_array(level.entities)[: level.header.entity_count].copy()
+        if camera.section:
+            entities["id"][entities["y"] >= level.corner[1] + camera.section] = 0  # they would float
         if gaze:
             entities["yaw"][AGENT], entities["pitch"][AGENT] = gaze
         world = World.from_buffer_copy(level.world)

@@ -81,7 +81,9 @@ def cast_rays(w: World, looks: Looks, frame: Frame) -> None:
     strip, size, sharp_until = frame.strip, size_of(w), HOLES_CLOSE / frame.pixel
     clear(strip.passages)
     for lane in range(strip.count):
-        while strip.stop[lane] < 0 or not _march(w, looks, frame, lane, size, sharp_until):
+        while True:  # with the march as the condition, it would be compiled twice
+            if strip.stop[lane] > 0 and _march(w, looks, frame, lane, size, sharp_until):
+                break
             if strip.rings[lane] == 0 or not strip.t[lane] < strip.end[lane]:
                 strip.cell[lane] = NONE
                 break

@@ -5,6 +5,7 @@ import math
 from gymcraft.world.compiling import kernel
 from gymcraft.world.digging import _strokes_needed
 from gymcraft.world.grid import cell_index
+from gymcraft.world.records import clear
 from gymcraft.world.render.aiming import aim, cell_near, column_of, size_of
 from gymcraft.world.render.casting import cast_rays
 from gymcraft.world.render.colours import clamp
@@ -22,8 +23,10 @@ from gymcraft.world.state import AGENT, DIGGING, MAIN_HAND, NONE, World
 def _set_axes(w: World, picture: Picture) -> None:
     camera, frame, area = picture.camera, picture.frame, w.header.area
     # A hair off, so that no ray runs exactly along the edges of blocks.
-    frame.eye.x, frame.eye.y = camera.x - area.x + 1.3e-5, camera.y - area.y + 1.7e-5
-    frame.eye.z = camera.z - area.z + 2.9e-5
+    eye = camera.x - area.x + 1.3e-5, camera.y - area.y + 1.7e-5, camera.z - area.z + 2.9e-5
+    if eye != (frame.eye.x, frame.eye.y, frame.eye.z):
+        clear(frame.has_wedge)
+    frame.eye.x, frame.eye.y, frame.eye.z = eye
     sin, cos = math.sin(math.radians(camera.yaw)), math.cos(math.radians(camera.yaw))
     dip, level = math.sin(math.radians(camera.pitch)), math.cos(math.radians(camera.pitch))
     pixel = frame.pixel = 2 * camera.zoom / max(picture.height, picture.width / 2)

@@ -1,18 +1,23 @@
 """The camera above and behind the agent, and the blocks that must go for it to see."""
 
+import functools
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gymcraft.rules import Rules
 from gymcraft.world.level import Level
+from gymcraft.world.records import as_array
 from gymcraft.world.render.picture import VIEW_DISTANCE, Camera
 from gymcraft.world.tables import AIR, CUBE
+from gymcraft.world.tabulate import vanilla_tables
 
 _PITCH = 42.0
 _DISTANCE = 11.0
 _ZOOM = 0.42
 _ASIDE = 28.0  # degrees, so that the agent does not hide what it faces
+_DEEP = 4  # blocks over the head
 _REACH = 14  # of the cut along the line of sight
 
 
@@ -34,26 +39,32 @@ def overview_of(level: Level, stand: Stand) -> tuple[Camera, NDArray[np.uint16]]
     if _is_roofed(level, math.floor(chest[0]), overhead, math.floor(chest[2])):
         blocks[:, overhead:] = AIR
         camera.section = overhead
-    _clear_line(blocks, chest, back, feet + 1)
+    _clear_line(level, blocks, chest, back, feet + 1)
     return camera, blocks
+
+
+@functools.cache
+def _kinds(rules: Rules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each state, whether it is part of a tree, and whether it is any other cube."""
+    tables, wood = vanilla_tables(), [*rules.block_tag("leaves"), *rules.block_tag("logs")]
+    trees = np.isin(as_array(tables.states)["block"], wood)
+    return trees, (as_array(tables.flags) & CUBE != 0) & ~trees
 
 
 def _is_roofed(level: Level, x: int, y: int, z: int) -> bool:
     """Trees are no roof. The walls of a shaft are, once it is deep."""
-    around = level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]
-    trees = level.rules.block_tag("leaves") | level.rules.block_tag("logs")
-    tables = level.tables
-    roofs = [
-        s
-        for s in np.unique(around).tolist()
-        if tables.flags[s] & CUBE and tables.states[s].block not in trees
-    ]
-    return bool(np.isin(around[:, 1:], roofs).any(axis=1).sum() >= 6)
+    around = _kinds(level.rules)[1][level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]]
+    return bool(around.any(axis=1).all() or around[:, _DEEP:].any(axis=1).sum() >= 6)
 
 
 def _clear_line(
-    blocks: NDArray[np.uint16], chest: NDArray[np.float64], back: NDArray[np.float64], lowest: int
+    level: Level,
+    blocks: NDArray[np.uint16],
+    chest: NDArray[np.float64],
+    back: NDArray[np.float64],
+    lowest: int,
 ) -> None:
+    """A wide hole through trees, and a narrow one through the rest."""
     low = np.clip([int(chest[0]) - _REACH, lowest, int(chest[2]) - _REACH], 0, blocks.shape)
     high = np.clip(chest.astype(int) + _REACH, low, blocks.shape)
     near = blocks[low[0] : high[0], low[1] : high[1], low[2] : high[2]]
@@ -61,4 +72,5 @@ def _clear_line(
     offsets = cells + low + 0.5 - chest
     along = offsets @ back
     aside = np.linalg.norm(offsets - np.outer(along, back), axis=1)
-    near[tuple(cells[(along > 0.3) & (aside < np.minimum(0.8 + 0.6 * along, 2.6))].T)] = AIR
+    width = np.where(_kinds(level.rules)[0][near[tuple(cells.T)]], np.minimum(1 + 0.6 * along, 2.8), 1.1)
+    near[tuple(cells[(along > 0.3) & (aside < width)].T)] = AIR

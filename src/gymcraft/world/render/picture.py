@@ -7,7 +7,7 @@ from gymcraft.world.records import F32, I16, I64, POINTER, U8, Record, record
 VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
 
-WEDGES_A_SIDE = 16
+WEDGES_A_SIDE = 24
 SLOPES = 64
 LANES = 64
 
@@ -44,8 +44,8 @@ class Camera(Record):
 
 
 @record
-class Column(Record):
-    """Heights above the world's bottom. There is only air from `floor` to `ceiling`, and from `top` up."""
+class Heights(Record):
+    """Of a column, above its bottom. There is only air from `floor` to `ceiling`, and from `top` up."""
 
     known: bool
     floor: I16
@@ -127,7 +127,7 @@ class Strip(Record):
 
 @record
 class Frame(Record):
-    """What all rays of one drawing share. Nothing in it outlives that."""
+    """What all rays of one drawing share. Only the eye and its wedges outlive that."""
 
     eye: Axis
     forward: Axis
@@ -159,7 +159,7 @@ class Picture(Record):
     height: int
     rgb: Annotated[list[U8], POINTER]
     depth: Annotated[list[F32], POINTER]
-    columns: Annotated[list[Column], POINTER]
+    columns: Annotated[list[Heights], POINTER]
     frame: Annotated[Frame, POINTER]
     camera: Camera
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted

@@ -71,7 +71,8 @@ def _locate(frame: Frame, size: Vector) -> None:
         step_z, near_z = _neighbour(within.z, cell.z, size.z, size.y)
         strip.steps[0][lane] = whole(step_z if face >= WEST else step_x)
         strip.steps[1][lane] = whole(step_z if face <= UP else step_y)
-        strength = _CORNER if face != NO_DIRECTION else 0.0
+        is_outer = (spot.x - cell.x != within.x) | (spot.z - cell.z != within.z)  # a side of the world
+        strength = 0.0 if is_outer | (face == NO_DIRECTION) else _CORNER
         strip.nearness[0][lane] = strength * (near_z if face >= WEST else near_x)
         strip.nearness[1][lane] = strength * (near_z if face <= UP else near_y)
 

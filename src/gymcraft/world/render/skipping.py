@@ -2,7 +2,7 @@
 
 Around the eye lie square rings of columns. All rays in one wedge of the compass cross the same few columns
 of each ring, so one walk outwards settles, for every slope, which rings are worth a look.
-Columns are surveyed when first needed, and kept until a block changes.
+Columns are surveyed when first needed, and kept until a block changes. Wedges last until the eye moves.
 """
 
 import math
@@ -11,7 +11,7 @@ from gymcraft.world.compiling import kernel
 from gymcraft.world.records import clear
 from gymcraft.world.render.colours import clamp, whole
 from gymcraft.world.render.compiling import kernel_inlined
-from gymcraft.world.render.picture import SLOPES, WEDGES_A_SIDE, Column, Picture, Ray, Wedge
+from gymcraft.world.render.picture import SLOPES, WEDGES_A_SIDE, Heights, Picture, Ray, Wedge
 from gymcraft.world.state import World
 from gymcraft.world.tables import AIR, CUBE, SHADE
 
@@ -28,13 +28,13 @@ def forget_changed(w: World, picture: Picture) -> None:
         columns = picture.columns
         for index in range(header.area.size_x * header.area.size_z):
             columns[index].known = False
+        clear(picture.frame.has_wedge)
     picture.block_changes, picture.seed = header.block_changes, header.land.seed
     picture.stale, picture.surveyed = False, True
-    clear(picture.frame.has_wedge)
 
 
 @kernel
-def _survey(w: World, column: Column, bottom: int) -> None:
+def _survey(w: World, column: Heights, bottom: int) -> None:
     blocks, top = w.blocks, w.header.area.size_y
     while top > 0 and blocks[bottom + top - 1] == AIR:
         top -= 1
@@ -55,7 +55,7 @@ def _survey(w: World, column: Column, bottom: int) -> None:
 
 
 @kernel_inlined
-def column_at(w: World, picture: Picture, index: int) -> Column:
+def column_at(w: World, picture: Picture, index: int) -> Heights:
     if not picture.columns[index].known:
         _survey(w, picture.columns[index], index * w.header.area.size_y)
     return picture.columns[index]

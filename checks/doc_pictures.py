@@ -1,0 +1,53 @@
+"""Makes the pictures of the README and the manual: `python checks/doc_pictures.py`."""
+
+import dataclasses
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import gymcraft
+from gymcraft.agents import Planner
+from gymcraft.runs import Setup, play
+from gymcraft.runs.filming import Film
+from gymcraft.runs.gif import GifWriter
+from gymcraft.tasks import find_task
+from gymcraft.tasks.scene import Spawn, meadow
+from gymcraft.world.render import Canvas
+
+FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+MOBS = "zombie skeleton creeper spider villager iron_golem warden cow pig sheep chicken"
+MAX_BYTES = 1_000_000
+
+
+def film():
+    path = FOLDER / "planner.gif"
+    film = Film(find_task("obtain"), GifWriter(path))
+    result = play(film.env, Planner(), Setup("obtain", seed=201, options={"item": "stone_pickaxe"}), film)
+    if not result.success or path.stat().st_size >= MAX_BYTES:
+        sys.exit(f"{path.name}: {result.reason}, {path.stat().st_size:,} bytes; choose another seed")
+
+
+def views():
+    env, pictures = gymcraft.make("obtain_diamond"), []
+    for seed, day_time, gaze in ((1, 4000, (30, 5)), (2, 12600, (100, -5)), (3, 17000, (100, 0))):
+        env.reset(seed=seed)
+        env.level.header.day_time = day_time
+        pictures.append(Canvas(env.level, 320, 200).first_person(True, gaze))
+    Image.fromarray(np.hstack(pictures)).save(FOLDER / "views.png", optimize=True)
+
+
+def mobs():
+    row = [Spawn(name, (10 - 2 * place, 0, 12)) for place, name in enumerate(MOBS.split())]
+    env = gymcraft.make(dataclasses.replace(find_task("simple_mob"), scene=lambda _: meadow(24, 8, *row)))
+    for entity in env.level.entities[1 : len(row) + 1]:
+        entity.yaw = 180
+    pixels = env.render(width=1200, height=660, hud=False)
+    Image.fromarray(pixels[255:415, 120:1080]).save(FOLDER / "mobs.png", optimize=True)
+
+
+if __name__ == "__main__":
+    views()
+    mobs()
+    film()
