@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from gymcraft import tasks  # registers their Gymnasium ids
 from gymcraft._connection import (
     Deadlines,
     ServerError,
@@ -16,8 +17,6 @@ from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
 
 if _typing.TYPE_CHECKING:
     from pathlib import Path
-
-    from gymcraft.tasks import Task
 
 __all__ = [
     "BadInputError",
@@ -35,11 +34,12 @@ __all__ = [
     "make_action",
     "make_step_request",
     "single_action",
+    "tasks",
     "unpack_observation",
 ]
 
 
-def make(task: "str | Path | Task") -> ProtocolEnv:
+def make(task: "str | Path | tasks.Task") -> ProtocolEnv:
     """An environment for `task` in this process, with the interface of `GymCraftEnv`.
 
     Besides a name it takes a `Task`, `file.py` or `module:NAME`.

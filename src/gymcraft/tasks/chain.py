@@ -17,17 +17,28 @@ _NATURAL_BLOCKS = (
 _NATURAL_MOBS = ("cow", "pig", "sheep", "chicken", "zombie", "skeleton", "creeper", "spider")
 _PICKAXES = ("wooden_pickaxe", "stone_pickaxe", "iron_pickaxe", "diamond_pickaxe")
 _STATIONS = ("minecraft:crafting_table", "minecraft:furnace")
+_WOODS = {"log": "#logs", "planks": "#planks"}
 _COMMON_DROP = 0.05  # a rarer one, such as a zombie's ingot, is no way to plan on
 _MOST_MILESTONES = 24
 
 
 def milestones_towards(item: str) -> list[g.Verdict]:
     """One for each item before `item`, which is an id or a #tag. None if no way to it is known."""
+    return [_milestone(*step) for step in list(_steps_to(item).items())[:-1][-_MOST_MILESTONES:]]
+
+
+def items_towards(item: str) -> list[str]:
+    """The items before `item`, the easiest first. Wood of any kind is `#logs` or `#planks`."""
+    steps = list(_steps_to(item).items())[:-1]
+    return [_WOODS.get(_family(*step)) or vanilla().items[step[0]].name for step in steps]
+
+
+def _steps_to(item: str) -> dict[int, Choice]:
     rules = vanilla()
     wanted = tuple(sorted(rules.item_tag(item))) if item.startswith("#") else (rules.items[item].id,)
     steps: dict[int, Choice] = {}
     _visit(wanted, steps)
-    return [_milestone(*step) for step in list(steps.items())[:-1][-_MOST_MILESTONES:]]
+    return steps
 
 
 def _visit(choice: Choice, steps: dict[int, Choice]) -> None:
@@ -45,10 +56,15 @@ def _milestone(item: int, choice: Choice) -> g.Verdict:
     measure = g.holds(*(items[each].name for each in choice))
     if name in _STATIONS:
         measure |= g.placed(name)
-    for family in ("log", "planks"):  # of any wood
-        if name.endswith(f"_{family}") and len(choice) > 1:
-            return g.milestone(family, 1, g.holds("#logs") if family == "log" else measure)
-    return g.milestone(name.removeprefix("minecraft:"), 1, measure)
+    family = _family(item, choice)
+    name = family or name.removeprefix("minecraft:")
+    return g.milestone(name, 1, g.holds(_WOODS[family]) if family == "log" else measure)
+
+
+def _family(item: int, choice: Choice) -> str:
+    """Which of `_WOODS` a choice among woods is, if any."""
+    name = vanilla().items[item].name
+    return next((family for family in _WOODS if name.endswith(f"_{family}") and len(choice) > 1), "")
 
 
 @functools.cache

@@ -27,4 +27,5 @@ TASK = Task(
     goal=_goal,
     told=lambda options: {"item": "#minecraft:logs", "count": options["count"]},
     sight=FAR_SIGHT,
+    max_ticks=2400,
 )

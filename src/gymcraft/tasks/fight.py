@@ -42,4 +42,5 @@ TASK = Task(
     goal=_goal,
     told=lambda options: {"kill": options["mob"], "count": options["count"]},
     sight=FAR_SIGHT,
+    max_ticks=2400,
 )

@@ -12,7 +12,7 @@ from gymcraft.tasks.scene_rows import absolute
 from gymcraft.world.records import I16, I64, U8, Record, record
 from gymcraft.world.tables import AIR, MAX_ITEMS
 
-MAX_TERMS = 128
+MAX_TERMS = 256
 MAX_VERDICTS = 63
 MAX_PLAN_CELLS = 512
 

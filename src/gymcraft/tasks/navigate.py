@@ -26,4 +26,5 @@ TASK = Task(
     scene=lambda options: landscape(options["size"]),
     goal=lambda options: _GOAL,
     sight=FAR_SIGHT,
+    max_ticks=2400,
 )

@@ -35,4 +35,5 @@ TASK = Task(
     goal=_goal,
     told=lambda options: {"item": options["item"], "count": options["count"]},
     sight=FAR_SIGHT,
+    max_ticks=24_000,
 )

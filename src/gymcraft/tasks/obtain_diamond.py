@@ -35,4 +35,5 @@ TASK = Task(
     goal=lambda options: _GOAL,
     told=lambda options: {"item": "minecraft:diamond", "count": 1},
     sight=FAR_SIGHT,
+    max_ticks=24_000,
 )

@@ -63,6 +63,7 @@ TASK = Task(
         max_steps(256),
     ),
     sight=Sight(max_blocks=64),
+    max_ticks=1200,
     free_placing=True,
     scene=_scene,
     goal=_goal,

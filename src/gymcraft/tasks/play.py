@@ -16,7 +16,7 @@ from gymcraft.tasks.scene_rows import absolute, scene_rows, size_of
 from gymcraft.tasks.task import Task
 from gymcraft.world import snapshot
 from gymcraft.world.level import Level, SideStore
-from gymcraft.world.records import as_array
+from gymcraft.world.records import Record, as_array
 
 
 class Play:
@@ -28,15 +28,16 @@ class Play:
         self.body = rules.entities[options["entity_type"].replace(PLAYER_SIM, "player")].id
         agent_ai = options["entity_type"] != PLAYER_SIM and not options["disable_vanilla_ai"]
         size = size_of(self.scene)
-        self._first_side = SideStore()
-        self._scene_rows = scene_rows(self.scene, self.body, agent_ai, rules, self._first_side)
-        self._fresh_goal = goal_rows(goal, self.scene.origin, rules)
-        self._verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
+        self.first_side = SideStore()
+        self.scene_rows = scene_rows(self.scene, self.body, agent_ai, rules, self.first_side)
+        self.fresh_goal = goal_rows(goal, self.scene.origin, rules)
+        self.verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
         self.ops = {term.op for verdict in goal for term in verdict.measure.terms}
         self.level = level or Level(absolute(self.scene.origin, self.scene.low), size)
         self.goal = GoalRows()
         self.steps = 0
         self.facts: dict[str, Any] = {}
+        self.terrain_rows: Record | None = None
         self._draws = self._seeded_parts()
 
     def _seeded_parts(self) -> list[Callable[[], object]]:
@@ -50,14 +51,14 @@ class Play:
 
         world, parts = self.level.world, []
         if self.scene.terrain:
-            rows = terrain_rows(self.level.rules, **self.scene.terrain._asdict())
-            parts = [partial(generate, world, rows), partial(settle, world, self._scene_rows)]
-        return [*parts, partial(aim, world, self._scene_rows, self.goal)]
+            rows = self.terrain_rows = terrain_rows(self.level.rules, **self.scene.terrain._asdict())
+            parts = [partial(generate, world, rows), partial(settle, world, self.scene_rows)]
+        return [*parts, partial(aim, world, self.scene_rows, self.goal)]
 
     def start(self, seed: int) -> None:
-        build(self.level.world, self._scene_rows, seed)
-        self.level.side = SideStore(texts=list(self._first_side.texts))
-        ctypes.pointer(self.goal)[0] = self._fresh_goal
+        build(self.level.world, self.scene_rows, seed)
+        self.level.side = SideStore(texts=list(self.first_side.texts))
+        ctypes.pointer(self.goal)[0] = self.fresh_goal
         for draw in self._draws:
             draw()
         judge(self.level.world, self.goal, False)
@@ -76,21 +77,21 @@ class Play:
         reached = self.goal.reached
         return {
             name: bool(reached >> place & 1)
-            for place, (op, name) in enumerate(self._verdicts)
+            for place, (op, name) in enumerate(self.verdicts)
             if op in (Op.MILESTONE, Op.SUCCESS)
         }
 
     def holding(self) -> list[str]:
         """The lines of the goal that were true at the end of the last step."""
-        return [name for place, (_, name) in enumerate(self._verdicts) if self.goal.holding >> place & 1]
+        return [name for place, (_, name) in enumerate(self.verdicts) if self.goal.holding >> place & 1]
 
     @property
     def failure_reason(self) -> str:
-        return self._verdicts[self.goal.failure - 1][1] if self.goal.failure else ""
+        return self.verdicts[self.goal.failure - 1][1] if self.goal.failure else ""
 
     def snapshot(self, notes: dict[str, Any]) -> bytes:
         goal, head = as_array(self.goal), ["reached", "holding", "success", "failure", "cut_off", "target"]
-        play = {"options": self.options, "steps": self.steps, "facts": self.facts, "verdicts": self._verdicts}
+        play = {"options": self.options, "steps": self.steps, "facts": self.facts, "verdicts": self.verdicts}
         notes = {"task": self.task.name, "task_version": self.task.version, **play, **notes}
         lists = {"terms": goal["rows"][0, : self.goal.count], "plan": goal["plan"][0, : self.goal.plan_count]}
         return snapshot.save(self.level, notes, {"goal": goal[head], **lists})
@@ -103,7 +104,7 @@ class Play:
             raise BadInputError(f"this is a snapshot of {notes['task']}, not of {task.name}")
         play = cls(task, task.read_options(notes["options"]), level)
         play.steps, play.facts = int(notes["steps"]), dict(notes["facts"])
-        play._verdicts = [(op, name) for op, name in notes["verdicts"]]
+        play.verdicts = [(op, name) for op, name in notes["verdicts"]]
         snapshot.copy_fields(arrays["goal"], as_array(play.goal))
         snapshot.copy_fields(arrays["terms"], as_array(play.goal.rows))
         play.goal.count = len(arrays["terms"])

@@ -10,6 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
+import cloudpickle
+import gymnasium
+
 from gymcraft._errors import BadInputError, unknown
 from gymcraft.tasks.task import Task
 
@@ -25,11 +28,27 @@ _MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 TASKS: dict[str, Task] = {name: importlib.import_module(f"gymcraft.tasks.{name}").TASK for name in _OURS}
 
 
+def _offer_to_gymnasium(task: Task) -> None:
+    env_id = f"gymcraft/{task.name.title().replace('_', '')}-v{max(0, task.version - 1)}"
+    gymnasium.registry.pop(env_id, None)
+    gymnasium.register(
+        env_id,
+        "gymcraft.arrays:ArrayEnv",
+        vector_entry_point="gymcraft.arrays:ArrayVectorEnv",
+        kwargs={"task": task.name if task.name in _OURS else task},  # a spawned process knows only ours
+    )
+
+
+for _task in TASKS.values():
+    _offer_to_gymnasium(_task)
+
+
 def register(task: Task) -> Task:
-    """Makes a task known by its name in this process. Registering a name again replaces it."""
+    """Makes a task known by its name, and by a Gymnasium id, in this process. It replaces a namesake."""
     if not isinstance(task, Task):
         raise BadInputError(f"register takes a Task, not {task!r:.80}")
     TASKS[_own_name(task)] = task
+    _offer_to_gymnasium(task)
     return task
 
 
@@ -76,6 +95,7 @@ def _run_file(path: Path) -> ModuleType:
     module = ModuleType("gymcraft_task_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12])
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    cloudpickle.register_pickle_by_value(module)  # no other process can import it
 
     def run() -> ModuleType:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))

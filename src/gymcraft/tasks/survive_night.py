@@ -37,4 +37,5 @@ TASK = Task(
     goal=lambda options: _GOAL,
     told=lambda options: {"survive_until": _DAWN},
     sight=FAR_SIGHT,
+    max_ticks=_DAWN - _START,
 )

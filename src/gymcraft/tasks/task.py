@@ -59,6 +59,8 @@ class Task:
     progress: Callable[["Play"], dict[str, Any]] = reports.usual_progress
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
+    max_ticks: int = 6000
+    """Where the array interface truncates an episode. Its steps are too short for `max_steps`."""
     pickup_reach: float = 1.5
     free_placing: bool = False
     """Whether `set_block` takes any state and NBT, as the mod's does: ripe wheat, or a full chest."""

@@ -25,7 +25,7 @@ CHEST_SLOTS = 27
 
 
 @kernel
-def _find_container(w: World, x: int, y: int, z: int) -> int:
+def find_container(w: World, x: int, y: int, z: int) -> int:
     for index in range(w.header.container_count):
         container = w.containers[index]
         if container.in_block and container.x == x and container.y == y and container.z == z:
@@ -36,7 +36,7 @@ def _find_container(w: World, x: int, y: int, z: int) -> int:
 @entry
 def container_at(w: World, x: int, y: int, z: int) -> int:
     """The place of a block's container, which is made on first use. NONE if the world has no more."""
-    index = _find_container(w, x, y, z)
+    index = find_container(w, x, y, z)
     if index == NONE:
         kind = block_of(w, state_at(w, x, y, z)).container
         index = new_container(w, CHEST_SLOTS if kind == STORAGE else 3)
@@ -48,7 +48,7 @@ def container_at(w: World, x: int, y: int, z: int) -> int:
 
 @kernel
 def _spill(w: World, x: int, y: int, z: int) -> None:
-    index = _find_container(w, x, y, z)
+    index = find_container(w, x, y, z)
     if index != NONE:
         container = w.containers[index]
         for slot in range(container.size):

@@ -8,7 +8,7 @@ from gymcraft.world.tables import RecipeRow
 
 
 @kernel
-def _takes(w: World, ingredient: int, item: int) -> bool:
+def takes(w: World, ingredient: int, item: int) -> bool:
     return w.tables.ingredients[ingredient].bits[item >> 3] >> (item & 7) & 1 != 0
 
 
@@ -18,8 +18,8 @@ def _fits_shape(w: World, recipe: RecipeRow, inventory: Container, corner: int) 
     for row in range(recipe.height):
         for column in range(recipe.width):
             item = inventory.slots[corner + 3 * row + column].item
-            straight &= _takes(w, recipe.ingredients[row * recipe.width + column], item)
-            mirrored &= _takes(w, recipe.ingredients[(row + 1) * recipe.width - 1 - column], item)
+            straight &= takes(w, recipe.ingredients[row * recipe.width + column], item)
+            mirrored &= takes(w, recipe.ingredients[(row + 1) * recipe.width - 1 - column], item)
         if not (straight or mirrored):
             return False
     return True
@@ -37,7 +37,7 @@ def _fits_heap(w: World, recipe: RecipeRow, inventory: Container) -> bool:
             if matched[used]:
                 matched[used] = False
                 for index in range(recipe.filled):
-                    if not used >> index & 1 and _takes(w, recipe.ingredients[index], item):
+                    if not used >> index & 1 and takes(w, recipe.ingredients[index], item):
                         matched[used | 1 << index] = True
     return matched[sets - 1]
 

@@ -34,6 +34,15 @@ def _strokes_needed(w: World, tool: Stack, block: int) -> float:
 
 
 @kernel
+def share_dug(w: World, e: Entity) -> float:
+    """How near the block of an entity's job is to breaking, from 0 to 1."""
+    if e.job.kind != DIGGING:
+        return 0.0
+    needed = _strokes_needed(w, w.containers[e.inventory].slots[MAIN_HAND], e.job.target)
+    return min(1.0, e.job.progress / 25 / needed)
+
+
+@kernel
 def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
     block, item = w.tables.states[state_at(w, x, y, z)].block, w.tables.items[tool.item]
     loot = remove_block(w, x, y, z, item.loot_kind)
@@ -55,7 +64,8 @@ def dig(w: World, e: Entity) -> None:
     elif not can_reach(e, x, y, z):
         finish(e, OUT_OF_REACH)
     else:
-        job.progress += (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
+        stroke = (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
+        job.progress += stroke * (1 + w.header.settings.dig_boost)
         job.strokes += 1
         if job.progress / 25 >= _strokes_needed(w, tool, job.target):  # in 25ths, which add up exactly
             _break(w, e, tool, x, y, z)

@@ -1,6 +1,7 @@
 """One world as Python holds it: the memory that kernels work on, and the side store."""
 
 import ctypes
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
 from gymcraft.world import state as s
+from gymcraft.world.records import untouched
 from gymcraft.world.tables import AIR
 from gymcraft.world.tabulate import vanilla_tables
 
 Cell = tuple[int, int, int]
+Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
 MAX_TEXTS = 0xFFFF
 
@@ -38,14 +41,18 @@ class SideStore:
 
 
 class Level:
-    def __init__(self, corner: Cell, size: Cell) -> None:
+    def __init__(
+        self, corner: Cell, size: Cell, blocks: Blocks | None = None, scratch: s.Scratch | None = None
+    ) -> None:
+        """A batch lends each of its worlds a part of one array of blocks, and the same scratch."""
         self.rules, self.tables = vanilla(), vanilla_tables()
         self.corner, self.size = corner, size
-        self.blocks = np.zeros((size[0], size[2], size[1]), np.uint16).transpose(0, 2, 1)  # indexed x, y, z
-        self.entities = (s.Entity * s.MAX_ENTITIES)()
-        self.containers = (s.Container * s.MAX_CONTAINERS)()
+        blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
+        self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
+        self.entities = untouched(s.Entity * s.MAX_ENTITIES)
+        self.containers = untouched(s.Container * s.MAX_CONTAINERS)
         self._events = (s.Event * s.MAX_EVENTS)()
-        self._scratch = s.Scratch()
+        self._scratch = s.Scratch() if scratch is None else scratch
         parts: tuple[Any, ...] = (self.entities, self.containers, self._events, self.tables, self._scratch)
         header = s.Header(s.Area(*corner, *size))
         self.world = s.World(header, self.blocks.ctypes.data, *map(ctypes.addressof, parts))

@@ -31,7 +31,7 @@ def enters(start: Point, way: Point, box: Box) -> float:
 
 
 @kernel
-def _leaves_at(start: float, way: float, cell: int) -> float:
+def leaves_at(start: float, way: float, cell: int) -> float:
     return (cell + (way > 0) - start) / way if way != 0 else math.inf
 
 
@@ -46,9 +46,9 @@ def trace(w: World, start: Point, way: Point) -> float:
             part = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
             first = min(first, enters(start, way, part))
         tx, ty, tz = (
-            _leaves_at(start[0], way[0], x),
-            _leaves_at(start[1], way[1], y),
-            _leaves_at(start[2], way[2], z),
+            leaves_at(start[0], way[0], x),
+            leaves_at(start[1], way[1], y),
+            leaves_at(start[2], way[2], z),
         )
         if first < CLEAR or min(tx, min(ty, tz)) >= CLEAR:
             return first

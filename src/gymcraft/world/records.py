@@ -71,6 +71,11 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
     return np.frombuffer(data, dtype_of(ctype))
 
 
+def untouched(ctype: Any) -> Any:
+    """A zeroed record or array that takes memory only where it is used. ctypes would write to all of it."""
+    return ctype.from_buffer(np.zeros(ctypes.sizeof(ctype), np.uint8))
+
+
 def clear(data: Any) -> None:
     """Sets a record or an array to zero, in Python or in a kernel."""
     ctypes.memset(ctypes.addressof(data), 0, ctypes.sizeof(data))
@@ -156,6 +161,9 @@ def _load(context: Any, builder: Any, address: Any, ctype: Any) -> Any:
 def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any) -> None:
     if issubclass(ctype, Record | ctypes.Array):
         cgutils.raw_memmove(builder, address, value, cgutils.intp_t(ctypes.sizeof(ctype)), 1)
+        return
+    if hasattr(ctype, "_pointee_"):
+        builder.store(value, builder.bitcast(address, cgutils.voidptr_t.as_pointer()))
         return
     stored = getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
     typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())

@@ -247,6 +247,7 @@ class Settings(Record):
     spawning: bool  # of monsters, in the dark
     hunger: bool  # the agent needs food, and heals by it
     agent_ai: bool  # an agent that is a mob follows its own mind between actions
+    dig_boost: float  # added to the digging speed of 1
 
 
 @record
@@ -302,6 +303,9 @@ class Scratch(Record):
     place: Waypoint
     stack: Stack
     result: Stack
+    allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
+    unopened: Container  # stands for one that a block has yet to get
+    nearest: Annotated[list[Queued], 16]
     blasted: Annotated[list[bool], 32 * 32 * 32]
 
 

@@ -31,6 +31,9 @@ SHADE = 16384  # keeps the sun off
 # What a block keeps in its container.
 STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)
 
+# What right-clicking a block opens. A chest stays shut under a block.
+NO_MENU, WORKSTATION, BOX, CHEST = range(4)
+
 # What right-clicking with an item does.
 NO_USE, EAT, THROW, SCOOP, POUR, IGNITE, PLACE, HOLD = range(8)
 
@@ -91,6 +94,7 @@ class BlockRow(Record):
     opaque: bool  # and a full cube
     opens: bool  # by hand
     container: U8
+    menu: U8
     family: U8
     joins: U8
     side_values: U8  # a fence's side is true or false; a wall's is none, low or tall
@@ -121,6 +125,7 @@ class ItemRow(Record):
     makes: Annotated[list[I16], 4]  # the state that it places, by the way one faces; or the entity thrown
     cooked: Annotated[list[I16], 4]  # what each kind of furnace makes of it
     fuel_ticks: I16
+    fuel_rank: U8  # the highest is burnt first when nobody names a fuel; never at 0
     nutrition: U8
     eat_ticks: U8
     always_edible: bool
@@ -201,6 +206,7 @@ class Ids(Record):
     obsidian: int
     iron_block: int
     tnt: int
+    crafting_table: int
     carved_pumpkin: int  # blocks
     jack_o_lantern: int
     bucket: int  # items

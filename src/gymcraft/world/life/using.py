@@ -94,17 +94,20 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
     return True
 
 
-@rare_entry
-def use_on_block(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> int:
-    outcome, side = _aim(w, e, x, y, z)
-    if outcome != DONE:
-        return outcome
+@kernel
+def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
     if block_of(w, state_at(w, x, y, z)).opens:
         return DONE if _swing(w, x, y, z) else REFUSED
     for out in range(2):  # in the cell itself, else in front of its face
         if _use_in_cell(w, e, stack, x + out * STEP_X[side], y + out * STEP_Y[side], z + out * STEP_Z[side]):
             return DONE
     return REFUSED
+
+
+@rare_entry
+def use_on_block(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> int:
+    outcome, side = _aim(w, e, x, y, z)
+    return use_on_face(w, e, stack, x, y, z, side) if outcome == DONE else outcome
 
 
 @rare_entry

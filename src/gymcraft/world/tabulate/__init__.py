@@ -42,7 +42,7 @@ def tabulate(rules: Rules) -> t.Tables:
 
 
 def _add_ids(ids: t.Ids, rules: Rules) -> None:
-    for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt"):
+    for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt", "crafting_table"):
         setattr(ids, name, rules.state_of(name))
     for name in ("carved_pumpkin", "jack_o_lantern"):
         setattr(ids, name, rules.blocks[name].id)

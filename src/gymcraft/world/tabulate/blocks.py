@@ -25,6 +25,8 @@ _STANDING = ("_carpet", "_pressure_plate", "rail", "_sapling", "_mushroom", "_do
 _STANDING_NAMES = {"torch", "soul_torch", "redstone_torch", "redstone_wire", "snow", "cactus", "sugar_cane"}
 _STANDING_NAMES |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "sweet_berry_bush"}
 _CONTAINERS = {"furnace": t.FURNACE, "blast_furnace": t.BLAST_FURNACE, "smoker": t.SMOKER}
+_MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel": t.BOX}
+_MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
 
 
 def add_blocks(tables: t.Tables, rules: Rules, loot: Loot) -> None:
@@ -50,7 +52,7 @@ def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
         block.opacity == 15 and set(block.shapes) == {1},
     )
     row.opens = name.endswith(("door", "_fence_gate")) and not name.startswith("iron_")
-    row.container = _CONTAINERS.get(name, t.STORAGE)
+    row.container, row.menu = _CONTAINERS.get(name, t.STORAGE), _MENUS.get(name, t.NO_MENU)
     row.melts = name == "ice"
     row.family = _family(block, rules)
     row.joins = _JOINS[row.family] | t.FULL_BLOCK if row.family in _JOINS else 0

@@ -42,6 +42,10 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
             for block in rules.blocks:
                 tables.tools[row.tool].speed[block.id] = rules.dig_speed(item.id, block.id)
                 tables.tools[row.tool].harvests[block.id] = rules.harvests(item.id, block.id)
+    kindling = ([rules.items["stick"].id], *map(rules.item_tag, ("logs", "planks", "coals")))
+    for rank, items in enumerate(kindling, 1):
+        for each in items:
+            tables.items[each].fuel_rank = rank if tables.items[each].fuel_ticks else 0
 
 
 def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> None:

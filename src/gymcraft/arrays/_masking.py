@@ -1,0 +1,66 @@
+"""Writes the inventory, and which actions it allows."""
+
+from gymcraft.arrays._acting import AT_STATION, BY_HAND, NO_STATION, make, slot_with
+from gymcraft.arrays._rows import ATTACK_ACTION, ITEM, RECIPE, Batch, Lexicon, Seen
+from gymcraft.world.compiling import kernel
+from gymcraft.world.grid import block_of
+from gymcraft.world.stacks import is_armor_slot
+from gymcraft.world.state import AGENT, MAIN_HAND, NONE, Container, World
+from gymcraft.world.tables import AIR
+
+
+@kernel
+def _has_changed(seen: Seen, inventory: Container) -> bool:
+    changes = 0
+    for slot in range(inventory.size):
+        now, before = inventory.slots[slot], seen.slots[slot]
+        changes |= (now.item ^ before.item) | (now.count ^ before.count)
+    return changes != 0 or not seen.valid
+
+
+@kernel
+def _count_items(batch: Batch, index: int, inventory: Container) -> None:
+    """Air counts the empty slots."""
+    lexicon = batch.lexicon
+    first = index * lexicon.item_count
+    for item in range(lexicon.item_count):
+        batch.inventory[first + item] = 0
+    for slot in range(inventory.size):
+        stack = inventory.slots[slot]
+        count = stack.count if stack.item != 0 else 1 - is_armor_slot(inventory, slot)
+        batch.inventory[first + lexicon.items[stack.item]] += count
+    batch.held[index] = lexicon.items[inventory.slots[MAIN_HAND].item]
+
+
+@kernel
+def _allows(w: World, lexicon: Lexicon, seen: Seen, item: int, recipe: int) -> bool:
+    if recipe == 0:
+        return item == 0 or slot_with(lexicon, w.containers[w.entities[AGENT].inventory], item) != NONE
+    outcome = make(w, lexicon, lexicon.recipes[recipe], False)
+    seen.stations_matter |= outcome == NO_STATION or outcome == AT_STATION
+    return outcome >= BY_HAND
+
+
+@kernel
+def write_mask(batch: Batch, index: int) -> None:
+    lexicon, w, seen = batch.lexicon, batch.episodes[index].world, batch.episodes[index].seen
+    inventory, first = w.containers[w.entities[AGENT].inventory], index * lexicon.mask_size
+    changed = _has_changed(seen, inventory)
+    if changed:
+        seen.slots = inventory.slots
+        _count_items(batch, index, inventory)
+    if changed or seen.stations_matter:
+        seen.stations_matter = False
+        first_recipe = lexicon.mask_size - lexicon.recipe_count
+        first_item = first_recipe - lexicon.item_count
+        for at in range(lexicon.mask_size):
+            if lexicon.discrete:
+                item, recipe = lexicon.actions[at].parts[ITEM], lexicon.actions[at].parts[RECIPE]
+            else:
+                item, recipe = max(0, at - first_item) * (at < first_recipe), max(0, at - first_recipe)
+            if changed or recipe != 0:
+                batch.action_mask[first + at] = _allows(w, lexicon, seen, item, recipe)
+    if lexicon.discrete:
+        aim = seen.aim
+        can_dig = aim.state != AIR and block_of(w, aim.state).hardness >= 0
+        batch.action_mask[first + ATTACK_ACTION] = can_dig or aim.mob != NONE

@@ -1,0 +1,24 @@
+"""The lines that `dense_reward` adds to a goal. Each pays for a change or a new best, so none can be milked."""
+
+from gymcraft.arrays._vocabulary import needed_items
+from gymcraft.tasks import goal as g
+from gymcraft.tasks.goal import Op
+
+_RATE = 0.1
+_PAID_ITEMS, _PAID_OF_EACH = 16, 8
+
+
+def dense_lines(goal: g.Goal) -> g.Goal:
+    gains = [g.health]
+    for item in needed_items(goal)[-_PAID_ITEMS:]:
+        gains.append((g.holds(item) & g.Measure((g.Term(Op.NUMBER, _PAID_OF_EACH),))).best())
+    for term in dict.fromkeys(t for line in goal if line.op == Op.SUCCESS for t in line.measure.terms):
+        if term.op in (Op.TO_TARGET, Op.DISTANCE):
+            gains.append(g.Measure((term,)) * -1)
+        elif term.op in (Op.KILLED, Op.DIED):
+            gains.append((g.mob_health(term.subjects[0]) * -1).best())
+        elif term.op == Op.OPENED:
+            gains.append(g.away.best())
+        elif term.op == Op.TICKS:
+            gains.append(g.ticks * 0.01)
+    return (g.reward(sum(gains[1:], gains[0]).change() * _RATE),)

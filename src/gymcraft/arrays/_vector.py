@@ -1,0 +1,171 @@
+"""Many worlds, as a Gymnasium vector env."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import psutil
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.arrays._base import METADATA, OnWorlds, copy_actions
+from gymcraft.arrays._settings import NEVER, plain, refuse_reset_options
+from gymcraft.arrays._worlds import Array, Worlds
+from gymcraft.tasks import Option, Task
+
+MAX_WORLDS, MAX_THREADS = 65_536, 256
+_WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work
+_DRAWN_WORLDS_PER_THREAD = 1
+
+Observations = dict[str, Array]
+
+
+class ArrayVectorEnv(OnWorlds, VectorEnv[Observations, Any, Array]):
+    metadata: dict[str, Any] = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: str | Task,
+        num_envs: int = 1,
+        *,
+        threads: int | None = None,
+        copy: bool = True,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.num_envs = _count("num_envs", num_envs, MAX_WORLDS)
+        if threads is None:
+            draws = options.get("pixels") or options.get("depth")
+            threads = (
+                min(_cores(), self.num_envs // (_DRAWN_WORLDS_PER_THREAD if draws else _WORLDS_PER_THREAD))
+                or 1
+            )
+        self.threads = min(self.num_envs, _count("threads", threads, MAX_THREADS))
+        self.copy = bool(Option("copy", True, "").read(copy))
+        self.autoreset_mode = _mode(autoreset_mode)
+        self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
+        if max_episode_steps is not None:
+            limits = (max_episode_steps, options.get("max_steps", NEVER))
+            options["max_steps"] = min(_count("max_episode_steps", each, NEVER) for each in limits)
+
+        self._worlds = worlds = Worlds(task, options, self.num_envs, self.threads)
+        self._failure_names = np.array(worlds.failure_names, object)
+        self.render_mode = worlds.settings.render_mode
+        self.single_action_space, self.single_observation_space = (
+            worlds.action_space,
+            worlds.observation_space,
+        )
+        self.action_space = batch_space(worlds.action_space, self.num_envs)
+        self.observation_space = batch_space(worlds.observation_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """World i gets `seed + i`. With `options={"reset_mask": mask}`, only those worlds are reset."""
+        others, worlds = dict(options or {}), self._worlds
+        chosen = self._read_mask(others.pop("reset_mask", None))
+        refuse_reset_options(others)
+        seeds = self._read_seeds(seed)
+        for index in np.flatnonzero(chosen):
+            self._sow(int(index), seeds[index], self.np_random)
+        super().reset(seed=None if seeds[0] is None else int(seeds[0]))
+        still_due = worlds.due & ~chosen
+        worlds.due[:], self._has_begun = chosen, True
+        worlds.restart_due()
+        worlds.due[:] = still_due
+        return self._observations(), self._infos(chosen)
+
+    def step(self, actions: Any) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        self._need_reset()
+        worlds, results = self._worlds, self._worlds.results
+        if self.autoreset_mode is AutoresetMode.DISABLED and worlds.due.any():
+            raise ResetNeeded(f"world {worlds.due.argmax()} has ended; reset it with the option reset_mask")
+        copy_actions(actions, worlds.actions)
+        worlds.step()
+        outcome = results["reward"].copy(), results["terminated"].copy(), results["truncated"].copy()
+        finals = self._restart_at_once() if self.autoreset_mode is AutoresetMode.SAME_STEP else {}
+        return self._observations(), *outcome, self._infos(np.ones(self.num_envs, bool)) | finals
+
+    def action_masks(self) -> Array:
+        """`infos["action_mask"]` as booleans."""
+        self._need_reset()
+        return self._worlds.results["action_mask"].astype(bool)
+
+    def render(self) -> Any:
+        self._need_reset()
+        return tuple(map(self._worlds.cameras.render, range(self.num_envs))) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        if hasattr(self, "_worlds"):
+            self._worlds.close()
+
+    def _restart_at_once(self) -> dict[str, Any]:
+        ended = self._worlds.due.copy()
+        if not ended.any():
+            return {}
+        last = np.full(self.num_envs, None, object)
+        for index in np.flatnonzero(ended):
+            last[index] = {name: array[index].copy() for name, array in self._worlds.observation.items()}
+        finals = {
+            "final_obs": last,
+            "_final_obs": ended,
+            "final_info": self._infos(ended),
+            "_final_info": ended,
+        }
+        self._worlds.restart_due()
+        return finals
+
+    def _observations(self) -> Observations:
+        if self.copy:
+            return {name: array.copy() for name, array in self._worlds.observation.items()}
+        views = {name: array.view() for name, array in self._worlds.observation.items()}
+        for view in views.values():
+            view.flags.writeable = False  # a step rewrites only what has changed
+        return views
+
+    def _infos(self, present: Array) -> dict[str, Any]:
+        """As Gymnasium has it, `_key` says which worlds have `key`."""
+        results, milestones = self._worlds.results, {}
+        for name, reached in zip(self.milestone_names, results["milestones"].T.copy(), strict=True):
+            milestones[name], milestones["_" + name] = reached, present
+        infos = {name: results[name].copy() for name in ("action_mask", "success", "ticks", "seed")}
+        infos["failure_reason"] = self._failure_names[results["failure"]]
+        return {**infos, **{"_" + name: present for name in (*infos, "milestones")}, "milestones": milestones}
+
+    def _read_seeds(self, seed: Any) -> Sequence[Any]:
+        if isinstance(seed, int | np.integer):
+            return range(int(seed), int(seed) + self.num_envs)
+        seeds = [None] * self.num_envs if seed is None else seed
+        if not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != self.num_envs:
+            raise BadInputError(f"seed must be a whole number or a list of {self.num_envs}, not {seed!r:.80}")
+        return list(seeds)
+
+    def _read_mask(self, mask: Any) -> Array:
+        if mask is None:
+            return np.ones(self.num_envs, bool)
+        self._need_reset()
+        chosen = np.array(mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise BadInputError(f"reset_mask must hold {self.num_envs} booleans, not {mask!r:.80}")
+        return chosen
+
+
+def _count(name: str, value: Any, most: int) -> int:
+    return int(Option(name, 1, "", most=most).read(plain(value)))
+
+
+def _cores() -> int:
+    process = psutil.Process()
+    usable = process.cpu_affinity() if hasattr(process, "cpu_affinity") else None
+    return min(MAX_THREADS, len(usable) if usable else psutil.cpu_count() or 1)
+
+
+def _mode(mode: AutoresetMode | str) -> AutoresetMode:
+    modes = {each.value.lower(): each for each in AutoresetMode}
+    key = str(getattr(mode, "value", mode)).lower().replace("_", "")
+    if key not in modes:
+        raise unknown("autoreset_mode", str(mode), [each.name.lower() for each in AutoresetMode])
+    return modes[key]

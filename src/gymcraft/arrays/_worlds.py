@@ -1,0 +1,151 @@
+"""A batch of worlds as Python holds it: the memory of its records, and the calls on it."""
+
+import ctypes
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import cloudpickle
+import numpy as np
+
+from gymcraft._errors import BadInputError
+from gymcraft.arrays import _rows as r
+from gymcraft.arrays._lexicon import PART_NAMES, discrete_actions, lexicon_of
+from gymcraft.arrays._saving import load_state, save_state
+from gymcraft.arrays._settings import read_settings
+from gymcraft.arrays._shaping import dense_lines
+from gymcraft.arrays._sharing import Crew
+from gymcraft.arrays._spaces import action_space, observation_space
+from gymcraft.arrays._stepping import find_bad_number, run_worlds
+from gymcraft.arrays._vocabulary import vocabulary_of
+from gymcraft.tasks import Task, find_task
+from gymcraft.tasks.goal import Op
+from gymcraft.tasks.goal_rows import GoalRows
+from gymcraft.tasks.play import Play
+from gymcraft.world.level import Level
+from gymcraft.world.records import untouched
+from gymcraft.world.state import NONE
+
+if TYPE_CHECKING:
+    from gymcraft.arrays._drawing import Cameras
+
+Array = np.ndarray[Any, Any]
+
+
+class Worlds:
+    def __init__(self, task: str | Task, options: Mapping[str, Any], count: int, threads: int) -> None:
+        self.arguments = task, dict(options), count, threads
+        task = find_task(task)
+        self.settings = settings = read_settings(task, options)
+        goal = task.goal(settings.task_options)
+        paid = goal + dense_lines(goal) if settings.dense_reward else goal
+        self._play = play = Play(dataclasses.replace(task, goal=lambda _: paid), settings.task_options)
+        play.scene_rows.settings.dig_boost = settings.break_speed - 1
+
+        self.vocabulary = vocabulary_of(play.scene, goal, settings.lists)
+        self._lexicon = lexicon_of(self.vocabulary, settings.actions == "discrete", play.first_side)
+        self.action_names = tuple(discrete_actions(self.vocabulary)) if self._lexicon.discrete else PART_NAMES
+        places = [at for at, line in enumerate(goal) if line.op in (Op.MILESTONE, Op.SUCCESS)]
+        self.milestone_names = tuple(goal[at].name for at in places)
+        self.failure_names = ("", *(line.name for line in goal))
+        self.action_space = action_space(self._lexicon)
+        self.observation_space = observation_space(
+            settings, self.vocabulary, len(places), Op.BUILT in play.ops
+        )
+
+        self._crew = Crew(count, threads)
+        self._batch = self._new_batch(count, places)
+        self._make_worlds(count)
+        self._make_arrays(count)
+        self._cameras: Cameras | None = None
+        self._draws = settings.pixels or settings.depth
+
+    def _new_batch(self, count: int, milestone_places: list[int]) -> r.Batch:
+        play, settings = self._play, self.settings
+        rows = {"scene": play.scene_rows, "fresh_goal": play.fresh_goal, "lexicon": self._lexicon}
+        rows |= {"terrain": play.terrain_rows} if play.terrain_rows else {}
+        batch = r.Batch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
+        for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
+            setattr(batch, name, getattr(settings, name))
+        places = [row for row in play.fresh_goal.rows[: play.fresh_goal.count] if row.op == Op.DISTANCE]
+        if places:  # a target that the seed chooses takes its place
+            play.fresh_goal.target = places[-1].low
+        batch.has_target, batch.has_blueprint = bool(places) or Op.TO_TARGET in play.ops, Op.BUILT in play.ops
+        batch.milestone_count = len(milestone_places)
+        batch.milestone_places[: len(milestone_places)] = milestone_places
+        return batch
+
+    def _make_worlds(self, count: int) -> None:
+        corner, size, scratch = self._play.level.corner, self._play.level.size, self._crew.shares[0].scratch
+        try:
+            blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
+        except MemoryError:
+            raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
+        self.levels = [Level(corner, size, each, scratch) for each in blocks]
+        self.goals = [untouched(GoalRows) for _ in range(count)]
+        self.episodes = (r.Episode * count)()
+        for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
+            episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
+        self._batch.episodes = ctypes.addressof(self.episodes)
+
+    def _make_arrays(self, count: int) -> None:
+        def zeros(dtype: Any, *shape: int) -> Array:
+            return np.zeros((count, *shape), dtype)
+
+        spaces = self.observation_space.spaces
+        self.observation = {name: zeros(space.dtype, *space.shape or ()) for name, space in spaces.items()}
+        self.actions = zeros(np.int64, *self.action_space.shape or ())
+        self.due, self.next_seeds = zeros(bool), zeros(np.int64)
+        self.results = {
+            "reward": zeros(np.float64),
+            "action_mask": zeros(np.int8, self._lexicon.mask_size),
+            "milestones": zeros(bool, len(self.milestone_names)),
+            **{name: zeros(bool) for name in ("terminated", "truncated", "success")},
+            **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
+        }
+        inputs = {"actions": self.actions, "due": self.due, "next_seeds": self.next_seeds}
+        for name, array in (self.observation | self.results | inputs).items():
+            setattr(self._batch, name, array.ctypes.data)
+
+    def step(self) -> None:
+        """Plays `actions`. A world that is due restarts instead."""
+        at = find_bad_number(self._batch)
+        if at != NONE:
+            part, lexicon = at % self._lexicon.choice_count, self._lexicon
+            what = "an action" if lexicon.discrete else f"an action's {PART_NAMES[part]}"
+            raise BadInputError(
+                f"{what} runs from 0 to {lexicon.limits[part] - 1}, not {self.actions.flat[at]}"
+            )
+        self._run(stepping=True)
+
+    def restart_due(self) -> None:
+        self._run(stepping=False)
+
+    def _run(self, stepping: bool) -> None:
+        self._batch.stepping = stepping
+        self._crew.run(run_worlds, self._batch)
+        if self._draws:
+            self.cameras.observe(self._crew, self._batch)
+
+    @property
+    def cameras(self) -> "Cameras":
+        if self._cameras is None:
+            from gymcraft.arrays._drawing import Cameras
+
+            self._cameras = Cameras(self.levels, self.settings, self.observation)
+        return self._cameras
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        task, *rest = self.arguments
+        return _rebuilt, (cloudpickle.dumps(task), *rest), save_state(self)  # a task holds lambdas
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        load_state(self, state)
+
+    def close(self) -> None:
+        self._crew.close()
+
+
+def _rebuilt(task: bytes, options: Mapping[str, Any], count: int, threads: int) -> Worlds:
+    return Worlds(cloudpickle.loads(task), options, count, threads)
