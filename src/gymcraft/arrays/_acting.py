@@ -1,5 +1,7 @@
 """Turns an action's numbers into keys, clicks and recipes."""
 
+import math
+
 from gymcraft.arrays._rows import (
     ATTACK,
     DEGREES,
@@ -67,12 +69,13 @@ def make(w: World, lexicon: Lexicon, recipe: RecipeEntry, for_real: bool) -> int
 
 
 @kernel
-def begin_step(w: World, lexicon: Lexicon, action: Action) -> bool:
+def begin_step(w: World, lexicon: Lexicon, action: Action, can_make: bool) -> bool:
     """The parts that happen once in a step. Returns False if the chosen item is not there."""
     e, parts = w.entities[AGENT], action.parts
-    e.yaw = (e.yaw + DEGREES[parts[TURN]] + 180) % 360 - 180
+    yaw = e.yaw + DEGREES[parts[TURN]]
+    e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
     e.pitch = max(-90.0, min(e.pitch + DEGREES[parts[TILT]], 90.0))
-    if parts[RECIPE] != 0:
+    if parts[RECIPE] != 0 and can_make:
         held = w.containers[e.inventory].slots[MAIN_HAND].item
         make(w, lexicon, lexicon.recipes[parts[RECIPE]], True)
         if w.containers[e.inventory].slots[MAIN_HAND].item != held:

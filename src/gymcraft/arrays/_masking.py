@@ -4,18 +4,20 @@ from gymcraft.arrays._acting import AT_STATION, BY_HAND, NO_STATION, make, slot_
 from gymcraft.arrays._rows import ATTACK_ACTION, ITEM, RECIPE, Batch, Lexicon, Seen
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import block_of
+from gymcraft.world.records import same
 from gymcraft.world.stacks import is_armor_slot
 from gymcraft.world.state import AGENT, MAIN_HAND, NONE, Container, World
 from gymcraft.world.tables import AIR
 
 
 @kernel
-def _has_changed(seen: Seen, inventory: Container) -> bool:
-    changes = 0
-    for slot in range(inventory.size):
-        now, before = inventory.slots[slot], seen.slots[slot]
-        changes |= (now.item ^ before.item) | (now.count ^ before.count)
-    return changes != 0 or not seen.valid
+def note_inventory(w: World, seen: Seen) -> bool:
+    """Returns whether it has changed since the last call."""
+    inventory = w.containers[w.entities[AGENT].inventory]
+    if same(inventory.slots, seen.slots):
+        return False
+    seen.slots, seen.new_slots = inventory.slots, True
+    return True
 
 
 @kernel
@@ -37,7 +39,7 @@ def _allows(w: World, lexicon: Lexicon, seen: Seen, item: int, recipe: int) -> b
     if recipe == 0:
         return item == 0 or slot_with(lexicon, w.containers[w.entities[AGENT].inventory], item) != NONE
     outcome = make(w, lexicon, lexicon.recipes[recipe], False)
-    seen.stations_matter |= outcome == NO_STATION or outcome == AT_STATION
+    seen.stations_matter |= outcome in (NO_STATION, AT_STATION)
     return outcome >= BY_HAND
 
 
@@ -45,9 +47,8 @@ def _allows(w: World, lexicon: Lexicon, seen: Seen, item: int, recipe: int) -> b
 def write_mask(batch: Batch, index: int) -> None:
     lexicon, w, seen = batch.lexicon, batch.episodes[index].world, batch.episodes[index].seen
     inventory, first = w.containers[w.entities[AGENT].inventory], index * lexicon.mask_size
-    changed = _has_changed(seen, inventory)
+    changed, seen.new_slots = seen.new_slots or not seen.valid, False
     if changed:
-        seen.slots = inventory.slots
         _count_items(batch, index, inventory)
     if changed or seen.stations_matter:
         seen.stations_matter = False

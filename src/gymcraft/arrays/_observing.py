@@ -5,6 +5,7 @@ import math
 from gymcraft.arrays._masking import write_mask
 from gymcraft.arrays._rows import GOAL_FIELDS, SEEN_ENTITIES, SIGHT, Batch, Seen, SelfRow
 from gymcraft.arrays._viewing import AHEAD_X, AHEAD_Z, write_blocks, write_blueprint
+from gymcraft.world.angles import sin_cos
 from gymcraft.world.compiling import kernel
 from gymcraft.world.digging import share_dug
 from gymcraft.world.life.eating import MAX_FOOD
@@ -29,7 +30,7 @@ def _write_self(w: World, e: Entity, seen: Seen, row: SelfRow) -> None:
     row.health, row.food = e.health / w.tables.entities[e.type].max_health, 1 - e.hunger / MAX_FOOD
     row.breath = max(0.0, 1 - e.breath_used / BREATH)
     row.on_ground, row.in_water, row.burning = e.on_ground, e.water_depth > 0, e.fire_ticks > 0
-    row.yaw_in_view, row.pitch = (e.yaw + 45) % 90 / 45 - 1, e.pitch / 90
+    row.yaw_in_view, row.pitch = e.yaw / 45 - 2 * math.floor((e.yaw + 45) / 90), e.pitch / 90
     dx, dz = 2 * (e.x - seen.x) - 1, 2 * (e.z - seen.z) - 1
     row.cell_right, row.cell_ahead, row.cell_up = dz * ax - dx * az, dx * ax + dz * az, e.y - seen.y
     row.speed_right, row.speed_ahead = _bounded(e.vz * ax - e.vx * az), _bounded(e.vx * ax + e.vz * az)
@@ -39,8 +40,7 @@ def _write_self(w: World, e: Entity, seen: Seen, row: SelfRow) -> None:
         _bounded(2 * (e.z - area.z) / area.size_z - 1),
     )
     row.y = _bounded(2 * (e.y - area.y) / area.size_y - 1)
-    day = w.header.day_time % DAY_TICKS * (math.tau / DAY_TICKS)
-    row.day_sin, row.day_cos = math.sin(day), math.cos(day)
+    row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
     row.aim_distance, row.aim_on_mob, row.dug = seen.aim.share, seen.aim.mob != NONE, share_dug(w, e)
     held = w.containers[e.inventory].slots[MAIN_HAND]
     row.wear = _bounded(held.damage / max(1, w.tables.items[held.item].durability))
@@ -105,15 +105,14 @@ def observe(batch: Batch, index: int) -> None:
     e, row = w.entities[AGENT], batch.self[index]
     place = math.floor(e.x), math.floor(e.y), math.floor(e.z), math.floor((e.yaw + 45) / 90) & 3
     moved = place != (seen.x, seen.y, seen.z, seen.facing)
-    if moved or seen.block_changes != w.header.block_changes or not seen.valid:
+    if moved or seen.kept.block_changes != w.header.block_changes or not seen.valid:
         seen.x, seen.y, seen.z, seen.facing = place
-        seen.block_changes = w.header.block_changes
         write_blocks(batch, index)
         if batch.has_blueprint:
             write_blueprint(batch, index)
     take_aim(w, e, seen.aim)
     batch.aim[index] = batch.lexicon.blocks[seen.aim.state]
-    sin, cos = math.sin(math.radians(e.yaw)), math.cos(math.radians(e.yaw))
+    sin, cos = sin_cos(e.yaw)
     row.yaw_sin, row.yaw_cos = sin, cos
     _write_self(w, e, seen, row)
     _write_entities(batch, index, sin, cos)

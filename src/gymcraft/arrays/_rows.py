@@ -103,6 +103,16 @@ class Progress(Record):
 
 
 @record
+class Kept(Record):
+    """Where and when the columns of Batch.kept_columns were read. They serve for this y and the next."""
+
+    x: int
+    y: int
+    z: int
+    block_changes: I64
+
+
+@record
 class Seen(Record):
     """What the last observation was made from. Most of it stays the same for many ticks."""
 
@@ -111,11 +121,13 @@ class Seen(Record):
     y: int
     z: int
     facing: int
-    block_changes: I64
+    kept: Kept
     reached: I64
     aim: Aim
-    slots: Annotated[list[Stack], SLOTS]
+    health: float
     stations_matter: bool  # the mask also depends on what is in reach
+    new_slots: bool  # since the last observation
+    slots: Annotated[list[Stack], SLOTS]
 
 
 @record
@@ -140,6 +152,9 @@ class Batch(Record):
     max_ticks: int
     max_steps: int
     view_radius: int
+    kept_side: int  # a power of two, at which x and z wrap around
+    kept_columns: Annotated[list[I64], POINTER]
+    goal_is_calm: bool  # it reads only the inventory, events and health, and pays only once for each
     has_target: bool
     has_blueprint: bool
     milestone_count: int

@@ -1,8 +1,10 @@
 """The one call that steps a thread's worlds, judges them, restarts the finished ones and observes."""
 
 from gymcraft.arrays._acting import begin_step, press_keys, work_hand
+from gymcraft.arrays._masking import note_inventory
 from gymcraft.arrays._observing import observe
-from gymcraft.arrays._rows import Action, Batch, Episode
+from gymcraft.arrays._prefetching import fetch_ahead
+from gymcraft.arrays._rows import RECIPE, Action, Batch, Episode
 from gymcraft.arrays._sharing import Share, next_world
 from gymcraft.tasks.building import build
 from gymcraft.tasks.goal_rows import GoalRows
@@ -43,6 +45,7 @@ def _restart(batch: Batch, index: int) -> None:
     judge(w, episode.goal, False)
     clear(episode.progress)
     clear(episode.seen)
+    note_inventory(w, episode.seen)
     batch.reward[index], batch.terminated[index], batch.truncated[index] = 0.0, False, False
 
 
@@ -52,12 +55,23 @@ def _has_ended(episode: Episode) -> bool:
 
 
 @kernel
+def _judge(batch: Batch, episode: Episode) -> float:
+    w, seen, health = episode.world, episode.seen, episode.world.entities[AGENT].health
+    has_news = note_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
+    seen.health = health
+    return judge(w, episode.goal, True) if has_news or not batch.goal_is_calm else 0.0
+
+
+@kernel
 def _step(batch: Batch, index: int, action: Action) -> None:
     """In the discrete set the hand acts once, and the step lasts until its dig or meal is over."""
     episode, lexicon, reward, ticks = batch.episodes[index], batch.lexicon, 0.0, 0
     w, goal = episode.world, episode.goal
     agent = w.entities[AGENT]
-    has_item = begin_step(w, lexicon, action)
+    in_mask = (index + 1) * lexicon.mask_size - lexicon.recipe_count + action.parts[RECIPE]
+    has_item = begin_step(
+        w, lexicon, action, batch.action_mask[in_mask] != 0
+    )  # recipes come last in both sets
     while ticks < batch.ticks_per_step or (lexicon.discrete and agent.job.kind != IDLE):
         press_keys(w, action)
         if not lexicon.discrete or (ticks == 0 and has_item):
@@ -65,7 +79,7 @@ def _step(batch: Batch, index: int, action: Action) -> None:
         tick_life(w, True)
         tick_bodies(w)
         gather(w, agent)
-        reward, ticks = reward + judge(w, goal, True), ticks + 1
+        reward, ticks = reward + _judge(batch, episode), ticks + 1
         if _has_ended(episode) or goal.cut_off or w.header.tick >= batch.max_ticks:
             break
     episode.progress.steps += 1
@@ -92,6 +106,7 @@ def run_worlds(batch: Batch, share: Share) -> None:
         index = next_world(share)
         if index == NONE:
             return
+        fetch_ahead(batch, index)
         batch.episodes[index].world.scratch = share.scratch
         if batch.due[index]:
             _restart(batch, index)

@@ -1,6 +1,10 @@
-"""Writes the blocks around the agent. They are turned by quarters, so that it always faces the same way."""
+"""Writes the blocks around the agent. They are turned by quarters, so that it always faces the same way.
 
-from gymcraft.arrays._rows import VIEW_LAYERS, Batch
+Reading the world is the costly part, so each world keeps the columns around its agent as numbers of the
+vocabulary, eight layers to a word. A turn or a jump then reads no block, and a step only the new row.
+"""
+
+from gymcraft.arrays._rows import VIEW_LAYERS, Batch, Seen
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import cell_index, state_at
 from gymcraft.world.state import NONE
@@ -12,23 +16,50 @@ _NOT_PLANNED = 0
 
 
 @kernel
+def _keep_columns(batch: Batch, index: int, seen: Seen) -> None:
+    w, numbers, radius, kept = batch.episodes[index].world, batch.lexicon.blocks, batch.view_radius, seen.kept
+    base = max(seen.y - 1, min(kept.y, seen.y))
+    all_new = not seen.valid or base != kept.y or kept.block_changes != w.header.block_changes
+    if not all_new and kept.x == seen.x and kept.z == seen.z:
+        return
+    low, area, side = base - _BELOW, w.header.area, batch.kept_side
+    fits = area.y <= low < area.y + area.size_y - VIEW_LAYERS
+    for x in range(seen.x - radius, seen.x + radius + 1):
+        for z in range(seen.z - radius, seen.z + radius + 1):
+            if all_new or max(abs(x - kept.x), abs(z - kept.z)) > radius:
+                cell, word = cell_index(w, x, low, z) if fits else NONE, 0
+                for up in range(VIEW_LAYERS + 1):
+                    word |= (
+                        numbers[w.blocks[cell + up] if cell != NONE else state_at(w, x, low + up, z)]
+                        << 8 * up
+                    )
+                batch.kept_columns[(index * side + (x & side - 1)) * side + (z & side - 1)] = word
+    kept.x, kept.y, kept.z, kept.block_changes = seen.x, base, seen.z, w.header.block_changes
+
+
+@kernel
 def write_blocks(batch: Batch, index: int) -> None:
-    w, seen, numbers = batch.episodes[index].world, batch.episodes[index].seen, batch.lexicon.blocks
-    radius, ax, az, low = batch.view_radius, AHEAD_X[seen.facing], AHEAD_Z[seen.facing], seen.y - _BELOW
-    area, blocks, view = w.header.area, w.blocks, batch.blocks
-    fits = area.y <= low <= area.y + area.size_y - VIEW_LAYERS
-    at = index * (2 * radius + 1) ** 2 * VIEW_LAYERS
+    seen, view, columns, radius = (
+        batch.episodes[index].seen,
+        batch.blocks,
+        batch.kept_columns,
+        batch.view_radius,
+    )
+    _keep_columns(batch, index, seen)
+    ax, az, shift, side = (
+        AHEAD_X[seen.facing],
+        AHEAD_Z[seen.facing],
+        8 * (seen.y - seen.kept.y),
+        batch.kept_side,
+    )
+    at, first = index * (2 * radius + 1) ** 2 * VIEW_LAYERS, index * side * side
     for right in range(-radius, radius + 1):
-        for ahead in range(-radius, radius + 1):
-            x, z = seen.x + ahead * ax - right * az, seen.z + ahead * az + right * ax
-            cell = cell_index(w, x, low, z) if fits else NONE
-            if cell != NONE:
-                for up in range(VIEW_LAYERS):
-                    view[at + up] = numbers[blocks[cell + up]]
-            else:
-                for up in range(VIEW_LAYERS):
-                    view[at + up] = numbers[state_at(w, x, low + up, z)]
-            at += VIEW_LAYERS
+        x, z = seen.x - radius * ax - right * az, seen.z - radius * az + right * ax
+        for _ in range(2 * radius + 1):
+            word = columns[first + (x & side - 1) * side + (z & side - 1)] >> shift
+            for up in range(VIEW_LAYERS):
+                view[at + up] = word >> 8 * up
+            at, x, z = at + VIEW_LAYERS, x + ax, z + az
 
 
 @kernel

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 Array = np.ndarray[Any, Any]
 
+_CALM_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
+_CALM_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.PLUS}
+
 
 class Worlds:
     def __init__(self, task: str | Task, options: Mapping[str, Any], count: int, threads: int) -> None:
@@ -72,6 +75,7 @@ class Worlds:
         if places:  # a target that the seed chooses takes its place
             play.fresh_goal.target = places[-1].low
         batch.has_target, batch.has_blueprint = bool(places) or Op.TO_TARGET in play.ops, Op.BUILT in play.ops
+        batch.goal_is_calm = play.ops <= _CALM_OPS and all(op != Op.REWARD for op, _ in play.verdicts)
         batch.milestone_count = len(milestone_places)
         batch.milestone_places[: len(milestone_places)] = milestone_places
         return batch
@@ -104,7 +108,14 @@ class Worlds:
             **{name: zeros(bool) for name in ("terminated", "truncated", "success")},
             **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
         }
-        inputs = {"actions": self.actions, "due": self.due, "next_seeds": self.next_seeds}
+        self._batch.kept_side = 1 << (2 * self.settings.view_radius).bit_length()
+        self._kept = zeros(np.int64, self._batch.kept_side**2)
+        inputs = {
+            "actions": self.actions,
+            "due": self.due,
+            "next_seeds": self.next_seeds,
+            "kept_columns": self._kept,
+        }
         for name, array in (self.observation | self.results | inputs).items():
             setattr(self._batch, name, array.ctypes.data)
 

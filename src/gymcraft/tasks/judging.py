@@ -25,12 +25,21 @@ def _is_within(e: Entity, row: TermRow) -> bool:
 
 
 @kernel
+def _list_stacks(w: World) -> None:
+    """The agent's, without the empty slots that each of a goal's items would else be looked for in."""
+    inventory, count = w.containers[w.entities[AGENT].inventory], 0
+    for slot in range(inventory.size):
+        w.scratch.filled[count] = inventory.slots[slot]
+        count += inventory.slots[slot].item != 0
+    w.scratch.filled_count = count
+
+
+@kernel
 def _count(w: World, row: TermRow) -> int:
     count = 0
     if row.op == Op.HOLDS:
-        inventory = w.containers[w.entities[AGENT].inventory]
-        for slot in range(inventory.size):
-            count += _means(row, inventory.slots[slot].item) * inventory.slots[slot].count
+        for index in range(w.scratch.filled_count):
+            count += _means(row, w.scratch.filled[index].item) * w.scratch.filled[index].count
     elif row.op == Op.LYING:
         for index in range(w.header.entity_count):
             e = w.entities[index]
@@ -157,6 +166,7 @@ def count_events(w: World, goal: GoalRows) -> None:
 def judge(w: World, goal: GoalRows, counts: bool) -> float:
     """The reward of the step that has ended. A call that does not count only notes where measures start."""
     count_events(w, goal)
+    _list_stacks(w)
     goal.holding, goal.cut_off = 0, False
     values, top, place, reward = goal.values, 0, 0, 0.0
     for index in range(goal.count):

@@ -4,6 +4,7 @@ from gymcraft.world.compiling import kernel
 from gymcraft.world.digging import dig
 from gymcraft.world.drops import tick_item
 from gymcraft.world.fetching import fetch, give_up
+from gymcraft.world.flats import survey
 from gymcraft.world.health import hurt
 from gymcraft.world.jobs import finish
 from gymcraft.world.records import clear
@@ -12,11 +13,12 @@ from gymcraft.world.state import (
     DIGGING,
     DONE,
     FETCHING,
+    IDLE,
     WALKING,
     Entity,
     World,
 )
-from gymcraft.world.travel import travel
+from gymcraft.world.travel import is_standing_still, travel
 from gymcraft.world.walking import has_arrived, stop_before_danger, walk
 
 VOID_DEPTH = 64  # this far below the world, the void hurts
@@ -54,7 +56,8 @@ def tick_bodies(w: World) -> None:
             continue
         e.age += 1
         if e.living:
-            if e.health > 0:
+            survey(w, e)
+            if e.health > 0 and not (e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e)):
                 _tick_living(w, e)
             if e.health <= 0:
                 finish(e, DIED)

@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from gymcraft.world.compiling import kernel
-from gymcraft.world.grid import flags_at, state_at
+from gymcraft.world.grid import flags_between, state_at
 from gymcraft.world.state import MAX_BOXES, Entity, Scratch, World
+from gymcraft.world.tables import CUBE, SOLID
 
 TOUCH = 1e-7  # boxes that overlap by less than this only touch
 NOTHING = -1e9  # the height of a top that is not there
@@ -59,12 +60,13 @@ def gather_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> floa
 def highest_obstacle(w: World, box: Box) -> float:
     """The highest top of what overlaps `box`, or NOTHING. The scratch list then holds those obstacles."""
     w.scratch.box_count = 0
-    top = NOTHING
+    top, lowest = NOTHING, math.floor(box.y0 + TOUCH)
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             for y in range(math.floor(box.y0 - 0.5), math.ceil(box.y1)):  # fences are 1.5 high
                 state = state_at(w, x, y, z)
-                if w.tables.states[state].shape != 0:
+                flags = w.tables.flags[state]
+                if flags & SOLID and (y >= lowest or not flags & CUBE):
                     top = max(top, gather_shape(w, state, x, y, z, box))
     return top
 
@@ -77,12 +79,9 @@ def is_free(w: World, box: Box) -> bool:
 @kernel
 def flags_in(w: World, box: Box) -> int:
     """The flags of all the cells that a box reaches into."""
-    flags = 0
-    for x in range(math.floor(box.x0 + TOUCH), math.ceil(box.x1 - TOUCH)):
-        for z in range(math.floor(box.z0 + TOUCH), math.ceil(box.z1 - TOUCH)):
-            for y in range(math.floor(box.y0 + TOUCH), math.ceil(box.y1 - TOUCH)):
-                flags |= flags_at(w, x, y, z)
-    return flags
+    x0, y0, z0 = math.floor(box.x0 + TOUCH), math.floor(box.y0 + TOUCH), math.floor(box.z0 + TOUCH)
+    x1, y1, z1 = math.ceil(box.x1 - TOUCH), math.ceil(box.y1 - TOUCH), math.ceil(box.z1 - TOUCH)
+    return flags_between(w, x0, y0, z0, x1, y1, z1)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import math
 
+from gymcraft.world.angles import sin_cos
 from gymcraft.world.collision import body_at, is_free
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.motion import sense
@@ -70,8 +71,8 @@ def distance_between(a: Entity, b: Entity) -> float:
 
 @kernel
 def gaze(e: Entity) -> tuple[float, float, float]:
-    yaw, pitch = math.radians(e.yaw), math.radians(e.pitch)
-    return -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+    (sin, cos), (down, flat) = sin_cos(e.yaw), sin_cos(e.pitch)
+    return -sin * flat, -down, cos * flat
 
 
 @entry

@@ -13,10 +13,10 @@ from gymcraft.world.collision import (
     stretched,
 )
 from gymcraft.world.compiling import kernel
-from gymcraft.world.grid import flags_at
+from gymcraft.world.grid import flags_at, flags_between
 from gymcraft.world.motion import SAFE_FALL
 from gymcraft.world.state import Entity, Waypoint, World
-from gymcraft.world.tables import CLIMBABLE, DANGEROUS, WATER
+from gymcraft.world.tables import CLIMBABLE, CUBE, DANGEROUS, SOLID, SPECIAL, WATER
 
 JUMP_HEIGHT = 1.25
 DEEPEST_DIVE = 16  # a fall into water or onto a ladder
@@ -46,6 +46,27 @@ def come_to_rest(w: World, e: Entity, x: int, height: float, z: int, place: Wayp
 
 
 @kernel
+def _is_level(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> bool:
+    """The usual move, which needs no boxes: a small body, plain air, and a plain floor at the same height."""
+    y = math.floor(start.y)
+    if (
+        y != start.y
+        or e.width >= 1
+        or flags_at(w, start.x + dx, y - 1, start.z + dz) & (CUBE | SPECIAL) != CUBE
+    ):
+        return False
+    x0, z0, x1, z1 = (
+        start.x + min(dx, 0),
+        start.z + min(dz, 0),
+        start.x + max(dx, 0) + 1,
+        start.z + max(dz, 0) + 1,
+    )
+    if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL | DANGEROUS):
+        return False
+    return not start.afloat and not flags_between(w, x0, y - 1, z0, x1, y, z1) & (SPECIAL | DANGEROUS)
+
+
+@kernel
 def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> bool:
     """Fills in where a move ends, if it can be made."""
     dx, dz, height = MOVE_X[move], MOVE_Z[move], start.y
@@ -57,6 +78,10 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
         end.x, end.y, end.z, end.afloat = start.x, y, start.z, True
         held = flags_at(w, start.x, y, start.z) & flags_at(w, start.x, y - 1, start.z) & (WATER | CLIMBABLE)
         return held != 0 and is_free(w, body_at(e, start.x + 0.5, y, start.z + 0.5))
+
+    if _is_level(w, e, start, dx, dz):
+        end.x, end.y, end.z, end.afloat = start.x + dx, height, start.z + dz, False
+        return True
 
     step = w.tables.entities[e.type].step_height
     highest = start.y + (step if move >= FIRST_DIAGONAL else max(step, JUMP_HEIGHT))

@@ -54,8 +54,8 @@ class Level:
         self._events = (s.Event * s.MAX_EVENTS)()
         self._scratch = s.Scratch() if scratch is None else scratch
         parts: tuple[Any, ...] = (self.entities, self.containers, self._events, self.tables, self._scratch)
-        header = s.Header(s.Area(*corner, *size))
-        self.world = s.World(header, self.blocks.ctypes.data, *map(ctypes.addressof, parts))
+        self.world = s.World(self.blocks.ctypes.data, *map(ctypes.addressof, parts))
+        self.world.header.area = s.Area(*corner, *size)
         self.header = self.world.header
         self.agent: s.Entity = self.entities[s.AGENT]
         self.side = SideStore()

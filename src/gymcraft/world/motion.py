@@ -4,10 +4,10 @@ import math
 
 from gymcraft.world.collision import NOTHING, TOUCH, Box, body_at, highest_obstacle, is_free, slide, stretched
 from gymcraft.world.compiling import kernel
-from gymcraft.world.grid import block_of, flags_at, state_at
+from gymcraft.world.grid import block_of, flags_at, flags_between, state_at
 from gymcraft.world.health import hurt
 from gymcraft.world.state import JUMP_BOOST, Entity, World
-from gymcraft.world.tables import BOUNCY, COBWEB, LAVA, WATER, BlockRow
+from gymcraft.world.tables import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
 
 SAFE_FALL = 3.0
 
@@ -15,19 +15,22 @@ SAFE_FALL = 3.0
 @kernel
 def floor_under(w: World, e: Entity) -> BlockRow:
     """The block whose friction counts."""
+    if e.on_the_flat:
+        return w.tables.blocks[AIR]  # as good as any plain one
     return block_of(w, state_at(w, math.floor(e.x), math.floor(e.y - 0.500001), math.floor(e.z)))
 
 
 @kernel
 def sense(w: World, e: Entity) -> None:
     """Notes the fluids and blocks that an entity is in."""
-    e.water_depth, e.lava_depth, e.touching = 0.0, 0.0, 0
     half, feet = e.width / 2 - 0.001, e.y + 0.001
-    for x in range(math.floor(e.x - half), math.ceil(e.x + half)):
-        for z in range(math.floor(e.z - half), math.ceil(e.z + half)):
-            for y in range(math.floor(feet), math.ceil(e.y + e.height - 0.001)):
+    x0, y0, z0 = math.floor(e.x - half), math.floor(feet), math.floor(e.z - half)
+    x1, y1, z1 = math.ceil(e.x + half), math.ceil(e.y + e.height - 0.001), math.ceil(e.z + half)
+    e.water_depth, e.lava_depth, e.touching = 0.0, 0.0, flags_between(w, x0, y0, z0, x1, y1, z1)
+    for x in range(x0, x1 if e.touching & (WATER | LAVA) else x0):
+        for z in range(z0, z1):
+            for y in range(y0, y1):
                 flags = flags_at(w, x, y, z)
-                e.touching |= flags
                 if flags & WATER:
                     e.water_depth = max(e.water_depth, _surface(w, x, y, z) - feet)
                 elif flags & LAVA:
@@ -109,7 +112,7 @@ def _land(w: World, e: Entity) -> None:
 @kernel
 def move(w: World, e: Entity) -> None:
     """Moves an entity by its velocity, as far as blocks let it."""
-    dx, dy, dz = e.vx, e.vy, e.vz
+    dx, dy, dz, e.on_the_flat = e.vx, e.vy, e.vz, False
     if e.touching & COBWEB:
         dx, dy, dz = dx * 0.25, dy * 0.05, dz * 0.25
         e.vx, e.vy, e.vz, e.fall_distance = 0.0, 0.0, 0.0, 0.0

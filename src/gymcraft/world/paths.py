@@ -3,13 +3,13 @@
 import math
 
 from gymcraft.world.compiling import kernel
-from gymcraft.world.footing import FIRST_DIAGONAL, MOVES, RISE, locate, try_move
+from gymcraft.world.footing import FIRST_DIAGONAL, MOVE_X, MOVE_Z, MOVES, RISE, locate, try_move
 from gymcraft.world.grid import flags_at
 from gymcraft.world.records import clear
-from gymcraft.world.state import MAX_NODES, MAX_WAYPOINTS, NONE, Entity, Job, Scratch, Waypoint, World
+from gymcraft.world.state import AGENT, MAX_NODES, MAX_WAYPOINTS, NONE, Entity, Job, Scratch, Waypoint, World
 from gymcraft.world.tables import WATER
 
-_INDEX_MASK = 4 * MAX_NODES - 1
+_SHORT_SEARCH = 256  # nodes; it keeps to the start of the index, which stays in the cache
 _PATIENCE = 400  # nodes spent looking for the right height once a way to the right column is known
 
 
@@ -43,7 +43,7 @@ def _node_at(scratch: Scratch, place: Waypoint) -> int:
     """The node of a place, new if it has none."""
     key = place.x * 7919 + place.z * 104729 + math.floor(place.y) * 1299709
     while True:
-        key &= _INDEX_MASK
+        key &= scratch.index_mask
         index = scratch.node_index[key]
         if index >= scratch.node_count or scratch.nodes[index].key != key:  # left by an earlier search
             index = scratch.node_index[key] = scratch.node_count
@@ -79,7 +79,14 @@ def _cost(w: World, start: Waypoint, end: Waypoint) -> float:
 @kernel
 def _expand(w: World, e: Entity, index: int) -> None:
     scratch, node, end = w.scratch, w.scratch.nodes[index], w.scratch.place
+    came_from = scratch.nodes[max(node.parent, 0)].place
     for move in range(MOVES):
+        # On level ground a sharp turn is hardly ever part of the best way, so mobs save its cost.
+        turns_back = (
+            MOVE_X[move] * (node.place.x - came_from.x) + MOVE_Z[move] * (node.place.z - came_from.z) < 0
+        )
+        if turns_back and e.id != w.entities[AGENT].id and came_from.y == node.place.y:
+            continue
         if try_move(w, e, node.place, move, end):
             found = _node_at(scratch, end)
             neighbour, cost = scratch.nodes[found], node.cost + _cost(w, node.place, end)
@@ -106,6 +113,7 @@ def find_path(w: World, e: Entity, node_limit: int) -> bool:
     """Routes an entity to its job's target, or else as near as it can get. Returns whether it gets there."""
     scratch = w.scratch
     scratch.node_count, scratch.queue_length = 0, 0
+    scratch.index_mask = 4 * (MAX_NODES if node_limit > _SHORT_SEARCH else _SHORT_SEARCH) - 1
     clear(scratch.place)
     locate(w, e, scratch.place)
     best = _node_at(scratch, scratch.place)

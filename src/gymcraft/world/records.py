@@ -28,6 +28,7 @@ I64 = Annotated[int, ctypes.c_int64]
 F32 = Annotated[float, ctypes.c_float]
 POINTER = "pointer"  # marks a field that holds the address of a record, or of a list of any length
 
+CACHE_LINE = 64
 CHECK_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
 _PLAIN = {int: ctypes.c_int32, float: ctypes.c_double, bool: ctypes.c_bool}
@@ -73,12 +74,27 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
 
 def untouched(ctype: Any) -> Any:
     """A zeroed record or array that takes memory only where it is used. ctypes would write to all of it."""
-    return ctype.from_buffer(np.zeros(ctypes.sizeof(ctype), np.uint8))
+    memory = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)
+    return ctype.from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
 
 
 def clear(data: Any) -> None:
     """Sets a record or an array to zero, in Python or in a kernel."""
     ctypes.memset(ctypes.addressof(data), 0, ctypes.sizeof(data))
+
+
+def same(a: Any, b: Any) -> bool:
+    """Whether two records or arrays of one kind have the same bytes, in Python or in a kernel."""
+    return bytes(a) == bytes(b)
+
+
+def is_blank(data: Any) -> bool:
+    """Whether a record or an array is all zero, in Python or in a kernel."""
+    return not any(bytes(data))
+
+
+def prefetch(data: Any, offset: int) -> None:
+    """In a kernel, has the processor load a byte into its cache. The byte need not exist."""
 
 
 # Numba pickles its types into the cache, so a type holds only the name of its layout.
@@ -143,9 +159,17 @@ class _SetItem(AbstractTemplate):  # type: ignore[misc]
 
 
 @infer_global(clear)
-class _Clear(AbstractTemplate):  # type: ignore[misc]
+@infer_global(prefetch)
+class _GivesNothing(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
-        return types.none(*args)
+        return types.none(*map(types.unliteral, args))
+
+
+@infer_global(same)
+@infer_global(is_blank)
+class _Compares(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        return types.boolean(*[args[0]] * len(args))
 
 
 def _load(context: Any, builder: Any, address: Any, ctype: Any) -> Any:
@@ -210,4 +234,22 @@ def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @lower_builtin(clear, _Ref)  # type: ignore[untyped-decorator]
 def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     cgutils.memset(builder, args[0], cgutils.intp_t(ctypes.sizeof(_layouts[sig.args[0].name])), 0)
+    return context.get_dummy_value()
+
+
+@lower_builtin(same, _Ref, _Ref)  # type: ignore[untyped-decorator]
+@lower_builtin(is_blank, _Ref)  # type: ignore[untyped-decorator]
+def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    whole = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))
+    values = [builder.load(builder.bitcast(each, whole.as_pointer()), align=1) for each in args]
+    return builder.icmp_unsigned("==", *[*values, whole(0)][:2])
+
+
+@lower_builtin(prefetch, _Ref, types.Integer)  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(
+        intrinsic, [builder.gep(args[0], [args[1]]), *map(cgutils.int32_t, (0, 3, 1))]
+    )  # to read, soon
     return context.get_dummy_value()

@@ -105,7 +105,6 @@ class Waypoint(Record):
 
 @record
 class Route(Record):
-    waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
     length: I16
     next: I16
     complete: bool  # the path leads all the way to the target
@@ -116,6 +115,7 @@ class Route(Record):
     nearest: float  # to the next waypoint, so far
     planned_at: I64
     checked_changes: I64
+    waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
 
 
 @record
@@ -163,7 +163,21 @@ class Mind(Record):
 
 
 @record
+class Footprint(Record):
+    """The columns that a body last stood in. Their blocks are looked at again only when something changes."""
+
+    changes: int  # the world's count of them then, plus one
+    x: int
+    z: int
+    y: I16
+    size_x: U8
+    size_z: U8
+
+
+@record
 class Entity(Record):
+    """What every tick reads comes first, so that a mob at rest takes four lines of the processor's cache."""
+
     id: int  # 0 if this place is free
     type: I16
     inventory: I16  # a container, or NONE
@@ -175,37 +189,41 @@ class Entity(Record):
     jump_delay: U8
     hurt_cooldown: U8
     age: int
+    breath_used: I16
+    fire_ticks: I16
     x: float
     y: float
     z: float
+    width: float
+    health: float
     vx: float
     vy: float
     vz: float
-    yaw: float
-    pitch: float
-    width: float
     height: float
-    eye_height: float
     water_depth: float  # over its feet
     lava_depth: float
-    fall_distance: float
-    health: float
-    last_damage: float
+    footprint: Footprint
+    mind: Mind  # of a projectile, `attacker` is who threw it
+    effect_levels: Annotated[list[U8], MAX_EFFECTS]  # by the game's effect ids, counted from 1; 0 without
+    plain_footprint: bool
+    on_the_flat: bool  # at the start of this tick: see flats.py
+    pickup_delay: I16
     hunger: U8  # how far its food is below 20
     food_timer: U8
+    keys: Keys
+    eye_height: float
+    fall_distance: float
+    yaw: float
+    job: Job
+    pitch: float
+    stack: Stack  # of a dropped item
     saturation: float
     exhaustion: float
-    breath_used: I16
-    fire_ticks: I16
+    last_damage: float
     dose: Dose  # of what it is eating; or what a thrown potion gives
-    mind: Mind  # of a projectile, `attacker` is who threw it
-    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # by the game's effect ids; -1 lasts for ever
-    effect_levels: Annotated[list[U8], MAX_EFFECTS]  # counted from 1; 0 without the effect
-    stack: Stack  # of a dropped item
-    pickup_delay: I16
-    keys: Keys
-    job: Job
     route: Route
+    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 lasts for ever
+    padding: Annotated[list[U8], 56]  # to whole lines of 64 bytes
 
 
 @record
@@ -256,7 +274,6 @@ class Header(Record):
 
     area: Area
     settings: Settings
-    land: Land
     tick: I64
     day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
     raining: bool
@@ -270,6 +287,7 @@ class Header(Record):
     event_count: int
     update_count: int
     updates: Annotated[list[Update], MAX_UPDATES]
+    land: Land
 
 
 @record
@@ -295,6 +313,7 @@ class Scratch(Record):
     boxes: Annotated[list[Bounds], MAX_BOXES]
     mover: Bounds
     node_count: int
+    index_mask: int
     nodes: Annotated[list[Node], MAX_NODES]
     node_index: Annotated[list[I16], 4 * MAX_NODES]
     queue_length: int
@@ -306,6 +325,8 @@ class Scratch(Record):
     allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
     unopened: Container  # stands for one that a block has yet to get
     nearest: Annotated[list[Queued], 16]
+    filled_count: int
+    filled: Annotated[list[Stack], SLOTS]
     blasted: Annotated[list[bool], 32 * 32 * 32]
 
 
@@ -313,10 +334,10 @@ class Scratch(Record):
 class World(Record):
     """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
 
-    header: Header
     blocks: Annotated[list[U16], POINTER]  # in the order x, z, y, so that a column lies together
     entities: Annotated[list[Entity], POINTER]
     containers: Annotated[list[Container], POINTER]
     events: Annotated[list[Event], POINTER]
     tables: Annotated[Tables, POINTER]
     scratch: Annotated[Scratch, POINTER]
+    header: Header

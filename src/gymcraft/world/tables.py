@@ -8,6 +8,8 @@ MAX_STATES = 32768
 MAX_BLOCKS = 2048
 MAX_ITEMS = 2048
 
+PLAIN_FRICTION = 0.6
+
 AIR = 0
 BORDER = MAX_STATES - 1  # the unseen wall around the world
 
@@ -27,6 +29,7 @@ NEEDS_FLOOR = 2048
 FIRE = 4096
 PRICKLY = 8192  # hurts at a touch
 SHADE = 16384  # keeps the sun off
+SPECIAL = 32768  # to a body it is neither like air nor like stone
 
 # What a block keeps in its container.
 STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)

@@ -2,12 +2,15 @@
 
 import math
 
+from gymcraft.world.angles import sin_cos
 from gymcraft.world.collision import body_at, flags_in, is_free
 from gymcraft.world.compiling import kernel
+from gymcraft.world.flats import glide
 from gymcraft.world.grid import flags_at
 from gymcraft.world.motion import floor_under, move
+from gymcraft.world.records import is_blank
 from gymcraft.world.state import JUMP_BOOST, SLOWNESS, SPEED, Entity, World
-from gymcraft.world.tables import CLIMBABLE, LAVA, WATER
+from gymcraft.world.tables import CLIMBABLE, LAVA, PLAIN_FRICTION, WATER
 
 GRAVITY = 0.08
 RESTING_VY = -GRAVITY * 0.98  # of one who stands on a floor
@@ -24,7 +27,9 @@ def in_fluid(e: Entity) -> bool:
 
 @kernel
 def is_climbing(w: World, e: Entity) -> bool:
-    return flags_at(w, math.floor(e.x), math.floor(e.y), math.floor(e.z)) & CLIMBABLE != 0
+    return (
+        not e.on_the_flat and flags_at(w, math.floor(e.x), math.floor(e.y), math.floor(e.z)) & CLIMBABLE != 0
+    )
 
 
 @kernel
@@ -65,8 +70,8 @@ def _jump(w: World, e: Entity) -> None:
         e.exhaustion += 0.2 if _sprints(e) else 0.05
         e.jump_delay = 10
         if _sprints(e):
-            e.vx -= 0.2 * math.sin(math.radians(e.yaw))
-            e.vz += 0.2 * math.cos(math.radians(e.yaw))
+            sin, cos = sin_cos(e.yaw)
+            e.vx, e.vz = e.vx - 0.2 * sin, e.vz + 0.2 * cos
 
 
 @kernel
@@ -75,7 +80,7 @@ def _accelerate(w: World, e: Entity) -> None:
     forward, left = e.keys.forward * strength, e.keys.left * strength
     if forward != 0 or left != 0:
         scale = acceleration(w, e) / max(1.0, math.sqrt(forward * forward + left * left))
-        sin, cos = math.sin(math.radians(e.yaw)), math.cos(math.radians(e.yaw))
+        sin, cos = sin_cos(e.yaw)
         e.vx += (left * cos - forward * sin) * scale
         e.vz += (forward * cos + left * sin) * scale
 
@@ -102,6 +107,13 @@ def _settled(speed: float) -> float:
 
 
 @kernel
+def is_standing_still(e: Entity) -> bool:
+    """Whether `travel` would change nothing."""
+    moving = (e.vx != 0) | (e.vz != 0) | (e.vy != RESTING_VY) | (e.jump_delay != 0) | e.hit_wall
+    return e.on_the_flat & is_blank(e.keys) & (not moving)
+
+
+@kernel
 def travel(w: World, e: Entity) -> None:
     if e.keys.sneak or e.crouching:
         _crouch(w, e)
@@ -109,6 +121,11 @@ def travel(w: World, e: Entity) -> None:
     e.jump_delay = max(0, e.jump_delay - 1)
     _jump(w, e)
     _accelerate(w, e)
+    if e.on_the_flat and e.vy == RESTING_VY and not e.crouching and glide(w, e):
+        if _sprints(e):
+            e.exhaustion += 0.1 * math.sqrt(e.vx * e.vx + e.vz * e.vz)
+        e.vx, e.vz = e.vx * (PLAIN_FRICTION * 0.91), e.vz * (PLAIN_FRICTION * 0.91)
+        return
 
     swimming, in_water, start_y = in_fluid(e), e.water_depth > 0, e.y
     drag = floor_under(w, e).friction * 0.91 if e.on_ground else 0.91

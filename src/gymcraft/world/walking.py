@@ -2,6 +2,7 @@
 
 import math
 
+from gymcraft.world.angles import sin_cos
 from gymcraft.world.collision import Box, body_at, flags_in, stretched
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.footing import try_move
@@ -88,8 +89,13 @@ def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
     scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
     ax, az = ((x - e.x) * scale - e.vx) / push, ((z - e.z) * scale - e.vz) / push
     if distance > 0.1:
-        e.yaw = math.degrees(math.atan2(e.x - x, z - e.z))
-    sin, cos = math.sin(math.radians(e.yaw)), math.cos(math.radians(e.yaw))
+        e.yaw, sin, cos = (
+            math.degrees(math.atan2(e.x - x, z - e.z)),
+            (e.x - x) / distance,
+            (z - e.z) / distance,
+        )
+    else:
+        sin, cos = sin_cos(e.yaw)
     strength = max(1.0, math.sqrt(ax * ax + az * az))
     e.keys.forward, e.keys.left = (az * cos - ax * sin) / strength, (ax * cos + az * sin) / strength
 

@@ -44,7 +44,8 @@ def tick_life(w: World, acting: bool) -> None:
         if not e.living:
             tick_thing(w, e)
             continue
-        endure(w, e)
+        if not is_at_ease(w, e):
+            endure(w, e)
         jostle(w, index)
         if index != AGENT or (w.header.settings.agent_ai and not acting):
             think(w, e)

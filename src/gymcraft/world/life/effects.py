@@ -2,6 +2,7 @@
 
 from gymcraft.world.compiling import kernel
 from gymcraft.world.health import heal, hurt
+from gymcraft.world.records import is_blank
 from gymcraft.world.state import (
     INSTANT_DAMAGE,
     INSTANT_HEALTH,
@@ -16,10 +17,7 @@ from gymcraft.world.tables import Dose
 
 @kernel
 def has_effects(e: Entity) -> bool:
-    levels = 0
-    for effect in range(MAX_EFFECTS):
-        levels |= e.effect_levels[effect]
-    return levels != 0
+    return not is_blank(e.effect_levels)
 
 
 @kernel

@@ -1,8 +1,8 @@
 """Enough of light to say where monsters spawn and burn. It is worked out when asked for, and not stored."""
 
 from gymcraft.world.compiling import kernel
-from gymcraft.world.grid import flags_at, state_at
-from gymcraft.world.state import World
+from gymcraft.world.grid import cell_index, flags_at
+from gymcraft.world.state import NONE, World
 from gymcraft.world.tables import NORTH, SHADE, STEP_X, STEP_Z
 
 DAY_TICKS = 24000
@@ -25,11 +25,15 @@ def sees_sky(w: World, x: int, y: int, z: int) -> bool:
 @kernel
 def _is_lit(w: World, x: int, y: int, z: int) -> bool:
     """A block's light fades by one a cell, and here passes through walls."""
+    area = w.header.area
     for dx in range(-14, 15):
         for dz in range(abs(dx) - 14, 15 - abs(dx)):
             flat = abs(dx) + abs(dz)
-            for dy in range(flat - 14, 15 - flat):
-                if w.tables.states[state_at(w, x + dx, y + dy, z + dz)].light > flat + abs(dy):
+            column, lowest = cell_index(w, x + dx, area.y, z + dz), area.y - y
+            for dy in range(
+                max(flat - 14, lowest), min(15 - flat, lowest + area.size_y) if column != NONE else lowest
+            ):
+                if w.tables.states[w.blocks[column + dy - lowest]].light > flat + abs(dy):
                     return True
     return False
 

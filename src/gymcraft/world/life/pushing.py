@@ -26,9 +26,12 @@ def drift(w: World, e: Entity) -> None:
 @kernel
 def jostle(w: World, index: int) -> None:
     e = w.entities[index]
+    entities, x, half = w.entities, e.x, e.width / 2
     for before in range(index):
-        other = w.entities[before]
-        dx, dz = other.x - e.x, other.z - e.z
+        other = entities[before]
+        if abs(other.x - x) >= half + other.width / 2:  # nearly always
+            continue
+        dx, dz = other.x - x, other.z - e.z
         apart = max(abs(dx), abs(dz))
         if apart < (e.width + other.width) / 2 and other.living and -other.height < other.y - e.y < e.height:
             push = 0.1 / math.sqrt(apart) * min(1.0, 1 / math.sqrt(apart)) if apart >= 0.01 else 0.0

@@ -12,6 +12,7 @@ _EMPTY = {"air", "cave_air", "void_air", "water", "lava", "bubble_column"}
 _DANGEROUS = {"lava", "fire", "soul_fire", "cactus", "magma_block", "campfire", "soul_campfire"}
 _DANGEROUS |= {"sweet_berry_bush", "wither_rose", "powder_snow", "cobweb"}
 _FALL_FACTORS = {"hay_block": 0.2, "honey_block": 0.2, "slime_block": 0.0}
+_FELT = t.WATER | t.LAVA | t.CLIMBABLE | t.COBWEB | t.BOUNCY | t.FIRE | t.PRICKLY
 _NEVER_JOINED = ("_leaves", "shulker_box", "pumpkin", "jack_o_lantern", "melon", "barrier")
 _JOINS = {
     t.WOODEN_FENCE: t.WOODEN_FENCE | t.GATE,
@@ -128,7 +129,9 @@ def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -
         t.PRICKLY: name == "cactus",
         t.SHADE: block.opacity > 0,
     }
-    return sum(flag for flag, holds in tests.items() if holds)
+    flags = sum(flag for flag, holds in tests.items() if holds)
+    is_plain = (block.friction, block.speed_factor) == (t.PLAIN_FRICTION, 1) and shape in (0, 1)
+    return flags if is_plain and not flags & _FELT else flags | t.SPECIAL
 
 
 def _needs_floor(block: Block, rules: Rules) -> bool:
