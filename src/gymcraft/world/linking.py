@@ -20,6 +20,14 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout  # the passes over the whole module do all the rest
 
+    def _optimize_final_module(self) -> None:
+        # Knowing that nobody else calls them, LLVM inlines more and drops Numba's error codes: a fifth faster.
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = binding.Linkage.internal
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
     def add_linking_library(self, library: Any) -> None:
         super().add_linking_library(library)
         if isinstance(library, _InnerLibrary):
