@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import psutil
+from peers import crafter_calls
 
 import gymcraft
 from gymcraft.agents import Planner
@@ -61,23 +62,6 @@ def planner_speed():
     started = time.perf_counter()
     ticks = sum(play(env, Planner(), Setup("obtain_diamond", seed=seed)).ticks for seed in range(20))
     return ticks / (time.perf_counter() - started)
-
-
-def crafter_calls():
-    import crafter
-
-    playing, resetting, rng = crafter.Env(seed=0), crafter.Env(seed=1), random.Random(0)
-    playing.reset()
-
-    def step():
-        """Returns the time that went into a reset, which is not held against its steps."""
-        if playing.step(rng.randrange(playing.action_space.n))[2]:
-            started = time.perf_counter()
-            playing.reset()
-            return time.perf_counter() - started
-        return None
-
-    return step, resetting.reset
 
 
 def serve_empty():

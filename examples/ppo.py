@@ -62,7 +62,9 @@ class Progress(BaseCallback):
         elapsed = time.monotonic() - self.started
         if len(self.wins) >= WORLDS and elapsed > (len(self.curve) + 1) * self.seconds / 50:
             self.curve.append((elapsed, self.num_timesteps, np.mean(self.wins)))
-            print(f"{elapsed:5.0f} s {self.num_timesteps:11,} steps {np.mean(self.wins):5.0%} won", flush=True)
+            print(
+                f"{elapsed:5.0f} s {self.num_timesteps:11,} steps {np.mean(self.wins):5.0%} won", flush=True
+            )
             self.wins = []
         return elapsed < self.seconds
 
@@ -105,4 +107,8 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=10)
     arguments = parser.parse_args()
     model, _ = train(arguments.env_id, arguments.minutes)
-    print("On unseen seeds PPO wins {:.0%}, and a random policy {:.0%}.".format(*compare(arguments.env_id, model)))
+    print(
+        "On unseen seeds PPO wins {:.0%}, and a random policy {:.0%}.".format(
+            *compare(arguments.env_id, model)
+        )
+    )

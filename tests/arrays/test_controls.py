@@ -40,7 +40,9 @@ def test_the_eight_nearest_entities_are_listed_in_order():
     assert [each[0] for each in player.entities("item")] == kinds[:0:-1]
 
 
-@pytest.mark.parametrize("block, tool", [("oak_log", "stick"), ("stone", "wooden_pickaxe"), ("dirt", "iron_shovel")])
+@pytest.mark.parametrize(
+    "block, tool", [("oak_log", "stick"), ("stone", "wooden_pickaxe"), ("dirt", "iron_shovel")]
+)
 def test_a_dig_takes_as_long_as_through_the_protocol(block, tool):
     scene = Fill(block, AHEAD), Give(tool, 1, 0)
     protocol = playground(*scene)
@@ -149,7 +151,10 @@ def test_choosing_an_item_swaps_it_into_the_hand():
 
 
 def test_ticks_per_step_repeats_the_keys_and_turns_once():
-    slow, fast = yard(Fill("oak_log", (-9, 0, 3), (9, 1, 3))), yard(Fill("oak_log", (-9, 0, 3), (9, 1, 3)), ticks_per_step=4)
+    slow, fast = (
+        yard(Fill("oak_log", (-9, 0, 3), (9, 1, 3))),
+        yard(Fill("oak_log", (-9, 0, 3), (9, 1, 3)), ticks_per_step=4),
+    )
     slow.press("forward", "attack", turn=15)
     slow.press("forward", "attack", ticks=39)
     fast.press("forward", "attack", turn=15)

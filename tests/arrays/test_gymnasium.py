@@ -27,11 +27,17 @@ def wander(env, steps, seed=0):
 
 
 def test_every_task_has_an_id():
-    assert {gymnasium.spec(name).kwargs["task"] for name in IDS} >= {"obtain_diamond", "iron_mining", "chop_tree"}
+    assert {gymnasium.spec(name).kwargs["task"] for name in IDS} >= {
+        "obtain_diamond",
+        "iron_mining",
+        "chop_tree",
+    }
     assert "gymcraft/ObtainDiamond-v0" in IDS and len(IDS) == 12
 
 
-@pytest.mark.parametrize("options", [{}, {"actions": "discrete", "pixels": True, "depth": True, "dense_reward": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"actions": "discrete", "pixels": True, "depth": True, "dense_reward": True}]
+)
 @pytest.mark.parametrize("env_id", IDS)
 def test_check_env_has_nothing_to_say(env_id, options):
     with warnings.catch_warnings():
@@ -53,7 +59,10 @@ def test_the_spaces_of_an_id_stay_as_they_are():
 
 
 def test_ids_come_with_the_import_and_without_numba():
-    program = "import sys, gymcraft, gymnasium; gymnasium.spec('gymcraft/Fight-v0'); assert 'numba' not in sys.modules"
+    program = """
+import sys, gymcraft, gymnasium
+assert gymnasium.spec('gymcraft/Fight-v0') and 'numba' not in sys.modules
+"""
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
@@ -101,7 +110,9 @@ def torches():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize("context", [m for m in ("fork", "spawn") if m in multiprocessing.get_all_start_methods()])
+@pytest.mark.parametrize(
+    "context", [m for m in ("fork", "spawn") if m in multiprocessing.get_all_start_methods()]
+)
 def test_async_envs_equal_the_native_batch_also_for_a_users_task(context, torches):
     native = gymnasium.make_vec(torches, 2, threads=2, max_ticks=20)
     start = native.reset(seed=5)
@@ -114,7 +125,9 @@ def test_async_envs_equal_the_native_batch_also_for_a_users_task(context, torche
     assert "craft torch" in pickle.loads(pickle.dumps(native)).vocabulary.recipes
 
 
-@pytest.mark.parametrize("options, steps", [({"max_ticks": 10, "ticks_per_step": 4}, 3), ({"max_steps": 5}, 5)])
+@pytest.mark.parametrize(
+    "options, steps", [({"max_ticks": 10, "ticks_per_step": 4}, 3), ({"max_steps": 5}, 5)]
+)
 def test_limits_truncate(options, steps):
     env = gymnasium.make("gymcraft/SimpleMob-v0", **options)
     env.reset(seed=0)
@@ -134,7 +147,9 @@ def test_dense_reward_pays_for_coming_nearer_and_takes_it_back():
     sparse, dense = yard(goal=won), yard(goal=won, dense_reward=True)
     for player in (sparse, dense):
         player.press("forward", ticks=20)
-    assert sparse.earned == 0 and dense.earned == pytest.approx(0.1 * (8 - 32 * dense.obs["goal"][3]), abs=1e-5)
+    assert sparse.earned == 0 and dense.earned == pytest.approx(
+        0.1 * (8 - 32 * dense.obs["goal"][3]), abs=1e-5
+    )
     dense.press("back", ticks=20)
     dense.press(ticks=20)
     assert dense.earned == pytest.approx(0, abs=1e-3)
@@ -142,7 +157,9 @@ def test_dense_reward_pays_for_coming_nearer_and_takes_it_back():
 
 def test_dense_reward_pays_once_for_an_item():
     won = (goal.success("all", 10, goal.holds("oak_log") >= 5),)
-    player = yard(Fill("oak_log", (0, 1, 1)), Fill("stone", (0, 0, 2), (0, 2, 2)), goal=won, dense_reward=True)
+    player = yard(
+        Fill("oak_log", (0, 1, 1)), Fill("stone", (0, 0, 2), (0, 2, 2)), goal=won, dense_reward=True
+    )
     for _ in range(2):
         player.press_until(lambda: player.aim == "stone", "attack")
         player.press_until(lambda: player.count("oak_log"))
@@ -151,7 +168,9 @@ def test_dense_reward_pays_once_for_an_item():
 
 
 def test_a_vocabulary_of_ones_own():
-    player = yard(Fill("birch_log", (0, 0, 1)), Fill("oak_log", (0, 0, 2)), blocks=[" Minecraft:Oak_Log", "#logs"])
+    player = yard(
+        Fill("birch_log", (0, 0, 1)), Fill("oak_log", (0, 0, 2)), blocks=[" Minecraft:Oak_Log", "#logs"]
+    )
     assert player.names.vocabulary.blocks == ("other", "air", "oak_log", "#logs")
     assert player.obs["blocks"][4, 4:7, 2:4].tolist() == [[0, 1], [0, 3], [0, 2]]
 
@@ -188,7 +207,13 @@ def test_a_wrong_option_is_named(options, message):
 
 @pytest.mark.parametrize(
     "action, message",
-    [([0] * 9, "shape"), ([0.5] * 10, "whole"), ([0] * 9 + [99], "recipe runs from 0 to"), ([-1] * 10, "not -1"), (None, "shape")],
+    [
+        ([0] * 9, "shape"),
+        ([0.5] * 10, "whole"),
+        ([0] * 9 + [99], "recipe runs from 0 to"),
+        ([-1] * 10, "not -1"),
+        (None, "shape"),
+    ],
 )
 def test_a_wrong_action_is_named_and_changes_nothing(action, message):
     player = yard()
@@ -199,5 +224,5 @@ def test_a_wrong_action_is_named_and_changes_nothing(action, message):
 
 
 def test_reset_refuses_what_would_change_the_spaces():
-    with pytest.raises(gymcraft.BadInputError, match="give it to gymnasium.make"):
+    with pytest.raises(gymcraft.BadInputError, match=r"give it to gymnasium\.make"):
         gymnasium.make("gymcraft/Obtain-v0").reset(options={"item": "bucket"})

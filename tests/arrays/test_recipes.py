@@ -14,11 +14,14 @@ SMELT = {"recipes": ["smelt iron_ingot"], "items": ["raw_iron", "iron_ingot", "c
 
 def test_the_games_recipes_craft_and_need_a_table_when_they_are_large():
     rng = random.Random(0)
-    for recipe in rng.sample(vanilla_data.recipes("crafting_shaped") + vanilla_data.recipes("crafting_shapeless"), 150):
+    for recipe in rng.sample(
+        vanilla_data.recipes("crafting_shaped") + vanilla_data.recipes("crafting_shapeless"), 150
+    ):
         rows = [row for row in recipe.get("pattern", []) if row.strip()]
+        columns = [column for column in zip(*rows, strict=True) if "".join(column).strip()]
         needs = [recipe["key"][key] for key in "".join(rows) if key != " "] or recipe["ingredients"]
         stock = Counter(rng.choice(sorted(vanilla_data.ingredient(each))) for each in needs)
-        result, is_large = short(recipe["result"]["id"]), len(needs) > 4 or max(map(len, [rows, *rows])) > 2
+        result, is_large = short(recipe["result"]["id"]), len(needs) > 4 or max(len(rows), len(columns)) > 2
         gifts = [Give(item, 1, 8 + slot) for slot, item in enumerate(stock.elements())]
         words = {"recipes": [f"craft {result}"], "items": [result]}
         player = yard(*gifts, Fill("crafting_table", (0, 0, 5)), **words)
@@ -26,12 +29,16 @@ def test_the_games_recipes_craft_and_need_a_table_when_they_are_large():
         player.press("forward", ticks=6)
         player.press(recipe=f"craft {result}")
         remainders = stock["minecraft:milk_bucket"] + stock["minecraft:honey_bottle"]
-        assert (player.count(result), player.count("other")) == (recipe["result"]["count"], remainders), recipe
+        assert (player.count(result), player.count("other")) == (recipe["result"]["count"], remainders), (
+            recipe
+        )
 
 
 def test_a_large_recipe_needs_a_table_in_reach():
     stock = Give("oak_planks", 2, 8), Give("birch_planks", 1, 9), Give("stick", 2, 10)
-    player = yard(*stock, Fill("crafting_table", (0, 0, 6)), recipes=["craft wooden_pickaxe"], items=["#pickaxes"])
+    player = yard(
+        *stock, Fill("crafting_table", (0, 0, 6)), recipes=["craft wooden_pickaxe"], items=["#pickaxes"]
+    )
     player.press(recipe="craft wooden_pickaxe")
     assert not player.allows("craft wooden_pickaxe") and player.count("other") == 5
     player.press_until(lambda: player.allows("craft wooden_pickaxe"), "forward", most=20)

@@ -34,7 +34,10 @@ def race(env_id, mode, threads, steps, **options):
     """Against Gymnasium's own loop over single envs. Returns how many episodes ended."""
     native = gymnasium.make_vec(env_id, WORLDS, threads=threads, autoreset_mode=mode, **options)
     singles = gymnasium.make_vec(env_id, WORLDS, "sync", {"autoreset_mode": mode}, **options)
-    assert (native.observation_space, native.action_space) == (singles.observation_space, singles.action_space)
+    assert (native.observation_space, native.action_space) == (
+        singles.observation_space,
+        singles.action_space,
+    )
     compare(native.reset(seed=11), singles.reset(seed=11))
     native.action_space.seed(0)
     endings = 0
@@ -59,14 +62,24 @@ def test_a_batch_equals_single_envs(env_id):
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_in_every_mode_and_on_any_threads(mode, threads):
     """Held digs make the episodes end at different steps."""
-    options = {"actions": "discrete", "max_ticks": 50, "dense_reward": True, "pixels": True, "picture_size": 16}
+    options = {
+        "actions": "discrete",
+        "max_ticks": 50,
+        "dense_reward": True,
+        "pixels": True,
+        "picture_size": 16,
+    }
     assert race("gymcraft/ObtainDiamond-v0", mode, threads, 100, **options) >= WORLDS
 
 
-@pytest.mark.parametrize("env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/SimpleMob-v0", "gymcraft/Build-v0"])
+@pytest.mark.parametrize(
+    "env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/SimpleMob-v0", "gymcraft/Build-v0"]
+)
 def test_what_is_kept_between_steps_never_goes_stale(env_id):
     """A copy has kept nothing, so it observes everything afresh."""
-    envs = gymnasium.make_vec(env_id, 2, break_speed=100, ticks_per_step=3, view_radius=2, depth=True, picture_size=16)
+    envs = gymnasium.make_vec(
+        env_id, 2, break_speed=100, ticks_per_step=3, view_radius=2, depth=True, picture_size=16
+    )
     envs.reset(seed=0)
     envs.action_space.seed(0)
     for step in range(300):
@@ -89,7 +102,9 @@ def test_arrays_are_overwritten_only_on_request():
 
 
 def test_gymnasiums_wrappers_take_it():
-    envs = gymnasium.make_vec("gymcraft/ChopTree-v0", 3, max_episode_steps=4, render_mode="rgb_array", render_size=16)
+    envs = gymnasium.make_vec(
+        "gymcraft/ChopTree-v0", 3, max_episode_steps=4, render_mode="rgb_array", render_size=16
+    )
     for wrapper in ("FlattenObservation", "RecordEpisodeStatistics", "NormalizeReward", "DictInfoToList"):
         envs = getattr(gymnasium.wrappers.vector, wrapper)(envs)
     envs.reset(seed=[4, 4, None])

@@ -32,7 +32,9 @@ class Hands:
         self.obs, self.reward, self.terminated, self.truncated, self.info = self.env.step(action)
         assert self.obs in self.env.observation_space
         self.earned += self.reward
-        self.reached += [name for name, done in self.info["milestones"].items() if done and name not in self.reached]
+        self.reached += [
+            name for name, done in self.info["milestones"].items() if done and name not in self.reached
+        ]
 
     def pick(self, name):
         """An action of the discrete set."""
@@ -59,7 +61,9 @@ class Hands:
         yaw, pitch = self.yaw if yaw is None else yaw, self.pitch if pitch is None else pitch
         while True:
             misses = (yaw - self.yaw + 180) % 360 - 180, pitch - self.pitch
-            turn, tilt = (min(DEGREES, key=lambda step: abs(miss - step) + abs(step) * 1e-3) for miss in misses)
+            turn, tilt = (
+                min(DEGREES, key=lambda step: abs(miss - step) + abs(step) * 1e-3) for miss in misses
+            )
             if not (turn or tilt):
                 return
             self.press(turn=turn, tilt=tilt)
@@ -102,7 +106,9 @@ class Hands:
         """Their item, and how far they are to the right, ahead and up."""
         words = self.names.vocabulary
         rows = [row for row in self.obs["entities"].tolist() if words.entities[int(row[0])] == kind]
-        return [(words.items[int(item)], 16 * right, 16 * ahead, 16 * up) for _, item, right, ahead, up, _ in rows]
+        return [
+            (words.items[int(item)], 16 * right, 16 * ahead, 16 * up) for _, item, right, ahead, up, _ in rows
+        ]
 
     def allows(self, name):
         """A recipe or an item of the full set, or an action of the discrete one."""

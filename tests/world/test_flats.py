@@ -23,7 +23,9 @@ def test_sines_are_those_of_the_c_library(degrees):
     assert compiled_sin_cos(degrees) == pytest.approx((math.sin(radians), math.cos(radians)), abs=1e-11)
 
 
-@pytest.mark.parametrize("env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/Fight-v0", "gymcraft/SimpleMob-v0"])
+@pytest.mark.parametrize(
+    "env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/Fight-v0", "gymcraft/SimpleMob-v0"]
+)
 def test_bodies_move_as_they_do_where_no_block_is_plain(env_id):
     quick, slow = (gymnasium.make_vec(env_id, 4, ticks_per_step=5, break_speed=30) for _ in range(2))
     tables = Tables.from_buffer_copy(slow._worlds.levels[0].tables)

@@ -10,7 +10,7 @@ import numpy as np
 from gymcraft.arrays._rows import Batch
 from gymcraft.arrays._settings import Settings
 from gymcraft.arrays._sharing import Crew, Share, next_world
-from gymcraft.world.compiling import rare_entry
+from gymcraft.world.compiling import entry_on_demand
 from gymcraft.world.level import Level
 from gymcraft.world.records import POINTER, Record, record
 from gymcraft.world.render import Canvas, Looks, Picture, draw_first_person, vanilla_looks
@@ -30,7 +30,7 @@ class Eyes(Record):
     eyes: Annotated[list[Eye], POINTER]
 
 
-@rare_entry
+@entry_on_demand
 def _draw_worlds(batch: Batch, eyes: Eyes, share: Share) -> None:
     while True:
         index = next_world(share)

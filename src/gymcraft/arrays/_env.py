@@ -50,10 +50,8 @@ class ArrayEnv(OnWorlds, gymnasium.Env[Observation, Any]):
         return self._worlds.cameras.render(0) if self.render_mode else None
 
     def _observation(self) -> Observation:
-        return {
-            name: array[0].copy() if array.ndim > 1 else array[0]
-            for name, array in self._worlds.observation.items()
-        }
+        arrays = self._worlds.observation
+        return {name: array[0].copy() if array.ndim > 1 else array[0] for name, array in arrays.items()}
 
     def _info(self) -> dict[str, Any]:
         worlds, results = self._worlds, self._worlds.results

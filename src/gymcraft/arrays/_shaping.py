@@ -1,4 +1,4 @@
-"""The lines that `dense_reward` adds to a goal. Each pays for a change or a new best, so none can be milked."""
+"""The lines that `dense_reward` adds to a goal. They pay for a change or a new best, and so not twice."""
 
 from gymcraft.arrays._vocabulary import needed_items
 from gymcraft.tasks import goal as g

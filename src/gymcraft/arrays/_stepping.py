@@ -11,7 +11,7 @@ from gymcraft.tasks.goal_rows import GoalRows
 from gymcraft.tasks.judging import judge
 from gymcraft.tasks.settling import aim, settle
 from gymcraft.world.bodies import tick_bodies
-from gymcraft.world.compiling import kernel, rare_entry
+from gymcraft.world.compiling import entry_on_demand, kernel
 from gymcraft.world.life import tick_life
 from gymcraft.world.player.carrying import gather
 from gymcraft.world.records import clear
@@ -88,7 +88,7 @@ def _step(batch: Batch, index: int, action: Action) -> None:
     batch.truncated[index] = not _has_ended(episode) and (goal.cut_off or is_late)
 
 
-@rare_entry
+@entry_on_demand
 def find_bad_number(batch: Batch) -> int:
     """The place of the first number of the actions that is outside its space, or NONE."""
     lexicon = batch.lexicon
@@ -99,7 +99,7 @@ def find_bad_number(batch: Batch) -> int:
     return NONE
 
 
-@rare_entry
+@entry_on_demand
 def run_worlds(batch: Batch, share: Share) -> None:
     lexicon = batch.lexicon
     while True:

@@ -69,8 +69,8 @@ class ArrayVectorEnv(OnWorlds, VectorEnv[Observations, Any, Array]):
         chosen = self._read_mask(others.pop("reset_mask", None))
         refuse_reset_options(others)
         seeds = self._read_seeds(seed)
-        for index in np.flatnonzero(chosen):
-            self._sow(int(index), seeds[index], self.np_random)
+        for index in np.flatnonzero(chosen).tolist():
+            self._sow(index, seeds[index], self.np_random)
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         still_due = worlds.due & ~chosen
         worlds.due[:], self._has_begun = chosen, True

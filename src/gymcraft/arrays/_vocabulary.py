@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
 from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
-from gymcraft.tasks.chain import items_towards
+from gymcraft.tasks.chain import choices_among, items_towards
 from gymcraft.tasks.goal import Goal, Op
 
 OTHER, AIR = 0, 1  # the first two blocks and items; of entities, nothing comes second
@@ -79,8 +79,9 @@ def ways_to_make(recipe: str) -> list[int]:
 
 def needed_items(goal: Goal) -> list[str]:
     """Those that the goal counts, each after what it takes to get it. The golem's pumpkin is no goal."""
-    prizes = tuple(line for line in goal if line.op in (Op.MILESTONE, Op.SUCCESS, Op.REWARD))
-    wanted = _subjects(prizes, Op.HOLDS)
+    prizes = (line for line in goal if line.op in (Op.MILESTONE, Op.SUCCESS, Op.REWARD))
+    counted = (term for line in prizes for term in line.measure.terms if term.op == Op.HOLDS)
+    wanted = (item for term in counted for item in choices_among(term.subjects))
     return _unique(name for item in wanted for name in (*items_towards(item), item))
 
 

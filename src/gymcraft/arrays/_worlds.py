@@ -6,7 +6,6 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import cloudpickle
 import numpy as np
 
 from gymcraft._errors import BadInputError
@@ -90,8 +89,9 @@ class Worlds:
         self.goals = [untouched(GoalRows) for _ in range(count)]
         self.episodes = (r.Episode * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
+            level.side = self._play.first_side
             episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
-        self._batch.episodes = ctypes.addressof(self.episodes)
+        self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 
     def _make_arrays(self, count: int) -> None:
         def zeros(dtype: Any, *shape: int) -> Array:
@@ -148,15 +148,10 @@ class Worlds:
         return self._cameras
 
     def __reduce__(self) -> tuple[Any, ...]:
-        task, *rest = self.arguments
-        return _rebuilt, (cloudpickle.dumps(task), *rest), save_state(self)  # a task holds lambdas
+        return Worlds, self.arguments, save_state(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         load_state(self, state)
 
     def close(self) -> None:
         self._crew.close()
-
-
-def _rebuilt(task: bytes, options: Mapping[str, Any], count: int, threads: int) -> Worlds:
-    return Worlds(cloudpickle.loads(task), options, count, threads)

@@ -1,7 +1,7 @@
 """The items on the shortest way from empty hands to another, as milestones."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gymcraft.rules import vanilla
 from gymcraft.tasks import goal as g
@@ -31,6 +31,15 @@ def items_towards(item: str) -> list[str]:
     """The items before `item`, the easiest first. Wood of any kind is `#logs` or `#planks`."""
     steps = list(_steps_to(item).items())[:-1]
     return [_WOODS.get(_family(*step)) or vanilla().items[step[0]].name for step in steps]
+
+
+def choices_among(items: Sequence[str]) -> list[str]:
+    """Of items that serve equally, those that can be had from empty hands. Wood is as in `items_towards`."""
+    if len(items) < 2 or any(item.startswith("#") for item in items):
+        return list(items)
+    ids = tuple(vanilla().items[item].id for item in items)
+    found = [(item, each) for item, each in zip(items, ids, strict=True) if each in _shortest_ways()]
+    return [_WOODS.get(_family(each, ids)) or item for item, each in found] or list(items)
 
 
 def _steps_to(item: str) -> dict[int, Choice]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import cloudpickle
+
 from gymcraft._actions import ACTIONS
 from gymcraft._errors import BadInputError, unknown
 from gymcraft._spaces import OBSERVATIONS
@@ -84,6 +86,12 @@ class Task:
                 f"a sight's numbers run from 1 to {_WIDEST_SIGHT[:3]}, unlike {self.sight[:3]}"
             )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (cloudpickle.dumps(vars(self)),)  # pickle itself refuses lambdas
+
+    def __deepcopy__(self, memo: object) -> "Task":
+        return self
+
     @property
     def options(self) -> tuple[Option, ...]:
         return (*self.own_options, *COMMON_OPTIONS)
@@ -95,3 +103,7 @@ class Task:
         if not isinstance(given, Mapping):
             raise BadInputError(f"options must be an object of names and values, not {given!r:.80}")
         return {o.name: o.read(given[o.name]) if o.name in given else o.default for o in self.options}
+
+
+def _unpickled(fields: bytes) -> Task:
+    return Task(**cloudpickle.loads(fields))

@@ -56,6 +56,12 @@ class _Kernel:
         return compile_inner(self.function, self.signature(), _OPTIONS)
 
 
+class _Inlined(_Kernel):
+    @functools.cached_property
+    def inner(self) -> Any:
+        return compile_inner(self.function, self.signature(), {**_OPTIONS, "forceinline": True})
+
+
 @typeof_impl.register(_Kernel)  # type: ignore[untyped-decorator]
 def _typeof(value: _Kernel, context: Any) -> Any:
     return value.inner
@@ -100,6 +106,11 @@ def kernel(function: _F) -> _F:
     return cast(_F, _Kernel(function))
 
 
+def kernel_inlined(function: _F) -> _F:
+    """A kernel that runs for every pixel, where a call would cost as much as its work."""
+    return cast(_F, _Inlined(function))
+
+
 def entry(function: _F) -> _F:
     """A kernel that Python calls too, with positional arguments."""
     _entries.append(_Entry(function))
@@ -110,6 +121,11 @@ def rare_entry(function: _F) -> _F:
     """An entry that a plain arena does without, so that its first run need not wait for it."""
     _rare_entries.append(_Entry(function))
     return cast(_F, _rare_entries[-1])
+
+
+def entry_on_demand(function: _F) -> _F:
+    """An entry that the protocol never needs, so `compile_all` leaves it alone."""
+    return cast(_F, _Entry(function))
 
 
 def compile_all(*, rare: bool) -> None:

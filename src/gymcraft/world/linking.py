@@ -21,7 +21,7 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout  # the passes over the whole module do all the rest
 
     def _optimize_final_module(self) -> None:
-        # Knowing that nobody else calls them, LLVM inlines more and drops Numba's error codes: a fifth faster.
+        # Told that nobody else calls them, LLVM inlines more and drops Numba's error codes: a fifth faster.
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
                 function.linkage = binding.Linkage.internal

@@ -106,14 +106,16 @@ class _Ref(types.Type):  # type: ignore[misc]
 
 
 def _name(ctype: Any) -> str:
-    return f"{_name(ctype._type_)}[{ctype._length_}]" if issubclass(ctype, ctypes.Array) else ctype.__name__
+    if issubclass(ctype, ctypes.Array):
+        return f"{_name(ctype._type_)}[{ctype._length_}]"
+    return f"{ctype.__module__}.{ctype.__name__}"
 
 
 def kernel_type(ctype: Any) -> Any:
     """The Numba type that a value of this layout has in a kernel."""
     ctype = getattr(ctype, "_pointee_", ctype)
     if issubclass(ctype, Record | ctypes.Array):
-        assert _layouts.setdefault(_name(ctype), ctype) is ctype, f"two records are named {_name(ctype)}"
+        _layouts[_name(ctype)] = ctype
         return _Ref(_name(ctype))
     return {"b": types.boolean, "f": types.float64}.get(np.dtype(ctype).kind, types.int64)
 

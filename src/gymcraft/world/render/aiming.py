@@ -1,10 +1,10 @@
 """Readies a strip of rays: where each points, and the first cell that is worth a look."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import kernel, kernel_inlined
 from gymcraft.world.render.colours import clamp, whole
-from gymcraft.world.render.compiling import kernel_inlined, trailing_zeros
 from gymcraft.world.render.picture import LANES, Frame, Picture, Ray, Strip, Vector
 from gymcraft.world.render.skipping import rings_for, wedge_of
 from gymcraft.world.render.surfaces import faces_met, ray_along, spot_at, through_box

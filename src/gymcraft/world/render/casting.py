@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import kernel, kernel_inlined
 from gymcraft.world.records import clear
 from gymcraft.world.render.aiming import HAIR, enter_cell, ray_of, size_of, take_run
 from gymcraft.world.render.colours import HOLES_CLOSE, clamp
-from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import BOXES, CROSS, DENSE, POOL, SIEVE, Looks
 from gymcraft.world.render.picture import Frame, Ray, Vector
 from gymcraft.world.render.surfaces import hit_boxes, hit_cross, is_stopped, spot_at, wade

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gymcraft.world.render.compiling import kernel_inlined
+from gymcraft.world.compiling import kernel_inlined
 from gymcraft.world.render.looks import TEXELS, Looks
 from gymcraft.world.render.picture import Picture, Vector
 from gymcraft.world.tables import UP, WEST

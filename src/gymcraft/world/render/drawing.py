@@ -2,21 +2,19 @@
 
 import math
 
-from gymcraft.world.compiling import kernel
-from gymcraft.world.digging import _strokes_needed
+from gymcraft.world.compiling import entry_on_demand, kernel
+from gymcraft.world.digging import share_dug
 from gymcraft.world.grid import cell_index
 from gymcraft.world.records import clear
 from gymcraft.world.render.aiming import aim, cell_near, column_of, size_of
 from gymcraft.world.render.casting import cast_rays
-from gymcraft.world.render.colours import clamp
-from gymcraft.world.render.compiling import entry_on_demand
 from gymcraft.world.render.figures import draw_entities
 from gymcraft.world.render.looks import CRACK_STAGES, Looks
 from gymcraft.world.render.picture import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
 from gymcraft.world.render.shading import shade
 from gymcraft.world.render.skipping import column_at, forget_changed
 from gymcraft.world.render.sky import draw_rain, set_sky
-from gymcraft.world.state import AGENT, DIGGING, MAIN_HAND, NONE, World
+from gymcraft.world.state import AGENT, DIGGING, NONE, World
 
 
 @kernel
@@ -41,8 +39,7 @@ def _set_cracks(w: World, frame: Frame) -> None:
     job, frame.dug = agent.job, NONE
     if job.kind == DIGGING:
         frame.dug = cell_index(w, math.floor(job.x), math.floor(job.y), math.floor(job.z))
-        needed = _strokes_needed(w, w.containers[agent.inventory].slots[MAIN_HAND], job.target)
-        frame.crack_stage = int(clamp(job.progress / 25 / needed, 0.0, 1.0) * CRACK_STAGES)
+        frame.crack_stage = int(share_dug(w, agent) * CRACK_STAGES)
 
 
 @entry_on_demand

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import kernel, kernel_inlined
 from gymcraft.world.render.aiming import cell_near, column_of, index_of, ray_of, size_of
 from gymcraft.world.render.colours import (
     clamp,
@@ -16,7 +16,6 @@ from gymcraft.world.render.colours import (
     texel_of,
     whole,
 )
-from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import TEXELS, Looks
 from gymcraft.world.render.picture import LANES, Frame, Picture, Vector
 from gymcraft.world.render.skipping import column_at

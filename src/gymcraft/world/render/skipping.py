@@ -7,10 +7,9 @@ Columns are surveyed when first needed, and kept until a block changes. Wedges l
 
 import math
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import kernel, kernel_inlined
 from gymcraft.world.records import clear
 from gymcraft.world.render.colours import clamp, whole
-from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.picture import SLOPES, WEDGES_A_SIDE, Heights, Picture, Ray, Wedge
 from gymcraft.world.state import World
 from gymcraft.world.tables import AIR, CUBE, SHADE

@@ -2,10 +2,9 @@
 
 import math
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import kernel, kernel_inlined
 from gymcraft.world.life.light import DAY_TICKS
 from gymcraft.world.render.colours import clamp, colour_at, mix, paint, scatter
-from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import CLOUD_MAP, Looks
 from gymcraft.world.render.picture import Frame, Picture, Vector
 from gymcraft.world.state import World

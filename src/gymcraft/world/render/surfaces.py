@@ -1,7 +1,7 @@
 """Where a ray meets boxes, crossed plants and fluids."""
 
+from gymcraft.world.compiling import kernel_inlined
 from gymcraft.world.render.colours import texel_of
-from gymcraft.world.render.compiling import kernel_inlined
 from gymcraft.world.render.looks import OPAQUE, TINTED, BlockLook, Looks
 from gymcraft.world.render.picture import Passage, Ray, Vector
 from gymcraft.world.state import NONE
