@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -25,11 +25,11 @@ class GymCraftVecEnv(VecEnv):  # type: ignore[misc]
     """Takes what `gymnasium.make_vec` takes. Only a world that has just ended has anything in its info."""
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
+        if "gymcraft/" not in env_id:
+            raise BadInputError(f"{env_id} is not an id of GymCraft's, such as gymcraft/ChopTree-v0")
         mode = AutoresetMode.SAME_STEP
         batch = gymnasium.make_vec(env_id, num_envs, "vector_entry_point", autoreset_mode=mode, **options)
-        if not isinstance(batch, ArrayVectorEnv):
-            raise BadInputError(f"{env_id} is not an id of GymCraft's, such as gymcraft/ChopTree-v0")
-        self._batch = batch
+        self._batch = cast(ArrayVectorEnv, batch)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
         self._started = time.monotonic()
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
