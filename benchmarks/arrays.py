@@ -10,7 +10,6 @@ import sys
 import time
 
 import gymnasium
-import numpy as np
 import psutil
 from peers import craftax_batch, craftax_single, crafter_calls
 
@@ -23,8 +22,9 @@ TURNS = 24
 
 def stepper(env):
     """Random actions, drawn beforehand. A single env is reset when it ends, as a batch resets itself."""
-    space, is_single = env.action_space, isinstance(env, gymnasium.Env)
-    actions = itertools.cycle(np.random.default_rng(0).integers(space.nvec, size=(509, *space.shape)))
+    is_single = isinstance(env, gymnasium.Env)
+    env.action_space.seed(0)
+    actions = itertools.cycle([env.action_space.sample() for _ in range(509)])
     env.reset(seed=0)
 
     def step():
