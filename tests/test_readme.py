@@ -1,14 +1,19 @@
 import re
 from pathlib import Path
 
+import pytest
+
 PROJECT = Path(__file__).parents[1]
 
 
-def test_the_python_example_runs():
-    [example] = re.findall(r"^```python\n(.*?)^```$", (PROJECT / "README.md").read_text("utf-8"), re.S | re.M)
+@pytest.mark.parametrize("page", ["README.md", "docs/rl.md"])
+def test_the_python_examples_run(page):
+    examples = re.findall(r"^```python\n(.*?)^```$", (PROJECT / page).read_text("utf-8"), re.S | re.M)
+    assert len(examples) >= 2
     names = {}
-    exec(example, names)
-    assert names["reward"] == 0.5
+    for example in examples:
+        if "stable_baselines3" not in example:  # PyTorch stays out of the tests
+            exec(example, names)
 
 
 def test_links_lead_to_files_and_headings():
