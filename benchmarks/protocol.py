@@ -100,7 +100,9 @@ def race(ours, peer):
 
 def whole_run(cache):
     """The seconds and the peak megabytes of `gymcraft run iron_mining`, from start to exit."""
-    command = [sys.executable, "-m", "gymcraft", "run", "iron_mining"]
+    # The peers bring SciPy, which a default install lacks and Numba would load.
+    program = "import sys; sys.modules['scipy'] = None; from gymcraft.cli import main; main()"
+    command = [sys.executable, "-c", program, "run", "iron_mining"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, env={**os.environ, "GYMCRAFT_CACHE": cache}, **quiet)
