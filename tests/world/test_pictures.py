@@ -12,9 +12,9 @@ from support.terrain import generated
 
 from gymcraft import BadInputError
 from gymcraft.tasks.scene import Fill, Spawn
+from gymcraft.world.compiling import entry_on_demand
 from gymcraft.world.records import as_array
 from gymcraft.world.render import VIEW_DISTANCE, Canvas, Looks, Picture, draw_first_person, vanilla_looks
-from gymcraft.world.render.compiling import entry_on_demand
 from gymcraft.world.state import DIGGING, World
 
 WALL = Fill("red_wool", (-9, 0, 6), (9, 9, 6))  # 5.5 blocks ahead
