@@ -101,13 +101,13 @@ def _positive(field: str, label: str, default: int | None = None) -> Integer:
     return Integer(field, 0, INT32_MAX, positive=True, label=label, default=default)
 
 
-_CELL = _position(Integer)
-_ENTITY_ID = _positive("entity_id", "entity_id")
+CELL = _position(Integer)
+ENTITY_ID = _positive("entity_id", "entity_id")
 _TARGET_ID = _positive("target_entity_id", "entity_id")
 _SESSION = Integer("session_id", 0, INT64_MAX, positive=True, label="session")
 _SLOT = _index("slot_id", "slot")
-_BLOCK = Target("block", _CELL)
-_ENTITY = Target("entity", (_ENTITY_ID,))
+_BLOCK = Target("block", CELL)
+_ENTITY = Target("entity", (ENTITY_ID,))
 _MOVE = (
     _index("source_slot_id", "from_slot"),
     _index("target_slot_id", "to_slot"),
@@ -133,7 +133,7 @@ _TABLE = (
         "look_at",
         ProtoLookAt,
         "Face an entity, a dropped item or a block.",
-        targets=(_ENTITY, Target("item", (_ENTITY_ID,)), _BLOCK),
+        targets=(_ENTITY, Target("item", (ENTITY_ID,)), _BLOCK),
     ),
     ActionSpec(
         "move_to",
@@ -157,14 +157,14 @@ _TABLE = (
         ProtoBreakBlock,
         "Mine a block within 4.5 of your eyes, with the item in slot 0. Stone and ores drop nothing "
         "without a good enough pickaxe. Drops fall to the ground and are not collected.",
-        _CELL,
+        CELL,
     ),
     ActionSpec(
         "set_block",
         ProtoSetBlock,
         "Place a block that you carry, such as minecraft:stone, in an empty cell within 4.5 of your eyes "
         "where nobody stands. Its stack is swapped into slot 0.",
-        (*_CELL, Text("block", MAX_BLOCK_TEXT)),
+        (*CELL, Text("block", MAX_BLOCK_TEXT)),
     ),
     ActionSpec("attack_once", ProtoAttackOnce, "Hit an entity next to you once.", (_TARGET_ID,)),
     ActionSpec("jump", ProtoJump, "Jump, if you are on the ground."),
@@ -199,7 +199,7 @@ _TABLE = (
         "pick_up_item",
         ProtoPickUpItem,
         "Walk to a dropped stack from the items list and take it. Walking over items does not collect them.",
-        (_ENTITY_ID,),
+        (ENTITY_ID,),
     ),
     ActionSpec(
         "drop_item",

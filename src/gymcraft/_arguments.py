@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from google.protobuf.message import Message
 
@@ -95,6 +95,11 @@ class Text(Argument):
 
 
 @dataclass(frozen=True, slots=True)
+class Name(Argument):
+    """The id of an item or a block, as one word."""
+
+
+@dataclass(frozen=True, slots=True)
 class Uuid(Text):
     """In a command, one word."""
 
@@ -167,3 +172,18 @@ class Target:
     arguments: tuple[Argument, ...] = ()
     nested: bool = True
     """The arguments are fields of the message at `keyword` in the oneof `target`, not of the payload."""
+
+
+class Command(Protocol):
+    """What an action and a skill have in common."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def help(self) -> str: ...
+    @property
+    def arguments(self) -> tuple[Argument, ...]: ...
+    @property
+    def targets(self) -> tuple[Target, ...]: ...
+    @property
+    def default_target(self) -> str: ...

@@ -49,6 +49,10 @@ class ProtocolEnv(gymnasium.Env[Observation, ActionBatch], ABC):
         """Returns to the moment of a `snapshot`."""
         raise GymCraftError(_NO_SNAPSHOTS)
 
+    def state_hash(self) -> str:
+        """A digest of the whole world. It is empty over gRPC, since a server shows no state."""
+        return ""
+
     def __enter__(self) -> Self:
         return self
 

@@ -22,3 +22,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BadInputError:
     if 0 < len(names) <= 20:
         return BadInputError(f"{problem}; choose from {', '.join(names)}")
     return BadInputError(problem)
+
+
+def missing_extra(what: str, extra: str) -> GymCraftError:
+    return GymCraftError(
+        f'{what} needs the extra {extra}; in the GymCraft folder, run: pip install ".[{extra}]"'
+    )

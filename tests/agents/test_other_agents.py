@@ -1,23 +1,9 @@
-from contextlib import closing
-
 import pytest
-from support.chat_server import KEY, chat_server, forget_settings
-from support.playing import IronMiner, played, reply
+from support.playing import played
 
 import gymcraft
-from gymcraft.agents import HumanAgent, LLMAgent, RandomAgent
-from gymcraft.providers import ChatModel, ModelSettings
+from gymcraft.agents import HumanAgent, RandomAgent
 from gymcraft.tasks import TASKS
-
-
-@pytest.fixture(autouse=True)
-def _no_settings(monkeypatch, tmp_path):
-    forget_settings(monkeypatch, tmp_path)
-
-
-def with_model(script, **setup):
-    with chat_server(script) as server, closing(ChatModel(ModelSettings("tiny", server.url, KEY))) as model:
-        return *played(LLMAgent(model, "Mine iron."), **setup), server.requests
 
 
 def with_typing(*lines):
@@ -33,27 +19,6 @@ def with_typing(*lines):
 
 def names(step):
     return [action["component_id"].removeprefix("gymcraft:") for action in step.actions]
-
-
-def test_a_model_can_solve_iron_mining_from_the_text_alone():
-    steps, result, requests = with_model(IronMiner())
-    assert (result.success, result.reward) == (True, 16)
-    assert result.tokens == {"prompt": 100 * len(steps), "completion": 7 * len(steps)}
-    assert len(requests) == len(steps)
-    assert requests[0]["messages"][1]["content"] == "[task]\nMine iron."
-
-
-def test_invalid_replies_cost_no_step_and_the_third_in_a_row_ends_the_episode():
-    replies = iter(["", reply("/fly"), reply("/noop"), "Done!", "Done!", "Done!"])
-    steps, result, _ = with_model(lambda _: next(replies))
-    assert [bool(step.error) for step in steps] == [True, True, False, True, True, True]
-    assert (result.success, result.steps, result.ticks) == (False, 1, 1)
-    assert result.message == "the model sent 3 invalid replies in a row"
-
-
-def test_the_model_is_not_called_after_the_last_step():
-    _, result, requests = with_model(lambda _: reply("/noop"), max_steps=2)
-    assert (result.reason, len(requests)) == ("out_of_steps", 2)
 
 
 def test_an_empty_line_runs_what_a_person_typed():

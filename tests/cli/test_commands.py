@@ -12,40 +12,15 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 from rich.text import Text
-from support.chat_server import KEY, chat_server, dead_address, forget_settings
+from support.chat_server import KEY, chat_server, dead_address
 from support.playing import IronMiner, reply
+from support.terminal import PROGRAM, refusal
 
 from gymcraft._actions import ACTIONS
-from gymcraft.cli import main
 from gymcraft.cli._keyboard import CommandCompleter
 from gymcraft.host.server import Server
 from gymcraft.runs import read_trace
 from gymcraft.tasks import TASKS
-
-PROGRAM = [sys.executable, "-m", "gymcraft"]
-NOTICE = "Compiling the engine"
-
-
-@pytest.fixture
-def gymcraft(capsys, monkeypatch, tmp_path):
-    """Runs a command line in this process. Gives its exit code, its output and its lines of errors."""
-    forget_settings(monkeypatch, tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-
-    def run(line, *more):
-        with pytest.raises(SystemExit) as stop:
-            main([*line.split(), *more])
-        out, err = capsys.readouterr()
-        return stop.value.code, out, [each for each in err.splitlines() if not each.startswith(NOTICE)]
-
-    return run
-
-
-def refusal(result):
-    code, _, errors = result
-    assert code != 0
-    (line,) = errors
-    return line
 
 
 def test_run_shows_steps_reasons_milestones_and_the_result(gymcraft):
@@ -107,6 +82,13 @@ def test_every_action_can_be_shown(gymcraft, task):
         ("run iron_mining --trace .", "is a folder"),
         ("run iron_mining --address nonsense", "--connect"),
         ("run iron_mining --connect x --address nonsense", "HOST:PORT"),
+        ("run iron_mining --skills", "--agent llm"),
+        ("run iron_mining --max-seconds nan", "above 0"),
+        ("run iron_mining --agent llm --param temperature", "NAME=VALUE"),
+        ("run iron_mining --agent llm --param a={b:1}", "a.FIELD=VALUE"),
+        ("run iron_mining --agent nowhere:agent", "No module named"),
+        ("run iron_mining --agent json:load_it", "did you mean"),
+        ("run iron_mining --step 3", "--from"),
         ("run simple_mob", "--agent random, human or llm"),
         ("serve iron_minig --port 0", "did you mean 'iron_mining'"),
         ("serve iron_mining --port 70000", "--port"),
@@ -258,4 +240,4 @@ def test_help_loads_nothing_heavy():
     loaded = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
     assert b"--max-steps" in done.stdout
     assert b"typer" in loaded
-    assert not loaded & {b"numba", b"openai", b"prompt_toolkit"}
+    assert not loaded & {b"numba", b"openai", b"prompt_toolkit", b"jinja2", b"mcp"}

@@ -4,17 +4,20 @@ from importlib import metadata
 
 import pytest
 from support import peer
-from support.chat_server import dead_address
+from support.chat_server import KEY, chat_server, dead_address, forget_settings, in_turn
+from support.playing import IronMiner, reply
 
 from gymcraft.host.environment import Environment
 from gymcraft.host.server import Server
+from gymcraft.runs import read_trace
 
 SHORT = "parkour --episodes 8 --log-interval 1 --max-steps 80 --target-height 3"
 
 
 @pytest.fixture
-def demo(capsys):
+def demo(capsys, monkeypatch, tmp_path):
     """Runs the console script in this process. Gives its exit code, its output and its lines of errors."""
+    forget_settings(monkeypatch, tmp_path)
     (script,) = metadata.entry_points(group="console_scripts", name="gymcraft-demo")
 
     def run(line):
@@ -76,10 +79,43 @@ def test_each_setting_counts(demo, flag):
     assert out != demo(SHORT)[1]
 
 
-def test_the_flags_are_those_of_1_2_1(demo):
-    theirs = peer.run(peer.command("gymcraft-demo"), "parkour", "--help")
-    ours = demo("parkour --help")[1]
+@pytest.mark.parametrize("name", ["parkour", "llm-chat", "iron-mining", "iron-golem-warden"])
+def test_the_flags_are_those_of_1_2_1(demo, name):
+    theirs = peer.run(peer.command("gymcraft-demo"), name, "--help")
+    ours = demo(f"{name} --help")[1]
     assert set(re.findall(r"--[a-z-]+", ours)) == set(re.findall(r"--[a-z-]+", theirs))
+
+
+def model_at(chat):
+    return f"--model m --base-url {chat.url} --api-key {KEY}"
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_iron_mining_is_played_by_a_model(demo, server, resets, tmp_path, is_served):
+    with chat_server(IronMiner()) as chat:
+        code, out, _ = demo(
+            f"iron-mining {at(server, 1) * is_served} {model_at(chat)} --trace {tmp_path / 't'}"
+        )
+    assert code == 0 and "Success" in out and read_trace(tmp_path / "t").result.reward == 16
+    assert resets[-1] == {"disable_vanilla_ai": True, "max_steps": 64}
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_llm_chat_follows_its_task_in_any_environment(demo, server, resets, is_served):
+    flags = "--task Jump. --max-steps 2 --no-disable-vanilla-ai"
+    with chat_server(lambda _: reply("/jump")) as chat:
+        code, out, _ = demo(f"llm-chat {at(server) * is_served} {model_at(chat)} {flags}")
+    assert code == 0 and out.startswith("parkour_mob" if is_served else "simple_mob")
+    assert (len(chat.requests), chat.requests[0]["messages"][1]["content"]) == (2, "[task]\nJump.")
+    assert not resets[-1]["disable_vanilla_ai"]
+
+
+def test_the_golem_demo_reflects_between_its_trials(demo, tmp_path):
+    with chat_server(in_turn(reply("/noop"), "Build it sooner.", reply("/noop"))) as chat:
+        flags = f"--max-steps 1 --max-trials 2 --trace {tmp_path / 't.jsonl'}"
+        code, out, _ = demo(f"iron-golem-warden {model_at(chat)} {flags}")
+    assert (code, len(chat.requests)) == (0, 3) and "Build it sooner." in out
+    assert read_trace(tmp_path / "t-2.jsonl").setup.agent["lessons"] == ["Build it sooner."]
 
 
 def test_the_defaults_are_those_of_1_2_1(demo):

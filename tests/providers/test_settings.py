@@ -64,3 +64,35 @@ def test_mistakes_name_their_cure(given, cure):
     with pytest.raises(BadInputError, match=cure) as caught:
         find_settings(**given)
     assert "secret" not in str(caught.value)
+
+
+def test_a_preset_brings_its_address_and_its_own_key(monkeypatch):
+    variables = {"LLM_BASE_URL": "http://lab:1/v1", "LLM_API_KEY": "lab's", "OPENAI_API_KEY": "openai's"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(BadInputError, match="DEEPSEEK_API_KEY"):
+        find_settings(model="deepseek:deepseek-flash")
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "its own")
+    assert find_settings(model="DeepSeek:flash") == ModelSettings(
+        "flash", "https://api.deepseek.com", "its own", "deepseek"
+    )
+    assert find_settings(model="ollama:qwen3:8b") == ModelSettings(
+        "qwen3:8b", "http://localhost:11434/v1", "", "ollama"
+    )
+    assert find_settings(model="qwen3:8b") == ModelSettings("qwen3:8b", "http://lab:1/v1", "lab's")
+    monkeypatch.setenv("LLM_MODEL", "vllm:qwen")
+    assert find_settings() == ModelSettings("qwen", "http://lab:1/v1", "lab's", "vllm")
+
+
+def test_a_known_address_brings_its_preset():
+    assert (
+        find_settings(model="m", base_url="https://API.deepseek.com/v1", api_key="k").provider == "deepseek"
+    )
+
+
+@pytest.mark.parametrize(
+    ("params", "cure"), [({"thinking": False}, "vllm:m"), ({"model": "other"}, "--help")]
+)
+def test_params_that_cannot_work_are_refused(params, cure):
+    with pytest.raises(BadInputError, match=cure):
+        find_settings(model="m", base_url="http://lab:1/v1", params=params)

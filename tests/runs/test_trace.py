@@ -3,13 +3,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from google.protobuf.json_format import ParseDict
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gymcraft
-from gymcraft._actions import ACTIONS
-from gymcraft.agents import Planner, RandomAgent, Turn
+from gymcraft.agents import RandomAgent, Turn
 from gymcraft.runs import Result, Setup, Step, Trace, TraceWriter, play, read_trace
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "trace-v1.jsonl"
@@ -29,31 +27,6 @@ def test_the_sample_opens():
     assert (result.reason, result.reward, result.tokens["prompt"]) == ("out_of_steps", 0.5, 400)
 
 
-@pytest.mark.parametrize(
-    ("agent", "setup"),
-    [
-        (Planner("raw_iron"), Setup("iron_mining", seed=5, options={"shuffle": True})),
-        (RandomAgent(5), Setup("simple_mob", max_steps=100)),
-    ],
-)
-def test_a_trace_holds_enough_to_play_the_episode_again(tmp_path, agent, setup):
-    result = record(tmp_path / "first", agent, setup)
-    trace = read_trace(tmp_path / "first")
-    assert (trace.setup, trace.result, len(trace.steps)) == (setup, result, result.steps)
-
-    def repeat(game):
-        for step in trace.steps:
-            actions = [
-                each | {"payload": ParseDict(each["payload"], ACTIONS[each["component_id"]].message())}
-                for each in step.actions
-            ]
-            game.step({"actions": actions, "timeout_seconds": step.timeout_seconds})
-            yield Turn(step.doing, step.why)
-
-    record(tmp_path / "second", repeat, trace.setup)
-    assert read_trace(tmp_path / "second") == trace
-
-
 def test_each_step_is_on_disk_before_the_next(tmp_path):
     path, lengths = tmp_path / "trace", []
     setup = Setup("simple_mob", max_steps=3)
@@ -61,8 +34,11 @@ def test_each_step_is_on_disk_before_the_next(tmp_path):
     assert lengths == [0, 1, 2, 3, 3]
 
 
-@pytest.mark.parametrize(("trouble", "reason"), [(KeyboardInterrupt, "interrupted"), (OSError, "error")])
-def test_an_episode_that_breaks_off_still_gets_its_end_line(tmp_path, trouble, reason):
+@pytest.mark.parametrize(
+    ("trouble", "reason", "message"),
+    [(KeyboardInterrupt, "interrupted", ""), (OSError, "error", "OSError()")],
+)
+def test_an_episode_that_breaks_off_still_gets_its_end_line(tmp_path, trouble, reason, message):
     def agent(game):
         game.step({"actions": []})
         yield Turn()
@@ -70,7 +46,7 @@ def test_an_episode_that_breaks_off_still_gets_its_end_line(tmp_path, trouble, r
 
     with pytest.raises(trouble):
         record(tmp_path / "trace", agent, Setup("simple_mob"))
-    assert read_trace(tmp_path / "trace").result == Result(False, 0, 1, 1, reason)
+    assert read_trace(tmp_path / "trace").result == Result(False, 0, 1, 1, reason, message)
 
 
 @given(st.text(st.characters()), st.sampled_from(["", "\ud83d", "\u2028", "\r\n"]))
@@ -111,9 +87,10 @@ HEADER = json.dumps({"type": "header", "format": "gymcraft-trace", "version": 1,
         ("hello\n", "it is not a trace"),
         (HEADER.replace('"version": 1', '"version": 2'), "version 2, not 1"),
         (HEADER + "[" * 5000 + "\n", "line 2 is damaged"),
+        (HEADER + '{"type": "step", "step": 1, "tick": 1, "actions": 5}\n', "'actions' has a wrong value"),
         (HEADER + '{"type": "step"}\n', "line 2 is damaged: it has no 'step'"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_no_trace_is_refused(tmp_path, text, problem):
     (tmp_path / "trace").write_text(text, encoding="utf-8")

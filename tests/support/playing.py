@@ -69,6 +69,12 @@ def reply(*commands, thought="Next step."):
     return "\n".join([thought, "```gymcraft-action", *commands, "```"])
 
 
+IRON_BY_SKILLS = (
+    "/mine oak_log 3", "/craft oak_planks 12", "/craft stick", "/craft crafting_table",
+    "/craft wooden_pickaxe", "/mine stone 3", "/craft stone_pickaxe", "/mine iron_ore",
+)  # fmt: skip
+
+
 class IronMiner:
     """A scripted model for the fixed arena. It takes every id from the text of the latest observation."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -159,24 +159,28 @@ class Body:
                 raise NotOfferedError(f"this environment has no action {each['component_id']}")
         for batch in [[each] for each in actions] if self._one_at_a_time else [list(actions)]:
             observation, info = yield {"actions": batch, "timeout_seconds": seconds}
-            header, done, failure = observation["header"], len(batch), None
-            if header.last_action_status != "COMPLETED":
-                results = action_results(info)
-                done = min(done - 1, sum(each.get("status") == "completed" for each in results))
-                why = results[done]["description"] if results[done:] else header.last_action_description
-                failure = Failure(batch[done]["component_id"], why, batch[done])
-                done += failure.found_air  # the cell is as empty as if it had been dug
-            self._note_changes(batch[:done])
-            self._see(observation, info)
-            if failure:
+            if failure := self.witness(batch, observation, info):
                 return failure
         return None
+
+    def witness(self, batch: Sequence[Action], observation: Observation, info: Info) -> Failure | None:
+        """Takes in what a step has led to."""
+        header, done, failure = observation["header"], len(batch), None
+        if batch and header.last_action_status != "COMPLETED":
+            results = action_results(info)
+            done = min(done - 1, sum(each.get("status") == "completed" for each in results))
+            why = results[done]["description"] if results[done:] else header.last_action_description
+            failure = Failure(batch[done]["component_id"], why, batch[done])
+            done += failure.found_air  # the cell is as empty as if it had been dug
+        self._note_changes(batch[:done])
+        self._see(observation, info)
+        return failure
 
     def do(self, *actions: Action) -> Skill[None]:
         if failure := (yield from self.attempt(*actions)):
             raise SkillError(failure.description)
 
-    def _note_changes(self, done: list[Action]) -> None:
+    def _note_changes(self, done: Sequence[Action]) -> None:
         for each in done:
             payload: Any = each["payload"]
             if each["component_id"] == ACTION_BREAK_BLOCK:

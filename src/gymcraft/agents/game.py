@@ -1,7 +1,8 @@
 """What an agent is: a function that plays an episode in progress, turn by turn."""
 
+import math
 from collections.abc import Callable, Generator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gymcraft._env import ProtocolEnv
 from gymcraft._info import Info
@@ -17,6 +18,25 @@ class Turn(NamedTuple):
     text: str = ""  # all that a model or a person wrote
     error: str = ""  # why that text was refused, in which case the world did not move
     usage: Usage | None = None
+    reasoning: str = ""
+    feedback: str = ""  # what a model was told of its reply, once all of that had run
+    continues: bool = False  # this step still carries out the reply of an earlier one
+    folded: bool = False  # the model's history was folded before this reply
+
+
+class Stop(NamedTuple):
+    """Why an agent stopped, where that was not its own choice."""
+
+    reason: Literal["out_of_time", "context_overflow", "invalid_replies"]
+    message: str = ""
+
+
+class Exchange(NamedTuple):
+    """A turn as a model sees it."""
+
+    observation: str
+    reply: str
+    result: str
 
 
 class Game(ProtocolEnv):
@@ -33,6 +53,13 @@ class Game(ProtocolEnv):
         self.reward = 0.0
         self.terminated = self.truncated = False
         self.steps = 0
+        self.past: list[Exchange] = []  # in a fork, the turns before this agent took over
+        self.deadline = math.inf  # of the time budget, by `time.monotonic`
+        self.uncounted_tokens = 0  # an estimate, for the token budget
+
+    @property
+    def is_over(self) -> bool:
+        return self.terminated or self.truncated
 
     @property
     def actions(self) -> list[str]:
@@ -56,7 +83,7 @@ class Game(ProtocolEnv):
         """Leaves the environment to whoever opened it."""
 
 
-Turns = Generator[Turn, None, str]
+Turns = Generator[Turn, None, str | Stop]
 """Yields once after each `game.step` or refused reply. If it stops of itself, it returns why."""
 
 Agent = Callable[[Game], Turns]

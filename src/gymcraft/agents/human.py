@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gymcraft._errors import unknown
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
+from gymcraft.llm._writing import as_reply
 
 CONTROLS = {
     ":obs": "show the whole observation",
@@ -31,7 +32,7 @@ class HumanAgent:
         self._show(f"{self._task}\n\n{context['observation']}\n\n{_HOW}")
         while lines := self._read_block(env, context):
             before = context["observation"]
-            context, *_ = env.step(_as_reply(lines))
+            context, *_ = env.step(as_reply("", lines))
             yield Turn(text="\n".join(lines))
             if changes := _changes(before, context["observation"]):
                 self._show(changes)
@@ -63,13 +64,9 @@ class HumanAgent:
                 return lines
 
 
-def _as_reply(lines: list[str]) -> str:
-    return "\n".join(["```gymcraft-action", *lines, "```"])
-
-
 def _problem(env: LLMGymCraftEnv, lines: list[str]) -> ActionParseError | None:
     try:
-        env.action_parser.parse(_as_reply(lines))
+        env.action_parser.parse(as_reply("", lines))
     except ActionParseError as error:
         return error
     return None

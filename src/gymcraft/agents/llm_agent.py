@@ -1,26 +1,114 @@
 """An agent that is a language model."""
 
-from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
-from gymcraft.providers import ChatModel
+import time
+from collections.abc import Sequence
+
+from gymcraft.agents.conversation import Conversation
+from gymcraft.agents.executor import Executor, observation_text
+from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
+from gymcraft.agents.orders import OrderReader
+from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
+from gymcraft.llm._feedback import invalid_reply
+from gymcraft.llm._settings import require_task
+from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Reply, Usage
+
+_KEPT_LESSONS, _LONGEST_LESSON = 3, 1500
+_CHARACTERS_A_TOKEN = 3
+_REFLECT = (
+    "[reflect]\nThis attempt is over: {ending}. You start again in the same world, with only your notes. "
+    "In at most five sentences and with no action block, say what went wrong and what you will do instead."
+)
 
 
 class LLMAgent:
     """Gives `model` the prompt `task` and each observation as text, and runs the commands in its replies."""
 
-    def __init__(self, model: ChatModel, task: str, config: LLMEnvConfig | None = None) -> None:
-        self._model, self._task, self._config = model, task, config
+    def __init__(
+        self,
+        model: ChatModel,
+        task: str,
+        config: LLMEnvConfig | None = None,
+        *,
+        skills: bool = False,
+        append_only: bool = False,
+    ) -> None:
+        self._model, self._task, self._config = model, require_task(task), config or LLMEnvConfig()
+        self._skills, self._append_only = skills, append_only
+        self._formatter = ObservationTextFormatter(self._config.observation)
+        self.lessons: list[str] = []
 
     def __call__(self, game: Game) -> Turns:
-        env = LLMGymCraftEnv(game, task=self._task, config=self._config)
-        context, info = env.reset()
-        terminated = truncated = False
-        while not (terminated or truncated):
-            reply = self._model.reply(context["messages"])
-            # Services refuse a history that has an empty message in it.
-            context, _, terminated, truncated, info = env.step(
-                reply.text if reply.text.strip() else "(no reply)"
-            )
-            why, error = info.get("assistant_narrative", ""), info.get("action_error", "")
-            yield Turn(why=why, text=reply.text, error=error, usage=reply.usage)
-        return f"the model sent {info.get('invalid_attempts', 0)} invalid replies in a row"
+        reader, executor = (
+            OrderReader(game.action_space_spec, self._skills, self._config),
+            Executor(game, self._skills),
+        )
+        talk = Conversation(reader.assembler(), with_lessons(self._task, self.lessons), self._append_only)
+        talk.exchanges += game.past
+        self._last_episode, invalid = (game, talk), 0
+        while invalid <= self._config.max_invalid_retries:
+            seen = observation_text(game, self._formatter)
+            try:
+                reply, said = self._ask(talk, seen, game)
+            except ContextOverflowError:
+                return Stop(
+                    "context_overflow", "the model's context is too small, even with the history folded"
+                )
+            except CancelledError:
+                return Stop("out_of_time")
+            try:
+                orders = reader.read(reply.text)
+            except ActionParseError as problem:
+                error = "The reply was cut off at its length limit. " * (
+                    reply.finish_reason == "length"
+                ) + str(problem)
+                talk.exchanges.append(Exchange(seen, reply.text, invalid_reply(error)))
+                invalid += 1
+                yield said._replace(error=error)
+                continue
+            # Noted first, since the episode may end before the orders have been carried out.
+            talk.exchanges.append(Exchange(seen, reply.text, "[action-result] the episode ended"))
+            result = yield from executor.carry_out(orders, said._replace(why=orders.narrative))
+            talk.exchanges[-1], invalid = Exchange(seen, reply.text, result), 0
+            if orders.is_done:
+                return "the model said that it was done"
+        return Stop("invalid_replies", f"the model sent {invalid} invalid replies in a row")
+
+    def reflect(self, ending: str) -> Usage | None:
+        """Reflexion: has the model draw a lesson from its last episode, for the prompts of the next ones."""
+        game, talk = self._last_episode
+        question = f"{observation_text(game, self._formatter)}\n\n{_REFLECT.format(ending=ending)}"
+        try:
+            reply, _ = self._ask(talk, question, None)
+        except ContextOverflowError:
+            return None
+        if lesson := " ".join(reply.text.partition("```")[0].split())[:_LONGEST_LESSON]:
+            self.lessons = [*self.lessons, lesson][-_KEPT_LESSONS:]
+        return reply.usage
+
+    def _ask(self, talk: Conversation, news: str, game: Game | None) -> tuple[Reply, Turn]:
+        folds = not self._append_only and len(talk.exchanges) > self._config.history_turns
+        try:
+            reply = self._request(talk, news, game, folds)
+        except ContextOverflowError:
+            reply = self._request(talk, news, game, folds := True)
+        return reply, Turn(text=reply.text, usage=reply.usage, reasoning=reply.reasoning, folded=folds)
+
+    def _request(self, talk: Conversation, news: str, game: Game | None, folds: bool) -> Reply:
+        if folds:
+            talk.fold()
+        messages, started = talk.messages(news), time.monotonic()
+        if game is None:
+            return self._model.reply(messages)
+        reply = self._model.reply(messages, within=game.deadline - started)
+        game.deadline += (
+            time.monotonic() - started - reply.seconds
+        )  # the service's failures are not the agent's
+        if reply.usage is None:  # a budget must hold with a service that does not count
+            texts = [reply.text, reply.reasoning, *(message["content"] for message in messages)]
+            game.uncounted_tokens += sum(map(len, texts)) // _CHARACTERS_A_TOKEN
+        return reply
+
+
+def with_lessons(task: str, lessons: Sequence[str]) -> str:
+    notes = ["", "[notes from your earlier attempts]", *(f"- {lesson}" for lesson in lessons)]
+    return "\n".join([task, *notes]) if lessons else task

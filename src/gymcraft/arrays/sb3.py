@@ -8,15 +8,14 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, missing_extra
 from gymcraft.arrays._vector import ArrayVectorEnv, Observations
 from gymcraft.arrays._worlds import Array
 
 try:
     from stable_baselines3.common.vec_env import VecEnv
 except ModuleNotFoundError as error:
-    advice = 'this needs Stable-Baselines3; in the GymCraft folder, run: pip install ".[sb3]"'
-    raise ModuleNotFoundError(advice, name=error.name) from error
+    raise ModuleNotFoundError(str(missing_extra(__name__, "sb3")), name=error.name) from error
 
 __all__ = ["GymCraftVecEnv"]
 

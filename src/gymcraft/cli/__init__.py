@@ -5,11 +5,15 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from gymcraft.cli import _check, _run, _serve, _tasks
+from gymcraft.cli import _check, _eval, _export, _mcp, _replay, _run, _serve, _tasks
 from gymcraft.cli._program import new_program, run_program
 
 _app = new_program()
 _app.command()(_run.run)
+_app.command("eval")(_eval.evaluate)
+_app.command()(_replay.replay)
+_app.command()(_export.export)
+_app.command()(_mcp.mcp)
 _app.command()(_serve.serve)
 _app.command()(_tasks.tasks)
 _app.command()(_check.check)

@@ -1,95 +1,116 @@
 """`gymcraft run`: checks all that was asked for, and only then starts the engine and plays."""
 
 import json
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
-import gymcraft
 from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError
-from gymcraft.cli._agents import make_player
+from gymcraft.agents import Agent, Game, HumanAgent, Turns
 from gymcraft.cli._options import read_options
-from gymcraft.cli._request import RunRequest
+from gymcraft.cli._places import check_address, open_env, refuse_same_file, set_up_camera, task_of_trace
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._show import EpisodeView
-from gymcraft.cli._terminal import compile_notice
-from gymcraft.client import GymCraftEnv
-from gymcraft.rules import vanilla
-from gymcraft.runs import Result, Setup, TraceWriter, play
+from gymcraft.cli._terminal import compile_notice, harmless
+from gymcraft.runs import Result, Setup, TraceWriter, fork, play_trials, read_trace
 from gymcraft.runs.episode import Watcher
+from gymcraft.runs.players import Limits, Player, prompt_for
 from gymcraft.runs.records import Record
+from gymcraft.runs.replaying import steps_until
 from gymcraft.tasks import Task, find_task
 
-_STEPS_WITHOUT_A_LIMIT = 256  # else a random agent, or a model that costs money, would never stop
 
+@dataclass(frozen=True)
+class Staging:
+    """Where an episode is played, and what is kept of it."""
 
-def run_episode(request: RunRequest) -> None:
-    task = find_task(request.task)
-    if request.address is not None and request.connect is None:
-        raise BadInputError("--address needs --connect UUID; `gymcraft serve` prints the UUIDs")
-    _check_gif(request)
-    options = read_options(task, request.options, request.max_steps)
-    if request.goal is not None:
-        request = replace(request, goal=vanilla().items[request.goal].name)
-    agent, settings = make_player(request, task)
-    endless = "max_steps" not in task.read_options(options) and settings["name"] != "human"
-    setup = Setup(
-        task=task.name,
-        task_version=task.version if request.connect is None else None,
-        seed=request.seed,
-        options=options,
-        agent=settings,
-        goal=request.goal,
-        max_steps=request.max_steps or (_STEPS_WITHOUT_A_LIMIT if endless else None),
-    )
-    with ExitStack() as stack:
-        watchers: list[Watcher] = [stack.enter_context(TraceWriter(request.trace))] if request.trace else []
-        watchers.append(_print_result if request.as_json else EpisodeView(Screen(), task.summary))
-        if request.connect is None:
-            stack.enter_context(compile_notice())
-            env = stack.enter_context(
-                _filmed(task, request, watchers) if request.gif else gymcraft.make(task)
-            )
-        else:
-            env = stack.enter_context(
-                GymCraftEnv(request.connect.strip(), request.address or "localhost:50051")
-            )
-            _check_task(env, task)
-        play(env, agent, setup, *watchers)
+    trace: Path | None = None
+    gif: Path | None = None
+    view: str | None = None
+    connect: str | None = None
+    address: str | None = None
+    as_json: bool = False
 
-
-def _check_gif(request: RunRequest) -> None:
-    if request.gif is None:
-        if request.gif_view is not None:
+    def __post_init__(self) -> None:
+        check_address(self.connect, self.address)
+        refuse_same_file(trace=self.trace, gif=self.gif)
+        if self.gif is None and self.view is not None:
             raise BadInputError("--gif-view needs --gif FILE")
-    elif request.connect is not None:
-        raise BadInputError("--gif cannot film with --connect, since a server sends no pictures; drop one")
-    elif request.trace and request.trace.resolve() == request.gif.resolve():
-        raise BadInputError("--gif and --trace name the same file; give each its own")
+        if self.gif is not None and self.connect is not None:
+            raise BadInputError(
+                "--gif cannot film with --connect, since a server sends no pictures; drop one"
+            )
 
 
-def _filmed(task: Task, request: RunRequest, watchers: list[Watcher]) -> ProtocolEnv:
-    """An environment whose film joins the watchers."""
-    from gymcraft.runs.filming import Film  # loads the renderer
-    from gymcraft.runs.gif import GifWriter
-
-    assert request.gif
-    film = Film(
-        task, GifWriter(request.gif), "both" if request.gif_view is None else request.gif_view.lower()
-    )
-    watchers.append(film)
-    return film.env
+def run_episode(
+    name: str, seed: int, pairs: list[str], player: Player, limits: Limits, staging: Staging
+) -> None:
+    task = find_task(name)
+    setup = player.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
+    _run(task, player, setup, staging, partial(play_trials, trials=player.trials))
 
 
-def _check_task(env: ProtocolEnv, task: Task) -> None:
-    found = str(env.remote_metadata.get("env_type_id", "")).removeprefix("gymcraft:")
-    if found != task.name:
-        raise BadInputError(
-            f"the environment {env.entity_uuid} plays {found!r:.80}, not {task.name!r}; "
-            "name that task, or connect to another UUID"
+def run_fork(
+    path: Path, step: int | None, name: str | None, player: Player, limits: Limits, staging: Staging
+) -> None:
+    refuse_same_file(from_=path, trace=staging.trace)
+    trace = read_trace(path)
+    old, task = trace.setup, task_of_trace(trace.setup, name)
+    start = step if step is not None else trace.steps[-1].step if trace.steps else 0
+    steps_until(trace, start)
+    if limits.max_steps is not None and limits.max_steps < start:
+        raise BadInputError(f"--max-steps counts from the episode's start, so it must be at least {start}")
+    options = old.options | read_options(task, [], limits.max_steps)
+    player = replace(player, prompt=player.prompt or (None if limits.goal else old.agent.get("task")))
+    limits = replace(limits, goal=limits.goal or old.goal, max_steps=limits.max_steps or old.max_steps)
+    setup = player.setup(task, old.seed, options, limits)
+    _run(task, player, setup, staging, lambda env, *given: fork(env, trace, start, *given))
+
+
+def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Callable[..., Result]) -> None:
+    """`play` takes the environment, the agent, the setup and the watchers."""
+
+    def tell_of_ctrl_c(record: Record) -> None:
+        if isinstance(record, Result) and record.reason == "interrupted":
+            _print(record)
+
+    setup = setup if staging.connect is None else replace(setup, task_version=None)
+    person = _person(player.prompt or prompt_for(task, setup.goal)) if player.agent == "human" else None
+    with (
+        _staged(task, staging) as (env, watchers),
+        nullcontext(person) if person else player.ready(setup) as agent,
+    ):
+        shown = tell_of_ctrl_c if staging.as_json else EpisodeView(Screen(), task.summary)
+        result = play(env, agent, setup, *watchers, shown)
+    if staging.as_json:
+        _print(result)
+
+
+@contextmanager
+def _staged(task: Task, staging: Staging) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
+    with ExitStack() as stack:
+        watchers: list[Watcher] = [stack.enter_context(TraceWriter(staging.trace))] if staging.trace else []
+        if staging.gif:
+            stack.enter_context(compile_notice())
+            camera, filming = set_up_camera(task, staging.gif, staging.view)
+            yield camera.env, watchers + filming
+        else:
+            yield stack.enter_context(open_env(task, staging.connect, staging.address)), watchers
+
+
+def _person(prompt: str) -> Agent:
+    from gymcraft.cli._keyboard import line_reader
+
+    def agent(game: Game) -> Turns:
+        return HumanAgent(prompt, line_reader(game.actions), lambda text: print(harmless(text), flush=True))(
+            game
         )
 
+    return agent
 
-def _print_result(record: Record) -> None:
-    if isinstance(record, Result) and record.reason != "error":
-        print(json.dumps(vars(record)), flush=True)
+
+def _print(result: Result) -> None:
+    print(json.dumps(vars(result)), flush=True)

@@ -1,6 +1,7 @@
-"""Reads a task's options from `--option K=V`."""
+"""Reads `--option K=V` and `--param K=V`."""
 
 import json
+import re
 from typing import Any
 
 from gymcraft._errors import BadInputError, unknown
@@ -24,9 +25,29 @@ def read_options(task: Task, pairs: list[str], max_steps: int | None = None) -> 
     return options
 
 
+def read_params(pairs: list[str]) -> dict[str, Any]:
+    """A dotted name nests, which spares JSON's quotes in a shell."""
+    params: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not (equals and re.fullmatch(r"[\w-]+(\.[\w-]+){0,7}", name)):
+            raise BadInputError("--param takes NAME=VALUE, such as temperature=0")
+        if isinstance(value := _value(text), str) and text.startswith(("{", "[")):
+            raise BadInputError(f"--param {name} is not valid JSON; to nest, write {name}.FIELD=VALUE")
+        *outer, last = name.split(".")
+        holder = params
+        for each in outer:
+            if not isinstance(holder := holder.setdefault(each, {}), dict):
+                raise BadInputError(f"--param {each} is given both a value and fields; drop one")
+        holder[last] = value
+    return params
+
+
 def _value(text: str) -> Any:
     """JSON where it is, with `True` and `TRUE` too; else the text itself."""
     try:
-        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+        value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
+        json.dumps(value, allow_nan=False)
     except (ValueError, RecursionError):
         return text
+    return value

@@ -5,63 +5,57 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gymcraft.cli._request import RunRequest
-
-_INT32 = 2**31
+from gymcraft._errors import BadInputError
+from gymcraft.cli import _flags as flags
 
 
 def run(
-    name: Annotated[
-        str, Argument(metavar="TASK", help="A name from `gymcraft tasks`, FILE.py or MODULE:NAME.")
-    ],
-    agent: Annotated[str, Option(metavar="NAME", help="planner, llm, random or human.")] = "planner",
-    seed: Annotated[int, Option(min=-_INT32, max=_INT32 - 1, metavar="N", help="For task and agent.")] = 0,
-    option: Annotated[
-        list[str] | None, Option(metavar="K=V", help="A task's option. May be repeated.")
+    name: Annotated[str | None, Argument(metavar="TASK", help=flags.TASK_HELP)] = None,
+    agent: Annotated[
+        str, Option(metavar="NAME", help="planner, llm, random, human, or your own as MODULE:NAME.")
+    ] = "planner",
+    seed: flags.Seed = None,
+    options: flags.Options = None,
+    goal: flags.Goal = None,
+    max_steps: flags.MaxSteps = None,
+    max_tokens: flags.MaxTokens = None,
+    max_seconds: flags.MaxSeconds = None,
+    trace: flags.TraceFile = None,
+    gif: flags.Gif = None,
+    view: flags.View = None,
+    origin: Annotated[Path | None, Option("--from", metavar="TRACE", help="Go on from a trace.")] = None,
+    step: Annotated[
+        int | None, Option(min=0, metavar="N", help="From this step of it, not its last.")
     ] = None,
-    max_steps: Annotated[
-        int | None, Option(min=1, max=_INT32 - 1, metavar="N", help="In place of the task's limit.")
-    ] = None,
-    trace: Annotated[Path | None, Option(metavar="F", help="Record the episode as JSON lines.")] = None,
-    gif: Annotated[Path | None, Option(metavar="F", help="Film the episode as a GIF.")] = None,
-    gif_view: Annotated[
-        str | None, Option(metavar="VIEW", help="eyes, overview or both.  [default: both]")
-    ] = None,
-    connect: Annotated[str | None, Option(metavar="UUID", help="Play this environment of a server.")] = None,
-    address: Annotated[
-        str | None, Option(metavar="A", help="That server.  [default: localhost:50051]")
-    ] = None,
+    connect: flags.Connect = None,
+    address: flags.Address = None,
     as_json: Annotated[bool, Option("--json", help="Print only the result, as one JSON line.")] = False,
-    goal: Annotated[
-        str | None, Option(metavar="ITEM", help="An item to get, in place of the task's goal.")
-    ] = None,
-    task: Annotated[
-        str | None, Option(metavar="TEXT", help="llm: the prompt, in place of the task's.")
-    ] = None,
-    model: Annotated[str | None, Option(metavar="NAME", help="llm: else $LLM_MODEL.")] = None,
-    base_url: Annotated[str | None, Option(metavar="URL", help="llm: else $LLM_BASE_URL.")] = None,
-    api_key: Annotated[str | None, Option(metavar="KEY", help="llm: else $LLM_API_KEY.")] = None,
+    prompt: flags.Prompt = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    api_key: flags.ApiKey = None,
+    params: flags.Params = None,
+    skills: flags.Skills = False,
+    append_only: flags.AppendOnly = False,
+    trials: flags.Trials = None,
+    timeout: flags.Timeout = None,
+    retries: flags.Retries = None,
 ) -> None:
     """Play one episode of a task."""
-    from gymcraft.cli._episode import run_episode
+    from gymcraft.cli._episode import Staging, run_episode, run_fork
+    from gymcraft.cli._players import read_limits, read_player, refuse_stray_flags
 
-    run_episode(
-        RunRequest(
-            task=name,
-            agent=agent,
-            seed=seed,
-            options=option or [],
-            max_steps=max_steps,
-            trace=trace,
-            gif=gif,
-            gif_view=gif_view,
-            connect=connect,
-            address=address,
-            as_json=as_json,
-            goal=goal,
-            prompt=task,
-            model=model,
-            base_url=base_url,
-            api_key=api_key,
-        )
-    )
+    staging = Staging(trace, gif, view, connect, address, as_json)
+    llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
+    refuse_stray_flags([agent], model is not None, llm)
+    player, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
+    if origin is not None:
+        if seed is not None or options or trials:
+            raise BadInputError("--from goes on in the trace's own world; drop --seed, --option and --trials")
+        run_fork(origin, step, name, player, limits, staging)
+    elif step is not None:
+        raise BadInputError("--step needs --from TRACE")
+    elif name is None:
+        raise BadInputError("name a TASK, as in `gymcraft run iron_mining`, or go on --from a trace")
+    else:
+        run_episode(name, seed or 0, options or [], player, limits, staging)

@@ -19,6 +19,7 @@ from gymcraft.tasks import Task
 from gymcraft.tasks.play import Play
 from gymcraft.world import snapshot
 from gymcraft.world.compiling import compile_all
+from gymcraft.world.hashing import state_hash
 from gymcraft.world.level import Level
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
@@ -95,6 +96,10 @@ class Environment:
 
     def snapshot(self) -> bytes:
         return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
+
+    def state_hash(self) -> str:
+        play = self._stage.play
+        return state_hash(play.level, [play.steps, play.goal.reached, play.goal.failure])
 
     def restore(self, data: bytes) -> tuple[View, bytes]:
         with snapshot.reading():

@@ -51,6 +51,9 @@ class LocalEnv(ProtocolEnv):
         view, info = self._environment.restore(data)
         return _decode(view), Info(info, "utf-8")
 
+    def state_hash(self) -> str:
+        return self._environment.state_hash()
+
     @property
     def level(self) -> Level:
         return self._environment.level

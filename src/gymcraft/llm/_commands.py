@@ -8,14 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from google.protobuf.message import Message
-
 from gymcraft._actions import ActionSpec
-from gymcraft._arguments import Argument, Flag, Ids, Integer, Number, Rows, Target, Text, Uuid
+from gymcraft._arguments import Argument, Command, Flag, Ids, Integer, Number, Rows, Target, Text, Uuid
 from gymcraft._errors import BadInputError
 
 
-def usage(action: ActionSpec) -> str:
+def usage(action: Command) -> str:
     """For example `/use_item <slot> [self | block <x> <y> <z> | entity <entity_id>]`."""
     parts = [f"/{action.name}", *map(_placeholder, action.arguments)]
     choices = " | ".join(
@@ -59,8 +57,8 @@ def split_words(text: str) -> list[str]:
         raise BadInputError("a quote is not closed, or the line ends in a backslash") from None
 
 
-def read_payload(action: ActionSpec, text: str) -> Message:
-    """The payload for `text`, which is what follows the command's name."""
+def read_arguments(action: Command, text: str) -> dict[str, Any]:
+    """The payload's fields in `text`, which is what follows the command's name."""
     if action.arguments and isinstance(action.arguments[-1], Text):
         words = deque(text.split(maxsplit=len(action.arguments) - 1))  # free text keeps its quotes
     else:
@@ -75,7 +73,7 @@ def read_payload(action: ActionSpec, text: str) -> Message:
         fields |= {target.keyword: inner} if target.nested else inner
     if words:
         raise BadInputError(f"unexpected {_shown(words[0])} after the last argument")
-    return action.message(**fields)
+    return fields
 
 
 def read_number(name: str, word: str, *, whole: bool = False) -> float:
@@ -123,7 +121,7 @@ def _read_value(argument: Argument, word: str) -> float | bool | str:
     return word
 
 
-def _read_target(action: ActionSpec, words: deque[str]) -> Target:
+def _read_target(action: Command, words: deque[str]) -> Target:
     keyword = words.popleft() if words else action.default_target
     for target in action.targets:
         if target.keyword == keyword:

@@ -1,13 +1,17 @@
 """The default system prompt. It teaches only what the task's commands can meet."""
 
+from collections.abc import Sequence
+
 from gymcraft.llm._reply import FENCE, OPENING
 
 _RULES = """\
 Rules
 - Commands run in order. The first that fails stops the rest, and nothing is undone.
-- You see the world again only after the whole block. Use only ids and positions that you have seen.
-- x is east, y is up, z is south. Your position is that of your feet; your eyes are about 1.6 higher.
-- Lists show only the nearest things. A block that is not listed may still be there."""
+- You see the world again only after the whole block. Use only ids and positions that you have seen."""
+_SENSES = (
+    "x is east, y is up, z is south. Your position is that of your feet; your eyes are about 1.6 higher.",
+    "Lists show only the nearest things. A block that is not listed may still be there.",
+)
 
 # Each is shown when its command is available.
 _TIPS = {
@@ -27,6 +31,10 @@ _TIPS = {
 _EXAMPLES = ("/move_to 10.5 64 -3.5 2", "/break_block 10 64 -4", "/step_move 1 0", "/jump", "/noop")
 
 
+def world_rules(action_names: Sequence[str]) -> list[str]:
+    return [f"- {rule}" for rule in (*_SENSES, *(tip for name, tip in _TIPS.items() if name in action_names))]
+
+
 def default_prompt(action_names: list[str], command_reference: str) -> str:
     examples = [line for line in _EXAMPLES if line.split()[0][1:] in action_names][:2]
     return "\n".join(
@@ -42,7 +50,7 @@ def default_prompt(action_names: list[str], command_reference: str) -> str:
             "Write no comments inside the block and nothing after it.",
             "",
             _RULES,
-            *(f"- {tip}" for name, tip in _TIPS.items() if name in action_names),
+            *world_rules(action_names),
             "",
             "Commands (<required>, [optional=default]; write values only, in this order)",
             command_reference,

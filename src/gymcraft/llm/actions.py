@@ -1,14 +1,14 @@
 """The action language: the `/commands` in the block that ends a model's reply."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from gymcraft._actions import ACTIONS, ActionSpec
 from gymcraft._arguments import Rows
 from gymcraft._errors import BadInputError, unknown
-from gymcraft.llm._commands import narrowed, read_number, read_payload, split_words, usage
+from gymcraft.llm._commands import narrowed, read_arguments, read_number, split_words, usage
 from gymcraft.llm._reply import split_reply
 from gymcraft.llm.types import ParsedAction, ParsedActionBatch, ParsedAgentResponse
 from gymcraft.type_info import ActionBatch
@@ -57,7 +57,9 @@ class ActionDslParser:
             narrative, lines = split_reply(response_text)
         except BadInputError as error:
             raise ActionParseError(str(error)) from None
-        return ParsedAgentResponse(response_text, narrative, self._read_block(lines))
+        return ParsedAgentResponse(
+            response_text, narrative, self._read_lines(enumerate(map(str.strip, lines), 1))
+        )
 
     def available_action_names(self) -> list[str]:
         """The names of the commands, without their slash, in the environment's order."""
@@ -77,10 +79,10 @@ class ActionDslParser:
             [*(f"{usage(action)} - {action.help}" for action in self._actions.values()), timeout]
         )
 
-    def _read_block(self, lines: list[str]) -> ParsedActionBatch:
+    def _read_lines(self, lines: Iterable[tuple[int, str]]) -> ParsedActionBatch:
         actions: list[ParsedAction] = []
         timeout: float | None = None
-        for number, line in enumerate(map(str.strip, lines), start=1):
+        for number, line in lines:
             if not line:
                 continue
             try:
@@ -135,7 +137,7 @@ def _split_command(line: str) -> tuple[str, str]:
 
 def _append(actions: list[ParsedAction], action: ActionSpec, text: str, line: tuple[int, str]) -> None:
     try:
-        payload = read_payload(action, text)
+        payload = action.message(**read_arguments(action, text))
     except BadInputError as error:
         raise BadInputError(f"{error}. Usage: {usage(action)}") from None
     parsed = ParsedAction(action.component_id, action.name, payload, lines=(line,))

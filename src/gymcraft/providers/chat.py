@@ -1,90 +1,122 @@
-"""One request to a Chat Completions endpoint, with each failure put as one line of advice."""
+"""A model to talk to: one reply, within a deadline, with retries and a way to cancel."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+import math
+import queue
+import random
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent import futures
+from contextlib import suppress
+from typing import Self
 
-from gymcraft._errors import GymCraftError
+from gymcraft._errors import BadInputError
+from gymcraft.providers.errors import CancelledError, ProviderError
+from gymcraft.providers.replies import Json, Piece, Reply
+from gymcraft.providers.requests import Message, request_body
 from gymcraft.providers.settings import ModelSettings
 
-_CONNECT_SECONDS = 5.0
-_SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
-_ADVICE = {
-    402: "top up the account",
-    404: "check LLM_MODEL, and that LLM_BASE_URL ends as the service documents, often in /v1",
-    429: "wait, or raise the account's limit",
-}
+TIMEOUT, RETRIES = 600.0, 4
 
-
-class ProviderError(GymCraftError):
-    """The model's service failed, which is not the agent's fault."""
-
-
-class Usage(NamedTuple):
-    prompt: int
-    completion: int
-
-
-class Reply(NamedTuple):
-    text: str
-    usage: Usage | None  # None if the service did not say
+_GLANCE = 0.05  # seconds between looks at the clock and at `cancel`; Windows hears Ctrl-C only then
+_FIRST_WAIT, _LONGEST_WAIT = 1.0, 30.0
 
 
 class ChatModel:
-    """A model to talk to. A busy or unreachable service is tried `retries` more times."""
+    """A reply may take `timeout` seconds in all, and a try that is silent for half of them has failed."""
 
-    def __init__(self, settings: ModelSettings, *, timeout: float = 600.0, retries: int = 2) -> None:
-        import openai  # takes most of a second
-
-        self.settings = settings
-        self._client = openai.OpenAI(
-            base_url=settings.base_url,
-            api_key=settings.api_key or "none",  # the library insists on one; local servers do not
-            timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-            max_retries=retries,
-        )
-
-    def reply(self, messages: Iterable[Mapping[str, Any]]) -> Reply:
-        import openai
-
-        address = self.settings.address
-        history: Any = list(messages)
-        try:
-            return self._read(
-                self._client.chat.completions.create(model=self.settings.model, messages=history)
+    def __init__(self, settings: ModelSettings, *, timeout: float = TIMEOUT, retries: int = RETRIES) -> None:
+        if not 0 < timeout < math.inf or retries < 0:
+            raise BadInputError(
+                f"timeout must be above 0 and retries at least 0, not {timeout} and {retries}"
             )
-        except openai.APITimeoutError:
-            problem = f"{address} did not answer in time; check LLM_BASE_URL and the service's load"
-        except openai.APIConnectionError:
-            problem = f"cannot reach {address}; check LLM_BASE_URL and that the service is running"
-        except openai.APIStatusError as error:
-            problem = self._refusal(error.status_code, error.body)
-        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
-            # The library passes on whatever came with status 200, be it a web page.
-            problem = f"{address} did not answer with a chat completion; check LLM_BASE_URL"
-        raise ProviderError(problem)
+        from gymcraft.providers.connection import Connection  # `openai` takes most of a second to load
+
+        self.settings, self._timeout, self._retries = settings, timeout, retries
+        self._connection = Connection(settings, silence=timeout / 2)
+
+    def reply(
+        self,
+        messages: Iterable[Message],
+        tools: Sequence[Message] = (),
+        *,
+        watch: Callable[[Piece], object] = lambda _: None,
+        cancel: threading.Event | None = None,
+        within: float = math.inf,
+    ) -> Reply:
+        """Calls `watch` on this thread as the reply streams. Raises `ProviderError` if the service fails.
+
+        Raises `CancelledError` once `cancel` is set, or a try has taken `within` seconds.
+        """
+        body, cancel = request_body(self.settings, messages, tools), cancel or threading.Event()
+        deadline = time.monotonic() + self._timeout
+        failures = 0
+        while True:
+            outcome = self._try(body, watch, cancel, deadline, time.monotonic() + within)
+            if isinstance(outcome, Reply):
+                text, reasoning = map(self.settings.without_key, (outcome.text, outcome.reasoning))
+                return outcome._replace(
+                    text=text, reasoning=reasoning, message=outcome.message | {"content": text}
+                )
+            error, asked = outcome
+            # With some chance in it, so that many workers do not all come back at once.
+            wait = asked or min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** min(failures, 8)) * random.uniform(0.5, 1)
+            if not error.may_pass or failures >= self._retries:
+                raise error
+            if time.monotonic() + wait >= deadline:
+                raise ProviderError(f"{error} (it asks for {asked:.0f} s)", error.kind) if asked else error
+            watch(Piece("restart", str(error)))
+            _sleep(wait, cancel)
+            failures += 1
 
     def close(self) -> None:
-        self._client.close()
+        self._connection.close()
 
-    def _read(self, completion: Any) -> Reply:
-        if error := getattr(completion, "error", None):
-            raise ProviderError(self._refusal(200, error))
-        text = completion.choices[0].message.content or ""
-        if not isinstance(text, str):  # some services send a list of parts
-            text = "".join(part["text"] for part in text if part["type"] == "text")
-        counts = [getattr(completion.usage, name, None) for name in ("prompt_tokens", "completion_tokens")]
-        known = [count for count in counts if isinstance(count, int)]
-        return Reply(self._without_key(text), Usage(*known) if len(known) == 2 else None)
+    def __enter__(self) -> Self:
+        return self
 
-    def _refusal(self, status: int, body: object) -> str:
-        address = self.settings.address
-        if status == 401:  # not quoted, since services repeat a part of the key
-            return f"{address} refused the API key (HTTP 401); check LLM_API_KEY or --api-key"
-        said = body.get("message", body) if isinstance(body, dict) else body
-        quote = " ".join(self._without_key(str(said or "no reason given")).split())[:200]
-        usual = "check the model's name and limits" if 400 <= status < 500 else "try again later"
-        return f"{address} failed (HTTP {status}: {quote}); {_ADVICE.get(status, usual)}"
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-    def _without_key(self, text: str) -> str:
-        key = self.settings.api_key
-        return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
+    def _try(
+        self,
+        body: Json,
+        watch: Callable[[Piece], object],
+        cancel: threading.Event,
+        deadline: float,
+        limit: float,
+    ) -> Reply | tuple[ProviderError, float]:
+        pieces: queue.SimpleQueue[Piece | None] = queue.SimpleQueue()
+        _heed(cancel)
+        future = self._connection.start(body, pieces.put)
+        future.add_done_callback(lambda _: pieces.put(None))
+        try:
+            while (now := time.monotonic()) < min(deadline, limit):
+                _heed(cancel)
+                try:
+                    piece = pieces.get(timeout=_GLANCE)
+                except queue.Empty:
+                    continue
+                if piece is None:
+                    with suppress(futures.CancelledError):
+                        return future.result()
+                    raise CancelledError("the model was closed")
+                watch(piece._replace(text=self.settings.without_key(piece.text)))
+        finally:
+            future.cancel()
+        if now < deadline:
+            raise CancelledError("the reply took more time than was left")
+        problem = f"{self.settings.address} did not answer in time ({self._timeout:g} s)"
+        raise ProviderError(f"{problem}; check the service's load, or raise --timeout", "timeout")
+
+
+def _heed(cancel: threading.Event) -> None:
+    if cancel.is_set():
+        raise CancelledError("the request was cancelled")
+
+
+def _sleep(seconds: float, cancel: threading.Event) -> None:
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        cancel.wait(min(left, _GLANCE))
+        _heed(cancel)

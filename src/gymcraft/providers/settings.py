@@ -3,14 +3,18 @@
 import codecs
 import io
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from gymcraft._errors import BadInputError
+from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, host_of, provider_at
 
-_OPENAI = "https://api.openai.com/v1"
 _MAX_DOTENV_BYTES = 1 << 20
+_SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
+_OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,21 @@ class ModelSettings:
     model: str
     base_url: str = field(repr=False)  # may hold a password
     api_key: str = field(default="", repr=False)
+    provider: str = ""  # a preset's name
+    params: Mapping[str, Any] = field(default_factory=dict)  # further fields of each request
+
+    def __post_init__(self) -> None:
+        if taken := [name for name in self.params if name in _OUR_FIELDS]:
+            raise BadInputError(f"{taken[0]} is not a field for --param; see `gymcraft run --help`")
+        if isinstance(self.params.get("thinking"), bool) and not self.preset.thinking:
+            raise BadInputError(
+                f"the thinking switch of {self.address} is not known; name its kind, as in "
+                f"--model vllm:{self.model}, or give its own field with --param"
+            )
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS.get(self.provider, UNKNOWN)
 
     @property
     def address(self) -> str:
@@ -25,26 +44,62 @@ class ModelSettings:
         url = urlsplit(self.base_url)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
 
+    def without_key(self, value: Any) -> Any:
+        """A text, or any JSON value, that is fit to show."""
+        if isinstance(value, dict):
+            return {name: self.without_key(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(self.without_key, value))
+        is_secret = isinstance(value, str) and len(self.api_key) >= _SHORTEST_SECRET
+        return value.replace(self.api_key, "[key]") if is_secret else value
+
 
 def find_settings(
-    *, base_url: str | None = None, api_key: str | None = None, model: str | None = None
+    *,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    model: str | None = None,
+    params: Mapping[str, Any] | None = None,
 ) -> ModelSettings:
-    """Fill in what is not given from `LLM_*`, then `OPENAI_*`. A variable wins over its line in `./.env`."""
+    """Fills in what is not given from `LLM_*`, then `OPENAI_*`. A variable wins over its line in `./.env`.
+
+    A model named `PRESET:NAME` brings its service's address, and never gets a key that was set for another.
+    """
     saved = _read_dotenv(Path(".env"))
 
-    def setting(given: str | None, name: str) -> str:
-        found = [place.get(prefix + name) for prefix in ("LLM_", "OPENAI_") for place in (os.environ, saved)]
-        return next((value.strip() for value in (given, *found) if value and value.strip()), "")
+    def setting(*names: str) -> str:
+        return _first(*(place.get(name) for name in names if name for place in (os.environ, saved)))
 
-    base_url, api_key = setting(base_url, "BASE_URL"), setting(api_key, "API_KEY")
-    model = setting(model, "MODEL")
-    if not model:
+    named = _first(model, setting("LLM_MODEL", "OPENAI_MODEL"))
+    prefix, colon, rest = named.partition(":")
+    provider = prefix.lower() if colon and prefix.lower() in PRESETS else ""
+    if not (name := rest.strip() if provider else named):
         raise BadInputError("no model is set; pass --model, or set LLM_MODEL in the environment or in .env")
-    if not base_url and not api_key:
-        raise BadInputError("no model service is set; set LLM_BASE_URL, and LLM_API_KEY if it needs a key")
-    if not (api_key.isascii() and api_key.isprintable()):
+    if provider:
+        usual, preset = setting("LLM_BASE_URL"), PRESETS[provider]
+        url = _checked_url(_first(base_url, "" if _first(model) else usual, preset.base_url))
+        is_usual = not usual or host_of(_checked_url(usual)) == host_of(url)
+        key = _first(api_key, setting(preset.key_variable, "LLM_API_KEY" * is_usual))
+    else:
+        url = _first(base_url, setting("LLM_BASE_URL", "OPENAI_BASE_URL"))
+        if not (url or _first(api_key, setting("LLM_API_KEY", "OPENAI_API_KEY"))):
+            raise BadInputError(
+                "no model service is set; set LLM_BASE_URL, and LLM_API_KEY if it needs a key"
+            )
+        url = _checked_url(url or PRESETS["openai"].base_url)
+        preset = PRESETS.get(provider := provider_at(url), UNKNOWN)
+        key = _first(api_key, setting("LLM_API_KEY", preset.key_variable, "OPENAI_API_KEY"))
+    if not key and preset.key_variable and provider_at(url):
+        raise BadInputError(
+            f"{provider} needs a key; set {preset.key_variable} in the environment or in .env"
+        )
+    if not (key.isascii() and key.isprintable()):
         raise BadInputError("the API key has a character that no key has; copy it again into LLM_API_KEY")
-    return ModelSettings(model, _checked_url(base_url or _OPENAI), api_key)
+    return ModelSettings(name, url, key, provider, dict(params or {}))
+
+
+def _first(*values: str | None) -> str:
+    return next((value.strip() for value in values if value and value.strip()), "")
 
 
 def _checked_url(text: str) -> str:

@@ -1,5 +1,6 @@
 """The episode loop, the same for every agent and environment."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
@@ -9,8 +10,10 @@ from typing import Any
 from google.protobuf.json_format import MessageToDict
 
 from gymcraft._env import ProtocolEnv
-from gymcraft.agents.game import Agent, Game, Turn, Turns, action_results
+from gymcraft._errors import GymCraftError
+from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results
 from gymcraft.agents.inventory import Inventory
+from gymcraft.providers import ProviderError
 from gymcraft.runs.records import Reason, Record, Result, Setup, Step
 from gymcraft.type_info import Action
 
@@ -22,88 +25,128 @@ def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Re
 
     After an exception, Ctrl-C among them, they get a result that says so, and the exception goes on.
     """
-
-    def tell(record: Record) -> None:
-        for watcher in watchers:
-            watcher(record)
-
-    episode = _Episode(Game(env, *env.reset(seed=setup.seed, options=setup.options)), setup)
-    tell(setup)
+    episode = Episode(env, setup, watchers)
     try:
         with closing(agent(episode.game)) as turns:
-            result = episode.run(turns, tell)
+            stop = episode.follow(turns)
     except KeyboardInterrupt:
-        tell(episode.result("interrupted"))
+        episode.end("interrupted")
         raise
     except Exception as error:
-        tell(episode.result("error", str(error)))
+        message = str(error) if isinstance(error, GymCraftError) else repr(error)
+        episode.end("provider_error" if isinstance(error, ProviderError) else "error", message)
         raise
-    tell(result)
-    return result
+    if isinstance(stop, Stop):
+        return episode.end(*stop)
+    return episode.result or episode.end("agent_stopped", str(stop or ""))
 
 
-class _Episode:
-    def __init__(self, game: Game, setup: Setup) -> None:
-        self.game = game
-        self._setup = setup
-        self._first_tick = game.observation["header"].game_tick
+class Episode:
+    """Keeps the score, and tells the watchers."""
+
+    def __init__(self, env: ProtocolEnv, setup: Setup, watchers: tuple[Watcher, ...]) -> None:
+        self.game = Game(env, *env.reset(seed=setup.seed, options=setup.options))
+        self.result: Result | None = None
+        self._env, self._setup, self._watchers = env, setup, watchers
+        self._first_tick = self.game.observation["header"].game_tick
         self._reward = 0.0
-        self._milestones: list[str] = []
+        self.milestones: list[str] = []
         self._tokens: Counter[str] = Counter()
+        self._recorded_steps = self._replies = self._invalid_replies = 0
+        self._tell(replace(setup, state_hash=self._hash()))
+        if setup.max_seconds is not None:
+            self.game.deadline = time.monotonic() + setup.max_seconds
 
-    def run(self, turns: Turns, tell: Watcher) -> Result:
-        while not (result := self._ending()):
+    def follow(self, turns: Turns) -> str | Stop | None:
+        """Until the episode has its `result`, or `turns` stops. Returns what that returns."""
+        while not (ending := self._ending()):
             try:
                 turn = next(turns)
             except StopIteration as stop:
-                return self.result("agent_stopped", stop.value or "")
-            tell(self._record(turn))
-        return result
+                self._need_steps(0)
+                why: str | Stop | None = stop.value
+                return why
+            self._tell(self._record(Turn() if turn is None else turn))
+        self.end(*ending)
+        return None
 
-    def result(self, reason: Reason, message: str = "") -> Result:
-        totals = round(self._reward, 9), self.game.steps, self._ticks()
-        return Result(
-            reason == "success", *totals, reason, message, self._milestones, dict(self._tokens) or None
-        )
+    def end(self, reason: Reason, message: str = "") -> Result:
+        if self.result is None:
+            self.result = Result(
+                success=reason == "success",
+                reward=round(self._reward, 9),
+                steps=self.game.steps,
+                ticks=self._ticks(),
+                reason=reason,
+                message=message,
+                milestones=self.milestones,
+                tokens=dict(self._tokens) or None,
+                replies=self._replies,
+                invalid_replies=self._invalid_replies,
+            )
+            self._tell(self.result)
+        return self.result
 
-    def _ending(self) -> Result | None:
-        game, goal, limit = self.game, self._setup.goal, self._setup.max_steps
-        if Inventory(game.observation).counts[goal] if goal else game.info.get("success"):
-            return self.result("success")
+    def _ending(self) -> tuple[Reason, str] | None:
+        game, setup = self.game, self._setup
+        if Inventory(game.observation).counts[setup.goal] if setup.goal else game.info.get("success"):
+            return "success", ""
         if game.terminated:
-            return self.result("failure", game.info.get("failure_reason") or "")
+            return "failure", game.info.get("failure_reason") or ""
         # The protocol truncates for more than the step limit.
         cause = next((key for key in ("out_of_bounds", "resource_exhausted") if game.info.get(key)), None)
         if game.truncated and cause:
-            return self.result("failure", cause)
-        if game.truncated or (limit is not None and game.steps >= limit):
-            return self.result("out_of_steps")
-        return None
+            return "failure", cause
+        if game.truncated or (setup.max_steps is not None and game.steps >= setup.max_steps):
+            return "out_of_steps", ""
+        spent = self._tokens["prompt"] + self._tokens["completion"] + game.uncounted_tokens
+        if setup.max_tokens is not None and spent >= setup.max_tokens:
+            return "out_of_tokens", ""
+        return ("out_of_time", "") if time.monotonic() >= game.deadline else None
 
     def _record(self, turn: Turn) -> Step:
-        game = self.game
-        tokens = turn.usage._asdict() if turn.usage else None
+        if not isinstance(turn, Turn):
+            raise GymCraftError(f"an agent yields a Turn or nothing, not {turn!r:.60}; call game.step to act")
+        game, said = self.game, turn._asdict()
+        self._need_steps(0 if turn.error else 1)
+        tokens = turn.usage.counts() if said.pop("usage") and turn.usage else None
         self._tokens.update(tokens)
-        said = Step(game.steps, self._ticks(), turn.doing, turn.why, turn.text, turn.error, tokens)
+        step = Step(game.steps, self._ticks(), tokens=tokens, **said)
+        self._replies += bool(turn.text or turn.error)
         if turn.error:
-            return said
+            self._invalid_replies += 1
+            return step
         states = game.info.get("milestones", {}).items()
         reached = [
-            name for name, state in states if state in (True, "achieved") and name not in self._milestones
+            name for name, state in states if state in (True, "achieved") and name not in self.milestones
         ]
-        self._milestones += reached
+        self.milestones += reached
         self._reward += game.reward
         header = game.observation["header"]
         return replace(
-            said,
+            step,
             actions=[_as_json(action) for action in game.batch["actions"]],
-            timeout_seconds=game.batch.get("timeout_seconds", 0.0),
+            timeout_seconds=game.batch.get("timeout_seconds") or 0.0,
             status=header.last_action_status.lower(),
             description=header.last_action_description,
             results=action_results(game.info),
             reward=game.reward,
             milestones=reached,
+            state_hash=self._hash(),
         )
+
+    def _need_steps(self, count: int) -> None:
+        """A step that is not recorded would spoil the score and the replay."""
+        self._recorded_steps += count
+        if self._recorded_steps != self.game.steps:
+            raise GymCraftError("an agent must yield exactly once after each game.step")
+
+    def _tell(self, record: Record) -> None:
+        for watcher in self._watchers:
+            watcher(record)
+
+    def _hash(self) -> str:
+        return self._env.state_hash() if self._watchers else ""
 
     def _ticks(self) -> int:
         return self.game.observation["header"].game_tick - self._first_tick

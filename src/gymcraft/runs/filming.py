@@ -1,8 +1,10 @@
 """Films an episode of an in-process world. The cameras turn and follow; the world is only read."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gymcraft._errors import unknown
 from gymcraft.host.clock import WatchedClock
@@ -22,20 +24,44 @@ _WALKING_PITCH = 18.0
 _ROAMING = 3.5  # blocks that the agent may go before the overview moves; a still camera makes a small file
 
 
-class Film:
-    """Play in its `env`, with the film among the watchers. The result makes it write the GIF."""
+class Camera:
+    """Play in its `env`, with the camera first among the watchers."""
 
-    def __init__(self, task: Task, gif: GifWriter, view: str = "both") -> None:
+    def __init__(self, task: Task, view: str = "both") -> None:
         if view not in SIZES:
             raise unknown("view", view, SIZES)
-        self._gif, self._view = gif, view
-        self.env = LocalEnv(task, WatchedClock(self._on_ticks, TICKS_A_FRAME))
+        self._view = view
+        self.on_ticks: Callable[[], object] = lambda: None
+        self.env = LocalEnv(task, WatchedClock(self._follow, TICKS_A_FRAME))
+
+    def __call__(self, record: Record) -> None:
+        if isinstance(record, Setup):
+            self._canvas = Canvas(self.env.level, *SIZES[self._view])
+            self._gaze, self._follower = _Gaze(self.env.level), _Follower(self.env.level)
+
+    def shoot(self) -> NDArray[np.uint8]:
+        gaze, views = (self._gaze.yaw, self._gaze.pitch), []
+        if self._view != "overview":
+            views.append(self._canvas.first_person(True, gaze))
+        if self._view != "eyes":
+            views.append(self._canvas.overview(gaze, self._follower.stand()))
+        return np.hstack(views)
+
+    def _follow(self, ticks: int) -> None:
+        self._gaze.turn(ticks)
+        self.on_ticks()
+
+
+class Film:
+    """A watcher that takes frames within the steps too. The result makes it write the GIF."""
+
+    def __init__(self, camera: Camera, gif: GifWriter) -> None:
+        self._camera, self._gif = camera, gif
+        camera.on_ticks = self._on_ticks
 
     def __call__(self, record: Record) -> None:
         match record:
             case Setup():
-                self._canvas = Canvas(self.env.level, *SIZES[self._view])
-                self._gaze, self._follower = _Gaze(self.env.level), _Follower(self.env.level)
                 self._shoot()
             case Step() if not record.error:
                 names = (action["component_id"].partition(":")[2] for action in record.actions)
@@ -45,19 +71,13 @@ class Film:
                 self._gif.caption(record.reason.replace("_", " "), f"step {record.steps}")
                 self._gif.write()
 
-    def _on_ticks(self, ticks: int) -> None:
-        self._gaze.turn(ticks)
-        if self.env.level.header.tick - self._shot_at >= TICKS_A_FRAME * self._gif.stride:
+    def _on_ticks(self) -> None:
+        if self._camera.env.level.header.tick - self._shot_at >= TICKS_A_FRAME * self._gif.stride:
             self._shoot()
 
     def _shoot(self) -> None:
-        gaze, views = (self._gaze.yaw, self._gaze.pitch), []
-        self._shot_at: int = self.env.level.header.tick
-        if self._view != "overview":
-            views.append(self._canvas.first_person(True, gaze))
-        if self._view != "eyes":
-            views.append(self._canvas.overview(gaze, self._follower.stand()))
-        self._gif.add(np.hstack(views))
+        self._shot_at: int = self._camera.env.level.header.tick
+        self._gif.add(self._camera.shoot())
 
 
 class _Gaze:

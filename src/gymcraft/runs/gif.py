@@ -4,14 +4,12 @@ import io
 import zlib
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft.runs.outputs import Output
 
 MAX_FRAMES = 300
 
@@ -32,14 +30,10 @@ class GifWriter:
     """Once it holds `max_frames`, it drops every other one and takes only half as many from then on."""
 
     def __init__(self, path: str | PathLike[str], max_frames: int = MAX_FRAMES) -> None:
-        self._path, self._max_frames = Path(path), max_frames
+        self._output, self._max_frames = Output(path, "GIF", "GIF8", "run.gif"), max_frames
         self._frames: list[_Frame] = []
         self._size = 0, 0
         self.stride = 1  # the caller should offer one frame in this many
-        try:
-            self._check_path()
-        except OSError as error:
-            raise self._cannot_write(error) from None
 
     def add(self, pixels: NDArray[np.uint8]) -> None:
         """All frames have the same size."""
@@ -70,10 +64,7 @@ class GifWriter:
         durations = [_MILLISECONDS] * len(images)
         durations[0] = durations[-1] = _PAUSE
         images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
-        try:
-            write_atomically(self._path, file.getvalue())
-        except OSError as error:
-            raise self._cannot_write(error) from None
+        self._output.save(file.getvalue())
 
     def _image(self, frame: _Frame) -> Image.Image:
         (width, height), (left, right) = self._size, frame.caption or ("", "")
@@ -91,19 +82,3 @@ class GifWriter:
         chosen = [*self._frames[:: 1 + len(self._frames) // 16], self._frames[-1]]
         sample = Image.fromarray(np.vstack([np.asarray(self._image(frame)) for frame in chosen]))
         return sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
-
-    def _check_path(self) -> None:
-        path = self._path
-        if path.is_dir():
-            raise BadInputError(f"{path} is a folder; name a file for the GIF, such as {path / 'run.gif'}")
-        if not path.parent.is_dir():
-            raise BadInputError(f"there is no folder {path.parent} for the GIF; create it first")
-        if path.exists():
-            if not path.is_file():
-                raise BadInputError(f"{path} is not a file; name one for the GIF")
-            with path.open("rb") as file:
-                if file.read(4) not in (b"GIF8", b""):
-                    raise BadInputError(f"{path} exists and is not a GIF; name another file")
-
-    def _cannot_write(self, error: OSError) -> GymCraftError:
-        return GymCraftError(f"cannot write the GIF {self._path}: {error.strerror or error}")

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Reason = Literal["success", "failure", "out_of_steps", "agent_stopped", "interrupted", "error"]
+Reason = Literal[
+    "success", "failure", "agent_stopped", "out_of_steps", "out_of_tokens", "out_of_time", "context_overflow",
+    "invalid_replies", "error", "provider_error", "interrupted",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Setup:
     agent: dict[str, Any] = field(default_factory=dict)  # its "name" and settings, never a key
     goal: str | None = None  # an item whose possession counts as success, in place of the task's own goal
     max_steps: int | None = None
+    max_tokens: int | None = None  # read and written, over all requests
+    max_seconds: float | None = None
+    fork: dict[str, Any] | None = None  # the "step" up to which another "agent" played
+    state_hash: str = field(default="", compare=False)  # after the reset; `play` fills it in
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,11 @@ class Step:
     results: list[dict[str, Any]] = field(default_factory=list)  # of each action that was started
     reward: float = 0.0
     milestones: list[str] = field(default_factory=list)  # reached in this step
+    reasoning: str = ""
+    feedback: str = ""
+    continues: bool = False
+    folded: bool = False
+    state_hash: str = field(default="", compare=False)  # a server gives none
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,9 @@ class Result:
     message: str = ""
     milestones: list[str] = field(default_factory=list)
     tokens: dict[str, int] | None = None
+    replies: int = 0
+    invalid_replies: int = 0
+    trials: int = 1
 
 
 Record = Setup | Step | Result

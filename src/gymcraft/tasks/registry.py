@@ -1,19 +1,13 @@
 """Finds a task: one of ours, one that was registered or installed, or one in a user's file or module."""
 
-import functools
-import hashlib
 import importlib
-import re
-import sys
-import traceback
-from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-import cloudpickle
 import gymnasium
 
 from gymcraft._errors import BadInputError, unknown
+from gymcraft._loading import find_source
 from gymcraft.tasks.task import Task
 
 ENTRY_POINTS = "gymcraft.tasks"
@@ -22,8 +16,6 @@ _OURS = (
     "iron_mining", "parkour_mob", "iron_golem_warden", "simple_mob", "chop_tree", "navigate", "open_chest",
     "obtain", "obtain_diamond", "fight", "survive_night", "build",
 )  # fmt: skip
-_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
-_MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 TASKS: dict[str, Task] = {name: importlib.import_module(f"gymcraft.tasks.{name}").TASK for name in _OURS}
 
@@ -60,10 +52,8 @@ def find_task(name: "str | Path | Task") -> Task:
     key = text.lower().removeprefix("gymcraft:")
     if key in TASKS:
         return TASKS[key]
-    if found := _FILE.fullmatch(text):
-        return _task_in(_run_file(Path(found[1]).expanduser()), found[2], found[1])
-    if ":" in key and (found := _MODULE.fullmatch(text)):
-        return _task_in(_load(found[1], functools.partial(importlib.import_module, found[1])), found[2], text)
+    if (source := find_source(text)) and (source.is_file or ":" in key):
+        return _task_in(source.load(), source.name, source.place if source.is_file else text)
     if key not in installed_tasks():
         raise unknown("task", key, [*TASKS, *installed_tasks()])
     task = find_task(installed_tasks()[key])
@@ -86,33 +76,6 @@ def _own_name(task: Task) -> str:
     if task.name in _OURS and task is not TASKS[task.name]:
         raise BadInputError(f"{task.name} is a task of GymCraft's own; give yours another name")
     return task.name
-
-
-def _run_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise BadInputError(f"there is no file {str(path)!r:.200}")
-    # Its own name could hide a real module, such as random.py would.
-    module = ModuleType("gymcraft_task_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12])
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    cloudpickle.register_pickle_by_value(module)  # no other process can import it
-
-    def run() -> ModuleType:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        return module
-
-    return _load(str(path), run)
-
-
-def _load(source: str, run: Callable[[], ModuleType]) -> ModuleType:
-    try:
-        return run()
-    except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source
-        ]
-        where = f"{source}, line {lines[-1]}" if lines else source
-        raise BadInputError(f"cannot load {where}: {type(error).__name__}: {error}") from error
 
 
 def _task_in(module: ModuleType, name: str | None, source: str) -> Task:

@@ -1,6 +1,6 @@
 """The `gymcraft-demo` command: the demos of GymCraft 1.2.1, by their names and flags.
 
-A demo is one file here and one registration below. It imports what is heavy only when it runs.
+A demo is one function here and one registration below. It imports what is heavy only when it runs.
 """
 
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from typing import NoReturn
 
 import typer
 
-from gymcraft.cli._demos import parkour
+from gymcraft.cli._demos import models, parkour
 from gymcraft.cli._program import new_program, run_program
 
 _app = new_program()
 _app.command()(parkour.parkour)
+_app.command()(models.llm_chat)
+_app.command()(models.iron_mining)
+_app.command()(models.iron_golem_warden)
 
 
 @_app.callback(invoke_without_command=True)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from gymcraft.cli._demos.common import Address, EntityUuid, MaxSteps, Seed, open_env
+from gymcraft.cli._demos.common import EntityUuid, MaxSteps, Seed, open_env
+from gymcraft.cli._flags import Address
 
 
 def parkour(

@@ -1,0 +1,105 @@
+"""Has a real llama.cpp server, with a real model, drive `run`, `replay` and `eval`. Prints what it scored.
+
+uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER]
+
+The score may be zero. What must hold is that every episode ends in order, and that the server's own errors
+are told apart.
+"""
+
+import argparse
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gymcraft.providers import CancelledError, ChatModel, ProviderError, find_settings
+from gymcraft.runs import read_trace
+
+KEY = "only-for-this-check"
+LIMITS = "--max-steps 4 --param max_tokens=100 --param temperature=0 --timeout 1200"
+
+
+@contextmanager
+def llama_server(program, model, context):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    flags = (
+        f"--host 127.0.0.1 --port {port} -c {context} -np 1 --api-key {KEY} --chat-template chatml".split()
+    )
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen([program, "-m", model, *flags], stderr=subprocess.DEVNULL) as server:
+        try:
+            while True:
+                assert server.poll() is None, "the server did not start"
+                with suppress(OSError), direct.open(f"http://127.0.0.1:{port}/health"):
+                    break
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def gymcraft(line, folder):
+    command = [sys.executable, "-m", "gymcraft", *line.split(), "--json"]
+    return json.loads(subprocess.check_output(command, cwd=folder))
+
+
+def check_requests(url):
+    settings, story = (
+        {"model": "llama.cpp:small", "base_url": url},
+        [{"role": "user", "content": "Tell a long story."}],
+    )
+    with ChatModel(find_settings(**settings, api_key="wrong")) as model:
+        try:
+            sys.exit(f"a wrong key got {model.reply(story)}")
+        except ProviderError as error:
+            assert error.kind == "key", error
+    cancel, asked = threading.Event(), []
+
+    def stop():
+        asked.append(time.monotonic())
+        cancel.set()
+
+    with ChatModel(find_settings(**settings, api_key=KEY, params={"ignore_eos": True})) as model:
+        threading.Timer(2, stop).start()
+        with suppress(CancelledError):
+            sys.exit(f"a cancelled request got {model.reply(story, cancel=cancel)}")
+        delay = time.monotonic() - asked[0]
+    print(f"cancelled in {delay:.3f} s", flush=True)
+    assert delay < 0.5
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("--server", default="llama-server")
+    parser.add_argument("--out", help="a folder to keep the traces and the report in")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(arguments.out or scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        llm = f"--agent llm --model llama.cpp:small --api-key {KEY} {LIMITS} --base-url"
+        with llama_server(arguments.server, arguments.model, 8192) as url:
+            check_requests(url)
+            result = gymcraft(f"run iron_mining {llm} {url} --trace run.jsonl", folder)
+            print("run:", result, flush=True)
+            assert result["tokens"]["cached"] > 0 and read_trace(folder / "run.jsonl").steps[0].text
+            assert gymcraft("replay run.jsonl --html run.html", folder).items() >= result.items()
+            sweep = gymcraft(
+                f"eval iron_mining chop_tree --seeds 0-1 --skills --workers 1 --out sweep {llm} {url}", folder
+            )
+            print("eval:", *sweep["scores"], sep="\n", flush=True)
+            assert sweep["episodes"] == 4 and not any("error" in each["reasons"] for each in sweep["scores"])
+        with llama_server(arguments.server, arguments.model, 512) as url:
+            assert gymcraft(f"run iron_mining {llm} {url}", folder)["reason"] == "context_overflow"
+    print("ok")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""What a model has been told and has said in one episode, and the messages for its next turn."""
+
+from collections.abc import Iterable
+
+from gymcraft.agents.game import Exchange
+from gymcraft.llm import ChatMessage, ContextAssembler, ConversationTurn
+
+_RECALLED_TURNS, _RECALLED_LENGTH = 5, 240
+
+
+class Conversation:
+    """By default only the latest observation is sent. With `append_only`, each request extends the last."""
+
+    def __init__(self, assembler: ContextAssembler, task: str, append_only: bool) -> None:
+        self._assembler, self._task, self._append_only = assembler, task, append_only
+        self.exchanges: list[Exchange] = []
+        self._folded: list[Exchange] = []
+
+    def messages(self, observation: str) -> list[ChatMessage]:
+        task, exchanges = "\n\n".join([self._task, *self._digest()]), self.exchanges
+        if not self._append_only:
+            history = [ConversationTurn(_sendable(each.reply), each.result) for each in exchanges]
+            built = self._assembler.build(
+                task=task, observation_text=observation, history=history, turn_index=0
+            )
+            return built["messages"]
+        messages: list[ChatMessage] = [{"role": "system", "content": self._assembler.system_prompt}]
+        news = f"[task]\n{task}"
+        for each in exchanges:
+            messages.append({"role": "user", "content": f"{news}\n\n{each.observation}"})
+            messages.append({"role": "assistant", "content": _sendable(each.reply)})
+            news = each.result
+        return [*messages, {"role": "user", "content": f"{news}\n\n{observation}"}]
+
+    def fold(self) -> None:
+        """Leaves only a short digest, which needs no request to a model that is already full."""
+        self._folded += self.exchanges
+        self.exchanges = []
+
+    def _digest(self) -> Iterable[str]:
+        if self._folded:
+            recalled = (
+                f"- you: {_brief(each.reply)}\n  result: {_brief(each.result)}"
+                for each in self._folded[-_RECALLED_TURNS:]
+            )
+            head = (
+                f"[earlier] {len(self._folded)} turns are left out to save room. The last of them, in brief:"
+            )
+            yield "\n".join([head, *recalled])
+
+
+def _sendable(reply: str) -> str:
+    return reply if reply.strip() else "(no reply)"  # services refuse an empty message
+
+
+def _brief(text: str) -> str:
+    """The end of a text, where a reply has its commands and a result its failure."""
+    line = " ".join(
+        text[-8 * _RECALLED_LENGTH :].replace("```gymcraft-action", "").replace("```", "").split()
+    )
+    return line if len(line) <= _RECALLED_LENGTH else "..." + line[-_RECALLED_LENGTH:]

@@ -1,0 +1,145 @@
+"""The `openai` client, on a thread of its own: only an async request can be dropped in mid-read."""
+
+import asyncio
+import json
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import openai
+
+from gymcraft.providers.errors import ProviderError, refusal
+from gymcraft.providers.presets import host_of
+from gymcraft.providers.replies import MAX_CHARACTERS, Draft, Json, Piece, Reply
+from gymcraft.providers.settings import ModelSettings
+
+_CONNECT_SECONDS = 10.0
+_GAVE_UP = ("insufficient_system_resource", "aborted", "error")  # finish reasons
+
+
+class Connection:
+    def __init__(self, settings: ModelSettings, silence: float) -> None:
+        self._settings, self._address = settings, settings.address
+        is_local = host_of(settings.base_url).startswith(("localhost", "[::1]"))
+        try:
+            self._client = openai.AsyncOpenAI(
+                base_url=settings.base_url,
+                api_key=settings.api_key or "none",  # the library insists on one; local servers do not
+                timeout=openai.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
+                max_retries=0,
+                # A system-wide proxy cannot reach this machine.
+                http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local),
+            )
+        except (ImportError, ValueError) as error:
+            advice = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"
+            raise ProviderError(
+                f"cannot use the proxy ({type(error).__name__}); {advice}", "address"
+            ) from None
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="gymcraft-model", daemon=True)
+        self._thread.start()
+
+    def start(
+        self, body: Json, tell: Callable[[Piece], None]
+    ) -> "Future[Reply | tuple[ProviderError, float]]":
+        """One try. It gives the reply, or the failure and the seconds that the service asks us to wait."""
+        return asyncio.run_coroutine_threadsafe(self._try(body, tell), self._loop)
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    async def _wind_up(self) -> None:
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        await self._client.close()
+        await self._loop.shutdown_asyncgens()
+
+    async def _try(self, body: Json, tell: Callable[[Piece], None]) -> Reply | tuple[ProviderError, float]:
+        address, draft = self._address, Draft()
+        try:
+            return await self._read(body, draft, tell)
+        except ProviderError as error:
+            return error, 0.0
+        except openai.APIStatusError as error:
+            return self._refusal(error.status_code, error.body), _retry_after(error.response.headers)
+        except openai.APITimeoutError:
+            problem = f"{address} did not answer in time; check LLM_BASE_URL and the service's load"
+            return ProviderError(problem, "timeout"), 0.0
+        except openai.APIConnectionError:
+            problem = (
+                f"cannot reach {address}; check the network, LLM_BASE_URL and that the service is running"
+            )
+            return self._broke_off() if draft.size else ProviderError(problem, "network"), 0.0
+        except openai.APIError as error:
+            return self._refusal(200, error.body), 0.0
+        except json.JSONDecodeError:  # half of an event
+            return self._broke_off(), 0.0
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+            return self._no_completion(), 0.0
+        except Exception:  # the HTTP library's own, which not every version of `openai` wraps
+            return self._broke_off(), 0.0
+
+    async def _read(self, body: Json, draft: Draft, tell: Callable[[Piece], None]) -> Reply:
+        started = time.monotonic()
+        # Plain JSON both ways: the library's typed call walks through the whole history at each request.
+        stream: Any = await self._client.post(
+            "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+        )
+        async with stream:
+            if "event-stream" in stream.response.headers.get("content-type", ""):
+                async for chunk in stream:
+                    self._take(chunk, draft, tell)
+            else:  # some servers ignore `stream`
+                self._take(self._whole(await stream.response.aread()), draft, tell)
+                if not draft.finish_reason:
+                    raise self._no_completion()
+        if not draft.finish_reason or draft.finish_reason in _GAVE_UP:
+            raise self._broke_off()
+        return draft.reply(time.monotonic() - started)
+
+    def _whole(self, data: bytes) -> Any:
+        try:
+            return json.loads(data)
+        except ValueError:
+            raise self._no_completion() if data.strip() else self._broke_off() from None
+
+    def _take(self, chunk: Any, draft: Draft, tell: Callable[[Piece], None]) -> None:
+        if isinstance(chunk, list) or chunk.get("error"):
+            raise self._refusal(200, chunk)
+        for piece in draft.add(chunk):
+            tell(piece)
+        if draft.size > MAX_CHARACTERS:
+            raise ProviderError(
+                f"{self._address} sent over {MAX_CHARACTERS} characters; set --param max_tokens=N"
+            )
+
+    def _refusal(self, status: int, body: object) -> ProviderError:
+        return refusal(self._address, status, self._settings.without_key(body))
+
+    def _broke_off(self) -> ProviderError:
+        return ProviderError(
+            f"{self._address} broke off its reply; check the network, and try again", "network"
+        )
+
+    def _no_completion(self) -> ProviderError:
+        problem = f"{self._address} did not answer with a chat completion; check LLM_BASE_URL"
+        return ProviderError(problem, "address")
+
+
+def _retry_after(headers: Any) -> float:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(ValueError):
+            return max(0.0, float(headers.get(name, "")) * unit)
+    with suppress(ValueError, TypeError, OverflowError):
+        return max(0.0, parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time())
+    return 0.0

@@ -1,0 +1,83 @@
+"""How the services differ, as data."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+Fields = Mapping[str, Any]
+
+_NONE: Fields = MappingProxyType({})
+
+
+class Preset(NamedTuple):
+    base_url: str = ""
+    key_variable: str = ""  # local servers have none
+    thinking: tuple[Fields, Fields] | None = None  # the request's fields that turn it off, and on
+    limit_field: str = "max_tokens"
+    echoes: tuple[str, ...] = ()  # what it wants back with an assistant's message, when there are tools
+    blank_echo: Fields = _NONE  # for a message that another model wrote
+    blank_signature: str = ""  # the same, for the first of its tool calls
+    with_tools: Mapping[str, Fields] = _NONE  # by the start of a model's name
+    lacks: tuple[str, ...] = ()  # request fields
+
+
+_TYPE = ({"thinking": {"type": "disabled"}}, {"thinking": {"type": "enabled"}})
+_ENABLE = ({"enable_thinking": False}, {"enable_thinking": True})
+_TEMPLATE = ({"chat_template_kwargs": _ENABLE[0]}, {"chat_template_kwargs": _ENABLE[1]})
+_EFFORT = ({"reasoning_effort": "none"}, {"reasoning_effort": "medium"})
+_CONTENT = ("reasoning_content",)
+
+ECHOES = ("reasoning_content", "reasoning", "reasoning_details", "encrypted_content")
+UNKNOWN = Preset(echoes=ECHOES)  # may be a proxy for any of the others
+
+PRESETS = {
+    "deepseek": Preset(
+        "https://api.deepseek.com",
+        "DEEPSEEK_API_KEY",
+        _TYPE,
+        echoes=_CONTENT,
+        blank_echo={"reasoning_content": ""},
+    ),
+    "openai": Preset(
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        _EFFORT,
+        limit_field="max_completion_tokens",
+        with_tools={"gpt-5.6": _EFFORT[0]},
+    ),
+    "dashscope": Preset(
+        "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", _ENABLE, echoes=_CONTENT
+    ),
+    "siliconflow": Preset("https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY", _ENABLE, echoes=_CONTENT),
+    "ark": Preset(
+        "https://ark.cn-beijing.volces.com/api/v3",
+        "ARK_API_KEY",
+        _TYPE,
+        echoes=("reasoning_content", "encrypted_content"),
+    ),
+    "openrouter": Preset(
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        ({"reasoning": {"effort": "none"}}, {"reasoning": {"effort": "medium"}}),
+        echoes=("reasoning", "reasoning_details"),
+    ),
+    "gemini": Preset(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        _EFFORT,
+        blank_signature="skip_thought_signature_validator",
+    ),
+    "ollama": Preset("http://localhost:11434/v1", "", _EFFORT, echoes=("reasoning",), lacks=("tool_choice",)),
+    "vllm": Preset("http://localhost:8000/v1", "", _TEMPLATE, echoes=("reasoning", *_CONTENT)),
+    "llama.cpp": Preset("http://localhost:8080/v1", "", _TEMPLATE, echoes=_CONTENT),
+}
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].lower().replace("127.0.0.1", "localhost")
+
+
+def provider_at(url: str) -> str:
+    """The preset with that host and port, or nothing."""
+    return next((name for name, preset in PRESETS.items() if host_of(preset.base_url) == host_of(url)), "")

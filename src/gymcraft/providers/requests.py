@@ -1,0 +1,81 @@
+"""Writes a request that keeps to its service's rules, whatever the history has been through."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from gymcraft.providers.presets import ECHOES, UNKNOWN, Preset
+from gymcraft.providers.replies import Json
+from gymcraft.providers.settings import ModelSettings
+
+Message = Mapping[str, Any]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def request_body(settings: ModelSettings, messages: Iterable[Message], tools: Sequence[Message]) -> Json:
+    preset, params = settings.preset, dict(settings.params)
+    body: Json = {"model": settings.model, "messages": list(_history(list(messages), preset, bool(tools)))}
+    if params.get("stream", True):
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    if tools:
+        body["tools"] = list(tools)
+        for start, fields in preset.with_tools.items():
+            body |= fields if settings.model.startswith(start) else {}
+    if isinstance(params.get("thinking"), bool) and preset.thinking:
+        body |= preset.thinking[params.pop("thinking")]
+    if "max_tokens" in params:
+        body[preset.limit_field] = params.pop("max_tokens")
+    body |= params
+    encodable: Json = _encodable({k: v for k, v in body.items() if v is not None and k not in preset.lacks})
+    return encodable
+
+
+def _history(messages: list[Message], preset: Preset, has_tools: bool) -> Iterator[Json]:
+    """Each call is followed by its one result, and no assistant's message is empty."""
+    for at, message in enumerate(messages):
+        if message["role"] == "assistant":
+            calls = message.get("tool_calls") or ()
+            if calls or str(message.get("content") or "").strip():
+                yield _assistant(message, preset, has_tools)
+            results = _results_after(messages, at)
+            for call in calls:
+                cancelled = {"role": "tool", "tool_call_id": call["id"], "content": "cancelled"}
+                yield dict(results.get(call["id"], cancelled))
+        elif message["role"] != "tool":
+            yield dict(message)
+
+
+def _results_after(messages: list[Message], at: int) -> dict[str, Message]:
+    results: dict[str, Message] = {}
+    while (at := at + 1) < len(messages) and messages[at]["role"] != "assistant":
+        if messages[at]["role"] == "tool":
+            results.setdefault(messages[at]["tool_call_id"], messages[at])
+    return results
+
+
+def _assistant(message: Message, preset: Preset, has_tools: bool) -> Json:
+    unwanted = {"tool_calls", *ECHOES} - set(preset.echoes if has_tools else ())
+    fitted = {**(preset.blank_echo if has_tools else {}), **_without(message, unwanted)}
+    if calls := message.get("tool_calls"):
+        keeps_signatures = preset.blank_signature or preset is UNKNOWN
+        fitted["tool_calls"] = [
+            _without(call, set() if keeps_signatures else {"extra_content"}) for call in calls
+        ]
+        if preset.blank_signature:
+            signature = {"google": {"thought_signature": preset.blank_signature}}
+            fitted["tool_calls"][0].setdefault("extra_content", signature)
+    return fitted
+
+
+def _without(fields: Message, unwanted: set[str]) -> Json:
+    return {name: value for name, value in fields.items() if name not in unwanted}
+
+
+def _encodable(value: Any) -> Any:
+    """A model can send half of a character, and UTF-8 has no way to send it back."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, Mapping):
+        return {name: _encodable(each) for name, each in value.items()}
+    return list(map(_encodable, value)) if isinstance(value, list | tuple) else value

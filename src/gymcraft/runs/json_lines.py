@@ -1,0 +1,60 @@
+"""JSON lines, as traces, results and exports are kept."""
+
+import functools
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from gymcraft._errors import BadInputError
+
+MAX_LINE = 1 << 25  # characters
+
+_T = TypeVar("_T")
+
+
+def encode_line(fields: Mapping[str, Any]) -> bytes:
+    # A lone surrogate in a model's text becomes its JSON escape.
+    return (json.dumps(fields, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each by its number, and empty if it is no JSON object. A last line that was cut off is left out."""
+    with path.open("rb") as raw:
+        is_wide = raw.read(2) in (b"\xff\xfe", b"\xfe\xff")
+    with path.open(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace") as file:
+        for number, text in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
+            if len(text) == MAX_LINE:
+                raise BadInputError(f"line {number} is longer than {MAX_LINE} characters")
+            fields = _parse(text)
+            if fields or (text.strip() and text.endswith("\n")):
+                yield number, fields
+
+
+def build(kind: type[_T], fields: Mapping[str, Any], where: str) -> _T:
+    """A dataclass, with the type of each field checked. Fields that it does not have are skipped."""
+    from pydantic import ValidationError
+
+    try:
+        built: _T = _checker(cast(Any, kind)).validate_python(fields)
+    except ValidationError as problems:
+        problem = problems.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        cause = f"it has no {name!r}" if problem["type"] == "missing" else f"{name!r:.80} has a wrong value"
+        raise BadInputError(f"{where} is damaged: {cause}") from None
+    return built
+
+
+@functools.cache
+def _checker(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        line = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return line if isinstance(line, dict) else {}

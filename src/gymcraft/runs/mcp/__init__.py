@@ -1,0 +1,1 @@
+"""`gymcraft mcp`: a task as the tools of an MCP server."""

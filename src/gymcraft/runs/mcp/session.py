@@ -1,0 +1,72 @@
+"""The game behind the tools. A call goes the way of a model's reply, so it is scored and traced alike."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from gymcraft._arguments import Command
+from gymcraft._env import ProtocolEnv, read_seed
+from gymcraft._errors import BadInputError
+from gymcraft.agents import Turn, Turns
+from gymcraft.agents.executor import Executor, observation_text
+from gymcraft.agents.orders import OrderReader
+from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
+from gymcraft.llm._writing import as_reply
+from gymcraft.runs import wording
+from gymcraft.runs.episode import Episode, Watcher
+from gymcraft.runs.mcp.tools import call_lines
+from gymcraft.runs.records import Record, Setup, Step
+
+
+class Session:
+    def __init__(self, env: ProtocolEnv, setup: Setup, skills: bool, watchers: tuple[Watcher, ...]) -> None:
+        self.env, self._setup, self._skills, self._watchers = env, setup, skills, (self._note, *watchers)
+        self._reader = OrderReader(env.action_space_spec, skills, LLMEnvConfig())
+        self._steps: list[Step] = []
+        self._begin()
+
+    def observe(self) -> str:
+        episode = self._episode
+        lines = [f"[episode] seed={self._setup.seed} step={episode.game.steps}"]
+        lines[0] += f" milestones={','.join(episode.milestones) or 'none'}"
+        if result := episode.result:
+            lines.append(f"The episode is over. {wording.verdict(result)}, with {wording.totals(result)[0]}.")
+        return "\n".join([*lines, observation_text(episode.game, ObservationTextFormatter())])
+
+    def reset(self, seed: Any) -> str:
+        self._setup = replace(self._setup, seed=self._setup.seed if seed is None else read_seed(seed) or 0)
+        self.close("the client began anew")
+        self._begin()
+        return self.observe()
+
+    def act(self, command: Command, given: Mapping[str, Any]) -> tuple[str, bool]:
+        """What came of it, and whether it failed. A call that is refused leaves the world as it is."""
+        if self._episode.result:
+            raise BadInputError("the episode is over; call reset to play again")
+        arguments = dict(given)
+        timeout = arguments.pop("timeout_seconds", None)
+        lines = call_lines(command, arguments)
+        if timeout is not None and (isinstance(timeout, bool) or not isinstance(timeout, int | float)):
+            raise BadInputError("timeout_seconds must be a number")
+        reply = as_reply("", lines if timeout is None else [*lines, f"/timeout {timeout}"])
+        try:
+            orders = self._reader.read(reply)
+        except ActionParseError as error:
+            raise BadInputError(re.sub(r"^Action block line \d+: |[.]? Usage: .*", "", str(error))) from None
+        self._steps.clear()
+        turns: Turns = self._executor.carry_out(orders, Turn(text=reply))
+        self._episode.follow(turns)
+        feedback = self._steps[-1].feedback
+        return f"{feedback}\n{self.observe()}".lstrip(), "\nfailed: " in feedback
+
+    def close(self, why: str = "the client left") -> None:
+        self._episode.end("agent_stopped", why)
+
+    def _begin(self) -> None:
+        self._episode = Episode(self.env, self._setup, self._watchers)
+        self._executor = Executor(self._episode.game, self._skills)
+
+    def _note(self, record: Record) -> None:
+        if isinstance(record, Step):
+            self._steps.append(record)

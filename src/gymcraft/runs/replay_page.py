@@ -1,0 +1,52 @@
+"""A page that shows each step's picture beside what the agent thought."""
+
+import base64
+import io
+from os import PathLike
+from typing import Any
+
+from PIL import Image
+
+from gymcraft.runs import pages, wording
+from gymcraft.runs.filming import Camera
+from gymcraft.runs.outputs import Output
+from gymcraft.runs.records import Record, Result, Setup, Step
+
+MAX_PICTURES = 500
+
+
+class ReplayPage:
+    """A watcher for an episode of about `steps` steps. The result makes it write the page."""
+
+    def __init__(self, camera: Camera, path: str | PathLike[str], prompt: str, steps: int) -> None:
+        self._camera, self._prompt, self._gap = camera, prompt, 1 + steps // MAX_PICTURES
+        self._output = Output(path, "page of GymCraft's", pages.MARK, "run.html")
+        self._rows: list[dict[str, Any]] = []
+
+    def __call__(self, record: Record) -> None:
+        match record:
+            case Setup():
+                self._setup, self._start = record, self._picture()
+            case Step():
+                is_shown = not record.error and (record.step % self._gap == 0 or record.milestones)
+                words = {"lines": list(wording.action_lines(record)), "reward": wording.reward(record)}
+                self._rows.append({"step": record, "picture": self._picture() if is_shown else "", **words})
+            case Result():
+                ending = {
+                    "result": record,
+                    "verdict": wording.verdict(record),
+                    "totals": wording.totals(record),
+                }
+                start = {
+                    "setup": self._setup,
+                    "start": self._start,
+                    "size": self._size,
+                    "prompt": self._prompt,
+                }
+                self._output.save(pages.render("replay.html", rows=self._rows, **start, **ending))
+
+    def _picture(self) -> str:
+        image, file = Image.fromarray(self._camera.shoot()), io.BytesIO()
+        image.save(file, "JPEG", quality=80)
+        self._size = image.size
+        return base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,146 @@
+"""Plays a trace's actions again: to check them, or to let another agent go on from one of its steps."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from google.protobuf.json_format import ParseDict, ParseError
+
+from gymcraft._actions import ACTIONS
+from gymcraft._env import ProtocolEnv
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.agents import Agent, Game, Turn, Turns
+from gymcraft.providers import Usage
+from gymcraft.runs.episode import Watcher, play
+from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.retelling import Reteller
+from gymcraft.runs.trace import Trace
+from gymcraft.type_info import Action, ActionBatch
+
+_COMPARED = ("step", "tick", "status", "reward", "milestones", "state_hash")
+
+
+class MismatchError(GymCraftError):
+    """The world did not do what the trace says."""
+
+
+def replay(env: ProtocolEnv, trace: Trace, *watchers: Watcher) -> Result:
+    """Raises `MismatchError` at the first step that differs from the record."""
+    return replay_with(env, trace, lambda game: repeat(game, trace.steps), watchers)
+
+
+def replay_with(
+    env: ProtocolEnv,
+    trace: Trace,
+    turns: Callable[[Game], Generator[Turn, None, None]],
+    watchers: Sequence[Watcher],
+) -> Result:
+    def agent(game: Game) -> Turns:
+        yield from turns(game)
+        return "the trace ends here"
+
+    def as_recorded(record: Record) -> None:
+        """Only the trace knows why its agent stopped."""
+        is_end = isinstance(record, Result) and record.reason == "agent_stopped"
+        for watcher in watchers:
+            watcher(trace.result if is_end and trace.result else record)
+
+    result = play(
+        env, agent, replace(trace.setup, max_seconds=None), _Checker(trace, trace.steps), as_recorded
+    )
+    if trace.result is None:
+        return result
+    for name in ("success", "steps", "reward"):
+        _compare(name, getattr(trace.result, name), getattr(result, name), "the end")
+    return trace.result
+
+
+def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
+    """Repeats `trace` up to `step`, checked as in a replay, and lets `agent` play on.
+
+    `setup` is the trace's own, with the new agent's description and limits.
+    """
+    steps = steps_until(trace, step)
+
+    def both(game: Game) -> Turns:
+        reteller = Reteller(game)
+        yield from repeat(game, steps, reteller)
+        game.past = [each.exchange for each in reteller.told]
+        return (yield from agent(game))
+
+    if setup.max_tokens is not None:  # the budget is the new agent's
+        spent = (
+            each.tokens.get(kind, 0) for each in steps if each.tokens for kind in ("prompt", "completion")
+        )
+        setup = replace(setup, max_tokens=setup.max_tokens + sum(spent))
+    origin = {"step": step, "agent": trace.setup.agent}
+    return play(env, both, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
+
+
+def steps_until(trace: Trace, step: int) -> list[Step]:
+    last = trace.steps[-1].step if trace.steps else 0
+    if not 0 <= step <= last:
+        raise BadInputError(f"the trace has the steps 0 to {last}, not {step}")
+    return [each for each in trace.steps if each.step < step or (each.step == step and not each.error)]
+
+
+def repeat(
+    game: Game, steps: Sequence[Step], reteller: Reteller | None = None
+) -> Generator[Turn, None, None]:
+    for step in steps:
+        batch = _batch_of(step)
+        if reteller:
+            reteller.before(step, batch)
+        if not step.error:
+            game.step(batch)
+        if reteller:
+            reteller.after(step)
+        counts = step.tokens
+        usage = (
+            Usage(counts.get("prompt", 0), counts.get("completion", 0), counts.get("cached"))
+            if counts
+            else None
+        )
+        yield Turn(**{name: getattr(step, name) for name in Turn._fields if name != "usage"}, usage=usage)
+
+
+def _batch_of(step: Step) -> ActionBatch:
+    return {
+        "actions": [_action_of(each, step) for each in step.actions],
+        "timeout_seconds": step.timeout_seconds,
+    }
+
+
+def _action_of(recorded: dict[str, Any], step: Step) -> Action:
+    try:
+        component_id = recorded["component_id"]
+        return {
+            "component_id": component_id,
+            "payload": ParseDict(recorded["payload"], ACTIONS[component_id].message()),
+        }
+    except (LookupError, TypeError, ParseError):
+        raise BadInputError(f"step {step.step} of the trace has an action that cannot be read") from None
+
+
+class _Checker:
+    """The first of the watchers, so that no other sees a step that differs."""
+
+    def __init__(self, trace: Trace, steps: Sequence[Step]) -> None:
+        self._start, self._left = trace.setup.state_hash, iter(steps)
+
+    def __call__(self, record: Record) -> None:
+        if isinstance(record, Setup):
+            _compare("state_hash", self._start, record.state_hash, "the start")
+        elif isinstance(record, Step) and (recorded := next(self._left, None)):
+            for name in _COMPARED:
+                _compare(name, getattr(recorded, name), getattr(record, name), f"step {recorded.step}")
+
+
+def _compare(name: str, recorded: Any, found: Any, where: str) -> None:
+    if name == "state_hash" and not (recorded and found):  # a server gives none
+        return
+    if abs(recorded - found) > 1e-6 if name == "reward" else recorded != found:
+        raise MismatchError(
+            f"the replay differs from the trace at {where}: {name} is {found!r:.80}, not {recorded!r:.80}; "
+            "the trace was edited, or comes from the real game or another version of GymCraft or the task"
+        )

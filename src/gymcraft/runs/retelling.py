@@ -1,0 +1,68 @@
+"""Tells recorded steps as a model's turns, whoever played them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gymcraft.agents import Game
+from gymcraft.agents.executor import batch_notes, headline, observation_text
+from gymcraft.agents.game import Exchange
+from gymcraft.llm import (
+    ActionDslParser,
+    ActionParseError,
+    ObservationTextFormatter,
+    ParsedAction,
+    encode_action_batch,
+)
+from gymcraft.llm._feedback import invalid_reply
+from gymcraft.llm._reply import OPENING
+from gymcraft.llm._writing import as_reply, command_lines
+from gymcraft.runs.records import Step
+from gymcraft.type_info import ActionBatch
+
+
+@dataclass
+class Told:
+    first_step: Step
+    exchange: Exchange
+    is_faithful: bool  # the reply is valid, and would do what was done
+
+
+class Reteller:
+    def __init__(self, game: Game) -> None:
+        self._game, self._formatter = game, ObservationTextFormatter()
+        self._parser = ActionDslParser(game.action_space_spec)
+        self._actions: tuple[ParsedAction, ...] = ()
+        self.told: list[Told] = []
+
+    def before(self, step: Step, batch: ActionBatch) -> None:
+        self._actions = ()
+        if step.continues and self.told:
+            return
+        if step.error or OPENING in step.text:
+            reply, is_faithful = step.text, not step.error
+        else:
+            reply, is_faithful = self._write(step, batch)
+        self.told.append(
+            Told(step, Exchange(observation_text(self._game, self._formatter), reply, ""), is_faithful)
+        )
+
+    def after(self, step: Step) -> None:
+        game, last = self._game, self.told[-1]
+        result = invalid_reply(step.error) if step.error else step.feedback
+        result = result or "\n".join([headline(game, game.reward), *batch_notes(game, self._actions)])
+        last.exchange = last.exchange._replace(result=result)
+
+    def _write(self, step: Step, batch: ActionBatch) -> tuple[str, bool]:
+        longest = self._parser.max_timeout_seconds
+        timeout = min(step.timeout_seconds, longest) if step.timeout_seconds > 0 else longest
+        lines = [line for action in batch["actions"] for line in command_lines(action)] or ["/noop"]
+        if timeout != self._parser.default_timeout_seconds:
+            lines.insert(0, f"/timeout {timeout:g}")
+        reply = as_reply(", ".join(filter(None, (step.doing, step.why))) + "." * bool(step.doing), lines)
+        with suppress(ActionParseError):
+            parsed = self._parser.parse(reply).batch
+            self._actions = parsed.actions
+            ticks = step.tick - (self.told[-1].first_step.tick if self.told else 0)
+            is_in_time = timeout == step.timeout_seconds or ticks <= 20 * longest
+            return reply, is_in_time and encode_action_batch(parsed)["actions"] == batch["actions"]
+        return reply, False

@@ -1,0 +1,170 @@
+"""A sweep's folder. An episode counts once its line is in results.jsonl, which comes after its traces."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from filelock import FileLock, Timeout
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._files import write_atomically
+from gymcraft.runs.json_lines import build, encode_line, read_lines
+from gymcraft.runs.records import Result
+from gymcraft.runs.sweep.jobs import Key, Outcome
+from gymcraft.runs.trace import numbered
+
+_FORMAT, _VERSION = "gymcraft-sweep", 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Keyed:
+    task: str
+    agent: str
+    model: str = ""
+    seed: int
+
+    @property
+    def key(self) -> Key:
+        return Key(self.task, self.agent, self.model, self.seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row(Keyed, Result):
+    trace: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unfinished(Keyed):
+    """An episode that has no result, through no fault of its agent's."""
+
+    reason: Literal["provider_error", "worker_lost", "not_played"]
+    message: str = ""
+
+
+@dataclass
+class Terms:
+    """The settings that results depend on, by the name of their task or agent."""
+
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    agents: dict[str, dict[str, Any]] = field(default_factory=dict)
+    gymcraft_versions: list[str] = field(default_factory=list)
+
+
+_Line = TypeVar("_Line", Row, Unfinished)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._results, self._unfinished = path / "results.jsonl", path / "unfinished.jsonl"
+        self.terms = self._read_terms()
+        self.rows = _read(self._results, Row)
+        self.unfinished = {k: v for k, v in _read(self._unfinished, Unfinished).items() if k not in self.rows}
+
+    def agree_to(self, terms: Terms) -> None:
+        """Refuses settings other than those that the folder's results were played with."""
+        for kind, old, new in (
+            ("task", self.terms.tasks, terms.tasks),
+            ("agent", self.terms.agents, terms.agents),
+        ):
+            for name in {getattr(key, kind) for key in self.rows} & old.keys() & new.keys():
+                if change := _first_change(old[name], json.loads(json.dumps(new[name]))):
+                    raise BadInputError(
+                        f"{self.path} has results of the {kind} {name} with {change}; "
+                        "give the same settings, or another --out"
+                    )
+            old |= new
+        self.terms.gymcraft_versions = sorted({*self.terms.gymcraft_versions, *terms.gymcraft_versions})
+        fields = {"format": _FORMAT, "version": _VERSION, **vars(self.terms)}
+        text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
+        write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
+
+    def add(self, key: Key, outcome: Outcome) -> None:
+        first = self.path / "traces" / key.task / _file_name(key) / f"seed-{key.seed}.jsonl"
+        first.parent.mkdir(parents=True, exist_ok=True)
+        for trial, data in enumerate(outcome.traces, 1):
+            write_atomically(last := numbered(first, trial), data)
+        row = Row(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
+        with self._results.open("ab") as file:
+            file.write(_line(row))
+            file.flush()
+            os.fsync(file.fileno())
+        self.rows[key] = row
+        self.unfinished.pop(key, None)
+
+    def tidy(self) -> None:
+        """Sorts the lines, so that they do not depend on the workers, and drops one that was cut off."""
+        write_atomically(self._results, b"".join(_line(self.rows[key]) for key in sorted(self.rows)))
+        if self.unfinished:
+            write_atomically(
+                self._unfinished, b"".join(_line(self.unfinished[k]) for k in sorted(self.unfinished))
+            )
+        else:
+            self._unfinished.unlink(missing_ok=True)
+
+    def _read_terms(self) -> Terms:
+        file = self.path / "sweep.json"
+        if not file.exists():
+            if taken := [each.name for each in (self._results, self._unfinished) if each.exists()]:
+                raise BadInputError(f"{self.path} has {taken[0]} but no sweep.json; choose another --out")
+            return Terms()
+        try:
+            fields = json.loads(file.read_bytes())
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+            raise BadInputError(f"{file} is damaged, or not a file of GymCraft's; choose another --out")
+        if fields.get("version") != _VERSION:
+            raise BadInputError(f"{file} has version {fields.get('version')!r:.20}; upgrade gymcraft")
+        return build(Terms, fields, str(file))
+
+
+@contextmanager
+def open_folder(path: Path) -> Iterator[Folder]:
+    """For one process at a time. The system frees the lock of one that was killed."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        with FileLock(path / ".lock", timeout=0):
+            yield Folder(path)
+    except Timeout:
+        raise GymCraftError(
+            f"another sweep is running in {path}; wait for it, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise GymCraftError(f"cannot use {error.filename or path}: {error.strerror or error}") from None
+
+
+def _read(path: Path, kind: type[_Line]) -> dict[Key, _Line]:
+    lines = (build(kind, fields, f"line {number} of {path}") for number, fields in read_lines(path))
+    return {line.key: line for line in lines} if path.exists() else {}
+
+
+def _line(line: Keyed) -> bytes:
+    return encode_line(line.key._asdict() | vars(line))
+
+
+def _first_change(old: dict[str, Any], new: dict[str, Any]) -> str:
+    for name in {**old, **new}:
+        before, now = old.get(name), new.get(name)
+        if isinstance(before, dict) and isinstance(now, dict):
+            if change := _first_change(before, now):
+                return change
+        elif before != now and name != "milestones":
+            shown = [
+                "unset" if each is None else json.dumps(each, ensure_ascii=False) for each in (before, now)
+            ]
+            return f"{name} {shown[0]:.80}, not {shown[1]:.80}"
+    return ""
+
+
+def _file_name(key: Key) -> str:
+    """Safe on every system, and different for names that differ only in what is unsafe."""
+    name = f"{key.agent}-{key.model}" if key.model else key.agent
+    safe = re.sub(r"[^a-z0-9_-]", "_", name.lower())[:60]
+    return safe if safe == name else f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:8]}"

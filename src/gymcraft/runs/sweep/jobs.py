@@ -1,0 +1,70 @@
+"""One episode of a sweep, as a worker gets it and as it comes back."""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import gymcraft
+from gymcraft._errors import GymCraftError
+from gymcraft.providers import ProviderError
+from gymcraft.runs.players import Player
+from gymcraft.runs.records import Record, Result, Setup
+from gymcraft.runs.trace import trace_line
+from gymcraft.runs.trials import play_trials
+from gymcraft.tasks import find_task
+
+
+class Key(NamedTuple):
+    """What makes an episode one of a kind in its folder."""
+
+    task: str
+    agent: str
+    model: str  # empty for other agents
+    seed: int
+
+
+@dataclass(frozen=True)
+class Job:
+    key: Key
+    task_source: str
+    player: Player
+    setup: Setup
+
+
+class Outcome(NamedTuple):
+    result: Result
+    traces: list[bytes]  # one for each trial; a worker need not share the folder's disk
+    hits_every_request: bool = False  # of a provider's failure
+
+
+def play_job(job: Job) -> Outcome | GymCraftError:
+    """An error that comes before the episode begins would hit every job, and is returned."""
+    traces: list[list[bytes]] = []
+    results: list[Result] = []
+
+    def keep(record: Record) -> None:
+        traces.extend([[]] if isinstance(record, Setup) else [])
+        results.extend([record] if isinstance(record, Result) else [])
+        traces[-1].append(trace_line(record))
+
+    is_lasting = False
+    try:
+        env = _environment(job.task_source, job.setup.task_version)
+        with job.player.ready(job.setup) as agent:
+            result = play_trials(env, agent, job.setup, keep, trials=job.player.trials)
+    except ProviderError as error:
+        result, is_lasting = Result(False, 0, 0, 0, "provider_error", str(error)), error.hits_every_request
+    except Exception as error:
+        if not results:
+            return GymCraftError(f"a worker cannot begin {job.key.task}: {error}")
+        result = results[-1]
+    return Outcome(result, [b"".join(lines) for lines in traces], is_lasting)
+
+
+@functools.cache
+def _environment(source: str, version: int | None) -> gymcraft.ProtocolEnv:
+    if (task := find_task(source)).version != version:
+        raise GymCraftError(
+            f"it has version {task.version} of the task, not {version}; install the same GymCraft"
+        )
+    return gymcraft.make(task)

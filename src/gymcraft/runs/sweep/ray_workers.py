@@ -1,0 +1,87 @@
+"""Workers on a Ray cluster. Every node needs GymCraft, and none needs the sweep's folder."""
+
+import logging
+import os
+import re
+import socket
+from contextlib import suppress
+from typing import Any
+
+from gymcraft._errors import GymCraftError, missing_extra
+from gymcraft.runs.sweep.jobs import Job, play_job
+from gymcraft.runs.sweep.workers import GLANCE, Finished
+
+_LOSSES = (
+    "WorkerCrashedError",
+    "NodeDiedError",
+    "ObjectLostError",
+    "LocalRayletDiedError",
+    "OutOfMemoryError",
+)
+
+
+class RayWorkers:
+    def __init__(self, address: str, count: int | None) -> None:
+        # Under `uv run`, Ray would upload the current folder, and `.env` with it.
+        os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        try:
+            import ray
+        except ModuleNotFoundError:
+            raise missing_extra("--ray", "ray") from None
+        _knock(address)
+        try:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            raise _no_cluster(address, error) from None
+        self._ray, self._count = ray, count
+        self._jobs: dict[Any, Job] = {}
+        # More workers than cores suit episodes that wait for a model.
+        share = max(0.01, min(1.0, self._cores() / count)) if count else 1.0
+        self._play = ray.remote(num_cpus=int(share * 1000) / 1000, max_retries=0)(play_job)
+
+    @property
+    def room(self) -> int:
+        """A few wait in line, which keeps the cores busy and lets an autoscaler see the demand."""
+        return self._count or 2 + self._cores() * 5 // 4
+
+    def start(self, job: Job) -> None:
+        self._jobs[self._play.remote(job)] = job
+
+    def finished(self) -> Finished:
+        done: Finished = []
+        for ref in self._ray.wait(list(self._jobs), timeout=GLANCE)[0]:
+            job = self._jobs.pop(ref)
+            try:
+                done.append((job, self._ray.get(ref)))
+            except tuple(getattr(self._ray.exceptions, name) for name in _LOSSES):
+                done.append((job, None))
+            except self._ray.exceptions.RayError as error:
+                cause = str(error).strip().splitlines()[-1][:200]
+                raise GymCraftError(
+                    f"a Ray worker failed ({cause}); install this GymCraft on every node"
+                ) from None
+        return done
+
+    def close(self) -> None:
+        for ref in self._jobs:
+            with suppress(Exception):  # the cluster may be gone
+                self._ray.cancel(ref, force=True)
+        self._ray.shutdown()
+
+    def _cores(self) -> int:
+        return int(self._ray.cluster_resources().get("CPU", 0))
+
+
+def _knock(address: str) -> None:
+    """Ray itself would go on trying for minutes."""
+    if found := re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:(\d{1,5})", address):
+        try:
+            socket.create_connection((found[1], int(found[2])), timeout=10).close()
+        except (OSError, OverflowError, UnicodeError) as error:
+            raise _no_cluster(address, error) from None
+
+
+def _no_cluster(address: str, error: Exception) -> GymCraftError:
+    cause = str(error).strip().partition("\n")[0][:160]
+    return GymCraftError(f"cannot join Ray at {address} ({cause}); `ray start --head` prints the address")

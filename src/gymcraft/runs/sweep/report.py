@@ -1,0 +1,63 @@
+"""A sweep's report: one page with the table and the plots."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from gymcraft.runs import pages
+from gymcraft.runs.outputs import Output
+from gymcraft.runs.sweep.folder import Folder
+from gymcraft.runs.sweep.scores import Score, caveats, scores_of, table_rows
+from gymcraft.runs.wording import REASONS
+
+_LISTED_LOSSES = 50  # for each task and player
+
+
+def report_file(folder: Path) -> Output:
+    return Output(folder / "report.html", "page of GymCraft's", pages.MARK, "report.html")
+
+
+def write_report(folder: Folder) -> None:
+    scores = scores_of(folder)
+    tasks = [_task(name, list(group), folder) for name, group in groupby(scores, lambda score: score.task)]
+    page = pages.render(
+        "report.html",
+        name=folder.path.resolve().name,
+        episodes=len(folder.rows),
+        table=table_rows(scores),
+        caveats=caveats(folder),
+        problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
+        tasks=[task for task in tasks if task["scores"]],
+        terms=folder.terms,
+        reason_names=REASONS,
+        listed=_LISTED_LOSSES,
+    )
+    report_file(folder.path).save(page)
+
+
+def _task(name: str, scores: list[Score], folder: Folder) -> dict[str, Any]:
+    scores = [score for score in scores if score.rows]
+    known = folder.terms.tasks.get(name, {}).get("milestones", ())
+    return {
+        "name": name,
+        "scores": scores,
+        "milestones": list(dict.fromkeys([*known, *(each for score in scores for each in score.milestones)])),
+        "reasons": [reason for reason in REASONS if any(reason in score.reasons for score in scores)],
+        "invalid": [
+            (s.player, rate) for s in scores if (rate := s.figures()["invalid_reply_rate"]) is not None
+        ],
+        "steps": _boxes([(score.player, score.steps) for score in scores]),
+        "tokens": _boxes([(score.player, score.tokens) for score in scores if score.tokens]),
+    }
+
+
+def _boxes(series: Sequence[tuple[str, list[int]]]) -> dict[str, Any]:
+    """The least, the quartiles and the most of each, and the end of their common axis."""
+    boxes = []
+    for player, values in series:
+        quartiles = statistics.quantiles(values, method="inclusive") if len(values) > 1 else values * 3
+        boxes.append((player, [min(values), *quartiles, max(values)]))
+    return {"boxes": boxes, "end": max([1, *(box[-1] for _, box in boxes)])}

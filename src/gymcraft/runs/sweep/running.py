@@ -1,0 +1,64 @@
+"""Plays the jobs that a folder lacks."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+
+from gymcraft._errors import GymCraftError
+from gymcraft.runs.sweep.folder import Folder, Row, Unfinished
+from gymcraft.runs.sweep.jobs import Job, Key, Outcome
+from gymcraft.runs.sweep.workers import Workers
+
+_TRIES = 3  # of an episode whose worker dies
+_FAILURES_IN_A_ROW = 5  # of a model's service, before its other episodes are left for the next run
+
+
+class Runner:
+    """`tell` hears of each episode, once it has a result or is given up for this run."""
+
+    def __init__(self, folder: Folder, jobs: Iterable[Job], tell: Callable[[Row | Unfinished], None]) -> None:
+        self._folder, self._tell = folder, tell
+        self._waiting = deque(job for job in jobs if job.key not in folder.rows)
+        self._losses: Counter[Key] = Counter()
+        self._failures: Counter[str] = Counter()  # by model
+        self._running = 0
+        for job in self._waiting:
+            folder.unfinished.setdefault(job.key, Unfinished(**job.key._asdict(), reason="not_played"))
+
+    def run(self, workers: Workers) -> None:
+        while self._waiting or self._running:
+            self._hand_out(workers)
+            for job, outcome in workers.finished() if self._running else ():
+                self._running -= 1
+                if isinstance(outcome, GymCraftError):
+                    raise outcome
+                self._take(job, outcome, workers)
+
+    def _hand_out(self, workers: Workers) -> None:
+        room = workers.room
+        while self._waiting and self._running < room:
+            job = self._waiting.popleft()
+            if self._failures[job.key.model or job.key.agent] >= _FAILURES_IN_A_ROW:
+                self._tell(self._folder.unfinished[job.key])
+            else:
+                workers.start(job)
+                self._running += 1
+
+    def _take(self, job: Job, outcome: Outcome | None, workers: Workers) -> None:
+        key, folder, named = job.key, self._folder, job.key._asdict()
+        if outcome is None:
+            self._losses[key] += 1
+            if self._losses[key] < _TRIES:
+                self._waiting.appendleft(job)
+                return
+            message = f"a worker died {_TRIES} times in {key.task}; check the memory, or try `gymcraft run`"
+            folder.unfinished[key] = Unfinished(**named, reason="worker_lost", message=message)
+        elif outcome.result.reason == "provider_error":
+            self._failures[key.model or key.agent] += _FAILURES_IN_A_ROW if outcome.hits_every_request else 1
+            folder.unfinished[key] = Unfinished(
+                **named, reason="provider_error", message=outcome.result.message
+            )
+        else:
+            self._failures[key.model or key.agent] = 0
+            self._hand_out(workers)  # no worker waits for the disk
+            folder.add(key, outcome)
+        self._tell(folder.rows.get(key) or folder.unfinished[key])

@@ -1,0 +1,149 @@
+"""The figures of a sweep, for each task and player. Unfinished episodes are counted, and never scored."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gymcraft.runs.sweep.folder import Folder, Row, Unfinished
+
+_Z = statistics.NormalDist().inv_cdf(0.975)
+
+
+@dataclass
+class Score:
+    task: str
+    agent: str
+    model: str
+    rows: list[Row] = field(default_factory=list)
+    unfinished: list[Unfinished] = field(default_factory=list)
+
+    @property
+    def player(self) -> str:
+        return self.model or self.agent
+
+    @property
+    def wins(self) -> int:
+        return sum(row.success for row in self.rows)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%. Unlike the usual one, it holds for few episodes and for rates near 0 or 1."""
+        wins, count = self.wins, len(self.rows)
+        spread = _Z * math.sqrt(wins * (count - wins) / (count or 1) + _Z**2 / 4)
+        low, high = ((wins + _Z**2 / 2 + side * spread) / (count + _Z**2) for side in (-1, 1))
+        return max(0.0, round(low, 9)), min(1.0, round(high, 9))
+
+    @property
+    def reasons(self) -> Counter[str]:
+        return Counter(row.reason for row in self.rows)
+
+    @property
+    def milestones(self) -> Counter[str]:
+        return Counter(name for row in self.rows for name in row.milestones)
+
+    @property
+    def steps(self) -> list[int]:
+        return [row.steps for row in self.rows]
+
+    @property
+    def tokens(self) -> list[int]:
+        """Read and written, in the episodes whose service counted them."""
+        return [
+            row.tokens.get("prompt", 0) + row.tokens.get("completion", 0) for row in self.rows if row.tokens
+        ]
+
+    def figures(self) -> dict[str, Any]:
+        rows, replies = self.rows, sum(row.replies for row in self.rows)
+        counted = [row.tokens for row in rows if row.tokens and "cached" in row.tokens]
+        return {
+            "task": self.task,
+            "agent": self.agent,
+            "model": self.model,
+            **_totals(rows, self.unfinished),
+            "interval": self.interval,
+            "mean_reward": _share(math.fsum(row.reward for row in rows), len(rows)),
+            "median_steps": statistics.median(self.steps) if rows else None,
+            "median_tokens": statistics.median(self.tokens) if self.tokens else None,
+            "cache_hit_rate": _share(
+                sum(t["cached"] for t in counted), sum(t.get("prompt", 0) for t in counted)
+            ),
+            "invalid_reply_rate": _share(sum(row.invalid_replies for row in rows), replies),
+            "reasons": dict(self.reasons.most_common()),
+            "milestones": dict(self.milestones),
+        }
+
+
+def scores_of(folder: Folder) -> list[Score]:
+    scores: dict[tuple[str, str, str], Score] = {}
+    for key in sorted([*folder.rows, *folder.unfinished]):
+        score = scores.setdefault(key[:3], Score(*key[:3]))
+        if key in folder.rows:
+            score.rows.append(folder.rows[key])
+        else:
+            score.unfinished.append(folder.unfinished[key])
+    return list(scores.values())
+
+
+def summary(folder: Folder) -> dict[str, Any]:
+    totals = _totals(list(folder.rows.values()), list(folder.unfinished.values()))
+    return totals | {"scores": [score.figures() for score in scores_of(folder)]}
+
+
+def caveats(folder: Folder) -> list[str]:
+    """What keeps the table from being a fair comparison."""
+    seeds: defaultdict[str, set[frozenset[int]]] = defaultdict(set)
+    for score in scores_of(folder):
+        seeds[score.task].add(frozenset(row.seed for row in score.rows))
+    notes = [
+        f"In {task}, the players have not finished the same seeds." for task in seeds if len(seeds[task]) > 1
+    ]
+    if count := len(folder.unfinished):
+        notes.append(f"Not scored: {count} unfinished. Run the command again to play what is missing.")
+    if len(versions := folder.terms.gymcraft_versions) > 1:
+        notes.append(f"This folder was run with GymCraft {' and '.join(versions)}.")
+    return notes
+
+
+def _totals(rows: Sequence[Row], unfinished: Sequence[Unfinished]) -> dict[str, Any]:
+    return {
+        "episodes": len(rows),
+        "success_rate": _share(sum(row.success for row in rows), len(rows)),
+        "unfinished": len(unfinished),
+        "provider_failures": sum(each.reason == "provider_error" for each in unfinished),
+    }
+
+
+def _share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def table_rows(scores: Sequence[Score]) -> list[list[str]]:
+    """With the headings first, and without the columns that are empty."""
+
+    def shown(value: float | None, form: str) -> str:
+        return "" if value is None else format(value, form)
+
+    rows = [["Task", "Player", "Episodes", "Success", "95% interval", "Reward", "Steps", "Tokens", "Invalid"]]
+    rows[0] += ["Provider failed", "Unfinished"]
+    for score in scores:
+        has, (low, high) = score.figures(), score.interval
+        rows.append(
+            [
+                score.task,
+                score.player,
+                str(has["episodes"]),
+                shown(has["success_rate"], ".0%"),
+                f"{100 * low:.0f}-{high:.0%}" if score.rows else "",
+                shown(has["mean_reward"], ".2f"),
+                shown(has["median_steps"], ",.0f"),
+                shown(has["median_tokens"], ",.0f"),
+                shown(has["invalid_reply_rate"], ".0%"),
+                shown(has["provider_failures"] or None, ""),
+                shown(has["unfinished"] or None, ""),
+            ]
+        )
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    return [list(row) for row in zip(*columns, strict=True)]

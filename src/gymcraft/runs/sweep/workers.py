@@ -1,0 +1,89 @@
+"""Worker processes on this machine. One that dies loses only its own episode."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from contextlib import suppress
+from multiprocessing import connection
+from typing import Any, Protocol
+
+from gymcraft._errors import GymCraftError
+from gymcraft.runs.sweep.jobs import Job, Outcome, play_job
+
+GLANCE = 0.2  # seconds; Windows hears Ctrl-C only between waits
+
+Finished = list[tuple[Job, Outcome | GymCraftError | None]]  # None if the worker was lost
+
+
+class Workers(Protocol):
+    @property
+    def room(self) -> int:
+        """How many jobs may run at once."""
+
+    def start(self, job: Job) -> None: ...
+
+    def finished(self) -> Finished:
+        """Waits for a moment at the most."""
+
+    def close(self) -> None:
+        """Ends the jobs that still run."""
+
+
+class LocalWorkers:
+    def __init__(self, count: int) -> None:
+        self.room = count
+        self._context = multiprocessing.get_context("spawn")
+        self._processes: dict[Any, Any] = {}  # by our end of their pipes
+        self._jobs: dict[Any, Job] = {}
+
+    def start(self, job: Job) -> None:
+        pipe = next((each for each in self._processes if each not in self._jobs), None) or self._hire()
+        self._jobs[pipe] = job
+        with suppress(OSError):  # it has died, which `finished` will find
+            pipe.send(job)
+
+    def finished(self) -> Finished:
+        done: Finished = []
+        pipe: Any
+        for pipe in connection.wait(list(self._jobs), GLANCE):
+            job = self._jobs.pop(pipe)
+            try:
+                done.append((job, pipe.recv()))
+            except (EOFError, OSError):
+                self._dismiss(pipe)
+                done.append((job, None))
+        return done
+
+    def close(self) -> None:
+        for pipe in list(self._processes):
+            self._dismiss(pipe)
+
+    def _hire(self) -> Any:
+        ours, theirs = self._context.Pipe()
+        process = self._context.Process(target=_work, args=(theirs,), name="gymcraft-worker")
+        process.start()
+        self._processes[ours] = process
+        theirs.close()
+        return ours
+
+    def _dismiss(self, pipe: Any) -> None:
+        process = self._processes.pop(pipe)
+        process.kill()
+        process.join()
+        pipe.close()
+
+
+def _work(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches all of a terminal's processes
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(play_job(pipe.recv()))
+
+
+def _die_with_parent() -> None:
+    """Or an orphan would go on paying for a model's replies."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,247 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from support.chat_server import KEY, chat_server, dead_address
+from support.playing import IRON_BY_SKILLS, reply
+from support.terminal import PROGRAM, refusal
+
+from gymcraft.runs import read_trace
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "sweep-v1"
+AGENTS = """
+import os, pathlib
+from gymcraft.agents import Planner
+
+def idle(game):
+    game.step({"actions": []})
+    yield
+
+def buggy(game):
+    yield from idle(game)
+    raise KeyError("<b>oops</b>")
+
+def silent(game):
+    game.step({"actions": []})
+
+def fatal(game):
+    os._exit(3)
+
+def unlucky(game):
+    if not (mark := pathlib.Path("died")).exists():
+        mark.touch()
+        os._exit(3)
+    return (yield from Planner()(game))
+"""
+
+
+def rows(folder="out", name="results.jsonl"):
+    return [json.loads(line) for line in Path(folder, name).read_text("utf-8").splitlines()]
+
+
+def files(folder):
+    kept = [path for path in Path(folder).rglob("*.json*") if not path.name.startswith(".")]
+    return {path.relative_to(folder): path.read_bytes() for path in kept}
+
+
+def llm(server):
+    return f"--base-url {server.url} --api-key {KEY} --skills"
+
+
+def miner(_):
+    return reply(*IRON_BY_SKILLS)
+
+
+def test_a_sweep_plays_every_combination_and_later_only_what_is_missing(gymcraft):
+    with chat_server(lambda _: "<i>no block", good=miner) as server:
+        command = f"eval iron_mining --out out --option shuffle=true {llm(server)} --model good"
+        code, out, _ = gymcraft(f"{command} --seeds 0-2 --agent llm --agent planner --json")
+        assert code == 0 and json.loads(out).items() >= {"episodes": 6, "success_rate": 1}.items()
+        first = files("out")
+        code, out, _ = gymcraft(f"{command} --seeds 0-3 --model ../<Bad>:7b")
+    assert [request["model"] for request in server.requests].count("good") == 4
+    assert all(files("out")[name] == data for name, data in first.items() if "traces" in name.parts)
+    assert [(row["model"], row["seed"]) for row in rows()][3:6] == [
+        ("../<Bad>:7b", 3),
+        ("good", 0),
+        ("good", 1),
+    ]
+    bad, good, planner = (line.split()[1:] for line in out.splitlines()[1:4])
+    assert (bad[:4], bad[-1], good[:5]) == (
+        ["../<Bad>:7b", "4", "0%", "0-49%"], "100%", ["good", "4", "100%", "51-100%", "16.00"]
+    )  # fmt: skip
+    assert planner[:4] == ["planner", "3", "100%", "44-100%"] and "not finished the same seeds" in out
+    for row in rows():
+        assert vars(read_trace(Path("out", row["trace"])).result).items() <= row.items()
+    report = Path("out/report.html").read_text("utf-8")
+    assert "<Bad>" not in report and "&lt;Bad&gt;" in report and "raw iron" in report
+    assert KEY.encode() not in b"".join(files("out").values()) and KEY not in report
+    assert gymcraft("export out --out chats.jsonl --only-successes")[1].startswith("Wrote 7 conversations")
+
+
+def test_a_providers_failure_is_kept_apart_and_played_on_the_next_run(gymcraft):
+    command = "eval iron_mining --seeds 0-7 --out out --model m --workers 1 --retries 0 --json"
+    with chat_server(lambda _: (402, "Insufficient Balance")) as server:
+        code, out, errors = gymcraft(f"{command} {llm(server)}")
+        nothing = {"episodes": 0, "success_rate": None, "provider_failures": 1, "unfinished": 8}
+        assert code == 1 and json.loads(out).items() >= nothing.items() and len(server.requests) == 1
+        assert sum("top up" in line for line in errors) == 1
+
+        server.script = lambda messages: (503, {}) if len(server.requests) % 3 == 0 else miner(messages)
+        code, out, _ = gymcraft(
+            f"{command} {llm(server)} --param temperature=0"
+        )  # there is no result to spoil
+        assert code == 1 and json.loads(out).items() >= {"episodes": 5, "success_rate": 1}.items()
+        assert [row["reason"] for row in rows(name="unfinished.jsonl")] == ["provider_error"] * 3
+
+    with chat_server(miner) as server:
+        code, out, _ = gymcraft(f"{command} {llm(server)} --param temperature=0")
+    assert (code, len(server.requests), [row["seed"] for row in rows()]) == (0, 3, list(range(8)))
+    assert not Path("out/unfinished.jsonl").exists()
+
+
+def test_with_no_network_a_model_is_soon_left_and_the_others_go_on(gymcraft):
+    with dead_address() as address:
+        flags = f"--agent llm --agent planner --model m --base-url http://{address} --retries 0 --workers 1"
+        code, out, _ = gymcraft(f"eval iron_mining --seeds 0-19 --out out --json {flags}")
+    expected = {"episodes": 20, "provider_failures": 5, "unfinished": 20}
+    assert code == 1 and json.loads(out).items() >= expected.items()
+
+
+def test_settings_that_would_spoil_the_comparison_are_refused(gymcraft):
+    with chat_server(miner) as server:
+        command = f"eval iron_mining --seeds 0 --out out {llm(server)} --model a"
+        gymcraft(command)
+        before = files("out")
+        for flags, cause in {
+            "--option shuffle=true": "shuffle unset, not true",
+            "--max-steps 9": "max_steps unset, not 9",
+            "--goal stick": "goal",
+            "--model b --param temperature=1": "temperature unset, not 1",
+            "--append-only": "append_only",
+            "--trials 2": "trials",
+            "--task Dig.": "prompt",
+            "--max-tokens 5": "max_tokens",
+        }.items():
+            assert cause in refusal(gymcraft(f"{command} {flags}"))
+        assert gymcraft(f"{command} --option shuffle=false --timeout 5 --workers 3")[0] == 0
+    assert (files("out"), len(server.requests)) == (before, 1)
+
+
+def test_agents_of_ones_own_and_their_mishaps(gymcraft):
+    Path("mine.py").write_text(AGENTS, "utf-8")
+    names = "idle", "buggy", "silent", "fatal", "unlucky"
+    command = "eval iron_mining --seeds 0 --out out --json"
+    assert gymcraft(command, *(f"--agent=mine.py:{name}" for name in names))[0] == 1
+    ended = {row["agent"].removeprefix("mine.py:"): (row["reason"], row["message"][:24]) for row in rows()}
+    assert ended == {
+        "idle": ("agent_stopped", ""),
+        "buggy": ("error", "KeyError('<b>oops</b>')"),
+        "silent": ("error", ended["silent"][1]),
+        "unlucky": ("success", ""),
+    }
+    assert [(row["agent"], row["reason"]) for row in rows(name="unfinished.jsonl")] == [
+        ("mine.py:fatal", "worker_lost")
+    ]
+    assert "<b>oops" not in Path("out/report.html").read_text("utf-8")
+    assert "must yield" in refusal(gymcraft("run iron_mining --agent mine.py:silent"))
+    Path("mine.py").write_text(AGENTS + "# better\n", "utf-8")
+    assert "source" in refusal(gymcraft(f"{command} --agent ./mine.py:idle"))
+
+
+def test_a_module_in_the_current_folder_and_a_class_are_agents(tmp_path):
+    (tmp_path / "我的.py").write_text("from gymcraft.agents import Planner as Clever", "utf-8")
+    command = [
+        PROGRAM[0],
+        "-P",
+        *PROGRAM[1:],
+        *["eval", "iron_mining", "--seeds", "0", "--out", "结果", "--json", "--agent", "我的:Clever"],
+    ]
+    assert json.loads(subprocess.check_output(command, cwd=tmp_path))["success_rate"] == 1
+
+
+@pytest.mark.parametrize("how", ["kill", "ctrl-c"])
+def test_a_sweep_that_is_stopped_and_run_again_equals_one_that_was_not(gymcraft, how):
+    if how == "ctrl-c" and os.name == "nt":
+        pytest.skip("Ctrl-C cannot be sent to one process on Windows")
+    is_stuck, go_on = threading.Event(), threading.Event()
+
+    def script(messages):
+        if len(server.requests) > 5:
+            is_stuck.set()
+            go_on.wait()
+        return miner(messages)
+
+    with chat_server(script) as server:
+        command = (
+            f"eval iron_mining --seeds 0-9 --option shuffle=true --model m {llm(server)} --workers 2 --out"
+        )
+        heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.default_int_handler)}
+        process = psutil.Popen(
+            [*PROGRAM, *command.split(), "out"], stderr=subprocess.PIPE, **heed if os.name != "nt" else {}
+        )
+        try:
+            assert is_stuck.wait(120)
+            while not rows():
+                time.sleep(0.05)
+            assert "another sweep" in refusal(gymcraft(command, "out"))
+            workers = process.children()
+            process.kill() if how == "kill" else process.send_signal(signal.SIGINT)
+            assert b"Traceback" not in process.communicate(timeout=60)[1]  # the workers hold this pipe too
+            assert len(workers) >= 2 and (how == "kill" or process.returncode == 130)
+        finally:
+            go_on.set()
+            if process.poll() is None:
+                process.kill()
+        done, asked = len(rows()), len(server.requests)
+        with Path("out/results.jsonl").open("ab") as file:
+            file.write(b'{"task": "iron_mining", "agent": "llm", "mo')
+        assert gymcraft(command, "out")[0] == 0
+        assert 0 < done == 10 - (len(server.requests) - asked)
+        assert gymcraft(command, "calm")[0] == 0
+    assert files("out") == files("calm")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_sample_folder_goes_on_however_an_editor_saved_it(gymcraft, encoding):
+    shutil.copytree(SAMPLE, "out")
+    for path in (Path("out/results.jsonl"), Path("out/sweep.json")):
+        path.write_bytes(path.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
+    code, out, _ = gymcraft("eval iron_mining --seeds 0 --max-steps 4 --agent random --out out --json")
+    assert (code, rows()[:-1]) == (0, rows(SAMPLE))
+    assert json.loads(out).items() >= {"episodes": 2, "provider_failures": 1}.items()
+    assert read_trace(Path("out", rows()[0]["trace"])).steps[0].reasoning
+
+
+@pytest.mark.parametrize(
+    ("flags", "cure"),
+    [
+        ("--seeds 5-1", "such as 0-99"),
+        ("--seeds 0-2000000000", "at most 100,000"),
+        ("--seeds 0 --option sise=48", "did you mean 'size'"),
+        ("--seeds 0 --agent human", "gymcraft run"),
+        ("--seeds 0 --agent planner --model m", "--agent llm"),
+        ("--seeds 0 --workers 999", "--ray"),
+        ("--seeds 0 simple_mob", "no goal for the planner"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_makes_no_folder(gymcraft, flags, cure):
+    assert cure in refusal(gymcraft(f"eval iron_mining chop_tree --out out {flags}"))
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "cure"),
+    [("results.jsonl", "no sweep.json"), ("report.html", "not a page"), ("sweep.json", "damaged")],
+)
+def test_someone_elses_files_are_left_alone(gymcraft, name, cure):
+    Path(name).write_text("mine\n", "utf-8")
+    assert cure in refusal(gymcraft("eval iron_mining --seeds 0 --out ."))
+    assert Path(name).read_text("utf-8") == "mine\n"

@@ -1,0 +1,113 @@
+"""`gymcraft mcp`, played by the official client over standard input and output."""
+
+import asyncio
+import base64
+import io
+import os
+import re
+
+import jsonschema
+from mcp import Client, StdioServerParameters
+from PIL import Image
+from support.playing import IRON_BY_SKILLS
+from support.terminal import PROGRAM
+
+import gymcraft
+from gymcraft._actions import ACTIONS
+from gymcraft.host.server import Server
+from gymcraft.runs import read_trace, replay
+
+
+def session(arguments, play):
+    async def run():
+        program = StdioServerParameters(
+            command=PROGRAM[0], args=[*PROGRAM[1:], "mcp", *arguments], env=dict(os.environ)
+        )
+        async with Client(program) as client:
+
+            async def call(name, fails=False, **given):
+                result = await client.call_tool(name, given)
+                assert result.is_error == fails, result.content
+                return getattr(result.content[0], "text", result.content[0])
+
+            await play(client, call)
+
+    asyncio.run(run())
+
+
+def test_a_client_reaches_milestones_and_leaves_traces_that_replay(tmp_path):
+    async def play(client, call):
+        assert "raw iron" in client.instructions.replace("_", " ")
+        seen = await call("observe")
+        x, y, z = map(int, re.search(r"minecraft:oak_log x=(\S+) y=(\S+) z=(\S+)", seen).groups())
+        assert "timeout" in await call("break_block", fails=True, x=x, y=y, z=z, timeout_seconds=0.1)
+        seen = await call("break_block", x=x, y=y, z=z)
+        seen = await call("pick_up_item", entity_id=int(re.search(r"entity_id=(\d+) item_id", seen)[1]))
+        assert "reward=0.5" in seen and "milestones=log" in seen
+        await call("open_menu", target="self")
+        moves = [{"from_slot": 0, "to_slot": 36, "count": 1}, {"from_slot": 35, "to_slot": 9, "count": 4}]
+        assert "oak_planks count=4" in await call("move_menu_item", session=1, moves=moves)
+        assert Image.open(io.BytesIO(base64.b64decode((await call("screenshot")).data))).size == (480, 270)
+
+        assert "seed=5 step=0" in await call("reset", seed=5)
+        for name, thing, *count in map(str.split, IRON_BY_SKILLS):
+            given = {"block" if name == "/mine" else "item": thing, "count": int(*count or [1])}
+            seen = await call(name[1:], **given)
+        assert "The episode is over. Success" in seen
+        assert "call reset" in await call("noop", fails=True)
+
+    session(["iron_mining", "--skills", "--trace", str(tmp_path / "t.jsonl")], play)
+    first, second = (read_trace(tmp_path / name) for name in ("t.jsonl", "t-2.jsonl"))
+    assert [replay(gymcraft.make("iron_mining"), each).reward for each in (first, second)] == [0.5, 16]
+
+
+CALLS = {
+    "noop": {},
+    "step_move": {"forward": 0.5, "strafe_right": 0, "jump": True},
+    "look_at": {"target": "block", "x": 1.0, "y": 64, "z": -1},
+    "move_to": {"x": 0.5, "y": 64, "z": 0.5},
+    "set_attack_target": {"target": "clear"},
+    "break_block": {"x": 0, "y": 69, "z": 0},
+    "set_block": {"x": 1, "y": 64, "z": 1, "block": "chest[facing=west]{Lock: 'a b'}"},
+    "attack_once": {"entity_id": 99},
+    "jump": {},
+    "open_menu": {"target": "entity", "entity_id": 99},
+    "close_menu": {"session": 1},
+    "move_menu_item": {"session": 1, "moves": [{"from_slot": 0, "to_slot": 9, "count": 1, "repeat": 2}]},
+    "click_menu_button": {"session": 1, "button": 0},
+    "pick_up_item": {"entity_id": 99},
+    "drop_item": {"slot": 30},
+    "use_item": {"slot": 30},
+    "update_interesting_blocks": {"add": ["stone", "dirt"], "remove": []},
+    "send_chat": {"message": '你好, it\'s "<think>" /noop'},
+}
+MISTAKES = [
+    ("break_block", {"x": 1, "y": 64}, "z is missing"),
+    ("break_block", {"x": "east", "y": 64, "z": 0}, "x must be a whole number"),
+    ("noop", {"ticks": 3}, "unknown argument 'ticks'"),
+    ("noop", {"timeout_seconds": 999}, "at most 60"),
+    ("send_chat", {"message": "hi\n/jump"}, "one line"),
+    ("look_at", {}, "target must be one of"),
+    ("move_menu_item", {"session": 1, "moves": [3]}, "list of objects"),
+    ("reset", {"seed": "x"}, "seed must be"),
+    ("craft", {"item": "stick"}, "unknown tool"),
+]
+
+
+def test_every_action_is_a_tool_also_on_a_server_and_a_wrong_call_takes_no_step(tmp_path):
+    async def play(client, call):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert tools.keys() == {"observe", "reset", *(action.name for action in ACTIONS.values())}
+        for name, given in CALLS.items():
+            jsonschema.validate(given, tools[name].input_schema)
+            assert "[action-result]" in (await client.call_tool(name, given)).content[0].text
+        for name, given, cure in MISTAKES:
+            assert cure in await call(name, fails=True, **given)
+
+    with Server(["simple_mob"]) as server:
+        place = ["--connect", server.envs[0].uuid, "--address", server.address]
+        session(["simple_mob", *place, "--trace", str(tmp_path / "t.jsonl")], play)
+    _, steps, result = read_trace(tmp_path / "t.jsonl")
+    assert [step.actions[0]["component_id"] for step in steps] == list(ACTIONS)
+    assert steps[6].actions[0]["payload"]["block"] == CALLS["set_block"]["block"]
+    assert (steps[-1].actions[0]["payload"], result.message) == (CALLS["send_chat"], "the client left")
