@@ -2,10 +2,13 @@
 
 uv run python checks/sweeps.py local
 uv run --extra ray python checks/sweeps.py ray     # starts a cluster of its own on loopback; not for Windows
+
+Ray looks for the machine's outside address even so. A network namespace keeps it off the network.
 """
 
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -22,12 +25,13 @@ EPISODES, LEAST_GAIN = 120, 1.7
 
 def start(out, flags):
     command = [sys.executable, "-m", "gymcraft", *SWEEP.split(), *flags.split(), "--out", out]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
 def finish(process):
-    summary = json.loads(process.communicate()[0])
-    assert (process.returncode, summary["episodes"]) == (0, EPISODES), summary
+    out, errors = process.communicate()
+    assert process.returncode == 0, (out, errors)
+    assert json.loads(out.splitlines()[-1])["episodes"] == EPISODES  # Ray tells of a lost node before it
 
 
 def seconds(out, flags):
@@ -79,7 +83,10 @@ def ray_node(flags):
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=os.environ | {"PYTHONUNBUFFERED": "1"}
     )
     try:
-        assert any(b"runtime started" in line for line in node.stdout), "a node of Ray did not start"
+        said = b""
+        while b"runtime started" not in said:
+            said += (line := node.stdout.readline())
+            assert line, f"a node of Ray did not start:\n{said.decode(errors='replace')}"
         yield node
     finally:
         kill_all(node)
@@ -93,6 +100,7 @@ def kill_all(node):
 
 
 def ray(folder):
+    os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex()  # for this cluster and its sweeps alone
     finish(start(folder / "calm", "--workers 2"))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -32,7 +32,7 @@ class RayWorkers:
         _knock(address)
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise _no_cluster(address, error) from None
         self._ray, self._count = ray, count
         self._jobs: dict[Any, Job] = {}
@@ -84,4 +84,9 @@ def _knock(address: str) -> None:
 
 def _no_cluster(address: str, error: Exception) -> GymCraftError:
     cause = str(error).strip().partition("\n")[0][:160]
-    return GymCraftError(f"cannot join Ray at {address} ({cause}); `ray start --head` prints the address")
+    advice = (
+        "set RAY_AUTH_TOKEN to the cluster's"
+        if "auth" in str(error).lower()
+        else "`ray start` prints the address"
+    )
+    return GymCraftError(f"cannot join Ray at {address} ({cause}); {advice}")
