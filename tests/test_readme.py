@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from gymcraft.agents.skill_commands import SKILLS
+from gymcraft.providers.presets import PRESETS
+
 PROJECT = Path(__file__).parents[1]
 
 
@@ -25,3 +28,9 @@ def test_links_lead_to_files_and_headings():
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
                 slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 assert anchor in slugs, (page.name, path, anchor)
+
+
+def test_the_manual_has_every_skill_and_preset():
+    skills, presets = ((PROJECT / "docs" / name).read_text("utf-8") for name in ("llm-agent.md", "models.md"))
+    assert all(f"| `/{name}" in skills and skill.help in skills for name, skill in SKILLS.items())
+    assert all(f"| `{name}` |" in presets and each.key_variable in presets for name, each in PRESETS.items())
