@@ -13,3 +13,11 @@ def game_file(name):
     if not path.exists():
         pytest.skip(f"the game's data ({name}) is not in ../shared/game-data")
     return path
+
+
+def sample(name):
+    """The path of a real world file, data pack or log; skips the test where it is absent."""
+    path = FOLDER.parent / "samples" / name
+    if not path.exists():
+        pytest.skip(f"the sample {name} is not in ../shared/samples")
+    return path

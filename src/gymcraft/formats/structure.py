@@ -1,0 +1,63 @@
+"""Structure files: the `.nbt` that a structure block saves. Their entities are left out."""
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gymcraft._errors import BadInputError
+from gymcraft.formats import nbt
+from gymcraft.formats.compression import MAX_BYTES
+from gymcraft.formats.cuts import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
+
+
+def read(path: Path) -> Cut:
+    try:
+        with path.open("rb") as file:
+            return loads(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise BadInputError(f"cannot read the structure {path}: {error.strerror}") from None
+    except BadInputError as error:
+        raise BadInputError(f"cannot read the structure {path}: {error}") from None
+
+
+def loads(data: bytes) -> Cut:
+    """Of several palettes, as a shipwreck has, the first is taken."""
+    root = nbt.loads(data)
+    if not {"size", "blocks"} <= root.keys():
+        raise BadInputError("this NBT is no structure; save the build with a structure block")
+    cells = empty_cells(_cell(root, "size"))
+    first = next(iter(nbt.field(root, "palettes", list, [])), None)
+    palette = [BlockState.from_nbt(entry) for entry in nbt.field(root, "palette", list, first)]
+    entities = {}
+    for block in nbt.field(root, "blocks", list):
+        cell, state = _cell(block, "pos"), nbt.field(block, "state", int)
+        if not all(0 <= each < size for each, size in zip(cell, cells.shape, strict=True)):
+            raise BadInputError(f"a block at {cell} lies outside the size {cells.shape}")
+        if not 0 <= state < len(palette):
+            raise BadInputError(f"the block at {cell} points past the palette")
+        cells[cell] = state
+        if "nbt" in block:
+            entities[cell] = nbt.field(block, "nbt", dict)
+    return Cut(palette, cells, entities)
+
+
+def dumps(cut: Cut, data_version: int = DATA_VERSION) -> bytes:
+    """Gzipped, as the game wants it. The game upgrades the blocks from `data_version`."""
+    blocks = []
+    for y, z, x in np.argwhere(cut.cells.transpose(1, 2, 0) != VOID).tolist():  # floors come first
+        block: dict[str, Any] = {"pos": [x, y, z], "state": int(cut.cells[x, y, z])}
+        if (x, y, z) in cut.block_entities:
+            block["nbt"] = cut.block_entities[x, y, z]
+        blocks.append(block)
+    palette = [state.to_nbt() for state in cut.palette]
+    root = {"size": list(cut.size), "palette": palette, "blocks": blocks, "entities": []}
+    return gzip.compress(nbt.dumps({**root, "DataVersion": data_version}), 6, mtime=0)
+
+
+def _cell(compound: Any, key: str) -> Cell:
+    values = nbt.field(compound, key, list)
+    if len(values) != 3 or not all(isinstance(each, int) for each in values):
+        raise BadInputError(f"{key} must be three whole numbers")
+    return int(values[0]), int(values[1]), int(values[2])
