@@ -1,4 +1,4 @@
-"""Writes src/gymcraft/rules/vanilla.json, or checks that it is up to date."""
+"""Writes src/gymcraft/rules/vanilla.json and words.json, or checks that they are up to date."""
 
 import argparse
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gymcraft.rules import Registry, Rules, _table
 
-from . import blocks, crafting, entities, items, names, source, workstations
+from . import blocks, crafting, entities, items, names, source, words, workstations
 
 
 def make_rules(data: source.Source) -> Rules:
@@ -32,14 +32,19 @@ def main() -> None:
     )
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the table is stale")
     args = parser.parse_args()
-    table = _table.encode(make_rules(source.from_folder(args.source) if args.source else source.from_npm()))
-    if not args.check:
-        draft = args.table.with_suffix(".tmp")
-        draft.write_bytes(table)
-        draft.replace(args.table)
-    elif not args.table.is_file() or args.table.read_bytes() != table:
-        sys.exit(f"{args.table} is stale; run python -m scripts.make_rules")
-    print(f"{args.table} is up to date ({len(table):,} bytes)")
+    data = source.from_folder(args.source) if args.source else source.from_npm()
+    tables = {
+        args.table: _table.encode(make_rules(data)),
+        args.table.with_name("words.json"): words.encode(data),
+    }
+    for path, table in tables.items():
+        if not args.check:
+            draft = path.with_suffix(".tmp")
+            draft.write_bytes(table)
+            draft.replace(path)
+        elif not path.is_file() or path.read_bytes() != table:
+            sys.exit(f"{path} is stale; run python -m scripts.make_rules")
+        print(f"{path} is up to date ({len(table):,} bytes)")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,11 @@ class Source(NamedTuple):
     foods: list[Row]
     recipes: dict[str, list[Row]]
     collision_shapes: Row
+    language: dict[str, str]
+    effects: list[Row]
+    biomes: list[Row]
+    particles: list[Row]
+    enchantments: list[Row]
 
 
 def from_folder(folder: Path) -> Source:
@@ -33,6 +38,7 @@ def from_folder(folder: Path) -> Source:
         sys.exit(f"{folder} holds minecraft-data {version}, not {VERSION}")
     places = _read(folder / _DATA / "dataPaths.json")["pc"][GAME]
     topics = ("blocks", "items", "entities", "foods", "recipes", "blockCollisionShapes")
+    topics += ("language", "effects", "biomes", "particles", "enchantments")
     return Source(*(_read(folder / _DATA / places[topic] / f"{topic}.json") for topic in topics))
 
 

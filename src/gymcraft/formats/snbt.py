@@ -14,6 +14,12 @@ _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,18}))([bsl]?)", re.IGNORECASE)
 _REAL = re.compile(r"([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?)([fd]?)", re.IGNORECASE)
 
 
+class SnbtError(BadInputError):
+    def __init__(self, message: str, expected: str = "", at: int = 0) -> None:
+        super().__init__(message)
+        self.expected, self.at = expected, at
+
+
 class Byte(int):
     suffix, bits = "b", 8
 
@@ -55,6 +61,12 @@ def parse(text: str) -> Any:
     return value
 
 
+def read(text: str, at: int) -> tuple[Any, int]:
+    """The value that begins at a place in a longer text, and the place after it."""
+    reader = _Reader(text, at)
+    return reader.value(1), reader.at
+
+
 def dump(value: Any) -> str:
     """The shortest text, with keys in order, so that equal values give equal texts."""
     if isinstance(value, dict):
@@ -80,20 +92,21 @@ def _typed(word: str) -> Any:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text, self._at = text, 0
+    def __init__(self, text: str, at: int = 0) -> None:
+        self._text, self.at = text, at
 
-    def error(self, expected: str) -> BadInputError:
-        before = self._text[max(0, self._at - 20) : self._at]
-        return BadInputError(f"expected {expected} at position {self._at} of the NBT, after {before!r}")
+    def error(self, expected: str) -> SnbtError:
+        before = self._text[max(0, self.at - 20) : self.at]
+        message = f"expected {expected} at position {self.at} of the NBT, after {before!r}"
+        return SnbtError(message, expected, self.at)
 
     def peek(self) -> str:
         self._match(_SPACE)
-        return self._text[self._at : self._at + 1]
+        return self._text[self.at : self.at + 1]
 
     def value(self, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise BadInputError(f"NBT may nest at most {MAX_DEPTH} levels deep")
+            raise SnbtError(f"NBT may nest at most {MAX_DEPTH} levels deep", "less nesting", self.at)
         if self._take("{"):
             return self._compound(depth)
         if self._take("["):
@@ -103,13 +116,13 @@ class _Reader:
         return text if quoted else _typed(text)
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self._text, self._at):
-            self._at = match.end()
+        if match := pattern.match(self._text, self.at):
+            self.at = match.end()
         return match
 
     def _take(self, mark: str) -> bool:
         found = self.peek() == mark
-        self._at += found
+        self.at += found
         return found
 
     def _string(self, expected: str) -> str:
@@ -138,8 +151,8 @@ class _Reader:
         return compound
 
     def _list(self, depth: int) -> list[Any]:
-        kind, element = _ARRAYS.get(self._text[self._at : self._at + 2], (list, None))
-        self._at += 2 * (element is not None)
+        kind, element = _ARRAYS.get(self._text[self.at : self.at + 2], (list, None))
+        self.at += 2 * (element is not None)
         values: list[Any] = kind()
         while self._goes_on("]", not values):
             values.append(self.value(depth + 1))

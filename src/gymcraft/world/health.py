@@ -11,7 +11,7 @@ HURT_COOLDOWN = 10
 def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     """Returns whether it is a fresh blow. For half a second after one, only what a harder one adds counts."""
     fresh = e.hurt_cooldown == 0
-    if e.health <= 0 or damage <= (0.0 if fresh else e.last_damage):
+    if e.health <= 0 or e.invulnerable or damage <= (0.0 if fresh else e.last_damage):
         return False
     if fresh:
         e.hurt_cooldown, e.last_damage = HURT_COOLDOWN, 0.0

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from gymcraft._errors import BadInputError
-from gymcraft.rules import vanilla
+from gymcraft.rules import Rules, vanilla
 from gymcraft.world import state as s
 from gymcraft.world.records import untouched
-from gymcraft.world.tables import AIR
+from gymcraft.world.tables import AIR, Tables
 from gymcraft.world.tabulate import vanilla_tables
 
 Cell = tuple[int, int, int]
@@ -31,6 +31,7 @@ class SideStore:
     watched_blocks: list[int] = field(default_factory=list)
     destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
     walk_cut_short: bool = False
+    notes: dict[str, Any] = field(default_factory=dict)  # scores, tags and the like, as JSON data by topic
 
     def number_of(self, text: str) -> int:
         if text not in self.texts:
@@ -59,6 +60,11 @@ class Level:
         self.header = self.world.header
         self.agent: s.Entity = self.entities[s.AGENT]
         self.side = SideStore()
+
+    def follow(self, rules: Rules, tables: Tables) -> None:
+        """Other rules, which must keep the numbers of the blocks, items and entities that are in use."""
+        self.rules, self.tables = rules, tables
+        self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
 
     @property
     def inventory(self) -> s.Container:

@@ -210,6 +210,8 @@ class Entity(Record):
     pickup_delay: I16
     hunger: U8  # how far its food is below 20
     food_timer: U8
+    invulnerable: bool
+    mindless: bool  # the game's NoAI
     keys: Keys
     eye_height: float
     fall_distance: float

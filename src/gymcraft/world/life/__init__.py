@@ -11,7 +11,7 @@ from gymcraft.world.life.settling import settle_blocks
 from gymcraft.world.life.sky import tick_sky
 from gymcraft.world.life.things import tick_thing
 from gymcraft.world.state import AGENT, ATTACKING, EATING, World
-from gymcraft.world.tables import STORAGE
+from gymcraft.world.tables import PLAYER, STORAGE
 
 
 @kernel
@@ -47,7 +47,7 @@ def tick_life(w: World, acting: bool) -> None:
         if not is_at_ease(w, e):
             endure(w, e)
         jostle(w, index)
-        if index != AGENT or (w.header.settings.agent_ai and not acting):
+        if not e.mindless and (index != AGENT or (w.header.settings.agent_ai and not acting)):
             think(w, e)
         if e.job.kind == ATTACKING:
             fight(w, e)
@@ -56,5 +56,6 @@ def tick_life(w: World, acting: bool) -> None:
     if w.header.settings.hunger:
         digest(w, w.entities[AGENT])
     for index in range(AGENT + 1, w.header.entity_count):
-        if w.entities[index].living and w.entities[index].health <= 0:
-            bury(w, w.entities[index])
+        e = w.entities[index]
+        if e.living and e.health <= 0 and w.tables.entities[e.type].mind != PLAYER:
+            bury(w, e)

@@ -55,6 +55,7 @@ def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
         if (
             other.living
             and other.health > 0
+            and not other.invulnerable
             and other.id != e.id
             and _hunts(mind, w.tables.entities[other.type])
         ):

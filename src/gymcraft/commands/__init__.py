@@ -1,0 +1,10 @@
+"""Minecraft 1.21.1's commands and data packs, run on a world: see docs/commands.md.
+
+`tree` parses and `running` runs. A command is one function in `vanilla/`, under its pattern.
+"""
+
+from gymcraft.commands import vanilla  # noqa: F401 (registers the commands)
+from gymcraft.commands.console import Console, Host, Outcome
+from gymcraft.commands.source import Source
+
+__all__ = ["Console", "Host", "Outcome", "Source"]

@@ -1,0 +1,38 @@
+"""The game rules and their defaults."""
+
+_ON = """
+announceAdvancements blockExplosionDropDecay commandBlockOutput doDaylightCycle doEntityDrops doFireTick
+doInsomnia doMobLoot doMobSpawning doPatrolSpawning doTileDrops doTraderSpawning doVinesSpread
+doWardenSpawning doWeatherCycle drowningDamage enderPearlsVanishOnDeath fallDamage fireDamage
+forgiveDeadPlayers freezeDamage globalSoundEvents logAdminCommands mobExplosionDropDecay mobGriefing
+naturalRegeneration projectilesCanBreakBlocks sendCommandFeedback showDeathMessages spectatorsGenerateChunks
+waterSourceConversion
+"""
+_OFF = """
+disableElytraMovementCheck disableRaids doImmediateRespawn doLimitedCrafting keepInventory
+lavaSourceConversion reducedDebugInfo tntExplosionDropDecay universalAnger
+"""
+
+DEFAULTS: dict[str, int] = {
+    **dict.fromkeys(_ON.split(), True),
+    **dict.fromkeys(_OFF.split(), False),
+    "commandModificationBlockLimit": 32_768,
+    "maxCommandChainLength": 65_536,
+    "maxCommandForkCount": 65_536,
+    "maxEntityCramming": 24,
+    "playersNetherPortalCreativeDelay": 1,
+    "playersNetherPortalDefaultDelay": 80,
+    "playersSleepingPercentage": 100,
+    "randomTickSpeed": 3,
+    "snowAccumulationHeight": 1,
+    "spawnChunkRadius": 2,
+    "spawnRadius": 10,
+}
+
+# Those that the kernels read, by their field of `Settings`.
+SETTINGS = {
+    "doDaylightCycle": "daylight_cycle",
+    "doWeatherCycle": "weather_cycle",
+    "doMobSpawning": "spawning",
+}
+MODES = ("survival", "creative", "adventure", "spectator")

@@ -1,0 +1,108 @@
+"""NBT values as commands compare, merge and print them."""
+
+import copy
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from gymcraft.commands.errors import CommandError
+from gymcraft.formats import snbt
+
+MAX_TEXT = 2 << 20  # characters of SNBT in one entity, block or storage
+_SHOWN_DEPTH, _SHOWN_ELEMENTS = 64, 128
+_NUMBERS = {"byte": snbt.Byte, "short": snbt.Short, "int": int, "long": snbt.Long}
+
+
+def matches(wanted: Any, value: Any) -> bool:
+    """Whether `value` has all that is `wanted`. A list's elements may be anywhere in it."""
+    if type(wanted) is not type(value):
+        return False
+    if isinstance(wanted, dict):
+        return all(key in value and matches(each, value[key]) for key, each in wanted.items())
+    if type(wanted) is list and wanted:
+        return all(any(matches(each, other) for other in value) for each in wanted)
+    return bool(wanted == value)
+
+
+def same(first: Any, second: Any) -> bool:
+    return first is not None and second is not None and snbt.dump(first) == snbt.dump(second)
+
+
+def merge(target: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
+    for key, value in source.items():
+        if isinstance(value, dict) and isinstance(target.get(key), dict):
+            merge(target[key], value)
+        else:
+            target[key] = copy.deepcopy(value)
+    return target
+
+
+def to_text(data: dict[str, Any]) -> str:
+    """For keeping. What could not be read back is refused."""
+    level: list[Any] = [data]
+    for _ in range(snbt.MAX_DEPTH):
+        nested = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [inner for each in nested for inner in each]
+    if level:
+        raise CommandError("arguments.nbtpath.too_deep")
+    if len(text := snbt.dump(data)) > MAX_TEXT:
+        raise CommandError("arguments.nbtpath.too_large")
+    return text
+
+
+def single(value: float) -> snbt.Float:
+    """With only the digits that 32 bits hold."""
+    return snbt.Float(str(np.float32(max(-3.4e38, min(value, 3.4e38)))))
+
+
+def number_as(kind: str, value: float) -> Any:
+    if kind in ("float", "double"):
+        return single(value) if kind == "float" else float(value)
+    return _NUMBERS[kind](
+        wrapped(to_int(value, 64 if kind == "long" else 32), getattr(_NUMBERS[kind], "bits", 32))
+    )
+
+
+def to_int(value: float, bits: int = 32) -> int:
+    """As Java casts a double."""
+    return 0 if math.isnan(value) else int(max(-(2 ** (bits - 1)), min(value, 2 ** (bits - 1) - 1)))
+
+
+def wrapped(value: int, bits: int = 32) -> int:
+    return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+def java_number(value: float) -> str:
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "-" * (value < 0) + "Infinity"
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        return repr(float(value))
+    digits, _, exponent = np.format_float_scientific(value, trim="0").partition("e")
+    return f"{digits}E{int(exponent)}"
+
+
+def pretty(value: Any, depth: int = 0) -> str:
+    """As `data get` prints it."""
+    if isinstance(value, dict | list) and value and depth >= _SHOWN_DEPTH:
+        return "{<...>}" if isinstance(value, dict) else "[<...>]"
+    if isinstance(value, dict):
+        keys = (key if re.fullmatch(r"[\w.+-]+", key, re.ASCII) else snbt.dump(key) for key in value)
+        return (
+            "{"
+            + ", ".join(f"{k}: {pretty(v, depth + 1)}" for k, v in zip(keys, value.values(), strict=True))
+            + "}"
+        )
+    if isinstance(value, list):
+        shown = [pretty(each, depth + 1) for each in value[:_SHOWN_ELEMENTS]] + ["<...>"] * (
+            len(value) > _SHOWN_ELEMENTS
+        )
+        return "[" + " ".join(filter(None, (getattr(value, "prefix", ""), ", ".join(shown)))) + "]"
+    return (
+        java_number(value) + getattr(value, "suffix", "d") if isinstance(value, float) else snbt.dump(value)
+    )

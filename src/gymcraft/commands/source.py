@@ -1,0 +1,79 @@
+"""Who runs a command, and from where."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.rules.words import say
+from gymcraft.world.level import Level
+from gymcraft.world.state import Entity
+
+if TYPE_CHECKING:
+    from gymcraft.commands.console import Console
+
+Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Source:
+    console: "Console"
+    name: str
+    position: Point
+    yaw: float = 0.0
+    pitch: float = 0.0
+    entity_id: int = 0
+    is_at_eyes: bool = False  # the anchor of `^` and of facing
+    is_silent: bool = False  # as in a function
+    stores: tuple[Callable[[bool, int], None], ...] = ()  # each hears of success and result
+    messages: list[str] = field(default_factory=list)  # shared by all that come of one command
+
+    @property
+    def level(self) -> Level:
+        return self.console.level
+
+    @property
+    def entity(self) -> Entity | None:
+        return self.console.find(self.entity_id)
+
+    @property
+    def anchor(self) -> Point:
+        (x, y, z), entity = self.position, self.entity
+        return x, y + (entity.eye_height if entity and self.is_at_eyes else 0.0), z
+
+    def need_entity(self) -> Entity:
+        if (entity := self.entity) is None:
+            raise CommandError("permissions.requires.entity")
+        return entity
+
+    def need_player(self) -> Entity:
+        if (entity := self.entity) is None or not self.console.is_player(entity):
+            raise CommandError("permissions.requires.player")
+        return entity
+
+    def answer(self, key: str, *values: object) -> None:
+        """For a query."""
+        if not self.is_silent:
+            self.messages.append(say(key, *values))
+
+    def report(self, key: str, *values: object) -> None:
+        """For a change, which the log hears of too."""
+        self.answer(key, *values)
+        if not self.is_silent and self.console.rule("logAdminCommands"):
+            self.console.host.log(say("chat.type.admin", self.name, self.messages[-1]))
+
+    def report_on(self, targets: Sequence[Entity], key: str, *before: object) -> int:
+        """The message for one target or for several, which come last in it. Returns their number."""
+        is_single = len(targets) == 1
+        who = self.console.name_of(targets[0]) if is_single else len(targets)
+        self.report(f"{key}.{'single' if is_single else 'multiple'}", *before, who)
+        return len(targets)
+
+    def store(self, is_success: bool, result: int) -> None:
+        for each in self.stores:
+            try:
+                each(is_success, result)
+            except UnsupportedError:
+                raise
+            except CommandError:  # the game says nothing of a store that fails
+                continue

@@ -1,0 +1,68 @@
+"""Text components, as JSON. Players here see only the words, so styles and click events are passed over."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from gymcraft.rules.words import fill, say
+
+MAX_DEPTH, MAX_LENGTH = 64, 262_144
+_CONTENTS = ("text", "translate", "score", "selector", "keybind", "nbt")
+
+Lookup = Callable[[dict[str, Any]], str]
+"""Gives the words of a score, selector or nbt component."""
+
+
+def check(component: Any, depth: int = 0) -> None:
+    """Raises ValueError for what is no component."""
+    if depth > MAX_DEPTH:
+        raise ValueError("it is nested too deeply")
+    if isinstance(component, list) and component:
+        parts = component
+    elif isinstance(component, dict) and (kind := next((key for key in _CONTENTS if key in component), None)):
+        if not isinstance(component[kind], dict if kind == "score" else str):
+            raise ValueError(f"Not a string: {json.dumps(component[kind]):.60}")
+        extra, given = component.get("extra", [""]), component.get("with", [])
+        if not (isinstance(extra, list) and extra and isinstance(given, list)):
+            raise ValueError("List must have contents")
+        parts = [
+            *extra,
+            *(each for each in given if isinstance(each, dict | list)),
+            component.get("separator", ""),
+        ]
+    elif isinstance(component, str):
+        return
+    else:
+        raise ValueError(f"Not a component: {json.dumps(component):.60}")
+    for part in parts:
+        check(part, depth + 1)
+
+
+def plain(component: Any, look_up: Lookup = lambda _: "") -> str:
+    return "".join(_words(component, look_up))[:MAX_LENGTH]
+
+
+def plain_name(text: str) -> str:
+    """Of a name that NBT holds as JSON. Empty if that is none."""
+    with suppress(ValueError, RecursionError):
+        check(component := json.loads(text))
+        return plain(component)
+    return ""
+
+
+def _words(component: Any, look_up: Lookup) -> Iterator[str]:
+    if isinstance(component, list):
+        yield from (plain(each, look_up) for each in component)
+    elif not isinstance(component, dict):
+        yield component if isinstance(component, str) else json.dumps(component)
+    else:
+        if "text" in component or "keybind" in component:
+            yield str(component.get("text", component.get("keybind")))
+        elif key := component.get("translate"):
+            values = [plain(each, look_up)[:1024] for each in component.get("with", ())]
+            is_known = say(key) != key
+            yield say(key, *values) if is_known else fill(str(component.get("fallback", key)), *values)
+        elif "translate" not in component:
+            yield look_up(component)
+        yield plain(component.get("extra", []), look_up)

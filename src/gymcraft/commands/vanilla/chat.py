@@ -1,0 +1,204 @@
+"""What players are told and shown: `say`, `tell`, `tellraw`, `title`, `playsound` and `particle`."""
+
+import json
+import math
+from contextlib import suppress
+from typing import Any
+
+from gymcraft.commands import texts
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.holders import entity_holder, read_block_holder, read_storage_holder
+from gymcraft.commands.nbt_paths import read_path
+from gymcraft.commands.reader import Reader
+from gymcraft.commands.running import Later
+from gymcraft.commands.selectors import Selector, read_selector
+from gymcraft.commands.source import Point, Source
+from gymcraft.commands.tree import argument_type, command, redirect
+from gymcraft.commands.vanilla.scoreboard import read_scorers
+from gymcraft.formats import snbt
+from gymcraft.rules.words import ids_of, say
+from gymcraft.world.state import Entity
+
+_LONGEST_MESSAGE = 256
+_CHANNELS = "master|music|record|weather|block|hostile|neutral|player|ambient|voice"
+
+redirect("tell|w", "msg")
+
+
+@argument_type("component")
+def _component(reader: Reader) -> Any:
+    try:
+        component, end = json.JSONDecoder().raw_decode(reader.text, reader.at)
+        texts.check(component)
+    except (ValueError, RecursionError) as error:
+        raise reader.error("argument.component.invalid", getattr(error, "msg", error)) from None
+    reader.at = end
+    return component
+
+
+@argument_type("text")
+def _text(reader: Reader) -> Later:
+    component = _component(reader)
+    return Later(lambda source: words_of(component, source))
+
+
+@argument_type("message")
+def _message(reader: Reader) -> Later:
+    """Selectors in it stand for their names."""
+    if (length := len(reader.text) - reader.at) > _LONGEST_MESSAGE:
+        raise reader.error("argument.message.too_long", length, _LONGEST_MESSAGE)
+    parts: list[str | Selector] = []
+    while reader.peek():
+        parts.append(reader.match(r"(?:(?!@[pnraes]).)+") or read_selector(reader))
+    return Later(lambda source: "".join(p if isinstance(p, str) else _names(p, source) for p in parts))
+
+
+@argument_type("particle")
+def _particle(reader: Reader) -> str:
+    if (name := reader.id()) not in ids_of("particle_type"):
+        raise reader.error("particle.notFound", name)
+    if reader.peek() == "{":
+        reader.compound()
+    return name
+
+
+def words_of(component: Any, source: Source, reading: Entity | None = None) -> str:
+    """`reading` is whom the score of `*` belongs to."""
+
+    def look_up(part: dict[str, Any]) -> str:
+        with suppress(CommandError):  # what is not there shows as nothing
+            if "score" in part:
+                return _score(part["score"], source, reading)
+            if "selector" in part:
+                return _names(read_selector(Reader(part["selector"], source.console)), source)
+            return ", ".join(
+                each if isinstance(each, str) else snbt.dump(each) for each in _nbt(part, source)
+            )
+        return ""
+
+    return texts.plain(component, look_up)
+
+
+def _names(selector: Selector, source: Source) -> str:
+    return ", ".join(map(source.console.name_of, selector.find(source)))
+
+
+def _score(score: dict[str, Any], source: Source, reading: Entity | None) -> str:
+    holder = read_scorers(Reader(str(score.get("name")), source.console), "single").resolve(source).key
+    holder = source.console.holder_of(reading) if holder == "*" and reading else holder
+    objective = source.level.side.notes.get("objectives", {}).get(str(score.get("objective")), {})
+    return str(objective.get("scores", {}).get(holder, ""))
+
+
+def _nbt(part: dict[str, Any], source: Source) -> list[Any]:
+    def reader(key: str) -> Reader:
+        return Reader(str(part.get(key, "")), source.console)
+
+    if "entity" in part:
+        holders = [entity_holder(source, each) for each in read_selector(reader("entity")).find(source)]
+    else:
+        holders = [
+            (
+                read_block_holder(reader("block"))
+                if "block" in part
+                else read_storage_holder(reader("storage"))
+            ).resolve(source)
+        ]
+    return [value for holder in holders for value in read_path(reader("nbt")).find(holder.read())]
+
+
+def _show(source: Source, player: Entity, kind: str, text: str) -> None:
+    source.console.host.show(source.console.name_of(player), kind, text)
+
+
+@command("say <message:message>")
+def say_to_all(source: Source, message: str) -> int:
+    line = say("chat.type.announcement", source.name, message)
+    source.console.host.log(f"[Not Secure] {line}")
+    source.console.tell_all(line)
+    return 1
+
+
+@command("msg <targets:players> <message:message>")
+def tell(source: Source, targets: list[Entity], message: str) -> int:
+    for player in targets:
+        _show(source, player, "chat", say("commands.message.display.incoming", source.name, message))
+        source.answer("commands.message.display.outgoing", source.console.name_of(player), message)
+    return len(targets)
+
+
+@command("tellraw <targets:players> <message:component>")
+def tellraw(source: Source, targets: list[Entity], message: Any) -> int:
+    for player in targets:
+        _show(source, player, "chat", words_of(message, source, player))
+    return len(targets)
+
+
+@command("title <targets:players> kind=title|subtitle|actionbar <title:component>")
+def show_title(source: Source, targets: list[Entity], kind: str, title: Any) -> int:
+    for player in targets:
+        _show(source, player, kind, words_of(title, source, player))
+    return source.report_on(targets, f"commands.title.show.{kind}")
+
+
+@command("title <targets:players> verb=clear|reset")
+def clear_title(source: Source, targets: list[Entity], verb: str) -> int:
+    for player in targets:
+        _show(source, player, "title", "")
+    return source.report_on(targets, f"commands.title.{'cleared' if verb == 'clear' else verb}")
+
+
+@command("title <targets:players> times <fadeIn:time> <stay:time> <fadeOut:time>")
+def time_title(source: Source, targets: list[Entity], **_: int) -> int:
+    return source.report_on(targets, "commands.title.times")
+
+
+@command(
+    f"playsound <sound:id> [{_CHANNELS} [<targets:players> [<pos:point> [<volume:float:0> [<pitch:float:0:2>"
+    " [<minVolume:float:0:1>]]]]]]"
+)
+def playsound(
+    source: Source,
+    sound: str,
+    targets: list[Entity] | None = None,
+    pos: Point | None = None,
+    volume: float = 1.0,
+    pitch: float = 1.0,
+    min_volume: float = 0.0,
+) -> int:
+    own = [source.entity] if source.entity and source.console.is_player(source.entity) else []
+    targets = targets or own
+    hearers = targets if min_volume > 0 else _within(targets, pos or source.position, 16 * max(1.0, volume))
+    if not hearers:
+        raise CommandError("commands.playsound.failed")
+    for player in hearers:
+        _show(source, player, "sound", sound)
+    source.report_on(targets, "commands.playsound.success", sound)
+    return len(hearers)
+
+
+@command(
+    "particle <name:particle> [<pos:point> [<delta:point:> <speed:float:0> <count:int:0>"
+    " [mode=force|normal [<viewers:players>]]]]"
+)
+def particle(
+    source: Source,
+    name: str,
+    pos: Point | None = None,
+    mode: str = "",
+    viewers: list[Entity] | None = None,
+    **_: Any,
+) -> int:
+    seeing = _within(
+        viewers or source.console.players(), pos or source.position, 512 if mode == "force" else 32
+    )
+    if not seeing:
+        raise CommandError("commands.particle.failed")
+    for player in seeing:
+        _show(source, player, "particle", name)
+    source.report("commands.particle.success", name)
+    return len(seeing)
+
+
+def _within(players: list[Entity], point: Point, reach: float) -> list[Entity]:
+    return [each for each in players if math.dist((each.x, each.y, each.z), point) <= reach]

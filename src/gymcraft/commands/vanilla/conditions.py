@@ -1,0 +1,140 @@
+"""`execute if` and `execute unless`. Data packs add `predicate` and `function`."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from gymcraft.commands import boxes
+from gymcraft.commands.arguments import OVERWORLD, Range
+from gymcraft.commands.block_data import block_data, cells_with_data
+from gymcraft.commands.block_states import BlockTest
+from gymcraft.commands.coordinates import is_loaded
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.holders import SOURCE, Holder
+from gymcraft.commands.nbt_paths import Path
+from gymcraft.commands.slots import BlockSlots, EntitySlots, Slots
+from gymcraft.commands.source import Source
+from gymcraft.commands.stacks import ItemTest
+from gymcraft.commands.tree import command, modifier
+from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
+from gymcraft.rules.words import ids_of
+from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES
+from gymcraft.world.level import Cell, Level
+from gymcraft.world.state import Entity
+from gymcraft.world.tables import AIR
+
+_Test = TypeVar("_Test", bound=Callable[..., int])
+_KEY = "commands.execute.conditional"
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">": operator.gt, ">=": operator.ge}
+_MOST_BLOCKS = 32_768
+_SCORE = "score <target:scorers:single> <targetObjective=own:objective>"
+
+
+def condition(pattern: str, counts: bool = False) -> Callable[[_Test], _Test]:
+    """The test returns whether it holds; or if it `counts`, how many matched."""
+
+    def register(test: _Test) -> _Test:
+        @modifier(f"execute sense=if|unless {pattern}", forks=True)
+        def sift(source: Source, sense: str, **arguments: Any) -> list[Source]:
+            return [source] if bool(test(source, **arguments)) == (sense == "if") else []
+
+        @command(f"execute sense=if|unless {pattern}")
+        def judge(source: Source, sense: str, **arguments: Any) -> int:
+            count = int(test(source, **arguments))
+            ending = "_count" if counts and count else ""
+            if bool(count) != (sense == "if"):
+                raise CommandError(f"{_KEY}.fail{ending}", count)
+            source.answer(f"{_KEY}.pass{ending}", count)
+            return count or 1
+
+        return test
+
+    return register
+
+
+def biome_at(level: Level, cell: Cell) -> str:
+    x, z = (min((cell[axis] - level.corner[axis]) // BIOME_CELL, BIOME_ROW - 1) for axis in (0, 2))
+    return f"minecraft:{BIOMES[level.header.land.biomes[x * BIOME_ROW + z]]}"
+
+
+@condition("block <pos:cell> <block:block_test>")
+def _block(source: Source, pos: Cell, block: BlockTest) -> bool:
+    return block.holds(source.level, pos)
+
+
+@condition("blocks <start:cell> <end:cell> <destination:cell> mode=all|masked", counts=True)
+def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str) -> int:
+    level, box = source.level, boxes.between(start, end)
+    if box.volume > _MOST_BLOCKS:
+        raise CommandError("commands.execute.blocks.toobig", _MOST_BLOCKS, box.volume)
+    other = box._replace(corner=destination)
+    compared = (box.states(level) != AIR) | (mode == "all")
+    if (box.states(level) != other.states(level))[compared].any():
+        return 0
+    for index in {
+        each.index(cell) for each in (box, other) for cell in cells_with_data(level) if each.holds(cell)
+    }:
+        first, second = (
+            (block_data(level, each.cell(index)) or {}) | dict.fromkeys("xyz") for each in (box, other)
+        )
+        if compared[index] and first != second:
+            return 0
+    return int(compared.sum())
+
+
+@condition("biome <pos:cell> <biome:tagged_id>")
+def _biome(source: Source, pos: Cell, biome: str) -> bool:
+    if biome.startswith("#"):
+        raise UnsupportedError("tags of biomes")
+    if biome not in ids_of("worldgen/biome"):
+        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+    return biome_at(source.level, pos) == biome
+
+
+@condition(f"data {SOURCE} <path:path>", counts=True)
+def _data(source: Source, origin: Holder, path: Path) -> int:
+    return len(path.find(origin.read()))
+
+
+@condition("dimension <dimension:any_dimension>")
+def _dimension(source: Source, dimension: str) -> bool:
+    return dimension == OVERWORLD
+
+
+@condition("entity <entities:entities:or_none>", counts=True)
+def _entity(source: Source, entities: list[Entity]) -> int:
+    return len(entities)
+
+
+@condition("items block <pos:cell> <slots:slots> <item_predicate=test:item_test>", counts=True)
+def _block_items(source: Source, pos: Cell, slots: tuple[int, ...], test: ItemTest) -> int:
+    if not (held := BlockSlots(source.level, pos)).size:
+        raise CommandError("commands.item.source.not_a_container", *pos)
+    return _count(held, slots, test)
+
+
+@condition("items entity <entities:entities> <slots:slots> <item_predicate=test:item_test>", counts=True)
+def _entity_items(source: Source, entities: list[Entity], slots: tuple[int, ...], test: ItemTest) -> int:
+    return sum(_count(EntitySlots(source.level, each), slots, test) for each in entities)
+
+
+def _count(held: Slots, numbers: tuple[int, ...], test: ItemTest) -> int:
+    return sum(stack.count for number in numbers if number in held and test(stack := held[number]))
+
+
+@condition("loaded <pos:any_cell>")
+def _loaded(source: Source, pos: Cell) -> bool:
+    return is_loaded(source.level, pos)
+
+
+@condition(f"{_SCORE} matches <range=wanted:range>")
+def _score_in_range(source: Source, target: Scorer, own: Objective, wanted: Range) -> bool:
+    return target.key in own.scores and wanted.holds(own.scores[target.key])
+
+
+@condition(f"{_SCORE} sign=<|<=|=|>|>= <source=rival:scorers:single> <sourceObjective=other:objective>")
+def _scores(
+    source: Source, target: Scorer, own: Objective, sign: str, rival: Scorer, other: Objective
+) -> bool:
+    are_set = target.key in own.scores and rival.key in other.scores
+    return are_set and bool(_COMPARISONS[sign](own.scores[target.key], other.scores[rival.key]))

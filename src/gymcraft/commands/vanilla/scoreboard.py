@@ -1,0 +1,231 @@
+"""`scoreboard`. An objective in the notes has a criterion, a title, and scores by their holder."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.nbt_values import wrapped
+from gymcraft.commands.reader import Reader
+from gymcraft.commands.running import Later
+from gymcraft.commands.selectors import read_selector
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import argument_type, command, unsupported
+
+_KEY = "commands.scoreboard"
+_REAL_CRITERIA = (
+    r"trigger|deathCount|playerKillCount|totalKillCount|health|food|air|armor|xp|level|\S+[.:]\S+"
+)
+_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    **{
+        "+=": operator.add,
+        "-=": operator.sub,
+        "*=": operator.mul,
+        "/=": operator.floordiv,
+        "%=": operator.mod,
+    },
+    **{"=": lambda _, other: other, "><": lambda _, other: other, "<": min, ">": max},
+}
+
+unsupported(
+    "scoreboard objectives modify <objective:objective> displayautoupdate|numberformat|rendertype",
+    "scoreboard players display|enable",
+)
+
+
+class Objective(NamedTuple):
+    name: str
+    title: str  # in brackets
+    scores: dict[str, int]
+
+
+class Scorer(NamedTuple):
+    key: str
+    name: str
+
+
+def _objectives(source: Source) -> dict[str, Objective]:
+    kept = source.level.side.notes.get("objectives", {})
+    return {name: Objective(name, f"[{each['title']}]", each["scores"]) for name, each in kept.items()}
+
+
+@argument_type("objective")
+def _objective(reader: Reader) -> Later:
+    name = reader.word()
+
+    def resolve(source: Source) -> Objective:
+        if (kept := source.level.side.notes.get("objectives", {}).get(name)) is None:
+            raise CommandError("arguments.objective.notFound", name)
+        return Objective(name, f"[{kept['title']}]", kept["scores"])
+
+    return Later(resolve)
+
+
+@argument_type("scorers")
+def read_scorers(reader: Reader, single: str = "") -> Later:
+    selector = read_selector(reader) if reader.peek() == "@" else None
+    if selector and single and selector.limit > 1:
+        raise reader.error("argument.entity.toomany")
+    name = "" if selector else reader.match("[^ ]*")
+
+    def resolve(source: Source) -> Scorer | list[Scorer]:
+        console = source.console
+        if selector:
+            found = [Scorer(console.holder_of(each), console.name_of(each)) for each in selector.find(source)]
+        else:
+            found = [Scorer(key, key) for key in (_tracked(source) if name == "*" and not single else [name])]
+        if not found:
+            raise CommandError(
+                "argument.entity.notfound.entity" if selector else "argument.scoreHolder.empty"
+            )
+        return found[0] if single else found
+
+    return Later(resolve)
+
+
+@argument_type("token")
+def _token(reader: Reader, kind: str) -> str:
+    start, word = reader.at, reader.match("[^ ]*")
+    key, pattern = {
+        "criterion": ("argument.criteria.invalid", f"dummy|{_REAL_CRITERIA}"),
+        "operation": ("arguments.operation.invalid", "|".join(map(re.escape, _OPERATIONS))),
+        "display": ("argument.scoreboardDisplaySlot.invalid", r"list|below_name|sidebar(\.team\.[a-z_]+)?"),
+    }[kind]
+    if not re.fullmatch(pattern, word):
+        raise reader.error(key, word, at=start)
+    return word
+
+
+def _tracked(source: Source) -> list[str]:
+    return list(dict.fromkeys(key for each in _objectives(source).values() for key in each.scores))
+
+
+@command(
+    "scoreboard objectives add <objective=name:word> <criteria:token:criterion> [<displayName=title:text>]"
+)
+def add_objective(source: Source, name: str, criteria: str, title: str | None = None) -> int:
+    if criteria != "dummy":
+        raise UnsupportedError(f"the criterion {criteria}")
+    if name in (objectives := source.console.notes("objectives")):
+        raise CommandError(f"{_KEY}.objectives.add.duplicate")
+    objectives[name] = {"criterion": criteria, "title": name if title is None else title, "scores": {}}
+    source.report(f"{_KEY}.objectives.add.success", f"[{objectives[name]['title']}]")
+    return len(objectives)
+
+
+@command("scoreboard objectives remove <objective:objective>")
+def remove_objective(source: Source, objective: Objective) -> int:
+    del source.console.notes("objectives")[objective.name]
+    source.report(f"{_KEY}.objectives.remove.success", objective.title)
+    return len(_objectives(source))
+
+
+@command("scoreboard objectives list")
+def list_objectives(source: Source) -> int:
+    titles = [each.title for each in _objectives(source).values()]
+    source.answer(
+        f"{_KEY}.objectives.list.{'success' if titles else 'empty'}", len(titles), ", ".join(titles)
+    )
+    return len(titles)
+
+
+@command("scoreboard objectives modify <objective:objective> displayname <displayName=title:text>")
+def retitle(source: Source, objective: Objective, title: str) -> int:
+    source.console.notes("objectives")[objective.name]["title"] = title
+    source.report(f"{_KEY}.objectives.modify.displayname", objective.name, f"[{title}]")
+    return 0
+
+
+@command("scoreboard objectives setdisplay <slot:token:display> [<objective:objective>]")
+def display(source: Source, slot: str, objective: Objective | None = None) -> int:
+    shown = source.console.notes("displays")
+    if shown.get(slot) == (objective and objective.name):
+        raise CommandError(f"{_KEY}.objectives.display.{'alreadySet' if objective else 'alreadyEmpty'}")
+    shown[slot] = objective and objective.name
+    source.report(
+        f"{_KEY}.objectives.display.{'set' if objective else 'cleared'}",
+        slot,
+        objective and objective.title[1:-1],
+    )
+    return 0
+
+
+@command("scoreboard players get <target:scorers:single> <objective:objective>")
+def get(source: Source, target: Scorer, objective: Objective) -> int:
+    if (score := objective.scores.get(target.key)) is None:
+        raise CommandError(f"{_KEY}.players.get.null", objective.name, target.name)
+    source.answer(f"{_KEY}.players.get.success", target.name, score, objective.title)
+    return score
+
+
+@command("scoreboard players list [<target:scorers:single>]")
+def list_scores(source: Source, target: Scorer | None = None) -> int:
+    if target is None:
+        names = _tracked(source)
+        source.answer(f"{_KEY}.players.list.{'success' if names else 'empty'}", len(names), ", ".join(names))
+        return len(names)
+    own = [each for each in _objectives(source).values() if target.key in each.scores]
+    source.answer(f"{_KEY}.players.list.entity.{'success' if own else 'empty'}", target.name, len(own))
+    for each in own:
+        source.answer(f"{_KEY}.players.list.entity.entry", each.title, each.scores[target.key])
+    return len(own)
+
+
+@command("scoreboard players verb=add|remove <targets:scorers> <objective:objective> <score:int:0>")
+@command("scoreboard players verb=set <targets:scorers> <objective:objective> <score:int>")
+def change(source: Source, verb: str, targets: list[Scorer], objective: Objective, score: int) -> int:
+    scores = objective.scores
+    for key, _ in targets:
+        scores[key] = (
+            score if verb == "set" else wrapped(scores.get(key, 0) + (score if verb == "add" else -score))
+        )
+    (form, who), now = _who(targets), scores[targets[0].key]
+    values = (objective.title, who, score) if verb == "set" else (score, objective.title, who, now)
+    source.report(f"{_KEY}.players.{verb}.success.{form}", *values)
+    return wrapped(sum(scores[key] for key, _ in targets))
+
+
+@command("scoreboard players reset <targets:scorers> [<objective:objective>]")
+def reset(source: Source, targets: list[Scorer], objective: Objective | None = None) -> int:
+    for each in [objective] if objective else _objectives(source).values():
+        for key, _ in targets:
+            each.scores.pop(key, None)
+    form, who = _who(targets)
+    source.report(
+        *(
+            [f"{_KEY}.players.reset.specific.{form}", objective.title]
+            if objective
+            else [f"{_KEY}.players.reset.all.{form}"]
+        ),
+        who,
+    )
+    return len(targets)
+
+
+@command(
+    "scoreboard players operation <targets:scorers> <targetObjective=own:objective>"
+    " <operation:token:operation> <source=others:scorers> <sourceObjective=other:objective>"
+)
+def operate(
+    source: Source,
+    targets: list[Scorer],
+    own: Objective,
+    operation: str,
+    others: list[Scorer],
+    other: Objective,
+) -> int:
+    for key, _ in targets:
+        for other_key, _ in others:
+            first, second = own.scores.setdefault(key, 0), other.scores.setdefault(other_key, 0)
+            if second == 0 and operation in ("/=", "%="):
+                raise CommandError("arguments.operation.div0")
+            other.scores[other_key] = first if operation == "><" else second
+            own.scores[key] = wrapped(_OPERATIONS[operation](first, second))
+    (form, who), total = _who(targets), wrapped(sum(own.scores[key] for key, _ in targets))
+    source.report(f"{_KEY}.players.operation.success.{form}", own.title, who, total)
+    return total
+
+
+def _who(targets: list[Scorer]) -> tuple[str, Any]:
+    return ("single", targets[0].name) if len(targets) == 1 else ("multiple", len(targets))
