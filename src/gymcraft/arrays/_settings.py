@@ -68,6 +68,10 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> Settings:
     known = [*read, *LISTS, *(option.name for option in task.options)]
     if stray := [name for name in left if name not in known]:
         raise unknown(f"{task.name} option", stray[0], set(known))
+    if left.get("commands"):
+        raise BadInputError(
+            "option commands is for gymcraft.make; for arrays, write the scene as a task of your own"
+        )
     return Settings(**read, lists=lists, task_options=task.read_options(left))
 
 

@@ -20,7 +20,10 @@ def read_options(task: Task, pairs: list[str], max_steps: int | None = None) -> 
             raise unknown(f"{task.name} option", name, defaults)
         if not equals:
             raise BadInputError(f"--option {name} has no value; write --option {name}=VALUE")
-        options[name] = text if isinstance(defaults[name], str) else _value(text)
+        value = text if isinstance(defaults[name], str) else _value(text)
+        if isinstance(defaults[name], tuple):  # a JSON list, or one text each time
+            value = [*options.get(name, ()), *(value if isinstance(value, list) else [text])]
+        options[name] = value
     task.read_options(options)
     return options
 

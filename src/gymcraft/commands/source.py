@@ -64,10 +64,13 @@ class Source:
 
     def report_on(self, targets: Sequence[Entity], key: str, *before: object) -> int:
         """The message for one target or for several, which come last in it. Returns their number."""
-        is_single = len(targets) == 1
-        who = self.console.name_of(targets[0]) if is_single else len(targets)
-        self.report(f"{key}.{'single' if is_single else 'multiple'}", *before, who)
+        form, who = self.who(targets)
+        self.report(f"{key}.{form}", *before, who)
         return len(targets)
+
+    def who(self, targets: Sequence[Entity]) -> tuple[str, object]:
+        """The ending of a message's key, and the name or the number that goes in it."""
+        return ("multiple", len(targets)) if targets[1:] else ("single", self.console.name_of(targets[0]))
 
     def store(self, is_success: bool, result: int) -> None:
         for each in self.stores:

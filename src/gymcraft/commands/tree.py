@@ -12,6 +12,7 @@ The handler gets the source, and the arguments by their names in snake case.
 import keyword
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -120,6 +121,16 @@ def parse(reader: Reader) -> Parsed:
             stages += [Stage(node.modifier, arguments, node.forks)] if node.modifier else []
             values = list(node.redirect)
             node = find(node.redirect)
+
+
+def reach(reader: Reader) -> Node:
+    """The node at which the start of a command ends, or at which it stops making sense."""
+    node = ROOT
+    with suppress(BadSyntaxError):
+        while reader.peek() and not node.lacks:
+            node, _ = _next_node(reader, node if node.redirect is None else find(node.redirect))
+            reader.take(" ")
+    return node if node.redirect is None or node.modifier else find(node.redirect)
 
 
 def find(literals: tuple[str, ...]) -> Node:

@@ -77,6 +77,10 @@ class Environment:
         self._next_seed = (seed * 1103515245 + 12345) % 2**31
         play.start(seed)
         self._stage.follow_level()
+        if chosen["commands"]:
+            from gymcraft.host.preparing import run_commands  # most resets do without
+
+            run_commands(play, chosen["commands"], seed)
         return self._begin("COMPLETED", "reset")
 
     def step(

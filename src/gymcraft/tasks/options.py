@@ -16,14 +16,22 @@ class Option:
     """Its values have the type of its default. Numbers are whole, from `least` to `most`."""
 
     name: str
-    default: bool | int | str
+    default: bool | int | str | tuple[str, ...]
     help: str
     most: int = 2**31 - 1
     clean: Callable[[str], str] = str
     """Checks a text, and returns it in its usual spelling."""
     least: int = 1
 
-    def read(self, value: Any) -> bool | int | str:
+    def read(self, value: Any) -> Any:
+        if isinstance(self.default, tuple):
+            if (
+                isinstance(value, list | tuple)
+                and len(value) <= self.most
+                and all(isinstance(v, str) for v in value)
+            ):
+                return tuple(value)
+            raise self._wrong(f"a list of at most {self.most} texts", value)
         if isinstance(self.default, bool):
             if isinstance(value, bool):
                 return value
@@ -86,4 +94,5 @@ COMMON_OPTIONS = (
     Option("allow_multiple_actions", True, "Whether a step may hold more than one action."),
     Option("disable_vanilla_ai", False, "Keeps a mob's own AI from acting between the agent's actions."),
     Option("entity_type", PLAYER_SIM, "The agent's body: the player's, or a mob's.", clean=_body),
+    Option("commands", (), "Minecraft commands that the agent runs after the scene is built.", most=10_000),
 )

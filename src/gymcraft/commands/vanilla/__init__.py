@@ -1,5 +1,6 @@
 """The commands, and the types of their arguments. Importing a module registers what is in it."""
 
+# ruff: noqa: F401
 from gymcraft.commands import (
     arguments,
     block_states,
@@ -9,19 +10,18 @@ from gymcraft.commands import (
     selector_options,
     slots,
 )
-from gymcraft.commands.vanilla import chat, conditions, execute, lacking, scoreboard
-
-__all__ = [
-    "arguments",
-    "block_states",
-    "chat",
-    "conditions",
-    "coordinates",
-    "execute",
-    "holders",
-    "lacking",
-    "nbt_paths",
-    "scoreboard",
-    "selector_options",
-    "slots",
-]
+from gymcraft.commands.vanilla import (
+    blocks,
+    chat,
+    conditions,
+    data,
+    effects,
+    entities,
+    execute,
+    items,
+    lacking,
+    loot,
+    scoreboard,
+    server,
+    world,
+)

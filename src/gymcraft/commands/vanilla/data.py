@@ -1,0 +1,131 @@
+"""`data`."""
+
+import copy
+import math
+from typing import Any
+
+from gymcraft.commands import nbt_paths
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.holders import SOURCE, TARGET, Holder
+from gymcraft.commands.nbt_paths import Path
+from gymcraft.commands.nbt_values import java_number, merge, pretty, same, to_int
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import command
+from gymcraft.formats import snbt
+
+_MODIFY = (
+    f"data modify {TARGET} <targetPath=path:path> (verb=append|merge|prepend|set | verb=insert <index:int>)"
+)
+
+
+@command(f"data get {TARGET} [<path:path> [<scale:double>]]")
+def get(source: Source, target: Holder, path: Path | None = None, scale: float | None = None) -> int:
+    value, *others = path.get(target.read()) if path else [target.read()]
+    if others:
+        raise CommandError("commands.data.get.multiple")
+    if scale is None or path is None:
+        source.answer(f"commands.data.{target.kind}.query", *target.names, pretty(value))
+        return 1 if path is None else _floor(value) if isinstance(value, int | float) else len(value)
+    if not isinstance(value, int | float):
+        raise CommandError("commands.data.get.invalid", path.text)
+    source.answer(
+        f"commands.data.{target.kind}.get", path.text, *target.names, f"{scale:.2f}", _floor(value * scale)
+    )
+    return _floor(value * scale)
+
+
+@command(f"data merge {TARGET} <nbt:compound>")
+def merge_all(source: Source, target: Holder, nbt: dict[str, Any]) -> int:
+    data = merge(target.read(), nbt)
+    return _save(source, target, data, not same(data, target.read()))
+
+
+@command(f"data remove {TARGET} <path:path>")
+def remove(source: Source, target: Holder, path: Path) -> int:
+    return _save(source, target, data := target.read(), path.remove(data))
+
+
+@command(f"{_MODIFY} value <value:nbt>")
+def from_value(source: Source, value: Any, **how: Any) -> int:
+    return _modify(source, [value], **how)
+
+
+@command(f"{_MODIFY} from {SOURCE} [<sourcePath:path>]")
+def from_holder(source: Source, origin: Holder, source_path: Path | None = None, **how: Any) -> int:
+    return _modify(source, source_path.get(origin.read()) if source_path else [origin.read()], **how)
+
+
+@command(f"{_MODIFY} string {SOURCE} [<sourcePath:path> [<start:int> [<end:int>]]]")
+def from_string(
+    source: Source,
+    origin: Holder,
+    source_path: Path | None = None,
+    start: int = 0,
+    end: int | None = None,
+    **how: Any,
+) -> int:
+    values = source_path.get(origin.read()) if source_path else [origin.read()]
+    return _modify(source, [_part(_as_string(each), start, end) for each in values], **how)
+
+
+def _as_string(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise CommandError("commands.data.modify.expected_value", snbt.dump(value))
+    if isinstance(value, float):
+        return java_number(value) + getattr(value, "suffix", "d")
+    return value if isinstance(value, str) else snbt.dump(value)
+
+
+def _part(text: str, start: int, end: int | None) -> str:
+    first, last = (at + len(text) * (at < 0) for at in (start, len(text) if end is None else end))
+    if not 0 <= first <= last <= len(text):
+        raise CommandError("commands.data.modify.invalid_substring", first, last)
+    return text[first:last]
+
+
+def _modify(source: Source, values: list[Any], target: Holder, path: Path, verb: str, index: int = 0) -> int:
+    data = target.read()
+    if verb == "set":
+        changes = path.set(data, values[-1])
+    else:
+        holders = path.make(data, dict if verb == "merge" else list)
+        nbt_paths.refuse_too_many(len(holders), values)
+        at = -1 if verb == "append" else index
+        changes = sum(
+            _merge(each, values) if verb == "merge" else _insert(each, at, values) for each in holders
+        )
+    return _save(source, target, data, changes)
+
+
+def _merge(holder: Any, values: list[Any]) -> bool:
+    before = copy.deepcopy(holder)
+    for each in (*values, holder):
+        if not isinstance(each, dict):
+            raise CommandError("commands.data.modify.expected_object", snbt.dump(each))
+    for each in values:
+        merge(holder, each)
+    return not same(before, holder)
+
+
+def _insert(holder: Any, index: int, values: list[Any]) -> bool:
+    if not isinstance(holder, list):
+        raise CommandError("commands.data.modify.expected_list", snbt.dump(holder))
+    at, before = index + (len(holder) + 1) * (index < 0), len(holder)
+    if not 0 <= at <= len(holder):
+        raise CommandError("commands.data.modify.invalid_index", at)
+    for each in values:
+        if nbt_paths.fits(holder, each):
+            holder.insert(at + len(holder) - before, nbt_paths.element(holder, each))
+    return len(holder) > before
+
+
+def _save(source: Source, target: Holder, data: dict[str, Any], changes: int) -> int:
+    if not changes:
+        raise CommandError("commands.data.merge.failed")
+    target.write(data)
+    source.report(f"commands.data.{target.kind}.modified", *target.names)
+    return int(changes)
+
+
+def _floor(value: float) -> int:
+    return to_int(math.floor(value) if math.isfinite(value) else value)

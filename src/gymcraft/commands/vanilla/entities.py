@@ -1,0 +1,177 @@
+"""`summon`, `kill`, `damage`, `teleport`, `tag` and `gamemode`."""
+
+from gymcraft.commands.arguments import read_known
+from gymcraft.commands.coordinates import facing, need_room
+from gymcraft.commands.entity_data import Data, create, turn
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.game_rules import MODES
+from gymcraft.commands.nbt_values import java_number, single
+from gymcraft.commands.reader import Reader
+from gymcraft.commands.source import Point, Source
+from gymcraft.commands.tree import argument_type, command, redirect
+from gymcraft.commands.vanilla.execute import ANCHOR, place_of
+from gymcraft.rules._registry import full_name
+from gymcraft.rules.model import EntityType
+from gymcraft.rules.words import say
+from gymcraft.world import commanding
+from gymcraft.world.events import report
+from gymcraft.world.records import clear
+from gymcraft.world.state import FIRE_RESISTANCE, KILLED, Entity
+
+_MOST_TAGS = 1024
+_FIERY = "campfire fireball hot_floor in_fire lava on_fire unattributed_fireball"
+_PIERCING = """
+cramming dragon_breath drown fall fly_into_wall freeze generic generic_kill in_wall indirect_magic magic
+on_fire out_of_world outside_border sonic_boom stalagmite starve wither
+"""
+_OTHERS = """
+arrow bad_respawn_point cactus dry_out explosion falling_anvil falling_block falling_stalactite fireworks
+lightning_bolt mob_attack mob_attack_no_aggro mob_projectile player_attack player_explosion spit sting
+sweet_berry_bush thorns thrown trident wind_charge wither_skull
+"""
+DAMAGE_TYPES = frozenset(map(full_name, f"{_FIERY} {_PIERCING} {_OTHERS}".split()))
+
+redirect("tp", "teleport")
+
+
+@argument_type("damage_type")
+def _damage_type(reader: Reader) -> str:
+    return read_known(reader, "damage_type", DAMAGE_TYPES).removeprefix("minecraft:")
+
+
+@command("summon <entity=kind:entity_type> [<pos:point> [<nbt:compound>]]")
+def summon(source: Source, kind: EntityType, pos: Point | None = None, nbt: Data | None = None) -> int:
+    entity = create(source.console, kind, pos or source.position, nbt)
+    source.report("commands.summon.success", source.console.name_of(entity) if entity.id else kind.title)
+    return 1
+
+
+@command("kill [<targets:entities>]")
+def kill(source: Source, targets: list[Entity] | None = None) -> int:
+    """The dead drop their loot in the next tick."""
+    count = source.report_on(targets := targets or [source.need_entity()], "commands.kill.success")
+    for entity in targets:
+        if not entity.living:
+            clear(entity)
+        elif entity.health > 0:
+            entity.health = 0.0
+            report(source.level.world, KILLED, entity.type, 0, entity.id)
+    return count
+
+
+@command(
+    "damage <target:entity> <amount:float:0> [<damageType=kind:damage_type>"
+    " [at <location:point> | by <entity=direct:entity> [from <cause:entity>]]]"
+)
+def damage(
+    source: Source,
+    target: Entity,
+    amount: float,
+    kind: str = "generic",
+    direct: Entity | None = None,
+    cause: Entity | None = None,
+    location: Point | None = None,
+) -> int:
+    level, health, was_invulnerable = source.level, target.health, target.invulnerable
+    is_fireproof = level.rules.entities[target.type].fire_immune or target.effect_levels[FIRE_RESISTANCE]
+    if not target.living or (is_fireproof and kind in _FIERY.split()):
+        raise CommandError("commands.damage.invulnerable")
+    target.invulnerable &= kind not in ("out_of_world", "generic_kill")
+    attacker = cause or direct
+    is_fresh = commanding.harm(
+        level.world, target, amount, attacker.id if attacker else 0, kind in _PIERCING.split()
+    )
+    target.invulnerable = was_invulnerable
+    if not is_fresh and target.health == health:
+        raise CommandError("commands.damage.invulnerable")
+    source.report("commands.damage.success", java_number(single(amount)), source.console.name_of(target))
+    return 1
+
+
+@command("teleport [<targets:entities>] <destination:entity>")
+def teleport_to_entity(source: Source, destination: Entity, targets: list[Entity] | None = None) -> int:
+    targets, point, gaze = (
+        targets or [source.need_entity()],
+        place_of(destination),
+        (destination.yaw, destination.pitch),
+    )
+    for entity in targets:
+        commanding.teleport(source.level.world, entity, *point)
+        turn(entity, *gaze)
+    return _report_teleport(source, targets, "entity", source.console.name_of(destination))
+
+
+@command("teleport <location:point>")
+@command(
+    "teleport <targets:entities> <location:point> [<rotation:rotation> | facing <facingLocation=aim:point>"
+    f" | facing entity <facingEntity=other:entity> [<facingAnchor=anchor:{ANCHOR}>]]"
+)
+def teleport(
+    source: Source,
+    location: Point,
+    targets: list[Entity] | None = None,
+    rotation: tuple[float, float] | None = None,
+    aim: Point | None = None,
+    other: Entity | None = None,
+    anchor: str = "feet",
+) -> int:
+    targets, point = (
+        targets or [source.need_entity()],
+        need_room(source.level, location, "commands.teleport.invalidPosition"),
+    )
+    for entity in targets:
+        commanding.teleport(source.level.world, entity, *point)
+        if seen := place_of(other, anchor) if other else aim:
+            rotation = facing(place_of(entity, "eyes" if source.is_at_eyes else "feet"), seen)
+        turn(entity, *rotation or (entity.yaw, entity.pitch))
+    return _report_teleport(source, targets, "location", *(f"{each:f}" for each in point))
+
+
+def _report_teleport(source: Source, targets: list[Entity], kind: str, *where: str) -> int:
+    form, who = source.who(targets)
+    source.report(f"commands.teleport.success.{kind}.{form}", who, *where)
+    return len(targets)
+
+
+@command("tag <targets:entities> verb=add|remove <name:word>")
+def change_tag(source: Source, targets: list[Entity], verb: str, name: str) -> int:
+    changed = 0
+    for entity in targets:
+        tags = source.console.noted(entity, "tags", [])
+        if (name in tags) if verb == "remove" else (name not in tags and len(tags) < _MOST_TAGS):
+            source.console.notes_of(entity)["tags"] = [t for t in tags if t != name] + [name] * (
+                verb == "add"
+            )
+            changed += 1
+    if not changed:
+        raise CommandError(f"commands.tag.{verb}.failed")
+    source.report_on(targets, f"commands.tag.{verb}.success", name)
+    return changed
+
+
+@command("tag <targets:entities> list")
+def list_tags(source: Source, targets: list[Entity]) -> int:
+    tags = sorted({tag for entity in targets for tag in source.console.noted(entity, "tags", ())})
+    form, who = source.who(targets)
+    source.answer(
+        f"commands.tag.list.{form}.{'success' if tags else 'empty'}", who, len(tags), ", ".join(tags)
+    )
+    return len(tags)
+
+
+@command(
+    f"gamemode <gamemode=mode:choice:argument.gamemode.invalid:{','.join(MODES)}> [<target=targets:players>]"
+)
+def gamemode(source: Source, mode: str, targets: list[Entity] | None = None) -> int:
+    console, title = source.console, say(f"gameMode.{mode}")
+    changed = [
+        each for each in targets or [source.need_player()] if console.noted(each, "mode", "survival") != mode
+    ]
+    for player in changed:
+        console.set_mode(player, mode)
+        if player.id == source.entity_id:
+            source.report("commands.gamemode.success.self", title)
+        else:
+            console.host.show(console.name_of(player), "chat", say("gameMode.changed", title))
+            source.report("commands.gamemode.success.other", console.name_of(player), title)
+    return len(changed)

@@ -1,0 +1,109 @@
+"""`give`, `clear` and `item`."""
+
+from gymcraft.commands import slots, stacks
+from gymcraft.commands.entity_data import drop
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.slots import BlockSlots, EntitySlots
+from gymcraft.commands.source import Source
+from gymcraft.commands.stacks import ItemStack, ItemTest
+from gymcraft.commands.tree import command, unsupported
+from gymcraft.commands.vanilla.execute import place_of
+from gymcraft.world.level import Cell
+from gymcraft.world.state import SLOT_NAMES, Entity
+
+_MOST_STACKS = 100
+_TARGET = "(block <pos:cell> | entity <targets:entities>) <slot:slot>"
+_ORIGIN = "from (block <source=cell:cell> | entity <source=holder:entity>) <sourceSlot:slot>"
+
+unsupported("item modify", f"item replace {_TARGET} {_ORIGIN} <modifier:rest>")
+
+
+def _hand_over(source: Source, player: Entity, stack: ItemStack) -> None:
+    left = slots.stow(EntitySlots(source.level, player), slots.STORAGE, stack)
+    for start in range(0, left, stack.item.stack_size):
+        drop(source.console, stack.of(min(stack.item.stack_size, left - start)), place_of(player))
+
+
+@command("give <targets:players> <item:item> [<count:int:1>]")
+def give(source: Source, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
+    if count > (most := _MOST_STACKS * item.item.stack_size):
+        raise CommandError("commands.give.failed.toomanyitems", most, item)
+    for player in targets if item else ():
+        _hand_over(source, player, item.of(count))
+    return source.report_on(targets, "commands.give.success", count, item)
+
+
+@command("clear [<targets:players> [<item=test:item_test> [<maxCount=most:int:0>]]]")
+def clear(
+    source: Source, targets: list[Entity] | None = None, test: ItemTest = bool, most: int | None = None
+) -> int:
+    targets, total = targets or [source.need_player()], 0
+    for player in targets:
+        held, left = EntitySlots(source.level, player), most or 2**31
+        for number in (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND):
+            if test(stack := held[number]) and (taken := min(left, stack.count)):
+                total, left = total + taken, left - taken
+                if most != 0:
+                    held[number] = stack.of(stack.count - taken)
+    if not total:
+        form, who = source.who(targets)
+        raise CommandError(f"clear.failed.{form}", who)
+    source.report_on(targets, f"commands.clear.{'test' if most == 0 else 'success'}", total)
+    return total
+
+
+@command(f"item replace {_TARGET} with <item:item> [<count:int:1:99>]")
+def replace(
+    source: Source,
+    slot: int,
+    item: ItemStack,
+    count: int = 1,
+    pos: Cell | None = None,
+    targets: list[Entity] | None = None,
+) -> int:
+    stack = stacks.need_fit(item, count)
+    if pos:
+        target_slots(source, pos, slot)[slot] = stack
+        source.report("commands.item.block.set.success", *pos, stack)
+        return 1
+    taking = [
+        each for each in targets or () if slot in EntitySlots(source.level, each) and _suits(slot, stack)
+    ]
+    if not taking:
+        raise CommandError("commands.item.target.no_changed.known_item", stack, slot)
+    form, who = source.who(taking)
+    for entity in taking:
+        EntitySlots(source.level, entity)[slot] = stack
+    source.report(f"commands.item.entity.set.success.{form}", who, stack)
+    return len(taking)
+
+
+@command(f"item replace {_TARGET} {_ORIGIN}")
+def copy(
+    source: Source,
+    slot: int,
+    source_slot: int,
+    pos: Cell | None = None,
+    targets: list[Entity] | None = None,
+    cell: Cell | None = None,
+    holder: Entity | None = None,
+) -> int:
+    held = EntitySlots(source.level, holder) if holder else BlockSlots(source.level, cell or (0, 0, 0))
+    if cell and 0 not in held:
+        raise CommandError("commands.item.source.not_a_container", *cell)
+    if source_slot not in held:
+        raise CommandError("commands.item.source.no_such_slot", source_slot)
+    return replace(source, slot, stack := held[source_slot], stack.count, pos, targets)
+
+
+def target_slots(source: Source, pos: Cell, slot: int = 0) -> BlockSlots:
+    if not (held := BlockSlots(source.level, pos)).size:
+        raise CommandError("commands.item.target.not_a_container", *pos)
+    if slot not in held:
+        raise CommandError("commands.item.target.no_such_slot", slot)
+    return held
+
+
+def _suits(slot: int, stack: ItemStack) -> bool:
+    """A head takes anything, and the other places for armour only their own."""
+    return not stack or slot not in slots.ARMOR[:-1] or stack.item.slot == SLOT_NAMES[1 + slot - slots.FEET]

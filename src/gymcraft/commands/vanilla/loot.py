@@ -1,0 +1,108 @@
+"""`loot`, from the drops of blocks and mobs. There are no other loot tables."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gymcraft.commands import slots
+from gymcraft.commands.entity_data import drop
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.slots import EntitySlots, Slots
+from gymcraft.commands.source import Point, Source
+from gymcraft.commands.stacks import ItemStack, nothing
+from gymcraft.commands.tree import command, unsupported
+from gymcraft.commands.vanilla.items import target_slots
+from gymcraft.rules.model import Block, Drop
+from gymcraft.world.commanding import draw
+from gymcraft.world.level import Cell
+from gymcraft.world.state import Entity
+
+_WHERE = (
+    "loot (give <players:players> | insert <targetPos=container:cell> | spawn <targetPos=point:point>"
+    " | replace (block <targetPos=container:cell> | entity <entities:entities>) <slot:slot> [<count:int:0>])"
+)
+_NO_TABLE = """
+air cave_air void_air water lava bedrock barrier light bubble_column command_block chain_command_block
+repeating_command_block end_gateway end_portal end_portal_frame jigsaw moving_piston piston_head
+structure_block structure_void
+"""
+
+unsupported(f"{_WHERE} fish|loot")
+
+
+@command(f"{_WHERE} mine <pos:cell> [hand=mainhand|offhand | <tool:item>]")
+def mine(source: Source, pos: Cell, hand: str = "", tool: ItemStack | None = None, **where: Any) -> int:
+    level, state = source.level, source.level.state_at(pos)
+    if hand:
+        tool = EntitySlots(level, _living(source))[slots.HAND if hand == "mainhand" else slots.OTHER_HAND]
+    if tool and tool.components.get("minecraft:enchantments", {}).get("levels"):
+        raise UnsupportedError("loot with an enchanted tool")
+    name = tool.item.name if tool else ""
+    drops = level.rules.drops_of(state, shears=name == "minecraft:shears", pickaxe=name.endswith("_pickaxe"))
+    return _deliver(source, list(_roll(source, drops)), table_of(level.rules.block_of(state)), **where)
+
+
+@command(f"{_WHERE} kill <target:entity>")
+def kill(source: Source, target: Entity, **where: Any) -> int:
+    kind, killer = source.level.rules.entities[target.type], source.entity
+    if not target.living:
+        raise CommandError("commands.drop.no_loot_table", source.console.name_of(target))
+    by_player = bool(killer and source.console.is_player(killer))
+    drops = [
+        d for d in kind.drops if d.burning in (None, target.fire_ticks > 0) and (by_player or not d.by_player)
+    ]
+    return _deliver(source, list(_roll(source, drops)), kind.name.replace(":", ":entities/"), **where)
+
+
+def table_of(block: Block) -> str:
+    """A block on a wall shares the table of the one that stands."""
+    namespace, _, name = block.name.partition(":")
+    if namespace == "minecraft" and name in _NO_TABLE.split():
+        return "minecraft:empty"
+    return f"{namespace}:blocks/{name.replace('wall_', '') if namespace == 'minecraft' else name}"
+
+
+def _living(source: Source) -> Entity:
+    if not (entity := source.need_entity()).living:
+        raise CommandError("commands.drop.no_held_items")
+    return entity
+
+
+def _roll(source: Source, drops: Iterable[Drop]) -> Iterator[ItemStack]:
+    for each in drops:
+        is_sure = each.outcomes[0].chance >= 1 if each.outcomes else True
+        chance = 0.0 if is_sure else draw(source.level.world)
+        for item, amount, share in each.outcomes:
+            if 0 <= chance < share and amount:
+                yield ItemStack(source.level.rules.items[item], amount)
+            chance -= share
+
+
+def _deliver(
+    source: Source,
+    loot: list[ItemStack],
+    table: str,
+    players: Iterable[Entity] = (),
+    point: Point | None = None,
+    container: Cell | None = None,
+    entities: Iterable[Entity] = (),
+    slot: int | None = None,
+    count: int | None = None,
+) -> int:
+    level, given = source.level, list[ItemStack]()
+    holders: list[Slots] = [EntitySlots(level, each) for each in (*players, *entities)]
+    holders += [target_slots(source, container, slot or 0)] if container else []
+    for held in holders:
+        if slot is None:
+            given += [s for s in loot if slots.stow(held, filter(held.__contains__, range(54)), s) < s.count]
+            continue
+        for at in (at for at in range(min(len(loot) if count is None else count, 600)) if slot + at in held):
+            given.append(loot[at] if at < len(loot) else nothing(level.rules))
+            held[slot + at] = given[-1]
+    for stack in loot if point else ():
+        drop(source.console, stack, point or source.position)
+        given.append(stack)
+    if len(given) == 1:
+        source.answer("commands.drop.success.single_with_table", given[0].count, given[0], table)
+    else:
+        source.answer("commands.drop.success.multiple_with_table", len(given), table)
+    return len(given)

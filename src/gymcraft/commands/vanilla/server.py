@@ -1,0 +1,69 @@
+"""`list`, `help`, `save-all` and `stop`."""
+
+from gymcraft._errors import GymCraftError
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.reader import Reader
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import ROOT, Node, command, reach
+from gymcraft.rules.words import say
+
+
+@command("list [form=uuids]")
+def list_players(source: Source, form: str = "") -> int:
+    console = source.console
+    named = [(console.name_of(each), console.uuid_of(each)) for each in console.players()]
+    shown = [say("commands.list.nameAndId", *each) if form else each[0] for each in named]
+    source.answer("commands.list.players", len(shown), console.host.max_players, ", ".join(shown))
+    return len(shown)
+
+
+@command("save-all [flush]")
+def save(source: Source) -> int:
+    try:
+        source.console.host.save()
+    except (OSError, GymCraftError):
+        source.answer("commands.save.saving")
+        raise CommandError("commands.save.failed") from None
+    source.answer("commands.save.saving")
+    source.report("commands.save.success")
+    return 1
+
+
+@command("stop")
+def stop(source: Source) -> int:
+    source.console.host.stop()
+    source.report("commands.stop.stopping")
+    return 1
+
+
+@command("help [<command=text:rest>]")
+def show_help(source: Source, text: str = "") -> int:
+    """It leaves out what we do not support."""
+    node = reach(Reader(text, source.console))
+    if node.lacks:
+        raise UnsupportedError(f"/{node.lacks}")
+    if text and node is ROOT:
+        raise CommandError("commands.help.failed")
+    lines = [_usage(child, node.handler is not None) for child in _children(node)]
+    for line in lines:
+        source.answer("%s", f"/{text} {line}" if text else f"/{line}")
+    return len(lines)
+
+
+def _children(node: Node) -> list[Node]:
+    supported = (child for child in node.children.values() if not child.lacks)
+    return sorted(supported, key=lambda child: (bool(child.kind), child.label))
+
+
+def _usage(node: Node, is_optional: bool, is_deep: bool = False) -> str:
+    """A node and what may follow it, one level down."""
+    own, children = f"[{node.label}]" if is_optional else node.label, _children(node)
+    if is_deep or not (children or node.redirect is not None):
+        return own
+    if node.redirect is not None:
+        return f"{own} {'-> ' + node.redirect[-1] if node.redirect else '...'}"
+    if len(children) == 1:
+        follows = _usage(children[0], node.handler is not None, is_deep=node.handler is not None)
+    else:
+        follows = ("[{}]" if node.handler else "({})").format("|".join(child.label for child in children))
+    return f"{own} {follows}"

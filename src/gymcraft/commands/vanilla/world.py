@@ -1,0 +1,150 @@
+"""`time`, `weather`, `difficulty`, `gamerule`, `seed` and `forceload`."""
+
+from functools import partial
+from itertools import product
+
+from gymcraft.commands import game_rules
+from gymcraft.commands.arguments import OVERWORLD
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import command
+from gymcraft.rules.words import say
+from gymcraft.world.commanding import draw
+from gymcraft.world.life.light import DAY_TICKS
+from gymcraft.world.records import clear
+
+Column = tuple[int, int]
+
+_HOURS = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
+_SPELLS = {"clear": (12_000, 180_000), "rain": (12_000, 24_000), "thunder": (3600, 15_600)}
+_DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
+_MOST_CHUNKS, _FURTHEST = 256, 30_000_000
+
+
+@command(f"time verb=set hour={'|'.join(_HOURS)}")
+@command("time verb=set|add <time:time>")
+def set_time(source: Source, verb: str, time: int = 0, hour: str = "") -> int:
+    header, time = source.level.header, _HOURS.get(hour, time)
+    header.day_time = time + header.day_time * (verb == "add")
+    source.report("commands.time.set", time if verb == "set" else header.day_time % DAY_TICKS)
+    return header.day_time % DAY_TICKS
+
+
+@command("time query what=daytime|gametime|day")
+def query_time(source: Source, what: str) -> int:
+    day, daytime = divmod(source.level.header.day_time, DAY_TICKS)
+    value = {"day": day, "daytime": daytime, "gametime": source.level.header.tick}[what] % (2**31 - 1)
+    source.answer("commands.time.query", value)
+    return value
+
+
+@command(f"weather kind={'|'.join(_SPELLS)} [<duration:time:1>]")
+def weather(source: Source, kind: str, duration: int = -1) -> int:
+    header, (least, most) = source.level.header, _SPELLS[kind]
+    header.raining, header.thundering = kind != "clear", kind == "thunder"
+    header.weather_ticks = (
+        duration if duration > 0 else least + int(draw(source.level.world) * (most - least))
+    )
+    source.report(f"commands.weather.set.{kind}")
+    return duration
+
+
+@command(f"difficulty [wanted={'|'.join(_DIFFICULTIES)}]")
+def difficulty(source: Source, wanted: str = "") -> int:
+    """Of the four, only peaceful changes the world."""
+    console, now = source.console, _difficulty(source)
+    if not wanted:
+        source.answer("commands.difficulty.query", say(f"options.difficulty.{now}"))
+        return _DIFFICULTIES.index(now)
+    if wanted == now:
+        raise CommandError("commands.difficulty.failure", wanted)
+    spawning = console.rule("doMobSpawning")
+    console.notes("rules").update(difficulty=wanted, doMobSpawning=spawning)
+    _follow_rules(source)
+    for entity in console.entities() if wanted == "peaceful" else ():
+        if source.level.tables.entities[entity.type].monster and entity.id != source.level.agent.id:
+            clear(entity)
+    source.report("commands.difficulty.success", say(f"options.difficulty.{wanted}"))
+    return 0
+
+
+def _difficulty(source: Source) -> str:
+    return str(source.level.side.notes.get("rules", {}).get("difficulty", "normal"))
+
+
+def _follow_rules(source: Source) -> None:
+    settings = source.level.header.settings
+    for name, field in game_rules.SETTINGS.items():
+        setattr(settings, field, source.console.rule(name))
+    settings.spawning &= _difficulty(source) != "peaceful"
+
+
+def gamerule(name: str, source: Source, value: int | None = None) -> int:
+    if value is None:
+        source.answer("commands.gamerule.query", name, str(source.console.rule(name)).lower())
+    else:
+        source.console.notes("rules")[name] = value
+        _follow_rules(source)
+        source.report("commands.gamerule.set", name, str(value).lower())
+    return int(source.console.rule(name))
+
+
+for _name, _usual in game_rules.DEFAULTS.items():
+    _kind = "bool" if isinstance(_usual, bool) else "int:0:32" if _name == "spawnChunkRadius" else "int"
+    command(f"gamerule {_name} [<value:{_kind}>]")(partial(gamerule, _name))
+
+
+@command("seed")
+def seed(source: Source) -> int:
+    value = int(source.level.side.notes.get("rules", {}).get("seed", source.level.header.land.seed))
+    source.answer("commands.seed.success", f"[{value}]")
+    return (value + 2**31) % 2**32 - 2**31
+
+
+def _chunk(column: Column) -> str:
+    return f"[{column[0] >> 4}, {column[1] >> 4}]"
+
+
+@command("forceload verb=add|remove <from:column> [<to:column>]")
+def forceload(source: Source, verb: str, from_: Column, to: Column | None = None) -> int:
+    """All of the world is always loaded, so the marks are only kept."""
+    (west, east), (north, south) = map(sorted, zip(from_, to or from_, strict=True))
+    if not all(-_FURTHEST <= each < _FURTHEST for each in (west, east, north, south)):
+        raise CommandError("argument.pos.outofworld")
+    spans = range(west & ~15, east + 1, 16), range(north & ~15, south + 1, 16)
+    if (count := len(spans[0]) * len(spans[1])) > _MOST_CHUNKS:
+        raise CommandError("commands.forceload.toobig", _MOST_CHUNKS, count)
+    marked, key = source.console.notes("forced"), f"commands.forceload.{verb.removesuffix('e')}ed"
+    chunks = [_chunk((x, z)) for x, z in product(*spans)]
+    if not (changed := [each for each in chunks if (each in marked) != (verb == "add")]):
+        raise CommandError(f"{key}.failure")
+    for each in changed:
+        marked.pop(each) if verb == "remove" else marked.setdefault(each, True)
+    if len(changed) == 1:
+        source.report(f"{key}.single", changed[0], OVERWORLD)
+    else:
+        source.report(f"{key}.multiple", len(changed), OVERWORLD, chunks[0], chunks[-1])
+    return len(changed)
+
+
+@command("forceload remove all")
+def unload_all(source: Source) -> int:
+    source.console.notes("forced").clear()
+    source.report("commands.forceload.removed.all", OVERWORLD)
+    return 0
+
+
+@command("forceload query [<pos:column>]")
+def query_forced(source: Source, pos: Column | None = None) -> int:
+    marked = list(source.level.side.notes.get("forced", ()))
+    if pos and _chunk(pos) not in marked:
+        raise CommandError("commands.forceload.query.failure", _chunk(pos), OVERWORLD)
+    if not marked:
+        raise CommandError("commands.forceload.added.none", OVERWORLD)
+    if pos:
+        source.answer("commands.forceload.query.success", _chunk(pos), OVERWORLD)
+    elif len(marked) == 1:
+        source.answer("commands.forceload.list.single", OVERWORLD, marked[0])
+    else:
+        source.answer("commands.forceload.list.multiple", len(marked), OVERWORLD, ", ".join(marked))
+    return 1 if pos else len(marked)
