@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gymcraft.commands import boxes
-from gymcraft.commands.block_data import block_data, cells_with_data, forget_data, set_block_data
+from gymcraft.commands.block_data import block_data, cells_with_data, forget_data, set_block_data, slots_at
 from gymcraft.commands.block_states import BlockInput, BlockTest, Mask
 from gymcraft.commands.boxes import Box
 from gymcraft.commands.errors import CommandError
@@ -26,8 +26,8 @@ def setblock(source: Source, pos: Cell, block: BlockInput, mode: str = "replace"
         raise CommandError("commands.setblock.failed")
     if mode == "destroy":
         break_block(level.world, *pos, bool(source.console.rule("doTileDrops")))
-    else:
-        forget_data(level, pos.__eq__)  # the game empties a chest even if it then fails
+    elif was != block.state or slots_at(level, pos):  # the game empties a chest even if it then fails
+        forget_data(level, pos.__eq__)
     if was == block.state and mode != "destroy":
         raise CommandError("commands.setblock.failed")
     put_block(level.world, *pos, block.state)
