@@ -11,7 +11,7 @@ from gymcraft.rules import vanilla
 from gymcraft.world.level import SideStore
 from gymcraft.world.potions import potion_dose
 from gymcraft.world.records import as_array
-from gymcraft.world.tables import HOLD, NO_USE, Span
+from gymcraft.world.tables import HOLD, MAX_BLOCKS, NO_USE, Span
 from gymcraft.world.tabulate import vanilla_tables
 
 PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
@@ -47,7 +47,7 @@ def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
 
 def lexicon_of(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.Lexicon:
     lexicon = r.Lexicon(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
-    by_block = _numbers("blocks", vocabulary.blocks, len(vanilla().blocks))
+    by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
     as_array(lexicon.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
     as_array(lexicon.items)[:] = _numbers("items", vocabulary.items, len(lexicon.items))
     as_array(lexicon.entities)[:] = _numbers("entities", vocabulary.entities, len(lexicon.entities))

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from gymcraft.tasks.goal_rows import GoalRows
-from gymcraft.tasks.scene_rows import MAX_PLACEMENTS, SceneRows
+from gymcraft.tasks.scene_rows import SceneRows
 from gymcraft.world.player.aiming import Aim
 from gymcraft.world.records import F32, I16, I64, POINTER, U8, Record, record
 from gymcraft.world.state import SLOTS, Stack, World
@@ -45,7 +45,7 @@ class Lexicon(Record):
     entities: Annotated[list[U8], 256]
     recipes: Annotated[list[RecipeEntry], 256]
     ways: Annotated[list[I16], MAX_WAYS]  # rows of the crafting recipes, or items to smelt
-    doses: Annotated[list[Dose], MAX_PLACEMENTS + 1]  # of the scene's potions, by their components
+    doses: Annotated[list[Dose], 1 << 16]  # of the scene's potions, by Stack.components
     discrete: bool
     choice_count: int  # how many numbers an action has
     limits: Annotated[list[I64], PARTS]

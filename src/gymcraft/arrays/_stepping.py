@@ -38,8 +38,9 @@ def _restart(batch: Batch, index: int) -> None:
     batch.seed[index], batch.next_seeds[index] = seed, (seed * 1103515245 + 12345) & 0x7FFFFFFF
     build(w, batch.scene, seed)
     _renew(episode.goal, batch.fresh_goal)
-    if batch.scene.generated:
-        generate(w, batch.terrain)
+    if batch.scene.has_land:
+        if not batch.scene.is_copied:
+            generate(w, batch.terrain)
         settle(w, batch.scene)
     aim(w, batch.scene, episode.goal)
     judge(w, episode.goal, False)

@@ -4,14 +4,19 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
 from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
 from gymcraft.tasks.chain import choices_among, items_towards
 from gymcraft.tasks.goal import Goal, Op
+from gymcraft.world.level import Level
+from gymcraft.world.records import as_array
 
 OTHER, AIR = 0, 1  # the first two blocks and items; of entities, nothing comes second
 MAX_NAMES = 255
+_BLOCKS_OF_A_FILE = 64
 
 _TERRAIN = (
     "barrier", "#dirt", "#sand", "gravel", "#base_stone_overworld", "bedrock", "water", "lava", "#logs",
@@ -32,11 +37,15 @@ class Vocabulary(NamedTuple):
     recipes: tuple[str, ...]  # "nothing", then such as "craft stick" and "smelt iron_ingot"
 
 
-def vocabulary_of(scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]]) -> Vocabulary:
-    """The lists that were not given are what the scene and the goal need."""
+def vocabulary_of(
+    scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]], first: Level | None = None
+) -> Vocabulary:
+    """The lists that were not given are what the scene and the goal need. `first` is what a file holds."""
     needed = needed_items(goal)
     items = _listed("items", ("other", "air"), given.get("items", needed + _items_at_hand(scene)))
     blocks = _blocks_in(scene, goal, items[2:])
+    if first and "blocks" not in given:
+        blocks = _uncovered("blocks", [*blocks, *_commonest(first)])[: len(blocks) + _BLOCKS_OF_A_FILE]
     return Vocabulary(
         _listed("blocks", ("other", "air"), given.get("blocks", blocks)),
         items,
@@ -116,7 +125,7 @@ def _uncovered(kind: str, names: Iterable[str]) -> list[str]:
 
 def _items_at_hand(scene: Scene) -> list[str]:
     given = [each.item for each in scene.placements if isinstance(each, Give | Drop)]
-    return given + ["dirt"] * bool(scene.terrain) + ["food"] * scene.game_rules.hunger
+    return given + ["dirt"] * scene.has_land + ["food"] * scene.game_rules.hunger
 
 
 def _recipes_for(needed: list[str]) -> list[str]:
@@ -139,14 +148,21 @@ def _blocks_in(scene: Scene, goal: Goal, items: Iterable[str]) -> list[str]:
     fills = [each for each in (*scene.placements, *plans) if isinstance(each, Fill | Scatter)]
     names = _subjects(goal, Op.BLOCKS, Op.PLACED, Op.BROKEN, Op.OPENED)
     for item in items:
-        if scene.terrain and item in _ORES:
+        if scene.has_land and item in _ORES:
             names.append(f"#{_ORES[item]}_ores")
         elif item != "dirt" and (
             item in rules.blocks or item.replace("#", "minecraft:") in rules.blocks.tags
         ):
             names.append(item)
     names += [each.block.partition("[")[0] for each in fills]
-    return _uncovered("blocks", ["air", *names, *(_TERRAIN if scene.terrain else ["barrier"])])
+    return _uncovered("blocks", ["air", *names, *(_TERRAIN if scene.has_land else ["barrier"])])
+
+
+def _commonest(level: Level) -> list[str]:
+    """Blocks of mods are left to "other"."""
+    by_state, blocks = np.bincount(level.blocks.ravel("K")), vanilla().blocks
+    counts = np.bincount(as_array(level.tables.states)["block"][: len(by_state)], by_state)[: len(blocks)]
+    return [blocks[block].name for block in np.argsort(-counts, kind="stable").tolist() if counts[block]]
 
 
 def _entities_in(scene: Scene, goal: Goal) -> list[str]:

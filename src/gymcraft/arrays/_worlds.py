@@ -45,7 +45,7 @@ class Worlds:
         self._play = play = Play(dataclasses.replace(task, goal=lambda _: paid), settings.task_options)
         play.scene_rows.settings.dig_boost = settings.break_speed - 1
 
-        self.vocabulary = vocabulary_of(play.scene, goal, settings.lists)
+        self.vocabulary = vocabulary_of(play.scene, goal, settings.lists, play.first)
         self._lexicon = lexicon_of(self.vocabulary, settings.actions == "discrete", play.first_side)
         self.action_names = tuple(discrete_actions(self.vocabulary)) if self._lexicon.discrete else PART_NAMES
         places = [at for at, line in enumerate(goal) if line.op in (Op.MILESTONE, Op.SUCCESS)]
@@ -90,6 +90,7 @@ class Worlds:
         self.episodes = (r.Episode * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
             level.side = self._play.first_side
+            level.follow(self._play.rules, level.tables)
             episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
         self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 

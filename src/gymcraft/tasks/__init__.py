@@ -2,6 +2,7 @@
 
 from gymcraft.tasks import goal
 from gymcraft.tasks.checking import check_task
+from gymcraft.tasks.files import from_save, from_structure
 from gymcraft.tasks.options import Option, max_steps
 from gymcraft.tasks.registry import TASKS, find_task, register
 from gymcraft.tasks.scene import (
@@ -36,6 +37,8 @@ __all__ = [
     "Task",
     "check_task",
     "find_task",
+    "from_save",
+    "from_structure",
     "goal",
     "landscape",
     "max_steps",

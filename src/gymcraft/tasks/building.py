@@ -87,23 +87,42 @@ def add_things(w: World, scene: SceneRows) -> None:
             _add(w, scene.rows[index])
 
 
+@kernel
+def _copy_land(w: World, first: World) -> None:
+    area, blocks, originals = w.header.area, w.blocks, first.blocks
+    for index in range(area.size_x * area.size_y * area.size_z):
+        blocks[index] = originals[index]
+    w.header.land = first.header.land
+
+
+@kernel
+def _copy_containers(w: World, first: World) -> None:
+    for index in range(first.header.container_count):
+        if first.containers[index].used:
+            w.containers[new_container(w, 0)] = first.containers[index]
+
+
 @entry
 def build(w: World, scene: SceneRows, seed: int) -> None:
     """Starts a world afresh: first the blocks, then the agent, then the rest.
 
-    A generated scene gets only its agent here. The terrain comes next, and `settle` last.
+    A scene with land gets no placements here. Generated terrain comes next, and `settle` last.
     """
     area = w.header.area
-    for index in range(0 if scene.generated else area.size_x * area.size_y * area.size_z):
+    for index in range(0 if scene.has_land else area.size_x * area.size_y * area.size_z):
         w.blocks[index] = AIR
     extent = area.x, area.y, area.z, area.size_x, area.size_y, area.size_z
     clear(w.header)
     area.x, area.y, area.z, area.size_x, area.size_y, area.size_z = extent
     w.header.random, w.header.settings, w.header.day_time = seed, scene.settings, scene.day_time
 
-    if not scene.generated:
+    if scene.is_copied:
+        _copy_land(w, scene.first)
+    if not scene.has_land:
         lay_blocks(w, scene)
     spawn(w, scene.agent_type, scene.origin[0] + 0.5, scene.origin[1], scene.origin[2] + 0.5)
     w.entities[AGENT].inventory = new_container(w, scene.agent_slots)
-    if not scene.generated:
+    if scene.is_copied:
+        _copy_containers(w, scene.first)
+    if not scene.has_land:
         add_things(w, scene)

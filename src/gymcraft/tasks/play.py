@@ -1,5 +1,6 @@
 """One task being played: its world, and how far the goal has come."""
 
+import copy
 import ctypes
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,7 @@ from gymcraft.tasks.task import Task
 from gymcraft.world import snapshot
 from gymcraft.world.level import Level, SideStore
 from gymcraft.world.records import Record, as_array
+from gymcraft.world.tabulate import vanilla_tables
 
 
 class Play:
@@ -28,8 +30,13 @@ class Play:
         self.body = rules.entities[options["entity_type"].replace(PLAYER_SIM, "player")].id
         agent_ai = options["entity_type"] != PLAYER_SIM and not options["disable_vanilla_ai"]
         size = size_of(self.scene)
-        self.first_side = SideStore()
+        self.first = self._read_source()
+        self.first_side = copy.deepcopy(self.first.side) if self.first else SideStore()
+        self.rules = rules = self.first.rules if self.first else rules
         self.scene_rows = scene_rows(self.scene, self.body, agent_ai, rules, self.first_side)
+        if self.first:
+            self.scene_rows.is_copied = True
+            self.scene_rows.first = ctypes.addressof(self.first.world)  # type: ignore[assignment]
         self.fresh_goal = goal_rows(goal, self.scene.origin, rules)
         self.verdicts = [(int(verdict.op), verdict.name) for verdict in goal]
         self.ops = {term.op for verdict in goal for term in verdict.measure.terms}
@@ -40,24 +47,35 @@ class Play:
         self.terrain_rows: Record | None = None
         self._draws = self._seeded_parts()
 
+    def _read_source(self) -> Level | None:
+        if not self.scene.source:
+            return None
+        from gymcraft.tasks.sources import first_level
+
+        return first_level(self.scene, self.scene.source)
+
     def _seeded_parts(self) -> list[Callable[[], object]]:
         """The kernels that follow `build` at a reset. An arena needs none, and so never compiles them."""
-        if Op.TO_TARGET in self.ops and not self.scene.terrain:
+        if Op.TO_TARGET in self.ops and not self.scene.has_land:
             raise BadInputError("to_target needs a landscape; in other scenes use distance")
-        if not self.scene.terrain and Op.BUILT not in self.ops:
+        if not self.scene.has_land and Op.BUILT not in self.ops:
             return []
         from gymcraft.tasks.settling import aim, settle
         from gymcraft.world.terrain import generate, terrain_rows
 
         world, parts = self.level.world, []
         if self.scene.terrain:
-            rows = self.terrain_rows = terrain_rows(self.level.rules, **self.scene.terrain._asdict())
-            parts = [partial(generate, world, rows), partial(settle, world, self.scene_rows)]
+            rows = self.terrain_rows = terrain_rows(vanilla(), **self.scene.terrain._asdict())
+            parts.append(partial(generate, world, rows))
+        if self.scene.has_land:
+            parts.append(partial(settle, world, self.scene_rows))
         return [*parts, partial(aim, world, self.scene_rows, self.goal)]
 
     def start(self, seed: int) -> None:
         build(self.level.world, self.scene_rows, seed)
-        self.level.side = SideStore(texts=list(self.first_side.texts))
+        self.level.side = SideStore(texts=list(self.first_side.texts), notes=dict(self.first_side.notes))
+        if self.level.rules is not self.rules:
+            self.level.follow(self.rules, vanilla_tables())
         ctypes.pointer(self.goal)[0] = self.fresh_goal
         for draw in self._draws:
             draw()

@@ -1,6 +1,7 @@
 """What a task's world starts with, as data. Cells count from the agent's own, which is (0, 0, 0)."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 Cell = tuple[int, int, int]
@@ -66,6 +67,14 @@ class Terrain(NamedTuple):
     clearing: int  # the radius of the level ground around the agent
 
 
+class Source(NamedTuple):
+    """The save or the structure file that a scene's blocks come from."""
+
+    path: Path
+    corner: Cell  # where its lowest cell goes
+    dimension: str | None = None  # of a save
+
+
 class GameRules(NamedTuple):
     daylight_cycle: bool = False
     weather_cycle: bool = False
@@ -73,7 +82,7 @@ class GameRules(NamedTuple):
     hunger: bool = False
 
 
-_STILL = GameRules()
+STILL = GameRules()
 SURVIVAL = GameRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
 
 
@@ -86,9 +95,15 @@ class Scene:
     placements: tuple[Placement, ...]
     origin: Cell = (0, 64, 0)  # the agent's cell, in the world's coordinates
     backpack: bool = True
-    game_rules: GameRules = _STILL
+    game_rules: GameRules = STILL
     time_of_day: int = 0  # sunrise; noon is 6,000 and midnight 18,000
     terrain: Terrain | None = None
+    source: Source | None = None
+
+    @property
+    def has_land(self) -> bool:
+        """Whether there is ground before the first placement."""
+        return bool(self.terrain or self.source)
 
 
 def meadow(
@@ -96,7 +111,7 @@ def meadow(
     height: int,
     *placements: Placement,
     backpack: bool = True,
-    game_rules: GameRules = _STILL,
+    game_rules: GameRules = STILL,
     time_of_day: int = 0,
 ) -> Scene:
     """Placements on the game's flat world: grass, two layers of dirt, and bedrock."""
@@ -115,7 +130,7 @@ def landscape(
     village: bool | None = None,
     animals: bool = True,
     clearing: int = 1,
-    game_rules: GameRules = _STILL,
+    game_rules: GameRules = STILL,
     time_of_day: int = 1000,
 ) -> Scene:
     """Placements on terrain that the seed generates, `size` blocks wide, with the agent in the middle."""

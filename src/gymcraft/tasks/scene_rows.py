@@ -12,8 +12,8 @@ from gymcraft.world import state
 from gymcraft.world.blocks import CHEST_SLOTS
 from gymcraft.world.level import SideStore
 from gymcraft.world.nbt import StackData, read_block_data
-from gymcraft.world.records import Record, record
-from gymcraft.world.state import BACKPACK, GRID, Settings
+from gymcraft.world.records import POINTER, Record, record
+from gymcraft.world.state import BACKPACK, GRID, Settings, World
 
 MAX_PLACEMENTS = 256
 MAX_AMOUNT = 4096
@@ -45,7 +45,9 @@ class SceneRows(Record):
     agent_slots: int
     settings: Settings
     day_time: int
-    generated: bool
+    has_land: bool
+    is_copied: bool  # from `first`, and not generated
+    first: Annotated[World, POINTER]
     count: int
     rows: Annotated[list[PlacementRow], MAX_PLACEMENTS]
 
@@ -71,7 +73,7 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side
         raise BadInputError(f"a scene has at most {MAX_PLACEMENTS} placements, not {len(scene.placements)}")
     rows = SceneRows(scene.origin, agent_type, GRID if scene.backpack else BACKPACK)
     rows.settings = Settings(**scene.game_rules._asdict(), agent_ai=agent_ai)
-    rows.day_time, rows.generated, rows.count = scene.time_of_day, bool(scene.terrain), len(scene.placements)
+    rows.day_time, rows.has_land, rows.count = scene.time_of_day, scene.has_land, len(scene.placements)
     for row, placement in zip(rows.rows, scene.placements, strict=False):
         row.kind, row.subject, row.count, row.slot, start, end = _numbers(placement, rules)
         _check(placement, (start, end), scene, rows.agent_slots)
@@ -93,7 +95,7 @@ def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, agent
             raise BadInputError(f"{placement} lies outside the scene, which is {scene.low} to {scene.high}")
     if not 1 <= getattr(placement, "amount", 1) <= MAX_AMOUNT:
         raise BadInputError(f"{placement} needs an amount from 1 to {MAX_AMOUNT}")
-    if isinstance(placement, Surround) and not scene.terrain:
+    if isinstance(placement, Surround) and not scene.has_land:
         raise BadInputError(f"{placement} needs a landscape; in other scenes use Spawn")
     if isinstance(placement, Give):
         slots = CHEST_SLOTS if placement.cell else agent_slots

@@ -1,6 +1,7 @@
 """What chests, barrels and furnaces hold, as the block entities of world files."""
 
 import contextlib
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,87 @@ import numpy as np
 from gymcraft._errors import BadInputError
 from gymcraft.formats import nbt, snbt
 from gymcraft.formats.snbt import Byte, Short
+from gymcraft.world.blocks import container_at
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.life.furnaces import COOK_TICKS
 from gymcraft.world.nbt import components_text
 from gymcraft.world.records import as_array
-from gymcraft.world.state import Container
+from gymcraft.world.state import INPUT, MAX_CONTAINERS, Container, Stack
 from gymcraft.world.tables import BOX, CHEST, FURNACE, STORAGE
+
+SPARE_CONTAINERS = (
+    32  # that a file leaves free, for the agent, for mobs and for chests that are yet to be used
+)
+
+# Other versions' ids of blocks and items that 1.21.1 has too.
+_RENAMED = {
+    "minecraft:grass": "minecraft:short_grass",
+    "minecraft:grass_path": "minecraft:dirt_path",
+    "minecraft:scute": "minecraft:turtle_scute",
+    "minecraft:iron_chain": "minecraft:chain",
+}
+_KEPT = ("CustomName", "Lock")  # of a container's other NBT
+
+
+def present_name(name: str) -> str:
+    return _RENAMED.get(name, name)
+
+
+def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tuple[list[str], int]:
+    """Fills blocks that have no container yet. Returns the unknown items, and how many blocks got no room."""
+    room = MAX_CONTAINERS - SPARE_CONTAINERS - int(as_array(level.containers)["used"].sum())
+    unknown: set[str] = set()
+    emptied = 0
+    for cell, entity in entities.items():
+        block = level.rules.block_of(level.state_at(cell))
+        items = [item for item in _get(entity, list, "Items") if isinstance(item, dict)]
+        if level.tables.blocks[block.id].menu not in (BOX, CHEST) or not items:
+            continue
+        if room <= 0:
+            emptied += 1
+            continue
+        room -= 1
+        container = level.containers[container_at(level.world, *cell)]
+        container.data = _number(level, {key: entity[key] for key in _KEPT if key in entity})
+        for item in items:
+            slot, name = _get(item, int, "Slot"), present_name(_get(item, str, "id"))
+            if name not in level.rules.items:
+                unknown.add(ascii(name[:80])[1:-1])
+            elif 0 <= slot < container.size:
+                container.slots[slot] = _stack(level, name, item)
+        if container.kind != STORAGE:
+            container.burn_ticks = min(max(_get(entity, int, "BurnTime", "lit_time_remaining"), 0), 0x7FFF)
+            container.cook_ticks = min(
+                max(_get(entity, int, "CookTime", "cooking_time_spent"), 0), COOK_TICKS
+            )
+            container.cooking = container.slots[INPUT].item
+    return sorted(unknown), emptied
+
+
+def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
+    """Of the `tag` that items had before 1.20.5, the wear, the potion and the name are kept."""
+    item, old = level.rules.items[name], _get(data, dict, "tag")
+    count = min(_get(data, int, "count", "Count") if data.keys() & {"count", "Count"} else 1, item.stack_size)
+    if count <= 0 or item.id == 0:
+        return Stack()
+    components = dict(_get(data, dict, "components"))
+    damage = _get(components, int, "minecraft:damage") or _get(old, int, "Damage")
+    components.pop("minecraft:damage", None)
+    if potion := _get(old, str, "Potion"):
+        components["minecraft:potion_contents"] = {"potion": potion}
+    if title := _get(_get(old, dict, "display"), str, "Name"):
+        components["minecraft:custom_name"] = title
+    return Stack(item.id, count, min(max(damage, 0), item.durability), _number(level, components))
+
+
+def _get(compound: dict[str, Any], kind: type, *keys: str) -> Any:
+    """As in the game, an entry that is missing or has another type counts as empty."""
+    return next((compound[key] for key in keys if isinstance(compound.get(key), kind)), kind())
+
+
+def _number(level: Level, compound: dict[str, Any]) -> int:
+    text = snbt.dump(compound)
+    return level.side.number_of(text) if _compound(text) else 0
 
 
 def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from gymcraft.world.records import I16, I64, U8, Record, record
 
-BIOMES = (
+BIOMES: tuple[str, ...] = (
     "plains",
     "forest",
     "birch_forest",
@@ -21,6 +21,18 @@ BIOMES = (
     "beach",
     "river",
 )
+# The rest of the game's are never generated, but may come from a save.
+BIOMES += (
+    "badlands", "bamboo_jungle", "basalt_deltas", "cherry_grove", "cold_ocean", "crimson_forest",
+    "dark_forest", "deep_cold_ocean", "deep_dark", "deep_frozen_ocean", "deep_lukewarm_ocean", "deep_ocean",
+    "dripstone_caves", "end_barrens", "end_highlands", "end_midlands", "eroded_badlands", "frozen_ocean",
+    "frozen_peaks", "frozen_river", "grove", "ice_spikes", "jagged_peaks", "jungle", "lukewarm_ocean",
+    "lush_caves", "mangrove_swamp", "meadow", "mushroom_fields", "nether_wastes", "ocean",
+    "old_growth_birch_forest", "old_growth_pine_taiga", "old_growth_spruce_taiga", "savanna_plateau",
+    "small_end_islands", "snowy_beach", "snowy_slopes", "soul_sand_valley", "sparse_jungle", "stony_shore",
+    "sunflower_plains", "swamp", "the_end", "the_void", "warm_ocean", "warped_forest", "windswept_forest",
+    "windswept_gravelly_hills", "windswept_hills", "windswept_savanna", "wooded_badlands",
+)  # fmt: skip
 STRUCTURES = ("", "village_plains", "ruined_portal", "desert_pyramid", "igloo", "mineshaft")
 
 MAX_SIZE = 256

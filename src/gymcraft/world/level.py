@@ -9,6 +9,7 @@ import numpy as np
 
 from gymcraft._errors import BadInputError
 from gymcraft.rules import Rules, vanilla
+from gymcraft.world import foreign
 from gymcraft.world import state as s
 from gymcraft.world.records import untouched
 from gymcraft.world.tables import AIR, Tables
@@ -62,8 +63,12 @@ class Level:
         self.side = SideStore()
 
     def follow(self, rules: Rules, tables: Tables) -> None:
-        """Other rules, which must keep the numbers of the blocks, items and entities that are in use."""
-        self.rules, self.tables = rules, tables
+        """Other rules, which must keep the numbers of the blocks, items and entities that are in use.
+
+        The level's blocks of mods are added to them.
+        """
+        names = self.side.notes.get(foreign.NOTE)
+        self.rules, self.tables = foreign.with_foreign(rules, tuple(names)) if names else rules, tables
         self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
 
     @property

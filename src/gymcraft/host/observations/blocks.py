@@ -25,6 +25,8 @@ from gymcraft.world.state import AGENT, World
 from gymcraft.world.tables import MAX_BLOCKS
 from gymcraft.world.wide_scan import look_far
 
+_LONGEST_ID = 61  # that fits a snippet
+
 
 @record
 class BlockNames(Record):
@@ -35,7 +37,8 @@ class BlockNames(Record):
 def _names(rules: Rules) -> BlockNames:
     names = BlockNames()
     fill_snippets(
-        names.of, (ProtoBlockView(block_id=block.name).SerializeToString() for block in rules.blocks)
+        names.of,
+        (ProtoBlockView(block_id=block.name[:_LONGEST_ID]).SerializeToString() for block in rules.blocks),
     )
     return names
 

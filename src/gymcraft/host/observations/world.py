@@ -95,7 +95,7 @@ def _write_place(w: World, names: PlaceNames, page: Page) -> int:
 
 def world(stage: Stage) -> bytes:
     header, place = stage.level.header, _PLAINS
-    if header.land.site_count:
+    if header.land.site_count or stage.play.scene.source:
         place = bytes(desk.text[: _write_place(stage.world, _names(), desk.page)])
     time = whole(ProtoWorldState.DAY_TIME_FIELD_NUMBER, header.tick)
     return time + _SKIES[header.raining, header.thundering] + place

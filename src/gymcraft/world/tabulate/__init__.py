@@ -7,12 +7,20 @@ from gymcraft._files import write_atomically
 from gymcraft.rules import Rules, vanilla
 from gymcraft.world import tables as t
 from gymcraft.world.cache import PACKAGE, cache_folder
+from gymcraft.world.foreign import with_spares
 from gymcraft.world.tabulate.blocks import add_blocks
 from gymcraft.world.tabulate.items import add_items, add_recipes
 from gymcraft.world.tabulate.loot import Loot, add_loot
 from gymcraft.world.tabulate.mobs import add_mobs
 
-_SOURCES = ("rules/*.*", "world/tabulate/*.py", "world/tables.py", "world/state.py", "world/potions.py")
+_SOURCES = (
+    "rules/*.*",
+    "world/tabulate/*.py",
+    "world/tables.py",
+    "world/state.py",
+    "world/potions.py",
+    "world/foreign.py",
+)
 
 
 @functools.cache
@@ -30,6 +38,7 @@ def vanilla_tables() -> t.Tables:
 
 
 def tabulate(rules: Rules) -> t.Tables:
+    rules = with_spares(rules)
     tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
     loot: Loot = {(): 0}
     add_blocks(tables, rules, loot)

@@ -61,7 +61,7 @@ def _common_rows(rules: Rules) -> r.TerrainRows:
         states = rules.state_of(v.block), rules.state_of(v.deep_block)
         rows.veins[index] = r.VeinRow(*states, v.amount, v.blocks, v.radius, v.low, v.high, v.peaked)
     templates = _Templates(rows, rules)
-    for index, name in enumerate(BIOMES):
+    for index, name in enumerate(BIOMES[: len(BIOME_KINDS)]):
         _fill_biome(rows.biomes[index], BIOME_KINDS[name], rules, templates)
     for index, structure in enumerate(STRUCTURE_KINDS):
         rows.structures[index] = _structure_row(structure, templates)

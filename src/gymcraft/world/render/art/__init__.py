@@ -19,7 +19,7 @@ from gymcraft.world.render.art.items import sprite_of
 from gymcraft.world.render.art.mobs import model_of
 from gymcraft.world.render.art.paint import COLUMNS, ROWS, grainy, noise, turned
 from gymcraft.world.render.art.shapes import Boxes, form_of
-from gymcraft.world.tables import NORTH, SOUTH, Bounds, Span
+from gymcraft.world.tables import BORDER, NORTH, SOUTH, Bounds, Span
 from gymcraft.world.tabulate.blocks import DIRECTIONS
 
 _SOURCES = ("rules/*.*", "world/render/art/*.py", "world/render/looks.py", "world/tables.py")
@@ -37,6 +37,9 @@ def vanilla_looks() -> k.Looks:
     looks, rules = k.Looks(), vanilla()
     atlas = Atlas(looks)
     _add_blocks(looks, atlas, rules)
+    stone = rules.state_of("stone")
+    for by_state in (as_array(looks.look_of), as_array(looks.solidity)):  # blocks of mods look like stone
+        by_state[rules.state_count : BORDER] = by_state[stone]
     _add_items(looks, atlas, rules)
     _add_models(looks, atlas, rules)
     looks.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
