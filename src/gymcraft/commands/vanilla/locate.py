@@ -1,0 +1,54 @@
+"""The command locate."""
+
+import math
+
+import numpy as np
+
+from gymcraft.commands.coordinates import cell_of
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.source import Source
+from gymcraft.commands.structures import MEMBERS
+from gymcraft.commands.tree import command, unsupported
+from gymcraft.rules.words import ids_of
+from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES, STRUCTURES
+from gymcraft.world.records import as_array
+
+unsupported("locate poi")
+
+
+@command("locate structure <structure:tagged_id>")
+def _structure(source: Source, structure: str) -> int:
+    """As in the game, only those count that came with the terrain."""
+    if structure not in MEMBERS:
+        raise CommandError("commands.locate.structure.invalid", structure)
+    land, (x, _, z) = source.level.header.land, cell_of(source.position)
+    found = [
+        (math.hypot(site.x - x, site.z - z), name, site.x, site.z)
+        for site in land.sites[: land.site_count]
+        if (name := f"minecraft:{STRUCTURES[site.structure]}") in MEMBERS[structure]
+    ]
+    if not found:
+        raise CommandError("commands.locate.structure.not_found", structure)
+    distance, name, x, z = min(found)
+    title = name if name == structure else f"{structure} ({name})"
+    source.answer("commands.locate.structure.success", title, f"[{x}, ~, {z}]", int(distance))
+    return int(distance)
+
+
+@command("locate biome <biome:tagged_id>")
+def _biome(source: Source, biome: str) -> int:
+    if biome.startswith("#"):
+        raise UnsupportedError("tags of biomes")
+    if biome not in ids_of("worldgen/biome"):
+        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+    level, (x, y, z) = source.level, cell_of(source.position)
+    squares = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)
+    numbers = [number for number, name in enumerate(BIOMES) if f"minecraft:{name}" == biome]
+    columns = np.isin(squares, numbers).repeat(BIOME_CELL, 0).repeat(BIOME_CELL, 1)
+    places = np.argwhere(columns[: level.size[0], : level.size[2]]) + level.corner[::2]
+    if not len(places):
+        raise CommandError("commands.locate.biome.not_found", biome)
+    distances = np.hypot(places[:, 0] - float(x), places[:, 1] - float(z))
+    (x, z), distance = places[distances.argmin()].tolist(), int(distances.min())
+    source.answer("commands.locate.biome.success", biome, f"[{x}, {y}, {z}]", distance)
+    return distance
