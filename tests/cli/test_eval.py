@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -235,6 +236,13 @@ def test_the_sample_folder_goes_on_however_an_editor_saved_it(gymcraft, encoding
 def test_a_mistake_gets_one_line_and_makes_no_folder(gymcraft, flags, cure):
     assert cure in refusal(gymcraft(f"eval iron_mining chop_tree --out out {flags}"))
     assert not Path("out").exists()
+
+
+def test_ray_that_is_not_installed_or_not_running_gets_one_line(gymcraft, monkeypatch):
+    with dead_address() as address:
+        for module, cure in ((None, 'pip install ".[ray]"'), (object(), f"cannot join Ray at {address}")):
+            monkeypatch.setitem(sys.modules, "ray", module)
+            assert cure in refusal(gymcraft(f"eval iron_mining --seeds 0 --out out --ray {address}"))
 
 
 @pytest.mark.parametrize(

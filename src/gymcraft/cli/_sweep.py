@@ -35,12 +35,16 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
         with compile_notice():
             folder.agree_to(sweep.terms())
         folder.tidy()
+        missing, usual = (
+            [job for job in jobs if job.key not in folder.rows],
+            min(_USUAL_WORKERS, os.cpu_count() or 1),
+        )
+        workers = (
+            RayWorkers(ray.strip(), count) if missing and ray is not None else LocalWorkers(count or usual)
+        )
         try:
-            if missing := [job for job in jobs if job.key not in folder.rows]:
-                usual = min(_USUAL_WORKERS, os.cpu_count() or 1)
-                workers = LocalWorkers(count or usual) if ray is None else RayWorkers(ray.strip(), count)
-                with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as tell:
-                    Runner(folder, missing, tell).run(workers)
+            with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as tell:
+                Runner(folder, missing, tell).run(workers)
         finally:  # also after Ctrl-C
             folder.tidy()
             write_report(folder)

@@ -145,5 +145,5 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
                 shown(has["unfinished"] or None, ""),
             ]
         )
-    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:]) or not scores]
     return [list(row) for row in zip(*columns, strict=True)]
