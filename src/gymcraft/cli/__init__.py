@@ -5,7 +5,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from gymcraft.cli import _check, _eval, _export, _mcp, _replay, _run, _serve, _tasks
+from gymcraft.cli import _check, _eval, _export, _mcp, _replay, _run, _sandbox, _serve, _tasks
 from gymcraft.cli._program import new_program, run_program
 
 _app = new_program()
@@ -15,6 +15,7 @@ _app.command()(_replay.replay)
 _app.command()(_export.export)
 _app.command()(_mcp.mcp)
 _app.command()(_serve.serve)
+_app.command()(_sandbox.sandbox)
 _app.command()(_tasks.tasks)
 _app.command()(_check.check)
 

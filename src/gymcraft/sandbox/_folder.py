@@ -1,0 +1,48 @@
+"""Takes a folder for one sandbox, unless it is somebody's real server or save."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.sandbox._saving import SNAPSHOT, mark_of
+
+# In lower case. Nothing that a sandbox makes has one of these names at its top.
+_OF_THE_GAME = {"level.dat", "region", "dimensions", "saves", "eula.txt", "options.txt", "versions"}
+_OF_A_WORLD = {"level.dat", "level.dat_old", "region", "dimensions", "playerdata", "db"}
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Nothing is written to a folder that is refused. The system frees the lock of a killed process."""
+    if sign := next(_signs_of_the_game(folder), None):
+        raise BadInputError(
+            f"{folder} holds a real Minecraft world or server ({sign.relative_to(folder)}); "
+            "give the sandbox an empty folder"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise GymCraftError(f"another sandbox is running in {folder}; stop it, or choose another") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _signs_of_the_game(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()) if folder.exists() else ():
+        if entry.name.lower() in _OF_THE_GAME or entry.suffix.lower() == ".jar":
+            yield entry
+        elif entry.is_dir() and os.access(entry, os.R_OK):
+            has_save, mark = (entry / SNAPSHOT).exists(), mark_of(entry)
+            if mark and not has_save:
+                raise BadInputError(f"{entry / SNAPSHOT} is missing; put it back, or use an empty folder")
+            # The game drops our mark from a world that it has played, and that is then somebody's own.
+            if not has_save or mark == "":
+                yield from sorted(part for part in entry.iterdir() if part.name.lower() in _OF_A_WORLD)

@@ -1,0 +1,103 @@
+"""The world folder. The snapshot is the save; the regions and level.dat are made from it, for outsiders.
+
+A save counts from the moment that the snapshot is replaced. level.dat is written last and names the
+snapshot that the regions show, so the next start knows whether a kill left them behind.
+"""
+
+import gzip
+import hashlib
+import time
+import zlib
+from pathlib import Path
+from typing import Any
+
+from gymcraft._errors import BadInputError
+from gymcraft._files import write_atomically
+from gymcraft.formats import nbt
+from gymcraft.formats.snbt import Byte, Long
+from gymcraft.world import snapshot
+from gymcraft.world.level import Level
+from gymcraft.world.saves import region_files
+
+SNAPSHOT = "gymcraft.snapshot"
+VERSION = 1
+GAME_VERSION, DATA_VERSION = "1.21.1", 3955
+SPAWN = (0, 64, 0)
+
+_MARK = "GymCraftSave"
+_ANVIL = 19133
+
+
+def save(world: Path, level: Level) -> None:
+    # A function may save while events wait to be read, and a snapshot holds none.
+    events, level.header.event_count = level.header.event_count, 0
+    try:
+        data = snapshot.save(level, {"sandbox": VERSION}, {})
+    finally:
+        level.header.event_count = events
+    with snapshot.reading():  # a save that would not load must not replace one that does
+        snapshot.load(data)
+    write_atomically(world / SNAPSHOT, data)
+    _export(world, level, _digest(data))
+
+
+def load(world: Path) -> Level:
+    """Finishes a save that was cut short."""
+    path = world / SNAPSHOT
+    data = path.read_bytes()
+    try:
+        with snapshot.reading():
+            level, notes, _ = snapshot.load(data)
+            if notes["sandbox"] > VERSION:
+                raise BadInputError(f"this sandbox has format {notes['sandbox']}; upgrade GymCraft")
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from None
+    if mark_of(world) != _digest(data) or not any(world.glob("region/*.mca")):
+        _export(world, level, _digest(data))
+    return level
+
+
+def sweep_drafts(world: Path) -> None:
+    """Removes the files that a killed save was writing."""
+    for pattern in (f".{SNAPSHOT}.*.tmp", ".level.dat.*.tmp", "region/.r.*.tmp"):
+        for draft in world.glob(pattern):
+            draft.unlink()
+
+
+def mark_of(world: Path) -> str | None:
+    """Which snapshot level.dat was made from: "" if the game wrote it, and None if none can be read."""
+    try:
+        with gzip.open(world / "level.dat") as file:
+            return str(nbt.loads(file.read(snapshot.MAX_BYTES >> 3))["Data"].get(_MARK, ""))
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, AttributeError):
+        return None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _export(world: Path, level: Level, digest: str) -> None:
+    (world / "region").mkdir(exist_ok=True)
+    for name, data in region_files(level):
+        write_atomically(world / "region" / name, data)
+    facts = {**_facts(level), "LevelName": world.name, _MARK: digest}
+    write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": facts})))
+
+
+def _facts(level: Level) -> dict[str, Any]:
+    header = level.header
+    return {
+        "DataVersion": DATA_VERSION,
+        "version": _ANVIL,
+        "Version": {"Id": DATA_VERSION, "Name": GAME_VERSION, "Series": "main", "Snapshot": Byte(0)},
+        "ServerBrands": ["vanilla"],
+        "initialized": Byte(1),
+        "LastPlayed": Long(time.time() * 1000),
+        "Time": Long(header.tick),
+        "DayTime": Long(header.day_time),
+        "raining": Byte(header.raining),
+        "thundering": Byte(header.thundering),
+        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), SPAWN, strict=True)),
+        "WorldGenSettings": {"seed": Long(level.side.notes["rules"]["seed"]), "generate_features": Byte(1)},
+    }

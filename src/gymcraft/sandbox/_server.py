@@ -1,0 +1,101 @@
+"""The game in a folder: its world, console and players. Only the server thread may touch it."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from gymcraft._errors import GymCraftError
+from gymcraft.commands import Console, Host
+from gymcraft.sandbox import _saving
+from gymcraft.sandbox._log import Log
+from gymcraft.sandbox._roster import Roster, Shown
+from gymcraft.sandbox._settings import OPERATOR, Properties
+from gymcraft.tasks.building import build
+from gymcraft.tasks.scene import SURVIVAL, landscape
+from gymcraft.tasks.scene_rows import absolute, scene_rows, size_of
+from gymcraft.world.level import Level
+from gymcraft.world.terrain import generate, terrain_rows
+from gymcraft.world.ticking import advance
+
+AUTOSAVE_TICKS = 6000
+
+
+class Server(Host):
+    def __init__(
+        self, folder: Path, properties: Properties, size: int, log: Log, stop: Callable[[], None]
+    ) -> None:
+        self.folder = self._world = folder / properties.level_name
+        self.max_players, self._log, self._stop = properties.max_players, log, stop
+        (self._world / "datapacks").mkdir(parents=True, exist_ok=True)
+        _saving.sweep_drafts(self._world)
+        self._is_new = not (self._world / _saving.SNAPSHOT).exists()
+        self.level = _generated(properties.seed, size) if self._is_new else _saving.load(self._world)
+        self.console = Console(self.level, self)
+        self.roster = Roster(self.level, self.console, properties, log)
+        self._unsaved_ticks = 0
+        self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
+        for player in self.console.players():
+            self.roster.park(player)
+        self.console.start()
+
+    def welcome(self) -> None:
+        """Whoever was online at the last save joins again, if there is room."""
+        for name in list(dict.fromkeys([OPERATOR, *self._returning]))[: self.max_players]:
+            self.roster.join(name)
+        if self._is_new:
+            self.save()
+
+    def log(self, text: str, level: str = "INFO") -> None:
+        self._log.write(text, level)
+
+    def show(self, player: str, kind: str, text: str) -> None:
+        if player in self.roster.screens:
+            self.roster.screens[player].append(Shown(kind, text))
+
+    def save(self) -> None:
+        self._unsaved_ticks = 0
+        try:
+            _saving.save(self._world, self.level)
+        except (OSError, GymCraftError) as error:
+            self.log(problem := f"cannot save in {self._world}: {error}", "ERROR")
+            raise GymCraftError(problem) from None
+
+    def stop(self) -> None:
+        self._stop()
+
+    def tick(self) -> None:
+        advance(self.level.world, 1, False)
+        self.console.tick()
+        self._bury()
+        self._unsaved_ticks += 1
+        if self._unsaved_ticks >= AUTOSAVE_TICKS:
+            with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
+                self.save()
+
+    def settle(self) -> None:
+        """Lets what was done between two ticks have its effects at once."""
+        self.console.notice_events()
+        self._bury()
+
+    def shut_down(self) -> None:
+        self.log("Stopping server")
+        self.log("Saving players")
+        for name in list(self.roster.screens):
+            self.roster.disconnect(name, "Server closed")
+        self.log("Saving worlds")
+        self.save()
+        self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
+
+    def _bury(self) -> None:
+        self.roster.respawn_the_dead()
+        self.level.header.event_count = 0
+
+
+def _generated(seed: int, size: int) -> Level:
+    scene = landscape(size, game_rules=SURVIVAL)
+    level = Level(absolute(scene.origin, scene.low), size_of(scene))
+    rules = level.rules
+    build(level.world, scene_rows(scene, rules.entities["player"].id, False, rules, level.side), seed)
+    generate(level.world, terrain_rows(rules, village=True))
+    level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
+    return level

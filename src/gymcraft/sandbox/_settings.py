@@ -1,0 +1,124 @@
+"""server.properties and ops.json: written where they are missing, and read however they were saved."""
+
+import codecs
+import hashlib
+import json
+import re
+import secrets
+import uuid
+from pathlib import Path
+
+from javaproperties import PropertiesFile
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft._files import write_atomically
+from gymcraft.commands.game_rules import MODES
+
+OPERATOR = "Steve"
+MAX_PLAYERS = 64
+MAX_FILE_BYTES = 1 << 20
+
+_DEFAULTS = {
+    "enable-rcon": "true",
+    "gamemode": "survival",
+    "level-name": "world",
+    "level-seed": "",
+    "max-players": "20",
+    "motd": "A GymCraft sandbox",
+    "online-mode": "false",
+    "rcon.password": "",
+    "rcon.port": "25575",
+    "server-ip": "",
+}
+
+
+def offline_uuid(name: str) -> uuid.UUID:
+    digest = hashlib.md5(f"OfflinePlayer:{name}".encode(), usedforsecurity=False).digest()
+    return uuid.UUID(bytes=digest, version=3)
+
+
+def seed_of(text: str) -> int:
+    """A number is itself and a word its Java hash, as in the game. No text is a random seed."""
+    if re.fullmatch(r"[-+]?[0-9]{1,19}", text) and -(2**63) <= int(text) < 2**63:
+        return int(text)
+    value = 0
+    for unit in memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]:
+        value = (31 * value + unit) & 0xFFFFFFFF
+    return value - (value >> 31 << 32) if text else secrets.randbits(63)
+
+
+class Properties:
+    """Reading writes nothing, since the folder may yet turn out to be somebody's own."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "server.properties"
+        text, self._encoding = _read(self._path, "#Minecraft server properties\n")
+        self._line_end = "\r\n" if "\r\n" in text else "\n"
+        try:
+            self._file = PropertiesFile.loads(text.replace("\r\n", "\n"))
+        except ValueError as error:
+            raise BadInputError(f"{self._path} cannot be read: {error}") from None
+        self.level_name = self._text("level-name")
+        if re.search(r'[\\/:*?"<>|\x00-\x1f]', self.level_name) or not self.level_name.strip("."):
+            raise BadInputError(f"level-name in {self._path} must be a plain folder name, such as world")
+        self.seed = seed_of(self._text("level-seed"))
+        self.port = self._number("rcon.port", 0, 65535)
+        self.max_players = self._number("max-players", 1, 2**31 - 1)
+        self.mode = self._choice("gamemode", MODES)
+        self.password = self._file.get("rcon.password") or secrets.token_hex(16)
+
+    def publish(self, host: str, port: int) -> None:
+        """Tells the file's readers how to reach RCON. Its other lines stay as they are."""
+        live = {"enable-rcon": "true", "rcon.password": self.password, "rcon.port": str(port)}
+        for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():
+            if self._file.get(key) != value:
+                self._file[key] = value
+        data = self._file.dumps().replace("\n", self._line_end).encode(self._encoding)
+        write_atomically(self._path, data)
+        self._path.chmod(0o600)  # it holds the password
+
+    def _text(self, key: str) -> str:
+        return self._file.get(key, "").strip() or _DEFAULTS[key]
+
+    def _number(self, key: str, least: int, most: int) -> int:
+        text = self._text(key)
+        if not (re.fullmatch(r"\d{1,10}", text) and least <= int(text) <= most):
+            raise BadInputError(f"{key} in {self._path} must be from {least} to {most}, not {text!r:.40}")
+        return int(text)
+
+    def _choice(self, key: str, names: tuple[str, ...]) -> str:
+        text = self._text(key).lower()
+        text = {str(number): name for number, name in enumerate(names)}.get(text, text)
+        if text not in names:
+            raise BadInputError(f"{self._path}: {unknown(key, text, names)}")
+        return text
+
+
+def operators(folder: Path) -> dict[str, int]:
+    """Permission levels by lower-case name. A new folder has one operator."""
+    path = folder / "ops.json"
+    if not path.exists():
+        entry = {"uuid": str(offline_uuid(OPERATOR)), "name": OPERATOR, "level": 4}
+        write_atomically(path, json.dumps([{**entry, "bypassesPlayerLimit": False}], indent=2).encode())
+    try:
+        entries = json.loads(_read(path, "")[0].strip() or "[]")
+        return {entry["name"].lower(): int(entry.get("level", 0)) for entry in entries}
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        raise BadInputError(
+            f"{path} is not a list of operators with names ({error}); mend it or delete it"
+        ) from None
+
+
+def _read(path: Path, otherwise: str) -> tuple[str, str]:
+    """The text and its encoding. Like the game, it falls back on Latin-1, which keeps any bytes."""
+    if not path.exists():
+        return otherwise, "utf-8"
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise BadInputError(f"{path} may have at most {MAX_FILE_BYTES >> 20} MiB")
+    data = path.read_bytes()
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else encoding
+    try:
+        return data.decode(encoding), encoding
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("latin-1"), "latin-1"

@@ -1,0 +1,153 @@
+"""What is saved, when, and what comes back."""
+
+import itertools
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import anvil
+import pytest
+from support.rcon import Wire
+from support.terminal import PROGRAM
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.sandbox import _saving
+from gymcraft.world import snapshot
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "sandbox-v1"
+QUERIES = ["list", "seed", "time query daytime", "execute as @e run data get entity @s"]
+
+
+def saved(folder):
+    return snapshot.load((folder / "world" / "gymcraft.snapshot").read_bytes())[0]
+
+
+def chunk_at(folder, x, z):
+    return anvil.Region.from_file(str(folder / f"world/region/r.{x >> 5}.{z >> 5}.mca")).get_chunk(x, z)
+
+
+def test_a_reader_that_is_not_ours_reads_the_world_block_for_block(box, tmp_path):
+    assert box.run("fill -2 80 -2 1 80 1 oak_stairs[facing=west,half=top]").ok
+    assert box.run("save-all flush").messages[-1] == "Saved the game"
+    level = saved(tmp_path)
+    rules = level.rules
+    expected = {
+        state: (rules.block_of(state).name, rules.properties_of(state)) for state in set(level.blocks.flat)
+    }
+    for x, z in itertools.product((-1, 0), repeat=2):
+        chunk = chunk_at(tmp_path, x, z)
+        for section in range(-1, 6):
+            for index, block in enumerate(chunk.stream_blocks(section=section)):
+                cell = 16 * x + index % 16, 16 * section + index // 256, 16 * z + index // 16 % 16
+                properties = {key: str(value) for key, value in block.properties.items()}
+                assert (block.name(), properties) == expected[level.state_at(cell)], cell
+            assert index == 4095
+    assert str(chunk_at(tmp_path, -1, 0).get_block(15, 80, 1).properties["facing"]) == "west"
+
+
+def test_the_default_world_is_256_wide_and_has_a_village(start):
+    box = start(size=256)
+    assert box.run("setblock -128 80 127 stone").ok
+    assert "The nearest minecraft:village_plains" in box.run("locate structure village_plains").messages[0]
+
+
+def test_it_comes_back_as_it_was_and_goes_on_alike(start, tmp_path):
+    box = start()
+    box.join("Alex")
+    for command in ["give Alex diamond 5", "summon zombie 5 64 5", "time set night", "tag Steve add hero"]:
+        assert box.run(command).ok
+    box.step(50)
+    before = [box.run(query).messages for query in QUERIES]
+    box.run("save-all")
+    halfway = (tmp_path / "world" / "gymcraft.snapshot").read_bytes()
+    box.step(200)
+    after = [box.run(query).messages for query in QUERIES]
+    box.close()
+    (tmp_path / "world" / "gymcraft.snapshot").write_bytes(halfway)
+    box = start(seed=99, size=64)
+    assert [box.run(query).messages for query in QUERIES] == before != after
+    box.step(200)
+    assert [box.run(query).messages for query in QUERIES] == after
+
+
+def test_it_saves_by_itself_every_five_minutes(box, tmp_path):
+    box.step(5999)
+    assert saved(tmp_path).header.tick == 0
+    box.step()
+    assert saved(tmp_path).header.tick == 6000
+
+
+@pytest.mark.parametrize(
+    ("writes", "block"), [(0, "air"), (1, "gold_block"), (3, "gold_block"), (5, "gold_block")]
+)
+def test_a_save_that_is_cut_short_comes_back_whole_or_not_at_all(start, tmp_path, monkeypatch, writes, block):
+    box, write, count = start(), _saving.write_atomically, itertools.count()
+
+    def fill_the_disk(path, data):
+        if next(count) >= writes:
+            raise OSError(28, "No space left on device")
+        write(path, data)
+
+    box.run("fill -1 80 -1 0 80 0 gold_block")
+    with monkeypatch.context() as patch, pytest.raises(GymCraftError, match="No space left"):
+        patch.setattr(_saving, "write_atomically", fill_the_disk)
+        assert not box.run("save-all").ok
+        box.close()
+    draft = tmp_path / "world" / "region" / ".r.0.0.mca.0123.tmp"
+    draft.touch()
+    box = start()
+    for x, z in itertools.product((-1, 0), repeat=2):
+        assert box.run(f"execute if block {x} 80 {z} {block}").ok
+        assert chunk_at(tmp_path, x, z).get_block(x & 15, 80, z & 15).id == block
+    assert not draft.exists()
+
+
+def test_a_state_that_would_not_load_does_not_replace_the_save(start, tmp_path, log, monkeypatch):
+    box, save = start(), snapshot.save
+    with monkeypatch.context() as patch:
+        patch.setattr(snapshot, "save", lambda *arguments: save(*arguments)[:-100])
+        assert not box.run("save-all").ok
+    assert "ERROR]: cannot save" in log()[-1]
+    assert saved(tmp_path).header.tick == 0
+
+
+def test_a_damaged_or_missing_save_is_named_and_not_replaced(box, start, tmp_path):
+    box.close()
+    path = tmp_path / "world" / "gymcraft.snapshot"
+    path.write_bytes(half := path.read_bytes()[:5000])
+    with pytest.raises(BadInputError, match=r"gymcraft\.snapshot.*damaged"):
+        start()
+    assert path.read_bytes() == half
+    path.unlink()
+    with pytest.raises(BadInputError, match="is missing"):
+        start()
+
+
+def test_the_first_save_format_still_opens(start, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    box = start()
+    assert box.run("list").messages[0].endswith("online: Steve")
+    box.join("Alex")
+    assert box.run("clear Alex diamond 0").result == 5
+    assert box.run("scoreboard players get Steve wins").result == 7
+    assert chunk_at(tmp_path, 0, 0).get_block(1, 70, 1).id == "gold_block"
+
+
+@pytest.mark.parametrize("way", ["stop", "SIGINT", "SIGTERM"])
+def test_the_program_saves_however_it_is_stopped(tmp_path, way):
+    if way != "stop" and sys.platform == "win32":
+        pytest.skip("needs POSIX signals")
+    command = [*PROGRAM, "sandbox", str(tmp_path), "--port", "0", "--size", "64", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            ready = json.loads(process.stdout.readline())
+            with Wire(int(ready["rcon"].removeprefix("127.0.0.1:")), ready["password"]) as wire:
+                wire.run("setblock 1 86 1 gold_block")
+                wire.run("stop") if way == "stop" else process.send_signal(getattr(signal, way))
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert chunk_at(tmp_path, 0, 0).get_block(1, 86, 1).id == "gold_block"
