@@ -27,7 +27,8 @@ def milliseconds(work: Callable[[], object], times: int) -> str:
             work()
         return (time.process_time() - start) / times
 
-    return f"{1000 * statistics.median(once() for _ in range(5)):.3g} ms"
+    median = 1000 * statistics.median(once() for _ in range(5))
+    return f"{median:,.{0 if median >= 10 else 2}f} ms"
 
 
 def measure(size: int, folder: Path) -> list[str]:

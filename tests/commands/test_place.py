@@ -49,6 +49,13 @@ def test_a_template_is_placed_and_turned(run, turn, gold, facing):
     ]
 
 
+def test_a_sign_keeps_its_text(run, tmp_path):
+    sign = {(1, 0, 0): {"id": "minecraft:sign", "front_text": {"color": "red"}}}
+    structure_file(tmp_path / "generated/a/structures/sign.nbt", (2, 1, 1), {(1, 0, 0): "oak_sign"}, sign)
+    run.must("place template a:sign 5 64 5 180")
+    assert run("data get block 4 64 5 front_text.color").endswith('"red"')
+
+
 def test_integrity_leaves_blocks_out_by_its_seed(run, tmp_path):
     cells = {(x, 0, z): "gold_block" for x in range(10) for z in range(10)}
     structure_file(tmp_path / "generated/minecraft/structures/floor.nbt", (10, 1, 10), cells)

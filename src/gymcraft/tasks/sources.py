@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from gymcraft.tasks.files import read_structure, stamp_of
 from gymcraft.tasks.scene import Cell, Fill, Scene, Source
 from gymcraft.tasks.scene_rows import absolute, size_of
 from gymcraft.world.level import Level
-from gymcraft.world.pasting import paste, paste_biomes
+from gymcraft.world.pasting import paste, paste_biomes, warn_user
 from gymcraft.world.records import clear
 from gymcraft.world.terrain import terrain_rows
 
@@ -57,7 +56,7 @@ def _lay_out(cut: Cut, scene: Scene, source: Source, fills: tuple[tuple[Cell, Ce
         )
     elif (cut.cells == VOID).any():
         level.blocks[...] = state_of("barrier")
-        warnings.warn(f"{source.path} lacks some chunks of the box; barriers stand there", stacklevel=1)
+        warn_user(f"{source.path} lacks some chunks of the box; barriers stand there")
     paste(level, cut, absolute(scene.origin, source.corner))
     if cut.biomes is not None:
         paste_biomes(level, cut.biomes)

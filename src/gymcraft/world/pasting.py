@@ -15,8 +15,12 @@ from gymcraft.world.records import as_array, clear
 from gymcraft.world.turning import UNTURNED, Turn
 
 
+def warn_user(text: str) -> None:
+    warnings.warn_explicit(text, UserWarning, "gymcraft", 0)  # the cause is a file, and no line of code
+
+
 def paste(
-    level: Level, cut: Cut, at: Cell, turn: Turn = UNTURNED, warn: Callable[[str], None] = warnings.warn
+    level: Level, cut: Cut, at: Cell, turn: Turn = UNTURNED, warn: Callable[[str], None] = warn_user
 ) -> int:
     """Puts the cut's lowest corner in `at`, turns it about that cell, and returns how many blocks it wrote.
 

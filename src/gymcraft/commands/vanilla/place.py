@@ -1,5 +1,6 @@
 """The command place: our own structures, and templates from structure files."""
 
+import contextlib
 import dataclasses
 import random
 from pathlib import Path
@@ -8,19 +9,21 @@ import numpy as np
 
 from gymcraft._errors import BadInputError
 from gymcraft.commands import structures
-from gymcraft.commands.block_data import forget_data
+from gymcraft.commands.block_data import forget_data, set_block_data
 from gymcraft.commands.boxes import between
 from gymcraft.commands.console import Console
 from gymcraft.commands.coordinates import cell_of, need_loaded
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.source import Source
 from gymcraft.commands.tree import command, unsupported
+from gymcraft.formats import snbt
 from gymcraft.formats import structure as structure_files
 from gymcraft.formats.cuts import VOID, Cut
 from gymcraft.world.commanding import draw, wake_box
-from gymcraft.world.level import Cell
+from gymcraft.world.level import Cell, Level
 from gymcraft.world.pasting import paste
 from gymcraft.world.state import Area
+from gymcraft.world.tables import NO_MENU
 from gymcraft.world.turning import Turn
 
 _ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
@@ -76,9 +79,21 @@ def _template(
         paste(level, cut, pos, turn, lambda text: source.console.host.log(f"{template}: {text}", "WARN"))
     except BadInputError as error:
         raise UnsupportedError(f"this template: {error}") from None
+    _keep_other_data(level, cut, pos, turn)
     wake_box(level.world, Area(*box.corner, *box.size), False)
     source.report("commands.place.template.success", template, *pos)
     return 1
+
+
+def _keep_other_data(level: Level, cut: Cut, pos: Cell, turn: Turn) -> None:
+    """That of signs, hoppers and the like, which only commands see. `paste` fills working containers."""
+    for place, data in cut.block_entities.items():
+        dx, dy, dz = turn.of_cell(place)
+        cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
+        block = level.tables.states[level.state_at(cell)].block
+        if cut.cells[place] != VOID and level.tables.blocks[block].menu == NO_MENU:
+            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
+                set_block_data(level, cell, snbt.parse(snbt.dump(data)))
 
 
 def _weathered(cut: Cut, integrity: float, seed: int) -> Cut:
