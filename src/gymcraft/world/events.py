@@ -9,4 +9,5 @@ def report(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
     if w.header.event_count < MAX_EVENTS:
         event = w.events[w.header.event_count]
         event.kind, event.subject, event.actor, event.victim = kind, subject, actor, victim
+        event.noticed = False
         w.header.event_count += 1

@@ -77,7 +77,7 @@ def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z:
     set_block(w, x, y, z, state)
     if row.partner != 0:
         set_block(w, ox, oy, oz, row.partner)
-    report(w, PLACED, row.block, e.id, 0)
+    report(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
     if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
         _wake_golem(w, x, y, z)
     return DONE

@@ -233,7 +233,8 @@ class Event(Record):
     kind: U8
     subject: I16
     actor: int  # the id of who did it, or 0
-    victim: int
+    victim: int  # an entity's id; or where in `World.blocks` a block was placed
+    noticed: bool  # by data packs, which leave it for others to read
 
 
 @record

@@ -1,0 +1,73 @@
+"""`advancement grant` and `advancement revoke`."""
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.packs.advancements import GAME_TABS, Advancement
+from gymcraft.commands.running import Work
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import command
+from gymcraft.world.state import Entity
+
+_START = "advancement verb=grant|revoke <targets:players>"
+
+
+@command(f"{_START} everything")
+def change_all(source: Source, verb: str, targets: list[Entity]) -> Work[int]:
+    if not (known := source.console.packs.content.advancements):
+        raise UnsupportedError("the game's own advancements, and no pack adds any")
+    return _change(source, verb, targets, list(known.values()))
+
+
+@command(f"{_START} reach=only|from|until|through <advancement=name:id>")
+def change_some(source: Source, verb: str, targets: list[Entity], reach: str, name: str) -> Work[int]:
+    known, chosen = source.console.packs.content.advancements, _find(source, name)
+    above, below, parent = [], {name: chosen}, chosen.parent
+    while reach in ("until", "through") and parent in known:
+        above.append(known[parent])
+        parent = known[parent].parent
+    for each in known.values() if reach in ("from", "through") else ():  # parents come first
+        below |= {each.name: each} if each.parent in below else {}
+    return _change(source, verb, targets, [*above, *below.values()])
+
+
+@command(f"{_START} only <advancement=name:id> <criterion:rest>")
+def change_criterion(
+    source: Source, verb: str, targets: list[Entity], name: str, criterion: str
+) -> Work[int]:
+    if criterion not in (advancement := _find(source, name)).criteria:
+        raise CommandError("commands.advancement.criterionNotFound", advancement, criterion)
+    return _change(source, verb, targets, [advancement], criterion)
+
+
+def _find(source: Source, name: str) -> Advancement:
+    if advancement := source.console.packs.content.advancements.get(name):
+        return advancement
+    if name.startswith(GAME_TABS):
+        raise UnsupportedError("the game's own advancements")
+    raise CommandError("advancement.advancementNotFound", name)
+
+
+def _change(
+    source: Source, verb: str, targets: list[Entity], chosen: list[Advancement], criterion: str | None = None
+) -> Work[int]:
+    progress, count, lacking = source.console.packs.progress, 0, None
+    for player in targets:
+        for advancement in chosen:
+            criteria = advancement.criteria if criterion is None else [criterion]
+            if verb == "revoke":
+                count += progress.revoke(player, advancement, criteria)
+            elif criterion is not None or not progress.is_done(player, advancement):
+                try:
+                    count += yield progress.grant(player, advancement, criteria)
+                except UnsupportedError as error:  # in a reward, which must not keep the rest from theirs
+                    count, lacking = count + 1, error
+    what = "criterion" if criterion is not None else "one" if len(chosen) == 1 else "many"
+    key = f"commands.advancement.{verb}.{what}.to.{'one' if len(targets) == 1 else 'many'}"
+    values = [] if criterion is None else [criterion]
+    values += [str(chosen[0] if len(chosen) == 1 else len(chosen))]
+    values += [source.console.name_of(targets[0]) if len(targets) == 1 else str(len(targets))]
+    if not count:
+        raise CommandError(f"{key}.failure", *values)
+    source.report(f"{key}.success", *values)
+    if lacking:
+        raise lacking
+    return count

@@ -1,0 +1,121 @@
+"""`function`, `return`, `schedule` and `execute if function`."""
+
+from dataclasses import replace
+from typing import Any
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.holders import SOURCE, Holder
+from gymcraft.commands.nbt_paths import Path
+from gymcraft.commands.nbt_values import wrapped
+from gymcraft.commands.packs.functions import FAILURE, Function, InFunction, Line, Result, Returned
+from gymcraft.commands.running import Work, perform
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import Parsed, Stage, command, modifier
+
+MAX_SCHEDULED = 4096
+_TYPE_NAMES = {"str": "STRING", "bytearray": "BYTE[]", "intarray": "INT[]", "longarray": "LONG[]"}
+
+
+def _find(source: Source, name: str) -> list[Function]:
+    if not (functions := source.console.packs.content.functions_of(name)) and not name.startswith("#"):
+        raise CommandError("arguments.function.unknown", name)
+    return functions
+
+
+def _lines(function: Function, arguments: dict[str, Any] | None = None) -> list[Line]:
+    try:
+        return function.lines(arguments)
+    except CommandError as error:
+        raise CommandError("commands.function.instantiationFailure", function.name, error) from None
+
+
+@command("function <name:tagged_id> [<arguments:compound>]")
+def run_function(source: Source, name: str, arguments: dict[str, Any] | None = None) -> Work[int | None]:
+    if not (functions := _find(source, name)):
+        raise CommandError("commands.function.scheduled.no_functions", name[1:])
+    names, results = ", ".join(each.name for each in functions), []
+    source.report(f"commands.function.scheduled.{'single' if len(functions) == 1 else 'multiple'}", names)
+    for function in functions:
+        if result := (yield function.call(source, _lines(function, arguments))):
+            source.report("commands.function.result", function.name, result.value)
+            results.append(result)
+    if len(functions) == 1 and results == [FAILURE]:
+        source.store(*FAILURE)
+        return None
+    return wrapped(sum(each.value for each in results)) if results else None
+
+
+@command(f"function <name:tagged_id> with {SOURCE} [<path:path>]")
+def run_with(source: Source, name: str, origin: Holder, path: Path | None = None) -> Work[int | None]:
+    arguments, *others = path.get(origin.read()) if path else [origin.read()]
+    if others:
+        raise CommandError("commands.data.get.multiple")
+    if not isinstance(arguments, dict):
+        kind = type(arguments).__name__.lower()
+        kind = "double" if type(arguments) is float else _TYPE_NAMES.get(kind, kind)
+        raise CommandError("commands.function.error.argument_not_compound", kind.upper())
+    return run_function(source, name, arguments)
+
+
+@modifier("execute sense=if|unless function <name:tagged_id>", forks=True)
+def if_function(source: Source, sense: str, name: str) -> Work[list[Source]]:
+    functions, result = _find(source, name), None
+    for function in functions:
+        if result := (yield function.call(source, _lines(function))):
+            break
+    return [source] if functions and bool(result and result.value) == (sense == "if") else []
+
+
+@command("return (<value:int> | fail)")
+def return_value(source: Source, value: int | None = None) -> None:
+    source.store(*(result := FAILURE if value is None else Result(True, value)))
+    if isinstance(source, InFunction):
+        raise Returned(result)
+
+
+@command("return run <command=parsed:command>")
+def return_run(source: Source, parsed: Parsed) -> Work[None]:
+    """The command runs for the first of its forks only."""
+    results, is_taken = list[Result](), False
+
+    def take_first(fork: Source) -> list[Source]:
+        nonlocal is_taken
+        taken, is_taken = [] if is_taken else [fork], True
+        return [replace(f, stores=(*f.stores, lambda *heard: results.append(Result(*heard)))) for f in taken]
+
+    stages = (*parsed.stages[:-1], Stage(take_first, {}), *parsed.stages[-1:])
+    try:
+        yield perform(parsed._replace(stages=stages), source)
+    except CommandError as error:
+        if not isinstance(source, InFunction):
+            raise
+        if isinstance(error, UnsupportedError):
+            raise Returned(FAILURE, error) from None
+    if isinstance(source, InFunction):
+        raise Returned(results[0] if results else FAILURE)
+
+
+@command("schedule function <function=name:tagged_id> <time:time> [mode=append|replace]")
+def schedule(source: Source, name: str, time: int, mode: str = "replace") -> int:
+    _find(source, name)
+    if time == 0:
+        raise CommandError("commands.schedule.same_tick")
+    packs, due = source.console.packs, source.level.header.tick + time
+    kept = [each for each in packs.scheduled if each[1] != name or (mode == "append" and each[0] != due)]
+    if len(kept) >= MAX_SCHEDULED:
+        raise UnsupportedError(f"more than {MAX_SCHEDULED} scheduled functions")
+    packs.scheduled = [*kept, [due, name]]
+    kind = "tag" if name.startswith("#") else "function"
+    source.report(f"commands.schedule.created.{kind}", name.removeprefix("#"), time, due)
+    return due % (2**31 - 1)
+
+
+@command("schedule clear <function=name:rest>")
+def clear_schedule(source: Source, name: str) -> int:
+    packs = source.console.packs
+    kept = [each for each in packs.scheduled if each[1] != name]
+    if not (count := len(packs.scheduled) - len(kept)):
+        raise CommandError("commands.schedule.cleared.failure", name)
+    packs.scheduled = kept
+    source.report("commands.schedule.cleared.success", count, name)
+    return count

@@ -1,0 +1,81 @@
+"""`execute if predicate`, and the selector options `predicate` and `advancements`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from gymcraft._errors import BadInputError
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.packs.fields import id_of
+from gymcraft.commands.packs.predicates import Context, Predicate, holds, lacking, read_predicate
+from gymcraft.commands.reader import Reader
+from gymcraft.commands.selector_options import filter_option
+from gymcraft.commands.selectors import OPTIONS, Selector, Test
+from gymcraft.commands.source import Source
+from gymcraft.commands.tree import argument_type
+from gymcraft.commands.vanilla.conditions import condition
+from gymcraft.world.state import Entity
+
+_T = TypeVar("_T")
+
+
+@argument_type("predicate")
+def _read_predicate(reader: Reader) -> Predicate:
+    """An id, or the predicate itself."""
+    given = reader.nbt() if reader.peek() in ("{", "[", '"', "'") else reader.id()
+    try:
+        if not isinstance(given, str):
+            return read_predicate(reader.rules, given)
+        if (name := id_of(given)) not in (known := reader.console.packs.content.predicates):
+            raise ValueError(f"Failed to get element {name}")
+        return known[name]
+    except UnsupportedError as error:
+        return lacking(error)
+    except (ValueError, BadInputError) as error:
+        raise reader.error("argument.resource_or_id.failed_to_parse", error) from None
+
+
+@condition("predicate <predicate:predicate>")
+def _if_predicate(source: Source, predicate: Predicate) -> bool:
+    return holds(predicate, Context(source, source.entity))
+
+
+@filter_option("predicate", repeats=True)
+def _predicate_option(reader: Reader, selector: Selector) -> Test:
+    name = reader.id()
+    # An unknown one selects nobody, even after `!`.
+    selector.tests.append(lambda source, _: name in source.console.packs.content.predicates)
+
+    def test(source: Source, entity: Entity) -> bool:
+        there = replace(source, position=(entity.x, entity.y, entity.z))
+        return holds(source.console.packs.content.predicates[name], Context(there, entity))
+
+    return test
+
+
+def _advancements_option(reader: Reader, selector: Selector) -> None:
+    def state() -> bool | dict[str, bool]:
+        return _pairs(reader, reader.word, reader.flag) if reader.peek() == "{" else reader.flag()
+
+    wanted = _pairs(reader, reader.id, state)
+    selector.only_players |= bool(wanted)
+    selector.given.add("advancements")
+    selector.tests.append(lambda source, e: not wanted or source.console.packs.progress.matches(e, wanted))
+
+
+def _pairs(reader: Reader, read_key: Callable[[], str], read_value: Callable[[], _T]) -> dict[str, _T]:
+    pairs = {}
+    reader.expect("{")
+    reader.skip_spaces()
+    while reader.peek() not in ("}", ""):
+        key = read_key()
+        reader.skip_spaces()
+        reader.expect("=")
+        reader.skip_spaces()
+        pairs[key] = read_value()
+        reader.match(r"\s*,?\s*")
+    reader.expect("}")
+    return pairs
+
+
+OPTIONS["advancements"] = _advancements_option
