@@ -102,13 +102,15 @@ def test_schedule(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "again", ["function t:f", "return run function t:f", "execute if function t:f run seed"]
+    ("again", "limit"),
+    [("function t:f", 65536), ("return run function t:f", 9000), ("execute if function t:f run seed", 9000)],
 )
-def test_endless_recursion_stops_at_the_limit(tmp_path, again):
+def test_endless_recursion_stops_at_the_limit(tmp_path, again, limit):
     table = table_with(tmp_path, {"function/f": f"{ADD}\n{again}"})
+    table.must(f"gamerule maxCommandChainLength {limit}")
     table("function t:f")
-    assert "Command execution stopped due to limit (executed 65536 commands)" in table.host.logged
-    assert 65536 // 5 < score(table) <= 65536 // 2
+    assert f"Command execution stopped due to limit (executed {limit} commands)" in table.host.logged
+    assert limit // 5 < score(table) <= limit // 2
 
 
 def test_what_we_lack_is_told_to_the_caller_and_logged_once(tmp_path):

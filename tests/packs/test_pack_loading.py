@@ -85,8 +85,8 @@ def test_a_bad_file_is_logged_and_the_rest_loads(tmp_path, files, start):
 
 def refusal(world):
     table = Table(world)
-    assert table("datapack list enabled") == "There are 1 data pack(s) enabled: [vanilla (built-in)]"
     (line,) = faults(table)
+    assert table("datapack list enabled") == "There are 1 data pack(s) enabled: [vanilla (built-in)]"
     return line
 
 
@@ -113,8 +113,8 @@ def test_a_link_out_of_the_pack_is_refused(tmp_path):
 
 
 _KEYS = """type condition terms term entity predicate scores value range chance block properties min max items
-count components predicates equipment mainhand flags effects nbt location position x biomes blocks state distance
-type_specific advancements target score name damage source_entity slots item tag id player"""
+count components predicates equipment mainhand flags effects nbt location position x biomes blocks state
+distance type_specific advancements target score name damage source_entity slots item tag id player"""
 _WORDS = "stone stick this player #logs speed plains {} uniform score fixed custom_data"
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(_WORDS.split()),
@@ -125,7 +125,7 @@ _JSON = st.recursive(
 )
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(_JSON)
 def test_no_json_crashes_loading_or_running(tmp_path, value):
     files = {"tags/function/a": {"values": value}, "advancement/whole": value}

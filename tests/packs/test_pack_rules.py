@@ -3,12 +3,12 @@ import zipfile
 from collections import Counter
 
 from support.game_data import game_file
-from support.packs import faults, table_with
+from support.packs import faults, table_with, write_pack
 
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.packs.recipes import read_recipe
 from gymcraft.rules import vanilla
-from gymcraft.world import tables
+from gymcraft.world import foreign, tables
 from gymcraft.world.crafting import find_recipe
 from gymcraft.world.state import GRID, Stack
 from gymcraft.world.stonecutter import cuts_of
@@ -21,7 +21,7 @@ def crafted(table, *cells):
     level = table.level
     for at, name in enumerate((*cells, *["air"] * 9)[:9]):
         level.inventory.slots[GRID + at] = Stack(level.rules.items[name].id, int(name != "air"))
-    if (index := find_recipe(level.world, level.agent)) < 0:
+    if (index := find_recipe(level.world, level.inventory)) < 0:
         return None
     row = level.tables.recipes[index]
     return level.rules.items[row.result].name.removeprefix("minecraft:"), row.count
@@ -90,16 +90,31 @@ def test_tags_reach_commands_recipes_tools_and_bodies(tmp_path):
 
 def test_the_games_own_recipe_files_read_as_our_table_has_them():
     def essence(recipe):
+        """Our table joins the cooking and cutting recipes that have one result."""
         cells = [frozenset(each) for each in recipe.ingredients]
+        if recipe.kind not in ("shaped", "shapeless"):
+            return [recipe._replace(ingredients=item) for item in cells[0]]
         cells = frozenset(Counter(cells).items()) if recipe.kind == "shapeless" else tuple(cells)
-        return recipe._replace(ingredients=cells)
+        return [recipe._replace(ingredients=cells)]
 
     read = []
     with zipfile.ZipFile(game_file("vanilla-1.21.1.zip")) as archive:
         for name in (each for each in archive.namelist() if "/recipe/" in each):
             try:
-                read.append(essence(read_recipe(vanilla().items, json.loads(archive.read(name)))))
+                read += essence(read_recipe(vanilla().items, json.loads(archive.read(name))))
             except UnsupportedError:
                 continue
     assert len(read) > 1200
-    assert set(read) <= set(map(essence, vanilla().recipes))
+    assert set(read) <= {each for recipe in vanilla().recipes for each in essence(recipe)}
+
+
+def test_a_levels_blocks_of_mods_stay(tmp_path):
+    table = table_with(tmp_path, {})
+    table.level.side.notes[foreign.NOTE] = ["mod:ore"]
+    table.level.follow(table.level.rules, table.level.tables)
+    write_pack(tmp_path, {"minecraft:tags/block/climbable": {"values": ["mod:ore"]}})
+    table.must("setblock 3 64 3 mod:ore", "reload", "execute if block 3 64 3 #climbable")
+    table.must(
+        'datapack disable "file/test"', "execute if block 3 64 3 mod:ore unless block 3 64 3 #climbable"
+    )
+    assert table.level.tables.flags[table.level.state_at((3, 64, 3))] & tables.SOLID

@@ -53,9 +53,9 @@ class Level:
         self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
         self.entities = untouched(s.Entity * s.MAX_ENTITIES)
         self.containers = untouched(s.Container * s.MAX_CONTAINERS)
-        self._events = (s.Event * s.MAX_EVENTS)()
+        self.events = (s.Event * s.MAX_EVENTS)()
         self._scratch = s.Scratch() if scratch is None else scratch
-        parts: tuple[Any, ...] = (self.entities, self.containers, self._events, self.tables, self._scratch)
+        parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
         self.world = s.World(self.blocks.ctypes.data, *map(ctypes.addressof, parts))
         self.world.header.area = s.Area(*corner, *size)
         self.header = self.world.header

@@ -145,7 +145,7 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
         case "targeted_entity":
             target = entity_test(rules, value)
             return lambda source, e: (
-                bool(other := source.console.find(e.mind.target)) and target(source, other)
+                (other := source.console.find(e.mind.target)) is not None and target(source, other)
             )
         case "type_specific":
             return _player_test(value)

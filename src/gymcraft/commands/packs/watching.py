@@ -35,11 +35,11 @@ class Watcher:
                 self._fire("location", deed)
 
     def notice(self) -> None:
-        console, world = self._console, self._console.level.world
+        console, level = self._console, self._console.level
         listeners = console.packs.content.listeners
         at = 0
-        while at < world.header.event_count:  # a reward may add more
-            event, at = world.events[at], at + 1
+        while at < level.header.event_count:  # a reward may add more
+            event, at = level.events[at], at + 1
             if not event.noticed:
                 event.noticed = True
                 for trigger, deed in self._deeds(event) if listeners else ():
