@@ -52,35 +52,33 @@ def test_settings_are_read_however_they_were_saved_and_are_kept(start, tmp_path,
     ]
     path = tmp_path / "server.properties"
     path.write_bytes(end.join([*lines, "level-seed=hello"]).encode(encoding))
-    (tmp_path / "ops.json").write_bytes(f'[{end}{{"name": "Alex", "level": 4}}]'.encode(encoding))
+    (tmp_path / "ops.json").write_bytes(operators := '[{"name": "Alex", "level": 4}]'.encode(encoding))
     box = start(seed=None)
     with Wire(box.port, "a=b中") as wire:
         assert wire.run("execute if entity @a[gamemode=creative]") == "Test passed, count: 1"
         assert "a max of 3 " in wire.run("list")
         assert wire.run("seed") == "Seed: [99162322]"  # Java's "hello".hashCode()
-    assert (tmp_path / "w" / "level.dat").exists()
+    assert (tmp_path / "w" / "level.dat").exists() and (tmp_path / "ops.json").read_bytes() == operators
     assert path.read_bytes().decode(encoding).split(end)[:6] == [*lines, "level-seed=hello"]
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "cause"),
+    ("text", "cause"),
     [
-        ("server.properties", "rcon.port=70000", "rcon.port"),
-        ("server.properties", "level-name=../other", "plain folder name"),
-        ("server.properties", "level-name=..", "plain folder name"),
-        ("server.properties", "gamemode=creativ", "did you mean 'creative'"),
-        ("server.properties", r"motd=\u12", "cannot be read"),
-        ("server.properties", "#" * 2**21, "at most 1 MiB"),
-        ("ops.json", '["Steve"]', "list of operators"),
-        ("ops.json", "[" * 100_000, "list of operators"),
+        ("rcon.port=70000", "rcon.port"),
+        ("level-name=../other", "plain folder name"),
+        ("level-name=..", "plain folder name"),
+        ("gamemode=creativ", "did you mean 'creative'"),
+        (r"motd=\u12", "cannot be read"),
+        ("#" * 2**21, "at most 1 MiB"),
     ],
     ids=lambda value: value[:20],
 )
-def test_a_bad_setting_is_named_and_left_alone(start, tmp_path, name, text, cause):
-    (tmp_path / name).write_text(text, "utf-8")
+def test_a_bad_setting_is_named_and_left_alone(start, tmp_path, text, cause):
+    (tmp_path / "server.properties").write_text(text, "utf-8")
     with pytest.raises(BadInputError, match=cause):
         start()
-    assert (tmp_path / name).read_text("utf-8") == text
+    assert (tmp_path / "server.properties").read_text("utf-8") == text
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._rcon import RconServer
 from gymcraft.sandbox._saving import GAME_VERSION
 from gymcraft.sandbox._server import Server
-from gymcraft.sandbox._settings import Properties, operators
+from gymcraft.sandbox._settings import Properties, name_the_operator
 from gymcraft.world import commanding
 from gymcraft.world.compiling import compile_all
 from gymcraft.world.terrain import terrain_box
@@ -101,7 +101,7 @@ class Sandbox:
         held.enter_context(claimed(self.folder))
         properties = Properties(self.folder)
         properties.seed = properties.seed if seed is None else seed
-        operators(self.folder)
+        name_the_operator(self.folder)
         rcon = RconServer(host, properties.port if port is None else port)
         held.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password

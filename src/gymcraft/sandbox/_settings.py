@@ -1,4 +1,4 @@
-"""server.properties and ops.json: written where they are missing, and read however they were saved."""
+"""server.properties, read however it was saved, and ops.json. Both are written where they are missing."""
 
 import codecs
 import hashlib
@@ -52,7 +52,7 @@ class Properties:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "server.properties"
-        text, self._encoding = _read(self._path, "#Minecraft server properties\n")
+        text, self._encoding = _read(self._path)
         self._line_end = "\r\n" if "\r\n" in text else "\n"
         try:
             self._file = PropertiesFile.loads(text.replace("\r\n", "\n"))
@@ -94,25 +94,17 @@ class Properties:
         return text
 
 
-def operators(folder: Path) -> dict[str, int]:
-    """Permission levels by lower-case name. A new folder has one operator."""
-    path = folder / "ops.json"
-    if not path.exists():
+def name_the_operator(folder: Path) -> None:
+    """For the folder's readers. Players here run no commands, so the sandbox never reads the file."""
+    if not (path := folder / "ops.json").exists():
         entry = {"uuid": str(offline_uuid(OPERATOR)), "name": OPERATOR, "level": 4}
         write_atomically(path, json.dumps([{**entry, "bypassesPlayerLimit": False}], indent=2).encode())
-    try:
-        entries = json.loads(_read(path, "")[0].strip() or "[]")
-        return {entry["name"].lower(): int(entry.get("level", 0)) for entry in entries}
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
-        raise BadInputError(
-            f"{path} is not a list of operators with names ({error}); mend it or delete it"
-        ) from None
 
 
-def _read(path: Path, otherwise: str) -> tuple[str, str]:
+def _read(path: Path) -> tuple[str, str]:
     """The text and its encoding. Like the game, it falls back on Latin-1, which keeps any bytes."""
     if not path.exists():
-        return otherwise, "utf-8"
+        return "#Minecraft server properties\n", "utf-8"
     if path.stat().st_size > MAX_FILE_BYTES:
         raise BadInputError(f"{path} may have at most {MAX_FILE_BYTES >> 20} MiB")
     data = path.read_bytes()
