@@ -49,6 +49,21 @@ def test_a_template_is_placed_and_turned(run, turn, gold, facing):
     ]
 
 
+def test_a_template_comes_from_an_enabled_pack_and_mod_blocks_outlast_a_reload(run, tmp_path):
+    pack = tmp_path / "datapacks" / "huts"
+    structure_file(pack / "data/c/structure/cog.nbt", (1, 1, 1), {(0, 0, 0): "create:shaft"})
+    (pack / "pack.mcmeta").write_text('{"pack":{"pack_format":48,"description":""}}', "utf-8")
+    (tags := pack / "data/minecraft/tags/block").mkdir(parents=True)
+    (tags / "climbable.json").write_text('{"values":["chain"]}', "utf-8")
+    run.must("place template a:b/hut 5 64 5", "reload", "place template c:cog 9 64 9")
+    run.must('datapack disable "file/huts"')
+    assert run("place template c:cog") == NO_TEMPLATE.format("c:cog")
+    assert (block(run, 5, 65, 6), block(run, 9, 64, 9)) == ("create:cogwheel", "create:shaft")
+    run.must("execute if block 9 64 9 create:shaft", "tp Steve 9 66 9")
+    run.wait(20)
+    assert run.level.agent.y == 65
+
+
 def test_a_sign_keeps_its_text(run, tmp_path):
     sign = {(1, 0, 0): {"id": "minecraft:sign", "front_text": {"color": "red"}}}
     structure_file(tmp_path / "generated/a/structures/sign.nbt", (2, 1, 1), {(1, 0, 0): "oak_sign"}, sign)

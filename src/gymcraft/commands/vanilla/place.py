@@ -111,6 +111,8 @@ def _find(console: Console, template: str) -> Cut:
     try:
         if file := _saved_file(console.host.folder, namespace, path):
             return structure_files.read(file)
+        if (data := console.packs.read("structure", template, ".nbt")) is not None:
+            return structure_files.loads(data)
     except BadInputError as error:
         console.host.log(f"Couldn't load structure {template}: {error}", "ERROR")
     if namespace == "minecraft" and "/" in path and path.split("/")[0] in _BUILT_IN:
