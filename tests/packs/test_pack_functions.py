@@ -149,3 +149,9 @@ def test_a_world_without_packs_keeps_no_trace_of_them():
     table.must("reload")
     table.wait(2)
     assert table.level.rules is rules and set(table.level.side.notes) == sections
+
+
+def test_a_long_macro_that_calls_itself_stops_early(tmp_path):
+    table = table_with(tmp_path, {"function/f": f"{ADD}\n$function t:f {{a:$(a)}}\n" + "seed\n" * 16_000})
+    table("function t:f {a:1}")
+    assert 0 < score(table) < 100

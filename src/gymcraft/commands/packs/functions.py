@@ -20,6 +20,7 @@ Line = Parsed | UnsupportedError
 
 _VARIABLE = re.compile(r"\$\((\w*)\)")
 _KEPT_LINES = 256
+_LINES_A_COMMAND = 16  # what filling in macros costs, or a long function that calls itself would fill memory
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,16 @@ class Function:
         """Raises ValueError for a broken file."""
         self.name, self._console = name, console
         self._lines = [self._read(number, line) for number, line in _commands(text)]
+        self._plain = [line for line in self._lines if not isinstance(line, str)]
         self._filled: dict[str, Line] = {}
         self._told: set[str] = set()
 
     def lines(self, arguments: dict[str, Any] | None = None) -> list[Line]:
         """With the macros filled in."""
+        if len(self._plain) == len(self._lines):
+            return self._plain
+        for _ in range(len(self._lines) // _LINES_A_COMMAND):
+            self._console.spend()
         return [self._fill(line, arguments) if isinstance(line, str) else line for line in self._lines]
 
     def call(self, caller: Source, lines: list[Line]) -> Work[Result | None]:
