@@ -102,16 +102,20 @@ def test_arrays_are_overwritten_only_on_request():
 
 
 def test_gymnasiums_wrappers_take_it():
-    envs = gymnasium.make_vec(
-        "gymcraft/ChopTree-v0", 3, max_episode_steps=4, render_mode="rgb_array", render_size=16
-    )
-    for wrapper in ("FlattenObservation", "RecordEpisodeStatistics", "NormalizeReward", "DictInfoToList"):
-        envs = getattr(gymnasium.wrappers.vector, wrapper)(envs)
-    envs.reset(seed=[4, 4, None])
-    for _ in range(4):
-        *_, infos = envs.step(envs.action_space.sample())
-    assert [(info["episode"]["l"], info["milestones"]["logs"]) for info in infos] == [(4, False)] * 3
-    assert [frame.shape for frame in envs.render()] == [(16, 16, 3)] * 3
+    def play(*wrappers):
+        envs = gymnasium.make_vec(
+            "gymcraft/ChopTree-v0", 3, max_episode_steps=4, render_mode="rgb_array", render_size=16
+        )
+        for wrapper in ("FlattenObservation", "NormalizeReward", *wrappers):
+            envs = getattr(gymnasium.wrappers.vector, wrapper)(envs)
+        envs.reset(seed=[4, 4, None])
+        infos = [envs.step(envs.action_space.sample())[-1] for _ in range(4)]
+        assert [frame.shape for frame in envs.render()] == [(16, 16, 3)] * 3
+        return infos[-1]
+
+    # Apart, since in older versions of Gymnasium the second cannot read what the first adds.
+    assert play("RecordEpisodeStatistics")["episode"]["l"].tolist() == [4] * 3
+    assert [info["milestones"]["logs"] for info in play("DictInfoToList")] == [False] * 3
 
 
 def test_close_leaves_no_thread():

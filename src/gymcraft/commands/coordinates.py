@@ -11,6 +11,7 @@ from gymcraft.commands.tree import argument_type
 from gymcraft.world.level import Cell, Level
 
 _FURTHEST = 30_000_000
+_GAMES_HEIGHTS = range(-64, 320)
 
 
 class _Part(NamedTuple):
@@ -29,12 +30,15 @@ def is_loaded(level: Level, cell: Cell) -> bool:
     return all(0 <= cell[axis] - level.corner[axis] < level.size[axis] for axis in (0, 2))
 
 
-def need_loaded(level: Level, cell: Cell) -> Cell:
-    """Past the world's edge nothing is loaded, and its floor and ceiling are the build limits."""
+def need_loaded(level: Level, cell: Cell, only_looks: bool = False) -> Cell:
+    """Past the world's edge nothing is loaded. Over and under it there is air, in which nobody can build."""
     if not is_loaded(level, cell):
         raise CommandError("argument.pos.unloaded")
-    if not 0 <= cell[1] - level.corner[1] < level.size[1]:
+    heights = range(level.corner[1], level.corner[1] + level.size[1])
+    if cell[1] not in heights and cell[1] not in _GAMES_HEIGHTS:
         raise CommandError("argument.pos.outofworld")
+    if cell[1] not in heights and not only_looks:
+        raise UnsupportedError(f"blocks beyond y {heights[0]} to {heights[-1]}")
     return cell
 
 
@@ -69,10 +73,10 @@ def _any_cell(reader: Reader) -> Later:
 
 
 @argument_type("cell")
-def read_cell(reader: Reader) -> Later:
+def read_cell(reader: Reader, only_looks: str = "") -> Later:
     """One that is loaded."""
     anywhere = _any_cell(reader).resolve
-    return Later(lambda source: need_loaded(source.level, anywhere(source)))
+    return Later(lambda source: need_loaded(source.level, anywhere(source), bool(only_looks)))
 
 
 @argument_type("column")

@@ -57,7 +57,7 @@ def biome_at(level: Level, cell: Cell) -> str:
     return f"minecraft:{BIOMES[level.header.land.biomes[x * BIOME_ROW + z]]}"
 
 
-@condition("block <pos:cell> <block:block_test>")
+@condition("block <pos:cell:looks> <block:block_test>")
 def _block(source: Source, pos: Cell, block: BlockTest) -> bool:
     return block.holds(source.level, pos)
 
@@ -82,7 +82,7 @@ def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str
     return int(compared.sum())
 
 
-@condition("biome <pos:cell> <biome:tagged_id>")
+@condition("biome <pos:cell:looks> <biome:tagged_id>")
 def _biome(source: Source, pos: Cell, biome: str) -> bool:
     if biome.startswith("#"):
         raise UnsupportedError("tags of biomes")

@@ -29,7 +29,7 @@ structure_block structure_void
 unsupported(f"{_WHERE} fish|loot")
 
 
-@command(f"{_WHERE} mine <pos:cell> [hand=mainhand|offhand | <tool:item>]")
+@command(f"{_WHERE} mine <pos:cell:looks> [hand=mainhand|offhand | <tool:item>]")
 def mine(source: Source, pos: Cell, hand: str = "", tool: ItemStack | None = None, **where: Any) -> int:
     level, state = source.level, source.level.state_at(pos)
     if hand:
