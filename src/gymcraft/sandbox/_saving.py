@@ -29,7 +29,7 @@ _ANVIL = 19133
 
 
 def save(world: Path, level: Level) -> None:
-    # A function may save while events wait to be read, and a snapshot holds none.
+    # A command may save while events wait to be read, and a snapshot holds none.
     events, level.header.event_count = level.header.event_count, 0
     try:
         data = snapshot.save(level, {"sandbox": VERSION}, {})
