@@ -68,7 +68,7 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], No
             bar.advance(episodes)
             if isinstance(line, Unfinished) and line.reason != "not_played" and line.message not in said:
                 said.add(line.message)
-                say_error(f"{line.model or line.agent}: {line.message}")
+                say_error(f"{line.key.player}: {line.message}")
             if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:  # for a log file
                 print(f"{done}/{total} episodes", file=sys.stderr, flush=True)
 

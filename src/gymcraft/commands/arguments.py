@@ -1,10 +1,10 @@
 """The plain types of argument: numbers, words, ids and NBT."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any, NamedTuple
 
-from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.nbt_values import java_number
 from gymcraft.commands.reader import Reader
 from gymcraft.commands.running import Later
@@ -88,12 +88,19 @@ def _tagged_id(reader: Reader) -> str:
     return "#" * reader.take("#") + reader.id()
 
 
+def need_biome(biome: str) -> None:
+    if biome.startswith("#"):
+        raise UnsupportedError("tags of biomes")
+    if biome not in ids_of("worldgen/biome"):
+        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+
+
 @argument_type("known")
 def _known(reader: Reader, registry: str) -> str:
     return read_known(reader, registry, ids_of(registry))
 
 
-def read_known(reader: Reader, registry: str, ids: Collection[str]) -> str:
+def read_known(reader: Reader, registry: str, ids: Container[str]) -> str:
     if (name := reader.id()) not in ids:
         raise reader.error("argument.resource.not_found", name, f"minecraft:{registry}")
     return name
@@ -101,9 +108,7 @@ def read_known(reader: Reader, registry: str, ids: Collection[str]) -> str:
 
 @argument_type("entity_type")
 def _entity_type(reader: Reader) -> Any:
-    return reader.rules.entities[
-        read_known(reader, "entity_type", [each.name for each in reader.rules.entities])
-    ]
+    return reader.rules.entities[read_known(reader, "entity_type", reader.rules.entities)]
 
 
 @argument_type("choice")

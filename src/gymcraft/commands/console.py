@@ -11,10 +11,9 @@ from gymcraft.commands.source import Point, Source
 from gymcraft.commands.texts import plain_name
 from gymcraft.commands.tree import Parsed, parse
 from gymcraft.world.entities import find_entity
-from gymcraft.world.level import Level
+from gymcraft.world.level import UUID_START, Level
 from gymcraft.world.state import NONE, Entity
 
-_UUID_START = "00000000-0000-4000-8000-0000"  # as observations have it
 _TIDY_TICKS = 200
 
 
@@ -139,7 +138,7 @@ class Console:
         return str(self.noted(entity, "player") or plain_name(self.noted(entity, "name")) or usual.title)
 
     def uuid_of(self, entity: Entity) -> str:
-        return str(self.noted(entity, "uuid") or f"{_UUID_START}{entity.id:08x}")
+        return str(self.noted(entity, "uuid") or f"{UUID_START}{entity.id:08x}")
 
     def holder_of(self, entity: Entity) -> str:
         """Its name on the scoreboard."""
@@ -162,9 +161,9 @@ class Console:
         noted = self.level.side.notes.get("entities", {})
         for gone in [key for key in noted if int(key) not in ids]:
             del noted[gone]
-        alive = {f"{_UUID_START}{each:08x}" for each in ids}
+        alive = {f"{UUID_START}{each:08x}" for each in ids}
         for objective in self.level.side.notes.get("objectives", {}).values():
             for gone in [
-                key for key in objective["scores"] if key.startswith(_UUID_START) and key not in alive
+                key for key in objective["scores"] if key.startswith(UUID_START) and key not in alive
             ]:
                 del objective["scores"][gone]

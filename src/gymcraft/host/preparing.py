@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from gymcraft._errors import BadInputError
 from gymcraft.commands import Console, Host
-from gymcraft.host.actions.chat import KEPT_MESSAGES
 from gymcraft.tasks.judging import judge
 from gymcraft.tasks.play import Play
 from gymcraft.world.level import Level
@@ -18,8 +17,7 @@ class _Chat(Host):
 
     def show(self, player: str, kind: str, text: str) -> None:
         if kind == "chat":
-            chat = self._level.side.chat
-            chat[:] = [*chat, [self._level.header.tick, "", text]][-KEPT_MESSAGES:]
+            self._level.side.add_chat(self._level.header.tick, "", text)
 
 
 def run_commands(play: Play, commands: Sequence[str], seed: int) -> None:

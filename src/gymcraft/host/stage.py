@@ -9,9 +9,6 @@ from gymcraft.world.menus import Contents, Menus
 from gymcraft.world.records import clear
 from gymcraft.world.scan import Scan
 
-# Another entity's UUID is this and its id in hex, so that the same seed gives the same observations.
-UUID_START = "00000000-0000-4000-8000-0000"
-
 
 class SeenMenu(NamedTuple):
     """The menu as the last observation showed it."""

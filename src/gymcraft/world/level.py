@@ -19,6 +19,9 @@ Cell = tuple[int, int, int]
 Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
 MAX_TEXTS = 0xFFFF
+KEPT_MESSAGES = 16
+# Another entity's UUID is this and its id in hex, so that the same seed gives the same observations.
+UUID_START = "00000000-0000-4000-8000-0000"
 
 
 @dataclass
@@ -33,6 +36,10 @@ class SideStore:
     destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
     walk_cut_short: bool = False
     notes: dict[str, Any] = field(default_factory=dict)  # scores, tags and the like, as JSON data by topic
+
+    def add_chat(self, tick: int, sender: str, text: str) -> None:
+        self.chat.append([tick, sender, text])
+        del self.chat[:-KEPT_MESSAGES]
 
     def number_of(self, text: str) -> int:
         if text not in self.texts:

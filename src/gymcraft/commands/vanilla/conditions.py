@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gymcraft.commands import boxes
-from gymcraft.commands.arguments import OVERWORLD, Range
+from gymcraft.commands.arguments import OVERWORLD, Range, need_biome
 from gymcraft.commands.block_data import block_data, cells_with_data
 from gymcraft.commands.block_states import BlockTest
 from gymcraft.commands.coordinates import is_loaded
-from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.errors import CommandError
 from gymcraft.commands.holders import SOURCE, Holder
 from gymcraft.commands.nbt_paths import Path
 from gymcraft.commands.slots import BlockSlots, EntitySlots, Slots
@@ -17,7 +17,6 @@ from gymcraft.commands.source import Source
 from gymcraft.commands.stacks import ItemTest
 from gymcraft.commands.tree import command, modifier
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
-from gymcraft.rules.words import ids_of
 from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.state import Entity
@@ -84,10 +83,7 @@ def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str
 
 @condition("biome <pos:cell:looks> <biome:tagged_id>")
 def _biome(source: Source, pos: Cell, biome: str) -> bool:
-    if biome.startswith("#"):
-        raise UnsupportedError("tags of biomes")
-    if biome not in ids_of("worldgen/biome"):
-        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+    need_biome(biome)
     return biome_at(source.level, pos) == biome
 
 

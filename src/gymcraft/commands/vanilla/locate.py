@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from gymcraft.commands.arguments import need_biome
 from gymcraft.commands.coordinates import cell_of
-from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.errors import CommandError
 from gymcraft.commands.source import Source
 from gymcraft.commands.structures import MEMBERS
 from gymcraft.commands.tree import command, unsupported
-from gymcraft.rules.words import ids_of
 from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES, STRUCTURES
 from gymcraft.world.records import as_array
 
@@ -37,10 +37,7 @@ def _structure(source: Source, structure: str) -> int:
 
 @command("locate biome <biome:tagged_id>")
 def _biome(source: Source, biome: str) -> int:
-    if biome.startswith("#"):
-        raise UnsupportedError("tags of biomes")
-    if biome not in ids_of("worldgen/biome"):
-        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+    need_biome(biome)
     level, (x, y, z) = source.level, cell_of(source.position)
     squares = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)
     numbers = [number for number, name in enumerate(BIOMES) if f"minecraft:{name}" == biome]

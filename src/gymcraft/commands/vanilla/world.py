@@ -6,6 +6,7 @@ from itertools import product
 from gymcraft.commands import game_rules
 from gymcraft.commands.arguments import OVERWORLD
 from gymcraft.commands.errors import CommandError
+from gymcraft.commands.nbt_values import wrapped
 from gymcraft.commands.source import Source
 from gymcraft.commands.tree import command
 from gymcraft.rules.words import say
@@ -98,7 +99,7 @@ for _name, _usual in game_rules.DEFAULTS.items():
 def seed(source: Source) -> int:
     value = int(source.level.side.notes.get("rules", {}).get("seed", source.level.header.land.seed))
     source.answer("commands.seed.success", f"[{value}]")
-    return (value + 2**31) % 2**32 - 2**31
+    return wrapped(value)
 
 
 def _chunk(column: Column) -> str:

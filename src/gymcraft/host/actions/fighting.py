@@ -5,9 +5,10 @@ import uuid
 from gymcraft.gym.action.components.attack_once_pb2 import ProtoAttackOnce
 from gymcraft.gym.action.components.set_attack_target_pb2 import ProtoSetAttackTarget
 from gymcraft.host.actions.outcome import ActionError, Done, Started
-from gymcraft.host.stage import UUID_START, Stage
+from gymcraft.host.stage import Stage
 from gymcraft.world import state as s
 from gymcraft.world.entities import find_entity
+from gymcraft.world.level import UUID_START
 from gymcraft.world.life.combat import GIVE_UP_TICKS, attack, start_fight
 
 

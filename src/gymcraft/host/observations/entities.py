@@ -8,11 +8,12 @@ from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_stack_view_pb2 import ProtoItemStackView
 from gymcraft.gym.observation.components.nearby_items_pb2 import ProtoNearbyItems
 from gymcraft.host.observations import page as p
-from gymcraft.host.stage import UUID_START, Stage
+from gymcraft.host.stage import Stage
 from gymcraft.rules import Rules
 from gymcraft.rules.model import EntityType
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import find_entity
+from gymcraft.world.level import UUID_START
 from gymcraft.world.nbt import components_text
 from gymcraft.world.records import Record, record
 from gymcraft.world.state import AGENT, Entity, World

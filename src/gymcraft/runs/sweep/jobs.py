@@ -22,6 +22,10 @@ class Key(NamedTuple):
     model: str  # empty for other agents
     seed: int
 
+    @property
+    def player(self) -> str:
+        return self.model or self.agent
+
 
 @dataclass(frozen=True)
 class Job:

@@ -17,9 +17,9 @@ class Runner:
 
     def __init__(self, folder: Folder, jobs: Iterable[Job], tell: Callable[[Row | Unfinished], None]) -> None:
         self._folder, self._tell = folder, tell
-        self._waiting = deque(job for job in jobs if job.key not in folder.rows)
+        self._waiting = deque(jobs)
         self._losses: Counter[Key] = Counter()
-        self._failures: Counter[str] = Counter()  # by model
+        self._failures: Counter[str] = Counter()  # by player
         self._running = 0
         for job in self._waiting:
             folder.unfinished.setdefault(job.key, Unfinished(**job.key._asdict(), reason="not_played"))
@@ -37,7 +37,7 @@ class Runner:
         room = workers.room
         while self._waiting and self._running < room:
             job = self._waiting.popleft()
-            if self._failures[job.key.model or job.key.agent] >= _FAILURES_IN_A_ROW:
+            if self._failures[job.key.player] >= _FAILURES_IN_A_ROW:
                 self._tell(self._folder.unfinished[job.key])
             else:
                 workers.start(job)
@@ -53,12 +53,12 @@ class Runner:
             message = f"a worker died {_TRIES} times in {key.task}; check the memory, or try `gymcraft run`"
             folder.unfinished[key] = Unfinished(**named, reason="worker_lost", message=message)
         elif outcome.result.reason == "provider_error":
-            self._failures[key.model or key.agent] += _FAILURES_IN_A_ROW if outcome.hits_every_request else 1
+            self._failures[key.player] += _FAILURES_IN_A_ROW if outcome.hits_every_request else 1
             folder.unfinished[key] = Unfinished(
                 **named, reason="provider_error", message=outcome.result.message
             )
         else:
-            self._failures[key.model or key.agent] = 0
+            self._failures[key.player] = 0
             self._hand_out(workers)  # no worker waits for the disk
             folder.add(key, outcome)
         self._tell(folder.rows.get(key) or folder.unfinished[key])
