@@ -1,0 +1,1 @@
+"""The assistant: a model with tools, on a server that it knows only from outside."""

@@ -1,0 +1,66 @@
+"""One request as its tools see it: who asked, on which server, and whom to ask before harm."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.settings import Settings
+from gymcraft.minecraft.server import Server
+
+
+class RefusedError(GymCraftError):
+    """A safety rule or the owner said no, and nothing was changed."""
+
+
+class Asker(NamedTuple):
+    way: Literal["game", "terminal", "mcp", "page"]  # all but the first are the owner's
+    player: str = ""  # whom `@s` means; by default the only one online
+    is_guest: bool = False
+
+
+class Question(NamedTuple):
+    """What waits for approval. All of it is shown, as plain text."""
+
+    kind: Literal["commands", "file"]
+    reason: str
+    detail: str  # the exact commands, a line each, or a unified diff with secrets hidden
+    unknown: tuple[str, ...] = ()  # the names of mods' commands, which may be allowed for good
+
+
+@dataclass(frozen=True)
+class Job:
+    server: Server
+    settings: Settings
+    folder: Path  # where the assistant keeps what belongs to this server; it exists
+    asker: Asker
+    approve: Callable[[Question], None]  # returns once it is approved, and else raises `RefusedError`
+    audit: Callable[[str, str], None]  # notes a command that was sent, and what came of it
+    request: str = ""  # in the asker's words
+    stop: threading.Event = field(default_factory=threading.Event)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
+
+    @property
+    def room(self) -> int:
+        """The characters that a result may have."""
+        return self.settings.chat.max_result_characters
+
+    def player(self, name: str = "") -> str:
+        """That player or else the asker's, spelt as the server does. They are online."""
+        online = {each.lower(): each for each in self.server.players()}
+        wanted = (name or self.asker.player).strip()
+        if self.asker.is_guest and wanted.lower() != self.asker.player.lower():
+            raise RefusedError("only operators may look at another player")
+        if not wanted and len(online) == 1:
+            return next(iter(online.values()))
+        if wanted.lower() in online:
+            return online[wanted.lower()]
+        if not online:
+            raise GymCraftError("no player is online")
+        problem = (
+            f"{wanted!r:.40} is not online" if wanted else "no player is chosen; start with --player NAME"
+        )
+        raise GymCraftError(f"{problem}; online: {', '.join(online.values())}")

@@ -1,0 +1,120 @@
+"""Every setting, with its default and the comment that it has in the file."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+FORMAT = 1
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Model(Section):
+    name: str = ""
+    """NAME or PRESET:NAME, such as deepseek:deepseek-flash. LLM_MODEL wins over it."""
+    base_url: str = ""
+    """The service's address, unless a preset gives it. LLM_BASE_URL wins over it."""
+    params: dict[str, Any] = {}
+    """Further fields of each request, such as { temperature = 0.3, thinking = false }."""
+    context_tokens: Annotated[int, Field(ge=500)] = 64_000
+    """How long a request may grow. Past it, the older half of a conversation is left out."""
+    timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 300
+    """For one reply, with its retries."""
+    retries: Annotated[int, Field(ge=0, le=100)] = 4
+    """Of a request that fails for a reason that may pass."""
+
+
+class Example(Section):
+    user: str
+    tool: str = ""
+    arguments: dict[str, Any] = {}
+    result: str = ""
+    reply: str
+
+
+class Chat(Section):
+    prompt: str = ""
+    """In place of the built-in system prompt. {server} stands for the server's version and syntax."""
+    extra_prompt: str = ""
+    """Added to the system prompt: your server's rules, or a tone of voice."""
+    examples: list[Example] = []
+    """Turns that the model sees first. Each has user and reply, and may have tool, arguments and result."""
+    tools: list[str] = ["*"]
+    """The tools that are on, for every way in; * is all of them."""
+    max_rounds: Annotated[int, Field(ge=1, le=200)] = 20
+    """How often the model may call tools for one request."""
+    max_result_characters: Annotated[int, Field(ge=300, le=100_000)] = 1500
+    """A tool's result is cut to this."""
+
+
+class Game(Section):
+    prefix: Annotated[str, Field(pattern=r"^[^\s/]\S{0,19}$")] = "@ai"
+    """Chat that starts with this is for the assistant."""
+    chat_pattern: str = ""
+    """For a chat plugin's format: a regular expression with the groups (?P<name>...) and (?P<text>...)."""
+    toast: bool = True
+    """Show an advancement toast when a job is done."""
+    sound: bool = True
+    """Play a sound when a job is done."""
+    version: str = ""
+    """Such as 1.21.1, for a server whose version cannot be found out."""
+
+    @field_validator("chat_pattern")
+    @classmethod
+    def _has_both_groups(cls, pattern: str) -> str:
+        try:
+            groups = re.compile(pattern).groupindex
+        except re.error as error:
+            raise ValueError(f"it is no regular expression: {error}") from None
+        if pattern and not {"name", "text"} <= groups.keys():
+            raise ValueError("it needs the groups (?P<name>...) and (?P<text>...)")
+        return pattern
+
+
+class Safety(Section):
+    operator_level: Annotated[int, Field(ge=1, le=4)] = 4
+    """The level in ops.json from which a player may use every tool, and approve."""
+    guests: list[str] = []
+    """Other players who may ask; * is everybody. They get the tools that read, and guest_commands."""
+    guest_commands: list[str] = []
+    """What a guest may have run, by its first words: "time query", "give @s bread"."""
+    guest_requests_per_minute: Annotated[int, Field(ge=1, le=600)] = 3
+    """For each guest."""
+    allowed_commands: list[str] = []
+    """Mods' and plugins' commands that need no approval. Answering "always" adds one."""
+    approval_seconds: Annotated[float, Field(gt=0, le=3600)] = 120
+    """How long a question waits in the game or on the page. No answer is a no."""
+
+
+class Undo(Section):
+    structure_radius: Annotated[int, Field(ge=8, le=160)] = 96
+    """How far around a placed structure blocks are saved."""
+    keep_requests: Annotated[int, Field(ge=1, le=10_000)] = 200
+    """How many requests can be undone. Older ones are forgotten."""
+
+
+class Recipes(Section):
+    assets: str = ""
+    """A client's assets folder, for vanilla's Chinese names. By default the usual places are tried."""
+
+
+class Web(Section):
+    allowed_domains: list[str] = ["minecraft.wiki", "mcmod.cn"]
+    """Where pages may be fetched from, with their subdomains."""
+
+
+class Settings(Section):
+    format: Literal[1] = 1
+    """The version of this file's layout."""
+    language: Literal["auto", "en", "zh"] = "auto"
+    """Of the assistant's own messages: en, zh, or auto to follow the player."""
+    model: Model = Model()
+    chat: Chat = Chat()
+    game: Game = Game()
+    safety: Safety = Safety()
+    undo: Undo = Undo()
+    recipes: Recipes = Recipes()
+    web: Web = Web()

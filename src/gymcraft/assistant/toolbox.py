@@ -1,0 +1,47 @@
+"""The one gate that every tool call passes, whichever way it came in."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from gymcraft._errors import GymCraftError, unknown
+from gymcraft.assistant.job import Asker, Job, RefusedError
+from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.tools import TOOLS
+from gymcraft.assistant.tools.tool import Tool
+
+_CUT = "\n[cut here; ask for less at a time]"
+
+
+class Result(NamedTuple):
+    text: str
+    ok: bool
+
+
+def tools_for(settings: Settings, asker: Asker) -> list[Tool]:
+    chosen = settings.chat.tools
+    enabled = [tool for tool in TOOLS.values() if "*" in chosen or tool.name in chosen]
+    return [tool for tool in enabled if tool.for_guests or not asker.is_guest]
+
+
+def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
+    try:
+        text, ok = _find(job, name).run(job, arguments), True
+    except GymCraftError as error:
+        text, ok = str(error), False
+    except OSError as error:
+        text, ok = f"{name} could not use a file: {error.strerror or error}", False
+    except Exception as error:  # a fault in one tool must not cost the call its result
+        logging.getLogger(__name__).exception("%s failed", name)
+        text, ok = f"{name} failed unexpectedly ({type(error).__name__})", False
+    return Result(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
+
+
+def _find(job: Job, name: str) -> Tool:
+    if name not in TOOLS:
+        raise unknown("tool", name, TOOLS)
+    if TOOLS[name] not in tools_for(job.settings, job.asker):
+        raise RefusedError(
+            f"{name} is {'for operators only' if job.asker.is_guest else 'off in the settings'}"
+        )
+    return TOOLS[name]

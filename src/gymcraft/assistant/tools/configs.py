@@ -1,0 +1,1 @@
+"""Tools for the configs of mods and plugins."""

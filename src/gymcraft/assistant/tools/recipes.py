@@ -1,0 +1,1 @@
+"""Tools that know items, recipes and structures."""

@@ -1,0 +1,1 @@
+"""Tools that look at players and the world."""

@@ -1,0 +1,86 @@
+"""A tool is a function. Its name, docstring and annotations are its help, schema and reference row."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.assistant.job import Job
+
+Page = Annotated[int, Field(ge=1, description="Of a long result.")]
+
+_FOOTER = 60  # characters that are kept free for it
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    help: str
+    reads: bool  # it changes nothing
+    for_guests: bool
+    arguments: type[BaseModel]
+    function: Callable[..., str]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        fields = {
+            name: {key: value for key, value in each.items() if key != "title"}
+            for name, each in schema["properties"].items()
+        }
+        return {"type": "object", "properties": fields, "required": schema.get("required", [])}
+
+    def run(self, job: Job, arguments: Mapping[str, Any]) -> str:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if stray := next((name for name in given if name not in self.arguments.model_fields), None):
+            raise unknown(f"argument of {self.name}", stray, self.arguments.model_fields)
+        try:
+            checked = self.arguments.model_validate(given)
+        except ValidationError as problems:
+            problem = problems.errors()[0]
+            raise BadInputError(f"{self.name}: {problem['loc'][0]}: {problem['msg'].lower()}") from None
+        return self.function(job, **dict(checked))
+
+
+def tool(*, reads: bool, for_guests: bool | None = None) -> Callable[[Callable[..., str]], Tool]:
+    """For `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
+
+    A failure is a `GymCraftError`, whose message goes to the model. By default guests get what only reads.
+    """
+
+    def describe(function: Callable[..., str]) -> Tool:
+        hints = typing.get_type_hints(function, include_extras=True)
+        fields: dict[str, Any] = {
+            each.name: (hints[each.name], ... if each.default is each.empty else each.default)
+            for each in list(inspect.signature(function).parameters.values())[1:]
+        }
+        arguments = create_model(function.__name__, __config__=ConfigDict(allow_inf_nan=False), **fields)
+        text = " ".join((function.__doc__ or "").split())
+        guests = reads if for_guests is None else for_guests
+        return Tool(function.__name__, text, reads, guests, arguments, function)
+
+    return describe
+
+
+def paged(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> str:
+    """One page of the lines that fits a result, under `head`, and how to get the next."""
+    room = max(100, job.room - len(head) - _FOOTER)
+    pages: list[list[str]] = [[]]
+    used = 0
+    for line in lines:
+        for start in range(0, len(line) or 1, room):
+            part = line[start : start + room]
+            if used + len(part) > room:
+                pages.append([])
+                used = 0
+            pages[-1].append(part)
+            used += len(part) + 1
+    if page > len(pages):
+        raise BadInputError(f"there is no page {page}; the last is {len(pages)}")
+    more = f"; call again with page={page + 1} for more" * (page < len(pages))
+    footer = [f"[page {page} of {len(pages)}{more}]"] * (len(pages) > 1)
+    return "\n".join([head] * bool(head) + pages[page - 1] + footer)

@@ -1,0 +1,1 @@
+"""Takes changes back, by means that a real server has."""
