@@ -1,5 +1,6 @@
 import pytest
 from support.desk import Desk
+from support.stand_ins import stand_in
 
 from gymcraft.minecraft.folder import Folder
 from gymcraft.minecraft.server import Server
@@ -27,10 +28,22 @@ def desk(box, tmp_path):
     server.close()
 
 
-@pytest.fixture
-def any_desk(desk):
-    """On the sandbox, and on each stand-in for a real server."""
-    return desk
+@pytest.fixture(params=["sandbox", "vanilla-26.1.2", "paper-1.21.1", "forge-1.20.1"])
+def any_desk(request, box, tmp_path):
+    """On the sandbox, and on each stand-in for a real server, which fails the test for an invalid command.
+
+    `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox.
+    """
+    front = None if request.param == "sandbox" else stand_in(request.param, box)
+    version = request.param.partition("-")[2]
+    server = Server(Folder(box.folder), version=version)
+    desk = Desk(server, tmp_path / "desk", box)
+    desk.stand_in, desk.expect_invalid = front, front.expect_invalid if front else lambda pattern: None
+    yield desk
+    server.close()
+    if front:
+        front.close()
+        assert not front.faults()
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ class Server:
         known = folder.properties() if folder else {}
         host, _, port = (address or f"127.0.0.1:{known.get('rcon.port', 25575)}").rpartition(":")
         self._rcon = Rcon(host, int(port), password or known.get("rcon.password", ""))
+        self._is_paper: bool | None = None
         self.has_rcon = bool(address) or known.get("enable-rcon") == "true"
 
     @property
@@ -61,7 +62,11 @@ class Server:
     def change(self, command: str) -> str:
         """A command that is never sent twice. Where plugins replace vanilla's, it reaches the original."""
         with self.lock:
-            return self._rcon.send(command)
+            if self._is_paper is None:
+                self._is_paper = self._rcon.send("minecraft:seed").startswith("Seed")
+            if self._is_paper:
+                command = re.sub(r"(^| run )(?=[a-z-]+(?: |$))", r"\1minecraft:", command)
+            return self._rcon.send(command).rstrip("\n")
 
     def players(self) -> dict[str, str]:
         """The UUIDs of those online, by name. Every name is safe to put into a command."""
@@ -72,6 +77,9 @@ class Server:
         reply = self.query(f"data get {holder} {path}")
         if reply.startswith("Found no elements"):
             return None
+        if reply.endswith("..."):
+            reply = self.query(f"data modify storage gymcraft:read x set string {holder} {path}")
+            return snbt.parse(reply.removeprefix("Expected value, got: "))
         if not (found := re.search(r"has the following (?:entity|block) data: (.*)", reply, re.DOTALL)):
             raise GymCraftError(reply)
         return snbt.parse(found[1])
