@@ -1,5 +1,6 @@
 """Takes a command apart as far as is possible without knowing the server's commands."""
 
+import re
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
@@ -13,6 +14,8 @@ _CLAUSES = {
     "if items entity": 3, "if loaded": 3, "if predicate": 1, "if score": 5, "if stopwatch": 2,
     "store block": 6, "store bossbar": 2, "store entity": 4, "store score": 2, "store storage": 4,
 }  # fmt: skip
+_MARKS = re.compile(r"""[ "'\[\]{}]""")
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|.*""", re.DOTALL)  # an open one has no end
 
 
 class Chain(NamedTuple):
@@ -22,36 +25,66 @@ class Chain(NamedTuple):
 
 def words_of(line: str) -> list[str]:
     """Splits at the spaces outside quotes and brackets. Joined by spaces, the words are the line again."""
-    words, start, depth, quote, escaped = [], 0, 0, "", False
-    for at, letter in enumerate(line):
-        if escaped:
-            escaped = False
-        elif quote:
-            escaped, quote = letter == "\\", "" if letter == quote else quote
-        elif letter in "\"'" and (depth or at == start):
-            quote = letter
-        elif letter in "[]{}":
-            depth = depth + 1 if letter in "[{" else max(0, depth - 1)
-        elif letter == " " and not depth:
-            words.append(line[start:at])
-            start = at + 1
-    return [*words, line[start:]]
+    words, start = [], 0
+    while start <= len(line):
+        words.append(_word(line, start))
+        start += len(words[-1]) + 1
+    return words
 
 
 def chain_of(line: str) -> Chain:
-    """Raises `BadInputError` for a clause that vanilla lacks, since what it hides cannot be known."""
-    words, clauses = words_of(line), []
-    while words and words[0].removeprefix("minecraft:") == "execute":
-        words = words[1:]
-        while words and words[0] != "run":
-            size = _clause_size(words)
-            clauses.append(words[:size])
-            words = words[size:]
-        words = words[1:]
-    return Chain(clauses, words)
+    """Looks through `return run` too.
+
+    Raises `BadInputError` for a clause that vanilla lacks, since what it hides cannot be known.
+    """
+    clauses: list[list[str]] = []
+    at, in_execute = 0, False
+    while at <= len(line):
+        word = _word(line, at)
+        if in_execute and word != "run":
+            clauses.append(_clause(line, at))
+            word = " ".join(clauses[-1])
+        elif in_execute or word.removeprefix("minecraft:") == "execute":
+            in_execute = not in_execute
+        elif word.removeprefix("minecraft:") == "return" and line.startswith(" run ", at + len(word)):
+            word += " run"
+        else:
+            return Chain(clauses, words_of(line[at:]))
+        at += len(word) + 1
+    return Chain(clauses, [])
 
 
-def _clause_size(words: list[str]) -> int:
+def _word(line: str, start: int) -> str:
+    at, depth = start, 0
+    while mark := _MARKS.search(line, at):
+        at = mark.end()
+        if mark[0] == " " and not depth:
+            return line[start : at - 1]
+        if mark[0] in "[]{}":
+            depth = depth + 1 if mark[0] in "[{" else max(0, depth - 1)
+        elif mark[0] != " " and (depth or at - 1 == start or line[at - 2] == "."):  # as in the path a."b c"
+            at = next(_STRING.finditer(line, at - 1)).end()
+    return line[start:]
+
+
+def _clause(line: str, at: int) -> list[str]:
+    words: list[str] = []
+    size = None
+    while at <= len(line) and (size is None or len(words) < size):
+        # A score's holder may have any name, so its quotes and brackets hold nothing together.
+        is_plain = "score" in words[1 + (words[:1] == ["store"]) :][:1] and not line.startswith("@", at)
+        words.append(line[at:].partition(" ")[0] if is_plain else _word(line, at))
+        at += len(words[-1]) + 1
+        size = _clause_size(words)
+        if size is None and len(words) > 3:
+            break
+    # After a lone # the game skips the space, and would read the next word as a tag.
+    if size is None or (words[1:2] == ["items"] and words[-1] == "#"):
+        raise BadInputError(f"execute has no clause {' '.join(words[:2])!r:.60}")
+    return words
+
+
+def _clause_size(words: list[str]) -> int | None:
     is_store = words[0] == "store"  # and then `result` or `success`
     head = ["if" if words[0] == "unless" else words[0], *words[1 + is_store : 3]]
     if head[:2] == ["if", "score"] and words[4:5] == ["matches"]:
@@ -59,4 +92,4 @@ def _clause_size(words: list[str]) -> int:
     for length in (3, 2, 1):
         if len(head) >= length and (key := " ".join(head[:length])) in _CLAUSES:
             return length + is_store + _CLAUSES[key]
-    raise BadInputError(f"execute has no clause {' '.join(words[:2])!r:.60}")
+    return None

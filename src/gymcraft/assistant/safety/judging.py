@@ -1,15 +1,96 @@
 """Judges commands before they run."""
 
+import posixpath
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
-from gymcraft.assistant.job import Job, Question
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.safety.carried import harms_in, layers_of
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
+from gymcraft.assistant.safety.policy import beginning
+from gymcraft.assistant.safety.reach import Scene
+from gymcraft.assistant.safety.trial import Finding, Trial
+from gymcraft.minecraft.command_line import words_of
+
+_SHOWN = 5
 
 
 def question_about_commands(job: Job, commands: Sequence[str]) -> Question | None:
     """What the owner must approve before these run, or None if they are harmless."""
-    return Question("commands", "not judged", "\n".join(commands))
+    trial = _try_commands(job, commands, job.settings.safety.allowed_commands)
+    if not trial.findings:
+        return None
+    return Question("commands", _reason(list(trial.findings)), "\n".join(commands), tuple(trial.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
     """The same for a data pack's file, by its path in the pack, since a reload may run what it names."""
-    return Question("file", "not judged", content)
+    path = posixpath.normpath(path.replace("\\", "/")).lower().lstrip("/").rstrip(". ")
+    resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
+    with PackFiles(job.server.folder) as files:
+        files.drafts[resource] = content
+        trial = Trial(files, "", job.settings.safety.allowed_commands, is_writing=True)
+        if resource.kind != "file" or path.endswith(".json"):
+            for scene in sorted({Scene()} | _scenes_of_callers(files, resource)):
+                trial.visit(resource, scene)
+        trial.finish()
+    findings = list(trial.findings) or [
+        Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
+    ]
+    return (
+        Question("file", _reason(findings), f"{path}\n{content}", tuple(trial.unknown)) if findings else None
+    )
+
+
+def check_for_guest(job: Job, commands: Sequence[str]) -> None:
+    """Raises `RefusedError` unless a guest may have all of these run."""
+    entries = [
+        each.strip().removeprefix("/") for each in job.settings.safety.guest_commands if each.strip("/ ")
+    ]
+    for command in commands:
+        if not beginning(words_of(command), entries):
+            listed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
+            raise RefusedError(f"nothing ran: a guest may run {listed}")
+        if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command)):
+            raise RefusedError("nothing ran: a guest may use no selector but @s")
+    allowed = [*job.settings.safety.allowed_commands, *(each.split()[0] for each in entries)]
+    if findings := _try_commands(job, commands, allowed).findings:
+        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(list(findings))}")
+
+
+def _try_commands(job: Job, commands: Sequence[str], allowed: Sequence[str]) -> Trial:
+    player = "" if job.server.has_rcon else job.asker.player
+    with suppress(GymCraftError):
+        player = job.player() if job.server.has_rcon else player
+    with PackFiles(job.server.folder) as files:
+        trial = Trial(files, player, allowed)
+        for command in commands:
+            trial.command(command, Scene(at_home=bool(player) or not job.server.has_rcon))
+        trial.finish()
+    return trial
+
+
+def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
+    """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
+    if resource.kind not in ("function", "tags/function", "advancement"):
+        return set()
+    trial = Trial(files, "", (), is_writing=True)
+    with suppress(UnreadableError):
+        for each in files.all("function", "tags/function", "advancement", "enchantment"):
+            trial.start(each)
+    trial.finish()
+    return {scene for each, scene in trial.visited if each == resource}
+
+
+def _reason(findings: list[Finding]) -> str:
+    told = [
+        (f"`{line[:60]}{'...' * (len(line) > 60)}`{f' in {place}' if place else ''}" if line else str(place))
+        + f" {reason}"
+        for reason, line, place in findings
+    ]
+    # One of each kind comes first, so that a run of small harms cannot push a great one out of sight.
+    firsts = {finding.reason: text for finding, text in reversed(list(zip(findings, told, strict=True)))}
+    shown = list(dict.fromkeys([*reversed(firsts.values()), *told]))[: max(_SHOWN, len(firsts))]
+    return "; ".join(shown) + f"; and {len(told) - len(shown)} more" * (len(told) > len(shown))

@@ -1,0 +1,56 @@
+"""Finds what NBT, JSON and text components carry, however it is escaped."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from gymcraft.assistant.safety.policy import POLICY
+
+_MAX_LAYERS = 12
+_ESCAPE = re.compile(
+    r"\\(?:(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|N\{([^{}]{1,99})\}|(.))", re.DOTALL
+)
+_POWER = re.compile(
+    r"""(?:ExplosionPower|ExplosionRadius|explosion_power)["']?(?:\s*:\s*| set value )([^,}\s]*)"""
+)
+_SPAWNS = re.compile(rf"""\bid["']?\s*:\s*["']?(?:minecraft)?:?(?:{"|".join(sorted(POLICY.explosives))})\b""")
+
+
+def layers_of(text: str) -> list[str]:
+    """The text, and what it becomes each time that a string in a string is read."""
+    layers = [text]
+    while len(layers) <= _MAX_LAYERS and (inner := _ESCAPE.sub(_letter, layers[-1])) != layers[-1]:
+        layers.append(inner)
+    return layers
+
+
+def harms_in(text: str) -> Iterator[str]:
+    layers = layers_of(text)
+    if len(layers) > _MAX_LAYERS:
+        yield "has too many layers of escapes to be read"
+    for layer in layers:
+        yield from (reason for reason, pattern in POLICY.carried.items() if re.search(pattern, layer))
+        if not all(map(_is_mild, _POWER.findall(layer))):
+            yield "makes a huge explosion"
+        if re.search("SpawnData|SpawnPotentials|spawn_potentials", layer) and _SPAWNS.search(layer):
+            yield "has a spawner of explosives"
+
+
+def explosives_in(text: str) -> int:
+    """How many the NBT names, as riders for one."""
+    return max(len(_SPAWNS.findall(layer)) for layer in layers_of(text))
+
+
+def _is_mild(power: str) -> bool:
+    number = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]*)?)[bsfd]?", power, re.IGNORECASE)
+    return number is not None and float(number[1]) <= POLICY.limits.explosion_power
+
+
+def _letter(escape: re.Match[str]) -> str:
+    code, name, letter = escape.groups()
+    try:
+        if letter:
+            return " " if letter in "nrtsf" else letter
+        return chr(int(code[1:], 16)) if code else unicodedata.lookup(name.strip())
+    except (KeyError, ValueError, OverflowError):
+        return "\ufffd"

@@ -1,0 +1,45 @@
+"""The table in policy.toml, which says what each key means."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from importlib import resources
+
+from pydantic import BaseModel
+
+
+class Limits(BaseModel):
+    radius: int
+    mixed_radius: int
+    mobs: int
+    explosives: int
+    explosion_power: int
+
+
+class Policy(BaseModel):
+    ordinary: set[str]
+    queries: list[str]
+    speech: set[str]
+    before_macros: list[str]
+    kind_effects: set[str]
+    number_paths: set[str]
+    explosives: set[str]
+    limits: Limits
+    harmful: dict[str, list[str]]
+    targets: dict[str, int]
+    game_rules: dict[str, tuple[str] | tuple[int, int]]
+    carried: dict[str, str]
+
+
+POLICY = Policy(**tomllib.loads(resources.files(__package__).joinpath("policy.toml").read_text("utf-8")))
+HARMFUL = {name: reason for reason, names in POLICY.harmful.items() for name in names}
+VANILLA = POLICY.ordinary | HARMFUL.keys()
+
+
+def beginning(words: Sequence[str], entries: Iterable[str]) -> str | None:
+    """The first entry with whose whole words these begin."""
+    return next((each for each in entries if (own := each.split()) and list(words[: len(own)]) == own), None)
+
+
+def bare(name: str) -> str:
+    """A command's name as the most lenient server reads it."""
+    return name.rpartition(":")[2].lstrip("/").lower()

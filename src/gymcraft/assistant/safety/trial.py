@@ -1,0 +1,211 @@
+"""Follows commands and files into all that they may run, and collects what is harmful there."""
+
+import json
+import math
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.safety import rules
+from gymcraft.assistant.safety.carried import harms_in
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
+from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA, bare, beginning
+from gymcraft.assistant.safety.reach import Reach, Scene, reach_of, scene_after
+from gymcraft.minecraft.command_line import chain_of
+
+_MAX_LINES = 100_000
+_MAX_LENGTH = 32_500
+_BLANKS = "".join(map(chr, range(33))) + "\ufeff"
+_CALLED = ("function", "tags/function")
+_BY_THE_CLOCK = Scene(at_home=False, repeats=True)
+
+
+class Finding(NamedTuple):
+    reason: str
+    line: str  # empty if it is about a whole file
+    place: Resource | None
+
+
+class Trial:
+    """Give it `command`s and `file`s, and then `finish`. With `is_writing`, a function may be yet to come."""
+
+    def __init__(
+        self, files: PackFiles, player: str, allowed: Iterable[str], is_writing: bool = False
+    ) -> None:
+        self._files, self._player, self._is_writing = files, player, is_writing
+        self._allowed = {name.strip().removeprefix("/").lower() for name in allowed}
+        self.findings: dict[Finding, None] = {}
+        self.unknown: dict[str, None] = {}
+        self.visited: set[tuple[Resource, Scene]] = set()
+        self._waiting: deque[tuple[Resource, Scene]] = deque()
+        self._place: Resource | None = None
+        self._line, self._lines, self._explosives = "", 0, 0.0
+
+    def command(self, line: str, scene: Scene) -> None:
+        self._line, self._lines = line, self._lines + 1
+        if len(line) > _MAX_LENGTH:
+            return self._find("is too long to be judged")
+        try:
+            clauses, words = chain_of(line)
+        except BadInputError as error:
+            return self._find(f"cannot be judged: {error}")
+        for clause in clauses:
+            self._find(*rules.harms_of_clause(clause, scene, self._player))
+            if clause[0] == "summon":
+                self._explode(rules.explosives_of(clause), scene)
+            elif clause[0] in ("if", "unless") and clause[1:2] == ["function"]:
+                self.visit(named("function", clause[-1]), scene)
+            scene = scene_after(clause, scene, self._player)
+        if words:
+            self._run(words, scene)
+        return None
+
+    def file(self, resource: Resource, text: str, scene: Scene) -> None:
+        self._line = ""
+        if resource.kind == "function":
+            return self._function(text, scene)
+        self._find(*harms_in(text))
+        try:
+            data = json.loads(text.lstrip("\ufeff"))
+            calls = list(_calls(resource, data, scene))
+        except (ValueError, RecursionError):  # some versions of the game read more than JSON
+            return self._find("is not JSON, so it cannot be judged")
+        for name, inner in calls:
+            self.visit(named("function", name), inner)
+        return None
+
+    def visit(self, resource: Resource, scene: Scene) -> None:
+        if (resource, scene) in self.visited:  # what is called twice may be called over and over
+            scene = scene._replace(repeats=True)
+        if (resource, scene) not in self.visited:
+            self.visited.add((resource, scene))
+            self._waiting.append((resource, scene))
+
+    def start(self, resource: Resource) -> None:
+        """Reads a file as if it were set off, which does not count as a call of it."""
+        with suppress(UnreadableError):
+            for text in self._files.texts(resource):
+                self.file(resource, text, Scene())
+
+    def finish(self) -> None:
+        while self._waiting and self._lines <= _MAX_LINES:
+            resource, scene = self._waiting.popleft()
+            self._place, self._line = resource, ""
+            try:
+                if not (texts := self._files.texts(resource)) and not self._may_be_missing(resource):
+                    raise UnreadableError("since no pack of the world has it")
+            except UnreadableError as error:
+                if resource.kind in _CALLED or not resource.id.startswith("minecraft:"):
+                    self._find(f"cannot be read {error}")
+                continue
+            for text in texts:
+                self.file(resource, text, scene)
+        if self._waiting:
+            self._find("leads to too many commands to be judged")
+
+    def _may_be_missing(self, resource: Resource) -> bool:
+        return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
+
+    def _run(self, words: list[str], scene: Scene) -> None:
+        name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in VANILLA
+        if not is_vanilla:
+            self._run_unknown(words, name)
+        if not is_vanilla or name not in POLICY.speech:
+            self._find(*harms_in(" ".join(words)))
+        words = [name, *words[1:]]
+        self._find(*rules.harms_of(words, scene, self._player))
+        self._explode(rules.explosives_of(words), scene)
+        self._follow(words, scene)
+
+    def _run_unknown(self, words: list[str], name: str) -> None:
+        # Such as `sudo Steve op Alex`: a mod's command that is allowed must not be a way to vanilla's.
+        inner = (bare(each) for each in re.split(r"""[\s"';,{}\[\]=]+""", " ".join(words[1:])))
+        if name in ("execute", "return") or any(
+            each in HARMFUL or each in ("execute", "function", "kill") for each in inner
+        ):
+            self._find("may run a harmful command")
+        if name not in HARMFUL and words[0].lower() not in self._allowed:
+            self._find("is not a vanilla command")
+            if re.fullmatch(r"/?[\w.:+-]{1,64}", words[0]) and name not in ("execute", "return"):
+                self.unknown[words[0]] = None
+
+    def _follow(self, words: list[str], scene: Scene) -> None:
+        match words:
+            case ["function", name, *_]:
+                self.visit(named("function", name), scene)
+            case ["schedule", "function", name, *_]:
+                self.visit(named("function", name), _BY_THE_CLOCK)
+            case ["dialog", "show", _, name] if not name.startswith("{"):
+                self.visit(named("dialog", name.strip("\"'")), scene)
+            case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
+                self.visit(
+                    named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
+                )
+            case ["advancement", "grant", target, how, *rest]:
+                reach = reach_of(target, scene, self._player)
+                inner = Scene(reach, reach == Reach.OWN, scene.repeats or reach != Reach.OWN)
+                try:  # which others go with one is not worked out: all count
+                    every = [named("advancement", *rest[:1])] if how == "only" and rest else None
+                    for each in every or self._files.all("advancement"):
+                        self.visit(each, inner)
+                except UnreadableError as error:
+                    self._find(f"gives rewards that cannot be read {error}")
+
+    def _function(self, text: str, scene: Scene) -> None:
+        for line in (each.strip(_BLANKS) for each in re.split("[\r\n]", text)):
+            self._line = line
+            if line.endswith("\\"):  # versions differ on what the next line then is
+                self._find("goes on in the next line")
+            elif line.startswith("$"):
+                self._macro(line, scene)
+            elif line and not line.startswith("#"):
+                self.command(line, scene)
+
+    def _macro(self, line: str, scene: Scene) -> None:
+        fixed = line[1:].partition("$(")[0].rpartition(" ")[0]
+        try:
+            is_bound = beginning(chain_of(fixed[:_MAX_LENGTH]).command, POLICY.before_macros)
+        except BadInputError:
+            is_bound = None
+        if is_bound:
+            self.command(fixed, scene)
+        else:
+            self._find("is a macro that could become anything")
+
+    def _explode(self, count: float, scene: Scene) -> None:
+        self._explosives += math.inf if count and scene.repeats else count
+        if count and self._explosives > POLICY.limits.explosives:
+            self._find("makes a mass of explosives")
+
+    def _find(self, *reasons: str) -> None:
+        self.findings |= {Finding(reason, self._line, self._place): None for reason in reasons}
+
+
+def _calls(resource: Resource, data: Any, scene: Scene) -> Iterator[tuple[str, Scene]]:
+    """The functions that a JSON file names, and how they are run."""
+    if resource.kind == "tags/function":
+        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": Scene(at_home=False)}.get(
+            resource.id, scene
+        )
+        values = data.get("values") if isinstance(data, dict) else None
+        for value in values if isinstance(values, list) else []:
+            yield str(value.get("id") if isinstance(value, dict) else value), inner
+        return
+    parts = list(_objects(data))
+    # These triggers fire for every player, with no deed of theirs.
+    if any(str(each.get("trigger")).rpartition(":")[2] in ("tick", "location") for each in parts):
+        scene = Scene(Reach.PLAYERS, at_home=False, repeats=True)
+    for part in parts:
+        call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
+        if isinstance(call, dict) and "function" in call:
+            yield str(call["function"]), scene
+
+
+def _objects(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, dict):
+        yield data
+    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else []:
+        yield from _objects(each)
