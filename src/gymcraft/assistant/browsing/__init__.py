@@ -1,0 +1,1 @@
+"""Searching and reading the web, within limits of place, size and time."""

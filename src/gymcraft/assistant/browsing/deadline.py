@@ -1,0 +1,24 @@
+"""How long a tool may go on: until its time is up, or somebody stops it."""
+
+import threading
+import time
+
+from gymcraft._errors import GymCraftError
+
+
+class Deadline:
+    def __init__(self, seconds: float, stop: threading.Event) -> None:
+        self._seconds, self._end, self._stop = seconds, time.monotonic() + seconds, stop
+
+    def part(self, seconds: float) -> "Deadline":
+        """For one step, which must leave time for others."""
+        return Deadline(max(0, min(seconds, self._end - time.monotonic())), self._stop)
+
+    def heed_stop(self) -> None:
+        if self._stop.is_set():
+            raise GymCraftError("stopped")
+
+    def check(self) -> None:
+        self.heed_stop()
+        if time.monotonic() >= self._end:
+            raise GymCraftError(f"timed out after {self._seconds:.0f} s")

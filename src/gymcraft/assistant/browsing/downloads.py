@@ -1,0 +1,137 @@
+"""GET requests that carry nothing of ours, stay on given domains, and can be dropped in mid-read."""
+
+import asyncio
+import re
+import threading
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from typing import NamedTuple
+
+import httpx
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.browsing.addresses import check
+from gymcraft.assistant.browsing.charsets import decode_page
+from gymcraft.assistant.browsing.deadline import Deadline
+
+MAX_BYTES = 5 << 20
+MAX_REDIRECTS = 5
+
+_POLL_SECONDS = 0.05
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; GymCraft/2.0; Minecraft assistant)",
+    "Accept": "text/html, application/json, text/*;q=0.9",
+    "Accept-Encoding": "gzip",
+    "Accept-Language": "en, zh-CN;q=0.9",
+}
+_TEXT = re.compile(r"text/.+|application/(.+\+)?(json|xml)|")
+_STATUSES = {
+    403: "refuses programs, or wants a captcha solved",
+    404: "has no such page",
+    429: "wants fewer requests; wait a minute",
+}
+_CAPTCHA = "wants a captcha or a browser check, which only a person can pass"
+_CAPTCHA_ADDRESS = re.compile(r"^(https?:)?//wappass\.baidu\.com/|/turing/captcha/")
+# Pages that stand in for the one asked for, with status 200. They are short, unlike an article about them.
+_WALL_LENGTH = 20_000
+_WALLS = {
+    re.compile(r"yxd_token=|<title>\s*(百度安全验证|Just a moment\.\.\.)"): _CAPTCHA,
+    re.compile("访问间隔过短"): _STATUSES[429],
+}
+
+
+class Answer(NamedTuple):
+    url: httpx.URL
+    kind: str = ""  # such as text/html
+    text: str = ""
+    redirect: str = ""
+
+
+def download(address: str, domains: Sequence[str], deadline: Deadline) -> Answer:
+    url = check(address, domains)
+    for _ in range(MAX_REDIRECTS + 1):
+        answer = ask(url, deadline)
+        if not answer.redirect:
+            return answer
+        if _CAPTCHA_ADDRESS.search(answer.redirect):
+            raise GymCraftError(f"{url.host} {_CAPTCHA}")
+        try:
+            url = check(answer.redirect, domains, url)
+        except GymCraftError as error:
+            raise type(error)(f"a redirect was not followed: {error}") from None
+    raise GymCraftError(f"the page redirects more than {MAX_REDIRECTS} times")
+
+
+def ask(url: httpx.URL, deadline: Deadline) -> Answer:
+    """One request, on a thread of its own: the look-up of a name cannot be cut short, only left behind."""
+    deadline.check()
+    outcome: Future[Answer] = Future()
+
+    async def run() -> None:
+        request = asyncio.create_task(_get(url))
+        while not (request.done() or outcome.cancelled()):
+            await asyncio.wait([request], timeout=_POLL_SECONDS)
+        error = request.exception() if request.done() else None
+        if not outcome.set_running_or_notify_cancel():
+            request.cancel()
+        elif error:
+            outcome.set_exception(error)
+        else:
+            outcome.set_result(request.result())
+
+    threading.Thread(target=lambda: asyncio.run(run()), name="gymcraft-web", daemon=True).start()
+    try:
+        while not wait([outcome], _POLL_SECONDS).done:
+            deadline.check()
+        return outcome.result()
+    finally:
+        outcome.cancel()
+
+
+async def _get(url: httpx.URL) -> Answer:
+    try:
+        client = httpx.AsyncClient(headers=_HEADERS, timeout=None)  # a new one has no cookies
+    except (ImportError, ValueError, httpx.InvalidURL) as error:  # its message may hold a password
+        advice = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"
+        raise GymCraftError(f"cannot use the proxy ({type(error).__name__}); {advice}") from None
+    try:
+        async with client, client.stream("GET", url) as response:
+            return await _read(url, response)
+    except (httpx.RemoteProtocolError, httpx.InvalidURL, ValueError, zlib.error):
+        raise GymCraftError("the site's answer was broken or cut short") from None
+    except (httpx.HTTPError, OSError) as error:
+        problem = f"cannot reach {url.raw_host.decode()} ({type(error).__name__})"
+        raise GymCraftError(f"{problem}; check the network and the proxy") from None
+
+
+async def _read(url: httpx.URL, response: httpx.Response) -> Answer:
+    status, content_type = response.status_code, response.headers.get("content-type", "")
+    if response.has_redirect_location and response.headers["location"]:
+        return Answer(url, redirect=response.headers["location"])
+    if not response.is_success:
+        raise GymCraftError(f"{url.host} {_STATUSES.get(status, 'gave no page')} (HTTP {status})")
+    kind = content_type.partition(";")[0].strip().lower()
+    if not _TEXT.fullmatch(kind):
+        raise GymCraftError(f"the page is not text, but {kind!r:.40}")
+    text = decode_page(await _body(response), content_type)
+    for wall, problem in _WALLS.items():
+        if len(text) < _WALL_LENGTH and wall.search(text):
+            raise GymCraftError(f"{url.host} {problem}")
+    return Answer(url, kind, text)
+
+
+async def _body(response: httpx.Response) -> bytes:
+    """Unpacked here, since httpx would unpack a bomb whole."""
+    packing = response.headers.get("content-encoding", "").strip().lower()
+    if packing not in ("", "identity", "gzip", "deflate"):
+        raise GymCraftError("the page is compressed in a way that was not asked for")
+    unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS) if packing in ("gzip", "deflate") else None
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += unpacker.decompress(chunk, MAX_BYTES + 1 - len(body)) if unpacker else chunk
+        if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
+            raise GymCraftError(f"the page is over the limit of {MAX_BYTES >> 20} MiB")
+    if unpacker and not unpacker.eof:
+        raise zlib.error
+    return bytes(body)

@@ -1,0 +1,108 @@
+"""Where to search, and how each site marks up its results."""
+
+import base64
+import html
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
+
+from bs4 import Tag
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.browsing import wiki
+from gymcraft.assistant.browsing.addresses import check, is_allowed
+from gymcraft.assistant.browsing.deadline import Deadline
+from gymcraft.assistant.browsing.downloads import ask, download
+from gymcraft.assistant.browsing.markup import parse, words
+
+CHINESE = re.compile("[\u3400-\u9fff]")
+
+_MAX_HITS = 10
+_CAPTCHA = "#b_captcha, #captcha, iframe[src*=captcha], form[action*=turing]"
+_BAIDU_SUMMARY = "[class*=summary-text_], [class*=content-right_], .c-abstract"
+_BAIDU_OWN = re.compile(r"//(nourl\.|[\w.]*recommend_list\.|www\.baidu\.com/(s\?|baidu\.php))")
+
+
+class Hit(NamedTuple):
+    title: str
+    address: str
+    summary: str
+
+
+def _bing(query: str, deadline: Deadline) -> Iterator[Hit]:
+    address = f"https://www.bing.com/search?{urlencode({'q': query})}"
+    for item in _items(address, "bing.com", "li.b_algo", deadline):
+        link = item.select_one("h2 a[href], .b_algoheader a[href]")
+        if link and not item.css.closest(".b_ad") and (target := _behind_bing(str(link["href"]))):
+            for badge in item.select(".algoSlug_icon"):
+                badge.extract()
+            yield Hit(words(link), target, words(item.p))
+
+
+def _behind_bing(link: str) -> str:
+    """Empty for an advert, or another of Bing's own pages."""
+    with suppress(ValueError, KeyError):
+        if urlsplit(link).path == "/ck/a":
+            packed = parse_qs(urlsplit(link).query)["u"][0].removeprefix("a1")
+            link = base64.urlsafe_b64decode(packed + "==").decode()
+        return "" if is_allowed(link, ["bing.com"]) else link
+    return ""
+
+
+def _baidu(query: str, deadline: Deadline) -> Iterator[Hit]:
+    address = f"https://www.baidu.com/s?{urlencode({'wd': query, 'ie': 'utf-8'})}"
+    for item in _items(address, "baidu.com", "#content_left .result.c-container", deadline):
+        link = item.select_one("h3 a[href]")
+        if link and not item.has_attr("data-tuiguang") and not item.select_one("[data-tuiguang]"):
+            target = str(item.get("mu", ""))
+            if not target or _BAIDU_OWN.search(target):
+                target = _behind_baidu(str(link["href"]), deadline)
+            yield Hit(words(link), target, words(item.select_one(_BAIDU_SUMMARY)))
+
+
+def _behind_baidu(link: str, deadline: Deadline) -> str:
+    """Only Baidu knows where its link leads. It is asked, and the target is not."""
+    with suppress(GymCraftError):
+        url = check(link, ["www.baidu.com"])
+        target = ask(url, deadline).redirect if url.path == "/link" else ""
+        return "" if is_allowed(target, ["www.baidu.com", "wappass.baidu.com"]) else target
+    return ""
+
+
+def _wiki(query: str, deadline: Deadline) -> Iterator[Hit]:
+    host = wiki.CHINESE if CHINESE.search(query) else wiki.DOMAIN
+    found = wiki.call_api(host, deadline, action="query", list="search", srsearch=query)
+    try:
+        for each in found["search"][:_MAX_HITS]:
+            path = each["title"].replace("%", "%25").replace("?", "%3F").replace(" ", "_")
+            summary = html.unescape(re.sub("<[^<>]*>", "", each.get("snippet", "")))
+            yield Hit(words(each["title"]), f"https://{host}/w/{path}", words(summary))
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise GymCraftError(f"the API of {host} gave no result") from None
+
+
+def _mcmod(query: str, deadline: Deadline) -> Iterator[Hit]:
+    address = f"https://search.mcmod.cn/s?{urlencode({'key': query, 'filter': 0})}"
+    for item in _items(address, "mcmod.cn", ".search-result-list .result-item", deadline):
+        if link := item.select_one(".head a[href]:not([href*='/category/'])"):
+            summary = re.sub(r"\[(h\d=|ban:|mark:|icon:)[^\[\]]*\]", " ", words(item.select_one(".body")))
+            with suppress(ValueError):
+                yield Hit(words(link), urljoin("https://www.mcmod.cn/", str(link["href"])), words(summary))
+
+
+def _items(address: str, domain: str, selector: str, deadline: Deadline) -> list[Tag]:
+    page = parse(download(address, [domain], deadline).text, deadline)
+    items = page.select(selector, limit=_MAX_HITS)
+    if not items and page.select_one(_CAPTCHA):
+        raise GymCraftError("it wants a captcha solved")
+    return items
+
+
+SOURCES: dict[str, Callable[[str, Deadline], Iterator[Hit]]] = {
+    "bing": _bing,
+    "baidu": _baidu,
+    "wiki": _wiki,
+    "mcmod": _mcmod,
+}
