@@ -14,9 +14,9 @@ class Section(BaseModel):
 
 class Model(Section):
     name: str = ""
-    """NAME or PRESET:NAME, such as deepseek:deepseek-flash. LLM_MODEL wins over it."""
+    """NAME or PRESET:NAME, such as deepseek:deepseek-flash. The variable LLM_MODEL wins over it."""
     base_url: str = ""
-    """The service's address, unless a preset gives it. LLM_BASE_URL wins over it."""
+    """The service's address, unless a preset gives it."""
     params: dict[str, Any] = {}
     """Further fields of each request, such as { temperature = 0.3, thinking = false }."""
     context_tokens: Annotated[int, Field(ge=500)] = 64_000

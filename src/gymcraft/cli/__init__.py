@@ -5,7 +5,22 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from gymcraft.cli import _check, _eval, _export, _mcp, _replay, _run, _sandbox, _serve, _tasks
+from gymcraft.cli import (
+    _ask,
+    _assist,
+    _check,
+    _doctor,
+    _eval,
+    _export,
+    _key,
+    _mcp,
+    _replay,
+    _run,
+    _sandbox,
+    _serve,
+    _tasks,
+    _tool,
+)
 from gymcraft.cli._program import new_program, run_program
 
 _app = new_program()
@@ -16,6 +31,11 @@ _app.command()(_export.export)
 _app.command()(_mcp.mcp)
 _app.command()(_serve.serve)
 _app.command()(_sandbox.sandbox)
+_app.command()(_assist.assist)
+_app.command()(_ask.ask)
+_app.command()(_tool.tool)
+_app.command()(_doctor.doctor)
+_app.command()(_key.key)
 _app.command()(_tasks.tasks)
 _app.command()(_check.check)
 

@@ -102,12 +102,11 @@ def _staged(task: Task, staging: Staging) -> Iterator[tuple[ProtocolEnv, list[Wa
 
 
 def _person(prompt: str) -> Agent:
-    from gymcraft.cli._keyboard import line_reader
+    from gymcraft.cli._keyboard import CommandCompleter, line_reader
 
     def agent(game: Game) -> Turns:
-        return HumanAgent(prompt, line_reader(game.actions), lambda text: print(harmless(text), flush=True))(
-            game
-        )
+        read = line_reader("command-history.txt", CommandCompleter(game.actions))
+        return HumanAgent(prompt, read, lambda text: print(harmless(text), flush=True))(game)
 
     return agent
 

@@ -23,9 +23,9 @@ def export(
     """Write episodes as chat-format JSONL, for training."""
     import gymcraft
     from gymcraft.cli._places import task_of_trace
+    from gymcraft.formats.json_lines import encode_line
     from gymcraft.runs import read_trace
     from gymcraft.runs.exporting import conversations
-    from gymcraft.runs.json_lines import encode_line
     from gymcraft.runs.outputs import Output
     from gymcraft.runs.players import prompt_for
     from gymcraft.runs.wording import counted

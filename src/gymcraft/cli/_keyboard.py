@@ -1,12 +1,10 @@
 """Reading a person's commands: with history and completion on a terminal, plainly from a pipe."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
@@ -14,17 +12,20 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from gymcraft._actions import ACTIONS
 from gymcraft._arguments import Ids
+from gymcraft._home import home_folder
 from gymcraft.agents.human import CONTROLS
+from gymcraft.cli._terminal import is_interactive
 from gymcraft.rules import vanilla
 
 _MAX_LINE = 50_000
 
 
-def line_reader(component_ids: list[str]) -> Callable[[str], str]:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+def line_reader(history: str, completer: Completer | None = None) -> Callable[[str], str]:
+    """`history` names the file in the home folder that earlier lines are kept in."""
+    if not is_interactive():
         return _read_plainly
     session: PromptSession[str] = PromptSession(
-        history=_history(), completer=CommandCompleter(component_ids), complete_while_typing=False
+        history=_history(home_folder() / history), completer=completer, complete_while_typing=False
     )
     pasted: list[str] = []
 
@@ -42,11 +43,9 @@ def _read_plainly(prompt: str) -> str:
     return line.removeprefix("\ufeff")
 
 
-def _history() -> History:
-    home = Path(os.environ.get("GYMCRAFT_HOME") or user_data_path("gymcraft", appauthor=False))
-    path = home / "command-history.txt"
+def _history(path: Path) -> History:
     try:
-        home.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.open("ab").close()
     except OSError:  # no reason not to play
         return InMemoryHistory()

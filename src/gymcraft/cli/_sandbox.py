@@ -1,14 +1,13 @@
 """`gymcraft sandbox`: the embedded world as a dedicated server."""
 
 import json
-import signal
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from gymcraft.cli._terminal import compile_notice, harmless
+from gymcraft.cli._terminal import compile_notice, harmless, stopped_like_ctrl_c
 
 
 def sandbox(
@@ -33,8 +32,7 @@ def sandbox(
     with ExitStack() as stack:
         with compile_notice():
             box = stack.enter_context(Sandbox(folder, port=port, host=host, seed=seed, size=size))
-        for number in (signal.SIGINT, signal.SIGTERM):  # a service manager stops it as Ctrl-C does
-            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        stack.enter_context(stopped_like_ctrl_c())
         if as_json:
             text = json.dumps({"rcon": box.address, "password": box.password, "folder": str(box.folder)})
         else:

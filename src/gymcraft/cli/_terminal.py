@@ -1,10 +1,12 @@
 """Writing to terminals of any width and code page, and to pipes."""
 
 import io
+import logging
 import re
+import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 # Control characters, which could move the cursor or retitle the window, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -16,6 +18,10 @@ def never_fail_to_encode() -> None:
             stream.reconfigure(errors="replace")
 
 
+def is_interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
 def harmless(text: str) -> str:
     """`text` with nothing left in it that a terminal would obey."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
@@ -23,6 +29,26 @@ def harmless(text: str) -> str:
 
 def say_error(message: str) -> None:
     print("error:", " ".join(harmless(message).split()), file=sys.stderr)
+
+
+def log_to_the_terminal() -> None:
+    """For a program that keeps running, and whose troubles nobody else would see."""
+
+    class Harmless(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return harmless(super().format(record))
+
+    (handler := logging.StreamHandler()).setFormatter(Harmless("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.getLogger("gymcraft").handlers = [handler]
+
+
+@contextmanager
+def stopped_like_ctrl_c() -> Iterator[None]:
+    """A service manager's signal then ends the program in order too."""
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
 
 
 @contextmanager

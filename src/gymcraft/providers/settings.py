@@ -1,18 +1,17 @@
 """Which model to call, from flags, the environment and `.env`."""
 
-import codecs
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from gymcraft._errors import BadInputError
+from gymcraft._files import read_text
 from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, host_of, provider_at
 
-_MAX_DOTENV_BYTES = 1 << 20
 _SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
 
@@ -60,16 +59,14 @@ def find_settings(
     api_key: str | None = None,
     model: str | None = None,
     params: Mapping[str, Any] | None = None,
+    stored_key: Callable[[str], str] = lambda _: "",
 ) -> ModelSettings:
     """Fills in what is not given from `LLM_*`, then `OPENAI_*`. A variable wins over its line in `./.env`.
 
     A model named `PRESET:NAME` brings its service's address, and never gets a key that was set for another.
+    `stored_key` is asked last, with the service's host.
     """
-    saved = _read_dotenv(Path(".env"))
-
-    def setting(*names: str) -> str:
-        return _first(*(place.get(name) for name in names if name for place in (os.environ, saved)))
-
+    setting = variables()
     named = _first(model, setting("LLM_MODEL", "OPENAI_MODEL"))
     prefix, colon, rest = named.partition(":")
     provider = prefix.lower() if colon and prefix.lower() in PRESETS else ""
@@ -89,6 +86,7 @@ def find_settings(
         url = _checked_url(url or PRESETS["openai"].base_url)
         preset = PRESETS.get(provider := provider_at(url), UNKNOWN)
         key = _first(api_key, setting("LLM_API_KEY", preset.key_variable, "OPENAI_API_KEY"))
+    key = key or stored_key(host_of(url))
     if not key and preset.key_variable and provider_at(url):
         raise BadInputError(
             f"{provider} needs a key; set {preset.key_variable} in the environment or in .env"
@@ -96,6 +94,14 @@ def find_settings(
     if not (key.isascii() and key.isprintable()):
         raise BadInputError("the API key has a character that no key has; copy it again into LLM_API_KEY")
     return ModelSettings(name, url, key, provider, dict(params or {}))
+
+
+def variables() -> Callable[..., str]:
+    """A function that gives the value of the first of some names that the environment or `./.env` has."""
+    saved = _read_dotenv(Path(".env"))
+    return lambda *names: _first(
+        *(place.get(name) for name in names if name for place in (os.environ, saved))
+    )
 
 
 def _first(*values: str | None) -> str:
@@ -119,14 +125,5 @@ def _read_dotenv(path: Path) -> dict[str, str | None]:
 
     if not path.is_file():  # often a virtual environment's folder
         return {}
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_DOTENV_BYTES + 1)
-    except OSError as error:
-        raise BadInputError(f"cannot read {path}: {error.strerror}; fix its permissions") from None
-    if len(data) > _MAX_DOTENV_BYTES:
-        raise BadInputError(f"{path} is over 1 MB; it should hold only lines such as LLM_MODEL=name")
-    # PowerShell's `>` writes UTF-16. In a legacy code page only comments differ from UTF-8.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    text = read_text(path).text
     return {name.upper(): value for name, value in dotenv_values(stream=io.StringIO(text)).items()}

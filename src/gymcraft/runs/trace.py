@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
 from gymcraft._errors import BadInputError
-from gymcraft.runs.json_lines import build, encode_line, read_lines
+from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.outputs import Output
 from gymcraft.runs.records import Record, Result, Setup, Step
 

@@ -15,6 +15,10 @@ _OF_THE_GAME = {"level.dat", "region", "dimensions", "saves", "eula.txt", "optio
 _OF_A_WORLD = {"level.dat", "level.dat_old", "region", "dimensions", "playerdata", "db"}
 
 
+class FolderInUseError(GymCraftError):
+    """Another sandbox is running there."""
+
+
 @contextlib.contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Nothing is written to a folder that is refused. The system frees the lock of a killed process."""
@@ -28,7 +32,9 @@ def claimed(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise GymCraftError(f"another sandbox is running in {folder}; stop it, or choose another") from None
+        raise FolderInUseError(
+            f"another sandbox is running in {folder}; stop it, or choose another"
+        ) from None
     try:
         yield
     finally:

@@ -34,6 +34,12 @@ class Tool:
         }
         return {"type": "object", "properties": fields, "required": schema.get("required", [])}
 
+    @property
+    def signature(self) -> str:
+        """Its arguments, with a ? after those that may be left out."""
+        names = (name + "?" * (not each.is_required()) for name, each in self.arguments.model_fields.items())
+        return "{" + ", ".join(names) + "}"
+
     def run(self, job: Job, arguments: Mapping[str, Any]) -> str:
         given = {name: value for name, value in arguments.items() if value is not None}
         if stray := next((name for name in given if name not in self.arguments.model_fields), None):

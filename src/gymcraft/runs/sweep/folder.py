@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft._files import write_atomically
-from gymcraft.runs.json_lines import build, encode_line, read_lines
+from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import Key, Outcome
 from gymcraft.runs.trace import numbered

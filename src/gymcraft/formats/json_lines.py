@@ -1,4 +1,4 @@
-"""JSON lines, as traces, results and exports are kept."""
+"""JSON lines, as traces, results and conversations are kept."""
 
 import functools
 import json

@@ -13,9 +13,9 @@ from gymcraft.agents.executor import Executor, observation_text
 from gymcraft.agents.orders import OrderReader
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._writing import as_reply
+from gymcraft.mcp.schemas import call_lines
 from gymcraft.runs import wording
 from gymcraft.runs.episode import Episode, Watcher
-from gymcraft.runs.mcp.tools import call_lines
 from gymcraft.runs.records import Record, Setup, Step
 
 

@@ -1,0 +1,12 @@
+"""Where the user's settings and history are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home_folder() -> Path:
+    """It may not exist yet."""
+    chosen = os.environ.get("GYMCRAFT_HOME", "").strip()
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("gymcraft", appauthor=False)

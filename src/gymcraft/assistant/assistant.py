@@ -1,0 +1,123 @@
+"""The assistant on one server. Every way in makes its requests here, so all have the same rules."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from gymcraft._errors import BadInputError
+from gymcraft._home import home_folder
+from gymcraft.assistant import audit
+from gymcraft.assistant.conversation import Conversation
+from gymcraft.assistant.entries import Ended
+from gymcraft.assistant.job import Asker, Job, Question, RefusedError
+from gymcraft.assistant.loop import Turn, Watcher
+from gymcraft.assistant.models import ModelFlags, Models
+from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.settings_file import SettingsFile
+from gymcraft.assistant.shelf import Shelf
+from gymcraft.assistant.toolbox import Result, call_tool
+from gymcraft.minecraft.server import Server
+
+Verdict = Literal["yes", "always", "no", "silence", "nobody"]
+Decide = Callable[[Question, threading.Event], Verdict]  # it gives up once the event is set
+
+MAX_REQUEST = 20_000  # characters
+
+_REFUSALS = {
+    "no": "the owner said no",
+    "silence": "the owner did not approve it in time",
+    "nobody": "nobody can be asked here; the owner can approve it with --yes",
+}
+_UNLOGGED = ("content", "value", "files")  # a config's text may hold a password
+
+
+class Assistant:
+    """Any thread may use it. `name` tells the server from others: its folder's path, or its address."""
+
+    def __init__(
+        self, server: Server, name: str, file: SettingsFile, flags: ModelFlags | None = None
+    ) -> None:
+        self.server, self.file, self.models = server, file, Models(flags or ModelFlags())
+        label = re.sub(r"\W+", "-", Path(name).name)[:40]
+        digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
+        self.folder = home_folder() / "servers" / f"{label}-{digest}"
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        self._shelves: dict[str, Shelf] = {}
+
+    @property
+    def settings(self) -> Settings:
+        return self.file.read()
+
+    def shelf(self, person: str) -> Shelf:
+        if person not in self._shelves:
+            self._shelves[person] = Shelf(self.folder / "conversations" / person)
+        return self._shelves[person]
+
+    def job(self, asker: Asker, request: str, decide: Decide, stop: threading.Event | None = None) -> Job:
+        if not 0 < len(request := request.strip()) <= MAX_REQUEST:
+            raise BadInputError(f"a request must have 1 to {MAX_REQUEST} characters")
+
+        def approve(question: Question) -> None:
+            self._approve(job, question, decide)
+
+        def ran(command: str, outcome: str) -> None:
+            self.note(job, "command", command=command, outcome=outcome)
+
+        job = Job(
+            self.server, self.settings, self.folder, asker, approve, ran, request, stop or threading.Event()
+        )
+        return job
+
+    def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
+        model = self.models.get(job.settings.model)
+        job = replace(job, request=model.settings.without_key(job.request))
+        with conversation.turn():
+            self.note(job, "request", text=job.request)
+            turn = Turn(job, conversation, watch)
+            ending = turn.run(model, lambda call: self.call(job, call.name, call.arguments))
+        self.note(job, "end", how=ending.how, problem=ending.problem)
+        return ending
+
+    def undo(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
+        """With no model, but so that the conversation knows."""
+        with conversation.turn():
+            return Turn(job, conversation, watch).record(self.call(job, "undo", {}))
+
+    def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
+        shown = {key: "(not logged)" if key in _UNLOGGED else value for key, value in arguments.items()}
+        self.note(job, "call", tool=name, arguments=shown)
+        result = call_tool(replace(job, settings=self.settings), name, arguments)
+        self.note(job, "result", tool=name, ok=result.ok, text=result.text[:300])
+        return result
+
+    def note(self, job: Job, event: str, **facts: Any) -> None:
+        audit.note(self.folder, job.asker, job.id, event, **facts)
+
+    def close(self) -> None:
+        self.models.close()
+        self.server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _approve(self, job: Job, question: Question, decide: Decide) -> None:
+        if job.asker.is_guest:
+            raise RefusedError(f"only operators may ask for this: {question.reason}")
+        verdict = decide(question, job.stop)
+        self.note(job, "approval", verdict=verdict, reason=question.reason, detail=question.detail)
+        if job.stop.is_set():
+            raise RefusedError("Not done: the request was stopped while it waited for approval.")
+        if verdict in _REFUSALS:
+            raise RefusedError(
+                f"Not done. This needs approval ({question.reason}), and {_REFUSALS[verdict]}."
+            )
+        if verdict == "always" and question.unknown:
+            allowed = [*self.settings.safety.allowed_commands, *question.unknown]
+            self.file.change({"safety.allowed_commands": list(dict.fromkeys(allowed))})

@@ -1,0 +1,54 @@
+"""What a conversation is made of. Each entry is one line of its file."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gymcraft.providers import Usage
+
+Message = dict[str, Any]
+Ending = Literal["done", "stopped", "rounds", "failed"]
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+
+
+@dataclass(frozen=True)
+class Replied:
+    message: Message  # with its tool calls, and all that the service wants back
+    reasoning: str = ""
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True)
+class Returned:
+    call: str  # its id
+    text: str
+    ok: bool
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    start: int  # the first entry that the model is still shown
+
+
+@dataclass(frozen=True)
+class Ended:
+    how: Ending
+    problem: str = ""
+
+
+Entry = Asked | Replied | Returned | Trimmed | Ended
+
+KINDS: dict[str, type[Entry]] = {
+    "asked": Asked,
+    "replied": Replied,
+    "returned": Returned,
+    "trimmed": Trimmed,
+    "ended": Ended,
+}
+
+
+def fields_of(entry: Entry) -> dict[str, Any]:
+    return {"kind": type(entry).__name__.lower(), **vars(entry)}

@@ -1,0 +1,146 @@
+"""Serves one player: their requests run in order, in a conversation and on a thread of their own."""
+
+import logging
+import string
+import threading
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.assistant import Assistant, Verdict
+from gymcraft.assistant.entries import Ended, Entry, Replied
+from gymcraft.assistant.in_game.applause import applaud
+from gymcraft.assistant.in_game.approving import Approver
+from gymcraft.assistant.in_game.outbox import Outbox
+from gymcraft.assistant.job import Asker, Job, Question
+from gymcraft.assistant.keywords import keyword_of
+from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
+from gymcraft.assistant.safety.roles import RateLimit, asker_for
+from gymcraft.assistant.settings import Settings
+from gymcraft.providers import Piece
+
+_MAX_WAITING = 20
+_VERDICTS: dict[str, Verdict] = {"yes": "yes", "always": "always", "no": "no"}
+
+_log = logging.getLogger(__name__)
+
+
+class Attendant:
+    def __init__(self, assistant: Assistant, name: str, uuid: str) -> None:
+        self._assistant, self._name, self._uuid = assistant, name, uuid
+        self.outbox = Outbox(assistant.server, name)
+        self._approver = Approver(self.outbox, self._words)
+        self._requests, self._refusals = RateLimit(), RateLimit()
+        self._settings, self._language = Settings(), "en"
+        self._lock, self._jobs = threading.Lock(), deque[Job]()  # the first is running
+        self._worker: threading.Thread | None = None
+
+    def hear(self, text: str, settings: Settings) -> None:
+        """What they said after the prefix. It returns without waiting for the model."""
+        self._settings, self._language = settings, language_of(text, settings, self._language)
+        word = text.rstrip(string.digits)
+        verdict, code = _VERDICTS.get(keyword_of(word)), text[len(word) :]
+        if not (asker := self._asker()):
+            if self._refusals.allows(1):
+                self._assistant.note(
+                    self._job(Asker("game", self._name, True), text or "?"), "forbidden", text=text
+                )
+                self._say("forbidden", "red")
+        elif verdict and (code or self._approver.is_waiting):  # else it answers the model's own question
+            self._approver.answer(verdict, code)
+        elif keyword_of(text) == "stop":
+            if not self.stop():
+                self._say("idle")
+        elif asker.is_guest and not self._requests.allows(count := settings.safety.guest_requests_per_minute):
+            if self._refusals.allows(3):
+                self._say("too_fast", "red", count=count)
+        elif not text or keyword_of(text) == "help":
+            self._say("help")
+        else:
+            self._queue(self._job(asker, text))
+
+    def stop(self) -> bool:
+        """Stops the running request and those that wait. Says whether there were any."""
+        with self._lock:
+            for job in self._jobs:
+                job.stop.set()
+            return bool(self._jobs)
+
+    def join(self) -> None:
+        if self._worker:
+            self._worker.join()
+
+    def _asker(self) -> Asker | None:
+        folder = self._assistant.server.need_folder("the game's chat")
+        return asker_for(self._name, self._uuid, folder, self._settings.safety)
+
+    def _job(self, asker: Asker, text: str) -> Job:
+        def decide(question: Question, stop: threading.Event) -> Verdict:
+            verdict = self._approver.decide(question, stop, self._settings.safety.approval_seconds)
+            return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
+
+        return self._assistant.job(asker, text, decide)
+
+    def _queue(self, job: Job) -> None:
+        with self._lock:
+            if has_room := len(self._jobs) < _MAX_WAITING:
+                self._jobs.append(job)
+                if len(self._jobs) == 1:
+                    self._worker = threading.Thread(target=self._work, name=f"gymcraft-{self._name}")
+                    self._worker.start()
+        if not has_room:
+            self._say("too_many", "red", text=job.request)
+
+    def _work(self) -> None:
+        while True:
+            job = self._jobs[0]
+            try:
+                self._serve(job)
+            except Exception as error:  # the requests behind it must still be served
+                is_known = isinstance(error, GymCraftError)
+                _log.error("%s's request failed: %s", self._name, error, exc_info=not is_known)
+                self._report(job, Ended("failed", str(error) if is_known else type(error).__name__))
+            with self._lock:
+                self._jobs.popleft()
+                if not self._jobs:
+                    return
+
+    def _serve(self, job: Job) -> None:
+        # What an operator was shown stays out of the conversation that they would have as a guest.
+        shelf = self._assistant.shelf(self._uuid + "-guest" * job.asker.is_guest)
+        keyword = keyword_of(job.request)
+        if job.stop.is_set() or self._asker() != job.asker:
+            self._say("dropped", text=job.request)
+        elif keyword == "new":
+            shelf.begin()
+            self._say("new")
+        elif keyword == "tokens":
+            self.outbox.say(about_tokens(shelf.current.tokens, job.settings, self._language))
+        elif keyword == "undo":
+            self._report(job, self._assistant.undo(job, shelf.current, self._watch))
+        else:
+            self._say("thinking")
+            ending = self._assistant.ask(job, shelf.current, self._watch)
+            self._report(job, ending)
+            if ending.how == "done":
+                with suppress(GymCraftError, OSError):  # the job is done all the same
+                    applaud(job.server, self._name, self._language, job.settings.game)
+
+    def _watch(self, event: Entry | Piece) -> None:
+        if isinstance(event, Replied):
+            self.outbox.say(event.message.get("content") or "", "white")
+
+    def _report(self, job: Job, ending: Ended) -> None:
+        if ending.problem and job.asker.is_guest:  # it may name the owner's paths and addresses
+            self._say("failed_for_guest", "red")
+        else:
+            self.outbox.say(
+                about_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"
+            )
+
+    def _say(self, name: str, colour: str = "gray", **values: Any) -> None:
+        self.outbox.say(self._words(name, **values), colour)
+
+    def _words(self, name: str, **values: Any) -> str:
+        return phrase(name, self._language, prefix=self._settings.game.prefix, **values)

@@ -1,0 +1,115 @@
+"""Follows the log, and hands what players say after the prefix to their attendants."""
+
+import logging
+import threading
+import time
+import unicodedata
+from collections import deque
+from typing import NamedTuple, Self
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.assistant import Assistant
+from gymcraft.assistant.in_game.attendant import Attendant
+from gymcraft.minecraft.log import LogTail, chat_in
+
+_GLANCE = 0.1  # seconds between looks at the log
+_RETRY = 1.0  # and between tries, while the server or a player is away
+_PATIENCE = 300.0  # how long a request waits for its player to come back after a restart
+_MAX_HELD = 1000
+
+_log = logging.getLogger(__name__)
+
+
+class _Heard(NamedTuple):
+    name: str
+    text: str
+    time: float
+    is_held: bool = False  # the server was away when it was first looked at
+
+
+class Listener:
+    """Hears what is said from its making until `close`."""
+
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant, self._settings = assistant, assistant.settings
+        self._tail = LogTail(assistant.server.need_folder("the game's chat").log)
+        self._heard: deque[_Heard] = deque(maxlen=_MAX_HELD)
+        self._attendants: dict[tuple[str, str], Attendant] = {}
+        self._closing, self._problem = threading.Event(), ""
+        self._thread = threading.Thread(target=self._listen, name="gymcraft-chat", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        for attendant in self._attendants.values():
+            attendant.stop()
+        for attendant in self._attendants.values():
+            attendant.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _listen(self) -> None:
+        pause = 0.0
+        while not self._closing.wait(pause):
+            try:
+                self._read()
+                self._hand_over()
+                for attendant in self._attendants.values():
+                    attendant.outbox.send()
+                self._problem = ""
+            except Exception as error:  # the chat must outlive a restart, and a file that is being edited
+                self._heard = deque((each._replace(is_held=True) for each in self._heard), _MAX_HELD)
+                if str(error) != self._problem:
+                    _log.warning(
+                        "the chat is waiting: %s", error, exc_info=not isinstance(error, GymCraftError)
+                    )
+                self._problem = str(error)
+            is_stuck = (
+                self._problem or self._heard or any(len(each.outbox) for each in self._attendants.values())
+            )
+            pause = _RETRY if is_stuck else _GLANCE
+
+    def _read(self) -> None:
+        self._settings = self._assistant.settings
+        game = self._settings.game
+        for line in self._tail.read():
+            if (chat := chat_in(line, game.chat_pattern)) and (
+                text := _after(game.prefix, chat.text)
+            ) is not None:
+                self._heard.append(_Heard(chat.name, text, time.monotonic()))
+
+    def _hand_over(self) -> None:
+        online = self._assistant.server.players() if self._heard else {}
+        for _ in range(len(self._heard)):
+            heard = self._heard[0]
+            if uuid := online.get(heard.name):
+                if (heard.name, uuid) not in self._attendants:
+                    self._attendants[heard.name, uuid] = Attendant(self._assistant, heard.name, uuid)
+                self._attendants[heard.name, uuid].hear(heard.text, self._settings)
+            elif heard.is_held and time.monotonic() < heard.time + _PATIENCE:
+                self._heard.rotate(-1)
+                continue
+            else:
+                _log.warning("ignored a request of %.40r, which is no online player's name", heard.name)
+            self._heard.popleft()
+
+
+def _after(prefix: str, text: str) -> str | None:
+    """The prefix may be in any letter case or full width, but is no part of a longer name: @aiden."""
+    text = text.strip()
+    start, rest = text[: len(prefix)], text[len(prefix) :]
+    is_whole = not (
+        prefix[-1].isascii() and prefix[-1].isalnum() and rest[:1].isascii() and rest[:1].isalnum()
+    )
+    if is_whole and _plain(start) == _plain(prefix):
+        return rest.lstrip(" :,：，\u3000").strip()
+    return None
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()

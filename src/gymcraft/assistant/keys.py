@@ -1,0 +1,66 @@
+"""Keys and passwords, by the host that they are for, so that none is ever sent to another."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from gymcraft._errors import BadInputError
+from gymcraft._files import read_text, write_atomically
+from gymcraft._home import home_folder
+
+FORMAT = 1
+_SERVICE = "gymcraft"
+
+
+def stored_key(host: str) -> str:
+    """From the system's keyring, else from the file. Empty if there is none."""
+    import keyring
+
+    with suppress(Exception):  # there is no keyring or it is locked, and each backend has its own errors
+        if key := keyring.get_password(_SERVICE, host):
+            return key
+    return _in_file().get(host, "")
+
+
+def store_key(host: str, key: str) -> str:
+    """An empty key removes the stored one. Says where it went."""
+    import keyring
+
+    others = {name: each for name, each in _in_file().items() if name != host}
+    with suppress(Exception):
+        keyring.delete_password(_SERVICE, host)
+    with suppress(Exception):
+        if key:
+            keyring.set_password(_SERVICE, host, key)
+            if keyring.get_password(_SERVICE, host) == key:
+                _write(others)
+                return "the system's keyring"
+    _write(others | ({host: key} if key else {}))
+    return str(_path())
+
+
+def _path() -> Path:
+    return home_folder() / "keys.json"
+
+
+def _in_file() -> dict[str, str]:
+    if not (path := _path()).exists():
+        return {}
+    if os.name == "posix" and path.stat().st_mode & 0o077:
+        raise BadInputError(f"other users can read {path}; run: chmod 600 {path}")
+    try:
+        stored = json.loads(read_text(path).text)
+        if stored["format"] == FORMAT:
+            return {host: key.strip() for host, key in stored["keys"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        pass
+    raise BadInputError(f"{path} is damaged, or of a newer GymCraft; delete it and store the keys again")
+
+
+def _write(keys: dict[str, str]) -> None:
+    if keys or _path().exists():
+        _path().parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(
+            _path(), json.dumps({"format": FORMAT, "keys": keys}, indent=2).encode(), private=True
+        )

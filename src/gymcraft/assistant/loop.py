@@ -1,0 +1,102 @@
+"""One request: the model replies and its calls run, until it calls no more."""
+
+from collections.abc import Callable
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant import history
+from gymcraft.assistant.conversation import INTERRUPTED, Conversation
+from gymcraft.assistant.entries import Asked, Ended, Entry, Replied, Returned
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.prompt import opening_messages
+from gymcraft.assistant.toolbox import Result, tools_for
+from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Piece, Reply, ToolCall
+
+Watcher = Callable[[Entry | Piece], object]
+
+MAX_CALLS = 32  # in one reply
+
+
+class Turn:
+    """`watch` gets each entry once it is saved, and the pieces of a reply as they come."""
+
+    def __init__(self, job: Job, conversation: Conversation, watch: Watcher) -> None:
+        self._job, self._conversation, self._watch = job, conversation, watch
+        self._draft: list[str] = []
+
+    def run(self, model: ChatModel, call: Callable[[ToolCall], Result]) -> Ended:
+        self._add(Asked(self._job.request))
+        try:
+            ending = self._rounds(model, call)
+        except CancelledError:
+            if said := "".join(self._draft).strip():
+                self._add(Replied({"role": "assistant", "content": said}))
+            ending = Ended("stopped")
+        except GymCraftError as error:
+            ending = Ended("failed", str(error))
+        excuse = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
+        for left in self._conversation.unanswered():
+            self._add(Returned(left, excuse, ok=False))
+        self._add(ending)
+        return ending
+
+    def record(self, result: Result) -> Ended:
+        """For a request that needed no model, such as undo. The model should know of it later."""
+        self._add(Asked(self._job.request))
+        self._add(Replied({"role": "assistant", "content": result.text}))
+        self._add(ending := Ended("done" if result.ok else "failed"))
+        return ending
+
+    def _rounds(self, model: ChatModel, call: Callable[[ToolCall], Result]) -> Ended:
+        for _ in range(self._job.settings.chat.max_rounds):
+            reply = self._reply(model)
+            self._draft = []
+            self._add(Replied(reply.message, reply.reasoning, reply.usage))
+            if not reply.tool_calls:
+                return _ending_of(reply)
+            for number, each in enumerate(reply.tool_calls):
+                if self._job.stop.is_set():
+                    return Ended("stopped")
+                problem = each.error or f"Not run: at most {MAX_CALLS} calls at once." * (number >= MAX_CALLS)
+                self._add(Returned(each.id, *(Result(problem, ok=False) if problem else call(each))))
+        return Ended("stopped" if self._job.stop.is_set() else "rounds")
+
+    def _reply(self, model: ChatModel) -> Reply:
+        job, conversation = self._job, self._conversation
+        opening = opening_messages(job)
+        tools = [
+            {"type": "function", "function": {"name": t.name, "description": t.help, "parameters": t.schema}}
+            for t in tools_for(job.settings, job.asker)
+        ]
+        if history.is_too_long(conversation, [opening, tools], job.settings.model.context_tokens):
+            self._trim()
+        while True:
+            messages = opening + history.messages_of(conversation.entries[conversation.start :])
+            try:
+                return model.reply(messages, tools, watch=self._hear, cancel=job.stop)
+            except ContextOverflowError:
+                if not self._trim():
+                    raise
+
+    def _trim(self) -> bool:
+        if trimmed := history.halved(self._conversation):
+            self._add(trimmed)
+        return trimmed is not None
+
+    def _hear(self, piece: Piece) -> None:
+        if piece.kind == "text":
+            self._draft.append(piece.text)
+        elif piece.kind == "restart":
+            self._draft = []
+        self._watch(piece)
+
+    def _add(self, entry: Entry) -> None:
+        self._conversation.add(entry)
+        self._watch(entry)
+
+
+def _ending_of(reply: Reply) -> Ended:
+    if reply.finish_reason == "length":
+        return Ended("failed", "the reply was cut off at the model's limit; raise max_tokens in model.params")
+    return (
+        Ended("done") if reply.text.strip() else Ended("failed", "the model gave an empty reply; ask again")
+    )

@@ -1,0 +1,67 @@
+"""The model that flags, the environment or the settings name, in that order."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.settings import Model
+from gymcraft.providers import ChatModel, ModelSettings, find_settings
+from gymcraft.providers.settings import variables
+
+
+class NoModelError(BadInputError):
+    """None is named anywhere."""
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    name: str | None = None
+    base_url: str | None = field(default=None, repr=False)
+    api_key: str | None = field(default=None, repr=False)
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def outside_name(self) -> str:
+        """The model that is named outside the settings, if any."""
+        return self.name or variables()("LLM_MODEL", "OPENAI_MODEL")
+
+    def find(self, saved: Model) -> ModelSettings:
+        # A model and its address go together, so the settings give both or neither.
+        name, url = (
+            (self.name, self.base_url) if self.outside_name else (saved.name, self.base_url or saved.base_url)
+        )
+        if not (name or self.outside_name):
+            raise NoModelError(
+                "no model is set; pass --model such as deepseek:deepseek-flash, set LLM_MODEL, "
+                "or set model.name in the settings"
+            )
+        params = {**saved.params, **self.params}
+        return find_settings(
+            base_url=url, api_key=self.api_key, model=name, params=params, stored_key=stored_key
+        )
+
+
+class Models:
+    """Keeps a model's connections open until the settings name another."""
+
+    def __init__(self, flags: ModelFlags) -> None:
+        self.flags, self._lock = flags, threading.Lock()
+        self._open: list[tuple[object, ChatModel]] = []  # a request may still be using an older one
+
+    def get(self, saved: Model) -> ChatModel:
+        settings = self.flags.find(saved)
+        wanted = (settings, saved.timeout_seconds, saved.retries)
+        with self._lock:
+            if model := next((model for known, model in self._open if known == wanted), None):
+                return model
+            self._open.append(
+                (wanted, ChatModel(settings, timeout=saved.timeout_seconds, retries=saved.retries))
+            )
+            return self._open[-1][1]
+
+    def close(self) -> None:
+        while self._open:
+            self._open.pop()[1].close()

@@ -1,0 +1,44 @@
+"""The assistant's own messages, in English and Simplified Chinese."""
+
+import functools
+import re
+import tomllib
+from importlib import resources
+from typing import Any
+
+from gymcraft.assistant.conversation import Tokens
+from gymcraft.assistant.entries import Ended
+from gymcraft.assistant.settings import Settings
+
+LANGUAGES = ("en", "zh")
+
+
+def phrase(name: str, language: str, **values: Any) -> str:
+    return _phrases()[name][language].format(**values)
+
+
+def language_of(text: str, settings: Settings, before: str = "en") -> str:
+    """The one that is set, else that of a text. A lone word or number tells nothing."""
+    if settings.language != "auto":
+        return settings.language
+    if re.search("[\u4e00-\u9fff]", text):
+        return "zh"
+    return "en" if re.search("[a-z] +[a-z]", text, re.IGNORECASE) else before
+
+
+def about_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
+    hits = phrase("unknown", language) if tokens.hit_rate is None else f"{tokens.hit_rate:.0%}"
+    fill = tokens.context / settings.model.context_tokens
+    return phrase("tokens", language, total=tokens.total, fill=fill, hits=hits)
+
+
+def about_ending(ending: Ended, settings: Settings, language: str) -> str:
+    """Nothing, where the reply has said it all."""
+    if ending.how == "done" or (ending.how == "failed" and not ending.problem):
+        return ""
+    return phrase(ending.how, language, count=settings.chat.max_rounds, problem=ending.problem)
+
+
+@functools.cache
+def _phrases() -> dict[str, dict[str, str]]:
+    return tomllib.loads(resources.files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))

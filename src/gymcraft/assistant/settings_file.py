@@ -1,0 +1,132 @@
+"""The one TOML file of settings. It is read again when it changes, and changed with its comments kept."""
+
+import textwrap
+import threading
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+
+from gymcraft._errors import BadInputError, GymCraftError, unknown
+from gymcraft._files import read_text, write_atomically
+from gymcraft._home import home_folder
+from gymcraft.assistant.settings import FORMAT, Section, Settings
+from gymcraft.assistant.tools import TOOLS
+
+
+class SettingsFile:
+    def __init__(self) -> None:
+        self.path = home_folder() / "settings.toml"
+        self._lock = threading.RLock()
+        self._text, self._settings = "", Settings()
+
+    def read(self) -> Settings:
+        """A broken file is an error, since the defaults may allow what its owner has forbidden."""
+        with self._lock:
+            if not self.path.exists():
+                self._write(template().encode())
+            if (text := read_text(self.path).text) != self._text:
+                self._text, self._settings = text, self._parse(text)
+            return self._settings
+
+    def change(self, values: Mapping[str, Any]) -> None:
+        """Sets values by names such as `model.name`: all of them, or none if one is wrong."""
+        with self._lock:
+            self.read()
+            document = tomlkit.parse(self._text)
+            for name, value in values.items():
+                section, _, key = name.rpartition(".")
+                table = document.setdefault(section, tomlkit.table()) if section else document
+                table[key] = _inline(value)
+            self._parse(text := tomlkit.dumps(document))
+            try:
+                self._write(read_text(self.path).spell(text))
+            except UnicodeEncodeError:
+                self._write(text.encode(errors="replace"))
+
+    def _write(self, data: bytes) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, data)
+        except OSError as error:
+            raise GymCraftError(
+                f"cannot write {self.path}: {error.strerror}; set GYMCRAFT_HOME to a folder of yours"
+            ) from None
+
+    def _parse(self, text: str) -> Settings:
+        try:
+            values = _tidy(tomllib.loads(text))
+            if isinstance(found := values.get("format"), int) and found > FORMAT:
+                raise BadInputError(f"it has format {found}, which needs a newer GymCraft")
+            settings = Settings.model_validate(values)
+            if stray := next((name for name in settings.chat.tools if name not in (*TOOLS, "*")), None):
+                raise unknown("tool", stray, TOOLS)
+        except ValidationError as problems:
+            raise BadInputError(f"{self.path}: {_explain(problems)}") from None
+        except (tomllib.TOMLDecodeError, BadInputError, RecursionError) as error:
+            raise BadInputError(f"{self.path}: {error}{_hint(text, error)}") from None
+        return settings
+
+
+def template() -> str:
+    """Every setting with its default, under its comment."""
+    head = (
+        "# GymCraft's assistant. A change counts from the next request. For keys, see `gymcraft key --help`."
+    )
+    return "\n".join([head, *_lines(Settings())]) + "\n"
+
+
+def _lines(section: Section) -> Iterator[str]:
+    for name, field in type(section).model_fields.items():
+        if isinstance(value := getattr(section, name), Section):
+            yield f"\n[{name}]"
+            yield from _lines(value)
+        else:
+            yield from (f"# {line}" for line in textwrap.wrap(field.description or "", 110))
+            # An empty list of examples would clash with the [[chat.examples]] that people add.
+            yield "# " * (name == "examples") + f"{name} = {_inline(value).as_string()}"
+
+
+def _inline(value: Any) -> Any:
+    if isinstance(value, dict):
+        (table := tomlkit.inline_table()).update({name: _inline(each) for name, each in value.items()})
+        return table
+    if isinstance(value, list):
+        (array := tomlkit.array()).extend(map(_inline, value))
+        return array
+    return tomlkit.item(value)
+
+
+def _tidy(values: dict[str, Any], depth: int = 2) -> dict[str, Any]:
+    """Names in any letter case, and texts without the spaces that were copied along."""
+
+    def tidy(value: Any) -> Any:
+        if isinstance(value, dict) and depth > 1:
+            return _tidy(value, depth - 1)
+        if isinstance(value, list):
+            return list(map(tidy, value))
+        return value.strip() if isinstance(value, str) else value
+
+    return {name.lower(): tidy(value) for name, value in values.items()}
+
+
+def _explain(problems: ValidationError) -> str:
+    problem = problems.errors()[0]
+    name = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"{name}: {problem['msg'].removeprefix('Value error, ')}"
+    if name.endswith(("key", "password")):
+        return f"{name} does not belong in this file; store it with `gymcraft key`"
+    sections = Settings().model_dump().items()
+    known = [f"{top}.{key}" for top, keys in sections if isinstance(keys, dict) for key in keys]
+    return str(unknown("setting", name, [*known, *Settings.model_fields]))
+
+
+def _hint(text: str, error: Exception) -> str:
+    if not isinstance(error, tomllib.TOMLDecodeError):
+        return ""
+    if "escape" in str(error).lower() or "hex value" in str(error):
+        return "; put text with backslashes in single quotes"
+    return "; use straight quotes, not “curly” ones" if "“" in text else ""

@@ -1,0 +1,52 @@
+"""The owner at the terminal, who approves and stops."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from gymcraft.assistant.assistant import Decide, Verdict
+from gymcraft.assistant.job import Question
+from gymcraft.assistant.keywords import keyword_of
+from gymcraft.cli._terminal import harmless, is_interactive
+
+
+def decider(yes: bool, can_ask: bool = True) -> Decide:
+    if not yes and can_ask and is_interactive():
+        return _ask
+    return lambda *_: "yes" if yes else "nobody"
+
+
+@contextmanager
+def stopped_by_ctrl_c(stop: threading.Event) -> Iterator[None]:
+    """The first Ctrl-C lets the running command end, so that it keeps its result and can be undone."""
+
+    def hear(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    with _on_ctrl_c(hear):
+        yield
+
+
+@contextmanager
+def _on_ctrl_c(handler: Any) -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _ask(question: Question, stop: threading.Event) -> Verdict:
+    always = f", or always to allow {', '.join(question.unknown)} for good" * bool(question.unknown)
+    print(harmless(f"\nThis needs your approval: {question.reason}\n{question.detail}"), file=sys.stderr)
+    with suppress(KeyboardInterrupt, EOFError), _on_ctrl_c(signal.default_int_handler):
+        answer = input(harmless(f"Go ahead? yes or no{always}: ")).strip().lower()
+        word = {"y": "yes", "a": "always"}.get(answer) or keyword_of(answer)
+        return "yes" if word == "yes" else "always" if word == "always" and always else "no"
+    stop.set()
+    return "no"

@@ -1,0 +1,100 @@
+"""The flags that choose the assistant's server and model, and what they open."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from gymcraft._home import home_folder
+from gymcraft.cli._terminal import compile_notice
+
+if TYPE_CHECKING:
+    from gymcraft.assistant.assistant import Assistant
+    from gymcraft.assistant.models import ModelFlags
+    from gymcraft.assistant.settings import Settings
+    from gymcraft.minecraft.server import Server
+    from gymcraft.sandbox import Sandbox
+
+Folder = Annotated[
+    Path | None, Option("--server", metavar="DIR", help="A server's folder, or a client's instance folder.")
+]
+Rcon = Annotated[str, Option(metavar="HOST:PORT", help="RCON's address, if the folder does not tell it.")]
+Password = Annotated[
+    str, Option(metavar="P", help="RCON's, else $RCON_PASSWORD, a stored one or the folder's.")
+]
+Player = Annotated[str, Option(metavar="NAME", help="Whom to act as.  [default: the only one online]")]
+Yes = Annotated[bool, Option("--yes", help="Approve harmful commands and config writes without asking.")]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="NAME or PRESET:NAME, else $LLM_MODEL or the settings.")
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="Else $LLM_BASE_URL or the settings.")]
+ApiKey = Annotated[str | None, Option(metavar="KEY", help="Else $LLM_API_KEY or a stored one.")]
+Params = Annotated[
+    list[str] | None,
+    Option("--param", metavar="K=V", help="A request's field, such as temperature=0. May be repeated."),
+]
+
+
+@dataclass(frozen=True)
+class ServerFlags:
+    folder: Path | None
+    rcon: str
+    password: str = field(repr=False)
+
+    @property
+    def are_given(self) -> bool:
+        return bool(self.folder or self.rcon)
+
+    def connect(self, settings: "Settings") -> "Server":
+        from gymcraft.assistant.keys import stored_key
+        from gymcraft.minecraft.folder import Folder
+        from gymcraft.minecraft.server import Server
+        from gymcraft.providers.presets import host_of
+        from gymcraft.providers.settings import variables
+
+        password = self.password
+        if self.rcon and not password:
+            password = variables()("RCON_PASSWORD") or stored_key(host_of(f"//{self.rcon}"))
+        return Server(
+            Folder(self.folder) if self.folder else None, self.rcon, password, settings.game.version
+        )
+
+
+def model_flags(name: str | None, url: str | None, key: str | None, params: list[str] | None) -> "ModelFlags":
+    from gymcraft.assistant.models import ModelFlags
+    from gymcraft.cli._options import read_params
+
+    return ModelFlags(name, url, key, read_params(params or []))
+
+
+@contextmanager
+def open_assistant(
+    flags: ServerFlags, model: "ModelFlags | None" = None
+) -> Iterator[tuple["Assistant", "Sandbox | None"]]:
+    """With no server named, on the user's own sandbox, which is started here unless it is running."""
+    from gymcraft.assistant.assistant import Assistant
+    from gymcraft.assistant.settings_file import SettingsFile
+
+    file = SettingsFile()
+    settings, box = file.read(), None
+    with ExitStack() as stack:
+        if not flags.are_given:
+            flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
+            box = _start_sandbox(folder, stack)
+        server = flags.connect(settings)
+        name = str(server.folder.root) if server.folder else flags.rcon.strip().lower()
+        yield stack.enter_context(Assistant(server, name, file, model)), box
+
+
+def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":
+    from gymcraft.sandbox import Sandbox
+    from gymcraft.sandbox._folder import FolderInUseError
+
+    try:
+        with compile_notice():
+            return stack.enter_context(Sandbox(folder, port=0))
+    except FolderInUseError:
+        return None

@@ -1,0 +1,1 @@
+"""Servers for MCP clients: a task to play, and the assistant's tools."""

@@ -1,0 +1,66 @@
+"""Serves tools over standard input and output, with the official SDK."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from importlib import metadata
+from typing import Any
+
+from gymcraft._errors import GymCraftError, missing_extra
+
+try:
+    from mcp import types
+    from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
+except ModuleNotFoundError:
+    raise missing_extra("gymcraft mcp", "mcp") from None
+
+Listing = types.Tool
+Result = types.CallToolResult
+# It gets a tool's name, its arguments, and an event that is set if the client cancels the call.
+Answer = Callable[[str, dict[str, Any], threading.Event], Result]
+
+
+def serve(
+    instructions: str, tools: Callable[[], Sequence[Listing]], answer: Answer, thread: Executor
+) -> None:
+    """Until the client closes the pipe. Calls are answered on `thread`."""
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(tools()))
+
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> Result:
+        stop = threading.Event()
+        try:
+            return await asyncio.wrap_future(thread.submit(answer, call.name, call.arguments or {}, stop))
+        except GymCraftError as error:
+            return text(str(error), is_error=True)
+        finally:
+            stop.set()
+
+    async def talk() -> None:
+        server: Server[Any] = Server(
+            "gymcraft",
+            version=metadata.version("gymcraft"),
+            instructions=instructions,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    asyncio.run(talk())
+
+
+def listing(name: str, description: str, schema: dict[str, Any], reads: bool = False) -> Listing:
+    hints = types.ToolAnnotations(read_only_hint=reads)
+    return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
+
+
+def text(words: str, is_error: bool = False) -> Result:
+    return Result(content=[types.TextContent(type="text", text=words)], is_error=is_error)
+
+
+def picture(png_in_base64: str) -> Result:
+    return Result(content=[types.ImageContent(type="image", data=png_in_base64, mime_type="image/png")])

@@ -1,1 +1,0 @@
-"""`gymcraft mcp`: a task as the tools of an MCP server."""
