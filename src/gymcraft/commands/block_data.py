@@ -4,14 +4,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from gymcraft._errors import BadInputError
 from gymcraft.commands import stacks
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.nbt_values import to_text
-from gymcraft.formats import snbt
+from gymcraft.formats import nbt, snbt
 from gymcraft.world.blocks import container_at
 from gymcraft.world.level import Cell, Level
-from gymcraft.world.records import clear
+from gymcraft.world.records import as_array, clear
 from gymcraft.world.state import MAX_CONTAINERS, NONE, Container
 
 _WORKING = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
@@ -43,6 +45,8 @@ daylight_detector decorated_pot enchanting_table jukebox lectern jigsaw structur
 _BY_ENDING |= {name: name for name in (*_SAME_ENDING.split(), *_SLOTS)}
 _ENDING = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_BY_ENDING)})")
 _OWN_KEYS = ("id", "x", "y", "z")
+# What a file says of a container that the engine keeps itself, or cannot follow.
+_ENGINE_KEYS = ("Items", "BurnTime", "CookTime", "CookTimeTotal", "LootTable", "LootTableSeed", "keepPacked")
 
 
 def kind_at(level: Level, cell: Cell) -> str:
@@ -78,6 +82,30 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
         _fill_container(level, cell, rest)
     elif kind:
         level.side.notes.setdefault("blocks", {})[_key(cell)] = [kind, to_text(rest)]
+
+
+def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
+    """From a structure file, for a block whose container `paste` has filled."""
+    if kind_at(level, cell) not in _WORKING:
+        set_block_data(level, cell, data)
+    elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
+        set_block_data(level, cell, (block_data(level, cell) or {}) | rest)
+
+
+def idle_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
+    """Of the blocks that only keep their data, as a region file holds them."""
+    kinds = {block.id: _ENDING.fullmatch(block.name) for block in level.rules.blocks}
+    idle = [block for block, found in kinds.items() if found and _BY_ENDING[found[1]] not in _WORKING]
+    is_idle = np.isin(as_array(level.tables.states)["block"], idle)
+    entities = {}
+    for x, y, z in (np.argwhere(is_idle[level.blocks]) + level.corner).tolist():
+        data = block_data(level, (x, y, z)) or {}
+        try:
+            nbt.dumps({"block_entities": [data]})
+        except BadInputError:  # one overlong text must not keep the world from being saved
+            data = {"id": data["id"]}
+        entities[x, y, z] = data
+    return entities
 
 
 def cells_with_data(level: Level) -> list[Cell]:

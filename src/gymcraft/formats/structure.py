@@ -11,6 +11,8 @@ from gymcraft.formats import nbt
 from gymcraft.formats.compression import MAX_BYTES
 from gymcraft.formats.cuts import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
 
+_RENAMED_KEYS = 5023  # the data version of 26.3
+
 
 def read(path: Path) -> Cut:
     try:
@@ -51,9 +53,16 @@ def dumps(cut: Cut, data_version: int = DATA_VERSION) -> bytes:
         if (x, y, z) in cut.block_entities:
             block["nbt"] = cut.block_entities[x, y, z]
         blocks.append(block)
-    palette = [state.to_nbt() for state in cut.palette]
+    palette = [_entry(state, data_version) for state in cut.palette]
     root = {"size": list(cut.size), "palette": palette, "blocks": blocks, "entities": []}
     return gzip.compress(nbt.dumps({**root, "DataVersion": data_version}), 6, mtime=0)
+
+
+def _entry(state: BlockState, data_version: int) -> dict[str, Any]:
+    """26.3 renamed the keys in regions. No structure file of its own was at hand, so it gets both names."""
+    if data_version < _RENAMED_KEYS:
+        return state.to_nbt()
+    return state.to_nbt() | {"id": state.name, "properties": dict(state.properties)}
 
 
 def _cell(compound: Any, key: str) -> Cell:

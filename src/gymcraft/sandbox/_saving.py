@@ -13,6 +13,7 @@ from typing import Any
 
 from gymcraft._errors import BadInputError
 from gymcraft._files import write_atomically
+from gymcraft.commands.block_data import idle_block_entities
 from gymcraft.formats import nbt
 from gymcraft.formats.snbt import Byte, Long
 from gymcraft.world import snapshot
@@ -79,7 +80,7 @@ def _digest(data: bytes) -> str:
 
 def _export(world: Path, level: Level, digest: str) -> None:
     (world / "region").mkdir(exist_ok=True)
-    for name, data in region_files(level):
+    for name, data in region_files(level, idle_block_entities(level)):
         write_atomically(world / "region" / name, data)
     facts = {**_facts(level), "LevelName": world.name, _MARK: digest}
     write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": facts})))

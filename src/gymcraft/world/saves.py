@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from gymcraft.formats.cuts import DATA_VERSION, Array, BlockState
 from gymcraft.formats.snbt import Byte, Long
 from gymcraft.world.block_entities import block_entities_of
 from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES
-from gymcraft.world.level import Level
+from gymcraft.world.level import Cell, Level
 from gymcraft.world.records import as_array
 from gymcraft.world.tables import AIR, LAVA, SOLID, WATER
 
@@ -23,12 +23,17 @@ _BOTTOM, _TOP = -64, 319  # of the overworld
 _HEIGHT_BITS = 9
 
 
-def region_files(level: Level) -> Iterator[tuple[str, bytes]]:
-    """The names and contents of the files of a `region` folder. Around the level, its chunks hold air."""
+def region_files(
+    level: Level, others: Mapping[Cell, dict[str, Any]] | None = None
+) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of the files of a `region` folder. Around the level, its chunks hold air.
+
+    `others` are the block entities that the engine does not keep itself, such as signs.
+    """
     low, high = level.corner[1], level.corner[1] + level.size[1] - 1
     if low < _BOTTOM or high > _TOP:
         raise BadInputError(f"a save holds y from {_BOTTOM} to {_TOP}, but this world has {low} to {high}")
-    return region.pack(_Writer(level).chunks())
+    return region.pack(_Writer(level).chunks(others or {}))
 
 
 class _Writer:
@@ -45,9 +50,9 @@ class _Writer:
         }
         self._bits = sum(test.astype(np.uint8) << bit for bit, test in enumerate(self._tests.values()))
 
-    def chunks(self) -> Iterator[dict[str, Any]]:
+    def chunks(self, others: Mapping[Cell, dict[str, Any]]) -> Iterator[dict[str, Any]]:
         level, entities = self._level, defaultdict(list)
-        for (x, y, z), entity in block_entities_of(level).items():
+        for (x, y, z), entity in {**block_entities_of(level), **others}.items():
             entities[x >> 4, z >> 4].append({**entity, "x": x, "y": y, "z": z, "keepPacked": Byte(0)})
         margins = [(low & 15, -(low + size) & 15) for low, size in zip(level.corner, level.size, strict=True)]
         blocks = np.pad(level.blocks, margins, constant_values=AIR)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gymcraft._errors import BadInputError
 from gymcraft.commands import structures
-from gymcraft.commands.block_data import forget_data, set_block_data
+from gymcraft.commands.block_data import forget_data, restore_block_data
 from gymcraft.commands.boxes import between
 from gymcraft.commands.console import Console
 from gymcraft.commands.coordinates import cell_of, need_loaded
@@ -23,7 +23,6 @@ from gymcraft.world.commanding import draw, wake_box
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.pasting import paste
 from gymcraft.world.state import Area
-from gymcraft.world.tables import NO_MENU
 from gymcraft.world.turning import Turn
 
 _ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
@@ -86,14 +85,13 @@ def _template(
 
 
 def _keep_other_data(level: Level, cut: Cut, pos: Cell, turn: Turn) -> None:
-    """That of signs, hoppers and the like, which only commands see. `paste` fills working containers."""
+    """What only commands see, such as a sign's text. `paste` fills working containers."""
     for place, data in cut.block_entities.items():
         dx, dy, dz = turn.of_cell(place)
         cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
-        block = level.tables.states[level.state_at(cell)].block
-        if cut.cells[place] != VOID and level.tables.blocks[block].menu == NO_MENU:
+        if cut.cells[place] != VOID:
             with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
-                set_block_data(level, cell, snbt.parse(snbt.dump(data)))
+                restore_block_data(level, cell, snbt.parse(snbt.dump(data)))
 
 
 def _weathered(cut: Cut, integrity: float, seed: int) -> Cut:

@@ -1,0 +1,119 @@
+"""Which columns of the world a command can change."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.history import Area
+from gymcraft.assistant.undo.spots import Spot, full_id, spots_of
+from gymcraft.formats.save import MAX_CHUNKS
+from gymcraft.minecraft.command_line import Chain, chain_of
+from gymcraft.minecraft.server import Stand
+
+MARGIN = 3  # for neighbours that break or change shape, and for a player who takes a step meanwhile
+
+# Where the position is among the words after `place`.
+_PLACED_AT = {"feature": 2, "structure": 2, "template": 2, "jigsaw": 4}
+
+
+class Reach(NamedTuple):
+    dimension: str
+    aim: Area  # the columns that the command names
+    margin: int
+
+    @property
+    def area(self) -> Area:
+        west, north, east, south = self.aim
+        return west - self.margin, north - self.margin, east + self.margin, south + self.margin
+
+
+def block_command(line: str) -> Chain | None:
+    """If it is one of the four that undo follows."""
+    try:
+        clauses, words = chain_of(line.strip().removeprefix("/"))
+    except BadInputError:
+        return None
+    name = words[0].removeprefix("minecraft:") if words else ""
+    return Chain(clauses, [name, *words[1:]]) if name in ("setblock", "fill", "clone", "place") else None
+
+
+def reaches_of(job: Job, chain: Chain, player: str, stand: Stand | None) -> list[Reach]:
+    """Raises `BadInputError`, with the reason, where they cannot be known."""
+    radius = job.settings.undo.structure_radius
+    spots = spots_of(job.server, chain.clauses, player, stand)
+    reaches = [each for spot in spots for each in _reaches(spot, chain.command, radius)]
+    if not all(each.dimension for each in reaches):
+        raise BadInputError("its dimension cannot be known beforehand; name it with `execute in`")
+    if sum(len(xs) * len(zs) for xs, zs in (_spans(each.area) for each in set(reaches))) > MAX_CHUNKS:
+        raise BadInputError(f"it reaches over {MAX_CHUNKS} chunks")
+    return reaches
+
+
+def leftovers(chain: Chain) -> list[str]:
+    """What else it does, which stays."""
+    name, *words = chain.command
+    firsts = {clause[0] for clause in chain.clauses}
+    found = {
+        "any mobs and other entities": name == "place" or "summon" in firsts,
+        "dropped items": name in ("setblock", "fill") and words[-1:] == ["destroy"],
+        "the stored result": "store" in firsts,
+        "what the function did": any(each[1:2] == ["function"] for each in chain.clauses),
+    }
+    return [what for what, happens in found.items() if happens]
+
+
+def chunks_of(area: Area) -> set[tuple[int, int]]:
+    return set(product(*_spans(area)))
+
+
+def covers(outer: Area, inner: Area) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+def _spans(area: Area) -> tuple[range, range]:
+    west, north, east, south = area
+    return range(west >> 4, (east >> 4) + 1), range(north >> 4, (south >> 4) + 1)
+
+
+def _reaches(spot: Spot, command: list[str], radius: int) -> Iterator[Reach]:
+    match command:
+        case ["setblock", *words]:
+            yield Reach(spot.dimension, _between(spot, words[:3], words[:3]), MARGIN)
+        case ["fill", *words]:
+            yield Reach(spot.dimension, _between(spot, words[:3], words[3:6]), MARGIN)
+        case ["clone", *words]:
+            yield from _cloned(spot, words)
+        case ["place", *words] if words and words[0] in _PLACED_AT:
+            at = words[_PLACED_AT[words[0]] :][:3] or ["~"] * 3
+            yield Reach(spot.dimension, _between(spot, at, at), radius)
+        case _:
+            raise BadInputError("this form of place is unknown")
+
+
+def _cloned(spot: Spot, words: list[str]) -> Iterator[Reach]:
+    source, words = _dimension(spot, "from", words)
+    west, north, east, south = taken = _between(spot, words[:3], words[3:6])
+    target, words = _dimension(spot, "to", words[6:])
+    x, z = _column(spot, words[:3])
+    yield Reach(target, (x, z, x + east - west, z + south - north), MARGIN)
+    if words[-1] == "move":
+        yield Reach(source, taken, MARGIN)
+
+
+def _dimension(spot: Spot, keyword: str, words: list[str]) -> tuple[str, list[str]]:
+    return (full_id(words[1]), words[2:]) if words[1:] and words[0] == keyword else (spot.dimension, words)
+
+
+def _between(spot: Spot, first: list[str], second: list[str]) -> Area:
+    (west, east), (north, south) = map(sorted, zip(_column(spot, first), _column(spot, second), strict=True))
+    return west, north, east, south
+
+
+def _column(spot: Spot, words: list[str]) -> tuple[int, int]:
+    x, _, z = spot.point(words)
+    if math.isnan(x + z):
+        raise BadInputError("its place cannot be known beforehand; give absolute coordinates")
+    return math.floor(x), math.floor(z)
