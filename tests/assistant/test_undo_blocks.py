@@ -24,24 +24,24 @@ def furnish(box):
 
 def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
     desk = any_desk
-    start = World(desk.box)
+    start = World(desk)
     [note] = batch(desk, "place structure minecraft:village_plains ^ ^ ^10")
-    changes = start.changes_to(World(desk.box))
+    changes = start.changes_to(World(desk))
     assert len(changes) > 300 and "radius of 96" in note and "not undoable: any mobs" in note
     answer = desk.ok("undo")
-    assert start.changes_to(World(desk.box)) == {}
+    assert start.changes_to(World(desk)) == {}
     assert f"Restored {len(changes)} block(s)" in answer and "any mobs and other entities" in answer
 
 
 def test_contents_come_back(any_desk):
     desk = any_desk
     furnish(desk.box)
-    start = World(desk.box)
+    start = World(desk)
     assert "hi" in str(start.data[4, 71, 3]) and "stick" in str(start.data[5, 71, 3])
     assert batch(desk, "clone 2 70 2 9 75 9 12 70 -20 replace move", "fill ~-3 ~-2 ~-3 ~3 ~-1 ~3 glass") == [
         "",
         "",
     ]
-    assert World(desk.box).data[13, 71, -19]["Items"][0]["count"] == 5
+    assert World(desk).data[13, 71, -19]["Items"][0]["count"] == 5
     desk.ok("undo")
-    assert start.changes_to(World(desk.box)) == {}
+    assert start.changes_to(World(desk)) == {}

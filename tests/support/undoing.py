@@ -25,9 +25,9 @@ class World:
 
     LOW = (-32, -8, -32)
 
-    def __init__(self, box):
-        box.run("save-all flush")
-        cut = Save(box.folder / "world").cut(self.LOW, (31, 87, 31))
+    def __init__(self, desk):
+        desk.server.save()
+        cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
         self.blocks = np.array([str(state) for state in cut.palette], object)[cut.cells]
         self.data = {self._cell(index): data for index, data in cut.block_entities.items()}
 
