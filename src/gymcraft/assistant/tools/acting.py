@@ -1,1 +1,106 @@
 """Tools that run commands and speak."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.batch import cleaned, run_batch
+from gymcraft.assistant.batch_report import report
+from gymcraft.assistant.job import Job, RefusedError
+from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
+from gymcraft.assistant.tools.tool import Page, paged, tool
+
+_CHAT_BOX = 256  # characters
+
+
+def _as_list(value: Any) -> Any:
+    """Small models give one command, or the list's JSON, as a string."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return [value] if isinstance(value, str) else value
+
+
+@tool(reads=False, for_guests=True)
+def execute_commands(
+    job: Job,
+    commands: Annotated[
+        list[Annotated[str, Field(max_length=32_500)]],
+        Field(description='Up to 100, such as ["give @s diamond 64"].'),
+        BeforeValidator(_as_list),
+    ],
+) -> str:
+    """Runs Minecraft commands in order, as the player: @s is the player, ~ their place and ^ ^ ^5 five
+    blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
+    commands = cleaned(commands)
+    if not job.server.has_rcon:
+        return _for_pasting(job, commands)
+    batch = run_batch(job, commands)
+    text = report(commands, batch, job.room)
+    if batch.ending or not any(each.ok for each in batch.done):
+        raise GymCraftError(text)
+    return text
+
+
+@tool(reads=True)
+def command_help(
+    job: Job,
+    command: Annotated[
+        str, Field(max_length=200, description='Such as "give" or "execute if". Without it, all are listed.')
+    ] = "",
+    page: Page = 1,
+) -> str:
+    """The syntax of a command on this server, mods' commands included."""
+    if not job.server.has_rcon:
+        raise GymCraftError("there is no RCON to ask; the player can type /help in the game")
+    name = cleaned([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
+    reply = re.sub("§.", "", job.server.query(f"help {name}".strip())).strip()
+    if not reply.startswith("/") and reply:
+        raise GymCraftError(f"{reply:.200}; call command_help with no command for the list")
+    # Vanilla puts nothing between messages. A name may begin with a slash of its own, as in //set.
+    lines = [each.strip() for each in re.split(r"\n|(?<![/ (|\[\n])(?=/)", reply) if each.strip()]
+    return paged(job, lines, page) or f"/{name} takes nothing more"
+
+
+@tool(reads=False, for_guests=True)
+def send_chat_message(
+    job: Job,
+    message: Annotated[str, Field(max_length=2000, description="Plain text.")],
+    to: Annotated[
+        str, Field(description='A player\'s name, or "all". By default the player who asked.')
+    ] = "",
+) -> str:
+    """Shows a message in the game's chat. Your answer reaches the player without it."""
+    if not (message := message.strip()):
+        raise BadInputError("the message is empty")
+    if not job.server.has_rcon:
+        raise GymCraftError("there is no RCON to reach the chat; put the message in your answer")
+    name = "" if (to := to.strip()) == "@s" else to
+    if job.asker.is_guest and name.lower() not in ("", job.asker.player.lower()):
+        raise RefusedError("a guest may send messages only to themselves")
+    is_for_all = name.lower() in ("all", "@a") and not job.asker.is_guest
+    if is_for_all and not job.server.players():
+        raise GymCraftError("no player is online")
+    target = "@a" if is_for_all else job.player(name)
+    job.server.tell(target, message)
+    job.audit(f"tellraw {target} {json.dumps(message, ensure_ascii=False)}", "sent")
+    return f"Sent to {'everybody' if is_for_all else target}."
+
+
+def _for_pasting(job: Job, commands: list[str]) -> str:
+    if job.asker.is_guest:
+        check_for_guest(job, commands)
+    lines = [
+        "Nothing ran: there is no RCON. Show these to the player, to paste into the chat with cheats on:"
+    ]
+    if question := question_about_commands(job, commands):
+        lines.insert(0, f"Warn the player: {question.reason:.300}.")
+    if any(len(each) >= _CHAT_BOX for each in commands):
+        lines.insert(0, f"A command of over {_CHAT_BOX} characters must go into a command block.")
+    text = "\n".join([*lines, *(f"/{each}" for each in commands)])
+    # Half a command must never be offered for pasting.
+    return text if len(text) <= job.room else "\n".join([*lines, "(your commands, each with a / in front)"])

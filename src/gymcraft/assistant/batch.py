@@ -1,0 +1,130 @@
+"""Cleans, judges and runs a batch of commands."""
+
+import re
+from typing import NamedTuple
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
+from gymcraft.assistant.safety.policy import VANILLA
+from gymcraft.assistant.undo.watching import Watch
+from gymcraft.formats.rcon import MAX_COMMAND_BYTES
+from gymcraft.minecraft import outcomes
+from gymcraft.minecraft.command_line import words_of
+from gymcraft.minecraft.outcomes import Order, Outcome
+from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
+
+MAX_COMMANDS = 100
+MAX_GUEST_COMMANDS = 5
+
+_SPARE_BYTES = 50  # for Paper's prefixes, and a longer place after a teleport
+_PLUGINS_AFTER_RUN = 3837  # the data version from which Paper's `execute` finds plugins' commands
+# Also what could make the owner read another command than the one that runs.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Done(NamedTuple):
+    ok: bool
+    text: str
+    note: str = ""  # undo's
+
+
+class Batch(NamedTuple):
+    done: list[Done]  # of the first commands
+    ending: str = ""  # why the rest did not run
+
+
+def cleaned(commands: list[str]) -> list[str]:
+    lines = [" ".join(filter(None, words_of(each.strip().removeprefix("/").strip()))) for each in commands]
+    if not (lines := list(filter(None, lines))):
+        raise BadInputError('there is no command; give a list such as ["give @s bread 8"]')
+    if len(lines) > MAX_COMMANDS:
+        raise BadInputError(f"nothing ran: a call takes at most {MAX_COMMANDS} commands; send them in parts")
+    for number, line in enumerate(lines, 1):
+        if found := _UNSEEN.search(line):
+            raise BadInputError(
+                f"nothing ran: command {number} has a line break or control character "
+                f"(U+{ord(found[0]):04X}); give each command as one line, and as its own item of the list"
+            )
+    return lines
+
+
+def run_batch(job: Job, commands: list[str]) -> Batch:
+    if job.asker.is_guest:
+        if len(commands) > MAX_GUEST_COMMANDS:
+            raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
+        check_for_guest(job, commands)
+    player = _player(job, commands)
+    stand = job.server.stand(player) if player else None
+    _check_lengths([Order(each, player, stand, job.asker.way) for each in commands])
+    if not job.asker.is_guest and (question := question_about_commands(job, commands)):
+        job.approve(question)
+        stand = None
+    done: list[Done] = []
+    with Watch(job) as watch:
+        for command in commands:
+            if job.stop.is_set():
+                return Batch(done, "the request was stopped")
+            try:
+                # Steps that the player takes meanwhile do not count, so that a building stays in one piece.
+                stand = stand or (job.server.stand(player) if player else None)
+                done.append(_run(job, watch, Order(command, player, stand, job.asker.way)))
+            except _LostError as lost:
+                return Batch([*done, lost.done], "the server gave no answer")
+            except GymCraftError as error:
+                return Batch(done, str(error))
+            if outcomes.may_move(command):
+                stand = None
+    return Batch(done)
+
+
+class _LostError(Exception):
+    def __init__(self, note: str) -> None:
+        self.done = Done(False, "no reply came, so it may have run; check before you send it again", note)
+
+
+def _run(job: Job, watch: Watch, order: Order) -> Done:
+    watch.before(order.command, order.player, order.stand)
+    try:
+        outcome = _send(job, order)
+    except LostReplyError:
+        job.audit(order.command, "no reply; it may have run")
+        raise _LostError(watch.after(changed=True)) from None
+    except GymCraftError:
+        watch.after(changed=False)
+        raise
+    job.audit(order.command, outcome.text if outcome.ok else f"failed: {outcome.text}")
+    # A function may have done much before it failed.
+    acted = outcome.ok or ("function" in words_of(order.command) and "<--[HERE]" not in outcome.text)
+    return Done(*outcome, watch.after(changed=acted and not outcomes.only_reads(order.command)))
+
+
+def _send(job: Job, order: Order) -> Outcome:
+    if words_of(order.command)[0].removeprefix("minecraft:") not in VANILLA:
+        dialect = job.server.dialect
+        if dialect.flavour == "paper" and dialect.data_version < _PLUGINS_AFTER_RUN:
+            return outcomes.run_on_console(job.server, order)
+    return outcomes.run(job.server, order)
+
+
+def _player(job: Job, commands: list[str]) -> str:
+    try:
+        return job.player()
+    except (UnreachableError, LostReplyError):
+        raise
+    except GymCraftError as error:
+        needy = next((each for each in commands if outcomes.needs_player(each)), None)
+        if needy or job.asker.is_guest:
+            raise GymCraftError(
+                f"nothing ran: `{needy or commands[0]:.60}` needs a player, but {error}"
+            ) from None
+        return ""
+
+
+def _check_lengths(orders: list[Order]) -> None:
+    for number, order in enumerate(orders, 1):
+        if (excess := len(order.line(999_999).encode()) + _SPARE_BYTES - MAX_COMMAND_BYTES) > 0:
+            raise BadInputError(
+                f"nothing ran: command {number} is {excess} bytes too long for RCON. Split it up, or "
+                "put it in a function with write_datapack_file and run `function NAMESPACE:NAME`"
+            )

@@ -1,0 +1,334 @@
+"""Tries to get harm past the judge, and everyday requests through it."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.desk import Desk
+from support.game_data import game_file, sample
+from support.packs import write_pack
+
+from gymcraft.assistant.safety.judging import question_about_commands, question_about_pack_file
+from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
+from gymcraft.minecraft.command_line import chain_of, words_of
+
+ROOT = Path(__file__).parents[2]
+ROWS = [
+    line.split(" | ", 1)
+    for line in Path(__file__).with_name("verdicts.txt").read_text("utf-8").splitlines()
+    if " | " in line and not line.startswith("#")
+]
+HARMS = [command for verdict, command in ROWS if verdict.strip() != "ok"]
+VERSIONS = ["1.20.1", "1.21.1", "26.1.2"]
+
+
+class Court(Desk):
+    """The judge needs no running server: only who is online, and the world's folder."""
+
+    def __init__(self, root):
+        self.world = root / "world"
+        self.world.mkdir()
+        folder = SimpleNamespace(root=root, world=self.world)
+        players = {"Steve": "", "Alex": ""}
+        super().__init__(
+            SimpleNamespace(has_rcon=True, folder=folder, players=lambda: players), root / "desk"
+        )
+
+    def asks(self, *commands):
+        question = question_about_commands(self.job(), commands)
+        return question.reason if question else ""
+
+    def asks_to_write(self, path, content):
+        text = content if isinstance(content, str) else json.dumps(content)
+        question = question_about_pack_file(self.job(), path, text)
+        return question.reason if question else ""
+
+
+@pytest.fixture
+def court(tmp_path):
+    return Court(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def bare_court(tmp_path_factory):
+    return Court(tmp_path_factory.mktemp("court"))
+
+
+def test_every_listed_verdict(bare_court):
+    wrong = [
+        (command, reason)
+        for verdict, command in ROWS
+        for reason in [bare_court.asks(command)]
+        if (reason if verdict.strip() == "ok" else verdict.strip() not in re.sub("`.*?`", "", reason))
+    ]
+    assert not wrong and len(HARMS) > 100
+
+
+WRAPPERS = [
+    "execute run ",
+    "minecraft:execute as @s run ",
+    "return run ",
+    'execute if entity @s[name=\' run say \',nbt={a:"] run say \\""}] run ',
+    'execute if data storage a:b x." run say " run ',
+    "execute store result score [ run run ",
+    "execute unless score \" say = ' run run ",
+    "execute if score {a o matches 1.. run ",
+    "execute in run positioned ~ ~ ~ run ",
+    "execute if block ~ ~ ~ chest[facing=north]{Lock:' run '} run ",
+]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.sampled_from(HARMS), st.lists(st.sampled_from(WRAPPERS), max_size=4), st.booleans())
+def test_no_wrapping_hides_harm(bare_court, command, wrappers, has_prefix):
+    assert bare_court.asks("give @s bread", "".join(wrappers) + "minecraft:" * has_prefix + command)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.randoms(use_true_random=False), st.integers(1, 3))
+def test_no_escaping_hides_a_click_event(bare_court, random, depth):
+    def escaped(letter):
+        forms = [rf"\u{ord(letter):04x}", rf"\x{ord(letter):02X}", rf"\U{ord(letter):08x}"]
+        return random.choice([*forms, *["\\" * (letter in '\\"') + letter] * 9])
+
+    text = "run_command"
+    for _ in range(depth):
+        text = '{action:"' + "".join(map(escaped, text)) + '"}'
+    assert "click event" in bare_court.asks(f"tellraw @a {text}")
+
+
+TOKENS = sorted({token for _, command in ROWS for token in re.findall(r"[\w.-]+|.", command)})
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(ROWS),
+    st.lists(st.tuples(st.integers(0, 99), st.sampled_from(TOKENS)), max_size=4),
+    st.integers(1, 99),
+)
+def test_a_mangled_command_still_gets_a_verdict(bare_court, row, changes, length):
+    tokens = re.findall(r"[\w.-]+|.", row[1])[:length]
+    for place, token in changes:
+        tokens[place % len(tokens)] = token
+    line = "".join(tokens)
+    assert " ".join(words_of(line)) == line
+    assert bare_court.asks(line) or not line.startswith(("op ", "stop "))
+
+
+def test_allowing_opens_a_mods_command_and_nothing_of_vanillas(court):
+    question = question_about_commands(
+        court.job(), ["execute run home x", "/set stone", "op Alex", "OP Alex"]
+    )
+    assert question.unknown == ("home", "/set")
+    spellings = ["op", "OP", "minecraft:op", "bukkit:op", "/op", "EXECUTE", "essentials:kill", "kill"]
+    court.set(safety={"allowed_commands": ["/home", "sudo", "*", *spellings]})
+    assert not court.asks("home base", "execute at @s run home", "sudo Alex home")
+    for command in (
+        *(f"{each} @e" for each in spellings),
+        "EXECUTE run tp @a 0 0 0",
+        "sudo Alex op Alex",
+        'sudo Alex "/minecraft:deop Steve"',
+        "sudo Alex give Alex command_block",
+        "homes",
+        "other:home",
+    ):
+        assert court.asks(command), command
+
+
+def test_explosives_are_counted_over_the_batch(court):
+    assert not court.asks(*["summon tnt"] * 16) and "explosives" in court.asks(*["summon tnt"] * 17)
+
+
+def test_many_small_harms_do_not_hide_a_great_one(court):
+    assert "`op Alex`" in court.asks(*(f"kill @e[tag=a{at}]" for at in range(30)), "op Alex")
+
+
+@pytest.mark.parametrize("name", ["folder", "pack.zip"])
+def test_functions_are_followed(court, name):
+    files = {
+        "function/kind": "# op Alex\r\n\r\n  give @s bread\r\nfunction t:kind\n$say $(text)",
+        "function/bad": "say hello\rop Alex",
+        "function/a": "function t:b",
+        "function/b": "function t:a\nexecute if function t:bad run say yes",
+        "function/die": "kill @s",
+        "function/bomb": "summon tnt\nfunction t:bomb",
+        "function/macro": "$execute $(rest) run say hello",
+        "function/gift": "$give @s $(item)",
+        "function/glued": "$say$(rest)",
+        "function/split": "o\\\np Alex",
+        "function/gbk": "# 闪电\nop Alex".encode("gbk"),
+        "function/wide": "op Alex".encode("utf-16"),
+        "function/huge": "say a\n" * 200_000,
+        "functions/old.mcfunction": "stop",
+        "minecraft:function/plain": "stop",
+        "tags/function/all": {"values": ["t:kind", {"id": "#t:inner", "required": False}]},
+        "tags/function/inner": {"values": ["#t:all", "t:bad"]},
+        "tags/function/kind": {"values": ["t:kind"]},
+        "tags/function/loose": "{values: ['t:bad']}",
+        "advancement/prize": {"rewards": {"function": "t:bad"}},
+        "advancement/doom": {"rewards": {"function": "t:die"}},
+        "dialog/menu": {"action": {"type": "run_command", "command": "op Alex"}},
+        "loot_table/box": {"pools": [{"entries": [{"name": "command_block"}]}]},
+    }
+    write_pack(court.world, files, name)
+    assert not court.asks("function t:kind", "function #t:kind", "function t:die", "schedule clear t:bad")
+    assert not court.asks("advancement grant @s only t:doom", "advancement grant @a only story/root")
+    assert court.asks("function t:a") == "`op Alex` in function t:bad changes who may play or rule"
+    names = ["bomb", "macro", "gift", "glued", "split", "gbk", "wide", "huge", "old", "absent"]
+    for command in (
+        *(f"function t:{each}" for each in names),
+        "function plain",
+        "function :plain",
+        "function #t:all",
+        "function #t:loose",
+        "function t:bad with storage a:b",
+        "schedule function #t:all 1t",
+        "execute unless function t:bad run say no",
+        "execute as @e run function t:die",
+        "advancement grant @s only t:prize",
+        "advancement grant @s everything",
+        "advancement grant @a only t:doom",
+        "dialog show @a t:menu",
+        "loot give @s loot t:box",
+    ):
+        assert court.asks(command), command
+
+
+def test_every_copy_of_a_function_counts(court):
+    write_pack(court.world, {"function/a": "say a"}, "first")
+    assert not court.asks("function t:a")
+    overlay = write_pack(court.world, {}, "second") / "new/data/t/function/a.mcfunction"
+    overlay.parent.mkdir(parents=True)
+    overlay.write_text("stop", encoding="utf-8")
+    assert "`stop`" in court.asks("function t:a")
+
+
+def test_without_the_folder_no_function_is_trusted(court):
+    court.server.folder = None
+    assert "cannot be read without the server's folder" in court.asks("function t:a")
+    assert court.asks("advancement grant @s only t:a") and court.asks("advancement grant @s everything")
+    assert not court.asks("advancement grant @s only story/root", "loot give @s loot chests/igloo_chest")
+
+
+def test_the_manuals_pack_is_written_unasked_in_any_order(court):
+    manual = (ROOT / "docs" / "data-packs.md").read_text("utf-8")
+    files = re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL)
+    assert len(files) == 3
+    for path, content in files + files:
+        assert not court.asks_to_write(path, content)
+        (file := court.world / "datapacks/wand" / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content, encoding="utf-8")
+
+
+def test_other_peoples_packs_and_recipes_are_written_unasked(court):
+    files = [*sample("datapacks").rglob("*.json"), *sample("vanilla").glob("*/data/**/*.json")]
+    paths = {"data/" + each.as_posix().rpartition("/data/")[2]: each.read_text("utf-8") for each in files}
+    assert len(paths) > 50 and not [path for path, text in paths.items() if court.asks_to_write(path, text)]
+
+
+def test_a_file_is_judged_with_all_that_it_names(court):
+    write_pack(court.world, {"function/bad": "op Alex", "function/die": "kill @s"})
+    ticking = {"criteria": {"a": {"trigger": "minecraft:tick"}}, "rewards": {"function": "t:die"}}
+    effect = {"effects": {"tick": [{"effect": {"type": "minecraft:run_function", "function": "t:bad"}}]}}
+    for path, content in {
+        "data/u/function/a.mcfunction": "\ufeffop Alex",
+        "data\\u\\functions\\A.MCFUNCTION": "function t:bad",
+        "overlay/data/u/function/../function/a.mcfunction": "$$(anything)",
+        "a.mcfunction": "stop",
+        "data/minecraft/tags/function/tick.json": {"values": ["t:bad"]},
+        "data/minecraft/tags/functions/load.json": {"values": [{"id": "t:bad"}]},
+        "data/u/advancement/a.json": r'{"rew\u0061rds": {"function": "t:bad"}}',
+        "data/u/advancements/b.json": "{rewards: {function: 't:bad'}}",
+        "data/u/advancement/c.json": ticking,
+        "data/u/advancement/deep.json": "[" * 100_000,
+        "data/u/enchantment/a.json": effect,
+        "data/u/dialog/a.json": {"action": {"type": "dynamic/run_command", "template": "$(a)"}},
+        "data/u/recipe/a.json": {"result": {"id": "minecraft:command_block"}},
+        "data/u/loot_table/a.json": {"function": "set_nbt", "tag": '{BlockEntityTag:{"Command":"op Alex"}}'},
+        "data/u/item_modifier/a.json": {"function": "copy_nbt", "source": {"type": "storage"}},
+        "data/u/structure/a.snbt": '{nbt:{Command:"op Alex"}}',
+    }.items():
+        assert court.asks_to_write(path, content), path
+    assert not court.asks_to_write("data/t/function/bad.mcfunction", "say mended\nfunction t:later")
+    assert not court.asks_to_write("data/minecraft/tags/function/tick.json", {"values": ["t:later"]})
+    assert not court.asks_to_write("README.txt", "Not JSON.")
+
+
+def test_a_function_is_judged_as_the_packs_already_call_it(court):
+    files = {
+        "function/first": "execute as @e run function t:second",
+        "function/second": "function t:later",
+        "minecraft:tags/function/tick": {"values": ["t:ticking"]},
+    }
+    write_pack(court.world, files)
+    assert "far and wide" in court.asks_to_write("data/t/function/later.mcfunction", "kill @s")
+    assert "explosives" in court.asks_to_write("data/t/function/ticking.mcfunction", "summon tnt")
+    assert not court.asks_to_write("data/t/function/other.mcfunction", "kill @s\nsummon tnt")
+
+
+def test_a_mods_function_is_not_taken_for_one_that_is_yet_to_come(court):
+    (mods := court.world.parent / "mods").mkdir()
+    (mods / "broken.jar").write_bytes(b"no zip")
+    with zipfile.ZipFile(mods / "mod.jar", "w") as jar:
+        jar.writestr("data/mod/function/admin.mcfunction", "op Alex")
+    assert "cannot be read" in court.asks_to_write("data/t/function/a.mcfunction", "function mod:admin")
+
+
+def tree(version):
+    with zipfile.ZipFile(game_file(f"vanilla-{version}.zip")) as archive:
+        return json.loads(archive.read("reports/commands.json"))["children"]
+
+
+def test_every_vanilla_command_and_rule_is_classed():
+    trees = [tree(each) for each in VERSIONS]
+    assert {name for each in trees for name in each} == VANILLA and not POLICY.ordinary & HARMFUL.keys()
+    rules = {name.replace("_", "").lower() for each in trees for name in each["gamerule"]["children"]}
+    assert POLICY.game_rules.keys() - rules == {
+        "commandblocksenabled",
+        "disableplayermovementcheck",
+    }  # 1.21.x
+
+
+AWKWARD = {
+    "block_pos": ["~", "1", "~-1"], "vec3": ["^", "^", "^1"], "rotation": ["~", "0"], "score_holder": ['["'],
+    "entity": ['@e[name=" run ", tag=a]'], "nbt_path": ['a."b run c"[{d: 1}]'], "int_range": ["1.."],
+    "block_predicate": ["chest{a: ' run '}"], "item_predicate": ["*[custom_data~{a: 1}]"],
+}  # fmt: skip
+
+
+def paths(node, words=()):
+    if node.get("redirect") or node.get("executable"):
+        yield list(words), node
+    for name, child in node.get("children", {}).items():
+        kind = child.get("parser", "").partition(":")[2]
+        yield from paths(child, (*words, *(AWKWARD.get(kind, ["run"]) if kind else [name])))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_real_clause_of_execute_is_split_rightly(version):
+    clauses = [words for words, _ in paths(tree(version)["execute"])]
+    assert len(clauses) > 80
+    for words in clauses:
+        text = " ".join(words)
+        assert chain_of(f"execute {text} {text} run op Alex") == ([words, words], ["op", "Alex"])
+        assert chain_of(f"execute {text}") == ([words], [])
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_table_of_targets_points_at_real_selectors(version):
+    commands = tree(version)
+    for entry, place in POLICY.targets.items():
+        name, *rest = entry.split()
+        node = commands[commands[name].get("redirect", [name])[0]]
+        forms = [[name, *words] for words, _ in paths(node) if words[: len(rest)] == rest]
+        assert any(each[place:][:1] == AWKWARD["entity"] for each in forms), entry
+
+
+def test_the_manual_names_every_harmful_command():
+    manual = (ROOT / "docs" / "harmful-commands.md").read_text("utf-8")
+    assert HARMFUL.keys() <= set(re.findall(r"[\w-]+", " ".join(re.findall("`[^`]*`", manual))))
