@@ -92,7 +92,7 @@ def tells_each_failure(desk):
     assert lines[1] == "1 failed (`setblock ~ ~9 ~ air`): Could not set the block"
     assert "Unknown item 'minecraft:diamnod'" in lines[2] and "Can't give more than 6400" in lines[3]
     assert lines[4].startswith("4-5 failed: ") and lines[5:7] == ["6: done", "7-8: Test failed"]
-    assert re.fullmatch(r"9 failed .*Unknown .*error ?fly<--\[HERE\]", " ".join(lines[7].split()))
+    assert lines[7] == "9 failed (`fly`): this server has no command fly"
 
 
 def test_commands_run_as_the_player(any_desk):

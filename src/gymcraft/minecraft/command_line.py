@@ -78,8 +78,9 @@ def _clause(line: str, at: int) -> list[str]:
         size = _clause_size(words)
         if size is None and len(words) > 3:
             break
-    # After a lone # the game skips the space, and would read the next word as a tag.
-    if size is None or (words[1:2] == ["items"] and words[-1] == "#"):
+    # The game skips blanks before some arguments, and after a tag's #, so it would read on from there.
+    is_hollow = not all(map(str.strip, words)) or (words[1:2] == ["items"] and words[-1].strip() == "#")
+    if size is None or is_hollow:
         raise BadInputError(f"execute has no clause {' '.join(words[:2])!r:.60}")
     return words
 

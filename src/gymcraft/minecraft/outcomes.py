@@ -83,13 +83,13 @@ def run(server: Server, order: Order) -> Outcome:
     # In a fork only a success has a message. A function that returns nothing stores nothing.
     if is_forked or flag is None or _name(words) == "function":
         if reply:
-            return Outcome(not _FAULT.search(reply), _without_prefix(reply))
+            return Outcome(not _FAULT.search(reply), _without_prefix(reply, order))
         if flag is None:
             return Outcome(True, "sent, but the server then gave no answer")
         return Outcome(
             False, "nothing matched, or it failed; after `execute as/at/if` the game gives no reason"
         )
-    return Outcome(False, _without_prefix(reply) or "the game gave no reason")
+    return Outcome(False, _without_prefix(reply, order) or "the game gave no reason")
 
 
 def run_on_console(server: Server, order: Order) -> Outcome:
@@ -165,6 +165,9 @@ def _plain(reply: str) -> str:
     return re.sub("§.", "", reply).strip()
 
 
-def _without_prefix(reply: str) -> str:
+def _without_prefix(reply: str, order: Order) -> str:
     """A syntax error quotes the ten characters before the fault, which may be ours."""
+    name = order.command.partition(" ")[0]
+    if re.search(rf"\.\.\.[0-9]{{5}} run (minecraft:)?{re.escape(name)}( .*)?<--\[HERE\]", reply):
+        return f"this server has no command {name:.40}"
     return re.sub(r"\.\.\.(?:[0-9 ]{0,7}run |un |n )(?=.*<--\[HERE\])", " ", reply, count=1)

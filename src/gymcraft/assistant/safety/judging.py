@@ -11,7 +11,7 @@ from gymcraft.assistant.safety.carried import harms_in, layers_of
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
 from gymcraft.assistant.safety.policy import beginning
 from gymcraft.assistant.safety.reach import Scene
-from gymcraft.assistant.safety.trial import Finding, Trial
+from gymcraft.assistant.safety.trial import Finding, Survey, Trial
 from gymcraft.minecraft.command_line import words_of
 
 _SHOWN = 5
@@ -76,7 +76,7 @@ def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
     """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
     if resource.kind not in ("function", "tags/function", "advancement"):
         return set()
-    trial = Trial(files, "", (), is_writing=True)
+    trial = Survey(files, "", (), is_writing=True)
     with suppress(UnreadableError):
         for each in files.all("function", "tags/function", "advancement", "enchantment"):
             trial.start(each)

@@ -49,6 +49,8 @@ def _target(words: list[str]) -> str | None:
         return None
     if entry == "effect give" and _id("".join(words[3:4])) in POLICY.kind_effects:
         return None
+    if entry == "advancement revoke" and words[3:4] == ["only"]:  # how a pack arms its trigger again
+        return None
     if entry == "attribute" and "get" in words[3:6] and not {"set", "add", "remove"} & {*words[3:6]}:
         return None
     names_only_a_goal = entry in ("tp", "teleport") and len(words) in (2, 4)

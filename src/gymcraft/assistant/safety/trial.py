@@ -55,6 +55,7 @@ class Trial:
         for clause in clauses:
             self._find(*rules.harms_of_clause(clause, scene, self._player))
             if clause[0] == "summon":
+                self._find(*harms_in(clause[-1]))
                 self._explode(rules.explosives_of(clause), scene)
             elif clause[0] in ("if", "unless") and clause[1:2] == ["function"]:
                 self.visit(named("function", clause[-1]), scene)
@@ -83,12 +84,6 @@ class Trial:
         if (resource, scene) not in self.visited:
             self.visited.add((resource, scene))
             self._waiting.append((resource, scene))
-
-    def start(self, resource: Resource) -> None:
-        """Reads a file as if it were set off, which does not count as a call of it."""
-        with suppress(UnreadableError):
-            for text in self._files.texts(resource):
-                self.file(resource, text, Scene())
 
     def finish(self) -> None:
         while self._waiting and self._lines <= _MAX_LINES:
@@ -182,6 +177,20 @@ class Trial:
 
     def _find(self, *reasons: str) -> None:
         self.findings |= {Finding(reason, self._line, self._place): None for reason in reasons}
+
+
+class Survey(Trial):
+    """Follows only calls, to learn how each file is reached."""
+
+    def command(self, line: str, scene: Scene) -> None:
+        if "function" in line or "advancement grant" in line:
+            super().command(line, scene)
+
+    def start(self, resource: Resource) -> None:
+        """Reads a file as if it were set off, which does not count as a call of it."""
+        with suppress(UnreadableError):
+            for text in self._files.texts(resource):
+                self.file(resource, text, Scene())
 
 
 def _calls(resource: Resource, data: Any, scene: Scene) -> Iterator[tuple[str, Scene]]:
