@@ -1,0 +1,79 @@
+"""Directions, and the path of a look through the cells."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gymcraft.formats.cuts import Cell
+
+Point = tuple[float, float, float]
+
+_COMPASS = ("south", "southwest", "west", "northwest", "north", "northeast", "east", "southeast")
+_FACES = (("west", "east"), ("bottom", "top"), ("north", "south"))  # the low and the high one of each axis
+
+
+def compass(yaw: float) -> str:
+    return _COMPASS[round(yaw / 45) % 8]
+
+
+def bearing(start: Point, end: Point) -> str:
+    dx, dy, dz = (there - here for here, there in zip(start, end, strict=True))
+    if math.hypot(dx, dz) < 0.5:
+        return "above" if dy > 1 else "below" if dy < -1 else "here"
+    return compass(math.degrees(math.atan2(-dx, dz)))
+
+
+def cell_of(point: Sequence[float]) -> Cell:
+    x, y, z = map(math.floor, point)
+    return x, y, z
+
+
+def spelt(place: Sequence[float]) -> str:
+    """As commands take it."""
+    return " ".join(str(each) if isinstance(each, int) else f"{round(each, 1) + 0.0:.1f}" for each in place)
+
+
+class Touch(NamedTuple):
+    distance: float
+    face: str  # empty where the ray starts inside
+
+
+class Ray(NamedTuple):
+    start: Point
+    direction: Point
+
+    @classmethod
+    def towards(cls, start: Point, yaw: float, pitch: float) -> "Ray":
+        yaw, pitch = math.radians(yaw), math.radians(pitch)
+        way = -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+        x, y, z = (round(each, 12) for each in way)  # or a look along a cell's edge would drift over it
+        return cls(start, (x, y, z))
+
+    def at(self, distance: float) -> Point:
+        x, y, z = (here + distance * step for here, step in zip(self.start, self.direction, strict=True))
+        return x, y, z
+
+    def cells(self, reach: float) -> Iterator[tuple[Cell, Touch]]:
+        """Each cell that it passes, and where it enters."""
+        cell, touch = list(cell_of(self.start)), Touch(0.0, "")
+        while touch.distance <= reach:
+            yield cell_of(cell), touch
+            distance, axis = min(
+                ((cell[axis] + (step > 0) - self.start[axis]) / step, axis)
+                for axis, step in enumerate(self.direction)
+                if step
+            )
+            cell[axis] += 1 if self.direction[axis] > 0 else -1
+            touch = Touch(abs(distance), _FACES[axis][self.direction[axis] < 0])
+
+    def touch(self, origin: Sequence[float], box: Sequence[float]) -> Touch | None:
+        """Where it enters a box, which is the lowest x, y and z from `origin`, and then the highest."""
+        first, last = Touch(0.0, ""), math.inf
+        for axis, step in enumerate(self.direction):
+            low, high = (origin[axis] + box[axis + side] - self.start[axis] for side in (0, 3))
+            if step:
+                near, far = sorted((low / step, high / step))
+                first, last = max(first, Touch(near, _FACES[axis][step < 0])), min(last, far)
+            elif not low <= 0 <= high:
+                return None
+        return first if first.distance <= last else None

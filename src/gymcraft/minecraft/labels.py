@@ -1,0 +1,53 @@
+"""Ids and players' own text, made fit to show: on one line, and never mistaken for our words."""
+
+import json
+import re
+from typing import Any
+
+_ID = re.compile(r"[a-z0-9_./:-]{1,120}")
+_LONGEST = 60
+_DEEPEST = 16
+
+
+def short(name: Any) -> str:
+    """An id without `minecraft:`. NBT can hold anything where an id belongs, and that is quoted."""
+    text = str(name)
+    return text.removeprefix("minecraft:") if _ID.fullmatch(text) else quoted(text)
+
+
+def quoted(text: str) -> str:
+    text = "".join(each if each.isprintable() else " " for each in re.sub("§.?", "", text))
+    return json.dumps(text if len(text) <= _LONGEST else text[:_LONGEST] + "…", ensure_ascii=False)
+
+
+def plain(component: Any) -> str:
+    """The words of a text component. It is JSON in a string before 1.21.5, and NBT from then on."""
+    if isinstance(component, str) and component.startswith(('"', "{", "[")):
+        try:
+            component = json.loads(component)
+        except (ValueError, RecursionError):
+            return str(component)
+    return _words(component, _DEEPEST)
+
+
+def _words(component: Any, depth: int) -> str:
+    if not depth or component is None:
+        return ""
+    if isinstance(component, list):
+        return "".join(_words(each, depth - 1) for each in component)
+    if isinstance(component, dict):
+        own = next((component[key] for key in ("text", "", "fallback", "translate") if key in component), "")
+        return _words([own, component.get("extra")], depth - 1)
+    return str(component)
+
+
+def within(data: Any, *keys: str) -> Any:
+    """What lies at a path of compounds, or None."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def compounds(data: Any) -> list[dict[str, Any]]:
+    """Those of a list. Players and mods can put anything where one is expected."""
+    return [each for each in data if isinstance(each, dict)] if isinstance(data, list) else []
