@@ -9,7 +9,7 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.assistant.undo.history import BlockStep, FileStep, History, LastingStep, Request, brief
-from gymcraft.assistant.undo.restoring import Outcome, take_back
+from gymcraft.assistant.undo.restoring import Outcome, forget, take_back
 
 Action = Annotated[
     Literal["undo", "list", "forget"],
@@ -37,7 +37,7 @@ def undo(job: Job, action: Action = "undo", page: Page = 1) -> str:
         if history.requests()[:1] != [request]:
             raise GymCraftError("another request came in between, so nothing was undone; see action=list")
         if action == "forget" or all(isinstance(step, LastingStep) for step in request.steps):
-            history.drop(*request.steps)
+            forget(job, history, request)
             return _passed_over(history, request)
         try:
             return _told(request, take_back(job, history, request))

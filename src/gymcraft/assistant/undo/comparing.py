@@ -150,7 +150,7 @@ def _settled(moments: _Moments, changed: Array) -> Array:
     _, after, now = moments.views
     loose = [moments.where(view, drift.falls) for view in moments.views]
     had, kept, has = (each.sum(1, keepdims=True) for each in loose)
-    columns = changed.any(1, keepdims=True) & ((has == kept) | (has == had))
+    columns = changed.any(1, keepdims=True) & (has > 0) & ((has == kept) | (has == had))
     fell = loose[1] & moments.where(now, drift.is_gap) | loose[2] & moments.where(after, drift.is_gap)
     settled: Array = columns & fell
     return settled

@@ -1,6 +1,7 @@
 """What the world does to blocks by itself, which is nobody's work and must not keep undo from them."""
 
 import re
+from collections import Counter
 from typing import Any, NamedTuple
 
 from gymcraft.formats.cuts import BlockState
@@ -19,6 +20,7 @@ lit_time_remaining lit_total_time ticks_since_song_started
 """
 _PROPERTIES, _KEYS = frozenset(_DRIFTING_PROPERTIES.split()), frozenset(_DRIFTING_KEYS.split())
 _SOILS = ("dirt", "grass_block", "mycelium", "farmland")
+_TILLED = "minecraft:farmland"
 _GAPS = ("air", "cave_air", "void_air", "water", "bubble_column", "fire", "snow")
 _AGEING = re.compile(
     r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
@@ -26,6 +28,7 @@ _AGEING = re.compile(
 _FALLING = re.compile(r"minecraft:(?:(?:red_)?sand|gravel|\w+_concrete_powder|(?:\w+_)?anvil|dragon_egg)")
 _STACKED = re.compile(r"minecraft:(?:sugar_cane|cactus|bamboo|kelp(?:_plant)?|scaffolding|chorus_\w+)")
 _FURNACES = ("minecraft:furnace", "minecraft:blast_furnace", "minecraft:smoker")
+_OUTPUT = 2  # a furnace's slot
 
 
 class Block(NamedTuple):
@@ -37,6 +40,8 @@ def has_drifted(was: Block, now: Block) -> bool:
     """Whether the one can have become the other with no player's help."""
     if is_gap(now.state) and (is_gap(was.state) or _decays(was.state)):
         return True
+    if now.state.name == _TILLED != was.state.name:
+        return False
     return (
         _kin(was.state) == _kin(now.state)
         and _has_like_shape(was.state, now.state)
@@ -78,12 +83,16 @@ def _holds_alike(was: Block, now: Block) -> bool:
     old, new = ({k: v for k, v in (each.data or {}).items() if k not in _KEYS} for each in (was, now))
     if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds nothing of anybody's
         return True
-    if was.state.name in _FURNACES and 0 < _count(new) < _count(old):
-        return True
-    if was.state.name in _FURNACES and _count(new) == _count(old):  # with fuel that was already alight
-        old["Items"] = new["Items"] = []
+    if was.state.name in _FURNACES and old.get("Items"):  # players can put nothing into the output
+        had, has = _supplies(old.pop("Items")), _supplies(new.pop("Items", []))
+        return has <= had and old == new
     return old == new
 
 
-def _count(data: dict[str, Any]) -> int:
-    return sum(int(item.get("count", item.get("Count", 1))) for item in data.get("Items", ()))
+def _supplies(items: list[dict[str, Any]]) -> Counter[str]:
+    """A furnace's input and fuel."""
+    supplies: Counter[str] = Counter()
+    for item in items:
+        if item.get("Slot") != _OUTPUT:
+            supplies[item.get("id", "")] += int(item.get("count", item.get("Count", 1)))
+    return supplies

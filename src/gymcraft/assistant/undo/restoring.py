@@ -44,6 +44,13 @@ def take_back(job: Job, history: History, request: Request) -> Outcome:
     return outcome
 
 
+def forget(job: Job, history: History, request: Request) -> None:
+    for step in request.steps:
+        if isinstance(step, BlockStep):
+            Placer(job, history, step).let_go()
+    history.drop(*request.steps)
+
+
 def _reload(job: Job) -> str:
     try:
         if job.server.has_rcon:
