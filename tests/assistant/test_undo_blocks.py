@@ -1,47 +1,196 @@
-from support.undoing import World, batch
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support.undoing import CHEST, HOPPER, SIGN, World, batch, furnish
 
-CHEST = """chest[facing=east]{CustomName:'"宝箱"',Items:[{Slot:3b,id:"minecraft:diamond",count:5}]}"""
-SIGN = """oak_sign{front_text:{messages:['"hi"','""','""','""']}}"""
-HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
+from gymcraft.formats import structure
+from gymcraft.formats.cuts import BlockState, Cut, empty_cells
 
 
-def furnish(box):
-    for command in (
-        "fill 2 70 2 9 70 9 stone",
-        f"setblock 3 71 3 {CHEST}",
-        f"setblock 4 71 3 {SIGN}",
-        f"setblock 5 71 3 {HOPPER}",
-        """setblock 6 71 3 barrel{CustomName:'"empty"'}""",
-        'setblock 7 71 3 furnace{Items:[{Slot:0b,id:"minecraft:raw_iron",count:2}]}',
-        "setblock 3 71 5 oak_door[half=lower]",
-        "setblock 3 72 5 oak_door[half=upper]",
-        "setblock 5 71 5 torch",
-        "fill 3 71 7 6 71 7 oak_fence",
-        "fill 8 71 8 8 75 8 sand",
-    ):
-        assert box.run(command).ok, command
+def undoes_exactly(desk, *commands, ticks=0):
+    """Gives the notes, and undo's answer."""
+    start = World(desk)
+    notes = batch(desk, *commands)
+    desk.box.step(ticks)
+    assert start.changes_to(World(desk))
+    answer = desk.ok("undo")
+    desk.box.step(ticks)
+    assert start.changes_to(World(desk)) == {}
+    return notes, answer
 
 
 def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
-    desk = any_desk
-    start = World(desk)
+    desk, start = any_desk, World(any_desk)
     [note] = batch(desk, "place structure minecraft:village_plains ^ ^ ^10")
     changes = start.changes_to(World(desk))
     assert len(changes) > 300 and "radius of 96" in note and "not undoable: any mobs" in note
     answer = desk.ok("undo")
     assert start.changes_to(World(desk)) == {}
     assert f"Restored {len(changes)} block(s)" in answer and "any mobs and other entities" in answer
+    assert not (desk.box.folder / "world/generated").exists()
 
 
-def test_contents_come_back(any_desk):
-    desk = any_desk
+def test_contents_come_back_and_nothing_spills(any_desk):
+    furnish(any_desk.box)
+    data = World(any_desk).data
+    assert "hi" in str(data[4, 71, 3]) and "stick" in str(data[5, 71, 3]) and "宝箱" in str(data[3, 71, 3])
+    commands = "clone 2 70 2 9 75 9 12 70 -20 replace move", "fill ~-3 ~-2 ~-3 ~3 ~-1 ~3 glass"
+    assert undoes_exactly(any_desk, *commands)[0] == ["", ""]
+    assert not any_desk.box.run("execute if entity @e[type=item]").ok
+
+
+@pytest.mark.parametrize(
+    ("command", "ticks"),
+    [
+        ("setblock 3 71 5 air", 5),  # half of a door
+        ("setblock 5 70 5 air", 5),  # under a torch
+        ("setblock 7 71 7 stone", 0),  # beside a fence
+        ("setblock 8 70 8 air", 100),  # under sand, which falls long after the batch
+        ("setblock 12 80 12 gravel", 100),
+        ("setblock 3 71 3 chest[facing=east]", 0),  # which fails, but empties the chest
+    ],
+)
+def test_what_a_change_does_to_its_neighbours_is_undone(desk, command, ticks):
+    desk.box.run("gamerule doMobSpawning false")
+    furnish(desk.box)
+    undoes_exactly(desk, command, ticks=ticks)
+
+
+def test_commands_behind_execute_are_followed(desk):
+    desk.box.join("Alex")
+    desk.box.run("tp Alex -20.5 80 -20.5 45 10")
+    desk.box.run("tp Steve 0.5 78 0.5 -120 0")
+    notes, _ = undoes_exactly(
+        desk,
+        "execute at Alex run setblock ^2 ^ ^9 gold_block",
+        "execute as @a at @s run setblock ~ ~3 ~ glass",
+        "execute positioned 20 80 20 rotated 90 0 anchored eyes run setblock ^ ^ ^12 gold_block",
+        "execute positioned ~-12 ~ ~20 align xz facing 0 78 40 run fill ^ ^ ^5 ^1 ^1 ^6 glass",
+        "execute facing entity Alex feet positioned ^ ^ ^14 run setblock ~ ~ ~ stone",
+        "execute positioned -25 80 -10 at @p rotated as Steve run setblock ^ ^2 ^15 stone",
+        "execute positioned as Alex rotated ~90 ~ in overworld run execute run setblock ^ ^4 ^8 stone",
+        "execute positioned 25 0 -25 positioned over motion_blocking if block ~ ~ ~ air run setblock ~ ~ ~ stone",
+        "execute as @e[type=player] run setblock -28 85 28 stone",
+        "clone from overworld 0 60 0 2 63 2 to minecraft:overworld -12 82 -28",
+    )
+    assert notes == [""] * 10
+
+
+@pytest.mark.parametrize(
+    "clauses",
+    ["at @e[type=pig]", "positioned as @r", "as @e[type=pig] at @s", "at @e[type=pig] in overworld"],
+)
+def test_a_place_that_cannot_be_known_is_not_guessed(desk, clauses):
+    desk.box.run("summon pig 20 80 20")
+    [note] = batch(desk, f"execute {clauses} run setblock ~ ~3 ~ gold_block")
+    built = World(desk)
+    assert note.startswith("not undoable") and "cannot be known" in note
+    assert "Nothing was taken back" in desk.ok("undo") and built.changes_to(World(desk)) == {}
+
+
+def test_a_turned_template_is_undone(desk):
+    cells = empty_cells((9, 2, 5))
+    cells[:] = 0
+    path = desk.box.folder / "world/generated/mine/structures/slab.nbt"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(structure.dumps(Cut([BlockState("minecraft:bricks")], cells)))
+    undoes_exactly(desk, "place template mine:slab ~ ~-1 ~ clockwise_90", "place template mine:slab")
+    assert [each.name for each in path.parents[2].iterdir()] == ["mine"]
+
+
+def test_more_blocks_than_one_file_holds(desk):
+    _, answer = undoes_exactly(desk, *(f"fill -32 {y} -32 31 {y + 7} 31 glass" for y in (56, 64, 72)))
+    assert "Restored 98304 block(s)" in answer
+
+
+def test_what_was_changed_since_is_left_and_counted(desk):
+    start = World(desk)
+    batch(desk, "fill 0 80 0 4 80 0 stone", f"setblock 0 81 0 {CHEST}")
+    desk.box.run("setblock 2 80 0 gold_block")
+    desk.box.run("item replace block 0 81 0 container.0 with emerald")
+    desk.box.run("setblock 2 81 0 bricks")
+    answer = desk.ok("undo")
+    assert set(start.changes_to(World(desk))) == {(2, 80, 0), (0, 81, 0), (2, 81, 0)}
+    assert "Restored 4 block(s)" in answer and "Left 2 block(s)" in answer
+
+
+def test_drift_leaves_no_ruins(desk):
+    desk.box.run("fill 0 78 0 9 78 9 stone")
+    start = World(desk)
+    burning = '{Items:[{Slot:0b,id:"minecraft:raw_iron",count:2},{Slot:1b,id:"minecraft:coal",count:1}]}'
+    was = ["dirt", "oak_leaves[distance=1]", "wheat[age=1]", "oak_leaves", "copper_block", "lever"]
+    now = [
+        "grass_block",
+        "oak_leaves[distance=4]",
+        "wheat[age=7]",
+        "air",
+        "exposed_copper",
+        "lever[powered=true]",
+    ]
+    batch(desk, f"setblock 8 79 8 furnace{burning}", "setblock 5 78 5 air")
+    desk.box.step(250)
+    assert "iron_ingot" in str(World(desk).data[8, 79, 8])
+    desk.box.run("setblock 5 78 5 water[level=3]")
+    batch(desk, *(f"setblock {x} 79 0 {block}" for x, block in enumerate(was)))
+    for x, block in enumerate(now):
+        assert desk.box.run(f"setblock {x} 79 0 {block}").ok
+    assert "Left" not in desk.ok("undo") + desk.ok("undo")
+    assert start.changes_to(World(desk)) == {}
+
+
+def test_a_block_that_would_soak_up_water_is_plugged_first(desk):
+    desk.box.run("setblock 0 80 0 oak_stairs")
+    undoes_exactly(desk, "setblock 0 80 0 water")
+    assert sum("place template" in command for command, _ in desk.audited) == 2
+
+
+_BLOCKS = st.sampled_from(
+    ["air", "stone", "oak_fence", "oak_stairs[facing=west]", "water", "torch", "red_bed", CHEST, SIGN, HOPPER]
+)
+_CELLS = st.one_of(
+    st.builds("{} {} {}".format, st.integers(-2, 10), st.integers(69, 73), st.integers(-2, 10)),
+    st.builds("~{} ~{} ~{}".format, st.integers(-3, 9), st.integers(-2, 8), st.integers(-3, 9)),
+    st.builds("^{} ^{} ^{}".format, st.integers(-6, 6), st.integers(-2, 8), st.integers(-6, 6)),
+)
+_CLAUSES = st.sampled_from(["", "", "execute rotated 33 5 run ", "execute at @s positioned ~-7 ~1 ~5 run "])
+_FILLS = st.sampled_from(["", " hollow", " keep", " outline", " replace stone"])
+_CLONES = st.sampled_from(["", " masked force", " replace move", " filtered stone move"])
+_COMMANDS = st.one_of(
+    st.builds("{}setblock {} {}".format, _CLAUSES, _CELLS, _BLOCKS),
+    st.builds(
+        "{}fill {} {} {}{}".format,
+        _CLAUSES,
+        _CELLS,
+        _CELLS,
+        st.sampled_from(["air", "glass_pane", "stone"]),
+        _FILLS,
+    ),
+    st.builds("{}clone 2 70 2 {} {}{}".format, _CLAUSES, _CELLS, _CELLS, _CLONES),
+    st.builds("place structure {} {}".format, st.sampled_from(["igloo", "ruined_portal"]), _CELLS),
+)
+
+
+def test_any_requests_are_undone_one_by_one(desk):
     furnish(desk.box)
     start = World(desk)
-    assert "hi" in str(start.data[4, 71, 3]) and "stick" in str(start.data[5, 71, 3])
-    assert batch(desk, "clone 2 70 2 9 75 9 12 70 -20 replace move", "fill ~-3 ~-2 ~-3 ~3 ~-1 ~3 glass") == [
-        "",
-        "",
-    ]
-    assert World(desk).data[13, 71, -19]["Items"][0]["count"] == 5
-    desk.ok("undo")
-    assert start.changes_to(World(desk)) == {}
+
+    @settings(max_examples=12, suppress_health_check=list(HealthCheck))
+    @given(
+        st.lists(
+            st.lists(st.lists(_COMMANDS, min_size=1, max_size=3), min_size=1, max_size=2),
+            min_size=1,
+            max_size=2,
+        )
+    )
+    def check(requests):
+        worlds = [start]
+        for request in requests:
+            job = desk.job()
+            for commands in request:
+                batch(desk, "give @s stick", *commands, job=job)  # so that each request has an entry
+            worlds.append(World(desk))
+        for world in reversed(worlds[:-1]):
+            desk.ok("undo")
+            assert world.changes_to(World(desk)) == {}
+
+    check()

@@ -5,6 +5,10 @@ import numpy as np
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.save import Save
 
+CHEST = """chest[facing=east]{CustomName:'"宝箱"',Items:[{Slot:3b,id:"minecraft:diamond",count:5}]}"""
+SIGN = """oak_sign{front_text:{messages:['"hi"','""','""','""']}}"""
+HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
+
 _DONE = ("Changed the", "Successfully", "Generated", "Loaded template", "Gave", "Summoned", "Teleported")
 
 
@@ -18,6 +22,24 @@ def batch(desk, *commands, job=None, player="Steve"):
             reply = server.change(f"execute as {player} {stand.clauses} run {command}")
             notes.append(watch.after(changed=reply.startswith(_DONE)))
     return notes
+
+
+def furnish(box):
+    """A platform from 2 70 2 to 9 70 9, with all that is hard to restore."""
+    for command in (
+        "fill 2 70 2 9 70 9 stone",
+        f"setblock 3 71 3 {CHEST}",
+        f"setblock 4 71 3 {SIGN}",
+        f"setblock 5 71 3 {HOPPER}",
+        """setblock 6 71 3 barrel{CustomName:'"empty"'}""",
+        'setblock 7 71 3 furnace{Items:[{Slot:0b,id:"minecraft:raw_iron",count:2}]}',
+        "setblock 3 71 5 oak_door[half=lower]",
+        "setblock 3 72 5 oak_door[half=upper]",
+        "setblock 5 71 5 torch",
+        "fill 3 71 7 6 71 7 oak_fence",
+        "fill 8 71 8 8 75 8 sand",
+    ):
+        assert box.run(command).ok, command
 
 
 class World:

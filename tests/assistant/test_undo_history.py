@@ -1,0 +1,184 @@
+import dataclasses
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support.desk import Desk
+from support.undoing import CHEST, World, batch
+
+from gymcraft.assistant.job import Asker
+from gymcraft.assistant.undo.files import change_file
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
+from gymcraft.sandbox import Sandbox
+
+SAMPLE = Path(__file__).parents[1] / "samples/undo-v1"
+ODD = "﻿name = 村庄\r\n".encode("utf-16-le")
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """A server's folder with no server."""
+    (tmp_path / "server/config").mkdir(parents=True)
+    (tmp_path / "server/server.properties").write_text("level-name=world\n")
+    (tmp_path / "server/config/a.toml").write_bytes(ODD)
+    return Desk(Server(Folder(tmp_path / "server")), tmp_path / "desk")
+
+
+def tree(desk):
+    return {path: path.is_file() and path.read_bytes() for path in desk.server.folder.root.rglob("*")}
+
+
+def write(desk, name, data, job=None, **options):
+    change_file(job or desk.job(), desk.server.folder.root / name, data, **options)
+
+
+def test_files_come_back_byte_for_byte_a_request_at_a_time(offline):
+    trees, job = [tree(offline)], offline.job()
+    write(offline, "config/a.toml", b"1", job)
+    write(offline, "world/datapacks/p/data/x/function/f.mcfunction", b"say 1", job, reloads=True)
+    write(offline, "world/datapacks/p/pack.mcmeta", b"", job)
+    write(offline, "config/a.toml", b"2", job)
+    trees.append(tree(offline))
+    write(offline, "config/a.toml", None)
+    assert "restored config/a.toml" in offline.ok("undo") and tree(offline) == trees[1]
+    assert "Run /reload" in offline.ok("undo") and tree(offline) == trees[0]
+    assert offline.ok("undo") == "There is nothing to undo."
+
+
+def test_a_file_that_was_changed_since_is_kept(offline):
+    write(offline, "config/a.toml", b"ours")
+    (offline.server.folder.root / "config/a.toml").write_bytes(b"the owner's")
+    answer = offline.ok("undo")
+    [kept] = offline.folder.glob("undo/kept/*")
+    assert kept.read_bytes() == b"the owner's" and str(kept) in answer
+    assert (offline.server.folder.root / "config/a.toml").read_bytes() == ODD
+
+
+def test_a_write_that_fails_leaves_no_entry(offline):
+    with pytest.raises(OSError):
+        write(offline, "config/a.toml/b.toml", b"1")
+    assert offline.ok("undo") == "There is nothing to undo."
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permissions and links")
+def test_the_history_is_private_and_follows_no_new_link(offline, tmp_path):
+    config = offline.server.folder.root / "config"
+    (config / "a.toml").chmod(0o640)
+    write(offline, "config/a.toml", None)
+    assert not [path for path in offline.folder.rglob("*") if path.stat().st_mode & 0o077]
+    config.rename(tmp_path / "elsewhere")
+    config.symlink_to(tmp_path / "elsewhere")
+    assert "link" in offline.fails("undo") and not list(config.iterdir())
+    config.unlink()
+    offline.ok("undo")
+    assert (config / "a.toml").stat().st_mode & 0o777 == 0o640
+
+
+def test_players_undo_their_own_and_the_owner_anybodys(offline):
+    for name in ("Alex", "Steve", "Kai"):
+        offline.asker = Asker("game", name)
+        write(offline, f"config/{name}", b"", dataclasses.replace(offline.job(), request=f"for {name}\ud800"))
+    offline.asker = Asker("game", "alex")
+    assert "Steve" not in offline.ok("undo", action="list") and "for Alex" in offline.ok("undo")
+    assert offline.ok("undo") == "There is nothing to undo."
+    offline.asker = Asker("game", "Steve", is_guest=True)
+    assert "operators" in offline.fails("undo")
+    offline.asker = Asker("mcp", "Steve")
+    assert "for Kai" in offline.ok("undo")
+    assert {path.name for path in offline.server.folder.root.glob("config/*")} == {"a.toml", "Steve"}
+
+
+def test_only_so_many_requests_are_kept(offline):
+    offline.set(undo={"keep_requests": 2})
+    for number in range(5):
+        write(offline, "config/a.toml", b"%d" % number)
+    assert len(list(offline.folder.rglob("*.blob"))) == 2
+    assert [offline.ok("undo")[:5] for _ in range(3)] == ["Undid", "Undid", "There"]
+    assert (offline.server.folder.root / "config/a.toml").read_bytes() == b"2"
+
+
+def test_threads_and_processes_lose_no_entry(offline):
+    start, root = tree(offline), offline.server.folder.root
+    script = f"""
+import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+from pathlib import Path
+from support.desk import Desk
+from gymcraft.assistant.undo.files import change_file
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
+desk = Desk(Server(Folder(Path(sys.argv[1]))), Path(sys.argv[2]))
+print(flush=True)
+for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{{n}}"), b"")
+"""
+    command = [sys.executable, "-c", script, root, offline.folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as other, ThreadPoolExecutor(3) as pool:
+        other.stdout.readline()
+        list(pool.map(lambda n: write(offline, f"config/{n}", b""), range(10)))
+    assert all(offline.ok("undo").startswith("Undid") for _ in range(20)) and tree(offline) == start
+
+
+@pytest.mark.parametrize("text", ["{", '{"format": 2}'])
+def test_a_history_that_cannot_be_read_is_not_overwritten(offline, text):
+    offline.ok("undo")
+    (offline.folder / "undo/history.json").write_text(text)
+    assert "upgrade, or move" in offline.fails("undo")
+    with pytest.raises(Exception, match="damaged or from a newer"):
+        write(offline, "config/a.toml", b"1")
+    assert (offline.folder / "undo/history.json").read_text() == text
+
+
+def test_a_request_with_nothing_undoable_does_not_take_an_older_one(desk):
+    batch(desk, "setblock 0 80 0 stone", job=dataclasses.replace(desk.job(), request="a stone"))
+    batch(desk, "give @s diamond 64")
+    assert "not undoable: give @s diamond 64" in desk.ok("undo", action="list").splitlines()[1]
+    answer = desk.ok("undo")
+    assert "Nothing was taken back" in answer and 'Another undo would take back "a stone"' in answer
+    assert World(desk)[0, 80, 0] == "stone"
+    desk.ok("undo")
+    assert World(desk)[0, 80, 0] == "air"
+
+
+def test_a_data_pack_is_unloaded(desk):
+    job = desk.job()
+    write(desk, "world/datapacks/p/pack.mcmeta", b'{"pack":{"pack_format":48,"description":""}}', job)
+    write(desk, "world/datapacks/p/data/p/function/f.mcfunction", b"say 1", job, reloads=True)
+    desk.server.reload()
+    assert desk.box.run("function p:f").ok
+    assert "reloaded" in desk.ok("undo") and not desk.box.run("function p:f").ok
+
+
+def test_batches_at_once_are_kept_apart(desk):
+    jobs = {x: dataclasses.replace(desk.job(), asker=Asker("game", f"P{x}")) for x in range(3)}
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda x: batch(desk, f"setblock {x} 80 0 stone", job=jobs[x]), jobs))
+    desk.ok("undo", job=jobs[1])
+    world = World(desk)
+    assert [world[x, 80, 0] for x in jobs] == ["stone", "air", "stone"]
+
+
+def test_undo_outlasts_restarts_of_both_programs(tmp_path):
+    for is_first in (True, False):
+        with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:
+            desk = Desk(Server(Folder(box.folder)), tmp_path / "desk", box)
+            if is_first:
+                start = World(desk)
+                batch(desk, "fill ~-4 ~-3 ~-4 ~4 ~-1 ~4 glass")
+            else:
+                assert "Restored 243" in desk.ok("undo") and start.changes_to(World(desk)) == {}
+            desk.server.close()
+
+
+def test_the_sample_of_format_1_is_undone(desk):
+    """In it a chest at 0 80 0 became glass, config/a.toml went from `old` to `new`, and a stick was given."""
+    shutil.copytree(SAMPLE, desk.folder / "undo")
+    desk.box.run(f"setblock 0 80 0 {CHEST}")
+    start = World(desk)
+    desk.box.run("setblock 0 80 0 glass")
+    (desk.box.folder / "config/a.toml").write_bytes(b"new")
+    assert "Not undoable: give @s stick" in desk.ok("undo")
+    assert start.changes_to(World(desk)) == {} and (desk.box.folder / "config/a.toml").read_bytes() == b"old"
