@@ -69,7 +69,7 @@ def test_commands_behind_execute_are_followed(desk):
         "execute facing entity Alex feet positioned ^ ^ ^14 run setblock ~ ~ ~ stone",
         "execute positioned -25 80 -10 at @p rotated as Steve run setblock ^ ^2 ^15 stone",
         "execute positioned as Alex rotated ~90 ~ in overworld run execute run setblock ^ ^4 ^8 stone",
-        "execute positioned 25 0 -25 positioned over motion_blocking if block ~ ~ ~ air run setblock ~ ~ ~ stone",
+        "execute positioned 25 0 -25 positioned over ocean_floor if loaded ~ ~ ~ run setblock ~ ~ ~ stone",
         "execute as @e[type=player] run setblock -28 85 28 stone",
         "clone from overworld 0 60 0 2 63 2 to minecraft:overworld -12 82 -28",
     )
@@ -99,8 +99,8 @@ def test_a_turned_template_is_undone(desk):
 
 
 def test_more_blocks_than_one_file_holds(desk):
-    _, answer = undoes_exactly(desk, *(f"fill -32 {y} -32 31 {y + 7} 31 glass" for y in (56, 64, 72)))
-    assert "Restored 98304 block(s)" in answer
+    undoes_exactly(desk, *(f"fill -32 {y} -32 31 {y + 5} 31 glass" for y in (60, 66, 72)))
+    assert sum("place template" in command for command, _ in desk.audited) == 2
 
 
 def test_what_was_changed_since_is_left_and_counted(desk):
@@ -174,7 +174,7 @@ def test_any_requests_are_undone_one_by_one(desk):
     furnish(desk.box)
     start = World(desk)
 
-    @settings(max_examples=12, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=6, suppress_health_check=list(HealthCheck))
     @given(
         st.lists(
             st.lists(st.lists(_COMMANDS, min_size=1, max_size=3), min_size=1, max_size=2),

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import partial
 
 import pytest
 from support.undoing import World, batch
@@ -15,14 +16,13 @@ from gymcraft.minecraft.server import Stand
 def intercept(desk, monkeypatch, answer):
     """`answer` may reply in the server's place. Gives the list of all that is sent."""
     sent = []
+
+    def send(real, command):
+        sent.append(command)
+        return answer(command) or real(command)
+
     for name in ("change", "query"):
-
-        def send(command, real=getattr(desk.server, name)):
-            if sent[-1:] != [command]:
-                sent.append(command)
-            return answer(command) or real(command)
-
-        monkeypatch.setattr(desk.server, name, send)
+        monkeypatch.setattr(desk.server, name, partial(send, getattr(desk.server, name)))
     return sent
 
 
@@ -116,6 +116,7 @@ def test_unloaded_chunks_are_forced_and_the_owners_marks_stay(any_desk, monkeypa
         if "place template" in command:
             assert desk.box.run("forceload query").result == 3
             return slow and slow.pop()
+        return None
 
     intercept(desk, monkeypatch, far_from_players)
     desk.ok("undo")

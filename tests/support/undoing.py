@@ -9,6 +9,7 @@ CHEST = """chest[facing=east]{CustomName:'"宝箱"',Items:[{Slot:3b,id:"minecraf
 SIGN = """oak_sign{front_text:{messages:['"hi"','""','""','""']}}"""
 HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
 
+_STATES = {}  # a number for each
 _DONE = ("Changed the", "Successfully", "Generated", "Loaded template", "Gave", "Summoned", "Teleported")
 
 
@@ -50,11 +51,13 @@ class World:
     def __init__(self, desk):
         desk.server.save()
         cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
-        self.blocks = np.array([str(state) for state in cut.palette], object)[cut.cells]
+        self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
+            cut.cells
+        ]
         self.data = {self._cell(index): data for index, data in cut.block_entities.items()}
 
     def __getitem__(self, cell):
-        return self.blocks[tuple(np.subtract(cell, self.LOW))].removeprefix("minecraft:")
+        return list(_STATES)[self.blocks[tuple(np.subtract(cell, self.LOW))]].removeprefix("minecraft:")
 
     def changes_to(self, other):
         cells = {self._cell(index) for index in np.argwhere(self.blocks != other.blocks)}

@@ -157,11 +157,11 @@ def _settled(moments: _Moments, changed: Array) -> Array:
 
 
 def _toppled(moments: _Moments, chosen: Array) -> Array:
-    """Sugar cane and the like that stood on a restored cell, and broke after the batch."""
+    """Sugar cane and the like that lost their floor to the batch, and broke after it."""
     before, after, now = moments.views
-    broken = moments.where(after, drift.is_stacked) & moments.where(now, drift.is_gap)
+    broken = moments.where(after, drift.needs_floor) & moments.where(now, drift.is_gap)
     broken &= before.cells == after.cells
-    found = chosen.copy()
+    found = chosen & moments.where(now, drift.is_gap)
     for y in np.flatnonzero(broken[:, 1:].any((0, 2))).tolist():
         found[:, y + 1] |= broken[:, y + 1] & found[:, y]
     return found

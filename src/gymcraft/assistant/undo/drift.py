@@ -26,7 +26,13 @@ _AGEING = re.compile(
     r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
 )
 _FALLING = re.compile(r"minecraft:(?:(?:red_)?sand|gravel|\w+_concrete_powder|(?:\w+_)?anvil|dragon_egg)")
-_STACKED = re.compile(r"minecraft:(?:sugar_cane|cactus|bamboo|kelp(?:_plant)?|scaffolding|chorus_\w+)")
+_STANDING = re.compile(
+    r"""minecraft:(?:\w+_)?(?:
+    sugar_cane|cactus|bamboo|kelp|plant|scaffolding|door|torch|rail|carpet|plate|wire|repeater|comparator|sign
+    |banner|snow|sapling|grass|fern|bush|mushroom|wheat|carrots|potatoes|beetroots|stem|crop|wart|\w*flower
+    |dandelion|poppy|orchid|allium|bluet|tulip|daisy|valley|rose|lilac|peony)""",
+    re.VERBOSE,
+)
 _FURNACES = ("minecraft:furnace", "minecraft:blast_furnace", "minecraft:smoker")
 _OUTPUT = 2  # a furnace's slot
 
@@ -60,9 +66,9 @@ def falls(state: BlockState) -> bool:
     return bool(_FALLING.fullmatch(state.name))
 
 
-def is_stacked(state: BlockState) -> bool:
-    """It breaks some ticks after the block under it has gone."""
-    return bool(_STACKED.fullmatch(state.name))
+def needs_floor(state: BlockState) -> bool:
+    """It breaks, perhaps some ticks after the block under it has gone."""
+    return bool(_STANDING.fullmatch(state.name))
 
 
 def _decays(state: BlockState) -> bool:
