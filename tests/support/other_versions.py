@@ -153,8 +153,10 @@ class New(_Translated):
         if command == "version":
             facts = "id = 26.1.2,name = 26.1.2,data = 4790,series = main,pack_data = 101.1,stable = yes"
             return ["Server version info:", *facts.split(",")]
-        if found := re.fullmatch(r"help (rotate|test|version|dialog|stopwatch)", command):
+        if found := re.fullmatch(r"help (rotate|test|version|dialog|fetchprofile|stopwatch|swing)", command):
             return [f"/{found[1]}"]
+        if command.endswith("if block 0 0 0 resin_block"):
+            return ["Test failed"]
         if found := re.fullmatch(
             r"(.*\btime query )(?:minecraft:)?(day repetition|day|gametime|time)", command
         ):
@@ -225,7 +227,7 @@ VERSIONS = {each.name: each for each in (Old, Native, New)}
 
 
 def _reworded(message):
-    message = message.replace("command, see below", "command. See below").replace(", count: ", ". Count: ")
+    message = re.sub(r"^(Test \w+), count", r"\1. Count", message.replace("command, see", "command. See"))
     message = re.sub(r"^Expected value, got: ", "Expected a value: got ", message)
     return re.sub(r"(\(maximum \d+), specified", r"\1, but specified", message)
 
