@@ -1,1 +1,205 @@
 """Tools that know items, recipes and structures."""
+
+import contextlib
+import textwrap
+from collections import Counter
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.minecraft import jars
+from gymcraft.minecraft.dialect import Dialect
+from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
+from gymcraft.rules.catalog.model import short
+from gymcraft.rules.catalog.search import Hits, is_chinese
+from gymcraft.rules.catalog.structures import IN_SANDBOX, vanilla_structures
+from gymcraft.rules.catalog.wording import Wording, by_kind, counted
+
+Item = Annotated[
+    str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")
+]
+Containing = Annotated[
+    str, Field(max_length=200, description="Keeps only what has these words, such as a machine.")
+]
+
+_IN_FULL, _WAYS, _OTHERS = 60, 4, 3  # recipes with their grids, ways to make in a look-up, other matches
+_TEMPLATES = 30  # more are summed up by folder
+
+
+class _Index(NamedTuple):
+    catalog: Catalog
+    dialect: Dialect | None
+    notes: list[str]  # why its recipes may not be the server's
+
+
+@tool(reads=True)
+def get_recipe(job: Job, item: Item, containing: Containing = "", page: Page = 1) -> str:
+    """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
+    index = _open(job)
+    words = Wording(index.catalog, is_chinese(item + job.request))
+    named = index.catalog.named(item.strip())
+    if named and not index.catalog.search.find(item).exact:
+        return paged(job, [*index.notes, *map(words.in_full, named)], page)
+    name, doubts = _choose(job, index, words, item)
+    ways, off = _ways(words, name, containing)
+    lines = [*map(words.in_full, ways[:_IN_FULL]), *map(words.line, ways[_IN_FULL:])]
+    nothing = "No recipe file makes it; it may be mined, dropped, traded or made by code."
+    head = f"{words.item(name)}: {counted(len(ways), 'recipe')}{_having(containing)}{off}"
+    return paged(job, [*doubts, *index.notes, *(lines or [nothing] * (not containing))], page, head)
+
+
+@tool(reads=True)
+def lookup_jei_recipe(job: Job, item: Item, containing: Containing = "", page: Page = 1) -> str:
+    """How an item is made and what it is used for, machines included."""
+    index = _open(job)
+    words = Wording(index.catalog, is_chinese(item + job.request))
+    name, doubts = _choose(job, index, words, item)
+    ways, off = _ways(words, name, containing)
+    uses = _loaded(index.catalog, index.catalog.using(name), containing)
+    lines = [*doubts, *index.notes, f"Made by {counted(len(ways), 'recipe')}{_having(containing)}{off}"]
+    lines += map(words.line, ways[:_WAYS])
+    if len(ways) > _WAYS:
+        lines.append(f"… get_recipe has the other {len(ways) - _WAYS}")
+    summary = f" ({by_kind(uses)}); narrow them with `containing`" if len(uses) > 10 else ""
+    lines.append(f"Used in {counted(len(uses), 'recipe')}{_having(containing)}{summary}")
+    if tags := index.catalog.tags.of(name):
+        lines.append(
+            textwrap.shorten(f"It counts as {' '.join(map(short, tags))}", 200, break_on_hyphens=False)
+        )
+    return paged(job, [*lines, *map(words.line, uses)], page, words.item(name))
+
+
+@tool(reads=True)
+def search_jei(
+    job: Job,
+    query: Annotated[
+        str, Field(min_length=1, max_length=200, description="Such as: ingot @create #c:ingots")
+    ],
+    page: Page = 1,
+) -> str:
+    """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
+    index = _open(job)
+    hits, words = index.catalog.search.find(query), Wording(index.catalog, False)
+    if not hits.total:
+        return "\n".join([_miss(job, index, query), *index.notes])
+    cut = f"; the best {len(hits.items)} are listed, so add a word or @mod" * (hits.total > len(hits.items))
+    notes = [*_language_hint(job, index, query, hits), *index.notes]
+    return paged(job, [*notes, *map(words.item, hits.items)], page, counted(hits.total, "item") + cut)
+
+
+@tool(reads=True)
+def list_structures(
+    job: Job,
+    query: Annotated[str, Field(max_length=200, description="Words of the id, such as village.")] = "",
+    page: Page = 1,
+) -> str:
+    """The structures and templates that can be placed here, and the commands that place them."""
+    catalog, dialect, _ = _open(job)
+    world = jars.world_of(job.server.folder) if job.server.folder else None
+    structures, notes = catalog.structures, []
+    if world and jars.is_sandbox(world):
+        structures = IN_SANDBOX
+    elif not catalog.has_game:
+        structures = sorted({*structures, *vanilla_structures(dialect.data_version if dialect else None)})
+        lacking = "the game's templates are" if world else "templates and mods' structures are"
+        notes = [f"With no game jar to read, {lacking} not listed."]
+    templates = sorted({*catalog.templates, *(jars.saved_templates(world, dialect) if world else ())})
+    wanted = [word.removeprefix("@").removesuffix("s") for word in query.lower().split()]
+    some, parts = (
+        [name for name in names if all(word in name for word in wanted)] for names in (structures, templates)
+    )
+    if not some and not parts:
+        notes.append(f"No id has {query!r:.60}; ids are English. These are all of them.")
+        some, parts, wanted = structures, templates, []
+    lines = [*notes, *_skipped(catalog)]
+    if some:
+        lines += [f"{counted(len(some), 'structure')}, for: place structure ID ~ ~ ~", *_packed(some)]
+    if parts:
+        lines.append(f"{counted(len(parts), 'template')}, for: place template ID ~ ~ ~")
+    if len(parts) > _TEMPLATES and not wanted:
+        folders = Counter(
+            name.partition("/")[0] + "/" if "/" in name else name.split(":")[0] + ":" for name in parts
+        )
+        lines.append("By folder; give one as `query` for its ids:")
+        parts = [f"{folder} ({count})" for folder, count in folders.items()]
+    head = "^ ^ ^10 is 10 blocks ahead. The chunks must be loaded."
+    return paged(job, lines + _packed(parts), page, head)
+
+
+def _open(job: Job) -> _Index:
+    folder, dialect = job.server.folder, None
+    with contextlib.suppress(GymCraftError):  # the files are worth reading without it
+        dialect = job.server.dialect
+    catalog = open_catalog(
+        jars.sources_of(folder, dialect, job.settings.recipes.assets), job.folder / "recipes"
+    )
+    notes = []
+    if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):
+        runs = f"the server runs {dialect.version}" if dialect else "the server's version is unknown"
+        notes.append(f"Note: no game jar was found, so vanilla's part is that of {built_in.VERSION}; {runs}.")
+    if not folder:
+        notes.append("Note: mods and data packs need the server's folder (--server DIR).")
+    elif scripts := jars.script_mods(folder):
+        notes.append(f"Note: {' and '.join(scripts)} scripts may have changed, added or removed recipes.")
+    return _Index(catalog, dialect, notes + _skipped(catalog))
+
+
+def _skipped(catalog: Catalog) -> list[str]:
+    count = counted(len(catalog.skipped), "unreadable file")
+    return [f"Note: skipped {count}, such as {name[-100:]}." for name in catalog.skipped[:1]]
+
+
+def _choose(job: Job, index: _Index, words: Wording, query: str) -> tuple[str, list[str]]:
+    """The item that is meant, and what to say if another may be."""
+    hits = index.catalog.search.find(query)
+    if not hits.total:
+        raise BadInputError(" ".join([_miss(job, index, query), *index.notes]))
+    best, *others = hits.items[: hits.exact or None]
+    doubts = [] if hits.exact else [f"That is the closest match to {query!r:.60}."]
+    if others:
+        more = "; search_jei has more" * (len(others) > _OTHERS)
+        doubts.append(f"Also matching: {', '.join(others[:_OTHERS])}{more}")
+    return best, doubts + _language_hint(job, index, query, hits)
+
+
+def _miss(job: Job, index: _Index, query: str) -> str:
+    if is_chinese(query):
+        cure = " ".join(_language_hint(job, index, query, Hits([], 0, 0))) or "Try the English name."
+    elif spelt := index.catalog.search.respell(query):
+        cure = f"Did you mean {spelt!r}?"
+    else:
+        cure = "Try search_jei with fewer words."
+    return f"No item matches {query!r:.60}. {cure}"
+
+
+def _language_hint(job: Job, index: _Index, query: str, hits: Hits) -> list[str]:
+    if hits.exact or not is_chinese(query) or "minecraft:stone" in index.catalog.chinese:
+        return []
+    why = "has no Chinese names" if job.settings.recipes.assets else "can name a client's assets folder"
+    return [f"Vanilla's Chinese names are unknown (the setting recipes.assets {why}). Try the English name."]
+
+
+def _ways(words: Wording, item: str, containing: str) -> tuple[list[Entry], str]:
+    """Its own recipe first, then crafting, then the game's other kinds; and a word on those that are off."""
+    entries = words.catalog.making(item)
+    off = sum(words.catalog.loads(each) is False for each in entries)
+    ways = _loaded(words.catalog, entries, containing)
+    ways.sort(key=lambda each: (each.name != item, ":" in each.kind, not each.kind.startswith("crafting")))
+    return ways, f" ({off} more off, for a missing mod or another condition)" * bool(off)
+
+
+def _loaded(catalog: Catalog, entries: list[Entry], containing: str) -> list[Entry]:
+    for word in containing.lower().split():
+        entries = [each for each in entries if word in f"{each.kind} {each.text} {each.mentions}"]
+    return [each for each in entries if catalog.loads(each) is not False]
+
+
+def _having(containing: str) -> str:
+    return f" with {containing!r:.40}" if containing else ""
+
+
+def _packed(names: list[str]) -> list[str]:
+    return [", ".join(names[at : at + 4]) for at in range(0, len(names), 4)]

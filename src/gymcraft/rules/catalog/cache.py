@@ -1,0 +1,91 @@
+"""Keeps what was read of each source in a file of its own, so that a change costs only that source.
+
+A file is replaced whole and has a checksum, so processes need no lock and damage only costs a new reading.
+"""
+
+import contextlib
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+import xxhash
+
+from gymcraft._files import write_atomically
+from gymcraft.rules.catalog.built_in import built_in
+from gymcraft.rules.catalog.catalog import Catalog
+from gymcraft.rules.catalog.files import BROKEN, walk
+from gymcraft.rules.catalog.model import Contents, Entry, Source, TagFile
+from gymcraft.rules.catalog.reading import read_source
+
+FORMAT = 1  # raise it when `Contents` changes, or what is read into it, or a recipe's wording
+
+
+class _Open(NamedTuple):
+    folder: Path
+    stamps: list[tuple[Source, str]]
+    contents: list[Contents]
+    catalog: Catalog
+
+
+_lock = threading.Lock()
+_last: _Open | None = None
+
+
+def open_catalog(sources: Sequence[Source], folder: Path) -> Catalog:
+    """A later source wins over an earlier one. With no game jar among them, our own table comes first."""
+    global _last
+    with _lock:
+        stamps = [(source, _stamp(source)) for source in sources]
+        last = _last if _last and _last.folder == folder else None
+        if last and last.stamps == stamps:
+            return last.catalog
+        known = dict(zip(last.stamps, last.contents, strict=True)) if last else {}
+        contents = [known.get(each) or _fetch(*each, folder) for each in stamps]
+        has_game = any(each.recipes for of, each in zip(sources, contents, strict=True) if of.kind == "game")
+        catalog = Catalog(contents if has_game else [built_in(), *contents], has_game)
+        _last = _Open(folder, stamps, contents, catalog)
+        for stale in set(folder.glob("*.index")) - {_file(source, folder) for source in sources}:
+            with contextlib.suppress(OSError):
+                stale.unlink()
+        return catalog
+
+
+def _stamp(source: Source) -> str:
+    """It changes with the source's files, and with how they are to be read."""
+    facts: object = None
+    with contextlib.suppress(OSError):
+        if source.kind == "pack" and source.path.is_dir():
+            facts = [(name, each.st_size, each.st_mtime_ns, each.st_ino) for name, each in walk(source.path)]
+        else:
+            status = source.path.stat()
+            facts = status.st_size, status.st_mtime_ns
+    return xxhash.xxh3_64_hexdigest(ascii((source[1:], facts)).encode())
+
+
+def _file(source: Source, folder: Path) -> Path:
+    return folder / f"{xxhash.xxh3_64_hexdigest(bytes(source.path))}.index"
+
+
+def _head(stamp: str, body: bytes) -> bytes:
+    return f"gymcraft-recipes {FORMAT} {stamp} {xxhash.xxh3_64_hexdigest(body)}".encode()
+
+
+def _fetch(source: Source, stamp: str, folder: Path) -> Contents:
+    file = _file(source, folder)
+    with contextlib.suppress(*BROKEN):
+        head, _, body = file.read_bytes().partition(b"\n")
+        if head.strip() == _head(stamp, body):
+            contents = Contents(**orjson.loads(body))
+            contents.recipes = list(map(Entry._make, contents.recipes))
+            contents.tags = list(map(TagFile._make, contents.tags))
+            return contents
+    contents = read_source(source)
+    if contents == Contents(skipped=[source.path.name]):  # it may only be locked, so the next start tries
+        return contents
+    body = orjson.dumps(contents, default=list)
+    with contextlib.suppress(OSError):  # a full disk, or on Windows another reader: it is only a cache
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, [_head(stamp, body), b"\n", body])
+    return contents

@@ -1,0 +1,85 @@
+"""The conditions by which Forge, NeoForge and Fabric load a recipe."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from gymcraft.rules.catalog.model import full
+
+Verdict = bool | None  # None where only a mod's code could tell
+
+MAX_VARIANTS = 32
+
+_KEYS = ("conditions", "forge:condition", "forge:conditions", "neoforge:conditions", "fabric:load_conditions")
+
+
+class Facts(NamedTuple):
+    mods: Container[str]
+    has_item: Callable[[str], bool]
+    members: Callable[[str], list[str]]  # of a #tag
+
+
+def variants_of(data: dict[str, Any]) -> Iterator[tuple[list[Any], dict[str, Any]]]:
+    """The recipes in a file, each with all that must hold for it. Of several, the first to hold loads."""
+    own = _conditions_in(data)
+    if data.get("type") not in ("forge:conditional", "neoforge:conditional"):
+        yield own, data
+        return
+    for variant in data["recipes"][:MAX_VARIANTS]:
+        needs = _conditions_in(variant)
+        yield own + needs + _conditions_in(variant["recipe"]), variant["recipe"]
+        own = [*own, {"type": "forge:not", "value": {"type": "forge:and", "values": needs}}]
+
+
+def all_hold(conditions: Iterable[Any], facts: Facts) -> Verdict:
+    return _all(_holds(each, facts) for each in conditions)
+
+
+def _conditions_in(data: dict[str, Any]) -> list[Any]:
+    """Some machines have `conditions` of their own, which name no type."""
+    lists = (value if isinstance(value := data[key], list) else [value] for key in _KEYS if key in data)
+    return [each for some in lists for each in some if isinstance(each, dict) and _type_of(each)]
+
+
+def _type_of(condition: dict[str, Any]) -> str:
+    return str(condition.get("type") or condition.get("condition") or "")
+
+
+def _holds(condition: dict[str, Any], facts: Facts) -> Verdict:
+    loader, _, kind = _type_of(condition).partition(":")
+    values = condition.get("values", [])
+    of_items = full(condition.get("registry", "item")) == "minecraft:item"
+    match kind if loader in ("forge", "neoforge", "fabric") else "":
+        case "true" | "always":
+            return True
+        case "false" | "never":
+            return False
+        case "not":
+            return _not(_holds(condition["value"], facts))
+        case "and":
+            return all_hold(values, facts)
+        case "or":
+            return _not(_all(_not(_holds(each, facts)) for each in values))
+        case "mod_loaded":
+            return condition["modid"] in facts.mods
+        case "all_mods_loaded":
+            return all(each in facts.mods for each in values)
+        case "any_mod_loaded" | "any_mods_loaded":
+            return any(each in facts.mods for each in values)
+        case "item_exists" | "registered" if of_items:
+            return facts.has_item(full(condition.get("item") or condition["value"]))
+        case "registry_contains" if of_items:
+            return all(facts.has_item(full(each)) for each in values)
+        case "tag_empty" if of_items:
+            return not facts.members(full("#" + condition["tag"]))
+        case "tags_populated" | "item_tags_populated" if of_items:
+            return all(facts.members(full("#" + each)) for each in values)
+    return None
+
+
+def _all(verdicts: Iterable[Verdict]) -> Verdict:
+    seen = set(verdicts)
+    return False if False in seen else None if None in seen else True
+
+
+def _not(verdict: Verdict) -> Verdict:
+    return None if verdict is None else not verdict

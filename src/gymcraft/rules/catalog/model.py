@@ -1,0 +1,61 @@
+"""What is read from, and what is kept of it. All that is kept is plain data, so that it is JSON too."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+
+class Source(NamedTuple):
+    path: Path
+    kind: Literal["game", "mod", "pack", "chinese"]  # the last is a client's zh_cn.json
+    singular_folders: bool | None = None  # None takes both spellings
+    pack_format: tuple[int, int] | None = None  # which chooses the overlays
+    features: tuple[str, ...] = ()  # the packs inside the game jar that are on, such as "bundle"
+
+
+class Entry(NamedTuple):
+    """One recipe."""
+
+    name: str  # "minecraft:torch"; in our own table there may be none
+    kind: str  # "crafting_shaped", "create:mixing"
+    text: str  # "1 coal or charcoal [A] + 1 stick [B] → 4 torch"
+    grid: str  # of a shaped recipe, a row a line
+    mentions: str  # the ids and #tags in it, with spaces between
+    conditions: str  # a JSON list, or nothing
+
+
+class TagFile(NamedTuple):
+    name: str  # with its #
+    replace: bool
+    values: list[str]
+    optional: list[str]
+    remove: list[str]
+
+
+@dataclass
+class Contents:
+    """Of one source, with the jars that are nested in it."""
+
+    mods: dict[str, str] = field(default_factory=dict)  # titles by id
+    recipes: list[Entry] = field(default_factory=list)
+    makes: dict[str, list[int]] = field(default_factory=dict)  # places in `recipes`, by id or #tag
+    takes: dict[str, list[int]] = field(default_factory=dict)
+    recipe_files: list[str] = field(default_factory=list)  # a broken one still hides the one below it
+    filters: list[list[str]] = field(default_factory=list)  # patterns of a namespace and a path to hide
+    tags: list[TagFile] = field(default_factory=list)
+    english: dict[str, str] = field(default_factory=dict)
+    chinese: dict[str, str] = field(default_factory=dict)
+    structures: list[str] = field(default_factory=list)
+    templates: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # files that could not be read
+
+
+def short(name: str) -> str:
+    """An id or a #tag as commands take it too."""
+    return name.replace("minecraft:", "", 1) if name.startswith(("minecraft:", "#minecraft:")) else name
+
+
+def full(name: str) -> str:
+    if ":" in name:
+        return name
+    return f"#minecraft:{name[1:]}" if name.startswith("#") else f"minecraft:{name}"

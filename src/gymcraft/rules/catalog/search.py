@@ -1,0 +1,137 @@
+"""Finds items by id, by English or Chinese name, by @mod and by #tag."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gymcraft.rules.catalog.model import full
+from gymcraft.rules.catalog.tags import Tags
+
+MAX_HITS = 200
+
+_PLURALS = (("ies", "y"), ("ves", "f"), ("ves", "fe"), ("es", ""), ("s", ""))
+_CHINESE = re.compile("[\u3400-\u9fff]")
+
+
+class Hits(NamedTuple):
+    items: list[str]  # the best first
+    total: int
+    exact: int  # how many of the first have just that name
+
+
+def is_chinese(text: str) -> bool:
+    return bool(_CHINESE.search(text))
+
+
+class Search:
+    """Each item has a line, `| name | id | 名字 | mod `, so that every test is a search for a substring."""
+
+    def __init__(
+        self,
+        used: set[str],
+        only_named: set[str],
+        english: Mapping[str, str],
+        chinese: Mapping[str, str],
+        mods: Mapping[str, str],
+        tags: Tags,
+    ) -> None:
+        self._mods, self._tags = mods, tags
+        self._lines: dict[str, str] = {}
+        # Among equal matches: what recipes or tags know, then the game's own, then the shorter id.
+        for group in (used, only_named):
+            names = sorted(sorted(group), key=len)
+            for name in sorted(names, key=lambda name: not name.startswith("minecraft:")):
+                mod, _, path = name.partition(":")
+                mod = "" if mod == "minecraft" else mod
+                self._lines[name] = f"| {english.get(name, '')} | {path} | {chinese.get(name, '')} | {mod} "
+        plain = _plain("\n".join(self._lines.values())).split("\n")
+        self._lines = dict(zip(self._lines, plain, strict=False))
+
+    def find(self, query: str) -> Hits:
+        terms = unicodedata.normalize("NFKC", query).lower().split()
+        rest = " ".join(term for term in terms if term[0] not in "@#")
+        rows = list(self._lines.items())
+        if found := re.fullmatch(r"([\w.-]+):(\S*)", rest):
+            rest, rows = found[2], [row for row in rows if row[0].startswith(found[1] + ":")]
+        for term in terms:
+            if term[0] == "@":
+                starts = self._namespaces(term[1:])
+                rows = [row for row in rows if row[0].startswith(starts)]
+            elif term[0] == "#":
+                members = self._members(term)
+                rows = [row for row in rows if row[0] in members]
+        words = _plain(rest).replace("|", " ").split()
+        if not terms or (rest and not words):
+            return Hits([], 0, 0)
+        for word in words:
+            stem = min(_forms(word), key=len).removesuffix("y" * word.endswith("ies"))
+            stem = stem.removesuffix("f" * word.endswith("ves"))
+            rows = [row for row in rows if stem in row[1]]
+        hits = _ranked(rows, " ".join(words))
+        if found and found[0] in hits.items:  # an id means that item, whatever others are called
+            return Hits([found[0], *(name for name in hits.items if name != found[0])], hits.total, 1)
+        return hits
+
+    def respell(self, query: str) -> str:
+        """With the nearest known word in the place of each unknown one, or nothing if that finds nothing."""
+        text = "".join(self._lines.values())
+
+        def nearest(word: re.Match[str]) -> str:
+            if word[0] in text:
+                return word[0]
+            known = set(re.findall(f" ({word[0][:2]}[a-z]+)", text))
+            return next(iter(difflib.get_close_matches(word[0], known, 1, 0.75)), word[0])
+
+        spelt = re.sub("[a-z]{4,}", nearest, query.lower(), count=5)
+        return spelt if spelt != query.lower() and self.find(spelt).total else ""
+
+    def _namespaces(self, term: str) -> tuple[str, ...]:
+        if term in self._mods:
+            return (term + ":",)
+        wanted = _squashed(term)
+        titled = (
+            mod for mod, title in self._mods.items() if wanted in f"{_squashed(mod)} {_squashed(title)}"
+        )
+        return (term + ":", *(mod + ":" for mod in titled))
+
+    def _members(self, term: str) -> set[str]:
+        known = self._tags.values
+        tags = [full(term)] if full(term) in known else []
+        if ":" not in term:
+            tags += [tag for tag in known if tag.endswith(":" + term[1:])]
+            tags = tags or [tag for tag in known if term[1:] in tag]
+        return {item for tag in tags for item in self._tags.members(tag)}
+
+
+def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
+    """The whole name, then its end (an iron ingot is an ingot), whole words, a word's start, and the rest."""
+    forms = _forms(phrase) if phrase else []
+    whole = [f"| {form} |" for form in [*forms, phrase + "s"]] if phrase else []
+    end = "{} |" if is_chinese(phrase) else " {} |"
+    parts = [shape.format(form) for shape in (end, " {} ", " {}") for form in forms]
+    best: dict[str, None] = {}
+    exact = 0
+    for at, part in enumerate([*whole, *parts, ""]):
+        if len(best) < MAX_HITS:
+            best |= {name: None for name, line in rows if part in line}
+        exact = len(best) if at < len(whole) else exact
+    return Hits(list(best)[:MAX_HITS], len(rows), min(exact, MAX_HITS))
+
+
+def _forms(text: str) -> list[str]:
+    """As it is, and what its singular might be."""
+    singulars = (text.removesuffix(end) + other for end, other in _PLURALS if text.endswith(end))
+    return [text, *(each for each in singulars if len(each) > 2)]
+
+
+def _plain(text: str) -> str:
+    text = text.lower().replace("'", "").replace("’", "")
+    for mark in '_-/.,:()?"':
+        text = text.replace(mark, " ")
+    return text
+
+
+def _squashed(text: str) -> str:
+    return _plain(text).replace(" ", "")

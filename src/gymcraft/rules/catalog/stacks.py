@@ -1,0 +1,130 @@
+"""Finds the items and fluids in a part of a recipe, by the habits that the game and its mods share."""
+
+import functools
+import re
+from typing import Any, Literal, NamedTuple
+
+from gymcraft.rules.catalog.model import full, short
+
+Side = Literal["input", "output", "tool", "other", "fact", "nothing"]
+
+MAX_DEPTH = 12
+
+_ID = re.compile(r"#?(?:[a-z0-9_.-]{1,64}:)?[a-z0-9_./-]{1,200}")
+_SIDES: dict[Side, str] = {  # by the words of a key; the first that has one of them counts
+    "nothing": "type group category condition conditions render sound sounds particle model texture color "
+    "notification tab transitional nbt components data comment contents",
+    "fact": "entity entities biome biomes dimension effect effects enchantment loot advancement structure "
+    "pattern research stage",
+    "tool": "tool tools catalyst catalysts mold soil",
+    "input": "input inputs ingredient ingredients in reagent reagents",
+    "output": "result results output outputs out secondary secondaries byproduct byproducts product products "
+    "drop drops disassembly upgraded",
+}
+_FLUIDS = frozenset({"fluid", "fluids", "gas", "chemical", "slurry", "pigment", "infuse", "liquid"})
+_NAMES = ("item", "id", "tag", "fluid", "FluidName", "fluidTag", "fluid_tag", "gas", "chemical", "slurry",
+          "pigment", "infuse_type", "block")  # fmt: skip
+# Keys that only wrap a stack, and so tell nothing of its role.
+_WRAPPERS = re.compile(
+    r"(item|fluid)?_?(ingredient|input|result|output|item|fluid|value|content|stack|block)s?|children"
+    r"|base_?(predicate|ingredient)|secondaries",
+    re.IGNORECASE,
+)
+
+
+class Stack(NamedTuple):
+    options: tuple[str, ...] = ()  # ids and #tags, of which any will do
+    amount: float = 1
+    role: str = ""  # "top", "base"
+    chance: float = 1
+    fluid: bool = False
+    note: str = ""
+
+
+@functools.lru_cache(4096)
+def words_of(key: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+", key))
+
+
+@functools.lru_cache(4096)
+def side_of(key: str) -> Side:
+    return next((side for side, words in _SIDES.items() if words_of(key) & set(words.split())), "other")
+
+
+def stacks_in(key: str, value: Any, side: Side, around: Stack = Stack(), depth: int = 0) -> list[Stack]:  # noqa: B008
+    """`around` is what the objects around the value have said of it."""
+    if depth > MAX_DEPTH:
+        raise ValueError("nested too deeply")
+    if key:
+        role = around.role if _WRAPPERS.fullmatch(key) else key[:40]
+        is_fluid = around.fluid or not _FLUIDS.isdisjoint(words_of(key))
+        around = Stack((), around.amount, role, around.chance, is_fluid, around.note)
+    if isinstance(value, str):
+        is_id = (":" in value or (side != "other" and (depth == 0 or not key))) and _ID.fullmatch(value)
+        return [Stack((full(value),), *around[1:])] if is_id else []
+    if isinstance(value, dict):
+        return _in_object(key, value, side, around, depth)
+    if not isinstance(value, list):
+        return []
+    inner = "item" if "item" in key.lower() else ""
+    found = [stack for each in value for stack in stacks_in(inner, each, side, around, depth + 1)]
+    are_several = side == "output" or (key.endswith(("s", "sequence")) and not (key == "items" and depth))
+    are_several = are_several or any(isinstance(each, dict) and "content" in each for each in value)
+    return found if are_several else any_of(found)
+
+
+def any_of(found: list[Stack]) -> list[Stack]:
+    """Stacks of different sizes are no alternatives, but a list of several under a singular key."""
+    if len(found) < 2 or len({(each.amount, each.fluid) for each in found}) > 1:
+        return found
+    options = tuple(dict.fromkeys(option for each in found for option in each.options))
+    return [found[0]._replace(options=options, note=" or ".join(each.note for each in found if each.note))]
+
+
+def _in_object(key: str, data: dict[str, Any], side: Side, around: Stack, depth: int) -> list[Stack]:
+    if len(data) > 1:
+        around = _with_numbers(data, around)
+    for name in _NAMES:
+        if isinstance(value := data.get(name), str) and _ID.fullmatch(value):
+            by_amount = name in ("id", "tag") and "amount" in data and "item" not in key.lower()
+            is_fluid = name != "item" and (around.fluid or by_amount or bool(_FLUIDS & words_of(name)))
+            option = full("#" + value.lstrip("#") if "tag" in words_of(name) else value)
+            return [Stack((option,), around.amount, around.role, around.chance, is_fluid, _detail(data))]
+    kind = str(data.get("type") or data.get("fabric:type") or "").rpartition(":")[2]
+    if isinstance(action := data.get("action") or data.get("ability"), str):
+        return [around._replace(note=f"any that can {action[:40]}")]
+    if kind == "difference":
+        but = stacks_in("", data.get("subtracted"), side, depth=depth + 1)
+        note = "but not " + ", ".join(short(option) for each in but for option in each.options)
+        return [each._replace(note=note) for each in stacks_in("", data["base"], side, around, depth + 1)]
+    found = [
+        stack
+        for inner, value in data.items()
+        if side_of(inner) in (side, "input", "other")
+        for stack in stacks_in(inner, value, side, around, depth + 1)
+    ]
+    if kind in ("intersection", "all"):
+        return [each._replace(note="only what is all of these") for each in any_of(found)]
+    return any_of(found) if kind in ("compound", "any") else found
+
+
+def _with_numbers(data: dict[str, Any], around: Stack) -> Stack:
+    amount = _number(data, "count", "Count", "amount", "Amount")
+    chance = _number(data, "chance", "probability") / _number(data, "maxChance")
+    return Stack((), around.amount * amount, around.role, around.chance * chance, around.fluid, around.note)
+
+
+def _number(data: dict[str, Any], *keys: str) -> float:
+    for key in keys:
+        if isinstance(value := data.get(key), int | float):
+            return value
+    return 1
+
+
+def _detail(data: dict[str, Any]) -> str:
+    """All potions share an id, so their kind is named."""
+    extra = data.get("potion_contents") or data.get("components") or data.get("nbt")
+    if not extra:
+        return ""
+    potion = re.search(r"""potion(?:s|_contents)?['"]?: ?\[?['"]([\w:]{1,80})""", str(extra), re.IGNORECASE)
+    return short(potion[1]) if potion else "with data"

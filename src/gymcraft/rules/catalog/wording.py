@@ -1,0 +1,57 @@
+"""Items and recipes in few words. Ids stand as commands take them, with the names that they do not tell."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from gymcraft.rules.catalog.catalog import Catalog
+from gymcraft.rules.catalog.model import Entry, short
+
+_MEMBERS, _KINDS = 3, 6  # how many are named
+_CONDITION = re.compile(r'"(?:type|condition)":"((?!(?:forge|neoforge|fabric):(?:not|and|or)")[^"]{1,80})"')
+
+
+class Wording(NamedTuple):
+    catalog: Catalog
+    chinese: bool  # ingredients are named in Chinese
+
+    def item(self, name: str) -> str:
+        titles = [names[name] for names in (self.catalog.english, self.catalog.chinese) if name in names]
+        return f"{name} ({' / '.join(titles)})" if titles else name
+
+    def line(self, entry: Entry) -> str:
+        text = f"{entry.kind}: {entry.text}"
+        verdict = self.catalog.loads(entry)
+        if verdict is None:
+            return f"{text}; only if {', '.join(dict.fromkeys(_CONDITION.findall(entry.conditions)))} holds"
+        return text if verdict else f"{text}; OFF, since this does not hold: {entry.conditions[:300]}"
+
+    def in_full(self, entry: Entry) -> str:
+        notes = filter(None, map(self._explained, entry.mentions.split()))
+        about = "; ".join([*notes, *[f"recipe id {short(entry.name)}"] * bool(entry.name)])
+        return "\n  ".join(filter(None, [self.line(entry), *entry.grid.splitlines(), about]))
+
+    def _explained(self, name: str) -> str:
+        if not name.startswith("#"):
+            return f"{short(name)} = {title}" if (title := self._title(name)) else ""
+        members = self.catalog.tags.members(name)
+        shown = [f"{short(each)} {self._title(each)}".strip() for each in members[:_MEMBERS]]
+        more = [f"{len(members) - _MEMBERS} more"] * (len(members) > _MEMBERS)
+        return f"{short(name)} = {', '.join(shown + more) or 'no known item'}"
+
+    def _title(self, name: str) -> str:
+        if self.chinese and name in self.catalog.chinese:
+            return self.catalog.chinese[name]
+        title = self.catalog.english.get(name, "")
+        is_plain = name.startswith("minecraft:") or name.endswith(":" + title.lower().replace(" ", "_"))
+        return "" if is_plain else title
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def by_kind(entries: list[Entry]) -> str:
+    kinds = Counter(entry.kind for entry in entries)
+    shown = [f"{kind} {count}" for kind, count in kinds.most_common(_KINDS)]
+    return ", ".join(shown + ["…"] * (len(kinds) > _KINDS))
