@@ -6,6 +6,7 @@ from typing import Any
 from gymcraft.minecraft.dialect import Dialect
 
 OWN_PACK = "gymcraft"
+SIGNATURE = "Written by GymCraft's assistant"  # in the description of each pack that it made
 
 # The folders that had an s before 1.21. Others, such as damage_type and tags/worldgen, never had one.
 RENAMED_FOLDERS = (
@@ -24,7 +25,7 @@ def folder_for(dialect: Dialect, kind: str) -> str:
     return singular if dialect.singular_folders else singular + "s"
 
 
-def mcmeta_for(dialect: Dialect, description: str = "Written by GymCraft's assistant") -> str:
+def mcmeta_for(dialect: Dialect, description: str = SIGNATURE) -> str:
     formats: dict[str, Any] = {"pack_format": dialect.pack_format[0]}
     if dialect.format_range:
         formats = {"min_format": dialect.pack_format, "max_format": dialect.pack_format[0]}

@@ -1,1 +1,76 @@
 """Tools for the configs of mods and plugins."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.configs.config import Config
+from gymcraft.assistant.configs.places import all_configs, find_config
+from gymcraft.assistant.configs.writing import replace_text, set_key
+from gymcraft.assistant.job import Job, RefusedError
+from gymcraft.assistant.tools.texts import OptionalText
+from gymcraft.assistant.tools.tool import Page, paged, tool
+
+_Path = Annotated[str, Field(description="As in list_configs.")]
+
+
+@tool(reads=True, for_guests=False)
+def list_configs(
+    job: Job,
+    query: Annotated[str, Field(description="Part of a path, such as a mod's name.")] = "",
+    page: Page = 1,
+) -> str:
+    """List the config files of the server, its mods and its plugins."""
+    names = [place.name for place in all_configs(job.server.need_folder("list_configs"))]
+    words = query.lower().replace("\\", "/").split()
+    if fits := [name for name in names if all(word in name.lower() for word in words)]:
+        return paged(job, fits, page, f"{len(fits)} config(s):")
+    return (
+        f"None of the {len(names)} configs has {query!r:.60} in its path."
+        if names
+        else "There are no configs."
+    )
+
+
+@tool(reads=True, for_guests=False)
+def read_mod_config(
+    job: Job,
+    path: _Path,
+    key: Annotated[str, Field(description="Only this value or table, such as a.b or a.list[0].")] = "",
+    search: Annotated[str, Field(description="Only the lines with this text.")] = "",
+    page: Page = 1,
+) -> str:
+    """Read a config file. Secrets are shown as <hidden-N>."""
+    config = Config(find_config(job.server.need_folder("read_mod_config"), path))
+    if key:
+        lines = [line for line in config.lines_of(key) if search.lower() in line.lower()]
+    elif search:
+        lines = config.lines_with(search)
+    else:
+        lines = config.secrets.shown().removesuffix("\n").split("\n")
+    return paged(job, lines or [f"No line has {search!r:.60}."], page, f"{config.problem or config.name}:")
+
+
+@tool(reads=False)
+def write_mod_config(
+    job: Job,
+    path: _Path,
+    content: Annotated[
+        OptionalText, Field(description="The whole file. Keep each <hidden-N> as it is.")
+    ] = None,
+    key: Annotated[str, Field(description="Such as a.b or a.list[0]; a.list[+] adds an item.")] = "",
+    value: Annotated[OptionalText, Field(description="The key's new value; a list as JSON.")] = None,
+    remove: Annotated[
+        bool, Field(description="The content leaves parts of a long file out on purpose.")
+    ] = False,
+) -> str:
+    """Change a config file, once the owner approves. Prefer key and value, which keep all else."""
+    if (content is None) != bool(key) or (key and value is None):
+        raise BadInputError("write_mod_config takes either key and value, or content")
+    place = find_config(job.server.need_folder("write_mod_config"), path, may_be_new=not key)
+    if place.name.lower().endswith(".bak"):
+        raise RefusedError("a .bak is only for reading; write the config itself, or use undo")
+    if content is not None:
+        return replace_text(job, Config(place), content, may_remove=remove)
+    return set_key(job, Config(place), key, value or "")

@@ -1,1 +1,74 @@
 """Tools that write data packs."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft._errors import BadInputError
+from gymcraft._files import decode_text
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.packs.layout import OWN_PACK, example_for
+from gymcraft.assistant.packs.pack import all_packs, find_pack
+from gymcraft.assistant.packs.writing import change_pack, name_in
+from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.assistant.tools.texts import AnyText, OptionalText
+from gymcraft.assistant.tools.tool import Page, paged, tool
+
+
+@tool(reads=False)
+def write_datapack_file(
+    job: Job,
+    path: Annotated[
+        str, Field(description="In the pack: data/NAMESPACE/KIND/NAME.json or .mcfunction.")
+    ] = "",
+    content: Annotated[OptionalText, Field(description="The whole file.")] = None,
+    files: Annotated[dict[str, AnyText], Field(description="Several files at once: content by path.")] = {},  # noqa: B006
+    delete: Annotated[bool, Field(description="Delete the file at path.")] = False,
+    pack: Annotated[str, Field(description="Another pack than the assistant's own.")] = "",
+) -> str:
+    """Write data pack files, reload, and report load errors. pack.mcmeta is written for you."""
+    folder = job.server.need_folder("write_datapack_file")
+    is_writing = bool(path) and not delete
+    if not (path or files) or (delete and not path) or (content is None if is_writing else content):
+        raise BadInputError("write_datapack_file takes path and content, or files, or path and delete")
+    if is_writing and content is not None:
+        files = {**files, path: content}
+    target = find_pack(folder, pack or OWN_PACK, may_be_new=bool(files))
+    return change_pack(job, target, files, [path] * delete)
+
+
+@tool(reads=True, for_guests=False)
+def list_datapack(
+    job: Job,
+    pack: Annotated[str, Field(description="List this pack's files.")] = "",
+    path: Annotated[str, Field(description="Read this file of the pack.")] = "",
+    example: Annotated[bool, Field(description="Show a working pack for this version.")] = False,
+    page: Page = 1,
+) -> str:
+    """List the world's data packs and the files of the assistant's own, or read one file."""
+    if example:
+        return paged(job, _example(job), page)
+    folder = job.server.need_folder("list_datapack")
+    if not pack and not path:
+        lines = [each.summary() for each in all_packs(folder)] or ["The world has no data packs."]
+        own = find_pack(folder, OWN_PACK, may_be_new=True).files()
+        return paged(job, [*lines, *([f"Files of {OWN_PACK}:", *own] if own else _example(job))], page)
+    found = find_pack(folder, pack or OWN_PACK)
+    if not path:
+        return paged(job, found.files(), page, found.summary())
+    name = name_in(job, found, path)
+    text = decode_text(found.read(name) or b"").text
+    if not name.endswith((".json", ".mcfunction", ".mcmeta", ".txt", ".md", ".snbt")) or "\0" in text:
+        raise BadInputError(f"{name} is not a pack's text")
+    return paged(job, Secrets(text, []).shown().removesuffix("\n").split("\n"), page, f"{name}:")
+
+
+def _example(job: Job) -> list[str]:
+    dialect = job.server.dialect
+    head = f"An example for {dialect.version}: lightning when a player hits a zombie with a stick."
+    files = (f"{path}:\n{text.rstrip()}" for path, text in example_for(dialect).items())
+    return [
+        head,
+        *files,
+        "The function runs as the player, and revokes the advancement so that it fires again.",
+    ]

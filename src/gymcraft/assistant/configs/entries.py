@@ -1,0 +1,54 @@
+"""What every format gives: its values, each with its key and its place in the text."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from gymcraft._errors import BadInputError
+
+MAX_DEPTH = 64
+
+Key = tuple[str | int, ...]
+
+
+class Entry(NamedTuple):
+    key: Key
+    start: int
+    end: int
+    value: Any  # an empty list or dict for a list or a table, whose members have entries of their own
+
+    @property
+    def is_single(self) -> bool:
+        return not isinstance(self.value, list | dict)
+
+
+class ParseError(BadInputError):
+    """It quotes nothing of the text, which may hold secrets."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        plain = re.split(r"""(?<!'[:,=\]}])(?!'[:,=\]}]')['"(]""", problem)[0]
+        super().__init__(f"line {line}: {plain.strip()}")
+
+
+def line_at(text: str, at: int) -> int:
+    return text.count("\n", 0, at) + 1
+
+
+def check_depth(key: Key, text: str, at: int) -> None:
+    if len(key) > MAX_DEPTH:
+        raise ParseError(line_at(text, at), f"it is nested more than {MAX_DEPTH} deep")
+
+
+def name_of(key: Key) -> str:
+    """Such as a.b[1]."c.d". A key of one part, as in .properties, needs no quotes."""
+    if len(key) == 1 and isinstance(key[0], str):
+        return key[0]
+    parts = (
+        f"[{part}]" if isinstance(part, int) else f'."{part}"' if "." in part else f".{part}" for part in key
+    )
+    return "".join(parts).removeprefix(".")
+
+
+def singles(entries: Iterable[Entry]) -> dict[Key, str]:
+    """For comparing. By `repr`, 1 is not 1.0 or true, and NaN is itself."""
+    return {each.key: repr(each.value) for each in entries if each.is_single}

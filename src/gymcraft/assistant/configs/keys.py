@@ -1,0 +1,145 @@
+"""Finds a key as a model spells it, and works out the smallest edit that sets it."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.assistant.configs import json_format, properties_format
+from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
+from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
+
+
+class Edit(NamedTuple):
+    key: Key
+    value: Any
+    start: int
+    end: int
+    source: str  # in place of what stands from start to end
+
+
+def keys_named(entries: Sequence[Entry], name: str) -> list[Key]:
+    """Those of values and tables that fit best: exactly, in any quoting, in any case, or by their end."""
+    keys = dict.fromkeys(each.key[:size] for each in entries for size in range(1, len(each.key) + 1))
+    wanted = re.sub(r"""["']""", "", re.sub(r"\[([^\]]*)\]", r".\1", name.strip())).removeprefix(".")
+    dotted = {key: ".".join(map(str, key)) for key in keys}
+    if quoted := [key for key in keys if name in (name_of(key), f'"{key[0]}"' if len(key) == 1 else None)]:
+        return quoted
+    return (
+        [key for key in keys if dotted[key] == wanted]
+        or [key for key in keys if dotted[key].lower() == wanted.lower()]
+        or [key for key in keys if len(key) > 1 and dotted[key].lower().endswith("." + wanted.lower())]
+    )
+
+
+def find_key(entries: Sequence[Entry], name: str) -> Key:
+    if not (keys := keys_named(entries, name)):
+        raise unknown("key", name, {name_of(each.key) for each in entries if each.key})
+    if len(keys) > 1:
+        names = (name_of(key) if len(key) > 1 else f'"{key[0]}"' for key in keys[:5])
+        raise BadInputError(f"{name!r} fits {len(keys)} keys; choose one of {', '.join(names)}")
+    return keys[0]
+
+
+def edit_for(form: Format, text: str, name: str, given: str) -> Edit:
+    """Raises unless the edited text has that value at that key, and every other value as before."""
+    entries = form.entries(text)
+    if form is PROPERTIES and not keys_named(entries, name):
+        line = "\n" * (text[-1:] not in ("", "\n")) + properties_format.new_line(name.strip(), given)
+        edit = Edit((name.strip(),), given, len(text), len(text), line)
+    else:
+        edit = _appending(form, text, entries, name, given) or _replacing(form, text, entries, name, given)
+    wanted = {key: value for key, value in singles(entries).items() if key[: len(edit.key)] != edit.key}
+    with suppress(ParseError):
+        after = form.entries(text[: edit.start] + edit.source + text[edit.end :])
+        if singles(after) == wanted | dict(_flat(edit.key, edit.value)):
+            return edit
+    raise BadInputError(
+        f"{name_of(edit.key)} cannot be set to that alone (it may be a YAML alias); give the file's content"
+    )
+
+
+def _replacing(form: Format, text: str, entries: Sequence[Entry], name: str, given: str) -> Edit:
+    key = find_key(entries, name)
+    old = next((each for each in reversed(entries) if each.key == key), None)  # of two, the last counts
+    if not old or isinstance(old.value, dict):
+        raise BadInputError(f"{name_of(key)} is a table; set one of its keys")
+    value = _typed(form, old, given)
+    indent = re.sub(r"\S.*", "", _line_before(text, old.start))
+    return Edit(key, value, old.start, old.end, form.spell(value, text[old.start : old.end], indent))
+
+
+def _appending(form: Format, text: str, entries: Sequence[Entry], name: str, given: str) -> Edit | None:
+    """For `list[+]`, or the index after the last."""
+    if not (found := re.fullmatch(r"(.+)\[(\+|[0-9]{1,9})\]", name.strip())):
+        return None
+    key = find_key(entries, found[1])
+    items = [each for each in entries if each.key and each.key[:-1] == key]
+    whole = next((each for each in entries if each.key == key and each.value == []), None)
+    if not whole or found[2] not in ("+", str(len(items))):
+        return None
+    if not items:
+        value = _loose(given)
+        return Edit((*key, 0), value, whole.end - 1, whole.end - 1, form.spell(value, '""', ""))
+    last = items[-1]
+    value = _typed(form, last, given)
+    source = form.spell(value, text[last.start : last.end] if last.is_single else "[]", "")
+    before, rest = _line_before(text, last.start), text[last.end :].partition("\n")[0]
+    key, line_end = (*key, len(items)), last.end + len(rest)
+    if text[whole.start] != "[":  # YAML's dashes
+        return Edit(key, value, line_end, line_end, f"\n{before}{source}")
+    if before.strip() or whole.end <= line_end:
+        return Edit(key, value, last.end, last.end, f", {source}")
+    if rest.lstrip().startswith(","):
+        return Edit(key, value, line_end, line_end, f"\n{before}{source},")
+    return Edit(key, value, last.end, line_end, f",{rest}\n{before}{source}")
+
+
+def _typed(form: Format, old: Entry, given: str) -> Any:
+    """The given text as a value of the old one's type."""
+    value, kind = _loose(given), type(old.value)
+    if not form.is_typed:
+        is_switch = old.value in ("true", "false") and given.lower() in ("true", "false")
+        return given.lower() if is_switch else given
+    if kind is str:
+        return value if isinstance(value, str) else given
+    if type(value) is int and kind is float and abs(value) < 2**53:
+        return float(value)
+    if type(value) is float and kind is int and (value.is_integer() or form is YAML):
+        return int(value) if value.is_integer() else value  # people write YAML, and 1 there may mean 1.0
+    if old.value is None or type(value) is kind:
+        return value
+    kinds = {bool: "true or false", int: "a whole number", float: "a number", list: "a list in JSON"}
+    wanted = kinds.get(kind, "a table in JSON" if kind is dict else "a date, which needs the file's content")
+    raise BadInputError(f"{name_of(old.key)} takes {wanted}, not {given!r:.60}")
+
+
+def _loose(given: str) -> Any:
+    """JSON where it is that, and else the text itself."""
+    import json5
+
+    if given.strip().lower() in ("true", "false"):
+        return given.strip().lower() == "true"
+    try:
+        json_format.entries(given)  # which limits the nesting
+        with suppress(ValueError):
+            value = json.loads(given)
+            return given if isinstance(value, float) and not math.isfinite(value) else value
+        return json5.loads(given)
+    except ValueError:
+        return given
+
+
+def _flat(key: Key, value: Any) -> Iterator[tuple[Key, str]]:
+    if isinstance(value, list | dict):
+        for part, member in enumerate(value) if isinstance(value, list) else value.items():
+            yield from _flat((*key, part), member)
+    else:
+        yield key, repr(value)
+
+
+def _line_before(text: str, at: int) -> str:
+    return text[text.rfind("\n", 0, at) + 1 : at]

@@ -1,0 +1,99 @@
+"""Which files are configs, and which of them a path means."""
+
+import difflib
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.configs.formats import FORMATS, format_of
+from gymcraft.assistant.job import RefusedError
+from gymcraft.assistant.safety.paths import files_in, inside, parts_of
+from gymcraft.assistant.safety.secrets import names_secrets
+from gymcraft.minecraft.folder import Folder
+
+_BESIDE_THE_JAR = ("server.properties", "bukkit.yml", "spigot.yml")
+_NEVER = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}
+
+
+class Place(NamedTuple):
+    name: str  # as the model sees it, such as config/a.toml
+    path: Path
+
+
+def all_configs(folder: Folder) -> list[Place]:
+    paths = [folder.root / name for name in _BESIDE_THE_JAR]
+    places = [Place(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
+    for name, path in _folders(folder).items():
+        places += [Place(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
+    return [each for each in places if not _objection(each.name) and not each.name.lower().endswith(".bak")]
+
+
+def find_config(folder: Folder, path: str, *, may_be_new: bool = False) -> Place:
+    """A new file's path must begin with its folder, so that a mistyped name makes none."""
+    parts = parts_of(path)
+    wanted = "/".join(parts)
+    if PurePosixPath(wanted).suffix and (objection := _objection(wanted)):
+        raise RefusedError(f"{wanted} {objection}")
+    if (place := _in_a_folder(folder, parts)) and (place.path.is_file() or may_be_new):
+        return _allowed(place)
+    for name, base in _folders(folder).items():
+        if base.resolve() != base:  # a linked folder must not keep the others from being searched
+            continue
+        if (place := _in_a_folder(folder, [*name.split("/"), *parts])) and place.path.is_file():
+            return _allowed(place)
+    places = {each.name: each for each in all_configs(folder)}
+    ending = f"/{wanted.lower()}"
+    fits = [name for name in places if ending in _endings(f"/{name.lower()}", len(ending))]
+    if len(fits) == 1:
+        return places[fits[0]]
+    if fits:
+        raise BadInputError(f"{wanted!r} fits {len(fits)} files; choose one of {', '.join(fits[:6])}")
+    short = {"/".join(name.lower().split("/")[-len(parts) :]): name for name in reversed(places)}
+    near = [name for name in places if wanted.lower() in name.lower()][:3]
+    near = near or [short[each] for each in difflib.get_close_matches(wanted.lower(), short, n=3)]
+    cure = f"did you mean {' or '.join(near)}?" if near else "see list_configs."
+    new = " A new file's path begins with its folder, such as config/." * may_be_new
+    raise BadInputError(f"there is no config {wanted!r}; {cure}{new}")
+
+
+def _folders(folder: Folder) -> dict[str, Path]:
+    folders = {"config": folder.root / "config"}
+    with suppress(GymCraftError):  # a client may have no save
+        folders[f"{folder.world.name}/serverconfig"] = folder.world.resolve() / "serverconfig"
+    return folders | {name: folder.root / name for name in ("defaultconfigs", "plugins")}
+
+
+def _in_a_folder(folder: Folder, parts: list[str]) -> Place | None:
+    if len(parts) == 1 and parts[0].lower().removesuffix(".bak") in _BESIDE_THE_JAR:
+        path = inside(folder.root, parts)
+        return Place(path.name, path) if path.is_file() else None
+    lower = [part.lower() for part in parts]
+    for name, base in _folders(folder).items():
+        for lead in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
+            if lower[: len(lead)] == lead and (rest := parts[len(lead) :]):
+                path = inside(base.parent, [base.name, *rest])
+                return Place("/".join([name, *path.parts[-len(rest) :]]), path)
+    return None
+
+
+def _endings(name: str, size: int) -> tuple[str, str]:
+    return name[-size:], name.rpartition(".")[0][-size:]
+
+
+def _allowed(place: Place) -> Place:
+    if objection := _objection(place.name):
+        raise RefusedError(f"{place.name} {objection}")
+    return place
+
+
+def _objection(name: str) -> str:
+    path = PurePosixPath(name)
+    stem = path.name.partition(".")[0]
+    if not format_of(name):
+        return f"is no text config; those end in {' '.join(FORMATS)}"
+    if stem.lower() in _NEVER:
+        return "says who may join or rule, and is for the owner alone"
+    if "scripts" in (part.lower() for part in path.parts):
+        return "is a script, and is for the owner alone"
+    return "holds secrets by its name, and is for the owner alone" if names_secrets(stem) else ""

@@ -1,0 +1,50 @@
+"""Texts of no one grammar (.cfg, .ini, .conf, .snbt, .txt): their `key = value` lines, and no check."""
+
+import json
+import re
+from typing import Any
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.configs.entries import MAX_DEPTH, Entry
+
+_LINE = re.compile(
+    r"""^[ \t]*+(?:
+        \[(?P<section>[\w. -]+)\][ \t]*$
+      | (?P<closing>\})
+      | (?:[BIDS]:)?(?P<name>"[^"\n]+"|[\w.-]+)[ \t]*+(?:
+            (?:[:=][ \t]*+)?(?P<opening>\{)[ \t]*$
+          | [:=][ \t]*+(?P<value>"(?:[^"\\\n]|\\.)*+"|(?![\[{])(?:[^\s,]|[ \t,]++(?![\#;]|//|$))*+)
+        )
+      | (?P<nameless>\{)[ \t]*$
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def entries(text: str) -> list[Entry]:
+    found: list[Entry] = []
+    tables: list[str] = []
+    for line in _LINE.finditer(text):
+        name = (line["name"] or "").strip('"')
+        if line["section"]:
+            tables = [line["section"]]
+        elif line["closing"]:
+            tables = tables[:-1]
+        elif line["opening"] or line["nameless"]:
+            tables = [*tables, name][:MAX_DEPTH]
+        else:
+            found.append(Entry((*filter(None, tables), name), *line.span("value"), _decode(line["value"])))
+    return found
+
+
+def spell(value: Any, old: str, indent: str) -> str:
+    if not value.isprintable():
+        raise BadInputError("a value in this file is one line")
+    return json.dumps(value, ensure_ascii=False) if old.startswith('"') else str(value)
+
+
+def _decode(source: str) -> str:
+    try:
+        return str(json.loads(source)) if source.startswith('"') else source
+    except ValueError:
+        return source

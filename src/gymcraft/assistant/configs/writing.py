@@ -1,0 +1,110 @@
+"""Changes a config: checked, approved, and with a .bak."""
+
+import difflib
+import shutil
+import threading
+from contextlib import suppress
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.configs import json_format
+from gymcraft.assistant.configs.config import MAX_BYTES, Config
+from gymcraft.assistant.configs.entries import Entry, ParseError, name_of, singles
+from gymcraft.assistant.configs.formats import PLAIN
+from gymcraft.assistant.configs.keys import edit_for
+from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.safety.paths import bytes_of, inside
+from gymcraft.assistant.undo.files import change_file
+
+# The keys of server.properties, by their beginnings, that decide who gets in and what the assistant reaches.
+_OWNERS_KEYS = (
+    "rcon.", "enable-rcon", "server-ip", "level-name", "online-mode", "white-list", "enforce-whitelist",
+    "op-permission-level", "function-permission-level", "management-server-", "enable-jmx",
+)  # fmt: skip
+_WRITING = threading.Lock()
+
+
+def set_key(job: Job, config: Config, key: str, value: str) -> str:
+    config.need_keys()
+    edit = edit_for(config.format, config.text, key, value)
+    marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
+    text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=False)
+    return _write(job, config, text, shown, f"set {name_of(edit.key)} in {config.name}")
+
+
+def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) -> str:
+    marked = content.removeprefix("\ufeff").replace("\r\n", "\n")
+    if ending := config.text[len(config.text.rstrip("\n")) :]:  # a model cannot see how a file ends
+        marked = marked.rstrip("\n") + ending
+    text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=True)
+    after = singles(config.format.entries(text))
+    lost = [name_of(key) for key in singles(config.entries) if key not in after]
+    loss = f"{len(lost)} value(s), such as {', '.join(lost[:3])}" if lost else ""
+    old_lines, new_lines = config.text.count("\n"), text.count("\n")
+    is_paged = len(config.text) > job.room * 0.8
+    if is_paged and not may_remove and (lost or new_lines < old_lines * 0.9):
+        raise BadInputError(
+            f"the content lacks {loss or f'{old_lines - new_lines} lines'} of {config.name}, which is longer "
+            "than one page. Change it with key and value, or if the rest is meant to go, add remove=true"
+        )
+    deed = f"{'create' if config.data is None else 'rewrite'} {config.name}"
+    return _write(job, config, text, shown, deed + f", removing {loss}" * bool(loss))
+
+
+def diff_of(name: str, old: str, new: str) -> str:
+    lines = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
+    return "\n".join(difflib.unified_diff(next(lines), next(lines), name, name, n=2, lineterm=""))
+
+
+def _checked(config: Config, text: str) -> list[Entry] | None:
+    if len(text) > MAX_BYTES or "\0" in text:
+        raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
+    try:
+        entries = config.format.entries(text)
+        if _is_plain_json(config):
+            json_format.check_strict(text)
+    except ParseError as error:
+        raise BadInputError(
+            f"nothing was written, for this is not valid {config.format.name}: {error}"
+        ) from None
+    if config.name.lower() == "server.properties":
+        for key, _ in sorted(singles(config.entries).items() ^ singles(entries).items()):
+            if name_of(key).startswith(_OWNERS_KEYS):
+                raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
+    return None if config.format is PLAIN else entries
+
+
+def _is_plain_json(config: Config) -> bool:
+    """Many a .json has comments, and then its mod reads them."""
+    if not config.name.lower().endswith(".json"):
+        return False
+    with suppress(ParseError):
+        json_format.check_strict(config.text)
+        return True
+    return bool(config.problem)
+
+
+def _write(job: Job, config: Config, text: str, shown: str, deed: str) -> str:
+    if text == config.text and config.data is not None:
+        return f"{config.name} is like that already; nothing was written."
+    if len(data := config.spell(text)) > MAX_BYTES:
+        raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
+    backup = inside(config.path.parent, [config.path.name + ".bak"])
+    job.approve(Question("file", deed, diff_of(config.name, config.secrets.shown(), shown)))
+    with _WRITING:
+        has_moved = config.path.resolve() != config.path or backup.is_symlink()
+        if has_moved or bytes_of(config.path, MAX_BYTES) != config.data:
+            raise GymCraftError(
+                f"{config.name} changed while this waited, so nothing was written; read it again"
+            )
+        if config.data is not None:
+            change_file(job, backup, config.data)
+            with suppress(OSError):  # a file system may have no permissions
+                shutil.copymode(config.path, backup)
+        change_file(job, config.path, data)
+    notes = [
+        f"Done: {deed}.",
+        f"The old file is {backup.name}." * (config.data is not None),
+        "This kind of file has no syntax check." * (config.format is PLAIN),
+        "It may take a restart, or the mod's own reload command, to count.",
+    ]
+    return " ".join(filter(None, notes))

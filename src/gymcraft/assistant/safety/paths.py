@@ -1,0 +1,71 @@
+"""Keeps a path that a model gave inside its folder. Windows' rules hold on every system."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.job import RefusedError
+
+MAX_CHARACTERS = 240
+MAX_FILES = 20_000
+
+_ODD = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
+
+
+def parts_of(path: str) -> list[str]:
+    """The names in a relative path, with either kind of slash."""
+    if len(path) > MAX_CHARACTERS:
+        raise BadInputError(f"a path has at most {MAX_CHARACTERS} characters")
+    plain = path.strip().replace("\\", "/")
+    parts = [part for part in plain.split("/") if part not in ("", ".")]
+    if re.match(r"/|[A-Za-z]:", plain) or ".." in parts:
+        raise RefusedError(f"{path!r} leaves its folder; give a relative path with no '..' and no drive")
+    for part in parts:
+        if _ODD.search(part) or _DEVICE.fullmatch(part) or part.endswith((".", " ")):
+            raise RefusedError(f"{part!r} is not a plain file name; use letters, digits, '_', '-' and '.'")
+    if not parts:
+        raise BadInputError("the path is empty; name a file")
+    return parts
+
+
+def inside(folder: Path, parts: Sequence[str]) -> Path:
+    """The place of `parts` in a resolved folder, spelt as on the disk as far as it exists."""
+    path = folder
+    for part in parts:
+        names = [each.name for each in path.iterdir()] if path.is_dir() else []
+        alike = sorted(name for name in names if name.casefold() == part.casefold())
+        path /= part if part in alike or not alike else alike[0]
+        if _is_link(path):
+            raise RefusedError(f"{part!r} is a link, and the file tools follow none; use the file itself")
+    return path
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The ordinary files at any depth that are behind no link, in order."""
+    left = MAX_FILES
+    for place, folders, names in os.walk(folder) if not _is_link(folder) else ():
+        folders[:] = sorted(name for name in folders if not _is_link(Path(place, name)))
+        for name in sorted(names)[:left]:
+            if (path := Path(place, name)).is_file() and not path.is_symlink():
+                yield path
+        if (left := left - len(names)) <= 0:
+            return
+
+
+def bytes_of(path: Path, max_bytes: int) -> bytes | None:
+    """None where nothing is there."""
+    if not path.exists():
+        return None
+    if not path.is_file():
+        raise BadInputError(f"{path.name} is not a file")
+    if path.stat().st_size > max_bytes:
+        raise BadInputError(f"{path.name} is over the limit of {max_bytes >> 10} KiB; open it by hand")
+    return path.read_bytes()
+
+
+def _is_link(path: Path) -> bool:
+    # A junction is no symlink, but it resolves to another place.
+    return path.is_symlink() or path.resolve() != path

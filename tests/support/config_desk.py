@@ -1,0 +1,28 @@
+"""A desk on a server's folder alone, whose owner approves."""
+
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
+from support.desk import Desk
+
+READ, WRITE = "read_mod_config", "write_mod_config"
+
+
+class ConfigDesk(Desk):
+    def __init__(self, folder):
+        self.root = folder / "server"
+        self.put("server.properties", "level-name=Earth\nrcon.password=hunter2\nmotd=Hi\n")
+        super().__init__(Server(Folder(self.root), version="1.21.1"), folder / "desk")
+        self.approves = True
+
+    def put(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def shown(self, path, **arguments):
+        """Without the heading."""
+        return self.ok(READ, path=path, **arguments).partition("\n")[2]
+
+    def value(self, path, key):
+        return self.shown(path, key=key).split("\n")[-1].partition(" = ")[2]
