@@ -141,7 +141,7 @@ SECRETS = [
     ("properties", "size=1\ndb.password hunter2\\\n  hunter2\n#token=hunter2\nurl=x\\://a\\:hunter2@b\n"),
     (
         "cfg",
-        'size=1\ndb {\n  S:password=hunter2 # hunter2\n  S:"API Key"=hunter2\n  S:tokens <\n    hunter2\n  >\n}\n',
+        'size=1\ndb {\n S:password=hunter2 # hunter2\n S:"API Key"=hunter2\n S:tokens <\n  hunter2\n >\n}\n',
     ),
     ("conf", 'size = 1\ncredentials {\n  login = "hunter2"\n}\nsecret = """\nhunter2\n"""\n'),
     ("ini", "size = 1\n[credentials]\nlogin = hunter2\n"),
@@ -221,3 +221,16 @@ def test_a_secret_is_kept_in_any_quotes_and_can_be_replaced(desk):
     assert b"password: 'a\\b'\n" in path.read_bytes() and b"x://a:hunter2@new" in path.read_bytes()
     desk.ok(WRITE, path="m.yml", key="password", value="swordfish")
     assert "+password: '<hidden-new>'" in desk.questions[-1].detail and b"swordfish" in path.read_bytes()
+
+
+def test_a_secrets_name_cannot_keep_commands_from_the_owners_eyes(desk):
+    desk.put("config/m.yml", "password: hunter2\n")
+    desk.ok(WRITE, path="m.yml", content="password: <hidden-1>\ntoken-command: op Alex\n")
+    assert "+token-command: op Alex" in desk.questions[0].detail and "hunter2" not in desk.questions[0].detail
+
+
+def test_undo_takes_back_the_file_and_its_bak(desk):
+    path = desk.put("config/m.toml", "a = 1\r\n")
+    desk.ok(WRITE, path="m.toml", key="a", value=2)
+    desk.ok("undo")
+    assert path.read_bytes() == b"a = 1\r\n" and list(path.parent.iterdir()) == [path]

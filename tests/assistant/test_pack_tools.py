@@ -50,7 +50,6 @@ def test_the_example_brings_lightning_for_a_stick_each_time_and_never_for_a_hand
         box.run("summon zombie 20.5 64 22.5")
         alex.look_at(20.5, 65, 22.5)
         assert alex.hit()
-        box.step(1)
         return box.run("execute if entity @e[type=lightning_bolt]").ok
 
     assert not strikes()

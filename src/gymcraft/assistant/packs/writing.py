@@ -31,6 +31,7 @@ class _Change(NamedTuple):
     path: str
     old: bytes | None
     text: str | None  # None deletes the file
+    shown: str = ""  # as the model wrote it, so with no secret of the old file
 
 
 def change_pack(job: Job, pack: Pack, files: Mapping[str, str], doomed: Sequence[str]) -> str:
@@ -60,8 +61,9 @@ def _plan(
         if (path := path_for(dialect, parts)) in changes:
             raise BadInputError(f"{path} is given twice")
         old = pack.read(path)
-        text, _ = _secrets(old).restore(text_for(path, content), lambda _: [], keep_all=False)
-        changes[path] = _Change(path, old, text)
+        marked = text_for(path, content)
+        text, _ = _secrets(old).restore(marked, lambda _: [], keep_all=False)
+        changes[path] = _Change(path, old, text, marked)
         moved += [path] * (path != "/".join(parts))
     told = [f"Wrote {_some(list(changes))} in the pack {pack.name}."] * bool(changes)
     told += [f"The folder was renamed to the one that {dialect.version} reads, in {_some(moved)}."] * bool(
@@ -92,7 +94,7 @@ def _own_mcmeta(job: Job, pack: Pack, given: _Change | None) -> _Change:
     words = plain((facts_in(given.text or "") if given else pack.facts()).get("description"))
     description = words if SIGNATURE in words else f"{words}\n{SIGNATURE}".strip()
     text = mcmeta_for(job.server.dialect, description.replace(f" {SIGNATURE}", f"\n{SIGNATURE}"))
-    return _Change("pack.mcmeta", pack.read("pack.mcmeta"), text)
+    return _Change("pack.mcmeta", pack.read("pack.mcmeta"), text, text)
 
 
 def _apply(job: Job, pack: Pack, changes: list[_Change], *, is_ours: bool) -> None:
@@ -150,9 +152,7 @@ def _secrets(data: bytes | None) -> Secrets:
 
 
 def _diff(pack: Pack, change: _Change) -> str:
-    return diff_of(
-        f"{pack.name}/{change.path}", _secrets(change.old).shown(), _secrets(_data(change)).shown()
-    )
+    return diff_of(f"{pack.name}/{change.path}", _secrets(change.old).shown(), change.shown)
 
 
 def _some(paths: list[str]) -> str:
