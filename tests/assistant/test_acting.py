@@ -15,6 +15,7 @@ from support.stand_ins import stand_in
 from gymcraft.assistant.batch import Batch, Done
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Asker
+from gymcraft.assistant.undo.watching import Watch
 from gymcraft.minecraft.folder import Folder
 from gymcraft.minecraft.server import Server
 
@@ -110,7 +111,7 @@ def test_each_command_has_its_own_outcome_and_is_sent_once(any_desk):
 def test_rcon_alone_is_enough(rented_desk):
     rented_desk.set(safety={"allowed_commands": ["fly"]})
     tells_each_failure(rented_desk)
-    rented_desk.questions.clear()
+    rented_desk.audited.clear()
     acts_as_the_player(rented_desk)
 
 
@@ -162,6 +163,19 @@ def test_one_question_comes_before_anything_runs(desk):
     assert not count(desk, "bread") and not desk.audited and holds(desk, "entity @e[type=cow]")
     desk.approves = True
     assert "Killed" in run(desk, "kill @e[type=cow]")
+
+
+def test_undos_note_is_shown_once_for_all_that_share_it(desk):
+    text = run(desk, "give @s bread", "give @s apple", "setblock ~ ~9 ~ stone", "seed", "time set day")
+    assert text.endswith("\n(1-2,5: not undoable)")
+
+
+def test_a_command_that_ran_is_reported_though_undo_cannot_note_it(desk, monkeypatch):
+    def fail(self, *, changed):
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr(Watch, "after", fail)
+    assert run(desk, "give @s bread") == "Gave 1 [Bread] to Steve\n(perhaps not undoable: the disk is full)"
 
 
 def test_a_stop_is_heeded_between_commands(desk):

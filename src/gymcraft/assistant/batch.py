@@ -17,6 +17,8 @@ from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
 MAX_COMMANDS = 100
 MAX_GUEST_COMMANDS = 5
 
+_STOPPED = "the request was stopped"
+_LOST = "no reply came, so it may have run; check before you send it again"
 _SPARE_BYTES = 50  # for Paper's prefixes, and a longer place after a teleport
 _PLUGINS_AFTER_RUN = 3837  # the data version from which Paper's `execute` finds plugins' commands
 # Also what could make the owner read another command than the one that runs.
@@ -64,39 +66,44 @@ def run_batch(job: Job, commands: list[str]) -> Batch:
     with Watch(job) as watch:
         for command in commands:
             if job.stop.is_set():
-                return Batch(done, "the request was stopped")
+                return Batch(done, _STOPPED)
             try:
                 # Steps that the player takes meanwhile do not count, so that a building stays in one piece.
                 stand = stand or (job.server.stand(player) if player else None)
                 done.append(_run(job, watch, Order(command, player, stand, job.asker.way)))
-            except _LostError as lost:
-                return Batch([*done, lost.done], "the server gave no answer")
             except GymCraftError as error:
                 return Batch(done, str(error))
+            if done[-1].text == _LOST:
+                return Batch(done, "the server gave no answer")
             if outcomes.may_move(command):
                 stand = None
     return Batch(done)
 
 
-class _LostError(Exception):
-    def __init__(self, note: str) -> None:
-        self.done = Done(False, "no reply came, so it may have run; check before you send it again", note)
-
-
 def _run(job: Job, watch: Watch, order: Order) -> Done:
+    """Raises only if the command was not sent."""
     watch.before(order.command, order.player, order.stand)
     try:
+        if job.stop.is_set():  # saving for undo may have taken long
+            raise GymCraftError(_STOPPED)
         outcome = _send(job, order)
     except LostReplyError:
         job.audit(order.command, "no reply; it may have run")
-        raise _LostError(watch.after(changed=True)) from None
+        return Done(False, _LOST, _note(watch, changed=True))
     except GymCraftError:
         watch.after(changed=False)
         raise
     job.audit(order.command, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or ("function" in words_of(order.command) and "<--[HERE]" not in outcome.text)
-    return Done(*outcome, watch.after(changed=acted and not outcomes.only_reads(order.command)))
+    return Done(*outcome, _note(watch, changed=acted and not outcomes.only_reads(order.command)))
+
+
+def _note(watch: Watch, *, changed: bool) -> str:
+    try:
+        return watch.after(changed=changed)
+    except (GymCraftError, OSError) as error:  # the command has run, and its result must say so
+        return f"perhaps not undoable: {error}"
 
 
 def _send(job: Job, order: Order) -> Outcome:
