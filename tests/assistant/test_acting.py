@@ -294,6 +294,7 @@ def test_messages_are_plain_text_for_whom_they_are_meant(any_desk):
     any_desk.ok("send_chat_message", message="two", to="alex")
     any_desk.ok("send_chat_message", message="three", to="all")
     assert "not online" in any_desk.fails("send_chat_message", message="no", to="@e")
+    assert "shorter" in any_desk.fails("send_chat_message", message="a" * 2001)
     assert "empty" in any_desk.fails("send_chat_message", message=" ")
     any_desk.asker = Asker("game", "Alex", is_guest=True)
     for target in ("all", "@a", "Steve"):

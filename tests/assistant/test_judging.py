@@ -144,6 +144,12 @@ def test_explosives_are_counted_over_the_batch(court):
     assert not court.asks(*["summon tnt"] * 16) and "explosives" in court.asks(*["summon tnt"] * 17)
 
 
+def test_what_is_too_deep_or_too_long_to_read_asks(court):
+    assert "wide" in court.asks("kill @e[nbt=!" + "{a:" * 40 + "1" + "}" * 39 + ",type=cow,limit=1,b:1}]")
+    assert "layers" in court.asks('tellraw @a "' + "\\" * 10_000 + '"')
+    assert "too long" in court.asks("say " + "a" * 40_000)
+
+
 def test_many_small_harms_do_not_hide_a_great_one(court):
     assert "`op Alex`" in court.asks(*(f"kill @e[tag=a{at}]" for at in range(30)), "op Alex")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gymcraft.assistant.safety.policy import POLICY
 
+_MAX_DEPTH = 32
 _SELECTOR = re.compile(r"@([aenprs])(?:\[(.*)\])?", re.DOTALL)
 _STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""", re.DOTALL)
 _COMPOUND = re.compile(r"\{[^{}]*\}")
@@ -80,8 +81,12 @@ def _may_be_many(target: str) -> bool:
 def _options(text: str) -> list[tuple[str, str]]:
     """Strings and compounds are blanked, so that nothing in them passes for an option."""
     text = _STRING.sub(lambda found: re.sub(r"[^\w:]", "?", found[0][1:-1]), text)
-    while (flatter := _COMPOUND.sub("?", text)) != text:
-        text = flatter
+    for _ in range(_MAX_DEPTH):
+        text, found = _COMPOUND.subn("?", text)
+        if not found:
+            break
+    else:
+        return [("nbt", "?")]  # so nothing narrows it
     pairs = (each.partition("=") for each in "".join(text.split()).split(",") if each)
     return [(key, value) for key, _, value in pairs]
 

@@ -15,6 +15,7 @@ from gymcraft.assistant.safety.judging import check_for_guest, question_about_co
 from gymcraft.assistant.tools.tool import Page, paged, tool
 
 _CHAT_BOX = 256  # characters
+_MAX_MESSAGE = 2000
 
 
 def _as_list(value: Any) -> Any:
@@ -29,7 +30,7 @@ def _as_list(value: Any) -> Any:
 def execute_commands(
     job: Job,
     commands: Annotated[
-        list[Annotated[str, Field(max_length=32_500)]],
+        list[str],
         Field(description='Up to 100, such as ["give @s diamond 64"].'),
         BeforeValidator(_as_list),
     ],
@@ -69,7 +70,7 @@ def command_help(
 @tool(reads=False, for_guests=True)
 def send_chat_message(
     job: Job,
-    message: Annotated[str, Field(max_length=2000, description="Plain text.")],
+    message: Annotated[str, Field(description="Plain text.")],
     to: Annotated[
         str, Field(description='A player\'s name, or "all". By default the player who asked.')
     ] = "",
@@ -77,6 +78,8 @@ def send_chat_message(
     """Shows a message in the game's chat. Your answer reaches the player without it."""
     if not (message := message.strip()):
         raise BadInputError("the message is empty")
+    if len(message) > _MAX_MESSAGE:
+        raise BadInputError(f"a message may have {_MAX_MESSAGE} characters; make it shorter")
     if not job.server.has_rcon:
         raise GymCraftError("there is no RCON to reach the chat; put the message in your answer")
     name = "" if (to := to.strip()) == "@s" else to
