@@ -79,7 +79,7 @@ last: 1
 """,
     "properties": "# 顶部\n! old\na.size = 4\nspaced\\ key:x\nlong=one \\\n   two\nempty=\non=true",
     "cfg": '# 顶部\ngeneral {\n    I:size=4\n    B:"odd name"=true\n}\nother {\n    I:size=5\n}\n',
-    "ini": "; 顶部\n[a]\nsize = 4 ; rows\n",
+    "ini": "; 顶部\n[a]\nsize =\u00a04 ; rows\n",
     "snbt": '# 顶部\n{\n\tclaims: {\n\t\tmost: 500,\n\t\tname: "x"\n\t}\n}\n',
 }
 EDITS = [
@@ -198,7 +198,7 @@ def test_a_yaml_alias_is_read_but_not_changed_in_secret(desk):
         ("m.toml", "a = " + "[" * 5000, "nested"),
         ("m.json", '{\n"a": 1,\n}', "plain JSON"),
         ("m.json5", "{a: 1\nb: 2}", "line 2: expected ','"),
-        ("m.yml", "a: 1\n\tb: 2\n", "line 2"),
+        ("m.yml", "a:\n\tb: 2\n", "line 2: found character '\\t'"),
         ("m.yml", "[" * 5000, "nested"),
         ("m.yml", "&a [*a]", "nested"),
         ("m.properties", "a=1\nb=\\u12", "line 2"),

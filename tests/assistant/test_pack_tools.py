@@ -281,3 +281,9 @@ def test_a_server_that_is_down_keeps_the_file_and_says_so(desk):
     desk.box.close()
     assert "Wrote" in desk.fails(WRITE, path=HELLO, content="say 1")
     assert HELLO in desk.ok("list_datapack")
+
+
+def test_undo_takes_a_call_back_and_reloads(desk):
+    desk.ok(WRITE, files={HELLO: "say 1", "data/a/function/more.mcfunction": "say 2"})
+    desk.ok("undo")
+    assert not files_of(desk.server.folder.world / "datapacks") and not desk.box.run("function a:hello").ok

@@ -26,7 +26,7 @@ class ParseError(BadInputError):
     """It quotes nothing of the text, which may hold secrets."""
 
     def __init__(self, line: int, problem: str) -> None:
-        plain = re.split(r"""(?<!'[:,=\]}])(?!'[:,=\]}]')['"(]""", problem)[0]
+        plain = re.sub(r"""('[:,=\]}]'|'\\t')|['"(].*""", r"\1", problem, flags=re.DOTALL)
         super().__init__(f"line {line}: {plain.strip()}")
 
 

@@ -15,6 +15,7 @@ _WORD = (
 )
 _NAMED = re.compile(rf"{_WORD}s?(?![a-z])")
 _ENDS = re.compile(rf"{_WORD}(s?)$")
+_MAYBE = re.compile(r"(?<![a-z])(keys?|auth)$")  # a secret only where its value looks random
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_-]{16,}")
 
 # What is a secret wherever it stands. Each has one group: the part to hide.
@@ -79,16 +80,18 @@ def _is_secret(entry: Entry) -> bool:
     if re.fullmatch(r"-?[\d.]+", value):  # a PIN, but not max_tokens or token_price
         ending = _ENDS.search(words)
         return bool(ending and (not ending[1] or len(value) > 5 or isinstance(entry.key[-1], int)))
-    is_random_key = bool(re.search(r"(?<![a-z])(keys?|auth)$", words) and _RANDOM.fullmatch(value))
+    is_random_key = bool(_MAYBE.search(words) and _RANDOM.fullmatch(value))
     return bool(_NAMED.search(words)) or is_random_key or any(map(names_secrets, tables))
 
 
 def _settings(text: str, at: int, end: int) -> Iterator[Secret]:
     """Each `password = x` of a comment, or of a text that no parser understands."""
     while found := _SETTING.search(text, at, end):
-        at = found.end()
+        at, words = found.end(), _words(found[1])
+        if not (_NAMED.search(words) or _MAYBE.search(words)):
+            continue
         source = value[0].rstrip() if (value := _VALUE.match(text, at, end)) else ""
-        if re.fullmatch(r"[|>][-+]?|[{<(\[]?", source) and _NAMED.search(_words(found[1])):
+        if re.fullmatch(r"[|>][-+]?|[{<(\[]?", source) and _NAMED.search(words):
             source = _block(text, at, end)
         plain = source.rstrip(",").strip("\"'")
         if _is_secret(Entry((found[1],), 0, 0, plain)):
