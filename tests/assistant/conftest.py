@@ -35,8 +35,7 @@ def any_desk(request, box, tmp_path):
     `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox.
     """
     front = None if request.param == "sandbox" else stand_in(request.param, box)
-    version = request.param.partition("-")[2]
-    server = Server(Folder(box.folder), version=version)
+    server = Server(Folder(box.folder))
     desk = Desk(server, tmp_path / "desk", box)
     desk.stand_in, desk.expect_invalid = front, front.expect_invalid if front else lambda pattern: None
     yield desk

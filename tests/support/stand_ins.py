@@ -31,6 +31,7 @@ class StandIn:
     """
 
     brand, glue, after_each = "vanilla", "", ""
+    greeting = ""
 
     def __init__(self, box, version):
         self.box, self.password, self.port = box, box.password, 0
@@ -39,7 +40,8 @@ class StandIn:
         self._game, self._tree = VERSIONS[version](box, self.brand), tree_of(version)
         self._lock = threading.Lock()
         log = box.folder / "logs/latest.log"
-        log.write_bytes(log.read_bytes().replace(b"version 1.21.1", f"version {version}".encode()))
+        start = f"version {version}" + f"\n[12:00:00] [main/INFO]: {self.greeting}" * bool(self.greeting)
+        log.write_bytes(log.read_bytes().replace(b"version 1.21.1", start.encode()))
         self.start()
 
     @property
@@ -136,6 +138,7 @@ class StandIn:
 
 class Forge(StandIn):
     brand, after_each = "forge", "\n"
+    greeting = "Forge mod loading, version 47.3.0"
 
     def answer(self, command):
         return "/forge tps\n/forge mods\n" if command == "help forge" else super().answer(command)
@@ -150,6 +153,7 @@ class Paper(StandIn):
     """With EssentialsX. To reach a plugin's command in the place of vanilla's counts as invalid."""
 
     brand, glue = "Paper", "\n"
+    greeting = "This server is running Paper version git-Paper-133"
 
     def answer(self, command):
         words, at = split(command), 0

@@ -1,12 +1,16 @@
 """What a server's version and flavour mean for its commands and files. The facts are in dialects.toml."""
 
 import functools
+import re
 import tomllib
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
-from gymcraft._errors import unknown
+from gymcraft._errors import BadInputError, unknown
+
+_RELEASE = re.compile(r"(1|2[6-9]|[3-9][0-9])\.([0-9]{1,3})(?:\.([0-9]{1,3}))?\b")
+_OLDEST = 3463  # the data version of 1.20, which 1.20.1 only mended
 
 
 @dataclass(frozen=True)
@@ -29,21 +33,77 @@ class Dialect:
     predicate_key: str
     generated_structures: str  # the folder in WORLD/generated/NAMESPACE
     player_files: str  # the folder in WORLD
+    commands: frozenset[str]  # the names of vanilla's own
 
 
-def dialect_of(version: str, flavour: str = "vanilla") -> Dialect:
-    if version not in (versions := _versions()):
+class Flavour(NamedTuple):
+    brands: list[str]
+    log: str
+    note: str
+    probe: str = ""
+    probe_reply: str = ""
+
+
+def dialect_of(version: str, flavour: str = "vanilla", data_version: int = 0) -> Dialect:
+    """A snapshot or a later release gets the nearest version's facts: by data version, else by name."""
+    versions = _versions()
+    if flavour not in flavours():
+        raise unknown("server flavour", flavour, flavours())
+    if version in versions:
+        return Dialect(version=version, flavour=flavour, **versions[version])
+    facts = versions[_nearest(version, data_version)]
+    return Dialect(
+        version=version, flavour=flavour, **facts | {"data_version": data_version or facts["data_version"]}
+    )
+
+
+def is_known(version: str) -> bool:
+    return version in _versions()
+
+
+@functools.cache
+def flavours() -> dict[str, Flavour]:
+    return {name: Flavour(**facts) for name, facts in _table()["flavour"].items()}
+
+
+def version_probes() -> list[tuple[str, str]]:
+    """From the oldest on: a row's last version, and the command that tells it from the rows before."""
+    rows = _table()["version"]
+    return [
+        (list(row["names"])[-1], row.get("probe", "")) for row in rows if "probe" in row or row is rows[0]
+    ]
+
+
+def _nearest(version: str, data_version: int) -> str:
+    versions = _versions()
+    if data_version >= _OLDEST:
+        return min(versions, key=lambda name: abs(versions[name]["data_version"] - data_version))
+    if not data_version and not _RELEASE.match(version):
         raise unknown("Minecraft version", version, versions)
-    return Dialect(version=version, flavour=flavour, **versions[version])
+    if data_version or _numbers(version) < (1, 20, 0):
+        raise BadInputError(f"Minecraft {version:.40} is too old; GymCraft needs 1.20.1 or later")
+    return max(
+        (name for name in versions if _numbers(name) <= _numbers(version)), key=_numbers, default="1.20.1"
+    )
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    found = _RELEASE.match(version)
+    return tuple(map(int, found.groups("0"))) if found else ()
+
+
+@functools.cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(resources.files(__package__).joinpath("dialects.toml").read_text(encoding="utf-8"))
 
 
 @functools.cache
 def _versions() -> dict[str, dict[str, Any]]:
-    rows = tomllib.loads(resources.files(__package__).joinpath("dialects.toml").read_text(encoding="utf-8"))
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = {"commands": frozenset()}
     versions: dict[str, dict[str, Any]] = {}
-    for row in rows["version"]:
-        names = row.pop("names")
-        facts |= row | {"pack_format": tuple(row["pack_format"])}
-        versions |= {name: facts | {"data_version": number} for name, number in names.items()}
+    for row in _table()["version"]:
+        facts |= {key: row[key] for key in row.keys() - {"names", "probe", "new_commands"}}
+        facts["pack_format"] = tuple(row["pack_format"])
+        facts["commands"] |= set(row.get("new_commands", "").split())
+        versions |= {name: facts | {"data_version": number} for name, number in row["names"].items()}
     return versions

@@ -1,17 +1,37 @@
 """Follows logs/latest.log, and tells chat from all that only looks like it."""
 
+import gzip
+import io
+import locale
+import os
 import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-_LINE = re.compile(r"\[[^\]]*\] \[([^\]]*)/([A-Z]+)\](?: \[[^\]]*\])?: (.*)", re.DOTALL)
-CHAT_PATTERN = r"<(?P<name>[^>]*)> (?P<text>.*)"
+CHAT_PATTERN = r"<(?P<name>[^<>]+)> (?P<text>.*)"
+MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next
+MAX_LINE_BYTES = 64 << 10  # the rest of a line is dropped
+
+_MARK_BYTES = 512
+_MAX_CHAT = 1000  # characters: 256 and the sender's titles
+_LINE = re.compile(r"\[[^\]]*\d:\d\d:\d\d[.,\d]*\] \[([^\]]*)/([A-Z]+)\](?: \[([^\]]*)\])?: (.*)", re.DOTALL)
+_ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_CHAT_THREAD = re.compile(r"Server thread|Async Chat Thread - #\d+")
+# What the game says of a player, whose name can be <Steve> where online-mode is off.
+_NEWS = re.compile(
+    r"(?:joined|left) the game$|lost connection: |issued server command: |has made the advancement "
+)
+# What shows, before a name, that the line only repeats somebody's words.
+_QUOTING = re.compile(r"^(?:\* |\[(?:Rcon|Server|@)[\]:]|System chat: )|issued server command: ")
 
 
 class Line(NamedTuple):
     thread: str  # empty, as the level is, for a line with no header
     level: str
     text: str
+    logger: str = ""  # only Forge and NeoForge name it
 
 
 class Chat(NamedTuple):
@@ -20,21 +40,102 @@ class Chat(NamedTuple):
 
 
 class LogTail:
-    """Starts at the file's present end."""
+    """Starts at the file's present end. It holds no handle, which on Windows would block the rotation."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._at = path, path.stat().st_size if path.exists() else 0
+        self._path, self._inode, self._at = path, 0, 0
+        self._mark = b""  # the bytes before `_at`, by which the file is known again, also in an archive
+        self._begun = b""
+        with suppress(OSError), path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            self._inode, self._at = status.st_ino, status.st_size
+            file.seek(start := max(0, self._at - _MARK_BYTES))
+            self._mark = file.read(self._at - start)
+        self._is_midway = self._mark[-1:] not in (b"", b"\n")  # a line's tail must not pass for a line
 
     def read(self) -> list[Line]:
         """The whole lines that have come since the last call."""
-        data = self._path.read_bytes()[self._at :]
-        data = data[: data.rfind(b"\n") + 1]
-        self._at += len(data)
-        texts = data.decode(errors="replace").split("\n")[:-1]
-        return [Line(*found.groups()) if (found := _LINE.match(t)) else Line("", "", t) for t in texts]
+        lines: list[Line] = []
+        with suppress(OSError), self._path.open("rb") as file:
+            inode, data = os.fstat(file.fileno()).st_ino, self._rest_of(file)
+            rest = self._archived() if data is None or inode != self._inode else None
+            self._inode = inode
+            if data is None or rest is not None:
+                lines = self._take(rest or b"")
+                self._at, self._mark, self._begun, self._is_midway = 0, b"", b"", False
+                data = self._rest_of(file)
+            lines += self._take(data or b"")
+        return lines
+
+    def _rest_of(self, file: io.BufferedIOBase) -> bytes | None:
+        """None if this is another file than was read so far."""
+        file.seek(self._at - len(self._mark))
+        return file.read(MAX_READ_BYTES) if file.read(len(self._mark)) == self._mark else None
+
+    def _archived(self) -> bytes | None:
+        """What was written between the last call and the rotation. The game renames first, and packs later."""
+        with suppress(OSError):
+            archives = self._path.parent.glob("????-??-??-*.log*") if self._mark else ()
+            for path in sorted(archives, key=lambda path: (-path.stat().st_mtime, path.name))[:4]:
+                with suppress(OSError, EOFError, zlib.error):
+                    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+                        if (rest := self._rest_of(file)) is not None:
+                            return rest
+        return None
+
+    def _take(self, data: bytes) -> list[Line]:
+        self._at, self._mark = self._at + len(data), (self._mark + data[-_MARK_BYTES:])[-_MARK_BYTES:]
+        *whole, begun = (self._begun + data).split(b"\n")
+        self._begun = begun[:MAX_LINE_BYTES]
+        if whole and self._is_midway:
+            whole, self._is_midway = whole[1:], False
+        return [_line(raw) for raw in whole]
+
+
+def first_lines(path: Path) -> list[Line]:
+    """Those in the first mebibyte, where a server says what it is."""
+    with suppress(OSError), path.open("rb") as file:
+        return [_line(raw) for raw in file.read(1 << 20).split(b"\n")[:-1]]
+    return []
+
+
+def last_lines(path: Path) -> list[Line]:
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(start := max(0, path.stat().st_size - (1 << 20)))
+        return [_line(raw) for raw in file.read(1 << 20).split(b"\n")[start > 0 : -1]]
+    return []
 
 
 def chat_in(line: Line, pattern: str = "") -> Chat | None:
     """`pattern` has the groups `name` and `text`, for a server whose plugin changes the chat's format."""
-    found = re.fullmatch(pattern or CHAT_PATTERN, line.text.removeprefix("[Not Secure] "), re.DOTALL)
-    return Chat(found["name"], found["text"]) if found and line.level == "INFO" else None
+    text = line.text.removeprefix("[Not Secure] ")
+    if line.level != "INFO" or len(text) > _MAX_CHAT or text.endswith("<--[HERE]"):
+        return None
+    is_the_games = _CHAT_THREAD.fullmatch(line.thread) and (
+        not line.logger or "MinecraftServer" in line.logger
+    )
+    form = re.compile(pattern or CHAT_PATTERN, re.DOTALL)
+    if not (pattern or is_the_games) or not (found := form.fullmatch(text)) or not found["name"]:
+        return None
+    if _QUOTING.search(text[: found.start("text")]) or _NEWS.match(found["text"] or ""):
+        return None
+    # A greedy pattern can skip the true sender, to a name inside their message.
+    shorter = (form.fullmatch(text, 0, end) for end in range(found.start("text")))
+    if any(each and each.span("name") != found.span("name") for each in shorter):
+        return None
+    return Chat(found["name"], found["text"] or "")
+
+
+def _line(raw: bytes) -> Line:
+    text = _ANSI.sub("", _decoded(raw[:MAX_LINE_BYTES])).removeprefix("\ufeff").rstrip("\r")
+    found = _LINE.match(text)
+    return Line(found[1], found[2], found[4], found[3] or "") if found else Line("", "", text)
+
+
+def _decoded(raw: bytes) -> str:
+    """Java 17 writes the system's code page. Nearly any bytes pass for GBK, but only Chinese has long runs."""
+    chinese = "gb18030" if re.search(rb"[\x80-\xff]{3}", raw) else "gb2312"
+    for encoding in ("utf-8", locale.getencoding(), chinese):
+        with suppress(UnicodeDecodeError, LookupError):
+            return raw.decode(encoding)
+    return raw.decode("cp1252", "replace")

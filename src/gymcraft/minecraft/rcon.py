@@ -1,60 +1,180 @@
 """An RCON client that never pipelines, and that knows whether a command may have run."""
 
+import re
 import socket
+import struct
+import time
+from contextlib import suppress
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.formats.rcon import COMMAND, LOGIN, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
+from gymcraft.formats.rcon import COMMAND, LOGIN, LOGIN_ANSWER, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
 
-_MARKER = 100
+DEFAULT_PORT = 25575
+MAX_REPLY_BYTES = 8 << 20
+LOGIN_SECONDS = 10.0
+IDLE_SECONDS = 2.0  # after which a connection must prove that it lives
+
+_MARKER = 100  # no such type exists, so the server says so as soon as it has sent all else
+_HEAD = struct.Struct("<iii")
+_ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+(?:%\w+)?)\]|([\w.-]{1,253}))(?::([0-9]{1,5}))?")
 
 
 class UnreachableError(GymCraftError):
     """The command was not sent."""
 
 
+class WrongPasswordError(UnreachableError):
+    pass
+
+
 class LostReplyError(GymCraftError):
     """The command was sent and may have run, so it must not be sent again."""
 
 
+class HungUpError(LostReplyError):
+    """As when the server restarts. A read is worth another try."""
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """HOST, HOST:PORT, or an IPv6 address, which needs brackets to have a port."""
+    text = address.strip()
+    found = _ADDRESS.fullmatch(f"[{text}]" if text.count(":") > 1 and text[0] != "[" else text)
+    if not found or not 0 < (port := int(found[3] or DEFAULT_PORT)) < 65536:
+        # It is not repeated, since people put a password in it.
+        raise BadInputError("RCON's address must be HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535")
+    return found[1] or found[2], port
+
+
 class Rcon:
-    def __init__(self, host: str, port: int, password: str) -> None:
-        self._address, self._password = (host, port), password
+    """Connects when it must. For one thread at a time. `timeout` is for a command's whole reply."""
+
+    def __init__(self, host: str, port: int, password: str, timeout: float = 120) -> None:
+        self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self._place, self._password, self._timeout = (host, port), password, timeout
         self._socket: socket.socket | None = None
+        self._unread, self._id, self._heard_at, self._patience = bytearray(), 0, 0.0, 0.0
 
     def send(self, command: str) -> str:
-        if len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
-            raise BadInputError(f"RCON takes commands of at most {MAX_COMMAND_BYTES} bytes")
-        link = self._connect()
+        _check("a command", command)
+        if not self.is_open():
+            self._connect()
         try:
-            link.sendall(encode(Packet(1, COMMAND, command)))
-            parts = [self._read(link).text]
-            link.sendall(encode(Packet(2, _MARKER, "")))
-            while (packet := self._read(link)).id != 2:
-                parts.append(packet.text)
-        except OSError:
-            self.close()
-            raise LostReplyError("the server gave no answer; the command may have run") from None
-        return "".join(parts)
+            return self._exchange(command)
+        except BaseException as error:
+            self.close()  # also on Ctrl-C, or the next command would get this one's reply
+            if isinstance(error, TimeoutError):
+                raise LostReplyError(
+                    f"no reply came in {self._timeout:g} s; the command may have run"
+                ) from None
+            if isinstance(error, OSError):
+                raise HungUpError("the server hung up before it replied; the command may have run") from None
+            raise
+
+    def is_open(self) -> bool:
+        """Whether the server is still there. One that lost power, or its route, has sent no word of it."""
+        with suppress(OSError):
+            if self._socket and _is_quiet(self._socket):
+                if time.monotonic() - self._heard_at < IDLE_SECONDS:
+                    return True
+                if self._write(_MARKER) == self._read(time.monotonic() + LOGIN_SECONDS)[0]:
+                    return True
+        self.close()
+        return False
 
     def close(self) -> None:
         if self._socket:
             self._socket.close()
         self._socket = None
+        self._unread.clear()
 
-    def _connect(self) -> socket.socket:
-        if not self._socket:
-            try:
-                link = socket.create_connection(self._address, 60)
-                link.sendall(encode(Packet(1, LOGIN, self._password)))
-                if self._read(link).id == REFUSED_ID:
-                    raise UnreachableError("the server refused the RCON password")
-            except OSError as error:
-                raise UnreachableError(f"cannot reach RCON: {error}") from None
-            self._socket = link
-        return self._socket
+    def _connect(self) -> None:
+        _check("the RCON password", self._password)
+        try:
+            self._socket = socket.create_connection(self._place, min(LOGIN_SECONDS, self._timeout))
+        except (OSError, UnicodeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise UnreachableError(
+                f"cannot reach RCON at {self.address} ({reason}); is the server running, with enable-rcon=true?"
+            ) from None
+        try:
+            self._log_in(self._socket)
+        except BaseException:
+            self.close()
+            raise
 
-    def _read(self, link: socket.socket) -> Packet:
-        size = int.from_bytes(link.recv(4, socket.MSG_WAITALL), "little")
-        if len(data := link.recv(size, socket.MSG_WAITALL)) < 10:
+    def _log_in(self, link: socket.socket) -> None:
+        began, answer = time.monotonic(), None
+        with suppress(OSError):
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._write(LOGIN, self._password)
+            answer = self._read(began + min(LOGIN_SECONDS, self._timeout))[:2]
+        if answer == (REFUSED_ID, LOGIN_ANSWER):
+            raise WrongPasswordError(
+                f"{self.address} refused the RCON password; it is rcon.password as it was at the server's start"
+            )
+        if answer != (self._id, LOGIN_ANSWER):
+            raise UnreachableError(
+                f"{self.address} does not answer as RCON; use rcon.port, not the game's port"
+            )
+        self._patience = min(0.25 + 3 * (time.monotonic() - began), self._timeout)
+
+    def _exchange(self, command: str) -> str:
+        number, began = self._write(COMMAND, command), time.monotonic()
+        # Two packets in one read end the connection, so the marker waits for the reply to begin.
+        # Newer Forge sends nothing for no output; by now it has at least read the command.
+        with suppress(TimeoutError):
+            self._fill(1, began + self._patience)
+        marker, reply = self._write(_MARKER), bytearray()
+        while (packet := self._read(began + self._timeout))[0] != marker:
+            if packet[0] == number:
+                reply += packet[2]
+            if len(reply) > MAX_REPLY_BYTES:
+                raise LostReplyError(f"the command ran, but its reply is over {MAX_REPLY_BYTES >> 20} MiB")
+            if packet[0] == REFUSED_ID:
+                raise UnreachableError("the server has forgotten the RCON login; try again")
+        return reply.decode(errors="replace")
+
+    def _write(self, kind: int, text: str = "") -> int:
+        assert self._socket
+        self._id = self._id % (2**31 - 1) + 1
+        self._socket.settimeout(self._timeout)
+        self._socket.sendall(encode(Packet(self._id, kind, text)))
+        return self._id
+
+    def _read(self, deadline: float) -> tuple[int, int, bytearray]:
+        self._fill(_HEAD.size, deadline)
+        size, number, kind = _HEAD.unpack_from(self._unread)
+        if not 10 <= size <= MAX_REPLY_BYTES:
             raise ConnectionError
-        return Packet(int.from_bytes(data[:4], "little", signed=True), data[4], data[8:-2].decode())
+        self._fill(4 + size, deadline)
+        body = self._unread[_HEAD.size : size + 2]
+        del self._unread[: 4 + size]
+        self._heard_at = time.monotonic()
+        return number, kind, body
+
+    def _fill(self, size: int, deadline: float) -> None:
+        assert self._socket
+        while len(self._unread) < size:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            self._socket.settimeout(left)
+            if not (data := self._socket.recv(1 << 16)):
+                raise ConnectionError
+            self._unread += data
+
+
+def _is_quiet(link: socket.socket) -> bool:
+    """Between commands, all that can come is the connection's end."""
+    link.settimeout(0)
+    try:
+        link.recv(1)
+    except BlockingIOError:
+        return True
+    return False
+
+
+def _check(what: str, text: str) -> None:
+    if "\0" in text:  # the server would take what is before it for the whole
+        raise BadInputError(f"{what} cannot have a NUL character; take it out")
+    if len(text.encode(errors="replace")) > MAX_COMMAND_BYTES:
+        raise BadInputError(f"{what} can have at most {MAX_COMMAND_BYTES} bytes over RCON; make it shorter")

@@ -1,15 +1,26 @@
 """One server, by whatever there is of RCON and its folder."""
 
-import json
+import math
 import re
 import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gymcraft._errors import GymCraftError
-from gymcraft.formats import snbt
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.formats import nbt
+from gymcraft.minecraft.detection import detect
 from gymcraft.minecraft.dialect import Dialect, dialect_of
 from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.rcon import Rcon
+from gymcraft.minecraft.link import Link, persist
+from gymcraft.minecraft.online import NAME, online
+from gymcraft.minecraft.printed_nbt import CutError
+from gymcraft.minecraft.tellraw import tellraws
+from gymcraft.minecraft.whole_data import whole_data
+
+_COLOUR = re.compile("§[0-9a-fk-orx]", re.IGNORECASE)
+_FORK = re.compile(r"execute (?:.* )?(?:(?:as|at|on) |(?:if|unless) .* (?:run|if|unless) )")
 
 
 class Stand(NamedTuple):
@@ -39,16 +50,25 @@ class Server:
     def __init__(
         self, folder: Folder | None = None, address: str = "", password: str = "", version: str = ""
     ) -> None:
-        self.folder, self.lock, self._version = folder, threading.RLock(), version
-        known = folder.properties() if folder else {}
-        host, _, port = (address or f"127.0.0.1:{known.get('rcon.port', 25575)}").rpartition(":")
-        self._rcon = Rcon(host, int(port), password or known.get("rcon.password", ""))
-        self._is_paper: bool | None = None
-        self.has_rcon = bool(address) or known.get("enable-rcon") == "true"
+        self.folder, self.lock = folder, threading.RLock()
+        self._version = version and dialect_of(version).version  # a mistyped one is refused at once
+        self._link = Link(folder, address, password, self._forget)
+        self._dialect: Dialect | None = None
+        self._saved_at = -math.inf
+
+    @property
+    def has_rcon(self) -> bool:
+        """Whether it is turned on. The server may be down all the same."""
+        return self._link.is_on
 
     @property
     def dialect(self) -> Dialect:
-        return dialect_of(self._version or "1.21.1")
+        """Found again on each new connection. Where the folder tells, the server need not be running."""
+        if dialect := self._dialect:
+            return dialect
+        with self.lock:
+            self._dialect = detect(self.folder, self._link, self._version)
+            return self._dialect
 
     def need_folder(self, what: str) -> Folder:
         if not self.folder:
@@ -56,50 +76,82 @@ class Server:
         return self.folder
 
     def query(self, command: str) -> str:
-        """A vanilla command that changes nothing, so it is tried again if its reply is lost."""
-        return self.change(command)
+        """A vanilla command that changes nothing, so it is tried again if its reply is lost or blank."""
+        may_be_silent = bool(_FORK.search(command))
+        return _COLOUR.sub("", self._ask(command, lambda reply: reply or may_be_silent))
 
     def change(self, command: str) -> str:
         """A command that is never sent twice. Where plugins replace vanilla's, it reaches the original."""
         with self.lock:
-            if self._is_paper is None:
-                self._is_paper = self._rcon.send("minecraft:seed").startswith("Seed")
-            if self._is_paper:
-                command = re.sub(r"(^| run )(?=[a-z-]+(?: |$))", r"\1minecraft:", command)
-            return self._rcon.send(command).rstrip("\n")
+            self._saved_at = -math.inf
+            return _COLOUR.sub("", self._send(command))
 
     def players(self) -> dict[str, str]:
         """The UUIDs of those online, by name. Every name is safe to put into a command."""
-        return dict(re.findall(r"(\w{1,16}) \(([-0-9a-f]{36})\)", self.query("list uuids")))
+        return online(self._ask)
 
     def data(self, holder: str, path: str) -> Any:
         """The whole NBT at a path of `entity Steve` or `block 1 2 3`, or None if there is none."""
-        reply = self.query(f"data get {holder} {path}")
-        if reply.startswith("Found no elements"):
-            return None
-        if reply.endswith("..."):
-            reply = self.query(f"data modify storage gymcraft:read x set string {holder} {path}")
-            return snbt.parse(reply.removeprefix("Expected value, got: "))
-        if not (found := re.search(r"has the following (?:entity|block) data: (.*)", reply, re.DOTALL)):
-            raise GymCraftError(reply)
-        return snbt.parse(found[1])
+        try:
+            return whole_data(self._ask, holder, path)
+        except CutError:
+            if (saved := self._saved_data(holder.removeprefix("entity "), path)) is None:
+                raise
+            return saved
 
     def stand(self, player: str) -> Stand:
-        holder = f"entity {player}"
-        x, y, z = self.data(holder, "Pos")
-        return Stand(self.data(holder, "Dimension"), (x, y, z), *self.data(holder, "Rotation"))
+        if not NAME.fullmatch(player):
+            raise BadInputError(f"{player!r:.40} is no player's name; give one who is online")
+        with self.lock:
+            found = [self.data(f"entity {player}", path) for path in ("Dimension", "Pos", "Rotation")]
+        match found:
+            case [str(dimension), [float(x), float(y), float(z)], [float(yaw), float(pitch)]]:
+                return Stand(dimension, (x, y, z), float(yaw), float(pitch))
+        raise GymCraftError(f"the server did not say where {player} is; try again")
 
     def tell(self, target: str, text: str, colour: str = "white") -> None:
         """Plain text of any length, to a name from `players` or to @a."""
-        self.change(f"tellraw {target} {json.dumps({'text': text, 'color': colour})}")
+        with self.lock:
+            for command in tellraws(target, text, colour):
+                self._send(command)
 
     def save(self, max_age: float = 0) -> None:
-        """Brings the world's files up to date, unless that was done in the last `max_age` seconds."""
-        self.query("save-all flush")
+        """Brings the world's files up to date. That stalls the server, so it is left out if it was done in
+        the last `max_age` seconds and `change` has not been called since."""
+        with self.lock:
+            if time.monotonic() - self._saved_at >= max_age:
+                reply = self._ask("save-all flush", lambda reply: "Saved the game" in reply)
+                if "Saved the game" not in reply:
+                    raise GymCraftError(f"the server did not save ({reply!r:.150}); see its log")
+                self._saved_at = time.monotonic()
 
     def reload(self) -> None:
         """Loads data packs again. What fails to load is told only in the log."""
-        self.change("reload")
+        if "Reload failed" in self.change("reload"):
+            raise GymCraftError("the reload failed, and the server keeps its old data; see its log")
 
     def close(self) -> None:
-        self._rcon.close()
+        self._link.close()
+
+    def _send(self, command: str) -> str:
+        with self.lock:
+            rcon = self._link.open()
+            return rcon.send(self._link.prefixes.spell(command, self.dialect.commands)).rstrip("\n")
+
+    def _ask(self, command: str, is_sound: Callable[[str], object]) -> str:
+        return persist(lambda: self._send(command), is_sound)
+
+    def _forget(self) -> None:
+        self._dialect, self._saved_at = None, -math.inf
+
+    def _saved_data(self, name: str, path: str) -> Any:
+        """From a player's file, for a path of plain keys."""
+        if not (self.folder and re.fullmatch(r"[\w.]*", path) and (uuid := self.players().get(name))):
+            return None
+        self.save()
+        with suppress(OSError, BadInputError, KeyError, TypeError):
+            value = nbt.loads((self.folder.world / self.dialect.player_files / f"{uuid}.dat").read_bytes())
+            for key in filter(None, path.split(".")):
+                value = value[key]
+            return value
+        return None

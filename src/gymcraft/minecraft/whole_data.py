@@ -1,0 +1,59 @@
+"""Gets a whole NBT value out of a server that cuts, folds or damages the long ones."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.minecraft import printed_nbt
+from gymcraft.minecraft.printed_nbt import CutError
+
+Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
+
+MAX_ELEMENTS = 256
+
+_SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
+_REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
+_ABSENT = "Found no elements matching"
+
+
+def whole_data(ask: Ask, holder: str, path: str) -> Any:
+    """None if there is nothing at the path. Raises `CutError` if RCON cannot give all of it."""
+    place = f"{holder} {path}".strip()
+    with suppress(CutError):
+        return _read(ask, f"data get {place}", _SHOWN)
+    with suppress(GymCraftError):
+        # For a list or a compound this fails, changes nothing, and shows the value in one piece.
+        return _read(ask, f"data modify storage gymcraft:read value set string {place}", _REFUSED)
+    found = path and re.search(r"[Cc]ount: (\d+)", ask(f"execute if data {place}[]", bool))
+    if not found or int(found[1]) > MAX_ELEMENTS:
+        raise CutError(f"the server cuts {place} short, so it is incomplete; ask for a part of it")
+    return [whole_data(ask, holder, f"{path}[{index}]") for index in range(int(found[1]))]
+
+
+def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
+    def is_sound(reply: str) -> bool:
+        try:
+            _value_in(reply, form)
+        except GymCraftError as error:
+            return isinstance(error, CutError)
+        return True
+
+    reply = ask(command, is_sound)
+    try:
+        return _value_in(reply, form)
+    except BadInputError:
+        raise GymCraftError(
+            " ".join(reply.split())[:200] or f"the server gave no reply to {command}"
+        ) from None
+
+
+def _value_in(reply: str, form: re.Pattern[str]) -> Any:
+    if not (found := form.search(reply)):
+        if _ABSENT in reply:
+            return None
+        raise BadInputError("the reply has no NBT")
+    if "\ufffd" in reply and len(reply.encode()) > 4096:
+        raise CutError("Forge spoils a character that lies across two packets")
+    return printed_nbt.parse(found[1])
