@@ -17,7 +17,8 @@ from gymcraft.minecraft.rcon import UnreachableError
 _UNDETECTED = "cannot find out Minecraft's version; set game.version in the settings"
 _MAX_LEVEL_BYTES = 32 << 20
 _IN_LOG = re.compile(
-    r"Starting (?:integrated )?minecraft server version (.{1,40})$|Loading Minecraft (.{1,40}) with \w+ Loader"
+    r"Starting (?:integrated )?minecraft server version (.{1,40})$"
+    r"|Loading Minecraft (.{1,40}) with \w+ Loader"
 )
 _IN_LAUNCHER = [  # Prism and MultiMC; then a version's own file, as the other launchers write it
     r'"uid":\s*"net\.minecraft",[^{}]*?"version":\s*"([^"]+)"',

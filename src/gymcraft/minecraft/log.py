@@ -73,14 +73,13 @@ class LogTail:
         return file.read(MAX_READ_BYTES) if file.read(len(self._mark)) == self._mark else None
 
     def _archived(self) -> bytes | None:
-        """What was written between the last call and the rotation. The game renames first, and packs later."""
+        """What came between the last call and the rotation. The game renames first, and packs later."""
         with suppress(OSError):
             archives = self._path.parent.glob("????-??-??-*.log*") if self._mark else ()
             for path in sorted(archives, key=lambda path: (-path.stat().st_mtime, path.name))[:4]:
-                with suppress(OSError, EOFError, zlib.error):
-                    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-                        if (rest := self._rest_of(file)) is not None:
-                            return rest
+                with suppress(OSError, EOFError, zlib.error), _opened(path) as file:
+                    if (rest := self._rest_of(file)) is not None:
+                        return rest
         return None
 
     def _take(self, data: bytes) -> list[Line]:
@@ -126,6 +125,10 @@ def chat_in(line: Line, pattern: str = "") -> Chat | None:
     return Chat(found["name"], found["text"] or "")
 
 
+def _opened(archive: Path) -> io.BufferedIOBase:
+    return gzip.open(archive) if archive.suffix == ".gz" else archive.open("rb")
+
+
 def _line(raw: bytes) -> Line:
     text = _ANSI.sub("", _decoded(raw[:MAX_LINE_BYTES])).removeprefix("\ufeff").rstrip("\r")
     found = _LINE.match(text)
@@ -133,7 +136,7 @@ def _line(raw: bytes) -> Line:
 
 
 def _decoded(raw: bytes) -> str:
-    """Java 17 writes the system's code page. Nearly any bytes pass for GBK, but only Chinese has long runs."""
+    """Java 17 writes the system's code page. Most bytes pass for GBK, but only Chinese has long runs."""
     chinese = "gb18030" if re.search(rb"[\x80-\xff]{3}", raw) else "gb2312"
     for encoding in ("utf-8", locale.getencoding(), chinese):
         with suppress(UnicodeDecodeError, LookupError):

@@ -32,7 +32,7 @@ def _is_whole(reply: str) -> bool:
 
 
 def _the_others(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
-    """Paper's list ends after five. A message for each is whole, but has a title or nickname, so test its words."""
+    """Paper's list ends after five. A message for each shows titles too, so each word is tested."""
     entries = []
     for shown, wanted in _uuids(ask, "execute as @a run data get entity @s UUID"):
         for name in [] if wanted in listed else reversed(NAME.findall(shown)):

@@ -94,7 +94,7 @@ class Rcon:
         except (OSError, UnicodeError) as error:
             reason = getattr(error, "strerror", None) or error
             raise UnreachableError(
-                f"cannot reach RCON at {self.address} ({reason}); is the server running, with enable-rcon=true?"
+                f"cannot reach RCON at {self.address} ({reason}); is the server up, with enable-rcon=true?"
             ) from None
         try:
             self._log_in(self._socket)
@@ -110,7 +110,7 @@ class Rcon:
             answer = self._read(began + min(LOGIN_SECONDS, self._timeout))[:2]
         if answer == (REFUSED_ID, LOGIN_ANSWER):
             raise WrongPasswordError(
-                f"{self.address} refused the RCON password; it is rcon.password as it was at the server's start"
+                f"{self.address} refused the RCON password; use rcon.password as it was at the server's start"
             )
         if answer != (self._id, LOGIN_ANSWER):
             raise UnreachableError(
