@@ -234,3 +234,25 @@ def test_undo_takes_back_the_file_and_its_bak(desk):
     desk.ok(WRITE, path="m.toml", key="a", value=2)
     desk.ok("undo")
     assert path.read_bytes() == b"a = 1\r\n" and list(path.parent.iterdir()) == [path]
+
+
+def test_a_right_guess_at_a_secret_is_answered_like_a_wrong_one(desk):
+    desk.put("config/m.toml", 'password = "hunter2"\n')
+    desk.approves, shown = False, desk.shown("server.properties")
+
+    def answers(guess):
+        return [
+            desk.fails(WRITE, path="m.toml", key="password", value=guess),
+            desk.fails(WRITE, path="server.properties", key="rcon.password", value=guess),
+            desk.fails(WRITE, path="server.properties", content=shown.replace("<hidden-1>", guess)),
+            desk.fails(WRITE, path="server.properties", content=f"{shown}\nrcon.password={guess}"),
+        ]
+
+    assert answers("hunter2") == answers("hunter3")
+
+
+def test_a_plugin_with_very_many_files_hides_no_other_config(desk, monkeypatch):
+    monkeypatch.setattr("gymcraft.assistant.safety.paths.MAX_FILES", 5)
+    for name in [*(f"A/tiles/{number}.png" for number in range(9)), "B/config.yml"]:
+        desk.put(f"plugins/{name}", "")
+    assert "plugins/B/config.yml" in desk.ok("list_configs")

@@ -3,12 +3,13 @@
 import difflib
 import shutil
 import threading
+from collections import Counter
 from contextlib import suppress
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
-from gymcraft.assistant.configs.entries import Entry, ParseError, name_of, singles
+from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
 from gymcraft.assistant.configs.formats import PLAIN
 from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.job import Job, Question, RefusedError
@@ -26,6 +27,7 @@ _WRITING = threading.Lock()
 def set_key(job: Job, config: Config, key: str, value: str) -> str:
     config.need_keys()
     edit = edit_for(config.format, config.text, key, value)
+    _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
     text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=False)
     return _write(job, config, text, shown, f"set {name_of(edit.key)} in {config.name}")
@@ -66,11 +68,17 @@ def _checked(config: Config, text: str) -> list[Entry] | None:
         raise BadInputError(
             f"nothing was written, for this is not valid {config.format.name}: {error}"
         ) from None
-    if config.name.lower() == "server.properties":
-        for key, _ in sorted(singles(config.entries).items() ^ singles(entries).items()):
-            if name_of(key).startswith(_OWNERS_KEYS):
-                raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
+    before, after = (
+        Counter((each.key, repr(each.value)) for each in side) for side in (config.entries, entries)
+    )
+    for key, _ in (before - after) + (after - before):
+        _check_may_change(config, key)
     return None if config.format is PLAIN else entries
+
+
+def _check_may_change(config: Config, key: Key) -> None:
+    if config.name.lower() == "server.properties" and name_of(key).startswith(_OWNERS_KEYS):
+        raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
 
 
 def _is_plain_json(config: Config) -> bool:
@@ -84,7 +92,8 @@ def _is_plain_json(config: Config) -> bool:
 
 
 def _write(job: Job, config: Config, text: str, shown: str, deed: str) -> str:
-    if text == config.text and config.data is not None:
+    # What is shown must be the same too, or this answer would confirm a guessed password.
+    if config.data is not None and (text, shown) == (config.text, config.secrets.shown()):
         return f"{config.name} is like that already; nothing was written."
     if len(data := config.spell(text)) > MAX_BYTES:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")

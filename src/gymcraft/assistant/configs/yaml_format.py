@@ -14,7 +14,8 @@ _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*\s+)*")
 
 
 def entries(text: str) -> list[Entry]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     # Each level of brackets costs the scanner more than the last.
     if deep := re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}", text):

@@ -25,7 +25,7 @@ class Pack:
 
     def files(self) -> list[str]:
         if not self.path.is_file():
-            return [each.relative_to(self.path).as_posix() for each in files_in(self.path)]
+            return sorted(each.relative_to(self.path).as_posix() for each in files_in(self.path))
         with self._zip() as archive:
             return sorted(name for name in archive.namelist()[:MAX_FILES] if not name.endswith("/"))
 

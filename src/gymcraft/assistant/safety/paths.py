@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -44,15 +45,15 @@ def inside(folder: Path, parts: Sequence[str]) -> Path:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The ordinary files at any depth that are behind no link, in order."""
-    left = MAX_FILES
-    for place, folders, names in os.walk(folder) if not _is_link(folder) else ():
-        folders[:] = sorted(name for name in folders if not _is_link(Path(place, name)))
+    """The ordinary files that are behind no link. The shallow come first, so a map's tiles hide no config."""
+    folders, left = deque([] if _is_link(folder) else [folder]), MAX_FILES
+    while folders and left > 0:
+        place, inner, names = next(os.walk(folders.popleft()), ("", [], []))
+        folders += (path for name in sorted(inner) if not _is_link(path := Path(place, name)))
         for name in sorted(names)[:left]:
             if (path := Path(place, name)).is_file() and not path.is_symlink():
                 yield path
-        if (left := left - len(names)) <= 0:
-            return
+        left -= len(names)
 
 
 def bytes_of(path: Path, max_bytes: int) -> bytes | None:

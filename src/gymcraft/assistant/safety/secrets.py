@@ -40,6 +40,13 @@ class Secrets:
     ) -> tuple[str, str]:
         """A rewritten text with the secrets in place of their marks, and that text as it may be shown."""
         text, places = self._fill(marked)
+        kept = {mark for _, _, mark in places}
+        for mark, old in self._marks.items():
+            if keep_all and mark not in kept and (old.key or not self._is_parsed):
+                raise RefusedError(
+                    f"this would lose the secret in {name_of(old.key) or 'the file'}; keep <hidden-{mark}> "
+                    "as it is, or change that one key with key and value"
+                )
         after = Secrets(text, read(text))
         labels = {}
         for start, end, mark in places:
@@ -49,13 +56,6 @@ class Secrets:
                 raise RefusedError(f"<hidden-{mark}> must stay where it was, in {where}; nothing was written")
             if new.end - new.start <= end - start + 2:  # else the owner should see that it is not the same
                 labels[new.start] = mark
-        kept = {mark for _, _, mark in places}
-        for mark, old in self._marks.items():
-            if keep_all and mark not in kept and (old.key or not self._is_parsed):
-                raise RefusedError(
-                    f"this would lose the secret in {name_of(old.key) or 'the file'}; keep <hidden-{mark}> "
-                    "as it is, or change that one key with key and value"
-                )
         # A new value with spaces may be commands or further settings, so the owner must see it.
         fresh = (text[each.start : each.end] for each in after._found if each.start not in labels)
         return text, marked if any(re.search(r"\s", each) for each in fresh) else after._hide(labels)
