@@ -6,6 +6,7 @@ import pytest
 from support.desk import Desk
 from support.game_data import sample
 
+from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.packs.layout import example_for, folder_for, mcmeta_for
 from gymcraft.assistant.packs.loading import problems_in
@@ -287,3 +288,22 @@ def test_undo_takes_a_call_back_and_reloads(desk):
     desk.ok(WRITE, files={HELLO: "say 1", "data/a/function/more.mcfunction": "say 2"})
     desk.ok("undo")
     assert not files_of(desk.server.folder.world / "datapacks") and not desk.box.run("function a:hello").ok
+
+
+def test_a_reload_that_fails_as_a_whole_gives_the_logs_reason(desk, monkeypatch):
+    def reload():
+        with desk.server.folder.log.open("ab") as log:
+            log.write(b"[12:00:00] [Server thread/WARN]: Failed to execute reload\n")
+            log.write(b"java.lang.IllegalStateException: Missing tag\n")
+        raise GymCraftError("the reload failed")
+
+    monkeypatch.setattr(desk.server, "reload", reload)
+    assert "Failed to execute reload Missing tag" in desk.fails(WRITE, path=HELLO, content="say 1")
+
+
+def test_an_instance_with_no_save_has_configs_but_no_packs(solo):
+    shutil.rmtree(solo.packs.parent)
+    solo.approves = True
+    solo.ok("write_mod_config", path="config/a.toml", content="a = 1")
+    assert "config/a.toml" in solo.ok("list_configs")
+    assert "no save" in solo.fails(WRITE, path=HELLO, content="say 1")

@@ -6,10 +6,12 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.pack import Pack
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.minecraft.log import Line, LogTail
+from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
 _FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")
@@ -25,9 +27,14 @@ class Loading(NamedTuple):
 def load(job: Job, pack: Pack, changed: Sequence[str], *, enable: bool) -> Loading:
     log = job.server.need_folder("a data pack").log
     tail, name = LogTail(log), f"file/{pack.name}"
-    job.server.reload()
-    job.audit("reload", "done")
     errors, notes = [], []
+    try:
+        job.server.reload()
+    except (UnreachableError, LostReplyError):
+        raise
+    except GymCraftError as error:  # the server refused the packs, and its log says why
+        errors.append(str(error))
+    job.audit("reload", errors[0] if errors else "done")
     if enable:
         # Asking is no cheaper, and Paper cuts a long list of packs short.
         reply = job.server.change(command := f"datapack enable {json.dumps(name, ensure_ascii=False)}")
