@@ -37,9 +37,7 @@ def timed(name: str, server: TimedServer) -> Iterator[None]:
     server.saving, began = 0.0, time.process_time()
     yield
     if not tracemalloc.is_tracing():
-        print(
-            f"  {name}: {time.process_time() - began:.2f} s, of which the server's saves {server.saving:.2f} s"
-        )
+        print(f"  {name}: {time.process_time() - began:.2f} s, of which saves {server.saving:.2f} s")
 
 
 def world(job: Job) -> list[bytes | None]:
@@ -74,9 +72,7 @@ def main() -> int:
             run_and_undo(job, server, command)
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
-            print(
-                f"  {run_and_undo(job, server, command)} Peak memory with the sandbox's saves: {peak >> 20} MiB"
-            )
+            print(f"  {run_and_undo(job, server, command)} Peak, with the saves: {peak >> 20} MiB")
         is_exact = world(job) == start
         server.close()
     print("the world is as it was" if is_exact else "THE WORLD DIFFERS")

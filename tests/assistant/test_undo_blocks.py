@@ -8,7 +8,7 @@ from gymcraft.formats.cuts import BlockState, Cut, empty_cells
 
 
 def undoes_exactly(desk, *commands, ticks=0):
-    """Gives the notes, and undo's answer."""
+    """Gives the answers of both tools."""
     start = World(desk)
     notes = batch(desk, *commands)
     desk.box.step(ticks)
@@ -21,7 +21,7 @@ def undoes_exactly(desk, *commands, ticks=0):
 
 def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
     desk, start = any_desk, World(any_desk)
-    [note] = batch(desk, "place structure minecraft:village_plains ^ ^ ^10")
+    note = batch(desk, "place structure minecraft:village_plains ^ ^ ^10")
     changes = start.changes_to(World(desk))
     assert len(changes) > 300 and "radius of 96" in note and "not undoable: any mobs" in note
     answer = desk.ok("undo")
@@ -30,12 +30,17 @@ def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
     assert not (desk.box.folder / "world/generated").exists()
 
 
+def test_a_village_goes_after_the_world_has_run_on(desk):
+    desk.box.run("gamerule doMobSpawning false")
+    undoes_exactly(desk, "execute rotated 135 0 run place structure village_plains ^ ^ ^10", ticks=600)
+
+
 def test_contents_come_back_and_nothing_spills(any_desk):
     furnish(any_desk.box)
     data = World(any_desk).data
     assert "hi" in str(data[4, 71, 3]) and "stick" in str(data[5, 71, 3]) and "宝箱" in str(data[3, 71, 3])
     commands = "clone 2 70 2 9 75 9 12 70 -20 replace move", "fill ~-3 ~-2 ~-3 ~3 ~-1 ~3 glass"
-    assert undoes_exactly(any_desk, *commands)[0] == ["", ""]
+    assert "undoable" not in "".join(undoes_exactly(any_desk, *commands))
     assert not any_desk.box.run("execute if entity @e[type=item]").ok
 
 
@@ -73,7 +78,7 @@ def test_commands_behind_execute_are_followed(desk):
         "execute as @e[type=player] run setblock -28 85 28 stone",
         "clone from overworld 0 60 0 2 63 2 to minecraft:overworld -12 82 -28",
     )
-    assert notes == [""] * 10
+    assert "undoable" not in notes and notes.count("Changed the block") >= 8
 
 
 @pytest.mark.parametrize(
@@ -82,9 +87,9 @@ def test_commands_behind_execute_are_followed(desk):
 )
 def test_a_place_that_cannot_be_known_is_not_guessed(desk, clauses):
     desk.box.run("summon pig 20 80 20")
-    [note] = batch(desk, f"execute {clauses} run setblock ~ ~3 ~ gold_block")
+    note = batch(desk, f"execute {clauses} run setblock ~ ~3 ~ gold_block")
     built = World(desk)
-    assert note.startswith("not undoable") and "cannot be known" in note
+    assert "not undoable" in note and "cannot be known" in note
     assert "Nothing was taken back" in desk.ok("undo") and built.changes_to(World(desk)) == {}
 
 

@@ -1,8 +1,9 @@
-"""Runs batches under undo's watch, and reads the whole world back from its save."""
+"""Runs batches as a model would, and reads the whole world back from its save."""
+
+import dataclasses
 
 import numpy as np
 
-from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.save import Save
 
 CHEST = """chest[facing=east]{CustomName:'"宝箱"',Items:[{Slot:3b,id:"minecraft:diamond",count:5}]}"""
@@ -10,19 +11,14 @@ SIGN = """oak_sign{front_text:{messages:['"hi"','""','""','""']}}"""
 HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
 
 _STATES = {}  # a number for each
-_DONE = ("Changed the", "Successfully", "Generated", "Loaded template", "Gave", "Summoned", "Teleported")
 
 
-def batch(desk, *commands, job=None, player="Steve"):
-    """Gives each command's note."""
-    notes, server = [], desk.server
-    with Watch(job or desk.job()) as watch:
-        for command in commands:
-            stand = server.stand(player)
-            watch.before(command, player, stand)
-            reply = server.change(f"execute as {player} {stand.clauses} run {command}")
-            notes.append(watch.after(changed=reply.startswith(_DONE)))
-    return notes
+def batch(desk, *commands, job=None):
+    """Gives the tool's answer, whether or not the commands succeed. The owner approves them all."""
+    job = dataclasses.replace(job or desk.job(), approve=lambda question: None)
+    text = desk.call("execute_commands", job=job, commands=list(commands)).text
+    assert "nothing ran" not in text and "failed unexpectedly" not in text, text
+    return text
 
 
 def furnish(box):
