@@ -110,7 +110,7 @@ def patch_of(chunk: ChunkPos, areas: list[Area], *snapshots: bytes) -> Patch:
     )  # by an undo that failed
     free = changed & (~moved_on | plugged) | moments.drifted(after, now, doubtful) & ~natural
     chosen = wrong & (free | _settled(moments, changed))
-    chosen |= _toppled(moments, chosen)
+    chosen |= wrong & _toppled(moments, chosen)
     # Data, even if it is empty, makes the game clear a container that it replaces, so nothing spills.
     x0, y0, z0 = moments.corner
     data = {
