@@ -38,7 +38,7 @@ class StandIn:
         self.received, self.mishaps, self.logins = [], [], 0
         self._invalid, self._expected, self._links = [], list(_PROBES), []
         self._game, self._tree = VERSIONS[version](box, self.brand), tree_of(version)
-        self._lock = threading.Lock()
+        self.lock = threading.Lock()
         log = box.folder / "logs/latest.log"
         start = f"version {version}" + f"\n[12:00:00] [main/INFO]: {self.greeting}" * bool(self.greeting)
         log.write_bytes(log.read_bytes().replace(b"version 1.21.1", start.encode()))
@@ -130,7 +130,7 @@ class StandIn:
                         send(number, 0, body)
 
     def _reply(self, command):
-        with self._lock:
+        with self.lock:
             self.received.append(command)
             reply = self.answer(command.removeprefix("/"))
             return self.mishaps.pop(0)(reply) if self.mishaps else reply

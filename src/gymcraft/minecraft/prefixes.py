@@ -17,24 +17,16 @@ class Prefixes(NamedTuple):
 
     def spell(self, command: str, vanillas: Container[str]) -> str:
         # The server drops one slash itself, so that WorldEdit's //set needs both.
-        words = words_of(command if command.startswith("//") else command.removeprefix("/"))
-        at = 0
-        while at < len(words) and (name := words[at].removeprefix(_PREFIX)) in vanillas:
-            is_needed = self.after_run if at else self.first
-            words[at] = _PREFIX + name if is_needed and name != "execute" else name
-            at = _next_command(words, at)
+        line = command if command.startswith("//") else command.removeprefix("/")
+        words = words_of(line)
+        try:
+            last = len(words) - len(chain_of(line).command)
+        except BadInputError:  # a mod's clause
+            last = words.index("run") + 1 if "run" in words else len(words)
+        for at, word in enumerate(words[: last + 1]):
+            name = word.removeprefix(_PREFIX)
+            if at == last and name in vanillas:
+                words[at] = _PREFIX + name if (self.after_run if at else self.first) else name
+            elif name in ("execute", "return") and (at == 0 or words[at - 1] == "run"):
+                words[at] = name  # no plugin replaces these
         return " ".join(words)
-
-
-def _next_command(words: list[str], at: int) -> int:
-    """Where the command begins that this one runs. A player or a score may be called `run` too."""
-    if words[at].removeprefix(_PREFIX) == "return" and words[at + 1 : at + 2] == ["run"]:
-        return at + 2
-    if words[at] == "execute":
-        for end in (end for end in range(at + 1, len(words)) if words[end] == "run"):
-            try:
-                if chain_of(" ".join([*words[at : end + 1], "seed"])).command == ["seed"]:
-                    return end + 1
-            except BadInputError:  # a mod's clause
-                return end + 1
-    return len(words)

@@ -16,6 +16,7 @@ MAX_ELEMENTS = 256
 _SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
 _REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
 _ABSENT = "Found no elements matching"
+_NO_HOLDER = ("No entity was found", "The target block is not", "That position is")
 
 
 def whole_data(ask: Ask, holder: str, path: str) -> Any:
@@ -37,7 +38,7 @@ def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
         try:
             _value_in(reply, form)
         except GymCraftError as error:
-            return isinstance(error, CutError)
+            return isinstance(error, CutError) or reply.startswith(_NO_HOLDER)
         return True
 
     reply = ask(command, is_sound)

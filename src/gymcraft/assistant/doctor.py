@@ -1,0 +1,160 @@
+"""Checks a server without changing it, and says how to mend what does not work."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.settings import Settings
+from gymcraft.minecraft.dialect import flavours, is_known
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.link import HOW_TO_TURN_ON, listens_everywhere
+from gymcraft.minecraft.log import chat_in, last_lines
+from gymcraft.minecraft.rcon import WrongPasswordError
+from gymcraft.minecraft.server import Server
+
+SHORTEST_PASSWORD = 12
+
+_RESTART = "in server.properties, and restart the server"
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "warn", "fail"]
+    topic: str
+    text: str
+    cure: str = ""
+
+
+Findings = Iterator[Finding]
+
+
+def examine(server: Server, settings: Settings, player: str = "") -> list[Finding]:
+    """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
+    findings = _guarded("rcon", lambda: _rcon(server))
+    is_live = findings[0].status == "ok"
+    if is_live or server.folder:
+        findings += _guarded("version", lambda: _version(server))
+    if is_live:
+        findings += _guarded("player", lambda: _player(server, player))
+    if not (folder := server.folder):
+        text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
+        return [*findings, Finding("warn", "folder", text, "Run on the server's machine, with --server DIR.")]
+    if folder.is_client:
+        return findings + _guarded("world", lambda: _save(folder))
+    findings += _guarded("properties", lambda: _properties(folder, server.has_rcon))
+    findings += _guarded("log", lambda: _log(folder, settings.game.chat_pattern))
+    findings += _guarded("ops", lambda: _operators(folder, settings.safety.operator_level, player))
+    return findings + _guarded("regions", lambda: _regions(folder))
+
+
+def _guarded(topic: str, check: Callable[[], Findings]) -> list[Finding]:
+    """One check's failure does not hide the others. An error's message is its cause and its cure."""
+    try:
+        return list(check())
+    except (GymCraftError, OSError) as error:
+        cause, _, cure = str(error).partition("; ")
+        return [Finding("fail", "password" if isinstance(error, WrongPasswordError) else topic, cause, cure)]
+
+
+def _rcon(server: Server) -> Findings:
+    if server.folder and server.folder.is_client and not server.has_rcon:
+        text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
+        cure = "Live control needs a dedicated server: docs/servers.md has the steps to run your save as one."
+        yield Finding("warn", "rcon", text, cure)
+    elif server.folder and not server.has_rcon:
+        yield Finding(
+            "fail", "rcon", "RCON is off, so no command can be run.", f"To turn it on, {HOW_TO_TURN_ON}."
+        )
+    else:
+        yield Finding(
+            "ok", "rcon", f"RCON answers and takes the password. Players online: {len(server.players())}."
+        )
+
+
+def _version(server: Server) -> Findings:
+    dialect = server.dialect
+    text = f"Minecraft {dialect.version}, {dialect.flavour}."
+    if not is_known(dialect.version):
+        text += " GymCraft does not know this version, and takes it for the nearest that it does."
+        yield Finding("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
+    else:
+        yield Finding(
+            "ok", "version", f"{text} {flavours()[dialect.flavour].note}" if server.has_rcon else text
+        )
+
+
+def _player(server: Server, player: str) -> Findings:
+    online = list(server.players())
+    names = [name for name in online if not player or name.lower() == player.lower()]
+    if names:
+        stand = server.stand(names[0])
+        x, y, z = stand.position
+        yield Finding("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {stand.dimension}.")
+    else:
+        text = f"{player} is not online." if player else "Nobody is online, so no player's data was read."
+        yield Finding("warn", "player", text, "Join the game, and check again.")
+
+
+def _save(folder: Folder) -> Findings:
+    yield Finding("ok", "world", f"Data packs go to the save that was played last, {folder.world.name}.")
+
+
+def _properties(folder: Folder, has_rcon: bool) -> Findings:
+    known = folder.properties()
+    if has_rcon and 0 < len(known.get("rcon.password", "")) < SHORTEST_PASSWORD:
+        cure = f"Set an rcon.password of {SHORTEST_PASSWORD} characters or more {_RESTART}."
+        yield Finding("warn", "password", "The RCON password is short, and guesses are not limited.", cure)
+    if has_rcon and listens_everywhere(known):
+        text = "RCON listens on every address (0.0.0.0), and sends its password in the clear."
+        cure = "Close rcon.port in the firewall, and never forward it."
+        yield Finding("warn", "exposure", text, cure)
+    if known.get("online-mode", "true").lower() != "true":
+        text = "online-mode is off, so anyone who can join can take an operator's name and use the assistant."
+        yield Finding(
+            "warn", "online-mode", text, f"Unless a proxy checks names, set online-mode=true {_RESTART}."
+        )
+    if has_rcon and known.get("broadcast-rcon-to-ops", "true").lower() == "true":
+        text = "Operators see a line in their chat for each change that the assistant makes."
+        yield Finding(
+            "warn", "broadcast", text, f"For a quiet chat, set broadcast-rcon-to-ops=false {_RESTART}."
+        )
+
+
+def _log(folder: Folder, pattern: str) -> Findings:
+    lines = last_lines(folder.log)
+    heard = sum(bool(chat_in(line, pattern)) for line in lines)
+    is_chat = any(line.thread.startswith("Async Chat Thread") or chat_in(line) for line in lines)
+    if not lines:
+        text = "logs/latest.log is missing, empty or unreadable, so chat and data packs' errors are not seen."
+        yield Finding(
+            "fail", "log", text, "Start the server, and run GymCraft as a user who may read its files."
+        )
+    elif not any(line.level for line in lines):
+        text = "The lines of logs/latest.log do not begin with [time] [thread/LEVEL], so chat is not seen."
+        yield Finding("fail", "log", text, "Start the server without a log4j configuration of your own.")
+    elif is_chat and not heard:
+        cure = "Set game.chat_pattern in the settings to match it; see docs/servers.md."
+        yield Finding("warn", "log", "The log has chat in a form that is not understood.", cure)
+    else:
+        yield Finding("ok", "log", f"logs/latest.log can be read. Recent lines of chat in it: {heard}.")
+
+
+def _operators(folder: Folder, level: int, player: str) -> Findings:
+    names = [each.name for each in folder.operators() if each.level >= level]
+    if not names or (player and player.lower() not in map(str.lower, names)):
+        text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}, as game chat needs."
+        yield Finding("warn", "ops", text, f"Run op {player or 'NAME'} in the server's console.")
+    else:
+        yield Finding("ok", "ops", f"These may use the assistant in the game: {', '.join(names)}.")
+
+
+def _regions(folder: Folder) -> Findings:
+    places = ("region", "dimensions/minecraft/overworld/region")
+    if count := sum(1 for place in places for _ in folder.world.glob(f"{place}/r.*.mca")):
+        yield Finding("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")
+    else:
+        text = (
+            f"{folder.world} has no .mca region files, so blocks cannot be read in bulk, or saved for undo."
+        )
+        yield Finding(
+            "warn", "regions", text, "Check level-name in server.properties, and let the server save once."
+        )
