@@ -16,6 +16,7 @@ from support.packs import write_pack
 from gymcraft.assistant.safety.judging import question_about_commands, question_about_pack_file
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
 from gymcraft.minecraft.command_line import chain_of, words_of
+from gymcraft.minecraft.dialect import dialect_of
 
 ROOT = Path(__file__).parents[2]
 ROWS = [
@@ -38,6 +39,7 @@ class Court(Desk):
         super().__init__(
             SimpleNamespace(has_rcon=True, folder=folder, players=lambda: players), root / "desk"
         )
+        self.server.dialect = dialect_of("1.21.1")
 
     def asks(self, *commands):
         question = question_about_commands(self.job(), commands)
@@ -140,6 +142,12 @@ def test_allowing_opens_a_mods_command_and_nothing_of_vanillas(court):
         assert court.asks(command), command
 
 
+def test_a_command_that_the_version_lacks_is_a_mods(court):
+    assert question_about_commands(court.job(), ["waypoint list"]).unknown == ("waypoint",)
+    court.server.dialect = dialect_of("26.1.2")
+    assert not court.asks("waypoint list")
+
+
 def test_explosives_are_counted_over_the_batch(court):
     assert not court.asks(*["summon tnt"] * 16) and "explosives" in court.asks(*["summon tnt"] * 17)
 
@@ -156,6 +164,7 @@ def test_many_small_harms_do_not_hide_a_great_one(court):
 
 @pytest.mark.parametrize("name", ["folder", "pack.zip"])
 def test_functions_are_followed(court, name):
+    court.server.dialect = dialect_of("26.1.2")
     files = {
         "function/kind": "# op Alex\r\n\r\n  give @s bread\r\nfunction t:kind\n$say $(text)",
         "function/bad": "say hello\rop Alex",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
-from gymcraft.assistant.safety.policy import VANILLA
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.rcon import MAX_COMMAND_BYTES
 from gymcraft.minecraft import outcomes
@@ -107,10 +106,13 @@ def _note(watch: Watch, *, changed: bool) -> str:
 
 
 def _send(job: Job, order: Order) -> Outcome:
-    if words_of(order.command)[0].removeprefix("minecraft:") not in VANILLA:
-        dialect = job.server.dialect
-        if dialect.flavour == "paper" and dialect.data_version < _PLUGINS_AFTER_RUN:
-            return outcomes.run_on_console(job.server, order)
+    dialect, name = job.server.dialect, words_of(order.command)[0].removeprefix("minecraft:")
+    if (
+        dialect.flavour == "paper"
+        and dialect.data_version < _PLUGINS_AFTER_RUN
+        and name not in dialect.commands
+    ):
+        return outcomes.run_on_console(job.server, order)
     return outcomes.run(job.server, order)
 
 

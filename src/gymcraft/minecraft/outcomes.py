@@ -71,7 +71,7 @@ def run(server: Server, order: Order) -> Outcome:
     """Sends the command once. Raises what `Server.change` does."""
     mark, flag = random.SystemRandom().randrange(100_000, 1_000_000), None
     with server.lock:
-        reply = _plain(server.change(order.line(mark)))
+        reply = server.change(order.line(mark)).strip()
         with suppress(GymCraftError):  # it may have been `stop`
             flag = server.query(f"data get storage {_STORAGE} {order.key}")
     clauses, words = _chain(order.command)
@@ -95,7 +95,7 @@ def run(server: Server, order: Order) -> Outcome:
 def run_on_console(server: Server, order: Order) -> Outcome:
     """For a plugin's command where `execute` cannot reach it."""
     line = order.by_name
-    reply = _plain(server.change("/" * line.startswith("/") + line))  # the server drops one
+    reply = server.change("/" * line.startswith("/") + line).strip()  # the server drops one
     return Outcome(not _FAULT.search(reply), f"{reply or 'done'} (run by the console, not the player)")
 
 
@@ -159,10 +159,6 @@ def _forks(clauses: list[list[str]], words: list[str]) -> bool:
         for each in (clauses if words else clauses[:-1])
         if each[0] != "store"
     )
-
-
-def _plain(reply: str) -> str:
-    return re.sub("§.", "", reply).strip()
 
 
 def _without_prefix(reply: str, order: Order) -> str:

@@ -9,9 +9,9 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.safety.carried import harms_in, layers_of
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
-from gymcraft.assistant.safety.policy import beginning
+from gymcraft.assistant.safety.policy import VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
-from gymcraft.assistant.safety.trial import Finding, Survey, Trial
+from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
 from gymcraft.minecraft.command_line import words_of
 
 _SHOWN = 5
@@ -19,7 +19,7 @@ _SHOWN = 5
 
 def question_about_commands(job: Job, commands: Sequence[str]) -> Question | None:
     """What the owner must approve before these run, or None if they are harmless."""
-    trial = _try_commands(job, commands, job.settings.safety.allowed_commands)
+    trial = _try_commands(job, commands, _known(job))
     if not trial.findings:
         return None
     return Question("commands", _reason(list(trial.findings)), "\n".join(commands), tuple(trial.unknown))
@@ -31,7 +31,7 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
     with PackFiles(job.server.folder) as files:
         files.drafts[resource] = content
-        trial = Trial(files, "", job.settings.safety.allowed_commands, is_writing=True)
+        trial = Trial(files, _known(job), is_writing=True)
         if resource.kind != "file" or path.endswith(".json"):
             for scene in sorted({Scene()} | _scenes_of_callers(files, resource)):
                 trial.visit(resource, scene)
@@ -47,7 +47,9 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
 def check_for_guest(job: Job, commands: Sequence[str]) -> None:
     """Raises `RefusedError` unless a guest may have all of these run."""
     entries = [
-        each.strip().removeprefix("/") for each in job.settings.safety.guest_commands if each.strip("/ ")
+        each.strip().removeprefix("/")
+        for each in job.settings.safety.guest_commands
+        if each.replace("/", "").strip()
     ]
     for command in commands:
         if not beginning(words_of(command), entries):
@@ -55,17 +57,25 @@ def check_for_guest(job: Job, commands: Sequence[str]) -> None:
             raise RefusedError(f"nothing ran: a guest may run {listed}")
         if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
-    allowed = [*job.settings.safety.allowed_commands, *(each.split()[0] for each in entries)]
-    if findings := _try_commands(job, commands, allowed).findings:
+    known = _known(job, *(each.split()[0] for each in entries))
+    if findings := _try_commands(job, commands, known).findings:
         raise RefusedError(f"nothing ran, since this is for operators only: {_reason(list(findings))}")
 
 
-def _try_commands(job: Job, commands: Sequence[str], allowed: Sequence[str]) -> Trial:
+def _known(job: Job, *also: str) -> Known:
+    vanilla = VANILLA
+    with suppress(GymCraftError):  # on a version that has no /waypoint, that is a mod's
+        vanilla = VANILLA & set(job.server.dialect.commands)
+    allowed = (*job.settings.safety.allowed_commands, *also)
+    return Known(vanilla, {name.strip().removeprefix("/").lower() for name in allowed})
+
+
+def _try_commands(job: Job, commands: Sequence[str], known: Known) -> Trial:
     player = "" if job.server.has_rcon else job.asker.player
     with suppress(GymCraftError):
         player = job.player() if job.server.has_rcon else player
     with PackFiles(job.server.folder) as files:
-        trial = Trial(files, player, allowed)
+        trial = Trial(files, known, player)
         for command in commands:
             trial.command(command, Scene(at_home=bool(player) or not job.server.has_rcon))
         trial.finish()
@@ -76,7 +86,7 @@ def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
     """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
     if resource.kind not in ("function", "tags/function", "advancement"):
         return set()
-    trial = Survey(files, "", (), is_writing=True)
+    trial = Survey(files, Known(VANILLA, set()), is_writing=True)
     with suppress(UnreadableError):
         for each in files.all("function", "tags/function", "advancement", "enchantment"):
             trial.start(each)

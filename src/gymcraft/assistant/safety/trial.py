@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from gymcraft._errors import BadInputError
 from gymcraft.assistant.safety import rules
 from gymcraft.assistant.safety.carried import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
-from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA, bare, beginning
+from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of, scene_after
 from gymcraft.minecraft.command_line import chain_of
 
@@ -29,14 +29,19 @@ class Finding(NamedTuple):
     place: Resource | None
 
 
+class Known(NamedTuple):
+    """The names of commands that are not unknown."""
+
+    vanilla: set[str]
+    allowed: set[str]  # in lower case
+
+
 class Trial:
     """Give it `command`s and `file`s, and then `finish`. With `is_writing`, a function may be yet to come."""
 
-    def __init__(
-        self, files: PackFiles, player: str, allowed: Iterable[str], is_writing: bool = False
-    ) -> None:
+    def __init__(self, files: PackFiles, known: Known, player: str = "", is_writing: bool = False) -> None:
         self._files, self._player, self._is_writing = files, player, is_writing
-        self._allowed = {name.strip().removeprefix("/").lower() for name in allowed}
+        self._known = known
         self.findings: dict[Finding, None] = {}
         self.unknown: dict[str, None] = {}
         self.visited: set[tuple[Resource, Scene]] = set()
@@ -105,7 +110,7 @@ class Trial:
         return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
 
     def _run(self, words: list[str], scene: Scene) -> None:
-        name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in VANILLA
+        name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in self._known.vanilla
         if not is_vanilla:
             self._run_unknown(words, name)
         if not is_vanilla or name not in POLICY.speech:
@@ -122,7 +127,7 @@ class Trial:
             each in HARMFUL or each in ("execute", "function", "kill") for each in inner
         ):
             self._find("may run a harmful command")
-        if name not in HARMFUL and words[0].lower() not in self._allowed:
+        if name not in HARMFUL and words[0].lower() not in self._known.allowed:
             self._find("is not a vanilla command")
             if re.fullmatch(r"/?[\w.:+-]{1,64}", words[0]) and name not in ("execute", "return"):
                 self.unknown[words[0]] = None

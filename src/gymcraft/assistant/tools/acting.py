@@ -59,7 +59,7 @@ def command_help(
     if not job.server.has_rcon:
         raise GymCraftError("there is no RCON to ask; the player can type /help in the game")
     name = cleaned([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
-    reply = re.sub("§.", "", job.server.query(f"help {name}".strip())).strip()
+    reply = job.server.query(f"help {name}".strip()).strip()
     if not reply.startswith("/") and reply:
         raise GymCraftError(f"{reply:.200}; call command_help with no command for the list")
     # Vanilla puts nothing between messages. A name may begin with a slash of its own, as in //set.
