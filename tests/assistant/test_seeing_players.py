@@ -104,7 +104,6 @@ def check_entities(desk):
 
 
 def test_players_the_world_and_entities_read_alike_on_every_server(any_desk):
-    any_desk.expect_invalid(r"type=")
     stage(any_desk)
     check_player(any_desk)
     check_world(any_desk)

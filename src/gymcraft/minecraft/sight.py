@@ -70,16 +70,17 @@ def first_entity(
         if far <= reach
     ]
     best, seen = None, {own}
-    for point in list(dict.fromkeys(ranked))[:_MOST_ENTITIES]:
-        if _entry(ray, point, *_HUGE) > reach:
-            continue
-        for listed in Area(probe, point, 1.5).entities(most=2):  # it may have moved, or share its place
-            if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
+    with contextlib.suppress(OutOfProbesError):
+        for point in list(dict.fromkeys(ranked))[:_MOST_ENTITIES]:
+            if _entry(ray, point, *_HUGE) > reach:
                 continue
-            seen.add(listed.uuid)
-            entity = look_over(probe, listed)
-            if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
-                best, reach = (entity, far), far
+            for listed in Area(probe, point, 1.5).entities(most=2):  # it may have moved, or share its place
+                if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
+                    continue
+                seen.add(listed.uuid)
+                entity = look_over(probe, listed)
+                if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
+                    best, reach = (entity, far), far
     return best
 
 

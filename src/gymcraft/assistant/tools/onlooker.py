@@ -1,0 +1,53 @@
+"""What the tools that see have in common: from whose place they look, how far they may, and some wording."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.job import Job, RefusedError
+from gymcraft.minecraft import entities
+from gymcraft.minecraft.geometry import compass, spelt
+from gymcraft.minecraft.server import Stand
+
+GUEST_REACH = 32
+
+Player = Annotated[str, Field(description="By default the one who asks.")]
+
+
+def need_rcon(job: Job) -> None:
+    if job.server.has_rcon:
+        return
+    is_client = job.server.folder and job.server.folder.is_client
+    cure = "a dedicated server; single player has no RCON" if is_client else "RCON; run gymcraft doctor"
+    raise GymCraftError(f"live data needs {cure}. scan_blocks with a position can still read the save")
+
+
+def online_player(job: Job, player: str) -> str:
+    need_rcon(job)
+    return job.player(player)
+
+
+def locate(job: Job, player: str) -> tuple[str, Stand]:
+    name = online_player(job, player)
+    return name, job.server.stand(name)
+
+
+def keep_near(job: Job, distance: float) -> None:
+    if job.asker.is_guest and distance > GUEST_REACH:
+        raise RefusedError(f"only operators may look further than {GUEST_REACH} blocks from where they stand")
+
+
+def facing(stand: Stand) -> str:
+    tilt = " and down" if stand.pitch > 30 else " and up" if stand.pitch < -30 else ""
+    return (
+        f"{compass(stand.yaw)}{tilt} (yaw {round(stand.yaw + 180) % 360 - 180}, pitch {round(stand.pitch)})"
+    )
+
+
+def brief(name: str) -> str:
+    return name.replace("minecraft:", "")
+
+
+def entity_line(entity: entities.Entity, distance: str) -> str:
+    return ", ".join([f"{brief(entity.kind)} at {spelt(entity.position)}", distance, *entity.notes])

@@ -1,0 +1,164 @@
+"""The two tools that look at blocks. They are offered through seeing.py."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.tools.onlooker import (
+    Player,
+    brief,
+    entity_line,
+    facing,
+    keep_near,
+    locate,
+)
+from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.cuts import Cell, read_id
+from gymcraft.minecraft import blocks, players, scans, sight, sky
+from gymcraft.minecraft.geometry import Ray, cell_of, spelt
+from gymcraft.minecraft.probes import Probe
+from gymcraft.minecraft.rcon import UnreachableError
+from gymcraft.minecraft.server import Stand
+
+Place = list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]]
+
+
+@tool(reads=True)
+def scan_blocks(
+    job: Job,
+    player: Player = "",
+    radius: Annotated[int, Field(ge=0, le=64, description="Of the cube. 0 shows one block in full.")] = 8,
+    find: Annotated[
+        list[str], Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore.")
+    ] = [],  # noqa: B006
+    position: Annotated[Place, Field(description="The centre as [x, y, z]; by default the player.")] = [],  # noqa: B006
+    to: Annotated[Place, Field(description="Scan the box from position to this corner instead.")] = [],  # noqa: B006
+    dimension: Annotated[str, Field(description="By default the player's.")] = "",
+    page: Page = 1,
+) -> str:
+    """Counts the blocks around a player or position, and gives the nearest of each kind.
+
+    With radius 0: that block's state, biome and contents.
+    """
+    if any(len(each) not in (0, 3) for each in (position, to)):
+        raise BadInputError("scan_blocks: position and to are [x, y, z]")
+    wanted = [scans.wanted_block(each) for each in find]
+    stand = _viewpoint(job, player) if position else locate(job, player)[1]
+    centre = cell_of(position or (stand.position if stand else ()))
+    dimension = read_id(dimension.strip().lower() or (stand.dimension if stand else sky.OVERWORLD))
+    box = scans.Box.between(centre, cell_of(to)) if to else scans.Box.around(centre, radius)
+    if stand:
+        offsets = (abs(a - b) for corner in box for a, b in zip(corner, cell_of(stand.position), strict=True))
+        keep_near(job, max(offsets) if dimension == stand.dimension else math.inf)
+    if box.low == box.high:
+        return _one_block(job, dimension, centre, page)
+    scan, notes = _scan(job, dimension, box, centre, wanted)
+    head = f"Blocks from {spelt(box.low)} to {spelt(box.high)} in {dimension}, nearest to {spelt(centre)}"
+    lines = [
+        f"{each.amount} {brief(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
+    ]
+    nothing = f"No {' or '.join(map(brief, wanted)) or 'blocks'} found"
+    return paged(job, lines or [nothing], page, "\n".join([head, *notes]))
+
+
+@tool(reads=True)
+def get_looking_at(
+    job: Job,
+    player: Player = "",
+    reach: Annotated[float, Field(gt=0, le=128, description="How far to look, in blocks.")] = 32,
+    page: Page = 1,
+) -> str:
+    """The block or entity under a player's crosshair, with its state, face, distance and contents."""
+    name, stand = locate(job, player)
+    keep_near(job, reach)
+    x, y, z = stand.position
+    ray = Ray.towards((x, y + players.pose_of(job.server, name).eye_height, z), stand.yaw, stand.pitch)
+    seen = sight.follow(Probe(job.server, stand.dimension), ray, reach)
+    probe, own = Probe(job.server, stand.dimension), job.server.players().get(name, "")
+    met = sight.first_entity(probe, ray, seen.reach, own, sees_players=not job.asker.is_guest)
+    hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
+    if met:
+        lines = [f"Entity {entity_line(met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
+        lines += [f"Behind it: {_hit(seen.solid)}"] if seen.solid else []
+    elif hits:
+        lines = [f"Block {_hit(hits[0])}", *_contents(hits[0].block, read)]
+        for behind in hits[1:]:
+            lines.append(f"It is thin, so the look may pass on to {_hit(behind)}")
+            lines += _contents(behind.block, read)
+    else:
+        ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
+        lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
+    lines += [f"The look enters water at {spelt(seen.water)}"] if seen.water and not met else []
+    return paged(job, lines, page, f"{name} faces {facing(stand)}")
+
+
+def _viewpoint(job: Job, player: str) -> Stand | None:
+    """With a position the owner needs no player, nor even a running server."""
+    try:
+        return locate(job, player)[1]
+    except GymCraftError:
+        if player or job.asker.is_guest:
+            raise
+        return None
+
+
+def _scan(
+    job: Job, dimension: str, box: scans.Box, centre: Cell, wanted: list[str]
+) -> tuple[scans.Scan, list[str]]:
+    """With what it lacks."""
+    if job.server.folder:
+        world = blocks.SavedWorld(job.server, dimension)
+        return scans.scan_save(world, box, centre, wanted), _save_notes(world)
+    if not (probe := Probe(job.server, dimension)).is_loaded(centre):
+        job.server.need_folder(f"{spelt(centre)} is not loaded in {dimension}, so reading it")
+    scan = scans.scan_live(probe, box, centre, wanted)
+    if scan.cells == math.prod(high - low + 1 for low, high in zip(*box, strict=True)):
+        return scan, []
+    return scan, [
+        f"Only the nearest {scan.cells} cells were tested. A full scan needs the server's folder "
+        f"(--server DIR); with RCON alone, find reaches up to {scans.SEARCHED_RADIUS} blocks"
+    ]
+
+
+def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
+    probe = Probe(job.server, dimension)
+    try:
+        is_live = job.server.has_rcon and probe.is_loaded(cell)
+    except UnreachableError:
+        if not job.server.folder:
+            raise
+        is_live = False
+    if is_live:
+        block, notes = blocks.live_block(probe, cell), []
+        block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
+        lines = _contents(block, partial(blocks.live_block, probe))
+    else:
+        job.server.need_folder(f"{spelt(cell)} is not loaded in {dimension}, so reading it")
+        world = blocks.SavedWorld(job.server, dimension)
+        block, notes = world.block(cell), _save_notes(world)
+        lines = _contents(block, world.block)
+    head = f"{block.state} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
+    return paged(job, lines, page, "\n".join([head, *notes]))
+
+
+def _contents(block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list[str]:
+    lines = blocks.contents(block.data)
+    if cell := blocks.other_half(block):
+        lines += [f"Its other half at {spelt(cell)}:", *blocks.contents(read(cell).data)]
+    return lines
+
+
+def _save_notes(world: blocks.SavedWorld) -> list[str]:
+    gaps = ", ".join(f"{count} chunk(s) {why}" for why, count in Counter(world.gaps.values()).items())
+    return ["As the game last saved it"] * (not world.is_fresh) + [f"Left out: {gaps}"] * bool(gaps)
+
+
+def _hit(hit: sight.Hit) -> str:
+    face = f"{hit.touch.face} face" if hit.touch.face else "from inside"
+    return f"{hit.block.state} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"
