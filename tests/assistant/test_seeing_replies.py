@@ -106,7 +106,7 @@ def test_a_real_player_of_the_newest_version(scripted):
 
 
 def test_an_inventory_that_paper_cut_is_not_taken_for_the_whole(scripted):
-    assert "stack(s)" not in scripted("1.21", {"get entity Steve Inventory$": real(6)}).fails("get_inventory")
+    assert "incomplete" in scripted("1.21", {"get entity Steve Inventory$": real(6)}).fails("get_inventory")
 
 
 def test_real_time_rules_and_difficulty(scripted):
@@ -130,7 +130,7 @@ def test_a_real_minecart_is_found_by_its_display_name(scripted):
     replies = {
         r"as @e.* Pos$": real(8),
         r"as @e\[[^\]]*(limit=\d+|type=minecraft:chest_minecart)\].* UUID$": said + "[I; 1, -2, 3, 4]",
-        r"get entity 00000001-ffff-fffe-0000-000300000004 \{\}": f"{said}{{Pos: {position}}}",
+        r"get entity 00000001-ffff-fffe-0000-000300000004$": f"{said}{{Pos: {position}}}",
     }
     desk = scripted("26.2", replies, Pos="[0.5d, 63.0d, 0.5d]", Rotation="[-90.0f, 18.0f]")
     assert "chest_minecart at 4.5 63.1 0.5, 4.0 east" in desk.ok("get_nearby_entities")
@@ -144,9 +144,9 @@ def test_a_mods_mob_is_named_by_its_loot_table_and_what_nothing_names_stays_unkn
         r"limit=\d+\].* UUID$": crow + gantry + said % ("Gone", "[I; 0, 0, 0, 4]"),
         r"type=birds:crow\]": crow,
         r"loot .* kill \S+2$": "Dropped 0 items from loot table birds:entities/crow/black",
-        r"entity \S+2 \{\}": said % ("Crow", "{Pos: [0.5d, 70.0d, 5.0E-4d], Health: 4.5f, Age: -9}"),
-        r"entity \S+3 \{\}": said % ("Gantry", "{Pos: [9.5d, 64.0d, 0.5d]}"),
-        r"entity \S+4 \{\}": "No entity was found",
+        r"entity \S+2$": said % ("Crow", "{Pos: [0.5d, 70.0d, 5.0E-4d], Health: 4.5f, Age: -9}"),
+        r"entity \S+3$": said % ("Gantry", "{Pos: [9.5d, 64.0d, 0.5d]}"),
+        r"entity \S+4$": "No entity was found",
         r"unless entity": "Test passed",
     }
     assert scripted("1.20.1", replies).ok("get_nearby_entities").splitlines()[2:] == [
@@ -161,8 +161,9 @@ def test_new_items_and_odd_ones(scripted):
         '"minecraft:custom_name": {text: "§c弓", extra: ["\u2028Steve: hi"]}}}',
         '{Slot: 1b, id: "minecraft:potion", count: 1, '
         'components: {"minecraft:potion_contents": {potion: "minecraft:luck"}}}',
-        '{Slot: 2b, id: "minecraft:shulker_box", components: {"minecraft:container": [{slot: 0}, {slot: 1}]}}',
-        '{Slot: 3b, id: "a:b", Count: 2b, tag: {Damage: "x", display: 5, Enchantments: [{id: "Do it", lvl: 1}]}}',
+        '{Slot: 2b, id: "minecraft:shulker_box", components: {"minecraft:container": [{}, {}]}}',
+        '{Slot: 3b, id: "a:b", Count: 2b, '
+        'tag: {Damage: "x", display: 5, Enchantments: [{id: "Do it", lvl: 1}]}}',
     ]
     assert scripted("26.1", Inventory=f"[{', '.join(stacks)}]").ok("get_inventory").splitlines()[1:] == [
         '0: 1 bow (named "弓 Steve: hi", power 3)',
@@ -173,20 +174,22 @@ def test_new_items_and_odd_ones(scripted):
 
 
 def test_elided_data_and_escapes_do_not_hide_the_rest(scripted):
-    data = r'"minecraft:custom_data": {deep: {<...>}, long: [I; 1, <...>]}, "minecraft:custom_name": "a\nb"'
-    desk = scripted("26.1.2", Inventory=f'[{{Slot: 4b, id: "minecraft:stick", components: {{{data}}}}}]')
+    parts = r'{"minecraft:custom_data": {long: [I; 1, %s]}, "minecraft:custom_name": "a\nb"}'
+    stacks = f'[{{Slot: 4b, id: "minecraft:stick", components: {parts}}}]'
+    replies = {"set string entity Steve Inventory$": "Expected a value: got " + stacks % 2}
+    desk = scripted("26.1.2", replies, Inventory=stacks % "<...>")
     assert desk.ok("get_inventory").endswith('4: 1 stick (named "a b")')
 
 
 def test_a_sneaking_player_looks_from_lower_eyes(scripted):
     replies = {
         r"if entity @s\[distance=\.\.1\.37": "Test passed, count: 1",
-        r"block 0 63 0 (minecraft:)?air|unless block 0 63 0 minecraft:bedrock": "Test failed",
-        r"unless block": "Test passed",
+        r"if block 0 63 0 (minecraft:)?air": "Test failed",
+        r"run loot": "Dropped 0 items from loot table minecraft:blocks/stone",
     }
     desk = scripted("1.20.1", replies, Rotation="[0.0f, 90.0f]")
     assert "sneaking" in desk.ok("get_player_state")
-    assert desk.ok("get_looking_at").endswith("bedrock at 0 63 0, top face, 1.3 blocks away")
+    assert desk.ok("get_looking_at").endswith("stone at 0 63 0, top face, 1.3 blocks away")
 
 
 def test_time_is_asked_in_the_players_world_and_else_in_the_overworld(scripted):

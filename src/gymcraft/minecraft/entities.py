@@ -106,7 +106,7 @@ def look_over(probe: Probe, entity: Listed) -> Entity | None:
         if entity.kind == PLAYER:
             data = {key: read(holder, key) for key in ("Pos", "Health")} | {"CustomName": [entity.shown]}
         else:
-            data = read(holder, "{}")
+            data = read(holder, "")
     except (LostReplyError, UnreachableError):
         raise
     except GymCraftError:

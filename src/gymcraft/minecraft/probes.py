@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from gymcraft._errors import GymCraftError
-from gymcraft.formats import snbt
 from gymcraft.formats.cuts import BlockState, Cell
 from gymcraft.formats.rcon import MAX_COMMAND_BYTES
 from gymcraft.minecraft.geometry import spelt
 from gymcraft.minecraft.server import Server
+from gymcraft.minecraft.whole_data import whole_data
 from gymcraft.rules import vanilla
 from gymcraft.rules.words import ids_of
 
@@ -92,10 +92,10 @@ class Probe:
         return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
 
     def block_data(self, cell: Cell) -> dict[str, Any]:
-        """A compound cannot become a string, so this only fails, with a message that Paper does not cut."""
-        reply = self.ask(f"run data modify storage gymcraft:read x set string block {spelt(cell)} {{}}")
-        found = re.match(r"Expected (?:a )?value[:,] got:? (\{.*)", reply, re.DOTALL)
-        return snbt.parse(found[1]) if found else {}
+        """Empty for a block that has none. `Server.data` would look in the overworld."""
+        if not self.holds(f"if data block {spelt(cell)} id"):
+            return {}
+        return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}
 
     def which(self, test: str, choices: Sequence[str], first: str = "") -> str:
         """The choice that passes the test. One that the server lacks spoils its command, and is skipped."""
