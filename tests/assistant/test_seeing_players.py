@@ -82,18 +82,18 @@ def check_entities(desk):
         "summon zombie 3.5 80 0.5 {Health:7f}",
         """summon pig 0.5 80 4.5 {CustomName:'"Zombie"'}""",
         'summon item -4.5 80 0.5 {Item:{id:"diamond",count:3}}',
-        """summon arrow 6.5 80 6.5 {CustomName:'"Pointy"'}""",
+        """summon trident 6.5 80 6.5 {CustomName:'"Pointy"'}""",
         "summon zombie 0.5 80 10.5",
         "summon cow 12.5 80 12.5",
     )
     assert desk.ok("get_nearby_entities").splitlines() == [
         "6 entities within 16 blocks of Steve",
-        "2 zombie, 1 pig, 1 item, 1 player, 1 arrow",
+        "2 zombie, 1 pig, 1 item, 1 player, 1 trident",
         "zombie at 3.5 80.0 0.5, 3.0 east, health 7",
         'pig at 0.5 80.0 4.5, 4.0 south, named "Zombie", health 10',
         "item at -4.5 80.0 0.5, 5.0 west, 3 diamond",
         'player at 0.5 80.0 -6.5, 7.0 north, named "Alex", health 20',
-        'arrow at 6.5 80.0 6.5, 8.5 southeast, named "Pointy"',
+        'trident at 6.5 80.0 6.5, 8.5 southeast, named "Pointy"',
         "zombie at 0.5 80.0 10.5, 10.0 south, health 20",
     ]
     assert "\n1 cow\n" in desk.ok("get_nearby_entities", radius=30, type="Cow")
@@ -126,7 +126,7 @@ def test_a_crowd_is_counted_and_paged_and_a_name_cannot_pass_for_an_entity(desk)
     first, second = (desk.ok("get_nearby_entities", page=page) for page in (1, 2))
     assert first.splitlines()[:2] == ["51 entities within 16 blocks of Steve", "50 chicken, 1 sheep"]
     assert f'sheep at 1.5 80.0 0.5, 1.0 east, named "{forgery}"' in first
-    assert "page=2" in first and "nearest 30; give type" in second
+    assert "page=2" in first and "nearest; give type" in second
 
 
 def test_bad_arguments_change_nothing_and_say_why(desk):

@@ -21,6 +21,7 @@ MAY_BE_PLAYER = (PLAYER, UNKNOWN)
 # Vanilla glues the messages together, so a name is all that lies between two values.
 _NUMBER = r"-?\d{1,10}(?:\.\d+(?:E-\d+|E\d)?d)?"
 _VALUE = re.compile(rf" has the following entity data: \[(?:I; )?({_NUMBER}(?:, {_NUMBER})*)\]\n?")
+_FLEETING = re.compile("boat|potion|wind_charge|ominous")  # added or renamed since 1.20.1
 
 
 class Listed(NamedTuple):
@@ -76,9 +77,12 @@ class Area:
         reply = self._probe.ask(f"run loot replace entity {entity.uuid} weapon.mainhand 0 kill {entity.uuid}")
         if table := re.search(r"loot table ([a-z0-9_.-]+):entities/([a-z0-9_.-]+)[a-z0-9_./-]*\s*$", reply):
             yield ":".join(table.groups())
-        if re.fullmatch(r"[A-Za-z ]{1,40}", entity.shown):  # newer ones: "Oak Boat with Chest"
+        is_named = self._probe.holds(f"if data entity {entity.uuid} CustomName")
+        if not is_named and re.fullmatch(r"[A-Za-z ]{1,40}", entity.shown):  # "Oak Boat with Chest"
             words = re.sub(r"(\w+) with (\w+)$", r"\2 \1", entity.shown).lower().split()
             yield "minecraft:" + "_".join(words)
+            if {"boat", "raft"} & set(words):  # one type for all woods, before 1.21.2
+                yield "minecraft:chest_boat" if "chest" in words else "minecraft:boat"
         if name := self._probe.which("entity @s[type={}]", _lifeless(), f"as {entity.uuid} "):
             yield name
 
@@ -131,4 +135,5 @@ def _notes(data: dict[str, Any]) -> list[str]:
 
 
 def _lifeless() -> list[str]:
-    return [each.name for each in vanilla().entities if not each.living or each.category == "misc"]
+    """The types without a loot table that every version has."""
+    return [each.name for each in vanilla().entities if not each.living and not _FLEETING.search(each.name)]

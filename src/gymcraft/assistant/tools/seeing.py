@@ -98,14 +98,16 @@ def get_nearby_entities(
     everyone = entities.Area(probe, stand.position, radius, kind).entities()
     hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
+    described = {each.uuid: entities.look_over(probe, each) for each in listed[:_MOST_DESCRIBED]}
+    listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
     counts = Counter(brief(each.kind) for each in listed).most_common()
     amount = f"{'At least ' * (len(everyone) >= entities.MOST_LISTED)}{len(listed)}"
     lines = [", ".join(f"{count} {kind}" for kind, count in counts)] * bool(counts)
-    for entity in filter(None, (entities.look_over(probe, each) for each in listed[:_MOST_DESCRIBED])):
+    for entity in filter(None, described.values()):
         distance = math.dist(stand.position, entity.position)
         lines.append(entity_line(entity, f"{distance:.1f} {bearing(stand.position, entity.position)}"))
-    if len(listed) > _MOST_DESCRIBED:
-        lines.append(f"Those are the nearest {_MOST_DESCRIBED}; give type to see others")
+    if listed and listed[-1].uuid not in described:
+        lines.append("Those are the nearest; give type to see others")
     return paged(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")
 
 
