@@ -149,6 +149,15 @@ def test_rcon_alone_scans_what_a_bounded_number_of_commands_can(rented_desk, mon
     assert "Unknown block type" in desk.fails("scan_blocks", find=["unobtainium"])
 
 
+def test_a_stopped_servers_save_is_still_read(desk):
+    run(desk, "setblock 1 81 1 sponge")
+    desk.box.close()
+    for radius in (0, 2):
+        text = desk.ok("scan_blocks", position=[1, 81, 1], radius=radius)
+        assert "sponge at 1 81 1" in text and "last saved" in text
+    assert "RCON" in desk.fails("get_looking_at")
+
+
 def client(tmp_path):
     """A desk on a client's instance folder, and the world in it."""
     world = tmp_path / "instance/saves/Mine"

@@ -106,6 +106,7 @@ class Area:
 def look_over(probe: Probe, entity: Listed) -> Entity | None:
     """None if it has gone since it was listed."""
     holder, read = f"entity {entity.uuid}", probe.server.data
+    data: dict[str, Any]
     try:
         if entity.kind == PLAYER:
             data = {key: read(holder, key) for key in ("Pos", "Health")} | {"CustomName": [entity.shown]}

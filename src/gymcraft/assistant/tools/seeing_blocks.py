@@ -10,14 +10,7 @@ from pydantic import Field
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.onlooker import (
-    Player,
-    brief,
-    entity_line,
-    facing,
-    keep_near,
-    locate,
-)
+from gymcraft.assistant.tools.onlooker import Player, brief, entity_line, facing, keep_near, locate
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.formats.cuts import Cell, read_id
 from gymcraft.minecraft import blocks, players, scans, sight, sky
