@@ -71,6 +71,8 @@ def check_looking(desk):
     assert look(desk)[0].startswith("Entity skeleton at 3.5 80.0 0.5, 2.7 blocks away, health 20; UUID")
     run(desk, "tp Steve -3.5 80 0.5 0 90")
     assert look(desk) == ["Block minecraft:stone at -4 79 0, top face, 1.6 blocks away"]
+    run(desk, "setblock -4 80 0 snow")
+    assert look(desk) == ["Block minecraft:snow[layers=1] at -4 80 0, top face, 1.5 blocks away"]
 
 
 def test_the_look_finds_blocks_and_entities_without_a_save(any_desk, monkeypatch):

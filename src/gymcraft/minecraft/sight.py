@@ -103,6 +103,8 @@ def _touch(ray: Ray, block: Block, entry: Touch) -> Touch | None:
 def _boxes(state: BlockState) -> list[Box]:
     """Those that a body collides with, within the cell. Where we know of none, the whole cell."""
     rules = vanilla()
+    if state.name == "minecraft:snow":  # a body sinks one layer into it
+        return [(0, 0, 0, 1, int(dict(state.properties).get("layers", 1)) / 8, 1)]
     try:
         block, number = rules.blocks[state.name], rules.state_of(state.name, dict(state.properties))
     except BadInputError:
