@@ -43,6 +43,18 @@ def test_a_server_is_known_by_its_folder_or_by_rcon_alone(serve, name, alone):
     assert front.logins == alone
 
 
+@pytest.mark.parametrize(
+    ("name", "more", "version"),
+    [("forge-1.20.1", "random tick", "1.20.4"), ("forge-1.20.1", "random tick transfer", "1.20.6"),
+     ("paper-1.21.1", "rotate", "1.21.3")],
+)  # fmt: skip
+def test_versions_in_between_are_told_by_what_they_add(serve, name, more, version):
+    front, server = serve(name, alone=True)
+    answer = front.answer
+    front.answer = lambda command: "/usage" if command.split()[-1] in more.split() else answer(command)
+    assert server.dialect.version == version
+
+
 def test_fabric_is_known_by_its_packs_and_a_mods_command_does_not_mislead(serve):
     front, server = serve("vanilla-1.20.1", alone=True)
     replies = {

@@ -68,6 +68,21 @@ def test_a_slow_command_is_waited_for_even_if_it_says_nothing(connect, reply):
     assert rcon.send("seed") == reply
 
 
+def test_a_server_that_pauses_before_it_reads_finds_one_packet():
+    def talk(link):
+        for kind, body in ((2, b""), (0, b"Seed: [1]"), (0, b"")):
+            answer(link, kind, body)
+        time.sleep(0.6)
+        waiting = link.recv(1460, socket.MSG_PEEK)
+        answer(link, 0, b"alone" if waiting.endswith(b"list\0\0") else b"glued")
+        answer(link, 0)
+
+    with listening(talk) as port:
+        rcon = Rcon("127.0.0.1", port, "secret", timeout=10)
+        assert (rcon.send("seed"), rcon.send("list")) == ("Seed: [1]", "alone")
+        rcon.close()
+
+
 def test_the_longest_command_is_sent_and_a_longer_one_is_not(connect):
     front, rcon = connect()
     longest = "say " + "钻" * 480 + "ab"

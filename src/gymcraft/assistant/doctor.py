@@ -152,9 +152,7 @@ def _regions(folder: Folder) -> Findings:
     if count := sum(1 for place in places for _ in folder.world.glob(f"{place}/r.*.mca")):
         yield Finding("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")
     else:
-        text = (
-            f"{folder.world} has no .mca region files, so blocks cannot be read in bulk, or saved for undo."
-        )
+        text = f"{folder.world} has no .mca files, so blocks cannot be read in bulk or saved for undo."
         yield Finding(
             "warn", "regions", text, "Check level-name in server.properties, and let the server save once."
         )

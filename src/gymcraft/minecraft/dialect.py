@@ -49,12 +49,10 @@ def dialect_of(version: str, flavour: str = "vanilla", data_version: int = 0) ->
     versions = _versions()
     if flavour not in flavours():
         raise unknown("server flavour", flavour, flavours())
-    if version in versions:
-        return Dialect(version=version, flavour=flavour, **versions[version])
-    facts = versions[_nearest(version, data_version)]
-    return Dialect(
-        version=version, flavour=flavour, **facts | {"data_version": data_version or facts["data_version"]}
-    )
+    facts = versions.get(version) or dict(versions[_nearest(version, data_version)])
+    if data_version and version not in versions:
+        facts["data_version"] = data_version
+    return Dialect(version=version, flavour=flavour, **facts)
 
 
 def is_known(version: str) -> bool:

@@ -124,14 +124,18 @@ class Rcon:
         # Newer Forge sends nothing for no output; by now it has at least read the command.
         with suppress(TimeoutError):
             self._fill(1, began + self._patience)
-        marker, reply = self._write(_MARKER), bytearray()
+        marker, reply, is_answered = self._write(_MARKER), bytearray(), False
         while (packet := self._read(began + self._timeout))[0] != marker:
             if packet[0] == number:
                 reply += packet[2]
+                is_answered = True
             if len(reply) > MAX_REPLY_BYTES:
                 raise LostReplyError(f"the command ran, but its reply is over {MAX_REPLY_BYTES >> 20} MiB")
             if packet[0] == REFUSED_ID:
                 raise UnreachableError("the server has forgotten the RCON login; try again")
+        if is_answered and not reply.endswith(b"\n"):
+            # So it is not that Forge, and a silence is a pause, in which the command may lie unread.
+            self._patience = self._timeout / 2
         return reply.decode(errors="replace")
 
     def _write(self, kind: int, text: str = "") -> int:
