@@ -141,7 +141,7 @@ def _log(folder: Folder, pattern: str) -> Findings:
 def _operators(folder: Folder, level: int, player: str) -> Findings:
     names = [each.name for each in folder.operators() if each.level >= level]
     if not names or (player and player.lower() not in map(str.lower, names)):
-        text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}, as game chat needs."
+        text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}."
         yield Finding("warn", "ops", text, f"Run op {player or 'NAME'} in the server's console.")
     else:
         yield Finding("ok", "ops", f"These may use the assistant in the game: {', '.join(names)}.")
