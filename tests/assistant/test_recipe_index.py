@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 from support.modpacks import Modpack, game, mix, no_client, recipes, tag, zipped  # noqa: F401
 
+from gymcraft.formats import nbt
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
 from gymcraft.rules.catalog import cache, files
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "recipes-v1.index"
@@ -100,6 +103,20 @@ def test_the_loaders_tags_count(pack, place, versions):
     assert pack.found("#c:rods") == ["minecraft:latest"]
     pack.put("run.sh", f"java @libraries/net/{place}/{versions[0]}/unix_args.txt".encode())
     assert pack.found("#c:rods") == ["minecraft:old"]
+
+
+def test_the_newest_jar_serves_where_the_version_is_unknown(pack):
+    os.utime(pack.put("versions/1.20.1/server-1.20.1.jar", zipped(game("1.20.1", "older"))), (1, 1))
+    pack.server = Server(Folder(pack.root))
+    assert torch_takes(pack) == ["stick"]
+
+
+def test_a_paper_server_loads_no_mods(pack):
+    pack.mod("m", torch("mod"))
+    level = {"DataVersion": 3955, "Version": {"Name": "1.21.1"}, "ServerBrands": ["Paper"]}
+    pack.put("world/level.dat", nbt.dumps({"Data": level}))
+    pack.server = Server(Folder(pack.root))
+    assert torch_takes(pack) == ["stick"]
 
 
 def test_packs_win_over_mods_and_mods_over_the_game(pack):
@@ -295,7 +312,10 @@ def test_threads_and_processes_share_a_cache(pack):
     for at in range(20):
         pack.mod(f"m{at}", recipes(f"m{at}", x=mix("torch", f"e{at}")))
     program = (
-        "import sys; from pathlib import Path; from gymcraft.rules.catalog import Source, open_catalog\n"
+        "import sys; from pathlib import Path; from gymcraft.formats import nbt
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
+from gymcraft.rules.catalog import Source, open_catalog\n"
         "mods = [Source(each, 'mod', True, (48, 0)) for each in Path(sys.argv[1]).iterdir()]\n"
         "print(len(open_catalog(mods, Path(sys.argv[2])).making('minecraft:torch')), flush=True)"
     )

@@ -263,6 +263,7 @@ def test_structures_and_templates_of_a_real_server(pack):
     pack.game(game("1.21.1") | houses | {"data/minecraft/worldgen/structure/igloo.json": {}})
     pack.mod("m", {"data/m/worldgen/structure/big/tower.json": {}})
     pack.put("world/generated/mine/structures/hut.nbt", b"")
+    pack.put("world/generated/gymcraft/structures/undo.nbt", b"")
     text = pack.ok("list_structures")
     assert "2 structures, for: place structure ID ~ ~ ~\nm:big/tower, minecraft:igloo" in text
     assert "41 templates, for: place template ID" in text and "mine: (1), minecraft:village/ (40)" in text

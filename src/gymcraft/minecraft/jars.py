@@ -49,7 +49,7 @@ def sources_of(folder: Folder | None, dialect: Dialect | None, assets: str = "")
     choices = _choices(*_stamped(world / "level.dat")) if world else _Choices()
     if game := game_jar(folder, dialect.version if dialect else ""):
         features = tuple(name for name in choices.enabled if re.fullmatch(r"\w+", name))
-        sources.append(Source(game, "game", *how, features))
+        sources.append(Source(game, "game", *how)._replace(features=features))
     mods = [path for path in _listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
     if dialect and dialect.flavour == "paper":
@@ -129,10 +129,10 @@ def script_mods(folder: Folder) -> list[str]:
 
 
 def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
-    """The ids of what structure blocks have saved."""
+    """The ids of what structure blocks have saved. Undo's own files are left out."""
     files = world.glob(f"generated/*/{dialect.generated_structures if dialect else 'structure*'}/**/*.nbt")
     paths = (file.relative_to(world).with_suffix("").parts for file in files)
-    return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths]
+    return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
 
 
 def is_sandbox(world: Path) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import textwrap
-from collections import Counter
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -15,7 +14,7 @@ from gymcraft.minecraft.dialect import Dialect
 from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
 from gymcraft.rules.catalog.model import short
 from gymcraft.rules.catalog.search import Hits, is_chinese
-from gymcraft.rules.catalog.structures import IN_SANDBOX, vanilla_structures
+from gymcraft.rules.catalog.structures import IN_SANDBOX, listing, vanilla_structures
 from gymcraft.rules.catalog.wording import Wording, by_kind, counted
 
 Item = Annotated[
@@ -26,7 +25,6 @@ Containing = Annotated[
 ]
 
 _IN_FULL, _WAYS, _OTHERS = 60, 4, 3  # recipes with their grids, ways to make in a look-up, other matches
-_TEMPLATES = 30  # more are summed up by folder
 
 
 class _Index(NamedTuple):
@@ -107,26 +105,8 @@ def list_structures(
         lacking = "the game's templates are" if world else "templates and mods' structures are"
         notes = [f"With no game jar to read, {lacking} not listed."]
     templates = sorted({*catalog.templates, *(jars.saved_templates(world, dialect) if world else ())})
-    wanted = [word.removeprefix("@").removesuffix("s") for word in query.lower().split()]
-    some, parts = (
-        [name for name in names if all(word in name for word in wanted)] for names in (structures, templates)
-    )
-    if not some and not parts:
-        notes.append(f"No id has {query!r:.60}; ids are English. These are all of them.")
-        some, parts, wanted = structures, templates, []
-    lines = [*notes, *_skipped(catalog)]
-    if some:
-        lines += [f"{counted(len(some), 'structure')}, for: place structure ID ~ ~ ~", *_packed(some)]
-    if parts:
-        lines.append(f"{counted(len(parts), 'template')}, for: place template ID ~ ~ ~")
-    if len(parts) > _TEMPLATES and not wanted:
-        folders = Counter(
-            name.partition("/")[0] + "/" if "/" in name else name.split(":")[0] + ":" for name in parts
-        )
-        lines.append("By folder; give one as `query` for its ids:")
-        parts = [f"{folder} ({count})" for folder, count in folders.items()]
     head = "^ ^ ^10 is 10 blocks ahead. The chunks must be loaded."
-    return paged(job, lines + _packed(parts), page, head)
+    return paged(job, [*notes, *_skipped(catalog), *listing(structures, templates, query)], page, head)
 
 
 def _open(job: Job) -> _Index:
@@ -199,7 +179,3 @@ def _loaded(catalog: Catalog, entries: list[Entry], containing: str) -> list[Ent
 
 def _having(containing: str) -> str:
     return f" with {containing!r:.40}" if containing else ""
-
-
-def _packed(names: list[str]) -> list[str]:
-    return [", ".join(names[at : at + 4]) for at in range(0, len(names), 4)]

@@ -4,8 +4,9 @@ A file is replaced whole and has a checksum, so processes need no lock and damag
 """
 
 import contextlib
+import gc
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,14 +43,27 @@ def open_catalog(sources: Sequence[Source], folder: Path) -> Catalog:
         if last and last.stamps == stamps:
             return last.catalog
         known = dict(zip(last.stamps, last.contents, strict=True)) if last else {}
-        contents = [known.get(each) or _fetch(*each, folder) for each in stamps]
-        has_game = any(each.recipes for of, each in zip(sources, contents, strict=True) if of.kind == "game")
-        catalog = Catalog(contents if has_game else [built_in(), *contents], has_game)
+        with _without_collecting():
+            contents = [known.get(each) or _fetch(*each, folder) for each in stamps]
+            has_game = any(part.recipes for of, part in zip(sources, contents, strict=True) if of.kind == "game")
+            catalog = Catalog(contents if has_game else [built_in(), *contents], has_game)
         _last = _Open(folder, stamps, contents, catalog)
         for stale in set(folder.glob("*.index")) - {_file(source, folder) for source in sources}:
             with contextlib.suppress(OSError):
                 stale.unlink()
         return catalog
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for cycles among so many new objects would take as long as making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _stamp(source: Source) -> str:

@@ -1,7 +1,6 @@
 """All sources as one, as the game would load them."""
 
 import contextlib
-import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +12,7 @@ from gymcraft.rules.catalog.model import Contents, Entry
 from gymcraft.rules.catalog.search import Search
 from gymcraft.rules.catalog.tags import Tags
 
-_SLOW_PATTERN = re.compile(r"\)[*+{]|([*+{].*){4}")  # a group that repeats, or many repeats
+_SLOW_PATTERN = re.compile(r"\)[*+{]|([*+{?].*){4}")  # a group that repeats, or many repeats
 
 
 class Catalog:
@@ -38,9 +37,9 @@ class Catalog:
         self.structures = sorted({name for part in parts for name in part.structures})
         self.templates = sorted({name for part in parts for name in part.templates})
         self._verdicts: dict[str, Verdict] = {"": True}
+        self.search = self._search()
 
-    @functools.cached_property
-    def search(self) -> Search:
+    def _search(self) -> Search:
         used = self._made.union(self.tags.parents, *(part.takes for part in self._parts))
         items = {name for name in used if name.partition(":")[0] in self._namespaces}
         # A longer key is more often a tooltip than an id with slashes.

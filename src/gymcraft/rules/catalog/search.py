@@ -38,23 +38,24 @@ class Search:
         tags: Tags,
     ) -> None:
         self._mods, self._tags = mods, tags
-        self._lines: dict[str, str] = {}
+        lines: dict[str, str] = {}
         # Among equal matches: what recipes or tags know, then the game's own, then the shorter id.
         for group in (used, only_named):
             names = sorted(sorted(group), key=len)
             for name in sorted(names, key=lambda name: not name.startswith("minecraft:")):
                 mod, _, path = name.partition(":")
                 mod = "" if mod == "minecraft" else mod
-                self._lines[name] = f"| {english.get(name, '')} | {path} | {chinese.get(name, '')} | {mod} "
-        plain = _plain("\n".join(self._lines.values())).split("\n")
-        self._lines = dict(zip(self._lines, plain, strict=False))
+                lines[name] = f"| {english.get(name, '')} | {path} | {chinese.get(name, '')} | {mod} "
+        self._text = _plain("\n".join(lines.values()))
+        self._rows = list(zip(lines, self._text.split("\n"), strict=False))
 
     def find(self, query: str) -> Hits:
         terms = unicodedata.normalize("NFKC", query).lower().split()
         rest = " ".join(term for term in terms if term[0] not in "@#")
-        rows = list(self._lines.items())
+        rows = self._rows
         if found := re.fullmatch(r"([\w.-]+):(\S*)", rest):
-            rest, rows = found[2], [row for row in rows if row[0].startswith(found[1] + ":")]
+            start = found[1] + ":"
+            rest, rows = found[2], [row for row in rows if row[0].startswith(start)]
         for term in terms:
             if term[0] == "@":
                 starts = self._namespaces(term[1:])
@@ -76,12 +77,11 @@ class Search:
 
     def respell(self, query: str) -> str:
         """With the nearest known word in the place of each unknown one, or nothing if that finds nothing."""
-        text = "".join(self._lines.values())
 
         def nearest(word: re.Match[str]) -> str:
-            if word[0] in text:
+            if word[0] in self._text:
                 return word[0]
-            known = set(re.findall(f" ({word[0][:2]}[a-z]+)", text))
+            known = set(re.findall(f" ({word[0][:2]}[a-z]+)", self._text))
             return next(iter(difflib.get_close_matches(word[0], known, 1, 0.75)), word[0])
 
         spelt = re.sub("[a-z]{4,}", nearest, query.lower(), count=5)
@@ -111,12 +111,15 @@ def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
     whole = [f"| {form} |" for form in [*forms, phrase + "s"]] if phrase else []
     end = "{} |" if is_chinese(phrase) else " {} |"
     parts = [shape.format(form) for shape in (end, " {} ", " {}") for form in forms]
+    start = "" if is_chinese(phrase) else " " + phrase[:2]
+    near = [row for row in rows if start in row[1]]  # all that any part can be in
     best: dict[str, None] = {}
     exact = 0
-    for at, part in enumerate([*whole, *parts, ""]):
+    for at, part in enumerate([*whole, *parts]):
         if len(best) < MAX_HITS:
-            best |= {name: None for name, line in rows if part in line}
+            best |= {name: None for name, line in near if part in line}
         exact = len(best) if at < len(whole) else exact
+    best |= {name: None for name, _ in rows[:MAX_HITS]}
     return Hits(list(best)[:MAX_HITS], len(rows), min(exact, MAX_HITS))
 
 
