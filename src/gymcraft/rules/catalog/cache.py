@@ -45,7 +45,9 @@ def open_catalog(sources: Sequence[Source], folder: Path) -> Catalog:
         known = dict(zip(last.stamps, last.contents, strict=True)) if last else {}
         with _without_collecting():
             contents = [known.get(each) or _fetch(*each, folder) for each in stamps]
-            has_game = any(part.recipes for of, part in zip(sources, contents, strict=True) if of.kind == "game")
+            has_game = any(
+                part.recipes for of, part in zip(sources, contents, strict=True) if of.kind == "game"
+            )
             catalog = Catalog(contents if has_game else [built_in(), *contents], has_game)
         _last = _Open(folder, stamps, contents, catalog)
         for stale in set(folder.glob("*.index")) - {_file(source, folder) for source in sources}:
