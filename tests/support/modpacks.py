@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -17,8 +18,8 @@ from support.desk import Desk
 @pytest.fixture(autouse=True)
 def no_client(tmp_path, monkeypatch):
     """A developer's own game would lend its Chinese names."""
-    for name in ("HOME", "USERPROFILE", "APPDATA"):
-        monkeypatch.setenv(name, str(tmp_path / "user"))
+    monkeypatch.setattr(Path, "home", lambda: tmp_path / "user")  # HOME would move the kernels' cache too
+    monkeypatch.setenv("APPDATA", str(tmp_path / "user"))
 
 
 def as_bytes(content):
