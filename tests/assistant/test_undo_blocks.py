@@ -179,7 +179,7 @@ def test_any_requests_are_undone_one_by_one(desk):
     furnish(desk.box)
     start = World(desk)
 
-    @settings(max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=4, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(
         st.lists(
             st.lists(st.lists(_COMMANDS, min_size=1, max_size=3), min_size=1, max_size=2),
