@@ -1,13 +1,16 @@
-"""Has a real llama.cpp server, with a real model, drive `run`, `replay` and `eval`. Prints what it scored.
+"""Has a real llama.cpp server, with a real model, drive `run`, `replay`, `eval` and `ask`.
 
-uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER]
+uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER] [--only tasks|assistant]
 
 The score may be zero. What must hold is that every episode ends in order, and that the server's own errors
-are told apart.
+are told apart. The assistant must hand over 64 diamonds; a model whose chat template knows no tools needs
+--template with one that does.
 """
 
 import argparse
 import json
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,18 +23,18 @@ from pathlib import Path
 
 from gymcraft.providers import CancelledError, ChatModel, ProviderError, find_settings
 from gymcraft.runs import read_trace
+from gymcraft.sandbox import Sandbox
 
+SMALL_MODEL_SETTINGS = Path(__file__).parents[1] / "examples" / "small-model.toml"
 KEY = "only-for-this-check"
 LIMITS = "--max-steps 4 --param max_tokens=100 --param temperature=0 --timeout 1200"
 
 
 @contextmanager
-def llama_server(program, model, context):
+def llama_server(program, model, context, template=("--chat-template", "chatml")):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    flags = (
-        f"--host 127.0.0.1 --port {port} -c {context} -np 1 --api-key {KEY} --chat-template chatml".split()
-    )
+    flags = [*f"--host 127.0.0.1 --port {port} -c {context} -np 1 --api-key {KEY}".split(), *template]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen([program, "-m", model, *flags], stderr=subprocess.DEVNULL) as server:
         try:
@@ -75,29 +78,51 @@ def check_requests(url):
     assert delay < 0.5
 
 
+def check_tasks(arguments, folder):
+    llm = f"--agent llm --model llama.cpp:small --api-key {KEY} {LIMITS} --base-url"
+    with llama_server(arguments.server, arguments.model, 8192) as url:
+        check_requests(url)
+        result = gymcraft(f"run iron_mining {llm} {url} --trace run.jsonl", folder)
+        print("run:", result, flush=True)
+        assert result["tokens"]["cached"] > 0 and read_trace(folder / "run.jsonl").steps[0].text
+        assert gymcraft("replay run.jsonl --html run.html", folder).items() >= result.items()
+        sweep = gymcraft(
+            f"eval iron_mining chop_tree --seeds 0-1 --skills --workers 1 --out sweep {llm} {url}", folder
+        )
+        print("eval:", *sweep["scores"], sep="\n", flush=True)
+        assert sweep["episodes"] == 4 and not any("error" in each["reasons"] for each in sweep["scores"])
+    with llama_server(arguments.server, arguments.model, 512) as url:
+        assert gymcraft(f"run iron_mining {llm} {url}", folder)["reason"] == "context_overflow"
+
+
+def check_assistant(arguments, folder):
+    os.environ["GYMCRAFT_HOME"] = str(folder)
+    shutil.copy(SMALL_MODEL_SETTINGS, folder / "settings.toml")
+    template = ("--chat-template-file", arguments.template) if arguments.template else ()
+    with (
+        llama_server(arguments.server, arguments.model, 8192, template) as url,
+        Sandbox(folder / "server", port=0, size=64) as box,
+    ):
+        answer = gymcraft(f"ask give me 64 diamonds --server server --base-url {url} --api-key {KEY}", folder)
+        diamonds = box.run("clear Steve diamond 0").result
+    print("ask:", answer, f"Steve has {diamonds} diamonds", flush=True)
+    assert diamonds == 64
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model")
     parser.add_argument("--server", default="llama-server")
+    parser.add_argument("--template", help="a Jinja chat template with tools, for the assistant")
+    parser.add_argument("--only", choices=["tasks", "assistant"])
     parser.add_argument("--out", help="a folder to keep the traces and the report in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(arguments.out or scratch)
+        folder = Path(arguments.out or scratch).absolute()
         folder.mkdir(parents=True, exist_ok=True)
-        llm = f"--agent llm --model llama.cpp:small --api-key {KEY} {LIMITS} --base-url"
-        with llama_server(arguments.server, arguments.model, 8192) as url:
-            check_requests(url)
-            result = gymcraft(f"run iron_mining {llm} {url} --trace run.jsonl", folder)
-            print("run:", result, flush=True)
-            assert result["tokens"]["cached"] > 0 and read_trace(folder / "run.jsonl").steps[0].text
-            assert gymcraft("replay run.jsonl --html run.html", folder).items() >= result.items()
-            sweep = gymcraft(
-                f"eval iron_mining chop_tree --seeds 0-1 --skills --workers 1 --out sweep {llm} {url}", folder
-            )
-            print("eval:", *sweep["scores"], sep="\n", flush=True)
-            assert sweep["episodes"] == 4 and not any("error" in each["reasons"] for each in sweep["scores"])
-        with llama_server(arguments.server, arguments.model, 512) as url:
-            assert gymcraft(f"run iron_mining {llm} {url}", folder)["reason"] == "context_overflow"
+        for name, check in (("assistant", check_assistant), ("tasks", check_tasks)):
+            if arguments.only in (None, name):
+                check(arguments, folder)
     print("ok")
 
 

@@ -38,8 +38,10 @@ class SettingsFile:
             document = tomlkit.parse(self._text)
             for name, value in values.items():
                 section, _, key = name.rpartition(".")
-                table = document.setdefault(section, tomlkit.table()) if section else document
-                table[key] = _inline(value)
+                table = (
+                    document.setdefault(_spelt(section, document), tomlkit.table()) if section else document
+                )
+                table[_spelt(key, table)] = _inline(value)
             self._parse(text := tomlkit.dumps(document))
             try:
                 self._write(read_text(self.path).spell(text))
@@ -87,6 +89,10 @@ def _lines(section: Section) -> Iterator[str]:
             yield from (f"# {line}" for line in textwrap.wrap(field.description or "", 110))
             # An empty list of examples would clash with the [[chat.examples]] that people add.
             yield "# " * (name == "examples") + f"{name} = {_inline(value).as_string()}"
+
+
+def _spelt(name: str, table: Mapping[str, Any]) -> str:
+    return next((each for each in table if each.lower() == name), name)
 
 
 def _inline(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """A tool is a function. Its name, docstring and annotations are its help, schema and reference row."""
 
+import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +26,7 @@ class Tool:
     arguments: type[BaseModel]
     function: Callable[..., str]
 
-    @property
+    @functools.cached_property
     def schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
         fields = {

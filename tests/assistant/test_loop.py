@@ -1,0 +1,214 @@
+"""The loop and its history, against a service that refuses what real ones refuse."""
+
+import itertools
+import json
+import random
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from support.assisting import ask, assistant_on, audit_of, calling, count, obliging, running
+from support.chat_server import KEY, chat_server, in_turn
+from support.services import Answer
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.conversation import Conversation
+from gymcraft.assistant.entries import Replied, Returned, Trimmed
+from gymcraft.providers import Piece
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "conversation-v1.jsonl"
+
+
+def results(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
+def test_the_model_is_told_the_version_and_gets_twenty_tools(box):
+    with chat_server(obliging, "deepseek") as model, assistant_on(box, model) as assistant:
+        assert ask(assistant, "run give @s diamond 64").how == "done"
+        tokens = assistant.shelf("terminal").current.tokens
+    first = model.requests[0]
+    assert "Minecraft 1.21.1" in first["messages"][0]["content"]
+    assert "data/wand/advancement/hit.json" in first["messages"][0]["content"]
+    assert len(first["tools"]) == 21  # with undo
+    assert count(box, "Steve", "diamond") == 64
+    assert (tokens.total, tokens.context, tokens.hit_rate) == (214, 107, 0.64)
+
+
+def test_settings_choose_the_prompt_examples_and_tools(box):
+    example = {"user": "hi", "tool": "get_inventory", "result": "empty", "reply": "Nothing."}
+    settings = {"chat__prompt": "Be {brief}.", "chat__examples": [example], "chat__tools": ["get_inventory"]}
+    with chat_server(obliging, "gemini") as model, assistant_on(box, model, **settings) as assistant:
+        assert ask(assistant, "run give @s diamond").how == "done"
+    first, second = model.requests
+    texts = [message["content"] for message in first["messages"]]
+    assert texts == ["Be {brief}.", "hi", "", "empty", "Nothing.", "run give @s diamond"]
+    assert [tool["function"]["name"] for tool in first["tools"]] == ["get_inventory"]
+    assert "off in the settings" in results(second)[-1] and not count(box, "Steve", "diamond")
+
+
+def test_it_ends_after_twenty_rounds_and_cuts_results(box):
+    script = in_turn(calling("no_such_tool" * 9, x=1), calling("command_help"))
+    with chat_server(script) as model, assistant_on(box, model) as assistant:
+        assert ask(assistant, "go").how == "rounds"
+    assert len(model.requests) == 20
+    assert 1000 < max(map(len, results(model.requests[-1]))) <= 1500
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        (Answer(calls=(("execute_commands", '{"commands": ["give @s diamond"'),)), "JSON"),
+        (calling("execute_command", commands=["give @s diamond"]), "did you mean 'execute_commands'"),
+        (calling("execute_commands", command=["give @s diamond"]), "did you mean 'commands'"),
+        (calling("execute_commands"), "required"),
+    ],
+)
+def test_a_bad_call_is_told_why_and_does_not_run(box, answer, told):
+    with chat_server(in_turn(answer, "Sorry.")) as model, assistant_on(box, model) as assistant:
+        assert ask(assistant, "go").how == "done"
+    assert told in results(model.requests[1])[0] and not count(box, "Steve", "diamond")
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [((402, {}), "top up"), (Answer(), "empty reply"), (Answer("Half", finish="length"), "cut off")],
+)
+def test_a_failure_is_said_and_the_conversation_goes_on(box, answer, told):
+    with chat_server(in_turn(answer, "Hello."), "deepseek") as model, assistant_on(box, model) as assistant:
+        assert told in ask(assistant, "one").problem
+        assert ask(assistant, "two").how == "done"
+
+
+def test_a_stop_between_calls_keeps_the_first_result_and_runs_no_more(box):
+    calls = running("give @s diamond").calls + running("give @s apple").calls
+    stop = threading.Event()
+    with chat_server(in_turn(Answer(calls=calls), "Fine.")) as model, assistant_on(box, model) as assistant:
+        ending = ask(assistant, "go", lambda event: isinstance(event, Returned) and stop.set(), stop=stop)
+        ask(assistant, "and?")
+    assert ending.how == "stopped"
+    assert (count(box, "Steve", "diamond"), count(box, "Steve", "apple")) == (1, 0)
+    first, second = results(model.requests[-1])
+    assert "Gave 1" in first and "Not run" in second
+
+
+def test_a_stop_in_a_stalled_reply_hangs_up_and_keeps_what_was_said(box):
+    stop = threading.Event()
+    script = in_turn(Answer("Once upon a time there was a creeper.", ending="stall"), "Fine.")
+    with chat_server(script) as model, assistant_on(box, model) as assistant:
+        ending = ask(assistant, "go", lambda event: isinstance(event, Piece) and stop.set(), stop=stop)
+        assert ending.how == "stopped" and model.hung_up.wait(30)
+        ask(assistant, "and?")
+    assert model.requests[1]["messages"][2]["content"].startswith("Once")
+
+
+def test_500_turns_with_stops_are_all_valid_and_nearly_all_cached(box):
+    chance = random.Random(7)
+
+    def script(messages):
+        if messages[-1]["role"] == "tool" and chance.random() < 0.8:
+            return Answer("Done. " * chance.randrange(1, 30), "Hm.", counts=False)
+        calls = running("time query daytime").calls * chance.randrange(3) + calling("get_inventory").calls
+        return Answer(reasoning="Let me see.", calls=calls, counts=False)
+
+    endings = []
+    with (
+        chat_server(script, "deepseek") as model,
+        assistant_on(box, model, model__context_tokens=12_000) as assistant,
+    ):
+        for turn in range(500):
+            stop, left = threading.Event(), itertools.count(chance.randrange(30), -1)
+            watch = lambda _, stop=stop, left=left: next(left) or stop.set()  # noqa: E731
+            endings.append(ask(assistant, f"request {turn}", watch, stop=stop).how)
+        entries = assistant.shelf("terminal").current.entries
+    assert set(endings) == {"done", "stopped"} and endings.count("stopped") > 100  # an invalid one fails
+    assert sum(isinstance(each, Returned) and "Not run" in each.text for each in entries) > 20
+    assert sum(isinstance(each, Trimmed) for each in entries) > 10
+    sent = [request["messages"] for request in model.requests]
+    assert all(messages[1]["role"] == "user" for messages in sent)
+    assert not any("cancelled" in results(request) for request in model.requests)  # none had to be made up
+    share = sum(new[: len(old)] == old for old, new in itertools.pairwise(sent)) / (len(sent) - 1)
+    print(f"{len(sent)} requests, {endings.count('stopped')} stops, {share:.1%} extend the one before")
+    assert share > 0.9
+
+
+def test_an_overflow_leaves_out_whole_turns_and_the_services_count_is_heeded(box):
+    with (
+        chat_server(obliging, context=1500) as model,
+        assistant_on(box, model, chat__prompt="Hi.", chat__tools=[]) as assistant,
+    ):
+        assert all(ask(assistant, f"{turn} " + "x" * 100).how == "done" for turn in range(20))
+        assert "too long" in ask(assistant, "y" * 2000).problem
+        assert ask(assistant, "short").how == "done"
+        assistant.file.change({"model.context_tokens": 500})
+        model.context, usage = 10**9, {"prompt_tokens": 499, "completion_tokens": 9}
+        model.script = in_turn(
+            [{"choices": [{"delta": {"content": "a"}, "finish_reason": "stop"}], "usage": usage}]
+        )
+        ask(assistant, "full")
+        ask(assistant, "next")
+    assert "short" in json.dumps(model.requests[-2]) and "short" not in json.dumps(model.requests[-1])
+
+
+def test_a_conversation_survives_a_restart_and_a_crash_in_mid_call(box):
+    with chat_server(obliging, "deepseek") as model:
+        with assistant_on(box, model) as assistant:
+            ask(assistant, "你好")
+            ask(assistant, "run give @s diamond")
+            path = assistant.shelf("terminal").current.path
+        text = path.read_text("utf-8")
+        path.write_text(text[: text.index('"returned"') + 20], "utf-8")
+        with assistant_on(box, model) as assistant:
+            assert ask(assistant, "and?").how == "done"
+            assert model.requests[-1]["messages"][1]["content"] == "你好"
+            assert "may have run" in results(model.requests[-1])[0] and count(box, "Steve", "diamond") == 1
+            shelf = assistant.shelf("terminal")
+            shelf.begin()
+        with assistant_on(box, model) as assistant:
+            ask(assistant, "anew")
+            assert len(model.requests[-1]["messages"]) == 2
+            assert assistant.shelf("terminal").titles() == {"2": "anew", "1": "你好"}
+
+
+def test_two_programs_take_turns_in_one_conversation(box):
+    with chat_server(obliging) as model, assistant_on(box, model) as one, assistant_on(box, model) as other:
+        for assistant, text in ((one, "a"), (other, "b"), (one, "c")):
+            ask(assistant, text)
+        assert [each["content"] for each in model.requests[-1]["messages"][1::2]] == ["a", "b", "c"]
+        with one.shelf("terminal").current.turn(), pytest.raises(GymCraftError, match="busy"):
+            ask(other, "d")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_sample_conversation_opens(tmp_path, encoding):
+    (path := tmp_path / "1.jsonl").write_text(SAMPLE.read_text("utf-8"), encoding, newline="\r\n")
+    conversation = Conversation(path)
+    kinds = {type(entry).__name__ for entry in conversation.entries}
+    assert kinds == {"Asked", "Replied", "Returned", "Trimmed", "Ended"}
+    assert conversation.entries[0].text == "给我 64 个钻石" and conversation.start == 5
+    assert conversation.tokens.total == 321 and isinstance(conversation.entries[1], Replied)
+
+
+@pytest.mark.parametrize(
+    ("line", "told"), [('{"format": 2}', "newer GymCraft"), ("oops", "line 11 .* damaged")]
+)
+def test_a_newer_or_damaged_conversation_is_refused_by_name(tmp_path, line, told):
+    with Path(shutil.copy(SAMPLE, tmp_path / "1.jsonl")).open("a", encoding="utf-8") as file:
+        file.write(line + "\n")
+    with pytest.raises(GymCraftError, match=told):
+        Conversation(tmp_path / "1.jsonl")
+
+
+def test_the_audit_log_says_who_asked_and_what_ran_and_no_file_has_the_key(box, home):
+    with chat_server(obliging) as model, assistant_on(box, model) as assistant:
+        ask(assistant, "run give @s diamond")
+        ask(assistant, "run op Alex", verdict="no")
+        ask(assistant, f"my key is {KEY}")
+    log = audit_of(assistant)
+    events = [line["event"] for line in log]
+    assert events[:10] == "request call command result end request call approval result end".split()
+    assert {(line["way"], line["player"]) for line in log} == {("terminal", "Steve")}
+    assert "give" in log[2]["command"] and "Gave 1" in log[2]["outcome"]
+    assert (log[7]["verdict"], log[7]["detail"]) == ("no", "op Alex")
+    assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())

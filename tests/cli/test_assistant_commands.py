@@ -1,0 +1,150 @@
+"""`ask`, `tool`, `doctor`, `key`, `assist` and the tools over MCP."""
+
+import asyncio
+import io
+import json
+import os
+import subprocess
+
+import pytest
+from mcp import Client, StdioServerParameters
+from support.assisting import Chatter, count, obliging
+from support.chat_server import KEY, chat_server, dead_address, in_turn
+from support.terminal import PROGRAM, refusal
+
+from gymcraft.sandbox import Sandbox
+
+GIVE = '{"commands": ["give @s diamond 64"]}'
+KILL = '{"commands": ["kill @e[type=!player]"]}'
+
+
+@pytest.fixture
+def box(tmp_path):
+    with Sandbox(tmp_path / "我的 server", port=0, seed=1, size=32, realtime=False) as box:
+        yield box
+
+
+@pytest.fixture
+def on(gymcraft, box):
+    return lambda line, *more: gymcraft(line, *more, "--server", str(box.folder))
+
+
+@pytest.fixture
+def model(gymcraft, monkeypatch):
+    with chat_server(obliging) as model:
+        for name, value in {"BASE_URL": model.url, "API_KEY": KEY, "MODEL": "small"}.items():
+            monkeypatch.setenv(f"LLM_{name}", value)
+        yield model
+
+
+class Typed(io.StringIO):
+    @property
+    def buffer(self):
+        return io.BytesIO(self.getvalue().encode())
+
+
+def type_in(monkeypatch, text):
+    monkeypatch.setattr("sys.stdin", Typed(text))
+
+
+def test_ask_shows_its_calls_and_goes_on_with_the_conversation(on, box, model):
+    code, out, _ = on("ask", "run give @s diamond 64")
+    assert code == 0 and "execute_commands" in out and "Gave 64" in out and "214 tokens" in out
+    assert count(box, "Steve", "diamond") == 64
+    answer = json.loads(on("ask --json two words")[1])
+    assert (answer["reply"], answer["ending"], answer["tokens"]["total"]) == ("Echo: two words", "done", 321)
+    assert json.loads(on("ask --json --new again")[1])["tokens"]["total"] == 107
+
+
+def test_ask_with_no_text_is_a_chat(on, box, model, monkeypatch):
+    type_in(monkeypatch, "\ufeffrun setblock 1 70 1 stone\r\n\nundo\nnew\n你好\nexit\nnever\n")
+    code, out, _ = on("ask")
+    assert code == 0 and "Echo: 你好" in out and "缓存命中率" in out and "never" not in out
+    assert box.run("execute if block 1 70 1 air").ok and len(model.requests[-1]["messages"]) == 2
+
+
+def test_a_reply_cannot_steer_the_terminal_and_a_failure_is_one_line(on, model):
+    model.script = in_turn("\x1b]0;title\x07[bold]x[/bold]", (402, {}))
+    assert "\\x1b]0;title\\x07[bold]x[/bold]" in on("ask hi")[1]
+    assert "top up" in refusal(on("ask hi"))
+
+
+def test_ask_with_no_model_starts_no_sandbox(gymcraft, home):
+    assert "no model is set" in refusal(gymcraft("ask hi"))
+    assert not (home / "sandbox").exists()
+
+
+def test_with_no_server_the_own_sandbox_is_used_and_kept(gymcraft, home):
+    with Sandbox(home / "sandbox", port=0, size=32):  # it is joined while it runs
+        assert gymcraft("tool execute_commands", GIVE)[0] == 0
+    assert "diamond" in gymcraft("tool get_inventory")[1]
+
+
+def test_harm_is_refused_with_nobody_to_ask_and_runs_with_yes(on, box):
+    box.run("summon pig 1 64 1")
+    assert "--yes" in refusal(on("tool execute_commands", KILL))
+    assert box.run("execute if entity @e[type=pig]").ok
+    assert json.loads(on("tool --yes --json execute_commands", KILL)[1])["ok"]
+    assert not box.run("execute if entity @e[type=pig]").ok
+
+
+@pytest.mark.parametrize(("typed", "runs"), [("y", True), ("同意", True), ("", False), ("always", False)])
+def test_a_terminal_is_asked(on, box, monkeypatch, typed, runs):
+    monkeypatch.setattr("gymcraft.cli._owner.is_interactive", lambda: True)
+    type_in(monkeypatch, typed + "\n")
+    code, _, errors = on("tool execute_commands", KILL)
+    assert "kill @e[type=!player]" in errors and (code == 0) == runs
+
+
+def test_tool_lists_the_tools_and_names_mistakes(gymcraft, on, monkeypatch):
+    assert len(gymcraft("tool --json")[1].splitlines()) == 21
+    assert "did you mean 'get_recipe'" in refusal(on("tool get_recipes"))
+    assert "JSON object" in refusal(on("tool get_recipe {item:torch}"))
+    assert "online: Steve" in refusal(on("tool get_inventory --player Alex"))
+    type_in(monkeypatch, '\ufeff{"item": "torch"}')
+    assert "stick" in on("tool get_recipe -")[1]
+
+
+def test_rcon_alone_takes_its_password_from_a_flag_a_variable_or_the_store(gymcraft, box, monkeypatch):
+    line = f"tool get_player_state --rcon {box.address}"
+    assert "password" in refusal(gymcraft(line))
+    assert gymcraft(line, "--password", box.password)[0] == 0
+    type_in(monkeypatch, box.password + "\r\n")
+    assert box.password not in gymcraft("key", box.address)[1]
+    assert gymcraft(line)[0] == 0
+    monkeypatch.setenv("RCON_PASSWORD", "wrong")
+    assert "password" in refusal(gymcraft(line))
+
+
+def test_doctor_passes_a_sound_server_and_fails_a_dead_one(gymcraft, on, box):
+    code, out, _ = on("doctor")
+    assert code == 0 and "1.21.1" in out and "no model is set" in out and box.password not in out
+    with dead_address() as address:
+        code, out, _ = gymcraft(f"doctor --json --rcon {address} --password x")
+    assert code == 1 and "enable-rcon" in out and not json.loads(out)["ok"]
+
+
+def test_assist_serves_the_chat(box, model):
+    with subprocess.Popen(
+        [*PROGRAM, "assist", "--server", str(box.folder)], stdout=subprocess.PIPE
+    ) as program:
+        try:
+            assert program.stdout.readline()
+            Chatter(box, "Steve").says("@ai run give @s diamond 64", then="Gave 64")
+        finally:
+            program.terminate()
+
+
+def test_the_official_mcp_client_has_the_same_tools_and_rules(gymcraft, box):
+    async def use():
+        arguments = [*PROGRAM[1:], "mcp", "--server", str(box.folder)]
+        program = StdioServerParameters(command=PROGRAM[0], args=arguments, env=dict(os.environ))
+        async with Client(program) as client:
+            assert "1.21.1" in client.instructions and len((await client.list_tools()).tools) == 21
+            assert not (await client.call_tool("execute_commands", json.loads(GIVE))).is_error
+            refused = await client.call_tool("execute_commands", json.loads(KILL))
+            assert refused.is_error and "approval" in refused.content[0].text
+
+    asyncio.run(use())
+    assert count(box, "Steve", "diamond") == 64
+    assert "either a task" in refusal(gymcraft("mcp fight --assistant"))

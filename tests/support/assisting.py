@@ -1,0 +1,116 @@
+"""An assistant with a scripted model, and players who talk to it."""
+
+import json
+import time
+from contextlib import contextmanager
+
+from gymcraft.assistant.assistant import Assistant
+from gymcraft.assistant.job import Asker
+from gymcraft.assistant.models import ModelFlags
+from gymcraft.assistant.settings_file import SettingsFile
+from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.server import Server
+from support.chat_server import KEY
+from support.services import Answer
+
+
+def calling(tool, **arguments):
+    return Answer(calls=((tool, json.dumps(arguments)),), reasoning=f"I need {tool}.")
+
+
+def running(*commands):
+    return calling("execute_commands", commands=list(commands))
+
+
+def obliging(messages):
+    """A script that runs what follows `run ` as commands, repeats a tool's result, and else echoes."""
+    last = messages[-1]
+    if last["role"] == "tool":
+        return f"Result: {last['content']}"
+    if last["content"].startswith("run "):
+        return running(*last["content"].removeprefix("run ").split("; "))
+    return f"Echo: {last['content']}"
+
+
+def by_request(answers):
+    """A script that gives each request's answers in turn, and then repeats the last tool's result."""
+
+    def script(messages):
+        start = max(at for at, message in enumerate(messages) if message["role"] == "user")
+        planned = answers[messages[start]["content"]]
+        done = sum(message["role"] == "assistant" for message in messages[start:])
+        return planned[done] if done < len(planned) else f"Result: {messages[-1]['content']}"
+
+    return script
+
+
+@contextmanager
+def assistant_on(box, model, **settings):
+    """`model` is a `chat_server`. Settings are named like `chat__max_rounds`."""
+    file = SettingsFile()
+    file.change({name.replace("__", "."): value for name, value in settings.items()})
+    flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
+    with Assistant(Server(Folder(box.folder)), str(box.folder), file, flags) as assistant:
+        yield assistant
+
+
+def ask(assistant, text, watch=lambda _: None, verdict="nobody", stop=None):
+    job = assistant.job(Asker("terminal", "Steve"), text, lambda *_: verdict, stop)
+    return assistant.ask(job, assistant.shelf("terminal").current, watch)
+
+
+def audit_of(assistant):
+    files = sorted(assistant.folder.glob("audit-*.jsonl"))
+    return [json.loads(line) for file in files for line in file.read_text("utf-8").splitlines()]
+
+
+def count(box, player, item):
+    return box.run(f"clear {player} {item} 0").result
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def make_operators(box, *names, level=4):
+    server = Server(Folder(box.folder))
+    online = server.players()
+    server.close()
+    entries = [{"name": name, "uuid": online[name], "level": level} for name in names]
+    (box.folder / "ops.json").write_text(json.dumps(entries), "utf-8")
+
+
+class Chatter:
+    """A player of the sandbox, with all that their screen has shown."""
+
+    def __init__(self, box, name):
+        self.player, self.seen, self._read = box.join(name), [], 0
+        self.player.screen()
+
+    def shown(self, kind="chat"):
+        self.seen += self.player.screen()
+        return [text for each, text in self.seen if each == kind]
+
+    def sees(self, words):
+        """Waits for the next message that has them."""
+
+        def find():
+            messages = self.shown()
+            for at in range(self._read, len(messages)):
+                if messages[at].startswith("[AI]") and words in messages[at]:
+                    self._read = at + 1
+                    return messages[at]
+            return None
+
+        try:
+            return until(find)
+        except AssertionError:
+            raise AssertionError(f"{words!r} is not in {self.shown()}") from None
+
+    def says(self, text, then=None):
+        self.player.chat(text)
+        return then and self.sees(then)
