@@ -16,7 +16,10 @@ PAGES = Path(__file__).parents[1] / "docs"
 
 def table(heads, rows):
     cells = [[str(cell).replace("|", "\\|") for cell in row] for row in rows]
-    return "\n".join(["| " + " | ".join(heads) + " |", "|---" * len(heads) + "|"] + [f"| {' | '.join(row)} |" for row in cells])
+    return "\n".join(
+        ["| " + " | ".join(heads) + " |", "|---" * len(heads) + "|"]
+        + [f"| {' | '.join(row)} |" for row in cells]
+    )
 
 
 def tools():

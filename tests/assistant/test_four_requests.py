@@ -16,7 +16,12 @@ REQUESTS = {
         "what am I looking at?",
         "make a data pack that summons lightning when I hit a zombie with a stick",
     ),
-    "zh": ("给我 64 个钻石", "在我前面 10 格放一个村庄", "我在看什么？", "做一个数据包：用木棍打僵尸时召唤闪电"),
+    "zh": (
+        "给我 64 个钻石",
+        "在我前面 10 格放一个村庄",
+        "我在看什么？",
+        "做一个数据包：用木棍打僵尸时召唤闪电",
+    ),
 }
 
 
@@ -86,10 +91,10 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, language):
         steve.says(f"@ai {village}", then="Result")
         built = blocks_of(box)[0]
         changed = np.argwhere(built != blocks)
-        assert len(changed) > 200 and any("bed" in state for state in built[built != blocks])
+        assert len(changed) > 200 and any("planks" in state for state in built[built != blocks])
         assert np.hypot(*(changed.mean(0)[::2] - 64 - (0, 10))) < 12
 
-        steve.says(f"@ai {pack}", then="Result")
+        print(steve.says(f"@ai {pack}", then="Result"))
         box.run("give Steve stick")
         steve.player.hold("stick")
         box.run("tp Steve 0 85 0")

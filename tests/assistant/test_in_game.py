@@ -213,6 +213,11 @@ def test_anything_but_the_code_is_a_no(box, game, witness, way):
     assert is_alive(box)
 
 
+def test_a_question_cannot_be_scrambled(game):
+    game.model.script = in_turn(running("kick Alex §kx"), "No.")
+    game.steve.says("@ai go", then="kick Alex \\xa7kx")
+
+
 def test_what_the_chat_cannot_show_cannot_be_approved_there(box, game, witness):
     game.model.script = in_turn(running(*[f"kill @e[tag=!{'x' * 200}{n}]" for n in range(20)]), "No.")
     game.steve.says("@ai go", then="too long to show")

@@ -91,7 +91,7 @@ def test_with_no_keyring_a_key_is_in_a_file_that_only_its_owner_reads(home):
 
 def test_a_keyring_takes_the_key_out_of_the_file(home):
     class Ring(keyring.backend.KeyringBackend):
-        priority, keys = -1, {}  # noqa: RUF012
+        priority, keys = -1, {}
 
         def get_password(self, service, name):
             return self.keys.get(name)

@@ -38,7 +38,7 @@ class Approver:
             say(words("too_long_to_show"), "gold")
             return "nobody"
         waiting = self._waiting = _Waiting()
-        say(f"{words('question', reason=question.reason)}\n{question.detail}", "gold")
+        say(_visible(f"{words('question', reason=question.reason)}\n{question.detail}"), "gold")
         say(words("how_to_answer", seconds=seconds, code=waiting.code), "gold")
         if question.unknown:
             say(words("how_to_allow", names=", ".join(question.unknown), code=waiting.code), "gold")
@@ -57,3 +57,10 @@ class Approver:
             waiting.tries -= 1
             waiting.verdict = None if waiting.tries else "no"
         self._outbox.say(self._words("wrong_code"), "red")
+
+
+def _visible(text: str) -> str:
+    """The game obeys § in any text, which could scramble or hide a part of what is approved."""
+    return "".join(
+        each if each == "\n" or (each.isprintable() and each != "§") else ascii(each)[1:-1] for each in text
+    )
