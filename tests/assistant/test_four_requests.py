@@ -64,7 +64,6 @@ def strikes(box, player):
     player.look(0, 10)
     box.step(20)
     assert player.hit()
-    box.step(1)
     has_struck = box.run("execute if entity @e[type=lightning_bolt]").ok
     box.run("kill @e[type=zombie]")
     box.run("kill @e[type=lightning_bolt]")
@@ -94,7 +93,7 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, language):
         assert len(changed) > 200 and any("planks" in state for state in built[built != blocks])
         assert np.hypot(*(changed.mean(0)[::2] - 64 - (0, 10))) < 12
 
-        print(steve.says(f"@ai {pack}", then="Result"))
+        steve.says(f"@ai {pack}", then="no error")
         box.run("give Steve stick")
         steve.player.hold("stick")
         box.run("tp Steve 0 85 0")

@@ -207,7 +207,18 @@ def test_the_audit_log_says_who_asked_and_what_ran_and_no_file_has_the_key(box, 
         ask(assistant, f"my key is {KEY}")
     log = audit_of(assistant)
     events = [line["event"] for line in log]
-    assert events[:10] == ["request", "call", "command", "result", "end", "request", "call", "approval", "result", "end"]
+    assert events[:10] == [
+        "request",
+        "call",
+        "command",
+        "result",
+        "end",
+        "request",
+        "call",
+        "approval",
+        "result",
+        "end",
+    ]
     assert {(line["way"], line["player"]) for line in log} == {("terminal", "Steve")}
     assert "give" in log[2]["command"] and "Gave 1" in log[2]["outcome"]
     assert (log[7]["verdict"], log[7]["detail"]) == ("no", "op Alex")
