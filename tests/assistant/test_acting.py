@@ -92,8 +92,10 @@ def tells_each_failure(desk):
     assert lines[0] == "3 of 9 succeeded."
     assert lines[1] == "1 failed (`setblock ~ ~9 ~ air`): Could not set the block"
     assert "Unknown item 'minecraft:diamnod'" in lines[2] and "Can't give more than 6400" in lines[3]
-    assert lines[4].startswith("4-5 failed: ") and lines[5:7] == ["6: done", "7-8: Test failed"]
-    assert lines[7] == "9 failed (`fly`): this server has no command fly"
+    assert lines[4].startswith("4 failed") and "gives no reason" in lines[4]
+    assert lines[5] == "5 failed (`clear`): No items were found on player Steve"
+    assert lines[6:8] == ["6: done", "7-8: Test failed"]
+    assert lines[8] == "9 failed (`fly`): this server has no command fly"
 
 
 def test_commands_run_as_the_player(any_desk):
@@ -106,6 +108,20 @@ def test_each_command_has_its_own_outcome_and_is_sent_once(any_desk):
     tells_each_failure(any_desk)
     if any_desk.stand_in:
         assert sum("setblock ~ ~9 ~ air" in each for each in any_desk.stand_in.received) == 1
+
+
+def test_a_command_with_no_target_keeps_its_reason(any_desk):
+    assert "no effects to remove" in refused(any_desk, "effect clear")
+    assert "Invalid position" in refused(any_desk, "tp ~ ~ ~99999999")
+    any_desk.approves = True
+    assert "no such function" in refused(any_desk, "function t:none")
+
+
+def test_a_message_for_each_entity_is_told_once(any_desk):
+    for _ in range(3):
+        any_desk.box.run("summon pig 0 80 0 {Tags:[a]}")
+    any_desk.approves = True
+    assert run(any_desk, "execute as @e[tag=a] run kill @s").startswith("Killed Pig (3 times)\n")
 
 
 def test_rcon_alone_is_enough(rented_desk):

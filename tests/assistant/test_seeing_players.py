@@ -126,6 +126,21 @@ def test_a_crowd_is_counted_and_paged_and_a_name_cannot_pass_for_an_entity(desk)
     first, second = (desk.ok("get_nearby_entities", page=page) for page in (1, 2))
     assert first.splitlines()[1].startswith("50 chicken") and "2 sheep" not in first
     assert "page=2" in first and "nearest; give type" in second
+    assert "1 sheep" in first and 'sheep at 1.5 80.0 0.5, 1.0 east, named "x has the following' in first
+
+
+def test_arguments_may_come_in_other_shapes(desk):
+    stage(desk)
+    run(desk, "setblock 2 80 0 oak_log", "summon iron_golem 0.5 80 4.5")
+    assert desk.ok("get_inventory", player="@p") == desk.ok("get_inventory", player="Steve")
+    assert "Game rules: keepInventory=false\n" in desk.ok(
+        "get_world_info", rules="keepInventory", player="@s"
+    )
+    assert "1 iron_golem" in desk.ok("get_nearby_entities", type="Iron Golem")
+    for position in ("1 80 0", "[1, 80, 0]", {"x": 1, "y": 80, "z": 0}):
+        assert "1 oak_log at 2 80 0" in desk.ok("scan_blocks", position=position, radius=1, find="Oak Log")
+    assert "position" in desk.fails("scan_blocks", position="~ ~ ~")
+    assert "minecraft:the_nether" in desk.fails("scan_blocks", position=[0, 9, 0], dimension="Nether")
 
 
 def test_bad_arguments_change_nothing_and_say_why(desk):
@@ -137,7 +152,9 @@ def test_bad_arguments_change_nothing_and_say_why(desk):
     assert "unicorn" in desk.fails("get_nearby_entities", type="unicorn")
     assert "online: Steve" in desk.fails("get_player_state", player="@a")
     assert "[x, y, z]" in desk.fails("scan_blocks", position=[1, 2])
-    assert "is not an id" in desk.fails("scan_blocks", find=["air run stop"])
+    assert "is not an id" in desk.fails("scan_blocks", find=["air\nstop"])
+    assert "unknown block 'air_run_stop'" in desk.ok("scan_blocks", find=["air run stop"])
+    assert desk.ok("scan_blocks", find=["diamnd_ore"]).endswith("did you mean 'diamond_ore'?")
     assert "is not an id" in desk.fails("scan_blocks", dimension="overworld run stop")
     assert "129 blocks wide" in desk.fails("scan_blocks", position=[0, 0, 0], to=[500, 0, 0])
     desk.box.join("Steve").leave()

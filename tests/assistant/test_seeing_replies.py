@@ -1,4 +1,4 @@
-"""The tools that see, on a scripted server: real servers' replies, and shapes that the sandbox never has."""
+"""The tools on a scripted server: real servers' replies, and shapes that the sandbox never has."""
 
 import json
 import re
@@ -13,9 +13,10 @@ from support.desk import Desk
 from support.game_data import game_file, sample
 from support.rcon import packet
 
+from gymcraft._errors import GymCraftError
 from gymcraft.formats import snbt
+from gymcraft.minecraft.dialect import renamed_rules
 from gymcraft.minecraft.server import Server
-from gymcraft.minecraft.sky import RENAMED_RULES
 
 DATA = "Steve has the following entity data: "
 STEVE = {
@@ -49,6 +50,7 @@ def serve(listener, script):
             command = data[12:-2].decode()
             replies = (reply for pattern, reply in script if re.search(pattern, command))
             reply = next(replies, f"Unknown or incomplete command, see below for error{command}<--[HERE]")
+            reply = reply(command) if callable(reply) else reply
             link.sendall(packet(number, 2 * (kind == 3), {2: reply, 3: ""}.get(kind, "Unknown request 64")))
 
 
@@ -122,6 +124,65 @@ def test_real_time_rules_and_difficulty(scripted):
     assert "tick 9223 of day 12 (15:13, daytime); game time 313" in text and "Weather: rain" in text
     assert "keep_inventory=true" in text and "Difficulty: easy" in text
     assert "Online (0): nobody" in scripted("1.20.4", {"^list": real(17)}).ok("get_world_info")
+
+
+def running(command, reply, succeeds=True):
+    """The replies of a server that runs one command, and stores its success."""
+    flag = ["0"]
+
+    def run(line):
+        flag[0] = re.search(r" int (\d+) run ", line)[1] if succeeds else "0"
+        return reply
+
+    return {
+        f"run {command}$": run,
+        "data get storage": lambda _: f"Storage gymcraft:success has the following contents: {flag[0]}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "version", "command", "sent"),
+    [
+        (12, "26.2", "datapack list enabled", "datapack list enabled"),
+        (16, "1.21.3", "gamerule keepInventory true", "gamerule keepInventory true"),
+        (19, "1.20.4", "tp 0 90 0", "tp Steve 0 90 0"),
+        (21, "1.21.10", "give @s filled_map", "give Steve filled_map"),
+    ],
+)
+def test_real_successes(scripted, line, version, command, sent):
+    text = scripted(version, running(sent, real(line))).ok("execute_commands", commands=[command])
+    assert text.splitlines()[0] == real(line)
+
+
+def test_a_real_syntax_error(scripted):
+    desk = scripted("1.20.4", running("data -help", real(20), succeeds=False))
+    desk.approves = True
+    assert desk.fails("execute_commands", commands=["data -help"]) == f"failed: {real(20)}"
+
+
+def test_a_real_plugins_reply_loses_its_colours(scripted):
+    desk = scripted("1.21.1", running("essentials:time", real(11)))
+    desk.approves = True
+    text = desk.ok("execute_commands", commands=["essentials:time"])
+    assert text.startswith("The current time in world is 12:52 or 12:52 PM or 6870ticks.\n")
+    assert "§" not in text and text.count("The current time") == 3
+
+
+def test_real_replies_tell_the_flavour_and_the_version(scripted):
+    def first_line(desk):
+        return desk.ok("get_world_info").partition(",")[0]
+
+    assert first_line(scripted("26.2", {"^datapack list enabled": real(12)})) == "Minecraft 26.2 (fabric)"
+    probes = {r"^help (?!forge|neoforge|minecraft:|stopwatch)": "/a <b>", "^version": real(10)}
+    desk = scripted("", probes)
+    assert first_line(desk) == "Minecraft 1.21.10 (vanilla)"
+    assert (desk.server.dialect.data_version, desk.server.dialect.pack_format) == (4556, (88, 0))
+
+
+def test_another_clients_reply_is_not_taken_for_a_name(scripted):
+    mixed = DATA + "{Health: 1.0f}" + DATA + '{Health: 2.0f, CustomName: "Steve"}'
+    with pytest.raises(GymCraftError):
+        scripted("26.2", {"entity Steve$": mixed}).server.data("entity Steve", "")
 
 
 def test_a_real_minecart_is_found_by_its_display_name(scripted):
@@ -208,6 +269,7 @@ def test_renamed_rules_are_the_games():
                 "children"
             ].keys()
 
-    assert RENAMED_RULES.keys() <= rules("1.21.1") and set(RENAMED_RULES.values()) <= rules("26.1.2")
-    others = {re.sub("[A-Z]", r"_\g<0>", name).lower() for name in rules("1.21.1") - RENAMED_RULES.keys()}
+    renamed = renamed_rules()
+    assert renamed.keys() <= rules("1.21.1") and set(renamed.values()) <= rules("26.1.2")
+    others = {re.sub("[A-Z]", r"_\g<0>", name).lower() for name in rules("1.21.1") - renamed.keys()}
     assert others - rules("26.1.2") == {"spawn_chunk_radius"}  # which is gone

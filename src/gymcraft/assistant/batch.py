@@ -8,7 +8,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.rcon import MAX_COMMAND_BYTES
-from gymcraft.minecraft import outcomes
+from gymcraft.minecraft import habits, outcomes
 from gymcraft.minecraft.command_line import words_of
 from gymcraft.minecraft.outcomes import Order, Outcome
 from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
@@ -19,7 +19,6 @@ MAX_GUEST_COMMANDS = 5
 _STOPPED = "the request was stopped"
 _LOST = "no reply came, so it may have run; check before you send it again"
 _SPARE_BYTES = 50  # for Paper's prefixes, and a longer place after a teleport
-_PLUGINS_AFTER_RUN = 3837  # the data version from which Paper's `execute` finds plugins' commands
 # Also what could make the owner read another command than the one that runs.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -74,7 +73,7 @@ def run_batch(job: Job, commands: list[str]) -> Batch:
                 return Batch(done, str(error))
             if done[-1].text == _LOST:
                 return Batch(done, "the server gave no answer")
-            if outcomes.may_move(command):
+            if habits.may_move(command):
                 stand = None
     return Batch(done)
 
@@ -95,7 +94,7 @@ def _run(job: Job, watch: Watch, order: Order) -> Done:
     job.audit(order.command, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or ("function" in words_of(order.command) and "<--[HERE]" not in outcome.text)
-    return Done(*outcome, _note(watch, changed=acted and not outcomes.only_reads(order.command)))
+    return Done(*outcome, _note(watch, changed=acted and not habits.only_reads(order.command)))
 
 
 def _note(watch: Watch, *, changed: bool) -> str:
@@ -107,11 +106,7 @@ def _note(watch: Watch, *, changed: bool) -> str:
 
 def _send(job: Job, order: Order) -> Outcome:
     dialect, name = job.server.dialect, words_of(order.command)[0].removeprefix("minecraft:")
-    if (
-        dialect.flavour == "paper"
-        and dialect.data_version < _PLUGINS_AFTER_RUN
-        and name not in dialect.commands
-    ):
+    if not dialect.plugins_after_run and name not in dialect.commands:
         return outcomes.run_on_console(job.server, order)
     return outcomes.run(job.server, order)
 
@@ -122,7 +117,7 @@ def _player(job: Job, commands: list[str]) -> str:
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:
-        needy = next((each for each in commands if outcomes.needs_player(each)), None)
+        needy = next((each for each in commands if habits.needs_player(each)), None)
         if needy or job.asker.is_guest:
             raise GymCraftError(
                 f"nothing ran: `{needy or commands[0]:.60}` needs a player, but {error}"

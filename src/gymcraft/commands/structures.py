@@ -6,6 +6,8 @@ from gymcraft.commands.block_data import forget_data
 from gymcraft.commands.boxes import between
 from gymcraft.commands.coordinates import need_loaded
 from gymcraft.commands.errors import CommandError
+from gymcraft.minecraft.dialect import dialect_of
+from gymcraft.minecraft.sandbox_facts import GAME_VERSION
 from gymcraft.rules import vanilla
 from gymcraft.world.block_entities import fill_containers
 from gymcraft.world.commanding import draw, summon, wake_box
@@ -33,19 +35,13 @@ _TAGS = {
     "shipwreck": "shipwreck shipwreck_beached",
     "village": "village_desert village_plains village_savanna village_snowy village_taiga",
 }
-_UNTAGGED = (
-    "ancient_city bastion_remnant desert_pyramid end_city fortress igloo jungle_pyramid nether_fossil "
-    "pillager_outpost trail_ruins"
-)
 _BURIED_BY = 12  # blocks
 
 # What each id and each #tag stands for.
 MEMBERS = {
     f"#minecraft:{tag}": {f"minecraft:{name}" for name in names.split()} for tag, names in _TAGS.items()
 }
-MEMBERS |= {
-    f"minecraft:{name}": {f"minecraft:{name}"} for name in " ".join([*_TAGS.values(), _UNTAGGED]).split()
-}
+MEMBERS |= {name: {name} for name in sorted(dialect_of(GAME_VERSION).structures)}
 DESIGNS = {f"minecraft:{each.name}": each for each in reversed(STRUCTURE_KINDS) if each.name}
 
 

@@ -3,6 +3,7 @@
 import functools
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any, NamedTuple
@@ -29,11 +30,20 @@ class Dialect:
     format_range: bool  # pack.mcmeta has min_format and max_format
     snake_case_rules: bool
     clocks: bool  # `time query day` is the time of day
+    short_entity_tests: bool  # an advancement takes an entity's predicate with no condition around it
+    entity_type_key: str  # in an entity's predicate
     effects_key: str
     predicate_key: str
     generated_structures: str  # the folder in WORLD/generated/NAMESPACE
     player_files: str  # the folder in WORLD
     commands: frozenset[str]  # the names of vanilla's own
+    structures: frozenset[str]  # their ids, likewise
+
+    @property
+    def plugins_after_run(self) -> bool:
+        """Whether `execute … run` finds the commands of plugins and mods."""
+        since = flavours()[self.flavour].plugins_after_run_since
+        return not since or self.data_version >= _versions()[since]["data_version"]
 
 
 class Flavour(NamedTuple):
@@ -42,6 +52,9 @@ class Flavour(NamedTuple):
     note: str
     probe: str = ""
     probe_reply: str = ""
+    loads_mods: bool = True
+    loader_jars: Sequence[str] = ()
+    plugins_after_run_since: str = ""
 
 
 def dialect_of(version: str, flavour: str = "vanilla", data_version: int = 0) -> Dialect:
@@ -62,6 +75,30 @@ def is_known(version: str) -> bool:
 @functools.cache
 def flavours() -> dict[str, Flavour]:
     return {name: Flavour(**facts) for name, facts in _table()["flavour"].items()}
+
+
+def renamed_rules() -> dict[str, str]:
+    """The new names of game rules, by their old ones."""
+    return dict(_table()["renamed_rules"])
+
+
+def renamed_folders() -> list[str]:
+    return list(_table()["renamed_folders"])
+
+
+def game_jar_patterns(version: str) -> list[str]:
+    return [each.format(v=version) for each in _table()["game_jars"]]
+
+
+def loader_jar_patterns(version: str) -> dict[str, str]:
+    """The flavour of each."""
+    parts = [*version.split("."), "0"][:3]
+    short = ".".join(parts[1:] if parts[0] == "1" else parts)
+    return {
+        f"libraries/{folder.format(v=version, n=short)}/*-universal.jar": name
+        for name, flavour in flavours().items()
+        for folder in flavour.loader_jars
+    }
 
 
 def version_probes() -> list[tuple[str, str]]:
@@ -97,11 +134,12 @@ def _table() -> dict[str, Any]:
 
 @functools.cache
 def _versions() -> dict[str, dict[str, Any]]:
-    facts: dict[str, Any] = {"commands": frozenset()}
+    facts: dict[str, Any] = {"commands": frozenset(), "structures": frozenset()}
     versions: dict[str, dict[str, Any]] = {}
     for row in _table()["version"]:
-        facts |= {key: row[key] for key in row.keys() - {"names", "probe", "new_commands"}}
+        facts |= {key: row[key] for key in row.keys() - {"names", "probe", "new_commands", "new_structures"}}
         facts["pack_format"] = tuple(row["pack_format"])
         facts["commands"] |= set(row.get("new_commands", "").split())
+        facts["structures"] |= {f"minecraft:{name}" for name in row.get("new_structures", "").split()}
         versions |= {name: facts | {"data_version": number} for name, number in row["names"].items()}
     return versions

@@ -10,31 +10,13 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.minecraft.command_line import Chain, chain_of, words_of
+from gymcraft._errors import GymCraftError
+from gymcraft.minecraft.command_line import words_of
+from gymcraft.minecraft.habits import forks, is_function, is_test, needs_executor, with_target
 from gymcraft.minecraft.server import Server, Stand
 
 _STORAGE = "gymcraft:success"
 
-# Vanilla's commands that do not look at their executor, except when they have so many words.
-_NEVER_LOOK = """
-advancement attribute ban ban-ip banlist bossbar clone damage data datapack debug defaultgamemode deop dialog
-difficulty enchant experience fetchprofile fill fillbiome forceload gamerule give help item jfr kick list
-locate op pardon pardon-ip particle perf place random recipe reload ride rotate save-all save-off save-on
-schedule scoreboard seed setblock setidletimeout setworldspawn spreadplayers stop stopsound stopwatch summon
-tag tellraw test tick time title version waypoint weather whitelist worldborder xp
-"""
-_UNFORKED: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(_NEVER_LOOK.split(), ()),
-    "clear": (1,), "effect": (2,), "gamemode": (2,), "kill": (1,), "playsound": (2, 3), "spawnpoint": (1,),
-    "swing": (1,), "team": (3,), "teleport": (2, 4), "tp": (2, 4), "transfer": (2, 3),
-}  # fmt: skip
-_READS = re.compile(
-    r"(banlist|help|list|locate|seed|version|data get|(xp|experience|tick|time|forceload) query"
-    r"|(bossbar|datapack|team|whitelist|scoreboard \S+) list|(bossbar|worldborder|scoreboard players) get"
-    r"|say|me|msg|tell|w|tellraw|title|particle|playsound|stopsound)( .*)?"
-    r"|difficulty|gamerule \S+|tag \S+ list|attribute \S+ \S+ (base )?get( \S+)?|"
-)
 # The errors that a fork lets through.
 _FAULT = re.compile(
     r"<--\[HERE\]|^(Unknown (command|function)|Error executing|An unexpected error|Maximum number of contexts"
@@ -64,7 +46,8 @@ class Order(NamedTuple):
 
     @property
     def by_name(self) -> str:
-        return " ".join(self.player or each if each == "@s" else each for each in words_of(self.command))
+        words = words_of(with_target(self.command))
+        return " ".join(self.player or each if each == "@s" else each for each in words)
 
 
 def run(server: Server, order: Order) -> Outcome:
@@ -74,21 +57,18 @@ def run(server: Server, order: Order) -> Outcome:
         reply = server.change(order.line(mark)).strip()
         with suppress(GymCraftError):  # it may have been `stop`
             flag = server.query(f"data get storage {_STORAGE} {order.key}")
-    clauses, words = _chain(order.command)
     if flag is not None and re.search(rf": {mark}\b", flag):
-        return Outcome(True, reply or "done")
-    if not words and clauses and (not reply or reply.startswith("Test ")):
+        return Outcome(True, _told_once(reply) or "done")
+    if is_test(order.command) and (not reply or reply.startswith("Test ")):
         return Outcome(True, reply or "Test failed")
-    is_forked = (order.player and needs_executor(order.command)) or _forks(clauses, words)
+    is_forked = (order.player and needs_executor(order.command)) or forks(order.command)
     # In a fork only a success has a message. A function that returns nothing stores nothing.
-    if is_forked or flag is None or _name(words) == "function":
+    if is_forked or flag is None or is_function(order.command):
         if reply:
             return Outcome(not _FAULT.search(reply), _without_prefix(reply, order))
         if flag is None:
             return Outcome(True, "sent, but the server then gave no answer")
-        return Outcome(
-            False, "nothing matched, or it failed; after `execute as/at/if` the game gives no reason"
-        )
+        return Outcome(False, _why_silent(order.command))
     return Outcome(False, _without_prefix(reply, order) or "the game gave no reason")
 
 
@@ -99,66 +79,19 @@ def run_on_console(server: Server, order: Order) -> Outcome:
     return Outcome(not _FAULT.search(reply), f"{reply or 'done'} (run by the console, not the player)")
 
 
-def needs_executor(command: str) -> bool:
-    """Whether a player's name cannot stand in for them."""
-    clauses, words = _chain(command)
-    if "@s" in (command if clauses else " ".join(each for each in words if each != "@s")):
-        return True
-    if any(each[0] == "on" for each in clauses) or not (clauses or words):
-        return True
-    if _name(words) == "loot":
-        return bool({"mainhand", "offhand", "kill"} & {*words})
-    return bool(words) and (_name(words) not in _UNFORKED or len(words) in _UNFORKED[_name(words)])
+def _told_once(reply: str) -> str:
+    """A fork has a message for each entity. Paper puts line breaks between them, and vanilla nothing."""
+    whole = reply + "\n" * ("\n" in reply)
+    size = (whole * 2).find(whole, 1)
+    return f"{whole[:size].strip()} ({len(whole) // size} times)" if 5 < size < len(whole) else reply
 
 
-def needs_player(command: str) -> bool:
-    """Whether it would fail, or act at the world's spawn, with no player."""
-    clauses, words = _chain(command)
-    has_one = has_place = False
-    for part in [*clauses, words]:
-        is_relative = any(re.fullmatch(r"[~^][-0-9.]*", each) for each in part)
-        if (is_relative and not has_place) or (not has_one and any(re.match(r"@s\b", each) for each in part)):
-            return True
-        has_one |= part[:1] in (["as"], ["summon"])
-        has_place |= part[:1] in (["at"], ["positioned"])
-    return not has_one and len(words) in _UNFORKED.get(_name(words), ())
-
-
-def only_reads(command: str) -> bool:
-    """Or only shows something: it leaves nothing that could be undone."""
-    clauses, words = _chain(command)
-    if not (clauses or words) or any(
-        each[0] in ("store", "summon") or "function" in each for each in clauses
-    ):
-        return False
-    return bool(_READS.fullmatch(" ".join([_name(words), *words[1:]])))
-
-
-def may_move(command: str) -> bool:
-    clauses, words = _chain(command)
-    movers = ("advancement", "damage", "kill", "ride", "rotate", "spreadplayers", "teleport", "tp")
-    return (
-        _name(words) in movers or _name(words) not in _UNFORKED or any("function" in each for each in clauses)
-    )
-
-
-def _chain(command: str) -> Chain:
-    try:
-        return chain_of(command)
-    except BadInputError:  # a mod's clause
-        return Chain([], [])
-
-
-def _name(words: list[str]) -> str:
-    return "".join(words[:1]).removeprefix("minecraft:")
-
-
-def _forks(clauses: list[list[str]], words: list[str]) -> bool:
-    return any(
-        each[0] in ("as", "at", "on", "if", "unless") or each[1:2] in (["as"], ["entity"])
-        for each in (clauses if words else clauses[:-1])
-        if each[0] != "store"
-    )
+def _why_silent(command: str) -> str:
+    if forks(command):
+        return "nothing matched, or it failed; after `execute as/at/if` the game gives no reason"
+    if is_function(command):
+        return "there is no such function, it did not load, or its arguments are wrong"
+    return "the game gives no reason for a command that must run as the player; check its arguments"
 
 
 def _without_prefix(reply: str, order: Order) -> str:

@@ -114,7 +114,8 @@ class Rcon:
             )
         if answer != (self._id, LOGIN_ANSWER):
             raise UnreachableError(
-                f"{self.address} does not answer as RCON; use rcon.port, not the game's port"
+                f"{self.address} does not answer as RCON; wait if the server is starting, "
+                "or else use rcon.port, not the game's port"
             )
         self._patience = min(0.25 + 3 * (time.monotonic() - began), self._timeout)
 

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gymcraft._errors import BadInputError
-from gymcraft.formats.cuts import VOID, Cell, read_id
+from gymcraft.formats.cuts import VOID, Cell
 from gymcraft.formats.save import Save
 from gymcraft.minecraft.geometry import cell_of, spelt
 from gymcraft.minecraft.probes import UNKNOWN, OutOfProbesError, Probe
 from gymcraft.rules import vanilla
+from gymcraft.rules.ids import read_id_or_tag, short
 
 MAX_CELLS = 129**3
 MAX_WIDTH = 129
@@ -66,7 +67,7 @@ def wanted_block(text: str) -> str:
     text = text.strip().lower()
     if "*" in text and re.fullmatch(r"[a-z0-9_.:/*-]{1,100}", text):
         return text
-    return "#" * text.startswith("#") + read_id(text.removeprefix("#"))
+    return read_id_or_tag(text)
 
 
 def scan_save(save: Save, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan:
@@ -122,7 +123,7 @@ def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
     """How many of the first cells hold none of the wanted blocks."""
     if not wanted:
         return 0
-    names = [each.replace("minecraft:", "") for each in wanted]
+    names = [short(each) for each in wanted]
     at = probe.first_failure([f"unless block {spelt(cell)} {name}" for cell in cells for name in names])
     return len(cells) if at is None else at // len(wanted)
 

@@ -13,6 +13,7 @@ from gymcraft.formats import nbt
 from gymcraft.minecraft.detection import detect
 from gymcraft.minecraft.dialect import Dialect, dialect_of
 from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.geometry import Point
 from gymcraft.minecraft.link import Link, persist
 from gymcraft.minecraft.online import NAME, online
 from gymcraft.minecraft.printed_nbt import CutError
@@ -27,7 +28,7 @@ class Stand(NamedTuple):
     """Where a player is, and which way they look."""
 
     dimension: str
-    position: tuple[float, float, float]
+    position: Point
     yaw: float
     pitch: float
 

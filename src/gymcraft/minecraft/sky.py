@@ -4,6 +4,7 @@ import re
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
+from gymcraft.minecraft.dialect import renamed_rules
 from gymcraft.minecraft.labels import within
 from gymcraft.minecraft.probes import Probe
 
@@ -12,32 +13,6 @@ USUAL_RULES = ("keepInventory", "doDaylightCycle", "doWeatherCycle", "doMobSpawn
 
 _DRY = ("minecraft:the_nether", "minecraft:the_end")
 _WEATHER_AGE = 60  # seconds for which level.dat is believed
-# Where the snake-case name is not just the old one respelt. The two `disable` rules turned their sense round.
-RENAMED_RULES = {
-    "announceAdvancements": "show_advancement_messages",
-    "commandModificationBlockLimit": "max_block_modifications",
-    "disableElytraMovementCheck": "elytra_movement_check",
-    "disableRaids": "raids",
-    "doDaylightCycle": "advance_time",
-    "doEntityDrops": "entity_drops",
-    "doFireTick": "fire_spread_radius_around_player",
-    "doImmediateRespawn": "immediate_respawn",
-    "doInsomnia": "spawn_phantoms",
-    "doLimitedCrafting": "limited_crafting",
-    "doMobLoot": "mob_drops",
-    "doMobSpawning": "spawn_mobs",
-    "doPatrolSpawning": "spawn_patrols",
-    "doTileDrops": "block_drops",
-    "doTraderSpawning": "spawn_wandering_traders",
-    "doVinesSpread": "spread_vines",
-    "doWardenSpawning": "spawn_wardens",
-    "doWeatherCycle": "advance_weather",
-    "maxCommandChainLength": "max_command_sequence_length",
-    "maxCommandForkCount": "max_command_forks",
-    "naturalRegeneration": "natural_health_regeneration",
-    "snowAccumulationHeight": "max_snow_accumulation_height",
-    "spawnRadius": "respawn_radius",
-}
 
 
 def time_in(probe: Probe) -> tuple[int, int, int]:
@@ -93,9 +68,9 @@ def game_rule(probe: Probe, name: str) -> tuple[str, str | None]:
         raise BadInputError(f"{name!r:.80} is not the name of a game rule")
     name = name.removeprefix("minecraft:")
     if probe.server.dialect.snake_case_rules:
-        name = RENAMED_RULES.get(name) or re.sub(r"(?<=[a-z])[A-Z]", r"_\g<0>", name).lower()
+        name = renamed_rules().get(name) or re.sub(r"(?<=[a-z])[A-Z]", r"_\g<0>", name).lower()
     else:
-        old = {new: old for old, new in RENAMED_RULES.items()}
+        old = {new: old for old, new in renamed_rules().items()}
         name = old.get(name) or re.sub(r"_([a-z])", lambda found: found[1].upper(), name)
     found = re.search(r"is currently set to:? (\S+)", probe.ask(f"run gamerule {name}"))
     return name, found[1] if found else None

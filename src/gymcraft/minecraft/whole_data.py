@@ -3,16 +3,19 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.minecraft import printed_nbt
+from gymcraft.minecraft.labels import plain, within
 from gymcraft.minecraft.printed_nbt import CutError
 
 Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
 
 MAX_ELEMENTS = 256
 
+_ENTITY_DATA, _MOST_IN_A_NAME = " has the following entity data: ", 8
 _SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
 _REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
 _ABSENT = "Found no elements matching"
@@ -57,4 +60,11 @@ def _value_in(reply: str, form: re.Pattern[str]) -> Any:
         raise BadInputError("the reply has no NBT")
     if "\ufffd" in reply and len(reply.encode()) > 4096:
         raise CutError("Forge spoils a character that lies across two packets")
+    for later in islice(re.finditer(_ENTITY_DATA, reply), 1, _MOST_IN_A_NAME + 1):
+        # Either a mob's name has these words, or another client's reply came before ours.
+        with suppress(BadInputError):
+            value = printed_nbt.parse(reply[later.end() :])
+            name = plain(within(value, "CustomName"))
+            if _ENTITY_DATA in name and reply[: later.start()].endswith(name):
+                return value
     return printed_nbt.parse(found[1])

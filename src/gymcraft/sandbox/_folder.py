@@ -8,7 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.sandbox._saving import SNAPSHOT, mark_of
+from gymcraft.minecraft.sandbox_facts import SNAPSHOT
+from gymcraft.sandbox._saving import mark_of
 
 # In lower case. Nothing that a sandbox makes has one of these names at its top.
 _OF_THE_GAME = {"level.dat", "region", "dimensions", "saves", "eula.txt", "options.txt", "versions"}

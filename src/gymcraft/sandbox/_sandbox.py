@@ -11,12 +11,12 @@ from typing import Self
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.commands import Outcome
+from gymcraft.minecraft.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox._folder import claimed
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._rcon import RconServer
-from gymcraft.sandbox._saving import GAME_VERSION
 from gymcraft.sandbox._server import Server
 from gymcraft.sandbox._settings import Properties, name_the_operator
 from gymcraft.world import commanding

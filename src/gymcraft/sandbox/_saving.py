@@ -14,15 +14,16 @@ from typing import Any
 from gymcraft._errors import BadInputError
 from gymcraft._files import write_atomically
 from gymcraft.commands.block_data import idle_block_entities
+from gymcraft.commands.packs.shelf import VANILLA
 from gymcraft.formats import nbt
+from gymcraft.formats.cuts import DATA_VERSION
 from gymcraft.formats.snbt import Byte, Long
+from gymcraft.minecraft.sandbox_facts import GAME_VERSION, SNAPSHOT
 from gymcraft.world import snapshot
 from gymcraft.world.level import Level
 from gymcraft.world.saves import region_files
 
-SNAPSHOT = "gymcraft.snapshot"
 VERSION = 1
-GAME_VERSION, DATA_VERSION = "1.21.1", 3955
 SPAWN = (0, 64, 0)
 
 _MARK = "GymCraftSave"
@@ -87,12 +88,13 @@ def _export(world: Path, level: Level, digest: str) -> None:
 
 
 def _facts(level: Level) -> dict[str, Any]:
-    header = level.header
+    header, packs = level.header, level.side.notes.get("packs", {})
     return {
         "DataVersion": DATA_VERSION,
         "version": _ANVIL,
         "Version": {"Id": DATA_VERSION, "Name": GAME_VERSION, "Series": "main", "Snapshot": Byte(0)},
         "ServerBrands": ["vanilla"],
+        "DataPacks": {"Enabled": packs.get("enabled", [VANILLA]), "Disabled": packs.get("disabled", [])},
         "initialized": Byte(1),
         "LastPlayed": Long(time.time() * 1000),
         "Time": Long(header.tick),

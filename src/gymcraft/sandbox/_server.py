@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gymcraft._errors import GymCraftError
 from gymcraft.commands import Console, Host
+from gymcraft.minecraft.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._roster import Roster, Shown
@@ -28,7 +29,7 @@ class Server(Host):
         self.max_players, self._log, self._stop = properties.max_players, log, stop
         (self._world / "datapacks").mkdir(parents=True, exist_ok=True)
         _saving.sweep_drafts(self._world)
-        self._is_new = not (self._world / _saving.SNAPSHOT).exists()
+        self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generated(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
         self.roster = Roster(self.level, self.console, properties, log)

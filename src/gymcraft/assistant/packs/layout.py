@@ -3,24 +3,16 @@
 import json
 from typing import Any
 
-from gymcraft.minecraft.dialect import Dialect
+from gymcraft.minecraft.dialect import Dialect, renamed_folders
 
 OWN_PACK = "gymcraft"
 SIGNATURE = "Written by GymCraft's assistant"  # in the description of each pack that it made
-
-# The folders that had an s before 1.21. Others, such as damage_type and tags/worldgen, never had one.
-RENAMED_FOLDERS = (
-    "advancement", "function", "item_modifier", "loot_table", "predicate", "recipe", "structure",
-    "tags/block", "tags/entity_type", "tags/fluid", "tags/function", "tags/game_event", "tags/item",
-)  # fmt: skip
-
-_ENTITY_TYPE_SINCE = (102, 0)  # the pack format, in 26.2, that renamed an entity predicate's `type`
 
 
 def folder_for(dialect: Dialect, kind: str) -> str:
     """The version's name for `function` or `tags/item`, given in the singular or the plural."""
     singular = kind.removesuffix("s")
-    if singular not in RENAMED_FOLDERS:
+    if singular not in renamed_folders():
         return kind
     return singular if dialect.singular_folders else singular + "s"
 
@@ -35,10 +27,9 @@ def mcmeta_for(dialect: Dialect, description: str = SIGNATURE) -> str:
 def example_for(dialect: Dialect) -> dict[str, str]:
     """The files, by path, that call lightning when a player hits a zombie with a stick."""
     stick = "minecraft:stick" if dialect.item_components else ["minecraft:stick"]
-    type_key = "entity_type" if dialect.pack_format >= _ENTITY_TYPE_SINCE else "type"
     conditions = {
         "player": _entity_test(dialect, {"equipment": {"mainhand": {"items": stick}}}),
-        "entity": _entity_test(dialect, {type_key: "minecraft:zombie"}),
+        "entity": _entity_test(dialect, {dialect.entity_type_key: "minecraft:zombie"}),
     }
     advancement = {
         "criteria": {"hit": {"trigger": "minecraft:player_hurt_entity", "conditions": conditions}},
@@ -54,7 +45,6 @@ def example_for(dialect: Dialect) -> dict[str, str]:
 
 
 def _entity_test(dialect: Dialect, predicate: dict[str, Any]) -> dict[str, Any]:
-    if dialect.predicate_key == "condition":
+    if dialect.short_entity_tests:
         return predicate
-    # The version that renamed `condition` also took the short form away.
     return {dialect.predicate_key: "minecraft:entity_properties", "entity": "this", "predicate": predicate}

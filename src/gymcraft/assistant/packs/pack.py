@@ -1,10 +1,8 @@
 """One pack in a world's datapacks folder: a folder or a zip."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,8 @@ from gymcraft._files import decode_text
 from gymcraft.assistant.packs.layout import SIGNATURE
 from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, files_in, inside, parts_of
 from gymcraft.minecraft.folder import Folder
+from gymcraft.minecraft.labels import plain
+from gymcraft.rules.catalog.files import BROKEN, Files, TooLargeError
 
 MAX_BYTES = 256 << 10
 
@@ -27,19 +27,13 @@ class Pack:
         if not self.path.is_file():
             return sorted(each.relative_to(self.path).as_posix() for each in files_in(self.path))
         with self._zip() as archive:
-            return sorted(name for name in archive.namelist()[:MAX_FILES] if not name.endswith("/"))
+            return sorted(name for name in archive.names[:MAX_FILES] if not name.endswith("/"))
 
     def read(self, name: str) -> bytes | None:
         if not self.path.is_file():
             return bytes_of(inside(self.path, parts_of(name)), MAX_BYTES)
         with self._zip() as archive:
-            if name not in archive.namelist():
-                return None
-            with archive.open(name) as file:
-                data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise BadInputError(f"{name} is over the limit of {MAX_BYTES >> 10} KiB; open it by hand")
-        return data
+            return archive.read(name, MAX_BYTES) if name in archive.names else None
 
     def facts(self) -> dict[str, Any]:
         return facts_in(decode_text(self.read("pack.mcmeta") or b"").text)
@@ -57,14 +51,18 @@ class Pack:
             return f"{self.name}: {count} file(s), but no valid pack.mcmeta, so the game ignores it"
         least, most = (_format(facts.get(key)) for key in ("min_format", "max_format"))
         formats = f"{least} to {most}" if "min_format" in facts else _format(facts.get("pack_format"))
-        return f"{self.name}: format {formats:.30}, {count} file(s), {plain(facts.get('description')):.80}"
+        return f"{self.name}: format {formats:.30}, {count} file(s), {description_in(facts):.80}"
 
     @contextmanager
-    def _zip(self) -> Iterator[zipfile.ZipFile]:
+    def _zip(self) -> Iterator[Files]:
         try:
-            with zipfile.ZipFile(self.path) as archive:
+            with closing(Files(self.path)) as archive:
                 yield archive
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeDecodeError):
+        except TooLargeError as error:
+            raise BadInputError(
+                f"{error} is over the limit of {MAX_BYTES >> 10} KiB; open it by hand"
+            ) from None
+        except BROKEN:
             raise BadInputError(f"{self.name} is a broken or encrypted zip") from None
 
 
@@ -95,13 +93,8 @@ def facts_in(mcmeta: str) -> dict[str, Any]:
         return {}
 
 
-def plain(text: Any) -> str:
-    """The words of a description, which may be a text component."""
-    if isinstance(text, list):
-        return "".join(map(plain, text))
-    if isinstance(text, dict):
-        return plain([text.get("text") or text.get("translate"), text.get("extra")])
-    return "" if text is None else str(text).replace("\n", " ")
+def description_in(facts: dict[str, Any]) -> str:
+    return plain(facts.get("description")).replace("\n", " ")
 
 
 def _shelf(folder: Folder) -> Path:

@@ -12,7 +12,7 @@ from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
 from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
 from gymcraft.assistant.packs.loading import load
-from gymcraft.assistant.packs.pack import Pack, facts_in, plain
+from gymcraft.assistant.packs.pack import Pack, description_in, facts_in
 from gymcraft.assistant.safety.judging import question_about_pack_file
 from gymcraft.assistant.safety.paths import inside
 from gymcraft.assistant.safety.secrets import Secrets
@@ -91,7 +91,7 @@ def _loosely(path: str) -> str:
 
 def _own_mcmeta(job: Job, pack: Pack, given: _Change | None) -> _Change:
     """Always for the running version. Of one that a model gave, only the description counts."""
-    words = plain((facts_in(given.text or "") if given else pack.facts()).get("description"))
+    words = description_in(facts_in(given.text or "") if given else pack.facts())
     description = words if SIGNATURE in words else f"{words}\n{SIGNATURE}".strip()
     text = mcmeta_for(job.server.dialect, description.replace(f" {SIGNATURE}", f"\n{SIGNATURE}"))
     return _Change("pack.mcmeta", pack.read("pack.mcmeta"), text, text)

@@ -2,38 +2,26 @@
 
 import json
 import re
-from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.batch import cleaned, run_batch
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
+from gymcraft.assistant.tools.arguments import Name, Texts
 from gymcraft.assistant.tools.tool import Page, paged, tool
 
 _CHAT_BOX = 256  # characters
 _MAX_MESSAGE = 2000
 
 
-def _as_list(value: Any) -> Any:
-    """Small models give one command, or the list's JSON, as a string."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return [value] if isinstance(value, str) else value
-
-
 @tool(reads=False, for_guests=True)
 def execute_commands(
     job: Job,
-    commands: Annotated[
-        list[str],
-        Field(description='Up to 100, such as ["give @s diamond 64"].'),
-        BeforeValidator(_as_list),
-    ],
+    commands: Annotated[Texts, Field(description='Up to 100, such as ["give @s diamond 64"].')],
 ) -> str:
     """Runs Minecraft commands in order, as the player: @s is the player, ~ their place and ^ ^ ^5 five
     blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
@@ -72,7 +60,7 @@ def send_chat_message(
     job: Job,
     message: Annotated[str, Field(description="Plain text.")],
     to: Annotated[
-        str, Field(description='A player\'s name, or "all". By default the player who asked.')
+        Name, Field(description='A player\'s name, or "all". By default the player who asked.')
     ] = "",
 ) -> str:
     """Shows a message in the game's chat. Your answer reaches the player without it."""
@@ -82,7 +70,7 @@ def send_chat_message(
         raise BadInputError(f"a message may have {_MAX_MESSAGE} characters; make it shorter")
     if not job.server.has_rcon:
         raise GymCraftError("there is no RCON to reach the chat; put the message in your answer")
-    name = "" if (to := to.strip()) == "@s" else to
+    name = to.strip()
     if job.asker.is_guest and name.lower() not in ("", job.asker.player.lower()):
         raise RefusedError("a guest may send messages only to themselves")
     is_for_all = name.lower() in ("all", "@a") and not job.asker.is_guest

@@ -11,7 +11,7 @@ from gymcraft.assistant.packs.layout import OWN_PACK, example_for
 from gymcraft.assistant.packs.pack import all_packs, find_pack
 from gymcraft.assistant.packs.writing import change_pack, name_in
 from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.assistant.tools.texts import AnyText, OptionalText
+from gymcraft.assistant.tools.arguments import AnyText, OptionalText
 from gymcraft.assistant.tools.tool import Page, paged, tool
 
 

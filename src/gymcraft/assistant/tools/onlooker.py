@@ -1,18 +1,13 @@
 """What the tools that see have in common: from whose place they look, how far they may, and some wording."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.minecraft import entities
 from gymcraft.minecraft.geometry import compass, spelt
 from gymcraft.minecraft.server import Stand
+from gymcraft.rules.ids import short
 
 GUEST_REACH = 32
-
-Player = Annotated[str, Field(description="By default the one who asks.")]
 
 
 def need_rcon(job: Job) -> None:
@@ -45,9 +40,5 @@ def facing(stand: Stand) -> str:
     )
 
 
-def brief(name: str) -> str:
-    return name.replace("minecraft:", "")
-
-
 def entity_line(entity: entities.Entity, distance: str) -> str:
-    return ", ".join([f"{brief(entity.kind)} at {spelt(entity.position)}", distance, *entity.notes])
+    return ", ".join([f"{short(entity.kind)} at {spelt(entity.position)}", distance, *entity.notes])

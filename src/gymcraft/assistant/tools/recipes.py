@@ -9,13 +9,13 @@ from pydantic import Field
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.minecraft import jars
-from gymcraft.minecraft.dialect import Dialect
+from gymcraft.minecraft import sandbox_facts, sources
+from gymcraft.minecraft.dialect import Dialect, dialect_of
 from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
-from gymcraft.rules.catalog.model import short
 from gymcraft.rules.catalog.search import Hits, is_chinese
-from gymcraft.rules.catalog.structures import IN_SANDBOX, listing, vanilla_structures
+from gymcraft.rules.catalog.structures import listing
 from gymcraft.rules.catalog.wording import Wording, by_kind, counted
+from gymcraft.rules.ids import short
 
 Item = Annotated[
     str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")
@@ -96,15 +96,15 @@ def list_structures(
 ) -> str:
     """The structures and templates that can be placed here, and the commands that place them."""
     catalog, dialect, _ = _open(job)
-    world = jars.world_of(job.server.folder) if job.server.folder else None
+    world = sources.world_of(job.server.folder) if job.server.folder else None
     structures, notes = catalog.structures, []
-    if world and jars.is_sandbox(world):
-        structures = IN_SANDBOX
+    if world and sandbox_facts.is_sandbox(world):
+        structures = sandbox_facts.STRUCTURES
     elif not catalog.has_game:
-        structures = sorted({*structures, *vanilla_structures(dialect.data_version if dialect else None)})
+        structures = sorted({*structures, *(dialect or dialect_of(built_in.VERSION)).structures})
         lacking = "the game's templates are" if world else "templates and mods' structures are"
         notes = [f"With no game jar to read, {lacking} not listed."]
-    templates = sorted({*catalog.templates, *(jars.saved_templates(world, dialect) if world else ())})
+    templates = sorted({*catalog.templates, *(sources.saved_templates(world, dialect) if world else ())})
     head = "^ ^ ^10 is 10 blocks ahead. The chunks must be loaded."
     return paged(job, [*notes, *_skipped(catalog), *listing(structures, templates, query)], page, head)
 
@@ -114,7 +114,7 @@ def _open(job: Job) -> _Index:
     with contextlib.suppress(GymCraftError):  # the files are worth reading without it
         dialect = job.server.dialect
     catalog = open_catalog(
-        jars.sources_of(folder, dialect, job.settings.recipes.assets), job.folder / "recipes"
+        sources.sources_of(folder, dialect, job.settings.recipes.assets), job.folder / "recipes"
     )
     notes = []
     if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):
@@ -122,7 +122,7 @@ def _open(job: Job) -> _Index:
         notes.append(f"Note: no game jar was found, so vanilla's part is that of {built_in.VERSION}; {runs}.")
     if not folder:
         notes.append("Note: mods and data packs need the server's folder (--server DIR).")
-    elif scripts := jars.script_mods(folder):
+    elif scripts := sources.script_mods(folder):
         notes.append(f"Note: {' and '.join(scripts)} scripts may have changed, added or removed recipes.")
     return _Index(catalog, dialect, notes + _skipped(catalog))
 

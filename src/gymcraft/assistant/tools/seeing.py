@@ -7,32 +7,14 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.assistant.tools.onlooker import (
-    Player,
-    brief,
-    entity_line,
-    facing,
-    keep_near,
-    locate,
-    need_rcon,
-    online_player,
-)
-from gymcraft.assistant.tools.seeing_blocks import get_looking_at, scan_blocks
+from gymcraft.assistant.tools.arguments import Name, Player, Texts
+from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate, need_rcon, online_player
 from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.formats.cuts import read_id
 from gymcraft.minecraft import blocks, entities, players, sky
 from gymcraft.minecraft.geometry import bearing, cell_of, spelt
 from gymcraft.minecraft.items import Stack, totals
 from gymcraft.minecraft.probes import Probe
-
-__all__ = [
-    "get_inventory",
-    "get_looking_at",
-    "get_nearby_entities",
-    "get_player_state",
-    "get_world_info",
-    "scan_blocks",
-]
+from gymcraft.rules.ids import read_id_or_tag, short
 
 _MOST_DESCRIBED = 30  # entities
 
@@ -90,8 +72,7 @@ def get_nearby_entities(
     """Mobs, players, dropped items and other entities around a player: counts by type, then the nearest."""
     name, stand = locate(job, player)
     keep_near(job, radius)
-    kind = type.strip().lower()
-    kind = kind and "#" * kind.startswith("#") + read_id(kind.removeprefix("#"))
+    kind = type.strip() and read_id_or_tag(type)
     if job.asker.is_guest and kind == entities.PLAYER:
         raise RefusedError("only operators may look at another player")
     probe, own = Probe(job.server, stand.dimension), job.server.players().get(name)
@@ -100,7 +81,7 @@ def get_nearby_entities(
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
     described = {each.uuid: entities.look_over(probe, each) for each in listed[:_MOST_DESCRIBED]}
     listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
-    counts = Counter(brief(each.kind) for each in listed).most_common()
+    counts = Counter(short(each.kind) for each in listed).most_common()
     amount = f"{'At least ' * (len(everyone) >= entities.MOST_LISTED)}{len(listed)}"
     lines = [", ".join(f"{count} {kind}" for kind, count in counts)] * bool(counts)
     for entity in filter(None, described.values()):
@@ -114,8 +95,8 @@ def get_nearby_entities(
 @tool(reads=True)
 def get_world_info(
     job: Job,
-    player: Annotated[str, Field(description="Whose dimension and biome; by default the asker's.")] = "",
-    rules: Annotated[list[str], Field(max_length=20, description="Game rules, in place of the usual.")] = [],  # noqa: B006
+    player: Annotated[Name, Field(description="Whose dimension and biome; by default the asker's.")] = "",
+    rules: Annotated[Texts, Field(max_length=20, description="Game rules, in place of the usual.")] = [],  # noqa: B006
 ) -> str:
     """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
     need_rcon(job)

@@ -1,4 +1,4 @@
-"""The two tools that look at blocks. They are offered through seeing.py."""
+"""Tools that look at blocks."""
 
 import math
 from collections import Counter
@@ -8,9 +8,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._errors import BadInputError, GymCraftError, unknown
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.onlooker import Player, brief, entity_line, facing, keep_near, locate
+from gymcraft.assistant.tools.arguments import Place, Player, Texts
+from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.formats.cuts import Cell, read_id
 from gymcraft.minecraft import blocks, players, scans, sight, sky
@@ -18,8 +19,8 @@ from gymcraft.minecraft.geometry import Ray, cell_of, spelt
 from gymcraft.minecraft.probes import Probe
 from gymcraft.minecraft.rcon import UnreachableError
 from gymcraft.minecraft.server import Stand
-
-Place = list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]]
+from gymcraft.rules import vanilla
+from gymcraft.rules.ids import short
 
 
 @tool(reads=True)
@@ -28,7 +29,7 @@ def scan_blocks(
     player: Player = "",
     radius: Annotated[int, Field(ge=0, le=64, description="Of the cube. 0 shows one block in full.")] = 8,
     find: Annotated[
-        list[str], Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore.")
+        Texts, Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore.")
     ] = [],  # noqa: B006
     position: Annotated[Place, Field(description="The centre as [x, y, z]; by default the player.")] = [],  # noqa: B006
     to: Annotated[Place, Field(description="Scan the box from position to this corner instead.")] = [],  # noqa: B006
@@ -44,7 +45,8 @@ def scan_blocks(
     wanted = [scans.wanted_block(each) for each in find]
     stand = _viewpoint(job, player) if position else locate(job, player)[1]
     centre = cell_of(position or (stand.position if stand else ()))
-    dimension = read_id(dimension.strip().lower() or (stand.dimension if stand else sky.OVERWORLD))
+    dimension = dimension.strip().lower() or (stand.dimension if stand else sky.OVERWORLD)
+    dimension = read_id(f"the_{dimension}" if dimension in ("nether", "end") else dimension)
     box = scans.Box.between(centre, cell_of(to)) if to else scans.Box.around(centre, radius)
     if stand:
         offsets = (abs(a - b) for corner in box for a, b in zip(corner, cell_of(stand.position), strict=True))
@@ -54,10 +56,10 @@ def scan_blocks(
     scan, notes = _scan(job, dimension, box, centre, wanted)
     head = f"Blocks from {spelt(box.low)} to {spelt(box.high)} in {dimension}, nearest to {spelt(centre)}"
     lines = [
-        f"{each.amount} {brief(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
+        f"{each.amount} {short(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
     ]
-    nothing = f"No {' or '.join(map(brief, wanted)) or 'blocks'} found"
-    return paged(job, lines or [nothing], page, "\n".join([head, *notes]))
+    nothing = f"No {' or '.join(map(short, wanted)) or 'blocks'} found"
+    return paged(job, lines or [nothing, *_spelling_doubts(wanted)], page, "\n".join([head, *notes]))
 
 
 @tool(reads=True)
@@ -117,6 +119,13 @@ def _scan(
         f"Only the nearest {scan.cells} cells were tested. A full scan needs the server's folder "
         f"(--server DIR); with RCON alone, find reaches up to {scans.SEARCHED_RADIUS} blocks"
     ]
+
+
+def _spelling_doubts(wanted: list[str]) -> list[str]:
+    """A save is searched for any id, so a misspelt one would pass for a block that is absent."""
+    known = [short(each.name) for each in vanilla().blocks]
+    odd = (name for name in map(short, wanted) if name not in known and not {*name} & {*":#*"})
+    return [f"Unless it is new: {unknown('block', name, known)}" for name in odd]
 
 
 def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:

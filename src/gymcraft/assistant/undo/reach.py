@@ -8,10 +8,11 @@ from typing import NamedTuple
 from gymcraft._errors import BadInputError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import Area
-from gymcraft.assistant.undo.spots import Spot, full_id, spots_of
+from gymcraft.assistant.undo.spots import Spot, spots_of
 from gymcraft.formats.save import MAX_CHUNKS
 from gymcraft.minecraft.command_line import Chain, chain_of
 from gymcraft.minecraft.server import Stand
+from gymcraft.rules.ids import full
 
 MARGIN = 3  # for neighbours that break or change shape, and for a player who takes a step meanwhile
 
@@ -104,7 +105,7 @@ def _cloned(spot: Spot, words: list[str]) -> Iterator[Reach]:
 
 
 def _dimension(spot: Spot, keyword: str, words: list[str]) -> tuple[str, list[str]]:
-    return (full_id(words[1]), words[2:]) if words[1:] and words[0] == keyword else (spot.dimension, words)
+    return (full(words[1]), words[2:]) if words[1:] and words[0] == keyword else (spot.dimension, words)
 
 
 def _between(spot: Spot, first: list[str], second: list[str]) -> Area:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
+from gymcraft.minecraft.geometry import Point
 from gymcraft.minecraft.server import Server, Stand
+from gymcraft.minecraft.sky import OVERWORLD
+from gymcraft.rules.ids import full
 
-Point = tuple[float, float, float]
-
-OVERWORLD = "minecraft:overworld"
 _NOWHERE = (math.nan, math.nan, math.nan)
 _UNKNOWN = Stand("", _NOWHERE, math.nan, math.nan)
 _SCALES = {OVERWORLD: 1, "minecraft:the_end": 1, "minecraft:the_nether": 8}
@@ -69,10 +69,6 @@ def spots_of(server: Server, clauses: list[list[str]], player: str, stand: Stand
     return spots
 
 
-def full_id(name: str) -> str:
-    return name if ":" in name else f"minecraft:{name}"
-
-
 def _follow(server: Server, spot: Spot, clause: list[str]) -> list[Spot]:
     def for_each(selector: str, move: Callable[[Stand], Spot]) -> list[Spot]:
         return [move(server.stand(name) if name else _UNKNOWN) for name in _players(server, spot, selector)]
@@ -106,7 +102,7 @@ def _follow(server: Server, spot: Spot, clause: list[str]) -> list[Spot]:
             return [spot._replace(position=(x, y, z))]
         case ["anchored", anchor]:
             return [spot._replace(is_at_eyes=anchor == "eyes")]
-        case ["in", name] if (dimension := full_id(name)) != spot.dimension:
+        case ["in", name] if (dimension := full(name)) != spot.dimension:
             scale = _SCALES.get(spot.dimension, math.nan) / _SCALES.get(dimension, math.nan)
             return [spot._replace(dimension=dimension, position=(x * scale, y, z * scale))]
     return [spot]

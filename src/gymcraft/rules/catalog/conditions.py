@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gymcraft.rules.catalog.model import full
+from gymcraft.rules.ids import full
 
 Verdict = bool | None  # None where only a mod's code could tell
 

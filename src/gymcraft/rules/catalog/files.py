@@ -32,6 +32,10 @@ _UNWANTED = re.compile(
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
+class TooLargeError(ValueError):
+    """Its message is the file's name."""
+
+
 class Files:
     """`names` are paths from the top, with / between their parts."""
 
@@ -51,22 +55,22 @@ class Files:
 
     def read(self, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
         if isinstance(self._inside, Path):
-            size = self._spend((self._inside / name).stat().st_size, limit)
+            size = self._spend(name, (self._inside / name).stat().st_size, limit)
             with (self._inside / name).open("rb") as file:
                 return file.read(size)
         entry = self._entries[name]
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("the game reads no other compression, and no other has a bound")
         with self._inside.open(entry) as packed:
-            return packed.read(self._spend(entry.file_size, limit))  # no more than it has declared
+            return packed.read(self._spend(name, entry.file_size, limit))  # no more than it has declared
 
     def close(self) -> None:
         if isinstance(self._inside, zipfile.ZipFile):
             self._inside.close()
 
-    def _spend(self, size: int, limit: int) -> int:
+    def _spend(self, name: str, size: int, limit: int) -> int:
         if size > min(limit, self._top._left):
-            raise ValueError("too large")
+            raise TooLargeError(name)
         self._top._left -= max(size, 1024)  # which also bounds the number of files
         return size
 

@@ -48,14 +48,3 @@ class Contents:
     structures: list[str] = field(default_factory=list)
     templates: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # files that could not be read
-
-
-def short(name: str) -> str:
-    """An id or a #tag as commands take it too."""
-    return name.replace("minecraft:", "", 1) if name.startswith(("minecraft:", "#minecraft:")) else name
-
-
-def full(name: str) -> str:
-    if ":" in name:
-        return name
-    return f"#minecraft:{name[1:]}" if name.startswith("#") else f"minecraft:{name}"

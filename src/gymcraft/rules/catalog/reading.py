@@ -7,8 +7,9 @@ from typing import Any
 
 from gymcraft._files import decode_text, read_text
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, Files, parse_json
-from gymcraft.rules.catalog.model import Contents, Source, TagFile, full
+from gymcraft.rules.catalog.model import Contents, Source, TagFile
 from gymcraft.rules.catalog.recipes import add_file
+from gymcraft.rules.ids import full
 
 MAX_NESTING = 3
 

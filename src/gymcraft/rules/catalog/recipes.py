@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from gymcraft.rules.catalog.conditions import variants_of
-from gymcraft.rules.catalog.model import Contents, Entry, full, short
+from gymcraft.rules.catalog.model import Contents, Entry
 from gymcraft.rules.catalog.stacks import Side, Stack, side_of, stacks_in
+from gymcraft.rules.ids import full, short
 
 MAX_STACKS, MAX_GRID = 200, 16
 

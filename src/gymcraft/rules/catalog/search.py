@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gymcraft.rules.catalog.model import full
 from gymcraft.rules.catalog.tags import Tags
+from gymcraft.rules.ids import full
 
 MAX_HITS = 200
 

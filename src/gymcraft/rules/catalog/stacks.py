@@ -4,7 +4,7 @@ import functools
 import re
 from typing import Any, Literal, NamedTuple
 
-from gymcraft.rules.catalog.model import full, short
+from gymcraft.rules.ids import full, short
 
 Side = Literal["input", "output", "tool", "other", "fact", "nothing"]
 

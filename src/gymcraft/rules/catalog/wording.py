@@ -5,7 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from gymcraft.rules.catalog.catalog import Catalog
-from gymcraft.rules.catalog.model import Entry, short
+from gymcraft.rules.catalog.model import Entry
+from gymcraft.rules.ids import short
 
 _MEMBERS, _KINDS = 3, 6  # how many are named
 _CONDITION = re.compile(r'"(?:type|condition)":"((?!(?:forge|neoforge|fabric):(?:not|and|or)")[^"]{1,80})"')

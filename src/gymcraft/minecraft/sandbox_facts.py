@@ -1,0 +1,14 @@
+"""What the sandbox and the assistant, which sees it only from outside, must agree on."""
+
+from pathlib import Path
+
+GAME_VERSION = "1.21.1"
+SNAPSHOT = "gymcraft.snapshot"  # in the world's folder
+STRUCTURES = [  # those that it has a design for
+    f"minecraft:{name}"
+    for name in ("desert_pyramid", "igloo", "mineshaft", "ruined_portal", "village_plains")
+]
+
+
+def is_sandbox(world: Path) -> bool:
+    return (world / SNAPSHOT).is_file()

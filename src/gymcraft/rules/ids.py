@@ -1,0 +1,20 @@
+"""Ids and #tags, with and without the game's namespace."""
+
+from gymcraft.formats.cuts import read_id
+
+
+def short(name: str) -> str:
+    """An id or a #tag as commands take it too."""
+    return name.replace("minecraft:", "", 1) if name.startswith(("minecraft:", "#minecraft:")) else name
+
+
+def full(name: str) -> str:
+    if ":" in name:
+        return name
+    return f"#minecraft:{name[1:]}" if name.startswith("#") else f"minecraft:{name}"
+
+
+def read_id_or_tag(text: str) -> str:
+    """As a player or a model writes it: "Oak Log" is minecraft:oak_log."""
+    text = text.strip().lower().replace(" ", "_")
+    return "#" * text.startswith("#") + read_id(text.removeprefix("#"))
