@@ -7,13 +7,6 @@ from gymcraft.minecraft.server import Server
 from gymcraft.sandbox import Sandbox
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("GYMCRAFT_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
-    return tmp_path / "home"
-
-
 @pytest.fixture
 def box(tmp_path):
     with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:

@@ -256,3 +256,12 @@ def test_a_plugin_with_very_many_files_hides_no_other_config(desk, monkeypatch):
     for name in [*(f"A/tiles/{number}.png" for number in range(9)), "B/config.yml"]:
         desk.put(f"plugins/{name}", "")
     assert "plugins/B/config.yml" in desk.ok("list_configs")
+
+
+def test_a_packs_secret_cannot_be_moved_to_where_a_command_reads_it(desk):
+    path = "data/t/function/a.mcfunction"
+    desk.ok("write_datapack_file", path=path, content="# token=hunter2hunter2\nsay a")
+    assert "hunter2" not in desk.ok("list_datapack", path=path)
+    moved = 'data modify storage a:b c set value "token=<hidden-1>"'
+    assert "must stay" in desk.fails("write_datapack_file", path=path, content=moved)
+    desk.ok("write_datapack_file", path=path, content="say b\n# token=<hidden-1>")

@@ -1,6 +1,7 @@
 """The assistant in the game's chat, and attempts to get round who may do what."""
 
 import contextlib
+import itertools
 import json
 import re
 from types import SimpleNamespace
@@ -22,6 +23,10 @@ from support.services import Answer
 from support.stand_ins import stand_in
 
 from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.assistant.in_game.outbox import Outbox
+from gymcraft.assistant.job import Asker
+from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
+from gymcraft.minecraft.tellraw import tellraws
 from gymcraft.sandbox import Sandbox
 
 HARMFUL = "@ai run kill @e"
@@ -222,7 +227,52 @@ def test_what_the_chat_cannot_show_cannot_be_approved_there(box, game, witness):
     game.model.script = in_turn(running(*[f"kill @e[tag=!{'x' * 200}{n}]" for n in range(20)]), "No.")
     game.steve.says("@ai go", then="too long to show")
     game.steve.sees("No.")
-    assert is_alive(box)
+    assert is_alive(box) and "smaller calls" in asked(game.model)[-1]
+
+
+def test_a_question_whose_start_would_scroll_away_is_not_asked(game):
+    game.model.script = in_turn(running("op Alex", *["seed"] * 54, *["say " + "长" * 300] * 8), "No.")
+    game.steve.says("@ai go", then="Working")
+    assert "too long to show" in game.steve.sees("")
+
+
+def test_a_code_is_taken_as_a_chinese_keyboard_types_it(box, game, witness):
+    code = code_for(game.steve, "@ai run kill @e[type=pig]")
+    game.steve.says(f"@ai 同意：{''.join(chr(ord(each) + 0xFEE0) for each in code)}。", then="Killed")
+
+
+def test_an_answer_to_the_model_with_a_number_is_not_taken_for_a_code(game):
+    assert "Echo: yes 64" in game.steve.says("@ai yes 64", then="64")
+
+
+def test_a_lost_reply_costs_no_more_than_its_part_and_none_comes_twice():
+    sent, faults = [], {1: LostReplyError("lost"), 2: UnreachableError("away")}
+    tries = itertools.count()
+
+    def tell(*message):
+        for command in tellraws(*message):
+            if isinstance(fault := faults.get(next(tries)), UnreachableError):
+                raise fault
+            sent.append(command)
+            if fault:
+                raise fault
+
+    outbox = Outbox(SimpleNamespace(players=lambda: ["Steve"], tell=tell), "Steve")
+    outbox.say("\n".join(lines := [f"line {number:04}" for number in range(600)]))
+    outbox.send()
+    assert re.findall(r"line \d+", "".join(sent)) == lines
+
+
+def test_the_audit_log_has_no_secret_and_no_endless_text(game):
+    job = game.assistant.job(Asker("terminal"), "x", lambda *_: "no")
+    game.assistant.call(job, "write_mod_config", {"path": "a.toml", "text": 'password = "hunter2"'})
+    game.assistant.call(job, "search_jei", {"odd": [{"a": "b " * 50_000}]})
+    game.steve.says("@ai my password is hunter2", then="Echo")
+    command = 'execute unless data storage a:b {password:"a"} run give @s apple'
+    game.steve.says(f"@ai run {command}; say token=hunter2", then="Result")
+    lines = audit_of(game.assistant)
+    assert "hunter2" not in json.dumps(lines) and len(json.dumps(lines)) < 10_000
+    assert command in [line.get("command") for line in lines]
 
 
 def test_a_mods_command_can_be_allowed_for_good_but_a_harmful_one_cannot(game):

@@ -266,6 +266,7 @@ def test_a_file_is_judged_with_all_that_it_names(court):
         "data/u/recipe/a.json": {"result": {"id": "minecraft:command_block"}},
         "data/u/loot_table/a.json": {"function": "set_nbt", "tag": '{BlockEntityTag:{"Command":"op Alex"}}'},
         "data/u/item_modifier/a.json": {"function": "copy_nbt", "source": {"type": "storage"}},
+        "data/minecraft/tags/entity_type/undead.json": {"values": ["player"]},
         "data/u/structure/a.snbt": '{nbt:{Command:"op Alex"}}',
     }.items():
         assert court.asks_to_write(path, content), path
@@ -292,6 +293,27 @@ def test_a_mods_function_is_not_taken_for_one_that_is_yet_to_come(court):
     with zipfile.ZipFile(mods / "mod.jar", "w") as jar:
         jar.writestr("data/mod/function/admin.mcfunction", "op Alex")
     assert "cannot be read" in court.asks_to_write("data/t/function/a.mcfunction", "function mod:admin")
+
+
+def test_a_reason_quotes_no_secret_of_a_pack(court):
+    write_pack(court.world, {"function/a": "bridge login token=hunter2hunter2"})
+    reason = court.asks("function t:a")
+    assert "bridge login" in reason and "hunter2" not in reason
+
+
+def test_a_wide_selector_is_told_how_to_be_narrow(court):
+    distance = re.search(r"distance=\.\.\d+", court.asks("kill @e[type=zombie]"))[0]
+    assert not court.asks(f"kill @e[type=zombie,{distance}]")
+
+
+def test_the_tags_of_mobs_are_the_games_and_hold_no_player():
+    with zipfile.ZipFile(game_file("vanilla-1.21.1.zip")) as archive:
+        tags = {Path(name).stem: name for name in archive.namelist() if "tags/entity_type/" in name}
+        waiting = list(POLICY.mobs_tags)
+        for tag in waiting:
+            values = json.loads(archive.read(tags[tag]))["values"]
+            assert values and "minecraft:player" not in values
+            waiting += [each.partition(":")[2] for each in values if each.startswith("#")]
 
 
 def tree(version):

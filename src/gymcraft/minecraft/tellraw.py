@@ -16,17 +16,22 @@ def tellraws(target: str, text: str, colour: str) -> Iterator[str]:
         raise BadInputError(f"{target!r:.40} is no player's name; give one who is online, or @a")
     if not re.fullmatch(r"[a-z_]{1,20}|#[0-9a-fA-F]{6}", colour):
         raise BadInputError(f"{colour!r:.40} is no colour; give one such as gray or #ff8800")
+    return (_command(target, part, colour) for part in messages_of(target, text, colour))
 
-    def command(part: str) -> str:
-        return f"tellraw {target} {json.dumps({'text': part, 'color': colour}, ensure_ascii=False)}"
 
+def messages_of(target: str, text: str, colour: str) -> Iterator[str]:
+    """The text in parts that take one command each."""
     # The client takes § for a style even here, and hides the character after it.
     text = _UNSHOWABLE.sub(" ", text.replace("\r\n", "\n")).replace("§", "&")
-    room, at = MAX_COMMAND_BYTES - len("minecraft:" + command("")), 0
+    room, at = MAX_COMMAND_BYTES - len("minecraft:" + _command(target, "", colour)), 0
     while at < len(text):
         part = _fitting(text[at : at + room + 1], room)
         at += len(part)
-        yield command(part.removesuffix("\n"))
+        yield part.removesuffix("\n")
+
+
+def _command(target: str, text: str, colour: str) -> str:
+    return f"tellraw {target} {json.dumps({'text': text, 'color': colour}, ensure_ascii=False)}"
 
 
 def _fitting(text: str, room: int) -> str:

@@ -1,22 +1,28 @@
 """Approval by a one-time code. tellraw is not logged, so whoever can forge chat still lacks the code."""
 
+import math
+import re
 import secrets
 import threading
 import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gymcraft.assistant.assistant import Verdict
 from gymcraft.assistant.in_game.outbox import Outbox
-from gymcraft.assistant.job import Question
+from gymcraft.assistant.job import Question, RefusedError
+from gymcraft.assistant.keywords import keyword_of
 
-_MAX_LINES, _MAX_CHARACTERS = 60, 3000  # the chat keeps 100 lines, and nothing may be approved unseen
-_TRIES = 3
+_MAX_ROWS, _ROW = 90, 50  # the chat keeps 100 rows of about 50 letters, and nothing may be approved unseen
+_TRIES, _DIGITS = 3, 6
+_VERDICTS: dict[str, Verdict] = {"yes": "yes", "always": "always", "no": "no"}
+_ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")
 
 
 @dataclass
 class _Waiting:
-    code: str = field(default_factory=lambda: f"{secrets.randbelow(10**6):06}")
+    code: str = field(default_factory=lambda: f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}")
     tries: int = _TRIES
     verdict: Verdict | None = None
 
@@ -28,17 +34,17 @@ class Approver:
         self._outbox, self._words = outbox, words
         self._waiting: _Waiting | None = None
 
-    @property
-    def is_waiting(self) -> bool:
-        return self._waiting is not None
-
     def decide(self, question: Question, stop: threading.Event, seconds: float) -> Verdict:
         say, words = self._outbox.say, self._words
-        if len(question.detail) > _MAX_CHARACTERS or question.detail.count("\n") >= _MAX_LINES:
+        text = _visible(f"{words('question', reason=question.reason)}\n{question.detail}")
+        if _rows(text) > _MAX_ROWS:
             say(words("too_long_to_show"), "gold")
-            return "nobody"
+            raise RefusedError(
+                "Not done. This needs approval, and is too long to show in the chat. Send it in smaller "
+                f"calls, with what needs approval apart: {question.reason}"
+            )
         waiting = self._waiting = _Waiting()
-        say(_visible(f"{words('question', reason=question.reason)}\n{question.detail}"), "gold")
+        say(text, "gold")
         say(words("how_to_answer", seconds=seconds, code=waiting.code), "gold")
         if question.unknown:
             say(words("how_to_allow", names=", ".join(question.unknown), code=waiting.code), "gold")
@@ -48,7 +54,16 @@ class Approver:
         self._waiting = None
         return waiting.verdict or "silence"
 
-    def answer(self, verdict: Verdict, code: str) -> None:
+    def takes(self, text: str) -> bool:
+        """Whether the text was for this approver. A plain yes may also answer the model's own question."""
+        found = _ANSWER.fullmatch(unicodedata.normalize("NFKC", text).strip("/"))
+        verdict = _VERDICTS.get(keyword_of(found[1])) if found else None
+        if not (found and verdict and (self._waiting or len(found[2]) == _DIGITS)):
+            return False
+        self._answer(verdict, found[2])
+        return True
+
+    def _answer(self, verdict: Verdict, code: str) -> None:
         waiting = self._waiting
         if waiting and not waiting.verdict:
             if verdict == "no" or code == waiting.code:
@@ -57,6 +72,12 @@ class Approver:
             waiting.tries -= 1
             waiting.verdict = None if waiting.tries else "no"
         self._outbox.say(self._words("wrong_code"), "red")
+
+
+def _rows(text: str) -> int:
+    """A Chinese character is as wide as one and a half letters."""
+    widths = (sum(1 if each.isascii() else 1.5 for each in line) for line in text.split("\n"))
+    return sum(math.ceil(width / _ROW) or 1 for width in widths)
 
 
 def _visible(text: str) -> str:

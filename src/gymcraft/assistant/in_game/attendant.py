@@ -1,7 +1,6 @@
 """Serves one player: their requests run in order, in a conversation and on a thread of their own."""
 
 import logging
-import string
 import threading
 from collections import deque
 from contextlib import suppress
@@ -21,7 +20,6 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.providers import Piece
 
 _MAX_WAITING = 20
-_VERDICTS: dict[str, Verdict] = {"yes": "yes", "always": "always", "no": "no"}
 
 _log = logging.getLogger(__name__)
 
@@ -39,16 +37,14 @@ class Attendant:
     def hear(self, text: str, settings: Settings) -> None:
         """What they said after the prefix. It returns without waiting for the model."""
         self._settings, self._language = settings, language_of(text, settings, self._language)
-        word = text.rstrip(string.digits)
-        verdict, code = _VERDICTS.get(keyword_of(word)), text[len(word) :]
         if not (asker := self._asker()):
             if self._refusals.allows(1):
                 self._assistant.note(
                     self._job(Asker("game", self._name, True), text or "?"), "forbidden", text=text
                 )
                 self._say("forbidden", "red")
-        elif verdict and (code or self._approver.is_waiting):  # else it answers the model's own question
-            self._approver.answer(verdict, code)
+        elif self._approver.takes(text):
+            return
         elif keyword_of(text) == "stop":
             if not self.stop():
                 self._say("idle")

@@ -54,13 +54,15 @@ class Listener:
         self.close()
 
     def _listen(self) -> None:
-        pause = 0.0
+        pause = retry_at = 0.0
         while not self._closing.wait(pause):
             try:
                 self._read()
                 self._hand_over()
-                for attendant in self._attendants.values():
-                    attendant.outbox.send()
+                if time.monotonic() >= retry_at:  # a reply for one who left must not slow the others' chat
+                    retry_at = time.monotonic() + _RETRY
+                    for attendant in self._attendants.values():
+                        attendant.outbox.send()
                 self._problem = ""
             except Exception as error:  # the chat must outlive a restart, and a file that is being edited
                 self._heard = deque((each._replace(is_held=True) for each in self._heard), _MAX_HELD)
@@ -69,10 +71,7 @@ class Listener:
                         "the chat is waiting: %s", error, exc_info=not isinstance(error, GymCraftError)
                     )
                 self._problem = str(error)
-            is_stuck = (
-                self._problem or self._heard or any(len(each.outbox) for each in self._attendants.values())
-            )
-            pause = _RETRY if is_stuck else _GLANCE
+            pause = _RETRY if self._problem or self._heard else _GLANCE
 
     def _read(self) -> None:
         self._settings = self._assistant.settings

@@ -7,6 +7,7 @@ from contextlib import suppress
 from gymcraft._errors import GymCraftError
 from gymcraft.minecraft.rcon import LostReplyError
 from gymcraft.minecraft.server import Server
+from gymcraft.minecraft.tellraw import messages_of
 
 _MAX_WAITING = 200
 
@@ -18,7 +19,9 @@ class Outbox:
 
     def say(self, text: str, colour: str = "gray") -> None:
         if text.strip():
-            self._waiting.append((f"[AI] {text.strip()}", colour))
+            parts = messages_of(self._player, f"[AI] {text.strip()}", colour)
+            with self._lock:  # in parts, so that a fault midway neither repeats the start nor drops the end
+                self._waiting.extend((part, colour) for part in parts)
             self.send()
 
     def send(self) -> None:
@@ -28,6 +31,3 @@ class Outbox:
                     with suppress(LostReplyError):  # it may have arrived, and nothing is sent twice
                         self._server.tell(self._player, *self._waiting[0])
                     self._waiting.popleft()
-
-    def __len__(self) -> int:
-        return len(self._waiting)

@@ -11,6 +11,7 @@ from gymcraft.assistant.safety.carried import harms_in, layers_of
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
 from gymcraft.assistant.safety.policy import VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
+from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
 from gymcraft.minecraft.command_line import words_of
 
@@ -39,6 +40,8 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
     findings = list(trial.findings) or [
         Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
     ]
+    if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
+        findings.append(Finding("changes whom the game's own tags select", "", resource))
     return (
         Question("file", _reason(findings), f"{path}\n{content}", tuple(trial.unknown)) if findings else None
     )
@@ -95,12 +98,16 @@ def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
 
 
 def _reason(findings: list[Finding]) -> str:
-    told = [
-        (f"`{line[:60]}{'...' * (len(line) > 60)}`{f' in {place}' if place else ''}" if line else str(place))
-        + f" {reason}"
-        for reason, line, place in findings
-    ]
+    told = [f"{_subject(each)} {each.reason}" for each in findings]
     # One of each kind comes first, so that a run of small harms cannot push a great one out of sight.
     firsts = {finding.reason: text for finding, text in reversed(list(zip(findings, told, strict=True)))}
     shown = list(dict.fromkeys([*reversed(firsts.values()), *told]))[: max(_SHOWN, len(firsts))]
     return "; ".join(shown) + f"; and {len(told) - len(shown)} more" * (len(told) > len(shown))
+
+
+def _subject(finding: Finding) -> str:
+    """The model reads this too, so a pack's line is quoted as the file tools show it."""
+    _, line, place = finding
+    line = Secrets(line[:1000], []).shown() if place else line
+    quoted = f"`{line[:60]}{'...' * (len(line) > 60)}`"
+    return quoted + f" in {place}" * bool(place) if line else str(place)

@@ -21,6 +21,11 @@ class Policy(BaseModel):
     speech: set[str]
     before_macros: list[str]
     kind_effects: set[str]
+    strongest: dict[str, int]
+    litter: set[str]
+    props: set[str]
+    mobs_tags: set[str]
+    builders: set[str]
     number_paths: set[str]
     explosives: set[str]
     limits: Limits

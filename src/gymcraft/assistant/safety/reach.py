@@ -15,8 +15,9 @@ _COMPOUND = re.compile(r"\{[^{}]*\}")
 class Reach(IntEnum):
     OWN = 0  # the asker, or whoever sets a pack's function off
     MOBS = 1  # a few, or those nearby
-    PLAYERS = 2
-    WIDE = 3
+    LITTER = 2  # anywhere, but of no worth
+    PLAYERS = 3
+    WIDE = 4
 
 
 class Scene(NamedTuple):
@@ -26,6 +27,7 @@ class Scene(NamedTuple):
     at_home: bool = True  # where the asker is, so that @p is they
     repeats: bool = False  # for many entities, or over and over
     everywhere: bool = False  # at so many places that "nearby" means nothing
+    swarms: bool = False  # once for each entity of the world, of whatever kind
 
 
 def reach_of(target: str, scene: Scene, player: str) -> Reach:
@@ -41,10 +43,11 @@ def reach_of(target: str, scene: Scene, player: str) -> Reach:
         return Reach.OWN if kind == "p" and not options and scene.at_home else Reach.PLAYERS
     count, radius = _most(options, "limit", 1 if kind == "n" else None), _most(options, "distance")
     is_few, limits = count <= POLICY.limits.mobs, POLICY.limits
+    far = Reach.LITTER if _is_litter(options) else Reach.WIDE
     if scene.everywhere:
-        return Reach.WIDE
+        return far
     if _is_one_kind_of_mob(options):
-        return Reach.MOBS if is_few or radius <= limits.radius else Reach.WIDE
+        return Reach.MOBS if is_few or radius <= limits.radius else far
     if not is_few and radius > limits.mixed_radius:
         return Reach.WIDE
     return Reach.MOBS if "!player" in _types(options) else Reach.PLAYERS
@@ -68,7 +71,8 @@ def scene_after(clause: list[str], scene: Scene, player: str) -> Scene:
         reach if kind == "as" else scene.executor,
         reach == Reach.OWN if moves else scene.at_home,
         scene.repeats or is_many,
-        scene.everywhere or (reach == Reach.WIDE and moves),
+        scene.everywhere or (reach in (Reach.LITTER, Reach.WIDE) and moves),
+        scene.swarms or (reach == Reach.WIDE and is_many and _takes_any_kind(target)),
     )
 
 
@@ -76,6 +80,11 @@ def _may_be_many(target: str) -> bool:
     if not (found := _SELECTOR.fullmatch(target)):
         return target.startswith("@")
     return _most(_options(found[2] or ""), "limit", None if found[1] in "ae" else 1) > 1
+
+
+def _takes_any_kind(target: str) -> bool:
+    found = _SELECTOR.fullmatch(target)
+    return not found or not _picks(_options(found[2] or ""), "type", "tag", "name", "scores", "team", "nbt")
 
 
 def _options(text: str) -> list[tuple[str, str]]:
@@ -92,11 +101,25 @@ def _options(text: str) -> list[tuple[str, str]]:
 
 
 def _types(options: list[tuple[str, str]]) -> list[str]:
-    return [re.sub(r"^(!?)(?:minecraft)?:", r"\1", value) for key, value in options if key == "type"]
+    return [re.sub(r"^(!?#?)(?:minecraft)?:", r"\1", value) for key, value in options if key == "type"]
 
 
 def _is_one_kind_of_mob(options: list[tuple[str, str]]) -> bool:
-    return any(re.fullmatch(r"[a-z0-9_.:/-]+", each) and each != "player" for each in _types(options))
+    return any(
+        each[1:] in POLICY.mobs_tags if each[:1] == "#" else each != "player"
+        for each in _types(options)
+        if re.fullmatch(r"#?[a-z0-9_.:/-]+", each)
+    )
+
+
+def _is_litter(options: list[tuple[str, str]]) -> bool:
+    kinds = POLICY.litter | POLICY.props if _picks(options, "tag", "name") else POLICY.litter
+    return not kinds.isdisjoint(_types(options))
+
+
+def _picks(options: list[tuple[str, str]], *names: str) -> bool:
+    """Whether one of these options says what is wanted, and not only what is left out."""
+    return any(key in names and value[:1] not in ("", "!") for key, value in options)
 
 
 def _most(options: list[tuple[str, str]], name: str, default: float | None = None) -> float:

@@ -8,7 +8,10 @@ from gymcraft.assistant.safety.carried import explosives_in, layers_of
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
 
-_TOO_FAR = {Reach.PLAYERS: "may hurt, move or rob other players", Reach.WIDE: "reaches entities far and wide"}
+_TOO_FAR = {
+    Reach.PLAYERS: "may hurt, move or rob other players",
+    Reach.WIDE: f"reaches entities far and wide, unlike one type= with distance=..{POLICY.limits.radius}",
+}
 _GUARDED_PATH = re.compile(r"\bCommand\b|click_?[eE]vent")
 _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
@@ -18,6 +21,8 @@ def harms_of(words: list[str], scene: Scene, player: str) -> Iterator[str]:
         yield HARMFUL[words[0]]
     if (target := _target(words)) and (reason := _TOO_FAR.get(reach_of(target, scene, player))):
         yield reason
+    if scene.swarms and words[0] in POLICY.builders:
+        yield "is run for every entity of the world, unlike for one type= or tag="
     match words:
         case ["gamerule", name, value, *_] if not _is_harmless_rule(name, value):
             yield "sets a game rule that can stall the server, kill on it or hide what is done"
@@ -27,6 +32,8 @@ def harms_of(words: list[str], scene: Scene, player: str) -> Iterator[str]:
 
 def harms_of_clause(clause: list[str], scene: Scene, player: str) -> Iterator[str]:
     match clause:
+        case ["summon", _]:
+            yield from harms_of(clause, scene, player)
         case ["store", _, "block" | "entity" as kind, *holder, path, _, _]:
             words = ["data", "modify", kind, *holder, path, "set", "from"]
             yield from (each for each in harms_of(words, scene, player) if not each.startswith("copies"))
@@ -45,22 +52,36 @@ def explosives_of(words: list[str]) -> float:
 
 
 def _target(words: list[str]) -> str | None:
-    if not (entry := beginning(words, POLICY.targets)):
-        return None
-    if entry == "effect give" and _id("".join(words[3:4])) in POLICY.kind_effects:
-        return None
-    if entry == "advancement revoke" and words[3:4] == ["only"]:  # how a pack arms its trigger again
-        return None
-    if entry == "attribute" and "get" in words[3:6] and not {"set", "add", "remove"} & {*words[3:6]}:
+    if not (entry := beginning(words, POLICY.targets)) or _spares_its_target(words):
         return None
     names_only_a_goal = entry in ("tp", "teleport") and len(words) in (2, 4)
     return "@s" if names_only_a_goal or POLICY.targets[entry] >= len(words) else words[POLICY.targets[entry]]
 
 
+def _spares_its_target(words: list[str]) -> bool:
+    match words:
+        case ["effect", "give", _, effect, *rest]:
+            most, amplifier = POLICY.strongest.get(_id(effect), 255), "".join(rest[1:2]) or "0"
+            return _id(effect) in POLICY.kind_effects and _is_within(amplifier, 0, most)
+        case ["xp" | "experience", "add", _, amount, *_]:
+            return amount.isdecimal()
+        case ["attribute", _, _, *rest]:
+            return "get" in rest[:3] and not {"set", "add", "remove"} & {*rest[:3]}
+        case ["clear", _, _, "0"]:  # it only counts
+            return True
+        case ["advancement", "revoke", _, "only", *_]:  # how a pack arms its trigger again
+            return True
+    return False
+
+
+def _is_within(number: str, low: int, high: int) -> bool:
+    return bool(re.fullmatch("[0-9]{1,9}", number)) and low <= int(number) <= high
+
+
 def _is_harmless_rule(name: str, value: str) -> bool:
     match POLICY.game_rules.get(name.rpartition(":")[2].replace("_", "").lower()):
         case (int(low), int(high)):
-            return bool(re.fullmatch("[0-9]{1,9}", value)) and low <= int(value) <= high
+            return _is_within(value, low, high)
         case (word,):
             return value == word
     return True

@@ -16,6 +16,7 @@ class Secrets:
 
     def __init__(self, text: str, entries: Sequence[Entry] | None) -> None:
         self._text, self._is_parsed = text, entries is not None
+        self._has_only_lines = self._is_parsed and not entries  # as a pack's file has
         self._found: list[Secret] = []
         for each in sorted(
             secrets_in(text, entries), key=lambda each: (each.start, -each.end, not each.is_whole)
@@ -51,7 +52,8 @@ class Secrets:
         labels = {}
         for start, end, mark in places:
             old, new = self._marks[mark], after._around(start, end)
-            if not new or (self._is_parsed and not after._holders[new.key] <= self._holders[old.key]):
+            has_moved = self._has_only_lines and _lead(text, start) != _lead(self._text, old.start)
+            if not new or has_moved or (self._is_parsed and after._holders[new.key] - self._holders[old.key]):
                 where = name_of(old.key) or "its line"
                 raise RefusedError(f"<hidden-{mark}> must stay where it was, in {where}; nothing was written")
             if new.end - new.start <= end - start + 2:  # else the owner should see that it is not the same
@@ -89,3 +91,8 @@ class Secrets:
                 ]
                 at = each.end
         return "".join(parts) + self._text[at:end]
+
+
+def _lead(text: str, at: int) -> str:
+    """What stands before that place in its line."""
+    return text[text.rfind("\n", 0, at) + 1 : at].strip()

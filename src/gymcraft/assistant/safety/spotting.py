@@ -53,6 +53,14 @@ def names_secrets(name: str) -> bool:
     return bool(_ENDS.search(_words(name)))
 
 
+def without_tokens(command: str) -> str:
+    """Hides only what is a secret by its shape, so that the rest of a command can still be read."""
+    for shape in _SHAPES:
+        for found in reversed(list(shape.finditer(command))):
+            command = f"{command[: found.start(1)]}<hidden>{command[found.end(1) :]}"
+    return command
+
+
 def secrets_in(text: str, entries: Sequence[Entry] | None) -> Iterator[Secret]:
     values = sorted((each for each in entries or () if each.is_single), key=lambda each: each.start)
     for shape in _SHAPES:

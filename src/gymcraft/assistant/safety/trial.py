@@ -4,23 +4,22 @@ import json
 import math
 import re
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
 from gymcraft.assistant.safety import rules
+from gymcraft.assistant.safety.calls import Call, calls_of_command, calls_of_json
 from gymcraft.assistant.safety.carried import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
-from gymcraft.assistant.safety.reach import Reach, Scene, reach_of, scene_after
+from gymcraft.assistant.safety.reach import Scene, scene_after
 from gymcraft.minecraft.command_line import chain_of
 
 _MAX_LINES = 100_000
 _MAX_LENGTH = 32_500
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
 _CALLED = ("function", "tags/function")
-_BY_THE_CLOCK = Scene(at_home=False, repeats=True)
 
 
 class Finding(NamedTuple):
@@ -44,8 +43,8 @@ class Trial:
         self._known = known
         self.findings: dict[Finding, None] = {}
         self.unknown: dict[str, None] = {}
-        self.visited: set[tuple[Resource, Scene]] = set()
-        self._waiting: deque[tuple[Resource, Scene]] = deque()
+        self.visited: set[Call] = set()
+        self._waiting: deque[Call] = deque()
         self._place: Resource | None = None
         self._line, self._lines, self._explosives = "", 0, 0.0
 
@@ -76,11 +75,11 @@ class Trial:
         self._find(*harms_in(text))
         try:
             data = json.loads(text.lstrip("\ufeff"))
-            calls = list(_calls(resource, data, scene))
+            calls = list(calls_of_json(resource, data, scene))
         except (ValueError, RecursionError):  # some versions of the game read more than JSON
             return self._find("is not JSON, so it cannot be judged")
-        for name, inner in calls:
-            self.visit(named("function", name), inner)
+        for call in calls:
+            self.visit(*call)
         return None
 
     def visit(self, resource: Resource, scene: Scene) -> None:
@@ -118,7 +117,11 @@ class Trial:
         words = [name, *words[1:]]
         self._find(*rules.harms_of(words, scene, self._player))
         self._explode(rules.explosives_of(words), scene)
-        self._follow(words, scene)
+        try:
+            for call in calls_of_command(words, scene, self._player, self._files):
+                self.visit(*call)
+        except UnreadableError as error:
+            self._find(f"gives rewards that cannot be read {error}")
 
     def _run_unknown(self, words: list[str], name: str) -> None:
         # Such as `sudo Steve op Alex`: a mod's command that is allowed must not be a way to vanilla's.
@@ -131,28 +134,6 @@ class Trial:
             self._find("is not a vanilla command")
             if re.fullmatch(r"/?[\w.:+-]{1,64}", words[0]) and name not in ("execute", "return"):
                 self.unknown[words[0]] = None
-
-    def _follow(self, words: list[str], scene: Scene) -> None:
-        match words:
-            case ["function", name, *_]:
-                self.visit(named("function", name), scene)
-            case ["schedule", "function", name, *_]:
-                self.visit(named("function", name), _BY_THE_CLOCK)
-            case ["dialog", "show", _, name] if not name.startswith("{"):
-                self.visit(named("dialog", name.strip("\"'")), scene)
-            case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
-                self.visit(
-                    named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
-                )
-            case ["advancement", "grant", target, how, *rest]:
-                reach = reach_of(target, scene, self._player)
-                inner = Scene(reach, reach == Reach.OWN, scene.repeats or reach != Reach.OWN)
-                try:  # which others go with one is not worked out: all count
-                    every = [named("advancement", *rest[:1])] if how == "only" and rest else None
-                    for each in every or self._files.all("advancement"):
-                        self.visit(each, inner)
-                except UnreadableError as error:
-                    self._find(f"gives rewards that cannot be read {error}")
 
     def _function(self, text: str, scene: Scene) -> None:
         for line in (each.strip(_BLANKS) for each in re.split("[\r\n]", text)):
@@ -196,30 +177,3 @@ class Survey(Trial):
         with suppress(UnreadableError):
             for text in self._files.texts(resource):
                 self.file(resource, text, Scene())
-
-
-def _calls(resource: Resource, data: Any, scene: Scene) -> Iterator[tuple[str, Scene]]:
-    """The functions that a JSON file names, and how they are run."""
-    if resource.kind == "tags/function":
-        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": Scene(at_home=False)}.get(
-            resource.id, scene
-        )
-        values = data.get("values") if isinstance(data, dict) else None
-        for value in values if isinstance(values, list) else []:
-            yield str(value.get("id") if isinstance(value, dict) else value), inner
-        return
-    parts = list(_objects(data))
-    # These triggers fire for every player, with no deed of theirs.
-    if any(str(each.get("trigger")).rpartition(":")[2] in ("tick", "location") for each in parts):
-        scene = Scene(Reach.PLAYERS, at_home=False, repeats=True)
-    for part in parts:
-        call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
-        if isinstance(call, dict) and "function" in call:
-            yield str(call["function"]), scene
-
-
-def _objects(data: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(data, dict):
-        yield data
-    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else []:
-        yield from _objects(each)

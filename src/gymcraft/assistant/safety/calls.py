@@ -1,0 +1,56 @@
+"""Which of the packs' files a command or a JSON file sets off, and how they are then run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, named
+from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
+
+Call = tuple[Resource, Scene]
+
+_BY_THE_CLOCK = Scene(at_home=False, repeats=True)
+
+
+def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFiles) -> Iterator[Call]:
+    """Raises `UnreadableError` if it takes a list of the advancements, and there is none."""
+    match words:
+        case ["function", name, *_]:
+            yield named("function", name), scene
+        case ["schedule", "function", name, *_]:
+            yield named("function", name), _BY_THE_CLOCK
+        case ["dialog", "show", _, name] if not name.startswith("{"):
+            yield named("dialog", name.strip("\"'")), scene
+        case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
+            yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
+        case ["advancement", "grant", target, how, *rest]:
+            reach = reach_of(target, scene, player)
+            inner = Scene(reach, reach == Reach.OWN, scene.repeats or reach != Reach.OWN)
+            # Which others go with one is not worked out: all count.
+            every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")
+            yield from ((each, inner) for each in every)
+
+
+def calls_of_json(resource: Resource, data: Any, scene: Scene) -> Iterator[Call]:
+    if resource.kind == "tags/function":
+        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": Scene(at_home=False)}.get(
+            resource.id, scene
+        )
+        values = data.get("values") if isinstance(data, dict) else None
+        for value in values if isinstance(values, list) else []:
+            yield named("function", str(value.get("id") if isinstance(value, dict) else value)), inner
+        return
+    parts = list(_objects(data))
+    # These triggers fire for every player, with no deed of theirs.
+    if any(str(each.get("trigger")).rpartition(":")[2] in ("tick", "location") for each in parts):
+        scene = Scene(Reach.PLAYERS, at_home=False, repeats=True)
+    for part in parts:
+        call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
+        if isinstance(call, dict) and "function" in call:
+            yield named("function", str(call["function"])), scene
+
+
+def _objects(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, dict):
+        yield data
+    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else []:
+        yield from _objects(each)
