@@ -57,7 +57,15 @@ class Assistant:
             self._shelves[person] = Shelf(self.folder / "conversations" / person)
         return self._shelves[person]
 
-    def job(self, asker: Asker, request: str, decide: Decide, stop: threading.Event | None = None) -> Job:
+    def job(
+        self,
+        asker: Asker,
+        request: str,
+        decide: Decide,
+        stop: threading.Event | None = None,
+        *,
+        language: str = "en",
+    ) -> Job:
         if not 0 < len(request := request.strip()) <= MAX_REQUEST:
             raise BadInputError(f"a request must have 1 to {MAX_REQUEST} characters")
 
@@ -67,9 +75,8 @@ class Assistant:
         def ran(command: str, outcome: str) -> None:
             self.note(job, "command", command=command, outcome=outcome)
 
-        job = Job(
-            self.server, self.settings, self.folder, asker, approve, ran, request, stop or threading.Event()
-        )
+        stop = stop or threading.Event()
+        job = Job(self.server, self.settings, self.folder, asker, approve, ran, request, stop, language)
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:

@@ -41,6 +41,7 @@ class Job:
     audit: Callable[[str, str], None]  # notes a command that was sent, and what came of it
     request: str = ""  # in the asker's words
     stop: threading.Event = field(default_factory=threading.Event)
+    language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
 
     @property
