@@ -5,6 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from gymcraft._errors import unknown
+from gymcraft.providers.speech_presets import SPEECH_PRESETS, WORKSPACE_ID
+
 FORMAT = 1
 
 
@@ -106,6 +109,45 @@ class Web(Section):
     """Where pages may be fetched from, with their subdomains."""
 
 
+class Voice(Section):
+    provider: str = ""
+    """siliconflow, ark, doubao, bailian, openai, custom or whisper (local). Empty turns voice input off."""
+    base_url: str = ""
+    """In place of the provider's own address. custom needs one."""
+    model: str = ""
+    """In place of the provider's usual model. For whisper, a name on Hugging Face or a folder."""
+    workspace_id: Annotated[str, Field(pattern=WORKSPACE_ID)] = ""
+    """For bailian. It stands for {workspaceId} in the address."""
+    language: Annotated[str, Field(pattern="^([a-z]{2,3})?$")] = ""
+    """What you speak, such as zh or en, for openai, custom and whisper. Empty lets the model tell."""
+    key: str = "L"
+    """Hold it on the page to speak: a letter, F1 to F12, RightCtrl, RightAlt or RightShift."""
+    system_key: str = "F8"
+    """The same, heard in every program, so best no letter. It needs the extra voice. Empty turns it off."""
+    send_at_once: bool = True
+    """Else what you said is put in the input box."""
+    microphone: str = ""
+    """Its name, or a part of it. Empty is the system's default."""
+    sounds: bool = True
+    """Play a sound when a recording starts and ends."""
+
+    @field_validator("provider")
+    @classmethod
+    def _is_a_preset(cls, name: str) -> str:
+        if name and name.lower() not in SPEECH_PRESETS:
+            raise unknown("speech provider", name, SPEECH_PRESETS)
+        return name.lower()
+
+    @field_validator("key", "system_key")
+    @classmethod
+    def _can_be_held(cls, name: str) -> str:
+        if not re.fullmatch("|[A-Z]|F[1-9]|F1[0-2]|RIGHT(CTRL|ALT|SHIFT)", name.upper()):
+            raise ValueError("use a letter, F1 to F12, RightCtrl, RightAlt or RightShift")
+        if name.upper() in ("W", "A", "S", "D", "H"):
+            raise ValueError("W, A, S and D walk and H opens the chat; choose another key")
+        return "Right" + name[5:].capitalize() if len(name) > 5 else name.upper()
+
+
 class Settings(Section):
     format: Literal[1] = 1
     """The version of this file's layout."""
@@ -118,3 +160,4 @@ class Settings(Section):
     undo: Undo = Undo()
     recipes: Recipes = Recipes()
     web: Web = Web()
+    voice: Voice = Voice()
