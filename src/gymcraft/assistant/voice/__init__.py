@@ -1,0 +1,1 @@
+"""Voice input: see docs/voice.md."""

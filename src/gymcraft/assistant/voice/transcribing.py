@@ -1,0 +1,74 @@
+"""From a recording to text, by the service that the settings name."""
+
+import re
+from urllib.parse import urlsplit
+
+from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.voice import clips
+from gymcraft.providers.presets import host_of
+from gymcraft.providers.settings import variables
+from gymcraft.providers.speech import SpeechError, SpeechService, ask_service
+from gymcraft.providers.speech_presets import SPEECH_PRESETS
+from gymcraft.providers.speech_whisper import ask_whisper
+
+# SenseVoice marks moods and noises with tags or emoji.
+_MARKS = re.compile(r"<\|[^|]{0,30}\|>|[\U0001f300-\U0001faff]")
+
+
+def transcribe(voice: Voice, clip: clips.Clip) -> str:
+    """Silence is sent nowhere: it costs money, and models make words of it."""
+    service = find_service(voice)
+    if clips.is_short(clip):
+        raise SpeechError("short")
+    if clips.is_silent(clip):
+        raise SpeechError("silence")
+    is_local = service.preset.shape == "local"
+    said = ask_whisper(service, clip) if is_local else ask_service(service, clips.to_wav(clip))
+    text = " ".join(_MARKS.sub("", said).split()).encode(errors="replace").decode()
+    if not any(map(str.isalnum, text)):
+        raise SpeechError("no_words")
+    return text
+
+
+def find_service(voice: Voice) -> SpeechService:
+    if not voice.provider:
+        raise SpeechError("not_set_up")
+    preset = SPEECH_PRESETS[voice.provider]
+    model, language = voice.model or preset.model, voice.language if preset.takes_language else ""
+    if preset.shape == "local":
+        return SpeechService(preset, model, language)
+    url = address_of(voice)
+    key = key_from_environment(voice) or stored_key(host_of(url))
+    if preset.key_variable and not key:
+        raise SpeechError("no_key", host=host_of(url))
+    if not (key.isascii() and key.isprintable()):
+        raise SpeechError("key", host=host_of(url))
+    return SpeechService(preset, model, language, url, key)
+
+
+def address_of(voice: Voice) -> str:
+    preset = SPEECH_PRESETS[voice.provider]
+    url = voice.base_url or preset.base_url
+    if "{workspaceId}" in url and not voice.workspace_id:
+        if url != preset.base_url:
+            raise SpeechError("no_workspace")
+        url = preset.without_workspace
+    url = url.replace("{workspaceId}", voice.workspace_id)
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or not url.isprintable() or " " in url:
+        raise SpeechError("no_address")
+    return re.sub("/(audio/transcriptions|chat/completions)$", "", url.rstrip("/"))
+
+
+def key_from_environment(voice: Voice) -> str:
+    """A preset's variable is for the preset's own host alone."""
+    preset = SPEECH_PRESETS[voice.provider]
+    if not preset.key_variable:
+        return ""
+    own = address_of(voice.model_copy(update={"base_url": ""}))
+    return variables()(preset.key_variable) if host_of(address_of(voice)) == host_of(own) else ""
