@@ -16,6 +16,7 @@ from gymcraft.assistant.entries import Ended
 from gymcraft.assistant.job import Asker, Job, Question, RefusedError
 from gymcraft.assistant.loop import Turn, Watcher
 from gymcraft.assistant.models import ModelFlags, Models
+from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.shelf import Shelf
@@ -67,7 +68,7 @@ class Assistant:
         language: str = "en",
     ) -> Job:
         if not 0 < len(request := request.strip()) <= MAX_REQUEST:
-            raise BadInputError(f"a request must have 1 to {MAX_REQUEST} characters")
+            raise BadInputError(phrase("request_size", language, count=MAX_REQUEST))
 
         def approve(question: Question) -> None:
             self._approve(job, question, decide)
@@ -80,7 +81,7 @@ class Assistant:
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
-        model = self.models.get(job.settings.model)
+        model = self.models.get(job.settings.model, job.language)
         job = replace(job, request=model.settings.without_key(job.request))
         with conversation.turn():
             self.note(job, "request", text=job.request)
@@ -117,7 +118,7 @@ class Assistant:
     def _approve(self, job: Job, question: Question, decide: Decide) -> None:
         if job.asker.is_guest:
             raise RefusedError(f"only operators may ask for this: {question.reason}")
-        verdict = decide(question, job.stop)
+        verdict = decide(question._replace(language=job.language), job.stop)
         self.note(job, "approval", verdict=verdict, reason=question.reason, detail=question.detail)
         if job.stop.is_set():
             raise RefusedError("Not done: the request was stopped while it waited for approval.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.rcon import MAX_COMMAND_BYTES
@@ -70,7 +71,7 @@ def run_batch(job: Job, commands: list[str]) -> Batch:
                 stand = stand or (job.server.stand(player) if player else None)
                 done.append(_run(job, watch, Order(command, player, stand, job.asker.way)))
             except GymCraftError as error:
-                return Batch(done, str(error))
+                return Batch(done, about_error(error, job.language))
             if done[-1].text == _LOST:
                 return Batch(done, "the server gave no answer")
             if habits.may_move(command):
@@ -120,7 +121,7 @@ def _player(job: Job, commands: list[str]) -> str:
         needy = next((each for each in commands if habits.needs_player(each)), None)
         if needy or job.asker.is_guest:
             raise GymCraftError(
-                f"nothing ran: `{needy or commands[0]:.60}` needs a player, but {error}"
+                job.words("needs_player", command=needy or commands[0], problem=error)
             ) from None
         return ""
 

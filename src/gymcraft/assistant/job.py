@@ -5,9 +5,10 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.minecraft.server import Server
 
@@ -29,6 +30,7 @@ class Question(NamedTuple):
     reason: str
     detail: str  # the exact commands, a line each, or a unified diff with secrets hidden
     unknown: tuple[str, ...] = ()  # the names of mods' commands, which may be allowed for good
+    language: str = "en"  # of the reason; `Assistant` fills it in
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Job:
         """The characters that a result may have."""
         return self.settings.chat.max_result_characters
 
+    def words(self, name: str, /, **values: Any) -> str:
+        """A phrase in the asker's language."""
+        return phrase(name, self.language, **values)
+
     def player(self, name: str = "") -> str:
         """That player or else the asker's, spelt as the server does. They are online."""
         online = {each.lower(): each for each in self.server.players()}
@@ -60,8 +66,6 @@ class Job:
         if wanted.lower() in online:
             return online[wanted.lower()]
         if not online:
-            raise GymCraftError("no player is online")
-        problem = (
-            f"{wanted!r:.40} is not online" if wanted else "no player is chosen; start with --player NAME"
-        )
-        raise GymCraftError(f"{problem}; online: {', '.join(online.values())}")
+            raise GymCraftError(self.words("nobody_online"))
+        names = self.words("comma").join(online.values())
+        raise GymCraftError(self.words("not_online" if wanted else "none_chosen", name=wanted, online=names))

@@ -7,6 +7,7 @@ from gymcraft.assistant import history
 from gymcraft.assistant.conversation import INTERRUPTED, Conversation
 from gymcraft.assistant.entries import Asked, Ended, Entry, Replied, Returned
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.toolbox import Result, tools_for
 from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Piece, Reply, ToolCall
@@ -32,7 +33,7 @@ class Turn:
                 self._add(Replied({"role": "assistant", "content": said}))
             ending = Ended("stopped")
         except GymCraftError as error:
-            ending = Ended("failed", str(error))
+            ending = Ended("failed", about_error(error, self._job.language))
         excuse = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
         for left in self._conversation.unanswered():
             self._add(Returned(left, excuse, ok=False))
@@ -52,7 +53,7 @@ class Turn:
             self._draft = []
             self._add(Replied(reply.message, reply.reasoning, reply.usage))
             if not reply.tool_calls:
-                return _ending_of(reply)
+                return _ending_of(self._job, reply)
             for number, each in enumerate(reply.tool_calls):
                 if self._job.stop.is_set():
                     return Ended("stopped")
@@ -94,9 +95,7 @@ class Turn:
         self._watch(entry)
 
 
-def _ending_of(reply: Reply) -> Ended:
+def _ending_of(job: Job, reply: Reply) -> Ended:
     if reply.finish_reason == "length":
-        return Ended("failed", "the reply was cut off at the model's limit; raise max_tokens in model.params")
-    return (
-        Ended("done") if reply.text.strip() else Ended("failed", "the model gave an empty reply; ask again")
-    )
+        return Ended("failed", job.words("cut_off"))
+    return Ended("done") if reply.text.strip() else Ended("failed", job.words("empty_reply"))

@@ -7,6 +7,7 @@ from typing import Any
 
 from gymcraft._errors import BadInputError
 from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Model
 from gymcraft.providers import ChatModel, ModelSettings, find_settings
 from gymcraft.providers.settings import variables
@@ -28,20 +29,20 @@ class ModelFlags:
         """The model that is named outside the settings, if any."""
         return self.name or variables()("LLM_MODEL", "OPENAI_MODEL")
 
-    def find(self, saved: Model) -> ModelSettings:
+    def find(self, saved: Model, language: str = "en") -> ModelSettings:
         # A model and its address go together, so the settings give both or neither.
         name, url = (
             (self.name, self.base_url) if self.outside_name else (saved.name, self.base_url or saved.base_url)
         )
         if not (name or self.outside_name):
-            raise NoModelError(
-                "no model is set; pass --model such as deepseek:deepseek-flash, set LLM_MODEL, "
-                "or set model.name in the settings"
-            )
+            raise NoModelError(phrase("no_model", language))
         params = {**saved.params, **self.params}
-        return find_settings(
-            base_url=url, api_key=self.api_key, model=name, params=params, stored_key=stored_key
-        )
+        try:
+            return find_settings(
+                base_url=url, api_key=self.api_key, model=name, params=params, stored_key=stored_key
+            )
+        except BadInputError as error:
+            raise BadInputError(phrase("bad_model", language, problem=error)) from None
 
 
 class Models:
@@ -51,8 +52,8 @@ class Models:
         self.flags, self._lock = flags, threading.Lock()
         self._open: list[tuple[object, ChatModel]] = []  # a request may still be using an older one
 
-    def get(self, saved: Model) -> ChatModel:
-        settings = self.flags.find(saved)
+    def get(self, saved: Model, language: str = "en") -> ChatModel:
+        settings = self.flags.find(saved, language)
         wanted = (settings, saved.timeout_seconds, saved.retries)
         with self._lock:
             if model := next((model for known, model in self._open if known == wanted), None):

@@ -3,18 +3,32 @@
 import functools
 import re
 import tomllib
+from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
 from gymcraft.assistant.conversation import Tokens
 from gymcraft.assistant.entries import Ended
 from gymcraft.assistant.settings import Settings
+from gymcraft.minecraft.rcon import LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.providers import ProviderError
 
 LANGUAGES = ("en", "zh")
 
+_ERRORS = {
+    WrongPasswordError: "wrong_password",
+    UnreachableError: "unreachable",
+    LostReplyError: "lost_reply",
+}
 
-def phrase(name: str, language: str, **values: Any) -> str:
+
+def phrase(name: str, language: str, /, **values: Any) -> str:
     return _phrases()[name][language].format(**values)
+
+
+def listed(parts: Iterable[str], language: str, left_out: int = 0) -> str:
+    more = [phrase("more", language, count=left_out)] if left_out > 0 else []
+    return phrase("semicolon", language).join([*parts, *more])
 
 
 def language_of(text: str, settings: Settings, before: str = "en") -> str:
@@ -24,6 +38,14 @@ def language_of(text: str, settings: Settings, before: str = "en") -> str:
     if re.search("[\u4e00-\u9fff]", text):
         return "zh"
     return "en" if re.search("[a-z] +[a-z]", text, re.IGNORECASE) else before
+
+
+def about_error(error: Exception, language: str) -> str:
+    """The common ones are explained in the language. The rest keep their English line."""
+    if isinstance(error, ProviderError):
+        return phrase(f"provider_{error.kind}", language, problem=error)
+    name = next((name for kind, name in _ERRORS.items() if isinstance(error, kind)), None)
+    return phrase(name, language, problem=error) if name else str(error)
 
 
 def about_tokens(tokens: Tokens, settings: Settings, language: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft._errors import GymCraftError, unknown
 from gymcraft.assistant.job import Asker, Job, RefusedError
+from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
@@ -28,7 +29,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
     try:
         text, ok = _find(job, name).run(job, arguments), True
     except GymCraftError as error:
-        text, ok = str(error), False
+        text, ok = about_error(error, job.language), False
     except OSError as error:
         text, ok = f"{name} could not use a file: {error.strerror or error}", False
     except Exception as error:  # a fault in one tool must not cost the call its result

@@ -25,15 +25,17 @@ def ask(
 ) -> int:
     """Ask the assistant, on a server or else on a sandbox of your own."""
     from gymcraft.assistant.keywords import keyword_of
+    from gymcraft.assistant.phrases import language_of
     from gymcraft.assistant.settings_file import SettingsFile
     from gymcraft.cli._chat import Chat
     from gymcraft.cli._owner import decider
 
     chosen = flags.model_flags(model, base_url, api_key, params)
-    if not keyword_of(" ".join(words or ())):
-        chosen.find(SettingsFile().read().model)  # before a sandbox is started in vain
+    if not keyword_of(text := " ".join(words or ())):
+        settings = SettingsFile().read()
+        chosen.find(settings.model, language_of(text, settings))  # before a sandbox is started in vain
     with flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _):
         chat = Chat(assistant, player, decider(yes), as_json)
         if new:
             chat.shelf.begin()
-        return chat.once(" ".join(words)) if words else chat.until_the_end()
+        return chat.once(text) if words else chat.until_the_end()

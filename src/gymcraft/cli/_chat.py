@@ -8,14 +8,13 @@ from gymcraft.assistant.assistant import Assistant, Decide
 from gymcraft.assistant.entries import Ended, Entry, Replied, Returned
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
+from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
 from gymcraft.cli._keyboard import line_reader
 from gymcraft.cli._owner import stopped_by_ctrl_c
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._terminal import harmless, is_interactive, say_error
 from gymcraft.providers import Piece
 
-_HELP = "Type a request, or undo, new, tokens or exit. Ctrl-C stops an answer."
 _EXIT_CODES = {"done": 0, "rounds": 0, "failed": 1, "stopped": 130}
 
 
@@ -25,11 +24,12 @@ class Chat:
         self._as_json, self._screen = as_json, Screen()
         self.shelf = assistant.shelf("terminal")
         self._streams, self._streamed = is_interactive(), ""
+        self._language = language_of("", assistant.settings)
         self._calls: dict[str, str] = {}
 
     def until_the_end(self) -> int:
         if is_interactive():
-            self._remark(_HELP)
+            self._remark(phrase("terminal_help", self._language))
         read = line_reader("request-history.txt")
         while True:
             try:
@@ -42,16 +42,17 @@ class Chat:
                 if text:
                     self.once(text)
             except GymCraftError as error:
-                say_error(str(error))
+                say_error(about_error(error, self._language))
 
     def once(self, text: str) -> int:
-        job = self._assistant.job(self._asker, text, self._decide)
-        keyword, language = keyword_of(text), language_of(text, job.settings)
+        language = self._language = language_of(text, self._assistant.settings, self._language)
+        job = self._assistant.job(self._asker, text, self._decide, language=language)
+        keyword = keyword_of(text)
         if keyword == "new":
             self.shelf.begin()
             self._remark(phrase("new", language))
         elif keyword == "help":
-            self._remark(_HELP)
+            self._remark(phrase("terminal_help", self._language))
         conversation, ending = self.shelf.current, Ended("done")
         start = len(conversation.entries)
         if keyword not in ("new", "help", "tokens"):
@@ -84,7 +85,7 @@ class Chat:
                 print(harmless(event.text), end="", flush=True)
             elif event.kind == "restart":
                 self._end_line()
-                self._remark(f"Trying again: {event.text}")
+                self._remark(phrase("retrying", self._language, problem=event.text))
         elif isinstance(event, Replied):
             if not self._end_line() and event.message["content"].strip():
                 self._screen.line(event.message["content"].strip())

@@ -10,6 +10,7 @@ from typing import Any
 from gymcraft.assistant.assistant import Decide, Verdict
 from gymcraft.assistant.job import Question
 from gymcraft.assistant.keywords import keyword_of
+from gymcraft.assistant.phrases import phrase
 from gymcraft.cli._terminal import harmless, is_interactive
 
 
@@ -42,10 +43,12 @@ def _on_ctrl_c(handler: Any) -> Iterator[None]:
 
 
 def _ask(question: Question, stop: threading.Event) -> Verdict:
-    always = f", or always to allow {', '.join(question.unknown)} for good" * bool(question.unknown)
-    print(harmless(f"\nThis needs your approval: {question.reason}\n{question.detail}"), file=sys.stderr)
+    language, always = question.language, ", ".join(question.unknown)
+    heading = phrase("question", language, reason=question.reason)
+    print(harmless(f"\n{heading}\n{question.detail}"), file=sys.stderr)
+    prompt = phrase("go_ahead_or_allow" if always else "go_ahead", language, names=always)
     with suppress(KeyboardInterrupt, EOFError), _on_ctrl_c(signal.default_int_handler):
-        answer = input(harmless(f"Go ahead? yes or no{always}: ")).strip().lower()
+        answer = input(harmless(prompt)).strip().lower()
         word = {"y": "yes", "a": "always"}.get(answer) or keyword_of(answer)
         return "yes" if word == "yes" else "always" if word == "always" and always else "no"
     stop.set()

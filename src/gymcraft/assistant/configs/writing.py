@@ -30,7 +30,7 @@ def set_key(job: Job, config: Config, key: str, value: str) -> str:
     _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
     text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=False)
-    return _write(job, config, text, shown, f"set {name_of(edit.key)} in {config.name}")
+    return _write(job, config, text, shown, job.words("set_key", key=name_of(edit.key), file=config.name))
 
 
 def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) -> str:
@@ -48,8 +48,10 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
             f"the content lacks {loss or f'{old_lines - new_lines} lines'} of {config.name}, which is longer "
             "than one page. Change it with key and value, or if the rest is meant to go, add remove=true"
         )
-    deed = f"{'create' if config.data is None else 'rewrite'} {config.name}"
-    return _write(job, config, text, shown, deed + f", removing {loss}" * bool(loss))
+    deed = job.words("create_file" if config.data is None else "rewrite_file", file=config.name)
+    if lost:
+        deed = job.words("removing", deed=deed, count=len(lost), keys=job.words("comma").join(lost[:3]))
+    return _write(job, config, text, shown, deed)
 
 
 def diff_of(name: str, old: str, new: str) -> str:

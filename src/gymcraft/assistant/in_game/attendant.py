@@ -14,7 +14,7 @@ from gymcraft.assistant.in_game.approving import Approver
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
+from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
 from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import Piece
@@ -76,7 +76,7 @@ class Attendant:
             verdict = self._approver.decide(question, stop, self._settings.safety.approval_seconds)
             return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
 
-        return self._assistant.job(asker, text, decide)
+        return self._assistant.job(asker, text, decide, language=self._language)
 
     def _queue(self, job: Job) -> None:
         with self._lock:
@@ -96,7 +96,8 @@ class Attendant:
             except Exception as error:  # the requests behind it must still be served
                 is_known = isinstance(error, GymCraftError)
                 _log.error("%s's request failed: %s", self._name, error, exc_info=not is_known)
-                self._report(job, Ended("failed", str(error) if is_known else type(error).__name__))
+                problem = about_error(error, job.language) if is_known else type(error).__name__
+                self._report(job, Ended("failed", problem))
             with self._lock:
                 self._jobs.popleft()
                 if not self._jobs:

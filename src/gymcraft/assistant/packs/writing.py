@@ -13,6 +13,7 @@ from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
 from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
 from gymcraft.assistant.packs.loading import load
 from gymcraft.assistant.packs.pack import Pack, description_in, facts_in
+from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.judging import question_about_pack_file
 from gymcraft.assistant.safety.paths import inside
 from gymcraft.assistant.safety.secrets import Secrets
@@ -101,8 +102,8 @@ def _apply(job: Job, pack: Pack, changes: list[_Change], *, is_ours: bool) -> No
     asked = {each.path: _question(job, each) for each in changes}
     doubts = [question for question in asked.values() if question]
     if changes and (doubts or not is_ours):
-        reasons = [f"change {pack.name}, a pack that the assistant did not make"] * (not is_ours)
-        reason = "; ".join(dict.fromkeys([*reasons, *(each.reason for each in doubts)]))
+        reasons = [job.words("foreign_pack", pack=pack.name)] * (not is_ours)
+        reason = listed(dict.fromkeys([*reasons, *(each.reason for each in doubts)]), job.language)
         names = tuple(dict.fromkeys(name for each in doubts for name in each.unknown))
         job.approve(Question("file", reason, "\n".join(_diff(pack, each) for each in changes), names))
     done: list[_Change] = []

@@ -27,13 +27,13 @@ def layers_of(text: str) -> list[str]:
 def harms_in(text: str) -> Iterator[str]:
     layers = layers_of(text)
     if len(layers) > _MAX_LAYERS:
-        yield "has too many layers of escapes to be read"
+        yield "many_escapes"
     for layer in layers:
         yield from (reason for reason, pattern in POLICY.carried.items() if re.search(pattern, layer))
         if not all(map(_is_mild, _POWER.findall(layer))):
-            yield "makes a huge explosion"
+            yield "explodes"
         if re.search("SpawnData|SpawnPotentials|spawn_potentials", layer) and _SPAWNS.search(layer):
-            yield "has a spawner of explosives"
+            yield "spawns_explosives"
 
 
 def explosives_in(text: str) -> int:

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.carried import harms_in, layers_of
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
-from gymcraft.assistant.safety.policy import VANILLA, beginning
+from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
@@ -23,7 +24,7 @@ def question_about_commands(job: Job, commands: Sequence[str]) -> Question | Non
     trial = _try_commands(job, commands, _known(job))
     if not trial.findings:
         return None
-    return Question("commands", _reason(list(trial.findings)), "\n".join(commands), tuple(trial.unknown))
+    return Question("commands", _reason(job, list(trial.findings)), "\n".join(commands), tuple(trial.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
@@ -41,9 +42,11 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
         Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
     ]
     if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
-        findings.append(Finding("changes whom the game's own tags select", "", resource))
+        findings.append(Finding("changes_tags", "", resource))
     return (
-        Question("file", _reason(findings), f"{path}\n{content}", tuple(trial.unknown)) if findings else None
+        Question("file", _reason(job, findings), f"{path}\n{content}", tuple(trial.unknown))
+        if findings
+        else None
     )
 
 
@@ -56,13 +59,13 @@ def check_for_guest(job: Job, commands: Sequence[str]) -> None:
     ]
     for command in commands:
         if not beginning(words_of(command), entries):
-            listed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
-            raise RefusedError(f"nothing ran: a guest may run {listed}")
+            allowed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
+            raise RefusedError(f"nothing ran: a guest may run {allowed}")
         if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
     known = _known(job, *(each.split()[0] for each in entries))
     if findings := _try_commands(job, commands, known).findings:
-        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(list(findings))}")
+        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, list(findings))}")
 
 
 def _known(job: Job, *also: str) -> Known:
@@ -97,17 +100,26 @@ def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
     return {scene for each, scene in trial.visited if each == resource}
 
 
-def _reason(findings: list[Finding]) -> str:
-    told = [f"{_subject(each)} {each.reason}" for each in findings]
+def _reason(job: Job, findings: list[Finding]) -> str:
+    harms = [_harm(job, each) for each in findings]
+    told = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
     # One of each kind comes first, so that a run of small harms cannot push a great one out of sight.
-    firsts = {finding.reason: text for finding, text in reversed(list(zip(findings, told, strict=True)))}
+    firsts = dict(reversed(list(zip(harms, told, strict=True))))
     shown = list(dict.fromkeys([*reversed(firsts.values()), *told]))[: max(_SHOWN, len(firsts))]
-    return "; ".join(shown) + f"; and {len(told) - len(shown)} more" * (len(told) > len(shown))
+    return listed(shown, job.language, left_out=len(told) - len(shown))
 
 
-def _subject(finding: Finding) -> str:
+def _harm(job: Job, finding: Finding) -> str:
+    why = finding.why and job.words(finding.why, problem=finding.problem)
+    return job.words(finding.reason, why=why, problem=finding.problem, radius=POLICY.limits.radius)
+
+
+def _subject(job: Job, finding: Finding) -> str:
     """The model reads this too, so a pack's line is quoted as the file tools show it."""
-    _, line, place = finding
+    line, place = finding.line, finding.place
     line = Secrets(line[:1000], []).shown() if place else line
     quoted = f"`{line[:60]}{'...' * (len(line) > 60)}`"
-    return quoted + f" in {place}" * bool(place) if line else str(place)
+    if not place:
+        return quoted
+    name = job.words(f"a_{place.kind.replace('/', '_')}", id=place.id)
+    return job.words("line_in", line=quoted, place=name) if line else name

@@ -29,15 +29,15 @@ _BROKEN = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, Valu
 
 
 class UnreadableError(GymCraftError):
-    pass
+    def __init__(self, why: str, problem: str = "") -> None:
+        """`why` names a phrase."""
+        super().__init__(why, problem)
+        self.why, self.problem = why, problem
 
 
 class Resource(NamedTuple):
     kind: str  # its folder's name in the singular
     id: str
-
-    def __str__(self) -> str:
-        return f"{'function tag' if self.kind == 'tags/function' else self.kind} {self.id}"
 
 
 def named(kind: str, name: str) -> Resource:
@@ -76,16 +76,16 @@ class PackFiles(ExitStack):
     @functools.cached_property
     def _index(self) -> dict[Resource, list[Path | zipfile.Path]]:
         if not self._folder:
-            raise UnreadableError("without the server's folder")
+            raise UnreadableError("without_folder")
         index = defaultdict(list)
         try:
             for count, (name, file) in enumerate(self._files(self._folder.world / "datapacks")):
                 if count > _MAX_FILES:
-                    raise UnreadableError("among so many files")
+                    raise UnreadableError("many_files")
                 if resource := resource_at(name):
                     index[resource].append(file)
         except (*_BROKEN, GymCraftError) as error:
-            raise UnreadableError(f"({error})") from None
+            raise UnreadableError("broken_folder", str(error)) from None
         return dict(index)
 
     def _files(self, shelf: Path) -> Iterator[tuple[str, Path | zipfile.Path]]:
@@ -118,13 +118,13 @@ class PackFiles(ExitStack):
 def _read(file: Path | zipfile.Path) -> str:
     try:
         if not file.is_file():
-            raise UnreadableError("as a file")
+            raise UnreadableError("no_file")
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except _BROKEN:
-        raise UnreadableError("from its pack") from None
+        raise UnreadableError("broken_pack") from None
     if len(data) > MAX_BYTES:
-        raise UnreadableError("at over 1 MiB")
+        raise UnreadableError("large_file")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return decode_text(data).text
     return data.decode(

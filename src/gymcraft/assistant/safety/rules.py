@@ -1,4 +1,7 @@
-"""The rules for one vanilla command. Its name is bare, and `execute` is already taken off."""
+"""The rules for one vanilla command. Its name is bare, and `execute` is already taken off.
+
+A harm is the name of a phrase in phrases.toml.
+"""
 
 import math
 import re
@@ -8,10 +11,7 @@ from gymcraft.assistant.safety.carried import explosives_in, layers_of
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
 
-_TOO_FAR = {
-    Reach.PLAYERS: "may hurt, move or rob other players",
-    Reach.WIDE: f"reaches entities far and wide, unlike one type= with distance=..{POLICY.limits.radius}",
-}
+_TOO_FAR = {Reach.PLAYERS: "hurts_players", Reach.WIDE: "reaches_far"}
 _GUARDED_PATH = re.compile(r"\bCommand\b|click_?[eE]vent")
 _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
@@ -22,10 +22,10 @@ def harms_of(words: list[str], scene: Scene, player: str) -> Iterator[str]:
     if (target := _target(words)) and (reason := _TOO_FAR.get(reach_of(target, scene, player))):
         yield reason
     if scene.swarms and words[0] in POLICY.builders:
-        yield "is run for every entity of the world, unlike for one type= or tag="
+        yield "swarms"
     match words:
         case ["gamerule", name, value, *_] if not _is_harmless_rule(name, value):
-            yield "sets a game rule that can stall the server, kill on it or hide what is done"
+            yield "risky_rule"
         case ["data", "modify", "block", _, _, _, path, *rest] | ["data", "modify", "entity", _, path, *rest]:
             yield from _harms_of_writing(path, rest)
 
@@ -36,7 +36,7 @@ def harms_of_clause(clause: list[str], scene: Scene, player: str) -> Iterator[st
             yield from harms_of(clause, scene, player)
         case ["store", _, "block" | "entity" as kind, *holder, path, _, _]:
             words = ["data", "modify", kind, *holder, path, "set", "from"]
-            yield from (each for each in harms_of(words, scene, player) if not each.startswith("copies"))
+            yield from (each for each in harms_of(words, scene, player) if each != "copies_unseen")
 
 
 def explosives_of(words: list[str]) -> float:
@@ -92,11 +92,11 @@ def _harms_of_writing(path: str, rest: list[str]) -> Iterator[str]:
     is_seen = "value" in rest[1 + (rest[:1] == ["insert"]) :][:1]
     spellings = " ".join(layers_of(path))
     if _GUARDED_PATH.search(spellings):
-        yield "writes a command into a block or an entity"
+        yield "writes_command"
     elif _POWER_PATH.search(spellings) and not is_seen:
-        yield "may make a huge explosion"
+        yield "may_explode"
     elif not is_seen and re.split(r"[.\[{]", path)[0] not in POLICY.number_paths:
-        yield "copies data that cannot be seen to where it could hold a command"
+        yield "copies_unseen"
 
 
 def _id(word: str) -> str:

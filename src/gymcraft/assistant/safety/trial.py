@@ -23,9 +23,11 @@ _CALLED = ("function", "tags/function")
 
 
 class Finding(NamedTuple):
-    reason: str
+    reason: str  # the name of a phrase, as is `why`
     line: str  # empty if it is about a whole file
     place: Resource | None
+    why: str = ""  # it cannot be read
+    problem: str = ""  # an error's own words
 
 
 class Known(NamedTuple):
@@ -51,11 +53,11 @@ class Trial:
     def command(self, line: str, scene: Scene) -> None:
         self._line, self._lines = line, self._lines + 1
         if len(line) > _MAX_LENGTH:
-            return self._find("is too long to be judged")
+            return self._find("too_long")
         try:
             clauses, words = chain_of(line)
         except BadInputError as error:
-            return self._find(f"cannot be judged: {error}")
+            return self._find("unparsed", problem=str(error))
         for clause in clauses:
             self._find(*rules.harms_of_clause(clause, scene, self._player))
             if clause[0] == "summon":
@@ -77,7 +79,7 @@ class Trial:
             data = json.loads(text.lstrip("\ufeff"))
             calls = list(calls_of_json(resource, data, scene))
         except (ValueError, RecursionError):  # some versions of the game read more than JSON
-            return self._find("is not JSON, so it cannot be judged")
+            return self._find("not_json")
         for call in calls:
             self.visit(*call)
         return None
@@ -95,15 +97,15 @@ class Trial:
             self._place, self._line = resource, ""
             try:
                 if not (texts := self._files.texts(resource)) and not self._may_be_missing(resource):
-                    raise UnreadableError("since no pack of the world has it")
+                    raise UnreadableError("in_no_pack")
             except UnreadableError as error:
                 if resource.kind in _CALLED or not resource.id.startswith("minecraft:"):
-                    self._find(f"cannot be read {error}")
+                    self._find("unreadable", why=error.why, problem=error.problem)
                 continue
             for text in texts:
                 self.file(resource, text, scene)
         if self._waiting:
-            self._find("leads to too many commands to be judged")
+            self._find("too_many_commands")
 
     def _may_be_missing(self, resource: Resource) -> bool:
         return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
@@ -121,7 +123,7 @@ class Trial:
             for call in calls_of_command(words, scene, self._player, self._files):
                 self.visit(*call)
         except UnreadableError as error:
-            self._find(f"gives rewards that cannot be read {error}")
+            self._find("unreadable_rewards", why=error.why, problem=error.problem)
 
     def _run_unknown(self, words: list[str], name: str) -> None:
         # Such as `sudo Steve op Alex`: a mod's command that is allowed must not be a way to vanilla's.
@@ -129,9 +131,9 @@ class Trial:
         if name in ("execute", "return") or any(
             each in HARMFUL or each in ("execute", "function", "kill") for each in inner
         ):
-            self._find("may run a harmful command")
+            self._find("may_harm")
         if name not in HARMFUL and words[0].lower() not in self._known.allowed:
-            self._find("is not a vanilla command")
+            self._find("not_vanilla")
             if re.fullmatch(r"/?[\w.:+-]{1,64}", words[0]) and name not in ("execute", "return"):
                 self.unknown[words[0]] = None
 
@@ -139,7 +141,7 @@ class Trial:
         for line in (each.strip(_BLANKS) for each in re.split("[\r\n]", text)):
             self._line = line
             if line.endswith("\\"):  # versions differ on what the next line then is
-                self._find("goes on in the next line")
+                self._find("goes_on")
             elif line.startswith("$"):
                 self._macro(line, scene)
             elif line and not line.startswith("#"):
@@ -154,15 +156,15 @@ class Trial:
         if is_bound:
             self.command(fixed, scene)
         else:
-            self._find("is a macro that could become anything")
+            self._find("open_macro")
 
     def _explode(self, count: float, scene: Scene) -> None:
         self._explosives += math.inf if count and scene.repeats else count
         if count and self._explosives > POLICY.limits.explosives:
-            self._find("makes a mass of explosives")
+            self._find("many_explosives")
 
-    def _find(self, *reasons: str) -> None:
-        self.findings |= {Finding(reason, self._line, self._place): None for reason in reasons}
+    def _find(self, *reasons: str, why: str = "", problem: str = "") -> None:
+        self.findings |= {Finding(reason, self._line, self._place, why, problem): None for reason in reasons}
 
 
 class Survey(Trial):

@@ -75,7 +75,7 @@ def send_chat_message(
         raise RefusedError("a guest may send messages only to themselves")
     is_for_all = name.lower() in ("all", "@a") and not job.asker.is_guest
     if is_for_all and not job.server.players():
-        raise GymCraftError("no player is online")
+        raise GymCraftError(job.words("nobody_online"))
     target = "@a" if is_for_all else job.player(name)
     job.server.tell(target, message)
     job.audit(f"tellraw {target} {json.dumps(message, ensure_ascii=False)}", "sent")

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question
+from gymcraft.assistant.phrases import about_error, listed
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.assistant.undo.history import BlockStep, FileStep, History, LastingStep, Request, brief
 from gymcraft.assistant.undo.restoring import Outcome, forget, take_back
@@ -25,86 +26,83 @@ def undo(job: Job, action: Action = "undo", page: Page = 1) -> str:
     Nothing else can be undone. Call it once for each request that the player wants taken back."""
     history = History(job)
     if action == "list":
-        lines = [f"{at}. {_title(each)}: {_contents(each)}" for at, each in enumerate(history.requests(), 1)]
-        return paged(job, lines, page, "Newest first:") if lines else "There is nothing to undo."
+        lines = [
+            f"{at}. {_title(job, each)}: {_contents(job, each)}"
+            for at, each in enumerate(history.requests(), 1)
+        ]
+        return paged(job, lines, page, "Newest first:") if lines else job.words("nothing_to_undo")
     with history.alone():  # so a batch that is still running ends first
         request = next(iter(history.requests()), None)
     if request is None:
-        return "There is nothing to undo."
+        return job.words("nothing_to_undo")
     if action == "undo":
         _ask_if_unfinished(job, request)
     with history.alone():
         if history.requests()[:1] != [request]:
-            raise GymCraftError("another request came in between, so nothing was undone; see action=list")
+            raise GymCraftError(job.words("undo_overtaken"))
         if action == "forget" or all(isinstance(step, LastingStep) for step in request.steps):
             forget(job, history, request)
-            return _passed_over(history, request)
+            return _passed_over(job, history, request)
         try:
-            return _told(request, take_back(job, history, request))
+            return _told(job, request, take_back(job, history, request))
         except (GymCraftError, OSError) as error:
-            raise GymCraftError(
-                f"the undo of {_title(request)} is not complete: {error}. "
-                "Undo again to go on with it, or give it up with action=forget"
-            ) from None
+            title, problem = _title(job, request), about_error(error, job.language)
+            raise GymCraftError(job.words("undo_incomplete", title=title, problem=problem)) from None
 
 
 def _ask_if_unfinished(job: Job, request: Request) -> None:
     steps = [step for step in request.steps if isinstance(step, BlockStep) and not step.is_finished]
     places = [
-        f"undo all changes in {step.dimension} from x {west}, z {north} to x {east}, z {south}"
+        job.words("undo_area", dimension=step.dimension, west=west, north=north, east=east, south=south)
         for step in steps
         for west, north, east, south in step.areas
     ]
     if places:
-        reason = (
-            f"{_title(request)} was cut short, so its blocks cannot be told from what was built there since "
-            "(undo with action=forget leaves them all)"
-        )
+        reason = job.words("cut_short", title=_title(job, request))
         job.approve(Question("commands", reason, "\n".join(places)))
 
 
-def _told(request: Request, outcome: Outcome) -> str:
-    lines = [f"Undid {_title(request)}."]
+def _told(job: Job, request: Request, outcome: Outcome) -> str:
+    lines = [job.words("undid", title=_title(job, request))]
     if any(isinstance(step, BlockStep) for step in request.steps):
-        lines.append(f"Restored {outcome.restored} block(s).")
+        lines.append(job.words("blocks_restored", count=outcome.restored))
     if outcome.left:
-        lines.append(f"Left {outcome.left} block(s) alone that were changed again since.")
+        lines.append(job.words("blocks_left", count=outcome.left))
     if outcome.stubborn:
-        lines.append(f"{outcome.stubborn} block(s) did not stay as they were put back.")
+        lines.append(job.words("blocks_stubborn", count=outcome.stubborn))
     lines += outcome.remarks
-    if lasting := _lasting(request):
-        lines.append(f"Not undoable: {lasting}")
-    if outcome.files:
-        lines.append(f"Files: {_some([f'{done} {path}' for path, done in outcome.files.items()])}")
+    if lasting := _lasting(job, request):
+        lines.append(job.words("lasting", what=lasting))
+    if files := [job.words(done, path=path) for path, done in outcome.files.items()]:
+        lines.append(job.words("files", files=_some(job, files)))
     return "\n".join(lines)
 
 
-def _passed_over(history: History, request: Request) -> str:
-    lines = [f"Nothing was taken back. The newest request, {_title(request)}, stays: {_contents(request)}"]
-    if older := history.requests()[:1]:
-        lines.append(
-            f"Another undo would take back {_title(older[0])}. Do that only if the player asks for it."
-        )
+def _passed_over(job: Job, history: History, request: Request) -> str:
+    lines = [job.words("passed_over", title=_title(job, request), contents=_contents(job, request))]
+    lines += [job.words("next_undo", title=_title(job, older)) for older in history.requests()[:1]]
     return "\n".join(lines)
 
 
-def _title(request: Request) -> str:
+def _title(job: Job, request: Request) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
-    who = request.player if request.way == "game" else request.way
-    return f'"{brief(request.words)}" ({who}, {when})' if request.words else f"the request of {when} ({who})"
+    ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
+    name = "request_named" if request.words else "request_unnamed"
+    return job.words(name, words=brief(request.words), who=ways.get(request.way, request.way), when=when)
 
 
-def _contents(request: Request) -> str:
+def _contents(job: Job, request: Request) -> str:
     parts = [step.path for step in request.steps if isinstance(step, FileStep)]
     parts += [command for step in request.steps if isinstance(step, BlockStep) for command in step.commands]
-    lasting = _lasting(request)
-    return "; ".join(filter(None, [_some(parts), lasting and f"not undoable: {lasting}"]))
+    lasting = _lasting(job, request)
+    both = _some(job, parts), lasting and job.words("lasting_part", what=lasting)
+    return listed(filter(None, both), job.language)
 
 
-def _lasting(request: Request) -> str:
-    return _some([step.what for step in request.steps if isinstance(step, LastingStep)])
+def _lasting(job: Job, request: Request) -> str:
+    return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
 
 
-def _some(parts: list[str]) -> str:
+def _some(job: Job, parts: list[str]) -> str:
     parts = list(dict.fromkeys(parts))
-    return "; ".join(parts[:_NAMED]) + f"; and {len(parts) - _NAMED} more" * (len(parts) > _NAMED)
+    return listed(parts[:_NAMED], job.language, left_out=len(parts) - _NAMED)

@@ -54,14 +54,14 @@ def reaches_of(job: Job, chain: Chain, player: str, stand: Stand | None) -> list
 
 
 def leftovers(chain: Chain) -> list[str]:
-    """What else it does, which stays."""
+    """What else it does, which stays, as names of phrases."""
     name, *words = chain.command
     firsts = {clause[0] for clause in chain.clauses}
     found = {
-        "any mobs and other entities": name == "place" or "summon" in firsts,
-        "dropped items": name in ("setblock", "fill") and words[-1:] == ["destroy"],
-        "the stored result": "store" in firsts,
-        "what the function did": any(each[1:2] == ["function"] for each in chain.clauses),
+        "stay_entities": name == "place" or "summon" in firsts,
+        "stay_drops": name in ("setblock", "fill") and words[-1:] == ["destroy"],
+        "stay_result": "store" in firsts,
+        "stay_function": any(each[1:2] == ["function"] for each in chain.clauses),
     }
     return [what for what, happens in found.items() if happens]
 

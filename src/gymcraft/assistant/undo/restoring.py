@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.undo.comparing import Patch, patch_of
 from gymcraft.assistant.undo.files import restore_file
 from gymcraft.assistant.undo.history import BlockStep, FileStep, History, Request
@@ -18,7 +19,7 @@ class Outcome:
     restored: int = 0
     left: int = 0  # blocks that somebody has changed since
     stubborn: int = 0  # blocks that the game changed again as they were put back
-    files: dict[str, str] = field(default_factory=dict)  # what was done to each
+    files: dict[str, str] = field(default_factory=dict)  # the phrase for what was done to each
     remarks: list[str] = field(default_factory=list)
 
 
@@ -28,8 +29,8 @@ def take_back(job: Job, history: History, request: Request) -> Outcome:
         for step in reversed(request.steps):
             if isinstance(step, FileStep):
                 if kept := restore_file(job, history, step):
-                    outcome.remarks.append(f"{step.path} had been changed since; that version is now {kept}")
-                outcome.files[step.path] = "restored" if step.blobs else "removed"
+                    outcome.remarks.append(job.words("file_kept", path=step.path, kept=kept))
+                outcome.files[step.path] = "file_restored" if step.blobs else "file_removed"
                 must_reload |= step.reloads
             elif isinstance(step, BlockStep):
                 _restore_blocks(job, history, step, outcome, is_saved)
@@ -56,16 +57,16 @@ def _reload(job: Job) -> str:
         if job.server.has_rcon:
             job.server.reload()
             job.audit("reload", "after an undo")
-            return "Data packs were reloaded."
+            return job.words("reloaded")
     except GymCraftError as error:
-        return f"Data packs could not be reloaded ({error}); run /reload."
-    return "Run /reload in the game."
+        return job.words("not_reloaded", problem=about_error(error, job.language))
+    return job.words("please_reload")
 
 
 def _restore_blocks(job: Job, history: History, step: BlockStep, outcome: Outcome, is_saved: bool) -> None:
     """It ends with the world saved, since it checks its work."""
     if (world := job.server.need_folder("undo of blocks").world.name) != step.world:
-        raise GymCraftError(f"its blocks are in the world {step.world}, but the server now has {world}")
+        raise GymCraftError(job.words("other_world", then=step.world, now=world))
     if not is_saved:
         job.server.save()
     placer, patches = Placer(job, history, step), _patches(job, history, step)

@@ -80,10 +80,11 @@ class Watch:
             self._may_have_new_chunks = True
             self._lasts(brief(running.command) + f" ({running.problem})" * bool(running.problem))
             return "not undoable" + f": {running.problem}" * bool(running.problem)
-        stays = [f"blocks over {self._job.settings.undo.structure_radius} away"] * is_placed
-        stays += leftovers(running.chain) + self._missed(running, running.chain)
+        words = self._job.words
+        stays = [words("stay_far", radius=self._job.settings.undo.structure_radius)] * is_placed
+        stays += map(words, leftovers(running.chain) + self._missed(running, running.chain))
         if stays:
-            self._lasts(f"{', '.join(stays)} of {brief(running.command)}")
+            self._lasts(words("stay_of", what=words("comma").join(stays), command=brief(running.command)))
         radius = f"undo restores the blocks in a radius of {self._job.settings.undo.structure_radius}; "
         return radius * is_placed + f"not undoable: {', '.join(stays[is_placed:])}" if stays else ""
 
@@ -142,7 +143,7 @@ class Watch:
 
     def _missed(self, running: _Running, chain: Chain) -> list[str]:
         if any(chunks_of(each.aim) - self._dimensions[each.dimension].held for each in running.reaches):
-            return ["blocks in chunks that the world's folder lacked"]
+            return ["stay_unsaved"]
         try:  # a clause such as `at` finds its player anew when the command runs
             again = reaches_of(self._job, chain, running.player, running.stand)
         except GymCraftError:
@@ -151,7 +152,7 @@ class Watch:
             any(held.dimension == each.dimension and covers(held.area, each.aim) for held in running.reaches)
             for each in again
         )
-        return [] if is_covered else ["perhaps some blocks, since the player moved"]
+        return [] if is_covered else ["stay_moved"]
 
     def _finish(self, dimension: _Dimension) -> None:
         # Where all commands failed, what changed around them is the world's own doing.
