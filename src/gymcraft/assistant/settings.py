@@ -109,6 +109,13 @@ class Web(Section):
     """Where pages may be fetched from, with their subdomains."""
 
 
+class Page(Section):
+    toast: bool = True
+    """Show a toast on the page when a job is done."""
+    sound: bool = True
+    """Play a sound on the page when a job is done."""
+
+
 class Voice(Section):
     provider: str = ""
     """siliconflow, ark, doubao, bailian, openai, custom or whisper (local). Empty turns voice input off."""
@@ -160,4 +167,5 @@ class Settings(Section):
     undo: Undo = Undo()
     recipes: Recipes = Recipes()
     web: Web = Web()
+    page: Page = Page()
     voice: Voice = Voice()

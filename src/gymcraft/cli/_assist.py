@@ -1,8 +1,13 @@
-"""`gymcraft assist`: the assistant, listening in the game's chat."""
+"""`gymcraft assist`: the assistant, on its page and in the game's chat."""
 
-import threading
-from contextlib import suppress
+import json
+import time
+from contextlib import ExitStack, suppress
+from typing import Annotated
 
+from typer import Option
+
+from gymcraft.cli import _page
 from gymcraft.cli import _servers as flags
 from gymcraft.cli._terminal import harmless, log_to_the_terminal, stopped_like_ctrl_c
 
@@ -11,24 +16,33 @@ def assist(
     folder: flags.Folder = None,
     rcon: flags.Rcon = "",
     password: flags.Password = "",
+    player: flags.Player = "",
+    port: _page.Port = None,
+    no_browser: _page.NoBrowser = False,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
     api_key: flags.ApiKey = None,
     params: flags.Params = None,
+    as_json: Annotated[bool, Option("--json", help="Print the page's url as one JSON line.")] = False,
 ) -> None:
-    """Run the assistant in a server's chat, until Ctrl-C."""
+    """Open the assistant's page, and listen in the game's chat, until Ctrl-C."""
     from gymcraft.assistant.in_game.listener import Listener
+    from gymcraft.web.assistant_page import assistant_page
 
     log_to_the_terminal()
     chosen = flags.model_flags(model, base_url, api_key, params)
-    with (
-        flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _),
-        Listener(assistant),
-        stopped_like_ctrl_c(),
-        suppress(KeyboardInterrupt),
-    ):
-        print(
-            harmless(f"Listening for {assistant.settings.game.prefix} in the chat. Ctrl-C stops."), flush=True
+    with stopped_like_ctrl_c(), suppress(KeyboardInterrupt), ExitStack() as stack:
+        assistant, box = stack.enter_context(
+            flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
         )
-        while not threading.Event().wait(0.5):  # Windows hears no Ctrl-C in an endless wait
-            pass
+        lines = []
+        if assistant.server.folder and assistant.server.has_rcon:
+            stack.enter_context(Listener(assistant))
+            lines += [f"In the game's chat, start with {assistant.settings.game.prefix}."] * (not box)
+        url, _ = stack.enter_context(assistant_page(assistant, box, player, port))
+        text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
+        print(json.dumps({"url": url}) if as_json else harmless(text), flush=True)
+        if not (no_browser or as_json):
+            _page.open_browser(url)
+        while True:
+            time.sleep(0.5)  # Windows hears no Ctrl-C in an endless wait

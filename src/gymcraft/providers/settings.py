@@ -74,8 +74,8 @@ def find_settings(
         raise BadInputError("no model is set; pass --model, or set LLM_MODEL in the environment or in .env")
     if provider:
         usual, preset = setting("LLM_BASE_URL"), PRESETS[provider]
-        url = _checked_url(_first(base_url, "" if _first(model) else usual, preset.base_url))
-        is_usual = not usual or host_of(_checked_url(usual)) == host_of(url)
+        url = checked_url(_first(base_url, "" if _first(model) else usual, preset.base_url))
+        is_usual = not usual or host_of(checked_url(usual)) == host_of(url)
         key = _first(api_key, setting(preset.key_variable, "LLM_API_KEY" * is_usual))
     else:
         url = _first(base_url, setting("LLM_BASE_URL", "OPENAI_BASE_URL"))
@@ -83,7 +83,7 @@ def find_settings(
             raise BadInputError(
                 "no model service is set; set LLM_BASE_URL, and LLM_API_KEY if it needs a key"
             )
-        url = _checked_url(url or PRESETS["openai"].base_url)
+        url = checked_url(url or PRESETS["openai"].base_url)
         preset = PRESETS.get(provider := provider_at(url), UNKNOWN)
         key = _first(api_key, setting("LLM_API_KEY", preset.key_variable, "OPENAI_API_KEY"))
     key = key or stored_key(host_of(url))
@@ -108,7 +108,7 @@ def _first(*values: str | None) -> str:
     return next((value.strip() for value in values if value and value.strip()), "")
 
 
-def _checked_url(text: str) -> str:
+def checked_url(text: str) -> str:
     try:
         url = urlsplit(text)
         valid = url.scheme in ("http", "https") and url.hostname and url.port != 0

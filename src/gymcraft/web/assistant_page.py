@@ -1,0 +1,28 @@
+"""Puts the assistant's page together."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from gymcraft.assistant.assistant import Assistant
+from gymcraft.web import chat, settings
+from gymcraft.web.site import Site
+from gymcraft.web.window import Window
+
+if TYPE_CHECKING:
+    from gymcraft.sandbox import Sandbox
+
+
+@contextmanager
+def assistant_page(
+    assistant: Assistant, box: "Sandbox | None" = None, player: str = "", port: int | None = None
+) -> Iterator[tuple[str, Window]]:
+    """Gives its address. With `box`, the page shows that world."""
+    with ExitStack() as stack:
+        window = Window(assistant, player or "Steve" * bool(box), has_world=bool(box))
+        stack.callback(window.close)
+        routers = [chat.routes(window), settings.routes(window)]
+        # PLACE OF THE WORLD VIEW
+
+        # PLACE OF VOICE
+        yield stack.enter_context(Site("index.html", routers, port)).url, window

@@ -1,0 +1,45 @@
+"""The routes of the settings dialog. Keys come in here, and never go out."""
+
+import time
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.keys import store_key
+from gymcraft.providers import ChatModel
+from gymcraft.providers.presets import host_of
+from gymcraft.providers.settings import checked_url
+from gymcraft.web.chat import Text
+from gymcraft.web.news import Json
+from gymcraft.web.window import Window
+
+_TEST_SECONDS = 40
+
+
+def routes(window: Window) -> APIRouter:
+    router, assistant = APIRouter(), window.assistant
+
+    @router.post("/api/settings")
+    def change(values: Annotated[dict[str, Any], Body(embed=True)]) -> None:
+        if address := values.get("model.base_url"):
+            checked_url(str(address))  # a key that is pasted there must not reach the file
+        try:
+            assistant.file.change(values)
+        except BadInputError as error:
+            raise BadInputError(str(error).removeprefix(f"{assistant.file.path}: ")) from None
+        window.reread()
+
+    @router.post("/api/key")
+    def keep_key(address: Text, key: Text) -> None:
+        store_key(host_of(checked_url(address)), key)
+        window.reread(keys_changed=True)
+
+    @router.post("/api/test")
+    def test() -> Json:
+        settings, began = assistant.models.flags.find(assistant.settings.model), time.monotonic()
+        with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
+            model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
+        return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
+
+    return router

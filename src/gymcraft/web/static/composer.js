@@ -1,0 +1,118 @@
+// The foot of the chat: the input box, its buttons, and the count of tokens.
+
+import { openConversations } from "./conversations.js";
+import { el, icon } from "./dom.js";
+import { api } from "./link.js";
+import { openSettings } from "./settings.js";
+import { onState, state } from "./state.js";
+import { notice } from "./toasts.js";
+import { addWords, labelled, words } from "./words.js";
+
+addWords({
+  "composer.hint": ["Ask for anything…", "想做什么，直接说…"],
+  "composer.message": ["Message", "消息"],
+  "composer.send": ["Send", "发送"],
+  "composer.stop": ["Stop", "停止"],
+  "composer.undo": ["Undo", "撤销"],
+  "composer.new": ["New", "新对话"],
+  "composer.earlier": ["Earlier", "历史"],
+  "composer.waiting": ["Next: {text}", "排队中：{text}"],
+  "composer.tokens": ["{total} tokens · context {fill}% · cache {hits}", "{total} token · 上下文 {fill}% · 缓存命中 {hits}"],
+});
+
+const KEPT = 100;
+
+const sent = JSON.parse(sessionStorage.sent ?? "[]");
+let recalled = sent.length; // the place in `sent` that the box shows
+let unsent = "";
+
+export const input = el("textarea", { id: "message", rows: 1, enterkeyhint: "send", oninput: remember, onkeydown: press });
+export const microphoneButton = el("button", { id: "microphone", class: "button" }, icon("microphone"));
+labelled(labelled(input, "placeholder", "composer.hint"), "aria-label", "composer.message");
+input.value = sessionStorage.input ?? "";
+
+const send = labelled(el("button", { class: "button good", onclick: sendInput }, icon("send")), "aria-label", "composer.send");
+const stop = action("stop", "stop", () => api("stop"));
+const forIdleTimes = [
+  action("undo", "undo", (event) => api("ask", { text: event.currentTarget.lastChild.data })),
+  action("plus", "new", () => api("open")),
+  action("list", "earlier", openConversations),
+];
+const waiting = el("div", { class: "waiting" });
+const tokens = el("p", { id: "tokens" });
+stop.classList.add("bad");
+
+export const composer = el(
+  "div",
+  { id: "composer" },
+  waiting,
+  el("div", { class: "line" }, input, microphoneButton, send),
+  el("div", { class: "line actions" }, stop, forIdleTimes, tokens),
+);
+
+/** Sends a request. If it is refused, the text comes back into the box. */
+export function submit(text) {
+  if (sent.at(-1) !== text) sent.push(text);
+  sent.splice(0, sent.length - KEPT);
+  sessionStorage.sent = JSON.stringify(sent);
+  recalled = sent.length;
+  return api("ask", { text }).catch((error) => {
+    offer(text);
+    if (state.model.problem) openSettings();
+    else notice(error.message);
+  });
+}
+
+/** Adds to what is in the box. */
+export function offer(text) {
+  input.value = [input.value.trimEnd(), text].filter(Boolean).join(" ");
+  remember();
+}
+
+function remember() {
+  sessionStorage.input = input.value;
+}
+
+function sendInput() {
+  const text = input.value.trim();
+  input.value = "";
+  input.focus();
+  remember();
+  if (text) submit(text);
+}
+
+function press(event) {
+  if (event.isComposing || event.keyCode === 229) return; // Safari ends the composition before this event
+  const { value, selectionStart } = input;
+  if (event.key === "Enter" && !event.shiftKey) sendInput();
+  else if (event.key === "ArrowUp" && recalled > 0 && !value.slice(0, selectionStart).includes("\n")) recall(-1);
+  else if (event.key === "ArrowDown" && recalled < sent.length && !value.includes("\n", selectionStart)) recall(1);
+  else return;
+  event.preventDefault();
+}
+
+function recall(step) {
+  if (recalled === sent.length) unsent = input.value;
+  recalled += step;
+  input.value = sent[recalled] ?? unsent;
+  remember();
+}
+
+function action(picture, name, run) {
+  function onclick(event) {
+    input.focus();
+    run(event).catch((error) => notice(error.message));
+  }
+  return el("button", { class: "button", onclick }, icon(picture), words(`composer.${name}`));
+}
+
+onState(() => {
+  if (document.activeElement === stop && !state.is_busy) input.focus();
+  stop.hidden = !state.is_busy;
+  for (const button of forIdleTimes) button.hidden = state.is_busy;
+  waiting.replaceChildren(...state.waiting.map((text) => el("p", {}, words("composer.waiting", { text }))));
+  const { total, context, hit_rate: rate } = state.tokens;
+  const fill = Math.round((100 * context) / state.settings.model.context_tokens);
+  const hits = rate === null ? "–" : `${Math.round(100 * rate)}%`;
+  tokens.replaceChildren(words("composer.tokens", { total: total.toLocaleString("en"), fill, hits }));
+});

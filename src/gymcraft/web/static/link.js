@@ -1,0 +1,48 @@
+// The way to our own server.
+
+import { addWords, t } from "./words.js";
+
+addWords({ unreachable: ["GymCraft does not answer. Is it still running?", "GymCraft 没有响应，它还在运行吗？"] });
+
+const token = `?token=${encodeURIComponent(new URLSearchParams(location.search).get("token") ?? "")}`;
+
+/** Posts JSON or a Blob. A failure is an Error whose message is fit to show. */
+export async function api(name, body = {}) {
+  const isFile = body instanceof Blob;
+  const response = await fetch(`/api/${name}${token}`, {
+    method: "POST",
+    headers: { "Content-Type": isFile ? body.type : "application/json" },
+    body: isFile ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new Error(t("unreachable"));
+  });
+  if (!response.headers.get("Content-Type")?.includes("json")) throw new Error(await response.text());
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error ?? answer.detail);
+  return answer;
+}
+
+/** A WebSocket that opens again when it drops. `message` gets parsed JSON, or a Blob. */
+export function connect(path, { open, message, close }) {
+  let socket;
+  let pause = 200;
+  function start() {
+    socket = new WebSocket(`ws://${location.host}${path}${token}`);
+    socket.onopen = () => {
+      pause = 200;
+      open?.();
+    };
+    socket.onmessage = ({ data }) => message(typeof data === "string" ? JSON.parse(data) : data);
+    socket.onclose = () => {
+      close?.();
+      setTimeout(start, pause);
+      pause = Math.min(pause * 2, 3000);
+    };
+  }
+  start();
+  return {
+    send(data) {
+      if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(data));
+    },
+  };
+}

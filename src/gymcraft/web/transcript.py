@@ -1,0 +1,89 @@
+"""A conversation as one page is told it: the last turns, and from then on only what is new."""
+
+import json
+from collections.abc import Iterator
+
+from gymcraft.assistant.conversation import Conversation
+from gymcraft.assistant.entries import Asked, Entry, Replied, fields_of
+from gymcraft.web.markdown import Node, blocks_of
+from gymcraft.web.news import Json
+from gymcraft.web.window import Draft, Window
+
+TURNS = 10  # that are sent at a time
+
+
+class Reader:
+    """Remembers what its page has."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._state: Json = {}
+        self._entries: list[Entry] | None = None
+        self._count = 0
+        self._forget_draft(None)
+
+    def news(self) -> Iterator[Json]:
+        state = self._window.state()  # first, so that the page is never idle with entries still to come
+        conversation, draft = self._window.conversation, self._window.draft
+        count = len(entries := conversation.entries)
+        if entries is not self._entries:
+            yield {"type": "conversation", **turns_before(conversation, count)}
+        elif count > self._count:
+            yield {"type": "entries", "entries": [_shown(each) for each in entries[self._count : count]]}
+        self._entries, self._count = entries, count
+        yield from self._news_of(draft if draft and draft.at == count else None)
+        if changes := {name: fact for name, fact in state.items() if self._state.get(name, ...) != fact}:
+            yield {"type": "state", "changes": changes}
+        self._state = state
+
+    def _news_of(self, draft: Draft | None) -> Iterator[Json]:
+        if draft is not self._draft:
+            self._forget_draft(draft)
+            yield {"type": "new_draft", "retrying": draft.retrying if draft else ""}
+        if draft and (draft.text, draft.reasoning) != self._texts:
+            text, reasoning = draft.text, draft.reasoning
+            blocks = blocks_of(text)
+            pairs = list(zip(blocks, self._blocks, strict=False))
+            kept = next((at for at, (new, old) in enumerate(pairs) if new != old), len(pairs))
+            yield {
+                "type": "draft",
+                "kept": kept,
+                "blocks": blocks[kept:],
+                "reasoning": reasoning[len(self._texts[1]) :],
+            }
+            self._blocks, self._texts = blocks, (text, reasoning)
+
+    def _forget_draft(self, draft: Draft | None) -> None:
+        self._draft, self._texts = draft, ("", "")
+        self._blocks: list[Node] = []
+
+
+def turns_before(conversation: Conversation, end: int) -> Json:
+    entries = conversation.entries
+    start, turns = (end := min(end, len(entries))), 0
+    while start and turns < TURNS:
+        start -= 1
+        turns += isinstance(entries[start], Asked)
+    return {"id": conversation.id, "start": start, "entries": [_shown(each) for each in entries[start:end]]}
+
+
+def _shown(entry: Entry) -> Json:
+    if not isinstance(entry, Replied):
+        return fields_of(entry)
+    calls = [
+        {
+            "id": call["id"],
+            "name": call["function"]["name"],
+            "arguments": _parsed(call["function"]["arguments"]),
+        }
+        for call in entry.message.get("tool_calls", ())
+    ]
+    blocks = blocks_of(entry.message.get("content") or "")
+    return {"kind": "replied", "blocks": blocks, "reasoning": entry.reasoning, "calls": calls}
+
+
+def _parsed(arguments: str) -> Json:
+    try:
+        return dict(json.loads(arguments, parse_constant=str, parse_float=str))  # a browser's JSON has no NaN
+    except (ValueError, TypeError, RecursionError):
+        return {"arguments": arguments}
