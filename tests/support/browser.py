@@ -61,7 +61,7 @@ def pages_of(browser):
 
 @contextmanager
 def open_window(folder, script=obliging, *, world=True, realtime=False, size=64, **settings):
-    """Has `url`, `box`, `model`, `assistant` and `window`. Without `world`, the sandbox is seen as a real server."""
+    """Has `url`, `box`, `model`, `assistant` and `window`. Without `world`, as on a real server."""
     with (
         Sandbox(folder / "server", port=0, seed=1, size=size, realtime=realtime) as box,
         chat_server(script, "deepseek") as model,

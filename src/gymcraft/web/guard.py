@@ -9,7 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY = 8_000_000  # bytes; a recording is the largest
 
-_NO_TOKEN = "Open the whole address that GymCraft printed, with its token.\n请打开 GymCraft 显示的完整地址（含 token）。"
+_NO_TOKEN = """Open the whole address that GymCraft printed, with its token.
+请打开 GymCraft 显示的完整地址（含 token）。"""
 _POLICY = (
     "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; object-src 'none'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'"

@@ -12,7 +12,7 @@ from gymcraft.web.news import Json
 
 
 def setup_of(assistant: Assistant, known: Json | None = None) -> Json:
-    """With `known`, the keyring is left alone unless the settings have changed, since it may ask for a password."""
+    """With `known`, nothing unless the settings have changed, since the keyring may ask for a password."""
     settings = assistant.settings
     shown = settings.model_dump(exclude={"model": {"params"}})
     for section in ("model", "voice"):
