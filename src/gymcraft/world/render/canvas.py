@@ -42,6 +42,7 @@ class Canvas:
         # NumPy's zeros take no memory until they are written.
         self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(Heights), np.uint8)
         self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
+        self.frame = Frame.from_buffer(self._frame.data)
         parts = self.rgb, self.depth, self._columns, self._frame
         self.picture = Picture(width, height, *(part.ctypes.data for part in parts))
 

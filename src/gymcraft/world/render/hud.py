@@ -60,9 +60,9 @@ def _hand(item: int, size: int, swing: int) -> Image.Image:
             ImageDraw.Draw(hand).polygon([value * size / 10 for value in corners], colour)
         return hand
     if vanilla_looks().items[item].is_block:
-        return _icon(item, size).rotate(5 * swing)
+        return icon_of(item, size).rotate(5 * swing)
     hand = Image.new("RGBA", (size, size))
-    hand.paste(_icon(item, size * 3 // 4), (size // 8, size // 8))
+    hand.paste(icon_of(item, size * 3 // 4), (size // 8, size // 8))
     return hand.rotate(25 + 18 * swing)
 
 
@@ -73,7 +73,7 @@ def _texture(number: int, light: float = 1.0) -> Image.Image:
 
 
 @functools.lru_cache(maxsize=256)
-def _icon(item: int, size: int) -> Image.Image:
+def icon_of(item: int, size: int) -> Image.Image:
     look = vanilla_looks().items[item]
     if not look.is_block:
         return _texture(look.textures[SOUTH]).resize((size, size), Image.Resampling.NEAREST)
@@ -104,7 +104,7 @@ def _drawn_bar(stacks: tuple[tuple[int, int], ...], health: int, food: int) -> I
         draw.rectangle(box, (16, 16, 20, 150), "#8a8a90" if slot else "white", 2 - bool(slot))
     for slot, (item, count) in enumerate(stacks):
         if item:
-            bar.alpha_composite(_icon(item, 16), (slot * _SLOT + 3, top + 3))
+            bar.alpha_composite(icon_of(item, 16), (slot * _SLOT + 3, top + 3))
         for place, digit in enumerate(reversed(str(count) if count > 1 else "")):
             dots = [(14 - bit) for bit in range(15) if _DIGITS[int(digit)] >> bit & 1]
             _stamp(

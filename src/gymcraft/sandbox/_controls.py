@@ -1,0 +1,48 @@
+"""A keyboard and a mouse. Any thread may press, and the server thread reads them."""
+
+import threading
+from typing import Literal
+
+Key = Literal["forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"]
+
+
+class Controls:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._down: frozenset[Key] = frozenset()
+        self._pressed: frozenset[Key] = frozenset()
+        self._turn = 0.0, 0.0
+        self._slot: int | None = None
+        self._scroll = 0
+
+    def hold(self, keys: frozenset[Key]) -> None:
+        """These are down, and no others."""
+        with self._lock:
+            self._down, self._pressed = keys, self._pressed | (keys - self._down)
+
+    def turn(self, right: float, down: float) -> None:
+        with self._lock:
+            self._turn = self._turn[0] + right, self._turn[1] + down
+
+    def choose(self, slot: int | None, scroll: int) -> None:
+        with self._lock:
+            if slot is not None:
+                self._slot, self._scroll = slot, 0
+            self._scroll += scroll
+
+    def take_keys(self) -> tuple[frozenset[Key], frozenset[Key]]:
+        """Those that count for this tick, and those newly pressed. A tap between two ticks is in both."""
+        with self._lock:
+            pressed, self._pressed = self._pressed, frozenset()
+            return self._down | pressed, pressed
+
+    def take_turn(self) -> tuple[float, float]:
+        with self._lock:
+            turn, self._turn = self._turn, (0.0, 0.0)
+            return turn
+
+    def take_slot(self, chosen: int) -> int:
+        with self._lock:
+            slot = (chosen if self._slot is None else self._slot) + self._scroll
+            self._slot, self._scroll = None, 0
+            return slot

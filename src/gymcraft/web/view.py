@@ -1,0 +1,168 @@
+"""The live view of a world: frames go out over a WebSocket, and keys and the mouse come in.
+
+A page asks for each frame once it has shown the last. So none queues up, and none is drawn for nobody.
+"""
+
+import asyncio
+import contextlib
+import io
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Response, WebSocket, WebSocketDisconnect
+from PIL import Image
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gymcraft._errors import GymCraftError
+from gymcraft.sandbox._controls import Controls, Key
+from gymcraft.world.render.art import vanilla_looks
+from gymcraft.world.render.hud import icon_of
+from gymcraft.world.render.live import Easel
+from gymcraft.world.render.moment import Moment
+from gymcraft.world.tables import MAX_ITEMS
+
+# Gives the latest moment, or None while there is none. It is called on a worker thread, for each frame.
+Source = Callable[[], Moment | None]
+
+AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # of a frame, by what the machine can do
+_QUICK, _SLOW = 0.012, 0.028  # seconds to draw, at which the next area up or down is taken
+_STEERED, _WATCHED, _STILL = 1 / 50, 1 / 24, 1 / 4  # the least seconds from one frame to the next
+_POLICY_VIOLATION = 1008
+
+_Side = Annotated[int, Field(ge=1, le=32_768)]
+_Degrees = Annotated[float, Field(ge=-360, le=360)]
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    want: tuple[_Side, _Side] | None = None  # a frame for a window of this size; null takes that back
+    keys: Annotated[frozenset[Key], Field(max_length=16)] | None = None  # all that are down
+    turn: tuple[_Degrees, _Degrees] = (0, 0)
+    slot: Annotated[int, Field(ge=0, le=8)] | None = None
+    scroll: Annotated[int, Field(ge=-1, le=1)] = 0
+
+
+def routes(source: Source, controls: Controls | None = None) -> APIRouter:
+    """Without `controls` the view is read-only."""
+    router = APIRouter()
+
+    @router.websocket("/view")
+    async def view(socket: WebSocket) -> None:
+        await socket.accept()
+        await _Viewer(socket, source, controls).serve()
+
+    @router.get("/view/icon/{item}")
+    def icon(item: Annotated[int, Path(ge=0, lt=MAX_ITEMS)]) -> Response:
+        size = 96 if vanilla_looks().items[item].is_block else 16
+        return Response(_encoded(icon_of(item, size), "PNG"), media_type="image/png")
+
+    return router
+
+
+class _Viewer:
+    def __init__(self, socket: WebSocket, source: Source, controls: Controls | None) -> None:
+        self._socket, self._source, self._controls = socket, source, controls
+        self._wanted, self._stirred = asyncio.Event(), asyncio.Event()
+        self._window, self._holds_keys, self._steered_at = (16, 9), False, -math.inf
+        self._easel, self._sharpness = Easel(), _Sharpness()
+
+    async def serve(self) -> None:
+        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._show())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with contextlib.suppress(WebSocketDisconnect):
+                done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            if self._controls and self._holds_keys:
+                self._controls.hold(frozenset())
+
+    async def _listen(self) -> None:
+        while (event := await self._socket.receive())["type"] == "websocket.receive":
+            try:
+                message = _Message.model_validate_json(event.get("text") or "")
+            except ValidationError as error:
+                await self._socket.close(_POLICY_VIOLATION, error.errors()[0]["msg"][:100])
+                return
+            if message.want:
+                self._window = message.want
+                self._wanted.set()
+            elif "want" in message.model_fields_set:
+                self._wanted.clear()
+            if self._controls and message.model_fields_set - {"want"}:
+                self._steer(self._controls, message)
+
+    def _steer(self, controls: Controls, message: _Message) -> None:
+        controls.turn(*message.turn)
+        controls.choose(message.slot, message.scroll)
+        if message.keys is not None:
+            controls.hold(message.keys)
+            self._holds_keys = bool(message.keys)
+        self._steered_at = time.monotonic()
+        self._stirred.set()
+
+    async def _show(self) -> None:
+        last_hud, last_picture, changed_at = None, b"", time.monotonic()
+        while await self._wanted.wait():
+            began = time.monotonic()
+            hud, picture = await asyncio.to_thread(self._frame) or (last_hud, last_picture)
+            if hud != last_hud:
+                await self._socket.send_json(hud)
+            if picture != last_picture:
+                self._wanted.clear()
+                await self._socket.send_bytes(picture)
+            if (hud, picture) != (last_hud, last_picture):
+                last_hud, last_picture, changed_at = hud, picture, began
+            await self._rest(began, changed_at)
+
+    async def _rest(self, began: float, changed_at: float) -> None:
+        await asyncio.sleep(began + _STEERED - time.monotonic())
+        if not self._holds_keys and began > self._steered_at + 0.5:
+            self._stirred.clear()
+            pause = _WATCHED if began < changed_at + 1 else _STILL
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._stirred.wait(), began + pause - time.monotonic())
+
+    def _frame(self) -> tuple[dict[str, object], bytes] | None:
+        try:
+            moment = self._source()
+        except GymCraftError:  # the world has stopped, or the player has left
+            return None
+        if not moment:
+            return None
+        began = time.monotonic()
+        image = self._easel.draw(moment, *self._sharpness.size_for(*self._window))
+        picture = _encoded(image, "JPEG", quality=93, subsampling=0)
+        self._sharpness.note(time.monotonic() - began)
+        return asdict(moment.hud) | {"bolt": int(moment.bolts["id"].max(initial=0))}, picture
+
+
+class _Sharpness:
+    """Chooses a frame's size by how long the last ones took."""
+
+    def __init__(self) -> None:
+        self._step = 1
+        self._times: list[float] = []
+
+    def size_for(self, width: int, height: int) -> tuple[int, int]:
+        shape = min(max(width / height, 1 / 4), 4)
+        rows = math.sqrt(min(AREAS[self._step], max(width * height, 64 * 64)) / shape)
+        return round(rows * shape), round(rows)
+
+    def note(self, seconds: float) -> None:
+        self._times.append(seconds)
+        if len(self._times) == 20:
+            times, self._times = sorted(self._times), []
+            change = (times[-2] < _QUICK) - (times[10] > _SLOW)
+            self._step = min(max(self._step + change, 0), len(AREAS) - 1)
+
+
+def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()

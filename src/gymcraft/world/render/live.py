@@ -1,0 +1,93 @@
+"""Draws moments for the live view, with what the kernels leave out: lightning and the aimed block's edges."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from gymcraft.world.render.canvas import Canvas, Pixels
+from gymcraft.world.render.moment import Moment, Point
+from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera
+from gymcraft.world.state import AGENT
+
+Points = NDArray[np.float64]
+
+_NEAREST = 0.1
+_MOST_BOLTS = 8  # in one picture
+_BOLT_WIDTH = 0.09  # blocks
+
+
+class Easel:
+    """Keeps its canvas from one moment to the next. For one thread at a time."""
+
+    _canvas: Canvas | None = None
+
+    def draw(self, moment: Moment, width: int, height: int) -> Image.Image:
+        canvas = self._canvas
+        if not canvas or canvas.level is not moment.level or canvas.depth.shape != (height, width):
+            canvas = self._canvas = Canvas(moment.level, width, height)
+        player = moment.entities[AGENT]
+        eyes = player["x"], player["y"] + player["eye_height"], player["z"]
+        zoom = EYE_ZOOM * min(max(1.0, 0.75 * height / width), 1.5)  # a tall window would be a keyhole
+        pixels = canvas.view(Camera(*eyes, *moment.gaze, zoom, VIEW_DISTANCE), moment.world)
+        if moment.outline:
+            _outline(canvas, pixels, *moment.outline)
+        image = Image.fromarray(pixels)
+        if len(moment.bolts):
+            _lightning(canvas, image, moment.bolts[:_MOST_BOLTS])
+        return image
+
+
+def _seen(
+    canvas: Canvas, points: Points, slack: float
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Points]:
+    """The columns, rows and depths of the points that nothing in the last picture hides."""
+    camera, frame, (height, width) = canvas.picture.camera, canvas.frame, canvas.depth.shape
+    axes = np.array([(axis.x, axis.y, axis.z) for axis in (frame.right, frame.down, frame.forward)])
+    across, down, depth = axes @ (points - (camera.x, camera.y, camera.z)).T
+    scale = 1 / (np.maximum(depth, _NEAREST) * frame.pixel**2)
+    x, y = np.floor([across * scale + width / 2, down * scale + height / 2]).astype(np.int64)
+    inside = (depth > _NEAREST) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    x, y, depth = x[inside], y[inside], depth[inside]
+    clear = np.minimum(depth, camera.far) - slack * (1 + depth) <= canvas.depth[y, x]
+    return x[clear], y[clear], depth[clear]
+
+
+def _outline(canvas: Canvas, pixels: Pixels, low: Point, high: Point) -> None:
+    corners = np.array(list(itertools.product(*zip(low, high, strict=True))))
+    edges = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
+    points = np.linspace(corners[edges[:, 0]], corners[edges[:, 1]], 2 * len(pixels))
+    x, y, _ = _seen(canvas, points.reshape(-1, 3), 0.012)
+    pixels[y, x] //= 3
+
+
+def _lightning(canvas: Canvas, image: Image.Image, bolts: NDArray[Any]) -> None:
+    core = Image.new("L", image.size)
+    pen, pixel = ImageDraw.Draw(core), canvas.frame.pixel
+    for bolt in bolts:
+        chance = np.random.default_rng([int(bolt["id"]), int(bolt["age"]) // 4])  # it jumps as it burns
+        trunk = _crooked(chance, np.array([bolt["x"], bolt["y"], bolt["z"]]), (0, 1, 0), 48)
+        strokes = [(trunk, 1.0)]
+        for fork in (3, 5, 8, 13, 21):
+            angle = chance.uniform(0, math.tau)
+            way = 0.6 * math.cos(angle), -0.6, 0.6 * math.sin(angle)
+            strokes.append((_crooked(chance, trunk[fork], way, 3 + fork // 3), 0.4))
+        for bends, thickness in strokes:
+            points = np.linspace(bends[:-1], bends[1:], 48).reshape(-1, 3)
+            for x, y, depth in zip(*(part.tolist() for part in _seen(canvas, points, 0.1)), strict=True):
+                half = min(max(thickness * _BOLT_WIDTH / 2 / (depth * pixel), thickness), 12)
+                pen.rectangle((x - half, y - half, x + half, y + half), 255)
+    glow = core.filter(ImageFilter.BoxBlur(image.height / 50)).point(lambda value: min(190, 3 * value))
+    image.paste("#9fb4ff", mask=glow)
+    image.paste("white", mask=core)
+
+
+def _crooked(chance: np.random.Generator, start: Points, way: Point, bends: int) -> Points:
+    """The steps grow, so that it looks as jagged from beside its foot as from afar."""
+    steps = (way + chance.uniform(-0.6, 0.6, (bends, 3)) * (1, 0.3, 1)) * (0.5 + 0.06 * np.arange(bends))[
+        :, None
+    ]
+    return np.vstack([start, start + steps.cumsum(axis=0)])
