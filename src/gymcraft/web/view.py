@@ -139,7 +139,7 @@ class _Viewer:
         image = self._easel.draw(moment, *self._sharpness.size_for(*self._window))
         picture = _encoded(image, "JPEG", quality=93, subsampling=0)
         self._sharpness.note(time.monotonic() - began)
-        return asdict(moment.hud) | {"bolt": int(moment.bolts["id"].max(initial=0))}, picture
+        return asdict(moment.hud) | {"lightning": len(moment.bolts) > 0}, picture
 
 
 class _Sharpness:

@@ -32,7 +32,6 @@ class Hud:
     health: int  # of 20, like the food
     food: int
     mortal: bool
-    hurt: bool
     doing: str  # dig, eat or nothing
     aimed: str = ""
     lines: list[Line] = field(default_factory=list)
@@ -76,6 +75,5 @@ def _hud_of(level: Level, player: s.Entity) -> Hud:
         math.ceil(20 * max(player.health, 0) / level.tables.entities[player.type].max_health),
         20 - player.hunger,
         not player.invulnerable,
-        player.hurt_cooldown > 0,
         {s.DIGGING: "dig", s.ATTACKING: "dig", s.EATING: "eat"}.get(player.job.kind, ""),
     )

@@ -1,0 +1,54 @@
+// The live view of the world: the server's frames on a canvas, under the game's bars.
+
+import { el } from "./dom.js";
+import { connect } from "./link.js";
+import { mountControls } from "./view-controls.js";
+import { mountHud } from "./view-hud.js";
+import { addWords, labelled, words } from "./words.js";
+
+addWords({
+  viewLabel: ["The world, through the player's eyes", "玩家视角中的世界"],
+  viewLoading: ["Drawing the world…", "正在绘制世界…"],
+  viewFirstTime: ["The first time can take a minute.", "首次启动可能需要一分钟。"],
+});
+
+export function mountView(element, { readOnly = false } = {}) {
+  const canvas = labelled(el("canvas", { role: "img" }), "aria-label", "viewLabel");
+  const pen = canvas.getContext("2d", { alpha: false });
+  const waiting = ["viewLoading", "viewFirstTime"].map((key) => el("p", {}, words(key)));
+  element.classList.add("view");
+  element.append(canvas, el("div", { class: "view-loading" }, waiting));
+  const hud = mountHud(element);
+  let frames = 0;
+
+  /** Also takes the wish back: a world that stands still may leave it open for long. */
+  function ask() {
+    const size = [element.clientWidth, element.clientHeight];
+    link.send({ want: document.hidden || size.includes(0) ? null : size });
+  }
+
+  async function draw(blob) {
+    const picture = await createImageBitmap(blob).finally(ask);
+    const { width, height } = picture;
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.drawImage(picture, 0, 0);
+    picture.close();
+    element.dataset.frames = ++frames;
+  }
+
+  const link = connect("/view", {
+    open: ask,
+    message: (data) => (data instanceof Blob ? draw(data) : hud.show(data)),
+    close: () => controls?.letGo(),
+  });
+  const controls = readOnly ? null : mountControls(element, link.send, hud.swing);
+  document.addEventListener("visibilitychange", ask);
+  new ResizeObserver(ask).observe(element);
+
+  return {
+    setActive(isActive) {
+      element.classList.toggle("view-inactive", !isActive);
+      controls?.setActive(isActive);
+    },
+  };
+}
