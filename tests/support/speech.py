@@ -88,3 +88,20 @@ class SpeechServer:
         self.may_answer.set()
         self._server.shutdown()
         self._server.server_close()
+
+
+def hearing(wav):
+    """Chromium's arguments for a microphone that plays a file from its start each time that it opens."""
+    return "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={wav}"
+
+
+# Run in a page, it makes `microphones()` give the name and state of each one that was opened.
+WATCH_MICROPHONES = """() => {
+  const [tracks, ask] = [[], navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices)];
+  navigator.mediaDevices.getUserMedia = async (wish) => {
+    const stream = await ask(wish);
+    tracks.push(...stream.getTracks());
+    return stream;
+  };
+  window.microphones = () => tracks.map((track) => [track.label, track.readyState]);
+}"""

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.web import chat, settings
+from gymcraft.web import chat, settings, voice
 from gymcraft.web.site import Site
 from gymcraft.web.window import Window
 
@@ -24,5 +24,5 @@ def assistant_page(
         routers = [chat.routes(window), settings.routes(window)]
         # PLACE OF THE WORLD VIEW
 
-        # PLACE OF VOICE
+        routers.append(stack.enter_context(voice.routes(window)))
         yield stack.enter_context(Site("index.html", routers, port)).url, window

@@ -9,6 +9,7 @@ import { log, take } from "./log.js";
 import { openSettings } from "./settings.js";
 import { onState, state, updateState } from "./state.js";
 import { notice, toasts } from "./toasts.js";
+import { mountVoice } from "./voice.js";
 import { addWords, labelled, language, setLanguage } from "./words.js";
 
 const REFRESH_SECONDS = 5;
@@ -48,7 +49,7 @@ function begin() {
   // PLACE OF THE WORLD VIEW: if (state.has_world) view = mountView(world, { readOnly: false });
 
   showChat(sessionStorage.chat === "open" || !state.has_world);
-  // PLACE OF VOICE: mountVoice({ button: microphoneButton, onText: hear, onNotice: notice });
+  mountVoice({ button: microphoneButton, onText: hear, onNotice: notice });
   if (state.model.problem) openSettings();
 }
 

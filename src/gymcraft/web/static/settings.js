@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 import { choice, lines, longText, number, setting, text, toggle } from "./fields.js";
 import { modelSettings } from "./settings-model.js";
 import { onState, state } from "./state.js";
+import { voiceSettings } from "./voice-settings.js";
 import { addWords, words } from "./words.js";
 
 addWords({
@@ -37,7 +38,7 @@ function toolList() {
 
 const TABS = {
   model: modelSettings(),
-  // PLACE OF VOICE: voice: voiceSettings(),
+  voice: voiceSettings(),
   chat: [
     field("chat.extra_prompt", longText(3), ["Extra prompt", "附加提示词"], ["Your server's rules, or a tone of voice.", "比如服务器规则，或说话的语气。"]),
     field("chat.prompt", longText(3), ["Own prompt", "自定义提示词"], ["In place of the built-in one. Leave it empty to keep that.", "用来替换内置提示词，留空则使用内置的。"]),

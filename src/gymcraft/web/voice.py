@@ -1,0 +1,73 @@
+"""The routes of voice input. Advice goes out in every language, and the page picks its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.voice.advice import advice_on
+from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
+from gymcraft.assistant.voice.system_key import SystemKey
+from gymcraft.assistant.voice.transcribing import address_of, find_service, key_from_environment, transcribe
+from gymcraft.providers.presets import host_of
+from gymcraft.providers.speech import SpeechError
+from gymcraft.providers.speech_presets import SPEECH_PRESETS
+from gymcraft.web.news import Json
+from gymcraft.web.window import Window
+
+
+@contextmanager
+def routes(window: Window) -> Iterator[APIRouter]:
+    """Meanwhile the system-wide key is listened for."""
+
+    def settings() -> Voice:
+        return window.assistant.settings.voice
+
+    def advise(error: SpeechError | GymCraftError) -> None:
+        window.notify(advice_on(error)[window.language] if isinstance(error, SpeechError) else str(error))
+
+    router, system_key = APIRouter(prefix="/api/voice"), SystemKey(settings, window.hear, advise)
+
+    @router.post("/begin")
+    def begin(key: Annotated[str, Body(embed=True)]) -> Json:
+        """Before the microphone opens, so that nobody speaks in vain and no press is recorded twice."""
+        if system_key.is_held(key):
+            return {"taken": True}
+        try:
+            find_service(settings())
+        except SpeechError as error:
+            return {"advice": advice_on(error)}
+        return {"limit": MAX_SECONDS}
+
+    @router.post("/transcribe")
+    def to_text(wav: Annotated[bytes, Body()] = b"") -> Json:
+        try:
+            return {"text": transcribe(settings(), from_wav(wav))}
+        except SpeechError as error:
+            return {"advice": advice_on(error)}
+
+    @router.post("/about")
+    def about() -> Json:
+        voice, problem = settings(), system_key.problem
+        return _about_key(voice) | {
+            "provider": voice.provider,
+            "presets": {name: preset._asdict() for name, preset in SPEECH_PRESETS.items()},
+            "key_problem": advice_on(problem) if problem and voice.system_key else None,
+        }
+
+    with system_key:
+        yield router
+
+
+def _about_key(voice: Voice) -> Json:
+    """Whose key is needed and where it comes from, but never the key."""
+    with suppress(SpeechError):  # there is no address
+        if voice.provider:
+            host = host_of(address_of(voice))
+            source = "variable" if key_from_environment(voice) else "stored" if stored_key(host) else "none"
+            return {"host": host, "key": source}
+    return {"host": "", "key": "none"}
