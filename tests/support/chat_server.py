@@ -112,6 +112,18 @@ def chat_server(script, service=None, context=10**9, **scripts):
             server.shutdown()
 
 
+class Trickle(list):
+    """Chunks for a script to give: texts, and functions that are called in between, to wait."""
+
+    def __iter__(self):
+        for part in super().__iter__():
+            if callable(part):
+                part()
+            else:
+                yield {"choices": [{"index": 0, "delta": {"content": part}}]}
+        yield {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
+
+
 def in_turn(*answers):
     """A script that gives these, and then the last for ever."""
     left = list(answers)

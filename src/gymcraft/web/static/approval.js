@@ -53,7 +53,7 @@ function card({ id, kind, reason, detail, unknown, deadline }) {
   const lines = visible(detail.trimEnd()).split("\n").map((line) => el("span", { class: kind === "file" && MARKS[line[0]] }, line, "\n"));
   return [
     el("h2", {}, words(`approval.${kind}`), left),
-    el("p", { class: "reason" }, visible(reason)),
+    el("p", { class: "reason" }, visible(reason).split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part))),
     labelled(el("pre", { tabindex: 0, role: "region" }, lines), "aria-label", "approval.detail"),
     el("div", { class: "answers" }, button("yes", "good"), unknown.length > 0 && button("always", ""), button("no", "bad")),
     el("p", { class: "how" }, words("approval.open")),

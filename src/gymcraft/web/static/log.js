@@ -112,9 +112,14 @@ log.onscroll = () => {
   lastTop = log.scrollTop;
   if (!isAtEnd && log.scrollTop < 100) showEarlier();
 };
-list.onclick = (event) => event.target.closest("summary") && (isAtEnd = false); // what is opened stays in place
+list.onclick = (event) => {
+  if (event.target.closest("summary")) isAtEnd = false; // what is opened stays in place
+};
 
-const follow = new ResizeObserver(() => (isAtEnd || log.inert) && (log.scrollTop = log.scrollHeight));
+const follow = new ResizeObserver(() => {
+  isAtEnd ||= log.inert || log.scrollHeight === log.clientHeight;
+  if (isAtEnd) log.scrollTop = log.scrollHeight;
+});
 follow.observe(list);
 follow.observe(log);
 
