@@ -123,8 +123,8 @@ def test_a_files_diff_is_shown_and_undo_takes_it_back(site, page):
 
 
 def test_a_late_answer_approves_nothing_else_and_hidden_characters_show(site, page):
-    say(page, "run op Alex \u202e")
-    expect(page.locator("#approval pre")).to_contain_text(r"op Alex \u{202e}")
+    say(page, "run op Al\u200bex")
+    expect(page.locator("#approval pre")).to_contain_text(r"op Al\u{200b}ex")
     site.window.answer("an earlier question", "yes")
     button(page, "Stop").click()
     expect(page.locator(".remark")).to_have_text("Stopped.")

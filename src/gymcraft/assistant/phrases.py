@@ -43,7 +43,8 @@ def language_of(text: str, settings: Settings, before: str = "en") -> str:
 def about_error(error: Exception, language: str) -> str:
     """The common ones are explained in the language. The rest keep their English line."""
     if isinstance(error, ProviderError):
-        return phrase(f"provider_{error.kind}", language, problem=error)
+        cause = str(error).rsplit("; ", 1)[0]  # its cure names flags, where the assistant has settings
+        return phrase(f"provider_{error.kind}", language, problem=error, cause=cause)
     name = next((name for kind, name in _ERRORS.items() if isinstance(error, kind)), None)
     return phrase(name, language, problem=error) if name else str(error)
 

@@ -37,6 +37,8 @@ class SettingsFile:
             self.read()
             document = tomlkit.parse(self._text)
             for name, value in values.items():
+                if name not in _names() or value is None:
+                    raise BadInputError(f"{name!r:.60} is no setting, or has no value")
                 section, _, key = name.rpartition(".")
                 table = (
                     document.setdefault(_spelt(section, document), tomlkit.table()) if section else document
@@ -125,9 +127,14 @@ def _explain(problems: ValidationError) -> str:
         return f"{name}: {problem['msg'].removeprefix('Value error, ')}"
     if name.endswith(("key", "password")):
         return f"{name} does not belong in this file; store it with `gymcraft key`"
-    sections = Settings().model_dump().items()
-    known = [f"{top}.{key}" for top, keys in sections if isinstance(keys, dict) for key in keys]
-    return str(unknown("setting", name, [*known, *Settings.model_fields]))
+    return str(unknown("setting", name, [*_names(), *Settings.model_fields]))
+
+
+def _names() -> list[str]:
+    names = []
+    for top, value in Settings().model_dump().items():
+        names += [f"{top}.{key}" for key in value] if isinstance(value, dict) else [top]
+    return names
 
 
 def _hint(text: str, error: Exception) -> str:

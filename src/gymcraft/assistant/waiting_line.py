@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import Callable
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.entries import Ended
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import about_error
 
 MAX_WAITING = 20
 
@@ -19,7 +21,7 @@ class WaitingLine:
     def __init__(
         self,
         serve: Callable[[Job], object],
-        fail: Callable[[Job, str], object],
+        fail: Callable[[Job, Ended], object],
         changed: Callable[[], object] = lambda: None,
     ) -> None:
         self._serve, self._fail, self._changed = serve, fail, changed
@@ -64,7 +66,8 @@ class WaitingLine:
                 _log.error(
                     "a request of %s failed: %s", job.asker.player or "yours", error, exc_info=not is_known
                 )
-                self._fail(job, str(error) if is_known else type(error).__name__)
+                problem = about_error(error, job.language) if is_known else type(error).__name__
+                self._fail(job, Ended("failed", problem))
             with self._lock:
                 self._jobs.popleft()
                 has_more = bool(self._jobs)

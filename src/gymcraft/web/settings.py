@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.keys import store_key
-from gymcraft.providers import ChatModel
+from gymcraft.assistant.phrases import about_error
+from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.presets import host_of
 from gymcraft.providers.settings import checked_url
 from gymcraft.web.chat import Text
@@ -38,8 +39,11 @@ def routes(window: Window) -> APIRouter:
     @router.post("/api/test")
     def test() -> Json:
         settings, began = assistant.models.flags.find(assistant.settings.model), time.monotonic()
-        with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
-            model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
+        try:
+            with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
+                model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
+        except ProviderError as error:
+            raise GymCraftError(about_error(error, window.language)) from None
         return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

@@ -79,7 +79,7 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _app(page: str, routers: Sequence[APIRouter]) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})  # traces would hold the token
     files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
     @app.get("/static/{name}")

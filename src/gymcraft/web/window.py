@@ -13,7 +13,7 @@ from gymcraft.assistant.entries import Ended, Entry, Replied
 from gymcraft.assistant.in_game.applause import applaud
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, phrase
+from gymcraft.assistant.phrases import about_ending, about_error, phrase
 from gymcraft.assistant.waiting_line import WaitingLine
 from gymcraft.providers import Piece
 from gymcraft.web.news import Bell, Json
@@ -47,7 +47,7 @@ class Window:
         self.draft: Draft | None = None
         self._line = WaitingLine(self._serve, self._fail, self.bell.ring)
         self._lock = threading.RLock()
-        self._spoken: set[str] = set()  # the ids of jobs
+        self._from_the_game: set[str] = set()  # the ids of jobs whose asker does not see the page
         self._asking: _Asking | None = None
         self._facts: Json = {"has_world": has_world, "player": player, "players": []}
         self._facts |= setup_of(assistant)
@@ -60,11 +60,11 @@ class Window:
 
     def state(self) -> Json:
         jobs, asking, tokens = self._line.jobs, self._asking, self.conversation.tokens
+        question = asking and {"id": asking.id, "deadline": asking.deadline, **asking.question._asdict()}
         return self._facts | {
             "is_busy": bool(jobs),
             "waiting": [job.request for job in jobs[1:]],
-            "question": asking
-            and {"id": asking.id, "deadline": asking.deadline, **asking.question._asdict()},
+            "question": question,
             "tokens": {"total": tokens.total, "context": tokens.context, "hit_rate": tokens.hit_rate},
         }
 
@@ -81,7 +81,7 @@ class Window:
                 "is_live": server.has_rcon,
             }
         except GymCraftError as error:
-            facts["trouble"] = str(error)
+            facts["trouble"] = about_error(error, self.language)
         self._tell(**facts)
 
     def reread(self, *, keys_changed: bool = False) -> None:
@@ -93,29 +93,30 @@ class Window:
         self._tell(player=player)
 
     def ask(self, text: str, *, is_spoken: bool = False) -> None:
-        """Returns without waiting for the model."""
+        """Returns without waiting for the model, but raises at once if none is set up."""
         if keyword_of(text) == "stop":
-            return self.stop()
+            self.stop()
+            return
         asker = Asker("page", self._facts["player"])
         job = self.assistant.job(asker, text, self._decide, language=self.language)
         if keyword_of(text) not in ("undo", "new"):
-            self.assistant.models.flags.find(
-                job.settings.model
-            )  # so that the page keeps the text if it fails
+            self.assistant.models.flags.find(job.settings.model)
         with self._lock:
-            self._spoken.update([job.id] * is_spoken)
+            if is_spoken and not self._facts["has_world"]:
+                self._from_the_game.add(job.id)
             if not self._line.add(job):
                 raise GymCraftError(phrase("too_many", job.language, text=job.request[:80]))
-        return self.bell.ring()
+        self.bell.ring()
 
     def hear(self, text: str) -> None:
         """What was said with the system-wide key, most likely in the game."""
         try:
             if self.assistant.settings.voice.send_at_once:
-                return self.ask(text, is_spoken=True)
+                self.ask(text, is_spoken=True)
+                return
         except GymCraftError as error:
-            self.notify(str(error))
-        return self._announce("heard", text)
+            self.notify(about_error(error, self.language))
+        self._announce("heard", text)
 
     def notify(self, text: str) -> None:
         self._announce("notice", text)
@@ -143,24 +144,27 @@ class Window:
     def _serve(self, job: Job) -> None:
         keyword = keyword_of(job.request)
         if job.stop.is_set():
-            return self.notify(phrase("dropped", job.language, text=job.request))
-        if keyword == "new":
+            self.notify(phrase("dropped", job.language, text=job.request))
+        elif keyword == "new":
             self.conversation = self.shelf.begin()
-            return None
-        self._echo(job, f"> {job.request}")
-        serve = self.assistant.undo if keyword == "undo" else self.assistant.ask
-        ending = serve(job, self.conversation, lambda event: self._watch(job, event))
-        self._echo(job, about_ending(ending, job.settings, job.language))
-        if ending.how == "done" and keyword != "undo":
-            self._announce("done", job.request)
-            if job.id in self._spoken and not self._facts["has_world"]:
-                with suppress(GymCraftError, OSError):  # the job is done all the same
-                    applaud(job.server, job.player(), job.language, job.settings.game)
-        return self._spoken.discard(job.id)
+        else:
+            self._echo(job, f"> {job.request}")
+            serve = self.assistant.undo if keyword == "undo" else self.assistant.ask
+            ending = serve(job, self.conversation, lambda event: self._watch(job, event))
+            self._echo(job, about_ending(ending, job.settings, job.language))
+            if ending.how == "done" and keyword != "undo":
+                self._applaud(job)
+        self._from_the_game.discard(job.id)
 
-    def _fail(self, job: Job, problem: str) -> None:
+    def _applaud(self, job: Job) -> None:
+        self._announce("done", job.request)
+        if job.id in self._from_the_game:
+            with suppress(GymCraftError, OSError):  # the job is done all the same
+                applaud(job.server, job.player(), job.language, job.settings.game)
+
+    def _fail(self, job: Job, ending: Ended) -> None:
         self.draft = None
-        self.notify(text := about_ending(Ended("failed", problem), job.settings, job.language))
+        self.notify(text := about_ending(ending, job.settings, job.language))
         self._echo(job, text)
         self._announce("heard", job.request)  # back into the input box
 
@@ -188,8 +192,7 @@ class Window:
         return asking.verdict or "silence"
 
     def _echo(self, job: Job, text: str) -> None:
-        """Who speaks from within the game does not see the page."""
-        if text.strip() and job.id in self._spoken and not self._facts["has_world"]:
+        if text.strip() and job.id in self._from_the_game:
             with suppress(GymCraftError):
                 job.server.tell(job.player(), f"[AI] {text.strip()}")
 

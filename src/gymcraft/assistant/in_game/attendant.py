@@ -1,8 +1,6 @@
 """Serves one player: their requests run in order, in a conversation and on a thread of their own."""
 
-import logging
 import threading
-from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -14,14 +12,11 @@ from gymcraft.assistant.in_game.approving import Approver
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
+from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
 from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.waiting_line import WaitingLine
 from gymcraft.providers import Piece
-
-_MAX_WAITING = 20
-
-_log = logging.getLogger(__name__)
 
 
 class Attendant:
@@ -31,8 +26,7 @@ class Attendant:
         self._approver = Approver(self.outbox, self._words)
         self._requests, self._refusals = RateLimit(), RateLimit()
         self._settings, self._language = Settings(), "en"
-        self._lock, self._jobs = threading.Lock(), deque[Job]()  # the first is running
-        self._worker: threading.Thread | None = None
+        self.line = WaitingLine(self._serve, self._report)
 
     def hear(self, text: str, settings: Settings) -> None:
         """What they said after the prefix. It returns without waiting for the model."""
@@ -46,26 +40,15 @@ class Attendant:
         elif self._approver.takes(text):
             return
         elif keyword_of(text) == "stop":
-            if not self.stop():
+            if not self.line.stop():
                 self._say("idle")
         elif asker.is_guest and not self._requests.allows(count := settings.safety.guest_requests_per_minute):
             if self._refusals.allows(3):
                 self._say("too_fast", "red", count=count)
         elif not text or keyword_of(text) == "help":
             self._say("help")
-        else:
-            self._queue(self._job(asker, text))
-
-    def stop(self) -> bool:
-        """Stops the running request and those that wait. Says whether there were any."""
-        with self._lock:
-            for job in self._jobs:
-                job.stop.set()
-            return bool(self._jobs)
-
-    def join(self) -> None:
-        if self._worker:
-            self._worker.join()
+        elif not self.line.add(self._job(asker, text)):
+            self._say("too_many", "red", text=text)
 
     def _asker(self) -> Asker | None:
         folder = self._assistant.server.need_folder("the game's chat")
@@ -77,31 +60,6 @@ class Attendant:
             return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
 
         return self._assistant.job(asker, text, decide, language=self._language)
-
-    def _queue(self, job: Job) -> None:
-        with self._lock:
-            if has_room := len(self._jobs) < _MAX_WAITING:
-                self._jobs.append(job)
-                if len(self._jobs) == 1:
-                    self._worker = threading.Thread(target=self._work, name=f"gymcraft-{self._name}")
-                    self._worker.start()
-        if not has_room:
-            self._say("too_many", "red", text=job.request)
-
-    def _work(self) -> None:
-        while True:
-            job = self._jobs[0]
-            try:
-                self._serve(job)
-            except Exception as error:  # the requests behind it must still be served
-                is_known = isinstance(error, GymCraftError)
-                _log.error("%s's request failed: %s", self._name, error, exc_info=not is_known)
-                problem = about_error(error, job.language) if is_known else type(error).__name__
-                self._report(job, Ended("failed", problem))
-            with self._lock:
-                self._jobs.popleft()
-                if not self._jobs:
-                    return
 
     def _serve(self, job: Job) -> None:
         # What an operator was shown stays out of the conversation that they would have as a guest.

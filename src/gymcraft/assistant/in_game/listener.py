@@ -43,9 +43,9 @@ class Listener:
         self._closing.set()
         self._thread.join()
         for attendant in self._attendants.values():
-            attendant.stop()
+            attendant.line.stop()
         for attendant in self._attendants.values():
-            attendant.join()
+            attendant.line.join()
 
     def __enter__(self) -> Self:
         return self

@@ -76,6 +76,7 @@ function show(model, url) {
 function describeKey() {
   const source = address.value === savedAddress ? state.model.key : "";
   labelled(key, "placeholder", `model.key.${source}`);
+  key.required = !source && address.value.startsWith("https:") && address.value === state.presets[service.value];
   forget.hidden = source !== "stored" || state.model.is_fixed;
 }
 
