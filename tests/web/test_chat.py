@@ -72,9 +72,7 @@ def test_h_opens_the_chat_and_a_request_leaves_a_trail_and_a_toast(tmp_path, new
 
 
 def test_the_toast_and_the_sound_have_a_switch_each(site, page):
-    page.evaluate(
-        "window.tones = 0; OscillatorNode.prototype.start = () => tones++; OscillatorNode.prototype.stop = () => {}; 0"
-    )
+    page.evaluate("void Object.assign(OscillatorNode.prototype, { start: () => window.tones++, stop() {} })")
     for toast, sound in (False, True), (True, False):
         site.assistant.file.change({"page.toast": toast, "page.sound": sound})
         site.window.reread()
@@ -167,7 +165,8 @@ def test_a_reload_or_a_dropped_link_in_mid_answer_loses_nothing(site, new_page):
 
 def test_markup_stays_text(site, page):
     html = '<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>bold</b>'
-    text = f"{html}\n\n![pic](http://127.0.0.1:1/a.png) [bad](javascript:ran=1) [file](/api/stop)\n\n```html\n{html}\n```"
+    links = "![pic](http://127.0.0.1:1/a.png) [bad](javascript:ran=1) [file](/api/stop)"
+    text = f"{html}\n\n{links}\n\n```html\n{html}\n```"
     site.model.script = in_turn(
         Answer(calls=((html, json.dumps({html: html})),), reasoning=html), f"**Fine** {text}"
     )

@@ -23,7 +23,8 @@ TRY = """async ([host, token]) => {
     await fetch(`http://${host}/api/ask?${token}`, { method: "POST", mode, headers, body }).catch(() => {});
   }
   const opens = (path) => new Promise((done) => {
-    Object.assign(new WebSocket(`ws://${host}/${path}?${token}`), { onopen: () => done(true), onerror: () => done(false) });
+    const socket = new WebSocket(`ws://${host}/${path}?${token}`);
+    Object.assign(socket, { onopen: () => done(true), onerror: () => done(false) });
   });
   return [await opens("chat"), await opens("view")];
 }"""

@@ -20,7 +20,9 @@ class Reader:
         self._state: Json = {}
         self._entries: list[Entry] | None = None
         self._count = 0
-        self._forget_draft(None)
+        self._draft: Draft | None = None
+        self._texts = ("", "")
+        self._blocks: list[Node] = []
 
     def news(self) -> Iterator[Json]:
         state = self._window.state()  # first, so that the page is never idle with entries still to come
@@ -38,7 +40,7 @@ class Reader:
 
     def _news_of(self, draft: Draft | None) -> Iterator[Json]:
         if draft is not self._draft:
-            self._forget_draft(draft)
+            self._draft, self._texts, self._blocks = draft, ("", ""), []
             yield {"type": "new_draft", "retrying": draft.retrying if draft else ""}
         if draft and (draft.text, draft.reasoning) != self._texts:
             text, reasoning = draft.text, draft.reasoning
@@ -52,10 +54,6 @@ class Reader:
                 "reasoning": reasoning[len(self._texts[1]) :],
             }
             self._blocks, self._texts = blocks, (text, reasoning)
-
-    def _forget_draft(self, draft: Draft | None) -> None:
-        self._draft, self._texts = draft, ("", "")
-        self._blocks: list[Node] = []
 
 
 def turns_before(conversation: Conversation, end: int) -> Json:

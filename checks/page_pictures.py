@@ -1,0 +1,102 @@
+"""Screenshots of the page's states, wide and narrow and in both languages. One is the manual's picture.
+
+PYTHONPATH=tests python checks/page_pictures.py FOLDER
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+from support.assisting import by_request, calling, running
+from support.browser import chromium, open_window, pages_of, say
+from support.services import Answer
+
+from gymcraft.assistant.models import ModelFlags
+
+VILLAGE = "execute rotated ~ 0 positioned ^ ^ ^24 run place structure minecraft:village_plains"
+LOOKS = {"wide": (1280, 720, "en-US"), "narrow": (390, 760, "en-US")}
+LOOKS |= {"wide-zh": (1280, 720, "zh-CN"), "narrow-zh": (390, 760, "zh-CN")}
+ANSWERS = {
+    "Put a village in front of me, and give me 64 diamonds": [
+        running(VILLAGE, "give @s diamond 64"),
+        "A **plains village** now stands ahead of you, and the diamonds are in your hotbar.",
+    ],
+    "钻石镐怎么做？": [
+        calling("get_recipe", item="diamond_pickaxe"),
+        "在**工作台**上这样摆：\n\n| 左 | 中 | 右 |\n|-|-|-|\n| 钻石 | 钻石 | 钻石 |\n| | 木棍 | |\n| | 木棍 | |\n\n"
+        "1. 或者直接用 `give @s diamond_pickaxe`\n2. 详见 [Wiki](https://minecraft.wiki/w/Pickaxe)",
+    ],
+    "Clear the mobs": [running("time set day", "kill @e[type=!player]", "ftbchunks claim"), "I left them."],
+    "Make ores twice as common": [calling("write_mod_config", path="ores.toml", key="veins", value=8), "No."],
+    "Tell me a story": [Answer("Once upon a time, a creeper stood very still. " * 6, ending="stall")],
+    "Hello": [(402, {"error": {"message": "Insufficient Balance"}})],
+}
+
+
+def tour(site, page, shoot) -> None:
+    village, recipe, mobs, ores, story, hello = ANSWERS
+    expect(page.locator("dialog[open]")).to_be_visible()
+    for tab in page.get_by_role("tab").all():
+        tab.click()
+        shoot(tab.get_attribute("id"))
+    page.keyboard.press("Escape")
+    site.assistant.models.flags = site.flags
+    site.window.reread(keys_changed=True)
+    page.keyboard.press("Escape")
+    shoot("start")
+    page.keyboard.press("h")
+    shoot("welcome")
+    say(page, village)
+    expect(page.locator(".toast.done")).to_be_visible()
+    page.locator(".trail > summary").click()
+    page.mouse.move(0, 0)
+    shoot("done")
+    say(page, recipe)
+    expect(page.locator("table")).to_be_visible()
+    shoot("markdown")
+    for name, request in ("commands", mobs), ("diff", ores):
+        say(page, request)
+        expect(page.locator("#approval")).to_be_visible()
+        shoot(name)
+        page.keyboard.press("Escape")
+        shoot(f"{name}-closed")
+        page.keyboard.press("h")
+        page.locator("#approval .bad").click()
+        expect(page.locator("#approval")).to_be_hidden()
+    say(page, story)
+    say(page, hello)
+    shoot("streaming")
+    site.window.stop()
+    expect(page.locator(".remark.stopped")).to_be_visible()
+    say(page, hello)
+    expect(page.locator(".remark.failed")).to_be_visible()
+    shoot("failed")
+    page.locator(".actions .button").last.click()
+    shoot("conversations")
+    page.keyboard.press("Escape")
+
+
+def main(out: Path, looks: list[str]) -> None:
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    for look, world in [(look, world) for look in looks for world in (True, False)]:
+        width, height, locale = LOOKS[look]
+        with tempfile.TemporaryDirectory() as folder, chromium() as browser, pages_of(browser) as new_page:
+            os.environ["GYMCRAFT_HOME"] = folder
+            with open_window(Path(folder), by_request(ANSWERS), world=world, realtime=True, size=128) as site:
+                (site.box.folder / "config" / "ores.toml").write_text("# In each chunk\nveins = 4\n", "utf-8")
+                site.flags, site.assistant.models.flags = site.assistant.models.flags, ModelFlags()
+                site.window.reread(keys_changed=True)
+                page = new_page(site.url, viewport={"width": width, "height": height}, locale=locale)
+
+                def shoot(name, page=page, prefix=f"{look}-{'world' if world else 'server'}"):
+                    page.wait_for_timeout(700)
+                    page.screenshot(path=out / f"{prefix}-{name}.png")
+
+                tour(site, page, shoot)
+            shoot("gone")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or list(LOOKS))
