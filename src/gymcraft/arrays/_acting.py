@@ -25,13 +25,12 @@ from gymcraft.world.compiling import kernel
 from gymcraft.world.jobs import finish
 from gymcraft.world.player.aiming import take_aim
 from gymcraft.world.player.carrying import best_tool, hold
-from gymcraft.world.player.clicking import left_click, right_click
+from gymcraft.world.player.clicking import USE_TICKS, left_click, right_click
 from gymcraft.world.player.making import craft_allotted, has_ingredients, has_table, needs_table, smelt
 from gymcraft.world.stacks import is_armor_slot
 from gymcraft.world.state import AGENT, EATING, MAIN_HAND, NONE, REFUSED, Container, World
 from gymcraft.world.tables import AIR
 
-USE_TICKS = 4  # between the clicks of a held button, as in the game
 CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
 _PRESSED = (0.0, 1.0, -1.0)
 

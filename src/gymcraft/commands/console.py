@@ -125,7 +125,7 @@ class Console:
         return entity.type == self._player_type and bool(self.noted(entity, "player"))
 
     def notes_of(self, entity: Entity) -> dict[str, Any]:
-        """To change in place. The keys are player, uuid, mode, name (as JSON text), tags and nbt."""
+        """To change in place. The keys are player, uuid, mode, slot, name (as JSON text), tags and nbt."""
         notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
         return notes
 

@@ -17,6 +17,7 @@ from gymcraft.rules._registry import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import ids_of
 from gymcraft.world import commanding
+from gymcraft.world.hotbar import chosen_slot
 from gymcraft.world.life.eating import MAX_FOOD
 from gymcraft.world.life.hazards import BREATH
 from gymcraft.world.records import clear
@@ -89,8 +90,8 @@ def _living_data(console: "Console", entity: Entity) -> Data:
         "foodLevel": MAX_FOOD - entity.hunger,
         "foodSaturationLevel": single(entity.saturation),
         "XpLevel": 0,
-        "SelectedItemSlot": 0,
-        **({"SelectedItem": carried[0].to_nbt()} if 0 in carried else {}),
+        "SelectedItemSlot": chosen_slot(console.level, entity),
+        **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
         "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items()],
         "EnderItems": [],
     }

@@ -1,6 +1,6 @@
 """Slots by the game's names and numbers.
 
-A player here has 28 slots for storage, not 36: the main hand is slot 0, and the backpack is 1 to 27.
+A player here has 28 slots for storage, not 36: the main hand and the backpack.
 """
 
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from gymcraft.commands.stacks import ItemStack
 from gymcraft.commands.tree import argument_type
 from gymcraft.formats import snbt
 from gymcraft.world.commanding import add_inventory
+from gymcraft.world.hotbar import storage_places
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.records import clear
 from gymcraft.world.state import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINERS, NONE, OFF_HAND, Entity
@@ -50,7 +51,7 @@ class EntitySlots:
         self._level, self._entity = level, entity
         self._places = dict(_EQUIPMENT) if entity.living else {0: NONE} if entity.stack.item else {}
         if level.rules.entities[entity.type].name == "minecraft:player":
-            self._places |= {number: BACKPACK + number - 1 if number else MAIN_HAND for number in STORAGE}
+            self._places |= enumerate(storage_places(level, entity))
 
     def __contains__(self, number: int) -> bool:
         return number in self._places

@@ -32,8 +32,12 @@ class ItemStack:
         return bool(self.item.id and self.count > 0)
 
     def __str__(self) -> str:
+        return f"[{self.title}]"
+
+    @property
+    def title(self) -> str:
         names = (self.components.get(f"minecraft:{key}", "") for key in ("custom_name", "item_name"))
-        return f"[{next(filter(None, (plain_name(str(each)) for each in names)), self.item.title)}]"
+        return next(filter(None, (plain_name(str(each)) for each in names)), self.item.title)
 
     def of(self, count: int) -> "ItemStack":
         return replace(self, count=count)

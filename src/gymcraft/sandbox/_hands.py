@@ -8,6 +8,7 @@ from gymcraft.world.level import Cell, Level
 from gymcraft.world.life.combat import PLAYER_REACH, attack
 from gymcraft.world.life.using import use_alone, use_on_block
 from gymcraft.world.potions import potion_dose
+from gymcraft.world.tables import Dose
 
 Point = tuple[float, float, float]
 
@@ -50,9 +51,12 @@ def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
     if block is not None:
         is_near = math.dist(block, (player.x, player.y, player.z)) < 8
         return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
+    return use_alone(level.world, player, s.MAIN_HAND, dose_of(level, stack)) == s.DONE
+
+
+def dose_of(level: Level, stack: s.Stack) -> Dose:
     item = level.tables.items[stack.item]
-    dose = item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])
-    return use_alone(level.world, player, s.MAIN_HAND, dose) == s.DONE
+    return item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])
 
 
 def _meets(eyes: Point, way: Point, e: s.Entity) -> float:

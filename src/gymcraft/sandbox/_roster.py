@@ -6,7 +6,7 @@ heeds them. So every save holds their inventory.
 
 import re
 from collections import deque
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gymcraft._errors import BadInputError
 from gymcraft.commands import Console
@@ -19,6 +19,9 @@ from gymcraft.world.drops import throw
 from gymcraft.world.level import Level
 from gymcraft.world.records import clear
 from gymcraft.world.tables import SOLID
+
+if TYPE_CHECKING:
+    from gymcraft.sandbox._pilot import Pilot
 
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000
@@ -37,11 +40,16 @@ class Roster:
         self._level, self._console, self._properties, self._log = level, console, properties, log
         self._type = level.rules.entities["player"].id
         self.screens: dict[str, deque[Shown]] = {}  # of those who are online
+        self.pilots: dict[str, Pilot] = {}  # of those whom a page steers
 
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:
             raise BadInputError(f"{name} is not online; join first")
         return self._known()[name]
+
+    def steer(self) -> None:
+        for name in self.pilots.keys() & self.screens:
+            self.pilots[name].tick(self.online(name))
 
     def join(self, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,16}", name):
@@ -81,8 +89,14 @@ class Roster:
 
     def announce(self, text: str, log_prefix: str = "") -> None:
         self._log.write(log_prefix + text)
-        for screen in self.screens.values():
-            screen.append(Shown("chat", text))
+        for name in self.screens:
+            self.show(name, "chat", text)
+
+    def show(self, name: str, kind: str, text: str) -> None:
+        if name in self.screens:
+            self.screens[name].append(Shown(kind, text))
+        if name in self.pilots:
+            self.pilots[name].show(kind, text)
 
     def respawn_the_dead(self) -> None:
         for player in self._console.players():
@@ -126,6 +140,8 @@ class Roster:
         world, console = self._level.world, self._console
         killer = console.find(player.mind.attacker)
         end = "died" if killer is None else f"was slain by {console.name_of(killer)}"
+        if pilot := self.pilots.get(console.name_of(player)):
+            pilot.show("death", f"{console.name_of(player)} {end}")
         if console.rule("showDeathMessages"):
             self.announce(f"{console.name_of(player)} {end}")
         for stack in self._level.containers[player.inventory].slots:

@@ -9,7 +9,7 @@ from gymcraft.commands import Console, Host
 from gymcraft.minecraft.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import Log
-from gymcraft.sandbox._roster import Roster, Shown
+from gymcraft.sandbox._roster import Roster
 from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.tasks.building import build
 from gymcraft.tasks.scene import SURVIVAL, landscape
@@ -50,8 +50,7 @@ class Server(Host):
         self._log.write(text, level)
 
     def show(self, player: str, kind: str, text: str) -> None:
-        if player in self.roster.screens:
-            self.roster.screens[player].append(Shown(kind, text))
+        self.roster.show(player, kind, text)
 
     def save(self) -> None:
         self._unsaved_ticks = 0
@@ -65,6 +64,9 @@ class Server(Host):
         self._stop()
 
     def tick(self) -> None:
+        if self.roster.pilots:
+            self.roster.steer()
+            self.settle()
         advance(self.level.world, 1, False)
         self.console.tick()
         self._bury()

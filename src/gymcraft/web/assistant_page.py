@@ -22,7 +22,10 @@ def assistant_page(
         window = Window(assistant, player or "Steve" * bool(box), has_world=bool(box))
         stack.callback(window.close)
         routers = [chat.routes(window), settings.routes(window)]
-        # PLACE OF THE WORLD VIEW
+        if box:
+            from gymcraft.web.view import sandbox_routes  # loads the engine
+
+            routers.append(sandbox_routes(box, player or "Steve"))
 
         routers.append(stack.enter_context(voice.routes(window)))
         yield stack.enter_context(Site("index.html", routers, port)).url, window

@@ -17,7 +17,9 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gymcraft._errors import GymCraftError
+from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._controls import Controls, Key
+from gymcraft.sandbox._seat import Seat
 from gymcraft.world.render.art import vanilla_looks
 from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import Easel
@@ -44,6 +46,11 @@ class _Message(BaseModel):
     turn: tuple[_Degrees, _Degrees] = (0, 0)
     slot: Annotated[int, Field(ge=0, le=8)] | None = None
     scroll: Annotated[int, Field(ge=-1, le=1)] = 0
+
+
+def sandbox_routes(box: Sandbox, player: str) -> APIRouter:
+    seat = Seat(box.join(player))
+    return routes(seat.moment, seat.controls)
 
 
 def routes(source: Source, controls: Controls | None = None) -> APIRouter:

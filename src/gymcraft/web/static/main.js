@@ -9,6 +9,7 @@ import { log, take } from "./log.js";
 import { openSettings } from "./settings.js";
 import { onState, state, updateState } from "./state.js";
 import { notice, toasts } from "./toasts.js";
+import { mountView } from "./view.js";
 import { mountVoice } from "./voice.js";
 import { addWords, labelled, language, setLanguage } from "./words.js";
 
@@ -46,7 +47,7 @@ function refresh() {
 
 function begin() {
   document.body.classList.toggle("has-world", state.has_world);
-  // PLACE OF THE WORLD VIEW: if (state.has_world) view = mountView(world, { readOnly: false });
+  if (state.has_world) view = mountView(world);
 
   showChat(sessionStorage.chat === "open" || !state.has_world);
   mountVoice({ button: microphoneButton, onText: hear, onNotice: notice });

@@ -18,6 +18,8 @@ from gymcraft.world.records import clear
 from gymcraft.world.state import NONE, Entity, World
 from gymcraft.world.tables import AIR, CREEPER, FIRE, PRICKLY
 
+BOLT_TICKS = 10  # it strikes in the first, and then is only seen
+
 
 @kernel
 def launch(w: World, e: Entity, entity_type: int, way: Point, speed: float, spread: float) -> int:
@@ -92,7 +94,6 @@ def _lightning(w: World, bolt: Entity) -> None:
     x, y, z = math.floor(bolt.x), math.floor(bolt.y), math.floor(bolt.z)
     if state_at(w, x, y, z) == AIR:
         set_block(w, x, y, z, w.tables.ids.fire)
-    clear(bolt)
 
 
 @kernel
@@ -101,7 +102,10 @@ def tick_thing(w: World, e: Entity) -> None:
         if e.lava_depth > 0 or e.touching & (FIRE | PRICKLY):
             clear(e)
     elif e.type == w.tables.ids.lightning_bolt:
-        _lightning(w, e)
+        if e.age == 0:
+            _lightning(w, e)
+        elif e.age >= BOLT_TICKS:
+            clear(e)
     elif e.type == w.tables.ids.primed_tnt:
         e.vy -= 0.04
         move(w, e)

@@ -3,7 +3,7 @@
 import math
 
 from gymcraft.world.collision import Box, body_at
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import entry_on_demand, kernel
 from gymcraft.world.entities import BLOCK_REACH, can_reach, gaze
 from gymcraft.world.grid import state_at
 from gymcraft.world.life.combat import PLAYER_REACH
@@ -75,7 +75,7 @@ def _aim_at_blocks(w: World, eyes: Point, way: Point, aim: Aim) -> None:
             z, tz = z + (1 if way[2] > 0 else -1), tz + 1 / abs(way[2])
 
 
-@kernel
+@entry_on_demand
 def take_aim(w: World, e: Entity, aim: Aim) -> None:
     (dx, dy, dz), eyes = gaze(e), eyes_of(e)
     way = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH

@@ -1,6 +1,6 @@
 """What a player holds, and what comes into the inventory by itself."""
 
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import entry_on_demand, kernel
 from gymcraft.world.entities import can_reach
 from gymcraft.world.jobs import finish
 from gymcraft.world.records import clear
@@ -37,7 +37,7 @@ def best_tool(w: World, e: Entity, block: int) -> int:
     return found
 
 
-@kernel
+@entry_on_demand
 def gather(w: World, e: Entity) -> None:
     """Picks up the items that a player touches, and takes what the furnaces in reach have made."""
     inventory = w.containers[e.inventory]

@@ -1,7 +1,7 @@
 """The two mouse buttons, for one tick. Unlike the protocol's actions they never turn the head."""
 
 from gymcraft.world.blocks import find_container
-from gymcraft.world.compiling import kernel
+from gymcraft.world.compiling import entry_on_demand, kernel
 from gymcraft.world.digging import start_digging
 from gymcraft.world.events import report
 from gymcraft.world.grid import block_of, state_at
@@ -13,8 +13,10 @@ from gymcraft.world.stacks import stow
 from gymcraft.world.state import DIGGING, DONE, MAIN_HAND, NONE, OPENED, REFUSED, Entity, World
 from gymcraft.world.tables import AIR, CHEST, NO_MENU, Dose
 
+USE_TICKS = 4  # between the clicks of a held button, as in the game
 
-@kernel
+
+@entry_on_demand
 def left_click(w: World, e: Entity, aim: Aim) -> None:
     """Strikes a mob or digs. A dig goes on for as long as the aim stays on its block."""
     job = e.job
@@ -40,7 +42,7 @@ def _open(w: World, e: Entity, aim: Aim) -> None:
         stow(w, w.containers[e.inventory], 0, w.containers[index].slots[slot])
 
 
-@kernel
+@entry_on_demand
 def right_click(w: World, e: Entity, aim: Aim, dose: Dose) -> bool:
     """Returns whether it did anything. `dose` is that of the potion or food in the hand."""
     stack, outcome = w.containers[e.inventory].slots[MAIN_HAND], REFUSED
