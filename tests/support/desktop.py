@@ -1,32 +1,39 @@
 """An X display of our own, with keys to press and a microphone to speak into."""
 
 import os
-import select
 import shutil
 import subprocess
+import sys
 import threading
-import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
+from support.assisting import until
+
 RATE = 48_000
-_BLOCK = 4800
+_BLOCK = 2048  # samples, so that a pipe takes a block whole or not at all
+_AHEAD = 8  # blocks
 _ALSA = """
-pcm.!default {{ type plug; slave {{ pcm air; rate {rate}; channels 1; format S16_LE }} }}
-pcm.air {{ type file; slave.pcm {{ type null }}; file "/dev/null"; infile "{pipe}" }}
+pcm.!default {{ type asym; playback.pcm {{ type null }}; capture.pcm microphone }}
+pcm.microphone {{ type plug; slave {{ pcm pipes; rate {rate}; channels 1; format S16_LE }} }}
+pcm.pipes {{ type file; slave.pcm {{ type null }}; infile "{folder}/air"; file "{folder}/heard" }}
 """
 
 
 class Desktop:
-    """`environment` makes a new process use it. ALSA's only device reads a pipe that we keep filled."""
+    """`environment` leads to it.
+
+    ALSA's only microphone reads one pipe, which is kept full, and copies that into another. That one is
+    emptied in real time, which sets the pace.
+    """
 
     def __init__(self, folder):
-        if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Xvfb and xdotool")
-        os.mkfifo(pipe := folder / "air")
-        self._air = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
-        (config := folder / "alsa.conf").write_text(_ALSA.format(rate=RATE, pipe=pipe), encoding="utf-8")
+        if sys.platform != "linux" or not (shutil.which("Xvfb") and shutil.which("xdotool")):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Linux with Xvfb and xdotool")
+        self._air, self._heard = _pipe(folder / "air", _AHEAD), _pipe(folder / "heard", 1)
+        (config := folder / "alsa.conf").write_text(_ALSA.format(rate=RATE, folder=folder), encoding="utf-8")
         self._display = subprocess.Popen(
             ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"],
             stdout=subprocess.PIPE,
@@ -39,23 +46,24 @@ class Desktop:
         self._feeder = threading.Thread(target=self._feed, daemon=True)
         self._feeder.start()
 
+    def key(self, how, name):
+        subprocess.run(["xdotool", how, name], env=os.environ | self.environment, check=True)
+
     def say(self, samples):
         """Returns when a recorder has taken it all."""
-        data = (np.pad(samples, (0, 2 * _BLOCK - len(samples) % _BLOCK)) * 32767).astype("<i2")
-        self._speech.extend(block.tobytes() for block in data.reshape(-1, _BLOCK))
-        deadline = time.monotonic() + 60
-        while self._speech:
-            assert time.monotonic() < deadline, "nothing records"
-            time.sleep(0.01)
+        data = (np.pad(samples, (0, (_AHEAD + 3) * _BLOCK - len(samples) % _BLOCK)) * 32767).astype("<i2")
+        self._speech.extend([block.tobytes() for block in data.reshape(-1, _BLOCK)])
+        until(lambda: not self._speech)
 
     def _feed(self):
         while not self._stop.wait(_BLOCK / RATE):
-            is_empty = not select.select([self._air], [], [], 0)[0]
-            if is_empty:
-                os.write(self._air, self._speech.pop(0) if self._speech else bytes(2 * _BLOCK))
-
-    def key(self, how, name):
-        subprocess.run(["xdotool", how, name], env=os.environ | self.environment, check=True)
+            with suppress(BlockingIOError):
+                while True:
+                    said = self._speech[:1]
+                    os.write(self._air, said[0] if said else bytes(2 * _BLOCK))
+                    del self._speech[: len(said)]
+            with suppress(BlockingIOError):
+                os.read(self._heard, 2 * _BLOCK)
 
     def __enter__(self):
         return self
@@ -64,5 +72,14 @@ class Desktop:
         self._stop.set()
         self._feeder.join()
         os.close(self._air)
+        os.close(self._heard)
         self._display.terminate()
         self._display.communicate()
+
+
+def _pipe(path, blocks):
+    import fcntl
+
+    os.mkfifo(path)
+    fcntl.fcntl(end := os.open(path, os.O_RDWR | os.O_NONBLOCK), fcntl.F_SETPIPE_SZ, 2 * _BLOCK * blocks)
+    return end

@@ -57,7 +57,7 @@ addWords({
   ],
   "voice.send": ["Send at once", "立即发送"],
   "voice.send.help": ["Else what you said is put in the input box.", "关闭后，识别出的文字会放进输入框。"],
-  "voice.sounds": ["Start and end sounds", "开始和结束提示音"],
+  "voice.sounds": ["Sounds", "提示音"],
 });
 
 export function voiceSettings() {
@@ -196,6 +196,7 @@ function selfTest(afterwards) {
       (error) => element.say(error.message, true),
     );
     button.replaceChildren(words("voice.test.start"));
+    element.scrollIntoView({ block: "nearest" });
     afterwards();
   };
   return element;
