@@ -25,7 +25,8 @@ ANSWERS = {
     ],
     "钻石镐怎么做？": [
         calling("get_recipe", item="diamond_pickaxe"),
-        "在**工作台**上这样摆：\n\n| 左 | 中 | 右 |\n|-|-|-|\n| 钻石 | 钻石 | 钻石 |\n| | 木棍 | |\n| | 木棍 | |\n\n"
+        "在**工作台**上这样摆：\n\n| 左 | 中 | 右 |\n|-|-|-|\n"
+        "| 钻石 | 钻石 | 钻石 |\n| | 木棍 | |\n| | 木棍 | |\n\n"
         "1. 或者直接用 `give @s diamond_pickaxe`\n2. 详见 [Wiki](https://minecraft.wiki/w/Pickaxe)",
     ],
     "Clear the mobs": [running("time set day", "kill @e[type=!player]", "ftbchunks claim"), "I left them."],
