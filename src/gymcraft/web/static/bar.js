@@ -4,7 +4,7 @@ import { el, icon } from "./dom.js";
 import { api } from "./link.js";
 import { openSettings } from "./settings.js";
 import { onState, state } from "./state.js";
-import { notice } from "./toasts.js";
+import { notice, toasts } from "./toasts.js";
 import { addWords, labelled, words } from "./words.js";
 
 addWords({
@@ -45,6 +45,7 @@ export function bar(toggleChat) {
     el("button", { class: "button", onclick: openSettings }, icon("settings"), words("settings")),
     el("p", { class: "trouble link", role: "alert" }, words("bar.down")),
     trouble,
+    toasts,
   );
 }
 

@@ -8,7 +8,7 @@ import { api, connect } from "./link.js";
 import { log, take } from "./log.js";
 import { openSettings } from "./settings.js";
 import { onState, state, updateState } from "./state.js";
-import { notice, toasts } from "./toasts.js";
+import { notice } from "./toasts.js";
 import { mountView } from "./view.js";
 import { mountVoice } from "./voice.js";
 import { addWords, labelled, language, setLanguage } from "./words.js";
@@ -21,7 +21,7 @@ const world = el("div", { id: "world" });
 const chat = labelled(el("main", { id: "chat" }, log, approval, composer), "aria-label", "chat");
 let view;
 
-document.body.append(world, bar(() => showChat(!isOpen())), chat, toasts);
+document.body.append(world, bar(() => showChat(!isOpen())), chat);
 
 function isOpen() {
   return document.body.dataset.chat === "open";

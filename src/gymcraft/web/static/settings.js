@@ -73,6 +73,14 @@ const tabs = Object.keys(TABS).map((name, index) =>
 const sheets = Object.entries(TABS).map(([name, rows]) => el("div", { class: "sheet", role: "tabpanel", "aria-labelledby": `tab-${name}` }, rows));
 const settings = dialog("settings", el("div", { role: "tablist", onkeydown: step }, tabs), ...sheets);
 
+// Who pastes a key and presses Done means to keep it.
+settings.onclose = () => {
+  const key = settings.querySelector("#model-key");
+  if (!key.value) return;
+  openSettings();
+  key.form.requestSubmit();
+};
+
 function turnTo(chosen) {
   tabs.forEach((tab, index) => {
     tab.ariaSelected = index === chosen;
