@@ -162,6 +162,24 @@ def test_a_frame_comes_only_when_asked_for_and_fits_the_window(game):
         assert max(next_picture(socket).size) < 2048
 
 
+def test_a_frame_is_not_asked_for_by_a_hidden_tab(game, page):
+    def hide(is_hidden):
+        page.evaluate(
+            "value => { Object.defineProperty(document, 'hidden', {value, configurable: true});"
+            " document.dispatchEvent(new Event('visibilitychange')); }",
+            is_hidden,
+        )
+
+    hide(True)
+    page.wait_for_timeout(500)  # for a frame that was on its way
+    frames = page.locator(".view").get_attribute("data-frames")
+    game.box.run("setblock 0 81 2 tnt")
+    page.wait_for_timeout(700)
+    assert page.locator(".view").get_attribute("data-frames") == frames
+    hide(False)
+    expect(page.locator(".view-aimed")).to_have_text("TNT")
+
+
 def test_a_bad_message_closes_the_socket_and_does_nothing(game):
     bad = [{"keys": ["fly"]}, {"slot": 9}, {"turn": [float("nan"), 0]}, {"turn": [1e9, 0]}, {"want": [0, 5]}]
     for message in [*map(json.dumps, [*bad, {"turn": [5, 5], "run": "stop"}, []]), "{", b"\0"]:

@@ -81,8 +81,9 @@ class _Viewer:
         tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._show())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            with contextlib.suppress(WebSocketDisconnect):
-                done.pop().result()
+            for task in done:
+                with contextlib.suppress(WebSocketDisconnect):
+                    task.result()
         finally:
             for task in tasks:
                 task.cancel()

@@ -18,10 +18,11 @@ const FOOD = {
   rows: "..###.... .#bba#... #baaaa#.. #aaaaac#. #aaaacc#. .#accc##. ..####dd# .....#d#. ......#..".split(" "),
   colours: { a: "#c8793a", b: "#e85a48", c: "#8a4c22", d: "#f4ecd8" },
 };
+// Each face of the arm: its lightness, its rows of four texels, and the transform that places them.
 const ARM = [
-  ["#e6b48c", [5, 5, 14, 2, 18, 6, 9, 10]],
-  ["#d6a077", [9, 10, 18, 6, 32, 32, 19, 32]],
-  ["#b27e58", [5, 5, 9, 10, 19, 32, 12, 32, 4, 11]],
+  [73, 4, [34, -12, 17, 17, 80, 80]],
+  [65, 12, [34, -12, 17, 36, 148, 148]],
+  [52, 14, [17, 17, 17, 36, 80, 80]],
 ];
 const MOST_LINES = 8;
 
@@ -132,15 +133,12 @@ function drawBar(canvas, { rows, colours }, points, label) {
 function drawnArm() {
   const canvas = el("canvas", { width: 512, height: 512 });
   const pen = canvas.getContext("2d");
-  pen.scale(16, 16);
-  pen.lineWidth = 0.1;
-  for (const [colour, corners] of ARM) {
-    pen.fillStyle = pen.strokeStyle = colour;
-    pen.beginPath();
-    for (let at = 0; at < corners.length; at += 2) pen.lineTo(corners[at], corners[at + 1]);
-    pen.closePath();
-    pen.fill();
-    pen.stroke();
+  for (const [lightness, rows, transform] of ARM) {
+    pen.setTransform(...transform);
+    for (let texel = 0; texel < 4 * rows; texel++) {
+      pen.fillStyle = `hsl(25 48% ${lightness - (((texel * texel) % 11) % 3) * 1.6}%)`;
+      pen.fillRect(texel % 4, Math.floor(texel / 4), 1.03, 1.03); // overlapping, so that no seam shows
+    }
   }
   return canvas;
 }
