@@ -1,6 +1,6 @@
 """The live view of a world: frames go out over a WebSocket, and keys and the mouse come in.
 
-A page asks for each frame once it has shown the last. So none queues up, and none is drawn for nobody.
+A page asks for each frame once it has taken up the last. So none queues up, and none is drawn for nobody.
 """
 
 import asyncio

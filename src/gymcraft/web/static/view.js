@@ -20,6 +20,7 @@ export function mountView(element, { readOnly = false } = {}) {
   element.append(canvas, el("div", { class: "view-loading" }, waiting));
   const hud = mountHud(element);
   let frames = 0;
+  let drawing = Promise.resolve();
 
   /** Also takes the wish back: a world that stands still may leave it open for long. */
   function ask() {
@@ -27,8 +28,10 @@ export function mountView(element, { readOnly = false } = {}) {
     link.send({ want: document.hidden || size.includes(0) ? null : size });
   }
 
+  /** The server draws the next frame while this one is decoded, and never gets further ahead. */
   async function draw(blob) {
-    const picture = await createImageBitmap(blob).finally(ask);
+    ask();
+    const picture = await createImageBitmap(blob);
     const { width, height } = picture;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     pen.drawImage(picture, 0, 0);
@@ -38,7 +41,10 @@ export function mountView(element, { readOnly = false } = {}) {
 
   const link = connect("/view", {
     open: ask,
-    message: (data) => (data instanceof Blob ? draw(data) : hud.show(data)),
+    message(data) {
+      if (data instanceof Blob) drawing = drawing.then(() => draw(data)).catch(console.error);
+      else hud.show(data);
+    },
     close: () => controls?.letGo(),
   });
   const controls = readOnly ? null : mountControls(element, link.send, hud.swing);
