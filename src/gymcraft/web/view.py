@@ -118,7 +118,8 @@ class _Viewer:
         last_hud, last_picture, changed_at = None, b"", time.monotonic()
         while await self._wanted.wait():
             began = time.monotonic()
-            hud, picture = await asyncio.to_thread(self._frame) or (last_hud, last_picture)
+            frame = await asyncio.to_thread(self._frame)
+            hud, picture = frame or (last_hud, last_picture)
             if hud != last_hud:
                 await self._socket.send_json(hud)
             if picture != last_picture:

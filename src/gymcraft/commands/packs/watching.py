@@ -12,6 +12,7 @@ from gymcraft.commands.packs.criteria import FIGHTS, Deed
 from gymcraft.commands.running import Work
 from gymcraft.commands.stacks import ItemStack
 from gymcraft.world import state as s
+from gymcraft.world.hotbar import chosen_slot
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console
@@ -85,7 +86,8 @@ class Watcher:
     def _eaten(self, player: s.Entity, item: int) -> ItemStack:
         """The event has only the item, so the components are those of the stack that was last in a hand."""
         before = self._inventories.get(player.id, (b"", []))[1]
-        stacks = (each for each in before[:1] + before[-1:] + before if each.item.id == item)
+        hand = chosen_slot(self._console.level, player)
+        stacks = (each for each in before[hand : hand + 1] + before[-1:] + before if each.item.id == item)
         return next(stacks, ItemStack(self._console.level.rules.items[item]))
 
     def _check_inventory(self, player: s.Entity) -> None:
