@@ -39,9 +39,10 @@ def measure(page, box, name, keys):
     times, sizes = zip(*page.evaluate("drawn"), strict=True)
     for key in keys:
         page.keyboard.up(key)
+    rate = (len(times) - 1) / (times[-1] - times[0])
     worst = min(sum(0 <= each - times[0] - second < 1 for each in times) for second in range(SECONDS - 1))
     print(
-        f"{name}: {(len(times) - 1) / (times[-1] - times[0]):.1f} frames a second ({worst} in the worst second),"
+        f"{name}: {rate:.1f} frames a second ({worst} in the worst second),"
         f" mostly {statistics.mode(sizes)} (of {', '.join(sorted(set(sizes)))});"
         f" {ticks / passed:.1f} ticks a second; Python took {work / passed:.0%} of a core"
     )
