@@ -49,4 +49,4 @@ def is_short(clip: Clip) -> bool:
 def is_silent(clip: Clip) -> bool:
     """A word is loud for longer than the click of a key."""
     windows = clip[: len(clip) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
-    return np.count_nonzero(windows.std(axis=1) > _QUIET) < 3
+    return int((windows.std(axis=1) > _QUIET).sum()) < 3

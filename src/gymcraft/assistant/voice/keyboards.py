@@ -21,7 +21,8 @@ class Keyboard(Protocol):
 
 
 def open_keyboard() -> Keyboard:
-    return {"win32": _Windows, "darwin": _Mac}.get(sys.platform, _X11)()
+    kinds: dict[str, type[Keyboard]] = {"win32": _Windows, "darwin": _Mac}
+    return kinds.get(sys.platform, _X11)()
 
 
 class _Windows:
