@@ -5,6 +5,7 @@ import io
 import json
 import threading
 import wave
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -67,8 +68,9 @@ class SpeechServer:
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name.replace("_", "-"), value)
-                self.end_headers()
-                self.wfile.write(reply)
+                with suppress(OSError):  # the client has given up
+                    self.end_headers()
+                    self.wfile.write(reply)
 
             def log_message(self, *_):
                 pass

@@ -143,15 +143,14 @@ def test_failures_give_advice_and_typing_still_works(new_page, speech, tmp_path)
 
 def test_a_silent_or_missing_microphone_gives_advice(speech, tmp_path):
     (wav := tmp_path / "silence.wav").write_bytes(wav_of(hum(loudness=0)))
-    with listening(tmp_path, speech) as it:
-        with chromium(*hearing(wav)) as browser, pages_of(browser) as new_page:
-            (page := ready(new_page, it.url)).keyboard.down("l")
-            speak(page)
-            page.keyboard.up("l")
-            expect(notices(page)).to_contain_text("only silence")
-            page.evaluate(f"void (navigator.mediaDevices.getUserMedia = {UNPLUGGED})")
-            page.keyboard.down("l")
-            expect(notices(page)).to_contain_text("No microphone was found")
+    with listening(tmp_path, speech) as it, chromium(*hearing(wav)) as browser, pages_of(browser) as new_page:
+        (page := ready(new_page, it.url)).keyboard.down("l")
+        speak(page)
+        page.keyboard.up("l")
+        expect(notices(page)).to_contain_text("only silence")
+        page.evaluate(f"void (navigator.mediaDevices.getUserMedia = {UNPLUGGED})")
+        page.keyboard.down("l")
+        expect(notices(page)).to_contain_text("No microphone was found")
     assert not speech.requests
 
 
