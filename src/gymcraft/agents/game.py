@@ -49,7 +49,7 @@ class Game(ProtocolEnv):
         self.action_space_spec = env.action_space_spec
         self.observation_space_spec = env.observation_space_spec
         self.observation, self.info = observation, info
-        self.batch: ActionBatch = {"actions": []}  # the latest, which earned `reward`
+        self.batch: ActionBatch = {"actions": []}  # the one that runs, or the latest, which earned `reward`
         self.reward = 0.0
         self.terminated = self.truncated = False
         self.steps = 0
@@ -73,9 +73,9 @@ class Game(ProtocolEnv):
         return self.observation, self.info
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
+        self.batch = action
         result = self._env.step(action)
         self.observation, self.reward, self.terminated, self.truncated, self.info = result
-        self.batch = action
         self.steps += 1
         return result
 

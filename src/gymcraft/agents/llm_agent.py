@@ -1,7 +1,7 @@
 """An agent that is a language model."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gymcraft.agents.conversation import Conversation
 from gymcraft.agents.executor import Executor, observation_text
@@ -10,7 +10,7 @@ from gymcraft.agents.orders import OrderReader
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply
 from gymcraft.llm._settings import require_task
-from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Reply, Usage
+from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Piece, Reply, Usage
 
 _KEPT_LESSONS, _LONGEST_LESSON = 3, 1500
 _CHARACTERS_A_TOKEN = 3
@@ -36,6 +36,7 @@ class LLMAgent:
         self._skills, self._append_only = skills, append_only
         self._formatter = ObservationTextFormatter(self._config.observation)
         self.lessons: list[str] = []
+        self.on_piece: Callable[[Piece], object] = lambda _: None  # of a reply, as it streams
 
     def __call__(self, game: Game) -> Turns:
         reader, executor = (
@@ -98,8 +99,8 @@ class LLMAgent:
             talk.fold()
         messages, started = talk.messages(news), time.monotonic()
         if game is None:
-            return self._model.reply(messages)
-        reply = self._model.reply(messages, within=game.deadline - started)
+            return self._model.reply(messages, watch=self.on_piece)
+        reply = self._model.reply(messages, watch=self.on_piece, within=game.deadline - started)
         game.deadline += (
             time.monotonic() - started - reply.seconds
         )  # the service's failures are not the agent's

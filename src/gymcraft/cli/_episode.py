@@ -1,16 +1,19 @@
 """`gymcraft run`: checks all that was asked for, and only then starts the engine and plays."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError
-from gymcraft.agents import Agent, Game, HumanAgent, Turns
+from gymcraft.agents import Agent, Game, HumanAgent, LLMAgent, Turns
 from gymcraft.cli._options import read_options
+from gymcraft.cli._page import open_browser
 from gymcraft.cli._places import check_address, open_env, refuse_same_file, set_up_camera, task_of_trace
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._show import EpisodeView
@@ -21,6 +24,9 @@ from gymcraft.runs.players import Limits, Player, prompt_for
 from gymcraft.runs.records import Record
 from gymcraft.runs.replaying import steps_until
 from gymcraft.tasks import Task, find_task
+
+if TYPE_CHECKING:
+    from gymcraft.web.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,15 @@ class Staging:
     connect: str | None = None
     address: str | None = None
     as_json: bool = False
+    watch: bool = False
+    port: int | None = None
+    no_browser: bool = False
 
     def __post_init__(self) -> None:
         check_address(self.connect, self.address)
         refuse_same_file(trace=self.trace, gif=self.gif)
+        if not self.watch and (self.port is not None or self.no_browser):
+            raise BadInputError(f"{'--no-browser' if self.no_browser else '--port'} needs --watch")
         if self.gif is None and self.view is not None:
             raise BadInputError("--gif-view needs --gif FILE")
         if self.gif is not None and self.connect is not None:
@@ -79,23 +90,51 @@ def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Calla
 
     setup = setup if staging.connect is None else replace(setup, task_version=None)
     person = _person(player.prompt or prompt_for(task, setup.goal)) if player.agent == "human" else None
-    with (
-        _staged(task, staging) as (env, watchers),
-        nullcontext(person) if person else player.ready(setup) as agent,
-    ):
-        shown = tell_of_ctrl_c if staging.as_json else EpisodeView(Screen(), task.summary)
-        result = play(env, agent, setup, *watchers, shown)
-    if staging.as_json:
-        _print(result)
+    with _page(task, player, staging) as watch:
+        with (
+            _staged(task, staging, watch) as (env, watchers),
+            nullcontext(person) if person else player.ready(setup) as agent,
+        ):
+            watchers.append(tell_of_ctrl_c if staging.as_json else EpisodeView(Screen(), task.summary))
+            if watch:
+                watchers.append(watch)
+                _invite(watch, agent, staging)
+            result = play(env, agent, setup, *watchers)
+        if staging.as_json:
+            _print(result)
+        if watch:
+            with suppress(KeyboardInterrupt):  # the episode is over, so nothing is interrupted
+                print("Close the page, or press Ctrl-C.", file=sys.stderr, flush=True)
+                watch.stay()
+
+
+def _page(task: Task, player: Player, staging: Staging) -> AbstractContextManager["Watch | None"]:
+    if not staging.watch:
+        return nullcontext()
+    from gymcraft.web.watch import Watch  # loads the web server and the renderer
+
+    return Watch(task.summary, staging.port, player.model.without_key if player.model else str)
+
+
+def _invite(watch: "Watch", agent: Agent, staging: Staging) -> None:
+    if isinstance(agent, LLMAgent):
+        agent.on_piece = watch.hear
+    print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
+    if not staging.no_browser:
+        open_browser(watch.url)
 
 
 @contextmanager
-def _staged(task: Task, staging: Staging) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
+def _staged(
+    task: Task, staging: Staging, watch: "Watch | None"
+) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
     with ExitStack() as stack:
         watchers: list[Watcher] = [stack.enter_context(TraceWriter(staging.trace))] if staging.trace else []
-        if staging.gif:
+        if staging.gif or (watch and staging.connect is None):
             stack.enter_context(compile_notice())
-            camera, filming = set_up_camera(task, staging.gif, staging.view)
+            camera, filming = set_up_camera(task, staging.gif, staging.view, is_live=bool(watch))
+            if watch:
+                watch.look_through(camera)
             yield camera.env, watchers + filming
         else:
             yield stack.enter_context(open_env(task, staging.connect, staging.address)), watchers

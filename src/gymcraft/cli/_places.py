@@ -45,13 +45,15 @@ def task_name(env: gymcraft.ProtocolEnv) -> str:
     return str(env.remote_metadata.get("env_type_id", "")).removeprefix("gymcraft:")
 
 
-def set_up_camera(task: Task, gif: Path | None, view: str | None) -> tuple["Camera", list["Watcher"]]:
+def set_up_camera(
+    task: Task, gif: Path | None, view: str | None, is_live: bool = False
+) -> tuple["Camera", list["Watcher"]]:
     """With the watchers that it needs, the GIF's among them."""
-    from gymcraft.runs.filming import Camera, Film  # loads the renderer
+    from gymcraft.runs.filming import TICKS_A_FRAME, Camera, Film  # loads the renderer
     from gymcraft.runs.gif import GifWriter
 
     writer = GifWriter(gif) if gif else None
-    camera = Camera(task, "both" if view is None else view.lower())
+    camera = Camera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_A_FRAME)
     return camera, [camera, Film(camera, writer)] if writer else [camera]
 
 

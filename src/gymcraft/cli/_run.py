@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from gymcraft._errors import BadInputError
 from gymcraft.cli import _flags as flags
+from gymcraft.cli import _page
 
 
 def run(
@@ -23,6 +24,9 @@ def run(
     trace: flags.TraceFile = None,
     gif: flags.Gif = None,
     view: flags.View = None,
+    watch: Annotated[bool, Option("--watch", help="Show the episode live, on a local page.")] = False,
+    port: _page.Port = None,
+    no_browser: _page.NoBrowser = False,
     origin: Annotated[Path | None, Option("--from", metavar="TRACE", help="Go on from a trace.")] = None,
     step: Annotated[
         int | None, Option(min=0, metavar="N", help="From this step of it, not its last.")
@@ -45,7 +49,7 @@ def run(
     from gymcraft.cli._episode import Staging, run_episode, run_fork
     from gymcraft.cli._players import read_limits, read_player, refuse_stray_flags
 
-    staging = Staging(trace, gif, view, connect, address, as_json)
+    staging = Staging(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
     refuse_stray_flags([agent], model is not None, llm)
     player, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)

@@ -1,6 +1,7 @@
 """The episode loop, the same for every agent and environment."""
 
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
@@ -18,6 +19,15 @@ from gymcraft.runs.records import Reason, Record, Result, Setup, Step
 from gymcraft.type_info import Action
 
 Watcher = Callable[[Record], None]
+
+
+class Spectator(ABC):
+    """A watcher that looks at the game itself too, also within a step."""
+
+    game: Game  # set before each setup
+
+    @abstractmethod
+    def __call__(self, record: Record) -> None: ...
 
 
 def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
@@ -53,6 +63,9 @@ class Episode:
         self.milestones: list[str] = []
         self._tokens: Counter[str] = Counter()
         self._recorded_steps = self._replies = self._invalid_replies = 0
+        for watcher in watchers:
+            if isinstance(watcher, Spectator):
+                watcher.game = self.game
         self._tell(replace(setup, state_hash=self._hash()))
         if setup.max_seconds is not None:
             self.game.deadline = time.monotonic() + setup.max_seconds
@@ -125,7 +138,7 @@ class Episode:
         header = game.observation["header"]
         return replace(
             step,
-            actions=[_as_json(action) for action in game.batch["actions"]],
+            actions=[as_json(action) for action in game.batch["actions"]],
             timeout_seconds=game.batch.get("timeout_seconds") or 0.0,
             status=header.last_action_status.lower(),
             description=header.last_action_description,
@@ -152,7 +165,7 @@ class Episode:
         return self.game.observation["header"].game_tick - self._first_tick
 
 
-def _as_json(action: Action) -> dict[str, Any]:
+def as_json(action: Action) -> dict[str, Any]:
     payload = MessageToDict(
         action["payload"], preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )

@@ -25,22 +25,26 @@ _ROAMING = 3.5  # blocks that the agent may go before the overview moves; a stil
 
 
 class Camera:
-    """Play in its `env`, with the camera first among the watchers."""
+    """Play in its `env`, with the camera first among the watchers. It follows `every` so many ticks."""
 
-    def __init__(self, task: Task, view: str = "both") -> None:
+    def __init__(self, task: Task, view: str = "both", every: int = TICKS_A_FRAME) -> None:
         if view not in SIZES:
             raise unknown("view", view, SIZES)
         self._view = view
-        self.on_ticks: Callable[[], object] = lambda: None
-        self.env = LocalEnv(task, WatchedClock(self._follow, TICKS_A_FRAME))
+        self.on_ticks: list[Callable[[], object]] = []
+        self.env = LocalEnv(task, WatchedClock(self._follow, every))
 
     def __call__(self, record: Record) -> None:
         if isinstance(record, Setup):
             self._canvas = Canvas(self.env.level, *SIZES[self._view])
             self._gaze, self._follower = _Gaze(self.env.level), _Follower(self.env.level)
 
+    @property
+    def gaze(self) -> tuple[float, float]:
+        return self._gaze.yaw, self._gaze.pitch
+
     def shoot(self) -> NDArray[np.uint8]:
-        gaze, views = (self._gaze.yaw, self._gaze.pitch), []
+        gaze, views = self.gaze, []
         if self._view != "overview":
             views.append(self._canvas.first_person(True, gaze))
         if self._view != "eyes":
@@ -49,7 +53,8 @@ class Camera:
 
     def _follow(self, ticks: int) -> None:
         self._gaze.turn(ticks)
-        self.on_ticks()
+        for listener in self.on_ticks:
+            listener()
 
 
 class Film:
@@ -57,7 +62,7 @@ class Film:
 
     def __init__(self, camera: Camera, gif: GifWriter) -> None:
         self._camera, self._gif = camera, gif
-        camera.on_ticks = self._on_ticks
+        camera.on_ticks.append(self._on_ticks)
 
     def __call__(self, record: Record) -> None:
         match record:

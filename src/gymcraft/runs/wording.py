@@ -62,7 +62,7 @@ def reward(step: Step) -> str:
 def action_lines(step: Step) -> Iterator[ActionLine]:
     """One for each action that was started, with repeats as one."""
     lines = [
-        _line(_command(action), result) for action, result in zip(step.actions, step.results, strict=False)
+        _line(command_of(action), result) for action, result in zip(step.actions, step.results, strict=False)
     ]
     # An empty batch, or one that failed before or between its actions.
     if not step.error and (not step.results or step.status != step.results[-1].get("status")):
@@ -84,7 +84,7 @@ def short(text: str) -> str:
     return text.replace("minecraft:", "")
 
 
-def _command(action: dict[str, Any]) -> str:
+def command_of(action: dict[str, Any]) -> str:
     """An action much as one would type it, but brief."""
     spec, payload = ACTIONS.get(action["component_id"]), action["payload"]
     if spec is None or any(name not in spec.message.DESCRIPTOR.fields_by_name for name in payload):
