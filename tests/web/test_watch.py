@@ -101,6 +101,7 @@ def test_a_models_words_stream_and_stay_text_in_a_narrow_chinese_page(watch, new
             390,
             0,
         ]
+        assert page.evaluate("controls.getBoundingClientRect().right <= stage.getBoundingClientRect().right")
         page.get_by_role("button", name="English").press("Enter")
         expect(page.locator("#pause")).to_contain_text("Pause")
         if sys.platform != "win32":
@@ -131,10 +132,10 @@ def test_waiting_for_the_audience_is_not_on_the_agents_time(watch, new_page):
 
 def test_a_long_episode_keeps_its_news_small():
     commentary = Commentary("", str)
-    commentary.tell(Setup("task"), [])
+    commentary.tell(Setup("task"), {})
     read = commentary.reader()
     for number in range(1, 2001):
-        commentary.tell(Step(number, number, text="x" * 100_000, status="completed"), [])
+        commentary.tell(Step(number, number, text="x" * 100_000, status="completed"), {})
     entries = read()["entries"]
     assert [each["step"] for each in entries] == list(range(2001 - KEPT_ENTRIES, 2001))
     assert len(json.dumps(entries[0])) < 5000 and read() == {"entries": []}

@@ -3,7 +3,7 @@
 import string
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gymcraft.providers import Piece
@@ -54,31 +54,31 @@ class Commentary:
         # The last word waits until it is whole, since it may be the beginning of the key.
         self.set(draft={kind: text.rstrip(_IN_A_KEY) for kind, text in self._draft.items()})
 
-    def tell(self, record: Record, milestones: list[str]) -> None:
-        """`milestones` are all that the task has."""
+    def tell(self, record: Record, info: Mapping[str, Any]) -> None:
+        """`info` is the game's, which names all the milestones."""
         self._draft = {"reasoning": "", "text": ""}
         match record:
             case Setup():
-                self._begin(record, milestones)
+                self._begin(record, info)
             case Step():
                 self._step(record)
             case Result():
                 ending = {"reason": record.reason, "message": _clipped(record.message)}
                 self.set(ending=ending, draft=None, running=None, ticks=record.ticks)
 
-    def _begin(self, setup: Setup, milestones: list[str]) -> None:
+    def _begin(self, setup: Setup, info: Mapping[str, Any]) -> None:
         agent, self._reward, self._heading = setup.agent, 0.0, ("", "")
         about = {
             "task": setup.task,
             "summary": self._summary,
-            "goal": setup.goal and wording.short(setup.goal),
+            "goal": _wanted({"item": setup.goal} if setup.goal else info.get("goal")),
             "agent": agent.get("model") or agent.get("name"),
             "is_model": "model" in agent,
             "seed": setup.seed,
             "max_steps": setup.max_steps or setup.options.get("max_steps"),
         }
-        parts = {"about": about, "milestones": dict.fromkeys(milestones), "ending": None, "draft": None}
-        self.set(**parts, reward=0, steps=0, ticks=0)
+        milestones = dict.fromkeys(info.get("milestones", ()))  # each gets the step that reaches it
+        self.set(about=about, milestones=milestones, ending=None, draft=None, reward=0, steps=0, ticks=0)
         if "trial" in agent:
             self._add({"trial": agent["trial"], "text": "".join(agent.get("lessons", ())[-1:])})
 
@@ -119,6 +119,13 @@ class Commentary:
             self._count += 1
             self._entries.append(entry | {"number": self._count})
             self._parts = self._parts | parts
+
+
+def _wanted(goal: object) -> Json | None:
+    """The item to get, where the goal is one."""
+    if not isinstance(goal, dict) or "item" not in goal:
+        return None
+    return {"item": wording.short(str(goal["item"])).lstrip("#"), "count": goal.get("count", 1)}
 
 
 def _clipped(text: str, most: int = _MAX_TEXT) -> str:

@@ -8,7 +8,7 @@ from gymcraft.host.clock import TICKS_PER_SECOND
 
 SPEEDS = (0.5, 1, 2, 4, 16)
 
-_GRACE = 3.0  # seconds in which a page may come back, as it does in a reload
+_GRACE = 5.0  # seconds in which a page may come back, as it does in a reload
 _NAP = 0.04
 
 
@@ -18,28 +18,27 @@ class Pace:
     def __init__(self, pages: Callable[[], int]) -> None:
         self._pages = pages
         self.speed, self.is_paused = 1.0, False
-        self._due = self._seen_at = -math.inf
+        self._due, self._missed_at = -math.inf, math.inf
 
     def wait_for_a_page(self) -> None:
         self._nap_while(lambda: not self._pages())
-        self._due = self._seen_at = time.monotonic()
+        self._due = time.monotonic()
 
     def wait(self, ticks: int) -> None:
         """Until these ticks have had their time. What the agent took to think is not made up for."""
         self._due = max(self._due + ticks / TICKS_PER_SECOND / self.speed, time.monotonic() - _NAP)
         self._nap_while(
             lambda: (
-                self.is_watched() and (self.is_paused or not self._pages() or time.monotonic() < self._due)
+                self._is_watched() and (self.is_paused or not self._pages() or time.monotonic() < self._due)
             )
         )
 
     def wait_until_closed(self) -> None:
-        self._nap_while(self.is_watched)
+        self._nap_while(self._is_watched)
 
-    def is_watched(self) -> bool:
-        if self._pages():
-            self._seen_at = time.monotonic()
-        return time.monotonic() - self._seen_at < _GRACE
+    def _is_watched(self) -> bool:
+        self._missed_at = math.inf if self._pages() else min(self._missed_at, time.monotonic())
+        return time.monotonic() - self._missed_at < _GRACE
 
     def _nap_while(self, condition: Callable[[], bool]) -> None:
         while condition():  # by naps, since Ctrl-C does not end a wait for a lock on Windows

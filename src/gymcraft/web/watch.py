@@ -59,7 +59,7 @@ class Watch(Spectator):
 
     def __call__(self, record: Record) -> None:
         self._is_in_step = False
-        self._commentary.tell(record, list(self.game.info.get("milestones", ())))
+        self._commentary.tell(record, self.game.info)
         self._bell.ring()
         if isinstance(record, Setup):
             self._begin()

@@ -77,7 +77,7 @@ function actionOf([command, outcome, isDone], step) {
     "p",
     { class: isDone ? "action" : "action failed", "data-step": step },
     isDone ? mark("done", "wentWell") : mark("failed", "wentWrong"),
-    el("span", {}, command, " ", el("span", { class: "outcome" }, outcome)),
+    el("span", {}, command, " ", el("span", { class: "outcome" }, !command.startsWith(outcome) && outcome)),
   );
 }
 

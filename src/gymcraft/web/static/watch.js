@@ -10,6 +10,7 @@ addWords({
   otherLanguage: ["中文", "English"],
   seed: ["seed {seed}", "种子 {seed}"],
   getItem: ["Get {item}.", "获得 {item}。"],
+  getItems: ["Get {count} {item}.", "获得 {count} 个 {item}。"],
   agent_planner: ["planner", "规划器"],
   agent_random: ["random agent", "随机智能体"],
   agent_human: ["a person", "真人玩家"],
@@ -64,8 +65,12 @@ function drawAbout({ about }) {
     "about",
     el("h1", {}, about.task),
     el("p", { class: "facts" }, isOurs ? words(`agent_${about.agent}`) : about.agent, " · ", words("seed", about)),
-    el("p", { id: "goal" }, about.goal ? words("getItem", { item: about.goal }) : about.summary),
+    el("p", { id: "goal" }, about.goal ? wanted(about.goal) : about.summary),
   );
+}
+
+function wanted({ item, count }) {
+  return words(count > 1 ? "getItems" : "getItem", { item: spaced(item), count });
 }
 
 function drawWorld({ has_pictures }) {
@@ -124,7 +129,7 @@ function drawMilestones({ milestones }) {
 }
 
 function drawBanner({ paused, ending, isUp, reward, steps, ticks }) {
-  part("banner").className = ending ? (ending.reason === "success" ? "won" : "lost") : "";
+  part("banner").className = ending ? (ending.reason === "success" ? "won" : "lost") : "note";
   if (ending) {
     const totals = words("totals", { reward, steps, seconds: (ticks / 20).toFixed(1) });
     const message = ending.message && el("p", {}, ending.message);
