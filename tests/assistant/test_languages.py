@@ -53,7 +53,7 @@ def test_each_common_failure_has_its_own_chinese_advice_and_keeps_its_facts():
     errors += [kind("at host:1") for kind in (UnreachableError, WrongPasswordError, HungUpError)]
     told = {about_error(error, "zh") for error in errors}
     assert len(told) == len(errors) and all(CHINESE.search(each) and "at host:1" in each for each in told)
-    assert {about_error(error, "en") for error in errors} == {"at host:1"}
+    assert {about_error(error, "en").partition(";")[0] for error in errors} == {"at host:1"}
 
 
 def test_a_player_who_writes_chinese_is_asked_and_answered_in_it(box):

@@ -3,9 +3,10 @@
 import string
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
+from gymcraft._info import Info
 from gymcraft.providers import Piece
 from gymcraft.runs import wording
 from gymcraft.runs.records import Record, Result, Setup, Step
@@ -54,7 +55,7 @@ class Commentary:
         # The last word waits until it is whole, since it may be the beginning of the key.
         self.set(draft={kind: text.rstrip(_IN_A_KEY) for kind, text in self._draft.items()})
 
-    def tell(self, record: Record, info: Mapping[str, Any]) -> None:
+    def tell(self, record: Record, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""
         self._draft = {"reasoning": "", "text": ""}
         match record:
@@ -66,7 +67,7 @@ class Commentary:
                 ending = {"reason": record.reason, "message": _clipped(record.message)}
                 self.set(ending=ending, draft=None, running=None, ticks=record.ticks)
 
-    def _begin(self, setup: Setup, info: Mapping[str, Any]) -> None:
+    def _begin(self, setup: Setup, info: Info) -> None:
         agent, self._reward, self._heading = setup.agent, 0.0, ("", "")
         about = {
             "task": setup.task,
