@@ -1,6 +1,8 @@
-"""Screenshots of the page's states, wide and narrow and in both languages. One is the manual's picture.
+"""Screenshots of the page's states, wide and narrow and in both languages.
 
-PYTHONPATH=tests python checks/page_pictures.py FOLDER
+PYTHONPATH=tests python checks/page_pictures.py FOLDER [LOOK...]
+
+With no folder, it makes the manual's picture.
 """
 
 import os
@@ -15,13 +17,14 @@ from support.services import Answer
 
 from gymcraft.assistant.models import ModelFlags
 
-VILLAGE = "execute rotated ~ 0 positioned ^ ^ ^24 run place structure minecraft:village_plains"
+VILLAGE = "execute rotated ~ 0 positioned ^-7 ^ ^22 run place structure minecraft:village_plains"
+GEAR = "diamond_sword", "diamond_pickaxe", "bread 16", "torch 32", "diamond 64"
 LOOKS = {"wide": (1280, 720, "en-US"), "narrow": (390, 760, "en-US")}
 LOOKS |= {"wide-zh": (1280, 720, "zh-CN"), "narrow-zh": (390, 760, "zh-CN")}
 ANSWERS = {
-    "Put a village in front of me, and give me 64 diamonds": [
-        running(VILLAGE, "give @s diamond 64"),
-        "A **plains village** now stands ahead of you, and the diamonds are in your hotbar.",
+    "Put a village in front of me, and gear me up": [
+        running(VILLAGE, *(f"give @s {each}" for each in GEAR))._replace(reasoning="One batch does both."),
+        "A **plains village** stands ahead of you. Your hotbar has tools, bread, torches and 64 diamonds.",
     ],
     "钻石镐怎么做？": [
         calling("get_recipe", item="diamond_pickaxe"),
@@ -79,8 +82,24 @@ def tour(site, page, shoot) -> None:
     page.keyboard.press("Escape")
 
 
+def showcase() -> None:
+    request = next(iter(ANSWERS))
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, pages_of(browser) as new_page:
+        os.environ["GYMCRAFT_HOME"] = folder
+        with open_window(Path(folder), by_request(ANSWERS), realtime=True, size=128, seed=2) as site:
+            for command in "setblock 0 74 0 barrier", "tp Steve 0 75 0 4 23":  # a lookout
+                site.box.run(command)
+            page = new_page(site.url)
+            expect(page.locator(".view-hint")).to_be_visible()
+            say(page, request)
+            expect(page.locator(".toast.done")).to_be_visible()
+            page.locator(".trail > summary").click()
+            page.locator("#message").click()
+            page.wait_for_timeout(3000)
+            page.screenshot(path=Path(__file__).parents[1] / "docs" / "pictures" / "page.jpg", quality=88)
+
+
 def main(out: Path, looks: list[str]) -> None:
-    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
     for look, world in [(look, world) for look in looks for world in (True, False)]:
         width, height, locale = LOOKS[look]
         with tempfile.TemporaryDirectory() as folder, chromium() as browser, pages_of(browser) as new_page:
@@ -100,4 +119,5 @@ def main(out: Path, looks: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or list(LOOKS))
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    main(Path(sys.argv[1]), sys.argv[2:] or list(LOOKS)) if sys.argv[1:] else showcase()

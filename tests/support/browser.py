@@ -60,10 +60,10 @@ def pages_of(browser):
 
 
 @contextmanager
-def open_window(folder, script=obliging, *, world=True, realtime=False, size=64, **settings):
+def open_window(folder, script=obliging, *, world=True, realtime=False, size=64, seed=1, **settings):
     """Has `url`, `box`, `model`, `assistant` and `window`. Without `world`, as on a real server."""
     with (
-        Sandbox(folder / "server", port=0, seed=1, size=size, realtime=realtime) as box,
+        Sandbox(folder / "server", port=0, seed=seed, size=size, realtime=realtime) as box,
         chat_server(script, "deepseek") as model,
         assistant_on(box, model, **settings) as assistant,
         assistant_page(assistant, box if world else None, port=0) as (url, window),

@@ -150,8 +150,8 @@ class Voice(Section):
     def _can_be_held(cls, name: str) -> str:
         if not re.fullmatch("|[A-Z]|F[1-9]|F1[0-2]|RIGHT(CTRL|ALT|SHIFT)", name.upper()):
             raise ValueError("use a letter, F1 to F12, RightCtrl, RightAlt or RightShift")
-        if name.upper() in ("W", "A", "S", "D", "H"):
-            raise ValueError("W, A, S and D walk and H opens the chat; choose another key")
+        if name.upper() in set("WASDQERFGH"):
+            raise ValueError("W, A, S, D, Q, E, R, F and G play and H opens the chat; choose another key")
         return "Right" + name[5:].capitalize() if len(name) > 5 else name.upper()
 
 

@@ -46,8 +46,9 @@ export const composer = el(
   "div",
   { id: "composer" },
   waiting,
+  tokens,
   el("div", { class: "line" }, input, microphoneButton, send),
-  el("div", { class: "line actions" }, stop, forIdleTimes, tokens),
+  el("div", { class: "line actions" }, stop, forIdleTimes),
 );
 
 /** Sends a request. If it is refused, the text comes back into the box. */

@@ -8,10 +8,10 @@ import { microphones } from "./voice-recorder.js";
 import { Talk, voiceApi, voiceKey } from "./voice-talk.js";
 import { addWords, language, t, words } from "./words.js";
 
-const KEYS = /^([^WASDH0-9]|F[1-9]|F1[0-2]|Right\w+)?$/;
+const KEYS = /^([^WASDQERFGH0-9]|F[1-9]|F1[0-2]|Right\w+)?$/;
 const KEYS_RULE = [
-  "Choose F1 to F12, the right Ctrl, Alt or Shift, or a letter other than W, A, S, D and H.",
-  "请选择 F1 到 F12、右侧的 Ctrl、Alt、Shift，或 W、A、S、D、H 以外的字母。",
+  "Choose F1 to F12, the right Ctrl, Alt or Shift, or a letter other than W, A, S, D, Q, E, R, F, G and H.",
+  "请选择 F1 到 F12、右侧的 Ctrl、Alt、Shift，或 W、A、S、D、Q、E、R、F、G、H 以外的字母。",
 ];
 
 addWords({
