@@ -5,7 +5,7 @@ import time
 from email.utils import formatdate
 
 import pytest
-from support.chat_server import KEY, chat_server, completion, dead_address, forget_settings, in_turn
+from support.chat_server import KEY, Trickle, chat_server, completion, dead_address, forget_settings, in_turn
 from support.services import OVERFLOWS, Answer
 
 from gymcraft.providers import (
@@ -139,6 +139,10 @@ def test_a_reply_cannot_leak_the_key():
     with chat_server(lambda _: Answer(f"it is {KEY}", reasoning=KEY)) as server:
         reply = ask(server.url)
     assert (reply.text, reply.reasoning, reply.message["content"]) == ("it is [key]", "[key]", "it is [key]")
+    pieces = []
+    with chat_server(lambda _: Trickle(f"ask{KEY} ask")) as server:
+        ask(server.url, watch=pieces.append)
+    assert "".join(piece.text for piece in pieces) == "ask[key] ask"
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Calla
 
     setup = setup if staging.connect is None else replace(setup, task_version=None)
     person = _person(player.prompt or prompt_for(task, setup.goal)) if player.agent == "human" else None
-    with _page(task, player, staging) as watch:
+    with _page(task, staging) as watch:
         with (
             _staged(task, staging, watch) as (env, watchers),
             nullcontext(person) if person else player.ready(setup) as agent,
@@ -108,12 +108,12 @@ def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Calla
                 watch.stay()
 
 
-def _page(task: Task, player: Player, staging: Staging) -> AbstractContextManager["Watch | None"]:
+def _page(task: Task, staging: Staging) -> AbstractContextManager["Watch | None"]:
     if not staging.watch:
         return nullcontext()
     from gymcraft.web.watch import Watch  # loads the web server and the renderer
 
-    return Watch(task.summary, staging.port, player.model.without_key if player.model else str)
+    return Watch(task.summary, staging.port)
 
 
 def _invite(watch: "Watch", agent: Agent, staging: Staging) -> None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent import futures
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from gymcraft._errors import BadInputError
 from gymcraft.providers.errors import CancelledError, ProviderError
@@ -87,6 +87,7 @@ class ChatModel:
         limit: float,
     ) -> Reply | tuple[ProviderError, float]:
         pieces: queue.SimpleQueue[Piece | None] = queue.SimpleQueue()
+        held: dict[Any, str] = {}  # by kind: an end that may turn out to be the key
         _heed(cancel)
         future = self._connection.start(body, pieces.put)
         future.add_done_callback(lambda _: pieces.put(None))
@@ -98,10 +99,14 @@ class ChatModel:
                 except queue.Empty:
                     continue
                 if piece is None:
+                    for rest in filter(lambda rest: rest[1], held.items()):
+                        watch(Piece(*rest))
                     with suppress(futures.CancelledError):
                         return future.result()
                     raise CancelledError("the model was closed")
-                watch(piece._replace(text=self.settings.without_key(piece.text)))
+                text, held[piece.kind] = self.settings.cut_before_key(held.get(piece.kind, "") + piece.text)
+                if text:
+                    watch(Piece(piece.kind, text))
         finally:
             future.cancel()
         if now < deadline:

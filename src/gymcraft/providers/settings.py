@@ -52,6 +52,13 @@ class ModelSettings:
         is_secret = isinstance(value, str) and len(self.api_key) >= _SHORTEST_SECRET
         return value.replace(self.api_key, "[key]") if is_secret else value
 
+    def cut_before_key(self, text: str) -> tuple[str, str]:
+        """Of a stream so far: what is fit to show, and an end that may be the key's beginning."""
+        text, key = self.without_key(text), self.api_key * (len(self.api_key) >= _SHORTEST_SECRET)
+        starts = range(max(0, len(text) - len(key)), len(text))
+        cut = next((at for at in starts if key.startswith(text[at:])), len(text))
+        return text[:cut], text[cut:]
+
 
 def find_settings(
     *,

@@ -1,6 +1,5 @@
 """An episode in words and figures, as the page of `run --watch` is told it. Its size is bounded."""
 
-import string
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -14,14 +13,13 @@ from gymcraft.web.news import Json
 
 KEPT_ENTRIES = 200
 _MAX_TEXT, _MAX_LINES = 4000, 20  # of an entry; a trace has all of it
-_IN_A_KEY = string.ascii_letters + string.digits + string.punctuation
 
 
 class Commentary:
-    """The episode's thread writes, and any may read. `hide` takes the key out of a streamed text."""
+    """The episode's thread writes, and any may read."""
 
-    def __init__(self, summary: str, hide: Callable[[str], str]) -> None:
-        self._summary, self._hide, self._lock = summary, hide, threading.Lock()
+    def __init__(self, summary: str) -> None:
+        self._summary, self._lock = summary, threading.Lock()
         self._parts: Json = {}  # each is replaced, and never changed
         self._entries = deque[Json](maxlen=KEPT_ENTRIES)
         self._count, self._heading = 0, ("", "")
@@ -51,9 +49,8 @@ class Commentary:
         if piece.kind == "restart":
             self._draft = {"reasoning": "", "text": ""}
         else:
-            self._draft[piece.kind] = self._hide(self._draft[piece.kind] + piece.text)[-_MAX_TEXT:]
-        # The last word waits until it is whole, since it may be the beginning of the key.
-        self.set(draft={kind: text.rstrip(_IN_A_KEY) for kind, text in self._draft.items()})
+            self._draft[piece.kind] = (self._draft[piece.kind] + piece.text)[-_MAX_TEXT:]
+        self.set(draft=dict(self._draft))
 
     def tell(self, record: Record, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""

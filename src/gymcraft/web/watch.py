@@ -1,7 +1,6 @@
 """The page of `gymcraft run --watch`. It only looks on: the episode is the same without it."""
 
 import time
-from collections.abc import Callable
 from typing import Self
 
 from fastapi import APIRouter, WebSocket
@@ -36,8 +35,8 @@ class _Wish(BaseModel):
 class Watch(Spectator):
     """Serves the page until `close`. Make it the last watcher, so that the others need not wait for it."""
 
-    def __init__(self, summary: str, port: int | None, hide: Callable[[str], str] = str) -> None:
-        self._bell, self._commentary = Bell(), Commentary(summary, hide)
+    def __init__(self, summary: str, port: int | None) -> None:
+        self._bell, self._commentary = Bell(), Commentary(summary)
         self._pace = Pace(lambda: self._bell.listeners)
         self._camera: Camera | None = None
         self._moment: Moment | None = None
