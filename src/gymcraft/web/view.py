@@ -31,7 +31,7 @@ Source = Callable[[], Moment | None]
 
 AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # of a frame, by what the machine can do
 _QUICK, _SLOW = 0.012, 0.028  # seconds to draw, at which the next area up or down is taken
-_STEERED, _WATCHED, _STILL = 1 / 50, 1 / 24, 1 / 4  # the least seconds from one frame to the next
+_STEERED, _WATCHED, _STILL = 1 / 50, 1 / 30, 1 / 4  # the least seconds from one frame to the next
 _POLICY_VIOLATION = 1008
 
 _Side = Annotated[int, Field(ge=1, le=32_768)]
