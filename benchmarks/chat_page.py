@@ -1,14 +1,17 @@
 """What a streamed token costs the server and the browser, in a short and in a long conversation.
 
-PYTHONPATH=tests python benchmarks/chat_page.py
+uv run python benchmarks/chat_page.py
 """
 
 import os
 import statistics
+import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from playwright.sync_api import expect
 from support.browser import chromium, open_window, pages_of, say

@@ -1,6 +1,6 @@
 """Screenshots of the page's states, wide and narrow and in both languages.
 
-PYTHONPATH=tests python checks/page_pictures.py FOLDER [LOOK...]
+uv run python checks/page_pictures.py FOLDER [LOOK...]
 
 With no folder, it makes the manual's picture.
 """
@@ -9,6 +9,8 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from playwright.sync_api import expect
 from support.assisting import by_request, calling, running

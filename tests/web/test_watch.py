@@ -131,7 +131,7 @@ def test_waiting_for_the_audience_is_not_on_the_agents_time(watch, new_page):
 
 
 def test_a_long_episode_keeps_its_news_small():
-    commentary = Commentary("", str)
+    commentary = Commentary("")
     commentary.tell(Setup("task"), {})
     read = commentary.reader()
     for number in range(1, 2001):

@@ -38,7 +38,10 @@ onState(({ question, settings }, before) => {
 
 function card({ id, kind, reason, detail, unknown, deadline }) {
   const left = el("span", { class: "left", "aria-hidden": "true" });
-  const count = () => left.replaceChildren(words("approval.left", { seconds: Math.max(0, Math.ceil(deadline - Date.now() / 1000)) }));
+  const count = () =>
+    left.replaceChildren(
+      words("approval.left", { seconds: Math.max(0, Math.ceil(deadline - Date.now() / 1000)) }),
+    );
   count();
   clock = setInterval(count, 1000);
 
@@ -50,12 +53,26 @@ function card({ id, kind, reason, detail, unknown, deadline }) {
     return element;
   }
 
-  const lines = visible(detail.trimEnd()).split("\n").map((line) => el("span", { class: kind === "file" && MARKS[line[0]] }, line, "\n"));
+  const lines = visible(detail.trimEnd())
+    .split("\n")
+    .map((line) => el("span", { class: kind === "file" && MARKS[line[0]] }, line, "\n"));
   return [
     el("h2", {}, words(`approval.${kind}`), left),
-    el("p", { class: "reason" }, visible(reason).split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part))),
+    el(
+      "p",
+      { class: "reason" },
+      visible(reason)
+        .split("`")
+        .map((part, at) => (at % 2 ? el("code", {}, part) : part)),
+    ),
     labelled(el("pre", { tabindex: 0, role: "region" }, lines), "aria-label", "approval.detail"),
-    el("div", { class: "answers" }, button("yes", "good"), unknown.length > 0 && button("always", ""), button("no", "bad")),
+    el(
+      "div",
+      { class: "answers" },
+      button("yes", "good"),
+      unknown.length > 0 && button("always", ""),
+      button("no", "bad"),
+    ),
     el("p", { class: "how" }, words("approval.open")),
   ];
 }

@@ -41,7 +41,13 @@ export function bar(toggleChat) {
     { id: "bar" },
     el("h1", {}, el("img", { src: "/static/icon.svg", alt: "" }), "GymCraft", server),
     players,
-    el("button", { class: "button open-chat", onclick: toggleChat }, icon("chat"), words("chat"), el("kbd", {}, "H")),
+    el(
+      "button",
+      { class: "button open-chat", onclick: toggleChat },
+      icon("chat"),
+      words("chat"),
+      el("kbd", {}, "H"),
+    ),
     el("button", { class: "button", onclick: openSettings }, icon("settings"), words("settings")),
     el("p", { class: "trouble link", role: "alert" }, words("bar.down")),
     trouble,
@@ -53,7 +59,9 @@ function fill(select) {
   const { player, players } = state;
   const online = players.find((name) => name.toLowerCase() === player.toLowerCase());
   const meant = online ?? (!player && players.length === 1 ? players[0] : "");
-  const instead = player ? words("bar.away", { name: player }) : words(players.length ? "bar.choose" : "bar.nobody");
+  const instead = player
+    ? words("bar.away", { name: player })
+    : words(players.length ? "bar.choose" : "bar.nobody");
   select.replaceChildren(...players.map((name) => el("option", {}, name)));
   if (!meant) select.prepend(el("option", { value: "", disabled: true }, instead));
   select.value = meant;

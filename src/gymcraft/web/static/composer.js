@@ -17,7 +17,10 @@ addWords({
   "composer.new": ["New", "新对话"],
   "composer.earlier": ["Earlier", "历史"],
   "composer.waiting": ["Next: {text}", "排队中：{text}"],
-  "composer.tokens": ["{total} tokens · context {fill}% · cache {hits}", "{total} token · 上下文 {fill}% · 缓存命中 {hits}"],
+  "composer.tokens": [
+    "{total} tokens · context {fill}% · cache {hits}",
+    "{total} token · 上下文 {fill}% · 缓存命中 {hits}",
+  ],
 });
 
 const KEPT = 100;
@@ -26,12 +29,22 @@ const sent = JSON.parse(sessionStorage.sent ?? "[]");
 let recalled = sent.length; // the place in `sent` that the box shows
 let unsent = "";
 
-export const input = el("textarea", { id: "message", rows: 1, enterkeyhint: "send", oninput: remember, onkeydown: press });
+export const input = el("textarea", {
+  id: "message",
+  rows: 1,
+  enterkeyhint: "send",
+  oninput: remember,
+  onkeydown: press,
+});
 export const microphoneButton = el("button", { id: "microphone", class: "button" }, icon("microphone"));
 labelled(labelled(input, "placeholder", "composer.hint"), "aria-label", "composer.message");
 input.value = sessionStorage.input ?? "";
 
-const send = labelled(el("button", { class: "button good", onclick: sendInput }, icon("send")), "aria-label", "composer.send");
+const send = labelled(
+  el("button", { class: "button good", onclick: sendInput }, icon("send")),
+  "aria-label",
+  "composer.send",
+);
 const stop = action("stop", "stop", () => api("stop"));
 const forIdleTimes = [
   action("undo", "undo", (event) => api("ask", { text: event.currentTarget.lastChild.data })),
@@ -86,8 +99,10 @@ function press(event) {
   if (event.isComposing || event.keyCode === 229) return; // Safari ends the composition before this event
   const { value, selectionStart } = input;
   if (event.key === "Enter" && !event.shiftKey) sendInput();
-  else if (event.key === "ArrowUp" && recalled > 0 && !value.slice(0, selectionStart).includes("\n")) recall(-1);
-  else if (event.key === "ArrowDown" && recalled < sent.length && !value.includes("\n", selectionStart)) recall(1);
+  else if (event.key === "ArrowUp" && recalled > 0 && !value.slice(0, selectionStart).includes("\n"))
+    recall(-1);
+  else if (event.key === "ArrowDown" && recalled < sent.length && !value.includes("\n", selectionStart))
+    recall(1);
   else return;
   event.preventDefault();
 }

@@ -67,13 +67,23 @@ export function number() {
 /** A list, with an entry on each line. */
 export function lines() {
   const element = el("textarea", { rows: 3, spellcheck: "false" });
-  const read = () => element.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  const read = () =>
+    element.value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   return { element, read, write: (entries) => (element.value = entries.join("\n")) };
 }
 
 /** `options` is { value: its text or text node }. */
 export function choice(options) {
-  return plain(el("select", {}, Object.entries(options).map(([value, name]) => el("option", { value }, name))));
+  return plain(
+    el(
+      "select",
+      {},
+      Object.entries(options).map(([value, name]) => el("option", { value }, name)),
+    ),
+  );
 }
 
 export function toggle() {

@@ -2,7 +2,9 @@
 
 import { addWords, t } from "./words.js";
 
-addWords({ unreachable: ["GymCraft does not answer. Is it still running?", "GymCraft 没有响应，它还在运行吗？"] });
+addWords({
+  unreachable: ["GymCraft does not answer. Is it still running?", "GymCraft 没有响应，它还在运行吗？"],
+});
 
 const token = `?token=${encodeURIComponent(new URLSearchParams(location.search).get("token") ?? "")}`;
 

@@ -24,9 +24,18 @@ const MOST_TURNS = 12; // while the newest is in sight
 const FADE_SECONDS = 12;
 
 const earlier = el("button", { class: "button earlier", onclick: showEarlier }, words("log.earlier"));
-const welcome = el("div", { class: "welcome" }, el("p", {}, words("log.welcome")), [1, 2, 3, 4].map(suggestion));
+const welcome = el(
+  "div",
+  { class: "welcome" },
+  el("p", {}, words("log.welcome")),
+  [1, 2, 3, 4].map(suggestion),
+);
 const list = el("div", { class: "turns" });
-export const log = labelled(el("div", { id: "log", role: "log", tabindex: 0 }, earlier, welcome, list), "aria-label", "log.name");
+export const log = labelled(
+  el("div", { id: "log", role: "log", tabindex: 0 }, earlier, welcome, list),
+  "aria-label",
+  "log.name",
+);
 
 let conversation;
 let turns = [];

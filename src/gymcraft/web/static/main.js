@@ -21,7 +21,11 @@ const world = el("div", { id: "world" });
 const chat = labelled(el("main", { id: "chat" }, log, approval, composer), "aria-label", "chat");
 let view;
 
-document.body.append(world, bar(() => showChat(!isOpen())), chat);
+document.body.append(
+  world,
+  bar(() => showChat(!isOpen())),
+  chat,
+);
 
 function isOpen() {
   return document.body.dataset.chat === "open";

@@ -4,7 +4,12 @@ import { el } from "./dom.js";
 
 export function build(node) {
   if (typeof node === "string") return document.createTextNode(node);
-  const link = node.href && { href: node.href, title: node.href, target: "_blank", rel: "noopener noreferrer" };
+  const link = node.href && {
+    href: node.href,
+    title: node.href,
+    target: "_blank",
+    rel: "noopener noreferrer",
+  };
   return el(node.tag, link || { start: node.start }, node.children.map(build));
 }
 

@@ -20,7 +20,10 @@ addWords({
   "model.address": ["Address", "接口地址"],
   "model.name": ["Model", "模型"],
   "model.key": ["API key", "API 密钥"],
-  "model.key.help": ["It stays on this computer, and goes only to this address.", "只保存在本机，只发送到上面的地址。"],
+  "model.key.help": [
+    "It stays on this computer, and goes only to this address.",
+    "只保存在本机，只发送到上面的地址。",
+  ],
   "model.key.": ["Paste it here", "粘贴到这里"],
   "model.key.stored": ["One is saved. Paste another to replace it", "已保存，粘贴新的即可替换"],
   "model.key.outside": ["One from a flag or the environment is in use", "正在使用命令行或环境变量中的密钥"],
@@ -44,18 +47,35 @@ const NAMES = {
 const SUGGESTED = "deepseek:deepseek-flash";
 
 const banner = el("p", { class: "banner" });
-const service = el("select", { onchange: () => show(service.value === "deepseek" ? SUGGESTED : `${service.value}:`, "") });
-const address = el("input", { type: "url", required: true, spellcheck: "false", placeholder: "https://…/v1", oninput: describeKey });
+const service = el("select", {
+  onchange: () => show(service.value === "deepseek" ? SUGGESTED : `${service.value}:`, ""),
+});
+const address = el("input", {
+  type: "url",
+  required: true,
+  spellcheck: "false",
+  placeholder: "https://…/v1",
+  oninput: describeKey,
+});
 const name = el("input", { type: "text", required: true, spellcheck: "false" });
 const key = el("input", { id: "model-key", type: "password", autocomplete: "off" });
 const test = el("button", { class: "button good" }, words("model.test"));
-const forget = el("button", { class: "button", type: "button", onclick: () => report(() => keep("")) }, words("model.forget"));
+const forget = el(
+  "button",
+  { class: "button", type: "button", onclick: () => report(() => keep("")) },
+  words("model.forget"),
+);
 const outcome = el("p", { class: "note outcome", role: "status" });
 
 let savedAddress;
 
 export function modelSettings() {
-  const rows = [row("model.service", service), row("model.address", address), row("model.name", name), row("model.key", key, "model.key.help")];
+  const rows = [
+    row("model.service", service),
+    row("model.address", address),
+    row("model.name", name),
+    row("model.key", key, "model.key.help"),
+  ];
   function onsubmit(event) {
     event.preventDefault();
     report(saveAndTest);
@@ -76,7 +96,8 @@ function show(model, url) {
 function describeKey() {
   const source = address.value === savedAddress ? state.model.key : "";
   labelled(key, "placeholder", `model.key.${source}`);
-  key.required = !source && address.value.startsWith("https:") && address.value === state.presets[service.value];
+  key.required =
+    !source && address.value.startsWith("https:") && address.value === state.presets[service.value];
   forget.hidden = source !== "stored" || state.model.is_fixed;
 }
 
@@ -125,8 +146,11 @@ onState(({ model, presets, settings }, before) => {
   for (const control of [service, address, name, key]) {
     control.disabled = control.parentElement.hidden = model.is_fixed;
   }
-  banner.replaceChildren(model.is_fixed ? words("model.fixed", model) : model.name ? "" : words("model.welcome"));
+  banner.replaceChildren(
+    model.is_fixed ? words("model.fixed", model) : model.name ? "" : words("model.welcome"),
+  );
   banner.hidden = !banner.textContent;
-  if (model.name && model.problem && !outcome.textContent) report(() => Promise.reject(new Error(model.problem)));
+  if (model.name && model.problem && !outcome.textContent)
+    report(() => Promise.reject(new Error(model.problem)));
   describeKey();
 });

@@ -28,9 +28,17 @@ function field(path, control, label, help) {
 function toolList() {
   const element = el("div", { class: "tools", role: "group" });
   const boxes = () => [...element.querySelectorAll("input")];
-  const read = () => (boxes().every((box) => box.checked) ? ["*"] : boxes().filter((box) => box.checked).map((box) => box.value));
+  const read = () =>
+    boxes().every((box) => box.checked)
+      ? ["*"]
+      : boxes()
+          .filter((box) => box.checked)
+          .map((box) => box.value);
   function write(chosen) {
-    if (!boxes().length) element.append(...state.tools.map((value) => el("label", {}, el("input", { type: "checkbox", value }), value)));
+    if (!boxes().length)
+      element.append(
+        ...state.tools.map((value) => el("label", {}, el("input", { type: "checkbox", value }), value)),
+      );
     for (const box of boxes()) box.checked = chosen.includes("*") || chosen.includes(box.value);
   }
   return { element, read, write };
@@ -40,37 +48,112 @@ const TABS = {
   model: modelSettings(),
   voice: voiceSettings(),
   chat: [
-    field("chat.extra_prompt", longText(3), ["Extra prompt", "附加提示词"], ["Your server's rules, or a tone of voice.", "比如服务器规则，或说话的语气。"]),
-    field("chat.prompt", longText(3), ["Own prompt", "自定义提示词"], ["In place of the built-in one. Leave it empty to keep that.", "用来替换内置提示词，留空则使用内置的。"]),
-    field("chat.max_rounds", number(), ["Rounds of tools", "工具调用轮数"], ["The most for one request.", "每个请求最多调用几轮。"]),
-    field("chat.max_result_characters", number(), ["Length of a result", "工具结果长度"], ["In characters.", "按字符计。"]),
-    field("model.context_tokens", number(), ["Context", "上下文长度"], ["In tokens. Past it, the older half is left out.", "按 token 计，超出后较早的一半不再发送。"]),
+    field(
+      "chat.extra_prompt",
+      longText(3),
+      ["Extra prompt", "附加提示词"],
+      ["Your server's rules, or a tone of voice.", "比如服务器规则，或说话的语气。"],
+    ),
+    field(
+      "chat.prompt",
+      longText(3),
+      ["Own prompt", "自定义提示词"],
+      [
+        "In place of the built-in one. Leave it empty to keep that.",
+        "用来替换内置提示词，留空则使用内置的。",
+      ],
+    ),
+    field(
+      "chat.max_rounds",
+      number(),
+      ["Rounds of tools", "工具调用轮数"],
+      ["The most for one request.", "每个请求最多调用几轮。"],
+    ),
+    field(
+      "chat.max_result_characters",
+      number(),
+      ["Length of a result", "工具结果长度"],
+      ["In characters.", "按字符计。"],
+    ),
+    field(
+      "model.context_tokens",
+      number(),
+      ["Context", "上下文长度"],
+      ["In tokens. Past it, the older half is left out.", "按 token 计，超出后较早的一半不再发送。"],
+    ),
     field("model.timeout_seconds", number(), ["Time for a reply", "回复时限"], ["In seconds.", "按秒计。"]),
     field("chat.tools", toolList(), ["Tools", "工具"]),
   ],
   safety: [
-    field("safety.guests", lines(), ["Guests", "访客"], ["Players besides operators who may ask, one on each line. * is everybody.", "除管理员外还可以提问的玩家，每行一个，* 表示所有人。"]),
-    field("safety.guest_commands", lines(), ["Guests' commands", "访客可用命令"], ["By their first words, such as: time query", "按命令开头填写，例如：time query"]),
-    field("safety.guest_requests_per_minute", number(), ["Requests a minute", "每分钟请求数"], ["For each guest.", "每位访客的上限。"]),
-    field("safety.allowed_commands", lines(), ["Allowed mod commands", "允许的模组命令"], ["These need no approval.", "这些命令无需批准。"]),
-    field("web.allowed_domains", lines(), ["Allowed sites", "允许的网站"], ["Where pages may be fetched from, with subdomains.", "可以读取网页的域名，包括子域名。"]),
-    field("safety.approval_seconds", number(), ["Time to approve", "批准时限"], ["In seconds. No answer is a no.", "按秒计，超时视为拒绝。"]),
+    field(
+      "safety.guests",
+      lines(),
+      ["Guests", "访客"],
+      [
+        "Players besides operators who may ask, one on each line. * is everybody.",
+        "除管理员外还可以提问的玩家，每行一个，* 表示所有人。",
+      ],
+    ),
+    field(
+      "safety.guest_commands",
+      lines(),
+      ["Guests' commands", "访客可用命令"],
+      ["By their first words, such as: time query", "按命令开头填写，例如：time query"],
+    ),
+    field(
+      "safety.guest_requests_per_minute",
+      number(),
+      ["Requests a minute", "每分钟请求数"],
+      ["For each guest.", "每位访客的上限。"],
+    ),
+    field(
+      "safety.allowed_commands",
+      lines(),
+      ["Allowed mod commands", "允许的模组命令"],
+      ["These need no approval.", "这些命令无需批准。"],
+    ),
+    field(
+      "web.allowed_domains",
+      lines(),
+      ["Allowed sites", "允许的网站"],
+      ["Where pages may be fetched from, with subdomains.", "可以读取网页的域名，包括子域名。"],
+    ),
+    field(
+      "safety.approval_seconds",
+      number(),
+      ["Time to approve", "批准时限"],
+      ["In seconds. No answer is a no.", "按秒计，超时视为拒绝。"],
+    ),
   ],
   interface: [
-    field("language", choice({ auto: words("settings.auto"), en: "English", zh: "简体中文" }), ["Language", "语言"]),
+    field("language", choice({ auto: words("settings.auto"), en: "English", zh: "简体中文" }), [
+      "Language",
+      "语言",
+    ]),
     field("page.toast", toggle(), ["Toast on this page", "网页完成提示"]),
     field("page.sound", toggle(), ["Sound on this page", "网页提示音"]),
     field("game.toast", toggle(), ["Toast in the game", "游戏内进度提示"]),
     field("game.sound", toggle(), ["Sound in the game", "游戏内提示音"]),
-    field("game.prefix", text(), ["Prefix in the game", "游戏内前缀"], ["Chat that starts with it is for the assistant.", "以它开头的聊天消息会交给助手。"]),
+    field(
+      "game.prefix",
+      text(),
+      ["Prefix in the game", "游戏内前缀"],
+      ["Chat that starts with it is for the assistant.", "以它开头的聊天消息会交给助手。"],
+    ),
     el("p", { class: "help", id: "settings-file" }),
   ],
 };
 
 const tabs = Object.keys(TABS).map((name, index) =>
-  el("button", { class: "button", role: "tab", id: `tab-${name}`, onclick: () => turnTo(index) }, words(`settings.${name}`)),
+  el(
+    "button",
+    { class: "button", role: "tab", id: `tab-${name}`, onclick: () => turnTo(index) },
+    words(`settings.${name}`),
+  ),
 );
-const sheets = Object.entries(TABS).map(([name, rows]) => el("div", { class: "sheet", role: "tabpanel", "aria-labelledby": `tab-${name}` }, rows));
+const sheets = Object.entries(TABS).map(([name, rows]) =>
+  el("div", { class: "sheet", role: "tabpanel", "aria-labelledby": `tab-${name}` }, rows),
+);
 const settings = dialog("settings", el("div", { role: "tablist", onkeydown: step }, tabs), ...sheets);
 
 // Who pastes a key and presses Done means to keep it.
@@ -103,4 +186,6 @@ export function openSettings() {
   if (state.model.problem) settings.querySelector("#model-key").focus();
 }
 
-onState(({ settings_path: path }) => settings.querySelector("#settings-file").replaceChildren(words("settings.file", { path })));
+onState(({ settings_path: path }) =>
+  settings.querySelector("#settings-file").replaceChildren(words("settings.file", { path })),
+);

@@ -30,6 +30,15 @@ onState((state, before) => {
   if (state.settings.page.sound) beep([523, 659, 784, 1047]);
   if (state.settings.page.toast) {
     toasts.querySelector(".done")?.remove();
-    show(el("div", { class: "toast done" }, icon("star"), el("b", {}, words("toast.done")), el("p", {}, state.done.text)), 5);
+    show(
+      el(
+        "div",
+        { class: "toast done" },
+        icon("star"),
+        el("b", {}, words("toast.done")),
+        el("p", {}, state.done.text),
+      ),
+      5,
+    );
   }
 });

@@ -11,9 +11,15 @@ addWords({
   "turn.thinking": ["Thinking", "思考"],
   "turn.working": ["Working", "处理中"],
   "turn.retrying": ["Trying again: {problem}", "正在重试：{problem}"],
-  "turn.trimmed": ["The model no longer sees the older half of this conversation.", "这段对话较早的一半已不再发给模型。"],
+  "turn.trimmed": [
+    "The model no longer sees the older half of this conversation.",
+    "这段对话较早的一半已不再发给模型。",
+  ],
   "turn.stopped": ["Stopped.", "已停止。"],
-  "turn.rounds": ["That took all the rounds of tools. Ask to go on if you want more.", "工具调用轮数已用完，需要的话可以让它继续。"],
+  "turn.rounds": [
+    "That took all the rounds of tools. Ask to go on if you want more.",
+    "工具调用轮数已用完，需要的话可以让它继续。",
+  ],
   "turn.failed": ["That failed: {problem}", "出错了：{problem}"],
 });
 
@@ -82,7 +88,9 @@ export class Turn {
     }
     for (const { id, name, arguments: given } of calls) {
       const values = Object.values(given).flat().map(written);
-      const listed = Object.entries(given).map(([key, value]) => `${key}: ${[value].flat().map(written).join("\n  ")}`);
+      const listed = Object.entries(given).map(
+        ([key, value]) => `${key}: ${[value].flat().map(written).join("\n  ")}`,
+      );
       this.#calls.set(id, this.#step("call running", name, values.join("; "), listed.join("\n")));
     }
   }
@@ -92,9 +100,18 @@ export class Turn {
   }
 
   #step(kind, name, gist, whole) {
-    const head = () => [el("span", { class: "name" }, name || words("turn.thinking")), el("span", { class: "gist" }, gist.slice(0, GIST))];
-    const step = el("details", { class: `step ${kind}` }, el("summary", {}, head()), el("pre", {}, document.createTextNode(whole)));
-    if (!this.#trail || this.#trail.children.length > GROUP) this.#trail = this.#put(el("details", { class: "trail" }, el("summary")));
+    const head = () => [
+      el("span", { class: "name" }, name || words("turn.thinking")),
+      el("span", { class: "gist" }, gist.slice(0, GIST)),
+    ];
+    const step = el(
+      "details",
+      { class: `step ${kind}` },
+      el("summary", {}, head()),
+      el("pre", {}, document.createTextNode(whole)),
+    );
+    if (!this.#trail || this.#trail.children.length > GROUP)
+      this.#trail = this.#put(el("details", { class: "trail" }, el("summary")));
     this.#trail.append(step);
     const [last, count] = [++this.#steps, this.#trail.children.length - 1];
     const label = last > GROUP ? "turn.range" : count === 1 ? "turn.step" : "turn.steps";
@@ -112,12 +129,15 @@ export class Turn {
   }
 
   #end({ how, problem }) {
-    if (how !== "done" && (how !== "failed" || problem)) this.#put(el("p", { class: `remark ${how}` }, words(`turn.${how}`, { problem })));
+    if (how !== "done" && (how !== "failed" || problem))
+      this.#put(el("p", { class: `remark ${how}` }, words(`turn.${how}`, { problem })));
     this.working.hidden = true;
   }
 }
 
 function written(value) {
   if (typeof value !== "object" || value === null) return String(value);
-  return Object.entries(value).map(([key, each]) => `${key}: ${typeof each === "string" ? each : JSON.stringify(each)}`).join("\n  ");
+  return Object.entries(value)
+    .map(([key, each]) => `${key}: ${typeof each === "string" ? each : JSON.stringify(each)}`)
+    .join("\n  ");
 }

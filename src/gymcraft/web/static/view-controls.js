@@ -25,8 +25,20 @@ addWords({
 
 // Ctrl does not sprint, since Ctrl+W closes the tab.
 const ACTIONS = {
-  KeyW: "forward", KeyS: "back", KeyA: "left", KeyD: "right", Space: "jump", ShiftLeft: "sneak", KeyR: "sprint",
-  KeyF: "hit", Mouse0: "hit", KeyG: "use", Mouse2: "use", KeyQ: "drop", KeyE: "row", DoubleW: "sprint",
+  KeyW: "forward",
+  KeyS: "back",
+  KeyA: "left",
+  KeyD: "right",
+  Space: "jump",
+  ShiftLeft: "sneak",
+  KeyR: "sprint",
+  KeyF: "hit",
+  Mouse0: "hit",
+  KeyG: "use",
+  Mouse2: "use",
+  KeyQ: "drop",
+  KeyE: "row",
+  DoubleW: "sprint",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const DEGREES_A_PIXEL = 0.15;
@@ -110,17 +122,24 @@ export function mountControls(element, send, swing) {
   });
   element.addEventListener("contextmenu", (event) => event.preventDefault());
   element.addEventListener("mousedown", (event) => isLocked() && press(`Mouse${event.button}`));
-  element.addEventListener("click", (event) => isActive && !isLocked() && !event.target.closest("button") && lock());
+  element.addEventListener(
+    "click",
+    (event) => isActive && !isLocked() && !event.target.closest("button") && lock(),
+  );
   element.addEventListener("mousemove", ({ movementX, movementY }) => {
     if (isLocked()) turn(movementX * DEGREES_A_PIXEL, movementY * DEGREES_A_PIXEL);
   });
-  element.addEventListener("wheel", (event) => {
-    if (!isActive || event.ctrlKey) return;
-    wheeled += (event.deltaY || event.deltaX) * (event.deltaMode ? WHEEL_NOTCH : 1); // Shift turns it sideways
-    if (Math.abs(wheeled) < WHEEL_NOTCH) return;
-    send({ scroll: Math.sign(wheeled) });
-    wheeled = 0;
-  }, { passive: true });
+  element.addEventListener(
+    "wheel",
+    (event) => {
+      if (!isActive || event.ctrlKey) return;
+      wheeled += (event.deltaY || event.deltaX) * (event.deltaMode ? WHEEL_NOTCH : 1); // Shift turns it sideways
+      if (Math.abs(wheeled) < WHEEL_NOTCH) return;
+      send({ scroll: Math.sign(wheeled) });
+      wheeled = 0;
+    },
+    { passive: true },
+  );
 
   return {
     letGo,
@@ -147,7 +166,14 @@ function mountHint(element) {
     ["viewUse", words("viewRight"), "G"],
     ["viewSlot", words("viewWheel"), "1-9"],
     ["viewItems", "Q", "E"],
-  ].flatMap(([what, ...keys]) => [el("dt", {}, keys.map((key) => el("kbd", {}, key))), el("dd", {}, words(what))]);
+  ].flatMap(([what, ...keys]) => [
+    el(
+      "dt",
+      {},
+      keys.map((key) => el("kbd", {}, key)),
+    ),
+    el("dd", {}, words(what)),
+  ]);
   const hide = el("button", { onclick: toggle }, "×");
   for (const attribute of ["aria-label", "title"]) labelled(hide, attribute, "viewHide");
   const header = el(
@@ -158,7 +184,13 @@ function mountHint(element) {
     hide,
   );
   const hint = el("aside", { class: "view-hint panel" }, header, el("dl", {}, rows));
-  const show = el("button", { class: "view-keys", onclick: toggle }, el("kbd", {}, "/"), " ", words("viewKeys"));
+  const show = el(
+    "button",
+    { class: "view-keys", onclick: toggle },
+    el("kbd", {}, "/"),
+    " ",
+    words("viewKeys"),
+  );
 
   function toggle() {
     localStorage.viewHintHidden = !hint.hidden;

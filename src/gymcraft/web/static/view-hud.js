@@ -11,11 +11,15 @@ addWords({
 });
 
 const HEART = {
-  rows: "..##.##.. .#aa#aa#. #abaaaaa# #aaaaaaa# #caaaaac# .#caaac#. ..#cac#.. ...#c#... ....#....".split(" "),
+  rows: "..##.##.. .#aa#aa#. #abaaaaa# #aaaaaaa# #caaaaac# .#caaac#. ..#cac#.. ...#c#... ....#....".split(
+    " ",
+  ),
   colours: { a: "#f5222a", b: "#ffd0d0", c: "#b3121a" },
 };
 const FOOD = {
-  rows: "..###.... .#bba#... #baaaa#.. #aaaaac#. #aaaacc#. .#accc##. ..####dd# .....#d#. ......#..".split(" "),
+  rows: "..###.... .#bba#... #baaaa#.. #aaaaac#. #aaaacc#. .#accc##. ..####dd# .....#d#. ......#..".split(
+    " ",
+  ),
   colours: { a: "#c8793a", b: "#e85a48", c: "#8a4c22", d: "#f4ecd8" },
 };
 // Each face of the arm: its lightness, its rows of four texels, and the transform that places them.
@@ -33,12 +37,22 @@ export function mountHud(element) {
   const bar = () => el("canvas", { width: 81, height: 9, role: "img" });
   const [hearts, food] = [bar(), bar()];
   const slots = Array.from({ length: 9 }, () => part("slot", el("img", { alt: "" }), el("i"), el("span")));
-  const held = el("img", { alt: "", onload: () => held.classList.toggle("view-flat", held.naturalWidth === 16) });
+  const held = el("img", {
+    alt: "",
+    onload: () => held.classList.toggle("view-flat", held.naturalWidth === 16),
+  });
   const arm = drawnArm();
   const hand = part("hand", arm, held);
   const vitals = part("vitals", hearts, food);
-  const [flash, wound, aimed, name, actionbar, title, subtitle] =
-    ["flash", "wound", "aimed", "name", "actionbar", "title", "subtitle"].map((each) => part(each));
+  const [flash, wound, aimed, name, actionbar, title, subtitle] = [
+    "flash",
+    "wound",
+    "aimed",
+    "name",
+    "actionbar",
+    "title",
+    "subtitle",
+  ].map((each) => part(each));
   const chat = el("div", { class: "view-chat", role: "log" });
   const bottom = part("bottom", actionbar, name, vitals, part("hotbar", slots));
   const titles = part("titles", title, subtitle);
@@ -120,12 +134,14 @@ function drawBar(canvas, { rows, colours }, points, label) {
   const pen = canvas.getContext("2d");
   const isFood = rows === FOOD.rows;
   for (let place = 0; place < 10; place++) {
-    rows.forEach((row, y) => [...row].forEach((mark, x) => {
-      if (mark === ".") return;
-      const isFull = 2 * place + (isFood ? x < 4 : x > 4) < points;
-      pen.fillStyle = mark === "#" ? "#140c0c" : isFull ? colours[mark] : "#3a3434";
-      pen.fillRect(8 * (isFood ? 9 - place : place) + x, y, 1, 1);
-    }));
+    rows.forEach((row, y) =>
+      [...row].forEach((mark, x) => {
+        if (mark === ".") return;
+        const isFull = 2 * place + (isFood ? x < 4 : x > 4) < points;
+        pen.fillStyle = mark === "#" ? "#140c0c" : isFull ? colours[mark] : "#3a3434";
+        pen.fillRect(8 * (isFood ? 9 - place : place) + x, y, 1, 1);
+      }),
+    );
   }
   canvas.setAttribute("aria-label", t(label, { points }));
 }

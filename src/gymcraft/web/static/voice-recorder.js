@@ -7,7 +7,10 @@ addWords({
     "The microphone is not allowed. Allow it beside the browser's address and in the system's privacy settings, or type.",
     "没有麦克风权限。请在浏览器地址栏旁和系统的隐私设置里允许，或者直接打字。",
   ],
-  "voice.missing": ["No microphone was found. Plug one in, or type.", "没有找到麦克风。请接上麦克风，或者直接打字。"],
+  "voice.missing": [
+    "No microphone was found. Plug one in, or type.",
+    "没有找到麦克风。请接上麦克风，或者直接打字。",
+  ],
   "voice.broken": [
     "The microphone does not start. Close other programs that use it, or choose another under Settings > Voice.",
     "麦克风无法启动。请关闭占用它的程序，或在“设置 > 语音”里换一个。",
@@ -15,7 +18,11 @@ addWords({
 });
 
 const RATE = 16000;
-const PROBLEMS = { NotAllowedError: "voice.refused", SecurityError: "voice.refused", NotFoundError: "voice.missing" };
+const PROBLEMS = {
+  NotAllowedError: "voice.refused",
+  SecurityError: "voice.refused",
+  NotFoundError: "voice.missing",
+};
 
 /** Empty until the page has been allowed to use one. */
 export async function microphones() {
@@ -74,7 +81,9 @@ export async function record(name, maxSeconds) {
 
 /** The browser's decoder also resamples. A tap leaves too little to decode. */
 async function decode(blob) {
-  const sound = await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await blob.arrayBuffer()).catch(() => null);
+  const sound = await new OfflineAudioContext(1, 1, RATE)
+    .decodeAudioData(await blob.arrayBuffer())
+    .catch(() => null);
   if (!sound) return new Float32Array();
   const [left, right] = [0, sound.numberOfChannels - 1].map((channel) => sound.getChannelData(channel));
   return left.map((sample, at) => (sample + right[at]) / 2);

@@ -17,7 +17,10 @@ const KEYS_RULE = [
 addWords({
   "voice.key.rule": KEYS_RULE,
   "voice.system.rule": KEYS_RULE,
-  "voice.address.rule": ["An address starts with https:// or http://.", "地址要以 https:// 或 http:// 开头。"],
+  "voice.address.rule": [
+    "An address starts with https:// or http://.",
+    "地址要以 https:// 或 http:// 开头。",
+  ],
   "voice.workspace.rule": ["It has only letters, digits and hyphens.", "只能包含字母、数字和连字符。"],
   "voice.language.rule": ["Use two or three small letters.", "请填两到三个小写字母。"],
   "voice.provider": ["Provider", "服务商"],
@@ -63,7 +66,11 @@ addWords({
 export function voiceSettings() {
   const provider = el("select", { onchange: () => chooseProvider(provider.value) });
   const secret = el("input", { type: "password", autocomplete: "off", onchange: () => store(secret.value) });
-  const forget = el("button", { class: "button", type: "button", onclick: () => store("") }, words("voice.forget"));
+  const forget = el(
+    "button",
+    { class: "button", type: "button", onclick: () => store("") },
+    words("voice.forget"),
+  );
   const microphone = el("select");
   const [address, model, whisperModel] = [text(), text(), text()];
   const rows = {
@@ -102,14 +109,18 @@ export function voiceSettings() {
   function store(key) {
     secret.value = "";
     rows.secret.say("");
-    api("key", { address: `https://${host}`, key }).then(refresh, (error) => rows.secret.say(error.message, true));
+    api("key", { address: `https://${host}`, key }).then(refresh, (error) =>
+      rows.secret.say(error.message, true),
+    );
   }
 
   async function listMicrophones() {
     const labels = (await microphones()).map(({ label }) => label);
     const chosen = state.settings.voice.microphone;
     const names = [...new Set(["", ...labels, chosen])];
-    microphone.replaceChildren(...names.map((value) => el("option", { value }, value || words("voice.default"))));
+    microphone.replaceChildren(
+      ...names.map((value) => el("option", { value }, value || words("voice.default"))),
+    );
     microphone.value = chosen;
   }
 
@@ -182,7 +193,11 @@ function heldKey() {
 /** A recording whose transcript is shown, and not sent. */
 function selfTest(afterwards) {
   const talk = new Talk();
-  const button = el("button", { class: "button", type: "button", id: "voice-test" }, words("voice.test.start"));
+  const button = el(
+    "button",
+    { class: "button", type: "button", id: "voice-test" },
+    words("voice.test.start"),
+  );
   const element = row("voice.test", button);
   beside(button, talk.element);
   button.onblur = () => talk.stop(); // as when the dialog closes

@@ -12,7 +12,10 @@ addWords({
   "voice.recording": ["Listening… {seconds}/{limit} s", "正在听… {seconds}/{limit} 秒"],
   "voice.transcribing": ["Transcribing…", "正在识别…"],
   "voice.level": ["Microphone level", "麦克风音量"],
-  "voice.early": ["Keep holding until it says “Listening”, and then speak.", "请按住不放，看到“正在听”再说话。"],
+  "voice.early": [
+    "Keep holding until it says “Listening”, and then speak.",
+    "请按住不放，看到“正在听”再说话。",
+  ],
 });
 
 /** Like `api`, but the server's advice becomes an Error in the page's language. */
@@ -28,7 +31,13 @@ export class Talk {
   #meter = el("div", { class: "voice-meter", role: "meter", "aria-valuemax": 1 }, this.#bar);
   #release = () => {};
   phase = "idle";
-  element = el("div", { class: "voice", "data-phase": "idle" }, icon("microphone"), this.#caption, this.#meter);
+  element = el(
+    "div",
+    { class: "voice", "data-phase": "idle" },
+    icon("microphone"),
+    this.#caption,
+    this.#meter,
+  );
 
   /** Resolves to what was said until `stop`, or to nothing if the system-wide key has this press of `key`. */
   async start(key = "") {

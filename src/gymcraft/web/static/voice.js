@@ -22,7 +22,10 @@ export function mountVoice({ button, onText, onNotice }) {
     if (talk.phase !== "idle" || !state.settings) return;
     holder = by;
     button.ariaPressed = true;
-    talk.start(key).then((text) => text && onText(text), (error) => onNotice(error.message));
+    talk.start(key).then(
+      (text) => text && onText(text),
+      (error) => onNotice(error.message),
+    );
   }
 
   function release(by = holder) {

@@ -5,7 +5,10 @@ import { addWords, labelled, words } from "./words.js";
 
 addWords({
   story: ["Thoughts and actions", "思考与行动"],
-  earlier: ["Earlier steps are left out. --trace keeps them all.", "更早的步骤已省略，用 --trace 可以保存全部。"],
+  earlier: [
+    "Earlier steps are left out. --trace keeps them all.",
+    "更早的步骤已省略，用 --trace 可以保存全部。",
+  ],
   leftOut: ["{count} earlier actions", "此前还有 {count} 个动作"],
   thought: ["Thinking", "思考"],
   isThinking: ["Thinking...", "正在思考……"],
@@ -84,13 +87,22 @@ function actionOf([command, outcome, isDone], step) {
 function earned(reached, reward) {
   const what = reached.map(spaced).join(", ") || words("reward");
   const amount = reward ? ` ${reward < 0 ? "" : "+"}${reward}` : "";
-  return el("p", { class: "action earned" }, mark(reached.length ? "star" : ""), el("span", {}, what, amount));
+  return el(
+    "p",
+    { class: "action earned" },
+    mark(reached.length ? "star" : ""),
+    el("span", {}, what, amount),
+  );
 }
 
 /** A model's or a person's words, with the commands between fences set apart. */
 function reply(text) {
   const pieces = text.split(/```[\w-]*/).map((piece) => piece.trim());
-  return el("div", { class: "reply" }, pieces.map((piece, at) => (piece ? el(at % 2 ? "pre" : "p", {}, piece) : null)));
+  return el(
+    "div",
+    { class: "reply" },
+    pieces.map((piece, at) => (piece ? el(at % 2 ? "pre" : "p", {}, piece) : null)),
+  );
 }
 
 function keepUp() {

@@ -14,7 +14,10 @@ addWords({
   agent_planner: ["planner", "规划器"],
   agent_random: ["random agent", "随机智能体"],
   agent_human: ["a person", "真人玩家"],
-  noPictures: ["A server sends no pictures, so the world is not shown.", "服务器不提供画面，所以这里看不到世界。"],
+  noPictures: [
+    "A server sends no pictures, so the world is not shown.",
+    "服务器不提供画面，所以这里看不到世界。",
+  ],
   pause: ["Pause", "暂停"],
   resume: ["Resume", "继续"],
   paused: ["Paused", "已暂停"],
@@ -24,7 +27,10 @@ addWords({
   tokens: ["Tokens", "Token"],
   milestones: ["Milestones", "里程碑"],
   reachedAt: ["reached at step {step}", "在第 {step} 步达成"],
-  totals: ["Reward {reward} · Steps {steps} · {seconds} s in the game", "奖励 {reward} · {steps} 步 · 游戏内 {seconds} 秒"],
+  totals: [
+    "Reward {reward} · Steps {steps} · {seconds} s in the game",
+    "奖励 {reward} · {steps} 步 · 游戏内 {seconds} 秒",
+  ],
   end_success: ["Success!", "成功！"],
   end_failure: ["Failed", "失败"],
   end_agent_stopped: ["The agent stopped", "智能体停下了"],
@@ -55,7 +61,8 @@ function update({ entries = [], ...news }) {
   Object.assign(episode, news);
   if (!episode.about) return;
   addEntries(entries, episode.kept);
-  for (const [draw, ...names] of DRAWINGS) if (["about", ...names].some((name) => name in news)) draw(episode);
+  for (const [draw, ...names] of DRAWINGS)
+    if (["about", ...names].some((name) => name in news)) draw(episode);
 }
 
 function drawAbout({ about }) {
@@ -64,7 +71,13 @@ function drawAbout({ about }) {
   show(
     "about",
     el("h1", {}, about.task),
-    el("p", { class: "facts" }, isOurs ? words(`agent_${about.agent}`) : about.agent, " · ", words("seed", about)),
+    el(
+      "p",
+      { class: "facts" },
+      isOurs ? words(`agent_${about.agent}`) : about.agent,
+      " · ",
+      words("seed", about),
+    ),
     el("p", { id: "goal" }, about.goal ? wanted(about.goal) : about.summary),
   );
 }
@@ -114,7 +127,8 @@ function drawMilestones({ milestones }) {
     ),
   );
   const count = Object.values(milestones).filter((step) => step !== null).length;
-  const list = part("progress").querySelector("ul") ?? labelled(el("ul", { tabindex: 0 }), "aria-label", "milestones");
+  const list =
+    part("progress").querySelector("ul") ?? labelled(el("ul", { tabindex: 0 }), "aria-label", "milestones");
   const hadFocus = document.activeElement === list;
   list.replaceChildren(...rows);
   part("progress").hidden = !rows.length;
@@ -147,7 +161,8 @@ function togglePause() {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !episode.about || episode.ending) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !episode.about || episode.ending)
+    return;
   const speed = episode.speeds[Number(event.code.match(/^Digit(\d)$/)?.[1]) - 1];
   if (speed) wish({ speed });
   else if (event.code === "KeyP") togglePause();

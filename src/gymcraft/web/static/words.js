@@ -27,7 +27,9 @@ export function labelled(element, attribute, key, values) {
 
 /** "en", "zh", or "auto" for the browser's. */
 export function setLanguage(wanted) {
-  const known = navigator.languages.map((each) => each.slice(0, 2)).find((each) => ["en", "zh"].includes(each));
+  const known = navigator.languages
+    .map((each) => each.slice(0, 2))
+    .find((each) => ["en", "zh"].includes(each));
   const chosen = wanted === "auto" ? (known ?? "en") : wanted;
   if (chosen === language) return;
   language = chosen;
