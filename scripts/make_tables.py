@@ -3,27 +3,43 @@
 A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a page.
 """
 
+import ast
+import json
 import re
 import sys
 from pathlib import Path
 
+import typer
+
+from gymcraft import cli
 from gymcraft._files import write_atomically
+from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
+from gymcraft.cli import _demos
+from gymcraft.commands.tree import ROOT
+from gymcraft.llm import ActionDslParser
+from gymcraft.llm._commands import usage
+from gymcraft.providers.presets import PRESETS
+from gymcraft.providers.speech_presets import SPEECH_PRESETS
+from gymcraft.tasks.options import COMMON_OPTIONS
+from gymcraft.tasks.registry import TASKS
 
-PAGES = Path(__file__).parents[1] / "docs"
+PROJECT = Path(__file__).parents[1]
 
 
 def table(heads, rows):
-    cells = [[str(cell).replace("|", "\\|") for cell in row] for row in rows]
-    return "\n".join(
-        ["| " + " | ".join(heads) + " |", "|---" * len(heads) + "|"]
-        + [f"| {' | '.join(row)} |" for row in cells]
-    )
+    lines = [heads, *([str(cell).replace("|", "\\|") for cell in row] for row in rows)]
+    head, *body = (f"| {' | '.join(line)} |" for line in lines)
+    return "\n".join([head, "|---" * len(heads) + "|", *body])
+
+
+def code(text):
+    return f"`{text}`" if text else ""
 
 
 def tools():
-    rows = [(f"`{t.name}`", f"`{t.signature}`", t.help, "yes" * t.for_guests) for t in TOOLS.values()]
+    rows = [(code(t.name), code(t.signature), t.help, "yes" if t.for_guests else "") for t in TOOLS.values()]
     return table(("Tool", "Arguments", "What the model is told", "Guests"), rows)
 
 
@@ -31,12 +47,98 @@ def settings():
     return f"```toml\n{template()}```"
 
 
-TABLES = {each.__name__: each for each in (tools, settings)}
+def flags():
+    sections = []
+    for program, app in ("gymcraft", cli._app), ("gymcraft-demo", _demos._app):
+        for name, command in typer.main.get_command(app).commands.items():
+            rows = [(code(_spelt(each)), _meaning(each)) for each in command.params]
+            about = " ".join(command.help.split())
+            sections.append(f"## {program} {name}\n\n{about}\n\n{table(('Argument', 'Meaning'), rows)}")
+    return "\n\n".join(sections)
+
+
+def _spelt(flag):
+    names = [name for name in (*flag.opts, *flag.secondary_opts) if name.startswith("-")]
+    return f"{', '.join(names)} {flag.metavar or ''}".strip() or flag.name.upper()
+
+
+def _meaning(flag):
+    text = re.sub(r" *\[default: (.*)\]", r" Default: \1.", flag.help or "")
+    is_plain = flag.default is None or flag.default == "" or isinstance(flag.default, bool)
+    return text if is_plain else f"{text} Default: {flag.default}."
+
+
+def tasks():
+    rows = [
+        (
+            f"[`{name}`](#{name})",
+            task.version,
+            task.summary,
+            ", ".join(code(f"{each.name}={each.default}".lower()) for each in task.own_options),
+            f"{task.max_ticks:,}",
+        )
+        for name, task in TASKS.items()
+    ]
+    return table(("Task", "Version", "Goal", "Options and defaults", "Ticks in [RL](rl.md)"), rows)
+
+
+def common_options():
+    rows = [(code(each.name), code(json.dumps(each.default)), each.help) for each in COMMON_OPTIONS]
+    return table(("Option of every task", "Default", "Meaning"), rows)
+
+
+def actions():
+    lines = (line.split(" - ", 1) for line in ActionDslParser().command_reference().splitlines())
+    return table(("Command", "Does"), [(code(form), about) for form, about in lines])
+
+
+def skills():
+    return table(("Command", "Does"), [(code(usage(each)), each.help) for each in SKILLS.values()])
+
+
+def presets():
+    rows = [
+        (code(name), code(each.base_url), code(each.key_variable), code(json.dumps(each.thinking[1])[1:-1]))
+        for name, each in PRESETS.items()
+    ]
+    return table(("Preset", "Address", "Key", "`thinking=true` sends"), rows)
+
+
+def speech_presets():
+    rows = [
+        (code(name), each.titles[0], code(each.model), code(each.key_variable))
+        for name, each in SPEECH_PRESETS.items()
+    ]
+    return table(("`provider`", "Service", "Usual model", "Key"), rows)
+
+
+def commands(lacking=False):
+    names = sorted(name for name, node in ROOT.children.items() if bool(node.lacks) == lacking)
+    return code(" ".join(names))
+
+
+def lacking_commands():
+    return commands(lacking=True)
+
+
+def checks():
+    files = sorted((PROJECT / "checks").glob("*.py"))
+    about = {file.name: ast.get_docstring(ast.parse(file.read_text("utf-8"))) for file in files}
+    return table(("Check", "Does"), [(code(name), text.splitlines()[0]) for name, text in about.items()])
+
+
+TABLES = {
+    each.__name__: each
+    for each in (
+        *(tools, settings, flags, tasks, common_options, actions, skills),
+        *(presets, speech_presets, commands, lacking_commands, checks),
+    )
+}
 
 
 def main():
     stale = []
-    for page in sorted(PAGES.glob("*.md")):
+    for page in sorted(PROJECT.glob("docs/*.md")):
         old = page.read_text("utf-8")
         new = re.sub(
             r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)",
