@@ -44,7 +44,9 @@ def assert_fits(function, listed):
             assert real[name].default == value, name
     required = {name for name in [*in_order, *defaults] if not defaults.get(name)}
     is_variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-    assert {n for n, each in real.items() if each.default is each.empty and each.kind not in is_variadic} <= required
+    assert {
+        n for n, each in real.items() if each.default is each.empty and each.kind not in is_variadic
+    } <= required
 
 
 @pytest.mark.parametrize("name", LISTED)

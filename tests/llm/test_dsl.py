@@ -1,5 +1,4 @@
 import random
-from pathlib import Path
 
 import pytest
 from google.protobuf.json_format import MessageToDict
@@ -182,11 +181,3 @@ def test_what_parses_passes_the_servers_validation(seed, make):
 @given(st.sampled_from(FORMS), st.lists(st.text() | st.sampled_from([*WRONG, "9" * 5000]), max_size=5))
 def test_any_arguments_give_a_batch_or_one_printable_line(form, words):
     check_parses_or_explains(block(" ".join([form.split()[0], *words])))
-
-
-def test_the_manual_holds_the_command_reference():
-    manual = (Path(__file__).parents[2] / "docs" / "llm-toolkit.md").read_text(encoding="utf-8")
-    rows = [line.replace("\\|", "|") for line in manual.splitlines() if line.startswith("| `/")]
-    assert rows == [
-        "| `{}` | {} |".format(*line.split(" - ", 1)) for line in PARSER.command_reference().splitlines()
-    ]

@@ -69,6 +69,8 @@ def command(pattern: str) -> Callable[[_H], _H]:
     def register(handler: _H) -> _H:
         for node, names in _grow(pattern):
             node.handler, node.names = handler, names
+        for first, *_ in _paths(_tokens(pattern)):
+            ROOT.children[_label(first)].lacks = ""
         return handler
 
     return register
@@ -94,8 +96,9 @@ def unsupported(*patterns: str) -> None:
     """Real forms that we lack, with all that may follow them."""
     for pattern in patterns:
         for path in _paths(_tokens(pattern)):
-            node, _ = _add(path)
-            node.lacks = " ".join(_label(token) for token in path)
+            if path[1:] or path[0] not in ROOT.children:  # a command of that name wins, in either order
+                node, _ = _add(path)
+                node.lacks = " ".join(_label(token) for token in path)
 
 
 def parse(reader: Reader) -> Parsed:
