@@ -218,7 +218,7 @@ def test_every_entity_type_draws_and_the_eleven_differ():
 def test_a_hurt_mob_is_red_and_a_dug_block_cracks():
     player = playground(Spawn("sheep", (0, 0, 2)), Fill("oak_planks", (-2, 1, 0)))
     calm, whole = seen(player)[0], seen(player, gaze=(90, 0))[0]
-    level_of(player).entities[1].hurt_cooldown = 20
+    player.do("/attack_once 2")
     assert is_red(seen(player)[0]).sum() > is_red(calm).sum() + 20
     player.attempt("/break_block -2 1 0", timeout=2)
     level_of(player).agent.job.kind = DIGGING  # as in the middle of the action

@@ -12,7 +12,7 @@ from gymcraft.tasks.scene_rows import (
     SceneRows,
 )
 from gymcraft.world.blocks import container_at, set_block
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick
 from gymcraft.world.compiling import entry, kernel
 from gymcraft.world.entities import spawn
 from gymcraft.world.grid import block_of, cell_index, state_at
@@ -35,15 +35,10 @@ def _fill(w: World, row: PlacementRow) -> None:
 
 
 @kernel
-def _pick(w: World, row: PlacementRow, axis: int) -> int:
-    return row.low[axis] + int(roll(w) * (row.high[axis] - row.low[axis] + 1))
-
-
-@kernel
 def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int) -> None:
-    placed = 0
+    placed, low, high = 0, row.low, row.high
     for _ in range(1000 * row.count):  # a box may be full
-        x, y, z = _pick(w, row, 0), _pick(w, row, 1), _pick(w, row, 2)
+        x, y, z = pick(w, low[0], high[0]), pick(w, low[1], high[1]), pick(w, low[2], high[2])
         if state_at(w, x, y, z) == AIR and (x != agent_x or z != agent_z):
             set_block(w, x, y, z, row.subject)
             placed += 1
@@ -65,10 +60,8 @@ def _add(w: World, row: PlacementRow) -> None:
         if index != NONE and row.kind == DROP:
             w.entities[index].stack.item, w.entities[index].stack.count = row.subject, row.count
         elif index != NONE and row.count > 0:
-            w.entities[index].effect_ticks[row.slot], w.entities[index].effect_levels[row.slot] = (
-                -1,
-                row.count,
-            )
+            w.entities[index].effect_ticks[row.slot] = -1
+            w.entities[index].effect_levels[row.slot] = row.count
 
 
 @kernel

@@ -8,10 +8,9 @@ from pathlib import Path
 from gymcraft._errors import BadInputError
 from gymcraft.formats import structure
 from gymcraft.formats.cuts import Cut
-from gymcraft.tasks.scene import STILL, Cell, GameRules, Placement, Scene, Source
+from gymcraft.tasks.scene import STILL, Cell, GameRules, Placement, Scene, Source, is_cell
 
 MAX_WIDTH = 256  # a world keeps biomes for no more
-_BORDER = 30_000_000
 
 
 def from_save(
@@ -90,7 +89,6 @@ def _path(given: str | os.PathLike[str]) -> Path:
 
 
 def _cell(name: str, cell: Cell) -> Cell:
-    is_cell = isinstance(cell, tuple | list) and len(cell) == 3
-    if not is_cell or not all(isinstance(each, Integral) and abs(each) <= _BORDER for each in cell):
+    if not is_cell(cell):
         raise BadInputError(f"{name} is three whole numbers within the world border, not {cell!r:.80}")
     return int(cell[0]), int(cell[1]), int(cell[2])

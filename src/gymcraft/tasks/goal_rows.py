@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from numbers import Real
 from typing import Annotated, Any
 
 from gymcraft._errors import BadInputError
 from gymcraft.rules import Registry, Rules
-from gymcraft.tasks.goal import Blueprint, Goal, Op, Term
-from gymcraft.tasks.scene import Cell
-from gymcraft.tasks.scene_rows import absolute
+from gymcraft.tasks.goal import Blueprint, Goal, Measure, Op, Term, Verdict
+from gymcraft.tasks.scene import Cell, is_cell
+from gymcraft.tasks.scene_rows import MAX_CELLS, absolute
 from gymcraft.world.records import I16, I64, U8, Record, record
 from gymcraft.world.tables import AIR, MAX_ITEMS
 
@@ -54,6 +55,8 @@ class GoalRows(Record):
 
 
 def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
+    for line in goal:
+        _check(line)
     terms = [term for verdict in goal for term in (*verdict.measure.terms, Term(verdict.op, verdict.reward))]
     if len(terms) > MAX_TERMS or len(goal) > MAX_VERDICTS:
         raise BadInputError(f"a goal has at most {MAX_VERDICTS} lines, with {MAX_TERMS} terms in all")
@@ -72,6 +75,21 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
         for subject in _subjects(term, rules):
             row.subjects[subject >> 3] |= 1 << (subject & 7)
     return rows
+
+
+def _check(line: Verdict) -> None:
+    if not isinstance(line, Verdict):
+        raise BadInputError(f"a goal is a tuple of lines such as success(...), unlike {line!r:.80}")
+    if not (isinstance(line.measure, Measure) and isinstance(line.reward, Real)):
+        raise BadInputError(f"line {line.name!r} of the goal needs a number as its reward, then a measure")
+    for term in line.measure.terms:
+        if not (is_cell(term.start) and is_cell(term.end)):
+            raise BadInputError(f"line {line.name!r} of the goal needs whole numbers, three to a cell")
+        cells = math.prod(abs(a - b) + 1 for a, b in zip(term.start, term.end, strict=True))
+        if term.op == Op.BLOCKS and cells > MAX_CELLS:
+            raise BadInputError(f"line {line.name!r} of the goal counts blocks in over {MAX_CELLS:,} cells")
+        if term.op == Op.TO_TARGET and not 0 <= term.start[0] <= term.end[0]:
+            raise BadInputError("to_target needs 0 <= nearest <= farthest")
 
 
 def _draw_plans(rows: GoalRows, blueprints: tuple[Blueprint, ...], origin: Cell, rules: Rules) -> None:

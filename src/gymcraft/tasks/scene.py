@@ -1,10 +1,20 @@
 """What a task's world starts with, as data. Cells count from the agent's own, which is (0, 0, 0)."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
 Cell = tuple[int, int, int]
+
+_BORDER = 30_000_000
+
+
+def is_cell(value: object) -> bool:
+    """Three whole numbers, within the game's world border."""
+    if not isinstance(value, tuple | list) or len(value) != 3:
+        return False
+    return all(isinstance(each, Integral) and abs(int(each)) <= _BORDER for each in value)
 
 
 class Fill(NamedTuple):

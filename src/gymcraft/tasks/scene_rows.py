@@ -7,7 +7,7 @@ from typing import Annotated
 from gymcraft._errors import BadInputError, unknown
 from gymcraft.formats import snbt
 from gymcraft.rules import Rules
-from gymcraft.tasks.scene import Cell, Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround
+from gymcraft.tasks.scene import Cell, Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround, is_cell
 from gymcraft.world import state
 from gymcraft.world.blocks import CHEST_SLOTS
 from gymcraft.world.level import SideStore
@@ -75,8 +75,9 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side
     rows.settings = Settings(**scene.game_rules._asdict(), agent_ai=agent_ai)
     rows.day_time, rows.has_land, rows.count = scene.time_of_day, scene.has_land, len(scene.placements)
     for row, placement in zip(rows.rows, scene.placements, strict=False):
-        row.kind, row.subject, row.count, row.slot, start, end = _numbers(placement, rules)
+        kind, subject, count, slot, start, end = _numbers(placement, rules)
         _check(placement, (start, end), scene, rows.agent_slots)
+        row.kind, row.subject, row.count, row.slot = kind, subject, count, slot
         corners = absolute(scene.origin, start), absolute(scene.origin, end)
         row.low[:], row.high[:] = list(map(min, *corners)), list(map(max, *corners))
         if isinstance(placement, Give) and placement.components:
@@ -87,20 +88,26 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side
 
 def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, agent_slots: int) -> None:
     for corner in corners:
-        if len(corner) != 3 or not all(isinstance(each, Integral) for each in corner):
+        if not is_cell(corner):
             raise BadInputError(f"{placement} needs cells of three whole numbers")
         if not all(
             low <= each <= high for low, each, high in zip(scene.low, corner, scene.high, strict=True)
         ):
             raise BadInputError(f"{placement} lies outside the scene, which is {scene.low} to {scene.high}")
-    if not 1 <= getattr(placement, "amount", 1) <= MAX_AMOUNT:
-        raise BadInputError(f"{placement} needs an amount from 1 to {MAX_AMOUNT}")
+    _check_number(placement, "amount", 1, MAX_AMOUNT)
+    _check_number(placement, "level", 1, 255)
+    if isinstance(placement, Surround):
+        _check_number(placement, "nearest", 0, placement.farthest)
     if isinstance(placement, Surround) and not scene.has_land:
         raise BadInputError(f"{placement} needs a landscape; in other scenes use Spawn")
     if isinstance(placement, Give):
-        slots = CHEST_SLOTS if placement.cell else agent_slots
-        if not 0 <= placement.slot < slots:
-            raise BadInputError(f"{placement} needs a slot from 0 to {slots - 1}")
+        _check_number(placement, "slot", 0, (CHEST_SLOTS if placement.cell else agent_slots) - 1)
+
+
+def _check_number(placement: Placement, field: str, least: int, most: int) -> None:
+    value = getattr(placement, field, least)
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise BadInputError(f"{placement} needs as its {field} a whole number from {least} to {most}")
 
 
 def _stack_of(give: Give, rules: Rules) -> StackData:

@@ -4,7 +4,7 @@ from gymcraft.tasks.building import add_things, lay_blocks
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.goal_rows import GoalRows
 from gymcraft.tasks.scene_rows import SURROUND, PlacementRow, SceneRows
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick
 from gymcraft.world.compiling import kernel, rare_entry
 from gymcraft.world.entities import spawn
 from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
@@ -36,7 +36,7 @@ def _choose_ground(w: World, scene: SceneRows, nearest: int, farthest: int) -> t
     """A cell to stand in. Where there is no roomy one it takes a narrow one, and at last any."""
     x, y, z = scene.origin[0], scene.origin[1], scene.origin[2]
     for attempt in range(_TRIES):
-        dx, dz = int(roll(w) * (2 * farthest + 1)) - farthest, int(roll(w) * (2 * farthest + 1)) - farthest
+        dx, dz = pick(w, -farthest, farthest), pick(w, -farthest, farthest)
         in_ring = nearest * nearest <= dx * dx + dz * dz <= farthest * farthest
         if in_ring and cell_index(w, scene.origin[0] + dx, scene.origin[1], scene.origin[2] + dz) != NONE:
             x, z = scene.origin[0] + dx, scene.origin[2] + dz
@@ -66,7 +66,7 @@ def settle(w: World, scene: SceneRows) -> None:
 
 @kernel
 def _choose_blueprint(w: World, goal: GoalRows) -> None:
-    chosen, kept = int(roll(w) * (goal.plan[goal.plan_count - 1].blueprint + 1)), 0
+    chosen, kept = pick(w, 0, goal.plan[goal.plan_count - 1].blueprint), 0
     for index in range(goal.plan_count):
         if goal.plan[index].blueprint == chosen:
             goal.plan[kept] = goal.plan[index]

@@ -23,3 +23,9 @@ def roll(w: World) -> float:
 @kernel
 def jitter(w: World, most: float) -> float:
     return (2 * roll(w) - 1) * most
+
+
+@kernel
+def pick(w: World, low: int, high: int) -> int:
+    """A whole number from `low` to `high`, both included."""
+    return low + int(roll(w) * (high - low + 1))

@@ -6,7 +6,7 @@ from gymcraft.world.drops import exchange
 from gymcraft.world.entities import can_reach, spawn
 from gymcraft.world.events import report
 from gymcraft.world.grid import block_of, cell_index, flags_at, state_at
-from gymcraft.world.stacks import is_armor_slot
+from gymcraft.world.stacks import is_armor_slot, swap_with_hand
 from gymcraft.world.state import (
     DONE,
     MAIN_HAND,
@@ -30,9 +30,7 @@ def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
     for slot in range(inventory.size if item != 0 else 0):
         can_swap = inventory.slots[MAIN_HAND].item == 0 or not is_armor_slot(inventory, slot)
         if inventory.slots[slot].item == item and can_swap:
-            w.scratch.stack = inventory.slots[slot]
-            inventory.slots[slot] = inventory.slots[MAIN_HAND]
-            inventory.slots[MAIN_HAND] = w.scratch.stack
+            swap_with_hand(w, inventory, slot)
             return True
     return False
 

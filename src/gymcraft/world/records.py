@@ -251,7 +251,6 @@ def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(
-        intrinsic, [builder.gep(args[0], [args[1]]), *map(cgutils.int32_t, (0, 3, 1))]
-    )  # to read, soon
+    to_read_soon = map(cgutils.int32_t, (0, 3, 1))
+    builder.call(intrinsic, [builder.gep(args[0], [args[1]]), *to_read_soon])
     return context.get_dummy_value()

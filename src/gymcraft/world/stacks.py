@@ -73,6 +73,13 @@ def pour(source: Stack, target: Stack, count: int) -> None:
 
 
 @kernel
+def swap_with_hand(w: World, inventory: Container, slot: int) -> None:
+    w.scratch.stack = inventory.slots[slot]
+    inventory.slots[slot] = inventory.slots[MAIN_HAND]
+    inventory.slots[MAIN_HAND] = w.scratch.stack
+
+
+@kernel
 def is_armor_slot(container: Container, slot: int) -> bool:
     return not container.in_block and MAIN_HAND < slot < BACKPACK and slot != OFF_HAND
 

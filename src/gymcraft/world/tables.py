@@ -92,7 +92,6 @@ class BlockRow(Record):
     first_state: int
     item: I16
     leaves: I16  # the item left in the hand that placed it
-    needs_tool: bool
     melts: bool
     opaque: bool  # and a full cube
     opens: bool  # by hand

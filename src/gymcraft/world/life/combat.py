@@ -50,9 +50,8 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
     kind, dx, dz = w.tables.entities[e.type], victim.x - e.x, victim.z - e.z
     beside = max(abs(dx), abs(dz)) - (e.width + victim.width) / 2 < MOB_REACH
     near = beside and -victim.height < victim.y - e.y < e.height
-    if not (near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)) or not can_see(
-        w, e, victim
-    ):
+    in_reach = near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)
+    if not in_reach or not can_see(w, e, victim):
         return False
     look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
     damage = kind.attack_damage + 3 * e.effect_levels[STRENGTH] - 4 * e.effect_levels[WEAKNESS]
@@ -113,11 +112,9 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
         e.mind.cooldown = 40
     elif mind == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
         e.vx, e.vy, e.vz = 0.4 * dx / distance, 0.4, 0.4 * dz / distance
-    elif (
-        mind == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25
-    ):  # straight on, and so up the wall
+    elif mind == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25:
         look_at(e, victim.x, victim.y, victim.z)
-        e.keys.forward = 1.0
+        e.keys.forward = 1.0  # straight on, and so up the wall
         return True
     return False
 

@@ -1,6 +1,6 @@
 """The time of day, the weather, and the monsters that darkness brings."""
 
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick, roll
 from gymcraft.world.collision import Box, flags_in, is_free
 from gymcraft.world.compiling import kernel
 from gymcraft.world.entities import spawn
@@ -45,7 +45,7 @@ def _spawn_monster(w: World) -> None:
     if monsters * COLUMNS_PER_MONSTER >= w.header.area.size_x * w.header.area.size_z:
         return
     x, y, z = _ground_below(w, min(1.0, 2 * roll(w)))  # half of the tries are under the open sky
-    agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[int(roll(w) * 4)]
+    agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[pick(w, 0, 3)]
     dx, dy, dz = x + 0.5 - agent.x, y - agent.y, z + 0.5 - agent.z
     half, height = w.tables.entities[entity_type].width / 2, w.tables.entities[entity_type].height
     body = Box(x + 0.5 - half, y + 0.0, z + 0.5 - half, x + 0.5 + half, y + height, z + 0.5 + half)

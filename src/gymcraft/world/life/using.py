@@ -118,9 +118,8 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
     if not can_see(w, e, mob):
         return OBSTRUCTED
     look_at(e, mob.x, mob.y + mob.height / 2, mob.z)
-    if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and mob.health < w.tables.entities[
-        mob.type
-    ].max_health:
+    is_hurt = mob.health < w.tables.entities[mob.type].max_health
+    if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and is_hurt:
         heal(w, mob, INGOT_HEALING)
         spend(stack, 1)
     elif (mob.type, stack.item) == (ids.cow, ids.bucket):
@@ -141,10 +140,8 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
     (x, y, z), (dx, dy, dz) = eyes_of(e), gaze(e)
     scoops = w.tables.items[stack.item].use == SCOOP
     for _ in range(int(BLOCK_REACH * 20)):
-        at_wall = (
-            flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20)) & SOLID
-            != 0
-        )
+        ahead = flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20))
+        at_wall = ahead & SOLID != 0
         if (scoops or at_wall) and _use_in_cell(w, e, stack, math.floor(x), math.floor(y), math.floor(z)):
             return True
         if at_wall:

@@ -4,21 +4,18 @@ from gymcraft.world.compiling import entry_on_demand, kernel
 from gymcraft.world.entities import can_reach
 from gymcraft.world.jobs import finish
 from gymcraft.world.records import clear
-from gymcraft.world.stacks import is_armor_slot, stow
+from gymcraft.world.stacks import is_armor_slot, stow, swap_with_hand
 from gymcraft.world.state import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables import STORAGE
 
 PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the body
 
 
-@kernel
+@entry_on_demand
 def hold(w: World, e: Entity, slot: int) -> None:
     """Swaps a slot with the main hand, which ends a dig or a meal."""
     if slot != MAIN_HAND:
-        slots = w.containers[e.inventory].slots
-        w.scratch.stack = slots[slot]
-        slots[slot] = slots[MAIN_HAND]
-        slots[MAIN_HAND] = w.scratch.stack
+        swap_with_hand(w, w.containers[e.inventory], slot)
         finish(e, REFUSED)
 
 

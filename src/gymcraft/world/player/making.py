@@ -30,9 +30,8 @@ def has_ingredients(w: World, inventory: Container, recipe: RecipeRow) -> bool:
         while ingredient != 0:
             if slot == inventory.size:
                 return False
-            if inventory.slots[slot].count > allotted[slot] and takes(
-                w, ingredient, inventory.slots[slot].item
-            ):
+            stack = inventory.slots[slot]
+            if stack.count > allotted[slot] and takes(w, ingredient, stack.item):
                 allotted[slot] += 1
                 break
             slot += 1

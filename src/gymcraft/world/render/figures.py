@@ -12,8 +12,6 @@ from gymcraft.world.render.surfaces import NEAREST, ray_along, spot_at, through_
 from gymcraft.world.state import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
 from gymcraft.world.tables import CREEPER
 
-_HURT_TICKS = 10  # the red flash lasts while the cooldown is above this
-
 
 class Pose(NamedTuple):
     """A box's own space: its origin as seen from the eye, and its axes."""
@@ -145,7 +143,7 @@ def _tilt_of(w: World, e: Entity, part: Part) -> float:
 @kernel
 def _draw_entity(w: World, looks: Looks, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
-    finish = Finish(light, 0xF01008 if e.hurt_cooldown > _HURT_TICKS else 0xFFFFFF if fuse & 4 else 0)
+    finish = Finish(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
     if e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
         pose = _posed(middle, e.age * 0.05 + e.id, 0.0)

@@ -28,6 +28,7 @@ SHADOW = 0x04060F  # what no light looks like
 _DEEP_WATER = 0x1F55B8
 _FOG_START = 0.6  # of the view distance
 _CORNER = 0.27  # the light that a cube takes from a face beside it
+_SIDE_LIGHTS = 0xEE_BE_BE_DC_DC_FF_A8  # a byte for each direction
 
 
 @kernel_inlined
@@ -115,9 +116,7 @@ def _light_up(frame: Frame, far: float, behind: float, section: float) -> None:
         t, y, corners = strip.t[lane], strip.height[lane], strip.corners[lane]
         one, other = strip.nearness[0][lane], strip.nearness[1][lane]
         light = _light(y, strip.roof[lane], strip.ground[lane], daylight, t - behind)
-        side = np.int32(
-            0xEE_BE_BE_DC_DC_FF_A8 >> 8 * (strip.face[lane] & 7) & 0xFF
-        )  # a byte for each direction
+        side = np.int32(_SIDE_LIGHTS >> 8 * (strip.face[lane] & 7) & 0xFF)
         light *= side * (0.55 / 255 if abs(y - section) < 1e-5 else 1 / 255)
         light *= 1 - (one * other * (1 / _CORNER) if corners == 4 else 0.0)
         light *= (1 - (one if corners & 1 else 0.0)) * (1 - (other if corners & 2 else 0.0))

@@ -42,7 +42,7 @@ def _short(name: str) -> str:
 
 def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
     name = _short(block.name)
-    row.hardness, row.needs_tool, row.item = block.hardness, block.needs_tool, block.item
+    row.hardness, row.item = block.hardness, block.item
     row.friction, row.speed_factor, row.jump_factor = block.friction, block.speed_factor, block.jump_factor
     row.fall_factor = _FALL_FACTORS.get(name, 1.0)
     row.cushion = 0.5 * name.endswith("_bed")

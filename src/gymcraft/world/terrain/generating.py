@@ -1,13 +1,13 @@
 """Makes a world, step by step: sites, ground, ores, caves, structures, trees and animals."""
 
-from gymcraft.world.chance import jitter, roll
+from gymcraft.world.chance import jitter, pick, roll
 from gymcraft.world.compiling import kernel, rare_entry
 from gymcraft.world.entities import spawn
 from gymcraft.world.grid import flags_at, state_at
 from gymcraft.world.motion import sense
 from gymcraft.world.state import AGENT, NONE, World
 from gymcraft.world.tables import SOLID
-from gymcraft.world.terrain.ground import biome_at, how_many, pick, pick_column, room_at, surface_height
+from gymcraft.world.terrain.ground import biome_at, how_many, pick_column, room_at, surface_height
 from gymcraft.world.terrain.relief import lay_ground
 from gymcraft.world.terrain.rows import PEAK_LEVEL, TREE_CHOICES, TerrainRows
 from gymcraft.world.terrain.sites import plan_sites

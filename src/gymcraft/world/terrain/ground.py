@@ -2,7 +2,7 @@
 
 import math
 
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick, roll
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import cell_index
 from gymcraft.world.land import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, Site
@@ -53,12 +53,6 @@ def room_at(w: World, x: int, z: int, buried: bool) -> int:
         if (land.sites[index].slope == 0) == buried:
             room = min(room, gap_to(land.sites[index], x, z))
     return room
-
-
-@kernel
-def pick(w: World, low: int, high: int) -> int:
-    """A whole number from `low` to `high`, both included."""
-    return low + int(roll(w) * (high - low + 1))
 
 
 @kernel

@@ -1,10 +1,10 @@
 """Chooses where things will stand, before there are any blocks."""
 
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick, roll
 from gymcraft.world.compiling import kernel
 from gymcraft.world.land import MAX_SITES, Site
 from gymcraft.world.state import NONE, World
-from gymcraft.world.terrain.ground import how_many, pick, pick_column, room_at
+from gymcraft.world.terrain.ground import how_many, pick_column, room_at
 from gymcraft.world.terrain.relief import untouched
 from gymcraft.world.terrain.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
 

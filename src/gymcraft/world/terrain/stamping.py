@@ -1,13 +1,12 @@
 """Builds a template: a tree, or a structure with its loot and its people."""
 
 from gymcraft.world.blocks import container_at
-from gymcraft.world.chance import roll
+from gymcraft.world.chance import pick, roll
 from gymcraft.world.compiling import kernel
 from gymcraft.world.entities import spawn
 from gymcraft.world.grid import cell_index
 from gymcraft.world.state import NONE, World
 from gymcraft.world.tables import AIR, Span
-from gymcraft.world.terrain.ground import pick
 from gymcraft.world.terrain.rows import FOLIAGE, MOB, STOCKED, TerrainRows
 
 

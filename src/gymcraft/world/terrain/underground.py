@@ -2,12 +2,12 @@
 
 import math
 
-from gymcraft.world.chance import jitter, roll
+from gymcraft.world.chance import jitter, pick, roll
 from gymcraft.world.compiling import kernel
 from gymcraft.world.grid import cell_index, state_at
 from gymcraft.world.state import NONE, World
 from gymcraft.world.tables import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
-from gymcraft.world.terrain.ground import how_many, pick, pick_column, room_at, surface_height
+from gymcraft.world.terrain.ground import how_many, pick_column, room_at, surface_height
 from gymcraft.world.terrain.relief import LOWEST_GROUND
 from gymcraft.world.terrain.rows import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
 
