@@ -8,8 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gymcraft.formats.save import Save
-from gymcraft.tasks import Scene, find_task, from_save, landscape
+from gymcraft.tasks import Scene, from_save, landscape
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import find_task
 from gymcraft.world.saves import region_files
 
 

@@ -12,7 +12,7 @@ from gymcraft.agents import Planner
 from gymcraft.runs import Setup, play
 from gymcraft.runs.filming import Camera, Film
 from gymcraft.runs.gif import GifWriter
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Spawn, meadow
 from gymcraft.world.render import Canvas
 

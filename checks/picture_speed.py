@@ -7,8 +7,8 @@ import random
 import statistics
 import time
 
-from gymcraft.tasks import find_task
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import find_task
 from gymcraft.world.render import Canvas, vanilla_looks
 from gymcraft.world.render.drawing import draw
 

@@ -21,7 +21,8 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gymcraft.providers import CancelledError, ChatModel, ProviderError, find_settings
+from gymcraft.providers import ChatModel, ProviderError, find_settings
+from gymcraft.providers.errors import CancelledError
 from gymcraft.runs import read_trace
 from gymcraft.sandbox import Sandbox
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from task_suite import ROWS, environment
 
 from gymcraft.agents import Planner
-from gymcraft.runs import Setup, TraceWriter, fork, play, read_trace, replay
+from gymcraft.runs import Setup, TraceWriter, play, read_trace, replay
+from gymcraft.runs.replaying import fork
 
 
 def record(row, seed, folder):

@@ -2,8 +2,9 @@ import pytest
 from support.playing import played
 
 import gymcraft
-from gymcraft.agents import HumanAgent, RandomAgent
-from gymcraft.tasks import TASKS
+from gymcraft.agents import RandomAgent
+from gymcraft.agents.human import HumanAgent
+from gymcraft.tasks.registry import TASKS
 
 
 def with_typing(*lines):

@@ -5,7 +5,8 @@ import pytest
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.runs import Setup, play
-from gymcraft.tasks import TASKS, Fill, goal, meadow
+from gymcraft.tasks import Fill, goal, meadow
+from gymcraft.tasks.registry import TASKS
 
 
 def episode(task, seed=0, **options):

@@ -10,7 +10,7 @@ from support.playing import Hands
 from gymcraft.agents import SkillError, skills
 from gymcraft.agents.quests import obtain
 from gymcraft.host.local import LocalEnv
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Fill, Give, Scene, Spawn
 
 PICKAXE = Give("stone_pickaxe", 1, 8)

@@ -16,7 +16,8 @@ from gymnasium.utils.env_checker import check_env
 from support.hands import IDS, Hands, assert_same, yard
 
 import gymcraft
-from gymcraft.tasks import TASKS, Fill, find_task, goal, register
+from gymcraft.tasks import Fill, goal, register
+from gymcraft.tasks.registry import TASKS, find_task
 
 PROJECT = Path(__file__).parents[2]
 

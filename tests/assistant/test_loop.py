@@ -15,7 +15,7 @@ from support.services import Answer
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.conversation import Conversation
 from gymcraft.assistant.entries import Replied, Returned, Trimmed
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "conversation-v1.jsonl"
 

@@ -20,7 +20,7 @@ from gymcraft._actions import ACTIONS
 from gymcraft.cli._keyboard import CommandCompleter
 from gymcraft.host.server import Server
 from gymcraft.runs import read_trace
-from gymcraft.tasks import TASKS
+from gymcraft.tasks.registry import TASKS
 
 
 def test_run_shows_steps_reasons_milestones_and_the_result(gymcraft):

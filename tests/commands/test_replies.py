@@ -7,6 +7,7 @@ from support.game_data import FOLDER
 
 import gymcraft
 from gymcraft.host.server import Server
+from gymcraft.tasks.registry import TASKS
 
 SCENES = Path(__file__).with_name("replies.txt").read_text("utf-8").split("\n\n")[1:]
 
@@ -60,7 +61,7 @@ def test_forks_stop_at_the_games_limit():
     assert table("execute " + "as @e " * 40 + "run seed") == "Maximum number of contexts (100) reached"
 
 
-@pytest.mark.parametrize("task", gymcraft.tasks.TASKS)
+@pytest.mark.parametrize("task", TASKS)
 def test_the_reset_option_sets_the_scene_of_any_task_for_one_episode(task):
     env, commands = (
         gymcraft.make(task),

@@ -8,15 +8,10 @@ import pytest
 from support.chat_server import KEY, Trickle, chat_server, completion, dead_address, forget_settings, in_turn
 from support.services import OVERFLOWS, Answer
 
-from gymcraft.providers import (
-    CancelledError,
-    ChatModel,
-    ContextOverflowError,
-    ModelSettings,
-    ProviderError,
-    Usage,
-    chat,
-)
+from gymcraft.providers import ChatModel, ProviderError, chat
+from gymcraft.providers.errors import CancelledError, ContextOverflowError
+from gymcraft.providers.replies import Usage
+from gymcraft.providers.settings import ModelSettings
 
 HELLO = [{"role": "user", "content": "你好"}]
 

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from support.chat_server import KEY, chat_server, in_turn
 from support.services import SERVICES, SIGNATURE, Answer
 
-from gymcraft.providers import ChatModel, ModelSettings, ProviderError, Usage
+from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.presets import PRESETS
+from gymcraft.providers.replies import Usage
+from gymcraft.providers.settings import ModelSettings
 
 HELLO = {"role": "user", "content": "你好"}
 TOOLS = [{"type": "function", "function": {"name": "give", "parameters": {"type": "object"}}}]

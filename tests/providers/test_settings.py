@@ -2,7 +2,8 @@ import pytest
 from support.chat_server import forget_settings
 
 from gymcraft._errors import BadInputError
-from gymcraft.providers import ModelSettings, find_settings
+from gymcraft.providers import find_settings
+from gymcraft.providers.settings import ModelSettings
 
 DOTENV = "# 模型\nLLM_MODEL=tiny\nLLM_BASE_URL=http://models.invalid/v1\nLLM_API_KEY=secret-key\n"
 

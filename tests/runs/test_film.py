@@ -10,7 +10,7 @@ from gymcraft.cli import main
 from gymcraft.runs import Setup, play
 from gymcraft.runs.filming import TICKS_A_FRAME, Camera, Film
 from gymcraft.runs.gif import GifWriter
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 
 def frames_of(path):

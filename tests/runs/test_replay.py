@@ -7,8 +7,9 @@ import pytest
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
 from gymcraft.host.server import Server
-from gymcraft.runs import MismatchError, Setup, Trace, TraceWriter, fork, play, read_trace, replay
-from gymcraft.tasks import TASKS
+from gymcraft.runs import MismatchError, Setup, Trace, TraceWriter, play, read_trace, replay
+from gymcraft.runs.replaying import fork
+from gymcraft.tasks.registry import TASKS
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

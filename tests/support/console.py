@@ -1,8 +1,9 @@
 """A small world that takes commands, with Steve in it."""
 
 from gymcraft.commands import Console, Host
-from gymcraft.tasks import Task, find_task, meadow
+from gymcraft.tasks import Task, meadow
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import find_task
 from gymcraft.world.ticking import advance
 
 _SCENE = meadow(20, 24)

@@ -7,7 +7,8 @@ import gymnasium
 import numpy as np
 
 from gymcraft.arrays import ArrayEnv
-from gymcraft.tasks import find_task, meadow
+from gymcraft.tasks import meadow
+from gymcraft.tasks.registry import find_task
 
 IDS = [name for name, spec in gymnasium.registry.items() if spec.namespace == "gymcraft"]
 DEGREES = [0, -5, 5, -15, 15, -45, 45]

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import gymcraft
-from gymcraft.tasks import TASKS, Fill, Give
+from gymcraft.tasks import Fill, Give
+from gymcraft.tasks.registry import TASKS
 
 FURNACE = (0, 2, 0)
 

@@ -5,8 +5,9 @@ import pytest
 from support.playground import Player
 
 import gymcraft
-from gymcraft.tasks import TASKS, Give
+from gymcraft.tasks import Give
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import TASKS
 
 
 def playing(name, seed=0, *extra, **options):

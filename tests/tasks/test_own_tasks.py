@@ -11,7 +11,6 @@ from gymcraft.agents import Planner
 from gymcraft.host.server import Server
 from gymcraft.runs import Setup, play
 from gymcraft.tasks import (
-    TASKS,
     Fill,
     Give,
     Option,
@@ -20,12 +19,12 @@ from gymcraft.tasks import (
     Spawn,
     Surround,
     check_task,
-    find_task,
     goal,
     max_steps,
     meadow,
     register,
 )
+from gymcraft.tasks.registry import TASKS, find_task
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "make_torches.py"
 SOURCE = EXAMPLE.read_text(encoding="utf-8")

@@ -14,8 +14,9 @@ from support.playground import Player, batch
 
 import gymcraft
 from gymcraft.agents import Game, RandomAgent
-from gymcraft.tasks import TASKS, check_task
+from gymcraft.tasks import check_task
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import TASKS
 
 SEED, STEPS, STEPS_AFTER_A_SNAPSHOT = 5, 2000, 60
 

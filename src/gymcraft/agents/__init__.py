@@ -2,7 +2,6 @@
 
 from gymcraft.agents.body import Body, SkillError, perform
 from gymcraft.agents.game import Agent, Game, Turn, Turns
-from gymcraft.agents.human import HumanAgent
 from gymcraft.agents.llm_agent import LLMAgent
 from gymcraft.agents.planner import Planner
 from gymcraft.agents.q_learner import QLearner
@@ -12,7 +11,6 @@ __all__ = [
     "Agent",
     "Body",
     "Game",
-    "HumanAgent",
     "LLMAgent",
     "Planner",
     "QLearner",

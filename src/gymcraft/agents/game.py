@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from gymcraft._env import ProtocolEnv
 from gymcraft._info import Info
-from gymcraft.providers import Usage
+from gymcraft.providers.replies import Usage
 from gymcraft.type_info import ActionBatch, Observation
 
 

@@ -10,7 +10,9 @@ from gymcraft.agents.orders import OrderReader
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply
 from gymcraft.llm._settings import require_task
-from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Piece, Reply, Usage
+from gymcraft.providers import ChatModel
+from gymcraft.providers.errors import CancelledError, ContextOverflowError
+from gymcraft.providers.replies import Piece, Reply, Usage
 
 _KEPT_LESSONS, _LONGEST_LESSON = 3, 1500
 _CHARACTERS_A_TOKEN = 3

@@ -18,10 +18,11 @@ from gymcraft.arrays._sharing import Crew
 from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._stepping import find_bad_number, run_worlds
 from gymcraft.arrays._vocabulary import vocabulary_of
-from gymcraft.tasks import Task, find_task
+from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.goal_rows import GoalRows
 from gymcraft.tasks.play import Play
+from gymcraft.tasks.registry import find_task
 from gymcraft.world.level import Level
 from gymcraft.world.records import untouched
 from gymcraft.world.state import NONE

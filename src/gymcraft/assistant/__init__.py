@@ -1,1 +1,1 @@
-"""The assistant: a model with tools, on a server that it knows only from outside."""
+"""The assistant: a model with tools, on a server that it knows only from outside. Private to the package."""

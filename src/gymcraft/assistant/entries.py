@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gymcraft.providers import Usage
+from gymcraft.providers.replies import Usage
 
 Message = dict[str, Any]
 Ending = Literal["done", "stopped", "rounds", "failed"]

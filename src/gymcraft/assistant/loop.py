@@ -10,7 +10,9 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.toolbox import Result, tools_for
-from gymcraft.providers import CancelledError, ChatModel, ContextOverflowError, Piece, Reply, ToolCall
+from gymcraft.providers import ChatModel
+from gymcraft.providers.errors import CancelledError, ContextOverflowError
+from gymcraft.providers.replies import Piece, Reply, ToolCall
 
 Watcher = Callable[[Entry | Piece], object]
 

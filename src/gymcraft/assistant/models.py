@@ -9,8 +9,8 @@ from gymcraft._errors import BadInputError
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Model
-from gymcraft.providers import ChatModel, ModelSettings, find_settings
-from gymcraft.providers.settings import variables
+from gymcraft.providers import ChatModel, find_settings
+from gymcraft.providers.settings import ModelSettings, variables
 
 
 class NoModelError(BadInputError):

@@ -13,7 +13,7 @@ from gymcraft.cli._keyboard import line_reader
 from gymcraft.cli._owner import stopped_by_ctrl_c
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._terminal import harmless, is_interactive, say_error
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 
 _EXIT_CODES = {"done": 0, "rounds": 0, "failed": 1, "stopped": 130}
 

@@ -11,7 +11,8 @@ from gymcraft.cli._terminal import compile_notice, harmless
 def check(name: Annotated[str, Argument(metavar="TASK", help=TASK_HELP)], options: Options = None) -> None:
     """Say what is unsound about a task of your own."""
     from gymcraft.cli._options import read_options
-    from gymcraft.tasks import check_task, find_task
+    from gymcraft.tasks import check_task
+    from gymcraft.tasks.registry import find_task
 
     task = find_task(name)
     with compile_notice():

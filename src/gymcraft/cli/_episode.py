@@ -11,19 +11,22 @@ from typing import TYPE_CHECKING
 
 from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError
-from gymcraft.agents import Agent, Game, HumanAgent, LLMAgent, Turns
+from gymcraft.agents import Agent, Game, LLMAgent, Turns
+from gymcraft.agents.human import HumanAgent
 from gymcraft.cli._options import read_options
 from gymcraft.cli._page import open_browser
 from gymcraft.cli._places import check_address, open_env, refuse_same_file, set_up_camera, task_of_trace
 from gymcraft.cli._screen import Screen
 from gymcraft.cli._show import EpisodeView
 from gymcraft.cli._terminal import compile_notice, harmless
-from gymcraft.runs import Result, Setup, TraceWriter, fork, play_trials, read_trace
+from gymcraft.runs import Result, Setup, TraceWriter, read_trace
 from gymcraft.runs.episode import Watcher
 from gymcraft.runs.players import Limits, Player, prompt_for
 from gymcraft.runs.records import Record
-from gymcraft.runs.replaying import steps_until
-from gymcraft.tasks import Task, find_task
+from gymcraft.runs.replaying import fork, steps_until
+from gymcraft.runs.trials import play_trials
+from gymcraft.tasks import Task
+from gymcraft.tasks.registry import find_task
 
 if TYPE_CHECKING:
     from gymcraft.web.watch import Watch

@@ -50,7 +50,7 @@ def mcp(
     from gymcraft.mcp.session import Session
     from gymcraft.runs import Setup, TraceWriter
     from gymcraft.runs.players import prompt_for
-    from gymcraft.tasks import find_task
+    from gymcraft.tasks.registry import find_task
 
     check_address(connect, address)
     task, limits = find_task(name or "iron_mining"), read_limits(goal, max_steps)

@@ -10,7 +10,8 @@ import gymcraft
 from gymcraft._errors import BadInputError
 from gymcraft.cli._flags import ADDRESS
 from gymcraft.cli._terminal import compile_notice
-from gymcraft.tasks import Task, find_task
+from gymcraft.tasks import Task
+from gymcraft.tasks.registry import find_task
 
 if TYPE_CHECKING:
     from gymcraft.runs import Setup

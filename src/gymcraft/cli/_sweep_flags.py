@@ -11,7 +11,7 @@ from gymcraft.cli._options import read_options
 from gymcraft.cli._players import read_player, refuse_stray_flags
 from gymcraft.runs.players import Player, agent_name
 from gymcraft.runs.sweep.planning import MAX_EPISODES, Course
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 
 def read_seeds(text: str) -> list[int]:

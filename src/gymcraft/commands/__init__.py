@@ -1,4 +1,4 @@
-"""Minecraft 1.21.1's commands and data packs, run on a world: see docs/commands.md.
+"""Minecraft 1.21.1's commands and data packs, run on a world: see docs/commands.md. Private to the package.
 
 `tree` parses and `running` runs. A command is one function in `vanilla/`, under its pattern.
 """

@@ -14,7 +14,8 @@ from gymcraft._spaces import OBSERVATIONS
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.host.clock import TICKS_PER_SECOND, Clock
 from gymcraft.host.environment import Environment, View
-from gymcraft.tasks import Task, find_task
+from gymcraft.tasks import Task
+from gymcraft.tasks.registry import find_task
 from gymcraft.type_info import ActionBatch, Observation
 from gymcraft.world.level import Level
 

@@ -15,7 +15,7 @@ from gymcraft.host.clock import Clock, RealClock
 from gymcraft.host.environment import Environment
 from gymcraft.host.service import SERVICE, Service
 from gymcraft.host.sessions import Sessions
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 MAX_ENVIRONMENTS = 1024
 _CHORE_SECONDS = 2.0

@@ -1,1 +1,1 @@
-"""A running server seen from outside: RCON, its log and its folder."""
+"""A running server seen from outside: RCON, its log and its folder. Private to the package."""

@@ -1,4 +1,4 @@
-"""The game's rules as data: blocks, items, recipes, tags, drops and mobs.
+"""The game's rules as data: blocks, items, recipes, tags, drops and mobs. Private to the package.
 
 >>> rules = vanilla()
 >>> rules.harvests(rules.items["wooden_pickaxe"].id, rules.blocks["iron_ore"].id)

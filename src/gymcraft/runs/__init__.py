@@ -2,9 +2,8 @@
 
 from gymcraft.runs.episode import play
 from gymcraft.runs.records import Result, Setup, Step
-from gymcraft.runs.replaying import MismatchError, fork, replay
+from gymcraft.runs.replaying import MismatchError, replay
 from gymcraft.runs.trace import Trace, TraceWriter, read_trace
-from gymcraft.runs.trials import play_trials
 
 __all__ = [
     "MismatchError",
@@ -13,9 +12,7 @@ __all__ = [
     "Step",
     "Trace",
     "TraceWriter",
-    "fork",
     "play",
-    "play_trials",
     "read_trace",
     "replay",
 ]

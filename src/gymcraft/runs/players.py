@@ -10,8 +10,9 @@ from typing import Any
 from gymcraft._errors import BadInputError, unknown
 from gymcraft._loading import find_source
 from gymcraft.agents import Agent, Game, LLMAgent, Planner, RandomAgent, Turns
-from gymcraft.providers import ChatModel, ModelSettings
+from gymcraft.providers import ChatModel
 from gymcraft.providers.chat import RETRIES, TIMEOUT
+from gymcraft.providers.settings import ModelSettings
 from gymcraft.runs.records import Setup
 from gymcraft.tasks import Task
 

@@ -10,7 +10,7 @@ from gymcraft._actions import ACTIONS
 from gymcraft._env import ProtocolEnv
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.agents import Agent, Game, Turn, Turns
-from gymcraft.providers import Usage
+from gymcraft.providers.replies import Usage
 from gymcraft.runs.episode import Watcher, play
 from gymcraft.runs.records import Record, Result, Setup, Step
 from gymcraft.runs.retelling import Reteller

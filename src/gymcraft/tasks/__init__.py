@@ -4,7 +4,7 @@ from gymcraft.tasks import goal
 from gymcraft.tasks.checking import check_task
 from gymcraft.tasks.files import from_save, from_structure
 from gymcraft.tasks.options import Option, max_steps
-from gymcraft.tasks.registry import TASKS, find_task, register
+from gymcraft.tasks.registry import register
 from gymcraft.tasks.scene import (
     SURVIVAL,
     Drop,
@@ -23,7 +23,6 @@ from gymcraft.tasks.task import FAR_SIGHT, Sight, Task
 __all__ = [
     "FAR_SIGHT",
     "SURVIVAL",
-    "TASKS",
     "Drop",
     "Fill",
     "GameRules",
@@ -36,7 +35,6 @@ __all__ = [
     "Surround",
     "Task",
     "check_task",
-    "find_task",
     "from_save",
     "from_structure",
     "goal",

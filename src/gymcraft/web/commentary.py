@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gymcraft._info import Info
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 from gymcraft.runs import wording
 from gymcraft.runs.records import Record, Result, Setup, Step
 from gymcraft.web.news import Json

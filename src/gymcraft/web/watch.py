@@ -7,7 +7,7 @@ from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, ConfigDict
 
 from gymcraft._errors import BadInputError
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 from gymcraft.runs import wording
 from gymcraft.runs.episode import Spectator, as_json
 from gymcraft.runs.filming import Camera

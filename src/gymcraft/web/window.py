@@ -15,7 +15,7 @@ from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import about_ending, about_error, phrase
 from gymcraft.assistant.waiting_line import WaitingLine
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 from gymcraft.web.news import Bell, Json
 from gymcraft.web.setup import setup_of
 

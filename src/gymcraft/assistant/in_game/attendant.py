@@ -16,7 +16,7 @@ from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, 
 from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.waiting_line import WaitingLine
-from gymcraft.providers import Piece
+from gymcraft.providers.replies import Piece
 
 
 class Attendant:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import gymcraft
 from gymcraft._arguments import INT32_MAX
 from gymcraft.cli import _places
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 EntityUuid = Annotated[
     str | None,

@@ -10,7 +10,7 @@ from typer import Option
 from gymcraft.cli._demos.common import EntityUuid, MaxSteps, Seed, open_env
 from gymcraft.cli._flags import Address, ApiKey, BaseUrl, Model, ModelFlags, Prompt, TraceFile
 from gymcraft.cli._places import task_name
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 
 def llm_chat(
@@ -85,7 +85,8 @@ def _play(
     from gymcraft.cli._players import read_limits, read_player
     from gymcraft.cli._screen import Screen
     from gymcraft.cli._show import EpisodeView
-    from gymcraft.runs import TraceWriter, play_trials
+    from gymcraft.runs import TraceWriter
+    from gymcraft.runs.trials import play_trials
 
     task, player = find_task(name or "simple_mob"), read_player("llm", model, flags)
     options = {"disable_vanilla_ai": disable_vanilla_ai, "max_steps": max_steps}

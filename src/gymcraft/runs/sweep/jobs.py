@@ -11,7 +11,7 @@ from gymcraft.runs.players import Player
 from gymcraft.runs.records import Record, Result, Setup
 from gymcraft.runs.trace import trace_line
 from gymcraft.runs.trials import play_trials
-from gymcraft.tasks import find_task
+from gymcraft.tasks.registry import find_task
 
 
 class Key(NamedTuple):
