@@ -12,14 +12,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
 
-import numba
 from numba import types
-from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import typeof_impl
+from xxhash import xxh3_64_digest
 
-from gymcraft.world.cache import PACKAGE, cache_folder
-from gymcraft.world.linking import EntryCompiler, compile_inner, load_cached
+from gymcraft.world.cache import cached, package_files
+from gymcraft.world.linking import compile_entry, compile_inner, dump_entry, load_entry, toolchain
 from gymcraft.world.records import CHECK_BOUNDS, kernel_type
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -28,6 +26,7 @@ _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: t
 
 _entries: list["_Entry"] = []
 _rare_entries: list["_Entry"] = []
+_on_compile: list[Callable[[], object]] = []
 
 
 def _numba_type(hint: Any) -> Any:
@@ -68,37 +67,33 @@ def _typeof(value: _Kernel, context: Any) -> Any:
 
 
 class _Entry(_Kernel):
+    _result: Any = None  # owns the machine code
+
     @functools.cached_property
     def compiled(self) -> Any:
         """The machine code's own entry point, which skips Numba's costly choice among signatures."""
-        self.dispatcher = numba.njit(nogil=True, pipeline_class=EntryCompiler, **_OPTIONS)(self.function)
-        if folder := _kernel_folder():
-            with global_compiler_lock:
-                users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-                try:
-                    self.dispatcher.enable_caching()
-                finally:
-                    numba.config.CACHE_DIR = users_folder
-            self.loaded = load_cached(self.dispatcher, self.signature())
-            if self.loaded:
-                return self.loaded.entry_point
+        function = self.function
+        own_file = Path(inspect.getfile(function)).read_bytes()  # it may lie outside the package
+        sources = [_kernels_digest(), own_file, function.__module__.encode()]
+        data = cached(function.__name__, sources, self._compile, _announce)
+        self._result = self._result or load_entry(data)
+        return self._result.entry_point
+
+    def _compile(self) -> bytes:
         gc.collect()
-        return self.dispatcher.compile(self.signature())
+        self._result = compile_entry(self.function, self.signature(), _OPTIONS)
+        return dump_entry(self._result)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
 
 
 @functools.cache
-def _kernel_folder() -> Path | None:
-    # Numba notices a change only in the file of the cached function, not in those of its callees.
-    sources = (path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
-    kernels = [
-        source
-        for source in sources
-        if re.search(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)", source)
-    ]
-    return cache_folder("kernels", [*kernels, f"{numba.__version__} {CHECK_BOUNDS}".encode()])
+def _kernels_digest() -> bytes:
+    """An entry holds the code of all that it calls, in whichever file that is."""
+    mark = re.compile(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)")
+    sources = filter(mark.search, package_files("**/*.py"))
+    return xxh3_64_digest(b"\0".join([*sources, f"{toolchain()} {CHECK_BOUNDS}".encode()]))
 
 
 def kernel(function: _F) -> _F:
@@ -134,20 +129,17 @@ def compile_all(*, rare: bool) -> None:
         each.compiled  # noqa: B018
 
 
-class _FirstCompile(event.Listener):  # type: ignore[misc]
-    def __init__(self, callback: Callable[[], object]) -> None:
-        self._pending = [callback]
-
-    def on_start(self, _: Any) -> None:
-        if self._pending:
-            self._pending.pop()()
-
-    def on_end(self, _: Any) -> None:
-        pass
+def _announce() -> None:
+    while _on_compile:
+        _on_compile.pop()()
 
 
 @contextlib.contextmanager
 def on_compile(callback: Callable[[], object]) -> Iterator[None]:
-    """Calls back once if kernels start compiling, and not when they only load from the cache."""
-    with event.install_listener("numba:compile", _FirstCompile(callback)):
+    """Calls back once if this process or another must compile kernels, and not when they only load."""
+    _on_compile.append(callback)
+    try:
         yield
+    finally:
+        with contextlib.suppress(ValueError):  # it has been called
+            _on_compile.remove(callback)

@@ -4,12 +4,16 @@ Left alone, Numba optimises and emits every function together with all that it c
 small kernels is compiled many times over. This is the one place that leans on Numba's private names.
 """
 
+import pickle
+import sys
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite
+import numba
 from llvmlite import binding
 from numba import types
-from numba.core import compiler
+from numba.core import compiler, serialize
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
@@ -46,17 +50,36 @@ class _InnerLibrary(_EntryLibrary):
         return binding.parse_bitcode(self._bitcode)
 
 
-def load_cached(dispatcher: Any, signature: Any) -> Any:
-    """A compiled entry from the cache, or None. Numba's own way first imports all of its compiler."""
-    with global_compiler_lock:
-        return dispatcher._cache._load_overload(signature, cpu_target.target_context)
-
-
-class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+def compile_entry(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
+    """Makes machine code. Python calls it by the result's `entry_point`."""
+    dispatcher = numba.njit(signature, nogil=True, pipeline_class=_EntryCompiler, **options)(function)
+    return dispatcher.overloads[signature.args]
+
+
+def dump_entry(result: Any) -> bytes:
+    """Numba's own cache goes by a file's path and date, so each install would compile anew."""
+    if result.library.has_dynamic_globals:
+        raise TypeError(f"{result.fndesc.qualname} holds an address, such as that of a large global array")
+    return bytes(serialize.dumps(result._reduce()))
+
+
+def load_entry(data: bytes) -> Any:
+    with global_compiler_lock:
+        return compiler.CompileResult._rebuild(cpu_target.target_context, *pickle.loads(data))
+
+
+def toolchain() -> str:
+    """All that machine code depends on besides its source, down to the processor's features."""
+    with global_compiler_lock:
+        machine = cpu_target.target_context.codegen().magic_tuple()
+    return f"{sys.implementation.cache_tag} {numba.__version__} {llvmlite.__version__} {machine}"
 
 
 def compile_inner(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:

@@ -1,12 +1,10 @@
 """Lays rules out as the tables that kernels read."""
 
-import ctypes
 import functools
 
-from gymcraft._files import write_atomically
 from gymcraft.rules import Rules, vanilla
 from gymcraft.world import tables as t
-from gymcraft.world.cache import PACKAGE, cache_folder
+from gymcraft.world.cache import cached, package_files
 from gymcraft.world.foreign import with_spares
 from gymcraft.world.tabulate.blocks import add_blocks
 from gymcraft.world.tabulate.items import add_items, add_recipes
@@ -16,6 +14,7 @@ from gymcraft.world.tabulate.mobs import add_mobs
 _SOURCES = (
     "rules/*.*",
     "world/tabulate/*.py",
+    "world/records.py",
     "world/tables.py",
     "world/state.py",
     "world/potions.py",
@@ -26,15 +25,8 @@ _SOURCES = (
 @functools.cache
 def vanilla_tables() -> t.Tables:
     """The unmodded game's tables, which all worlds share. Building them takes a second, hence the file."""
-    sources = [path for pattern in _SOURCES for path in sorted(PACKAGE.glob(pattern))]
-    folder = cache_folder("tables", (path.read_bytes() for path in sources))
-    file = folder and folder / "vanilla.bin"
-    if file and file.exists() and file.stat().st_size == ctypes.sizeof(t.Tables):
-        return t.Tables.from_buffer_copy(file.read_bytes())
-    tables = tabulate(vanilla())
-    if file:
-        write_atomically(file, bytes(tables))
-    return tables
+    data = cached("tables", package_files(*_SOURCES), lambda: bytes(tabulate(vanilla())))
+    return t.Tables.from_buffer_copy(data)
 
 
 def tabulate(rules: Rules) -> t.Tables:

@@ -1,16 +1,14 @@
 """Our own textures and models, made from patterns and colour tables, and laid out for the kernels."""
 
-import ctypes
 import functools
 import itertools
 import math
 
 import numpy as np
 
-from gymcraft._files import write_atomically
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Block
-from gymcraft.world.cache import PACKAGE, cache_folder
+from gymcraft.world.cache import cached, package_files
 from gymcraft.world.records import as_array
 from gymcraft.world.render import looks as k
 from gymcraft.world.render.art.atlas import Atlas
@@ -22,18 +20,23 @@ from gymcraft.world.render.art.shapes import Boxes, form_of
 from gymcraft.world.tables import BORDER, NORTH, SOUTH, Bounds, Span
 from gymcraft.world.tabulate.blocks import DIRECTIONS
 
-_SOURCES = ("rules/*.*", "world/render/art/*.py", "world/render/looks.py", "world/tables.py")
+_SOURCES = (
+    "rules/*.*",
+    "world/render/art/*.py",
+    "world/render/looks.py",
+    "world/records.py",
+    "world/tables.py",
+)
 _GLOWS_FROM = 7  # a level of light
 
 
 @functools.cache
 def vanilla_looks() -> k.Looks:
     """Shared by all worlds. Painting them takes a second, hence the file."""
-    sources = [path for pattern in _SOURCES for path in sorted(PACKAGE.glob(pattern))]
-    folder = cache_folder("looks", (path.read_bytes() for path in sources))
-    file = folder and folder / "vanilla.bin"
-    if file and file.exists() and file.stat().st_size == ctypes.sizeof(k.Looks):
-        return k.Looks.from_buffer_copy(file.read_bytes())
+    return k.Looks.from_buffer_copy(cached("looks", package_files(*_SOURCES), _paint))
+
+
+def _paint() -> bytes:
     looks, rules = k.Looks(), vanilla()
     atlas = Atlas(looks)
     _add_blocks(looks, atlas, rules)
@@ -46,9 +49,7 @@ def vanilla_looks() -> k.Looks:
     as_array(looks.cracks)[:] = _cracks().ravel()
     as_array(looks.clouds)[:] = _clouds().ravel()
     faces_of.cache_clear()
-    if file:
-        write_atomically(file, bytes(looks))
-    return looks
+    return bytes(looks)
 
 
 def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
