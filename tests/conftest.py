@@ -10,6 +10,16 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """The whole suite runs on up to four cores, unless `-n` is given. Named tests run in this process."""
+    is_whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS and not hasattr(config, "workerinput")
+    if is_whole and getattr(config.option, "numprocesses", 0) is None:
+        options = config.option
+        options.numprocesses, options.maxprocesses, options.dist = "logical", 4, "loadfile"
+    return (yield)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Keeps every test away from the user's own settings, history and keyring."""

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 REQUIREMENT = "gymcraft==1.2.1"
 ROOT = Path(__file__).resolve().parents[2]
@@ -90,6 +91,11 @@ def _installed():
 @functools.cache
 def _build():
     """Why the environment cannot be built, or None once it stands."""
+    with FileLock(f"{HOME}.lock"):  # the tests run in several processes
+        return _install()
+
+
+def _install():
     if _installed():
         return None
     uv = [sys.executable, "-m", "uv", "--quiet"]
