@@ -14,9 +14,10 @@ from support.desk import Desk
 from support.game_data import sample
 from support.world_files import chunk, store
 
+from gymcraft._cells import cell_of
 from gymcraft.formats import nbt
 from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.geometry import Ray, cell_of
+from gymcraft.minecraft.geometry import Ray
 from gymcraft.minecraft.probes import MAX_COMMANDS
 from gymcraft.minecraft.server import Server
 

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from gymcraft._actions import ACTIONS
+from gymcraft._cells import Cell, Point, cell_of
 from gymcraft._errors import GymCraftError
 from gymcraft._info import Info
 from gymcraft.agents.book import Book, vanilla_book
 from gymcraft.agents.game import Game, Turn, action_results
 from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.memory import BlockMemory, Cell, Point, cell_of
+from gymcraft.agents.memory import BlockMemory
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
@@ -72,10 +73,6 @@ def xyz(place: Cell | Point) -> dict[str, Any]:
 def target_of(aimed: Action) -> Cell:
     payload: Any = aimed["payload"]
     return cell_of((payload.x, payload.y, payload.z))
-
-
-def short(name: str) -> str:
-    return name.removeprefix("minecraft:")
 
 
 class Body:

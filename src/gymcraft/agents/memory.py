@@ -7,43 +7,16 @@ from functools import partial
 from heapq import heappop, heappush
 from itertools import chain, product
 
+from gymcraft._cells import Cell, Point, above, beside, cell_of
 from gymcraft.agents.lore import FLUIDS, LAVA
 from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 
-Cell = tuple[int, int, int]
-Point = tuple[float, float, float]
 _MOD_SCAN = 128  # blocks at most. Scans that can be longer list the nearest first
 _NEAREST = 96
 _REREAD_AFTER = 5  # blocks
 _MOST_CELLS = 60  # of a search for an opening
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
-
-
-def cell_of(point: Point) -> Cell:
-    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
-
-
-def centre(cell: Cell) -> Point:
-    return cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5
-
-
-def underfoot(cell: Cell) -> Point:
-    """Where the feet are of one who stands in the middle of `cell`."""
-    return cell[0] + 0.5, cell[1], cell[2] + 0.5
-
-
-def beside(cell: Cell) -> tuple[Cell, ...]:
-    x, y, z = cell
-    return (x + 1, y, z), (x, y, z + 1), (x - 1, y, z), (x, y, z - 1)
-
-
-def above(cell: Cell, by: int = 1) -> Cell:
-    return cell[0], cell[1] + by, cell[2]
-
-
-def flat_distance(a: Point, b: Point) -> float:
-    return math.hypot(a[0] - b[0], a[2] - b[2])
 
 
 class BlockMemory:

@@ -1,8 +1,8 @@
 """Says why there is no plan for an item."""
 
-from gymcraft.agents.body import short
 from gymcraft.agents.book import Book, OtherWay, Way
 from gymcraft.agents.costs import Costs, Means, costs, needs
+from gymcraft.rules.ids import short
 
 
 def obstacle(book: Book, goal: str, means: Means) -> str:

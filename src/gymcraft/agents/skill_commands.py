@@ -7,10 +7,11 @@ from typing import Any
 from gymcraft._actions import CELL, ENTITY_ID
 from gymcraft._arguments import Argument, Integer, Name, Target
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError, short
+from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.lore import habitat
 from gymcraft.agents.skills.menus import wielding
 from gymcraft.rules import vanilla
+from gymcraft.rules.ids import short
 
 
 @dataclass(frozen=True)

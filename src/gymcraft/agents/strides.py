@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gymcraft._cells import Cell, above, beside
 from gymcraft.agents.lore import LAVA
-from gymcraft.agents.memory import BlockMemory, Cell, above, beside
+from gymcraft.agents.memory import BlockMemory
 
 # Costs, where coming a block nearer gains 1.
 _DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0

@@ -14,7 +14,7 @@ from gymcraft.tasks.goal import Goal, Op
 from gymcraft.world.level import Level
 from gymcraft.world.records import as_array
 
-OTHER, AIR = 0, 1  # the first two blocks and items; of entities, nothing comes second
+AIR = 1  # the second of the blocks and of the items, after `other`
 MAX_NAMES = 255
 _BLOCKS_OF_A_FILE = 64
 

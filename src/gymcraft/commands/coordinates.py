@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from gymcraft._cells import cell_of
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.reader import Reader
 from gymcraft.commands.running import Later
@@ -20,10 +21,6 @@ class _Part(NamedTuple):
 
     def of(self, base: float) -> float:
         return self.value + base if self.mark else self.value
-
-
-def cell_of(point: Point) -> Cell:
-    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
 
 
 def is_loaded(level: Level, cell: Cell) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gymcraft._cells import cell_of
 from gymcraft.formats.cuts import Cell
 
 Point = tuple[float, float, float]
@@ -21,11 +22,6 @@ def bearing(start: Point, end: Point) -> str:
     if math.hypot(dx, dz) < 0.5:
         return "above" if dy > 1 else "below" if dy < -1 else "here"
     return compass(math.degrees(math.atan2(-dx, dz)))
-
-
-def cell_of(point: Sequence[float]) -> Cell:
-    x, y, z = map(math.floor, point)
-    return x, y, z
 
 
 def spelt(place: Sequence[float]) -> str:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.formats.cuts import VOID, Cell
 from gymcraft.formats.save import Save
-from gymcraft.minecraft.geometry import cell_of, spelt
+from gymcraft.minecraft.geometry import spelt
 from gymcraft.minecraft.probes import UNKNOWN, OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import read_id_or_tag, short

@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from itertools import product
 
+from gymcraft._cells import Cell, Point, centre, underfoot
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError, eye_above, perform, target_of
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.memory import Cell, Point, centre, underfoot
 from gymcraft.agents.quests.obtain import get
 from gymcraft.agents.skills.digging import breaking, filling
 from gymcraft.agents.skills.walking import REACH, walking

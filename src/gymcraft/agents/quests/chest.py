@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
+from gymcraft._cells import Cell
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError, action, perform, short, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.memory import Cell
 from gymcraft.agents.skills.travelling import approach, journey
 from gymcraft.agents.skills.walking import REACH
+from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_OPEN_MENU, OBS_WORLD
 
 _BUILDING_BLOCKS = "#planks"

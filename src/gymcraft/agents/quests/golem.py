@@ -2,9 +2,9 @@
 
 import math
 
+from gymcraft._cells import Cell, Point, above, flat_distance
 from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.memory import Cell, Point, above, flat_distance
 from gymcraft.agents.skills.digging import filling
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView

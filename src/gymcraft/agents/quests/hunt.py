@@ -1,11 +1,12 @@
 """Kills mobs of a kind, the nearest first."""
 
+from gymcraft._cells import cell_of
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, perform, short
+from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.memory import cell_of
 from gymcraft.agents.skills.prospecting import scout
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
+from gymcraft.rules.ids import short
 
 _STRIKING_RANGE = 2.0
 

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perform, short
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perform
 from gymcraft.agents.book import CRAFTING_TABLE, FURNACE, Crafting, Mining, Smelting
 from gymcraft.agents.chores import Chore, Collect, Place, Search
 from gymcraft.agents.game import Game, Turn, Turns
@@ -16,6 +16,7 @@ from gymcraft.agents.skills.crafting import follow_recipe
 from gymcraft.agents.skills.placing import NEARBY
 from gymcraft.agents.skills.prospecting import look_for
 from gymcraft.agents.skills.smelting import follow_smelting
+from gymcraft.rules.ids import short
 
 _MAX_FAILURES = 8  # in a row
 _WORTH_FETCHING = 6  # blocks to a dropped item

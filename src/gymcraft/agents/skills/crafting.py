@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 
-from gymcraft.agents.body import Body, Skill, SkillError, short
+from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.book import CRAFTING_TABLE, Crafting
 from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu
 from gymcraft.agents.skills.placing import open_station
+from gymcraft.rules.ids import short
 
 Missing = Counter[tuple[str, ...]]  # by the items that would do
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action, short
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action
 from gymcraft.agents.book import HAND, Book
 from gymcraft.agents.inventory import Inventory
+from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
 
 

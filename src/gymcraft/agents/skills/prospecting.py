@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import product
 
+from gymcraft._cells import Cell, above, flat_distance, underfoot
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.lore import habitat
-from gymcraft.agents.memory import Cell, above, flat_distance, underfoot
 from gymcraft.agents.skills.travelling import is_underground, journey
 from gymcraft.agents.skills.walking import explore
 

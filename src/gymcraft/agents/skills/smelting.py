@@ -2,11 +2,12 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, SkillError, short
+from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.book import FURNACE, Smelting
 from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu, room_for
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.agents.skills.surviving import wait
+from gymcraft.rules.ids import short
 
 _INPUT, _FUEL, _OUTPUT = range(3)
 

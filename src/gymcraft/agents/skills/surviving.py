@@ -2,9 +2,9 @@
 
 import math
 
+from gymcraft._cells import Cell, above, cell_of
 from gymcraft.agents.body import Body, Skill, action, eye_above, pause
 from gymcraft.agents.lore import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
-from gymcraft.agents.memory import Cell, above, cell_of
 from gymcraft.agents.skills.digging import breaking, wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
+from gymcraft._cells import Cell, Point, above, flat_distance, underfoot
 from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, pause, target_of, xyz
-from gymcraft.agents.memory import UNSEEN, Cell, Point, above, flat_distance, underfoot
+from gymcraft.agents.memory import UNSEEN
 from gymcraft.agents.skills.digging import (
     breaking,
     can_dig,

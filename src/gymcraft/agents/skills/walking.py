@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from itertools import product
 
+from gymcraft._cells import Cell, Point, cell_of, centre, flat_distance, underfoot
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
-from gymcraft.agents.memory import Cell, Point, cell_of, centre, flat_distance, underfoot
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
 
 REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError, GymCraftError, unknown
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.arguments import Place, Player, Texts
@@ -15,7 +16,7 @@ from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, lo
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.formats.cuts import Cell, read_id
 from gymcraft.minecraft import blocks, players, scans, sight, sky
-from gymcraft.minecraft.geometry import Ray, cell_of, spelt
+from gymcraft.minecraft.geometry import Ray, spelt
 from gymcraft.minecraft.probes import Probe
 from gymcraft.minecraft.rcon import UnreachableError
 from gymcraft.minecraft.server import Stand

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.commands.arguments import OVERWORLD, Range
 from gymcraft.commands.block_data import block_data
 from gymcraft.commands.components import COMPONENTS, normal_form
-from gymcraft.commands.coordinates import cell_of, is_loaded
+from gymcraft.commands.coordinates import is_loaded
 from gymcraft.commands.entity_data import entity_data
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.nbt_values import matches

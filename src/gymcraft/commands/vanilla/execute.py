@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gymcraft.commands.coordinates import cell_of, facing, is_loaded
+from gymcraft._cells import cell_of
+from gymcraft.commands.coordinates import facing, is_loaded
 from gymcraft.commands.entity_data import create
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.holders import TARGET, Holder

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from gymcraft._cells import cell_of
 from gymcraft.commands.arguments import need_biome
-from gymcraft.commands.coordinates import cell_of
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.source import Source
 from gymcraft.commands.structures import MEMBERS

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.commands import structures
 from gymcraft.commands.block_data import forget_data, restore_block_data
 from gymcraft.commands.boxes import between
 from gymcraft.commands.console import Console
-from gymcraft.commands.coordinates import cell_of, need_loaded
+from gymcraft.commands.coordinates import need_loaded
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.source import Source
 from gymcraft.commands.tree import command, unsupported
