@@ -122,14 +122,23 @@ for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{
     assert all(offline.ok("undo").startswith("Undid") for _ in range(20)) and tree(offline) == start
 
 
-@pytest.mark.parametrize("text", ["{", '{"format": 2}'])
-def test_a_history_that_cannot_be_read_is_not_overwritten(offline, text):
-    offline.ok("undo")
-    (offline.folder / "undo/history.json").write_text(text)
-    assert "upgrade, or move" in offline.fails("undo")
-    with pytest.raises(Exception, match="damaged or from a newer"):
-        write(offline, "config/a.toml", b"1")
-    assert (offline.folder / "undo/history.json").read_text() == text
+@pytest.mark.parametrize("damage", [("}]}", ""), ('"format":1', '"format":2')])
+def test_a_request_that_cannot_be_read_is_kept_and_holds_up_no_later_one(offline, damage):
+    write(offline, "config/a.toml", b"1")
+    [file] = offline.folder.glob("undo/*.json")
+    file.write_text(text := file.read_text("utf-8").replace(*damage), "utf-8")
+    write(offline, "config/a.toml", b"2")
+    assert offline.ok("undo").startswith("Undid")
+    assert f"{file} is damaged or from a newer" in offline.fails("undo")
+    assert file.read_text("utf-8") == text and len(list(offline.folder.rglob("*.blob"))) == 1
+
+
+def test_the_request_that_changed_something_last_is_undone_first(offline):
+    slow, quick = (dataclasses.replace(offline.job(), request=name) for name in ("slow", "quick"))
+    for name, job in (("1", slow), ("2", quick), ("3", slow)):
+        write(offline, f"config/{name}", b"", job)
+    assert '"slow"' in offline.ok("undo") and '"quick"' in offline.ok("undo")
+    assert not [path for path in offline.folder.glob("undo/*") if path.suffix != ".lock"]
 
 
 def test_a_request_with_nothing_undoable_does_not_take_an_older_one(desk):

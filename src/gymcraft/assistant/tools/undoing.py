@@ -32,13 +32,14 @@ def undo(job: Job, action: Action = "undo", page: Page = 1) -> str:
         ]
         return paged(job, lines, page, "Newest first:") if lines else job.words("nothing_to_undo")
     with history.alone():  # so a batch that is still running ends first
-        request = next(iter(history.requests()), None)
+        request = next(iter(history.requests(1)), None)
     if request is None:
         return job.words("nothing_to_undo")
     if action == "undo":
         _ask_if_unfinished(job, request)
+    history = History(job, request.id)
     with history.alone():
-        if history.requests()[:1] != [request]:
+        if history.requests(1) != [request]:
             raise GymCraftError(job.words("undo_overtaken"))
         if action == "forget" or all(isinstance(step, LastingStep) for step in request.steps):
             forget(job, history, request)
@@ -80,7 +81,7 @@ def _told(job: Job, request: Request, outcome: Outcome) -> str:
 
 def _passed_over(job: Job, history: History, request: Request) -> str:
     lines = [job.words("passed_over", title=_title(job, request), contents=_contents(job, request))]
-    lines += [job.words("next_undo", title=_title(job, older)) for older in history.requests()[:1]]
+    lines += [job.words("next_undo", title=_title(job, older)) for older in history.requests(1)]
     return "\n".join(lines)
 
 

@@ -1,9 +1,15 @@
-"""What can be undone, on disk: `history.json`, and a blob for each file or set of chunks that it names."""
+"""What can be undone, on disk: a file for each request, and a blob for each file or set of chunks in it.
 
+So a change costs the same however long the history is.
+"""
+
+import os
+import re
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Annotated, Literal
 
 from filelock import FileLock, Timeout
@@ -16,9 +22,11 @@ from gymcraft.assistant.job import Job
 FORMAT = 1
 
 Area = tuple[int, int, int, int]  # the lowest x and z, and the highest; it has the world's whole height
-Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.blob$")]
+Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}-[0-9a-f]{32}\.blob$")]
 
 _PATIENCE = 300  # seconds
+# A request's file has its turn and its id. The one that changed something last has the last turn.
+_FILE = re.compile(r"[0-9]{9}-[0-9a-f]{32}\.json")
 
 
 class _Step(BaseModel):
@@ -60,6 +68,7 @@ Step = Annotated[FileStep | BlockStep | LastingStep, Field(discriminator="kind")
 
 
 class Request(BaseModel):
+    format: int = FORMAT
     id: str
     words: str
     way: str
@@ -68,50 +77,40 @@ class Request(BaseModel):
     steps: list[Step] = []
 
 
-class _Index(BaseModel):
-    format: int = FORMAT
-    requests: list[Request] = []  # the one that changed something last is last
-
-
 class History:
-    def __init__(self, job: Job) -> None:
-        self._job, self.folder = job, job.folder / "undo"
-        self.folder.mkdir(mode=0o700, exist_ok=True)
-        self._file = self.folder / "history.json"
+    """`note` and `drop` work on one request: that with the given id, or else the job's."""
 
-    def requests(self) -> list[Request]:
+    def __init__(self, job: Job, request_id: str = "") -> None:
+        self._job, self._id, self.folder = job, request_id or job.id, job.folder / "undo"
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+
+    def requests(self, most: int | None = None) -> list[Request]:
         """Those that the asker may undo, the newest first."""
+        asker = self._job.asker
+
+        def is_theirs(request: Request) -> bool:
+            return asker.way != "game" or (request.way, request.player.lower()) == (
+                "game",
+                asker.player.lower(),
+            )
+
         with self._lock("history"):
-            requests = self._read().requests[::-1]
-        if (asker := self._job.asker).way != "game":
-            return requests
-        return [
-            each for each in requests if (each.way, each.player.lower()) == ("game", asker.player.lower())
-        ]
+            return list(islice(filter(is_theirs, map(self._read, reversed(self._files()))), most))
 
     def note(self, step: Step, blob: bytes | None = None) -> None:
-        """Adds a step to the job's request, or brings it up to date."""
-        job = self._job
-        with self._editing() as requests:
+        """Adds a step, or brings it up to date."""
+        with self._editing() as steps:
             if blob is not None:
-                write_atomically(self.folder / (name := f"{uuid.uuid4().hex}.blob"), blob, private=True)
+                name = f"{self._id}-{uuid.uuid4().hex}.blob"
+                write_atomically(self.folder / name, blob, private=True)
                 step.blobs.append(name)
-            if _replace(requests, step):
-                return
-            way, player, words = job.asker.way, job.asker.player, _plain(job.request[:200])
-            new = Request(id=job.id, words=words, way=way, player=player, time=time.time())
-            request = next((each for each in requests if each.id == job.id), new)
-            request.steps.append(step)
-            requests[:] = [*(each for each in requests if each is not request), request]
-            del requests[: -job.settings.undo.keep_requests]
+            steps[step.id] = step
 
-    def drop(self, *steps: Step) -> None:
+    def drop(self, *gone: Step) -> None:
         """A request goes with its last step."""
-        gone = {step.id for step in steps}
-        with self._editing() as requests:
-            for request in requests:
-                request.steps = [step for step in request.steps if step.id not in gone]
-            requests[:] = [request for request in requests if request.steps]
+        with self._editing() as steps:
+            for step in gone:
+                steps.pop(step.id, None)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -134,29 +133,51 @@ class History:
             yield
 
     @contextmanager
-    def _editing(self) -> Iterator[list[Request]]:
+    def _editing(self) -> Iterator[dict[str, Step]]:
         with self._lock("history"):
-            index = self._read()
-            yield index.requests
-            write_atomically(self._file, index.model_dump_json().encode(), private=True)
-            used = {name for request in index.requests for step in request.steps for name in step.blobs}
-            for path in [*self.folder.glob("*.blob"), *self.folder.glob(".*.tmp")]:
-                if path.name not in used:
-                    with suppress(OSError):  # Windows keeps a file that is open; the next edit takes it
-                        path.unlink()
+            files = self._files()
+            name = next((each for each in reversed(files) if self._id in each), "")
+            request = self._read(name) if name else self._begun()
+            steps = {step.id: step for step in request.steps}
+            yield steps
+            has_grown, request.steps = len(steps) > len(request.steps), list(steps.values())
+            if has_grown and [name] != files[-1:]:
+                last = f"{int(files[-1][:9]) + 1 if files else 1:09}-{self._id}.json"
+                if name:
+                    (self.folder / name).replace(self.folder / last)
+                files = [*(each for each in files if each != name), name := last]
+            if steps:
+                write_atomically(self.folder / name, request.model_dump_json().encode(), private=True)
+            elif name:
+                (self.folder / name).unlink()
+            self._sweep(files[-self._job.settings.undo.keep_requests :] if has_grown else files, request)
 
-    def _read(self) -> _Index:
-        try:
-            index = _Index.model_validate_json(self._file.read_bytes())
-        except FileNotFoundError:
-            return _Index()
-        except ValidationError:
-            index = None
-        if index is None or index.format != FORMAT:
-            raise GymCraftError(
-                f"the undo history is damaged or from a newer GymCraft; upgrade, or move {self.folder} away"
-            )
-        return index
+    def _begun(self) -> Request:
+        asker, words = self._job.asker, _plain(self._job.request[:200])
+        return Request(id=self._id, words=words, way=asker.way, player=asker.player, time=time.time())
+
+    def _sweep(self, kept: list[str], edited: Request) -> None:
+        """Removes the other requests, the blobs that none needs, and what a crash has left half written."""
+        others = {name[10:42] for name in kept} - {edited.id}
+        needed = {*kept, *(name for step in edited.steps for name in step.blobs)}
+        for name in sorted(set(self._names()) - needed, key=lambda name: name.endswith(".blob")):
+            if name[:32] not in others and (name.endswith((".blob", ".tmp")) or _FILE.fullmatch(name)):
+                with suppress(OSError):  # Windows keeps a file that is open; the next edit takes it
+                    (self.folder / name).unlink()
+
+    def _files(self) -> list[str]:
+        return sorted(filter(_FILE.fullmatch, self._names()))
+
+    def _names(self) -> list[str]:
+        return os.listdir(self.folder)  # noqa: PTH208 (thousands of paths would cost more than the edit)
+
+    def _read(self, name: str) -> Request:
+        path = self.folder / name
+        with suppress(ValidationError):
+            request = Request.model_validate_json(path.read_bytes())
+            if request.format == FORMAT and request.id == name[10:42]:
+                return request
+        raise GymCraftError(f"{path} is damaged or from a newer GymCraft; upgrade, or move it away")
 
 
 def brief(command: str) -> str:
@@ -166,12 +187,3 @@ def brief(command: str) -> str:
 def _plain(text: str) -> str:
     """On one line, and without the lone surrogates that JSON cannot hold."""
     return " ".join(text.encode(errors="replace").decode().split())
-
-
-def _replace(requests: list[Request], step: Step) -> bool:
-    for request in requests:
-        for at, each in enumerate(request.steps):
-            if each.id == step.id:
-                request.steps[at] = step
-                return True
-    return False

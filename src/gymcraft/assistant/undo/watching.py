@@ -52,7 +52,6 @@ class Watch:
 
     def before(self, command: str, player: str, stand: Stand | None) -> None:
         """For a command as it was asked for, which is about to run as that player, or with none at spawn."""
-        self._history.requests()  # a history that cannot be read stops the command before it has run
         running = _Running(command, chain := block_command(command), player, stand)
         if chain:
             try:
