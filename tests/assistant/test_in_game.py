@@ -1,7 +1,6 @@
 """The assistant in the game's chat, and attempts to get round who may do what."""
 
 import contextlib
-import itertools
 import json
 import re
 from types import SimpleNamespace
@@ -26,7 +25,6 @@ from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker
 from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
-from gymcraft.minecraft.tellraw import tellraws
 from gymcraft.sandbox import Sandbox
 
 HARMFUL = "@ai run kill @e"
@@ -245,22 +243,47 @@ def test_an_answer_to_the_model_with_a_number_is_not_taken_for_a_code(game):
     assert "Echo: yes 64" in game.steve.says("@ai yes 64", then="64")
 
 
-def test_a_lost_reply_costs_no_more_than_its_part_and_none_comes_twice():
-    sent, faults = [], {1: LostReplyError("lost"), 2: UnreachableError("away")}
-    tries = itertools.count()
+@pytest.mark.parametrize(
+    ("faults", "shown"), [("lost", "ab"), ("doubt", "aab"), ("away", "ab"), ("doubt " * 3, "aaab")]
+)
+def test_a_message_in_doubt_is_sent_again_but_not_for_ever(faults, shown):
+    sent, faults = [], iter(faults.split())
 
-    def tell(*message):
-        for command in tellraws(*message):
-            if isinstance(fault := faults.get(next(tries)), UnreachableError):
-                raise fault
-            sent.append(command)
-            if fault:
-                raise fault
+    def tell(player, text, colour):
+        if (fault := next(faults, None)) in (None, "doubt"):
+            sent.append(text[-1])
+        if fault:
+            raise (UnreachableError if fault == "away" else LostReplyError)(fault)
 
     outbox = Outbox(SimpleNamespace(players=lambda: ["Steve"], tell=tell), "Steve")
-    outbox.say("\n".join(lines := [f"line {number:04}" for number in range(600)]))
+    outbox.say("a")
+    outbox.say("b")
+    assert "".join(sent) == shown
+
+
+def test_a_message_waits_for_a_player_who_left_just_before_it(box, desk, monkeypatch):
+    monkeypatch.setattr(desk.server, "players", lambda: {"Alex": ""})
+    (outbox := Outbox(desk.server, "Alex")).say("hello")
+    alex = Chatter(box, "Alex")
     outbox.send()
-    assert re.findall(r"line \d+", "".join(sent)) == lines
+    assert "[AI] hello" in alex.shown()
+
+
+def test_a_request_waits_for_a_player_who_left_just_after_it(box, game):
+    make_operators(box, "Steve", "Alex")
+    with game.assistant.server.lock:  # so that nobody is asked for before Alex has gone
+        game.alex.says("@ai hello")
+        game.alex.player.leave()
+    game.steve.says("@ai later", then="Echo: later")
+    alex = box.join("Alex")
+    until(lambda: ("chat", "[AI] Echo: hello") in alex.screen())
+
+
+def test_a_reply_that_would_flood_the_chat_keeps_its_start(game):
+    game.model.script = in_turn("start " + "z" * 500_000)
+    game.steve.says("@ai hello", then="start")
+    game.steve.sees("first 4000 characters")
+    assert "".join(game.steve.shown()).count("z") == 4000 - len("start ")
 
 
 def test_the_audit_log_has_no_secret_and_no_endless_text(game):

@@ -45,12 +45,12 @@ def by_request(answers):
 
 
 @contextmanager
-def assistant_on(box, model, **settings):
-    """`model` is a `chat_server`. Settings are named like `chat__max_rounds`."""
+def assistant_on(box, model, address="", **settings):
+    """`model` is a `chat_server`, `address` another for RCON, and a setting like `chat__max_rounds`."""
     file = SettingsFile()
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
-    with Assistant(Server(Folder(box.folder)), str(box.folder), file, flags) as assistant:
+    with Assistant(Server(Folder(box.folder), address), str(box.folder), file, flags) as assistant:
         yield assistant
 
 

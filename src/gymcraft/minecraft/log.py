@@ -23,6 +23,7 @@ _CHAT_THREAD = re.compile(r"Server thread|Async Chat Thread - #\d+")
 _NEWS = re.compile(
     r"(?:joined|left) the game$|lost connection: |issued server command: |has made the advancement "
 )
+_LEFT = re.compile(r"(\S+) lost connection: ")
 # What shows, before a name, that the line only repeats somebody's words.
 _QUOTING = re.compile(r"^(?:\* |\[(?:Rcon|Server|@)[\]:]|System chat: )|issued server command: ")
 
@@ -123,6 +124,12 @@ def chat_in(line: Line, pattern: str = "") -> Chat | None:
     if any(each and each.span("name") != found.span("name") for each in shorter):
         return None
     return Chat(found["name"], found["text"] or "")
+
+
+def leaver_in(line: Line) -> str:
+    """The name of the player whose connection it says has ended, if it does."""
+    found = _LEFT.match(line.text)
+    return found[1] if found and line.level == "INFO" else ""
 
 
 def _opened(archive: Path) -> io.BufferedIOBase:

@@ -114,7 +114,8 @@ class Server:
         """Plain text of any length, to a name from `players` or to @a."""
         with self.lock:
             for command in tellraws(target, text, colour):
-                self._send(command)
+                if self._send(command) == "No player was found":
+                    raise GymCraftError(f"the message was not shown: {target} is not online")
 
     def save(self, max_age: float = 0) -> None:
         """Brings the world's files up to date. That stalls the server, so it is left out if it was done in

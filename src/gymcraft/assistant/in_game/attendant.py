@@ -18,6 +18,8 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.waiting_line import WaitingLine
 from gymcraft.providers.replies import Piece
 
+_MAX_REPLY = 4000  # characters; the chat keeps 100 rows of about 50
+
 
 class Attendant:
     def __init__(self, assistant: Assistant, name: str, uuid: str) -> None:
@@ -84,7 +86,10 @@ class Attendant:
 
     def _watch(self, event: Entry | Piece) -> None:
         if isinstance(event, Replied):
-            self.outbox.say(event.message.get("content") or "", "white")
+            text = event.message.get("content") or ""
+            self.outbox.say(text[:_MAX_REPLY], "white")
+            if len(text) > _MAX_REPLY:
+                self._say("long_reply", count=_MAX_REPLY)
 
     def _report(self, job: Job, ending: Ended) -> None:
         if ending.problem and job.asker.is_guest:  # it may name the owner's paths and addresses

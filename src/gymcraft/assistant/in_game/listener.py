@@ -4,27 +4,28 @@ import logging
 import threading
 import time
 import unicodedata
-from collections import deque
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.attendant import Attendant
-from gymcraft.minecraft.log import LogTail, chat_in
+from gymcraft.minecraft.log import LogTail, chat_in, leaver_in
 
 _GLANCE = 0.1  # seconds between looks at the log
 _RETRY = 1.0  # and between tries, while the server or a player is away
-_PATIENCE = 300.0  # how long a request waits for its player to come back after a restart
+_PATIENCE = 300.0  # how long a request waits for its player to come back
 _MAX_HELD = 1000
 
 _log = logging.getLogger(__name__)
 
 
-class _Heard(NamedTuple):
+@dataclass(eq=False)
+class _Heard:
     name: str
     text: str
     time: float
-    is_held: bool = False  # the server was away when it was first looked at
+    is_held: bool = False  # the server has been away since, or the player has left
 
 
 class Listener:
@@ -33,7 +34,7 @@ class Listener:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._settings = assistant, assistant.settings
         self._tail = LogTail(assistant.server.need_folder("the game's chat").log)
-        self._heard: deque[_Heard] = deque(maxlen=_MAX_HELD)
+        self._heard: list[_Heard] = []
         self._attendants: dict[tuple[str, str], Attendant] = {}
         self._closing, self._problem = threading.Event(), ""
         self._thread = threading.Thread(target=self._listen, name="gymcraft-chat", daemon=True)
@@ -65,37 +66,44 @@ class Listener:
                         attendant.outbox.send()
                 self._problem = ""
             except Exception as error:  # the chat must outlive a restart, and a file that is being edited
-                self._heard = deque((each._replace(is_held=True) for each in self._heard), _MAX_HELD)
+                for heard in self._heard:
+                    heard.is_held = True
                 if str(error) != self._problem:
                     _log.warning(
                         "the chat is waiting: %s", error, exc_info=not isinstance(error, GymCraftError)
                     )
                 self._problem = str(error)
-            pause = _RETRY if self._problem or self._heard else _GLANCE
+            pause = _RETRY if self._problem or any(each.is_held for each in self._heard) else _GLANCE
 
     def _read(self) -> None:
         self._settings = self._assistant.settings
         game = self._settings.game
         for line in self._tail.read():
-            if (chat := chat_in(line, game.chat_pattern)) and (
-                text := _after(game.prefix, chat.text)
-            ) is not None:
-                self._heard.append(_Heard(chat.name, text, time.monotonic()))
+            chat = chat_in(line, game.chat_pattern)
+            if chat and (text := _after(game.prefix, chat.text)) is not None:
+                if len(self._heard) < _MAX_HELD:
+                    self._heard.append(_Heard(chat.name, text, time.monotonic()))
+                else:
+                    _log.warning("ignored a request of %.40r, since %d are waiting", chat.name, _MAX_HELD)
+            elif name := leaver_in(line):
+                for heard in self._heard:
+                    heard.is_held |= heard.name == name
 
     def _hand_over(self) -> None:
-        online = self._assistant.server.players() if self._heard else {}
-        for _ in range(len(self._heard)):
-            heard = self._heard[0]
+        if not (due := list(self._heard)):
+            return
+        online = self._assistant.server.players()
+        self._read()  # to learn who has left meanwhile, as all do when the server stops
+        for heard in due:
             if uuid := online.get(heard.name):
                 if (heard.name, uuid) not in self._attendants:
                     self._attendants[heard.name, uuid] = Attendant(self._assistant, heard.name, uuid)
                 self._attendants[heard.name, uuid].hear(heard.text, self._settings)
             elif heard.is_held and time.monotonic() < heard.time + _PATIENCE:
-                self._heard.rotate(-1)
                 continue
             else:
                 _log.warning("ignored a request of %.40r, which is no online player's name", heard.name)
-            self._heard.popleft()
+            self._heard.remove(heard)
 
 
 def _after(prefix: str, text: str) -> str | None:

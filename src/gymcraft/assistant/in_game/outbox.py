@@ -9,13 +9,15 @@ from gymcraft.minecraft.rcon import LostReplyError
 from gymcraft.minecraft.server import Server
 from gymcraft.minecraft.tellraw import messages_of
 
-_MAX_WAITING = 200
+_MAX_WAITING = 200  # parts; past it the oldest give way
+_TRIES = 3  # of a part whose delivery is in doubt
 
 
 class Outbox:
     def __init__(self, server: Server, player: str) -> None:
         self._server, self._player, self._lock = server, player, threading.Lock()
         self._waiting: deque[tuple[str, str]] = deque(maxlen=_MAX_WAITING)
+        self._doubts = 0
 
     def say(self, text: str, colour: str = "gray") -> None:
         if text.strip():
@@ -28,6 +30,14 @@ class Outbox:
         with self._lock, suppress(GymCraftError):
             if self._waiting and self._player in self._server.players():
                 while self._waiting:
-                    with suppress(LostReplyError):  # it may have arrived, and nothing is sent twice
-                        self._server.tell(self._player, *self._waiting[0])
-                    self._waiting.popleft()
+                    self._send_first()
+
+    def _send_first(self) -> None:
+        try:
+            self._server.tell(self._player, *self._waiting[0])
+        except LostReplyError:  # unlike a command, a message had better come twice than not at all
+            self._doubts += 1
+            if self._doubts < _TRIES:
+                return
+        self._waiting.popleft()
+        self._doubts = 0
