@@ -223,3 +223,18 @@ def test_the_audit_log_says_who_asked_and_what_ran_and_no_file_has_the_key(box, 
     assert "give" in log[2]["command"] and "Gave 1" in log[2]["outcome"]
     assert (log[7]["verdict"], log[7]["detail"]) == ("no", "op Alex")
     assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_a_model_that_the_settings_no_longer_name_is_closed_once_it_is_idle(box):
+    def connections():
+        return sum(each.name == "gymcraft-model" for each in threading.enumerate())
+
+    before = connections()
+    with chat_server(obliging) as model, assistant_on(box, model) as assistant:
+        with assistant.models.lend(assistant.settings.model) as first:
+            for retries in range(3):
+                assistant.file.change({"model.retries": retries})
+                assert ask(assistant, "hello").how == "done"
+            assert first.reply([{"role": "user", "content": "still"}]).text == "Echo: still"
+        assert connections() == before + 1
+    assert connections() == before

@@ -307,3 +307,12 @@ def test_an_instance_with_no_save_has_configs_but_no_packs(solo):
     solo.ok("write_mod_config", path="config/a.toml", content="a = 1")
     assert "config/a.toml" in solo.ok("list_configs")
     assert "no save" in solo.fails(WRITE, path=HELLO, content="say 1")
+
+
+def test_a_packs_recipes_go_and_come_as_it_is_switched_whatever_was_saved(desk):
+    recipe = {"type": "crafting_shapeless", "ingredients": [{"item": "egg"}], "result": {"id": "torch"}}
+    desk.ok(WRITE, path="data/a/recipe/torch.json", content=json.dumps(recipe))
+    for switch in ("disable", "enable"):
+        desk.server.save()
+        assert desk.box.run(f'datapack {switch} "file/gymcraft"').ok
+        assert ("egg" in desk.ok("get_recipe", item="torch")) == (switch == "enable")

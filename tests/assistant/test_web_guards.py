@@ -7,6 +7,7 @@ import tracemalloc
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+import anyio
 import httpx
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -124,6 +125,33 @@ def test_a_kept_page_is_not_shown_once_its_site_is_struck_off(desk, web):
     assert "(minecraft.wiki)\nhello" in desk.ok("fetch_web_page", url=PAGE)
     desk.set(web={"allowed_domains": ["mcmod.cn"]})
     assert "redirect was not followed" in desk.fails("fetch_web_page", url=PAGE)
+
+
+def resolving(web, monkeypatch, *addresses, name=b"mcmod.cn"):
+    """The made-up site is reached through a look-up, made as httpx makes it, of a made-up resolver."""
+    found = [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (each, 443)) for each in addresses]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: found)
+
+    async def page():
+        await anyio.getaddrinfo(name, 443)
+        yield b"<p>hello"
+
+    web.put("mcmod.cn/a", page)
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "192.168.1.2", "::1", "fd12::1", "::ffff:10.0.0.1"])
+def test_a_name_that_leads_to_a_private_address_is_refused(desk, web, monkeypatch, address):
+    resolving(web, monkeypatch, "198.18.0.7", address)
+    assert "private network" in desk.fails("fetch_web_page", url=PAGE)
+
+
+@pytest.mark.parametrize(
+    ("name", "address"),
+    [(b"mcmod.cn", "93.1.2.3"), (b"mcmod.cn", "198.18.0.7"), (b"proxy.test", "127.0.0.1")],
+)
+def test_public_addresses_and_the_users_proxy_are_let_through(desk, web, monkeypatch, name, address):
+    resolving(web, monkeypatch, address, name=name)
+    assert desk.ok("fetch_web_page", url=PAGE).endswith("hello")
 
 
 def test_a_circle_of_redirects_ends(desk, web):

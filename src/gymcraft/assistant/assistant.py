@@ -81,9 +81,8 @@ class Assistant:
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
-        model = self.models.get(job.settings.model, job.language)
-        job = replace(job, request=model.settings.without_key(job.request))
-        with conversation.turn():
+        with self.models.lend(job.settings.model, job.language) as model, conversation.turn():
+            job = replace(job, request=model.settings.without_key(job.request))
             self.note(job, "request", text=job.request)
             turn = Turn(job, conversation, watch)
             ending = turn.run(model, lambda call: self.call(job, call.name, call.arguments))

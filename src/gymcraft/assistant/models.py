@@ -1,7 +1,8 @@
 """The model that flags, the environment or the settings name, in that order."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,23 +47,40 @@ class ModelFlags:
 
 
 class Models:
-    """Keeps a model's connections open until the settings name another."""
+    """Keeps a model's connections open until the settings name another, and no request is using it."""
 
     def __init__(self, flags: ModelFlags) -> None:
         self.flags, self._lock = flags, threading.Lock()
-        self._open: list[tuple[object, ChatModel]] = []  # a request may still be using an older one
+        self._users: dict[ChatModel, int] = {}  # of each that is open
+        self._wanted: object = None
+        self._latest: ChatModel | None = None
 
-    def get(self, saved: Model, language: str = "en") -> ChatModel:
+    @contextmanager
+    def lend(self, saved: Model, language: str = "en") -> Iterator[ChatModel]:
         settings = self.flags.find(saved, language)
         wanted = (settings, saved.timeout_seconds, saved.retries)
         with self._lock:
-            if model := next((model for known, model in self._open if known == wanted), None):
-                return model
-            self._open.append(
-                (wanted, ChatModel(settings, timeout=saved.timeout_seconds, retries=saved.retries))
-            )
-            return self._open[-1][1]
+            if self._latest is None or wanted != self._wanted:
+                self._latest = ChatModel(settings, timeout=saved.timeout_seconds, retries=saved.retries)
+                self._wanted = wanted
+            model = self._latest
+            self._users[model] = self._users.get(model, 0) + 1
+        try:
+            yield model
+        finally:
+            with self._lock:
+                if model in self._users:
+                    self._users[model] -= 1
+                self._close(
+                    [each for each, count in self._users.items() if not count and each is not self._latest]
+                )
 
     def close(self) -> None:
-        while self._open:
-            self._open.pop()[1].close()
+        with self._lock:
+            self._latest = None
+            self._close(list(self._users))
+
+    def _close(self, models: list[ChatModel]) -> None:
+        for model in models:
+            del self._users[model]
+            model.close()

@@ -20,7 +20,8 @@ def key(
     It is asked for, or read from standard input. An empty one removes the stored key.
     """
     from gymcraft.assistant.keys import store_key
-    from gymcraft.providers.presets import PRESETS, host_of
+    from gymcraft.providers.addresses import host_of
+    from gymcraft.providers.presets import PRESETS
 
     if preset := PRESETS.get(service.strip().lower()):
         service = preset.base_url

@@ -52,7 +52,7 @@ class ServerFlags:
         from gymcraft.assistant.keys import stored_key
         from gymcraft.minecraft.folder import Folder
         from gymcraft.minecraft.server import Server
-        from gymcraft.providers.presets import host_of
+        from gymcraft.providers.addresses import host_of
         from gymcraft.providers.settings import variables
 
         password = self.password

@@ -22,7 +22,6 @@ class Dialect:
     pack_format: tuple[int, int]
     item_components: bool  # `stick[…]` and `count`, in place of `stick{…}` and `Count`
     singular_folders: bool  # a pack has `function/`, not `functions/`
-    plain_ingredients: bool  # "id" and "#tag", not {"item": …}
     inline_predicates: bool
     equipment_key: bool  # armour and the off hand are in `equipment`, not in `Inventory`
     snbt_text: bool  # with `click_event`, not `clickEvent`

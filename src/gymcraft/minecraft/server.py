@@ -4,9 +4,9 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
@@ -131,6 +131,11 @@ class Server:
         """Loads data packs again. What fails to load is told only in the log."""
         if "Reload failed" in self.change("reload"):
             raise GymCraftError("the reload failed, and the server keeps its old data; see its log")
+
+    def packs(self, state: Literal["enabled", "available"], names: Iterable[str]) -> set[str]:
+        """Those of some data packs that it lists so. Paper cuts a long list short."""
+        reply = self.query(f"datapack list {state}")
+        return {name for name in names if f"[{name} (" in reply}
 
     def close(self) -> None:
         self._link.close()

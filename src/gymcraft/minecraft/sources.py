@@ -11,6 +11,7 @@ from gymcraft.formats import nbt
 from gymcraft.minecraft.dialect import Dialect, flavours
 from gymcraft.minecraft.folder import Folder
 from gymcraft.minecraft.jars import chinese_names, game_jar, listed, loader_jar, stamped
+from gymcraft.minecraft.server import Server
 from gymcraft.rules.catalog import Source
 from gymcraft.rules.catalog.files import BROKEN
 
@@ -24,8 +25,9 @@ class _Choices(NamedTuple):
     disabled: tuple[str, ...] = ()
 
 
-def sources_of(folder: Folder | None, dialect: Dialect | None, assets: str = "") -> list[Source]:
+def sources_of(server: Server, dialect: Dialect | None, assets: str = "") -> list[Source]:
     """In the order in which they win over each other, the last over all."""
+    folder = server.folder
     chinese = chinese_names(folder, assets)
     sources = [Source(chinese, "chinese")] if chinese else []
     if not folder:
@@ -42,7 +44,7 @@ def sources_of(folder: Folder | None, dialect: Dialect | None, assets: str = "")
         mods = []
     sources += [Source(path, "mod", *how) for path in ([loader] if loader else []) + mods]
     scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
-    return sources + [Source(path, "pack", *how) for path in scripted + _packs(world, choices)]
+    return sources + [Source(path, "pack", *how) for path in scripted + _packs(server, world, choices)]
 
 
 def world_of(folder: Folder) -> Path | None:
@@ -64,16 +66,21 @@ def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
     return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
 
 
-def _packs(world: Path | None, choices: _Choices) -> list[Path]:
+def _packs(server: Server, world: Path | None, choices: _Choices) -> list[Path]:
     """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
-    order = {name: at for at, name in enumerate(choices.enabled)}
-    packs = [
-        path
+    packs = {
+        f"file/{path.name}": path
         for path in (listed(world / "datapacks") if world else ())
-        if f"file/{path.name}" not in choices.disabled
-        and ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
+        if ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
+    }
+    off = packs.keys() & choices.disabled
+    if packs and server.has_rcon:
+        with contextlib.suppress(GymCraftError):  # level.dat is only as new as the last save
+            off = (off | server.packs("available", packs)) - server.packs("enabled", packs)
+    order = {name: at for at, name in enumerate(choices.enabled)}
+    return [
+        packs[name] for name in sorted(packs, key=lambda name: order.get(name, len(order))) if name not in off
     ]
-    return sorted(packs, key=lambda path: order.get(f"file/{path.name}", len(order)))
 
 
 @functools.lru_cache(8)

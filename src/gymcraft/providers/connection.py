@@ -12,8 +12,8 @@ from typing import Any
 
 import openai
 
+from gymcraft.providers.addresses import is_local
 from gymcraft.providers.errors import ProviderError, refusal
-from gymcraft.providers.presets import host_of
 from gymcraft.providers.replies import MAX_CHARACTERS, Draft, Json, Piece, Reply
 from gymcraft.providers.settings import ModelSettings
 
@@ -24,15 +24,13 @@ _GAVE_UP = ("insufficient_system_resource", "aborted", "error")  # finish reason
 class Connection:
     def __init__(self, settings: ModelSettings, silence: float) -> None:
         self._settings, self._address = settings, settings.address
-        is_local = host_of(settings.base_url).startswith(("localhost", "[::1]"))
         try:
             self._client = openai.AsyncOpenAI(
                 base_url=settings.base_url,
                 api_key=settings.api_key or "none",  # the library insists on one; local servers do not
                 timeout=openai.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
                 max_retries=0,
-                # A system-wide proxy cannot reach this machine.
-                http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local),
+                http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local(settings.base_url)),
             )
         except (ImportError, ValueError) as error:
             advice = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"

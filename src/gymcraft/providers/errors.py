@@ -53,19 +53,28 @@ class CancelledError(GymCraftError):
 
 def refusal(address: str, status: int, body: Any) -> ProviderError:
     """For an answer that is an error. `body` must be free of the key."""
-    body = body[0] if isinstance(body, list) and body else body
-    body = body.get("error") or body if isinstance(body, dict) else body
+    quote, body = quote_of(body), _error_in(body)
     code = str(body.get("code")) if isinstance(body, dict) else ""
     if status == 200:  # an error in mid-stream
         status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 500
-    said = body.get("message", body) if isinstance(body, dict) else body
-    quote = " ".join(str(said or "no reason given")[:2000].split())[:200]
     kind = _kind(status, f"{quote}\n{body!s:.2000}".lower())
     if kind == "key":  # not quoted, since services repeat a part of the key
         return ProviderError(f"{address} refused the API key (HTTP {status}); check LLM_API_KEY", kind)
     advice = "check that this key and region may use the model" if status == 403 else _ADVICE[kind]
     message = f"{address} failed (HTTP {status}: {quote}); {advice if kind == 'request' else _ADVICE[kind]}"
     return (ContextOverflowError if kind == "overflow" else ProviderError)(message, kind)
+
+
+def quote_of(body: Any) -> str:
+    """The service's own words for an error, on one short line."""
+    error = _error_in(body)
+    said = error.get("message", error) if isinstance(error, dict) else error
+    return " ".join(str(said or "no reason given")[:2000].split())[:200]
+
+
+def _error_in(body: Any) -> Any:
+    body = body[0] if isinstance(body, list) and body else body
+    return body.get("error") or body if isinstance(body, dict) else body
 
 
 def _kind(status: int, text: str) -> Kind:

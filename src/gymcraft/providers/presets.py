@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+
+from gymcraft.providers.addresses import host_of
 
 Fields = Mapping[str, Any]
 
@@ -72,10 +73,6 @@ PRESETS = {
     "vllm": Preset("http://localhost:8000/v1", "", _TEMPLATE, echoes=("reasoning", *_CONTENT)),
     "llama.cpp": Preset("http://localhost:8080/v1", "", _TEMPLATE, echoes=_CONTENT),
 }
-
-
-def host_of(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2].lower().replace("127.0.0.1", "localhost")
 
 
 def provider_at(url: str) -> str:

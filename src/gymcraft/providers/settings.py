@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 
 from gymcraft._errors import BadInputError
 from gymcraft._files import read_text
-from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, host_of, provider_at
+from gymcraft.providers.addresses import host_of, is_web_address
+from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
 
 _SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
@@ -116,12 +117,7 @@ def _first(*values: str | None) -> str:
 
 
 def checked_url(text: str) -> str:
-    try:
-        url = urlsplit(text)
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not text.isprintable() or " " in text:
+    if not is_web_address(text):
         # Not quoted, since a key pasted into the wrong variable ends up here.
         raise BadInputError("the base URL is not a web address; set LLM_BASE_URL like http://HOST:PORT/v1")
     return text.rstrip("/").removesuffix("/chat/completions")

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from gymcraft.providers.errors import refusal
-from gymcraft.providers.presets import host_of
+from gymcraft.providers.addresses import host_of, is_local
+from gymcraft.providers.errors import quote_of, refusal
 from gymcraft.providers.speech_presets import SpeechPreset
 
 SAMPLE_RATE = 16_000
@@ -141,7 +141,7 @@ def _post(url: str, request: _Request) -> tuple[httpx.Response, bytes]:
     try:
         client = httpx.Client(
             timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=10),
-            trust_env=not host.startswith(("localhost", "[::1]")),  # a proxy cannot reach this machine
+            trust_env=not is_local(url),
         )
     except (ImportError, ValueError):
         raise SpeechError("proxy") from None
@@ -173,9 +173,8 @@ def _without_key(text: str, service: SpeechService) -> str:
 
 def _refused(host: str, status: int, reply: Any) -> SpeechError:
     kind = refusal(host, 400 if status == 200 else status, reply).kind
-    said = reply.get("error") or reply if isinstance(reply, dict) else reply
-    said = said.get("message", said) if isinstance(said, dict) else said
-    quote = " ".join(str(said)[:2000].split())[:200]
     if kind == "key":  # not quoted, since services repeat a part of the key
         return SpeechError(kind, host=host)
-    return SpeechError("request" if kind == "overflow" else kind, host=host, said=f"HTTP {status}: {quote}")
+    return SpeechError(
+        "request" if kind == "overflow" else kind, host=host, said=f"HTTP {status}: {quote_of(reply)}"
+    )

@@ -9,7 +9,7 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.keys import store_key
 from gymcraft.assistant.phrases import about_error
 from gymcraft.providers import ChatModel, ProviderError
-from gymcraft.providers.presets import host_of
+from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url
 from gymcraft.web.chat import Text
 from gymcraft.web.news import Json

@@ -7,7 +7,8 @@ from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import Model
 from gymcraft.assistant.tools import TOOLS
-from gymcraft.providers.presets import PRESETS, host_of
+from gymcraft.providers.addresses import host_of
+from gymcraft.providers.presets import PRESETS
 from gymcraft.web.news import Json
 
 

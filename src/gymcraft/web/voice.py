@@ -13,7 +13,7 @@ from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.assistant.voice.transcribing import address_of, find_service, key_from_environment, transcribe
-from gymcraft.providers.presets import host_of
+from gymcraft.providers.addresses import host_of
 from gymcraft.providers.speech import SpeechError
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.web.news import Json

@@ -14,6 +14,7 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.charsets import decode_page
 from gymcraft.assistant.browsing.deadline import Deadline
+from gymcraft.assistant.browsing.resolving import GuardedLoop
 
 MAX_BYTES = 5 << 20
 MAX_REDIRECTS = 5
@@ -80,7 +81,11 @@ def ask(url: httpx.URL, deadline: Deadline) -> Answer:
         else:
             outcome.set_result(request.result())
 
-    threading.Thread(target=lambda: asyncio.run(run()), name="gymcraft-web", daemon=True).start()
+    def work() -> None:
+        with asyncio.Runner(loop_factory=lambda: GuardedLoop(url.raw_host.decode())) as runner:
+            runner.run(run())
+
+    threading.Thread(target=work, name="gymcraft-web", daemon=True).start()
     try:
         while not wait([outcome], _POLL_SECONDS).done:
             deadline.check()

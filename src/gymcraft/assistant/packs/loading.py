@@ -41,7 +41,7 @@ def load(job: Job, pack: Pack, changed: Sequence[str], *, enable: bool) -> Loadi
         job.audit(command, reply)
         if "Reload failed" in reply or not re.search("is already enabled|Enabling data pack", reply):
             errors.append(reply)
-    elif f"[{name} (" in job.server.query("datapack list available"):
+    elif job.server.packs("available", [name]):
         notes.append(f'The pack is off; datapack enable "{name}" turns it on.')
     about = _about(name, [*changed, *pack.files()])
     for level, text in problems_in(_settled(tail)):

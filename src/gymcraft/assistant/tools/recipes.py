@@ -114,7 +114,7 @@ def _open(job: Job) -> _Index:
     with contextlib.suppress(GymCraftError):  # the files are worth reading without it
         dialect = job.server.dialect
     catalog = open_catalog(
-        sources.sources_of(folder, dialect, job.settings.recipes.assets), job.folder / "recipes"
+        sources.sources_of(job.server, dialect, job.settings.recipes.assets), job.folder / "recipes"
     )
     notes = []
     if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):

@@ -1,12 +1,11 @@
 """From a recording to text, by the service that the settings name."""
 
 import re
-from urllib.parse import urlsplit
 
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import Voice
 from gymcraft.assistant.voice import clips
-from gymcraft.providers.presets import host_of
+from gymcraft.providers.addresses import host_of, is_web_address
 from gymcraft.providers.settings import variables
 from gymcraft.providers.speech import SpeechError, SpeechService, ask_service
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
@@ -55,12 +54,7 @@ def address_of(voice: Voice) -> str:
             raise SpeechError("no_workspace")
         url = preset.without_workspace
     url = url.replace("{workspaceId}", voice.workspace_id)
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid or not url.isprintable() or " " in url:
+    if not is_web_address(url):
         raise SpeechError("no_address")
     return re.sub("/(audio/transcriptions|chat/completions)$", "", url.rstrip("/"))
 
