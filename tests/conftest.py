@@ -20,11 +20,19 @@ def pytest_cmdline_main(config):
     return (yield)
 
 
+def pytest_make_parametrize_id(val):
+    """A test's name goes into an environment variable, and Windows limits their length."""
+    if isinstance(val, str | bytes) and len(val) > 200:
+        return f"{val[:60]!a}...{len(val)}"
+    return None
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Keeps every test away from the user's own settings, history and keyring."""
     folder = tmp_path_factory.mktemp("user") / "home"
     monkeypatch.setenv("GYMCRAFT_HOME", str(folder))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")  # or on Windows a child's pipes have the local code page
     monkeypatch.delenv("RCON_PASSWORD", raising=False)
     return folder

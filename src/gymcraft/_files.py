@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -61,6 +62,18 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anybody has either file open, as a reader or a virus scanner has for a moment."""
+    for pause in (0.01, 0.03, 0.1, 0.3, 0.6, None):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if pause is None or not getattr(error, "winerror", None):
+                raise
+            time.sleep(pause)

@@ -32,7 +32,7 @@ def test_it_changes_nothing(any_desk):
 
     before = files()
     findings = examine(any_desk.server, Settings(), "steve")
-    assert files() == before and "[Rcon" not in any_desk.server.folder.log.read_text()
+    assert files() == before and "[Rcon" not in any_desk.server.folder.log.read_text("utf-8")
     assert [each.topic for each in findings if each.status == "ok"] == [
         "rcon",
         "version",
@@ -82,7 +82,7 @@ def test_players_operators_and_the_log(sound):
     assert troubles(sound) == {"ops": "fail", "log": "warn"}
     assert troubles(sound, game={"chat_pattern": r"(?P<name>\w+) >> (?P<text>.*)"}) == {"ops": "fail"}
     for text in ("12:00 Done\n", ""):
-        sound.folder.log.write_text(text)
+        sound.folder.log.write_text(text, "utf-8")
         assert troubles(sound)["log"] == "fail"
 
 

@@ -30,8 +30,10 @@ class Desktop:
     """
 
     def __init__(self, folder):
-        if sys.platform != "linux" or not (shutil.which("Xvfb") and shutil.which("xdotool")):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Linux with Xvfb and xdotool")
+        if sys.platform != "linux":
+            pytest.skip("needs Linux")
+        if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Xvfb and xdotool")
         self._air, self._heard = _pipe(folder / "air", _AHEAD), _pipe(folder / "heard", 1)
         (config := folder / "alsa.conf").write_text(_ALSA.format(rate=RATE, folder=folder), encoding="utf-8")
         self._display = subprocess.Popen(
