@@ -27,4 +27,5 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BadInputError:
 def missing_extra(what: str, extra: str) -> GymCraftError:
     return GymCraftError(
         f'{what} needs the extra {extra}; in the GymCraft folder, run: pip install ".[{extra}]"'
+        f" (with uv: uv run --extra {extra} ...)"
     )
