@@ -15,6 +15,9 @@ _HOST_AND_PORT = re.compile(r"(?P<host>[\w.-]+|\[[0-9A-Za-z:.%]+\]):(?P<port>[0-
 _GRPC_TARGET = re.compile(r"(dns|ipv4|ipv6|unix|unix-abstract|vsock):[^\x00-\x1f]+")
 _LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|\[::1\]", re.IGNORECASE)
 
+# The report on the longest batch of moves has about 30 MB, and gRPC's own limit is 4.
+_LONGEST_ANSWER = 64 << 20
+
 # gRPC takes a deadline that overflows its clock for one that has passed.
 _LONGEST_DEADLINE = 1e7
 
@@ -72,6 +75,7 @@ class RefusedInputError(ServerError, BadInputError):
 def open_channel(address: str) -> grpc.Channel:
     # A connection of its own, so that the server sees it drop and a past failure does not delay it.
     options = [("grpc.use_local_subchannel_pool", 1), *LEAN_CALLS]
+    options.append(("grpc.max_receive_message_length", _LONGEST_ANSWER))
     target = address.strip() if isinstance(address, str) else ""
     if (found := _HOST_AND_PORT.fullmatch(target)) and 0 < int(found["port"]) < 65536:
         if _LOOPBACK.fullmatch(found["host"]):

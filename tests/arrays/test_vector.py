@@ -154,3 +154,9 @@ def test_mistakes_are_named():
         envs.step(actions)
     with pytest.raises(gymcraft.BadInputError, match="num_envs"):
         gymnasium.make_vec("gymcraft/IronMining-v0", 0)
+
+
+@pytest.mark.parametrize("options", [{"size": 256}, {"pixels": True, "depth": True, "picture_size": 2048}])
+def test_a_batch_that_memory_cannot_hold_is_refused(options):
+    with pytest.raises(gymcraft.BadInputError, match=r"need over .* GB of memory"):
+        gymnasium.make_vec("gymcraft/ChopTree-v0", 65_536, **options)

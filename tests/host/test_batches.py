@@ -119,3 +119,11 @@ def test_an_action_that_the_task_lacks_is_unknown():
 
 def test_stepping_before_a_reset_is_accepted():
     assert gymcraft.make("parkour_mob").step(batch("/jump"))[4]["height"] == pytest.approx(0.42)
+
+
+def test_after_a_reset_whose_command_fails_steps_tell_of_the_new_world():
+    env = gymcraft.make("navigate")
+    goals = [env.reset(seed=seed)[1]["goal"] for seed in (1, 2)]
+    with pytest.raises(gymcraft.BadInputError):
+        env.reset(seed=1, options={"commands": ["explode"]})
+    assert env.step({"actions": []})[4]["goal"] == goals[0] != goals[1]

@@ -79,6 +79,7 @@ def test_status_codes(server, stub):
     for options, code in [
         ('{"max_steps": 0}', Code.INVALID_ARGUMENT),
         ('{"shuffle": "yes"}', Code.INVALID_ARGUMENT),
+        ('{"commands": ["say \\ud800"]}', Code.INVALID_ARGUMENT),
         ("[1]", Code.INVALID_ARGUMENT),
         ("{", Code.UNKNOWN),
         ("[" * 100_000, Code.UNKNOWN),
@@ -192,6 +193,38 @@ def test_a_step_whose_client_gave_up_is_interrupted():
             )
         after = gymcraft.unpack_observation(stub.Step(rpc.StepRequest(session_id=session)).observation)
         assert not after["gymcraft:chat"].messages
+
+
+def test_calls_that_never_send_their_request_hold_up_no_other_connection(server, stub):
+    never = threading.Event()
+    with own_connection(server) as channel:
+        begin = channel.stream_unary("/gymcraft.gym.rpc.GymEnvService/Step")
+        stalled = [begin.future(iter(never.wait, True)) for _ in range(100)]
+        try:
+            time.sleep(0.3)
+            assert stub.Connect(rpc.ConnectRequest(entity_uuid=server.envs[0].uuid), timeout=20).session_id
+            assert not any(call.done() for call in stalled)
+        finally:
+            channel.close()
+            never.set()
+
+
+def test_a_live_session_survives_a_list_of_connections_that_misses_it(server, stub, monkeypatch):
+    request = rpc.ConnectRequest(entity_uuid=server.envs[0].uuid)
+    stub.Connect(request)
+    real, misses = sessions.Sessions._connected, [set()]
+    monkeypatch.setattr(sessions.Sessions, "_connected", lambda self: misses.pop() if misses else real(self))
+    assert code_of(stub.Connect, request) == Code.ALREADY_EXISTS
+
+
+def test_a_report_of_over_four_megabytes_reaches_the_client(server):
+    with gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
+        player = Player(env, commands=["item replace entity @s weapon.mainhand with stone"])
+        session = player.do("/open_menu self")["session_id"]
+        there_and_back = batch(*[f"/move_menu_item {session} {ends} 1" for ends in ("0 30", "30 0")] * 128)
+        player.step({"actions": there_and_back["actions"] * 200})
+        assert player.state["status"] == "completed"
+        assert len(player.info) > 4 << 20
 
 
 def test_closing_leaves_no_thread_and_frees_the_port():

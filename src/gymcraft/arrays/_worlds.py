@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import psutil
 
 from gymcraft._errors import BadInputError
 from gymcraft.arrays import _rows as r
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 Array = np.ndarray[Any, Any]
 
+_OBSERVATION_COPIES = 4  # ours, the caller's, and the two bounds of the batch's space
 _CALM_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
 _CALM_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.PLUS}
 
@@ -57,12 +59,24 @@ class Worlds:
             settings, self.vocabulary, len(places), Op.BUILT in play.ops
         )
 
+        self._need_memory(count)
         self._crew = Crew(count, threads)
         self._batch = self._new_batch(count, places)
         self._make_worlds(count)
         self._make_arrays(count)
         self._cameras: Cameras | None = None
         self._draws = settings.pixels or settings.depth
+
+    def _need_memory(self, count: int) -> None:
+        """NumPy takes pages only as they are written, so too large a batch would be killed at its reset."""
+        spaces = self.observation_space.values()
+        observation = sum(math.prod(each.shape or ()) * np.dtype(each.dtype).itemsize for each in spaces)
+        needed = count * (self._play.level.blocks.nbytes + _OBSERVATION_COPIES * observation)
+        if needed > (total := psutil.virtual_memory().total):
+            raise BadInputError(
+                f"{count} worlds with their observations need over {needed / 1e9:.1f} GB of memory, and this "
+                f"machine has {total / 1e9:.1f}; lower num_envs, size or picture_size"
+            )
 
     def _new_batch(self, count: int, milestone_places: list[int]) -> r.Batch:
         play, settings = self._play, self.settings

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from gymcraft import _spaces
+from gymcraft._errors import BadInputError
 from gymcraft._wire import whole
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.host.batch import Batch, Request
@@ -80,7 +81,11 @@ class Environment:
         if chosen["commands"]:
             from gymcraft.host.preparing import run_commands  # most resets do without
 
-            run_commands(play, chosen["commands"], seed)
+            try:
+                run_commands(play, chosen["commands"], seed)
+            except BadInputError:
+                self._begin("FAILED", "reset")  # the world is new, so later steps must not tell of the old
+                raise
         return self._begin("COMPLETED", "reset")
 
     def step(

@@ -18,6 +18,7 @@ from gymcraft.host.sessions import Sessions
 from gymcraft.tasks.registry import find_task
 
 MAX_ENVIRONMENTS = 1024
+_SPARE_CALLS, _FULL_CONNECTIONS = 8, 4
 _CHORE_SECONDS = 2.0
 _GRPC_OPTIONS = (
     *LEAN_CALLS,
@@ -61,9 +62,12 @@ class Server:
         self.envs = [ServedEnv(environment.uuid, environment.task.name) for environment in environments]
         self._sessions = Sessions(environments)
 
-        # In real time each environment's step holds a thread while it waits.
-        self._threads = ThreadPoolExecutor(len(environments) + 8, "gymcraft-call")
-        self._grpc = grpc.server(self._threads, options=_GRPC_OPTIONS)
+        # A call holds a thread while it waits, even for its own request, so no connection may take them all.
+        # One may need a call for each environment: the envs of a 1.2.1 client share theirs.
+        calls = len(environments) + _SPARE_CALLS
+        self._threads = ThreadPoolExecutor(_FULL_CONNECTIONS * calls, "gymcraft-call")
+        options = (*_GRPC_OPTIONS, ("grpc.max_concurrent_streams", calls))
+        self._grpc = grpc.server(self._threads, options=options)
         self._grpc.add_registered_method_handlers(SERVICE, Service(self._sessions).methods())
         host = f"[{host}]" if ":" in host else host
         try:

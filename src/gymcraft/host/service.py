@@ -14,7 +14,7 @@ from gymcraft._spaces import OBSERVATIONS
 from gymcraft._wire import Packer, field, whole
 from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.rpc import env_service_pb2 as rpc
-from gymcraft.host.batch import Request
+from gymcraft.host.batch import MAX_ACTIONS, Request
 from gymcraft.host.environment import View
 from gymcraft.host.sessions import RefusedError, Sessions, unknown_session
 
@@ -60,10 +60,9 @@ class Service:
 
     def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
         session = request.session_id
-        seat, requests = (
-            self._sessions.find(session, context.peer()),
-            [_unpack(each) for each in request.actions],
-        )
+        seat, count = self._sessions.find(session, context.peer()), len(request.actions)
+        # A batch that is too long is refused by its length alone, and may hold millions.
+        requests = list(map(_unpack, request.actions)) if count <= MAX_ACTIONS else [("", None)] * count
         with seat.turn:
             if seat.session != session:
                 raise unknown_session()

@@ -48,7 +48,8 @@ class Sessions:
         if seat is None:
             raise RefusedError(grpc.StatusCode.NOT_FOUND, f"no environment has the UUID {entity_uuid[:80]}")
         with self._lock:
-            if seat.session and _endpoint(seat.peer) in self._connected():
+            # The system's list can miss a connection while others come and go, so it is asked twice.
+            if seat.session and any(_endpoint(seat.peer) in self._connected() for _ in range(2)):
                 raise RefusedError(
                     grpc.StatusCode.ALREADY_EXISTS, "another client's session holds this environment"
                 )
@@ -78,7 +79,9 @@ class Sessions:
         with self._lock:
             connected, now = self._connected() if self._held else set(), time.monotonic()
             for seat in list(self._held.values()):
-                if _endpoint(seat.peer) not in connected:
+                if _endpoint(seat.peer) in connected:
+                    seat.dropped_at = None
+                else:
                     seat.dropped_at = seat.dropped_at or now
                     if now - seat.dropped_at >= LINGER_SECONDS:
                         self._release(seat)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from gymcraft._env import ProtocolEnv
+from gymcraft._errors import BadInputError
 from gymcraft.agents import Agent, LLMAgent
 from gymcraft.runs.episode import Watcher, play
 from gymcraft.runs.records import Result, Setup
@@ -11,6 +12,8 @@ from gymcraft.runs.records import Result, Setup
 
 def play_trials(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher, trials: int) -> Result:
     """Up to the first success. The result is the last trial's, with the tokens and replies of all."""
+    if trials < 1:
+        raise BadInputError(f"trials must be at least 1, not {trials}")
     tokens, replies, invalid = Counter[str](), 0, 0
     for trial in range(1, trials + 1):
         result = play(env, agent, setup, *watchers)

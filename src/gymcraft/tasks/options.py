@@ -1,6 +1,7 @@
 """A task's reset options, and the checks of their values."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
 
 PLAYER_SIM = "gymcraft:player_sim"
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, and no message can hold it
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Option:
                 and len(value) <= self.most
                 and all(isinstance(v, str) for v in value)
             ):
+                if broken := next(filter(_HALF_CHARACTER.search, value), None):
+                    raise self._wrong("texts with no half of a Unicode character", broken)
                 return tuple(value)
             raise self._wrong(f"a list of at most {self.most} texts", value)
         if isinstance(self.default, bool):

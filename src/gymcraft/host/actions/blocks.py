@@ -58,7 +58,7 @@ def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
     return Done("block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count})
 
 
-@functools.cache
+@functools.lru_cache(maxsize=4096)
 def _is_fair(rules: Rules, state: int) -> bool:
     """Whether a state holds no more than its item's plain block. A double slab or ripe wheat does."""
     item = rules.block_of(state).item

@@ -33,7 +33,7 @@ class BlockNames(Record):
     of: Annotated[list[Snippet], MAX_BLOCKS]
 
 
-@functools.cache
+@functools.lru_cache(maxsize=32)
 def _names(rules: Rules) -> BlockNames:
     names = BlockNames()
     fill_snippets(

@@ -35,7 +35,7 @@ def _mob_view(kind: EntityType) -> bytes:
     return view.SerializeToString()
 
 
-@functools.cache
+@functools.lru_cache(maxsize=32)
 def _names(rules: Rules) -> EntityNames:
     names = EntityNames()
     p.fill_snippets(names.mobs, map(_mob_view, rules.entities))
