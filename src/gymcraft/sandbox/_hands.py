@@ -5,31 +5,23 @@ import math
 from gymcraft._errors import BadInputError
 from gymcraft.world import state as s
 from gymcraft.world.level import Cell, Level
-from gymcraft.world.life.combat import PLAYER_REACH, attack
 from gymcraft.world.life.using import use_alone, use_on_block
+from gymcraft.world.player.aiming import Aim, take_aim
+from gymcraft.world.player.clicking import left_click
 from gymcraft.world.potions import potion_dose
 from gymcraft.world.tables import Dose
 
-Point = tuple[float, float, float]
+
+def aim_of(level: Level, player: s.Entity) -> Aim:
+    take_aim(level.world, player, aim := Aim())
+    return aim
 
 
 def hit(level: Level, player: s.Entity) -> bool:
-    """Strikes the nearest body under the crosshair, without turning the head."""
-    yaw, pitch = player.yaw, player.pitch
-    flat = math.cos(math.radians(pitch))
-    way = (
-        -math.sin(math.radians(yaw)) * flat,
-        -math.sin(math.radians(pitch)),
-        math.cos(math.radians(yaw)) * flat,
-    )
-    eyes = (player.x, player.y + player.eye_height, player.z)
-    others = [e for e in level.entities[: level.header.entity_count] if e.health > 0 and e.id != player.id]
-    victim = min((e for e in others if e.living), key=lambda e: _meets(eyes, way, e), default=None)
-    if victim is None or _meets(eyes, way, victim) > PLAYER_REACH:
-        return False
-    struck = attack(level.world, player, victim)
-    player.yaw, player.pitch = yaw, pitch
-    return struck
+    aim = aim_of(level, player)
+    if aim.mob != s.NONE:
+        left_click(level.world, player, aim)
+    return aim.mob != s.NONE
 
 
 def hold(level: Level, player: s.Entity, item: str) -> None:
@@ -57,13 +49,3 @@ def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
 def dose_of(level: Level, stack: s.Stack) -> Dose:
     item = level.tables.items[stack.item]
     return item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])
-
-
-def _meets(eyes: Point, way: Point, e: s.Entity) -> float:
-    """How far a ray goes until it enters a body."""
-    half, enters, leaves = e.width / 2, 0.0, math.inf
-    spans = ((e.x - half, e.x + half), (e.y, e.y + e.height), (e.z - half, e.z + half))
-    for start, step, (low, high) in zip(eyes, way, spans, strict=True):
-        near, far = sorted((side - start) / (step or 1e-12) for side in (low, high))
-        enters, leaves = max(enters, near), min(leaves, far)
-    return enters if enters <= leaves else math.inf

@@ -7,7 +7,7 @@ import numpy as np
 
 from gymcraft.commands import Console, slots, stacks
 from gymcraft.sandbox._controls import Controls, Key
-from gymcraft.sandbox._hands import dose_of
+from gymcraft.sandbox._hands import aim_of, dose_of
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.world import state as s
 from gymcraft.world.commanding import break_block
@@ -68,7 +68,7 @@ class Pilot:
 
     def moment(self, player: s.Entity) -> Moment:
         self._follow_mouse(player)  # now, since turning only 20 times a second would feel slow
-        level, aim = self._level, self._aim(player)
+        level, aim = self._level, aim_of(self._level, player)
         moment = Moment(level, player=player)
         self._smooth(moment)
         hud = moment.hud
@@ -113,7 +113,7 @@ class Pilot:
 
     def _hit(self, player: s.Entity, is_fresh: bool) -> None:
         """A held button goes on digging, but a blow takes a click."""
-        level, aim, mode = self._level, self._aim(player), self._mode(player)
+        level, aim, mode = self._level, aim_of(self._level, player), self._mode(player)
         if (aim.mob != s.NONE and not is_fresh) or self._dig_pause or mode not in _BUILDERS:
             aim.state, aim.mob = AIR, aim.mob if is_fresh else s.NONE
         if aim.state != AIR and mode == "creative":
@@ -123,7 +123,12 @@ class Pilot:
             left_click(level.world, player, aim)
 
     def _use(self, player: s.Entity) -> None:
-        level, aim, mode, carried = self._level, self._aim(player), self._mode(player), self._slots(player)
+        level, aim, mode, carried = (
+            self._level,
+            aim_of(self._level, player),
+            self._mode(player),
+            self._slots(player),
+        )
         before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
         block = level.tables.blocks[level.tables.states[aim.state].block]
         if mode not in _BUILDERS and not (block.opens or block.menu):
@@ -143,10 +148,6 @@ class Pilot:
             steps = np.array([before[part][old] - now[part][new] for part in _PLACE])
             for part, step in zip(_PLACE, steps * (abs(steps).max(axis=0) < _LEAP), strict=True):
                 now[part][new] += lag * step
-
-    def _aim(self, player: s.Entity) -> Aim:
-        take_aim(self._level.world, player, aim := Aim())
-        return aim
 
     def _slots(self, player: s.Entity) -> list[s.Stack]:
         inventory: s.Container = self._level.containers[player.inventory]

@@ -7,6 +7,7 @@ from typing import TypeVar
 from gymcraft._errors import BadInputError
 from gymcraft.sandbox import _hands
 from gymcraft.sandbox._loop import Loop
+from gymcraft.sandbox._pilot import compile_pilot
 from gymcraft.sandbox._roster import Shown
 from gymcraft.sandbox._server import Server
 from gymcraft.world.entities import look_at
@@ -47,6 +48,7 @@ class Player:
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
+        compile_pilot()
         return self._act(_hands.hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
