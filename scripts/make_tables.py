@@ -4,6 +4,7 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a page.
 """
 
 import ast
+import inspect
 import json
 import re
 import sys
@@ -17,7 +18,7 @@ from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.cli import _demos
-from gymcraft.commands.tree import ROOT
+from gymcraft.commands.tree import ROOT, TYPES
 from gymcraft.llm import ActionDslParser
 from gymcraft.llm._commands import usage
 from gymcraft.providers.presets import PRESETS
@@ -121,8 +122,25 @@ def lacking_commands():
     return commands(lacking=True)
 
 
+def lacking_forms():
+    def forms(node):
+        for child in node.children.values():
+            yield from [child.lacks] if child.lacks else forms(child)
+
+    ends = {name: {form.split()[-1] for form in forms(node)} for name, node in sorted(ROOT.children.items())}
+    return table(
+        ("Command", "At"),
+        [(code(name), code(" ".join(sorted(words)))) for name, words in ends.items() if words],
+    )
+
+
+def argument_types():
+    settings = {name: list(inspect.signature(read).parameters)[1:] for name, read in TYPES.items()}
+    return ", ".join(code(":".join([name, *map(str.upper, settings[name])])) for name in sorted(TYPES))
+
+
 def checks():
-    files = sorted((PROJECT / "checks").glob("*.py"))
+    files = sorted((PROJECT / "checks").glob("[!_]*.py"))
     about = {file.name: ast.get_docstring(ast.parse(file.read_text("utf-8"))) for file in files}
     return table(("Check", "Does"), [(code(name), text.splitlines()[0]) for name, text in about.items()])
 
@@ -131,7 +149,7 @@ TABLES = {
     each.__name__: each
     for each in (
         *(tools, settings, flags, tasks, common_options, actions, skills),
-        *(presets, speech_presets, commands, lacking_commands, checks),
+        *(presets, speech_presets, commands, lacking_commands, lacking_forms, argument_types, checks),
     )
 }
 

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 
+import httpx
 import pytest
 from mcp import Client, StdioServerParameters
 from support.assisting import Chatter, count, obliging
@@ -126,10 +127,11 @@ def test_doctor_passes_a_sound_server_and_fails_a_dead_one(gymcraft, on, box):
 
 def test_assist_serves_the_chat(box, model):
     with subprocess.Popen(
-        [*PROGRAM, "assist", "--server", str(box.folder)], stdout=subprocess.PIPE
+        [*PROGRAM, "assist", "--json", "--server", str(box.folder)], stdout=subprocess.PIPE
     ) as program:
         try:
-            assert program.stdout.readline()
+            url = json.loads(program.stdout.readline())["url"]
+            assert "<title>" in httpx.get(url, follow_redirects=True, trust_env=False).text
             Chatter(box, "Steve").says("@ai run give @s diamond 64", then="Gave 64")
         finally:
             program.terminate()

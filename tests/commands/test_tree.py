@@ -54,12 +54,6 @@ def real_commands(node, words=()):
         yield from real_commands(child, (*words, EXAMPLES.get(kind, "a") if kind else name))
 
 
-def lacking(node=ROOT):
-    yield from (
-        [node.lacks] if node.lacks else (each for child in node.children.values() for each in lacking(child))
-    )
-
-
 def test_every_real_path_is_understood_or_said_to_be_unsupported():
     table, refused, counts = Table(), [], [0, 0]
     for command in real_commands(report("commands")):
@@ -85,17 +79,6 @@ def test_we_have_no_path_that_the_game_lacks():
                 yield from strays(child, twin, (*path, label))
 
     assert not list(strays(ROOT, report("commands"), ()))
-
-
-def test_the_manual_lists_what_is_unsupported():
-    text = (
-        (Path(__file__).parents[2] / "docs" / "commands.md")
-        .read_text("utf-8")
-        .partition("## Not supported")[2]
-    )
-    rows = [set(re.findall(r"[\w<>-]+", row)) for row in text.split("\n- ")]
-    for first, *rest in map(str.split, lacking()):
-        assert any({first, *rest[-1:]} <= row for row in rows), (first, rest)
 
 
 def test_ids_are_the_games():
