@@ -5,8 +5,12 @@ import base64
 import io
 import os
 import re
+import signal
+import subprocess
+import sys
 
 import jsonschema
+import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image
 from support.playing import IRON_BY_SKILLS
@@ -111,3 +115,18 @@ def test_every_action_is_a_tool_also_on_a_server_and_a_wrong_call_takes_no_step(
     assert [step.actions[0]["component_id"] for step in steps] == list(ACTIONS)
     assert steps[6].actions[0]["payload"]["block"] == CALLS["set_block"]["block"]
     assert (steps[-1].actions[0]["payload"], result.message) == (CALLS["send_chat"], "the client left")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_ends_it_while_the_client_keeps_the_pipe_open():
+    def heed():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*PROGRAM, "mcp"], preexec_fn=heed, **pipes) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdin.flush()
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert b"Traceback" not in process.stderr.read()

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, wait
 from importlib import metadata
 from typing import Any
 
@@ -25,7 +25,7 @@ Answer = Callable[[str, dict[str, Any], threading.Event], Result]
 def serve(
     instructions: str, tools: Callable[[], Sequence[Listing]], answer: Answer, thread: Executor
 ) -> None:
-    """Until the client closes the pipe. Calls are answered on `thread`."""
+    """Until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(tools()))
@@ -50,7 +50,16 @@ def serve(
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    asyncio.run(talk())
+    # The SDK's read of standard input cannot be cancelled, so Ctrl-C leaves it behind on a daemon thread.
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="gymcraft-mcp", daemon=True).start()
+    talking = asyncio.run_coroutine_threadsafe(talk(), loop)
+    try:
+        while not wait([talking], 0.2).done:  # on Windows an endless wait would not hear Ctrl-C
+            pass
+        talking.result()
+    finally:
+        talking.cancel()
 
 
 def listing(name: str, description: str, schema: dict[str, Any], reads: bool = False) -> Listing:

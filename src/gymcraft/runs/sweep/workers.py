@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from contextlib import suppress
-from multiprocessing import connection
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import connection, resource_tracker
 from typing import Any, Protocol
 
 from gymcraft._errors import GymCraftError
@@ -62,8 +64,9 @@ class LocalWorkers:
     def _hire(self) -> Any:
         ours, theirs = self._context.Pipe()
         process = self._context.Process(target=_work, args=(theirs,), name="gymcraft-worker")
-        process.start()
-        self._processes[ours] = process
+        with _ctrl_c_held_back():
+            process.start()
+            self._processes[ours] = process
         theirs.close()
         return ours
 
@@ -72,6 +75,20 @@ class LocalWorkers:
         process.kill()
         process.join()
         pipe.close()
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this, or Ctrl-C would end its imports with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # its own start would let Ctrl-C through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _work(pipe: Any) -> None:
