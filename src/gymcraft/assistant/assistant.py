@@ -21,6 +21,7 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.shelf import Shelf
 from gymcraft.assistant.toolbox import Result, call_tool
+from gymcraft.assistant.tools.tool import FILE_TEXTS
 from gymcraft.minecraft.server import Server
 
 Verdict = Literal["yes", "always", "no", "silence", "nobody"]
@@ -33,7 +34,6 @@ _REFUSALS = {
     "silence": "the owner did not approve it in time",
     "nobody": "nobody can be asked here; the owner can approve it with --yes",
 }
-_UNLOGGED = ("content", "value", "files")  # a config's text may hold a password
 
 
 class Assistant:
@@ -95,7 +95,8 @@ class Assistant:
             return Turn(job, conversation, watch).record(self.call(job, "undo", {}))
 
     def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
-        shown = {key: "(not logged)" if key in _UNLOGGED else value for key, value in arguments.items()}
+        # A config's text may hold a password.
+        shown = {key: "(not logged)" if key in FILE_TEXTS else value for key, value in arguments.items()}
         self.note(job, "call", tool=name, arguments=shown)
         result = call_tool(replace(job, settings=self.settings), name, arguments)
         self.note(job, "result", tool=name, ok=result.ok, text=result.text[:300])

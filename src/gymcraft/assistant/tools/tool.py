@@ -14,6 +14,9 @@ from gymcraft.assistant.job import Job
 
 Page = Annotated[int, Field(ge=1, description="Of a long result.")]
 
+FILE_TEXTS = ("content", "value", "files")  # the names of the arguments that hold what a file will
+MAX_ARGUMENT = 150_000  # characters, as a full batch of commands has; files have their own limits
+
 _FOOTER = 60  # characters that are kept free for it
 
 
@@ -45,6 +48,11 @@ class Tool:
         given = {name: value for name, value in arguments.items() if value is not None}
         if stray := next((name for name in given if name not in self.arguments.model_fields), None):
             raise unknown(f"argument of {self.name}", stray, self.arguments.model_fields)
+        for name, value in given.items():
+            if name not in FILE_TEXTS and len(str(value)) > MAX_ARGUMENT:
+                raise BadInputError(
+                    f"{self.name}: {name}: an argument has at most {MAX_ARGUMENT:,} characters"
+                )
         try:
             checked = self.arguments.model_validate(given)
         except ValidationError as problems:
