@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from gymcraft import BadInputError
-from gymcraft.formats import nbt, region, snbt, structure
+from gymcraft.formats import nbt, snbt, structure
 from gymcraft.formats.cuts import BlockState, Cut
 from gymcraft.formats.save import Save
 from gymcraft.world import snapshot
@@ -115,7 +115,6 @@ def read_case(
     (folder / "r.0.0.mca").write_bytes(
         file[: chance.randrange(len(file))] if chance.random() < 0.05 else file
     )
-    region.stored_chunks(folder, 0, 0)
     return Save(folder).cut((0, 0, 0), (7, 7, 7))
 
 

@@ -24,6 +24,14 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BadInputError:
     return BadInputError(problem)
 
 
+def check_version(what: object, found: object, newest: int) -> None:
+    """Every earlier version of a stored format opens, and no later one."""
+    if type(found) is not int or found < 1:
+        raise BadInputError(f"{what} is damaged: {found!r:.20} is not the version of its format")
+    if found > newest:
+        raise BadInputError(f"{what} has format {found}, which needs a newer GymCraft; upgrade to open it")
+
+
 def missing_extra(what: str, extra: str) -> GymCraftError:
     return GymCraftError(
         f'{what} needs the extra {extra}; in the GymCraft folder, run: pip install ".[{extra}]"'

@@ -1,10 +1,12 @@
 """Reads text however it was saved, and writes so that a crash leaves the old content or the new."""
 
 import codecs
+import io
 import os
+import re
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +15,20 @@ from gymcraft._errors import BadInputError
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose mark it begins with
+    codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_HEAD_BYTES = 1 << 20  # from which the encoding of a long file is told
+# Most Western text would pass for GBK too, but its accents stand alone or inside a word.
+_GBK = re.compile(rb"(?<![A-Za-z])[\x80-\xff]{2}|[\x80-\xff]{2}(?![A-Za-z])")
+_CHINESE_UTF_8 = re.compile(rb"(?<![\x80-\xff])(?:[\xe3-\xe9][\x80-\xbf]{2}){2}")
+_PLAIN_LINE = re.compile(rb"[\t\n\r -~]{16}|\r\n|[ -~]{3}\n.")
+_WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+# How UTF-16 reads a CR LF that cmd.exe's >> has appended, at an even place and at an odd one.
+_WIDE_SEAM = re.compile("\u0a0d|[\u0d20-\u0d7e]\ufffd")
+_SEAM = re.compile(r"\A[^\udc80-\udcff]*+.+\n")  # a byte that did not decode, in a line that is whole
 
 
 class Text(NamedTuple):
@@ -31,13 +44,17 @@ class Text(NamedTuple):
         return self.mark + text.replace("\r\n", "\n").replace("\n", self.line_end).encode(self.encoding)
 
 
-def decode_text(data: bytes) -> Text:
-    """By its byte order mark, else as UTF-8, else as GB 18030, else as Latin-1, which takes any bytes."""
-    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-    for encoding in (_MARKS.get(mark, "utf-8"), "gb18030", "latin-1"):
-        with suppress(UnicodeDecodeError):
-            text = data[len(mark) :].decode(encoding)
-            break
+def decode_text(data: bytes, name: object = "it") -> Text:
+    """Refuses what is no text, or has two encodings. `name` is for the message."""
+    mark, encoding = _find_encoding(data)
+    body = data[len(mark) :]
+    try:
+        text = body.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _mixed(name, body[: error.start].decode(encoding).count("\n") + 1) from None
+    # PowerShell's >> appends UTF-16, with its zeros, to any file.
+    if seam := re.search("\0", text) or (encoding in _WIDE and _WIDE_SEAM.search(text)):
+        raise _mixed(name, text.count("\n", 0, seam.start()) + 1)
     return Text(text.replace("\r\n", "\n"), encoding, mark, "\r\n" if "\r\n" in text else "\n")
 
 
@@ -49,7 +66,55 @@ def read_text(path: Path, max_bytes: int = 1 << 20) -> Text:
         raise BadInputError(f"cannot read {path}: {error.strerror or error}") from None
     if len(data) > max_bytes:
         raise BadInputError(f"{path} is over the limit of {max_bytes / (1 << 20):g} MiB")
-    return decode_text(data)
+    return decode_text(data, path)
+
+
+def stream_text(path: Path, max_line: int) -> Iterator[str]:
+    """The lines of a file of any length. The last one may be cut off in mid-character."""
+    with path.open("rb") as raw:
+        mark, encoding = _find_encoding(raw.read(_HEAD_BYTES), is_whole=False)
+        raw.seek(len(mark))
+        errors, seam = ("replace", _WIDE_SEAM) if encoding in _WIDE else ("surrogateescape", _SEAM)
+        file = io.TextIOWrapper(raw, encoding, errors)
+        for number, line in enumerate(iter(lambda: file.readline(max_line), ""), 1):
+            if len(line) == max_line:
+                raise BadInputError(f"line {number} of {path} is longer than {max_line} characters")
+            if seam.search(line):
+                raise _mixed(path, number)
+            yield line
+
+
+def _mixed(name: object, line: int) -> BadInputError:
+    return BadInputError(f"{name} is not text, or changes its encoding in line {line}; save it all as UTF-8")
+
+
+def _find_encoding(data: bytes, is_whole: bool = True) -> tuple[bytes, str]:
+    """With its byte order mark. Data that is not whole may end in mid-character."""
+    if mark := next((mark for mark in _MARKS if data.startswith(mark)), b""):
+        return mark, _MARKS[mark]
+    if wide := _unmarked_utf_16(data[:4096]):
+        return b"", wide
+    if _fits(data, "utf-8", is_whole) or _CHINESE_UTF_8.search(data):
+        return b"", "utf-8"
+    if _GBK.search(data) and _fits(data, "gb18030", is_whole):
+        return b"", "gb18030"
+    return b"", "cp1252" if _fits(data, "cp1252", is_whole) else "latin-1"
+
+
+def _unmarked_utf_16(head: bytes) -> str:
+    """Each ASCII character has a zero on one side. A plain line before the first zero rules it out."""
+    lead = head[1::2].count(0) - head[::2].count(0)
+    if abs(lead) < 2 or _PLAIN_LINE.search(head.partition(b"\0")[0]):
+        return ""
+    return "utf-16-le" if lead > 0 else "utf-16-be"
+
+
+def _fits(data: bytes, encoding: str, is_whole: bool) -> bool:
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(data, is_whole)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:

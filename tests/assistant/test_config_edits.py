@@ -223,7 +223,7 @@ def test_a_json_with_comments_may_keep_them_and_a_broken_file_can_be_mended(desk
 
 def test_a_character_that_the_encoding_lacks_is_refused(desk):
     desk.put("config/m.toml", '# é\na = "x"\n'.encode("latin-1"))
-    assert "latin-1" in desk.fails(WRITE, path="m.toml", key="a", value="猪")
+    assert "cp1252" in desk.fails(WRITE, path="m.toml", key="a", value="猪")
 
 
 def test_a_write_waits_with_a_diff_and_notices_a_change_meanwhile(desk):

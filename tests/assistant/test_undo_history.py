@@ -122,14 +122,16 @@ for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{
     assert all(offline.ok("undo").startswith("Undid") for _ in range(20)) and tree(offline) == start
 
 
-@pytest.mark.parametrize("damage", [("}]}", ""), ('"format":1', '"format":2')])
-def test_a_request_that_cannot_be_read_is_kept_and_holds_up_no_later_one(offline, damage):
+@pytest.mark.parametrize(
+    ("damage", "cause"), [(("}]}", ""), "is damaged"), (('"format":1', '"format":2'), "has format 2")]
+)
+def test_a_request_that_cannot_be_read_is_kept_and_holds_up_no_later_one(offline, damage, cause):
     write(offline, "config/a.toml", b"1")
     [file] = offline.folder.glob("undo/*.json")
     file.write_text(text := file.read_text("utf-8").replace(*damage), "utf-8")
     write(offline, "config/a.toml", b"2")
     assert offline.ok("undo").startswith("Undid")
-    assert f"{file} is damaged or from a newer" in offline.fails("undo")
+    assert f"{file} {cause}" in offline.fails("undo")
     assert file.read_text("utf-8") == text and len(list(offline.folder.rglob("*.blob"))) == 1
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.game_data import sample
+from support.world_files import stored_chunks
 
 from gymcraft._errors import BadInputError
 from gymcraft.assistant.undo.reach import block_command, reaches_of
@@ -106,7 +107,7 @@ def test_a_chunk_of_the_real_game_goes_into_a_template_whole(desk, monkeypatch, 
     """The test empties the chunk in the file, and looks at what undo asks the server to place."""
     real, regions = sample(f"region/{version}"), desk.box.folder / "world/region"
     shutil.copytree(real, regions, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    chunks = [region.read_chunk(real, *each) for each in region.stored_chunks(real, *place)]
+    chunks = [region.read_chunk(real, *each) for each in stored_chunks(real, *place)]
     chunk = max(
         (each for each in chunks if each["Status"] == "minecraft:full"),
         key=lambda each: len(each["block_entities"]),

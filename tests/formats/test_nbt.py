@@ -81,6 +81,7 @@ BAD_FILES = {
     "cut short": LIST + b"\x03" + struct.pack(">i", 5),
     "levels deep": LIST + b"\x09\0\0\0\x01" * 100_000,
     "2,000,000 values": LIST + b"\x0a" + struct.pack(">i", 2**31 - 1),
+    "hold at most": b"\x0a\0\0" + (b"\x09\0\0\x01" + struct.pack(">i", 700_000) + bytes(700_000)) * 3,
     "unknown type 0": LIST + b"\0" + struct.pack(">i", 1_000_000),
     "32 MiB": zlib.compress(bytes(33 << 20), 1),
     "damaged": b"\x1f\x8bnonsense and more",

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.world_files import chunk, paletted, store, structure_file
+from support.world_files import chunk, paletted, store, stored_chunks, structure_file
 
 from gymcraft import BadInputError
 from gymcraft.formats import nbt, region, structure
@@ -92,7 +92,7 @@ def test_written_chunks_read_back(tmp_path_factory, sizes):
     chunks = {(x, z): {"xPos": x, "zPos": z, "noise": noise(size).hex()} for (x, z), size in sizes.items()}
     for name, data in region.pack(chunks.values()):
         (folder / name).write_bytes(data)
-    stored = [each for x in range(-2, 2) for z in range(-2, 2) for each in region.stored_chunks(folder, x, z)]
+    stored = [each for x in range(-2, 2) for z in range(-2, 2) for each in stored_chunks(folder, x, z)]
     assert {place: region.read_chunk(folder, *place) for place in stored} == chunks
 
 

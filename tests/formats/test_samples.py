@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 from support.game_data import sample
+from support.world_files import stored_chunks
 
-from gymcraft.formats import nbt, region, structure
+from gymcraft.formats import nbt, structure
 from gymcraft.formats.save import Save
 
 
@@ -22,7 +23,7 @@ def counts(cut):
 def test_a_real_region_gives_the_known_answers(version, place):
     folder = sample(f"region/{version}")
     answers, save = json.loads((folder / "answers.json").read_text("utf-8")), Save(folder)
-    chunks = {each: save.chunk(*each) for each in region.stored_chunks(folder, *place)}
+    chunks = {each: save.chunk(*each) for each in stored_chunks(folder, *place)}
     assert len(chunks) == answers["chunks_stored"]
     assert sum(chunk.is_full for chunk in chunks.values()) == answers["chunks_full"]
     for block in answers["blocks"]:

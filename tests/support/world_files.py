@@ -62,3 +62,10 @@ def structure_file(path, size, blocks, entities=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(nbt.dumps(root), mtime=0))
     return path
+
+
+def stored_chunks(folder, region_x, region_z):
+    """The x and z of the chunks that one region file holds, finished or not."""
+    path = folder / f"r.{region_x}.{region_z}.mca"
+    table = struct.unpack_from(">1024I", (path.read_bytes() if path.exists() else b"").ljust(4096, b"\0"))
+    return [(32 * region_x + at % 32, 32 * region_z + at // 32) for at, entry in enumerate(table) if entry]

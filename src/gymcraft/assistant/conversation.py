@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._errors import BadInputError, GymCraftError, check_version
 from gymcraft._files import write_atomically
 from gymcraft.assistant.entries import KINDS, Asked, Ended, Entry, Replied, Returned, Trimmed, fields_of
 from gymcraft.formats.json_lines import build, encode_line, read_lines
@@ -112,8 +112,7 @@ class Conversation:
 def read_entries(path: Path) -> Iterator[Entry]:
     for number, fields in read_lines(path):
         where = f"line {number} of {path}"
-        if fields.get("format", FORMAT) != FORMAT:
-            raise BadInputError(f"{path} needs a newer GymCraft; upgrade, or start a new conversation")
+        check_version(path, fields.get("format", FORMAT), FORMAT)
         if kind := KINDS.get(str(fields.get("kind"))):
             yield build(kind, fields, where)
         elif "format" not in fields:

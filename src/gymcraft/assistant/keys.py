@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, check_version
 from gymcraft._files import read_text, write_atomically
 from gymcraft._home import home_folder
 
@@ -49,13 +49,13 @@ def _in_file() -> dict[str, str]:
         return {}
     if os.name == "posix" and path.stat().st_mode & 0o077:
         raise BadInputError(f"other users can read {path}; run: chmod 600 {path}")
+    text = read_text(path).text
     try:
-        stored = json.loads(read_text(path).text)
-        if stored["format"] == FORMAT:
-            return {host: key.strip() for host, key in stored["keys"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        pass
-    raise BadInputError(f"{path} is damaged, or of a newer GymCraft; delete it and store the keys again")
+        stored = json.loads(text)
+        check_version(path, stored["format"], FORMAT)
+        return {host.strip().lower(): key.strip() for host, key in stored["keys"].items()}
+    except (json.JSONDecodeError, KeyError, TypeError, AttributeError, RecursionError):
+        raise BadInputError(f"{path} is damaged; delete it and store the keys again") from None
 
 
 def _write(keys: dict[str, str]) -> None:

@@ -11,7 +11,8 @@ from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Model
 from gymcraft.providers import ChatModel, find_settings
-from gymcraft.providers.settings import ModelSettings, variables
+from gymcraft.providers.settings import ModelSettings
+from gymcraft.providers.variables import variables
 
 
 class NoModelError(BadInputError):

@@ -9,11 +9,12 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from gymcraft._errors import BadInputError, GymCraftError, unknown
+from gymcraft._errors import BadInputError, GymCraftError, check_version, unknown
 from gymcraft._files import read_text, write_atomically
 from gymcraft._home import home_folder
 from gymcraft.assistant.settings import FORMAT, Section, Settings
 from gymcraft.assistant.tools import TOOLS
+from gymcraft.formats.toml import parse_toml
 
 
 class SettingsFile:
@@ -61,15 +62,14 @@ class SettingsFile:
 
     def _parse(self, text: str) -> Settings:
         try:
-            values = _tidy(tomllib.loads(text))
-            if isinstance(found := values.get("format"), int) and found > FORMAT:
-                raise BadInputError(f"it has format {found}, which needs a newer GymCraft")
+            values = _tidy(parse_toml(text))
+            check_version("it", values.get("format", FORMAT), FORMAT)
             settings = Settings.model_validate(values)
             if stray := next((name for name in settings.chat.tools if name not in (*TOOLS, "*")), None):
                 raise unknown("tool", stray, TOOLS)
         except ValidationError as problems:
             raise BadInputError(f"{self.path}: {_explain(problems)}") from None
-        except (tomllib.TOMLDecodeError, BadInputError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise BadInputError(f"{self.path}: {error}{_hint(text, error)}") from None
         return settings
 

@@ -53,7 +53,7 @@ class ServerFlags:
         from gymcraft.minecraft.folder import Folder
         from gymcraft.minecraft.server import Server
         from gymcraft.providers.addresses import host_of
-        from gymcraft.providers.settings import variables
+        from gymcraft.providers.variables import variables
 
         password = self.password
         if self.rcon and not password:

@@ -67,7 +67,7 @@ def _read_arguments(text: str) -> dict[str, Any]:
     if text == "-":
         if len(data := sys.stdin.buffer.read(_MAX_BYTES + 1)) > _MAX_BYTES:
             raise BadInputError(f"the arguments may have at most {_MAX_BYTES >> 20} MiB")
-        text = decode_text(data).text
+        text = decode_text(data, "the input").text
     try:
         if isinstance(given := json.loads(text), dict):
             return given

@@ -9,7 +9,7 @@ from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.nbt_values import matches, same
 from gymcraft.commands.reader import Reader
 from gymcraft.formats import snbt
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.words import ids_of
 
 _NAMES = """

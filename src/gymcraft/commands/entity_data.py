@@ -13,7 +13,7 @@ from gymcraft.commands.nbt_values import single, to_text, wrapped
 from gymcraft.commands.source import Point
 from gymcraft.formats import snbt
 from gymcraft.formats.snbt import Byte, Short
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import ids_of
 from gymcraft.world import commanding

@@ -13,7 +13,7 @@ from gymcraft.commands.texts import plain_name
 from gymcraft.commands.tree import argument_type
 from gymcraft.formats import snbt
 from gymcraft.rules import Rules
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import Item
 from gymcraft.world.level import Level
 from gymcraft.world.nbt import components_text

@@ -1,6 +1,7 @@
 """Unpacks what the game compresses, and stops at a limit."""
 
 import struct
+import zipfile
 import zlib
 
 import lz4.block
@@ -28,6 +29,15 @@ def inflate(data: bytes) -> bytes:
     if not stream.eof:
         raise BadInputError("the compressed data is cut short")
     return plain
+
+
+def unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """No more than the size that the entry declares, which the caller has checked."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # The game reads no other compression, and no other can be stopped at a size.
+        raise BadInputError(f"{entry.filename} is neither stored nor deflated")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
 
 
 def unpack_lz4(data: bytes) -> bytes:

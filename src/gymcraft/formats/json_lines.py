@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from gymcraft._errors import BadInputError
+from gymcraft._files import stream_text
 
 MAX_LINE = 1 << 25  # characters
 
@@ -20,15 +21,10 @@ def encode_line(fields: Mapping[str, Any]) -> bytes:
 
 def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each by its number, and empty if it is no JSON object. A last line that was cut off is left out."""
-    with path.open("rb") as raw:
-        is_wide = raw.read(2) in (b"\xff\xfe", b"\xfe\xff")
-    with path.open(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace") as file:
-        for number, text in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-            if len(text) == MAX_LINE:
-                raise BadInputError(f"line {number} is longer than {MAX_LINE} characters")
-            fields = _parse(text)
-            if fields or (text.strip() and text.endswith("\n")):
-                yield number, fields
+    for number, text in enumerate(stream_text(path, MAX_LINE), 1):
+        fields = _parse(text)
+        if fields or (text.strip() and text.endswith("\n")):
+            yield number, fields
 
 
 def build(kind: type[_T], fields: Mapping[str, Any], where: str) -> _T:

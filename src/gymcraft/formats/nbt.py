@@ -6,12 +6,13 @@ Not a library's, because those neither limit nesting and counts nor stop a decom
 import math
 import re
 import struct
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gymcraft._errors import BadInputError
-from gymcraft.formats.compression import inflate
+from gymcraft.formats.compression import MAX_BYTES, inflate
 from gymcraft.formats.snbt import MAX_DEPTH, Byte, ByteArray, Float, IntArray, Long, LongArray, Short
 
 MAX_VALUES = 2_000_000  # in one file, counting each element of a list or an array
@@ -19,10 +20,12 @@ MAX_VALUES = 2_000_000  # in one file, counting each element of a list or an arr
 _END, _STRING, _LIST, _COMPOUND = 0, 8, 9, 10
 _TYPES = (None, Byte, Short, int, Long, Float, float, ByteArray, str, list, dict, IntArray, LongArray)
 _TAGS: dict[Any, int] = {kind: tag for tag, kind in enumerate(_TYPES) if kind} | {bool: 1}
-_NUMBERS = {tag: struct.Struct(">" + code) for tag, code in enumerate("bhiqfd", 1)}
+_CODES = dict(enumerate("bhiqfd", 1))
+_NUMBERS = {tag: struct.Struct(">" + code) for tag, code in _CODES.items()}
 _ARRAYS = {7: 1, 11: 3, 12: 4}  # the tags of their elements
+_SIZES = {tag: number.size for tag, number in _NUMBERS.items()}
 _ARRAY_TAGS = {np.dtype(np.int8): 7, np.dtype(np.int32): 11, np.dtype(np.int64): 12}
-_LENGTH, _COUNT = struct.Struct(">H"), _NUMBERS[3]
+_LENGTH, _COUNT, _LIST_HEAD = struct.Struct(">H"), _NUMBERS[3], struct.Struct(">Bi")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _TOO_DEEP = f"NBT may nest at most {MAX_DEPTH} levels deep"
 
@@ -34,16 +37,24 @@ def _shortest_float(value: float) -> Float:
 _MAKERS: dict[int, Any] = {1: Byte, 2: Short, 3: int, 4: Long, 5: _shortest_float, 6: float}
 
 
+def read(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        return loads(file.read(MAX_BYTES + 1))
+
+
 def loads(data: bytes) -> dict[str, Any]:
     """The compound in NBT that is gzip, zlib or plain. Its own name, and what follows it, are dropped."""
+    if len(data) > MAX_BYTES:
+        raise BadInputError(f"NBT may have at most {MAX_BYTES >> 20} MiB")
     if data[:1] == b"\x1f" or (data and data[0] & 0x8F == 8):
         data = inflate(data)
     if data[:1] != bytes([_COMPOUND]):
         raise BadInputError("this is not NBT of Java Edition" if data else "the NBT is empty")
-    reader = _Reader(bytes(data))
+    reader = _Reader(data := bytes(data))
     try:
+        _check_limits(data)
         reader.string()
-        compound: dict[str, Any] = reader.value(_COMPOUND, 1)
+        compound: dict[str, Any] = reader.value(_COMPOUND)
     except (struct.error, IndexError):
         raise BadInputError("the NBT is cut short") from None
     return compound
@@ -69,15 +80,56 @@ def field(compound: Any, key: str, kind: type, default: Any = None) -> Any:
     return value
 
 
+def _check_limits(data: bytes) -> None:
+    """Steps over every value and makes none, so that a refusal costs a fraction of a reading."""
+    at, left = 3 + _LENGTH.unpack_from(data, 1)[0], MAX_VALUES
+    element, due = _END, -1  # of the list that is open: its type, and how many are to come; -1 in a compound
+    outer: list[tuple[int, int]] = []
+    while left >= 0:
+        if due > 0:
+            tag, due = element, due - 1
+        elif due and (tag := data[at]):
+            at, left = at + 3 + (data[at + 1] << 8 | data[at + 2]), left - 1
+        elif outer:
+            at += due < 0  # a compound's end is a byte
+            element, due = outer.pop()
+            continue
+        else:
+            return
+        if tag in _SIZES:
+            at += _SIZES[tag]
+        elif tag == _STRING:
+            at += 2 + (data[at] << 8 | data[at + 1])
+        elif tag in _ARRAYS:
+            count = max(0, _COUNT.unpack_from(data, at)[0])
+            at, left = at + 4 + count * _SIZES[_ARRAYS[tag]], left - count
+        elif len(outer) + 1 >= MAX_DEPTH:
+            raise BadInputError(_TOO_DEEP)
+        elif tag == _COMPOUND:
+            outer.append((element, due))
+            due = -1
+        elif tag == _LIST:
+            inner, count = _LIST_HEAD.unpack_from(data, at)
+            at += _LIST_HEAD.size
+            if count > 0 and inner in _SIZES:
+                at, left = at + count * _SIZES[inner], left - count
+            elif count > 0:
+                outer.append((element, due))
+                element, due, left = inner, count, left - count
+        else:
+            raise BadInputError(f"the NBT has a value of the unknown type {tag}, before byte {at}")
+    raise BadInputError(f"NBT may hold at most {MAX_VALUES:,} values")
+
+
 class _Reader:
+    """For data that has passed `_check_limits`."""
+
     def __init__(self, data: bytes) -> None:
-        self._data, self._at, self._values = data, 1, 0
+        self._data, self._at = data, 1
 
     def string(self) -> str:
         start = self._at + 2
         self._at = start + _LENGTH.unpack_from(self._data, self._at)[0]
-        if self._at > len(self._data):
-            raise IndexError
         raw = self._data[start : self._at]
         if raw.isascii():
             return raw.decode("ascii")
@@ -87,7 +139,7 @@ class _Reader:
             raise BadInputError(f"the NBT has a string that is not UTF-8, at byte {start}") from None
         return halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
-    def value(self, tag: int, depth: int) -> Any:
+    def value(self, tag: int) -> Any:
         if number := _NUMBERS.get(tag):
             self._at += number.size
             return _MAKERS[tag](number.unpack_from(self._data, self._at - number.size)[0])
@@ -95,37 +147,25 @@ class _Reader:
             return self.string()
         if tag in _ARRAYS:
             kind: Any = _TYPES[tag]
-            return kind(self._elements(_ARRAYS[tag], depth))
-        if depth > MAX_DEPTH:
-            raise BadInputError(_TOO_DEEP)
+            return kind(self._elements(_ARRAYS[tag]))
         if tag == _LIST:
-            return self._elements(self._tag(), depth)
-        if tag != _COMPOUND:
-            raise BadInputError(f"the NBT has a value of the unknown type {tag}, before byte {self._at}")
+            self._at += 1
+            return self._elements(self._data[self._at - 1])
         compound = {}
-        while (tag := self._tag()) != _END:
-            self._count(1)
+        while tag := self._data[self._at]:
+            self._at += 1
             key = self.string()
-            compound[key] = self.value(tag, depth + 1)
+            compound[key] = self.value(tag)
+        self._at += 1
         return compound
 
-    def _tag(self) -> int:
-        self._at += 1
-        return self._data[self._at - 1]
-
-    def _count(self, values: int) -> None:
-        self._values += values
-        if self._values > MAX_VALUES:
-            raise BadInputError(f"NBT may hold at most {MAX_VALUES:,} values")
-
-    def _elements(self, tag: int, depth: int) -> list[Any]:
+    def _elements(self, tag: int) -> list[Any]:
         count = max(0, _COUNT.unpack_from(self._data, self._at)[0])
         self._at += 4
-        self._count(count)
         if tag not in _NUMBERS:
-            return [self.value(tag, depth + 1) for _ in range(count)]
-        numbers = struct.unpack_from(f">{count}{_NUMBERS[tag].format[1]}", self._data, self._at)
-        self._at += count * _NUMBERS[tag].size
+            return [self.value(tag) for _ in range(count)]
+        numbers = struct.unpack_from(f">{count}{_CODES[tag]}", self._data, self._at)
+        self._at += count * _SIZES[tag]
         return list(map(_MAKERS[tag], numbers))
 
 
@@ -160,7 +200,7 @@ def _write(out: bytearray, tag: int, value: Any, depth: int) -> None:
     elif isinstance(value, np.ndarray):
         out += _COUNT.pack(value.size) + value.astype(value.dtype.newbyteorder(">")).tobytes()
     elif tag in _ARRAYS:
-        out += struct.pack(f">i{len(value)}{_NUMBERS[_ARRAYS[tag]].format[1]}", len(value), *value)
+        out += struct.pack(f">i{len(value)}{_CODES[_ARRAYS[tag]]}", len(value), *value)
     elif depth > MAX_DEPTH:
         raise BadInputError(_TOO_DEEP)
     elif tag == _LIST:

@@ -16,13 +16,6 @@ _GZIP, _ZLIB, _PLAIN, _LZ4, _CUSTOM, _EXTERNAL = 1, 2, 3, 4, 127, 128
 _HEAD = struct.Struct(">iB")  # the length, which counts the next byte; the compression
 
 
-def stored_chunks(folder: Path, region_x: int, region_z: int) -> list[tuple[int, int]]:
-    """The x and z of the chunks that one region file holds, finished or not."""
-    table = _read(folder / f"r.{region_x}.{region_z}.mca", 0, _SECTOR).ljust(_SECTOR, b"\0")
-    places = (at for at, entry in enumerate(struct.unpack(">1024I", table)) if entry)
-    return [(32 * region_x + at % 32, 32 * region_z + at // 32) for at in places]
-
-
 def read_chunk(folder: Path, x: int, z: int) -> dict[str, Any] | None:
     """A chunk's NBT, or None if it was never saved. No file stays open, since a server may be running."""
     path = folder / f"r.{x >> 5}.{z >> 5}.mca"

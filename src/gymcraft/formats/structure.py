@@ -8,7 +8,6 @@ import numpy as np
 
 from gymcraft._errors import BadInputError
 from gymcraft.formats import nbt
-from gymcraft.formats.compression import MAX_BYTES
 from gymcraft.formats.cuts import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
 
 _RENAMED_KEYS = 5023  # the data version of 26.3
@@ -16,8 +15,7 @@ _RENAMED_KEYS = 5023  # the data version of 26.3
 
 def read(path: Path) -> Cut:
     try:
-        with path.open("rb") as file:
-            return loads(file.read(MAX_BYTES + 1))
+        return _cut(nbt.read(path))
     except OSError as error:
         raise BadInputError(f"cannot read the structure {path}: {error.strerror}") from None
     except BadInputError as error:
@@ -25,8 +23,11 @@ def read(path: Path) -> Cut:
 
 
 def loads(data: bytes) -> Cut:
+    return _cut(nbt.loads(data))
+
+
+def _cut(root: dict[str, Any]) -> Cut:
     """Of several palettes, as a shipwreck has, the first is taken."""
-    root = nbt.loads(data)
     if not {"size", "blocks"} <= root.keys():
         raise BadInputError("this NBT is no structure; save the build with a structure block")
     cells = empty_cells(_cell(root, "size"))

@@ -15,7 +15,6 @@ from gymcraft.minecraft.log import first_lines
 from gymcraft.minecraft.rcon import UnreachableError
 
 _UNDETECTED = "cannot find out Minecraft's version; set game.version in the settings"
-_MAX_LEVEL_BYTES = 32 << 20
 _IN_LOG = re.compile(
     r"Starting (?:integrated )?minecraft server version (.{1,40})$"
     r"|Loading Minecraft (.{1,40}) with \w+ Loader"
@@ -108,8 +107,8 @@ def _in_log(folder: Folder) -> _Signs:
 
 def _in_level(folder: Folder) -> _Signs:
     for name in ("level.dat", "level.dat_old"):  # the first is gone for a moment in each save
-        with suppress(OSError, GymCraftError), (folder.world / name).open("rb") as file:
-            data = nbt.field(nbt.loads(file.read(_MAX_LEVEL_BYTES)), "Data", dict)
+        with suppress(OSError, GymCraftError):
+            data = nbt.field(nbt.read(folder.world / name), "Data", dict)
             version = nbt.field(nbt.field(data, "Version", dict), "Name", str)
             brand = str(
                 ["", *nbt.field(data, "ServerBrands", list, [])][-1]

@@ -1,13 +1,13 @@
 """A dedicated server's folder, or a client's instance folder."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-import javaproperties
-
 from gymcraft._errors import BadInputError
 from gymcraft._files import read_text
+from gymcraft.minecraft.properties import parse_properties
 
 _CLIENT_SIGNS = ("saves", "options.txt", "launcher_profiles.json", "versions", "mods", "config")
 
@@ -39,16 +39,19 @@ class Folder:
         if self.is_client:
             return {}
         path = self.root / "server.properties"
-        try:
-            return javaproperties.loads(read_text(path).text)
-        except javaproperties.InvalidUEscapeError:  # whose message would show a part of the value
-            raise BadInputError(f"{path} has a \\u with no code after it; write each \\ as \\\\") from None
+        known = parse_properties(read_text(path).text, path)
+        for name in ("enable-rcon", "online-mode"):
+            if re.fullmatch(r"true\s+", known.get(name, ""), re.IGNORECASE):
+                raise BadInputError(f"{path} has a space after {name}=true, which makes it false; remove it")
+        return dict(known)
 
     @property
     def world(self) -> Path:
         """Of a client, the save that was played last."""
         if not self.is_client:
-            return self.root / (self.properties().get("level-name") or "world")
+            name = self.properties().get("level-name") or "world"
+            # The game keeps a space at the end, where the file system lets it.
+            return self.root / (name if (self.root / name).exists() else name.strip())
         if not (level := _played_last(self.root, "saves/*/level.dat")):
             raise BadInputError(f"{self.root} has no save yet; create a world in the game first")
         return level.parent

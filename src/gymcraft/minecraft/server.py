@@ -157,7 +157,7 @@ class Server:
             return None
         self.save()
         with suppress(OSError, BadInputError, KeyError, TypeError):
-            value = nbt.loads((self.folder.world / self.dialect.player_files / f"{uuid}.dat").read_bytes())
+            value = nbt.read(self.folder.world / self.dialect.player_files / f"{uuid}.dat")
             for key in filter(None, path.split(".")):
                 value = value[key]
             return value

@@ -43,7 +43,7 @@ def weather_in(probe: Probe) -> str | None:
         thundering = raining and probe.holds(test % "thundering")
     elif server.folder:
         server.save(_WEATHER_AGE)
-        level = nbt.loads((server.folder.world / "level.dat").read_bytes())
+        level = nbt.read(server.folder.world / "level.dat")
         raining, thundering = (bool(within(level, "Data", key)) for key in ("raining", "thundering"))
     else:
         return None

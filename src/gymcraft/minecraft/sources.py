@@ -86,6 +86,6 @@ def _packs(server: Server, world: Path | None, choices: _Choices) -> list[Path]:
 @functools.lru_cache(8)
 def _choices(level: Path, *_: int) -> _Choices:
     with contextlib.suppress(*BROKEN):
-        packs: Any = nbt.loads(level.read_bytes())["Data"]["DataPacks"]
+        packs: Any = nbt.read(level)["Data"]["DataPacks"]
         return _Choices(*(tuple(map(str, packs.get(key, ()))) for key in ("Enabled", "Disabled")))
     return _Choices()

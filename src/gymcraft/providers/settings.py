@@ -1,17 +1,14 @@
 """Which model to call, from flags, the environment and `.env`."""
 
-import io
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from gymcraft._errors import BadInputError
-from gymcraft._files import read_text
 from gymcraft.providers.addresses import host_of, is_web_address
 from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
+from gymcraft.providers.variables import variables
 
 _SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
@@ -104,14 +101,6 @@ def find_settings(
     return ModelSettings(name, url, key, provider, dict(params or {}))
 
 
-def variables() -> Callable[..., str]:
-    """A function that gives the value of the first of some names that the environment or `./.env` has."""
-    saved = _read_dotenv(Path(".env"))
-    return lambda *names: _first(
-        *(place.get(name) for name in names if name for place in (os.environ, saved))
-    )
-
-
 def _first(*values: str | None) -> str:
     return next((value.strip() for value in values if value and value.strip()), "")
 
@@ -121,12 +110,3 @@ def checked_url(text: str) -> str:
         # Not quoted, since a key pasted into the wrong variable ends up here.
         raise BadInputError("the base URL is not a web address; set LLM_BASE_URL like http://HOST:PORT/v1")
     return text.rstrip("/").removesuffix("/chat/completions")
-
-
-def _read_dotenv(path: Path) -> dict[str, str | None]:
-    from dotenv import dotenv_values
-
-    if not path.is_file():  # often a virtual environment's folder
-        return {}
-    text = read_text(path).text
-    return {name.upper(): value for name, value in dotenv_values(stream=io.StringIO(text)).items()}

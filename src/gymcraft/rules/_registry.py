@@ -4,16 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
 from gymcraft._errors import BadInputError, unknown
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import Block, EntityType, Item
 
 Record = TypeVar("Record", Block, Item, EntityType)
 _NAMESPACE = "minecraft:"
-
-
-def full_name(name: str) -> str:
-    """A name as the registries spell it: in lower case, and with its namespace."""
-    name = name.strip().lower()
-    return name if ":" in name else _NAMESPACE + name
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> BadInputError:

@@ -14,6 +14,11 @@ def full(name: str) -> str:
     return f"#minecraft:{name[1:]}" if name.startswith("#") else f"minecraft:{name}"
 
 
+def full_name(name: str) -> str:
+    """As the registries spell it: in lower case, and with its namespace."""
+    return full(name.strip().lower())
+
+
 def read_id_or_tag(text: str) -> str:
     """As a player or a model writes it: "Oak Log" is minecraft:oak_log."""
     text = text.strip().lower().replace(" ", "_")

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, check_version
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.outputs import Output
 from gymcraft.runs.records import Record, Result, Setup, Step
@@ -74,29 +74,27 @@ def read_trace(path: str | PathLike[str]) -> Trace:
         return _read(Path(path))
     except OSError as error:
         raise BadInputError(f"cannot read the trace {path}: {error.strerror}") from None
-    except BadInputError as error:
-        raise BadInputError(f"{path}: {error}") from None
 
 
 def _read(path: Path) -> Trace:
     setup, steps, result = None, [], None
     for number, line in read_lines(path):
+        where = f"{path}: line {number}"
         if setup is None:
-            setup = _header(line, number)
+            _check_header(line, path)
+            setup = build(Setup, line, where)
         elif line.get("type") == "step":
-            steps.append(build(Step, line, f"line {number}"))
+            steps.append(build(Step, line, where))
         elif line.get("type") == "end":
-            result = build(Result, line, f"line {number}")
+            result = build(Result, line, where)
         else:
-            raise BadInputError(f"line {number} is damaged: it is neither a step nor the end")
+            raise BadInputError(f"{where} is damaged: it is neither a step nor the end")
     if setup is None:
-        raise BadInputError("it is empty, or has no whole line; `gymcraft run --trace` writes traces")
+        raise BadInputError(f"{path} is empty, or has no whole line; `gymcraft run --trace` writes traces")
     return Trace(setup, steps, result)
 
 
-def _header(line: dict[str, Any], number: int) -> Setup:
+def _check_header(line: dict[str, Any], path: Path) -> None:
     if line.get("format") != _FORMAT:
-        raise BadInputError("it is not a trace; `gymcraft run --trace` writes traces")
-    if line.get("version") != _VERSION:
-        raise BadInputError(f"it has version {line.get('version')!r:.20}, not {_VERSION}; upgrade gymcraft")
-    return build(Setup, line, f"line {number}")
+        raise BadInputError(f"{path} is not a trace; `gymcraft run --trace` writes traces")
+    check_version(path, line.get("version"), _VERSION)

@@ -7,11 +7,10 @@ snapshot that the regions show, so the next start knows whether a kill left them
 import gzip
 import hashlib
 import time
-import zlib
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, check_version
 from gymcraft._files import write_atomically
 from gymcraft.commands.block_data import idle_block_entities
 from gymcraft.commands.packs.shelf import VANILLA
@@ -50,8 +49,7 @@ def load(world: Path) -> Level:
     try:
         with snapshot.reading():
             level, notes, _ = snapshot.load(data)
-            if notes["sandbox"] > VERSION:
-                raise BadInputError(f"this sandbox has format {notes['sandbox']}; upgrade GymCraft")
+            check_version("this sandbox", notes["sandbox"], VERSION)
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from None
     if mark_of(world) != _digest(data) or not any(world.glob("region/*.mca")):
@@ -69,9 +67,8 @@ def sweep_drafts(world: Path) -> None:
 def mark_of(world: Path) -> str | None:
     """Which snapshot level.dat was made from: "" if the game wrote it, and None if none can be read."""
     try:
-        with gzip.open(world / "level.dat") as file:
-            return str(nbt.loads(file.read(snapshot.MAX_BYTES >> 3))["Data"].get(_MARK, ""))
-    except (OSError, EOFError, zlib.error, ValueError, KeyError, AttributeError):
+        return str(nbt.read(world / "level.dat")["Data"].get(_MARK, ""))
+    except (OSError, ValueError, KeyError, AttributeError):
         return None
 
 

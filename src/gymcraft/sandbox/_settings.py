@@ -1,6 +1,5 @@
 """server.properties, read however it was saved, and ops.json. Both are written where they are missing."""
 
-import codecs
 import hashlib
 import json
 import re
@@ -8,15 +7,13 @@ import secrets
 import uuid
 from pathlib import Path
 
-from javaproperties import PropertiesFile
-
 from gymcraft._errors import BadInputError, unknown
-from gymcraft._files import write_atomically
+from gymcraft._files import Text, read_text, write_atomically
 from gymcraft.commands.game_rules import MODES
+from gymcraft.minecraft.properties import parse_properties
 
 OPERATOR = "Steve"
 MAX_PLAYERS = 64
-MAX_FILE_BYTES = 1 << 20
 
 _DEFAULTS = {
     "enable-rcon": "true",
@@ -52,12 +49,8 @@ class Properties:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "server.properties"
-        text, self._encoding = _read(self._path)
-        self._line_end = "\r\n" if "\r\n" in text else "\n"
-        try:
-            self._file = PropertiesFile.loads(text.replace("\r\n", "\n"))
-        except ValueError as error:
-            raise BadInputError(f"{self._path} cannot be read: {error}") from None
+        self._saved = read_text(self._path) if self._path.exists() else Text("#Minecraft server properties\n")
+        self._file = parse_properties(self._saved.text, self._path)
         self.level_name = self._text("level-name")
         if re.search(r'[\\/:*?"<>|\x00-\x1f]', self.level_name) or not self.level_name.strip("."):
             raise BadInputError(f"level-name in {self._path} must be a plain folder name, such as world")
@@ -73,8 +66,7 @@ class Properties:
         for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():
             if self._file.get(key) != value:
                 self._file[key] = value
-        data = self._file.dumps().replace("\n", self._line_end).encode(self._encoding)
-        write_atomically(self._path, data)
+        write_atomically(self._path, self._saved.spell(self._file.dumps()))
         self._path.chmod(0o600)  # it holds the password
 
     def _text(self, key: str) -> str:
@@ -99,18 +91,3 @@ def name_the_operator(folder: Path) -> None:
     if not (path := folder / "ops.json").exists():
         entry = {"uuid": str(offline_uuid(OPERATOR)), "name": OPERATOR, "level": 4}
         write_atomically(path, json.dumps([{**entry, "bypassesPlayerLimit": False}], indent=2).encode())
-
-
-def _read(path: Path) -> tuple[str, str]:
-    """The text and its encoding. Like the game, it falls back on Latin-1, which keeps any bytes."""
-    if not path.exists():
-        return "#Minecraft server properties\n", "utf-8"
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise BadInputError(f"{path} may have at most {MAX_FILE_BYTES >> 20} MiB")
-    data = path.read_bytes()
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else encoding
-    try:
-        return data.decode(encoding), encoding
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("latin-1"), "latin-1"

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
+from gymcraft._errors import BadInputError, check_version
+from gymcraft.formats.compression import unzip
 from gymcraft.world.level import Level, SideStore
 from gymcraft.world.records import as_array
 from gymcraft.world.state import MAX_EFFECTS, MAX_UPDATES, MAX_WAYPOINTS, NONE, SLOTS
@@ -56,8 +57,7 @@ def load(data: bytes) -> tuple[Level, dict[str, Any], dict[str, Array]]:
         raise BadInputError(f"a snapshot is the bytes that snapshot() returned, not {type(data).__name__}")
     arrays = _read_archive(data)
     meta = json.loads(arrays["meta"].tobytes())
-    if meta["version"] > VERSION:
-        raise BadInputError(f"this snapshot has format {meta['version']}; upgrade GymCraft to open it")
+    check_version("this snapshot", meta["version"], VERSION)
     return _read_level(arrays, meta), meta, arrays
 
 
@@ -92,8 +92,10 @@ def _read_archive(data: bytes) -> dict[str, Array]:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise BadInputError(f"a snapshot may unpack to at most {MAX_BYTES >> 20} MiB")
         return {
-            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-            for name in archive.namelist()
+            entry.filename.removesuffix(".npy"): np.load(
+                io.BytesIO(unzip(archive, entry)), allow_pickle=False
+            )
+            for entry in archive.infolist()
         }
 
 

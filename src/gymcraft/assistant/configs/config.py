@@ -17,10 +17,8 @@ class Config:
         self.name, self.path = place
         self.format = format_of(self.name) or PLAIN
         self.data = bytes_of(self.path, MAX_BYTES)
-        self.saved = decode_text(self.data or b"")
+        self.saved = decode_text(self.data or b"", self.name)
         self.text = self.saved.text
-        if "\0" in self.text:
-            raise BadInputError(f"{self.name} is not text, or is UTF-16 with no byte order mark")
         self.entries: list[Entry] = []
         self.problem = ""
         try:

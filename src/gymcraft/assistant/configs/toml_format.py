@@ -6,7 +6,8 @@ import tomllib
 from typing import Any
 
 from gymcraft._errors import BadInputError
-from gymcraft.assistant.configs.entries import MAX_DEPTH, Entry, Key, ParseError, check_depth, line_at
+from gymcraft.assistant.configs.entries import Entry, Key, ParseError, check_depth, line_at
+from gymcraft.formats.toml import parse_toml
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'"""
 _SPACE = re.compile(r"(?:[\s,]|#.*)*+")
@@ -18,9 +19,7 @@ _SINGLE = re.compile(
 
 def entries(text: str) -> list[Entry]:
     try:
-        tomllib.loads(text)
-    except RecursionError:
-        raise ParseError(1, f"it is nested more than {MAX_DEPTH} deep") from None
+        parse_toml(text)
     except ValueError as error:
         line = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         raise ParseError(int(line[1]) if line else line_at(text, len(text)), str(error)) from None

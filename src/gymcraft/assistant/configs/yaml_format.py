@@ -20,6 +20,8 @@ def entries(text: str) -> list[Entry]:
     # Each level of brackets costs the scanner more than the last.
     if deep := re.search(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}", text):
         raise ParseError(line_at(text, deep.start()), f"it is nested more than {MAX_DEPTH} deep")
+    if text.count("\n") + text.count(",") > MAX_VALUES:  # parsing so many would take ten seconds
+        raise ParseError(1, f"it has more than {MAX_VALUES} values or lines")
     try:
         with warnings.catch_warnings(action="ignore"):  # they quote the text
             root = YAML(typ="safe", pure=True).compose(text)
@@ -31,6 +33,8 @@ def entries(text: str) -> list[Entry]:
         raise ParseError(
             line_at(text, mark.index if mark else getattr(error, "position", 0)), problem
         ) from None
+    if root and isinstance(root.value, str) and re.search("[:：]", root.value):
+        raise ParseError(root.start_mark.line + 1, "a key needs a plain colon and a space after it")
     found: list[Entry] = []
     if root:
         _walk(text, root, (), 0, found)

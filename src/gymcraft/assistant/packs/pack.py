@@ -17,6 +17,14 @@ from gymcraft.rules.catalog.files import BROKEN, Files, TooLargeError
 MAX_BYTES = 256 << 10
 
 
+def text_if_any(data: bytes | None) -> str:
+    """Empty for a file that is no text, which may still be listed, replaced or deleted."""
+    try:
+        return decode_text(data or b"").text
+    except BadInputError:
+        return ""
+
+
 class Pack:
     """It need not exist."""
 
@@ -36,7 +44,7 @@ class Pack:
             return archive.read(name, MAX_BYTES) if name in archive.names else None
 
     def facts(self) -> dict[str, Any]:
-        return facts_in(decode_text(self.read("pack.mcmeta") or b"").text)
+        return facts_in(text_if_any(self.read("pack.mcmeta")))
 
     def is_ours(self) -> bool:
         """The assistant made it, or would be making it."""

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError, unknown
-from gymcraft._files import decode_text
 from gymcraft.assistant.configs.writing import diff_of
 from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
 from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
 from gymcraft.assistant.packs.loading import load
-from gymcraft.assistant.packs.pack import Pack, description_in, facts_in
+from gymcraft.assistant.packs.pack import Pack, description_in, facts_in, text_if_any
 from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.judging import question_about_pack_file
 from gymcraft.assistant.safety.paths import inside
@@ -149,7 +148,7 @@ def _data(change: _Change) -> bytes | None:
 
 
 def _secrets(data: bytes | None) -> Secrets:
-    return Secrets(decode_text(data or b"").text, [])
+    return Secrets(text_if_any(data), [])
 
 
 def _diff(pack: Pack, change: _Change) -> str:

@@ -3,7 +3,6 @@
 Every copy of a file counts, in any pack, overlay or spelling of its folder, whichever the game prefers.
 """
 
-import codecs
 import functools
 import os
 import re
@@ -11,11 +10,11 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft._errors import GymCraftError
+from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft._files import decode_text
 from gymcraft.minecraft.folder import Folder
 
@@ -125,8 +124,9 @@ def _read(file: Path | zipfile.Path) -> str:
         raise UnreadableError("broken_pack") from None
     if len(data) > MAX_BYTES:
         raise UnreadableError("large_file")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return decode_text(data).text
-    return data.decode(
-        errors="replace"
-    )  # as the game does: a guess at GBK could swallow a quote or a bracket
+    if b"\0" not in data:  # a command in UTF-16 has zeros
+        return data.decode(errors="replace")  # as the game does: a guess at GBK could swallow a quote
+    with suppress(BadInputError):
+        if (saved := decode_text(data)).mark:
+            return saved.text
+    raise UnreadableError("broken_pack")  # the game would read it as UTF-8, and the sandbox perhaps as UTF-16

@@ -57,9 +57,9 @@ def list_datapack(
     if not path:
         return paged(job, found.files(), page, found.summary())
     name = name_in(job, found, path)
-    text = decode_text(found.read(name) or b"").text
-    if not name.endswith((".json", ".mcfunction", ".mcmeta", ".txt", ".md", ".snbt")) or "\0" in text:
+    if not name.endswith((".json", ".mcfunction", ".mcmeta", ".txt", ".md", ".snbt")):
         raise BadInputError(f"{name} is not a pack's text")
+    text = decode_text(found.read(name) or b"", name).text
     return paged(job, Secrets(text, []).shown().removesuffix("\n").split("\n"), page, f"{name}:")
 
 

@@ -3,6 +3,7 @@
 So a change costs the same however long the history is.
 """
 
+import json
 import os
 import re
 import time
@@ -15,8 +16,8 @@ from typing import Annotated, Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft._errors import GymCraftError, check_version
+from gymcraft._files import decode_text, write_atomically
 from gymcraft.assistant.job import Job
 
 FORMAT = 1
@@ -173,11 +174,12 @@ class History:
 
     def _read(self, name: str) -> Request:
         path = self.folder / name
-        with suppress(ValidationError):
-            request = Request.model_validate_json(path.read_bytes())
-            if request.format == FORMAT and request.id == name[10:42]:
+        with suppress(json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
+            fields = json.loads(decode_text(path.read_bytes(), path).text)
+            check_version(path, fields["format"], FORMAT)  # first, since a later one has another shape
+            if (request := Request.model_validate(fields)).id == name[10:42]:
                 return request
-        raise GymCraftError(f"{path} is damaged or from a newer GymCraft; upgrade, or move it away")
+        raise GymCraftError(f"{path} is damaged; move it away")
 
 
 def brief(command: str) -> str:

@@ -6,10 +6,10 @@ from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import Voice
 from gymcraft.assistant.voice import clips
 from gymcraft.providers.addresses import host_of, is_web_address
-from gymcraft.providers.settings import variables
 from gymcraft.providers.speech import SpeechError, SpeechService, ask_service
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.providers.speech_whisper import ask_whisper
+from gymcraft.providers.variables import variables
 
 # SenseVoice marks moods and noises with tags or emoji.
 _MARKS = re.compile(r"<\|[^|]{0,30}\|>|[\U0001f300-\U0001faff]")

@@ -14,7 +14,7 @@ from gymcraft.commands.packs.shelf import VANILLA, Pack, find_packs
 from gymcraft.commands.packs.watching import Watcher
 from gymcraft.commands.running import Work
 from gymcraft.commands.source import Source
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console

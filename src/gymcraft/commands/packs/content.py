@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gymcraft._errors import BadInputError
+from gymcraft._files import decode_text
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.packs import rulebook
 from gymcraft.commands.packs.advancements import GAME_TABS, Advancement, read_advancement
 from gymcraft.commands.packs.fields import read_json
-from gymcraft.commands.packs.files import text_of
 from gymcraft.commands.packs.functions import Function
 from gymcraft.commands.packs.predicates import Predicate, lacking, read_predicate
 from gymcraft.commands.packs.recipes import read_recipe
@@ -67,7 +67,7 @@ class Content:
         for name, versions in self.files.stacks(kind):
             problem = failure if kind == "function" else "Couldn't parse data file"
             try:
-                data = text_of(versions[-1]) if kind == "function" else read_json(versions[-1])
+                data = decode_text(versions[-1]).text if kind == "function" else read_json(versions[-1])
                 problem = failure
                 loaded[name] = read(name, data)
             except UnsupportedError as error:

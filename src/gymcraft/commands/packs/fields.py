@@ -5,11 +5,11 @@ import math
 import re
 from typing import Any, TypeVar
 
+from gymcraft._files import decode_text
 from gymcraft.commands.arguments import Range
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.packs.files import text_of
 from gymcraft.rules import Registry
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 
 Data = dict[str, Any]
 _T = TypeVar("_T")
@@ -21,7 +21,7 @@ _NOUNS: dict[type, str] = {dict: "JSON object", list: "json array", str: "string
 
 def read_json(data: bytes) -> Any:
     try:
-        value = json.loads(text_of(data), strict=False)
+        value = json.loads(decode_text(data).text, strict=False)
     except RecursionError:
         raise ValueError(f"it is nested more than {MAX_NESTING} deep") from None
     layer = [value]

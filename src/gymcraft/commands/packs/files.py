@@ -1,10 +1,11 @@
 """Reads the files of a pack, which is a folder or a zip, within limits."""
 
-import codecs
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+from gymcraft.formats.compression import unzip
 
 META = "pack.mcmeta"
 MAX_FILES, MAX_DEPTH = 20_000, 32
@@ -23,16 +24,6 @@ def read_files(pack: Path, only_meta: bool = False) -> dict[str, bytes]:
         raise ValueError(error.strerror or "it cannot be read") from None
     except _BAD_ZIP as error:
         raise ValueError(f"it is damaged or encrypted ({error})") from None
-
-
-def text_of(data: bytes) -> str:
-    """Also from what Windows editors save."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030")
 
 
 def _read_folder(pack: Path, only_meta: bool) -> dict[str, bytes]:
@@ -66,14 +57,9 @@ def _read_zip(pack: Path, only_meta: bool) -> dict[str, bytes]:
     with zipfile.ZipFile(pack) as archive:
         entries = {each.filename.replace("\\", "/"): each for each in archive.infolist() if not each.is_dir()}
         _check({name: entry.file_size for name, entry in entries.items()})
-        files = {}
-        for name, entry in entries.items():
-            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise ValueError(f"{name} is neither stored nor deflated")
-            if name == META or not only_meta:
-                with archive.open(entry) as file:
-                    files[name] = file.read(entry.file_size)  # no more than it has declared
-        return files
+        return {
+            name: unzip(archive, entry) for name, entry in entries.items() if name == META or not only_meta
+        }
 
 
 def _check(sizes: dict[str, int]) -> None:

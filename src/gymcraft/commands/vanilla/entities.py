@@ -10,7 +10,7 @@ from gymcraft.commands.reader import Reader
 from gymcraft.commands.source import Point, Source
 from gymcraft.commands.tree import argument_type, command, redirect
 from gymcraft.commands.vanilla.execute import ANCHOR, place_of
-from gymcraft.rules._registry import full_name
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import say
 from gymcraft.world import commanding

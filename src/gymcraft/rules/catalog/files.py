@@ -14,6 +14,7 @@ from typing import Any
 import orjson
 
 from gymcraft._files import decode_text
+from gymcraft.formats.compression import unzip
 
 MAX_FILES, MAX_DEPTH = 200_000, 32  # of one archive or folder
 MAX_FILE_BYTES, MAX_JAR_BYTES = 8 << 20, 128 << 20  # the second is of a nested jar
@@ -59,10 +60,8 @@ class Files:
             with (self._inside / name).open("rb") as file:
                 return file.read(size)
         entry = self._entries[name]
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("the game reads no other compression, and no other has a bound")
-        with self._inside.open(entry) as packed:
-            return packed.read(self._spend(name, entry.file_size, limit))  # no more than it has declared
+        self._spend(name, entry.file_size, limit)
+        return unzip(self._inside, entry)
 
     def close(self) -> None:
         if isinstance(self._inside, zipfile.ZipFile):

@@ -12,14 +12,15 @@ from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft._errors import BadInputError, GymCraftError, check_version
+from gymcraft._files import read_text, write_atomically
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import Key, Outcome
 from gymcraft.runs.trace import numbered
 
 _FORMAT, _VERSION = "gymcraft-sweep", 1
+_MAX_TERMS_BYTES = 32 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,14 +115,14 @@ class Folder:
             if taken := [each.name for each in (self._results, self._unfinished) if each.exists()]:
                 raise BadInputError(f"{self.path} has {taken[0]} but no sweep.json; choose another --out")
             return Terms()
+        text = read_text(file, _MAX_TERMS_BYTES).text
         try:
-            fields = json.loads(file.read_bytes())
+            fields = json.loads(text)
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise BadInputError(f"{file} is damaged, or not a file of GymCraft's; choose another --out")
-        if fields.get("version") != _VERSION:
-            raise BadInputError(f"{file} has version {fields.get('version')!r:.20}; upgrade gymcraft")
+        check_version(file, fields.get("version"), _VERSION)
         return build(Terms, fields, str(file))
 
 
