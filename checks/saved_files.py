@@ -143,6 +143,7 @@ def files(box: Sandbox, model) -> list[File]:
         command(*words.split())
         return Path("out/results.jsonl").read_text("utf-8")
 
+    host = f"localhost:{model.server_port}"
     spaced = ("spaces around =", "=", " = ", "")
     curly = ("curly quotes", '"([^"]*)"', r"“\1”")
     properties = (
@@ -181,7 +182,7 @@ def files(box: Sandbox, model) -> list[File]:
         ),
         File(
             "keys.json", "home/keys.json",
-            f'{{\n"format": 1, "note": "我的密钥",\n"keys": {{"localhost:{model.server_port}": "{KEY}"}}\n}}\n',
+            f'{{\n"format": 1, "note": "我的密钥",\n"keys": {{"{host}": "{KEY}"}}\n}}\n',
             with_stored_key, "taken", (("spaces in the quotes", KEY, f" {KEY} ", ""),),
         ),
         File(

@@ -85,9 +85,9 @@ def test_a_player_hits_what_is_under_the_crosshair_and_in_reach(stage):
     stage.run("fill 0 80 1 0 82 1 stone")
     assert not alex.hit()
     stage.run("fill 0 80 1 0 82 1 air")
-    box.run("execute at Alex run fill ~-1 ~ ~1 ~1 ~2 ~1 glass")
+    stage.run("execute at Alex run fill ~-1 ~ ~1 ~1 ~2 ~1 glass")
     assert not alex.hit()
-    box.run("execute at Alex run fill ~-1 ~ ~1 ~1 ~2 ~1 air")
+    stage.run("execute at Alex run fill ~-1 ~ ~1 ~1 ~2 ~1 air")
     assert alex.hit()
     assert stage.run("data get entity @e[type=cow,limit=1] Health").result == 10 - 6
     assert stage.run("data get entity Alex Rotation").messages[0].endswith("[0.0f, 20.0f]")
