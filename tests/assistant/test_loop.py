@@ -222,6 +222,9 @@ def test_the_audit_log_says_who_asked_and_what_ran_and_no_file_has_the_key(box, 
     assert {(line["way"], line["player"]) for line in log} == {("terminal", "Steve")}
     assert "give" in log[2]["command"] and "Gave 1" in log[2]["outcome"]
     assert (log[7]["verdict"], log[7]["detail"]) == ("no", "op Alex")
+    sample = SAMPLE.with_name("audit-v1.jsonl").read_text("utf-8").splitlines()
+    for old, new in zip(map(json.loads, sample), log[:10], strict=True):  # owners' scripts read these
+        assert old.keys() <= new.keys() and (old["format"], old["event"]) == (new["format"], new["event"])
     assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 

@@ -75,6 +75,10 @@ def test_a_wrong_change_changes_nothing(file):
 def test_the_samples_open(file, home):
     shutil.copy(SAMPLES / "settings-v1.toml", file.path)
     assert file.read().chat.examples[1].arguments == {"commands": ["give @s minecraft:arrow 10"]}
+    shutil.copy(SAMPLES / "settings-v1-all.toml", file.path)
+    stored, opened = tomllib.loads(file.path.read_text("utf-8")), file.read().model_dump()
+    for name, value in stored.items():
+        assert opened[name].items() >= value.items() if isinstance(value, dict) else opened[name] == value
     Path(shutil.copy(SAMPLES / "keys-v1.json", home / "keys.json")).chmod(0o600)
     assert stored_key("api.example.com") == "not-a-real-key"
 
