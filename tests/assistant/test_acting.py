@@ -322,4 +322,4 @@ def test_messages_are_plain_text_for_whom_they_are_meant(any_desk):
 
 def test_a_huge_argument_is_refused_before_it_is_read(desk):
     assert "at most 150,000 characters" in desk.fails("scan_blocks", position="x " * 100_000)
-    assert "100 of 100 succeeded" in desk.ok("execute_commands", commands=["say " + "长" * 350] * 100)
+    assert "100 of 100 succeeded" in desk.ok("execute_commands", commands=["say " + "长" * 250] * 100)

@@ -22,7 +22,7 @@ def streamed(tmp_path, data):
     [
         *((TEXT, encoding) for encoding in ("utf-8", "utf-8-sig", "gbk", *WIDE)),
         ("一个设置: 上\nb: 2\n", "utf-16-le"),
-        ("a = HP值\n", "gbk"),
+        ("a = HP条\n", "gbk"),
         ("motd=§aHöhlen, Größe, it’s\n", "cp1252"),
         ("a = \u0a0d\n", "utf-8"),
     ],
