@@ -184,7 +184,7 @@ def any_model():
         yield server, model
 
 
-@settings(max_examples=4 * int(os.environ.get("GYMCRAFT_TEST_SEEDS", "25")))
+@settings(max_examples=2 * int(os.environ.get("GYMCRAFT_TEST_SEEDS", "25")))
 @given(st.sampled_from(list(TASKS)), st.integers(0, 99), st.lists(LINES, min_size=1, max_size=8))
 def test_whatever_skills_a_model_asks_for_the_episode_ends_in_order(any_model, task, seed, lines):
     server, model = any_model

@@ -18,7 +18,8 @@ from gymcraft.tasks import check_task
 from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import TASKS
 
-SEED, STEPS, STEPS_AFTER_A_SNAPSHOT = 5, 2000, 60
+SEED, STEPS_AFTER_A_SNAPSHOT = 5, 60
+STEPS = 2000 if "GYMCRAFT_TEST_SEEDS" in os.environ else 500  # checks/many_seeds.py sets it
 
 
 class Recording(NamedTuple):
