@@ -70,17 +70,17 @@ def conversation(pack, turns):
 
 
 def undo_history(pack, requests):
-    """Each request changes a config. All are kept, listed and undone."""
+    """Each request changes a config. The last 200 are kept, as by default, and are listed and undone."""
     config, pack.approves = pack.put("config/a.toml", b"value = 0\n"), True
-    pack.set(undo={"keep_requests": requests})
+    pack.set()
     yield
     for number in range(requests):
         pack.ok("write_mod_config", path="config/a.toml", key="value", value=number + 1)
         pack.questions.clear()
     pack.ok("undo", action="list")
-    for _ in range(requests):
+    for _ in range(kept := min(requests, 200)):
         assert pack.ok("undo").startswith("Undid")
-    assert config.read_bytes() == b"value = 0\n"
+    assert config.read_bytes() == b"value = %d\n" % (requests - kept)
 
 
 def mod_pack(pack, mods):
@@ -314,7 +314,7 @@ def closing_down(folder, _):
     def held():
         return threading.active_count(), len(psutil.Process().net_connections("all"))
 
-    with sandbox(folder / "closing") as (box, model), pytest.MonkeyPatch.context() as patches:
+    with sandbox(folder / "closing") as (box, model):
         steve, before = Chatter(box, "Steve"), held()
         with (
             assistant_on(box, model) as assistant,
@@ -324,8 +324,9 @@ def closing_down(folder, _):
             for retries in range(5):
                 assistant.file.change({"model.retries": retries})
                 steve.says("@ai run seed", then="Seed")
-            Internet(patches).put("mcmod.cn/a", "<p>hello")
-            Desk(assistant.server, folder).ok("fetch_web_page", url="mcmod.cn/a")
+            with pytest.MonkeyPatch.context() as patches:
+                Internet(patches).put("mcmod.cn/a", "<p>hello")
+                Desk(assistant.server, folder).ok("fetch_web_page", url="mcmod.cn/a")
             model.script = in_turn(Answer("hello there", ending="stall"))
             model.requests.clear()
             steve.says("@ai hello")

@@ -31,6 +31,8 @@ _UNSEEN = re.compile(
 
 
 def parse(html: str, deadline: Deadline) -> BeautifulSoup:
+    if len(re.findall("<[A-Za-z]", html)) > MAX_TAGS:
+        raise GymCraftError(f"the page is over the limit of {MAX_TAGS:,} tags")
     reader = _Reader()
     html = html.replace("<![", "<! [") + "<br>"  # the one trips the parser; the other flushes the last text
     # It is never closed: older Pythons take quadratic time over what is unfinished at the end.
@@ -59,14 +61,11 @@ def words(part: Tag | str | None, limit: int = 1000) -> str:
 class _Reader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.soup, self._count = BeautifulSoup("", "html.parser"), 0
+        self.soup = BeautifulSoup("", "html.parser")
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _ENDS:
             self._end_open(*_ENDS[tag])
-        self._count += 1
-        if self._count > MAX_TAGS:
-            raise GymCraftError(f"the page is over the limit of {MAX_TAGS:,} tags")
         if len(self.soup.tagStack) > MAX_DEPTH:
             raise GymCraftError(f"the page is nested over the limit of {MAX_DEPTH} deep")
         opened = self.soup.handle_starttag(tag, None, None, {name: value or "" for name, value in attrs})

@@ -1,6 +1,6 @@
 """What can be undone, on disk: a file for each request, and a blob for each file or set of chunks in it.
 
-So a change costs the same however long the history is.
+So a change reads and writes only its own request, and merely lists the others.
 """
 
 import json
@@ -96,7 +96,9 @@ class History:
             )
 
         with self._lock("history"):
-            return list(islice(filter(is_theirs, map(self._read, reversed(self._files()))), most))
+            return list(
+                islice(filter(is_theirs, map(self._read, reversed(_requests_in(self._names())))), most)
+            )
 
     def note(self, step: Step, blob: bytes | None = None) -> None:
         """Adds a step, or brings it up to date."""
@@ -136,7 +138,7 @@ class History:
     @contextmanager
     def _editing(self) -> Iterator[dict[str, Step]]:
         with self._lock("history"):
-            files = self._files()
+            files = _requests_in(names := self._names())
             name = next((each for each in reversed(files) if self._id in each), "")
             request = self._read(name) if name else self._begun()
             steps = {step.id: step for step in request.steps}
@@ -151,23 +153,22 @@ class History:
                 write_atomically(self.folder / name, request.model_dump_json().encode(), private=True)
             elif name:
                 (self.folder / name).unlink()
-            self._sweep(files[-self._job.settings.undo.keep_requests :] if has_grown else files, request)
+            kept = files[-self._job.settings.undo.keep_requests :] if has_grown else files
+            self._sweep(names, kept, request)
 
     def _begun(self) -> Request:
         asker, words = self._job.asker, _plain(self._job.request[:200])
         return Request(id=self._id, words=words, way=asker.way, player=asker.player, time=time.time())
 
-    def _sweep(self, kept: list[str], edited: Request) -> None:
+    def _sweep(self, names: list[str], kept: list[str], edited: Request) -> None:
         """Removes the other requests, the blobs that none needs, and what a crash has left half written."""
         others = {name[10:42] for name in kept} - {edited.id}
         needed = {*kept, *(name for step in edited.steps for name in step.blobs)}
-        for name in sorted(set(self._names()) - needed, key=lambda name: name.endswith(".blob")):
-            if name[:32] not in others and (name.endswith((".blob", ".tmp")) or _FILE.fullmatch(name)):
+        spare = (name for name in names if name[:32] not in others and name not in needed)
+        for name in sorted(spare, key=lambda name: name.endswith(".blob")):
+            if name.endswith((".blob", ".tmp")) or _FILE.fullmatch(name):
                 with suppress(OSError):  # Windows keeps a file that is open; the next edit takes it
                     (self.folder / name).unlink()
-
-    def _files(self) -> list[str]:
-        return sorted(filter(_FILE.fullmatch, self._names()))
 
     def _names(self) -> list[str]:
         return os.listdir(self.folder)  # noqa: PTH208 (thousands of paths would cost more than the edit)
@@ -180,6 +181,10 @@ class History:
             if (request := Request.model_validate(fields)).id == name[10:42]:
                 return request
         raise GymCraftError(f"{path} is damaged; move it away")
+
+
+def _requests_in(names: list[str]) -> list[str]:
+    return sorted(filter(_FILE.fullmatch, names))
 
 
 def brief(command: str) -> str:
