@@ -16,6 +16,12 @@ MIB = 1 << 20
 GYMCRAFT = (sys.executable, "-m", "gymcraft")
 
 
+def one_heap() -> None:
+    """Else glibc fills a heap for each of several threads, which levels off but looks like a leak."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).mallopt(-8, 1)  # M_ARENA_MAX
+
+
 def resident() -> float:
     """The MiB that this process holds, once it has given back what is free."""
     gc.collect()

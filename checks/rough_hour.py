@@ -14,7 +14,6 @@ the order of threads.
 """
 
 import argparse
-import gc
 import json
 import logging
 import multiprocessing
@@ -36,6 +35,7 @@ from itertools import groupby
 from pathlib import Path
 
 import psutil
+from _measuring import one_heap, resident
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.assisting import assistant_on, calling, make_operators, running
@@ -51,6 +51,8 @@ DEEDS = {"run": 50, "build": 8, "undo": 4, "look": 20, "talk": 18}  # by their s
 MODEL_FAULTS = ("error", "rate limit", "refusal", "overflow", "cut", "early", "stall")
 PATIENCE = 60  # seconds, after which a request counts as lost
 MOST_GROWTH = 8  # MiB, from the end of the first stretch of ten minutes to that of the last
+# Nobody answers the question that comes with undoing a build that a restart cut short.
+SETTINGS = {"model__timeout_seconds": 4, "model__retries": 2, "safety__approval_seconds": 2}
 ANSWER = re.compile(r"Answer (\d+) is (ran|unsure|not run|nothing)")
 
 
@@ -257,10 +259,8 @@ def converse(person, numbers, seed, asked):
 def holdings():
     """MiB, threads and open files of this process, without the threads that play the model and the link."""
     time.sleep(1)  # for the last toast
-    gc.collect()
-    process = psutil.Process()
     threads = [each for each in threading.enumerate() if "process_request" not in each.name]
-    return process.memory_info().rss / 2**20, len(threads), len(process.open_files())
+    return resident(), len(threads), len(psutil.Process().open_files())
 
 
 def stretch(game, people, numbers, seed, is_killed):
@@ -289,7 +289,7 @@ def play(folder, stretches, seed, faults):
     with (
         BadLink(game, seed, faults) as link,
         chat_server(bad_model(seed, faults)) as model,
-        assistant_on(game, model, link.address, model__timeout_seconds=4, model__retries=2) as assistant,
+        assistant_on(game, model, link.address, **SETTINGS) as assistant,
         Listener(assistant),
         closing(Window(assistant, "Steve", has_world=False)) as window,
     ):
@@ -310,6 +310,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
+    one_heap()
     faults, began, stretches = Counter(), time.monotonic(), arguments.minutes // 10
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"GYMCRAFT_HOME": folder, "NO_PROXY": "127.0.0.1"}

@@ -323,3 +323,17 @@ def test_messages_are_plain_text_for_whom_they_are_meant(any_desk):
 def test_a_huge_argument_is_refused_before_it_is_read(desk):
     assert "at most 150,000 characters" in desk.fails("scan_blocks", position="x " * 100_000)
     assert "100 of 100 succeeded" in desk.ok("execute_commands", commands=["say " + "长" * 250] * 100)
+
+
+def test_a_server_that_is_stopping_neither_fails_what_ran_nor_swallows_a_message(desk, monkeypatch):
+    run = desk.box.run
+
+    def stopping(command):
+        if command.startswith(("data get storage", "tellraw")):
+            raise RuntimeError("stopped")
+        return run(command)
+
+    desk.ok("execute_commands", commands=["seed"])
+    monkeypatch.setattr(desk.box, "run", stopping)
+    assert "Gave 1" in desk.ok("execute_commands", commands=["give @s apple"])
+    assert "may not have been shown" in desk.fails("send_chat_message", message="hello")

@@ -261,6 +261,22 @@ def test_a_message_in_doubt_is_sent_again_but_not_for_ever(faults, shown):
     assert "".join(sent) == shown
 
 
+def test_a_message_outlasts_a_server_that_stops_just_before_it(box, desk, monkeypatch):
+    run, seen, alex = box.run, [], Chatter(box, "Alex")
+
+    def stopping(command):
+        if seen or command.startswith("tellraw"):
+            seen.append(command)
+            raise RuntimeError("stopped")
+        return run(command)
+
+    with monkeypatch.context() as patches:
+        patches.setattr(box, "run", stopping)
+        (outbox := Outbox(desk.server, "Alex")).say("hello")
+    outbox.send()
+    assert seen and alex.shown() == ["[AI] hello"]
+
+
 def test_a_message_waits_for_a_player_who_left_just_before_it(box, desk, monkeypatch):
     monkeypatch.setattr(desk.server, "players", lambda: {"Alex": ""})
     (outbox := Outbox(desk.server, "Alex")).say("hello")

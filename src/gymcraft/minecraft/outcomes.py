@@ -57,6 +57,8 @@ def run(server: Server, order: Order) -> Outcome:
         reply = server.change(order.line(mark)).strip()
         with suppress(GymCraftError):  # it may have been `stop`
             flag = server.query(f"data get storage {_STORAGE} {order.key}")
+    if flag and flag.startswith("Error executing"):  # a server that is stopping says nothing of the flag
+        flag = None
     if flag is not None and re.search(rf": {mark}\b", flag):
         return Outcome(True, _told_once(reply) or "done")
     if is_test(order.command) and (not reply or reply.startswith("Test ")):

@@ -17,6 +17,7 @@ from gymcraft.minecraft.geometry import Point
 from gymcraft.minecraft.link import Link, persist
 from gymcraft.minecraft.online import NAME, online
 from gymcraft.minecraft.printed_nbt import CutError
+from gymcraft.minecraft.rcon import LostReplyError
 from gymcraft.minecraft.tellraw import tellraws
 from gymcraft.minecraft.whole_data import whole_data
 
@@ -114,8 +115,10 @@ class Server:
         """Plain text of any length, to a name from `players` or to @a."""
         with self.lock:
             for command in tellraws(target, text, colour):
-                if self._send(command) == "No player was found":
+                if (reply := self._send(command)) == "No player was found":
                     raise GymCraftError(f"the message was not shown: {target} is not online")
+                if reply.startswith("Error executing"):  # as from a server that is stopping
+                    raise LostReplyError("the server failed over the message, which may not have been shown")
 
     def save(self, max_age: float = 0) -> None:
         """Brings the world's files up to date. That stalls the server, so it is left out if it was done in

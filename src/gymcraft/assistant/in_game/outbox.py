@@ -28,16 +28,18 @@ class Outbox:
 
     def send(self) -> None:
         with self._lock, suppress(GymCraftError):
-            if self._waiting and self._player in self._server.players():
-                while self._waiting:
-                    self._send_first()
+            while self._waiting and self._player in self._server.players():
+                while self._waiting and self._send_first():
+                    pass
 
-    def _send_first(self) -> None:
+    def _send_first(self) -> bool:
+        """False if it is in doubt. A server that is stopping must not use up its tries."""
         try:
             self._server.tell(self._player, *self._waiting[0])
         except LostReplyError:  # unlike a command, a message had better come twice than not at all
             self._doubts += 1
             if self._doubts < _TRIES:
-                return
+                return False
         self._waiting.popleft()
         self._doubts = 0
+        return True
