@@ -56,6 +56,6 @@ def compile_notice() -> Iterator[None]:
     """Explains the wait, if kernels turn out to need compiling."""
     from gymcraft.world.compiling import on_compile
 
-    notice = "Compiling the engine. Each part takes up to a minute, once."
+    notice = "Compiling the engine. Each part takes about a minute, once."
     with on_compile(lambda: print(notice, file=sys.stderr, flush=True)):
         yield
