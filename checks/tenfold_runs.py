@@ -2,7 +2,7 @@
 
     python checks/tenfold_runs.py [--scale 0.2] [growth] [limits]
 
-Time is this process's CPU time, at the best of three runs. Memory is the peak of what Python and NumPy
+Time is this process's CPU time, as the mean of up to three runs. Memory is the peak of what Python and NumPy
 allocate in one more run, by tracemalloc. `--scale` shrinks all but the world.
 """
 
@@ -120,7 +120,7 @@ def cost(work: Work) -> tuple[float, float]:
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(times), peak / MIB
+    return sum(times) / len(times), peak / MIB  # the least would favour a short job, which runs more often
 
 
 def growth(scale: float) -> Iterator[str]:
