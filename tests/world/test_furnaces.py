@@ -33,7 +33,7 @@ def test_every_recipe_of_the_game_cooks_in_its_time_and_nothing_else_does(block,
         assert OUTPUT not in player.slots(), item
         player.wait(1)
         assert player.slots() == {OUTPUT: (short(recipe["result"]["id"]), 1)}, item
-    for item in vanilla().items[:: 1 if "GYMCRAFT_TEST_SEEDS" in os.environ else 7]:
+    for item in list(vanilla().items)[:: 1 if "GYMCRAFT_TEST_SEEDS" in os.environ else 7]:
         if item.id and item.name not in cooked:
             assert lit(block, item.name, 1).slots()[FUEL] == ("coal", 1), item.name
 
