@@ -17,8 +17,8 @@ import psutil
 from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from gymcraft.rules import vanilla
 
 MODS, RECIPES, ITEMS, CLASSES = 300, 50_000, 30_000, 150_000

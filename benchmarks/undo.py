@@ -16,8 +16,8 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
 from gymcraft.assistant.undo.snapshots import regions_of, snapshot
 from gymcraft.assistant.undo.watching import Watch
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from gymcraft.sandbox import Sandbox
 
 COMMANDS = ("place structure minecraft:village_plains ^ ^ ^10", "fill -16 40 -16 15 71 15 glass")

@@ -2,8 +2,8 @@ import pytest
 from support.desk import Desk
 from support.stand_ins import stand_in
 
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from gymcraft.sandbox import Sandbox
 
 

@@ -16,8 +16,8 @@ from gymcraft.assistant.batch import Batch, Done
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.watching import Watch
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 
 
 def run(desk, *commands):

@@ -4,8 +4,8 @@ import pytest
 
 from gymcraft.assistant.doctor import examine
 from gymcraft.assistant.settings import Settings
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 
 
 def troubles(server, player="", **sections):

@@ -24,7 +24,7 @@ from support.stand_ins import stand_in
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker
-from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
+from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
 from gymcraft.sandbox import Sandbox
 
 HARMFUL = "@ai run kill @e"

@@ -15,8 +15,8 @@ from support.packs import write_pack
 
 from gymcraft.assistant.safety.judging import question_about_commands, question_about_pack_file
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
-from gymcraft.minecraft.command_line import chain_of, words_of
-from gymcraft.minecraft.dialect import dialect_of
+from gymcraft.remote.command_line import chain_of, words_of
+from gymcraft.remote.dialect import dialect_of
 
 ROOT = Path(__file__).parents[2]
 ROWS = [

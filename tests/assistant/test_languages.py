@@ -18,13 +18,13 @@ from gymcraft.assistant.models import NoModelError
 from gymcraft.assistant.phrases import LANGUAGES, about_error
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.rcon import HungUpError, UnreachableError, WrongPasswordError
-from gymcraft.minecraft.server import Server
 from gymcraft.providers.errors import Kind, ProviderError
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.rcon.client import HungUpError, UnreachableError, WrongPasswordError
+from gymcraft.remote.server import Server
 
 PACKAGE = Path(str(resources.files("gymcraft.assistant")))
-PHRASES = tomllib.loads((PACKAGE / "phrases.toml").read_text("utf-8"))
+PHRASES = tomllib.loads("".join(file.read_text("utf-8") for file in PACKAGE.glob("locale/*.toml")))
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 

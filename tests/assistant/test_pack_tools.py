@@ -10,9 +10,9 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.packs.layout import example_for, folder_for, mcmeta_for
 from gymcraft.assistant.packs.loading import problems_in
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.log import LogTail
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.log import LogTail
+from gymcraft.remote.server import Server
 
 WRITE = "write_datapack_file"
 HELLO = "data/a/function/hello.mcfunction"

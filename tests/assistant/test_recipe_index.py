@@ -12,8 +12,8 @@ import pytest
 from support.modpacks import Modpack, game, mix, no_client, recipes, tag, zipped  # noqa: F401
 
 from gymcraft.formats import nbt
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from gymcraft.rules.catalog import cache, files
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "recipes-v1.index"

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.modpacks import Modpack, game, mix, no_client, recipes, tag  # noqa: F401
 
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.server import Server
 
 ORE, DUST = {"item": "m:ore"}, {"item": "m:dust"}
 POTIONS = {

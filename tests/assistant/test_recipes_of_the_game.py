@@ -9,7 +9,7 @@ import pytest
 from support.game_data import game_file, sample
 from support.modpacks import Modpack, files_in, no_client, zipped  # noqa: F401
 
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.server import Server
 
 DELIGHT = {"1.20.1": "mods/farmersdelight-forge-1.20.1", "1.21.1": "mods/farmersdelight-neoforge-1.21.1"}
 

@@ -3,7 +3,7 @@
 from support.packs import write_pack
 
 from gymcraft.commands.structures import DESIGNS
-from gymcraft.minecraft.sandbox_facts import STRUCTURES
+from gymcraft.remote.sandbox_facts import STRUCTURES
 
 
 def test_the_structures_that_are_listed_are_those_with_a_design():

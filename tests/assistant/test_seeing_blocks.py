@@ -16,10 +16,10 @@ from support.world_files import chunk, store
 
 from gymcraft._cells import cell_of
 from gymcraft.formats import nbt
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.geometry import Ray
-from gymcraft.minecraft.probes import MAX_COMMANDS
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
+from gymcraft.remote.world.geometry import Ray
+from gymcraft.remote.world.probes import MAX_COMMANDS
 
 CHEST = "minecraft:chest[facing=west,type=single,waterlogged=false]"
 

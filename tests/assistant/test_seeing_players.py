@@ -4,8 +4,8 @@ import pytest
 from support.desk import Desk
 
 from gymcraft.assistant.job import Asker
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 
 LIVE_TOOLS = "get_player_state get_inventory get_world_info get_nearby_entities scan_blocks get_looking_at"
 

@@ -15,8 +15,8 @@ from support.rcon import packet
 
 from gymcraft._errors import GymCraftError
 from gymcraft.formats import snbt
-from gymcraft.minecraft.dialect import renamed_rules
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.dialect import renamed_rules
+from gymcraft.remote.server import Server
 
 DATA = "Steve has the following entity data: "
 STEVE = {

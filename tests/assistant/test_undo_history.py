@@ -12,8 +12,8 @@ from support.undoing import CHEST, World, batch
 
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.files import change_file
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from gymcraft.sandbox import Sandbox
 
 SAMPLE = Path(__file__).parents[1] / "samples/undo-v1"
@@ -109,8 +109,8 @@ import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from pathlib import Path
 from support.desk import Desk
 from gymcraft.assistant.undo.files import change_file
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 desk = Desk(Server(Folder(Path(sys.argv[1]))), Path(sys.argv[2]))
 print(flush=True)
 for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{{n}}"), b"")

@@ -16,7 +16,7 @@ from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats import nbt, region, structure
 from gymcraft.formats.cuts import AIR, VOID, BlockState, Cut
 from gymcraft.formats.save import Save
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.server import Stand
 
 HERE = Stand("minecraft:overworld", (80.5, 70.0, -16.5), 0.0, 0.0)
 _STEPS = st.sampled_from(["0.37", "-2.21", "3.13", "-0.59"])

@@ -10,7 +10,7 @@ from support.undoing import World, batch
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats import region
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.server import Stand
 
 
 def intercept(desk, monkeypatch, answer):

@@ -5,8 +5,8 @@ import pytest
 from gymcraft import BadInputError
 from gymcraft._files import decode_text, stream_text
 from gymcraft.formats.toml import parse_toml
-from gymcraft.minecraft.folder import Folder
 from gymcraft.providers.variables import variables
+from gymcraft.remote.folder.game_folder import Folder
 
 TEXT = "# 我的设置\nname = 史蒂夫\n"
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]

@@ -8,8 +8,8 @@ from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import ModelFlags
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from support.chat_server import KEY
 from support.services import Answer
 

@@ -1,7 +1,7 @@
 """A desk on a server's folder alone, whose owner approves."""
 
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from support.desk import Desk
 
 READ, WRITE = "read_mod_config", "write_mod_config"

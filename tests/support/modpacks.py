@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from gymcraft.formats import nbt
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.server import Server
 from support.desk import Desk
 
 

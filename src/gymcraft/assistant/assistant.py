@@ -22,7 +22,7 @@ from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.shelf import Shelf
 from gymcraft.assistant.toolbox import Result, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.server import Server
 
 Verdict = Literal["yes", "always", "no", "silence", "nobody"]
 Decide = Callable[[Question, threading.Event], Verdict]  # it gives up once the event is set

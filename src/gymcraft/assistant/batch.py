@@ -9,10 +9,11 @@ from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats.rcon import MAX_COMMAND_BYTES
-from gymcraft.minecraft import habits, outcomes
-from gymcraft.minecraft.command_line import words_of
-from gymcraft.minecraft.outcomes import Order, Outcome
-from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
+from gymcraft.remote import habits
+from gymcraft.remote.command_line import words_of
+from gymcraft.remote.rcon import outcomes
+from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
+from gymcraft.remote.rcon.outcomes import Order, Outcome
 
 MAX_COMMANDS = 100
 MAX_GUEST_COMMANDS = 5

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.settings import Settings
-from gymcraft.minecraft.dialect import flavours, is_known
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.link import HOW_TO_TURN_ON, listens_everywhere
-from gymcraft.minecraft.log import chat_in, last_lines
-from gymcraft.minecraft.rcon import WrongPasswordError
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.dialect import flavours, is_known
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.log import chat_in, last_lines
+from gymcraft.remote.rcon.client import WrongPasswordError
+from gymcraft.remote.rcon.connection import HOW_TO_TURN_ON, listens_everywhere
+from gymcraft.remote.server import Server
 
 SHORTEST_PASSWORD = 12
 

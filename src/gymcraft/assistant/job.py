@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.server import Server
 
 
 class RefusedError(GymCraftError):

@@ -1,4 +1,4 @@
-"""The assistant's own messages, in English and Simplified Chinese."""
+"""The assistant's own messages, in English and Simplified Chinese. They are in locale/, by subject."""
 
 import functools
 import re
@@ -10,8 +10,8 @@ from typing import Any
 from gymcraft.assistant.conversation import Tokens
 from gymcraft.assistant.entries import Ended
 from gymcraft.assistant.settings import Settings
-from gymcraft.minecraft.rcon import LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.providers import ProviderError
+from gymcraft.remote.rcon.client import LostReplyError, UnreachableError, WrongPasswordError
 
 LANGUAGES = ("en", "zh")
 
@@ -64,4 +64,8 @@ def about_ending(ending: Ended, settings: Settings, language: str) -> str:
 
 @functools.cache
 def _phrases() -> dict[str, dict[str, str]]:
-    return tomllib.loads(resources.files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+    phrases: dict[str, dict[str, str]] = {}
+    for file in resources.files(__package__).joinpath("locale").iterdir():
+        if file.name.endswith(".toml"):
+            phrases |= tomllib.loads(file.read_text(encoding="utf-8"))
+    return phrases

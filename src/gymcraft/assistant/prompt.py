@@ -8,8 +8,8 @@ from gymcraft.assistant.entries import Message
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
-from gymcraft.minecraft.dialect import Dialect
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.dialect import Dialect
+from gymcraft.remote.server import Server
 
 _PROMPT = """\
 You are a helpful assistant in Minecraft Java Edition. Do what the player asks with your tools, then say in \

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings import Settings
-    from gymcraft.minecraft.server import Server
+    from gymcraft.remote.server import Server
     from gymcraft.sandbox import Sandbox
 
 Folder = Annotated[
@@ -50,10 +50,10 @@ class ServerFlags:
 
     def connect(self, settings: "Settings") -> "Server":
         from gymcraft.assistant.keys import stored_key
-        from gymcraft.minecraft.folder import Folder
-        from gymcraft.minecraft.server import Server
         from gymcraft.providers.addresses import host_of
         from gymcraft.providers.variables import variables
+        from gymcraft.remote.folder.game_folder import Folder
+        from gymcraft.remote.server import Server
 
         password = self.password
         if self.rcon and not password:

@@ -6,8 +6,8 @@ from gymcraft.commands.block_data import forget_data
 from gymcraft.commands.boxes import between
 from gymcraft.commands.coordinates import need_loaded
 from gymcraft.commands.errors import CommandError
-from gymcraft.minecraft.dialect import dialect_of
-from gymcraft.minecraft.sandbox_facts import GAME_VERSION
+from gymcraft.remote.dialect import dialect_of
+from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.rules import vanilla
 from gymcraft.world.block_entities import fill_containers
 from gymcraft.world.commanding import draw, summon, wake_box

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.minecraft.sandbox_facts import SNAPSHOT
+from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox._saving import mark_of
 
 # In lower case. Nothing that a sandbox makes has one of these names at its top.

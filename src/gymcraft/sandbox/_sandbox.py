@@ -11,7 +11,7 @@ from typing import Self
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.commands import Outcome
-from gymcraft.minecraft.sandbox_facts import GAME_VERSION
+from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox._folder import claimed
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._loop import Loop

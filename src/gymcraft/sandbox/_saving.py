@@ -17,7 +17,7 @@ from gymcraft.commands.packs.shelf import VANILLA
 from gymcraft.formats import nbt
 from gymcraft.formats.cuts import DATA_VERSION
 from gymcraft.formats.snbt import Byte, Long
-from gymcraft.minecraft.sandbox_facts import GAME_VERSION, SNAPSHOT
+from gymcraft.remote.sandbox_facts import GAME_VERSION, SNAPSHOT
 from gymcraft.world import snapshot
 from gymcraft.world.level import Level
 from gymcraft.world.saves import region_files

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gymcraft._errors import GymCraftError
 from gymcraft.commands import Console, Host
-from gymcraft.minecraft.sandbox_facts import SNAPSHOT
+from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._roster import Roster

@@ -10,7 +10,7 @@ from gymcraft.assistant.configs.formats import FORMATS, format_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.paths import files_in, inside, parts_of
 from gymcraft.assistant.safety.spotting import names_secrets
-from gymcraft.minecraft.folder import Folder
+from gymcraft.remote.folder.game_folder import Folder
 
 _BESIDE_THE_JAR = ("server.properties", "bukkit.yml", "spigot.yml")
 _NEVER = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}

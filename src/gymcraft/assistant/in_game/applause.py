@@ -7,7 +7,7 @@ from gymcraft._files import write_atomically
 from gymcraft.assistant.packs.layout import folder_for, mcmeta_for
 from gymcraft.assistant.phrases import LANGUAGES, phrase
 from gymcraft.assistant.settings import Game
-from gymcraft.minecraft.server import Server
+from gymcraft.remote.server import Server
 
 PACK = "gymcraft-toast"
 

@@ -10,7 +10,7 @@ from typing import Self
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.attendant import Attendant
-from gymcraft.minecraft.log import LogTail, chat_in, leaver_in
+from gymcraft.remote.folder.log import LogTail, chat_in, leaver_in
 
 _GLANCE = 0.1  # seconds between looks at the log
 _RETRY = 1.0  # and between tries, while the server or a player is away

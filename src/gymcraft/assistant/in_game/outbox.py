@@ -5,9 +5,9 @@ from collections import deque
 from contextlib import suppress
 
 from gymcraft._errors import GymCraftError
-from gymcraft.minecraft.rcon import LostReplyError
-from gymcraft.minecraft.server import Server
-from gymcraft.minecraft.tellraw import messages_of
+from gymcraft.remote.rcon.client import LostReplyError
+from gymcraft.remote.rcon.tellraw import messages_of
+from gymcraft.remote.server import Server
 
 _MAX_WAITING = 200  # parts; past it the oldest give way
 _TRIES = 3  # of a part whose delivery is in doubt

@@ -8,7 +8,7 @@ from gymcraft.assistant.configs.entries import ParseError
 from gymcraft.assistant.packs.layout import folder_for
 from gymcraft.assistant.packs.pack import MAX_BYTES
 from gymcraft.assistant.safety.paths import parts_of
-from gymcraft.minecraft.dialect import Dialect
+from gymcraft.remote.dialect import Dialect
 
 _NAME = re.compile(r"[a-z0-9_.-]+")
 

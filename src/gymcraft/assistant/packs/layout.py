@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from gymcraft.minecraft.dialect import Dialect, renamed_folders
+from gymcraft.remote.dialect import Dialect, renamed_folders
 
 OWN_PACK = "gymcraft"
 SIGNATURE = "Written by GymCraft's assistant"  # in the description of each pack that it made

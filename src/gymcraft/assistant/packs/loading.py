@@ -10,8 +10,8 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.pack import Pack
 from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.minecraft.log import Line, LogTail
-from gymcraft.minecraft.rcon import LostReplyError, UnreachableError
+from gymcraft.remote.folder.log import Line, LogTail
+from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
 _FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")

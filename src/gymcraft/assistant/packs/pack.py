@@ -10,8 +10,8 @@ from gymcraft._errors import BadInputError, GymCraftError, unknown
 from gymcraft._files import decode_text
 from gymcraft.assistant.packs.layout import SIGNATURE
 from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, files_in, inside, parts_of
-from gymcraft.minecraft.folder import Folder
-from gymcraft.minecraft.labels import plain
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.world.labels import plain
 from gymcraft.rules.catalog.files import BROKEN, Files, TooLargeError
 
 MAX_BYTES = 256 << 10

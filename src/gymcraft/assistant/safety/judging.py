@@ -14,7 +14,7 @@ from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
-from gymcraft.minecraft.command_line import words_of
+from gymcraft.remote.command_line import words_of
 
 _SHOWN = 5
 

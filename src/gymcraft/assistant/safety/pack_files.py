@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft._files import decode_text
-from gymcraft.minecraft.folder import Folder
+from gymcraft.remote.folder.game_folder import Folder
 
 MAX_BYTES = 1 << 20
 _MAX_FILES = 200_000

@@ -5,7 +5,7 @@ from collections import deque
 
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.settings import Safety
-from gymcraft.minecraft.folder import Folder
+from gymcraft.remote.folder.game_folder import Folder
 
 
 def asker_for(name: str, uuid: str, folder: Folder, safety: Safety) -> Asker | None:

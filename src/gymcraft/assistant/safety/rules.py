@@ -1,6 +1,6 @@
 """The rules for one vanilla command. Its name is bare, and `execute` is already taken off.
 
-A harm is the name of a phrase in phrases.toml.
+A harm is the name of a phrase in locale/commands.toml.
 """
 
 import math

@@ -14,7 +14,7 @@ from gymcraft.assistant.safety.carried import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
 from gymcraft.assistant.safety.reach import Scene, scene_after
-from gymcraft.minecraft.command_line import chain_of
+from gymcraft.remote.command_line import chain_of
 
 _MAX_LINES = 100_000
 _MAX_LENGTH = 32_500

@@ -2,9 +2,9 @@
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.minecraft import entities
-from gymcraft.minecraft.geometry import compass, spelt
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.server import Stand
+from gymcraft.remote.world import entities
+from gymcraft.remote.world.geometry import compass, spelt
 from gymcraft.rules.ids import short
 
 GUEST_REACH = 32

@@ -9,8 +9,9 @@ from pydantic import Field
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.minecraft import sandbox_facts, sources
-from gymcraft.minecraft.dialect import Dialect, dialect_of
+from gymcraft.remote import sandbox_facts
+from gymcraft.remote.dialect import Dialect, dialect_of
+from gymcraft.remote.folder import sources
 from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
 from gymcraft.rules.catalog.search import Hits, is_chinese
 from gymcraft.rules.catalog.structures import listing

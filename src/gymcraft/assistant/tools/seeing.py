@@ -11,10 +11,10 @@ from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import Name, Player, Texts
 from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate, need_rcon, online_player
 from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.minecraft import blocks, entities, players, sky
-from gymcraft.minecraft.geometry import bearing, spelt
-from gymcraft.minecraft.items import Stack, totals
-from gymcraft.minecraft.probes import Probe
+from gymcraft.remote.world import blocks, entities, players, sky
+from gymcraft.remote.world.geometry import bearing, spelt
+from gymcraft.remote.world.items import Stack, totals
+from gymcraft.remote.world.probes import Probe
 from gymcraft.rules.ids import read_id_or_tag, short
 
 _MOST_DESCRIBED = 30  # entities

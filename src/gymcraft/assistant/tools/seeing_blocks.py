@@ -15,11 +15,11 @@ from gymcraft.assistant.tools.arguments import Place, Player, Texts
 from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.formats.cuts import Cell, read_id
-from gymcraft.minecraft import blocks, players, scans, sight, sky
-from gymcraft.minecraft.geometry import Ray, spelt
-from gymcraft.minecraft.probes import Probe
-from gymcraft.minecraft.rcon import UnreachableError
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.rcon.client import UnreachableError
+from gymcraft.remote.server import Stand
+from gymcraft.remote.world import blocks, players, scans, sight, sky
+from gymcraft.remote.world.geometry import Ray, spelt
+from gymcraft.remote.world.probes import Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 

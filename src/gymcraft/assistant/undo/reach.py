@@ -10,8 +10,8 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import Area
 from gymcraft.assistant.undo.spots import Spot, spots_of
 from gymcraft.formats.save import MAX_CHUNKS
-from gymcraft.minecraft.command_line import Chain, chain_of
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.command_line import Chain, chain_of
+from gymcraft.remote.server import Stand
 from gymcraft.rules.ids import full
 
 MARGIN = 3  # for neighbours that break or change shape, and for a player who takes a step meanwhile

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
-from gymcraft.minecraft.geometry import Point
-from gymcraft.minecraft.server import Server, Stand
-from gymcraft.minecraft.sky import OVERWORLD
+from gymcraft.remote.server import Server, Stand
+from gymcraft.remote.world.geometry import Point
+from gymcraft.remote.world.sky import OVERWORLD
 from gymcraft.rules.ids import full
 
 _NOWHERE = (math.nan, math.nan, math.nan)

@@ -13,8 +13,8 @@ from gymcraft.assistant.undo.comparing import differs
 from gymcraft.assistant.undo.history import BlockStep, History, LastingStep, brief
 from gymcraft.assistant.undo.reach import Reach, block_command, chunks_of, covers, leftovers, reaches_of
 from gymcraft.assistant.undo.snapshots import ChunkPos, pack, regions_of, snapshot, unpack
-from gymcraft.minecraft.command_line import Chain
-from gymcraft.minecraft.server import Stand
+from gymcraft.remote.command_line import Chain
+from gymcraft.remote.server import Stand
 
 _FRESH = 10  # seconds for which a save stands for the chunks that the batch has not touched
 _NAMED_COMMANDS = 3

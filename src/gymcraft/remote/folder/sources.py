@@ -1,0 +1,91 @@
+"""What a server's items, recipes and structures come from: its jars, data packs and scripts."""
+
+import contextlib
+import functools
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gymcraft._errors import GymCraftError
+from gymcraft.formats import nbt
+from gymcraft.remote.dialect import Dialect, flavours
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.jars import chinese_names, game_jar, listed, loader_jar, stamped
+from gymcraft.remote.server import Server
+from gymcraft.rules.catalog import Source
+from gymcraft.rules.catalog.files import BROKEN
+
+_SCRIPTS = {"KubeJS": ("kubejs/server_scripts", "*.js"), "CraftTweaker": ("scripts", "*.zs")}
+
+
+class _Choices(NamedTuple):
+    """Of data packs, as level.dat has them."""
+
+    enabled: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()
+
+
+def sources_of(server: Server, dialect: Dialect | None, assets: str = "") -> list[Source]:
+    """In the order in which they win over each other, the last over all."""
+    folder = server.folder
+    chinese = chinese_names(folder, assets)
+    sources = [Source(chinese, "chinese")] if chinese else []
+    if not folder:
+        return sources
+    how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
+    world = world_of(folder)
+    choices = _choices(*stamped(world / "level.dat")) if world else _Choices()
+    if game := game_jar(folder, dialect.version if dialect else ""):
+        features = tuple(name for name in choices.enabled if re.fullmatch(r"\w+", name))
+        sources.append(Source(game, "game", *how)._replace(features=features))
+    mods = [path for path in listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
+    loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
+    if dialect and not flavours()[dialect.flavour].loads_mods:
+        mods = []
+    sources += [Source(path, "mod", *how) for path in ([loader] if loader else []) + mods]
+    scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
+    return sources + [Source(path, "pack", *how) for path in scripted + _packs(server, world, choices)]
+
+
+def world_of(folder: Folder) -> Path | None:
+    """A client may have no save yet."""
+    with contextlib.suppress(GymCraftError, ValueError):
+        return folder.world
+    return None
+
+
+def script_mods(folder: Folder) -> list[str]:
+    """Those whose scripts are there, and may add, change or remove any recipe."""
+    return [mod for mod, (place, files) in _SCRIPTS.items() if any((folder.root / place).rglob(files))]
+
+
+def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
+    """The ids of what structure blocks have saved. Undo's own files are left out."""
+    files = world.glob(f"generated/*/{dialect.generated_structures if dialect else 'structure*'}/**/*.nbt")
+    paths = (file.relative_to(world).with_suffix("").parts for file in files)
+    return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
+
+
+def _packs(server: Server, world: Path | None, choices: _Choices) -> list[Path]:
+    """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
+    packs = {
+        f"file/{path.name}": path
+        for path in (listed(world / "datapacks") if world else ())
+        if ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
+    }
+    off = packs.keys() & choices.disabled
+    if packs and server.has_rcon:
+        with contextlib.suppress(GymCraftError):  # level.dat is only as new as the last save
+            off = (off | server.packs("available", packs)) - server.packs("enabled", packs)
+    order = {name: at for at, name in enumerate(choices.enabled)}
+    return [
+        packs[name] for name in sorted(packs, key=lambda name: order.get(name, len(order))) if name not in off
+    ]
+
+
+@functools.lru_cache(8)
+def _choices(level: Path, *_: int) -> _Choices:
+    with contextlib.suppress(*BROKEN):
+        packs: Any = nbt.read(level)["Data"]["DataPacks"]
+        return _Choices(*(tuple(map(str, packs.get(key, ()))) for key in ("Enabled", "Disabled")))
+    return _Choices()

@@ -1,0 +1,116 @@
+"""The way to a server across its restarts: where RCON is now, and how commands must be spelt there."""
+
+import re
+import time
+from collections.abc import Callable
+
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.rcon.client import (
+    DEFAULT_PORT,
+    HungUpError,
+    LostReplyError,
+    Rcon,
+    UnreachableError,
+    WrongPasswordError,
+    split_address,
+)
+from gymcraft.remote.rcon.prefixes import Prefixes
+
+TRIES = 3
+HOW_TO_TURN_ON = "set enable-rcon=true and a long rcon.password in server.properties, and restart the server"
+NEEDS_DEDICATED = "single player has no RCON, so live control needs a dedicated server; see docs/servers.md"
+
+_SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
+
+
+class Link:
+    """`on_connect` is called for each new connection, since what is behind it may have changed."""
+
+    def __init__(
+        self, folder: Folder | None, address: str, password: str, on_connect: Callable[[], None]
+    ) -> None:
+        self._folder, self._password, self._on_connect = folder, password, on_connect
+        self._place = split_address(address) if address else None
+        self._rcon: Rcon | None = None
+        self.prefixes = Prefixes(first=False, after_run=False)
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._place) or self._properties().get("enable-rcon", "").lower() == "true"
+
+    def open(self) -> Rcon:
+        if self._rcon and self._rcon.is_open():
+            return self._rcon
+        self._rcon, rcon = None, self._locate()
+        try:
+            first = _takes(rcon, "minecraft:seed")
+            self.prefixes = Prefixes(first, after_run=first and _takes(rcon, "execute run minecraft:seed"))
+        except BaseException:
+            rcon.close()
+            raise
+        self._rcon = rcon
+        self._on_connect()
+        return rcon
+
+    def probe(self, command: str) -> str:
+        """A read by one of vanilla's commands, before it is known which those are."""
+        try:
+            return persist(lambda: self.open().send(self.prefixes.spell(command, command.split()[:1])), bool)
+        except LostReplyError:  # which would say that the caller's own command may have run
+            raise UnreachableError("the server stopped answering; try again") from None
+
+    def close(self) -> None:
+        if self._rcon:
+            self._rcon.close()
+
+    def _properties(self) -> dict[str, str]:
+        return self._folder.properties() if self._folder else {}
+
+    def _locate(self) -> Rcon:
+        if not self.is_on:
+            if not self._folder:
+                raise UnreachableError("there is no server; start with --server DIR or --rcon HOST:PORT")
+            raise UnreachableError(
+                NEEDS_DEDICATED if self._folder.is_client else f"RCON is off; {HOW_TO_TURN_ON}"
+            )
+        known = self._properties()
+        if not (password := self._password or known.get("rcon.password")):
+            cure = "put it in the variable RCON_PASSWORD" if self._place else HOW_TO_TURN_ON
+            raise WrongPasswordError(f"there is no RCON password; {cure}")
+        return Rcon(*(self._place or _place_in(known)), password)
+
+
+def persist(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
+    """For reads. Most servers have one buffer for all clients, so another's command can spoil a reply."""
+    for attempt in range(1, TRIES):
+        try:
+            if is_sound(reply := send()):
+                return reply
+        except HungUpError:
+            pass
+        time.sleep(0.02 * attempt)
+    return send()
+
+
+def _takes(rcon: Rcon, probe: str) -> bool:
+    def is_plain(reply: str) -> bool:
+        return bool(reply) and not (_SEED.search(reply) and _UNKNOWN.search(reply))
+
+    try:
+        reply = persist(lambda: rcon.send(probe), is_plain)
+    except LostReplyError:
+        reply = ""
+    if not is_plain(reply):  # a wrong guess would send `reload` to the plugins
+        raise UnreachableError(f"RCON at {rcon.address} does not answer commands yet; try again")
+    return bool(_SEED.search(reply))
+
+
+def _place_in(properties: dict[str, str]) -> tuple[str, int]:
+    host, port = properties.get("server-ip", "").strip(), properties.get("rcon.port", "").strip()
+    if port and not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
+        raise UnreachableError(f"rcon.port in server.properties must be from 1 to 65535, not {port!r:.20}")
+    return "127.0.0.1" if listens_everywhere(properties) else host.strip("[]"), int(port or DEFAULT_PORT)
+
+
+def listens_everywhere(properties: dict[str, str]) -> bool:
+    return properties.get("server-ip", "").strip() in ("", "0.0.0.0", "::")

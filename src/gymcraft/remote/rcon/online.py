@@ -1,0 +1,49 @@
+"""Who is online, by names that are safe in a command."""
+
+import re
+import uuid
+from collections import Counter
+
+from gymcraft._errors import GymCraftError
+from gymcraft.remote.rcon.whole_data import Ask
+
+NAME = re.compile(r"\.?[A-Za-z0-9_]{1,16}")  # Floodgate puts a dot before a Bedrock player's
+
+_ENTRY = r"(\S+) \(([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)"
+_LIST = re.compile(rf"There are (\d+) of a max of \d+ players online: ?((?:{_ENTRY}(?:, )?)*)")
+_UUID = re.compile(r"(.*?) has the following entity data: \[I; ?(-?\d+), ?(-?\d+), ?(-?\d+), ?(-?\d+)\]")
+
+
+def online(ask: Ask) -> dict[str, str]:
+    """A command takes a name in any letter case, so two that differ only in that are both left out."""
+    reply = ask("list uuids", lambda reply: _is_whole(reply) or reply.endswith("..."))
+    if not (found := _LIST.search(reply)):
+        raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
+    entries = re.findall(_ENTRY, found[2])
+    if not _is_whole(reply):
+        entries += _the_others(ask, {each for _, each in entries})
+    counts = Counter(name.lower() for name, _ in entries)
+    return {name: each for name, each in entries if NAME.fullmatch(name) and counts[name.lower()] == 1}
+
+
+def _is_whole(reply: str) -> bool:
+    found = _LIST.search(reply)
+    return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))
+
+
+def _the_others(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
+    """Paper's list ends after five. A message for each shows titles too, so each word is tested."""
+    entries = []
+    for shown, wanted in _uuids(ask, "execute as @a run data get entity @s UUID"):
+        for name in [] if wanted in listed else reversed(NAME.findall(shown)):
+            if [each for _, each in _uuids(ask, f"data get entity {name[:16]} UUID")] == [wanted]:
+                entries.append((name[:16], wanted))
+                break
+    return entries
+
+
+def _uuids(ask: Ask, command: str) -> list[tuple[str, str]]:
+    return [
+        (re.sub("§.", "", shown), str(uuid.UUID("".join(f"{int(part) % 2**32:08x}" for part in parts))))
+        for shown, *parts in _UUID.findall(ask(command, bool))
+    ]

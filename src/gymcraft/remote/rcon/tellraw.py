@@ -1,0 +1,44 @@
+"""Plain text as tellraw commands that fit into RCON's packets, in the JSON that every version takes."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from gymcraft._errors import BadInputError
+from gymcraft.formats.rcon import MAX_COMMAND_BYTES
+from gymcraft.remote.rcon.online import NAME
+
+_UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+def tellraws(target: str, text: str, colour: str) -> Iterator[str]:
+    if target != "@a" and not NAME.fullmatch(target):
+        raise BadInputError(f"{target!r:.40} is no player's name; give one who is online, or @a")
+    if not re.fullmatch(r"[a-z_]{1,20}|#[0-9a-fA-F]{6}", colour):
+        raise BadInputError(f"{colour!r:.40} is no colour; give one such as gray or #ff8800")
+    return (_command(target, part, colour) for part in messages_of(target, text, colour))
+
+
+def messages_of(target: str, text: str, colour: str) -> Iterator[str]:
+    """The text in parts that take one command each."""
+    # The client takes § for a style even here, and hides the character after it.
+    text = _UNSHOWABLE.sub(" ", text.replace("\r\n", "\n")).replace("§", "&")
+    room, at = MAX_COMMAND_BYTES - len("minecraft:" + _command(target, "", colour)), 0
+    while at < len(text):
+        part = _fitting(text[at : at + room + 1], room)
+        at += len(part)
+        yield part.removesuffix("\n")
+
+
+def _command(target: str, text: str, colour: str) -> str:
+    return f"tellraw {target} {json.dumps({'text': text, 'color': colour}, ensure_ascii=False)}"
+
+
+def _fitting(text: str, room: int) -> str:
+    """As much as fits, up to the end of a line or a word if one is near."""
+    for end, letter in enumerate(text):
+        room -= len(letter.encode()) + (letter in '"\\\n')
+        if room < 0:
+            breaks = (text.rfind(mark, end // 2, end) + 1 for mark in "\n。 ")
+            return text[: next(filter(None, breaks), end)]
+    return text

@@ -1,0 +1,70 @@
+"""Gets a whole NBT value out of a server that cuts, folds or damages the long ones."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.remote.rcon import printed_nbt
+from gymcraft.remote.rcon.printed_nbt import CutError
+from gymcraft.remote.world.labels import plain, within
+
+Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
+
+MAX_ELEMENTS = 256
+
+_ENTITY_DATA, _MOST_IN_A_NAME = " has the following entity data: ", 8
+_SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
+_REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
+_ABSENT = "Found no elements matching"
+_NO_HOLDER = ("No entity was found", "The target block is not", "That position is")
+
+
+def whole_data(ask: Ask, holder: str, path: str) -> Any:
+    """None if there is nothing at the path. Raises `CutError` if RCON cannot give all of it."""
+    place = f"{holder} {path}".strip()
+    with suppress(CutError):
+        return _read(ask, f"data get {place}", _SHOWN)
+    with suppress(GymCraftError):
+        # For a list or a compound this fails, changes nothing, and shows the value in one piece.
+        return _read(ask, f"data modify storage gymcraft:read value set string {place}", _REFUSED)
+    found = path and re.search(r"[Cc]ount: (\d+)", ask(f"execute if data {place}[]", bool))
+    if not found or int(found[1]) > MAX_ELEMENTS:
+        raise CutError(f"the server cuts {place} short, so it is incomplete; ask for a part of it")
+    return [whole_data(ask, holder, f"{path}[{index}]") for index in range(int(found[1]))]
+
+
+def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
+    def is_sound(reply: str) -> bool:
+        try:
+            _value_in(reply, form)
+        except GymCraftError as error:
+            return isinstance(error, CutError) or reply.startswith(_NO_HOLDER)
+        return True
+
+    reply = ask(command, is_sound)
+    try:
+        return _value_in(reply, form)
+    except BadInputError:
+        raise GymCraftError(
+            " ".join(reply.split())[:200] or f"the server gave no reply to {command}"
+        ) from None
+
+
+def _value_in(reply: str, form: re.Pattern[str]) -> Any:
+    if not (found := form.search(reply)):
+        if _ABSENT in reply:
+            return None
+        raise BadInputError("the reply has no NBT")
+    if "\ufffd" in reply and len(reply.encode()) > 4096:
+        raise CutError("Forge spoils a character that lies across two packets")
+    for later in islice(re.finditer(_ENTITY_DATA, reply), 1, _MOST_IN_A_NAME + 1):
+        # Either a mob's name has these words, or another client's reply came before ours.
+        with suppress(BadInputError):
+            value = printed_nbt.parse(reply[later.end() :])
+            name = plain(within(value, "CustomName"))
+            if _ENTITY_DATA in name and reply[: later.start()].endswith(name):
+                return value
+    return printed_nbt.parse(found[1])

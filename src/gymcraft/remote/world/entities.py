@@ -1,0 +1,140 @@
+"""The entities around a point. Their data names no type, so each type is guessed and then tested."""
+
+import contextlib
+import re
+import uuid
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
+from gymcraft.remote.world.geometry import Point
+from gymcraft.remote.world.items import slots_of, stack_of
+from gymcraft.remote.world.labels import plain, quoted, short, within
+from gymcraft.remote.world.probes import OutOfProbesError, Probe
+from gymcraft.rules import vanilla
+
+MOST_LISTED = 200
+PLAYER, UNKNOWN = "minecraft:player", "unknown type"
+MAY_BE_PLAYER = (PLAYER, UNKNOWN)
+
+# Vanilla glues the messages together, so a name is all that lies between two values.
+_NUMBER = r"-?\d{1,10}(?:\.\d+(?:E-\d+|E\d)?d)?"
+_VALUE = re.compile(rf" has the following entity data: \[(?:I; )?({_NUMBER}(?:, {_NUMBER})*)\]\n?")
+_FLEETING = re.compile("boat|potion|wind_charge|ominous")  # added or renamed since 1.20.1
+
+
+class Listed(NamedTuple):
+    uuid: str
+    shown: str  # the display name
+    kind: str = UNKNOWN
+
+
+class Entity(NamedTuple):
+    uuid: str
+    kind: str
+    position: Point
+    is_baby: bool
+    notes: list[str]
+
+
+class Area:
+    """A sphere. `kind` is an id or a #tag that narrows it."""
+
+    def __init__(self, probe: Probe, centre: Point, radius: float, kind: str = "") -> None:
+        self._probe, self._kind = probe, kind
+        self._place = "positioned {:.4f} {:.4f} {:.4f}".format(*centre)
+        self._options = f"distance=..{radius:.2f},sort=nearest,limit={MOST_LISTED}"
+
+    def positions(self) -> list[Point]:
+        rows = (numbers for _, numbers in self._read("Pos", self._kind) if len(numbers) == 3)
+        return [(x, y, z) for x, y, z in rows]
+
+    def entities(self, most: int = MOST_LISTED) -> list[Listed]:
+        """The nearest first."""
+        listed = self._list(self._kind)[:most]
+        if self._kind and not self._kind.startswith("#"):
+            return [each._replace(kind=self._kind) for each in listed]
+        kinds: dict[str, str] = {}
+        tried: set[str] = set()
+        hopeless: set[str] = set()  # names that got us nowhere
+        with contextlib.suppress(OutOfProbesError):
+            for each in (each for each in listed if each.uuid not in kinds and each.shown not in hopeless):
+                for guess in (guess for guess in self._guesses(each) if guess not in tried):
+                    tried.add(guess)
+                    kinds |= {other.uuid: guess for other in self._list(guess, may_be_unknown=True)}
+                    if each.uuid in kinds:
+                        break
+                else:
+                    hopeless.add(each.shown)
+        return [each._replace(kind=kinds.get(each.uuid, UNKNOWN)) for each in listed]
+
+    def _guesses(self, entity: Listed) -> Iterator[str]:
+        """From the cheapest on: its name, its loot table, and all that the server cannot rule out."""
+        yield from (each.name for each in vanilla().entities if each.title == entity.shown)
+        yield from (PLAYER, "minecraft:item")
+        # To replace 0 slots changes nothing, but the reply names a mob's loot table.
+        reply = self._probe.ask(f"run loot replace entity {entity.uuid} weapon.mainhand 0 kill {entity.uuid}")
+        if table := re.search(r"loot table ([a-z0-9_.-]+):entities/([a-z0-9_.-]+)[a-z0-9_./-]*\s*$", reply):
+            yield ":".join(table.groups())
+        is_named = self._probe.holds(f"if data entity {entity.uuid} CustomName")
+        if not is_named and re.fullmatch(r"[A-Za-z ]{1,40}", entity.shown):  # "Oak Boat with Chest"
+            words = re.sub(r"(\w+) with (\w+)$", r"\2 \1", entity.shown).lower().split()
+            yield "minecraft:" + "_".join(words)
+            if {"boat", "raft"} & set(words):  # one type for all woods, before 1.21.2
+                yield "minecraft:chest_boat" if "chest" in words else "minecraft:boat"
+        if name := self._probe.which("entity @s[type={}]", _lifeless(), f"as {entity.uuid} "):
+            yield name
+
+    def _list(self, kind: str, may_be_unknown: bool = False) -> list[Listed]:
+        return [
+            Listed(str(uuid.UUID(bytes=b"".join((int(n) % 2**32).to_bytes(4) for n in numbers))), name)
+            for name, numbers in self._read("UUID", kind, may_be_unknown)
+            if len(numbers) == 4
+        ]
+
+    def _read(self, path: str, kind: str, may_be_unknown: bool = False) -> Iterator[tuple[str, list[float]]]:
+        options = self._options + f",type={kind}" * bool(kind)
+        reply = self._probe.ask(f"{self._place} as @e[{options}] run data get entity @s {path}")
+        if reply.rstrip().endswith("<--[HERE]") and not may_be_unknown:
+            raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
+        parts = _VALUE.split(reply)
+        for name, numbers in zip(parts[::2], parts[1::2], strict=False):
+            yield name, [float(each.removesuffix("d")) for each in numbers.split(", ")]
+
+
+def look_over(probe: Probe, entity: Listed) -> Entity | None:
+    """None if it has gone since it was listed."""
+    holder, read = f"entity {entity.uuid}", probe.server.data
+    data: dict[str, Any]
+    try:
+        if entity.kind == PLAYER:
+            data = {key: read(holder, key) for key in ("Pos", "Health")} | {"CustomName": [entity.shown]}
+        else:
+            data = read(holder, "")
+    except (LostReplyError, UnreachableError):
+        raise
+    except GymCraftError:
+        return None
+    x, y, z = data["Pos"]
+    age = data.get("Age")
+    is_baby = "Item" not in data and bool(data.get("IsBaby") or (isinstance(age, int) and age < 0))
+    name = plain(data.get("CustomName")) or entity.shown * (entity.kind == UNKNOWN)
+    notes = [f"named {quoted(name)}"] * bool(name) + ["baby"] * is_baby + _notes(data)
+    return Entity(entity.uuid, entity.kind, (x, y, z), is_baby, notes)
+
+
+def _notes(data: dict[str, Any]) -> list[str]:
+    if stack := stack_of(data.get("Item")):  # a dropped item has a Health too
+        return [str(stack)]
+    notes = [f"health {data['Health']:.4g}"] if isinstance(data.get("Health"), float) else []
+    if profession := within(data, "VillagerData", "profession"):
+        notes.append(f"profession {short(profession)}")
+    if slots := slots_of(data.get("Items")):
+        notes.append(f"holds {len(slots)} stack(s)")
+    return notes
+
+
+def _lifeless() -> list[str]:
+    """The types without a loot table that every version has."""
+    return [each.name for each in vanilla().entities if not each.living and not _FLEETING.search(each.name)]

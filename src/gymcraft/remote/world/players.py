@@ -1,0 +1,86 @@
+"""What a player carries and how they are. It is read key by key, since the whole holds the recipe book."""
+
+from typing import Any, NamedTuple
+
+from gymcraft.remote.server import Server
+from gymcraft.remote.world.items import Stack, slots_of, stack_of
+from gymcraft.remote.world.labels import compounds, short, within
+from gymcraft.rules.words import ids_of
+
+_MODES = ("survival", "creative", "adventure", "spectator")
+_WORN = {103: "head", 102: "chest", 101: "legs", 100: "feet", -106: "offhand"}
+_TICKS_A_SECOND = 20
+
+
+class Pose(NamedTuple):
+    name: str
+    eye_height: float
+
+
+_STANDING = Pose("standing", 1.62)
+_LOW_POSES = (Pose("sneaking", 1.27), Pose("swimming, crawling or gliding", 0.4))
+
+
+class Condition(NamedTuple):
+    mode: str
+    is_flying: bool
+    health: float
+    food: int
+    level: int
+    effects: list[str]
+
+
+class Inventory(NamedTuple):
+    slots: dict[int, Stack]  # 0 to 8 are the hotbar
+    worn: dict[str, Stack]  # with the off hand
+    selected: int
+
+
+def condition_of(server: Server, player: str) -> Condition:
+    def read(path: str) -> Any:
+        return server.data(f"entity {player}", path)
+
+    return Condition(
+        _MODES[read("playerGameType")],
+        bool(read("abilities.flying")),
+        float(read("Health")),
+        int(read("foodLevel")),
+        int(read("XpLevel")),
+        [_effect(each) for each in compounds(read(server.dialect.effects_key))],
+    )
+
+
+def inventory_of(server: Server, player: str) -> Inventory:
+    holder = f"entity {player}"
+    slots = slots_of(server.data(holder, "Inventory"))
+    if server.dialect.equipment_key:
+        equipment = server.data(holder, "equipment")
+        worn = {place: stack for place in _WORN.values() if (stack := stack_of(within(equipment, place)))}
+    else:
+        worn = {place: slots.pop(slot) for slot, place in _WORN.items() if slot in slots}
+    return Inventory(slots, worn, int(server.data(holder, "SelectedItemSlot")))
+
+
+def ender_chest_of(server: Server, player: str) -> dict[int, Stack]:
+    return slots_of(server.data(f"entity {player}", "EnderItems"))
+
+
+def pose_of(server: Server, player: str) -> Pose:
+    """No data tells it, but every version can measure from the eyes to the feet."""
+    pose, eyes = _STANDING, f"execute as {player} at @s anchored eyes positioned ^ ^ ^"
+    for lower in _LOW_POSES:
+        if "Test passed" not in server.query(f"{eyes} if entity @s[distance=..{lower.eye_height + 0.1:.2f}]"):
+            break
+        pose = lower
+    return pose
+
+
+def _effect(data: dict[str, Any]) -> str:
+    """Before 1.20.2 the keys have capitals, and the id is a number that counts from 1."""
+    data = {key.lower(): value for key, value in data.items()}
+    name = data.get("forge:id", data.get("id"))
+    if isinstance(name, int):
+        name = dict(enumerate(ids_of("mob_effect"), 1)).get(name, f"effect_{name:d}")
+    ticks = data.get("duration", 0)
+    time = "endless" if ticks < 0 else f"{ticks // _TICKS_A_SECOND} s"
+    return f"{short(name)} {data.get('amplifier', 0) % 256 + 1} ({time})"

@@ -1,0 +1,120 @@
+"""Learns about blocks by RCON alone. No command prints a block, so it guesses and tests the guesses."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from gymcraft._errors import GymCraftError
+from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.formats.rcon import MAX_COMMAND_BYTES
+from gymcraft.remote.rcon.whole_data import whole_data
+from gymcraft.remote.server import Server
+from gymcraft.remote.world.geometry import spelt
+from gymcraft.rules import vanilla
+from gymcraft.rules.words import ids_of
+
+MAX_COMMANDS = 250  # for one answer
+UNKNOWN = BlockState("unknown block")
+
+_ROOM = MAX_COMMAND_BYTES - len("minecraft:")
+_NO_TABLE = """
+air water cave_air lava bedrock bubble_column void_air barrier light piston_head moving_piston end_portal
+end_portal_frame end_gateway command_block chain_command_block repeating_command_block structure_block
+structure_void jigsaw
+"""
+
+
+class OutOfProbesError(GymCraftError):
+    """One answer has had its share of commands."""
+
+
+class Probe:
+    """One dimension, for the length of one answer."""
+
+    def __init__(self, server: Server, dimension: str) -> None:
+        self.server, self.dimension = server, dimension
+        self._start, self._left = f"execute in {dimension}", MAX_COMMANDS
+
+    def ask(self, clauses: str) -> str:
+        if not self._left:
+            raise OutOfProbesError(f"{MAX_COMMANDS} commands did not find that out; ask for less at a time")
+        self._left -= 1
+        return self.server.query(f"{self._start} {clauses}")
+
+    def holds(self, *tests: str) -> bool:
+        """Whether all pass. An id that the server lacks fails, and so does a place that is not loaded."""
+        return self.ask(" ".join(tests)).startswith("Test passed")
+
+    def first_failure(self, tests: Sequence[str]) -> int | None:
+        """One command carries as many tests as fit, and halving finds the one that failed."""
+        low = 0
+        while low < len(tests):
+            high, size = low + 1, len(self._start) + 1 + len(tests[low])
+            while high < len(tests) and (size := size + 1 + len(tests[high])) <= _ROOM:
+                high += 1
+            if not self.holds(*tests[low:high]):
+                while high - low > 1:
+                    middle = (low + high) // 2
+                    low, high = (middle, high) if self.holds(*tests[low:middle]) else (low, middle)
+                return low
+            low = high
+        return None
+
+    def is_loaded(self, cell: Cell) -> bool:
+        """And within the world's height."""
+        return self.ask(f"if block {spelt(cell)} air").startswith("Test ")
+
+    def block(self, cell: Cell, *guesses: BlockState) -> BlockState:
+        """With its state. Of a block that 1.21.1 lacks, only a right guess tells the state."""
+        for guess in guesses:
+            if guess.properties and self.holds(f"if block {spelt(cell)} {guess}"):
+                return guess
+        name = self.name(cell, *(guess.name for guess in guesses))
+        known = vanilla().blocks.get(name)
+        found = [
+            (key, self.which(f"block {spelt(cell)} {name}[{key}={{}}]", values))
+            for key, values in (known.properties if known else ())
+        ]
+        return BlockState(name, tuple(sorted((key, value) for key, value in found if value)))
+
+    def name(self, cell: Cell, *guesses: str) -> str:
+        test = f"block {spelt(cell)} {{}}"
+        if name := self._first(test, guesses):
+            return name
+        # To replace 0 slots changes nothing and drops nothing, but the reply names the block's loot table.
+        reply = self.ask(f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {spelt(cell)}")
+        if table := re.search(r"loot table ([a-z0-9_.-]+):blocks/([a-z0-9_./-]+)\s*$", reply):
+            name = self._first(test, _users_of(*table.groups()))
+        return name or self.which(test, [f"minecraft:{each}" for each in _NO_TABLE.split()]) or UNKNOWN.name
+
+    def biome(self, cell: Cell) -> str:
+        """Empty for one that 1.21.1 lacks."""
+        return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
+
+    def block_data(self, cell: Cell) -> dict[str, Any]:
+        """Empty for a block that has none. `Server.data` would look in the overworld."""
+        if not self.holds(f"if data block {spelt(cell)} id"):
+            return {}
+        return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}
+
+    def which(self, test: str, choices: Sequence[str], first: str = "") -> str:
+        """The choice that passes the test. One that the server lacks spoils its command, and is skipped."""
+        while (at := self.first_failure([f"{first}unless {test.format(c)}" for c in choices])) is not None:
+            reply = self.ask(f"{first}if {test.format(choices[at])}")
+            if reply.startswith("Test passed"):
+                return choices[at]
+            if "<--[HERE]" not in reply:
+                break
+            choices = choices[at + 1 :]
+        return ""
+
+    def _first(self, test: str, choices: Sequence[str]) -> str:
+        return next((each for each in choices if self.holds("if " + test.format(each))), "")
+
+
+def _users_of(namespace: str, table: str) -> list[str]:
+    """A block on a wall shares the table of the one that stands: `wall_torch`, `oak_wall_hanging_sign`."""
+    words = table.split("_")
+    walls = ["_".join([*words[:at], "wall", *words[at:]]) for at in reversed(range(len(words)))]
+    names = [f"{namespace}:{name}" for name in (table, *walls)]
+    return [name for name in names if name in vanilla().blocks] or names

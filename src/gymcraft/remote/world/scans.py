@@ -1,0 +1,144 @@
+"""Counts the blocks of a box and finds the nearest of each kind."""
+
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+import numpy as np
+
+from gymcraft._cells import cell_of
+from gymcraft._errors import BadInputError
+from gymcraft.formats.cuts import VOID, Cell
+from gymcraft.formats.save import Save
+from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.probes import UNKNOWN, OutOfProbesError, Probe
+from gymcraft.rules import vanilla
+from gymcraft.rules.ids import read_id_or_tag, short
+
+MAX_CELLS = 129**3
+MAX_WIDTH = 129
+PROBED_RADIUS, SEARCHED_RADIUS = 1, 8  # by RCON: for every kind, and for given ones
+MOST_PLACES = 8  # of a kind that was asked for
+
+_BATCH = 200  # cells that are tested before they count as seen
+
+
+class Box(NamedTuple):
+    low: Cell
+    high: Cell
+
+    @classmethod
+    def between(cls, one: Cell, other: Cell) -> "Box":
+        box = cls(cell_of(list(map(min, one, other))), cell_of(list(map(max, one, other))))
+        x, y, z = (high - low + 1 for low, high in zip(*box, strict=True))
+        if max(x, z) > MAX_WIDTH or x * y * z > MAX_CELLS:
+            raise BadInputError(f"a box is at most {MAX_WIDTH} blocks wide, and holds at most {MAX_CELLS:,}")
+        return box
+
+    @classmethod
+    def around(cls, centre: Cell, radius: int) -> "Box":
+        return cls(cell_of([each - radius for each in centre]), cell_of([each + radius for each in centre]))
+
+    def near(self, centre: Cell, radius: int) -> list[Cell]:
+        """Its cells within a cube around the centre, the nearest first."""
+        spans = (
+            range(max(low, middle - radius), min(high, middle + radius) + 1)
+            for low, high, middle in zip(self.low, self.high, centre, strict=True)
+        )
+        return sorted(map(cell_of, itertools.product(*spans)), key=lambda cell: math.dist(cell, centre))
+
+
+class Find(NamedTuple):
+    name: str
+    amount: int
+    nearest: list[Cell]
+
+
+class Scan(NamedTuple):
+    finds: list[Find]  # the commonest first
+    cells: int  # that were looked at
+
+
+def wanted_block(text: str) -> str:
+    """An id or a #tag with its namespace, or a pattern with `*`."""
+    text = text.strip().lower()
+    if "*" in text and re.fullmatch(r"[a-z0-9_.:/*-]{1,100}", text):
+        return text
+    return read_id_or_tag(text)
+
+
+def scan_save(save: Save, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan:
+    cut = save.cut(*box)
+    names = sorted({state.name for state in cut.palette})
+    x, y, z = (np.arange(low, high + 1) - middle for low, high, middle in zip(*box, centre, strict=True))
+    order = np.argsort(x[:, None, None] ** 2 + y[:, None] ** 2 + z**2, axis=None, kind="stable")
+    # VOID is -1, so it takes the last entry.
+    kinds = np.array([names.index(state.name) for state in cut.palette] + [VOID], np.int32)
+    kinds = kinds[cut.cells.ravel()[order]]
+    finds = []
+    for kind, name in enumerate(names):
+        if wanted and not any(_matches(name, each) for each in wanted):
+            continue
+        if len(places := np.flatnonzero(kinds == kind)):
+            nearest = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], cut.size)
+            finds.append(Find(name, len(places), list(map(cell_of, np.transpose(nearest) + box.low))))
+    return Scan(sorted(finds, key=lambda find: -find.amount), int((kinds != VOID).sum()))
+
+
+def scan_live(probe: Probe, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan:
+    """Works outwards from a loaded centre, until it has enough or its commands are used up."""
+    for each in wanted:
+        _need_testable(probe, centre, each)
+    cells = box.near(centre, SEARCHED_RADIUS if wanted else PROBED_RADIUS)
+    found: dict[str, list[Cell]] = {}
+    seen, last = 0, "minecraft:air"
+    with contextlib.suppress(OutOfProbesError):
+        while cells and not (wanted and sum(map(len, found.values())) >= MOST_PLACES):
+            passed = _misses(probe, cells[:_BATCH], wanted)
+            seen, cells = seen + passed, cells[passed:]
+            if passed == _BATCH or not cells:
+                continue
+            if (name := probe.name(cells[0], last)) != UNKNOWN.name:
+                last = name
+            elif not probe.is_loaded(cells[0]):
+                cells = _loaded_part(probe, cells, centre)
+                continue
+            found.setdefault(name, []).append(cells.pop(0))
+            seen += 1
+    finds = [Find(name, len(each), each[: MOST_PLACES if wanted else 1]) for name, each in found.items()]
+    return Scan(sorted(finds, key=lambda find: -find.amount), seen)
+
+
+def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
+    if "*" in wanted:
+        probe.server.need_folder("a pattern with *")
+    if not (reply := probe.ask(f"if block {spelt(cell)} {wanted}")).startswith("Test "):
+        raise BadInputError(f"the server cannot test for {wanted}: {reply.partition('...')[0].strip():.100}")
+
+
+def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
+    """How many of the first cells hold none of the wanted blocks."""
+    if not wanted:
+        return 0
+    names = [short(each) for each in wanted]
+    at = probe.first_failure([f"unless block {spelt(cell)} {name}" for cell in cells for name in names])
+    return len(cells) if at is None else at // len(wanted)
+
+
+def _loaded_part(probe: Probe, cells: list[Cell], centre: Cell) -> list[Cell]:
+    """The first cell is not loaded. Either its chunk is not, or it lies past the world's top or bottom."""
+    x, y, z = cells[0]
+    if probe.is_loaded((x, centre[1], z)):
+        return [cell for cell in cells if (cell[1] - y) * (y - centre[1]) < 0]
+    return [cell for cell in cells if (cell[0] >> 4, cell[2] >> 4) != (x >> 4, z >> 4)]
+
+
+def _matches(name: str, wanted: str) -> bool:
+    if wanted.startswith("#"):
+        block = vanilla().blocks.get(name)
+        return block is not None and block.id in vanilla().block_tag(wanted)
+    return fnmatchcase(name, wanted if ":" in wanted else f"*:{wanted}")
