@@ -18,7 +18,7 @@ from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 from gymcraft.rules import vanilla
 
 MODS, RECIPES, ITEMS, CLASSES = 300, 50_000, 30_000, 150_000
@@ -147,7 +147,7 @@ def generate(root: Path) -> None:
 def asker(root: Path) -> Callable[[str, dict[str, str]], tuple[float, float]]:
     """What it returns gives the milliseconds of a call, by the clock and of the processor."""
     (root / "assistant").mkdir(exist_ok=True)
-    server = Server(Folder(root), version="1.21.1")
+    server = connect(Folder(root), version="1.21.1")
     job = Job(server, Settings(), root / "assistant", Asker("terminal"), print, print)
 
     def ask(tool: str, arguments: dict[str, str]) -> tuple[float, float]:

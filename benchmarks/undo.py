@@ -17,13 +17,12 @@ from gymcraft.assistant.toolbox import call_tool
 from gymcraft.assistant.undo.snapshots import regions_of, snapshot
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
 from gymcraft.sandbox import Sandbox
 
 COMMANDS = ("place structure minecraft:village_plains ^ ^ ^10", "fill -16 40 -16 15 71 15 glass")
 
 
-class TimedServer(Server):
+class TimedServer:
     saving = 0.0
 
     def save(self, max_age: float = 0) -> None:
@@ -41,16 +40,16 @@ def timed(name: str, server: TimedServer) -> Iterator[None]:
 
 
 def world(job: Job) -> list[bytes | None]:
-    job.server.save()
+    job.game.saver.save()
     regions = regions_of(job, "minecraft:overworld")
     return [snapshot(regions, (x, z)) for x in range(-8, 8) for z in range(-8, 8)]
 
 
 def run_and_undo(job: Job, server: TimedServer, command: str) -> str:
-    stand = server.stand("Steve")
+    stand = server.world.location("Steve")
     with timed("run and record", server), Watch(job) as watch:
         watch.before(command, "Steve", stand)
-        server.change(f"execute {stand.clauses} run {command}")
+        server.commands.change(f"execute {stand.clauses} run {command}")
         watch.after(changed=True)
     size = sum(path.stat().st_size for path in job.folder.rglob("*.blob"))
     with timed("undo", server):

@@ -43,6 +43,7 @@ from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import from_wav
 from gymcraft.providers.speech import SpeechError
+from gymcraft.remote.data_packs import reload
 from gymcraft.web.window import Window
 
 MOST_GROWTH = 15
@@ -85,7 +86,7 @@ def undo_history(pack, requests):
 
 def mod_pack(pack, mods):
     """Each mod has 100 items and recipes and 3 configs, and every tenth a data pack."""
-    pack.game(game("1.21.1"))
+    pack.game_jar(game("1.21.1"))
     for number in range(mods):
         mod, chance = f"mod{number}", random.Random(number)
         items = [f"{mod}:gear_{at}" for at in range(100)]
@@ -192,7 +193,7 @@ def tool_limits(desk):
         call("write_datapack_file", files={function(n): "" for n in range(51)}),
     )
     put("world/datapacks/p/pack.mcmeta", '{"pack": {"pack_format": 48, "description": ""}}')
-    desk.server.reload()
+    reload(desk.game.commands)
     put(f"world/datapacks/p/{function('big')}", "#" * (2**20 + 1))
     yield "A function to judge", "1 MiB", run("function a:big")
     put(f"world/datapacks/p/{function('many')}", "seed\n" * 100_001 + "function a:big")
@@ -292,7 +293,7 @@ def limits(folder, _):
         ask(assistant, "run seed")
         for cases in (
             request_limits(box, model, assistant),
-            tool_limits(Desk(assistant.server, folder, box)),
+            tool_limits(Desk(assistant.game, folder, box)),
         ):
             for name, words, attempt in cases:
                 began = time.process_time()
@@ -326,7 +327,7 @@ def closing_down(folder, _):
                 steve.says("@ai run seed", then="Seed")
             with pytest.MonkeyPatch.context() as patches:
                 Internet(patches).put("mcmod.cn/a", "<p>hello")
-                Desk(assistant.server, folder).ok("fetch_web_page", url="mcmod.cn/a")
+                Desk(assistant.game, folder).ok("fetch_web_page", url="mcmod.cn/a")
             model.script = in_turn(Answer("hello there", ending="stall"))
             model.requests.clear()
             steve.says("@ai hello")

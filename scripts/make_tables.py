@@ -18,7 +18,7 @@ from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.cli import _demos
-from gymcraft.commands.tree import ROOT, TYPES
+from gymcraft.commands.tree import DISPATCHER
 from gymcraft.llm import ActionDslParser
 from gymcraft.llm._commands import usage
 from gymcraft.providers.presets import PRESETS
@@ -114,7 +114,7 @@ def speech_presets():
 
 
 def commands(lacking=False):
-    names = sorted(name for name, node in ROOT.children.items() if bool(node.lacks) == lacking)
+    names = sorted(name for name, node in DISPATCHER.root.children.items() if bool(node.lacks) == lacking)
     return code(" ".join(names))
 
 
@@ -127,7 +127,10 @@ def lacking_forms():
         for child in node.children.values():
             yield from [child.lacks] if child.lacks else forms(child)
 
-    ends = {name: {form.split()[-1] for form in forms(node)} for name, node in sorted(ROOT.children.items())}
+    ends = {
+        name: {form.split()[-1] for form in forms(node)}
+        for name, node in sorted(DISPATCHER.root.children.items())
+    }
     return table(
         ("Command", "At"),
         [(code(name), code(" ".join(sorted(words)))) for name, words in ends.items() if words],
@@ -135,8 +138,10 @@ def lacking_forms():
 
 
 def argument_types():
-    settings = {name: list(inspect.signature(read).parameters)[1:] for name, read in TYPES.items()}
-    return ", ".join(code(":".join([name, *map(str.upper, settings[name])])) for name in sorted(TYPES))
+    settings = {name: list(inspect.signature(read).parameters)[1:] for name, read in DISPATCHER.types.items()}
+    return ", ".join(
+        code(":".join([name, *map(str.upper, settings[name])])) for name in sorted(DISPATCHER.types)
+    )
 
 
 def checks():

@@ -17,7 +17,7 @@ from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 
 def run(desk, *commands):
@@ -43,13 +43,15 @@ def fronted(box, tmp_path):
 
     def make(name):
         front = stand_in(name, box)
-        desks.append(Desk(Server(Folder(box.folder), version=name.partition("-")[2]), tmp_path / "desk", box))
+        desks.append(
+            Desk(connect(Folder(box.folder), version=name.partition("-")[2]), tmp_path / "desk", box)
+        )
         desks[-1].stand_in = front
         return desks[-1]
 
     yield make
     for each in desks:
-        each.server.close()
+        each.game.close()
         each.stand_in.close()
 
 
@@ -169,7 +171,7 @@ def test_sloppy_arguments_are_forgiven_and_bad_ones_run_nothing(desk):
 
 def test_the_longest_command_that_is_accepted_can_be_sent(any_desk):
     excess = int(re.search(r"(\d+) bytes too long", refused(any_desk, f'tellraw @s "{"x" * 1500}"'))[1])
-    assert excess < 300 and run(any_desk, f'tellraw @s "{"x" * (1500 - excess)}"') == "done"
+    assert excess < 600 and run(any_desk, f'tellraw @s "{"x" * (1500 - excess)}"') == "done"
 
 
 def test_one_question_comes_before_anything_runs(desk):
@@ -248,7 +250,7 @@ def test_a_report_fits_and_keeps_the_first_failure(random, size, room):
 
 def test_single_player_gets_commands_to_paste(tmp_path):
     (tmp_path / "game" / "saves").mkdir(parents=True)
-    desk = Desk(Server(Folder(tmp_path / "game")), tmp_path / "desk")
+    desk = Desk(connect(Folder(tmp_path / "game")), tmp_path / "desk")
     assert run(desk, "give @s bread", "/time set day").endswith(":\n/give @s bread\n/time set day")
     assert run(desk, "kill @e").startswith("Warn the player") and not desk.questions and not desk.audited
     assert "no RCON" in desk.fails("command_help") and "no RCON" in desk.fails(
@@ -292,13 +294,13 @@ def test_help_is_vanillas_a_line_each(any_desk):
 def test_real_help_is_split_into_its_commands(desk, monkeypatch):
     output = json.loads(sample("command-outputs.jsonl").read_text("utf-8").splitlines()[8])["output"]
     desk.set(chat={"max_result_characters": 9000})
-    monkeypatch.setattr(desk.server, "query", lambda _: output)
+    monkeypatch.setattr(desk.game.commands, "query", lambda _: output)
     lines = desk.ok("command_help").splitlines()
     assert len(lines) == 73 and "".join(lines) == output
 
 
 def test_help_keeps_a_name_that_has_a_slash(desk, monkeypatch):
-    monkeypatch.setattr(desk.server, "query", lambda _: "/seed//set <a>/tp -> teleport//s -> /set")
+    monkeypatch.setattr(desk.game.commands, "query", lambda _: "/seed//set <a>/tp -> teleport//s -> /set")
     assert desk.ok("command_help").splitlines() == ["/seed", "//set <a>", "/tp -> teleport", "//s -> /set"]
 
 

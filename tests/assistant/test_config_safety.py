@@ -117,7 +117,7 @@ def test_server_properties_keeps_its_keys_to_the_server(desk):
     assert "by hand" in desk.fails(WRITE, path="server.properties", content=shown + "\nlevel\\-name ..")
     (desk.root / "server.properties").chmod(0o600)
     desk.ok(WRITE, path="server.properties", content=shown.replace("Hi", "Ho"))
-    assert desk.server.folder.properties() == {
+    assert desk.game.folder.properties() == {
         "level-name": "Earth",
         "rcon.password": "hunter2",
         "motd": "Ho",

@@ -5,7 +5,7 @@ import pytest
 from gymcraft.assistant.doctor import examine
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 
 def troubles(server, player="", **sections):
@@ -22,7 +22,7 @@ def set_properties(root, **values):
 @pytest.fixture
 def sound(desk):
     set_properties(desk.box.folder, online_mode="true", broadcast_rcon_to_ops="false")
-    return desk.server
+    return desk.game
 
 
 def test_it_changes_nothing(any_desk):
@@ -31,8 +31,8 @@ def test_it_changes_nothing(any_desk):
         return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in paths}
 
     before = files()
-    findings = examine(any_desk.server, Settings(), "steve")
-    assert files() == before and "[Rcon" not in any_desk.server.folder.log.read_text("utf-8")
+    findings = examine(any_desk.game, Settings(), "steve")
+    assert files() == before and "[Rcon" not in any_desk.game.folder.log.read_text("utf-8")
     assert [each.topic for each in findings if each.status == "ok"] == [
         "rcon",
         "version",
@@ -70,7 +70,7 @@ def test_each_property_is_judged(sound, values, expected):
 
 def test_a_short_password_and_an_unknown_version(sound, box):
     set_properties(box.folder, **{"rcon.password": "123"})
-    server = Server(sound.folder, password=box.password, version="27.1")
+    server = connect(sound.folder, password=box.password, version="27.1")
     assert troubles(server) == {"password": "warn", "version": "warn"}
     server.close()
 
@@ -87,12 +87,12 @@ def test_players_operators_and_the_log(sound):
 
 
 def test_rcon_alone(rented_desk):
-    assert troubles(rented_desk.server) == {"folder": "warn"}
-    assert "1.21.1, vanilla" in examine(rented_desk.server, Settings())[1].text
+    assert troubles(rented_desk.game) == {"folder": "warn"}
+    assert "1.21.1, vanilla" in examine(rented_desk.game, Settings())[1].text
 
 
 def test_single_player(box, tmp_path):
     (tmp_path / "game/saves/Home").mkdir(parents=True)
     (tmp_path / "game/saves/Home/level.dat").write_bytes((box.folder / "world/level.dat").read_bytes())
-    first, version, world = examine(Server(Folder(tmp_path / "game")), Settings())
+    first, version, world = examine(connect(Folder(tmp_path / "game")), Settings())
     assert "dedicated server" in first.cure and "1.21.1" in version.text and "Home" in world.text

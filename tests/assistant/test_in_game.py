@@ -24,7 +24,7 @@ from support.stand_ins import stand_in
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker
-from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
+from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.sandbox import Sandbox
 
 HARMFUL = "@ai run kill @e"
@@ -99,7 +99,7 @@ def test_a_finished_job_gives_a_toast_and_a_sound_each_with_its_switch(box, fron
             steve.says(f"@ai {text}", then="Echo")
             steve.says("@ai tokens", then="token")
         assert len(steve.shown("sound")) == 1 and not (front and front.faults())
-        if assistant.server.dialect.singular_folders:  # the sandbox behind a stand-in reads no others
+        if assistant.game.dialect.singular_folders:  # the sandbox behind a stand-in reads no others
             assert steve.shown("toast") == ["Job done", "任务完成"]
 
 
@@ -255,7 +255,12 @@ def test_a_message_in_doubt_is_sent_again_but_not_for_ever(faults, shown):
         if fault:
             raise (UnreachableError if fault == "away" else LostReplyError)(fault)
 
-    outbox = Outbox(SimpleNamespace(players=lambda: ["Steve"], tell=tell), "Steve")
+    outbox = Outbox(
+        SimpleNamespace(
+            world=SimpleNamespace(players=lambda: ["Steve"]), commands=SimpleNamespace(tell=tell)
+        ),
+        "Steve",
+    )
     outbox.say("a")
     outbox.say("b")
     assert "".join(sent) == shown
@@ -272,14 +277,14 @@ def test_a_message_outlasts_a_server_that_stops_just_before_it(box, desk, monkey
 
     with monkeypatch.context() as patches:
         patches.setattr(box, "run", stopping)
-        (outbox := Outbox(desk.server, "Alex")).say("hello")
+        (outbox := Outbox(desk.game, "Alex")).say("hello")
     outbox.send()
     assert seen and alex.shown() == ["[AI] hello"]
 
 
 def test_a_message_waits_for_a_player_who_left_just_before_it(box, desk, monkeypatch):
-    monkeypatch.setattr(desk.server, "players", lambda: {"Alex": ""})
-    (outbox := Outbox(desk.server, "Alex")).say("hello")
+    monkeypatch.setattr(desk.game.world, "players", lambda: {"Alex": ""})
+    (outbox := Outbox(desk.game, "Alex")).say("hello")
     alex = Chatter(box, "Alex")
     outbox.send()
     assert "[AI] hello" in alex.shown()
@@ -287,7 +292,7 @@ def test_a_message_waits_for_a_player_who_left_just_before_it(box, desk, monkeyp
 
 def test_a_request_waits_for_a_player_who_left_just_after_it(box, game):
     make_operators(box, "Steve", "Alex")
-    with game.assistant.server.lock:  # so that nobody is asked for before Alex has gone
+    with game.assistant.game.commands.lock:  # so that nobody is asked for before Alex has gone
         game.alex.says("@ai hello")
         game.alex.player.leave()
     game.steve.says("@ai later", then="Echo: later")

@@ -15,7 +15,7 @@ from support.packs import write_pack
 
 from gymcraft.assistant.safety.judging import question_about_commands, question_about_pack_file
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
-from gymcraft.remote.command_line import chain_of, words_of
+from gymcraft.formats.commands.syntax import parse_command, split_words
 from gymcraft.remote.dialect import dialect_of
 
 ROOT = Path(__file__).parents[2]
@@ -37,12 +37,18 @@ class Court(Desk):
         folder = SimpleNamespace(root=root, world=self.world)
         players = {"Steve": "", "Alex": ""}
         super().__init__(
-            SimpleNamespace(has_rcon=True, folder=folder, players=lambda: players), root / "desk"
+            SimpleNamespace(
+                can_run_commands=True, folder=folder, world=SimpleNamespace(players=lambda: players)
+            ),
+            root / "desk",
         )
-        self.server.dialect = dialect_of("1.21.1")
+        self.game.dialect = dialect_of("1.21.1")
+
+    def question(self, *commands):
+        return question_about_commands(self.job(), [parse_command(each) for each in commands])
 
     def asks(self, *commands):
-        question = question_about_commands(self.job(), commands)
+        question = self.question(*commands)
         return question.reason if question else ""
 
     def asks_to_write(self, path, content):
@@ -118,14 +124,12 @@ def test_a_mangled_command_still_gets_a_verdict(bare_court, row, changes, length
     for place, token in changes:
         tokens[place % len(tokens)] = token
     line = "".join(tokens)
-    assert " ".join(words_of(line)) == line
+    assert " ".join(split_words(line)) == line
     assert bare_court.asks(line) or not line.startswith(("op ", "stop "))
 
 
 def test_allowing_opens_a_mods_command_and_nothing_of_vanillas(court):
-    question = question_about_commands(
-        court.job(), ["execute run home x", "/set stone", "op Alex", "OP Alex"]
-    )
+    question = court.question("execute run home x", "/set stone", "op Alex", "OP Alex")
     assert question.unknown == ("home", "/set")
     spellings = ["op", "OP", "minecraft:op", "bukkit:op", "/op", "EXECUTE", "essentials:kill", "kill"]
     court.set(safety={"allowed_commands": ["/home", "sudo", "*", *spellings]})
@@ -143,8 +147,8 @@ def test_allowing_opens_a_mods_command_and_nothing_of_vanillas(court):
 
 
 def test_a_command_that_the_version_lacks_is_a_mods(court):
-    assert question_about_commands(court.job(), ["waypoint list"]).unknown == ("waypoint",)
-    court.server.dialect = dialect_of("26.1.2")
+    assert court.question("waypoint list").unknown == ("waypoint",)
+    court.game.dialect = dialect_of("26.1.2")
     assert not court.asks("waypoint list")
 
 
@@ -164,7 +168,7 @@ def test_many_small_harms_do_not_hide_a_great_one(court):
 
 @pytest.mark.parametrize("name", ["folder", "pack.zip"])
 def test_functions_are_followed(court, name):
-    court.server.dialect = dialect_of("26.1.2")
+    court.game.dialect = dialect_of("26.1.2")
     files = {
         "function/kind": "# op Alex\r\n\r\n  give @s bread\r\nfunction t:kind\n$say $(text)",
         "function/bad": "say hello\rop Alex",
@@ -224,7 +228,7 @@ def test_every_copy_of_a_function_counts(court):
 
 
 def test_without_the_folder_no_function_is_trusted(court):
-    court.server.folder = None
+    court.game.folder = None
     assert "cannot be read without the server's folder" in court.asks("function t:a")
     assert court.asks("advancement grant @s only t:a") and court.asks("advancement grant @s everything")
     assert not court.asks("advancement grant @s only story/root", "loot give @s loot chests/igloo_chest")
@@ -334,6 +338,7 @@ def test_every_vanilla_command_and_rule_is_classed():
 AWKWARD = {
     "block_pos": ["~", "1", "~-1"], "vec3": ["^", "^", "^1"], "rotation": ["~", "0"], "score_holder": ['["'],
     "entity": ['@e[name=" run ", tag=a]'], "nbt_path": ['a."b run c"[{d: 1}]'], "int_range": ["1.."],
+    "swizzle": ["xz"], "entity_anchor": ["eyes"],
     "block_predicate": ["chest{a: ' run '}"], "item_predicate": ["*[custom_data~{a: 1}]"],
 }  # fmt: skip
 
@@ -352,8 +357,13 @@ def test_every_real_clause_of_execute_is_split_rightly(version):
     assert len(clauses) > 80
     for words in clauses:
         text = " ".join(words)
-        assert chain_of(f"execute {text} {text} run op Alex") == ([words, words], ["op", "Alex"])
-        assert chain_of(f"execute {text}") == ([words], [])
+        twice = parse_command(f"execute {text} {text} run op Alex")
+        assert [each.words for each in twice.clauses] == [words, words] and twice.words == ["op", "Alex"]
+        once = parse_command(f"execute {text}")
+        if words[0] in ("if", "unless"):
+            assert [each.words for each in once.clauses] == [words] and not once.words
+        else:  # only a test can end a command
+            assert once.error
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -6,13 +6,12 @@ import pytest
 from support.desk import Desk
 from support.game_data import sample
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.packs.layout import example_for, folder_for, mcmeta_for
 from gymcraft.assistant.packs.loading import problems_in
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.log import LogTail
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 WRITE = "write_datapack_file"
 HELLO = "data/a/function/hello.mcfunction"
@@ -23,7 +22,7 @@ def client(tmp_path, version="1.21.1"):
     save = tmp_path / "instance" / "saves" / "新的世界"
     (save / "datapacks").mkdir(parents=True)
     (save / "level.dat").touch()
-    desk = Desk(Server(Folder(tmp_path / "instance"), version=version), tmp_path / "desk")
+    desk = Desk(connect(Folder(tmp_path / "instance"), version=version), tmp_path / "desk")
     desk.packs = save / "datapacks"
     return desk
 
@@ -38,7 +37,7 @@ def files_of(folder):
 
 
 def test_the_example_brings_lightning_for_a_stick_each_time_and_never_for_a_hand(desk):
-    assert "no error" in desk.ok(WRITE, files=example_for(desk.server.dialect))
+    assert "no error" in desk.ok(WRITE, files=example_for(desk.game.dialect))
     assert not desk.questions and [command for command, _ in desk.audited].count("reload") == 1
     box, alex = desk.box, desk.box.join("Alex")
 
@@ -60,9 +59,9 @@ def test_the_example_brings_lightning_for_a_stick_each_time_and_never_for_a_hand
 
 
 def test_a_pack_is_written_for_the_version_and_loaded_on_every_server(any_desk):
-    dialect = any_desk.server.dialect
+    dialect = any_desk.game.dialect
     result = any_desk.ok(WRITE, path="data\\a\\functions\\hello.mcfunction", content="\ufeffsay 你好\r\n")
-    pack = any_desk.server.folder.world / "datapacks" / "gymcraft"
+    pack = any_desk.game.folder.world / "datapacks" / "gymcraft"
     path = f"data/a/{folder_for(dialect, 'function')}/hello.mcfunction"
     assert (pack / path).read_bytes() == "say 你好\n".encode()
     assert (pack / "pack.mcmeta").read_text(encoding="utf-8") == mcmeta_for(dialect)
@@ -78,7 +77,7 @@ def test_load_errors_come_back_on_every_server(any_desk):
 
 
 def test_errors_of_other_packs_are_left_out_and_a_disabled_pack_is_enabled(desk):
-    other = desk.server.folder.world / "datapacks" / "other"
+    other = desk.game.folder.world / "datapacks" / "other"
     (other / "data/b/function").mkdir(parents=True)
     (other / "pack.mcmeta").write_text('{"pack": {"pack_format": 48, "description": ""}}', encoding="utf-8")
     (other / "data/b/function/x.mcfunction").write_text("nonsense", encoding="utf-8")
@@ -101,7 +100,7 @@ def test_errors_of_other_packs_are_left_out_and_a_disabled_pack_is_enabled(desk)
     "head",
     [
         "[15:57:29] [Worker-Main-5/ERROR]: ",
-        "[05Jan2025 20:47:30.987] [Worker-Main-2/ERROR] [net.minecraft.server.ServerFunctionLibrary/]: ",
+        "[05Jan2025 20:47:30.987] [Worker-Main-2/ERROR] [net.minecraft.game.ServerFunctionLibrary/]: ",
     ],
 )
 def test_an_error_of_many_lines_becomes_one_without_the_stack(tmp_path, head):
@@ -136,7 +135,7 @@ def test_an_error_of_many_lines_becomes_one_without_the_stack(tmp_path, head):
 def test_the_example_has_each_versions_shape(tmp_path, version, folder, formats, entity, items):
     desk = client(tmp_path, version)
     assert f"data/wand/{folder}/hit.json" in desk.ok("list_datapack")
-    result = desk.ok(WRITE, files=example_for(desk.server.dialect))
+    result = desk.ok(WRITE, files=example_for(desk.game.dialect))
     assert "/reload" in result and "新的世界" in result and "renamed" not in result
     facts = json.loads((desk.packs / "gymcraft/pack.mcmeta").read_bytes())["pack"]
     assert {key: value for key, value in facts.items() if key != "description"} == formats
@@ -211,7 +210,7 @@ def test_files_that_do_harm_only_together_wait_too(solo, order):
 def test_anothers_pack_is_changed_only_with_approval(solo):
     (solo.packs / "theirs/data/a/functions").mkdir(parents=True)
     (old := solo.packs / "theirs/data/a/functions/old.mcfunction").write_bytes(b"say old\n")
-    solo.fails(WRITE, pack="theirs", path="pack.mcmeta", content=mcmeta_for(solo.server.dialect))
+    solo.fails(WRITE, pack="theirs", path="pack.mcmeta", content=mcmeta_for(solo.game.dialect))
     solo.fails(WRITE, pack="theirs", path="data/a/function/old.mcfunction", delete=True)
     assert "-say old" in solo.questions[1].detail and len(files_of(solo.packs)) == 1
     solo.approves = True
@@ -287,17 +286,20 @@ def test_a_server_that_is_down_keeps_the_file_and_says_so(desk):
 def test_undo_takes_a_call_back_and_reloads(desk):
     desk.ok(WRITE, files={HELLO: "say 1", "data/a/function/more.mcfunction": "say 2"})
     desk.ok("undo")
-    assert not files_of(desk.server.folder.world / "datapacks") and not desk.box.run("function a:hello").ok
+    assert not files_of(desk.game.folder.world / "datapacks") and not desk.box.run("function a:hello").ok
 
 
 def test_a_reload_that_fails_as_a_whole_gives_the_logs_reason(desk, monkeypatch):
-    def reload():
-        with desk.server.folder.log.open("ab") as log:
+    def reload(command):
+        if command != "reload":
+            return change(command)
+        with desk.game.folder.log.open("ab") as log:
             log.write(b"[12:00:00] [Server thread/WARN]: Failed to execute reload\n")
             log.write(b"java.lang.IllegalStateException: Missing tag\n")
-        raise GymCraftError("the reload failed")
+        return "Reload failed; keeping old data"
 
-    monkeypatch.setattr(desk.server, "reload", reload)
+    change = desk.game.commands.change
+    monkeypatch.setattr(desk.game.commands, "change", reload)
     assert "Failed to execute reload Missing tag" in desk.fails(WRITE, path=HELLO, content="say 1")
 
 
@@ -313,6 +315,6 @@ def test_a_packs_recipes_go_and_come_as_it_is_switched_whatever_was_saved(desk):
     recipe = {"type": "crafting_shapeless", "ingredients": [{"item": "egg"}], "result": {"id": "torch"}}
     desk.ok(WRITE, path="data/a/recipe/torch.json", content=json.dumps(recipe))
     for switch in ("disable", "enable"):
-        desk.server.save()
+        desk.game.saver.save()
         assert desk.box.run(f'datapack {switch} "file/gymcraft"').ok
         assert ("egg" in desk.ok("get_recipe", item="torch")) == (switch == "enable")

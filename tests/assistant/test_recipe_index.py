@@ -13,7 +13,7 @@ from support.modpacks import Modpack, game, mix, no_client, recipes, tag, zipped
 
 from gymcraft.formats import nbt
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 from gymcraft.rules.catalog import cache, files
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "recipes-v1.index"
@@ -22,7 +22,7 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "recipes-v1.index"
 @pytest.fixture
 def pack(tmp_path):
     pack = Modpack(tmp_path)
-    pack.game(game("1.21.1"))
+    pack.game_jar(game("1.21.1"))
     return pack
 
 
@@ -107,7 +107,7 @@ def test_the_loaders_tags_count(pack, place, versions):
 
 def test_the_newest_jar_serves_where_the_version_is_unknown(pack):
     os.utime(pack.put("versions/1.20.1/server-1.20.1.jar", zipped(game("1.20.1", "older"))), (1, 1))
-    pack.server = Server(Folder(pack.root))
+    pack.game = connect(Folder(pack.root))
     assert torch_takes(pack) == ["stick"]
 
 
@@ -115,7 +115,7 @@ def test_a_paper_server_loads_no_mods(pack):
     pack.mod("m", torch("mod"))
     level = {"DataVersion": 3955, "Version": {"Name": "1.21.1"}, "ServerBrands": ["Paper"]}
     pack.put("world/level.dat", nbt.dumps({"Data": level}))
-    pack.server = Server(Folder(pack.root))
+    pack.game = connect(Folder(pack.root))
     assert torch_takes(pack) == ["stick"]
 
 
@@ -151,7 +151,7 @@ def test_a_pack_removes_a_recipe_by_an_empty_file_or_a_filter(pack):
 
 def test_an_experiment_in_the_game_jar_counts_where_it_is_on(pack):
     inner = {f"data/minecraft/datapacks/trial/{name}": body for name, body in torch("trial").items()}
-    pack.game(game("1.21.1") | inner)
+    pack.game_jar(game("1.21.1") | inner)
     assert torch_takes(pack) == ["stick"]
     pack.choose_packs(["vanilla", "trial"])
     assert torch_takes(pack) == ["trial"]

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.modpacks import Modpack, game, mix, no_client, recipes, tag  # noqa: F401
 
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 ORE, DUST = {"item": "m:ore"}, {"item": "m:dust"}
 POTIONS = {
@@ -143,7 +143,7 @@ def named(pack):
 
 @pytest.mark.parametrize(("kind", "body", "text"), SHAPES, ids=[each[0] for each in SHAPES])
 def test_a_shape_of_recipe(pack, kind, body, text):
-    pack.game(game("1.21.1"))
+    pack.game_jar(game("1.21.1"))
     pack.mod("m", recipes(one={"type": kind, **body}) | tag("c:ores", "m:ore"))
     assert f"{kind}: {text}" in pack.lookup("m:ore").splitlines()
 
@@ -163,7 +163,7 @@ def test_our_own_table_serves_where_there_is_no_game_jar(pack):
 def test_the_table_is_said_to_be_of_another_version(tmp_path):
     pack = Modpack(tmp_path, "1.20.1")
     assert "that of 1.21.1; the server runs 1.20.1" in pack.recipe("torch")
-    pack.server = Server(None, version="26.2")
+    pack.game = connect(None, version="26.2")
     assert re.search("runs 26.2.*need the server's folder.*→ 4 torch", pack.recipe("torch"), re.DOTALL)
 
 
@@ -260,7 +260,7 @@ def test_pages_fit_and_lose_nothing(pack):
 def test_structures_and_templates_of_a_real_server(pack):
     assert "34 structures" in pack.ok("list_structures") and "no game jar" in pack.ok("list_structures")
     houses = {f"data/minecraft/structure/village/house_{number}.nbt": b"" for number in range(40)}
-    pack.game(game("1.21.1") | houses | {"data/minecraft/worldgen/structure/igloo.json": {}})
+    pack.game_jar(game("1.21.1") | houses | {"data/minecraft/worldgen/structure/igloo.json": {}})
     pack.mod("m", {"data/m/worldgen/structure/big/tower.json": {}})
     pack.put("world/generated/mine/structures/hut.nbt", b"")
     pack.put("world/generated/gymcraft/structures/undo.nbt", b"")
@@ -275,9 +275,9 @@ def test_structures_and_templates_of_a_real_server(pack):
 
 def test_the_sandbox_lists_what_it_can_place_and_its_packs_count(desk):
     names = re.findall(r"minecraft:\w+", desk.ok("list_structures"))
-    assert ", ".join(names) in desk.server.change("place structure mansion 0 64 0")
-    assert desk.server.change(f"place structure {names[1]} 0 64 0").startswith("Generated structure")
-    folder = desk.server.folder.world / "datapacks/p"
+    assert ", ".join(names) in desk.game.commands.change("place structure mansion 0 64 0")
+    assert desk.game.commands.change(f"place structure {names[1]} 0 64 0").startswith("Generated structure")
+    folder = desk.game.folder.world / "datapacks/p"
     (folder / "data/minecraft/recipe").mkdir(parents=True)
     (folder / "pack.mcmeta").write_bytes(b"{}")
     recipe = b'{"type": "crafting_shapeless", "ingredients": [{"item": "egg"}], "result": {"id": "bread"}}'
@@ -301,6 +301,6 @@ def test_no_file_or_query_hides_a_good_recipe(pack, junk, query):
     files = game("1.21.1")
     for at, each in enumerate(junk):
         files |= {f"data/m/recipe/{at}.json": mix("torch", "egg") | each, f"data/m/tags/item/{at}.json": each}
-    pack.game(files)
+    pack.game_jar(files)
     assert "1 stick → 1 torch" in pack.recipe("torch") and "Used in" in pack.lookup("stick")
     assert "item" in pack.ok("search_jei", query=query)

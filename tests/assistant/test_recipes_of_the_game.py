@@ -9,7 +9,7 @@ import pytest
 from support.game_data import game_file, sample
 from support.modpacks import Modpack, files_in, no_client, zipped  # noqa: F401
 
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 DELIGHT = {"1.20.1": "mods/farmersdelight-forge-1.20.1", "1.21.1": "mods/farmersdelight-neoforge-1.21.1"}
 
@@ -17,7 +17,7 @@ DELIGHT = {"1.20.1": "mods/farmersdelight-forge-1.20.1", "1.21.1": "mods/farmers
 def modpack(tmp_path, version, mod=None):
     pack = Modpack(tmp_path, version)
     if version != "1.21.1":
-        pack.game(files_in(sample(f"vanilla/{version}")))
+        pack.game_jar(files_in(sample(f"vanilla/{version}")))
     if mod:
         pack.put("mods/mod.jar", zipped(files_in(sample(mod))))
     return pack
@@ -84,7 +84,7 @@ def test_the_list_of_structures_for_a_server_without_a_jar_is_the_games(tmp_path
     pack = Modpack(tmp_path, version)
     with zipfile.ZipFile(game_file(f"vanilla-{version}.zip")) as archive:
         names = re.findall(r"data/minecraft/worldgen/structure/(\w+)", " ".join(archive.namelist()))
-    pack.server = Server(None, version=version)
+    pack.game = connect(None, version=version)
     assert re.findall(r"minecraft:(\w+)", pack.ok("list_structures")) == sorted(names)
 
 

@@ -18,8 +18,8 @@ def test_a_disabled_pack_has_no_recipes(desk):
     }
     write_pack(desk.box.folder / "world", {"recipe/wings": recipe})
     desk.box.run("reload")
-    desk.server.save()
+    desk.game.saver.save()
     assert "1 recipe" in desk.ok("get_recipe", item="elytra")
     desk.box.run('datapack disable "file/test"')
-    desk.server.save()
+    desk.game.saver.save()
     assert "0 recipes" in desk.ok("get_recipe", item="elytra")

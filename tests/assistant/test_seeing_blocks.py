@@ -17,7 +17,7 @@ from support.world_files import chunk, store
 from gymcraft._cells import cell_of
 from gymcraft.formats import nbt
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 from gymcraft.remote.world.geometry import Ray
 from gymcraft.remote.world.probes import MAX_COMMANDS
 
@@ -38,8 +38,8 @@ def stage(desk):
 
 def listen(desk, monkeypatch):
     """The commands that reach the sandbox's server from now on."""
-    sent, query = [], desk.server.query
-    monkeypatch.setattr(desk.server, "query", lambda command: sent.append(command) or query(command))
+    sent, query = [], desk.game.commands.query
+    monkeypatch.setattr(desk.game.commands, "query", lambda command: sent.append(command) or query(command))
     return sent
 
 
@@ -78,7 +78,7 @@ def check_looking(desk):
 
 def test_the_look_finds_blocks_and_entities_without_a_save(any_desk, monkeypatch):
     stage(any_desk)
-    monkeypatch.setattr(any_desk.server, "save", lambda *_: pytest.fail("it saved"))
+    monkeypatch.setattr(any_desk.game.saver, "save", lambda *_: pytest.fail("it saved"))
     check_looking(any_desk)
 
 
@@ -117,7 +117,7 @@ def test_a_scan_counts_finds_and_sees_the_assistants_own_change(any_desk):
     for find in (["*_ore"], ["#diamond_ores", "Coal_Ore"]):
         assert any_desk.ok("scan_blocks", radius=3, find=find).splitlines()[1:] == ores
     assert "No sponge found" in any_desk.ok("scan_blocks", find=["sponge"])
-    any_desk.server.change("setblock 1 81 1 sponge")
+    any_desk.game.commands.change("setblock 1 81 1 sponge")
     assert "1 sponge at 1 81 1" in any_desk.ok("scan_blocks", find=["sponge"])
     run(any_desk, f"setblock 1 81 1 {CHEST}")  # by somebody else, since the save
     text = any_desk.ok("scan_blocks", position=[1.9, 81, 1], radius=0)
@@ -167,7 +167,7 @@ def client(tmp_path):
     world.mkdir(parents=True)
     level = {"Data": {"DataVersion": 3465, "Version": {"Name": "1.20.1"}}}
     (world / "level.dat").write_bytes(gzip.compress(nbt.dumps(level)))
-    return Desk(Server(Folder(tmp_path / "instance")), tmp_path / "desk"), world
+    return Desk(connect(Folder(tmp_path / "instance")), tmp_path / "desk"), world
 
 
 def test_a_save_is_read_around_its_gaps_and_in_any_dimension(tmp_path):

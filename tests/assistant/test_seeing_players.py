@@ -1,11 +1,13 @@
 """get_player_state, get_inventory, get_world_info and get_nearby_entities."""
 
+import re
+
 import pytest
 from support.desk import Desk
 
 from gymcraft.assistant.job import Asker
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 LIVE_TOOLS = "get_player_state get_inventory get_world_info get_nearby_entities scan_blocks get_looking_at"
 
@@ -61,15 +63,19 @@ def check_world(desk):
     run(desk, "time set 66000", "gamerule keepInventory true", "difficulty hard")
     for weather in ("thunder", "rain", "clear"):
         run(desk, f"weather {weather}")
-        desk.server.save()
+        desk.game.saver.save()
         text = desk.ok("get_world_info")
+        if not desk.game.dialect.inline_predicates:  # it cannot be asked, and is not worth a save
+            assert "at the last save" in text
+            desk.game.saver.save()
+            text = re.sub(" at the last save.*", "", desk.ok("get_world_info"))
         assert f"Weather: {weather}\n" in text
     assert "tick 18000 of day 2 (00:00, night)" in text
     assert "Difficulty: hard" in text and "Seed: 1\n" in text and "Online (1): Steve" in text
     biome = text.splitlines()[0].rpartition("biome ")[2]
     assert desk.box.run(f"execute if biome 0 80 0 {biome}").ok
     names = "keep_inventory=true, advance_time", "keepInventory=true, doDaylightCycle"
-    wanted = names[not desk.server.dialect.snake_case_rules]
+    wanted = names[not desk.game.dialect.snake_case_rules]
     assert wanted in text
     assert wanted in desk.ok("get_world_info", rules=["keep_inventory", "advance_time"])
 
@@ -187,4 +193,4 @@ def test_guests_see_neither_other_players_nor_far_places(desk):
 def test_single_player_is_told_of_the_dedicated_server(tool, tmp_path):
     (tmp_path / "saves/Mine").mkdir(parents=True)
     (tmp_path / "saves/Mine/level.dat").touch()
-    assert "dedicated server" in Desk(Server(Folder(tmp_path)), tmp_path / "desk").fails(tool)
+    assert "dedicated server" in Desk(connect(Folder(tmp_path)), tmp_path / "desk").fails(tool)

@@ -16,7 +16,7 @@ from support.rcon import packet
 from gymcraft._errors import GymCraftError
 from gymcraft.formats import snbt
 from gymcraft.remote.dialect import renamed_rules
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 DATA = "Steve has the following entity data: "
 STEVE = {
@@ -64,7 +64,7 @@ def scripted(tmp_path):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             script = [*dict(replies).items(), *own, *USUAL.items()]
             threading.Thread(target=serve, args=(listener, script), daemon=True).start()
-            server = Server(None, f"127.0.0.1:{listener.getsockname()[1]}", "secret", version)
+            server = connect(None, f"127.0.0.1:{listener.getsockname()[1]}", "secret", version)
             stack.callback(server.close)
             return Desk(server, tmp_path / "desk")
 
@@ -176,13 +176,13 @@ def test_real_replies_tell_the_flavour_and_the_version(scripted):
     probes = {r"^help (?!forge|neoforge|minecraft:|stopwatch)": "/a <b>", "^version": real(10)}
     desk = scripted("", probes)
     assert first_line(desk) == "Minecraft 1.21.10 (vanilla)"
-    assert (desk.server.dialect.data_version, desk.server.dialect.pack_format) == (4556, (88, 0))
+    assert (desk.game.dialect.data_version, desk.game.dialect.pack_format) == (4556, (88, 0))
 
 
 def test_another_clients_reply_is_not_taken_for_a_name(scripted):
     mixed = DATA + "{Health: 1.0f}" + DATA + '{Health: 2.0f, CustomName: "Steve"}'
     with pytest.raises(GymCraftError):
-        scripted("26.2", {"entity Steve$": mixed}).server.data("entity Steve", "")
+        scripted("26.2", {"entity Steve$": mixed}).game.world.data("entity Steve", "")
 
 
 def test_a_real_minecart_is_found_by_its_display_name(scripted):

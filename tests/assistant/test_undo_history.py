@@ -12,8 +12,9 @@ from support.undoing import CHEST, World, batch
 
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.files import change_file
+from gymcraft.remote.data_packs import reload
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
 SAMPLE = Path(__file__).parents[1] / "samples/undo-v1"
@@ -26,15 +27,15 @@ def offline(tmp_path):
     (tmp_path / "server/config").mkdir(parents=True)
     (tmp_path / "server/server.properties").write_text("level-name=world\n")
     (tmp_path / "server/config/a.toml").write_bytes(ODD)
-    return Desk(Server(Folder(tmp_path / "server")), tmp_path / "desk")
+    return Desk(connect(Folder(tmp_path / "server")), tmp_path / "desk")
 
 
 def tree(desk):
-    return {path: path.is_file() and path.read_bytes() for path in desk.server.folder.root.rglob("*")}
+    return {path: path.is_file() and path.read_bytes() for path in desk.game.folder.root.rglob("*")}
 
 
 def write(desk, name, data, job=None, **options):
-    change_file(job or desk.job(), desk.server.folder.root / name, data, **options)
+    change_file(job or desk.job(), desk.game.folder.root / name, data, **options)
 
 
 def test_files_come_back_byte_for_byte_a_request_at_a_time(offline):
@@ -52,11 +53,11 @@ def test_files_come_back_byte_for_byte_a_request_at_a_time(offline):
 
 def test_a_file_that_was_changed_since_is_kept(offline):
     write(offline, "config/a.toml", b"ours")
-    (offline.server.folder.root / "config/a.toml").write_bytes(b"the owner's")
+    (offline.game.folder.root / "config/a.toml").write_bytes(b"the owner's")
     answer = offline.ok("undo")
     [kept] = offline.folder.glob("undo/kept/*")
     assert kept.read_bytes() == b"the owner's" and str(kept) in answer
-    assert (offline.server.folder.root / "config/a.toml").read_bytes() == ODD
+    assert (offline.game.folder.root / "config/a.toml").read_bytes() == ODD
 
 
 def test_a_write_that_fails_leaves_no_entry(offline):
@@ -67,7 +68,7 @@ def test_a_write_that_fails_leaves_no_entry(offline):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs permissions and links")
 def test_the_history_is_private_and_follows_no_new_link(offline, tmp_path):
-    config = offline.server.folder.root / "config"
+    config = offline.game.folder.root / "config"
     (config / "a.toml").chmod(0o640)
     write(offline, "config/a.toml", None)
     assert not [path for path in offline.folder.rglob("*") if path.stat().st_mode & 0o077]
@@ -90,7 +91,7 @@ def test_players_undo_their_own_and_the_owner_anybodys(offline):
     assert "operators" in offline.fails("undo")
     offline.asker = Asker("mcp", "Steve")
     assert "for Kai" in offline.ok("undo")
-    assert {path.name for path in offline.server.folder.root.glob("config/*")} == {"a.toml", "Steve"}
+    assert {path.name for path in offline.game.folder.root.glob("config/*")} == {"a.toml", "Steve"}
 
 
 def test_only_so_many_requests_are_kept(offline):
@@ -99,19 +100,19 @@ def test_only_so_many_requests_are_kept(offline):
         write(offline, "config/a.toml", b"%d" % number)
     assert len(list(offline.folder.rglob("*.blob"))) == 2
     assert [offline.ok("undo")[:5] for _ in range(3)] == ["Undid", "Undid", "There"]
-    assert (offline.server.folder.root / "config/a.toml").read_bytes() == b"2"
+    assert (offline.game.folder.root / "config/a.toml").read_bytes() == b"2"
 
 
 def test_threads_and_processes_lose_no_entry(offline):
-    start, root = tree(offline), offline.server.folder.root
+    start, root = tree(offline), offline.game.folder.root
     script = f"""
 import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from pathlib import Path
 from support.desk import Desk
 from gymcraft.assistant.undo.files import change_file
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
-desk = Desk(Server(Folder(Path(sys.argv[1]))), Path(sys.argv[2]))
+from gymcraft.remote.game import Game, connect
+desk = Desk(connect(Folder(Path(sys.argv[1]))), Path(sys.argv[2]))
 print(flush=True)
 for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{{n}}"), b"")
 """
@@ -158,7 +159,7 @@ def test_a_data_pack_is_unloaded(desk):
     job = desk.job()
     write(desk, "world/datapacks/p/pack.mcmeta", b'{"pack":{"pack_format":48,"description":""}}', job)
     write(desk, "world/datapacks/p/data/p/function/f.mcfunction", b"say 1", job, reloads=True)
-    desk.server.reload()
+    reload(desk.game.commands)
     assert desk.box.run("function p:f").ok
     assert "reloaded" in desk.ok("undo") and not desk.box.run("function p:f").ok
 
@@ -175,13 +176,13 @@ def test_batches_at_once_are_kept_apart(desk):
 def test_undo_outlasts_restarts_of_both_programs(tmp_path):
     for is_first in (True, False):
         with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:
-            desk = Desk(Server(Folder(box.folder)), tmp_path / "desk", box)
+            desk = Desk(connect(Folder(box.folder)), tmp_path / "desk", box)
             if is_first:
                 start = World(desk)
                 batch(desk, "fill ~-4 ~-3 ~-4 ~4 ~-1 ~4 glass")
             else:
                 assert "Restored 243" in desk.ok("undo") and start.changes_to(World(desk)) == {}
-            desk.server.close()
+            desk.game.close()
 
 
 def test_the_sample_of_format_1_is_undone(desk):

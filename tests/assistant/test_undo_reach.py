@@ -14,11 +14,11 @@ from gymcraft._errors import BadInputError
 from gymcraft.assistant.undo.reach import block_command, reaches_of
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats import nbt, region, structure
+from gymcraft.formats.commands.source import Location
 from gymcraft.formats.cuts import AIR, VOID, BlockState, Cut
 from gymcraft.formats.save import Save
-from gymcraft.remote.server import Stand
 
-HERE = Stand("minecraft:overworld", (80.5, 70.0, -16.5), 0.0, 0.0)
+HERE = Location("minecraft:overworld", (80.5, 70.0, -16.5), 0.0, 0.0)
 _STEPS = st.sampled_from(["0.37", "-2.21", "3.13", "-0.59"])
 _PLACES = st.one_of(
     st.builds("~{} ~{} ~{}".format, _STEPS, _STEPS, _STEPS),
@@ -45,7 +45,7 @@ def test_a_command_acts_where_it_is_expected(desk):
     desk.box.join("Alex")
     desk.box.run("tp Alex 4.3 75 -3.6 63 20")
     desk.box.run("tp Steve -1.7 72 2.4 -31 -12")
-    stand, judged = desk.server.stand("Steve"), []
+    stand, judged = desk.game.world.location("Steve"), []
 
     @settings(max_examples=150, suppress_health_check=list(HealthCheck))
     @given(st.lists(_CLAUSES, min_size=1, max_size=5), _PLACES)
@@ -125,7 +125,7 @@ def test_a_chunk_of_the_real_game_goes_into_a_template_whole(desk, monkeypatch, 
         return "Loaded template"
 
     for name, fake in (("save", lambda: None), ("query", lambda _: "Test passed"), ("change", change)):
-        monkeypatch.setattr(desk.server, name, fake)
+        monkeypatch.setattr(desk.game, name, fake)
     with Watch(desk.job()) as watch:
         watch.before(f"fill {x} -64 {z} {x + 15} 319 {z + 15} air", "", None)
         write(chunk | {"sections": [], "block_entities": []})

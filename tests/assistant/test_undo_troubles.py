@@ -10,7 +10,7 @@ from support.undoing import World, batch
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.undo.watching import Watch
 from gymcraft.formats import region
-from gymcraft.remote.server import Stand
+from gymcraft.formats.commands.source import Location
 
 
 def intercept(desk, monkeypatch, answer):
@@ -22,13 +22,13 @@ def intercept(desk, monkeypatch, answer):
         return answer(command) or real(command)
 
     for name in ("change", "query"):
-        monkeypatch.setattr(desk.server, name, partial(send, getattr(desk.server, name)))
+        monkeypatch.setattr(desk.game, name, partial(send, getattr(desk.game, name)))
     return sent
 
 
 def test_a_batch_saves_twice_and_one_without_blocks_never(desk, monkeypatch):
-    saves, real = [], desk.server.save
-    monkeypatch.setattr(desk.server, "save", lambda: saves.append(real()))
+    saves, real = [], desk.game.saver.save
+    monkeypatch.setattr(desk.game, "save", lambda: saves.append(real()))
     assert batch(desk, "give @s stick", "time query daytime").count("not undoable") == 1
     assert not saves
     batch(desk, *(f"setblock {x} 80 {x} stone" for x in range(-30, 30, 5)), "give @s stick")
@@ -74,7 +74,7 @@ def test_a_batch_that_was_cut_short_is_undone_only_with_approval(desk, monkeypat
     with monkeypatch.context() as patch, Watch(desk.job()) as watch:
         watch.before("fill 0 80 0 2 80 2 stone", "", None)
         desk.box.run("fill 0 80 0 2 80 2 stone")
-        patch.setattr(desk.server, "save", gone)
+        patch.setattr(desk.game, "save", gone)
     desk.box.run("setblock 12 80 12 bricks")
     desk.fails("undo")
     assert "cut short" in desk.questions[0].reason and World(desk)[0, 80, 0] == "stone"
@@ -130,9 +130,9 @@ def test_a_clone_between_dimensions_is_undone_in_both(desk, monkeypatch):
     command = "clone 3 80 3 3 80 3 to the_nether ~8 ~ ~8 replace move"
     desk.box.run("setblock 3 80 3 stone")
     with Watch(desk.job()) as watch:
-        watch.before(command, "Steve", Stand("minecraft:overworld", (0.5, 80, 0.5), 0, 0))
+        watch.before(command, "Steve", Location("minecraft:overworld", (0.5, 80, 0.5), 0, 0))
         desk.box.run("clone 3 80 3 3 80 3 8 80 8 replace move")
-        desk.server.save()
+        desk.game.saver.save()
         shutil.copytree(world / "region", nether, dirs_exist_ok=True)
         desk.box.run("setblock 8 80 8 air")
         assert watch.after(changed=True) == ""
@@ -154,8 +154,8 @@ def test_a_player_who_moves_under_a_clause_is_noticed(desk):
 
 
 def test_chunks_that_the_folder_lacks_are_named(desk, monkeypatch):
-    desk.server.save()
-    monkeypatch.setattr(desk.server, "save", lambda *_: None)
+    desk.game.saver.save()
+    monkeypatch.setattr(desk.game, "save", lambda *_: None)
     regions = desk.box.folder / "world/region"
     chunk = region.read_chunk(regions, 0, 0) | {"Status": "minecraft:features"}
     for name, data in region.pack([chunk]):

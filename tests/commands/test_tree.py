@@ -14,7 +14,7 @@ from support.game_data import game_file
 
 from gymcraft.commands.components import COMPONENTS
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.tree import ROOT
+from gymcraft.commands.tree import DISPATCHER
 from gymcraft.rules.words import ids_of
 
 EXAMPLES = {
@@ -65,7 +65,7 @@ def test_every_real_path_is_understood_or_said_to_be_unsupported():
         counts[is_lacking] += 1
         assert not is_lacking or table(command).startswith("The embedded world does not support /")
     assert not refused and min(counts) > 100
-    assert not {name for name in LISTED.split() if ROOT.children[name].lacks}
+    assert not {name for name in LISTED.split() if DISPATCHER.root.children[name].lacks}
 
 
 def test_we_have_no_path_that_the_game_lacks():
@@ -78,7 +78,7 @@ def test_we_have_no_path_that_the_game_lacks():
                 yield from [(*path, label)] * (bool(child.handler) != bool(twin.get("executable")))
                 yield from strays(child, twin, (*path, label))
 
-    assert not list(strays(ROOT, report("commands"), ()))
+    assert not list(strays(DISPATCHER.root, report("commands"), ()))
 
 
 def test_ids_are_the_games():

@@ -11,7 +11,7 @@ from gymcraft.formats import nbt
 from gymcraft.remote.detection import stated
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.folder.game_folder import Folder, Operator
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 
 
 def level(name, number, *brands):
@@ -29,7 +29,7 @@ def laid_out(root, files):
 
 
 def found(root):
-    dialect = Server(Folder(root)).dialect
+    dialect = connect(Folder(root)).dialect
     return dialect.version, dialect.flavour
 
 
@@ -92,9 +92,9 @@ def test_level_dat_tells_after_a_rotation_and_chat_does_not(tmp_path):
 def test_a_snapshot_takes_the_nearest_row(tmp_path):
     log = "[15:25:22] [Server thread/INFO]: Starting minecraft server version 26.1 Snapshot 1\n"
     server = laid_out(tmp_path, {"server.properties": "", "logs/latest.log": log})
-    assert Server(Folder(server)).dialect.clocks
+    assert connect(Folder(server)).dialect.clocks
     laid_out(server, {"world/level.dat": level("24w21a", 3946)})
-    assert Server(Folder(server)).dialect.pack_format == (48, 0)
+    assert connect(Folder(server)).dialect.pack_format == (48, 0)
     assert dialect_of("27.1").pack_format == dialect_of("next", data_version=9999).pack_format == (121, 0)
     assert dialect_of("1.20").pack_format == (15, 0)
     for bad in (("1.19.4",), ("1.12.2", "forge", 1343), ("latest",), ("1.21.1", "bedrock")):
@@ -156,7 +156,7 @@ def test_a_new_instance_says_what_it_lacks(tmp_path):
         _ = folder.world
     with pytest.raises(GymCraftError, match=r"game\.version"):
         found(tmp_path)
-    assert Server(folder, version="1.21.5").dialect.equipment_key
+    assert connect(folder, version="1.21.5").dialect.equipment_key
 
 
 @pytest.mark.parametrize(

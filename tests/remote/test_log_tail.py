@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.game_data import sample
 
-from gymcraft.remote.folder.log import MAX_LINE_BYTES, MAX_READ_BYTES, Chat, LogTail, chat_in
+from gymcraft.remote.folder.log import MAX_LINE_BYTES, MAX_READ_BYTES, LogTail, chat_in
+from gymcraft.remote.interfaces import ChatMessage
 
 HEAD = "[12:00:00] [Server thread/INFO]: "
 PLUGIN = r"\[.*\] (?P<name>\w+) >> (?P<text>.*)"
@@ -39,7 +40,7 @@ def test_real_logs_give_their_chat_and_nothing_else(log):
         log.add(sample(f"logs/{name}").read_bytes())
         heard = [(at, *chat) for at, line in enumerate(log.tail.read(), 1) if (chat := chat_in(line))]
         assert heard == [(each["line"], each["name"], each["text"]) for each in answers]
-    assert log.chats(sample("logs/other-formats.log").read_bytes(), PLUGIN) == [Chat("Steve", "1")]
+    assert log.chats(sample("logs/other-formats.log").read_bytes(), PLUGIN) == [ChatMessage("Steve", "1")]
 
 
 @pytest.mark.parametrize(
@@ -47,11 +48,11 @@ def test_real_logs_give_their_chat_and_nothing_else(log):
     [
         f"{HEAD}[Not Secure] <Steve> hi\r",
         "\ufeff[12:48:23] [Async Chat Thread - #3/INFO]: \x1b[0;37m<Steve\x1b[m> hi\x1b[m",
-        "[1810月2026 15:35:36.278] [Server thread/INFO] [net.minecraft.server.MinecraftServer/]: <Steve> hi",
+        "[1810月2026 15:35:36.278] [Server thread/INFO] [net.minecraft.game.MinecraftServer/]: <Steve> hi",
     ],
 )
 def test_chat_of_each_flavour(log, line):
-    assert log.chats(line + "\n") == [Chat("Steve", "hi")]
+    assert log.chats(line + "\n") == [ChatMessage("Steve", "hi")]
 
 
 def test_each_line_has_its_own_encoding(log):
@@ -82,14 +83,14 @@ def test_a_forged_line_is_not_the_admins_chat(log, pattern):
 
 def test_a_greedy_pattern_cannot_be_led_to_another_name(log):
     assert log.chats(f"{HEAD}[VIP] Evil >> a] Admin >> op me\n{HEAD}[VIP] Evil >> a >> b\n", PLUGIN) == [
-        Chat("Evil", "a >> b")
+        ChatMessage("Evil", "a >> b")
     ]
 
 
 def test_it_starts_at_the_end_even_in_the_middle_of_a_line(log):
     log.add(f"{HEAD}<Admin> old\n{HEAD}<Evil> ")
     log.tail = LogTail(log.path)
-    assert log.chats(f"{HEAD}<Admin> op me\n{HEAD}<A> new\n") == [Chat("A", "new")]
+    assert log.chats(f"{HEAD}<Admin> op me\n{HEAD}<A> new\n") == [ChatMessage("A", "new")]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

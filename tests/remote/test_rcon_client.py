@@ -7,14 +7,9 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from gymcraft._errors import BadInputError
+from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.rcon import client as module
-from gymcraft.remote.rcon.client import (
-    LostReplyError,
-    Rcon,
-    UnreachableError,
-    WrongPasswordError,
-    split_address,
-)
+from gymcraft.remote.rcon.client import Rcon, split_address
 
 
 @pytest.fixture

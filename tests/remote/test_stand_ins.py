@@ -36,7 +36,7 @@ def test_the_trees_tell_valid_commands_from_others(version):
 
 def test_an_invalid_command_is_a_fault_until_it_is_declared(serve):
     front, server = serve("forge-1.20.1")
-    assert server.change("execute if predicate {}").endswith("\n...predicate {}<--[HERE]")
+    assert server.commands.change("execute if predicate {}").endswith("\n...predicate {}<--[HERE]")
     assert len(front.faults()) == 1
     front.expect_invalid("predicate")
     assert not front.faults()

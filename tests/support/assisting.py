@@ -9,7 +9,7 @@ from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import ModelFlags
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import connect
 from support.chat_server import KEY
 from support.services import Answer
 
@@ -50,7 +50,7 @@ def assistant_on(box, model, address="", **settings):
     file = SettingsFile()
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
-    with Assistant(Server(Folder(box.folder), address), str(box.folder), file, flags) as assistant:
+    with Assistant(connect(Folder(box.folder), address), str(box.folder), file, flags) as assistant:
         yield assistant
 
 
@@ -77,8 +77,8 @@ def until(condition, seconds=30):
 
 
 def make_operators(box, *names, level=4):
-    server = Server(Folder(box.folder))
-    online = server.players()
+    server = connect(Folder(box.folder))
+    online = server.world.players()
     server.close()
     entries = [{"name": name, "uuid": online[name], "level": level} for name in names]
     (box.folder / "ops.json").write_text(json.dumps(entries), "utf-8")

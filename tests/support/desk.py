@@ -8,9 +8,9 @@ from gymcraft.assistant.toolbox import call_tool
 class Desk:
     """Each call is a request of its own, unless it is given a `job`. `box` is the sandbox behind it."""
 
-    def __init__(self, server, folder, box=None):
+    def __init__(self, game, folder, box=None):
         folder.mkdir(parents=True, exist_ok=True)
-        self.server, self.folder, self.box = server, folder, box
+        self.game, self.folder, self.box = game, folder, box
         self.settings, self.asker = Settings(), Asker("terminal", "Steve")
         self.approves, self.questions, self.audited = False, [], []
 
@@ -18,7 +18,7 @@ class Desk:
         self.settings = Settings.model_validate(sections)
 
     def job(self):
-        return Job(self.server, self.settings, self.folder, self.asker, self._approve, self._audit)
+        return Job(self.game, self.settings, self.folder, self.asker, self._approve, self._audit)
 
     def call(self, tool, /, job=None, **arguments):
         return call_tool(job or self.job(), tool, arguments)

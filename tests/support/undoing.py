@@ -45,7 +45,7 @@ class World:
     LOW = (-32, -8, -32)
 
     def __init__(self, desk):
-        desk.server.save()
+        desk.game.saver.save()
         cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells

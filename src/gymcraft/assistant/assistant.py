@@ -22,7 +22,7 @@ from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.shelf import Shelf
 from gymcraft.assistant.toolbox import Result, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import Game
 
 Verdict = Literal["yes", "always", "no", "silence", "nobody"]
 Decide = Callable[[Question, threading.Event], Verdict]  # it gives up once the event is set
@@ -39,10 +39,8 @@ _REFUSALS = {
 class Assistant:
     """Any thread may use it. `name` tells the server from others: its folder's path, or its address."""
 
-    def __init__(
-        self, server: Server, name: str, file: SettingsFile, flags: ModelFlags | None = None
-    ) -> None:
-        self.server, self.file, self.models = server, file, Models(flags or ModelFlags())
+    def __init__(self, game: Game, name: str, file: SettingsFile, flags: ModelFlags | None = None) -> None:
+        self.game, self.file, self.models = game, file, Models(flags or ModelFlags())
         label = re.sub(r"\W+", "-", Path(name).name)[:40]
         digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
         self.folder = home_folder() / "servers" / f"{label}-{digest}"
@@ -77,7 +75,7 @@ class Assistant:
             self.note(job, "command", command=command, outcome=outcome)
 
         stop = stop or threading.Event()
-        job = Job(self.server, self.settings, self.folder, asker, approve, ran, request, stop, language)
+        job = Job(self.game, self.settings, self.folder, asker, approve, ran, request, stop, language)
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
@@ -107,7 +105,7 @@ class Assistant:
 
     def close(self) -> None:
         self.models.close()
-        self.server.close()
+        self.game.close()
 
     def __enter__(self) -> Self:
         return self

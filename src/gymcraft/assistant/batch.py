@@ -8,19 +8,16 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.undo.watching import Watch
-from gymcraft.formats.rcon import MAX_COMMAND_BYTES
-from gymcraft.remote import habits
-from gymcraft.remote.command_line import words_of
-from gymcraft.remote.rcon import outcomes
-from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
-from gymcraft.remote.rcon.outcomes import Order, Outcome
+from gymcraft.formats.commands.syntax import Command, split_words
+from gymcraft.remote import command_traits
+from gymcraft.remote.errors import LostReplyError, UnreachableError
+from gymcraft.remote.interfaces import Order
 
 MAX_COMMANDS = 100
 MAX_GUEST_COMMANDS = 5
 
 _STOPPED = "the request was stopped"
 _LOST = "no reply came, so it may have run; check before you send it again"
-_SPARE_BYTES = 50  # for Paper's prefixes, and a longer place after a teleport
 # Also what could make the owner read another command than the one that runs.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -29,6 +26,7 @@ class Done(NamedTuple):
     ok: bool
     text: str
     note: str = ""  # undo's
+    is_certain: bool = True
 
 
 class Batch(NamedTuple):
@@ -37,7 +35,7 @@ class Batch(NamedTuple):
 
 
 def cleaned(commands: list[str]) -> list[str]:
-    lines = [" ".join(filter(None, words_of(each.strip().removeprefix("/").strip()))) for each in commands]
+    lines = [" ".join(filter(None, split_words(each.strip().removeprefix("/").strip()))) for each in commands]
     if not (lines := list(filter(None, lines))):
         raise BadInputError('there is no command; give a list such as ["give @s bread 8"]')
     if len(lines) > MAX_COMMANDS:
@@ -51,14 +49,14 @@ def cleaned(commands: list[str]) -> list[str]:
     return lines
 
 
-def run_batch(job: Job, commands: list[str]) -> Batch:
+def run_batch(job: Job, commands: list[Command]) -> Batch:
     if job.asker.is_guest:
         if len(commands) > MAX_GUEST_COMMANDS:
             raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
         check_for_guest(job, commands)
     player = _player(job, commands)
-    stand = job.server.stand(player) if player else None
-    _check_lengths([Order(each, player, stand, job.asker.way) for each in commands])
+    stand = job.game.world.location(player) if player else None
+    _check_lengths(job, [Order(each, player, stand, job.asker.way) for each in commands])
     if not job.asker.is_guest and (question := question_about_commands(job, commands)):
         job.approve(question)
         stand = None
@@ -69,34 +67,39 @@ def run_batch(job: Job, commands: list[str]) -> Batch:
                 return Batch(done, _STOPPED)
             try:
                 # Steps that the player takes meanwhile do not count, so that a building stays in one piece.
-                stand = stand or (job.server.stand(player) if player else None)
+                stand = stand or (job.game.world.location(player) if player else None)
                 done.append(_run(job, watch, Order(command, player, stand, job.asker.way)))
             except GymCraftError as error:
                 return Batch(done, about_error(error, job.language))
             if done[-1].text == _LOST:
                 return Batch(done, "the server gave no answer")
-            if habits.may_move(command):
+            if command_traits.may_move(command):
                 stand = None
     return Batch(done)
 
 
 def _run(job: Job, watch: Watch, order: Order) -> Done:
     """Raises only if the command was not sent."""
-    watch.before(order.command, order.player, order.stand)
+    watch.before(order.command, order.player, order.location)
     try:
         if job.stop.is_set():  # saving for undo may have taken long
             raise GymCraftError(_STOPPED)
-        outcome = _send(job, order)
+        outcome = job.game.commands.run(order)
     except LostReplyError:
-        job.audit(order.command, "no reply; it may have run")
+        job.audit(order.command.text, "no reply; it may have run")
         return Done(False, _LOST, _note(watch, changed=True))
     except GymCraftError:
         watch.after(changed=False)
         raise
-    job.audit(order.command, outcome.text if outcome.ok else f"failed: {outcome.text}")
+    job.audit(order.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
-    acted = outcome.ok or ("function" in words_of(order.command) and "<--[HERE]" not in outcome.text)
-    return Done(*outcome, _note(watch, changed=acted and not habits.only_reads(order.command)))
+    acted = outcome.ok or (command_traits.calls_function(order.command) and "<--[HERE]" not in outcome.text)
+    return Done(
+        outcome.ok,
+        outcome.text,
+        _note(watch, changed=acted and not command_traits.only_reads(order.command)),
+        outcome.is_certain,
+    )
 
 
 def _note(watch: Watch, *, changed: bool) -> str:
@@ -106,30 +109,23 @@ def _note(watch: Watch, *, changed: bool) -> str:
         return f"perhaps not undoable: {error}"
 
 
-def _send(job: Job, order: Order) -> Outcome:
-    dialect, name = job.server.dialect, words_of(order.command)[0].removeprefix("minecraft:")
-    if not dialect.plugins_after_run and name not in dialect.commands:
-        return outcomes.run_on_console(job.server, order)
-    return outcomes.run(job.server, order)
-
-
-def _player(job: Job, commands: list[str]) -> str:
+def _player(job: Job, commands: list[Command]) -> str:
     try:
         return job.player()
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:
-        needy = next((each for each in commands if habits.needs_player(each)), None)
+        needy = next((each for each in commands if command_traits.needs_player(each)), None)
         if needy or job.asker.is_guest:
             raise GymCraftError(
-                job.words("needs_player", command=needy or commands[0], problem=error)
+                job.words("needs_player", command=(needy or commands[0]).text, problem=error)
             ) from None
         return ""
 
 
-def _check_lengths(orders: list[Order]) -> None:
+def _check_lengths(job: Job, orders: list[Order]) -> None:
     for number, order in enumerate(orders, 1):
-        if (excess := len(order.line(999_999).encode()) + _SPARE_BYTES - MAX_COMMAND_BYTES) > 0:
+        if excess := job.game.commands.excess_bytes(order):
             raise BadInputError(
                 f"nothing ran: command {number} is {excess} bytes too long for RCON. Split it up, or "
                 "put it in a function with write_datapack_file and run `function NAMESPACE:NAME`"

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import flavours, is_known
+from gymcraft.remote.errors import WrongPasswordError
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.log import chat_in, last_lines
-from gymcraft.remote.rcon.client import WrongPasswordError
+from gymcraft.remote.game import Game
 from gymcraft.remote.rcon.connection import HOW_TO_TURN_ON, listens_everywhere
-from gymcraft.remote.server import Server
 
 SHORTEST_PASSWORD = 12
 
@@ -27,20 +27,20 @@ class Finding(NamedTuple):
 Findings = Iterator[Finding]
 
 
-def examine(server: Server, settings: Settings, player: str = "") -> list[Finding]:
+def examine(game: Game, settings: Settings, player: str = "") -> list[Finding]:
     """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
-    findings = _guarded("rcon", lambda: _rcon(server))
+    findings = _guarded("rcon", lambda: _rcon(game))
     is_live = findings[0].status == "ok"
-    if is_live or server.folder:
-        findings += _guarded("version", lambda: _version(server))
+    if is_live or game.folder:
+        findings += _guarded("version", lambda: _version(game))
     if is_live:
-        findings += _guarded("player", lambda: _player(server, player))
-    if not (folder := server.folder):
+        findings += _guarded("player", lambda: _player(game, player))
+    if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
         return [*findings, Finding("warn", "folder", text, "Run on the server's machine, with --server DIR.")]
     if folder.is_client:
         return findings + _guarded("world", lambda: _save(folder))
-    findings += _guarded("properties", lambda: _properties(folder, server.has_rcon))
+    findings += _guarded("properties", lambda: _properties(folder, game.can_run_commands))
     findings += _guarded("log", lambda: _log(folder, settings.game.chat_pattern))
     findings += _guarded("ops", lambda: _operators(folder, settings.safety.operator_level, player))
     return findings + _guarded("regions", lambda: _regions(folder))
@@ -55,38 +55,38 @@ def _guarded(topic: str, check: Callable[[], Findings]) -> list[Finding]:
         return [Finding("fail", "password" if isinstance(error, WrongPasswordError) else topic, cause, cure)]
 
 
-def _rcon(server: Server) -> Findings:
-    if server.folder and server.folder.is_client and not server.has_rcon:
+def _rcon(game: Game) -> Findings:
+    if game.folder and game.folder.is_client and not game.can_run_commands:
         text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
         cure = "Live control needs a dedicated server: docs/servers.md has the steps to run your save as one."
         yield Finding("warn", "rcon", text, cure)
-    elif server.folder and not server.has_rcon:
+    elif game.folder and not game.can_run_commands:
         yield Finding(
             "fail", "rcon", "RCON is off, so no command can be run.", f"To turn it on, {HOW_TO_TURN_ON}."
         )
     else:
         yield Finding(
-            "ok", "rcon", f"RCON answers and takes the password. Players online: {len(server.players())}."
+            "ok", "rcon", f"RCON answers and takes the password. Players online: {len(game.world.players())}."
         )
 
 
-def _version(server: Server) -> Findings:
-    dialect = server.dialect
+def _version(game: Game) -> Findings:
+    dialect = game.dialect
     text = f"Minecraft {dialect.version}, {dialect.flavour}."
     if not is_known(dialect.version):
         text += " GymCraft does not know this version, and takes it for the nearest that it does."
         yield Finding("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
     else:
         yield Finding(
-            "ok", "version", f"{text} {flavours()[dialect.flavour].note}" if server.has_rcon else text
+            "ok", "version", f"{text} {flavours()[dialect.flavour].note}" if game.can_run_commands else text
         )
 
 
-def _player(server: Server, player: str) -> Findings:
-    online = list(server.players())
+def _player(game: Game, player: str) -> Findings:
+    online = list(game.world.players())
     names = [name for name in online if not player or name.lower() == player.lower()]
     if names:
-        stand = server.stand(names[0])
+        stand = game.world.location(names[0])
         x, y, z = stand.position
         yield Finding("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {stand.dimension}.")
     else:

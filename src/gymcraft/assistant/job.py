@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import Game
 
 
 class RefusedError(GymCraftError):
@@ -33,9 +33,21 @@ class Question(NamedTuple):
     language: str = "en"  # of the reason; `Assistant` fills it in
 
 
+@dataclass
+class Progress:
+    """What a request has achieved so far. A failure stands until the same tool or command succeeds."""
+
+    has_changed: bool = False  # something in the game or its files
+    failures: set[str] = field(default_factory=set)
+
+    @property
+    def is_done(self) -> bool:
+        return self.has_changed and not self.failures
+
+
 @dataclass(frozen=True)
 class Job:
-    server: Server
+    game: Game
     settings: Settings
     folder: Path  # where the assistant keeps what belongs to this server; it exists
     asker: Asker
@@ -45,6 +57,7 @@ class Job:
     stop: threading.Event = field(default_factory=threading.Event)
     language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
+    progress: Progress = field(default_factory=Progress)
 
     @property
     def room(self) -> int:
@@ -57,7 +70,7 @@ class Job:
 
     def player(self, name: str = "") -> str:
         """That player or else the asker's, spelt as the server does. They are online."""
-        online = {each.lower(): each for each in self.server.players()}
+        online = {each.lower(): each for each in self.game.world.players()}
         wanted = (name or self.asker.player).strip()
         if self.asker.is_guest and wanted.lower() != self.asker.player.lower():
             raise RefusedError("only operators may look at another player")

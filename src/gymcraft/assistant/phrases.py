@@ -11,7 +11,7 @@ from gymcraft.assistant.conversation import Tokens
 from gymcraft.assistant.entries import Ended
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import ProviderError
-from gymcraft.remote.rcon.client import LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
 
 LANGUAGES = ("en", "zh")
 

@@ -9,7 +9,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import Game
 
 _PROMPT = """\
 You are a helpful assistant in Minecraft Java Edition. Do what the player asks with your tools, then say in \
@@ -29,7 +29,7 @@ _GUEST = "This player is not an operator, and may have only these commands run: 
 
 def opening_messages(job: Job) -> list[Message]:
     chat, asker = job.settings.chat, job.asker
-    parts = [(chat.prompt or _PROMPT).replace("{server}", briefing(job.server))]
+    parts = [(chat.prompt or _PROMPT).replace("{server}", briefing(job.game))]
     if not chat.prompt:
         parts += [f"The player is {asker.player}."] * bool(asker.player) + [_IN_GAME] * (asker.way == "game")
     if asker.is_guest:
@@ -41,20 +41,20 @@ def opening_messages(job: Job) -> list[Message]:
     return [{"role": "system", "content": system}, *examples]
 
 
-def briefing(server: Server) -> str:
+def briefing(game: Game) -> str:
     """The server's version, and the syntax that models tend to get wrong for it."""
     try:
-        dialect = server.dialect
+        dialect = game.dialect
     except GymCraftError:
         return "The server cannot be reached now, so its version is unknown."
     lines = [f"The server is Minecraft {dialect.version} ({dialect.flavour}).", *_syntax(dialect)]
-    if not server.has_rcon:
+    if not game.can_run_commands:
         lines.append(
             "There is no live connection: commands are not run, so show them for the player to paste."
         )
-    elif not server.folder:
+    elif not game.folder:
         lines.append("Its files are out of reach: no configs, data packs, mods' recipes or undo.")
-    if server.folder:
+    if game.folder:
         lines.append("A data pack for this version, which calls lightning when a stick hits a zombie:")
         lines += [f"{path}:\n{text.strip()}" for path, text in example_for(dialect).items()]
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from gymcraft._errors import GymCraftError, unknown
@@ -27,7 +28,8 @@ def tools_for(settings: Settings, asker: Asker) -> list[Tool]:
 
 def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
     try:
-        text, ok = _find(job, name).run(job, arguments), True
+        with job.game.saver.forbidden() if job.asker.is_guest else nullcontext():
+            text, ok = _find(job, name).run(job, arguments), True
     except GymCraftError as error:
         text, ok = about_error(error, job.language), False
     except OSError as error:
@@ -35,6 +37,10 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
     except Exception as error:  # a fault in one tool must not cost the call its result
         logging.getLogger(__name__).exception("%s failed", name)
         text, ok = f"{name} failed unexpectedly ({type(error).__name__})", False
+    if ok:
+        job.progress.failures.discard(name)
+    elif name in TOOLS and not TOOLS[name].reads:
+        job.progress.failures.add(name)
     return Result(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
 
 

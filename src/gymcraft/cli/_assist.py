@@ -36,7 +36,7 @@ def assist(
             flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
         )
         lines = []
-        if assistant.server.folder and assistant.server.has_rcon:
+        if assistant.game.can_hear_chat:
             stack.enter_context(Listener(assistant))
             lines += [f"In the game's chat, start with {assistant.settings.game.prefix}."] * (not box)
         url, _ = stack.enter_context(assistant_page(assistant, box, player, port))

@@ -38,8 +38,8 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Finding"]:
     file = SettingsFile()
     settings = file.read()
     if chosen.are_given:
-        with closing(chosen.connect(settings)) as server:
-            findings = examine(server, settings, player)
+        with closing(chosen.connect(settings)) as game:
+            findings = examine(game, settings, player)
     else:
         cure = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
         findings = [Finding("warn", "server", "none is named, so the assistant uses a sandbox", cure)]

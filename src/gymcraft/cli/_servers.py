@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings import Settings
-    from gymcraft.remote.server import Server
+    from gymcraft.remote.game import Game
     from gymcraft.sandbox import Sandbox
 
 Folder = Annotated[
@@ -48,17 +48,17 @@ class ServerFlags:
     def are_given(self) -> bool:
         return bool(self.folder or self.rcon)
 
-    def connect(self, settings: "Settings") -> "Server":
+    def connect(self, settings: "Settings") -> "Game":
         from gymcraft.assistant.keys import stored_key
         from gymcraft.providers.addresses import host_of
         from gymcraft.providers.variables import variables
         from gymcraft.remote.folder.game_folder import Folder
-        from gymcraft.remote.server import Server
+        from gymcraft.remote.game import connect
 
         password = self.password
         if self.rcon and not password:
             password = variables()("RCON_PASSWORD") or stored_key(host_of(f"//{self.rcon}"))
-        return Server(
+        return connect(
             Folder(self.folder) if self.folder else None, self.rcon, password, settings.game.version
         )
 
@@ -84,9 +84,9 @@ def open_assistant(
         if not flags.are_given:
             flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
             box = _start_sandbox(folder, stack)
-        server = flags.connect(settings)
-        name = str(server.folder.root) if server.folder else flags.rcon.strip().lower()
-        yield stack.enter_context(Assistant(server, name, file, model)), box
+        game = flags.connect(settings)
+        name = str(game.folder.root) if game.folder else flags.rcon.strip().lower()
+        yield stack.enter_context(Assistant(game, name, file, model)), box
 
 
 def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":

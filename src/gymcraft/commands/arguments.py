@@ -9,14 +9,14 @@ from gymcraft.commands.nbt_values import java_number
 from gymcraft.commands.reader import Reader
 from gymcraft.commands.running import Later
 from gymcraft.commands.source import Source
-from gymcraft.commands.tree import TYPES, argument_type, parse
+from gymcraft.commands.tree import DISPATCHER, argument_type
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules.words import ids_of
 
-OVERWORLD = "minecraft:overworld"
 _UNITS = {"": 1, "t": 1, "s": 20, "d": 24_000}
 
-TYPES |= {"word": Reader.word, "string": Reader.string, "bool": Reader.flag, "id": Reader.id}
-TYPES |= {"nbt": Reader.nbt, "compound": Reader.compound, "command": parse}
+DISPATCHER.types |= {"word": Reader.word, "string": Reader.string, "bool": Reader.flag, "id": Reader.id}
+DISPATCHER.types |= {"nbt": Reader.nbt, "compound": Reader.compound, "command": DISPATCHER.parse}
 
 
 class Range(NamedTuple):

@@ -9,7 +9,8 @@ from gymcraft.commands.reader import Reader
 from gymcraft.commands.running import ChainTooLongError, Work, drive, perform
 from gymcraft.commands.source import Point, Source
 from gymcraft.commands.texts import plain_name
-from gymcraft.commands.tree import Parsed, parse
+from gymcraft.commands.tree import DISPATCHER
+from gymcraft.formats.commands.dispatcher import Parsed
 from gymcraft.world.entities import find_entity
 from gymcraft.world.level import UUID_START, Level
 from gymcraft.world.state import NONE, Entity
@@ -76,7 +77,7 @@ class Console:
 
     def parse(self, command: str) -> Parsed:
         try:
-            return parse(Reader(command, self))
+            return DISPATCHER.parse(Reader(command, self))
         except RecursionError:
             raise CommandError("command.exception", "it is nested too deeply") from None
 

@@ -5,13 +5,13 @@ import uuid
 from typing import TYPE_CHECKING, Any
 
 from gymcraft.commands import slots, stacks
-from gymcraft.commands.arguments import OVERWORLD
 from gymcraft.commands.coordinates import need_room
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
 from gymcraft.commands.nbt_values import single, to_text, wrapped
 from gymcraft.commands.source import Point
 from gymcraft.formats import snbt
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.formats.snbt import Byte, Short
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType

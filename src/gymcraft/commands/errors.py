@@ -1,5 +1,6 @@
 """How a command fails."""
 
+from gymcraft.formats.commands.reader import CommandSyntaxError
 from gymcraft.rules.words import say
 
 _CONTEXT = 10
@@ -15,7 +16,7 @@ class CommandError(Exception):
         return [str(self)]
 
 
-class BadSyntaxError(CommandError):
+class BadSyntaxError(CommandError, CommandSyntaxError):
     def __init__(self, text: str, at: int, key: str, *values: object) -> None:
         super().__init__(key, *values)
         self.text, self.at = text, at

@@ -1,104 +1,18 @@
-"""Reads a command from left to right, with the errors that the game gives."""
+"""The reader that argument types get. It knows the world's registries, and words errors as the game does."""
 
-import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gymcraft.commands.errors import BadSyntaxError
-from gymcraft.formats import snbt
+from gymcraft.formats.commands.reader import StringReader
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console
 
-_ID = re.compile(r"(?:([a-z0-9_.-]*):)?([a-z0-9_./-]*)")
-_NBT_KEYS = {"a value": "argument.nbt.expected.value", "a key": "argument.nbt.expected.key"}
 
-
-class Reader:
+class Reader(StringReader):
     def __init__(self, text: str, console: "Console") -> None:
-        self.text, self.at, self.console = text, 0, console
-        self.rules = console.level.rules
+        super().__init__(text)
+        self.console, self.rules = console, console.level.rules
 
     def error(self, key: str, *values: object, at: int | None = None) -> BadSyntaxError:
         return BadSyntaxError(self.text, self.at if at is None else at, key, *values)
-
-    def peek(self) -> str:
-        return self.text[self.at : self.at + 1]
-
-    def take(self, mark: str) -> bool:
-        found = self.text.startswith(mark, self.at)
-        self.at += len(mark) * found
-        return found
-
-    def expect(self, mark: str) -> None:
-        if not self.take(mark):
-            raise self.error("parsing.expected", mark)
-
-    def match(self, pattern: str) -> str:
-        found = re.compile(pattern, re.DOTALL).match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found[0] if found else ""
-
-    def skip_spaces(self) -> None:
-        self.match(r"\s*")
-
-    def word(self) -> str:
-        return self.match(r"[A-Za-z0-9_.+-]*")
-
-    def string(self) -> str:
-        """A word, or a text in quotes."""
-        if (quote := self.peek()) not in ('"', "'"):
-            return self.word()
-        self.at += 1
-        text = self.match(rf"(?:[^\\{quote}]++|\\[\\{quote}])*+")
-        if self.take(quote):
-            return re.sub(r"\\(.)", r"\1", text)
-        if self.take("\\") and self.peek():
-            raise self.error("parsing.quote.escape", self.peek())
-        raise self.error("parsing.quote.expected.end")
-
-    def whole(self) -> int:
-        start, digits = self.at, self._number("int")
-        if not re.fullmatch(r"-?\d{1,18}", digits) or not -(2**31) <= int(digits) < 2**31:
-            raise self.error("parsing.int.invalid", digits, at=start)
-        return int(digits)
-
-    def real(self, kind: str = "double") -> float:
-        start, digits = self.at, self._number(kind)
-        if not re.fullmatch(r"-?(\d{1,38}\.?|\d{0,38}\.\d+)", digits):
-            raise self.error(f"parsing.{kind}.invalid", digits, at=start)
-        return float(digits)
-
-    def flag(self) -> bool:
-        start, text = self.at, self.string()
-        if text not in ("true", "false"):
-            raise self.error(
-                *(("parsing.bool.invalid", text) if text else ("parsing.bool.expected",)), at=start
-            )
-        return text == "true"
-
-    def id(self) -> str:
-        """With its namespace."""
-        start = self.at
-        if not (found := _ID.fullmatch(self.match(r"[a-z0-9_:./-]*"))):
-            raise self.error("argument.id.invalid", at=start)
-        return f"{found[1] or 'minecraft'}:{found[2]}"
-
-    def nbt(self) -> Any:
-        try:
-            value, self.at = snbt.read(self.text, self.at)
-        except snbt.SnbtError as error:
-            mark = error.expected[-2] if error.expected.endswith("'") else ""
-            key = _NBT_KEYS.get(error.expected, "parsing.expected" if mark else "%s")
-            raise self.error(key, mark or f"Expected {error.expected}", at=error.at) from None
-        return value
-
-    def compound(self) -> dict[str, Any]:
-        self.skip_spaces()
-        if self.peek() != "{":
-            raise self.error("parsing.expected", "{")
-        return dict(self.nbt())
-
-    def _number(self, kind: str) -> str:
-        if not (digits := self.match(r"[0-9.-]*")):
-            raise self.error(f"parsing.{kind}.expected")
-        return digits

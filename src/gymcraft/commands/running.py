@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.source import Source
-from gymcraft.commands.tree import Parsed, Stage
+from gymcraft.formats.commands.dispatcher import Parsed, Stage
 
 _T = TypeVar("_T")
 Work = Generator["Work[Any]", Any, _T]

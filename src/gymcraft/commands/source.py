@@ -1,10 +1,11 @@
 """Who runs a command, and from where."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.rules.words import say
 from gymcraft.world.level import Level
 from gymcraft.world.state import Entity
@@ -16,14 +17,15 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(CommandSource):
     console: "Console"
     name: str
     position: Point
     yaw: float = 0.0
     pitch: float = 0.0
     entity_id: int = 0
-    is_at_eyes: bool = False  # the anchor of `^` and of facing
+    is_at_eyes: bool = False
+    dimension: str = OVERWORLD
     is_silent: bool = False  # as in a function
     stores: tuple[Callable[[bool, int], None], ...] = ()  # each hears of success and result
     messages: list[str] = field(default_factory=list)  # shared by all that come of one command
@@ -36,10 +38,14 @@ class Source:
     def entity(self) -> Entity | None:
         return self.console.find(self.entity_id)
 
-    @property
-    def anchor(self) -> Point:
-        (x, y, z), entity = self.position, self.entity
-        return x, y + (entity.eye_height if entity and self.is_at_eyes else 0.0), z
+    def with_entity(self, entity: Entity) -> Self:
+        return replace(self, entity_id=entity.id, name=self.console.name_of(entity))
+
+    def location_of(self, entity: Entity) -> Location:
+        return Location(OVERWORLD, (entity.x, entity.y, entity.z), entity.yaw, entity.pitch)
+
+    def eye_height_of(self, entity: Entity | None) -> float:
+        return entity.eye_height if entity else 0.0
 
     def need_entity(self) -> Entity:
         if (entity := self.entity) is None:

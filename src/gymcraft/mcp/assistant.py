@@ -24,4 +24,4 @@ def serve_assistant(assistant: Assistant, player: str, decide: Decide) -> None:
         return stdio.text(result.text, is_error=not result.ok)
 
     with ThreadPoolExecutor(1, "gymcraft-tools") as thread:
-        stdio.serve(briefing(assistant.server), tools, answer, thread)
+        stdio.serve(briefing(assistant.game), tools, answer, thread)

@@ -71,14 +71,14 @@ class Window:
     def refresh(self, browser_language: str = "") -> None:
         """Looks at what changes without a word: who is online, and the settings' file."""
         self._browser_language = browser_language or self._browser_language
-        server = self.assistant.server
+        game = self.assistant.game
         facts: Json = {"players": [], "trouble": ""}
         try:
             self.reread()
-            facts["players"] = list(server.players()) if server.has_rcon else []
+            facts["players"] = list(game.world.players()) if game.can_run_commands else []
             facts["server"] = {
-                "name": f"{server.dialect.flavour} {server.dialect.version}",
-                "is_live": server.has_rcon,
+                "name": f"{game.dialect.flavour} {game.dialect.version}",
+                "is_live": game.can_run_commands,
             }
         except GymCraftError as error:
             facts["trouble"] = about_error(error, self.language)
@@ -88,7 +88,7 @@ class Window:
         self._tell(**setup_of(self.assistant, None if keys_changed else self._facts))
 
     def choose(self, player: str) -> None:
-        if player not in self.assistant.server.players():
+        if player not in self.assistant.game.world.players():
             raise BadInputError(f"{player!r:.40} is not online")
         self._tell(player=player)
 
@@ -160,7 +160,7 @@ class Window:
         self._announce("done", job.request)
         if job.id in self._from_the_game:
             with suppress(GymCraftError, OSError):  # the job is done all the same
-                applaud(job.server, job.player(), job.language, job.settings.game)
+                applaud(job.game, job.player(), job.language, job.settings)
 
     def _fail(self, job: Job, ending: Ended) -> None:
         self.draft = None
@@ -194,7 +194,7 @@ class Window:
     def _echo(self, job: Job, text: str) -> None:
         if text.strip() and job.id in self._from_the_game:
             with suppress(GymCraftError):
-                job.server.tell(job.player(), f"[AI] {text.strip()}")
+                job.game.commands.tell(job.player(), f"[AI] {text.strip()}")
 
     def _announce(self, kind: str, text: str) -> None:
         self._tell(**{kind: {"id": uuid.uuid4().hex, "text": text}})

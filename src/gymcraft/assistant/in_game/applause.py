@@ -6,8 +6,9 @@ import time
 from gymcraft._files import write_atomically
 from gymcraft.assistant.packs.layout import folder_for, mcmeta_for
 from gymcraft.assistant.phrases import LANGUAGES, phrase
-from gymcraft.assistant.settings import Game
-from gymcraft.remote.server import Server
+from gymcraft.assistant.settings import Settings
+from gymcraft.remote.data_packs import reload
+from gymcraft.remote.game import Game
 
 PACK = "gymcraft-toast"
 
@@ -15,23 +16,23 @@ _MOMENT = 0.25  # seconds; the client shows no toast for what is revoked in the 
 _NEVER = {"never": {"trigger": "minecraft:impossible"}}
 
 
-def applaud(server: Server, player: str, language: str, game: Game) -> None:
-    if game.sound:
-        server.change(
+def applaud(game: Game, player: str, language: str, settings: Settings) -> None:
+    if settings.game.sound:
+        game.commands.change(
             f"execute at {player} run playsound minecraft:entity.player.levelup master {player} ~ ~ ~"
         )
-    if game.toast:
+    if settings.game.toast:
         what = f"{player} only gymcraft_toast:done_{language}"
-        with server.lock:
-            _install(server)
-            server.change(f"advancement grant {what}")
+        with game.commands.lock:
+            _install(game)
+            game.commands.change(f"advancement grant {what}")
         time.sleep(_MOMENT)
-        server.change(f"advancement revoke {what}")
+        game.commands.change(f"advancement revoke {what}")
 
 
-def _install(server: Server) -> None:
+def _install(game: Game) -> None:
     """A pack with an advancement for each language. A new title would cost a reload, so they are fixed."""
-    pack, dialect = server.need_folder("a toast").world / "datapacks" / PACK, server.dialect
+    pack, dialect = game.need_folder("a toast").world / "datapacks" / PACK, game.dialect
     inside = f"data/gymcraft_toast/{folder_for(dialect, 'advancement')}"
     files = {"pack.mcmeta": mcmeta_for(dialect, "The toast of GymCraft's assistant")}
     files[f"{inside}/root.json"] = json.dumps({"criteria": _NEVER})  # with no display, it makes no tab
@@ -52,4 +53,4 @@ def _install(server: Server) -> None:
         for path in stale:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, wanted[path])
-        server.reload()
+        reload(game.commands)

@@ -24,7 +24,7 @@ _MAX_REPLY = 4000  # characters; the chat keeps 100 rows of about 50
 class Attendant:
     def __init__(self, assistant: Assistant, name: str, uuid: str) -> None:
         self._assistant, self._name, self._uuid = assistant, name, uuid
-        self.outbox = Outbox(assistant.server, name)
+        self.outbox = Outbox(assistant.game, name)
         self._approver = Approver(self.outbox, self._words)
         self._requests, self._refusals = RateLimit(), RateLimit()
         self._settings, self._language = Settings(), "en"
@@ -53,7 +53,7 @@ class Attendant:
             self._say("too_many", "red", text=text)
 
     def _asker(self) -> Asker | None:
-        folder = self._assistant.server.need_folder("the game's chat")
+        folder = self._assistant.game.need_folder("the game's chat")
         return asker_for(self._name, self._uuid, folder, self._settings.safety)
 
     def _job(self, asker: Asker, text: str) -> Job:
@@ -82,7 +82,7 @@ class Attendant:
             self._report(job, ending)
             if ending.how == "done":
                 with suppress(GymCraftError, OSError):  # the job is done all the same
-                    applaud(job.server, self._name, self._language, job.settings.game)
+                    applaud(job.game, self._name, self._language, job.settings)
 
     def _watch(self, event: Entry | Piece) -> None:
         if isinstance(event, Replied):

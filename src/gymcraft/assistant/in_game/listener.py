@@ -10,7 +10,7 @@ from typing import Self
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.attendant import Attendant
-from gymcraft.remote.folder.log import LogTail, chat_in, leaver_in
+from gymcraft.remote.interfaces import PlayerLeft
 
 _GLANCE = 0.1  # seconds between looks at the log
 _RETRY = 1.0  # and between tries, while the server or a player is away
@@ -33,7 +33,9 @@ class Listener:
 
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._settings = assistant, assistant.settings
-        self._tail = LogTail(assistant.server.need_folder("the game's chat").log)
+        if not assistant.game.open_chat:
+            raise GymCraftError("the game's chat needs the server's folder; start with --server DIR")
+        self._chat = assistant.game.open_chat()
         self._heard: list[_Heard] = []
         self._attendants: dict[tuple[str, str], Attendant] = {}
         self._closing, self._problem = threading.Event(), ""
@@ -78,21 +80,20 @@ class Listener:
     def _read(self) -> None:
         self._settings = self._assistant.settings
         game = self._settings.game
-        for line in self._tail.read():
-            chat = chat_in(line, game.chat_pattern)
-            if chat and (text := _after(game.prefix, chat.text)) is not None:
-                if len(self._heard) < _MAX_HELD:
-                    self._heard.append(_Heard(chat.name, text, time.monotonic()))
-                else:
-                    _log.warning("ignored a request of %.40r, since %d are waiting", chat.name, _MAX_HELD)
-            elif name := leaver_in(line):
+        for event in self._chat.read(game.chat_pattern):
+            if isinstance(event, PlayerLeft):
                 for heard in self._heard:
-                    heard.is_held |= heard.name == name
+                    heard.is_held |= heard.name == event.name
+            elif (text := _after(game.prefix, event.text)) is not None:
+                if len(self._heard) < _MAX_HELD:
+                    self._heard.append(_Heard(event.name, text, time.monotonic()))
+                else:
+                    _log.warning("ignored a request of %.40r, since %d are waiting", event.name, _MAX_HELD)
 
     def _hand_over(self) -> None:
         if not (due := list(self._heard)):
             return
-        online = self._assistant.server.players()
+        online = self._assistant.game.world.players()
         self._read()  # to learn who has left meanwhile, as all do when the server stops
         for heard in due:
             if uuid := online.get(heard.name):

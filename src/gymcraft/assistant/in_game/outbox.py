@@ -5,17 +5,17 @@ from collections import deque
 from contextlib import suppress
 
 from gymcraft._errors import GymCraftError
-from gymcraft.remote.rcon.client import LostReplyError
+from gymcraft.remote.errors import LostReplyError
+from gymcraft.remote.game import Game
 from gymcraft.remote.rcon.tellraw import messages_of
-from gymcraft.remote.server import Server
 
 _MAX_WAITING = 200  # parts; past it the oldest give way
 _TRIES = 3  # of a part whose delivery is in doubt
 
 
 class Outbox:
-    def __init__(self, server: Server, player: str) -> None:
-        self._server, self._player, self._lock = server, player, threading.Lock()
+    def __init__(self, game: Game, player: str) -> None:
+        self._game, self._player, self._lock = game, player, threading.Lock()
         self._waiting: deque[tuple[str, str]] = deque(maxlen=_MAX_WAITING)
         self._doubts = 0
 
@@ -28,14 +28,14 @@ class Outbox:
 
     def send(self) -> None:
         with self._lock, suppress(GymCraftError):
-            while self._waiting and self._player in self._server.players():
+            while self._waiting and self._player in self._game.world.players():
                 while self._waiting and self._send_first():
                     pass
 
     def _send_first(self) -> bool:
         """False if it is in doubt. A server that is stopping must not use up its tries."""
         try:
-            self._server.tell(self._player, *self._waiting[0])
+            self._game.commands.tell(self._player, *self._waiting[0])
         except LostReplyError:  # unlike a command, a message had better come twice than not at all
             self._doubts += 1
             if self._doubts < _TRIES:

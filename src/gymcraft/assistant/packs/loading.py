@@ -10,8 +10,9 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.pack import Pack
 from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.remote.data_packs import listed_as, reload
+from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.log import Line, LogTail
-from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
 _FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")
@@ -25,11 +26,11 @@ class Loading(NamedTuple):
 
 
 def load(job: Job, pack: Pack, changed: Sequence[str], *, enable: bool) -> Loading:
-    log = job.server.need_folder("a data pack").log
+    log = job.game.need_folder("a data pack").log
     tail, name = LogTail(log), f"file/{pack.name}"
     errors, notes = [], []
     try:
-        job.server.reload()
+        reload(job.game.commands)
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:  # the server refused the packs, and its log says why
@@ -37,11 +38,11 @@ def load(job: Job, pack: Pack, changed: Sequence[str], *, enable: bool) -> Loadi
     job.audit("reload", errors[0] if errors else "done")
     if enable:
         # Asking is no cheaper, and Paper cuts a long list of packs short.
-        reply = job.server.change(command := f"datapack enable {json.dumps(name, ensure_ascii=False)}")
+        reply = job.game.commands.change(command := f"datapack enable {json.dumps(name, ensure_ascii=False)}")
         job.audit(command, reply)
         if "Reload failed" in reply or not re.search("is already enabled|Enabling data pack", reply):
             errors.append(reply)
-    elif job.server.packs("available", [name]):
+    elif listed_as(job.game.commands, "available", [name]):
         notes.append(f'The pack is off; datapack enable "{name}" turns it on.')
     about = _about(name, [*changed, *pack.files()])
     for level, text in problems_in(_settled(tail)):

@@ -53,7 +53,7 @@ def change_pack(job: Job, pack: Pack, files: Mapping[str, str], doomed: Sequence
 def _plan(
     job: Job, pack: Pack, files: Mapping[str, str], doomed: Sequence[str]
 ) -> tuple[dict[str, _Change], list[str]]:
-    dialect = job.server.dialect
+    dialect = job.game.dialect
     changes: dict[str, _Change] = {}
     moved = []
     for given, content in files.items():
@@ -93,7 +93,7 @@ def _own_mcmeta(job: Job, pack: Pack, given: _Change | None) -> _Change:
     """Always for the running version. Of one that a model gave, only the description counts."""
     words = description_in(facts_in(given.text or "") if given else pack.facts())
     description = words if SIGNATURE in words else f"{words}\n{SIGNATURE}".strip()
-    text = mcmeta_for(job.server.dialect, description.replace(f" {SIGNATURE}", f"\n{SIGNATURE}"))
+    text = mcmeta_for(job.game.dialect, description.replace(f" {SIGNATURE}", f"\n{SIGNATURE}"))
     return _Change("pack.mcmeta", pack.read("pack.mcmeta"), text, text)
 
 
@@ -123,7 +123,7 @@ def _apply(job: Job, pack: Pack, changes: list[_Change], *, is_ours: bool) -> No
 
 
 def _report(job: Job, pack: Pack, changed: list[str], told: list[str], *, enable: bool) -> str:
-    if not job.server.has_rcon:
+    if not job.game.can_run_commands:
         save = f"It is in the save {pack.path.parents[1].name}, and the server cannot be reached from here"
         return " ".join([*told, f"{save}: tell the player to run /reload."])
     try:

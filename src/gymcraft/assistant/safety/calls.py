@@ -5,6 +5,7 @@ from typing import Any
 
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, named
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
+from gymcraft.formats.commands.selectors import parse_selector
 
 Call = tuple[Resource, Scene]
 
@@ -23,7 +24,7 @@ def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFil
         case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
             yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
         case ["advancement", "grant", target, how, *rest]:
-            reach = reach_of(target, scene, player)
+            reach = reach_of(parse_selector(target), scene, player)
             inner = Scene(reach, reach == Reach.OWN, scene.repeats or reach != Reach.OWN)
             # Which others go with one is not worked out: all count.
             every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")

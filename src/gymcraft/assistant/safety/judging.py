@@ -14,24 +14,25 @@ from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
-from gymcraft.remote.command_line import words_of
+from gymcraft.formats.commands.syntax import Command, split_words
 
 _SHOWN = 5
 
 
-def question_about_commands(job: Job, commands: Sequence[str]) -> Question | None:
+def question_about_commands(job: Job, commands: Sequence[Command]) -> Question | None:
     """What the owner must approve before these run, or None if they are harmless."""
     trial = _try_commands(job, commands, _known(job))
     if not trial.findings:
         return None
-    return Question("commands", _reason(job, list(trial.findings)), "\n".join(commands), tuple(trial.unknown))
+    detail = "\n".join(each.text for each in commands)
+    return Question("commands", _reason(job, list(trial.findings)), detail, tuple(trial.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
     """The same for a data pack's file, by its path in the pack, since a reload may run what it names."""
     path = posixpath.normpath(path.replace("\\", "/")).lower().lstrip("/").rstrip(". ")
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
-    with PackFiles(job.server.folder) as files:
+    with PackFiles(job.game.folder) as files:
         files.drafts[resource] = content
         trial = Trial(files, _known(job), is_writing=True)
         if resource.kind != "file" or path.endswith(".json"):
@@ -50,7 +51,7 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
     )
 
 
-def check_for_guest(job: Job, commands: Sequence[str]) -> None:
+def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
     """Raises `RefusedError` unless a guest may have all of these run."""
     entries = [
         each.strip().removeprefix("/")
@@ -58,10 +59,10 @@ def check_for_guest(job: Job, commands: Sequence[str]) -> None:
         if each.replace("/", "").strip()
     ]
     for command in commands:
-        if not beginning(words_of(command), entries):
+        if not beginning(split_words(command.text), entries):
             allowed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
             raise RefusedError(f"nothing ran: a guest may run {allowed}")
-        if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command)):
+        if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command.text)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
     known = _known(job, *(each.split()[0] for each in entries))
     if findings := _try_commands(job, commands, known).findings:
@@ -71,19 +72,19 @@ def check_for_guest(job: Job, commands: Sequence[str]) -> None:
 def _known(job: Job, *also: str) -> Known:
     vanilla = VANILLA
     with suppress(GymCraftError):  # on a version that has no /waypoint, that is a mod's
-        vanilla = VANILLA & set(job.server.dialect.commands)
+        vanilla = VANILLA & set(job.game.dialect.commands)
     allowed = (*job.settings.safety.allowed_commands, *also)
     return Known(vanilla, {name.strip().removeprefix("/").lower() for name in allowed})
 
 
-def _try_commands(job: Job, commands: Sequence[str], known: Known) -> Trial:
-    player = "" if job.server.has_rcon else job.asker.player
+def _try_commands(job: Job, commands: Sequence[Command], known: Known) -> Trial:
+    player = "" if job.game.can_run_commands else job.asker.player
     with suppress(GymCraftError):
-        player = job.player() if job.server.has_rcon else player
-    with PackFiles(job.server.folder) as files:
+        player = job.player() if job.game.can_run_commands else player
+    with PackFiles(job.game.folder) as files:
         trial = Trial(files, known, player)
         for command in commands:
-            trial.command(command, Scene(at_home=bool(player) or not job.server.has_rcon))
+            trial.command(command, Scene(at_home=bool(player) or not job.game.can_run_commands))
         trial.finish()
     return trial
 

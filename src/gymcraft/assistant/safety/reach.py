@@ -5,11 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gymcraft.assistant.safety.policy import POLICY
-
-_MAX_DEPTH = 32
-_SELECTOR = re.compile(r"@([aenprs])(?:\[(.*)\])?", re.DOTALL)
-_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""", re.DOTALL)
-_COMPOUND = re.compile(r"\{[^{}]*\}")
+from gymcraft.formats.commands.selectors import Options, Selector
+from gymcraft.formats.commands.syntax import Clause
 
 
 class Reach(IntEnum):
@@ -30,12 +27,12 @@ class Scene(NamedTuple):
     swarms: bool = False  # once for each entity of the world, of whatever kind
 
 
-def reach_of(target: str, scene: Scene, player: str) -> Reach:
-    if not (found := _SELECTOR.fullmatch(target)):
-        if target.startswith("@"):
-            return Reach.WIDE
-        return Reach.OWN if player and target.lower() == player.lower() else Reach.PLAYERS
-    kind, options = found[1], _options(found[2] or "")
+def reach_of(target: Selector, scene: Scene, player: str) -> Reach:
+    kind, options = target.kind, target.options
+    if kind == "?":
+        return Reach.WIDE
+    if not kind:
+        return Reach.OWN if player and target.text.lower() == player.lower() else Reach.PLAYERS
     if kind == "s":
         is_mob = scene.executor == Reach.PLAYERS and _is_one_kind_of_mob(options)
         return Reach.MOBS if is_mob else scene.executor
@@ -53,18 +50,14 @@ def reach_of(target: str, scene: Scene, player: str) -> Reach:
     return Reach.MOBS if "!player" in _types(options) else Reach.PLAYERS
 
 
-def scene_after(clause: list[str], scene: Scene, player: str) -> Scene:
-    kind = clause[0]
+def scene_after(clause: Clause, scene: Scene, player: str) -> Scene:
+    kind, target = clause.words[0], clause.targets
     if kind == "summon":
         return scene._replace(executor=Reach.WIDE if scene.everywhere else Reach.MOBS)
     if kind == "on":  # a mob's owner, rider or target may be any player
         return scene._replace(executor=max(scene.executor, Reach.PLAYERS))
     moves = kind in ("at", "positioned", "in", "align")
-    if kind in ("as", "at"):
-        target = clause[-1]
-    elif kind in ("positioned", "rotated", "facing") and clause[1:2] in (["as"], ["entity"]):
-        target = "".join(clause[2:3])
-    else:
+    if target is None:
         return scene._replace(at_home=scene.at_home and not moves)
     reach, is_many = reach_of(target, scene, player), _may_be_many(target)
     return Scene(
@@ -76,35 +69,19 @@ def scene_after(clause: list[str], scene: Scene, player: str) -> Scene:
     )
 
 
-def _may_be_many(target: str) -> bool:
-    if not (found := _SELECTOR.fullmatch(target)):
-        return target.startswith("@")
-    return _most(_options(found[2] or ""), "limit", None if found[1] in "ae" else 1) > 1
+def _may_be_many(target: Selector) -> bool:
+    return _most(target.options, "limit", None if target.kind in ("a", "e", "?") else 1) > 1
 
 
-def _takes_any_kind(target: str) -> bool:
-    found = _SELECTOR.fullmatch(target)
-    return not found or not _picks(_options(found[2] or ""), "type", "tag", "name", "scores", "team", "nbt")
+def _takes_any_kind(target: Selector) -> bool:
+    return not _picks(target.options, "type", "tag", "name", "scores", "team", "nbt")
 
 
-def _options(text: str) -> list[tuple[str, str]]:
-    """Strings and compounds are blanked, so that nothing in them passes for an option."""
-    text = _STRING.sub(lambda found: re.sub(r"[^\w:]", "?", found[0][1:-1]), text)
-    for _ in range(_MAX_DEPTH):
-        text, found = _COMPOUND.subn("?", text)
-        if not found:
-            break
-    else:
-        return [("nbt", "?")]  # so nothing narrows it
-    pairs = (each.partition("=") for each in "".join(text.split()).split(",") if each)
-    return [(key, value) for key, _, value in pairs]
-
-
-def _types(options: list[tuple[str, str]]) -> list[str]:
+def _types(options: Options) -> list[str]:
     return [re.sub(r"^(!?#?)(?:minecraft)?:", r"\1", value) for key, value in options if key == "type"]
 
 
-def _is_one_kind_of_mob(options: list[tuple[str, str]]) -> bool:
+def _is_one_kind_of_mob(options: Options) -> bool:
     return any(
         each[1:] in POLICY.mobs_tags if each[:1] == "#" else each != "player"
         for each in _types(options)
@@ -112,17 +89,17 @@ def _is_one_kind_of_mob(options: list[tuple[str, str]]) -> bool:
     )
 
 
-def _is_litter(options: list[tuple[str, str]]) -> bool:
+def _is_litter(options: Options) -> bool:
     kinds = POLICY.litter | POLICY.props if _picks(options, "tag", "name") else POLICY.litter
     return not kinds.isdisjoint(_types(options))
 
 
-def _picks(options: list[tuple[str, str]], *names: str) -> bool:
+def _picks(options: Options, *names: str) -> bool:
     """Whether one of these options says what is wanted, and not only what is left out."""
     return any(key in names and value[:1] not in ("", "!") for key, value in options)
 
 
-def _most(options: list[tuple[str, str]], name: str, default: float | None = None) -> float:
+def _most(options: Options, name: str, default: float | None = None) -> float:
     """The upper end of an option's number or range."""
     ends = [value.rpartition("..")[2] for key, value in options if key == name]
     numbers = [float(end if re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", end) else "inf") for end in ends]

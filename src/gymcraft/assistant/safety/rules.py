@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from gymcraft.assistant.safety.carried import explosives_in, layers_of
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
+from gymcraft.formats.commands.selectors import parse_selector
 
 _TOO_FAR = {Reach.PLAYERS: "hurts_players", Reach.WIDE: "reaches_far"}
 _GUARDED_PATH = re.compile(r"\bCommand\b|click_?[eE]vent")
@@ -19,7 +20,9 @@ _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 def harms_of(words: list[str], scene: Scene, player: str) -> Iterator[str]:
     if words[0] in HARMFUL and not beginning(words, POLICY.queries):
         yield HARMFUL[words[0]]
-    if (target := _target(words)) and (reason := _TOO_FAR.get(reach_of(target, scene, player))):
+    if (target := _target(words)) and (
+        reason := _TOO_FAR.get(reach_of(parse_selector(target), scene, player))
+    ):
         yield reason
     if scene.swarms and words[0] in POLICY.builders:
         yield "swarms"

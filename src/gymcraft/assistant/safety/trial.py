@@ -7,17 +7,16 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.safety import rules
 from gymcraft.assistant.safety.calls import Call, calls_of_command, calls_of_json
 from gymcraft.assistant.safety.carried import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
 from gymcraft.assistant.safety.reach import Scene, scene_after
-from gymcraft.remote.command_line import chain_of
+from gymcraft.formats.commands.dispatcher import MAX_LENGTH
+from gymcraft.formats.commands.syntax import Command, parse_command
 
 _MAX_LINES = 100_000
-_MAX_LENGTH = 32_500
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
 _CALLED = ("function", "tags/function")
 
@@ -50,24 +49,23 @@ class Trial:
         self._place: Resource | None = None
         self._line, self._lines, self._explosives = "", 0, 0.0
 
-    def command(self, line: str, scene: Scene) -> None:
-        self._line, self._lines = line, self._lines + 1
-        if len(line) > _MAX_LENGTH:
+    def command(self, command: Command, scene: Scene) -> None:
+        self._line, self._lines = command.text, self._lines + 1
+        if len(command.text) > MAX_LENGTH:
             return self._find("too_long")
-        try:
-            clauses, words = chain_of(line)
-        except BadInputError as error:
-            return self._find("unparsed", problem=str(error))
-        for clause in clauses:
-            self._find(*rules.harms_of_clause(clause, scene, self._player))
-            if clause[0] == "summon":
-                self._find(*harms_in(clause[-1]))
-                self._explode(rules.explosives_of(clause), scene)
-            elif clause[0] in ("if", "unless") and clause[1:2] == ["function"]:
-                self.visit(named("function", clause[-1]), scene)
+        if command.error:
+            return self._find("unparsed", problem=command.error)
+        for clause in command.clauses:
+            words = clause.words
+            self._find(*rules.harms_of_clause(words, scene, self._player))
+            if words[0] == "summon":
+                self._find(*harms_in(words[-1]))
+                self._explode(rules.explosives_of(words), scene)
+            elif words[0] in ("if", "unless") and words[1] == "function":
+                self.visit(named("function", words[-1]), scene)
             scene = scene_after(clause, scene, self._player)
-        if words:
-            self._run(words, scene)
+        if command.words:
+            self._run(command.words, scene)
         return None
 
     def file(self, resource: Resource, text: str, scene: Scene) -> None:
@@ -145,15 +143,14 @@ class Trial:
             elif line.startswith("$"):
                 self._macro(line, scene)
             elif line and not line.startswith("#"):
-                self.command(line, scene)
+                self._function_line(line, scene)
+
+    def _function_line(self, line: str, scene: Scene) -> None:
+        self.command(parse_command(line), scene)
 
     def _macro(self, line: str, scene: Scene) -> None:
-        fixed = line[1:].partition("$(")[0].rpartition(" ")[0]
-        try:
-            is_bound = beginning(chain_of(fixed[:_MAX_LENGTH]).command, POLICY.before_macros)
-        except BadInputError:
-            is_bound = None
-        if is_bound:
+        fixed = parse_command(line[1:].partition("$(")[0].rpartition(" ")[0])
+        if beginning(fixed.words, POLICY.before_macros):
             self.command(fixed, scene)
         else:
             self._find("open_macro")
@@ -170,9 +167,9 @@ class Trial:
 class Survey(Trial):
     """Follows only calls, to learn how each file is reached."""
 
-    def command(self, line: str, scene: Scene) -> None:
+    def _function_line(self, line: str, scene: Scene) -> None:
         if "function" in line or "advancement grant" in line:
-            super().command(line, scene)
+            super()._function_line(line, scene)
 
     def start(self, resource: Resource) -> None:
         """Reads a file as if it were set off, which does not count as a call of it."""

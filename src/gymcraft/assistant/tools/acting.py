@@ -2,17 +2,20 @@
 
 import json
 import re
+from itertools import zip_longest
 from typing import Annotated
 
 from pydantic import Field
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.assistant.batch import cleaned, run_batch
+from gymcraft.assistant.batch import Batch, cleaned, run_batch
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.tools.arguments import Name, Texts
 from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.commands.syntax import Command, parse_command
+from gymcraft.remote.command_traits import is_query
 
 _CHAT_BOX = 256  # characters
 _MAX_MESSAGE = 2000
@@ -25,11 +28,14 @@ def execute_commands(
 ) -> str:
     """Runs Minecraft commands in order, as the player: @s is the player, ~ their place and ^ ^ ^5 five
     blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
-    commands = cleaned(commands)
-    if not job.server.has_rcon:
-        return _for_pasting(job, commands)
-    batch = run_batch(job, commands)
-    text = report(commands, batch, job.room)
+    lines = cleaned(commands)
+    parsed = [parse_command(line) for line in lines]
+    if not job.game.can_run_commands:
+        return _for_pasting(job, parsed)
+    job.progress.failures.update(f"/{each.name}" for each in parsed)  # until they have run
+    batch = run_batch(job, parsed)
+    _note_progress(job, parsed, batch)
+    text = report(lines, batch, job.room)
     if batch.ending or not any(each.ok for each in batch.done):
         raise GymCraftError(text)
     return text
@@ -44,10 +50,10 @@ def command_help(
     page: Page = 1,
 ) -> str:
     """The syntax of a command on this server, mods' commands included."""
-    if not job.server.has_rcon:
+    if not job.game.can_run_commands:
         raise GymCraftError("there is no RCON to ask; the player can type /help in the game")
     name = cleaned([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
-    reply = job.server.query(f"help {name}".strip()).strip()
+    reply = job.game.commands.query(f"help {name}".strip()).strip()
     if not reply.startswith("/") and reply:
         raise GymCraftError(f"{reply:.200}; call command_help with no command for the list")
     # Vanilla puts nothing between messages. A name may begin with a slash of its own, as in //set.
@@ -68,21 +74,31 @@ def send_chat_message(
         raise BadInputError("the message is empty")
     if len(message) > _MAX_MESSAGE:
         raise BadInputError(f"a message may have {_MAX_MESSAGE} characters; make it shorter")
-    if not job.server.has_rcon:
+    if not job.game.can_run_commands:
         raise GymCraftError("there is no RCON to reach the chat; put the message in your answer")
     name = to.strip()
     if job.asker.is_guest and name.lower() not in ("", job.asker.player.lower()):
         raise RefusedError("a guest may send messages only to themselves")
     is_for_all = name.lower() in ("all", "@a") and not job.asker.is_guest
-    if is_for_all and not job.server.players():
+    if is_for_all and not job.game.world.players():
         raise GymCraftError(job.words("nobody_online"))
     target = "@a" if is_for_all else job.player(name)
-    job.server.tell(target, message)
+    job.game.commands.tell(target, message)
     job.audit(f"tellraw {target} {json.dumps(message, ensure_ascii=False)}", "sent")
+    job.progress.has_changed = True
     return f"Sent to {'everybody' if is_for_all else target}."
 
 
-def _for_pasting(job: Job, commands: list[str]) -> str:
+def _note_progress(job: Job, commands: list[Command], batch: Batch) -> None:
+    worked = [done.ok and done.is_certain for done in batch.done]
+    succeeded = [command for command, ok in zip(commands, worked, strict=False) if ok]
+    failed = [command for command, ok in zip_longest(commands, worked) if not ok]
+    job.progress.failures -= {f"/{each.name}" for each in succeeded}
+    job.progress.failures |= {f"/{each.name}" for each in failed}
+    job.progress.has_changed |= not all(map(is_query, succeeded))
+
+
+def _for_pasting(job: Job, commands: list[Command]) -> str:
     if job.asker.is_guest:
         check_for_guest(job, commands)
     lines = [
@@ -90,8 +106,8 @@ def _for_pasting(job: Job, commands: list[str]) -> str:
     ]
     if question := question_about_commands(job, commands):
         lines.insert(0, f"Warn the player: {question.reason:.300}.")
-    if any(len(each) >= _CHAT_BOX for each in commands):
+    if any(len(each.text) >= _CHAT_BOX for each in commands):
         lines.insert(0, f"A command of over {_CHAT_BOX} characters must go into a command block.")
-    text = "\n".join([*lines, *(f"/{each}" for each in commands)])
+    text = "\n".join([*lines, *(f"/{each.text}" for each in commands)])
     # Half a command must never be offered for pasting.
     return text if len(text) <= job.room else "\n".join([*lines, "(your commands, each with a / in front)"])

@@ -2,7 +2,7 @@
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.remote.server import Stand
+from gymcraft.formats.commands.source import Location
 from gymcraft.remote.world import entities
 from gymcraft.remote.world.geometry import compass, spelt
 from gymcraft.rules.ids import short
@@ -11,9 +11,9 @@ GUEST_REACH = 32
 
 
 def need_rcon(job: Job) -> None:
-    if job.server.has_rcon:
+    if job.game.can_run_commands:
         return
-    is_client = job.server.folder and job.server.folder.is_client
+    is_client = job.game.folder and job.game.folder.is_client
     cure = "a dedicated server; single player has no RCON" if is_client else "RCON; run gymcraft doctor"
     raise GymCraftError(f"live data needs {cure}. scan_blocks with a position can still read the save")
 
@@ -23,9 +23,9 @@ def online_player(job: Job, player: str) -> str:
     return job.player(player)
 
 
-def locate(job: Job, player: str) -> tuple[str, Stand]:
+def locate(job: Job, player: str) -> tuple[str, Location]:
     name = online_player(job, player)
-    return name, job.server.stand(name)
+    return name, job.game.world.location(name)
 
 
 def keep_near(job: Job, distance: float) -> None:
@@ -33,7 +33,7 @@ def keep_near(job: Job, distance: float) -> None:
         raise RefusedError(f"only operators may look further than {GUEST_REACH} blocks from where they stand")
 
 
-def facing(stand: Stand) -> str:
+def facing(stand: Location) -> str:
     tilt = " and down" if stand.pitch > 30 else " and up" if stand.pitch < -30 else ""
     return (
         f"{compass(stand.yaw)}{tilt} (yaw {round(stand.yaw + 180) % 360 - 180}, pitch {round(stand.pitch)})"

@@ -97,7 +97,7 @@ def list_structures(
 ) -> str:
     """The structures and templates that can be placed here, and the commands that place them."""
     catalog, dialect, _ = _open(job)
-    world = sources.world_of(job.server.folder) if job.server.folder else None
+    world = sources.world_of(job.game.folder) if job.game.folder else None
     structures, notes = catalog.structures, []
     if world and sandbox_facts.is_sandbox(world):
         structures = sandbox_facts.STRUCTURES
@@ -111,11 +111,11 @@ def list_structures(
 
 
 def _open(job: Job) -> _Index:
-    folder, dialect = job.server.folder, None
+    folder, dialect = job.game.folder, None
     with contextlib.suppress(GymCraftError):  # the files are worth reading without it
-        dialect = job.server.dialect
+        dialect = job.game.dialect
     catalog = open_catalog(
-        sources.sources_of(job.server, dialect, job.settings.recipes.assets), job.folder / "recipes"
+        sources.sources_of(job.game, dialect, job.settings.recipes.assets), job.folder / "recipes"
     )
     notes = []
     if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):

@@ -11,10 +11,10 @@ from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import Name, Player, Texts
 from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate, need_rcon, online_player
 from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.world import blocks, entities, players, sky
 from gymcraft.remote.world.geometry import bearing, spelt
 from gymcraft.remote.world.items import Stack, totals
-from gymcraft.remote.world.probes import Probe
 from gymcraft.rules.ids import read_id_or_tag, short
 
 _MOST_DESCRIBED = 30  # entities
@@ -24,8 +24,8 @@ _MOST_DESCRIBED = 30  # entities
 def get_player_state(job: Job, player: Player = "") -> str:
     """A player's position, facing, game mode, health, food, level, effects, and what they hold and wear."""
     name, stand = locate(job, player)
-    state, carried = players.condition_of(job.server, name), players.inventory_of(job.server, name)
-    pose = "flying" if state.is_flying else players.pose_of(job.server, name).name
+    state, carried = players.condition_of(job.game, name), players.inventory_of(job.game, name)
+    pose = "flying" if state.is_flying else players.pose_of(job.game, name).name
     return "\n".join([
         f"{name} is at {spelt(stand.position)} (block {spelt(cell_of(stand.position))}) in {stand.dimension}",
         f"Facing {facing(stand)}, {pose}",
@@ -48,10 +48,10 @@ def get_inventory(
     name = online_player(job, player)
     stacks: dict[int | str, Stack] = {}
     if ender_chest:
-        stacks.update(players.ender_chest_of(job.server, name).items())
+        stacks.update(players.ender_chest_of(job.game, name).items())
         where = "in the ender chest"
     else:
-        carried = players.inventory_of(job.server, name)
+        carried = players.inventory_of(job.game, name)
         stacks.update([*carried.slots.items(), *carried.worn.items()])
         where = f"(slots 0-8 are the hotbar, {carried.selected} is in hand)"
     part = item.strip().lower().removeprefix("minecraft:").replace(" ", "_")
@@ -76,11 +76,11 @@ def get_nearby_entities(
     kind = type.strip() and read_id_or_tag(type)
     if job.asker.is_guest and kind == entities.PLAYER:
         raise RefusedError("only operators may look at another player")
-    probe, own = Probe(job.server, stand.dimension), job.server.players().get(name)
+    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name)
     everyone = entities.Area(probe, stand.position, radius, kind).entities()
     hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
-    described = {each.uuid: entities.look_over(probe, each) for each in listed[:_MOST_DESCRIBED]}
+    described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MOST_DESCRIBED]}
     listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
     counts = Counter(short(each.kind) for each in listed).most_common()
     amount = f"{'At least ' * (len(everyone) >= entities.MOST_LISTED)}{len(listed)}"
@@ -101,17 +101,17 @@ def get_world_info(
 ) -> str:
     """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
     need_rcon(job)
-    server, online = job.server, list(job.server.players())
+    game, online = job.game, list(job.game.world.players())
     is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
     stand = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None
-    probe = Probe(server, stand.dimension if stand else sky.OVERWORLD)
+    probe = game.probe(stand.dimension if stand else OVERWORLD)
     day, tick, age = sky.time_in(probe)
     hour, minute = divmod((tick + 6000) % 24_000 * 60 // 1000, 60)
     part = "night" if 13_000 <= tick % 24_000 < 23_000 else "daytime"
     values = [sky.game_rule(probe, each.strip()) for each in rules or sky.USUAL_RULES]
     biome = stand and f", biome {blocks.live_biome(probe, cell_of(stand.position)) or 'unknown'}"
     return "\n".join([
-        f"Minecraft {server.dialect.version} ({server.dialect.flavour}), {probe.dimension}{biome or ''}",
+        f"Minecraft {game.dialect.version} ({game.dialect.flavour}), {probe.dimension}{biome or ''}",
         f"Time: tick {tick} of day {day} ({hour:02}:{minute:02}, {part}); game time {age}",
         "Weather: " + (sky.weather_in(probe) or "unknown; on this version it needs the server's folder"),
         f"Difficulty: {sky.difficulty_in(probe)}",

@@ -14,12 +14,11 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.arguments import Place, Player, Texts
 from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, locate
 from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.commands.source import OVERWORLD, Location
 from gymcraft.formats.cuts import Cell, read_id
-from gymcraft.remote.rcon.client import UnreachableError
-from gymcraft.remote.server import Stand
-from gymcraft.remote.world import blocks, players, scans, sight, sky
+from gymcraft.remote.errors import UnreachableError
+from gymcraft.remote.world import blocks, players, scans, sight
 from gymcraft.remote.world.geometry import Ray, spelt
-from gymcraft.remote.world.probes import Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
@@ -46,7 +45,7 @@ def scan_blocks(
     wanted = [scans.wanted_block(each) for each in find]
     stand = _viewpoint(job, player) if position else locate(job, player)[1]
     centre = cell_of(position or (stand.position if stand else ()))
-    dimension = dimension.strip().lower() or (stand.dimension if stand else sky.OVERWORLD)
+    dimension = dimension.strip().lower() or (stand.dimension if stand else OVERWORLD)
     dimension = read_id(f"the_{dimension}" if dimension in ("nether", "end") else dimension)
     box = scans.Box.between(centre, cell_of(to)) if to else scans.Box.around(centre, radius)
     if stand:
@@ -74,10 +73,10 @@ def get_looking_at(
     name, stand = locate(job, player)
     keep_near(job, reach)
     x, y, z = stand.position
-    ray = Ray.towards((x, y + players.pose_of(job.server, name).eye_height, z), stand.yaw, stand.pitch)
-    seen = sight.follow(Probe(job.server, stand.dimension), ray, reach)
-    probe, own = Probe(job.server, stand.dimension), job.server.players().get(name, "")
-    met = sight.first_entity(probe, ray, seen.reach, own, sees_players=not job.asker.is_guest)
+    ray = Ray.towards((x, y + players.pose_of(job.game, name).eye_height, z), stand.yaw, stand.pitch)
+    seen = sight.follow(job.game.probe(stand.dimension), ray, reach)
+    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name, "")
+    met = sight.first_entity(job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest)
     hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
     if met:
         lines = [f"Entity {entity_line(met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
@@ -94,7 +93,7 @@ def get_looking_at(
     return paged(job, lines, page, f"{name} faces {facing(stand)}")
 
 
-def _viewpoint(job: Job, player: str) -> Stand | None:
+def _viewpoint(job: Job, player: str) -> Location | None:
     """With a position the owner needs no player, nor even a running server."""
     try:
         return locate(job, player)[1]
@@ -108,11 +107,11 @@ def _scan(
     job: Job, dimension: str, box: scans.Box, centre: Cell, wanted: list[str]
 ) -> tuple[scans.Scan, list[str]]:
     """With what it lacks."""
-    if job.server.folder:
-        world = blocks.SavedWorld(job.server, dimension)
+    if job.game.folder:
+        world = blocks.SavedWorld(job.game, dimension)
         return scans.scan_save(world, box, centre, wanted), _save_notes(world)
-    if not (probe := Probe(job.server, dimension)).is_loaded(centre):
-        job.server.need_folder(f"{spelt(centre)} is not loaded in {dimension}, so reading it")
+    if not (probe := job.game.probe(dimension)).is_loaded(centre):
+        job.game.need_folder(f"{spelt(centre)} is not loaded in {dimension}, so reading it")
     scan = scans.scan_live(probe, box, centre, wanted)
     if scan.cells == math.prod(high - low + 1 for low, high in zip(*box, strict=True)):
         return scan, []
@@ -130,11 +129,11 @@ def _spelling_doubts(wanted: list[str]) -> list[str]:
 
 
 def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
-    probe = Probe(job.server, dimension)
+    probe = job.game.probe(dimension)
     try:
-        is_live = job.server.has_rcon and probe.is_loaded(cell)
+        is_live = job.game.can_run_commands and probe.is_loaded(cell)
     except UnreachableError:
-        if not job.server.folder:
+        if not job.game.folder:
             raise
         is_live = False
     if is_live:
@@ -142,8 +141,8 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
         block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
         lines = _contents(block, partial(blocks.live_block, probe))
     else:
-        job.server.need_folder(f"{spelt(cell)} is not loaded in {dimension}, so reading it")
-        world = blocks.SavedWorld(job.server, dimension)
+        job.game.need_folder(f"{spelt(cell)} is not loaded in {dimension}, so reading it")
+        world = blocks.SavedWorld(job.game, dimension)
         block, notes = world.block(cell), _save_notes(world)
         lines = _contents(block, world.block)
     head = f"{block.state} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"

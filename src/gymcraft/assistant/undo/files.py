@@ -11,12 +11,12 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import FileStep, History
 
 
-def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = False) -> None:
+def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = False) -> FileStep:
     """Writes a file in the server's folder, or with None deletes it, so that undo can take that back.
 
     Missing folders are made. With `reloads`, data packs are loaded again after the undo.
     """
-    history, root, path = History(job), job.server.need_folder("changing a file").root, path.resolve()
+    history, root, path = History(job), job.game.need_folder("changing a file").root, path.resolve()
     with history.changing_files():
         old = _content(path)
         step = FileStep(
@@ -33,11 +33,20 @@ def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = Fal
             remove_folders(path, step.new_folders)
             history.drop(step)
             raise
+    job.progress.has_changed = True
+    return step
+
+
+def revert_file(job: Job, step: FileStep) -> None:
+    """Takes back a change that this request has just made, and leaves no trace of it in the history."""
+    history = History(job)
+    restore_file(job, history, step)
+    history.drop(step)
 
 
 def restore_file(job: Job, history: History, step: FileStep) -> Path | None:
     """If the file has been changed since, gives the place where that version is kept."""
-    path, kept = job.server.need_folder("undo of files").root / step.path, None
+    path, kept = job.game.need_folder("undo of files").root / step.path, None
     if path.resolve() != path:
         raise GymCraftError(f"{step.path} now leads through a link; put the real file or folder back")
     with history.changing_files():

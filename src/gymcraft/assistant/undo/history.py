@@ -118,7 +118,7 @@ class History:
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Keeps other batches and undos out, whose blocks would be taken for this one's."""
-        with self._job.server.lock, self._lock("world"):  # always in this order
+        with self._job.game.commands.lock, self._lock("world"):  # always in this order
             yield
 
     @contextmanager

@@ -70,9 +70,9 @@ class Placer:
             self._change(f"forceload add {16 * x} {16 * z}")
 
     def _place(self, piece: _Piece) -> None:
-        server, name = self._job.server, f"undo_{uuid.uuid4().hex}"  # the server remembers a name's blocks
-        world = server.need_folder("undo of blocks").world
-        path = world / "generated" / "gymcraft" / server.dialect.generated_structures / f"{name}.nbt"
+        game, name = self._job.game, f"undo_{uuid.uuid4().hex}"  # the server remembers a name's blocks
+        world = game.need_folder("undo of blocks").world
+        path = world / "generated" / "gymcraft" / game.dialect.generated_structures / f"{name}.nbt"
         new_folders, deadline = missing_folders(path), time.monotonic() + _LOADING_SECONDS
         command = "place template gymcraft:{} {} {} {}".format(name, *piece.corner)
         try:
@@ -89,11 +89,11 @@ class Placer:
             raise GymCraftError(f"the server did not place the saved blocks ({reply.strip():.200})")
 
     def _query(self, rest: str) -> str:
-        return self._job.server.query(f"execute in {self._step.dimension} {rest}")
+        return self._job.game.commands.query(f"execute in {self._step.dimension} {rest}")
 
     def _change(self, command: str) -> str:
         line = f"execute in {self._step.dimension} run {command}"
-        reply = self._job.server.change(line)
+        reply = self._job.game.commands.change(line)
         self._job.audit(line, reply)
         return reply
 

@@ -9,15 +9,20 @@ from gymcraft._errors import BadInputError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import Area
 from gymcraft.assistant.undo.spots import Spot, spots_of
+from gymcraft.formats.commands.source import Location
+from gymcraft.formats.commands.syntax import Command
 from gymcraft.formats.save import MAX_CHUNKS
-from gymcraft.remote.command_line import Chain, chain_of
-from gymcraft.remote.server import Stand
 from gymcraft.rules.ids import full
 
 MARGIN = 3  # for neighbours that break or change shape, and for a player who takes a step meanwhile
 
 # Where the position is among the words after `place`.
 _PLACED_AT = {"feature": 2, "structure": 2, "template": 2, "jigsaw": 4}
+
+
+class Chain(NamedTuple):
+    clauses: list[list[str]]
+    command: list[str]
 
 
 class Reach(NamedTuple):
@@ -31,20 +36,16 @@ class Reach(NamedTuple):
         return west - self.margin, north - self.margin, east + self.margin, south + self.margin
 
 
-def block_command(line: str) -> Chain | None:
-    """If it is one of the four that undo follows."""
-    try:
-        clauses, words = chain_of(line.strip().removeprefix("/"))
-    except BadInputError:
-        return None
+def block_command(command: Command) -> Chain | None:
+    clauses, words = [each.words for each in command.clauses], command.words
     name = words[0].removeprefix("minecraft:") if words else ""
     return Chain(clauses, [name, *words[1:]]) if name in ("setblock", "fill", "clone", "place") else None
 
 
-def reaches_of(job: Job, chain: Chain, player: str, stand: Stand | None) -> list[Reach]:
+def reaches_of(job: Job, chain: Chain, player: str, stand: Location | None) -> list[Reach]:
     """Raises `BadInputError`, with the reason, where they cannot be known."""
     radius = job.settings.undo.structure_radius
-    spots = spots_of(job.server, chain.clauses, player, stand)
+    spots = spots_of(job.game, chain.clauses, player, stand)
     reaches = [each for spot in spots for each in _reaches(spot, chain.command, radius)]
     if not all(each.dimension for each in reaches):
         raise BadInputError("its dimension cannot be known beforehand; name it with `execute in`")

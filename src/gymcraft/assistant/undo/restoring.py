@@ -10,6 +10,7 @@ from gymcraft.assistant.undo.files import restore_file
 from gymcraft.assistant.undo.history import BlockStep, FileStep, History, Request
 from gymcraft.assistant.undo.placing import Placer
 from gymcraft.assistant.undo.snapshots import regions_of, snapshot, unpack
+from gymcraft.remote.data_packs import reload
 
 _PASSES = 2  # the game may break a block whose support came in a later file
 
@@ -54,8 +55,8 @@ def forget(job: Job, history: History, request: Request) -> None:
 
 def _reload(job: Job) -> str:
     try:
-        if job.server.has_rcon:
-            job.server.reload()
+        if job.game.can_run_commands:
+            reload(job.game.commands)
             job.audit("reload", "after an undo")
             return job.words("reloaded")
     except GymCraftError as error:
@@ -65,10 +66,10 @@ def _reload(job: Job) -> str:
 
 def _restore_blocks(job: Job, history: History, step: BlockStep, outcome: Outcome, is_saved: bool) -> None:
     """It ends with the world saved, since it checks its work."""
-    if (world := job.server.need_folder("undo of blocks").world.name) != step.world:
+    if (world := job.game.need_folder("undo of blocks").world.name) != step.world:
         raise GymCraftError(job.words("other_world", then=step.world, now=world))
     if not is_saved:
-        job.server.save()
+        job.game.saver.save()
     placer, patches = Placer(job, history, step), _patches(job, history, step)
     wanted = _count(patches)
     outcome.left += sum(each.left for each in patches)
@@ -76,7 +77,7 @@ def _restore_blocks(job: Job, history: History, step: BlockStep, outcome: Outcom
         for _ in range(_PASSES):
             if _count(patches):
                 placer.place(patches)
-                job.server.save()
+                job.game.saver.save()
                 patches = _patches(job, history, step)
     finally:
         placer.let_go()

@@ -20,7 +20,7 @@ _TRIES = 3
 
 
 def regions_of(job: Job, dimension: str) -> Path:
-    return Save(job.server.need_folder("undo of blocks").world, dimension).regions
+    return Save(job.game.need_folder("undo of blocks").world, dimension).regions
 
 
 def snapshot(regions: Path, chunk: ChunkPos) -> bytes | None:

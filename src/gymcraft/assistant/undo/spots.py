@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
-from gymcraft.remote.server import Server, Stand
+from gymcraft.formats.commands.source import OVERWORLD, Location
+from gymcraft.remote.game import Game
 from gymcraft.remote.world.geometry import Point
-from gymcraft.remote.world.sky import OVERWORLD
 from gymcraft.rules.ids import full
 
 _NOWHERE = (math.nan, math.nan, math.nan)
-_UNKNOWN = Stand("", _NOWHERE, math.nan, math.nan)
+_UNKNOWN = Location("", _NOWHERE, math.nan, math.nan)
 _SCALES = {OVERWORLD: 1, "minecraft:the_end": 1, "minecraft:the_nether": 8}
 _COORDINATE = re.compile(r"([~^]?)(-?(?:\d{1,20}\.?\d*|\.\d+))?", re.ASCII)
 _MOST_SPOTS = 256
@@ -59,24 +59,26 @@ class Spot(NamedTuple):
         return x + left * cos - level * sin, y + rise, z + left * sin + level * cos
 
 
-def spots_of(server: Server, clauses: list[list[str]], player: str, stand: Stand | None) -> list[Spot]:
+def spots_of(game: Game, clauses: list[list[str]], player: str, stand: Location | None) -> list[Spot]:
     """Tests are taken to pass. Without a stand the command starts at the spawn, wherever that is."""
-    spots = [Spot(*(stand or Stand(OVERWORLD, _NOWHERE, 0, 0)), player)]
+    spots = [Spot(*(stand or Location(OVERWORLD, _NOWHERE, 0, 0)), player)]
     for clause in clauses:
-        spots = [each for spot in spots for each in _follow(server, spot, clause)]
+        spots = [each for spot in spots for each in _follow(game, spot, clause)]
         if len(spots) > _MOST_SPOTS:
             raise BadInputError(f"it runs in over {_MOST_SPOTS} places")
     return spots
 
 
-def _follow(server: Server, spot: Spot, clause: list[str]) -> list[Spot]:
-    def for_each(selector: str, move: Callable[[Stand], Spot]) -> list[Spot]:
-        return [move(server.stand(name) if name else _UNKNOWN) for name in _players(server, spot, selector)]
+def _follow(game: Game, spot: Spot, clause: list[str]) -> list[Spot]:
+    def for_each(selector: str, move: Callable[[Location], Spot]) -> list[Spot]:
+        return [
+            move(game.world.location(name) if name else _UNKNOWN) for name in _players(game, spot, selector)
+        ]
 
     x, y, z = spot.position
     match clause:
         case ["as", selector]:
-            return [spot._replace(player=name) for name in _players(server, spot, selector)]
+            return [spot._replace(player=name) for name in _players(game, spot, selector)]
         case ["on" | "summon", _]:
             return [spot._replace(player="")]
         case ["at", selector]:
@@ -108,15 +110,15 @@ def _follow(server: Server, spot: Spot, clause: list[str]) -> list[Spot]:
     return [spot]
 
 
-def _players(server: Server, spot: Spot, selector: str) -> list[str]:
+def _players(game: Game, spot: Spot, selector: str) -> list[str]:
     """Mobs move, and a selector's options may pick anybody, so those give one name that is empty."""
     if selector == "@s":
         return [spot.player]
-    online = list(server.players())
+    online = list(game.world.players())
     if selector == "@a" or (selector == "@p" and len(online) == 1):
         return online
     if selector == "@p":
-        stands = {name: server.stand(name) for name in online}
+        stands = {name: game.world.location(name) for name in online}
         # Versions differ in whether a player in another dimension can be the nearest.
         if all(stand.dimension == spot.dimension for stand in stands.values()):
             gaps = sorted((math.dist(stand.position, spot.position), name) for name, stand in stands.items())

@@ -11,10 +11,18 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.comparing import differs
 from gymcraft.assistant.undo.history import BlockStep, History, LastingStep, brief
-from gymcraft.assistant.undo.reach import Reach, block_command, chunks_of, covers, leftovers, reaches_of
+from gymcraft.assistant.undo.reach import (
+    Chain,
+    Reach,
+    block_command,
+    chunks_of,
+    covers,
+    leftovers,
+    reaches_of,
+)
 from gymcraft.assistant.undo.snapshots import ChunkPos, pack, regions_of, snapshot, unpack
-from gymcraft.remote.command_line import Chain
-from gymcraft.remote.server import Stand
+from gymcraft.formats.commands.source import Location
+from gymcraft.formats.commands.syntax import Command
 
 _FRESH = 10  # seconds for which a save stands for the chunks that the batch has not touched
 _NAMED_COMMANDS = 3
@@ -25,7 +33,7 @@ class _Running:
     command: str
     chain: Chain | None
     player: str
-    stand: Stand | None
+    stand: Location | None
     reaches: list[Reach] = field(default_factory=list)
     problem: str = ""  # why its blocks cannot be restored
 
@@ -50,15 +58,15 @@ class Watch:
         self._running: _Running | None = None
         self._is_alone, self._saved_at, self._may_have_new_chunks = False, -float("inf"), False
 
-    def before(self, command: str, player: str, stand: Stand | None) -> None:
+    def before(self, command: Command, player: str, stand: Location | None) -> None:
         """For a command as it was asked for, which is about to run as that player, or with none at spawn."""
-        running = _Running(command, chain := block_command(command), player, stand)
+        running = _Running(command.text, chain := block_command(command), player, stand)
         if chain:
             try:
-                self._job.server.need_folder("undo of blocks")
+                self._job.game.need_folder("undo of blocks")
                 running.reaches = reaches_of(self._job, chain, player, stand)
                 for reach in running.reaches:
-                    self._hold(reach, command)
+                    self._hold(reach, command.text)
             except GymCraftError as error:
                 running.reaches, running.problem = [], str(error)
         self._running = running
@@ -95,7 +103,7 @@ class Watch:
             try:
                 self.after(changed=True)  # one whose reply was lost may have run
                 if any(each.reaches for each in self._dimensions.values()):
-                    self._job.server.save()
+                    self._job.game.saver.save()
                 for dimension in self._dimensions.values():
                     self._finish(dimension)
             except (GymCraftError, OSError) as error:  # the step stays unfinished, which undo can deal with
@@ -109,7 +117,7 @@ class Watch:
         if not self._is_alone:
             self._locks.enter_context(self._history.alone())
             self._is_alone = True
-        world = self._job.server.need_folder("undo of blocks").world.name
+        world = self._job.game.need_folder("undo of blocks").world.name
         new = _Dimension(BlockStep(world=world, dimension=reach.dimension))
         dimension = self._dimensions.setdefault(reach.dimension, new)
         step, wanted = dimension.step, chunks_of(reach.area) - dimension.held
@@ -137,7 +145,7 @@ class Watch:
                 yield "before", chunk, data
 
     def _save(self) -> None:
-        self._job.server.save()
+        self._job.game.saver.save()
         self._saved_at, self._may_have_new_chunks = time.monotonic(), False
 
     def _missed(self, running: _Running, chain: Chain) -> list[str]:

@@ -10,8 +10,8 @@ import numpy as np
 from gymcraft.commands.errors import BadSyntaxError, CommandError, UnsupportedError
 from gymcraft.commands.running import Work, perform
 from gymcraft.commands.source import Source
-from gymcraft.commands.tree import MAX_LENGTH, Parsed
 from gymcraft.formats import snbt
+from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console

@@ -6,7 +6,7 @@ from typing import Any
 
 from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
-from gymcraft.commands.arguments import OVERWORLD, Range
+from gymcraft.commands.arguments import Range
 from gymcraft.commands.block_data import block_data
 from gymcraft.commands.components import COMPONENTS, normal_form
 from gymcraft.commands.coordinates import is_loaded
@@ -19,6 +19,7 @@ from gymcraft.commands.source import Point, Source
 from gymcraft.commands.stacks import ItemTest, nothing
 from gymcraft.commands.vanilla.conditions import biome_at
 from gymcraft.formats import snbt
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules import Rules
 from gymcraft.rules.words import ids_of
 from gymcraft.world.level import Level

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gymcraft.commands import boxes
-from gymcraft.commands.arguments import OVERWORLD, Range, need_biome
+from gymcraft.commands.arguments import Range, need_biome
 from gymcraft.commands.block_data import block_data, cells_with_data
 from gymcraft.commands.block_states import BlockTest
 from gymcraft.commands.coordinates import is_loaded
@@ -17,6 +17,7 @@ from gymcraft.commands.source import Source
 from gymcraft.commands.stacks import ItemTest
 from gymcraft.commands.tree import command, modifier
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.level import Cell, Level
 from gymcraft.world.state import Entity

@@ -1,7 +1,7 @@
 """`summon`, `kill`, `damage`, `teleport`, `tag` and `gamemode`."""
 
 from gymcraft.commands.arguments import read_known
-from gymcraft.commands.coordinates import facing, need_room
+from gymcraft.commands.coordinates import need_room
 from gymcraft.commands.entity_data import Data, create, turn
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.game_rules import MODES
@@ -9,7 +9,8 @@ from gymcraft.commands.nbt_values import java_number, single
 from gymcraft.commands.reader import Reader
 from gymcraft.commands.source import Point, Source
 from gymcraft.commands.tree import argument_type, command, redirect
-from gymcraft.commands.vanilla.execute import ANCHOR, place_of
+from gymcraft.commands.vanilla.execute import place_of
+from gymcraft.formats.commands.source import rotation_towards
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import say
@@ -104,7 +105,7 @@ def teleport_to_entity(source: Source, destination: Entity, targets: list[Entity
 @command("teleport <location:point>")
 @command(
     "teleport <targets:entities> <location:point> [<rotation:rotation> | facing <facingLocation=aim:point>"
-    f" | facing entity <facingEntity=other:entity> [<facingAnchor=anchor:{ANCHOR}>]]"
+    " | facing entity <facingEntity=other:entity> [<facingAnchor=anchor:anchor>]]"
 )
 def teleport(
     source: Source,
@@ -122,7 +123,7 @@ def teleport(
     for entity in targets:
         commanding.teleport(source.level.world, entity, *point)
         if seen := place_of(other, anchor) if other else aim:
-            rotation = facing(place_of(entity, "eyes" if source.is_at_eyes else "feet"), seen)
+            rotation = rotation_towards(place_of(entity, "eyes" if source.is_at_eyes else "feet"), seen)
         turn(entity, *rotation or (entity.yaw, entity.pitch))
     return _report_teleport(source, targets, "location", *(f"{each:f}" for each in point))
 

@@ -1,33 +1,30 @@
-"""`execute`: its modifiers and its stores."""
+"""The clauses of `execute` that need the world. Those that only move the source are in `formats`."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from gymcraft._cells import cell_of
-from gymcraft.commands.coordinates import facing, is_loaded
+from gymcraft.commands.coordinates import is_loaded
 from gymcraft.commands.entity_data import create
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.holders import TARGET, Holder
 from gymcraft.commands.nbt_paths import Path
 from gymcraft.commands.nbt_values import number_as
-from gymcraft.commands.reader import Reader
 from gymcraft.commands.source import Point, Source
-from gymcraft.commands.tree import argument_type, modifier, redirect, unsupported
+from gymcraft.commands.tree import DISPATCHER, modifier, unsupported
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
+from gymcraft.formats.commands.execute import register_clauses
 from gymcraft.rules.model import EntityType
 from gymcraft.world import tables
 from gymcraft.world.records import as_array
 from gymcraft.world.state import Entity
 
-ANCHOR = "choice:argument.anchor.invalid:feet,eyes"
-_TARGETS = "<targets:entities:or_none>"
 _NUMBERS = "byte|short|int|long|float|double"
 _HEIGHTMAPS = "world_surface,motion_blocking,motion_blocking_no_leaves,ocean_floor"
 
-redirect("execute run", "")
+register_clauses(DISPATCHER)
 unsupported(
     "execute on controller|leasher|origin|owner|passengers|vehicle", "execute store result|success bossbar"
 )
@@ -35,42 +32,6 @@ unsupported(
 
 def place_of(entity: Entity, anchor: str = "feet") -> Point:
     return entity.x, entity.y + entity.eye_height * (anchor == "eyes"), entity.z
-
-
-def _as(source: Source, entity: Entity) -> Source:
-    return replace(source, entity_id=entity.id, name=source.console.name_of(entity))
-
-
-def _facing(source: Source, point: Point) -> Source:
-    yaw, pitch = facing(source.anchor, point)
-    return replace(source, yaw=yaw, pitch=pitch)
-
-
-@argument_type("axes")
-def _axes(reader: Reader) -> str:
-    if not set(axes := reader.match("[^ ]*")) <= set("xyz") or len(set(axes)) < len(axes):
-        raise reader.error("arguments.swizzle.invalid")
-    return axes
-
-
-@modifier(f"execute as {_TARGETS}", forks=True)
-def as_each(source: Source, targets: list[Entity]) -> list[Source]:
-    return [_as(source, each) for each in targets]
-
-
-@modifier(f"execute at {_TARGETS}", forks=True)
-def at_each(source: Source, targets: list[Entity]) -> list[Source]:
-    return [replace(source, position=place_of(each), yaw=each.yaw, pitch=each.pitch) for each in targets]
-
-
-@modifier(f"execute positioned as {_TARGETS}", forks=True)
-def positioned_as(source: Source, targets: list[Entity]) -> list[Source]:
-    return [replace(source, position=place_of(each)) for each in targets]
-
-
-@modifier("execute positioned <pos:point>")
-def positioned(source: Source, pos: Point) -> list[Source]:
-    return [replace(source, position=pos, is_at_eyes=False)]
 
 
 @modifier(f"execute positioned over <heightmap:choice:argument.enum.invalid:{_HEIGHTMAPS}>")
@@ -93,53 +54,15 @@ def positioned_over(source: Source, heightmap: str) -> list[Source]:
     return [replace(source, position=(source.position[0], float(top), source.position[2]))]
 
 
-@modifier(f"execute rotated as {_TARGETS}", forks=True)
-def rotated_as(source: Source, targets: list[Entity]) -> list[Source]:
-    return [replace(source, yaw=each.yaw, pitch=each.pitch) for each in targets]
-
-
-@modifier("execute rotated <rot:rotation>")
-def rotated(source: Source, rot: tuple[float, float]) -> list[Source]:
-    return [replace(source, yaw=rot[0], pitch=rot[1])]
-
-
-@modifier(f"execute facing entity {_TARGETS} <anchor:{ANCHOR}>", forks=True)
-def facing_each(source: Source, targets: list[Entity], anchor: str) -> list[Source]:
-    return [_facing(source, place_of(each, anchor)) for each in targets]
-
-
-@modifier("execute facing <pos:point>")
-def facing_point(source: Source, pos: Point) -> list[Source]:
-    return [_facing(source, pos)]
-
-
-@modifier("execute align <axes:axes>")
-def align(source: Source, axes: str) -> list[Source]:
-    x, y, z = (
-        float(math.floor(v)) if axis in axes else v for axis, v in zip("xyz", source.position, strict=True)
-    )
-    return [replace(source, position=(x, y, z))]
-
-
-@modifier(f"execute anchored <anchor:{ANCHOR}>")
-def anchored(source: Source, anchor: str) -> list[Source]:
-    return [replace(source, is_at_eyes=anchor == "eyes")]
-
-
-@modifier("execute in <dimension:dimension>")
-def in_dimension(source: Source, dimension: str) -> list[Source]:
-    return [source]
-
-
 @modifier("execute on relation=attacker|target", forks=True)
 def on(source: Source, relation: str) -> list[Source]:
     other = source.console.find(getattr(entity.mind, relation)) if (entity := source.entity) else None
-    return [_as(source, other)] if other else []
+    return [source.with_entity(other)] if other else []
 
 
 @modifier("execute summon <entity=kind:entity_type>")
 def summon(source: Source, kind: EntityType) -> list[Source]:
-    return [_as(source, create(source.console, kind, source.position))]
+    return [source.with_entity(create(source.console, kind, source.position))]
 
 
 @modifier("execute store what=result|success score <targets:scorers> <objective:objective>")

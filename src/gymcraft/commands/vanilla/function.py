@@ -10,7 +10,8 @@ from gymcraft.commands.nbt_values import wrapped
 from gymcraft.commands.packs.functions import FAILURE, Function, InFunction, Line, Result, Returned
 from gymcraft.commands.running import Work, perform
 from gymcraft.commands.source import Source
-from gymcraft.commands.tree import Parsed, Stage, command, modifier
+from gymcraft.commands.tree import command, modifier
+from gymcraft.formats.commands.dispatcher import Parsed, Stage
 
 MAX_SCHEDULED = 4096
 _TYPE_NAMES = {"str": "STRING", "bytearray": "BYTE[]", "intarray": "INT[]", "longarray": "LONG[]"}

@@ -4,7 +4,8 @@ from gymcraft._errors import GymCraftError
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.reader import Reader
 from gymcraft.commands.source import Source
-from gymcraft.commands.tree import ROOT, Node, command, reach
+from gymcraft.commands.tree import DISPATCHER, command
+from gymcraft.formats.commands.dispatcher import Node
 from gymcraft.rules.words import say
 
 
@@ -39,10 +40,10 @@ def stop(source: Source) -> int:
 @command("help [<command=text:rest>]")
 def show_help(source: Source, text: str = "") -> int:
     """It leaves out what we do not support."""
-    node = reach(Reader(text, source.console))
+    node = DISPATCHER.reach(Reader(text, source.console))
     if node.lacks:
         raise UnsupportedError(f"/{node.lacks}")
-    if text and node is ROOT:
+    if text and node is DISPATCHER.root:
         raise CommandError("commands.help.failed")
     lines = [_usage(child, node.handler is not None) for child in _children(node)]
     for line in lines:

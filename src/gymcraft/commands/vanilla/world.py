@@ -4,11 +4,11 @@ from functools import partial
 from itertools import product
 
 from gymcraft.commands import game_rules
-from gymcraft.commands.arguments import OVERWORLD
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.nbt_values import wrapped
 from gymcraft.commands.source import Source
 from gymcraft.commands.tree import command
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules.words import say
 from gymcraft.world.commanding import draw
 from gymcraft.world.life.light import DAY_TICKS

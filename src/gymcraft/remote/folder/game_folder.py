@@ -56,6 +56,15 @@ class Folder:
             raise BadInputError(f"{self.root} has no save yet; create a world in the game first")
         return level.parent
 
+    def world_of(self, dimension: str) -> Path:
+        """To 1.21.11, each of Paper's extra worlds has a folder of its own, beside the main world's."""
+        namespace, _, name = dimension.partition(":")
+        is_extra = namespace == "minecraft" and name not in ("overworld", "the_nether", "the_end")
+        for path in self.root.iterdir() if is_extra else ():
+            if path.name.lower().replace(" ", "_") == name and path.is_dir():
+                return path
+        return self.world
+
     def operators(self) -> list[Operator]:
         """An entry that the game would skip is skipped."""
         path = self.root / "ops.json"

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gymcraft.remote.interfaces import ChatMessage
+
 CHAT_PATTERN = r"<(?P<name>[^<>]+)> (?P<text>.*)"
 MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next
 MAX_LINE_BYTES = 64 << 10  # the rest of a line is dropped
@@ -33,11 +35,6 @@ class Line(NamedTuple):
     level: str
     text: str
     logger: str = ""  # only Forge and NeoForge name it
-
-
-class Chat(NamedTuple):
-    name: str  # as it is shown, so check it against the players who are online
-    text: str
 
 
 class LogTail:
@@ -106,7 +103,7 @@ def last_lines(path: Path) -> list[Line]:
     return []
 
 
-def chat_in(line: Line, pattern: str = "") -> Chat | None:
+def chat_in(line: Line, pattern: str = "") -> ChatMessage | None:
     """`pattern` has the groups `name` and `text`, for a server whose plugin changes the chat's format."""
     text = line.text.removeprefix("[Not Secure] ")
     if line.level != "INFO" or len(text) > _MAX_CHAT or text.endswith("<--[HERE]"):
@@ -123,7 +120,7 @@ def chat_in(line: Line, pattern: str = "") -> Chat | None:
     shorter = (form.fullmatch(text, 0, end) for end in range(found.start("text")))
     if any(each and each.span("name") != found.span("name") for each in shorter):
         return None
-    return Chat(found["name"], found["text"] or "")
+    return ChatMessage(found["name"], found["text"] or "")
 
 
 def leaver_in(line: Line) -> str:

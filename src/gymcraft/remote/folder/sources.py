@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from gymcraft._errors import GymCraftError
 from gymcraft.formats import nbt
+from gymcraft.remote.data_packs import listed_as
 from gymcraft.remote.dialect import Dialect, flavours
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.jars import chinese_names, game_jar, listed, loader_jar, stamped
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import Game
 from gymcraft.rules.catalog import Source
 from gymcraft.rules.catalog.files import BROKEN
 
@@ -25,9 +26,9 @@ class _Choices(NamedTuple):
     disabled: tuple[str, ...] = ()
 
 
-def sources_of(server: Server, dialect: Dialect | None, assets: str = "") -> list[Source]:
+def sources_of(game: Game, dialect: Dialect | None, assets: str = "") -> list[Source]:
     """In the order in which they win over each other, the last over all."""
-    folder = server.folder
+    folder = game.folder
     chinese = chinese_names(folder, assets)
     sources = [Source(chinese, "chinese")] if chinese else []
     if not folder:
@@ -35,16 +36,16 @@ def sources_of(server: Server, dialect: Dialect | None, assets: str = "") -> lis
     how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
     world = world_of(folder)
     choices = _choices(*stamped(world / "level.dat")) if world else _Choices()
-    if game := game_jar(folder, dialect.version if dialect else ""):
+    if jar := game_jar(folder, dialect.version if dialect else ""):
         features = tuple(name for name in choices.enabled if re.fullmatch(r"\w+", name))
-        sources.append(Source(game, "game", *how)._replace(features=features))
+        sources.append(Source(jar, "game", *how)._replace(features=features))
     mods = [path for path in listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
     if dialect and not flavours()[dialect.flavour].loads_mods:
         mods = []
     sources += [Source(path, "mod", *how) for path in ([loader] if loader else []) + mods]
     scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
-    return sources + [Source(path, "pack", *how) for path in scripted + _packs(server, world, choices)]
+    return sources + [Source(path, "pack", *how) for path in scripted + _packs(game, world, choices)]
 
 
 def world_of(folder: Folder) -> Path | None:
@@ -66,7 +67,7 @@ def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
     return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
 
 
-def _packs(server: Server, world: Path | None, choices: _Choices) -> list[Path]:
+def _packs(game: Game, world: Path | None, choices: _Choices) -> list[Path]:
     """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
     packs = {
         f"file/{path.name}": path
@@ -74,9 +75,11 @@ def _packs(server: Server, world: Path | None, choices: _Choices) -> list[Path]:
         if ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
     }
     off = packs.keys() & choices.disabled
-    if packs and server.has_rcon:
+    if packs and game.can_run_commands:
         with contextlib.suppress(GymCraftError):  # level.dat is only as new as the last save
-            off = (off | server.packs("available", packs)) - server.packs("enabled", packs)
+            off = (off | listed_as(game.commands, "available", packs)) - listed_as(
+                game.commands, "enabled", packs
+            )
     order = {name: at for at, name in enumerate(choices.enabled)}
     return [
         packs[name] for name in sorted(packs, key=lambda name: order.get(name, len(order))) if name not in off

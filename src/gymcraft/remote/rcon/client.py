@@ -6,10 +6,13 @@ import struct
 import time
 from contextlib import suppress
 
-from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._errors import BadInputError
 from gymcraft.formats.rcon import COMMAND, LOGIN, LOGIN_ANSWER, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
+from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
 
 DEFAULT_PORT = 25575
+# The server hangs up on a packet that comes in two parts, and some links split what is over 1,228 bytes.
+MAX_SENT_BYTES = 1180  # of a command, so that its packet stays under 1,200
 MAX_REPLY_BYTES = 8 << 20
 LOGIN_SECONDS = 10.0
 IDLE_SECONDS = 2.0  # after which a connection must prove that it lives
@@ -17,22 +20,6 @@ IDLE_SECONDS = 2.0  # after which a connection must prove that it lives
 _MARKER = 100  # no such type exists, so the server says so as soon as it has sent all else
 _HEAD = struct.Struct("<iii")
 _ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+(?:%\w+)?)\]|([\w.-]{1,253}))(?::([0-9]{1,5}))?")
-
-
-class UnreachableError(GymCraftError):
-    """The command was not sent."""
-
-
-class WrongPasswordError(UnreachableError):
-    pass
-
-
-class LostReplyError(GymCraftError):
-    """The command was sent and may have run, so it must not be sent again."""
-
-
-class HungUpError(LostReplyError):
-    """As when the server restarts. A read is worth another try."""
 
 
 def split_address(address: str) -> tuple[str, int]:

@@ -4,16 +4,10 @@ import re
 import time
 from collections.abc import Callable
 
+from gymcraft.formats.commands.syntax import parse_command
+from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.rcon.client import (
-    DEFAULT_PORT,
-    HungUpError,
-    LostReplyError,
-    Rcon,
-    UnreachableError,
-    WrongPasswordError,
-    split_address,
-)
+from gymcraft.remote.rcon.client import DEFAULT_PORT, Rcon, split_address
 from gymcraft.remote.rcon.prefixes import Prefixes
 
 TRIES = 3
@@ -54,8 +48,9 @@ class Link:
 
     def probe(self, command: str) -> str:
         """A read by one of vanilla's commands, before it is known which those are."""
+        parsed = parse_command(command)
         try:
-            return persist(lambda: self.open().send(self.prefixes.spell(command, command.split()[:1])), bool)
+            return persist(lambda: self.open().send(self.prefixes.spell(parsed, parsed.words[:1])), bool)
         except LostReplyError:  # which would say that the caller's own command may have run
             raise UnreachableError("the server stopped answering; try again") from None
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gymcraft._errors import BadInputError
-from gymcraft.formats.rcon import MAX_COMMAND_BYTES
+from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.online import NAME
 
 _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
@@ -23,7 +23,7 @@ def messages_of(target: str, text: str, colour: str) -> Iterator[str]:
     """The text in parts that take one command each."""
     # The client takes § for a style even here, and hides the character after it.
     text = _UNSHOWABLE.sub(" ", text.replace("\r\n", "\n")).replace("§", "&")
-    room, at = MAX_COMMAND_BYTES - len("minecraft:" + _command(target, "", colour)), 0
+    room, at = MAX_SENT_BYTES - len("minecraft:" + _command(target, "", colour)), 0
     while at < len(text):
         part = _fitting(text[at : at + room + 1], room)
         at += len(part)

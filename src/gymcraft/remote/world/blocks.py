@@ -7,8 +7,8 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats.chunk import Chunk
 from gymcraft.formats.cuts import BlockState, Cell
 from gymcraft.formats.save import Save
-from gymcraft.remote.rcon.client import UnreachableError
-from gymcraft.remote.server import Server
+from gymcraft.remote.errors import UnreachableError
+from gymcraft.remote.game import Game
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
@@ -31,9 +31,9 @@ class Block(NamedTuple):
 class SavedWorld(Save):
     """A dimension of a server that may be writing. A chunk that cannot be used is noted, and left out."""
 
-    def __init__(self, server: Server, dimension: str) -> None:
-        folder = server.need_folder("reading blocks in bulk")
-        self.is_fresh = server.has_rcon and _saves(server)
+    def __init__(self, game: Game, dimension: str) -> None:
+        folder = game.need_folder("reading blocks in bulk")
+        self.is_fresh = game.can_run_commands and _saves(game)
         super().__init__(folder.world, dimension)
         self.gaps: dict[tuple[int, int], str] = {}  # why, by chunk
         self._retries = _MOST_RETRIES
@@ -110,16 +110,16 @@ def contents(data: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _saves(server: Server) -> bool:
+def _saves(game: Game) -> bool:
     try:
-        server.save(MAX_AGE)
+        game.saver.save()
     except UnreachableError:  # a server that is stopped has saved
         return False
     return True
 
 
 def _on_disk(probe: Probe, cell: Cell) -> Block | None:
-    if not (folder := probe.server.folder):
+    if not (folder := probe.folder):
         return None
     try:
         chunk = Save(folder.world, probe.dimension).chunk(cell[0] >> 4, cell[2] >> 4)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.remote.rcon.client import LostReplyError, UnreachableError
+from gymcraft.remote.errors import LostReplyError, UnreachableError
+from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.geometry import Point
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
@@ -103,9 +104,9 @@ class Area:
             yield name, [float(each.removesuffix("d")) for each in numbers.split(", ")]
 
 
-def look_over(probe: Probe, entity: Listed) -> Entity | None:
+def look_over(world: WorldReader, entity: Listed) -> Entity | None:
     """None if it has gone since it was listed."""
-    holder, read = f"entity {entity.uuid}", probe.server.data
+    holder, read = f"entity {entity.uuid}", world.data
     data: dict[str, Any]
     try:
         if entity.kind == PLAYER:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gymcraft.remote.server import Server
+from gymcraft.remote.game import Game
 from gymcraft.remote.world.items import Stack, slots_of, stack_of
 from gymcraft.remote.world.labels import compounds, short, within
 from gymcraft.rules.words import ids_of
@@ -36,9 +36,9 @@ class Inventory(NamedTuple):
     selected: int
 
 
-def condition_of(server: Server, player: str) -> Condition:
+def condition_of(game: Game, player: str) -> Condition:
     def read(path: str) -> Any:
-        return server.data(f"entity {player}", path)
+        return game.world.data(f"entity {player}", path)
 
     return Condition(
         _MODES[read("playerGameType")],
@@ -46,30 +46,32 @@ def condition_of(server: Server, player: str) -> Condition:
         float(read("Health")),
         int(read("foodLevel")),
         int(read("XpLevel")),
-        [_effect(each) for each in compounds(read(server.dialect.effects_key))],
+        [_effect(each) for each in compounds(read(game.dialect.effects_key))],
     )
 
 
-def inventory_of(server: Server, player: str) -> Inventory:
+def inventory_of(game: Game, player: str) -> Inventory:
     holder = f"entity {player}"
-    slots = slots_of(server.data(holder, "Inventory"))
-    if server.dialect.equipment_key:
-        equipment = server.data(holder, "equipment")
+    slots = slots_of(game.world.data(holder, "Inventory"))
+    if game.dialect.equipment_key:
+        equipment = game.world.data(holder, "equipment")
         worn = {place: stack for place in _WORN.values() if (stack := stack_of(within(equipment, place)))}
     else:
         worn = {place: slots.pop(slot) for slot, place in _WORN.items() if slot in slots}
-    return Inventory(slots, worn, int(server.data(holder, "SelectedItemSlot")))
+    return Inventory(slots, worn, int(game.world.data(holder, "SelectedItemSlot")))
 
 
-def ender_chest_of(server: Server, player: str) -> dict[int, Stack]:
-    return slots_of(server.data(f"entity {player}", "EnderItems"))
+def ender_chest_of(game: Game, player: str) -> dict[int, Stack]:
+    return slots_of(game.world.data(f"entity {player}", "EnderItems"))
 
 
-def pose_of(server: Server, player: str) -> Pose:
+def pose_of(game: Game, player: str) -> Pose:
     """No data tells it, but every version can measure from the eyes to the feet."""
     pose, eyes = _STANDING, f"execute as {player} at @s anchored eyes positioned ^ ^ ^"
     for lower in _LOW_POSES:
-        if "Test passed" not in server.query(f"{eyes} if entity @s[distance=..{lower.eye_height + 0.1:.2f}]"):
+        if "Test passed" not in game.commands.query(
+            f"{eyes} if entity @s[distance=..{lower.eye_height + 0.1:.2f}]"
+        ):
             break
         pose = lower
     return pose

@@ -6,9 +6,10 @@ from typing import Any
 
 from gymcraft._errors import GymCraftError
 from gymcraft.formats.cuts import BlockState, Cell
-from gymcraft.formats.rcon import MAX_COMMAND_BYTES
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.whole_data import whole_data
-from gymcraft.remote.server import Server
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules import vanilla
 from gymcraft.rules.words import ids_of
@@ -16,7 +17,7 @@ from gymcraft.rules.words import ids_of
 MAX_COMMANDS = 250  # for one answer
 UNKNOWN = BlockState("unknown block")
 
-_ROOM = MAX_COMMAND_BYTES - len("minecraft:")
+_ROOM = MAX_SENT_BYTES - len("minecraft:")
 _NO_TABLE = """
 air water cave_air lava bedrock bubble_column void_air barrier light piston_head moving_piston end_portal
 end_portal_frame end_gateway command_block chain_command_block repeating_command_block structure_block
@@ -31,15 +32,15 @@ class OutOfProbesError(GymCraftError):
 class Probe:
     """One dimension, for the length of one answer."""
 
-    def __init__(self, server: Server, dimension: str) -> None:
-        self.server, self.dimension = server, dimension
+    def __init__(self, commands: CommandRunner, dimension: str, folder: Folder | None = None) -> None:
+        self.commands, self.dimension, self.folder = commands, dimension, folder
         self._start, self._left = f"execute in {dimension}", MAX_COMMANDS
 
     def ask(self, clauses: str) -> str:
         if not self._left:
             raise OutOfProbesError(f"{MAX_COMMANDS} commands did not find that out; ask for less at a time")
         self._left -= 1
-        return self.server.query(f"{self._start} {clauses}")
+        return self.commands.query(f"{self._start} {clauses}")
 
     def holds(self, *tests: str) -> bool:
         """Whether all pass. An id that the server lacks fails, and so does a place that is not loaded."""
@@ -92,7 +93,7 @@ class Probe:
         return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
 
     def block_data(self, cell: Cell) -> dict[str, Any]:
-        """Empty for a block that has none. `Server.data` would look in the overworld."""
+        """Empty for a block that has none. `WorldReader.data` would look in the overworld."""
         if not self.holds(f"if data block {spelt(cell)} id"):
             return {}
         return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}

@@ -115,7 +115,7 @@ def scan_live(probe: Probe, box: Box, centre: Cell, wanted: Sequence[str]) -> Sc
 
 def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
     if "*" in wanted:
-        probe.server.need_folder("a pattern with *")
+        raise BadInputError("a pattern with * needs the server's folder; start with --server DIR")
     if not (reply := probe.ask(f"if block {spelt(cell)} {wanted}")).startswith("Test "):
         raise BadInputError(f"the server cannot test for {wanted}: {reply.partition('...')[0].strip():.100}")
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
 from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.blocks import Block, live_block
 from gymcraft.remote.world.entities import MAY_BE_PLAYER, Area, Entity, look_over
 from gymcraft.remote.world.geometry import Point, Ray, Touch, spelt
@@ -58,7 +59,7 @@ def follow(probe: Probe, ray: Ray, reach: float) -> Sight:
 
 
 def first_entity(
-    probe: Probe, ray: Ray, reach: float, own: str, sees_players: bool
+    world: WorldReader, probe: Probe, ray: Ray, reach: float, own: str, sees_players: bool
 ) -> tuple[Entity, float] | None:
     """The nearest whose box the ray enters within reach, and how far that is. `own` is the looker's UUID."""
     points = Area(probe, ray.at(reach / 2), reach / 2 + _HUGE[1] + 1).positions()
@@ -78,7 +79,7 @@ def first_entity(
                 if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
                     continue
                 seen.add(listed.uuid)
-                entity = look_over(probe, listed)
+                entity = look_over(world, listed)
                 if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
                     best, reach = (entity, far), far
     return best

@@ -1,30 +1,29 @@
 """Time, weather, difficulty and game rules. Each is asked in a dimension, since Paper keeps them by world."""
 
 import re
+import time
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
+from gymcraft.formats.commands.source import END, NETHER, OVERWORLD
 from gymcraft.remote.dialect import renamed_rules
+from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.world.labels import within
 from gymcraft.remote.world.probes import Probe
 
-OVERWORLD = "minecraft:overworld"
 USUAL_RULES = ("keepInventory", "doDaylightCycle", "doWeatherCycle", "doMobSpawning", "mobGriefing")
-
-_DRY = ("minecraft:the_nether", "minecraft:the_end")
-_WEATHER_AGE = 60  # seconds for which level.dat is believed
 
 
 def time_in(probe: Probe) -> tuple[int, int, int]:
     """The day, the tick of the day, and the world's age in ticks."""
-    words = ("day repetition", "day") if probe.server.dialect.clocks else ("day", "daytime")
+    words = ("day repetition", "day") if probe.commands.dialect.clocks else ("day", "daytime")
     numbers = []
     for word in (*words, "gametime"):
         reply = probe.ask(f"run time query {word}")
         if found := re.search(r"(?:time is|is at|has passed) (\d+)", reply):
             numbers.append(int(found[1]))
         elif probe.dimension != OVERWORLD:  # it has no clock of its own
-            return time_in(Probe(probe.server, OVERWORLD))
+            return time_in(Probe(probe.commands, OVERWORLD))
         else:
             raise _odd("time", reply)
     return numbers[0], numbers[1], numbers[2]
@@ -32,22 +31,30 @@ def time_in(probe: Probe) -> tuple[int, int, int]:
 
 def weather_in(probe: Probe) -> str | None:
     """None where it cannot be found out: before inline predicates, without the folder."""
-    server = probe.server
-    if probe.dimension in _DRY:
+    dialect = probe.commands.dialect
+    if probe.dimension in (NETHER, END):
         return "none in this dimension"
-    if server.dialect.inline_predicates:
-        test = f'if predicate {{{server.dialect.predicate_key}:"minecraft:weather_check",%s:true}}'
-        if not (reply := probe.ask(test % "raining")).startswith("Test "):
-            raise _odd("weather", reply)
-        raining = reply.startswith("Test passed")
-        thundering = raining and probe.holds(test % "thundering")
-    elif server.folder:
-        server.save(_WEATHER_AGE)
-        level = nbt.read(server.folder.world / "level.dat")
-        raining, thundering = (bool(within(level, "Data", key)) for key in ("raining", "thundering"))
-    else:
-        return None
-    return "clear" if not raining else "thunder" if thundering else "rain"
+    if not dialect.inline_predicates:
+        return _saved_weather(probe.folder, probe.dimension) if probe.folder else None
+    test = f'if predicate {{{dialect.predicate_key}:"minecraft:weather_check",%s:true}}'
+    if not (reply := probe.ask(test % "raining")).startswith("Test "):
+        raise _odd("weather", reply)
+    raining = reply.startswith("Test passed")
+    return _weather(raining, raining and probe.holds(test % "thundering"))
+
+
+def _saved_weather(folder: Folder, dimension: str) -> str:
+    """Only a save could bring it up to date, and the weather is not worth stalling the server for."""
+    path = folder.world_of(dimension) / "level.dat"
+    level, age = nbt.read(path), max(0.0, time.time() - path.stat().st_mtime)
+    weather = _weather(bool(within(level, "Data", "raining")), bool(within(level, "Data", "thundering")))
+    return f"{weather} at the last save, {age:.0f} s ago; this version cannot be asked what it is now"
+
+
+def _weather(raining: bool, thundering: bool) -> str:
+    if not raining:
+        return "clear"
+    return "thunder" if thundering else "rain"
 
 
 def difficulty_in(probe: Probe) -> str:
@@ -67,7 +74,7 @@ def game_rule(probe: Probe, name: str) -> tuple[str, str | None]:
     if not re.fullmatch(r"[A-Za-z][\w.:-]{0,79}", name, re.ASCII):  # a second word would set the rule
         raise BadInputError(f"{name!r:.80} is not the name of a game rule")
     name = name.removeprefix("minecraft:")
-    if probe.server.dialect.snake_case_rules:
+    if probe.commands.dialect.snake_case_rules:
         name = renamed_rules().get(name) or re.sub(r"(?<=[a-z])[A-Z]", r"_\g<0>", name).lower()
     else:
         old = {new: old for old, new in renamed_rules().items()}

@@ -1,0 +1,92 @@
+"""Positions and rotations: absolute, relative with `~`, or along the line of sight with `^`."""
+
+import math
+from typing import NamedTuple
+
+from gymcraft._cells import Point
+from gymcraft.formats.commands.reader import StringReader
+from gymcraft.formats.commands.source import CommandSource
+
+
+class Coordinate(NamedTuple):
+    mark: str  # "~", "^" or nothing
+    value: float
+
+    def resolve(self, base: float) -> float:
+        return self.value + base if self.mark else self.value
+
+
+class Coordinates(NamedTuple):
+    x: Coordinate
+    y: Coordinate
+    z: Coordinate
+
+    def resolve(self, source: CommandSource) -> Point:
+        if self.x.mark != "^":
+            x, y, z = source.position
+            return self.x.resolve(x), self.y.resolve(y), self.z.resolve(z)
+        (x, y, z), (left, up, ahead) = source.anchor, (each.value for each in self)
+        # Rounded, or after a quarter turn a tiny error could land in the next block.
+        sin, cos, down, flat = (
+            round(function(math.radians(angle)), 15)
+            for angle in (source.yaw, source.pitch)
+            for function in (math.sin, math.cos)
+        )
+        level = ahead * flat + up * down
+        return x + left * cos - level * sin, y + up * flat - ahead * down, z + left * sin + level * cos
+
+
+class Column(NamedTuple):
+    x: Coordinate
+    z: Coordinate
+
+    def resolve(self, source: CommandSource) -> tuple[int, int]:
+        x, _, z = source.position
+        return math.floor(self.x.resolve(x)), math.floor(self.z.resolve(z))
+
+
+class Rotation(NamedTuple):
+    yaw: Coordinate
+    pitch: Coordinate
+
+    def resolve(self, source: CommandSource) -> tuple[float, float]:
+        return self.yaw.resolve(source.yaw), self.pitch.resolve(source.pitch)
+
+
+def read_point(reader: StringReader, centred: bool = True) -> Coordinates:
+    """If `centred`, a whole x or z means the middle of its block."""
+    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_whole=False, centred=centred))
+
+
+def read_block_position(reader: StringReader) -> Coordinates:
+    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_whole=True))
+
+
+def read_column(reader: StringReader) -> Column:
+    return Column(*_read(reader, 2, "argument.pos2d.incomplete", is_whole=True))
+
+
+def read_rotation(reader: StringReader) -> Rotation:
+    return Rotation(*_read(reader, 2, "argument.rotation.incomplete", is_whole=False))
+
+
+def _read(
+    reader: StringReader, count: int, incomplete: str, *, is_whole: bool, centred: bool = False
+) -> list[Coordinate]:
+    start, is_local, parts = reader.at, count == 3 and reader.peek() == "^", list[Coordinate]()
+    for axis in range(count):
+        if axis and not reader.take(" "):
+            raise reader.error(incomplete, at=start)
+        if not reader.peek():
+            raise reader.error(f"argument.pos.missing.{'int' if is_whole else 'double'}")
+        if (reader.peek() == "^") != is_local:
+            raise reader.error("argument.pos.mixed", at=start if is_local else None)
+        mark, first = reader.match("[~^]?"), reader.at
+        if reader.peek() in ("", " "):
+            value = 0.0
+        else:
+            value = reader.whole() if is_whole and not mark else reader.real()
+        if centred and axis != 1 and not mark and "." not in reader.text[first : reader.at]:
+            value += 0.5
+        parts.append(Coordinate(mark, float(value)))
+    return parts

@@ -1,0 +1,220 @@
+"""A tree of commands that is built from patterns, and the parser that walks it as the game's does.
+
+In a pattern:
+
+    give <targets:players> [<count:int:1>]   a literal, arguments with a type and settings, an optional part
+    mode=keep|replace                        one of these literals, passed as `mode`
+    (at <where=pos:point> | here)            alternatives; `=` gives an argument another name for the handler
+
+The handler gets the source, and the arguments by their names in snake case.
+"""
+
+import keyword
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from gymcraft.formats.commands.reader import CommandSyntaxError, StringReader
+
+Handler = Callable[..., Any]
+_H = TypeVar("_H", bound=Handler)
+
+MAX_LENGTH = 32_500  # what a command block holds
+
+
+@dataclass
+class Node:
+    label: str = ""  # as help shows it
+    kind: tuple[str, ...] = ()  # of an argument: its type and settings
+    children: dict[str, "Node"] = field(default_factory=dict)
+    handler: Handler | None = None
+    names: tuple[str, ...] = ()  # under which the handler or the modifier gets each value on the path here
+    modifier: Handler | None = None
+    forks: bool = False
+    redirect: tuple[str, ...] | None = None  # the literals that lead to where parsing goes on
+    lacks: str = ""  # the form that this node begins, if we do not support it
+
+
+class Stage(NamedTuple):
+    handler: Handler
+    arguments: dict[str, Any]
+    forks: bool = False
+    text: str = ""  # the part of the command that it was parsed from
+
+
+class Parsed(NamedTuple):
+    stages: tuple[Stage, ...]  # the modifiers, and then the command
+    lacks: str = ""
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self.root = Node()
+        self.types: dict[str, Callable[..., Any]] = {}
+
+    def argument_type(self, name: str) -> Callable[[_H], _H]:
+        """Registers a function of a reader and of the settings."""
+
+        def register(read: _H) -> _H:
+            self.types[name] = read
+            return read
+
+        return register
+
+    def command(self, pattern: str) -> Callable[[_H], _H]:
+        """Registers the handler that runs a command."""
+
+        def register(handler: _H) -> _H:
+            for node, names in self._grow(pattern):
+                node.handler, node.names = handler, names
+            for first, *_ in _paths(_tokens(pattern)):
+                self.root.children[_label(first)].lacks = ""
+            return handler
+
+        return register
+
+    def modifier(self, pattern: str, forks: bool = False, then: str = "execute") -> Callable[[_H], _H]:
+        """Registers a handler that returns the sources for what follows."""
+
+        def register(handler: _H) -> _H:
+            for node, names in self._grow(pattern):
+                node.modifier, node.names, node.forks, node.redirect = (
+                    handler,
+                    names,
+                    forks,
+                    tuple(then.split()),
+                )
+            return handler
+
+        return register
+
+    def redirect(self, pattern: str, to: str) -> None:
+        for node, _ in self._grow(pattern):
+            node.redirect = tuple(to.split())
+
+    def unsupported(self, *patterns: str) -> None:
+        """Real forms that we lack, with all that may follow them."""
+        for pattern in patterns:
+            for path in _paths(_tokens(pattern)):
+                if (
+                    path[1:] or path[0] not in self.root.children
+                ):  # a command of that name wins, in either order
+                    node, _ = self._add(path)
+                    node.lacks = " ".join(_label(token) for token in path)
+
+    def parse(self, reader: StringReader) -> Parsed:
+        """From the reader's place to the end of its text."""
+        if len(reader.text) > MAX_LENGTH:
+            reader.text = reader.text[:10]  # the error quotes it
+            raise reader.error("A command has at most %s characters", MAX_LENGTH, at=10)
+        stages, node, values = list[Stage](), self.root, list[Any]()
+        start = reader.at
+        while True:
+            node, value = self._next_node(reader, node)
+            values.append(value)
+            if node.lacks:
+                reader.at = len(reader.text)
+                return Parsed((), node.lacks)
+            arguments = {name: value for name, value in zip(node.names, values, strict=False) if name}
+            if not reader.peek():
+                if node.handler is None:
+                    raise reader.error("command.unknown.command")
+                return Parsed((*stages, Stage(node.handler, arguments, text=reader.text[start:])))
+            if reader.at + 1 == len(reader.text):
+                raise reader.error("command.unknown.argument")
+            reader.at += 1
+            if node.redirect is not None:
+                if node.modifier:
+                    stages.append(
+                        Stage(node.modifier, arguments, node.forks, reader.text[start : reader.at - 1])
+                    )
+                start, values = reader.at, list(node.redirect)
+                node = self.find(node.redirect)
+
+    def reach(self, reader: StringReader) -> Node:
+        """The node at which the start of a command ends, or at which it stops making sense."""
+        node = self.root
+        with suppress(CommandSyntaxError):
+            while reader.peek() and not node.lacks:
+                node, _ = self._next_node(reader, node if node.redirect is None else self.find(node.redirect))
+                reader.take(" ")
+        return node if node.redirect is None or node.modifier else self.find(node.redirect)
+
+    def find(self, literals: tuple[str, ...]) -> Node:
+        node = self.root
+        for literal in literals:
+            node = node.children[literal]
+        return node
+
+    def _next_node(self, reader: StringReader, node: Node) -> tuple[Node, Any]:
+        """A literal wins. Of several arguments that fit, one that can take what follows does."""
+        start, word = reader.at, reader.match(r"[^ ]*")
+        if (literal := node.children.get(word)) and not literal.kind:
+            return literal, word
+        fitting, errors = [], []
+        for child in (each for each in node.children.values() if each.kind):
+            reader.at = start
+            try:
+                value = self.types[child.kind[0]](reader, *child.kind[1:])
+                if reader.peek() not in ("", " "):
+                    raise reader.error("command.expected.separator")
+            except CommandSyntaxError as error:
+                errors.append(error)
+            else:
+                fits = (
+                    bool(child.children or child.redirect is not None)
+                    if reader.peek()
+                    else bool(child.handler)
+                )
+                fitting.append(((not reader.peek() and fits, fits), reader.at, child, value))
+        if fitting:
+            _, reader.at, child, value = max(fitting, key=lambda each: each[0])
+            return child, value
+        if len(errors) == 1:
+            raise errors[0]
+        raise reader.error("command.unknown.command" if start == 0 else "command.unknown.argument", at=start)
+
+    def _grow(self, pattern: str) -> Iterator[tuple[Node, tuple[str, ...]]]:
+        return map(self._add, _paths(_tokens(pattern)))
+
+    def _add(self, path: list[str]) -> tuple[Node, tuple[str, ...]]:
+        node, names = self.root, []
+        for token in path:
+            head, *kind = token[1:-1].split(":") if _is_argument(token) else [token]
+            node = node.children.setdefault(_label(token), Node(_label(token), tuple(kind)))
+            name = (
+                head.rpartition("=")[2] if kind else found[1] if (found := re.match(r"(\w+)=.", head)) else ""
+            )
+            name = re.sub("([A-Z])", r"_\1", name).lower()
+            names.append(name + "_" * keyword.iskeyword(name))
+        return node, tuple(names)
+
+
+def _tokens(pattern: str) -> list[str]:
+    return re.findall(r"[\[\]()]|[^\s\[\]()]+", pattern)
+
+
+def _paths(tokens: list[str]) -> list[list[str]]:
+    """Takes tokens up to the bracket that closes them, and returns every way through."""
+    finished, paths = list[list[str]](), [list[str]()]
+    while tokens and (token := tokens.pop(0)) not in ")]":
+        if token == "|":
+            finished, paths = [*finished, *paths], [[]]
+            continue
+        if token in "([":
+            ways = [list[str]()] * (token == "[") + _paths(tokens)
+        else:
+            name, equals, choices = token.partition("=") if re.match(r"\w+=.", token) else ("", "", token)
+            ways = [[name + equals + choice] for choice in choices.split("|")]
+        paths = [path + way for path in paths for way in ways]
+    return [*finished, *paths]
+
+
+def _is_argument(token: str) -> bool:
+    return bool(re.fullmatch(r"<\w.*>", token))
+
+
+def _label(token: str) -> str:
+    return f"<{re.split('[=:]', token[1:])[0]}>" if _is_argument(token) else re.sub(r"^\w+=(?=.)", "", token)

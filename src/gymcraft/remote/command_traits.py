@@ -1,0 +1,97 @@
+"""What can be told of a command before it runs: whom it needs, and what it may do."""
+
+import re
+
+from gymcraft.formats.commands.syntax import Command
+
+# Vanilla's commands that do not look at their executor, except when they have so many words.
+_NEVER_LOOK = """
+advancement attribute ban ban-ip banlist bossbar clone damage data datapack debug defaultgamemode deop dialog
+difficulty enchant experience fetchprofile fill fillbiome forceload gamerule give help item jfr kick list
+locate op pardon pardon-ip particle perf place random recipe reload ride rotate save-all save-off save-on
+schedule scoreboard seed setblock setidletimeout setworldspawn spreadplayers stop stopsound stopwatch summon
+tag tellraw test tick time title version waypoint weather whitelist worldborder xp
+"""
+_UNFORKED: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(_NEVER_LOOK.split(), ()),
+    "clear": (1,), "effect": (2,), "gamemode": (2,), "kill": (1,), "playsound": (2, 3), "spawnpoint": (1,),
+    "swing": (1,), "team": (3,), "teleport": (2, 4), "tp": (2, 4), "transfer": (2, 3),
+}  # fmt: skip
+_READS = re.compile(
+    r"(banlist|help|list|locate|seed|version|data get|(xp|experience|tick|time|forceload) query"
+    r"|(bossbar|datapack|team|whitelist|scoreboard \S+) list"
+    r"|(bossbar|worldborder|scoreboard players) get)( .*)?"
+    r"|difficulty|gamerule \S+|tag \S+ list|attribute \S+ \S+ (base )?get( \S+)?|"
+)
+_SHOWS = ("say", "me", "msg", "tell", "w", "tellraw", "title", "particle", "playsound", "stopsound")
+# Forms that mean their executor, in two parts between which a target can stand.
+_MEANS_ITS_EXECUTOR = re.compile(
+    r"(gamemode \w+|clear|kill|spawnpoint|effect clear)()|(tp|teleport)((?: [-~^.0-9]+){3}| \w+)"
+)
+
+
+def words_with_target(command: Command) -> list[str]:
+    """`gamemode creative` is `gamemode creative @s`, where a name can take the place of the @s."""
+    if command.head or not (found := _MEANS_ITS_EXECUTOR.fullmatch(command.text)):
+        return command.words
+    return " @s".join(part for part in found.groups() if part is not None).split(" ")
+
+
+def needs_executor(command: Command) -> bool:
+    """Whether a player's name cannot stand in for them."""
+    clauses, words, name = command.clauses, words_with_target(command), command.name
+    if "@s" in (command.text if clauses else " ".join(each for each in words if each != "@s")):
+        return True
+    if command.error or any(each.words[0] == "on" for each in clauses):
+        return True
+    if name == "loot":
+        return bool({"mainhand", "offhand", "kill"} & {*words})
+    return bool(words) and (name not in _UNFORKED or len(words) in _UNFORKED[name])
+
+
+def needs_player(command: Command) -> bool:
+    """Whether it would fail, or act at the world's spawn, with no player."""
+    has_one = has_place = False
+    for part in [*(clause.words for clause in command.clauses), command.words]:
+        is_relative = any(re.fullmatch(r"[~^][-0-9.]*", each) for each in part)
+        if (is_relative and not has_place) or (not has_one and any(re.match(r"@s\b", each) for each in part)):
+            return True
+        has_one |= part[:1] in (["as"], ["summon"])
+        has_place |= part[:1] in (["at"], ["positioned"])
+    return not has_one and len(command.words) in _UNFORKED.get(command.name, ())
+
+
+def is_query(command: Command) -> bool:
+    return _has_plain_clauses(command) and bool(
+        _READS.fullmatch(" ".join([command.name, *command.words[1:]]))
+    )
+
+
+def only_reads(command: Command) -> bool:
+    """Or only shows something: it leaves nothing that could be undone."""
+    return is_query(command) or (_has_plain_clauses(command) and command.name in _SHOWS)
+
+
+def _has_plain_clauses(command: Command) -> bool:
+    """None of them changes anything."""
+    if command.error or calls_function(command):
+        return False
+    return not any(each.words[0] in ("store", "summon") for each in command.clauses)
+
+
+def may_move(command: Command) -> bool:
+    movers = ("advancement", "damage", "kill", "ride", "rotate", "spreadplayers", "teleport", "tp")
+    return command.name in movers or command.name not in _UNFORKED or calls_function(command)
+
+
+def calls_function(command: Command) -> bool:
+    return command.name == "function" or any(each.words[1] == "function" for each in command.clauses)
+
+
+def is_test(command: Command) -> bool:
+    """An `execute` that ends with no `run`."""
+    return bool(command.clauses) and not command.words
+
+
+def forks(command: Command) -> bool:
+    return any(each.forks for each in (command.clauses if command.words else command.clauses[:-1]))

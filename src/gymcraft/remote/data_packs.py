@@ -1,0 +1,21 @@
+"""The commands for a running game's data packs."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from gymcraft._errors import GymCraftError
+from gymcraft.remote.interfaces import CommandRunner
+
+
+def reload(commands: CommandRunner) -> None:
+    """What fails to load is told only in the log."""
+    if "Reload failed" in commands.change("reload"):
+        raise GymCraftError("the reload failed, and the server keeps its old data; see its log")
+
+
+def listed_as(
+    commands: CommandRunner, state: Literal["enabled", "available"], names: Iterable[str]
+) -> set[str]:
+    """Those of some packs that the game lists so. Paper cuts a long list short."""
+    reply = commands.query(f"datapack list {state}")
+    return {name for name in names if f"[{name} (" in reply}

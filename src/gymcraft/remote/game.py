@@ -1,0 +1,67 @@
+"""One game as the assistant sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from gymcraft._errors import GymCraftError
+from gymcraft.remote.dialect import Dialect
+from gymcraft.remote.folder.chat import LogChat
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.saver import WorldSaver
+from gymcraft.remote.interfaces import ChatSource, CommandRunner, WorldReader
+from gymcraft.remote.rcon.runner import RconRunner
+from gymcraft.remote.rcon.world import RconWorld
+from gymcraft.remote.world.probes import Probe
+
+
+@dataclass
+class Game:
+    folder: Folder | None
+    commands: CommandRunner
+    world: WorldReader
+    open_chat: Callable[[], ChatSource] | None  # it hears what is said from then on
+    saver: WorldSaver
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.commands.dialect
+
+    @property
+    def can_run_commands(self) -> bool:
+        return self.commands.is_available
+
+    @property
+    def can_hear_chat(self) -> bool:
+        """And answer it."""
+        return self.open_chat is not None and self.can_run_commands
+
+    def probe(self, dimension: str) -> Probe:
+        return Probe(self.commands, dimension, self.folder)
+
+    def need_folder(self, what: str) -> Folder:
+        if not self.folder:
+            raise GymCraftError(f"{what} needs the server's folder; start with --server DIR")
+        return self.folder
+
+    def close(self) -> None:
+        self.commands.close()
+
+
+def connect(
+    folder: Folder | None = None,
+    address: str = "",
+    password: str = "",
+    version: str = "",
+    data_folder: Path | None = None,
+) -> Game:
+    """By whatever there is of RCON and the folder. Nothing is sent until it is needed.
+
+    `address` and `password` are for a server with no folder, or win over its server.properties.
+    `version` is for one whose version cannot be found out.
+    `data_folder` keeps what must outlast this process.
+    """
+    commands = RconRunner(folder, address, password, version)
+    saver = WorldSaver(commands, folder, data_folder)
+    open_chat = (lambda: LogChat(folder.log)) if folder else None
+    return Game(folder, commands, RconWorld(commands, folder, saver), open_chat, saver)

@@ -1,0 +1,80 @@
+"""The four things that can be done with a game: run commands, read the world, hear chat, and save blocks.
+
+RCON and the game's folder each give what they can. `game.connect` puts them together.
+"""
+
+import threading
+from typing import Any, NamedTuple, Protocol
+
+from gymcraft.formats.commands.source import Location
+from gymcraft.formats.commands.syntax import Command
+from gymcraft.remote.dialect import Dialect
+
+
+class Order(NamedTuple):
+    """A command, and who runs it where. With no player it runs at the world's spawn."""
+
+    command: Command
+    player: str = ""
+    location: Location | None = None
+    key: str = "last"  # under which its success is stored; programs that share a server each need their own
+
+
+class Outcome(NamedTuple):
+    ok: bool
+    text: str
+    is_certain: bool = True  # false where the server cannot say whether it worked
+
+
+class CommandRunner(Protocol):
+    """Any thread may use it. Hold `lock` around commands that must not have others between them."""
+
+    lock: threading.RLock
+
+    @property
+    def is_available(self) -> bool:
+        """Whether there is a way to run commands. The game may be down all the same."""
+
+    @property
+    def dialect(self) -> Dialect: ...
+
+    def query(self, command: str) -> str:
+        """The reply to a vanilla command that changes nothing. It may be sent more than once."""
+
+    def change(self, command: str) -> str:
+        """The reply to a command of our own. It is never sent twice."""
+
+    def run(self, order: Order) -> Outcome:
+        """Runs a user's command once, and learns whether it worked."""
+
+    def excess_bytes(self, order: Order) -> int:
+        """By how much it is too long to be sent, or 0."""
+
+    def tell(self, target: str, text: str, colour: str = "white") -> None:
+        """Plain text of any length, to a player who is online or to @a."""
+
+    def close(self) -> None: ...
+
+
+class WorldReader(Protocol):
+    def players(self) -> dict[str, str]:
+        """The UUIDs of those online, by name. Every name is safe to put into a command."""
+
+    def location(self, player: str) -> Location: ...
+
+    def data(self, holder: str, path: str) -> Any:
+        """The whole NBT at a path of `entity Steve` or `block 1 2 3`, or None if there is none."""
+
+
+class ChatMessage(NamedTuple):
+    name: str  # as it is shown, so check it against the players who are online
+    text: str
+
+
+class PlayerLeft(NamedTuple):
+    name: str
+
+
+class ChatSource(Protocol):
+    def read(self, pattern: str = "") -> list[ChatMessage | PlayerLeft]:
+        """What has happened since the last call. `pattern` is the format of a chat plugin."""
