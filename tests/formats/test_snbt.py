@@ -59,3 +59,45 @@ def test_the_games_spellings(text, written):
 def test_errors_name_the_cause(text, message):
     with pytest.raises(BadInputError, match=message):
         snbt.parse(text)
+
+
+def test_what_servers_print_is_read():
+    text = r"""{a: [1b, "x", {}], "b c": '\n\x1F\u00e9\\n"', d: [L; 1L], e: 6.0E7d, f: "<...>"}"""
+    value = {"a": [1, "x", {}], "b c": '\n\x1fé\\n"', "d": [1], "e": 6e7, "f": "<...>"}
+    assert snbt.parse(text, printed=True) == value
+    assert snbt.dump(snbt.parse("[[B; 1b], [I;], [2s]]", printed=True)) == "[[B;1b],[I;],[2s]]"
+    for broken in ("", "[1", "[1 2]", "{a}", "1 2", '"a', "[" * 999):
+        with pytest.raises(BadInputError):
+            snbt.parse(broken, printed=True)
+
+
+@pytest.mark.parametrize(
+    "text", ["[1, <...>]", "[1<...>]", "{a: {<...>}}", '[{id: "minecraft:iron...', "[12..."]
+)
+def test_a_value_that_the_server_cut_is_not_taken_for_a_whole_one(text):
+    with pytest.raises(snbt.CutError):
+        snbt.parse(text, printed=True)
+
+
+@pytest.mark.parametrize("text", [r'"a\n"', '[1b, "x"]', "[1, <...>]", "[12..."])
+def test_a_command_may_not_have_what_only_servers_print(text):
+    with pytest.raises(snbt.SnbtError):
+        snbt.parse(text)
+
+
+def test_numbers_that_are_not_finite_are_numbers_only_in_replies():
+    text = "[NaNf, Infinityd, -Infinityf]"
+    assert snbt.dump(snbt.parse(text, printed=True), printed=True) == text
+    assert snbt.parse(text) == ["NaNf", "Infinityd", "-Infinityf"]
+
+
+@given(VALUES)
+def test_what_is_printed_reads_back_with_its_types(value):
+    assert snbt.dump(snbt.parse(snbt.dump(value, printed=True), printed=True)) == snbt.dump(value)
+
+
+def test_printing_keeps_the_order_and_folds_what_is_long_or_deep():
+    text = '{b: [I; 1, 2], "a b": 6.0E7d, a: [B;]}'
+    assert snbt.dump(snbt.parse(text), printed=True) == text
+    assert snbt.dump(list(range(129)), printed=True).endswith("126, 127, <...>]")
+    assert snbt.dump(snbt.parse("[" * 70 + "]" * 70), printed=True) == "[" * 65 + "<...>" + "]" * 65

@@ -11,14 +11,13 @@ from support.game_data import sample
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt, snbt
 from gymcraft.formats.commands.syntax import parse_command
+from gymcraft.formats.snbt import CutError
 from gymcraft.remote.data_packs import reload
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
-from gymcraft.remote.rcon import printed_nbt
 from gymcraft.remote.rcon.prefixes import Prefixes
-from gymcraft.remote.rcon.printed_nbt import CutError
 from gymcraft.remote.rcon.tellraw import tellraws
 
 SERVERS = ["vanilla-26.1.2", "paper-1.21.1", "paper-1.20.1", "forge-1.20.1"]
@@ -245,19 +244,6 @@ def test_real_servers_data_comes_out_right(serve):
     )
     with pytest.raises(CutError):
         read(6)
-
-
-def test_printed_nbt():
-    text = r"""{a: [1b, "x", {}], "b c": '\n\x1F\u00e9\\n"', d: [L; 1L], e: 6.0E7d, f: "<...>"}"""
-    value = {"a": [1, "x", {}], "b c": '\n\x1fé\\n"', "d": [1], "e": 6e7, "f": "<...>"}
-    assert printed_nbt.parse(text) == value
-    assert snbt.dump(printed_nbt.parse("[[B; 1b], [I;], [2s]]")) == "[[B;1b],[I;],[2s]]"
-    for cut in ("[1, <...>]", "{a: {<...>}}", '[{id: "minecraft:iron...', "[12..."):
-        with pytest.raises(CutError):
-            printed_nbt.parse(cut)
-    for broken in ("", "[1", "[1 2]", "{a}", "1 2", '"a', "[" * 999):
-        with pytest.raises(BadInputError):
-            printed_nbt.parse(broken)
 
 
 @pytest.mark.parametrize("name", SERVERS)

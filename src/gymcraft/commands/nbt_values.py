@@ -1,8 +1,7 @@
-"""NBT values as commands compare, merge and print them."""
+"""NBT values as commands compare, merge and convert them."""
 
 import copy
 import math
-import re
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from gymcraft.commands.errors import CommandError
 from gymcraft.formats import snbt
 
 MAX_TEXT = 2 << 20  # characters of SNBT in one entity, block or storage
-_SHOWN_DEPTH, _SHOWN_ELEMENTS = 64, 128
 _NUMBERS = {"byte": snbt.Byte, "short": snbt.Short, "int": int, "long": snbt.Long}
 
 
@@ -79,30 +77,5 @@ def wrapped(value: int, bits: int = 32) -> int:
 
 
 def java_number(value: float) -> str:
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "-" * (value < 0) + "Infinity"
-    if value == 0 or 1e-3 <= abs(value) < 1e7:
-        return repr(float(value))
-    digits, _, exponent = np.format_float_scientific(value, trim="0").partition("e")
-    return f"{digits}E{int(exponent)}"
-
-
-def pretty(value: Any, depth: int = 0) -> str:
-    """As `data get` prints it."""
-    if isinstance(value, dict | list) and value and depth >= _SHOWN_DEPTH:
-        return "{<...>}" if isinstance(value, dict) else "[<...>]"
-    if isinstance(value, dict):
-        keys = (key if re.fullmatch(r"[\w.+-]+", key, re.ASCII) else snbt.dump(key) for key in value)
-        return (
-            "{"
-            + ", ".join(f"{k}: {pretty(v, depth + 1)}" for k, v in zip(keys, value.values(), strict=True))
-            + "}"
-        )
-    if isinstance(value, list):
-        shown = [pretty(each, depth + 1) for each in value[:_SHOWN_ELEMENTS]] + ["<...>"] * (
-            len(value) > _SHOWN_ELEMENTS
-        )
-        return "[" + " ".join(filter(None, (getattr(value, "prefix", ""), ", ".join(shown)))) + "]"
-    return (
-        java_number(value) + getattr(value, "suffix", "d") if isinstance(value, float) else snbt.dump(value)
-    )
+    """As Java prints a number in a message, which is without the suffix that it has in NBT."""
+    return snbt.dump(float(value), printed=True).removesuffix("d")

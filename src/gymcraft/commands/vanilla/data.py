@@ -8,7 +8,7 @@ from gymcraft.commands import nbt_paths
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.holders import SOURCE, TARGET, Holder
 from gymcraft.commands.nbt_paths import Path
-from gymcraft.commands.nbt_values import java_number, merge, pretty, same, to_int
+from gymcraft.commands.nbt_values import merge, same, to_int
 from gymcraft.commands.source import Source
 from gymcraft.commands.tree import command
 from gymcraft.formats import snbt
@@ -24,7 +24,7 @@ def get(source: Source, target: Holder, path: Path | None = None, scale: float |
     if others:
         raise CommandError("commands.data.get.multiple")
     if scale is None or path is None:
-        source.answer(f"commands.data.{target.kind}.query", *target.names, pretty(value))
+        source.answer(f"commands.data.{target.kind}.query", *target.names, snbt.dump(value, printed=True))
         return 1 if path is None else _floor(value) if isinstance(value, int | float) else len(value)
     if not isinstance(value, int | float):
         raise CommandError("commands.data.get.invalid", path.text)
@@ -71,9 +71,7 @@ def from_string(
 def _as_string(value: Any) -> str:
     if isinstance(value, dict | list):
         raise CommandError("commands.data.modify.expected_value", snbt.dump(value))
-    if isinstance(value, float):
-        return java_number(value) + getattr(value, "suffix", "d")
-    return value if isinstance(value, str) else snbt.dump(value)
+    return value if isinstance(value, str) else snbt.dump(value, printed=True)
 
 
 def _part(text: str, start: int, end: int | None) -> str:

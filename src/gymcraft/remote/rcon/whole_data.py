@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.remote.rcon import printed_nbt
-from gymcraft.remote.rcon.printed_nbt import CutError
+from gymcraft.formats import snbt
+from gymcraft.formats.snbt import CutError
 from gymcraft.remote.world.labels import plain, within
 
 Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
@@ -63,8 +63,8 @@ def _value_in(reply: str, form: re.Pattern[str]) -> Any:
     for later in islice(re.finditer(_ENTITY_DATA, reply), 1, _MOST_IN_A_NAME + 1):
         # Either a mob's name has these words, or another client's reply came before ours.
         with suppress(BadInputError):
-            value = printed_nbt.parse(reply[later.end() :])
+            value = snbt.parse(reply[later.end() :], printed=True)
             name = plain(within(value, "CustomName"))
             if _ENTITY_DATA in name and reply[: later.start()].endswith(name):
                 return value
-    return printed_nbt.parse(found[1])
+    return snbt.parse(found[1], printed=True)

@@ -7,10 +7,10 @@ from typing import Any
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.formats.commands.source import Location
+from gymcraft.formats.snbt import CutError
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.rcon.online import NAME, online
-from gymcraft.remote.rcon.printed_nbt import CutError
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.whole_data import whole_data
 
