@@ -230,7 +230,9 @@ def test_links_are_not_followed(solo, tmp_path):
     assert "link" in solo.fails(WRITE, pack="linked", path=HELLO, content="say 1")
     assert "link" in solo.fails(WRITE, path="data/a/recipe/x.json", content="[]")
     solo.fails("list_datapack", path="data/a/recipe/x.json")
-    assert "x.json" not in solo.ok("list_datapack") and files_of(outside) == {"x.json"}
+    listing = solo.fails("list_datapack")
+    assert "gymcraft/data/a/recipe is a link" in listing
+    assert "x.json" not in listing and files_of(outside) == {"x.json"}
 
 
 def test_a_token_in_a_pack_is_hidden_and_survives(solo):

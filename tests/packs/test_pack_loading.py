@@ -109,7 +109,7 @@ def test_a_link_out_of_the_pack_is_refused(tmp_path):
         (pack / "data/t/function/g.mcfunction").symlink_to(outside)
     except OSError:
         pytest.skip("this user may not make links")
-    assert refusal(tmp_path).endswith("g.mcfunction is a link that leaves the folder")
+    assert "test/data/t/function/g.mcfunction is a link" in refusal(tmp_path)
 
 
 _KEYS = """type condition terms term entity predicate scores value range chance block properties min max items

@@ -87,15 +87,11 @@ def read(text: str, at: int) -> tuple[Any, int]:
     return reader.value(1), reader.at
 
 
-def dump(value: Any, *, printed: bool = False) -> str:
+def dump(value: Any, printed: bool = False, depth: int = 0) -> str:
     """The shortest text, with sorted keys, so that equal values give equal texts.
 
     With `printed` it is the text of `data get` instead: spaced, unsorted, and folded where it is too long.
     """
-    return _dump(value, printed, 0)
-
-
-def _dump(value: Any, printed: bool, depth: int) -> str:
     if isinstance(value, str):
         return _quote(value)
     if isinstance(value, float):
@@ -108,12 +104,12 @@ def _dump(value: Any, printed: bool, depth: int) -> str:
     comma, colon = (", ", ": ") if printed else (",", ":")
     if isinstance(value, dict):
         pairs = (
-            (key if _WORD.fullmatch(key) else _quote(key)) + colon + _dump(value[key], printed, depth + 1)
+            (key if _WORD.fullmatch(key) else _quote(key)) + colon + dump(value[key], printed, depth + 1)
             for key in (value if printed else sorted(value))
         )
         return "{" + comma.join(pairs) + "}"
     shown = value[:_MAX_PRINTED_ELEMENTS] if printed else value
-    elements = [_dump(each, printed, depth + 1) for each in shown]
+    elements = [dump(each, printed, depth + 1) for each in shown]
     if len(shown) < len(value):
         elements.append(_FOLDED)
     prefix = getattr(value, "prefix", "")

@@ -1,6 +1,7 @@
 """One pack in a world's datapacks folder: a folder or a zip."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import Any
 from gymcraft._errors import BadInputError, GymCraftError, unknown
 from gymcraft._files import decode_text
 from gymcraft.assistant.packs.layout import SIGNATURE
-from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, files_in, inside, parts_of
+from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, inside, parts_of
+from gymcraft.formats.packs import READ_ERRORS, PackReader, TooLargeError, may_be_pack
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.world.labels import plain
-from gymcraft.rules.catalog.files import BROKEN, Files, TooLargeError
 
 MAX_BYTES = 256 << 10
 
@@ -32,16 +33,18 @@ class Pack:
         self.path, self.name = path, path.name
 
     def files(self) -> list[str]:
-        if not self.path.is_file():
-            return sorted(each.relative_to(self.path).as_posix() for each in files_in(self.path))
-        with self._zip() as archive:
-            return sorted(name for name in archive.names[:MAX_FILES] if not name.endswith("/"))
+        if not os.path.lexists(self.path):
+            return []
+        with self._open() as reader:
+            return sorted(reader.names)[:MAX_FILES]
 
     def read(self, name: str) -> bytes | None:
-        if not self.path.is_file():
-            return bytes_of(inside(self.path, parts_of(name)), MAX_BYTES)
-        with self._zip() as archive:
-            return archive.read(name, MAX_BYTES) if name in archive.names else None
+        if not os.path.lexists(self.path):
+            return None
+        with self._open() as reader:
+            if self.path.is_dir():  # the file that a write to this name would replace, in any letter case
+                return bytes_of(inside(self.path, parts_of(name)), MAX_BYTES)
+            return reader.read(name, MAX_BYTES) if name in reader.names else None
 
     def facts(self) -> dict[str, Any]:
         return facts_in(text_if_any(self.read("pack.mcmeta")))
@@ -62,24 +65,26 @@ class Pack:
         return f"{self.name}: format {formats:.30}, {count} file(s), {description_in(facts):.80}"
 
     @contextmanager
-    def _zip(self) -> Iterator[Files]:
+    def _open(self) -> Iterator[PackReader]:
         try:
-            with closing(Files(self.path)) as archive:
-                yield archive
+            with closing(PackReader(self.path)) as reader:
+                yield reader
         except TooLargeError as error:
             raise BadInputError(
                 f"{error} is over the limit of {MAX_BYTES >> 10} KiB; open it by hand"
             ) from None
-        except BROKEN:
+        except GymCraftError:
+            raise
+        except OSError as error:
+            raise BadInputError(f"cannot read {self.name}: {error.strerror or error}") from None
+        except READ_ERRORS:
             raise BadInputError(f"{self.name} is a broken or encrypted zip") from None
 
 
 def all_packs(folder: Folder) -> list[Pack]:
     shelf = _shelf(folder)
     paths = sorted(shelf.iterdir()) if shelf.is_dir() else []
-    return [
-        Pack(path) for path in paths if path.resolve() == path and (path.is_dir() or path.suffix == ".zip")
-    ]
+    return [Pack(path) for path in paths if may_be_pack(path)]
 
 
 def find_pack(folder: Folder, name: str, *, may_be_new: bool = False) -> Pack:

@@ -1,30 +1,30 @@
 """The files of a world's data packs, for the judge to read.
 
 Every copy of a file counts, in any pack, overlay or spelling of its folder, whichever the game prefers.
+Any pack may replace any file, so while one pack cannot be listed, no file counts as read.
 """
 
 import functools
-import os
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft._files import decode_text
+from gymcraft.formats import packs
+from gymcraft.formats.packs import READ_ERRORS, PackReader
 from gymcraft.remote.folder.game_folder import Folder
 
 MAX_BYTES = 1 << 20
-_MAX_FILES = 200_000
 _PLACE = re.compile(
     r"(?:[^/]+/)??data/([^/]+)/(function|tags/function|advancement|dialog|enchantment|loot_table|item_modifier)s?"
     r"/(.+)\.(?:json|mcfunction)"
 )
-_BROKEN = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_STRUCTURE = re.compile(r"(?:[^/]+/)??data/([^/]+)/structures?/(.+)\.nbt")
 
 
 class UnreadableError(GymCraftError):
@@ -67,63 +67,70 @@ class PackFiles(ExitStack):
     def texts(self, resource: Resource) -> list[str]:
         if resource in self.drafts:
             return [self.drafts[resource]]
-        return [_read(each) for each in self._index.get(resource, [])]
+        return [_decode(_read(*each)) for each in self._index.get(resource, [])]
+
+    def structures(self, id: str) -> list[bytes]:
+        """Every pack's copy of a structure template, as stored. Raises `UnreadableError`."""
+        return [_read(*each) for each in self._index.get(named("structure", id), [])]
 
     def may_be_a_mods(self, resource: Resource) -> bool:
         return resource.id.partition(":")[0] in self._mods_namespaces.get(resource.kind, ())
 
     @functools.cached_property
-    def _index(self) -> dict[Resource, list[Path | zipfile.Path]]:
+    def _index(self) -> dict[Resource, list[tuple[PackReader, str]]]:
         if not self._folder:
             raise UnreadableError("without_folder")
         index = defaultdict(list)
         try:
-            for count, (name, file) in enumerate(self._files(self._folder.world / "datapacks")):
-                if count > _MAX_FILES:
-                    raise UnreadableError("many_files")
-                if resource := resource_at(name):
-                    index[resource].append(file)
-        except (*_BROKEN, GymCraftError) as error:
+            for pack in self._open_packs(self._folder.world / "datapacks"):
+                for name in pack.names:
+                    if resource := resource_at(name):
+                        index[resource].append((pack, name))
+                    elif found := _STRUCTURE.fullmatch(name.lower()):
+                        index[Resource("structure", f"{found[1]}:{found[2]}")].append((pack, name))
+        except packs.LinkError as error:
+            raise UnreadableError("linked_pack", error.link) from None
+        except packs.TooManyFilesError:
+            raise UnreadableError("many_files") from None
+        except (*READ_ERRORS, GymCraftError) as error:
             raise UnreadableError("broken_folder", str(error)) from None
         return dict(index)
 
-    def _files(self, shelf: Path) -> Iterator[tuple[str, Path | zipfile.Path]]:
-        for pack in sorted(shelf.iterdir()) if shelf.is_dir() else []:
-            if pack.is_dir():
-                for folder, _, names in os.walk(pack, followlinks=True):
-                    yield "", pack  # so that a loop of links meets the limit
-                    files = (Path(folder, name) for name in names)
-                    yield from ((file.relative_to(pack).as_posix(), file) for file in files)
-            elif pack.suffix.lower() == ".zip" and zipfile.is_zipfile(pack):
-                archive = self.enter_context(zipfile.ZipFile(pack))
-                root = zipfile.Path(archive)
-                yield from ((name, root / name) for name in archive.namelist())
+    def _open_packs(self, folder: Path) -> Iterator[PackReader]:
+        for path in filter(packs.may_be_pack, sorted(folder.iterdir()) if folder.is_dir() else []):
+            try:
+                yield self.enter_context(closing(PackReader(path)))
+            except zipfile.BadZipFile:
+                if zipfile.is_zipfile(path):  # the game may read a damaged zip, but not what is no zip at all
+                    raise
 
     @functools.cached_property
     def _mods_namespaces(self) -> dict[str, set[str]]:
         namespaces = defaultdict(set)
         for jar in self._folder.root.glob("mods/*.jar") if self._folder else []:
             try:
-                with zipfile.ZipFile(jar) as archive:
-                    for resource in filter(None, map(resource_at, archive.namelist())):
+                with closing(PackReader(jar, may_be_link=True)) as mod:
+                    for resource in filter(None, map(resource_at, mod.names)):
                         namespaces[resource.kind].add(resource.id.partition(":")[0])
-            except _BROKEN:  # nor could the game load it
+            except READ_ERRORS:  # nor could the game load it
                 continue
         return {
             kind: names - {"minecraft"} if kind != "function" else names for kind, names in namespaces.items()
         }
 
 
-def _read(file: Path | zipfile.Path) -> str:
+def _read(pack: PackReader, name: str) -> bytes:
+    if name in pack.duplicates:  # the game may take another copy than the reader does
+        raise UnreadableError("broken_pack")
     try:
-        if not file.is_file():
-            raise UnreadableError("no_file")
-        with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except _BROKEN:
+        return pack.read(name, MAX_BYTES)
+    except packs.TooLargeError:
+        raise UnreadableError("large_file") from None
+    except READ_ERRORS:
         raise UnreadableError("broken_pack") from None
-    if len(data) > MAX_BYTES:
-        raise UnreadableError("large_file")
+
+
+def _decode(data: bytes) -> str:
     if b"\0" not in data:  # a command in UTF-16 has zeros
         return data.decode(errors="replace")  # as the game does: a guess at GBK could swallow a quote
     with suppress(BadInputError):

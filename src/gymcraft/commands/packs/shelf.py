@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.commands.packs.fields import id_of, need, number, read_json, typed
 from gymcraft.commands.packs.files import META, read_files
+from gymcraft.formats.packs import may_be_pack
 from gymcraft.rules.words import say
 
 FORMAT = 48
@@ -37,8 +38,7 @@ def find_packs(folder: Path, log: Log) -> dict[str, Pack]:
     for path in paths:
         name = f"file/{path.name}"
         try:
-            is_pack = path.is_dir() or (path.is_file() and path.suffix.lower() == ".zip")
-            meta = read_files(path, only_meta=True).get(META) if is_pack else None
+            meta = read_files(path, only_meta=True).get(META) if may_be_pack(path) else None
             if meta is None:
                 log(f"Found non-pack entry '{path.name}', ignoring", "INFO")
             elif len(packs) == MAX_PACKS:

@@ -5,6 +5,7 @@ A file is replaced whole and has a checksum, so processes need no lock and damag
 
 import contextlib
 import gc
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,13 +15,16 @@ import orjson
 import xxhash
 
 from gymcraft._files import write_atomically
+from gymcraft.formats.packs import is_link
 from gymcraft.rules.catalog.built_in import built_in
 from gymcraft.rules.catalog.catalog import Catalog
-from gymcraft.rules.catalog.files import BROKEN, walk
+from gymcraft.rules.catalog.files import BROKEN, Files
 from gymcraft.rules.catalog.model import Contents, Entry, Source, TagFile
 from gymcraft.rules.catalog.reading import read_source
 
 FORMAT = 1  # raise it when `Contents` changes, or what is read into it, or a recipe's wording
+
+_INDEXED = re.compile(r"pack\.mcmeta|([^/]+/)?data/[^/]+/(recipe|tags/item|structure|worldgen/structure)s?/")
 
 
 class _Open(NamedTuple):
@@ -71,9 +75,11 @@ def _without_collecting() -> Iterator[None]:
 def _stamp(source: Source) -> str:
     """It changes with the source's files, and with how they are to be read."""
     facts: object = None
-    with contextlib.suppress(OSError):
-        if source.kind == "pack" and source.path.is_dir():
-            facts = [(name, each.st_size, each.st_mtime_ns, each.st_ino) for name, each in walk(source.path)]
+    with contextlib.suppress(*BROKEN):
+        if source.kind == "pack" and (source.path.is_dir() or is_link(source.path)):
+            with contextlib.closing(Files(source.path)) as files:
+                stats = {name: (source.path / name).stat() for name in filter(_INDEXED.match, files.names)}
+            facts = [(name, each.st_size, each.st_mtime_ns, each.st_ino) for name, each in stats.items()]
         else:
             status = source.path.stat()
             facts = status.st_size, status.st_mtime_ns
@@ -98,8 +104,8 @@ def _fetch(source: Source, stamp: str, folder: Path) -> Contents:
             contents.tags = list(map(TagFile._make, contents.tags))
             return contents
     contents = read_source(source)
-    if contents == Contents(skipped=[source.path.name]):  # it may only be locked, so the next start tries
-        return contents
+    if contents.skipped and contents == Contents(skipped=contents.skipped[:1]):
+        return contents  # it may only be locked, so the next start tries again
     body = orjson.dumps(contents, default=list)
     with contextlib.suppress(OSError):  # a full disk, or on Windows another reader: it is only a cache
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gymcraft._files import decode_text, read_text
+from gymcraft.formats.packs import LinkError
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, Files, parse_json
 from gymcraft.rules.catalog.model import Contents, Source, TagFile
 from gymcraft.rules.catalog.recipes import add_file
@@ -44,7 +45,9 @@ def read_source(source: Source) -> Contents:
 def _skipping(contents: Contents, what: str) -> Iterator[None]:
     try:
         yield
-    except BROKEN:
+    except BROKEN as error:
+        if isinstance(error, LinkError):
+            what = f"{error.link} (a link, so its whole pack is left out)"
         contents.skipped.append(what[:200].encode(errors="replace").decode())
 
 
