@@ -55,6 +55,15 @@ def kind_at(level: Level, cell: Cell) -> str:
     return _BY_ENDING[found[1]] if found else ""
 
 
+def has_block_entity(block_name: str) -> bool:
+    return bool(_ENDING.fullmatch(block_name))
+
+
+def is_working_container(level: Level, cell: Cell) -> bool:
+    """Whether the engine holds its items, and so spills them when it breaks."""
+    return kind_at(level, cell) in _WORKING
+
+
 def slots_at(level: Level, cell: Cell) -> int:
     return _SLOTS.get(kind_at(level, cell), 0)
 
@@ -66,6 +75,8 @@ def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
     container = next((each for each in _containers(level) if (each.x, each.y, each.z) == cell), None)
     text = level.side.texts[container.data] if container else kept[1] if kept[0] == kind else ""
     data: dict[str, Any] = {"Items": []} if kind in _SLOTS else {}
+    if kind == "structure_block" and not text:  # until it is given data, its state has the mode
+        data["mode"] = level.rules.properties_of(level.state_at(cell))["mode"].upper()
     data |= snbt.parse(text or "{}")
     if container:
         held = enumerate(stacks.load(level, each) for each in container.slots[: container.size])
@@ -86,7 +97,7 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
 
 def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     """From a structure file, for a block whose container `paste` has filled."""
-    if kind_at(level, cell) not in _WORKING:
+    if not is_working_container(level, cell):
         set_block_data(level, cell, data)
     elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
         set_block_data(level, cell, (block_data(level, cell) or {}) | rest)

@@ -10,6 +10,9 @@ from gymcraft.commands.coordinates import need_loaded
 from gymcraft.world.commanding import wake_box
 from gymcraft.world.level import Blocks, Cell, Level
 from gymcraft.world.state import Area
+from gymcraft.world.tables import AIR
+
+_MIN_Y, _MAX_Y = -64, 319  # of the game's overworld
 
 
 class Box(NamedTuple):
@@ -19,6 +22,15 @@ class Box(NamedTuple):
     @property
     def volume(self) -> int:
         return math.prod(self.size)
+
+    @property
+    def last(self) -> Cell:
+        """The highest corner."""
+        return self.cell([size - 1 for size in self.size])
+
+    def grown(self, margin: int) -> "Box":
+        width, height, depth = (size + 2 * margin for size in self.size)
+        return Box(self.cell((-margin, -margin, -margin)), (width, height, depth))
 
     def cell(self, index: Any) -> Cell:
         return self.corner[0] + index[0], self.corner[1] + index[1], self.corner[2] + index[2]
@@ -35,12 +47,27 @@ class Box(NamedTuple):
 
     def states(self, level: Level) -> Blocks:
         """A view of the world's own."""
-        for index in ((0, 0, 0), tuple(size - 1 for size in self.size)):
-            need_loaded(level, self.cell(index))
+        for cell in (self.corner, self.last):
+            need_loaded(level, cell)
         starts = (here - there for here, there in zip(self.corner, level.corner, strict=True))
         return level.blocks[
             tuple(slice(start, start + size) for start, size in zip(starts, self.size, strict=True))
         ]
+
+    def read(self, level: Level) -> Blocks:
+        """A copy of the states. Outside the world there is air, and void air beyond the game's heights."""
+        states = np.full(self.size, AIR, np.uint16)
+        states[:, : max(0, _MIN_Y - self.corner[1])] = level.rules.state_of("void_air")
+        states[:, max(0, _MAX_Y + 1 - self.corner[1]) :] = level.rules.state_of("void_air")
+        ours, theirs = [], []
+        for start, size, origin, extent in zip(self.corner, self.size, level.corner, level.size, strict=True):
+            low, high = max(start, origin), min(start + size, origin + extent)
+            if low >= high:
+                return states
+            ours.append(slice(low - start, high - start))
+            theirs.append(slice(low - origin, high - origin))
+        states[tuple(ours)] = level.blocks[tuple(theirs)]
+        return states
 
     def put(self, level: Level, states: Any, where: np.ndarray[Any, Any], joins: bool) -> None:
         """What those cells held is lost. With `joins`, new fences take their shape from their neighbours."""

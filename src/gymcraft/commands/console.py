@@ -23,6 +23,7 @@ class Host:
 
     folder: Path | None = None  # the world's, with datapacks/ and generated/
     max_players = 20
+    autosave = True  # `save-off` and `save-on` set it
 
     def log(self, text: str, level: str = "INFO") -> None:
         pass
@@ -35,6 +36,10 @@ class Host:
 
     def stop(self) -> None:
         raise UnsupportedError("/stop outside the sandbox")
+
+
+class FailureMessage(str):
+    """From a command that reports a failure and yet, as in the game, stores success."""
 
 
 class Outcome(NamedTuple):
@@ -71,9 +76,9 @@ class Console:
             result = self.drive(perform(self.parse(command.removeprefix("/")), source))
         except CommandError as error:
             return Outcome([*source.messages[first:], *error.messages()], False, 0)
-        return Outcome(
-            source.messages[first:], result is not None or len(source.messages) > first, result or 0
-        )
+        messages = source.messages[first:]
+        has_failed = any(isinstance(each, FailureMessage) for each in messages)
+        return Outcome(messages, not has_failed and (result is not None or bool(messages)), result or 0)
 
     def parse(self, command: str) -> Parsed:
         try:

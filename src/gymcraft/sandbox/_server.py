@@ -71,7 +71,7 @@ class Server(Host):
         self.console.tick()
         self._bury()
         self._unsaved_ticks += 1
-        if self._unsaved_ticks >= AUTOSAVE_TICKS:
+        if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
             with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
                 self.save()
 

@@ -14,6 +14,7 @@ from gymcraft.commands.packs.shelf import VANILLA, Pack, find_packs
 from gymcraft.commands.packs.watching import Watcher
 from gymcraft.commands.running import Work
 from gymcraft.commands.source import Source
+from gymcraft.formats.cuts import Cut
 from gymcraft.rules.ids import full_name
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Packs:
         self._console, self._watcher = console, Watcher(console)
         self._is_fresh = False  # the load tag has yet to run
         self.content, self.progress = Content(console), Progress(console)
+        self.saved_templates: dict[str, Cut] = {}  # by structure blocks; loading the packs forgets them
 
     @property
     def enabled(self) -> list[str]:
@@ -75,6 +77,7 @@ class Packs:
         if found or self._noted("packs"):
             console.notes("packs").update(enabled=enabled, disabled=sorted(disabled))
         self.content, self._is_fresh = content, True
+        self.saved_templates.clear()
         content.load()
 
     def read(self, kind: str, id: str, suffix: str) -> bytes | None:

@@ -1,15 +1,27 @@
 """`setblock`, `fill` and `clone`."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from gymcraft.commands import boxes
-from gymcraft.commands.block_data import block_data, cells_with_data, forget_data, set_block_data, slots_at
+from gymcraft.commands import boxes, stacks
+from gymcraft.commands.block_data import (
+    block_data,
+    cells_with_data,
+    forget_data,
+    is_working_container,
+    kind_at,
+    set_block_data,
+    slots_at,
+)
 from gymcraft.commands.block_states import BlockInput, BlockTest, Mask
 from gymcraft.commands.boxes import Box
-from gymcraft.commands.errors import CommandError
+from gymcraft.commands.entity_data import drop
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.slots import BlockSlots
 from gymcraft.commands.source import Source
+from gymcraft.commands.structure_blocks import update_structure_blocks
 from gymcraft.commands.tree import command
 from gymcraft.world import tables
 from gymcraft.world.commanding import break_block, put_block
@@ -25,7 +37,8 @@ def setblock(source: Source, pos: Cell, block: BlockInput, mode: str = "replace"
     if mode == "keep" and not _is_air(level, np.array(was)):
         raise CommandError("commands.setblock.failed")
     if mode == "destroy":
-        break_block(level.world, *pos, bool(source.console.rule("doTileDrops")))
+        _destroy(source, pos)
+        _update_beside(source, pos)
     elif was != block.state or slots_at(level, pos):  # the game empties a chest even if it then fails
         forget_data(level, pos.__eq__)
     if was == block.state and mode != "destroy":
@@ -33,6 +46,7 @@ def setblock(source: Source, pos: Cell, block: BlockInput, mode: str = "replace"
     put_block(level.world, *pos, block.state)
     if block.nbt is not None:
         set_block_data(level, pos, block.nbt)
+    _update_beside(source, pos)
     source.report("commands.setblock.success", *pos)
     return 1
 
@@ -59,12 +73,17 @@ def fill(
     if mode == "destroy":
         changed |= ~_is_air(level, old)
         for index in np.argwhere(~_is_air(level, old)).tolist():
-            break_block(level.world, *box.cell(index), bool(source.console.rule("doTileDrops")))
+            _destroy(source, box.cell(index))
+    # As with setblock, the game empties a chest even where the block stays.
+    forget_data(
+        level, lambda cell: box.holds(cell) and bool(chosen[box.index(cell)] and slots_at(level, cell))
+    )
     if not (count := int(np.count_nonzero(changed))):
         raise CommandError("commands.fill.failed")
     box.put(level, new, changed, joins=True)
     for index in np.argwhere(changed & (new == block.state)).tolist() if block.nbt else ():
         set_block_data(level, box.cell(index), block.nbt or {})
+    update_structure_blocks(source.console, box, changed)
     source.report("commands.fill.success", count)
     return count
 
@@ -99,8 +118,34 @@ def clone(
     for index, data in carried.items():
         if data and chosen[index]:
             set_block_data(level, target.cell(index), data)
+    if how == "move":
+        update_structure_blocks(source.console, box, chosen)
+    update_structure_blocks(source.console, target, chosen)
     source.report("commands.clone.success", count)
     return count
+
+
+def _update_beside(source: Source, cell: Cell) -> None:
+    update_structure_blocks(source.console, Box(cell, (1, 1, 1)), np.ones((1, 1, 1), bool))
+
+
+def _destroy(source: Source, cell: Cell) -> None:
+    """Breaks a block. A container spills its items, but a shulker box drops with them inside."""
+    level, drops = source.level, bool(source.console.rule("doTileDrops"))
+    if kind_at(level, cell) and not is_working_container(level, cell):
+        slots = BlockSlots(level, cell)
+        held = {number: slots[number] for number in range(slots.size) if slots[number]}
+        spilt = list(held.values())
+        if held and kind_at(level, cell) == "shulker_box":
+            item = level.rules.items[level.rules.block_of(level.state_at(cell)).item]
+            contents = [{"slot": number, "item": stack.to_nbt()} for number, stack in held.items()]
+            spilt = [stacks.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
+            drops = False
+        with suppress(UnsupportedError):  # as with any drop, a world that is full of entities loses it
+            for stack in spilt:
+                drop(source.console, stack, (cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5))
+        forget_data(level, cell.__eq__)
+    break_block(level.world, *cell, drops)
 
 
 def _within_limit(source: Source, box: Box, name: str) -> Box:

@@ -8,7 +8,7 @@ from gymcraft.commands import boxes
 from gymcraft.commands.arguments import Range, need_biome
 from gymcraft.commands.block_data import block_data, cells_with_data
 from gymcraft.commands.block_states import BlockTest
-from gymcraft.commands.coordinates import is_loaded
+from gymcraft.commands.coordinates import is_loaded, need_loaded
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.holders import SOURCE, Holder
 from gymcraft.commands.nbt_paths import Path
@@ -23,29 +23,35 @@ from gymcraft.world.level import Cell, Level
 from gymcraft.world.state import Entity
 from gymcraft.world.tables import AIR
 
-_Test = TypeVar("_Test", bound=Callable[..., int])
+_Test = TypeVar("_Test", bound=Callable[..., int | None])
 _KEY = "commands.execute.conditional"
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">": operator.gt, ">=": operator.ge}
 _MOST_BLOCKS = 32_768
 _SCORE = "score <target:scorers:single> <targetObjective=own:objective>"
 
 
-def condition(pattern: str, counts: bool = False) -> Callable[[_Test], _Test]:
-    """The test returns whether it holds; or if it `counts`, how many matched."""
+def condition(pattern: str, counts: bool = False, zero_passes: bool = False) -> Callable[[_Test], _Test]:
+    """The test returns whether it holds; or if it `counts`, how many matched.
+
+    With `zero_passes`, a count of 0 holds too, and the test fails by returning None.
+    """
+
+    def holds(count: int | None) -> bool:
+        return count is not None if zero_passes else bool(count)
 
     def register(test: _Test) -> _Test:
         @modifier(f"execute sense=if|unless {pattern}", forks=True)
         def sift(source: Source, sense: str, **arguments: Any) -> list[Source]:
-            return [source] if bool(test(source, **arguments)) == (sense == "if") else []
+            return [source] if holds(test(source, **arguments)) == (sense == "if") else []
 
         @command(f"execute sense=if|unless {pattern}")
         def judge(source: Source, sense: str, **arguments: Any) -> int:
-            count = int(test(source, **arguments))
-            ending = "_count" if counts and count else ""
-            if bool(count) != (sense == "if"):
+            count = test(source, **arguments)
+            ending = "_count" if counts and holds(count) else ""
+            if holds(count) != (sense == "if"):
                 raise CommandError(f"{_KEY}.fail{ending}", count)
             source.answer(f"{_KEY}.pass{ending}", count)
-            return count or 1
+            return int(count or 0) if sense == "if" else 1
 
         return test
 
@@ -62,15 +68,21 @@ def _block(source: Source, pos: Cell, block: BlockTest) -> bool:
     return block.holds(source.level, pos)
 
 
-@condition("blocks <start:cell> <end:cell> <destination:cell> mode=all|masked", counts=True)
-def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str) -> int:
+@condition(
+    "blocks <start:cell:looks> <end:cell:looks> <destination:cell:looks> mode=all|masked",
+    counts=True,
+    zero_passes=True,
+)
+def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str) -> int | None:
     level, box = source.level, boxes.between(start, end)
     if box.volume > _MOST_BLOCKS:
         raise CommandError("commands.execute.blocks.toobig", _MOST_BLOCKS, box.volume)
     other = box._replace(corner=destination)
-    compared = (box.states(level) != AIR) | (mode == "all")
-    if (box.states(level) != other.states(level))[compared].any():
-        return 0
+    need_loaded(level, (other.last[0], level.corner[1], other.last[2]))
+    states = box.read(level)
+    compared = (states != AIR) | (mode == "all")
+    if (states != other.read(level))[compared].any():
+        return None
     for index in {
         each.index(cell) for each in (box, other) for cell in cells_with_data(level) if each.holds(cell)
     }:
@@ -78,7 +90,7 @@ def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str
             (block_data(level, each.cell(index)) or {}) | dict.fromkeys("xyz") for each in (box, other)
         )
         if compared[index] and first != second:
-            return 0
+            return None
     return int(compared.sum())
 
 

@@ -1,6 +1,7 @@
 """`give`, `clear` and `item`."""
 
 from gymcraft.commands import slots, stacks
+from gymcraft.commands.console import FailureMessage
 from gymcraft.commands.entity_data import drop
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.slots import BlockSlots, EntitySlots
@@ -8,6 +9,7 @@ from gymcraft.commands.source import Source
 from gymcraft.commands.stacks import ItemStack, ItemTest
 from gymcraft.commands.tree import command, unsupported
 from gymcraft.commands.vanilla.execute import place_of
+from gymcraft.rules.words import say
 from gymcraft.world.level import Cell
 from gymcraft.world.state import SLOT_NAMES, Entity
 
@@ -27,7 +29,9 @@ def _hand_over(source: Source, player: Entity, stack: ItemStack) -> None:
 @command("give <targets:players> <item:item> [<count:int:1>]")
 def give(source: Source, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
     if count > (most := _MOST_STACKS * item.item.stack_size):
-        raise CommandError("commands.give.failed.toomanyitems", most, item)
+        if not source.is_silent:
+            source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
+        return 0
     for player in targets if item else ():
         _hand_over(source, player, item.of(count))
     return source.report_on(targets, "commands.give.success", count, item)

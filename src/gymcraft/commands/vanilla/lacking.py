@@ -4,6 +4,6 @@ from gymcraft.commands.tree import unsupported
 
 unsupported(
     "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|deop|enchant|experience|fillbiome|jfr|kick|me|op",
-    "pardon|pardon-ip|perf|publish|random|recipe|ride|save-off|save-on|setidletimeout|setworldspawn|spawnpoint",
+    "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout|setworldspawn|spawnpoint",
     "spectate|spreadplayers|stopsound|team|teammsg|tick|tm|transfer|trigger|whitelist|worldborder|xp",
 )

@@ -1,35 +1,19 @@
-"""The command place: our own structures, and templates from structure files."""
-
-import contextlib
-import dataclasses
-import random
-from pathlib import Path
-
-import numpy as np
+"""The command place: our own structures, and templates."""
 
 from gymcraft._cells import cell_of
-from gymcraft._errors import BadInputError
-from gymcraft.commands import structures
-from gymcraft.commands.block_data import forget_data, restore_block_data
-from gymcraft.commands.boxes import between
-from gymcraft.commands.console import Console
+from gymcraft.commands import structures, templates
 from gymcraft.commands.coordinates import need_loaded
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.source import Source
+from gymcraft.commands.structure_blocks import update_structure_blocks
+from gymcraft.commands.templates import MIRRORS, ROTATIONS
 from gymcraft.commands.tree import command, unsupported
-from gymcraft.formats import snbt
-from gymcraft.formats import structure as structure_files
-from gymcraft.formats.cuts import VOID, Cut
-from gymcraft.world.commanding import draw, wake_box
-from gymcraft.world.level import Cell, Level
-from gymcraft.world.pasting import paste
-from gymcraft.world.state import Area
+from gymcraft.formats.cuts import VOID
+from gymcraft.world.level import Cell
 from gymcraft.world.turning import Turn
 
-_ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
-_MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}
-_ROTATION = f"<rotation:choice:argument.enum.invalid:{','.join(_ROTATIONS)}>"
-_MIRROR = f"<mirror:choice:argument.enum.invalid:{','.join(_MIRRORS)}>"
+_ROTATION = f"<rotation:choice:argument.enum.invalid:{','.join(ROTATIONS)}>"
+_MIRROR = f"<mirror:choice:argument.enum.invalid:{','.join(MIRRORS)}>"
 _DECAY = "<integrity:float:0:1> [<seed:int>]"
 # The folders of the game's own templates.
 _BUILT_IN = (
@@ -54,7 +38,7 @@ def _structure(source: Source, structure: str, pos: Cell | None = None) -> int:
 
 
 @command(f"place template <template:id> [<pos:cell> [{_ROTATION} [{_MIRROR} [{_DECAY}]]]]")
-def _template(
+def place_template(
     source: Source,
     template: str,
     pos: Cell | None = None,
@@ -63,68 +47,24 @@ def _template(
     integrity: float = 1.0,
     seed: int = 0,
 ) -> int:
-    level, cut = source.level, _find(source.console, template)
-    pos, turn = pos or cell_of(source.position), Turn(_ROTATIONS.index(rotation), _MIRRORS[mirror])
-    dx, dy, dz = turn.of_cell((cut.size[0] - 1, cut.size[1] - 1, cut.size[2] - 1))
-    box = between(pos, (pos[0] + dx, pos[1] + dy, pos[2] + dz))
-    for x, z in ((pos[0], pos[2]), (pos[0] + dx, pos[2] + dz)):
+    console, level = source.console, source.level
+    if (cut := templates.find_template(console, template)) is None:
+        raise _missing(template)
+    pos, turn = pos or cell_of(source.position), Turn(ROTATIONS.index(rotation), MIRRORS[mirror])
+    box = templates.box_of(cut, pos, turn)
+    for x, _, z in (box.corner, box.last):
         need_loaded(level, (x, level.corner[1], z))
     if (cut.cells == VOID).all():
         raise CommandError("commands.place.template.failed")
-    if integrity < 1:
-        cut = _weathered(cut, integrity, seed or int(draw(level.world) * 2**31))
-    written = turn.of_array(cut.cells) != VOID
-    forget_data(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
-    try:
-        paste(level, cut, pos, turn, lambda text: source.console.host.log(f"{template}: {text}", "WARN"))
-    except BadInputError as error:
-        raise UnsupportedError(f"this template: {error}") from None
-    _keep_other_data(level, cut, pos, turn)
-    wake_box(level.world, Area(*box.corner, *box.size), False)
+    cut = templates.with_integrity(level, cut, integrity, seed)
+    written = templates.place_template(console, template, cut, pos, turn)
+    update_structure_blocks(console, box, written)
     source.report("commands.place.template.success", template, *pos)
     return 1
 
 
-def _keep_other_data(level: Level, cut: Cut, pos: Cell, turn: Turn) -> None:
-    """What only commands see, such as a sign's text. `paste` fills working containers."""
-    for place, data in cut.block_entities.items():
-        dx, dy, dz = turn.of_cell(place)
-        cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
-        if cut.cells[place] != VOID:
-            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
-                restore_block_data(level, cell, snbt.parse(snbt.dump(data)))
-
-
-def _weathered(cut: Cut, integrity: float, seed: int) -> Cut:
-    cells, chance = cut.cells.copy(), random.Random(seed)  # NumPy's streams may change between releases
-    places = np.flatnonzero(cells != VOID)
-    cells.flat[[place for place in places.tolist() if chance.random() >= integrity]] = VOID
-    return dataclasses.replace(cut, cells=cells)
-
-
-def _find(console: Console, template: str) -> Cut:
-    """What a structure block has saved comes before the data packs. The game logs a broken file too."""
+def _missing(template: str) -> CommandError:
     namespace, path = template.split(":")
-    if {"", ".", ".."} & {namespace, *path.split("/")}:
-        raise CommandError("commands.place.template.invalid", template)
-    try:
-        if file := _saved_file(console.host.folder, namespace, path):
-            return structure_files.read(file)
-        if (data := console.packs.read("structure", template, ".nbt")) is not None:
-            return structure_files.loads(data)
-    except BadInputError as error:
-        console.host.log(f"Couldn't load structure {template}: {error}", "ERROR")
     if namespace == "minecraft" and "/" in path and path.split("/")[0] in _BUILT_IN:
-        raise UnsupportedError("the game's own templates")
-    raise CommandError("commands.place.template.invalid", template)
-
-
-def _saved_file(world: Path | None, namespace: str, path: str) -> Path | None:
-    if world is None:
-        return None
-    try:
-        root = (world / "generated").resolve()
-        file = (root / namespace / "structures" / f"{path}.nbt").resolve()
-        return file if file.is_relative_to(root) and file.is_file() else None  # a link may lead out
-    except (OSError, RuntimeError):  # a name that is too long, or a loop of links
-        return None
+        return UnsupportedError("the game's own templates")
+    return CommandError("commands.place.template.invalid", template)

@@ -1,4 +1,4 @@
-"""`list`, `help`, `save-all` and `stop`."""
+"""`list`, `help`, `save-all`, `save-off`, `save-on` and `stop`."""
 
 from gymcraft._errors import GymCraftError
 from gymcraft.commands.errors import CommandError, UnsupportedError
@@ -27,6 +27,24 @@ def save(source: Source) -> int:
         raise CommandError("commands.save.failed") from None
     source.answer("commands.save.saving")
     source.report("commands.save.success")
+    return 1
+
+
+@command("save-off")
+def save_off(source: Source) -> int:
+    if not source.console.host.autosave:
+        raise CommandError("commands.save.alreadyOff")
+    source.console.host.autosave = False
+    source.report("commands.save.disabled")
+    return 1
+
+
+@command("save-on")
+def save_on(source: Source) -> int:
+    if source.console.host.autosave:
+        raise CommandError("commands.save.alreadyOn")
+    source.console.host.autosave = True
+    source.report("commands.save.enabled")
     return 1
 
 
