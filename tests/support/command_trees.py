@@ -10,6 +10,8 @@ from support.game_data import FOLDER
 
 UNKNOWN, INCORRECT = "Unknown or incomplete command, see below for error", "Incorrect argument for command"
 
+NEW_IN_26_3 = ("compute", "posteffect", "unpublish")
+
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)"
 _ID = r"(?:[a-z0-9_.-]+:)?[a-z0-9_./-]+"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -67,8 +69,8 @@ def split(line):
 
 @functools.cache
 def tree_of(version):
-    """None where the game's data is absent."""
-    path = FOLDER / f"vanilla-{version}.zip"
+    """None where the game's data is absent. 26.3's is 26.1.2's, and its new commands take any arguments."""
+    path = FOLDER / f"vanilla-{'26.1.2' if version == '26.3' else version}.zip"
     return Tree(version, path) if path.exists() else None
 
 
@@ -78,6 +80,9 @@ class Tree:
             self.root = json.loads(reports.read("reports/commands.json"))
             registries = json.loads(reports.read("reports/registries.json"))
         self.version = version
+        for name in NEW_IN_26_3 if version == "26.3" else ():
+            rest = {"parser": "minecraft:message", "executable": True}
+            self.root["children"][name] = {"type": "literal", "executable": True, "children": {"rest": rest}}
         self._registries = {name: set(each["entries"]) for name, each in registries.items()}
         self._registries["minecraft:timeline"] = {
             f"minecraft:{name}" for name in ("day", "moon", "early_game", "villager_schedule")
@@ -118,6 +123,8 @@ class Tree:
         if kind == "string" and rules["type"] != "greedy":
             shape = _WORD if rules["type"] == "word" else f"{_WORD}|{_QUOTED}"
             return not re.fullmatch(shape, text, re.ASCII) and INCORRECT
+        if kind == "loot_predicate" and self.version == "26.3" and re.search(r'[{,] ?"?condition"?:', text):
+            return "Failed to parse structure: No key type in MapLike"
         if kind == "entity":
             return self._entity(rules, text)
         if kind == "component":

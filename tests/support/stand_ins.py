@@ -1,13 +1,17 @@
 """RCON servers with the quirks of vanilla, Paper and Forge, in front of a sandbox. None uses our client."""
 
 import re
+import shutil
 import socket
 import struct
 import threading
+import time
 from contextlib import suppress
 
 from support.command_trees import INCORRECT, UNKNOWN, Fault, split, tree_of
-from support.other_versions import VERSIONS
+from support.extra_worlds import ExtraWorlds
+from support.other_versions import RELOAD_FAILED, SAVING, VERSIONS
+from support.pack_checks import START_KINDS
 
 _ESSENTIALS = """ban clear enchant gamemode give help item kick kill list me msg pardon recipe teleport tell
 time tp w weather xp"""
@@ -16,7 +20,12 @@ _PLUGIN_REPLIES = {
     "reload": "§cPlease note that this command is not supported and may cause issues with some plugins.",
     "version": "§fThis server is running Paper version 1.21.1-133 (MC: 1.21.1)",
 }
-_PLUGINS_OWN = {"heal": "§6You have been §x§f§f§0§0§0§0healed§6.", "plugins": "§fPlugins (1): §aEssentials"}
+_PLUGINS_OWN = {
+    "heal": "§6You have been §x§f§f§0§0§0§0healed§6.",
+    "plugins": "§fPlugins (1): §aEssentials",
+    "warp": "§cError:§4 That warp does not exist.",
+    "sethome": "§cError:§4 Only in-game players can use sethome.",  # also under `execute as`
+}
 # How a client finds out what it is talking to. These are meant to fail on some servers.
 _PROBES = (
     r"^(?:minecraft:)?(?:seed|version|execute run minecraft:seed)$",
@@ -28,17 +37,25 @@ class StandIn:
     """`received` has every command. `faults()` has the invalid ones that `expect_invalid` did not declare.
 
     Each function in `mishaps` gets one reply in turn, and returns what is sent instead, or None to hang up.
+
+    `flushes` counts every `save-all`, and `flushes_while_off` those after `save-off`. Each takes
+    `save_seconds`. `reloads` counts every time that the packs are loaded, even if that fails.
+    `largest_packet` is in bytes, with the header. A packet longer than `segment` ends the connection.
     """
 
     brand, glue, after_each = "vanilla", "", ""
     greeting = ""
 
-    def __init__(self, box, version):
+    def __init__(self, box, version, segment=None):
         self.box, self.password, self.port = box, box.password, 0
         self.received, self.mishaps, self.logins = [], [], 0
         self._invalid, self._expected, self._links = [], list(_PROBES), []
         self._game, self._tree = VERSIONS[version](box, self.brand), tree_of(version)
+        self.flushes = self.flushes_while_off = self.reloads = self.largest_packet = 0
+        self.save_seconds, self.segment = 0, segment
+        self._display_names, self._worlds = {}, ExtraWorlds()
         self.lock = threading.Lock()
+        self._write_log, box._log.write = box._log.write, self._log
         log = box.folder / "logs/latest.log"
         start = f"version {version}" + f"\n[12:00:00] [main/INFO]: {self.greeting}" * bool(self.greeting)
         log.write_bytes(log.read_bytes().replace(b"version 1.21.1", start.encode()))
@@ -71,6 +88,15 @@ class StandIn:
     def faults(self):
         return [each for each in self._invalid if not any(re.search(p, each[0]) for p in self._expected)]
 
+    def would_start(self):
+        """Whether the server would come up again with the data packs that it has on disk now."""
+        with self.lock:
+            return self._game.would_start()
+
+    def join_team(self, player, prefix, suffix=""):
+        """The player's display name changes, in chat's log lines, in `list` and in `data get`."""
+        self._display_names[player] = f"{prefix}{player}{suffix}"
+
     def answer(self, command):
         return self._vanilla(command, command)
 
@@ -86,12 +112,50 @@ class StandIn:
         if fault := self._fault(command):
             self._invalid.append((sent, fault.reason))
             before = ("..." if fault.at > 10 else "") + command[max(0, fault.at - 10) : fault.at]
-            reason = fault.reason.replace(", see", ". See" if self._game.name == "26.1.2" else ", see")
+            reason = fault.reason.replace(", see", ". See" if self._game.is_new else ", see")
             messages = [reason, f"{before}{command[fault.at :]}<--[HERE]"]
         else:
-            messages = self._game.run(command)
+            messages = self._run(command)
         glue = self.glue if messages and messages[-1].endswith("<--[HERE]") else ""
         return glue.join(self.shown(each) + self.after_each for each in messages)
+
+    def _run(self, command):
+        console = self._game.console
+        content = console.packs.content
+        messages = self._worlds.run(self._game.run, command)
+        if console.packs.content is not content:
+            self._reloaded()
+        elif RELOAD_FAILED in messages:
+            self.reloads += 1
+        if SAVING in messages:
+            self._flushed()
+        return [self._with_display_names(each) for each in messages]
+
+    def _reloaded(self):
+        self.reloads += 1
+
+    def _flushed(self):
+        self.flushes += 1
+        if not self._game.console.host.autosave:
+            self.flushes_while_off += 1
+        for name in self._worlds.names:
+            shutil.copytree(self._game.region_folder(), self._game.region_folder(name), dirs_exist_ok=True)
+        time.sleep(self.save_seconds)
+
+    def _with_display_names(self, message):
+        if found := re.fullmatch(r"(There are .* players online: )([\w, ]+)", message):
+            return found[1] + ", ".join(self._display_names.get(name, name) for name in found[2].split(", "))
+        name, middle, data = message.partition(" has the following entity data: ")
+        return self._display_names.get(name, name) + middle + data if middle else message
+
+    def _log(self, text, *arguments, **options):
+        """In the place of the sandbox's own way to write a line."""
+        ignored = re.match(r"Ignoring (\w+)/ in ", text)
+        if ignored and ignored[1] in START_KINDS[self._game.name]:  # a reload does not look at these
+            return
+        if chat := re.match(r"((?:\[Not Secure\] )?<)(\w+)(> .*)", text, re.DOTALL):
+            text = chat[1] + self._display_names.get(chat[2], chat[2]) + chat[3]
+        self._write_log(text, *arguments, **options)
 
     def _fault(self, command):
         if self._tree:
@@ -114,6 +178,9 @@ class StandIn:
         is_in = False
         with link, suppress(OSError):
             while len(data := link.recv(1460)) >= 14 and struct.unpack_from("<i", data)[0] == len(data) - 4:
+                self.largest_packet = max(self.largest_packet, len(data))
+                if self.segment and len(data) > self.segment:
+                    return
                 number, kind = struct.unpack_from("<ii", data, 4)
                 text = data[12:].partition(b"\0")[0].decode(errors="replace")
                 if kind == 3:
@@ -155,16 +222,32 @@ class Paper(StandIn):
     brand, glue = "Paper", "\n"
     greeting = "This server is running Paper version git-Paper-133"
 
+    def __init__(self, box, version, segment=None):
+        self.plugin_recipes = ["customcrafting:ruby_sword"]
+        super().__init__(box, version, segment)
+
+    def add_world(self, name):
+        """The dimension `minecraft:NAME`. Its region files appear at the next flush."""
+        self._worlds.names.append(name)
+        self._game.region_folder(name).mkdir(parents=True)
+        if not self._game.is_new:
+            shutil.copy(self._game.world / "level.dat", self.box.folder / name)
+
+    def move_to_world(self, player, name):
+        """The player's `Dimension` names an extra world from now on, or the overworld for `overworld`."""
+        assert name in (*self._worlds.names, "overworld")
+        self._worlds.players[player] = f"minecraft:{name}"
+
     def answer(self, command):
         words, at = split(command), 0
         while at < len(words):
             if at and self._game.name == "1.20.1":  # only vanilla's commands, and with no prefix
                 break
             if (name := words[at].removeprefix("essentials:")) in _PLUGINS_OWN:
-                return _PLUGINS_OWN[name] + "\n"
+                return self._plugin(command, words[:at], _PLUGINS_OWN[name])
             if name in _PLUGIN_REPLIES:
                 self._invalid.append((command, "it reached a plugin"))
-                return _PLUGIN_REPLIES[name] + "\n"
+                return self._plugin(command, words[:at], _PLUGIN_REPLIES[name])
             words[at] = words[at].removeprefix("minecraft:")
             if words[at] not in ("execute", "return") or "run" not in words[at:]:
                 break
@@ -177,6 +260,17 @@ class Paper(StandIn):
         ):
             return 'Unknown command. Type "/help" for help.\n'
         return reply
+
+    def _plugin(self, sent, modifiers, reply):
+        """Whatever a plugin's command prints, its result is 1."""
+        if not modifiers:
+            return reply + "\n"
+        passed = self._vanilla(sent, " ".join([*modifiers, "execute if loaded 0 0 0"]))
+        return passed.replace("Test passed", reply + "\n")
+
+    def _reloaded(self):
+        super()._reloaded()
+        self.plugin_recipes = []
 
     def shown(self, message):
         """Cut after 33 pieces."""
@@ -195,7 +289,7 @@ def _nbt_pieces(text):
         yield from (each[0], each[1:-1], each[-1]) if each[0] in "\"'" else (each,)
 
 
-def stand_in(name, box):
-    """Such as paper-1.21.1. The versions are 1.20.1, 1.21.1 and 26.1.2."""
+def stand_in(name, box, segment=None):
+    """Such as paper-1.21.1. The versions are 1.20.1, 1.21.1, 26.1.2 and 26.3."""
     flavour, version = name.split("-")
-    return {"vanilla": StandIn, "paper": Paper, "forge": Forge}[flavour](box, version)
+    return {"vanilla": StandIn, "paper": Paper, "forge": Forge}[flavour](box, version, segment)
