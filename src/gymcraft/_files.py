@@ -1,9 +1,12 @@
 """Reads text however it was saved, and writes so that a crash leaves the old content or the new."""
 
 import codecs
+import errno
 import io
 import os
 import re
+import stat
+import sys
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -29,6 +32,7 @@ _WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # How UTF-16 reads a CR LF that cmd.exe's >> has appended, at an even place and at an odd one.
 _WIDE_SEAM = re.compile("\u0a0d|[\u0d20-\u0d7e]\ufffd")
 _SEAM = re.compile(r"\A[^\udc80-\udcff]*+.+\n")  # a byte that did not decode, in a line that is whole
+_ACL = "system.posix_acl_access"  # the extended attribute that setfacl writes
 
 
 class Text(NamedTuple):
@@ -118,18 +122,104 @@ def _fits(data: bytes, encoding: str, is_whole: bool) -> bool:
 
 
 def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:
-    """A file that is replaced keeps its permissions. A `private` one is for its owner alone."""
+    """A file that is replaced keeps its owner, group and permissions. A `private` one is for its owner alone.
+
+    A new file that root makes gets its folder's owner. Only root may give a file away, so for other users a
+    replacement could lock the old owner or group out. Such a file is overwritten in place, which is not
+    atomic, and PermissionError is raised if that is not allowed.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("xb") as file:
-            with suppress(OSError):  # it is new, or the file system has no permissions
-                draft.chmod(0o600 if private else path.stat().st_mode & 0o777)
+            keeps_access = _copy_access(path, file.fileno(), private)
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path)
+        if keeps_access:
+            _replace(draft, path)
+        else:
+            _overwrite(path, draft.read_bytes())
     finally:
         draft.unlink(missing_ok=True)
+
+
+def make_folders(path: Path, mode: int = 0o777) -> None:
+    """Makes a folder and its missing parents. Those that root makes get the owner of the folder above.
+
+    As with `Path.mkdir`, `mode` is for the last folder only.
+    """
+    if path.is_dir():
+        return
+    if path.parent != path and not path.parent.exists():
+        make_folders(path.parent)
+    try:
+        path.mkdir(mode)
+    except FileExistsError:
+        if not path.is_dir():
+            raise
+    else:
+        _inherit_owner(path, path.parent)
+
+
+def _inherit_owner(new: Path | int, folder: Path) -> None:
+    """`new` is a path or a file descriptor."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        return
+    with suppress(OSError):  # the file system has no owners
+        above = folder.stat()
+        if not above.st_mode & stat.S_ISVTX:  # a sticky folder, such as /tmp, is shared by all users
+            os.chown(new, above.st_uid, above.st_gid, follow_symlinks=isinstance(new, int))
+
+
+def _copy_access(path: Path, draft: int, private: bool) -> bool:
+    """Gives the open draft the owner and permissions of `path`. False if somebody would lose access."""
+    if sys.platform == "win32":  # a file there inherits its permissions from its folder
+        return True
+    try:
+        old = path.stat()
+    except OSError:
+        _inherit_owner(draft, path.parent)
+        if private:
+            with suppress(OSError):
+                os.fchmod(draft, 0o600)
+        return True
+    # One by one, since a user who may not change the owner may still change the group.
+    with suppress(OSError):
+        os.fchown(draft, -1, old.st_gid)
+    with suppress(OSError):
+        os.fchown(draft, old.st_uid, -1)
+    with suppress(OSError):  # the file system has no permissions
+        os.fchmod(draft, 0o600 if private else old.st_mode & 0o777)
+    if private:
+        return True
+    if sys.platform == "linux":
+        with suppress(OSError):  # most files have no ACL
+            os.setxattr(draft, _ACL, os.getxattr(path, _ACL))
+    new = os.fstat(draft)
+    owner_loses_access = old.st_uid not in (0, new.st_uid)  # root needs no permissions
+    group_rights, others_rights = (old.st_mode >> 3) & 0o7, old.st_mode & 0o7
+    group_loses_access = old.st_gid not in (0, new.st_gid) and group_rights & ~others_rights
+    return not (owner_loses_access or group_loses_access)
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """Writes into the file itself. If that fails halfway, the old content is put back."""
+    if path.is_symlink() or not os.access(path, os.R_OK | os.W_OK, effective_ids=True):
+        cause = "Permission denied, and replacing the file would change its owner; run this as its owner"
+        raise PermissionError(errno.EACCES, cause, str(path))
+
+    def write(content: bytes) -> None:
+        with path.open("r+b") as file:
+            file.write(content)
+            file.truncate()
+            os.fsync(file.fileno())
+
+    old = path.read_bytes()
+    try:
+        write(data)
+    except BaseException:
+        write(old)
+        raise
 
 
 def _replace(draft: Path, path: Path) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gymcraft._errors import BadInputError, check_version
-from gymcraft._files import read_text, write_atomically
+from gymcraft._files import make_folders, read_text, write_atomically
 from gymcraft._home import home_folder
 
 FORMAT = 1
@@ -60,7 +60,7 @@ def _in_file() -> dict[str, str]:
 
 def _write(keys: dict[str, str]) -> None:
     if keys or _path().exists():
-        _path().parent.mkdir(parents=True, exist_ok=True)
+        make_folders(_path().parent)
         write_atomically(
             _path(), json.dumps({"format": FORMAT, "keys": keys}, indent=2).encode(), private=True
         )
