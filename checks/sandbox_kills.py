@@ -2,7 +2,8 @@
 
 Change number N goes into a score, Steve's inventory and a block of each region. After each kill, the next
 start must show one N in all of them, also to a region reader that is not ours: that of the last save which
-was answered, or of the one under way. Some kills must leave proof on the disk that they fell in mid-save.
+was answered, or of the one under way. The previous save must load too. Some kills must leave proof on the
+disk that they fell in mid-save.
 """
 
 import argparse
@@ -20,6 +21,8 @@ from collections import Counter
 from pathlib import Path
 
 import anvil
+
+from gymcraft.world import snapshot
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.rcon import Wire
@@ -117,6 +120,7 @@ def main() -> None:
                         saved += 1
             process.wait(30)
             moments[moment(world)] += 1
+            snapshot.load((world / "gymcraft.snapshot_old").read_bytes())
             if rng.random() < 0.2:  # and once more, while it starts and mends its regions
                 with start(folder) as starting:
                     time.sleep(rng.uniform(0.5, 1) * start_seconds)

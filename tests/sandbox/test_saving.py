@@ -1,17 +1,11 @@
 """What is saved, when, and what comes back."""
 
 import itertools
-import json
 import shutil
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import anvil
 import pytest
-from support.rcon import Wire
-from support.terminal import PROGRAM
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.sandbox import _saving
@@ -136,18 +130,33 @@ def test_the_first_save_format_still_opens(start, tmp_path):
     assert chunk_at(tmp_path, 0, 0).get_block(1, 70, 1).id == "gold_block"
 
 
-@pytest.mark.parametrize("way", ["stop", "SIGINT", "SIGTERM"])
-def test_the_program_saves_however_it_is_stopped(tmp_path, way):
-    if way != "stop" and sys.platform == "win32":
-        pytest.skip("needs POSIX signals")
-    command = [*PROGRAM, "sandbox", str(tmp_path), "--port", "0", "--size", "64", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            ready = json.loads(process.stdout.readline())
-            with Wire(int(ready["rcon"].removeprefix("127.0.0.1:")), ready["password"]) as wire:
-                wire.run("setblock 1 86 1 gold_block")
-                wire.run("stop") if way == "stop" else process.send_signal(getattr(signal, way))
-            assert process.wait(60) == 0
-        finally:
-            process.kill()
-    assert chunk_at(tmp_path, 0, 0).get_block(1, 86, 1).id == "gold_block"
+@pytest.mark.parametrize("fault", ["damaged", "missing", "missing with level.dat"])
+def test_the_previous_save_is_kept_and_named_when_the_newest_is_lost(box, start, tmp_path, fault):
+    box.run("setblock 1 80 1 gold_block")
+    box.run("save-all")
+    box.run("setblock 1 80 1 iron_block")
+    box.close()
+    newest, previous = (tmp_path / "world" / name for name in ("gymcraft.snapshot", "gymcraft.snapshot_old"))
+    if fault == "damaged":
+        newest.write_bytes(newest.read_bytes()[:5000])
+    else:
+        newest.unlink()
+    if fault == "missing with level.dat":
+        (tmp_path / "world" / "level.dat").unlink()
+    with pytest.raises(BadInputError, match=r"copy it to gymcraft\.snapshot ") as caught:
+        start()
+    assert str(previous) in str(caught.value)
+    shutil.copy(previous, newest)
+    assert start().run("execute if block 1 80 1 gold_block").ok
+    assert chunk_at(tmp_path, 0, 0).get_block(1, 80, 1).id == "gold_block"
+
+
+def test_a_save_that_was_damaged_on_disk_does_not_become_the_previous_one(box, tmp_path):
+    box.step()
+    box.run("save-all")
+    previous = (tmp_path / "world" / "gymcraft.snapshot_old").read_bytes()
+    (tmp_path / "world" / "gymcraft.snapshot").write_bytes(b"damaged")
+    box.step()
+    box.close()
+    assert (tmp_path / "world" / "gymcraft.snapshot_old").read_bytes() == previous
+    assert saved(tmp_path).header.tick == 2

@@ -4,14 +4,14 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from gymcraft.assistant.assistant import Decide, Verdict
 from gymcraft.assistant.job import Question
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import phrase
-from gymcraft.cli._terminal import harmless, is_interactive
+from gymcraft.cli._terminal import Terminated, harmless, is_interactive
 
 
 def decider(yes: bool, can_ask: bool = True) -> Decide:
@@ -47,9 +47,13 @@ def _ask(question: Question, stop: threading.Event) -> Verdict:
     heading = phrase("question", language, reason=question.reason)
     print(harmless(f"\n{heading}\n{question.detail}"), file=sys.stderr)
     prompt = phrase("go_ahead_or_allow" if always else "go_ahead", language, names=always)
-    with suppress(KeyboardInterrupt, EOFError), _on_ctrl_c(signal.default_int_handler):
-        answer = input(harmless(prompt)).strip().lower()
-        word = {"y": "yes", "a": "always"}.get(answer) or keyword_of(answer)
-        return "yes" if word == "yes" else "always" if word == "always" and always else "no"
-    stop.set()
-    return "no"
+    try:
+        with _on_ctrl_c(signal.default_int_handler):
+            answer = input(harmless(prompt)).strip().lower()
+    except Terminated:
+        raise
+    except (KeyboardInterrupt, EOFError):
+        stop.set()
+        return "no"
+    word = {"y": "yes", "a": "always"}.get(answer) or keyword_of(answer)
+    return "yes" if word == "yes" else "always" if word == "always" and always else "no"

@@ -1,13 +1,15 @@
 """`gymcraft sandbox`: the embedded world as a dedicated server."""
 
 import json
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from gymcraft.cli._terminal import compile_notice, harmless, stopped_like_ctrl_c
+from gymcraft.cli._running_sandbox import running_sandbox
+from gymcraft.cli._terminal import harmless
 
 
 def sandbox(
@@ -29,10 +31,8 @@ def sandbox(
     """Run a world that looks like a Minecraft server, until Ctrl-C."""
     from gymcraft.sandbox import Sandbox
 
-    with ExitStack() as stack:
-        with compile_notice():
-            box = stack.enter_context(Sandbox(folder, port=port, host=host, seed=seed, size=size))
-        stack.enter_context(stopped_like_ctrl_c())
+    start = partial(Sandbox, folder, port=port, host=host, seed=seed, size=size)
+    with running_sandbox(start, "The sandbox is saving its world...") as box:
         if as_json:
             text = json.dumps({"rcon": box.address, "password": box.password, "folder": str(box.folder)})
         else:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from gymcraft._home import home_folder
-from gymcraft.cli._terminal import compile_notice
 
 if TYPE_CHECKING:
     from gymcraft.assistant.assistant import Assistant
@@ -90,11 +89,14 @@ def open_assistant(
 
 
 def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":
+    from gymcraft.assistant.phrases import language_of, phrase
+    from gymcraft.assistant.settings_file import SettingsFile
+    from gymcraft.cli._running_sandbox import running_sandbox
     from gymcraft.sandbox import Sandbox
     from gymcraft.sandbox._folder import FolderInUseError
 
+    notice = phrase("saving_sandbox", language_of("", SettingsFile().read()))
     try:
-        with compile_notice():
-            return stack.enter_context(Sandbox(folder, port=0))
+        return stack.enter_context(running_sandbox(lambda: Sandbox(folder, port=0), notice))
     except FolderInUseError:
         return None

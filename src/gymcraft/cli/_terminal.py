@@ -6,7 +6,10 @@ import re
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import NoReturn
+
+from gymcraft._signals import handle_stop_signals
 
 # Control characters, which could move the cursor or retitle the window, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -42,13 +45,17 @@ def log_to_the_terminal() -> None:
     logging.getLogger("gymcraft").handlers = [handler]
 
 
-@contextmanager
-def stopped_like_ctrl_c() -> Iterator[None]:
-    """A service manager's signal then ends the program in order too."""
-    with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        yield
+class Terminated(KeyboardInterrupt):
+    """A stop signal other than Ctrl-C. It ends the program even where Ctrl-C would end only a request."""
+
+
+def raise_interrupt(number: int, _frame: object = None) -> NoReturn:
+    raise KeyboardInterrupt if number == signal.SIGINT else Terminated
+
+
+def stopped_like_ctrl_c() -> AbstractContextManager[None]:
+    """A service manager's signal or a closed terminal then ends the program in order too."""
+    return handle_stop_signals(raise_interrupt)
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._files import make_folders
 from gymcraft.remote.sandbox_facts import SNAPSHOT
-from gymcraft.sandbox._saving import mark_of
+from gymcraft.sandbox._saving import PREVIOUS, mark_of, recovery_advice
 
 # In lower case. Nothing that a sandbox makes has one of these names at its top.
 _OF_THE_GAME = {"level.dat", "region", "dimensions", "saves", "eula.txt", "options.txt", "versions"}
@@ -28,7 +29,7 @@ def claimed(folder: Path) -> Iterator[None]:
             f"{folder} holds a real Minecraft world or server ({sign.relative_to(folder)}); "
             "give the sandbox an empty folder"
         )
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folders(folder)
     lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
     try:
         lock.acquire()
@@ -48,8 +49,10 @@ def _signs_of_the_game(folder: Path) -> Iterator[Path]:
             yield entry
         elif entry.is_dir() and os.access(entry, os.R_OK):
             has_save, mark = (entry / SNAPSHOT).exists(), mark_of(entry)
-            if mark and not has_save:
-                raise BadInputError(f"{entry / SNAPSHOT} is missing; put it back, or use an empty folder")
+            had_save = mark or (mark is None and (entry / PREVIOUS).exists())
+            if had_save and not has_save:
+                advice = recovery_advice(entry) or "put it back, or use an empty folder"
+                raise BadInputError(f"{entry / SNAPSHOT} is missing; {advice}")
             # The game drops our mark from a world that it has played, and that is then somebody's own.
             if not has_save or mark == "":
                 yield from sorted(part for part in entry.iterdir() if part.name.lower() in _OF_A_WORLD)

@@ -8,7 +8,7 @@ import threading
 from datetime import date, datetime
 from pathlib import Path
 
-from gymcraft._files import write_atomically
+from gymcraft._files import make_folders, write_atomically
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -18,7 +18,7 @@ class Log:
 
     def __init__(self, folder: Path) -> None:
         self._file, self._lock = folder / "latest.log", threading.Lock()
-        folder.mkdir(exist_ok=True)
+        make_folders(folder)
         if self._file.exists():
             self._rotate(date.fromtimestamp(self._file.stat().st_mtime))
         self._day = date.today()
@@ -31,7 +31,9 @@ class Log:
             if now.date() != self._day:
                 self._rotate(self._day)
                 self._day = now.date()
-            self._file.parent.mkdir(exist_ok=True)
+            if not self._file.exists():
+                make_folders(self._file.parent)
+                write_atomically(self._file, b"")
             with self._file.open("a", encoding="utf-8", errors="replace") as file:
                 file.write(f"[{now:%H:%M:%S}] [{thread}/{level}]: {text}\n")
 

@@ -1,11 +1,10 @@
 """The server thread. It alone touches the world: it ticks, and between ticks it does what others ask."""
 
 import queue
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 from gymcraft._errors import GymCraftError
 
@@ -13,27 +12,33 @@ TICK_SECONDS = 1 / 20
 _MOST_BEHIND = 2.0  # seconds; beyond that the lost ticks are skipped, as the game skips them
 
 _T = TypeVar("_T")
+_Reply = queue.SimpleQueue[tuple[Any, Exception | None]]  # gets a job's result, or its error
 
 
 class Loop:
+    """It uses no lock: a signal handler waits for the server thread, wherever it interrupted a caller."""
+
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
-        self._door = threading.Lock()  # no job gets in behind the stop
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], _Reply] | None] = queue.SimpleQueue()
+        self._has_ended = False
         self.stopping = False
 
     def call(self, job: Callable[[], _T]) -> _T:
         """Runs `job` on the server thread, and returns or raises what it does."""
-        future: Future[_T] = Future()
-        with self._door:
-            if self.stopping:
-                raise _stopped()
-            self._jobs.put((job, future))
-        return future.result()
+        if self.stopping:
+            raise _stopped()
+        reply: _Reply = queue.SimpleQueue()
+        self._jobs.put((job, reply))
+        if self._has_ended:  # since the check above, so the server thread may have missed this job
+            self._refuse_waiting_jobs()
+        result, error = reply.get()
+        if error is not None:
+            raise error
+        return cast(_T, result)
 
     def stop(self) -> None:
-        with self._door:
-            self.stopping = True
-            self._jobs.put(None)
+        self.stopping = True
+        self._jobs.put(None)
 
     def run(self, tick: Callable[[], object] | None, warn: Callable[[str], object]) -> None:
         """Until `stop`. Without `tick` there is no clock."""
@@ -49,10 +54,14 @@ class Loop:
                     due += TICK_SECONDS
                 self._do_one(max(0.0, due - time.monotonic()) if tick else None)
         finally:
-            self.stop()
-            while not self._jobs.empty():
-                if waiting := self._jobs.get():
-                    waiting[1].set_exception(_stopped())
+            self.stopping = self._has_ended = True
+            self._refuse_waiting_jobs()
+
+    def _refuse_waiting_jobs(self) -> None:
+        with suppress(queue.Empty):
+            while True:
+                if waiting := self._jobs.get_nowait():
+                    waiting[1].put((None, _stopped()))
 
     def _do_one(self, patience: float | None) -> None:
         try:
@@ -60,11 +69,11 @@ class Loop:
         except queue.Empty:
             return
         if waiting:
-            job, future = waiting
+            job, reply = waiting
             try:
-                future.set_result(job())
+                reply.put((job(), None))
             except Exception as error:
-                future.set_exception(error)
+                reply.put((None, error))
 
 
 def _stopped() -> GymCraftError:

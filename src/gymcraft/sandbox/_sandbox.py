@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Self
 
 from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft._files import make_folders
+from gymcraft._signals import defer_stop_signals
 from gymcraft.commands import Outcome
 from gymcraft.remote.sandbox_facts import GAME_VERSION
+from gymcraft.sandbox import _shutdown
 from gymcraft.sandbox._folder import claimed
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._loop import Loop
@@ -22,6 +25,8 @@ from gymcraft.sandbox._settings import Properties, name_the_operator
 from gymcraft.world import commanding
 from gymcraft.world.compiling import compile_all
 from gymcraft.world.terrain import terrain_box
+
+_POLL_SECONDS = 0.02
 
 
 class Sandbox:
@@ -45,7 +50,8 @@ class Sandbox:
             raise BadInputError("a seed must fit in a signed 64-bit number")
         self.folder, self._loop = Path(folder).expanduser().absolute(), Loop()
         self._failure: Exception | None = None
-        self._ended = threading.Event()
+        self._has_ended = False  # no Event, whose lock a signal handler might find taken
+        self._pid = os.getpid()
         try:
             with ExitStack() as held:
                 self._open(held, host, port, seed, size)
@@ -55,6 +61,7 @@ class Sandbox:
         self._thread = threading.Thread(None, self._serve, "Server thread", (realtime,), daemon=True)
         self._thread.start()
         atexit.register(self.close)  # so that a script which forgets to still saves
+        _shutdown.register(self._stop)
 
     def run(self, command: str) -> Outcome:
         """Runs a command as RCON does, and returns its `messages`, `ok` and `result`."""
@@ -77,24 +84,40 @@ class Sandbox:
 
     def wait(self) -> None:
         """Until the server has stopped."""
-        while not self._ended.wait(0.5):  # Windows hears no Ctrl-C in an endless wait
-            pass
+        while not self._has_ended:
+            time.sleep(_POLL_SECONDS)
 
     def close(self) -> None:
-        """Saves and stops. Raises if the server had crashed, or could not save."""
-        atexit.unregister(self.close)
-        self._loop.stop()
-        self.wait()
-        self._thread.join()
-        failure, self._failure = self._failure, None
-        if failure:
-            raise GymCraftError(f"the sandbox failed ({failure}); see logs/latest.log") from failure
+        """Saves and stops. Raises if the server had crashed, or could not save.
+
+        Ctrl-C and other stop signals take effect only after the save.
+        """
+        if os.getpid() != self._pid:  # a forked child has no server thread
+            return
+        try:
+            with defer_stop_signals():
+                self._stop()
+                self._thread.join()
+                atexit.unregister(self.close)
+        finally:
+            if self._has_ended:
+                _shutdown.unregister(self._stop)
+                self._raise_failure()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _stop(self) -> None:
+        self._loop.stop()
+        self.wait()
+
+    def _raise_failure(self) -> None:
+        failure, self._failure = self._failure, None
+        if failure:
+            raise GymCraftError(f"the sandbox failed ({failure}); see logs/latest.log") from failure
 
     def _open(self, held: ExitStack, host: str, port: int | None, seed: int | None, size: int) -> None:
         began = time.monotonic()
@@ -106,7 +129,7 @@ class Sandbox:
         held.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
         properties.publish(host, rcon.port)
-        (self.folder / "config").mkdir(exist_ok=True)
+        make_folders(self.folder / "config")
         log = self._log = Log(self.folder / "logs")
         log.write(f"Starting minecraft server version {GAME_VERSION}")
         log.write("This is a GymCraft sandbox, which no game client can join")
@@ -126,7 +149,7 @@ class Sandbox:
             self._failure = error
             self._log.write(f"Encountered an unexpected exception\n{traceback.format_exc().strip()}", "ERROR")
         finally:
-            self._ended.set()
+            self._has_ended = True
 
     def _warn(self, text: str) -> None:
         self._log.write(text, "WARN")

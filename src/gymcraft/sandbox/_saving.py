@@ -1,7 +1,8 @@
 """The world folder. The snapshot is the save; the regions and level.dat are made from it, for outsiders.
 
-A save counts from the moment that the snapshot is replaced. level.dat is written last and names the
-snapshot that the regions show, so the next start knows whether a kill left them behind.
+A save counts from the moment that the snapshot is replaced. level.dat is written after the regions and names
+the snapshot that they show, so the next start knows whether a kill left them behind. The snapshot that was
+replaced is kept beside the new one.
 """
 
 import gzip
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gymcraft._errors import BadInputError, check_version
-from gymcraft._files import write_atomically
+from gymcraft._files import make_folders, write_atomically
 from gymcraft.commands.block_data import idle_block_entities
 from gymcraft.commands.packs.shelf import VANILLA
 from gymcraft.formats import nbt
@@ -24,6 +25,7 @@ from gymcraft.world.saves import region_files
 
 VERSION = 1
 SPAWN = (0, 64, 0)
+PREVIOUS = f"{SNAPSHOT}_old"  # named like the game's level.dat_old
 
 _MARK = "GymCraftSave"
 _ANVIL = 19133
@@ -38,7 +40,10 @@ def save(world: Path, level: Level) -> None:
         level.header.event_count = events
     with snapshot.reading():  # a save that would not load must not replace one that does
         snapshot.load(data)
+    previous = _intact_snapshot(world)
     write_atomically(world / SNAPSHOT, data)
+    if previous and previous != data:
+        write_atomically(world / PREVIOUS, previous)
     _export(world, level, _digest(data))
 
 
@@ -47,19 +52,30 @@ def load(world: Path) -> Level:
     path = world / SNAPSHOT
     data = path.read_bytes()
     try:
-        with snapshot.reading():
-            level, notes, _ = snapshot.load(data)
-            check_version("this sandbox", notes["sandbox"], VERSION)
+        level = _decode(data)
     except BadInputError as error:
-        raise BadInputError(f"{path}: {error}") from None
+        problem = f"{path}: {error}"
+        if advice := recovery_advice(world):
+            problem = f"{problem}; {advice}"
+        raise BadInputError(problem) from None
     if mark_of(world) != _digest(data) or not any(world.glob("region/*.mca")):
         _export(world, level, _digest(data))
     return level
 
 
+def recovery_advice(world: Path) -> str:
+    """How to go on from the previous save. Empty if there is none that loads."""
+    path = world / PREVIOUS
+    try:
+        _decode(path.read_bytes())
+    except (OSError, BadInputError):
+        return ""
+    return f"the previous save is {path}: to use it, copy it to {SNAPSHOT} in the same folder and start again"
+
+
 def sweep_drafts(world: Path) -> None:
     """Removes the files that a killed save was writing."""
-    for pattern in (f".{SNAPSHOT}.*.tmp", ".level.dat.*.tmp", "region/.r.*.tmp"):
+    for pattern in (f".{SNAPSHOT}.*.tmp", f".{PREVIOUS}.*.tmp", ".level.dat.*.tmp", "region/.r.*.tmp"):
         for draft in world.glob(pattern):
             draft.unlink()
 
@@ -72,12 +88,28 @@ def mark_of(world: Path) -> str | None:
         return None
 
 
+def _decode(data: bytes) -> Level:
+    with snapshot.reading():
+        level, notes, _ = snapshot.load(data)
+        check_version("this sandbox", notes["sandbox"], VERSION)
+    return level
+
+
+def _intact_snapshot(world: Path) -> bytes | None:
+    """The snapshot on disk, if level.dat has its hash. A damaged one must not replace the previous save."""
+    try:
+        data = (world / SNAPSHOT).read_bytes()
+    except OSError:
+        return None
+    return data if mark_of(world) == _digest(data) else None
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
 def _export(world: Path, level: Level, digest: str) -> None:
-    (world / "region").mkdir(exist_ok=True)
+    make_folders(world / "region")
     for name, data in region_files(level, idle_block_entities(level)):
         write_atomically(world / "region" / name, data)
     facts = {**_facts(level), "LevelName": world.name, _MARK: digest}

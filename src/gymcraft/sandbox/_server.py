@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gymcraft._errors import GymCraftError
+from gymcraft._files import make_folders
 from gymcraft.commands import Console, Host
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
@@ -27,7 +28,7 @@ class Server(Host):
     ) -> None:
         self.folder = self._world = folder / properties.level_name
         self.max_players, self._log, self._stop = properties.max_players, log, stop
-        (self._world / "datapacks").mkdir(parents=True, exist_ok=True)
+        make_folders(self._world / "datapacks")
         _saving.sweep_drafts(self._world)
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generated(properties.seed, size) if self._is_new else _saving.load(self._world)
