@@ -118,6 +118,14 @@ def test_a_keyring_takes_the_key_out_of_the_file(home):
         keyring.set_keyring(before)
 
 
+def test_a_key_from_a_flag_does_not_follow_the_settings_to_another_host(monkeypatch, tmp_path):
+    forget_settings(monkeypatch, tmp_path)
+    flags, first = ModelFlags(api_key="flag"), Model(name="deepseek:deepseek-flash")
+    assert flags.find(first).api_key == "flag"
+    assert flags.find(Model(name=first.name, base_url="https://proxy.example/v1")).api_key == ""
+    assert flags.find(Model(name="deepseek:another")).api_key == "flag"
+
+
 def test_the_environment_wins_and_a_stored_key_goes_to_its_own_host_only(monkeypatch, tmp_path):
     forget_settings(monkeypatch, tmp_path)
     store_key("api.deepseek.com", "stored")

@@ -39,6 +39,7 @@ REPLIES = {
 def no_keys(monkeypatch, tmp_path):
     keep_to_loopback(monkeypatch)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     for preset in SPEECH_PRESETS.values():
         monkeypatch.delenv(preset.key_variable, raising=False)
 
@@ -172,6 +173,14 @@ def test_every_services_errors_give_advice_without_the_key(server, provider):
         server.answer(reply, status)
         found, advice = failure(provider=provider, base_url=server.url)
         assert found == reason and KEY[:9] not in advice
+
+
+def test_the_openai_variable_is_for_the_host_in_openai_base_url(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", url := "https://lab.invalid/v1")
+    with pytest.raises(SpeechError, match="no_key"):
+        find_service(Voice(provider="openai"))
+    assert find_service(Voice(provider="openai", base_url=url)).api_key == KEY
 
 
 def test_a_redirect_a_stall_and_a_closed_port_give_advice(server, monkeypatch):

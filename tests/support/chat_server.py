@@ -33,6 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.headers.append(self.headers)
         answer = self._answer(request)
         answer = Answer(answer) if isinstance(answer, str) else answer
         if isinstance(answer, list):
@@ -103,7 +104,7 @@ def chat_server(script, service=None, context=10**9, **scripts):
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.script, server.scripts, server.service, server.context = script, scripts, service, context
-        server.requests, server.hung_up = [], threading.Event()
+        server.requests, server.headers, server.hung_up = [], [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

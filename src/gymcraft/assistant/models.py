@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from gymcraft._errors import BadInputError
@@ -11,6 +12,7 @@ from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Model
 from gymcraft.providers import ChatModel, find_settings
+from gymcraft.providers.addresses import is_same_origin
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.providers.variables import variables
 
@@ -19,12 +21,15 @@ class NoModelError(BadInputError):
     """None is named anywhere."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class ModelFlags:
+    """`api_key` is for the first service that it is used with, since the settings may later name another."""
+
     name: str | None = None
     base_url: str | None = field(default=None, repr=False)
     api_key: str | None = field(default=None, repr=False)
     params: Mapping[str, Any] = field(default_factory=dict)
+    _key_url: str = field(default="", init=False, repr=False, compare=False)
 
     @property
     def outside_name(self) -> str:
@@ -39,10 +44,13 @@ class ModelFlags:
         if not (name or self.outside_name):
             raise NoModelError(phrase("no_model", language))
         params = {**saved.params, **self.params}
+        find = partial(find_settings, base_url=url, model=name, params=params, stored_key=stored_key)
         try:
-            return find_settings(
-                base_url=url, api_key=self.api_key, model=name, params=params, stored_key=stored_key
-            )
+            settings = find(api_key=self.api_key)
+            self._key_url = self._key_url or settings.base_url
+            if self.api_key and not is_same_origin(self._key_url, settings.base_url):
+                return find()
+            return settings
         except BadInputError as error:
             raise BadInputError(phrase("bad_model", language, problem=error)) from None
 

@@ -7,6 +7,17 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2].lower().replace("127.0.0.1", "localhost")
 
 
+def is_same_origin(first: str, second: str) -> bool:
+    """Whether two web addresses have the same scheme, host and port."""
+    return is_web_address(first) and is_web_address(second) and _origin(first) == _origin(second)
+
+
+def _origin(address: str) -> tuple[str, str | None, int]:
+    url = urlsplit(address)
+    host = "localhost" if url.hostname == "127.0.0.1" else url.hostname
+    return url.scheme, host, url.port or (443 if url.scheme == "https" else 80)
+
+
 def is_local(url: str) -> bool:
     """On this machine, which a system-wide proxy cannot reach."""
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +15,8 @@ import openai
 
 from gymcraft.providers.addresses import is_local
 from gymcraft.providers.errors import ProviderError, refusal
+from gymcraft.providers.key_variables import is_key_for
+from gymcraft.providers.presets import PRESETS
 from gymcraft.providers.replies import MAX_CHARACTERS, Draft, Json, Piece, Reply
 from gymcraft.providers.settings import ModelSettings
 
@@ -24,10 +27,12 @@ _GAVE_UP = ("insufficient_system_resource", "aborted", "error")  # finish reason
 class Connection:
     def __init__(self, settings: ModelSettings, silence: float) -> None:
         self._settings, self._address = settings, settings.address
+        key = settings.api_key or "none"  # the library insists on one; local servers do not
         try:
             self._client = openai.AsyncOpenAI(
                 base_url=settings.base_url,
-                api_key=settings.api_key or "none",  # the library insists on one; local servers do not
+                api_key=key,
+                default_headers=_header_overrides(settings.base_url, key),
                 timeout=openai.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
                 max_retries=0,
                 http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local(settings.base_url)),
@@ -122,7 +127,11 @@ class Connection:
             )
 
     def _refusal(self, status: int, body: object) -> ProviderError:
-        return refusal(self._address, status, self._settings.without_key(body))
+        error = refusal(self._address, status, self._settings.without_key(body))
+        if self._settings.key_advice and (error.kind == "key" or status == 403):
+            problem = f"{self._address} got no API key and refused the request (HTTP {status})"
+            return ProviderError(f"{problem}: {self._settings.key_advice}", "key")
+        return error
 
     def _broke_off(self) -> ProviderError:
         return ProviderError(
@@ -132,6 +141,17 @@ class Connection:
     def _no_completion(self) -> ProviderError:
         problem = f"{self._address} did not answer with a chat completion; check LLM_BASE_URL"
         return ProviderError(problem, "address")
+
+
+def _header_overrides(url: str, key: str) -> dict[str, Any]:
+    """The library adds headers from `OPENAI_*` variables. They may hold keys, and are for one host only."""
+    if is_key_for(url, "OPENAI_API_KEY", PRESETS["openai"].base_url, lambda name: os.environ.get(name, "")):
+        return {}
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    custom = [line.partition(":")[0].strip() for line in lines if ":" in line]
+    names = ["OpenAI-Organization", "OpenAI-Project", *custom]
+    omitted = {name: openai.Omit() for name in names if name.lower() != "authorization"}
+    return {**omitted, "Authorization": f"Bearer {key}"} if custom else omitted
 
 
 def _retry_after(headers: Any) -> float:

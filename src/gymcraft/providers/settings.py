@@ -7,11 +7,15 @@ from urllib.parse import urlsplit
 
 from gymcraft._errors import BadInputError
 from gymcraft.providers.addresses import host_of, is_web_address
+from gymcraft.providers.key_variables import is_key_for, missing_key_advice
 from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
 from gymcraft.providers.variables import variables
 
 _SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
+# A variable that may hold a key, and the address of the service that it belongs to.
+_LLM_KEY = ("LLM_API_KEY", "")
+_OPENAI_KEY = ("OPENAI_API_KEY", PRESETS["openai"].base_url)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class ModelSettings:
     api_key: str = field(default="", repr=False)
     provider: str = ""  # a preset's name
     params: Mapping[str, Any] = field(default_factory=dict)  # further fields of each request
+    key_advice: str = field(default="", compare=False)  # what to set, if a key for another host was withheld
 
     def __post_init__(self) -> None:
         if taken := [name for name in self.params if name in _OUR_FIELDS]:
@@ -68,8 +73,8 @@ def find_settings(
 ) -> ModelSettings:
     """Fills in what is not given from `LLM_*`, then `OPENAI_*`. A variable wins over its line in `./.env`.
 
-    A model named `PRESET:NAME` brings its service's address, and never gets a key that was set for another.
-    `stored_key` is asked last, with the service's host.
+    A model named `PRESET:NAME` brings its service's address. A variable's key is used only at the address
+    that it is for. `stored_key` is asked last, with the service's host.
     """
     setting = variables()
     named = _first(model, setting("LLM_MODEL", "OPENAI_MODEL"))
@@ -78,10 +83,9 @@ def find_settings(
     if not (name := rest.strip() if provider else named):
         raise BadInputError("no model is set; pass --model, or set LLM_MODEL in the environment or in .env")
     if provider:
-        usual, preset = setting("LLM_BASE_URL"), PRESETS[provider]
-        url = checked_url(_first(base_url, "" if _first(model) else usual, preset.base_url))
-        is_usual = not usual or host_of(checked_url(usual)) == host_of(url)
-        key = _first(api_key, setting(preset.key_variable, "LLM_API_KEY" * is_usual))
+        preset = PRESETS[provider]
+        url = checked_url(_first(base_url, "" if _first(model) else setting("LLM_BASE_URL"), preset.base_url))
+        sources = [(preset.key_variable, preset.base_url), _LLM_KEY]
     else:
         url = _first(base_url, setting("LLM_BASE_URL", "OPENAI_BASE_URL"))
         if not (url or _first(api_key, setting("LLM_API_KEY", "OPENAI_API_KEY"))):
@@ -90,15 +94,18 @@ def find_settings(
             )
         url = checked_url(url or PRESETS["openai"].base_url)
         preset = PRESETS.get(provider := provider_at(url), UNKNOWN)
-        key = _first(api_key, setting("LLM_API_KEY", preset.key_variable, "OPENAI_API_KEY"))
-    key = key or stored_key(host_of(url))
+        sources = [_LLM_KEY, (preset.key_variable, preset.base_url), _OPENAI_KEY]
+    allowed = [source for source in sources if is_key_for(url, *source, setting)]
+    key = _first(api_key, setting(*(variable for variable, _ in allowed))) or stored_key(host_of(url))
+    withheld = [source for source in dict.fromkeys(sources) if source not in allowed]
+    advice = "" if key else missing_key_advice(url, withheld, setting)
     if not key and preset.key_variable and provider_at(url):
-        raise BadInputError(
-            f"{provider} needs a key; set {preset.key_variable} in the environment or in .env"
-        )
+        if (preset.key_variable, preset.base_url) in allowed:
+            advice = f"set {preset.key_variable} in the environment or in .env"
+        raise BadInputError(f"{provider} needs a key; {advice or 'pass --api-key'}")
     if not (key.isascii() and key.isprintable()):
         raise BadInputError("the API key has a character that no key has; copy it again into LLM_API_KEY")
-    return ModelSettings(name, url, key, provider, dict(params or {}))
+    return ModelSettings(name, url, key, provider, dict(params or {}), advice)
 
 
 def _first(*values: str | None) -> str:

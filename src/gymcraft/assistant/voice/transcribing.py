@@ -6,6 +6,7 @@ from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import Voice
 from gymcraft.assistant.voice import clips
 from gymcraft.providers.addresses import host_of, is_web_address
+from gymcraft.providers.key_variables import is_key_for
 from gymcraft.providers.speech import SpeechError, SpeechService, ask_service
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.providers.speech_whisper import ask_whisper
@@ -60,9 +61,12 @@ def address_of(voice: Voice) -> str:
 
 
 def key_from_environment(voice: Voice) -> str:
-    """A preset's variable is for the preset's own host alone."""
+    """A preset's variable is used only at the address that its key is for."""
     preset = SPEECH_PRESETS[voice.provider]
     if not preset.key_variable:
         return ""
     own = address_of(voice.model_copy(update={"base_url": ""}))
-    return variables()(preset.key_variable) if host_of(address_of(voice)) == host_of(own) else ""
+    setting = variables()
+    if not is_key_for(address_of(voice), preset.key_variable, own, setting):
+        return ""
+    return setting(preset.key_variable)
