@@ -177,6 +177,50 @@ def test_ordinary_values_stay_visible(desk):
     assert desk.shown("m.yml") == text
 
 
+SECRET_NAMES = """
+    DBPASS mysqlpass MySQLPass requirepass masterauth REDIS_AUTH rconpw RCONPW passwort DbPasswort pAsSwOrD
+    lobbypass failoverpass allow_pass intercompassword passwordhash dbpass2 smtppwd sentrydsn masterkey
+    kennwort motdepasse mot_de_passe Contraseña contrasena senha wachtwoord hasło Lösenord salasana şifre
+    ПАРОЛЬ 資料庫密碼 パスワード 비밀번호
+"""
+ORDINARY_NAMES = """
+    bypass BYPASS adminbypass bypassPermission compass recoverycompass passive passengers passthrough
+    trespass overpass battlepass author authors authme passport basalt enclave hotkey spawn
+"""
+LINES = {
+    "toml": '"{}" = "{}"', "json": '{{"{}": "{}"}}', "json5": "{{{}: '{}'}}", "yml": "{}: {}",
+    "properties": "{}={}", "cfg": "S:{}={}", "ini": "{} = {}", "snbt": '{{ {}: "{}" }}', "conf": "{} {}",
+    "txt": "# {} {}", "yaml": "start: java -D{}={} -jar a.jar", "jsonc": '["redis-server --{} {}"]',
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", LINES)
+def test_every_kind_of_name_for_a_password_is_hidden_and_words_that_resemble_one_are_not(desk, kind):
+    def is_shown(name, value):
+        desk.put(f"config/m.{kind}", LINES[kind].format(name, value) + "\n")
+        return value in desk.ok(READ, path=f"m.{kind}")
+
+    # In a comment, one capital begins a sentence.
+    names = [name for name in SECRET_NAMES.split() if kind != "txt" or not name.istitle()]
+    for value in ("hunter2", "918273"):
+        assert [name for name in names if is_shown(name, value)] == []
+        assert [name for name in ORDINARY_NAMES.split() if not is_shown(name, value)] == []
+
+
+def test_a_redis_config_keeps_its_passwords_through_a_rewrite(desk):
+    text = 'port 1\n# Password settings\nrequirepass "hunter2 hunter2"\n#masterauth hunter2\nauth mojang\n'
+    path = desk.put("config/redis.conf", text)
+    shown = desk.shown("redis.conf")
+    assert "hunter2" not in shown and "# Password settings" in shown and "auth mojang" in shown
+    desk.ok(WRITE, path="redis.conf", content=shown.replace("port 1", "port 2"))
+    assert path.read_bytes().decode() == text.replace("port 1", "port 2")
+
+
+def test_an_auth_table_and_a_battle_pass_can_be_read(desk):
+    desk.put("plugins/A/BattlePass.yml", text := "auth:\n  timeout: 3000\n  kind: chat\nmap-pin: red")
+    assert desk.shown("BattlePass.yml") == text
+
+
 URL = 'url = "mysql://a:<hidden-2>@db"\n'
 
 
