@@ -1,5 +1,6 @@
 """The commands for a running game's data packs."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -7,10 +8,15 @@ from gymcraft._errors import GymCraftError
 from gymcraft.remote.interfaces import CommandRunner
 
 
+class ReloadFailedError(GymCraftError):
+    def __init__(self) -> None:
+        super().__init__("the reload failed, and the server keeps its old data; see its log")
+
+
 def reload(commands: CommandRunner) -> None:
     """What fails to load is told only in the log."""
     if "Reload failed" in commands.change("reload"):
-        raise GymCraftError("the reload failed, and the server keeps its old data; see its log")
+        raise ReloadFailedError
 
 
 def listed_as(
@@ -19,3 +25,9 @@ def listed_as(
     """Those of some packs that the game lists so. Paper cuts a long list short."""
     reply = commands.query(f"datapack list {state}")
     return {name for name in names if f"[{name} (" in reply}
+
+
+def available_packs(commands: CommandRunner) -> list[str]:
+    """The packs in `datapacks` that are off, as `file/NAME`. The game does not say which of them are new."""
+    reply = commands.query("datapack list available")
+    return re.findall(r"\[(file/.+?) \([^()]*\)\](?:, |$)", reply)

@@ -6,6 +6,7 @@ from typing import Any
 from gymcraft.remote.dialect import Dialect, renamed_folders
 
 OWN_PACK = "gymcraft"
+TOAST_PACK = "gymcraft-toast"
 SIGNATURE = "Written by GymCraft's assistant"  # in the description of each pack that it made
 
 

@@ -1,0 +1,69 @@
+"""What a reload does besides reading the packs again."""
+
+from contextlib import suppress
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.packs.layout import TOAST_PACK
+from gymcraft.assistant.packs.pack import Pack, all_packs
+from gymcraft.assistant.phrases import listed
+from gymcraft.formats import nbt
+from gymcraft.remote.data_packs import available_packs, listed_as
+from gymcraft.remote.dialect import flavours
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.rules.catalog.files import BROKEN
+
+
+def reload_risk(job: Job) -> str:
+    """Why the owner must approve a reload, in the job's language, or "" if it is harmless.
+
+    It is also "" where there is no way to run commands, since no reload can be sent.
+    """
+    if not job.game.can_run_commands:
+        return ""
+    reasons = []
+    packs = new_packs(job)
+    flavour = job.game.dialect.flavour
+    if not flavours()[flavour].loads_mods:
+        reasons.append(job.words("reload_plugins"))
+    elif flavour != "vanilla":
+        reasons.append(job.words("reload_mods"))
+    if packs:
+        names = job.words("comma").join(name.removeprefix("file/") for name in packs)
+        reasons.append(job.words("reload_new_packs", packs=names))
+    return listed(reasons, job.language)
+
+
+def new_packs(job: Job) -> list[str]:
+    """Other people's packs that a reload may turn on, as `file/NAME`.
+
+    Only level.dat tells a new pack from a disabled one, so one that was both added and disabled since the
+    last save counts as new. With no folder, every pack that is off does.
+    """
+    folder, commands = job.game.folder, job.game.commands
+    if not folder:
+        return available_packs(commands)
+    known = _saved_packs(folder)
+    unknown = [pack for pack in all_packs(folder) if f"file/{pack.name}" not in known]
+    names = {f"file/{pack.name}" for pack in unknown if _is_foreign_pack(pack)}
+    if names:
+        with suppress(GymCraftError):  # if the server is down, level.dat is the latest word
+            names -= listed_as(commands, "enabled", names)
+    return sorted(names)
+
+
+def _saved_packs(folder: Folder) -> set[str]:
+    """The packs that were enabled or disabled when the world was last saved."""
+    with suppress(*BROKEN):
+        packs = nbt.field(nbt.field(nbt.read(folder.world / "level.dat"), "Data", dict), "DataPacks", dict)
+        return {str(name) for key in ("Enabled", "Disabled") for name in nbt.field(packs, key, list, [])}
+    return set()
+
+
+def _is_foreign_pack(pack: Pack) -> bool:
+    if pack.name == TOAST_PACK:
+        return False
+    try:
+        return pack.read("pack.mcmeta") is not None and not pack.is_ours()
+    except GymCraftError:  # the game may read what we cannot
+        return True
