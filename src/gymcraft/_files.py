@@ -11,6 +11,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -159,6 +160,18 @@ def make_folders(path: Path, mode: int = 0o777) -> None:
             raise
     else:
         _inherit_owner(path, path.parent)
+
+
+def missing_folders(path: Path) -> int:
+    """How many of a file's parents do not exist."""
+    return len(list(takewhile(lambda folder: not folder.exists(), path.parents)))
+
+
+def remove_folders(path: Path, count: int) -> None:
+    """The nearest parents of a file, as far as they are empty."""
+    for folder in path.parents[:count]:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _inherit_owner(new: Path | int, folder: Path) -> None:

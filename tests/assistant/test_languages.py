@@ -17,6 +17,7 @@ from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import NoModelError
 from gymcraft.assistant.phrases import LANGUAGES, about_error
 from gymcraft.assistant.safety.policy import POLICY
+from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.providers.errors import Kind, ProviderError
 from gymcraft.remote.errors import HungUpError, UnreachableError, WrongPasswordError
@@ -70,7 +71,7 @@ def test_a_player_who_writes_chinese_is_asked_and_answered_in_it(box):
 
 def test_configs_packs_an_empty_server_and_a_missing_model_are_told_in_chinese(box):
     asked = []
-    with Assistant(connect(Folder(box.folder)), "box", SettingsFile()) as assistant:
+    with Assistant(connect(Folder(box.folder)), data_folder(box.folder, ""), SettingsFile()) as assistant:
         job = assistant.job(Asker("page"), "你好", lambda each, _: asked.append(each) or "no", language="zh")
         assistant.call(job, "write_mod_config", {"path": "server.properties", "key": "motd", "value": "x"})
         pack_file = {"pack": "mine", "path": "data/a/function/b.mcfunction", "content": "stop"}

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import ModelFlags
+from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
@@ -50,7 +51,9 @@ def assistant_on(box, model, address="", **settings):
     file = SettingsFile()
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
-    with Assistant(connect(Folder(box.folder), address), str(box.folder), file, flags) as assistant:
+    kept = data_folder(box.folder, "")
+    game = connect(Folder(box.folder), address, data_folder=kept)
+    with Assistant(game, kept, file, flags) as assistant:
         yield assistant
 
 

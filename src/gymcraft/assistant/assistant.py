@@ -1,7 +1,5 @@
 """The assistant on one server. Every way in makes its requests here, so all have the same rules."""
 
-import hashlib
-import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,7 +7,6 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from gymcraft._errors import BadInputError
-from gymcraft._home import home_folder
 from gymcraft.assistant import audit
 from gymcraft.assistant.conversation import Conversation
 from gymcraft.assistant.entries import Ended
@@ -37,14 +34,10 @@ _REFUSALS = {
 
 
 class Assistant:
-    """Any thread may use it. `name` tells the server from others: its folder's path, or its address."""
+    """Any thread may use it. `folder` keeps what belongs to this server: see `server_data`."""
 
-    def __init__(self, game: Game, name: str, file: SettingsFile, flags: ModelFlags | None = None) -> None:
-        self.game, self.file, self.models = game, file, Models(flags or ModelFlags())
-        label = re.sub(r"\W+", "-", Path(name).name)[:40]
-        digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
-        self.folder = home_folder() / "servers" / f"{label}-{digest}"
-        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+    def __init__(self, game: Game, folder: Path, file: SettingsFile, flags: ModelFlags | None = None) -> None:
+        self.game, self.folder, self.file, self.models = game, folder, file, Models(flags or ModelFlags())
         self._shelves: dict[str, Shelf] = {}
 
     @property

@@ -47,7 +47,7 @@ class ServerFlags:
     def are_given(self) -> bool:
         return bool(self.folder or self.rcon)
 
-    def connect(self, settings: "Settings") -> "Game":
+    def connect(self, settings: "Settings", data_folder: Path | None = None) -> "Game":
         from gymcraft.assistant.keys import stored_key
         from gymcraft.providers.addresses import host_of
         from gymcraft.providers.variables import variables
@@ -57,9 +57,8 @@ class ServerFlags:
         password = self.password
         if self.rcon and not password:
             password = variables()("RCON_PASSWORD") or stored_key(host_of(f"//{self.rcon}"))
-        return connect(
-            Folder(self.folder) if self.folder else None, self.rcon, password, settings.game.version
-        )
+        folder = Folder(self.folder) if self.folder else None
+        return connect(folder, self.rcon, password, settings.game.version, data_folder)
 
 
 def model_flags(name: str | None, url: str | None, key: str | None, params: list[str] | None) -> "ModelFlags":
@@ -75,7 +74,9 @@ def open_assistant(
 ) -> Iterator[tuple["Assistant", "Sandbox | None"]]:
     """With no server named, on the user's own sandbox, which is started here unless it is running."""
     from gymcraft.assistant.assistant import Assistant
+    from gymcraft.assistant.server_data import data_folder
     from gymcraft.assistant.settings_file import SettingsFile
+    from gymcraft.remote.folder.game_folder import Folder
 
     file = SettingsFile()
     settings, box = file.read(), None
@@ -83,9 +84,8 @@ def open_assistant(
         if not flags.are_given:
             flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
             box = _start_sandbox(folder, stack)
-        game = flags.connect(settings)
-        name = str(game.folder.root) if game.folder else flags.rcon.strip().lower()
-        yield stack.enter_context(Assistant(game, name, file, model)), box
+        kept = data_folder(Folder(flags.folder).root if flags.folder else None, flags.rcon)
+        yield stack.enter_context(Assistant(flags.connect(settings, kept), kept, file, model)), box
 
 
 def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":

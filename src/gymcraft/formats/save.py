@@ -23,10 +23,21 @@ _AIRS = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air")
 
 
 class Save:
-    """One dimension of a world. The folder is the one with level.dat, or a bare folder of region files."""
+    """One dimension of a world. The folder is the one with level.dat, or a bare folder of region files.
 
-    def __init__(self, folder: Path, dimension: str = "minecraft:overworld") -> None:
-        self.regions = _find_regions(folder, read_id(dimension.strip().lower()))
+    `is_bukkit` says whether Paper or Spigot runs it now, if that is known.
+    """
+
+    def __init__(
+        self, folder: Path, dimension: str = "minecraft:overworld", is_bukkit: bool | None = None
+    ) -> None:
+        self.regions = _find_regions(folder, read_id(dimension.strip().lower()), is_bukkit)
+
+    @classmethod
+    def of_single_dimension(cls, folder: Path) -> "Save":
+        """One of Paper's extra worlds, whose regions lie where those of its kind of dimension would."""
+        kinds = (folder / inner / "region" for inner, _ in _OLD_FOLDERS.values())
+        return cls(next((each for each in kinds if any(each.glob("r.*.*.mca"))), folder))
 
     def chunk(self, x: int, z: int) -> Chunk | None:
         """The chunk as it is on disk now, or None if it was never saved."""
@@ -75,7 +86,7 @@ def _overlap(section: int, low: int, high: int) -> tuple[slice, slice]:
     return slice(start - low, stop - low), slice(start - 16 * section, stop - 16 * section)
 
 
-def _find_regions(folder: Path, dimension: str) -> Path:
+def _find_regions(folder: Path, dimension: str, is_bukkit: bool | None) -> Path:
     if not folder.is_dir():
         hint = "; unzip it first" if folder.suffix.lower() == ".zip" else ""
         raise BadInputError(f"{folder} is not a folder{hint}")
@@ -86,8 +97,9 @@ def _find_regions(folder: Path, dimension: str) -> Path:
     if dimension in _OLD_FOLDERS:
         inner, suffix = _OLD_FOLDERS[dimension]
         whole = folder.resolve()
-        # Paper's comes first, since a world that moved to Paper may keep a stale folder of its own.
-        choices += [whole.parent / (whole.name + suffix) / inner / "region"] * bool(suffix)
+        # A world that has moved to Paper, or away from it, may keep a stale folder of the other kind.
+        if suffix and is_bukkit is not False:
+            choices.append(whole.parent / (whole.name + suffix) / inner / "region")
         choices += [folder / inner / "region"] + [folder] * (not suffix)
     for choice in choices:
         if any(choice.glob("r.*.*.mca")):

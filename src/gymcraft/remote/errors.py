@@ -17,3 +17,7 @@ class LostReplyError(GymCraftError):
 
 class HungUpError(LostReplyError):
     """As when the server restarts. A read is worth another try."""
+
+
+class TooLargeError(GymCraftError):
+    """Reading those blocks would take too many commands, and the world cannot be saved."""

@@ -1,15 +1,18 @@
 """One game as the assistant sees it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from gymcraft._errors import GymCraftError
+from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.chat import LogChat
 from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import WorldSaver
-from gymcraft.remote.interfaces import ChatSource, CommandRunner, WorldReader
+from gymcraft.remote.interfaces import BlockStore, ChatSource, CommandRunner, WorldReader
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.world import RconWorld
 from gymcraft.remote.world.probes import Probe
@@ -20,6 +23,7 @@ class Game:
     folder: Folder | None
     commands: CommandRunner
     world: WorldReader
+    blocks: BlockStore
     open_chat: Callable[[], ChatSource] | None  # it hears what is said from then on
     saver: WorldSaver
 
@@ -38,6 +42,13 @@ class Game:
 
     def probe(self, dimension: str) -> Probe:
         return Probe(self.commands, dimension, self.folder)
+
+    def saved_world(self, dimension: str, what: str) -> SavedWorld:
+        """It needs no running game. `what` needs it, for the error if there is no folder."""
+        folder, dialect = self.need_folder(what), None
+        with suppress(GymCraftError):
+            dialect = self.dialect
+        return SavedWorld(folder, dimension, dialect)
 
     def need_folder(self, what: str) -> Folder:
         if not self.folder:
@@ -64,4 +75,5 @@ def connect(
     commands = RconRunner(folder, address, password, version)
     saver = WorldSaver(commands, folder, data_folder)
     open_chat = (lambda: LogChat(folder.log)) if folder else None
-    return Game(folder, commands, RconWorld(commands, folder, saver), open_chat, saver)
+    world, blocks = RconWorld(commands, folder, saver), LiveBlockStore(commands, folder, data_folder)
+    return Game(folder, commands, world, blocks, open_chat, saver)

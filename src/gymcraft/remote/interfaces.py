@@ -4,10 +4,13 @@ RCON and the game's folder each give what they can. `game.connect` puts them tog
 """
 
 import threading
-from typing import Any, NamedTuple, Protocol
+from contextlib import AbstractContextManager
+from typing import Any, Literal, NamedTuple, Protocol
 
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.commands.syntax import Command
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet, ChunkPos
 from gymcraft.remote.dialect import Dialect
 
 
@@ -56,6 +59,11 @@ class CommandRunner(Protocol):
     def close(self) -> None: ...
 
 
+# Why blocks are read. A glance gives up soon. An exact reading is to be restored, so it wants mods' states
+# too. A result completes a change that has been made, so it may save the world even if that is slow.
+Reading = Literal["glance", "exact", "result"]
+
+
 class WorldReader(Protocol):
     def players(self) -> dict[str, str]:
         """The UUIDs of those online, by name. Every name is safe to put into a command."""
@@ -64,6 +72,31 @@ class WorldReader(Protocol):
 
     def data(self, holder: str, path: str) -> Any:
         """The whole NBT at a path of `entity Steve` or `block 1 2 3`, or None if there is none."""
+
+    def blocks(
+        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None = None
+    ) -> BlockMap:
+        """Those of the cells that are loaded, as they are now. A good guess makes it cheaper.
+
+        Raises `TooLargeError` if there is no way to read them.
+        """
+
+
+class BlockStore(Protocol):
+    def save(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
+        """Makes sure that those cells of a map which was just read can be restored, and else raises.
+
+        Where the map does not hold enough for that, it is given `copies`.
+        """
+
+    def lost(self, dimension: str, blocks: BlockMap) -> CellSet:
+        """The cells of the copies that the game has forgotten."""
+
+    def restore(self, dimension: str, blocks: BlockMap, cells: CellSet, now: BlockMap) -> None:
+        """Puts those cells back, over the blocks of `now`. They hold all of a copy's box, or none of it."""
+
+    def loaded(self, dimension: str, chunks: set[ChunkPos]) -> AbstractContextManager[None]:
+        """Keeps chunks loaded meanwhile."""
 
 
 class ChatMessage(NamedTuple):

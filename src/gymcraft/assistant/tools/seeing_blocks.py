@@ -16,11 +16,17 @@ from gymcraft.assistant.tools.onlooker import entity_line, facing, keep_near, lo
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.formats.commands.source import OVERWORLD, Location
 from gymcraft.formats.cuts import Cell, read_id
-from gymcraft.remote.errors import UnreachableError
+from gymcraft.remote.blocks.block_map import BlockMap, shown
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet
+from gymcraft.remote.errors import TooLargeError, UnreachableError
+from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world import blocks, players, scans, sight
 from gymcraft.remote.world.geometry import Ray, spelt
+from gymcraft.remote.world.probes import Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
+
+_AS_SAVED = "As the game last saved it"
 
 
 @tool(reads=True)
@@ -47,7 +53,7 @@ def scan_blocks(
     centre = cell_of(position or (stand.position if stand else ()))
     dimension = dimension.strip().lower() or (stand.dimension if stand else OVERWORLD)
     dimension = read_id(f"the_{dimension}" if dimension in ("nether", "end") else dimension)
-    box = scans.Box.between(centre, cell_of(to)) if to else scans.Box.around(centre, radius)
+    box = scans.box_between(centre, cell_of(to)) if to else BoundingBox(centre, centre).inflated(radius)
     if stand:
         offsets = (abs(a - b) for corner in box for a, b in zip(corner, cell_of(stand.position), strict=True))
         keep_near(job, max(offsets) if dimension == stand.dimension else math.inf)
@@ -104,21 +110,41 @@ def _viewpoint(job: Job, player: str) -> Location | None:
 
 
 def _scan(
-    job: Job, dimension: str, box: scans.Box, centre: Cell, wanted: list[str]
+    job: Job, dimension: str, box: BoundingBox, centre: Cell, wanted: list[str]
 ) -> tuple[scans.Scan, list[str]]:
-    """With what it lacks."""
-    if job.game.folder:
-        world = blocks.SavedWorld(job.game, dimension)
-        return scans.scan_save(world, box, centre, wanted), _save_notes(world)
-    if not (probe := job.game.probe(dimension)).is_loaded(centre):
-        job.game.need_folder(f"{spelt(centre)} is not loaded in {dimension}, so reading it")
+    """With notes on what it lacks. Only chunks that are not loaded are read from files as they are."""
+    cells, probe, notes = CellSet.of_boxes(box), job.game.probe(dimension), []
+    try:
+        found, is_live = job.game.world.blocks(dimension, cells, "glance"), True
+    except TooLargeError as error:
+        return _scan_nearest(probe, box, centre, wanted, str(error))
+    except UnreachableError:  # a server that is stopped has saved
+        if not job.game.folder:
+            raise
+        found, is_live, notes = BlockMap(), False, [_AS_SAVED]
+    if (rest := cells - found.cells) and (job.game.folder or centre in rest):
+        world = job.game.saved_world(
+            dimension, f"{spelt(centre)} is not loaded in {dimension}, so reading it"
+        )
+        found.paste(world.blocks(rest), rest)
+        notes += _gap_notes(world)
+    elif rest:
+        notes.append(f"Left out: {len(rest)} cells that are not loaded, or outside the world")
+    return scans.scan_map(found, box, centre, wanted, probe if is_live else None), notes
+
+
+def _scan_nearest(
+    probe: Probe, box: BoundingBox, centre: Cell, wanted: list[str], problem: str
+) -> tuple[scans.Scan, list[str]]:
+    if not probe.is_loaded(centre):
+        raise GymCraftError(f"the blocks were not read: {problem}; ask for a smaller radius")
     scan = scans.scan_live(probe, box, centre, wanted)
-    if scan.cells == math.prod(high - low + 1 for low, high in zip(*box, strict=True)):
+    if scan.cells == box.volume:
         return scan, []
-    return scan, [
-        f"Only the nearest {scan.cells} cells were tested. A full scan needs the server's folder "
-        f"(--server DIR); with RCON alone, find reaches up to {scans.SEARCHED_RADIUS} blocks"
-    ]
+    cure = (
+        "ask for a smaller radius" if probe.folder else "a full scan needs the server's folder (--server DIR)"
+    )
+    return scan, [f"Only the nearest {scan.cells} cells were tested: {problem}; {cure}"]
 
 
 def _spelling_doubts(wanted: list[str]) -> list[str]:
@@ -141,11 +167,10 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
         block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
         lines = _contents(block, partial(blocks.live_block, probe))
     else:
-        job.game.need_folder(f"{spelt(cell)} is not loaded in {dimension}, so reading it")
-        world = blocks.SavedWorld(job.game, dimension)
-        block, notes = world.block(cell), _save_notes(world)
-        lines = _contents(block, world.block)
-    head = f"{block.state} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
+        world = job.game.saved_world(dimension, f"{spelt(cell)} is not loaded in {dimension}, so reading it")
+        block, notes = blocks.saved_block(world, cell), [_AS_SAVED]
+        lines = _contents(block, partial(blocks.saved_block, world))
+    head = f"{shown(block.state)} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
     return paged(job, lines, page, "\n".join([head, *notes]))
 
 
@@ -156,11 +181,13 @@ def _contents(block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list
     return lines
 
 
-def _save_notes(world: blocks.SavedWorld) -> list[str]:
+def _gap_notes(world: SavedWorld) -> list[str]:
     gaps = ", ".join(f"{count} chunk(s) {why}" for why, count in Counter(world.gaps.values()).items())
-    return ["As the game last saved it"] * (not world.is_fresh) + [f"Left out: {gaps}"] * bool(gaps)
+    return [f"Left out: {gaps}"] if gaps else []
 
 
 def _hit(hit: sight.Hit) -> str:
     face = f"{hit.touch.face} face" if hit.touch.face else "from inside"
-    return f"{hit.block.state} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"
+    return (
+        f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"
+    )

@@ -1,12 +1,10 @@
 """Changes to files."""
 
 import hashlib
-from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 from gymcraft._errors import GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft._files import make_folders, missing_folders, remove_folders, write_atomically
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import FileStep, History
 
@@ -63,22 +61,11 @@ def restore_file(job: Job, history: History, step: FileStep) -> Path | None:
     return kept
 
 
-def missing_folders(path: Path) -> int:
-    return len(list(takewhile(lambda folder: not folder.exists(), path.parents)))
-
-
-def remove_folders(path: Path, count: int) -> None:
-    """The nearest parents of a file, as far as they are empty."""
-    for folder in path.parents[:count]:
-        with suppress(OSError):
-            folder.rmdir()
-
-
 def _put(path: Path, data: bytes | None, private: bool = False) -> None:
     if data is None:
         path.unlink(missing_ok=True)
     else:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folders(path.parent)
         write_atomically(path, data, private=private)
 
 

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gymcraft._errors import GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft._files import missing_folders, remove_folders, write_atomically
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.comparing import PLUG, Patch
-from gymcraft.assistant.undo.files import missing_folders, remove_folders
 from gymcraft.assistant.undo.history import BlockStep, History
 from gymcraft.assistant.undo.reach import chunks_of
 from gymcraft.formats import structure

@@ -19,8 +19,8 @@ PAUSE_FACTOR = 20  # after a slow save, the next one waits this many times as lo
 _AUTOSAVE = re.compile(r"(?:System chat: )?(?:\[[^\]]*: )?Automatic saving is now (enabled|disabled)\]?")
 
 
-class SaveRefusedError(GymCraftError):
-    """No save was sent, to spare the server. `seconds` is how long the pause lasts, if that is the reason."""
+class NotSavedError(GymCraftError):
+    """`seconds` is how long the pause after a slow save still lasts, if that is the reason."""
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
@@ -49,11 +49,11 @@ class WorldSaver:
         """`even_if_slow` is for the save that completes a change which has been made already."""
         with self._commands.lock:
             if getattr(self._thread, "is_forbidden", False):
-                raise SaveRefusedError("that takes a save of the world, which only operators may cause")
+                raise NotSavedError("that takes a save of the world, which only operators may cause")
             if self._is_saving_off():
-                raise SaveRefusedError("saving is turned off on the server, as it is during a backup")
+                raise NotSavedError("saving is turned off on the server, as it is during a backup")
             if (seconds := self._pause_left()) > 0 and not even_if_slow:
-                raise SaveRefusedError(
+                raise NotSavedError(
                     f"the server saves slowly, so the next save waits {seconds:.0f} s", seconds
                 )
             began = time.monotonic()
@@ -62,7 +62,7 @@ class WorldSaver:
             finally:
                 self._note_duration(time.monotonic() - began)
             if "Saved the game" not in reply:
-                raise GymCraftError(f"the server did not save ({reply!r:.150}); see its log")
+                raise NotSavedError(f"the server did not save ({reply!r:.150}); see its log")
 
     def _is_saving_off(self) -> bool:
         """A save would override `save-off`. No command asks for that state, but the log tells of it."""

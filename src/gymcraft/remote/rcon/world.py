@@ -8,8 +8,12 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.snbt import CutError
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.saver import WorldSaver
+from gymcraft.remote.interfaces import Reading
 from gymcraft.remote.rcon.online import NAME, online
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.whole_data import whole_data
@@ -18,6 +22,7 @@ from gymcraft.remote.rcon.whole_data import whole_data
 class RconWorld:
     def __init__(self, commands: RconRunner, folder: Folder | None, saver: WorldSaver) -> None:
         self._commands, self._folder, self._saver = commands, folder, saver
+        self._reader = BlockReader(commands, folder, saver)
 
     def players(self) -> dict[str, str]:
         return online(self._commands.read)
@@ -39,6 +44,11 @@ class RconWorld:
             if (saved := self._saved_data(holder.removeprefix("entity "), path)) is None:
                 raise
             return saved
+
+    def blocks(
+        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None = None
+    ) -> BlockMap:
+        return self._reader.read(dimension, cells, guess, reading)
 
     def _saved_data(self, name: str, path: str) -> Any:
         """From a player's file, for a path of plain keys."""

@@ -1,23 +1,16 @@
-"""Blocks in bulk from the saved regions, and one block by the best means there is."""
+"""One block with its biome and contents, from a running game or from its save."""
 
-import time
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.formats.chunk import Chunk
+from gymcraft._errors import GymCraftError
 from gymcraft.formats.cuts import BlockState, Cell
-from gymcraft.formats.save import Save
-from gymcraft.remote.errors import UnreachableError
-from gymcraft.remote.game import Game
+from gymcraft.remote.blocks.kinds import name_in_version
+from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
 from gymcraft.remote.world.probes import Probe
 
-MAX_AGE = 15  # seconds for which a save is used again, since each one stalls the server
-
-_RETRY_SECONDS = 0.2
-_MOST_RETRIES = 3
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}  # as steps in x and z
 
 
@@ -28,42 +21,9 @@ class Block(NamedTuple):
     data: dict[str, Any]
 
 
-class SavedWorld(Save):
-    """A dimension of a server that may be writing. A chunk that cannot be used is noted, and left out."""
-
-    def __init__(self, game: Game, dimension: str) -> None:
-        folder = game.need_folder("reading blocks in bulk")
-        self.is_fresh = game.can_run_commands and _saves(game)
-        super().__init__(folder.world, dimension)
-        self.gaps: dict[tuple[int, int], str] = {}  # why, by chunk
-        self._retries = _MOST_RETRIES
-
-    def chunk(self, x: int, z: int) -> Chunk | None:
-        try:
-            chunk = self._patiently(x, z)
-        except BadInputError:
-            self.gaps[x, z] = "unreadable"
-            return None
-        if not (chunk and chunk.is_full):
-            self.gaps[x, z] = "not fully generated" if chunk else "not generated"
-            return None
-        return chunk
-
-    def block(self, cell: Cell) -> Block:
-        x, z = cell[0] >> 4, cell[2] >> 4
-        if not (chunk := self.chunk(x, z)):
-            raise GymCraftError(f"{spelt(cell)} is in chunk {x}, {z}, which is {self.gaps[x, z]}")
-        return _block_in(chunk, cell)
-
-    def _patiently(self, x: int, z: int) -> Chunk | None:
-        try:
-            return super().chunk(x, z)
-        except BadInputError:
-            if not self._retries:
-                raise
-            self._retries -= 1
-            time.sleep(_RETRY_SECONDS)  # it may have been half written
-            return super().chunk(x, z)
+def saved_block(world: SavedWorld, cell: Cell) -> Block:
+    chunk = world.chunk_at(cell)
+    return Block(cell, chunk.block_at(cell), chunk.biome_at(cell) or "", chunk.block_entities.get(cell, {}))
 
 
 def live_block(probe: Probe, cell: Cell) -> Block:
@@ -110,23 +70,14 @@ def contents(data: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _saves(game: Game) -> bool:
-    try:
-        game.saver.save()
-    except UnreachableError:  # a server that is stopped has saved
-        return False
-    return True
-
-
 def _on_disk(probe: Probe, cell: Cell) -> Block | None:
-    if not (folder := probe.folder):
+    if not probe.folder:
         return None
+    dialect = probe.commands.dialect
     try:
-        chunk = Save(folder.world, probe.dimension).chunk(cell[0] >> 4, cell[2] >> 4)
-    except BadInputError:
+        block = saved_block(SavedWorld(probe.folder, probe.dimension, dialect), cell)
+    except GymCraftError:
         return None
-    return _block_in(chunk, cell) if chunk and chunk.is_full else None
-
-
-def _block_in(chunk: Chunk, cell: Cell) -> Block:
-    return Block(cell, chunk.block_at(cell), chunk.biome_at(cell) or "", chunk.block_entities.get(cell, {}))
+    return block._replace(
+        state=block.state._replace(name=name_in_version(block.state.name, dialect.data_version))
+    )

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.interfaces import WorldReader
+from gymcraft.remote.interfaces import CommandRunner, WorldReader
 from gymcraft.remote.world.geometry import Point
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
@@ -89,7 +90,7 @@ class Area:
 
     def _list(self, kind: str, may_be_unknown: bool = False) -> list[Listed]:
         return [
-            Listed(str(uuid.UUID(bytes=b"".join((int(n) % 2**32).to_bytes(4) for n in numbers))), name)
+            Listed(_uuid(numbers), name)
             for name, numbers in self._read("UUID", kind, may_be_unknown)
             if len(numbers) == 4
         ]
@@ -101,7 +102,32 @@ class Area:
             raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
         parts = _VALUE.split(reply)
         for name, numbers in zip(parts[::2], parts[1::2], strict=False):
-            yield name, [float(each.removesuffix("d")) for each in numbers.split(", ")]
+            yield name, _numbers(numbers)
+
+
+def as_each_in(dimension: str, box: BoundingBox, kind: str, options: str = "") -> str:
+    """The clauses that select the entities which touch a box. `kind` is the letter after @."""
+    (x, y, z), (dx, dy, dz) = box.low, (each - 1 for each in box.size)
+    volume = f"x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}"
+    return (
+        f"in {dimension} as @{kind}[{volume},{options}]"
+        if options
+        else f"in {dimension} as @{kind}[{volume}]"
+    )
+
+
+def uuids_of(commands: CommandRunner, clauses: str) -> list[str]:
+    reply = commands.query(f"execute {clauses} run data get entity @s UUID")
+    rows = (_numbers(each) for each in _VALUE.findall(reply))
+    return [_uuid(numbers) for numbers in rows if len(numbers) == 4]
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(each.removesuffix("d")) for each in text.split(", ")]
+
+
+def _uuid(numbers: list[float]) -> str:
+    return str(uuid.UUID(bytes=b"".join((int(each) % 2**32).to_bytes(4) for each in numbers)))
 
 
 def look_over(world: WorldReader, entity: Listed) -> Entity | None:

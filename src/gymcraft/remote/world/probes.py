@@ -1,21 +1,23 @@
 """Learns about blocks by RCON alone. No command prints a block, so it guesses and tests the guesses."""
 
+import math
 import re
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from gymcraft._errors import GymCraftError
 from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.remote.blocks.block_map import UNKNOWN, UNKNOWN_PROPERTIES
+from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.whole_data import whole_data
 from gymcraft.remote.world.geometry import spelt
-from gymcraft.rules import vanilla
 from gymcraft.rules.words import ids_of
 
 MAX_COMMANDS = 250  # for one answer
-UNKNOWN = BlockState("unknown block")
 
 _ROOM = MAX_SENT_BYTES - len("minecraft:")
 _NO_TABLE = """
@@ -30,16 +32,23 @@ class OutOfProbesError(GymCraftError):
 
 
 class Probe:
-    """One dimension, for the length of one answer."""
+    """One dimension, for the length of one answer. `limits` are the commands and the seconds that it gets."""
 
-    def __init__(self, commands: CommandRunner, dimension: str, folder: Folder | None = None) -> None:
+    def __init__(
+        self,
+        commands: CommandRunner,
+        dimension: str,
+        folder: Folder | None = None,
+        limits: tuple[int, float] = (MAX_COMMANDS, math.inf),
+    ) -> None:
         self.commands, self.dimension, self.folder = commands, dimension, folder
-        self._start, self._left = f"execute in {dimension}", MAX_COMMANDS
+        self.commands_left, self._deadline = limits[0], time.monotonic() + limits[1]
+        self._start = f"execute in {dimension}"
 
     def ask(self, clauses: str) -> str:
-        if not self._left:
-            raise OutOfProbesError(f"{MAX_COMMANDS} commands did not find that out; ask for less at a time")
-        self._left -= 1
+        if not self.commands_left or time.monotonic() > self._deadline:
+            raise OutOfProbesError("that took too many commands to find out; ask for less at a time")
+        self.commands_left -= 1
         return self.commands.query(f"{self._start} {clauses}")
 
     def holds(self, *tests: str) -> bool:
@@ -71,30 +80,36 @@ class Probe:
             if guess.properties and self.holds(f"if block {spelt(cell)} {guess}"):
                 return guess
         name = self.name(cell, *(guess.name for guess in guesses))
-        known = vanilla().blocks.get(name)
+        if not (known := vanilla_block(name)):
+            return BlockState(name, UNKNOWN_PROPERTIES)
         found = [
             (key, self.which(f"block {spelt(cell)} {name}[{key}={{}}]", values))
-            for key, values in (known.properties if known else ())
+            for key, values in known.properties
         ]
-        return BlockState(name, tuple(sorted((key, value) for key, value in found if value)))
+        if not all(value for _, value in found):
+            return BlockState(name, UNKNOWN_PROPERTIES)
+        return BlockState(name, tuple(sorted(found)))
 
     def name(self, cell: Cell, *guesses: str) -> str:
         test = f"block {spelt(cell)} {{}}"
-        if name := self._first(test, guesses):
+        if name := self.first(test, guesses):
             return name
         # To replace 0 slots changes nothing and drops nothing, but the reply names the block's loot table.
         reply = self.ask(f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {spelt(cell)}")
         if table := re.search(r"loot table ([a-z0-9_.-]+):blocks/([a-z0-9_./-]+)\s*$", reply):
-            name = self._first(test, _users_of(*table.groups()))
+            name = self.first(test, _users_of(*table.groups()))
         return name or self.which(test, [f"minecraft:{each}" for each in _NO_TABLE.split()]) or UNKNOWN.name
 
     def biome(self, cell: Cell) -> str:
         """Empty for one that 1.21.1 lacks."""
         return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
 
+    def has_data(self, cell: Cell) -> bool:
+        return self.holds(f"if data block {spelt(cell)} id")
+
     def block_data(self, cell: Cell) -> dict[str, Any]:
         """Empty for a block that has none. `WorldReader.data` would look in the overworld."""
-        if not self.holds(f"if data block {spelt(cell)} id"):
+        if not self.has_data(cell):
             return {}
         return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}
 
@@ -109,7 +124,8 @@ class Probe:
             choices = choices[at + 1 :]
         return ""
 
-    def _first(self, test: str, choices: Sequence[str]) -> str:
+    def first(self, test: str, choices: Sequence[str]) -> str:
+        """The same with a command for each choice, which is less where the first is likely."""
         return next((each for each in choices if self.holds("if " + test.format(each))), "")
 
 
@@ -118,4 +134,4 @@ def _users_of(namespace: str, table: str) -> list[str]:
     words = table.split("_")
     walls = ["_".join([*words[:at], "wall", *words[at:]]) for at in reversed(range(len(words)))]
     names = [f"{namespace}:{name}" for name in (table, *walls)]
-    return [name for name in names if name in vanilla().blocks] or names
+    return [name for name in names if vanilla_block(name)] or names

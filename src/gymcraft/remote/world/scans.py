@@ -13,9 +13,11 @@ import numpy as np
 from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.formats.cuts import VOID, Cell
-from gymcraft.formats.save import Save
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
+from gymcraft.remote.blocks.cells import BoundingBox
+from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.world.geometry import spelt
-from gymcraft.remote.world.probes import UNKNOWN, OutOfProbesError, Probe
+from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import read_id_or_tag, short
 
@@ -27,29 +29,20 @@ MOST_PLACES = 8  # of a kind that was asked for
 _BATCH = 200  # cells that are tested before they count as seen
 
 
-class Box(NamedTuple):
-    low: Cell
-    high: Cell
+def box_between(one: Cell, other: Cell) -> BoundingBox:
+    box = BoundingBox.around(one, other)
+    if max(box.size[0], box.size[2]) > MAX_WIDTH or box.volume > MAX_CELLS:
+        raise BadInputError(f"a box is at most {MAX_WIDTH} blocks wide, and holds at most {MAX_CELLS:,}")
+    return box
 
-    @classmethod
-    def between(cls, one: Cell, other: Cell) -> "Box":
-        box = cls(cell_of(list(map(min, one, other))), cell_of(list(map(max, one, other))))
-        x, y, z = (high - low + 1 for low, high in zip(*box, strict=True))
-        if max(x, z) > MAX_WIDTH or x * y * z > MAX_CELLS:
-            raise BadInputError(f"a box is at most {MAX_WIDTH} blocks wide, and holds at most {MAX_CELLS:,}")
-        return box
 
-    @classmethod
-    def around(cls, centre: Cell, radius: int) -> "Box":
-        return cls(cell_of([each - radius for each in centre]), cell_of([each + radius for each in centre]))
-
-    def near(self, centre: Cell, radius: int) -> list[Cell]:
-        """Its cells within a cube around the centre, the nearest first."""
-        spans = (
-            range(max(low, middle - radius), min(high, middle + radius) + 1)
-            for low, high, middle in zip(self.low, self.high, centre, strict=True)
-        )
-        return sorted(map(cell_of, itertools.product(*spans)), key=lambda cell: math.dist(cell, centre))
+def _nearest_cells(box: BoundingBox, centre: Cell, radius: int) -> list[Cell]:
+    """Those within a cube around the centre, the nearest first."""
+    spans = (
+        range(max(low, middle - radius), min(high, middle + radius) + 1)
+        for low, high, middle in zip(box.low, box.high, centre, strict=True)
+    )
+    return sorted(map(cell_of, itertools.product(*spans)), key=lambda cell: math.dist(cell, centre))
 
 
 class Find(NamedTuple):
@@ -71,8 +64,11 @@ def wanted_block(text: str) -> str:
     return read_id_or_tag(text)
 
 
-def scan_save(save: Save, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan:
-    cut = save.cut(*box)
+def scan_map(
+    blocks: BlockMap, box: BoundingBox, centre: Cell, wanted: Sequence[str], probe: Probe | None
+) -> Scan:
+    """With a probe, tags are the server's own."""
+    cut = blocks.to_cut(box)
     names = sorted({state.name for state in cut.palette})
     x, y, z = (np.arange(low, high + 1) - middle for low, high, middle in zip(*box, centre, strict=True))
     order = np.argsort(x[:, None, None] ** 2 + y[:, None] ** 2 + z**2, axis=None, kind="stable")
@@ -81,19 +77,19 @@ def scan_save(save: Save, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan
     kinds = kinds[cut.cells.ravel()[order]]
     finds = []
     for kind, name in enumerate(names):
-        if wanted and not any(_matches(name, each) for each in wanted):
-            continue
-        if len(places := np.flatnonzero(kinds == kind)):
-            nearest = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], cut.size)
-            finds.append(Find(name, len(places), list(map(cell_of, np.transpose(nearest) + box.low))))
+        places = np.flatnonzero(kinds == kind)
+        indexes = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], cut.size)
+        nearest = list(map(cell_of, np.transpose(indexes) + box.low))
+        if not wanted or any(_matches(name, nearest[0], each, probe) for each in wanted):
+            finds.append(Find(name, len(places), nearest))
     return Scan(sorted(finds, key=lambda find: -find.amount), int((kinds != VOID).sum()))
 
 
-def scan_live(probe: Probe, box: Box, centre: Cell, wanted: Sequence[str]) -> Scan:
+def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str]) -> Scan:
     """Works outwards from a loaded centre, until it has enough or its commands are used up."""
     for each in wanted:
         _need_testable(probe, centre, each)
-    cells = box.near(centre, SEARCHED_RADIUS if wanted else PROBED_RADIUS)
+    cells = _nearest_cells(box, centre, SEARCHED_RADIUS if wanted else PROBED_RADIUS)
     found: dict[str, list[Cell]] = {}
     seen, last = 0, "minecraft:air"
     with contextlib.suppress(OutOfProbesError):
@@ -115,9 +111,9 @@ def scan_live(probe: Probe, box: Box, centre: Cell, wanted: Sequence[str]) -> Sc
 
 def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
     if "*" in wanted:
-        raise BadInputError("a pattern with * needs the server's folder; start with --server DIR")
+        raise BadInputError("a pattern with * needs a smaller radius, or a save in the server's folder")
     if not (reply := probe.ask(f"if block {spelt(cell)} {wanted}")).startswith("Test "):
-        raise BadInputError(f"the server cannot test for {wanted}: {reply.partition('...')[0].strip():.100}")
+        raise _untestable(wanted, reply)
 
 
 def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
@@ -137,8 +133,17 @@ def _loaded_part(probe: Probe, cells: list[Cell], centre: Cell) -> list[Cell]:
     return [cell for cell in cells if (cell[0] >> 4, cell[2] >> 4) != (x >> 4, z >> 4)]
 
 
-def _matches(name: str, wanted: str) -> bool:
-    if wanted.startswith("#"):
-        block = vanilla().blocks.get(name)
-        return block is not None and block.id in vanilla().block_tag(wanted)
-    return fnmatchcase(name, wanted if ":" in wanted else f"*:{wanted}")
+def _matches(name: str, cell: Cell, wanted: str, probe: Probe | None) -> bool:
+    if not wanted.startswith("#"):
+        return fnmatchcase(name, wanted if ":" in wanted else f"*:{wanted}")
+    reply = probe.ask(f"if block {spelt(cell)} {wanted}") if probe else ""
+    if reply.startswith("Test "):
+        return reply.startswith("Test passed")
+    if "<--[HERE]" in reply:
+        raise _untestable(wanted, reply)
+    block = vanilla_block(name)  # it is not loaded, so the server cannot be asked
+    return block is not None and block.id in vanilla().block_tag(wanted)
+
+
+def _untestable(wanted: str, reply: str) -> BadInputError:
+    return BadInputError(f"the server cannot test for {wanted}: {reply.partition('...')[0].strip():.100}")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gymcraft._errors import BadInputError
 from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.remote.blocks.kinds import is_thin, vanilla_block
 from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.blocks import Block, live_block
 from gymcraft.remote.world.entities import MAY_BE_PLAYER, Area, Entity, look_over
@@ -48,9 +49,9 @@ def follow(probe: Probe, ray: Ray, reach: float) -> Sight:
                 path = [step for step in path if step[0][1] < cell[1]]  # a look down from over the top
                 continue
             name = probe.name(cell, "minecraft:air")
-            if name in _CLEAR or (thin and _is_thin(name)):
+            if name in _CLEAR or (thin and is_thin(BlockState(name))):
                 medium, water = name, water or (cell if name in _WET else None)
-            elif _is_thin(name):
+            elif is_thin(BlockState(name)):
                 thin = Hit(live_block(probe, cell), entry)
             elif touch := _touch(ray, block := live_block(probe, cell), entry):
                 return Sight(thin, Hit(block, touch), water, touch.distance)
@@ -85,15 +86,6 @@ def first_entity(
     return best
 
 
-def _is_thin(name: str) -> bool:
-    block = vanilla().blocks.get(name)
-    return (
-        block is not None
-        and not any(block.shapes)
-        and name not in ("minecraft:lava", "minecraft:powder_snow")
-    )
-
-
 def _touch(ray: Ray, block: Block, entry: Touch) -> Touch | None:
     """None if the ray passes by what the block fills of its cell."""
     if (boxes := _boxes(block.state)) == [_CUBE]:
@@ -106,8 +98,10 @@ def _boxes(state: BlockState) -> list[Box]:
     rules = vanilla()
     if state.name == "minecraft:snow":  # a body sinks one layer into it
         return [(0, 0, 0, 1, int(dict(state.properties).get("layers", 1)) / 8, 1)]
+    if not (block := vanilla_block(state.name)):
+        return [_CUBE]
     try:
-        block, number = rules.blocks[state.name], rules.state_of(state.name, dict(state.properties))
+        number = rules.state_of(block.name, dict(state.properties))
     except BadInputError:
         return [_CUBE]
     shape = rules.shapes[block.shapes[(number - block.first_state) % len(block.shapes)]]

@@ -1,0 +1,1 @@
+"""Reading, saving and restoring the blocks of a running game."""

@@ -1,0 +1,182 @@
+"""The blocks at some positions of one dimension, at one moment."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gymcraft._cells import Cell
+from gymcraft.formats.chunk import Chunk
+from gymcraft.formats.cuts import AIR, VOID, Array, BlockState, Cut, empty_cells
+from gymcraft.remote.blocks.cells import SECTION, BoundingBox, CellSet, ChunkPos, index_in_section, section_of
+
+Data = dict[str, Any]  # of a block entity, without x, y and z
+
+# Stands for the properties of a block that was probed, where they could not be found out.
+UNKNOWN_PROPERTIES = (("state", "unknown"),)
+UNKNOWN = BlockState("gymcraft:unknown", UNKNOWN_PROPERTIES)
+
+# All maps share one palette, as the game's chunks do in memory, so that their numbers can be compared.
+_PALETTE: list[BlockState] = []
+_NUMBERS: dict[BlockState, int] = {}
+_PALETTE_LOCK = threading.Lock()
+_EMPTY_SECTION = np.broadcast_to(np.int32(VOID), SECTION)
+
+
+def is_exact(state: BlockState) -> bool:
+    return state.properties != UNKNOWN_PROPERTIES
+
+
+def shown(state: BlockState) -> str:
+    if state == UNKNOWN:
+        return "unknown block"
+    return str(state) if is_exact(state) else state.name
+
+
+def _number_of(state: BlockState) -> int:
+    with _PALETTE_LOCK:
+        if state not in _NUMBERS:
+            _NUMBERS[state] = len(_PALETTE)
+            _PALETTE.append(state)
+        return _NUMBERS[state]
+
+
+class MemoryCopy(NamedTuple):
+    """A box that a structure block has copied into the server's memory."""
+
+    name: str
+    box: BoundingBox
+
+
+@dataclass
+class BlockMap:
+    """The arrays are never changed in place, so copies of a map share them."""
+
+    sections: dict[Cell, Array] = field(default_factory=dict)  # numbers of states, or VOID
+    data: dict[Cell, Data] = field(default_factory=dict)
+    data_versions: dict[ChunkPos, int] = field(default_factory=dict)
+    copies: list[MemoryCopy] = field(default_factory=list)  # of what could not be put back otherwise
+
+    def __getitem__(self, cell: Cell) -> BlockState | None:
+        number = self._section(section_of(cell))[index_in_section(cell)]
+        return None if number == VOID else _PALETTE[number]
+
+    @property
+    def cells(self) -> CellSet:
+        return CellSet((section, numbers != VOID) for section, numbers in self.sections.items())
+
+    def copy(self) -> "BlockMap":
+        return replace(
+            self, sections={**self.sections}, data={**self.data}, data_versions={**self.data_versions}
+        )
+
+    def only(self, cells: CellSet) -> "BlockMap":
+        part = BlockMap(copies=self.copies)
+        part.paste(self, cells)
+        return part
+
+    def fill(self, cells: CellSet, state: BlockState) -> None:
+        number = np.int32(_number_of(state))
+        for section, mask in cells.masks.items():
+            self._write(section, mask, np.broadcast_to(number, SECTION))
+        self.data = {cell: data for cell, data in self.data.items() if cell not in cells}
+
+    def paste(self, other: "BlockMap", cells: CellSet) -> None:
+        for section, mask in cells.masks.items():
+            self._write(section, mask, other._section(section))
+        self.data = {cell: data for cell, data in self.data.items() if cell not in cells}
+        self.data |= {cell: data for cell, data in other.data.items() if cell in cells}
+        chunks = cells.chunks()
+        self.data_versions |= {at: version for at, version in other.data_versions.items() if at in chunks}
+
+    def add_chunk(
+        self, position: ChunkPos, chunk: Chunk, cells: CellSet, rename: Callable[[str], str]
+    ) -> None:
+        """Those of the cells that lie in the chunk. Over and under its sections there is air."""
+        for (x, y, z), mask in cells.in_chunks({position}).masks.items():
+            palette, places = chunk.blocks[y] if y in chunk.blocks else ([AIR], np.zeros(1, int))
+            numbers = np.array(
+                [_number_of(each._replace(name=rename(each.name))) for each in palette], np.int32
+            )
+            self._write((x, y, z), mask, np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION))
+        for cell, data in chunk.block_entities.items():
+            if cell in cells and (cell[0] >> 4, cell[2] >> 4) == position:
+                self.data[cell] = {key: value for key, value in data.items() if key != "keepPacked"}
+        self.data_versions[position] = chunk.data_version
+
+    def where(self, test: Callable[[BlockState], object], among: CellSet) -> CellSet:
+        passes = {number: bool(test(_PALETTE[number])) for number in self._counts(among)}
+        table = np.zeros(len(_PALETTE) + 1, bool)  # VOID is -1, so it takes the last entry
+        table[list(passes)] = list(passes.values())
+        return CellSet((at, mask & table[self._section(at)]) for at, mask in among.masks.items())
+
+    def states(self, among: CellSet) -> Counter[BlockState]:
+        return Counter({_PALETTE[number]: count for number, count in self._counts(among).items()})
+
+    def by_state(self, among: CellSet) -> Iterator[tuple[BlockState, CellSet]]:
+        """Section by section, from the bottom up, so a state may come more than once."""
+        for section in sorted(among.masks, key=lambda each: each[1]):
+            numbers, mask = self._section(section), among.masks[section]
+            for number in np.unique(numbers[mask & (numbers != VOID)]).tolist():
+                yield _PALETTE[number], CellSet([(section, mask & (numbers == number))])
+
+    def with_data(self, among: CellSet) -> CellSet:
+        return CellSet.of(cell for cell in self.data if cell in among)
+
+    def other_states(self, other: "BlockMap", among: CellSet) -> CellSet:
+        """Where both maps have a block, and the states differ."""
+        masks = []
+        for section, mask in among.masks.items():
+            ours, theirs = self._section(section), other._section(section)
+            masks.append((section, mask & (ours != theirs) & (ours != VOID) & (theirs != VOID)))
+        return CellSet(masks)
+
+    def differences(self, other: "BlockMap", among: CellSet) -> CellSet:
+        """The same, or where their data differs."""
+        other_data = (
+            cell
+            for cell in self.data.keys() | other.data.keys()
+            if cell in among and self[cell] and other[cell]
+            if comparable(self.data.get(cell, {})) != comparable(other.data.get(cell, {}))
+        )
+        return self.other_states(other, among) | CellSet.of(other_data)
+
+    def to_cut(self, box: BoundingBox) -> Cut:
+        numbers = empty_cells(box.size)
+        for section, part in box.sections():
+            shifts = (16 * at - low for at, low in zip(section, box.low, strict=True))
+            target = tuple(slice(a.start + by, a.stop + by) for a, by in zip(part, shifts, strict=True))
+            numbers[target] = self._section(section)[part]
+        used = np.flatnonzero(np.bincount(numbers[numbers != VOID])).tolist()
+        places = np.full(len(_PALETTE) + 1, VOID, np.int32)
+        places[used] = np.arange(len(used))
+        inside, (x0, y0, z0) = CellSet.of_boxes(box), box.low
+        data = {
+            (x - x0, y - y0, z - z0): each for (x, y, z), each in self.data.items() if (x, y, z) in inside
+        }
+        return Cut([_PALETTE[number] for number in used], places[numbers], data)
+
+    def _section(self, section: Cell) -> Array:
+        return self.sections.get(section, _EMPTY_SECTION)
+
+    def _write(self, section: Cell, mask: Array, numbers: Array) -> None:
+        self.sections[section] = numbers if mask.all() else np.where(mask, numbers, self._section(section))
+
+    def _counts(self, among: CellSet) -> Counter[int]:
+        counts = Counter[int]()
+        for section, mask in among.masks.items():
+            found = np.bincount(self._section(section)[mask] + 1)[1:]
+            counts.update({number: int(found[number]) for number in np.flatnonzero(found).tolist()})
+        return counts
+
+
+def comparable(data: Any) -> Any:
+    """Data that is equal whether a command printed it or a file held it, in any version's spelling."""
+    if isinstance(data, dict):
+        return {"count" if key == "Count" else key: comparable(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [comparable(each) for each in data]
+    return f"{data:.6g}" if isinstance(data, float) else data  # as text, NaN equals itself

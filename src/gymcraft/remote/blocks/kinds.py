@@ -1,0 +1,196 @@
+"""What kind of thing a block is, for any version and as far as can be told for mods."""
+
+import functools
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+from gymcraft._errors import BadInputError
+from gymcraft.formats.cuts import BlockState
+from gymcraft.rules import vanilla
+from gymcraft.rules.model import Block
+
+# Blocks that our table of 1.21.1 lacks, and one of the same shape that it has.
+_SIMILAR = {
+    r"grass|bush|firefly_bush|\w+_dry_grass": "short_grass",
+    r"leaf_litter|wildflowers": "pink_petals",
+    r"\w+_eyeblossom|cactus_flower|golden_dandelion": "poppy",
+    r"pale_hanging_moss": "cave_vines",
+    r"resin_clump": "glow_lichen",
+    r"iron_chain|\w*copper_chain": "chain",
+    r"\w*copper_(lantern|chest)": r"\1",
+    r"copper_((?:wall_)?torch)": r"\1",
+    r"\w*copper_bars": "iron_bars",
+    r"(\w*)pale_(oak_\w+|moss_block)": r"\1\2",
+    r"resin_(brick\w+)": r"\1",
+}
+# The old name, the data version that renamed it, and the new name.
+_RENAMED = (
+    ("minecraft:grass", 3698, "minecraft:short_grass"),
+    ("minecraft:chain", 4554, "minecraft:iron_chain"),
+)
+
+_AIRS = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air")
+_FALLING = re.compile(
+    r"minecraft:(?:(?:red_|suspicious_)?(?:sand|gravel)|\w+_concrete_powder|(?:\w+_)?anvil|dragon_egg)"
+)
+_FRAGILE = re.compile(
+    r""".*[:_](?:door|bed|torch|rail|carpet|plate|wire|repeater|comparator|sign|banner|button|lantern|ladder
+    |scaffolding|cactus|bamboo|cake|cocoa|bell|lily_pad|sapling|crop|candle|pickle|cluster|bud)""",
+    re.VERBOSE,
+)
+_STURDY = ("minecraft:sea_lantern", "minecraft:jack_o_lantern", "minecraft:cobweb", "minecraft:powder_snow")
+_PLANT = re.compile(
+    r""".*[:_](?:grass|seagrass|fern|bush|kelp|kelp_plant|vines?|vines_plant|lichen|roots|sprouts|fungus|mushroom
+    |sugar_cane|cactus|bamboo|lily_pad|dripleaf|dripleaf_stem|azalea|blossom|petals|litter|moss|moss_carpet|coral
+    |coral_fan|coral_wall_fan|pickle|vein|\w*flowers?|dandelion|poppy|orchid|allium|bluet|tulip|daisy|valley|lilac
+    |peony|eyeblossom|propagule|cocoa)""",
+    re.VERBOSE,
+)
+_TERRAIN = re.compile(
+    r"""\w+:(?:\w+_(?:ore|leaves|nylium|coral_block|mushroom_block|wart_block)
+    |(?!stripped)\w+_(?:log|stem)|(?:infested_)?(?:stone|deepslate)|granite|diorite|andesite|tuff|calcite
+    |(?:smooth_)?basalt|blackstone|(?:lime|end_|red_sand|sand|glow)stone|netherrack|bedrock|magma_block
+    |(?:pointed_)?dripstone(?:_block)?|(?:coarse_|rooted_)?dirt|grass_block|podzol|mycelium|mud|clay|gravel
+    |(?:red_|soul_)?sand|soul_soil|(?:pale_)?moss_block|(?:powder_)?snow|snow_block|(?:packed_|blue_)?ice
+    |(?:(?:white|orange|yellow|brown|red|light_gray)_)?terracotta|sculk|shroomlight|chorus_plant
+    |muddy_mangrove_roots|water|lava|bubble_column|(?:soul_)?fire|(?:cave_|void_)?air)""",
+    re.VERBOSE,
+)
+_FLAMMABLE = re.compile(
+    r""".*[:_](?:(?:oak|spruce|birch|jungle|acacia|mangrove|cherry|bamboo)_\w+|planks|log|wood|leaves|wool
+    |carpet|bookshelf|lectern|hay_block|tnt|coal_block|scaffolding|beehive|bee_nest|composter|chest|barrel
+    |crafting_table|bed|banner|target|dried_kelp_block)""",
+    re.VERBOSE,
+)
+
+
+class Loot(NamedTuple):
+    """What a block drops when it breaks by itself."""
+
+    certain: Counter[str]
+    possible: Counter[str]  # the most of each item, those that are certain included
+
+
+@functools.cache
+def vanilla_block(name: str) -> Block | None:
+    """The block in our table, or one like it."""
+    if block := vanilla().blocks.get(name):
+        return block
+    for pattern, similar in _SIMILAR.items():
+        if found := re.fullmatch(f"minecraft:(?:{pattern})", name):
+            return vanilla().blocks.get(found.expand(similar))
+    return None
+
+
+def name_in_version(name: str, data_version: int) -> str:
+    for old, since, new in _RENAMED:
+        if name in (old, new):
+            return new if data_version >= since else old
+    return name
+
+
+def is_air(state: BlockState) -> bool:
+    return state.name in _AIRS
+
+
+def is_lava(state: BlockState) -> bool:
+    return state.name == "minecraft:lava"
+
+
+def is_water(state: BlockState) -> bool:
+    return state.name in ("minecraft:water", "minecraft:bubble_column")
+
+
+def is_wet(state: BlockState) -> bool:
+    return is_water(state) or ("waterlogged", "true") in state.properties
+
+
+def is_fire(state: BlockState) -> bool:
+    return state.name in ("minecraft:fire", "minecraft:soul_fire")
+
+
+def is_gap(state: BlockState) -> bool:
+    """Air, or what creeps into it."""
+    if is_lava(state):
+        return dict(state.properties).get("level", "0") != "0"
+    return is_air(state) or is_water(state) or is_fire(state) or state.name == "minecraft:snow"
+
+
+def is_passable(state: BlockState) -> bool:
+    """A body does not collide with it."""
+    block = vanilla_block(state.name)
+    return is_gap(state) or (block is not None and not any(block.shapes))
+
+
+def is_thin(state: BlockState) -> bool:
+    """A plant, a torch or the like."""
+    return is_passable(state) and not (
+        is_gap(state) or is_lava(state) or state.name == "minecraft:powder_snow"
+    )
+
+
+def falls(state: BlockState) -> bool:
+    return bool(_FALLING.fullmatch(state.name))
+
+
+def is_fragile(state: BlockState) -> bool:
+    """It breaks when it loses its support or its other half."""
+    if state.name in _STURDY:
+        return False
+    return is_thin(state) or is_plant(state) or bool(_FRAGILE.fullmatch(state.name))
+
+
+def is_plant(state: BlockState) -> bool:
+    """One that grows wild."""
+    return bool(_PLANT.fullmatch(state.name)) and "potted_" not in state.name
+
+
+def is_built(state: BlockState) -> bool:
+    """Neither terrain nor a wild plant, so somebody may have put it there."""
+    if ("persistent", "true") in state.properties or state.name.endswith(("melon_stem", "pumpkin_stem")):
+        return True
+    return not (_TERRAIN.fullmatch(state.name) or is_plant(state))
+
+
+def is_flammable(state: BlockState) -> bool:
+    """Enough to carry a fire on, unlike a tuft of grass."""
+    return bool(_FLAMMABLE.fullmatch(state.name))
+
+
+@functools.cache
+def loot_of(state: BlockState) -> Loot:
+    """A block that our table lacks is taken to drop itself."""
+    rules, loot = vanilla(), Loot(Counter(), Counter())
+    try:
+        drops = rules.drops_of(rules.state_of(name_in_version(state.name, 3955), dict(state.properties)))
+    except BadInputError:
+        own = Counter([] if is_plant(state) else [state.name])
+        return Loot(own, Counter([state.name]))
+    for drop in drops:
+        amounts = [(rules.items[each.item].name, each.amount) for each in drop.outcomes]
+        for item in dict(amounts):
+            loot.possible[item] += max(amount for other, amount in amounts if other == item)
+        if len(dict(amounts)) == 1 and sum(each.chance for each in drop.outcomes) > 0.999:
+            loot.certain[amounts[0][0]] += min(amount for _, amount in amounts)
+    return Loot(+loot.certain, +loot.possible)
+
+
+def items_in(data: Any, is_listed: bool = False) -> Counter[str]:
+    """The stacks anywhere in a block entity's data, by their ids."""
+    items = Counter[str]()
+    if isinstance(data, dict):
+        count = data.get("count", data.get("Count", 1 if is_listed else None))
+        if isinstance(data.get("id"), str) and isinstance(count, int):
+            return +Counter({data["id"]: int(count)})
+        for key, value in data.items():
+            items += items_in(value, key in ("Items", "item", "RecordItem", "Book"))
+    elif isinstance(data, list):
+        for value in data:
+            items += items_in(value, is_listed)
+    return items
+
+
+def may_hold_items(state: BlockState, data: dict[str, Any]) -> bool:
+    """A mod can keep items, fluids or energy in any form, so all its data counts."""
+    return bool(items_in(data)) or (not state.name.startswith("minecraft:") and bool(data.keys() - {"id"}))

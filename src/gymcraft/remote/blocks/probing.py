@@ -1,0 +1,166 @@
+"""Reads blocks by commands alone, so with no save of the world.
+
+A guess, such as the last save, is tested box by box, with many boxes in one command. A box that fails is
+halved until its parts are uniform, which `execute if blocks` tells by comparing a box with itself, shifted.
+"""
+
+from collections.abc import Iterator
+
+from gymcraft._cells import Cell
+from gymcraft.formats.cuts import BlockState
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos, neighbours, offset
+from gymcraft.remote.blocks.kinds import is_built, vanilla_block
+from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.probes import OutOfProbesError, Probe
+from gymcraft.rules.ids import short
+
+_BOXES_A_COMMAND = 10  # at best
+_STEPS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+_TRIED_FIRST = 3  # states, each in a command of its own
+
+
+def loaded_chunks(probe: Probe, chunks: set[ChunkPos]) -> set[ChunkPos]:
+    left, loaded = sorted(chunks), set[ChunkPos]()
+    while left:
+        at = probe.first_failure([_is_there((16 * x, 64, 16 * z)) for x, z in left])
+        loaded.update(left[:at])
+        left = [] if at is None else left[at + 1 :]
+    return loaded
+
+
+def loaded_part(probe: Probe, cells: CellSet) -> CellSet:
+    """Those in loaded chunks, and within the world's height."""
+    if not (loaded := loaded_chunks(probe, cells.chunks())):
+        return CellSet()
+    (west, low, north), (east, high, south) = cells.bounds()
+    x, z = (16 * each for each in min(loaded))
+    low, high = _last_height(probe, x, z, min(low, 64)), _last_height(probe, x, z, max(high, 64))
+    return cells.in_chunks(loaded) & CellSet.of_boxes(BoundingBox((west, low, north), (east, high, south)))
+
+
+def _last_height(probe: Probe, x: int, z: int, wanted: int) -> int:
+    """The y that is nearest to `wanted` and inside the world. Every dimension has y 64."""
+    inside, outside = 64, wanted
+    if wanted == 64 or probe.holds(_is_there((x, wanted, z))):
+        return wanted
+    while abs(outside - inside) > 1:
+        middle = (inside + outside) // 2
+        inside, outside = (middle, outside) if probe.holds(_is_there((x, middle, z))) else (inside, middle)
+    return inside
+
+
+def _is_there(cell: Cell) -> str:
+    """A test that passes for any block."""
+    return f"if blocks {spelt(cell)} {spelt(cell)} {spelt(cell)} all"
+
+
+class BlockProber:
+    """For one read of cells that are loaded. Raises `OutOfProbesError` when that takes too many commands."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe, self._blocks = probe, BlockMap()
+        self._recent: list[BlockState] = []  # the last one found comes first
+
+    def read(self, cells: CellSet, guess: BlockMap) -> BlockMap:
+        guessed = guess.where(lambda state: state != UNKNOWN, cells)
+        boxes = self._boxes_of(guess, guessed)
+        self._recent = [state for state, _ in guess.states(guessed).most_common(20)]
+        tests = [is_all(box, _as_test(state)) for box, state in boxes]
+        wrong, start = [], 0
+        while (at := self._probe.first_failure(tests[start:])) is not None:
+            wrong.append(boxes[start + at][0])
+            start += at + 1
+        self._blocks.paste(guess, guessed - CellSet.of_boxes(*wrong))
+        for box in (*wrong, *(cells - guessed).boxes()):
+            self._explore(box, self._identify(box.low))
+        self._read_data(cells)
+        self._blocks.data_versions = dict.fromkeys(cells.chunks(), self._probe.commands.dialect.data_version)
+        return self._blocks
+
+    def _boxes_of(self, guess: BlockMap, cells: CellSet) -> list[tuple[BoundingBox, BlockState]]:
+        boxes = []
+        for state, part in guess.by_state(cells):
+            boxes += [(box, state) for box in part.boxes()]
+            if len(boxes) > _BOXES_A_COMMAND * self._probe.commands_left:
+                raise OutOfProbesError("there are too many blocks to test them by commands")
+        return boxes
+
+    def _explore(self, box: BoundingBox, first: BlockState) -> None:
+        """`first` is the state at its lowest corner."""
+        if box.volume == 1 or self._probe.holds(*_is_uniform(box)):
+            self._blocks.fill(CellSet.of_boxes(box), first)
+        else:
+            self._split(box, first)
+
+    def _split(self, box: BoundingBox, first: BlockState) -> None:
+        lower, upper = _halves(box)
+        self._explore(lower, first)
+        likely = next(self._likely(upper.low))
+        if likely != UNKNOWN and self._probe.holds(is_all(upper, _as_test(likely))):
+            self._blocks.fill(CellSet.of_boxes(upper), likely)
+        elif upper.volume == 1:
+            self._explore(upper, self._identify(upper.low, ruled_out=likely))
+        elif (found := self._identify(upper.low)) == likely != UNKNOWN:
+            self._split(upper, found)
+        else:
+            self._explore(upper, found)
+
+    def _likely(self, cell: Cell) -> Iterator[BlockState]:
+        """What lies beside it, then over and under it, and then what was found last."""
+        yield from filter(None, (self._blocks[each] for each in reversed(neighbours(cell))))
+        yield from self._recent
+
+    def _identify(self, cell: Cell, ruled_out: BlockState = UNKNOWN) -> BlockState:
+        choices = {_as_test(each): each for each in self._likely(cell) if each not in (UNKNOWN, ruled_out)}
+        tests, pattern = list(choices), f"block {spelt(cell)} {{}}"
+        passed = self._probe.first(pattern, tests[:_TRIED_FIRST]) or self._probe.which(
+            pattern, tests[_TRIED_FIRST:]
+        )
+        state = choices[passed] if passed else self._probe.block(cell)
+        self._recent = [state, *(each for each in self._recent if each != state)]
+        return state
+
+    def _read_data(self, cells: CellSet) -> None:
+        blocks, has_data = self._blocks, dict[str, bool]()
+        blocks.data = {}
+        for state, part in blocks.by_state(cells):
+            if not is_built(state) and vanilla_block(state.name):
+                continue
+            if state.name not in has_data and state != UNKNOWN:
+                has_data[state.name] = self._probe.has_data(next(iter(part)))
+            for cell in part if has_data.get(state.name, True) else ():
+                if data := self._probe.block_data(cell):
+                    blocks.data[cell] = {
+                        key: value for key, value in data.items() if key not in ("x", "y", "z")
+                    }
+
+
+def _halves(box: BoundingBox) -> tuple[BoundingBox, BoundingBox]:
+    """Terrain and buildings lie in layers, so a box is first cut into those."""
+    x, y, z = box.size
+    axis = 1 if y > 1 else 0 if x >= z else 2
+    high, low = list(box.high), list(box.low)
+    low[axis] += box.size[axis] // 2
+    high[axis] = low[axis] - 1
+    return BoundingBox(box.low, (high[0], high[1], high[2])), BoundingBox((low[0], low[1], low[2]), box.high)
+
+
+def is_all(box: BoundingBox, block: str) -> str:
+    """The clauses that pass if the box holds nothing else."""
+    if box.volume <= 3:
+        return " ".join(f"if block {spelt(cell)} {block}" for cell in box.cells())
+    return " ".join([f"if block {spelt(box.low)} {block}", *_is_uniform(box)])
+
+
+def _is_uniform(box: BoundingBox) -> list[str]:
+    tests = []
+    for (x, y, z), length in zip(_STEPS, box.size, strict=True):
+        if length > 1:
+            end, shifted = offset(box.high, (-x, -y, -z)), offset(box.low, (x, y, z))
+            tests.append(f"if blocks {spelt(box.low)} {spelt(end)} {spelt(shifted)} all")
+    return tests
+
+
+def _as_test(state: BlockState) -> str:
+    return short(str(state) if is_exact(state) else state.name)

@@ -1,0 +1,90 @@
+"""Reads blocks as they are now, in the way that costs the server least."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+
+from gymcraft._errors import BadInputError
+from gymcraft.formats.cuts import BlockState
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import vanilla_block
+from gymcraft.remote.blocks.probing import BlockProber, loaded_part
+from gymcraft.remote.errors import TooLargeError
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.saved_world import SavedWorld
+from gymcraft.remote.folder.saver import NotSavedError, WorldSaver
+from gymcraft.remote.interfaces import CommandRunner, Reading
+from gymcraft.remote.world.probes import OutOfProbesError, Probe
+
+# The commands and the seconds that one read may take before a save is better, and where there is no save.
+BEFORE_A_SAVE, WITHOUT_A_SAVE = (600, 5.0), (8000, 20.0)
+BARE_PALETTES_SINCE = 5023  # a data version
+MAX_PROBED_CELLS = 300_000
+MAX_WAIT_SECONDS = 60  # for the pause after a slow save, if a change needs the blocks
+
+
+class BlockReader:
+    def __init__(self, commands: CommandRunner, folder: Folder | None, saver: WorldSaver) -> None:
+        self._commands, self._folder, self._saver = commands, folder, saver
+
+    def read(self, dimension: str, cells: CellSet, guess: BlockMap | None, reading: Reading) -> BlockMap:
+        """See `WorldReader.blocks`."""
+        if not (cells := loaded_part(Probe(self._commands, dimension, limits=WITHOUT_A_SAVE), cells)):
+            return BlockMap()
+        guess = self._guess(dimension, cells, guess)
+        problem = "with RCON alone, that is too large or too varied to be read"
+        found = None
+        if self._folder or reading == "glance":
+            found = self._probe(dimension, cells, guess, BEFORE_A_SAVE)
+        if found and (reading != "exact" or all(map(is_exact, found.states(cells)))):
+            return found
+        if self._folder:
+            try:
+                return self._save_and_read(self._folder, dimension, cells, reading)
+            except (NotSavedError, BadInputError) as error:
+                problem = str(error)
+        if not found and reading != "glance":
+            found = self._probe(dimension, cells, guess, WITHOUT_A_SAVE)
+        if not found:
+            raise TooLargeError(problem)
+        return found
+
+    def _guess(self, dimension: str, cells: CellSet, given: BlockMap | None) -> BlockMap:
+        guess = given.only(cells) if given else BlockMap()
+        rest = cells - guess.where(lambda state: state != UNKNOWN, cells)
+        if self._folder and rest and len(cells) <= MAX_PROBED_CELLS:
+            with suppress(BadInputError):  # the dimension has no files yet
+                saved = SavedWorld(self._folder, dimension, self._commands.dialect).blocks(rest)
+                guess.paste(saved, rest - saved.where(self._may_lack_properties, rest))
+        return guess
+
+    def _may_lack_properties(self, state: BlockState) -> bool:
+        """From 26.3 a file lists none for a default state, and the name alone would pass for any state."""
+        if state.properties or self._commands.dialect.data_version < BARE_PALETTES_SINCE:
+            return False
+        block = vanilla_block(state.name)
+        return block is None or bool(block.properties)
+
+    def _probe(
+        self, dimension: str, cells: CellSet, guess: BlockMap, limits: tuple[int, float]
+    ) -> BlockMap | None:
+        if len(cells) <= MAX_PROBED_CELLS:
+            with suppress(OutOfProbesError):
+                return BlockProber(Probe(self._commands, dimension, limits=limits)).read(cells, guess)
+        return None
+
+    def _save_and_read(self, folder: Folder, dimension: str, cells: CellSet, reading: Reading) -> BlockMap:
+        try:
+            self._saver.save(even_if_slow=reading == "result")
+        except NotSavedError as error:
+            if reading == "glance" or error.seconds is None or error.seconds > MAX_WAIT_SECONDS:
+                raise
+            time.sleep(error.seconds)
+            self._saver.save(even_if_slow=True)
+        world = SavedWorld(folder, dimension, self._commands.dialect)
+        blocks = world.blocks(cells)
+        if world.gaps:
+            gaps = ", ".join(f"{count} {why}" for why, count in Counter(world.gaps.values()).items())
+            raise BadInputError(f"the world's folder lacks chunks that the server has loaded ({gaps})")
+        return blocks

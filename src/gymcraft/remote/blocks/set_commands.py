@@ -1,0 +1,48 @@
+"""Spells blocks as `fill`, `setblock` and `data` commands, for a server whose folder is out of reach."""
+
+import re
+from collections.abc import Iterator
+
+from gymcraft._cells import Cell
+from gymcraft.formats import snbt
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.world.geometry import spelt
+
+_MAX_BYTES = 1000
+_NOT_A_NUMBER = re.compile(r"[:,\[]nan[fd]")
+
+
+def commands_for(blocks: BlockMap, cells: CellSet) -> Iterator[str]:
+    """From the bottom up."""
+    with_data = blocks.with_data(cells)
+    boxes = [(box, state) for state, part in blocks.by_state(cells - with_data) for box in part.boxes()]
+    for box, state in sorted(boxes, key=lambda each: each[0].low[1]):
+        yield f"fill {spelt(box.low)} {spelt(box.high)} {state}"
+    for cell in sorted(with_data, key=lambda cell: cell[1]):
+        yield from _with_data(blocks, cell)
+
+
+def unspellable(blocks: BlockMap, cells: CellSet) -> CellSet:
+    """Those whose data is too long for a command, or would not be read back as it is."""
+
+    def fits(command: str) -> bool:
+        is_plain = not any(each in command for each in "\0\n\r") and not _NOT_A_NUMBER.search(command)
+        return is_plain and len(command.encode(errors="replace")) <= _MAX_BYTES
+
+    return CellSet.of(
+        cell for cell in blocks.with_data(cells) if not all(map(fits, _with_data(blocks, cell)))
+    )
+
+
+def _with_data(blocks: BlockMap, cell: Cell) -> list[str]:
+    """A full chest is too long for one command, so its stacks follow one by one."""
+    data = {key: value for key, value in blocks.data[cell].items() if key != "id"}
+    whole = f"setblock {spelt(cell)} {blocks[cell]}{snbt.dump(data)}"
+    if len(whole.encode(errors="replace")) <= _MAX_BYTES or not isinstance(data.get("Items"), list):
+        return [whole]
+    empty = f"setblock {spelt(cell)} {blocks[cell]}{snbt.dump(data | {'Items': []})}"
+    return [
+        empty,
+        *(f"data modify block {spelt(cell)} Items append value {snbt.dump(each)}" for each in data["Items"]),
+    ]

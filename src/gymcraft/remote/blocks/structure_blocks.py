@@ -1,0 +1,66 @@
+"""Copies boxes into the server's memory with a structure block. A reload or a restart forgets them."""
+
+import uuid
+
+from gymcraft._cells import Cell
+from gymcraft._errors import GymCraftError
+from gymcraft.remote.blocks.block_map import MemoryCopy
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset
+from gymcraft.remote.blocks.cleanup import Cleanup
+from gymcraft.remote.blocks.probing import is_all
+from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.probes import Probe
+
+MAX_COPIES = 256
+
+_MAX_OFFSET = 48
+# What the structure block and its power may stand in for a moment. All around must be the same.
+_PLAIN_BLOCKS = ("air", "stone", "deepslate", "netherrack", "end_stone")
+
+
+def copy_cells(commands: CommandRunner, cleanup: Cleanup, dimension: str, cells: CellSet) -> list[MemoryCopy]:
+    boxes = list(cells.boxes())
+    if len(boxes) > MAX_COPIES:
+        raise GymCraftError(f"it would take over {MAX_COPIES} copies by a structure block")
+    return [_copy(commands, cleanup, dimension, box) for box in boxes]
+
+
+def exists(commands: CommandRunner, dimension: str, copy: MemoryCopy) -> bool:
+    """With an integrity of 0 the game places nothing."""
+    command = f"execute in {dimension} run place template {copy.name} {spelt(copy.box.low)} none none 0"
+    return "Loaded template" in commands.change(command)
+
+
+def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: BoundingBox) -> MemoryCopy:
+    copy = MemoryCopy(f"gymcraft:undo_{uuid.uuid4().hex}", box)
+    spot, filler = _find_spot(Probe(commands, dimension), box)
+    power, start = offset(spot, (0, 1, 0)), f"execute in {dimension}"
+    x, y, z = (low - at for low, at in zip(box.low, spot, strict=True))
+    data = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
+    give_back = [
+        f"{start} if block {spelt(cell)} {block} run setblock {spelt(cell)} {filler}"
+        for cell, block in ((power, "redstone_block"), (spot, "structure_block"))
+    ]
+    with cleanup.afterwards(give_back):
+        block = f"structure_block[mode=save]{{{data.format(copy.name, x, y, z, *box.size)}}}"
+        commands.change(f"{start} if block {spelt(spot)} {filler} run setblock {spelt(spot)} {block}")
+        commands.change(
+            f"{start} if block {spelt(power)} {filler} run setblock {spelt(power)} redstone_block"
+        )
+    if not exists(commands, dimension, copy):
+        raise GymCraftError("a structure block did not copy the blocks")
+    return copy
+
+
+def _find_spot(probe: Probe, box: BoundingBox) -> tuple[Cell, str]:
+    """Over or under the box, where nobody is and where the power reaches nothing."""
+    x, low, z = box.low
+    above = range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3)
+    for filler in _PLAIN_BLOCKS:
+        for y in (*above, *range(low - 4, low - _MAX_OFFSET, -6)):
+            room = BoundingBox((x, y, z), (x, y + 1, z)).inflated(1)
+            is_empty = f"unless entity @a[x={x - 1},y={y - 1},z={z - 1},dx=2,dy=3,dz=2]"
+            if probe.holds(is_all(room, filler), is_empty):
+                return (x, y, z), filler
+    raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")
