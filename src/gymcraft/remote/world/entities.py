@@ -122,6 +122,16 @@ def uuids_of(commands: CommandRunner, clauses: str) -> list[str]:
     return [_uuid(numbers) for numbers in rows if len(numbers) == 4]
 
 
+def entities_of(commands: CommandRunner, clauses: str) -> list[Listed]:
+    """With their display names. Raises `BadInputError` if the server does not understand the clauses."""
+    reply = commands.query(f"execute {clauses} run data get entity @s UUID")
+    if reply.rstrip().endswith("<--[HERE]"):
+        raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
+    parts = _VALUE.split(reply)
+    rows = zip(parts[::2], map(_numbers, parts[1::2]), strict=False)
+    return [Listed(_uuid(numbers), name) for name, numbers in rows if len(numbers) == 4]
+
+
 def _numbers(text: str) -> list[float]:
     return [float(each.removesuffix("d")) for each in text.split(", ")]
 

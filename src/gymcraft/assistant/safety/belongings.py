@@ -1,0 +1,93 @@
+"""Finds the entities that a player would miss, in the running game."""
+
+from collections import Counter
+
+from gymcraft.assistant.job import Job
+from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.remote.world.entities import entities_of
+
+_LONGEST_SHORTCUT = 1100  # bytes; RCON takes little more
+_IS_ALIVE = "data entity @s HurtTime"
+_TRANSIENT = """
+player item experience_orb arrow spectral_arrow snowball egg firework_rocket area_effect_cloud falling_block
+tnt lightning_bolt fishing_bobber evoker_fangs eye_of_ender
+"""
+_IS_LASTING = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _TRANSIENT.split()))
+
+# An entity is of the first kind that has a test which it passes. Keys differ by version, so all are tried.
+_KINDS = {
+    "villager": ["entity @s[type=villager]", "entity @s[type=zombie_villager,nbt={Offers:{}}]"],
+    "trident": ["entity @s[type=trident]"],
+    "projectile": ["data entity @s HasBeenShot"],  # it has an Owner, but is no pet
+    "pet": [
+        "data entity @s Owner",
+        "data entity @s {Tame:1b}",
+        "data entity @s Trusted[0]",
+        "data entity @s {Trusting:1b}",
+        "data entity @s {FromBucket:1b}",
+        "entity @s[type=allay]",
+    ],
+    "golem": [
+        "data entity @s {PlayerCreated:1b}",
+        "entity @s[type=snow_golem]",
+        "data entity @s weather_state",
+    ],
+    "armor_stand": ["entity @s[type=armor_stand]"],
+    "item_frame": ["entity @s[type=item_frame]", "entity @s[type=glow_item_frame]"],
+    "painting": ["entity @s[type=painting]"],
+    "named": ["data entity @s CustomName"],
+    "leashed": ["data entity @s Leash", "data entity @s leash"],
+    "saddled": ["data entity @s {Saddle:1b}", "data entity @s SaddleItem", "data entity @s equipment.saddle"],
+    # What a mob has picked up or was given always drops, and the game notes that as a chance of 2.
+    "carrier": [
+        "data entity @s {HandDropChances:[2f]}",
+        "data entity @s {ArmorDropChances:[2f]}",
+        "data entity @s drop_chances",
+    ],
+}
+_NOT_OF_MOBS = ("trident", "projectile", "item_frame", "painting")
+_PETS = {"Wolf": "tamed_wolf", "Cat": "tamed_cat"}
+_VEHICLES = {"Boat": "boat", "Raft": "boat", "Minecart": "minecart"}
+
+
+def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]:
+    """Such as "2 villagers", of the entities that these clauses of `execute` end by selecting.
+
+    Players and wild mobs do not count, and dropped items only with `items`.
+    Raises `GymCraftError` if the game cannot be asked.
+    """
+    commands = job.game.commands
+    counts = Counter(_kinds_of(commands, clauses))
+    if items:
+        counts["item"] = len(entities_of(commands, f"{clauses} if entity @s[type=item]"))
+    return [
+        job.words(f"one_{kind}" if count == 1 else f"many_{kind}", count=count)
+        for kind, count in counts.items()
+        if count and kind != "projectile"
+    ]
+
+
+def _kinds_of(commands: CommandRunner, clauses: str) -> list[str]:
+    def passing(tests: str) -> list[str]:
+        return [each.uuid for each in entities_of(commands, f"{clauses} {tests}") if each.uuid in names]
+
+    names = {each.uuid: each.shown for each in entities_of(commands, f"{clauses} if {_IS_LASTING}")}
+    is_wild = _test_of_wild_mobs()
+    if names and len(f"{clauses} {is_wild}".encode()) <= _LONGEST_SHORTCUT:
+        for uuid in passing(is_wild):
+            names.pop(uuid, "")
+    kinds = []
+    for kind, tests in _KINDS.items():
+        for test in tests:
+            for uuid in passing(f"if {test}") if names else []:
+                if (name := names.pop(uuid, None)) is not None:
+                    kinds.append(_PETS.get(name, kind) if kind == "pet" else kind)
+    # Whatever else lasts and is not alive was put there: vehicles, displays and mods' machines.
+    for uuid in dict.fromkeys(passing(f"unless {_IS_ALIVE}") if names else []):
+        kinds.append(next((_VEHICLES[word] for word in names[uuid].split() if word in _VEHICLES), "placed"))
+    return kinds
+
+
+def _test_of_wild_mobs() -> str:
+    tests = (test for kind, tests in _KINDS.items() if kind not in _NOT_OF_MOBS for test in tests)
+    return " ".join([f"if {_IS_ALIVE}", *(f"unless {test}" for test in tests)])
