@@ -1,14 +1,19 @@
 """Cleans, judges and runs a batch of commands."""
 
 import re
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.assistant.job import Job
+from gymcraft.assistant.block_commands import BlockCommands
+from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
-from gymcraft.assistant.undo.watching import Watch
-from gymcraft.formats.commands.syntax import Command, split_words
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.steps import brief
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words
 from gymcraft.remote import command_traits
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.interfaces import Order
@@ -29,9 +34,11 @@ class Done(NamedTuple):
     is_certain: bool = True
 
 
-class Batch(NamedTuple):
-    done: list[Done]  # of the first commands
+@dataclass
+class Batch:
+    done: list[Done] = field(default_factory=list)  # of the first commands
     ending: str = ""  # why the rest did not run
+    remarks: list[str] = field(default_factory=list)  # on what was destroyed, and who was moved
 
 
 def cleaned(commands: list[str]) -> list[str]:
@@ -55,58 +62,113 @@ def run_batch(job: Job, commands: list[Command]) -> Batch:
             raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
         check_for_guest(job, commands)
     player = _player(job, commands)
-    stand = job.game.world.location(player) if player else None
-    _check_lengths(job, [Order(each, player, stand, job.asker.way) for each in commands])
-    if not job.asker.is_guest and (question := question_about_commands(job, commands)):
-        job.approve(question)
-        stand = None
-    done: list[Done] = []
-    with Watch(job) as watch:
-        for command in commands:
-            if job.stop.is_set():
-                return Batch(done, _STOPPED)
-            try:
-                # Steps that the player takes meanwhile do not count, so that a building stays in one piece.
-                stand = stand or (job.game.world.location(player) if player else None)
-                done.append(_run(job, watch, Order(command, player, stand, job.asker.way)))
-            except GymCraftError as error:
-                return Batch(done, about_error(error, job.language))
-            if done[-1].text == _LOST:
-                return Batch(done, "the server gave no answer")
-            if command_traits.may_move(command):
-                stand = None
-    return Batch(done)
+    _check_lengths(job, _orders(job, commands, player))
+    question = None if job.asker.is_guest else question_about_commands(job, commands)
+    batch = Batch()
+    for part in _parts(commands):
+        try:
+            _run_part(job, batch, part, player, question)
+        except GymCraftError as error:
+            if not batch.done:
+                raise
+            batch.ending = about_error(error, job.language)
+        if batch.ending:
+            break
+        question = None
+    return batch
 
 
-def _run(job: Job, watch: Watch, order: Order) -> Done:
+def _parts(commands: list[Command]) -> list[list[Command]]:
+    """Blocks are looked at once for each part, so a part ends where that look would no longer hold."""
+    parts: list[list[Command]] = [[]]
+    for command in commands:
+        is_move = (command.arguments or {}).get("how") == "move"
+        if is_move:
+            parts.append([])
+        parts[-1].append(command)
+        if is_move or command_traits.may_move(command) or command.name in ("forceload", "gamerule"):
+            parts.append([])
+    return [part for part in parts if part]
+
+
+def _orders(job: Job, commands: list[Command], player: str) -> list[Order]:
+    """Steps that the player takes from now on do not count, so that a building stays in one piece."""
+    location = job.game.world.location(player) if player else None
+    return [Order(each, player, location, job.asker.way) for each in commands]
+
+
+def _run_part(
+    job: Job, batch: Batch, commands: list[Command], player: str, question: Question | None
+) -> None:
+    orders: list[Order] = []
+
+    def look() -> BlockCommands:
+        """Once the owner has been asked about a place, the commands stay at that place."""
+        current = orders or _orders(job, commands, player)
+        if (blocks := BlockCommands(job, current)).hazards:
+            orders[:] = current
+        return blocks
+
+    lock = History(job).alone if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
+    with approved_look(job, lock, look, question) as blocks:
+        if job.stop.is_set():
+            batch.ending = _STOPPED
+            return
+        try:
+            with blocks.recording():
+                _run_all(job, batch, blocks)
+        finally:
+            batch.remarks += blocks.remarks
+
+
+def _run_all(job: Job, batch: Batch, blocks: BlockCommands) -> None:
+    for at in range(len(blocks.orders)):
+        if job.stop.is_set():
+            batch.ending = _STOPPED
+            return
+        try:
+            batch.done.append(_run(job, blocks, at))
+        except GymCraftError as error:
+            batch.ending = about_error(error, job.language)
+            return
+        if batch.done[-1].text == _LOST:
+            batch.ending = "the server gave no answer"
+            return
+
+
+def _run(job: Job, blocks: BlockCommands, at: int) -> Done:
     """Raises only if the command was not sent."""
-    watch.before(order.command, order.player, order.location)
+    order = blocks.orders[at]
+    if obstacle := blocks.obstacle(at):
+        return Done(False, obstacle)
     try:
-        if job.stop.is_set():  # saving for undo may have taken long
-            raise GymCraftError(_STOPPED)
         outcome = job.game.commands.run(order)
     except LostReplyError:
         job.audit(order.command.text, "no reply; it may have run")
-        return Done(False, _LOST, _note(watch, changed=True))
-    except GymCraftError:
-        watch.after(changed=False)
-        raise
+        return Done(False, _LOST, _note_lasting(job, blocks, at))
     job.audit(order.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or (command_traits.calls_function(order.command) and "<--[HERE]" not in outcome.text)
-    return Done(
-        outcome.ok,
-        outcome.text,
-        _note(watch, changed=acted and not command_traits.only_reads(order.command)),
-        outcome.is_certain,
-    )
+    has_changed = acted and not command_traits.only_reads(order.command)
+    note = _note_lasting(job, blocks, at) if has_changed else ""
+    return Done(outcome.ok, outcome.text, note, outcome.is_certain)
 
 
-def _note(watch: Watch, *, changed: bool) -> str:
+def _note_lasting(job: Job, blocks: BlockCommands, at: int) -> str:
+    """Of a command that has changed something. Gives the note for its result."""
+    command = blocks.orders[at].command
+    what, note = brief(command.text), "not undoable"
+    if command.name in BLOCK_COMMANDS:
+        part, problem = blocks.lasting_part(at)
+        if not (part or problem):
+            return ""
+        what = job.words("stay_of", what=part, command=what) if part else f"{what} ({problem})"
+        note = f"not undoable: {part or problem}"
     try:
-        return watch.after(changed=changed)
+        History(job).note_lasting(what)
     except (GymCraftError, OSError) as error:  # the command has run, and its result must say so
-        return f"perhaps not undoable: {error}"
+        return f"{note}; {error}"
+    return note
 
 
 def _player(job: Job, commands: list[Command]) -> str:

@@ -12,9 +12,13 @@ _WIDTHS = (100_000, 2000, 1000, 600, 400, 250, 160, 100)
 def report(commands: list[str], batch: Batch, room: int) -> str:
     """Commands go by their numbers. As room runs out, successes give way first."""
     head, foot = _head(commands, batch), _notes(commands, batch, room)
+    if batch.remarks:
+        foot.insert(0, _cut("\n".join(batch.remarks), room // 3))
     if len(commands) == len(batch.done) == 1:
         only = batch.done[0]
-        return "\n".join([_cut("failed: " * (not only.ok) + only.text, room - len("".join(foot)) - 1), *foot])
+        return "\n".join(
+            [_cut("failed: " * (not only.ok) + only.text, room - sum(len(each) + 1 for each in foot)), *foot]
+        )
     room -= sum(len(each) + 1 for each in head + foot)
     for alike in (False, True):
         failures, successes = _groups(batch, False, alike), _groups(batch, True, alike)

@@ -39,6 +39,7 @@ class Progress:
 
     has_changed: bool = False  # something in the game or its files
     failures: set[str] = field(default_factory=set)
+    lasting: list[str] = field(default_factory=list)  # what it did that undo cannot take back
 
     @property
     def is_done(self) -> bool:

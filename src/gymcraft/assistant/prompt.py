@@ -53,7 +53,7 @@ def briefing(game: Game) -> str:
             "There is no live connection: commands are not run, so show them for the player to paste."
         )
     elif not game.folder:
-        lines.append("Its files are out of reach: no configs, data packs, mods' recipes or undo.")
+        lines.append("Its files are out of reach: no configs, data packs or mods' recipes.")
     if game.folder:
         lines.append("A data pack for this version, which calls lightning when a stick hits a zombie:")
         lines += [f"{path}:\n{text.strip()}" for path, text in example_for(dialect).items()]

@@ -93,8 +93,8 @@ class Safety(Section):
 
 
 class Undo(Section):
-    structure_radius: Annotated[int, Field(ge=8, le=160)] = 96
-    """How far around a placed structure blocks are saved."""
+    structure_radius: Annotated[int, Field(ge=0, le=160)] = 0
+    """Blocks are saved at least this far around what `place` builds. Raise it for a mod's huge structures."""
     keep_requests: Annotated[int, Field(ge=1, le=10_000)] = 200
     """How many requests can be undone. Older ones are forgotten."""
 

@@ -59,9 +59,9 @@ class CommandRunner(Protocol):
     def close(self) -> None: ...
 
 
-# Why blocks are read. A glance gives up soon. An exact reading is to be restored, so it wants mods' states
-# too. A result completes a change that has been made, so it may save the world even if that is slow.
-Reading = Literal["glance", "exact", "result"]
+# Why blocks are read. A glance gives up soon. A change may wait for the pause after a slow save. A result
+# completes a change that has been made, so it may save the world even during that pause.
+Reading = Literal["glance", "change", "result"]
 
 
 class WorldReader(Protocol):
@@ -74,10 +74,16 @@ class WorldReader(Protocol):
         """The whole NBT at a path of `entity Steve` or `block 1 2 3`, or None if there is none."""
 
     def blocks(
-        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None = None
+        self,
+        dimension: str,
+        cells: CellSet,
+        reading: Reading,
+        guess: BlockMap | None = None,
+        exact: CellSet | None = None,
     ) -> BlockMap:
         """Those of the cells that are loaded, as they are now. A good guess makes it cheaper.
 
+        For the cells of `exact`, the state of a mod's block is worth a save of the world.
         Raises `TooLargeError` if there is no way to read them.
         """
 

@@ -8,6 +8,7 @@ STRUCTURES = [  # those that it has a design for
     f"minecraft:{name}"
     for name in ("desert_pyramid", "igloo", "mineshaft", "ruined_portal", "village_plains")
 ]
+STRUCTURE_REACH = 12  # blocks in x and z from where one of them is placed
 
 
 def is_sandbox(world: Path) -> bool:

@@ -1,109 +1,122 @@
 """The tool that takes changes back."""
 
-import time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from gymcraft._errors import GymCraftError
-from gymcraft.assistant.job import Job, Question
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.hazards import Hazard
+from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.phrases import about_error, listed
 from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.assistant.undo.history import BlockStep, FileStep, History, LastingStep, Request, brief
-from gymcraft.assistant.undo.restoring import Outcome, forget, take_back
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
+from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
+from gymcraft.assistant.undo.steps import Request
 
 Action = Annotated[
-    Literal["undo", "list", "forget"],
-    Field(description="list shows what can be undone. forget drops the newest request and restores nothing."),
+    Literal["undo", "redo", "preview", "list", "forget"],
+    Field(
+        description="redo brings back what was undone last. preview tells what undo would do. list shows "
+        "what can be undone. forget gives a request up and restores nothing."
+    ),
+]
+Number = Annotated[
+    int | None, Field(ge=1, le=100_000, description="A number from list, where 1 is the newest.")
 ]
 
-_NAMED = 5  # of a request's files, and of what stays
+_MOST_SHOWN = 1500  # characters of a preview, in a question
+
+
+class _Preview(NamedTuple):
+    hazards: list[Hazard]
+    detail: str
 
 
 @tool(reads=False)
-def undo(job: Job, action: Action = "undo", page: Page = 1) -> str:
-    """Takes back the newest request: its blocks (setblock, fill, clone, place), configs and data-pack files.
-    Nothing else can be undone. Call it once for each request that the player wants taken back."""
-    history = History(job)
+def undo(job: Job, action: Action = "undo", request: Number = None, page: Page = 1) -> str:
+    """Takes back the newest request that changed blocks (setblock, fill, clone, place), configs or data-pack
+    files. Nothing else can be undone, so do not call it for items, mobs or the time. Call it once for each
+    request that the player wants taken back."""
+    history = History(job, "redo" if action == "redo" else "undo")
     if action == "list":
-        lines = [
-            f"{at}. {_title(job, each)}: {_contents(job, each)}"
-            for at, each in enumerate(history.requests(), 1)
-        ]
-        return paged(job, lines, page, "Newest first:") if lines else job.words("nothing_to_undo")
+        return _list(job, history, page)
     with history.alone():  # so a batch that is still running ends first
-        request = next(iter(history.requests(1)), None)
-    if request is None:
-        return job.words("nothing_to_undo")
-    if action == "undo":
-        _ask_if_unfinished(job, request)
-    history = History(job, request.id)
-    with history.alone():
-        if history.requests(1) != [request]:
-            raise GymCraftError(job.words("undo_overtaken"))
-        if action == "forget" or all(isinstance(step, LastingStep) for step in request.steps):
-            forget(job, history, request)
-            return _passed_over(job, history, request)
-        try:
-            return _told(job, request, take_back(job, history, request))
-        except (GymCraftError, OSError) as error:
-            title, problem = _title(job, request), about_error(error, job.language)
-            raise GymCraftError(job.words("undo_incomplete", title=title, problem=problem)) from None
+        chosen = _choose(history, request)
+    if chosen is None:
+        return job.words(f"nothing_to_{history.direction}")
+    if action == "forget":
+        return _forget(job, history, chosen)
+    try:
+        restore = RequestRestore(job, history, chosen)
+        return _preview(job, restore, page) if action == "preview" else _restore(job, history, restore)
+    except RefusedError:
+        raise
+    except (GymCraftError, OSError) as error:
+        title, problem = title_of(job, chosen), about_error(error, job.language)
+        raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
 
 
-def _ask_if_unfinished(job: Job, request: Request) -> None:
-    steps = [step for step in request.steps if isinstance(step, BlockStep) and not step.is_finished]
-    places = [
-        job.words("undo_area", dimension=step.dimension, west=west, north=north, east=east, south=south)
-        for step in steps
-        for west, north, east, south in step.areas
+def _choose(history: History, number: int | None) -> Request | None:
+    """What an undo had to leave does not hold up older requests, unless there are items in it."""
+    if number is None:
+        due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
+        return next(due, None) or history.numbered(1)
+    if not (chosen := history.numbered(number)) and (count := len(list(history.requests()))):
+        raise BadInputError(f"there is no request {number} to {history.direction}; the last is {count}")
+    return chosen
+
+
+def _list(job: Job, history: History, page: int) -> str:
+    lines = [
+        f"{number}. {title_of(job, each)}: {contents_of(job, each)}"
+        for number, each in enumerate(history.requests(), 1)
     ]
-    if places:
-        reason = job.words("cut_short", title=_title(job, request))
-        job.approve(Question("commands", reason, "\n".join(places)))
+    head = job.words("newest_first" if lines else "nothing_to_undo")
+    if count := len(list(history.opposite().requests())):
+        lines.append(job.words("can_redo", count=count))
+    return paged(job, lines, page, head)
 
 
-def _told(job: Job, request: Request, outcome: Outcome) -> str:
-    lines = [job.words("undid", title=_title(job, request))]
-    if any(isinstance(step, BlockStep) for step in request.steps):
-        lines.append(job.words("blocks_restored", count=outcome.restored))
-    if outcome.left:
-        lines.append(job.words("blocks_left", count=outcome.left))
-    if outcome.stubborn:
-        lines.append(job.words("blocks_stubborn", count=outcome.stubborn))
-    lines += outcome.remarks
-    if lasting := _lasting(job, request):
-        lines.append(job.words("lasting", what=lasting))
-    if files := [job.words(done, path=path) for path, done in outcome.files.items()]:
-        lines.append(job.words("files", files=_some(job, files)))
-    return "\n".join(lines)
+def _forget(job: Job, history: History, request: Request) -> str:
+    title = title_of(job, request)
+    phrase = "forgets_items" if request.holds_items else "forgets"
+    job.approve(Question("commands", job.words(phrase, title=title), contents_of(job, request)))
+    with history.alone():
+        release_chunks(job, request)
+        history.of(request).drop(*request.steps)
+    job.progress.has_changed = True
+    return job.words("forgot", title=title)
 
 
-def _passed_over(job: Job, history: History, request: Request) -> str:
-    lines = [job.words("passed_over", title=_title(job, request), contents=_contents(job, request))]
-    lines += [job.words("next_undo", title=_title(job, older)) for older in history.requests(1)]
-    return "\n".join(lines)
+def _preview(job: Job, restore: RequestRestore, page: int) -> str:
+    with restore.holding_the_world():
+        restore.look()
+    lines = preview_of(job, restore)
+    if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
+        lines.insert(0, job.words("will_ask", reasons=listed(reasons, job.language)))
+    return paged(job, lines, page, job.words("preview", title=title_of(job, restore.request)))
 
 
-def _title(job: Job, request: Request) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
-    ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
-    name = "request_named" if request.words else "request_unnamed"
-    return job.words(name, words=brief(request.words), who=ways.get(request.way, request.way), when=when)
+def _restore(job: Job, history: History, restore: RequestRestore) -> str:
+    def look() -> _Preview:
+        restore.look()
+        head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
+        return _Preview(restore.hazards, _cut("\n".join([head, *preview_of(job, restore)]), _MOST_SHOWN))
+
+    with approved_look(job, restore.holding_the_world, look):
+        result = restore.run()
+    lines, advice = report_of(job, history.direction, restore.request, result), ""
+    for number, each in enumerate(history.requests(), 1):
+        if each.id == restore.request.id:
+            advice = "\n" + job.words(f"{history.direction}_kept", number=number)
+            job.progress.failures.add("blocks that are not back")
+            break
+    else:
+        job.progress.failures.discard("blocks that are not back")
+    return _cut("\n".join(lines), job.room - len(advice)) + advice
 
 
-def _contents(job: Job, request: Request) -> str:
-    parts = [step.path for step in request.steps if isinstance(step, FileStep)]
-    parts += [command for step in request.steps if isinstance(step, BlockStep) for command in step.commands]
-    lasting = _lasting(job, request)
-    both = _some(job, parts), lasting and job.words("lasting_part", what=lasting)
-    return listed(filter(None, both), job.language)
-
-
-def _lasting(job: Job, request: Request) -> str:
-    return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
-
-
-def _some(job: Job, parts: list[str]) -> str:
-    parts = list(dict.fromkeys(parts))
-    return listed(parts[:_NAMED], job.language, left_out=len(parts) - _NAMED)
+def _cut(text: str, room: int) -> str:
+    return text if len(text) <= room else text[: room - 3] + "..."

@@ -6,7 +6,8 @@ from pathlib import Path
 from gymcraft._errors import GymCraftError
 from gymcraft._files import make_folders, missing_folders, remove_folders, write_atomically
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.undo.history import FileStep, History
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.steps import FileStep, Request
 
 
 def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = False) -> FileStep:
@@ -14,23 +15,9 @@ def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = Fal
 
     Missing folders are made. With `reloads`, data packs are loaded again after the undo.
     """
-    history, root, path = History(job), job.game.need_folder("changing a file").root, path.resolve()
+    history = History(job)
     with history.changing_files():
-        old = _content(path)
-        step = FileStep(
-            path=(path.relative_to(root) if path.is_relative_to(root) else path).as_posix(),
-            digest=_digest(data),
-            mode=0 if old is None else path.stat().st_mode & 0o777,
-            new_folders=missing_folders(path),
-            reloads=reloads,
-        )
-        history.note(step, old)  # first, so that a crash cannot lose the old content
-        try:
-            _put(path, data)
-        except OSError:
-            remove_folders(path, step.new_folders)
-            history.drop(step)
-            raise
+        step = _change(job, history, path.resolve(), data, reloads)
     job.progress.has_changed = True
     return step
 
@@ -38,30 +25,71 @@ def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = Fal
 def revert_file(job: Job, step: FileStep) -> None:
     """Takes back a change that this request has just made, and leaves no trace of it in the history."""
     history = History(job)
-    restore_file(job, history, step)
+    restore_file(job, history, step, notes_it=False)
     history.drop(step)
 
 
-def restore_file(job: Job, history: History, step: FileStep) -> Path | None:
+def restore_file(job: Job, history: History, step: FileStep, *, notes_it: bool = True) -> Path | None:
     """If the file has been changed since, gives the place where that version is kept."""
-    path, kept = job.game.need_folder("undo of files").root / step.path, None
-    if path.resolve() != path:
-        raise GymCraftError(f"{step.path} now leads through a link; put the real file or folder back")
+    path, kept = path_of(job, step), None
     with history.changing_files():
-        old = (history.folder / step.blobs[0]).read_bytes() if step.blobs else None
+        old = next(iter(history.read_blobs(step)), None)
         if (now := _content(path)) != old:
             if now is not None and _digest(now) != step.digest:
-                kept = history.folder / "kept" / f"{step.id[:8]}-{path.name}"
-                kept.parent.mkdir(exist_ok=True)
+                kept = job.folder / "undo" / "kept" / f"{step.id[:8]}-{path.name}"
+                make_folders(kept.parent, 0o700)
                 write_atomically(kept, now, private=True)
-            _put(path, old, private=now is None)
+            if notes_it:
+                _change(job, history.opposite(), path, old, step.reloads, private=now is None)
+            else:
+                _put(path, old, private=now is None)
             if now is None:
                 path.chmod(step.mode)
         remove_folders(path, step.new_folders)
     return kept
 
 
-def _put(path: Path, data: bytes | None, private: bool = False) -> None:
+def check_file(job: Job, history: History, request: Request, step: FileStep) -> None:
+    """Raises if the step cannot be undone, so that a request is not left half undone."""
+    path_of(job, step)
+    blobs = history.read_blobs(step)
+    if blobs and not step.checksum:
+        # Format 1 has no checksums, but the step before a config's wrote the same bytes to its backup.
+        earlier = request.steps[: request.steps.index(step)][-1:]
+        backups = [each for each in earlier if isinstance(each, FileStep) and each.path == f"{step.path}.bak"]
+        if any(each.digest != _digest(blobs[0]) for each in backups):
+            raise history.damaged(step)
+
+
+def path_of(job: Job, step: FileStep) -> Path:
+    path = job.game.need_folder("undo of files").root / step.path
+    if path.resolve() != path:
+        raise GymCraftError(f"{step.path} now leads through a link; put the real file or folder back")
+    return path
+
+
+def _change(
+    job: Job, history: History, path: Path, data: bytes | None, reloads: bool, private: bool = False
+) -> FileStep:
+    root, old = job.game.need_folder("changing a file").root, _content(path)
+    step = FileStep(
+        path=(path.relative_to(root) if path.is_relative_to(root) else path).as_posix(),
+        digest=_digest(data),
+        mode=0 if old is None else path.stat().st_mode & 0o777,
+        new_folders=missing_folders(path),
+        reloads=reloads,
+    )
+    history.note(step, old)  # first, so that a crash cannot lose the old content
+    try:
+        _put(path, data, private)
+    except OSError:
+        remove_folders(path, step.new_folders)
+        history.drop(step)
+        raise
+    return step
+
+
+def _put(path: Path, data: bytes | None, private: bool) -> None:
     if data is None:
         path.unlink(missing_ok=True)
     else:

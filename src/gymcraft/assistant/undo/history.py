@@ -1,8 +1,9 @@
-"""What can be undone, on disk: a file for each request, and a blob for each file or set of chunks in it.
+"""What can be undone or redone, on disk: a file for each request, and a blob for each of its steps.
 
 So a change reads and writes only its own request, and merely lists the others.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -11,94 +12,57 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from gymcraft._errors import GymCraftError, check_version
-from gymcraft._files import decode_text, write_atomically
+from gymcraft._files import decode_text, make_folders, write_atomically
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.steps import FORMAT, LastingStep, Request, Step, one_line
 
-FORMAT = 1
-
-Area = tuple[int, int, int, int]  # the lowest x and z, and the highest; it has the world's whole height
-Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}-[0-9a-f]{32}\.blob$")]
+Direction = Literal["undo", "redo"]
 
 _PATIENCE = 300  # seconds
+_MOST_LASTING = 20  # of one request
 # A request's file has its turn and its id. The one that changed something last has the last turn.
 _FILE = re.compile(r"[0-9]{9}-[0-9a-f]{32}\.json")
 
 
-class _Step(BaseModel):
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
-    blobs: list[Blob] = []
-
-
-class FileStep(_Step):
-    """Its blob is the old content. With none, the file was new."""
-
-    kind: Literal["file"] = "file"
-    path: str  # from the server's folder
-    digest: str  # of what was written; empty if the file was deleted
-    mode: int = 0
-    new_folders: int = 0  # how many of its parents were made for it
-    reloads: bool = False
-
-
-class BlockStep(_Step):
-    """A batch's changes in one dimension. Until it is finished, its blobs hold only what was there before."""
-
-    kind: Literal["blocks"] = "blocks"
-    world: str
-    dimension: str
-    areas: list[Area] = []
-    commands: list[str] = []  # the first few
-    is_finished: bool = False
-    forced: list[tuple[int, int]] = []  # chunks that an undo has force-loaded, and must let go
-
-
-class LastingStep(_Step):
-    """A change that cannot be taken back."""
-
-    kind: Literal["lasting"] = "lasting"
-    what: str
-
-
-Step = Annotated[FileStep | BlockStep | LastingStep, Field(discriminator="kind")]
-
-
-class Request(BaseModel):
-    format: int = FORMAT
-    id: str
-    words: str
-    way: str
-    player: str
-    time: float
-    steps: list[Step] = []
-
-
 class History:
-    """`note` and `drop` work on one request: that with the given id, or else the job's."""
+    """`note` and `drop` work on one request: the given one, or else the job's.
 
-    def __init__(self, job: Job, request_id: str = "") -> None:
-        self._job, self._id, self.folder = job, request_id or job.id, job.folder / "undo"
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+    An undo is itself a change, and is noted in the history for redo. A redo is noted in the one for undo.
+    """
 
-    def requests(self, most: int | None = None) -> list[Request]:
-        """Those that the asker may undo, the newest first."""
+    def __init__(self, job: Job, direction: Direction = "undo", request: Request | None = None) -> None:
+        self._job, self.direction, self._request = job, direction, request
+        self._id, self.folder = request.id if request else job.id, job.folder / direction
+        make_folders(job.folder / "undo", 0o700)  # which has the locks
+        make_folders(self.folder, 0o700)
+
+    def of(self, request: Request) -> "History":
+        return History(self._job, self.direction, request)
+
+    def opposite(self) -> "History":
+        return History(self._job, "redo" if self.direction == "undo" else "undo", self._request)
+
+    def requests(self) -> Iterator[Request]:
+        """Those that the asker may take back, the newest first. Each is read when it is needed."""
         asker = self._job.asker
+        for request in self.everybodys_requests():
+            if asker.way != "game" or (request.way, request.player.lower()) == ("game", asker.player.lower()):
+                yield request
 
-        def is_theirs(request: Request) -> bool:
-            return asker.way != "game" or (request.way, request.player.lower()) == (
-                "game",
-                asker.player.lower(),
-            )
+    def everybodys_requests(self) -> Iterator[Request]:
+        for name in reversed(_requests_in(self._names())):
+            with suppress(FileNotFoundError):  # another program has just changed it
+                if (request := self._read(name)).undoable_steps:
+                    yield request
 
-        with self._lock("history"):
-            return list(
-                islice(filter(is_theirs, map(self._read, reversed(_requests_in(self._names())))), most)
-            )
+    def numbered(self, number: int) -> Request | None:
+        return next(islice(self.requests(), number - 1, None), None)
 
     def note(self, step: Step, blob: bytes | None = None) -> None:
         """Adds a step, or brings it up to date."""
@@ -106,14 +70,33 @@ class History:
             if blob is not None:
                 name = f"{self._id}-{uuid.uuid4().hex}.blob"
                 write_atomically(self.folder / name, blob, private=True)
-                step.blobs.append(name)
+                step.blobs, step.checksum = [name], hashlib.sha256(blob).hexdigest()
             steps[step.id] = step
 
+    def note_lasting(self, what: str) -> None:
+        """It is stored only with something that can be undone."""
+        if len(self._job.progress.lasting) < _MOST_LASTING:
+            self._job.progress.lasting.append(what)
+            with self._editing():
+                pass
+
     def drop(self, *gone: Step) -> None:
-        """A request goes with its last step."""
+        """A request goes with its last step that can be undone."""
         with self._editing() as steps:
             for step in gone:
                 steps.pop(step.id, None)
+
+    def read_blobs(self, step: Step) -> list[bytes]:
+        try:
+            blobs = [(self.folder / name).read_bytes() for name in step.blobs]
+        except FileNotFoundError as error:
+            raise GymCraftError(self._job.words("blob_missing", path=error.filename)) from None
+        if step.checksum and [hashlib.sha256(each).hexdigest() for each in blobs] != [step.checksum]:
+            raise self.damaged(step)
+        return blobs
+
+    def damaged(self, step: Step) -> GymCraftError:
+        return GymCraftError(self._job.words("blob_damaged", path=self.folder / "".join(step.blobs[:1])))
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -129,7 +112,7 @@ class History:
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
         try:
-            held = FileLock(self.folder / f"{name}.lock", timeout=_PATIENCE, mode=0o600).acquire()
+            held = FileLock(self._job.folder / f"undo/{name}.lock", timeout=_PATIENCE, mode=0o600).acquire()
         except Timeout:
             raise GymCraftError("another request is still changing the server; try again later") from None
         with held:
@@ -141,24 +124,43 @@ class History:
             files = _requests_in(names := self._names())
             name = next((each for each in reversed(files) if self._id in each), "")
             request = self._read(name) if name else self._begun()
-            steps = {step.id: step for step in request.steps}
+            steps, count = {step.id: step for step in request.steps}, len(request.undoable_steps)
             yield steps
-            has_grown, request.steps = len(steps) > len(request.steps), list(steps.values())
+            request.format, request.steps = FORMAT, self._with_lasting(list(steps.values()))
+            has_grown = len(request.undoable_steps) > count
             if has_grown and [name] != files[-1:]:
                 last = f"{int(files[-1][:9]) + 1 if files else 1:09}-{self._id}.json"
                 if name:
                     (self.folder / name).replace(self.folder / last)
                 files = [*(each for each in files if each != name), name := last]
-            if steps:
+            if request.undoable_steps:
                 write_atomically(self.folder / name, request.model_dump_json().encode(), private=True)
             elif name:
                 (self.folder / name).unlink()
-            kept = files[-self._job.settings.undo.keep_requests :] if has_grown else files
-            self._sweep(names, kept, request)
+            self._sweep(names, self._kept(files) if has_grown else files, request)
 
     def _begun(self) -> Request:
-        asker, words = self._job.asker, _plain(self._job.request[:200])
+        if self._request:
+            return self._request.model_copy(update={"steps": []})
+        asker, words = self._job.asker, one_line(self._job.request[:200])
         return Request(id=self._id, words=words, way=asker.way, player=asker.player, time=time.time())
+
+    def _with_lasting(self, steps: list[Step]) -> list[Step]:
+        if self._request:
+            return steps
+        lasting = (LastingStep(what=what) for what in self._job.progress.lasting)
+        return [*(step for step in steps if not isinstance(step, LastingStep)), *lasting]
+
+    def _kept(self, files: list[str]) -> list[str]:
+        """The newest, and those with containers' contents that an undo could not put back."""
+
+        def holds_items(name: str) -> bool:
+            with suppress(GymCraftError):
+                return self._read(name).holds_items
+            return False
+
+        count = self._job.settings.undo.keep_requests
+        return [*filter(holds_items, files[:-count]), *files[-count:]]
 
     def _sweep(self, names: list[str], kept: list[str], edited: Request) -> None:
         """Removes the other requests, the blobs that none needs, and what a crash has left half written."""
@@ -185,12 +187,3 @@ class History:
 
 def _requests_in(names: list[str]) -> list[str]:
     return sorted(filter(_FILE.fullmatch, names))
-
-
-def brief(command: str) -> str:
-    return _plain(command if len(command) <= 80 else command[:77] + "...")
-
-
-def _plain(text: str) -> str:
-    """On one line, and without the lone surrogates that JSON cannot hold."""
-    return " ".join(text.encode(errors="replace").decode().split())

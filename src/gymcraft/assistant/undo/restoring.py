@@ -1,56 +1,121 @@
-"""Takes one request back, step by step from the last. What is done leaves the history at once."""
+"""Takes one request back, step by step from the last. What is done leaves the history at once.
 
+Redo is the same, on the history of the undos.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.packs.reloading import reload_risk
 from gymcraft.assistant.phrases import about_error
-from gymcraft.assistant.undo.comparing import Patch, patch_of
-from gymcraft.assistant.undo.files import restore_file
-from gymcraft.assistant.undo.history import BlockStep, FileStep, History, Request
-from gymcraft.assistant.undo.placing import Placer
-from gymcraft.assistant.undo.snapshots import regions_of, snapshot, unpack
+from gymcraft.assistant.undo.files import check_file, restore_file
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.restoring_blocks import BlockRestore, BlockResult, open_step
+from gymcraft.assistant.undo.steps import ChunkStep, FileStep, Request
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import ChunkPos
 from gymcraft.remote.data_packs import reload
-
-_PASSES = 2  # the game may break a block whose support came in a later file
 
 
 @dataclass
-class Outcome:
-    restored: int = 0
-    left: int = 0  # blocks that somebody has changed since
-    stubborn: int = 0  # blocks that the game changed again as they were put back
+class RestoreResult:
+    blocks: list[tuple[BlockRestore, BlockResult]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # the phrase for what was done to each
     remarks: list[str] = field(default_factory=list)
 
 
-def take_back(job: Job, history: History, request: Request) -> Outcome:
-    outcome, must_reload, is_saved = Outcome(), False, False
-    try:
-        for step in reversed(request.steps):
-            if isinstance(step, FileStep):
-                if kept := restore_file(job, history, step):
-                    outcome.remarks.append(job.words("file_kept", path=step.path, kept=kept))
-                outcome.files[step.path] = "file_restored" if step.blobs else "file_removed"
-                must_reload |= step.reloads
-            elif isinstance(step, BlockStep):
-                _restore_blocks(job, history, step, outcome, is_saved)
-                is_saved = True
-            else:
-                continue
-            history.drop(step)
-    finally:
-        if must_reload:
-            outcome.remarks.append(_reload(job))
-    history.drop(*request.steps)
-    return outcome
+class RequestRestore:
+    """Every saved file is checked when this is made, so damage is found before anything is changed."""
+
+    def __init__(self, job: Job, history: History, request: Request) -> None:
+        self._job, self._history, self.request = job, history.of(request), request
+        self._steps = request.undoable_steps[::-1]
+        self.files = [step for step in self._steps if isinstance(step, FileStep)]
+        for file in self.files:
+            check_file(job, history, request, file)
+        self._records = {
+            step.id: open_step(job, history, step) for step in self._steps if not isinstance(step, FileStep)
+        }
+        self.blocks: list[BlockRestore] = []
+        self.hazards: list[Hazard] = []
+
+    @contextmanager
+    def holding_the_world(self) -> Iterator[None]:
+        """Other changes wait, and the chunks stay loaded."""
+        chunks: dict[str, set[ChunkPos]] = defaultdict(set)
+        for step, record in self._records.values():
+            chunks[step.dimension] |= record.before.cells.chunks()
+        with self._history.alone(), ExitStack() as stack:
+            if self.request not in self._history.requests():
+                raise GymCraftError(self._job.words("undo_overtaken"))
+            for dimension, theirs in chunks.items():
+                stack.enter_context(self._job.game.blocks.loaded(dimension, theirs))
+            yield
+
+    def look(self) -> None:
+        expected: dict[str, BlockMap] = defaultdict(BlockMap)
+        self.blocks = []
+        for step, record in self._records.values():
+            if record.cells:
+                found = BlockRestore(self._job, self._history, step, record, expected[step.dimension])
+                expected[step.dimension].paste(found.planned, found.plan.cells)
+                self.blocks.append(found)
+        self.hazards = [each for found in self.blocks for each in found.hazards] + self._hazards_to_files()
+
+    def run(self) -> RestoreResult:
+        """Right after a look."""
+        result, must_reload = RestoreResult(), False
+        release_chunks(self._job, self.request)
+        try:
+            for step in self._steps:
+                if isinstance(step, FileStep):
+                    self._restore_file(step, result)
+                    must_reload |= step.reloads
+                elif not self._records[step.id][1].cells:
+                    self._history.drop(step)
+                else:
+                    found = self.blocks[0]
+                    if result.blocks:  # the step before this one has changed the world
+                        found = BlockRestore(self._job, self._history, *self._records[step.id])
+                    result.blocks.append((found, found.run()))
+        finally:
+            if must_reload:
+                result.remarks.append(_reload(self._job))
+        return result
+
+    def _restore_file(self, step: FileStep, result: RestoreResult) -> None:
+        if kept := restore_file(self._job, self._history, step):
+            result.remarks.append(self._job.words("file_kept", path=step.path, kept=kept))
+        result.files[step.path] = "file_restored" if step.blobs else "file_removed"
+        self._job.progress.has_changed = True
+        self._history.drop(step)
+
+    def _hazards_to_files(self) -> list[Hazard]:
+        if not self.files:
+            return []
+        job, paths = self._job, {step.path for step in self.files}
+        if self._history.direction == "undo":
+            newer = takewhile(lambda each: each.id != self.request.id, self._history.everybodys_requests())
+        else:
+            newer = takewhile(lambda each: each.time > self.request.time, History(job).everybodys_requests())
+        shared = {step.path for each in newer for step in each.steps if isinstance(step, FileStep)} & paths
+        hazards = [hazard(job, "file_changed_later", path, path=path) for path in sorted(shared)]
+        if any(step.reloads for step in self.files) and (risk := reload_risk(job)):
+            hazards.append(Hazard("reload", risk))
+        return hazards
 
 
-def forget(job: Job, history: History, request: Request) -> None:
-    for step in request.steps:
-        if isinstance(step, BlockStep):
-            Placer(job, history, step).let_go()
-    history.drop(*request.steps)
+def release_chunks(job: Job, request: Request) -> None:
+    """Those that an undo of format 1 left force-loaded when it broke off."""
+    for step in (each for each in request.steps if isinstance(each, ChunkStep)):
+        for x, z in step.forced:
+            job.game.commands.change(f"execute in {step.dimension} run forceload remove {16 * x} {16 * z}")
 
 
 def _reload(job: Job) -> str:
@@ -62,38 +127,3 @@ def _reload(job: Job) -> str:
     except GymCraftError as error:
         return job.words("not_reloaded", problem=about_error(error, job.language))
     return job.words("please_reload")
-
-
-def _restore_blocks(job: Job, history: History, step: BlockStep, outcome: Outcome, is_saved: bool) -> None:
-    """It ends with the world saved, since it checks its work."""
-    if (world := job.game.need_folder("undo of blocks").world.name) != step.world:
-        raise GymCraftError(job.words("other_world", then=step.world, now=world))
-    if not is_saved:
-        job.game.saver.save()
-    placer, patches = Placer(job, history, step), _patches(job, history, step)
-    wanted = _count(patches)
-    outcome.left += sum(each.left for each in patches)
-    try:
-        for _ in range(_PASSES):
-            if _count(patches):
-                placer.place(patches)
-                job.game.saver.save()
-                patches = _patches(job, history, step)
-    finally:
-        placer.let_go()
-    outcome.stubborn += _count(patches)
-    outcome.restored += max(0, wanted - _count(patches))
-
-
-def _patches(job: Job, history: History, step: BlockStep) -> list[Patch]:
-    """Of an unfinished step, all that differs from before counts as its work."""
-    regions = regions_of(job, step.dimension)
-    return [
-        patch_of(chunk, step.areas, before, after or now, now)
-        for chunk, before, after in unpack(history.folder, step.blobs)
-        if (now := snapshot(regions, chunk)) and now != before
-    ]
-
-
-def _count(patches: list[Patch]) -> int:
-    return sum(len(each.cells) for each in patches)

@@ -11,7 +11,16 @@ import numpy as np
 from gymcraft._cells import Cell
 from gymcraft.formats.chunk import Chunk
 from gymcraft.formats.cuts import AIR, VOID, Array, BlockState, Cut, empty_cells
-from gymcraft.remote.blocks.cells import SECTION, BoundingBox, CellSet, ChunkPos, index_in_section, section_of
+from gymcraft.remote.blocks.cells import (
+    SECTION,
+    BoundingBox,
+    CellSet,
+    ChunkPos,
+    index_in_section,
+    move_sections,
+    offset,
+    section_of,
+)
 
 Data = dict[str, Any]  # of a block entity, without x, y and z
 
@@ -77,6 +86,10 @@ class BlockMap:
         part = BlockMap(copies=self.copies)
         part.paste(self, cells)
         return part
+
+    def moved(self, by: Cell) -> "BlockMap":
+        data = {offset(cell, by): each for cell, each in self.data.items()}
+        return BlockMap(move_sections(self.sections, by, VOID), data)
 
     def fill(self, cells: CellSet, state: BlockState) -> None:
         number = np.int32(_number_of(state))
@@ -158,6 +171,17 @@ class BlockMap:
             (x - x0, y - y0, z - z0): each for (x, y, z), each in self.data.items() if (x, y, z) in inside
         }
         return Cut([_PALETTE[number] for number in used], places[numbers], data)
+
+    def palette_of(self, section: Cell) -> tuple[list[BlockState | None], Array]:
+        """A section as a file holds it: its states, with None for no block, and each cell's place in them."""
+        numbers = self.sections[section]
+        used = np.flatnonzero(np.bincount(numbers.ravel() + 1)) - 1
+        palette = [None if number == VOID else _PALETTE[number] for number in used.tolist()]
+        return palette, np.searchsorted(used, numbers)
+
+    def set_section(self, section: Cell, palette: list[BlockState | None], places: Array) -> None:
+        numbers = np.array([VOID if each is None else _number_of(each) for each in palette], np.int32)
+        self.sections[section] = np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION)
 
     def _section(self, section: Cell) -> Array:
         return self.sections.get(section, _EMPTY_SECTION)

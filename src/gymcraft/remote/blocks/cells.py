@@ -12,6 +12,8 @@ from gymcraft.formats.cuts import Array
 
 ChunkPos = tuple[int, int]
 SECTION = (16, 16, 16)
+UP, DOWN = (0, 1, 0), (0, -1, 0)
+SIDES = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 
 _WHOLE_SECTION = np.broadcast_to(True, SECTION)
 
@@ -26,6 +28,10 @@ def index_in_section(cell: Cell) -> Cell:
 
 def offset(cell: Cell, by: Cell) -> Cell:
     return cell[0] + by[0], cell[1] + by[1], cell[2] + by[2]
+
+
+def opposite(step: Cell) -> Cell:
+    return -step[0], -step[1], -step[2]
 
 
 def neighbours(cell: Cell) -> list[Cell]:
@@ -56,6 +62,13 @@ class BoundingBox(NamedTuple):
         down, up = by if down is None else down, by if up is None else up
         return BoundingBox(offset(self.low, (-by, -down, -by)), offset(self.high, (by, up, by)))
 
+    def intersects(self, other: "BoundingBox") -> bool:
+        sides = zip(self.low, self.high, other.low, other.high, strict=True)
+        return all(low <= their_high and their_low <= high for low, high, their_low, their_high in sides)
+
+    def contains(self, other: "BoundingBox") -> bool:
+        return BoundingBox.around(*self, *other) == self
+
     def moved(self, by: Cell) -> "BoundingBox":
         return BoundingBox(offset(self.low, by), offset(self.high, by))
 
@@ -73,6 +86,20 @@ class BoundingBox(NamedTuple):
         for section in BoundingBox(section_of(self.low), section_of(self.high)).cells():
             sides = zip(section, self.low, self.high, strict=True)
             yield section, tuple(slice(max(0, a - 16 * at), min(16, b - 16 * at + 1)) for at, a, b in sides)
+
+
+def move_sections(sections: dict[Cell, Array], by: Cell, empty: int) -> dict[Cell, Array]:
+    """Arrays of sections, with all their values moved through the world."""
+    moved: dict[Cell, Array] = {}
+    for (x, y, z), values in sections.items():
+        low = offset((16 * x, 16 * y, 16 * z), by)
+        for target, part in BoundingBox(low, offset(low, (15, 15, 15))).sections():
+            shifts = (16 * at - start for at, start in zip(target, low, strict=True))
+            source = tuple(slice(a.start + by, a.stop + by) for a, by in zip(part, shifts, strict=True))
+            if target not in moved:
+                moved[target] = np.full(SECTION, empty, values.dtype)
+            moved[target][part] = values[source]
+    return moved
 
 
 class CellSet:
@@ -147,6 +174,21 @@ class CellSet:
     def inflated(self, by: int, down: int | None = None, up: int | None = None) -> "CellSet":
         """The boxes of `section_bounds`, made larger."""
         return CellSet.of_boxes(*(box.inflated(by, down, up) for box in self.section_bounds()))
+
+    def moved(self, *steps: Cell) -> "CellSet":
+        """The positions that any one of the steps leads to."""
+        cells = CellSet()
+        for step in steps:
+            cells |= CellSet(move_sections(self.masks, step, False).items())
+        return cells
+
+    def near(self, distance: int) -> "CellSet":
+        """The positions that are at most so far from one of these along each axis."""
+        cells = self
+        for step in (UP, SIDES[0], SIDES[2]):
+            for _ in range(distance):
+                cells |= cells.moved(step, opposite(step))
+        return cells
 
     def boxes(self) -> Iterator[BoundingBox]:
         """Boxes that make up the set exactly, each within one section, from the bottom up."""

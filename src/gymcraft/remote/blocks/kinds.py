@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from gymcraft._errors import BadInputError
 from gymcraft.formats.cuts import BlockState
+from gymcraft.remote.blocks.block_map import UNKNOWN_PROPERTIES
 from gymcraft.rules import vanilla
+from gymcraft.rules.ids import full
 from gymcraft.rules.model import Block
 
 # Blocks that our table of 1.21.1 lacks, and one of the same shape that it has.
@@ -31,6 +33,12 @@ _RENAMED = (
 )
 
 _AIRS = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air")
+_WATER_PLANTS = ("minecraft:kelp", "minecraft:kelp_plant", "minecraft:seagrass", "minecraft:tall_seagrass")
+_HARMFUL = re.compile(
+    r"""minecraft:(?:lava|(?:soul_)?(?:camp)?fire|magma_block|cactus|powder_snow|sweet_berry_bush|wither_rose
+    |pointed_dripstone|lava_cauldron)""",
+    re.VERBOSE,
+)
 _FALLING = re.compile(
     r"minecraft:(?:(?:red_|suspicious_)?(?:sand|gravel)|\w+_concrete_powder|(?:\w+_)?anvil|dragon_egg)"
 )
@@ -90,6 +98,16 @@ def name_in_version(name: str, data_version: int) -> str:
     return name
 
 
+def parse_state(text: str) -> BlockState:
+    """The state that a command's block argument gives, as far as our table can tell. NBT is left out."""
+    name, _, pairs = text.partition("{")[0].removesuffix("]").partition("[")
+    given = (each.partition("=") for each in pairs.replace(" ", "").split(",") if each)
+    if not (block := vanilla_block(name := full(name))):
+        return BlockState(name, UNKNOWN_PROPERTIES)
+    properties = vanilla().properties_of(block.default_state) | {key: value for key, _, value in given}
+    return BlockState(name, tuple(sorted(properties.items())))
+
+
 def is_air(state: BlockState) -> bool:
     return state.name in _AIRS
 
@@ -103,7 +121,12 @@ def is_water(state: BlockState) -> bool:
 
 
 def is_wet(state: BlockState) -> bool:
-    return is_water(state) or ("waterlogged", "true") in state.properties
+    return is_water(state) or state.name in _WATER_PLANTS or ("waterlogged", "true") in state.properties
+
+
+def is_flowing(state: BlockState) -> bool:
+    """Water or lava that is not a source."""
+    return (is_water(state) or is_lava(state)) and dict(state.properties).get("level", "0") != "0"
 
 
 def is_fire(state: BlockState) -> bool:
@@ -113,7 +136,7 @@ def is_fire(state: BlockState) -> bool:
 def is_gap(state: BlockState) -> bool:
     """Air, or what creeps into it."""
     if is_lava(state):
-        return dict(state.properties).get("level", "0") != "0"
+        return is_flowing(state)
     return is_air(state) or is_water(state) or is_fire(state) or state.name == "minecraft:snow"
 
 
@@ -123,11 +146,24 @@ def is_passable(state: BlockState) -> bool:
     return is_gap(state) or (block is not None and not any(block.shapes))
 
 
+def is_full_cube(state: BlockState) -> bool:
+    """In every state, and firm enough to hold a torch."""
+    block = vanilla_block(state.name)
+    if block is None or state.name.endswith("_leaves"):
+        return False
+    return all(list(vanilla().shapes[each]) == [(0, 0, 0, 1, 1, 1)] for each in set(block.shapes))
+
+
 def is_thin(state: BlockState) -> bool:
     """A plant, a torch or the like."""
     return is_passable(state) and not (
         is_gap(state) or is_lava(state) or state.name == "minecraft:powder_snow"
     )
+
+
+def is_harmful(state: BlockState) -> bool:
+    """It hurts whoever stands in it or on it."""
+    return bool(_HARMFUL.fullmatch(state.name))
 
 
 def falls(state: BlockState) -> bool:

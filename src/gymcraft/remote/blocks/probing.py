@@ -16,6 +16,7 @@ from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules.ids import short
 
 _BOXES_A_COMMAND = 10  # at best
+_HEIGHT_LIMIT = 2032  # of any dimension
 _STEPS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 _TRIED_FIRST = 3  # states, each in a command of its own
 
@@ -37,6 +38,11 @@ def loaded_part(probe: Probe, cells: CellSet) -> CellSet:
     x, z = (16 * each for each in min(loaded))
     low, high = _last_height(probe, x, z, min(low, 64)), _last_height(probe, x, z, max(high, 64))
     return cells.in_chunks(loaded) & CellSet.of_boxes(BoundingBox((west, low, north), (east, high, south)))
+
+
+def world_height(probe: Probe, x: int, z: int) -> tuple[int, int]:
+    """The lowest and the highest y of the dimension, found at a column that is loaded."""
+    return _last_height(probe, x, z, -_HEIGHT_LIMIT), _last_height(probe, x, z, _HEIGHT_LIMIT)
 
 
 def _last_height(probe: Probe, x: int, z: int, wanted: int) -> int:

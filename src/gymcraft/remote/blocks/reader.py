@@ -28,7 +28,9 @@ class BlockReader:
     def __init__(self, commands: CommandRunner, folder: Folder | None, saver: WorldSaver) -> None:
         self._commands, self._folder, self._saver = commands, folder, saver
 
-    def read(self, dimension: str, cells: CellSet, guess: BlockMap | None, reading: Reading) -> BlockMap:
+    def read(
+        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None, exact: CellSet
+    ) -> BlockMap:
         """See `WorldReader.blocks`."""
         if not (cells := loaded_part(Probe(self._commands, dimension, limits=WITHOUT_A_SAVE), cells)):
             return BlockMap()
@@ -37,7 +39,7 @@ class BlockReader:
         found = None
         if self._folder or reading == "glance":
             found = self._probe(dimension, cells, guess, BEFORE_A_SAVE)
-        if found and (reading != "exact" or all(map(is_exact, found.states(cells)))):
+        if found and all(map(is_exact, found.states(exact))):
             return found
         if self._folder:
             try:

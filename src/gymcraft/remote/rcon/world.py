@@ -46,9 +46,14 @@ class RconWorld:
             return saved
 
     def blocks(
-        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None = None
+        self,
+        dimension: str,
+        cells: CellSet,
+        reading: Reading,
+        guess: BlockMap | None = None,
+        exact: CellSet | None = None,
     ) -> BlockMap:
-        return self._reader.read(dimension, cells, guess, reading)
+        return self._reader.read(dimension, cells, reading, guess, exact or CellSet())
 
     def _saved_data(self, name: str, path: str) -> Any:
         """From a player's file, for a path of plain keys."""

@@ -5,7 +5,7 @@ from collections import Counter
 
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.remote.world.entities import as_each_in, uuids_of
+from gymcraft.remote.world.entities import as_each_in, entities_of
 
 _ID = re.compile(r' has the following entity data: "([a-z0-9_.-]+:[a-z0-9_./-]+)"')
 _COUNT = re.compile(r" has the following entity data: (\d+)")
@@ -28,9 +28,9 @@ class DroppedItems:
         """Gives what could not be found."""
         left = +items
         for item in list(left):
-            for uuid in uuids_of(self._commands, as_each_in(self._dimension, self._box, "e", _of(item))):
+            for each in entities_of(self._commands, as_each_in(self._dimension, self._box, "e", _of(item))):
                 if left[item] > 0:
-                    left[item] -= self._take(uuid, left[item])
+                    left[item] -= self._take(each.uuid, left[item])
         return +left
 
     def _take(self, uuid: str, most: int) -> int:

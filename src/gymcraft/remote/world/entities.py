@@ -116,12 +116,6 @@ def as_each_in(dimension: str, box: BoundingBox, kind: str, options: str = "") -
     )
 
 
-def uuids_of(commands: CommandRunner, clauses: str) -> list[str]:
-    reply = commands.query(f"execute {clauses} run data get entity @s UUID")
-    rows = (_numbers(each) for each in _VALUE.findall(reply))
-    return [_uuid(numbers) for numbers in rows if len(numbers) == 4]
-
-
 def entities_of(commands: CommandRunner, clauses: str) -> list[Listed]:
     """With their display names. Raises `BadInputError` if the server does not understand the clauses."""
     reply = commands.query(f"execute {clauses} run data get entity @s UUID")

@@ -1,0 +1,59 @@
+"""Names blocks and their contents for people and models."""
+
+from collections import Counter
+
+from gymcraft._cells import Cell
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import listed
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import items_in, may_hold_items
+from gymcraft.remote.world.geometry import spelt
+from gymcraft.rules.ids import short
+
+_KINDS_SHOWN = 3
+
+
+def full_containers(blocks: BlockMap, among: CellSet) -> list[Cell]:
+    """Those that hold items, or may."""
+    return sorted(
+        cell
+        for cell, data in blocks.data.items()
+        if cell in among and may_hold_items(blocks[cell] or UNKNOWN, data)
+    )
+
+
+def describe_block(job: Job, blocks: BlockMap, cell: Cell) -> str:
+    """Such as "chest at 3 71 3 (5 diamond)"."""
+    name, items = short((blocks[cell] or UNKNOWN).name), items_in(blocks.data.get(cell))
+    if items:
+        return job.words("container_at", name=name, at=spelt(cell), items=describe_counts(job, items))
+    return job.words("block_at", name=name, at=spelt(cell))
+
+
+def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell], most: int = 4) -> str:
+    parts = [describe_block(job, blocks, cell) for cell in cells[:most]]
+    return listed(parts, job.language, left_out=len(cells) - most)
+
+
+def describe_kinds(job: Job, blocks: BlockMap, cells: CellSet) -> str:
+    """Such as "120 oak_planks, 4 torch"."""
+    names = Counter[str]()
+    for state, count in blocks.states(cells).items():
+        names[state.name] += count
+    return describe_counts(job, names)
+
+
+def describe_counts(job: Job, counts: Counter[str]) -> str:
+    parts = [f"{count} {short(name)}" for name, count in counts.most_common(_KINDS_SHOWN)]
+    if len(counts) > _KINDS_SHOWN:
+        parts.append(job.words("more_kinds", count=len(counts) - _KINDS_SHOWN))
+    return job.words("comma").join(parts)
+
+
+def describe_positions(job: Job, cells: CellSet) -> list[str]:
+    """Every position, with neighbours joined into boxes."""
+    return [
+        spelt(low) if low == high else job.words("from_to", low=spelt(low), high=spelt(high))
+        for low, high in cells.boxes()
+    ]

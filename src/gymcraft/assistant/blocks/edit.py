@@ -1,0 +1,126 @@
+"""A change of blocks that has been looked at, and not yet made."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.blocks.prediction import Prediction, Predictor
+from gymcraft.assistant.blocks.reach import Target
+from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
+from gymcraft.assistant.job import Job
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_fire, is_lava
+from gymcraft.remote.blocks.probing import loaded_part
+from gymcraft.remote.blocks.reader import WITHOUT_A_SAVE
+from gymcraft.remote.errors import LostReplyError, TooLargeError, UnreachableError
+from gymcraft.remote.world.probes import Probe
+
+MARGIN = 2  # around a box: for what hangs on it, and for redstone that it could power
+FIRE_RANGE = 3
+
+_MOST_ROUNDS, _MOST_EXTRA_CELLS = 8, 60_000  # of reading on, to follow what falls and flows
+
+
+@dataclass
+class Edit:
+    dimension: str
+    before: BlockMap
+    prediction: Prediction
+    effects: SideEffects
+    escapes: bool = False  # something may fall or flow out of the blocks that were read
+    unread: str = ""  # why `before` has only unknown blocks
+    unsaved: str = ""  # why some of them could not be put back
+
+    @property
+    def planned(self) -> BlockMap:
+        return self.prediction.planned
+
+    @property
+    def written(self) -> CellSet:
+        return self.prediction.written
+
+    @property
+    def hot(self) -> CellSet:
+        """Where new lava or fire may be."""
+        predicted = self.written - self.prediction.unpredictable
+        return self.effects.lava | self.planned.where(lambda each: is_lava(each) or is_fire(each), predicted)
+
+
+def edits_of(job: Job, targets: list[Target]) -> list[Edit]:
+    """One for each dimension."""
+    by_dimension = defaultdict(list)
+    for target in targets:
+        by_dimension[target.dimension].append(target)
+    return [_edit_of(job, dimension, theirs) for dimension, theirs in by_dimension.items()]
+
+
+def new_edit(job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, reads_on: bool) -> Edit:
+    """Makes sure that its blocks can be put back. With `reads_on`, side effects are followed to their end."""
+    edit = Edit(dimension, before, prediction, SideEffects())
+    asked, limit = before.cells, len(before.cells) + _MOST_EXTRA_CELLS
+    for _ in range(_MOST_ROUNDS):
+        simulation = Simulation(dimension, before, edit.planned, edit.written - prediction.unpredictable)
+        edit.effects = simulation.effects
+        wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
+        edit.escapes = reads_on and bool(wanted)
+        if not edit.escapes or len(asked := asked | wanted) > limit or not _read_on(job, edit, wanted):
+            break
+    try:
+        job.game.blocks.save(dimension, before, edit.written | edit.effects.toppling)
+    except (UnreachableError, LostReplyError):
+        raise
+    except GymCraftError as error:
+        edit.unsaved = str(error)
+    return edit
+
+
+def _read_on(job: Job, edit: Edit, cells: CellSet) -> bool:
+    with suppress(TooLargeError):
+        more = job.game.world.blocks(edit.dimension, cells, "change")
+        for blocks in (edit.before, edit.planned):
+            blocks.paste(more, more.cells)
+        return True
+    return False
+
+
+def _edit_of(job: Job, dimension: str, targets: list[Target]) -> Edit:
+    probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
+    sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
+    changed = [each.box for each in targets] + [
+        each.source for each in targets if each.source and each.is_move
+    ]
+    area = CellSet.of_boxes(*sources, *(box.inflated(MARGIN) for box in changed))
+    unread = ""
+    try:
+        before = job.game.world.blocks(dimension, area, "change", exact=CellSet.of_boxes(*changed))
+    except TooLargeError as error:
+        before, unread = BlockMap(), str(error)
+        before.fill(loaded_part(probe, CellSet.of_boxes(*sources, *changed)), UNKNOWN)
+    predictor = Predictor(Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE), before)
+    for target in targets:
+        if is_loaded(before, target):
+            predictor.apply(target, _cloned_from_elsewhere(job, target))
+    edit = new_edit(job, dimension, before, predictor.prediction, reads_on=not unread)
+    edit.unread = unread
+    return edit
+
+
+def is_loaded(blocks: BlockMap, target: Target) -> bool:
+    """Whether what it changes has been read. A structure needs only the chunks that it really takes."""
+    if not target.is_predictable:
+        return bool(CellSet.of_boxes(target.box) & blocks.cells)
+    source = [target.source] if target.source and target.source_dimension == target.dimension else []
+    return not CellSet.of_boxes(target.box, *source) - blocks.cells
+
+
+def _cloned_from_elsewhere(job: Job, target: Target) -> BlockMap | None:
+    if not target.source or target.source_dimension == target.dimension:
+        return None
+    cells, blocks = CellSet.of_boxes(target.source), BlockMap()
+    blocks.fill(cells, UNKNOWN)
+    with suppress(TooLargeError):
+        found = job.game.world.blocks(target.source_dimension, cells, "change")
+        blocks.paste(found, found.cells)
+    return blocks

@@ -1,0 +1,129 @@
+"""What a change of blocks would destroy or endanger, and so must be approved first."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gymcraft._cells import Cell
+from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
+from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, Edit
+from gymcraft.assistant.blocks.players import NEARBY, Player, Rescue
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.safety.belongings import find_belongings
+from gymcraft.formats.cuts import BlockState
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_built, is_flammable
+from gymcraft.remote.world.entities import as_each_in
+from gymcraft.remote.world.geometry import spelt
+
+PERSONAL_SPACE = 2  # blocks around another player
+
+_MOST_BOXES = 16  # in which entities are looked for
+_REDSTONE = re.compile(
+    r"""minecraft:(?:redstone_(?:block|wire|torch|wall_torch)|repeater|comparator|observer|daylight_detector
+    |(?:sticky_)?piston|dispenser|dropper|crafter|tnt|(?:calibrated_)?sculk_sensor|(?:activator|detector)_rail)""",
+    re.VERBOSE,
+)
+
+
+class Hazard(NamedTuple):
+    """An approval holds for later looks at the same change, as long as they find no new `key`."""
+
+    key: object
+    text: str
+
+
+def hazard(job: Job, phrase: str, key: object = None, **values: object) -> Hazard:
+    return Hazard((phrase, key), job.words(phrase, **values))
+
+
+def lost_containers(edit: Edit) -> list[Cell]:
+    moved = edit.prediction.move.source if edit.prediction.move else CellSet()
+    return full_containers(edit.before, edit.written - moved)
+
+
+def built_blocks(edit: Edit) -> CellSet:
+    """Those that somebody may have placed, and that would be replaced, broken or washed away."""
+    effects = edit.effects
+    return edit.before.where(is_built, edit.written | effects.toppling | effects.water | effects.lava)
+
+
+def hazards_to_blocks(job: Job, edit: Edit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
+    """`own` are blocks that the assistant has placed for the asker."""
+    if edit.unread:
+        yield hazard(job, "blocks_unread", problem=edit.unread)
+    if edit.unsaved:
+        yield hazard(job, "cannot_undo_blocks", problem=edit.unsaved)
+    if edit.escapes:
+        yield hazard(job, "flows_away")
+    if cells := lost_containers(edit):
+        is_sure = any(cell not in edit.prediction.unpredictable for cell in cells)
+        phrase = "destroys_containers" if is_sure else "may_destroy_containers"
+        named = describe_blocks(job, edit.before, cells)
+        yield hazard(job, phrase, tuple(cells), count=len(cells), containers=named)
+    if cells := full_containers(edit.planned, edit.prediction.copied):
+        yield hazard(job, "copies_containers", containers=describe_blocks(job, edit.planned, cells))
+    if built_limit is not None and len(built := built_blocks(edit) - own) > built_limit:
+        blocks, at = describe_kinds(job, edit.before, built), spelt(next(iter(built)))
+        yield hazard(job, "replaces_built", blocks=blocks, at=at)
+    if burning := edit.planned.where(is_flammable, edit.hot.near(FIRE_RANGE)):
+        yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [next(iter(burning))]))
+    yield from _redstone_hazards(job, edit, own)
+
+
+def hazards_to_players(
+    job: Job, edit: Edit, asker: str, players: list[Player], rescues: list[Rescue]
+) -> Iterator[Hazard]:
+    """The asker is moved out of the way of blocks, so only fire is a reason to ask about them."""
+    touched, hot = edit.written | edit.effects.cells, edit.hot
+    for player in players:
+        if player.is_near(hot, NEARBY):
+            yield hazard(job, "burns_player", player.name, name=player.name)
+        elif player.name != asker and player.is_near(touched, PERSONAL_SPACE):
+            yield hazard(job, "at_player", player.name, name=player.name, at=spelt(player.body.low))
+    for player, spot, _ in rescues:
+        if spot is None:
+            yield hazard(job, "traps_player", player.name, name=player.name)
+
+
+def hazards_to_entities(job: Job, edit: Edit) -> Iterator[Hazard]:
+    if not (cells := edit.written | edit.effects.fall_path | edit.effects.lava):
+        return
+    boxes = cells.section_bounds() if len(cells.masks) <= _MOST_BOXES else [cells.bounds()]
+    for box in boxes:
+        clauses = as_each_in(edit.dimension, box.inflated(1), "e")
+        if found := find_belongings(job, clauses, items=bool(edit.hot)):
+            yield hazard(job, "at_belongings", what=job.words("comma").join(found))
+            return
+
+
+def _redstone_hazards(job: Job, edit: Edit, own: CellSet) -> Iterator[Hazard]:
+    """Wire can carry a signal to a command block or to TNT that is out of sight."""
+    before, planned, known = edit.before, edit.planned, edit.before.cells
+    written = edit.written - edit.prediction.unpredictable
+    command_blocks = before.where(_is_command_block, known) | planned.where(_is_command_block, written)
+    if cells := command_blocks.near(MARGIN) & edit.written:
+        yield hazard(job, "at_command_block", at=spelt(next(iter(command_blocks & cells.near(MARGIN)))))
+    wired = (before.where(_is_wiring, written) | planned.where(_is_wiring, written)).near(MARGIN)
+    if cells := before.where(_is_wiring, wired - edit.written - own):
+        yield hazard(job, "at_redstone", block=describe_blocks(job, before, [next(iter(cells))]))
+    tnt = planned.where(_is_tnt, wired)
+    if cells := tnt & planned.where(lambda state: _is_wiring(state) and not _is_tnt(state), known).near(
+        MARGIN
+    ):
+        yield hazard(job, "lights_tnt", at=spelt(next(iter(cells))))
+
+
+def _is_command_block(state: BlockState) -> bool:
+    return state.name.endswith("command_block")
+
+
+def _is_tnt(state: BlockState) -> bool:
+    return state.name == "minecraft:tnt"
+
+
+def _is_wiring(state: BlockState) -> bool:
+    properties = dict(state.properties)
+    is_switch = not state.name.endswith(("door", "gate"))
+    is_on = properties.get("powered") == "true" or properties.get("power", "0") != "0"
+    return bool(_REDSTONE.fullmatch(state.name)) or (is_switch and is_on)

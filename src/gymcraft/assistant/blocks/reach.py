@@ -1,0 +1,152 @@
+"""Which boxes of the world a block command names."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from gymcraft._cells import Cell, cell_of
+from gymcraft._errors import BadInputError
+from gymcraft.assistant.blocks.place_sizes import box_of_place
+from gymcraft.assistant.blocks.sources import OnlinePlayers, PlayerSource, sources_of
+from gymcraft.assistant.job import Job
+from gymcraft.formats.commands.coordinates import Coordinates
+from gymcraft.formats.commands.syntax import Command, parse_command
+from gymcraft.remote.blocks.cells import BoundingBox, offset
+from gymcraft.remote.interfaces import Order
+
+MAX_CHUNKS = 1089
+STEP_MARGIN = 2  # how far players may walk between the look and a command that runs at each of them
+
+_DEFAULT_LIMIT = 32_768  # blocks, of fill and clone
+_WORLD_EDGE = 30_000_000
+
+
+class Target(NamedTuple):
+    """What one run of a command changes. Of `clone`, `source` is what it copies."""
+
+    command: Command
+    dimension: str
+    box: BoundingBox
+    source_dimension: str = ""
+    source: BoundingBox | None = None
+    is_predictable: bool = True  # else anything in the box may become anything
+
+    @property
+    def arguments(self) -> Mapping[str, Any]:
+        return self.command.arguments or {}
+
+    @property
+    def is_move(self) -> bool:
+        return self.arguments.get("how") == "move"
+
+
+class Reach(NamedTuple):
+    order: Order  # as it is to be sent
+    targets: list[Target]  # none if the server is sure to refuse it
+    follows_players: bool = False  # it finds its places anew when it runs
+
+
+def reach_of(job: Job, order: Order, players: OnlinePlayers) -> Reach:
+    """Raises `BadInputError`, with the reason, where that cannot be known."""
+    command = order.command
+    if _is_misspelt(job, command):
+        return Reach(order, [])
+    if command.arguments is None:
+        raise BadInputError(job.words("form_unknown"))
+    sources, follows_players = sources_of(order, players), _follows_players(command)
+    if follows_players and len({each.location for each in sources}) == 1:
+        pinned, source = _pin(order, sources[0])
+        if not math.isnan(sum(source.position)) and not job.game.commands.excess_bytes(pinned):
+            order, sources, follows_players = pinned, [source], False
+    found = [_target(job, command, source) for source in sources]
+    targets = list({each[1:]: each for each in found if not _is_refused(job, each)}.values())
+    if follows_players:
+        targets = [_widened(job, each) for each in targets]
+    if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
+        raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
+    return Reach(order, targets, follows_players)
+
+
+def has_moved(job: Job, reach: Reach) -> bool:
+    """Whether a player whom the command follows has left the boxes that were looked at."""
+    if not reach.follows_players:
+        return False
+    sources = sources_of(reach.order, OnlinePlayers(job.game.world))
+    return not all(
+        any(now.dimension == then.dimension and then.box.contains(now.box) for then in reach.targets)
+        for now in (_target(job, reach.order.command, source) for source in sources)
+    )
+
+
+def _is_misspelt(job: Job, command: Command) -> bool:
+    """The server parses all of a command first, and this one's condition never holds."""
+    never = "execute in overworld unless dimension overworld run"
+    return "<--[HERE]" in job.game.commands.query(f"{never} {' '.join(command.words)}")
+
+
+def _follows_players(command: Command) -> bool:
+    places = [each for each in (command.arguments or {}).values() if isinstance(each, Coordinates)]
+    if places and not any(each.mark for place in places for each in place):
+        return any(clause.words[0] == "at" for clause in command.clauses)  # which also sets the dimension
+    return any((each.targets and each.words[0] != "as") or "eyes" in each.words for each in command.clauses)
+
+
+def _pin(order: Order, source: PlayerSource) -> tuple[Order, PlayerSource]:
+    """The same order, fixed to where it would run now."""
+    command = order.command
+    if any(word.startswith("^") for word in command.words):
+        source = source.replace(position=source.anchor)
+    source = source.replace(is_at_eyes=False).as_sent()
+    text = f"{command.head}execute {source.location.clauses} run {' '.join(command.words)}"
+    return order._replace(command=parse_command(text)), source
+
+
+def _target(job: Job, command: Command, source: PlayerSource) -> Target:
+    arguments = command.arguments or {}
+
+    def cell(name: str, default: Cell | None = None) -> Cell:
+        if name not in arguments and default:
+            return default
+        point = arguments[name].resolve(source) if name in arguments else source.position
+        if not math.isfinite(sum(point)):
+            raise BadInputError(job.words("place_unknown"))
+        return cell_of(point)
+
+    start = cell("start")
+    dimension = arguments.get("target_dimension", source.dimension)
+    source_dimension = arguments.get("source_dimension", source.dimension)
+    if not (dimension and source_dimension):
+        raise BadInputError(job.words("dimension_unknown"))
+    if command.name == "place":
+        box = box_of_place(job, dimension, start, arguments)
+        return Target(command, dimension, box, is_predictable=False)
+    box = BoundingBox.around(start, cell("end", start))
+    if command.name != "clone":
+        return Target(command, dimension, box)
+    if arguments.get("how") == "move" and dimension != source_dimension:
+        raise BadInputError(job.words("move_between_dimensions"))
+    corner, (x, y, z) = cell("destination"), box.size
+    destination = BoundingBox(corner, offset(corner, (x - 1, y - 1, z - 1)))
+    return Target(command, dimension, destination, source_dimension, box)
+
+
+def _widened(job: Job, target: Target) -> Target:
+    if target.source:
+        raise BadInputError(job.words("place_unknown"))
+    return target._replace(box=target.box.inflated(STEP_MARGIN), is_predictable=False)
+
+
+def _is_refused(job: Job, target: Target) -> bool:
+    if any(abs(each) > _WORLD_EDGE for corner in target.box for each in corner):
+        return True
+    if target.command.name == "place" or target.box.volume <= _DEFAULT_LIMIT:
+        return False
+    rule = "max_block_modifications" if job.game.dialect.snake_case_rules else "commandModificationBlockLimit"
+    found = re.search(r"set to: (\d+)", job.game.commands.query(f"gamerule {rule}"))
+    return found is not None and target.box.volume > int(found[1])
+
+
+def _chunk_count(box: BoundingBox) -> int:
+    (west, _, north), (east, _, south) = box
+    return ((east >> 4) - (west >> 4) + 1) * ((south >> 4) - (north >> 4) + 1)

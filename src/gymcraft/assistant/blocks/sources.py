@@ -1,0 +1,110 @@
+"""Follows the clauses of `execute` to where a command runs. What cannot be known is NaN or empty."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from gymcraft._errors import BadInputError
+from gymcraft.formats.commands.coordinates import Coordinates, Rotation
+from gymcraft.formats.commands.selectors import Selector
+from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
+from gymcraft.formats.commands.syntax import Clause
+from gymcraft.remote.interfaces import Order, WorldReader
+
+MAX_SOURCES = 256
+
+_NOWHERE = (math.nan, math.nan, math.nan)
+_EYE_HEIGHT = 1.62
+
+
+class OnlinePlayers:
+    """Asks the game once for each thing."""
+
+    def __init__(self, world: WorldReader) -> None:
+        self._world, self._locations = world, dict[str, Location]()
+        self._names: list[str] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        if self._names is None:
+            self._names = list(self._world.players())
+        return self._names
+
+    def location(self, name: str) -> Location:
+        if name not in self._locations:
+            self._locations[name] = self._world.location(name)
+        return self._locations[name]
+
+
+@dataclass(frozen=True)
+class PlayerSource(CommandSource):
+    """Its entity is a player's name, or None for any entity that cannot be named beforehand."""
+
+    dimension: str
+    position: tuple[float, float, float]
+    yaw: float
+    pitch: float
+    player: str | None
+    players: OnlinePlayers = field(compare=False)
+    is_at_eyes: bool = False
+
+    @property
+    def entity(self) -> str | None:
+        return self.player
+
+    @property
+    def location(self) -> Location:
+        return Location(self.dimension, self.position, self.yaw, self.pitch)
+
+    def with_entity(self, entity: str | None) -> Self:
+        return self.replace(player=entity)
+
+    def location_of(self, entity: str | None) -> Location:
+        return self.players.location(entity) if entity else Location("", _NOWHERE, math.nan, math.nan)
+
+    def eye_height_of(self, entity: str | None) -> float:
+        return _EYE_HEIGHT if entity else math.nan
+
+    def as_sent(self) -> Self:
+        """Rounded as in `Location.clauses`, which could otherwise name the next block."""
+        position = tuple(round(each, 6) for each in self.position)
+        return self.replace(position=position, yaw=round(self.yaw, 4), pitch=round(self.pitch, 4))
+
+
+def sources_of(order: Order, players: OnlinePlayers) -> list[PlayerSource]:
+    """Conditions are taken to pass. With no location the order starts at the spawn, wherever that is."""
+    start = order.location or Location(OVERWORLD, _NOWHERE, 0, 0)
+    sources = [PlayerSource(*start, order.player or None, players).as_sent()]
+    for clause in order.command.clauses:
+        sources = [each for source in sources for each in _follow(source, clause)]
+        if len(sources) > MAX_SOURCES:
+            raise BadInputError(f"it runs in over {MAX_SOURCES} places")
+    return sources
+
+
+def _follow(source: PlayerSource, clause: Clause) -> list[PlayerSource]:
+    def resolve(value: Any) -> Any:
+        if isinstance(value, Selector):
+            return _select(source, value)
+        return value.resolve(source) if isinstance(value, Coordinates | Rotation) else value
+
+    arguments = {name: resolve(value) for name, value in clause.arguments.items()}
+    sources: list[PlayerSource] = clause.apply(source, **arguments)
+    return sources
+
+
+def _select(source: PlayerSource, selector: Selector) -> list[str | None]:
+    """Mobs move, and a selector's options may pick anybody, so those give one unknown entity."""
+    players = source.players
+    if selector.kind == "s":
+        return [source.player]
+    if selector.text == "@a" or (selector.text == "@p" and len(players.names) == 1):
+        return list(players.names)
+    if selector.text == "@p":
+        locations = {name: players.location(name) for name in players.names}
+        # Versions differ in whether a player in another dimension can be the nearest.
+        if all(each.dimension == source.dimension for each in locations.values()):
+            gaps = sorted((math.dist(at.position, source.position), name) for name, at in locations.items())
+            if len(gaps) > 1 and gaps[0][0] < gaps[1][0]:
+                return [gaps[0][1]]
+    return [next((name for name in players.names if name.lower() == selector.text.lower()), None)]

@@ -1,0 +1,110 @@
+"""What the world does to blocks by itself, which is nobody's work and must not keep undo from them."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from gymcraft.formats.cuts import BlockState
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, Data, comparable
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_flowing, is_gap, is_lava, is_water
+
+# What growth, weather, neighbours, redstone and passing villagers change.
+_CHANGING_PROPERTIES = """
+age attached berries bottom distance down east enabled hatch honey_level in_wall leaves level lit
+moisture north occupied open power powered sculk_sensor_phase shape snowy south stage thickness tilt
+triggered up waterlogged west
+"""
+_CHANGING_KEYS = """
+Bees BurnTime CookTime CookTimeTotal CookingTimes Delay FlowerPos LastExecution LastOutput Levels
+LootTableSeed OutputSignal RecipesUsed SpawnData SpawnPotentials SuccessCount TransferCooldown bees
+cooking_time_spent cooking_total_time flower_pos keepPacked last_vibration_frequency listener
+lit_time_remaining lit_total_time ticks_since_song_started
+"""
+_PROPERTIES, _KEYS = frozenset(_CHANGING_PROPERTIES.split()), frozenset(_CHANGING_KEYS.split())
+_SOILS = ("dirt", "grass_block", "mycelium", "farmland")
+_TILLED = "minecraft:farmland"
+_AGEING = re.compile(
+    r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
+)
+_FURNACES = ("minecraft:furnace", "minecraft:blast_furnace", "minecraft:smoker")
+_OUTPUT = 2  # a furnace's slot
+_HARDENED = ("minecraft:stone", "minecraft:cobblestone", "minecraft:obsidian", "minecraft:basalt")
+
+
+def natural_changes(was: BlockMap, now: BlockMap, among: CellSet) -> CellSet:
+    """The cells where the one can have become the other with no player's help."""
+    found = CellSet()
+    for state, cells in was.by_state(among):
+        found |= now.where(lambda new, old=state: _can_become(old, new), cells)  # type: ignore[misc]
+    with_data = was.with_data(found) | now.with_data(found)
+    return found - CellSet.of(
+        cell
+        for cell in with_data
+        if not _holds_alike(was[cell] or UNKNOWN, was.data.get(cell, {}), now.data.get(cell, {}))
+    )
+
+
+def hardened_fluids(was: BlockMap, now: BlockMap, among: CellSet) -> CellSet:
+    """Water and lava that have become what they do when they meet, where both have been seen."""
+    known = now.cells
+    if not all(was.where(test, known) or now.where(test, known) for test in (is_water, is_lava)):
+        return CellSet()
+    water, lava = was.where(is_water, among), was.where(is_lava, among)
+    flowing = was.where(is_flowing, lava)
+    return (
+        now.where(lambda state: state.name == "minecraft:stone", water)
+        | now.where(lambda state: state.name == "minecraft:obsidian", lava - flowing)
+        | now.where(is_hardened, flowing)
+    )
+
+
+def is_hardened(state: BlockState) -> bool:
+    return state.name in _HARDENED
+
+
+def lasting_data(data: Data) -> Any:
+    """Without timers and the like, and in a form that can be compared."""
+    return comparable({key: value for key, value in data.items() if key not in _KEYS})
+
+
+def _can_become(was: BlockState, now: BlockState) -> bool:
+    if is_gap(now) and (is_gap(was) or _decays(was)):
+        return True
+    if now.name == _TILLED != was.name:
+        return False
+    theirs = dict(now.properties)
+    has_like_shape = all(
+        key in _PROPERTIES or theirs.get(key, value) == value for key, value in was.properties
+    )
+    return _kin(was) == _kin(now) and has_like_shape
+
+
+def _decays(state: BlockState) -> bool:
+    return state.name.endswith("_leaves") and ("persistent", "true") not in state.properties
+
+
+def _kin(state: BlockState) -> str:
+    name = state.name.removeprefix("minecraft:")
+    if name in _SOILS:
+        return "dirt"
+    return "water" if name == "ice" else _AGEING.sub("", name)
+
+
+def _holds_alike(state: BlockState, was: Data, now: Data) -> bool:
+    old, new = lasting_data(was), lasting_data(now)
+    if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds nothing of anybody's
+        return True
+    if state.name in _FURNACES and old.get("Items"):  # players can put nothing into the output
+        had, has = _supplies(old.pop("Items")), _supplies(new.pop("Items", []))
+        return has <= had and old == new
+    return bool(old == new)
+
+
+def _supplies(items: list[Data]) -> Counter[str]:
+    """A furnace's input and fuel."""
+    supplies: Counter[str] = Counter()
+    for item in items:
+        if item.get("Slot") != _OUTPUT:
+            supplies[item.get("id", "")] += int(item.get("count", 1))
+    return supplies

@@ -1,0 +1,110 @@
+"""Notes in the history what a change does to blocks."""
+
+import logging
+from collections import Counter
+from dataclasses import replace
+from typing import Self
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.block_record import BlockRecord, dump_record
+from gymcraft.assistant.undo.changes import changes_in_doubt, reshaped_neighbours
+from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.steps import BlockStep
+from gymcraft.remote.blocks.block_map import BlockMap, is_exact
+from gymcraft.remote.blocks.kinds import is_gap
+
+
+class UndoRecorder:
+    """Entering stores the change as it is planned, in case of a crash. Leaving stores what really happened.
+
+    Afterwards `record` has that, or is None if the blocks could not be read again.
+    """
+
+    def __init__(self, job: Job, history: History, edit: Edit, commands: list[str]) -> None:
+        self._job, self._history, self.edit = job, history, edit
+        self._ground = ground_near(job, edit.dimension, edit.written)
+        self._items_before = Counter[str]()
+        self.may_have_changed = True
+        self.record: BlockRecord | None = None
+        self.step = BlockStep(
+            world=job.game.folder.world.name if job.game.folder else "",
+            dimension=edit.dimension,
+            commands=commands,
+            bounds=edit.written.bounds(),
+            is_finished=not (edit.prediction.unpredictable or edit.unread),
+        )
+
+    def __enter__(self) -> Self:
+        edit, prediction = self.edit, self.edit.prediction
+        self._items_before = self._ground.count()
+        drops = loot_of_cells(edit.before, prediction.destroyed).certain
+        planned = BlockRecord(
+            edit.before,
+            edit.planned,
+            edit.written,
+            edit.effects,
+            prediction.destroyed,
+            drops,
+            prediction.move,
+        )
+        self._history.note(self.step, dump_record(planned))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if self.may_have_changed:
+                self._finish()
+            else:
+                self._history.drop(self.step)
+        except (
+            GymCraftError,
+            OSError,
+        ) as error:  # the plan stays in the history, and undo can work from that
+            logging.getLogger(__name__).warning("the record for undo is incomplete: %s", error)
+
+    def _finish(self) -> None:
+        edit = self.edit
+        new_items = self._ground.count() - self._items_before  # at once, before anybody picks them up
+        after = self._job.game.world.blocks(edit.dimension, edit.before.cells, "result", edit.planned)
+        after.paste(edit.planned, edit.before.cells - after.cells)  # its chunks have been unloaded
+        record = self._record(after)
+        self.record = record = replace(record, drops=self._sweep(record, new_items))
+        if record.changed:
+            self.step.is_finished, self.step.bounds = True, record.cells.bounds()
+            self._history.note(self.step, dump_record(record.only(record.cells)))
+        else:
+            self._history.drop(self.step)
+
+    def _record(self, after: BlockMap) -> BlockRecord:
+        edit, before, prediction = self.edit, self.edit.before, self.edit.prediction
+        predicted, effects = edit.written - prediction.unpredictable, edit.effects
+        changed = before.differences(after, predicted)
+        changed |= before.where(lambda state: not is_exact(state), predicted)  # which may differ unseen
+        changed |= effects.falling & predicted  # it may be in mid-air
+        if prediction.unpredictable:
+            changed |= changes_in_doubt(before, after, prediction.unpredictable, self.step.commands)
+            seen = Simulation(edit.dimension, before, after, changed).effects.masks
+            effects = SideEffects(**{name: cells | seen[name] for name, cells in effects.masks.items()})
+        changed |= reshaped_neighbours(before, after, changed)
+        return BlockRecord(
+            before, after, changed, effects, prediction.destroyed & changed, move=prediction.move
+        )
+
+    def _sweep(self, record: BlockRecord, new_items: Counter[str]) -> Counter[str]:
+        """Removes what replaced blocks dropped or spilled, and gives the drops that were meant to be.
+
+        A torch drops if its wall is replaced before it. That item would soon despawn, and undo could then not
+        tell whether somebody had taken it.
+        """
+        broken = record.destroyed | record.after.where(is_gap, record.effects.toppling)
+        meant = new_items & loot_of_cells(record.before, broken).possible
+        replaced = self.edit.written - record.destroyed
+        litter = loot_of_cells(record.before, replaced).possible
+        litter += loot_of_cells(self.edit.planned, replaced - self.edit.prediction.unpredictable).possible
+        if self.edit.unread and record.destroyed:
+            return new_items
+        return meant + self._ground.remove((new_items - meant) & litter)

@@ -1,0 +1,109 @@
+"""Tells what is in the history, what an undo would do, and what it did."""
+
+import time
+
+from gymcraft.assistant.blocks.descriptions import (
+    describe_block,
+    describe_counts,
+    describe_kinds,
+    describe_positions,
+    full_containers,
+)
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.undo.history import Direction
+from gymcraft.assistant.undo.restoring import RequestRestore, RestoreResult
+from gymcraft.assistant.undo.restoring_blocks import BlockRestore
+from gymcraft.assistant.undo.steps import FileStep, LastingStep, Request, brief
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.world.geometry import spelt
+
+_NAMED = 5  # of a request's files, and of what stays
+
+
+def title_of(job: Job, request: Request) -> str:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
+    ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
+    name = "request_named" if request.words else "request_unnamed"
+    return job.words(name, words=brief(request.words), who=ways.get(request.way, request.way), when=when)
+
+
+def contents_of(job: Job, request: Request) -> str:
+    names: list[str] = []
+    for step in request.undoable_steps:
+        names += [step.path] if isinstance(step, FileStep) else step.commands
+    parts = [_some(job, names)]
+    if request.is_remainder:
+        parts.append(job.words("items_not_back" if request.holds_items else "partly_undone"))
+    elif lasting := _lasting(job, request):
+        parts.append(job.words("lasting_part", what=lasting))
+    return listed(parts, job.language)
+
+
+def preview_of(job: Job, restore: RequestRestore) -> list[str]:
+    lines = []
+    for found in restore.blocks:
+        plan, before = found.plan, found.record.before
+        if plan.cells:
+            low, high = plan.cells.bounds()
+            box = job.words("from_to", low=spelt(low), high=spelt(high))
+            kinds = describe_kinds(job, before, plan.cells)
+            lines.append(job.words("will_restore", count=len(plan.cells), box=box, blocks=kinds))
+        if plan.built_since:
+            lines.append(job.words("will_keep", blocks=describe_kinds(job, found.now, plan.built_since)))
+        if plan.drops:
+            lines.append(job.words("will_take", items=describe_counts(job, plan.drops)))
+        lines += [job.words("will_move", name=name) for name in found.moved_players]
+    files = {step.path: "will_restore_file" if step.blobs else "will_remove_file" for step in restore.files}
+    lines += [job.words(name, path=path) for path, name in files.items()]
+    if lasting := _lasting(job, restore.request):
+        lines.append(job.words("lasting", what=lasting))
+    return lines + [line for found in restore.blocks for line in _left(job, found, CellSet())]
+
+
+def report_of(job: Job, direction: Direction, request: Request, result: RestoreResult) -> list[str]:
+    """The most important comes first."""
+    is_whole = not any(found.plan.left or done.not_back for found, done in result.blocks)
+    count = sum(len(done.restored) for _, done in result.blocks)
+    how = "whole" if is_whole else "part" if count or result.files else "nothing"
+    lines = [job.words(f"{direction}_{how}", title=title_of(job, request))]
+    if result.blocks and how != "nothing":
+        lines.append(job.words("blocks_restored", count=count))
+    if files := [job.words(done, path=path) for path, done in result.files.items()]:
+        lines.append(job.words("files", files=_some(job, files)))
+    lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
+    if not request.is_remainder and (lasting := _lasting(job, request)):
+        lines.append(job.words("lasting", what=lasting))
+    return lines + [line for found, done in result.blocks for line in _left(job, found, done.not_back)]
+
+
+def _left(job: Job, found: BlockRestore, not_back: CellSet) -> list[str]:
+    plan = found.plan
+    groups = {
+        "blocks_not_back": not_back,
+        "blocks_left": plan.changed_since,
+        "blocks_would_double": plan.would_double,
+        "blocks_lost": plan.lost,
+    }
+    return [
+        job.words(name, count=len(cells), positions=_positions(job, found.record.before, cells))
+        for name, cells in groups.items()
+        if cells
+    ]
+
+
+def _positions(job: Job, before: BlockMap, cells: CellSet) -> str:
+    """The containers come first, with what they held."""
+    containers = full_containers(before, cells)
+    parts = [describe_block(job, before, cell) for cell in containers]
+    return listed(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
+
+
+def _lasting(job: Job, request: Request) -> str:
+    return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
+
+
+def _some(job: Job, parts: list[str]) -> str:
+    parts = list(dict.fromkeys(parts))
+    return listed(parts[:_NAMED], job.language, left_out=len(parts) - _NAMED)

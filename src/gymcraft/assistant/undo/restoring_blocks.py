@@ -1,0 +1,173 @@
+"""Takes one step of blocks back."""
+
+import zipfile
+import zlib
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_counts, full_containers
+from gymcraft.assistant.blocks.edit import new_edit
+from gymcraft.assistant.blocks.hazards import Hazard, hazard
+from gymcraft.assistant.blocks.prediction import Move, Prediction
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
+from gymcraft.assistant.undo.changes import changes_in_doubt
+from gymcraft.assistant.undo.checked_edit import CheckedEdit
+from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
+from gymcraft.assistant.undo.format_1 import load_chunks
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.recorder import UndoRecorder
+from gymcraft.assistant.undo.restore_plan import RestorePlanner
+from gymcraft.assistant.undo.steps import BlockStep, ChunkStep
+from gymcraft.assistant.undo.verifying import cells_not_back
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_built
+from gymcraft.remote.errors import TooLargeError
+from gymcraft.remote.world.geometry import spelt
+
+
+@dataclass
+class BlockResult:
+    restored: CellSet = field(default_factory=CellSet)
+    not_back: CellSet = field(default_factory=CellSet)  # they were placed, and are not as they should be
+    remarks: list[str] = field(default_factory=list)
+
+
+def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
+    """A step of format 1 is given in today's form."""
+    if job.game.folder and step.world not in ("", world := job.game.folder.world.name):
+        raise GymCraftError(job.words("other_world", then=step.world, now=world))
+    blobs = history.read_blobs(step)
+    try:
+        if isinstance(step, BlockStep):
+            return step, load_record(blobs[0])
+        record = load_chunks(step, blobs)
+    except (zipfile.BadZipFile, zlib.error, BadInputError, LookupError, ValueError):
+        raise history.damaged(step) from None
+    fields = step.model_dump(include={"id", "world", "dimension", "commands", "is_finished"})
+    bounds = record.cells.bounds() if record.cells else ((0, 0, 0), (0, 0, 0))
+    places_entities = any("place " in each for each in step.commands)
+    return BlockStep(**fields, bounds=bounds, places_entities=places_entities), record
+
+
+class BlockRestore:
+    """A look at one step. `expected` has the blocks as the steps that come before it will leave them."""
+
+    def __init__(
+        self,
+        job: Job,
+        history: History,
+        step: BlockStep,
+        record: BlockRecord,
+        expected: BlockMap | None = None,
+    ) -> None:
+        self._job, self._history, self.step = job, history, step
+        self.hazards: list[Hazard] = []
+        self.now = now = self._read(record, expected)
+        if not step.is_finished:
+            changed = changes_in_doubt(record.before, now, record.changed, step.commands)
+            record = replace(record, after=now, changed=changed)
+            self.hazards.append(hazard(job, "cut_short"))
+        self.record = record
+        self._ground = ground_near(job, step.dimension, record.before.cells)
+        forgotten = job.game.blocks.lost(step.dimension, record.before)
+        planner = RestorePlanner(record, now, forgotten, step.is_interrupted)
+        on_ground = self._ground.count()
+        self.plan = planner.plan(on_ground)
+        if step.is_remainder and self.plan.would_double and not self.plan.cells:
+            doubled = describe_blocks(job, record.before, list(self.plan.would_double))
+            self.hazards.append(hazard(job, "may_double", step.id, blocks=doubled))
+            self.plan = planner.plan(on_ground, may_double=True)
+        self.planned = now.copy()
+        self.planned.paste(record.before, self.plan.cells)
+        self._checked = self._check() if self.plan.cells else None
+
+    @property
+    def moved_players(self) -> list[str]:
+        return [each.player.name for each in self._checked.rescues] if self._checked else []
+
+    def run(self) -> BlockResult:
+        """Leaves in the history only what is not back, and only if it is worth keeping."""
+        job, step, plan, before = self._job, self.step, self.plan, self.record.before
+        result, now = BlockResult(), self.now
+        if self._checked:
+            interrupted = step.model_copy(update={"is_interrupted": True, "is_finished": True})
+            self._history.note(interrupted, dump_record(self.record.only(self.record.cells)))
+            recorder = UndoRecorder(job, self._history.opposite(), self._checked.edit, step.commands)
+            recorder.step.places_entities = step.places_entities
+            with recorder, self._checked.rescuing(result.remarks):
+                job.game.blocks.restore(step.dimension, before, plan.cells, now)
+            job.progress.has_changed = True
+            self._take_drops(result)
+            if recorder.record:
+                now = recorder.record.after
+                result.not_back = cells_not_back(self.planned, now, plan.cells)
+            else:
+                result.remarks.append(job.words("not_verified"))
+            result.restored = plan.cells - result.not_back
+            job.audit(self._history.direction, f"{len(result.restored)} block(s) in {step.dimension}")
+        self._keep_remainder(result.not_back, now)
+        return result
+
+    def _read(self, record: BlockRecord, expected: BlockMap | None) -> BlockMap:
+        area, guess = record.before.cells, record.after
+        try:
+            now = self._job.game.world.blocks(self.step.dimension, area, "change", guess, record.cells)
+        except TooLargeError as error:
+            if not self.step.is_finished and not record.before.copies:
+                raise
+            self.hazards.append(hazard(self._job, "now_unread", problem=error))
+            now = guess.copy()
+        if area - now.cells:
+            raise GymCraftError(self._job.words("chunks_unloaded"))
+        if expected:
+            now.paste(expected, expected.cells & area)
+        return now
+
+    def _check(self) -> CheckedEdit:
+        job, plan, is_redo = self._job, self.plan, self._history.direction == "redo"
+        move = self.record.move and Move(self.record.move.source & plan.cells, self.record.move.by)
+        prediction = Prediction(self.planned, plan.cells, move=move)
+        asker = ""
+        with suppress(GymCraftError):
+            asker = job.player()
+        edit = new_edit(job, self.step.dimension, self.now, prediction, reads_on=is_redo)
+        checked = CheckedEdit(job, edit, asker)
+        if is_redo:
+            checked.check_blocks()
+        if not self.step.places_entities:  # a village's own villagers are no reason to keep it
+            checked.check_entities()
+        if plan.built_since:
+            first = spelt(next(iter(plan.built_since)))
+            self.hazards.append(hazard(job, "built_since", count=len(plan.built_since), at=first))
+        self.hazards += checked.hazards
+        return checked
+
+    def _take_drops(self, result: BlockResult) -> None:
+        missed = self._ground.remove(self.plan.drops)
+        if taken := self.plan.drops - missed:
+            result.remarks.append(self._job.words("took_drops", items=describe_counts(self._job, taken)))
+        if missed:
+            result.remarks.append(self._job.words("missed_drops", items=describe_counts(self._job, missed)))
+
+    def _keep_remainder(self, not_back: CellSet, now: BlockMap) -> None:
+        record, cells = self.record, (self.plan.left - self.plan.lost) | not_back
+        if not record.before.where(is_built, cells):
+            self._history.drop(self.step)
+            return
+        after = record.after.copy()
+        after.paste(now, not_back)
+        owed: Counter[str] = record.drops & loot_of_cells(record.before, cells - not_back).certain
+        rest = replace(record, after=after, changed=record.changed | not_back, drops=owed).only(cells)
+        rest = replace(rest, destroyed=rest.destroyed - not_back)
+        holds_items = bool(full_containers(record.before, cells))
+        fields = {
+            "is_remainder": True,
+            "is_finished": True,
+            "is_interrupted": False,
+            "holds_items": holds_items,
+        }
+        self._history.note(self.step.model_copy(update=fields), dump_record(rest))

@@ -1,0 +1,36 @@
+"""Checks that restored blocks have arrived, with their contents."""
+
+from collections import Counter
+
+from gymcraft.assistant.undo.natural_changes import lasting_data, natural_changes
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, Data
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import items_in
+
+
+def cells_not_back(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
+    wrong = wanted.differences(found, wanted.where(lambda state: state != UNKNOWN, cells))
+    other_blocks = wrong - natural_changes(BlockMap(wanted.sections), BlockMap(found.sections), wrong)
+    has_hopper = bool(
+        found.where(lambda state: state.name == "minecraft:hopper", found.with_data(found.cells))
+    )
+    if has_hopper and _all_items(wanted) <= _all_items(found):  # it may have passed some on already
+        return other_blocks
+    burning = found.where(lambda state: ("lit", "true") in state.properties, wrong)
+    other_data = (
+        cell
+        for cell in wanted.with_data(wrong)
+        if not _has_all(wanted.data[cell], found.data.get(cell, {}))
+        if not (cell in burning and items_in(found.data.get(cell)))
+    )
+    return other_blocks | CellSet.of(other_data)
+
+
+def _all_items(blocks: BlockMap) -> Counter[str]:
+    return items_in(list(blocks.data.values()))
+
+
+def _has_all(wanted: Data, found: Data) -> bool:
+    """The game may add keys of its own, and leave out empty ones."""
+    theirs = lasting_data(found)
+    return all(theirs.get(key) == value for key, value in lasting_data(wanted).items() if value)
