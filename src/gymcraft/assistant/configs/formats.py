@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.configs import json_format, plain_format, properties_format, toml_format, yaml_format
+from gymcraft.assistant.configs.backups import original_name
 from gymcraft.assistant.configs.entries import Entry
 
 
@@ -28,5 +29,5 @@ FORMATS = {
 
 
 def format_of(name: str) -> Format | None:
-    """A .bak has the format of its file."""
-    return FORMATS.get(PurePath(name.lower().removesuffix(".bak")).suffix)
+    """A backup has the format of its file."""
+    return FORMATS.get(PurePath(original_name(name).lower()).suffix)

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.assistant.configs.backups import is_backup, original_name
 from gymcraft.assistant.configs.formats import FORMATS, format_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.paths import files_in, inside, parts_of
@@ -26,7 +27,7 @@ def all_configs(folder: Folder) -> list[Place]:
     places = [Place(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
     for name, path in _folders(folder).items():
         places += [Place(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
-    return [each for each in places if not _objection(each.name) and not each.name.lower().endswith(".bak")]
+    return [each for each in places if not _objection(each.name) and not is_backup(each.name)]
 
 
 def find_config(folder: Folder, path: str, *, may_be_new: bool = False) -> Place:
@@ -65,7 +66,7 @@ def _folders(folder: Folder) -> dict[str, Path]:
 
 
 def _in_a_folder(folder: Folder, parts: list[str]) -> Place | None:
-    if len(parts) == 1 and parts[0].lower().removesuffix(".bak") in _BESIDE_THE_JAR:
+    if len(parts) == 1 and original_name(parts[0]).lower() in _BESIDE_THE_JAR:
         path = inside(folder.root, parts)
         return Place(path.name, path) if path.is_file() else None
     lower = [part.lower() for part in parts]

@@ -1,20 +1,22 @@
-"""Changes a config: checked, approved, and with a .bak."""
+"""Changes a config: checked, approved, and with a backup."""
 
 import difflib
 import shutil
 import threading
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.configs import json_format
+from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
 from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
 from gymcraft.assistant.configs.formats import PLAIN
 from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.job import Job, Question, RefusedError
-from gymcraft.assistant.safety.paths import bytes_of, inside
-from gymcraft.assistant.undo.files import change_file
+from gymcraft.assistant.safety.paths import bytes_of
+from gymcraft.assistant.undo.files import change_file, revert_file
 
 # The keys of server.properties, by their beginnings, that decide who gets in and what the assistant reaches.
 _OWNERS_KEYS = (
@@ -99,23 +101,32 @@ def _write(job: Job, config: Config, text: str, shown: str, deed: str) -> str:
         return f"{config.name} is like that already; nothing was written."
     if len(data := config.spell(text)) > MAX_BYTES:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
-    backup = inside(config.path.parent, [config.path.name + ".bak"])
     job.approve(Question("file", deed, diff_of(config.name, config.secrets.shown(), shown)))
+    notes = [f"Done: {deed}."]
     with _WRITING:
-        has_moved = config.path.resolve() != config.path or backup.is_symlink()
-        if has_moved or bytes_of(config.path, MAX_BYTES) != config.data:
+        if config.path.resolve() != config.path or bytes_of(config.path, MAX_BYTES) != config.data:
             raise GymCraftError(
                 f"{config.name} changed while this waited, so nothing was written; read it again"
             )
-        if config.data is not None:
-            change_file(job, backup, config.data)
-            with suppress(OSError):  # a file system may have no permissions
-                shutil.copymode(config.path, backup)
+        if config.data is None:
+            change_file(job, config.path, data)
+        else:
+            notes.append(f"The old file is {_replace_with_backup(job, config, data).name}.")
+    if config.format is PLAIN:
+        notes.append("This kind of file has no syntax check.")
+    notes.append("It may take a restart, or the mod's own reload command, to count.")
+    return " ".join(notes)
+
+
+def _replace_with_backup(job: Job, config: Config, data: bytes) -> Path:
+    backup = new_backup_path(config.path)
+    step = change_file(job, backup, config.data)
+    with suppress(OSError):  # a file system may have no permissions
+        shutil.copymode(config.path, backup)
+    try:
         change_file(job, config.path, data)
-    notes = [
-        f"Done: {deed}.",
-        f"The old file is {backup.name}." * (config.data is not None),
-        "This kind of file has no syntax check." * (config.format is PLAIN),
-        "It may take a restart, or the mod's own reload command, to count.",
-    ]
-    return " ".join(filter(None, notes))
+    except (GymCraftError, OSError):
+        revert_file(job, step)
+        raise
+    remove_old_backups(config.path)
+    return backup

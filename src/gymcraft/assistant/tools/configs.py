@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft._errors import BadInputError
+from gymcraft.assistant.configs.backups import is_backup
 from gymcraft.assistant.configs.config import Config
 from gymcraft.assistant.configs.places import all_configs, find_config
 from gymcraft.assistant.configs.writing import replace_text, set_key
@@ -69,7 +70,7 @@ def write_mod_config(
     if (content is None) != bool(key) or (key and value is None):
         raise BadInputError("write_mod_config takes either key and value, or content")
     place = find_config(job.game.need_folder("write_mod_config"), path, may_be_new=not key)
-    if place.name.lower().endswith(".bak"):
+    if is_backup(place.name):
         raise RefusedError("a .bak is only for reading; write the config itself, or use undo")
     if content is not None:
         return replace_text(job, Config(place), content, may_remove=remove)
