@@ -60,6 +60,7 @@ def test_the_example_brings_lightning_for_a_stick_each_time_and_never_for_a_hand
 
 def test_a_pack_is_written_for_the_version_and_loaded_on_every_server(any_desk):
     dialect = any_desk.game.dialect
+    any_desk.approves = dialect.flavour != "vanilla"
     result = any_desk.ok(WRITE, path="data\\a\\functions\\hello.mcfunction", content="\ufeffsay 你好\r\n")
     pack = any_desk.game.folder.world / "datapacks" / "gymcraft"
     path = f"data/a/{folder_for(dialect, 'function')}/hello.mcfunction"
@@ -81,12 +82,12 @@ def test_errors_of_other_packs_are_left_out_and_a_disabled_pack_is_enabled(desk)
     (other / "data/b/function").mkdir(parents=True)
     (other / "pack.mcmeta").write_text('{"pack": {"pack_format": 48, "description": ""}}', encoding="utf-8")
     (other / "data/b/function/x.mcfunction").write_text("nonsense", encoding="utf-8")
+    desk.approves = True
     assert "b:x" not in desk.ok(WRITE, path=HELLO, content="say 1")
     for name in ("gymcraft", "other"):
         assert desk.box.run(f'datapack disable "file/{name}"').ok
     desk.ok(WRITE, path=HELLO, content="say 2")
     assert desk.box.run("function a:hello").ok
-    desk.approves = True
     assert "The pack is off" in desk.ok(
         WRITE, pack="other", path="data/b/function/x.mcfunction", content="say"
     )
@@ -134,6 +135,7 @@ def test_an_error_of_many_lines_becomes_one_without_the_stack(tmp_path, head):
 )  # fmt: skip
 def test_the_example_has_each_versions_shape(tmp_path, version, folder, formats, entity, items):
     desk = client(tmp_path, version)
+    desk.approves = version == "26.3"
     assert f"data/wand/{folder}/hit.json" in desk.ok("list_datapack")
     result = desk.ok(WRITE, files=example_for(desk.game.dialect))
     assert "/reload" in result and "新的世界" in result and "renamed" not in result

@@ -59,6 +59,7 @@ class Job:
     language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
     progress: Progress = field(default_factory=Progress)
+    reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted
 
     @property
     def room(self) -> int:

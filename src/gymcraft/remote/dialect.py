@@ -35,6 +35,8 @@ class Dialect:
     predicate_key: str
     generated_structures: str  # the folder in WORLD/generated/NAMESPACE
     player_files: str  # the folder in WORLD
+    reloads_registries: bool  # one bad recipe, loot table or the like fails a reload and the next start
+    reloadable_kinds: frozenset[str]  # the folders in data/NAMESPACE that `reload` reads, in the singular
     commands: frozenset[str]  # the names of vanilla's own
     structures: frozenset[str]  # their ids, likewise
 
@@ -133,12 +135,13 @@ def _table() -> dict[str, Any]:
 
 @functools.cache
 def _versions() -> dict[str, dict[str, Any]]:
-    facts: dict[str, Any] = {"commands": frozenset(), "structures": frozenset()}
+    facts: dict[str, Any] = dict.fromkeys(("commands", "structures", "reloadable_kinds"), frozenset())
     versions: dict[str, dict[str, Any]] = {}
     for row in _table()["version"]:
-        facts |= {key: row[key] for key in row.keys() - {"names", "probe", "new_commands", "new_structures"}}
+        facts |= {key: row[key] for key in row.keys() - {"names", "probe"} if not key.startswith("new_")}
         facts["pack_format"] = tuple(row["pack_format"])
         facts["commands"] |= set(row.get("new_commands", "").split())
         facts["structures"] |= {f"minecraft:{name}" for name in row.get("new_structures", "").split()}
+        facts["reloadable_kinds"] |= set(row.get("new_reloadable_kinds", "").split())
         versions |= {name: facts | {"data_version": number} for name, number in row["names"].items()}
     return versions

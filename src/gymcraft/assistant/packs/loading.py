@@ -4,15 +4,19 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.pack import Pack
+from gymcraft.assistant.packs.changes import MCMETA, Plan, some
+from gymcraft.assistant.packs.kinds import entry_at, is_reloadable
+from gymcraft.assistant.packs.reloading import is_off, new_packs
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.remote.data_packs import listed_as, reload
+from gymcraft.remote.dialect import flavours
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.folder.log import Line, LogTail
+from gymcraft.remote.folder.log import Line, LogTail, last_lines
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
 _FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")
@@ -20,39 +24,130 @@ _THROWN = re.compile(r"Caused by: |(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error): ")
 _WHOLE_RELOAD = re.compile(r"Failed to (execute reload|reload|load datapacks)|.*Reload failed")
 
 
-class Loading(NamedTuple):
-    errors: list[str]
-    notes: list[str]
+class Route(NamedTuple):
+    """How a change will reach the server. It is decided first, since the owner is asked about it."""
+
+    reloads: bool = False
+    turns_on: bool = False  # the assistant's own pack, which is off
+    is_off: bool = False  # and stays so
+    outage: GymCraftError | None = None  # the server should be there, and is not
 
 
-def load(job: Job, pack: Pack, changed: Sequence[str], *, enable: bool) -> Loading:
+@dataclass
+class Loading:
+    """What came of a reload. `errors` are the call's doing; `other_errors` are in the rest of the pack."""
+
+    has_reloaded: bool = False
+    has_enabled: bool = False
+    is_off: bool = False
+    outage: GymCraftError | None = None  # it cut the reload short
+    errors: list[str] = field(default_factory=list)
+    other_errors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def route_for(job: Job, plan: Plan) -> Route:
+    if not job.game.can_run_commands:
+        return Route()
+    try:
+        off = is_off(job, plan.pack)
+    except (UnreachableError, LostReplyError) as error:
+        return Route(outage=error)
+    if off and plan.is_ours and plan.writes_files:
+        return Route(reloads=True, turns_on=True)
+    if off and f"file/{plan.pack.name}" not in new_packs(job):
+        return Route(is_off=True)
+    return Route(reloads=needs_reload(job, plan))
+
+
+def needs_reload(job: Job, plan: Plan) -> bool:
+    """A kind that the game does not reload may be a mod's, but not on a server with plugins."""
+    dialect = job.game.dialect
+    paths = [path for path in plan.files if path != MCMETA] or [MCMETA]
+    return flavours()[dialect.flavour].loads_mods or any(is_reloadable(dialect, path) for path in paths)
+
+
+def load(job: Job, plan: Plan, route: Route) -> Loading:
     log = job.game.need_folder("a data pack").log
-    tail, name = LogTail(log), f"file/{pack.name}"
-    errors, notes = [], []
+    earlier, tail, loading = problems_in(last_lines(log)), LogTail(log), Loading()
+    try:
+        _send(job, plan, route, loading)
+    except (UnreachableError, LostReplyError) as error:
+        loading.outage = error
+    except GymCraftError as error:  # the server refused the packs, and its log says why
+        loading.errors.append(str(error))
+    _sort_problems(plan, problems_in(_settled(tail)), earlier, loading)
+    return loading
+
+
+def load_earlier_files(job: Job, plan: Plan, loading: Loading) -> str:
+    """Once the files are as before, brings the server there too. Returns how that went."""
+    if not (loading.has_reloaded or loading.outage):
+        return "The server kept its earlier data."
+    try:
+        if loading.has_enabled and plan.pack.path.exists():
+            _switch(job, plan, "disable")
+        else:
+            _reload(job)
+    except GymCraftError as error:
+        return f"But the server may run what was written until its next reload or start: {error}"
+    return "The server has loaded the earlier files again."
+
+
+def _send(job: Job, plan: Plan, route: Route, loading: Loading) -> None:
+    others = new_packs(job)
+    _reload(job)
+    loading.has_reloaded = True
+    if others and (names := listed_as(job.game.commands, "enabled", others)):
+        loading.notes.append(f"The reload turned on {some(sorted(names))}.")
+    is_new = plan.is_ours and MCMETA in plan.files and plan.files[MCMETA].old is None
+    if route.turns_on or is_new:  # the game may remember a disabled pack of the same name
+        loading.has_enabled = _switch(job, plan, "enable")
+    else:
+        loading.is_off = is_off(job, plan.pack)
+
+
+def _reload(job: Job) -> None:
     try:
         reload(job.game.commands)
-    except (UnreachableError, LostReplyError):
+    except GymCraftError as error:
+        job.audit("reload", str(error))
         raise
-    except GymCraftError as error:  # the server refused the packs, and its log says why
-        errors.append(str(error))
-    job.audit("reload", errors[0] if errors else "done")
-    if enable:
-        # Asking is no cheaper, and Paper cuts a long list of packs short.
-        reply = job.game.commands.change(command := f"datapack enable {json.dumps(name, ensure_ascii=False)}")
-        job.audit(command, reply)
-        if "Reload failed" in reply or not re.search("is already enabled|Enabling data pack", reply):
-            errors.append(reply)
-    elif listed_as(job.game.commands, "available", [name]):
-        notes.append(f'The pack is off; datapack enable "{name}" turns it on.')
-    about = _about(name, [*changed, *pack.files()])
-    for level, text in problems_in(_settled(tail)):
-        if about.search(text) or _WHOLE_RELOAD.match(text):
-            (notes if level == "WARN" else errors).append(f"{level}: {text}")
-    if not log.is_file():
-        notes.append("There is no logs/latest.log, so load errors cannot be seen.")
+    job.audit("reload", "done")
+
+
+def _switch(job: Job, plan: Plan, action: Literal["enable", "disable"]) -> bool:
+    """False if the pack was like that already."""
+    command = f"datapack {action} {json.dumps(f'file/{plan.pack.name}', ensure_ascii=False)}"
+    reply = job.game.commands.change(command)
+    job.audit(command, reply)
+    if re.search("is already enabled|is not enabled", reply):
+        return False
+    if "Reload failed" in reply or not re.search("(?:En|Dis)abling data pack", reply):
+        raise GymCraftError(reply)
+    return True
+
+
+def _sort_problems(
+    plan: Plan, problems: Sequence[tuple[str, str]], earlier: Sequence[tuple[str, str]], loading: Loading
+) -> None:
+    """Replacing or deleting a file can break another, so then any new error in the pack is the call's."""
+    own, whole_pack = _naming_files(list(plan.files)), _naming_pack(plan)
+    has_failed = bool(loading.errors)
+    only_adds = all(each.old is None and each.path != MCMETA for each in plan.changes)
     # What was just written comes first, in case the result is cut.
-    fresh = _about(name, changed, by_namespace=False)
-    return Loading(sorted(errors, key=lambda text: not fresh.search(text)), notes)
+    for level, text in sorted(problems, key=lambda problem: not own.search(problem[1])):
+        line = f"{level}: {_short(text)}"
+        if _WHOLE_RELOAD.match(text) or (has_failed and level != "WARN"):
+            loading.errors.append(line)
+        elif not (own.search(text) or whole_pack.search(text)):
+            continue
+        elif level == "WARN":
+            loading.notes.append(line)
+        elif own.search(text) or not (only_adds or (level, text) in earlier):
+            loading.errors.append(line)
+        else:
+            loading.other_errors.append(line)
 
 
 def problems_in(lines: Sequence[Line]) -> list[tuple[str, str]]:
@@ -64,9 +159,7 @@ def problems_in(lines: Sequence[Line]) -> list[tuple[str, str]]:
             records.append((line.level, [text]))
         elif records and text and not _FRAME.match(line.text) and text not in records[-1][1]:
             records[-1][1].append(text)
-    problems = (
-        (level, _short(" ".join(texts))) for level, texts in records if level in ("WARN", "ERROR", "FATAL")
-    )
+    problems = ((level, " ".join(texts)) for level, texts in records if level in ("WARN", "ERROR", "FATAL"))
     return list(dict.fromkeys(problems))
 
 
@@ -80,15 +173,26 @@ def _settled(tail: LogTail) -> list[Line]:
     return lines
 
 
-def _about(pack: str, paths: Sequence[str], *, by_namespace: bool = True) -> re.Pattern[str]:
+def _naming_files(paths: Sequence[str]) -> re.Pattern[str]:
+    """Finds a file by its id, or as in `a:recipe/b.json`."""
+    names = [
+        rf"{re.escape(each.namespace)}:(?:{re.escape(each.kind)}s?/)?{re.escape(each.name)}"
+        for each in map(entry_at, paths)
+        if each.kind
+    ]
+    return re.compile(rf"(?<![\w.-])(?:{'|'.join(names) or '(?!)'})(?![\w/-])")
+
+
+def _naming_pack(plan: Plan) -> re.Pattern[str]:
     """Finds the pack's name or a resource of its own. The namespace minecraft is everybody's."""
-    names = {re.escape(pack) + r"(?![\w.-])"}
-    for path in paths:
-        if found := re.fullmatch(r"data/([^/]+)/(?:tags/)?[^/]+/(.+)\.\w+", path):
-            is_whole = by_namespace and found[1] != "minecraft"
-            rest = "" if is_whole else rf"(?:[\w/]+/)?{re.escape(found[2])}\b"
-            names.add(rf"(?<![\w.-]){re.escape(found[1])}:{rest}")
-    return re.compile("|".join(sorted(names)))
+    paths = [*plan.files, *plan.pack.files()]
+    namespaces = {entry_at(path).namespace for path in paths} - {"", "minecraft"}
+    names = [
+        re.escape(f"file/{plan.pack.name}") + r"(?![\w.-])",
+        _naming_files([path for path in paths if entry_at(path).namespace == "minecraft"]).pattern,
+        *(rf"(?<![\w.-]){re.escape(each)}:" for each in sorted(namespaces)),
+    ]
+    return re.compile("|".join(names))
 
 
 def _short(text: str) -> str:

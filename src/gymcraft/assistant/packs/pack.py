@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,13 @@ class Pack:
             if self.path.is_dir():  # the file that a write to this name would replace, in any letter case
                 return bytes_of(inside(self.path, parts_of(name)), MAX_BYTES)
             return reader.read(name, MAX_BYTES) if name in reader.names else None
+
+    def read_all(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Some of `files`, with the pack opened only once. Those over the limit are left out."""
+        with self._open() as reader:
+            for name in names:
+                if reader.size(name) <= MAX_BYTES:
+                    yield name, reader.read(name, MAX_BYTES)
 
     def facts(self) -> dict[str, Any]:
         return facts_in(text_if_any(self.read("pack.mcmeta")))

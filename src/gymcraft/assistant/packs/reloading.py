@@ -19,8 +19,13 @@ def reload_risk(job: Job) -> str:
 
     It is also "" where there is no way to run commands, since no reload can be sent.
     """
+    return listed(reload_reasons(job), job.language)
+
+
+def reload_reasons(job: Job) -> list[str]:
+    """The parts of `reload_risk`."""
     if not job.game.can_run_commands:
-        return ""
+        return []
     reasons = []
     packs = new_packs(job)
     flavour = job.game.dialect.flavour
@@ -31,7 +36,7 @@ def reload_risk(job: Job) -> str:
     if packs:
         names = job.words("comma").join(name.removeprefix("file/") for name in packs)
         reasons.append(job.words("reload_new_packs", packs=names))
-    return listed(reasons, job.language)
+    return reasons
 
 
 def new_packs(job: Job) -> list[str]:
@@ -43,24 +48,38 @@ def new_packs(job: Job) -> list[str]:
     folder, commands = job.game.folder, job.game.commands
     if not folder:
         return available_packs(commands)
-    known = _saved_packs(folder)
+    known = _saved_packs(folder, "Enabled", "Disabled")
     unknown = [pack for pack in all_packs(folder) if f"file/{pack.name}" not in known]
-    names = {f"file/{pack.name}" for pack in unknown if _is_foreign_pack(pack)}
+    names = {f"file/{pack.name}" for pack in unknown if is_foreign_pack(pack)}
     if names:
         with suppress(GymCraftError):  # if the server is down, level.dat is the latest word
             names -= listed_as(commands, "enabled", names)
     return sorted(names)
 
 
-def _saved_packs(folder: Folder) -> set[str]:
-    """The packs that were enabled or disabled when the world was last saved."""
+def is_off(job: Job, pack: Pack) -> bool:
+    """Whether the pack is there and not enabled. It asks the server."""
+    name, commands = f"file/{pack.name}", job.game.commands
+    if listed_as(commands, "available", [name]):
+        return True
+    was_off = was_disabled(job, pack)  # Paper cuts a long list short
+    return was_off and pack.path.exists() and not listed_as(commands, "enabled", [name])
+
+
+def was_disabled(job: Job, pack: Pack) -> bool:
+    """When the world was last saved."""
+    return f"file/{pack.name}" in _saved_packs(job.game.need_folder("a data pack"), "Disabled")
+
+
+def _saved_packs(folder: Folder, *states: str) -> set[str]:
+    """The packs that level.dat lists as Enabled or as Disabled."""
     with suppress(*BROKEN):
         packs = nbt.field(nbt.field(nbt.read(folder.world / "level.dat"), "Data", dict), "DataPacks", dict)
-        return {str(name) for key in ("Enabled", "Disabled") for name in nbt.field(packs, key, list, [])}
+        return {str(name) for key in states for name in nbt.field(packs, key, list, [])}
     return set()
 
 
-def _is_foreign_pack(pack: Pack) -> bool:
+def is_foreign_pack(pack: Pack) -> bool:
     if pack.name == TOAST_PACK:
         return False
     try:

@@ -1,159 +1,154 @@
-"""Changes a pack's files: all of them or none, and then one reload."""
+"""Changes a pack's files: all of them or none. If the server cannot load them, they are taken back."""
 
-import re
 import threading
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError, unknown
-from gymcraft.assistant.configs.writing import diff_of
+from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question
-from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
-from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
-from gymcraft.assistant.packs.loading import load
-from gymcraft.assistant.packs.pack import Pack, description_in, facts_in, text_if_any
-from gymcraft.assistant.phrases import listed
-from gymcraft.assistant.safety.judging import question_about_pack_file
+from gymcraft.assistant.packs.approval import approve_plan, harm_in
+from gymcraft.assistant.packs.changes import Plan, some
+from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
+from gymcraft.assistant.packs.loading import Loading, Route, load, load_earlier_files, needs_reload, route_for
+from gymcraft.assistant.packs.references import check_tags, missing_calls, other_copies
+from gymcraft.assistant.packs.reloading import was_disabled
 from gymcraft.assistant.safety.paths import inside
-from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.assistant.undo.files import change_file
+from gymcraft.assistant.undo.files import change_file, revert_file
+from gymcraft.assistant.undo.history import FileStep
 
-MAX_FILES = 50
-
-_READ_AT_START = re.compile(
-    r"data/[^/]+/(worldgen|dimension(_type)?|damage_type|chat_type|enchantment|banner_pattern|jukebox_song"
-    r"|trim_\w+|\w+_variant|dialog|timeline)/"
-)
+# Held until the log is read, so that no other request loads half of these files or takes their errors.
 _WRITING = threading.Lock()
 
 
-class _Change(NamedTuple):
-    path: str
-    old: bytes | None
-    text: str | None  # None deletes the file
-    shown: str = ""  # as the model wrote it, so with no secret of the old file
+class _Writer:
+    """Writes a plan's files, and can take them back with no trace."""
+
+    def __init__(self, job: Job, plan: Plan) -> None:
+        self._job, self._plan = job, plan
+        self._steps: list[FileStep] = []
+        self._had_changed = job.progress.has_changed
+
+    def write(self, approved: list[Question]) -> Question | None:
+        """Files that are harmless apart may not be so together, so each is judged beside the earlier ones.
+
+        If that finds a harm that is not approved, it is returned, and nothing stays written.
+        """
+        job, pack = self._job, self._plan.pack
+        try:
+            for change in self._plan.changes:
+                if self._steps and (harm := harm_in(job, change)) and harm not in approved:
+                    self.revert()
+                    return harm
+                if pack.read(change.path) != change.old:
+                    raise GymCraftError(f"{change.path} changed while this waited, so nothing was written")
+                path = inside(pack.path.parent, [pack.name, *change.path.split("/")])
+                self._steps.append(change_file(job, path, change.data, reloads=needs_reload(job, self._plan)))
+        except BaseException:
+            self.revert()
+            raise
+        return None
+
+    def revert(self) -> None:
+        while self._steps:
+            step = self._steps.pop()
+            try:
+                revert_file(self._job, step)
+            except (GymCraftError, OSError) as error:
+                left = some(each.path for each in [step, *reversed(self._steps)])
+                self._steps.clear()
+                raise GymCraftError(
+                    f"the call failed, and {left} could not be put back ({error}); use undo before a restart"
+                ) from None
+        self._job.progress.has_changed = self._had_changed
 
 
-def change_pack(job: Job, pack: Pack, files: Mapping[str, str], doomed: Sequence[str]) -> str:
-    if pack.path.is_file() or pack.name.lower().endswith(".zip"):
-        raise BadInputError(f"{pack.name} is a zip, which is only read; write the same path in another pack")
-    if len(files) + len(doomed) > MAX_FILES:
-        raise BadInputError(f"one call changes at most {MAX_FILES} files")
-    is_ours = pack.is_ours()
-    changes, told = _plan(job, pack, files, doomed)
-    if is_ours and (files or pack.files()):
-        mcmeta = _own_mcmeta(job, pack, changes.pop("pack.mcmeta", None))
-        changes = {mcmeta.path: mcmeta, **changes}
-    _apply(job, pack, [each for each in changes.values() if _data(each) != each.old], is_ours=is_ours)
-    if any(_READ_AT_START.match(path) for path in changes):
-        told.append("The game reads that kind of file only at its start, and a broken one stops the start.")
-    return _report(job, pack, list(changes), told, enable=is_ours and bool(files))
+def change_pack(job: Job, plan: Plan) -> str:
+    check_tags(job, plan)
+    route = route_for(job, plan)
+    approved = [harm for each in plan.changes if (harm := harm_in(job, each))]
+    approve_plan(job, plan, route, approved)
+    while True:
+        with _WRITING:
+            writer = _Writer(job, plan)
+            if not (harm := writer.write(approved)):
+                return _load(job, plan, route, writer) if route.reloads else _not_loaded(job, plan, route)
+        job.approve(harm._replace(detail=plan.diff()))
+        approved.append(harm)
 
 
-def _plan(
-    job: Job, pack: Pack, files: Mapping[str, str], doomed: Sequence[str]
-) -> tuple[dict[str, _Change], list[str]]:
-    dialect = job.game.dialect
-    changes: dict[str, _Change] = {}
-    moved = []
-    for given, content in files.items():
-        parts = within_pack(given, pack.name)
-        if (path := path_for(dialect, parts)) in changes:
-            raise BadInputError(f"{path} is given twice")
-        old = pack.read(path)
-        marked = text_for(path, content)
-        text, _ = _secrets(old).restore(marked, lambda _: [], keep_all=False)
-        changes[path] = _Change(path, old, text, marked)
-        moved += [path] * (path != "/".join(parts))
-    told = [f"Wrote {_some(list(changes))} in the pack {pack.name}."] * bool(changes)
-    told += [f"The folder was renamed to the one that {dialect.version} reads, in {_some(moved)}."] * bool(
-        moved
-    )
-    gone = [name_in(job, pack, given) for given in doomed]
-    if "pack.mcmeta" in gone or changes.keys() & gone:
-        raise BadInputError("neither pack.mcmeta nor a file that this call writes can be deleted")
-    changes |= {path: _Change(path, pack.read(path), None) for path in gone}
-    return changes, told + [f"Deleted {_some(gone)} from the pack {pack.name}."] * bool(gone)
-
-
-def name_in(job: Job, pack: Pack, path: str) -> str:
-    """Of the pack's file that is meant, in any letter case, and with a singular or plural folder."""
-    names, wanted = pack.files(), "/".join(within_pack(path, pack.name))
-    spellings = {_loosely(name): name for name in names}
-    if wanted not in names and _loosely(wanted) not in spellings:
-        raise unknown(f"file of {pack.name}", wanted, names)
-    return wanted if wanted in names else spellings[_loosely(wanted)]
-
-
-def _loosely(path: str) -> str:
-    return re.sub(r"^(data/[^/]+/(?:tags/)?\w+?)s?/", r"\1/", path.lower())
-
-
-def _own_mcmeta(job: Job, pack: Pack, given: _Change | None) -> _Change:
-    """Always for the running version. Of one that a model gave, only the description counts."""
-    words = description_in(facts_in(given.text or "") if given else pack.facts())
-    description = words if SIGNATURE in words else f"{words}\n{SIGNATURE}".strip()
-    text = mcmeta_for(job.game.dialect, description.replace(f" {SIGNATURE}", f"\n{SIGNATURE}"))
-    return _Change("pack.mcmeta", pack.read("pack.mcmeta"), text, text)
-
-
-def _apply(job: Job, pack: Pack, changes: list[_Change], *, is_ours: bool) -> None:
-    asked = {each.path: _question(job, each) for each in changes}
-    doubts = [question for question in asked.values() if question]
-    if changes and (doubts or not is_ours):
-        reasons = [job.words("foreign_pack", pack=pack.name)] * (not is_ours)
-        reason = listed(dict.fromkeys([*reasons, *(each.reason for each in doubts)]), job.language)
-        names = tuple(dict.fromkeys(name for each in doubts for name in each.unknown))
-        job.approve(Question("file", reason, "\n".join(_diff(pack, each) for each in changes), names))
-    done: list[_Change] = []
+def _load(job: Job, plan: Plan, route: Route, writer: _Writer) -> str:
+    """Raises if the files did not load."""
     try:
-        for each in changes:
-            # Files that are harmless apart may not be so together, so each is judged beside the earlier ones.
-            if done and (question := _question(job, each)) and question != asked[each.path]:
-                job.approve(question._replace(detail=_diff(pack, each)))
-            with _WRITING:
-                if pack.read(each.path) != each.old:
-                    raise GymCraftError(f"{each.path} changed while this waited, so nothing was written")
-                _put(job, pack, each.path, _data(each))
-            done.append(each)
-    except (GymCraftError, OSError):
-        for each in reversed(done):
-            _put(job, pack, each.path, each.old)
+        loading = load(job, plan, route)
+    except BaseException:
+        writer.revert()
         raise
+    is_risky = any(can_stop_start(job.game.dialect, each.path) for each in plan.changes)
+    if loading.errors or (loading.outage and is_risky):
+        writer.revert()
+        raise GymCraftError(_taken_back(job, plan, loading))
+    head = [plan.summary(), *_remarks(job, plan)]
+    if loading.outage:
+        raise GymCraftError(" ".join([*head, f"But the reload is in doubt: {loading.outage}"]))
+    lines = [" ".join([*head, _about_reload(job, plan, loading)])]
+    if loading.other_errors:
+        lines += ["Other files of the pack have errors:", *loading.other_errors]
+    return "\n".join([*lines, *loading.notes])
 
 
-def _report(job: Job, pack: Pack, changed: list[str], told: list[str], *, enable: bool) -> str:
-    if not job.game.can_run_commands:
-        save = f"It is in the save {pack.path.parents[1].name}, and the server cannot be reached from here"
-        return " ".join([*told, f"{save}: tell the player to run /reload."])
-    try:
-        errors, notes = load(job, pack, changed, enable=enable)
-    except GymCraftError as error:
-        raise GymCraftError(" ".join([*told, f"But the reload is in doubt: {error}"])) from None
-    if errors:
-        raise GymCraftError("\n".join([*told, "But it did not all load; mend this:", *errors, *notes]))
-    return "\n".join([" ".join([*told, "Reloaded, with no error for it in the log."]), *notes])
+def _taken_back(job: Job, plan: Plan, loading: Loading) -> str:
+    head = f"The reload is in doubt: {loading.outage}." if loading.outage else "It did not load."
+    if plan.changes or loading.has_enabled:
+        state = load_earlier_files(job, plan, loading)
+        head += f" The call was taken back, so the pack {plan.pack.name} is as before. {state}"
+    else:
+        head += " The files were like that already, and nothing was written."
+    if loading.errors:
+        head += " Fix this, and send all of the call's files again:"
+    return "\n".join([head, *loading.errors, *loading.other_errors, *loading.notes])
 
 
-def _question(job: Job, change: _Change) -> Question | None:
-    return None if change.text is None else question_about_pack_file(job, change.path, change.text)
+def _about_reload(job: Job, plan: Plan, loading: Loading) -> str:
+    if loading.is_off:
+        return f"Reloaded. {_off(plan)}"
+    head = "Turned the pack on and reloaded" if loading.has_enabled else "Reloaded"
+    if not job.game.need_folder("a data pack").log.is_file():
+        return f"{head}. There is no logs/latest.log, so load errors cannot be seen."
+    if not any(is_reloadable(job.game.dialect, path) for path, each in plan.files.items() if each.entry.kind):
+        return f"{head}."
+    return f"{head}, with no error for it in the log."
 
 
-def _put(job: Job, pack: Pack, path: str, data: bytes | None) -> None:
-    change_file(job, inside(pack.path.parent, [pack.name, *path.split("/")]), data, reloads=True)
+def _not_loaded(job: Job, plan: Plan, route: Route) -> str:
+    """Raises if the server should have been there to load it."""
+    head = " ".join([plan.summary(), *_remarks(job, plan)])
+    if route.is_off:
+        return f"{head} {_off(plan)}"
+    if job.game.can_run_commands and not route.outage:
+        return f"{head} There was no reload."
+    if was_disabled(job, plan.pack):
+        head += f" {_off(plan)}"
+    if route.outage:
+        raise GymCraftError(f"{head} But it is not loaded or checked until the next start: {route.outage}")
+    save = f"It is in the save {plan.pack.path.parents[1].name}, and the server cannot be reached from here"
+    return f"{head} {save}, so it is not loaded or checked: tell the player to run /reload."
 
 
-def _data(change: _Change) -> bytes | None:
-    return None if change.text is None else change.text.encode()
+def _remarks(job: Job, plan: Plan) -> list[str]:
+    remarks = []
+    if at_start := [each.path for each in plan.changes if not is_reloadable(job.game.dialect, each.path)]:
+        remarks.append(
+            f"Nothing has checked {some(at_start)}: the game may read that kind only at its start, and a "
+            "broken one stops the start."
+        )
+    copies = other_copies(job, plan)
+    for change in (each for each in plan.changes if each.text is not None and not each.entry.is_tag):
+        if other := copies.get(change.path):
+            remarks.append(f"The pack {other.name} has {change.path} too; the later pack's copy counts.")
+        elif change.old is None and change.entry.namespace == "minecraft":
+            remarks.append(f"{change.entry.id} replaces the game's own, if there is one.")
+    if missing := missing_calls(job, plan):
+        remarks.append(f"No pack has {some(missing)} yet, so calls to it do nothing.")
+    return remarks
 
 
-def _secrets(data: bytes | None) -> Secrets:
-    return Secrets(text_if_any(data), [])
-
-
-def _diff(pack: Pack, change: _Change) -> str:
-    return diff_of(f"{pack.name}/{change.path}", _secrets(change.old).shown(), change.shown)
-
-
-def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:4]) + f" and {len(paths) - 4} more" * (len(paths) > 4)
+def _off(plan: Plan) -> str:
+    return f'The pack is off, so nothing is loaded; datapack enable "file/{plan.pack.name}" turns it on.'

@@ -7,9 +7,10 @@ from pydantic import Field
 from gymcraft._errors import BadInputError
 from gymcraft._files import decode_text
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.packs.changes import name_in, plan_changes
 from gymcraft.assistant.packs.layout import OWN_PACK, example_for
 from gymcraft.assistant.packs.pack import all_packs, find_pack
-from gymcraft.assistant.packs.writing import change_pack, name_in
+from gymcraft.assistant.packs.writing import change_pack
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.tools.arguments import AnyText, OptionalText
 from gymcraft.assistant.tools.tool import Page, paged, tool
@@ -25,8 +26,12 @@ def write_datapack_file(
     files: Annotated[dict[str, AnyText], Field(description="Several files at once: content by path.")] = {},  # noqa: B006
     delete: Annotated[bool, Field(description="Delete the file at path.")] = False,
     pack: Annotated[str, Field(description="Another pack than the assistant's own.")] = "",
+    remove: Annotated[bool, Field(description="Drop the entries that a function tag leaves out.")] = False,
 ) -> str:
-    """Write data pack files, reload, and report load errors. pack.mcmeta is written for you."""
+    """Write data pack files and reload. A load error takes the call back. Function tags are merged.
+
+    pack.mcmeta is written for you.
+    """
     folder = job.game.need_folder("write_datapack_file")
     is_writing = bool(path) and not delete
     if not (path or files) or (delete and not path) or (content is None if is_writing else content):
@@ -34,7 +39,7 @@ def write_datapack_file(
     if is_writing and content is not None:
         files = {**files, path: content}
     target = find_pack(folder, pack or OWN_PACK, may_be_new=bool(files))
-    return change_pack(job, target, files, [path] * delete)
+    return change_pack(job, plan_changes(job, target, files, [path] if delete else [], may_remove=remove))
 
 
 @tool(reads=True, for_guests=False)

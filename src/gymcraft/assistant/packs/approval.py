@@ -1,0 +1,89 @@
+"""Asks the owner about a change to a pack, with all the reasons in one question."""
+
+from collections.abc import Iterator, Sequence
+
+from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.packs.changes import Change, Plan
+from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
+from gymcraft.assistant.packs.loading import Route
+from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
+from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
+from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.safety.judging import question_about_pack_file
+
+
+def approve_plan(job: Job, plan: Plan, route: Route, harms: Sequence[Question]) -> None:
+    """Returns at once if there is nothing to ask. `harms` are what `harm_in` has found."""
+    reasons = [*_reasons(job, plan, route), *(each.reason for each in harms)]
+    unknown = tuple(dict.fromkeys(name for each in harms for name in each.unknown))
+    # Once more after an answer, since somebody may have added a pack while the question waited.
+    while (risks := _open_risks(job, route)) or reasons:
+        reason = listed(dict.fromkeys([*reasons, *risks]), job.language)
+        try:
+            job.approve(Question("file", reason, plan.diff() or "reload", unknown))
+        except RefusedError:
+            if not reasons:  # or else the refusal may have been for those
+                job.reload_answers.update(dict.fromkeys(risks, False))
+            raise
+        job.reload_answers.update(dict.fromkeys(risks, True))
+        reasons, unknown = [], ()
+
+
+def harm_in(job: Job, change: Change) -> Question | None:
+    """Judges the commands of a file, beside the files that are on disk now."""
+    return None if change.text is None else question_about_pack_file(job, change.path, change.text)
+
+
+def _open_risks(job: Job, route: Route) -> list[str]:
+    """The risks of the reload that this request has not been asked about."""
+    risks = reload_reasons(job) if route.reloads else []
+    if refused := [each for each in risks if job.reload_answers.get(each) is False]:
+        raise RefusedError(
+            f"Not done. This needs a reload, which was not approved ({listed(refused, job.language)})."
+        )
+    return [each for each in risks if each not in job.reload_answers]
+
+
+def _reasons(job: Job, plan: Plan, route: Route) -> Iterator[str]:
+    if plan.changes and not plan.is_ours:
+        yield job.words("foreign_pack", pack=plan.pack.name)
+    if route.turns_on:
+        yield job.words("enable_pack", pack=plan.pack.name)
+    yield from _risks_to_start(job, plan, route)
+    yield from _risks_to_other_packs(job, plan)
+    yield from _risks_to_players(job, plan)
+
+
+def _risks_to_start(job: Job, plan: Plan, route: Route) -> Iterator[str]:
+    dialect = job.game.dialect
+    at_start = [each.path for each in plan.changes if not is_reloadable(dialect, each.path)]
+    if at_start:
+        yield job.words("read_at_start", files=job.words("comma").join(at_start))
+    fatal = [each.path for each in plan.changes if can_stop_start(dialect, each.path)]
+    if not route.reloads and (unchecked := [path for path in fatal if path not in at_start]):
+        yield job.words("unchecked_files", files=job.words("comma").join(unchecked))
+    for change in plan.changes:
+        may_vanish = change.text is None or not route.reloads
+        if change.entry.is_tag and may_vanish and (user := start_file_using(job, change)):
+            yield job.words("tag_needed_at_start", file=change.path, user=user)
+
+
+def _risks_to_other_packs(job: Job, plan: Plan) -> Iterator[str]:
+    copies = other_copies(job, plan)
+    for change in plan.changes:
+        other, old, new = copies.get(change.path), change.old_tag, change.new_tag
+        if new and new.replaces and not (old and old.replaces):
+            if other or is_built_in(job, change):
+                yield job.words("replacing_tag", tag=f"#{change.entry.id}")
+        elif other and change.old is None and not change.entry.is_tag and is_foreign_pack(other):
+            yield job.words("overriding_pack", file=change.path, pack=other.name)
+
+
+def _risks_to_players(job: Job, plan: Plan) -> Iterator[str]:
+    """The game forgets progress in an advancement that is gone for even one reload."""
+    for change in plan.changes:
+        entry = change.entry
+        if entry.kind == "advancement" and (b'"display"' in (change.old or b"") or is_built_in(job, change)):
+            yield job.words("changing_advancement", id=entry.id)
+        if entry.kind == "loot_table" and entry.name.endswith("shulker_box") and change.text is not None:
+            yield job.words("changing_shulker_loot", id=entry.id)

@@ -1,0 +1,205 @@
+"""Works out what a call would change in a pack, and how to tell the model of it. Nothing is written here."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gymcraft._errors import BadInputError, unknown
+from gymcraft.assistant.configs.writing import diff_of
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
+from gymcraft.assistant.packs.kinds import PackEntry, entry_at
+from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
+from gymcraft.assistant.packs.pack import Pack, description_in, facts_in, text_if_any
+from gymcraft.assistant.packs.tags import Tag, parse_tag
+from gymcraft.assistant.safety.secrets import Secrets
+
+MAX_FILES = 50
+MCMETA = "pack.mcmeta"
+
+
+class Change(NamedTuple):
+    path: str
+    old: bytes | None
+    text: str | None  # None deletes the file
+    shown: str = ""  # as the model wrote it, so with no secret of the old file
+
+    @property
+    def entry(self) -> PackEntry:
+        return entry_at(self.path)
+
+    @property
+    def data(self) -> bytes | None:
+        return None if self.text is None else self.text.encode()
+
+    @property
+    def old_tag(self) -> Tag | None:
+        return parse_tag(_secrets(self.old).shown()) if self.entry.is_tag else None
+
+    @property
+    def new_tag(self) -> Tag | None:
+        return parse_tag(self.shown) if self.entry.is_tag else None
+
+
+@dataclass
+class Plan:
+    pack: Pack
+    is_ours: bool
+    writes_files: bool  # and does not only delete
+    files: dict[str, Change] = field(default_factory=dict)  # by path, with those that stay as they are
+    notes: list[str] = field(default_factory=list)  # for the model, once it is written
+
+    @property
+    def changes(self) -> list[Change]:
+        return [each for each in self.files.values() if each.data != each.old]
+
+    def diff(self) -> str:
+        diffs = (
+            diff_of(f"{self.pack.name}/{each.path}", _secrets(each.old).shown(), each.shown)
+            for each in self.changes
+        )
+        return "\n".join(diffs)
+
+    def summary(self) -> str:
+        """What was done, once it is written."""
+        paths: dict[str, list[str]] = {}
+        for each in self.files.values():
+            paths.setdefault(_verb(each), []).append(each.path)
+        deeds = [f"{verb} {some(names)} in the pack {self.pack.name}." for verb, names in paths.items()]
+        return " ".join([*deeds, *filter(None, map(_tag_note, self.changes)), *self.notes])
+
+
+def plan_changes(
+    job: Job, pack: Pack, files: Mapping[str, str], deletions: Sequence[str], *, may_remove: bool
+) -> Plan:
+    """With `may_remove`, a function tag is written as it is given, and not merged."""
+    if pack.path.is_file() or pack.name.lower().endswith(".zip"):
+        raise BadInputError(f"{pack.name} is a zip, which is only read; write the same path in another pack")
+    if len(files) + len(deletions) > MAX_FILES:
+        raise BadInputError(f"one call changes at most {MAX_FILES} files")
+    plan, dialect, renamed = Plan(pack, pack.is_ours(), bool(files)), job.game.dialect, []
+    for given, content in files.items():
+        parts = within_pack(given, pack.name)
+        if (path := path_for(dialect, parts)) in plan.files:
+            raise BadInputError(f"{path} is given twice")
+        plan.files[path] = _writing(pack, path, text_for(path, content), may_remove=may_remove)
+        if path != "/".join(parts):
+            renamed.append(path)
+    if renamed:
+        plan.notes.append(
+            f"The folder was renamed to the one that {dialect.version} reads, in {some(renamed)}."
+        )
+    for path in (name_in(job, pack, given) for given in deletions):
+        if path == MCMETA or path in plan.files:
+            raise BadInputError("neither pack.mcmeta nor a file that this call writes can be deleted")
+        plan.files[path] = Change(path, pack.read(path), None)
+    _drop_from_tags(plan)
+    if plan.is_ours:
+        _add_mcmeta(job, plan)
+    return plan
+
+
+def name_in(job: Job, pack: Pack, path: str) -> str:
+    """Of the pack's file that is meant, in any letter case, and with a singular or plural folder."""
+    names, wanted = pack.files(), "/".join(within_pack(path, pack.name))
+    spellings = {_loosely(name): name for name in names}
+    if wanted not in names and _loosely(wanted) not in spellings:
+        raise unknown(f"file of {pack.name}", wanted, names)
+    return wanted if wanted in names else spellings[_loosely(wanted)]
+
+
+def some(names: Iterable[str]) -> str:
+    names = list(names)
+    shown = ", ".join(names[:4])
+    return f"{shown} and {len(names) - 4} more" if len(names) > 4 else shown
+
+
+def callable_id(entry: PackEntry) -> str:
+    """As `function` and function tags name it. Empty for other kinds."""
+    return {"function": entry.id, "tags/function": f"#{entry.id}"}.get(entry.kind, "")
+
+
+def _loosely(path: str) -> str:
+    return re.sub(r"^(data/[^/]+/(?:tags/)?\w+?)s?/", r"\1/", path.lower())
+
+
+def _writing(pack: Pack, path: str, marked: str, *, may_remove: bool) -> Change:
+    old = pack.read(path)
+    if entry_at(path).kind == "tags/function":
+        if not (tag := parse_tag(marked)):
+            raise BadInputError(f'nothing was written, for {path} is not like {{"values": ["a:function"]}}')
+        old_tag = None if may_remove else parse_tag(_secrets(old).shown())
+        if old_tag and (merged := old_tag.merged_with(tag)) != tag:
+            marked = merged.text
+    return _change(path, old, marked)
+
+
+def _change(path: str, old: bytes | None, marked: str) -> Change:
+    text, _ = _secrets(old).restore(marked, lambda _: [], keep_all=False)
+    return Change(path, old, text, marked)
+
+
+def _drop_from_tags(plan: Plan) -> None:
+    """Takes deleted functions out of the pack's tags, since one missing entry turns off all the others."""
+    gone = {callable_id(each.entry) for each in plan.files.values() if each.text is None} - {""}
+    if not gone:
+        return
+    names = plan.pack.files()
+    gone -= {callable_id(entry_at(path)) for path in names if path not in plan.files}  # it has another copy
+    gone -= {callable_id(each.entry) for each in plan.files.values() if each.text is not None}
+    for path in dict.fromkeys([*plan.files, *names]):
+        if entry_at(path).kind != "tags/function":
+            continue
+        planned = plan.files.get(path)
+        old = planned.old if planned else plan.pack.read(path)
+        tag = planned.new_tag if planned else parse_tag(_secrets(old).shown())
+        if tag and gone & tag.values.keys():
+            plan.files[path] = _change(path, old, tag.without(gone).text)
+
+
+def _add_mcmeta(job: Job, plan: Plan) -> None:
+    """Always for the running version. Sections that the owner has added, such as `overlays`, stay."""
+    old, given = plan.pack.read(MCMETA), plan.files.pop(MCMETA, None)
+    facts = facts_in(text_if_any(old))
+    sections = json.loads(text_if_any(old)) if facts else {}
+    new = sections | json.loads(mcmeta_for(job.game.dialect))
+    if given:
+        words = description_in(facts_in(given.text or "")).replace(SIGNATURE, "").strip()
+        new["pack"]["description"] = f"{words}\n{SIGNATURE}".strip()
+        plan.notes.append("Of the pack.mcmeta that was given, only the description was used.")
+    elif facts:
+        new["pack"]["description"] = facts["description"]
+    if new != sections:
+        text = json.dumps(new, ensure_ascii=False) + "\n"
+        plan.files = {MCMETA: Change(MCMETA, old, text, Secrets(text, []).shown()), **plan.files}
+    elif given:
+        plan.files[MCMETA] = Change(MCMETA, old, text_if_any(old))
+
+
+def _verb(change: Change) -> str:
+    if change.text is None:
+        return "Deleted"
+    if change.old is None:
+        return "Wrote"
+    if change.data == change.old:
+        return "Nothing changed in"
+    return "Updated" if change.entry.kind == "tags/function" and change.old_tag else "Replaced the old"
+
+
+def _tag_note(change: Change) -> str:
+    """Which entries of an earlier function tag stay, and which go."""
+    if change.entry.kind != "tags/function" or not (old := change.old_tag):
+        return ""
+    now = change.new_tag.values if change.new_tag else {}
+    notes = []
+    if kept := [id for id in old.values if id in now]:
+        notes.append(f"#{change.entry.id} still has {some(kept)}; remove=true drops what is left out.")
+    if dropped := [id for id in old.values if id not in now]:
+        notes.append(f"#{change.entry.id} no longer has {some(dropped)}.")
+    return " ".join(notes)
+
+
+def _secrets(data: bytes | None) -> Secrets:
+    return Secrets(text_if_any(data), [])
