@@ -12,7 +12,7 @@ from gymcraft.assistant.packs.references import check_tags, missing_calls, other
 from gymcraft.assistant.packs.reloading import was_disabled
 from gymcraft.assistant.safety.paths import inside
 from gymcraft.assistant.undo.files import change_file, revert_file
-from gymcraft.assistant.undo.history import FileStep
+from gymcraft.assistant.undo.steps import FileStep
 
 # Held until the log is read, so that no other request loads half of these files or takes their errors.
 _WRITING = threading.Lock()
