@@ -11,7 +11,7 @@ OWNER = "Owner:[I;1,2,3,4]"
 
 
 def summon(desk, *entities):
-    desk.game.commands.change("tp @e[type=!player] 60 100 60")
+    desk.game.commands.change("kill @e[type=!player]")
     for each in entities:
         kind, _, data = each.partition(" ")
         reply = desk.game.commands.change(f"execute at Steve run summon {kind} ~3 ~ ~ {data}".strip())
