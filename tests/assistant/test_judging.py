@@ -3,19 +3,22 @@
 import json
 import re
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.command_trees import NEW_IN_26_3, tree_of
 from support.desk import Desk
 from support.game_data import game_file, sample
 from support.packs import write_pack
 
 from gymcraft.assistant.safety.judging import question_about_commands, question_about_pack_file
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
-from gymcraft.formats.commands.syntax import parse_command, split_words
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, parse_command, split_words
+from gymcraft.remote.command_traits import is_query
 from gymcraft.remote.dialect import dialect_of
 
 ROOT = Path(__file__).parents[2]
@@ -26,10 +29,15 @@ ROWS = [
 ]
 HARMS = [command for verdict, command in ROWS if verdict.strip() != "ok"]
 VERSIONS = ["1.20.1", "1.21.1", "26.1.2"]
+# Later than 1.21.1, and renamed before 26.1.2, so in none of those trees.
+RULES_OF_1_21 = {
+    "allowfireticksawayfromplayer", "commandblocksenabled", "disableplayermovementcheck", "minecartmaxspeed",
+    "spawnerblocksenabled",
+}  # fmt: skip
 
 
 class Court(Desk):
-    """The judge needs no running server: only who is online, and the world's folder."""
+    """Two players in a world with no entities, blocks or items. test_losses.py has a running game."""
 
     def __init__(self, root):
         self.world = root / "world"
@@ -43,6 +51,7 @@ class Court(Desk):
             root / "desk",
         )
         self.game.dialect = dialect_of("1.21.1")
+        self.game.commands = SimpleNamespace(query=lambda command: "")
 
     def question(self, *commands):
         return question_about_commands(self.job(), [parse_command(each) for each in commands])
@@ -64,7 +73,9 @@ def court(tmp_path):
 
 @pytest.fixture(scope="module")
 def bare_court(tmp_path_factory):
-    return Court(tmp_path_factory.mktemp("court"))
+    court = Court(tmp_path_factory.mktemp("court"))
+    court.game.dialect = dialect_of("26.3")
+    return court
 
 
 def test_every_listed_verdict(bare_court):
@@ -153,7 +164,8 @@ def test_a_command_that_the_version_lacks_is_a_mods(court):
 
 
 def test_explosives_are_counted_over_the_batch(court):
-    assert not court.asks(*["summon tnt"] * 16) and "explosives" in court.asks(*["summon tnt"] * 17)
+    blocks = [f"setblock {x} 64 0 tnt" for x in range(17)]
+    assert not court.asks(*blocks[:16]) and "explosives" in court.asks(*blocks)
 
 
 def test_what_is_too_deep_or_too_long_to_read_asks(court):
@@ -288,7 +300,8 @@ def test_a_function_is_judged_as_the_packs_already_call_it(court):
     write_pack(court.world, files)
     assert "far and wide" in court.asks_to_write("data/t/function/later.mcfunction", "kill @s")
     assert "explosives" in court.asks_to_write("data/t/function/ticking.mcfunction", "summon tnt")
-    assert not court.asks_to_write("data/t/function/other.mcfunction", "kill @s\nsummon tnt")
+    assert not court.asks_to_write("data/t/function/other.mcfunction", "kill @s")
+    assert "explosives" not in court.asks_to_write("data/t/function/other.mcfunction", "summon tnt")
 
 
 def test_a_mods_function_is_not_taken_for_one_that_is_yet_to_come(court):
@@ -327,12 +340,12 @@ def tree(version):
 
 def test_every_vanilla_command_and_rule_is_classed():
     trees = [tree(each) for each in VERSIONS]
-    assert {name for each in trees for name in each} == VANILLA and not POLICY.ordinary & HARMFUL.keys()
-    rules = {name.replace("_", "").lower() for each in trees for name in each["gamerule"]["children"]}
-    assert POLICY.game_rules.keys() - rules == {
-        "commandblocksenabled",
-        "disableplayermovementcheck",
-    }  # 1.21.x
+    names = {name for each in trees for name in each} | {*NEW_IN_26_3}
+    assert names == VANILLA == dialect_of("26.3").commands | {*trees[0]}
+    assert not POLICY.ordinary & HARMFUL.keys()
+    rules = {name for each in trees for name in each["gamerule"]["children"] if ":" not in name}
+    classed = [*POLICY.plain_rules, *POLICY.game_rules, *POLICY.protecting_rules]
+    assert sorted(classed) == sorted({name.replace("_", "").lower() for name in rules} | RULES_OF_1_21)
 
 
 AWKWARD = {
@@ -371,9 +384,120 @@ def test_the_table_of_targets_points_at_real_selectors(version):
     commands = tree(version)
     for entry, place in POLICY.targets.items():
         name, *rest = entry.split()
+        if name not in commands:
+            continue
+        if name == "gamemode":  # the mode is an argument
+            rest = ["run"]
         node = commands[commands[name].get("redirect", [name])[0]]
         forms = [[name, *words] for words, _ in paths(node) if words[: len(rest)] == rest]
-        assert any(each[place:][:1] == AWKWARD["entity"] for each in forms), entry
+        assert any(each[place:][:1] in (AWKWARD["entity"], AWKWARD["score_holder"]) for each in forms), entry
+
+
+def subcommands(node, pattern, literals=2):
+    """A regular expression for each form of a command, as far as two fixed words tell them apart."""
+    if node.get("executable") or not literals:
+        yield pattern
+    for name, child in node.get("children", {}).items() if literals else ():
+        if child["type"] == "literal":
+            yield from subcommands(child, f"{pattern} {re.escape(name)}", literals - 1)
+        else:
+            yield from subcommands(child, pattern.removesuffix(" .+") + " .+", literals)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_real_subcommand_has_a_listed_verdict(version):
+    commands = tree(version)
+    valid = [command for _, command in ROWS if any(not tree_of(each).fault(command) for each in VERSIONS)]
+    # All forms of these have one verdict, but for `execute` and `gamerule`, which have their own tests.
+    whole = {*HARMFUL, *BLOCK_COMMANDS, "playsound", "stopsound", "execute", "gamerule"}
+    patterns = {
+        pattern.removesuffix(" .+")
+        for name, node in commands.items()
+        if name not in whole
+        for pattern in subcommands(node, name)
+    }
+    undecided = [each for each in patterns if not any(re.match(f"{each}( |$)", row) for row in valid)]
+    assert not sorted(undecided) and len(patterns) > 150
+    assert commands.keys() <= {command.split()[0] for command in valid}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_real_form_of_a_harmful_command_asks_unless_it_only_reads(bare_court, version):
+    commands = tree(version)
+    forms = [" ".join([name, *words]) for name in HARMFUL for words, _ in paths(commands.get(name, {}))]
+    unasked = [parse_command(each) for each in forms if not bare_court.asks(each)]
+    assert len(forms) > 60 and unasked and all(map(is_query, unasked))
+
+
+def test_the_table_of_subcommands_is_the_games():
+    children = defaultdict(dict)
+    for commands in map(tree, VERSIONS):
+        for name in POLICY.ordinary & commands.keys() - {"execute", "gamerule", "place"}:
+            children[name] |= commands[commands[name].get("redirect", [name])[0]].get("children", {})
+    real = {
+        name: set(each)
+        for name, each in children.items()
+        if {c["type"] for c in each.values()} == {"literal"}
+    }
+    assert real == {name: each for name, each in POLICY.subcommands.items() if name not in NEW_IN_26_3}
+
+
+def test_what_a_mod_or_a_later_version_adds_to_a_vanilla_command_asks(court):
+    write_pack(court.world, {"function/a": "say a", "tags/function/all": {"values": ["t:a"]}})
+    added = ["data wipe entity @s", "gamerule doEarthquakes true"]
+    assert not court.asks(*added, "function #t:all")  # vanilla refuses the first two by itself
+    for dialect in (dialect_of("27.1"), dialect_of("1.21.1", "fabric")):
+        court.game.dialect = dialect
+        assert all("not a vanilla command" in court.asks(each) for each in added)
+        assert not court.asks("weather rain", "gamerule keepInventory true", "function t:a")
+    assert "mods can add" in court.asks("function #t:all")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "setblock ~ ~ ~ stone",
+        "execute at @s run fill ~ ~ ~ ~1 ~1 ~1 air",
+        "clone 0 0 0 1 1 1 5 5 5",
+        "return run place feature oak",
+        "data merge block ~ ~-1 ~ {Items:[]}",
+        "kill @e[type=cow,distance=..10]",
+        "kill @e[type=item]",
+        "data remove storage homes:all Alex",
+        "scoreboard players reset * money",
+        "execute at @a run summon lightning_bolt",
+        "execute at @n[type=villager] run summon lightning_bolt",
+        "execute at @r run summon warden",
+        "summon zombie 10 64 10",
+        "advancement revoke @a only story/root",
+    ],
+)
+def test_what_no_look_can_cover_asks_in_a_function(court, line):
+    assert line[:60] in court.asks_to_write("data/t/function/a.mcfunction", line)
+    write_pack(court.world, {"function/a": line})
+    assert line[:60] in court.asks("function t:a")
+
+
+def test_a_pack_may_keep_its_own_scores_storage_props_and_advancements(court):
+    write_pack(court.world, {"function/load": "scoreboard objectives add jumps dummy"})
+    lines = [
+        "scoreboard players set @a jumps 0",
+        "execute as @a store result storage t:state last int 1 run scoreboard players get @s jumps",
+        "kill @e[type=marker,tag=t.mark]",
+        "execute as @e[type=arrow] run kill @s",
+        "advancement revoke @a only t:hit",
+        "execute summon cow run data merge entity @s {NoAI:1b}",
+    ]
+    assert not court.asks_to_write("data/t/function/tick.mcfunction", "\n".join(lines))
+    assert all(court.asks_to_write("data/other/function/tick.mcfunction", each) for each in lines[:2])
+
+
+def test_an_advancement_or_enchantment_runs_its_function_for_any_player(court):
+    write_pack(court.world, {"function/rob": "clear @s"})
+    eating = {"criteria": {"a": {"trigger": "consume_item"}}, "rewards": {"function": "t:rob"}}
+    effect = {"effects": {"tick": [{"effect": {"type": "run_function", "function": "t:rob"}}]}}
+    assert "other players" in court.asks_to_write("data/t/advancement/a.json", eating)
+    assert "other players" in court.asks_to_write("data/t/enchantment/a.json", effect)
 
 
 def test_the_manual_names_every_harmful_command():

@@ -18,10 +18,16 @@ _UNFORKED: dict[str, tuple[int, ...]] = {
     "swing": (1,), "team": (3,), "teleport": (2, 4), "tp": (2, 4), "transfer": (2, 3),
 }  # fmt: skip
 _READS = re.compile(
-    r"(banlist|help|list|locate|seed|version|data get|(xp|experience|tick|time|forceload) query"
-    r"|(bossbar|datapack|team|whitelist|scoreboard \S+) list"
+    r"(banlist|compute|help|list|locate|seed|version|data get|(xp|experience|tick|time|forceload) query"
+    r"|(bossbar|datapack|posteffect|team|waypoint|whitelist|scoreboard \S+) list"
     r"|(bossbar|worldborder|scoreboard players) get)( .*)?"
     r"|difficulty|gamerule \S+|tag \S+ list|attribute \S+ \S+ (base )?get( \S+)?|"
+)
+# Of Forge, NeoForge, Paper and the profiler that Paper comes with.
+_LOADERS_READS = re.compile(
+    r"(neo)?forge (tps( \S+)?|mods|dimensions|entity list( \S+){0,2}|track (entity|te|blockentity))"
+    r"|(bukkit:)?(plugins|pl|version)|(spigot:)?tps|(paper:)?(mspt|paper (mobcaps|version))"
+    r"|spark (tps|health)"
 )
 _SHOWS = ("say", "me", "msg", "tell", "w", "tellraw", "title", "particle", "playsound", "stopsound")
 # Forms that mean their executor, in two parts between which a target can stand.
@@ -62,9 +68,15 @@ def needs_player(command: Command) -> bool:
 
 
 def is_query(command: Command) -> bool:
-    return _has_plain_clauses(command) and bool(
-        _READS.fullmatch(" ".join([command.name, *command.words[1:]]))
+    words = [command.name, *command.words[1:]]
+    return _has_plain_clauses(command) and (
+        bool(_READS.fullmatch(" ".join(words))) or is_loaders_query(words)
     )
+
+
+def is_loaders_query(words: list[str]) -> bool:
+    """Such as `forge tps`: not vanilla's, but known to only read."""
+    return bool(_LOADERS_READS.fullmatch(" ".join(words)))
 
 
 def only_reads(command: Command) -> bool:

@@ -9,7 +9,9 @@ from gymcraft.formats.commands.selectors import parse_selector
 
 Call = tuple[Resource, Scene]
 
-_BY_THE_CLOCK = Scene(at_home=False, repeats=True)
+_AT_LOAD = Scene(at_home=False, near_others=True)
+_BY_THE_CLOCK = _AT_LOAD._replace(repeats=True)
+_BY_ANY_PLAYER = Scene(Reach.PLAYERS, at_home=False, near_others=True)
 
 
 def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFiles) -> Iterator[Call]:
@@ -25,7 +27,8 @@ def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFil
             yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
         case ["advancement", "grant", target, how, *rest]:
             reach = reach_of(parse_selector(target), scene, player)
-            inner = Scene(reach, reach == Reach.OWN, scene.repeats or reach != Reach.OWN)
+            is_own = reach == Reach.OWN
+            inner = Scene(reach, is_own, scene.repeats or not is_own, near_others=not is_own)
             # Which others go with one is not worked out: all count.
             every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")
             yield from ((each, inner) for each in every)
@@ -33,17 +36,17 @@ def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFil
 
 def calls_of_json(resource: Resource, data: Any, scene: Scene) -> Iterator[Call]:
     if resource.kind == "tags/function":
-        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": Scene(at_home=False)}.get(
-            resource.id, scene
-        )
+        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": _AT_LOAD}.get(resource.id, scene)
         values = data.get("values") if isinstance(data, dict) else None
         for value in values if isinstance(values, list) else []:
             yield named("function", str(value.get("id") if isinstance(value, dict) else value)), inner
         return
     parts = list(_objects(data))
-    # These triggers fire for every player, with no deed of theirs.
-    if any(str(each.get("trigger")).rpartition(":")[2] in ("tick", "location") for each in parts):
-        scene = Scene(Reach.PLAYERS, at_home=False, repeats=True)
+    triggers = {str(each["trigger"]).rpartition(":")[2] for each in parts if "trigger" in each}
+    if triggers & {"tick", "location"}:  # these fire over and over, with no deed of the player's
+        scene = _BY_ANY_PLAYER._replace(repeats=True)
+    elif triggers - {"impossible"} or resource.kind == "enchantment":
+        scene = _BY_ANY_PLAYER._replace(repeats=scene.repeats)
     for part in parts:
         call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
         if isinstance(call, dict) and "function" in call:

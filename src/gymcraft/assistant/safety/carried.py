@@ -13,7 +13,8 @@ _ESCAPE = re.compile(
 _POWER = re.compile(
     r"""(?:ExplosionPower|ExplosionRadius|explosion_power)["']?(?:\s*:\s*| set value )([^,}\s]*)"""
 )
-_SPAWNS = re.compile(rf"""\bid["']?\s*:\s*["']?(?:minecraft)?:?(?:{"|".join(sorted(POLICY.explosives))})\b""")
+_ID = re.compile(r"""\bid["']?\s*:\s*["']?(?:(?:minecraft)?:)?([\w.:/-]+)""")
+_RIDERS = re.compile("Passengers|SpawnData|SpawnPotentials|spawn_potentials")
 
 
 def layers_of(text: str) -> list[str]:
@@ -32,13 +33,22 @@ def harms_in(text: str) -> Iterator[str]:
         yield from (reason for reason, pattern in POLICY.carried.items() if re.search(pattern, layer))
         if not all(map(_is_mild, _POWER.findall(layer))):
             yield "explodes"
-        if re.search("SpawnData|SpawnPotentials|spawn_potentials", layer) and _SPAWNS.search(layer):
+        if re.search("SpawnData|SpawnPotentials|spawn_potentials", layer) and _explosives_in(layer):
             yield "spawns_explosives"
 
 
 def explosives_in(text: str) -> int:
     """How many the NBT names, as riders for one."""
-    return max(len(_SPAWNS.findall(layer)) for layer in layers_of(text))
+    return max(map(_explosives_in, layers_of(text)))
+
+
+def ids_in(text: str) -> set[str]:
+    """Of the entities that come with one that has this NBT. The ids of their items are among them."""
+    return {name for layer in layers_of(text) if _RIDERS.search(layer) for name in _ID.findall(layer)}
+
+
+def _explosives_in(layer: str) -> int:
+    return sum(name in POLICY.explosives for name in _ID.findall(layer))
 
 
 def _is_mild(power: str) -> bool:

@@ -9,12 +9,14 @@ from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.carried import harms_in, layers_of
+from gymcraft.assistant.safety.live_check import LiveCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
 from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
 from gymcraft.assistant.safety.reach import Scene
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.trial import Finding, Known, Survey, Trial
 from gymcraft.formats.commands.syntax import Command, split_words
+from gymcraft.remote.dialect import flavours, is_known
 
 _SHOWN = 5
 
@@ -39,6 +41,7 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
             for scene in sorted({Scene()} | _scenes_of_callers(files, resource)):
                 trial.visit(resource, scene)
         trial.finish()
+        trial.findings |= LiveCheck(job, files, is_writing=True).findings(trial.doubts)
     findings = list(trial.findings) or [
         Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
     ]
@@ -70,11 +73,16 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
 
 
 def _known(job: Job, *also: str) -> Known:
-    vanilla = VANILLA
-    with suppress(GymCraftError):  # on a version that has no /waypoint, that is a mod's
-        vanilla = VANILLA & set(job.game.dialect.commands)
-    allowed = (*job.settings.safety.allowed_commands, *also)
-    return Known(vanilla, {name.strip().removeprefix("/").lower() for name in allowed})
+    allowed = {
+        name.strip().removeprefix("/").lower() for name in (*job.settings.safety.allowed_commands, *also)
+    }
+    try:
+        dialect = job.game.dialect
+    except GymCraftError:
+        return Known(VANILLA, allowed, has_mods=True)
+    has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
+    # On a version that has no /waypoint, that is a mod's.
+    return Known(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
 
 
 def _try_commands(job: Job, commands: Sequence[Command], known: Known) -> Trial:
@@ -83,9 +91,9 @@ def _try_commands(job: Job, commands: Sequence[Command], known: Known) -> Trial:
         player = job.player() if job.game.can_run_commands else player
     with PackFiles(job.game.folder) as files:
         trial = Trial(files, known, player)
-        for command in commands:
-            trial.command(command, Scene(at_home=bool(player) or not job.game.can_run_commands))
+        trial.batch(commands, Scene(at_home=bool(player) or not job.game.can_run_commands))
         trial.finish()
+        trial.findings |= LiveCheck(job, files, player).findings(trial.doubts)
     return trial
 
 

@@ -38,12 +38,21 @@ class Resource(NamedTuple):
     kind: str  # its folder's name in the singular
     id: str
 
+    @property
+    def namespace(self) -> str:
+        return self.id.partition(":")[0]
+
 
 def named(kind: str, name: str) -> Resource:
     if kind == "function" and name.startswith("#"):
         kind, name = "tags/function", name[1:]
     namespace, _, path = name.lower().rpartition(":")
     return Resource(kind, f"{namespace or 'minecraft'}:{path}")
+
+
+def is_in_namespace(name: str, namespace: str) -> bool:
+    """Whether an id is a pack's own. The game's namespace is nobody's."""
+    return namespace not in ("", "minecraft") and name.startswith(f"{namespace}:")
 
 
 def resource_at(path: str) -> Resource | None:
@@ -67,6 +76,9 @@ class PackFiles(ExitStack):
     def texts(self, resource: Resource) -> list[str]:
         if resource in self.drafts:
             return [self.drafts[resource]]
+        return self.saved_texts(resource)
+
+    def saved_texts(self, resource: Resource) -> list[str]:
         return [_decode(_read(*each)) for each in self._index.get(resource, [])]
 
     def structures(self, id: str) -> list[bytes]:
@@ -74,7 +86,7 @@ class PackFiles(ExitStack):
         return [_read(*each) for each in self._index.get(named("structure", id), [])]
 
     def may_be_a_mods(self, resource: Resource) -> bool:
-        return resource.id.partition(":")[0] in self._mods_namespaces.get(resource.kind, ())
+        return resource.namespace in self._mods_namespaces.get(resource.kind, ())
 
     @functools.cached_property
     def _index(self) -> dict[Resource, list[tuple[PackReader, str]]]:
@@ -111,7 +123,7 @@ class PackFiles(ExitStack):
             try:
                 with closing(PackReader(jar, may_be_link=True)) as mod:
                     for resource in filter(None, map(resource_at, mod.names)):
-                        namespaces[resource.kind].add(resource.id.partition(":")[0])
+                        namespaces[resource.kind].add(resource.namespace)
             except READ_ERRORS:  # nor could the game load it
                 continue
         return {

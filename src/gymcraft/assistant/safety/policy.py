@@ -13,6 +13,8 @@ class Limits(BaseModel):
     mobs: int
     explosives: int
     explosion_power: int
+    monster_radius: int
+    lightning_radius: int
 
 
 class Policy(BaseModel):
@@ -24,14 +26,21 @@ class Policy(BaseModel):
     strongest: dict[str, int]
     litter: set[str]
     props: set[str]
+    valuable: set[str]
     mobs_tags: set[str]
     builders: set[str]
     number_paths: set[str]
     explosives: set[str]
+    griefers: set[str]
+    hazards: set[str]
+    plain_rules: set[str]
     limits: Limits
     harmful: dict[str, list[str]]
+    harmful_forms: dict[str, list[str]]
     targets: dict[str, int]
     game_rules: dict[str, tuple[str] | tuple[int, int]]
+    protecting_rules: dict[str, str]
+    subcommands: dict[str, set[str]]
     carried: dict[str, str]
 
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.formats.commands.selectors import Options, Selector
 from gymcraft.formats.commands.syntax import Clause
+from gymcraft.rules import vanilla
 
 
 class Reach(IntEnum):
     OWN = 0  # the asker, or whoever sets a pack's function off
     MOBS = 1  # a few, or those nearby
-    LITTER = 2  # anywhere, but of no worth
+    LITTER = 2  # anywhere, but dropped items, arrows or props
     PLAYERS = 3
     WIDE = 4
 
@@ -25,6 +26,8 @@ class Scene(NamedTuple):
     repeats: bool = False  # for many entities, or over and over
     everywhere: bool = False  # at so many places that "nearby" means nothing
     swarms: bool = False  # once for each entity of the world, of whatever kind
+    is_disposable: bool = False  # nobody would miss the executor
+    near_others: bool = False  # at a place where other players or their belongings are to be expected
 
 
 def reach_of(target: Selector, scene: Scene, player: str) -> Reach:
@@ -53,12 +56,13 @@ def reach_of(target: Selector, scene: Scene, player: str) -> Reach:
 def scene_after(clause: Clause, scene: Scene, player: str) -> Scene:
     kind, target = clause.words[0], clause.targets
     if kind == "summon":
-        return scene._replace(executor=Reach.WIDE if scene.everywhere else Reach.MOBS)
+        return scene._replace(executor=Reach.WIDE if scene.everywhere else Reach.MOBS, is_disposable=True)
     if kind == "on":  # a mob's owner, rider or target may be any player
-        return scene._replace(executor=max(scene.executor, Reach.PLAYERS))
+        return scene._replace(executor=max(scene.executor, Reach.PLAYERS), is_disposable=False)
     moves = kind in ("at", "positioned", "in", "align")
     if target is None:
-        return scene._replace(at_home=scene.at_home and not moves)
+        near_others = scene.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
+        return scene._replace(at_home=scene.at_home and not moves, near_others=near_others)
     reach, is_many = reach_of(target, scene, player), _may_be_many(target)
     return Scene(
         reach if kind == "as" else scene.executor,
@@ -66,7 +70,32 @@ def scene_after(clause: Clause, scene: Scene, player: str) -> Scene:
         scene.repeats or is_many,
         scene.everywhere or (reach in (Reach.LITTER, Reach.WIDE) and moves),
         scene.swarms or (reach == Reach.WIDE and is_many and _takes_any_kind(target)),
+        is_disposable(target, scene) if kind == "as" else scene.is_disposable,
+        reach != Reach.OWN and not _is_fair_game(target, scene) if moves else scene.near_others,
     )
+
+
+def is_disposable(target: Selector, scene: Scene) -> bool:
+    """Whether nobody would miss what it selects, whatever there is in the world."""
+    if target.kind == "s" and scene.is_disposable:
+        return True
+    return _is_litter(target.options) and POLICY.valuable.isdisjoint(_types(target.options))
+
+
+def is_relative(coordinates: list[str]) -> bool:
+    return all(each.startswith(("~", "^")) for each in coordinates)
+
+
+def is_monster(kind: str) -> bool:
+    entity = vanilla().entities.get(f"minecraft:{kind}")
+    return entity is not None and entity.category == "monster"
+
+
+def _is_fair_game(target: Selector, scene: Scene) -> bool:
+    """Whether it selects only monsters or projectiles, which a pack's weapon may aim at."""
+    kinds = _types(target.options)
+    is_tag = any(f"#{tag}" in kinds for tag in POLICY.mobs_tags)
+    return is_tag or any(map(is_monster, kinds)) or is_disposable(target, scene)
 
 
 def _may_be_many(target: Selector) -> bool:

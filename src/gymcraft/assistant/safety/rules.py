@@ -7,74 +7,120 @@ import math
 import re
 from collections.abc import Iterator
 
-from gymcraft.assistant.safety.carried import explosives_in, layers_of
+from gymcraft.assistant.safety.carried import explosives_in, ids_in, layers_of
+from gymcraft.assistant.safety.pack_files import is_in_namespace
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
 from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
-from gymcraft.formats.commands.selectors import parse_selector
+from gymcraft.formats.commands.selectors import Selector, parse_selector
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS
 
 _TOO_FAR = {Reach.PLAYERS: "hurts_players", Reach.WIDE: "reaches_far"}
+_UNKNOWN_NUMBER = "?"  # what `execute store` writes
+_GRIEFERS = POLICY.explosives | POLICY.griefers
 _GUARDED_PATH = re.compile(r"\bCommand\b|click_?[eE]vent")
+_LIGHTS_A_FUSE = re.compile(r"\b(ignited|[fF]use)\b")
 _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
 
-def harms_of(words: list[str], scene: Scene, player: str) -> Iterator[str]:
+def harms_of(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[str]:
+    """`namespace` is that of the function which holds the command, and empty for a typed one."""
     if words[0] in HARMFUL and not beginning(words, POLICY.queries):
         yield HARMFUL[words[0]]
-    if (target := _target(words)) and (
-        reason := _TOO_FAR.get(reach_of(parse_selector(target), scene, player))
-    ):
-        yield reason
+    yield from (reason for reason, forms in POLICY.harmful_forms.items() if beginning(words, forms))
+    for target in targets_of(words, namespace):
+        if reason := _TOO_FAR.get(reach_of(target, scene, player)):
+            yield reason
     if scene.swarms and words[0] in POLICY.builders:
         yield "swarms"
+    if namespace and words[0] in BLOCK_COMMANDS:
+        yield "changes_blocks"
+    edits_entity = beginning(words, ["data merge entity", "data modify entity"])
+    if edits_entity and any(map(_LIGHTS_A_FUSE.search, layers_of(" ".join(words[4:])))):
+        yield "breaks_blocks"
     match words:
+        case ["summon", kind, *rest] if not _GRIEFERS.isdisjoint([id_of(kind), *ids_in(" ".join(rest))]):
+            yield "breaks_blocks"
         case ["gamerule", name, value, *_] if not _is_harmless_rule(name, value):
             yield "risky_rule"
+        case ["gamerule", name, value, *_] if POLICY.protecting_rules.get(_rule(name), value) != value:
+            yield "unprotects"
         case ["data", "modify", "block", _, _, _, path, *rest] | ["data", "modify", "entity", _, path, *rest]:
             yield from _harms_of_writing(path, rest)
 
 
-def harms_of_clause(clause: list[str], scene: Scene, player: str) -> Iterator[str]:
+def command_of_clause(clause: list[str]) -> list[str]:
+    """The command that does what a clause of `execute` does, or none if it changes nothing."""
     match clause:
         case ["summon", _]:
-            yield from harms_of(clause, scene, player)
-        case ["store", _, "block" | "entity" as kind, *holder, path, _, _]:
-            words = ["data", "modify", kind, *holder, path, "set", "from"]
-            yield from (each for each in harms_of(words, scene, player) if each != "copies_unseen")
+            return clause
+        case ["store", _, "score", holder, objective]:
+            return ["scoreboard", "players", "set", holder, objective, "0"]
+        case ["store", _, "block" | "entity" | "storage" as kind, *holder, path, _, _]:
+            return ["data", "modify", kind, *holder, path, "set", "value", _UNKNOWN_NUMBER]
+    return []
+
+
+def is_vanillas_form(words: list[str]) -> bool:
+    """False for a subcommand or a game rule that a mod or a later version has added."""
+    match words:
+        case ["gamerule", name, _, *_]:
+            tables = (POLICY.plain_rules, POLICY.game_rules, POLICY.protecting_rules)
+            return any(_rule(name) in each for each in tables)
+        case [name, subcommand, *_] if name in POLICY.subcommands:
+            return subcommand in POLICY.subcommands[name]
+    return True
 
 
 def explosives_of(words: list[str]) -> float:
     """How many it summons or sets."""
     match words:
         case ["summon", kind, *rest]:
-            return (_id(kind) in POLICY.explosives) + explosives_in(" ".join(rest))
-        case ["setblock", _, _, _, block, *_] if _id(block) == "tnt":
+            return (id_of(kind) in POLICY.explosives) + explosives_in(" ".join(rest))
+        case ["setblock", _, _, _, block, *_] if id_of(block) == "tnt":
             return 1
-        case ["fill", *rest] if len(rest) > 6 and _id(rest[6]) == "tnt":
+        case ["fill", *rest] if len(rest) > 6 and id_of(rest[6]) == "tnt":
             return math.prod(map(_length, rest[:3], rest[3:6]))
     return 0
 
 
-def _target(words: list[str]) -> str | None:
-    if not (entry := beginning(words, POLICY.targets)) or _spares_its_target(words):
-        return None
-    names_only_a_goal = entry in ("tp", "teleport") and len(words) in (2, 4)
-    return "@s" if names_only_a_goal or POLICY.targets[entry] >= len(words) else words[POLICY.targets[entry]]
+def targets_of(words: list[str], namespace: str) -> list[Selector]:
+    """Whom it hurts, moves or robs."""
+    match words:
+        case ["trigger", *_] | ["tp" | "teleport", _] | ["tp" | "teleport", _, _, _]:
+            return [parse_selector("@s")]
+        case ["ride", rider, "mount", vehicle]:
+            return [parse_selector(rider), parse_selector(vehicle)]
+    if not (entry := beginning(words, POLICY.targets)) or _spares_its_target(words, namespace):
+        return []
+    at = POLICY.targets[entry]
+    return [parse_selector(words[at] if at < len(words) else "@s")]
 
 
-def _spares_its_target(words: list[str]) -> bool:
+def id_of(word: str) -> str:
+    """Of an entity, a block or an item, without `minecraft:` and its data."""
+    return re.sub("^(minecraft)?:", "", re.split(r"[\[{]", word)[0])
+
+
+def _spares_its_target(words: list[str], namespace: str) -> bool:
     match words:
         case ["effect", "give", _, effect, *rest]:
-            most, amplifier = POLICY.strongest.get(_id(effect), 255), "".join(rest[1:2]) or "0"
-            return _id(effect) in POLICY.kind_effects and _is_within(amplifier, 0, most)
+            most, amplifier = POLICY.strongest.get(id_of(effect), 255), "".join(rest[1:2]) or "0"
+            return id_of(effect) in POLICY.kind_effects and _is_within(amplifier, 0, most)
         case ["xp" | "experience", "add", _, amount, *_]:
             return amount.isdecimal()
         case ["attribute", _, _, *rest]:
             return "get" in rest[:3] and not {"set", "add", "remove"} & {*rest[:3]}
         case ["clear", _, _, "0"]:  # it only counts
             return True
-        case ["advancement", "revoke", _, "only", *_]:  # how a pack arms its trigger again
+        case ["advancement", "grant", _, "only", *_]:  # it can be revoked
             return True
+        case ["advancement", "revoke", _, "only", name, *_]:  # how a pack arms its trigger again
+            return is_in_namespace(name, namespace)
     return False
+
+
+def _rule(name: str) -> str:
+    return name.removeprefix("minecraft:").replace("_", "").lower()
 
 
 def _is_within(number: str, low: int, high: int) -> bool:
@@ -82,7 +128,7 @@ def _is_within(number: str, low: int, high: int) -> bool:
 
 
 def _is_harmless_rule(name: str, value: str) -> bool:
-    match POLICY.game_rules.get(name.rpartition(":")[2].replace("_", "").lower()):
+    match POLICY.game_rules.get(_rule(name)):
         case (int(low), int(high)):
             return _is_within(value, low, high)
         case (word,):
@@ -96,14 +142,10 @@ def _harms_of_writing(path: str, rest: list[str]) -> Iterator[str]:
     spellings = " ".join(layers_of(path))
     if _GUARDED_PATH.search(spellings):
         yield "writes_command"
-    elif _POWER_PATH.search(spellings) and not is_seen:
+    elif _POWER_PATH.search(spellings) and (not is_seen or rest[-1] == _UNKNOWN_NUMBER):
         yield "may_explode"
     elif not is_seen and re.split(r"[.\[{]", path)[0] not in POLICY.number_paths:
         yield "copies_unseen"
-
-
-def _id(word: str) -> str:
-    return re.split(r"[\[{]", word)[0].removeprefix("minecraft").removeprefix(":")
 
 
 def _length(start: str, end: str) -> float:

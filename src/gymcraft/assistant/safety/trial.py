@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ from gymcraft.assistant.safety.carried import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
 from gymcraft.assistant.safety.reach import Scene, scene_after
+from gymcraft.assistant.safety.risks import Risk, risks_of
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH
-from gymcraft.formats.commands.syntax import Command, parse_command
+from gymcraft.formats.commands.syntax import Clause, Command, parse_command
+from gymcraft.remote.command_traits import is_loaders_query
 
 _MAX_LINES = 100_000
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
@@ -34,20 +37,44 @@ class Known(NamedTuple):
 
     vanilla: set[str]
     allowed: set[str]  # in lower case
+    has_mods: bool = False
+    is_later_version: bool = False  # than any that we know
+
+
+class Doubt(NamedTuple):
+    """A risk, and the command that runs it."""
+
+    risk: Risk
+    line: str
+    place: Resource | None
+    scene: Scene
+    clauses: list[Clause]  # those before it
+    earlier: list[Command]  # of the batch
 
 
 class Trial:
-    """Give it `command`s and `file`s, and then `finish`. With `is_writing`, a function may be yet to come."""
+    """Give it a `batch` or `visit` files, and then `finish`.
+
+    With `is_writing`, a function may be yet to come.
+    `findings` are harmful in any world. `doubts` depend on what there is in this one.
+    """
 
     def __init__(self, files: PackFiles, known: Known, player: str = "", is_writing: bool = False) -> None:
         self._files, self._player, self._is_writing = files, player, is_writing
         self._known = known
         self.findings: dict[Finding, None] = {}
+        self.doubts: list[Doubt] = []
         self.unknown: dict[str, None] = {}
         self.visited: set[Call] = set()
         self._waiting: deque[Call] = deque()
         self._place: Resource | None = None
         self._line, self._lines, self._explosives = "", 0, 0.0
+        self._earlier: list[Command] = []
+
+    def batch(self, commands: Sequence[Command], scene: Scene) -> None:
+        for command in commands:
+            self.command(command, scene)
+            self._earlier = [*self._earlier, command]
 
     def command(self, command: Command, scene: Scene) -> None:
         self._line, self._lines = command.text, self._lines + 1
@@ -55,17 +82,17 @@ class Trial:
             return self._find("too_long")
         if command.error:
             return self._find("unparsed", problem=command.error)
-        for clause in command.clauses:
+        for at, clause in enumerate(command.clauses):
             words = clause.words
-            self._find(*rules.harms_of_clause(words, scene, self._player))
+            if deed := rules.command_of_clause(words):
+                self._apply_rules(deed, scene, command.clauses[:at])
             if words[0] == "summon":
                 self._find(*harms_in(words[-1]))
-                self._explode(rules.explosives_of(words), scene)
             elif words[0] in ("if", "unless") and words[1] == "function":
-                self.visit(named("function", words[-1]), scene)
+                self._call(named("function", words[-1]), scene)
             scene = scene_after(clause, scene, self._player)
         if command.words:
-            self._run(command.words, scene)
+            self._run(command.words, scene, command.clauses)
         return None
 
     def file(self, resource: Resource, text: str, scene: Scene) -> None:
@@ -108,20 +135,36 @@ class Trial:
     def _may_be_missing(self, resource: Resource) -> bool:
         return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
 
-    def _run(self, words: list[str], scene: Scene) -> None:
+    def _run(self, words: list[str], scene: Scene, clauses: list[Clause]) -> None:
+        if is_loaders_query(words):
+            return
         name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in self._known.vanilla
         if not is_vanilla:
             self._run_unknown(words, name)
         if not is_vanilla or name not in POLICY.speech:
             self._find(*harms_in(" ".join(words)))
         words = [name, *words[1:]]
-        self._find(*rules.harms_of(words, scene, self._player))
-        self._explode(rules.explosives_of(words), scene)
+        may_be_added = self._known.has_mods or self._known.is_later_version
+        if is_vanilla and may_be_added and not rules.is_vanillas_form(words):
+            self._find("not_vanilla")
+        self._apply_rules(words, scene, clauses)
         try:
             for call in calls_of_command(words, scene, self._player, self._files):
-                self.visit(*call)
+                self._call(*call)
         except UnreadableError as error:
             self._find("unreadable_rewards", why=error.why, problem=error.problem)
+
+    def _apply_rules(self, words: list[str], scene: Scene, clauses: list[Clause]) -> None:
+        namespace = self._place.namespace if self._place else ""
+        self._find(*rules.harms_of(words, scene, self._player, namespace))
+        self._explode(rules.explosives_of(words), scene)
+        for risk in risks_of(words, scene, self._player, namespace):
+            self.doubts.append(Doubt(risk, self._line, self._place, scene, clauses, self._earlier))
+
+    def _call(self, resource: Resource, scene: Scene) -> None:
+        if resource.kind == "tags/function" and self._known.has_mods:
+            self._find("mods_tag")
+        self.visit(resource, scene)
 
     def _run_unknown(self, words: list[str], name: str) -> None:
         # Such as `sudo Steve op Alex`: a mod's command that is allowed must not be a way to vanilla's.

@@ -1,0 +1,117 @@
+"""What a vanilla command could lose, depending on what there is in the world. `live_check.py` then looks."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from gymcraft.assistant.safety.carried import ids_in
+from gymcraft.assistant.safety.pack_files import is_in_namespace
+from gymcraft.assistant.safety.policy import POLICY
+from gymcraft.assistant.safety.reach import Reach, Scene, is_disposable, is_monster, reach_of
+from gymcraft.assistant.safety.rules import id_of, targets_of
+from gymcraft.formats.commands.selectors import parse_selector
+from gymcraft.rules import vanilla
+
+_HERE = ["~", "~", "~"]
+
+
+class Risk(NamedTuple):
+    """What to look at. The comments say what `subject` is for each kind."""
+
+    kind: Literal[
+        "entities",  # the clause that selects them
+        "monster",  # the clause that leads to where it appears
+        "lightning",  # likewise
+        "block",  # its position
+        "own_items",  # an item's predicate, or nothing for all
+        "own_slot",  # its name, as in `weapon.offhand`
+        "objective",  # its name, or nothing for all
+        "storage",  # its id, and perhaps a path
+        "reload",
+    ]
+    subject: str = ""
+
+
+def risks_of(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+    """`namespace` is that of the function which holds the command, and empty for a typed one."""
+    yield from _risks_to_entities(words, scene, player, namespace)
+    yield from _risks_to_own_items(words, scene, player)
+    yield from _risks_to_scores(words, scene, player, namespace)
+    match words:
+        case ["summon", kind, *rest]:
+            yield from _risks_of_summoning({id_of(kind), *ids_in(" ".join(rest[3:]))}, rest[:3] or _HERE)
+        case (
+            ["data", "merge" | "modify" | "remove", "block", x, y, z, *_]
+            | ["item", "modify" | "replace", "block", x, y, z, *_]
+            | ["loot", "replace", "block", x, y, z, *_]
+        ):
+            yield Risk("block", f"{x} {y} {z}")
+        case ["data", "modify", "storage", _, _, "append" | "insert" | "prepend", *_]:
+            pass
+        case ["data", "modify" | "remove", "storage", name, path, *_] if not is_in_namespace(name, namespace):
+            yield Risk("storage", f"{name} {path}")
+        case ["data", "merge", "storage", name, *_] if not is_in_namespace(name, namespace):
+            yield Risk("storage", name)
+        case ["reload", *_] | ["datapack", "enable" | "disable", *_]:
+            yield Risk("reload")
+
+
+def _risks_to_entities(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+    targets = targets_of(words, namespace)
+    match words:
+        case ["effect", "give", target, effect, *_] if id_of(effect) == "instant_health":
+            targets = [parse_selector(target)]  # it hurts the undead
+    mobs = [each for each in targets if reach_of(each, scene, player) in (Reach.MOBS, Reach.LITTER)]
+    yield from (Risk("entities", f"as {each.text}") for each in mobs if not is_disposable(each, scene))
+    if any(reach_of(each, scene, player) == Reach.MOBS for each in mobs):
+        match words:
+            case ["tp" | "teleport", goal] | ["tp" | "teleport", _, goal]:
+                yield Risk("monster", f"at {goal}")
+            case ["tp" | "teleport", x, y, z] | ["tp" | "teleport", _, x, y, z, *_]:
+                yield Risk("monster", f"positioned {x} {y} {z}")
+
+
+def _risks_of_summoning(kinds: set[str], position: list[str]) -> Iterator[Risk]:
+    clause = " ".join(["positioned", *position])
+    if "lightning_bolt" in kinds:
+        yield Risk("lightning", clause)
+    elif any(map(_may_attack, kinds)):
+        yield Risk("monster", clause)
+
+
+def _may_attack(kind: str) -> bool:
+    """What we do not know, such as a mod's mob, may."""
+    return kind in POLICY.hazards or is_monster(kind) or not vanilla().entities.get(f"minecraft:{kind}")
+
+
+def _risks_to_own_items(words: list[str], scene: Scene, player: str) -> Iterator[Risk]:
+    match words:
+        case ["clear", _, _, "0"]:  # it only counts
+            return
+        case ["clear"]:
+            target, risk = "@s", Risk("own_items")
+        case ["clear", target, *rest]:
+            risk = Risk("own_items", "".join(rest[:1]))
+        case ["item", "replace", "entity", target, slot, *_]:
+            risk = Risk("own_slot", slot)
+        case ["loot", "replace", "entity", target, *_]:  # it may fill any number of slots
+            risk = Risk("own_slot")
+        case _:
+            return
+    if reach_of(parse_selector(target), scene, player) == Reach.OWN:
+        yield risk
+
+
+def _risks_to_scores(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+    match words:
+        case ["scoreboard", "objectives", "add", name, *_] if namespace:  # it may take over another's
+            yield Risk("objective", name)
+            return
+        case ["scoreboard", "players", "operation", holder, objective, "><", other, others]:
+            scores = [[holder, objective], [other, others]]
+        case ["scoreboard", "players", "operation" | "remove" | "reset" | "set", *rest]:
+            scores = [rest[:2]]  # a macro may leave out either
+        case _:
+            return
+    for score in scores:
+        if not score or reach_of(parse_selector(score[0]), scene, player) != Reach.OWN:
+            yield Risk("objective", "".join(score[1:]))
