@@ -73,7 +73,10 @@ def acts_as_the_player(desk):
     assert holds(desk, "block 3 75 5 gold_block") and holds(desk, "block 5 79 5 glass")
     assert desk.audited[0] == ("give @s diamond 64", "Gave 64 [Diamond] to Steve") and len(desk.audited) == 7
     desk.box.run("give Alex diamond")
+    desk.approves = True
     run(desk, "clear")
+    desk.approves = False
+    assert "is carrying" in desk.questions.pop().reason
     assert (count(desk, "diamond"), count(desk, "diamond", "Alex")) == (0, 1) and not desk.questions
 
 
@@ -142,7 +145,8 @@ def test_a_success_is_not_taken_for_the_next_commands(desk):
 
 def test_a_function_runs_as_the_player(desk):
     write_pack(desk.box.folder / "world", {"function/gift": "give @s bread"})
-    assert "Running function t:gift" in run(desk, "reload", "function t:gift")
+    desk.box.run("reload")
+    assert "Running function t:gift" in run(desk, "function t:gift")
     assert count(desk, "bread") == 1
 
 

@@ -129,6 +129,7 @@ def test_the_askers_own_items_are_not_destroyed_unasked(any_desk):
     for command in (
         "clear",
         "clear @s diamond",
+        "kill @s",
         "item replace entity @s armor.head with leather_helmet",
         "item replace entity Steve container.9 with air",
         "item replace entity @s weapon with stick",
@@ -161,6 +162,7 @@ def test_lightning_and_monsters_ask_near_others(any_desk):
     assert "endanger Alex" in refused(any_desk, "execute at Alex run summon lightning_bolt")
     assert "endanger a villager" in refused(any_desk, "summon lightning_bolt ~ ~ ~19")
     assert "endanger Alex" in refused(any_desk, "summon zombie 18 80 0")
+    assert "endanger a villager" in refused(any_desk, "summon zombie ~ ~ ~9")
     assert not holds(any_desk, "entity @e[type=zombie]")
     assert not holds(any_desk, "entity @e[type=lightning_bolt]")
     runs(any_desk, "summon lightning_bolt ~ ~ ~-9", "summon zombie ~3 ~ ~", "summon cow 20 80 0")

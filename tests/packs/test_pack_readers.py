@@ -9,6 +9,7 @@ from support.packs import faults, write_pack
 
 from gymcraft.assistant.safety.judging import question_about_commands
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
+from gymcraft.formats.commands.syntax import parse_command
 
 FILES = {"function/f": "say hello", "recipe/r": mix("minecraft:torch", {"item": "minecraft:egg"})}
 FUNCTION = "data/t/function/f.mcfunction"
@@ -32,7 +33,7 @@ def move_and_link(path, target):
 
 
 def reason_to_ask(desk, command):
-    question = question_about_commands(desk.job(), [command])
+    question = question_about_commands(desk.job(), [parse_command(command)])
     return question.reason if question else ""
 
 

@@ -20,6 +20,7 @@ from gymcraft.assistant.safety.reach import is_relative
 from gymcraft.assistant.safety.trial import Doubt, Finding
 from gymcraft.remote.world.entities import entities_of
 
+_MAX_QUERIES = 300  # about blocks, slots and scores, of which a function may name any number
 _ADDS_OBJECTIVE = re.compile(r"^[^#\n]*?scoreboard objectives add (\S+)", re.MULTILINE)
 _WORN = {"feet": 100, "legs": 101, "chest": 102, "head": 103, "offhand": -106}  # their slots before 1.21.5
 _FIRST_SLOTS = {"container": 0, "hotbar": 0, "inventory": 9}
@@ -101,28 +102,25 @@ class LiveCheck:
         if self._is_writing:  # who will be near it is not known yet, unless the function seeks them out
             is_here = place == "at @s" or (place.startswith("positioned") and is_relative(place.split()[1:]))
             return _Loss("may_endanger") if doubt.scene.near_others or not is_here else None
-        if kind == "monster" and not self._are_others_online():
-            return None
         clauses = self._clauses(doubt, place)
         if self._is_misspelt(clauses):
             return None
-        radius = POLICY.limits.monster_radius if kind == "monster" else POLICY.limits.lightning_radius
-        players = f"{clauses} as @a[distance=..{radius},name=!{self._player}]"
+        if kind == "monster":
+            near = f"distance=..{POLICY.limits.monster_radius}"
+            victims = f"{near},type=villager"
+        else:
+            near = victims = f"distance=..{POLICY.limits.lightning_radius}"
+        players = f"{clauses} as @a[{near},name=!{self._player}]"
         found = list(dict.fromkeys(each.shown for each in entities_of(self._job.game.commands, players)))
-        if kind == "lightning":
-            found += self._belongings(f"{clauses} as @e[distance=..{radius}]")
+        found += self._belongings(f"{clauses} as @e[{victims}]")
         return _Loss("endangers", self._job.words("comma").join(found)) if found else None
-
-    def _are_others_online(self) -> bool:
-        game = self._job.game
-        return game.can_run_commands and bool(game.world.players().keys() - {self._player})
 
     def _block_holds_something(self, doubt: Doubt) -> bool:
         """Anything that has data does, such as a sign, unless it is an empty container."""
+        start = f"execute {self._clauses(doubt, 'positioned ~ ~ ~')}"
         if BLOCKS in changed_by(doubt.earlier):
             raise _UnseenError
         data = f"data block {doubt.risk.subject}"
-        start = f"execute {self._clauses(doubt, 'positioned ~ ~ ~')}"
         return self._passes(f"{start} if {data} Items[0]") or self._passes(
             f"{start} if {data} id unless {data} Items"
         )
@@ -161,11 +159,12 @@ class LiveCheck:
         return not self._ask(f"data get storage {subject}").endswith(": {}")
 
     def _clauses(self, doubt: Doubt, last: str) -> str:
+        if doubt.place or not self._job.game.can_run_commands:
+            raise _UnseenError
         changed = changed_by(doubt.earlier)
         if doubt.scene.repeats:  # each round may select others than the one before
             changed.add("limit")
-        clauses = None if doubt.place else preview(doubt.clauses, last, changed)
-        if clauses is None or not self._job.game.can_run_commands:
+        if (clauses := preview(doubt.clauses, last, changed)) is None:
             raise _UnseenError
         return f"as {self._player} at @s {clauses}" if self._player else clauses
 
@@ -177,9 +176,9 @@ class LiveCheck:
         return "Test passed" in self._ask(test)
 
     def _ask(self, command: str) -> str:
-        if not self._job.game.can_run_commands:
-            raise _UnseenError
         if command not in self._replies:
+            if not self._job.game.can_run_commands or len(self._replies) >= _MAX_QUERIES:
+                raise _UnseenError
             self._replies[command] = self._job.game.commands.query(command)
         return self._replies[command]
 

@@ -87,9 +87,9 @@ def _risks_to_own_items(words: list[str], scene: Scene, player: str) -> Iterator
     match words:
         case ["clear", _, _, "0"]:  # it only counts
             return
-        case ["clear"]:
+        case ["clear" | "kill"]:
             target, risk = "@s", Risk("own_items")
-        case ["clear", target, *rest]:
+        case ["clear" | "kill", target, *rest]:
             risk = Risk("own_items", "".join(rest[:1]))
         case ["item", "replace", "entity", target, slot, *_]:
             risk = Risk("own_slot", slot)
