@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from gymcraft.assistant.undo.watching import Watch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.desk import Desk
@@ -15,7 +16,6 @@ from support.stand_ins import stand_in
 from gymcraft.assistant.batch import Batch, Done
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Asker
-from gymcraft.assistant.undo.watching import Watch
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
 

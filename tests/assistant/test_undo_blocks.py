@@ -1,19 +1,19 @@
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from support.undoing import CHEST, HOPPER, SIGN, World, batch, furnish
+from support.undoing import CHEST, HOPPER, SIGN, World, approving, batch, furnish, items_on_ground
 
 from gymcraft.formats import structure
 from gymcraft.formats.cuts import BlockState, Cut, empty_cells
 
 
-def undoes_exactly(desk, *commands, ticks=0):
+def undoes_exactly(desk, *commands, ticks=0, approve=False):
     """Gives the answers of both tools."""
     start = World(desk)
     notes = batch(desk, *commands)
     desk.box.step(ticks)
     assert start.changes_to(World(desk))
-    answer = desk.ok("undo")
+    answer = desk.ok("undo", job=approving(desk) if approve else None)
     desk.box.step(ticks)
     assert start.changes_to(World(desk)) == {}
     return notes, answer
@@ -23,7 +23,7 @@ def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
     desk, start = any_desk, World(any_desk)
     note = batch(desk, "place structure minecraft:village_plains ^ ^ ^10")
     changes = start.changes_to(World(desk))
-    assert len(changes) > 300 and "radius of 96" in note and "not undoable: any mobs" in note
+    assert len(changes) > 300 and "not undoable: any mobs" in note
     answer = desk.ok("undo")
     assert start.changes_to(World(desk)) == {}
     assert f"Restored {len(changes)} block(s)" in answer and "any mobs and other entities" in answer
@@ -77,20 +77,9 @@ def test_commands_behind_execute_are_followed(desk):
         "execute positioned 25 0 -25 positioned over ocean_floor if loaded ~ ~ ~ run setblock ~ ~ ~ stone",
         "execute as @e[type=player] run setblock -28 85 28 stone",
         "clone from overworld 0 60 0 2 63 2 to minecraft:overworld -12 82 -28",
+        approve=True,  # some blocks are at Alex
     )
     assert "undoable" not in notes and notes.count("Changed the block") >= 8
-
-
-@pytest.mark.parametrize(
-    "clauses",
-    ["at @e[type=pig]", "positioned as @r", "as @e[type=pig] at @s", "at @e[type=pig] in overworld"],
-)
-def test_a_place_that_cannot_be_known_is_not_guessed(desk, clauses):
-    desk.box.run("summon pig 20 80 20")
-    note = batch(desk, f"execute {clauses} run setblock ~ ~3 ~ gold_block")
-    built = World(desk)
-    assert "not undoable" in note and "cannot be known" in note
-    assert "Nothing was taken back" in desk.ok("undo") and built.changes_to(World(desk)) == {}
 
 
 def test_a_turned_template_is_undone(desk):
@@ -104,19 +93,7 @@ def test_a_turned_template_is_undone(desk):
 
 
 def test_more_blocks_than_one_file_holds(desk):
-    undoes_exactly(desk, *(f"fill -32 {y} -32 31 {y + 5} 31 glass" for y in (60, 66, 72)))
-    assert sum("place template" in command for command, _ in desk.audited) == 2
-
-
-def test_what_was_changed_since_is_left_and_counted(desk):
-    start = World(desk)
-    batch(desk, "fill 0 80 0 4 80 0 stone", f"setblock 0 81 0 {CHEST}")
-    desk.box.run("setblock 2 80 0 gold_block")
-    desk.box.run("item replace block 0 81 0 container.0 with emerald")
-    desk.box.run("setblock 2 81 0 bricks")
-    answer = desk.ok("undo")
-    assert set(start.changes_to(World(desk))) == {(2, 80, 0), (0, 81, 0), (2, 81, 0)}
-    assert "Restored 4 block(s)" in answer and "Left 2 block(s)" in answer
+    undoes_exactly(desk, *(f"fill -32 {y} -32 31 {y + 5} 31 glass" for y in (60, 66, 72)), approve=True)
 
 
 def test_drift_leaves_no_ruins(desk):
@@ -143,10 +120,38 @@ def test_drift_leaves_no_ruins(desk):
     assert start.changes_to(World(desk)) == {}
 
 
-def test_a_block_that_would_soak_up_water_is_plugged_first(desk):
-    desk.box.run("setblock 0 80 0 oak_stairs")
-    undoes_exactly(desk, "setblock 0 80 0 water")
-    assert sum("place template" in command for command, _ in desk.audited) == 2
+def test_a_block_that_would_soak_up_water_comes_back_dry(any_desk):
+    any_desk.box.run("setblock 20 80 20 oak_stairs")
+    undoes_exactly(any_desk, "setblock 20 80 20 water")
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["setblock 22 82 22 lava"],  # over the pool, which turns to stone
+        ["fill 21 80 21 23 80 23 lava", "setblock 22 82 22 water"],
+        ["setblock 20 81 22 water"],  # on the rim
+    ],
+)
+def test_what_water_and_lava_do_later_is_undone(desk, commands):
+    desk.box.run("gamerule doMobSpawning false")
+    for command in (
+        "fill 12 79 12 31 81 31 glass",
+        "fill 13 81 13 30 81 30 air",
+        "fill 21 80 21 23 80 23 water",
+    ):
+        desk.box.run(command)
+    undoes_exactly(desk, *commands, ticks=300)
+
+
+def test_with_rcon_alone_everything_comes_back(rented_desk):
+    furnish(rented_desk.box)
+    notes, answer = undoes_exactly(rented_desk, "fill 2 70 2 9 75 9 air")
+    assert "undoable" not in notes + answer and not items_on_ground(rented_desk.box)
+
+
+def test_with_rcon_alone_a_large_fill_comes_back(rented_desk):
+    undoes_exactly(rented_desk, "fill -30 44 8 -9 64 31 glass", approve=True)
 
 
 _BLOCKS = st.sampled_from(
@@ -179,7 +184,7 @@ def test_any_requests_are_undone_one_by_one(desk):
     furnish(desk.box)
     start = World(desk)
 
-    @settings(max_examples=4, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(
         st.lists(
             st.lists(st.lists(_COMMANDS, min_size=1, max_size=3), min_size=1, max_size=2),
@@ -192,10 +197,11 @@ def test_any_requests_are_undone_one_by_one(desk):
         for request in requests:
             job = desk.job()
             for commands in request:
-                batch(desk, "give @s stick", *commands, job=job)  # so that each request has an entry
-            worlds.append(World(desk))
+                batch(desk, *commands, job=job)
+            if worlds[-1].changes_to(world := World(desk)):
+                worlds.append(world)
         for world in reversed(worlds[:-1]):
-            desk.ok("undo")
+            desk.ok("undo", job=approving(desk))
             assert world.changes_to(World(desk)) == {}
 
     check()

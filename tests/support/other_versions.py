@@ -145,6 +145,8 @@ class Old(_Translated):
             return [NO_HELP]
         command = re.sub(r"(give \S+ [\w:]+)\{Damage: ?(\d+)\}", r"\1[damage=\2]", command)
         command = re.sub(r"(give \S+ [\w:]+)(\{.*\})", r"\1[custom_data=\2]", command)
+        for path in self.world.glob("generated/gymcraft/structures/*.nbt") if "place" in command else ():
+            path.write_bytes(gzip.compress(nbt.dumps(_new_data(nbt.read(path)))))
         if not _READ.fullmatch(command):
             command = " ".join(map(_with_new_items, split(command)))
         ran = r"Executed 1 command(s) from function '\1'"

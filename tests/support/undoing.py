@@ -1,9 +1,11 @@
 """Runs batches as a model would, and reads the whole world back from its save."""
 
 import dataclasses
+from collections import Counter
 
 import numpy as np
 
+from gymcraft.formats import snbt
 from gymcraft.formats.save import Save
 
 CHEST = """chest[facing=east]{CustomName:'"宝箱"',Items:[{Slot:3b,id:"minecraft:diamond",count:5}]}"""
@@ -13,10 +15,46 @@ HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
 _STATES = {}  # a number for each
 
 
+def approving(desk, job=None, **fields):
+    """A job whose owner approves everything."""
+    return dataclasses.replace(job or desk.job(), approve=lambda question: None, **fields)
+
+
+def run(desk, *commands):
+    """As `batch`, but nobody approves, and nothing may be asked."""
+    text = desk.ok("execute_commands", commands=list(commands))
+    assert not desk.questions, desk.questions
+    return text
+
+
+def question_about(desk, *commands):
+    """The reason that the owner is given. They say no, so the world must stay as it is."""
+    start, count = World(desk), len(desk.questions)
+    desk.fails("execute_commands", commands=list(commands))
+    assert len(desk.questions) == count + 1 and start.changes_to(World(desk)) == {}
+    return desk.questions[-1].reason
+
+
+def set_up(box, *commands):
+    for command in commands:
+        assert box.run(command).ok, command
+
+
+def items_on_ground(box):
+    items = Counter()
+    for message in box.run("execute as @e[type=item] run data get entity @s Item").messages:
+        stack = snbt.parse(message.partition("entity data: ")[2])
+        items[stack["id"].removeprefix("minecraft:")] += stack["count"]
+    return items
+
+
+def position_of(box, name):
+    return tuple(snbt.parse(box.run(f"data get entity {name} Pos").messages[0].partition("data: ")[2]))
+
+
 def batch(desk, *commands, job=None):
     """Gives the tool's answer, whether or not the commands succeed. The owner approves them all."""
-    job = dataclasses.replace(job or desk.job(), approve=lambda question: None)
-    text = desk.call("execute_commands", job=job, commands=list(commands)).text
+    text = desk.call("execute_commands", job=approving(desk, job), commands=list(commands)).text
     assert "nothing ran" not in text and "failed unexpectedly" not in text, text
     return text
 
@@ -45,7 +83,7 @@ class World:
     LOW = (-32, -8, -32)
 
     def __init__(self, desk):
-        desk.game.saver.save()
+        desk.game.commands.change("save-all flush")
         cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import random
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -102,7 +103,18 @@ def _keep_other_data(level: Level, template: Cut, pos: Cell, turn: Turn) -> None
         cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
         if template.cells[place] != VOID:
             with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
-                restore_block_data(level, cell, snbt.parse(snbt.dump(data)))
+                restore_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
+
+
+def _with_new_counts(data: dict[str, Any]) -> dict[str, Any]:
+    """Before 1.20.5 a stack had `Count`."""
+    if not isinstance(items := data.get("Items"), list):
+        return data
+    stacks = [dict(each) for each in items if isinstance(each, dict)]
+    for stack in stacks:
+        if isinstance(stack.get("Count"), int):
+            stack["count"] = int(stack.pop("Count"))
+    return data | {"Items": stacks}
 
 
 def _saved_file(world: Path | None, namespace: str, path: str) -> Path | None:

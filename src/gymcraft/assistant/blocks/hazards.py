@@ -12,7 +12,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import find_belongings
 from gymcraft.formats.cuts import BlockState
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.blocks.kinds import is_built, is_flammable
+from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_passable, is_wet
 from gymcraft.remote.world.entities import as_each_in
 from gymcraft.remote.world.geometry import spelt
 
@@ -87,11 +87,16 @@ def hazards_to_players(
 
 
 def hazards_to_entities(job: Job, edit: Edit) -> Iterator[Hazard]:
-    if not (cells := edit.written | edit.effects.fall_path | edit.effects.lava):
-        return
+    """An entity suffers from what fills its cell, and from the loss of its floor or wall."""
+    was_free = edit.before.where(is_passable, edit.written)
+    filled = edit.planned.where(lambda state: not is_passable(state) or is_wet(state), was_free)
+    removed = edit.planned.where(is_passable, edit.written - was_free)
+    cells = (
+        filled | removed.near(1) | edit.prediction.unpredictable | edit.effects.fall_path | edit.hot.near(1)
+    )
     boxes = cells.section_bounds() if len(cells.masks) <= _MOST_BOXES else [cells.bounds()]
     for box in boxes:
-        clauses = as_each_in(edit.dimension, box.inflated(1), "e")
+        clauses = as_each_in(edit.dimension, box, "e")
         if found := find_belongings(job, clauses, items=bool(edit.hot)):
             yield hazard(job, "at_belongings", what=job.words("comma").join(found))
             return

@@ -108,13 +108,11 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
     with approved_look(job, restore.holding_the_world, look):
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
-    for number, each in enumerate(history.requests(), 1):
-        if each.id == restore.request.id:
-            advice = "\n" + job.words(f"{history.direction}_kept", number=number)
-            job.progress.failures.add("blocks that are not back")
-            break
+    if number := history.number_of(restore.request):
+        advice = "\n" + job.words(f"{history.direction}_kept", number=number)
+        job.progress.failures.add(restore.request.id)
     else:
-        job.progress.failures.discard("blocks that are not back")
+        job.progress.failures.discard(restore.request.id)
     return _cut("\n".join(lines), job.room - len(advice)) + advice
 
 

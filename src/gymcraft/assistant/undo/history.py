@@ -64,6 +64,12 @@ class History:
     def numbered(self, number: int) -> Request | None:
         return next(islice(self.requests(), number - 1, None), None)
 
+    def number_of(self, request: Request) -> int | None:
+        """None if it is no longer there."""
+        if not any(request.id in name for name in _requests_in(self._names())):
+            return None
+        return next((at for at, each in enumerate(self.requests(), 1) if each.id == request.id), None)
+
     def note(self, step: Step, blob: bytes | None = None) -> None:
         """Adds a step, or brings it up to date."""
         with self._editing() as steps:
