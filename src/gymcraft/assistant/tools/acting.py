@@ -32,7 +32,8 @@ def execute_commands(
     parsed = [parse_command(line) for line in lines]
     if not job.game.can_run_commands:
         return _for_pasting(job, parsed)
-    job.progress.failures.update(f"/{each.name}" for each in parsed)  # until they have run
+    # They count as failed until they have run. A query that finds nothing is an answer, and no failure.
+    job.progress.failures.update(f"/{each.name}" for each in parsed if not is_query(each))
     batch = run_batch(job, parsed)
     _note_progress(job, parsed, batch)
     text = report(lines, batch, job.room)
@@ -91,11 +92,12 @@ def send_chat_message(
 
 def _note_progress(job: Job, commands: list[Command], batch: Batch) -> None:
     worked = [done.ok and done.is_certain for done in batch.done]
-    succeeded = [command for command, ok in zip(commands, worked, strict=False) if ok]
-    failed = [command for command, ok in zip_longest(commands, worked) if not ok]
+    changes = [(command, ok) for command, ok in zip_longest(commands, worked) if not is_query(command)]
+    succeeded = [command for command, ok in changes if ok]
+    failed = [command for command, ok in changes if not ok]
     job.progress.failures -= {f"/{each.name}" for each in succeeded}
     job.progress.failures |= {f"/{each.name}" for each in failed}
-    job.progress.has_changed |= not all(map(is_query, succeeded))
+    job.progress.has_changed |= bool(succeeded)
 
 
 def _for_pasting(job: Job, commands: list[Command]) -> str:
