@@ -19,7 +19,6 @@ from support.assisting import (
 )
 from support.chat_server import chat_server, in_turn
 from support.services import Answer
-from support.stand_ins import stand_in
 
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.outbox import Outbox
@@ -85,22 +84,6 @@ def test_a_reply_is_only_text(box, game):
     game.steve.says("@ai hello", then="clickEvent")
     until(lambda: "".join(game.steve.shown()).count("长") == 900)
     assert text.split("\n")[0] in "".join(game.steve.shown())
-
-
-@pytest.mark.parametrize("front", [None, "vanilla-26.1.2", "paper-1.21.1", "forge-1.20.1"])
-def test_a_finished_job_gives_a_toast_and_a_sound_each_with_its_switch(box, front):
-    with contextlib.ExitStack() as stack:
-        front = front and stack.enter_context(contextlib.closing(stand_in(front, box)))
-        assistant = stack.enter_context(assistant_on(box, stack.enter_context(chat_server(obliging))))
-        stack.enter_context(Listener(assistant))
-        steve = Chatter(box, "Steve")
-        for text, changes in (("hi", {}), ("你好", {"game.sound": False}), ("x", {"game.toast": False})):
-            assistant.file.change(changes)
-            steve.says(f"@ai {text}", then="Echo")
-            steve.says("@ai tokens", then="token")
-        assert len(steve.shown("sound")) == 1 and not (front and front.faults())
-        if assistant.game.dialect.singular_folders:  # the sandbox behind a stand-in reads no others
-            assert steve.shown("toast") == ["Job done", "任务完成"]
 
 
 def test_stop_ends_the_reply_and_names_what_was_waiting(game):

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
-from support.assisting import Chatter, audit_of, calling, count, until
+from support.assisting import Chatter, audit_of, calling, count, running, until
 from support.browser import open_window, say
 from support.chat_server import Trickle, in_turn
 from support.services import Answer
@@ -77,8 +77,29 @@ def test_the_toast_and_the_sound_have_a_switch_each(site, page):
         site.assistant.file.change({"page.toast": toast, "page.sound": sound})
         site.window.reread()
         page.evaluate("tones = 0")
-        asks(page, f"toast {toast}", then="Echo")
+        asks(page, f"run say {toast}", then="Result")
         assert (page.locator(".toast").count(), page.evaluate("tones > 0")) == (toast, sound)
+
+
+@pytest.mark.parametrize("ending", ["talk", "failure", "denial", "timeout", "dead server"])
+def test_no_toast_or_sound_follows_a_job_that_was_not_done(site, page, ending):
+    page.evaluate("void Object.assign(OscillatorNode.prototype, { start: () => window.tones++, stop() {} })")
+    page.evaluate("tones = 0")
+    site.assistant.file.change({"safety.approval_seconds": 0.1 if ending == "timeout" else 60})
+    command = {"failure": "give @s appel", "dead server": "give @s apple"}.get(ending, "op Alex")
+    site.model.script = in_turn("All done!") if ending == "talk" else in_turn(running(command), "All done!")
+    if ending == "dead server":
+        site.box.close()
+    say(page, "go")
+    if ending == "denial":
+        button(page, "Deny").click()
+    expect(reply(page)).to_have_text("All done!")
+    expect(button(page, "Undo")).to_be_visible()
+    assert (page.locator(".toast.done").count(), page.evaluate("tones")) == (0, 0)
+    page.reload()
+    expect(reply(page)).to_have_text("All done!")
+    remarks = [] if ending == "talk" else ["Not everything was done: something failed or was refused."]
+    expect(page.locator(".remark")).to_have_text(remarks)
 
 
 def test_a_long_trail_is_grouped_by_30(site, page):
@@ -158,7 +179,7 @@ def test_a_reload_or_a_dropped_link_in_mid_answer_loses_nothing(site, new_page):
     gates[0].set()
     expect(reply(page)).to_have_text("Onetwo three")
     gates[1].set()
-    expect(page.locator(".toast.done")).to_be_visible()
+    expect(button(page, "Undo")).to_be_visible()
     expect(page.locator(".markdown")).to_have_text(["Onetwo three four"])
     assert len(links) == 3 and len(site.model.requests) == 1
 

@@ -62,7 +62,11 @@ class Assistant:
             raise BadInputError(phrase("request_size", language, count=MAX_REQUEST))
 
         def approve(question: Question) -> None:
-            self._approve(job, question, decide)
+            try:
+                self._approve(job, question, decide)
+            except RefusedError:
+                job.progress.was_denied = True
+                raise
 
         def ran(command: str, outcome: str) -> None:
             self.note(job, "command", command=command, outcome=outcome)

@@ -35,8 +35,8 @@ class Trimmed:
 
 @dataclass(frozen=True)
 class Ended:
-    how: Ending
-    problem: str = ""
+    how: Ending  # "done" means that the model has had its last word, whatever it achieved
+    problem: str = ""  # with "done", that not everything worked
 
 
 Entry = Asked | Replied | Returned | Trimmed | Ended

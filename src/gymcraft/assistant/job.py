@@ -40,10 +40,15 @@ class Progress:
     has_changed: bool = False  # something in the game or its files
     failures: set[str] = field(default_factory=set)
     lasting: list[str] = field(default_factory=list)  # what it did that undo cannot take back
+    was_denied: bool = False  # an approval was not given, which no later success makes up for
+
+    @property
+    def has_failed(self) -> bool:
+        return self.was_denied or bool(self.failures)
 
     @property
     def is_done(self) -> bool:
-        return self.has_changed and not self.failures
+        return self.has_changed and not self.has_failed
 
 
 @dataclass(frozen=True)

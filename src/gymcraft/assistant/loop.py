@@ -10,6 +10,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.toolbox import Result, tools_for
+from gymcraft.assistant.tools import TOOLS
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Piece, Reply, ToolCall
@@ -59,9 +60,19 @@ class Turn:
             for number, each in enumerate(reply.tool_calls):
                 if self._job.stop.is_set():
                     return Ended("stopped")
-                problem = each.error or f"Not run: at most {MAX_CALLS} calls at once." * (number >= MAX_CALLS)
-                self._add(Returned(each.id, *(Result(problem, ok=False) if problem else call(each))))
+                if each.error:
+                    result = self._skip(each, each.error)
+                elif number >= MAX_CALLS:
+                    result = self._skip(each, f"Not run: at most {MAX_CALLS} calls at once.")
+                else:
+                    result = call(each)
+                self._add(Returned(each.id, *result))
         return Ended("stopped" if self._job.stop.is_set() else "rounds")
+
+    def _skip(self, call: ToolCall, reason: str) -> Result:
+        if call.name in TOOLS and TOOLS[call.name].may_change(call.arguments):
+            self._job.progress.failures.add(call.name)
+        return Result(reason, ok=False)
 
     def _reply(self, model: ChatModel) -> Reply:
         job, conversation = self._job, self._conversation
@@ -100,4 +111,7 @@ class Turn:
 def _ending_of(job: Job, reply: Reply) -> Ended:
     if reply.finish_reason == "length":
         return Ended("failed", job.words("cut_off"))
-    return Ended("done") if reply.text.strip() else Ended("failed", job.words("empty_reply"))
+    if not reply.text.strip():
+        return Ended("failed", job.words("empty_reply"))
+    # The model may claim a success that the results do not show.
+    return Ended("done", job.words("unfinished") if job.progress.has_failed else "")

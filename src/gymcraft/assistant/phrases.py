@@ -58,7 +58,7 @@ def about_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
 def about_ending(ending: Ended, settings: Settings, language: str) -> str:
     """Nothing, where the reply has said it all."""
     if ending.how == "done" or (ending.how == "failed" and not ending.problem):
-        return ""
+        return ending.problem
     return phrase(ending.how, language, count=settings.chat.max_rounds, problem=ending.problem)
 
 

@@ -59,7 +59,7 @@ class Game(Section):
     chat_pattern: str = ""
     """For a chat plugin's format: a regular expression with the groups (?P<name>...) and (?P<text>...)."""
     toast: bool = True
-    """Show an advancement toast when a job is done."""
+    """Show a toast when a job is done, or until its pack is loaded, a line above the hotbar."""
     sound: bool = True
     """Play a sound when a job is done."""
     version: str = ""

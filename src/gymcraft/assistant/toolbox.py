@@ -27,7 +27,9 @@ def tools_for(settings: Settings, asker: Asker) -> list[Tool]:
 
 
 def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
+    may_change = False
     try:
+        may_change = name in TOOLS and TOOLS[name].may_change(arguments)
         with job.game.saver.forbidden() if job.asker.is_guest else nullcontext():
             text, ok = _find(job, name).run(job, arguments), True
     except GymCraftError as error:
@@ -37,9 +39,9 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
     except Exception as error:  # a fault in one tool must not cost the call its result
         logging.getLogger(__name__).exception("%s failed", name)
         text, ok = f"{name} failed unexpectedly ({type(error).__name__})", False
-    if ok:
+    if may_change and ok:
         job.progress.failures.discard(name)
-    elif name in TOOLS and not TOOLS[name].reads:
+    elif may_change:
         job.progress.failures.add(name)
     return Result(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
 

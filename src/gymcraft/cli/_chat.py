@@ -69,7 +69,7 @@ class Chat:
                 json.dumps({"reply": "".join(replies[-1:]), "ending": ending.how, "tokens": counts}),
                 flush=True,
             )
-        if ending.problem:
+        if ending.how == "failed" and ending.problem:
             say_error(ending.problem)
         else:
             self._remark(about_ending(ending, job.settings, language))

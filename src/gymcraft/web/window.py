@@ -10,7 +10,7 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.assistant import Assistant, Verdict
 from gymcraft.assistant.conversation import Conversation
 from gymcraft.assistant.entries import Ended, Entry, Replied
-from gymcraft.assistant.in_game.applause import applaud
+from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import about_ending, about_error, phrase
@@ -152,15 +152,15 @@ class Window:
             serve = self.assistant.undo if keyword == "undo" else self.assistant.ask
             ending = serve(job, self.conversation, lambda event: self._watch(job, event))
             self._echo(job, about_ending(ending, job.settings, job.language))
-            if ending.how == "done" and keyword != "undo":
-                self._applaud(job)
+            if ending.how == "done" and job.progress.is_done and keyword != "undo":
+                self._notify_done(job)
         self._from_the_game.discard(job.id)
 
-    def _applaud(self, job: Job) -> None:
+    def _notify_done(self, job: Job) -> None:
         self._announce("done", job.request)
         if job.id in self._from_the_game:
             with suppress(GymCraftError, OSError):  # the job is done all the same
-                applaud(job.game, job.player(), job.language, job.settings)
+                notify_done(job.game, job.player(), job.language, job.settings)
 
     def _fail(self, job: Job, ending: Ended) -> None:
         self.draft = None

@@ -7,8 +7,8 @@ from typing import Any
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.assistant import Assistant, Verdict
 from gymcraft.assistant.entries import Ended, Entry, Replied
-from gymcraft.assistant.in_game.applause import applaud
 from gymcraft.assistant.in_game.approving import Approver
+from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
@@ -80,9 +80,9 @@ class Attendant:
             self._say("thinking")
             ending = self._assistant.ask(job, shelf.current, self._watch)
             self._report(job, ending)
-            if ending.how == "done":
+            if ending.how == "done" and job.progress.is_done:
                 with suppress(GymCraftError, OSError):  # the job is done all the same
-                    applaud(job.game, self._name, self._language, job.settings)
+                    notify_done(job.game, self._name, self._language, job.settings)
 
     def _watch(self, event: Entry | Piece) -> None:
         if isinstance(event, Replied):
@@ -92,8 +92,8 @@ class Attendant:
                 self._say("long_reply", count=_MAX_REPLY)
 
     def _report(self, job: Job, ending: Ended) -> None:
-        if ending.problem and job.asker.is_guest:  # it may name the owner's paths and addresses
-            self._say("failed_for_guest", "red")
+        if ending.how == "failed" and ending.problem and job.asker.is_guest:
+            self._say("failed_for_guest", "red")  # the problem may name the owner's paths and addresses
         else:
             self.outbox.say(
                 about_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"

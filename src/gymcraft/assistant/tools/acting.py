@@ -21,7 +21,11 @@ _CHAT_BOX = 256  # characters
 _MAX_MESSAGE = 2000
 
 
-@tool(reads=False, for_guests=True)
+def _are_queries(commands: list[str]) -> bool:
+    return all(is_query(parse_command(line)) for line in cleaned(commands))
+
+
+@tool(reads=False, for_guests=True, reads_if=_are_queries)
 def execute_commands(
     job: Job,
     commands: Annotated[Texts, Field(description='Up to 100, such as ["give @s diamond 64"].')],
@@ -86,7 +90,8 @@ def send_chat_message(
     target = "@a" if is_for_all else job.player(name)
     job.game.commands.tell(target, message)
     job.audit(f"tellraw {target} {json.dumps(message, ensure_ascii=False)}", "sent")
-    job.progress.has_changed = True
+    if job.asker.way != "game" or target != job.asker.player:  # else it is only one more reply
+        job.progress.has_changed = True
     return f"Sent to {'everybody' if is_for_all else target}."
 
 

@@ -4,6 +4,7 @@ import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -28,6 +29,7 @@ class Tool:
     for_guests: bool
     arguments: type[BaseModel]
     function: Callable[..., str]
+    reads_if: Callable[..., bool] | None = None  # tells from its arguments that one call changes nothing
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -45,6 +47,15 @@ class Tool:
         return "{" + ", ".join(names) + "}"
 
     def run(self, job: Job, arguments: Mapping[str, Any]) -> str:
+        return self.function(job, **self._checked(arguments))
+
+    def may_change(self, arguments: Mapping[str, Any]) -> bool:
+        if self.reads_if:
+            with suppress(BadInputError):
+                return not self.reads_if(**self._checked(arguments))
+        return not self.reads
+
+    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in arguments.items() if value is not None}
         if stray := next((name for name in given if name not in self.arguments.model_fields), None):
             raise unknown(f"argument of {self.name}", stray, self.arguments.model_fields)
@@ -58,10 +69,12 @@ class Tool:
         except ValidationError as problems:
             problem = problems.errors()[0]
             raise BadInputError(f"{self.name}: {problem['loc'][0]}: {problem['msg'].lower()}") from None
-        return self.function(job, **dict(checked))
+        return dict(checked)
 
 
-def tool(*, reads: bool, for_guests: bool | None = None) -> Callable[[Callable[..., str]], Tool]:
+def tool(
+    *, reads: bool, for_guests: bool | None = None, reads_if: Callable[..., bool] | None = None
+) -> Callable[[Callable[..., str]], Tool]:
     """For `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
 
     A failure is a `GymCraftError`, whose message goes to the model. By default guests get what only reads.
@@ -76,7 +89,7 @@ def tool(*, reads: bool, for_guests: bool | None = None) -> Callable[[Callable[.
         arguments = create_model(function.__name__, __config__=ConfigDict(allow_inf_nan=False), **fields)
         text = " ".join((function.__doc__ or "").split())
         guests = reads if for_guests is None else for_guests
-        return Tool(function.__name__, text, reads, guests, arguments, function)
+        return Tool(function.__name__, text, reads, guests, arguments, function, reads_if)
 
     return describe
 

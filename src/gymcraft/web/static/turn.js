@@ -129,7 +129,8 @@ export class Turn {
   }
 
   #end({ how, problem }) {
-    if (how !== "done" && (how !== "failed" || problem))
+    if (how === "done" && problem) this.#put(el("p", { class: "remark failed" }, problem));
+    else if (how !== "done" && (how !== "failed" || problem))
       this.#put(el("p", { class: `remark ${how}` }, words(`turn.${how}`, { problem })));
     this.working.hidden = true;
   }
