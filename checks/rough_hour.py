@@ -38,7 +38,7 @@ import psutil
 from _measuring import one_heap, resident
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.assisting import assistant_on, calling, make_operators, running
+from support.assisting import assistant_on, calling, confirmation_in, make_operators, running
 from support.chat_server import chat_server
 from support.services import OVERFLOWS, Answer
 
@@ -216,14 +216,17 @@ def bad_model(seed, faults):
 
 class Player:
     def __init__(self, game, name):
-        self._game, self._name = game, name
+        self._game, self._name, self._answered = game, name, set()
 
     def ask(self, text):
         self._game.send("chat", self._name, f"@ai {text}")
 
     def endings(self):
         """A message whose delivery was in doubt may come twice in a row, and counts once."""
-        lines = (line for line, _ in groupby(self._game.screen(self._name)))
+        lines = [line for line, _ in groupby(self._game.screen(self._name))]
+        for answer in set(filter(None, map(confirmation_in, lines))) - self._answered:
+            self._answered.add(answer)
+            self._game.send("chat", self._name, answer)
         return [line for line in lines if ANSWER.search(line) or "That failed: " in line]
 
 

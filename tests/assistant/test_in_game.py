@@ -21,6 +21,7 @@ from support.chat_server import chat_server, in_turn
 from support.services import Answer
 
 from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker
 from gymcraft.remote.errors import LostReplyError, UnreachableError
@@ -52,6 +53,10 @@ def asked(model):
 
 def code_for(player, request):
     return re.search(r"\d{6}", player.says(request, then="Within"))[0]
+
+
+def outbox_of(game, name):
+    return Outbox(game, Player(name, game.world.players()[name]), OnlinePlayers(game.world))
 
 
 def is_alive(box):
@@ -213,7 +218,7 @@ def test_what_the_chat_cannot_show_cannot_be_approved_there(box, game, witness):
 
 def test_a_question_whose_start_would_scroll_away_is_not_asked(game):
     game.model.script = in_turn(running("op Alex", *["seed"] * 54, *["say " + "长" * 300] * 8), "No.")
-    game.steve.says("@ai go", then="Working")
+    game.steve.says("@ai go", then="If so")
     assert "too long to show" in game.steve.sees("")
 
 
@@ -232,18 +237,14 @@ def test_an_answer_to_the_model_with_a_number_is_not_taken_for_a_code(game):
 def test_a_message_in_doubt_is_sent_again_but_not_for_ever(faults, shown):
     sent, faults = [], iter(faults.split())
 
-    def tell(player, text, colour):
+    def tell(player, text, colour, suggestion):
         if (fault := next(faults, None)) in (None, "doubt"):
             sent.append(text[-1])
         if fault:
             raise (UnreachableError if fault == "away" else LostReplyError)(fault)
 
-    outbox = Outbox(
-        SimpleNamespace(
-            world=SimpleNamespace(players=lambda: ["Steve"]), commands=SimpleNamespace(tell=tell)
-        ),
-        "Steve",
-    )
+    world = SimpleNamespace(players=lambda: {"Steve": ""}, display_names=dict)
+    outbox = outbox_of(SimpleNamespace(world=world, commands=SimpleNamespace(tell=tell)), "Steve")
     outbox.say("a")
     outbox.say("b")
     assert "".join(sent) == shown
@@ -260,14 +261,14 @@ def test_a_message_outlasts_a_server_that_stops_just_before_it(box, desk, monkey
 
     with monkeypatch.context() as patches:
         patches.setattr(box, "run", stopping)
-        (outbox := Outbox(desk.game, "Alex")).say("hello")
+        (outbox := outbox_of(desk.game, "Alex")).say("hello")
     outbox.send()
     assert seen and alex.shown() == ["[AI] hello"]
 
 
 def test_a_message_waits_for_a_player_who_left_just_before_it(box, desk, monkeypatch):
     monkeypatch.setattr(desk.game.world, "players", lambda: {"Alex": ""})
-    (outbox := Outbox(desk.game, "Alex")).say("hello")
+    (outbox := outbox_of(desk.game, "Alex")).say("hello")
     alex = Chatter(box, "Alex")
     outbox.send()
     assert "[AI] hello" in alex.shown()
@@ -322,8 +323,8 @@ def test_a_request_and_its_reply_outlive_a_restart(tmp_path):
         box.close()
         append_to_log(box, "<Steve> @ai run give @s diamond")
         with Sandbox(box.folder, **options) as box:
-            player = box.join("Steve")
-            until(lambda: any("Gave 1 [Diamond]" in text for _, text in player.screen()))
+            steve = Chatter(box, "Steve", keeps_screen=True)
+            steve.sees("Gave 1 [Diamond]")
             assert (count(box, "Steve", "diamond"), count(box, "Steve", "apple")) == (1, 1)
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -135,6 +136,31 @@ def test_assist_serves_the_chat(box, model):
             Chatter(box, "Steve").says("@ai run give @s diamond 64", then="Gave 64")
         finally:
             program.terminate()
+
+
+def test_a_second_assist_says_why_it_does_not_listen_and_takes_over(box, model, tmp_path):
+    def start(home):
+        program = stack.enter_context(
+            subprocess.Popen(
+                [*PROGRAM, "assist", "--json", "--port", "0", "--server", str(box.folder)],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=os.environ | {"GYMCRAFT_HOME": str(tmp_path / home)},
+            )
+        )
+        stack.callback(program.terminate)
+        assert "url" in json.loads(program.stdout.readline())
+        return program
+
+    with ExitStack() as stack:
+        first, second, steve = start("one user"), start("another"), Chatter(box, "Steve")
+        steve.says("@ai run give @s diamond", then="Gave 1")
+        first.kill()
+        first.wait()
+        assert b"Another assistant is listening" in second.stderr.readline()
+        assert b"now listening" in second.stderr.readline()
+        steve.says("@ai run give @s diamond 2", then="Gave 2")
+        assert box.run("clear Steve diamond 0").result == 3
 
 
 def test_the_official_mcp_client_has_the_same_tools_and_rules(gymcraft, box):

@@ -1,6 +1,7 @@
 """An assistant with a scripted model, and players who talk to it."""
 
 import json
+import re
 import time
 from contextlib import contextmanager
 
@@ -87,15 +88,28 @@ def make_operators(box, *names, level=4):
     (box.folder / "ops.json").write_text(json.dumps(entries), "utf-8")
 
 
-class Chatter:
-    """A player of the sandbox, with all that their screen has shown."""
+def confirmation_in(message):
+    """What a player says to confirm their requests, if the message asks for that."""
+    found = re.match(r"\[AI\] (?:If so, say|如果是，请输入) (\S+ \S+ \d{6})", message)
+    return found and found[1]
 
-    def __init__(self, box, name):
-        self.player, self.seen, self._read = box.join(name), [], 0
-        self.player.screen()
+
+class Chatter:
+    """A player of the sandbox, with all that their screen has shown.
+
+    With `confirms`, they confirm that requests are theirs as soon as they see the question.
+    """
+
+    def __init__(self, box, name, confirms=True, keeps_screen=False):
+        self.player, self.seen, self._read, self.confirms = box.join(name), [], 0, confirms
+        if not keeps_screen:
+            self.player.screen()
 
     def shown(self, kind="chat"):
-        self.seen += self.player.screen()
+        for each, text in self.player.screen():
+            self.seen.append((each, text))
+            if self.confirms and (answer := confirmation_in(text)):
+                self.player.chat(answer)
         return [text for each, text in self.seen if each == kind]
 
     def sees(self, words):

@@ -11,6 +11,9 @@ from support.browser import open_window, say
 from support.chat_server import Trickle, in_turn
 from support.services import Answer
 
+from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.web.assistant_page import assistant_page
+
 
 @pytest.fixture
 def site(tmp_path):
@@ -245,6 +248,20 @@ def test_on_a_real_server_one_chooses_the_player(site, new_page):
     site.box.close()
     page.reload()
     expect(page.locator(".trouble:visible")).to_contain_text("RCON")
+
+
+def test_the_page_says_while_another_assistant_has_the_chat(site, new_page):
+    with (
+        Listener(site.assistant) as first,
+        Listener(site.assistant) as second,
+        assistant_page(site.assistant, port=0, listener=second) as (url, window),
+    ):
+        page = new_page(url)
+        expect(page.locator(".trouble:visible")).to_contain_text("Another assistant is listening")
+        first.close()
+        until(lambda: not second.why_not("en"))
+        window.refresh()
+        expect(page.locator(".trouble:visible")).to_have_count(0)
 
 
 def test_a_failure_is_told(site, page):

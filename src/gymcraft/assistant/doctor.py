@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.in_game.accounts import check_accounts
+from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.remote.errors import WrongPasswordError
@@ -41,6 +43,7 @@ def examine(game: Game, settings: Settings, player: str = "") -> list[Finding]:
     if folder.is_client:
         return findings + _guarded("world", lambda: _save(folder))
     findings += _guarded("properties", lambda: _properties(folder, game.can_run_commands))
+    findings += _guarded("online-mode", lambda: _accounts(game, settings))
     findings += _guarded("log", lambda: _log(folder, settings.game.chat_pattern))
     findings += _guarded("ops", lambda: _operators(folder, settings.safety.operator_level, player))
     return findings + _guarded("regions", lambda: _regions(folder))
@@ -107,16 +110,26 @@ def _properties(folder: Folder, has_rcon: bool) -> Findings:
         text = "RCON listens on every address (0.0.0.0), and sends its password in the clear."
         cure = "Close rcon.port in the firewall, and never forward it."
         yield Finding("warn", "exposure", text, cure)
-    if known.get("online-mode", "true").lower() != "true":
-        text = "online-mode is off, so anyone who can join can take an operator's name and use the assistant."
-        yield Finding(
-            "warn", "online-mode", text, f"Unless a proxy checks names, set online-mode=true {_RESTART}."
-        )
     if has_rcon and known.get("broadcast-rcon-to-ops", "true").lower() == "true":
         text = "Operators see a line in their chat for each change that the assistant makes."
         yield Finding(
             "warn", "broadcast", text, f"For a quiet chat, set broadcast-rcon-to-ops=false {_RESTART}."
         )
+
+
+def _accounts(game: Game, settings: Settings) -> Findings:
+    checked_by, problem = check_accounts(game, settings.safety)
+    if problem:
+        cause, _, cure = phrase(problem, "en").partition(". ")
+        yield Finding("fail", "online-mode", f"{cause}.", cure)
+    elif checked_by == "sandbox":
+        text = "online-mode is off. Requests in the chat are served only because this is a sandbox."
+        yield Finding("warn", "online-mode", text, f"On a real server, set online-mode=true {_RESTART}.")
+    elif checked_by == "Velocity":
+        yield Finding("ok", "online-mode", "online-mode is off, and Velocity checks players' accounts.")
+    elif checked_by != "server":
+        text = "online-mode is off behind a proxy. Whoever reaches the server directly can take any name."
+        yield Finding("warn", "online-mode", text, "Let only the proxy reach server-port.")
 
 
 def _log(folder: Folder, pattern: str) -> Findings:

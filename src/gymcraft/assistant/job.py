@@ -65,6 +65,8 @@ class Job:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
     progress: Progress = field(default_factory=Progress)
     reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted
+    # Returns once it is known that the asker made the request, and else raises `RefusedError`.
+    confirm: Callable[[], None] = lambda: None
 
     @property
     def room(self) -> int:

@@ -90,6 +90,10 @@ class Safety(Section):
     """Mods' and plugins' commands that need no approval. Answering "always" adds one."""
     approval_seconds: Annotated[float, Field(gt=0, le=3600)] = 120
     """How long a question waits in the game or on the page. No answer is a no."""
+    confirm_every_request: bool = False
+    """Ask players for a code at each request that changes something, and not only once a visit."""
+    behind_proxy: bool = False
+    """A proxy checks players' accounts, so the game's chat is served with online-mode=false."""
 
 
 class Undo(Section):

@@ -30,8 +30,11 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
     may_change = False
     try:
         may_change = name in TOOLS and TOOLS[name].may_change(arguments)
+        tool = _find(job, name)
+        if may_change:
+            job.confirm()
         with job.game.saver.forbidden() if job.asker.is_guest else nullcontext():
-            text, ok = _find(job, name).run(job, arguments), True
+            text, ok = tool.run(job, arguments), True
     except GymCraftError as error:
         text, ok = about_error(error, job.language), False
     except OSError as error:

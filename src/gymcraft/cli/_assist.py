@@ -35,11 +35,11 @@ def assist(
         assistant, box = stack.enter_context(
             flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
         )
+        listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
         lines = []
-        if assistant.game.can_hear_chat:
-            stack.enter_context(Listener(assistant))
-            lines += [f"In the game's chat, start with {assistant.settings.game.prefix}."] * (not box)
-        url, _ = stack.enter_context(assistant_page(assistant, box, player, port))
+        if listener and not box and not listener.why_not("en"):  # it has logged why not
+            lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
+        url, _ = stack.enter_context(assistant_page(assistant, box, player, port, listener))
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
         print(json.dumps({"url": url}) if as_json else harmless(text), flush=True)
         if not (no_browser or as_json):

@@ -5,6 +5,7 @@ RCON and the game's folder each give what they can. `game.connect` puts them tog
 
 import threading
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from gymcraft.formats.commands.source import Location
@@ -53,8 +54,11 @@ class CommandRunner(Protocol):
     def excess_bytes(self, order: Order) -> int:
         """By how much it is too long to be sent, or 0."""
 
-    def tell(self, target: str, text: str, colour: str = "white") -> None:
-        """Plain text of any length, to a player who is online or to @a."""
+    def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
+        """Plain text of any length, to a player who is online or to @a.
+
+        A click on it puts the `suggestion` into the player's chat box.
+        """
 
     def close(self) -> None: ...
 
@@ -67,6 +71,9 @@ Reading = Literal["glance", "change", "result"]
 class WorldReader(Protocol):
     def players(self) -> dict[str, str]:
         """The UUIDs of those online, by name. Every name is safe to put into a command."""
+
+    def display_names(self) -> dict[str, str]:
+        """The names that are shown for those online, with their teams' prefixes and suffixes, by UUID."""
 
     def location(self, player: str) -> Location: ...
 
@@ -109,11 +116,31 @@ class ChatMessage(NamedTuple):
     name: str  # as it is shown, so check it against the players who are online
     text: str
 
+    def readings(self) -> list["ChatMessage"]:
+        """A team's prefix or suffix may hold the `> ` that ends a name, so it may end at any of them."""
+        line = f"{self.name}> {self.text}"
+        ends = (at for at in range(len(self.name), len(line)) if line.startswith("> ", at))
+        return [ChatMessage(line[:end], line[end + 2 :]) for end in ends]
 
-class PlayerLeft(NamedTuple):
+
+@dataclass(frozen=True)
+class PlayerJoined:
     name: str
 
 
+@dataclass(frozen=True)
+class PlayerLeft:
+    name: str
+
+
+@dataclass(frozen=True)
+class ServerRestarted:
+    """It is stopping or starting. After a crash, nothing else says that its players have left."""
+
+
+ChatEvent = ChatMessage | PlayerJoined | PlayerLeft | ServerRestarted
+
+
 class ChatSource(Protocol):
-    def read(self, pattern: str = "") -> list[ChatMessage | PlayerLeft]:
+    def read(self, pattern: str = "") -> list[ChatEvent]:
         """What has happened since the last call. `pattern` is the format of a chat plugin."""

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from gymcraft.assistant.assistant import Assistant
+from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.web import chat, settings, voice
 from gymcraft.web.site import Site
 from gymcraft.web.window import Window
@@ -15,11 +16,15 @@ if TYPE_CHECKING:
 
 @contextmanager
 def assistant_page(
-    assistant: Assistant, box: "Sandbox | None" = None, player: str = "", port: int | None = None
+    assistant: Assistant,
+    box: "Sandbox | None" = None,
+    player: str = "",
+    port: int | None = None,
+    listener: Listener | None = None,
 ) -> Iterator[tuple[str, Window]]:
-    """Gives its address. With `box`, the page shows that world."""
+    """Gives its address. The page shows the world of `box`, and what keeps `listener` from serving."""
     with ExitStack() as stack:
-        window = Window(assistant, player or "Steve" * bool(box), has_world=bool(box))
+        window = Window(assistant, player or "Steve" * bool(box), has_world=bool(box), listener=listener)
         stack.callback(window.close)
         routers = [chat.routes(window), settings.routes(window)]
         if box:

@@ -10,6 +10,7 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.assistant import Assistant, Verdict
 from gymcraft.assistant.conversation import Conversation
 from gymcraft.assistant.entries import Ended, Entry, Replied
+from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
@@ -41,7 +42,10 @@ class _Asking:
 class Window:
     """Any thread may use it."""
 
-    def __init__(self, assistant: Assistant, player: str, has_world: bool) -> None:
+    def __init__(
+        self, assistant: Assistant, player: str, has_world: bool, listener: Listener | None = None
+    ) -> None:
+        self._listener = listener
         self.assistant, self.bell, self.shelf = assistant, Bell(), assistant.shelf("page")
         self.conversation: Conversation = self.shelf.current
         self.draft: Draft | None = None
@@ -73,6 +77,7 @@ class Window:
         self._browser_language = browser_language or self._browser_language
         game = self.assistant.game
         facts: Json = {"players": [], "trouble": ""}
+        facts["chat_trouble"] = self._listener.why_not(self.language) if self._listener else ""
         try:
             self.reread()
             facts["players"] = list(game.world.players()) if game.can_run_commands else []

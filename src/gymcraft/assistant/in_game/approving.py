@@ -1,4 +1,4 @@
-"""Approval by a one-time code. tellraw is not logged, so whoever can forge chat still lacks the code."""
+"""Questions with a one-time code. tellraw is not logged, so whoever can forge chat still lacks the code."""
 
 import math
 import re
@@ -22,13 +22,14 @@ _ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")
 
 @dataclass
 class _Waiting:
+    on_yes: Callable[[], object] = lambda: None
     code: str = field(default_factory=lambda: f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}")
     tries: int = _TRIES
     verdict: Verdict | None = None
 
 
 class Approver:
-    """For one operator. `words` gives a phrase in their language."""
+    """For one player, and one question at a time. `words` gives a phrase in their language."""
 
     def __init__(self, outbox: Outbox, words: Callable[..., str]) -> None:
         self._outbox, self._words = outbox, words
@@ -45,14 +46,26 @@ class Approver:
             )
         waiting = self._waiting = _Waiting()
         say(text, "gold")
-        say(words("how_to_answer", seconds=seconds, code=waiting.code), "gold")
+        self._offer("how_to_answer", words("answer_yes", code=waiting.code), seconds=seconds)
         if question.unknown:
-            say(words("how_to_allow", names=", ".join(question.unknown), code=waiting.code), "gold")
-        deadline = time.monotonic() + seconds
-        while not waiting.verdict and time.monotonic() < deadline and not stop.wait(0.05):
-            pass
-        self._waiting = None
-        return waiting.verdict or "silence"
+            answer = words("answer_always", code=waiting.code)
+            self._offer("how_to_allow", answer, names=", ".join(question.unknown))
+        return self._wait(waiting, stop, seconds)
+
+    def confirm(
+        self, requests: list[str], on_yes: Callable[[], object], stop: threading.Event, seconds: float
+    ) -> Verdict:
+        """Asks whether the requests are the player's. `on_yes` runs before their next message is heard."""
+        waiting = self._waiting = _Waiting(on_yes)
+        lines = [self._words("confirm_requests"), *(f"- {each}" for each in requests)]
+        self._outbox.say(_visible("\n".join(lines)), "gold")
+        self._offer("how_to_confirm", self._words("answer_yes", code=waiting.code), seconds=seconds)
+        return self._wait(waiting, stop, seconds)
+
+    def cancel(self) -> None:
+        """The code that is out no longer counts."""
+        if (waiting := self._waiting) and not waiting.verdict:
+            waiting.verdict = "silence"
 
     def takes(self, text: str) -> bool:
         """Whether the text was for this approver. A plain yes may also answer the model's own question."""
@@ -63,10 +76,24 @@ class Approver:
         self._answer(verdict, found[2])
         return True
 
+    def _offer(self, name: str, answer: str, **values: object) -> None:
+        self._outbox.say(self._words(name, answer=answer, **values), "gold", suggestion=answer)
+
+    def _wait(self, waiting: _Waiting, stop: threading.Event, seconds: float) -> Verdict:
+        deadline = time.monotonic() + seconds
+        while not waiting.verdict and time.monotonic() < deadline and not stop.wait(0.05):
+            pass
+        self._waiting = None
+        return waiting.verdict or "silence"
+
     def _answer(self, verdict: Verdict, code: str) -> None:
         waiting = self._waiting
         if waiting and not waiting.verdict:
-            if verdict == "no" or code == waiting.code:
+            if verdict == "no":
+                waiting.verdict = verdict
+                return
+            if code == waiting.code:
+                waiting.on_yes()
                 waiting.verdict = verdict
                 return
             waiting.tries -= 1

@@ -5,6 +5,7 @@ from collections import deque
 from contextlib import suppress
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
 from gymcraft.remote.errors import LostReplyError
 from gymcraft.remote.game import Game
 from gymcraft.remote.rcon.tellraw import messages_of
@@ -14,32 +15,39 @@ _TRIES = 3  # of a part whose delivery is in doubt
 
 
 class Outbox:
-    def __init__(self, game: Game, player: str) -> None:
-        self._game, self._player, self._lock = game, player, threading.Lock()
-        self._waiting: deque[tuple[str, str]] = deque(maxlen=_MAX_WAITING)
+    """The player is known by their UUID too, so whoever takes over their name gets nothing of theirs."""
+
+    def __init__(self, game: Game, player: Player, online: OnlinePlayers) -> None:
+        self._game, self._player, self._online, self._lock = game, player, online, threading.Lock()
+        self._waiting: deque[tuple[str, str, str]] = deque(maxlen=_MAX_WAITING)
         self._doubts = 0
 
-    def say(self, text: str, colour: str = "gray") -> None:
+    def say(self, text: str, colour: str = "gray", suggestion: str = "") -> None:
+        """A click on the text puts the `suggestion` into the player's chat box."""
         if text.strip():
-            parts = messages_of(self._player, f"[AI] {text.strip()}", colour)
+            parts = messages_of(self._player.name, f"[AI] {text.strip()}", colour)
             with self._lock:  # in parts, so that a fault midway neither repeats the start nor drops the end
-                self._waiting.extend((part, colour) for part in parts)
+                self._waiting.extend((part, colour, suggestion) for part in parts)
             self.send()
 
     def send(self) -> None:
         with self._lock, suppress(GymCraftError):
-            while self._waiting and self._player in self._game.world.players():
+            while self._waiting and self._player in self._online:
                 while self._waiting and self._send_first():
                     pass
 
     def _send_first(self) -> bool:
         """False if it is in doubt. A server that is stopping must not use up its tries."""
         try:
-            self._game.commands.tell(self._player, *self._waiting[0])
+            self._game.commands.tell(self._player.name, *self._waiting[0])
         except LostReplyError:  # unlike a command, a message had better come twice than not at all
+            self._online.expire()
             self._doubts += 1
             if self._doubts < _TRIES:
                 return False
+        except GymCraftError:
+            self._online.expire()
+            raise
         self._waiting.popleft()
         self._doubts = 0
         return True

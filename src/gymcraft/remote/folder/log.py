@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft.remote.interfaces import ChatMessage
+from gymcraft.remote.interfaces import ChatMessage, PlayerJoined, PlayerLeft, ServerRestarted
 
-CHAT_PATTERN = r"<(?P<name>[^<>]+)> (?P<text>.*)"
+CHAT_PATTERN = r"<(?P<name>.+?)> (?P<text>.*)"
 MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next
 MAX_LINE_BYTES = 64 << 10  # the rest of a line is dropped
 
@@ -25,6 +25,8 @@ _CHAT_THREAD = re.compile(r"Server thread|Async Chat Thread - #\d+")
 _NEWS = re.compile(
     r"(?:joined|left) the game$|lost connection: |issued server command: |has made the advancement "
 )
+_JOINED = re.compile(r"(\S+?)\[\S*\] logged in with entity id ")
+_RESTARTED = re.compile(r"Starting minecraft server version |Stopping server$")
 _LEFT = re.compile(r"(\S+) lost connection: ")
 # What shows, before a name, that the line only repeats somebody's words.
 _QUOTING = re.compile(r"^(?:\* |\[(?:Rcon|Server|@)[\]:]|System chat: )|issued server command: ")
@@ -123,10 +125,15 @@ def chat_in(line: Line, pattern: str = "") -> ChatMessage | None:
     return ChatMessage(found["name"], found["text"] or "")
 
 
-def leaver_in(line: Line) -> str:
-    """The name of the player whose connection it says has ended, if it does."""
-    found = _LEFT.match(line.text)
-    return found[1] if found and line.level == "INFO" else ""
+def presence_in(line: Line) -> PlayerJoined | PlayerLeft | ServerRestarted | None:
+    """By the lines that have a player's real name, and that plugins do not reword."""
+    if line.level != "INFO":
+        return None
+    if found := _JOINED.match(line.text):
+        return PlayerJoined(found[1])
+    if found := _LEFT.match(line.text):
+        return PlayerLeft(found[1])
+    return ServerRestarted() if _RESTARTED.match(line.text) else None
 
 
 def _opened(archive: Path) -> io.BufferedIOBase:

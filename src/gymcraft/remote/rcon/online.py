@@ -11,6 +11,7 @@ NAME = re.compile(r"\.?[A-Za-z0-9_]{1,16}")  # Floodgate puts a dot before a Bed
 
 _ENTRY = r"(\S+) \(([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)"
 _LIST = re.compile(rf"There are (\d+) of a max of \d+ players online: ?((?:{_ENTRY}(?:, )?)*)")
+_EVERYBODY = "execute as @a run data get entity @s UUID"
 _UUID = re.compile(r"(.*?) has the following entity data: \[I; ?(-?\d+), ?(-?\d+), ?(-?\d+), ?(-?\d+)\]")
 
 
@@ -26,6 +27,13 @@ def online(ask: Ask) -> dict[str, str]:
     return {name: each for name, each in entries if NAME.fullmatch(name) and counts[name.lower()] == 1}
 
 
+def display_names(ask: Ask) -> dict[str, str]:
+    """By UUID. A UUID that comes twice is left out, since a name has imitated the reply."""
+    entries = _uuids(ask, _EVERYBODY)
+    counts = Counter(each for _, each in entries)
+    return {each: shown for shown, each in entries if counts[each] == 1}
+
+
 def _is_whole(reply: str) -> bool:
     found = _LIST.search(reply)
     return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))
@@ -34,7 +42,7 @@ def _is_whole(reply: str) -> bool:
 def _the_others(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
     """Paper's list ends after five. A message for each shows titles too, so each word is tested."""
     entries = []
-    for shown, wanted in _uuids(ask, "execute as @a run data get entity @s UUID"):
+    for shown, wanted in _uuids(ask, _EVERYBODY):
         for name in [] if wanted in listed else reversed(NAME.findall(shown)):
             if [each for _, each in _uuids(ask, f"data get entity {name[:16]} UUID")] == [wanted]:
                 entries.append((name[:16], wanted))

@@ -14,7 +14,7 @@ from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.interfaces import Order, Outcome
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.connection import Link, persist
-from gymcraft.remote.rcon.tellraw import tellraws
+from gymcraft.remote.rcon.tellraw import click_event, tellraws
 
 _COLOUR = re.compile("§[0-9a-fk-orx]", re.IGNORECASE)
 _FORK = re.compile(r"execute (?:.* )?(?:(?:as|at|on) |(?:if|unless) .* (?:run|if|unless) )")
@@ -69,9 +69,10 @@ class RconRunner:
         line = outcomes.wrap(order, outcomes.new_mark()).text
         return max(0, len(line.encode()) + _SPARE_BYTES - MAX_SENT_BYTES)
 
-    def tell(self, target: str, text: str, colour: str = "white") -> None:
+    def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
         with self.lock:
-            for command in tellraws(target, text, colour):
+            click = click_event(suggestion, self.dialect) if suggestion else None
+            for command in tellraws(target, text, colour, click):
                 if (reply := self.change(command)) == "No player was found":
                     raise GymCraftError(f"the message was not shown: {target} is not online")
                 if reply.startswith("Error executing"):  # as from a server that is stopping

@@ -1,37 +1,48 @@
-"""Plain text as tellraw commands that fit into RCON's packets, in the JSON that every version takes."""
+"""Plain text as tellraw commands that fit into RCON's packets. Every version takes their JSON."""
 
 import json
 import re
 from collections.abc import Iterator
 
 from gymcraft._errors import BadInputError
+from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.online import NAME
+
+Click = dict[str, dict[str, str]]
 
 _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-def tellraws(target: str, text: str, colour: str) -> Iterator[str]:
+def click_event(suggestion: str, dialect: Dialect) -> Click:
+    """It fills the chat box, since a click can run a command but cannot send chat."""
+    if dialect.snbt_text:
+        return {"click_event": {"action": "suggest_command", "command": suggestion}}
+    return {"clickEvent": {"action": "suggest_command", "value": suggestion}}
+
+
+def tellraws(target: str, text: str, colour: str, click: Click | None = None) -> Iterator[str]:
     if target != "@a" and not NAME.fullmatch(target):
         raise BadInputError(f"{target!r:.40} is no player's name; give one who is online, or @a")
     if not re.fullmatch(r"[a-z_]{1,20}|#[0-9a-fA-F]{6}", colour):
         raise BadInputError(f"{colour!r:.40} is no colour; give one such as gray or #ff8800")
-    return (_command(target, part, colour) for part in messages_of(target, text, colour))
+    return (_command(target, part, colour, click) for part in messages_of(target, text, colour, click))
 
 
-def messages_of(target: str, text: str, colour: str) -> Iterator[str]:
+def messages_of(target: str, text: str, colour: str, click: Click | None = None) -> Iterator[str]:
     """The text in parts that take one command each."""
     # The client takes § for a style even here, and hides the character after it.
     text = _UNSHOWABLE.sub(" ", text.replace("\r\n", "\n")).replace("§", "&")
-    room, at = MAX_SENT_BYTES - len("minecraft:" + _command(target, "", colour)), 0
+    room, at = MAX_SENT_BYTES - len(f"minecraft:{_command(target, '', colour, click)}".encode()), 0
     while at < len(text):
         part = _fitting(text[at : at + room + 1], room)
         at += len(part)
         yield part.removesuffix("\n")
 
 
-def _command(target: str, text: str, colour: str) -> str:
-    return f"tellraw {target} {json.dumps({'text': text, 'color': colour}, ensure_ascii=False)}"
+def _command(target: str, text: str, colour: str, click: Click | None) -> str:
+    component = {"text": text, "color": colour, **(click or {})}
+    return f"tellraw {target} {json.dumps(component, ensure_ascii=False)}"
 
 
 def _fitting(text: str, room: int) -> str:

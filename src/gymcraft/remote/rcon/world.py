@@ -14,7 +14,7 @@ from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import Reading
-from gymcraft.remote.rcon.online import NAME, online
+from gymcraft.remote.rcon.online import NAME, display_names, online
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.whole_data import whole_data
 
@@ -26,6 +26,9 @@ class RconWorld:
 
     def players(self) -> dict[str, str]:
         return online(self._commands.read)
+
+    def display_names(self) -> dict[str, str]:
+        return display_names(self._commands.read)
 
     def location(self, player: str) -> Location:
         if not NAME.fullmatch(player):

@@ -22,6 +22,7 @@ addWords({
 export function bar(toggleChat) {
   const server = el("span", { class: "server" });
   const trouble = el("p", { class: "trouble", role: "status" });
+  const chatTrouble = el("p", { class: "trouble", role: "status" });
   const players = labelled(el("select", { id: "player" }), "aria-label", "bar.player");
   players.onchange = () => api("player", { name: players.value }).catch((error) => notice(error.message));
 
@@ -34,6 +35,8 @@ export function bar(toggleChat) {
       trouble.replaceChildren(state.trouble || (isLive ? "" : words("bar.pasting")));
       trouble.hidden = !trouble.textContent;
     }
+    if (state.chat_trouble !== before.chat_trouble) chatTrouble.textContent = state.chat_trouble;
+    chatTrouble.hidden = !state.chat_trouble;
   });
 
   return el(
@@ -51,6 +54,7 @@ export function bar(toggleChat) {
     el("button", { class: "button", onclick: openSettings }, icon("settings"), words("settings")),
     el("p", { class: "trouble link", role: "alert" }, words("bar.down")),
     trouble,
+    chatTrouble,
     toasts,
   );
 }

@@ -107,6 +107,24 @@ const TABS = {
       ["For each guest.", "每位访客的上限。"],
     ),
     field(
+      "safety.confirm_every_request",
+      toggle(),
+      ["Confirm every request", "每个请求都要确认"],
+      [
+        "Players give a code for each request that changes something, and not only once a visit.",
+        "玩家每次请求改动都要输入验证码，而不是每次上线只输入一次。",
+      ],
+    ),
+    field(
+      "safety.behind_proxy",
+      toggle(),
+      ["Behind a proxy", "使用代理端"],
+      [
+        "It checks players' accounts, so the game's chat counts with online-mode=false.",
+        "由代理端验证玩家账号，因此 online-mode=false 时也接受游戏聊天中的请求。",
+      ],
+    ),
+    field(
       "safety.allowed_commands",
       lines(),
       ["Allowed mod commands", "允许的模组命令"],

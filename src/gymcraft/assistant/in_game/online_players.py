@@ -1,0 +1,81 @@
+"""Who is online, and under which names they speak. The server is asked only when that may have changed."""
+
+import math
+import threading
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gymcraft.remote.interfaces import ChatMessage, WorldReader
+
+_MAX_AGE = 60.0  # seconds; teams change, and a line of the log can be missed
+
+
+class Player(NamedTuple):
+    name: str
+    uuid: str
+
+
+class OnlinePlayers:
+    """Any thread may use it."""
+
+    def __init__(self, world: WorldReader) -> None:
+        self._world, self._lock = world, threading.RLock()
+        self._display_names: dict[Player, str] = {}
+        self._looked_for: set[str] = set()  # unknown senders, for whom the server has been asked already
+        self._expiry = -math.inf
+
+    def __contains__(self, player: Player) -> bool:
+        return player in self._current()
+
+    def expire(self) -> None:
+        with self._lock:
+            self._expiry = -math.inf
+
+    def remove(self, name: str) -> None:
+        with self._lock:
+            self._display_names = {
+                player: shown for player, shown in self._display_names.items() if player.name != name
+            }
+
+    def update_for(self, messages: Collection[ChatMessage], operators: Collection[Player]) -> None:
+        """Asks the server if an operator may have spoken, or somebody whose team seems to have changed."""
+        with self._lock:
+            if time.monotonic() >= self._expiry:
+                self._looked_for = set()
+            elif any(self._is_in_doubt(message, operators) for message in messages):
+                self.expire()
+            self._current()
+            self._looked_for |= {message.name for message in messages if not self.senders(message)}
+
+    def senders(self, message: ChatMessage) -> dict[Player, str]:
+        """Each player who can have sent it, with what they would have said.
+
+        A sender has exactly their display name, or their bare name, since Paper's chat shows no team.
+        """
+        readings = dict(message.readings())
+        return {
+            player: readings[name]
+            for player, shown in self._display_names.items()
+            for name in (player.name, shown)
+            if name in readings
+        }
+
+    def _is_in_doubt(self, message: ChatMessage, operators: Collection[Player]) -> bool:
+        if senders := self.senders(message):
+            return any(each.uuid == operator.uuid for each in senders for operator in operators)
+        if message.name in self._looked_for:
+            return False
+        longest = message.readings()[-1].name
+        return any(each.name in longest for each in (*operators, *self._display_names))
+
+    def _current(self) -> dict[Player, str]:
+        with self._lock:
+            if time.monotonic() >= self._expiry:
+                online = self._world.players()
+                shown = self._world.display_names() if online else {}
+                self._display_names = {
+                    Player(name, uuid): shown.get(uuid, name) for name, uuid in online.items()
+                }
+                self._expiry = time.monotonic() + _MAX_AGE
+            return self._display_names
