@@ -11,6 +11,7 @@ from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.batch import Batch, cleaned, run_batch
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
+from gymcraft.assistant.safety.containers import check_no_contents
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
 from gymcraft.assistant.tools.arguments import Name, Texts
 from gymcraft.assistant.tools.tool import Page, paged, tool
@@ -34,6 +35,8 @@ def execute_commands(
     blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
     lines = cleaned(commands)
     parsed = [parse_command(line) for line in lines]
+    if job.asker.is_guest:
+        check_no_contents(parsed, job.asker.player)
     if not job.game.can_run_commands:
         return _for_pasting(job, parsed)
     # They count as failed until they have run. A query that finds nothing is an answer, and no failure.

@@ -87,7 +87,7 @@ def get_nearby_entities(
     lines = [", ".join(f"{count} {kind}" for kind, count in counts)] * bool(counts)
     for entity in filter(None, described.values()):
         distance = math.dist(stand.position, entity.position)
-        lines.append(entity_line(entity, f"{distance:.1f} {bearing(stand.position, entity.position)}"))
+        lines.append(entity_line(job, entity, f"{distance:.1f} {bearing(stand.position, entity.position)}"))
     if listed and listed[-1].uuid not in described:
         lines.append("Those are the nearest; give type to see others")
     return paged(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")

@@ -27,6 +27,7 @@ from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
 _AS_SAVED = "As the game last saved it"
+_OUTWARD = ("front_text", "back_text", "SpawnData")  # the data that shows on a block's outside
 
 
 @tool(reads=True)
@@ -85,13 +86,13 @@ def get_looking_at(
     met = sight.first_entity(job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest)
     hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
     if met:
-        lines = [f"Entity {entity_line(met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
+        lines = [f"Entity {entity_line(job, met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
         lines += [f"Behind it: {_hit(seen.solid)}"] if seen.solid else []
     elif hits:
-        lines = [f"Block {_hit(hits[0])}", *_contents(hits[0].block, read)]
+        lines = [f"Block {_hit(hits[0])}", *_contents(job, hits[0].block, read)]
         for behind in hits[1:]:
             lines.append(f"It is thin, so the look may pass on to {_hit(behind)}")
-            lines += _contents(behind.block, read)
+            lines += _contents(job, behind.block, read)
     else:
         ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
         lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
@@ -165,16 +166,19 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
     if is_live:
         block, notes = blocks.live_block(probe, cell), []
         block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
-        lines = _contents(block, partial(blocks.live_block, probe))
+        lines = _contents(job, block, partial(blocks.live_block, probe))
     else:
         world = job.game.saved_world(dimension, f"{spelt(cell)} is not loaded in {dimension}, so reading it")
         block, notes = blocks.saved_block(world, cell), [_AS_SAVED]
-        lines = _contents(block, partial(blocks.saved_block, world))
+        lines = _contents(job, block, partial(blocks.saved_block, world))
     head = f"{shown(block.state)} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
     return paged(job, lines, page, "\n".join([head, *notes]))
 
 
-def _contents(block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list[str]:
+def _contents(job: Job, block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list[str]:
+    if job.asker.is_guest:
+        lines = blocks.contents({key: block.data[key] for key in _OUTWARD if key in block.data})
+        return lines or (["Only operators are shown what a block holds"] if block.data else [])
     lines = blocks.contents(block.data)
     if cell := blocks.other_half(block):
         lines += [f"Its other half at {spelt(cell)}:", *blocks.contents(read(cell).data)]

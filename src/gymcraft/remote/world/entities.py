@@ -38,6 +38,7 @@ class Entity(NamedTuple):
     position: Point
     is_baby: bool
     notes: list[str]
+    outward_notes: list[str]  # without what it holds
 
 
 class Area:
@@ -151,17 +152,18 @@ def look_over(world: WorldReader, entity: Listed) -> Entity | None:
     age = data.get("Age")
     is_baby = "Item" not in data and bool(data.get("IsBaby") or (isinstance(age, int) and age < 0))
     name = plain(data.get("CustomName")) or entity.shown * (entity.kind == UNKNOWN)
-    notes = [f"named {quoted(name)}"] * bool(name) + ["baby"] * is_baby + _notes(data)
-    return Entity(entity.uuid, entity.kind, (x, y, z), is_baby, notes)
+    first = [f"named {quoted(name)}"] * bool(name) + ["baby"] * is_baby
+    notes, outward = (first + _notes(data, with_contents=each) for each in (True, False))
+    return Entity(entity.uuid, entity.kind, (x, y, z), is_baby, notes, outward)
 
 
-def _notes(data: dict[str, Any]) -> list[str]:
+def _notes(data: dict[str, Any], *, with_contents: bool) -> list[str]:
     if stack := stack_of(data.get("Item")):  # a dropped item has a Health too
-        return [str(stack)]
+        return [str(stack if with_contents else stack._replace(notes=()))]
     notes = [f"health {data['Health']:.4g}"] if isinstance(data.get("Health"), float) else []
     if profession := within(data, "VillagerData", "profession"):
         notes.append(f"profession {short(profession)}")
-    if slots := slots_of(data.get("Items")):
+    if with_contents and (slots := slots_of(data.get("Items"))):
         notes.append(f"holds {len(slots)} stack(s)")
     return notes
 
