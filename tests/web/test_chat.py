@@ -99,9 +99,7 @@ def test_no_toast_or_sound_follows_a_job_that_was_not_done(site, page, ending):
     expect(reply(page)).to_have_text("All done!")
     expect(button(page, "Undo")).to_be_visible()
     assert not page.locator(".toast.done").count()
-    assert page.evaluate("tones") <= (
-        2 if ending in ("denial", "timeout") else 0
-    )  # a card has two of its own
+    assert page.evaluate("tones") <= (2 if ending in ("denial", "timeout") else 0)  # a card plays two
     page.reload()
     expect(reply(page)).to_have_text("All done!")
     remarks = [] if ending == "talk" else ["Not everything was done: something failed or was refused."]
