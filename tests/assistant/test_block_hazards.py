@@ -216,7 +216,11 @@ def test_alone_on_a_server_ones_own_build_does_not_ask(desk):
 
 def test_an_ordinary_house_on_open_ground_needs_no_approval(any_desk):
     any_desk.box.join("Alex")
-    set_up(any_desk.box, "tp Alex 20 80 -20", "spreadplayers -24 22 0 1 false Steve")
+    set_up(
+        any_desk.box,
+        "tp Alex 20 80 -20",
+        "execute positioned -24 0 22 positioned over motion_blocking_no_leaves run tp Steve ~ ~ ~",
+    )
     start = World(any_desk)
     assert "9 of 9 succeeded" in run(any_desk, *HOUSE)
     any_desk.ok("undo")
@@ -239,7 +243,7 @@ def test_blocks_at_villagers_ask_and_at_wild_animals_do_not(desk):
         ("clone 0 80 20 0 80 20 20 80 20", "command block at 20 80 20"),
         ("setblock 11 80 20 redstone_block", "redstone_wire at 10 80 20"),
         ("setblock -10 81 20 lever[powered=true,face=floor]", "tnt at -10 80 20"),
-        ("setblock 20 80 28 fire", "set fire to the oak_planks at 22 80 28"),
+        ("setblock -20 80 28 fire", "set fire to the oak_planks at -22 80 28"),
     ],
 )
 def test_power_and_fire_that_may_spread_ask(desk, command, reason):
@@ -248,7 +252,7 @@ def test_power_and_fire_that_may_spread_ask(desk, command, reason):
         "0 80 20": "command_block",
         "10 80 20": "redstone_wire",
         "-10 80 20": "tnt",
-        "22 80 28": "oak_planks",
+        "-22 80 28": "oak_planks",
     }
     set_up(desk.box, *(f"setblock {at} {block}" for at, block in blocks.items()))
     assert reason in question_about(desk, command)

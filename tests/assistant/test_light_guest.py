@@ -46,7 +46,7 @@ def test_a_scan_never_answers_from_stale_files(any_desk):
     for block in ("gold_block", "bricks"):
         set_up(any_desk.box, f"setblock 0 30 0 {block}")
         assert f"1 {block} at 0 30 0" in any_desk.ok("scan_blocks", position=[1, 30, 1], radius=1)
-        assert block in any_desk.ok("scan_blocks", **LARGE, only=block)
+        assert block in any_desk.ok("scan_blocks", **LARGE, find=[block])
 
 
 def test_guests_cause_no_flush(any_desk):

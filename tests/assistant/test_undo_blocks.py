@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from support.undoing import CHEST, HOPPER, SIGN, World, approving, batch, furnish, items_on_ground
+from support.undoing import CHEST, HOPPER, SIGN, World, approving, batch, furnish, items_on_ground, set_up
 
 from gymcraft.formats import structure
 from gymcraft.formats.cuts import BlockState, Cut, empty_cells
@@ -121,8 +121,8 @@ def test_drift_leaves_no_ruins(desk):
 
 
 def test_a_block_that_would_soak_up_water_comes_back_dry(any_desk):
-    any_desk.box.run("setblock 20 80 20 oak_stairs")
-    undoes_exactly(any_desk, "setblock 20 80 20 water")
+    set_up(any_desk.box, "fill 19 84 19 21 85 21 glass", "setblock 20 85 20 oak_stairs")
+    undoes_exactly(any_desk, "setblock 20 85 20 water")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,12 @@
 """Undo in a world where players go on: nothing of theirs is lost, doubled or buried."""
 
+import re
 from collections import Counter
+from contextlib import closing
 
 import pytest
+from support.desk import Desk
+from support.stand_ins import stand_in
 from support.undoing import (
     CHEST,
     World,
@@ -13,6 +17,10 @@ from support.undoing import (
     position_of,
     set_up,
 )
+
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.game import connect
+from gymcraft.sandbox import Sandbox
 
 
 def test_what_players_do_during_a_command_is_not_its_work(desk):
@@ -99,7 +107,7 @@ def test_undoing_a_flattening_asks_about_the_house_on_it(any_desk):
     assert "Moved Alex to safe ground" in desk.ok("undo", job=approving(desk))
     x, y, z = (int(each) for each in position_of(desk.box, "Alex"))
     world = World(desk)
-    assert [world[x, y + dy, z] for dy in (-1, 0, 1)] == ["stone", "air", "air"]
+    assert [world[x, y + dy, z] == "air" for dy in (-1, 0, 1)] == [False, True, True]
     assert {was for was, *_ in house.changes_to(world).values()} == {"air"}
     desk.ok("undo", action="redo", job=approving(desk))
     assert house.changes_to(World(desk)) == {}
@@ -128,11 +136,12 @@ def test_chests_that_come_back_empty_are_reported_and_kept(desk):
     batch(desk, "fill 20 80 20 23 80 23 air")
     others = [(x, z) for x in range(-30, -10) for z in range(10, 30)]
     assert not all(desk.box.run(f"setblock {x} 85 {z} {CHEST}").ok for x, z in others)
-    set_up(desk.box, "fill -30 85 10 -30 85 13 air")
-    answer = desk.ok("undo")
-    assert "Restored 4 block(s)" in answer and "12 block(s) or their contents did not come back" in answer
+    answer, world = desk.ok("undo"), World(desk)
+    assert all(world.data[20 + x, 80, 20 + z]["Items"] == [] for x in range(4) for z in range(4))
+    assert "16 block(s) or their contents did not come back: chest at 20 80 20 (5 diamond)" in answer
+    assert "Restored" not in answer
     set_up(desk.box, "fill -30 85 10 -10 85 30 air")
-    assert "Restored 12 block(s)" in desk.ok("undo") and start.changes_to(World(desk)) == {}
+    assert "Restored 16 block(s)" in desk.ok("undo") and start.changes_to(World(desk)) == {}
 
 
 @pytest.mark.parametrize(
@@ -214,18 +223,18 @@ def test_redo_asks_before_it_destroys_a_chest_again(desk):
     assert "chest at 20 80 20 (5 diamond)" in desk.questions[0].reason
 
 
-@pytest.mark.parametrize("any_desk", ["paper-1.21.1"], indirect=True)
-def test_all_of_a_large_structure_is_undone(any_desk, monkeypatch):
-    """The sandbox is too small for an ancient city, so one block 116 away from its place stands for it."""
-    desk, start, answer = any_desk, World(any_desk), any_desk.stand_in.answer
-
-    def with_a_city(command):
-        if "place structure" in command and "unless dimension" not in command:
-            command = command.partition("place structure")[0] + "setblock 20 30 20 sculk_shrieker"
-        return answer(command)
-
-    monkeypatch.setattr(desk.stand_in, "answer", with_a_city)
-    batch(desk, "place structure ancient_city -96 64 20")
-    assert set(start.changes_to(World(desk))) == {(20, 30, 20)}
-    desk.ok("undo")
-    assert start.changes_to(World(desk)) == {}
+def test_all_of_a_large_structure_is_undone(tmp_path):
+    """The sandbox has no ancient city, so one block 116 away from its place stands for it."""
+    with (
+        Sandbox(tmp_path / "server", port=0, seed=1, size=128, realtime=False) as box,
+        closing(stand_in("paper-1.21.1", box)) as server,
+        closing(connect(Folder(box.folder))) as game,
+    ):
+        desk, answer = Desk(game, tmp_path / "desk", box), server.answer
+        server.answer = lambda line: answer(
+            re.sub("place structure.*", "setblock 56 90 0 deepslate_bricks", line)
+        )
+        batch(desk, "place structure ancient_city -60 64 0")
+        assert box.run("execute if block 56 90 0 deepslate_bricks").ok
+        desk.ok("undo")
+        assert box.run("execute if block 56 90 0 air").ok

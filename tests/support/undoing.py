@@ -84,7 +84,7 @@ class World:
 
     def __init__(self, desk):
         desk.game.commands.change("save-all flush")
-        cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
+        cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 95, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells
         ]
@@ -92,6 +92,12 @@ class World:
 
     def __getitem__(self, cell):
         return list(_STATES)[self.blocks[tuple(np.subtract(cell, self.LOW))]].removeprefix("minecraft:")
+
+    def all_in(self, low, high):
+        """The states in a box, once for each cell."""
+        part = tuple(slice(a - at, b - at + 1) for a, b, at in zip(low, high, self.LOW, strict=True))
+        names = [each.removeprefix("minecraft:") for each in _STATES]
+        return [names[number] for number in self.blocks[part].ravel().tolist()]
 
     def changes_to(self, other):
         cells = {self._cell(index) for index in np.argwhere(self.blocks != other.blocks)}

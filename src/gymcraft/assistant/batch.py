@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.block_commands import BlockCommands
 from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.reach import depends_on_height
 from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.safety.judging import check_for_guest, question_about_commands
@@ -83,7 +84,7 @@ def _parts(commands: list[Command]) -> list[list[Command]]:
     parts: list[list[Command]] = [[]]
     for command in commands:
         is_move = (command.arguments or {}).get("how") == "move"
-        if is_move:
+        if is_move or depends_on_height(command):
             parts.append([])
         parts[-1].append(command)
         if is_move or command_traits.may_move(command) or command.name in ("forceload", "gamerule"):
@@ -100,14 +101,16 @@ def _orders(job: Job, commands: list[Command], player: str) -> list[Order]:
 def _run_part(
     job: Job, batch: Batch, commands: list[Command], player: str, question: Question | None
 ) -> None:
-    orders: list[Order] = []
+    last: BlockCommands | None = None
 
     def look() -> BlockCommands:
         """Once the owner has been asked about a place, the commands stay at that place."""
-        current = orders or _orders(job, commands, player)
-        if (blocks := BlockCommands(job, current)).hazards:
-            orders[:] = current
-        return blocks
+        nonlocal last
+        if last and last.hazards:
+            last = BlockCommands(job, last.given_orders, last)
+        else:
+            last = BlockCommands(job, _orders(job, commands, player))
+        return last
 
     lock = History(job).alone if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
     with approved_look(job, lock, look, question) as blocks:

@@ -5,11 +5,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
-from gymcraft.assistant.blocks.edit import edits_of, is_loaded
+from gymcraft.assistant.blocks.edit import Edit, edits_of, is_loaded
 from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.blocks.reach import Reach, has_moved, reach_of
-from gymcraft.assistant.blocks.sources import OnlinePlayers
+from gymcraft.assistant.blocks.sources import Surroundings
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.history import History
@@ -27,24 +27,24 @@ _NAMED_COMMANDS = 3
 class BlockCommands:
     """For orders that run in one go, with nobody moved in between. They go by their places in the list."""
 
-    def __init__(self, job: Job, orders: list[Order]) -> None:
-        self._job, self.orders = job, list(orders)
+    def __init__(self, job: Job, orders: list[Order], earlier: "BlockCommands | None" = None) -> None:
+        self._job, self.given_orders, self.orders = job, orders, list(orders)
         self._reaches: dict[int, Reach] = {}
         self._problems: dict[int, str] = {}  # why a command cannot be undone
         self._has_placed = False
         self.detail = "\n".join(each.command.text for each in orders)
         self.remarks: list[str] = []  # on what was destroyed, and who was moved
-        players = OnlinePlayers(job.game.world)
+        world = Surroundings(job.game)
         for at, order in enumerate(orders):
             if order.command.name in BLOCK_COMMANDS:
                 try:
-                    self._reaches[at] = reach_of(job, order, players)
+                    self._reaches[at] = reach_of(job, order, world)
                     self.orders[at] = self._reaches[at].order
                 except BadInputError as error:
                     self._problems[at] = str(error)
         self._names = [brief(orders[at].command.text) for at, each in self._reaches.items() if each.targets]
         targets = [target for reach in self._reaches.values() for target in reach.targets]
-        self._edits = {each.dimension: each for each in edits_of(job, targets)}
+        self._edits: dict[str, Edit] = edits_of(job, targets, earlier._edits if earlier else {})
         self._checked = [
             CheckedEdit.of_commands(job, each, orders[0].player)
             for each in self._edits.values()
@@ -107,6 +107,8 @@ class BlockCommands:
         replaced = edit.before.other_states(record.after, (record.changed & edit.written) - moved)
         if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
             self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
+        if edit.before.copies:
+            self.remarks.append(job.words("copied_to_memory"))
         if edit.prediction.unpredictable:
             with suppress(GymCraftError):  # the commands have run, and their results must be told
                 for planned in plan_rescues(job, edit, record.after, players_near(job, edit)):

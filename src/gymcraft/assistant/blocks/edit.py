@@ -48,12 +48,12 @@ class Edit:
         return self.effects.lava | self.planned.where(lambda each: is_lava(each) or is_fire(each), predicted)
 
 
-def edits_of(job: Job, targets: list[Target]) -> list[Edit]:
-    """One for each dimension."""
+def edits_of(job: Job, targets: list[Target], earlier: dict[str, Edit]) -> dict[str, Edit]:
+    """By dimension. An earlier look at the same targets makes this one cheaper."""
     by_dimension = defaultdict(list)
     for target in targets:
         by_dimension[target.dimension].append(target)
-    return [_edit_of(job, dimension, theirs) for dimension, theirs in by_dimension.items()]
+    return {name: _edit_of(job, name, theirs, earlier.get(name)) for name, theirs in by_dimension.items()}
 
 
 def new_edit(job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, reads_on: bool) -> Edit:
@@ -85,18 +85,22 @@ def _read_on(job: Job, edit: Edit, cells: CellSet) -> bool:
     return False
 
 
-def _edit_of(job: Job, dimension: str, targets: list[Target]) -> Edit:
+def _edit_of(job: Job, dimension: str, targets: list[Target], earlier: Edit | None) -> Edit:
     probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
     sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
     changed = [each.box for each in targets] + [
         each.source for each in targets if each.source and each.is_move
     ]
     area = CellSet.of_boxes(*sources, *(box.inflated(MARGIN) for box in changed))
-    unread = ""
+    before, unread, guess = BlockMap(), "", None
+    if earlier:
+        unread, guess, area = earlier.unread, earlier.before, area | earlier.before.cells
     try:
-        before = job.game.world.blocks(dimension, area, "change", exact=CellSet.of_boxes(*changed))
+        if not unread:
+            before = job.game.world.blocks(dimension, area, "change", guess, CellSet.of_boxes(*changed))
     except TooLargeError as error:
-        before, unread = BlockMap(), str(error)
+        unread = str(error)
+    if unread:
         before.fill(loaded_part(probe, CellSet.of_boxes(*sources, *changed)), UNKNOWN)
     predictor = Predictor(Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE), before)
     for target in targets:

@@ -11,7 +11,7 @@ from gymcraft.assistant.safety.pack_files import PackFiles
 from gymcraft.formats import structure
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.blocks.cells import BoundingBox, offset
-from gymcraft.remote.blocks.probing import world_height
+from gymcraft.remote.blocks.probing import loaded_chunks, world_height
 
 # In x and z. A structure starts somewhere in the chunk of the position, which these allow for.
 _STRUCTURES = {
@@ -36,7 +36,10 @@ def box_of_place(job: Job, dimension: str, at: Cell, arguments: Mapping[str, Any
         if _TREE.fullmatch(name):
             return point.inflated(max(least, 10), down=4, up=40)
         return point.inflated(max(least, 24), up=48)
-    low, high = world_height(job.game.probe(dimension), at[0], at[2])
+    probe = job.game.probe(dimension)
+    if not loaded_chunks(probe, {(at[0] >> 4, at[2] >> 4)}):
+        return point
+    low, high = world_height(probe, at[0], at[2])
     radius = _structure_radius(job, name) if kind == "structure" else _LARGEST_STRUCTURE
     return point.inflated(max(least, radius), down=at[1] - low, up=high - at[1])
 

@@ -122,7 +122,7 @@ def _find_spot(view: _View, player: Player, danger: CellSet) -> Rescue:
     search = CellSet.of_boxes(feet.inflated(_SEARCH_RADIUS), column)
     for box in (feet, feet.inflated(3), column):
         view.read(box)
-        unsafe = danger | danger.moved(DOWN)
+        unsafe = danger | danger.moved(DOWN, UP)
         if spots := _standing_room(view.after, search) - unsafe:
             ready = _standing_room(view.before, search)
             costs = {

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gymcraft._cells import Cell, cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.assistant.blocks.place_sizes import box_of_place
-from gymcraft.assistant.blocks.sources import OnlinePlayers, PlayerSource, sources_of
+from gymcraft.assistant.blocks.sources import PlayerSource, Surroundings, sources_of
 from gymcraft.assistant.job import Job
 from gymcraft.formats.commands.coordinates import Coordinates
 from gymcraft.formats.commands.syntax import Command, parse_command
@@ -44,52 +44,65 @@ class Target(NamedTuple):
 class Reach(NamedTuple):
     order: Order  # as it is to be sent
     targets: list[Target]  # none if the server is sure to refuse it
-    follows_players: bool = False  # it finds its places anew when it runs
+    can_shift: bool = False  # it finds its places anew when it runs
 
 
-def reach_of(job: Job, order: Order, players: OnlinePlayers) -> Reach:
+def reach_of(job: Job, order: Order, world: Surroundings) -> Reach:
     """Raises `BadInputError`, with the reason, where that cannot be known."""
     command = order.command
     if _is_misspelt(job, command):
         return Reach(order, [])
     if command.arguments is None:
         raise BadInputError(job.words("form_unknown"))
-    sources, follows_players = sources_of(order, players), _follows_players(command)
-    if follows_players and len({each.location for each in sources}) == 1:
+    sources, can_shift = sources_of(order, world), _can_shift(command)
+    if can_shift and len({each.location for each in sources}) == 1:
         pinned, source = _pin(order, sources[0])
         if not math.isnan(sum(source.position)) and not job.game.commands.excess_bytes(pinned):
-            order, sources, follows_players = pinned, [source], False
+            order, sources, can_shift = pinned, [source], False
     found = [_target(job, command, source) for source in sources]
     targets = list({each[1:]: each for each in found if not _is_refused(job, each)}.values())
-    if follows_players:
+    if can_shift:
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
         raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
-    return Reach(order, targets, follows_players)
+    return Reach(order, targets, can_shift)
 
 
 def has_moved(job: Job, reach: Reach) -> bool:
-    """Whether a player whom the command follows has left the boxes that were looked at."""
-    if not reach.follows_players:
+    """Whether the command would now run outside the boxes that were looked at."""
+    if not reach.can_shift:
         return False
-    sources = sources_of(reach.order, OnlinePlayers(job.game.world))
+    sources = sources_of(reach.order, Surroundings(job.game))
     return not all(
         any(now.dimension == then.dimension and then.box.contains(now.box) for then in reach.targets)
         for now in (_target(job, reach.order.command, source) for source in sources)
     )
 
 
+def depends_on_height(command: Command) -> bool:
+    return any("heightmap" in each.arguments for each in command.clauses)
+
+
 def _is_misspelt(job: Job, command: Command) -> bool:
-    """The server parses all of a command first, and this one's condition never holds."""
-    never = "execute in overworld unless dimension overworld run"
-    return "<--[HERE]" in job.game.commands.query(f"{never} {' '.join(command.words)}")
+    """Only the server knows its blocks and structures. It parses all of a command before it runs any of it."""
+    query, arguments = job.game.commands.query, command.arguments
+    if arguments is None:
+        never = "execute in overworld unless dimension overworld run"
+        return "<--[HERE]" in query(f"{never} {' '.join(command.words)}")
+    if arguments.get("kind") == "structure" and arguments["id"] not in job.game.dialect.structures:
+        # The game checks the id first, and then refuses this position.
+        return "There is no structure" in query(f"place structure {arguments['id']} 0 -30000 0")
+    blocks = (arguments[name] for name in ("block", "filter") if name in arguments)
+    return any("<--[HERE]" in query(f"execute if block 0 0 0 {each}") for each in blocks)
 
 
-def _follows_players(command: Command) -> bool:
+def _can_shift(command: Command) -> bool:
     places = [each for each in (command.arguments or {}).values() if isinstance(each, Coordinates)]
     if places and not any(each.mark for place in places for each in place):
         return any(clause.words[0] == "at" for clause in command.clauses)  # which also sets the dimension
-    return any((each.targets and each.words[0] != "as") or "eyes" in each.words for each in command.clauses)
+    return depends_on_height(command) or any(
+        (each.targets and each.words[0] != "as") or "eyes" in each.words for each in command.clauses
+    )
 
 
 def _pin(order: Order, source: PlayerSource) -> tuple[Order, PlayerSource]:

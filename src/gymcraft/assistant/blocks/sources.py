@@ -1,15 +1,19 @@
 """Follows the clauses of `execute` to where a command runs. What cannot be known is NaN or empty."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from gymcraft._cells import cell_of
 from gymcraft._errors import BadInputError
 from gymcraft.formats.commands.coordinates import Coordinates, Rotation
 from gymcraft.formats.commands.selectors import Selector
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.formats.commands.syntax import Clause
-from gymcraft.remote.interfaces import Order, WorldReader
+from gymcraft.remote.blocks.probing import world_height
+from gymcraft.remote.game import Game
+from gymcraft.remote.interfaces import Order
 
 MAX_SOURCES = 256
 
@@ -17,15 +21,15 @@ _NOWHERE = (math.nan, math.nan, math.nan)
 _EYE_HEIGHT = 1.62
 
 
-class OnlinePlayers:
-    """Asks the game once for each thing."""
+class Surroundings:
+    """What the clauses of `execute` ask of the game. It is asked once for each player."""
 
-    def __init__(self, world: WorldReader) -> None:
-        self._world, self._locations = world, dict[str, Location]()
+    def __init__(self, game: Game) -> None:
+        self._game, self._world, self._locations = game, game.world, dict[str, Location]()
         self._names: list[str] | None = None
 
     @property
-    def names(self) -> list[str]:
+    def player_names(self) -> list[str]:
         if self._names is None:
             self._names = list(self._world.players())
         return self._names
@@ -34,6 +38,17 @@ class OnlinePlayers:
         if name not in self._locations:
             self._locations[name] = self._world.location(name)
         return self._locations[name]
+
+    def height(self, dimension: str, x: float, z: float, heightmap: str) -> float:
+        """No command prints it, but a test of the column up to there counts its blocks."""
+        if not dimension or math.isnan(x + z):
+            return math.nan
+        probe, (column_x, _, column_z) = self._game.probe(dimension), cell_of((x, 0, z))
+        low, _ = world_height(probe, column_x, column_z)
+        test = f"if blocks ~ {low} ~ ~ ~ ~ ~ {low} ~ all"
+        reply = probe.ask(f"positioned {column_x} 0 {column_z} positioned over {heightmap} {test}")
+        found = re.match(r"Test passed\D+(\d+)", reply)
+        return low + int(found[1]) - 1 if found else math.nan
 
 
 @dataclass(frozen=True)
@@ -45,7 +60,7 @@ class PlayerSource(CommandSource):
     yaw: float
     pitch: float
     player: str | None
-    players: OnlinePlayers = field(compare=False)
+    world: Surroundings = field(compare=False)
     is_at_eyes: bool = False
 
     @property
@@ -60,7 +75,7 @@ class PlayerSource(CommandSource):
         return self.replace(player=entity)
 
     def location_of(self, entity: str | None) -> Location:
-        return self.players.location(entity) if entity else Location("", _NOWHERE, math.nan, math.nan)
+        return self.world.location(entity) if entity else Location("", _NOWHERE, math.nan, math.nan)
 
     def eye_height_of(self, entity: str | None) -> float:
         return _EYE_HEIGHT if entity else math.nan
@@ -71,10 +86,10 @@ class PlayerSource(CommandSource):
         return self.replace(position=position, yaw=round(self.yaw, 4), pitch=round(self.pitch, 4))
 
 
-def sources_of(order: Order, players: OnlinePlayers) -> list[PlayerSource]:
+def sources_of(order: Order, world: Surroundings) -> list[PlayerSource]:
     """Conditions are taken to pass. With no location the order starts at the spawn, wherever that is."""
     start = order.location or Location(OVERWORLD, _NOWHERE, 0, 0)
-    sources = [PlayerSource(*start, order.player or None, players).as_sent()]
+    sources = [PlayerSource(*start, order.player or None, world).as_sent()]
     for clause in order.command.clauses:
         sources = [each for source in sources for each in _follow(source, clause)]
         if len(sources) > MAX_SOURCES:
@@ -88,6 +103,9 @@ def _follow(source: PlayerSource, clause: Clause) -> list[PlayerSource]:
             return _select(source, value)
         return value.resolve(source) if isinstance(value, Coordinates | Rotation) else value
 
+    if heightmap := clause.arguments.get("heightmap"):
+        x, _, z = source.position
+        return [source.replace(position=(x, source.world.height(source.dimension, x, z, heightmap), z))]
     arguments = {name: resolve(value) for name, value in clause.arguments.items()}
     sources: list[PlayerSource] = clause.apply(source, **arguments)
     return sources
@@ -95,16 +113,16 @@ def _follow(source: PlayerSource, clause: Clause) -> list[PlayerSource]:
 
 def _select(source: PlayerSource, selector: Selector) -> list[str | None]:
     """Mobs move, and a selector's options may pick anybody, so those give one unknown entity."""
-    players = source.players
+    world = source.world
     if selector.kind == "s":
         return [source.player]
-    if selector.text == "@a" or (selector.text == "@p" and len(players.names) == 1):
-        return list(players.names)
+    if selector.text == "@a" or (selector.text == "@p" and len(world.player_names) == 1):
+        return list(world.player_names)
     if selector.text == "@p":
-        locations = {name: players.location(name) for name in players.names}
+        locations = {name: world.location(name) for name in world.player_names}
         # Versions differ in whether a player in another dimension can be the nearest.
         if all(each.dimension == source.dimension for each in locations.values()):
             gaps = sorted((math.dist(at.position, source.position), name) for name, at in locations.items())
             if len(gaps) > 1 and gaps[0][0] < gaps[1][0]:
                 return [gaps[0][1]]
-    return [next((name for name in players.names if name.lower() == selector.text.lower()), None)]
+    return [next((name for name in world.player_names if name.lower() == selector.text.lower()), None)]

@@ -34,7 +34,7 @@ class _Preview(NamedTuple):
     detail: str
 
 
-@tool(reads=False)
+@tool(reads=False, reads_if=lambda action, **_: action in ("list", "preview"))
 def undo(job: Job, action: Action = "undo", request: Number = None, page: Page = 1) -> str:
     """Takes back the newest request that changed blocks (setblock, fill, clone, place), configs or data-pack
     files. Nothing else can be undone, so do not call it for items, mobs or the time. Call it once for each
