@@ -203,8 +203,11 @@ def test_another_players_build_asks_and_the_assistants_own_does_not(desk):
     set_up(desk.box, "fill 0 80 20 3 80 20 oak_planks", "setblock 8 80 20 torch", "setblock -8 80 22 rail")
     assert "4 oak_planks" in question_about(desk, "fill 0 80 19 4 82 21 air")
     assert "1 torch" in question_about(desk, "setblock 8 79 20 air")
+    assert "1 torch" in question_about(desk, "setblock 8 79 20 stone destroy")
+    assert "1 torch" in question_about(desk, "setblock 8 79 20 air", "setblock 8 79 20 bricks")
     assert "1 rail" in question_about(desk, "setblock -8 80 19 water")
     desk.questions.clear()
+    run(desk, "setblock 8 79 20 bricks")
     run(desk, *HOUSE)
     run(desk, "fill ~9 ~1 ~-1 ~9 ~2 ~1 oak_planks", "fill ~2 ~4 ~-4 ~10 ~4 ~4 air")
 

@@ -1,7 +1,7 @@
 """Where a command that changes blocks is expected to act."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from gymcraft._errors import BadInputError
@@ -49,12 +49,13 @@ def test_a_command_acts_where_it_is_expected(desk):
         command = f"execute {' '.join(clauses)} run setblock {place} barrier"
         order, [target], _ = reach(desk, command, location)
         x, y, z = target.box.low
-        desk.box.run(f"clone {x} {y} {z} {x} {y} {z} 31 90 31")
+        assume(y < 87)
+        desk.box.run(f"clone {x} {y} {z} {x} {y} {z} 31 86 31")
         for each in (command, order.command.text):
             [reply] = desk.box.run(f"execute as Steve {location.clauses} run {each}").messages
             judged.append(reply == f"Changed the block at {x}, {y}, {z}")
             assert judged[-1], reply
-            desk.box.run(f"clone 31 90 31 31 90 31 {x} {y} {z}")
+            desk.box.run(f"clone 31 86 31 31 86 31 {x} {y} {z}")
 
     check()
     assert len(judged) > 200

@@ -14,7 +14,7 @@ THEIR_BLOCKS = ["gold_block", "lapis_block", "soul_torch", "red_carpet", "barrel
 THEIR_ITEMS = ["diamond", "emerald"]
 OUR_BLOCKS = ["air"] * 3 + ["stone", "glass", "bricks", "sand", "chest", "water", "lava", "torch", "fire"]
 PLAYERS = ["Steve", "Alex", "Kai"]
-LOW, HIGH, FLOOR = 12, 27, 84
+LOW, HIGH, FLOOR = 12, 27, 82
 
 
 class SharedWorld:
@@ -110,7 +110,10 @@ class SharedWorld:
             each.partition("[")[0] for each in world.all_in(*self.yard())
         )
         stacks = [
-            stack for cell, data in world.data.items() if cell[1] > 78 for stack in data.get("Items", [])
+            stack
+            for cell, data in world.data.items()
+            if cell[1] >= FLOOR - 4
+            for stack in data.get("Items", [])
         ]
         for name, (x, y, z) in zip(PLAYERS, self.positions(), strict=True):
             reply = self.box.run(f"data get entity {name}").messages[0]
@@ -124,7 +127,7 @@ class SharedWorld:
         assert theirs == Counter(self.blocks.values()) + self.items
 
     def yard(self):
-        return (LOW - 4, FLOOR - 4, LOW - 4), (HIGH + 4, 95, HIGH + 4)
+        return (LOW - 4, FLOOR - 4, LOW - 4), (HIGH + 4, 87, HIGH + 4)
 
 
 def play(desk, seed, turns):

@@ -232,9 +232,9 @@ def test_all_of_a_large_structure_is_undone(tmp_path):
     ):
         desk, answer = Desk(game, tmp_path / "desk", box), server.answer
         server.answer = lambda line: answer(
-            re.sub("place structure.*", "setblock 56 90 0 deepslate_bricks", line)
+            re.sub("place structure.*", "setblock 56 86 0 deepslate_bricks", line)
         )
         batch(desk, "place structure ancient_city -60 64 0")
-        assert box.run("execute if block 56 90 0 deepslate_bricks").ok
+        assert box.run("execute if block 56 86 0 deepslate_bricks").ok
         desk.ok("undo")
-        assert box.run("execute if block 56 90 0 air").ok
+        assert box.run("execute if block 56 86 0 air").ok

@@ -61,7 +61,7 @@ def new_edit(job: Job, dimension: str, before: BlockMap, prediction: Prediction,
     edit = Edit(dimension, before, prediction, SideEffects())
     asked, limit = before.cells, len(before.cells) + _MOST_EXTRA_CELLS
     for _ in range(_MOST_ROUNDS):
-        simulation = Simulation(dimension, before, edit.planned, edit.written - prediction.unpredictable)
+        simulation = Simulation(dimension, before, prediction)
         edit.effects = simulation.effects
         wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
         edit.escapes = reads_on and bool(wanted)

@@ -8,7 +8,7 @@ from gymcraft.assistant.blocks.reach import Target
 from gymcraft.formats.cuts import AIR, BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
-from gymcraft.remote.blocks.kinds import is_air, is_gap, parse_state
+from gymcraft.remote.blocks.kinds import is_air, is_full_cube, is_gap, parse_state
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
 
@@ -27,6 +27,7 @@ class Prediction:
     unpredictable: CellSet = field(default_factory=CellSet)  # of those, where `planned` has the old block
     destroyed: CellSet = field(default_factory=CellSet)  # of those, where the old block drops as if mined
     copied: CellSet = field(default_factory=CellSet)  # of those, where a block is cloned that also stays
+    cleared: CellSet = field(default_factory=CellSet)  # of those, where for a moment there is no firm block
     move: Move | None = None
 
 
@@ -58,6 +59,7 @@ class Predictor:
             broken = prediction.planned.where(lambda state: not is_air(state), cells)
             prediction.destroyed |= broken - prediction.written
             prediction.written |= broken
+            prediction.cleared |= broken
         if mode in ("hollow", "outline") and min(target.box.size) > 2:
             inside = cells & CellSet.of_boxes(target.box.inflated(-1))
             cells -= inside
@@ -70,6 +72,8 @@ class Predictor:
         planned = self.prediction.planned
         other = planned.where(lambda old: old != state or not is_exact(old), cells)
         self.prediction.written |= other | planned.with_data(cells)
+        if not is_full_cube(state):
+            self.prediction.cleared |= other
         planned.fill(cells, state)
 
     def _clone(self, target: Target, box: BoundingBox, elsewhere: BlockMap | None) -> None:

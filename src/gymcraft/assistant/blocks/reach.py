@@ -84,7 +84,7 @@ def depends_on_height(command: Command) -> bool:
 
 
 def _is_misspelt(job: Job, command: Command) -> bool:
-    """Only the server knows its blocks and structures. It parses all of a command before it runs any of it."""
+    """Only the server knows its blocks and structures. It parses a whole command before it runs it."""
     query, arguments = job.game.commands.query, command.arguments
     if arguments is None:
         never = "execute in overworld unless dimension overworld run"

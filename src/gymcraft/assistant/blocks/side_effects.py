@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field, fields
 
 from gymcraft._cells import Cell
+from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.formats.commands.source import NETHER
 from gymcraft.formats.cuts import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
@@ -48,8 +49,10 @@ class SideEffects:
 class Simulation:
     """`wanted` are cells that it would need to see, to follow the effects further."""
 
-    def __init__(self, dimension: str, before: BlockMap, planned: BlockMap, written: CellSet) -> None:
-        self._before, self._planned, self._written = before, planned, written
+    def __init__(self, dimension: str, before: BlockMap, prediction: Prediction) -> None:
+        planned = prediction.planned
+        self._before, self._planned = before, planned
+        self._written, self._cleared = prediction.written - prediction.unpredictable, prediction.cleared
         self._known, self.wanted = planned.cells, CellSet()
         self.effects = SideEffects()
         self._topple()
@@ -62,8 +65,8 @@ class Simulation:
 
     def _topple(self) -> None:
         planned = self._planned
-        lost, toppling = planned.other_states(self._before, self._written), CellSet()
-        firm = planned.where(is_full_cube, lost)
+        lost, toppling = planned.other_states(self._before, self._written) | self._cleared, CellSet()
+        firm = planned.where(is_full_cube, lost - self._cleared)
         lost = depending_on(planned, lost - firm) | planned.where(_needs_more, depending_on(planned, firm))
         while lost := lost - self._written - toppling:
             toppling |= lost

@@ -7,6 +7,7 @@ from typing import Self
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record
@@ -87,7 +88,7 @@ class UndoRecorder:
         changed |= effects.falling & predicted  # it may be in mid-air
         if prediction.unpredictable:
             changed |= changes_in_doubt(before, after, prediction.unpredictable, self.step.commands)
-            seen = Simulation(edit.dimension, before, after, changed).effects.masks
+            seen = Simulation(edit.dimension, before, Prediction(after, changed)).effects.masks
             effects = SideEffects(**{name: cells | seen[name] for name, cells in effects.masks.items()})
         changed |= reshaped_neighbours(before, after, changed)
         return BlockRecord(
