@@ -1,4 +1,4 @@
-"""What undo costs for a village 10 blocks ahead, in a sandbox of the default size, and for the largest fill.
+"""What a change of blocks and its undo cost a server, in a sandbox of the default size.
 
 Fails unless every block and every container is as it was.
 """
@@ -6,74 +6,75 @@ Fails unless every block and every container is as it was.
 import sys
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
 
 from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
-from gymcraft.assistant.undo.snapshots import regions_of, snapshot
-from gymcraft.assistant.undo.watching import Watch
+from gymcraft.formats.save import Save
 from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.game import Game, connect
+from gymcraft.remote.rcon.client import RconClient
 from gymcraft.sandbox import Sandbox
 
-COMMANDS = ("place structure minecraft:village_plains ^ ^ ^10", "fill -16 40 -16 15 71 15 glass")
+CHANGES = {
+    "One block": ["setblock ~3 ~-1 ~ gold_block"],
+    "A house of 7 by 7": ["fill ~3 ~-1 ~-3 ~9 ~3 ~3 oak_planks hollow", "fill ~2 ~4 ~-4 ~10 ~4 ~4 oak_slab"],
+    "A village 10 blocks ahead": ["place structure minecraft:village_plains ^ ^ ^10"],
+    "The largest `fill`": ["fill 16 40 16 47 71 47 glass"],
+}
+WITH_RCON_ALONE = ("One block", "A house of 7 by 7", "The largest `fill`")
 
 
-class TimedServer:
-    saving = 0.0
-
-    def save(self, max_age: float = 0) -> None:
-        began = time.process_time()
-        super().save(max_age)
-        self.saving += time.process_time() - began
+def world(box: Sandbox) -> tuple[list[Any], dict[Any, Any]]:
+    box.run("save-all flush")
+    cut = Save(box.folder / "world").cut((-64, -8, -64), (63, 87, 63))
+    return np.array([str(each) for each in cut.palette])[cut.cells].tolist(), cut.block_entities
 
 
-@contextmanager
-def timed(name: str, server: TimedServer) -> Iterator[None]:
-    server.saving, began = 0.0, time.process_time()
-    yield
-    if not tracemalloc.is_tracing():
-        print(f"  {name}: {time.process_time() - began:.2f} s, of which saves {server.saving:.2f} s")
+def cost(job: Job, tool: str, **arguments: Any) -> str:
+    """The time, with the sandbox's, and the commands and flushes that it got."""
+    sent, send = Counter[bool](), RconClient.send
+
+    def counting(client: RconClient, command: str) -> str:
+        sent["save-all" in command] += 1
+        return send(client, command)
+
+    began = time.process_time()
+    with mock.patch.object(RconClient, "send", counting):
+        text, ok = call_tool(job, tool, arguments)
+    assert ok, text
+    return f"{time.process_time() - began:.1f} s, {sent[False]:,}, {sent[True]}"
 
 
-def world(job: Job) -> list[bytes | None]:
-    job.game.saver.save()
-    regions = regions_of(job, "minecraft:overworld")
-    return [snapshot(regions, (x, z)) for x in range(-8, 8) for z in range(-8, 8)]
-
-
-def run_and_undo(job: Job, server: TimedServer, command: str) -> str:
-    stand = server.world.location("Steve")
-    with timed("run and record", server), Watch(job) as watch:
-        watch.before(command, "Steve", stand)
-        server.commands.change(f"execute {stand.clauses} run {command}")
-        watch.after(changed=True)
-    size = sum(path.stat().st_size for path in job.folder.rglob("*.blob"))
-    with timed("undo", server):
-        answer = call_tool(job, "undo", {}).text
-    return f"{answer.splitlines()[1]} The record took {size / 1024:.0f} KiB."
+def row(name: str, game: Game, folder: Path) -> str:
+    folder.mkdir()
+    questions: list[object] = []
+    job = Job(game, Settings(), folder, Asker("terminal"), questions.append, lambda *_: None)
+    change = cost(job, "execute_commands", commands=CHANGES[name])
+    size = sum(path.stat().st_size for path in folder.glob("undo/*.blob"))
+    way = "Folder" if game.folder else "RCON alone"
+    return f"| {name} | {way} | {change} | {cost(job, 'undo')} | {size / 1024:.0f} KiB | {len(questions)} |"
 
 
 def main() -> int:
+    print("| Change | With | Run and record | Undo | Record | Questions |\n|---|---|---|---|---|---|")
     with (
         tempfile.TemporaryDirectory() as folder,
         Sandbox(Path(folder, "s"), port=0, seed=1, realtime=False) as box,
+        closing(connect(Folder(box.folder))) as local,
+        closing(connect(None, box.address, box.password)) as rented,
     ):
-        server = TimedServer(Folder(box.folder))
-        job = Job(server, Settings(), Path(folder), Asker("terminal"), lambda _: None, lambda *_: None)
-        start = world(job)
-        for command in COMMANDS:
-            print(command)
-            tracemalloc.start()  # which slows it, so the times come from a second round
-            run_and_undo(job, server, command)
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            print(f"  {run_and_undo(job, server, command)} Peak, with the saves: {peak >> 20} MiB")
-        is_exact = world(job) == start
-        server.close()
+        start, runs = world(box), [(name, local) for name in CHANGES]
+        for number, (name, game) in enumerate(runs + [(name, rented) for name in WITH_RCON_ALONE]):
+            print(row(name, game, Path(folder, str(number))), flush=True)
+        is_exact = world(box) == start
     print("the world is as it was" if is_exact else "THE WORLD DIFFERS")
     return int(not is_exact)
 

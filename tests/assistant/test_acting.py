@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 
 import pytest
-from gymcraft.assistant.undo.watching import Watch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.desk import Desk
@@ -16,6 +15,7 @@ from support.stand_ins import stand_in
 from gymcraft.assistant.batch import Batch, Done
 from gymcraft.assistant.batch_report import report
 from gymcraft.assistant.job import Asker
+from gymcraft.assistant.undo.history import History
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
 
@@ -193,11 +193,11 @@ def test_undos_note_is_shown_once_for_all_that_share_it(desk):
 
 
 def test_a_command_that_ran_is_reported_though_undo_cannot_note_it(desk, monkeypatch):
-    def fail(self, *, changed):
+    def fail(self, what):
         raise OSError("the disk is full")
 
-    monkeypatch.setattr(Watch, "after", fail)
-    assert run(desk, "give @s bread") == "Gave 1 [Bread] to Steve\n(perhaps not undoable: the disk is full)"
+    monkeypatch.setattr(History, "note_lasting", fail)
+    assert run(desk, "give @s bread") == "Gave 1 [Bread] to Steve\n(not undoable; the disk is full)"
 
 
 def test_a_stop_is_heeded_between_commands(desk):

@@ -51,10 +51,10 @@ def test_a_numbered_backup_is_read_only_unlisted_and_hides_its_secrets(desk, nam
 
 
 def test_a_write_that_is_refused_or_fails_leaves_no_backup(desk, monkeypatch):
-    def fail_for_the_config(job, path, data):
+    def fail_for_the_config(job, path, data, **options):
         if path.suffix == ".toml":
             raise OSError(28, "No space left on device")
-        return change_file(job, path, data)
+        return change_file(job, path, data, **options)
 
     desk.put("config/a.toml", "a = 1\n")
     desk.approves = False

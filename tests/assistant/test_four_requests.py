@@ -108,5 +108,5 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, language):
         steve.says("@ai tokens", then="token")
         after = blocks_of(box)
         assert (after[0] == blocks).all() and after[1] == contents
-        steve.says("@ai undo", then="give")
+        steve.says("@ai undo", then={"en": "nothing to undo", "zh": "没有可以撤销"}[language])
         assert count(box, "Steve", "diamond") == 64

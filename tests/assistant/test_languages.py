@@ -60,9 +60,11 @@ def test_each_common_failure_has_its_own_chinese_advice_and_keeps_its_facts():
 def test_a_player_who_writes_chinese_is_asked_and_answered_in_it(box):
     with chat_server(obliging) as model, assistant_on(box, model) as assistant, Listener(assistant):
         steve = Chatter(box, "Steve")
-        steve.says("@ai run fill 0 80 0 1 80 0 stone destroy; say 你好", then="Result")
+        steve.says("@ai run fill 0 80 0 1 80 0 stone; give @s egg", then="Result")
         steve.says("@ai 撤销", then="已撤销")
-        assert "恢复了 2 个方块" in "".join(steve.shown()) and "涉及的掉落物" in "".join(steve.shown())
+        assert "恢复了 2 个方块" in "".join(steve.shown()) and "无法撤销：give @s egg" in "".join(
+            steve.shown()
+        )
         steve.says("@ai run op Alex; say 你好", then="`op Alex` 会改变谁能进入或管理服务器")
         steve.says("@ai 拒绝", then="Result")
         model.script = lambda _: ""

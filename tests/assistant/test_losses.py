@@ -32,6 +32,14 @@ def runs(desk, *commands):
     return desk.ok("execute_commands", commands=list(commands))
 
 
+def test_where_others_play_farm_animals_ask(any_desk):
+    prepare(any_desk, "summon cow", "summon cow", "summon zombie")
+    any_desk.box.join("Alex")
+    assert "2 animals" in refused(any_desk, "kill @e[type=cow,distance=..30]")
+    runs(any_desk, "kill @e[type=zombie,distance=..30]")
+    assert holds(any_desk, "entity @e[type=cow]") and not holds(any_desk, "entity @e[type=zombie]")
+
+
 def test_villagers_and_pets_are_spared_and_wild_mobs_are_not(any_desk):
     prepare(any_desk, "summon villager ~2 ~ ~", f"summon wolf ~ ~ ~2 {PET}", "summon cow", "summon zombie")
     assert "a villager" in refused(any_desk, "kill @e[type=villager,distance=..30]")

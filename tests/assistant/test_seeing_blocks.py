@@ -16,6 +16,7 @@ from support.world_files import chunk, store
 
 from gymcraft._cells import cell_of
 from gymcraft.formats import nbt
+from gymcraft.remote.blocks.reader import BEFORE_A_SAVE
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
 from gymcraft.remote.world.geometry import Ray
@@ -130,8 +131,11 @@ def test_rcon_alone_scans_what_a_bounded_number_of_commands_can(rented_desk, mon
     desk = rented_desk
     stage(desk)
     run(desk, "setblock 1 80 0 gold_block", "setblock 3 82 -2 gold_block", "setblock 0 81 1 oak_log")
-    lines = desk.ok("scan_blocks").splitlines()
-    assert "nearest 27 cells" in lines[1] and "folder" in lines[1]
+    assert desk.ok("scan_blocks", position=[0, 87, 0]).splitlines()[1].startswith("4621 air")
+    found = desk.ok("scan_blocks", position=[0, 87, 0], find=["*_block"]).splitlines()[1:]
+    assert [each.partition(" at ")[0] for each in found] == ["2 gold_block"]
+    lines = desk.ok("scan_blocks", radius=30).splitlines()
+    assert "nearest 27 cells" in lines[1] and "RCON alone" in lines[1]
     assert lines[2:] == [
         "16 air at 0 80 0",
         "9 stone at 0 79 0",
@@ -142,14 +146,14 @@ def test_rcon_alone_scans_what_a_bounded_number_of_commands_can(rented_desk, mon
     assert found == ["2 gold_block at 1 80 0, 3 82 -2", "1 oak_log at 0 81 1"]
     sent = listen(desk, monkeypatch)
     text = desk.ok("scan_blocks", radius=30, find=["sponge", "tnt", "bell"])
-    assert MAX_COMMANDS <= len(sent) < MAX_COMMANDS + 10 and "Only the nearest" in text
+    assert MAX_COMMANDS <= len(sent) < MAX_COMMANDS + BEFORE_A_SAVE[0] + 30 and "Only the nearest" in text
     assert "biome minecraft:" in desk.ok("scan_blocks", position=[0, 81, 1], radius=0)
     assert "\n18 air" in desk.ok("scan_blocks", position=[31, 85, 0], radius=1)  # at the loaded edge
     assert "\n18 air" in desk.ok("scan_blocks", position=[0, 319, 0], radius=1)  # at the top
     assert "folder" in desk.fails("scan_blocks", position=[900, 64, 0])
     assert "folder" in desk.fails("scan_blocks", position=[900, 64, 0], radius=0)
-    assert "folder" in desk.fails("scan_blocks", find=["*_ore"])
-    assert "Unknown block type" in desk.fails("scan_blocks", find=["unobtainium"])
+    assert "folder" in desk.fails("scan_blocks", radius=30, find=["*_ore"])
+    assert "Unknown block type" in desk.fails("scan_blocks", radius=30, find=["unobtainium"])
 
 
 def test_a_stopped_servers_save_is_still_read(desk):

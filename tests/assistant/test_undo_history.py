@@ -252,7 +252,7 @@ def test_batches_at_once_are_kept_apart(desk):
     jobs = {x: dataclasses.replace(desk.job(), asker=Asker("game", f"P{x}")) for x in range(3)}
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda x: batch(desk, f"setblock {x} 80 0 stone", job=jobs[x]), jobs))
-    desk.ok("undo", job=jobs[1])
+    desk.ok("undo", job=approving(desk, jobs[1]))
     world = World(desk)
     assert [world[x, 80, 0] for x in jobs] == ["stone", "air", "stone"]
 

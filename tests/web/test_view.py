@@ -25,7 +25,7 @@ def game(tmp_path):
     """Steve is on a floor in the sky. Ticks pass only when a test asks."""
 
     def script(messages):
-        files = example_for(game.assistant.server.dialect)
+        files = example_for(game.assistant.game.dialect)
         steps = {LOOKING: [calling("get_looking_at")], PACK: [calling("write_datapack_file", files=files)]}
         return by_request(steps)(messages)
 

@@ -120,7 +120,7 @@ def _write(job: Job, config: Config, text: str, shown: str, deed: str) -> str:
 
 def _replace_with_backup(job: Job, config: Config, data: bytes) -> Path:
     backup = new_backup_path(config.path)
-    step = change_file(job, backup, config.data)
+    step = change_file(job, backup, config.data, private=True)
     with suppress(OSError):  # a file system may have no permissions
         shutil.copymode(config.path, backup)
     try:

@@ -45,6 +45,9 @@ _KINDS = {
         "data entity @s drop_chances",
     ],
 }
+_FARM_ANIMALS = """
+bee camel chicken cow donkey goat horse llama mooshroom mule pig rabbit sheep sniffer strider turtle
+"""
 _NOT_OF_MOBS = ("trident", "projectile", "item_frame", "painting")
 _PETS = {"Wolf": "tamed_wolf", "Cat": "tamed_cat"}
 _VEHICLES = {"Boat": "boat", "Raft": "boat", "Minecart": "minecart"}
@@ -65,6 +68,25 @@ def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]
         for kind, count in counts.items()
         if count and kind != "projectile"
     ]
+
+
+def find_farm_animals(job: Job, clauses: str) -> list[str]:
+    """Nothing tells one that was bred from a wild one."""
+    is_other = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _FARM_ANIMALS.split()))
+    if count := len(entities_of(job.game.commands, f"{clauses} unless {is_other}")):
+        return [job.words("one_farm_animal" if count == 1 else "many_farm_animal", count=count)]
+    return []
+
+
+def others_play(job: Job, player: str) -> bool | None:
+    """Whether anybody else is online or has a file in the world. None if the files cannot be seen."""
+    online, folder = job.game.world.players(), job.game.folder
+    if online.keys() - {player}:
+        return True
+    if not folder:
+        return None
+    known = {path.stem for path in (folder.world / job.game.dialect.player_files).glob("*.dat")}
+    return len(known | set(online.values())) > 1
 
 
 def _kinds_of(commands: CommandRunner, clauses: str) -> list[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
-from gymcraft.assistant.safety.belongings import find_belongings
+from gymcraft.assistant.safety.belongings import find_belongings, find_farm_animals, others_play
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.safety.preview import BLOCKS, changed_by, preview
@@ -95,6 +95,8 @@ class LiveCheck:
             if self._is_misspelt(clauses):
                 return None
             raise
+        if not found and others_play(self._job, self._player) is not False:
+            found = find_farm_animals(self._job, clauses)
         return _Loss("hits_belongings", self._job.words("comma").join(found)) if found else None
 
     def _danger(self, doubt: Doubt) -> _Loss | None:

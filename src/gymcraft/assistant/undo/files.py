@@ -10,14 +10,16 @@ from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import FileStep, Request
 
 
-def change_file(job: Job, path: Path, data: bytes | None, *, reloads: bool = False) -> FileStep:
+def change_file(
+    job: Job, path: Path, data: bytes | None, *, reloads: bool = False, private: bool = False
+) -> FileStep:
     """Writes a file in the server's folder, or with None deletes it, so that undo can take that back.
 
     Missing folders are made. With `reloads`, data packs are loaded again after the undo.
     """
     history = History(job)
     with history.changing_files():
-        step = _change(job, history, path.resolve(), data, reloads)
+        step = _change(job, history, path.resolve(), data, reloads, private)
     job.progress.has_changed = True
     return step
 
@@ -69,7 +71,7 @@ def path_of(job: Job, step: FileStep) -> Path:
 
 
 def _change(
-    job: Job, history: History, path: Path, data: bytes | None, reloads: bool, private: bool = False
+    job: Job, history: History, path: Path, data: bytes | None, reloads: bool, private: bool
 ) -> FileStep:
     root, old = job.game.need_folder("changing a file").root, _content(path)
     step = FileStep(

@@ -5,6 +5,7 @@ from contextlib import suppress
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.edit import Edit
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.safety.belongings import others_play
 from gymcraft.assistant.undo.block_record import load_record
 from gymcraft.assistant.undo.changes import same_blocks
 from gymcraft.assistant.undo.history import History
@@ -20,13 +21,7 @@ def built_limit(job: Job, player: str) -> int | None:
 
     So none may where others play too, any number where nobody else has, and a few where that is not known.
     """
-    online, folder = job.game.world.players(), job.game.folder
-    if online.keys() - {player}:
-        return 0
-    if not folder:
-        return UNOWNED_BLOCKS
-    known = {path.stem for path in (folder.world / job.game.dialect.player_files).glob("*.dat")}
-    return 0 if len(known | set(online.values())) > 1 else None
+    return {True: 0, False: None, None: UNOWNED_BLOCKS}[others_play(job, player)]
 
 
 def own_blocks(job: Job, edit: Edit) -> CellSet:

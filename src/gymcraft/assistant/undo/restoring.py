@@ -83,6 +83,8 @@ class RequestRestore:
                     found = self.blocks[0]
                     if result.blocks:  # the step before this one has changed the world
                         found = BlockRestore(self._job, self._history, *self._records[step.id])
+                        if {each.key for each in found.hazards} - {each.key for each in self.hazards}:
+                            raise GymCraftError(self._job.words("changed_meanwhile"))
                     result.blocks.append((found, found.run()))
         finally:
             if must_reload:

@@ -57,7 +57,8 @@ class BlockReader:
         rest = cells - guess.where(lambda state: state != UNKNOWN, cells)
         if self._folder and rest and len(cells) <= MAX_PROBED_CELLS:
             with suppress(BadInputError):  # the dimension has no files yet
-                saved = SavedWorld(self._folder, dimension, self._commands.dialect).blocks(rest)
+                dialect = self._commands.dialect
+                saved = SavedWorld(self._folder, dimension, dialect).blocks(rest, dialect.data_version)
                 guess.paste(saved, rest - saved.where(self._may_lack_properties, rest))
         return guess
 
@@ -85,7 +86,7 @@ class BlockReader:
             time.sleep(error.seconds)
             self._saver.save(even_if_slow=True)
         world = SavedWorld(folder, dimension, self._commands.dialect)
-        blocks = world.blocks(cells)
+        blocks = world.blocks(cells, self._commands.dialect.data_version)
         if world.gaps:
             gaps = ", ".join(f"{count} {why}" for why, count in Counter(world.gaps.values()).items())
             raise BadInputError(f"the world's folder lacks chunks that the server has loaded ({gaps})")

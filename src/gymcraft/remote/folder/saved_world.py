@@ -26,14 +26,19 @@ class SavedWorld:
             self._save = Save(world, dimension, dialect.flavour == "paper" if dialect else None)
         else:
             self._save = Save.of_single_dimension(world)
-        self._dialect, self._retries = dialect, _MOST_RETRIES
+        self._retries = _MOST_RETRIES
         self.gaps: dict[ChunkPos, str] = {}  # the reason for each
 
-    def blocks(self, cells: CellSet) -> BlockMap:
+    def blocks(self, cells: CellSet, data_version: int | None = None) -> BlockMap:
+        """With a data version, blocks have the names that it gives them."""
+
+        def rename(name: str) -> str:
+            return name_in_version(name, data_version) if data_version else name
+
         blocks = BlockMap()
         for position in sorted(cells.chunks()):
             if chunk := self._chunk(position):
-                blocks.add_chunk(position, chunk, cells, self._rename)
+                blocks.add_chunk(position, chunk, cells, rename)
         return blocks
 
     def chunk_at(self, cell: Cell) -> Chunk:
@@ -41,9 +46,6 @@ class SavedWorld:
         if not (chunk := self._chunk((x, z))):
             raise GymCraftError(f"{spelt(cell)} is in chunk {x}, {z}, which is {self.gaps[x, z]}")
         return chunk
-
-    def _rename(self, name: str) -> str:
-        return name_in_version(name, self._dialect.data_version) if self._dialect else name
 
     def _chunk(self, position: ChunkPos) -> Chunk | None:
         try:
