@@ -20,14 +20,14 @@ from gymcraft.assistant.toolbox import call_tool
 from gymcraft.formats.save import Save
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import Game, connect
-from gymcraft.remote.rcon.client import RconClient
+from gymcraft.remote.rcon.client import Rcon
 from gymcraft.sandbox import Sandbox
 
 CHANGES = {
     "One block": ["setblock ~3 ~-1 ~ gold_block"],
     "A house of 7 by 7": ["fill ~3 ~-1 ~-3 ~9 ~3 ~3 oak_planks hollow", "fill ~2 ~4 ~-4 ~10 ~4 ~4 oak_slab"],
-    "A village 10 blocks ahead": ["place structure minecraft:village_plains ^ ^ ^10"],
     "The largest `fill`": ["fill 16 40 16 47 71 47 glass"],
+    "A village 10 blocks ahead": ["place structure minecraft:village_plains ^ ^ ^10"],
 }
 WITH_RCON_ALONE = ("One block", "A house of 7 by 7", "The largest `fill`")
 
@@ -40,14 +40,14 @@ def world(box: Sandbox) -> tuple[list[Any], dict[Any, Any]]:
 
 def cost(job: Job, tool: str, **arguments: Any) -> str:
     """The time, with the sandbox's, and the commands and flushes that it got."""
-    sent, send = Counter[bool](), RconClient.send
+    sent, send = Counter[bool](), Rcon.send
 
-    def counting(client: RconClient, command: str) -> str:
+    def counting(client: Rcon, command: str) -> str:
         sent["save-all" in command] += 1
         return send(client, command)
 
     began = time.process_time()
-    with mock.patch.object(RconClient, "send", counting):
+    with mock.patch.object(Rcon, "send", counting):
         text, ok = call_tool(job, tool, arguments)
     assert ok, text
     return f"{time.process_time() - began:.1f} s, {sent[False]:,}, {sent[True]}"
@@ -72,7 +72,7 @@ def main() -> int:
         closing(connect(None, box.address, box.password)) as rented,
     ):
         start, runs = world(box), [(name, local) for name in CHANGES]
-        for number, (name, game) in enumerate(runs + [(name, rented) for name in WITH_RCON_ALONE]):
+        for number, (name, game) in enumerate([(name, rented) for name in WITH_RCON_ALONE] + runs):
             print(row(name, game, Path(folder, str(number))), flush=True)
         is_exact = world(box) == start
     print("the world is as it was" if is_exact else "THE WORLD DIFFERS")

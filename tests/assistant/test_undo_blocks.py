@@ -1,7 +1,18 @@
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from support.undoing import CHEST, HOPPER, SIGN, World, approving, batch, furnish, items_on_ground, set_up
+from support.undoing import (
+    CHEST,
+    HOPPER,
+    SIGN,
+    World,
+    approving,
+    batch,
+    furnish,
+    items_on_ground,
+    question_about,
+    set_up,
+)
 
 from gymcraft.formats import structure
 from gymcraft.formats.cuts import BlockState, Cut, empty_cells
@@ -151,7 +162,16 @@ def test_with_rcon_alone_everything_comes_back(rented_desk):
 
 
 def test_with_rcon_alone_a_large_fill_comes_back(rented_desk):
-    undoes_exactly(rented_desk, "fill -30 44 8 -9 64 31 glass", approve=True)
+    """It is too varied to be read by commands, so it asks, and structure blocks copy it."""
+    desk, command = rented_desk, "fill -30 44 8 -9 64 31 glass"
+    set_up(desk.box, f"fill -20 50 20 -17 50 23 {CHEST}")
+    start = World(desk)
+    assert "may destroy containers" in question_about(desk, command)
+    batch(desk, command)
+    built = World(desk)
+    assert "not verified" in desk.ok("undo") and start.changes_to(World(desk)) == {}
+    desk.ok("undo", action="redo", job=approving(desk))
+    assert built.changes_to(World(desk)) == {}
 
 
 _BLOCKS = st.sampled_from(

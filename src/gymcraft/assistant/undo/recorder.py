@@ -15,8 +15,10 @@ from gymcraft.assistant.undo.changes import changes_in_doubt, reshaped_neighbour
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep
-from gymcraft.remote.blocks.block_map import BlockMap, is_exact
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.kinds import is_gap
+
+_MOST_UNKNOWN = 4096  # more were too many to read before, and would be again
 
 
 class UndoRecorder:
@@ -36,7 +38,7 @@ class UndoRecorder:
             dimension=edit.dimension,
             commands=commands,
             bounds=edit.written.bounds(),
-            is_finished=not (edit.prediction.unpredictable or edit.unread),
+            is_finished=not edit.prediction.unpredictable,
         )
 
     def __enter__(self) -> Self:
@@ -57,10 +59,10 @@ class UndoRecorder:
 
     def __exit__(self, *_: object) -> None:
         try:
-            if self.may_have_changed:
-                self._finish()
-            else:
+            if not self.may_have_changed:
                 self._history.drop(self.step)
+            elif len(self.edit.planned.where(UNKNOWN.__eq__, self.edit.written)) <= _MOST_UNKNOWN:
+                self._finish()
         except (
             GymCraftError,
             OSError,

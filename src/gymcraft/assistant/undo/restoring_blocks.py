@@ -22,7 +22,7 @@ from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep
 from gymcraft.assistant.undo.verifying import cells_not_back
-from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.block_map import BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.remote.errors import TooLargeError
@@ -69,8 +69,13 @@ class BlockRestore:
         self.now = now = self._read(record, expected)
         if not step.is_finished:
             changed = changes_in_doubt(record.before, now, record.changed, step.commands)
+            changed |= record.before.where(lambda state: not is_exact(state), record.changed)
             record = replace(record, after=now, changed=changed)
             self.hazards.append(hazard(job, "cut_short"))
+        elif unseen := record.after.where(UNKNOWN.__eq__, record.after.other_states(now, record.changed)):
+            record = replace(record, after=record.after.copy())
+            record.after.paste(now, unseen)
+            self.hazards.append(hazard(job, "was_unread"))
         self.record = record
         self._ground = ground_near(job, step.dimension, record.before.cells)
         forgotten = job.game.blocks.lost(step.dimension, record.before)
