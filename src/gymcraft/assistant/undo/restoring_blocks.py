@@ -22,7 +22,7 @@ from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep
 from gymcraft.assistant.undo.verifying import cells_not_back
-from gymcraft.remote.blocks.block_map import BlockMap, is_exact
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.remote.errors import TooLargeError
