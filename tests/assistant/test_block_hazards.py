@@ -214,7 +214,7 @@ def test_another_players_build_asks_and_the_assistants_own_does_not(desk):
 
 def test_alone_on_a_server_ones_own_build_does_not_ask(desk):
     set_up(desk.box, "fill 10 80 10 20 82 20 oak_planks")
-    assert "Replaced 363 oak_planks" in run(desk, "fill 10 80 10 20 82 20 air")
+    assert "Overwrote 363 oak_planks" in run(desk, "fill 10 80 10 20 82 20 air")
 
 
 def test_an_ordinary_house_on_open_ground_needs_no_approval(any_desk):

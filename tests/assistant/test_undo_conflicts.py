@@ -51,7 +51,7 @@ def test_the_record_of_a_chest_is_kept_until_it_is_back(any_desk):
     batch(desk, "setblock 20 80 20 air", "setblock 26 80 20 glass")
     set_up(desk.box, "setblock 20 80 20 bricks")
     answer = desk.ok("undo")
-    assert "but not all of it" in answer and "chest at 20 80 20 (5 diamond)" in answer
+    assert "but not all of it" in answer and "chest at 20 80 20 (5 diamond), where there is bricks" in answer
     assert "Nothing of" in desk.ok("undo") and set(start.changes_to(World(desk))) == {(20, 80, 20)}
     for x in range(3):
         batch(desk, f"setblock {x} 85 20 stone")
@@ -59,7 +59,7 @@ def test_the_record_of_a_chest_is_kept_until_it_is_back(any_desk):
     desk.fails("undo", action="forget", request=3)
     assert "gone for good" in desk.questions[0].reason
     set_up(desk.box, "setblock 20 80 20 air", "fill 0 85 20 2 85 20 air")
-    assert "Restored 1 block" in desk.ok("undo", request=3)
+    assert "Back with their items: chest at 20 80 20 (5 diamond)" in desk.ok("undo", request=3)
     assert start.changes_to(World(desk)) == {} and "3. " not in desk.ok("undo", action="list")
 
 

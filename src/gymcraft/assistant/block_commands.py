@@ -21,8 +21,6 @@ from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.remote.interfaces import Order
 
-_NAMED_COMMANDS = 3
-
 
 class BlockCommands:
     """For orders that run in one go, with nobody moved in between. They go by their places in the list."""
@@ -78,7 +76,7 @@ class BlockCommands:
     @contextmanager
     def recording(self) -> Iterator[None]:
         history, recorders = History(self._job), []
-        names = list(dict.fromkeys(self._names))[:_NAMED_COMMANDS]
+        names = list(dict.fromkeys(self._names))
         with ExitStack() as stack:
             for checked in self._checked:
                 if not (checked.edit.unread and checked.edit.unsaved):
@@ -104,7 +102,9 @@ class BlockCommands:
             named = describe_blocks(job, edit.before, cells, most=6)
             self.remarks.append(job.words("destroyed_containers", count=len(cells), containers=named))
         moved = record.move.source if record.move else CellSet()
-        replaced = edit.before.other_states(record.after, (record.changed & edit.written) - moved)
+        replaced = edit.before.other_states(
+            record.after, (record.changed & edit.written) - moved - CellSet.of(cells)
+        )
         if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
             self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
         if edit.before.copies:

@@ -23,7 +23,10 @@ Action = Annotated[
     ),
 ]
 Number = Annotated[
-    int | None, Field(ge=1, le=100_000, description="A number from list, where 1 is the newest.")
+    int | None,
+    Field(
+        ge=1, le=100_000, description="A number from list, where 1 is the newest. Every change shifts them."
+    ),
 ]
 
 _MOST_SHOWN = 1500  # characters of a preview, in a question

@@ -7,6 +7,7 @@ from typing import Self
 
 from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.hazards import lost_containers
 from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
 from gymcraft.assistant.job import Job
@@ -78,6 +79,7 @@ class UndoRecorder:
         self.record = record = replace(record, drops=self._sweep(record, new_items))
         if record.changed:
             self.step.is_finished, self.step.bounds = True, record.cells.bounds()
+            self.step.containers = sum(cell in record.changed for cell in lost_containers(edit))
             self._history.note(self.step, dump_record(record.only(record.cells)))
         else:
             self._history.drop(self.step)

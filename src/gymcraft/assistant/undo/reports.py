@@ -4,6 +4,7 @@ import time
 
 from gymcraft.assistant.blocks.descriptions import (
     describe_block,
+    describe_blocks,
     describe_counts,
     describe_kinds,
     describe_positions,
@@ -14,11 +15,13 @@ from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.undo.history import Direction
 from gymcraft.assistant.undo.restoring import RequestRestore, RestoreResult
 from gymcraft.assistant.undo.restoring_blocks import BlockRestore
-from gymcraft.assistant.undo.steps import FileStep, LastingStep, Request, brief
-from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.assistant.undo.steps import BlockStep, FileStep, LastingStep, Request, brief
+from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.rules.ids import short
 
+_LISTED = 3  # of a request's commands and files, in the list
 _NAMED = 5  # of a request's files, and of what stays
 
 
@@ -33,7 +36,9 @@ def contents_of(job: Job, request: Request) -> str:
     names: list[str] = []
     for step in request.undoable_steps:
         names += [step.path] if isinstance(step, FileStep) else step.commands
-    parts = [_some(job, names)]
+    parts = [_some(job, names, _LISTED)]
+    if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
+        parts.append(job.words("held_containers", count=count))
     if request.is_remainder:
         parts.append(job.words("items_not_back" if request.holds_items else "partly_undone"))
     elif lasting := _lasting(job, request):
@@ -59,7 +64,7 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
     lines += [job.words(name, path=path) for path, name in files.items()]
     if lasting := _lasting(job, restore.request):
         lines.append(job.words("lasting", what=lasting))
-    return lines + [line for found in restore.blocks for line in _left(job, found, CellSet())]
+    return lines + [line for found in restore.blocks for line in _left(job, found, CellSet(), "will")]
 
 
 def report_of(job: Job, direction: Direction, request: Request, result: RestoreResult) -> list[str]:
@@ -69,34 +74,45 @@ def report_of(job: Job, direction: Direction, request: Request, result: RestoreR
     how = "whole" if is_whole else "part" if count or result.files else "nothing"
     lines = [job.words(f"{direction}_{how}", title=title_of(job, request))]
     if result.blocks and how != "nothing":
-        lines.append(job.words("blocks_restored", count=count))
+        lines.append(job.words(f"{direction}_count", count=count))
+    for found, done in result.blocks:
+        if cells := full_containers(found.record.before, done.restored):
+            lines.append(
+                job.words("containers_back", containers=describe_blocks(job, found.record.before, cells))
+            )
     if files := [job.words(done, path=path) for path, done in result.files.items()]:
         lines.append(job.words("files", files=_some(job, files)))
     lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
     if not request.is_remainder and (lasting := _lasting(job, request)):
         lines.append(job.words("lasting", what=lasting))
-    return lines + [line for found, done in result.blocks for line in _left(job, found, done.not_back)]
+    return lines + [
+        line for found, done in result.blocks for line in _left(job, found, done.not_back, "blocks")
+    ]
 
 
-def _left(job: Job, found: BlockRestore, not_back: CellSet) -> list[str]:
+def _left(job: Job, found: BlockRestore, not_back: CellSet, tense: str) -> list[str]:
     plan = found.plan
     groups = {
-        "blocks_not_back": not_back,
-        "blocks_left": plan.changed_since,
-        "blocks_would_double": plan.would_double,
-        "blocks_lost": plan.lost,
+        "not_back": not_back,
+        "left": plan.changed_since,
+        "doubled": plan.would_double,
+        "lost": plan.lost,
     }
     return [
-        job.words(name, count=len(cells), positions=_positions(job, found.record.before, cells))
+        job.words(
+            f"{tense}_{name}", count=len(cells), positions=_positions(job, found, cells, name == "left")
+        )
         for name, cells in groups.items()
         if cells
     ]
 
 
-def _positions(job: Job, before: BlockMap, cells: CellSet) -> str:
+def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: bool) -> str:
     """The containers come first, with what they held."""
-    containers = full_containers(before, cells)
-    parts = [describe_block(job, before, cell) for cell in containers]
+    before, parts = found.record.before, []
+    for cell in (containers := full_containers(before, cells)):
+        part, obstacle = describe_block(job, before, cell), short((found.now[cell] or UNKNOWN).name)
+        parts.append(job.words("in_the_way", block=part, obstacle=obstacle) if names_obstacles else part)
     return listed(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
 
 
@@ -104,6 +120,6 @@ def _lasting(job: Job, request: Request) -> str:
     return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
 
 
-def _some(job: Job, parts: list[str]) -> str:
+def _some(job: Job, parts: list[str], most: int = _NAMED) -> str:
     parts = list(dict.fromkeys(parts))
-    return listed(parts[:_NAMED], job.language, left_out=len(parts) - _NAMED)
+    return listed(parts[:most], job.language, left_out=len(parts) - most)

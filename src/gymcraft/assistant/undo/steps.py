@@ -35,7 +35,8 @@ class BlockStep(_Step):
     kind: Literal["cells"] = "cells"
     world: str = ""  # the name of its folder, if that is known
     dimension: str
-    commands: list[str] = []  # the first few
+    commands: list[str] = []
+    containers: int = 0  # how many with items they overwrote
     bounds: tuple[Cell, Cell]
     is_finished: bool = True  # else what the commands did is not known
     places_entities: bool = False
