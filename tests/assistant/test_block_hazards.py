@@ -1,5 +1,7 @@
 """What a command that changes blocks asks about first, and what it does not."""
 
+import gzip
+import json
 import shutil
 
 import pytest
@@ -14,7 +16,7 @@ from support.undoing import (
     set_up,
 )
 
-from gymcraft.formats import structure
+from gymcraft.formats import nbt, structure
 from gymcraft.formats.cuts import BlockState, Cut, empty_cells
 
 HOUSE = [
@@ -265,3 +267,36 @@ def test_a_pool_does_not_ask_and_a_flood_does(desk):
     platform(desk.box)
     run(desk, "fill 0 80 20 4 80 24 bricks", "fill 1 80 21 3 80 23 water")
     assert "further than undo can follow" in question_about(desk, "fill -31 86 -31 31 86 0 water")
+
+
+def test_walls_around_another_player_ask(desk):
+    platform(desk.box, "Alex")
+    assert "walls around Alex" in question_about(desk, "fill 15 75 15 25 86 25 bedrock outline")
+
+
+def test_a_player_who_logged_off_there_is_not_buried(desk):
+    uuid = "00000000-0000-0000-0000-0000000000a1"
+    (desk.box.folder / "world/playerdata").mkdir(exist_ok=True)
+    saved = {"Dimension": "minecraft:overworld", "Pos": [20.5, 80.0, 20.5]}
+    (desk.box.folder / f"world/playerdata/{uuid}.dat").write_bytes(gzip.compress(nbt.dumps(saved)))
+    (desk.box.folder / "usercache.json").write_text(json.dumps([{"name": "Kai", "uuid": uuid}]), "utf-8")
+    platform(desk.box)
+    assert "Kai, who logged off there" in question_about(desk, "fill 19 80 19 21 82 21 stone")
+    desk.questions.clear()
+    run(desk, "fill 19 79 19 21 79 21 bricks")
+
+
+def test_a_build_where_the_assistants_own_used_to_be_asks(desk):
+    platform(desk.box, "Alex")
+    for block in ("oak_planks", "air"):
+        run(desk, f"fill 0 80 20 2 80 22 {block}")
+    set_up(desk.box, "fill 0 80 20 2 80 22 oak_planks")
+    assert "9 oak_planks" in question_about(desk, "fill 0 80 20 2 80 22 air")
+
+
+def test_the_result_names_what_loses_its_support_and_every_container(desk):
+    platform(desk.box)
+    set_up(desk.box, "setblock 0 80 20 torch", *(f"setblock {x} 80 28 {CHEST}" for x in range(0, 20, 2)))
+    text = batch(desk, "fill 0 79 20 18 80 28 air replace stone", "fill 0 80 28 18 80 28 air")
+    assert "for want of support or in the flow: 1 torch" in text
+    assert all(f"{x} 80 28" in text for x in range(0, 20, 2))

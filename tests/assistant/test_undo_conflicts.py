@@ -238,3 +238,59 @@ def test_all_of_a_large_structure_is_undone(tmp_path):
         assert box.run("execute if block 56 86 0 deepslate_bricks").ok
         desk.ok("undo")
         assert box.run("execute if block 56 86 0 air").ok
+
+
+@pytest.mark.parametrize(
+    ("fluid", "theirs", "reason"),
+    [
+        ("lava", "tp Alex 21.5 76 21.5", "lava or fire near Alex"),
+        ("water", "setblock 24 76 21 torch", "1 torch"),
+        ("lava", "setblock 24 76 21 oak_planks", "set fire"),
+    ],
+)
+def test_undo_asks_before_a_fluid_that_comes_back_reaches_somebody(desk, fluid, theirs, reason):
+    desk.box.join("Alex")
+    set_up(desk.box, "fill 12 70 12 30 86 30 stone", f"setblock 21 85 21 {fluid}", "tp Alex -20 80 20")
+    batch(desk, "setblock 21 85 21 air")
+    set_up(desk.box, "fill 21 76 21 21 84 21 air", "fill 21 76 21 24 77 21 air", theirs)
+    desk.fails("undo")
+    assert reason in desk.questions[0].reason and World(desk)[21, 85, 21] == "air"
+
+
+def test_requests_in_the_wrong_order_lose_and_double_nothing(desk):
+    set_up(desk.box, f"setblock 20 85 10 {CHEST}", "fill 10 85 20 12 85 22 oak_log")
+    start = World(desk)
+    for z in (10, 15):
+        batch(desk, f"clone 20 85 {z} 20 85 {z} 20 85 {z + 5} replace move")
+    for block in ("air", "glass"):
+        batch(desk, f"fill 10 85 20 12 85 22 {block}")
+    for number, later in ((2, "glass"), (4, "20 85 20 replace move")):
+        assert "so undo it first: " in (answer := desk.ok("undo", request=number)) and later in answer
+    assert all(desk.ok("undo").startswith("Undid") for _ in range(4))
+    assert start.changes_to(World(desk)) == {} and not desk.questions
+
+
+def test_redo_does_not_double_a_chest_that_was_taken_away(desk):
+    set_up(desk.box, f"setblock 20 85 10 {CHEST}")
+    batch(desk, "clone 20 85 10 20 85 10 20 85 20 replace move")
+    desk.ok("undo")
+    set_up(desk.box, "setblock 20 85 10 air")
+    assert "exist twice" in desk.ok("undo", action="redo")
+    desk.fails("undo", action="redo")
+    assert World(desk)[20, 85, 20] == "air"
+
+
+def test_what_a_player_has_smelted_in_the_assistants_furnace_stays(desk):
+    batch(desk, 'setblock 20 85 20 furnace{Items:[{Slot:1b,id:"minecraft:coal",count:16}]}')
+    set_up(desk.box, "item replace block 20 85 20 container.0 with raw_gold")
+    desk.box.step(300)
+    desk.ok("undo")
+    assert "gold_ingot" in str(World(desk).data[20, 85, 20])
+
+
+def test_undo_takes_no_item_that_lay_there_before(desk):
+    set_up(desk.box, "fill 15 80 15 25 80 25 glass", "setblock 20 81 20 gold_block")
+    set_up(desk.box, 'summon item 24 81 24 {Item:{id:"minecraft:gold_block",count:64}}')
+    batch(desk, "setblock 20 81 20 air destroy")
+    set_up(desk.box, "kill @e[type=item,x=20,y=81,z=20,distance=..2]")
+    assert "exist twice" in desk.ok("undo") and items_on_ground(desk.box) == Counter(gold_block=64)

@@ -13,7 +13,7 @@ def report(commands: list[str], batch: Batch, room: int) -> str:
     """Commands go by their numbers. As room runs out, successes give way first."""
     head, foot = _head(commands, batch), _notes(commands, batch, room)
     if batch.remarks:
-        foot.insert(0, _cut("\n".join(batch.remarks), room // 3))
+        foot.insert(0, _cut("\n".join(batch.remarks), room // 3 if len(commands) > 1 else room // 2))
     if len(commands) == len(batch.done) == 1:
         only = batch.done[0]
         return "\n".join(
@@ -52,7 +52,7 @@ def _notes(commands: list[str], batch: Batch, room: int) -> list[str]:
     notes = [
         note if len(commands) == 1 else f"{_cut(_numbers(ats), 60)}: {note}" for note, ats in sharers.items()
     ]
-    return [f"({_cut('; '.join(notes), room // 3 if len(commands) > 1 else room // 2)})"] * bool(notes)
+    return [f"({_cut('; '.join(notes), room // 3)})"] * bool(notes)
 
 
 def _groups(batch: Batch, ok: bool, alike: bool) -> list[list[int]]:

@@ -44,10 +44,10 @@ class BlockCommands:
         targets = [target for reach in self._reaches.values() for target in reach.targets]
         self._edits: dict[str, Edit] = edits_of(job, targets, earlier._edits if earlier else {})
         self._checked = [
-            CheckedEdit.of_commands(job, each, orders[0].player)
-            for each in self._edits.values()
-            if each.written
+            CheckedEdit(job, each, orders[0].player) for each in self._edits.values() if each.written
         ]
+        for checked in self._checked:
+            checked.check_entities()
         self.hazards: list[Hazard] = [
             hazard(job, "cannot_undo", at, command=brief(orders[at].command.text), problem=problem)
             for at, problem in self._problems.items()
@@ -99,7 +99,7 @@ class BlockCommands:
                 self.remarks.append(job.words("result_unread"))
             return
         if cells := [cell for cell in lost_containers(edit) if cell in record.changed]:
-            named = describe_blocks(job, edit.before, cells, most=6)
+            named = describe_blocks(job, edit.before, cells)
             self.remarks.append(job.words("destroyed_containers", count=len(cells), containers=named))
         moved = record.move.source if record.move else CellSet()
         replaced = edit.before.other_states(
@@ -107,6 +107,8 @@ class BlockCommands:
         )
         if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
             self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
+        [checked] = (each for each in self._checked if each.edit is edit)
+        self.remarks += checked.remarks_on_broken(record.changed)
         if edit.before.copies:
             self.remarks.append(job.words("copied_to_memory"))
         if edit.prediction.unpredictable:

@@ -11,7 +11,7 @@ from gymcraft.remote.blocks.kinds import items_in, may_hold_items
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.ids import short
 
-_KINDS_SHOWN = 3
+_KINDS_SHOWN, _SHOWN_IN_FULL, _MOST_POSITIONS = 3, 4, 24
 
 
 def full_containers(blocks: BlockMap, among: CellSet) -> list[Cell]:
@@ -25,22 +25,27 @@ def full_containers(blocks: BlockMap, among: CellSet) -> list[Cell]:
 
 def describe_block(job: Job, blocks: BlockMap, cell: Cell) -> str:
     """Such as "chest at 3 71 3 (5 diamond)"."""
-    name, items = short((blocks[cell] or UNKNOWN).name), items_in(blocks.data.get(cell))
+    state, items = blocks[cell] or UNKNOWN, items_in(blocks.data.get(cell))
+    name = job.words("unknown_block") if state == UNKNOWN else short(state.name)
     if items:
         return job.words("container_at", name=name, at=spelt(cell), items=describe_counts(job, items))
     return job.words("block_at", name=name, at=spelt(cell))
 
 
-def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell], most: int = 4) -> str:
-    parts = [describe_block(job, blocks, cell) for cell in cells[:most]]
-    return listed(parts, job.language, left_out=len(cells) - most)
+def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
+    """The first few in full, and then the positions of the others."""
+    parts = [describe_block(job, blocks, cell) for cell in cells[:_SHOWN_IN_FULL]]
+    if others := describe_positions(job, CellSet.of(cells[_SHOWN_IN_FULL:])):
+        shown = listed(others[:_MOST_POSITIONS], job.language, left_out=len(others) - _MOST_POSITIONS)
+        parts.append(job.words("others_at", positions=shown))
+    return listed(parts, job.language)
 
 
 def describe_kinds(job: Job, blocks: BlockMap, cells: CellSet) -> str:
     """Such as "120 oak_planks, 4 torch"."""
     names = Counter[str]()
     for state, count in blocks.states(cells).items():
-        names[state.name] += count
+        names[job.words("unknown_block") if state == UNKNOWN else state.name] += count
     return describe_counts(job, names)
 
 

@@ -7,17 +7,18 @@ from typing import NamedTuple
 from gymcraft._cells import Cell
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
 from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, Edit
-from gymcraft.assistant.blocks.players import NEARBY, Player, Rescue
+from gymcraft.assistant.blocks.players import NEARBY, Player, Rescue, absent_players_at_risk
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import find_belongings
 from gymcraft.formats.cuts import BlockState
-from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_passable, is_wet
+from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
+from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet
 from gymcraft.remote.world.entities import as_each_in
 from gymcraft.remote.world.geometry import spelt
 
 PERSONAL_SPACE = 2  # blocks around another player
 
+_WALL_RANGE = 128
 _MOST_BOXES = 16  # in which entities are looked for
 _REDSTONE = re.compile(
     r"""minecraft:(?:redstone_(?:block|wire|torch|wall_torch)|repeater|comparator|observer|daylight_detector
@@ -42,20 +43,17 @@ def lost_containers(edit: Edit) -> list[Cell]:
     return full_containers(edit.before, edit.written - moved)
 
 
-def built_blocks(edit: Edit) -> CellSet:
-    """Those that somebody may have placed, and that would be replaced, broken or washed away."""
+def broken_blocks(edit: Edit) -> CellSet:
+    """The built blocks that may topple or be washed away."""
     effects = edit.effects
-    return edit.before.where(is_built, edit.written | effects.toppling | effects.water | effects.lava)
+    return edit.before.where(is_built, (effects.toppling | effects.water | effects.lava) - edit.written)
 
 
-def hazards_to_blocks(job: Job, edit: Edit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
-    """`own` are blocks that the assistant has placed for the asker."""
+def hazards_of_writing(job: Job, edit: Edit) -> Iterator[Hazard]:
     if edit.unread:
         yield hazard(job, "blocks_unread", problem=edit.unread)
     if edit.unsaved:
         yield hazard(job, "cannot_undo_blocks", problem=edit.unsaved)
-    if edit.escapes:
-        yield hazard(job, "flows_away")
     if cells := lost_containers(edit):
         is_sure = any(cell not in edit.prediction.unpredictable for cell in cells)
         phrase = "destroys_containers" if is_sure else "may_destroy_containers"
@@ -63,9 +61,16 @@ def hazards_to_blocks(job: Job, edit: Edit, own: CellSet, built_limit: int | Non
         yield hazard(job, phrase, tuple(cells), count=len(cells), containers=named)
     if cells := full_containers(edit.planned, edit.prediction.copied):
         yield hazard(job, "copies_containers", containers=describe_blocks(job, edit.planned, cells))
-    if built_limit is not None and len(built := built_blocks(edit) - own) > built_limit:
+
+
+def hazards_to_builds(job: Job, edit: Edit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
+    """`own` are blocks that the assistant has placed for the asker."""
+    built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
+    if built_limit is not None and len(built) > built_limit and not edit.unread:
         blocks, at = describe_kinds(job, edit.before, built), spelt(next(iter(built)))
         yield hazard(job, "replaces_built", blocks=blocks, at=at)
+    if edit.escapes:
+        yield hazard(job, "flows_away")
     if burning := edit.planned.where(is_flammable, edit.hot.near(FIRE_RANGE)):
         yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [next(iter(burning))]))
     yield from _redstone_hazards(job, edit, own)
@@ -81,6 +86,10 @@ def hazards_to_players(
             yield hazard(job, "burns_player", player.name, name=player.name)
         elif player.name != asker and player.is_near(touched, PERSONAL_SPACE):
             yield hazard(job, "at_player", player.name, name=player.name, at=spelt(player.body.low))
+        elif player.name != asker and _is_walled_in(edit, player):
+            yield hazard(job, "walls_in", player.name, name=player.name)
+    for name in absent_players_at_risk(job, edit):
+        yield hazard(job, "at_absent_player", name, name=name)
     for player, spot, _ in rescues:
         if spot is None:
             yield hazard(job, "traps_player", player.name, name=player.name)
@@ -95,11 +104,20 @@ def hazards_to_entities(job: Job, edit: Edit) -> Iterator[Hazard]:
         filled | removed.near(1) | edit.prediction.unpredictable | edit.effects.fall_path | edit.hot.near(1)
     )
     boxes = cells.section_bounds() if len(cells.masks) <= _MOST_BOXES else [cells.bounds()]
+    burns_items = bool(edit.hot or edit.planned.where(is_lava, edit.planned.cells))
     for box in boxes:
         clauses = as_each_in(edit.dimension, box, "e")
-        if found := find_belongings(job, clauses, items=bool(edit.hot)):
+        if found := find_belongings(job, clauses, items=burns_items):
             yield hazard(job, "at_belongings", what=job.words("comma").join(found))
             return
+
+
+def _is_walled_in(edit: Edit, player: Player) -> bool:
+    """Whether a new wall stands on each of their sides."""
+    was_free = edit.before.where(is_passable, edit.written)
+    walls, (x, y, z) = edit.planned.where(lambda state: not is_passable(state), was_free), player.body.high
+    ends = ((x + _WALL_RANGE * dx, y, z + _WALL_RANGE * dz) for dx, _, dz in SIDES)
+    return all(walls & CellSet.of_boxes(BoundingBox.around((x, y, z), end)) for end in ends)
 
 
 def _redstone_hazards(job: Job, edit: Edit, own: CellSet) -> Iterator[Hazard]:

@@ -12,6 +12,7 @@ from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, UP, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_wet
 from gymcraft.remote.errors import TooLargeError
+from gymcraft.remote.folder.player_files import name_of, saved_players
 from gymcraft.remote.world.entities import as_each_in, entities_of
 from gymcraft.remote.world.geometry import spelt
 
@@ -51,6 +52,30 @@ def players_near(job: Job, edit: Edit) -> list[Player]:
         return []
     names = [name for name, uuid in job.game.world.players().items() if uuid in found]
     return [Player(name, job.game.world.location(name).position) for name in names]
+
+
+def absent_players_at_risk(job: Job, edit: Edit) -> list[str]:
+    """The names of those who logged off where they would now be buried, fall or burn."""
+    folder, cells = job.game.folder, edit.written | edit.effects.cells
+    if not folder:
+        return []
+    players = {
+        each.uuid: Player(each.uuid, each.position)
+        for each in saved_players(folder, job.game.dialect)
+        if each.dimension == edit.dimension and Player(each.uuid, each.position).is_near(cells, 1)
+    }
+    if not players:
+        return []
+    online, danger = (
+        job.game.world.players().values(),
+        edit.effects.fall_path | edit.hot | edit.prediction.unpredictable,
+    )
+    return [
+        name_of(folder, uuid)
+        for uuid, player in players.items()
+        if uuid not in online
+        if player.is_near(danger, 0) or _is_harmed(player, edit.before, edit.planned, edit.written)
+    ]
 
 
 def plan_rescues(job: Job, edit: Edit, after: BlockMap, players: list[Player]) -> list[Rescue]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from gymcraft.assistant.job import Job
+from gymcraft.remote.folder.player_files import player_files
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.entities import entities_of
 
@@ -85,7 +86,7 @@ def others_play(job: Job, player: str) -> bool | None:
         return True
     if not folder:
         return None
-    known = {path.stem for path in (folder.world / job.game.dialect.player_files).glob("*.dat")}
+    known = {path.stem for path in player_files(folder, job.game.dialect)}
     return len(known | set(online.values())) > 1
 
 

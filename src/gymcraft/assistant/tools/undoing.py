@@ -46,7 +46,7 @@ def undo(job: Job, action: Action = "undo", request: Number = None, page: Page =
     if action == "list":
         return _list(job, history, page)
     with history.alone():  # so a batch that is still running ends first
-        chosen = _choose(history, request)
+        chosen = _choose(job, history, request)
     if chosen is None:
         return job.words(f"nothing_to_{history.direction}")
     if action == "forget":
@@ -61,13 +61,14 @@ def undo(job: Job, action: Action = "undo", request: Number = None, page: Page =
         raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
 
 
-def _choose(history: History, number: int | None) -> Request | None:
+def _choose(job: Job, history: History, number: int | None) -> Request | None:
     """What an undo had to leave does not hold up older requests, unless there are items in it."""
     if number is None:
         due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
         return next(due, None) or history.numbered(1)
-    if not (chosen := history.numbered(number)) and (count := len(list(history.requests()))):
-        raise BadInputError(f"there is no request {number} to {history.direction}; the last is {count}")
+    if not (chosen := history.numbered(number)) and (requests := list(history.requests())):
+        titles = (f"{at}. {title_of(job, each)}" for at, each in enumerate(requests, 1))
+        raise BadInputError(f"there is no request {number} to {history.direction}, only {'; '.join(titles)}")
     return chosen
 
 

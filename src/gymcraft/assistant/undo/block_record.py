@@ -15,7 +15,7 @@ from gymcraft.assistant.blocks.side_effects import SideEffects
 from gymcraft.formats import nbt
 from gymcraft.formats.cuts import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap, MemoryCopy
-from gymcraft.remote.blocks.cells import SECTION, BoundingBox, CellSet
+from gymcraft.remote.blocks.cells import SECTION, BoundingBox, CellSet, opposite
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class BlockRecord:
     destroyed: CellSet = field(default_factory=CellSet)  # of `changed`, those that dropped as if mined
     drops: Counter[str] = field(default_factory=Counter)  # the items that it left on the ground
     move: Move | None = None
+    litter: Counter[str] = field(default_factory=Counter)  # the items that lay there already
 
     @property
     def cells(self) -> CellSet:
@@ -36,11 +37,16 @@ class BlockRecord:
     def only(self, cells: CellSet) -> "BlockRecord":
         """With just enough around those cells to see what has been built there since."""
         cells &= self.cells
-        copied = CellSet.of_boxes(*(each.box for each in self.before.copies))
-        area = (cells.inflated(MARGIN) | copied) & self.before.cells
+        area, move = cells.inflated(MARGIN), self.move
+        if move:  # both ends of a move come back together, or not at all
+            move = move._replace(source=move.source & (cells | cells.moved(opposite(move.by))))
+            cells |= move.source | move.source.moved(move.by)
+        copies = [each for each in self.before.copies if CellSet.of_boxes(each.box) & cells]
+        area = (area | cells | CellSet.of_boxes(*(each.box for each in copies))) & self.before.cells
         return replace(
             self,
-            before=self.before.only(area),
+            before=replace(self.before.only(area), copies=copies),
+            move=move,
             after=self.after.only(area),
             changed=self.changed & cells,
             effects=SideEffects(**{name: mask & cells for name, mask in self.effects.masks.items()}),
@@ -51,7 +57,7 @@ class BlockRecord:
 def dump_record(record: BlockRecord) -> bytes:
     """A zip of NBT files. See docs/formats.md."""
     masks = record.effects.masks | {"changed": record.changed, "destroyed": record.destroyed}
-    head: dict[str, Any] = {"drops": dict(record.drops)}
+    head: dict[str, Any] = {"drops": dict(record.drops), "litter": dict(record.litter)}
     if record.move:
         head["moved_by"], masks["moved"] = list(record.move.by), record.move.source
     head["copies"] = [{"name": name, "box": [*low, *high]} for name, (low, high) in record.before.copies]
@@ -77,7 +83,8 @@ def load_record(blob: bytes) -> BlockRecord:
         for each in head["copies"]
     ]
     changed, destroyed = masks.pop("changed"), masks.pop("destroyed")
-    return BlockRecord(before, after, changed, SideEffects(**masks), destroyed, Counter(head["drops"]), move)
+    drops, litter = Counter(head["drops"]), Counter(head["litter"])
+    return BlockRecord(before, after, changed, SideEffects(**masks), destroyed, drops, move, litter)
 
 
 def _write_map(archive: zipfile.ZipFile, moment: str, blocks: BlockMap) -> None:

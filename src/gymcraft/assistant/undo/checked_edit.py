@@ -4,32 +4,33 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gymcraft._errors import GymCraftError
+from gymcraft.assistant.blocks.descriptions import describe_kinds
 from gymcraft.assistant.blocks.edit import Edit
-from gymcraft.assistant.blocks.hazards import hazards_to_blocks, hazards_to_entities, hazards_to_players
+from gymcraft.assistant.blocks.hazards import (
+    broken_blocks,
+    hazards_of_writing,
+    hazards_to_builds,
+    hazards_to_entities,
+    hazards_to_players,
+)
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.ownership import built_limit, own_blocks
+from gymcraft.remote.blocks.cells import CellSet
 
 
 class CheckedEdit:
-    """`asker` is the player for whom it is made. By itself it checks only for players."""
+    """`asker` is the player for whom it is made. An undo writes only over the assistant's own blocks."""
 
-    def __init__(self, job: Job, edit: Edit, asker: str) -> None:
-        self._job, self.edit, self._asker = job, edit, asker
+    def __init__(self, job: Job, edit: Edit, asker: str, *, is_undo: bool = False) -> None:
+        self._job, self.edit = job, edit
+        own = own_blocks(job, edit) | (edit.written if is_undo else CellSet())
         players = players_near(job, edit)
         self.rescues = plan_rescues(job, edit, edit.planned, players)
         self.hazards = list(hazards_to_players(job, edit, asker, players, self.rescues))
-
-    @classmethod
-    def of_commands(cls, job: Job, edit: Edit, asker: str) -> "CheckedEdit":
-        checked = cls(job, edit, asker)
-        checked.check_blocks()
-        checked.check_entities()
-        return checked
-
-    def check_blocks(self) -> None:
-        own, limit = own_blocks(self._job, self.edit), built_limit(self._job, self._asker)
-        self.hazards += hazards_to_blocks(self._job, self.edit, own, limit)
+        if not is_undo:
+            self.hazards += hazards_of_writing(job, edit)
+        self.hazards += hazards_to_builds(job, edit, own, built_limit(job, asker))
 
     def check_entities(self) -> None:
         self.hazards += hazards_to_entities(self._job, self.edit)
@@ -46,3 +47,9 @@ class CheckedEdit:
                 remarks += [
                     rescue(self._job, dimension, each) for each in self.rescues if not each.is_safe_now
                 ]
+
+    def remarks_on_broken(self, changed: CellSet) -> list[str]:
+        """`changed` are the cells that were really changed."""
+        if not changed or not (broken := broken_blocks(self.edit)):
+            return []
+        return [self._job.words("may_break", blocks=describe_kinds(self._job, self.edit.before, broken))]

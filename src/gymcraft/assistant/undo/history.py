@@ -38,7 +38,7 @@ class History:
 
     def __init__(self, job: Job, direction: Direction = "undo", request: Request | None = None) -> None:
         self._job, self.direction, self._request = job, direction, request
-        self._id, self.folder = request.id if request else job.id, job.folder / direction
+        self.request_id, self.folder = request.id if request else job.id, job.folder / direction
         make_folders(job.folder / "undo", 0o700)  # which has the locks
         make_folders(self.folder, 0o700)
 
@@ -74,7 +74,7 @@ class History:
         """Adds a step, or brings it up to date."""
         with self._editing() as steps:
             if blob is not None:
-                name = f"{self._id}-{uuid.uuid4().hex}.blob"
+                name = f"{self.request_id}-{uuid.uuid4().hex}.blob"
                 write_atomically(self.folder / name, blob, private=True)
                 step.blobs, step.checksum = [name], hashlib.sha256(blob).hexdigest()
             steps[step.id] = step
@@ -128,14 +128,14 @@ class History:
     def _editing(self) -> Iterator[dict[str, Step]]:
         with self._lock("history"):
             files = _requests_in(names := self._names())
-            name = next((each for each in reversed(files) if self._id in each), "")
+            name = next((each for each in reversed(files) if self.request_id in each), "")
             request = self._read(name) if name else self._begun()
             steps, count = {step.id: step for step in request.steps}, len(request.undoable_steps)
             yield steps
             request.format, request.steps = FORMAT, self._with_lasting(list(steps.values()))
             has_grown = len(request.undoable_steps) > count
             if has_grown and [name] != files[-1:]:
-                last = f"{int(files[-1][:9]) + 1 if files else 1:09}-{self._id}.json"
+                last = f"{int(files[-1][:9]) + 1 if files else 1:09}-{self.request_id}.json"
                 if name:
                     (self.folder / name).replace(self.folder / last)
                 files = [*(each for each in files if each != name), name := last]
@@ -149,7 +149,7 @@ class History:
         if self._request:
             return self._request.model_copy(update={"steps": []})
         asker, words = self._job.asker, one_line(self._job.request[:200])
-        return Request(id=self._id, words=words, way=asker.way, player=asker.player, time=time.time())
+        return Request(id=self.request_id, words=words, way=asker.way, player=asker.player, time=time.time())
 
     def _with_lasting(self, steps: list[Step]) -> list[Step]:
         if self._request:

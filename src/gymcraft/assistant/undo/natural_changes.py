@@ -28,7 +28,7 @@ _AGEING = re.compile(
     r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
 )
 _FURNACES = ("minecraft:furnace", "minecraft:blast_furnace", "minecraft:smoker")
-_OUTPUT = 2  # a furnace's slot
+_INPUT, _OUTPUT = 0, 2  # a furnace's slots
 _HARDENED = ("minecraft:stone", "minecraft:cobblestone", "minecraft:obsidian", "minecraft:basalt")
 
 
@@ -95,16 +95,16 @@ def _holds_alike(state: BlockState, was: Data, now: Data) -> bool:
     old, new = lasting_data(was), lasting_data(now)
     if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds nothing of anybody's
         return True
-    if state.name in _FURNACES and old.get("Items"):  # players can put nothing into the output
-        had, has = _supplies(old.pop("Items")), _supplies(new.pop("Items", []))
-        return has <= had and old == new
+    if state.name in _FURNACES and old.get("Items"):
+        return _has_only_smelted(old.pop("Items"), new.pop("Items", [])) and old == new
     return bool(old == new)
 
 
-def _supplies(items: list[Data]) -> Counter[str]:
-    """A furnace's input and fuel."""
-    supplies: Counter[str] = Counter()
-    for item in items:
-        if item.get("Slot") != _OUTPUT:
-            supplies[item.get("id", "")] += int(item.get("count", 1))
-    return supplies
+def _has_only_smelted(had: list[Data], has: list[Data]) -> bool:
+    """Its input and fuel have not grown, and its output has by no more than the input has shrunk."""
+    old, new = (
+        Counter({(each.get("Slot"), each.get("id")): each.get("count", 1) for each in items})
+        for items in (had, has)
+    )
+    used = sum(count for (slot, _), count in (old - new).items() if slot == _INPUT)
+    return all(slot == _OUTPUT and count <= used for (slot, _), count in (new - old).items())

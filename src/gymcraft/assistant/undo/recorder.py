@@ -55,7 +55,7 @@ class UndoRecorder:
             drops,
             prediction.move,
         )
-        self._history.note(self.step, dump_record(planned))
+        self._history.note(self.step, dump_record(replace(planned, litter=self._items_before)))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -76,7 +76,9 @@ class UndoRecorder:
         after = self._job.game.world.blocks(edit.dimension, edit.before.cells, "result", edit.planned)
         after.paste(edit.planned, edit.before.cells - after.cells)  # its chunks have been unloaded
         record = self._record(after)
-        self.record = record = replace(record, drops=self._sweep(record, new_items))
+        self.record = record = replace(
+            record, drops=self._sweep(record, new_items), litter=self._items_before
+        )
         if record.changed:
             self.step.is_finished, self.step.bounds = True, record.cells.bounds()
             self.step.containers = sum(cell in record.changed for cell in lost_containers(edit))
@@ -108,8 +110,8 @@ class UndoRecorder:
         broken = record.destroyed | record.after.where(is_gap, record.effects.toppling)
         meant = new_items & loot_of_cells(record.before, broken).possible
         replaced = self.edit.written - record.destroyed
-        litter = loot_of_cells(record.before, replaced).possible
-        litter += loot_of_cells(self.edit.planned, replaced - self.edit.prediction.unpredictable).possible
+        stray = loot_of_cells(record.before, replaced).possible
+        stray += loot_of_cells(self.edit.planned, replaced - self.edit.prediction.unpredictable).possible
         if self.edit.unread and record.destroyed:
             return new_items
-        return meant + self._ground.remove((new_items - meant) & litter)
+        return meant + self._ground.remove((new_items - meant) & stray)

@@ -1,5 +1,6 @@
 """Tells what is in the history, what an undo would do, and what it did."""
 
+import re
 import time
 
 from gymcraft.assistant.blocks.descriptions import (
@@ -21,6 +22,7 @@ from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.ids import short
 
+_TOOL_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _LISTED = 3  # of a request's commands and files, in the list
 _NAMED = 5  # of a request's files, and of what stays
 
@@ -28,15 +30,14 @@ _NAMED = 5  # of a request's files, and of what stays
 def title_of(job: Job, request: Request) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
     ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
-    name = "request_named" if request.words else "request_unnamed"
-    return job.words(name, words=brief(request.words), who=ways.get(request.way, request.way), when=when)
+    words = request.words
+    if not words or _TOOL_NAME.fullmatch(words):  # nobody said anything: the tool was called by its name
+        words = next(iter(_changes(request)), words)
+    return job.words("request_title", words=brief(words), who=ways.get(request.way, request.way), when=when)
 
 
 def contents_of(job: Job, request: Request) -> str:
-    names: list[str] = []
-    for step in request.undoable_steps:
-        names += [step.path] if isinstance(step, FileStep) else step.commands
-    parts = [_some(job, names, _LISTED)]
+    parts = [_some(job, _changes(request), _LISTED)]
     if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
         parts.append(job.words("held_containers", count=count))
     if request.is_remainder:
@@ -83,11 +84,20 @@ def report_of(job: Job, direction: Direction, request: Request, result: RestoreR
     if files := [job.words(done, path=path) for path, done in result.files.items()]:
         lines.append(job.words("files", files=_some(job, files)))
     lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
+    later = {each.id: each for _, done in result.blocks for each in done.later}
+    lines += [job.words(f"{direction}_first", title=title_of(job, each)) for each in later.values()]
     if not request.is_remainder and (lasting := _lasting(job, request)):
         lines.append(job.words("lasting", what=lasting))
     return lines + [
         line for found, done in result.blocks for line in _left(job, found, done.not_back, "blocks")
     ]
+
+
+def _changes(request: Request) -> list[str]:
+    names: list[str] = []
+    for step in request.undoable_steps:
+        names += [step.path] if isinstance(step, FileStep) else step.commands
+    return names
 
 
 def _left(job: Job, found: BlockRestore, not_back: CellSet, tense: str) -> list[str]:

@@ -18,13 +18,13 @@ from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.format_1 import load_chunks
 from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.lookup import records_at
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
-from gymcraft.assistant.undo.steps import BlockStep, ChunkStep
+from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, Request
 from gymcraft.assistant.undo.verifying import cells_not_back
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.remote.errors import TooLargeError
 from gymcraft.remote.world.geometry import spelt
 
@@ -34,6 +34,7 @@ class BlockResult:
     restored: CellSet = field(default_factory=CellSet)
     not_back: CellSet = field(default_factory=CellSet)  # they were placed, and are not as they should be
     remarks: list[str] = field(default_factory=list)
+    later: list[Request] = field(default_factory=list)  # those that are in the way
 
 
 def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
@@ -66,6 +67,7 @@ class BlockRestore:
     ) -> None:
         self._job, self._history, self.step = job, history, step
         self.hazards: list[Hazard] = []
+        self._unread = ""  # why `now` is only what the change left
         self.now = now = self._read(record, expected)
         if not step.is_finished:
             changed = changes_in_doubt(record.before, now, record.changed, step.commands)
@@ -80,7 +82,7 @@ class BlockRestore:
         self._ground = ground_near(job, step.dimension, record.before.cells)
         forgotten = job.game.blocks.lost(step.dimension, record.before)
         planner = RestorePlanner(record, now, forgotten, step.is_interrupted)
-        on_ground = self._ground.count()
+        on_ground = self._ground.count() - record.litter
         self.plan = planner.plan(on_ground)
         if step.is_remainder and self.plan.would_double and not self.plan.cells:
             doubled = describe_blocks(job, record.before, list(self.plan.would_double))
@@ -95,7 +97,7 @@ class BlockRestore:
         return [each.player.name for each in self._checked.rescues] if self._checked else []
 
     def run(self) -> BlockResult:
-        """Leaves in the history only what is not back, and only if it is worth keeping."""
+        """Leaves in the history only what is not back."""
         job, step, plan, before = self._job, self.step, self.plan, self.record.before
         result, now = BlockResult(), self.now
         if self._checked:
@@ -113,8 +115,9 @@ class BlockRestore:
             else:
                 result.remarks.append(job.words("not_verified"))
             result.restored = plan.cells - result.not_back
+            result.remarks += self._checked.remarks_on_broken(result.restored)
             job.audit(self._history.direction, f"{len(result.restored)} block(s) in {step.dimension}")
-        self._keep_remainder(result.not_back, now)
+        self._keep_remainder(result, now)
         return result
 
     def _read(self, record: BlockRecord, expected: BlockMap | None) -> BlockMap:
@@ -125,7 +128,7 @@ class BlockRestore:
             if not self.step.is_finished and not record.before.copies:
                 raise
             self.hazards.append(hazard(self._job, "now_unread", problem=error))
-            now = guess.copy()
+            now, self._unread = guess.copy(), str(error)
         if area - now.cells:
             raise GymCraftError(self._job.words("chunks_unloaded"))
         if expected:
@@ -139,10 +142,13 @@ class BlockRestore:
         asker = ""
         with suppress(GymCraftError):
             asker = job.player()
-        edit = new_edit(job, self.step.dimension, self.now, prediction, reads_on=is_redo)
-        checked = CheckedEdit(job, edit, asker)
-        if is_redo:
-            checked.check_blocks()
+        before = self.now
+        if self._unread:  # so that a structure block copies whatever is really there
+            before = before.copy()
+            before.fill(plan.cells, UNKNOWN)
+        edit = new_edit(job, self.step.dimension, before, prediction, reads_on=not self._unread)
+        edit.unread = self._unread
+        checked = CheckedEdit(job, edit, asker, is_undo=not is_redo)
         if not self.step.places_entities:  # a village's own villagers are no reason to keep it
             checked.check_entities()
         if plan.built_since:
@@ -158,11 +164,17 @@ class BlockRestore:
         if missed:
             result.remarks.append(self._job.words("missed_drops", items=describe_counts(self._job, missed)))
 
-    def _keep_remainder(self, not_back: CellSet, now: BlockMap) -> None:
-        record, cells = self.record, (self.plan.left - self.plan.lost) | not_back
-        if not record.before.where(is_built, cells):
+    def _keep_remainder(self, result: BlockResult, now: BlockMap) -> None:
+        """If only later requests are in the way, the step keeps its turn, which comes after theirs."""
+        record, not_back = self.record, result.not_back
+        if not (cells := (self.plan.left - self.plan.lost) | not_back):
             self._history.drop(self.step)
             return
+        unexplained = self.plan.changed_since | not_back
+        for request, later in records_at(self._history, self.step.dimension, record.cells, only_later=True):
+            if later.changed & record.cells:
+                unexplained -= later.changed
+                result.later.append(request)
         after = record.after.copy()
         after.paste(now, not_back)
         owed: Counter[str] = record.drops & loot_of_cells(record.before, cells - not_back).certain
@@ -170,7 +182,7 @@ class BlockRestore:
         rest = replace(rest, destroyed=rest.destroyed - not_back)
         holds_items = bool(full_containers(record.before, cells))
         fields = {
-            "is_remainder": True,
+            "is_remainder": self.step.is_remainder or bool(unexplained) or not result.later,
             "is_finished": True,
             "is_interrupted": False,
             "holds_items": holds_items,

@@ -12,7 +12,7 @@ _COUNT = re.compile(r" has the following entity data: (\d+)")
 
 
 class DroppedItems:
-    """In one box of a dimension."""
+    """In one box of a dimension. What a player has thrown is left out."""
 
     def __init__(self, commands: CommandRunner, dimension: str, box: BoundingBox) -> None:
         self._commands, self._dimension, self._box = commands, dimension, box
@@ -28,7 +28,7 @@ class DroppedItems:
         """Gives what could not be found."""
         left = +items
         for item in list(left):
-            for each in entities_of(self._commands, as_each_in(self._dimension, self._box, "e", _of(item))):
+            for each in entities_of(self._commands, self._clauses(_of(item))):
                 if left[item] > 0:
                     left[item] -= self._take(each.uuid, left[item])
         return +left
@@ -42,8 +42,10 @@ class DroppedItems:
         return most if "Modified" in self._commands.change(f"data merge entity {uuid} {rest}") else 0
 
     def _read(self, options: str, path: str) -> str:
-        clauses = as_each_in(self._dimension, self._box, "e", options)
-        return self._commands.query(f"execute {clauses} run data get entity @s {path}")
+        return self._commands.query(f"execute {self._clauses(options)} run data get entity @s {path}")
+
+    def _clauses(self, options: str) -> str:
+        return f"{as_each_in(self._dimension, self._box, 'e', options)} unless data entity @s Thrower"
 
 
 def _of(item: str) -> str:

@@ -1,0 +1,29 @@
+"""Finds what the history knows about a place."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gymcraft._errors import GymCraftError
+from gymcraft.assistant.undo.block_record import BlockRecord, load_record
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.steps import BlockStep, Request
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet
+
+
+def records_at(
+    history: History, dimension: str, cells: CellSet, *, only_later: bool = False
+) -> Iterator[tuple[Request, BlockRecord]]:
+    """Everybody's changes near the cells, the newest first. It ends at one that is damaged.
+
+    With `only_later` it ends at the history's own request.
+    """
+    bounds = cells.bounds()
+    with suppress(GymCraftError):
+        for request in history.everybodys_requests():
+            if only_later and request.id == history.request_id:
+                return
+            for step in reversed(request.steps):
+                if not isinstance(step, BlockStep) or step.is_remainder or not step.is_finished:
+                    continue
+                if step.dimension == dimension and bounds.intersects(BoundingBox(*step.bounds)):
+                    yield request, load_record(history.read_blobs(step)[0])
