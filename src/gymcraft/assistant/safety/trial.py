@@ -179,17 +179,23 @@ class Trial:
                 self.unknown[words[0]] = None
 
     def _function(self, text: str, scene: Scene) -> None:
-        for line in (each.strip(_BLANKS) for each in re.split("[\r\n]", text)):
+        lines = self._commands_in(text)
+        if self._lines + len(lines) > _MAX_LINES:
+            self._lines += len(lines)
+            self._find("too_many_commands")
+            return
+        for line in lines:
             self._line = line
             if line.endswith("\\"):  # versions differ on what the next line then is
                 self._find("goes_on")
             elif line.startswith("$"):
                 self._macro(line, scene)
-            elif line and not line.startswith("#"):
-                self._function_line(line, scene)
+            else:
+                self.command(parse_command(line), scene)
 
-    def _function_line(self, line: str, scene: Scene) -> None:
-        self.command(parse_command(line), scene)
+    def _commands_in(self, text: str) -> list[str]:
+        lines = (each.strip(_BLANKS) for each in re.split("[\r\n]", text))
+        return [line for line in lines if line.endswith("\\") or (line and not line.startswith("#"))]
 
     def _macro(self, line: str, scene: Scene) -> None:
         fixed = parse_command(line[1:].partition("$(")[0].rpartition(" ")[0])
@@ -210,9 +216,10 @@ class Trial:
 class Survey(Trial):
     """Follows only calls, to learn how each file is reached."""
 
-    def _function_line(self, line: str, scene: Scene) -> None:
-        if "function" in line or "advancement grant" in line:
-            super()._function_line(line, scene)
+    def _commands_in(self, text: str) -> list[str]:
+        return [
+            line for line in super()._commands_in(text) if "function" in line or "advancement grant" in line
+        ]
 
     def start(self, resource: Resource) -> None:
         """Reads a file as if it were set off, which does not count as a call of it."""
