@@ -77,7 +77,7 @@ def tour(site, page, shoot) -> None:
     site.window.stop()
     expect(page.locator(".remark.stopped")).to_be_visible()
     say(page, hello)
-    expect(page.locator(".remark.failed")).to_be_visible()
+    expect(page.locator(".remark.failed").last).to_contain_text("Insufficient Balance")
     shoot("failed")
     page.locator(".actions .button").last.click()
     shoot("conversations")

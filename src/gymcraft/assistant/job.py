@@ -26,9 +26,9 @@ class Asker(NamedTuple):
 class Question(NamedTuple):
     """What waits for approval. All of it is shown, as plain text."""
 
-    kind: Literal["commands", "file"]
+    kind: Literal["commands", "file", "undo"]
     reason: str
-    detail: str  # the exact commands, a line each, or a unified diff with secrets hidden
+    detail: str  # the exact commands, a unified diff with secrets hidden, or the preview of an undo
     unknown: tuple[str, ...] = ()  # the names of mods' commands, which may be allowed for good
     language: str = "en"  # of the reason; `Assistant` fills it in
 

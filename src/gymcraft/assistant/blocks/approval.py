@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from gymcraft.assistant.blocks.hazards import Hazard
 from gymcraft.assistant.job import Job, Question
@@ -29,6 +29,7 @@ def approved_look(
     lock: Callable[[], AbstractContextManager[None]],
     look: Callable[[], AnyLook],
     question: Question | None = None,
+    kind: Literal["commands", "undo"] = "commands",
 ) -> Iterator[AnyLook]:
     """Gives the last look, with the lock still held. `question` is asked in any case."""
     approved: set[object] = set()
@@ -42,7 +43,5 @@ def approved_look(
         texts = list(dict.fromkeys(hazards.values()))
         reasons = [question.reason] if question else []
         reason = listed([*reasons, *texts[:_MOST_SHOWN]], job.language, left_out=len(texts) - _MOST_SHOWN)
-        job.approve(
-            question._replace(reason=reason) if question else Question("commands", reason, found.detail)
-        )
+        job.approve(question._replace(reason=reason) if question else Question(kind, reason, found.detail))
         approved, question = approved | hazards.keys(), None

@@ -66,6 +66,7 @@ def hazards_of_writing(job: Job, edit: Edit) -> Iterator[Hazard]:
 def hazards_to_builds(job: Job, edit: Edit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
     """`own` are blocks that the assistant has placed for the asker."""
     built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
+    built -= CellSet.of(lost_containers(edit))  # which are named already
     if built_limit is not None and len(built) > built_limit and not edit.unread:
         blocks, at = describe_kinds(job, edit.before, built), spelt(next(iter(built)))
         yield hazard(job, "replaces_built", blocks=blocks, at=at)

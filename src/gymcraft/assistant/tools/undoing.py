@@ -86,7 +86,7 @@ def _list(job: Job, history: History, page: int) -> str:
 def _forget(job: Job, history: History, request: Request) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
-    job.approve(Question("commands", job.words(phrase, title=title), contents_of(job, request)))
+    job.approve(Question("undo", job.words(phrase, title=title), contents_of(job, request)))
     with history.alone():
         release_chunks(job, request)
         history.of(request).drop(*request.steps)
@@ -109,7 +109,7 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
         head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
         return _Preview(restore.hazards, _cut("\n".join([head, *preview_of(job, restore)]), _MOST_SHOWN))
 
-    with approved_look(job, restore.holding_the_world, look):
+    with approved_look(job, restore.holding_the_world, look, kind="undo"):
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
     if number := history.number_of(restore.request):

@@ -10,6 +10,7 @@ import { addWords, labelled, words } from "./words.js";
 addWords({
   "approval.commands": ["Run these commands?", "要执行这些命令吗？"],
   "approval.file": ["Change this file?", "要修改这个文件吗？"],
+  "approval.undo": ["Go ahead with this?", "要继续吗？"],
   "approval.yes": ["Approve", "批准"],
   "approval.no": ["Deny", "拒绝"],
   "approval.always": ["Always allow {names}", "始终允许 {names}"],
