@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from support.browser import chromium, open_window, pages_of, say
 from support.chat_server import Trickle
 
-from gymcraft.assistant.entries import Asked, Ended, Replied
+from gymcraft.assistant.conversations.entries import Asked, Ended, Replied
 
 TOKENS, ROUNDS = 200, 5
 REPLY = "Here is **what I did**:\n\n- gave you `minecraft:diamond`\n- set the time to day"

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from gymcraft.formats.save import Save
 from gymcraft.tasks import Scene, from_save, landscape
-from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import find_task
-from gymcraft.world.saves import region_files
+from gymcraft.tasks.task_state import Play
+from gymcraft.world.storage.region_export import region_files
 
 
 def play_in(scene: Scene) -> Play:

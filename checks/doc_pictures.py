@@ -10,7 +10,7 @@ from PIL import Image
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.runs import Setup, play
-from gymcraft.runs.filming import Camera, Film
+from gymcraft.runs.camera import Camera, Film
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Spawn, meadow

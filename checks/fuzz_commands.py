@@ -20,7 +20,7 @@ from support.console import Table  # noqa: E402
 
 from gymcraft import BadInputError  # noqa: E402
 from gymcraft.formats import snbt  # noqa: E402
-from gymcraft.world import snapshot  # noqa: E402
+from gymcraft.world.storage import snapshot  # noqa: E402
 
 LINES = (TESTS / "commands" / "replies.txt").read_text("utf-8").splitlines()
 COMMANDS = [line.partition(" =>")[0] for line in LINES if line and not line.startswith(("#", "wait"))]

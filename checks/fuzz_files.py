@@ -22,13 +22,13 @@ import numpy as np
 
 from gymcraft import BadInputError
 from gymcraft.formats import nbt, snbt, structure
-from gymcraft.formats.cuts import BlockState, Cut
+from gymcraft.formats.block_volume import BlockState, Cut
 from gymcraft.formats.save import Save
-from gymcraft.world import snapshot
-from gymcraft.world.level import Level
-from gymcraft.world.pasting import paste, paste_biomes
-from gymcraft.world.saves import region_files
-from gymcraft.world.turning import Turn
+from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.state.level import Level
+from gymcraft.world.storage import snapshot
+from gymcraft.world.storage.paste import paste, paste_biomes
+from gymcraft.world.storage.region_export import region_files
 
 LONGEST_CASE = 10  # seconds
 LZ4 = (Path(__file__).parents[1] / "tests" / "samples" / "chunk.lz4block").read_bytes()

@@ -30,7 +30,7 @@ from _measuring import GYMCRAFT, MIB, conclude, print_table, resident, serving, 
 
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.runs import Setup, TraceWriter, play
 
 EPISODES, VECTOR_STEPS, ROUNDS = 10_000, 10_000_000, 20

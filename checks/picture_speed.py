@@ -7,10 +7,10 @@ import random
 import statistics
 import time
 
-from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import find_task
+from gymcraft.tasks.task_state import Play
 from gymcraft.world.render import Canvas, vanilla_looks
-from gymcraft.world.render.drawing import draw
+from gymcraft.world.render.frame import draw
 
 WORLDS = 16
 

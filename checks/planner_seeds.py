@@ -10,7 +10,7 @@ import sys
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.client import GymCraftEnv
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.runs import Result, Setup, play
 from gymcraft.runs.records import Record
 

@@ -43,8 +43,8 @@ from support.chat_server import chat_server
 from support.services import OVERFLOWS, Answer
 
 from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.web.chat_session import Window
 from gymcraft.web.transcript import Reader
-from gymcraft.web.window import Window
 
 PLAYERS = [f"Player{number}" for number in range(8)]
 DEEDS = {"run": 50, "build": 8, "undo": 4, "look": 20, "talk": 18}  # by their shares

@@ -22,7 +22,7 @@ from pathlib import Path
 
 import anvil
 
-from gymcraft.world import snapshot
+from gymcraft.world.storage import snapshot
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.rcon import Wire

@@ -36,7 +36,6 @@ from support.internet import Internet
 from support.modpacks import Modpack, game, mix, recipes, tag
 from support.services import Answer
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.tools import TOOLS
@@ -44,7 +43,8 @@ from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import from_wav
 from gymcraft.providers.speech import SpeechError
 from gymcraft.remote.data_packs import reload
-from gymcraft.web.window import Window
+from gymcraft.util.errors import GymCraftError
+from gymcraft.web.chat_session import Window
 
 MOST_GROWTH = 15
 NOISE = 4  # MiB; a smaller growth of memory counts as this

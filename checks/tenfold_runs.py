@@ -24,22 +24,22 @@ import gymcraft
 from gymcraft import type_info as ids
 from gymcraft.agents import Planner, RandomAgent
 from gymcraft.agents.body import action
-from gymcraft.cli._sweep import run_sweep
-from gymcraft.cli._sweep_flags import read_seeds
-from gymcraft.host.server import Server
+from gymcraft.cli.commands.evaluate_sweep import run_sweep
+from gymcraft.cli.options.sweep import read_seeds
+from gymcraft.env_server.server import Server
 from gymcraft.llm import ActionDslParser
 from gymcraft.rules import vanilla
 from gymcraft.runs import Setup, TraceWriter, play, read_trace, replay
+from gymcraft.runs.agent_specs import Limits
+from gymcraft.runs.camera import Camera, Film
 from gymcraft.runs.exporting import conversations
-from gymcraft.runs.filming import Camera, Film
 from gymcraft.runs.gif import GifWriter
-from gymcraft.runs.players import Limits
+from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.replay_page import ReplayPage
 from gymcraft.runs.replaying import fork
 from gymcraft.runs.sweep.folder import Row, Terms, open_folder
 from gymcraft.runs.sweep.planning import Sweep
 from gymcraft.runs.sweep.report import write_report
-from gymcraft.runs.trials import play_trials
 from gymcraft.tasks.registry import find_task
 
 MOST_TIME, MOST_MEMORY = 15, 12  # times the usual; what is over 10 allows for noise and for caches

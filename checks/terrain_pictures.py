@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.terrain import generated
 
 from gymcraft.world.render import Canvas
-from gymcraft.world.render.picture import Camera
+from gymcraft.world.render.buffers import Camera
 
 WIDTH, HEIGHT = 512, 640
 

@@ -13,18 +13,18 @@ from pathlib import Path
 import typer
 
 from gymcraft import cli
-from gymcraft._files import write_atomically
 from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
-from gymcraft.cli import _demos
-from gymcraft.commands.tree import DISPATCHER
+from gymcraft.cli import demos
+from gymcraft.commands.parser.tree import DISPATCHER
 from gymcraft.llm import ActionDslParser
 from gymcraft.llm._commands import usage
 from gymcraft.providers.presets import PRESETS
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.tasks.options import COMMON_OPTIONS
 from gymcraft.tasks.registry import TASKS
+from gymcraft.util.files import write_atomically
 
 PROJECT = Path(__file__).parents[1]
 
@@ -50,7 +50,7 @@ def settings():
 
 def flags():
     sections = []
-    for program, app in ("gymcraft", cli._app), ("gymcraft-demo", _demos._app):
+    for program, app in ("gymcraft", cli._app), ("gymcraft-demo", demos._app):
         for name, command in typer.main.get_command(app).commands.items():
             rows = [(code(_spelt(each)), _meaning(each)) for each in command.params]
             about = " ".join(command.help.split())

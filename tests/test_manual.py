@@ -19,8 +19,8 @@ from support.world_files import structure_file
 
 import gymcraft
 from gymcraft import cli
-from gymcraft.cli import _demos
-from gymcraft.host.server import Server
+from gymcraft.cli import demos
+from gymcraft.env_server.server import Server
 from gymcraft.sandbox import Sandbox
 
 PROJECT = Path(__file__).parents[1]
@@ -58,7 +58,7 @@ def test_links_lead_to_files_and_headings_and_the_readme_to_every_page():
 
 def run(words):
     with pytest.raises(SystemExit) as stop:
-        (_demos.main if words[0] == "gymcraft-demo" else cli.main)(words[1:])
+        (demos.main if words[0] == "gymcraft-demo" else cli.main)(words[1:])
     assert stop.value.code == 0, words
 
 
@@ -149,7 +149,7 @@ def test_the_examples_and_commands_run(name, tmp_path, monkeypatch):
 REGISTRATIONS = {
     "tasks/registry.py": ("_OURS = (", '_OURS = ("mine_gold",'),
     "commands/vanilla/__init__.py": ("    loot,", "    loot, me,"),
-    "assistant/tools/__init__.py": ("seeing_blocks,", "seeing_blocks, seeds,"),
+    "assistant/tools/__init__.py": ("recipes,", "recipes, seeds,"),
 }
 TRY_THEM = """
 from gymcraft.assistant.tools import TOOLS

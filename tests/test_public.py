@@ -17,7 +17,7 @@ import typer
 
 from gymcraft import cli
 from gymcraft.assistant.tools import TOOLS
-from gymcraft.cli import _demos
+from gymcraft.cli import demos
 from gymcraft.tasks.registry import TASKS
 
 TESTS = Path(__file__).parent
@@ -62,7 +62,7 @@ def test_a_module_has_its_names_and_offers_no_others(name):
 def offered():
     commands = {
         f"{program} {name}": sorted(flag for each in command.params for flag in each.opts if flag[0] == "-")
-        for program, app in (("gymcraft", cli._app), ("gymcraft-demo", _demos._app))
+        for program, app in (("gymcraft", cli._app), ("gymcraft-demo", demos._app))
         for name, command in typer.main.get_command(app).commands.items()
     }
     return {

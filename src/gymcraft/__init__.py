@@ -3,17 +3,17 @@
 import typing as _typing
 
 from gymcraft import tasks  # registers their Gymnasium ids
-from gymcraft._connection import (
+from gymcraft.client import GymCraftEnv, make_action, make_step_request, single_action, unpack_observation
+from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
+from gymcraft.protocol.connection import (
     Deadlines,
     ServerError,
     ServerTimeoutError,
     ServerUnavailableError,
     UnsupportedServerError,
 )
-from gymcraft._env import ProtocolEnv
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft.client import GymCraftEnv, make_action, make_step_request, single_action, unpack_observation
-from gymcraft.llm import LLMEnvConfig, LLMGymCraftEnv
+from gymcraft.protocol.env import ProtocolEnv
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 if _typing.TYPE_CHECKING:
     from pathlib import Path
@@ -44,6 +44,6 @@ def make(task: "str | Path | tasks.Task") -> ProtocolEnv:
 
     Besides a name it takes a `Task`, `file.py` or `module:NAME`.
     """
-    from gymcraft.host.local import LocalEnv  # loads Numba
+    from gymcraft.env_server.local import LocalEnv  # loads Numba
 
     return LocalEnv(task)

@@ -8,18 +8,6 @@ from typing import Any, TypeVar, cast
 import grpc
 from google.protobuf.message import DecodeError, Message
 
-from gymcraft._connection import (
-    Deadlines,
-    UnsupportedServerError,
-    explain,
-    grpc_timeout,
-    open_channel,
-    step_deadline,
-)
-from gymcraft._env import ProtocolEnv, read_action, read_batch, read_seed
-from gymcraft._errors import BadInputError, unknown
-from gymcraft._info import Info, parse_object
-from gymcraft._spaces import OBSERVATIONS
 from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.observation.observation_pb2 import ProtoMcObservation
 from gymcraft.gym.rpc.env_service_pb2 import (
@@ -32,7 +20,19 @@ from gymcraft.gym.rpc.env_service_pb2 import (
     StepResponse,
 )
 from gymcraft.gym.rpc.env_service_pb2_grpc import GymEnvServiceStub
+from gymcraft.protocol.connection import (
+    Deadlines,
+    UnsupportedServerError,
+    explain,
+    grpc_timeout,
+    open_channel,
+    step_deadline,
+)
+from gymcraft.protocol.env import ProtocolEnv, read_action, read_batch, read_seed
+from gymcraft.protocol.info import Info, parse_object
+from gymcraft.protocol.spaces import OBSERVATIONS
 from gymcraft.type_info import Action, ActionBatch, Observation
+from gymcraft.util.errors import BadInputError, unknown
 
 __all__ = ["GymCraftEnv", "make_action", "make_step_request", "single_action", "unpack_observation"]
 

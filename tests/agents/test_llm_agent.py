@@ -10,11 +10,11 @@ from support.services import OVERFLOWS, Answer
 
 import gymcraft
 from gymcraft.agents import LLMAgent
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.runs import Setup, play
-from gymcraft.runs.trials import play_trials
+from gymcraft.runs.reflexion import play_trials
 from gymcraft.tasks.registry import TASKS
 
 OVERFLOW = (400, OVERFLOWS["deepseek"])

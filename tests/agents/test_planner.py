@@ -4,7 +4,7 @@ from support.playing import Altered, played
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.client import GymCraftEnv
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, OBS_INTERESTING_BLOCKS, OBS_MENU
 
 MILESTONES = ["log", "crafting_table", "wooden_pickaxe", "cobblestone", "stone_pickaxe", "raw_iron"]

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gymcraft.agents.book import Book, Crafting, Mining, Smelting, vanilla_book
-from gymcraft.agents.chores import Collect, Place, Search
-from gymcraft.agents.plans import NoPlanError, Situation, plan
+from gymcraft.agents.planning.plan_steps import Collect, Place, Search
+from gymcraft.agents.planning.plans import NoPlanError, Situation, plan
+from gymcraft.agents.planning.recipe_index import Book, Crafting, Mining, Smelting, vanilla_book
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Recipe
 

@@ -7,7 +7,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import QLearner
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 
 
 class Blindfold:

@@ -8,8 +8,8 @@ from support.playground import task_in
 from support.playing import Hands
 
 from gymcraft.agents import SkillError, skills
-from gymcraft.agents.quests import obtain
-from gymcraft.host.local import LocalEnv
+from gymcraft.agents.solvers import obtain
+from gymcraft.env_server.local import LocalEnv
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Fill, Give, Scene, Spawn
 

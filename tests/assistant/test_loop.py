@@ -12,10 +12,10 @@ from support.assisting import ask, assistant_on, audit_of, calling, count, oblig
 from support.chat_server import KEY, chat_server, in_turn
 from support.services import Answer
 
-from gymcraft._errors import GymCraftError
-from gymcraft.assistant.conversation import Conversation
-from gymcraft.assistant.entries import Replied, Returned, Trimmed
+from gymcraft.assistant.conversations.conversation import Conversation
+from gymcraft.assistant.conversations.entries import Replied, Returned, Trimmed
 from gymcraft.providers.replies import Piece
+from gymcraft.util.errors import GymCraftError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "conversation-v1.jsonl"
 

@@ -2,7 +2,7 @@
 
 from support.packs import write_pack
 
-from gymcraft.commands.structures import DESIGNS
+from gymcraft.commands.blocks.structures import DESIGNS
 from gymcraft.remote.sandbox_facts import STRUCTURES
 
 

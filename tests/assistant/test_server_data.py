@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from support.users import acting_as, is_root, open_folder
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.server_data import data_folder
+from gymcraft.util.errors import BadInputError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "server-data-v1"
 

@@ -10,11 +10,11 @@ import keyring.backend
 import pytest
 from support.chat_server import forget_settings
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.keys import store_key, stored_key
 from gymcraft.assistant.models import ModelFlags
 from gymcraft.assistant.settings import Model, Settings
 from gymcraft.assistant.settings_file import SettingsFile
+from gymcraft.util.errors import BadInputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 MINE = '# 我的设置\n[Chat]\nExtra_Prompt = "说中文"\n\n[game]\nprefix = " !ai "  # 前缀\n'

@@ -92,7 +92,7 @@ def test_harm_is_refused_with_nobody_to_ask_and_runs_with_yes(on, box):
 
 @pytest.mark.parametrize(("typed", "runs"), [("y", True), ("同意", True), ("", False), ("always", False)])
 def test_a_terminal_is_asked(on, box, monkeypatch, typed, runs):
-    monkeypatch.setattr("gymcraft.cli._owner.is_interactive", lambda: True)
+    monkeypatch.setattr("gymcraft.cli.terminal.approval_prompt.is_interactive", lambda: True)
     type_in(monkeypatch, typed + "\n")
     code, _, errors = on("tool execute_commands", KILL)
     assert "kill @e[type=!player]" in errors and (code == 0) == runs

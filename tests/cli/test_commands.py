@@ -16,9 +16,9 @@ from support.chat_server import KEY, chat_server, dead_address
 from support.playing import IronMiner, reply
 from support.terminal import PROGRAM, refusal
 
-from gymcraft._actions import ACTIONS
-from gymcraft.cli._keyboard import CommandCompleter
-from gymcraft.host.server import Server
+from gymcraft.cli.terminal.keyboard import CommandCompleter
+from gymcraft.env_server.server import Server
+from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import read_trace
 from gymcraft.tasks.registry import TASKS
 

@@ -7,8 +7,8 @@ from support import peer
 from support.chat_server import KEY, chat_server, dead_address, forget_settings, in_turn
 from support.playing import IronMiner, reply
 
-from gymcraft.host.environment import Environment
-from gymcraft.host.server import Server
+from gymcraft.env_server.environment import Environment
+from gymcraft.env_server.server import Server
 from gymcraft.runs import read_trace
 
 SHORT = "parkour --episodes 8 --log-interval 1 --max-steps 80 --target-height 3"

@@ -17,8 +17,8 @@ from support.playing import IRON_BY_SKILLS
 from support.terminal import PROGRAM
 
 import gymcraft
-from gymcraft._actions import ACTIONS
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
+from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import read_trace, replay
 
 

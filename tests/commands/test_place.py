@@ -12,8 +12,8 @@ from support.terrain import generated
 from support.world_files import structure_file
 
 from gymcraft.commands import Console
-from gymcraft.commands.structures import MEMBERS
-from gymcraft.world.block_entities import block_entities_of
+from gymcraft.commands.blocks.structures import MEMBERS
+from gymcraft.world.storage.block_entities import block_entities_of
 
 NO_TEMPLATE = 'There is no template with id "{}"'
 

@@ -6,7 +6,7 @@ from support.console import Table
 from support.game_data import FOLDER
 
 import gymcraft
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.tasks.registry import TASKS
 
 SCENES = Path(__file__).with_name("replies.txt").read_text("utf-8").split("\n\n")[1:]

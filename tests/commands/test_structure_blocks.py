@@ -5,8 +5,8 @@ import pytest
 from support.console import Table
 from support.world_files import structure_file
 
-from gymcraft.commands.block_data import block_data
-from gymcraft.commands.templates import find_template
+from gymcraft.commands.blocks.templates import find_template
+from gymcraft.commands.data.block_data import block_data
 from gymcraft.formats import snbt
 
 SWORD = """{Slot:0b,id:"iron_sword",count:1,components:{damage:7,custom_name:'"剑"',custom_data:{a:[I;1]}}}"""

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.replies import FORMS, OPENING, WRONG, block, broken_reply, damaged_reply, valid_reply
 
-from gymcraft._actions import ACTIONS
-from gymcraft._spaces import action_space
 from gymcraft.llm import ActionDslParser, ActionParseError, encode_action_batch
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import action_space
 
 PARSER = ActionDslParser()
 CELL = {"x": 1, "y": -2, "z": 3}

@@ -1,8 +1,8 @@
 import pytest
 
-from gymcraft._spaces import OBSERVATIONS
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.llm import ObservationFormatConfig, ObservationTextFormatter, format_transition_result
+from gymcraft.protocol.spaces import OBSERVATIONS
 
 
 def lines(name, config=None, **fields):

@@ -4,8 +4,6 @@ import pytest
 from support.replies import block
 
 from gymcraft import LLMEnvConfig, LLMGymCraftEnv
-from gymcraft._actions import ACTIONS
-from gymcraft._spaces import action_space
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.llm import (
     ActionDslParser,
@@ -14,6 +12,8 @@ from gymcraft.llm import (
     ConversationTurn,
     render_chat_transcript,
 )
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import action_space
 
 NOOP = block("/noop")
 

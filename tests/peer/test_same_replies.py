@@ -9,8 +9,8 @@ import pytest
 from support import peer
 from support.replies import OPENING, block, broken_reply, damaged_reply, valid_reply
 
-from gymcraft._actions import ACTIONS
-from gymcraft._spaces import action_space
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import action_space
 
 MOVE = "/move_menu_item"
 STAND_INS = {"'": "\ue000", '"': "\ue001", "\\": "\ue002"}

@@ -8,11 +8,11 @@ from support import peer
 from support.fake_mod import fake_mod
 from support.replies import block
 
-from gymcraft._spaces import OBSERVATIONS
 from gymcraft.gym.observation.components.chat_pb2 import ProtoRecentChat
 from gymcraft.gym.observation.observation_pb2 import ProtoMcObservation
 from gymcraft.gym.rpc.env_service_pb2 import ResetRequest
 from gymcraft.llm import ObservationFormatConfig
+from gymcraft.protocol.spaces import OBSERVATIONS
 
 IDS = ["", "minecraft:stone", "minecraft:oak_log", "minecraft:air", "mod:矿石", 'a "b" c\\']
 FREE_TEXT = [*IDS, "two\nlines", "\x1b[31m\t😀"]

@@ -1,9 +1,9 @@
 import pytest
 from support.chat_server import KEY, chat_server, forget_settings
 
-from gymcraft._errors import BadInputError
 from gymcraft.providers import ChatModel, ProviderError, find_settings
 from gymcraft.providers.settings import ModelSettings
+from gymcraft.util.errors import BadInputError
 
 DOTENV = "# 模型\nLLM_MODEL=tiny\nLLM_BASE_URL=http://models.invalid/v1\nLLM_API_KEY=secret-key\n"
 

@@ -9,7 +9,7 @@ from support.world_files import stored_chunks
 
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
 from gymcraft.formats import nbt, region, structure
-from gymcraft.formats.cuts import AIR, VOID, BlockState, Cut
+from gymcraft.formats.block_volume import AIR, VOID, BlockState, Cut
 from gymcraft.formats.save import Save
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet

@@ -6,12 +6,12 @@ import pytest
 from support.command_trees import tree_of
 from support.game_data import game_file, sample
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.remote.detection import stated
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.folder.game_folder import Folder, Operator
 from gymcraft.remote.game import connect
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 def level(name, number, *brands):

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from gymcraft._errors import BadInputError
 from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.rcon import client as module
 from gymcraft.remote.rcon.client import Rcon, split_address
+from gymcraft.util.errors import BadInputError
 
 
 @pytest.fixture

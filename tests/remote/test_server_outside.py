@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.game_data import sample
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt, snbt
 from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.formats.snbt import CutError
@@ -19,6 +18,7 @@ from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.game import connect
 from gymcraft.remote.rcon.prefixes import Prefixes
 from gymcraft.remote.rcon.tellraw import tellraws
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 SERVERS = ["vanilla-26.1.2", "paper-1.21.1", "paper-1.20.1", "forge-1.20.1"]
 ITEMS = ["minecraft:diamond", "minecraft:stick", "minecraft:apple", "minecraft:torch"]

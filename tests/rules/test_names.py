@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 
 @pytest.mark.parametrize("name", ["stone", "minecraft:stone", " Minecraft:STONE "])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 
 def test_blocks_share_out_the_states_without_a_gap(rules):

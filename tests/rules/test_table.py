@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from gymcraft._errors import GymCraftError
 from gymcraft.rules import _table, vanilla
+from gymcraft.util.errors import GymCraftError
 
 
 def test_the_table_is_small_and_reads_back_byte_for_byte(rules):

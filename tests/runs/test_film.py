@@ -8,7 +8,7 @@ import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.cli import main
 from gymcraft.runs import Setup, play
-from gymcraft.runs.filming import TICKS_A_FRAME, Camera, Film
+from gymcraft.runs.camera import TICKS_A_FRAME, Camera, Film
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks.registry import find_task
 

@@ -6,7 +6,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.runs import MismatchError, Setup, Trace, TraceWriter, play, read_trace, replay
 from gymcraft.runs.replaying import fork
 from gymcraft.tasks.registry import TASKS

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from gymcraft.runs import Setup
-from gymcraft.runs.players import Player
+from gymcraft.runs.agent_specs import Player
 from gymcraft.runs.sweep.jobs import Job, Key
 from gymcraft.runs.sweep.workers import LocalWorkers
 

@@ -8,9 +8,9 @@ import re
 import pytest
 from support.rcon import Wire
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.sandbox import _log
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 def contents(folder):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 INFO = "[Server thread/INFO]: "
 

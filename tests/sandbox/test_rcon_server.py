@@ -10,8 +10,8 @@ from mcrcon import MCRcon, MCRconException
 from mctools import RCONClient
 from support.rcon import Wire, packet
 
-from gymcraft._errors import GymCraftError
 from gymcraft.sandbox import Sandbox
+from gymcraft.util.errors import GymCraftError
 
 ONLINE = "There are 1 of a max of 20 players online: Steve"
 LONG_QUERY = "execute as @e[type=armor_stand] run data get entity @s Pos"

@@ -7,9 +7,9 @@ from pathlib import Path
 import anvil
 import pytest
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.sandbox import _saving
-from gymcraft.world import snapshot
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.world.storage import snapshot
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sandbox-v1"
 QUERIES = ["list", "seed", "time query daytime", "execute as @e run data get entity @s"]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gymcraft.sandbox._seat import Seat
+from gymcraft.sandbox._first_person import Seat
 
 
 class Steve:

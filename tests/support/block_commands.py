@@ -10,22 +10,23 @@ import functools
 
 import numpy as np
 
-from gymcraft._cells import cell_of
-from gymcraft.commands import boxes, stacks, templates
-from gymcraft.commands.block_data import (
+from gymcraft.commands.arguments import items
+from gymcraft.commands.blocks import boxes, templates
+from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,
     forget_data,
     has_block_entity,
     set_block_data,
 )
-from gymcraft.commands.entity_data import drop
+from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.vanilla import blocks, loot, place
-from gymcraft.formats.cuts import VOID
-from gymcraft.world.commanding import put_block
-from gymcraft.world.tables import AIR, CUBE, NO_DIRECTION
-from gymcraft.world.turning import Turn
+from gymcraft.formats.block_volume import VOID
+from gymcraft.util.geometry import cell_of
+from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.command_kernels import put_block
+from gymcraft.world.tables.rows import AIR, CUBE, NO_DIRECTION
 from support.shape_updates import OPPOSITE, STEPS, Replay, beside
 
 
@@ -262,7 +263,7 @@ def _spill(source, cell, data):
     if data["id"] == "minecraft:shulker_box":
         return
     for item in [*data.get("Items", []), *(data.get(key) for key in ("Book", "RecordItem", "item"))]:
-        if stack := stacks.from_nbt(source.level.rules, item):
+        if stack := items.from_nbt(source.level.rules, item):
             _drop(source, cell, stack)
 
 

@@ -2,9 +2,9 @@
 
 from gymcraft.commands import Console, Host
 from gymcraft.tasks import Task, meadow
-from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import find_task
-from gymcraft.world.ticking import advance
+from gymcraft.tasks.task_state import Play
+from gymcraft.world.tick import advance
 
 _SCENE = meadow(20, 24)
 

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from gymcraft._actions import ACTIONS
-from gymcraft._spaces import action_space, observation_space
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.gym.observation.observation_pb2 import ProtoMcObservation
 from gymcraft.gym.rpc import env_service_pb2 as wire
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import action_space, observation_space
 
 UUID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
 

@@ -6,7 +6,7 @@ import re
 import zipfile
 
 from gymcraft.commands import Console, Host
-from gymcraft.world.level import Level
+from gymcraft.world.state.level import Level
 
 _OF_1_20_1 = "worldgen dimension dimension_type chat_type damage_type trim_material trim_pattern"
 _SINCE_1_21_1 = "banner_pattern enchantment enchantment_provider jukebox_song painting_variant wolf_variant"

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 
 from gymcraft.client import single_action
-from gymcraft.host.local import LocalEnv
+from gymcraft.env_server.local import LocalEnv
 from gymcraft.llm import ActionDslParser, encode_action_batch
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Scene, meadow

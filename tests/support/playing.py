@@ -5,8 +5,8 @@ import math
 import re
 
 import gymcraft
-from gymcraft._info import Info
 from gymcraft.agents import Body, Game, perform
+from gymcraft.protocol.info import Info
 from gymcraft.runs import Setup, play
 
 

@@ -1,10 +1,10 @@
 """Generated worlds without a task around them."""
 
+from gymcraft.jit.structs import clear
 from gymcraft.rules import vanilla
-from gymcraft.world.level import Level
-from gymcraft.world.records import clear
-from gymcraft.world.state import GRID, Area
-from gymcraft.world.terrain import generate, terrain_box, terrain_rows
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import GRID, Area
+from gymcraft.world.worldgen import generate, terrain_box, terrain_rows
 
 
 def generated(seed, size=64, level=None, **settings):

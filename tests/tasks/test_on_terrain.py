@@ -6,8 +6,8 @@ from support.playground import Player
 
 import gymcraft
 from gymcraft.tasks import Give
-from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import TASKS
+from gymcraft.tasks.task_state import Play
 
 
 def playing(name, seed=0, *extra, **options):

@@ -8,7 +8,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import Planner
-from gymcraft.host.server import Server
+from gymcraft.env_server.server import Server
 from gymcraft.runs import Setup, play
 from gymcraft.tasks import (
     Fill,

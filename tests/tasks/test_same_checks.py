@@ -15,8 +15,8 @@ from support.playground import Player, batch
 import gymcraft
 from gymcraft.agents import Game, RandomAgent
 from gymcraft.tasks import check_task
-from gymcraft.tasks.play import Play
 from gymcraft.tasks.registry import TASKS
+from gymcraft.tasks.task_state import Play
 
 SEED, STEPS_AFTER_A_SNAPSHOT = 5, 60
 STEPS = 2000 if "GYMCRAFT_TEST_SEEDS" in os.environ else 500  # checks/many_seeds.py sets it

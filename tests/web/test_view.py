@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from gymcraft.assistant.packs.layout import example_for
-from gymcraft.sandbox._seat import Seat
+from gymcraft.sandbox._first_person import Seat
 from gymcraft.world.render.live import Easel
 
 LOOKING, PACK = "what am I looking at?", "make lightning strike when I hit a zombie with a stick"

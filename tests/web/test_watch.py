@@ -18,7 +18,7 @@ from support.services import Answer
 from support.terminal import PROGRAM
 
 from gymcraft.runs.records import Reason, Setup, Step
-from gymcraft.web.commentary import KEPT_ENTRIES, Commentary
+from gymcraft.web.episode_feed import KEPT_ENTRIES, Commentary
 
 MARKUP = '<img src="http://example.invalid/x" onerror="boom()"><b>bold</b>'
 NARROW = {"viewport": {"width": 390, "height": 800}}

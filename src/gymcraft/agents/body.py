@@ -6,17 +6,15 @@ from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from gymcraft._actions import ACTIONS
-from gymcraft._cells import Cell, Point, cell_of
-from gymcraft._errors import GymCraftError
-from gymcraft._info import Info
-from gymcraft.agents.book import Book, vanilla_book
+from gymcraft.agents.block_memory import BlockMemory
 from gymcraft.agents.game import Game, Turn, action_results
 from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.memory import BlockMemory
+from gymcraft.agents.planning.recipe_index import Book, vanilla_book
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.info import Info
 from gymcraft.type_info import (
     ACTION_BREAK_BLOCK,
     ACTION_NOOP,
@@ -28,6 +26,8 @@ from gymcraft.type_info import (
     ActionBatch,
     Observation,
 )
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.geometry import Cell, Point, cell_of
 
 _T = TypeVar("_T")
 Skill = Generator[ActionBatch, tuple[Observation, Info], _T]

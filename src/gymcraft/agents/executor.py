@@ -2,13 +2,13 @@
 
 from collections.abc import Generator, Sequence
 
-from gymcraft._info import parse_object
 from gymcraft.agents.body import Body, SkillError, action
 from gymcraft.agents.game import Game, Turn
-from gymcraft.agents.orders import Orders, Part, SkillCall
+from gymcraft.agents.reply_parser import Orders, Part, SkillCall
 from gymcraft.llm import ObservationTextFormatter, ParsedAction, encode_action_batch, format_transition_result
 from gymcraft.llm._feedback import line_results, task_state
 from gymcraft.llm._text import fields, quoted
+from gymcraft.protocol.info import parse_object
 from gymcraft.type_info import ACTION_NOOP, ActionBatch
 
 _Batches = Generator[tuple[ActionBatch, str], None, bool]

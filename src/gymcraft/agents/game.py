@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Generator, Mapping
 from typing import Any, Literal, NamedTuple
 
-from gymcraft._env import ProtocolEnv
-from gymcraft._info import Info
+from gymcraft.protocol.env import ProtocolEnv
+from gymcraft.protocol.info import Info
 from gymcraft.providers.replies import Usage
 from gymcraft.type_info import ActionBatch, Observation
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from gymcraft._errors import unknown
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
 from gymcraft.llm._writing import as_reply
+from gymcraft.util.errors import unknown
 
 CONTROLS = {
     ":obs": "show the whole observation",

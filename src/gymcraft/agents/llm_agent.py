@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from gymcraft.agents.conversation import Conversation
 from gymcraft.agents.executor import Executor, observation_text
 from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
-from gymcraft.agents.orders import OrderReader
+from gymcraft.agents.reply_parser import OrderReader
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply
 from gymcraft.llm._settings import require_task

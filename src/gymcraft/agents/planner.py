@@ -1,10 +1,10 @@
 """The planner agent: picks the quest that fits the goal, and plays it."""
 
 from gymcraft.agents.body import Body, SkillError
-from gymcraft.agents.book import vanilla_book
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.plans import NoPlanError
-from gymcraft.agents.quests import obtain, quest_for
+from gymcraft.agents.planning.plans import NoPlanError
+from gymcraft.agents.planning.recipe_index import vanilla_book
+from gymcraft.agents.solvers import obtain, quest_for
 
 
 class Planner:

@@ -5,13 +5,12 @@ import random
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gymcraft._env import ProtocolEnv
-from gymcraft._errors import BadInputError
 from gymcraft.client import single_action
 from gymcraft.gym.action.components.jump_pb2 import ProtoJump
 from gymcraft.gym.action.components.noop_pb2 import ProtoNoop
 from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
 from gymcraft.gym.action.components.step_move_pb2 import ProtoStepMove
+from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.type_info import (
     ACTION_JUMP,
     ACTION_NOOP,
@@ -22,6 +21,7 @@ from gymcraft.type_info import (
     ActionBatch,
     Observation,
 )
+from gymcraft.util.errors import BadInputError
 
 _FIXED_ACTIONS = {
     "wait": single_action(ACTION_NOOP, ProtoNoop()),

@@ -4,9 +4,9 @@ import math
 import random
 from typing import Any
 
-from gymcraft._actions import ACTIONS, ActionSpec
-from gymcraft._arguments import Argument, Flag, Ids, Integer, Number, Rows
 from gymcraft.agents.game import Game, Turn, Turns
+from gymcraft.protocol.actions import ACTIONS, ActionSpec
+from gymcraft.protocol.arguments import Argument, Flag, Ids, Integer, Number, Rows
 from gymcraft.type_info import OBS_MENU, OBS_NEARBY_BLOCKS, OBS_NEARBY_ENTITIES, OBS_NEARBY_ITEMS, OBS_SELF
 
 _TIMEOUT_SECONDS = 10.0

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gymcraft._actions import CELL, ENTITY_ID
-from gymcraft._arguments import Argument, Integer, Name, Target
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError
-from gymcraft.agents.lore import habitat
+from gymcraft.agents.planning.heuristics import habitat
 from gymcraft.agents.skills.menus import wielding
+from gymcraft.protocol.actions import CELL, ENTITY_ID
+from gymcraft.protocol.arguments import Argument, Integer, Name, Target
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from gymcraft._errors import BadInputError
 from gymcraft.arrays._spaces import SELF_NAMES
 from gymcraft.arrays._vocabulary import Vocabulary
 from gymcraft.arrays._worlds import Array, Worlds
+from gymcraft.util.errors import BadInputError
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 20}
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.tasks import Option, Task
+from gymcraft.util.errors import BadInputError, unknown
 
 NEVER = 2**31 - 1
 LISTS = ("blocks", "items", "entities", "recipes")

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gymcraft.arrays import _rows as r
 from gymcraft.arrays._settings import Settings
 from gymcraft.arrays._vocabulary import Vocabulary
+from gymcraft.arrays.kernels import records as r
 
 SELF_NAMES = tuple(r.SelfRow.__annotations__)
 

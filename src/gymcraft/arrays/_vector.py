@@ -9,11 +9,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.arrays._base import METADATA, OnWorlds, copy_actions
 from gymcraft.arrays._settings import NEVER, plain, refuse_reset_options
 from gymcraft.arrays._worlds import Array, Worlds
 from gymcraft.tasks import Option, Task
+from gymcraft.util.errors import BadInputError, unknown
 
 MAX_WORLDS, MAX_THREADS = 65_536, 256
 _WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work

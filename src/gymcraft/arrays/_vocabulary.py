@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
+from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
 from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
-from gymcraft.tasks.chain import choices_among, items_towards
+from gymcraft.tasks.builtin.item_milestones import choices_among, items_towards
 from gymcraft.tasks.goal import Goal, Op
-from gymcraft.world.level import Level
-from gymcraft.world.records import as_array
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Level
 
 AIR = 1  # the second of the blocks and of the items, after `other`
 MAX_NAMES = 255

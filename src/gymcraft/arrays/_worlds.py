@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import psutil
 
-from gymcraft._errors import BadInputError
-from gymcraft.arrays import _rows as r
-from gymcraft.arrays._lexicon import PART_NAMES, discrete_actions, lexicon_of
-from gymcraft.arrays._saving import load_state, save_state
+from gymcraft.arrays._dense_reward import dense_lines
+from gymcraft.arrays._pickling import load_state, save_state
 from gymcraft.arrays._settings import read_settings
-from gymcraft.arrays._shaping import dense_lines
-from gymcraft.arrays._sharing import Crew
 from gymcraft.arrays._spaces import action_space, observation_space
-from gymcraft.arrays._stepping import find_bad_number, run_worlds
 from gymcraft.arrays._vocabulary import vocabulary_of
+from gymcraft.arrays._worker_pool import Crew
+from gymcraft.arrays.kernels import records as r
+from gymcraft.arrays.kernels.step import find_bad_number, run_worlds
+from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, lexicon_of
+from gymcraft.jit.structs import untouched
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.goal_rows import GoalRows
-from gymcraft.tasks.play import Play
+from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.registry import find_task
-from gymcraft.world.level import Level
-from gymcraft.world.records import untouched
-from gymcraft.world.state import NONE
+from gymcraft.tasks.task_state import Play
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import NONE
 
 if TYPE_CHECKING:
-    from gymcraft.arrays._drawing import Cameras
+    from gymcraft.arrays._pixels import Cameras
 
 Array = np.ndarray[Any, Any]
 
@@ -158,7 +158,7 @@ class Worlds:
     @property
     def cameras(self) -> "Cameras":
         if self._cameras is None:
-            from gymcraft.arrays._drawing import Cameras
+            from gymcraft.arrays._pixels import Cameras
 
             self._cameras = Cameras(self.levels, self.settings, self.observation)
         return self._cameras

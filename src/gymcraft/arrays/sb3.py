@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from gymcraft._errors import BadInputError, missing_extra
 from gymcraft.arrays._vector import ArrayVectorEnv, Observations
 from gymcraft.arrays._worlds import Array
+from gymcraft.util.errors import BadInputError, missing_extra
 
 try:
     from stable_baselines3.common.vec_env import VecEnv

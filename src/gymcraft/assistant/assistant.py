@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant import audit
-from gymcraft.assistant.conversation import Conversation
-from gymcraft.assistant.entries import Ended
+from gymcraft.assistant.conversations.conversation import Conversation
+from gymcraft.assistant.conversations.entries import Ended
+from gymcraft.assistant.conversations.store import Shelf
 from gymcraft.assistant.job import Asker, Job, Question, RefusedError
 from gymcraft.assistant.loop import Turn, Watcher
 from gymcraft.assistant.models import ModelFlags, Models
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.assistant.shelf import Shelf
 from gymcraft.assistant.toolbox import Result, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
 from gymcraft.remote.game import Game
+from gymcraft.util.errors import BadInputError
 
 Verdict = Literal["yes", "always", "no", "silence", "nobody"]
 Decide = Callable[[Question, threading.Event], Verdict]  # it gives up once the event is set

@@ -6,11 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Asker
+from gymcraft.assistant.safety.secret_detection import names_secrets, without_tokens
 from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.assistant.safety.spotting import names_secrets, without_tokens
 from gymcraft.formats.json_lines import encode_line
+from gymcraft.util.errors import GymCraftError
 
 FORMAT = 1
 _MAX_TEXT, _MAX_ITEMS, _MAX_DEPTH = 4000, 100, 4

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.in_game.accounts import check_accounts
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
@@ -13,6 +12,7 @@ from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.log import chat_in, last_lines
 from gymcraft.remote.game import Game
 from gymcraft.remote.rcon.connection import HOW_TO_TURN_ON, listens_everywhere
+from gymcraft.util.errors import GymCraftError
 
 SHORTEST_PASSWORD = 12
 

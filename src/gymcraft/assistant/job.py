@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.game import Game
+from gymcraft.util.errors import GymCraftError
 
 
 class RefusedError(GymCraftError):

@@ -5,9 +5,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft._errors import BadInputError, check_version
-from gymcraft._files import make_folders, read_text, write_atomically
-from gymcraft._home import home_folder
+from gymcraft.util.errors import BadInputError, check_version
+from gymcraft.util.files import make_folders, read_text, write_atomically
+from gymcraft.util.home import home_folder
 
 FORMAT = 1
 _SERVICE = "gymcraft"

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from gymcraft._errors import GymCraftError
-from gymcraft.assistant import history
-from gymcraft.assistant.conversation import INTERRUPTED, Conversation
-from gymcraft.assistant.entries import Asked, Ended, Entry, Replied, Returned
+from gymcraft.assistant.conversations import model_history
+from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
+from gymcraft.assistant.conversations.entries import Asked, Ended, Entry, Replied, Returned
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.prompt import opening_messages
@@ -14,6 +13,7 @@ from gymcraft.assistant.tools import TOOLS
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Piece, Reply, ToolCall
+from gymcraft.util.errors import GymCraftError
 
 Watcher = Callable[[Entry | Piece], object]
 
@@ -81,10 +81,10 @@ class Turn:
             {"type": "function", "function": {"name": t.name, "description": t.help, "parameters": t.schema}}
             for t in tools_for(job.settings, job.asker)
         ]
-        if history.is_too_long(conversation, [opening, tools], job.settings.model.context_tokens):
+        if model_history.is_too_long(conversation, [opening, tools], job.settings.model.context_tokens):
             self._trim()
         while True:
-            messages = opening + history.messages_of(conversation.entries[conversation.start :])
+            messages = opening + model_history.messages_of(conversation.entries[conversation.start :])
             try:
                 return model.reply(messages, tools, watch=self._hear, cancel=job.stop)
             except ContextOverflowError:
@@ -92,7 +92,7 @@ class Turn:
                     raise
 
     def _trim(self) -> bool:
-        if trimmed := history.halved(self._conversation):
+        if trimmed := model_history.halved(self._conversation):
             self._add(trimmed)
         return trimmed is not None
 

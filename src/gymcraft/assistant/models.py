@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Model
@@ -15,6 +14,7 @@ from gymcraft.providers import ChatModel, find_settings
 from gymcraft.providers.addresses import is_same_origin
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.providers.variables import variables
+from gymcraft.util.errors import BadInputError
 
 
 class NoModelError(BadInputError):

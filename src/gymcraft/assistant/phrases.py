@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
-from gymcraft.assistant.conversation import Tokens
-from gymcraft.assistant.entries import Ended
+from gymcraft.assistant.conversations.conversation import Tokens
+from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import ProviderError
 from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError

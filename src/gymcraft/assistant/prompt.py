@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 
-from gymcraft._errors import GymCraftError
-from gymcraft.assistant.entries import Message
+from gymcraft.assistant.conversations.entries import Message
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import Game
+from gymcraft.util.errors import GymCraftError
 
 _PROMPT = """\
 You are a helpful assistant in Minecraft Java Edition. Do what the player asks with your tools, then say in \

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from gymcraft._errors import BadInputError, GymCraftError, check_version
-from gymcraft._files import make_folders, read_text, write_atomically
-from gymcraft._home import home_folder
+from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.util.files import make_folders, read_text, write_atomically
+from gymcraft.util.home import home_folder
 
 FORMAT = 1
 MARKER = ".gymcraft-id"  # in the server's folder

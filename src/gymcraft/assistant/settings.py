@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from gymcraft._errors import unknown
 from gymcraft.providers.speech_presets import SPEECH_PRESETS, WORKSPACE_ID
+from gymcraft.util.errors import unknown
 
 FORMAT = 1
 

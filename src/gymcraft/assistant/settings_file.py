@@ -9,12 +9,12 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from gymcraft._errors import BadInputError, GymCraftError, check_version, unknown
-from gymcraft._files import read_text, write_atomically
-from gymcraft._home import home_folder
 from gymcraft.assistant.settings import FORMAT, Section, Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.formats.toml import parse_toml
+from gymcraft.util.errors import BadInputError, GymCraftError, check_version, unknown
+from gymcraft.util.files import read_text, write_atomically
+from gymcraft.util.home import home_folder
 
 
 class SettingsFile:

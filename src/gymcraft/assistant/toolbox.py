@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
-from gymcraft._errors import GymCraftError, unknown
 from gymcraft.assistant.job import Asker, Job, RefusedError
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
+from gymcraft.util.errors import GymCraftError, unknown
 
 _CUT = "\n[cut here; ask for less at a time]"
 

@@ -5,39 +5,39 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from gymcraft.cli import (
-    _ask,
-    _assist,
-    _check,
-    _doctor,
-    _eval,
-    _export,
-    _key,
-    _mcp,
-    _replay,
-    _run,
-    _sandbox,
-    _serve,
-    _tasks,
-    _tool,
+from gymcraft.cli.commands import (
+    ask,
+    assist,
+    check,
+    doctor,
+    evaluate,
+    export,
+    key,
+    mcp,
+    replay,
+    run,
+    sandbox,
+    serve,
+    tasks,
+    tool,
 )
-from gymcraft.cli._program import new_program, run_program
+from gymcraft.cli.program import new_program, run_program
 
 _app = new_program()
-_app.command()(_run.run)
-_app.command("eval")(_eval.evaluate)
-_app.command()(_replay.replay)
-_app.command()(_export.export)
-_app.command()(_mcp.mcp)
-_app.command()(_serve.serve)
-_app.command()(_sandbox.sandbox)
-_app.command()(_assist.assist)
-_app.command()(_ask.ask)
-_app.command()(_tool.tool)
-_app.command()(_doctor.doctor)
-_app.command()(_key.key)
-_app.command()(_tasks.tasks)
-_app.command()(_check.check)
+_app.command()(run.run)
+_app.command("eval")(evaluate.evaluate)
+_app.command()(replay.replay)
+_app.command()(export.export)
+_app.command()(mcp.mcp)
+_app.command()(serve.serve)
+_app.command()(sandbox.sandbox)
+_app.command()(assist.assist)
+_app.command()(ask.ask)
+_app.command()(tool.tool)
+_app.command()(doctor.doctor)
+_app.command()(key.key)
+_app.command()(tasks.tasks)
+_app.command()(check.check)
 
 
 @_app.callback(invoke_without_command=True)

@@ -5,6 +5,6 @@
 
 from gymcraft.commands import vanilla  # noqa: F401 (registers the commands)
 from gymcraft.commands.console import Console, Host, Outcome
-from gymcraft.commands.source import Source
+from gymcraft.commands.parser.source import Source
 
 __all__ = ["Console", "Host", "Outcome", "Source"]

@@ -4,16 +4,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gymcraft.commands import game_rules
+from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.running import ChainTooLongError, Work, drive, perform
-from gymcraft.commands.source import Point, Source
-from gymcraft.commands.texts import plain_name
-from gymcraft.commands.tree import DISPATCHER
+from gymcraft.commands.parser.execution import ChainTooLongError, Work, drive, perform
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.tree import DISPATCHER
 from gymcraft.formats.commands.dispatcher import Parsed
-from gymcraft.world.entities import find_entity
-from gymcraft.world.level import UUID_START, Level
-from gymcraft.world.state import NONE, Entity
+from gymcraft.world.entities.lifecycle import find_entity
+from gymcraft.world.state.level import UUID_START, Level
+from gymcraft.world.state.records import NONE, Entity
 
 _TIDY_TICKS = 200
 
@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
 
 class Console:
     def __init__(self, level: Level, host: Host | None = None, spawn: Point = (0.0, 64.0, 0.0)) -> None:
-        from gymcraft.commands.packs import Packs
+        from gymcraft.commands.datapacks import Packs
 
         self.level, self.host, self.spawn = level, host or Host(), spawn
         self._player_type = level.rules.entities["player"].id

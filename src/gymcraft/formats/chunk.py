@@ -5,10 +5,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
-from gymcraft.formats.cuts import AIR, Array, BlockState, Cell, read_id
+from gymcraft.formats.block_volume import AIR, Array, BlockState, Cell, read_id
 from gymcraft.formats.nbt import field
 from gymcraft.formats.snbt import LongArray
+from gymcraft.util.errors import BadInputError
 
 FULL = "minecraft:full"
 BLOCK_BITS = 4  # the narrowest that a block's place in its palette is stored

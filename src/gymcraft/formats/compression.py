@@ -7,7 +7,7 @@ import zlib
 import lz4.block
 import xxhash
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 MAX_BYTES = 32 << 20  # of one file or chunk, unpacked
 

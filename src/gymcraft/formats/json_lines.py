@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from gymcraft._errors import BadInputError
-from gymcraft._files import stream_text
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import stream_text
 
 MAX_LINE = 1 << 25  # characters
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats.compression import MAX_BYTES, inflate
 from gymcraft.formats.snbt import MAX_DEPTH, Byte, ByteArray, Float, IntArray, Long, LongArray, Short
+from gymcraft.util.errors import BadInputError
 
 MAX_VALUES = 2_000_000  # in one file, counting each element of a list or an array
 

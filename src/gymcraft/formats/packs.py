@@ -15,8 +15,8 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats.compression import unzip
+from gymcraft.util.errors import BadInputError
 
 MAX_ENTRIES = 200_000
 

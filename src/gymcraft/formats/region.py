@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats import nbt
 from gymcraft.formats.compression import MAX_BYTES, inflate, unpack_lz4
+from gymcraft.util.errors import BadInputError
 
 _SECTOR = 4096
 _MOST_SECTORS = 255  # of a chunk; a larger one gets a file of its own

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats import region
+from gymcraft.formats.block_volume import AIR, BlockState, Cell, Cut, empty_cells, read_id
 from gymcraft.formats.chunk import Chunk
-from gymcraft.formats.cuts import AIR, BlockState, Cell, Cut, empty_cells, read_id
+from gymcraft.util.errors import BadInputError
 
 MAX_CHUNKS = 1089  # that a cut may touch: 512 blocks a side
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gymcraft._errors import BadInputError, GymCraftError
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_DEPTH = 128
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats import nbt
-from gymcraft.formats.cuts import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
+from gymcraft.formats.block_volume import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
+from gymcraft.util.errors import BadInputError
 
 _RENAMED_KEYS = 5023  # the data version of 26.3
 

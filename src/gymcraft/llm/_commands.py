@@ -8,9 +8,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gymcraft._actions import ActionSpec
-from gymcraft._arguments import Argument, Command, Flag, Ids, Integer, Number, Rows, Target, Text, Uuid
-from gymcraft._errors import BadInputError
+from gymcraft.protocol.actions import ActionSpec
+from gymcraft.protocol.arguments import (
+    Argument,
+    Command,
+    Flag,
+    Ids,
+    Integer,
+    Number,
+    Rows,
+    Target,
+    Text,
+    Uuid,
+)
+from gymcraft.util.errors import BadInputError
 
 
 def usage(action: Command) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 FENCE = "```"
 OPENING = f"{FENCE}gymcraft-action"

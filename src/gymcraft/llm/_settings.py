@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 
 def require_count(name: str, value: object, *, least: int = 0) -> None:

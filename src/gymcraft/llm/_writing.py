@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._actions import ACTIONS
-from gymcraft._arguments import Argument, Flag, Ids, Integer, Number, Rows, Text
 from gymcraft.llm._reply import FENCE, OPENING
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.arguments import Argument, Flag, Ids, Integer, Number, Rows, Text
 from gymcraft.type_info import Action
 
 

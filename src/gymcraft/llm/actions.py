@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gymcraft._actions import ACTIONS, ActionSpec
-from gymcraft._arguments import Rows
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.llm._commands import narrowed, read_arguments, read_number, split_words, usage
 from gymcraft.llm._reply import split_reply
 from gymcraft.llm.types import ParsedAction, ParsedActionBatch, ParsedAgentResponse
+from gymcraft.protocol.actions import ACTIONS, ActionSpec
+from gymcraft.protocol.arguments import Rows
 from gymcraft.type_info import ActionBatch
+from gymcraft.util.errors import BadInputError, unknown
 
 __all__ = ["ActionDslParser", "ActionParseError", "encode_action_batch"]
 

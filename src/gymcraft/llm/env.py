@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
-from gymcraft._info import parse_object
 from gymcraft.llm import _feedback
 from gymcraft.llm._settings import require_count, require_task
 from gymcraft.llm.actions import ActionDslParser, ActionParseError, encode_action_batch
@@ -15,6 +14,7 @@ from gymcraft.llm.observations import (
     format_transition_result,
 )
 from gymcraft.llm.types import LLMContext
+from gymcraft.protocol.info import parse_object
 from gymcraft.type_info import ActionBatch, Observation
 
 __all__ = ["GymCraftEnvLike", "LLMEnvConfig", "LLMGymCraftEnv"]

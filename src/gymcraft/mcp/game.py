@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from gymcraft._actions import ACTIONS
-from gymcraft._arguments import INT32_MAX, Command, Integer
-from gymcraft._errors import unknown
 from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._prompt import world_rules
 from gymcraft.mcp import stdio
 from gymcraft.mcp.schemas import Json, input_schema, object_schema
 from gymcraft.mcp.session import Session
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.arguments import INT32_MAX, Command, Integer
+from gymcraft.util.errors import unknown
 
 _TIMEOUT = {
     "timeout_seconds": {

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from gymcraft._arguments import Argument, Command, Flag, Ids, Integer, Number, Rows, Text, Uuid
-from gymcraft._errors import BadInputError, unknown
+from gymcraft.protocol.arguments import Argument, Command, Flag, Ids, Integer, Number, Rows, Text, Uuid
+from gymcraft.util.errors import BadInputError, unknown
 
 Json = dict[str, Any]
 

@@ -5,18 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from gymcraft._arguments import Command
-from gymcraft._env import ProtocolEnv, read_seed
-from gymcraft._errors import BadInputError
 from gymcraft.agents import Turn, Turns
 from gymcraft.agents.executor import Executor, observation_text
-from gymcraft.agents.orders import OrderReader
+from gymcraft.agents.reply_parser import OrderReader
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._writing import as_reply
 from gymcraft.mcp.schemas import call_lines
-from gymcraft.runs import wording
+from gymcraft.protocol.arguments import Command
+from gymcraft.protocol.env import ProtocolEnv, read_seed
+from gymcraft.runs import descriptions
 from gymcraft.runs.episode import Episode, Watcher
 from gymcraft.runs.records import Record, Setup, Step
+from gymcraft.util.errors import BadInputError
 
 
 class Session:
@@ -31,7 +31,9 @@ class Session:
         lines = [f"[episode] seed={self._setup.seed} step={episode.game.steps}"]
         lines[0] += f" milestones={','.join(episode.milestones) or 'none'}"
         if result := episode.result:
-            lines.append(f"The episode is over. {wording.verdict(result)}, with {wording.totals(result)[0]}.")
+            lines.append(
+                f"The episode is over. {descriptions.verdict(result)}, with {descriptions.totals(result)[0]}."
+            )
         return "\n".join([*lines, observation_text(episode.game, ObservationTextFormatter())])
 
     def reset(self, seed: Any) -> str:

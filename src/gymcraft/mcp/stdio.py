@@ -7,7 +7,7 @@ from concurrent.futures import Executor, wait
 from importlib import metadata
 from typing import Any
 
-from gymcraft._errors import GymCraftError, missing_extra
+from gymcraft.util.errors import GymCraftError, missing_extra
 
 try:
     from mcp import types

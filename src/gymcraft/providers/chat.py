@@ -10,11 +10,11 @@ from concurrent import futures
 from contextlib import suppress
 from typing import Any, Self
 
-from gymcraft._errors import BadInputError
 from gymcraft.providers.errors import CancelledError, ProviderError
 from gymcraft.providers.replies import Json, Piece, Reply
 from gymcraft.providers.requests import Message, request_body
 from gymcraft.providers.settings import ModelSettings
+from gymcraft.util.errors import BadInputError
 
 TIMEOUT, RETRIES = 600.0, 4
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 
 Kind = Literal["key", "balance", "address", "model", "overflow", "request", "busy", "network", "timeout"]
 

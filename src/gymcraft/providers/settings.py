@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from gymcraft._errors import BadInputError
 from gymcraft.providers.addresses import host_of, is_web_address
 from gymcraft.providers.key_variables import is_key_for, missing_key_advice
 from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
 from gymcraft.providers.variables import variables
+from gymcraft.util.errors import BadInputError
 
 _SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from gymcraft._errors import BadInputError
-from gymcraft._files import read_text
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import read_text
 
 _MAX_LINES = 2000  # python-dotenv's time grows with their square
 # The start of a line that was meant to set a variable, in any shell's way.

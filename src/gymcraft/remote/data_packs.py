@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from gymcraft._errors import GymCraftError
 from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.util.errors import GymCraftError
 
 
 class ReloadFailedError(GymCraftError):

@@ -5,14 +5,14 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import read_text
 from gymcraft.formats import nbt
 from gymcraft.remote.dialect import Dialect, dialect_of, flavours, is_known, version_probes
 from gymcraft.remote.errors import UnreachableError
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.log import first_lines
 from gymcraft.remote.rcon.connection import Link
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.files import read_text
 
 _UNDETECTED = "cannot find out Minecraft's version; set game.version in the settings"
 _IN_LOG = re.compile(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError, unknown
+from gymcraft.util.errors import BadInputError, unknown
 
 _RELEASE = re.compile(r"(1|2[6-9]|[3-9][0-9])\.([0-9]{1,3})(?:\.([0-9]{1,3}))?\b")
 _OLDEST = 3463  # the data version of 1.20, which 1.20.1 only mended

@@ -1,6 +1,6 @@
 """How the way to a game fails."""
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 
 
 class UnreachableError(GymCraftError):

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
 from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.chat import LogChat
@@ -16,6 +15,7 @@ from gymcraft.remote.interfaces import BlockStore, ChatSource, CommandRunner, Wo
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.world import RconWorld
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.errors import GymCraftError
 
 
 @dataclass

@@ -10,10 +10,10 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from gymcraft._errors import GymCraftError
 from gymcraft.formats.commands.syntax import Command
 from gymcraft.remote.command_traits import forks, is_test, needs_executor, words_with_target
 from gymcraft.remote.interfaces import CommandRunner, Order, Outcome
+from gymcraft.util.errors import GymCraftError
 
 _STORAGE = "gymcraft:success"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import Block, EntityType, Item
+from gymcraft.util.errors import BadInputError, unknown
 
 Record = TypeVar("Record", Block, Item, EntityType)
 _NAMESPACE = "minecraft:"

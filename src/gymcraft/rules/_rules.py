@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 
-from gymcraft._errors import BadInputError
 from gymcraft.rules import _states
 from gymcraft.rules._registry import Registry
 from gymcraft.rules.model import Block, Box, Drop, EntityType, Item, Recipe, ToolRule
+from gymcraft.util.errors import BadInputError
 
 
 class Rules:

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Mapping
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.rules.model import Block
+from gymcraft.util.errors import BadInputError, unknown
 
 _LONGEST_TEXT = 1000
 

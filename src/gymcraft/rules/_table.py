@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import GymCraftError
 from gymcraft.rules._registry import Registry
 from gymcraft.rules._rules import Rules
 from gymcraft.rules.model import Block, Drop, EntityType, Food, Item, Outcome, Recipe, Tool, ToolRule
+from gymcraft.util.errors import GymCraftError
 
 FORMAT = 1
 VANILLA = Path(__file__).with_name("vanilla.json")

@@ -1,6 +1,6 @@
 """Ids and #tags, with and without the game's namespace."""
 
-from gymcraft.formats.cuts import read_id
+from gymcraft.formats.block_volume import read_id
 
 
 def short(name: str) -> str:

@@ -10,13 +10,13 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from gymcraft._env import ProtocolEnv
-from gymcraft._errors import GymCraftError
 from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results
 from gymcraft.agents.inventory import Inventory
+from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ProviderError
 from gymcraft.runs.records import Reason, Record, Result, Setup, Step
 from gymcraft.type_info import Action
+from gymcraft.util.errors import GymCraftError
 
 Watcher = Callable[[Record], None]
 

@@ -3,15 +3,15 @@
 from collections.abc import Generator, Iterator
 from typing import Any
 
-from gymcraft._env import ProtocolEnv
 from gymcraft.agents import Game, Turn
 from gymcraft.agents.conversation import Conversation
 from gymcraft.agents.llm_agent import with_lessons
-from gymcraft.agents.orders import OrderReader
+from gymcraft.agents.reply_parser import OrderReader
 from gymcraft.llm import LLMEnvConfig
+from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs.replaying import repeat, replay_with
-from gymcraft.runs.retelling import Reteller, Told
 from gymcraft.runs.trace import Trace
+from gymcraft.runs.trace_to_chat import Reteller, Told
 
 
 def conversations(env: ProtocolEnv, trace: Trace, prompt: str) -> Iterator[dict[str, Any]]:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import write_atomically
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.files import write_atomically
 
 _HEAD_BYTES = 600
 

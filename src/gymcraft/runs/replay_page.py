@@ -7,8 +7,8 @@ from typing import Any
 
 from PIL import Image
 
-from gymcraft.runs import pages, wording
-from gymcraft.runs.filming import Camera
+from gymcraft.runs import descriptions, pages
+from gymcraft.runs.camera import Camera
 from gymcraft.runs.outputs import Output
 from gymcraft.runs.records import Record, Result, Setup, Step
 
@@ -29,13 +29,16 @@ class ReplayPage:
                 self._setup, self._start = record, self._picture()
             case Step():
                 is_shown = not record.error and (record.step % self._gap == 0 or record.milestones)
-                words = {"lines": list(wording.action_lines(record)), "reward": wording.reward(record)}
+                words = {
+                    "lines": list(descriptions.action_lines(record)),
+                    "reward": descriptions.reward(record),
+                }
                 self._rows.append({"step": record, "picture": self._picture() if is_shown else "", **words})
             case Result():
                 ending = {
                     "result": record,
-                    "verdict": wording.verdict(record),
-                    "totals": wording.totals(record),
+                    "verdict": descriptions.verdict(record),
+                    "totals": descriptions.totals(record),
                 }
                 start = {
                     "setup": self._setup,

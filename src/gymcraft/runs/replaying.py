@@ -6,16 +6,16 @@ from typing import Any
 
 from google.protobuf.json_format import ParseDict, ParseError
 
-from gymcraft._actions import ACTIONS
-from gymcraft._env import ProtocolEnv
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.agents import Agent, Game, Turn, Turns
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers.replies import Usage
 from gymcraft.runs.episode import Watcher, play
 from gymcraft.runs.records import Record, Result, Setup, Step
-from gymcraft.runs.retelling import Reteller
 from gymcraft.runs.trace import Trace
+from gymcraft.runs.trace_to_chat import Reteller
 from gymcraft.type_info import Action, ActionBatch
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 _COMPARED = ("step", "tick", "status", "reward", "milestones", "state_hash")
 

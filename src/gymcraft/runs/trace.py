@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
-from gymcraft._errors import BadInputError, check_version
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.outputs import Output
 from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.util.errors import BadInputError, check_version
 
 _FORMAT, _VERSION = "gymcraft-trace", 1
 _TYPES = {Setup: "header", Step: "step", Result: "end"}

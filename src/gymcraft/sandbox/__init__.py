@@ -1,7 +1,7 @@
 """The embedded world, dressed as a vanilla dedicated server: a folder, a log and RCON."""
 
 from gymcraft.sandbox._player import Player
-from gymcraft.sandbox._roster import Shown
+from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._sandbox import Sandbox
 
 __all__ = ["Player", "Sandbox", "Shown"]

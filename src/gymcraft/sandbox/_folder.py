@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import make_folders
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox._saving import PREVIOUS, mark_of, recovery_advice
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.files import make_folders
 
 # In lower case. Nothing that a sandbox makes has one of these names at its top.
 _OF_THE_GAME = {"level.dat", "region", "dimensions", "saves", "eula.txt", "options.txt", "versions"}

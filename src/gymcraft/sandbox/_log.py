@@ -8,7 +8,7 @@ import threading
 from datetime import date, datetime
 from pathlib import Path
 
-from gymcraft._files import make_folders, write_atomically
+from gymcraft.util.files import make_folders, write_atomically
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 

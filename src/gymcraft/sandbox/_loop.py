@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 
 TICK_SECONDS = 1 / 20
 _MOST_BEHIND = 2.0  # seconds; beyond that the lost ticks are skipped, as the game skips them

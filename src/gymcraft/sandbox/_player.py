@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from gymcraft._errors import BadInputError
-from gymcraft.sandbox import _hands
+from gymcraft.sandbox import _mouse
 from gymcraft.sandbox._loop import Loop
-from gymcraft.sandbox._pilot import compile_pilot
-from gymcraft.sandbox._roster import Shown
+from gymcraft.sandbox._player_controller import compile_pilot
+from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._server import Server
-from gymcraft.world.entities import look_at
-from gymcraft.world.level import Level
-from gymcraft.world.state import Entity
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.entities.lifecycle import look_at
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import Entity
 
 _T = TypeVar("_T")
 
@@ -44,16 +44,16 @@ class Player:
 
     def hold(self, item: str) -> None:
         """Swaps a carried item into the main hand."""
-        self._act(lambda level, body: _hands.hold(level, body, item))
+        self._act(lambda level, body: _mouse.hold(level, body, item))
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
         compile_pilot()
-        return self._act(_hands.hit)
+        return self._act(_mouse.hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
         """Right-clicks on a block, to place or open, or on nothing, to eat or throw. Whether it worked."""
-        return self._act(lambda level, body: _hands.use(level, body, block))
+        return self._act(lambda level, body: _mouse.use(level, body, block))
 
     def screen(self) -> list[Shown]:
         """What the player has been shown since the last call."""

@@ -9,22 +9,22 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import make_folders
-from gymcraft._signals import defer_stop_signals
 from gymcraft.commands import Outcome
+from gymcraft.jit.decorators import compile_all
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
 from gymcraft.sandbox._folder import claimed
 from gymcraft.sandbox._log import Log
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
-from gymcraft.sandbox._rcon import RconServer
 from gymcraft.sandbox._server import Server
 from gymcraft.sandbox._settings import Properties, name_the_operator
-from gymcraft.world import commanding
-from gymcraft.world.compiling import compile_all
-from gymcraft.world.terrain import terrain_box
+from gymcraft.sandbox.rcon.server import RconServer
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.files import make_folders
+from gymcraft.util.signals import defer_stop_signals
+from gymcraft.world import command_kernels
+from gymcraft.world.worldgen import terrain_box
 
 _POLL_SECONDS = 0.02
 
@@ -158,5 +158,5 @@ class Sandbox:
 def _compile() -> None:
     """Now, or the first command of each kind would stall the clock and time its client out."""
     compile_all(rare=True)
-    for kernel in vars(commanding).values():
+    for kernel in vars(command_kernels).values():
         getattr(kernel, "compiled", None)

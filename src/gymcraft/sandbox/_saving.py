@@ -11,17 +11,17 @@ import time
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import BadInputError, check_version
-from gymcraft._files import make_folders, write_atomically
-from gymcraft.commands.block_data import idle_block_entities
-from gymcraft.commands.packs.shelf import VANILLA
+from gymcraft.commands.data.block_data import idle_block_entities
+from gymcraft.commands.datapacks.repository import VANILLA
 from gymcraft.formats import nbt
-from gymcraft.formats.cuts import DATA_VERSION
+from gymcraft.formats.block_volume import DATA_VERSION
 from gymcraft.formats.snbt import Byte, Long
 from gymcraft.remote.sandbox_facts import GAME_VERSION, SNAPSHOT
-from gymcraft.world import snapshot
-from gymcraft.world.level import Level
-from gymcraft.world.saves import region_files
+from gymcraft.util.errors import BadInputError, check_version
+from gymcraft.util.files import make_folders, write_atomically
+from gymcraft.world.state.level import Level
+from gymcraft.world.storage import snapshot
+from gymcraft.world.storage.region_export import region_files
 
 VERSION = 1
 SPAWN = (0, 64, 0)

@@ -4,20 +4,20 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import make_folders
 from gymcraft.commands import Console, Host
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import Log
-from gymcraft.sandbox._roster import Roster
+from gymcraft.sandbox._player_list import Roster
 from gymcraft.sandbox._settings import OPERATOR, Properties
-from gymcraft.tasks.building import build
+from gymcraft.tasks.kernels.build_scene import build
+from gymcraft.tasks.kernels.scene_rows import absolute, scene_rows, size_of
 from gymcraft.tasks.scene import SURVIVAL, landscape
-from gymcraft.tasks.scene_rows import absolute, scene_rows, size_of
-from gymcraft.world.level import Level
-from gymcraft.world.terrain import generate, terrain_rows
-from gymcraft.world.ticking import advance
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import make_folders
+from gymcraft.world.state.level import Level
+from gymcraft.world.tick import advance
+from gymcraft.world.worldgen import generate, terrain_rows
 
 AUTOSAVE_TICKS = 6000
 

@@ -7,10 +7,10 @@ import secrets
 import uuid
 from pathlib import Path
 
-from gymcraft._errors import BadInputError, unknown
-from gymcraft._files import Text, read_text, write_atomically
 from gymcraft.commands.game_rules import MODES
 from gymcraft.remote.folder.properties import parse_properties
+from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.files import Text, read_text, write_atomically
 
 OPERATOR = "Steve"
 MAX_PLAYERS = 64

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from gymcraft._signals import defer_stop_signals, stop_signals
 from gymcraft.sandbox._windows import call_before_termination
+from gymcraft.util.signals import defer_stop_signals, stop_signals
 
 # Each stops one sandbox and returns once it has saved. They run in signal handlers, so they take no lock.
 _stop_functions: list[Callable[[], None]] = []

@@ -2,7 +2,7 @@
 
 from gymcraft.tasks import goal
 from gymcraft.tasks.checking import check_task
-from gymcraft.tasks.files import from_save, from_structure
+from gymcraft.tasks.from_files import from_save, from_structure
 from gymcraft.tasks.options import Option, max_steps
 from gymcraft.tasks.registry import register
 from gymcraft.tasks.scene import (

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gymcraft._errors import BadInputError
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.options import item_or_tag, mob, placeable_block
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.task import Options, Task
+from gymcraft.util.errors import BadInputError
 
 
 def check_task(
@@ -18,7 +18,7 @@ def check_task(
 
     The task is played for some seconds on each seed. That cannot show that it can be won.
     """
-    from gymcraft.tasks.trial import try_out  # loads Numba
+    from gymcraft.tasks.trial_run import try_out  # loads Numba
 
     task, problems = find_task(task), []
     chosen = task.read_options(options)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gymcraft._errors import BadInputError
 from gymcraft.rules import vanilla
+from gymcraft.util.errors import BadInputError
 
 PLAYER_SIM = "gymcraft:player_sim"
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, and no message can hold it

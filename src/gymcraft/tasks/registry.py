@@ -6,9 +6,9 @@ from types import ModuleType
 
 import gymnasium
 
-from gymcraft._errors import BadInputError, unknown
-from gymcraft._loading import find_source
 from gymcraft.tasks.task import Task
+from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.loading import find_source
 
 ENTRY_POINTS = "gymcraft.tasks"
 
@@ -17,7 +17,9 @@ _OURS = (
     "obtain", "obtain_diamond", "fight", "survive_night", "build",
 )  # fmt: skip
 
-TASKS: dict[str, Task] = {name: importlib.import_module(f"gymcraft.tasks.{name}").TASK for name in _OURS}
+TASKS: dict[str, Task] = {
+    name: importlib.import_module(f"gymcraft.tasks.builtin.{name}").TASK for name in _OURS
+}
 
 
 def _offer_to_gymnasium(task: Task) -> None:

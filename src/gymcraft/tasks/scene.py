@@ -144,7 +144,7 @@ def landscape(
     time_of_day: int = 1000,
 ) -> Scene:
     """Placements on terrain that the seed generates, `size` blocks wide, with the agent in the middle."""
-    from gymcraft.world.terrain import terrain_box  # loads Numba
+    from gymcraft.world.worldgen import terrain_box  # loads Numba
 
     low, high = terrain_box(size)
     terrain = Terrain(village, animals, clearing)

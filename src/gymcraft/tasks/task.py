@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import cloudpickle
 
-from gymcraft._actions import ACTIONS
-from gymcraft._errors import BadInputError, unknown
-from gymcraft._spaces import OBSERVATIONS
-from gymcraft.tasks import reports
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import OBSERVATIONS
+from gymcraft.tasks.builtin import info_keys
 from gymcraft.tasks.goal import Goal
 from gymcraft.tasks.options import COMMON_OPTIONS, Option
 from gymcraft.tasks.scene import Scene
+from gymcraft.util.errors import BadInputError, unknown
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.play import Play
+    from gymcraft.tasks.task_state import Play
 
 Options = Mapping[str, Any]
 
@@ -56,9 +56,9 @@ class Task:
     actions: tuple[str, ...] = _ACTIONS
     observations: tuple[str, ...] = _OBSERVATIONS
     own_options: tuple[Option, ...] = ()
-    facts: Callable[["Play"], dict[str, Any]] = reports.goal_facts
+    facts: Callable[["Play"], dict[str, Any]] = info_keys.goal_facts
     """The keys of `info` that are fixed at reset."""
-    progress: Callable[["Play"], dict[str, Any]] = reports.usual_progress
+    progress: Callable[["Play"], dict[str, Any]] = info_keys.usual_progress
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     max_ticks: int = 6000

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.web import chat, settings, voice
+from gymcraft.web.chat_session import Window
 from gymcraft.web.site import Site
-from gymcraft.web.window import Window
 
 if TYPE_CHECKING:
     from gymcraft.sandbox import Sandbox

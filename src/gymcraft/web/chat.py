@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, WebSocket
 
-from gymcraft.web.news import Json
+from gymcraft.web.change_notifier import Json
+from gymcraft.web.chat_session import Window
 from gymcraft.web.transcript import Reader, turns_before
-from gymcraft.web.window import Window
 
 Text = Annotated[str, Body(embed=True)]
 

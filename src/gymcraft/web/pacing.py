@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from gymcraft.host.clock import TICKS_PER_SECOND
+from gymcraft.env_server.clock import TICKS_PER_SECOND
 
 SPEEDS = (0.5, 1, 2, 4, 16)
 

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.keys import store_key
 from gymcraft.assistant.phrases import about_error
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.web.change_notifier import Json
 from gymcraft.web.chat import Text
-from gymcraft.web.news import Json
-from gymcraft.web.window import Window
+from gymcraft.web.chat_session import Window
 
 _TEST_SECONDS = 40
 

@@ -12,7 +12,7 @@ from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 from gymcraft.web.guard import Guard
 
 USUAL_PORT = 25580  # a browser remembers the microphone's permission by port

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from gymcraft.assistant.conversation import Conversation
-from gymcraft.assistant.entries import Asked, Entry, Replied, fields_of
+from gymcraft.assistant.conversations.conversation import Conversation
+from gymcraft.assistant.conversations.entries import Asked, Entry, Replied, fields_of
+from gymcraft.web.change_notifier import Json
+from gymcraft.web.chat_session import Draft, Window
 from gymcraft.web.markdown import Node, blocks_of
-from gymcraft.web.news import Json
-from gymcraft.web.window import Draft, Window
 
 TURNS = 10  # that are sent at a time
 

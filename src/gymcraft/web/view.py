@@ -16,15 +16,15 @@ from fastapi import APIRouter, Path, Response, WebSocket, WebSocketDisconnect
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from gymcraft._errors import GymCraftError
 from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._controls import Controls, Key
-from gymcraft.sandbox._seat import Seat
-from gymcraft.world.render.art import vanilla_looks
+from gymcraft.sandbox._first_person import Seat
+from gymcraft.util.errors import GymCraftError
 from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import Easel
-from gymcraft.world.render.moment import Moment
-from gymcraft.world.tables import MAX_ITEMS
+from gymcraft.world.render.render_snapshot import Moment
+from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.tables.rows import MAX_ITEMS
 
 # Gives the latest moment, or None while there is none. It is called on a worker thread, for each frame.
 Source = Callable[[], Moment | None]

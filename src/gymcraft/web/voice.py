@@ -6,7 +6,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import Voice
 from gymcraft.assistant.voice.advice import advice_on
@@ -16,8 +15,9 @@ from gymcraft.assistant.voice.transcribing import address_of, find_service, key_
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.speech import SpeechError
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
-from gymcraft.web.news import Json
-from gymcraft.web.window import Window
+from gymcraft.util.errors import GymCraftError
+from gymcraft.web.change_notifier import Json
+from gymcraft.web.chat_session import Window
 
 
 @contextmanager

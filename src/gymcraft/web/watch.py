@@ -6,19 +6,19 @@ from typing import Self
 from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, ConfigDict
 
-from gymcraft._errors import BadInputError
 from gymcraft.providers.replies import Piece
-from gymcraft.runs import wording
+from gymcraft.runs import descriptions
+from gymcraft.runs.camera import Camera
 from gymcraft.runs.episode import Spectator, as_json
-from gymcraft.runs.filming import Camera
 from gymcraft.runs.records import Record, Setup, Step
+from gymcraft.util.errors import BadInputError
 from gymcraft.web import view
-from gymcraft.web.commentary import KEPT_ENTRIES, Commentary
-from gymcraft.web.news import Bell
+from gymcraft.web.change_notifier import Bell
+from gymcraft.web.episode_feed import KEPT_ENTRIES, Commentary
 from gymcraft.web.pacing import SPEEDS, Pace
 from gymcraft.web.site import Site
 from gymcraft.world.render.live import Easel
-from gymcraft.world.render.moment import Moment
+from gymcraft.world.render.render_snapshot import Moment
 
 _OPENING = 20  # ticks' time, in which the first frame appears
 _LAST_NEWS = 0.3  # seconds, in which the ending reaches the pages
@@ -96,7 +96,9 @@ class Watch(Spectator):
         ticks = level.header.tick - self._first_tick
         if not self._is_in_step:
             self._is_in_step, actions = True, self.game.batch["actions"]
-            commands = [wording.short(wording.command_of(as_json(each)))[:200] for each in actions[:_NAMED]]
+            commands = [
+                descriptions.short(descriptions.command_of(as_json(each)))[:200] for each in actions[:_NAMED]
+            ]
             self._commentary.set(running=commands + ["..."] * (len(actions) > _NAMED))
         self._commentary.set(ticks=ticks)
         self._bell.ring()

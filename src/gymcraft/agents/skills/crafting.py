@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from gymcraft.agents.body import Body, Skill, SkillError
-from gymcraft.agents.book import CRAFTING_TABLE, Crafting
+from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, Crafting
 from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.rules.ids import short

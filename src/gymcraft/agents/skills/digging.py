@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from gymcraft._cells import Cell, above, beside, centre, flat_distance
 from gymcraft.agents.body import Body, Skill, action, eye_above, xyz
-from gymcraft.agents.book import HAND
-from gymcraft.agents.lore import FILLERS
+from gymcraft.agents.planning.heuristics import FILLERS
+from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walking
 from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
+from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
 
 PICK_UP_REACH = 1.5
 _FILLERS_WANTED = 24

@@ -3,7 +3,7 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, action, eye_above, pause
-from gymcraft.agents.book import HAND
+from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.menus import check_inventory, wielding
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_SET_ATTACK_TARGET, Action

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from heapq import nsmallest
 
-from gymcraft._cells import Cell, Point, above, cell_of, centre, flat_distance
 from gymcraft.agents.body import Body, Skill, SkillError, action
 from gymcraft.agents.skills.digging import PICK_UP_REACH, breaking, plug_leaks, seconds_to_dig, uses_left
 from gymcraft.agents.skills.menus import check_inventory, first_held, wielding
@@ -15,6 +14,7 @@ from gymcraft.agents.skills.travelling import approach, journey
 from gymcraft.agents.skills.walking import REACH, go_to, is_near
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_PICK_UP_ITEM
+from gymcraft.util.geometry import Cell, Point, above, cell_of, centre, flat_distance
 
 _BESIDE = 1.35  # from here a fresh drop can be taken at once, before it rolls off an edge
 _SAFE_FALL = 3

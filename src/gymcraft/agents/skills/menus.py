@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action
-from gymcraft.agents.book import HAND, Book
 from gymcraft.agents.inventory import Inventory
+from gymcraft.agents.planning.recipe_index import HAND, Book
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
 

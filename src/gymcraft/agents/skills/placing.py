@@ -2,15 +2,15 @@
 
 import math
 
-from gymcraft._cells import Cell, above, beside, centre, flat_distance
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
-from gymcraft.agents.book import CRAFTING_TABLE, FURNACE
+from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE
 from gymcraft.agents.skills.digging import breaking, can_dig, filling, humblest_tool
 from gymcraft.agents.skills.menus import check_inventory, wielding
 from gymcraft.agents.skills.travelling import approach
 from gymcraft.agents.skills.walking import REACH, explore, go_to
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_OPEN_MENU
+from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
 
 _CLEARANCE = 1.1  # from the agent to a cell's middle along x or z: half of each, and room to slide
 _TRIES = 12

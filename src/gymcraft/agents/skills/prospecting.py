@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import product
 
-from gymcraft._cells import Cell, above, flat_distance, underfoot
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
-from gymcraft.agents.lore import habitat
+from gymcraft.agents.planning.heuristics import habitat
 from gymcraft.agents.skills.travelling import is_underground, journey
 from gymcraft.agents.skills.walking import explore
+from gymcraft.util.geometry import Cell, above, flat_distance, underfoot
 
 _RANGE = 26  # from the start, along x and z
 _LOOKOUTS_APART = 13

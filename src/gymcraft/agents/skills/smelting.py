@@ -3,7 +3,7 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, SkillError
-from gymcraft.agents.book import FURNACE, Smelting
+from gymcraft.agents.planning.recipe_index import FURNACE, Smelting
 from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu, room_for
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.agents.skills.surviving import wait

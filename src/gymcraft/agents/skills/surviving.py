@@ -2,15 +2,15 @@
 
 import math
 
-from gymcraft._cells import Cell, above, cell_of
 from gymcraft.agents.body import Body, Skill, action, eye_above, pause
-from gymcraft.agents.lore import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
+from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
 from gymcraft.agents.skills.digging import breaking, wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walking
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_BREAK_BLOCK, ACTION_USE_ITEM
+from gymcraft.util.geometry import Cell, above, cell_of
 
 _HUNGRY = 17  # with less than 18, wounds do not heal
 _CLOSE, _UPON_IT = 8.0, 3.5  # blocks to a monster

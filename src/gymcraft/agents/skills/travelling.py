@@ -5,9 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from gymcraft._cells import Cell, Point, above, flat_distance, underfoot
+from gymcraft.agents.block_memory import UNSEEN
 from gymcraft.agents.body import Body, Failure, Skill, SkillError, action, pause, target_of, xyz
-from gymcraft.agents.memory import UNSEEN
 from gymcraft.agents.skills.digging import (
     breaking,
     can_dig,
@@ -21,10 +20,11 @@ from gymcraft.agents.skills.digging import (
 )
 from gymcraft.agents.skills.menus import check_inventory, wielding
 from gymcraft.agents.skills.surviving import stay_alive
+from gymcraft.agents.skills.tunnel_planner import Course, Stride
 from gymcraft.agents.skills.walking import go_to, is_near, walking
-from gymcraft.agents.strides import Course, Stride
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
+from gymcraft.util.geometry import Cell, Point, above, flat_distance, underfoot
 
 _LEG = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8

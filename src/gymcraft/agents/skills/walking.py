@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from itertools import product
 
-from gymcraft._cells import Cell, Point, cell_of, centre, flat_distance, underfoot
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
+from gymcraft.util.geometry import Cell, Point, cell_of, centre, flat_distance, underfoot
 
 REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
 _STOP_DISTANCE = 0.3

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from gymcraft._cells import Cell
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import listed
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
@@ -10,6 +9,7 @@ from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import items_in, may_hold_items
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.ids import short
+from gymcraft.util.geometry import Cell
 
 _KINDS_SHOWN, _SHOWN_IN_FULL, _MOST_POSITIONS = 3, 4, 24
 

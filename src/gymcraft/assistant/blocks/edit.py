@@ -4,7 +4,6 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
 from gymcraft.assistant.blocks.reach import Target
 from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
@@ -16,6 +15,7 @@ from gymcraft.remote.blocks.probing import loaded_part
 from gymcraft.remote.blocks.reader import WITHOUT_A_SAVE
 from gymcraft.remote.errors import LostReplyError, TooLargeError, UnreachableError
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.errors import GymCraftError
 
 MARGIN = 2  # around a box: for what hangs on it, and for redstone that it could power
 FIRE_RANGE = 3

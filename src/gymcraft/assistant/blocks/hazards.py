@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gymcraft._cells import Cell
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
 from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, Edit
 from gymcraft.assistant.blocks.players import NEARBY, Player, Rescue, absent_players_at_risk
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import find_belongings
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet
 from gymcraft.remote.world.entities import as_each_in
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.util.geometry import Cell
 
 PERSONAL_SPACE = 2  # blocks around another player
 

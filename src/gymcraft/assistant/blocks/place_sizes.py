@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from gymcraft._cells import Cell
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.pack_files import PackFiles
 from gymcraft.formats import structure
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.blocks.cells import BoundingBox, offset
 from gymcraft.remote.blocks.probing import loaded_chunks, world_height
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.geometry import Cell
 
 # In x and z. A structure starts somewhere in the chunk of the position, which these allow for.
 _STRUCTURES = {

@@ -4,10 +4,9 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft._cells import Cell, Point, cell_of, underfoot
 from gymcraft.assistant.blocks.edit import Edit
 from gymcraft.assistant.job import Job
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, UP, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_wet
@@ -15,6 +14,7 @@ from gymcraft.remote.errors import TooLargeError
 from gymcraft.remote.folder.player_files import name_of, saved_players
 from gymcraft.remote.world.entities import as_each_in, entities_of
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.util.geometry import Cell, Point, cell_of, underfoot
 
 NEARBY = 4  # blocks around a change in which players are looked for
 

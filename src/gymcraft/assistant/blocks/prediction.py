@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft._cells import Cell
 from gymcraft.assistant.blocks.reach import Target
-from gymcraft.formats.cuts import AIR, BlockState
+from gymcraft.formats.block_volume import AIR, BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
 from gymcraft.remote.blocks.kinds import is_air, is_full_cube, is_gap, parse_state
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.geometry import Cell
 
 
 class Move(NamedTuple):

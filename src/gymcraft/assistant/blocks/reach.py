@@ -5,8 +5,6 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gymcraft._cells import Cell, cell_of
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.blocks.place_sizes import box_of_place
 from gymcraft.assistant.blocks.sources import PlayerSource, Surroundings, sources_of
 from gymcraft.assistant.job import Job
@@ -14,6 +12,8 @@ from gymcraft.formats.commands.coordinates import Coordinates
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.blocks.cells import BoundingBox, offset
 from gymcraft.remote.interfaces import Order
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell, cell_of
 
 MAX_CHUNKS = 1089
 STEP_MARGIN = 2  # how far players may walk between the look and a command that runs at each of them

@@ -6,10 +6,9 @@ The sets may hold more cells than the game will touch, but not fewer.
 import re
 from dataclasses import dataclass, field, fields
 
-from gymcraft._cells import Cell
 from gymcraft.assistant.blocks.prediction import Prediction
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.formats.commands.source import NETHER
-from gymcraft.formats.cuts import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, SIDES, UP, CellSet
 from gymcraft.remote.blocks.kinds import (
@@ -23,6 +22,7 @@ from gymcraft.remote.blocks.kinds import (
     is_wet,
 )
 from gymcraft.remote.blocks.supports import depending_on
+from gymcraft.util.geometry import Cell
 
 _WATER_DISTANCE, _LAVA_DISTANCE = 7, 3  # on flat ground; in the Nether lava flows as far as water
 _HOLDS_BACK_FLUIDS = re.compile(r"(?:door|sign|ladder|bed|sugar_cane|portal|cactus|bamboo)$")

@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from gymcraft._cells import cell_of
-from gymcraft._errors import BadInputError
 from gymcraft.formats.commands.coordinates import Coordinates, Rotation
 from gymcraft.formats.commands.selectors import Selector
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
@@ -14,6 +12,8 @@ from gymcraft.formats.commands.syntax import Clause
 from gymcraft.remote.blocks.probing import world_height
 from gymcraft.remote.game import Game
 from gymcraft.remote.interfaces import Order
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import cell_of
 
 MAX_SOURCES = 256
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import httpx
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import RefusedError
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_LENGTH = 2000
 

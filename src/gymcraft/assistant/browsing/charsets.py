@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _CHARSET = re.compile(r"""charset\s{0,9}=[\s"']{0,9}([\w-]{1,30})""", re.I)

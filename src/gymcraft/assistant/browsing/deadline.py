@@ -3,7 +3,7 @@
 import threading
 import time
 
-from gymcraft._errors import GymCraftError
+from gymcraft.util.errors import GymCraftError
 
 
 class Deadline:

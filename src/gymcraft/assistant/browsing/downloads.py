@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import httpx
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.charsets import decode_page
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.resolving import GuardedLoop
+from gymcraft.util.errors import GymCraftError
 
 MAX_BYTES = 5 << 20
 MAX_REDIRECTS = 5

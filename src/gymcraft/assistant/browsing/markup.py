@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 
 from bs4 import BeautifulSoup, Tag
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing.deadline import Deadline
+from gymcraft.util.errors import GymCraftError
 
 MAX_DEPTH = 150
 MAX_TAGS = 150_000

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import httpx
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing import wiki
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.downloads import download
 from gymcraft.assistant.browsing.markup import parse, visible, words
 from gymcraft.assistant.browsing.reading import read
+from gymcraft.util.errors import GymCraftError
 
 SECONDS = 20.0
 KEPT_PAGES = 8

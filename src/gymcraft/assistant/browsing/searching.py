@@ -5,11 +5,11 @@ import threading
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing.addresses import is_allowed
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.markup import visible, words
 from gymcraft.assistant.browsing.sources import CHINESE, SOURCES, Hit
+from gymcraft.util.errors import GymCraftError
 
 SECONDS = 20.0
 SOURCE_SECONDS = 6.0

@@ -10,12 +10,12 @@ from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 
 from bs4 import Tag
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing import wiki
 from gymcraft.assistant.browsing.addresses import check, is_allowed
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.downloads import ask, download
 from gymcraft.assistant.browsing.markup import parse, words
+from gymcraft.util.errors import GymCraftError
 
 CHINESE = re.compile("[\u3400-\u9fff]")
 

@@ -6,10 +6,10 @@ from typing import Any
 import httpx
 from bs4 import Tag
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.downloads import download
 from gymcraft.assistant.browsing.markup import words
+from gymcraft.util.errors import GymCraftError
 
 DOMAIN = "minecraft.wiki"
 CHINESE = f"zh.{DOMAIN}"

@@ -1,13 +1,13 @@
 """One config as it is on the disk, and what of it may be shown."""
 
-from gymcraft._errors import BadInputError
-from gymcraft._files import decode_text
 from gymcraft.assistant.configs.entries import Entry, ParseError, line_at, name_of
 from gymcraft.assistant.configs.formats import PLAIN, format_of
 from gymcraft.assistant.configs.keys import find_key
 from gymcraft.assistant.configs.places import Place
 from gymcraft.assistant.safety.paths import bytes_of
 from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import decode_text
 
 MAX_BYTES = 1 << 20
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 MAX_DEPTH = 64
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.assistant.configs import json_format, properties_format
 from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
 from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
+from gymcraft.util.errors import BadInputError, unknown
 
 
 class Edit(NamedTuple):

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.configs.backups import is_backup, original_name
 from gymcraft.assistant.configs.formats import FORMATS, format_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.paths import files_in, inside, parts_of
-from gymcraft.assistant.safety.spotting import names_secrets
+from gymcraft.assistant.safety.secret_detection import names_secrets
 from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 _BESIDE_THE_JAR = ("server.properties", "bukkit.yml", "spigot.yml")
 _NEVER = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}

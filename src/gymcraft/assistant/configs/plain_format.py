@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.configs.entries import MAX_DEPTH, Entry
+from gymcraft.util.errors import BadInputError
 
 _LINE = re.compile(
     r"""^[ \t]*+(?:

@@ -5,9 +5,9 @@ import re
 import tomllib
 from typing import Any
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.configs.entries import Entry, Key, ParseError, check_depth, line_at
 from gymcraft.formats.toml import parse_toml
+from gymcraft.util.errors import BadInputError
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'"""
 _SPACE = re.compile(r"(?:[\s,]|#.*)*+")

@@ -7,7 +7,6 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
@@ -17,6 +16,7 @@ from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.safety.paths import bytes_of
 from gymcraft.assistant.undo.files import change_file, revert_file
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 # The keys of server.properties, by their beginnings, that decide who gets in and what the assistant reaches.
 _OWNERS_KEYS = (

@@ -4,13 +4,13 @@ import functools
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import read_text
 from gymcraft.assistant.configs import yaml_format
 from gymcraft.assistant.configs.entries import name_of
 from gymcraft.assistant.settings import Safety
 from gymcraft.remote.game import Game
 from gymcraft.remote.sandbox_facts import is_sandbox
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import read_text
 
 
 class Accounts(NamedTuple):

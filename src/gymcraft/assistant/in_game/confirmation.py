@@ -4,7 +4,7 @@ import threading
 from collections import deque
 
 from gymcraft.assistant.assistant import Verdict
-from gymcraft.assistant.in_game.approving import Approver
+from gymcraft.assistant.in_game.approval import Approver
 from gymcraft.assistant.job import Job
 
 _SHOWN = 4  # requests on each side of the one that is running; all of them must fit the chat

@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.accounts import check_accounts
-from gymcraft.assistant.in_game.attendant import Attendant
 from gymcraft.assistant.in_game.chat_lock import ChatLock
 from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
+from gymcraft.assistant.in_game.player_session import Attendant
 from gymcraft.assistant.phrases import language_of, phrase
 from gymcraft.remote.interfaces import ChatMessage, ChatSource, PlayerJoined, PlayerLeft, ServerRestarted
+from gymcraft.util.errors import GymCraftError
 
 _GLANCE = 0.1  # seconds between looks at the log
 _RETRY = 1.0  # and between tries, while the server or a player is away

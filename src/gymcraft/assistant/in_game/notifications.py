@@ -5,12 +5,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft._files import make_folders, write_atomically
 from gymcraft.assistant.packs.layout import TOAST_PACK, folder_for, mcmeta_for
 from gymcraft.assistant.phrases import LANGUAGES, phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import Game
+from gymcraft.util.files import make_folders, write_atomically
 
 _MOMENT = 0.25  # seconds; the client shows no toast for what is revoked in the tick that granted it
 _STRICT_START = 5023  # the data version of 26.3, from which an advancement that fails to load stops the start

@@ -4,11 +4,11 @@ import threading
 from collections import deque
 from contextlib import suppress
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
 from gymcraft.remote.errors import LostReplyError
 from gymcraft.remote.game import Game
 from gymcraft.remote.rcon.tellraw import messages_of
+from gymcraft.util.errors import GymCraftError
 
 _MAX_WAITING = 200  # parts; past it the oldest give way
 _TRIES = 3  # of a part whose delivery is in doubt

@@ -9,7 +9,7 @@ from gymcraft.assistant.packs.loading import Route
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
 from gymcraft.assistant.phrases import listed
-from gymcraft.assistant.safety.judging import question_about_pack_file
+from gymcraft.assistant.safety.approval import question_about_pack_file
 
 
 def approve_plan(job: Job, plan: Plan, route: Route, harms: Sequence[Question]) -> None:

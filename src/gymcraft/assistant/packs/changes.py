@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.assistant.configs.writing import diff_of
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
@@ -15,6 +14,7 @@ from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
 from gymcraft.assistant.packs.pack import Pack, description_in, facts_in, text_if_any
 from gymcraft.assistant.packs.tags import Tag, parse_tag
 from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.util.errors import BadInputError, unknown
 
 MAX_FILES = 50
 MCMETA = "pack.mcmeta"

@@ -2,13 +2,13 @@
 
 import re
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.entries import ParseError
 from gymcraft.assistant.packs.layout import folder_for
 from gymcraft.assistant.packs.pack import MAX_BYTES
 from gymcraft.assistant.safety.paths import parts_of
 from gymcraft.remote.dialect import Dialect
+from gymcraft.util.errors import BadInputError
 
 _NAME = re.compile(r"[a-z0-9_.-]+")
 

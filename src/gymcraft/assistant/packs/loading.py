@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import MCMETA, Plan, some
 from gymcraft.assistant.packs.kinds import entry_at, is_reloadable
@@ -17,6 +16,7 @@ from gymcraft.remote.data_packs import listed_as, reload
 from gymcraft.remote.dialect import flavours
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.log import Line, LogTail, last_lines
+from gymcraft.util.errors import GymCraftError
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
 _FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")

@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from gymcraft._errors import BadInputError, GymCraftError, unknown
-from gymcraft._files import decode_text
 from gymcraft.assistant.packs.layout import SIGNATURE
 from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, inside, parts_of
 from gymcraft.formats.packs import READ_ERRORS, PackReader, TooLargeError, may_be_pack
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.world.labels import plain
+from gymcraft.util.errors import BadInputError, GymCraftError, unknown
+from gymcraft.util.files import decode_text
 
 MAX_BYTES = 256 << 10
 

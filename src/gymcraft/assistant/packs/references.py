@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import Change, Plan, callable_id, some
 from gymcraft.assistant.packs.kinds import is_reloadable
@@ -11,6 +10,7 @@ from gymcraft.assistant.packs.pack import Pack, all_packs, text_if_any
 from gymcraft.assistant.packs.tags import full_id
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError, named
 from gymcraft.formats.commands.syntax import parse_command
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 def check_tags(job: Job, plan: Plan) -> None:

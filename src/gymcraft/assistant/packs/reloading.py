@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import TOAST_PACK
 from gymcraft.assistant.packs.pack import Pack, all_packs
@@ -12,6 +11,7 @@ from gymcraft.remote.data_packs import available_packs, listed_as
 from gymcraft.remote.dialect import flavours
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.rules.catalog.files import BROKEN
+from gymcraft.util.errors import GymCraftError
 
 
 def reload_risk(job: Job) -> str:

@@ -2,7 +2,6 @@
 
 import threading
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.packs.approval import approve_plan, harm_in
 from gymcraft.assistant.packs.changes import Plan, some
@@ -13,6 +12,7 @@ from gymcraft.assistant.packs.reloading import was_disabled
 from gymcraft.assistant.safety.paths import inside
 from gymcraft.assistant.undo.files import change_file, revert_file
 from gymcraft.assistant.undo.steps import FileStep
+from gymcraft.util.errors import GymCraftError
 
 # Held until the log is read, so that no other request loads half of these files or takes their errors.
 _WRITING = threading.Lock()

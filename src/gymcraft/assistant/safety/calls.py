@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, named
-from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
+from gymcraft.assistant.safety.selector_reach import Reach, Scene, reach_of
 from gymcraft.formats.commands.selectors import parse_selector
 
 Call = tuple[Resource, Scene]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gymcraft.assistant.job import RefusedError
-from gymcraft.assistant.safety.carried import layers_of
+from gymcraft.assistant.safety.embedded_commands import layers_of
 from gymcraft.formats.commands.syntax import Command
 
 # A text component that shows NBT, a selector that tests it, and a predicate that does.

@@ -9,16 +9,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
 from gymcraft.assistant.safety.belongings import find_belongings, find_farm_animals, others_play
+from gymcraft.assistant.safety.command_analyzer import Doubt, Finding
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.safety.preview import BLOCKS, changed_by, preview
-from gymcraft.assistant.safety.reach import is_relative
-from gymcraft.assistant.safety.trial import Doubt, Finding
+from gymcraft.assistant.safety.selector_reach import is_relative
 from gymcraft.remote.world.entities import entities_of
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 _MAX_QUERIES = 300  # about blocks, slots and scores, of which a function may name any number
 _ADDS_OBJECTIVE = re.compile(r"^[^#\n]*?scoreboard objectives add (\S+)", re.MULTILINE)

@@ -13,11 +13,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
-from gymcraft._files import decode_text
 from gymcraft.formats import packs
 from gymcraft.formats.packs import READ_ERRORS, PackReader
 from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.files import decode_text
 
 MAX_BYTES = 1 << 20
 _PLACE = re.compile(

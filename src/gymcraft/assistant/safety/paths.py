@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.job import RefusedError
+from gymcraft.util.errors import BadInputError
 
 MAX_CHARACTERS = 240
 MAX_FILES = 20_000

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gymcraft.assistant.safety.carried import ids_in
+from gymcraft.assistant.safety.embedded_commands import ids_in
 from gymcraft.assistant.safety.pack_files import is_in_namespace
 from gymcraft.assistant.safety.policy import POLICY
-from gymcraft.assistant.safety.reach import Reach, Scene, is_disposable, is_monster, reach_of
 from gymcraft.assistant.safety.rules import id_of, targets_of
+from gymcraft.assistant.safety.selector_reach import Reach, Scene, is_disposable, is_monster, reach_of
 from gymcraft.formats.commands.selectors import parse_selector
 from gymcraft.rules import vanilla
 

@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Iterator
 
-from gymcraft.assistant.safety.carried import explosives_in, ids_in, layers_of
+from gymcraft.assistant.safety.embedded_commands import explosives_in, ids_in, layers_of
 from gymcraft.assistant.safety.pack_files import is_in_namespace
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
-from gymcraft.assistant.safety.reach import Reach, Scene, reach_of
+from gymcraft.assistant.safety.selector_reach import Reach, Scene, reach_of
 from gymcraft.formats.commands.selectors import Selector, parse_selector
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS
 

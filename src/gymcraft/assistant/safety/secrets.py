@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from gymcraft.assistant.configs.entries import Entry, Key, name_of
 from gymcraft.assistant.job import RefusedError
-from gymcraft.assistant.safety.spotting import Secret, names_in, secrets_in
+from gymcraft.assistant.safety.secret_detection import Secret, names_in, secrets_in
 
 _MARK = re.compile(r"""(["']?)<hidden-(\w{1,6})>\1""")
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gymcraft._errors import BadInputError
 from gymcraft.assistant.configs.backups import is_backup
 from gymcraft.assistant.configs.config import Config
 from gymcraft.assistant.configs.places import all_configs, find_config
@@ -12,6 +11,7 @@ from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import OptionalText
 from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.util.errors import BadInputError
 
 _Path = Annotated[str, Field(description="As in list_configs.")]
 

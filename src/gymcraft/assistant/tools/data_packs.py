@@ -4,8 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gymcraft._errors import BadInputError
-from gymcraft._files import decode_text
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import name_in, plan_changes
 from gymcraft.assistant.packs.layout import OWN_PACK, example_for
@@ -14,6 +12,8 @@ from gymcraft.assistant.packs.writing import change_pack
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.tools.arguments import AnyText, OptionalText
 from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import decode_text
 
 
 @tool(reads=False)

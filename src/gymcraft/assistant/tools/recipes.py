@@ -6,17 +6,17 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.tool import Page, paged, tool
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
 from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
+from gymcraft.rules.catalog.descriptions import Wording, by_kind, counted
 from gymcraft.rules.catalog.search import Hits, is_chinese
 from gymcraft.rules.catalog.structures import listing
-from gymcraft.rules.catalog.wording import Wording, by_kind, counted
 from gymcraft.rules.ids import short
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 Item = Annotated[
     str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from gymcraft._errors import BadInputError, unknown
 from gymcraft.assistant.job import Job
+from gymcraft.util.errors import BadInputError, unknown
 
 Page = Annotated[int, Field(ge=1, description="Of a long result.")]
 

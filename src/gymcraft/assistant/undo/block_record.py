@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft._cells import cell_of
 from gymcraft.assistant.blocks.edit import MARGIN
 from gymcraft.assistant.blocks.prediction import Move
 from gymcraft.assistant.blocks.side_effects import SideEffects
 from gymcraft.formats import nbt
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap, MemoryCopy
 from gymcraft.remote.blocks.cells import SECTION, BoundingBox, CellSet, opposite
+from gymcraft.util.geometry import cell_of
 
 
 @dataclass(frozen=True)

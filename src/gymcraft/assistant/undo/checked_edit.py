@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.descriptions import describe_kinds
 from gymcraft.assistant.blocks.edit import Edit
 from gymcraft.assistant.blocks.hazards import (
@@ -17,6 +16,7 @@ from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.ownership import built_limit, own_blocks
 from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.util.errors import GymCraftError
 
 
 class CheckedEdit:

@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import make_folders, missing_folders, remove_folders, write_atomically
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import FileStep, Request
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import make_folders, missing_folders, remove_folders, write_atomically
 
 
 def change_file(

@@ -6,7 +6,6 @@ It kept whole columns, and not the commands' boxes, so the boxes are worked out 
 import io
 import zipfile
 
-from gymcraft._cells import cell_of
 from gymcraft.assistant.undo.block_record import BlockRecord
 from gymcraft.assistant.undo.changes import changes_in_doubt
 from gymcraft.assistant.undo.steps import ChunkStep
@@ -16,6 +15,7 @@ from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import falls, is_flowing, is_fragile
+from gymcraft.util.geometry import cell_of
 
 _NAMED_COMMANDS = 3  # the most that a step names
 

@@ -17,10 +17,10 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from gymcraft._errors import GymCraftError, check_version
-from gymcraft._files import decode_text, make_folders, write_atomically
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.steps import FORMAT, LastingStep, Request, Step, one_line
+from gymcraft.util.errors import GymCraftError, check_version
+from gymcraft.util.files import decode_text, make_folders, write_atomically
 
 Direction = Literal["undo", "redo"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.undo.block_record import BlockRecord, load_record
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep, Request
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
+from gymcraft.util.errors import GymCraftError
 
 
 def records_at(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, Data, comparable
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_flowing, is_gap, is_lava, is_water

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 from typing import Self
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.edit import Edit
 from gymcraft.assistant.blocks.hazards import lost_containers
 from gymcraft.assistant.blocks.prediction import Prediction
@@ -18,6 +17,7 @@ from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.kinds import is_gap
+from gymcraft.util.errors import GymCraftError
 
 _MOST_UNKNOWN = 4096  # more were too many to read before, and would be again
 

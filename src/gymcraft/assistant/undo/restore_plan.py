@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from gymcraft._cells import Cell
 from gymcraft.assistant.undo.block_record import BlockRecord
 from gymcraft.assistant.undo.drops import loot_of_cells
 from gymcraft.assistant.undo.natural_changes import hardened_fluids, is_hardened, natural_changes
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import DOWN, UP, CellSet, opposite
 from gymcraft.remote.blocks.kinds import (
@@ -22,6 +21,7 @@ from gymcraft.remote.blocks.kinds import (
 )
 from gymcraft.remote.blocks.store import PLACEHOLDER
 from gymcraft.remote.blocks.supports import depending_on, supporting
+from gymcraft.util.geometry import Cell
 
 _TURNS_TO_DIRT = ("minecraft:farmland", "minecraft:dirt_path", "minecraft:grass_block", "minecraft:mycelium")
 

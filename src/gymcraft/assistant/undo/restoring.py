@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
@@ -21,6 +20,7 @@ from gymcraft.assistant.undo.steps import ChunkStep, FileStep, Request
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import ChunkPos
 from gymcraft.remote.data_packs import reload
+from gymcraft.util.errors import GymCraftError
 
 
 @dataclass

@@ -6,7 +6,6 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_counts, full_containers
 from gymcraft.assistant.blocks.edit import new_edit
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
@@ -27,6 +26,7 @@ from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.errors import TooLargeError
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 @dataclass

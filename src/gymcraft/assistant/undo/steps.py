@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from gymcraft._cells import Cell
+from gymcraft.util.geometry import Cell
 
 FORMAT = 2
 

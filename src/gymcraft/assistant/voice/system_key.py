@@ -8,13 +8,13 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Self
 
-from gymcraft._errors import GymCraftError
 from gymcraft.assistant.settings import Voice
 from gymcraft.assistant.voice.clips import is_short
 from gymcraft.assistant.voice.keyboards import Keyboard, open_keyboard
 from gymcraft.assistant.voice.microphone import Microphone
 from gymcraft.assistant.voice.transcribing import find_service, transcribe
 from gymcraft.providers.speech import SpeechError
+from gymcraft.util.errors import GymCraftError
 
 _POLL_SECONDS = 0.025
 _SETTINGS_SECONDS = 0.5

@@ -1,15 +1,8 @@
 """The commands, and the types of their arguments. Importing a module registers what is in it."""
 
 # ruff: noqa: F401
-from gymcraft.commands import (
-    arguments,
-    block_states,
-    coordinates,
-    holders,
-    nbt_paths,
-    selector_options,
-    slots,
-)
+from gymcraft.commands.arguments import basic, block_states, coordinates, nbt_paths, selector_options, slots
+from gymcraft.commands.data import holders
 from gymcraft.commands.vanilla import (
     advancement,
     blocks,
@@ -22,12 +15,12 @@ from gymcraft.commands.vanilla import (
     execute,
     function,
     items,
-    lacking,
     locate,
     loot,
     place,
     predicate,
     scoreboard,
     server,
+    unsupported,
     world,
 )

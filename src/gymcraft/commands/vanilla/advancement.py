@@ -1,11 +1,11 @@
 """`advancement grant` and `advancement revoke`."""
 
+from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.packs.advancements import GAME_TABS, Advancement
-from gymcraft.commands.running import Work
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command
-from gymcraft.world.state import Entity
+from gymcraft.commands.parser.execution import Work
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
+from gymcraft.world.state.records import Entity
 
 _START = "advancement verb=grant|revoke <targets:players>"
 

@@ -5,8 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft.commands import boxes, stacks
-from gymcraft.commands.block_data import (
+from gymcraft.commands.arguments import items
+from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, Mask
+from gymcraft.commands.arguments.slots import BlockSlots
+from gymcraft.commands.blocks import boxes
+from gymcraft.commands.blocks.boxes import Box
+from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
+from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,
     forget_data,
@@ -15,18 +20,14 @@ from gymcraft.commands.block_data import (
     set_block_data,
     slots_at,
 )
-from gymcraft.commands.block_states import BlockInput, BlockTest, Mask
-from gymcraft.commands.boxes import Box
-from gymcraft.commands.entity_data import drop
+from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.slots import BlockSlots
-from gymcraft.commands.source import Source
-from gymcraft.commands.structure_blocks import update_structure_blocks
-from gymcraft.commands.tree import command
-from gymcraft.world import tables
-from gymcraft.world.commanding import break_block, put_block
-from gymcraft.world.level import Cell, Level
-from gymcraft.world.records import as_array
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
+from gymcraft.jit.structs import as_array
+from gymcraft.world.command_kernels import break_block, put_block
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.tables import rows
 
 _HOW = "[how=force|move|normal]"
 
@@ -67,7 +68,7 @@ def fill(
     old, new = box.states(level), np.full(box.size, block.state, np.uint16)
     chosen = only.mask(level, box.corner, old) if only else _is_air(level, old) | (mode != "keep")
     if mode in ("hollow", "outline"):
-        new[1:-1, 1:-1, 1:-1] = tables.AIR
+        new[1:-1, 1:-1, 1:-1] = rows.AIR
         chosen[1:-1, 1:-1, 1:-1] = mode == "hollow"
     changed = chosen & (old != new)
     if mode == "destroy":
@@ -113,7 +114,7 @@ def clone(
         raise CommandError("commands.clone.failed")
     carried = {box.index(cell): block_data(level, cell) for cell in cells_with_data(level) if box.holds(cell)}
     if how == "move":
-        box.put(level, tables.AIR, chosen, joins=False)
+        box.put(level, rows.AIR, chosen, joins=False)
     target.put(level, states, chosen, joins=False)
     for index, data in carried.items():
         if data and chosen[index]:
@@ -139,7 +140,7 @@ def _destroy(source: Source, cell: Cell) -> None:
         if held and kind_at(level, cell) == "shulker_box":
             item = level.rules.items[level.rules.block_of(level.state_at(cell)).item]
             contents = [{"slot": number, "item": stack.to_nbt()} for number, stack in held.items()]
-            spilt = [stacks.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
+            spilt = [items.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
             drops = False
         with suppress(UnsupportedError):  # as with any drop, a world that is full of entities loses it
             for stack in spilt:
@@ -155,6 +156,6 @@ def _within_limit(source: Source, box: Box, name: str) -> Box:
 
 
 def _is_air(level: Level, states: np.ndarray[Any, Any]) -> Mask:
-    kinds = tables.EMPTY | tables.WATER | tables.LAVA
-    is_air: Mask = as_array(level.tables.flags)[states] & kinds == tables.EMPTY
+    kinds = rows.EMPTY | rows.WATER | rows.LAVA
+    is_air: Mask = as_array(level.tables.flags)[states] & kinds == rows.EMPTY
     return is_air

@@ -5,19 +5,19 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from gymcraft.commands import texts
+from gymcraft.commands.arguments import text_components
+from gymcraft.commands.arguments.nbt_paths import read_path
+from gymcraft.commands.arguments.selectors import Selector, read_selector
+from gymcraft.commands.data.holders import entity_holder, read_block_holder, read_storage_holder
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.holders import entity_holder, read_block_holder, read_storage_holder
-from gymcraft.commands.nbt_paths import read_path
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.running import Later
-from gymcraft.commands.selectors import Selector, read_selector
-from gymcraft.commands.source import Point, Source
-from gymcraft.commands.tree import argument_type, command, redirect
+from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.tree import argument_type, command, redirect
 from gymcraft.commands.vanilla.scoreboard import read_scorers
 from gymcraft.formats import snbt
 from gymcraft.rules.words import ids_of, say
-from gymcraft.world.state import Entity
+from gymcraft.world.state.records import Entity
 
 _LONGEST_MESSAGE = 256
 _CHANNELS = "master|music|record|weather|block|hostile|neutral|player|ambient|voice"
@@ -29,7 +29,7 @@ redirect("tell|w", "msg")
 def _component(reader: Reader) -> Any:
     try:
         component, end = json.JSONDecoder().raw_decode(reader.text, reader.at)
-        texts.check(component)
+        text_components.check(component)
     except (ValueError, RecursionError) as error:
         raise reader.error("argument.component.invalid", getattr(error, "msg", error)) from None
     reader.at = end
@@ -76,7 +76,7 @@ def words_of(component: Any, source: Source, reading: Entity | None = None) -> s
             )
         return ""
 
-    return texts.plain(component, look_up)
+    return text_components.plain(component, look_up)
 
 
 def _names(selector: Selector, source: Source) -> str:

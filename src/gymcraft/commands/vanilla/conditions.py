@@ -4,24 +4,24 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gymcraft.commands import boxes
-from gymcraft.commands.arguments import Range, need_biome
-from gymcraft.commands.block_data import block_data, cells_with_data
-from gymcraft.commands.block_states import BlockTest
-from gymcraft.commands.coordinates import is_loaded, need_loaded
+from gymcraft.commands.arguments.basic import Range, need_biome
+from gymcraft.commands.arguments.block_states import BlockTest
+from gymcraft.commands.arguments.coordinates import is_loaded, need_loaded
+from gymcraft.commands.arguments.items import ItemTest
+from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots, Slots
+from gymcraft.commands.blocks import boxes
+from gymcraft.commands.data.block_data import block_data, cells_with_data
+from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.holders import SOURCE, Holder
-from gymcraft.commands.nbt_paths import Path
-from gymcraft.commands.slots import BlockSlots, EntitySlots, Slots
-from gymcraft.commands.source import Source
-from gymcraft.commands.stacks import ItemTest
-from gymcraft.commands.tree import command, modifier
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command, modifier
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
 from gymcraft.formats.commands.source import OVERWORLD
-from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES
-from gymcraft.world.level import Cell, Level
-from gymcraft.world.state import Entity
-from gymcraft.world.tables import AIR
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import Entity
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
+from gymcraft.world.tables.rows import AIR
 
 _Test = TypeVar("_Test", bound=Callable[..., int | None])
 _KEY = "commands.execute.conditional"

@@ -4,13 +4,13 @@ import copy
 import math
 from typing import Any
 
-from gymcraft.commands import nbt_paths
+from gymcraft.commands.arguments import nbt_paths
+from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.data.holders import SOURCE, TARGET, Holder
+from gymcraft.commands.data.nbt_values import merge, same, to_int
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.holders import SOURCE, TARGET, Holder
-from gymcraft.commands.nbt_paths import Path
-from gymcraft.commands.nbt_values import merge, same, to_int
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
 from gymcraft.formats import snbt
 
 _MODIFY = (

@@ -1,9 +1,9 @@
 """`datapack` and `reload`."""
 
+from gymcraft.commands.datapacks.repository import VANILLA, Pack, title_of
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.packs.shelf import VANILLA, Pack, title_of
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
 
 _KEY = "commands.datapack"
 

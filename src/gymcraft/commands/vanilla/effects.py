@@ -1,12 +1,12 @@
 """`effect`."""
 
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
 from gymcraft.rules.words import ids_of, say
-from gymcraft.world.commanding import dose_with
-from gymcraft.world.state import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
-from gymcraft.world.tables import Dose
+from gymcraft.world.command_kernels import dose_with
+from gymcraft.world.state.records import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
+from gymcraft.world.tables.rows import Dose
 
 _ENDLESS = 2**31 - 1
 

@@ -1,23 +1,23 @@
 """`summon`, `kill`, `damage`, `teleport`, `tag` and `gamemode`."""
 
-from gymcraft.commands.arguments import read_known
-from gymcraft.commands.coordinates import need_room
-from gymcraft.commands.entity_data import Data, create, turn
+from gymcraft.commands.arguments.basic import read_known
+from gymcraft.commands.arguments.coordinates import need_room
+from gymcraft.commands.data.entity_data import Data, create, turn
+from gymcraft.commands.data.nbt_values import java_number, single
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.game_rules import MODES
-from gymcraft.commands.nbt_values import java_number, single
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.source import Point, Source
-from gymcraft.commands.tree import argument_type, command, redirect
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.tree import argument_type, command, redirect
 from gymcraft.commands.vanilla.execute import place_of
 from gymcraft.formats.commands.source import rotation_towards
+from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import say
-from gymcraft.world import commanding
-from gymcraft.world.events import report
-from gymcraft.world.records import clear
-from gymcraft.world.state import FIRE_RESISTANCE, KILLED, Entity
+from gymcraft.world import command_kernels
+from gymcraft.world.state.events import report
+from gymcraft.world.state.records import FIRE_RESISTANCE, KILLED, Entity
 
 _MOST_TAGS = 1024
 _FIERY = "campfire fireball hot_floor in_fire lava on_fire unattributed_fireball"
@@ -79,7 +79,7 @@ def damage(
         raise CommandError("commands.damage.invulnerable")
     target.invulnerable &= kind not in ("out_of_world", "generic_kill")
     attacker = cause or direct
-    is_fresh = commanding.harm(
+    is_fresh = command_kernels.harm(
         level.world, target, amount, attacker.id if attacker else 0, kind in _PIERCING.split()
     )
     target.invulnerable = was_invulnerable
@@ -97,7 +97,7 @@ def teleport_to_entity(source: Source, destination: Entity, targets: list[Entity
         (destination.yaw, destination.pitch),
     )
     for entity in targets:
-        commanding.teleport(source.level.world, entity, *point)
+        command_kernels.teleport(source.level.world, entity, *point)
         turn(entity, *gaze)
     return _report_teleport(source, targets, "entity", source.console.name_of(destination))
 
@@ -121,7 +121,7 @@ def teleport(
         need_room(source.level, location, "commands.teleport.invalidPosition"),
     )
     for entity in targets:
-        commanding.teleport(source.level.world, entity, *point)
+        command_kernels.teleport(source.level.world, entity, *point)
         if seen := place_of(other, anchor) if other else aim:
             rotation = rotation_towards(place_of(entity, "eyes" if source.is_at_eyes else "feet"), seen)
         turn(entity, *rotation or (entity.yaw, entity.pitch))

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from gymcraft._cells import cell_of
-from gymcraft.commands.coordinates import is_loaded
-from gymcraft.commands.entity_data import create
+from gymcraft.commands.arguments.coordinates import is_loaded
+from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.data.entity_data import create
+from gymcraft.commands.data.holders import TARGET, Holder
+from gymcraft.commands.data.nbt_values import number_as
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.holders import TARGET, Holder
-from gymcraft.commands.nbt_paths import Path
-from gymcraft.commands.nbt_values import number_as
-from gymcraft.commands.source import Point, Source
-from gymcraft.commands.tree import DISPATCHER, modifier, unsupported
+from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.tree import DISPATCHER, modifier, unsupported
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
 from gymcraft.formats.commands.execute import register_clauses
+from gymcraft.jit.structs import as_array
 from gymcraft.rules.model import EntityType
-from gymcraft.world import tables
-from gymcraft.world.records import as_array
-from gymcraft.world.state import Entity
+from gymcraft.util.geometry import cell_of
+from gymcraft.world.state.records import Entity
+from gymcraft.world.tables import rows
 
 _NUMBERS = "byte|short|int|long|float|double"
 _HEIGHTMAPS = "world_surface,motion_blocking,motion_blocking_no_leaves,ocean_floor"
@@ -40,9 +40,9 @@ def positioned_over(source: Source, heightmap: str) -> list[Source]:
     if not is_loaded(level, (x, 0, z)):
         raise CommandError("argument.pos.unloaded")
     column = level.blocks[x - level.corner[0], :, z - level.corner[2]]
-    wanted = tables.SOLID if heightmap == "ocean_floor" else tables.SOLID | tables.WATER | tables.LAVA
+    wanted = rows.SOLID if heightmap == "ocean_floor" else rows.SOLID | rows.WATER | rows.LAVA
     counts = (
-        column != tables.AIR
+        column != rows.AIR
         if heightmap == "world_surface"
         else as_array(level.tables.flags)[column] & wanted != 0
     )

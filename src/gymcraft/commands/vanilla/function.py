@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.data.holders import SOURCE, Holder
+from gymcraft.commands.data.nbt_values import wrapped
+from gymcraft.commands.datapacks.functions import FAILURE, Function, InFunction, Line, Result, Returned
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.holders import SOURCE, Holder
-from gymcraft.commands.nbt_paths import Path
-from gymcraft.commands.nbt_values import wrapped
-from gymcraft.commands.packs.functions import FAILURE, Function, InFunction, Line, Result, Returned
-from gymcraft.commands.running import Work, perform
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command, modifier
+from gymcraft.commands.parser.execution import Work, perform
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command, modifier
 from gymcraft.formats.commands.dispatcher import Parsed, Stage
 
 MAX_SCHEDULED = 4096

@@ -1,17 +1,17 @@
 """`give`, `clear` and `item`."""
 
-from gymcraft.commands import slots, stacks
+from gymcraft.commands.arguments import items, slots
+from gymcraft.commands.arguments.items import ItemStack, ItemTest
+from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots
 from gymcraft.commands.console import FailureMessage
-from gymcraft.commands.entity_data import drop
+from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.slots import BlockSlots, EntitySlots
-from gymcraft.commands.source import Source
-from gymcraft.commands.stacks import ItemStack, ItemTest
-from gymcraft.commands.tree import command, unsupported
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.vanilla.execute import place_of
 from gymcraft.rules.words import say
-from gymcraft.world.level import Cell
-from gymcraft.world.state import SLOT_NAMES, Entity
+from gymcraft.world.state.level import Cell
+from gymcraft.world.state.records import SLOT_NAMES, Entity
 
 _MOST_STACKS = 100
 _TARGET = "(block <pos:cell> | entity <targets:entities>) <slot:slot>"
@@ -65,7 +65,7 @@ def replace(
     pos: Cell | None = None,
     targets: list[Entity] | None = None,
 ) -> int:
-    stack = stacks.need_fit(item, count)
+    stack = items.need_fit(item, count)
     if pos:
         target_slots(source, pos, slot)[slot] = stack
         source.report("commands.item.block.set.success", *pos, stack)

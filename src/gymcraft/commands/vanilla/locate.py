@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from gymcraft._cells import cell_of
-from gymcraft.commands.arguments import need_biome
+from gymcraft.commands.arguments.basic import need_biome
+from gymcraft.commands.blocks.structures import MEMBERS
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.source import Source
-from gymcraft.commands.structures import MEMBERS
-from gymcraft.commands.tree import command, unsupported
-from gymcraft.world.land import BIOME_CELL, BIOME_ROW, BIOMES, STRUCTURES
-from gymcraft.world.records import as_array
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command, unsupported
+from gymcraft.jit.structs import as_array
+from gymcraft.util.geometry import cell_of
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES, STRUCTURES
 
 unsupported("locate poi")
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gymcraft.commands import slots
-from gymcraft.commands.entity_data import drop
+from gymcraft.commands.arguments import slots
+from gymcraft.commands.arguments.items import ItemStack, nothing
+from gymcraft.commands.arguments.slots import EntitySlots, Slots
+from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.slots import EntitySlots, Slots
-from gymcraft.commands.source import Point, Source
-from gymcraft.commands.stacks import ItemStack, nothing
-from gymcraft.commands.tree import command, unsupported
+from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.vanilla.items import target_slots
 from gymcraft.rules.model import Block, Drop
-from gymcraft.world.commanding import draw
-from gymcraft.world.level import Cell
-from gymcraft.world.state import Entity
+from gymcraft.world.command_kernels import draw
+from gymcraft.world.state.level import Cell
+from gymcraft.world.state.records import Entity
 
 _WHERE = (
     "loot (give <players:players> | insert <targetPos=container:cell> | spawn <targetPos=point:point>"

@@ -1,16 +1,16 @@
 """The command place: our own structures, and templates."""
 
-from gymcraft._cells import cell_of
-from gymcraft.commands import structures, templates
-from gymcraft.commands.coordinates import need_loaded
+from gymcraft.commands.arguments.coordinates import need_loaded
+from gymcraft.commands.blocks import structures, templates
+from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
+from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.source import Source
-from gymcraft.commands.structure_blocks import update_structure_blocks
-from gymcraft.commands.templates import MIRRORS, ROTATIONS
-from gymcraft.commands.tree import command, unsupported
-from gymcraft.formats.cuts import VOID
-from gymcraft.world.level import Cell
-from gymcraft.world.turning import Turn
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command, unsupported
+from gymcraft.formats.block_volume import VOID
+from gymcraft.util.geometry import cell_of
+from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.state.level import Cell
 
 _ROTATION = f"<rotation:choice:argument.enum.invalid:{','.join(ROTATIONS)}>"
 _MIRROR = f"<mirror:choice:argument.enum.invalid:{','.join(MIRRORS)}>"

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from gymcraft._errors import BadInputError
+from gymcraft.commands.arguments.selector_options import filter_option
+from gymcraft.commands.arguments.selectors import OPTIONS, Selector, Test
+from gymcraft.commands.datapacks.json_fields import id_of
+from gymcraft.commands.datapacks.predicates import Context, Predicate, holds, lacking, read_predicate
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.packs.fields import id_of
-from gymcraft.commands.packs.predicates import Context, Predicate, holds, lacking, read_predicate
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.selector_options import filter_option
-from gymcraft.commands.selectors import OPTIONS, Selector, Test
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import argument_type
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import argument_type
 from gymcraft.commands.vanilla.conditions import condition
-from gymcraft.world.state import Entity
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.records import Entity
 
 _T = TypeVar("_T")
 

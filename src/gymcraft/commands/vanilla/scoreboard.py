@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gymcraft.commands.arguments.selectors import read_selector
+from gymcraft.commands.data.nbt_values import wrapped
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.nbt_values import wrapped
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.running import Later
-from gymcraft.commands.selectors import read_selector
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import argument_type, command, unsupported
+from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import argument_type, command, unsupported
 
 _KEY = "commands.scoreboard"
 _REAL_CRITERIA = (

@@ -1,12 +1,12 @@
 """`list`, `help`, `save-all`, `save-off`, `save-on` and `stop`."""
 
-from gymcraft._errors import GymCraftError
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.reader import Reader
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import DISPATCHER, command
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import DISPATCHER, command
 from gymcraft.formats.commands.dispatcher import Node
 from gymcraft.rules.words import say
+from gymcraft.util.errors import GymCraftError
 
 
 @command("list [form=uuids]")

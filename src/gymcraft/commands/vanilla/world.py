@@ -4,15 +4,15 @@ from functools import partial
 from itertools import product
 
 from gymcraft.commands import game_rules
+from gymcraft.commands.data.nbt_values import wrapped
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.nbt_values import wrapped
-from gymcraft.commands.source import Source
-from gymcraft.commands.tree import command
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import command
 from gymcraft.formats.commands.source import OVERWORLD
+from gymcraft.jit.structs import clear
 from gymcraft.rules.words import say
-from gymcraft.world.commanding import draw
-from gymcraft.world.life.light import DAY_TICKS
-from gymcraft.world.records import clear
+from gymcraft.world.blocks.light import DAY_TICKS
+from gymcraft.world.command_kernels import draw
 
 Column = tuple[int, int]
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from gymcraft._cells import Point
 from gymcraft.formats.commands.reader import StringReader
 from gymcraft.formats.commands.source import CommandSource
+from gymcraft.util.geometry import Point
 
 
 class Coordinate(NamedTuple):

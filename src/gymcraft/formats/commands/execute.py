@@ -6,10 +6,10 @@ A position may hold NaN for what is not known, and that carries through.
 import math
 from typing import Any
 
-from gymcraft._cells import Point
 from gymcraft.formats.commands.dispatcher import Dispatcher, Handler
 from gymcraft.formats.commands.reader import StringReader
 from gymcraft.formats.commands.source import END, NETHER, OVERWORLD, CommandSource, rotation_towards
+from gymcraft.util.geometry import Point
 
 Sources = list[CommandSource]
 

@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Self, cast
 
-from gymcraft._cells import Point
+from gymcraft.util.geometry import Point
 
 OVERWORLD, NETHER, END = "minecraft:overworld", "minecraft:the_nether", "minecraft:the_end"
 

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gymcraft._cells import Cell
+from gymcraft.formats.block_volume import AIR, VOID, Array, BlockState, Cut, empty_cells
 from gymcraft.formats.chunk import Chunk
-from gymcraft.formats.cuts import AIR, VOID, Array, BlockState, Cut, empty_cells
 from gymcraft.remote.blocks.cells import (
     SECTION,
     BoundingBox,
@@ -21,6 +20,7 @@ from gymcraft.remote.blocks.cells import (
     offset,
     section_of,
 )
+from gymcraft.util.geometry import Cell
 
 Data = dict[str, Any]  # of a block entity, without x, y and z
 

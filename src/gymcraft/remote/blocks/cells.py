@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft._cells import Cell, cell_of
-from gymcraft.formats.cuts import Array
+from gymcraft.formats.block_volume import Array
+from gymcraft.util.geometry import Cell, cell_of
 
 ChunkPos = tuple[int, int]
 SECTION = (16, 16, 16)

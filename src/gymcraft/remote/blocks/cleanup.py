@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gymcraft._files import write_atomically
 from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.util.files import write_atomically
 
 
 class Cleanup:

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN_PROPERTIES
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import full
 from gymcraft.rules.model import Block
+from gymcraft.util.errors import BadInputError
 
 # Blocks that our table of 1.21.1 lacks, and one of the same shape that it has.
 _SIMILAR = {

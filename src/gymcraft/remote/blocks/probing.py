@@ -6,14 +6,14 @@ halved until its parts are uniform, which `execute if blocks` tells by comparing
 
 from collections.abc import Iterator
 
-from gymcraft._cells import Cell
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos, neighbours, offset
 from gymcraft.remote.blocks.kinds import is_built, vanilla_block
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules.ids import short
+from gymcraft.util.geometry import Cell
 
 _BOXES_A_COMMAND = 10  # at best
 _HEIGHT_LIMIT = 2032  # of any dimension

@@ -4,8 +4,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from gymcraft._errors import BadInputError
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import vanilla_block
@@ -16,6 +15,7 @@ from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import NotSavedError, WorldSaver
 from gymcraft.remote.interfaces import CommandRunner, Reading
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
+from gymcraft.util.errors import BadInputError
 
 # The commands and the seconds that one read may take before a save is better, and where there is no save.
 BEFORE_A_SAVE, WITHOUT_A_SAVE = (600, 5.0), (8000, 20.0)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from gymcraft._cells import Cell
 from gymcraft.formats import snbt
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.util.geometry import Cell
 
 _MAX_BYTES = 1000
 _NOT_A_NUMBER = re.compile(r"[:,\[]nan[fd]")

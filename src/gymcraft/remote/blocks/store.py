@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
-from gymcraft.formats.cuts import AIR, BlockState
+from gymcraft.formats.block_volume import AIR, BlockState
 from gymcraft.remote.blocks import set_commands, structure_blocks, template_files
 from gymcraft.remote.blocks.block_map import BlockMap, MemoryCopy, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos
@@ -18,6 +17,7 @@ from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.errors import GymCraftError
 
 # Takes a cell's place for a moment: so that a container is emptied without spilling, while what hangs on it
 # stays, and so that a block which replaces water is not waterlogged.

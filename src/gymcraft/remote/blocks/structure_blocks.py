@@ -2,8 +2,6 @@
 
 import uuid
 
-from gymcraft._cells import Cell
-from gymcraft._errors import GymCraftError
 from gymcraft.remote.blocks.block_map import MemoryCopy
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset
 from gymcraft.remote.blocks.cleanup import Cleanup
@@ -11,6 +9,8 @@ from gymcraft.remote.blocks.probing import is_all
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.geometry import Cell
 
 MAX_COPIES = 256
 

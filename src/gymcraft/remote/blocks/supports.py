@@ -1,10 +1,10 @@
 """What a torch, a door, a plant and the like depend on."""
 
-from gymcraft._cells import Cell
-from gymcraft.formats.cuts import BlockState
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, SIDES, UP, CellSet, opposite
 from gymcraft.remote.blocks.kinds import is_fragile, vanilla_block
+from gymcraft.util.geometry import Cell
 
 _FACINGS = {
     "east": SIDES[0],

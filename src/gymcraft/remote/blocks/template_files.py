@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gymcraft._files import make_folders, missing_folders, remove_folders, write_atomically
 from gymcraft.formats import structure
-from gymcraft.formats.cuts import MAX_CELLS
+from gymcraft.formats.block_volume import MAX_CELLS
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.remote.dialect import Dialect
+from gymcraft.util.files import make_folders, missing_folders, remove_folders, write_atomically
 
 _MOST_BLOCKS = 65_536  # in one file, which the server places within one tick
 _WIDEST = 224  # so that a file needs at most 256 chunks

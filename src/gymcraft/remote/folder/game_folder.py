@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft._errors import BadInputError
-from gymcraft._files import read_text
 from gymcraft.remote.folder.properties import parse_properties
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import read_text
 
 _CLIENT_SIGNS = ("saves", "options.txt", "launcher_profiles.json", "versions", "mods", "config")
 

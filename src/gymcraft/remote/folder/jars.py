@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import read_text
 from gymcraft.remote.dialect import Dialect, flavours, game_jar_patterns, loader_jar_patterns
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, Files, parse_json
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import read_text
 
 _UNNAMED_JARS = ("*.jar", "versions/*/*.jar")  # only what is inside tells their version
 _BUNDLED = re.compile(r"META-INF/versions/([^/]+)/server-[^/]+\.jar")

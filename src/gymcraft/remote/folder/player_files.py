@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft._cells import Point
-from gymcraft._errors import BadInputError
-from gymcraft._files import read_text
 from gymcraft.formats import nbt
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.files import read_text
+from gymcraft.util.geometry import Point
 
 MAX_PLAYERS = 500  # those who played last
 

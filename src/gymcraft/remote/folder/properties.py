@@ -4,7 +4,7 @@ from pathlib import Path
 
 from javaproperties import InvalidUEscapeError, PropertiesFile
 
-from gymcraft._errors import BadInputError
+from gymcraft.util.errors import BadInputError
 
 _NEEDED = {
     "enable-rcon", "gamemode", "level-name", "level-seed", "max-players", "online-mode", "rcon.password",

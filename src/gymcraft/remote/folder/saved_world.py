@@ -2,8 +2,6 @@
 
 import time
 
-from gymcraft._cells import Cell
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats.chunk import Chunk
 from gymcraft.formats.save import Save
 from gymcraft.remote.blocks.block_map import BlockMap
@@ -12,6 +10,8 @@ from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.world.geometry import spelt
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.geometry import Cell
 
 _RETRY_SECONDS = 0.2
 _MOST_RETRIES = 3

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gymcraft._errors import GymCraftError
-from gymcraft._files import write_atomically
 from gymcraft.remote.folder.game_folder import Folder
 from gymcraft.remote.folder.log import last_lines
 from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import write_atomically
 
 SLOW_SECONDS = 2.0
 PAUSE_FACTOR = 20  # after a slow save, the next one waits this many times as long as it took

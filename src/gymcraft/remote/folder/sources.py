@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gymcraft._errors import GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import listed_as
 from gymcraft.remote.dialect import Dialect, flavours
@@ -15,6 +14,7 @@ from gymcraft.remote.folder.jars import chinese_names, game_jar, listed, loader_
 from gymcraft.remote.game import Game
 from gymcraft.rules.catalog import Source
 from gymcraft.rules.catalog.files import BROKEN
+from gymcraft.util.errors import GymCraftError
 
 _SCRIPTS = {"KubeJS": ("kubejs/server_scripts", "*.js"), "CraftTweaker": ("scripts", "*.zs")}
 

@@ -6,9 +6,9 @@ import struct
 import time
 from contextlib import suppress
 
-from gymcraft._errors import BadInputError
 from gymcraft.formats.rcon import COMMAND, LOGIN, LOGIN_ANSWER, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
 from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.util.errors import BadInputError
 
 DEFAULT_PORT = 25575
 # The server hangs up on a packet that comes in two parts, and some links split what is over 1,228 bytes.

@@ -4,8 +4,8 @@ import re
 import uuid
 from collections import Counter
 
-from gymcraft._errors import GymCraftError
 from gymcraft.remote.rcon.whole_data import Ask
+from gymcraft.util.errors import GymCraftError
 
 NAME = re.compile(r"\.?[A-Za-z0-9_]{1,16}")  # Floodgate puts a dot before a Bedrock player's
 

@@ -4,7 +4,6 @@ import re
 import threading
 from collections.abc import Callable
 
-from gymcraft._errors import GymCraftError
 from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.remote import outcomes
 from gymcraft.remote.detection import detect
@@ -15,6 +14,7 @@ from gymcraft.remote.interfaces import Order, Outcome
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.connection import Link, persist
 from gymcraft.remote.rcon.tellraw import click_event, tellraws
+from gymcraft.util.errors import GymCraftError
 
 _COLOUR = re.compile("§[0-9a-fk-orx]", re.IGNORECASE)
 _FORK = re.compile(r"execute (?:.* )?(?:(?:as|at|on) |(?:if|unless) .* (?:run|if|unless) )")

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from gymcraft._errors import BadInputError
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.online import NAME
+from gymcraft.util.errors import BadInputError
 
 Click = dict[str, dict[str, str]]
 

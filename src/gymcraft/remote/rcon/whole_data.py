@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import snbt
 from gymcraft.formats.snbt import CutError
 from gymcraft.remote.world.labels import plain, within
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
 

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.formats import nbt
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.snbt import CutError
@@ -17,6 +16,7 @@ from gymcraft.remote.interfaces import Reading
 from gymcraft.remote.rcon.online import NAME, display_names, online
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.whole_data import whole_data
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 class RconWorld:

@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from gymcraft._errors import GymCraftError
-from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.formats.block_volume import BlockState, Cell
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
 from gymcraft.remote.world.probes import Probe
+from gymcraft.util.errors import GymCraftError
 
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}  # as steps in x and z
 

@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gymcraft._errors import BadInputError, GymCraftError
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.interfaces import CommandRunner, WorldReader
@@ -15,6 +14,7 @@ from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 MOST_LISTED = 200
 PLAYER, UNKNOWN = "minecraft:player", "unknown type"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gymcraft._cells import cell_of
-from gymcraft.formats.cuts import Cell
+from gymcraft.formats.block_volume import Cell
+from gymcraft.util.geometry import cell_of
 
 Point = tuple[float, float, float]
 

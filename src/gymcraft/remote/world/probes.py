@@ -6,8 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from gymcraft._errors import GymCraftError
-from gymcraft.formats.cuts import BlockState, Cell
+from gymcraft.formats.block_volume import BlockState, Cell
 from gymcraft.remote.blocks.block_map import UNKNOWN, UNKNOWN_PROPERTIES
 from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.folder.game_folder import Folder
@@ -16,6 +15,7 @@ from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.whole_data import whole_data
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.words import ids_of
+from gymcraft.util.errors import GymCraftError
 
 MAX_COMMANDS = 250  # for one answer
 

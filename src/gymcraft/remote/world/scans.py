@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft._cells import cell_of
-from gymcraft._errors import BadInputError
-from gymcraft.formats.cuts import VOID, Cell
+from gymcraft.formats.block_volume import VOID, Cell
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.blocks.kinds import vanilla_block
@@ -20,6 +18,8 @@ from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import read_id_or_tag, short
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import cell_of
 
 MAX_CELLS = 129**3
 MAX_WIDTH = 129

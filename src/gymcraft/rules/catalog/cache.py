@@ -14,13 +14,13 @@ from typing import NamedTuple
 import orjson
 import xxhash
 
-from gymcraft._files import write_atomically
 from gymcraft.formats.packs import is_link
 from gymcraft.rules.catalog.built_in import built_in
 from gymcraft.rules.catalog.catalog import Catalog
 from gymcraft.rules.catalog.files import BROKEN, Files
 from gymcraft.rules.catalog.model import Contents, Entry, Source, TagFile
 from gymcraft.rules.catalog.reading import read_source
+from gymcraft.util.files import write_atomically
 
 FORMAT = 1  # raise it when `Contents` changes, or what is read into it, or a recipe's wording
 

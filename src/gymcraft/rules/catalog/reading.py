@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gymcraft._files import decode_text, read_text
 from gymcraft.formats.packs import LinkError
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, Files, parse_json
 from gymcraft.rules.catalog.model import Contents, Source, TagFile
 from gymcraft.rules.catalog.recipes import add_file
 from gymcraft.rules.ids import full
+from gymcraft.util.files import decode_text, read_text
 
 MAX_NESTING = 3
 

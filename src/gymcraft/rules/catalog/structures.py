@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gymcraft.rules.catalog.wording import counted
+from gymcraft.rules.catalog.descriptions import counted
 
 _TEMPLATES = 30  # more are summed up by folder
 

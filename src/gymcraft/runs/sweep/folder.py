@@ -12,12 +12,12 @@ from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
-from gymcraft._errors import BadInputError, GymCraftError, check_version
-from gymcraft._files import read_text, write_atomically
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import Key, Outcome
 from gymcraft.runs.trace import numbered
+from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.util.files import read_text, write_atomically
 
 _FORMAT, _VERSION = "gymcraft-sweep", 1
 _MAX_TERMS_BYTES = 32 << 20

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import gymcraft
-from gymcraft._errors import GymCraftError
 from gymcraft.providers import ProviderError
-from gymcraft.runs.players import Player
+from gymcraft.runs.agent_specs import Player
 from gymcraft.runs.records import Record, Result, Setup
+from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.trace import trace_line
-from gymcraft.runs.trials import play_trials
 from gymcraft.tasks.registry import find_task
+from gymcraft.util.errors import GymCraftError
 
 
 class Key(NamedTuple):

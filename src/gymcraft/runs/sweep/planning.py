@@ -6,11 +6,11 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 import gymcraft
-from gymcraft._errors import BadInputError
-from gymcraft.runs.players import BUILT_IN, Limits, Player, source_digest
+from gymcraft.runs.agent_specs import BUILT_IN, Limits, Player, source_digest
 from gymcraft.runs.sweep.folder import Terms
 from gymcraft.runs.sweep.jobs import Job, Key
 from gymcraft.tasks import Task
+from gymcraft.util.errors import BadInputError
 
 MAX_EPISODES = 100_000
 

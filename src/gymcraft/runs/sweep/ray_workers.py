@@ -7,9 +7,9 @@ import socket
 from contextlib import suppress
 from typing import Any
 
-from gymcraft._errors import GymCraftError, missing_extra
 from gymcraft.runs.sweep.jobs import Job, play_job
 from gymcraft.runs.sweep.workers import GLANCE, Finished
+from gymcraft.util.errors import GymCraftError, missing_extra
 
 _LOSSES = (
     "WorkerCrashedError",

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gymcraft.runs import pages
+from gymcraft.runs.descriptions import REASONS
 from gymcraft.runs.outputs import Output
 from gymcraft.runs.sweep.folder import Folder
 from gymcraft.runs.sweep.scores import Score, caveats, scores_of, table_rows
-from gymcraft.runs.wording import REASONS
 
 _LISTED_LOSSES = 50  # for each task and player
 

@@ -3,10 +3,10 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
-from gymcraft._errors import GymCraftError
 from gymcraft.runs.sweep.folder import Folder, Row, Unfinished
 from gymcraft.runs.sweep.jobs import Job, Key, Outcome
 from gymcraft.runs.sweep.workers import Workers
+from gymcraft.util.errors import GymCraftError
 
 _TRIES = 3  # of an episode whose worker dies
 _FAILURES_IN_A_ROW = 5  # of a model's service, before its other episodes are left for the next run

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from multiprocessing import connection, resource_tracker
 from typing import Any, Protocol
 
-from gymcraft._errors import GymCraftError
 from gymcraft.runs.sweep.jobs import Job, Outcome, play_job
+from gymcraft.util.errors import GymCraftError
 
 GLANCE = 0.2  # seconds; Windows hears Ctrl-C only between waits
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gymcraft._errors import BadInputError
-from gymcraft.world.level import Level
-from gymcraft.world.records import as_array
-from gymcraft.world.render.art import vanilla_looks
-from gymcraft.world.render.drawing import draw
-from gymcraft.world.render.overview import Stand, overview_of
-from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera, Frame, Heights, Picture
-from gymcraft.world.state import AGENT, World
+from gymcraft.jit.structs import as_array
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera, Frame, Heights, Picture
+from gymcraft.world.render.frame import draw
+from gymcraft.world.render.overview_camera import Stand, overview_of
+from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import AGENT, World
 
 MIN_SIZE, MAX_SIZE = 8, 2048
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gymcraft.world.compiling import kernel_inlined
-from gymcraft.world.render.looks import TEXELS, Looks
-from gymcraft.world.render.picture import Picture, Vector
-from gymcraft.world.tables import UP, WEST
+from gymcraft.jit.decorators import kernel_inlined
+from gymcraft.world.render.appearance import TEXELS, Looks
+from gymcraft.world.render.buffers import Picture, Vector
+from gymcraft.world.tables.rows import UP, WEST
 
 HOLES_CLOSE = 0.2  # the blur from which leaves are solid
 

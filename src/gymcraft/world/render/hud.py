@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from gymcraft.world.level import Level
-from gymcraft.world.records import as_array
-from gymcraft.world.render.art import vanilla_looks
-from gymcraft.world.render.looks import HOLE, TEXELS
-from gymcraft.world.state import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Stack
-from gymcraft.world.tables import EAST, SOUTH, UP
+from gymcraft.jit.structs import as_array
+from gymcraft.world.render.appearance import HOLE, TEXELS
+from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Stack
+from gymcraft.world.tables.rows import EAST, SOUTH, UP
 
 _SLOT, _SLOTS = 20, 9
 _WIDTH, _HEIGHT = _SLOT * _SLOTS + 2, 32  # of the hotbar with the two rows above it

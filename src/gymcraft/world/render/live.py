@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
+from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera
 from gymcraft.world.render.canvas import Canvas, Pixels
-from gymcraft.world.render.moment import Moment, Point
-from gymcraft.world.render.picture import EYE_ZOOM, VIEW_DISTANCE, Camera
-from gymcraft.world.state import AGENT
+from gymcraft.world.render.render_snapshot import Moment, Point
+from gymcraft.world.state.records import AGENT
 
 Points = NDArray[np.float64]
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from gymcraft.world.compiling import kernel, kernel_inlined
-from gymcraft.world.render.aiming import cell_near, column_of, index_of, ray_of, size_of
+from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.world.render.appearance import TEXELS, Looks
+from gymcraft.world.render.buffers import LANES, Frame, Picture, Vector
 from gymcraft.world.render.colours import (
     clamp,
     colour_at,
@@ -16,13 +17,12 @@ from gymcraft.world.render.colours import (
     texel_of,
     whole,
 )
-from gymcraft.world.render.looks import TEXELS, Looks
-from gymcraft.world.render.picture import LANES, Frame, Picture, Vector
-from gymcraft.world.render.skipping import column_at
+from gymcraft.world.render.empty_space import column_at
+from gymcraft.world.render.intersections import spot_at
+from gymcraft.world.render.ray_setup import cell_near, column_of, index_of, ray_of, size_of
 from gymcraft.world.render.sky import with_weather
-from gymcraft.world.render.surfaces import spot_at
-from gymcraft.world.state import NONE, World
-from gymcraft.world.tables import NO_DIRECTION, UP, WEST
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.tables.rows import NO_DIRECTION, UP, WEST
 
 SHADOW = 0x04060F  # what no light looks like
 _DEEP_WATER = 0x1F55B8

@@ -2,12 +2,12 @@
 
 import math
 
-from gymcraft.world.compiling import kernel, kernel_inlined
-from gymcraft.world.life.light import DAY_TICKS
+from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.world.blocks.light import DAY_TICKS
+from gymcraft.world.render.appearance import CLOUD_MAP, Looks
+from gymcraft.world.render.buffers import Frame, Picture, Vector
 from gymcraft.world.render.colours import clamp, colour_at, mix, paint, scatter
-from gymcraft.world.render.looks import CLOUD_MAP, Looks
-from gymcraft.world.render.picture import Frame, Picture, Vector
-from gymcraft.world.state import World
+from gymcraft.world.state.records import World
 
 MOONLIGHT = 0.36
 _CLOUD_HEIGHT = 5.0  # in the widths of a cloud's square

@@ -1,0 +1,173 @@
+"""The blocks that an agent has seen. One scan shows only a part of what is near, so it keeps them all."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from heapq import heappop, heappush
+from itertools import chain, product
+
+from gymcraft.agents.planning.heuristics import FLUIDS, LAVA
+from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
+from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
+from gymcraft.util.geometry import Cell, Point, above, beside, cell_of
+
+_MOD_SCAN = 128  # blocks at most. Scans that can be longer list the nearest first
+_NEAREST = 96
+_REREAD_AFTER = 5  # blocks
+_MOST_CELLS = 60  # of a search for an opening
+UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
+
+
+class BlockMemory:
+    """Scans list exposed solid blocks, and some list fluids, so any other cell is open or unseen."""
+
+    def __init__(self) -> None:
+        self.blocks: dict[Cell, str] = {}
+        self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
+        self._soaked: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
+        self.molten: set[Cell] = set()  # where lava has been, so that a block there is a plug
+        self.last_lava: Point = (math.inf, 0, 0)
+        self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
+        self.walls: set[Cell] = set()  # built against monsters
+        self._scans: object = None
+        self._sees_far = False
+        self._read_all_at: Point = (math.inf, 0, 0)
+        self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
+        self._shunned: set[Cell] = set()
+        self._arena: tuple[str, int] | None = None  # its floor's block and height
+        self._item_heights: dict[int, float] = {}
+        self._resting_places: set[Cell] = set()  # where an item lay still, so there is ground below
+
+    def observe(self, observation: Observation, here: Cell) -> None:
+        known, before = self.blocks, len(self.blocks)
+        scans = observation.get(OBS_NEARBY_BLOCKS), observation.get(OBS_INTERESTING_BLOCKS)
+        if scans != self._scans:
+            self._scans, self.fluids = scans, {}
+            general, watched = (scan.blocks if scan else () for scan in scans)
+            for view in chain(self._worth_reading(general, here), watched):
+                cell, block = (view.x, view.y, view.z), view.block_id
+                if known.get(cell) != block:
+                    self.put(cell, block)
+        if len(known) > before:
+            self._fill_arena_floor()
+        items = observation.get(OBS_NEARBY_ITEMS)
+        heights, self._item_heights = self._item_heights, {}
+        for each in items.items if items and self._arena else ():
+            self._item_heights[each.entity_id] = each.y
+            if heights.get(each.entity_id) == each.y:
+                self._resting_places.add(cell_of((each.x, each.y, each.z)))
+
+    def _worth_reading(self, scan: Sequence[ProtoBlockView], here: Cell) -> Sequence[ProtoBlockView]:
+        """Reading is the dearest part of a step, and what is far changes little until the agent moves on."""
+        self._sees_far |= len(scan) > _MOD_SCAN
+        if self._sees_far and math.dist(here, self._read_all_at) < _REREAD_AFTER:
+            return scan[:_NEAREST]
+        self._read_all_at = here
+        return scan
+
+    @property
+    def in_arena(self) -> bool:
+        return self._arena is not None
+
+    def tread(self, cell: Cell) -> None:
+        self.trail[cell] = self.trail.pop(cell, None)
+
+    def keep_to_arena(self, floor: Cell) -> None:
+        """From now on, only blocks like the one at `floor`, and at its height, are for standing on."""
+        self._arena = self.blocks[floor], floor[1]
+        self._fill_arena_floor()
+
+    def _fill_arena_floor(self) -> None:
+        """A roof uses up most of a scan, so we take the floor for the rectangle that floor and roof span."""
+        if self._arena:
+            block, height = self._arena
+            xs, _, zs = zip(*(cell for cell in self._cells[block] if cell[1] >= height), strict=True)
+            for cell in product(range(min(xs), max(xs) + 1), [height], range(min(zs), max(zs) + 1)):
+                if cell not in self.blocks:
+                    self.put(cell, block)
+
+    def put(self, cell: Cell, block: str) -> None:
+        self.forget(cell)
+        if block in FLUIDS:
+            self.fluids[cell] = block
+            self._soaked.add(cell)
+            if block == LAVA:
+                self.last_lava = cell
+                self.molten.add(cell)
+            return
+        self.blocks[cell] = block
+        self._soaked.discard(cell)
+        if cell not in self._shunned:
+            self._cells[block].add(cell)
+
+    def forget(self, cell: Cell) -> None:
+        if block := self.blocks.pop(cell, None):
+            self._cells[block].discard(cell)
+
+    def shun(self, cell: Cell) -> None:
+        """Leaves a block that could not be reached or used out of `find`."""
+        self._shunned.add(cell)
+        self._cells[self.blocks.get(cell, "")].discard(cell)
+
+    def find(self, blocks: Iterable[str]) -> list[Cell]:
+        return [cell for block in blocks for cell in self._cells.get(block, ())]
+
+    def count(self, block: str) -> int:
+        return len(self._cells.get(block, ()))
+
+    def is_wet(self, cell: Cell) -> bool:
+        """Whether a fluid is in the cell, or would flow into it."""
+        return not self._soaked.isdisjoint((cell, above(cell), *beside(cell)))
+
+    def lava_near(self, cell: Cell, within: float) -> list[Cell]:
+        """Of that in sight, nearest first."""
+        lava = (each for each, fluid in self.fluids.items() if fluid == LAVA)
+        return sorted(
+            (each for each in lava if math.dist(each, cell) <= within), key=partial(math.dist, cell)
+        )
+
+    def is_under_fluid(self, cell: Cell) -> bool:
+        """A lake's bed is often sand, which falls."""
+        return not self._soaked.isdisjoint((above(cell, 2), above(cell, 3)))
+
+    def is_open_between(self, start: Cell, end: Cell) -> bool:
+        """Whether no known wall parts two cells. A search that runs into a wide space takes it for open."""
+        queue, seen = [(0.0, start)], {start}
+        for _ in range(_MOST_CELLS):
+            if not queue:
+                return False
+            if (cell := heappop(queue)[1]) == end:
+                return True
+            for each in (*beside(cell), above(cell), above(cell, -1)):
+                if each not in seen and each not in self.blocks:
+                    seen.add(each)
+                    heappush(queue, (math.dist(each, end), each))
+        return len(queue) > _MOST_CELLS // 3
+
+    def can_stand(self, cell: Cell) -> bool:
+        x, y, z = cell
+        floor = self.blocks.get((x, y - 1, z))
+        if floor is None or self._arena not in (None, (floor, y - 1)):
+            return False
+        return cell not in self.blocks and (x, y + 1, z) not in self.blocks and cell not in self.fluids
+
+    def spots_around(self, cell: Cell, radius: int, heights: range) -> Iterator[Cell]:
+        """The cells with known floor and room to stand, at these heights above `cell`."""
+        x, y, z = cell
+        across = range(-radius, radius + 1)
+        box = ((x + dx, y + dy, z + dz) for dy in heights for dx in across for dz in across)
+        return filter(self.can_stand, box)
+
+    def spots(self) -> Iterator[Cell]:
+        return filter(self.can_stand, ((x, y + 1, z) for x, y, z in self.blocks))
+
+    def has_ground(self, cell: Cell, depth: int = 2) -> bool:
+        """Whether something dropped in `cell` is known to land within `depth` blocks."""
+        x, y, z = cell
+        return cell in self._resting_places or any(
+            (x, y - down, z) in self.blocks for down in range(depth + 1)
+        )
+
+    def at_edge(self, cell: Cell) -> bool:
+        return not all(map(self.has_ground, beside(cell)))

@@ -1,0 +1,1 @@
+"""Works out the steps that lead to an item."""

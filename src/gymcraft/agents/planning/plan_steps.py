@@ -1,0 +1,84 @@
+"""What plans are made of."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from gymcraft.agents.planning.recipe_index import Crafting, Mining, Smelting
+
+
+class Collect(NamedTuple):
+    item: str
+
+
+class Search(NamedTuple):
+    """Find a block that has not been seen, then mine it."""
+
+    mining: Mining
+
+
+class Place(NamedTuple):
+    block: str
+
+
+Job = Crafting | Mining | Smelting | Collect | Search | Place
+
+
+@dataclass(frozen=True)
+class Chore:
+    job: Job  # a Crafting or Smelting here has one choice for each thing that goes in
+    why: tuple[str, ...]  # the items that it leads to, the goal last
+    times: int = 1
+
+
+def gathered(chores: list[Chore], held: Mapping[str, int]) -> list[Chore]:
+    """Joins each chore to an earlier one like it, where the ingredients allow: three logs in one trip."""
+    result: list[Chore] = []
+    for chore in chores:
+        result = next(_joinings(result, chore, held), [*result, chore])
+    return result
+
+
+def _joinings(chores: list[Chore], new: Chore, held: Mapping[str, int]) -> Iterator[list[Chore]]:
+    for index, earlier in enumerate(chores):
+        if earlier.job == new.job:
+            before, joined, after = (
+                chores[:index],
+                replace(earlier, times=earlier.times + 1),
+                chores[index + 1 :],
+            )
+            if isinstance(new.job, Smelting):  # waits for the whole load, if nothing needs a part
+                if not any(uses(each.job, new.job.item) for each in after):
+                    yield [*before, *after, joined]
+            elif not isinstance(new.job, Crafting) or _has_ingredients([*before, joined, *after], held):
+                yield [*before, joined, *after]
+
+
+def uses(job: Job, item: str) -> bool:
+    if isinstance(job, Crafting):
+        return any(item in each.choices for each in job.grid)
+    return isinstance(job, Smelting) and item in job.inputs + job.fuels
+
+
+def _has_ingredients(chores: list[Chore], held: Mapping[str, int]) -> bool:
+    stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
+    for chore in chores:
+        match chore.job:
+            case Crafting(item, amount, grid):
+                for ingredient in grid:
+                    stock[ingredient.choices[0]] -= chore.times
+                    if stock[ingredient.choices[0]] < -1e-6:
+                        return False
+                stock[item] += amount * chore.times
+            case Smelting(item, (raw,), (fuel,)):
+                stock[raw] -= chore.times
+                stock[fuel] -= chore.times  # at most
+                stock[item] += chore.times
+            case Mining(item, amount) | Search(Mining(item, amount)):
+                stock[item] += amount * chore.times
+            case Collect(item):
+                stock[item] += 1  # at least
+            case Place(block):
+                stock[block] -= 1
+    return True

@@ -1,0 +1,167 @@
+"""Chooses the next cell of a journey that may dig and build. Nothing here acts.
+
+One cell of foresight is enough, since nearly any cell can be made passable. What cannot is got round
+because a cell costs more each time that it is entered, and a wide obstacle by a detour to the side.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gymcraft.agents.block_memory import BlockMemory
+from gymcraft.agents.planning.heuristics import LAVA
+from gymcraft.util.geometry import Cell, above, beside
+
+# Costs, where coming a block nearer gains 1.
+_DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
+_RETURN = 1.5  # to a cell, for each time that it was entered
+_UNDERMINE = 1.0  # of the way back
+_BREACH = 3.0  # of a wall against monsters
+_SCORCH, _SCORCH_RANGE = 4.0, 3  # of going down to the level of lava, this near to it
+_SEEP = 4.0  # of digging under a lake
+_PER_LEVEL = 1.5
+_TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
+_SAFE_FALL = 3
+_PATIENCE = 10  # steps that bring it no nearer, before a detour
+_DETOUR = 6  # blocks
+_FAR = 4  # from the target, where a block dug unseen is not the one that it came for
+
+
+class Stride(NamedTuple):
+    end: Cell
+    dig: tuple[Cell, ...] = ()  # in this order. The last may be hidden, and prove to be air
+    floor: Cell | None = None  # to be built
+    cost: float = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.dig and self.floor is None
+
+
+class Course:
+    """One journey's way to `target`."""
+
+    def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
+        self._memory, self._target, self._can_dig = memory, target, can_dig
+        self._aim, self._detours = target, 0
+        self._nearest, self._stalled = math.inf, 0
+        self._minds_water = True
+        self.entered: Counter[Cell] = Counter()
+        self.worked: Counter[Cell] = Counter()  # steps of digging or building, by the stride's end
+        self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
+
+    def note_progress(self, here: Cell) -> None:
+        left = self._left(here)
+        self._stalled = 0 if left < self._nearest else self._stalled + 1
+        self._nearest = min(left, self._nearest)
+        if self._aim != self._target and (left <= 1 or self._stalled > _PATIENCE):
+            self._head_for(self._target)
+        elif self._stalled > _PATIENCE:
+            dx, _, dz = beside((0, 0, 0))[self._detours % 4]
+            self._detours += 1
+            self._head_for((here[0] + dx * _DETOUR, here[1], here[2] + dz * _DETOUR))
+
+    def _head_for(self, aim: Cell) -> None:
+        self._aim, self._nearest, self._stalled = aim, math.inf, 0
+
+    def _left(self, cell: Cell) -> float:
+        (x, y, z), (ax, ay, az) = cell, self._aim
+        return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
+
+    def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
+        """Only if there is no other does it dig beside water."""
+        return self._best_stride(here, can_build) or self._last_resort(here, can_build)
+
+    def _last_resort(self, here: Cell, can_build: bool) -> Stride | None:
+        self._minds_water = LAVA in self._memory.fluids.values()
+        stride = self._best_stride(here, can_build)
+        self._minds_water = True
+        return stride
+
+    def _best_stride(self, here: Cell, can_build: bool) -> Stride | None:
+        ends = [(x, y + climb, z) for x, y, z in beside(here) for climb in (0, -1, 1)]
+        ends += filter(None, map(self._landing, beside(here)))
+        best, best_price = None, math.inf
+        for price, end in sorted((self._price(end), end) for end in ends):
+            if price >= best_price:  # whatever the work
+                break
+            stride = self._stride_to(here, end)
+            if stride and price + stride.cost < best_price and (can_build or stride.floor is None):
+                best, best_price = stride, price + stride.cost
+        return best
+
+    def beyond(self, here: Cell, stride: Stride) -> tuple[Cell, ...]:
+        """The hidden cells of one more stride like this one, where that is plain tunnelling.
+
+        They are dug first, so that whatever flows into them stays behind a wall until the last blow.
+        """
+        (x, y, z), climb = stride.end, stride.end[1] - here[1]
+        end = 2 * x - here[0], y + climb, 2 * z - here[2]
+        room = tuple(above(end, by) for by in range(1 - climb, -1, -1))
+        is_plain = climb <= 0 and len(stride.dig) == len(room) and not self.worked[stride.end]
+        if is_plain and _FAR < self._left(end) < self._left(stride.end) and self.barred.isdisjoint(room):
+            memory = self._memory
+            if not any(cell in memory.blocks or memory.is_wet(cell) for cell in room):
+                return () if memory.is_under_fluid(room[0]) else room
+        return ()
+
+    def is_near_end(self, cell: Cell) -> bool:
+        return math.dist(cell, self._target) <= 2
+
+    def _price(self, end: Cell) -> float:
+        toil = _TOIL * max(0, self.worked.get(end, 0) - 2)
+        return self._left(end) + toil + _RETURN * self.entered.get(end, 0)
+
+    def _stride_to(self, here: Cell, end: Cell) -> Stride | None:
+        match end[1] - here[1]:
+            case 0:
+                return self._stride(end, (above(end), end))
+            case -1:
+                return self._stride(end, (above(end, 2), above(end), end), hidden_by=(above(end),))
+            case 1:
+                return self._stride(end, (above(here, 2), end, above(end)), hidden_by=(above(here, 2), end))
+        return Stride(end, cost=_DROP)
+
+    def _stride(self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()) -> Stride | None:
+        memory, blocks, floor = self._memory, self._memory.blocks, above(end, -1)
+        dig = [cell for cell in room if cell in blocks]
+        if hidden_by and room[-1] not in blocks and all(cell in blocks for cell in hidden_by):
+            dig.append(room[-1])
+        if not self.barred.isdisjoint(room) or not all(map(self._may_dig, dig)):
+            return None
+        cost = _DIG * len(dig) + _UNDERMINE * any(above(cell) in memory.trail for cell in dig)
+        cost += _BREACH * (not memory.walls.isdisjoint(dig)) + _SEEP * bool(
+            dig and memory.is_under_fluid(dig[0])
+        )
+        if end[1] <= memory.last_lava[1] + 1 and math.dist(end, memory.last_lava) <= _SCORCH_RANGE:
+            cost += _SCORCH
+        if fluids := memory.fluids:
+            if above(end) in fluids or any(
+                fluids.get(cell) == LAVA for cell in (*room, *beside(end), *beside(above(end)))
+            ):
+                return None
+            if end in fluids:  # only where it can stand
+                return Stride(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
+        if floor in blocks or end in dig:  # a hidden floor is judged once it shows
+            return Stride(end, tuple(dig), cost=cost)
+        return None if floor in self.barred else Stride(end, tuple(dig), floor, cost + _BUILD)
+
+    def _may_dig(self, cell: Cell) -> bool:
+        if cell in self._memory.molten:
+            return False
+        block = self._memory.blocks.get(cell)
+        return not (self._minds_water and self._memory.is_wet(cell)) and (
+            block is None or self._can_dig(block)
+        )
+
+    def _landing(self, level: Cell) -> Cell | None:
+        """Where a safe drop of more than one block ends."""
+        memory = self._memory
+        for by in range(1, -_SAFE_FALL - 2, -1):
+            cell = above(level, by)
+            if cell in memory.blocks:
+                return above(cell) if by < -2 else None
+            if cell in self.barred or memory.is_wet(cell):
+                break
+        return None

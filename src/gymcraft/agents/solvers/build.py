@@ -1,0 +1,56 @@
+"""Builds the goal's blueprint from the ground beside it, with as few walks as it can."""
+
+import math
+from collections import Counter
+from itertools import product
+
+from gymcraft.agents import skills
+from gymcraft.agents.body import Body, Skill, SkillError, eye_above, perform, target_of
+from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.skills.digging import breaking, filling
+from gymcraft.agents.skills.walking import REACH, walking
+from gymcraft.agents.solvers.obtain import get
+from gymcraft.util.geometry import Cell, Point, centre, underfoot
+
+_MARGIN = 2  # between the building and where the agent stands, so that it never slides into a cell
+
+
+def follow_blueprint(game: Game, body: Body) -> Turns:
+    left = {(each["x"], each["y"], each["z"]): each["block"] for each in game.info["goal"]["blueprint"]}
+    rules, spots = body.book.rules, _spots_around(list(left))
+    for block, count in Counter(left.values()).items():
+        yield from get(game, body, rules.items[rules.blocks[block].item].name, count)
+    while left and spots:
+        spot = max(spots, key=lambda s: (len(_in_reach(underfoot(s), left)), -math.dist(s, body.cell)))
+        spots.remove(spot)
+        if _in_reach(underfoot(spot), left):
+            yield from perform(game, _build_from(body, spot, left), "Build", "the blueprint")
+    return f"{len(left)} blocks of the blueprint cannot be placed from the ground" if left else "has built it"
+
+
+def _spots_around(cells: list[Cell]) -> list[Cell]:
+    xs, ys, zs = zip(*cells, strict=True)
+    across, along = (range(min(axis) - _MARGIN, max(axis) + _MARGIN + 1) for axis in (xs, zs))
+    edge_x, edge_z = (across[0], across[-1]), (along[0], along[-1])
+    return [(x, min(ys), z) for x, z in product(across, along) if x in edge_x or z in edge_z]
+
+
+def _in_reach(feet: Point, left: dict[Cell, str]) -> list[Cell]:
+    return [cell for cell in left if math.dist(eye_above(feet), centre(cell)) <= REACH + 0.3]
+
+
+def _build_from(body: Body, spot: Cell, left: dict[Cell, str]) -> Skill[None]:
+    """Takes what it has placed out of `left`."""
+    if (yield from body.attempt(walking(spot))):
+        try:
+            yield from skills.travel(body, spot)
+        except SkillError:
+            return
+    if not (cells := _in_reach(body.feet, left)):
+        return
+    work = []
+    for cell in cells:
+        work += [breaking(cell)] * (cell in body.memory.blocks) + [filling(cell, left[cell])]
+    failure = yield from body.attempt(*work)
+    for cell in cells[: cells.index(target_of(failure.action)) if failure else None]:
+        del left[cell]

@@ -1,0 +1,64 @@
+"""Searches the structures around for a chest, and opens it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gymcraft.agents import skills
+from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
+from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.skills.travelling import approach, journey
+from gymcraft.agents.skills.walking import REACH
+from gymcraft.rules.ids import short
+from gymcraft.type_info import ACTION_OPEN_MENU, OBS_WORLD
+from gymcraft.util.geometry import Cell
+
+_BUILDING_BLOCKS = "#planks"
+_VIEW = 3.0  # a place has been looked at from this near
+
+
+def open_nearest(game: Game, body: Body) -> Turns:
+    block = game.info["goal"]["open"]
+    yield from perform(game, skills.watch(body, [block]), "Look around")
+    places = _places_to_look(body)
+    while True:
+        if cell := min(body.memory.find([block]), key=lambda c: (math.dist(c, body.cell), c), default=None):
+            if (yield from perform(game, _open(body, cell), f"Open the {short(block)}", "the goal")):
+                return f"has opened a {short(block)}"
+        elif place := next(places, None):
+            yield from perform(game, _look_at(body, place, block), f"Search for a {short(block)}", "the goal")
+        elif not (yield from perform(game, skills.explore(body), "Explore", "the goal")):
+            return f"no {short(block)} is left to find"
+
+
+def _places_to_look(body: Body) -> Iterator[Cell]:
+    """The nearest structure that it has not been to, and then the buildings that it has seen."""
+    tried: list[Cell] = []
+    while True:
+        world = body.observation.get(OBS_WORLD)
+        structures = [(each.x, each.y, each.z) for each in (world.structures if world else ())]
+        buildings = body.memory.find(body.book.members(_BUILDING_BLOCKS))
+        left = [cell for cell in (*structures, *buildings) if all(math.dist(cell, t) > _VIEW for t in tried)]
+        if not left:
+            return
+        # What lies deep under the ground takes long to dig to.
+        tried.append(min(left, key=lambda c: (math.dist(c, body.cell) + 4 * abs(c[1] - body.cell[1]), c)))
+        yield tried[-1]
+
+
+def _look_at(body: Body, place: Cell, block: str) -> Skill[None]:
+    def is_over() -> bool:
+        return body.memory.count(block) > 0 or math.dist(body.cell, place) <= _VIEW
+
+    with suppress(SkillError):  # there are other places
+        yield from journey(body, place, is_over, _VIEW - 1)
+
+
+def _open(body: Body, cell: Cell) -> Skill[bool]:
+    try:
+        yield from approach(body, cell, REACH)
+        yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
+    except SkillError:
+        body.memory.shun(cell)
+        return False
+    return True

@@ -1,0 +1,31 @@
+"""Kills mobs of a kind, the nearest first."""
+
+from gymcraft.agents import skills
+from gymcraft.agents.body import Body, Skill, perform
+from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.skills.prospecting import scout
+from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
+from gymcraft.rules.ids import short
+from gymcraft.util.geometry import cell_of
+
+_STRIKING_RANGE = 2.0
+
+
+def kill(game: Game, body: Body) -> Turns:
+    """Who dealt a death does not show, so it goes on until the task ends the episode."""
+    kind = body.book.rules.entities[game.info["goal"]["kill"]].name
+
+    def quarry() -> ProtoEntityView | None:
+        return next((mob for mob in body.mobs() if mob.entity_type == kind), None)
+
+    while True:
+        if mob := quarry():
+            yield from perform(game, _hunt(body, mob), f"Fight {short(kind)}")
+        elif not (yield from perform(game, scout(body, None, lambda: bool(quarry())), "Search")):
+            return f"no {short(kind)} is left to find"
+
+
+def _hunt(body: Body, mob: ProtoEntityView) -> Skill[None]:
+    if not (yield from skills.fight(body, mob.entity_id)):
+        now = next(each for each in body.mobs() if each.entity_id == mob.entity_id)
+        yield from skills.travel(body, cell_of((now.x, now.y, now.z)), _STRIKING_RANGE)

@@ -1,0 +1,69 @@
+"""Pictures of a batch's worlds. Only an env that is asked for one imports this."""
+
+import ctypes
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+
+from gymcraft.arrays._settings import Settings
+from gymcraft.arrays._worker_pool import Crew, Share, next_world
+from gymcraft.arrays.kernels.records import Batch
+from gymcraft.jit.decorators import entry_on_demand
+from gymcraft.jit.structs import POINTER, Record, record
+from gymcraft.world.render import Canvas, Looks, Picture, draw_first_person, vanilla_looks
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import NONE
+
+Array = np.ndarray[Any, Any]
+
+
+@record
+class Eye(Record):
+    picture: Annotated[Picture, POINTER]
+
+
+@record
+class Eyes(Record):
+    looks: Annotated[Looks, POINTER]
+    eyes: Annotated[list[Eye], POINTER]
+
+
+@entry_on_demand
+def _draw_worlds(batch: Batch, eyes: Eyes, share: Share) -> None:
+    while True:
+        index = next_world(share)
+        if index == NONE:
+            return
+        picture, is_new = eyes.eyes[index].picture, batch.ticks[index] == 0
+        picture.stale |= is_new
+        if is_new or batch.stepping:
+            draw_first_person(batch.episodes[index].world, eyes.looks, picture)
+
+
+class Cameras:
+    def __init__(self, levels: Sequence[Level], settings: Settings, observation: Mapping[str, Array]) -> None:
+        self._levels, self._settings, self._observation = levels, settings, observation
+
+    @functools.cached_property
+    def _eyes(self) -> Eyes:
+        height, width = self._settings.picture_size
+        unwanted = [None] * len(self._levels)
+        buffers = (self._observation.get(name, unwanted) for name in ("pixels", "depth"))
+        self._canvases = [
+            Canvas(level, width, height, rgb, depth)
+            for level, rgb, depth in zip(self._levels, *buffers, strict=True)
+        ]
+        self._list = (Eye * len(self._levels))(
+            *(Eye(ctypes.addressof(each.picture)) for each in self._canvases)
+        )
+        return Eyes(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._list))
+
+    def observe(self, crew: Crew, batch: Batch) -> None:
+        crew.run(_draw_worlds, batch, self._eyes)
+
+    def render(self, index: int) -> Array:
+        height, width = self._settings.render_size
+        canvas = Canvas(self._levels[index], width, height)
+        return canvas.overview() if self._settings.camera == "overview" else canvas.first_person(hud=True)

@@ -1,0 +1,113 @@
+"""Turns an action's numbers into keys, clicks and recipes."""
+
+import math
+
+from gymcraft.arrays.kernels.records import (
+    ATTACK,
+    DEGREES,
+    FORWARD,
+    HAND,
+    ITEM,
+    JUMP,
+    RECIPE,
+    SIDEWAYS,
+    SNEAK,
+    SPRINT,
+    TILT,
+    TURN,
+    USE,
+    Action,
+    Episode,
+    Lexicon,
+    RecipeEntry,
+)
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.entities.long_actions import finish
+from gymcraft.world.inventory.stacks import is_armor_slot
+from gymcraft.world.player.crosshair import take_aim
+from gymcraft.world.player.held_items import best_tool, hold
+from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
+from gymcraft.world.player.recipe_book import craft_allotted, has_ingredients, has_table, needs_table, smelt
+from gymcraft.world.state.records import AGENT, EATING, MAIN_HAND, NONE, REFUSED, Container, World
+from gymcraft.world.tables.rows import AIR
+
+CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
+_PRESSED = (0.0, 1.0, -1.0)
+
+
+@kernel
+def slot_with(lexicon: Lexicon, inventory: Container, item: int) -> int:
+    """The first that holds an item of the vocabulary and is not worn, or NONE."""
+    for slot in range(inventory.size):
+        if lexicon.items[inventory.slots[slot].item] == item and not is_armor_slot(inventory, slot):
+            return slot
+    return NONE
+
+
+@kernel
+def make(w: World, lexicon: Lexicon, recipe: RecipeEntry, for_real: bool) -> int:
+    """Follows the first way that can be followed, or only says how it stands with the recipe."""
+    e, outcome = w.entities[AGENT], CANNOT
+    inventory = w.containers[e.inventory]
+    for index in range(recipe.ways.start, recipe.ways.stop):
+        way = lexicon.ways[index]
+        if recipe.smelts:
+            for slot in range(inventory.size):
+                if inventory.slots[slot].item == way:
+                    if smelt(w, e, slot, for_real):
+                        return AT_STATION
+                    outcome = NO_STATION
+        elif has_ingredients(w, inventory, w.tables.recipes[way]):
+            row = w.tables.recipes[way]
+            if not needs_table(row) or (outcome == CANNOT and has_table(w, e)):
+                if for_real:
+                    craft_allotted(w, e, row)
+                return AT_STATION if needs_table(row) else BY_HAND
+            outcome = NO_STATION
+    return outcome
+
+
+@kernel
+def begin_step(w: World, lexicon: Lexicon, action: Action, can_make: bool) -> bool:
+    """The parts that happen once in a step. Returns False if the chosen item is not there."""
+    e, parts = w.entities[AGENT], action.parts
+    yaw = e.yaw + DEGREES[parts[TURN]]
+    e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
+    e.pitch = max(-90.0, min(e.pitch + DEGREES[parts[TILT]], 90.0))
+    if parts[RECIPE] != 0 and can_make:
+        held = w.containers[e.inventory].slots[MAIN_HAND].item
+        make(w, lexicon, lexicon.recipes[parts[RECIPE]], True)
+        if w.containers[e.inventory].slots[MAIN_HAND].item != held:
+            finish(e, REFUSED)
+    slot = slot_with(lexicon, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
+    if slot != NONE:
+        hold(w, e, slot)
+    return slot != NONE
+
+
+@kernel
+def press_keys(w: World, action: Action) -> None:
+    keys, parts = w.entities[AGENT].keys, action.parts
+    keys.forward, keys.left = _PRESSED[parts[FORWARD]], _PRESSED[parts[SIDEWAYS]]
+    keys.jump, keys.sneak, keys.sprint = parts[JUMP] != 0, parts[SNEAK] != 0, parts[SPRINT] != 0
+
+
+@kernel
+def work_hand(episode: Episode, lexicon: Lexicon, action: Action) -> None:
+    """One tick of a button, or of none: letting go ends a dig or a meal."""
+    w, aim, hand, progress = episode.world, episode.seen.aim, action.parts[HAND], episode.progress
+    e = w.entities[AGENT]
+    progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not lexicon.discrete else 0
+    if hand != ATTACK and not (hand == USE and e.job.kind == EATING):
+        finish(e, REFUSED)
+    if hand == ATTACK or (hand == USE and progress.use_wait == 0 and e.job.kind != EATING):
+        take_aim(w, e, aim)
+        if hand == USE:
+            stack = w.containers[e.inventory].slots[MAIN_HAND]
+            item = w.tables.items[stack.item]
+            if right_click(w, e, aim, item.dose if item.nutrition else lexicon.doses[stack.components]):
+                progress.use_wait = USE_TICKS
+            return
+        if lexicon.discrete and (aim.state != AIR or aim.mob != NONE):
+            hold(w, e, best_tool(w, e, w.tables.states[aim.state].block if aim.mob == NONE else NONE))
+        left_click(w, e, aim)

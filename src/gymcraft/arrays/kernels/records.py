@@ -1,0 +1,185 @@
+"""The records that the kernels of a batch work on."""
+
+from typing import Annotated
+
+from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
+from gymcraft.tasks.kernels.goal_rows import GoalRows
+from gymcraft.tasks.kernels.scene_rows import SceneRows
+from gymcraft.world.player.crosshair import Aim
+from gymcraft.world.state.records import SLOTS, Stack, World
+from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Dose, Span
+from gymcraft.world.worldgen import TerrainRows
+
+VIEW_LAYERS = 7  # of blocks, with the feet in the middle one
+SEEN_ENTITIES, SIGHT = 8, 16.0
+GOAL_FIELDS = 5  # before the milestones: the target's right, ahead, up and distance, and the time used
+MAX_WAYS = 4096
+
+# The parts of a full action, and the degrees that a turn or a tilt can have.
+FORWARD, SIDEWAYS, JUMP, SNEAK, SPRINT, TURN, TILT, HAND, ITEM, RECIPE, PARTS = range(11)
+DEGREES = (0.0, -5.0, 5.0, -15.0, 15.0, -45.0, 45.0)
+NOTHING, ATTACK, USE = range(3)
+ATTACK_ACTION = 11  # its place in the discrete set
+
+
+@record
+class Action(Record):
+    parts: Annotated[list[I64], PARTS]
+
+
+@record
+class RecipeEntry(Record):
+    smelts: bool
+    ways: Span  # of Lexicon.ways
+
+
+@record
+class Lexicon(Record):
+    """A vocabulary and an action set, as numbers."""
+
+    block_count: int
+    item_count: int
+    recipe_count: int
+    blocks: Annotated[list[U8], MAX_STATES]  # by state
+    items: Annotated[list[U8], MAX_ITEMS]
+    entities: Annotated[list[U8], 256]
+    recipes: Annotated[list[RecipeEntry], 256]
+    ways: Annotated[list[I16], MAX_WAYS]  # rows of the crafting recipes, or items to smelt
+    doses: Annotated[list[Dose], 1 << 16]  # of the scene's potions, by Stack.components
+    discrete: bool
+    choice_count: int  # how many numbers an action has
+    limits: Annotated[list[I64], PARTS]
+    mask_size: int
+    actions: Annotated[list[Action], 528]  # what each of the discrete set does
+
+
+@record
+class SelfRow(Record):
+    """All from -1 to 1. Right and ahead are those of the block view."""
+
+    health: F32
+    food: F32
+    breath: F32
+    on_ground: F32
+    in_water: F32
+    burning: F32
+    yaw_sin: F32
+    yaw_cos: F32
+    yaw_in_view: F32
+    pitch: F32
+    cell_right: F32
+    cell_ahead: F32
+    cell_up: F32
+    speed_right: F32
+    speed_ahead: F32
+    speed_up: F32
+    x: F32
+    y: F32
+    z: F32
+    day_sin: F32
+    day_cos: F32
+    aim_distance: F32
+    aim_on_mob: F32
+    dug: F32
+    wear: F32
+
+
+@record
+class SeenEntity(Record):
+    kind: F32
+    item: F32
+    right: F32
+    ahead: F32
+    up: F32
+    health: F32
+
+
+@record
+class Progress(Record):
+    """What an episode remembers besides its world and its goal."""
+
+    steps: int
+    use_wait: int  # ticks until a held button uses again
+
+
+@record
+class Kept(Record):
+    """Where and when the columns of Batch.kept_columns were read. They serve for this y and the next."""
+
+    x: int
+    y: int
+    z: int
+    block_changes: I64
+
+
+@record
+class Seen(Record):
+    """What the last observation was made from. Most of it stays the same for many ticks."""
+
+    valid: bool
+    x: int
+    y: int
+    z: int
+    facing: int
+    kept: Kept
+    reached: I64
+    aim: Aim
+    health: float
+    stations_matter: bool  # the mask also depends on what is in reach
+    new_slots: bool  # since the last observation
+    slots: Annotated[list[Stack], SLOTS]
+
+
+@record
+class Episode(Record):
+    world: Annotated[World, POINTER]
+    goal: Annotated[GoalRows, POINTER]
+    progress: Progress
+    seen: Seen
+
+
+@record
+class Batch(Record):
+    """The lists hold one entry, or a run of entries, for each world."""
+
+    episodes: Annotated[list[Episode], POINTER]
+    scene: Annotated[SceneRows, POINTER]
+    terrain: Annotated[TerrainRows, POINTER]
+    fresh_goal: Annotated[GoalRows, POINTER]
+    lexicon: Annotated[Lexicon, POINTER]
+    count: int
+    ticks_per_step: int
+    max_ticks: int
+    max_steps: int
+    view_radius: int
+    kept_side: int  # a power of two, at which x and z wrap around
+    kept_columns: Annotated[list[I64], POINTER]
+    goal_is_calm: bool  # it reads only the inventory, events and health, and pays only once for each
+    has_target: bool
+    has_blueprint: bool
+    milestone_count: int
+    milestone_places: Annotated[list[U8], 64]
+    stepping: bool  # or else the call only restarts the worlds that are due
+
+    actions: Annotated[list[I64], POINTER]
+    due: Annotated[list[bool], POINTER]
+    next_seeds: Annotated[list[I64], POINTER]
+
+    blocks: Annotated[list[U8], POINTER]
+    blueprint: Annotated[list[U8], POINTER]
+    aim: Annotated[list[I64], POINTER]
+    self: Annotated[list[SelfRow], POINTER]
+    inventory: Annotated[list[I16], POINTER]
+    held: Annotated[list[I64], POINTER]
+    entities: Annotated[list[SeenEntity], POINTER]
+    goal: Annotated[list[F32], POINTER]
+
+    reward: Annotated[list[float], POINTER]
+    terminated: Annotated[list[bool], POINTER]
+    truncated: Annotated[list[bool], POINTER]
+    action_mask: Annotated[list[U8], POINTER]
+    milestones: Annotated[list[bool], POINTER]
+    success: Annotated[list[bool], POINTER]
+    failure: Annotated[list[I64], POINTER]
+    ticks: Annotated[list[I64], POINTER]
+    seed: Annotated[list[I64], POINTER]

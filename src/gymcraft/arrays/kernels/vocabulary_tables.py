@@ -1,0 +1,86 @@
+"""Lays a vocabulary and an action set out for the kernels."""
+
+import itertools
+
+import numpy as np
+
+from gymcraft.arrays._vocabulary import Vocabulary, members, ways_to_make
+from gymcraft.arrays.kernels import records as r
+from gymcraft.jit.structs import as_array
+from gymcraft.rules import vanilla
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import SideStore
+from gymcraft.world.tables.build import vanilla_tables
+from gymcraft.world.tables.potions import potion_dose
+from gymcraft.world.tables.rows import HOLD, MAX_BLOCKS, NO_USE, Span
+
+PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
+
+_LESS, _MORE = r.DEGREES.index(-15), r.DEGREES.index(15)
+_MOVES: dict[str, dict[int, int]] = {
+    "noop": {},
+    "forward": {r.FORWARD: 1},
+    "back": {r.FORWARD: 2},
+    "left": {r.SIDEWAYS: 1},
+    "right": {r.SIDEWAYS: 2},
+    "jump": {r.JUMP: 1},
+    "jump_forward": {r.FORWARD: 1, r.JUMP: 1},
+    "turn_left": {r.TURN: _LESS},
+    "turn_right": {r.TURN: _MORE},
+    "look_up": {r.TILT: _LESS},
+    "look_down": {r.TILT: _MORE},
+    "attack": {r.HAND: r.ATTACK},
+    "use": {r.HAND: r.USE},
+}
+
+
+def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
+    """Each by its name, as the parts of a full action."""
+    rows, golem = vanilla_tables().items, "iron_golem" in vocabulary.entities
+    actions = dict(_MOVES)
+    for number, name in enumerate(vocabulary.items):
+        has_use = any(rows[item].use not in (NO_USE, HOLD) for item in members("items", name))
+        if has_use or name == "shears" or (golem and name == "iron_ingot"):
+            actions[f"use {name}"] = {r.HAND: r.USE, r.ITEM: number}
+    return actions | {name: {r.RECIPE: number} for number, name in enumerate(vocabulary.recipes) if number}
+
+
+def lexicon_of(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.Lexicon:
+    lexicon = r.Lexicon(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
+    by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
+    as_array(lexicon.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
+    as_array(lexicon.items)[:] = _numbers("items", vocabulary.items, len(lexicon.items))
+    as_array(lexicon.entities)[:] = _numbers("entities", vocabulary.entities, len(lexicon.entities))
+    lexicon.doses[: len(side.texts)] = [potion_dose(text) for text in side.texts]
+    _add_recipes(lexicon, vocabulary.recipes)
+
+    limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, lexicon.item_count, lexicon.recipe_count]
+    if discrete:
+        actions = discrete_actions(vocabulary)
+        limits = [len(actions)]
+        for row, parts in zip(lexicon.actions, actions.values(), strict=False):
+            row.parts[:] = [parts.get(part, 0) for part in range(r.PARTS)]
+    lexicon.discrete, lexicon.choice_count, lexicon.mask_size = discrete, len(limits), sum(limits)
+    lexicon.limits[: len(limits)] = limits
+    return lexicon
+
+
+def _numbers(kind: str, names: tuple[str, ...], size: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+    numbers = np.zeros(size, np.uint8)
+    for number, name in reversed(list(enumerate(names))):
+        numbers[list(members(kind, name))] = number
+    return numbers
+
+
+def _add_recipes(lexicon: r.Lexicon, names: tuple[str, ...]) -> None:
+    recipes = vanilla().recipes
+    rows_before = [0, *itertools.accumulate(each.kind in ("shaped", "shapeless") for each in recipes)]
+    ways: list[int] = []
+    for entry, name in zip(lexicon.recipes[1:], names[1:], strict=False):
+        entry.smelts, start = name.startswith("smelt"), len(ways)
+        for at in ways_to_make(name):
+            ways += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
+        entry.ways = Span(start, len(ways))
+    if len(ways) > r.MAX_WAYS:
+        raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_WAYS} of the game's")
+    lexicon.ways[: len(ways)] = ways

@@ -1,0 +1,197 @@
+"""Cleans, judges and runs a batch of commands."""
+
+import re
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.reach import depends_on_height
+from gymcraft.assistant.commands.block_commands import BlockCommands
+from gymcraft.assistant.job import Job, Question
+from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.steps import brief
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words
+from gymcraft.remote import command_traits
+from gymcraft.remote.errors import LostReplyError, UnreachableError
+from gymcraft.remote.interfaces import Order
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+MAX_COMMANDS = 100
+MAX_GUEST_COMMANDS = 5
+
+_STOPPED = "the request was stopped"
+_LOST = "no reply came, so it may have run; check before you send it again"
+# Also what could make the owner read another command than the one that runs.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Done(NamedTuple):
+    ok: bool
+    text: str
+    note: str = ""  # undo's
+    is_certain: bool = True
+
+
+@dataclass
+class Batch:
+    done: list[Done] = field(default_factory=list)  # of the first commands
+    ending: str = ""  # why the rest did not run
+    remarks: list[str] = field(default_factory=list)  # on what was destroyed, and who was moved
+
+
+def cleaned(commands: list[str]) -> list[str]:
+    lines = [" ".join(filter(None, split_words(each.strip().removeprefix("/").strip()))) for each in commands]
+    if not (lines := list(filter(None, lines))):
+        raise BadInputError('there is no command; give a list such as ["give @s bread 8"]')
+    if len(lines) > MAX_COMMANDS:
+        raise BadInputError(f"nothing ran: a call takes at most {MAX_COMMANDS} commands; send them in parts")
+    for number, line in enumerate(lines, 1):
+        if found := _UNSEEN.search(line):
+            raise BadInputError(
+                f"nothing ran: command {number} has a line break or control character "
+                f"(U+{ord(found[0]):04X}); give each command as one line, and as its own item of the list"
+            )
+    return lines
+
+
+def run_batch(job: Job, commands: list[Command]) -> Batch:
+    if job.asker.is_guest:
+        if len(commands) > MAX_GUEST_COMMANDS:
+            raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
+        check_for_guest(job, commands)
+    player = _player(job, commands)
+    _check_lengths(job, _orders(job, commands, player))
+    question = None if job.asker.is_guest else question_about_commands(job, commands)
+    batch = Batch()
+    for part in _parts(commands):
+        try:
+            _run_part(job, batch, part, player, question)
+        except GymCraftError as error:
+            if not batch.done:
+                raise
+            batch.ending = about_error(error, job.language)
+        if batch.ending:
+            break
+        question = None
+    return batch
+
+
+def _parts(commands: list[Command]) -> list[list[Command]]:
+    """Blocks are looked at once for each part, so a part ends where that look would no longer hold."""
+    parts: list[list[Command]] = [[]]
+    for command in commands:
+        is_move = (command.arguments or {}).get("how") == "move"
+        if is_move or depends_on_height(command):
+            parts.append([])
+        parts[-1].append(command)
+        if is_move or command_traits.may_move(command) or command.name in ("forceload", "gamerule"):
+            parts.append([])
+    return [part for part in parts if part]
+
+
+def _orders(job: Job, commands: list[Command], player: str) -> list[Order]:
+    """Steps that the player takes from now on do not count, so that a building stays in one piece."""
+    location = job.game.world.location(player) if player else None
+    return [Order(each, player, location, job.asker.way) for each in commands]
+
+
+def _run_part(
+    job: Job, batch: Batch, commands: list[Command], player: str, question: Question | None
+) -> None:
+    last: BlockCommands | None = None
+
+    def look() -> BlockCommands:
+        """Once the owner has been asked about a place, the commands stay at that place."""
+        nonlocal last
+        if last and last.hazards:
+            last = BlockCommands(job, last.given_orders, last)
+        else:
+            last = BlockCommands(job, _orders(job, commands, player))
+        return last
+
+    lock = History(job).alone if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
+    with approved_look(job, lock, look, question) as blocks:
+        if job.stop.is_set():
+            batch.ending = _STOPPED
+            return
+        try:
+            with blocks.recording():
+                _run_all(job, batch, blocks)
+        finally:
+            batch.remarks += blocks.remarks
+
+
+def _run_all(job: Job, batch: Batch, blocks: BlockCommands) -> None:
+    for at in range(len(blocks.orders)):
+        if job.stop.is_set():
+            batch.ending = _STOPPED
+            return
+        try:
+            batch.done.append(_run(job, blocks, at))
+        except GymCraftError as error:
+            batch.ending = about_error(error, job.language)
+            return
+        if batch.done[-1].text == _LOST:
+            batch.ending = "the server gave no answer"
+            return
+
+
+def _run(job: Job, blocks: BlockCommands, at: int) -> Done:
+    """Raises only if the command was not sent."""
+    order = blocks.orders[at]
+    if obstacle := blocks.obstacle(at):
+        return Done(False, obstacle)
+    try:
+        outcome = job.game.commands.run(order)
+    except LostReplyError:
+        job.audit(order.command.text, "no reply; it may have run")
+        return Done(False, _LOST, _note_lasting(job, blocks, at))
+    job.audit(order.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
+    # A function may have done much before it failed.
+    acted = outcome.ok or (command_traits.calls_function(order.command) and "<--[HERE]" not in outcome.text)
+    has_changed = acted and not command_traits.only_reads(order.command)
+    note = _note_lasting(job, blocks, at) if has_changed else ""
+    return Done(outcome.ok, outcome.text, note, outcome.is_certain)
+
+
+def _note_lasting(job: Job, blocks: BlockCommands, at: int) -> str:
+    """Of a command that has changed something. Gives the note for its result."""
+    command = blocks.orders[at].command
+    what, note = brief(command.text), "not undoable"
+    if command.name in BLOCK_COMMANDS:
+        part, problem = blocks.lasting_part(at)
+        if not (part or problem):
+            return ""
+        what = job.words("stay_of", what=part, command=what) if part else f"{what} ({problem})"
+        note = f"not undoable: {part or problem}"
+    try:
+        History(job).note_lasting(what)
+    except (GymCraftError, OSError) as error:  # the command has run, and its result must say so
+        return f"{note}; {error}"
+    return note
+
+
+def _player(job: Job, commands: list[Command]) -> str:
+    try:
+        return job.player()
+    except (UnreachableError, LostReplyError):
+        raise
+    except GymCraftError as error:
+        needy = next((each for each in commands if command_traits.needs_player(each)), None)
+        if needy or job.asker.is_guest:
+            raise GymCraftError(
+                job.words("needs_player", command=(needy or commands[0]).text, problem=error)
+            ) from None
+        return ""
+
+
+def _check_lengths(job: Job, orders: list[Order]) -> None:
+    for number, order in enumerate(orders, 1):
+        if excess := job.game.commands.excess_bytes(order):
+            raise BadInputError(
+                f"nothing ran: command {number} is {excess} bytes too long for RCON. Split it up, or "
+                "put it in a function with write_datapack_file and run `function NAMESPACE:NAME`"
+            )

@@ -1,0 +1,128 @@
+"""Looks at the block commands of a batch before they run, and records what they do."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
+from gymcraft.assistant.blocks.edit import Edit, edits_of, is_loaded
+from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
+from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
+from gymcraft.assistant.blocks.reach import Reach, has_moved, reach_of
+from gymcraft.assistant.blocks.sources import Surroundings
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.checked_edit import CheckedEdit
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.recorder import UndoRecorder
+from gymcraft.assistant.undo.steps import brief
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command
+from gymcraft.remote.blocks.block_map import UNKNOWN
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_built
+from gymcraft.remote.interfaces import Order
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+
+class BlockCommands:
+    """For orders that run in one go, with nobody moved in between. They go by their places in the list."""
+
+    def __init__(self, job: Job, orders: list[Order], earlier: "BlockCommands | None" = None) -> None:
+        self._job, self.given_orders, self.orders = job, orders, list(orders)
+        self._reaches: dict[int, Reach] = {}
+        self._problems: dict[int, str] = {}  # why a command cannot be undone
+        self._has_placed = False
+        self.detail = "\n".join(each.command.text for each in orders)
+        self.remarks: list[str] = []  # on what was destroyed, and who was moved
+        world = Surroundings(job.game)
+        for at, order in enumerate(orders):
+            if order.command.name in BLOCK_COMMANDS:
+                try:
+                    self._reaches[at] = reach_of(job, order, world)
+                    self.orders[at] = self._reaches[at].order
+                except BadInputError as error:
+                    self._problems[at] = str(error)
+        self._names = [brief(orders[at].command.text) for at, each in self._reaches.items() if each.targets]
+        targets = [target for reach in self._reaches.values() for target in reach.targets]
+        self._edits: dict[str, Edit] = edits_of(job, targets, earlier._edits if earlier else {})
+        self._checked = [
+            CheckedEdit(job, each, orders[0].player) for each in self._edits.values() if each.written
+        ]
+        for checked in self._checked:
+            checked.check_entities()
+        self.hazards: list[Hazard] = [
+            hazard(job, "cannot_undo", at, command=brief(orders[at].command.text), problem=problem)
+            for at, problem in self._problems.items()
+        ]
+        self.hazards += [found for each in self._checked for found in each.hazards]
+
+    def obstacle(self, at: int) -> str:
+        """Why a command must not be sent: it might change blocks that were not looked at."""
+        if not (reach := self._reaches.get(at)):
+            return ""
+        if not all(is_loaded(self._edits[each.dimension].before, each) for each in reach.targets):
+            return self._job.words("not_loaded")
+        return self._job.words("player_moved") if reach.targets and has_moved(self._job, reach) else ""
+
+    def lasting_part(self, at: int) -> tuple[str, str]:
+        """Of a block command that has run: what undo will not take back, if not all of it, and why."""
+        if at in self._problems:
+            return "", self._problems[at]
+        self._has_placed = True
+        for target in self._reaches[at].targets:
+            if (edit := self._edits[target.dimension]).unread and edit.unsaved:
+                return "", edit.unsaved
+        stays = map(self._job.words, _other_effects(self.orders[at].command))
+        return self._job.words("comma").join(stays), ""
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        history, recorders = History(self._job), []
+        names = list(dict.fromkeys(self._names))
+        with ExitStack() as stack:
+            for checked in self._checked:
+                if not (checked.edit.unread and checked.edit.unsaved):
+                    recorders.append(recorder := UndoRecorder(self._job, history, checked.edit, names))
+                    recorder.step.places_entities = any(each.command.name == "place" for each in self.orders)
+                    stack.enter_context(recorder)
+                stack.enter_context(checked.rescuing(self.remarks))
+            yield
+            for recorder in recorders:
+                # A failed setblock may still have emptied a chest, but a failed place has done nothing.
+                predicted = recorder.edit.written - recorder.edit.prediction.unpredictable
+                recorder.may_have_changed = self._has_placed or bool(predicted)
+        for recorder in recorders:
+            self._remark_on(recorder)
+
+    def _remark_on(self, recorder: UndoRecorder) -> None:
+        job, edit, record = self._job, recorder.edit, recorder.record
+        if not record:
+            if recorder.may_have_changed:
+                self.remarks.append(job.words("result_unread"))
+            return
+        if cells := [cell for cell in lost_containers(edit) if cell in record.changed]:
+            named = describe_blocks(job, edit.before, cells)
+            self.remarks.append(job.words("destroyed_containers", count=len(cells), containers=named))
+        moved = record.move.source if record.move else CellSet()
+        replaced = edit.before.other_states(
+            record.after, (record.changed & edit.written) - moved - CellSet.of(cells)
+        )
+        if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
+            self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
+        [checked] = (each for each in self._checked if each.edit is edit)
+        self.remarks += checked.remarks_on_broken(record.changed)
+        if edit.before.copies:
+            self.remarks.append(job.words("copied_to_memory"))
+        if edit.prediction.unpredictable:
+            with suppress(GymCraftError):  # the commands have run, and their results must be told
+                for planned in plan_rescues(job, edit, record.after, players_near(job, edit)):
+                    self.remarks.append(rescue(job, edit.dimension, planned))
+
+
+def _other_effects(command: Command) -> list[str]:
+    """As names of phrases."""
+    firsts = {clause.words[0] for clause in command.clauses}
+    found = {
+        "stay_entities": command.name == "place" or "summon" in firsts,
+        "stay_result": "store" in firsts,
+        "stay_function": any(each.words[1] == "function" for each in command.clauses),
+    }
+    return [what for what, happens in found.items() if happens]

@@ -1,0 +1,1 @@
+"""Conversations with the model, and how they are stored."""

@@ -1,0 +1,135 @@
+"""A conversation in a file that only grows, so that a crash costs at most the line being written."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from gymcraft.assistant.conversations.entries import (
+    KINDS,
+    Asked,
+    Ended,
+    Entry,
+    Replied,
+    Returned,
+    Trimmed,
+    fields_of,
+)
+from gymcraft.formats.json_lines import build, encode_line, read_lines
+from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.util.files import write_atomically
+
+FORMAT = 1
+
+INTERRUPTED = "The assistant was interrupted. This call may have run in part or in whole."
+
+
+class Tokens(NamedTuple):
+    total: int = 0  # read and written
+    context: int = 0  # of the last request, with its reply
+    cached: int = 0
+    cacheable: int = 0  # the prompt tokens of the requests whose service told its cache hits
+
+    @property
+    def hit_rate(self) -> float | None:
+        return self.cached / self.cacheable if self.cacheable else None
+
+
+class Conversation:
+    """Its file is made with its first turn. Entries are added only inside `turn`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.id = path, path.stem
+        self._load()
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        """Holds it against other processes, and closes a turn that an earlier one left open."""
+        try:
+            with FileLock(self.path.with_suffix(".lock"), timeout=0, thread_local=False):
+                if not self.path.exists() or self.path.stat().st_size != self._size:
+                    self._load()
+                    self._rewrite()
+                self._close_open_turn()
+                try:
+                    yield
+                finally:
+                    self._close_open_turn()
+        except Timeout:
+            raise GymCraftError(
+                "this conversation is busy with another request; wait, or start anew"
+            ) from None
+        except OSError as error:
+            raise GymCraftError(f"cannot save the conversation {self.path}: {error.strerror}") from None
+
+    def add(self, entry: Entry) -> None:
+        line = encode_line(fields_of(entry))
+        with self.path.open("ab") as file:
+            file.write(line)
+            if isinstance(entry, Ended):
+                file.flush()
+                os.fsync(file.fileno())
+        self._size += len(line)
+        self._remember(entry)
+
+    def unanswered(self) -> list[str]:
+        """The ids of the last reply's calls that have no result yet."""
+        answered = set()
+        for entry in reversed(self.entries):
+            if isinstance(entry, Replied):
+                return [
+                    call["id"] for call in entry.message.get("tool_calls", ()) if call["id"] not in answered
+                ]
+            if not isinstance(entry, Returned):
+                break
+            answered.add(entry.call)
+        return []
+
+    def _close_open_turn(self) -> None:
+        if self.entries and not isinstance(self.entries[-1], Ended):
+            for call in self.unanswered():
+                self.add(Returned(call, INTERRUPTED, ok=False))
+            self.add(Ended("stopped"))
+
+    def _load(self) -> None:
+        self.entries: list[Entry] = []
+        self.start, self.tokens = 0, Tokens()
+        self._size = -1  # unknown, until the first turn has written the file in a clean form
+        for entry in read_entries(self.path) if self.path.exists() else ():
+            self._remember(entry)
+
+    def _rewrite(self) -> None:
+        """Without a torn last line, or an editor's encoding."""
+        lines = [encode_line({"format": FORMAT}), *(encode_line(fields_of(each)) for each in self.entries)]
+        write_atomically(self.path, lines, private=True)
+        self._size = sum(map(len, lines))
+
+    def _remember(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        if isinstance(entry, Trimmed):
+            self.start = entry.start
+        elif isinstance(entry, Replied) and (usage := entry.usage):
+            used, (total, _, cached, cacheable) = usage.prompt + usage.completion, self.tokens
+            if usage.cached is not None:
+                cached, cacheable = cached + usage.cached, cacheable + usage.prompt
+            self.tokens = Tokens(total + used, used, cached, cacheable)
+
+
+def read_entries(path: Path) -> Iterator[Entry]:
+    for number, fields in read_lines(path):
+        where = f"line {number} of {path}"
+        check_version(path, fields.get("format", FORMAT), FORMAT)
+        if kind := KINDS.get(str(fields.get("kind"))):
+            yield build(kind, fields, where)
+        elif "format" not in fields:
+            raise BadInputError(f"{where} is damaged; mend it, or start a new conversation")
+
+
+def title_of(path: Path) -> str:
+    """The start of its first request."""
+    with contextlib.suppress(BadInputError):
+        return next((each.text[:80] for each in read_entries(path) if isinstance(each, Asked)), "")
+    return "(damaged)"

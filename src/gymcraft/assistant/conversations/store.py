@@ -1,0 +1,76 @@
+"""One person's conversations."""
+
+import json
+import re
+from pathlib import Path
+
+from gymcraft.assistant.conversations.conversation import Conversation, title_of
+from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.util.files import make_folders, read_text, write_atomically
+
+FORMAT = 1  # of order.json
+
+
+class Shelf:
+    """They are numbered from 1. The one that was used last goes on, also after a restart.
+
+    `order.json` lists their numbers from the latest. File times would not survive a copy or a backup.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        make_folders(folder)
+        self._folder, self._order_file = folder, folder / "order.json"
+        self._open: Conversation | None = None
+
+    @property
+    def current(self) -> Conversation:
+        if self._open is None:
+            paths = self._paths()
+            self._open = Conversation(paths[0]) if paths else self.begin()
+        self._make_latest(self._open.path)  # another program may have begun one since
+        return self._open
+
+    def begin(self) -> Conversation:
+        paths = self._paths()
+        if not paths or paths[0].stat().st_size:
+            paths.insert(0, self._folder / f"{max((int(path.stem) for path in paths), default=0) + 1}.jsonl")
+            paths[0].touch(0o600)
+        self._open = Conversation(paths[0])
+        self._make_latest(paths[0])
+        return self._open
+
+    def reopen(self, number: str) -> Conversation:
+        if not (path := next((path for path in self._paths() if path.stem == number), None)):
+            raise BadInputError(f"there is no conversation {number!r:.40}")
+        self._open = Conversation(path)
+        self._make_latest(path)
+        return self._open
+
+    def titles(self, most: int = 100) -> dict[str, str]:
+        """By number, from the latest. Those with no request yet are left out."""
+        return {path.stem: title for path in self._paths()[:most] if (title := title_of(path))}
+
+    def _paths(self) -> list[Path]:
+        """From the latest. Files that the order lacks are newer than it, and go first, by their numbers."""
+        paths = [path for path in self._folder.glob("*.jsonl") if re.fullmatch("[0-9]{1,9}", path.stem)]
+        places = {number: place for place, number in enumerate(self._read_order())}
+        return sorted(paths, key=lambda path: (places.get(int(path.stem), -1), -int(path.stem)))
+
+    def _read_order(self) -> list[int]:
+        """Empty if the file is missing or damaged."""
+        try:
+            stored = json.loads(read_text(self._order_file).text)
+            version, order = stored["format"], stored.get("order", [])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return []
+        check_version(self._order_file, version, FORMAT)
+        return [number for number in order if isinstance(number, int)] if isinstance(order, list) else []
+
+    def _make_latest(self, latest: Path) -> None:
+        order = [int(latest.stem), *(int(path.stem) for path in self._paths() if path != latest)]
+        if order == self._read_order():
+            return
+        try:
+            write_atomically(self._order_file, json.dumps({"format": FORMAT, "order": order}).encode())
+        except OSError as error:
+            raise GymCraftError(f"cannot save {self._order_file}: {error.strerror}") from None

@@ -1,0 +1,158 @@
+"""Serves one player: their requests run in order, in a conversation and on a thread of their own."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from gymcraft.assistant.assistant import Assistant, Verdict
+from gymcraft.assistant.conversations.entries import Ended, Entry, Replied
+from gymcraft.assistant.conversations.store import Shelf
+from gymcraft.assistant.in_game.accounts import check_accounts
+from gymcraft.assistant.in_game.approval import Approver
+from gymcraft.assistant.in_game.confirmation import Confirmation
+from gymcraft.assistant.in_game.notifications import notify_done
+from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
+from gymcraft.assistant.in_game.outbox import Outbox
+from gymcraft.assistant.job import Asker, Job, Question, RefusedError
+from gymcraft.assistant.keywords import keyword_of
+from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
+from gymcraft.assistant.request_queue import MAX_WAITING, WaitingLine
+from gymcraft.assistant.safety.roles import RateLimit, asker_for
+from gymcraft.assistant.settings import Settings
+from gymcraft.providers.replies import Piece
+from gymcraft.util.errors import GymCraftError
+
+_MAX_REPLY = 4000  # characters; the chat keeps 100 rows of about 50
+
+
+class Attendant:
+    def __init__(self, assistant: Assistant, player: Player, online: OnlinePlayers) -> None:
+        self._assistant, self._name, self._uuid = assistant, player.name, player.uuid
+        self.outbox = Outbox(assistant.game, player, online)
+        self._approver = Approver(self.outbox, self._words)
+        self._confirmation = Confirmation(self._approver)
+        self._refusal: Verdict | None = None  # what was said to confirming the running request, if not yes
+        self._requests, self._refusals = RateLimit(), RateLimit()
+        self._settings, self._language = Settings(), "en"
+        self.line = WaitingLine(self._serve, self._report)
+
+    def hear(self, text: str, settings: Settings) -> None:
+        """What they said after the prefix. It returns without waiting for the model."""
+        self._settings, self._language = settings, language_of(text, settings, self._language)
+        if not (asker := self._asker()):
+            if self._refusals.allows(1):
+                self._assistant.note(
+                    self._job(Asker("game", self._name, True), text or "?"), "forbidden", text=text
+                )
+                self._say("forbidden", "red")
+        elif problem := check_accounts(self._assistant.game, settings.safety).problem:
+            if self._refusals.allows(3):
+                self._say(problem, "red")
+        elif self._approver.takes(text):
+            return
+        elif keyword_of(text) == "stop":
+            if not self.line.stop():
+                self._say("idle")
+        elif asker.is_guest and not self._requests.allows(count := settings.safety.guest_requests_per_minute):
+            if self._refusals.allows(3):
+                self._say("too_fast", "red", count=count)
+        elif not text or keyword_of(text) == "help":
+            self._say("help")
+        elif len(self.line.jobs) >= MAX_WAITING:
+            self._say("too_many", "red", text=text)
+        else:
+            job = self._job(asker, text)
+            if keyword_of(text) not in ("new", "tokens"):
+                self._confirmation.add(job)
+            self.line.add(job)
+
+    def hear_ambiguous(self, settings: Settings) -> None:
+        """A request may be theirs or another player's, and is not served."""
+        self._settings = settings
+        if self._asker() and self._refusals.allows(3):
+            self._say("same_name", "red")
+
+    def begin_visit(self) -> None:
+        """The log may have missed the end of the last one. A question that waits for them stays open."""
+        self._confirmation.end_visit()
+
+    def end_visit(self) -> None:
+        self._approver.cancel()
+        self._confirmation.end_visit()
+
+    def _asker(self) -> Asker | None:
+        folder = self._assistant.game.need_folder("the game's chat")
+        return asker_for(self._name, self._uuid, folder, self._settings.safety)
+
+    def _job(self, asker: Asker, text: str) -> Job:
+        def decide(question: Question, stop: threading.Event) -> Verdict:
+            verdict = self._approver.decide(question, stop, self._settings.safety.approval_seconds)
+            return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
+
+        job = self._assistant.job(asker, text, decide, language=self._language)
+        job = replace(job, confirm=lambda: self._confirm(job))
+        return job
+
+    def _confirm(self, job: Job) -> None:
+        if self._confirmation.covers(job):
+            return
+        if not self._refusal:  # a model that tries again must not have the player asked again
+            verdict = self._confirmation.ask(job)
+            self._assistant.note(job, "confirmation", verdict=verdict)
+            if verdict in ("yes", "always") and self._asker() == job.asker and not job.stop.is_set():
+                return
+            self._refusal = verdict
+        raise RefusedError("Not done: the player did not confirm that this request is theirs.")
+
+    def _serve(self, job: Job) -> None:
+        # What an operator was shown stays out of the conversation that they would have as a guest.
+        shelf = self._assistant.shelf(self._uuid + "-guest" * job.asker.is_guest)
+        self._refusal = None
+        try:
+            self._answer(job, shelf)
+        finally:
+            self._confirmation.finish(job)
+            if self._refusal == "no":  # the model must not come back to what somebody else has asked
+                shelf.begin()
+                self._say("new")
+
+    def _answer(self, job: Job, shelf: Shelf) -> None:
+        keyword = keyword_of(job.request)
+        if job.stop.is_set() or self._asker() != job.asker:
+            self._say("dropped", text=job.request)
+        elif keyword == "new":
+            shelf.begin()
+            self._say("new")
+        elif keyword == "tokens":
+            self.outbox.say(about_tokens(shelf.current.tokens, job.settings, self._language))
+        elif keyword == "undo":
+            self._report(job, self._assistant.undo(job, shelf.current, self._watch))
+        else:
+            self._say("thinking")
+            ending = self._assistant.ask(job, shelf.current, self._watch)
+            self._report(job, ending)
+            if ending.how == "done" and job.progress.is_done:
+                with suppress(GymCraftError, OSError):  # the job is done all the same
+                    notify_done(job.game, self._name, self._language, job.settings)
+
+    def _watch(self, event: Entry | Piece) -> None:
+        if isinstance(event, Replied):
+            text = event.message.get("content") or ""
+            self.outbox.say(text[:_MAX_REPLY], "white")
+            if len(text) > _MAX_REPLY:
+                self._say("long_reply", count=_MAX_REPLY)
+
+    def _report(self, job: Job, ending: Ended) -> None:
+        if ending.how == "failed" and ending.problem and job.asker.is_guest:
+            self._say("failed_for_guest", "red")  # the problem may name the owner's paths and addresses
+        else:
+            self.outbox.say(
+                about_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"
+            )
+
+    def _say(self, name: str, colour: str = "gray", **values: Any) -> None:
+        self.outbox.say(self._words(name, **values), colour)
+
+    def _words(self, name: str, **values: Any) -> str:
+        return phrase(name, self._language, prefix=self._settings.game.prefix, **values)

@@ -1,0 +1,134 @@
+"""Judges commands before they run."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.safety.command_analyzer import Finding, Known, Survey, Trial
+from gymcraft.assistant.safety.embedded_commands import harms_in, layers_of
+from gymcraft.assistant.safety.live_check import LiveCheck
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
+from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
+from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.assistant.safety.selector_reach import Scene
+from gymcraft.formats.commands.syntax import Command, split_words
+from gymcraft.remote.dialect import flavours, is_known
+from gymcraft.util.errors import GymCraftError
+
+_SHOWN = 5
+
+
+def question_about_commands(job: Job, commands: Sequence[Command]) -> Question | None:
+    """What the owner must approve before these run, or None if they are harmless."""
+    trial = _try_commands(job, commands, _known(job))
+    if not trial.findings:
+        return None
+    detail = "\n".join(each.text for each in commands)
+    return Question("commands", _reason(job, list(trial.findings)), detail, tuple(trial.unknown))
+
+
+def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
+    """The same for a data pack's file, by its path in the pack, since a reload may run what it names."""
+    path = posixpath.normpath(path.replace("\\", "/")).lower().lstrip("/").rstrip(". ")
+    resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
+    with PackFiles(job.game.folder) as files:
+        files.drafts[resource] = content
+        trial = Trial(files, _known(job), is_writing=True)
+        if resource.kind != "file" or path.endswith(".json"):
+            for scene in sorted({Scene()} | _scenes_of_callers(files, resource)):
+                trial.visit(resource, scene)
+        trial.finish()
+        trial.findings |= LiveCheck(job, files, is_writing=True).findings(trial.doubts)
+    findings = list(trial.findings) or [
+        Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
+    ]
+    if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
+        findings.append(Finding("changes_tags", "", resource))
+    return (
+        Question("file", _reason(job, findings), f"{path}\n{content}", tuple(trial.unknown))
+        if findings
+        else None
+    )
+
+
+def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
+    """Raises `RefusedError` unless a guest may have all of these run."""
+    entries = [
+        each.strip().removeprefix("/")
+        for each in job.settings.safety.guest_commands
+        if each.replace("/", "").strip()
+    ]
+    for command in commands:
+        if not beginning(split_words(command.text), entries):
+            allowed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
+            raise RefusedError(f"nothing ran: a guest may run {allowed}")
+        if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command.text)):
+            raise RefusedError("nothing ran: a guest may use no selector but @s")
+    known = _known(job, *(each.split()[0] for each in entries))
+    if findings := _try_commands(job, commands, known).findings:
+        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, list(findings))}")
+
+
+def _known(job: Job, *also: str) -> Known:
+    allowed = {
+        name.strip().removeprefix("/").lower() for name in (*job.settings.safety.allowed_commands, *also)
+    }
+    try:
+        dialect = job.game.dialect
+    except GymCraftError:
+        return Known(VANILLA, allowed, has_mods=True)
+    has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
+    # On a version that has no /waypoint, that is a mod's.
+    return Known(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
+
+
+def _try_commands(job: Job, commands: Sequence[Command], known: Known) -> Trial:
+    player = "" if job.game.can_run_commands else job.asker.player
+    with suppress(GymCraftError):
+        player = job.player() if job.game.can_run_commands else player
+    with PackFiles(job.game.folder) as files:
+        trial = Trial(files, known, player)
+        trial.batch(commands, Scene(at_home=bool(player) or not job.game.can_run_commands))
+        trial.finish()
+        trial.findings |= LiveCheck(job, files, player).findings(trial.doubts)
+    return trial
+
+
+def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
+    """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
+    if resource.kind not in ("function", "tags/function", "advancement"):
+        return set()
+    trial = Survey(files, Known(VANILLA, set()), is_writing=True)
+    with suppress(UnreadableError):
+        for each in files.all("function", "tags/function", "advancement", "enchantment"):
+            trial.start(each)
+    trial.finish()
+    return {scene for each, scene in trial.visited if each == resource}
+
+
+def _reason(job: Job, findings: list[Finding]) -> str:
+    harms = [_harm(job, each) for each in findings]
+    told = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
+    # One of each kind comes first, so that a run of small harms cannot push a great one out of sight.
+    firsts = dict(reversed(list(zip(harms, told, strict=True))))
+    shown = list(dict.fromkeys([*reversed(firsts.values()), *told]))[: max(_SHOWN, len(firsts))]
+    return listed(shown, job.language, left_out=len(told) - len(shown))
+
+
+def _harm(job: Job, finding: Finding) -> str:
+    why = finding.why and job.words(finding.why, problem=finding.problem)
+    return job.words(finding.reason, why=why, problem=finding.problem, radius=POLICY.limits.radius)
+
+
+def _subject(job: Job, finding: Finding) -> str:
+    """The model reads this too, so a pack's line is quoted as the file tools show it."""
+    line, place = finding.line, finding.place
+    line = Secrets(line[:1000], []).shown() if place else line
+    quoted = f"`{line[:60]}{'...' * (len(line) > 60)}`"
+    if not place:
+        return quoted
+    name = job.words(f"a_{place.kind.replace('/', '_')}", id=place.id)
+    return job.words("line_in", line=quoted, place=name) if line else name

@@ -1,0 +1,199 @@
+"""Tools that look at blocks."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft.assistant.job import Job
+from gymcraft.assistant.tools.arguments import Place, Player, Texts
+from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate
+from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.block_volume import Cell, read_id
+from gymcraft.formats.commands.source import OVERWORLD, Location
+from gymcraft.remote.blocks.block_map import BlockMap, shown
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet
+from gymcraft.remote.errors import TooLargeError, UnreachableError
+from gymcraft.remote.folder.saved_world import SavedWorld
+from gymcraft.remote.world import blocks, crosshair, players, scans
+from gymcraft.remote.world.geometry import Ray, spelt
+from gymcraft.remote.world.probes import Probe
+from gymcraft.rules import vanilla
+from gymcraft.rules.ids import short
+from gymcraft.util.errors import BadInputError, GymCraftError, unknown
+from gymcraft.util.geometry import cell_of
+
+_AS_SAVED = "As the game last saved it"
+_OUTWARD = ("front_text", "back_text", "SpawnData")  # the data that shows on a block's outside
+
+
+@tool(reads=True)
+def scan_blocks(
+    job: Job,
+    player: Player = "",
+    radius: Annotated[int, Field(ge=0, le=64, description="Of the cube. 0 shows one block in full.")] = 8,
+    find: Annotated[
+        Texts, Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore.")
+    ] = [],  # noqa: B006
+    position: Annotated[Place, Field(description="The centre as [x, y, z]; by default the player.")] = [],  # noqa: B006
+    to: Annotated[Place, Field(description="Scan the box from position to this corner instead.")] = [],  # noqa: B006
+    dimension: Annotated[str, Field(description="By default the player's.")] = "",
+    page: Page = 1,
+) -> str:
+    """Counts the blocks around a player or position, and gives the nearest of each kind.
+
+    With radius 0: that block's state, biome and contents.
+    """
+    if any(len(each) not in (0, 3) for each in (position, to)):
+        raise BadInputError("scan_blocks: position and to are [x, y, z]")
+    wanted = [scans.wanted_block(each) for each in find]
+    stand = _viewpoint(job, player) if position else locate(job, player)[1]
+    centre = cell_of(position or (stand.position if stand else ()))
+    dimension = dimension.strip().lower() or (stand.dimension if stand else OVERWORLD)
+    dimension = read_id(f"the_{dimension}" if dimension in ("nether", "end") else dimension)
+    box = scans.box_between(centre, cell_of(to)) if to else BoundingBox(centre, centre).inflated(radius)
+    if stand:
+        offsets = (abs(a - b) for corner in box for a, b in zip(corner, cell_of(stand.position), strict=True))
+        keep_near(job, max(offsets) if dimension == stand.dimension else math.inf)
+    if box.low == box.high:
+        return _one_block(job, dimension, centre, page)
+    scan, notes = _scan(job, dimension, box, centre, wanted)
+    head = f"Blocks from {spelt(box.low)} to {spelt(box.high)} in {dimension}, nearest to {spelt(centre)}"
+    lines = [
+        f"{each.amount} {short(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
+    ]
+    nothing = f"No {' or '.join(map(short, wanted)) or 'blocks'} found"
+    return paged(job, lines or [nothing, *_spelling_doubts(wanted)], page, "\n".join([head, *notes]))
+
+
+@tool(reads=True)
+def get_looking_at(
+    job: Job,
+    player: Player = "",
+    reach: Annotated[float, Field(gt=0, le=128, description="How far to look, in blocks.")] = 32,
+    page: Page = 1,
+) -> str:
+    """The block or entity under a player's crosshair, with its state, face, distance and contents."""
+    name, stand = locate(job, player)
+    keep_near(job, reach)
+    x, y, z = stand.position
+    ray = Ray.towards((x, y + players.pose_of(job.game, name).eye_height, z), stand.yaw, stand.pitch)
+    seen = crosshair.follow(job.game.probe(stand.dimension), ray, reach)
+    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name, "")
+    met = crosshair.first_entity(
+        job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest
+    )
+    hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
+    if met:
+        lines = [f"Entity {entity_line(job, met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
+        lines += [f"Behind it: {_hit(seen.solid)}"] if seen.solid else []
+    elif hits:
+        lines = [f"Block {_hit(hits[0])}", *_contents(job, hits[0].block, read)]
+        for behind in hits[1:]:
+            lines.append(f"It is thin, so the look may pass on to {_hit(behind)}")
+            lines += _contents(job, behind.block, read)
+    else:
+        ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
+        lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
+    lines += [f"The look enters water at {spelt(seen.water)}"] if seen.water and not met else []
+    return paged(job, lines, page, f"{name} faces {facing(stand)}")
+
+
+def _viewpoint(job: Job, player: str) -> Location | None:
+    """With a position the owner needs no player, nor even a running server."""
+    try:
+        return locate(job, player)[1]
+    except GymCraftError:
+        if player or job.asker.is_guest:
+            raise
+        return None
+
+
+def _scan(
+    job: Job, dimension: str, box: BoundingBox, centre: Cell, wanted: list[str]
+) -> tuple[scans.Scan, list[str]]:
+    """With notes on what it lacks. Only chunks that are not loaded are read from files as they are."""
+    cells, probe, notes = CellSet.of_boxes(box), job.game.probe(dimension), []
+    try:
+        found, is_live = job.game.world.blocks(dimension, cells, "glance"), True
+    except TooLargeError as error:
+        return _scan_nearest(probe, box, centre, wanted, str(error))
+    except UnreachableError:  # a server that is stopped has saved
+        if not job.game.folder:
+            raise
+        found, is_live, notes = BlockMap(), False, [_AS_SAVED]
+    if (rest := cells - found.cells) and (job.game.folder or centre in rest):
+        world = job.game.saved_world(
+            dimension, f"{spelt(centre)} is not loaded in {dimension}, so reading it"
+        )
+        found.paste(world.blocks(rest), rest)
+        notes += _gap_notes(world)
+    elif rest:
+        notes.append(f"Left out: {len(rest)} cells that are not loaded, or outside the world")
+    return scans.scan_map(found, box, centre, wanted, probe if is_live else None), notes
+
+
+def _scan_nearest(
+    probe: Probe, box: BoundingBox, centre: Cell, wanted: list[str], problem: str
+) -> tuple[scans.Scan, list[str]]:
+    if not probe.is_loaded(centre):
+        raise GymCraftError(f"the blocks were not read: {problem}; ask for a smaller radius")
+    scan = scans.scan_live(probe, box, centre, wanted)
+    if scan.cells == box.volume:
+        return scan, []
+    cure = (
+        "ask for a smaller radius" if probe.folder else "a full scan needs the server's folder (--server DIR)"
+    )
+    return scan, [f"Only the nearest {scan.cells} cells were tested: {problem}; {cure}"]
+
+
+def _spelling_doubts(wanted: list[str]) -> list[str]:
+    """A save is searched for any id, so a misspelt one would pass for a block that is absent."""
+    known = [short(each.name) for each in vanilla().blocks]
+    odd = (name for name in map(short, wanted) if name not in known and not {*name} & {*":#*"})
+    return [f"Unless it is new: {unknown('block', name, known)}" for name in odd]
+
+
+def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
+    probe = job.game.probe(dimension)
+    try:
+        is_live = job.game.can_run_commands and probe.is_loaded(cell)
+    except UnreachableError:
+        if not job.game.folder:
+            raise
+        is_live = False
+    if is_live:
+        block, notes = blocks.live_block(probe, cell), []
+        block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
+        lines = _contents(job, block, partial(blocks.live_block, probe))
+    else:
+        world = job.game.saved_world(dimension, f"{spelt(cell)} is not loaded in {dimension}, so reading it")
+        block, notes = blocks.saved_block(world, cell), [_AS_SAVED]
+        lines = _contents(job, block, partial(blocks.saved_block, world))
+    head = f"{shown(block.state)} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
+    return paged(job, lines, page, "\n".join([head, *notes]))
+
+
+def _contents(job: Job, block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list[str]:
+    if job.asker.is_guest:
+        lines = blocks.contents({key: block.data[key] for key in _OUTWARD if key in block.data})
+        return lines or (["Only operators are shown what a block holds"] if block.data else [])
+    lines = blocks.contents(block.data)
+    if cell := blocks.other_half(block):
+        lines += [f"Its other half at {spelt(cell)}:", *blocks.contents(read(cell).data)]
+    return lines
+
+
+def _gap_notes(world: SavedWorld) -> list[str]:
+    gaps = ", ".join(f"{count} chunk(s) {why}" for why, count in Counter(world.gaps.values()).items())
+    return [f"Left out: {gaps}"] if gaps else []
+
+
+def _hit(hit: crosshair.Hit) -> str:
+    face = f"{hit.touch.face} face" if hit.touch.face else "from inside"
+    return (
+        f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"
+    )

@@ -1,0 +1,125 @@
+"""Tools that look at players and the world."""
+
+import math
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from gymcraft.assistant.job import Job, RefusedError
+from gymcraft.assistant.tools.arguments import Name, Player, Texts
+from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate, need_rcon, online_player
+from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.formats.commands.source import OVERWORLD
+from gymcraft.remote.world import blocks, entities, players, time_and_weather
+from gymcraft.remote.world.geometry import bearing, spelt
+from gymcraft.remote.world.items import Stack, totals
+from gymcraft.rules.ids import read_id_or_tag, short
+from gymcraft.util.geometry import cell_of
+
+_MOST_DESCRIBED = 30  # entities
+
+_NO_WEATHER = "unknown; on this version it needs the server's folder"
+
+
+@tool(reads=True)
+def get_player_state(job: Job, player: Player = "") -> str:
+    """A player's position, facing, game mode, health, food, level, effects, and what they hold and wear."""
+    name, stand = locate(job, player)
+    state, carried = players.condition_of(job.game, name), players.inventory_of(job.game, name)
+    pose = "flying" if state.is_flying else players.pose_of(job.game, name).name
+    return "\n".join([
+        f"{name} is at {spelt(stand.position)} (block {spelt(cell_of(stand.position))}) in {stand.dimension}",
+        f"Facing {facing(stand)}, {pose}",
+        f"Mode {state.mode}, health {state.health:.4g}, food {state.food}/20, level {state.level}",
+        f"Effects: {', '.join(state.effects) or 'none'}",
+        f"Main hand (slot {carried.selected}): {carried.slots.get(carried.selected, 'empty')}",
+        *(f"{place}: {stack}" for place, stack in carried.worn.items()),
+    ])  # fmt: skip
+
+
+@tool(reads=True)
+def get_inventory(
+    job: Job,
+    player: Player = "",
+    item: Annotated[str, Field(description="Only items whose id contains this.")] = "",
+    ender_chest: Annotated[bool, Field(description="Show the ender chest instead.")] = False,
+    page: Page = 1,
+) -> str:
+    """What a player carries and wears, by slot, with names, damage and enchantments."""
+    name = online_player(job, player)
+    stacks: dict[int | str, Stack] = {}
+    if ender_chest:
+        stacks.update(players.ender_chest_of(job.game, name).items())
+        where = "in the ender chest"
+    else:
+        carried = players.inventory_of(job.game, name)
+        stacks.update([*carried.slots.items(), *carried.worn.items()])
+        where = f"(slots 0-8 are the hotbar, {carried.selected} is in hand)"
+    part = item.strip().lower().removeprefix("minecraft:").replace(" ", "_")
+    stacks = {slot: stack for slot, stack in stacks.items() if part in stack.item}
+    head = f"{name} has {len(stacks)} stack(s) {f'of *{part:.60}* ' * bool(part)}{where}"
+    sums = totals(stacks.values())
+    lines = [f"{slot}: {stack}" for slot, stack in stacks.items()]
+    return paged(job, lines + [f"In all: {', '.join(sums)}"] * bool(sums), page, head)
+
+
+@tool(reads=True)
+def get_nearby_entities(
+    job: Job,
+    player: Player = "",
+    radius: Annotated[float, Field(gt=0, le=128, description="In blocks.")] = 16,
+    type: Annotated[str, Field(description="Only this entity id or #tag.")] = "",
+    page: Page = 1,
+) -> str:
+    """Mobs, players, dropped items and other entities around a player: counts by type, then the nearest."""
+    name, stand = locate(job, player)
+    keep_near(job, radius)
+    kind = type.strip() and read_id_or_tag(type)
+    if job.asker.is_guest and kind == entities.PLAYER:
+        raise RefusedError("only operators may look at another player")
+    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name)
+    everyone = entities.Area(probe, stand.position, radius, kind).entities()
+    hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
+    listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
+    described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MOST_DESCRIBED]}
+    listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
+    counts = Counter(short(each.kind) for each in listed).most_common()
+    amount = f"{'At least ' * (len(everyone) >= entities.MOST_LISTED)}{len(listed)}"
+    lines = [", ".join(f"{count} {kind}" for kind, count in counts)] * bool(counts)
+    for entity in filter(None, described.values()):
+        distance = math.dist(stand.position, entity.position)
+        lines.append(entity_line(job, entity, f"{distance:.1f} {bearing(stand.position, entity.position)}"))
+    if listed and listed[-1].uuid not in described:
+        lines.append("Those are the nearest; give type to see others")
+    return paged(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")
+
+
+@tool(reads=True)
+def get_world_info(
+    job: Job,
+    player: Annotated[Name, Field(description="Whose dimension and biome; by default the asker's.")] = "",
+    rules: Annotated[Texts, Field(max_length=20, description="Game rules, in place of the usual.")] = [],  # noqa: B006
+) -> str:
+    """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
+    need_rcon(job)
+    game, online = job.game, list(job.game.world.players())
+    is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
+    stand = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None
+    probe = game.probe(stand.dimension if stand else OVERWORLD)
+    day, tick, age = time_and_weather.time_in(probe)
+    hour, minute = divmod((tick + 6000) % 24_000 * 60 // 1000, 60)
+    part = "night" if 13_000 <= tick % 24_000 < 23_000 else "daytime"
+    values = [
+        time_and_weather.game_rule(probe, each.strip()) for each in rules or time_and_weather.USUAL_RULES
+    ]
+    biome = stand and f", biome {blocks.live_biome(probe, cell_of(stand.position)) or 'unknown'}"
+    return "\n".join([
+        f"Minecraft {game.dialect.version} ({game.dialect.flavour}), {probe.dimension}{biome or ''}",
+        f"Time: tick {tick} of day {day} ({hour:02}:{minute:02}, {part}); game time {age}",
+        "Weather: " + (time_and_weather.weather_in(probe) or _NO_WEATHER),
+        f"Difficulty: {time_and_weather.difficulty_in(probe)}",
+        "Game rules: " + ", ".join(f"{rule}={value or '(no such rule)'}" for rule, value in values),
+        *([] if job.asker.is_guest else [f"Seed: {time_and_weather.seed_of(probe)}"]),
+        f"Online ({len(online)}): {', '.join(online) or 'nobody'}",
+    ])  # fmt: skip

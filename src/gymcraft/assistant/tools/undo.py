@@ -1,0 +1,124 @@
+"""The tool that takes changes back."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.hazards import Hazard
+from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.phrases import about_error, listed
+from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
+from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
+from gymcraft.assistant.undo.steps import Request
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+Action = Annotated[
+    Literal["undo", "redo", "preview", "list", "forget"],
+    Field(
+        description="redo brings back what was undone last. preview tells what undo would do. list shows "
+        "what can be undone. forget gives a request up and restores nothing."
+    ),
+]
+Number = Annotated[
+    int | None,
+    Field(
+        ge=1, le=100_000, description="A number from list, where 1 is the newest. Every change shifts them."
+    ),
+]
+
+_MOST_SHOWN = 1500  # characters of a preview, in a question
+
+
+class _Preview(NamedTuple):
+    hazards: list[Hazard]
+    detail: str
+
+
+@tool(reads=False, reads_if=lambda action, **_: action in ("list", "preview"))
+def undo(job: Job, action: Action = "undo", request: Number = None, page: Page = 1) -> str:
+    """Takes back the newest request that changed blocks (setblock, fill, clone, place), configs or data-pack
+    files. Nothing else can be undone, so do not call it for items, mobs or the time. Call it once for each
+    request that the player wants taken back."""
+    history = History(job, "redo" if action == "redo" else "undo")
+    if action == "list":
+        return _list(job, history, page)
+    with history.alone():  # so a batch that is still running ends first
+        chosen = _choose(job, history, request)
+    if chosen is None:
+        return job.words(f"nothing_to_{history.direction}")
+    if action == "forget":
+        return _forget(job, history, chosen)
+    try:
+        restore = RequestRestore(job, history, chosen)
+        return _preview(job, restore, page) if action == "preview" else _restore(job, history, restore)
+    except RefusedError:
+        raise
+    except (GymCraftError, OSError) as error:
+        title, problem = title_of(job, chosen), about_error(error, job.language)
+        raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
+
+
+def _choose(job: Job, history: History, number: int | None) -> Request | None:
+    """What an undo had to leave does not hold up older requests, unless there are items in it."""
+    if number is None:
+        due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
+        return next(due, None) or history.numbered(1)
+    if not (chosen := history.numbered(number)) and (requests := list(history.requests())):
+        titles = (f"{at}. {title_of(job, each)}" for at, each in enumerate(requests, 1))
+        raise BadInputError(f"there is no request {number} to {history.direction}, only {'; '.join(titles)}")
+    return chosen
+
+
+def _list(job: Job, history: History, page: int) -> str:
+    lines = [
+        f"{number}. {title_of(job, each)}: {contents_of(job, each)}"
+        for number, each in enumerate(history.requests(), 1)
+    ]
+    head = job.words("newest_first" if lines else "nothing_to_undo")
+    if count := len(list(history.opposite().requests())):
+        lines.append(job.words("can_redo", count=count))
+    return paged(job, lines, page, head)
+
+
+def _forget(job: Job, history: History, request: Request) -> str:
+    title = title_of(job, request)
+    phrase = "forgets_items" if request.holds_items else "forgets"
+    job.approve(Question("undo", job.words(phrase, title=title), contents_of(job, request)))
+    with history.alone():
+        release_chunks(job, request)
+        history.of(request).drop(*request.steps)
+    job.progress.has_changed = True
+    return job.words("forgot", title=title)
+
+
+def _preview(job: Job, restore: RequestRestore, page: int) -> str:
+    with restore.holding_the_world():
+        restore.look()
+    lines = preview_of(job, restore)
+    if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
+        lines.insert(0, job.words("will_ask", reasons=listed(reasons, job.language)))
+    return paged(job, lines, page, job.words("preview", title=title_of(job, restore.request)))
+
+
+def _restore(job: Job, history: History, restore: RequestRestore) -> str:
+    def look() -> _Preview:
+        restore.look()
+        head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
+        return _Preview(restore.hazards, _cut("\n".join([head, *preview_of(job, restore)]), _MOST_SHOWN))
+
+    with approved_look(job, restore.holding_the_world, look, kind="undo"):
+        result = restore.run()
+    lines, advice = report_of(job, history.direction, restore.request, result), ""
+    if number := history.number_of(restore.request):
+        advice = "\n" + job.words(f"{history.direction}_kept", number=number)
+        job.progress.failures.add(restore.request.id)
+    else:
+        job.progress.failures.discard(restore.request.id)
+    return _cut("\n".join(lines), job.room - len(advice)) + advice
+
+
+def _cut(text: str, room: int) -> str:
+    return text if len(text) <= room else text[: room - 3] + "..."

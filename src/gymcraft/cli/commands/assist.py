@@ -1,0 +1,48 @@
+"""`gymcraft assist`: the assistant, on its page and in the game's chat."""
+
+import json
+import time
+from contextlib import ExitStack, suppress
+from typing import Annotated
+
+from typer import Option
+
+from gymcraft.cli.options import page
+from gymcraft.cli.options import servers as flags
+from gymcraft.cli.terminal.output import harmless, log_to_the_terminal, stopped_like_ctrl_c
+
+
+def assist(
+    folder: flags.Folder = None,
+    rcon: flags.Rcon = "",
+    password: flags.Password = "",
+    player: flags.Player = "",
+    port: page.Port = None,
+    no_browser: page.NoBrowser = False,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    api_key: flags.ApiKey = None,
+    params: flags.Params = None,
+    as_json: Annotated[bool, Option("--json", help="Print the page's url as one JSON line.")] = False,
+) -> None:
+    """Open the assistant's page, and listen in the game's chat, until Ctrl-C."""
+    from gymcraft.assistant.in_game.listener import Listener
+    from gymcraft.web.assistant_page import assistant_page
+
+    log_to_the_terminal()
+    chosen = flags.model_flags(model, base_url, api_key, params)
+    with stopped_like_ctrl_c(), suppress(KeyboardInterrupt), ExitStack() as stack:
+        assistant, box = stack.enter_context(
+            flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
+        )
+        listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
+        lines = []
+        if listener and not box and not listener.why_not("en"):  # it has logged why not
+            lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
+        url, _ = stack.enter_context(assistant_page(assistant, box, player, port, listener))
+        text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
+        print(json.dumps({"url": url}) if as_json else harmless(text), flush=True)
+        if not (no_browser or as_json):
+            page.open_browser(url)
+        while True:
+            time.sleep(0.5)  # Windows hears no Ctrl-C in an endless wait

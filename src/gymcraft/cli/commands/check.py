@@ -1,0 +1,23 @@
+"""`gymcraft check`: whether a task is sound."""
+
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from gymcraft.cli.options.common import TASK_HELP, Options
+from gymcraft.cli.terminal.output import compile_notice, harmless
+
+
+def check(name: Annotated[str, Argument(metavar="TASK", help=TASK_HELP)], options: Options = None) -> None:
+    """Say what is unsound about a task of your own."""
+    from gymcraft.cli.options.key_values import read_options
+    from gymcraft.tasks import check_task
+    from gymcraft.tasks.registry import find_task
+
+    task = find_task(name)
+    with compile_notice():
+        problems = check_task(task, read_options(task, options or []))
+    for line in problems or ["no problems found"]:
+        print(f"{task.name}: {harmless(line)}", flush=True)
+    if problems:
+        raise Exit(1)

@@ -1,0 +1,62 @@
+"""`gymcraft doctor`: checks the assistant's set-up, and changes nothing on the server."""
+
+import json
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from gymcraft.cli.options import servers as flags
+from gymcraft.util.errors import GymCraftError
+
+if TYPE_CHECKING:
+    from gymcraft.assistant.doctor import Finding
+
+
+def doctor(
+    folder: flags.Folder = None,
+    rcon: flags.Rcon = "",
+    password: flags.Password = "",
+    player: flags.Player = "",
+    as_json: Annotated[bool, Option("--json", help="Print ok and the findings as one JSON line.")] = False,
+) -> int:
+    """Check a server without changing it, and say how to mend what does not work."""
+    findings = _examine(flags.ServerFlags(folder, rcon, password), player)
+    is_ok = all(each.status != "fail" for each in findings)
+    if as_json:
+        print(json.dumps({"ok": is_ok, "findings": [each._asdict() for each in findings]}), flush=True)
+    else:
+        _show(findings)
+    return 0 if is_ok else 1
+
+
+def _examine(chosen: flags.ServerFlags, player: str) -> list["Finding"]:
+    from gymcraft.assistant.doctor import Finding, examine
+    from gymcraft.assistant.models import ModelFlags
+    from gymcraft.assistant.settings_file import SettingsFile
+
+    file = SettingsFile()
+    settings = file.read()
+    if chosen.are_given:
+        with closing(chosen.connect(settings)) as game:
+            findings = examine(game, settings, player)
+    else:
+        cure = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
+        findings = [Finding("warn", "server", "none is named, so the assistant uses a sandbox", cure)]
+    try:
+        model = ModelFlags().find(settings.model)
+        findings.append(Finding("ok", "model", f"{model.model} at {model.address} (not called)", ""))
+    except GymCraftError as error:
+        findings.append(Finding("warn", "model", *str(error).partition("; ")[::2]))
+    return [*findings, Finding("ok", "settings", str(file.path), "")]
+
+
+def _show(findings: list["Finding"]) -> None:
+    from gymcraft.cli.terminal.screen import Screen
+
+    screen, width = Screen(), max(len(each.topic) for each in findings) + 2
+    for each in findings:
+        status = (f"{each.status:6}", {"ok": "green", "warn": "yellow", "fail": "red"}[each.status])
+        screen.line(each.text, lead=(status, (f"{each.topic:{width}}", "bold")))
+        if each.cure:
+            screen.line((each.cure, "cyan"), lead=(" " * (6 + width), f"{screen.marks['arrow']} "))

@@ -1,0 +1,56 @@
+"""`gymcraft eval`: its flags."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from gymcraft.cli.options import common as flags
+
+
+def evaluate(
+    names: Annotated[list[str], Argument(metavar="TASK...", help=flags.TASK_HELP)],
+    seeds: Annotated[str, Option(metavar="A-B", help="Such as 0-99, or 1,5,10-19.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A later run plays only what this folder lacks.")],
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="NAME", help="planner, llm, random or MODULE:NAME. May be repeated."),
+    ] = None,
+    options: flags.Options = None,
+    goal: flags.Goal = None,
+    max_steps: flags.MaxSteps = None,
+    max_tokens: flags.MaxTokens = None,
+    max_seconds: flags.MaxSeconds = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=10_000, metavar="N", help="Episodes at once.  [default: by the cores]")
+    ] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the table as one JSON line.")] = False,
+    prompt: flags.Prompt = None,
+    models: Annotated[
+        list[str] | None, Option("--model", metavar="NAME", help="llm: NAME or PRESET:NAME. May be repeated.")
+    ] = None,
+    base_url: flags.BaseUrl = None,
+    api_key: flags.ApiKey = None,
+    params: flags.Params = None,
+    skills: flags.Skills = False,
+    append_only: flags.AppendOnly = False,
+    trials: flags.Trials = None,
+    timeout: flags.Timeout = None,
+    retries: flags.Retries = None,
+) -> None:
+    """Play tasks x seeds x agents x models, and report on them."""
+    from gymcraft.cli.commands.evaluate_sweep import run_sweep
+    from gymcraft.cli.options.agents import read_limits
+    from gymcraft.cli.options.sweep import read_courses, read_players, read_seeds
+    from gymcraft.runs.sweep.planning import Sweep
+
+    llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
+    sweep = Sweep(
+        read_courses(names, options or [], max_steps),
+        read_players(agents or ["llm" if models else "planner"], models or [], llm),
+        read_seeds(seeds),
+        read_limits(goal, max_steps, max_tokens, max_seconds),
+    )
+    if not run_sweep(sweep, out, workers, ray, as_json):
+        raise Exit(1)

@@ -1,0 +1,90 @@
+"""`gymcraft eval`: runs a sweep under a progress bar, and ends with its table."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from rich import progress
+from rich.cells import cell_len
+from rich.console import Console
+
+from gymcraft.cli.terminal.output import compile_notice, harmless, say_error
+from gymcraft.runs.sweep import scores
+from gymcraft.runs.sweep.folder import Folder, Row, Unfinished, open_folder
+from gymcraft.runs.sweep.planning import Sweep
+from gymcraft.runs.sweep.ray_workers import RayWorkers
+from gymcraft.runs.sweep.report import report_file, write_report
+from gymcraft.runs.sweep.running import Runner
+from gymcraft.runs.sweep.workers import LocalWorkers
+from gymcraft.util.errors import BadInputError
+
+_USUAL_WORKERS = 8  # at the most; each takes its own memory, and its share of a service's rate limit
+_MOST_WORKERS = 60 if sys.platform == "win32" else 256  # Windows waits on at most 63 pipes
+
+
+def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_json: bool) -> bool:
+    """Returns whether every episode that was asked for has its result."""
+    if ray is None and count and count > _MOST_WORKERS:
+        raise BadInputError(f"one machine runs at most {_MOST_WORKERS} workers; for more, use --ray")
+    jobs = list(sweep.jobs())
+    with open_folder(out) as folder:
+        report_file(out)
+        with compile_notice():
+            folder.agree_to(sweep.terms())
+        folder.tidy()
+        missing, usual = (
+            [job for job in jobs if job.key not in folder.rows],
+            min(_USUAL_WORKERS, os.cpu_count() or 1),
+        )
+        workers = (
+            RayWorkers(ray.strip(), count) if missing and ray is not None else LocalWorkers(count or usual)
+        )
+        try:
+            with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as tell:
+                Runner(folder, missing, tell).run(workers)
+        finally:  # also after Ctrl-C
+            folder.tidy()
+            write_report(folder)
+            _show(folder, as_json)
+        return all(job.key in folder.rows for job in jobs)
+
+
+@contextmanager
+def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], None]]:
+    console, said = Console(stderr=True), set[str]()
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2,
+        disable=not console.is_terminal,
+    ) as bar:  # fmt: skip
+        episodes = bar.add_task("", total=total, completed=done)
+
+        def tell(line: Row | Unfinished) -> None:
+            nonlocal done
+            done += 1
+            bar.advance(episodes)
+            if isinstance(line, Unfinished) and line.reason != "not_played" and line.message not in said:
+                said.add(line.message)
+                say_error(f"{line.key.player}: {line.message}")
+            if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:  # for a log file
+                print(f"{done}/{total} episodes", file=sys.stderr, flush=True)
+
+        yield tell
+
+
+def _show(folder: Folder, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(scores.summary(folder)), flush=True)
+        return
+    rows = [[harmless(cell) for cell in row] for row in scores.table_rows(scores.scores_of(folder))]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (
+            cell + gap if at < 2 else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        print("  ".join(cells).rstrip())
+    print("", *scores.caveats(folder), f"Report: {folder.path / 'report.html'}", sep="\n", flush=True)

@@ -1,0 +1,66 @@
+"""`gymcraft export`: traces as conversations to train on."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gymcraft.cli.options import common as flags
+from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+
+def export(
+    paths: Annotated[list[Path], Argument(metavar="TRACE...", help="Traces, or folders of `gymcraft eval`.")],
+    out: Annotated[Path, Option(metavar="F", help="The JSONL file to write.")],
+    only_successes: Annotated[
+        bool, Option("--only-successes", help="Leave out episodes that were lost.")
+    ] = False,
+    source: flags.OwnTask = None,
+) -> None:
+    """Write episodes as chat-format JSONL, for training."""
+    import gymcraft
+    from gymcraft.cli.options.environments import task_of_trace
+    from gymcraft.formats.json_lines import encode_line
+    from gymcraft.runs import read_trace
+    from gymcraft.runs.agent_specs import prompt_for
+    from gymcraft.runs.descriptions import counted
+    from gymcraft.runs.exporting import conversations
+    from gymcraft.runs.outputs import Output
+
+    output, files = Output(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
+    make, written = functools.cache(gymcraft.make), 0
+
+    def lines() -> Iterator[bytes]:
+        nonlocal written
+        for file in files:
+            trace = read_trace(file)
+            if only_successes and not (trace.result and trace.result.success):
+                continue
+            try:
+                task = task_of_trace(trace.setup, source)
+                prompt = prompt_for(task, trace.setup.goal)
+                for conversation in conversations(make(source or task.name), trace, prompt):
+                    written += 1
+                    yield encode_line(conversation)
+            except GymCraftError as error:
+                raise type(error)(f"{file}: {error}") from None
+        if not written:
+            raise BadInputError(
+                f"there is no {'won ' * only_successes}episode with a step among these traces"
+            )
+
+    with compile_notice():
+        output.save(lines())
+    print(
+        harmless(f"Wrote {counted(written, 'conversation')} of {counted(len(files), 'trace')} to {out}"),
+        flush=True,
+    )
+
+
+def _traces_in(paths: list[Path]) -> Iterator[Path]:
+    for path in paths:
+        folder = path / "traces" if (path / "traces").is_dir() else path
+        yield from sorted(folder.rglob("*.jsonl")) if path.is_dir() else [path]

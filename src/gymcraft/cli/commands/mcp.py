@@ -1,0 +1,77 @@
+"""`gymcraft mcp`: lets an MCP client play a task, or use the assistant's tools."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gymcraft.cli.options import common as flags
+from gymcraft.cli.options import servers
+from gymcraft.util.errors import BadInputError
+
+
+def mcp(
+    name: Annotated[
+        str | None, Argument(metavar="[TASK]", help=f"{flags.TASK_HELP}  [default: iron_mining]")
+    ] = None,
+    seed: flags.Seed = None,
+    options: flags.Options = None,
+    goal: flags.Goal = None,
+    max_steps: flags.MaxSteps = None,
+    skills: Annotated[
+        bool, Option("--skills", help="Add craft, mine and the other skills as tools.")
+    ] = False,
+    trace: flags.TraceFile = None,
+    connect: flags.Connect = None,
+    address: flags.Address = None,
+    assistant: Annotated[
+        bool, Option("--assistant", help="Serve the assistant's tools, as --server and --rcon do.")
+    ] = False,
+    folder: servers.Folder = None,
+    rcon: servers.Rcon = "",
+    password: servers.Password = "",
+    player: servers.Player = "",
+    yes: servers.Yes = False,
+) -> None:
+    """Serve a task or the assistant's tools to an MCP client, over standard input and output."""
+    if assistant or folder or rcon or password or player or yes:
+        if skills or any(
+            each is not None for each in (name, seed, options, goal, max_steps, trace, connect, address)
+        ):
+            raise BadInputError("give either a task and its flags, or the assistant's flags")
+        _serve_assistant(servers.ServerFlags(folder, rcon, password), player, yes)
+        return
+
+    from gymcraft.cli.options.agents import read_limits
+    from gymcraft.cli.options.environments import check_address, open_env
+    from gymcraft.cli.options.key_values import read_options
+    from gymcraft.mcp.game import GameServer
+    from gymcraft.mcp.session import Session
+    from gymcraft.runs import Setup, TraceWriter
+    from gymcraft.runs.agent_specs import prompt_for
+    from gymcraft.tasks.registry import find_task
+
+    check_address(connect, address)
+    task, limits = find_task(name or "iron_mining"), read_limits(goal, max_steps)
+    chosen, prompt = read_options(task, options or [], max_steps), prompt_for(task, limits.goal)
+    agent = {"name": "mcp", "task": prompt, "skills": skills}
+    setup = Setup(task.name, task.version, seed or 0, chosen, agent, limits.goal, max_steps)
+    with ExitStack() as stack:
+        watchers = (stack.enter_context(TraceWriter(trace)),) if trace else ()
+        remote = stack.enter_context(open_env(task, connect, address)) if connect is not None else None
+
+        def begin() -> Session:
+            if remote:
+                return Session(remote, replace(setup, task_version=None), skills, watchers)
+            return Session(stack.enter_context(open_env(task, None, None)), setup, skills, watchers)
+
+        GameServer(begin, prompt, task.actions, skills=skills, pictures=remote is None).serve()
+
+
+def _serve_assistant(server: servers.ServerFlags, player: str, yes: bool) -> None:
+    from gymcraft.cli.terminal.approval_prompt import decider
+    from gymcraft.mcp.assistant import serve_assistant
+
+    with servers.open_assistant(server) as (assistant, _):
+        serve_assistant(assistant, player, decider(yes, can_ask=False))

@@ -1,0 +1,49 @@
+"""`gymcraft replay`: plays a trace again, checks it, and can show it."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gymcraft.cli.options import common as flags
+from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.util.errors import BadInputError
+
+
+def replay(
+    path: Annotated[Path, Argument(metavar="TRACE", help="A file of `run --trace` or of `eval`.")],
+    html: Annotated[Path | None, Option(metavar="F", help="Write a page with each step's picture.")] = None,
+    gif: flags.Gif = None,
+    view: flags.View = None,
+    source: flags.OwnTask = None,
+    as_json: Annotated[bool, Option("--json", help="Print the result as one JSON line.")] = False,
+) -> None:
+    """Play a trace again, and check that the world does the same."""
+    import gymcraft
+    from gymcraft import runs
+    from gymcraft.cli.options.environments import refuse_same_file, set_up_camera, task_of_trace
+    from gymcraft.runs.descriptions import counted, totals, verdict
+
+    refuse_same_file(TRACE=path, html=html, gif=gif)
+    if view is not None and not (gif or html):
+        raise BadInputError("--gif-view needs --gif FILE or --html FILE")
+    trace = runs.read_trace(path)
+    task = task_of_trace(trace.setup, source)
+    with compile_notice():
+        camera, watchers = set_up_camera(task, gif, view) if gif or html else (None, [])
+        if camera and html:
+            from gymcraft.runs.replay_page import ReplayPage
+
+            watchers.append(ReplayPage(camera, html, task.prompt, len(trace.steps)))
+        result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
+    hashes = sum(bool(step.state_hash) for step in trace.steps)
+    if as_json:
+        print(
+            json.dumps({**vars(result), "equal_hashes": hashes, "complete": bool(trace.result)}), flush=True
+        )
+        return
+    checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
+    lines = [f"{task.name}, seed {trace.setup.seed}: replayed {counted(result.steps, 'step')} {checked}."]
+    lines += [f"{verdict(result)}; {', '.join(totals(result))}"]
+    print(harmless("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)])), flush=True)

@@ -1,0 +1,65 @@
+"""`gymcraft run`: its flags."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gymcraft.cli.options import common as flags
+from gymcraft.cli.options import page
+from gymcraft.util.errors import BadInputError
+
+
+def run(
+    name: Annotated[str | None, Argument(metavar="TASK", help=flags.TASK_HELP)] = None,
+    agent: Annotated[
+        str, Option(metavar="NAME", help="planner, llm, random, human, or your own as MODULE:NAME.")
+    ] = "planner",
+    seed: flags.Seed = None,
+    options: flags.Options = None,
+    goal: flags.Goal = None,
+    max_steps: flags.MaxSteps = None,
+    max_tokens: flags.MaxTokens = None,
+    max_seconds: flags.MaxSeconds = None,
+    trace: flags.TraceFile = None,
+    gif: flags.Gif = None,
+    view: flags.View = None,
+    watch: Annotated[bool, Option("--watch", help="Show the episode live, on a local page.")] = False,
+    port: page.Port = None,
+    no_browser: page.NoBrowser = False,
+    origin: Annotated[Path | None, Option("--from", metavar="TRACE", help="Go on from a trace.")] = None,
+    step: Annotated[
+        int | None, Option(min=0, metavar="N", help="From this step of it, not its last.")
+    ] = None,
+    connect: flags.Connect = None,
+    address: flags.Address = None,
+    as_json: Annotated[bool, Option("--json", help="Print only the result, as one JSON line.")] = False,
+    prompt: flags.Prompt = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    api_key: flags.ApiKey = None,
+    params: flags.Params = None,
+    skills: flags.Skills = False,
+    append_only: flags.AppendOnly = False,
+    trials: flags.Trials = None,
+    timeout: flags.Timeout = None,
+    retries: flags.Retries = None,
+) -> None:
+    """Play one episode of a task."""
+    from gymcraft.cli.commands.run_episode import Staging, run_episode, run_fork
+    from gymcraft.cli.options.agents import read_limits, read_player, refuse_stray_flags
+
+    staging = Staging(trace, gif, view, connect, address, as_json, watch, port, no_browser)
+    llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
+    refuse_stray_flags([agent], model is not None, llm)
+    player, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
+    if origin is not None:
+        if seed is not None or options or trials:
+            raise BadInputError("--from goes on in the trace's own world; drop --seed, --option and --trials")
+        run_fork(origin, step, name, player, limits, staging)
+    elif step is not None:
+        raise BadInputError("--step needs --from TRACE")
+    elif name is None:
+        raise BadInputError("name a TASK, as in `gymcraft run iron_mining`, or go on --from a trace")
+    else:
+        run_episode(name, seed or 0, options or [], player, limits, staging)

@@ -1,0 +1,163 @@
+"""`gymcraft run`: checks all that was asked for, and only then starts the engine and plays."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gymcraft.agents import Agent, Game, LLMAgent, Turns
+from gymcraft.agents.human import HumanAgent
+from gymcraft.cli.options.environments import (
+    check_address,
+    open_env,
+    refuse_same_file,
+    set_up_camera,
+    task_of_trace,
+)
+from gymcraft.cli.options.key_values import read_options
+from gymcraft.cli.options.page import open_browser
+from gymcraft.cli.terminal.episode_view import EpisodeView
+from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.cli.terminal.screen import Screen
+from gymcraft.protocol.env import ProtocolEnv
+from gymcraft.runs import Result, Setup, TraceWriter, read_trace
+from gymcraft.runs.agent_specs import Limits, Player, prompt_for
+from gymcraft.runs.episode import Watcher
+from gymcraft.runs.records import Record
+from gymcraft.runs.reflexion import play_trials
+from gymcraft.runs.replaying import fork, steps_until
+from gymcraft.tasks import Task
+from gymcraft.tasks.registry import find_task
+from gymcraft.util.errors import BadInputError
+
+if TYPE_CHECKING:
+    from gymcraft.web.watch import Watch
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Where an episode is played, and what is kept of it."""
+
+    trace: Path | None = None
+    gif: Path | None = None
+    view: str | None = None
+    connect: str | None = None
+    address: str | None = None
+    as_json: bool = False
+    watch: bool = False
+    port: int | None = None
+    no_browser: bool = False
+
+    def __post_init__(self) -> None:
+        check_address(self.connect, self.address)
+        refuse_same_file(trace=self.trace, gif=self.gif)
+        if not self.watch and (self.port is not None or self.no_browser):
+            raise BadInputError(f"{'--no-browser' if self.no_browser else '--port'} needs --watch")
+        if self.gif is None and self.view is not None:
+            raise BadInputError("--gif-view needs --gif FILE")
+        if self.gif is not None and self.connect is not None:
+            raise BadInputError(
+                "--gif cannot film with --connect, since a server sends no pictures; drop one"
+            )
+
+
+def run_episode(
+    name: str, seed: int, pairs: list[str], player: Player, limits: Limits, staging: Staging
+) -> None:
+    task = find_task(name)
+    setup = player.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
+    _run(task, player, setup, staging, partial(play_trials, trials=player.trials))
+
+
+def run_fork(
+    path: Path, step: int | None, name: str | None, player: Player, limits: Limits, staging: Staging
+) -> None:
+    refuse_same_file(from_=path, trace=staging.trace)
+    trace = read_trace(path)
+    old, task = trace.setup, task_of_trace(trace.setup, name)
+    start = step if step is not None else trace.steps[-1].step if trace.steps else 0
+    steps_until(trace, start)
+    if limits.max_steps is not None and limits.max_steps < start:
+        raise BadInputError(f"--max-steps counts from the episode's start, so it must be at least {start}")
+    options = old.options | read_options(task, [], limits.max_steps)
+    player = replace(player, prompt=player.prompt or (None if limits.goal else old.agent.get("task")))
+    limits = replace(limits, goal=limits.goal or old.goal, max_steps=limits.max_steps or old.max_steps)
+    setup = player.setup(task, old.seed, options, limits)
+    _run(task, player, setup, staging, lambda env, *given: fork(env, trace, start, *given))
+
+
+def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Callable[..., Result]) -> None:
+    """`play` takes the environment, the agent, the setup and the watchers."""
+
+    def tell_of_ctrl_c(record: Record) -> None:
+        if isinstance(record, Result) and record.reason == "interrupted":
+            _print(record)
+
+    setup = setup if staging.connect is None else replace(setup, task_version=None)
+    person = _person(player.prompt or prompt_for(task, setup.goal)) if player.agent == "human" else None
+    with _page(task, staging) as watch:
+        with (
+            _staged(task, staging, watch) as (env, watchers),
+            nullcontext(person) if person else player.ready(setup) as agent,
+        ):
+            watchers.append(tell_of_ctrl_c if staging.as_json else EpisodeView(Screen(), task.summary))
+            if watch:
+                watchers.append(watch)
+                _invite(watch, agent, staging)
+            result = play(env, agent, setup, *watchers)
+        if staging.as_json:
+            _print(result)
+        if watch:
+            with suppress(KeyboardInterrupt):  # the episode is over, so nothing is interrupted
+                print("Close the page, or press Ctrl-C.", file=sys.stderr, flush=True)
+                watch.stay()
+
+
+def _page(task: Task, staging: Staging) -> AbstractContextManager["Watch | None"]:
+    if not staging.watch:
+        return nullcontext()
+    from gymcraft.web.watch import Watch  # loads the web server and the renderer
+
+    return Watch(task.summary, staging.port)
+
+
+def _invite(watch: "Watch", agent: Agent, staging: Staging) -> None:
+    if isinstance(agent, LLMAgent):
+        agent.on_piece = watch.hear
+    print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
+    if not staging.no_browser:
+        open_browser(watch.url)
+
+
+@contextmanager
+def _staged(
+    task: Task, staging: Staging, watch: "Watch | None"
+) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
+    with ExitStack() as stack:
+        watchers: list[Watcher] = [stack.enter_context(TraceWriter(staging.trace))] if staging.trace else []
+        if staging.gif or (watch and staging.connect is None):
+            stack.enter_context(compile_notice())
+            camera, filming = set_up_camera(task, staging.gif, staging.view, is_live=bool(watch))
+            if watch:
+                watch.look_through(camera)
+            yield camera.env, watchers + filming
+        else:
+            yield stack.enter_context(open_env(task, staging.connect, staging.address)), watchers
+
+
+def _person(prompt: str) -> Agent:
+    from gymcraft.cli.terminal.keyboard import CommandCompleter, line_reader
+
+    def agent(game: Game) -> Turns:
+        read = line_reader("command-history.txt", CommandCompleter(game.actions))
+        return HumanAgent(prompt, read, lambda text: print(harmless(text), flush=True))(game)
+
+    return agent
+
+
+def _print(result: Result) -> None:
+    print(json.dumps(vars(result)), flush=True)

@@ -1,0 +1,45 @@
+"""`gymcraft serve`: tasks behind the GymCraft protocol, over gRPC."""
+
+import json
+from contextlib import ExitStack, suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gymcraft.cli.terminal.output import compile_notice
+
+
+def serve(
+    tasks: Annotated[
+        list[str], Argument(metavar="TASK...", help="Names from `gymcraft tasks`, FILE.py or MODULE:NAME.")
+    ],
+    copies: Annotated[int, Option(min=1, metavar="N", help="Environments for each task.")] = 1,
+    port: Annotated[int, Option(min=0, max=65535, metavar="P", help="0 takes a free port.")] = 50051,
+    host: Annotated[str, Option(metavar="H", help="Where to listen. There is no password.")] = "127.0.0.1",
+    realtime: Annotated[
+        bool, Option("--realtime", help="Run 20 ticks a second, also between steps.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the address and envs as one JSON line.")] = False,
+) -> None:
+    """Serve tasks to GymCraft clients, until Ctrl-C."""
+    from gymcraft.env_server.server import Server
+
+    with ExitStack() as stack:
+        with compile_notice():
+            server = stack.enter_context(
+                Server(tasks, copies=copies, host=host, port=port, realtime=realtime)
+            )
+        if as_json:
+            envs = [{"uuid": env.uuid, "task": env.task} for env in server.envs]
+            lines = [json.dumps({"address": server.address, "envs": envs})]
+        else:
+            first = server.envs[0]
+            connect = f"--connect {first.uuid} --address {server.address}"
+            lines = [
+                f"Serving on {server.address}. Ctrl-C stops.",
+                *(f"  {env.uuid}  {env.task}" for env in server.envs),
+                f"Try: gymcraft run {tasks[0]} --agent human {connect}",
+            ]
+        with suppress(KeyboardInterrupt):  # the usual way to stop, and no failure
+            print(*lines, sep="\n", flush=True)
+            server.wait()

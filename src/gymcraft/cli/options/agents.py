@@ -1,0 +1,57 @@
+"""Turns flags into players and limits."""
+
+import math
+from collections.abc import Sequence
+
+from gymcraft.cli.options.common import ModelFlags
+from gymcraft.cli.options.key_values import read_params
+from gymcraft.providers import find_settings
+from gymcraft.providers.chat import RETRIES, TIMEOUT
+from gymcraft.rules import vanilla
+from gymcraft.runs.agent_specs import BUILT_IN, Limits, Player, agent_name, own_agent
+from gymcraft.util.errors import BadInputError
+from gymcraft.util.loading import from_anywhere
+
+
+def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: ModelFlags) -> None:
+    names = [agent_name(each) for each in agents]
+    given = [name for name, value in vars(flags).items() if value is not None and value is not False]
+    stray = ["model"] * has_model + [name for name in given if name != "task" or "human" not in names]
+    if stray and "llm" not in names:
+        raise BadInputError(
+            f"--{stray[0].replace('_', '-')} is not for the {names[0]} agent; add --agent llm"
+        )
+
+
+def read_player(agent: str, model: str | None, flags: ModelFlags) -> Player:
+    name = agent_name(agent)
+    if flags.task is not None and not flags.task.strip():
+        raise BadInputError("--task is empty; say what the model should do, or leave it out")
+    if name not in BUILT_IN:
+        own_agent(name)  # a mistake in it shows now, and not in a worker
+    if name != "llm":
+        return Player(from_anywhere(name), prompt=flags.task)
+    params = read_params(flags.param or [])
+    return Player(
+        name,
+        find_settings(base_url=flags.base_url, api_key=flags.api_key, model=model, params=params),
+        flags.task,
+        flags.skills,
+        flags.append_only,
+        flags.trials or 1,
+        _seconds("--timeout", flags.timeout) or TIMEOUT,
+        RETRIES if flags.retries is None else flags.retries,
+    )
+
+
+def read_limits(
+    goal: str | None, steps: int | None, tokens: int | None = None, seconds: float | None = None
+) -> Limits:
+    item = None if goal is None else vanilla().items[goal].name
+    return Limits(item, steps, tokens, _seconds("--max-seconds", seconds))
+
+
+def _seconds(flag: str, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise BadInputError(f"{flag} must be a number of seconds above 0, not {value:g}")
+    return value

@@ -1,0 +1,71 @@
+"""The flags that several commands share."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gymcraft.protocol.arguments import INT32_MAX
+
+ADDRESS = "localhost:50051"
+TASK_HELP = "A name from `gymcraft tasks`, FILE.py or MODULE:NAME."
+
+Seed = Annotated[
+    int | None,
+    Option(min=-INT32_MAX - 1, max=INT32_MAX, metavar="N", help="For task and agent.  [default: 0]"),
+]
+Options = Annotated[
+    list[str] | None, Option("--option", metavar="K=V", help="A task's option. May be repeated.")
+]
+Goal = Annotated[str | None, Option(metavar="ITEM", help="An item to get, in place of the task's goal.")]
+MaxSteps = Annotated[
+    int | None, Option(min=1, max=INT32_MAX, metavar="N", help="In place of the task's limit.")
+]
+MaxTokens = Annotated[int | None, Option(min=1, metavar="N", help="An episode's tokens, read and written.")]
+MaxSeconds = Annotated[float | None, Option(metavar="S", help="An episode's real time.")]
+TraceFile = Annotated[Path | None, Option("--trace", metavar="F", help="Record the episode as JSON lines.")]
+Gif = Annotated[Path | None, Option(metavar="F", help="Film the episode as a GIF.")]
+View = Annotated[
+    str | None, Option("--gif-view", metavar="VIEW", help="eyes, overview or both.  [default: both]")
+]
+Connect = Annotated[str | None, Option(metavar="UUID", help="Play this environment of a server.")]
+Address = Annotated[str | None, Option(metavar="A", help=f"That server.  [default: {ADDRESS}]")]
+OwnTask = Annotated[
+    str | None, Option("--task", metavar="SOURCE", help="FILE.py or MODULE:NAME, for a task of your own.")
+]
+
+Prompt = Annotated[
+    str | None, Option("--task", metavar="TEXT", help="llm: the prompt, in place of the task's.")
+]
+Model = Annotated[str | None, Option(metavar="NAME", help="llm: NAME or PRESET:NAME, else $LLM_MODEL.")]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="llm: else $LLM_BASE_URL.")]
+ApiKey = Annotated[str | None, Option(metavar="KEY", help="llm: else $LLM_API_KEY.")]
+Params = Annotated[
+    list[str] | None,
+    Option("--param", metavar="K=V", help="llm: a request's field, such as temperature=0. May be repeated."),
+]
+Skills = Annotated[bool, Option("--skills", help="llm: add /craft, /mine and the other skills.")]
+AppendOnly = Annotated[bool, Option("--append-only", help="llm: keep every observation in the history.")]
+Trials = Annotated[
+    int | None, Option(min=1, max=1000, metavar="N", help="llm: try up to N times, reflecting in between.")
+]
+Timeout = Annotated[
+    float | None, Option(metavar="S", help="llm: for one reply, with retries.  [default: 600]")
+]
+Retries = Annotated[int | None, Option(min=0, max=100, metavar="N", help="llm: of a request.  [default: 4]")]
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    """Each field is named as its flag is."""
+
+    task: str | None = None
+    base_url: str | None = field(default=None, repr=False)
+    api_key: str | None = field(default=None, repr=False)
+    param: list[str] | None = None
+    skills: bool = False
+    append_only: bool = False
+    trials: int | None = None
+    timeout: float | None = None
+    retries: int | None = None

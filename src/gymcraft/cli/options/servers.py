@@ -1,0 +1,102 @@
+"""The flags that choose the assistant's server and model, and what they open."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from gymcraft.util.home import home_folder
+
+if TYPE_CHECKING:
+    from gymcraft.assistant.assistant import Assistant
+    from gymcraft.assistant.models import ModelFlags
+    from gymcraft.assistant.settings import Settings
+    from gymcraft.remote.game import Game
+    from gymcraft.sandbox import Sandbox
+
+Folder = Annotated[
+    Path | None, Option("--server", metavar="DIR", help="A server's folder, or a client's instance folder.")
+]
+Rcon = Annotated[str, Option(metavar="HOST:PORT", help="RCON's address, if the folder does not tell it.")]
+Password = Annotated[
+    str, Option(metavar="P", help="RCON's, else $RCON_PASSWORD, a stored one or the folder's.")
+]
+Player = Annotated[str, Option(metavar="NAME", help="Whom to act as.  [default: the only one online]")]
+Yes = Annotated[bool, Option("--yes", help="Approve harmful commands and config writes without asking.")]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="NAME or PRESET:NAME, else $LLM_MODEL or the settings.")
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="Else $LLM_BASE_URL or the settings.")]
+ApiKey = Annotated[str | None, Option(metavar="KEY", help="Else $LLM_API_KEY or a stored one.")]
+Params = Annotated[
+    list[str] | None,
+    Option("--param", metavar="K=V", help="A request's field, such as temperature=0. May be repeated."),
+]
+
+
+@dataclass(frozen=True)
+class ServerFlags:
+    folder: Path | None
+    rcon: str
+    password: str = field(repr=False)
+
+    @property
+    def are_given(self) -> bool:
+        return bool(self.folder or self.rcon)
+
+    def connect(self, settings: "Settings", data_folder: Path | None = None) -> "Game":
+        from gymcraft.assistant.keys import stored_key
+        from gymcraft.providers.addresses import host_of
+        from gymcraft.providers.variables import variables
+        from gymcraft.remote.folder.game_folder import Folder
+        from gymcraft.remote.game import connect
+
+        password = self.password
+        if self.rcon and not password:
+            password = variables()("RCON_PASSWORD") or stored_key(host_of(f"//{self.rcon}"))
+        folder = Folder(self.folder) if self.folder else None
+        return connect(folder, self.rcon, password, settings.game.version, data_folder)
+
+
+def model_flags(name: str | None, url: str | None, key: str | None, params: list[str] | None) -> "ModelFlags":
+    from gymcraft.assistant.models import ModelFlags
+    from gymcraft.cli.options.key_values import read_params
+
+    return ModelFlags(name, url, key, read_params(params or []))
+
+
+@contextmanager
+def open_assistant(
+    flags: ServerFlags, model: "ModelFlags | None" = None
+) -> Iterator[tuple["Assistant", "Sandbox | None"]]:
+    """With no server named, on the user's own sandbox, which is started here unless it is running."""
+    from gymcraft.assistant.assistant import Assistant
+    from gymcraft.assistant.server_data import data_folder
+    from gymcraft.assistant.settings_file import SettingsFile
+    from gymcraft.remote.folder.game_folder import Folder
+
+    file = SettingsFile()
+    settings, box = file.read(), None
+    with ExitStack() as stack:
+        if not flags.are_given:
+            flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
+            box = _start_sandbox(folder, stack)
+        kept = data_folder(Folder(flags.folder).root if flags.folder else None, flags.rcon)
+        yield stack.enter_context(Assistant(flags.connect(settings, kept), kept, file, model)), box
+
+
+def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":
+    from gymcraft.assistant.phrases import language_of, phrase
+    from gymcraft.assistant.settings_file import SettingsFile
+    from gymcraft.cli.running_sandbox import running_sandbox
+    from gymcraft.sandbox import Sandbox
+    from gymcraft.sandbox._folder import FolderInUseError
+
+    notice = phrase("saving_sandbox", language_of("", SettingsFile().read()))
+    try:
+        return stack.enter_context(running_sandbox(lambda: Sandbox(folder, port=0), notice))
+    except FolderInUseError:
+        return None

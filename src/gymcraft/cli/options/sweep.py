@@ -1,0 +1,67 @@
+"""Reads what `gymcraft eval` is to play."""
+
+import re
+from pathlib import Path
+
+from gymcraft.cli.options.agents import read_player, refuse_stray_flags
+from gymcraft.cli.options.common import ModelFlags
+from gymcraft.cli.options.key_values import read_options
+from gymcraft.protocol.arguments import INT32_MAX
+from gymcraft.runs.agent_specs import Player, agent_name
+from gymcraft.runs.sweep.planning import MAX_EPISODES, Course
+from gymcraft.tasks.registry import find_task
+from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.loading import find_source, from_anywhere
+
+
+def read_seeds(text: str) -> list[int]:
+    seeds: dict[int, None] = {}
+    for part in re.split("[,，]", text):
+        found = re.fullmatch(r"\s*(\d{1,10})\s*(?:-\s*(\d{1,10})\s*)?", part)
+        if not found or not (first := int(found[1])) <= (last := int(found[2] or first)) <= INT32_MAX:
+            raise BadInputError(f"--seeds takes ranges from 0 to {INT32_MAX}, such as 0-99, not {text!r:.80}")
+        if len(seeds) + last - first >= MAX_EPISODES:
+            raise BadInputError(f"a sweep has at most {MAX_EPISODES:,} episodes; give fewer --seeds")
+        seeds |= dict.fromkeys(range(first, last + 1))
+    return list(seeds)
+
+
+def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> list[Course]:
+    """An option goes to the tasks that have it."""
+    tasks = {from_anywhere(name.strip()): find_task(name) for name in names}
+    known = {option.name for task in tasks.values() for option in task.options}
+    if stray := [_name(pair) for pair in pairs if _name(pair) not in known]:
+        raise unknown("option", stray[0], known)
+    courses: dict[str, Course] = {}
+    for source, task in tasks.items():
+        own = [pair for pair in pairs if any(option.name == _name(pair) for option in task.options)]
+        if (
+            courses.setdefault(task.name, Course(source, task, read_options(task, own, max_steps))).task
+            is not task
+        ):
+            raise BadInputError(f"two of the tasks are named {task.name}; rename one")
+    return list(courses.values())
+
+
+def read_players(agents: list[str], models: list[str], flags: ModelFlags) -> dict[tuple[str, str], Player]:
+    refuse_stray_flags(agents, bool(models), flags)
+    players: dict[tuple[str, str], Player] = {}
+    for agent in map(agent_name, agents):
+        if agent == "human":
+            raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
+        for model in models if agent == "llm" and models else [""]:
+            player = read_player(agent, model, flags)
+            name = _label(agent), model.strip() or (player.model.model if player.model else "")
+            if players.setdefault(name, player) != player:
+                raise BadInputError(f"two of the agents are named {name[0]}; rename one")
+    return players
+
+
+def _label(agent: str) -> str:
+    """A file's agent is the same one, whichever folder it is named from."""
+    source = find_source(agent)
+    return f"{Path(source.place).name}:{source.name or 'agent'}" if source and source.is_file else agent
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0].strip()

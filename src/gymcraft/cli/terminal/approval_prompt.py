@@ -1,0 +1,59 @@
+"""The owner at the terminal, who approves and stops."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gymcraft.assistant.assistant import Decide, Verdict
+from gymcraft.assistant.job import Question
+from gymcraft.assistant.keywords import keyword_of
+from gymcraft.assistant.phrases import phrase
+from gymcraft.cli.terminal.output import Terminated, harmless, is_interactive
+
+
+def decider(yes: bool, can_ask: bool = True) -> Decide:
+    if not yes and can_ask and is_interactive():
+        return _ask
+    return lambda *_: "yes" if yes else "nobody"
+
+
+@contextmanager
+def stopped_by_ctrl_c(stop: threading.Event) -> Iterator[None]:
+    """The first Ctrl-C lets the running command end, so that it keeps its result and can be undone."""
+
+    def hear(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    with _on_ctrl_c(hear):
+        yield
+
+
+@contextmanager
+def _on_ctrl_c(handler: Any) -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _ask(question: Question, stop: threading.Event) -> Verdict:
+    language, always = question.language, ", ".join(question.unknown)
+    heading = phrase("question", language, reason=question.reason)
+    print(harmless(f"\n{heading}\n{question.detail}"), file=sys.stderr)
+    prompt = phrase("go_ahead_or_allow" if always else "go_ahead", language, names=always)
+    try:
+        with _on_ctrl_c(signal.default_int_handler):
+            answer = input(harmless(prompt)).strip().lower()
+    except Terminated:
+        raise
+    except (KeyboardInterrupt, EOFError):
+        stop.set()
+        return "no"
+    word = {"y": "yes", "a": "always"}.get(answer) or keyword_of(answer)
+    return "yes" if word == "yes" else "always" if word == "always" and always else "no"

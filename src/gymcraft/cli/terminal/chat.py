@@ -1,0 +1,113 @@
+"""A conversation with the assistant, in the terminal."""
+
+import json
+import sys
+
+from gymcraft.assistant.assistant import Assistant, Decide
+from gymcraft.assistant.conversations.entries import Ended, Entry, Replied, Returned
+from gymcraft.assistant.job import Asker
+from gymcraft.assistant.keywords import keyword_of
+from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
+from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
+from gymcraft.cli.terminal.keyboard import line_reader
+from gymcraft.cli.terminal.output import harmless, is_interactive, say_error
+from gymcraft.cli.terminal.screen import Screen
+from gymcraft.providers.replies import Piece
+from gymcraft.util.errors import GymCraftError
+
+_EXIT_CODES = {"done": 0, "rounds": 0, "failed": 1, "stopped": 130}
+
+
+class Chat:
+    def __init__(self, assistant: Assistant, player: str, decide: Decide, as_json: bool) -> None:
+        self._assistant, self._asker, self._decide = assistant, Asker("terminal", player), decide
+        self._as_json, self._screen = as_json, Screen()
+        self.shelf = assistant.shelf("terminal")
+        self._streams, self._streamed = is_interactive(), ""
+        self._language = language_of("", assistant.settings)
+        self._calls: dict[str, str] = {}
+
+    def until_the_end(self) -> int:
+        if is_interactive():
+            self._remark(phrase("terminal_help", self._language))
+        read = line_reader("request-history.txt")
+        while True:
+            try:
+                text = read("> ").strip()
+            except EOFError:
+                return 0
+            if text.lower().strip("/") in ("exit", "quit", "退出"):
+                return 0
+            try:
+                if text:
+                    self.once(text)
+            except GymCraftError as error:
+                say_error(about_error(error, self._language))
+
+    def once(self, text: str) -> int:
+        language = self._language = language_of(text, self._assistant.settings, self._language)
+        job = self._assistant.job(self._asker, text, self._decide, language=language)
+        keyword = keyword_of(text)
+        if keyword == "new":
+            self.shelf.begin()
+            self._remark(phrase("new", language))
+        elif keyword == "help":
+            self._remark(phrase("terminal_help", self._language))
+        conversation, ending = self.shelf.current, Ended("done")
+        start = len(conversation.entries)
+        if keyword not in ("new", "help", "tokens"):
+            with stopped_by_ctrl_c(job.stop):
+                serve = self._assistant.undo if keyword == "undo" else self._assistant.ask
+                ending = serve(job, conversation, (lambda _: None) if self._as_json else self._show)
+        if self._as_json:
+            replies = [
+                each.message["content"] for each in conversation.entries[start:] if isinstance(each, Replied)
+            ]
+            tokens = conversation.tokens
+            counts = {"total": tokens.total, "context": tokens.context, "cache_hit_rate": tokens.hit_rate}
+            print(
+                json.dumps({"reply": "".join(replies[-1:]), "ending": ending.how, "tokens": counts}),
+                flush=True,
+            )
+        if ending.how == "failed" and ending.problem:
+            say_error(ending.problem)
+        else:
+            self._remark(about_ending(ending, job.settings, language))
+            if keyword not in ("new", "help", "undo"):
+                self._remark(about_tokens(conversation.tokens, job.settings, language))
+        return _EXIT_CODES[ending.how]
+
+    def _show(self, event: Entry | Piece) -> None:
+        marks = self._screen.marks
+        if isinstance(event, Piece):
+            if event.kind == "text" and self._streams:
+                self._streamed += event.text
+                print(harmless(event.text), end="", flush=True)
+            elif event.kind == "restart":
+                self._end_line()
+                self._remark(phrase("retrying", self._language, problem=event.text))
+        elif isinstance(event, Replied):
+            if not self._end_line() and event.message["content"].strip():
+                self._screen.line(event.message["content"].strip())
+            calls = event.message.get("tool_calls", ())
+            self._calls = {each["id"]: "{name} {arguments}".format(**each["function"]) for each in calls}
+        elif isinstance(event, Returned):
+            mark = (f"{marks['done']} ", "green") if event.ok else (f"{marks['failed']} ", "red")
+            self._screen.line((_short(self._calls.get(event.call, "")), "cyan"), lead=(mark,))
+            self._screen.line((_short(event.text), "dim"), lead=("  ",))
+        else:
+            self._end_line()
+
+    def _end_line(self) -> bool:
+        """Whether a streamed reply had one open."""
+        was_open, self._streamed = bool(self._streamed), ""
+        sys.stdout.write("\n" * was_open)
+        return was_open
+
+    def _remark(self, text: str) -> None:
+        if text and not self._as_json:
+            self._screen.line((text, "dim"))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 400 else text[:400] + "..."

@@ -1,0 +1,76 @@
+"""An episode as people read it: what the agent does and why, each milestone, and the result."""
+
+from gymcraft.cli.terminal.screen import Screen, Span
+from gymcraft.runs import descriptions
+from gymcraft.runs.records import Record, Result, Setup, Step
+
+_MAX_THOUGHT = 600  # characters; the trace has all of it
+
+
+class EpisodeView:
+    """A watcher for `play`."""
+
+    def __init__(self, screen: Screen, summary: str) -> None:
+        self._screen, self._summary = screen, summary
+        self._marks = screen.marks
+        self._command_width = 24 if screen.width >= 80 else 1
+        self._heading = "", ""
+
+    def __call__(self, record: Record) -> None:
+        match record:
+            case Setup():
+                self._begin(record)
+            case Step():
+                self._explain(record)
+                self._step(record)
+            case Result() if record.reason not in ("error", "provider_error"):  # an error gets its own line
+                self._screen.line()
+                self._screen.line(
+                    (descriptions.verdict(record), "bold green" if record.success else "bold red")
+                )
+                self._screen.line(f" {self._marks['dot']} ".join(descriptions.totals(record)))
+
+    def _begin(self, setup: Setup) -> None:
+        agent = setup.agent
+        facts = [" ".join(str(agent[key]) for key in ("name", "model") if key in agent), f"seed {setup.seed}"]
+        facts += [f"after step {setup.fork.get('step')}"] if setup.fork else []
+        if "trial" in agent:
+            facts.append(f"trial {agent['trial']}")
+            self._screen.line()
+        self._screen.line((setup.task, "bold"), *((f" {self._marks['dot']} {fact}", "dim") for fact in facts))
+        self._screen.line(f"Get {descriptions.short(setup.goal)}." if setup.goal else self._summary)
+        for lesson in agent.get("lessons", ())[-1:]:
+            self._think(f"Its note: {lesson}", "cyan")
+        self._screen.line()
+
+    def _explain(self, step: Step) -> None:
+        self._think(step.reasoning, "dim")
+        self._think(step.text if step.error else "" if step.doing and not step.text else step.why, "cyan")
+        heading = step.doing, "" if step.text else step.why
+        if step.doing and (step.text or heading != self._heading):
+            links = heading[1].split(" > ")
+            links[1:-1] = ["..."] if len(links) > 3 else links[1:-1]
+            why = f" {self._marks['arrow']} ".join(links)
+            self._screen.line((step.doing, "bold cyan"), (f"  {why}", "dim"))
+        self._heading = heading
+
+    def _think(self, text: str, style: str) -> None:
+        if thought := " ".join(text.split()):
+            self._screen.line((thought[:_MAX_THOUGHT] + "..." * (len(thought) > _MAX_THOUGHT), style))
+
+    def _step(self, step: Step) -> None:
+        if step.error:
+            self._screen.line(("invalid reply: ", "red"), step.error, lead=self._lead("", "failed", "red"))
+        for at, (command, outcome, is_done) in enumerate(descriptions.action_lines(step)):
+            lead = self._lead(
+                "" if at else str(step.step), *(("done", "green") if is_done else ("failed", "red"))
+            )
+            self._screen.line(
+                f"{command:{self._command_width}}  ", (outcome, "dim" if is_done else "red"), lead=lead
+            )
+        if earned := descriptions.reward(step):
+            lead = self._lead("", "star" if step.milestones else "dot", "yellow")
+            self._screen.line((earned, "bold yellow" if step.milestones else "yellow"), lead=lead)
+
+    def _lead(self, number: str, mark: str, style: str) -> tuple[Span, ...]:
+        return (f"{number:>4} ", "dim"), (self._marks[mark].rjust(len(self._marks["done"])), style), " "

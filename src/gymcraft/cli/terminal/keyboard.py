@@ -1,0 +1,84 @@
+"""Reading a person's commands: with history and completion on a terminal, plainly from a pipe."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+
+from gymcraft.agents.human import CONTROLS
+from gymcraft.cli.terminal.output import is_interactive
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.arguments import Ids
+from gymcraft.rules import vanilla
+from gymcraft.util.home import home_folder
+
+_MAX_LINE = 50_000
+
+
+def line_reader(history: str, completer: Completer | None = None) -> Callable[[str], str]:
+    """`history` names the file in the home folder that earlier lines are kept in."""
+    if not is_interactive():
+        return _read_plainly
+    session: PromptSession[str] = PromptSession(
+        history=_history(home_folder() / history), completer=completer, complete_while_typing=False
+    )
+    pasted: list[str] = []
+
+    def read(prompt: str) -> str:
+        if not pasted:
+            pasted.extend(session.prompt(prompt).splitlines() or [""])
+        return pasted.pop(0)
+
+    return read
+
+
+def _read_plainly(prompt: str) -> str:
+    if not (line := sys.stdin.readline(_MAX_LINE) if sys.stdin else ""):
+        raise EOFError
+    return line.removeprefix("\ufeff")
+
+
+def _history(path: Path) -> History:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("ab").close()
+    except OSError:  # no reason not to play
+        return InMemoryHistory()
+    return FileHistory(path)
+
+
+class CommandCompleter(Completer):
+    """Completes commands, their keywords and block names."""
+
+    def __init__(self, component_ids: list[str]) -> None:
+        self._actions = {f"/{spec.name}": spec for name, spec in ACTIONS.items() if name in component_ids}
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        word = document.get_word_before_cursor(WORD=True)
+        earlier = document.text_before_cursor.removesuffix(word).split()
+        for choice, meaning in self._choices(earlier).items():
+            if choice.startswith(word) or choice.removeprefix("minecraft:").startswith(word):
+                yield Completion(choice, -len(word), display_meta=meaning)
+
+    def _choices(self, earlier: list[str]) -> dict[str, Any]:
+        if not earlier:
+            commands = {name: spec.help for name, spec in self._actions.items()}
+            return commands | {"/timeout": "Game seconds for the whole step."} | CONTROLS
+        if (spec := self._actions.get(earlier[0])) is None:
+            return {}
+        given = len(earlier) - 1
+        if keywords := [each.name for each in spec.arguments if isinstance(each, Ids)]:
+            return dict.fromkeys(keywords + (_blocks() if given else []))
+        if given == len(spec.arguments):
+            return dict.fromkeys(target.keyword for target in spec.targets)
+        wants_block = given < len(spec.arguments) and spec.arguments[given].field == "block"
+        return dict.fromkeys(_blocks() if wants_block else [])
+
+
+def _blocks() -> list[str]:
+    return sorted(block.name for block in vanilla().blocks)

@@ -1,0 +1,68 @@
+"""Writing to terminals of any width and code page, and to pipes."""
+
+import io
+import logging
+import re
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NoReturn
+
+from gymcraft.util.signals import handle_stop_signals
+
+# Control characters, which could move the cursor or retitle the window, and those that reorder text.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def never_fail_to_encode() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
+def is_interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def harmless(text: str) -> str:
+    """`text` with nothing left in it that a terminal would obey."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say_error(message: str) -> None:
+    print("error:", " ".join(harmless(message).split()), file=sys.stderr)
+
+
+def log_to_the_terminal() -> None:
+    """For a program that keeps running, and whose troubles nobody else would see."""
+
+    class Harmless(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return harmless(super().format(record))
+
+    (handler := logging.StreamHandler()).setFormatter(Harmless("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.getLogger("gymcraft").handlers = [handler]
+
+
+class Terminated(KeyboardInterrupt):
+    """A stop signal other than Ctrl-C. It ends the program even where Ctrl-C would end only a request."""
+
+
+def raise_interrupt(number: int, _frame: object = None) -> NoReturn:
+    raise KeyboardInterrupt if number == signal.SIGINT else Terminated
+
+
+def stopped_like_ctrl_c() -> AbstractContextManager[None]:
+    """A service manager's signal or a closed terminal then ends the program in order too."""
+    return handle_stop_signals(raise_interrupt)
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """Explains the wait, if kernels turn out to need compiling."""
+    from gymcraft.jit.decorators import on_compile
+
+    notice = "Compiling the engine. Each part takes about a minute, once."
+    with on_compile(lambda: print(notice, file=sys.stderr, flush=True)):
+        yield

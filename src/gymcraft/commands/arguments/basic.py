@@ -1,0 +1,138 @@
+"""The plain types of argument: numbers, words, ids and NBT."""
+
+import math
+from collections.abc import Container
+from typing import Any, NamedTuple
+
+from gymcraft.commands.data.nbt_values import java_number
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import DISPATCHER, argument_type
+from gymcraft.formats.commands.source import OVERWORLD
+from gymcraft.rules.words import ids_of
+
+_UNITS = {"": 1, "t": 1, "s": 20, "d": 24_000}
+
+DISPATCHER.types |= {"word": Reader.word, "string": Reader.string, "bool": Reader.flag, "id": Reader.id}
+DISPATCHER.types |= {"nbt": Reader.nbt, "compound": Reader.compound, "command": DISPATCHER.parse}
+
+
+class Range(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+
+@argument_type("rest")
+def _rest(reader: Reader) -> str:
+    return reader.match(".*")
+
+
+@argument_type("int")
+def _int(reader: Reader, low: str = "", high: str = "") -> int:
+    start, value = reader.at, reader.whole()
+    for side, bound, is_past in (("low", low, int.__lt__), ("big", high, int.__gt__)):
+        if bound and is_past(value, int(bound)):
+            raise reader.error(f"argument.integer.{side}", bound, value, at=start)
+    return value
+
+
+@argument_type("float")
+def _float(reader: Reader, low: str = "", high: str = "") -> float:
+    start, value = reader.at, reader.real("float")
+    for side, bound, is_past in (("low", low, float.__lt__), ("big", high, float.__gt__)):
+        if bound and is_past(value, float(bound)):
+            raise reader.error(f"argument.float.{side}", float(bound), java_number(value), at=start)
+    return value
+
+
+@argument_type("double")
+def _double(reader: Reader) -> float:
+    return reader.real()
+
+
+@argument_type("time")
+def _time(reader: Reader, least: str = "0") -> int:
+    amount, unit = reader.real("float"), reader.word()
+    if unit not in _UNITS:
+        raise reader.error("argument.time.invalid_unit")
+    if (ticks := min(math.floor(amount * _UNITS[unit] + 0.5), 2**31 - 1)) < int(least):
+        raise reader.error("argument.time.tick_count_too_low", least, ticks)
+    return ticks
+
+
+@argument_type("range")
+def read_range(reader: Reader, kind: str = "int") -> Range:
+    start, number = reader.at, r"(?:[0-9-]|\.(?!\.))*"
+    low = reader.match(number)
+    high = reader.match(number) if reader.take("..") else low
+    if not (low or high):
+        raise reader.error("argument.range.empty", at=start)
+    bounds = []
+    for text, open_end in ((low, -math.inf), (high, math.inf)):
+        try:
+            bounds.append((int if kind == "int" else float)(text[:40]) if text else open_end)
+        except ValueError:
+            raise reader.error(f"parsing.{kind}.invalid", text, at=start) from None
+    if bounds[0] > bounds[1]:
+        raise reader.error("argument.range.swapped", at=start)
+    return Range(*bounds)
+
+
+@argument_type("tagged_id")
+def _tagged_id(reader: Reader) -> str:
+    return "#" * reader.take("#") + reader.id()
+
+
+def need_biome(biome: str) -> None:
+    if biome.startswith("#"):
+        raise UnsupportedError("tags of biomes")
+    if biome not in ids_of("worldgen/biome"):
+        raise CommandError("argument.resource.not_found", biome, "minecraft:worldgen/biome")
+
+
+@argument_type("known")
+def _known(reader: Reader, registry: str) -> str:
+    return read_known(reader, registry, ids_of(registry))
+
+
+def read_known(reader: Reader, registry: str, ids: Container[str]) -> str:
+    if (name := reader.id()) not in ids:
+        raise reader.error("argument.resource.not_found", name, f"minecraft:{registry}")
+    return name
+
+
+@argument_type("entity_type")
+def _entity_type(reader: Reader) -> Any:
+    return reader.rules.entities[read_known(reader, "entity_type", reader.rules.entities)]
+
+
+@argument_type("choice")
+def _choice(reader: Reader, key: str, choices: str) -> str:
+    start, word = reader.at, reader.word()
+    if word not in choices.split(","):
+        raise reader.error(key, word, at=start)
+    return word
+
+
+@argument_type("any_dimension")
+def _any_dimension(reader: Reader) -> str:
+    if (name := reader.id()) not in (OVERWORLD, "minecraft:the_nether", "minecraft:the_end"):
+        raise reader.error("argument.dimension.invalid", name)
+    return name
+
+
+@argument_type("dimension")
+def _dimension(reader: Reader) -> Later:
+    name = _any_dimension(reader)
+
+    def resolve(_: Source) -> str:
+        if name != OVERWORLD:
+            raise UnsupportedError(f"the dimension {name}")
+        return name
+
+    return Later(resolve)

@@ -1,0 +1,162 @@
+"""Stacks of items as commands see them, and the arguments that name or test one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form, read_test
+from gymcraft.commands.arguments.text_components import plain_name
+from gymcraft.commands.data.nbt_values import to_text
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.tree import argument_type
+from gymcraft.formats import snbt
+from gymcraft.rules import Rules
+from gymcraft.rules.ids import full_name
+from gymcraft.rules.model import Item
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import Stack
+from gymcraft.world.storage.item_nbt import components_text
+
+_DAMAGE = "minecraft:damage"
+
+
+@dataclass(frozen=True)
+class ItemStack:
+    item: Item
+    count: int = 1
+    components: dict[str, Any] = field(default_factory=dict)  # those that differ from a new one's
+
+    def __bool__(self) -> bool:
+        return bool(self.item.id and self.count > 0)
+
+    def __str__(self) -> str:
+        return f"[{self.title}]"
+
+    @property
+    def title(self) -> str:
+        names = (self.components.get(f"minecraft:{key}", "") for key in ("custom_name", "item_name"))
+        return next(filter(None, (plain_name(str(each)) for each in names)), self.item.title)
+
+    def of(self, count: int) -> "ItemStack":
+        return replace(self, count=count)
+
+    def is_like(self, other: "ItemStack") -> bool:
+        return self.item.id == other.item.id and snbt.dump(self.components) == snbt.dump(other.components)
+
+    def to_nbt(self) -> dict[str, Any]:
+        components = {"components": self.components} if self.components else {}
+        return {"count": self.count, **components, "id": self.item.name}
+
+
+ItemTest = Callable[[ItemStack], bool]
+
+
+def nothing(rules: Rules) -> ItemStack:
+    return ItemStack(rules.items[0], 0)
+
+
+def from_nbt(rules: Rules, data: Any) -> ItemStack:
+    """As in the game, what is no stack counts as none."""
+    if not isinstance(data, dict) or (item := rules.items.get(str(data.get("id")))) is None:
+        return nothing(rules)
+    count, given = data.get("count", 1), data.get("components", {})
+    try:
+        components = {full_name(key): normal_form(full_name(key), value) for key, value in given.items()}
+        return ItemStack(item, max(0, min(int(count), item.stack_size)), components)
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        return nothing(rules)
+
+
+def load(level: Level, stack: Stack) -> ItemStack:
+    text = components_text(stack.damage, level.side.texts[stack.components])
+    return ItemStack(level.rules.items[stack.item], stack.count, snbt.parse(text) if text else {})
+
+
+def packed(level: Level, stack: ItemStack) -> Stack:
+    """For a slot of the world's."""
+    if not stack:
+        return Stack()
+    rest = {key: value for key, value in stack.components.items() if key != _DAMAGE}
+    damage = min(stack.components.get(_DAMAGE, 0), stack.item.durability)
+    try:
+        return Stack(stack.item.id, stack.count, damage, level.side.number_of(to_text(rest) if rest else ""))
+    except BadInputError:
+        raise UnsupportedError("so many different items") from None
+
+
+@argument_type("item")
+def read_item(reader: Reader) -> ItemStack:
+    item, components = _read_id(reader), dict[str, Any]()
+    for _ in _entries(reader, ","):
+        start, is_removed = reader.at, reader.take("!")
+        name = "!" * is_removed + (known := reader.id())
+        if known not in COMPONENTS:
+            raise reader.error("arguments.item.component.unknown", known, at=start)
+        if name in components:
+            raise reader.error("arguments.item.component.repeated", known)
+        components[name] = {} if is_removed else _read_component(reader, known)
+    return ItemStack(
+        item, 1, {name: value for name, value in components.items() if (name, value) != (_DAMAGE, 0)}
+    )
+
+
+@argument_type("item_test")
+def _read_item_test(reader: Reader) -> ItemTest:
+    start, ids = reader.at, frozenset[int]()
+    if reader.take("#"):
+        if (tag := reader.id()) not in reader.rules.items.tags:
+            raise reader.error("arguments.item.tag.unknown", tag, at=start)
+        ids = reader.rules.item_tag(tag)
+    elif not reader.take("*"):
+        ids = frozenset([_read_id(reader).id])
+    is_any = reader.text[start] == "*"
+    groups: list[list[Callable[[int, dict[str, Any]], bool]]] = []
+    for separator in _entries(reader, ",|"):
+        groups += [] if separator == "|" else [[]]
+        groups[-1].append(read_test(reader))
+    return lambda stack: (
+        bool(stack)
+        and (is_any or stack.item.id in ids)
+        and all(any(test(stack.count, stack.components) for test in group) for group in groups)
+    )
+
+
+def need_fit(stack: ItemStack, count: int) -> ItemStack:
+    if count > stack.item.stack_size:
+        raise CommandError("arguments.item.overstacked", stack.item.name, stack.item.stack_size)
+    return stack.of(count)
+
+
+def _read_id(reader: Reader) -> Item:
+    start, name = reader.at, reader.id()
+    if (item := reader.rules.items.get(name)) is None:
+        raise reader.error("argument.item.id.invalid", name, at=start)
+    return item
+
+
+def _entries(reader: Reader, separators: str) -> Any:
+    """Stops before each entry between square brackets, with the separator that it follows."""
+    if not reader.take("["):
+        return
+    separator = ","
+    reader.skip_spaces()
+    while separator and reader.peek() != "]":
+        if not reader.peek():
+            raise reader.error("arguments.item.component.expected")
+        yield separator
+        reader.skip_spaces()
+        separator = reader.match(f"[{separators}]?")
+        reader.skip_spaces()
+    reader.expect("]")
+
+
+def _read_component(reader: Reader, name: str) -> Any:
+    reader.skip_spaces()
+    reader.expect("=")
+    start = reader.at
+    try:
+        return normal_form(name, reader.nbt())
+    except ValueError as error:
+        raise reader.error("arguments.item.component.malformed", name, error, at=start) from None

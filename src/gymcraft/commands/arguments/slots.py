@@ -1,0 +1,127 @@
+"""Slots by the game's names and numbers.
+
+A player here has 28 slots for storage, not 36: the main hand and the backpack.
+"""
+
+from collections.abc import Iterable
+
+from gymcraft.commands.arguments import items as stacks
+from gymcraft.commands.arguments.items import ItemStack
+from gymcraft.commands.data.block_data import block_data, set_block_data, slots_at
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.tree import argument_type
+from gymcraft.formats import snbt
+from gymcraft.jit.structs import clear
+from gymcraft.world.command_kernels import add_inventory
+from gymcraft.world.inventory.player_slots import storage_places
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINERS, NONE, OFF_HAND, Entity
+
+HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
+STORAGE = range(1 + GRID - BACKPACK)
+ARMOR = range(FEET, FEET + 4)
+
+_EQUIPMENT = {HAND: MAIN_HAND, OTHER_HAND: OFF_HAND, **{number: 1 + number - FEET for number in ARMOR}}
+_RUNS = {
+    "container": (0, 54),
+    "hotbar": (0, 9),
+    "inventory": (9, 27),
+    "enderchest": (200, 27),
+    "villager": (300, 8),
+}
+_RUNS |= {"horse": (500, 15), "player.crafting": (500, 4)}
+NAMES = {f"{name}.{at}": (first + at,) for name, (first, count) in _RUNS.items() for at in range(count)}
+NAMES |= {f"armor.{part}": (FEET + at,) for at, part in enumerate(("feet", "legs", "chest", "head"))}
+NAMES |= {
+    "weapon": (HAND,),
+    "weapon.mainhand": (HAND,),
+    "weapon.offhand": (OTHER_HAND,),
+    "armor.body": (BODY,),
+}
+NAMES |= {"contents": (0,), "horse.saddle": (400,), "horse.chest": (499,), "player.cursor": (499,)}
+_GROUPS: dict[str, tuple[int, ...]] = {
+    f"{k}.*": tuple(range(first, first + n)) for k, (first, n) in _RUNS.items()
+}
+_GROUPS |= {"weapon.*": (HAND, OTHER_HAND), "armor.*": (*ARMOR, BODY)}
+
+
+class EntitySlots:
+    def __init__(self, level: Level, entity: Entity) -> None:
+        self._level, self._entity = level, entity
+        self._places = dict(_EQUIPMENT) if entity.living else {0: NONE} if entity.stack.item else {}
+        if level.rules.entities[entity.type].name == "minecraft:player":
+            self._places |= enumerate(storage_places(level, entity))
+
+    def __contains__(self, number: int) -> bool:
+        return number in self._places
+
+    def __getitem__(self, number: int) -> ItemStack:
+        level, entity, place = self._level, self._entity, self._places[number]
+        if place != NONE and entity.inventory == NONE:
+            return stacks.nothing(level.rules)
+        return stacks.load(
+            level, entity.stack if place == NONE else level.containers[entity.inventory].slots[place]
+        )
+
+    def __setitem__(self, number: int, stack: ItemStack) -> None:
+        level, entity, place = self._level, self._entity, self._places[number]
+        if place == NONE:
+            entity.stack = stacks.packed(level, stack)
+            if not stack:
+                clear(entity)
+        elif stack or entity.inventory != NONE:
+            if not add_inventory(level.world, entity):
+                raise UnsupportedError(f"more than {MAX_CONTAINERS} containers and inventories")
+            level.containers[entity.inventory].slots[place] = stacks.packed(level, stack)
+
+
+class BlockSlots:
+    def __init__(self, level: Level, cell: Cell) -> None:
+        self._level, self._cell, self.size = level, cell, slots_at(level, cell)
+        self._data = block_data(level, cell) or {}
+        items = self._data.get("Items")
+        entries = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+        self._entries = {each["Slot"]: each for each in entries if isinstance(each.get("Slot"), int)}
+
+    def __contains__(self, number: int) -> bool:
+        return 0 <= number < self.size
+
+    def __getitem__(self, number: int) -> ItemStack:
+        return stacks.from_nbt(self._level.rules, self._entries.get(number))
+
+    def __setitem__(self, number: int, stack: ItemStack) -> None:
+        self._entries.pop(number, None)
+        self._entries |= {number: {"Slot": snbt.Byte(number), **stack.to_nbt()}} if stack else {}
+        items = [self._entries[slot] for slot in sorted(self._entries)]
+        set_block_data(self._level, self._cell, self._data | {"Items": items})
+
+
+Slots = EntitySlots | BlockSlots
+
+
+def stow(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
+    """Tops up equal stacks, then fills empty slots. Returns how many items found no room."""
+    held, left = {number: slots[number] for number in numbers}, stack.count
+    for number in sorted(
+        (n for n in held if not held[n] or held[n].is_like(stack)), key=lambda n: not held[n]
+    ):
+        if (moved := min(left, stack.item.stack_size - held[number].count)) > 0:
+            slots[number], left = stack.of(held[number].count + moved), left - moved
+    return left
+
+
+@argument_type("slot")
+def _slot(reader: Reader) -> int:
+    if (name := reader.match("[^ ]*")) not in NAMES:
+        raise reader.error(
+            "Only single slots allowed, got '%s'" if name in _GROUPS else "Unknown slot '%s'", name
+        )
+    return NAMES[name][0]
+
+
+@argument_type("slots")
+def _slots(reader: Reader) -> tuple[int, ...]:
+    if (name := reader.match("[^ ]*")) not in NAMES and name not in _GROUPS:
+        raise reader.error("Unknown slot '%s'", name)
+    return NAMES.get(name) or _GROUPS[name]

@@ -1,0 +1,1 @@
+"""Changes to many blocks at once: boxes, templates and structures."""

@@ -1,0 +1,84 @@
+"""Boxes of blocks, changed all at once."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gymcraft.commands.arguments.coordinates import need_loaded
+from gymcraft.commands.data.block_data import forget_data
+from gymcraft.world.command_kernels import wake_box
+from gymcraft.world.state.level import Blocks, Cell, Level
+from gymcraft.world.state.records import Area
+from gymcraft.world.tables.rows import AIR
+
+_MIN_Y, _MAX_Y = -64, 319  # of the game's overworld
+
+
+class Box(NamedTuple):
+    corner: Cell
+    size: Cell
+
+    @property
+    def volume(self) -> int:
+        return math.prod(self.size)
+
+    @property
+    def last(self) -> Cell:
+        """The highest corner."""
+        return self.cell([size - 1 for size in self.size])
+
+    def grown(self, margin: int) -> "Box":
+        width, height, depth = (size + 2 * margin for size in self.size)
+        return Box(self.cell((-margin, -margin, -margin)), (width, height, depth))
+
+    def cell(self, index: Any) -> Cell:
+        return self.corner[0] + index[0], self.corner[1] + index[1], self.corner[2] + index[2]
+
+    def index(self, cell: Cell) -> Cell:  # type: ignore[override]
+        return cell[0] - self.corner[0], cell[1] - self.corner[1], cell[2] - self.corner[2]
+
+    def holds(self, cell: Cell) -> bool:
+        return all(0 <= at < size for at, size in zip(self.index(cell), self.size, strict=True))
+
+    def overlaps(self, other: "Box") -> bool:
+        sides = zip(self.index(other.corner), self.size, other.size, strict=True)
+        return all(-theirs < gap < ours for gap, ours, theirs in sides)
+
+    def states(self, level: Level) -> Blocks:
+        """A view of the world's own."""
+        for cell in (self.corner, self.last):
+            need_loaded(level, cell)
+        starts = (here - there for here, there in zip(self.corner, level.corner, strict=True))
+        return level.blocks[
+            tuple(slice(start, start + size) for start, size in zip(starts, self.size, strict=True))
+        ]
+
+    def read(self, level: Level) -> Blocks:
+        """A copy of the states. Outside the world there is air, and void air beyond the game's heights."""
+        states = np.full(self.size, AIR, np.uint16)
+        states[:, : max(0, _MIN_Y - self.corner[1])] = level.rules.state_of("void_air")
+        states[:, max(0, _MAX_Y + 1 - self.corner[1]) :] = level.rules.state_of("void_air")
+        ours, theirs = [], []
+        for start, size, origin, extent in zip(self.corner, self.size, level.corner, level.size, strict=True):
+            low, high = max(start, origin), min(start + size, origin + extent)
+            if low >= high:
+                return states
+            ours.append(slice(low - start, high - start))
+            theirs.append(slice(low - origin, high - origin))
+        states[tuple(ours)] = level.blocks[tuple(theirs)]
+        return states
+
+    def put(self, level: Level, states: Any, where: np.ndarray[Any, Any], joins: bool) -> None:
+        """What those cells held is lost. With `joins`, new fences take their shape from their neighbours."""
+        forget_data(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
+        np.copyto(self.states(level), states, casting="unsafe", where=where)
+        wake_box(level.world, Area(*self.corner, *self.size), joins)
+
+
+def between(first: Cell, second: Cell) -> Box:
+    (x, y, z), (width, height, depth) = (
+        map(min, first, second),
+        (abs(a - b) + 1 for a, b in zip(first, second, strict=True)),
+    )
+    return Box((x, y, z), (width, height, depth))

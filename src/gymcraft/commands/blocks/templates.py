@@ -1,0 +1,128 @@
+"""Structure templates: finding one by its id, copying one out of the world, and placing one."""
+
+import contextlib
+import dataclasses
+import random
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gymcraft.commands.arguments.block_states import Mask
+from gymcraft.commands.blocks.boxes import Box, between
+from gymcraft.commands.console import Console
+from gymcraft.commands.data.block_data import block_data, forget_data, has_block_entity, restore_block_data
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.formats import snbt
+from gymcraft.formats import structure as structure_files
+from gymcraft.formats.block_volume import VOID, BlockState, Cut
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.command_kernels import draw, wake_box
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import Area
+from gymcraft.world.storage.paste import paste
+
+ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
+MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}
+
+
+def find_template(console: Console, name: str) -> Cut | None:
+    """A copy in memory comes first, then the world's files, then the data packs. A broken file is logged."""
+    if name in console.packs.saved_templates:
+        return console.packs.saved_templates[name]
+    namespace, path = name.split(":")
+    if {"", ".", ".."} & {namespace, *path.split("/")}:
+        return None
+    try:
+        if file := _saved_file(console.host.folder, namespace, path):
+            return structure_files.read(file)
+        if (data := console.packs.read("structure", name, ".nbt")) is not None:
+            return structure_files.loads(data)
+    except BadInputError as error:
+        console.host.log(f"Couldn't load structure {name}: {error}", "ERROR")
+    return None
+
+
+def copy_template(level: Level, box: Box) -> Cut:
+    """The blocks of a box with their block entities, except for structure voids."""
+    rules, states = level.rules, box.read(level)
+    present, places = np.unique(states, return_inverse=True)
+    palette = [
+        BlockState(rules.block_of(state).name, tuple(sorted(rules.properties_of(state).items())))
+        for state in present.tolist()
+    ]
+    cells = places.reshape(box.size).astype(np.int32)
+    cells[states == rules.state_of("structure_void")] = VOID
+    with_data = [state for state in present.tolist() if has_block_entity(rules.block_of(state).name)]
+    block_entities = {}
+    for x, y, z in np.argwhere(np.isin(states, with_data)).tolist():
+        data = block_data(level, box.cell((x, y, z))) or {}
+        block_entities[x, y, z] = {key: value for key, value in data.items() if key not in ("x", "y", "z")}
+    return Cut(palette, cells, block_entities)
+
+
+def box_of(template: Cut, pos: Cell, turn: Turn) -> Box:
+    """Where a template would lie."""
+    dx, dy, dz = turn.of_cell((template.size[0] - 1, template.size[1] - 1, template.size[2] - 1))
+    return between(pos, (pos[0] + dx, pos[1] + dy, pos[2] + dz))
+
+
+def with_integrity(level: Level, template: Cut, integrity: float, seed: int) -> Cut:
+    """Keeps each block with the chance `integrity`. The seed 0 stands for a random one."""
+    if integrity >= 1:
+        return template
+    # NumPy's streams may change between releases.
+    chance = random.Random(seed or int(draw(level.world) * 2**31))
+    cells = template.cells.copy()
+    places = np.flatnonzero(cells != VOID)
+    cells.flat[[place for place in places.tolist() if chance.random() >= integrity]] = VOID
+    return dataclasses.replace(template, cells=cells)
+
+
+def place_template(console: Console, name: str, template: Cut, pos: Cell, turn: Turn) -> Mask:
+    """Returns which cells of the template's box it wrote."""
+    level, box = console.level, box_of(template, pos, turn)
+    written: Mask = turn.of_array(template.cells) != VOID
+    if not written.any():
+        return written
+    forget_data(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
+    try:
+        paste(level, template, pos, turn, lambda text: console.host.log(f"{name}: {text}", "WARN"))
+    except BadInputError as error:
+        raise UnsupportedError(f"this template: {error}") from None
+    _keep_other_data(level, template, pos, turn)
+    wake_box(level.world, Area(*box.corner, *box.size), False)
+    return written
+
+
+def _keep_other_data(level: Level, template: Cut, pos: Cell, turn: Turn) -> None:
+    """What only commands see, such as a sign's text. `paste` fills working containers."""
+    for place, data in template.block_entities.items():
+        dx, dy, dz = turn.of_cell(place)
+        cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
+        if template.cells[place] != VOID:
+            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
+                restore_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
+
+
+def _with_new_counts(data: dict[str, Any]) -> dict[str, Any]:
+    """Before 1.20.5 a stack had `Count`."""
+    if not isinstance(items := data.get("Items"), list):
+        return data
+    stacks = [dict(each) for each in items if isinstance(each, dict)]
+    for stack in stacks:
+        if isinstance(stack.get("Count"), int):
+            stack["count"] = int(stack.pop("Count"))
+    return data | {"Items": stacks}
+
+
+def _saved_file(world: Path | None, namespace: str, path: str) -> Path | None:
+    if world is None:
+        return None
+    try:
+        root = (world / "generated").resolve()
+        file = (root / namespace / "structures" / f"{path}.nbt").resolve()
+        return file if file.is_relative_to(root) and file.is_file() else None  # a link may lead out
+    except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+        return None

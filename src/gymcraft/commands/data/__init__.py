@@ -1,0 +1,1 @@
+"""The NBT of blocks, entities and storage."""

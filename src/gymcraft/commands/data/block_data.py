@@ -1,0 +1,163 @@
+"""The NBT of block entities. Chests, barrels and furnaces work; the others only keep their data."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gymcraft.commands.arguments import items as stacks
+from gymcraft.commands.data.nbt_values import to_text
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.formats import nbt, snbt
+from gymcraft.jit.structs import as_array, clear
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.blocks.set_block import container_at
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import MAX_CONTAINERS, NONE, Container
+
+_WORKING = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
+_SLOTS = _WORKING | {
+    "shulker_box": 27,
+    "hopper": 5,
+    "dispenser": 9,
+    "dropper": 9,
+    "brewing_stand": 5,
+    "crafter": 9,
+}
+_BY_ENDING = {
+    "hanging_sign": "hanging_sign",
+    "sign": "sign",
+    "banner": "banner",
+    "bed": "bed",
+    "skull": "skull",
+}
+_BY_ENDING |= {
+    "head": "skull",
+    "bee_nest": "beehive",
+    "spawner": "mob_spawner",
+    "trial_spawner": "trial_spawner",
+}
+_SAME_ENDING = """
+shulker_box command_block campfire ender_chest beacon beehive bell chiseled_bookshelf comparator conduit
+daylight_detector decorated_pot enchanting_table jukebox lectern jigsaw structure_block vault sculk_sensor
+"""
+_BY_ENDING |= {name: name for name in (*_SAME_ENDING.split(), *_SLOTS)}
+_ENDING = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_BY_ENDING)})")
+_OWN_KEYS = ("id", "x", "y", "z")
+# What a file says of a container that the engine keeps itself, or cannot follow.
+_ENGINE_KEYS = ("Items", "BurnTime", "CookTime", "CookTimeTotal", "LootTable", "LootTableSeed", "keepPacked")
+
+
+def kind_at(level: Level, cell: Cell) -> str:
+    """The type of the block entity, if there is one."""
+    found = _ENDING.fullmatch(level.rules.block_of(level.state_at(cell)).name)
+    return _BY_ENDING[found[1]] if found else ""
+
+
+def has_block_entity(block_name: str) -> bool:
+    return bool(_ENDING.fullmatch(block_name))
+
+
+def is_working_container(level: Level, cell: Cell) -> bool:
+    """Whether the engine holds its items, and so spills them when it breaks."""
+    return kind_at(level, cell) in _WORKING
+
+
+def slots_at(level: Level, cell: Cell) -> int:
+    return _SLOTS.get(kind_at(level, cell), 0)
+
+
+def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
+    if not (kind := kind_at(level, cell)):
+        return None
+    kept = level.side.notes.get("blocks", {}).get(_key(cell), ("", ""))
+    container = next((each for each in _containers(level) if (each.x, each.y, each.z) == cell), None)
+    text = level.side.texts[container.data] if container else kept[1] if kept[0] == kind else ""
+    data: dict[str, Any] = {"Items": []} if kind in _SLOTS else {}
+    if kind == "structure_block" and not text:  # until it is given data, its state has the mode
+        data["mode"] = level.rules.properties_of(level.state_at(cell))["mode"].upper()
+    data |= snbt.parse(text or "{}")
+    if container:
+        held = enumerate(stacks.load(level, each) for each in container.slots[: container.size])
+        data["Items"] = [{"Slot": snbt.Byte(slot), **stack.to_nbt()} for slot, stack in held if stack]
+    return data | dict(zip(_OWN_KEYS, (f"minecraft:{kind}", *cell), strict=True))
+
+
+def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
+    """As in the game, a block that keeps no data ignores it."""
+    kind, rest = kind_at(level, cell), {key: value for key, value in data.items() if key not in _OWN_KEYS}
+    if "LootTable" in rest:
+        raise UnsupportedError("loot tables in containers")
+    if kind in _WORKING:
+        _fill_container(level, cell, rest)
+    elif kind:
+        level.side.notes.setdefault("blocks", {})[_key(cell)] = [kind, to_text(rest)]
+
+
+def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
+    """From a structure file, for a block whose container `paste` has filled."""
+    if not is_working_container(level, cell):
+        set_block_data(level, cell, data)
+    elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
+        set_block_data(level, cell, (block_data(level, cell) or {}) | rest)
+
+
+def idle_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
+    """Of the blocks that only keep their data, as a region file holds them."""
+    kinds = {block.id: _ENDING.fullmatch(block.name) for block in level.rules.blocks}
+    idle = [block for block, found in kinds.items() if found and _BY_ENDING[found[1]] not in _WORKING]
+    is_idle = np.isin(as_array(level.tables.states)["block"], idle)
+    entities = {}
+    for x, y, z in (np.argwhere(is_idle[level.blocks]) + level.corner).tolist():
+        data = block_data(level, (x, y, z)) or {}
+        try:
+            nbt.dumps({"block_entities": [data]})
+        except BadInputError:  # one overlong text must not keep the world from being saved
+            data = {"id": data["id"]}
+        entities[x, y, z] = data
+    return entities
+
+
+def cells_with_data(level: Level) -> list[Cell]:
+    noted = (tuple(map(int, key.split())) for key in level.side.notes.get("blocks", ()))
+    return [*((each.x, each.y, each.z) for each in _containers(level)), *((x, y, z) for x, y, z in noted)]
+
+
+def forget_data(level: Level, is_gone: Callable[[Cell], bool]) -> None:
+    """With no items spilt, as when a command replaces a block."""
+    gone = set(filter(is_gone, cells_with_data(level)))
+    for container in _containers(level):
+        if (container.x, container.y, container.z) in gone:
+            clear(container)
+    for cell in gone:
+        level.side.notes.get("blocks", {}).pop(_key(cell), None)
+
+
+def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
+    items = data.pop("Items", [])
+    entries = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+    if not (entries or data or cell in cells_with_data(level)):
+        return
+    if (index := container_at(level.world, *cell)) == NONE:
+        raise UnsupportedError(f"more than {MAX_CONTAINERS} containers and inventories")
+    container = level.containers[index]
+    slots = {
+        e.get("Slot", 0): stacks.from_nbt(level.rules, e)
+        for e in entries
+        if isinstance(e.get("Slot", 0), int)
+    }
+    try:
+        container.data = level.side.number_of(to_text(data) if data else "")
+    except BadInputError:
+        raise UnsupportedError("so many different pieces of NBT") from None
+    for slot in range(container.size):
+        container.slots[slot] = stacks.packed(level, slots.get(slot, stacks.nothing(level.rules)))
+
+
+def _containers(level: Level) -> list[Container]:
+    return [each for each in level.containers[: level.header.container_count] if each.in_block]
+
+
+def _key(cell: Cell) -> str:
+    return " ".join(map(str, cell))

@@ -1,0 +1,214 @@
+"""An entity as NBT. The keys here are the world's own state; any other is kept, and has no effect."""
+
+import math
+import uuid
+from typing import TYPE_CHECKING, Any
+
+from gymcraft.commands.arguments import items, slots
+from gymcraft.commands.arguments.coordinates import need_room
+from gymcraft.commands.data.nbt_values import single, to_text, wrapped
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.game_rules import MODES
+from gymcraft.commands.parser.source import Point
+from gymcraft.formats import snbt
+from gymcraft.formats.commands.source import OVERWORLD
+from gymcraft.formats.snbt import Byte, Short
+from gymcraft.jit.structs import clear
+from gymcraft.rules.ids import full_name
+from gymcraft.rules.model import EntityType
+from gymcraft.rules.words import ids_of
+from gymcraft.world import command_kernels
+from gymcraft.world.entities.hazards import BREATH
+from gymcraft.world.entities.hunger import MAX_FOOD
+from gymcraft.world.inventory.player_slots import chosen_slot
+from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
+
+if TYPE_CHECKING:
+    from gymcraft.commands.console import Console
+
+Data = dict[str, Any]
+
+_OFF_HAND_SLOT = -106
+_HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
+_FLAGS = {"powered": "charged", "Sheared": "sheared"}  # fields of the mind
+_FASTEST = 10.0
+
+
+def entity_data(console: "Console", entity: Entity) -> Data:
+    number = uuid.UUID(console.uuid_of(entity)).int
+    data: Data = {
+        "Pos": [entity.x, entity.y, entity.z],
+        "Motion": [entity.vx, entity.vy, entity.vz],
+        "Rotation": [single(entity.yaw), single(entity.pitch)],
+        "UUID": snbt.IntArray(wrapped(number >> shift & 0xFFFFFFFF) for shift in (96, 64, 32, 0)),
+        "OnGround": Byte(entity.on_ground),
+        "Invulnerable": Byte(entity.invulnerable and not console.is_player(entity)),
+        "FallDistance": single(entity.fall_distance),
+        "Fire": Short(entity.fire_ticks or (-20 if console.is_player(entity) else -1)),
+        "Air": Short(BREATH - entity.breath_used),
+    }
+    noted = {"Tags": list(console.noted(entity, "tags", ())), "CustomName": console.noted(entity, "name")}
+    data |= {key: value for key, value in noted.items() if value}
+    if entity.living:
+        data |= _living_data(console, entity)
+    elif entity.stack.item:
+        item = items.load(console.level, entity.stack).to_nbt()
+        data |= {
+            "Item": item,
+            "Age": Short(min(entity.age, 32767)),
+            "PickupDelay": Short(entity.pickup_delay),
+        }
+    return {**snbt.parse(console.noted(entity, "nbt") or "{}"), **data}
+
+
+def _living_data(console: "Console", entity: Entity) -> Data:
+    held = slots.EntitySlots(console.level, entity)
+    data: Data = {"Health": single(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
+    if effects := [
+        {"id": name, "amplifier": Byte(wrapped(level - 1, 8)), "duration": entity.effect_ticks[at]}
+        for at, (name, level) in enumerate(zip(ids_of("mob_effect"), entity.effect_levels, strict=False))
+        if level
+    ]:
+        data["active_effects"] = effects
+    if not console.is_player(entity):
+        data |= {
+            key: [held[n].to_nbt() if held[n] else {} for n in numbers] for key, numbers in _HELD.items()
+        }
+        data |= {"NoAI": Byte(1)} if entity.mindless else {}
+        return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
+    mode, numbers = (
+        console.noted(entity, "mode", "survival"),
+        (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND),
+    )
+    carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: stack for n in numbers if (stack := held[n])}
+    abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
+    abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
+    return data | {
+        "Dimension": OVERWORLD,
+        "playerGameType": MODES.index(mode),
+        "abilities": {key: Byte(value) for key, value in abilities.items()},
+        "foodLevel": MAX_FOOD - entity.hunger,
+        "foodSaturationLevel": single(entity.saturation),
+        "XpLevel": 0,
+        "SelectedItemSlot": chosen_slot(console.level, entity),
+        **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
+        "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items()],
+        "EnderItems": [],
+    }
+
+
+def set_entity_data(console: "Console", entity: Entity, data: Data) -> None:
+    """`data` is the whole of it. As in the game, a value of the wrong type counts as missing."""
+    if console.is_player(entity):
+        raise CommandError("commands.data.entity.invalid")
+    if "Passengers" in data:
+        raise UnsupportedError("riding")
+    level, rest, known = (
+        console.level,
+        dict(data),
+        {*entity_data(console, entity), *_FLAGS, "NoAI", "active_effects"},
+    )
+    known -= snbt.parse(console.noted(entity, "nbt") or "{}").keys()
+    kept = {
+        key: value for key, value in data.items() if key not in known | {"Tags", "CustomName", "Item", "id"}
+    }
+    text = to_text(kept) if kept else ""
+    x, y, z = _numbers(rest.get("Pos"), (entity.x, entity.y, entity.z))
+    if (x, y, z) != (entity.x, entity.y, entity.z):
+        command_kernels.teleport(
+            level.world, entity, *need_room(level, (x, y, z), "commands.teleport.invalidPosition")
+        )
+    entity.vx, entity.vy, entity.vz = (
+        each * (abs(each) <= _FASTEST) for each in _numbers(rest.get("Motion"), (0, 0, 0))
+    )
+    turn(entity, *_numbers(rest.get("Rotation"), (0, 0)))
+    entity.invulnerable, entity.fire_ticks = (
+        bool(_number(rest, "Invulnerable", 1)),
+        int(_number(rest, "Fire", 32767)),
+    )
+    tags, name = rest.get("Tags"), rest.get("CustomName")
+    tags = [each for each in tags if isinstance(each, str)] if isinstance(tags, list) else []
+    for key, value in {
+        "tags": list(dict.fromkeys(tags))[:1024],
+        "name": name if isinstance(name, str) else "",
+        "nbt": text,
+    }.items():
+        if value or console.noted(entity, key):
+            console.notes_of(entity)[key] = value
+    if entity.living:
+        _set_living_data(console, entity, rest)
+    elif entity.type == level.tables.item_type:
+        entity.stack = items.packed(level, items.from_nbt(level.rules, rest.get("Item")))
+        entity.age, entity.pickup_delay = (
+            int(_number(rest, "Age", 32767)),
+            int(_number(rest, "PickupDelay", 32767)),
+        )
+        if not entity.stack.item:
+            clear(entity)
+
+
+def _set_living_data(console: "Console", entity: Entity, data: Data) -> None:
+    rules, held = console.level.rules, slots.EntitySlots(console.level, entity)
+    if "Health" in data:
+        entity.health = _number(data, "Health", rules.entities[entity.type].max_health)
+    entity.mindless = bool(_number(data, "NoAI", 1))
+    if entity.mindless:
+        clear(entity.job)
+    for key, field in _FLAGS.items():
+        setattr(entity.mind, field, bool(_number(data, key, 1)))
+    for key, numbers in _HELD.items():
+        for number, item in zip(numbers, data[key] if isinstance(data.get(key), list) else (), strict=False):
+            held[number] = items.from_nbt(rules, item)
+    clear(entity.effect_levels)
+    clear(entity.effect_ticks)
+    for effect in data["active_effects"] if isinstance(data.get("active_effects"), list) else ():
+        if isinstance(effect, dict) and (name := full_name(str(effect.get("id")))) in ids_of("mob_effect"):
+            at, is_endless = ids_of("mob_effect").index(name), effect.get("duration") == -1
+            entity.effect_levels[at] = int(_number(effect, "amplifier", 254)) + 1
+            entity.effect_ticks[at] = -1 if is_endless else int(_number(effect, "duration", 2**31 - 1))
+
+
+def turn(entity: Entity, yaw: float, pitch: float) -> None:
+    entity.yaw, entity.pitch = (yaw + 180) % 360 - 180, max(-90.0, min(pitch, 90.0))
+
+
+def create(console: "Console", kind: EntityType, point: Point, data: Data | None = None) -> Entity:
+    level = console.level
+    if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
+        raise CommandError("commands.summon.failed")
+    index = command_kernels.summon(
+        level.world, kind.id, *need_room(level, point, "commands.summon.invalidPosition")
+    )
+    if index == NONE:
+        raise UnsupportedError(f"more than {MAX_ENTITIES} entities")
+    entity: Entity = level.entities[index]
+    if data or kind.id == level.tables.item_type:
+        try:
+            given = {key: value for key, value in (data or {}).items() if key != "Pos"}
+            set_entity_data(console, entity, entity_data(console, entity) | given)
+        except CommandError:
+            clear(entity)
+            raise
+    return entity
+
+
+def drop(console: "Console", stack: items.ItemStack, point: Point) -> None:
+    create(
+        console,
+        console.level.rules.entities["item"],
+        point,
+        {"Item": stack.to_nbt(), "PickupDelay": Short(10)},
+    )
+
+
+def _numbers(value: Any, usual: tuple[float, ...]) -> list[float]:
+    is_sound = isinstance(value, list) and len(value) == len(usual)
+    is_sound = is_sound and all(isinstance(each, float) and math.isfinite(each) for each in value)
+    return [float(each) for each in (value if is_sound else usual)]
+
+
+def _number(data: Data, key: str, most: float) -> float:
+    value = data.get(key)
+    return (
+        float(max(0, min(value, most))) if isinstance(value, int | float) and not math.isnan(value) else 0.0
+    )

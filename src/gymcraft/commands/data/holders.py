@@ -1,0 +1,76 @@
+"""What holds NBT for `data` and `execute`: a block, an entity or a storage."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from gymcraft.commands.arguments.coordinates import read_cell
+from gymcraft.commands.arguments.selectors import read_entity
+from gymcraft.commands.data.block_data import block_data, set_block_data
+from gymcraft.commands.data.entity_data import entity_data, set_entity_data
+from gymcraft.commands.data.nbt_values import to_text
+from gymcraft.commands.errors import CommandError
+from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.tree import argument_type
+from gymcraft.formats import snbt
+from gymcraft.world.state.records import Entity
+
+TARGET = "(block <targetPos=target:block_data> | entity <target:entity_data> | storage <target:storage_data>)"
+SOURCE = (
+    "(block <sourcePos=origin:block_data> | entity <source=origin:entity_data>"
+    " | storage <source=origin:storage_data>)"
+)
+
+
+class Holder(NamedTuple):
+    kind: str  # as in the keys of messages
+    names: tuple[object, ...]  # that fill those
+    read: Callable[[], dict[str, Any]]  # a copy
+    write: Callable[[dict[str, Any]], None]
+
+
+def entity_holder(source: Source, entity: Entity) -> Holder:
+    console, entity_id = source.console, entity.id
+
+    def write(data: dict[str, Any]) -> None:
+        if entity.id == entity_id:  # a store may come after its death
+            set_entity_data(console, entity, data)
+
+    return Holder("entity", (console.name_of(entity),), lambda: entity_data(console, entity), write)
+
+
+@argument_type("entity_data")
+def _entity(reader: Reader) -> Later:
+    find = read_entity(reader).resolve
+    return Later(lambda source: entity_holder(source, find(source)))
+
+
+@argument_type("block_data")
+def read_block_holder(reader: Reader) -> Later:
+    find = read_cell(reader).resolve
+
+    def resolve(source: Source) -> Holder:
+        level, cell = source.level, find(source)
+        if block_data(level, cell) is None:
+            raise CommandError("commands.data.block.invalid")
+        return Holder(
+            "block", cell, lambda: block_data(level, cell) or {}, lambda d: set_block_data(level, cell, d)
+        )
+
+    return Later(resolve)
+
+
+@argument_type("storage_data")
+def read_storage_holder(reader: Reader) -> Later:
+    name = reader.id()
+
+    def resolve(source: Source) -> Holder:
+        notes = source.level.side.notes
+
+        def write(data: dict[str, Any]) -> None:
+            notes.setdefault("storage", {})[name] = to_text(data)
+
+        return Holder("storage", (name,), lambda: snbt.parse(notes.get("storage", {}).get(name, "{}")), write)
+
+    return Later(resolve)

@@ -1,0 +1,122 @@
+"""The triggers of advancements, and the conditions that each takes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gymcraft.commands.arguments.items import ItemStack
+from gymcraft.commands.datapacks.json_fields import bounds, id_of, need, refuse, short_id, typed
+from gymcraft.commands.datapacks.matchers import entity_test, item_test
+from gymcraft.commands.datapacks.predicates import Context, holds, read_predicate
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.parser.source import Source
+from gymcraft.rules import Rules
+from gymcraft.world.state.level import Cell
+from gymcraft.world.state.records import Entity
+
+_LACKING = """
+allay_drop_item_on_block any_block_use avoid_vibration bee_nest_destroyed bred_animals brewed_potion
+changed_dimension channeled_lightning construct_beacon crafter_recipe_crafted cured_zombie_villager
+default_block_use effects_changed enchanted_item enter_block fall_after_explosion fall_from_height
+filled_bucket fishing_rod_hooked hero_of_the_village item_durability_changed item_used_on_block
+kill_mob_near_sculk_catalyst killed_by_crossbow levitation lightning_strike nether_travel
+player_generates_container_loot player_interacted_with_entity recipe_crafted recipe_unlocked
+ride_entity_in_lava shot_crossbow slept_in_bed slide_down_block started_riding summoned_entity tame_animal
+target_hit thrown_item_picked_up_by_entity thrown_item_picked_up_by_player used_ender_eye used_totem
+using_item villager_trade voluntary_exile
+"""
+FIGHTS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
+
+
+class Deed(NamedTuple):
+    """What a player did or suffered."""
+
+    source: Source
+    player: Entity
+    other: Entity | None = None  # in a fight
+    attacker: Entity | None = None
+    item: ItemStack | None = None  # eaten, placed, or in the slot that has changed
+    cell: Cell = (0, 0, 0)
+    inventory: Sequence[ItemStack] = ()
+
+
+_Test = Callable[[Deed], bool]
+
+
+class Criterion(NamedTuple):
+    trigger: str
+    tests: tuple[_Test, ...] = ()
+
+
+def read_criterion(rules: Rules, data: Any) -> Criterion:
+    trigger, given = short_id(need(data, "trigger")), typed(data.get("conditions", {}), dict)
+    readers: dict[str, Callable[[Any], _Test]] = {"player": lambda v: _entity(rules, v, "player")}
+    if trigger in FIGHTS:
+        readers["entity"] = lambda v: _entity(rules, v, "other")
+        readers |= {"damage": lambda v: _damage(rules, v), "killing_blow": lambda v: _blow(rules, v)}
+    elif trigger == "inventory_changed":
+        readers |= {"items": lambda v: _items(rules, typed(v, list)), "slots": _slots}
+    elif trigger == "consume_item":
+        readers["item"] = lambda v: _items(rules, [v])
+    elif trigger == "placed_block":
+        readers["location"] = lambda v: _placed(rules, v)
+    elif trigger in _LACKING.split():
+        raise UnsupportedError(f"the trigger {trigger}")
+    elif trigger not in ("impossible", "tick", "location"):
+        raise ValueError(f"Unknown trigger: {id_of(trigger)}")
+    return Criterion(trigger, tuple(read(given[key]) for key, read in readers.items() if key in given))
+
+
+def _entity(rules: Rules, data: Any, who: str) -> _Test:
+    """A list of conditions, or an entity predicate."""
+    if not isinstance(data, list):
+        data = {"condition": "entity_properties", "entity": "this", "predicate": data}
+    predicate = read_predicate(rules, data)
+    return lambda deed: bool(this := getattr(deed, who)) and holds(predicate, Context(deed.source, this))
+
+
+def _damage(rules: Rules, data: Any) -> _Test:
+    refuse(data, "dealt taken blocked", "a damage predicate")
+    by, blow = _blow(rules, {k: v for k, v in data.items() if k == "source_entity"}), data.get("type", {})
+    kind = _blow(rules, blow)
+    return lambda deed: by(deed) and kind(deed)
+
+
+def _blow(rules: Rules, data: Any) -> _Test:
+    """An event knows who is to blame, and not by what means."""
+    refuse(data, "tags direct_entity is_direct", "a damage type predicate")
+    if "source_entity" not in data:
+        return lambda _: True
+    test = entity_test(rules, data["source_entity"])
+    return lambda deed: deed.attacker is not None and test(deed.source, deed.attacker)
+
+
+def _items(rules: Rules, data: list[Any]) -> _Test:
+    """As in the game, a single test is of the deed's own stack, and several are of the whole inventory."""
+    tests = [item_test(rules, each) for each in data]
+    return lambda deed: all(
+        any(stack and test(stack) for stack in ([deed.item] if len(tests) == 1 else deed.inventory))
+        for test in tests
+    )
+
+
+def _slots(data: Any) -> _Test:
+    occupied, full, empty = (bounds(typed(data, dict).get(key, {})) for key in ("occupied", "full", "empty"))
+
+    def test(deed: Deed) -> bool:
+        held = [stack for stack in deed.inventory if stack]
+        is_full = full.holds(sum(stack.count >= stack.item.stack_size for stack in held))
+        return is_full and occupied.holds(len(held)) and empty.holds(len(deed.inventory) - len(held))
+
+    return test
+
+
+def _placed(rules: Rules, data: Any) -> _Test:
+    predicate = read_predicate(rules, typed(data, list))
+
+    def test(deed: Deed) -> bool:
+        x, y, z = deed.cell
+        source = replace(deed.source, position=(x + 0.5, y + 0.5, z + 0.5))
+        return holds(predicate, Context(source, deed.player, deed.item, source.level.state_at(deed.cell)))
+
+    return test

@@ -1,0 +1,166 @@
+"""Reads a function file, fills in its macros, and runs it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gymcraft.commands.errors import BadSyntaxError, CommandError, UnsupportedError
+from gymcraft.commands.parser.execution import Work, perform
+from gymcraft.commands.parser.source import Source
+from gymcraft.formats import snbt
+from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
+
+if TYPE_CHECKING:
+    from gymcraft.commands.console import Console
+
+Line = Parsed | UnsupportedError
+
+_VARIABLE = re.compile(r"\$\((\w*)\)")
+_KEPT_LINES = 256
+_LINES_A_COMMAND = 16  # what filling in macros costs, or a long function that calls itself would fill memory
+
+
+@dataclass(frozen=True)
+class InFunction(Source):
+    lacking: list[UnsupportedError] = field(default_factory=list)  # for the outermost call to tell of
+
+
+class Result(NamedTuple):
+    is_success: bool
+    value: int
+
+
+FAILURE = Result(False, 0)
+
+
+class Returned(Exception):
+    """Ends the function that is running."""
+
+    def __init__(self, result: Result, lacking: UnsupportedError | None = None) -> None:
+        self.result, self.lacking = result, lacking
+
+
+class Function:
+    def __init__(self, console: "Console", name: str, text: str) -> None:
+        """Raises ValueError for a broken file."""
+        self.name, self._console = name, console
+        self._lines = [self._read(number, line) for number, line in _commands(text)]
+        self._plain = [line for line in self._lines if not isinstance(line, str)]
+        self._filled: dict[str, Line] = {}
+        self._told: set[str] = set()
+
+    def lines(self, arguments: dict[str, Any] | None = None) -> list[Line]:
+        """With the macros filled in."""
+        if len(self._plain) == len(self._lines):
+            return self._plain
+        for _ in range(len(self._lines) // _LINES_A_COMMAND):
+            self._console.spend()
+        return [self._fill(line, arguments) if isinstance(line, str) else line for line in self._lines]
+
+    def call(self, caller: Source, lines: list[Line]) -> Work[Result | None]:
+        """None if it ends without `return`. It goes on past what we lack, and tells of that afterwards."""
+        is_nested = isinstance(caller, InFunction)
+        source = caller if isinstance(caller, InFunction) else InFunction(**vars(caller))
+        source, result = replace(source, is_silent=True, stores=()), None
+        for line in lines:
+            try:
+                if isinstance(line, UnsupportedError):
+                    self._note(source, line)
+                else:
+                    yield perform(line, source)
+            except Returned as returned:
+                result = returned.result
+                if returned.lacking:
+                    self._note(source, returned.lacking)
+                break
+            except UnsupportedError as error:
+                self._note(source, error)
+            except CommandError:  # the game says nothing of it
+                continue
+        if source.lacking and not is_nested:
+            raise source.lacking[0].with_traceback(None)
+        return result
+
+    def _note(self, source: InFunction, error: UnsupportedError) -> None:
+        source.lacking[:] = source.lacking or [error]
+        if str(error) not in self._told and len(self._told) < _KEPT_LINES:
+            self._told.add(str(error))
+            self._console.host.log(f"In function {self.name}: {error}", "WARN")
+
+    def _read(self, number: int, line: str) -> Line | str:
+        if line.startswith("/"):
+            hint = "if you intended to make a comment, use '#' not '//'"
+            if not line.startswith("//"):
+                hint = (
+                    f"did you mean '{line[1:].partition(' ')[0]:.80}'? Do not use a preceding forwards slash."
+                )
+            raise ValueError(f"Unknown or invalid command '{line:.200}' on line {number} ({hint})")
+        if line.startswith("$"):
+            if not _VARIABLE.search(line):
+                raise ValueError(f"Can't parse function line {number}: Macro without variables")
+            if "$(" in _VARIABLE.sub("", line):
+                raise ValueError(f"Can't parse function line {number}: Invalid macro variable name")
+            return line[1:]
+        try:
+            return self._parse(line)
+        except CommandError as error:
+            raise ValueError(f"Whilst parsing command on line {number}: {_reason(error)}") from None
+
+    def _parse(self, command: str) -> Line:
+        if command.partition(" ")[0] in ("stop", "save-all"):  # a function has permission level 2
+            raise BadSyntaxError(command, 0, "command.unknown.command")
+        try:
+            return self._console.parse(command)
+        except UnsupportedError as error:
+            return error
+
+    def _fill(self, macro: str, arguments: dict[str, Any] | None) -> Line:
+        if arguments is None:
+            raise CommandError("commands.function.error.missing_arguments", self.name)
+        command = ""
+        for at, part in enumerate(_VARIABLE.split(macro)):
+            if at % 2 and part not in arguments:
+                raise CommandError("commands.function.error.missing_argument", self.name, part)
+            if len(command) <= MAX_LENGTH:  # past it, parsing refuses
+                command += _as_text(arguments[part]) if at % 2 else part
+        if command not in self._filled:
+            if len(self._filled) == _KEPT_LINES:
+                self._filled.clear()
+            try:
+                self._filled[command] = self._parse(command)
+            except CommandError as error:
+                raise CommandError(
+                    "commands.function.error.parse", self.name, command, _reason(error)
+                ) from None
+        return self._filled[command]
+
+
+def _commands(text: str) -> Iterator[tuple[int, str]]:
+    """With the numbers of their first lines."""
+    first, parts = 0, list[str]()
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text.rstrip())), 1):
+        first = first if parts else number
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            command, parts = "".join(parts), []
+            if command and not command.startswith("#"):
+                yield first, command
+    if parts:
+        raise ValueError("Line continuation at end of file")
+
+
+def _as_text(value: Any) -> str:
+    """Numbers lose their suffix, and strings their quotes."""
+    if isinstance(value, float):
+        exact = float(np.float32(value)) if isinstance(value, snbt.Float) else value
+        return np.format_float_positional(exact, precision=15, trim="-")
+    return (
+        str(int(value)) if isinstance(value, int) else value if isinstance(value, str) else snbt.dump(value)
+    )
+
+
+def _reason(error: CommandError) -> str:
+    return error.for_the_log() if isinstance(error, BadSyntaxError) else str(error)

@@ -1,0 +1,129 @@
+"""Gives a level rules and tables of its own, with the tags and recipes of its packs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gymcraft.commands.datapacks.repository import Log
+from gymcraft.commands.datapacks.resources import Resources
+from gymcraft.commands.datapacks.tags import load_tags
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.jit.structs import clear
+from gymcraft.rules import Registry, Rules, vanilla
+from gymcraft.rules.model import Item, Recipe, ToolRule
+from gymcraft.world.state.level import Level
+from gymcraft.world.tables.blocks import add_blocks
+from gymcraft.world.tables.items import add_items, add_recipes
+from gymcraft.world.tables.loot import Loot, add_loot
+from gymcraft.world.tables.mobs import add_mobs
+from gymcraft.world.tables.rows import Tables
+
+
+def with_tags(level: Level, files: Resources, log: Log) -> Rules:
+    """The game's rules with the level's blocks and the packs' tags.
+
+    Our table has the game's tools and recipes with their tags spelt out, so a tag is known by its members.
+    """
+    game = vanilla()
+    blocks = _tagged("block", level.rules.blocks, game.blocks, files, log)
+    items = _tagged("item", game.items, game.items, files, log)
+    changed = {old: new for name, old in game.items.tags.items() if (new := items.tags[name]) != old}
+    recipes = []
+    for recipe in game.recipes:
+        cells = [changed.get(frozenset(ids), ids) if len(ids) > 1 else ids for ids in recipe.ingredients]
+        if sum(map(bool, cells)) == sum(map(bool, recipe.ingredients)):  # an emptied tag fits nothing
+            recipes.append(recipe._replace(ingredients=tuple(tuple(sorted(ids)) for ids in cells)))
+    return Rules(
+        blocks=blocks,
+        items=Registry("item", (_retooled(item, blocks) for item in items), items.tags),
+        entities=_tagged("entity_type", game.entities, game.entities, files, log),
+        shapes=level.rules.shapes,
+        recipes=tuple(recipes),
+    )
+
+
+def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: Log) -> None:
+    tables = Tables.from_buffer_copy(level.tables)
+    own = list(tagged.recipes)
+    for name, recipe in added.items():
+        _make_way(own, name, recipe, tagged, log)
+    recipes = _fitting(tables, own, added, log)
+    rules = Rules(
+        blocks=tagged.blocks,
+        items=tagged.items,
+        entities=tagged.entities,
+        shapes=tagged.shapes,
+        recipes=recipes,
+    )
+    if _game_tags(rules) != _game_tags(level.rules):  # this takes a second
+        loot: Loot = {(): 0}
+        clear(tables.items)
+        add_blocks(tables, rules, loot)
+        add_items(tables, rules)
+        add_mobs(tables, rules, loot)
+        add_loot(tables, loot)
+    for part in (tables.recipes, tables.ingredients, *(row.cooked for row in tables.items)):
+        clear(part)
+    tables.recipe_count = 0
+    add_recipes(tables, rules)
+    level.follow(rules, tables)
+
+
+def _tagged(kind: str, records: Registry[Any], game: Registry[Any], files: Resources, log: Log) -> Any:
+    own = {tag: [game[each].name for each in sorted(ids)] for tag, ids in game.tags.items()}
+    tags = load_tags(files, kind, records, own, log)
+    numbered = {tag: frozenset(records[name].id for name in names) for tag, names in tags.items()}
+    return Registry(kind.replace("_", " "), records, {**game.tags, **numbered})
+
+
+def _retooled(item: Item, blocks: Registry[Any]) -> Item:
+    if not item.tool:
+        return item
+    material, _, kind = item.name.removeprefix("minecraft:").rpartition("_")
+    names = (
+        f"mineable/{kind} incorrect_for_{material.replace('golden', 'gold')}_tool sword_efficient leaves wool"
+    )
+    tags = [f"minecraft:{name}" for name in names.split()]
+
+    def renewed(rule: ToolRule) -> ToolRule:
+        tag = next((tag for tag in tags if vanilla().blocks.tags.get(tag) == frozenset(rule.blocks)), None)
+        return rule._replace(blocks=tuple(sorted(blocks.tags[tag]))) if tag else rule
+
+    return item._replace(tool=item.tool._replace(rules=tuple(map(renewed, item.tool.rules))))
+
+
+def _make_way(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: Log) -> None:
+    """A file with the id of a recipe of the game's replaces it. Our table has no ids, but most are items'."""
+    if not name.startswith("minecraft:"):
+        return
+    item = rules.items.get(name)
+    rivals = [each for each in own if each.result == (item.id if item else recipe.result)]
+    usual = [each for each in rivals if each.kind in ("shaped", "shapeless", "smelting")]
+    if item and len(usual) == 1:
+        own.remove(usual[0])
+    elif rivals:
+        log(f"Adding recipe {name} beside the game's: {UnsupportedError('replacing this one')}", "WARN")
+
+
+def _fitting(tables: Tables, own: list[Recipe], added: dict[str, Recipe], log: Log) -> tuple[Recipe, ...]:
+    """The packs' recipes win: a grid takes the first that fits, and a furnace the last."""
+    grids, others = list[Recipe](), list[Recipe]()
+    count, cells = len(_of_grids(own)), {(), *(ids for each in _of_grids(own) for ids in each.ingredients)}
+    for name, recipe in added.items():
+        if not _of_grids([recipe]):
+            others.append(recipe)
+        elif count + len(grids) < len(tables.recipes) and len(cells) + 9 <= len(tables.ingredients):
+            grids.append(recipe)
+            cells.update(recipe.ingredients)
+        else:
+            log(f"Ignoring recipe {name}: {UnsupportedError('so many recipes or ingredients')}", "WARN")
+    return (*grids, *own, *others)
+
+
+def _of_grids(recipes: Iterable[Recipe]) -> list[Recipe]:
+    return [each for each in recipes if each.kind in ("shaped", "shapeless")]
+
+
+def _game_tags(rules: Rules) -> list[frozenset[int]]:
+    game = vanilla()
+    pairs: Any = (game.blocks, rules.blocks), (game.items, rules.items), (game.entities, rules.entities)
+    return [ours.tags[name] for theirs, ours in pairs for name in theirs.tags]

@@ -1,0 +1,124 @@
+"""Turns what happens in the world into the triggers of advancements."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gymcraft.commands.arguments import slots
+from gymcraft.commands.arguments.items import ItemStack
+from gymcraft.commands.datapacks.advancements import Advancement
+from gymcraft.commands.datapacks.criteria import FIGHTS, Deed
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.parser.execution import Work
+from gymcraft.world.inventory.player_slots import chosen_slot
+from gymcraft.world.state import records as s
+
+if TYPE_CHECKING:
+    from gymcraft.commands.console import Console
+
+_SLOTS = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
+_LOCATION_TICKS = 20
+
+
+class Watcher:
+    def __init__(self, console: "Console") -> None:
+        self._console = console
+        self._inventories: dict[int, tuple[bytes, list[ItemStack]]] = {}
+        self._last_seen: dict[int, s.Entity] = {}  # a mob is gone by the end of the tick in which it dies
+
+    def tick(self) -> None:
+        console = self._console
+        for player in console.players():
+            deed = Deed(console.source_of(player), player)
+            self._fire("tick", deed)
+            if console.level.header.tick % _LOCATION_TICKS == 0:
+                self._fire("location", deed)
+
+    def notice(self) -> None:
+        console, level = self._console, self._console.level
+        listeners = console.packs.content.listeners
+        at = 0
+        while at < level.header.event_count:  # a reward may add more
+            event, at = level.events[at], at + 1
+            if not event.noticed:
+                event.noticed = True
+                for trigger, deed in self._deeds(event) if listeners else ():
+                    self._fire(trigger, deed)
+        for player in console.players() if "inventory_changed" in listeners else ():
+            self._check_inventory(player)
+        if not listeners.keys().isdisjoint(FIGHTS):
+            self._last_seen = {e.id: s.Entity.from_buffer_copy(e) for e in console.entities() if e.living}
+
+    def _deeds(self, event: s.Event) -> Iterator[tuple[str, Deed]]:
+        console, level = self._console, self._console.level
+        actor = console.find(event.actor) or self._last_seen.get(event.actor)
+        deed = Deed(console.source_of(actor), actor) if actor and console.is_player(actor) else None
+        if event.kind in (s.HURT, s.KILLED):
+            verb, victim = "hurt" if event.kind == s.HURT else "killed", console.find(event.victim)
+            if deed and event.victim != event.actor:
+                other = victim or self._corpse(event, deed.player)
+                yield f"player_{verb}_entity", deed._replace(other=other, attacker=actor)
+            if victim and console.is_player(victim) and (actor or event.kind == s.HURT):
+                yield f"entity_{verb}_player", Deed(console.source_of(victim), victim, actor, actor)
+        elif deed and event.kind == s.CONSUMED:
+            yield "consume_item", deed._replace(item=self._eaten(deed.player, event.subject))
+        elif deed and event.kind == s.PLACED:
+            (size_x, size_y, size_z), (left, bottom, back) = level.size, level.corner
+            x, z, y = map(int, np.unravel_index(event.victim, (size_x, size_z, size_y)))
+            item = ItemStack(level.rules.items[level.rules.blocks[event.subject].item])
+            yield "placed_block", deed._replace(item=item, cell=(left + x, bottom + y, back + z))
+
+    def _corpse(self, event: s.Event, killer: s.Entity) -> s.Entity:
+        """As it was last seen. One that came and went within a tick has only its type."""
+        corpse = self._last_seen.get(event.victim) or s.Entity(
+            id=event.victim,
+            type=event.subject,
+            living=True,
+            inventory=s.NONE,
+            x=killer.x,
+            y=killer.y,
+            z=killer.z,
+        )
+        corpse.health = 0.0
+        return corpse
+
+    def _eaten(self, player: s.Entity, item: int) -> ItemStack:
+        """The event has only the item, so the components are those of the stack that was last in a hand."""
+        before = self._inventories.get(player.id, (b"", []))[1]
+        hand = chosen_slot(self._console.level, player)
+        stacks = (each for each in before[hand : hand + 1] + before[-1:] + before if each.item.id == item)
+        return next(stacks, ItemStack(self._console.level.rules.items[item]))
+
+    def _check_inventory(self, player: s.Entity) -> None:
+        level = self._console.level
+        raw = b"" if player.inventory == s.NONE else bytes(level.containers[player.inventory].slots)
+        last, before = self._inventories.get(player.id, (b"", []))
+        if raw != last:
+            held = slots.EntitySlots(level, player)
+            now = [held[number] for number in _SLOTS]
+            self._inventories[player.id] = raw, now
+            deed = Deed(self._console.source_of(player), player, inventory=now)
+            for at, stack in enumerate(now):
+                if stack != before[at] if before else stack:
+                    self._fire("inventory_changed", deed._replace(item=stack))
+
+    def _fire(self, trigger: str, deed: Deed) -> None:
+        packs = self._console.packs
+        for advancement, key in packs.content.listeners.get(trigger, ()):
+            is_met = key in packs.progress.met(deed.player, advancement)
+            if not is_met and not packs.progress.is_done(deed.player, advancement):
+                self._console.drive(self._try(advancement, key, deed))
+
+    def _try(self, advancement: Advancement, key: str, deed: Deed) -> Work[None]:
+        packs = self._console.packs
+        try:
+            if not all(test(deed) for test in advancement.criteria[key].tests):
+                return
+        except CommandError as error:
+            packs.content.warn(f"In advancement {advancement.name}: {error}")
+            return
+        try:
+            yield packs.progress.grant(deed.player, advancement, [key])
+        except UnsupportedError:  # its function has logged it
+            return

@@ -1,0 +1,1 @@
+"""The command tree, and how a parsed command is run."""

@@ -1,0 +1,89 @@
+"""Runs a parsed command: its modifiers, its forks and its stores.
+
+Functions call one another as deep as the game's limit allows, which Python's stack would not. So what may run
+further commands is a generator that yields their `Work`, and is sent the result.
+"""
+
+from collections.abc import Callable, Generator
+from typing import Any, NamedTuple, TypeVar
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.parser.source import Source
+from gymcraft.formats.commands.dispatcher import Parsed, Stage
+
+_T = TypeVar("_T")
+Work = Generator["Work[Any]", Any, _T]
+
+
+class Later(NamedTuple):
+    """An argument whose value depends on who runs the command, and when."""
+
+    resolve: Callable[[Source], Any]
+
+
+class ChainTooLongError(Exception):
+    """The game rule maxCommandChainLength stops all that one command has set off."""
+
+
+def drive(work: Work[_T]) -> _T:
+    stack: list[Work[Any]] = [work]
+    value: Any = None
+    error: Exception | None = None
+    while stack:
+        try:
+            inner = stack[-1].throw(error) if error else stack[-1].send(value)
+        except StopIteration as stop:
+            stack.pop()
+            value, error = stop.value, None
+        except ChainTooLongError:
+            raise
+        except Exception as raised:
+            stack.pop()
+            error = raised
+        else:
+            stack.append(inner)
+            value, error = None, None
+    if error:
+        raise error
+    result: _T = value
+    return result
+
+
+def perform(parsed: Parsed, source: Source) -> Work[int | None]:
+    """Returns the sum of the results: None if it ran for nobody, failed in a fork, or gave none."""
+    if parsed.lacks:
+        raise UnsupportedError(f"/{parsed.lacks}")
+    console, sources, is_forked, total = source.console, [source], False, None
+    for stage in parsed.stages[:-1]:
+        console.spend()
+        is_forked, before, sources = is_forked or stage.forks, sources, []
+        for each in before:
+            try:
+                sources += yield from _call(stage, each)
+            except CommandError as error:
+                _swallow(error, is_forked)
+            if len(sources) >= console.rule("maxCommandForkCount") and is_forked:
+                raise CommandError("command.forkLimit", console.rule("maxCommandForkCount"))
+    for each in sources:
+        console.spend()
+        try:
+            result = yield from _call(parsed.stages[-1], each)
+        except CommandError as error:
+            each.store(False, 0)
+            _swallow(error, is_forked)
+        else:
+            if result is not None:
+                each.store(True, result)
+                total = (total or 0) + result
+    return total
+
+
+def _call(stage: Stage, source: Source) -> Work[Any]:
+    arguments = {k: v.resolve(source) if isinstance(v, Later) else v for k, v in stage.arguments.items()}
+    result = stage.handler(source, **arguments)
+    return (yield result) if isinstance(result, Generator) else result
+
+
+def _swallow(error: CommandError, is_forked: bool) -> None:
+    if not is_forked or isinstance(error, UnsupportedError):
+        raise error

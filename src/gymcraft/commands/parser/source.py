@@ -1,0 +1,88 @@
+"""Who runs a command, and from where."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
+
+from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
+from gymcraft.rules.words import say
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import Entity
+
+if TYPE_CHECKING:
+    from gymcraft.commands.console import Console
+
+Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Source(CommandSource):
+    console: "Console"
+    name: str
+    position: Point
+    yaw: float = 0.0
+    pitch: float = 0.0
+    entity_id: int = 0
+    is_at_eyes: bool = False
+    dimension: str = OVERWORLD
+    is_silent: bool = False  # as in a function
+    stores: tuple[Callable[[bool, int], None], ...] = ()  # each hears of success and result
+    messages: list[str] = field(default_factory=list)  # shared by all that come of one command
+
+    @property
+    def level(self) -> Level:
+        return self.console.level
+
+    @property
+    def entity(self) -> Entity | None:
+        return self.console.find(self.entity_id)
+
+    def with_entity(self, entity: Entity) -> Self:
+        return replace(self, entity_id=entity.id, name=self.console.name_of(entity))
+
+    def location_of(self, entity: Entity) -> Location:
+        return Location(OVERWORLD, (entity.x, entity.y, entity.z), entity.yaw, entity.pitch)
+
+    def eye_height_of(self, entity: Entity | None) -> float:
+        return entity.eye_height if entity else 0.0
+
+    def need_entity(self) -> Entity:
+        if (entity := self.entity) is None:
+            raise CommandError("permissions.requires.entity")
+        return entity
+
+    def need_player(self) -> Entity:
+        if (entity := self.entity) is None or not self.console.is_player(entity):
+            raise CommandError("permissions.requires.player")
+        return entity
+
+    def answer(self, key: str, *values: object) -> None:
+        """For a query."""
+        if not self.is_silent:
+            self.messages.append(say(key, *values))
+
+    def report(self, key: str, *values: object) -> None:
+        """For a change, which the log hears of too."""
+        self.answer(key, *values)
+        if not self.is_silent and self.console.rule("logAdminCommands"):
+            self.console.host.log(say("chat.type.admin", self.name, self.messages[-1]))
+
+    def report_on(self, targets: Sequence[Entity], key: str, *before: object) -> int:
+        """The message for one target or for several, which come last in it. Returns their number."""
+        form, who = self.who(targets)
+        self.report(f"{key}.{form}", *before, who)
+        return len(targets)
+
+    def who(self, targets: Sequence[Entity]) -> tuple[str, object]:
+        """The ending of a message's key, and the name or the number that goes in it."""
+        return ("multiple", len(targets)) if targets[1:] else ("single", self.console.name_of(targets[0]))
+
+    def store(self, is_success: bool, result: int) -> None:
+        for each in self.stores:
+            try:
+                each(is_success, result)
+            except UnsupportedError:
+                raise
+            except CommandError:  # the game says nothing of a store that fails
+                continue

@@ -1,0 +1,85 @@
+"""Breaking, placing and watching blocks."""
+
+import functools
+from collections.abc import Iterable
+
+from gymcraft.env_server.actions.outcome import ActionError, Done, Started, pos
+from gymcraft.env_server.context import Stage
+from gymcraft.gym.action.components.break_block_pb2 import ProtoBreakBlock
+from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
+from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUpdateInterestingBlocks
+from gymcraft.rules import Rules
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.blocks.breaking import start_digging
+from gymcraft.world.blocks.placing import place
+from gymcraft.world.state import records as s
+from gymcraft.world.storage.item_nbt import read_block_data, store_block_data
+
+_FAILURES = {
+    s.NO_BLOCK: "no block at target position",
+    s.UNBREAKABLE: "block is unbreakable",
+    s.OUT_OF_REACH: "target out of reach",
+    s.NO_ITEM: "no matching block item in inventory",
+    s.OCCUPIED: "target position is occupied",
+    s.OBSTRUCTED: "target position is obstructed by an entity",
+    s.OUTSIDE_WORLD: "target position is outside the world",
+}
+
+
+def break_block(stage: Stage, payload: ProtoBreakBlock) -> Started:
+    cell, job = (payload.x, payload.y, payload.z), stage.agent.job
+    start_digging(stage.world, stage.agent, *cell)
+
+    def ended() -> Done:
+        if job.outcome in _FAILURES:
+            raise ActionError(_FAILURES[job.outcome], pos=pos(cell))
+        if job.outcome == s.TARGET_GONE:
+            return Done("block already removed", {"pos": pos(cell)})
+        return Done("block broken", {"pos": pos(cell), "ticks": job.strokes})
+
+    return ended
+
+
+def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
+    cell, level = (payload.x, payload.y, payload.z), stage.level
+    block, brace, rest = payload.block.partition("{")
+    try:
+        state = level.rules.parse_state(block)
+        if not stage.play.task.free_placing and (brace or not _is_fair(level.rules, state)):
+            raise BadInputError("this task takes no NBT, and no state that holds more than its item")
+        data = read_block_data(level.rules, brace + rest) if brace else None
+    except BadInputError as error:
+        raise ActionError(f"invalid block: {error}", pos=pos(cell)) from None
+    outcome = place(stage.world, stage.agent, state, *cell)
+    if outcome != s.DONE:
+        raise ActionError(_FAILURES[outcome], pos=pos(cell))
+    if data:
+        store_block_data(level, cell, data)
+    return Done("block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count})
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_fair(rules: Rules, state: int) -> bool:
+    """Whether a state holds no more than its item's plain block. A double slab or ripe wheat does."""
+    item = rules.block_of(state).item
+    plain = next(block for block in rules.blocks if block.item == item).default_state
+    drops, plain_drops = ([drop.outcomes for drop in rules.drops_of(each)] for each in (state, plain))
+    wet, plain_wet = (rules.properties_of(each).get("waterlogged") == "true" for each in (state, plain))
+    return item == 0 or (drops == plain_drops and wet <= plain_wet)
+
+
+def update_interesting_blocks(stage: Stage, payload: ProtoUpdateInterestingBlocks) -> Done:
+    added, removed = _ids(stage, payload.add_block_ids), _ids(stage, payload.remove_block_ids)
+    if both := added & removed:
+        raise ActionError(
+            f"block id is in both add and remove lists: {stage.level.rules.blocks[min(both)].name}"
+        )
+    stage.watch(sorted({*stage.level.side.watched_blocks, *added} - removed))
+    return Done("interesting blocks updated")
+
+
+def _ids(stage: Stage, names: Iterable[str]) -> set[int]:
+    try:
+        return {stage.level.rules.blocks[name].id for name in names}
+    except BadInputError as error:
+        raise ActionError(f"invalid block id: {error}") from None

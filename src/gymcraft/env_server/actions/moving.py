@@ -1,0 +1,91 @@
+"""Standing, stepping, jumping, looking and walking."""
+
+import math
+
+from gymcraft.env_server.actions.outcome import ActionError, Done, Started
+from gymcraft.env_server.context import Stage
+from gymcraft.gym.action.components.jump_pb2 import ProtoJump
+from gymcraft.gym.action.components.look_at_pb2 import ProtoLookAt
+from gymcraft.gym.action.components.move_to_pb2 import ProtoMoveTo
+from gymcraft.gym.action.components.noop_pb2 import ProtoNoop
+from gymcraft.gym.action.components.step_move_pb2 import ProtoStepMove
+from gymcraft.world.entities import lifecycle
+from gymcraft.world.pathfinding.navigation import start_walking
+from gymcraft.world.state import records as s
+
+_WORTH_SAYING = 2.0  # blocks above or below the target
+_NAVIGATION_FAILURES = {
+    s.TOO_FAR: ("target_too_far", "the target is far away and no path leads to it"),
+    s.NO_PATH: ("path_not_found", "no path leads nearer to the target"),
+    s.BLOCKED: ("path_blocked", "the path was blocked on the way"),
+    s.STUCK: ("stuck", "the agent is stuck"),
+    s.FELL_SHORT: ("path_exhausted_outside_tolerance", "the path ends short of the target"),
+    s.TARGET_MOVED: ("target_moved_unreachable", "the target moved out of reach"),
+}
+
+
+def noop(stage: Stage, payload: ProtoNoop) -> Done:
+    return Done("noop")
+
+
+def jump(stage: Stage, payload: ProtoJump) -> Done:
+    stage.agent.keys.jump = True
+    return Done("jump applied")
+
+
+def step_move(stage: Stage, payload: ProtoStepMove) -> Done:
+    agent = stage.agent
+    agent.yaw = (agent.yaw + payload.yaw_delta + 180) % 360 - 180
+    agent.keys = s.Keys(
+        payload.forward, payload.strafe_right, payload.jump
+    )  # "right" goes left in the mod too
+    return Done("step movement applied")
+
+
+def look_at(stage: Stage, payload: ProtoLookAt) -> Done:
+    if not lifecycle.look_at(stage.agent, *_aim(stage, payload)):
+        raise ActionError("look target is at the agent's eye")
+    return Done("look target acquired")
+
+
+def _aim(stage: Stage, payload: ProtoLookAt) -> tuple[float, float, float]:
+    if payload.HasField("block"):
+        return payload.block.x + 0.5, payload.block.y + 0.5, payload.block.z + 0.5
+    wants_item = payload.HasField("item")
+    index = lifecycle.find_entity(stage.world, (payload.item if wants_item else payload.entity).entity_id)
+    if index == s.NONE:
+        raise ActionError("look target not found")
+    if index == s.AGENT:
+        raise ActionError("look target is the agent itself")
+    target = stage.level.entities[index]
+    if wants_item and not target.stack.item:
+        raise ActionError("look target is not a dropped item")
+    if not wants_item and not (target.living and target.health > 0):
+        raise ActionError("look target is not a living entity")
+    return target.x, target.y + (target.height / 2 if wants_item else target.eye_height), target.z
+
+
+def move_to(stage: Stage, payload: ProtoMoveTo) -> Started:
+    agent = stage.agent
+    start_walking(stage.world, agent, payload.x, payload.y, payload.z, payload.stop_distance)
+    stage.level.side.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
+
+    def ended() -> Done:
+        check_navigation(agent)
+        above = round(agent.y - payload.y, 2)
+        if abs(above) < _WORTH_SAYING:
+            return Done("reached target")
+        where = f"{abs(above):g} blocks {'above' if above > 0 else 'below'} it"
+        return Done(f"reached target horizontally, but is {where}", {"vertical_offset": above})
+
+    return ended
+
+
+def check_navigation(agent: s.Entity) -> None:
+    job = agent.job
+    if job.outcome in _NAVIGATION_FAILURES:
+        reason, cause = _NAVIGATION_FAILURES[job.outcome]
+        distance = round(math.hypot(job.x - agent.x, job.z - agent.z), 2)
+        raise ActionError(
+            f"navigation failed: {cause}", navigation_reason=reason, remaining_distance=distance
+        )

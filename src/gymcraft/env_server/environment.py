@@ -1,0 +1,146 @@
+"""One environment of the protocol: its resets, steps and observations, whatever carries them."""
+
+import functools
+import random
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from gymcraft.env_server.batch import Batch, Request
+from gymcraft.env_server.clock import Clock
+from gymcraft.env_server.context import Stage
+from gymcraft.env_server.observations import WRITERS
+from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
+from gymcraft.jit.decorators import compile_all
+from gymcraft.protocol import spaces
+from gymcraft.protocol.wire import whole
+from gymcraft.tasks import Task
+from gymcraft.tasks.task_state import Play
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Level
+from gymcraft.world.storage import snapshot
+from gymcraft.world.storage.state_hash import state_hash
+
+_NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
+
+
+class View(NamedTuple):
+    """An observation as wire bytes: its header, and each component's message."""
+
+    header: bytes
+    components: list[tuple[str, bytes]]
+
+
+class Environment:
+    """Not safe for two threads at once. Its UUIDs depend only on the task and `copy`."""
+
+    def __init__(self, task: Task, copy: int = 0, clock: Clock | None = None) -> None:
+        compile_all(rare="use_item" in task.actions)
+        self.task, self._clock = task, clock or Clock()
+        self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
+        self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))
+        self._writers = [(f"gymcraft:{name}", WRITERS[f"gymcraft:{name}"]) for name in task.observations]
+        self._stage = Stage(Play(task, task.read_options(None)), self.uuid)
+        self._next_seed = random.SystemRandom().getrandbits(31)
+        self.reset(None, None)
+
+    @property
+    def level(self) -> Level:
+        """Another one after a restore, or a reset with other options."""
+        return self._stage.level
+
+    def metadata(self) -> dict[str, Any]:
+        return {
+            "env_type_id": f"gymcraft:{self.task.name}",
+            "entity_type": self._stage.agent_type,
+            **self._settings(),
+        }
+
+    def action_space(self) -> dict[str, Any]:
+        return spaces.action_space(self._stage.action_ids)
+
+    def observation_space(self) -> dict[str, Any]:
+        space = spaces.observation_space(name for name, _ in self._writers)
+        for component in space["spaces"].values():
+            if "blocks" in component["spaces"]:
+                component["spaces"]["blocks"]["max_length"] = self.task.sight.max_blocks
+        return space
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[View, bytes]:
+        """Without a seed, the episode gets the next one of a series that the last seed began."""
+        chosen, play = self.task.read_options(options), self._stage.play
+        if chosen != play.options:
+            play = Play(self.task, chosen)
+            self._stage = Stage(play, self.uuid)
+        seed = self._next_seed if seed is None else seed
+        self._next_seed = (seed * 1103515245 + 12345) % 2**31
+        play.start(seed)
+        self._stage.follow_level()
+        if chosen["commands"]:
+            from gymcraft.env_server.reset_commands import run_commands  # most resets do without
+
+            try:
+                run_commands(play, chosen["commands"], seed)
+            except BadInputError:
+                self._begin("FAILED", "reset")  # the world is new, so later steps must not tell of the old
+                raise
+        return self._begin("COMPLETED", "reset")
+
+    def step(
+        self, requests: Sequence[Request], timeout: float, is_wanted: Callable[[], bool] = lambda: True
+    ) -> tuple[View, float, bool, bool, bytes]:
+        self.catch_up()
+        stage = self._stage
+        state = Batch(stage, self._clock, timeout, is_wanted).run(requests)
+        stage.menus.close_if_invalid()
+        reward, terminated, truncated = stage.play.end_step()
+        self._last_action = state["status"].upper(), state["description"]
+        info = self._info_start + orjson.dumps({**self.task.progress(stage.play), "action_state": state})[1:]
+        return self._observe(), reward, terminated, truncated, info
+
+    def catch_up(self) -> None:
+        self._clock.catch_up(self._stage.play)
+
+    def snapshot(self) -> bytes:
+        return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
+
+    def state_hash(self) -> str:
+        play = self._stage.play
+        return state_hash(play.level, [play.steps, play.goal.reached, play.goal.failure])
+
+    def restore(self, data: bytes) -> tuple[View, bytes]:
+        with snapshot.reading():
+            play, notes = Play.restored(self.task, data)
+            (status, description), seed = notes["last_action"], int(notes["next_seed"])
+            self._stage, self._next_seed = Stage(play, self.uuid), seed
+        return self._begin(status, description)
+
+    def _settings(self) -> dict[str, Any]:
+        options = self._stage.play.options
+        switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
+        return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
+
+    def _begin(self, status: str, description: str) -> tuple[View, bytes]:
+        play = self._stage.play
+        self._clock.restart()
+        self._last_action = status, description
+        # The facts are the longer part of each step's info, so they are encoded only once.
+        self._info_start = orjson.dumps(play.facts)[:-1] + b"," * bool(play.facts)
+        return self._observe(), self._info_start + orjson.dumps(
+            {**self.task.progress(play), **self._settings()}
+        )[1:]
+
+    def _observe(self) -> View:
+        stage = self._stage
+        tick = whole(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, stage.level.header.tick)
+        components = [(name, write(stage)) for name, write in self._writers]
+        return View(tick + _header(self.uuid, *self._last_action), components)
+
+
+@functools.lru_cache(maxsize=1024)
+def _header(agent_id: str, status: str, description: str) -> bytes:
+    return ProtoObservationHeader(
+        schema_version=1, agent_id=agent_id, last_action_status=status, last_action_description=description
+    ).SerializeToString()

@@ -1,0 +1,79 @@
+"""An environment in the caller's own process."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
+from gymcraft.env_server.environment import Environment, View
+from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
+from gymcraft.protocol.env import ProtocolEnv, read_batch, read_seed
+from gymcraft.protocol.info import Info
+from gymcraft.protocol.spaces import OBSERVATIONS
+from gymcraft.tasks import Task
+from gymcraft.tasks.registry import find_task
+from gymcraft.type_info import ActionBatch, Observation
+from gymcraft.util.errors import unknown
+from gymcraft.world.state.level import Level
+
+_DECODERS = {name: message.FromString for name, message in OBSERVATIONS.items()}
+_VIEWS = ("eyes", "overview")
+
+
+class LocalEnv(ProtocolEnv):
+    render_mode = "rgb_array"
+
+    def __init__(self, task: str | Path | Task, clock: Clock | None = None) -> None:
+        self._environment = Environment(find_task(task), clock=clock)
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND}
+        self.entity_uuid = self._environment.uuid
+        self.remote_metadata = self._environment.metadata()
+        self.action_space_spec = self._environment.action_space()
+        self.observation_space_spec = self._environment.observation_space()
+
+    def reset(  # type: ignore[override]
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        view, info = self._environment.reset(read_seed(seed), options)
+        return _decode(view), Info(info, "utf-8")
+
+    def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
+        view, reward, terminated, truncated, info = self._environment.step(*read_batch(action))
+        return _decode(view), reward, terminated, truncated, Info(info, "utf-8")
+
+    def snapshot(self) -> bytes:
+        return self._environment.snapshot()
+
+    def restore(self, data: bytes) -> tuple[Observation, Info]:
+        """Returns to the moment of a `snapshot`, and gives its observation and info as `reset` does."""
+        view, info = self._environment.restore(data)
+        return _decode(view), Info(info, "utf-8")
+
+    def state_hash(self) -> str:
+        return self._environment.state_hash()
+
+    @property
+    def level(self) -> Level:
+        return self._environment.level
+
+    def render(
+        self, view: str = "eyes", *, width: int = 480, height: int = 270, hud: bool = True
+    ) -> NDArray[np.uint8]:
+        """A new array of height x width x 3. `view` is "eyes", with or without the `hud`, or "overview"."""
+        from gymcraft.world.render import Canvas  # compiles the renderer on first use
+
+        if view not in _VIEWS:
+            raise unknown("view", str(view), _VIEWS)
+        canvas = Canvas(self.level, width, height)
+        return canvas.first_person(hud) if view == "eyes" else canvas.overview()
+
+    def close(self) -> None:
+        """There is nothing to give back but memory."""
+
+
+def _decode(view: View) -> Observation:
+    components = {name: _DECODERS[name](data) for name, data in view.components}
+    return cast(Observation, {"header": ProtoObservationHeader.FromString(view.header), **components})

@@ -1,0 +1,78 @@
+"""The blocks around the agent."""
+
+import functools
+import math
+from typing import Annotated
+
+from gymcraft.env_server.context import Stage
+from gymcraft.env_server.observations.wire_buffer import (
+    Page,
+    Snippet,
+    close_field,
+    desk,
+    fill_snippets,
+    open_field,
+    put_double,
+    put_int,
+    put_snippet,
+)
+from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
+from gymcraft.jit.decorators import entry
+from gymcraft.jit.structs import Record, record
+from gymcraft.rules import Rules
+from gymcraft.world.blocks.scan import Scan, look_around
+from gymcraft.world.blocks.sphere_scan import look_far
+from gymcraft.world.state.records import AGENT, World
+from gymcraft.world.tables.rows import MAX_BLOCKS
+
+_LONGEST_ID = 61  # that fits a snippet
+
+
+@record
+class BlockNames(Record):
+    of: Annotated[list[Snippet], MAX_BLOCKS]
+
+
+@functools.lru_cache(maxsize=32)
+def _names(rules: Rules) -> BlockNames:
+    names = BlockNames()
+    fill_snippets(
+        names.of,
+        (ProtoBlockView(block_id=block.name[:_LONGEST_ID]).SerializeToString() for block in rules.blocks),
+    )
+    return names
+
+
+@entry
+def _write_blocks(w: World, scan: Scan, only_watched: bool, names: BlockNames, page: Page) -> int:
+    agent = w.entities[AGENT]
+    if not scan.fluids:
+        look_around(w, agent, scan, only_watched)
+    x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
+    page.length = 0
+    for index in range(scan.count):
+        cell, row = scan.found[index], open_field(page, 1)
+        put_int(page, 1, x + cell.dx)
+        put_int(page, 2, y + cell.dy)
+        put_int(page, 3, z + cell.dz)
+        put_snippet(page, names.of[cell.block])
+        put_double(page, 5, math.sqrt(cell.dx * cell.dx + cell.dy * cell.dy + cell.dz * cell.dz))
+        close_field(page, row)
+    return page.length
+
+
+def nearby_blocks(stage: Stage, only_watched: bool = False) -> bytes:
+    agent, floor = stage.agent, math.floor
+    now = floor(agent.x), floor(agent.y + agent.eye_height), floor(agent.z), stage.level.header.block_changes
+    if now != stage.scanned_at:
+        stage.scanned_at, stage.scanned = now, {}
+    if only_watched not in stage.scanned:
+        if stage.scan.fluids:  # called from here, so that the mod's tasks need not compile it
+            look_far(stage.world, stage.scan, only_watched, not stage.scanned)
+        length = _write_blocks(stage.world, stage.scan, only_watched, _names(stage.level.rules), desk.page)
+        stage.scanned[only_watched] = bytes(desk.text[:length])
+    return stage.scanned[only_watched]
+
+
+def interesting_blocks(stage: Stage) -> bytes:
+    return nearby_blocks(stage, True) if stage.level.side.watched_blocks else b""

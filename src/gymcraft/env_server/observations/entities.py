@@ -1,0 +1,106 @@
+"""The mobs and dropped items around the agent."""
+
+import functools
+import math
+from typing import Annotated
+
+from gymcraft.env_server.context import Stage
+from gymcraft.env_server.observations import wire_buffer as p
+from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
+from gymcraft.gym.observation.common.item_stack_view_pb2 import ProtoItemStackView
+from gymcraft.gym.observation.components.nearby_items_pb2 import ProtoNearbyItems
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.jit.structs import Record, record
+from gymcraft.rules import Rules
+from gymcraft.rules.model import EntityType
+from gymcraft.world.entities.lifecycle import find_entity
+from gymcraft.world.state.level import UUID_START
+from gymcraft.world.state.records import AGENT, Entity, World
+from gymcraft.world.storage.item_nbt import components_text
+from gymcraft.world.tables.rows import MAX_ITEMS
+
+RANGE = 16
+
+
+@record
+class EntityNames(Record):
+    mobs: Annotated[list[p.Snippet], 256]
+    items: Annotated[list[p.Snippet], MAX_ITEMS]
+    uuid_start: Annotated[list[p.Snippet], 1]
+
+
+def _mob_view(kind: EntityType) -> bytes:
+    view = ProtoEntityView(entity_type=kind.name, living=True, max_health=kind.max_health)
+    view.hostile, view.player = kind.category == "monster", kind.name == "minecraft:player"
+    return view.SerializeToString()
+
+
+@functools.lru_cache(maxsize=32)
+def _names(rules: Rules) -> EntityNames:
+    names = EntityNames()
+    p.fill_snippets(names.mobs, map(_mob_view, rules.entities))
+    p.fill_snippets(
+        names.items, (ProtoItemStackView(item_id=i.name).SerializeToString() for i in rules.items)
+    )
+    p.fill_snippets(names.uuid_start, [UUID_START.encode()])
+    return names
+
+
+@kernel
+def _put_place(page: p.Page, names: EntityNames, e: Entity, agent: Entity, uuid_field: int) -> None:
+    """In both kinds of row the UUID is followed by x, y, z and the distance."""
+    p.put_int(page, 1, e.id)
+    text = p.open_field(page, uuid_field)
+    p.put_snippet(page, names.uuid_start[0])
+    for shift in range(28, -1, -4):
+        digit = e.id >> shift & 15
+        p.put_bytes(page, digit + (48 if digit < 10 else 87), 1)
+    p.close_field(page, text)
+    p.put_double(page, uuid_field + 1, e.x)
+    p.put_double(page, uuid_field + 2, e.y)
+    p.put_double(page, uuid_field + 3, e.z)
+    dx, dy, dz = e.x - agent.x, e.y - agent.y, e.z - agent.z
+    p.put_double(page, uuid_field + 4, math.sqrt(dx * dx + dy * dy + dz * dz))
+
+
+@entry
+def _write_entities(w: World, living: bool, names: EntityNames, page: p.Page) -> tuple[int, bool]:
+    """Those that touch the cube around the agent's feet. Returns the length, and whether any has NBT."""
+    agent, has_nbt = w.entities[AGENT], False
+    page.length = 0
+    for index in range(AGENT + 1, w.header.entity_count):
+        e = w.entities[index]
+        near = max(abs(e.x - agent.x), abs(e.z - agent.z)) < RANGE + e.width / 2
+        wanted = e.living and e.health > 0 if living else e.stack.item != 0 and e.type == w.tables.item_type
+        if not (wanted and near and -RANGE - e.height < e.y - agent.y < RANGE):
+            continue
+        row = p.open_field(page, 1)
+        _put_place(page, names, e, agent, 3 if living else 2)
+        if living:
+            p.put_snippet(page, names.mobs[e.type])
+            p.put_float(page, 13, e.health)
+        else:
+            stack = p.open_field(page, 7)
+            p.put_snippet(page, names.items[e.stack.item])
+            p.put_int(page, 2, e.stack.count)
+            p.close_field(page, stack)
+            has_nbt |= e.stack.damage != 0 or e.stack.components != 0
+        p.close_field(page, row)
+    return page.length, has_nbt
+
+
+def nearby_entities(stage: Stage) -> bytes:
+    length, _ = _write_entities(stage.world, True, _names(stage.level.rules), p.desk.page)
+    return bytes(p.desk.text[:length])
+
+
+def nearby_items(stage: Stage) -> bytes:
+    level = stage.level
+    length, has_nbt = _write_entities(stage.world, False, _names(level.rules), p.desk.page)
+    if not has_nbt:
+        return bytes(p.desk.text[:length])
+    found = ProtoNearbyItems.FromString(bytes(p.desk.text[:length]))
+    for view in found.items:
+        stack = level.entities[find_entity(stage.world, view.entity_id)].stack
+        view.item.nbt = components_text(stack.damage, level.side.texts[stack.components])
+    return found.SerializeToString()

@@ -1,0 +1,101 @@
+"""The time, the weather, the biome and the structures nearby."""
+
+import functools
+import math
+from typing import Annotated
+
+from gymcraft.env_server.context import Stage
+from gymcraft.env_server.observations.wire_buffer import (
+    Page,
+    Snippet,
+    close_field,
+    desk,
+    fill_snippets,
+    open_field,
+    put_double,
+    put_int,
+    put_snippet,
+)
+from gymcraft.gym.observation.components.world_pb2 import ProtoStructureLocation, ProtoWorldState
+from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.jit.structs import Record, record
+from gymcraft.protocol.wire import whole
+from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, Land
+from gymcraft.world.worldgen.ground import biome_at
+
+_CHUNKS = 4  # how far away structures are listed
+_FAR = 1 << 60
+
+_PLAINS = ProtoWorldState(biome="minecraft:plains").SerializeToString()
+_SKIES = {
+    (raining, thundering): ProtoWorldState(
+        dimension="minecraft:overworld", raining=raining, thundering=thundering
+    ).SerializeToString()
+    for raining in (False, True)
+    for thundering in (False, True)
+}
+
+
+@record
+class PlaceNames(Record):
+    """Has a row for every byte, whatever a snapshot holds."""
+
+    biomes: Annotated[list[Snippet], 256]
+    inside: Annotated[list[Snippet], 256]
+    nearby: Annotated[list[Snippet], 256]
+
+
+@functools.cache
+def _names() -> PlaceNames:
+    names, structures = PlaceNames(), [f"minecraft:{name}" for name in STRUCTURES]
+    fill_snippets(names.biomes, (ProtoWorldState(biome=f"minecraft:{b}").SerializeToString() for b in BIOMES))
+    fill_snippets(names.inside, (ProtoWorldState(structure=s).SerializeToString() for s in structures))
+    fill_snippets(
+        names.nearby, (ProtoStructureLocation(structure_id=s).SerializeToString() for s in structures)
+    )
+    return names
+
+
+@kernel
+def _next_nearest(land: Land, x: int, y: int, z: int, last: int) -> int:
+    """The least rank over `last`, or _FAR. A rank is the squared distance and then the site's place."""
+    best = _FAR
+    for index in range(min(land.site_count, MAX_SITES)):
+        site = land.sites[index]
+        dx, dy, dz = site.x - x, site.y - y, site.z - z
+        rank = (dx * dx + dy * dy + dz * dz) * MAX_SITES + index
+        chunks = max(abs((site.x >> 4) - (x >> 4)), abs((site.z >> 4) - (z >> 4)))
+        if site.structure and chunks <= _CHUNKS and last < rank < best:
+            best = rank
+    return best
+
+
+@rare_entry
+def _write_place(w: World, names: PlaceNames, page: Page) -> int:
+    agent, land = w.entities[AGENT], w.header.land
+    x, y, z = math.floor(agent.x), math.floor(agent.y), math.floor(agent.z)
+    page.length = 0
+    put_snippet(page, names.biomes[biome_at(w, x, z)])
+    rank = _next_nearest(land, x, y, z, NONE)
+    while rank != _FAR:
+        site = land.sites[rank % MAX_SITES]
+        if max(abs(site.x - x), abs(site.z - z)) <= site.radius and -1 <= y - site.y < site.height:
+            put_snippet(page, names.inside[site.structure])
+        row = open_field(page, 7)
+        put_snippet(page, names.nearby[site.structure])
+        put_int(page, 2, site.x)
+        put_int(page, 3, site.y)
+        put_int(page, 4, site.z)
+        put_double(page, 5, math.sqrt(rank // MAX_SITES))
+        close_field(page, row)
+        rank = _next_nearest(land, x, y, z, rank)
+    return page.length
+
+
+def world(stage: Stage) -> bytes:
+    header, place = stage.level.header, _PLAINS
+    if header.land.site_count or stage.play.scene.source:
+        place = bytes(desk.text[: _write_place(stage.world, _names(), desk.page)])
+    time = whole(ProtoWorldState.DAY_TIME_FIELD_NUMBER, header.tick)
+    return time + _SKIES[header.raining, header.thundering] + place

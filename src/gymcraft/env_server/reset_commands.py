@@ -1,0 +1,35 @@
+"""The reset option `commands`."""
+
+from collections.abc import Sequence
+
+from gymcraft.commands import Console, Host
+from gymcraft.tasks.kernels.judge_goal import judge
+from gymcraft.tasks.task_state import Play
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Level
+
+AGENT_NAME = "Agent"
+
+
+class _Chat(Host):
+    def __init__(self, level: Level) -> None:
+        self._level = level
+
+    def show(self, player: str, kind: str, text: str) -> None:
+        if kind == "chat":
+            self._level.side.add_chat(self._level.header.tick, "", text)
+
+
+def run_commands(play: Play, commands: Sequence[str], seed: int) -> None:
+    """As the agent, from wherever the commands before have put it."""
+    level = play.level
+    console = Console(level, _Chat(level))
+    console.notes("rules")["seed"] = seed
+    if level.rules.entities[level.agent.type].name == "minecraft:player":
+        console.notes_of(level.agent)["player"] = AGENT_NAME
+    for number, command in enumerate(commands, 1):
+        outcome = console.run(command.strip(), console.source_of(level.agent))
+        if not outcome.ok and outcome.messages:  # a fork that comes to nothing is no failure
+            reply = " ".join(outcome.messages)
+            raise BadInputError(f"option commands: command {number}, {command!r:.200}, failed: {reply:.400}")
+    judge(level.world, play.goal, False)  # what the commands changed is not the agent's doing

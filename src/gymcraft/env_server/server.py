@@ -1,0 +1,121 @@
+"""Serves tasks over gRPC."""
+
+import collections
+import socket
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, Self
+
+import grpc
+
+from gymcraft.env_server.clock import Clock, RealClock
+from gymcraft.env_server.environment import Environment
+from gymcraft.env_server.service import SERVICE, Service
+from gymcraft.env_server.sessions import Sessions
+from gymcraft.protocol.connection import LEAN_CALLS
+from gymcraft.tasks.registry import find_task
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+MAX_ENVIRONMENTS = 1024
+_SPARE_CALLS, _FULL_CONNECTIONS = 8, 4
+_CHORE_SECONDS = 2.0
+_GRPC_OPTIONS = (
+    *LEAN_CALLS,
+    ("grpc.so_reuseport", 0),
+    # Pings find the connections of machines that vanished without closing them.
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+class ServedEnv(NamedTuple):
+    uuid: str
+    task: str
+
+
+class Server:
+    """Listens from the moment that it is made, until it is closed."""
+
+    def __init__(
+        self,
+        tasks: Sequence[str],
+        *,
+        copies: int = 1,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        realtime: bool = False,
+    ) -> None:
+        found = [find_task(name) for name in tasks]
+        if not 1 <= len(found) * copies <= MAX_ENVIRONMENTS:
+            raise BadInputError(
+                f"a server holds 1 to {MAX_ENVIRONMENTS} environments, not {len(found) * copies}"
+            )
+        host = host.strip("[]")
+        _check_address(host, port)
+        made: collections.Counter[str] = collections.Counter()
+        environments = []
+        for task in (task for task in found for _ in range(copies)):
+            environments.append(Environment(task, made[task.name], RealClock() if realtime else Clock()))
+            made[task.name] += 1
+        self.envs = [ServedEnv(environment.uuid, environment.task.name) for environment in environments]
+        self._sessions = Sessions(environments)
+
+        # A call holds a thread while it waits, even for its own request, so no connection may take them all.
+        # One may need a call for each environment: the envs of a 1.2.1 client share theirs.
+        calls = len(environments) + _SPARE_CALLS
+        self._threads = ThreadPoolExecutor(_FULL_CONNECTIONS * calls, "gymcraft-call")
+        options = (*_GRPC_OPTIONS, ("grpc.max_concurrent_streams", calls))
+        self._grpc = grpc.server(self._threads, options=options)
+        self._grpc.add_registered_method_handlers(SERVICE, Service(self._sessions).methods())
+        host = f"[{host}]" if ":" in host else host
+        try:
+            self._sessions.port = self._grpc.add_insecure_port(f"{host}:{port}")
+        except RuntimeError:
+            raise GymCraftError(f"cannot listen on {host}:{port}; choose another --port or --host") from None
+        self.address = f"{host}:{self._sessions.port}"
+        self._closed = threading.Event()
+        self._chores = threading.Thread(target=self._do_chores, name="gymcraft-chores", daemon=True)
+        self._grpc.start()
+        self._chores.start()
+
+    def wait(self) -> None:
+        while not self._closed.wait(0.2):  # on Windows an endless wait would not hear Ctrl-C
+            pass
+
+    def close(self) -> None:
+        self._closed.set()
+        self._grpc.stop(None).wait()
+        self._threads.shutdown()
+        self._chores.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _do_chores(self) -> None:
+        while not self._closed.wait(_CHORE_SECONDS):
+            self._sessions.expire()
+            for seat in self._sessions.seats.values():
+                if seat.turn.acquire(blocking=False):
+                    try:
+                        seat.environment.catch_up()
+                    finally:
+                        seat.turn.release()
+
+
+def _check_address(host: str, port: int) -> None:
+    """Tries the address before kernels compile, and gets the cause that gRPC would keep to its log."""
+    if not 0 <= port <= 65535:
+        raise BadInputError(f"a port is a number from 0 to 65535, not {port}")
+    try:
+        family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+        socket.create_server((host, port), family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise GymCraftError(
+            f"cannot listen on {host}:{port} ({cause}); choose another --port or --host"
+        ) from None

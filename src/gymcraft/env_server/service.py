@@ -1,0 +1,117 @@
+"""The four calls of GymEnvService. Observations go out as the bytes that they were written as."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+
+from gymcraft.env_server.batch import MAX_ACTIONS, Request
+from gymcraft.env_server.environment import View
+from gymcraft.env_server.sessions import RefusedError, Sessions, unknown_session
+from gymcraft.gym.action.action_pb2 import ProtoMcAction
+from gymcraft.gym.rpc import env_service_pb2 as rpc
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.spaces import OBSERVATIONS
+from gymcraft.protocol.wire import Packer, field, whole
+from gymcraft.util.errors import BadInputError
+
+SERVICE = rpc.DESCRIPTOR.services_by_name["GymEnvService"].full_name
+_PAYLOADS = {spec.message.DESCRIPTOR.full_name: spec.message.FromString for spec in ACTIONS.values()}
+_REWARD = Packer(rpc.StepResponse, "reward")
+
+
+class Service:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+
+    def methods(self) -> dict[str, Any]:
+        return {
+            "Connect": _method(self._connect, rpc.ConnectRequest),
+            "Reset": _method(self._reset, rpc.ResetRequest),
+            "Step": _method(self._step, rpc.StepRequest),
+            "CloseSession": _method(self._close, rpc.CloseSessionRequest),
+        }
+
+    def _connect(self, request: rpc.ConnectRequest, context: grpc.ServicerContext) -> bytes:
+        session, seat = self._sessions.open(request.entity_uuid, context.peer())
+        with seat.turn:
+            return rpc.ConnectResponse(
+                session_id=session,
+                entity_uuid=seat.environment.uuid,
+                metadata=json.dumps(seat.environment.metadata()),
+                action_space_json=json.dumps(seat.environment.action_space()),
+                observation_space_json=json.dumps(seat.environment.observation_space()),
+            ).SerializeToString()
+
+    def _reset(self, request: rpc.ResetRequest, context: grpc.ServicerContext) -> bytes:
+        seat = self._sessions.find(request.session_id, context.peer())
+        try:
+            options = json.loads(request.options.strip() or "{}")
+        except (ValueError, RecursionError) as error:
+            raise RefusedError(grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}") from None
+        with seat.turn:
+            if seat.session != request.session_id:
+                raise unknown_session()
+            view, info = seat.environment.reset(request.seed if request.HasField("seed") else None, options)
+        return _observation(view) + field(2, info)
+
+    def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
+        session = request.session_id
+        seat, count = self._sessions.find(session, context.peer()), len(request.actions)
+        # A batch that is too long is refused by its length alone, and may hold millions.
+        requests = list(map(_unpack, request.actions)) if count <= MAX_ACTIONS else [("", None)] * count
+        with seat.turn:
+            if seat.session != session:
+                raise unknown_session()
+            view, reward, terminated, truncated, info = seat.environment.step(
+                requests, request.timeout_seconds, lambda: seat.session == session and context.is_active()
+            )
+        endings = whole(3, 1) * terminated + whole(4, 1) * truncated if terminated or truncated else b""
+        return b"".join([_observation(view), _REWARD.pack(reward), endings, field(5, info)])
+
+    def _close(self, request: rpc.CloseSessionRequest, context: grpc.ServicerContext) -> bytes:
+        return rpc.CloseSessionResponse(closed=self._sessions.close(request.session_id)).SerializeToString()
+
+
+def _method(call: Callable[[Any, grpc.ServicerContext], bytes], request: type[Message]) -> Any:
+    def answer(request: Message, context: grpc.ServicerContext) -> bytes:
+        try:
+            return call(request, context)
+        except RefusedError as error:
+            context.abort(error.code, str(error))
+        except BadInputError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+    return grpc.unary_unary_rpc_method_handler(answer, request.FromString)
+
+
+def _unpack(action: ProtoMcAction) -> Request:
+    """A payload that cannot be decoded stays packed, and so fails as the wrong type."""
+    if not action.HasField("payload"):
+        return action.component_id, None
+    packed = action.payload
+    decode = _PAYLOADS.get(packed.type_url.rpartition("/")[2])
+    try:
+        return action.component_id, decode(packed.value) if decode else packed
+    except DecodeError:
+        return action.component_id, packed
+
+
+@functools.lru_cache(maxsize=4096)
+def _entry_head(name: str, length: int) -> bytes:
+    """All of an entry in the map of components that comes before the component's own bytes."""
+    url = f"type.googleapis.com/{OBSERVATIONS[name].DESCRIPTOR.full_name}"
+    packed = field(1, url.encode()) + field(2, bytes(length))
+    entry = field(2, field(1, name.encode()) + field(2, packed))
+    return entry[: len(entry) - length]
+
+
+def _observation(view: View) -> bytes:
+    """Field 1 of either response."""
+    parts = [field(1, view.header)]
+    for name, data in view.components:
+        parts += _entry_head(name, len(data)), data
+    return field(1, b"".join(parts))

@@ -1,0 +1,115 @@
+"""Who holds which environment of a server."""
+
+import threading
+import time
+import uuid
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+import grpc
+import psutil
+
+from gymcraft.env_server.environment import Environment
+
+LINGER_SECONDS = 60
+
+
+class RefusedError(Exception):
+    def __init__(self, code: grpc.StatusCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Seat:
+    """An environment, and the session that holds it."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.turn = threading.Lock()  # held during a call
+        self.session = ""
+        self.peer = ""
+        self.dropped_at: float | None = None
+
+
+class Sessions:
+    def __init__(self, environments: Iterable[Environment]) -> None:
+        self.seats = {environment.uuid: Seat(environment) for environment in environments}
+        self.port = 0
+        self._held: dict[str, Seat] = {}
+        self._lock = threading.Lock()
+
+    def open(self, entity_uuid: str, peer: str) -> tuple[str, Seat]:
+        try:
+            seat = self.seats.get(str(uuid.UUID(entity_uuid)))
+        except ValueError:
+            raise RefusedError(
+                grpc.StatusCode.INVALID_ARGUMENT, f"malformed UUID {entity_uuid[:80]!r}"
+            ) from None
+        if seat is None:
+            raise RefusedError(grpc.StatusCode.NOT_FOUND, f"no environment has the UUID {entity_uuid[:80]}")
+        with self._lock:
+            # The system's list can miss a connection while others come and go, so it is asked twice.
+            if seat.session and any(_endpoint(seat.peer) in self._connected() for _ in range(2)):
+                raise RefusedError(
+                    grpc.StatusCode.ALREADY_EXISTS, "another client's session holds this environment"
+                )
+            self._release(seat)
+            seat.session, seat.peer = str(uuid.uuid4()), peer
+            self._held[seat.session] = seat
+            return seat.session, seat
+
+    def find(self, session: str, peer: str) -> Seat:
+        """A call from a new connection revives a session whose own has dropped."""
+        with self._lock:
+            seat = self._held.get(session)
+            if seat is None:
+                raise unknown_session()
+            seat.peer, seat.dropped_at = peer, None
+            return seat
+
+    def close(self, session: str) -> bool:
+        with self._lock:
+            seat = self._held.get(session)
+            if seat:
+                self._release(seat)
+            return seat is not None
+
+    def expire(self) -> None:
+        """Ends the sessions whose connection has been gone for long enough."""
+        with self._lock:
+            connected, now = self._connected() if self._held else set(), time.monotonic()
+            for seat in list(self._held.values()):
+                if _endpoint(seat.peer) in connected:
+                    seat.dropped_at = None
+                else:
+                    seat.dropped_at = seat.dropped_at or now
+                    if now - seat.dropped_at >= LINGER_SECONDS:
+                        self._release(seat)
+
+    def _release(self, seat: Seat) -> None:
+        self._held.pop(seat.session, None)
+        seat.session, seat.dropped_at = "", None
+
+    def _connected(self) -> set[tuple[str, int]]:
+        """gRPC tells Python nothing of connections that end, so the system is asked."""
+        return {
+            (_plain(connection.raddr.ip), connection.raddr.port)
+            for connection in psutil.Process().net_connections("tcp")
+            if connection.raddr
+            and connection.laddr.port == self.port
+            and connection.status == psutil.CONN_ESTABLISHED
+        }
+
+
+def unknown_session() -> RefusedError:
+    return RefusedError(grpc.StatusCode.NOT_FOUND, "unknown session: it was closed, replaced or has expired")
+
+
+def _endpoint(peer: str) -> tuple[str, int]:
+    """Reads gRPC's `ipv4:127.0.0.1:5000` or `ipv6:%5B::1%5D:5000`."""
+    host, _, port = unquote(peer.partition(":")[2]).rpartition(":")
+    return _plain(host.strip("[]")), int(port)
+
+
+def _plain(host: str) -> str:
+    return host.removeprefix("::ffff:").partition("%")[0]

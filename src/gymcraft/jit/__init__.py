@@ -1,0 +1,1 @@
+"""Compiles annotated functions with Numba, and caches the result."""

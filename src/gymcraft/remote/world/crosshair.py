@@ -1,0 +1,119 @@
+"""What a player's crosshair is on. It never has the server save."""
+
+import contextlib
+from typing import NamedTuple
+
+from gymcraft.formats.block_volume import BlockState, Cell
+from gymcraft.remote.blocks.kinds import is_thin, vanilla_block
+from gymcraft.remote.interfaces import WorldReader
+from gymcraft.remote.world.blocks import Block, live_block
+from gymcraft.remote.world.entities import MAY_BE_PLAYER, Area, Entity, look_over
+from gymcraft.remote.world.geometry import Point, Ray, Touch, spelt
+from gymcraft.remote.world.probes import OutOfProbesError, Probe
+from gymcraft.rules import vanilla
+from gymcraft.rules.model import Box
+from gymcraft.util.errors import BadInputError
+
+_WET = ("minecraft:water", "minecraft:bubble_column")
+_CLEAR = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air", "minecraft:light", *_WET)
+_CUBE: Box = (0, 0, 0, 1, 1, 1)
+_USUAL, _LARGE, _HUGE = (0.6, 1.8), (1.5, 3.0), (4.2, 4.2)  # the width and height of entities
+_MOST_ENTITIES = 8  # that are looked over
+
+
+class Hit(NamedTuple):
+    block: Block
+    touch: Touch
+
+
+class Sight(NamedTuple):
+    thin: Hit | None  # the first plant, torch or the like on the way, whose outline we do not know
+    solid: Hit | None
+    water: Cell | None  # where the look enters it
+    reach: float  # how far it was followed
+
+
+def follow(probe: Probe, ray: Ray, reach: float) -> Sight:
+    path = list(ray.cells(reach))
+    medium, thin, water = "minecraft:air", None, None
+    with contextlib.suppress(OutOfProbesError):
+        while path:
+            tests = [f"if block {spelt(cell)} {medium.removeprefix('minecraft:')}" for cell, _ in path]
+            if (at := probe.first_failure(tests)) is None:
+                return Sight(thin, None, water, reach)
+            path = path[at:]
+            cell, entry = path[0]
+            if not probe.is_loaded(cell):
+                if ray.direction[1] >= 0 or cell[1] <= 0 or not probe.holds(f"if loaded {spelt(cell)}"):
+                    break
+                path = [step for step in path if step[0][1] < cell[1]]  # a look down from over the top
+                continue
+            name = probe.name(cell, "minecraft:air")
+            if name in _CLEAR or (thin and is_thin(BlockState(name))):
+                medium, water = name, water or (cell if name in _WET else None)
+            elif is_thin(BlockState(name)):
+                thin = Hit(live_block(probe, cell), entry)
+            elif touch := _touch(ray, block := live_block(probe, cell), entry):
+                return Sight(thin, Hit(block, touch), water, touch.distance)
+            path = path[1:]
+    return Sight(thin, None, water, path[0][1].distance if path else reach)
+
+
+def first_entity(
+    world: WorldReader, probe: Probe, ray: Ray, reach: float, own: str, sees_players: bool
+) -> tuple[Entity, float] | None:
+    """The nearest whose box the ray enters within reach, and how far that is. `own` is the looker's UUID."""
+    points = Area(probe, ray.at(reach / 2), reach / 2 + _HUGE[1] + 1).positions()
+    # Sizes are not known until types are, so those that would be hit at a usual size come first.
+    ranked = [
+        point
+        for size in (_USUAL, _LARGE, _HUGE)
+        for far, point in sorted((_entry(ray, each, *size), each) for each in points)
+        if far <= reach
+    ]
+    best, seen = None, {own}
+    with contextlib.suppress(OutOfProbesError):
+        for point in list(dict.fromkeys(ranked))[:_MOST_ENTITIES]:
+            if _entry(ray, point, *_HUGE) > reach:
+                continue
+            for listed in Area(probe, point, 1.5).entities(most=2):  # it may have moved, or share its place
+                if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
+                    continue
+                seen.add(listed.uuid)
+                entity = look_over(world, listed)
+                if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
+                    best, reach = (entity, far), far
+    return best
+
+
+def _touch(ray: Ray, block: Block, entry: Touch) -> Touch | None:
+    """None if the ray passes by what the block fills of its cell."""
+    if (boxes := _boxes(block.state)) == [_CUBE]:
+        return entry
+    return min(filter(None, (ray.touch(block.cell, box) for box in boxes)), default=None)
+
+
+def _boxes(state: BlockState) -> list[Box]:
+    """Those that a body collides with, within the cell. Where we know of none, the whole cell."""
+    rules = vanilla()
+    if state.name == "minecraft:snow":  # a body sinks one layer into it
+        return [(0, 0, 0, 1, int(dict(state.properties).get("layers", 1)) / 8, 1)]
+    if not (block := vanilla_block(state.name)):
+        return [_CUBE]
+    try:
+        number = rules.state_of(block.name, dict(state.properties))
+    except BadInputError:
+        return [_CUBE]
+    shape = rules.shapes[block.shapes[(number - block.first_state) % len(block.shapes)]]
+    return [(x, y, z, far_x, min(top, 1), far_z) for x, y, z, far_x, top, far_z in shape] or [_CUBE]
+
+
+def _size(entity: Entity) -> tuple[float, float]:
+    kind = vanilla().entities.get(entity.kind)
+    width, height = (kind.width, kind.height) if kind else _USUAL
+    return (width / 2, height / 2) if entity.is_baby else (width, height)
+
+
+def _entry(ray: Ray, feet: Point, width: float, height: float) -> float:
+    touch = ray.touch(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
+    return touch.distance if touch and width else float("inf")

@@ -1,0 +1,126 @@
+"""Who plays and under which limits, as data that can go to another process."""
+
+import hashlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gymcraft.agents import Agent, Game, LLMAgent, Planner, RandomAgent, Turns
+from gymcraft.providers import ChatModel
+from gymcraft.providers.chat import RETRIES, TIMEOUT
+from gymcraft.providers.settings import ModelSettings
+from gymcraft.runs.records import Setup
+from gymcraft.tasks import Task
+from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.loading import find_source
+
+BUILT_IN = ("planner", "llm", "random", "human")
+_STEPS_WITHOUT_A_LIMIT = 256  # else a random agent, or a model that costs money, would never stop
+
+
+@dataclass(frozen=True)
+class Limits:
+    goal: str | None = None
+    max_steps: int | None = None
+    max_tokens: int | None = None
+    max_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Player:
+    agent: str  # one of BUILT_IN, or a user's own
+    model: ModelSettings | None = None
+    prompt: str | None = None
+    skills: bool = False
+    append_only: bool = False
+    trials: int = 1
+    timeout: float = TIMEOUT
+    retries: int = RETRIES
+
+    def setup(self, task: Task, seed: int, options: dict[str, Any], limits: Limits) -> Setup:
+        if self.agent == "planner" and not (limits.goal or task.goal(task.read_options(options))):
+            raise BadInputError(
+                f"{task.name} has no goal for the planner; name an item with --goal ITEM, "
+                "or use --agent random, human or llm"
+            )
+        is_endless = "max_steps" not in task.read_options(options) and self.agent != "human"
+        steps = limits.max_steps or (_STEPS_WITHOUT_A_LIMIT if is_endless else None)
+        described = self.describe(self.prompt or prompt_for(task, limits.goal))
+        return Setup(
+            task.name,
+            task.version,
+            seed,
+            options,
+            described,
+            limits.goal,
+            steps,
+            limits.max_tokens,
+            limits.max_seconds,
+        )
+
+    def describe(self, prompt: str) -> dict[str, Any]:
+        """For the trace, so with no key."""
+        described: dict[str, Any] = {"name": self.agent}
+        if self.model:
+            described |= {"model": self.model.model, "base_url": self.model.address, "task": prompt}
+            chosen = {
+                "params": dict(self.model.params),
+                "skills": self.skills,
+                "append_only": self.append_only,
+            }
+            described |= {name: value for name, value in chosen.items() if value}
+        return self.model.without_key(described) if self.model else described
+
+    @contextmanager
+    def ready(self, setup: Setup) -> Iterator[Agent]:
+        """A new agent for one episode. A person needs a terminal, so is not made here."""
+        if self.model:
+            with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
+                yield LLMAgent(model, setup.agent["task"], skills=self.skills, append_only=self.append_only)
+        elif self.agent in BUILT_IN:
+            yield Planner(setup.goal) if self.agent == "planner" else RandomAgent(setup.seed)
+        else:
+            yield own_agent(self.agent)
+
+
+def prompt_for(task: Task, goal: str | None) -> str:
+    return f"Get one {goal}, then open your inventory to show it." if goal else task.prompt
+
+
+def agent_name(text: str) -> str:
+    """Refuses a name that is neither ours nor of the form of a user's own."""
+    name = text.strip()
+    if name.lower() not in BUILT_IN and not find_source(name):
+        raise unknown("agent", name, [*BUILT_IN, "MODULE:NAME"])
+    return name.lower() if name.lower() in BUILT_IN else name
+
+
+def own_agent(name: str) -> Agent:
+    """A generator function, or a class that is made anew for each episode."""
+    found, _ = _find(name)
+
+    def agent(game: Game) -> Turns:
+        turns: Turns = (found() if isinstance(found, type) else found)(game)
+        if not isinstance(turns, Generator):
+            raise BadInputError(f"{name} must yield after each game.step; see docs/agents.md")
+        return turns
+
+    return agent
+
+
+def source_digest(name: str) -> str:
+    """Of the file that defines a user's agent."""
+    _, file = _find(name)
+    return hashlib.sha256(Path(file).read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:12] if file else ""
+
+
+def _find(name: str) -> tuple[Any, str | None]:
+    source = find_source(name)
+    assert source
+    module = source.load()
+    callables = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
+    if not callable(found := getattr(module, source.name or "agent", None)):
+        raise unknown(f"agent in {source.place}:", source.name or "agent", callables)
+    return found, getattr(module, "__file__", None)

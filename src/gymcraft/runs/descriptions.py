@@ -1,0 +1,114 @@
+"""An episode's records in words, for the terminal and for pages."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.arguments import Argument, Ids, Rows
+from gymcraft.runs.records import Reason, Result, Step
+
+_MAX_IDS = 3
+_FAILED_SKILL = re.compile(r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE)
+
+REASONS: dict[Reason, str] = {
+    "success": "Success",
+    "failure": "Failed",
+    "agent_stopped": "Stopped",
+    "out_of_steps": "Out of steps",
+    "out_of_tokens": "Out of tokens",
+    "out_of_time": "Out of time",
+    "context_overflow": "Context overflow",
+    "invalid_replies": "Invalid replies",
+    "error": "Error",
+    "provider_error": "The model's service failed",
+    "interrupted": "Interrupted",
+}
+
+
+class ActionLine(NamedTuple):
+    command: str
+    outcome: str
+    is_done: bool
+
+
+def verdict(result: Result) -> str:
+    return REASONS[result.reason] + (f": {result.message}" if result.message else "")
+
+
+def totals(result: Result) -> list[str]:
+    facts = [
+        f"reward {round(result.reward, 2):g}",
+        counted(result.steps, "step"),
+        f"{counted(result.ticks, 'tick')} ({result.ticks / 20:.1f} s in the game)",
+    ]
+    if tokens := result.tokens:
+        cached = f" ({tokens['cached']} cached)" if "cached" in tokens else ""
+        facts.append(f"{tokens.get('prompt', 0)} tokens read{cached}, {tokens.get('completion', 0)} written")
+    return facts
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def reward(step: Step) -> str:
+    """Empty if there is nothing worth a line."""
+    is_worth_it = step.milestones or abs(step.reward) >= 0.005
+    return f"{', '.join(step.milestones) or 'reward'} {round(step.reward, 2):+g}" if is_worth_it else ""
+
+
+def action_lines(step: Step) -> Iterator[ActionLine]:
+    """One for each action that was started, with repeats as one."""
+    lines = [
+        _line(command_of(action), result) for action, result in zip(step.actions, step.results, strict=False)
+    ]
+    # An empty batch, or one that failed before or between its actions.
+    if not step.error and (not step.results or step.status != step.results[-1].get("status")):
+        lines.append(_line("batch", {"status": step.status, "description": step.description}))
+    if failed := _FAILED_SKILL.search(step.feedback):
+        lines.append(ActionLine(short(failed[1]), short(failed[2]), is_done=False))
+    for line, same in groupby(lines):
+        yield line._replace(command=f"{line.command} x{times}") if (times := len(list(same))) > 1 else line
+
+
+def _line(command: str, result: dict[str, Any]) -> ActionLine:
+    outcome, details = str(result.get("description", "")), result.get("details") or {}
+    if "item_id" in details and details["item_id"] not in outcome:
+        outcome += f": {details.get('count', 1)} {details['item_id']}"
+    return ActionLine(short(command), short(outcome), result.get("status") == "completed")
+
+
+def short(text: str) -> str:
+    return text.replace("minecraft:", "")
+
+
+def command_of(action: dict[str, Any]) -> str:
+    """An action much as one would type it, but brief."""
+    spec, payload = ACTIONS.get(action["component_id"]), action["payload"]
+    if spec is None or any(name not in spec.message.DESCRIPTOR.fields_by_name for name in payload):
+        return str(action["component_id"])  # a mistake of a user's agent, which the result explains
+    words = [spec.name, *_words(spec.arguments, payload)]
+    for target in spec.targets:
+        if target.nested and target.keyword in payload:
+            words += [target.keyword, *_words(target.arguments, payload[target.keyword])]
+        elif not target.nested and any(payload.get(each.field) for each in target.arguments):
+            words += [target.keyword, *_words(target.arguments, payload)]
+    return " ".join(words)
+
+
+def _words(arguments: tuple[Argument, ...], payload: dict[str, Any]) -> Iterator[str]:
+    for argument in arguments:
+        value: Any = payload.get(argument.field, "")
+        if argument.field in ("session_id", "stop_distance"):
+            continue
+        if isinstance(argument, Rows):
+            yield f"({counted(len(value), 'move')})"
+        elif isinstance(argument, Ids):
+            yield from [argument.name, *value] if 0 < len(value) <= _MAX_IDS else []
+            yield from [f"{argument.name} ({len(value)} kinds)"] if len(value) > _MAX_IDS else []
+        elif isinstance(value, float):
+            yield f"{round(value, 2):.10g}"
+        else:
+            yield str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,167 @@
+"""Plays a player by a keyboard and a mouse, tick by tick, and tells what the player sees."""
+
+import time
+from collections import deque
+
+import numpy as np
+
+from gymcraft.commands import Console
+from gymcraft.commands.arguments import items, slots
+from gymcraft.jit.structs import as_array
+from gymcraft.sandbox._controls import Controls, Key
+from gymcraft.sandbox._loop import TICK_SECONDS
+from gymcraft.sandbox._mouse import aim_of, dose_of
+from gymcraft.world.command_kernels import break_block
+from gymcraft.world.entities.item_entities import throw
+from gymcraft.world.inventory.player_slots import HOTBAR, choose_slot, chosen_slot, next_row
+from gymcraft.world.player.crosshair import Aim, take_aim
+from gymcraft.world.player.held_items import gather
+from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
+from gymcraft.world.render.render_snapshot import Line, Moment, Point
+from gymcraft.world.state import records as s
+from gymcraft.world.state.level import Level
+from gymcraft.world.tables.rows import AIR
+
+_DIG_PAUSE = 5  # ticks between two blocks of one held button, as in the game
+_LINE_TICKS = 200
+_MOST_LINES, _LONGEST_LINE = 16, 1000
+_WORDS = ("chat", "title", "subtitle", "actionbar", "toast", "death")
+_BUILDERS = ("survival", "creative")
+_LEAP = 5.0  # blocks in a tick, beyond which it was a teleport
+_PLACE = ("x", "y", "z", "eye_height")
+
+
+def compile_pilot() -> None:
+    """Call it on another thread than the server's, whose clock would stall."""
+    for kernel in (take_aim, left_click, right_click, gather):
+        getattr(kernel, "compiled", None)
+
+
+class Pilot:
+    """Only the server thread may call it. Other threads press on its `controls`."""
+
+    def __init__(self, console: Console, controls: Controls) -> None:
+        self._console, self._level, self._controls = console, console.level, controls
+        self._keys: frozenset[Key] = frozenset()
+        self._dig_pause = self._use_pause = 0
+        self._lines: deque[tuple[int, Line]] = deque(maxlen=_MOST_LINES)  # with their ticks
+        self._before, self._ticked_at = as_array(self._level.entities)[:0], 0.0
+
+    def tick(self, player: s.Entity) -> None:
+        """Comes before the world's."""
+        level, (keys, pressed) = self._level, self._controls.take_keys()
+        self._before = as_array(level.entities)[: level.header.entity_count].copy()
+        self._ticked_at = time.monotonic()
+        self._follow_mouse(player)
+        forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
+        player.keys = s.Keys(forward, left, "jump" in keys, "sneak" in keys, "sprint" in keys)
+        for button, job in (("hit", s.DIGGING), ("use", s.EATING)):
+            if button in self._keys - keys and player.job.kind == job:
+                player.job.kind = s.IDLE
+        self._keys = keys
+        if self._mode(player) != "spectator":
+            self._work_hands(player, pressed)
+
+    def show(self, kind: str, text: str) -> None:
+        if kind in _WORDS:
+            number = max(time.time_ns() // 1000, self._lines[-1][1].number + 1 if self._lines else 0)
+            self._lines.append((self._level.header.tick, Line(number, kind, text[:_LONGEST_LINE])))
+
+    def moment(self, player: s.Entity) -> Moment:
+        self._follow_mouse(player)  # now, since turning only 20 times a second would feel slow
+        level, aim = self._level, aim_of(self._level, player)
+        moment = Moment(level, player=player)
+        self._smooth(moment)
+        hud = moment.hud
+        hud.lines = [line for tick, line in self._lines if level.header.tick - tick < _LINE_TICKS]
+        if hud.held:
+            hud.held = items.load(level, self._slots(player)[s.MAIN_HAND]).title[:_LONGEST_LINE]
+        if aim.mob != s.NONE:
+            hud.aimed = self._console.name_of(level.entities[aim.mob])[:_LONGEST_LINE]
+        elif aim.state != AIR:
+            hud.aimed = level.rules.blocks[level.tables.states[aim.state].block].title
+            moment.outline = _bounds(level, aim)
+        return moment
+
+    def _follow_mouse(self, player: s.Entity) -> None:
+        right, down = self._controls.take_turn()
+        if right or down:
+            player.yaw = (player.yaw + right + 180) % 360 - 180
+            player.pitch = min(90.0, max(-90.0, player.pitch + down))
+        chosen = chosen_slot(self._level, player)
+        if (slot := self._controls.take_slot(chosen) % HOTBAR) != chosen:
+            choose_slot(self._level, player, slot)
+
+    def _work_hands(self, player: s.Entity, pressed: frozenset[Key]) -> None:
+        level, carried = self._level, self._slots(player)
+        had_off_hand = carried[s.OFF_HAND].item != 0
+        self._dig_pause = 0 if "hit" in pressed else max(0, self._dig_pause - 1)
+        self._use_pause = 0 if "use" in pressed else max(0, self._use_pause - 1)
+        if "row" in pressed:
+            next_row(level, player)
+        if "drop" in pressed and carried[s.MAIN_HAND].item:
+            throw(level.world, player, carried[s.MAIN_HAND], 1)
+            player.job.kind = s.IDLE
+        if "hit" in self._keys:
+            self._hit(player, "hit" in pressed)
+        elif "use" in self._keys and not self._use_pause and player.job.kind != s.EATING:
+            self._use(player)
+        gather(level.world, player)
+        if carried[s.OFF_HAND].item and not had_off_hand:  # kernels fill it, but no bar shows it
+            held = slots.EntitySlots(level, player)
+            stack = held[slots.OTHER_HAND]
+            held[slots.OTHER_HAND] = stack.of(slots.stow(held, slots.STORAGE, stack))
+
+    def _hit(self, player: s.Entity, is_fresh: bool) -> None:
+        """A held button goes on digging, but a blow takes a click."""
+        level, aim, mode = self._level, aim_of(self._level, player), self._mode(player)
+        if (aim.mob != s.NONE and not is_fresh) or self._dig_pause or mode not in _BUILDERS:
+            aim.state, aim.mob = AIR, aim.mob if is_fresh else s.NONE
+        if aim.state != AIR and mode == "creative":
+            break_block(level.world, aim.x, aim.y, aim.z, False)
+            self._dig_pause = _DIG_PAUSE
+        else:
+            left_click(level.world, player, aim)
+
+    def _use(self, player: s.Entity) -> None:
+        level, aim, mode, carried = (
+            self._level,
+            aim_of(self._level, player),
+            self._mode(player),
+            self._slots(player),
+        )
+        before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
+        block = level.tables.blocks[level.tables.states[aim.state].block]
+        if mode not in _BUILDERS and not (block.opens or block.menu):
+            aim.state = AIR
+        if right_click(level.world, player, aim, dose_of(level, before)):
+            self._use_pause = USE_TICKS
+        after = carried[s.MAIN_HAND]
+        if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
+            carried[s.MAIN_HAND] = before
+
+    def _smooth(self, moment: Moment) -> None:
+        """Puts each body between its places of the last two ticks, so that it glides."""
+        lag = 1 - (time.monotonic() - self._ticked_at) / TICK_SECONDS
+        before, now = self._before, moment.entities
+        if lag > 0:
+            _, old, new = np.intersect1d(before["id"], now["id"], return_indices=True)
+            steps = np.array([before[part][old] - now[part][new] for part in _PLACE])
+            for part, step in zip(_PLACE, steps * (abs(steps).max(axis=0) < _LEAP), strict=True):
+                now[part][new] += lag * step
+
+    def _slots(self, player: s.Entity) -> list[s.Stack]:
+        inventory: s.Container = self._level.containers[player.inventory]
+        return inventory.slots
+
+    def _mode(self, player: s.Entity) -> str:
+        return str(self._console.noted(player, "mode", "survival"))
+
+
+def _bounds(level: Level, aim: Aim) -> tuple[Point, Point]:
+    shape = level.tables.shapes[level.tables.states[aim.state].shape]
+    boxes = level.tables.boxes[shape.start : shape.stop]
+    corners = [list(corner) for box in boxes for corner in (box.low, box.high)]
+    placed = np.clip(corners or [[0.25, 0, 0.25], [0.75, 0.5, 0.75]], 0, 1)
+    placed = np.add(placed, (aim.x, aim.y, aim.z))
+    return tuple(placed.min(axis=0)), tuple(placed.max(axis=0))

@@ -1,0 +1,120 @@
+"""An RCON server that is as strict as vanilla's, so that a client which works here works there."""
+
+import contextlib
+import hmac
+import itertools
+import selectors
+import socket
+import threading
+from collections.abc import Callable, Iterator
+
+from gymcraft.formats import rcon
+from gymcraft.formats.rcon import Packet
+from gymcraft.sandbox._log import Log
+from gymcraft.util.errors import GymCraftError
+
+MAX_CONNECTIONS = 64
+_GRACE_SECONDS = 2.0  # for the last reply, at closing
+_LISTENER = "RCON Listener #1"
+
+
+class Session:
+    """What one connection is answered."""
+
+    def __init__(self, password: str, run: Callable[[str], str]) -> None:
+        self._password, self._run = password.encode(errors="replace"), run
+        self._logged_in = False
+
+    def answer(self, request: Packet) -> list[Packet]:
+        if request.type == rcon.LOGIN:
+            self._logged_in = bool(request.text) and hmac.compare_digest(
+                request.text.encode(), self._password
+            )
+            return [Packet(request.id if self._logged_in else rcon.REFUSED_ID, rcon.LOGIN_ANSWER, "")]
+        if request.type != rcon.COMMAND:
+            text = f"Unknown request {request.type & 0xFFFFFFFF:x}"
+        elif not self._logged_in:
+            return [Packet(rcon.REFUSED_ID, rcon.LOGIN_ANSWER, "")]
+        else:
+            try:
+                text = self._run(request.text)
+            except Exception as error:
+                text = f"Error executing: {request.text} ({error})"
+        return [Packet(request.id, rcon.REPLY, part) for part in rcon.fragments(text)]
+
+
+class RconServer:
+    """Takes its port at once, and answers from `start` on, with one thread for each connection."""
+
+    def __init__(self, host: str, port: int) -> None:
+        try:
+            family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+            self._listener = socket.create_server((host, port), family=family)
+        except (OSError, ValueError, OverflowError) as error:
+            raise GymCraftError(
+                f"cannot listen on {host}:{port} ({error}); choose another --port, or 0 for a free one"
+            ) from None
+        self._listener.setblocking(False)
+        self.port: int = self._listener.getsockname()[1]
+        self.address = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+        self._bell, self._bell_rope = socket.socketpair()  # closing the rope wakes every thread
+        self._accepting: threading.Thread | None = None
+        self._clients: dict[threading.Thread, socket.socket] = {}
+
+    def start(self, password: str, run: Callable[[str], str], log: Log) -> None:
+        log.write("Starting remote control listener")
+        log.write("Thread RCON Listener started")
+        log.write(f"RCON running on {self.address}")
+        self._accepting = threading.Thread(None, self._accept, _LISTENER, (password, run, log), daemon=True)
+        self._accepting.start()
+
+    def close(self) -> None:
+        self._bell_rope.close()
+        if self._accepting:
+            self._accepting.join()
+        self._listener.close()
+        for thread, client in self._clients.items():
+            thread.join(_GRACE_SECONDS)
+            with contextlib.suppress(OSError):  # ends a send to a client that does not read
+                client.shutdown(socket.SHUT_RDWR)
+            thread.join()
+        self._bell.close()
+
+    def _until_closed(self, source: socket.socket) -> Iterator[None]:
+        """Yields whenever there is something to read."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(source, selectors.EVENT_READ)
+            selector.register(self._bell, selectors.EVENT_READ)
+            while all(key.fileobj is source for key, _ in selector.select()):
+                yield
+
+    def _accept(self, password: str, run: Callable[[str], str], log: Log) -> None:
+        numbers = itertools.count(2)
+        for _ in self._until_closed(self._listener):
+            try:
+                client, (peer, *_) = self._listener.accept()
+            except OSError:  # it has gone again
+                continue
+            self._clients = {thread: each for thread, each in self._clients.items() if thread.is_alive()}
+            if len(self._clients) >= MAX_CONNECTIONS:
+                log.write(f"Refused /{peer}: RCON takes {MAX_CONNECTIONS} connections", "WARN", _LISTENER)
+                client.close()
+                continue
+            name = f"RCON Client /{peer}"
+            log.write(f"Thread {name} started", thread=_LISTENER)
+            work = (client, Session(password, run), name, log)
+            thread = threading.Thread(None, self._serve, f"{name} #{next(numbers)}", work, daemon=True)
+            self._clients[thread] = client
+            thread.start()
+
+    def _serve(self, client: socket.socket, session: Session, name: str, log: Log) -> None:
+        with client, contextlib.suppress(OSError):
+            client.setblocking(True)
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for _ in self._until_closed(client):
+                request = rcon.decode(client.recv(rcon.READ_BYTES))
+                if request is None:
+                    break
+                for packet in session.answer(request):
+                    client.sendall(rcon.encode(packet))
+        log.write(f"Thread {name} shutting down", thread=threading.current_thread().name)

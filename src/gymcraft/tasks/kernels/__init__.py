@@ -1,0 +1,1 @@
+"""Builds a task's scene and judges its goal, in compiled code."""

@@ -1,0 +1,1 @@
+"""Errors, files, geometry and other plumbing that every layer uses."""

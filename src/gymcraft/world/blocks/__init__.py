@@ -1,0 +1,1 @@
+"""Reading, setting, breaking and placing blocks, and what blocks do by themselves."""

@@ -1,0 +1,86 @@
+"""Breaks blocks by the game's rules of speed, wear and drops."""
+
+import math
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.world.blocks.get_block import block_of, state_at
+from gymcraft.world.blocks.set_block import remove_block
+from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.entities.lifecycle import can_reach
+from gymcraft.world.entities.long_actions import begin, finish
+from gymcraft.world.inventory.stacks import wear
+from gymcraft.world.state.events import report
+from gymcraft.world.state.records import (
+    BROKEN,
+    DIGGING,
+    DONE,
+    MAIN_HAND,
+    NO_BLOCK,
+    OUT_OF_REACH,
+    TARGET_GONE,
+    UNBREAKABLE,
+    Entity,
+    Stack,
+    World,
+)
+from gymcraft.world.tables.rows import EMPTY
+
+
+@kernel
+def _strokes_needed(w: World, tool: Stack, block: int) -> float:
+    """With the feet on the ground and the head in the air."""
+    rules = w.tables.tools[w.tables.items[tool.item].tool]
+    return 1 / (rules.speed[block] / w.tables.blocks[block].hardness / (30 if rules.harvests[block] else 100))
+
+
+@kernel
+def share_dug(w: World, e: Entity) -> float:
+    """How near the block of an entity's job is to breaking, from 0 to 1."""
+    if e.job.kind != DIGGING:
+        return 0.0
+    needed = _strokes_needed(w, w.containers[e.inventory].slots[MAIN_HAND], e.job.target)
+    return min(1.0, e.job.progress / 25 / needed)
+
+
+@kernel
+def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
+    block, item = w.tables.states[state_at(w, x, y, z)].block, w.tables.items[tool.item]
+    loot = remove_block(w, x, y, z, item.loot_kind)
+    if w.tables.tools[item.tool].harvests[block]:
+        drop_loot(w, loot, x, y, z)
+    if w.tables.blocks[block].hardness != 0 or tool.item == w.tables.ids.shears:
+        wear(w, tool, item.wear_per_block)
+    e.exhaustion += 0.005
+    report(w, BROKEN, block, e.id, 0)
+
+
+@kernel
+def dig(w: World, e: Entity) -> None:
+    """One stroke at the block of the entity's job."""
+    job, tool = e.job, w.containers[e.inventory].slots[MAIN_HAND]
+    x, y, z = math.floor(job.x), math.floor(job.y), math.floor(job.z)
+    if w.tables.states[state_at(w, x, y, z)].block != job.target:
+        finish(e, TARGET_GONE)
+    elif not can_reach(e, x, y, z):
+        finish(e, OUT_OF_REACH)
+    else:
+        stroke = (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
+        job.progress += stroke * (1 + w.header.settings.dig_boost)
+        job.strokes += 1
+        if job.progress / 25 >= _strokes_needed(w, tool, job.target):  # in 25ths, which add up exactly
+            _break(w, e, tool, x, y, z)
+            finish(e, DONE)
+
+
+@entry
+def start_digging(w: World, e: Entity, x: int, y: int, z: int) -> None:
+    """Makes the first stroke at once, so the first tick has two."""
+    state = state_at(w, x, y, z)
+    begin(e, DIGGING, x, y, z)
+    e.job.target = w.tables.states[state].block
+    if w.tables.flags[state] & EMPTY:
+        finish(e, NO_BLOCK)
+    elif block_of(w, state).hardness < 0:
+        finish(e, UNBREAKABLE)
+    else:
+        dig(w, e)

@@ -1,0 +1,115 @@
+"""Water and lava flow. A fluid's states count up from its source: levels 1 to 7 thin out, and 8 falls."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
+from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.tables.rows import (
+    AIR,
+    EMPTY,
+    LAVA,
+    NEEDS_FLOOR,
+    NORTH,
+    REPLACEABLE,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    UP,
+    WATER,
+)
+
+FALLING = 8
+DRY = 16  # the level of a cell without the fluid
+
+
+@kernel
+def _source(w: World, fluid: int) -> int:
+    return w.tables.water if fluid == WATER else w.tables.ids.lava
+
+
+@kernel
+def level_at(w: World, fluid: int, x: int, y: int, z: int) -> int:
+    """A waterlogged block counts as a source."""
+    state = state_at(w, x, y, z)
+    if not w.tables.flags[state] & fluid:
+        return DRY
+    return state - _source(w, fluid) if 0 <= state - _source(w, fluid) < DRY else 0
+
+
+@kernel
+def _is_open(w: World, fluid: int, x: int, y: int, z: int) -> bool:
+    flags = flags_at(w, x, y, z)
+    if flags & (WATER | LAVA):
+        return 0 < level_at(w, fluid, x, y, z) < DRY
+    return not flags & SOLID and flags & (REPLACEABLE | NEEDS_FLOOR) != 0 and cell_index(w, x, y, z) != NONE
+
+
+@kernel
+def _fed_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
+    """The level that a cell's neighbours keep it at."""
+    lowest, sources = DRY, 0
+    for side in range(NORTH, 6):
+        level = level_at(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
+        lowest, sources = min(lowest, 0 if level == FALLING else level), sources + (level == 0)
+    on_firm_ground = flags_at(w, x, y - 1, z) & SOLID != 0 or level_at(w, fluid, x, y - 1, z) == 0
+    if fluid == WATER and sources >= 2 and on_firm_ground:
+        return 0
+    if flags_at(w, x, y + 1, z) & fluid:
+        return FALLING
+    lowest += 1 if fluid == WATER else 2
+    return lowest if lowest < FALLING else DRY
+
+
+@kernel
+def _pour_into(w: World, fluid: int, x: int, y: int, z: int) -> None:
+    level = _fed_level(w, fluid, x, y, z)
+    if level != DRY and not flags_at(w, x, y, z) & fluid:
+        if fluid == WATER and not flags_at(w, x, y, z) & EMPTY:
+            drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)
+        set_block(w, x, y, z, _source(w, fluid) + level)
+
+
+@kernel
+def _way_down(w: World, fluid: int, x: int, y: int, z: int, side: int) -> int:
+    """How far it is to a drop straight ahead; 5 if there is none near, and 6 if that way is shut."""
+    for far in range(1, 5 if fluid == WATER else 3):
+        ax, az = x + far * STEP_X[side], z + far * STEP_Z[side]
+        if not _is_open(w, fluid, ax, y, az):
+            return 5 if far > 1 else 6
+        if _is_open(w, fluid, ax, y - 1, az) or flags_at(w, ax, y - 1, az) & fluid:
+            return far
+    return 5
+
+
+@kernel
+def _harden(w: World, x: int, y: int, z: int, state: int) -> None:
+    if not is_obstructed(w, state, x, y, z):
+        set_block(w, x, y, z, state)
+
+
+@kernel
+def flow(w: World, fluid: int, x: int, y: int, z: int) -> None:
+    ids, level = w.tables.ids, level_at(w, fluid, x, y, z)
+    for side in range(UP, 6 if fluid == LAVA else 0):
+        if flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]) & WATER:
+            _harden(w, x, y, z, ids.obsidian if level == 0 else ids.cobblestone)
+            return
+    if level != 0 and level != _fed_level(w, fluid, x, y, z):
+        level = _fed_level(w, fluid, x, y, z)
+        set_block(w, x, y, z, AIR if level == DRY else _source(w, fluid) + level)
+    if level == DRY:
+        return
+    below = flags_at(w, x, y - 1, z)
+    if fluid == LAVA and below & WATER and below & EMPTY:
+        _harden(w, x, y - 1, z, ids.stone)
+    elif not below & fluid and _is_open(w, fluid, x, y - 1, z):
+        _pour_into(w, fluid, x, y - 1, z)
+    elif level == 0 or not below & fluid:
+        nearest = 5
+        for side in range(NORTH, 6):
+            nearest = min(nearest, _way_down(w, fluid, x, y, z, side))
+        for side in range(NORTH, 6):
+            if _way_down(w, fluid, x, y, z, side) == nearest:
+                _pour_into(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])

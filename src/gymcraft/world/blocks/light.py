@@ -1,0 +1,53 @@
+"""Enough of light to say where monsters spawn and burn. It is worked out when asked for, and not stored."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import cell_index, flags_at
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.tables.rows import NORTH, SHADE, STEP_X, STEP_Z
+
+DAY_TICKS = 24000
+DUSK, DAWN = 13000, 23000
+
+
+@kernel
+def is_night(w: World) -> bool:
+    return DUSK <= w.header.day_time % DAY_TICKS < DAWN or w.header.thundering
+
+
+@kernel
+def sees_sky(w: World, x: int, y: int, z: int) -> bool:
+    for above in range(y, w.header.area.y + w.header.area.size_y):
+        if flags_at(w, x, above, z) & SHADE:
+            return False
+    return True
+
+
+@kernel
+def _is_lit(w: World, x: int, y: int, z: int) -> bool:
+    """A block's light fades by one a cell, and here passes through walls."""
+    area = w.header.area
+    for dx in range(-14, 15):
+        for dz in range(abs(dx) - 14, 15 - abs(dx)):
+            flat = abs(dx) + abs(dz)
+            column, lowest = cell_index(w, x + dx, area.y, z + dz), area.y - y
+            for dy in range(
+                max(flat - 14, lowest), min(15 - flat, lowest + area.size_y) if column != NONE else lowest
+            ):
+                if w.tables.states[w.blocks[column + dy - lowest]].light > flat + abs(dy):
+                    return True
+    return False
+
+
+@kernel
+def has_daylight(w: World, x: int, y: int, z: int) -> bool:
+    """Day reaches under trees and roofs, from open sky up to 8 blocks away."""
+    for probe in range(0 if is_night(w) else 12):
+        far, side = probe // 4 * 4, NORTH + probe % 4
+        if sees_sky(w, x + far * STEP_X[side], y + far // 2, z + far * STEP_Z[side]):
+            return True
+    return False
+
+
+@kernel
+def is_dark(w: World, x: int, y: int, z: int) -> bool:
+    return not has_daylight(w, x, y, z) and not _is_lit(w, x, y, z)

@@ -1,0 +1,41 @@
+"""Wakes the blocks that a change may set flowing or falling."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import flags_at
+from gymcraft.world.state.records import MAX_UPDATES, World
+from gymcraft.world.tables.rows import FALLS, FIRE, LAVA, NEEDS_FLOOR, STEP_X, STEP_Y, STEP_Z, UP, WATER
+
+WATER_TICKS, LAVA_TICKS, FALL_TICKS, FIRE_TICKS = 5, 30, 2, 160
+
+
+@kernel
+def schedule(w: World, x: int, y: int, z: int, wait: int) -> None:
+    header = w.header
+    for index in range(header.update_count):
+        update = header.updates[index]
+        if update.x == x and update.y == y and update.z == z:
+            update.wait = min(update.wait, wait)
+            return
+    if header.update_count < MAX_UPDATES:
+        update = header.updates[header.update_count]
+        update.x, update.y, update.z, update.wait = x, y, z, wait
+        header.update_count += 1
+
+
+@kernel
+def disturb(w: World, x: int, y: int, z: int) -> None:
+    """Schedules a changed cell and its neighbours."""
+    changed = flags_at(w, x, y, z)
+    if changed & (WATER | LAVA | FALLS | FIRE):
+        slow = LAVA_TICKS if changed & LAVA else FIRE_TICKS if changed & FIRE else WATER_TICKS
+        schedule(w, x, y, z, FALL_TICKS if changed & FALLS else slow)
+    for side in range(6):
+        nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
+        flags = flags_at(w, nx, ny, nz)
+        if flags & (WATER | LAVA):
+            meets_water = flags & LAVA and changed & WATER
+            schedule(w, nx, ny, nz, 1 if meets_water else LAVA_TICKS if flags & LAVA else WATER_TICKS)
+            if flags & WATER and changed & LAVA:
+                schedule(w, x, y, z, 1)
+        elif flags & FALLS or (side == UP and flags & NEEDS_FLOOR):
+            schedule(w, nx, ny, nz, FALL_TICKS)

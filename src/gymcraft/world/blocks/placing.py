@@ -1,0 +1,93 @@
+"""Places a block from an entity's inventory."""
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.set_block import is_obstructed, joined, set_block
+from gymcraft.world.entities.item_entities import exchange
+from gymcraft.world.entities.lifecycle import can_reach, spawn
+from gymcraft.world.inventory.stacks import is_armor_slot, swap_with_hand
+from gymcraft.world.state.events import report
+from gymcraft.world.state.records import (
+    DONE,
+    MAIN_HAND,
+    NO_ITEM,
+    NONE,
+    OBSTRUCTED,
+    OCCUPIED,
+    OUT_OF_REACH,
+    OUTSIDE_WORLD,
+    PLACED,
+    Container,
+    Entity,
+    Stack,
+    World,
+)
+from gymcraft.world.tables.rows import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
+
+
+@kernel
+def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
+    for slot in range(inventory.size if item != 0 else 0):
+        can_swap = inventory.slots[MAIN_HAND].item == 0 or not is_armor_slot(inventory, slot)
+        if inventory.slots[slot].item == item and can_swap:
+            swap_with_hand(w, inventory, slot)
+            return True
+    return False
+
+
+@kernel
+def _obstacle(w: World, state: int, x: int, y: int, z: int) -> int:
+    if cell_index(w, x, y, z) == NONE:
+        return OUTSIDE_WORLD
+    if not flags_at(w, x, y, z) & REPLACEABLE:
+        return OCCUPIED
+    return OBSTRUCTED if is_obstructed(w, joined(w, state, x, y, z), x, y, z) else DONE
+
+
+@kernel
+def _wake_golem(w: World, x: int, y: int, z: int) -> None:
+    """Under this pumpkin, a T of iron with air in its corners comes alive."""
+    iron = w.tables.ids.iron_block
+    for dx in range(2):
+        dz, whole = 1 - dx, True
+        for cell in range(1, 9):  # three rows of three from the pumpkin down: middle, one side, the other
+            down, side = cell // 3, (cell + 1) % 3 - 1
+            wanted = iron if down == 1 or side == 0 else AIR
+            whole &= state_at(w, x + side * dx, y - down, z + side * dz) == wanted
+        if whole and spawn(w, w.tables.ids.iron_golem, x + 0.5, y - 1.95, z + 0.5) != NONE:
+            for cell in range(9):
+                side = cell % 3 - 1
+                set_block(w, x + side * dx, y - cell // 3, z + side * dz, AIR)
+            return
+
+
+@kernel
+def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
+    """Places one of a stack. The first half of a door, bed or tall plant brings the other."""
+    outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
+    way = row.other_half if row.partner != 0 else UP
+    ox, oy, oz = x + STEP_X[way], y + STEP_Y[way], z + STEP_Z[way]
+    if outcome == DONE and row.partner != 0:
+        outcome = _obstacle(w, row.partner, ox, oy, oz)
+    if outcome != DONE:
+        return outcome
+    exchange(w, e, stack, block_of(w, state).leaves)
+    set_block(w, x, y, z, state)
+    if row.partner != 0:
+        set_block(w, ox, oy, oz, row.partner)
+    report(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
+    if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
+        _wake_golem(w, x, y, z)
+    return DONE
+
+
+@entry
+def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
+    """The item goes to the main hand first, even if the block then cannot be placed."""
+    inventory = w.containers[e.inventory]
+    if not _take_in_hand(w, inventory, block_of(w, state).item):
+        return NO_ITEM
+    if not can_reach(e, x, y, z):
+        outcome = _obstacle(w, state, x, y, z)
+        return OUT_OF_REACH if outcome == DONE or outcome == OUTSIDE_WORLD else outcome  # noqa: SIM109
+    return place_from(w, e, inventory.slots[MAIN_HAND], state, x, y, z)

@@ -1,0 +1,42 @@
+"""Runs the block updates that are due: fluids flow, sand falls, fires go out and plants drop."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.fluids import flow
+from gymcraft.world.blocks.get_block import flags_at, state_at
+from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
+from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.state.records import World
+from gymcraft.world.tables.rows import AIR, EMPTY, FALLS, FIRE, LAVA, NEEDS_FLOOR, REPLACEABLE, SOLID, WATER
+
+
+@kernel
+def _settle(w: World, x: int, y: int, z: int) -> None:
+    state, below = state_at(w, x, y, z), flags_at(w, x, y - 1, z)
+    flags, next_y = w.tables.flags[state], y - 1
+    while flags & FALLS and below & EMPTY and flags_at(w, x, next_y, z) & (WATER | LAVA):
+        if not flags_at(w, x, next_y - 1, z) & REPLACEABLE:
+            break
+        next_y -= 1  # through a fluid at once, so that it takes the place of only the last cell
+    if flags & (WATER | LAVA):
+        flow(w, flags & (WATER | LAVA), x, y, z)
+    elif flags & FIRE:
+        set_block(w, x, y, z, AIR)
+    elif flags & FALLS and below & REPLACEABLE and not is_obstructed(w, state, x, next_y, z):
+        set_block(w, x, y, z, AIR)
+        set_block(w, x, next_y, z, state)
+    elif (flags & FALLS and not below & SOLID) or (flags & NEEDS_FLOOR and below & EMPTY):
+        drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # as sand does on a torch, and here on a head too
+
+
+@kernel
+def settle_blocks(w: World) -> None:
+    header = w.header
+    for index in range(header.update_count):
+        header.updates[index].wait -= 1
+    for index in range(header.update_count - 1, -1, -1):
+        update = header.updates[index]
+        if update.wait <= 0:
+            x, y, z = update.x, update.y, update.z
+            header.update_count -= 1
+            header.updates[index] = header.updates[header.update_count]
+            _settle(w, x, y, z)

@@ -1,0 +1,120 @@
+"""Changes a block, with all that follows: its contents spill, fences join or part, and neighbours wake."""
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.neighbour_updates import disturb
+from gymcraft.world.entities.item_entities import pop_out
+from gymcraft.world.inventory.stacks import new_container
+from gymcraft.world.physics.collision import NOTHING, body_at, gather_shape
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.tables.rows import (
+    AIR,
+    BORDER,
+    NO_DIRECTION,
+    NORTH,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    STORAGE,
+    WATER,
+)
+
+CHEST_SLOTS = 27
+
+
+@kernel
+def find_container(w: World, x: int, y: int, z: int) -> int:
+    for index in range(w.header.container_count):
+        container = w.containers[index]
+        if container.in_block and container.x == x and container.y == y and container.z == z:
+            return index
+    return NONE
+
+
+@entry
+def container_at(w: World, x: int, y: int, z: int) -> int:
+    """The place of a block's container, which is made on first use. NONE if the world has no more."""
+    index = find_container(w, x, y, z)
+    if index == NONE:
+        kind = block_of(w, state_at(w, x, y, z)).container
+        index = new_container(w, CHEST_SLOTS if kind == STORAGE else 3)
+        if index != NONE:
+            container = w.containers[index]
+            container.in_block, container.kind, container.x, container.y, container.z = True, kind, x, y, z
+    return index
+
+
+@kernel
+def _spill(w: World, x: int, y: int, z: int) -> None:
+    index = find_container(w, x, y, z)
+    if index != NONE:
+        container = w.containers[index]
+        for slot in range(container.size):
+            if container.slots[slot].item != 0:
+                pop_out(w, container.slots[slot], x, y, z)
+        clear(container)
+
+
+@kernel
+def joined(w: World, state: int, x: int, y: int, z: int) -> int:
+    """The state that a fence, wall or pane takes among the neighbours of a cell."""
+    block = block_of(w, state)
+    for side in range(NORTH, 6 if block.joins else 0):
+        neighbour = state_at(w, x + STEP_X[side], y, z + STEP_Z[side])
+        joins = neighbour != BORDER and block_of(w, neighbour).family & block.joins != 0
+        wanted = int(joins if block.side_values == 3 else not joins)
+        stride = block.side_strides[side]
+        state += (wanted - (state - block.first_state) // stride % block.side_values) * stride
+    return state
+
+
+@kernel
+def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
+    w.scratch.box_count = 0
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.living and gather_shape(w, state, x, y, z, body_at(e, e.x, e.y, e.z)) != NOTHING:
+            return True
+    return False
+
+
+@kernel
+def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
+    index = cell_index(w, x, y, z)
+    if index == NONE:
+        return
+    if w.tables.states[w.blocks[index]].block != w.tables.states[state].block:
+        _spill(w, x, y, z)
+    w.blocks[index] = joined(w, state, x, y, z)
+    w.header.block_changes += 1
+    disturb(w, x, y, z)
+    for side in range(NORTH, 6):
+        nx, nz = x + STEP_X[side], z + STEP_Z[side]
+        before = state_at(w, nx, y, nz)
+        after = joined(w, before, nx, y, nz)
+        if after != before and not is_obstructed(w, after, nx, y, nz):  # a rail never grows into somebody
+            w.blocks[cell_index(w, nx, y, nz)] = after
+
+
+@kernel
+def _empty_cell(w: World, x: int, y: int, z: int) -> None:
+    state = state_at(w, x, y, z)
+    melts = block_of(w, state).melts and flags_at(w, x, y - 1, z) & (SOLID | WATER) != 0
+    set_block(w, x, y, z, w.tables.water if melts or w.tables.flags[state] & WATER else AIR)
+
+
+@kernel
+def remove_block(w: World, x: int, y: int, z: int, loot_kind: int) -> int:
+    """Removes a block, and its other half if it has one. Returns their row of loot."""
+    row = w.tables.states[state_at(w, x, y, z)]
+    loot = row.loot[loot_kind]
+    _empty_cell(w, x, y, z)
+    if row.other_half != NO_DIRECTION:
+        ox, oy, oz = x + STEP_X[row.other_half], y + STEP_Y[row.other_half], z + STEP_Z[row.other_half]
+        other = w.tables.states[state_at(w, ox, oy, oz)]
+        if other.block == row.block and other.other_half == row.other_half ^ 1:
+            loot = loot if loot != 0 else other.loot[loot_kind]  # only one half has the drop
+            _empty_cell(w, ox, oy, oz)
+    return loot

@@ -1,0 +1,98 @@
+"""The scan of our own tasks: all that touches the open space in a sphere, the nearest first.
+
+A column is a row of bits, so the flood fills a whole column in a few operations.
+"""
+
+import math
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.scan import MAX_RADIUS, SPAN, Scan
+from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.tables.rows import LAVA, SOLID, WATER
+
+_MIDDLE = SPAN // 2
+_EYES = 1 << MAX_RADIUS
+
+
+@kernel
+def _read_columns(w: World, scan: Scan, x: int, y: int, z: int) -> None:
+    area, blocks, flags = w.header.area, w.blocks, w.tables.flags
+    barriers = SOLID | (WATER | LAVA) & ~flags_at(w, x, y, z)
+    clear(scan.columns)
+    for index in range(SPAN * SPAN):
+        dx, dz = index // SPAN - _MIDDLE, index % SPAN - _MIDDLE
+        room, bottom = scan.radius * scan.radius - dx * dx - dz * dz, cell_index(w, x + dx, area.y, z + dz)
+        if room < 0 or bottom == NONE:
+            continue
+        reach, closed, shown = int(math.sqrt(room)), 0, 0
+        for dy in range(max(-reach, area.y - y), min(reach + 1, area.y + area.size_y - y)):
+            found, bit = flags[blocks[bottom + y + dy - area.y]], 1 << dy + MAX_RADIUS
+            closed |= bit if found & barriers else 0
+            shown |= bit if found & (SOLID | WATER | LAVA) else 0
+        scan.columns[index].open = ((2 << 2 * reach) - 1) << MAX_RADIUS - reach & ~closed
+        scan.columns[index].shown = shown
+
+
+@kernel
+def _touched(scan: Scan, index: int) -> int:
+    """The cells of a column that are flooded, or have a face on the flood."""
+    columns = scan.columns
+    own = columns[index].flooded
+    beside = columns[index - 1].flooded | columns[index + 1].flooded
+    return own | own << 1 | own >> 1 | beside | columns[index - SPAN].flooded | columns[index + SPAN].flooded
+
+
+@kernel
+def _flood(scan: Scan) -> None:
+    """Sweeps to and fro until nothing spreads."""
+    scan.columns[_MIDDLE * SPAN + _MIDDLE].flooded = _EYES
+    forwards, spreading = True, True
+    while spreading:
+        forwards, spreading = not forwards, False
+        for step in range(SPAN, SPAN * SPAN - SPAN):
+            index = step if forwards else SPAN * SPAN - 1 - step
+            column = scan.columns[index]
+            while _touched(scan, index) & column.open & ~column.flooded:
+                column.flooded |= _touched(scan, index) & column.open
+                spreading = True
+
+
+@kernel
+def _list_nearest(w: World, scan: Scan, x: int, y: int, z: int, only_watched: bool) -> None:
+    """A counting sort by squared distance: one pass counts, and the next puts each block in its place."""
+    ranks = scan.ranks
+    clear(ranks)
+    for placing in range(2):
+        for index in range(SPAN, SPAN * SPAN - SPAN):
+            dx, dz = index // SPAN - _MIDDLE, index % SPAN - _MIDDLE
+            cells = scan.columns[index].shown & _touched(scan, index)
+            while cells:
+                dy = trailing_zeros(cells) - MAX_RADIUS
+                cells &= cells - 1
+                square = dx * dx + dy * dy + dz * dz
+                if placing and ranks[square] >= scan.max_blocks:
+                    continue
+                block = w.tables.states[state_at(w, x + dx, y + dy, z + dz)].block
+                if scan.watched[block] or not only_watched:
+                    if placing:
+                        seen = scan.found[ranks[square]]
+                        seen.dx, seen.dy, seen.dz, seen.block = dx, dy, dz, block
+                    ranks[square + 1 - placing] += 1
+        for square in range(0 if placing else MAX_RADIUS * MAX_RADIUS + 1):
+            ranks[square + 1] += ranks[square]
+    scan.count = min(scan.max_blocks, ranks[MAX_RADIUS * MAX_RADIUS + 1])
+
+
+@rare_entry
+def look_far(w: World, scan: Scan, only_watched: bool, flood_anew: bool) -> None:
+    """Lists what the agent sees. A second list from the same place can use the flood of the first."""
+    agent = w.entities[AGENT]
+    x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
+    if flood_anew:
+        _read_columns(w, scan, x, y, z)
+        _flood(scan)
+    _list_nearest(w, scan, x, y, z, only_watched)

@@ -1,0 +1,122 @@
+"""What commands do to a world that NumPy cannot. Only a world that is given a command compiles these."""
+
+from gymcraft.jit.decorators import entry_on_demand, kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import cell_index, flags_at
+from gymcraft.world.blocks.neighbour_updates import FALL_TICKS, FIRE_TICKS, LAVA_TICKS, WATER_TICKS, schedule
+from gymcraft.world.blocks.set_block import joined, remove_block, set_block
+from gymcraft.world.entities.damage import strike
+from gymcraft.world.entities.effects import give_effect
+from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.entities.lifecycle import spawn
+from gymcraft.world.inventory.stacks import new_container
+from gymcraft.world.physics.movement import sense
+from gymcraft.world.state.records import GRID, MAX_UPDATES, NONE, Area, Entity, World
+from gymcraft.world.state.rng import roll
+from gymcraft.world.tables.rows import (
+    FALLS,
+    FIRE,
+    LAVA,
+    NEEDS_FLOOR,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    UP,
+    WATER,
+    Dose,
+)
+
+
+@entry_on_demand
+def draw(w: World) -> float:
+    return roll(w)
+
+
+@entry_on_demand
+def summon(w: World, entity_type: int, x: float, y: float, z: float) -> int:
+    """Returns the new entity's place, or NONE if the world is full."""
+    return spawn(w, entity_type, x, y, z)
+
+
+@entry_on_demand
+def add_inventory(w: World, e: Entity) -> bool:
+    """Returns whether it has one now. A container that a dead mob has left is used again."""
+    for index in range(w.header.container_count if e.inventory == NONE else 0):
+        is_owned = w.containers[index].in_block
+        for place in range(w.header.entity_count):
+            is_owned |= w.entities[place].id != 0 and w.entities[place].inventory == index
+        if not is_owned:
+            clear(w.containers[index])
+    if e.inventory == NONE:
+        e.inventory = new_container(w, GRID)
+    return e.inventory != NONE
+
+
+@entry_on_demand
+def teleport(w: World, e: Entity, x: float, y: float, z: float) -> None:
+    e.x, e.y, e.z, e.vy, e.fall_distance, e.on_ground = x, y, z, 0.0, 0.0, False
+    clear(e.job)
+    clear(e.route)
+    clear(e.footprint)
+    sense(w, e)
+
+
+@entry_on_demand
+def harm(w: World, e: Entity, damage: float, attacker: int, through_armor: bool) -> bool:
+    """Returns whether it is a fresh blow."""
+    return hurt(w, e, damage, attacker) if through_armor else strike(w, e, damage, attacker)
+
+
+@entry_on_demand
+def dose_with(w: World, e: Entity, dose: Dose) -> None:
+    give_effect(w, e, dose, 1.0)
+
+
+@entry_on_demand
+def put_block(w: World, x: int, y: int, z: int, state: int) -> None:
+    set_block(w, x, y, z, state)
+
+
+@entry_on_demand
+def break_block(w: World, x: int, y: int, z: int, drops: bool) -> None:
+    loot = remove_block(w, x, y, z, 0)
+    drop_loot(w, loot if drops else 0, x, y, z)
+
+
+@kernel
+def _wait_of(w: World, x: int, y: int, z: int, flags: int) -> int:
+    """The ticks until a block should flow, fall or burn out; 0 if it may rest."""
+    if flags & (FALLS | NEEDS_FLOOR):
+        return 0 if flags_at(w, x, y - 1, z) & (SOLID | flags & NEEDS_FLOOR) else FALL_TICKS
+    if flags & FIRE:
+        return FIRE_TICKS
+    is_restless = w.tables.states[w.blocks[cell_index(w, x, y, z)]].fluid_ninths < 8
+    for side in range(6):
+        beside = flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])
+        is_restless |= beside & (SOLID | flags & (WATER | LAVA)) == 0 and (
+            side != UP or beside & (WATER | LAVA) != 0
+        )
+    return (LAVA_TICKS if flags & LAVA else WATER_TICKS) * is_restless
+
+
+@entry_on_demand
+def wake_box(w: World, box: Area, joins_within: bool) -> None:
+    """Follows up a change to all of a box: fences join, fluids flow and sand falls, in it and beside it."""
+    w.header.block_changes += 1
+    for x in range(box.x - 1, box.x + box.size_x + 1):
+        for z in range(box.z - 1, box.z + box.size_z + 1):
+            is_beside = not (0 <= x - box.x < box.size_x and 0 <= z - box.z < box.size_z)
+            for y in range(box.y - 1, box.y + box.size_y + 1):
+                index = cell_index(w, x, y, z)
+                if index == NONE:
+                    continue
+                if joins_within or is_beside:
+                    w.blocks[index] = joined(w, w.blocks[index], x, y, z)
+                flags = w.tables.flags[w.blocks[index]] & (WATER | LAVA | FALLS | FIRE | NEEDS_FLOOR)
+                flags &= ~NEEDS_FLOOR if is_beside or y < box.y + box.size_y else flags  # as in the game
+                if flags != 0 and w.header.update_count < MAX_UPDATES:
+                    wait = _wait_of(w, x, y, z, flags)
+                    if wait > 0:
+                        schedule(w, x, y, z, wait)

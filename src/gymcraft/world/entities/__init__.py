@@ -1,0 +1,1 @@
+"""Entities: their health, damage, effects and AI, and dropped items and projectiles."""

@@ -1,0 +1,156 @@
+"""Fights: each kind's way to attack, the chase between blows, and what the dead leave."""
+
+import math
+
+from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.jit.structs import clear
+from gymcraft.world.entities.damage import knock_back, steadiness, strike
+from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.entities.lifecycle import distance_between, find_entity, look_at
+from gymcraft.world.entities.long_actions import begin, finish
+from gymcraft.world.entities.projectiles import launch
+from gymcraft.world.inventory.stacks import wear
+from gymcraft.world.pathfinding.navigation import has_arrived, walk
+from gymcraft.world.physics.explosions import explode
+from gymcraft.world.physics.raycast import can_see
+from gymcraft.world.state.records import (
+    AGENT,
+    ATTACKING,
+    DONE,
+    MAIN_HAND,
+    NONE,
+    STRENGTH,
+    STUCK,
+    TARGET_GONE,
+    WEAKNESS,
+    Entity,
+    World,
+)
+from gymcraft.world.state.rng import roll
+from gymcraft.world.tables.rows import CREEPER, GOLEM, PLAYER, SKELETON, SPIDER, WARDEN
+
+PLAYER_REACH = 3.0  # from the eyes to the nearest point of the other
+MOB_REACH = 0.83  # from side to side
+GIVE_UP_TICKS = 600  # without wearing the target down
+CREEPER_FUSE = 30
+
+
+@kernel
+def gap_from_eyes(e: Entity, other: Entity) -> float:
+    eyes, half = e.y + e.eye_height, other.width / 2
+    dx, dz = max(0.0, abs(other.x - e.x) - half), max(0.0, abs(other.z - e.z) - half)
+    dy = max(0.0, max(other.y - eyes, eyes - other.y - other.height))
+    return math.sqrt(dx * dx + dy * dy + dz * dz)
+
+
+@rare_entry
+def attack(w: World, e: Entity, victim: Entity) -> bool:
+    """Strikes once, and returns whether the victim was in reach."""
+    kind, dx, dz = w.tables.entities[e.type], victim.x - e.x, victim.z - e.z
+    beside = max(abs(dx), abs(dz)) - (e.width + victim.width) / 2 < MOB_REACH
+    near = beside and -victim.height < victim.y - e.y < e.height
+    in_reach = near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)
+    if not in_reach or not can_see(w, e, victim):
+        return False
+    look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
+    damage = kind.attack_damage + 3 * e.effect_levels[STRENGTH] - 4 * e.effect_levels[WEAKNESS]
+    if e.inventory != NONE:
+        damage += w.tables.items[w.containers[e.inventory].slots[MAIN_HAND].item].attack_damage
+    if kind.mind == GOLEM:
+        damage = damage / 2 + int(roll(w) * damage)
+    if strike(w, victim, damage, e.id):
+        knock_back(w, victim, 0.4 + kind.attack_knockback / 2, dx, dz)
+        victim.vy += 0.4 * (1 - steadiness(w, victim)) * (kind.mind == GOLEM)
+        e.exhaustion += 0.1
+        if e.inventory != NONE:
+            weapon = w.containers[e.inventory].slots[MAIN_HAND]
+            wear(w, weapon, w.tables.items[weapon.item].wear_per_hit)
+    return True
+
+
+@rare_entry
+def start_fight(e: Entity, victim: Entity) -> None:
+    begin(e, ATTACKING, victim.x, victim.y, victim.z)
+    e.job.reach, e.job.progress, e.route.goes_on = (e.width + victim.width) / 2 + 0.4, victim.health, True
+    e.mind.target = victim.id
+
+
+@kernel
+def _chase(w: World, e: Entity, victim: Entity) -> None:
+    job, route = e.job, e.route
+    moved = abs(victim.x - job.x) + abs(victim.y - job.y) + abs(victim.z - job.z)
+    if w.header.tick - route.planned_at >= 10 and (moved > 0.5 or (route.length == 0 and not route.goes_on)):
+        job.x, job.y, job.z = victim.x, victim.y, victim.z
+        clear(route)
+        route.goes_on = True
+    if (route.length > 0 or route.goes_on) and not has_arrived(e) and walk(w, e) != DONE:
+        route.length, route.next, route.goes_on = 0, 0, False
+        route.planned_at = w.header.tick + 20  # no way now, so it waits before it looks again
+
+
+@kernel
+def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
+    """Returns whether that takes the place of blows and of the chase."""
+    distance, dx, dz = distance_between(e, victim), victim.x - e.x, victim.z - e.z
+    if mind == CREEPER:
+        hisses = distance < (7 if e.mind.timer > 0 else 3) and can_see(w, e, victim)
+        e.mind.timer = max(0, e.mind.timer + (1 if hisses else -1))
+        if e.mind.timer >= CREEPER_FUSE:
+            explode(w, e, 6.0 if e.mind.charged else 3.0)
+        return hisses
+    if mind == SKELETON and distance < 15 and can_see(w, e, victim):
+        if e.mind.cooldown == 0:
+            aim = victim.y + victim.height / 3 - (e.y + e.eye_height - 0.1)
+            rise = aim + 0.2 * math.sqrt(dx * dx + dz * dz)
+            look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
+            launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
+            e.mind.cooldown = 60
+        return True
+    if mind == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.since_blow >= 200:
+        hurt(w, victim, 10.0, e.id)  # its sonic boom, through armour and walls
+        e.mind.cooldown = 40
+    elif mind == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
+        e.vx, e.vy, e.vz = 0.4 * dx / distance, 0.4, 0.4 * dz / distance
+    elif mind == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25:
+        look_at(e, victim.x, victim.y, victim.z)
+        e.keys.forward = 1.0  # straight on, and so up the wall
+        return True
+    return False
+
+
+@kernel
+def fight(w: World, e: Entity) -> None:
+    """One tick of the job ATTACKING."""
+    job, index, mind = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
+    if (
+        index != NONE
+        and w.entities[index].health > 0
+        and not _attack_from_afar(w, e, w.entities[index], mind)
+    ):
+        if e.mind.cooldown == 0 and mind != CREEPER and attack(w, e, w.entities[index]):
+            e.mind.cooldown = 18 if mind == WARDEN else 20
+            job.since_blow = 0
+        _chase(w, e, w.entities[index])
+    if e.id == 0:  # it blew itself up
+        return
+    job.strokes, job.since_blow = job.strokes + 1, job.since_blow + 1
+    if index == NONE or w.entities[index].health <= 0:
+        e.mind.target = 0
+        finish(e, TARGET_GONE if index == NONE else DONE)
+    elif w.entities[index].health < job.progress:
+        job.progress, job.strokes = w.entities[index].health, 0
+    elif job.strokes >= GIVE_UP_TICKS:
+        finish(e, STUCK)
+
+
+@kernel
+def bury(w: World, e: Entity) -> None:
+    agent, kind = w.entities[AGENT], w.tables.entities[e.type]
+    by_player = e.mind.attacker == agent.id and w.tables.entities[agent.type].mind == PLAYER
+    loot = kind.loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]
+    x, y, z = math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
+    if agent.mind.target == e.id and agent.job.kind != ATTACKING:
+        agent.mind.target = 0
+    clear(e)
+    drop_loot(w, loot, x, y, z)

@@ -1,0 +1,46 @@
+"""Damage that armour softens, and the knockback that comes with it."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.entities.health import hurt
+from gymcraft.world.inventory.stacks import wear
+from gymcraft.world.state.records import NONE, Entity, World
+
+FEET, HEAD = 1, 4  # the slots of armour
+
+
+@kernel
+def strike(w: World, e: Entity, damage: float, attacker: int) -> bool:
+    """Returns whether it is a fresh blow."""
+    armor, toughness = w.tables.entities[e.type].armor, 0.0
+    slots = range(FEET, HEAD + 1 if e.inventory != NONE else 0)
+    for slot in slots:
+        piece = w.tables.items[w.containers[e.inventory].slots[slot].item]
+        armor, toughness = armor + piece.armor, toughness + piece.toughness
+    shielding = min(20.0, max(armor / 5, armor - damage / (2 + toughness / 4)))
+    if not hurt(w, e, damage * (1 - shielding / 25), attacker):
+        return False
+    e.exhaustion += 0.1
+    for slot in slots:
+        wear(w, w.containers[e.inventory].slots[slot], max(1, int(damage / 4)))
+    return True
+
+
+@kernel
+def steadiness(w: World, e: Entity) -> float:
+    """From 0 to 1, at which nothing knocks it back."""
+    resistance = w.tables.entities[e.type].knockback_resistance
+    for slot in range(FEET, HEAD + 1 if e.inventory != NONE else 0):
+        resistance += w.tables.items[w.containers[e.inventory].slots[slot].item].knockback_resistance
+    return min(resistance, 1.0)
+
+
+@kernel
+def knock_back(w: World, e: Entity, strength: float, dx: float, dz: float) -> None:
+    strength *= 1 - steadiness(w, e)
+    if strength > 0:
+        scale = strength / max(1e-4, math.sqrt(dx * dx + dz * dz))
+        e.vx, e.vz = e.vx / 2 + dx * scale, e.vz / 2 + dz * scale
+        if e.on_ground:
+            e.vy = min(0.4, e.vy / 2 + strength)

@@ -1,0 +1,71 @@
+"""What a body suffers from where it is: water, lava, fire, cactus and the sun."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.light import is_night, sees_sky
+from gymcraft.world.entities.damage import HEAD, strike
+from gymcraft.world.entities.effects import has_effects, tick_effects
+from gymcraft.world.entities.health import hurt
+from gymcraft.world.state.records import FIRE_RESISTANCE, NONE, WATER_BREATHING, Entity, World
+from gymcraft.world.state.rng import roll
+from gymcraft.world.tables.rows import FIRE, LAVA, PRICKLY, WATER
+
+BREATH = 300
+HAZARDS = WATER | LAVA | FIRE | PRICKLY
+
+
+@kernel
+def is_at_ease(w: World, e: Entity) -> bool:
+    """Whether `endure` would change nothing."""
+    troubles = e.touching & HAZARDS | e.breath_used | e.fire_ticks | e.mind.cooldown
+    return troubles == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
+
+
+@kernel
+def _breathe(w: World, e: Entity) -> None:
+    gills = w.tables.entities[e.type].breathes_water or e.effect_levels[WATER_BREATHING] > 0
+    e.breath_used = (
+        e.breath_used + 1 if e.water_depth > e.eye_height and not gills else max(0, e.breath_used - 4)
+    )
+    if e.breath_used >= BREATH + 20:
+        e.breath_used = BREATH
+        hurt(w, e, 2.0, 0)
+
+
+@kernel
+def _is_outdoors(w: World, e: Entity) -> bool:
+    return sees_sky(w, math.floor(e.x), math.floor(e.y + e.eye_height), math.floor(e.z))
+
+
+@kernel
+def _is_in_the_sun(w: World, e: Entity) -> bool:
+    shaded = e.inventory != NONE and w.containers[e.inventory].slots[HEAD].item != 0
+    return not (shaded or is_night(w) or w.header.raining) and roll(w) < 0.04 and _is_outdoors(w, e)
+
+
+@kernel
+def _burn(w: World, e: Entity) -> None:
+    kind, in_lava = w.tables.entities[e.type], e.lava_depth > 0
+    if in_lava or e.touching & FIRE or (kind.burns_by_day and _is_in_the_sun(w, e)):
+        e.fire_ticks = max(e.fire_ticks, 300 if in_lava else 160)
+    if e.fire_ticks == 0:
+        return
+    if not (kind.fire_immune or e.effect_levels[FIRE_RESISTANCE] > 0):
+        if in_lava or e.touching & FIRE:
+            strike(w, e, 4.0 if in_lava else 1.0, 0)
+        elif e.fire_ticks % 20 == 0 and e.water_depth == 0:
+            hurt(w, e, 1.0, 0)
+    doused = kind.fire_immune or e.water_depth > 0 or (w.header.raining and _is_outdoors(w, e))
+    e.fire_ticks = 0 if doused else e.fire_ticks - 1
+
+
+@kernel
+def endure(w: World, e: Entity) -> None:
+    e.mind.cooldown = max(0, e.mind.cooldown - 1)
+    _breathe(w, e)
+    _burn(w, e)
+    if e.touching & PRICKLY:
+        strike(w, e, 1.0, 0)
+    if has_effects(e):
+        tick_effects(w, e)

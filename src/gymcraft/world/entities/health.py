@@ -1,0 +1,32 @@
+"""Damage and death."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.state.events import report
+from gymcraft.world.state.records import HURT, KILLED, RESISTANCE, Entity, World
+
+HURT_COOLDOWN = 10
+
+
+@kernel
+def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
+    """Returns whether it is a fresh blow. For half a second after one, only what a harder one adds counts."""
+    fresh = e.hurt_cooldown == 0
+    if e.health <= 0 or e.invulnerable or damage <= (0.0 if fresh else e.last_damage):
+        return False
+    if fresh:
+        e.hurt_cooldown, e.last_damage = HURT_COOLDOWN, 0.0
+    taken = (damage - e.last_damage) * max(0.0, 1 - 0.2 * e.effect_levels[RESISTANCE])
+    e.health = e.health - taken if e.health - taken > 1e-6 else 0.0
+    e.last_damage, e.mind.provoked = damage, True
+    if attacker != 0:
+        e.mind.attacker = attacker
+    report(w, HURT, e.type, attacker, e.id)
+    if e.health <= 0:
+        report(w, KILLED, e.type, attacker, e.id)
+    return fresh
+
+
+@kernel
+def heal(w: World, e: Entity, amount: float) -> None:
+    if e.health > 0:
+        e.health = min(e.health + amount, w.tables.entities[e.type].max_health)

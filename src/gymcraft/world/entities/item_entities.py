@@ -1,0 +1,132 @@
+"""Dropped items: how they appear, fall, slide, float, merge and vanish."""
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.entities.lifecycle import gaze, spawn
+from gymcraft.world.inventory.stacks import alike, fresh, pour, spend, stow
+from gymcraft.world.physics.collision import body_at, is_free
+from gymcraft.world.physics.movement import floor_under, move
+from gymcraft.world.state.records import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
+from gymcraft.world.state.rng import jitter, roll
+from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z, UP
+
+LIFETIME = 6000
+
+
+@kernel
+def _drop(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
+    index = spawn(w, w.tables.item_type, x, y, z)
+    if index != NONE:
+        pour(stack, w.entities[index].stack, count)
+    return index
+
+
+@kernel
+def pop_out(w: World, stack: Stack, x: int, y: int, z: int) -> None:
+    """Lets a stack hop out of a cell, as a broken block's drop does."""
+    px, py, pz = x + 0.5 + jitter(w, 0.25), y + 0.375 + jitter(w, 0.25), z + 0.5 + jitter(w, 0.25)
+    index = _drop(w, stack, stack.count, px, py, pz)
+    if index != NONE:
+        item = w.entities[index]
+        item.vx, item.vy, item.vz, item.pickup_delay = jitter(w, 0.1), 0.2, jitter(w, 0.1), 10
+
+
+@kernel
+def drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
+    chance = 0.0
+    for index in range(w.tables.loot[loot].start, w.tables.loot[loot].stop):
+        outcome = w.tables.outcomes[index]
+        if outcome.new_roll:
+            chance = roll(w)
+        if outcome.low <= chance < outcome.high and outcome.count > 0:
+            pop_out(w, fresh(w, outcome.item, outcome.count), x, y, z)
+
+
+@entry
+def throw(w: World, e: Entity, stack: Stack, count: int) -> int:
+    """Throws items along an entity's gaze. Returns the dropped item's id, or 0 if the world is full."""
+    index = _drop(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
+    if index == NONE:
+        return 0
+    item = w.entities[index]
+    dx, dy, dz = gaze(e)
+    item.vx, item.vy, item.vz, item.pickup_delay = 0.3 * dx, 0.3 * dy, 0.3 * dz, 40
+    return item.id
+
+
+@entry
+def hand_back(w: World, e: Entity, stack: Stack) -> None:
+    """Gives a stack to an empty main hand, else to the backpack, and drops what is left."""
+    inventory = w.containers[e.inventory]
+    if inventory.slots[MAIN_HAND].item == 0:
+        pour(stack, inventory.slots[MAIN_HAND], stack.count)
+    stow(w, inventory, BACKPACK, stack)
+    if stack.count > 0:
+        _drop(w, stack, stack.count, e.x, e.y, e.z)
+
+
+@kernel
+def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
+    """Spends one of a stack, and gives an item, if any, in its place."""
+    spend(stack, 1)
+    if item != 0 and stack.item == 0:
+        pour(fresh(w, item, 1), stack, 1)
+    elif item != 0:
+        hand_back(w, e, fresh(w, item, 1))
+
+
+@kernel
+def _squeeze_out(w: World, item: Entity) -> None:
+    """Drifts through the blocks that an item is stuck in, towards the nearest open space or else upwards."""
+    way = UP
+    for attempt in range(60):
+        side, far = attempt % 5 + UP, (attempt // 5 + 1) * 0.1
+        x, y, z = item.x + far * STEP_X[side], item.y + far * STEP_Y[side], item.z + far * STEP_Z[side]
+        if is_free(w, body_at(item, x, y, z)):
+            way = side
+            break
+    item.vx, item.vy, item.vz, item.on_ground = 0.0, 0.0, 0.0, False
+    item.x += 0.1 * STEP_X[way]
+    item.y += 0.1 * STEP_Y[way]
+    item.z += 0.1 * STEP_Z[way]
+
+
+@kernel
+def _merge(w: World, item: Entity) -> None:
+    limit = w.tables.items[item.stack.item].stack_size
+    for index in range(w.header.entity_count):
+        other = w.entities[index]
+        if other.id == item.id or other.type != item.type or not alike(item.stack, other.stack):
+            continue
+        near = max(abs(other.x - item.x), abs(other.z - item.z)) < 0.75 and abs(other.y - item.y) < 0.25
+        if near and item.stack.count + other.stack.count <= limit:
+            kept, gone = (item, other) if other.stack.count < item.stack.count else (other, item)
+            pour(gone.stack, kept.stack, gone.stack.count)
+            kept.pickup_delay, kept.age = max(kept.pickup_delay, gone.pickup_delay), min(kept.age, gone.age)
+            clear(gone)
+            return
+
+
+@kernel
+def tick_item(w: World, item: Entity) -> None:
+    item.pickup_delay = max(0, item.pickup_delay - 1)
+    if item.water_depth > 0.1:
+        item.vx, item.vy, item.vz = (
+            item.vx * 0.99,
+            item.vy + (5e-4 if item.vy < 0.06 else 0.0),
+            item.vz * 0.99,
+        )
+    else:
+        item.vy -= 0.04
+    resting = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
+    if not resting or (item.age + item.id) % 4 == 0:
+        if is_free(w, body_at(item, item.x, item.y, item.z)):
+            move(w, item)
+            drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
+            item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
+        else:
+            _squeeze_out(w, item)
+    if item.age >= LIFETIME:
+        clear(item)
+    elif item.age % (40 if resting else 4) == 0:
+        _merge(w, item)

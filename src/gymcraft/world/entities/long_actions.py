@@ -1,0 +1,17 @@
+"""Starts and ends an entity's action of many ticks."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.state.records import IDLE, Entity
+
+
+@kernel
+def begin(e: Entity, kind: int, x: float, y: float, z: float) -> None:
+    clear(e.job)
+    clear(e.route)
+    e.job.kind, e.job.x, e.job.y, e.job.z = kind, x, y, z
+
+
+@kernel
+def finish(e: Entity, outcome: int) -> None:
+    e.job.kind, e.job.outcome, e.job.haste = IDLE, outcome, 0.0

@@ -1,0 +1,133 @@
+"""What a mob decides to do: hunt, flee, follow food or stroll."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.light import has_daylight
+from gymcraft.world.entities.combat import start_fight
+from gymcraft.world.entities.item_entities import pop_out
+from gymcraft.world.entities.lifecycle import distance_between, find_entity
+from gymcraft.world.entities.long_actions import finish
+from gymcraft.world.inventory.stacks import fresh
+from gymcraft.world.pathfinding.navigation import start_walking
+from gymcraft.world.physics.raycast import can_see
+from gymcraft.world.state.records import AGENT, ATTACKING, IDLE, MAIN_HAND, NONE, TOO_FAR, Entity, World
+from gymcraft.world.state.rng import jitter, roll
+from gymcraft.world.tables.rows import (
+    CREEPER,
+    GOLEM,
+    PASSIVE,
+    PLAYER,
+    SPIDER,
+    VILLAGER,
+    WARDEN,
+    ZOMBIE,
+    EntityRow,
+)
+
+THINK_TICKS = 10
+ACTIVE_RANGE = 32  # further from the agent, mobs do not stroll, and monsters may vanish
+STROLL_SPEED = 0.045  # the acceleration of a mob that is in no hurry
+WARDEN_SNIFFS = 24  # thoughts with someone near, until it is angry
+
+
+@kernel
+def _hunts(mind: int, other: EntityRow) -> bool:
+    if mind == WARDEN:
+        return other.mind != WARDEN
+    if mind == GOLEM:
+        return other.monster and other.mind != CREEPER
+    if mind == VILLAGER:  # is afraid of, really
+        return other.mind == ZOMBIE
+    return (
+        other.mind == PLAYER
+        or (other.mind == GOLEM and mind != CREEPER)
+        or (other.mind, mind) == (VILLAGER, ZOMBIE)
+    )
+
+
+@kernel
+def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
+    found = NONE
+    for index in range(w.header.entity_count):
+        other = w.entities[index]
+        if (
+            other.living
+            and other.health > 0
+            and not other.invulnerable
+            and other.id != e.id
+            and _hunts(mind, w.tables.entities[other.type])
+        ):
+            distance = distance_between(e, other)
+            if distance < within and (mind == WARDEN or can_see(w, e, other)):
+                found, within = index, distance
+    return found
+
+
+@kernel
+def _hunt(w: World, e: Entity, kind: EntityRow) -> None:
+    mind = e.mind
+    foe = find_entity(w, mind.attacker) if mind.provoked else NONE
+    if foe != NONE and (mind.attacker != mind.target or e.job.kind != ATTACKING) and w.entities[foe].living:
+        # A golem that was built never turns on a player.
+        if kind.mind != GOLEM or w.tables.entities[w.entities[foe].type].mind != PLAYER:
+            start_fight(e, w.entities[foe])
+    elif e.job.kind == ATTACKING:
+        foe = find_entity(w, mind.target)
+        if foe != NONE and distance_between(e, w.entities[foe]) > kind.follow_range:
+            finish(e, TOO_FAR)
+    elif kind.mind != SPIDER or not has_daylight(w, math.floor(e.x), math.floor(e.y + 0.5), math.floor(e.z)):
+        foe = _nearest_foe(w, e, kind.mind, kind.follow_range)
+        mind.timer = min(mind.timer + 1, WARDEN_SNIFFS) if kind.mind == WARDEN and foe != NONE else 0
+        if foe != NONE and (kind.mind != WARDEN or mind.timer == WARDEN_SNIFFS):
+            start_fight(e, w.entities[foe])
+    if e.job.kind != ATTACKING:
+        mind.target = 0
+
+
+@kernel
+def _head_for(w: World, e: Entity, dx: float, dz: float, haste: float) -> None:
+    start_walking(w, e, e.x + dx, e.y, e.z + dz, 1.0)
+    e.job.haste = haste * (e.job.kind != IDLE)
+
+
+@kernel
+def _graze(w: World, e: Entity, kind: EntityRow) -> None:
+    agent = w.entities[AGENT]
+    e.mind.timer = 10 if e.mind.provoked else max(0, e.mind.timer - 1)
+    zombie = _nearest_foe(w, e, VILLAGER, 8.0) if kind.mind == VILLAGER else NONE
+    bait = w.tables.items[w.containers[agent.inventory].slots[MAIN_HAND].item].tempts & kind.appetite
+    if zombie != NONE:
+        scale = 8 / max(0.1, distance_between(e, w.entities[zombie]))
+        _head_for(w, e, (e.x - w.entities[zombie].x) * scale, (e.z - w.entities[zombie].z) * scale, -0.4)
+    elif e.mind.timer > 0 and (e.job.kind == IDLE or e.mind.provoked):
+        _head_for(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
+    elif bait != 0 and e.mind.timer == 0 and distance_between(e, agent) < 10:
+        start_walking(w, e, agent.x, agent.y, agent.z, 2.5)
+    if e.type == w.tables.ids.chicken and roll(w) < THINK_TICKS / 9000:
+        pop_out(w, fresh(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z))
+    e.mind.sheared = e.mind.sheared and roll(w) > THINK_TICKS / 2000  # the wool grows back
+
+
+@kernel
+def think(w: World, e: Entity) -> None:
+    kind = w.tables.entities[e.type]
+    if e.water_depth > min(0.4, e.eye_height / 2) and not kind.breathes_water:
+        e.keys.jump = True
+    if kind.mind == SPIDER and e.hit_wall:
+        e.vy, e.fall_distance = 0.2, 0.0
+    elif e.type == w.tables.ids.chicken and e.vy < 0 and not e.on_ground:
+        e.vy *= 0.6
+    if kind.mind == PLAYER or ((e.age + e.id) % THINK_TICKS != 0 and not e.mind.provoked):
+        return
+    if kind.mind == PASSIVE or kind.mind == VILLAGER:
+        _graze(w, e, kind)
+    else:
+        _hunt(w, e, kind)
+    e.mind.provoked = False
+    is_far = distance_between(e, w.entities[AGENT]) > ACTIVE_RANGE
+    if e.job.kind == IDLE and not is_far and roll(w) < THINK_TICKS / 120:
+        _head_for(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
+    if e.mind.wild and is_far and e.age > 600 and roll(w) < THINK_TICKS / 800:
+        clear(e)

@@ -1,0 +1,117 @@
+"""Entities that are not alive: projectiles, lit TNT and lightning, and dropped items in harm's way."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import state_at
+from gymcraft.world.blocks.set_block import set_block
+from gymcraft.world.entities.damage import knock_back, strike
+from gymcraft.world.entities.effects import give_effect
+from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.lifecycle import distance_between, find_entity, spawn
+from gymcraft.world.physics.collision import Box, body_at, is_free
+from gymcraft.world.physics.explosions import TNT_FUSE, explode
+from gymcraft.world.physics.movement import move
+from gymcraft.world.physics.raycast import CLEAR, Point, enters, trace
+from gymcraft.world.state.records import NONE, Entity, World
+from gymcraft.world.state.rng import jitter
+from gymcraft.world.tables.rows import AIR, CREEPER, FIRE, PRICKLY
+
+BOLT_TICKS = 10  # it strikes in the first, and then is only seen
+
+
+@kernel
+def launch(w: World, e: Entity, entity_type: int, way: Point, speed: float, spread: float) -> int:
+    """Sends a projectile from an entity's eyes. Returns its place, or NONE."""
+    index = spawn(w, entity_type, e.x, e.y + e.eye_height - 0.1, e.z)
+    if index != NONE:
+        shot, length = w.entities[index], max(1e-4, math.sqrt(way[0] ** 2 + way[1] ** 2 + way[2] ** 2))
+        shot.vx = (way[0] / length + jitter(w, 0.01 * spread)) * speed
+        shot.vy = (way[1] / length + jitter(w, 0.01 * spread)) * speed
+        shot.vz = (way[2] / length + jitter(w, 0.01 * spread)) * speed
+        shot.mind.attacker = e.id
+    return index
+
+
+@kernel
+def _teleport_thrower(w: World, pearl: Entity) -> None:
+    """To the first place with room, back along the pearl's way."""
+    index = find_entity(w, pearl.mind.attacker)
+    for attempt in range(20 if index != NONE else 0):
+        e, back = w.entities[index], attempt // 2 * 0.1
+        x, y, z = pearl.x - pearl.vx * back, pearl.y - pearl.vy * back, pearl.z - pearl.vz * back
+        y -= attempt % 2 * e.height
+        if is_free(w, body_at(e, x, y, z)):
+            e.x, e.y, e.z, e.fall_distance = x, y, z, 0.0
+            hurt(w, e, 5.0, 0)
+            return
+
+
+@kernel
+def _land(w: World, shot: Entity, victim: int) -> None:
+    ids = w.tables.ids
+    if shot.type == ids.ender_pearl:
+        _teleport_thrower(w, shot)
+    elif shot.type == ids.potion:
+        for index in range(w.header.entity_count):
+            e = w.entities[index]
+            if e.living and (index == victim or distance_between(e, shot) < 4):
+                give_effect(w, e, shot.dose, 1.0 if index == victim else 1 - distance_between(e, shot) / 4)
+    elif victim != NONE:
+        damage = math.ceil(2.2 * math.sqrt(shot.vx**2 + shot.vy**2 + shot.vz**2))
+        if shot.type != ids.arrow or strike(w, w.entities[victim], damage, shot.mind.attacker):
+            knock_back(w, w.entities[victim], 0.4, shot.vx, shot.vz)
+    clear(shot)
+
+
+@kernel
+def _fly(w: World, shot: Entity) -> None:
+    start, way = (shot.x, shot.y, shot.z), (shot.vx, shot.vy, shot.vz)
+    share, victim = trace(w, start, way), NONE
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.living and (e.id != shot.mind.attacker or shot.age > 5):
+            x0, y0, z0, x1, y1, z1 = body_at(e, e.x, e.y, e.z)
+            reached = enters(start, way, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
+            if reached < share:
+                share, victim = reached, index
+    shot.x, shot.y, shot.z = shot.x + way[0] * share, shot.y + way[1] * share, shot.z + way[2] * share
+    if share < CLEAR:
+        _land(w, shot, victim)
+    else:
+        heavy = shot.type == w.tables.ids.arrow or shot.type == w.tables.ids.potion
+        shot.vx, shot.vy, shot.vz = way[0] * 0.99, way[1] * 0.99 - (0.05 if heavy else 0.03), way[2] * 0.99
+
+
+@kernel
+def _lightning(w: World, bolt: Entity) -> None:
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.living and max(abs(e.x - bolt.x), abs(e.z - bolt.z)) < 3 + e.width / 2 and -4 < e.y - bolt.y < 9:
+            strike(w, e, 5.0, 0)
+            e.fire_ticks, e.mind.charged = max(e.fire_ticks, 160), w.tables.entities[e.type].mind == CREEPER
+    x, y, z = math.floor(bolt.x), math.floor(bolt.y), math.floor(bolt.z)
+    if state_at(w, x, y, z) == AIR:
+        set_block(w, x, y, z, w.tables.ids.fire)
+
+
+@kernel
+def tick_thing(w: World, e: Entity) -> None:
+    if e.type == w.tables.item_type:
+        if e.lava_depth > 0 or e.touching & (FIRE | PRICKLY):
+            clear(e)
+    elif e.type == w.tables.ids.lightning_bolt:
+        if e.age == 0:
+            _lightning(w, e)
+        elif e.age >= BOLT_TICKS:
+            clear(e)
+    elif e.type == w.tables.ids.primed_tnt:
+        e.vy -= 0.04
+        move(w, e)
+        drag = 0.7 * 0.98 if e.on_ground else 0.98
+        e.vx, e.vy, e.vz = e.vx * drag, e.vy * 0.98, e.vz * drag
+        if e.age >= TNT_FUSE:
+            explode(w, e, 4.0)
+    elif e.mind.attacker != 0:
+        _fly(w, e)

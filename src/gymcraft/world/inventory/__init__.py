@@ -1,0 +1,1 @@
+"""Item stacks, menus and crafting."""

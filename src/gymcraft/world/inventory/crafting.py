@@ -1,0 +1,96 @@
+"""Matches an entity's crafting grid against the recipes, and crafts."""
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.world.entities.item_entities import exchange, hand_back
+from gymcraft.world.inventory.stacks import pour, refusal, room_in
+from gymcraft.world.state.records import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
+from gymcraft.world.tables.rows import RecipeRow
+
+
+@kernel
+def takes(w: World, ingredient: int, item: int) -> bool:
+    return w.tables.ingredients[ingredient].bits[item >> 3] >> (item & 7) & 1 != 0
+
+
+@kernel
+def _fits_shape(w: World, recipe: RecipeRow, inventory: Container, corner: int) -> bool:
+    straight = mirrored = True
+    for row in range(recipe.height):
+        for column in range(recipe.width):
+            item = inventory.slots[corner + 3 * row + column].item
+            straight &= takes(w, recipe.ingredients[row * recipe.width + column], item)
+            mirrored &= takes(w, recipe.ingredients[(row + 1) * recipe.width - 1 - column], item)
+        if not (straight or mirrored):
+            return False
+    return True
+
+
+@kernel
+def _fits_heap(w: World, recipe: RecipeRow, inventory: Container) -> bool:
+    """Gives each item an ingredient of its own, trying every way, since ingredients may overlap."""
+    matched, sets = w.scratch.matched, 1 << recipe.filled  # which sets of ingredients can be used up
+    for used in range(sets):
+        matched[used] = used == 0
+    for slot in range(GRID, GRID + 9):
+        item = inventory.slots[slot].item
+        for used in range(sets - 1 if item != 0 else -1, -1, -1):
+            if matched[used]:
+                matched[used] = False
+                for index in range(recipe.filled):
+                    if not used >> index & 1 and takes(w, recipe.ingredients[index], item):
+                        matched[used | 1 << index] = True
+    return matched[sets - 1]
+
+
+@entry
+def find_recipe(w: World, inventory: Container) -> int:
+    """The row of the recipe that the grid shows, or NONE."""
+    filled, top, left, bottom, right = 0, 3, 3, 0, 0
+    for cell in range(9):
+        if inventory.slots[GRID + cell].item != 0:
+            filled += 1
+            top, bottom = min(top, cell // 3), max(bottom, cell // 3 + 1)
+            left, right = min(left, cell % 3), max(right, cell % 3 + 1)
+    for index in range(w.tables.recipe_count if filled else 0):
+        recipe = w.tables.recipes[index]
+        if recipe.filled != filled:
+            continue
+        if recipe.width == 0:
+            if _fits_heap(w, recipe, inventory):
+                return index
+        elif recipe.width == right - left and recipe.height == bottom - top:  # noqa: SIM102
+            if _fits_shape(w, recipe, inventory, GRID + 3 * top + left):
+                return index
+    return NONE
+
+
+@kernel
+def _use_up_grid(w: World, e: Entity) -> None:
+    for slot in range(GRID, GRID + 9):
+        stack = w.containers[e.inventory].slots[slot]
+        exchange(w, e, stack, w.tables.items[stack.item].remainder)
+
+
+@entry
+def craft(
+    w: World, e: Entity, item: int, amount: int, target: Container, slot: int, count: int
+) -> tuple[int, int]:
+    """Turns one of each item in the grid into a result, of which up to `count` go into a slot.
+
+    The rest are handed back. Returns the outcome and how many went into the slot.
+    """
+    result = w.scratch.result
+    result.item, result.count = item, amount
+    outcome = refusal(w, target, slot, result)
+    if outcome != DONE:
+        return outcome, 0
+    count = min(count, result.count, room_in(w, target, slot, result))
+    if count == 0:
+        return NO_SPACE, 0
+    if slot < GRID:  # before a remainder can take its place
+        pour(result, target.slots[slot], count)
+    _use_up_grid(w, e)
+    if slot >= GRID:
+        pour(result, target.slots[slot], min(count, room_in(w, target, slot, result)))
+    hand_back(w, e, result)
+    return DONE, count

@@ -1,0 +1,127 @@
+"""Which menu a block has, and the slots in it."""
+
+import functools
+from typing import NamedTuple
+
+from gymcraft.util.errors import GymCraftError
+from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
+from gymcraft.world.inventory import stonecutter
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
+from gymcraft.world.tables.rows import STORAGE
+
+CHESTS = ("minecraft:chest", "minecraft:trapped_chest")
+_CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}
+
+
+class NoMenuError(GymCraftError):
+    """Why a block shows no menu."""
+
+
+class Label(NamedTuple):
+    """How a slot is shown: its category, and its place in the game's window."""
+
+    category: str
+    x: int = 0
+    y: int = 0
+
+
+class Part(NamedTuple):
+    """Slots of one container. Without a container it is the result of the crafting grid."""
+
+    container: Container | None
+    slots: tuple[int, ...]
+    labels: tuple[Label, ...]
+
+
+class Layout(NamedTuple):
+    type: str
+    title: str
+    parts: tuple[Part, ...]
+
+
+def own_layout(level: Level) -> Layout:
+    parts = _crafting(level, 2, Label("menu/crafting/result", 154, 28), 98, 18)
+    return Layout("gymcraft:agent_inventory", "Agent Inventory", parts)
+
+
+def block_layout(level: Level, cell: Cell) -> Layout:
+    block = level.rules.block_of(level.state_at(cell))
+    if block.name == "minecraft:crafting_table":
+        parts = _crafting(level, 3, Label("menu/crafting/result", 124, 35), 30, 17)
+        return Layout("minecraft:crafting", "Crafting", parts)
+    if block.name in CHESTS:
+        cells = chest_cells(level, cell)
+        return _storage(level, cells, "Large Chest" if len(cells) == 2 else "Chest")
+    if block.name == "minecraft:barrel":
+        return _storage(level, [cell], block.title)
+    if level.tables.blocks[block.id].container != STORAGE:
+        labels = Label("menu", 56, 17), Label("menu", 56, 53), Label("menu", 116, 35)
+        return Layout(
+            block.name, block.title, (_inventory(level), Part(_container(level, cell), (0, 1, 2), labels))
+        )
+    if block.name == stonecutter.MENU_TYPE:
+        slab, result = (
+            Part(level.inventory, (GRID,), (Label("menu", 20, 33),)),
+            Part(None, (0,), (Label("menu", 143, 33),)),
+        )
+        return Layout(block.name, block.title, (_inventory(level), slab, result))
+    raise NoMenuError(f"{block.name} has no menu")
+
+
+def is_covered_chest(level: Level, cell: Cell) -> bool:
+    if level.rules.block_of(level.state_at(cell)).name not in CHESTS:
+        return False
+    lids = (level.tables.states[level.state_at((x, y + 1, z))].block for x, y, z in chest_cells(level, cell))
+    return any(level.tables.blocks[block].opaque for block in lids)
+
+
+def chest_cells(level: Level, cell: Cell) -> list[Cell]:
+    """A block's cell, or both cells of a double chest with the upper rows' first."""
+    state = level.state_at(cell)
+    properties = level.rules.properties_of(state)
+    if properties.get("type") not in ("left", "right"):
+        return [cell]
+    is_left = properties["type"] == "left"
+    dx, dz = (step if is_left else -step for step in _CLOCKWISE[properties["facing"]])
+    other = (cell[0] + dx, cell[1], cell[2] + dz)
+    wanted = {**properties, "type": "right" if is_left else "left"}
+    if level.state_at(other) != level.rules.state_of(level.rules.block_of(state).name, wanted):
+        return [cell]
+    return [other, cell] if is_left else [cell, other]
+
+
+def _inventory(level: Level) -> Part:
+    return Part(level.inventory, tuple(range(level.inventory.size)), _inventory_labels(level.inventory.size))
+
+
+@functools.cache
+def _inventory_labels(size: int) -> tuple[Label, ...]:
+    return tuple(map(Label, SLOT_NAMES + ("container",) * (size - len(SLOT_NAMES))))
+
+
+def _crafting(level: Level, side: int, result: Label, left: int, top: int) -> tuple[Part, ...]:
+    cells = [(row, column) for row in range(side) for column in range(side)]
+    labels = (
+        Label(f"menu/crafting/input/{row + 1}{'abc'[column]}", left + 18 * column, top + 18 * row)
+        for row, column in cells
+    )
+    grid = Part(level.inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
+    return _inventory(level), Part(None, (0,), (result,)), grid
+
+
+def _container(level: Level, cell: Cell) -> Container:
+    index = container_at(level.world, *cell)
+    if index == NONE:
+        raise NoMenuError(f"a world holds at most {MAX_CONTAINERS} containers")
+    container: Container = level.containers[index]
+    return container
+
+
+def _storage(level: Level, cells: list[Cell], title: str) -> Layout:
+    parts = [_inventory(level)]
+    for half, cell in enumerate(cells):
+        slots = tuple(range(CHEST_SLOTS))
+        labels = (Label("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
+        parts.append(Part(_container(level, cell), slots, tuple(labels)))
+    return Layout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))

@@ -1,0 +1,165 @@
+"""The agent's menu: opening and closing it, reading its slots, and moving items between them."""
+
+import math
+import struct
+from typing import Any, NamedTuple
+
+from gymcraft.rules.model import Recipe
+from gymcraft.world.entities.item_entities import hand_back
+from gymcraft.world.inventory import stonecutter
+from gymcraft.world.inventory.crafting import craft, find_recipe
+from gymcraft.world.inventory.menu_layouts import (
+    Layout,
+    NoMenuError,
+    block_layout,
+    chest_cells,
+    is_covered_chest,
+    own_layout,
+)
+from gymcraft.world.inventory.stacks import move_items
+from gymcraft.world.state.events import report
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.records import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS
+
+MENU_RANGE = 8.5  # from the eyes to the nearest point of the block
+
+Contents = tuple[int, int, int, int]  # of a slot: the fields of a Stack
+EMPTY: Contents = (0, 0, 0, 0)
+_STACK = struct.Struct("hhhH")
+
+
+class Moved(NamedTuple):
+    outcome: int
+    item: int = 0
+    taken: int = 0  # from the source; more than `moved` when a craft leaves a surplus
+    moved: int = 0
+
+
+class Menu:
+    """An open menu. Its slot ids count through the parts of its layout."""
+
+    def __init__(self, level: Level, saved: dict[str, Any]) -> None:
+        """`saved` is its part of the side store: session, cell, and a stonecutter's choice."""
+        self._level, self.saved, self.session = level, saved, saved["session"]
+        self.cell: Cell | None = saved["cell"] and tuple(saved["cell"])
+        self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)
+        self.labels = [label for part in self.layout.parts for label in part.labels]
+        self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
+        self._blocks, self._lapsed = self._standing(), False
+        self._checked_changes = level.header.block_changes
+
+    def contents(self) -> list[Contents]:
+        found: list[Contents] = []
+        for container, slots, _ in self.layout.parts:
+            stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self._result()]
+            found += [stacks[slot] for slot in slots]
+        return found
+
+    def memory(self) -> bytes:
+        """Bytes that change when the contents do, and are quicker to get."""
+        containers = [bytes(part.container) for part in self.layout.parts if part.container]
+        return b"".join([*containers, bytes([self.choice + 1])])
+
+    @property
+    def has_buttons(self) -> bool:
+        return self.layout.type == stonecutter.MENU_TYPE
+
+    def buttons(self) -> list[Recipe]:
+        return stonecutter.cuts_of(self._level.rules, self._input()) if self.has_buttons else []
+
+    @property
+    def choice(self) -> int:
+        """The button that was pressed last, or NONE."""
+        choice: int = self.saved.get("choice", NONE)
+        return choice
+
+    def is_valid(self) -> bool:
+        """Once false it stays so, even if the agent comes back or a like block is put in the place."""
+        self._lapsed = self._lapsed or not self._is_at_hand()
+        return not self._lapsed
+
+    def _is_at_hand(self) -> bool:
+        agent = self._level.agent
+        if agent.health <= 0 or self.cell is None:
+            return agent.health > 0
+        if self._checked_changes != self._level.header.block_changes:
+            if self._standing() != self._blocks:
+                return False
+            self._checked_changes = self._level.header.block_changes
+        eyes = (agent.x, agent.y + agent.eye_height, agent.z)
+        gaps = (max(low - at, 0, at - low - 1) for low, at in zip(self.cell, eyes, strict=True))
+        return math.hypot(*gaps) < MENU_RANGE
+
+    def move(self, source_id: int, target_id: int, count: int) -> Moved:
+        before = self._input()
+        moved = self._move(source_id, target_id, count)
+        if self._input() != before:
+            self.saved.pop("choice", None)
+        return moved
+
+    def _input(self) -> int:
+        return self._level.inventory.slots[GRID].item
+
+    def _move(self, source_id: int, target_id: int, count: int) -> Moved:
+        level = self._level
+        (source, source_slot), (target, target_slot) = self._slots[source_id], self._slots[target_id]
+        item, available = (
+            (source.slots[source_slot].item, source.slots[source_slot].count)
+            if source
+            else self._result()[:2]
+        )
+        if item == 0:
+            return Moved(NO_ITEM)
+        if target is None:
+            return Moved(REFUSED, item)
+        if source is None:
+            outcome, moved = craft(level.world, level.agent, item, available, target, target_slot, count)
+            return Moved(outcome, item, available if outcome == DONE else 0, moved)
+        outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
+        return Moved(outcome, item, moved, moved)
+
+    def _result(self) -> Contents:
+        if self.has_buttons:
+            cut = self.buttons()[self.choice] if self.choice != NONE else None
+            return (cut.result, cut.amount, 0, 0) if cut else EMPTY
+        index = find_recipe(self._level.world, self._level.inventory)
+        if index == NONE:
+            return EMPTY
+        recipe = self._level.tables.recipes[index]
+        return recipe.result, recipe.count, 0, 0
+
+    def _standing(self) -> list[tuple[Cell, int]]:
+        level = self._level
+        cells = chest_cells(level, self.cell) if self.cell else []
+        return [(cell, level.rules.block_of(level.state_at(cell)).id) for cell in cells]
+
+
+class Menus:
+    """Keeps at most one menu open, and its session in the side store."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+        self.open = Menu(level, level.side.menu) if level.side.menu else None
+
+    def show(self, cell: Cell | None) -> Menu:
+        """Opens a block's menu, or the agent's own. If that fails, the open one stays."""
+        if cell and is_covered_chest(self._level, cell):
+            raise NoMenuError("a block on top of the chest keeps it shut")
+        level = self._level
+        menu = Menu(level, {"session": level.side.menus_opened + 1, "cell": cell and list(cell)})
+        self.close()
+        self.open, level.side.menu, level.side.menus_opened = menu, menu.saved, menu.session
+        if cell:
+            report(level.world, OPENED, level.tables.states[level.state_at(cell)].block, level.agent.id, 0)
+        return menu
+
+    def close(self) -> None:
+        level = self._level
+        for stack in level.inventory.slots[GRID:SLOTS]:
+            if stack.item:
+                hand_back(level.world, level.agent, stack)
+        self.open = level.side.menu = None
+
+    def close_if_invalid(self) -> None:
+        if self.open and not self.open.is_valid():
+            self.close()

@@ -1,0 +1,44 @@
+"""A player's storage by the game's slot numbers.
+
+Kernels know only a main hand and a backpack. The chosen slot is the main hand, and the backpack holds the
+others in their order.
+"""
+
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import BACKPACK, GRID, IDLE, MAIN_HAND, Entity, Stack
+
+HOTBAR = 9
+
+
+def chosen_slot(level: Level, player: Entity) -> int:
+    return int(level.side.notes.get("entities", {}).get(str(player.id), {}).get("slot", 0))
+
+
+def storage_places(level: Level, player: Entity) -> list[int]:
+    """Where each slot is in the inventory."""
+    places = list(range(BACKPACK, GRID))
+    places.insert(chosen_slot(level, player), MAIN_HAND)
+    return places
+
+
+def choose_slot(level: Level, player: Entity, slot: int) -> None:
+    stacks = _stacks(level, player)
+    level.side.notes.setdefault("entities", {}).setdefault(str(player.id), {})["slot"] = slot
+    _lay_out(level, player, stacks)
+
+
+def next_row(level: Level, player: Entity) -> None:
+    """Brings the next nine slots into the hotbar, which goes to the back of the three rows."""
+    stacks = _stacks(level, player)
+    _lay_out(level, player, stacks[HOTBAR : 3 * HOTBAR] + stacks[:HOTBAR] + stacks[3 * HOTBAR :])
+
+
+def _stacks(level: Level, player: Entity) -> list[Stack]:
+    slots = level.containers[player.inventory].slots
+    return [Stack.from_buffer_copy(slots[place]) for place in storage_places(level, player)]
+
+
+def _lay_out(level: Level, player: Entity, stacks: list[Stack]) -> None:
+    for place, stack in zip(storage_places(level, player), stacks, strict=True):
+        level.containers[player.inventory].slots[place] = stack
+    player.job.kind = IDLE  # ends a dig or a meal

@@ -1,0 +1,138 @@
+"""Moves items between stacks, and finds room for them in an inventory."""
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.state.records import (
+    BACKPACK,
+    DIFFERENT_ITEM,
+    DONE,
+    FUEL,
+    MAIN_HAND,
+    MAX_CONTAINERS,
+    NO_SPACE,
+    NONE,
+    OFF_HAND,
+    OUTPUT,
+    REFUSED,
+    Container,
+    Stack,
+    World,
+)
+from gymcraft.world.tables.rows import STORAGE
+
+
+@kernel
+def new_container(w: World, size: int) -> int:
+    """An empty container's place, or NONE if the world has no more."""
+    index = 0
+    while index < w.header.container_count and w.containers[index].used:
+        index += 1
+    if index == MAX_CONTAINERS:
+        return NONE
+    w.header.container_count = max(w.header.container_count, index + 1)
+    clear(w.containers[index])
+    w.containers[index].used, w.containers[index].size = True, size
+    return index
+
+
+@kernel
+def fresh(w: World, item: int, count: int) -> Stack:
+    """A new stack, which lasts until the next call."""
+    stack = w.scratch.stack
+    stack.item, stack.count, stack.damage, stack.components = item, count, 0, 0
+    return stack
+
+
+@kernel
+def alike(a: Stack, b: Stack) -> bool:
+    return a.item == b.item and a.damage == b.damage and a.components == b.components
+
+
+@kernel
+def spend(stack: Stack, count: int) -> None:
+    stack.count -= count
+    if stack.count <= 0:
+        clear(stack)
+
+
+@kernel
+def wear(w: World, stack: Stack, amount: int) -> None:
+    durability = w.tables.items[stack.item].durability
+    if durability > 0:
+        stack.damage += amount
+        if stack.damage >= durability:
+            clear(stack)
+
+
+@kernel
+def pour(source: Stack, target: Stack, count: int) -> None:
+    if count > 0:
+        target.item, target.damage, target.components = source.item, source.damage, source.components
+        target.count += count
+        spend(source, count)
+
+
+@kernel
+def swap_with_hand(w: World, inventory: Container, slot: int) -> None:
+    w.scratch.stack = inventory.slots[slot]
+    inventory.slots[slot] = inventory.slots[MAIN_HAND]
+    inventory.slots[MAIN_HAND] = w.scratch.stack
+
+
+@kernel
+def is_armor_slot(container: Container, slot: int) -> bool:
+    return not container.in_block and MAIN_HAND < slot < BACKPACK and slot != OFF_HAND
+
+
+@kernel
+def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
+    """Why a slot never takes any of a stack while it holds what it does, or DONE."""
+    if is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
+        return REFUSED
+    if container.kind != STORAGE:
+        burns = w.tables.items[stack.item].fuel_ticks > 0 or stack.item == w.tables.ids.bucket
+        if slot == OUTPUT or (slot == FUEL and not burns):
+            return REFUSED
+    if container.slots[slot].item != 0 and not alike(container.slots[slot], stack):
+        return DIFFERENT_ITEM
+    return DONE
+
+
+@kernel
+def room_in(w: World, container: Container, slot: int, stack: Stack) -> int:
+    if refusal(w, container, slot, stack) != DONE:
+        return 0
+    limit = 1 if is_armor_slot(container, slot) else w.tables.items[stack.item].stack_size
+    return max(0, limit - container.slots[slot].count)
+
+
+@kernel
+def stow(w: World, container: Container, first_slot: int, stack: Stack) -> int:
+    """Tops up equal stacks, then fills the lowest empty slots. Returns the slots it used, as bits."""
+    used = 0
+    for filling_empty in range(2):
+        for slot in range(first_slot, container.size):
+            if stack.count > 0 and (filling_empty or container.slots[slot].item != 0):
+                count = min(stack.count, room_in(w, container, slot, stack))
+                pour(stack, container.slots[slot], count)
+                used |= (count > 0) << slot
+    return used
+
+
+@kernel
+def fits(w: World, container: Container, stack: Stack) -> bool:
+    room = 0
+    for slot in range(container.size):
+        room += room_in(w, container, slot, stack)
+    return room >= stack.count
+
+
+@entry
+def move_items(w: World, source: Stack, container: Container, slot: int, count: int) -> tuple[int, int]:
+    """Moves up to `count` items into a slot. Returns the outcome and how many moved."""
+    outcome = refusal(w, container, slot, source)
+    if outcome != DONE:
+        return outcome, 0
+    count = min(count, source.count, room_in(w, container, slot, source))
+    pour(source, container.slots[slot], count)
+    return DONE if count > 0 else NO_SPACE, count

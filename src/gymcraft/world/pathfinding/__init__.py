@@ -1,0 +1,1 @@
+"""Finding a path, and following it."""

@@ -1,0 +1,159 @@
+"""A* over the places where an entity can stand, hang or float. It never digs or builds."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import flags_at
+from gymcraft.world.pathfinding.path_moves import (
+    FIRST_DIAGONAL,
+    MOVE_X,
+    MOVE_Z,
+    MOVES,
+    RISE,
+    locate,
+    try_move,
+)
+from gymcraft.world.state.records import (
+    AGENT,
+    MAX_NODES,
+    MAX_WAYPOINTS,
+    NONE,
+    Entity,
+    Job,
+    Scratch,
+    Waypoint,
+    World,
+)
+from gymcraft.world.tables.rows import WATER
+
+_SHORT_SEARCH = 256  # nodes; it keeps to the start of the index, which stays in the cache
+_PATIENCE = 400  # nodes spent looking for the right height once a way to the right column is known
+
+
+@kernel
+def _enqueue(scratch: Scratch, node: int, priority: float) -> None:
+    queue, at = scratch.queue, scratch.queue_length
+    scratch.queue_length += 1
+    while at > 0 and queue[(at - 1) >> 1].priority > priority:
+        queue[at] = queue[(at - 1) >> 1]
+        at = (at - 1) >> 1
+    queue[at].priority, queue[at].node = priority, node
+
+
+@kernel
+def _dequeue(scratch: Scratch) -> int:
+    queue, first = scratch.queue, scratch.queue[0].node
+    scratch.queue_length -= 1
+    last, at, child = scratch.queue_length, 0, 1
+    while child < last:
+        child += child + 1 < last and queue[child + 1].priority < queue[child].priority
+        if queue[child].priority >= queue[last].priority:
+            break
+        queue[at] = queue[child]
+        at, child = child, 2 * child + 1
+    queue[at] = queue[last]
+    return first
+
+
+@kernel
+def _node_at(scratch: Scratch, place: Waypoint) -> int:
+    """The node of a place, new if it has none."""
+    key = place.x * 7919 + place.z * 104729 + math.floor(place.y) * 1299709
+    while True:
+        key &= scratch.index_mask
+        index = scratch.node_index[key]
+        if index >= scratch.node_count or scratch.nodes[index].key != key:  # left by an earlier search
+            index = scratch.node_index[key] = scratch.node_count
+            scratch.node_count += 1
+            node = scratch.nodes[index]
+            node.key, node.place, node.cost, node.parent, node.closed = key, place, math.inf, NONE, False
+            return index
+        known = scratch.nodes[index].place
+        if known.x == place.x and known.z == place.z and known.y == place.y:
+            return index
+        key += 1
+
+
+@kernel
+def _shortfall(job: Job, place: Waypoint) -> float:
+    """How far a cell is from bringing the job's target within reach, horizontally."""
+    dx, dz = abs(job.x - place.x - 0.5), abs(job.z - place.z - 0.5)
+    if dx <= 0.5 and dz <= 0.5:
+        return 0.0
+    dx, dz = max(0.0, dx - 0.15), max(0.0, dz - 0.15)  # there is a little room within a cell
+    return max(0.0, math.sqrt(dx * dx + dz * dz) - job.reach)
+
+
+@kernel
+def _cost(w: World, start: Waypoint, end: Waypoint) -> float:
+    cost = 1.415 if FIRST_DIAGONAL <= end.move < RISE else 1.0
+    y = math.floor(end.y)
+    if flags_at(w, end.x, y, end.z) & WATER:
+        cost *= 5.0 if flags_at(w, end.x, y + 1, end.z) & WATER else 2.5
+    return cost + end.jump + 0.5 * abs(end.y - start.y)
+
+
+@kernel
+def _expand(w: World, e: Entity, index: int) -> None:
+    scratch, node, end = w.scratch, w.scratch.nodes[index], w.scratch.place
+    came_from = scratch.nodes[max(node.parent, 0)].place
+    for move in range(MOVES):
+        # On level ground a sharp turn is hardly ever part of the best way, so mobs save its cost.
+        turns_back = (
+            MOVE_X[move] * (node.place.x - came_from.x) + MOVE_Z[move] * (node.place.z - came_from.z) < 0
+        )
+        if turns_back and e.id != w.entities[AGENT].id and came_from.y == node.place.y:
+            continue
+        if try_move(w, e, node.place, move, end):
+            found = _node_at(scratch, end)
+            neighbour, cost = scratch.nodes[found], node.cost + _cost(w, node.place, end)
+            if cost < neighbour.cost and not neighbour.closed:
+                neighbour.place, neighbour.cost, neighbour.parent = end, cost, index
+                _enqueue(scratch, found, cost + 1.1 * _shortfall(e.job, end) + 0.5 * abs(e.job.y - end.y))
+
+
+@kernel
+def _keep_route(w: World, e: Entity, last: int) -> None:
+    nodes, route = w.scratch.nodes, e.route
+    length, index = 0, last
+    while index != NONE:
+        length, index = length + 1, nodes[index].parent
+    route.length, route.goes_on = min(length, MAX_WAYPOINTS), length > MAX_WAYPOINTS
+    for at in range(length - 1, -1, -1):
+        if at < MAX_WAYPOINTS:
+            route.waypoints[at] = nodes[last].place
+        last = nodes[last].parent
+
+
+@kernel
+def find_path(w: World, e: Entity, node_limit: int) -> bool:
+    """Routes an entity to its job's target, or else as near as it can get. Returns whether it gets there."""
+    scratch = w.scratch
+    scratch.node_count, scratch.queue_length = 0, 0
+    scratch.index_mask = 4 * (MAX_NODES if node_limit > _SHORT_SEARCH else _SHORT_SEARCH) - 1
+    clear(scratch.place)
+    locate(w, e, scratch.place)
+    best = _node_at(scratch, scratch.place)
+    scratch.nodes[best].cost = 0.0
+    _enqueue(scratch, best, 0.0)
+    best_miss = math.inf
+    while (
+        scratch.queue_length > 0 and max(scratch.node_count, scratch.queue_length // 2) < node_limit - MOVES
+    ):
+        index = _dequeue(scratch)
+        node = scratch.nodes[index]
+        if node.closed:
+            continue
+        node.closed = True
+        shortfall, climb = _shortfall(e.job, node.place), abs(e.job.y - node.place.y)
+        miss = climb if shortfall == 0 else 1e4 + shortfall + 0.1 * climb
+        if miss < best_miss - 0.01:
+            best, best_miss = index, miss
+        if miss <= 1.25:
+            break
+        if shortfall == 0:
+            node_limit = min(node_limit, scratch.node_count + _PATIENCE)
+        _expand(w, e, index)
+    _keep_route(w, e, best)
+    return best_miss < 1e4

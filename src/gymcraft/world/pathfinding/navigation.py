@@ -1,0 +1,163 @@
+"""Follows a path by pressing keys, plans again when it is blocked, and gives up when nothing helps."""
+
+import math
+
+from gymcraft.jit.decorators import entry, kernel
+from gymcraft.world.entities.long_actions import begin, finish
+from gymcraft.world.pathfinding.astar import find_path
+from gymcraft.world.pathfinding.path_moves import try_move
+from gymcraft.world.physics.collision import Box, body_at, flags_in, stretched
+from gymcraft.world.physics.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
+from gymcraft.world.physics.trigonometry import sin_cos
+from gymcraft.world.state.records import (
+    AGENT,
+    BLOCKED,
+    DONE,
+    FELL_SHORT,
+    MAX_NODES,
+    NO_PATH,
+    STUCK,
+    TOO_FAR,
+    WALKING,
+    Entity,
+    World,
+)
+from gymcraft.world.tables.rows import DANGEROUS
+
+MAX_REPLANS = 3
+REPLAN_TICKS = 5
+STUCK_TICKS = 40  # without coming 0.05 blocks nearer to the next waypoint
+MAX_LEGS = 256  # plans for one walk, so that even a chase ends
+CHASE_NODES, STROLL_NODES = 160, 40  # a mob does not think far
+EXACT = 1e-3  # near enough, for a stop distance of 0
+
+
+@kernel
+def _distance(e: Entity, x: float, z: float) -> float:
+    return math.sqrt((x - e.x) * (x - e.x) + (z - e.z) * (z - e.z))
+
+
+@kernel
+def has_arrived(e: Entity) -> bool:
+    return _distance(e, e.job.x, e.job.z) <= max(e.job.reach, EXACT)
+
+
+@kernel
+def stop_before_danger(w: World, e: Entity) -> None:
+    """One who lets go of the keys slides on a little."""
+    if flags_in(w, stretched(body_at(e, e.x, e.y, e.z), 3 * e.vx, 0.0, 3 * e.vz)) & DANGEROUS:
+        e.vx, e.vz = 0.0, 0.0
+
+
+@kernel
+def plan(w: World, e: Entity) -> int:
+    """Finds a route to the job's target. Returns DONE, or why there is none worth walking."""
+    route = e.route
+    mob_nodes = STROLL_NODES if e.job.kind == WALKING else CHASE_NODES
+    route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else mob_nodes)
+    first = route.waypoints[0]
+    starts_here = first.x == math.floor(e.x) and first.z == math.floor(e.z) and e.on_ground
+    route.next = int(starts_here and route.replans == 0)
+    route.legs, route.waited, route.nearest = route.legs + 1, 0, math.inf
+    route.planned_at, route.checked_changes = w.header.tick, w.header.block_changes
+    if route.legs > MAX_LEGS:
+        return FELL_SHORT
+    if route.complete:
+        return DONE
+    if _distance(e, e.job.x, e.job.z) > w.tables.entities[e.type].follow_range:
+        return TOO_FAR
+    return DONE if route.length > 1 else NO_PATH
+
+
+@kernel
+def _is_passable(w: World, e: Entity) -> bool:
+    route, end = e.route, w.scratch.place
+    if route.checked_changes != w.header.block_changes:
+        for index in range(max(route.next, 1), route.length):
+            expected = route.waypoints[index]
+            if not try_move(w, e, route.waypoints[index - 1], expected.move, end) or end.y != expected.y:
+                return False
+        route.checked_changes = w.header.block_changes
+    return True
+
+
+@kernel
+def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
+    """Presses the keys that best turn the present velocity into one that ends at a point."""
+    distance = _distance(e, x, z)
+    push, left_to_go = acceleration(w, e) * KEY_STRENGTH, max(0.0, distance - stop_short)
+    scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
+    ax, az = ((x - e.x) * scale - e.vx) / push, ((z - e.z) * scale - e.vz) / push
+    if distance > 0.1:
+        e.yaw, sin, cos = (
+            math.degrees(math.atan2(e.x - x, z - e.z)),
+            (e.x - x) / distance,
+            (z - e.z) / distance,
+        )
+    else:
+        sin, cos = sin_cos(e.yaw)
+    strength = max(1.0, math.sqrt(ax * ax + az * az))
+    e.keys.forward, e.keys.left = (az * cos - ax * sin) / strength, (ax * cos + az * sin) / strength
+
+
+@kernel
+def _follow(w: World, e: Entity) -> float:
+    """Heads for the next waypoint, or past the last one for the target. Returns how far that still is."""
+    route = e.route
+    place = route.waypoints[min(route.next, route.length - 1)]
+    x, z, stop_short = place.x + 0.5, place.z + 0.5, 0.0
+    if route.next == route.length:  # staying over the last cell, whose floor is known
+        around = Box(x - 1, place.y + 0.0, z - 1, x + 1, place.y + e.height, z + 1)
+        room = max(0.0, 0.45 - e.width / 2) if flags_in(w, around) & DANGEROUS else 0.4995
+        x, z = max(x - room, min(e.job.x, x + room)), max(z - room, min(e.job.z, z + room))
+        stop_short = max(0.0, _distance(e, x, z) - _distance(e, e.job.x, e.job.z) + e.job.reach - 0.05)
+    _steer(w, e, x, z, stop_short if e.job.reach > 0.05 else 0.0)
+    if in_fluid(e) or is_climbing(w, e):
+        e.keys.jump = e.y < place.y + (0.3 if place.afloat else -0.01)
+    else:
+        e.keys.jump = e.hit_wall and (place.jump or e.y < place.y - 0.6)
+    return _distance(e, x, z) + abs(e.y - place.y)
+
+
+@kernel
+def _pass_waypoint(e: Entity) -> None:
+    route = e.route
+    if route.next < route.length:
+        place = route.waypoints[route.next]
+        if _distance(e, place.x + 0.5, place.z + 0.5) < 0.25 and -0.01 <= e.y - place.y <= 0.9:
+            route.next, route.waited, route.nearest = route.next + 1, 0, math.inf
+
+
+@kernel
+def walk(w: World, e: Entity) -> int:
+    """Presses this tick's keys. Returns DONE while the walk can go on, or else why it cannot."""
+    route = e.route
+    _pass_waypoint(e)
+    at_end = route.next == route.length
+    if at_end and not route.goes_on and route.waited >= 10:
+        return FELL_SHORT
+    trouble = STUCK if route.waited >= STUCK_TICKS else DONE if _is_passable(w, e) else BLOCKED
+    if trouble != DONE and w.header.tick - route.planned_at < REPLAN_TICKS:
+        return DONE
+    if trouble != DONE or (at_end and route.goes_on):
+        route.replans += trouble != DONE
+        outcome = trouble if route.replans > MAX_REPLANS else plan(w, e)
+        if trouble != DONE and (outcome != DONE or not route.complete):
+            return trouble
+        if outcome != DONE:
+            return outcome
+    distance = _follow(w, e)
+    route.waited += 1
+    if distance < route.nearest - 0.05:
+        route.nearest, route.waited = distance, 0
+    return DONE
+
+
+@entry
+def start_walking(w: World, e: Entity, x: float, y: float, z: float, stop_distance: float) -> None:
+    begin(e, WALKING, x, y, z)
+    e.job.reach = stop_distance
+    if has_arrived(e):
+        finish(e, DONE)
+    else:
+        e.route.goes_on = True  # an empty route that goes on is planned in the first tick

@@ -1,0 +1,112 @@
+"""Where an entity gets to from one cell in one move, judged by the real collision shapes."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import flags_at, flags_between
+from gymcraft.world.physics.collision import (
+    NOTHING,
+    TOUCH,
+    Box,
+    body_at,
+    flags_in,
+    highest_obstacle,
+    is_free,
+    stretched,
+)
+from gymcraft.world.physics.movement import SAFE_FALL
+from gymcraft.world.state.records import Entity, Waypoint, World
+from gymcraft.world.tables.rows import CLIMBABLE, CUBE, DANGEROUS, SOLID, SPECIAL, WATER
+
+JUMP_HEIGHT = 1.25
+DEEPEST_DIVE = 16  # a fall into water or onto a ladder
+
+# Moves: four straight, four diagonal, then up and down.
+MOVE_X = (1, -1, 0, 0, 1, 1, -1, -1, 0, 0)
+MOVE_Z = (0, 0, 1, -1, 1, -1, 1, -1, 0, 0)
+FIRST_DIAGONAL, RISE, SINK, MOVES = 4, 8, 9, 10
+
+
+@kernel
+def come_to_rest(w: World, e: Entity, x: int, height: float, z: int, place: Waypoint) -> bool:
+    """Finds where an entity let go in the middle of a column stops, if it stops unharmed."""
+    x0, _, z0, x1, _, z1 = body_at(e, x + 0.5, height, z + 0.5)
+    start = math.floor(height + TOUCH)
+    for y in range(start, start - DEEPEST_DIVE, -1):
+        flags = flags_at(w, x, y, z)
+        if flags & DANGEROUS:
+            return False
+        floor = highest_obstacle(w, Box(x0, y - 0.01, z0, x1, min(height, y + 1.0), z1))
+        held = flags & (WATER | CLIMBABLE) != 0
+        if floor != NOTHING or held:
+            place.x, place.y, place.z, place.afloat = x, max(floor, y), z, floor == NOTHING
+            safe = held or height - floor <= SAFE_FALL
+            return safe and floor <= height + TOUCH and not flags_at(w, x, y - 1, z) & DANGEROUS
+    return False
+
+
+@kernel
+def _is_level(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> bool:
+    """The usual move, which needs no boxes: a small body, plain air, and a plain floor at the same height."""
+    y = math.floor(start.y)
+    if (
+        y != start.y
+        or e.width >= 1
+        or flags_at(w, start.x + dx, y - 1, start.z + dz) & (CUBE | SPECIAL) != CUBE
+    ):
+        return False
+    x0, z0, x1, z1 = (
+        start.x + min(dx, 0),
+        start.z + min(dz, 0),
+        start.x + max(dx, 0) + 1,
+        start.z + max(dz, 0) + 1,
+    )
+    if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL | DANGEROUS):
+        return False
+    return not start.afloat and not flags_between(w, x0, y - 1, z0, x1, y, z1) & (SPECIAL | DANGEROUS)
+
+
+@kernel
+def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> bool:
+    """Fills in where a move ends, if it can be made."""
+    dx, dz, height = MOVE_X[move], MOVE_Z[move], start.y
+    end.move, end.jump = move, False
+    if move == SINK:
+        return start.afloat and come_to_rest(w, e, start.x, height - 0.02, start.z, end)
+    if move == RISE:
+        y = math.floor(height) + 1
+        end.x, end.y, end.z, end.afloat = start.x, y, start.z, True
+        held = flags_at(w, start.x, y, start.z) & flags_at(w, start.x, y - 1, start.z) & (WATER | CLIMBABLE)
+        return held != 0 and is_free(w, body_at(e, start.x + 0.5, y, start.z + 0.5))
+
+    if _is_level(w, e, start, dx, dz):
+        end.x, end.y, end.z, end.afloat = start.x + dx, height, start.z + dz, False
+        return True
+
+    step = w.tables.entities[e.type].step_height
+    highest = start.y + (step if move >= FIRST_DIAGONAL else max(step, JUMP_HEIGHT))
+    while True:
+        way = stretched(body_at(e, start.x + 0.5, height, start.z + 0.5), dx, 0.0, dz)
+        top = highest_obstacle(w, way)
+        if top == NOTHING:
+            break
+        if top > highest:
+            return False
+        height = top
+    end.jump = height > start.y + step
+    if move >= FIRST_DIAGONAL:
+        way = stretched(way, 0.0, -0.5, 0.0)  # a corner is cut over its two neighbours
+    if flags_in(w, way) & DANGEROUS or not come_to_rest(w, e, start.x + dx, height, start.z + dz, end):
+        return False
+    return move < FIRST_DIAGONAL or (end.y >= start.y - step and end.afloat == start.afloat)
+
+
+@kernel
+def locate(w: World, e: Entity, place: Waypoint) -> None:
+    """The cell that an entity stands on. At an edge or beside a post that is not the one under its middle."""
+    for corner in range(5):
+        reach = e.width / 2 + 0.05 if corner else 0.0
+        x, z = math.floor(e.x + reach * MOVE_X[corner + 3]), math.floor(e.z + reach * MOVE_Z[corner + 3])
+        if come_to_rest(w, e, x, e.y + 0.51, z, place) and (place.y > e.y - 0.51 or not e.on_ground):
+            return
+    place.x, place.y, place.z, place.afloat = math.floor(e.x), e.y, math.floor(e.z), False

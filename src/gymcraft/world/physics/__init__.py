@@ -1,0 +1,1 @@
+"""Movement, collisions, rays and explosions."""

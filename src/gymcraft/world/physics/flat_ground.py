@@ -1,0 +1,62 @@
+"""A short cut for the usual case: a body on level, plain ground, with nothing in its way.
+
+It gives what `motion.move` would, and mostly without reading a block, which in a batch is the costly part.
+"""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import flags_between
+from gymcraft.world.physics.collision import TOUCH
+from gymcraft.world.state.records import Entity, World
+from gymcraft.world.tables.rows import CUBE, SOLID, SPECIAL
+
+_OBSTRUCTED = -1
+
+
+@kernel
+def _floor_flags(w: World, e: Entity, x0: int, z0: int, x1: int, z1: int) -> int:
+    """Those under some columns, or all flags if the columns themselves are not clear."""
+    y = e.footprint.y
+    if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL):
+        return _OBSTRUCTED
+    return flags_between(w, x0, y - 1, z0, x1, y, z1)
+
+
+@kernel
+def survey(w: World, e: Entity) -> None:
+    """Sets `on_the_flat`."""
+    y, half, last = math.floor(e.y), e.width / 2 - TOUCH, e.footprint
+    if not e.on_ground or y != e.y or e.crouching or e.touching & SPECIAL:
+        e.on_the_flat = False
+        return
+    x0, z0, x1, z1 = (
+        math.floor(e.x - half),
+        math.floor(e.z - half),
+        math.ceil(e.x + half),
+        math.ceil(e.z + half),
+    )
+    changes = w.header.block_changes + 1 & 0x7FFFFFFF
+    moved = (x0 ^ last.x) | (z0 ^ last.z) | (y ^ last.y) | (x1 - x0 ^ last.size_x) | (z1 - z0 ^ last.size_z)
+    if moved | (changes ^ last.changes):
+        last.changes, last.x, last.z, last.y, last.size_x, last.size_z = changes, x0, z0, y, x1 - x0, z1 - z0
+        e.plain_footprint = _floor_flags(w, e, x0, z0, x1, z1) & (CUBE | SPECIAL) == CUBE
+    e.on_the_flat = e.plain_footprint
+
+
+@kernel
+def glide(w: World, e: Entity) -> bool:
+    """Moves a body that is on the flat, unless it would meet something. Returns whether it did."""
+    half, last = e.width / 2 - TOUCH, e.footprint
+    x0, x1 = (
+        min(last.x, math.floor(e.x + e.vx - half)),
+        max(last.x + last.size_x, math.ceil(e.x + e.vx + half)),
+    )
+    z0, z1 = (
+        min(last.z, math.floor(e.z + e.vz - half)),
+        max(last.z + last.size_z, math.ceil(e.z + e.vz + half)),
+    )
+    if x1 - x0 + z1 - z0 > last.size_x + last.size_z and _floor_flags(w, e, x0, z0, x1, z1) & SPECIAL:
+        return False
+    e.x, e.z, e.hit_wall = e.x + e.vx, e.z + e.vz, False
+    return True

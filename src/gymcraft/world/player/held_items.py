@@ -1,0 +1,54 @@
+"""What a player holds, and what comes into the inventory by itself."""
+
+from gymcraft.jit.decorators import entry_on_demand, kernel
+from gymcraft.jit.structs import clear
+from gymcraft.world.entities.lifecycle import can_reach
+from gymcraft.world.entities.long_actions import finish
+from gymcraft.world.inventory.stacks import is_armor_slot, stow, swap_with_hand
+from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
+from gymcraft.world.tables.rows import STORAGE
+
+PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the body
+
+
+@entry_on_demand
+def hold(w: World, e: Entity, slot: int) -> None:
+    """Swaps a slot with the main hand, which ends a dig or a meal."""
+    if slot != MAIN_HAND:
+        swap_with_hand(w, w.containers[e.inventory], slot)
+        finish(e, REFUSED)
+
+
+@kernel
+def best_tool(w: World, e: Entity, block: int) -> int:
+    """The slot that digs a block best, or for NONE strikes hardest. Of equals, one that does not wear."""
+    inventory, found, best = w.containers[e.inventory], MAIN_HAND, -1.0
+    for slot in range(inventory.size):
+        item = w.tables.items[inventory.slots[slot].item]
+        worth, tool = item.attack_damage, w.tables.tools[item.tool]
+        if block != NONE:
+            worth = 100 * tool.harvests[block] + tool.speed[block]
+        worth -= 0.01 * (item.durability > 0)
+        if worth > best and not is_armor_slot(inventory, slot):
+            found, best = slot, worth
+    return found
+
+
+@entry_on_demand
+def gather(w: World, e: Entity) -> None:
+    """Picks up the items that a player touches, and takes what the furnaces in reach have made."""
+    inventory = w.containers[e.inventory]
+    for index in range(w.header.entity_count):
+        item = w.entities[index]
+        if item.type != w.tables.item_type or item.id == 0 or item.pickup_delay > 0:
+            continue
+        beside = max(abs(item.x - e.x), abs(item.z - e.z)) < (e.width + item.width) / 2 + PICKUP_SIDEWAYS
+        if beside and -item.height - PICKUP_UPWARDS < item.y - e.y < e.height + PICKUP_UPWARDS:
+            stow(w, inventory, 0, item.stack)
+            if item.stack.count == 0:
+                clear(item)
+    for index in range(w.header.container_count):
+        furnace = w.containers[index]
+        is_ready = furnace.kind != STORAGE and furnace.slots[OUTPUT].count > 0
+        if is_ready and can_reach(e, furnace.x, furnace.y, furnace.z):
+            stow(w, inventory, 0, furnace.slots[OUTPUT])

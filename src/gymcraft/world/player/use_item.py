@@ -1,0 +1,180 @@
+"""Right-clicking with an item: on a block, on a mob, or on nothing."""
+
+import math
+
+from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.placing import place_from
+from gymcraft.world.blocks.set_block import is_obstructed, set_block
+from gymcraft.world.entities.combat import PLAYER_REACH, gap_from_eyes
+from gymcraft.world.entities.health import heal
+from gymcraft.world.entities.item_entities import exchange, pop_out
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, gaze, look_at
+from gymcraft.world.entities.long_actions import begin
+from gymcraft.world.entities.projectiles import launch
+from gymcraft.world.inventory.stacks import fresh, spend, wear
+from gymcraft.world.physics.explosions import TNT_FUSE, prime_tnt
+from gymcraft.world.physics.raycast import can_see, eyes_of, is_clear
+from gymcraft.world.state.records import (
+    DONE,
+    EATING,
+    NONE,
+    OBSTRUCTED,
+    OUT_OF_REACH,
+    REFUSED,
+    Entity,
+    Stack,
+    World,
+)
+from gymcraft.world.state.rng import roll
+from gymcraft.world.tables.rows import (
+    AIR,
+    EAT,
+    IGNITE,
+    NO_DIRECTION,
+    PLACE,
+    POUR,
+    REPLACEABLE,
+    SCOOP,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    THROW,
+    Dose,
+)
+
+INGOT_HEALING = 25.0
+
+
+@kernel
+def _aim(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int]:
+    """Turns to the face of a cell that is most squarely in view. Returns the outcome and that face."""
+    ex, ey, ez = eyes_of(e)
+    outcome, found, best = OUT_OF_REACH, NO_DIRECTION, -math.inf
+    for side in range(6):
+        sx, sy, sz = STEP_X[side], STEP_Y[side], STEP_Z[side]
+        face = x + 0.5 + 0.501 * sx, y + 0.5 + 0.501 * sy, z + 0.5 + 0.501 * sz
+        dx, dy, dz = ex - face[0], ey - face[1], ez - face[2]
+        facing = dx * sx + dy * sy + dz * sz
+        if dx * dx + dy * dy + dz * dz <= BLOCK_REACH * BLOCK_REACH and facing > best:
+            outcome = DONE if found != NO_DIRECTION else OBSTRUCTED
+            if is_clear(w, (ex, ey, ez), face):
+                outcome, found, best = DONE, side, facing
+                look_at(e, face[0], face[1], face[2])
+    return outcome, found
+
+
+@kernel
+def _swing(w: World, x: int, y: int, z: int) -> bool:
+    """Opens or shuts a door, trapdoor or gate, unless somebody is in its way."""
+    row = w.tables.states[state_at(w, x, y, z)]
+    other_y = y + (STEP_Y[row.other_half] if row.other_half != NO_DIRECTION else 0)
+    other = w.tables.states[state_at(w, x, other_y, z)]
+    if other.block != row.block:
+        other, other_y = row, y
+    if is_obstructed(w, row.toggled, x, y, z) or is_obstructed(w, other.toggled, x, other_y, z):
+        return False
+    set_block(w, x, y, z, row.toggled)
+    set_block(w, x, other_y, z, other.toggled)
+    return True
+
+
+@kernel
+def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> bool:
+    ids, item, state = w.tables.ids, w.tables.items[stack.item], state_at(w, x, y, z)
+    if cell_index(w, x, y, z) == NONE:
+        return False
+    if item.use == PLACE:
+        return place_from(w, e, stack, item.makes[math.floor(e.yaw / 90 + 0.5) & 3], x, y, z) == DONE
+    if item.use == SCOOP and (state == w.tables.water or state == ids.lava):
+        set_block(w, x, y, z, AIR)
+        exchange(w, e, stack, ids.lava_bucket if state == ids.lava else ids.water_bucket)
+    elif item.use == POUR and w.tables.flags[state] & REPLACEABLE:
+        set_block(w, x, y, z, item.makes[0])
+        exchange(w, e, stack, ids.bucket)
+    elif item.use == IGNITE and state == ids.tnt:
+        prime_tnt(w, x, y, z, TNT_FUSE)
+        wear(w, stack, 1)
+    elif item.use == IGNITE and state == AIR and flags_at(w, x, y - 1, z) & SOLID:
+        set_block(w, x, y, z, ids.fire)
+        wear(w, stack, 1)
+    else:
+        return False
+    return True
+
+
+@kernel
+def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
+    if block_of(w, state_at(w, x, y, z)).opens:
+        return DONE if _swing(w, x, y, z) else REFUSED
+    for out in range(2):  # in the cell itself, else in front of its face
+        if _use_in_cell(w, e, stack, x + out * STEP_X[side], y + out * STEP_Y[side], z + out * STEP_Z[side]):
+            return DONE
+    return REFUSED
+
+
+@rare_entry
+def use_on_block(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> int:
+    outcome, side = _aim(w, e, x, y, z)
+    return use_on_face(w, e, stack, x, y, z, side) if outcome == DONE else outcome
+
+
+@rare_entry
+def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
+    ids = w.tables.ids
+    if gap_from_eyes(e, mob) > PLAYER_REACH:
+        return OUT_OF_REACH
+    if not can_see(w, e, mob):
+        return OBSTRUCTED
+    look_at(e, mob.x, mob.y + mob.height / 2, mob.z)
+    is_hurt = mob.health < w.tables.entities[mob.type].max_health
+    if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and is_hurt:
+        heal(w, mob, INGOT_HEALING)
+        spend(stack, 1)
+    elif (mob.type, stack.item) == (ids.cow, ids.bucket):
+        exchange(w, e, stack, ids.milk_bucket)
+    elif (mob.type, stack.item) == (ids.sheep, ids.shears) and not mob.mind.sheared:
+        mob.mind.sheared = True
+        wool = fresh(w, ids.white_wool, 1 + int(roll(w) * 3))
+        pop_out(w, wool, math.floor(mob.x), math.floor(mob.y + 0.5), math.floor(mob.z))
+        wear(w, stack, 1)
+    else:
+        return REFUSED
+    return DONE
+
+
+@kernel
+def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
+    """Along the gaze, a bucket fills at the first source, and pours in front of the first solid block."""
+    (x, y, z), (dx, dy, dz) = eyes_of(e), gaze(e)
+    scoops = w.tables.items[stack.item].use == SCOOP
+    for _ in range(int(BLOCK_REACH * 20)):
+        ahead = flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20))
+        at_wall = ahead & SOLID != 0
+        if (scoops or at_wall) and _use_in_cell(w, e, stack, math.floor(x), math.floor(y), math.floor(z)):
+            return True
+        if at_wall:
+            break
+        x, y, z = x + dx / 20, y + dy / 20, z + dz / 20
+    return False
+
+
+@rare_entry
+def use_alone(w: World, e: Entity, slot: int, dose: Dose) -> int:
+    """Starts a meal, throws, or works a bucket. `dose` is what a potion holds, or the food's own."""
+    stack = w.containers[e.inventory].slots[slot]
+    item = w.tables.items[stack.item]
+    if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
+        begin(e, EATING, 0.0, 0.0, 0.0)
+        e.job.slot, e.dose = slot, dose
+        return DONE
+    if item.use == THROW:
+        dx, dy, dz = gaze(e)
+        lobbed = item.makes[0] == w.tables.ids.potion
+        index = launch(w, e, item.makes[0], (dx, dy + 0.34 * lobbed, dz), 0.5 if lobbed else 1.5, 1.0)
+        if index != NONE:
+            w.entities[index].dose = dose
+            spend(stack, 1)
+            return DONE
+    return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED

@@ -1,0 +1,188 @@
+"""Draws entities, box by box, each only within its rectangle of the picture."""
+
+import math
+from typing import NamedTuple
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Looks, Part
+from gymcraft.world.render.buffers import Axis, Frame, Picture, Vector
+from gymcraft.world.render.colours import clamp, mix, paint, texel_of
+from gymcraft.world.render.intersections import NEAREST, ray_along, spot_at, through_box
+from gymcraft.world.render.shading import SHADOW, light_at
+from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
+from gymcraft.world.tables.rows import CREEPER
+
+
+class Pose(NamedTuple):
+    """A box's own space: its origin as seen from the eye, and its axes."""
+
+    origin: Vector
+    x: Vector
+    y: Vector
+    z: Vector
+
+
+class Finish(NamedTuple):
+    light: float
+    flash: int  # a colour, or 0
+
+
+@kernel
+def _dot(a: Vector, b: Vector) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@kernel
+def _vector(axis: Axis) -> Vector:
+    return Vector(axis.x, axis.y, axis.z)
+
+
+@kernel
+def _within(pose: Pose, way: Vector) -> Vector:
+    return Vector(_dot(pose.x, way), _dot(pose.y, way), _dot(pose.z, way))
+
+
+@kernel
+def _moved(pose: Pose, by: Vector) -> Vector:
+    origin, x, y, z = pose
+    return Vector(
+        origin.x + by.x * x.x + by.y * y.x + by.z * z.x,
+        origin.y + by.x * x.y + by.y * y.y + by.z * z.y,
+        origin.z + by.x * x.z + by.y * y.z + by.z * z.z,
+    )
+
+
+@kernel
+def _posed(origin: Vector, yaw: float, tilt: float) -> Pose:
+    sin, cos, lean, rise = math.sin(yaw), math.cos(yaw), math.sin(tilt), math.cos(tilt)
+    up, forward = Vector(-sin * lean, rise, cos * lean), Vector(-sin * rise, -lean, cos * rise)
+    return Pose(origin, Vector(cos, 0.0, sin), up, forward)
+
+
+@kernel
+def _rectangle(picture: Picture, pose: Pose, low: Vector, high: Vector) -> tuple[int, int, int, int]:
+    """The pixels that a box may cover: left, right, top and bottom, with the ends left out."""
+    frame, left, right, top, bottom = picture.frame, 1e9, -1e9, 1e9, -1e9
+    behind = 0
+    for corner in range(8):
+        x, y = high.x if corner & 1 else low.x, high.y if corner & 2 else low.y
+        spot = _moved(pose, Vector(x, y, high.z if corner & 4 else low.z))
+        depth = _dot(spot, _vector(frame.forward))
+        behind += depth < NEAREST
+        scale = 1 / (depth * frame.pixel * frame.pixel)
+        across, down = _dot(spot, _vector(frame.right)) * scale, _dot(spot, _vector(frame.down)) * scale
+        left, right, top, bottom = min(left, across), max(right, across), min(top, down), max(bottom, down)
+    width, height = picture.width + 0.0, picture.height + 0.0
+    if behind:
+        return 0, picture.width if behind < 8 else 0, 0, picture.height
+    return (
+        int(clamp(left + width / 2 + 0.5, 0.0, width)),
+        int(clamp(right + width / 2 + 0.5, 0.0, width)),
+        int(clamp(top + height / 2 + 0.5, 0.0, height)),
+        int(clamp(bottom + height / 2 + 0.5, 0.0, height)),
+    )
+
+
+@kernel
+def _draw_box(
+    looks: Looks,
+    picture: Picture,
+    pose: Pose,
+    box: tuple[Vector, Vector],
+    skin: tuple[int, int],
+    finish: Finish,
+) -> None:
+    """`skin` is a part and an item. The textures are the item's if there is one."""
+    frame, (low, high) = picture.frame, box
+    textures = looks.items[skin[1]].textures if skin[1] else looks.parts[skin[0]].textures
+    left, right, top, bottom = _rectangle(picture, pose, low, high)
+    back, ahead = _within(pose, pose.origin), _within(pose, _vector(frame.forward))
+    aside, below = _within(pose, _vector(frame.right)), _within(pose, _vector(frame.down))
+    start, size = Vector(-back.x, -back.y, -back.z), Vector(high.x - low.x, high.y - low.y, high.z - low.z)
+    blur = 0.5 * frame.pixel / max(size.x, max(size.y, size.z))
+    for row in range(top, bottom):
+        for column in range(left, right):
+            u, v, pixel = (
+                column + 0.5 - picture.width / 2,
+                row + 0.5 - picture.height / 2,
+                row * picture.width + column,
+            )
+            x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
+            ray = ray_along(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
+            t, leaves, face = through_box(ray, low, high)
+            if t <= leaves and NEAREST < t < picture.depth[pixel]:
+                spot = spot_at(ray, t)
+                spot = Vector((spot.x - low.x) / size.x, (spot.y - low.y) / size.y, (spot.z - low.z) / size.z)
+                texel = texel_of(looks, textures[face], face, spot, t * blur)
+                if texel >> 24 == OPAQUE:
+                    side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
+                    colour = mix(SHADOW, texel, finish.light * side)
+                    paint(picture, pixel, mix(colour, finish.flash, 0.6) if finish.flash else colour)
+                    picture.depth[pixel] = t
+
+
+@kernel
+def _item_box(looks: Looks, item: int) -> tuple[Vector, Vector]:
+    if looks.items[item].is_block:
+        return Vector(-0.14, -0.14, -0.14), Vector(0.14, 0.14, 0.14)
+    return Vector(-0.005, -0.25, -0.25), Vector(0.005, 0.25, 0.25)
+
+
+@kernel
+def _tilt_of(w: World, e: Entity, part: Part) -> float:
+    if part.moves == HEAD:
+        return math.radians(clamp(e.pitch, -45.0, 45.0))
+    if part.moves == TUMBLING:
+        return -math.atan2(e.vy, math.hypot(e.vx, e.vz))
+    if part.moves == HAND and (e.job.kind == DIGGING or e.job.kind == ATTACKING):
+        return -1.3 + 0.6 * math.sin(w.header.tick * 1.1)
+    swing = min(0.7, 8 * math.hypot(e.vx, e.vz)) * math.sin(w.header.tick * 0.6 + e.id)
+    return swing if part.moves == LIMB or part.moves == HAND else -swing if part.moves == OTHER_LIMB else 0.0
+
+
+@kernel
+def _draw_entity(w: World, looks: Looks, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
+    fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
+    finish = Finish(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
+    if e.stack.item != 0:
+        middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
+        pose = _posed(middle, e.age * 0.05 + e.id, 0.0)
+        _draw_box(looks, picture, pose, _item_box(looks, e.stack.item), (0, e.stack.item), finish)
+        return
+    yaw = math.radians(e.yaw) if e.living else math.atan2(-e.vx, e.vz)
+    body = _posed(feet, yaw, 0.0)
+    for index in range(looks.models[e.type].start, looks.models[e.type].stop):
+        part = looks.parts[index]
+        low, high, tilt = part.box.low, part.box.high, part.tilt + _tilt_of(w, e, part)
+        pose = _posed(_moved(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
+        box = Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
+        _draw_box(looks, picture, pose, box, (index, 0), finish)
+        held = w.containers[e.inventory].slots[MAIN_HAND].item if e.inventory != NONE else 0
+        if part.moves == HAND and held != 0:
+            pose = _posed(_moved(pose, Vector(0.0, low[1], 0.22)), yaw, tilt + 0.8)
+            _draw_box(looks, picture, pose, _item_box(looks, held), (0, held), finish)
+
+
+@kernel
+def _may_show(picture: Picture, frame: Frame, middle: Vector, radius: float) -> bool:
+    depth = _dot(middle, _vector(frame.forward))
+    reach = (depth + radius) * frame.pixel / 2
+    across = abs(_dot(middle, _vector(frame.right))) / frame.pixel - radius
+    down = abs(_dot(middle, _vector(frame.down))) / frame.pixel - radius
+    inside = across < reach * picture.width and down < reach * picture.height
+    return inside and -radius < depth < picture.camera.far + radius
+
+
+@kernel
+def draw_entities(w: World, looks: Looks, picture: Picture) -> None:
+    frame, area, camera = picture.frame, w.header.area, picture.camera
+    for index in range(w.header.entity_count):
+        e = w.entities[index]
+        if e.id == 0 or (index == AGENT and camera.behind == 0):
+            continue
+        feet = Vector(e.x - camera.x, e.y - camera.y, e.z - camera.z)
+        middle = Vector(feet.x, feet.y + e.height / 2, feet.z)
+        if _may_show(picture, frame, middle, 0.5 + e.width + e.height / 2):
+            head = Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z)
+            light = light_at(w, picture, head, _dot(middle, _vector(frame.forward)))
+            _draw_entity(w, looks, picture, e, feet, light)

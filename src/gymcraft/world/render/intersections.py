@@ -1,0 +1,94 @@
+"""Where a ray meets boxes, crossed plants and fluids."""
+
+from gymcraft.jit.decorators import kernel_inlined
+from gymcraft.world.render.appearance import OPAQUE, TINTED, BlockLook, Looks
+from gymcraft.world.render.buffers import Passage, Ray, Vector
+from gymcraft.world.render.colours import texel_of
+from gymcraft.world.state.records import NONE
+from gymcraft.world.tables.rows import DOWN, EAST, NO_DIRECTION, NORTH, SOUTH, UP, WEST
+
+NEAREST = 1e-3  # what is nearer than this, or around the eye, is not drawn
+
+
+@kernel_inlined
+def ray_along(start: Vector, way: Vector, spread: float) -> Ray:
+    x, y, z = way.x + 1e-11, way.y + 1e-11, way.z + 1e-11  # never quite along an axis
+    return Ray(start, Vector(x, y, z), Vector(1 / x, 1 / y, 1 / z), spread)
+
+
+@kernel_inlined
+def spot_at(ray: Ray, t: float) -> Vector:
+    return Vector(ray.start.x + t * ray.way.x, ray.start.y + t * ray.way.y, ray.start.z + t * ray.way.z)
+
+
+@kernel_inlined
+def faces_met(ray: Ray) -> tuple[int, int, int]:
+    return WEST if ray.way.x > 0 else EAST, DOWN if ray.way.y > 0 else UP, NORTH if ray.way.z > 0 else SOUTH
+
+
+@kernel_inlined
+def _between(start: float, inverse: float, low: float, high: float) -> tuple[float, float]:
+    a, b = (low - start) * inverse, (high - start) * inverse
+    return a if a < b else b, a if a > b else b
+
+
+@kernel_inlined
+def through_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]:
+    """Where a ray enters a box, where it leaves, and the face that it enters by. A miss leaves first."""
+    x0, x1 = _between(ray.start.x, ray.inverse.x, low.x, high.x)
+    y0, y1 = _between(ray.start.y, ray.inverse.y, low.y, high.y)
+    z0, z1 = _between(ray.start.z, ray.inverse.z, low.z, high.z)
+    face_x, face_y, face_z = faces_met(ray)
+    enters, face = (x0, face_x) if x0 > y0 else (y0, face_y)
+    leaves = x1 if x1 < y1 else y1
+    return z0 if z0 > enters else enters, z1 if z1 < leaves else leaves, face_z if z0 > enters else face
+
+
+# In the rest, a ray starts from the corner of the block's cell. A hit is a depth, and a face or NONE.
+
+
+@kernel_inlined
+def is_stopped(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, t: float, face: int) -> bool:
+    texel = texel_of(looks, look.textures[face], face, spot_at(ray, t), t * ray.spread)
+    if texel >> 24 == TINTED and passage.tint == 0:
+        passage.tint = texel
+    return texel >> 24 == OPAQUE and t > NEAREST
+
+
+@kernel_inlined
+def hit_boxes(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, limit: float) -> tuple[float, int]:
+    nearest = NONE
+    for index in range(look.boxes.start, look.boxes.stop):
+        low, high = looks.boxes[index].low, looks.boxes[index].high
+        t, leaves, face = through_box(ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2]))
+        if t <= leaves and 0 < t < limit and is_stopped(looks, passage, look, ray, t, face):
+            limit, nearest = t, face
+    return limit, nearest
+
+
+@kernel_inlined
+def hit_cross(
+    looks: Looks, passage: Passage, look: BlockLook, ray: Ray, enters: float, leaves: float
+) -> tuple[float, int]:
+    """Two upright sheets on the cell's diagonals."""
+    a = (ray.start.z - ray.start.x) / (ray.way.x - ray.way.z)
+    b = (1 - ray.start.z - ray.start.x) / (ray.way.x + ray.way.z)
+    t, other = a if a < b else b, a if a > b else b
+    if enters < t < leaves and is_stopped(looks, passage, look, ray, t, NO_DIRECTION):
+        return t, NO_DIRECTION
+    if enters < other < leaves and is_stopped(looks, passage, look, ray, other, NO_DIRECTION):
+        return other, NO_DIRECTION
+    return t, NONE
+
+
+@kernel_inlined
+def wade(passage: Passage, ray: Ray, enters: float, leaves: float, level: float) -> None:
+    """Notes the part of a ray's way through a cell that lies under water."""
+    surface = (level - ray.start.y) * ray.inverse.y
+    if ray.way.y < 0:
+        enters = surface if surface > enters else enters
+    else:
+        leaves = surface if surface < leaves else leaves
+    if enters < leaves:
+        passage.water_at = enters if passage.water_way == 0 else passage.water_at
+        passage.water_way += leaves - enters

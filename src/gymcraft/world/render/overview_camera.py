@@ -1,0 +1,76 @@
+"""The camera above and behind the agent, and the blocks that must go for it to see."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gymcraft.jit.structs import as_array
+from gymcraft.rules import Rules
+from gymcraft.world.render.buffers import VIEW_DISTANCE, Camera
+from gymcraft.world.state.level import Level
+from gymcraft.world.tables.build import vanilla_tables
+from gymcraft.world.tables.rows import AIR, CUBE
+
+_PITCH = 42.0
+_DISTANCE = 11.0
+_ZOOM = 0.42
+_ASIDE = 28.0  # degrees, so that the agent does not hide what it faces
+_DEEP = 4  # blocks over the head
+_REACH = 14  # of the cut along the line of sight
+
+
+Stand = tuple[float, float, float, float]  # x, y, z and yaw
+
+
+def overview_of(level: Level, stand: Stand) -> tuple[Camera, NDArray[np.uint16]]:
+    """The camera, and a copy of the blocks without those that would hide the agent."""
+    agent, yaw = level.agent, stand[3] + _ASIDE
+    turn, dip = math.radians(yaw), math.radians(_PITCH)
+    back = np.array([math.sin(turn) * math.cos(dip), math.sin(dip), -math.cos(turn) * math.cos(dip)])
+    rise = np.array([0, agent.height * 0.6, 0])
+    chest, eye = rise + np.array([agent.x, agent.y, agent.z]), rise + stand[:3] + _DISTANCE * back
+    camera = Camera(*eye, yaw, _PITCH, _ZOOM, VIEW_DISTANCE, _DISTANCE)
+    back = (eye - chest) / np.linalg.norm(eye - chest)
+    blocks, chest = level.blocks.copy(order="K"), chest - level.corner
+    feet = math.floor(agent.y + 0.01) - level.corner[1]
+    overhead = max(0, feet + math.ceil(agent.height))
+    if _is_roofed(level, math.floor(chest[0]), overhead, math.floor(chest[2])):
+        blocks[:, overhead:] = AIR
+        camera.section = overhead
+    _clear_line(level, blocks, chest, back, feet + 1)
+    return camera, blocks
+
+
+@functools.cache
+def _kinds(rules: Rules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each state, whether it is part of a tree, and whether it is any other cube."""
+    tables, wood = vanilla_tables(), [*rules.block_tag("leaves"), *rules.block_tag("logs")]
+    trees = np.isin(as_array(tables.states)["block"], wood)
+    return trees, (as_array(tables.flags) & CUBE != 0) & ~trees
+
+
+def _is_roofed(level: Level, x: int, y: int, z: int) -> bool:
+    """Trees are no roof. The walls of a shaft are, once it is deep."""
+    around = _kinds(level.rules)[1][level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]]
+    return bool(around.any(axis=1).all() or around[:, _DEEP:].any(axis=1).sum() >= 6)
+
+
+def _clear_line(
+    level: Level,
+    blocks: NDArray[np.uint16],
+    chest: NDArray[np.float64],
+    back: NDArray[np.float64],
+    lowest: int,
+) -> None:
+    """A wide hole through trees, and a narrow one through the rest."""
+    low = np.clip([int(chest[0]) - _REACH, lowest, int(chest[2]) - _REACH], 0, blocks.shape)
+    high = np.clip(chest.astype(int) + _REACH, low, blocks.shape)
+    near = blocks[low[0] : high[0], low[1] : high[1], low[2] : high[2]]
+    cells = np.argwhere(near)
+    offsets = cells + low + 0.5 - chest
+    along = offsets @ back
+    aside = np.linalg.norm(offsets - np.outer(along, back), axis=1)
+    width = np.where(_kinds(level.rules)[0][near[tuple(cells.T)]], np.minimum(1 + 0.6 * along, 2.8), 1.1)
+    near[tuple(cells[(along > 0.3) & (aside < width)].T)] = AIR

@@ -1,0 +1,90 @@
+"""Follows rays from cell to cell, until they meet something that cannot be seen through."""
+
+import math
+
+import numpy as np
+
+from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.jit.structs import clear
+from gymcraft.world.render.appearance import BOXES, CROSS, DENSE, POOL, SIEVE, Looks
+from gymcraft.world.render.buffers import Frame, Ray, Vector
+from gymcraft.world.render.colours import HOLES_CLOSE, clamp
+from gymcraft.world.render.intersections import hit_boxes, hit_cross, is_stopped, spot_at, wade
+from gymcraft.world.render.ray_setup import HAIR, enter_cell, ray_of, size_of, take_run
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.tables.rows import AIR, LAVA, WATER
+
+
+@kernel_inlined
+def _hit_within(
+    w: World, looks: Looks, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
+) -> tuple[float, int]:
+    """Of a block that is no plain cube."""
+    state, (enters, leaves), area = w.blocks[cell], span, w.header.area
+    look, passage, ray = looks.blocks[looks.look_of[state]], frame.strip.passages[lane], ray_of(frame, lane)
+    start, middle = ray.start, spot_at(ray, (enters + leaves) / 2)
+    start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
+    ray, form = Ray(start, ray.way, ray.inverse, ray.spread), look.form
+    if w.tables.flags[state] & (WATER | LAVA):
+        is_top = middle.y + 1 >= area.size_y or cell + 1 == area.size_x * area.size_y * area.size_z
+        above = 0 if is_top else w.tables.flags[w.blocks[cell + 1]]
+        if form == POOL:
+            form = SIEVE if above & LAVA else BOXES
+        else:
+            wade(
+                passage,
+                ray,
+                enters,
+                leaves,
+                1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9,
+            )
+    if form == SIEVE:
+        return enters, face if is_stopped(looks, passage, look, ray, enters, face) else NONE
+    if form == CROSS:
+        return hit_cross(looks, passage, look, ray, enters, leaves)
+    return hit_boxes(looks, passage, look, ray, leaves + HAIR)
+
+
+@kernel_inlined
+def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
+    """Visits every cell of a ray's run of rings. Returns whether it met something."""
+    strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
+    t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
+    next_x, next_y, next_z = strip.next_x[lane], strip.next_y[lane], strip.next_z[lane]
+    while t < stop:
+        state = blocks[cell]
+        leaves = next_x if next_x < next_z else next_z
+        leaves = next_y if next_y < leaves else leaves
+        if state != AIR:
+            met = int(face)
+            if looks.solidity[state] <= DENSE * int(t < sharp_until):
+                t, met = _hit_within(w, looks, frame, lane, cell, (t, leaves if leaves < stop else stop), met)
+            if met != NONE and t > 0:
+                strip.t[lane], strip.face[lane], strip.cell[lane] = t, met, cell
+                return True
+        # All in products of reals: no processor can guess the next axis, and choices would become branches.
+        x = math.copysign(1.0 if next_x <= leaves else 0.0, inverse.x)
+        y = math.copysign(1.0 if next_y <= leaves else 0.0, inverse.y)
+        z = math.copysign(1.0 if next_z <= leaves else 0.0, inverse.z)
+        next_x, next_y, next_z = next_x + x * inverse.x, next_y + y * inverse.y, next_z + z * inverse.z
+        cell += int(x * (size.z * size.y) + (z * size.y + y))
+        t, face = (
+            leaves,
+            clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0),
+        )
+    return False
+
+
+@kernel
+def cast_rays(w: World, looks: Looks, frame: Frame) -> None:
+    strip, size, sharp_until = frame.strip, size_of(w), HOLES_CLOSE / frame.pixel
+    clear(strip.passages)
+    for lane in range(strip.count):
+        while True:  # with the march as the condition, it would be compiled twice
+            if strip.stop[lane] > 0 and _march(w, looks, frame, lane, size, sharp_until):
+                break
+            if strip.rings[lane] == 0 or not strip.t[lane] < strip.end[lane]:
+                strip.cell[lane] = NONE
+                break
+            take_run(strip, lane, strip.rings[lane])
+            enter_cell(frame, size, lane)

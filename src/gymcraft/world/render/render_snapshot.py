@@ -1,0 +1,79 @@
+"""What a player sees at one time, copied so that another thread can draw it while the world goes on."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gymcraft.jit.structs import as_array
+from gymcraft.world.inventory.player_slots import HOTBAR, chosen_slot, storage_places
+from gymcraft.world.state import records as s
+from gymcraft.world.state.level import Level
+
+Point = tuple[float, float, float]
+
+
+class Slot(NamedTuple):
+    item: int
+    amount: int
+    wear: float  # from 0 to 1
+
+
+class Line(NamedTuple):
+    number: int  # rises, so that each page can tell which it has shown
+    kind: str  # chat, title, subtitle, actionbar, toast or death
+    text: str
+
+
+@dataclass
+class Hud:
+    slots: list[Slot]
+    chosen: int
+    held: str
+    health: int  # of 20, like the food
+    food: int
+    mortal: bool
+    doing: str  # dig, eat or nothing
+    aimed: str = ""
+    lines: list[Line] = field(default_factory=list)
+
+
+class Moment:
+    """Make it on the thread that runs the world. `gaze` is a yaw and a pitch in place of the player's own.
+
+    The blocks are not copied. One that changes under a drawing spoils a few pixels of one frame.
+    """
+
+    def __init__(
+        self, level: Level, gaze: tuple[float, float] | None = None, player: s.Entity | None = None
+    ) -> None:
+        player = player or level.agent
+        self.level, self.world = level, s.World.from_buffer_copy(level.world)
+        self.entities = as_array(level.entities)[: level.header.entity_count].copy()
+        own = int((self.entities["id"] == player.id).argmax())
+        self.entities[[s.AGENT, own]] = self.entities[[own, s.AGENT]]  # the renderer's eyes are the agent's
+        self.world.entities = self.entities.ctypes.data  # type: ignore[assignment]
+        self.gaze = gaze or (player.yaw, player.pitch)
+        self.outline: tuple[Point, Point] | None = None  # the corners of the block that is aimed at
+        self.hud = _hud_of(level, player)
+
+        is_bolt = (self.entities["type"] == level.tables.ids.lightning_bolt) & (self.entities["id"] != 0)
+        self.bolts = self.entities[is_bolt]
+        self.entities["id"][is_bolt] = 0
+
+
+def _hud_of(level: Level, player: s.Entity) -> Hud:
+    inventory = level.containers[player.inventory].slots
+    stacks = [inventory[place] for place in storage_places(level, player)[:HOTBAR]]
+    held, items = inventory[s.MAIN_HAND].item, level.tables.items
+    return Hud(
+        [
+            Slot(each.item, each.count, each.damage / (items[each.item].durability or math.inf))
+            for each in stacks
+        ],
+        chosen_slot(level, player),
+        level.rules.items[held].title if held else "",
+        math.ceil(20 * max(player.health, 0) / level.tables.entities[player.type].max_health),
+        20 - player.hunger,
+        not player.invulnerable,
+        {s.DIGGING: "dig", s.ATTACKING: "dig", s.EATING: "eat"}.get(player.job.kind, ""),
+    )

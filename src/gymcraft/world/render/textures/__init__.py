@@ -1,0 +1,148 @@
+"""Our own textures and models, made from patterns and colour tables, and laid out for the kernels."""
+
+import functools
+import itertools
+import math
+
+import numpy as np
+
+from gymcraft.jit.cache import cached, package_files
+from gymcraft.jit.structs import as_array
+from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.model import Block
+from gymcraft.world.render import appearance as k
+from gymcraft.world.render.textures.atlas import Atlas
+from gymcraft.world.render.textures.blocks import faces_of
+from gymcraft.world.render.textures.items import sprite_of
+from gymcraft.world.render.textures.mobs import model_of
+from gymcraft.world.render.textures.paint import COLUMNS, ROWS, grainy, noise, turned
+from gymcraft.world.render.textures.shapes import Boxes, form_of
+from gymcraft.world.tables.blocks import DIRECTIONS
+from gymcraft.world.tables.rows import BORDER, NORTH, SOUTH, Bounds, Span
+
+_SOURCES = (
+    "rules/*.*",
+    "world/render/textures/*.py",
+    "world/render/appearance.py",
+    "jit/structs.py",
+    "world/tables/rows.py",
+)
+_GLOWS_FROM = 7  # a level of light
+
+
+@functools.cache
+def vanilla_looks() -> k.Looks:
+    """Shared by all worlds. Painting them takes a second, hence the file."""
+    return k.Looks.from_buffer_copy(cached("looks", package_files(*_SOURCES), _paint))
+
+
+def _paint() -> bytes:
+    looks, rules = k.Looks(), vanilla()
+    atlas = Atlas(looks)
+    _add_blocks(looks, atlas, rules)
+    stone = rules.state_of("stone")
+    for by_state in (as_array(looks.look_of), as_array(looks.solidity)):  # blocks of mods look like stone
+        by_state[rules.state_count : BORDER] = by_state[stone]
+    _add_items(looks, atlas, rules)
+    _add_models(looks, atlas, rules)
+    looks.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
+    as_array(looks.cracks)[:] = _cracks().ravel()
+    as_array(looks.clouds)[:] = _clouds().ravel()
+    faces_of.cache_clear()
+    return bytes(looks)
+
+
+def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
+    rows: dict[bytes, int] = {bytes(k.BlockLook()): 0}
+    spans: dict[Boxes, Span] = {(): Span()}
+    textures = functools.cache(functools.partial(_textures, atlas))
+    has_holes = functools.cache(atlas.has_holes)
+    for block in rules.blocks:
+        name, keys = _short(block.name), [key for key, _ in block.properties]
+        for offset, chosen in enumerate(itertools.product(*(values for _, values in block.properties))):
+            values = dict(zip(keys, chosen, strict=True))
+            form, boxes = form_of(name, values, rules.shapes[block.shapes[offset % len(block.shapes)]])
+            if form == k.UNSEEN:
+                continue
+            if boxes not in spans:
+                start = next(reversed(spans.values())).stop
+                spans[boxes] = Span(start, start + len(boxes))
+                looks.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
+            numbers = textures(name, _variant(values), _lie(values))
+            form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
+            glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
+            row, state = k.BlockLook(form, glows, numbers, spans[boxes]), block.first_state + offset
+            looks.look_of[state] = rows.setdefault(bytes(row), len(rows))
+            looks.blocks[looks.look_of[state]] = row
+            looks.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("minecraft:")
+
+
+def _variant(values: dict[str, str]) -> str:
+    if values.get("half") == "upper":
+        return "upper"
+    return next((key for key in ("lit", "snowy") if values.get(key) == "true"), "")
+
+
+def _lie(values: dict[str, str]) -> str:
+    """How a block is turned: an axis, a direction or nothing. A rail from east to west is turned too."""
+    if values.get("shape", "").endswith(("east_west", "ascending_east", "ascending_west")):
+        return "across"
+    return values.get("axis") or values.get("facing", "")
+
+
+def _textures(atlas: Atlas, name: str, variant: str, lie: str) -> tuple[int, ...]:
+    faces = list(faces_of(name, variant))
+    end, side = faces[1], faces[NORTH]
+    if lie == "x":
+        faces = [turned(side)] * 4 + [end] * 2
+    elif lie == "z":
+        faces = [side, side, end, end, turned(side), turned(side)]
+    elif lie == "across":
+        faces = [turned(face) for face in faces]
+    elif DIRECTIONS.get(lie, 0) >= NORTH:
+        faces[SOUTH], faces[DIRECTIONS[lie]] = side, faces[SOUTH]
+    return tuple(atlas.numbers_of((*faces, side)))
+
+
+def _add_items(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
+    for item in rules.items:
+        block: Block | None = rules.blocks.get(item.name)
+        look = looks.blocks[looks.look_of[block.default_state]] if block else k.BlockLook()
+        row = looks.items[item.id]
+        if look.form == k.UNSEEN:
+            row.textures[:] = [atlas.number_of(sprite_of(_short(item.name)))] * 6
+        elif item.name.endswith("torch"):
+            row.textures[:] = [atlas.number_of(sprite_of("torch"))] * 6
+        else:
+            row.textures[:] = atlas.numbers_of(faces_of(_short(item.name)))
+            row.is_block = look.form in (k.CUBE, k.SIEVE) or not atlas.has_holes(row.textures[0])
+
+
+def _add_models(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
+    count = 0
+    for kind in rules.entities:
+        model, unit = model_of(kind)
+        looks.models[kind.id] = Span(count, count + len(model))
+        for piece in model:
+            middle, half = np.multiply(piece.middle, unit), np.multiply(piece.size, unit / 2)
+            box, pivot = Bounds(tuple(middle - half), tuple(middle + half)), np.multiply(piece.pivot, unit)
+            textures = tuple(atlas.numbers_of(piece.skin))
+            looks.parts[count] = k.Part(box, tuple(pivot), piece.tilt, piece.moves, textures)
+            count += 1
+
+
+def _cracks() -> np.ndarray[tuple[int, ...], np.dtype[np.int64]]:
+    """Seven crooked lines that grow from the middle."""
+    far, angle = np.hypot(ROWS - 7.5, COLUMNS - 7.5), np.arctan2(ROWS - 7.5, COLUMNS - 7.5)
+    spoke = angle * 7 / math.tau + 0.22 * np.sin(far * 1.1)
+    return np.where(abs(spoke - spoke.round()) * far < 0.6, far * 0.85, 255).astype(np.int64)
+
+
+def _clouds() -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    field = np.block([[noise(f"clouds {x} {z}") for z in range(4)] for x in range(4)])
+    smooth = sum(np.roll(field, (x, z), (0, 1)) for x in range(4) for z in range(4))
+    return np.asarray(smooth) > 1.6

@@ -1,0 +1,150 @@
+"""Gives every block its textures, by its name and family."""
+
+import functools
+import re
+
+import numpy as np
+
+from gymcraft.world.render.textures import patterns as p
+from gymcraft.world.render.textures.furniture import furniture
+from gymcraft.world.render.textures.materials import (
+    COPPER_AGES,
+    CORALS,
+    DIRT,
+    DYES,
+    GRASS,
+    MATERIALS,
+    MINERALS,
+    SNOW,
+    WOODS,
+)
+from gymcraft.world.render.textures.paint import (
+    COLUMNS,
+    RING,
+    ROWS,
+    Faces,
+    Image,
+    bevelled,
+    faces,
+    flat,
+    grainy,
+    noise,
+    only,
+    over,
+    shaded,
+    turned,
+)
+
+_SAME_AS_WITHOUT = (
+    r"^(waxed|infested|suspicious|petrified|attached|trapped)_|wall_(?=torch|skull|head|fan|banner)"
+)
+_CUT_FROM = (
+    r"_(slab|stairs|wall|fence|fence_gate|button|pressure_plate|pane|carpet|block|(wall_)?(hanging_)?sign)$"
+)
+_TURF = {"grass_block": GRASS, "podzol": "684820", "mycelium": "74646c", "dirt_path": "a8884c"}
+_TURF |= {"crimson_nylium": "8c2020", "warped_nylium": "2c7868"}
+
+
+@functools.cache
+def faces_of(name: str, variant: str = "") -> Faces:
+    """`variant` is "lit", "snowy" or "upper". What is made of something else looks like that."""
+    name = re.sub(_SAME_AS_WITHOUT, "", name)
+    if special := furniture(name, variant) or _ground(name, variant) or _wooden(name, variant):
+        return special
+    if (image := _material(name, variant)) is not None:
+        return faces(image)
+    if door := re.fullmatch(r"(.+)_(trap)?door", name):
+        light = 1 - 0.25 * np.isin(RING, (5, 7))
+        panel = shaded(turned(faces_of(door[1])[0]), light)
+        window = (RING < 5) & (abs(ROWS - 7.5) > 1) & (abs(COLUMNS - 7.5) > 1)
+        return faces(only(panel, ~window) if variant == "upper" or door[2] else panel)
+    if (whole := re.sub(_CUT_FROM, "", name)) != name:
+        return faces_of(re.sub("(brick|tile)$", r"\1s", whole))
+    return faces(_worked(name))
+
+
+def _ground(name: str, variant: str) -> Faces | None:
+    if name == "farmland":
+        return faces(faces_of("dirt")[0], shaded(grainy("5c3c22"), 1 - 0.25 * (ROWS % 4 == 0)))
+    if name not in _TURF:
+        return None
+    soil = faces_of("netherrack")[0] if "nylium" in name else p.speckled(DIRT, "6a4a30")
+    turf = grainy(SNOW, 0.02) if variant == "snowy" else grainy(_TURF[name], 0.035)
+    return faces(p.topped(soil, turf), turf, soil)
+
+
+def _wooden(name: str, variant: str) -> Faces | None:
+    found = re.fullmatch(rf"(stripped_)?({'|'.join(WOODS)})(?:_(.+))?", name)
+    if not found:
+        return None
+    (inside, outside, foliage), part = WOODS[found[2]], found[3] or "planks"
+    bark = turned(grainy(inside, 0.04, 6)) if found[1] else p.bark(outside)
+    if found[2] == "birch" and not found[1]:
+        bark = over(grainy(outside, 0.03), noise("birch", 3) > 0.72, flat("3c3a34"))
+    if part in ("log", "stem", "block"):
+        return faces(bark, p.rings(inside, bark))
+    if part in ("wood", "hyphae"):
+        return faces(bark)
+    if part in ("planks", "mosaic"):
+        return faces(p.planks(inside))
+    if part == "sapling":
+        return faces(p.PATTERNS["bush"](foliage))
+    return faces(p.leaves(foliage)) if part == "leaves" else None
+
+
+def _material(name: str, variant: str) -> Image | None:
+    if name in ("tall_grass", "large_fern", "tall_seagrass") and variant != "upper":
+        return p.blades(MATERIALS[name][1], 40)
+    if name in MATERIALS:
+        pattern, *colours = MATERIALS[name]
+        return p.PATTERNS[pattern](*colours)
+    if found := re.fullmatch(r"(deepslate_|nether_)?(\w+)_ore", name):
+        stone = {"deepslate_": "deepslate", "nether_": "netherrack", None: "stone"}[found[1]]
+        return p.ore(faces_of(stone)[0], "e0b08c" if found[2] == "iron" else MINERALS[found[2]])
+    if name in MINERALS:
+        return p.PATTERNS["metal"](MINERALS[name])
+    if found := re.fullmatch(r"(\w+?)_\w*coral(_block|_fan)?", name):
+        return p.cobbles(CORALS[found[1]]) if found[2] == "_block" else p.blades(CORALS[found[1]], 13)
+    if found := re.fullmatch(rf"(?:({'|'.join(COPPER_AGES)})_)?(cut_|chiseled_)?copper(_grate|_bulb)?", name):
+        pattern = "bricks" if found[2] else {"_grate": "grate", "_bulb": "machine", None: "metal"}[found[3]]
+        return p.PATTERNS[pattern](COPPER_AGES.get(found[1], MINERALS["copper"]))
+    if name.endswith("candle_cake") or name.startswith("potted_"):
+        return faces_of("cake" if name.endswith("cake") else "flower_pot")[0]
+    if found := re.fullmatch(rf"({'|'.join(DYES)})_(\w+)", name):
+        return _dyed(DYES[found[1]], found[2])
+    return None
+
+
+def _dyed(colour: str, thing: str) -> Image | None:
+    if thing.startswith("stained_glass"):
+        return p.stained(colour)
+    if thing == "terracotta":
+        return (grainy(colour, 0.02) + faces_of("terracotta")[0]) / 2
+    if thing == "glazed_terracotta":
+        return over(flat(colour), (RING + (ROWS + COLUMNS) // 8) % 3 == 0, flat("e8e4d4"))
+    if thing in ("wool", "carpet", "bed", "banner", "concrete_powder"):
+        return grainy(colour, 0.04, 2)
+    return grainy(colour, 0.01) if thing in ("concrete", "candle", "shulker_box") else None
+
+
+def _worked(name: str) -> Image:
+    """Polished, carved or laid, from a plainer stone. A name that says nothing known is grey."""
+    found = re.fullmatch(r"(mossy|cracked|chiseled|polished|smooth|cut)_(.+)", name)
+    laid = re.fullmatch(r"(.+)_(bricks|tiles|pillar)", name)
+    if not found and not laid:
+        return p.PATTERNS["machine"]("a0a0a0")
+    plain, work = (found[2], found[1]) if found else laid.groups()  # type: ignore[union-attr]
+    image = faces_of(plain)[0]
+    colour = bytes(image[..., :3].mean(axis=(0, 1)).clip(0, 255).astype(np.uint8)).hex()
+    match work:
+        case "mossy":
+            return over(image, noise("moss", 3, 2) > 0.3, grainy("5c7c38", 0.1))
+        case "cracked":
+            return shaded(image, 1 - 0.35 * (abs(ROWS - COLUMNS + 3 * noise("crack", 16, 2)) < 0.8))
+        case "chiseled" | "pillar":
+            return shaded(grainy(colour, 0.02), 1 - 0.22 * (RING % 3 == 1))
+        case "bricks":
+            return p.bricks(colour, tall=8, wide=16)
+        case "tiles":
+            return p.bricks(colour, tall=4, wide=4)
+    return bevelled(grainy(colour, 0.02, 2), 0.04 if work == "smooth" else 0.16)

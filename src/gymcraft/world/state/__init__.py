@@ -1,0 +1,1 @@
+"""What a world remembers: its records, its random numbers and its events."""

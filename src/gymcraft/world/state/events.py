@@ -1,0 +1,13 @@
+"""What happened during the last ticks, for goals to count."""
+
+from gymcraft.jit.decorators import entry
+from gymcraft.world.state.records import MAX_EVENTS, World
+
+
+@entry
+def report(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
+    if w.header.event_count < MAX_EVENTS:
+        event = w.events[w.header.event_count]
+        event.kind, event.subject, event.actor, event.victim = kind, subject, actor, victim
+        event.noticed = False
+        w.header.event_count += 1

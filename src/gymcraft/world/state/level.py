@@ -1,0 +1,96 @@
+"""One world as Python holds it: the memory that kernels work on, and the side store."""
+
+import ctypes
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gymcraft.jit.structs import untouched
+from gymcraft.rules import Rules, vanilla
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state import records as s
+from gymcraft.world.tables import modded_blocks
+from gymcraft.world.tables.build import vanilla_tables
+from gymcraft.world.tables.rows import AIR, Tables
+
+Cell = tuple[int, int, int]
+Blocks = np.ndarray[Any, np.dtype[np.uint16]]
+
+MAX_TEXTS = 0xFFFF
+KEPT_MESSAGES = 16
+# Another entity's UUID is this and its id in hex, so that the same seed gives the same observations.
+UUID_START = "00000000-0000-4000-8000-0000"
+
+
+@dataclass
+class SideStore:
+    """What fits no record, as plain data."""
+
+    texts: list[str] = field(default_factory=lambda: [""])  # records point here by number; 0 is nothing
+    chat: list[list[Any]] = field(default_factory=list)  # tick, sender, text
+    menu: dict[str, Any] | None = None  # the open one
+    menus_opened: int = 0
+    watched_blocks: list[int] = field(default_factory=list)
+    destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
+    walk_cut_short: bool = False
+    notes: dict[str, Any] = field(default_factory=dict)  # scores, tags and the like, as JSON data by topic
+
+    def add_chat(self, tick: int, sender: str, text: str) -> None:
+        self.chat.append([tick, sender, text])
+        del self.chat[:-KEPT_MESSAGES]
+
+    def number_of(self, text: str) -> int:
+        if text not in self.texts:
+            if len(self.texts) > MAX_TEXTS:
+                raise BadInputError(f"a world holds at most {MAX_TEXTS} different pieces of NBT")
+            self.texts.append(text)
+        return self.texts.index(text)
+
+
+class Level:
+    def __init__(
+        self, corner: Cell, size: Cell, blocks: Blocks | None = None, scratch: s.Scratch | None = None
+    ) -> None:
+        """A batch lends each of its worlds a part of one array of blocks, and the same scratch."""
+        self.rules, self.tables = vanilla(), vanilla_tables()
+        self.corner, self.size = corner, size
+        blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
+        self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
+        self.entities = untouched(s.Entity * s.MAX_ENTITIES)
+        self.containers = untouched(s.Container * s.MAX_CONTAINERS)
+        self.events = (s.Event * s.MAX_EVENTS)()
+        self._scratch = s.Scratch() if scratch is None else scratch
+        parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
+        self.world = s.World(self.blocks.ctypes.data, *map(ctypes.addressof, parts))
+        self.world.header.area = s.Area(*corner, *size)
+        self.header = self.world.header
+        self.agent: s.Entity = self.entities[s.AGENT]
+        self.side = SideStore()
+
+    def follow(self, rules: Rules, tables: Tables) -> None:
+        """Other rules, which must keep the numbers of the blocks, items and entities that are in use.
+
+        The level's blocks of mods are added to them.
+        """
+        names = self.side.notes.get(modded_blocks.NOTE)
+        self.rules, self.tables = modded_blocks.with_foreign(rules, tuple(names)) if names else rules, tables
+        self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
+
+    @property
+    def inventory(self) -> s.Container:
+        inventory: s.Container = self.containers[self.agent.inventory]
+        return inventory
+
+    def state_at(self, cell: Cell) -> int:
+        index = tuple(value - low for value, low in zip(cell, self.corner, strict=True))
+        inside = all(0 <= value < size for value, size in zip(index, self.size, strict=True))
+        return int(self.blocks[index]) if inside else AIR
+
+    def cells_of(self, block: str) -> list[Cell]:
+        """Where a block is in its default state, ordered by x, then z, then y."""
+        columns = self.blocks.transpose(0, 2, 1)
+        x, z, y = np.unravel_index(np.flatnonzero(columns == self.rules.state_of(block)), columns.shape)
+        cx, cy, cz = self.corner
+        return list(zip((x + cx).tolist(), (y + cy).tolist(), (z + cz).tolist(), strict=True))

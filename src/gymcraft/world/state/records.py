@@ -1,0 +1,346 @@
+"""Everything that a world remembers besides its blocks, and the handle that kernels get.
+
+Snapshots store these records by field name. A new field must therefore mean "as before" at zero, and
+the numbers of the constants below never change.
+"""
+
+from typing import Annotated
+
+from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
+from gymcraft.world.state.terrain_info import Land
+from gymcraft.world.tables.rows import Bounds, Dose, Tables
+
+MAX_ENTITIES = 512
+MAX_CONTAINERS = 256
+MAX_EVENTS = 256
+MAX_WAYPOINTS = 32
+MAX_NODES = 8192
+MAX_BOXES = 1024
+MAX_EFFECTS = 40
+MAX_UPDATES = 1024
+
+AGENT = 0  # the agent's place among the entities
+NONE = -1  # no entity, container or slot
+
+# An entity's slots.
+SLOT_NAMES = ("mainhand", "feet", "legs", "chest", "head", "offhand", "body", "saddle")
+MAIN_HAND = 0
+OFF_HAND = 5
+BACKPACK = 8
+GRID = 35  # the 3x3 crafting grid, row by row
+SLOTS = GRID + 9
+
+# A furnace's slots.
+INPUT, FUEL, OUTPUT = range(3)
+
+# What an entity is busy with.
+IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
+
+# How an attempt ended.
+(
+    DONE,
+    DIED,
+    TOO_FAR,
+    NO_PATH,
+    BLOCKED,
+    STUCK,
+    FELL_SHORT,
+    TARGET_MOVED,
+    TARGET_GONE,
+    NO_SPACE,
+    NO_BLOCK,
+    UNBREAKABLE,
+    OUT_OF_REACH,
+    NO_ITEM,
+    OCCUPIED,
+    OBSTRUCTED,
+    OUTSIDE_WORLD,
+    REFUSED,
+    DIFFERENT_ITEM,
+) = range(19)
+
+# Status effects, by the game's ids.
+SPEED, SLOWNESS, STRENGTH, INSTANT_HEALTH, INSTANT_DAMAGE, JUMP_BOOST = 0, 1, 4, 5, 6, 7
+REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, WEAKNESS, POISON = 9, 10, 11, 12, 17, 18
+
+# Events, with what their `subject` is: an entity type for the first two, an item for the last, else a block.
+HURT, KILLED, PLACED, BROKEN, OPENED, CONSUMED = range(6)
+
+
+@record
+class Stack(Record):
+    item: I16  # 0 if empty, and then so is the rest
+    count: I16
+    damage: I16
+    components: U16  # a text of the side store
+
+
+@record
+class Container(Record):
+    """An entity's inventory, or what a block keeps beside its state."""
+
+    used: bool
+    in_block: bool
+    kind: U8  # STORAGE, or a kind of furnace
+    burn_ticks: I16  # left in the fuel
+    cook_ticks: I16
+    cooking: I16  # the item that those went into
+    size: U8  # without the crafting grid
+    data: U16  # a block's other NBT, as a text of the side store
+    x: int
+    y: int
+    z: int
+    slots: Annotated[list[Stack], SLOTS]
+
+
+@record
+class Waypoint(Record):
+    x: int
+    z: int
+    y: F32
+    move: U8  # from the waypoint before
+    jump: bool
+    afloat: bool  # held by water or a ladder, not by a floor
+
+
+@record
+class Route(Record):
+    length: I16
+    next: I16
+    complete: bool  # the path leads all the way to the target
+    goes_on: bool  # the path was longer than the waypoints can hold
+    replans: I16
+    legs: I16
+    waited: I16  # ticks since the last progress
+    nearest: float  # to the next waypoint, so far
+    planned_at: I64
+    checked_changes: I64
+    waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
+
+
+@record
+class Job(Record):
+    """An action that takes many ticks."""
+
+    kind: U8
+    outcome: U8
+    target: int  # an entity's id, or the block being dug
+    target_moved: bool
+    x: float
+    y: float
+    z: float
+    reach: float
+    haste: float  # added to the pace of 1
+    progress: float  # of digging; or how far a fetched item has moved since the last plan
+    strokes: int  # or the ticks spent on a meal, or since a fight last made progress
+    since_blow: int
+    slot: U8  # of a meal
+    taken: Stack  # what a fetch picked up
+    taken_to: I64  # and into which slots, as bits
+
+
+@record
+class Keys(Record):
+    """Movement input. It counts for one tick."""
+
+    forward: float
+    left: float
+    jump: bool
+    sneak: bool
+    sprint: bool
+
+
+@record
+class Mind(Record):
+    target: int  # an entity's id, or 0
+    attacker: int  # who last hurt it
+    provoked: bool  # and it has yet to react
+    wild: bool  # spawned in the dark, so it may vanish again
+    sheared: bool
+    charged: bool  # a creeper that lightning struck
+    cooldown: I16  # until its next blow
+    timer: I16  # a creeper's fuse, a warden's anger, a beast's panic
+
+
+@record
+class Footprint(Record):
+    """The columns that a body last stood in. Their blocks are looked at again only when something changes."""
+
+    changes: int  # the world's count of them then, plus one
+    x: int
+    z: int
+    y: I16
+    size_x: U8
+    size_z: U8
+
+
+@record
+class Entity(Record):
+    """What every tick reads comes first, so that a mob at rest takes four lines of the processor's cache."""
+
+    id: int  # 0 if this place is free
+    type: I16
+    inventory: I16  # a container, or NONE
+    living: bool
+    on_ground: bool
+    hit_wall: bool
+    crouching: bool
+    touching: U16  # the flags of the cells that it is in
+    jump_delay: U8
+    hurt_cooldown: U8
+    age: int
+    breath_used: I16
+    fire_ticks: I16
+    x: float
+    y: float
+    z: float
+    width: float
+    health: float
+    vx: float
+    vy: float
+    vz: float
+    height: float
+    water_depth: float  # over its feet
+    lava_depth: float
+    footprint: Footprint
+    mind: Mind  # of a projectile, `attacker` is who threw it
+    effect_levels: Annotated[list[U8], MAX_EFFECTS]  # by the game's effect ids, counted from 1; 0 without
+    plain_footprint: bool
+    on_the_flat: bool  # at the start of this tick: see flats.py
+    pickup_delay: I16
+    hunger: U8  # how far its food is below 20
+    food_timer: U8
+    invulnerable: bool
+    mindless: bool  # the game's NoAI
+    keys: Keys
+    eye_height: float
+    fall_distance: float
+    yaw: float
+    job: Job
+    pitch: float
+    stack: Stack  # of a dropped item
+    saturation: float
+    exhaustion: float
+    last_damage: float
+    dose: Dose  # of what it is eating; or what a thrown potion gives
+    route: Route
+    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 lasts for ever
+    padding: Annotated[list[U8], 56]  # to whole lines of 64 bytes
+
+
+@record
+class Event(Record):
+    kind: U8
+    subject: I16
+    actor: int  # the id of who did it, or 0
+    victim: int  # an entity's id; or where in `World.blocks` a block was placed
+    noticed: bool  # by data packs, which leave it for others to read
+
+
+@record
+class Area(Record):
+    """A box of cells, by its lowest corner."""
+
+    x: int
+    y: int
+    z: int
+    size_x: int
+    size_y: int
+    size_z: int
+
+
+@record
+class Update(Record):
+    """A cell that is due to flow, fall or burn out."""
+
+    x: int
+    y: int
+    z: int
+    wait: int
+
+
+@record
+class Settings(Record):
+    """The game rules that a scene turns on."""
+
+    daylight_cycle: bool
+    weather_cycle: bool
+    spawning: bool  # of monsters, in the dark
+    hunger: bool  # the agent needs food, and heals by it
+    agent_ai: bool  # an agent that is a mob follows its own mind between actions
+    dig_boost: float  # added to the digging speed of 1
+
+
+@record
+class Header(Record):
+    """The clock, the random state, and how much of each list is in use."""
+
+    area: Area
+    settings: Settings
+    tick: I64
+    day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
+    raining: bool
+    thundering: bool
+    weather_ticks: int  # until it changes
+    random: I64
+    block_changes: I64
+    last_entity_id: int
+    entity_count: int
+    container_count: int
+    event_count: int
+    update_count: int
+    updates: Annotated[list[Update], MAX_UPDATES]
+    land: Land
+
+
+@record
+class Node(Record):
+    key: int  # its place in Scratch.node_index
+    place: Waypoint
+    cost: float
+    parent: int
+    closed: bool
+
+
+@record
+class Queued(Record):
+    priority: F32
+    node: int
+
+
+@record
+class Scratch(Record):
+    """Working space, since kernels allocate nothing. Nothing in it outlives a call."""
+
+    box_count: int
+    boxes: Annotated[list[Bounds], MAX_BOXES]
+    mover: Bounds
+    node_count: int
+    index_mask: int
+    nodes: Annotated[list[Node], MAX_NODES]
+    node_index: Annotated[list[I16], 4 * MAX_NODES]
+    queue_length: int
+    queue: Annotated[list[Queued], 2 * MAX_NODES]
+    matched: Annotated[list[bool], 512]
+    place: Waypoint
+    stack: Stack
+    result: Stack
+    allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
+    unopened: Container  # stands for one that a block has yet to get
+    nearest: Annotated[list[Queued], 16]
+    filled_count: int
+    filled: Annotated[list[Stack], SLOTS]
+    blasted: Annotated[list[bool], 32 * 32 * 32]
+
+
+@record
+class World(Record):
+    """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
+
+    blocks: Annotated[list[U16], POINTER]  # in the order x, z, y, so that a column lies together
+    entities: Annotated[list[Entity], POINTER]
+    containers: Annotated[list[Container], POINTER]
+    events: Annotated[list[Event], POINTER]
+    tables: Annotated[Tables, POINTER]
+    scratch: Annotated[Scratch, POINTER]
+    header: Header

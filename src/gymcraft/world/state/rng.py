@@ -1,0 +1,31 @@
+"""The world's one random stream: SplitMix64, whose whole state is a field of the header."""
+
+import numpy as np
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.state.records import World
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def roll(w: World) -> float:
+    """The next number from 0 up to, but not including, 1."""
+    bits = np.uint64(w.header.random) + _STEP
+    w.header.random = bits  # type: ignore[assignment]
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
+    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def jitter(w: World, most: float) -> float:
+    return (2 * roll(w) - 1) * most
+
+
+@kernel
+def pick(w: World, low: int, high: int) -> int:
+    """A whole number from `low` to `high`, both included."""
+    return low + int(roll(w) * (high - low + 1))

@@ -1,0 +1,1 @@
+"""Snapshots and state hashes, and blocks from and to Minecraft's own files."""

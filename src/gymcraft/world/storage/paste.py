@@ -1,0 +1,92 @@
+"""Puts blocks out of a save or a structure file into a level."""
+
+import warnings
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from gymcraft.formats.block_volume import VOID, Array, BlockState, Cut
+from gymcraft.jit.structs import as_array, clear
+from gymcraft.rules import Rules, vanilla
+from gymcraft.world.blocks.rotation import UNTURNED, Turn
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
+from gymcraft.world.storage.block_entities import fill_containers, present_name
+from gymcraft.world.tables import modded_blocks
+
+
+def warn_user(text: str) -> None:
+    warnings.warn_explicit(text, UserWarning, "gymcraft", 0)  # the cause is a file, and no line of code
+
+
+def paste(
+    level: Level, cut: Cut, at: Cell, turn: Turn = UNTURNED, warn: Callable[[str], None] = warn_user
+) -> int:
+    """Puts the cut's lowest corner in `at`, turns it about that cell, and returns how many blocks it wrote.
+
+    What lies outside the level is left out, and no neighbour is told. What differs from the file gets
+    one warning.
+    """
+    corner = np.add(at, np.minimum(0, turn.of_cell((cut.size[0] - 1, 0, cut.size[2] - 1)))) - level.corner
+    cells = turn.of_array(cut.cells)
+    low, high = np.clip(corner, 0, level.size), np.clip(corner + cells.shape, 0, level.size)
+    if (low >= high).any():
+        return 0
+    cells = cells[tuple(map(slice, low - corner, high - corner))]
+    written = cells != VOID
+    present = np.flatnonzero(np.bincount(cells[written])).tolist()
+    unknown = _admit(level, [cut.palette[place].name for place in present])
+    states = np.zeros(len(cut.palette) + 1, np.uint16)
+    states[present] = [turn.of_state(level.rules, _state_of(level.rules, cut.palette[p])) for p in present]
+    np.copyto(level.blocks[tuple(map(slice, low, high))], states[cells], where=written)
+    level.header.block_changes += 1
+
+    def is_written(cell: Iterable[int]) -> bool:
+        inside = np.subtract(tuple(cell), level.corner) - low
+        return bool(((inside >= 0) & (inside < written.shape)).all() and written[tuple(inside)])
+
+    for container in level.containers[: level.header.container_count]:
+        if container.in_block and is_written((container.x, container.y, container.z)):
+            clear(container)
+    moved = ((np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in cut.block_entities.items())
+    lost, emptied = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
+    if losses := _losses(unknown, lost, emptied):
+        warn(losses)
+    return int(written.sum())
+
+
+def paste_biomes(level: Level, names: Array) -> None:
+    """`names` has an entry for each column of the level. An unknown biome is plains."""
+    numbers = {f"minecraft:{name}": number for number, name in enumerate(BIOMES)}
+    squares = names[::BIOME_CELL, ::BIOME_CELL][:BIOME_ROW, :BIOME_ROW]
+    target = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)
+    target[: squares.shape[0], : squares.shape[1]] = [[numbers.get(n, 0) for n in row] for row in squares]
+
+
+def _admit(level: Level, names: list[str]) -> list[str]:
+    """Gives the level a block for each id that it lacks, and returns those."""
+    new = sorted({name for name in names if present_name(name) not in level.rules.blocks})
+    if new:
+        listed = [*level.side.notes.get(modded_blocks.NOTE, ()), *new]
+        modded_blocks.with_foreign(vanilla(), tuple(listed))  # refuses too many, before anything has changed
+        level.side.notes[modded_blocks.NOTE] = listed
+        level.follow(level.rules, level.tables)
+    return new
+
+
+def _state_of(rules: Rules, state: BlockState) -> int:
+    """As in the game, a property or a value that the block does not have is left at its default."""
+    block = rules.blocks[present_name(state.name)]
+    choices = dict(block.properties)
+    return rules.state_of(block.name, {k: v for k, v in state.properties if v in choices.get(k, ())})
+
+
+def _losses(blocks: list[str], items: list[str], emptied: int) -> str:
+    parts = [f"unknown blocks count as plain solid ones ({_some(blocks)})"] if blocks else []
+    parts += [f"unknown items are left out ({_some(items)})"] if items else []
+    parts += [f"{emptied} containers are empty, since the world has no room for more"] if emptied else []
+    return "; ".join(parts)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

@@ -1,0 +1,112 @@
+"""Writes a level as the region files of Minecraft 1.21.1."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from gymcraft.formats import region
+from gymcraft.formats.block_volume import DATA_VERSION, Array, BlockState
+from gymcraft.formats.chunk import BLOCK_BITS, FULL, pack_bits, pack_section
+from gymcraft.formats.snbt import Byte, Long
+from gymcraft.jit.structs import as_array
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
+from gymcraft.world.storage.block_entities import block_entities_of
+from gymcraft.world.tables.rows import AIR, LAVA, SOLID, WATER
+
+_BOTTOM, _TOP = -64, 319  # of the overworld
+_HEIGHT_BITS = 9
+
+
+def region_files(
+    level: Level, others: Mapping[Cell, dict[str, Any]] | None = None
+) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of the files of a `region` folder. Around the level, its chunks hold air.
+
+    `others` are the block entities that the engine does not keep itself, such as signs.
+    """
+    low, high = level.corner[1], level.corner[1] + level.size[1] - 1
+    if low < _BOTTOM or high > _TOP:
+        raise BadInputError(f"a save holds y from {_BOTTOM} to {_TOP}, but this world has {low} to {high}")
+    return region.pack(_Writer(level).chunks(others or {}))
+
+
+class _Writer:
+    def __init__(self, level: Level) -> None:
+        self._level, rules = level, level.rules
+        self._entry = functools.cache(self._entry)  # type: ignore[method-assign]
+        flags, blocks = as_array(level.tables.flags), as_array(level.tables.states)["block"]
+        solid, wet = flags & SOLID != 0, flags & (WATER | LAVA) != 0
+        self._tests = {
+            "WORLD_SURFACE": ~np.isin(blocks, list(rules.block_tag("air"))),
+            "OCEAN_FLOOR": solid,
+            "MOTION_BLOCKING": solid | wet,
+            "MOTION_BLOCKING_NO_LEAVES": (solid | wet) & ~np.isin(blocks, list(rules.block_tag("leaves"))),
+        }
+        self._bits = sum(test.astype(np.uint8) << bit for bit, test in enumerate(self._tests.values()))
+
+    def chunks(self, others: Mapping[Cell, dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        level, entities = self._level, defaultdict(list)
+        for (x, y, z), entity in {**block_entities_of(level), **others}.items():
+            entities[x >> 4, z >> 4].append({**entity, "x": x, "y": y, "z": z, "keepPacked": Byte(0)})
+        margins = [(low & 15, -(low + size) & 15) for low, size in zip(level.corner, level.size, strict=True)]
+        blocks = np.pad(level.blocks, margins, constant_values=AIR)
+        first_x, first_y, first_z = (low >> 4 for low in level.corner)
+        for dx, dz in itertools.product(range(blocks.shape[0] // 16), range(blocks.shape[2] // 16)):
+            x, z = first_x + dx, first_z + dz
+            column = blocks[16 * dx : 16 * dx + 16, :, 16 * dz : 16 * dz + 16]
+            yield {
+                "DataVersion": DATA_VERSION,
+                "xPos": x,
+                "yPos": _BOTTOM >> 4,
+                "zPos": z,
+                "Status": FULL,
+                "LastUpdate": Long(level.header.tick),
+                "InhabitedTime": Long(0),
+                "isLightOn": Byte(0),  # so the game lights it when it loads it
+                "sections": list(self._sections(column, first_y, self._biomes(x, z))),
+                "Heightmaps": self._heightmaps(column, first_y),
+                "block_entities": entities[x, z],
+                "block_ticks": [],
+                "fluid_ticks": [],
+                "structures": {"References": {}, "starts": {}},
+            }
+
+    def _entry(self, state: int) -> dict[str, Any]:
+        rules = self._level.rules
+        return BlockState(rules.block_of(state).name, tuple(rules.properties_of(state).items())).to_nbt()
+
+    def _sections(self, column: Array, first_y: int, biomes: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        for y in range(_BOTTOM >> 4, (_TOP >> 4) + 1):
+            start = 16 * (y - first_y)
+            if 0 <= start < column.shape[1]:
+                states = pack_section(column[:, start : start + 16], self._entry, BLOCK_BITS)
+            else:
+                states = {"palette": [self._entry(AIR)]}
+            yield {"Y": Byte(y), "block_states": states, "biomes": biomes}
+
+    def _biomes(self, x: int, z: int) -> dict[str, Any]:
+        """They are the same at every height."""
+        level = self._level
+        squares = [
+            np.clip(16 * chunk + np.arange(2, 16, 4) - level.corner[axis], 0, level.size[axis] - 1)
+            // BIOME_CELL
+            % BIOME_ROW
+            for chunk, axis in ((x, 0), (z, 2))
+        ]
+        numbers = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)[np.ix_(*squares)]
+        return pack_section(numbers[:, None].repeat(4, 1), lambda number: f"minecraft:{BIOMES[number]}", 1)
+
+    def _heightmaps(self, column: Array, first_y: int) -> dict[str, Array]:
+        """For each column, how far above the world's bottom its highest block of a kind ends."""
+        kinds = np.take(self._bits, column.transpose(1, 2, 0)).reshape(-1, 256)
+        ends = np.arange(len(kinds), dtype=np.uint16)[:, None] + (16 * first_y - _BOTTOM + 1)
+        return {
+            name: pack_bits(((kinds >> bit & 1) * ends).max(0), _HEIGHT_BITS)
+            for bit, name in enumerate(self._tests)
+        }

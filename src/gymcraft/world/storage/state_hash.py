@@ -1,0 +1,57 @@
+"""A short digest of a world's whole state, by which a replay tells that it is on the recorded path."""
+
+import functools
+import hashlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from gymcraft.jit.structs import as_array
+from gymcraft.world.state.level import Level
+
+Array = np.ndarray[Any, Any]
+
+
+class _Layout(NamedTuple):
+    names: Array
+    places: Array  # of a record's bytes, by the names of their fields and with no padding
+    starts: Array  # of each field among those
+    sizes: Array
+
+
+def state_hash(level: Level, extra: object) -> str:
+    """`extra` is the caller's own plain data."""
+    header, digest = level.header, hashlib.sha256(level.blocks.transpose(0, 2, 1).data)
+    entities, containers = as_array(level.entities), as_array(level.containers)
+    for records in (as_array(header), entities[: header.entity_count], containers[: header.container_count]):
+        # Fields go by name and blank ones are left out, so a release may move them or add to them.
+        layout = _layout(records.dtype)
+        data = records.view(np.uint8).reshape(len(records), records.itemsize)[:, layout.places]
+        in_use = np.logical_or.reduceat(data.any(axis=0), layout.starts)
+        digest.update(b" ".join(layout.names[in_use]))
+        digest.update(data[:, in_use.repeat(layout.sizes)].tobytes())
+    side = {name: value for name, value in vars(level.side).items() if value}
+    digest.update(orjson.dumps([side, extra], option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS))
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _layout(dtype: np.dtype[Any]) -> _Layout:
+    names, places = zip(*sorted(_fields(dtype, "", np.zeros(1, int))), strict=True)
+    sizes = np.array([len(each) for each in places])
+    return _Layout(
+        np.array([n.encode() for n in names], object), np.hstack(places), sizes.cumsum() - sizes, sizes
+    )
+
+
+def _fields(dtype: np.dtype[Any], name: str, starts: Array) -> Iterator[tuple[str, Array]]:
+    if dtype.subdtype:
+        steps = np.arange(0, dtype.itemsize, dtype.base.itemsize)
+        yield from _fields(dtype.base, name, np.add.outer(starts, steps).ravel())
+    elif dtype.fields:
+        for part, (inner, offset, *_) in dtype.fields.items():
+            yield from _fields(inner, f"{name}.{part}", starts + offset)
+    else:
+        yield name, np.add.outer(starts, np.arange(dtype.itemsize)).ravel()

@@ -1,0 +1,148 @@
+"""The rows of blocks and their states."""
+
+import math
+
+from gymcraft.rules import Rules
+from gymcraft.rules.model import Block
+from gymcraft.world.tables import rows as t
+from gymcraft.world.tables.loot import Loot
+
+_ALWAYS_WET = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
+_EMPTY = {"air", "cave_air", "void_air", "water", "lava", "bubble_column"}
+_DANGEROUS = {"lava", "fire", "soul_fire", "cactus", "magma_block", "campfire", "soul_campfire"}
+_DANGEROUS |= {"sweet_berry_bush", "wither_rose", "powder_snow", "cobweb"}
+_FALL_FACTORS = {"hay_block": 0.2, "honey_block": 0.2, "slime_block": 0.0}
+_FELT = t.WATER | t.LAVA | t.CLIMBABLE | t.COBWEB | t.BOUNCY | t.FIRE | t.PRICKLY
+_NEVER_JOINED = ("_leaves", "shulker_box", "pumpkin", "jack_o_lantern", "melon", "barrier")
+_JOINS = {
+    t.WOODEN_FENCE: t.WOODEN_FENCE | t.GATE,
+    t.BRICK_FENCE: t.BRICK_FENCE | t.GATE,
+    t.PANE: t.PANE | t.WALL,
+    t.WALL: t.PANE | t.WALL | t.GATE,
+}
+DIRECTIONS = {"down": t.DOWN, "up": t.UP, "north": t.NORTH, "south": t.SOUTH, "west": t.WEST, "east": t.EAST}
+_FALLING = {"sand", "red_sand", "gravel", "suspicious_sand", "suspicious_gravel", "dragon_egg"}
+_STANDING = ("_carpet", "_pressure_plate", "rail", "_sapling", "_mushroom", "_door")
+_STANDING_NAMES = {"torch", "soul_torch", "redstone_torch", "redstone_wire", "snow", "cactus", "sugar_cane"}
+_STANDING_NAMES |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "sweet_berry_bush"}
+_CONTAINERS = {"furnace": t.FURNACE, "blast_furnace": t.BLAST_FURNACE, "smoker": t.SMOKER}
+_MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel": t.BOX}
+_MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
+
+
+def add_blocks(tables: t.Tables, rules: Rules, loot: Loot) -> None:
+    for block in rules.blocks:
+        _add_block(tables.blocks[block.id], block, rules)
+    _add_states(tables, rules, loot)
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("minecraft:")
+
+
+def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
+    name = _short(block.name)
+    row.hardness, row.item = block.hardness, block.item
+    row.friction, row.speed_factor, row.jump_factor = block.friction, block.speed_factor, block.jump_factor
+    row.fall_factor = _FALL_FACTORS.get(name, 1.0)
+    row.cushion = 0.5 * name.endswith("_bed")
+    row.first_state = block.first_state
+    row.leaves = rules.items["bucket"].id if name == "powder_snow" else 0
+    row.blast_resistance, row.opaque = (
+        block.blast_resistance,
+        block.opacity == 15 and set(block.shapes) == {1},
+    )
+    row.opens = name.endswith(("door", "_fence_gate")) and not name.startswith("iron_")
+    row.container, row.menu = _CONTAINERS.get(name, t.STORAGE), _MENUS.get(name, t.NO_MENU)
+    row.melts = name == "ice"
+    row.family = _family(block, rules)
+    row.joins = _JOINS[row.family] | t.FULL_BLOCK if row.family in _JOINS else 0
+    for index, (key, values) in enumerate(block.properties):
+        if row.joins and key in DIRECTIONS and key != "up":
+            row.side_values = len(values)
+            row.side_strides[DIRECTIONS[key]] = math.prod(len(v) for _, v in block.properties[index + 1 :])
+
+
+def _family(block: Block, rules: Rules) -> int:
+    if block.name.endswith("_fence"):
+        return t.BRICK_FENCE if "nether_brick" in block.name else t.WOODEN_FENCE
+    if block.name.endswith(("_pane", "iron_bars")):
+        return t.PANE
+    if block.id in rules.block_tag("walls"):
+        return t.WALL
+    if block.name.endswith("_fence_gate"):
+        return t.GATE
+    return t.FULL_BLOCK if set(block.shapes) == {1} and not block.name.endswith(_NEVER_JOINED) else 0
+
+
+def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
+    shapes = {rules.shapes[0]: 0, rules.shapes[1]: 1}
+    for state in range(rules.state_count):
+        block, properties, row = rules.block_of(state), rules.properties_of(state), tables.states[state]
+        row.block = block.id
+        offset = state - block.first_state
+        row.shape = shapes.setdefault(rules.shapes[block.shapes[offset % len(block.shapes)]], len(shapes))
+        row.light = block.light[offset % len(block.light)]
+        for kind in range(len(row.loot)):
+            row.loot[kind] = loot.setdefault(
+                rules.drops_of(state, shears=kind == 1, pickaxe=kind == 2), len(loot)
+            )
+        if switch := next((key for key in ("open", "lit") if key in properties), None):
+            flipped = {switch: "false" if properties[switch] == "true" else "true"}
+            row.toggled = rules.state_of(block.name, properties | flipped)
+        if properties.get("half") == "lower":
+            row.partner = rules.state_of(block.name, properties | {"half": "upper"})
+        elif properties.get("part") == "foot":
+            row.partner = rules.state_of(block.name, properties | {"part": "head"})
+        row.other_half = _other_half(properties)
+        tables.flags[state] = _flags(block, properties, row.shape, rules)
+        if tables.flags[state] & (t.WATER | t.LAVA):
+            level = int(properties.get("level", 0)) if _short(block.name) in _EMPTY else 0
+            row.fluid_ninths = 8 - level if level < 8 else 8
+    tables.states[t.BORDER] = t.StateRow(rules.blocks["barrier"].id, 1, other_half=t.NO_DIRECTION)
+    tables.flags[t.BORDER] = t.SOLID | t.CUBE | t.SHADE
+
+    count = 0
+    for boxes, number in shapes.items():
+        tables.shapes[number] = t.Span(count, count + len(boxes))
+        for box in boxes:
+            tables.boxes[count] = t.Bounds(box[:3], box[3:])
+            count += 1
+
+
+def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -> int:
+    name = _short(block.name)
+    tests = {
+        t.SOLID: shape != 0,
+        t.CUBE: shape == 1,
+        t.WATER: name in _ALWAYS_WET or properties.get("waterlogged") == "true",
+        t.LAVA: name == "lava",
+        t.CLIMBABLE: block.id in rules.block_tag("climbable"),
+        t.REPLACEABLE: block.id in rules.block_tag("replaceable") and properties.get("layers", "1") == "1",
+        t.DANGEROUS: name in _DANGEROUS and properties.get("lit") != "false",
+        t.COBWEB: name == "cobweb",
+        t.EMPTY: name in _EMPTY,
+        t.BOUNCY: name == "slime_block",
+        t.FALLS: name in _FALLING or name.endswith(("_concrete_powder", "anvil")),
+        t.NEEDS_FLOOR: _needs_floor(block, rules),
+        t.FIRE: name in ("fire", "soul_fire"),
+        t.PRICKLY: name == "cactus",
+        t.SHADE: block.opacity > 0,
+    }
+    flags = sum(flag for flag, holds in tests.items() if holds)
+    is_plain = (block.friction, block.speed_factor) == (t.PLAIN_FRICTION, 1) and shape in (0, 1)
+    return flags if is_plain and not flags & _FELT else flags | t.SPECIAL
+
+
+def _needs_floor(block: Block, rules: Rules) -> bool:
+    name = _short(block.name)
+    is_plant = any(block.id in rules.block_tag(tag) for tag in ("small_flowers", "tall_flowers", "crops"))
+    return (
+        is_plant or name in _STANDING_NAMES or (name.endswith(_STANDING) and not name.startswith("potted_"))
+    )
+
+
+def _other_half(properties: dict[str, str]) -> int:
+    if "part" in properties:
+        return DIRECTIONS[properties["facing"]] ^ (properties["part"] == "head")
+    return {"lower": t.UP, "upper": t.DOWN}.get(properties.get("half", ""), t.NO_DIRECTION)

@@ -1,0 +1,56 @@
+"""Lays rules out as the tables that kernels read."""
+
+import functools
+
+from gymcraft.jit.cache import cached, package_files
+from gymcraft.rules import Rules, vanilla
+from gymcraft.world.tables import rows as t
+from gymcraft.world.tables.blocks import add_blocks
+from gymcraft.world.tables.items import add_items, add_recipes
+from gymcraft.world.tables.loot import Loot, add_loot
+from gymcraft.world.tables.mobs import add_mobs
+from gymcraft.world.tables.modded_blocks import with_spares
+
+_SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/structs.py")
+
+
+@functools.cache
+def vanilla_tables() -> t.Tables:
+    """The unmodded game's tables, which all worlds share. Building them takes a second, hence the file."""
+    data = cached("tables", package_files(*_SOURCES), lambda: bytes(tabulate(vanilla())))
+    return t.Tables.from_buffer_copy(data)
+
+
+def tabulate(rules: Rules) -> t.Tables:
+    rules = with_spares(rules)
+    tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
+    loot: Loot = {(): 0}
+    add_blocks(tables, rules, loot)
+    add_items(tables, rules)
+    add_recipes(tables, rules)
+    add_mobs(tables, rules, loot)
+    add_loot(tables, loot)
+    _add_ids(tables.ids, rules)
+    return tables
+
+
+def _add_ids(ids: t.Ids, rules: Rules) -> None:
+    for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt", "crafting_table"):
+        setattr(ids, name, rules.state_of(name))
+    for name in ("carved_pumpkin", "jack_o_lantern"):
+        setattr(ids, name, rules.blocks[name].id)
+    for name in (
+        "bucket",
+        "water_bucket",
+        "lava_bucket",
+        "milk_bucket",
+        "iron_ingot",
+        "shears",
+        "white_wool",
+        "egg",
+    ):
+        setattr(ids, name, rules.items[name].id)
+    for name in ("arrow", "ender_pearl", "potion", "lightning_bolt", "iron_golem", "cow", "sheep", "chicken"):
+        setattr(ids, name, rules.entities[name].id)
+    ids.primed_tnt = rules.entities["tnt"].id
+    ids.night_monsters[:] = [rules.entities[name].id for name in ("zombie", "skeleton", "creeper", "spider")]

@@ -1,0 +1,19 @@
+"""The rows of loot, which blocks and mobs share."""
+
+from gymcraft.rules.model import Drop
+from gymcraft.world.tables import rows as t
+
+Loot = dict[tuple[Drop, ...], int]  # the row of each list of rolls
+
+
+def add_loot(tables: t.Tables, loot: Loot) -> None:
+    count = 0
+    for drops, number in loot.items():
+        start = count
+        for drop in drops:
+            low = 0.0
+            for index, (item, amount, chance) in enumerate(drop.outcomes):
+                tables.outcomes[count] = t.OutcomeRow(low, low + chance, item, amount, index == 0)
+                low += chance
+                count += 1
+        tables.loot[number] = t.Span(start, count)

@@ -1,0 +1,8 @@
+"""Seeded terrain. What there is to generate is data, and one kernel lays it out."""
+
+from gymcraft.world.worldgen.build_rows import terrain_box, terrain_rows
+from gymcraft.world.worldgen.generator import generate
+from gymcraft.world.worldgen.ground import surface_height
+from gymcraft.world.worldgen.rows import TerrainRows
+
+__all__ = ["TerrainRows", "generate", "surface_height", "terrain_box", "terrain_rows"]

@@ -1,0 +1,85 @@
+"""The biomes, with what grows in them, and what lies under them."""
+
+from typing import NamedTuple
+
+from gymcraft.world.worldgen import trees
+from gymcraft.world.worldgen.blueprints import Plan
+
+
+class Biome(NamedTuple):
+    soil: tuple[str, str, str]  # the top block, the two under it, and the two under those
+    cover: dict[str, int]  # on how many of 256 columns each stands
+    tree_chance: float = 0.0
+    trees: tuple[Plan, ...] = ()
+
+
+class Vein(NamedTuple):
+    block: str
+    deep_block: str  # what it is in deepslate
+    amount: float  # in 64 x 64 columns
+    low: int
+    high: int
+    blocks: int = 0  # an ore's mean
+    radius: float = 0.0  # a pocket's
+    peaked: bool = False  # most lie midway between low and high
+
+
+_TURF = ("grass_block", "dirt", "stone")
+_SNOWY = ("grass_block[snowy=true]", "dirt", "stone")
+_SAND = ("sand", "sand", "sandstone")
+_FLOWERS = ("poppy", "dandelion", "allium", "red_tulip", "white_tulip", "cornflower", "lily_of_the_valley")
+
+BIOME_KINDS = {
+    "plains": Biome(
+        _TURF, {"short_grass": 40, "dandelion": 3, "poppy": 3, "oxeye_daisy": 2}, 0.04, trees.OAKS
+    ),
+    "forest": Biome(_TURF, {"short_grass": 16, "poppy": 2}, 0.9, (*trees.OAKS, trees.BIRCHES[0])),
+    "birch_forest": Biome(_TURF, {"short_grass": 16, "lily_of_the_valley": 2}, 0.8, trees.BIRCHES),
+    "flower_forest": Biome(_TURF, dict.fromkeys(_FLOWERS, 7), 0.35, trees.OAKS + trees.BIRCHES),
+    "taiga": Biome(_TURF, {"fern": 24, "short_grass": 8, "brown_mushroom": 1}, 0.8, trees.SPRUCES),
+    "snowy_taiga": Biome(_SNOWY, {"snow": 256}, 0.6, trees.SPRUCES),
+    "snowy_plains": Biome(_SNOWY, {"snow": 256}, 0.04, trees.SPRUCES),
+    "savanna": Biome(_TURF, {"short_grass": 70}, 0.14, trees.ACACIAS),
+    "desert": Biome(_SAND, {"dead_bush": 3}, 0.14, trees.CACTI),
+    "stony_peaks": Biome(("stone", "stone", "stone"), {}),
+    "beach": Biome(_SAND, {}),
+    "river": Biome(("sand", "dirt", "stone"), {}),
+}
+
+# From cold to hot, and in each row from dry to wet.
+CLIMATES = (
+    ("snowy_plains", "snowy_plains", "snowy_taiga", "snowy_taiga"),
+    ("plains", "taiga", "taiga", "taiga"),
+    ("plains", "plains", "forest", "birch_forest"),
+    ("plains", "plains", "forest", "flower_forest"),
+    ("savanna", "savanna", "plains", "forest"),
+    ("desert", "desert", "desert", "savanna"),
+)
+
+HERDS = ("cow", "pig", "sheep", "chicken")
+
+
+def _ore(name: str, amount: float, low: int, high: int, blocks: int, peaked: bool = False) -> Vein:
+    return Vein(f"{name}_ore", f"deepslate_{name}_ore", amount, low, high, blocks, peaked=peaked)
+
+
+def _pocket(name: str, deep_name: str, amount: float, low: int, high: int, radius: float) -> Vein:
+    return Vein(name, deep_name, amount, low, high, radius=radius)
+
+
+# Each takes only plain stone and deepslate, so the earlier ones win.
+VEINS = (
+    _ore("diamond", 75, -11, 13, 5, peaked=True),
+    _ore("redstone", 70, -12, 14, 6, peaked=True),
+    _ore("lapis", 40, -2, 36, 5, peaked=True),
+    _ore("gold", 55, -6, 34, 6, peaked=True),
+    _ore("iron", 330, -6, 82, 6),
+    _ore("iron", 130, 24, 64, 7, peaked=True),
+    _ore("copper", 120, 22, 68, 9, peaked=True),
+    _ore("coal", 310, 14, 82, 11),
+    _pocket("gravel", "gravel", 22, -4, 50, 2.8),
+    _pocket("dirt", "deepslate", 18, 22, 64, 2.8),
+    _pocket("granite", "tuff", 18, -4, 72, 4.0),
+    _pocket("diorite", "deepslate", 14, 18, 72, 4.0),
+    _pocket("andesite", "tuff", 18, -4, 80, 4.0),
+)

@@ -1,0 +1,145 @@
+"""Lays the terrain's data out as rows, with the ids of one set of rules."""
+
+import functools
+import itertools
+
+from gymcraft.rules import Rules
+from gymcraft.util.errors import BadInputError
+from gymcraft.world.state.level import Cell
+from gymcraft.world.state.records import NONE
+from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
+from gymcraft.world.tables.rows import Span
+from gymcraft.world.worldgen import rows as r
+from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, Biome
+from gymcraft.world.worldgen.blueprints import Mark, Piece, Spot
+from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
+from gymcraft.world.worldgen.trees import WOODS
+
+MIN_SIZE = 32
+MAX_CLEARING = 12
+
+_COMPASS = ("north", "east", "south", "west")
+_CROSSED = {"x": "z", "z": "x", "north_south": "east_west", "east_west": "north_south"}
+
+
+def terrain_box(size: int) -> tuple[Cell, Cell]:
+    """The lowest and the highest cell of a world, counted from the agent's."""
+    if not MIN_SIZE <= size <= MAX_SIZE:
+        raise BadInputError(f"generated terrain is {MIN_SIZE} to {MAX_SIZE} blocks wide, not {size}")
+    low, bottom = -(size // 2), r.BOTTOM - r.START_LEVEL
+    return (low, bottom, low), (low + size - 1, bottom + r.LAYERS - 1, low + size - 1)
+
+
+@functools.lru_cache(maxsize=32)
+def terrain_rows(
+    rules: Rules, *, village: bool | None = None, animals: bool = True, clearing: int = 1
+) -> r.TerrainRows:
+    """`village` is always, never or by chance. `clearing` is the radius of the flat square at the origin."""
+    if not 0 <= clearing <= MAX_CLEARING:
+        raise BadInputError(f"a clearing has a radius of 0 to {MAX_CLEARING}, not {clearing}")
+    rows = r.TerrainRows.from_buffer_copy(_common_rows(rules))
+    big, rows.spare = STRUCTURE_KINDS.index(BIG_VILLAGE), STRUCTURE_KINDS.index(SMALL_VILLAGE)
+    rows.clearing, rows.animals, rows.promised = clearing, animals, big if village else NONE
+    if village is False:
+        rows.structures[big].amount = 0
+    return rows
+
+
+@functools.cache
+def _common_rows(rules: Rules) -> r.TerrainRows:
+    plain = ("bedrock", "deepslate", "stone", "sand", "sandstone", "gravel", "lava")
+    rows = r.TerrainRows(
+        grass=rules.state_of("grass_block"), **{name: rules.state_of(name) for name in plain}
+    )
+    rows.peaks, rows.beach, rows.river = map(BIOMES.index, ("stony_peaks", "beach", "river"))
+    rows.climates[:] = [BIOMES.index(name) for row in CLIMATES for name in row]
+    rows.herds[:] = [rules.entities[name].id for name in HERDS]
+    woody = [f"{wood}_{part}" for wood in WOODS for part in ("log", "leaves")] + ["cactus"]
+    rows.tree_blocks[: len(woody)] = [rules.blocks[name].id for name in woody]
+    rows.vein_count, rows.structure_count = len(VEINS), len(STRUCTURE_KINDS)
+    for index, v in enumerate(VEINS):
+        states = rules.state_of(v.block), rules.state_of(v.deep_block)
+        rows.veins[index] = r.VeinRow(*states, v.amount, v.blocks, v.radius, v.low, v.high, v.peaked)
+    templates = _Templates(rows, rules)
+    for index, name in enumerate(BIOMES[: len(BIOME_KINDS)]):
+        _fill_biome(rows.biomes[index], BIOME_KINDS[name], rules, templates)
+    for index, structure in enumerate(STRUCTURE_KINDS):
+        rows.structures[index] = _structure_row(structure, templates)
+    return rows
+
+
+def _fill_biome(row: r.BiomeRow, biome: Biome, rules: Rules, templates: "_Templates") -> None:
+    row.soil[:] = [rules.parse_state(block) for block in biome.soil]
+    cover = [state for block, count in biome.cover.items() for state in [rules.state_of(block)] * count]
+    row.cover[: len(cover)] = cover
+    row.tree_chance = biome.tree_chance
+    for index, tree in zip(range(r.TREE_CHOICES), itertools.cycle(biome.trees)):
+        row.trees[index] = templates.number_of((Piece(tree),))
+
+
+def _structure_row(structure: Structure, templates: "_Templates") -> r.StructureRow:
+    spots = _spots(structure.pieces)
+    return r.StructureRow(
+        structure=STRUCTURES.index(structure.name),
+        template=templates.number_of(structure.pieces),
+        radius=max(max(abs(spot.dx), abs(spot.dz)) for spot in spots),
+        height=max(spot.dy for spot in spots) + 1,
+        buried=not structure.biomes,
+        biomes=sum(1 << BIOMES.index(name) for name in structure.biomes),
+        amount=structure.amount,
+    )
+
+
+@functools.cache
+def _spots(pieces: tuple[Piece, ...]) -> list[Spot]:
+    """Mobs come last, when they have a floor."""
+    return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
+
+
+def _turned(rules: Rules, state: int, turns: int) -> int:
+    """A state after clockwise quarter turns, as far as our plans need: facings, axes and straight rails."""
+    values = rules.properties_of(state)
+    for name, value in values.items():
+        if value in _COMPASS:
+            values[name] = _COMPASS[(_COMPASS.index(value) + turns) % 4]
+        elif turns % 2:
+            values[name] = _CROSSED.get(value, value)
+    return rules.state_of(rules.block_of(state).name, values)
+
+
+class _Templates:
+    """Adds each template, and each mark that it uses, to the rows once."""
+
+    def __init__(self, rows: r.TerrainRows, rules: Rules) -> None:
+        self._rows, self._rules = rows, rules
+        self._numbers: dict[tuple[Piece, ...], int] = {(): 0}
+        self._marks: dict[tuple[Mark, int], int] = {}
+        self._loot_count = 0
+
+    def number_of(self, pieces: tuple[Piece, ...]) -> int:
+        if pieces not in self._numbers:
+            number = self._numbers[pieces] = len(self._numbers)
+            start, spots = self._rows.templates[number - 1].stop, _spots(pieces)
+            self._rows.templates[number] = Span(start, start + len(spots))
+            for place, (dx, dy, dz, mark, turns) in enumerate(spots, start):
+                self._rows.cells[place] = r.TemplateCell(dx, dy, dz, self._mark_number(mark, turns))
+        return self._numbers[pieces]
+
+    def _mark_number(self, mark: Mark, turns: int) -> int:
+        if (mark, turns) not in self._marks:
+            number = self._marks[mark, turns] = len(self._marks)
+            self._fill_mark(self._rows.marks[number], mark, turns)
+        return self._marks[mark, turns]
+
+    def _fill_mark(self, row: r.MarkRow, mark: Mark, turns: int) -> None:
+        rules = self._rules
+        if mark.mob:
+            row.kind, row.subject[0] = r.MOB, rules.entities[mark.mob].id
+            return
+        row.kind = r.STOCKED if mark.loot else r.FOLIAGE if mark.yields else r.BLOCK
+        state = rules.parse_state(mark.block)
+        row.subject[:] = [_turned(rules, state, turns + more) for more in range(4)]
+        row.loot = Span(self._loot_count, self._loot_count + len(mark.loot))
+        for place, (item, *numbers) in enumerate(mark.loot, self._loot_count):
+            self._rows.loot[place] = r.LootRow(rules.items[item].id, *numbers)
+        self._loot_count = row.loot.stop

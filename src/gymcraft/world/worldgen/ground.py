@@ -1,0 +1,68 @@
+"""Questions about the land, during generation and after it."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import cell_index
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, Site
+from gymcraft.world.tables.rows import SOLID
+from gymcraft.world.worldgen.rows import AREA
+
+
+@kernel
+def surface_height(w: World, x: int, z: int) -> int:
+    """The y at which one stands in a column, trees aside: on a roof if there is one, or on a lake's bed."""
+    area = w.header.area
+    bottom = cell_index(w, x, area.y, z)
+    for layer in range(0 if bottom == NONE else area.size_y - 1, 0, -1):
+        state = w.blocks[bottom + layer]
+        if w.tables.flags[state] & SOLID:
+            of_tree = False
+            for index in range(TREE_BLOCKS):
+                of_tree |= w.header.land.tree_blocks[index] == w.tables.states[state].block
+            if not of_tree:
+                return area.y + layer + 1
+    return area.y + 1
+
+
+@kernel
+def biome_place(w: World, x: int, z: int) -> int:
+    """Where a column's biome is in `Land.biomes`."""
+    area = w.header.area
+    return (x - area.x) // BIOME_CELL % BIOME_ROW * BIOME_ROW + (z - area.z) // BIOME_CELL % BIOME_ROW
+
+
+@kernel
+def biome_at(w: World, x: int, z: int) -> int:
+    return w.header.land.biomes[biome_place(w, x, z)]
+
+
+@kernel
+def gap_to(site: Site, x: int, z: int) -> int:
+    """How many columns outside a site one is. It is 0 or less inside."""
+    return max(abs(x - site.x), abs(z - site.z)) - site.radius
+
+
+@kernel
+def room_at(w: World, x: int, z: int, buried: bool) -> int:
+    """The gap to the nearest site on the surface, or to the nearest under it."""
+    land, room = w.header.land, 1000
+    for index in range(land.site_count):
+        if (land.sites[index].slope == 0) == buried:
+            room = min(room, gap_to(land.sites[index], x, z))
+    return room
+
+
+@kernel
+def pick_column(w: World, margin: int) -> tuple[int, int]:
+    area = w.header.area
+    x = area.x + pick(w, margin, area.size_x - 1 - margin)
+    return x, area.z + pick(w, margin, area.size_z - 1 - margin)
+
+
+@kernel
+def how_many(w: World, amount: float) -> int:
+    """An amount for this world's area. A fraction is a chance."""
+    return math.floor(amount * w.header.area.size_x * w.header.area.size_z / AREA + roll(w))

@@ -1,0 +1,136 @@
+"""Ores, pockets of other rock, and caves."""
+
+import math
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import cell_index, state_at
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.rng import jitter, pick, roll
+from gymcraft.world.tables.rows import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
+from gymcraft.world.worldgen.ground import how_many, pick_column, room_at, surface_height
+from gymcraft.world.worldgen.rows import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
+from gymcraft.world.worldgen.surface import LOWEST_GROUND
+
+TUNNELS = 9.0
+ENTRANCES = 2.5
+_ROOF = LOWEST_GROUND - 6  # what is carved under this meets no soil or water
+_STRIDE = 1.5
+
+
+@kernel
+def _turn_to(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
+    state = w.blocks[index]
+    w.blocks[index] = (
+        vein.state if state == rows.stone else vein.deep_state if state == rows.deepslate else state
+    )
+
+
+@kernel
+def _grow_ore(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
+    """A random walk that never steps straight back."""
+    side, steps = 0, pick(w, 0, 1 << 52)  # enough for twenty turns
+    for _ in range(pick(w, (vein.blocks + 1) // 2, vein.blocks * 3 // 2)):
+        index = cell_index(w, x, y, z)
+        if index != NONE:
+            _turn_to(w, rows, index, vein)
+        side, steps = ((side & 6) + 2 + (steps & 3)) % 6, steps >> 2
+        x, y, z = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
+
+
+@kernel
+def _chord(dx: float, dz: float, y: float, radius: float) -> tuple[int, int]:
+    """The layers that a flattened ball takes in one column, as a range. Bedrock is left out."""
+    half = 0.8 * math.sqrt(max(0.0, radius * radius - dx * dx - dz * dz))
+    return max(int(y - BOTTOM - half + 0.5), 2), min(int(y - BOTTOM + half + 0.5), LAYERS - 1)
+
+
+@kernel
+def _grow_pocket(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
+    radius, lean = vein.radius * (0.7 + 0.5 * roll(w)), jitter(w, 0.5)
+    for dx in range(-int(radius), int(radius) + 1):
+        for dz in range(-int(radius), int(radius) + 1):
+            column = cell_index(w, x + dx, BOTTOM, z + dz)
+            low, high = _chord(dx, dz, y + lean * (dx + dz), radius)
+            for layer in range(low, 0 if column == NONE else high):
+                _turn_to(w, rows, column + layer, vein)
+
+
+@kernel
+def lay_veins(w: World, rows: TerrainRows) -> None:
+    for index in range(rows.vein_count):
+        vein = rows.veins[index]
+        for _ in range(how_many(w, vein.amount)):
+            x, z = pick_column(w, 0)
+            y = pick(w, vein.low, vein.high)
+            if vein.peaked:
+                y = (y + pick(w, vein.low, vein.high) + 1) // 2
+            if vein.blocks:
+                _grow_ore(w, rows, vein, x, y, z)
+            else:
+                _grow_pocket(w, rows, vein, x, y, z)
+
+
+@kernel
+def _is_by_water(w: World, x: int, z: int) -> bool:
+    for side in range(1, 6):
+        if state_at(w, x + STEP_X[side], WATER_LEVEL, z + STEP_Z[side]) == w.tables.water:
+            return True
+    return False
+
+
+@kernel
+def _hollow(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: float) -> None:
+    """Carves a ball, and leaves nothing that would flow or fall."""
+    blocks = w.blocks
+    for cx in range(math.ceil(x - radius), math.ceil(x + radius)):
+        for cz in range(math.ceil(z - radius), math.ceil(z + radius)):
+            column = cell_index(w, cx, BOTTOM, cz)
+            low, high = _chord(cx - x, cz - z, y, radius)
+            if high > _ROOF - BOTTOM and (_is_by_water(w, cx, cz) or room_at(w, cx, cz, False) < 4):
+                high = _ROOF - BOTTOM
+            if column == NONE or low >= high:
+                continue
+            for layer in range(low, high):
+                blocks[column + layer] = rows.lava if layer <= LAVA_LEVEL - BOTTOM else AIR
+            above = blocks[column + high]
+            if above == rows.sand or above == rows.gravel:
+                blocks[column + high] = rows.sandstone if above == rows.sand else rows.stone
+            elif above != rows.lava and not w.tables.flags[above] & SOLID:
+                blocks[column + high] = AIR  # a plant or snow
+
+
+@kernel
+def _tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, level: float) -> None:
+    """Winds from a point towards a level, no steeper than one can walk, and then along it."""
+    area, heading, bend = w.header.area, jitter(w, math.pi), 0.0
+    width, phase, climb = 1.9 + 0.7 * roll(w), jitter(w, math.pi), 0.0
+    for step in range(pick(w, 35, 65)):
+        swell = max(0.0, math.sin(phase + 0.17 * step))
+        _hollow(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
+        bend = 0.75 * bend + jitter(w, 0.22)
+        climb = 0.8 * climb + jitter(w, 0.25)
+        heading += bend
+        if not (0 < x - area.x < area.size_x and 0 < z - area.z < area.size_z):
+            heading = math.atan2(-z, -x)
+        x, z = x + _STRIDE * math.cos(heading), z + _STRIDE * math.sin(heading)
+        y += min(max(climb + 0.08 * (level - y), -0.9), 0.9)
+
+
+@kernel
+def carve_caves(w: World, rows: TerrainRows) -> None:
+    count = how_many(w, TUNNELS)
+    for index in range(count):
+        x, z = pick_column(w, 0)
+        level = LAVA_LEVEL + (_ROOF - 5 - LAVA_LEVEL) * index / count  # the first lies in the lava
+        _tunnel(w, rows, x, level + 8 * roll(w), z, level)
+    for _ in range(how_many(w, ENTRANCES)):
+        for _ in range(8):
+            x, z = pick_column(w, 4)
+            y = surface_height(w, x, z)
+            if y > WATER_LEVEL + 3 and room_at(w, x, z, False) > 7:
+                _tunnel(w, rows, x, y + 0.5, z, pick(w, 10, 36))
+                break
+    for index in range(w.header.land.site_count):
+        site = w.header.land.sites[index]
+        if site.slope == 0:
+            _tunnel(w, rows, site.x, site.y + 1.5, site.z, site.y)

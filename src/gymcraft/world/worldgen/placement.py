@@ -1,0 +1,88 @@
+"""Chooses where things will stand, before there are any blocks."""
+
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.terrain_info import MAX_SITES, Site
+from gymcraft.world.worldgen.ground import how_many, pick_column, room_at
+from gymcraft.world.worldgen.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
+from gymcraft.world.worldgen.surface import untouched
+
+GAP = 3  # between a promised structure and the clearing
+_TRIES = 16
+_UNEVEN = 4
+
+
+@kernel
+def _add_site(w: World, x: int, y: int, z: int, radius: int, slope: int) -> Site:
+    land = w.header.land
+    site = land.sites[land.site_count]
+    site.x, site.y, site.z, site.radius, site.slope = x, y, z, radius, slope
+    land.site_count += 1
+    return site
+
+
+@kernel
+def _choose_land(w: World, rows: TerrainRows) -> None:
+    """Draws landscapes until one has green ground at the agent's feet, so that little has to be levelled."""
+    while True:
+        w.header.land.seed = pick(w, 0, 1 << 52)
+        height, biome = untouched(w.header.land, rows, 0, 0)
+        if height == START_LEVEL and rows.biomes[biome].soil[0] != rows.sand:
+            return
+
+
+@kernel
+def _unfitness(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int, z: int) -> int:
+    """How far the ground round a structure is from its floor at worst, and more for the wrong biome."""
+    worst, reach = 0, row.radius + GAP
+    for corner in range(4):
+        cx, cz = x + reach * (corner % 2 * 2 - 1), z + reach * (corner // 2 * 2 - 1)
+        worst = max(worst, abs(untouched(w.header.land, rows, cx, cz)[0] - y))
+    return worst + (0 if row.biomes >> untouched(w.header.land, rows, x, z)[1] & 1 else _UNEVEN + 1)
+
+
+@kernel
+def _settle(w: World, rows: TerrainRows, row: StructureRow, promised: bool) -> None:
+    """Looks for a place that suits a structure. A promised one asks for less and less, until it has one."""
+    for attempt in range(200 * _TRIES if promised else _TRIES):
+        x, z = pick_column(w, row.radius + 1)
+        room = room_at(w, x, z, row.buried) - row.radius
+        if room < (GAP if promised else 2 * GAP):
+            continue
+        rise = min(room // 3, 6)  # gentle enough to walk up from the next site
+        y = min(max(untouched(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
+        if row.buried or _unfitness(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
+            site = _add_site(
+                w, x, pick(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
+            )
+            site.structure, site.template, site.height = row.structure, row.template, row.height
+            return
+
+
+@kernel
+def _dig_pond(w: World, rows: TerrainRows) -> None:
+    """Deepens a hollow, so that every world has water and sand."""
+    least, best_x, best_z = 1e9, 0, 0
+    for _ in range(2 * _TRIES):
+        x, z = pick_column(w, 2)
+        cost = untouched(w.header.land, rows, x, z)[0] + 4 * max(0, 13 - room_at(w, x, z, False)) + roll(w)
+        cost += 0.5 * max(0, abs(x) + abs(z) - 40)
+        if cost < least:
+            least, best_x, best_z = cost, x, z
+    _add_site(w, best_x, WATER_LEVEL - 2, best_z, 1, 14)
+
+
+@kernel
+def plan_sites(w: World, rows: TerrainRows) -> None:
+    _choose_land(w, rows)
+    _add_site(w, 0, START_LEVEL, 0, rows.clearing, 4 + rows.clearing)
+    if rows.promised != NONE:
+        width = 2 * rows.structures[rows.promised].radius + 2 + GAP + rows.clearing
+        fits = width <= w.header.area.size_x // 2
+        _settle(w, rows, rows.structures[rows.promised if fits else rows.spare], True)
+    _dig_pond(w, rows)
+    for index in range(rows.structure_count):
+        for _ in range(how_many(w, rows.structures[index].amount) - (index == rows.promised)):
+            if w.header.land.site_count < MAX_SITES:
+                _settle(w, rows, rows.structures[index], False)

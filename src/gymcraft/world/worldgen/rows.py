@@ -1,0 +1,110 @@
+"""The terrain's levels, and its data as the kernels read it."""
+
+from typing import Annotated
+
+from gymcraft.jit.structs import I16, U8, U16, Record, record
+from gymcraft.world.state.terrain_info import TREE_BLOCKS
+from gymcraft.world.tables.rows import Span
+
+BOTTOM = -8
+LAYERS = 96
+LAVA_LEVEL = -4  # caves are full of lava up to here
+DEEPSLATE_LEVEL = 16
+WATER_LEVEL = 60  # the highest cell of a lake
+START_LEVEL = 64  # where the agent stands
+PEAK_LEVEL = 76  # higher ground is bare
+AREA = 64 * 64  # amounts are given for this many columns
+
+WARMTHS, WETNESSES = 6, 4
+COVERS = 256
+TREE_CHOICES = 8
+
+# What a mark of a template does.
+BLOCK, FOLIAGE, STOCKED, MOB = range(4)
+
+
+@record
+class BiomeRow(Record):
+    soil: Annotated[list[U16], 3]  # the top block, what is under it, and what is under that
+    cover: Annotated[list[U16], COVERS]  # what stands on a column is drawn from these
+    trees: Annotated[list[U8], TREE_CHOICES]
+    tree_chance: float
+
+
+@record
+class VeinRow(Record):
+    state: U16
+    deep_state: U16
+    amount: float
+    blocks: int  # of an ore; 0 for a pocket
+    radius: float  # of a pocket
+    low: int
+    high: int
+    peaked: bool
+
+
+@record
+class MarkRow(Record):
+    """What a letter of a plan stands for."""
+
+    kind: U8
+    subject: Annotated[list[U16], 4]  # a state for each quarter turn, or an entity type
+    loot: Span
+
+
+@record
+class LootRow(Record):
+    item: int
+    least: int
+    most: int
+    chance: float
+
+
+@record
+class TemplateCell(Record):
+    dx: I16
+    dy: I16
+    dz: I16
+    mark: I16
+
+
+@record
+class StructureRow(Record):
+    structure: U8
+    template: U8
+    radius: U8
+    height: U8
+    buried: bool
+    biomes: int  # as bits
+    amount: float
+
+
+@record
+class TerrainRows(Record):
+    clearing: int
+    promised: int  # the structure that every world has, or NONE
+    spare: int  # and the smaller one that stands in where that has no room
+    animals: bool
+    bedrock: U16
+    deepslate: U16
+    stone: U16
+    sand: U16
+    sandstone: U16
+    gravel: U16
+    grass: U16
+    lava: U16
+    peaks: U8
+    beach: U8
+    river: U8
+    climates: Annotated[list[U8], WARMTHS * WETNESSES]
+    biomes: Annotated[list[BiomeRow], 16]
+    tree_blocks: Annotated[list[I16], TREE_BLOCKS]
+    herds: Annotated[list[int], 4]
+    vein_count: int
+    veins: Annotated[list[VeinRow], 32]
+    structure_count: int
+    structures: Annotated[list[StructureRow], 16]
+    templates: Annotated[list[Span], 64]  # of cells; the first is empty
+    cells: Annotated[list[TemplateCell], 8192]
+    marks: Annotated[list[MarkRow], 256]
+    loot: Annotated[list[LootRow], 256]

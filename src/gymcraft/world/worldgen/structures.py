@@ -1,0 +1,151 @@
+"""The structures. They are our own designs, under the ids of the game's."""
+
+from typing import NamedTuple
+
+from gymcraft.world.worldgen.blueprints import Loot, Mark, Piece, Plan
+from gymcraft.world.worldgen.village import HAMLET, VILLAGE
+
+
+class Structure(NamedTuple):
+    name: str  # empty if the game would not call it a structure
+    pieces: tuple[Piece, ...]
+    amount: float  # in 64 x 64 columns, where the land suits it
+    biomes: tuple[str, ...] = ()  # none if it is buried
+
+
+def _chest(*loot: Loot, block: str = "chest[facing=south]") -> Mark:
+    return Mark(block, loot)
+
+
+_PORTAL = Plan(
+    """
+    ..n.n..  .......  .......  .......  .......  .......
+    .nnbnn.  .m.....  .......  .......  .......  .......
+    nbOOOOn  .bOOOO.  .mO..Q.  ..O..O.  ..Q....  ..OO...
+    .nnbnnn  .......  .......  .......  .......  .......
+    ..nnn..  .C...Q.  .......  .......  .......  .......
+    """,
+    {
+        "n": "netherrack",
+        "b": "stone_bricks",
+        "m": "mossy_stone_bricks",
+        "O": "obsidian",
+        "Q": "crying_obsidian",
+        "C": _chest(
+            Loot("gold_nugget", 4, 18, 1.0),
+            Loot("flint", 1, 4, 0.6),
+            Loot("obsidian", 1, 2, 0.5),
+            Loot("flint_and_steel", 1, 1, 0.3),
+            Loot("golden_apple", 1, 1, 0.15),
+        ),
+    },
+)
+_PYRAMID = Plan(
+    """
+    sssssssss  sssssssss  .........  .........  .........  .........
+    sssssssss  sssssssss  .ccccccc.  .........  .........  .........
+    sssssssss  ss__C__ss  .c_____c.  ..sssss..  .........  .........
+    ssssossss  ss_____ss  .c_____c.  ..s___s..  ...ccc...  .........
+    sssobosss  ss_____ss  .c_____c.  ..s___s..  ...ccc...  ....x....
+    ssssossss  ss_____ss  .c_____c.  ..s___s..  ...ccc...  .........
+    sssssssss  ss_____ss  .c_____c.  ..sssss..  .........  .........
+    sssssssss  ssss_ssss  .cco_occ.  ...oxo...  .........  .........
+    sssssssss  ssss_ssss  .........  .........  .........  .........
+    """,
+    {
+        "s": "sandstone",
+        "c": "cut_sandstone",
+        "x": "chiseled_sandstone",
+        "o": "orange_terracotta",
+        "b": "blue_terracotta",
+        "C": _chest(
+            Loot("bone", 2, 6, 1.0),
+            Loot("gunpowder", 1, 5, 0.6),
+            Loot("string", 1, 5, 0.6),
+            Loot("gold_ingot", 1, 4, 0.4),
+            Loot("emerald", 1, 3, 0.3),
+        ),
+    },
+)
+_IGLOO = Plan(
+    """
+    ..sss..  ..sss..  ..sss..  .......  .......
+    .sssss.  .siC_s.  .s___s.  ..sss..  .......
+    sssssss  s_____s  s_____s  .s___s.  ..sss..
+    sssssss  s____Ts  o_____o  .s___s.  ..sss..
+    sssssss  s_____s  s_____s  .s___s.  ..sss..
+    .sssss.  .ss_ss.  .ss_ss.  ..sss..  .......
+    ..sss..  ..s_s..  ..s_s..  ...s...  .......
+    """,
+    {
+        "s": "snow_block",
+        "o": "packed_ice",
+        "i": "torch",
+        "T": "crafting_table",
+        "C": _chest(Loot("coal", 1, 4, 1.0), Loot("apple", 1, 3, 0.7), Loot("stone_axe", 1, 1, 0.3)),
+    },
+)
+_MINE: dict[str, str | Mark] = {
+    "p": "oak_planks",
+    "c": "cobblestone",
+    "f": "oak_fence",
+    "r": "rail",
+    "x": "cobweb",
+    "i": "torch",
+    "B": _chest(
+        Loot("torch", 2, 10, 1.0),
+        Loot("rail", 3, 8, 0.6),
+        Loot("bread", 1, 3, 0.5),
+        Loot("coal", 3, 8, 0.5),
+        Loot("lapis_lazuli", 2, 6, 0.3),
+        block="barrel[facing=up]",
+    ),
+}
+_GALLERY = Plan(
+    """
+    cpc  _r_  ___  x__  ccc
+    ppp  frf  f_f  ppp  ccc
+    cpc  _r_  ___  ___  ccc
+    cpc  ___  ___  __x  ccc
+    cpc  _r_  ___  ___  ccc
+    ppp  frf  f_f  ppp  ccc
+    cpc  _r_  ___  ___  ccc
+    """,
+    _MINE,
+)
+_CROSSING = Plan(
+    """
+    ppp  B__  ___  ___  ccc
+    ppp  ___  ___  ___  ccc
+    ppp  __i  ___  ___  ccc
+    """,
+    _MINE,
+)
+_MINESHAFT = (Piece(_CROSSING), Piece(_GALLERY, 0, -5), Piece(_GALLERY, 0, 5), Piece(_GALLERY, 5, 0, 1))
+_LAVA_POOL = Plan(
+    """
+    .......  ..sss..  .......  .......  .......
+    ..sss..  .s~~~s.  ..___..  ..sss..  .......
+    .sssss.  s~~~~~s  ._____.  .s___s.  ..sss..
+    .sssss.  s~~~~~s  ._____.  .s___s.  ..sss..
+    .ssss..  s~~~~s.  .____..  .s__s..  ..ss...
+    ..ss...  .s~~s..  ..__...  ..ss...  .......
+    .......  ..ss...  .......  .......  .......
+    """,
+    {"s": "stone", "~": "lava"},
+    lowest=-2,
+)
+
+_MILD = ("plains", "forest", "birch_forest", "flower_forest", "savanna")
+
+BIG_VILLAGE = Structure("village_plains", VILLAGE, 0.25, _MILD)
+SMALL_VILLAGE = Structure("village_plains", HAMLET, 0.0, _MILD)
+STRUCTURE_KINDS = (
+    BIG_VILLAGE,
+    SMALL_VILLAGE,
+    Structure("desert_pyramid", (Piece(_PYRAMID),), 0.3, ("desert",)),
+    Structure("igloo", (Piece(_IGLOO),), 0.3, ("snowy_plains", "snowy_taiga")),
+    Structure("ruined_portal", (Piece(_PORTAL),), 0.3, (*_MILD, "taiga", "desert")),
+    Structure("mineshaft", _MINESHAFT, 0.6),
+    Structure("", (Piece(_LAVA_POOL),), 0.7),
+)

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gymcraft.jit.cache import cached
+
+PROGRAM = """
+from gymcraft.jit.decorators import entry, kernel, on_compile
+
+@kernel
+def factor() -> int:
+    return {}
+
+@entry
+def times(number: int) -> int:
+    return factor() * number
+
+with on_compile(lambda: print("compiling")):
+    print(times(7))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("GYMCRAFT_CACHE", str(tmp_path / "缓 存"))
+    return tmp_path / "缓 存"
+
+
+def test_a_thing_is_made_again_only_for_other_sources_or_a_damaged_file(folder):
+    assert cached("thing", [b"a"], lambda: b"first") == b"first"
+    assert cached("thing", [b"a"], lambda: b"second") == b"first"
+    (file,) = folder.glob("*.bin")
+    assert cached("thing", [b"b"], lambda: b"third") == b"third"
+    for damaged in (b"", file.read_bytes()[:-1], file.read_bytes().replace(b"first", b"thirs")):
+        file.write_bytes(damaged)
+        assert cached("thing", [b"a"], lambda: b"mended") == b"mended"
+        assert cached("thing", [b"a"], lambda: b"again") == b"mended"
+
+
+def test_one_makes_it_for_all_who_ask_at_once():
+    makers = []
+
+    def make():
+        makers.append(1)
+        time.sleep(0.2)
+        return b"made"
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: cached("thing", [], make), range(4))) == {b"made"}
+    assert len(makers) == 1
+
+
+def test_a_folder_that_cannot_be_written_costs_one_warning(folder, caplog):
+    folder.touch()
+    assert [cached("thing", [], lambda: b"made") for _ in range(2)] == [b"made"] * 2
+    assert caplog.text.count("set GYMCRAFT_CACHE") == 1
+
+
+def test_machine_code_goes_by_its_source_and_not_by_its_place(tmp_path):
+    def run(name, factor):
+        (tmp_path / name).write_text(PROGRAM.format(factor), encoding="utf-8")
+        return subprocess.check_output([sys.executable, tmp_path / name], text=True).split()
+
+    assert run("one.py", 2) == ["compiling", "14"]
+    assert run("moved.py", 2) == ["14"]
+    assert run("one.py", 3) == ["compiling", "21"]

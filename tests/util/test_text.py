@@ -1,0 +1,74 @@
+"""The one decoder of users' text, and the limits of the text readers. checks/saved_files.py goes further."""
+
+import pytest
+
+from gymcraft import BadInputError
+from gymcraft.formats.toml import parse_toml
+from gymcraft.providers.variables import variables
+from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.util.files import decode_text, stream_text
+
+TEXT = "# 我的设置\nname = 史蒂夫\n"
+WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+def streamed(tmp_path, data):
+    (tmp_path / "file").write_bytes(data)
+    return "".join(stream_text(tmp_path / "file", 100))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((TEXT, encoding) for encoding in ("utf-8", "utf-8-sig", "gbk", *WIDE)),
+        ("一个设置: 上\nb: 2\n", "utf-16-le"),
+        ("a = HP条\n", "gbk"),
+        ("motd=§aHöhlen, Größe, it’s\n", "cp1252"),
+        ("a = \u0a0d\n", "utf-8"),
+    ],
+)
+def test_a_file_reads_as_it_was_typed_and_is_saved_in_the_same_way(tmp_path, text, encoding):
+    data = text.replace("\n", "\r\n").encode(encoding)
+    assert decode_text(data).text == streamed(tmp_path, data) == text
+    assert decode_text(data).spell(text) == data
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "more"),
+    [("utf-8", "gbk", "# 再来一行\r\n"), ("utf-16", "ascii", "a=1\r\n"), ("utf-16", "ascii", "a=12\r\n")],
+)
+def test_a_line_in_another_encoding_is_named(tmp_path, first, then, more):
+    data = TEXT.encode(first) + more.encode(then)
+    with pytest.raises(BadInputError, match="line 3"):
+        decode_text(data)
+    with pytest.raises(BadInputError, match="line 3"):
+        streamed(tmp_path, data)
+
+
+def test_what_powershell_appends_is_named():
+    with pytest.raises(BadInputError, match="line 2"):
+        decode_text(b"a=1\r\n" + "b=2\r\n".encode("utf-16-le"))
+
+
+@pytest.mark.parametrize("line", ["set MY_NAME=x", '$env:MY_NAME="x"', "MY_NAME: x", "MY_NAME=“x”"])
+def test_a_misspelt_line_of_dotenv_is_named_to_whoever_asks_for_it(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"MY_OTHER=1\n{line}\n", "utf-8")
+    assert variables()("MY_OTHER") == "1"
+    with pytest.raises(BadInputError, match=r"line 2 of \.env"):
+        variables()("MY_NAME")
+
+
+@pytest.mark.parametrize(
+    ("line", "told"), [("Enable-Rcon=true", "write it as enable-rcon"), ("enable-rcon=true ", "space after")]
+)
+def test_a_property_that_the_game_would_misread_is_named(tmp_path, line, told):
+    (tmp_path / "server.properties").write_text(line, "utf-8")
+    with pytest.raises(BadInputError, match=told):
+        Folder(tmp_path).properties()
+
+
+@pytest.mark.parametrize("text", ["a = " + "[" * 9999, "a." * 99 + "a = 1"], ids=["brackets", "dots"])
+def test_deep_toml_is_refused(text):
+    with pytest.raises(ValueError, match="64 deep"):
+        parse_toml(text)
