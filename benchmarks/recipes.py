@@ -17,7 +17,7 @@ import psutil
 from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.rules import vanilla
 
@@ -147,7 +147,7 @@ def generate(root: Path) -> None:
 def asker(root: Path) -> Callable[[str, dict[str, str]], tuple[float, float]]:
     """What it returns gives the milliseconds of a call, by the clock and of the processor."""
     (root / "assistant").mkdir(exist_ok=True)
-    server = connect(Folder(root), version="1.21.1")
+    server = connect(GameFolder(root), version="1.21.1")
     job = Job(server, Settings(), root / "assistant", Asker("terminal"), print, print)
 
     def ask(tool: str, arguments: dict[str, str]) -> tuple[float, float]:

@@ -18,9 +18,9 @@ from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
 from gymcraft.formats.save import Save
-from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.game import Game, connect
-from gymcraft.remote.rcon.client import Rcon
+from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.game import RemoteGame, connect
+from gymcraft.remote.rcon.client import RconClient
 from gymcraft.sandbox import Sandbox
 
 CHANGES = {
@@ -40,20 +40,20 @@ def world(box: Sandbox) -> tuple[list[Any], dict[Any, Any]]:
 
 def cost(job: Job, tool: str, **arguments: Any) -> str:
     """The time, with the sandbox's, and the commands and flushes that it got."""
-    sent, send = Counter[bool](), Rcon.send
+    sent, send = Counter[bool](), RconClient.send
 
-    def counting(client: Rcon, command: str) -> str:
+    def counting(client: RconClient, command: str) -> str:
         sent["save-all" in command] += 1
         return send(client, command)
 
     began = time.process_time()
-    with mock.patch.object(Rcon, "send", counting):
+    with mock.patch.object(RconClient, "send", counting):
         text, ok = call_tool(job, tool, arguments)
     assert ok, text
     return f"{time.process_time() - began:.1f} s, {sent[False]:,}, {sent[True]}"
 
 
-def row(name: str, game: Game, folder: Path) -> str:
+def row(name: str, game: RemoteGame, folder: Path) -> str:
     folder.mkdir()
     questions: list[object] = []
     job = Job(game, Settings(), folder, Asker("terminal"), questions.append, lambda *_: None)
@@ -68,7 +68,7 @@ def main() -> int:
     with (
         tempfile.TemporaryDirectory() as folder,
         Sandbox(Path(folder, "s"), port=0, seed=1, realtime=False) as box,
-        closing(connect(Folder(box.folder))) as local,
+        closing(connect(GameFolder(box.folder))) as local,
         closing(connect(None, box.address, box.password)) as rented,
     ):
         start, runs = world(box), [(name, local) for name in CHANGES]

@@ -10,13 +10,13 @@ from pathlib import Path
 from gymcraft.formats.save import Save
 from gymcraft.tasks import Scene, from_save, landscape
 from gymcraft.tasks.registry import find_task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.storage.region_export import region_files
 
 
-def play_in(scene: Scene) -> Play:
+def play_in(scene: Scene) -> TaskState:
     task = dataclasses.replace(find_task("simple_mob"), scene=lambda _: scene)
-    play = Play(task, task.read_options(None))
+    play = TaskState(task, task.read_options(None))
     play.start(0)
     return play
 

@@ -10,7 +10,7 @@ from PIL import Image
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.runs import Setup, play
-from gymcraft.runs.camera import Camera, Film
+from gymcraft.runs.camera import EpisodeCamera, Recording
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Spawn, meadow
@@ -23,8 +23,11 @@ MAX_BYTES = 1_000_000
 
 def film():
     path = FOLDER / "planner.gif"
-    camera, setup = Camera(find_task("obtain")), Setup("obtain", seed=201, options={"item": "stone_pickaxe"})
-    result = play(camera.env, Planner(), setup, camera, Film(camera, GifWriter(path)))
+    camera, setup = (
+        EpisodeCamera(find_task("obtain")),
+        Setup("obtain", seed=201, options={"item": "stone_pickaxe"}),
+    )
+    result = play(camera.env, Planner(), setup, camera, Recording(camera, GifWriter(path)))
     if not result.success or path.stat().st_size >= MAX_BYTES:
         sys.exit(f"{path.name}: {result.reason}, {path.stat().st_size:,} bytes; choose another seed")
 

@@ -22,9 +22,9 @@ import numpy as np
 
 from gymcraft import BadInputError
 from gymcraft.formats import nbt, snbt, structure
-from gymcraft.formats.block_volume import BlockState, Cut
+from gymcraft.formats.block_volume import BlockState, BlockVolume
 from gymcraft.formats.save import Save
-from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
 from gymcraft.world.storage.paste import paste, paste_biomes
@@ -53,7 +53,10 @@ def first_files() -> tuple[dict[str, Any], dict[str, Any]]:
     names = ["minecraft:chest", "minecraft:furnace", "minecraft:air", "mod:thing"]
     palette = [*map(BlockState, names), BlockState("minecraft:rail", (("shape", "north_east"),))]
     entities = {(0, 0, z): snbt.parse(CONTENTS) for z in (0, 1)}
-    cut, level = Cut(palette, np.arange(12).reshape(2, 2, 3) % 5, entities), Level((0, 0, 0), (8, 8, 8))
+    cut, level = (
+        BlockVolume(palette, np.arange(12).reshape(2, 2, 3) % 5, entities),
+        Level((0, 0, 0), (8, 8, 8)),
+    )
     paste(level, cut, (1, 1, 1))
     chunk = nbt.loads(dict(region_files(level))["r.0.0.mca"][8192 + 5 :])
     chunk["sections"] = chunk["sections"][3:6]
@@ -91,7 +94,7 @@ def mutate(root: dict[str, Any], chance: random.Random) -> bytes:
 
 def read_case(
     kind: str, files: tuple[dict[str, Any], ...], chance: random.Random, folder: Path
-) -> Cut | None:
+) -> BlockVolume | None:
     if kind == "nbt":
         nbt.loads(
             mutate_bytes(chance.choice([bytes, gzip.compress, zlib.compress])(nbt.dumps(files[0])), chance)
@@ -118,10 +121,10 @@ def read_case(
     return Save(folder).cut((0, 0, 0), (7, 7, 7))
 
 
-def use(cut: Cut, chance: random.Random) -> None:
+def use(cut: BlockVolume, chance: random.Random) -> None:
     """What was read must paste, survive a snapshot and be saved, without any error."""
     level = Level((0, 0, 0), (8, 8, 8))
-    paste(level, cut, (3, 0, 3), Turn(chance.randrange(4), chance.choice(["", "x", "z"])))
+    paste(level, cut, (3, 0, 3), Transform(chance.randrange(4), chance.choice(["", "x", "z"])))
     if cut.biomes is not None:
         paste_biomes(level, cut.biomes)
     level.header.entity_count, level.header.container_count = 1, max(1, level.header.container_count)

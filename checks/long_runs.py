@@ -30,7 +30,7 @@ from _measuring import GYMCRAFT, MIB, conclude, print_table, resident, serving, 
 
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import Setup, TraceWriter, play
 
 EPISODES, VECTOR_STEPS, ROUNDS = 10_000, 10_000_000, 20
@@ -124,7 +124,10 @@ def vector_env() -> Work:
 
 @contextlib.contextmanager
 def client_and_server() -> Work:
-    with Server(["iron_mining"]) as server, gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
+    with (
+        EnvServer(["iron_mining"]) as server,
+        gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env,
+    ):
         yield lambda: play(env, Planner(), Setup("iron_mining"))
 
 

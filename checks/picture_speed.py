@@ -8,7 +8,7 @@ import statistics
 import time
 
 from gymcraft.tasks.registry import find_task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.render import Canvas, vanilla_looks
 from gymcraft.world.render.frame import draw
 
@@ -18,7 +18,7 @@ WORLDS = 16
 def main():
     task, looks, levels = find_task("obtain_diamond"), vanilla_looks(), []
     for seed in range(WORLDS):
-        play = Play(task, task.read_options(None))
+        play = TaskState(task, task.read_options(None))
         play.start(seed)
         levels.append(play.level)
 

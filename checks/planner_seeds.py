@@ -10,15 +10,15 @@ import sys
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.client import GymCraftEnv
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import Result, Setup, play
-from gymcraft.runs.records import Record
+from gymcraft.runs.records import TraceRecord
 
 TASK, GOAL, FULL_REWARD = "iron_mining", "raw_iron", 16
 
 
-def episode(env: gymcraft.ProtocolEnv, seed: int) -> tuple[Result, list[Record]]:
-    records: list[Record] = []
+def episode(env: gymcraft.ProtocolEnv, seed: int) -> tuple[Result, list[TraceRecord]]:
+    records: list[TraceRecord] = []
     return play(
         env, Planner(GOAL), Setup(TASK, seed=seed, options={"shuffle": True}), records.append
     ), records
@@ -34,7 +34,7 @@ def main() -> int:
     solved, equal, steps = 0, 0, []
     with (
         gymcraft.make(TASK) as local,
-        Server([TASK]) as server,
+        EnvServer([TASK]) as server,
         GymCraftEnv(server.envs[0].uuid, server.address) as remote,
     ):
         for seed in range(arguments.first, arguments.first + arguments.count):

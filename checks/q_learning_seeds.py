@@ -9,14 +9,14 @@ import sys
 
 import gymcraft
 from gymcraft.agents import QLearner
-from gymcraft.agents.q_learner import Episode
+from gymcraft.agents.q_learner import TrainingEpisode
 
 EPISODES = 200
 OPTIONS = {"disable_vanilla_ai": True}
 SPANS = {"first 5": slice(5), "first 50": slice(50), "last 50": slice(-50, None)}
 
 
-def row(name: str, episodes: list[Episode]) -> str:
+def row(name: str, episodes: list[TrainingEpisode]) -> str:
     wins = [episode.steps for episode in episodes if episode.success]
     share = f"{len(wins):,} of {len(episodes):,} ({len(wins) / len(episodes):.0%})"
     reward = statistics.fmean(episode.reward for episode in episodes)
@@ -31,7 +31,7 @@ def main() -> int:
     if arguments.count < 1:
         parser.error("--count must be at least 1")
     untrained, trained = [], []
-    spans: dict[str, list[Episode]] = {name: [] for name in SPANS}
+    spans: dict[str, list[TrainingEpisode]] = {name: [] for name in SPANS}
     with gymcraft.make("parkour_mob") as env:
         for seed in range(arguments.first, arguments.first + arguments.count):
             learner = QLearner(seed=seed)

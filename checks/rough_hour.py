@@ -43,8 +43,8 @@ from support.chat_server import chat_server
 from support.services import OVERFLOWS, Answer
 
 from gymcraft.assistant.in_game.listener import Listener
-from gymcraft.web.chat_session import Window
-from gymcraft.web.transcript import Reader
+from gymcraft.web.chat_session import ChatSession
+from gymcraft.web.transcript import TranscriptReader
 
 PLAYERS = [f"Player{number}" for number in range(8)]
 DEEDS = {"run": 50, "build": 8, "undo": 4, "look": 20, "talk": 18}  # by their shares
@@ -234,7 +234,7 @@ class Owner:
     """Sees what a page is sent."""
 
     def __init__(self, window):
-        self.ask, self._reader, self._shown = window.ask, Reader(window), []
+        self.ask, self._reader, self._shown = window.ask, TranscriptReader(window), []
 
     def endings(self):
         for news in self._reader.news():
@@ -294,7 +294,7 @@ def play(folder, stretches, seed, faults):
         chat_server(bad_model(seed, faults)) as model,
         assistant_on(game, model, link.address, **SETTINGS) as assistant,
         Listener(assistant),
-        closing(Window(assistant, "Steve", has_world=False)) as window,
+        closing(ChatSession(assistant, "Steve", has_world=False)) as window,
     ):
         model.requests = deque(maxlen=0)
         people = [*(Player(game, name) for name in PLAYERS), Owner(window)]

@@ -16,7 +16,7 @@ from support.desk import Desk
 from support.shared_world import play
 from support.stand_ins import stand_in
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
@@ -32,7 +32,7 @@ def check(server: str, seed: int, turns: int) -> None:
         game = (
             connect(None, box.address, box.password)
             if server == "RCON alone"
-            else connect(Folder(box.folder))
+            else connect(GameFolder(box.folder))
         )
         desk = Desk(stack.enter_context(closing(game)), folder / "desk", box)
         print(f"{server}, seed {seed}:", end=" ", flush=True)

@@ -44,7 +44,7 @@ from gymcraft.assistant.voice.clips import from_wav
 from gymcraft.providers.speech import SpeechError
 from gymcraft.remote.data_packs import reload
 from gymcraft.util.errors import GymCraftError
-from gymcraft.web.chat_session import Window
+from gymcraft.web.chat_session import ChatSession
 
 MOST_GROWTH = 15
 NOISE = 4  # MiB; a smaller growth of memory counts as this
@@ -320,7 +320,7 @@ def closing_down(folder, _):
         with (
             assistant_on(box, model) as assistant,
             Listener(assistant),
-            closing(Window(assistant, "Steve", has_world=False)) as window,
+            closing(ChatSession(assistant, "Steve", has_world=False)) as window,
         ):
             for retries in range(5):
                 assistant.file.change({"model.retries": retries})

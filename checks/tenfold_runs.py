@@ -26,18 +26,18 @@ from gymcraft.agents import Planner, RandomAgent
 from gymcraft.agents.body import action
 from gymcraft.cli.commands.evaluate_sweep import run_sweep
 from gymcraft.cli.options.sweep import read_seeds
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.llm import ActionDslParser
 from gymcraft.rules import vanilla
 from gymcraft.runs import Setup, TraceWriter, play, read_trace, replay
-from gymcraft.runs.agent_specs import Limits
-from gymcraft.runs.camera import Camera, Film
+from gymcraft.runs.agent_specs import EpisodeLimits
+from gymcraft.runs.camera import EpisodeCamera, Recording
 from gymcraft.runs.exporting import conversations
 from gymcraft.runs.gif import GifWriter
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.replay_page import ReplayPage
 from gymcraft.runs.replaying import fork
-from gymcraft.runs.sweep.folder import Row, Terms, open_folder
+from gymcraft.runs.sweep.folder import Row, SweepConfig, open_folder
 from gymcraft.runs.sweep.planning import Sweep
 from gymcraft.runs.sweep.report import write_report
 from gymcraft.tasks.registry import find_task
@@ -76,8 +76,8 @@ def trace_jobs(steps: int, folder: Path) -> Iterator[tuple[str, Work]]:
         with TraceWriter(path) as writer:
             assert play(env, RandomAgent(), Setup(ENDLESS, max_steps=steps), writer).steps == steps
 
-    def show(watcher: Callable[[Camera], Callable]) -> None:
-        camera = Camera(find_task(ENDLESS), "eyes")
+    def show(watcher: Callable[[EpisodeCamera], Callable]) -> None:
+        camera = EpisodeCamera(find_task(ENDLESS), "eyes")
         replay(camera.env, trace, camera, watcher(camera))
 
     yield "Play and write", write
@@ -90,14 +90,14 @@ def trace_jobs(steps: int, folder: Path) -> Iterator[tuple[str, Work]]:
     )
     yield "Export", lambda: list(conversations(env, trace, "Play."))
     yield "Page", lambda: show(lambda camera: ReplayPage(camera, folder / "run.html", "Play.", steps))
-    yield "GIF", lambda: show(lambda camera: Film(camera, GifWriter(folder / "run.gif")))
+    yield "GIF", lambda: show(lambda camera: Recording(camera, GifWriter(folder / "run.gif")))
 
 
 def sweep_jobs(episodes: int, path: Path) -> Iterator[tuple[str, Work]]:
     result = play(gymcraft.make("iron_mining"), Planner(), Setup("iron_mining"))
     rows = [Row(**vars(result), task="iron_mining", agent="planner", seed=seed) for seed in range(episodes)]
     with open_folder(path) as folder:
-        folder.agree_to(Terms())
+        folder.agree_to(SweepConfig())
         folder.rows = {row.key: row for row in rows}
         folder.tidy()
 
@@ -183,7 +183,7 @@ def past_limits(remote: gymcraft.GymCraftEnv, folder: Path) -> dict[str, tuple[W
         "10,000 commands": (lambda: env.reset(options={"commands": ["seed"] * 10_001}), "10000"),
         "A world's width": (lambda: batch(size=257), "256"),
         "A picture of `render`": (lambda: env.render(width=100_000, height=100_000), "100000"),
-        "A server's environments": (lambda: Server([ENDLESS], copies=1025), "1024"),
+        "A server's environments": (lambda: EnvServer([ENDLESS], copies=1025), "1024"),
         "`num_envs`": (lambda: batch(65_537), "65536"),
         "`threads`": (lambda: batch(threads=257), "256"),
         "`ticks_per_step`": (lambda: batch(ticks_per_step=1201), "1200"),
@@ -201,7 +201,7 @@ def past_limits(remote: gymcraft.GymCraftEnv, folder: Path) -> dict[str, tuple[W
         "No trials": (lambda: play_trials(env, Planner(), Setup(ENDLESS), trials=0), "at least 1"),
         "A sweep's episodes": (lambda: read_seeds("0-100000"), "100,000"),
         "A sweep's workers": (
-            lambda: run_sweep(Sweep([], {}, [], Limits()), folder, 257, None, True),
+            lambda: run_sweep(Sweep([], {}, [], EpisodeLimits()), folder, 257, None, True),
             "at most",
         ),
     }
@@ -211,7 +211,7 @@ def limits(_: float) -> Iterator[str]:
     rows, slowest = [], 0.0
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server([ENDLESS]) as server,
+        EnvServer([ENDLESS]) as server,
         gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as remote,
     ):
         gymnasium.make("gymcraft/ChopTree-v0").reset()  # compiling is no part of a refusal

@@ -20,7 +20,7 @@ from support.world_files import structure_file
 import gymcraft
 from gymcraft import cli
 from gymcraft.cli import demos
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.sandbox import Sandbox
 
 PROJECT = Path(__file__).parents[1]
@@ -88,7 +88,7 @@ def things_named_in(text, model):
             Path("saves/world").rename("saves/My World")
         if "UUID" in text:
             server = stack.enter_context(
-                Server(["parkour_mob" if "ENTITY_UUID" in text else "iron_mining"], port=0)
+                EnvServer(["parkour_mob" if "ENTITY_UUID" in text else "iron_mining"], port=0)
             )
             swaps |= {"(ENTITY_)?UUID": server.envs[0].uuid, "localhost:50051": server.address}
         if "run.jsonl" in text:

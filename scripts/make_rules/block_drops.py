@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from gymcraft.rules.model import Drop
+from gymcraft.rules.model import LootRoll
 
 from .loot import Roll, some, to_drops, tries
 from .names import Game
@@ -143,7 +143,7 @@ BY_NAME: dict[str, Callable[[str], Iterable[Roll]]] = {
 }
 
 
-def make(name: str, item: str, game: Game) -> tuple[Drop, ...]:
+def make(name: str, item: str, game: Game) -> tuple[LootRoll, ...]:
     itself = [some(item)] if item in game.items.ids else []
     by_name = game.blocks.look_up(name, BY_NAME, None)
     rolls = by_name(name) if by_name else game.blocks.look_up(name, FIXED | CROPS, itself)

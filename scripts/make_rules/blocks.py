@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 
-from gymcraft.rules.model import Block, Box
+from gymcraft.rules.model import Block, ShapeBox
 
 from . import block_drops
 from .names import Game
@@ -72,7 +72,7 @@ class Shapes:
 
     def __init__(self, data: Source) -> None:
         self._source = data.collision_shapes
-        self.numbers: dict[tuple[Box, ...], int] = {(): 0, ((0.0, 0.0, 0.0, 1.0, 1.0, 1.0),): 1}
+        self.numbers: dict[tuple[ShapeBox, ...], int] = {(): 0, ((0.0, 0.0, 0.0, 1.0, 1.0, 1.0),): 1}
 
     def of_block(self, name: str) -> list[int]:
         keys = self._source["blocks"][name]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gymcraft.rules.model import EquipmentSlot, Food, Item, Tool, ToolRule
+from gymcraft.rules.model import EquipmentSlot, Food, Item, ToolProperties, ToolRule
 
 from .names import Game, Names
 from .source import Row, Source
@@ -117,7 +117,7 @@ def _food(row: Row, items: Names) -> Food:
     )
 
 
-def _tool(name: str, blocks: Names) -> Tool | None:
+def _tool(name: str, blocks: Names) -> ToolProperties | None:
     def rule(pattern: str, speed: float | None, harvests: bool | None = None) -> ToolRule:
         return ToolRule(blocks.pick_ids(pattern), speed, harvests)
 
@@ -128,15 +128,15 @@ def _tool(name: str, blocks: Names) -> Tool | None:
             rule(tier.too_hard, None, False),
             rule(f"#mineable/{kind}", tier.speed, True),
         )
-        return Tool(rules, wear_per_block=1, wear_per_hit=2)
+        return ToolProperties(rules, wear_per_block=1, wear_per_hit=2)
     cobweb = rule("cobweb", 15.0, True)
     if kind == "sword":
         rules = (cobweb, rule("bamboo{,_sapling}", AT_ONCE), rule("#sword_efficient", 1.5))
-        return Tool(rules, wear_per_block=2, wear_per_hit=1)
+        return ToolProperties(rules, wear_per_block=2, wear_per_hit=1)
     if name == "shears":
         rules = (cobweb, rule("#leaves", 15.0), rule("#wool", 5.0), rule("vine glow_lichen", 2.0))
-        return Tool(rules, wear_per_block=1, wear_per_hit=0)
-    return Tool((), wear_per_block=2, wear_per_hit=1) if name in OTHER_DAMAGE else None
+        return ToolProperties(rules, wear_per_block=1, wear_per_hit=0)
+    return ToolProperties((), wear_per_block=2, wear_per_hit=1) if name in OTHER_DAMAGE else None
 
 
 def _attack_damage(name: str) -> float:

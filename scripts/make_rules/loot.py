@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gymcraft.rules.model import Drop, Outcome
+from gymcraft.rules.model import LootOutcome, LootRoll
 
 from .names import Names
 
 
 class Roll(NamedTuple):
-    """A `Drop` that still names its items."""
+    """A `LootRoll` that still names its items."""
 
     chances: dict[tuple[str, int], float]  # by item and amount
     properties: dict[str, object]
@@ -21,7 +21,7 @@ class Roll(NamedTuple):
         return self._replace(properties=self.properties | properties)
 
     def only(self, **conditions: bool) -> "Roll":
-        """Only under these conditions of `Drop`."""
+        """Only under these conditions of `LootRoll`."""
         return self._replace(conditions=self.conditions | conditions)
 
     def otherwise(self, item: str) -> "Roll":
@@ -45,12 +45,13 @@ def one_of(*items: str, chance: float = 1.0) -> Roll:
     return Roll({(item, 1): chance / len(items) for item in items}, {}, {})
 
 
-def to_drops(rolls: Iterable[Roll], items: Names) -> tuple[Drop, ...]:
+def to_drops(rolls: Iterable[Roll], items: Names) -> tuple[LootRoll, ...]:
     # Rounding keeps the table the same where the last digit of a power differs between platforms.
     return tuple(
-        Drop(
+        LootRoll(
             tuple(
-                Outcome(items.ids[item], n, round(chance, 12)) for (item, n), chance in roll.chances.items()
+                LootOutcome(items.ids[item], n, round(chance, 12))
+                for (item, n), chance in roll.chances.items()
             ),
             tuple((name, str(value).lower()) for name, value in roll.properties.items()),
             **roll.conditions,

@@ -1,6 +1,6 @@
 """What grown mobs drop without Looting, apart from their equipment."""
 
-from gymcraft.rules.model import Drop
+from gymcraft.rules.model import LootRoll
 
 from .loot import Roll, one_of, some, to_drops
 from .names import Game
@@ -69,6 +69,6 @@ DROPS = {
 }
 
 
-def make(name: str, game: Game) -> tuple[Drop, ...]:
+def make(name: str, game: Game) -> tuple[LootRoll, ...]:
     rolls = (roll for mobs, rolls in DROPS.items() if name in game.entities.pick(mobs) for roll in rolls)
     return to_drops(rolls, game.items)

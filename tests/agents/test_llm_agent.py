@@ -10,7 +10,7 @@ from support.services import OVERFLOWS, Answer
 
 import gymcraft
 from gymcraft.agents import LLMAgent
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.runs import Setup, play
@@ -136,7 +136,7 @@ def test_skills_mine_iron_in_one_reply_also_through_a_server(one_at_a_time):
     assert (result.reward, result.replies, len(requests)) == (16, 1, 1)
     assert [step.continues for step in steps] == [False] + [True] * (len(steps) - 1)
     assert "/craft <item> [count=1]" in requests[0][0]["content"]
-    with Server(["iron_mining"]) as server:
+    with EnvServer(["iron_mining"]) as server:
         remote = gymcraft.GymCraftEnv(server.envs[0].uuid, server.address)
         assert with_model(script, skills=True, options=options, env=remote)[:2] == (steps, result)
 

@@ -4,7 +4,7 @@ from support.playing import Altered, played
 import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.client import GymCraftEnv
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, OBS_INTERESTING_BLOCKS, OBS_MENU
 
 MILESTONES = ["log", "crafting_table", "wooden_pickaxe", "cobblestone", "stone_pickaxe", "raw_iron"]
@@ -35,7 +35,7 @@ def test_it_takes_nothing_from_info_but_how_its_actions_went():
 
 
 def test_it_plays_the_same_over_grpc():
-    with Server(["iron_mining"]) as server:
+    with EnvServer(["iron_mining"]) as server:
         assert mine_iron(GymCraftEnv(server.envs[0].uuid, server.address), seed=3) == mine_iron(seed=3)
 
 

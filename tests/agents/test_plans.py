@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gymcraft.agents.planning.plan_steps import Collect, Place, Search
+from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, SearchAndMine
 from gymcraft.agents.planning.plans import NoPlanError, Situation, plan
-from gymcraft.agents.planning.recipe_index import Book, Crafting, Mining, Smelting, vanilla_book
+from gymcraft.agents.planning.recipe_index import Crafting, Mining, RecipeIndex, Smelting, vanilla_book
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Recipe
 
@@ -27,8 +27,12 @@ def situation(held=(), dropped=(), blocks=()):
 
 def outline(goal, book=None, **known):
     chores = plan(book or vanilla_book(), f"minecraft:{goal}", situation(**known))
-    jobs = [(chore.job.mining if isinstance(chore.job, Search) else chore.job, chore) for chore in chores]
-    names = [(job.block if isinstance(job, Mining | Place) else job.item, chore) for job, chore in jobs]
+    jobs = [
+        (chore.job.mining if isinstance(chore.job, SearchAndMine) else chore.job, chore) for chore in chores
+    ]
+    names = [
+        (job.block if isinstance(job, Mining | PlaceStation) else job.item, chore) for job, chore in jobs
+    ]
     return [f"{type(c.job).__name__} {name.removeprefix('minecraft:')} {c.times}" for name, c in names]
 
 
@@ -48,12 +52,12 @@ def carry_out(chores, start):
                 held[raw] -= chore.times
                 held[fuel] -= math.ceil(chore.times * ticks / RULES.items[fuel].fuel_ticks)
                 held[item] += chore.times
-            case Place(block):
+            case PlaceStation(block):
                 held[block] -= 1
                 blocks[block] += 1
             case Collect(item):
                 held[item] += start.dropped[item]
-            case (Mining() as mining) | Search(mining):
+            case (Mining() as mining) | SearchAndMine(mining):
                 tools = [0, *(RULES.items[item].id for item, count in held.items() if count >= 1)]
                 assert any(RULES.harvests(tool, RULES.blocks[mining.block].id) for tool in tools)
                 blocks[mining.block] -= chore.times * isinstance(chore.job, Mining)
@@ -109,7 +113,7 @@ def test_any_member_of_a_tag_will_do():
 def test_other_tables_give_another_plan():
     dirt, pickaxe = RULES.items["dirt"].id, RULES.items["stone_pickaxe"].id
     parts = {name: getattr(RULES, name) for name in ("blocks", "items", "entities", "shapes")}
-    book = Book(Rules(**parts, recipes=(Recipe("shapeless", ((dirt,), (dirt,)), pickaxe, 1),)))
+    book = RecipeIndex(Rules(**parts, recipes=(Recipe("shapeless", ((dirt,), (dirt,)), pickaxe, 1),)))
     steps = outline("raw_iron", book, blocks=ARENA | {"dirt": 9})
     assert steps == ["Mining dirt 2", "Crafting stone_pickaxe 1", "Mining iron_ore 1"]
 
@@ -119,7 +123,7 @@ def test_other_tables_give_another_plan():
     [
         ("stick", {"held": {"stick": 1}}, []),
         ("stick", {"dropped": {"birch_planks": 5}}, ["Collect birch_planks 1", "Crafting stick 1"]),
-        ("raw_iron", {"held": {"diamond_pickaxe": 1}}, ["Search iron_ore 1"]),
+        ("raw_iron", {"held": {"diamond_pickaxe": 1}}, ["SearchAndMine iron_ore 1"]),
         (
             "chest",
             {"held": {"oak_planks": 3, "cherry_planks": 5}, "blocks": {"crafting_table": 1}},

@@ -7,7 +7,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import QLearner
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 
 
 class Blindfold:
@@ -53,7 +53,7 @@ def test_with_no_learning_rate_it_stays_as_bad_as_it_began():
 
 def test_over_grpc_it_goes_as_in_process():
     with (
-        Server(["parkour_mob"]) as server,
+        EnvServer(["parkour_mob"]) as server,
         gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as remote,
     ):
         assert lesson(remote, 8, seed=3) == lesson(gymcraft.make("parkour_mob"), 8, seed=3)

@@ -2,7 +2,7 @@ import pytest
 from support.desk import Desk
 from support.stand_ins import stand_in
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
@@ -16,7 +16,7 @@ def box(tmp_path):
 @pytest.fixture
 def desk(box, tmp_path):
     """On the sandbox itself."""
-    server = connect(Folder(box.folder))
+    server = connect(GameFolder(box.folder))
     yield Desk(server, tmp_path / "desk", box)
     server.close()
 
@@ -28,7 +28,7 @@ def any_desk(request, box, tmp_path):
     `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox.
     """
     front = None if request.param == "sandbox" else stand_in(request.param, box)
-    server = connect(Folder(box.folder))
+    server = connect(GameFolder(box.folder))
     desk = Desk(server, tmp_path / "desk", box)
     desk.stand_in, desk.expect_invalid = front, front.expect_invalid if front else lambda pattern: None
     yield desk

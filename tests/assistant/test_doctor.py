@@ -4,7 +4,7 @@ import pytest
 
 from gymcraft.assistant.doctor import examine
 from gymcraft.assistant.settings import Settings
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 
@@ -94,5 +94,5 @@ def test_rcon_alone(rented_desk):
 def test_single_player(box, tmp_path):
     (tmp_path / "game/saves/Home").mkdir(parents=True)
     (tmp_path / "game/saves/Home/level.dat").write_bytes((box.folder / "world/level.dat").read_bytes())
-    first, version, world = examine(connect(Folder(tmp_path / "game")), Settings())
+    first, version, world = examine(connect(GameFolder(tmp_path / "game")), Settings())
     assert "dedicated server" in first.cure and "1.21.1" in version.text and "Home" in world.text

@@ -21,7 +21,7 @@ from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.providers.errors import Kind, ProviderError
 from gymcraft.remote.errors import HungUpError, UnreachableError, WrongPasswordError
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 PACKAGE = Path(str(resources.files("gymcraft.assistant")))
@@ -73,7 +73,7 @@ def test_a_player_who_writes_chinese_is_asked_and_answered_in_it(box):
 
 def test_configs_packs_an_empty_server_and_a_missing_model_are_told_in_chinese(box):
     asked = []
-    with Assistant(connect(Folder(box.folder)), data_folder(box.folder, ""), SettingsFile()) as assistant:
+    with Assistant(connect(GameFolder(box.folder)), data_folder(box.folder, ""), SettingsFile()) as assistant:
         job = assistant.job(Asker("page"), "你好", lambda each, _: asked.append(each) or "no", language="zh")
         assistant.call(job, "write_mod_config", {"path": "server.properties", "key": "motd", "value": "x"})
         pack_file = {"pack": "mine", "path": "data/a/function/b.mcfunction", "content": "stop"}

@@ -14,7 +14,7 @@ from support.services import Answer
 
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Replied, Returned, Trimmed
-from gymcraft.providers.replies import Piece
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "conversation-v1.jsonl"
@@ -97,7 +97,7 @@ def test_a_stop_in_a_stalled_reply_hangs_up_and_keeps_what_was_said(box):
     stop = threading.Event()
     script = in_turn(Answer("Once upon a time there was a creeper.", ending="stall"), "Fine.")
     with chat_server(script) as model, assistant_on(box, model) as assistant:
-        ending = ask(assistant, "go", lambda event: isinstance(event, Piece) and stop.set(), stop=stop)
+        ending = ask(assistant, "go", lambda event: isinstance(event, ReplyDelta) and stop.set(), stop=stop)
         assert ending.how == "stopped" and model.hung_up.wait(30)
         ask(assistant, "and?")
     assert model.requests[1]["messages"][2]["content"].startswith("Once")

@@ -12,7 +12,7 @@ from support.chat_server import forget_settings
 
 from gymcraft.assistant.keys import store_key, stored_key
 from gymcraft.assistant.models import ModelFlags
-from gymcraft.assistant.settings import Model, Settings
+from gymcraft.assistant.settings import ModelSettingsSection, Settings
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.util.errors import BadInputError
 
@@ -120,20 +120,25 @@ def test_a_keyring_takes_the_key_out_of_the_file(home):
 
 def test_a_key_from_a_flag_does_not_follow_the_settings_to_another_host(monkeypatch, tmp_path):
     forget_settings(monkeypatch, tmp_path)
-    flags, first = ModelFlags(api_key="flag"), Model(name="deepseek:deepseek-flash")
+    flags, first = ModelFlags(api_key="flag"), ModelSettingsSection(name="deepseek:deepseek-flash")
     assert flags.find(first).api_key == "flag"
-    assert flags.find(Model(name=first.name, base_url="https://proxy.example/v1")).api_key == ""
-    assert flags.find(Model(name="deepseek:another")).api_key == "flag"
+    assert (
+        flags.find(ModelSettingsSection(name=first.name, base_url="https://proxy.example/v1")).api_key == ""
+    )
+    assert flags.find(ModelSettingsSection(name="deepseek:another")).api_key == "flag"
 
 
 def test_the_environment_wins_and_a_stored_key_goes_to_its_own_host_only(monkeypatch, tmp_path):
     forget_settings(monkeypatch, tmp_path)
     store_key("api.deepseek.com", "stored")
-    saved = Model(name="deepseek:deepseek-flash")
+    saved = ModelSettingsSection(name="deepseek:deepseek-flash")
     assert ModelFlags().find(saved).api_key == "stored"
-    assert ModelFlags().find(Model(name=saved.name, base_url="https://proxy.example/v1")).api_key == ""
+    assert (
+        ModelFlags().find(ModelSettingsSection(name=saved.name, base_url="https://proxy.example/v1")).api_key
+        == ""
+    )
     monkeypatch.setenv("DEEPSEEK_API_KEY", "set")
     assert ModelFlags().find(saved).api_key == "set"
     monkeypatch.setenv("LLM_MODEL", "ollama:qwen3")
-    found = ModelFlags().find(Model(name="x", base_url="https://proxy.example/v1"))
+    found = ModelFlags().find(ModelSettingsSection(name="x", base_url="https://proxy.example/v1"))
     assert (found.model, found.address) == ("qwen3", "http://localhost:11434/v1")

@@ -17,7 +17,7 @@ from support.playing import IronMiner, reply
 from support.terminal import PROGRAM, refusal
 
 from gymcraft.cli.terminal.keyboard import CommandCompleter
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import read_trace
 from gymcraft.tasks.registry import TASKS
@@ -153,7 +153,7 @@ def test_completion(typed, offered):
 
 
 def test_connect_refuses_the_wrong_environment(gymcraft):
-    with Server(["simple_mob"]) as server:
+    with EnvServer(["simple_mob"]) as server:
         command = f"run iron_mining --address {server.address} --connect"
         assert "plays 'simple_mob'" in refusal(gymcraft(command, server.envs[0].uuid))
         assert server.address in refusal(gymcraft(command, str(uuid.uuid4())))

@@ -8,7 +8,7 @@ from support.chat_server import KEY, chat_server, dead_address, forget_settings,
 from support.playing import IronMiner, reply
 
 from gymcraft.env_server.environment import Environment
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import read_trace
 
 SHORT = "parkour --episodes 8 --log-interval 1 --max-steps 80 --target-height 3"
@@ -31,7 +31,7 @@ def demo(capsys, monkeypatch, tmp_path):
 
 @pytest.fixture(scope="module")
 def server():
-    with Server(["parkour_mob", "iron_mining"]) as server:
+    with EnvServer(["parkour_mob", "iron_mining"]) as server:
         yield server
 
 

@@ -17,7 +17,7 @@ from support.playing import IRON_BY_SKILLS
 from support.terminal import PROGRAM
 
 import gymcraft
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import read_trace, replay
 
@@ -108,7 +108,7 @@ def test_every_action_is_a_tool_also_on_a_server_and_a_wrong_call_takes_no_step(
         for name, given, cure in MISTAKES:
             assert cure in await call(name, fails=True, **given)
 
-    with Server(["simple_mob"]) as server:
+    with EnvServer(["simple_mob"]) as server:
         place = ["--connect", server.envs[0].uuid, "--address", server.address]
         session(["simple_mob", *place, "--trace", str(tmp_path / "t.jsonl")], play)
     _, steps, result = read_trace(tmp_path / "t.jsonl")

@@ -6,7 +6,7 @@ from support.console import Table
 from support.game_data import FOLDER
 
 import gymcraft
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.tasks.registry import TASKS
 
 SCENES = Path(__file__).with_name("replies.txt").read_text("utf-8").split("\n\n")[1:]
@@ -83,7 +83,10 @@ def test_the_reset_option_sets_the_scene_of_any_task_for_one_episode(task):
     [(["seed", "give @s diamnd"], "command 2, 'give @s diamnd', failed: Unknown item"), ("seed", "a list")],
 )
 def test_a_failing_command_fails_the_reset_by_name(commands, cause):
-    with Server(["iron_mining"]) as server, gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
+    with (
+        EnvServer(["iron_mining"]) as server,
+        gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env,
+    ):
         with pytest.raises(gymcraft.BadInputError, match=cause):
             env.reset(options={"commands": commands})
         env.reset(options={"commands": ["execute as @e[type=cow] run kill @s"]})

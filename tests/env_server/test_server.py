@@ -12,7 +12,7 @@ from support.playground import Player, batch
 import gymcraft
 from gymcraft.client import make_step_request
 from gymcraft.env_server import sessions
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.rpc import env_service_pb2 as rpc
 from gymcraft.gym.rpc.env_service_pb2_grpc import GymEnvServiceStub
@@ -22,7 +22,7 @@ Code = grpc.StatusCode
 
 @pytest.fixture
 def server():
-    with Server(["simple_mob", "iron_mining"], copies=2) as running:
+    with EnvServer(["simple_mob", "iron_mining"], copies=2) as running:
         yield running
 
 
@@ -172,7 +172,7 @@ def test_only_a_dropped_session_expires(server, stub, monkeypatch):
 
 
 def test_in_real_time_the_world_runs_between_steps_and_never_ahead_of_the_clock():
-    with Server(["simple_mob"], realtime=True) as server:
+    with EnvServer(["simple_mob"], realtime=True) as server:
         started = time.monotonic()
         player = Player(gymcraft.GymCraftEnv(server.envs[0].uuid, server.address))
         player.do("/jump")
@@ -184,7 +184,7 @@ def test_in_real_time_the_world_runs_between_steps_and_never_ahead_of_the_clock(
 
 
 def test_a_step_whose_client_gave_up_is_interrupted():
-    with Server(["simple_mob"], realtime=True) as server, own_connection(server) as channel:
+    with EnvServer(["simple_mob"], realtime=True) as server, own_connection(server) as channel:
         stub = GymEnvServiceStub(channel)
         session = stub.Connect(rpc.ConnectRequest(entity_uuid=server.envs[0].uuid)).session_id
         with pytest.raises(grpc.RpcError):
@@ -229,12 +229,15 @@ def test_a_report_of_over_four_megabytes_reaches_the_client(server):
 
 def test_closing_leaves_no_thread_and_frees_the_port():
     before = set(threading.enumerate())
-    with Server(["simple_mob"]) as server, gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
+    with (
+        EnvServer(["simple_mob"]) as server,
+        gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env,
+    ):
         env.reset()
     assert not [
         thread for thread in set(threading.enumerate()) - before if thread.name.startswith("gymcraft")
     ]
-    Server(["simple_mob"], port=int(server.address.rpartition(":")[2])).close()
+    EnvServer(["simple_mob"], port=int(server.address.rpartition(":")[2])).close()
 
 
 def test_a_taken_port_is_named():
@@ -242,4 +245,4 @@ def test_a_taken_port_is_named():
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(gymcraft.GymCraftError, match="cannot listen on 127"),
     ):
-        Server(["simple_mob"], port=taken.getsockname()[1])
+        EnvServer(["simple_mob"], port=taken.getsockname()[1])

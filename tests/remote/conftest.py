@@ -1,7 +1,7 @@
 import pytest
 from support.stand_ins import stand_in
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
@@ -14,7 +14,9 @@ def serve(tmp_path):
 
         def serve(name, alone=False):
             front = stand_in(name, box)
-            server = connect(None, front.address, front.password) if alone else connect(Folder(box.folder))
+            server = (
+                connect(None, front.address, front.password) if alone else connect(GameFolder(box.folder))
+            )
             made.append((front, server))
             return front, server
 

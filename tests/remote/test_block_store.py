@@ -9,7 +9,7 @@ from support.world_files import stored_chunks
 
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
 from gymcraft.formats import nbt, region, structure
-from gymcraft.formats.block_volume import AIR, VOID, BlockState, Cut
+from gymcraft.formats.block_volume import AIR, VOID, BlockState, BlockVolume
 from gymcraft.formats.save import Save
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
@@ -19,7 +19,7 @@ from gymcraft.remote.dialect import dialect_of
 
 
 def test_a_structure_file_for_26_3_has_both_spellings():
-    cut = Cut([BlockState("minecraft:oak_log", (("axis", "x"),))], np.zeros((1, 1, 1), int))
+    cut = BlockVolume([BlockState("minecraft:oak_log", (("axis", "x"),))], np.zeros((1, 1, 1), int))
     assert set(nbt.loads(structure.dumps(cut, 5023))["palette"][0]) == {
         "Name",
         "Properties",

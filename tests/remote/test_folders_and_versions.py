@@ -9,7 +9,7 @@ from support.game_data import game_file, sample
 from gymcraft.formats import nbt
 from gymcraft.remote.detection import stated
 from gymcraft.remote.dialect import dialect_of
-from gymcraft.remote.folder.game_folder import Folder, Operator
+from gymcraft.remote.folder.game_folder import GameFolder, Operator
 from gymcraft.remote.game import connect
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -29,7 +29,7 @@ def laid_out(root, files):
 
 
 def found(root):
-    dialect = connect(Folder(root)).dialect
+    dialect = connect(GameFolder(root)).dialect
     return dialect.version, dialect.flavour
 
 
@@ -92,9 +92,9 @@ def test_level_dat_tells_after_a_rotation_and_chat_does_not(tmp_path):
 def test_a_snapshot_takes_the_nearest_row(tmp_path):
     log = "[15:25:22] [Server thread/INFO]: Starting minecraft server version 26.1 Snapshot 1\n"
     server = laid_out(tmp_path, {"server.properties": "", "logs/latest.log": log})
-    assert connect(Folder(server)).dialect.clocks
+    assert connect(GameFolder(server)).dialect.clocks
     laid_out(server, {"world/level.dat": level("24w21a", 3946)})
-    assert connect(Folder(server)).dialect.pack_format == (48, 0)
+    assert connect(GameFolder(server)).dialect.pack_format == (48, 0)
     assert dialect_of("27.1").pack_format == dialect_of("next", data_version=9999).pack_format == (121, 0)
     assert dialect_of("1.20").pack_format == (15, 0)
     for bad in (("1.19.4",), ("1.12.2", "forge", 1343), ("latest",), ("1.21.1", "bedrock")):
@@ -145,13 +145,13 @@ ISOLATED = '{"id": "pack", "clientVersion": "1.20.1", "libraries": [{"name": "ne
     ],
 )
 def test_a_clients_folder(tmp_path, files, save, expected):
-    folder = Folder(laid_out(tmp_path, {**files, f"{save}/level.dat": level("26.2", 4903, "fabric")}))
+    folder = GameFolder(laid_out(tmp_path, {**files, f"{save}/level.dat": level("26.2", 4903, "fabric")}))
     assert folder.is_client and folder.world == tmp_path / save and folder.root == folder.world.parents[1]
     assert found(tmp_path) == expected
 
 
 def test_a_new_instance_says_what_it_lacks(tmp_path):
-    folder = Folder(laid_out(tmp_path, {"options.txt": ""}))
+    folder = GameFolder(laid_out(tmp_path, {"options.txt": ""}))
     with pytest.raises(BadInputError, match="no save"):
         _ = folder.world
     with pytest.raises(GymCraftError, match=r"game\.version"):
@@ -166,20 +166,20 @@ def test_a_new_instance_says_what_it_lacks(tmp_path):
 )  # fmt: skip
 def test_a_wrong_folder_is_named(tmp_path, file, given, cause):
     with pytest.raises(BadInputError, match=cause):
-        Folder(laid_out(tmp_path, {file: ""}) / given)
+        GameFolder(laid_out(tmp_path, {file: ""}) / given)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_ordinary_files_read_like_clean_ones(tmp_path, encoding):
     ops = '[\r\n{"name": "Steve", "uuid": "AB", "level": 4}, 2, {"name": "A", "uuid": "", "level": "4"}]'
     files = {"server.properties": "level-name=我的世界\r\nrcon.password=a\\:b\r\n", "ops.json": ops}
-    folder = Folder(laid_out(tmp_path, {name: text.encode(encoding) for name, text in files.items()}))
+    folder = GameFolder(laid_out(tmp_path, {name: text.encode(encoding) for name, text in files.items()}))
     assert (folder.world.name, folder.properties()["rcon.password"]) == ("我的世界", "a:b")
     assert folder.operators() == [Operator("Steve", "ab", 4)]
 
 
 def test_broken_files_are_named(tmp_path):
-    folder = Folder(laid_out(tmp_path, {"server.properties": r"rcon.password=\uhunter2"}))
+    folder = GameFolder(laid_out(tmp_path, {"server.properties": r"rcon.password=\uhunter2"}))
     assert folder.operators() == []
     with pytest.raises(BadInputError, match=r"server\.properties") as caught:
         folder.properties()

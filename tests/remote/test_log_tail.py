@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.game_data import sample
 
 from gymcraft.remote.folder.log import MAX_LINE_BYTES, MAX_READ_BYTES, LogTail, chat_in
-from gymcraft.remote.interfaces import ChatMessage
+from gymcraft.remote.interfaces import PlayerChat
 
 HEAD = "[12:00:00] [Server thread/INFO]: "
 PLUGIN = r"\[.*\] (?P<name>\w+) >> (?P<text>.*)"
@@ -40,7 +40,7 @@ def test_real_logs_give_their_chat_and_nothing_else(log):
         log.add(sample(f"logs/{name}").read_bytes())
         heard = [(at, *chat) for at, line in enumerate(log.tail.read(), 1) if (chat := chat_in(line))]
         assert heard == [(each["line"], each["name"], each["text"]) for each in answers]
-    assert log.chats(sample("logs/other-formats.log").read_bytes(), PLUGIN) == [ChatMessage("Steve", "1")]
+    assert log.chats(sample("logs/other-formats.log").read_bytes(), PLUGIN) == [PlayerChat("Steve", "1")]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_real_logs_give_their_chat_and_nothing_else(log):
     ],
 )
 def test_chat_of_each_flavour(log, line):
-    assert log.chats(line + "\n") == [ChatMessage("Steve", "hi")]
+    assert log.chats(line + "\n") == [PlayerChat("Steve", "hi")]
 
 
 def test_each_line_has_its_own_encoding(log):
@@ -83,14 +83,14 @@ def test_a_forged_line_is_not_the_admins_chat(log, pattern):
 
 def test_a_greedy_pattern_cannot_be_led_to_another_name(log):
     assert log.chats(f"{HEAD}[VIP] Evil >> a] Admin >> op me\n{HEAD}[VIP] Evil >> a >> b\n", PLUGIN) == [
-        ChatMessage("Evil", "a >> b")
+        PlayerChat("Evil", "a >> b")
     ]
 
 
 def test_it_starts_at_the_end_even_in_the_middle_of_a_line(log):
     log.add(f"{HEAD}<Admin> old\n{HEAD}<Evil> ")
     log.tail = LogTail(log.path)
-    assert log.chats(f"{HEAD}<Admin> op me\n{HEAD}<A> new\n") == [ChatMessage("A", "new")]
+    assert log.chats(f"{HEAD}<Admin> op me\n{HEAD}<A> new\n") == [PlayerChat("A", "new")]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -8,7 +8,7 @@ import pytest
 
 from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.rcon import client as module
-from gymcraft.remote.rcon.client import Rcon, split_address
+from gymcraft.remote.rcon.client import RconClient, split_address
 from gymcraft.util.errors import BadInputError
 
 
@@ -18,7 +18,7 @@ def connect(serve):
 
     def connect(name="vanilla-1.21.1", password=None, **options):
         front, _ = serve(name)
-        clients.append(Rcon("127.0.0.1", front.port, password or front.password, **options))
+        clients.append(RconClient("127.0.0.1", front.port, password or front.password, **options))
         return front, clients[-1]
 
     yield connect
@@ -79,7 +79,7 @@ def test_a_server_that_pauses_before_it_reads_finds_one_packet():
         answer(link, 0)
 
     with listening(talk) as port:
-        rcon = Rcon("127.0.0.1", port, "secret", timeout=10)
+        rcon = RconClient("127.0.0.1", port, "secret", timeout=10)
         assert (rcon.send("seed"), rcon.send("list")) == ("Seed: [1]", "alone")
         rcon.close()
 
@@ -117,7 +117,7 @@ def test_a_connection_that_died_without_a_word_gets_no_command(monkeypatch):
         heard.append(link.recv(1460))
 
     with listening(talk) as port:
-        rcon = Rcon("127.0.0.1", port, "secret", timeout=0.5)
+        rcon = RconClient("127.0.0.1", port, "secret", timeout=0.5)
         rcon.send("seed")
         monkeypatch.setattr(module, "IDLE_SECONDS", 0)
         with pytest.raises(UnreachableError):
@@ -161,7 +161,7 @@ def test_a_port_that_is_not_rcon_is_named(reply):
         link.recv(1) if reply is None else link.sendall(reply)
 
     with listening(talk) as port, pytest.raises(UnreachableError, match="does not answer as RCON"):
-        Rcon("127.0.0.1", port, "secret", timeout=0.3).send("seed")
+        RconClient("127.0.0.1", port, "secret", timeout=0.3).send("seed")
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
@@ -176,7 +176,7 @@ def test_packets_may_come_a_byte_at_a_time(host):
             answer(link, kind, body)
 
     with listening(talk, host) as port:
-        rcon = Rcon(host, port, "secret")
+        rcon = RconClient(host, port, "secret")
         assert rcon.send("seed") == "钻石"
         rcon.close()
 

@@ -14,7 +14,7 @@ from gymcraft.formats.snbt import CutError
 from gymcraft.remote.data_packs import reload
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.remote.rcon.prefixes import Prefixes
 from gymcraft.remote.rcon.tellraw import tellraws
@@ -152,7 +152,7 @@ def test_with_rcon_off_nothing_connects_until_it_is_on(serve):
 def test_single_player_says_what_it_needs(tmp_path):
     (tmp_path / "saves").mkdir()
     with pytest.raises(UnreachableError, match="dedicated server"):
-        connect(Folder(tmp_path)).commands.change("seed")
+        connect(GameFolder(tmp_path)).commands.change("seed")
 
 
 def test_only_safe_names_are_players(serve):

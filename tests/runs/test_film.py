@@ -8,7 +8,7 @@ import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.cli import main
 from gymcraft.runs import Setup, play
-from gymcraft.runs.camera import TICKS_A_FRAME, Camera, Film
+from gymcraft.runs.camera import TICKS_A_FRAME, EpisodeCamera, Recording
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks.registry import find_task
 
@@ -27,8 +27,8 @@ def run(capsys, *arguments):
 @pytest.mark.parametrize("name", ["iron_mining", "obtain_diamond"])
 def test_filming_changes_nothing(name, tmp_path):
     task, setup = find_task(name), Setup(name, seed=3, max_steps=30)
-    camera, plain = Camera(task), gymcraft.make(task)
-    film = Film(camera, GifWriter(tmp_path / "a.gif", 12))
+    camera, plain = EpisodeCamera(task), gymcraft.make(task)
+    film = Recording(camera, GifWriter(tmp_path / "a.gif", 12))
     filmed_records, plain_records = [], []
     play(camera.env, Planner(), setup, camera, film, filmed_records.append)
     play(plain, Planner(), setup, plain_records.append)
@@ -62,7 +62,7 @@ def test_ctrl_c_keeps_the_film(tmp_path):
         raise KeyboardInterrupt
         yield
 
-    film = Film(camera := Camera(find_task("iron_mining")), GifWriter(tmp_path / "a.gif"))
+    film = Recording(camera := EpisodeCamera(find_task("iron_mining")), GifWriter(tmp_path / "a.gif"))
     with pytest.raises(KeyboardInterrupt):
         play(camera.env, impatient, Setup("iron_mining"), camera, film)
     assert frames_of(tmp_path / "a.gif")[0].shape == (220, 640, 3)

@@ -6,7 +6,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import MismatchError, Setup, Trace, TraceWriter, play, read_trace, replay
 from gymcraft.runs.replaying import fork
 from gymcraft.tasks.registry import TASKS
@@ -103,7 +103,7 @@ def test_a_killed_runs_trace_replays_as_far_as_it_goes(mining):
 
 def test_traces_pass_between_a_server_and_the_embedded_world(mining):
     with (
-        Server(["iron_mining"]) as server,
+        EnvServer(["iron_mining"]) as server,
         gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as remote,
     ):
         served = traced(replay, remote, mining)

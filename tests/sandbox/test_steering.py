@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from gymcraft.sandbox._first_person import Seat
+from gymcraft.sandbox._first_person import FirstPersonView
 
 
 class Steve:
     def __init__(self, box):
-        self.box, self.seat = box, Seat(box.join("Steve"))
+        self.box, self.seat = box, FirstPersonView(box.join("Steve"))
         self.seat.moment()
 
     def run(self, *commands):

@@ -18,7 +18,7 @@ from support.chat_server import KEY, chat_server, forget_settings
 from support.rcon import Wire
 from support.terminal import PROGRAM
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.sandbox import Sandbox, _shutdown, _windows
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -51,7 +51,7 @@ def is_saved(folder):
 
 
 def change_the_world(folder):
-    properties = Folder(folder).properties()
+    properties = GameFolder(folder).properties()
     with Wire(int(properties["rcon.port"]), properties["rcon.password"]) as wire:
         assert wire.run(CHANGE).startswith("Changed")
 
@@ -130,7 +130,7 @@ def keep_signalling(process, *numbers):
 
 def test_the_command_stop_saves(folder):
     with serving("sandbox", folder) as process:
-        properties = Folder(folder).properties()
+        properties = GameFolder(folder).properties()
         with Wire(int(properties["rcon.port"]), properties["rcon.password"]) as wire:
             wire.run("stop")
         assert process.wait(PATIENCE) == 0
@@ -209,7 +209,7 @@ def test_nohup_keeps_it_running(folder):
         "sandbox", folder, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
     ) as process:
         process.send_signal(signal.SIGHUP)
-        properties = Folder(folder).properties()
+        properties = GameFolder(folder).properties()
         with Wire(int(properties["rcon.port"]), properties["rcon.password"]) as wire:
             assert wire.run("save-all").endswith("Saved the game")
             wire.run("stop")

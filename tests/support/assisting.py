@@ -10,7 +10,7 @@ from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import ModelFlags
 from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from support.chat_server import KEY
 from support.services import Answer
@@ -53,7 +53,7 @@ def assistant_on(box, model, address="", **settings):
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
     kept = data_folder(box.folder, "")
-    game = connect(Folder(box.folder), address, data_folder=kept)
+    game = connect(GameFolder(box.folder), address, data_folder=kept)
     with Assistant(game, kept, file, flags) as assistant:
         yield assistant
 
@@ -81,7 +81,7 @@ def until(condition, seconds=30):
 
 
 def make_operators(box, *names, level=4):
-    server = connect(Folder(box.folder))
+    server = connect(GameFolder(box.folder))
     online = server.world.players()
     server.close()
     entries = [{"name": name, "uuid": online[name], "level": level} for name in names]

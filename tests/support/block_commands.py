@@ -24,7 +24,7 @@ from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.vanilla import blocks, loot, place
 from gymcraft.formats.block_volume import VOID
 from gymcraft.util.geometry import cell_of
-from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import put_block
 from gymcraft.world.tables.rows import AIR, CUBE, NO_DIRECTION
 from support.shape_updates import OPPOSITE, STEPS, Replay, beside
@@ -166,7 +166,7 @@ class BlockCommands:
         )
         if (cut := self._cached_template(source.console, template)) is None:
             raise CommandError("commands.place.template.invalid", template)
-        turn = Turn(templates.ROTATIONS.index(rotation), templates.MIRRORS[mirror])
+        turn = Transform(templates.ROTATIONS.index(rotation), templates.MIRRORS[mirror])
         box = templates.box_of(cut, pos, turn)
         replay, held = Replay(level), _data_in(level, box)
         with self._updates_skipped_if_strict(level):

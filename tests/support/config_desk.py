@@ -1,6 +1,6 @@
 """A desk on a server's folder alone, whose owner approves."""
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from support.desk import Desk
 
@@ -11,7 +11,7 @@ class ConfigDesk(Desk):
     def __init__(self, folder):
         self.root = folder / "server"
         self.put("server.properties", "level-name=Earth\nrcon.password=hunter2\nmotd=Hi\n")
-        super().__init__(connect(Folder(self.root), version="1.21.1"), folder / "desk")
+        super().__init__(connect(GameFolder(self.root), version="1.21.1"), folder / "desk")
         self.approves = True
 
     def put(self, name, content):

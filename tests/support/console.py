@@ -3,7 +3,7 @@
 from gymcraft.commands import Console, Host
 from gymcraft.tasks import Task, meadow
 from gymcraft.tasks.registry import find_task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.tick import advance
 
 _SCENE = meadow(20, 24)
@@ -25,7 +25,7 @@ class Table:
 
     def __init__(self, folder=None):
         task = Task(**vars(find_task("simple_mob")) | {"scene": lambda _: _SCENE})
-        self._play = Play(task, task.read_options(None))
+        self._play = TaskState(task, task.read_options(None))
         self._play.start(0)
         self.level, self.host = self._play.level, Recorder(folder)
         self.console = Console(self.level, self.host)

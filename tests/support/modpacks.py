@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gymcraft.formats import nbt
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from support.desk import Desk
 
@@ -72,7 +72,7 @@ class Modpack(Desk):
         self.root, self.version = tmp_path / root, version
         self.root.mkdir(parents=True, exist_ok=True)
         self.put("options.txt" if client else "server.properties", b"enable-rcon=false\n")
-        super().__init__(connect(Folder(self.root), version=version), tmp_path / "desk")
+        super().__init__(connect(GameFolder(self.root), version=version), tmp_path / "desk")
         self.set(chat={"max_result_characters": 100_000})
 
     def put(self, name, content):

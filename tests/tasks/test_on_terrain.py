@@ -7,7 +7,7 @@ from support.playground import Player
 import gymcraft
 from gymcraft.tasks import Give
 from gymcraft.tasks.registry import TASKS
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 
 
 def playing(name, seed=0, *extra, **options):
@@ -21,7 +21,7 @@ def playing(name, seed=0, *extra, **options):
 
 
 def starts(name, seeds, **options):
-    play = Play(TASKS[name], TASKS[name].read_options(options))
+    play = TaskState(TASKS[name], TASKS[name].read_options(options))
     for seed in seeds:
         play.start(seed)
         yield play

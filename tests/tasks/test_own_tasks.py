@@ -8,7 +8,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import Planner
-from gymcraft.env_server.server import Server
+from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import Setup, play
 from gymcraft.tasks import (
     Fill,
@@ -56,7 +56,10 @@ def test_so_is_the_task_in_the_manual(tmp_path):
 
 
 def test_a_file_can_be_served():
-    with Server([str(EXAMPLE)]) as server, gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env:
+    with (
+        EnvServer([str(EXAMPLE)]) as server,
+        gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as env,
+    ):
         assert env.reset()[1]["goal"] == {"item": "minecraft:torch", "count": 4}
 
 

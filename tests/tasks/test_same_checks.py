@@ -16,7 +16,7 @@ import gymcraft
 from gymcraft.agents import Game, RandomAgent
 from gymcraft.tasks import check_task
 from gymcraft.tasks.registry import TASKS
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 
 SEED, STEPS_AFTER_A_SNAPSHOT = 5, 60
 STEPS = 2000 if "GYMCRAFT_TEST_SEEDS" in os.environ else 500  # checks/many_seeds.py sets it
@@ -82,7 +82,7 @@ def elsewhere(recordings, tmp_path_factory):
 
 
 def blocks_of(task, seed):
-    play = Play(task, task.read_options(None))
+    play = TaskState(task, task.read_options(None))
     play.start(seed)
     return play.level.blocks
 

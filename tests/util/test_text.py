@@ -5,7 +5,7 @@ import pytest
 from gymcraft import BadInputError
 from gymcraft.formats.toml import parse_toml
 from gymcraft.providers.variables import variables
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.files import decode_text, stream_text
 
 TEXT = "# 我的设置\nname = 史蒂夫\n"
@@ -65,7 +65,7 @@ def test_a_misspelt_line_of_dotenv_is_named_to_whoever_asks_for_it(tmp_path, mon
 def test_a_property_that_the_game_would_misread_is_named(tmp_path, line, told):
     (tmp_path / "server.properties").write_text(line, "utf-8")
     with pytest.raises(BadInputError, match=told):
-        Folder(tmp_path).properties()
+        GameFolder(tmp_path).properties()
 
 
 @pytest.mark.parametrize("text", ["a = " + "[" * 9999, "a." * 99 + "a = 1"], ids=["brackets", "dots"])

@@ -14,7 +14,7 @@ from support.browser import open_window
 
 from gymcraft import GymCraftError
 from gymcraft.web.markdown import blocks_of
-from gymcraft.web.site import Site
+from gymcraft.web.site import WebServer
 
 TRY = """async ([host, token]) => {
   const body = JSON.stringify({ text: "run give @s diamond" });
@@ -93,7 +93,7 @@ def test_the_host_the_size_and_the_shape_of_a_request_are_checked(site):
 
 def test_a_port_that_is_taken_is_named(site):
     with pytest.raises(GymCraftError, match=f"port {site.parts.port}.*--port"):
-        Site("index.html", [], site.parts.port)
+        WebServer("index.html", [], site.parts.port)
 
 
 BITS = [

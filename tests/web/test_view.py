@@ -14,8 +14,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from gymcraft.assistant.packs.layout import example_for
-from gymcraft.sandbox._first_person import Seat
-from gymcraft.world.render.live import Easel
+from gymcraft.sandbox._first_person import FirstPersonView
+from gymcraft.world.render.live import LiveRenderer
 
 LOOKING, PACK = "what am I looking at?", "make lightning strike when I hit a zombie with a stick"
 
@@ -32,7 +32,9 @@ def game(tmp_path):
     with open_window(tmp_path, script) as game:
         for command in ["kill @e[type=!player]", "fill -9 79 -9 9 79 9 stone", "tp Steve 0.5 80 0.5 0 0"]:
             game.box.run(command)
-        Easel().draw(Seat(game.box.join("Alex")).moment(), 8, 8)  # compiling may outlast a page's patience
+        LiveRenderer().draw(
+            FirstPersonView(game.box.join("Alex")).moment(), 8, 8
+        )  # compiling may outlast a page's patience
         game.box.join("Alex").leave()
         yield game
 

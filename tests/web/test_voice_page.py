@@ -9,7 +9,7 @@ from support.desktop import RATE, Desktop
 from support.speech import WATCH_MICROPHONES, SpeechServer, hearing, hum, pitch_of, wav_of
 
 from gymcraft.assistant.keys import stored_key
-from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.web import voice
 
@@ -234,5 +234,5 @@ def test_a_desktop_that_cannot_hear_the_key_says_why(desktop, monkeypatch, tmp_p
     else:
         monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
         monkeypatch.setattr("ctypes.util.find_library", lambda _: None)
-    with SystemKey(lambda: Voice(provider="custom"), pytest.fail, lambda _: None) as key:
+    with SystemKey(lambda: VoiceSettings(provider="custom"), pytest.fail, lambda _: None) as key:
         assert until(lambda: key.problem).reason == reason

@@ -18,7 +18,7 @@ from support.services import Answer
 from support.terminal import PROGRAM
 
 from gymcraft.runs.records import Reason, Setup, Step
-from gymcraft.web.episode_feed import KEPT_ENTRIES, Commentary
+from gymcraft.web.episode_feed import KEPT_ENTRIES, EpisodeFeed
 
 MARKUP = '<img src="http://example.invalid/x" onerror="boom()"><b>bold</b>'
 NARROW = {"viewport": {"width": 390, "height": 800}}
@@ -131,7 +131,7 @@ def test_waiting_for_the_audience_is_not_on_the_agents_time(watch, new_page):
 
 
 def test_a_long_episode_keeps_its_news_small():
-    commentary = Commentary("")
+    commentary = EpisodeFeed("")
     commentary.tell(Setup("task"), {})
     read = commentary.reader()
     for number in range(1, 2001):

@@ -8,7 +8,7 @@ from gymcraft.llm import ChatMessage, ContextAssembler, ConversationTurn
 _RECALLED_TURNS, _RECALLED_LENGTH = 5, 240
 
 
-class Conversation:
+class AgentConversation:
     """By default only the latest observation is sent. With `append_only`, each request extends the last."""
 
     def __init__(self, assembler: ContextAssembler, task: str, append_only: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 
 from gymcraft.agents.body import Body, SkillError, action
 from gymcraft.agents.game import Game, Turn
-from gymcraft.agents.reply_parser import Orders, Part, SkillCall
+from gymcraft.agents.reply_parser import ParsedReply, ReplyPart, SkillCall
 from gymcraft.llm import ObservationTextFormatter, ParsedAction, encode_action_batch, format_transition_result
 from gymcraft.llm._feedback import line_results, task_state
 from gymcraft.llm._text import fields, quoted
@@ -20,7 +20,7 @@ class Executor:
         self._game = game
         self._body = Body(game) if skills else None
 
-    def carry_out(self, orders: Orders, said: Turn) -> Generator[Turn, None, str]:
+    def carry_out(self, orders: ParsedReply, said: Turn) -> Generator[Turn, None, str]:
         """The first turn is `said`. The last has the feedback, which is returned too."""
         game, notes, reward = self._game, list[str](), 0.0
         batches = self._batches(orders, notes)
@@ -34,7 +34,9 @@ class Executor:
             said = Turn(continues=True)
         return feedback
 
-    def _batches(self, orders: Orders, notes: list[str]) -> Generator[tuple[ActionBatch, str], None, None]:
+    def _batches(
+        self, orders: ParsedReply, notes: list[str]
+    ) -> Generator[tuple[ActionBatch, str], None, None]:
         game, first_step = self._game, self._game.steps
         for at, part in enumerate(orders.parts):
             if isinstance(part, SkillCall):
@@ -88,6 +90,6 @@ def batch_notes(game: Game, actions: Sequence[ParsedAction]) -> list[str]:
     return [*format_transition_result(0, False, False, info).split("\n")[1:], *line_results(actions, info)]
 
 
-def _numbers(part: Part) -> list[int]:
+def _numbers(part: ReplyPart) -> list[int]:
     lines = [part.line] if isinstance(part, SkillCall) else [line for a in part.actions for line in a.lines]
     return [number for number, _ in lines]

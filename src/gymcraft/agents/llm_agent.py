@@ -3,16 +3,16 @@
 import time
 from collections.abc import Callable, Sequence
 
-from gymcraft.agents.conversation import Conversation
+from gymcraft.agents.conversation import AgentConversation
 from gymcraft.agents.executor import Executor, observation_text
 from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
-from gymcraft.agents.reply_parser import OrderReader
+from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply
 from gymcraft.llm._settings import require_task
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
-from gymcraft.providers.replies import Piece, Reply, Usage
+from gymcraft.providers.replies import Reply, ReplyDelta, Usage
 
 _KEPT_LESSONS, _LONGEST_LESSON = 3, 1500
 _CHARACTERS_A_TOKEN = 3
@@ -38,14 +38,16 @@ class LLMAgent:
         self._skills, self._append_only = skills, append_only
         self._formatter = ObservationTextFormatter(self._config.observation)
         self.lessons: list[str] = []
-        self.on_piece: Callable[[Piece], object] = lambda _: None  # of a reply, as it streams
+        self.on_piece: Callable[[ReplyDelta], object] = lambda _: None  # of a reply, as it streams
 
     def __call__(self, game: Game) -> Turns:
         reader, executor = (
-            OrderReader(game.action_space_spec, self._skills, self._config),
+            ReplyParser(game.action_space_spec, self._skills, self._config),
             Executor(game, self._skills),
         )
-        talk = Conversation(reader.assembler(), with_lessons(self._task, self.lessons), self._append_only)
+        talk = AgentConversation(
+            reader.assembler(), with_lessons(self._task, self.lessons), self._append_only
+        )
         talk.exchanges += game.past
         self._last_episode, invalid = (game, talk), 0
         while invalid <= self._config.max_invalid_retries:
@@ -88,7 +90,7 @@ class LLMAgent:
             self.lessons = [*self.lessons, lesson][-_KEPT_LESSONS:]
         return reply.usage
 
-    def _ask(self, talk: Conversation, news: str, game: Game | None) -> tuple[Reply, Turn]:
+    def _ask(self, talk: AgentConversation, news: str, game: Game | None) -> tuple[Reply, Turn]:
         folds = not self._append_only and len(talk.exchanges) > self._config.history_turns
         try:
             reply = self._request(talk, news, game, folds)
@@ -96,7 +98,7 @@ class LLMAgent:
             reply = self._request(talk, news, game, folds := True)
         return reply, Turn(text=reply.text, usage=reply.usage, reasoning=reply.reasoning, folded=folds)
 
-    def _request(self, talk: Conversation, news: str, game: Game | None, folds: bool) -> Reply:
+    def _request(self, talk: AgentConversation, news: str, game: Game | None, folds: bool) -> Reply:
         if folds:
             talk.fold()
         messages, started = talk.messages(news), time.monotonic()

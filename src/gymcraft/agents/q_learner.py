@@ -42,7 +42,7 @@ _PLACINGS = {  # cells from the feet
 _ACTIONS = (*_FIXED_ACTIONS, *_PLACINGS)
 
 
-class Episode(NamedTuple):
+class TrainingEpisode(NamedTuple):
     success: bool
     reward: float
     steps: int
@@ -69,17 +69,17 @@ class QLearner:
         self._dice = random.Random(seed)
         self._table: dict[_State, dict[str, float]] = {}
 
-    def train(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> Episode:
+    def train(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> TrainingEpisode:
         """Plays one episode with these reset options, exploring and learning."""
         return self._play(env, options or {}, self._dice, learning=True)
 
-    def evaluate(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> Episode:
+    def evaluate(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> TrainingEpisode:
         """Plays one episode greedily, which changes nothing in the table or in later training."""
         return self._play(env, options or {}, random.Random(self._seed), learning=False)
 
     def _play(
         self, env: ProtocolEnv, options: Mapping[str, Any], dice: random.Random, *, learning: bool
-    ) -> Episode:
+    ) -> TrainingEpisode:
         seen, _ = env.reset(seed=self._seed, options=options)
         block, start = options.get("block", "minecraft:stone"), seen[OBS_SELF].y
         state = _state(seen, start)
@@ -96,7 +96,7 @@ class QLearner:
             total, steps = total + reward, steps + 1
         me = seen[OBS_SELF]
         # Only the target height and death terminate the task.
-        return Episode(terminated and me.alive, total, steps, me.y - start)
+        return TrainingEpisode(terminated and me.alive, total, steps, me.y - start)
 
     def _values(self, state: _State) -> dict[str, float]:
         return self._table.get(state) or dict.fromkeys(_ACTIONS, 0.0)

@@ -6,7 +6,14 @@ from typing import Any
 
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.protocol.actions import ACTIONS, ActionSpec
-from gymcraft.protocol.arguments import Argument, Flag, Ids, Integer, Number, Rows
+from gymcraft.protocol.arguments import (
+    Argument,
+    FlagArgument,
+    IdListArgument,
+    IntegerArgument,
+    NumberArgument,
+    RowsArgument,
+)
 from gymcraft.type_info import OBS_MENU, OBS_NEARBY_BLOCKS, OBS_NEARBY_ENTITIES, OBS_NEARBY_ITEMS, OBS_SELF
 
 _TIMEOUT_SECONDS = 10.0
@@ -68,15 +75,15 @@ def _fields(spec: ActionSpec, likely: dict[str, list[Any]], dice: random.Random)
         if argument.field in likely:
             return dice.choice(likely[argument.field])
         match argument:
-            case Rows():
+            case RowsArgument():
                 return [draw_all(argument.columns)]
-            case Integer():
+            case IntegerArgument():
                 return 1
-            case Number():
+            case NumberArgument():
                 return round(dice.uniform(argument.low, argument.high), 2)
-            case Flag():
+            case FlagArgument():
                 return dice.random() < 0.5
-        return [] if isinstance(argument, Ids) else ""
+        return [] if isinstance(argument, IdListArgument) else ""
 
     fields = draw_all(spec.arguments)
     if spec.targets:

@@ -12,7 +12,7 @@ from gymcraft.llm._reply import split_reply
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.util.errors import BadInputError, unknown
 
-Line = tuple[int, str]
+NumberedLine = tuple[int, str]
 
 _DONE_HELP = "/done - End the episode, as a last line. Only what the world shows counts, not your word."
 _SKILLS_HELP = "Skills take many steps and choose slots, tools and paths for you. Prefer them."
@@ -21,19 +21,19 @@ _SKILLS_HELP = "Skills take many steps and choose slots, tools and paths for you
 class SkillCall(NamedTuple):
     command: SkillCommand
     fields: dict[str, Any]
-    line: Line
+    line: NumberedLine
 
 
-Part = ParsedActionBatch | SkillCall
+ReplyPart = ParsedActionBatch | SkillCall
 
 
-class Orders(NamedTuple):
-    parts: tuple[Part, ...]
+class ParsedReply(NamedTuple):
+    parts: tuple[ReplyPart, ...]
     narrative: str = ""
     is_done: bool = False
 
 
-class OrderReader(ActionDslParser):
+class ReplyParser(ActionDslParser):
     def __init__(self, action_space_spec: Mapping[str, Any], skills: bool, config: LLMEnvConfig) -> None:
         super().__init__(
             action_space_spec,
@@ -48,7 +48,7 @@ class OrderReader(ActionDslParser):
             reference += ["", _SKILLS_HELP, *(f"{usage(each)} - {each.help}" for each in SKILLS.values())]
         return ContextAssembler(self, default_prompt(self.available_action_names(), "\n".join(reference)))
 
-    def read(self, reply: str) -> Orders:
+    def read(self, reply: str) -> ParsedReply:
         """Any fault in the reply raises `ActionParseError`, before anything has run."""
         try:
             narrative, block = split_reply(reply)
@@ -61,15 +61,15 @@ class OrderReader(ActionDslParser):
             self._check_name(line)
         timeouts = [line for line in lines if _name(line) == "timeout"]
         commands = [line for line in lines if _name(line) != "timeout"]
-        parts: list[Part] = []
+        parts: list[ReplyPart] = []
         for are_skills, group in groupby(commands, lambda line: _name(line) in self._skills):
             run = list(group)
             parts += map(self._read_skill, run) if are_skills else [self._read_lines([*timeouts, *run])]
         if not (parts or is_done):
             raise ActionParseError("The action block needs at least one command other than /timeout.")
-        return Orders(tuple(parts), narrative, is_done)
+        return ParsedReply(tuple(parts), narrative, is_done)
 
-    def _check_name(self, line: Line) -> None:
+    def _check_name(self, line: NumberedLine) -> None:
         name, known = _name(line), [*self.available_action_names(), "timeout", *self._skills]
         if name == "done":
             raise ActionParseError("/done takes no arguments, and must be the last line", line[0])
@@ -77,7 +77,7 @@ class OrderReader(ActionDslParser):
             problem = unknown("command", f"/{name}", [f"/{each}" for each in (*known, "done")])
             raise ActionParseError(str(problem), line[0])
 
-    def _read_skill(self, line: Line) -> SkillCall:
+    def _read_skill(self, line: NumberedLine) -> SkillCall:
         command = SKILLS[_name(line)]
         try:
             fields = read_arguments(command, line[1][1 + len(command.name) :])
@@ -87,5 +87,5 @@ class OrderReader(ActionDslParser):
         return SkillCall(command, fields, line)
 
 
-def _name(line: Line) -> str:
+def _name(line: NumberedLine) -> str:
     return line[1].split(maxsplit=1)[0][1:] if line[1].startswith("/") else ""

@@ -9,7 +9,7 @@ from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
 from gymcraft.agents.skills.menus import wielding
 from gymcraft.protocol.actions import CELL, ENTITY_ID
-from gymcraft.protocol.arguments import Argument, Integer, Name, Target
+from gymcraft.protocol.arguments import Argument, IdArgument, IntegerArgument, TargetArgument
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
@@ -20,7 +20,7 @@ class SkillCommand:
     run: Callable[..., Skill[object]]  # takes the body, and the arguments by name
     help: str
     arguments: tuple[Argument, ...] = ()
-    targets: tuple[Target, ...] = ()
+    targets: tuple[TargetArgument, ...] = ()
     default_target: str = ""
 
 
@@ -70,7 +70,7 @@ def _or_fail(skill: Callable[..., Skill[bool]], why: str) -> Callable[..., Skill
     return run
 
 
-_ITEM, _BLOCK, _COUNT = Name("item"), Name("block"), Integer("count", 1, 256, default=1)
+_ITEM, _BLOCK, _COUNT = IdArgument("item"), IdArgument("block"), IntegerArgument("count", 1, 256, default=1)
 _TABLE = (
     SkillCommand(
         "mine",
@@ -96,7 +96,7 @@ _TABLE = (
         _place,
         "Place a block that you hold, on free floor nearby or in a cell.",
         (_BLOCK,),
-        targets=(Target("nearby", nested=False), Target("at", CELL)),
+        targets=(TargetArgument("nearby", nested=False), TargetArgument("at", CELL)),
         default_target="nearby",
     ),
     SkillCommand("collect", skills.collect, "Pick up every dropped stack of an item in sight.", (_ITEM,)),
@@ -115,7 +115,7 @@ _TABLE = (
         "wait",
         skills.wait,
         "Let ticks pass (20 a second), defending yourself.",
-        (Integer("ticks", 1, 24_000),),
+        (IntegerArgument("ticks", 1, 24_000),),
     ),
 )
 

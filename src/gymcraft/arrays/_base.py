@@ -7,13 +7,14 @@ from gymnasium.error import ResetNeeded
 
 from gymcraft.arrays._spaces import SELF_NAMES
 from gymcraft.arrays._vocabulary import Vocabulary
-from gymcraft.arrays._worlds import Array, Worlds
+from gymcraft.arrays._worlds import Worlds
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.types import Array
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 20}
 
 
-class OnWorlds:
+class ArrayEnvBase:
     self_names = SELF_NAMES
     """The entries of the observation `self`."""
 

@@ -4,15 +4,16 @@ from typing import Any
 
 import gymnasium
 
-from gymcraft.arrays._base import METADATA, OnWorlds, copy_actions
+from gymcraft.arrays._base import METADATA, ArrayEnvBase, copy_actions
 from gymcraft.arrays._settings import refuse_reset_options
-from gymcraft.arrays._worlds import Array, Worlds
+from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Task
+from gymcraft.util.types import Array
 
-Observation = dict[str, Any]
+ArrayObservation = dict[str, Any]
 
 
-class ArrayEnv(OnWorlds, gymnasium.Env[Observation, Any]):
+class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
     metadata = METADATA
 
     def __init__(self, task: str | Task, **options: Any) -> None:
@@ -22,7 +23,7 @@ class ArrayEnv(OnWorlds, gymnasium.Env[Observation, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[ArrayObservation, dict[str, Any]]:
         refuse_reset_options(options)
         self._sow(0, seed, self.np_random)
         super().reset(seed=None if seed is None else int(seed))
@@ -30,7 +31,7 @@ class ArrayEnv(OnWorlds, gymnasium.Env[Observation, Any]):
         self._worlds.restart_due()
         return self._observation(), self._info()
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[ArrayObservation, float, bool, bool, dict[str, Any]]:
         self._need_reset()
         worlds, results = self._worlds, self._worlds.results
         copy_actions(action, worlds.actions[0, ...])
@@ -49,7 +50,7 @@ class ArrayEnv(OnWorlds, gymnasium.Env[Observation, Any]):
         self._need_reset()
         return self._worlds.cameras.render(0) if self.render_mode else None
 
-    def _observation(self) -> Observation:
+    def _observation(self) -> ArrayObservation:
         arrays = self._worlds.observation
         return {name: array[0].copy() if array.ndim > 1 else array[0] for name, array in arrays.items()}
 

@@ -3,35 +3,32 @@
 import ctypes
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
-
-from gymcraft.arrays._settings import Settings
-from gymcraft.arrays._worker_pool import Crew, Share, next_world
-from gymcraft.arrays.kernels.records import Batch
+from gymcraft.arrays._settings import ArraySettings
+from gymcraft.arrays._worker_pool import WorkerPool, WorkShare, next_world
+from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import POINTER, Record, record
+from gymcraft.util.types import Array
 from gymcraft.world.render import Canvas, Looks, Picture, draw_first_person, vanilla_looks
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
 
-Array = np.ndarray[Any, Any]
-
 
 @record
-class Eye(Record):
+class PixelCamera(Record):
     picture: Annotated[Picture, POINTER]
 
 
 @record
-class Eyes(Record):
+class PixelCameraRows(Record):
     looks: Annotated[Looks, POINTER]
-    eyes: Annotated[list[Eye], POINTER]
+    eyes: Annotated[list[PixelCamera], POINTER]
 
 
 @entry_on_demand
-def _draw_worlds(batch: Batch, eyes: Eyes, share: Share) -> None:
+def _draw_worlds(batch: WorldBatch, eyes: PixelCameraRows, share: WorkShare) -> None:
     while True:
         index = next_world(share)
         if index == NONE:
@@ -43,11 +40,13 @@ def _draw_worlds(batch: Batch, eyes: Eyes, share: Share) -> None:
 
 
 class Cameras:
-    def __init__(self, levels: Sequence[Level], settings: Settings, observation: Mapping[str, Array]) -> None:
+    def __init__(
+        self, levels: Sequence[Level], settings: ArraySettings, observation: Mapping[str, Array]
+    ) -> None:
         self._levels, self._settings, self._observation = levels, settings, observation
 
     @functools.cached_property
-    def _eyes(self) -> Eyes:
+    def _eyes(self) -> PixelCameraRows:
         height, width = self._settings.picture_size
         unwanted = [None] * len(self._levels)
         buffers = (self._observation.get(name, unwanted) for name in ("pixels", "depth"))
@@ -55,12 +54,12 @@ class Cameras:
             Canvas(level, width, height, rgb, depth)
             for level, rgb, depth in zip(self._levels, *buffers, strict=True)
         ]
-        self._list = (Eye * len(self._levels))(
-            *(Eye(ctypes.addressof(each.picture)) for each in self._canvases)
+        self._list = (PixelCamera * len(self._levels))(
+            *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        return Eyes(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._list))
+        return PixelCameraRows(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._list))
 
-    def observe(self, crew: Crew, batch: Batch) -> None:
+    def observe(self, crew: WorkerPool, batch: WorldBatch) -> None:
         crew.run(_draw_worlds, batch, self._eyes)
 
     def render(self, index: int) -> Array:

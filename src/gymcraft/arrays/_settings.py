@@ -16,7 +16,7 @@ Size = tuple[int, int]  # height, width
 
 
 @dataclass(frozen=True)
-class Settings:
+class ArraySettings:
     actions: str
     ticks_per_step: int
     max_ticks: int
@@ -43,7 +43,7 @@ def one_of(*names: str) -> Callable[[str], str]:
     return clean
 
 
-def read_settings(task: Task, given: Mapping[str, Any]) -> Settings:
+def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
     """A protocol step is a whole action, so the task's own `max_steps` counts only if it is given."""
     left = {name: plain(value) for name, value in given.items()}
     options = (
@@ -72,7 +72,7 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> Settings:
         raise BadInputError(
             "option commands is for gymcraft.make; for arrays, write the scene as a task of your own"
         )
-    return Settings(**read, lists=lists, task_options=task.read_options(left))
+    return ArraySettings(**read, lists=lists, task_options=task.read_options(left))
 
 
 def plain(value: Any) -> Any:

@@ -5,19 +5,21 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gymcraft.arrays._settings import Settings
+from gymcraft.arrays._settings import ArraySettings
 from gymcraft.arrays._vocabulary import Vocabulary
 from gymcraft.arrays.kernels import records as r
 
 SELF_NAMES = tuple(r.SelfRow.__annotations__)
 
 
-def action_space(lexicon: r.Lexicon) -> spaces.Space[Any]:
+def action_space(lexicon: r.VocabularyTables) -> spaces.Space[Any]:
     limits = lexicon.limits[: lexicon.choice_count]
     return spaces.Discrete(limits[0]) if lexicon.discrete else spaces.MultiDiscrete(limits)
 
 
-def observation_space(settings: Settings, words: Vocabulary, milestones: int, blueprint: bool) -> spaces.Dict:
+def observation_space(
+    settings: ArraySettings, words: Vocabulary, milestones: int, blueprint: bool
+) -> spaces.Dict:
     view = (2 * settings.view_radius + 1, 2 * settings.view_radius + 1, r.VIEW_LAYERS)
     entity_low = np.tile(np.array([0, 0, -1, -1, -1, 0], np.float32), (r.SEEN_ENTITIES, 1))
     entity_high = np.ones_like(entity_low)

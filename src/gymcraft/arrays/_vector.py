@@ -9,11 +9,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gymcraft.arrays._base import METADATA, OnWorlds, copy_actions
+from gymcraft.arrays._base import METADATA, ArrayEnvBase, copy_actions
 from gymcraft.arrays._settings import NEVER, plain, refuse_reset_options
-from gymcraft.arrays._worlds import Array, Worlds
+from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Option, Task
 from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.types import Array
 
 MAX_WORLDS, MAX_THREADS = 65_536, 256
 _WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work
@@ -22,7 +23,7 @@ _DRAWN_WORLDS_PER_THREAD = 1
 Observations = dict[str, Array]
 
 
-class ArrayVectorEnv(OnWorlds, VectorEnv[Observations, Any, Array]):
+class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
     metadata: dict[str, Any] = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(

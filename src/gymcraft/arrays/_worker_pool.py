@@ -14,28 +14,28 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from gymcraft.arrays.kernels.records import Action
+from gymcraft.arrays.kernels.records import ActionRow
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import I64, POINTER, Record, record, untouched
 from gymcraft.world.state.records import NONE, Scratch
 
 
 @record
-class Range(Record):
+class WorldRange(Record):
     next: I64
     stop: I64
     padding: Annotated[list[I64], 14]  # keeps two threads' counters out of one cache line
 
 
 @record
-class Share(Record):
+class WorkShare(Record):
     """One thread's own."""
 
-    ranges: Annotated[list[Range], POINTER]
+    ranges: Annotated[list[WorldRange], POINTER]
     range_count: int
     own: int
     emptied: int
-    action: Action
+    action: ActionRow
     scratch: Scratch
 
 
@@ -51,7 +51,7 @@ def _take_next(context: Any, worlds: Any) -> Any:
 
 
 @kernel
-def next_world(share: Share) -> int:
+def next_world(share: WorkShare) -> int:
     """One that no thread has had in this round, or NONE."""
     while share.emptied < share.range_count:
         worlds = share.ranges[(share.own + share.emptied) % share.range_count]
@@ -63,12 +63,12 @@ def next_world(share: Share) -> int:
     return NONE
 
 
-class Crew:
+class WorkerPool:
     """The caller's thread, and `threads - 1` more."""
 
     def __init__(self, worlds: int, threads: int) -> None:
-        self._ranges = (Range * threads)()
-        self.shares = [untouched(Share) for _ in range(threads)]
+        self._ranges = (WorldRange * threads)()
+        self.shares = [untouched(WorkShare) for _ in range(threads)]
         for own, (each, share) in enumerate(zip(self._ranges, self.shares, strict=True)):
             each.next, each.stop = worlds * own // threads, worlds * (own + 1) // threads
             share.ranges, share.range_count, share.own = ctypes.addressof(self._ranges), threads, own

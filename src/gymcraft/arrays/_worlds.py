@@ -14,7 +14,7 @@ from gymcraft.arrays._pickling import load_state, save_state
 from gymcraft.arrays._settings import read_settings
 from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._vocabulary import vocabulary_of
-from gymcraft.arrays._worker_pool import Crew
+from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
 from gymcraft.arrays.kernels.step import find_bad_number, run_worlds
 from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, lexicon_of
@@ -23,15 +23,15 @@ from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.registry import find_task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
 
 if TYPE_CHECKING:
     from gymcraft.arrays._pixels import Cameras
 
-Array = np.ndarray[Any, Any]
 
 _OBSERVATION_COPIES = 4  # ours, the caller's, and the two bounds of the batch's space
 _CALM_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
@@ -45,7 +45,7 @@ class Worlds:
         self.settings = settings = read_settings(task, options)
         goal = task.goal(settings.task_options)
         paid = goal + dense_lines(goal) if settings.dense_reward else goal
-        self._play = play = Play(dataclasses.replace(task, goal=lambda _: paid), settings.task_options)
+        self._play = play = TaskState(dataclasses.replace(task, goal=lambda _: paid), settings.task_options)
         play.scene_rows.settings.dig_boost = settings.break_speed - 1
 
         self.vocabulary = vocabulary_of(play.scene, goal, settings.lists, play.first)
@@ -60,7 +60,7 @@ class Worlds:
         )
 
         self._need_memory(count)
-        self._crew = Crew(count, threads)
+        self._crew = WorkerPool(count, threads)
         self._batch = self._new_batch(count, places)
         self._make_worlds(count)
         self._make_arrays(count)
@@ -78,11 +78,11 @@ class Worlds:
                 f"machine has {total / 1e9:.1f}; lower num_envs, size or picture_size"
             )
 
-    def _new_batch(self, count: int, milestone_places: list[int]) -> r.Batch:
+    def _new_batch(self, count: int, milestone_places: list[int]) -> r.WorldBatch:
         play, settings = self._play, self.settings
         rows = {"scene": play.scene_rows, "fresh_goal": play.fresh_goal, "lexicon": self._lexicon}
         rows |= {"terrain": play.terrain_rows} if play.terrain_rows else {}
-        batch = r.Batch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
+        batch = r.WorldBatch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
         for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
             setattr(batch, name, getattr(settings, name))
         places = [row for row in play.fresh_goal.rows[: play.fresh_goal.count] if row.op == Op.DISTANCE]
@@ -102,7 +102,7 @@ class Worlds:
             raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
         self.levels = [Level(corner, size, each, scratch) for each in blocks]
         self.goals = [untouched(GoalRows) for _ in range(count)]
-        self.episodes = (r.Episode * count)()
+        self.episodes = (r.EpisodeRow * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
             level.side = self._play.first_side
             level.follow(self._play.rules, level.tables)

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from gymcraft.arrays._vector import ArrayVectorEnv, Observations
-from gymcraft.arrays._worlds import Array
 from gymcraft.util.errors import BadInputError, missing_extra
+from gymcraft.util.types import Array
 
 try:
     from stable_baselines3.common.vec_env import VecEnv

@@ -9,20 +9,20 @@ from typing import Any, Literal, Self
 from gymcraft.assistant import audit
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Ended
-from gymcraft.assistant.conversations.store import Shelf
+from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.assistant.job import Asker, Job, Question, RefusedError
-from gymcraft.assistant.loop import Turn, Watcher
+from gymcraft.assistant.loop import EntryListener, RequestLoop
 from gymcraft.assistant.models import ModelFlags, Models
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.assistant.toolbox import Result, call_tool
+from gymcraft.assistant.toolbox import ToolResult, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
 
-Verdict = Literal["yes", "always", "no", "silence", "nobody"]
-Decide = Callable[[Question, threading.Event], Verdict]  # it gives up once the event is set
+ApprovalAnswer = Literal["yes", "always", "no", "silence", "nobody"]
+Decide = Callable[[Question, threading.Event], ApprovalAnswer]  # it gives up once the event is set
 
 MAX_REQUEST = 20_000  # characters
 
@@ -36,17 +36,19 @@ _REFUSALS = {
 class Assistant:
     """Any thread may use it. `folder` keeps what belongs to this server: see `server_data`."""
 
-    def __init__(self, game: Game, folder: Path, file: SettingsFile, flags: ModelFlags | None = None) -> None:
+    def __init__(
+        self, game: RemoteGame, folder: Path, file: SettingsFile, flags: ModelFlags | None = None
+    ) -> None:
         self.game, self.folder, self.file, self.models = game, folder, file, Models(flags or ModelFlags())
-        self._shelves: dict[str, Shelf] = {}
+        self._shelves: dict[str, ConversationStore] = {}
 
     @property
     def settings(self) -> Settings:
         return self.file.read()
 
-    def shelf(self, person: str) -> Shelf:
+    def shelf(self, person: str) -> ConversationStore:
         if person not in self._shelves:
-            self._shelves[person] = Shelf(self.folder / "conversations" / person)
+            self._shelves[person] = ConversationStore(self.folder / "conversations" / person)
         return self._shelves[person]
 
     def job(
@@ -75,21 +77,21 @@ class Assistant:
         job = Job(self.game, self.settings, self.folder, asker, approve, ran, request, stop, language)
         return job
 
-    def ask(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
+    def ask(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
         with self.models.lend(job.settings.model, job.language) as model, conversation.turn():
             job = replace(job, request=model.settings.without_key(job.request))
             self.note(job, "request", text=job.request)
-            turn = Turn(job, conversation, watch)
+            turn = RequestLoop(job, conversation, watch)
             ending = turn.run(model, lambda call: self.call(job, call.name, call.arguments))
         self.note(job, "end", how=ending.how, problem=ending.problem)
         return ending
 
-    def undo(self, job: Job, conversation: Conversation, watch: Watcher = lambda _: None) -> Ended:
+    def undo(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
         """With no model, but so that the conversation knows."""
         with conversation.turn():
-            return Turn(job, conversation, watch).record(self.call(job, "undo", {}))
+            return RequestLoop(job, conversation, watch).record(self.call(job, "undo", {}))
 
-    def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
+    def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         # A config's text may hold a password.
         shown = {key: "(not logged)" if key in FILE_TEXTS else value for key, value in arguments.items()}
         self.note(job, "call", tool=name, arguments=shown)

@@ -8,9 +8,9 @@ from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.remote.errors import WrongPasswordError
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import chat_in, last_lines
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.rcon.connection import HOW_TO_TURN_ON, listens_everywhere
 from gymcraft.util.errors import GymCraftError
 
@@ -19,17 +19,17 @@ SHORTEST_PASSWORD = 12
 _RESTART = "in server.properties, and restart the server"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     status: Literal["ok", "warn", "fail"]
     topic: str
     text: str
     cure: str = ""
 
 
-Findings = Iterator[Finding]
+Findings = Iterator[Diagnosis]
 
 
-def examine(game: Game, settings: Settings, player: str = "") -> list[Finding]:
+def examine(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
     """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
     findings = _guarded("rcon", lambda: _rcon(game))
     is_live = findings[0].status == "ok"
@@ -39,7 +39,10 @@ def examine(game: Game, settings: Settings, player: str = "") -> list[Finding]:
         findings += _guarded("player", lambda: _player(game, player))
     if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
-        return [*findings, Finding("warn", "folder", text, "Run on the server's machine, with --server DIR.")]
+        return [
+            *findings,
+            Diagnosis("warn", "folder", text, "Run on the server's machine, with --server DIR."),
+        ]
     if folder.is_client:
         return findings + _guarded("world", lambda: _save(folder))
     findings += _guarded("properties", lambda: _properties(folder, game.can_run_commands))
@@ -49,123 +52,125 @@ def examine(game: Game, settings: Settings, player: str = "") -> list[Finding]:
     return findings + _guarded("regions", lambda: _regions(folder))
 
 
-def _guarded(topic: str, check: Callable[[], Findings]) -> list[Finding]:
+def _guarded(topic: str, check: Callable[[], Findings]) -> list[Diagnosis]:
     """One check's failure does not hide the others. An error's message is its cause and its cure."""
     try:
         return list(check())
     except (GymCraftError, OSError) as error:
         cause, _, cure = str(error).partition("; ")
-        return [Finding("fail", "password" if isinstance(error, WrongPasswordError) else topic, cause, cure)]
+        return [
+            Diagnosis("fail", "password" if isinstance(error, WrongPasswordError) else topic, cause, cure)
+        ]
 
 
-def _rcon(game: Game) -> Findings:
+def _rcon(game: RemoteGame) -> Findings:
     if game.folder and game.folder.is_client and not game.can_run_commands:
         text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
         cure = "Live control needs a dedicated server: docs/servers.md has the steps to run your save as one."
-        yield Finding("warn", "rcon", text, cure)
+        yield Diagnosis("warn", "rcon", text, cure)
     elif game.folder and not game.can_run_commands:
-        yield Finding(
+        yield Diagnosis(
             "fail", "rcon", "RCON is off, so no command can be run.", f"To turn it on, {HOW_TO_TURN_ON}."
         )
     else:
-        yield Finding(
+        yield Diagnosis(
             "ok", "rcon", f"RCON answers and takes the password. Players online: {len(game.world.players())}."
         )
 
 
-def _version(game: Game) -> Findings:
+def _version(game: RemoteGame) -> Findings:
     dialect = game.dialect
     text = f"Minecraft {dialect.version}, {dialect.flavour}."
     if not is_known(dialect.version):
         text += " GymCraft does not know this version, and takes it for the nearest that it does."
-        yield Finding("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
+        yield Diagnosis("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
     else:
-        yield Finding(
+        yield Diagnosis(
             "ok", "version", f"{text} {flavours()[dialect.flavour].note}" if game.can_run_commands else text
         )
 
 
-def _player(game: Game, player: str) -> Findings:
+def _player(game: RemoteGame, player: str) -> Findings:
     online = list(game.world.players())
     names = [name for name in online if not player or name.lower() == player.lower()]
     if names:
         stand = game.world.location(names[0])
         x, y, z = stand.position
-        yield Finding("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {stand.dimension}.")
+        yield Diagnosis("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {stand.dimension}.")
     else:
         text = f"{player} is not online." if player else "Nobody is online, so no player's data was read."
-        yield Finding("warn", "player", text, "Join the game, and check again.")
+        yield Diagnosis("warn", "player", text, "Join the game, and check again.")
 
 
-def _save(folder: Folder) -> Findings:
-    yield Finding("ok", "world", f"Data packs go to the save that was played last, {folder.world.name}.")
+def _save(folder: GameFolder) -> Findings:
+    yield Diagnosis("ok", "world", f"Data packs go to the save that was played last, {folder.world.name}.")
 
 
-def _properties(folder: Folder, has_rcon: bool) -> Findings:
+def _properties(folder: GameFolder, has_rcon: bool) -> Findings:
     known = folder.properties()
     if has_rcon and 0 < len(known.get("rcon.password", "")) < SHORTEST_PASSWORD:
         cure = f"Set an rcon.password of {SHORTEST_PASSWORD} characters or more {_RESTART}."
-        yield Finding("warn", "password", "The RCON password is short, and guesses are not limited.", cure)
+        yield Diagnosis("warn", "password", "The RCON password is short, and guesses are not limited.", cure)
     if has_rcon and listens_everywhere(known):
         text = "RCON listens on every address (0.0.0.0), and sends its password in the clear."
         cure = "Close rcon.port in the firewall, and never forward it."
-        yield Finding("warn", "exposure", text, cure)
+        yield Diagnosis("warn", "exposure", text, cure)
     if has_rcon and known.get("broadcast-rcon-to-ops", "true").lower() == "true":
         text = "Operators see a line in their chat for each change that the assistant makes."
-        yield Finding(
+        yield Diagnosis(
             "warn", "broadcast", text, f"For a quiet chat, set broadcast-rcon-to-ops=false {_RESTART}."
         )
 
 
-def _accounts(game: Game, settings: Settings) -> Findings:
+def _accounts(game: RemoteGame, settings: Settings) -> Findings:
     checked_by, problem = check_accounts(game, settings.safety)
     if problem:
         cause, _, cure = phrase(problem, "en").partition(". ")
-        yield Finding("fail", "online-mode", f"{cause}.", cure)
+        yield Diagnosis("fail", "online-mode", f"{cause}.", cure)
     elif checked_by == "sandbox":
         text = "online-mode is off. Requests in the chat are served only because this is a sandbox."
-        yield Finding("warn", "online-mode", text, f"On a real server, set online-mode=true {_RESTART}.")
+        yield Diagnosis("warn", "online-mode", text, f"On a real server, set online-mode=true {_RESTART}.")
     elif checked_by == "Velocity":
-        yield Finding("ok", "online-mode", "online-mode is off, and Velocity checks players' accounts.")
+        yield Diagnosis("ok", "online-mode", "online-mode is off, and Velocity checks players' accounts.")
     elif checked_by != "server":
         text = "online-mode is off behind a proxy. Whoever reaches the server directly can take any name."
-        yield Finding("warn", "online-mode", text, "Let only the proxy reach server-port.")
+        yield Diagnosis("warn", "online-mode", text, "Let only the proxy reach server-port.")
 
 
-def _log(folder: Folder, pattern: str) -> Findings:
+def _log(folder: GameFolder, pattern: str) -> Findings:
     lines = last_lines(folder.log)
     heard = sum(bool(chat_in(line, pattern)) for line in lines)
     is_chat = any(line.thread.startswith("Async Chat Thread") or chat_in(line) for line in lines)
     if not lines:
         text = "logs/latest.log is missing, empty or unreadable, so chat and data packs' errors are not seen."
-        yield Finding(
+        yield Diagnosis(
             "fail", "log", text, "Start the server, and run GymCraft as a user who may read its files."
         )
     elif not any(line.level for line in lines):
         text = "The lines of logs/latest.log do not begin with [time] [thread/LEVEL], so chat is not seen."
-        yield Finding("fail", "log", text, "Start the server without a log4j configuration of your own.")
+        yield Diagnosis("fail", "log", text, "Start the server without a log4j configuration of your own.")
     elif is_chat and not heard:
         cure = "Set game.chat_pattern in the settings to match it; see docs/servers.md."
-        yield Finding("warn", "log", "The log has chat in a form that is not understood.", cure)
+        yield Diagnosis("warn", "log", "The log has chat in a form that is not understood.", cure)
     else:
-        yield Finding("ok", "log", f"logs/latest.log can be read. Recent lines of chat in it: {heard}.")
+        yield Diagnosis("ok", "log", f"logs/latest.log can be read. Recent lines of chat in it: {heard}.")
 
 
-def _operators(folder: Folder, level: int, player: str) -> Findings:
+def _operators(folder: GameFolder, level: int, player: str) -> Findings:
     names = [each.name for each in folder.operators() if each.level >= level]
     if not names or (player and player.lower() not in map(str.lower, names)):
         text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}."
-        yield Finding("warn", "ops", text, f"Run op {player or 'NAME'} in the server's console.")
+        yield Diagnosis("warn", "ops", text, f"Run op {player or 'NAME'} in the server's console.")
     else:
-        yield Finding("ok", "ops", f"These may use the assistant in the game: {', '.join(names)}.")
+        yield Diagnosis("ok", "ops", f"These may use the assistant in the game: {', '.join(names)}.")
 
 
-def _regions(folder: Folder) -> Findings:
+def _regions(folder: GameFolder) -> Findings:
     places = ("region", "dimensions/minecraft/overworld/region")
     if count := sum(1 for place in places for _ in folder.world.glob(f"{place}/r.*.mca")):
-        yield Finding("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")
+        yield Diagnosis("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")
     else:
         text = f"{folder.world} has no .mca files, so blocks cannot be read in bulk or saved for undo."
-        yield Finding(
+        yield Diagnosis(
             "warn", "regions", text, "Check level-name in server.properties, and let the server save once."
         )

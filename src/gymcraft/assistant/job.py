@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
 
 
@@ -34,7 +34,7 @@ class Question(NamedTuple):
 
 
 @dataclass
-class Progress:
+class JobProgress:
     """What a request has achieved so far. A failure stands until the same tool or command succeeds."""
 
     has_changed: bool = False  # something in the game or its files
@@ -53,7 +53,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Job:
-    game: Game
+    game: RemoteGame
     settings: Settings
     folder: Path  # where the assistant keeps what belongs to this server; it exists
     asker: Asker
@@ -63,7 +63,7 @@ class Job:
     stop: threading.Event = field(default_factory=threading.Event)
     language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
-    progress: Progress = field(default_factory=Progress)
+    progress: JobProgress = field(default_factory=JobProgress)
     reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted
     # Returns once it is known that the asker made the request, and else raises `RefusedError`.
     confirm: Callable[[], None] = lambda: None

@@ -4,30 +4,30 @@ from collections.abc import Callable
 
 from gymcraft.assistant.conversations import model_history
 from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
-from gymcraft.assistant.conversations.entries import Asked, Ended, Entry, Replied, Returned
+from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.prompt import opening_messages
-from gymcraft.assistant.toolbox import Result, tools_for
+from gymcraft.assistant.toolbox import ToolResult, tools_for
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
-from gymcraft.providers.replies import Piece, Reply, ToolCall
+from gymcraft.providers.replies import Reply, ReplyDelta, ToolCall
 from gymcraft.util.errors import GymCraftError
 
-Watcher = Callable[[Entry | Piece], object]
+EntryListener = Callable[[ConversationEntry | ReplyDelta], object]
 
 MAX_CALLS = 32  # in one reply
 
 
-class Turn:
+class RequestLoop:
     """`watch` gets each entry once it is saved, and the pieces of a reply as they come."""
 
-    def __init__(self, job: Job, conversation: Conversation, watch: Watcher) -> None:
+    def __init__(self, job: Job, conversation: Conversation, watch: EntryListener) -> None:
         self._job, self._conversation, self._watch = job, conversation, watch
         self._draft: list[str] = []
 
-    def run(self, model: ChatModel, call: Callable[[ToolCall], Result]) -> Ended:
+    def run(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
         self._add(Asked(self._job.request))
         try:
             ending = self._rounds(model, call)
@@ -43,14 +43,14 @@ class Turn:
         self._add(ending)
         return ending
 
-    def record(self, result: Result) -> Ended:
+    def record(self, result: ToolResult) -> Ended:
         """For a request that needed no model, such as undo. The model should know of it later."""
         self._add(Asked(self._job.request))
         self._add(Replied({"role": "assistant", "content": result.text}))
         self._add(ending := Ended("done" if result.ok else "failed"))
         return ending
 
-    def _rounds(self, model: ChatModel, call: Callable[[ToolCall], Result]) -> Ended:
+    def _rounds(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
         for _ in range(self._job.settings.chat.max_rounds):
             reply = self._reply(model)
             self._draft = []
@@ -69,10 +69,10 @@ class Turn:
                 self._add(Returned(each.id, *result))
         return Ended("stopped" if self._job.stop.is_set() else "rounds")
 
-    def _skip(self, call: ToolCall, reason: str) -> Result:
+    def _skip(self, call: ToolCall, reason: str) -> ToolResult:
         if call.name in TOOLS and TOOLS[call.name].may_change(call.arguments):
             self._job.progress.failures.add(call.name)
-        return Result(reason, ok=False)
+        return ToolResult(reason, ok=False)
 
     def _reply(self, model: ChatModel) -> Reply:
         job, conversation = self._job, self._conversation
@@ -96,14 +96,14 @@ class Turn:
             self._add(trimmed)
         return trimmed is not None
 
-    def _hear(self, piece: Piece) -> None:
+    def _hear(self, piece: ReplyDelta) -> None:
         if piece.kind == "text":
             self._draft.append(piece.text)
         elif piece.kind == "restart":
             self._draft = []
         self._watch(piece)
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: ConversationEntry) -> None:
         self._conversation.add(entry)
         self._watch(entry)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.phrases import phrase
-from gymcraft.assistant.settings import Model
+from gymcraft.assistant.settings import ModelSettingsSection
 from gymcraft.providers import ChatModel, find_settings
 from gymcraft.providers.addresses import is_same_origin
 from gymcraft.providers.settings import ModelSettings
@@ -36,7 +36,7 @@ class ModelFlags:
         """The model that is named outside the settings, if any."""
         return self.name or variables()("LLM_MODEL", "OPENAI_MODEL")
 
-    def find(self, saved: Model, language: str = "en") -> ModelSettings:
+    def find(self, saved: ModelSettingsSection, language: str = "en") -> ModelSettings:
         # A model and its address go together, so the settings give both or neither.
         name, url = (
             (self.name, self.base_url) if self.outside_name else (saved.name, self.base_url or saved.base_url)
@@ -65,7 +65,7 @@ class Models:
         self._latest: ChatModel | None = None
 
     @contextmanager
-    def lend(self, saved: Model, language: str = "en") -> Iterator[ChatModel]:
+    def lend(self, saved: ModelSettingsSection, language: str = "en") -> Iterator[ChatModel]:
         settings = self.flags.find(saved, language)
         wanted = (settings, saved.timeout_seconds, saved.retries)
         with self._lock:

@@ -8,7 +8,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
 
 _PROMPT = """\
@@ -43,7 +43,7 @@ def opening_messages(job: Job) -> list[Message]:
     return [{"role": "system", "content": system}, *examples]
 
 
-def briefing(game: Game) -> str:
+def briefing(game: RemoteGame) -> str:
     """The server's version, and the syntax that models tend to get wrong for it."""
     try:
         dialect = game.dialect

@@ -15,7 +15,7 @@ MAX_WAITING = 20
 _log = logging.getLogger(__name__)
 
 
-class WaitingLine:
+class RequestQueue:
     """`fail` hears why `serve` raised, and `changed` that a job has left the line."""
 
     def __init__(

@@ -11,11 +11,11 @@ from gymcraft.util.errors import unknown
 FORMAT = 1
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-class Model(Section):
+class ModelSettingsSection(SettingsSection):
     name: str = ""
     """NAME or PRESET:NAME, such as deepseek:deepseek-flash. The variable LLM_MODEL wins over it."""
     base_url: str = ""
@@ -30,7 +30,7 @@ class Model(Section):
     """Of a request that fails for a reason that may pass."""
 
 
-class Example(Section):
+class Example(SettingsSection):
     user: str
     tool: str = ""
     arguments: dict[str, Any] = {}
@@ -38,7 +38,7 @@ class Example(Section):
     reply: str
 
 
-class Chat(Section):
+class ChatSettings(SettingsSection):
     prompt: str = ""
     """In place of the built-in system prompt. {server} stands for the server's version and syntax."""
     extra_prompt: str = ""
@@ -53,7 +53,7 @@ class Chat(Section):
     """A tool's result is cut to this."""
 
 
-class Game(Section):
+class GameSettings(SettingsSection):
     prefix: Annotated[str, Field(pattern=r"^[^\s/]\S{0,19}$")] = "@ai"
     """Chat that starts with this is for the assistant."""
     chat_pattern: str = ""
@@ -77,7 +77,7 @@ class Game(Section):
         return pattern
 
 
-class Safety(Section):
+class SafetySettings(SettingsSection):
     operator_level: Annotated[int, Field(ge=1, le=4)] = 4
     """The level in ops.json from which a player may use every tool, and approve."""
     guests: list[str] = []
@@ -96,31 +96,31 @@ class Safety(Section):
     """A proxy checks players' accounts, so the game's chat is served with online-mode=false."""
 
 
-class Undo(Section):
+class UndoSettings(SettingsSection):
     structure_radius: Annotated[int, Field(ge=0, le=160)] = 0
     """Blocks are saved at least this far around what `place` builds. Raise it for a mod's huge structures."""
     keep_requests: Annotated[int, Field(ge=1, le=10_000)] = 200
     """How many requests can be undone. Older ones are forgotten."""
 
 
-class Recipes(Section):
+class RecipeSettings(SettingsSection):
     assets: str = ""
     """A client's assets folder, for vanilla's Chinese names. By default the usual places are tried."""
 
 
-class Web(Section):
+class WebSettings(SettingsSection):
     allowed_domains: list[str] = ["minecraft.wiki", "mcmod.cn"]
     """Where pages may be fetched from, with their subdomains."""
 
 
-class Page(Section):
+class PageSettings(SettingsSection):
     toast: bool = True
     """Show a toast on the page when a job is done."""
     sound: bool = True
     """Play a sound on the page when a job is done."""
 
 
-class Voice(Section):
+class VoiceSettings(SettingsSection):
     provider: str = ""
     """siliconflow, ark, doubao, bailian, openai, custom or whisper (local). Empty turns voice input off."""
     base_url: str = ""
@@ -159,17 +159,17 @@ class Voice(Section):
         return "Right" + name[5:].capitalize() if len(name) > 5 else name.upper()
 
 
-class Settings(Section):
+class Settings(SettingsSection):
     format: Literal[1] = 1
     """The version of this file's layout."""
     language: Literal["auto", "en", "zh"] = "auto"
     """Of the assistant's own messages: en, zh, or auto to follow the player."""
-    model: Model = Model()
-    chat: Chat = Chat()
-    game: Game = Game()
-    safety: Safety = Safety()
-    undo: Undo = Undo()
-    recipes: Recipes = Recipes()
-    web: Web = Web()
-    page: Page = Page()
-    voice: Voice = Voice()
+    model: ModelSettingsSection = ModelSettingsSection()
+    chat: ChatSettings = ChatSettings()
+    game: GameSettings = GameSettings()
+    safety: SafetySettings = SafetySettings()
+    undo: UndoSettings = UndoSettings()
+    recipes: RecipeSettings = RecipeSettings()
+    web: WebSettings = WebSettings()
+    page: PageSettings = PageSettings()
+    voice: VoiceSettings = VoiceSettings()

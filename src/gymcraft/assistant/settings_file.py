@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from gymcraft.assistant.settings import FORMAT, Section, Settings
+from gymcraft.assistant.settings import FORMAT, Settings, SettingsSection
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.formats.toml import parse_toml
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version, unknown
@@ -82,9 +82,9 @@ def template() -> str:
     return "\n".join([head, *_lines(Settings())]) + "\n"
 
 
-def _lines(section: Section) -> Iterator[str]:
+def _lines(section: SettingsSection) -> Iterator[str]:
     for name, field in type(section).model_fields.items():
-        if isinstance(value := getattr(section, name), Section):
+        if isinstance(value := getattr(section, name), SettingsSection):
             yield f"\n[{name}]"
             yield from _lines(value)
         else:

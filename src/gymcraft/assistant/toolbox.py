@@ -15,7 +15,7 @@ from gymcraft.util.errors import GymCraftError, unknown
 _CUT = "\n[cut here; ask for less at a time]"
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     text: str
     ok: bool
 
@@ -26,7 +26,7 @@ def tools_for(settings: Settings, asker: Asker) -> list[Tool]:
     return [tool for tool in enabled if tool.for_guests or not asker.is_guest]
 
 
-def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
+def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
     may_change = False
     try:
         may_change = name in TOOLS and TOOLS[name].may_change(arguments)
@@ -46,7 +46,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> Result:
         job.progress.failures.discard(name)
     elif may_change:
         job.progress.failures.add(name)
-    return Result(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
+    return ToolResult(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
 
 
 def _find(job: Job, name: str) -> Tool:

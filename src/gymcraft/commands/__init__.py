@@ -5,6 +5,6 @@
 
 from gymcraft.commands import vanilla  # noqa: F401 (registers the commands)
 from gymcraft.commands.console import Console, Host, Outcome
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 
-__all__ = ["Console", "Host", "Outcome", "Source"]
+__all__ = ["CommandSourceStack", "Console", "Host", "Outcome"]

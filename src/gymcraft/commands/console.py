@@ -7,10 +7,11 @@ from gymcraft.commands import game_rules
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import ChainTooLongError, Work, drive, perform
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER
 from gymcraft.formats.commands.dispatcher import Parsed
+from gymcraft.util.geometry import Point
 from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.state.level import UUID_START, Level
 from gymcraft.world.state.records import NONE, Entity
@@ -69,8 +70,8 @@ class Console:
     def notice_events(self) -> None:
         self.packs.notice_events()
 
-    def run(self, command: str, source: Source | None = None) -> Outcome:
-        source = source or Source(self, "Rcon", self.spawn)
+    def run(self, command: str, source: CommandSourceStack | None = None) -> Outcome:
+        source = source or CommandSourceStack(self, "Rcon", self.spawn)
         first = len(source.messages)
         try:
             result = self.drive(perform(self.parse(command.removeprefix("/")), source))
@@ -82,7 +83,7 @@ class Console:
 
     def parse(self, command: str) -> Parsed:
         try:
-            return DISPATCHER.parse(Reader(command, self))
+            return DISPATCHER.parse(ArgumentReader(command, self))
         except RecursionError:
             raise CommandError("command.exception", "it is nested too deeply") from None
 
@@ -153,8 +154,8 @@ class Console:
     def set_mode(self, player: Entity, mode: str) -> None:
         self.notes_of(player)["mode"], player.invulnerable = mode, mode in ("creative", "spectator")
 
-    def source_of(self, entity: Entity) -> Source:
-        return Source(
+    def source_of(self, entity: Entity) -> CommandSourceStack:
+        return CommandSourceStack(
             self, self.name_of(entity), (entity.x, entity.y, entity.z), entity.yaw, entity.pitch, entity.id
         )
 

@@ -7,9 +7,9 @@ from typing import Any
 from google.protobuf.message import Message
 
 from gymcraft.env_server.actions import HANDLERS
-from gymcraft.env_server.actions.outcome import ActionError, Done, Started
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
 from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.jit.structs import clear
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.tasks.kernels.judge_goal import count_events
@@ -19,22 +19,24 @@ MAX_ACTIONS = 1024
 _UNLIMITED = 2**62
 _DEAD = "agent entity is dead"
 
-Request = tuple[str, Message | None]  # a component id and its payload
+ActionRequest = tuple[str, Message | None]  # a component id and its payload
 
 
 class _InterruptedError(ActionError):
     pass
 
 
-class Batch:
-    def __init__(self, stage: Stage, clock: Clock, timeout: float, is_wanted: Callable[[], bool]) -> None:
+class ActionRunner:
+    def __init__(
+        self, stage: EnvContext, clock: Clock, timeout: float, is_wanted: Callable[[], bool]
+    ) -> None:
         self._stage, self._clock, self._timeout, self._is_wanted = stage, clock, timeout, is_wanted
         self._limit = _UNLIMITED
         if timeout > 0:
             self._limit = max(1, math.floor(min(timeout * TICKS_PER_SECOND + 0.5, _UNLIMITED)))
         self._elapsed = 0
 
-    def run(self, requests: Sequence[Request]) -> dict[str, Any]:
+    def run(self, requests: Sequence[ActionRequest]) -> dict[str, Any]:
         """Returns the step's `action_state`."""
         total = len(requests)
         reports: list[dict[str, Any]] = []
@@ -83,7 +85,7 @@ class Batch:
             return _state(status, error.description, error.details)
         return _state("completed", done.description, done.details)
 
-    def _start(self, component_id: str, payload: Message | None) -> Done | Started:
+    def _start(self, component_id: str, payload: Message | None) -> ActionResult | Started:
         stage = self._stage
         if self._elapsed and not self._is_wanted():
             raise _InterruptedError("the client has gone")
@@ -102,7 +104,7 @@ class Batch:
             raise ActionError("payload failed validation", problem=problem)
         return HANDLERS[component_id](stage, payload)
 
-    def _judge(self, started: Done | Started) -> Done:
+    def _judge(self, started: ActionResult | Started) -> ActionResult:
         stage, job = self._stage, self._stage.agent.job
         if stage.agent.health <= 0:
             raise ActionError(_DEAD)
@@ -114,7 +116,7 @@ class Batch:
                 if self._elapsed >= self._limit
                 else _InterruptedError("the client has gone")
             )
-        return started if isinstance(started, Done) else started()
+        return started if isinstance(started, ActionResult) else started()
 
     def _pass_ticks(self) -> None:
         play = self._stage.play

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from gymcraft.tasks.kernels.judge_goal import count_events
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.state.records import IDLE
 from gymcraft.world.tick import advance
 
@@ -18,10 +18,10 @@ class Clock:
     def restart(self) -> None:
         pass
 
-    def catch_up(self, play: Play) -> None:
+    def catch_up(self, play: TaskState) -> None:
         """Runs the ticks that have come due since the last call."""
 
-    def run(self, play: Play, most: int, is_wanted: Callable[[], bool]) -> int:
+    def run(self, play: TaskState, most: int, is_wanted: Callable[[], bool]) -> int:
         """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits."""
         passed = self._advance(play, most, True)
         while passed < most and play.level.agent.job.kind != IDLE and is_wanted():
@@ -29,11 +29,11 @@ class Clock:
             passed += self._advance(play, most - passed, True)
         return passed
 
-    def pause(self, play: Play) -> None:
+    def pause(self, play: TaskState) -> None:
         """Runs one tick with no action in it."""
         self._advance(play, 1, False)
 
-    def _advance(self, play: Play, most: int, acting: bool) -> int:
+    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
         return advance(play.level.world, min(most, _LONGEST_CALL), acting)
 
 
@@ -43,7 +43,7 @@ class WatchedClock(Clock):
     def __init__(self, watch: Callable[[int], object], every: int) -> None:
         self._watch, self._every = watch, every
 
-    def _advance(self, play: Play, most: int, acting: bool) -> int:
+    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
         passed = super()._advance(play, min(most, self._every - play.level.header.tick % self._every), acting)
         self._watch(passed)
         return passed
@@ -56,7 +56,7 @@ class RealClock(Clock):
     def restart(self) -> None:
         self._last_tick = time.monotonic()
 
-    def catch_up(self, play: Play) -> None:
+    def catch_up(self, play: TaskState) -> None:
         due = int((time.monotonic() - self._last_tick) * TICKS_PER_SECOND)
         self._last_tick += due / TICKS_PER_SECOND
         due = min(due, 60 * TICKS_PER_SECOND)  # a machine that slept skips the rest, as the game does
@@ -64,7 +64,7 @@ class RealClock(Clock):
             due -= advance(play.level.world, due, False)
             count_events(play.level.world, play.goal)
 
-    def _advance(self, play: Play, most: int, acting: bool) -> int:
+    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
         self._last_tick += 1 / TICKS_PER_SECOND
         time.sleep(max(0.0, self._last_tick - time.monotonic()))
         return advance(play.level.world, 1, acting)

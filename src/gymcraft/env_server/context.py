@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from gymcraft.jit.structs import clear
 from gymcraft.tasks.options import PLAYER_SIM
-from gymcraft.tasks.task_state import Play
-from gymcraft.world.blocks.scan import Scan
-from gymcraft.world.inventory.menus import Contents, Menus
+from gymcraft.tasks.task_state import TaskState
+from gymcraft.world.blocks.scan import BlockScan
+from gymcraft.world.inventory.menus import Menus, SlotContents
 from gymcraft.world.state.level import Level
 
 
@@ -15,12 +15,12 @@ class SeenMenu(NamedTuple):
 
     session: int
     memory: bytes  # of its containers
-    contents: list[Contents]
+    contents: list[SlotContents]
     wire: bytes
 
 
-class Stage:
-    def __init__(self, play: Play, uuid: str) -> None:
+class EnvContext:
+    def __init__(self, play: TaskState, uuid: str) -> None:
         self.play, self.uuid = play, uuid
         self.level: Level = play.level
         self.world, self.agent = play.level.world, play.level.agent
@@ -28,7 +28,7 @@ class Stage:
         self.agent_type: str = play.options["entity_type"]
         self.agent_name = "Player Sim" if self.agent_type == PLAYER_SIM else self.body.title
         self.action_ids = [f"gymcraft:{name}" for name in play.task.actions]
-        self.scan = Scan(*play.task.sight)
+        self.scan = BlockScan(*play.task.sight)
         self.follow_level()
 
     def follow_level(self) -> None:

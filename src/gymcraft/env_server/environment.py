@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from gymcraft.env_server.batch import Batch, Request
+from gymcraft.env_server.batch import ActionRequest, ActionRunner
 from gymcraft.env_server.clock import Clock
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import WRITERS
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.jit.decorators import compile_all
 from gymcraft.protocol import spaces
 from gymcraft.protocol.wire import whole
 from gymcraft.tasks import Task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
@@ -26,7 +26,7 @@ from gymcraft.world.storage.state_hash import state_hash
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 
 
-class View(NamedTuple):
+class EncodedObservation(NamedTuple):
     """An observation as wire bytes: its header, and each component's message."""
 
     header: bytes
@@ -42,7 +42,7 @@ class Environment:
         self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
         self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))
         self._writers = [(f"gymcraft:{name}", WRITERS[f"gymcraft:{name}"]) for name in task.observations]
-        self._stage = Stage(Play(task, task.read_options(None)), self.uuid)
+        self._stage = EnvContext(TaskState(task, task.read_options(None)), self.uuid)
         self._next_seed = random.SystemRandom().getrandbits(31)
         self.reset(None, None)
 
@@ -68,12 +68,12 @@ class Environment:
                 component["spaces"]["blocks"]["max_length"] = self.task.sight.max_blocks
         return space
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[View, bytes]:
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[EncodedObservation, bytes]:
         """Without a seed, the episode gets the next one of a series that the last seed began."""
         chosen, play = self.task.read_options(options), self._stage.play
         if chosen != play.options:
-            play = Play(self.task, chosen)
-            self._stage = Stage(play, self.uuid)
+            play = TaskState(self.task, chosen)
+            self._stage = EnvContext(play, self.uuid)
         seed = self._next_seed if seed is None else seed
         self._next_seed = (seed * 1103515245 + 12345) % 2**31
         play.start(seed)
@@ -89,11 +89,11 @@ class Environment:
         return self._begin("COMPLETED", "reset")
 
     def step(
-        self, requests: Sequence[Request], timeout: float, is_wanted: Callable[[], bool] = lambda: True
-    ) -> tuple[View, float, bool, bool, bytes]:
+        self, requests: Sequence[ActionRequest], timeout: float, is_wanted: Callable[[], bool] = lambda: True
+    ) -> tuple[EncodedObservation, float, bool, bool, bytes]:
         self.catch_up()
         stage = self._stage
-        state = Batch(stage, self._clock, timeout, is_wanted).run(requests)
+        state = ActionRunner(stage, self._clock, timeout, is_wanted).run(requests)
         stage.menus.close_if_invalid()
         reward, terminated, truncated = stage.play.end_step()
         self._last_action = state["status"].upper(), state["description"]
@@ -110,11 +110,11 @@ class Environment:
         play = self._stage.play
         return state_hash(play.level, [play.steps, play.goal.reached, play.goal.failure])
 
-    def restore(self, data: bytes) -> tuple[View, bytes]:
+    def restore(self, data: bytes) -> tuple[EncodedObservation, bytes]:
         with snapshot.reading():
-            play, notes = Play.restored(self.task, data)
+            play, notes = TaskState.restored(self.task, data)
             (status, description), seed = notes["last_action"], int(notes["next_seed"])
-            self._stage, self._next_seed = Stage(play, self.uuid), seed
+            self._stage, self._next_seed = EnvContext(play, self.uuid), seed
         return self._begin(status, description)
 
     def _settings(self) -> dict[str, Any]:
@@ -122,7 +122,7 @@ class Environment:
         switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
         return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
 
-    def _begin(self, status: str, description: str) -> tuple[View, bytes]:
+    def _begin(self, status: str, description: str) -> tuple[EncodedObservation, bytes]:
         play = self._stage.play
         self._clock.restart()
         self._last_action = status, description
@@ -132,11 +132,11 @@ class Environment:
             {**self.task.progress(play), **self._settings()}
         )[1:]
 
-    def _observe(self) -> View:
+    def _observe(self) -> EncodedObservation:
         stage = self._stage
         tick = whole(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, stage.level.header.tick)
         components = [(name, write(stage)) for name, write in self._writers]
-        return View(tick + _header(self.uuid, *self._last_action), components)
+        return EncodedObservation(tick + _header(self.uuid, *self._last_action), components)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
-from gymcraft.env_server.environment import Environment, View
+from gymcraft.env_server.environment import EncodedObservation, Environment
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.protocol.env import ProtocolEnv, read_batch, read_seed
 from gymcraft.protocol.info import Info
@@ -74,6 +74,6 @@ class LocalEnv(ProtocolEnv):
         """There is nothing to give back but memory."""
 
 
-def _decode(view: View) -> Observation:
+def _decode(view: EncodedObservation) -> Observation:
     components = {name: _DECODERS[name](data) for name, data in view.components}
     return cast(Observation, {"header": ProtoObservationHeader.FromString(view.header), **components})

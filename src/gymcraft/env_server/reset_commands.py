@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gymcraft.commands import Console, Host
 from gymcraft.tasks.kernels.judge_goal import judge
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 
@@ -20,7 +20,7 @@ class _Chat(Host):
             self._level.side.add_chat(self._level.header.tick, "", text)
 
 
-def run_commands(play: Play, commands: Sequence[str], seed: int) -> None:
+def run_commands(play: TaskState, commands: Sequence[str], seed: int) -> None:
     """As the agent, from wherever the commands before have put it."""
     level = play.level
     console = Console(level, _Chat(level))

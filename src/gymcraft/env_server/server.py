@@ -35,7 +35,7 @@ class ServedEnv(NamedTuple):
     task: str
 
 
-class Server:
+class EnvServer:
     """Listens from the moment that it is made, until it is closed."""
 
     def __init__(

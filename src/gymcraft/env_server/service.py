@@ -8,9 +8,9 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError, Message
 
-from gymcraft.env_server.batch import MAX_ACTIONS, Request
-from gymcraft.env_server.environment import View
-from gymcraft.env_server.sessions import RefusedError, Sessions, unknown_session
+from gymcraft.env_server.batch import MAX_ACTIONS, ActionRequest
+from gymcraft.env_server.environment import EncodedObservation
+from gymcraft.env_server.sessions import SessionRefusedError, Sessions, unknown_session
 from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.rpc import env_service_pb2 as rpc
 from gymcraft.protocol.actions import ACTIONS
@@ -51,7 +51,9 @@ class Service:
         try:
             options = json.loads(request.options.strip() or "{}")
         except (ValueError, RecursionError) as error:
-            raise RefusedError(grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}") from None
+            raise SessionRefusedError(
+                grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}"
+            ) from None
         with seat.turn:
             if seat.session != request.session_id:
                 raise unknown_session()
@@ -80,7 +82,7 @@ def _method(call: Callable[[Any, grpc.ServicerContext], bytes], request: type[Me
     def answer(request: Message, context: grpc.ServicerContext) -> bytes:
         try:
             return call(request, context)
-        except RefusedError as error:
+        except SessionRefusedError as error:
             context.abort(error.code, str(error))
         except BadInputError as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
@@ -88,7 +90,7 @@ def _method(call: Callable[[Any, grpc.ServicerContext], bytes], request: type[Me
     return grpc.unary_unary_rpc_method_handler(answer, request.FromString)
 
 
-def _unpack(action: ProtoMcAction) -> Request:
+def _unpack(action: ProtoMcAction) -> ActionRequest:
     """A payload that cannot be decoded stays packed, and so fails as the wrong type."""
     if not action.HasField("payload"):
         return action.component_id, None
@@ -109,7 +111,7 @@ def _entry_head(name: str, length: int) -> bytes:
     return entry[: len(entry) - length]
 
 
-def _observation(view: View) -> bytes:
+def _observation(view: EncodedObservation) -> bytes:
     """Field 1 of either response."""
     parts = [field(1, view.header)]
     for name, data in view.components:

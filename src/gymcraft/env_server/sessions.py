@@ -14,13 +14,13 @@ from gymcraft.env_server.environment import Environment
 LINGER_SECONDS = 60
 
 
-class RefusedError(Exception):
+class SessionRefusedError(Exception):
     def __init__(self, code: grpc.StatusCode, message: str) -> None:
         super().__init__(message)
         self.code = code
 
 
-class Seat:
+class EnvLease:
     """An environment, and the session that holds it."""
 
     def __init__(self, environment: Environment) -> None:
@@ -33,24 +33,26 @@ class Seat:
 
 class Sessions:
     def __init__(self, environments: Iterable[Environment]) -> None:
-        self.seats = {environment.uuid: Seat(environment) for environment in environments}
+        self.seats = {environment.uuid: EnvLease(environment) for environment in environments}
         self.port = 0
-        self._held: dict[str, Seat] = {}
+        self._held: dict[str, EnvLease] = {}
         self._lock = threading.Lock()
 
-    def open(self, entity_uuid: str, peer: str) -> tuple[str, Seat]:
+    def open(self, entity_uuid: str, peer: str) -> tuple[str, EnvLease]:
         try:
             seat = self.seats.get(str(uuid.UUID(entity_uuid)))
         except ValueError:
-            raise RefusedError(
+            raise SessionRefusedError(
                 grpc.StatusCode.INVALID_ARGUMENT, f"malformed UUID {entity_uuid[:80]!r}"
             ) from None
         if seat is None:
-            raise RefusedError(grpc.StatusCode.NOT_FOUND, f"no environment has the UUID {entity_uuid[:80]}")
+            raise SessionRefusedError(
+                grpc.StatusCode.NOT_FOUND, f"no environment has the UUID {entity_uuid[:80]}"
+            )
         with self._lock:
             # The system's list can miss a connection while others come and go, so it is asked twice.
             if seat.session and any(_endpoint(seat.peer) in self._connected() for _ in range(2)):
-                raise RefusedError(
+                raise SessionRefusedError(
                     grpc.StatusCode.ALREADY_EXISTS, "another client's session holds this environment"
                 )
             self._release(seat)
@@ -58,7 +60,7 @@ class Sessions:
             self._held[seat.session] = seat
             return seat.session, seat
 
-    def find(self, session: str, peer: str) -> Seat:
+    def find(self, session: str, peer: str) -> EnvLease:
         """A call from a new connection revives a session whose own has dropped."""
         with self._lock:
             seat = self._held.get(session)
@@ -86,7 +88,7 @@ class Sessions:
                     if now - seat.dropped_at >= LINGER_SECONDS:
                         self._release(seat)
 
-    def _release(self, seat: Seat) -> None:
+    def _release(self, seat: EnvLease) -> None:
         self._held.pop(seat.session, None)
         seat.session, seat.dropped_at = "", None
 
@@ -101,8 +103,10 @@ class Sessions:
         }
 
 
-def unknown_session() -> RefusedError:
-    return RefusedError(grpc.StatusCode.NOT_FOUND, "unknown session: it was closed, replaced or has expired")
+def unknown_session() -> SessionRefusedError:
+    return SessionRefusedError(
+        grpc.StatusCode.NOT_FOUND, "unknown session: it was closed, replaced or has expired"
+    )
 
 
 def _endpoint(peer: str) -> tuple[str, int]:

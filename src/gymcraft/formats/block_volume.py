@@ -8,9 +8,8 @@ import numpy as np
 
 from gymcraft.formats import nbt
 from gymcraft.util.errors import BadInputError
-
-Cell = tuple[int, int, int]
-Array = np.ndarray[Any, Any]
+from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 
 VOID = -1  # a cell that a structure leaves as it is, or that a save does not hold
 MAX_CELLS = 2**24
@@ -50,7 +49,7 @@ AIR = BlockState("minecraft:air")
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class BlockVolume:
     """A box of blocks out of a save or a structure file. Its cells count from its lowest corner."""
 
     palette: list[BlockState]

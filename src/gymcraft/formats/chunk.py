@@ -5,10 +5,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from gymcraft.formats.block_volume import AIR, Array, BlockState, Cell, read_id
+from gymcraft.formats.block_volume import AIR, BlockState, read_id
 from gymcraft.formats.nbt import field
 from gymcraft.formats.snbt import LongArray
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 
 FULL = "minecraft:full"
 BLOCK_BITS = 4  # the narrowest that a block's place in its palette is stored
@@ -17,7 +19,7 @@ _FIRST_VERSION = 2860  # 1.18 gave chunks their present shape
 Entry = TypeVar("Entry")
 
 
-class Section(NamedTuple, Generic[Entry]):
+class ChunkSection(NamedTuple, Generic[Entry]):
     palette: list[Entry]
     cells: Array  # places in the palette, indexed x, y, z: 16 a side for blocks, and 4 for biomes
 
@@ -31,8 +33,8 @@ class Chunk:
             raise BadInputError("it is older than Minecraft 1.18; use Optimize World in a newer game")
         self.status = read_id(field(data, "Status", str))
         self.is_full = self.status == FULL
-        self.blocks: dict[int, Section[BlockState]] = {}  # by y >> 4
-        self.biomes: dict[int, Section[str]] = {}
+        self.blocks: dict[int, ChunkSection[BlockState]] = {}  # by y >> 4
+        self.biomes: dict[int, ChunkSection[str]] = {}
         self.block_entities: dict[Cell, dict[str, Any]] = {}  # without x, y and z
         if self.is_full:
             self._read(data)
@@ -65,13 +67,13 @@ class Chunk:
             self.block_entities[x, y, z] = {k: v for k, v in entity.items() if k not in ("x", "y", "z")}
 
 
-def _section(stored: Any, read: Callable[[Any], Entry], side: int, fewest_bits: int) -> Section[Entry]:
+def _section(stored: Any, read: Callable[[Any], Entry], side: int, fewest_bits: int) -> ChunkSection[Entry]:
     entries, shape = field(stored, "palette", list), (side, side, side)
     if not 1 <= len(entries) <= 1 << 16:
         raise BadInputError(f"a palette has {len(entries)} entries")
     palette = list(map(read, entries))
     if len(palette) == 1:
-        return Section(palette, np.broadcast_to(np.uint16(0), shape))
+        return ChunkSection(palette, np.broadcast_to(np.uint16(0), shape))
     bits = max(fewest_bits, (len(palette) - 1).bit_length())
     longs = np.array(field(stored, "data", LongArray), np.int64).view(np.uint64)
     if len(longs) != -(-(side**3) // (64 // bits)):
@@ -79,7 +81,7 @@ def _section(stored: Any, read: Callable[[Any], Entry], side: int, fewest_bits: 
     cells = (longs[:, None] >> _shifts(bits) & np.uint64((1 << bits) - 1)).ravel()[: side**3]
     if cells.max() >= len(palette):
         raise BadInputError("a section points past its palette")
-    return Section(palette, cells.astype(np.uint16).reshape(shape).transpose(2, 0, 1))
+    return ChunkSection(palette, cells.astype(np.uint16).reshape(shape).transpose(2, 0, 1))
 
 
 def pack_section(cells: Array, entry_of: Callable[[int], Any], fewest_bits: int) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class LinkError(BadInputError):
         self.link = link  # its path, beginning with the pack's name
 
 
-class TooLargeError(BadInputError):
+class FileTooLargeError(BadInputError):
     """Its message is the file's name."""
 
 
@@ -70,7 +70,7 @@ class PackReader:
     def read(self, name: str, max_bytes: int) -> bytes:
         """Reads one of `names`. Of several copies, it is the last."""
         if (size := self.size(name)) > max_bytes:
-            raise TooLargeError(name)
+            raise FileTooLargeError(name)
         if isinstance(self._source, Path):
             with (self._source / name).open("rb") as file:
                 return file.read(size)

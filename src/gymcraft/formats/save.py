@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from gymcraft.formats import region
-from gymcraft.formats.block_volume import AIR, BlockState, Cell, Cut, empty_cells, read_id
+from gymcraft.formats.block_volume import AIR, BlockState, BlockVolume, empty_cells, read_id
 from gymcraft.formats.chunk import Chunk
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 
 MAX_CHUNKS = 1089  # that a cut may touch: 512 blocks a side
 
@@ -48,7 +49,7 @@ class Save:
         except BadInputError as error:
             raise BadInputError(f"cannot read chunk {x}, {z} in {self.regions}: {error}") from None
 
-    def cut(self, start: Cell, end: Cell) -> Cut:
+    def cut(self, start: Cell, end: Cell) -> BlockVolume:
         """The box between two corners. Absent and unfinished chunks are VOID in it."""
         low, high = np.minimum(start, end).tolist(), np.maximum(start, end).tolist()
         cells = empty_cells((high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1))
@@ -77,7 +78,7 @@ class Save:
             for cell, entity in chunk.block_entities.items():
                 if all(low[axis] <= cell[axis] <= high[axis] for axis in range(3)):
                     entities[cell[0] - low[0], cell[1] - low[1], cell[2] - low[2]] = entity
-        return Cut(list(places), cells, entities, biomes)
+        return BlockVolume(list(places), cells, entities, biomes)
 
 
 def _overlap(section: int, low: int, high: int) -> tuple[slice, slice]:

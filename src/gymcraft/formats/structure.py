@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from gymcraft.formats import nbt
-from gymcraft.formats.block_volume import DATA_VERSION, VOID, BlockState, Cell, Cut, empty_cells
+from gymcraft.formats.block_volume import DATA_VERSION, VOID, BlockState, BlockVolume, empty_cells
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 
 _RENAMED_KEYS = 5023  # the data version of 26.3
 
 
-def read(path: Path) -> Cut:
+def read(path: Path) -> BlockVolume:
     try:
         return _cut(nbt.read(path))
     except OSError as error:
@@ -22,11 +23,11 @@ def read(path: Path) -> Cut:
         raise BadInputError(f"cannot read the structure {path}: {error}") from None
 
 
-def loads(data: bytes) -> Cut:
+def loads(data: bytes) -> BlockVolume:
     return _cut(nbt.loads(data))
 
 
-def _cut(root: dict[str, Any]) -> Cut:
+def _cut(root: dict[str, Any]) -> BlockVolume:
     """Of several palettes, as a shipwreck has, the first is taken."""
     if not {"size", "blocks"} <= root.keys():
         raise BadInputError("this NBT is no structure; save the build with a structure block")
@@ -43,10 +44,10 @@ def _cut(root: dict[str, Any]) -> Cut:
         cells[cell] = state
         if "nbt" in block:
             entities[cell] = nbt.field(block, "nbt", dict)
-    return Cut(palette, cells, entities)
+    return BlockVolume(palette, cells, entities)
 
 
-def dumps(cut: Cut, data_version: int = DATA_VERSION) -> bytes:
+def dumps(cut: BlockVolume, data_version: int = DATA_VERSION) -> bytes:
     """Gzipped, as the game wants it. The game upgrades the blocks from `data_version`."""
     blocks = []
     for y, z, x in np.argwhere(cut.cells.transpose(1, 2, 0) != VOID).tolist():  # floors come first

@@ -11,20 +11,20 @@ from typing import Any
 from gymcraft.protocol.actions import ActionSpec
 from gymcraft.protocol.arguments import (
     Argument,
-    Command,
-    Flag,
-    Ids,
-    Integer,
-    Number,
-    Rows,
-    Target,
-    Text,
-    Uuid,
+    CommandSpec,
+    FlagArgument,
+    IdListArgument,
+    IntegerArgument,
+    NumberArgument,
+    RowsArgument,
+    TargetArgument,
+    TextArgument,
+    UuidArgument,
 )
 from gymcraft.util.errors import BadInputError
 
 
-def usage(action: Command) -> str:
+def usage(action: CommandSpec) -> str:
     """For example `/use_item <slot> [self | block <x> <y> <z> | entity <entity_id>]`."""
     parts = [f"/{action.name}", *map(_placeholder, action.arguments)]
     choices = " | ".join(
@@ -36,13 +36,13 @@ def usage(action: Command) -> str:
 
 
 def _placeholder(argument: Argument) -> str:
-    if isinstance(argument, Rows):
+    if isinstance(argument, RowsArgument):
         return " ".join(map(_placeholder, argument.columns))
-    if isinstance(argument, Ids):
+    if isinstance(argument, IdListArgument):
         return f"[{argument.name} <id>...]"
     if argument.default is None:
         return f"<{argument.name}>"
-    if isinstance(argument, Integer) and argument.positive and not argument.default:
+    if isinstance(argument, IntegerArgument) and argument.positive and not argument.default:
         return f"[{argument.name}]"  # the default is "not given"
     return f"[{argument.name}={str(argument.default).lower()}]"
 
@@ -53,7 +53,10 @@ def narrowed(action: ActionSpec, space: Any) -> ActionSpec:
 
     def narrow(argument: Argument) -> Argument:
         match argument, boxes.get(argument.field):
-            case Number() as number, {"low": [int(low) | float(low)], "high": [int(high) | float(high)]}:
+            case NumberArgument() as number, {
+                "low": [int(low) | float(low)],
+                "high": [int(high) | float(high)],
+            }:
                 return replace(number, low=max(number.low, low), high=min(number.high, high))
         return argument
 
@@ -68,13 +71,13 @@ def split_words(text: str) -> list[str]:
         raise BadInputError("a quote is not closed, or the line ends in a backslash") from None
 
 
-def read_arguments(action: Command, text: str) -> dict[str, Any]:
+def read_arguments(action: CommandSpec, text: str) -> dict[str, Any]:
     """The payload's fields in `text`, which is what follows the command's name."""
-    if action.arguments and isinstance(action.arguments[-1], Text):
+    if action.arguments and isinstance(action.arguments[-1], TextArgument):
         words = deque(text.split(maxsplit=len(action.arguments) - 1))  # free text keeps its quotes
     else:
         words = deque(split_words(text))
-    if action.arguments and isinstance(action.arguments[0], Ids):
+    if action.arguments and isinstance(action.arguments[0], IdListArgument):
         fields = _read_id_lists(action.arguments, words)
     else:
         fields = _read_fields(action.arguments, words)
@@ -100,7 +103,7 @@ def read_number(name: str, word: str, *, whole: bool = False) -> float:
 def _read_fields(arguments: Sequence[Argument], words: deque[str]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for argument in arguments:
-        if isinstance(argument, Rows):
+        if isinstance(argument, RowsArgument):
             fields[argument.field] = [_read_fields(argument.columns, words)]
         elif words:
             fields[argument.field] = _read_value(argument, words.popleft())
@@ -112,19 +115,23 @@ def _read_fields(arguments: Sequence[Argument], words: deque[str]) -> dict[str, 
 
 
 def _read_value(argument: Argument, word: str) -> float | bool | str:
-    if isinstance(argument, Number):
-        number = read_number(argument.name, word, whole=isinstance(argument, Integer))
-        low = max(argument.low, 1) if isinstance(argument, Integer) and argument.positive else argument.low
+    if isinstance(argument, NumberArgument):
+        number = read_number(argument.name, word, whole=isinstance(argument, IntegerArgument))
+        low = (
+            max(argument.low, 1)
+            if isinstance(argument, IntegerArgument) and argument.positive
+            else argument.low
+        )
         if not low <= number <= argument.high:
             raise BadInputError(
                 f"{argument.name} must be from {low:.10g} to {argument.high:.10g}, not {_shown(word)}"
             )
         return number
-    if isinstance(argument, Flag):
+    if isinstance(argument, FlagArgument):
         if word not in ("true", "false"):
             raise BadInputError(f"{argument.name} must be true or false, not {_shown(word)}")
         return word == "true"
-    if isinstance(argument, Uuid):
+    if isinstance(argument, UuidArgument):
         try:
             return str(uuid.UUID(word))
         except ValueError:
@@ -132,7 +139,7 @@ def _read_value(argument: Argument, word: str) -> float | bool | str:
     return word
 
 
-def _read_target(action: Command, words: deque[str]) -> Target:
+def _read_target(action: CommandSpec, words: deque[str]) -> TargetArgument:
     keyword = words.popleft() if words else action.default_target
     for target in action.targets:
         if target.keyword == keyword:

@@ -8,7 +8,15 @@ import numpy as np
 
 from gymcraft.llm._reply import FENCE, OPENING
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import Argument, Flag, Ids, Integer, Number, Rows, Text
+from gymcraft.protocol.arguments import (
+    Argument,
+    FlagArgument,
+    IdListArgument,
+    IntegerArgument,
+    NumberArgument,
+    RowsArgument,
+    TextArgument,
+)
 from gymcraft.type_info import Action
 
 
@@ -27,7 +35,7 @@ def command_lines(action: Action) -> list[str]:
     ]
     for target in (chosen or spec.targets)[:1]:
         words += [target.keyword, *_words(target.arguments, getattr(payload, target.keyword, payload))]
-    for rows in (each for each in spec.arguments if isinstance(each, Rows)):
+    for rows in (each for each in spec.arguments if isinstance(each, RowsArgument)):
         return [" ".join([*words, *_words(rows.columns, row)]) for row in getattr(payload, rows.field)]
     return [" ".join(words)]
 
@@ -42,15 +50,15 @@ def _words(arguments: Sequence[Argument], holder: Any) -> Iterator[str]:
         pairs.pop()
     for argument, value in pairs:
         match argument:
-            case Flag():
+            case FlagArgument():
                 yield str(value).lower()
-            case Integer():
+            case IntegerArgument():
                 yield str(value)
-            case Number():
+            case NumberArgument():
                 field = holder.DESCRIPTOR.fields_by_name[argument.field]
                 narrow = np.float32(value) if field.type == field.TYPE_FLOAT else value
                 yield np.format_float_positional(narrow, trim="-")
-            case Ids() if value:
+            case IdListArgument() if value:
                 yield from (argument.name, *map(shlex.quote, value))
-            case Text():
+            case TextArgument():
                 yield value

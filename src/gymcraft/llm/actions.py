@@ -9,7 +9,7 @@ from gymcraft.llm._commands import narrowed, read_arguments, read_number, split_
 from gymcraft.llm._reply import split_reply
 from gymcraft.llm.types import ParsedAction, ParsedActionBatch, ParsedAgentResponse
 from gymcraft.protocol.actions import ACTIONS, ActionSpec
-from gymcraft.protocol.arguments import Rows
+from gymcraft.protocol.arguments import RowsArgument
 from gymcraft.type_info import ActionBatch
 from gymcraft.util.errors import BadInputError, unknown
 
@@ -141,7 +141,7 @@ def _append(actions: list[ParsedAction], action: ActionSpec, text: str, line: tu
     except BadInputError as error:
         raise BadInputError(f"{error}. Usage: {usage(action)}") from None
     parsed = ParsedAction(action.component_id, action.name, payload, lines=(line,))
-    has_rows = any(isinstance(argument, Rows) for argument in action.arguments)
+    has_rows = any(isinstance(argument, RowsArgument) for argument in action.arguments)
     if has_rows and actions and actions[-1].command_name == action.name:
         parsed = _merged(action, actions.pop(), parsed)
     if problem := action.problem(parsed.payload):
@@ -151,7 +151,7 @@ def _append(actions: list[ParsedAction], action: ActionSpec, text: str, line: tu
 
 def _merged(action: ActionSpec, first: ParsedAction, second: ParsedAction) -> ParsedAction:
     """Only the moves of one action may chain through a slot, so neighbouring lines become one."""
-    for shared in (argument for argument in action.arguments if not isinstance(argument, Rows)):
+    for shared in (argument for argument in action.arguments if not isinstance(argument, RowsArgument)):
         if getattr(first.payload, shared.field) != getattr(second.payload, shared.field):
             raise BadInputError(f"neighbouring /{action.name} lines must have the same {shared.name}")
     first.payload.MergeFrom(second.payload)

@@ -19,7 +19,7 @@ def serve_assistant(assistant: Assistant, player: str, decide: Decide) -> None:
         enabled = tools_for(assistant.settings, asker)
         return [stdio.listing(each.name, each.help, each.schema, each.reads) for each in enabled]
 
-    def answer(name: str, arguments: dict[str, Any], stop: threading.Event) -> stdio.Result:
+    def answer(name: str, arguments: dict[str, Any], stop: threading.Event) -> stdio.McpResult:
         result = assistant.call(assistant.job(asker, name, decide, stop), name, arguments)
         return stdio.text(result.text, is_error=not result.ok)
 

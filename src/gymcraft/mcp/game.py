@@ -11,11 +11,12 @@ from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._prompt import world_rules
 from gymcraft.mcp import stdio
-from gymcraft.mcp.schemas import Json, input_schema, object_schema
-from gymcraft.mcp.session import Session
+from gymcraft.mcp.schemas import input_schema, object_schema
+from gymcraft.mcp.session import McpSession
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import INT32_MAX, Command, Integer
+from gymcraft.protocol.arguments import INT32_MAX, CommandSpec, IntegerArgument
 from gymcraft.util.errors import unknown
+from gymcraft.util.types import Json
 
 _TIMEOUT = {
     "timeout_seconds": {
@@ -32,7 +33,7 @@ class GameServer:
 
     def __init__(
         self,
-        begin: Callable[[], Session],
+        begin: Callable[[], McpSession],
         prompt: str,
         actions: Sequence[str],
         *,
@@ -40,7 +41,7 @@ class GameServer:
         pictures: bool,
     ) -> None:
         self._begin, self._pictures = begin, pictures
-        self._commands: dict[str, Command] = {name: ACTIONS[f"gymcraft:{name}"] for name in actions}
+        self._commands: dict[str, CommandSpec] = {name: ACTIONS[f"gymcraft:{name}"] for name in actions}
         self._commands |= SKILLS if skills else {}
         rules = "\n".join(world_rules(actions))
         self._briefing = f"You control a character in Minecraft.\n[task]\n{prompt}\n[rules]\n{rules}"
@@ -56,7 +57,7 @@ class GameServer:
 
     def _tools(self) -> list[stdio.Listing]:
         nothing = object_schema(())
-        seed: Json = object_schema([Integer("seed", -INT32_MAX - 1, INT32_MAX)]) | {"required": []}
+        seed: Json = object_schema([IntegerArgument("seed", -INT32_MAX - 1, INT32_MAX)]) | {"required": []}
         tools = [
             stdio.listing(
                 "observe",
@@ -82,7 +83,7 @@ class GameServer:
             )
         return tools
 
-    def _answer(self, name: str, arguments: Json, _: threading.Event) -> stdio.Result:
+    def _answer(self, name: str, arguments: Json, _: threading.Event) -> stdio.McpResult:
         session = self._session.result()
         if name == "observe":
             return stdio.text(f"{self._briefing}\n{session.observe()}")
@@ -95,7 +96,7 @@ class GameServer:
         return stdio.text(*session.act(self._commands[name], arguments))
 
 
-def _picture(pixels: Any) -> stdio.Result:
+def _picture(pixels: Any) -> stdio.McpResult:
     from PIL import Image
 
     Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")

@@ -4,13 +4,22 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from gymcraft.protocol.arguments import Argument, Command, Flag, Ids, Integer, Number, Rows, Text, Uuid
+from gymcraft.protocol.arguments import (
+    Argument,
+    CommandSpec,
+    FlagArgument,
+    IdListArgument,
+    IntegerArgument,
+    NumberArgument,
+    RowsArgument,
+    TextArgument,
+    UuidArgument,
+)
 from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.types import Json
 
-Json = dict[str, Any]
 
-
-def input_schema(command: Command, more: Json) -> Json:
+def input_schema(command: CommandSpec, more: Json) -> Json:
     """A target's arguments stand beside the others, since many clients take no `oneOf`."""
     schema = object_schema(command.arguments)
     if command.targets:
@@ -35,23 +44,25 @@ def object_schema(arguments: Sequence[Argument]) -> Json:
     return {
         "type": "object",
         "properties": {each.name: _schema(each) for each in arguments},
-        "required": [each.name for each in arguments if each.default is None and not isinstance(each, Ids)],
+        "required": [
+            each.name for each in arguments if each.default is None and not isinstance(each, IdListArgument)
+        ],
         "additionalProperties": False,
     }
 
 
 def _schema(argument: Argument) -> Json:
     match argument:
-        case Integer():
+        case IntegerArgument():
             schema = {"type": "integer", "minimum": 1 if argument.positive else int(argument.low)}
             schema |= {"maximum": int(argument.high)} if argument.high < 2**31 - 1 else {}
-        case Number():
+        case NumberArgument():
             schema = {"type": "number", "minimum": argument.low, "maximum": argument.high}
-        case Flag():
+        case FlagArgument():
             schema = {"type": "boolean"}
-        case Ids():
+        case IdListArgument():
             schema = {"type": "array", "items": {"type": "string"}}
-        case Rows():
+        case RowsArgument():
             schema = {"type": "array", "items": object_schema(argument.columns), "minItems": 1}
         case _:
             schema = {"type": "string"}
@@ -60,11 +71,11 @@ def _schema(argument: Argument) -> Json:
 
 def _has_no_default(argument: Argument) -> bool:
     return argument.default is None or (
-        isinstance(argument, Integer) and argument.positive and not argument.default
+        isinstance(argument, IntegerArgument) and argument.positive and not argument.default
     )
 
 
-def call_lines(command: Command, given: Mapping[str, Any]) -> list[str]:
+def call_lines(command: CommandSpec, given: Mapping[str, Any]) -> list[str]:
     """The DSL then checks the values, so both have the same rules."""
     left = {name: value for name, value in given.items() if value is not None}
     words = [f"/{command.name}", *_words(command.arguments, left)]
@@ -77,22 +88,22 @@ def call_lines(command: Command, given: Mapping[str, Any]) -> list[str]:
             raise BadInputError(f"target must be one of {', '.join(targets)}")
         words += [keyword, *_words(targets[keyword].arguments, left)]
     lines = [words]
-    for rows in (each for each in command.arguments if isinstance(each, Rows)):
+    for rows in (each for each in command.arguments if isinstance(each, RowsArgument)):
         lines = [words + _row_words(rows, row) for row in _list(rows, left.pop(rows.name, None), dict)]
     _refuse_others(left, command.arguments)
     return [" ".join(line) for line in lines]
 
 
-def _row_words(rows: Rows, row: Json) -> list[str]:
+def _row_words(rows: RowsArgument, row: Json) -> list[str]:
     words = list(_words(rows.columns, left := dict(row)))
     _refuse_others(left, rows.columns)
     return words
 
 
 def _words(arguments: Sequence[Argument], left: Json) -> Iterator[str]:
-    for argument in (each for each in arguments if not isinstance(each, Rows)):
+    for argument in (each for each in arguments if not isinstance(each, RowsArgument)):
         value = left.pop(argument.name, None if _has_no_default(argument) else argument.default)
-        if isinstance(argument, Ids):
+        if isinstance(argument, IdListArgument):
             ids = _list(argument, value, str) if value else []
             yield from [argument.name, *(_word(argument, each) for each in ids)] if ids else []
         elif value is not None:
@@ -106,7 +117,11 @@ def _word(argument: Argument, value: Any) -> str:
     text = str(value).lower() if isinstance(value, bool) else str(int(value) if is_whole else value)
     if isinstance(value, list | dict) or len(f".{text}.".splitlines()) > 1:
         raise BadInputError(f"{argument.name} must be one value, on one line")
-    return text if isinstance(argument, Text) and not isinstance(argument, Uuid) else shlex.quote(text)
+    return (
+        text
+        if isinstance(argument, TextArgument) and not isinstance(argument, UuidArgument)
+        else shlex.quote(text)
+    )
 
 
 def _list(argument: Argument, value: Any, kind: type) -> list[Any]:

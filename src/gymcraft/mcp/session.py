@@ -7,22 +7,22 @@ from typing import Any
 
 from gymcraft.agents import Turn, Turns
 from gymcraft.agents.executor import Executor, observation_text
-from gymcraft.agents.reply_parser import OrderReader
+from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._writing import as_reply
 from gymcraft.mcp.schemas import call_lines
-from gymcraft.protocol.arguments import Command
+from gymcraft.protocol.arguments import CommandSpec
 from gymcraft.protocol.env import ProtocolEnv, read_seed
 from gymcraft.runs import descriptions
 from gymcraft.runs.episode import Episode, Watcher
-from gymcraft.runs.records import Record, Setup, Step
+from gymcraft.runs.records import Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError
 
 
-class Session:
+class McpSession:
     def __init__(self, env: ProtocolEnv, setup: Setup, skills: bool, watchers: tuple[Watcher, ...]) -> None:
         self.env, self._setup, self._skills, self._watchers = env, setup, skills, (self._note, *watchers)
-        self._reader = OrderReader(env.action_space_spec, skills, LLMEnvConfig())
+        self._reader = ReplyParser(env.action_space_spec, skills, LLMEnvConfig())
         self._steps: list[Step] = []
         self._begin()
 
@@ -42,7 +42,7 @@ class Session:
         self._begin()
         return self.observe()
 
-    def act(self, command: Command, given: Mapping[str, Any]) -> tuple[str, bool]:
+    def act(self, command: CommandSpec, given: Mapping[str, Any]) -> tuple[str, bool]:
         """What came of it, and whether it failed. A call that is refused leaves the world as it is."""
         if self._episode.result:
             raise BadInputError("the episode is over; call reset to play again")
@@ -69,6 +69,6 @@ class Session:
         self._episode = Episode(self.env, self._setup, self._watchers)
         self._executor = Executor(self._episode.game, self._skills)
 
-    def _note(self, record: Record) -> None:
+    def _note(self, record: TraceRecord) -> None:
         if isinstance(record, Step):
             self._steps.append(record)

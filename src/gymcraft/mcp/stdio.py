@@ -17,20 +17,20 @@ except ModuleNotFoundError:
     raise missing_extra("gymcraft mcp", "mcp") from None
 
 Listing = types.Tool
-Result = types.CallToolResult
+McpResult = types.CallToolResult
 # It gets a tool's name, its arguments, and an event that is set if the client cancels the call.
-Answer = Callable[[str, dict[str, Any], threading.Event], Result]
+CallHandler = Callable[[str, dict[str, Any], threading.Event], McpResult]
 
 
 def serve(
-    instructions: str, tools: Callable[[], Sequence[Listing]], answer: Answer, thread: Executor
+    instructions: str, tools: Callable[[], Sequence[Listing]], answer: CallHandler, thread: Executor
 ) -> None:
     """Until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(tools()))
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> Result:
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> McpResult:
         stop = threading.Event()
         try:
             return await asyncio.wrap_future(thread.submit(answer, call.name, call.arguments or {}, stop))
@@ -67,9 +67,9 @@ def listing(name: str, description: str, schema: dict[str, Any], reads: bool = F
     return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
 
 
-def text(words: str, is_error: bool = False) -> Result:
-    return Result(content=[types.TextContent(type="text", text=words)], is_error=is_error)
+def text(words: str, is_error: bool = False) -> McpResult:
+    return McpResult(content=[types.TextContent(type="text", text=words)], is_error=is_error)
 
 
-def picture(png_in_base64: str) -> Result:
-    return Result(content=[types.ImageContent(type="image", data=png_in_base64, mime_type="image/png")])
+def picture(png_in_base64: str) -> McpResult:
+    return McpResult(content=[types.ImageContent(type="image", data=png_in_base64, mime_type="image/png")])

@@ -29,16 +29,16 @@ from gymcraft.protocol.arguments import (
     MAX_CHAT_UNITS,
     MAX_ID_LENGTH,
     Argument,
-    Chat,
-    Flag,
-    Ids,
-    Integer,
-    Number,
-    Rows,
+    ChatArgument,
+    FlagArgument,
+    IdListArgument,
+    IntegerArgument,
+    NumberArgument,
+    RowsArgument,
     Space,
-    Target,
-    Text,
-    Uuid,
+    TargetArgument,
+    TextArgument,
+    UuidArgument,
     first_problem,
     space_of,
 )
@@ -56,7 +56,7 @@ class ActionSpec:
     message: type[Message]
     help: str
     arguments: tuple[Argument, ...] = ()
-    targets: tuple[Target, ...] = ()
+    targets: tuple[TargetArgument, ...] = ()
     default_target: str = ""
     """The keyword of the target that a command means when it names none."""
 
@@ -89,25 +89,25 @@ class ActionSpec:
         return names
 
 
-def _position(kind: type[Number]) -> tuple[Number, ...]:
+def _position(kind: type[NumberArgument]) -> tuple[NumberArgument, ...]:
     return kind("x", -3e7, 3e7), kind("y", -2048, 2048), kind("z", -3e7, 3e7)
 
 
-def _index(field: str, label: str) -> Integer:
-    return Integer(field, 0, INT32_MAX, label=label)
+def _index(field: str, label: str) -> IntegerArgument:
+    return IntegerArgument(field, 0, INT32_MAX, label=label)
 
 
-def _positive(field: str, label: str, default: int | None = None) -> Integer:
-    return Integer(field, 0, INT32_MAX, positive=True, label=label, default=default)
+def _positive(field: str, label: str, default: int | None = None) -> IntegerArgument:
+    return IntegerArgument(field, 0, INT32_MAX, positive=True, label=label, default=default)
 
 
-CELL = _position(Integer)
+CELL = _position(IntegerArgument)
 ENTITY_ID = _positive("entity_id", "entity_id")
 _TARGET_ID = _positive("target_entity_id", "entity_id")
-_SESSION = Integer("session_id", 0, INT64_MAX, positive=True, label="session")
+_SESSION = IntegerArgument("session_id", 0, INT64_MAX, positive=True, label="session")
 _SLOT = _index("slot_id", "slot")
-_BLOCK = Target("block", CELL)
-_ENTITY = Target("entity", (ENTITY_ID,))
+_BLOCK = TargetArgument("block", CELL)
+_ENTITY = TargetArgument("entity", (ENTITY_ID,))
 _MOVE = (
     _index("source_slot_id", "from_slot"),
     _index("target_slot_id", "to_slot"),
@@ -123,33 +123,33 @@ _TABLE = (
         "Turn by yaw_delta degrees (-180 to 180), then press the movement keys (-1 to 1) for one tick. "
         "A positive strafe_right goes left; jump is true or false.",
         (
-            Number("forward", -1, 1),
-            Number("strafe_right", -1, 1),
-            Number("yaw_delta", -180, 180, default=0),
-            Flag("jump", default=False),
+            NumberArgument("forward", -1, 1),
+            NumberArgument("strafe_right", -1, 1),
+            NumberArgument("yaw_delta", -180, 180, default=0),
+            FlagArgument("jump", default=False),
         ),
     ),
     ActionSpec(
         "look_at",
         ProtoLookAt,
         "Face an entity, a dropped item or a block.",
-        targets=(_ENTITY, Target("item", (ENTITY_ID,)), _BLOCK),
+        targets=(_ENTITY, TargetArgument("item", (ENTITY_ID,)), _BLOCK),
     ),
     ActionSpec(
         "move_to",
         ProtoMoveTo,
         "Walk until within stop_distance of the point, measured horizontally. Never digs or builds. "
         "To get next to a block, aim at it with a stop_distance of 2.",
-        (*_position(Number), Number("stop_distance", 0, 128, default=1)),
+        (*_position(NumberArgument), NumberArgument("stop_distance", 0, 128, default=1)),
     ),
     ActionSpec(
         "set_attack_target",
         ProtoSetAttackTarget,
         "Chase and fight an entity until it dies or time runs out; clear forgets the target.",
         targets=(
-            Target("clear", nested=False),
-            Target("entity", (_TARGET_ID,), nested=False),
-            Target("uuid", (Uuid("target_uuid", MAX_ID_LENGTH, label="uuid"),), nested=False),
+            TargetArgument("clear", nested=False),
+            TargetArgument("entity", (_TARGET_ID,), nested=False),
+            TargetArgument("uuid", (UuidArgument("target_uuid", MAX_ID_LENGTH, label="uuid"),), nested=False),
         ),
     ),
     ActionSpec(
@@ -164,7 +164,7 @@ _TABLE = (
         ProtoSetBlock,
         "Place a block that you carry, such as minecraft:stone, in an empty cell within 4.5 of your eyes "
         "where nobody stands. Its stack is swapped into slot 0.",
-        (*CELL, Text("block", MAX_BLOCK_TEXT)),
+        (*CELL, TextArgument("block", MAX_BLOCK_TEXT)),
     ),
     ActionSpec("attack_once", ProtoAttackOnce, "Hit an entity next to you once.", (_TARGET_ID,)),
     ActionSpec("jump", ProtoJump, "Jump, if you are on the ground."),
@@ -173,7 +173,7 @@ _TABLE = (
         ProtoOpenMenu,
         "Open your inventory (self), or the menu of a nearby entity or block, in place of the open one. "
         "Its session and slots show in the next observation: move items in your next reply, not in this one.",
-        targets=(Target("self"), _ENTITY, _BLOCK),
+        targets=(TargetArgument("self"), _ENTITY, _BLOCK),
     ),
     ActionSpec(
         "close_menu",
@@ -187,7 +187,7 @@ _TABLE = (
         "Move up to count items to a slot that is empty or holds the same item; there is no swap. "
         "Each move out of a crafting result slot crafts once. Keep these lines next to each other: "
         "a slot that another command has changed since the last observation is stale, and the move fails.",
-        (_SESSION, Rows("moves", _MOVE, MAX_MOVES)),
+        (_SESSION, RowsArgument("moves", _MOVE, MAX_MOVES)),
     ),
     ActionSpec(
         "click_menu_button",
@@ -213,7 +213,7 @@ _TABLE = (
         "Right-click with the item in a slot: by itself (eat, drink, throw), on a block within 4.5 or on an "
         "entity within 3, with nothing in between. Never opens a menu.",
         (_SLOT,),
-        targets=(Target("self", nested=False), _BLOCK, _ENTITY),
+        targets=(TargetArgument("self", nested=False), _BLOCK, _ENTITY),
         default_target="self",
     ),
     ActionSpec(
@@ -221,15 +221,15 @@ _TABLE = (
         ProtoUpdateInterestingBlocks,
         "Choose the block types that interesting_blocks lists when they are near and exposed.",
         (
-            Ids("add_block_ids", MAX_BLOCK_IDS, label="add"),
-            Ids("remove_block_ids", MAX_BLOCK_IDS, label="remove"),
+            IdListArgument("add_block_ids", MAX_BLOCK_IDS, label="add"),
+            IdListArgument("remove_block_ids", MAX_BLOCK_IDS, label="remove"),
         ),
     ),
     ActionSpec(
         "send_chat",
         ProtoSendChat,
         f"Say the rest of the line in chat, at most {MAX_CHAT_UNITS} characters.",
-        (Chat("message", MAX_CHAT_UNITS),),
+        (ChatArgument("message", MAX_CHAT_UNITS),),
     ),
 )
 

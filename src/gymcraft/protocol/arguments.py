@@ -54,13 +54,13 @@ class Argument:
 
 
 @dataclass(frozen=True, slots=True)
-class Flag(Argument):
+class FlagArgument(Argument):
     def space(self) -> Space:
         return {"type": "boolean"}
 
 
 @dataclass(frozen=True, slots=True)
-class Number(Argument):
+class NumberArgument(Argument):
     low: float
     high: float
 
@@ -74,13 +74,13 @@ class Number(Argument):
 
 
 @dataclass(frozen=True, slots=True)
-class Integer(Number):
+class IntegerArgument(NumberArgument):
     positive: bool = False
     """On the wire 0 stands for "not given", so a command may not spell it out."""
 
 
 @dataclass(frozen=True, slots=True)
-class Text(Argument):
+class TextArgument(Argument):
     """In a command, the rest of the line."""
 
     max_length: int
@@ -95,17 +95,17 @@ class Text(Argument):
 
 
 @dataclass(frozen=True, slots=True)
-class Name(Argument):
+class IdArgument(Argument):
     """The id of an item or a block, as one word."""
 
 
 @dataclass(frozen=True, slots=True)
-class Uuid(Text):
+class UuidArgument(TextArgument):
     """In a command, one word."""
 
 
 @dataclass(frozen=True, slots=True)
-class Chat(Text):
+class ChatArgument(TextArgument):
     def problem(self, value: str) -> str | None:
         if not value or value.isspace():
             return f"{self.field} is blank"
@@ -118,7 +118,7 @@ class Chat(Text):
 
 
 @dataclass(frozen=True, slots=True)
-class Ids(Argument):
+class IdListArgument(Argument):
     """A list of ids. In a command they follow the argument's name."""
 
     max_count: int
@@ -135,7 +135,7 @@ class Ids(Argument):
 
 
 @dataclass(frozen=True, slots=True)
-class Rows(Argument):
+class RowsArgument(Argument):
     """A list of one or more messages. A command gives one, and neighbouring commands are merged."""
 
     columns: tuple[Argument, ...]
@@ -165,7 +165,7 @@ def space_of(arguments: Iterable[Argument]) -> Space:
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class TargetArgument:
     """One of the ways to name what an action is aimed at, as in `/look_at block 1 2 3`."""
 
     keyword: str
@@ -174,7 +174,7 @@ class Target:
     """The arguments are fields of the message at `keyword` in the oneof `target`, not of the payload."""
 
 
-class Command(Protocol):
+class CommandSpec(Protocol):
     """What an action and a skill have in common."""
 
     @property
@@ -184,6 +184,6 @@ class Command(Protocol):
     @property
     def arguments(self) -> tuple[Argument, ...]: ...
     @property
-    def targets(self) -> tuple[Target, ...]: ...
+    def targets(self) -> tuple[TargetArgument, ...]: ...
     @property
     def default_target(self) -> str: ...

@@ -11,10 +11,11 @@ from contextlib import suppress
 from typing import Any, Self
 
 from gymcraft.providers.errors import CancelledError, ProviderError
-from gymcraft.providers.replies import Json, Piece, Reply
-from gymcraft.providers.requests import Message, request_body
+from gymcraft.providers.replies import Reply, ReplyDelta
+from gymcraft.providers.requests import RequestMessage, request_body
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.types import Json
 
 TIMEOUT, RETRIES = 600.0, 4
 
@@ -37,10 +38,10 @@ class ChatModel:
 
     def reply(
         self,
-        messages: Iterable[Message],
-        tools: Sequence[Message] = (),
+        messages: Iterable[RequestMessage],
+        tools: Sequence[RequestMessage] = (),
         *,
-        watch: Callable[[Piece], object] = lambda _: None,
+        watch: Callable[[ReplyDelta], object] = lambda _: None,
         cancel: threading.Event | None = None,
         within: float = math.inf,
     ) -> Reply:
@@ -65,7 +66,7 @@ class ChatModel:
                 raise error
             if time.monotonic() + wait >= deadline:
                 raise ProviderError(f"{error} (it asks for {asked:.0f} s)", error.kind) if asked else error
-            watch(Piece("restart", str(error)))
+            watch(ReplyDelta("restart", str(error)))
             _sleep(wait, cancel)
             failures += 1
 
@@ -81,12 +82,12 @@ class ChatModel:
     def _try(
         self,
         body: Json,
-        watch: Callable[[Piece], object],
+        watch: Callable[[ReplyDelta], object],
         cancel: threading.Event,
         deadline: float,
         limit: float,
     ) -> Reply | tuple[ProviderError, float]:
-        pieces: queue.SimpleQueue[Piece | None] = queue.SimpleQueue()
+        pieces: queue.SimpleQueue[ReplyDelta | None] = queue.SimpleQueue()
         held: dict[Any, str] = {}  # by kind: an end that may turn out to be the key
         _heed(cancel)
         future = self._connection.start(body, pieces.put)
@@ -100,13 +101,13 @@ class ChatModel:
                     continue
                 if piece is None:
                     for rest in filter(lambda rest: rest[1], held.items()):
-                        watch(Piece(*rest))
+                        watch(ReplyDelta(*rest))
                     with suppress(futures.CancelledError):
                         return future.result()
                     raise CancelledError("the model was closed")
                 text, held[piece.kind] = self.settings.cut_before_key(held.get(piece.kind, "") + piece.text)
                 if text:
-                    watch(Piece(piece.kind, text))
+                    watch(ReplyDelta(piece.kind, text))
         finally:
             future.cancel()
         if now < deadline:

@@ -17,8 +17,9 @@ from gymcraft.providers.addresses import is_local
 from gymcraft.providers.errors import ProviderError, refusal
 from gymcraft.providers.key_variables import is_key_for
 from gymcraft.providers.presets import PRESETS
-from gymcraft.providers.replies import MAX_CHARACTERS, Draft, Json, Piece, Reply
+from gymcraft.providers.replies import MAX_CHARACTERS, Reply, ReplyBuilder, ReplyDelta
 from gymcraft.providers.settings import ModelSettings
+from gymcraft.util.types import Json
 
 _CONNECT_SECONDS = 10.0
 _GAVE_UP = ("insufficient_system_resource", "aborted", "error")  # finish reasons
@@ -47,7 +48,7 @@ class Connection:
         self._thread.start()
 
     def start(
-        self, body: Json, tell: Callable[[Piece], None]
+        self, body: Json, tell: Callable[[ReplyDelta], None]
     ) -> "Future[Reply | tuple[ProviderError, float]]":
         """One try. It gives the reply, or the failure and the seconds that the service asks us to wait."""
         return asyncio.run_coroutine_threadsafe(self._try(body, tell), self._loop)
@@ -67,8 +68,10 @@ class Connection:
         await self._client.close()
         await self._loop.shutdown_asyncgens()
 
-    async def _try(self, body: Json, tell: Callable[[Piece], None]) -> Reply | tuple[ProviderError, float]:
-        address, draft = self._address, Draft()
+    async def _try(
+        self, body: Json, tell: Callable[[ReplyDelta], None]
+    ) -> Reply | tuple[ProviderError, float]:
+        address, draft = self._address, ReplyBuilder()
         try:
             return await self._read(body, draft, tell)
         except ProviderError as error:
@@ -92,7 +95,7 @@ class Connection:
         except Exception:  # the HTTP library's own, which not every version of `openai` wraps
             return self._broke_off(), 0.0
 
-    async def _read(self, body: Json, draft: Draft, tell: Callable[[Piece], None]) -> Reply:
+    async def _read(self, body: Json, draft: ReplyBuilder, tell: Callable[[ReplyDelta], None]) -> Reply:
         started = time.monotonic()
         # Plain JSON both ways: the library's typed call walks through the whole history at each request.
         stream: Any = await self._client.post(
@@ -116,7 +119,7 @@ class Connection:
         except ValueError:
             raise self._no_completion() if data.strip() else self._broke_off() from None
 
-    def _take(self, chunk: Any, draft: Draft, tell: Callable[[Piece], None]) -> None:
+    def _take(self, chunk: Any, draft: ReplyBuilder, tell: Callable[[ReplyDelta], None]) -> None:
         if isinstance(chunk, list) or chunk.get("error"):
             raise self._refusal(200, chunk)
         for piece in draft.add(chunk):

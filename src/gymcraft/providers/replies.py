@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-Json = dict[str, Any]
+from gymcraft.util.types import Json
 
 MAX_CHARACTERS = 8_000_000
 _OPEN, _CLOSE = "<think>", "</think>"
@@ -28,7 +28,7 @@ class ToolCall(NamedTuple):
     error: str = ""  # why the arguments cannot be used; give it as the result, and do not run the call
 
 
-class Piece(NamedTuple):
+class ReplyDelta(NamedTuple):
     """A part of a reply on its way. After "restart", forget the earlier ones: the request is tried again."""
 
     kind: Literal["text", "reasoning", "restart"]
@@ -45,7 +45,7 @@ class Reply(NamedTuple):
     seconds: float  # of the try that worked
 
 
-class Draft:
+class ReplyBuilder:
     """Takes chunks, or a whole completion. Anything else raises TypeError, ValueError or the like."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class Draft:
         self._usage: Usage | None = None
         self._tags = _ThinkTags()
 
-    def add(self, chunk: Json) -> Iterator[Piece]:
+    def add(self, chunk: Json) -> Iterator[ReplyDelta]:
         self._usage = _usage(chunk.get("usage")) or self._usage  # Gemini repeats it, so it is never summed
         for choice in (chunk.get("choices") or ())[:1]:
             if choice.get("index"):
@@ -68,7 +68,7 @@ class Draft:
             self.finish_reason = self.finish_reason or "stop" * ("message" in choice)
             field = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
             if thought := self._keep(field, delta.get(field)):
-                yield Piece("reasoning", thought)
+                yield ReplyDelta("reasoning", thought)
             yield from self._tags.add(self._keep("content", delta.get("content") or delta.get("refusal")))
             self._keep("encrypted_content", delta.get("encrypted_content"))
             for detail in delta.get("reasoning_details") or ():
@@ -176,7 +176,7 @@ class _ThinkTags:
         self._held = ""
         self._kind: Literal["text", "reasoning"] | None = None
 
-    def add(self, part: str) -> Iterator[Piece]:
+    def add(self, part: str) -> Iterator[ReplyDelta]:
         self._held += part
         if self._kind is None:
             start = self._held.lstrip()
@@ -193,11 +193,11 @@ class _ThinkTags:
                 thought, rest = thought[: len(thought) - kept], _CLOSE[:kept]
             self._kind, self._held = "text" if closed else "reasoning", rest
             if thought:
-                yield Piece("reasoning", thought)
+                yield ReplyDelta("reasoning", thought)
         if self._kind == "text":
             yield from self.flush()
 
-    def flush(self) -> Iterator[Piece]:
+    def flush(self) -> Iterator[ReplyDelta]:
         held, self._held = self._held, ""
         if held:
-            yield Piece(self._kind or "text", held)
+            yield ReplyDelta(self._kind or "text", held)

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gymcraft.providers.presets import ECHOES, UNKNOWN, Preset
-from gymcraft.providers.replies import Json
 from gymcraft.providers.settings import ModelSettings
+from gymcraft.util.types import Json
 
-Message = Mapping[str, Any]
+RequestMessage = Mapping[str, Any]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def request_body(settings: ModelSettings, messages: Iterable[Message], tools: Sequence[Message]) -> Json:
+def request_body(
+    settings: ModelSettings, messages: Iterable[RequestMessage], tools: Sequence[RequestMessage]
+) -> Json:
     preset, params = settings.preset, dict(settings.params)
     body: Json = {"model": settings.model, "messages": list(_history(list(messages), preset, bool(tools)))}
     if params.get("stream", True):
@@ -31,7 +33,7 @@ def request_body(settings: ModelSettings, messages: Iterable[Message], tools: Se
     return encodable
 
 
-def _history(messages: list[Message], preset: Preset, has_tools: bool) -> Iterator[Json]:
+def _history(messages: list[RequestMessage], preset: Preset, has_tools: bool) -> Iterator[Json]:
     """Each call is followed by its one result, and no assistant's message is empty."""
     for at, message in enumerate(messages):
         if message["role"] == "assistant":
@@ -46,15 +48,15 @@ def _history(messages: list[Message], preset: Preset, has_tools: bool) -> Iterat
             yield dict(message)
 
 
-def _results_after(messages: list[Message], at: int) -> dict[str, Message]:
-    results: dict[str, Message] = {}
+def _results_after(messages: list[RequestMessage], at: int) -> dict[str, RequestMessage]:
+    results: dict[str, RequestMessage] = {}
     while (at := at + 1) < len(messages) and messages[at]["role"] != "assistant":
         if messages[at]["role"] == "tool":
             results.setdefault(messages[at]["tool_call_id"], messages[at])
     return results
 
 
-def _assistant(message: Message, preset: Preset, has_tools: bool) -> Json:
+def _assistant(message: RequestMessage, preset: Preset, has_tools: bool) -> Json:
     unwanted = {"tool_calls", *ECHOES} - set(preset.echoes if has_tools else ())
     fitted = {**(preset.blank_echo if has_tools else {}), **_without(message, unwanted)}
     if calls := message.get("tool_calls"):
@@ -68,7 +70,7 @@ def _assistant(message: Message, preset: Preset, has_tools: bool) -> Json:
     return fitted
 
 
-def _without(fields: Message, unwanted: set[str]) -> Json:
+def _without(fields: RequestMessage, unwanted: set[str]) -> Json:
     return {name: value for name, value in fields.items() if name not in unwanted}
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gymcraft.formats import nbt
 from gymcraft.remote.dialect import Dialect, dialect_of, flavours, is_known, version_probes
 from gymcraft.remote.errors import UnreachableError
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import first_lines
-from gymcraft.remote.rcon.connection import Link
+from gymcraft.remote.rcon.connection import RconConnection
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import read_text
 
@@ -37,7 +37,7 @@ class _Signs(NamedTuple):
     data_version: int = 0
 
 
-def detect(folder: Folder | None, link: Link, given: str) -> Dialect:
+def detect(folder: GameFolder | None, link: RconConnection, given: str) -> Dialect:
     """The server is asked only for what its folder does not tell. A `given` version wins."""
     version, flavour, data_version = _in_folder(folder) if folder else _Signs()
     if given:
@@ -53,7 +53,7 @@ def detect(folder: Folder | None, link: Link, given: str) -> Dialect:
     return dialect_of(version, flavour or "vanilla", data_version)
 
 
-def _in_folder(folder: Folder) -> _Signs:
+def _in_folder(folder: GameFolder) -> _Signs:
     """The log and the launcher tell what runs now, and level.dat what last saved the world."""
     fresh, saved = _in_launcher(folder) if folder.is_client else _Signs(), _in_level(folder)
     if not fresh.version:
@@ -62,7 +62,7 @@ def _in_folder(folder: Folder) -> _Signs:
     return best._replace(flavour=fresh.flavour or saved.flavour)
 
 
-def _ask_flavour(link: Link) -> str:
+def _ask_flavour(link: RconConnection) -> str:
     link.open()
     if link.prefixes.first:
         return "paper"
@@ -74,7 +74,7 @@ def _ask_flavour(link: Link) -> str:
     return next(probed, "vanilla")
 
 
-def _ask_version(link: Link, flavour: str) -> Dialect:
+def _ask_version(link: RconConnection, flavour: str) -> Dialect:
     """Goes up from the oldest, so that a mod's command with a newer one's name does not mislead."""
     (version, _), *later = version_probes()
     for name, probe in later:
@@ -86,7 +86,7 @@ def _ask_version(link: Link, flavour: str) -> Dialect:
     return _made_exact(link, dialect_of(version, flavour))
 
 
-def _made_exact(link: Link, guess: Dialect) -> Dialect:
+def _made_exact(link: RconConnection, guess: Dialect) -> Dialect:
     return (guess.version_command and stated(link.probe("version"), guess.flavour)) or guess
 
 
@@ -98,14 +98,14 @@ def stated(reply: str, flavour: str) -> Dialect | None:
     return dataclasses.replace(dialect, pack_format=(int(found[3]), int(found[4] or 0)))
 
 
-def _in_log(folder: Folder) -> _Signs:
+def _in_log(folder: GameFolder) -> _Signs:
     texts = [line.text for line in first_lines(folder.log) if line.level == "INFO"]
     version = next((found[1] or found[2] for text in texts if (found := _IN_LOG.match(text))), "")
     named = (name for name, each in flavours().items() if any(map(re.compile(each.log).match, texts)))
     return _Signs(version, next(named, ""))
 
 
-def _in_level(folder: Folder) -> _Signs:
+def _in_level(folder: GameFolder) -> _Signs:
     for name in ("level.dat", "level.dat_old"):  # the first is gone for a moment in each save
         with suppress(OSError, GymCraftError):
             data = nbt.field(nbt.read(folder.world / name), "Data", dict)
@@ -118,7 +118,7 @@ def _in_level(folder: Folder) -> _Signs:
     return _Signs()
 
 
-def _in_launcher(folder: Folder) -> _Signs:
+def _in_launcher(folder: GameFolder) -> _Signs:
     for path in (folder.root.parent / "mmc-pack.json", folder.root / f"{folder.root.name}.json"):
         with suppress(BadInputError):
             text = read_text(path).text

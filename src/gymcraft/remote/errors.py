@@ -19,5 +19,5 @@ class HungUpError(LostReplyError):
     """As when the server restarts. A read is worth another try."""
 
 
-class TooLargeError(GymCraftError):
+class TooManyBlocksError(GymCraftError):
     """Reading those blocks would take too many commands, and the world cannot be saved."""

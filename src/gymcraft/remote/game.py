@@ -8,7 +8,7 @@ from pathlib import Path
 from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.chat import LogChat
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import BlockStore, ChatSource, CommandRunner, WorldReader
@@ -19,8 +19,8 @@ from gymcraft.util.errors import GymCraftError
 
 
 @dataclass
-class Game:
-    folder: Folder | None
+class RemoteGame:
+    folder: GameFolder | None
     commands: CommandRunner
     world: WorldReader
     blocks: BlockStore
@@ -50,7 +50,7 @@ class Game:
             dialect = self.dialect
         return SavedWorld(folder, dimension, dialect)
 
-    def need_folder(self, what: str) -> Folder:
+    def need_folder(self, what: str) -> GameFolder:
         if not self.folder:
             raise GymCraftError(f"{what} needs the server's folder; start with --server DIR")
         return self.folder
@@ -60,12 +60,12 @@ class Game:
 
 
 def connect(
-    folder: Folder | None = None,
+    folder: GameFolder | None = None,
     address: str = "",
     password: str = "",
     version: str = "",
     data_folder: Path | None = None,
-) -> Game:
+) -> RemoteGame:
     """By whatever there is of RCON and the folder. Nothing is sent until it is needed.
 
     `address` and `password` are for a server with no folder, or win over its server.properties.
@@ -76,4 +76,4 @@ def connect(
     saver = WorldSaver(commands, folder, data_folder)
     open_chat = (lambda: LogChat(folder.log)) if folder else None
     world, blocks = RconWorld(commands, folder, saver), LiveBlockStore(commands, folder, data_folder)
-    return Game(folder, commands, world, blocks, open_chat, saver)
+    return RemoteGame(folder, commands, world, blocks, open_chat, saver)

@@ -15,7 +15,7 @@ from gymcraft.remote.blocks.cells import CellSet, ChunkPos
 from gymcraft.remote.dialect import Dialect
 
 
-class Order(NamedTuple):
+class CommandRequest(NamedTuple):
     """A command, and who runs it where. With no player it runs at the world's spawn."""
 
     command: Command
@@ -24,7 +24,7 @@ class Order(NamedTuple):
     key: str = "last"  # under which its success is stored; programs that share a server each need their own
 
 
-class Outcome(NamedTuple):
+class CommandOutcome(NamedTuple):
     ok: bool
     text: str
     is_certain: bool = True  # false where the server cannot say whether it worked
@@ -48,10 +48,10 @@ class CommandRunner(Protocol):
     def change(self, command: str) -> str:
         """The reply to a command of our own. It is never sent twice."""
 
-    def run(self, order: Order) -> Outcome:
+    def run(self, order: CommandRequest) -> CommandOutcome:
         """Runs a user's command once, and learns whether it worked."""
 
-    def excess_bytes(self, order: Order) -> int:
+    def excess_bytes(self, order: CommandRequest) -> int:
         """By how much it is too long to be sent, or 0."""
 
     def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
@@ -112,15 +112,15 @@ class BlockStore(Protocol):
         """Keeps chunks loaded meanwhile."""
 
 
-class ChatMessage(NamedTuple):
+class PlayerChat(NamedTuple):
     name: str  # as it is shown, so check it against the players who are online
     text: str
 
-    def readings(self) -> list["ChatMessage"]:
+    def readings(self) -> list["PlayerChat"]:
         """A team's prefix or suffix may hold the `> ` that ends a name, so it may end at any of them."""
         line = f"{self.name}> {self.text}"
         ends = (at for at in range(len(self.name), len(line)) if line.startswith("> ", at))
-        return [ChatMessage(line[:end], line[end + 2 :]) for end in ends]
+        return [PlayerChat(line[:end], line[end + 2 :]) for end in ends]
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class ServerRestarted:
     """It is stopping or starting. After a crash, nothing else says that its players have left."""
 
 
-ChatEvent = ChatMessage | PlayerJoined | PlayerLeft | ServerRestarted
+ChatEvent = PlayerChat | PlayerJoined | PlayerLeft | ServerRestarted
 
 
 class ChatSource(Protocol):

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from gymcraft.formats.commands.syntax import Command
 from gymcraft.remote.command_traits import forks, is_test, needs_executor, words_with_target
-from gymcraft.remote.interfaces import CommandRunner, Order, Outcome
+from gymcraft.remote.interfaces import CommandOutcome, CommandRequest, CommandRunner
 from gymcraft.util.errors import GymCraftError
 
 _STORAGE = "gymcraft:success"
@@ -31,7 +31,7 @@ def new_mark() -> int:
     return random.SystemRandom().randrange(100_000, 1_000_000)
 
 
-def wrap(order: Order, mark: int) -> Command:
+def wrap(order: CommandRequest, mark: int) -> Command:
     """What is sent for an order."""
     clauses, command = [], order.command
     if _runs_as_player(order):
@@ -44,14 +44,14 @@ def wrap(order: Order, mark: int) -> Command:
     return replace(command, text=f"execute {' '.join(clauses)} run {command.text}")
 
 
-def with_name(order: Order) -> Command:
+def with_name(order: CommandRequest) -> Command:
     """The command with the player's name in place of @s."""
     command = order.command
     words = [order.player or word if word == "@s" else word for word in words_with_target(command)]
     return replace(command, text=command.head + " ".join(words), words=words)
 
 
-def outcome_of(commands: CommandRunner, order: Order, mark: int, reply: str) -> Outcome:
+def outcome_of(commands: CommandRunner, order: CommandRequest, mark: int, reply: str) -> CommandOutcome:
     """`reply` is to what `wrap` gave, which has just been sent."""
     command, reply, flag = order.command, reply.strip(), None
     with suppress(GymCraftError):  # it may have been `stop`
@@ -60,36 +60,36 @@ def outcome_of(commands: CommandRunner, order: Order, mark: int, reply: str) -> 
         flag = None
     if flag is not None and re.search(rf": {mark}\b", flag):
         if command.name == "give" and _REFUSED_QUIETLY in reply:
-            return Outcome(False, _told_once(reply))
+            return CommandOutcome(False, _told_once(reply))
         if (
             commands.dialect.flavour == "paper"
             and command.words
             and command.name not in commands.dialect.commands
         ):
             return console_outcome(reply)
-        return Outcome(True, _told_once(reply) or "done")
+        return CommandOutcome(True, _told_once(reply) or "done")
     if is_test(command) and (not reply or reply.startswith("Test ")):
-        return Outcome(True, reply or "Test failed")
+        return CommandOutcome(True, reply or "Test failed")
     # In a fork only a success has a message. A function that returns nothing stores nothing.
     if _runs_as_player(order) or forks(command) or flag is None or command.name == "function":
         if reply:
             is_ok = not _FAULT.search(reply) and _REFUSED_QUIETLY not in reply
-            return Outcome(is_ok, _without_prefix(reply, command))
+            return CommandOutcome(is_ok, _without_prefix(reply, command))
         if flag is None:
-            return Outcome(True, "sent, but the server then gave no answer", is_certain=False)
-        return Outcome(False, _why_silent(command))
-    return Outcome(False, _without_prefix(reply, command) or "the game gave no reason")
+            return CommandOutcome(True, "sent, but the server then gave no answer", is_certain=False)
+        return CommandOutcome(False, _why_silent(command))
+    return CommandOutcome(False, _without_prefix(reply, command) or "the game gave no reason")
 
 
-def console_outcome(reply: str) -> Outcome:
+def console_outcome(reply: str) -> CommandOutcome:
     """Of a plugin's command. Its sender is the console, and it always counts as a success."""
     if _FAULT.search(reply := reply.strip()):
-        return Outcome(False, reply)
+        return CommandOutcome(False, reply)
     text = f"{reply or 'no reply'} (run by the console, not the player; {_UNCERTAIN})"
-    return Outcome(True, text, is_certain=False)
+    return CommandOutcome(True, text, is_certain=False)
 
 
-def _runs_as_player(order: Order) -> bool:
+def _runs_as_player(order: CommandRequest) -> bool:
     return bool(order.player) and needs_executor(order.command)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from gymcraft.rules import _states
 from gymcraft.rules._registry import Registry
-from gymcraft.rules.model import Block, Box, Drop, EntityType, Item, Recipe, ToolRule
+from gymcraft.rules.model import Block, EntityType, Item, LootRoll, Recipe, ShapeBox, ToolRule
 from gymcraft.util.errors import BadInputError
 
 
@@ -18,7 +18,7 @@ class Rules:
         blocks: Registry[Block],
         items: Registry[Item],
         entities: Registry[EntityType],
-        shapes: tuple[tuple[Box, ...], ...],
+        shapes: tuple[tuple[ShapeBox, ...], ...],
         recipes: tuple[Recipe, ...],
     ) -> None:
         self.blocks = blocks
@@ -76,7 +76,7 @@ class Rules:
         )
         return not self.blocks[block_id].needs_tool or next(verdicts, False)
 
-    def drops_of(self, state: int, *, shears: bool = False, pickaxe: bool = False) -> tuple[Drop, ...]:
+    def drops_of(self, state: int, *, shears: bool = False, pickaxe: bool = False) -> tuple[LootRoll, ...]:
         """The independent rolls of loot that a state yields when it is harvested."""
         drops = self.block_of(state).drops
         values = self.properties_of(state).items() if any(drop.properties for drop in drops) else ()

@@ -7,7 +7,17 @@ from typing import Any
 
 from gymcraft.rules._registry import Registry
 from gymcraft.rules._rules import Rules
-from gymcraft.rules.model import Block, Drop, EntityType, Food, Item, Outcome, Recipe, Tool, ToolRule
+from gymcraft.rules.model import (
+    Block,
+    EntityType,
+    Food,
+    Item,
+    LootOutcome,
+    LootRoll,
+    Recipe,
+    ToolProperties,
+    ToolRule,
+)
 from gymcraft.util.errors import GymCraftError
 
 FORMAT = 1
@@ -57,9 +67,9 @@ def _tuples(rows: list[_Row]) -> tuple[Any, ...]:
     return tuple(map(tuple, rows))
 
 
-def _drops(rows: Iterable[Any]) -> tuple[Drop, ...]:
+def _drops(rows: Iterable[Any]) -> tuple[LootRoll, ...]:
     return tuple(
-        Drop(tuple(map(Outcome._make, outcomes)), _tuples(properties), *rest)
+        LootRoll(tuple(map(LootOutcome._make, outcomes)), _tuples(properties), *rest)
         for outcomes, properties, *rest in rows
     )
 
@@ -78,7 +88,7 @@ def _item(row: _Row) -> Item:
     item = Item._make(row)
     if item.tool:
         rules, *wear = row[Item._fields.index("tool")]
-        tool = Tool(tuple(ToolRule(tuple(blocks), *rest) for blocks, *rest in rules), *wear)
+        tool = ToolProperties(tuple(ToolRule(tuple(blocks), *rest) for blocks, *rest in rules), *wear)
         item = item._replace(tool=tool)
     return item._replace(food=Food._make(item.food)) if item.food else item
 

@@ -2,23 +2,25 @@
 
 from typing import Literal, NamedTuple
 
-Box = tuple[float, float, float, float, float, float]  # lowest x, y, z, then highest, from the cell's corner
+ShapeBox = tuple[
+    float, float, float, float, float, float
+]  # lowest x, y, z, then highest, from the cell's corner
 EquipmentSlot = Literal["feet", "legs", "chest", "head", "offhand", "body", "saddle"]
 RecipeKind = Literal[
     "shaped", "shapeless", "smelting", "blasting", "smoking", "campfire", "stonecutting", "smithing"
 ]
 
 
-class Outcome(NamedTuple):
+class LootOutcome(NamedTuple):
     item: int
     amount: int
     chance: float
 
 
-class Drop(NamedTuple):
+class LootRoll(NamedTuple):
     """One roll of loot. At most one outcome happens; what the chances leave of 1 gives nothing."""
 
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[LootOutcome, ...]
     properties: tuple[tuple[str, str], ...] = ()  # only for block states with these values
     shears: bool | None = None  # only with shears, or only without
     burning: bool | None = None  # only for a mob that dies on fire, or only for one that does not
@@ -43,7 +45,7 @@ class Block(NamedTuple):
     jump_factor: float
     light: tuple[int, ...]  # emitted: one for each state, or a single one for all
     opacity: int  # light levels that it takes away, 0 to 15
-    drops: tuple[Drop, ...]
+    drops: tuple[LootRoll, ...]
 
 
 class ToolRule(NamedTuple):
@@ -54,7 +56,7 @@ class ToolRule(NamedTuple):
     harvests: bool | None
 
 
-class Tool(NamedTuple):
+class ToolProperties(NamedTuple):
     rules: tuple[ToolRule, ...]
     wear_per_block: int
     wear_per_hit: int
@@ -75,7 +77,7 @@ class Item(NamedTuple):
     stack_size: int
     durability: int  # 0 if it does not wear
     remainder: int  # what crafting leaves of it, such as the bucket, or 0
-    tool: Tool | None
+    tool: ToolProperties | None
     food: Food | None
     slot: EquipmentSlot | None
     fuel_ticks: int
@@ -112,4 +114,4 @@ class EntityType(NamedTuple):
     follow_range: float
     step_height: float
     fire_immune: bool
-    drops: tuple[Drop, ...]
+    drops: tuple[LootRoll, ...]

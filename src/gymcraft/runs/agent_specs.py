@@ -21,7 +21,7 @@ _STEPS_WITHOUT_A_LIMIT = 256  # else a random agent, or a model that costs money
 
 
 @dataclass(frozen=True)
-class Limits:
+class EpisodeLimits:
     goal: str | None = None
     max_steps: int | None = None
     max_tokens: int | None = None
@@ -29,7 +29,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Player:
+class AgentSpec:
     agent: str  # one of BUILT_IN, or a user's own
     model: ModelSettings | None = None
     prompt: str | None = None
@@ -39,7 +39,7 @@ class Player:
     timeout: float = TIMEOUT
     retries: int = RETRIES
 
-    def setup(self, task: Task, seed: int, options: dict[str, Any], limits: Limits) -> Setup:
+    def setup(self, task: Task, seed: int, options: dict[str, Any], limits: EpisodeLimits) -> Setup:
         if self.agent == "planner" and not (limits.goal or task.goal(task.read_options(options))):
             raise BadInputError(
                 f"{task.name} has no goal for the planner; name an item with --goal ITEM, "

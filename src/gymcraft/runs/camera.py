@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gymcraft.env_server.clock import WatchedClock
 from gymcraft.env_server.local import LocalEnv
 from gymcraft.runs.gif import GifWriter
-from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.tasks import Task
 from gymcraft.util.errors import unknown
 from gymcraft.world.render import Canvas
@@ -24,7 +24,7 @@ _WALKING_PITCH = 18.0
 _ROAMING = 3.5  # blocks that the agent may go before the overview moves; a still camera makes a small file
 
 
-class Camera:
+class EpisodeCamera:
     """Play in its `env`, with the camera first among the watchers. It follows `every` so many ticks."""
 
     def __init__(self, task: Task, view: str = "both", every: int = TICKS_A_FRAME) -> None:
@@ -34,7 +34,7 @@ class Camera:
         self.on_ticks: list[Callable[[], object]] = []
         self.env = LocalEnv(task, WatchedClock(self._follow, every))
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
             self._canvas = Canvas(self.env.level, *SIZES[self._view])
             self._gaze, self._follower = _Gaze(self.env.level), _Follower(self.env.level)
@@ -57,14 +57,14 @@ class Camera:
             listener()
 
 
-class Film:
+class Recording:
     """A watcher that takes frames within the steps too. The result makes it write the GIF."""
 
-    def __init__(self, camera: Camera, gif: GifWriter) -> None:
+    def __init__(self, camera: EpisodeCamera, gif: GifWriter) -> None:
         self._camera, self._gif = camera, gif
         camera.on_ticks.append(self._on_ticks)
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         match record:
             case Setup():
                 self._shoot()

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import Argument, Ids, Rows
+from gymcraft.protocol.arguments import Argument, IdListArgument, RowsArgument
 from gymcraft.runs.records import Reason, Result, Step
 
 _MAX_IDS = 3
@@ -103,9 +103,9 @@ def _words(arguments: tuple[Argument, ...], payload: dict[str, Any]) -> Iterator
         value: Any = payload.get(argument.field, "")
         if argument.field in ("session_id", "stop_distance"):
             continue
-        if isinstance(argument, Rows):
+        if isinstance(argument, RowsArgument):
             yield f"({counted(len(value), 'move')})"
-        elif isinstance(argument, Ids):
+        elif isinstance(argument, IdListArgument):
             yield from [argument.name, *value] if 0 < len(value) <= _MAX_IDS else []
             yield from [f"{argument.name} ({len(value)} kinds)"] if len(value) > _MAX_IDS else []
         elif isinstance(value, float):

@@ -14,11 +14,11 @@ from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results
 from gymcraft.agents.inventory import Inventory
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ProviderError
-from gymcraft.runs.records import Reason, Record, Result, Setup, Step
+from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord
 from gymcraft.type_info import Action
 from gymcraft.util.errors import GymCraftError
 
-Watcher = Callable[[Record], None]
+Watcher = Callable[[TraceRecord], None]
 
 
 class Spectator(ABC):
@@ -27,7 +27,7 @@ class Spectator(ABC):
     game: Game  # set before each setup
 
     @abstractmethod
-    def __call__(self, record: Record) -> None: ...
+    def __call__(self, record: TraceRecord) -> None: ...
 
 
 def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
@@ -154,7 +154,7 @@ class Episode:
         if self._recorded_steps != self.game.steps:
             raise GymCraftError("an agent must yield exactly once after each game.step")
 
-    def _tell(self, record: Record) -> None:
+    def _tell(self, record: TraceRecord) -> None:
         for watcher in self._watchers:
             watcher(record)
 

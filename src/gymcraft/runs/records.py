@@ -66,4 +66,4 @@ class Result:
     trials: int = 1
 
 
-Record = Setup | Step | Result
+TraceRecord = Setup | Step | Result

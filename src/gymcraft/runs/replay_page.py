@@ -8,9 +8,9 @@ from typing import Any
 from PIL import Image
 
 from gymcraft.runs import descriptions, pages
-from gymcraft.runs.camera import Camera
+from gymcraft.runs.camera import EpisodeCamera
 from gymcraft.runs.outputs import Output
-from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 
 MAX_PICTURES = 500
 
@@ -18,12 +18,12 @@ MAX_PICTURES = 500
 class ReplayPage:
     """A watcher for an episode of about `steps` steps. The result makes it write the page."""
 
-    def __init__(self, camera: Camera, path: str | PathLike[str], prompt: str, steps: int) -> None:
+    def __init__(self, camera: EpisodeCamera, path: str | PathLike[str], prompt: str, steps: int) -> None:
         self._camera, self._prompt, self._gap = camera, prompt, 1 + steps // MAX_PICTURES
         self._output = Output(path, "page of GymCraft's", pages.MARK, "run.html")
         self._rows: list[dict[str, Any]] = []
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         match record:
             case Setup():
                 self._setup, self._start = record, self._picture()

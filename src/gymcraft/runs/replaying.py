@@ -11,9 +11,9 @@ from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers.replies import Usage
 from gymcraft.runs.episode import Watcher, play
-from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.runs.trace import Trace
-from gymcraft.runs.trace_to_chat import Reteller
+from gymcraft.runs.trace_to_chat import TraceToChat
 from gymcraft.type_info import Action, ActionBatch
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -39,7 +39,7 @@ def replay_with(
         yield from turns(game)
         return "the trace ends here"
 
-    def as_recorded(record: Record) -> None:
+    def as_recorded(record: TraceRecord) -> None:
         """Only the trace knows why its agent stopped."""
         is_end = isinstance(record, Result) and record.reason == "agent_stopped"
         for watcher in watchers:
@@ -63,7 +63,7 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
     steps = steps_until(trace, step)
 
     def both(game: Game) -> Turns:
-        reteller = Reteller(game)
+        reteller = TraceToChat(game)
         yield from repeat(game, steps, reteller)
         game.past = [each.exchange for each in reteller.told]
         return (yield from agent(game))
@@ -85,7 +85,7 @@ def steps_until(trace: Trace, step: int) -> list[Step]:
 
 
 def repeat(
-    game: Game, steps: Sequence[Step], reteller: Reteller | None = None
+    game: Game, steps: Sequence[Step], reteller: TraceToChat | None = None
 ) -> Generator[Turn, None, None]:
     for step in steps:
         batch = _batch_of(step)
@@ -128,7 +128,7 @@ class _Checker:
     def __init__(self, trace: Trace, steps: Sequence[Step]) -> None:
         self._start, self._left = trace.setup.state_hash, iter(steps)
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
             _compare("state_hash", self._start, record.state_hash, "the start")
         elif isinstance(record, Step) and (recorded := next(self._left, None)):

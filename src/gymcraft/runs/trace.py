@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.outputs import Output
-from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError, check_version
 
 _FORMAT, _VERSION = "gymcraft-trace", 1
@@ -31,7 +31,7 @@ class TraceWriter:
         self._output = _output(self._path)
         self._file: BinaryIO | None = None
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
             self.__exit__()
             self._episodes += 1
@@ -59,7 +59,7 @@ def _output(path: Path) -> Output:
     return Output(path, "trace", f'"{_FORMAT}"', "run.jsonl")
 
 
-def trace_line(record: Record) -> bytes:
+def trace_line(record: TraceRecord) -> bytes:
     line: dict[str, Any] = {"type": _TYPES[type(record)]}
     if isinstance(record, Setup):
         line |= {"format": _FORMAT, "version": _VERSION}

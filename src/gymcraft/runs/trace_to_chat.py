@@ -21,18 +21,18 @@ from gymcraft.type_info import ActionBatch
 
 
 @dataclass
-class Told:
+class ChatTurn:
     first_step: Step
     exchange: Exchange
     is_faithful: bool  # the reply is valid, and would do what was done
 
 
-class Reteller:
+class TraceToChat:
     def __init__(self, game: Game) -> None:
         self._game, self._formatter = game, ObservationTextFormatter()
         self._parser = ActionDslParser(game.action_space_spec)
         self._actions: tuple[ParsedAction, ...] = ()
-        self.told: list[Told] = []
+        self.told: list[ChatTurn] = []
 
     def before(self, step: Step, batch: ActionBatch) -> None:
         self._actions = ()
@@ -43,7 +43,7 @@ class Reteller:
         else:
             reply, is_faithful = self._write(step, batch)
         self.told.append(
-            Told(step, Exchange(observation_text(self._game, self._formatter), reply, ""), is_faithful)
+            ChatTurn(step, Exchange(observation_text(self._game, self._formatter), reply, ""), is_faithful)
         )
 
     def after(self, step: Step) -> None:

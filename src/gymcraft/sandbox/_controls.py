@@ -3,19 +3,21 @@
 import threading
 from typing import Literal
 
-Key = Literal["forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"]
+MovementKey = Literal[
+    "forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"
+]
 
 
 class Controls:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._down: frozenset[Key] = frozenset()
-        self._pressed: frozenset[Key] = frozenset()
+        self._down: frozenset[MovementKey] = frozenset()
+        self._pressed: frozenset[MovementKey] = frozenset()
         self._turn = 0.0, 0.0
         self._slot: int | None = None
         self._scroll = 0
 
-    def hold(self, keys: frozenset[Key]) -> None:
+    def hold(self, keys: frozenset[MovementKey]) -> None:
         """These are down, and no others."""
         with self._lock:
             self._down, self._pressed = keys, self._pressed | (keys - self._down)
@@ -30,7 +32,7 @@ class Controls:
                 self._slot, self._scroll = slot, 0
             self._scroll += scroll
 
-    def take_keys(self) -> tuple[frozenset[Key], frozenset[Key]]:
+    def take_keys(self) -> tuple[frozenset[MovementKey], frozenset[MovementKey]]:
         """Those that count for this tick, and those newly pressed. A tap between two ticks is in both."""
         with self._lock:
             pressed, self._pressed = self._pressed, frozenset()

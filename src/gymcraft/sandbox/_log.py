@@ -13,7 +13,7 @@ from gymcraft.util.files import make_folders, write_atomically
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 
 
-class Log:
+class ServerLog:
     """The file is opened for each line, so that it may be read, moved or deleted at any time."""
 
     def __init__(self, folder: Path) -> None:

@@ -3,13 +3,14 @@
 import math
 
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.player.crosshair import Aim, take_aim
 from gymcraft.world.player.mouse_buttons import left_click
 from gymcraft.world.player.use_item import use_alone, use_on_block
 from gymcraft.world.state import records as s
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.tables.potions import potion_dose
-from gymcraft.world.tables.rows import Dose
+from gymcraft.world.tables.rows import EffectInstance
 
 
 def aim_of(level: Level, player: s.Entity) -> Aim:
@@ -46,6 +47,6 @@ def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
     return use_alone(level.world, player, s.MAIN_HAND, dose_of(level, stack)) == s.DONE
 
 
-def dose_of(level: Level, stack: s.Stack) -> Dose:
+def dose_of(level: Level, stack: s.Stack) -> EffectInstance:
     item = level.tables.items[stack.item]
     return item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])

@@ -8,7 +8,7 @@ from gymcraft.sandbox import _mouse
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player_controller import compile_pilot
 from gymcraft.sandbox._player_list import Shown
-from gymcraft.sandbox._server import Server
+from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.entities.lifecycle import look_at
 from gymcraft.world.state.level import Level
@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 class Player:
     """Get one from `Sandbox.join`. Any thread may use it."""
 
-    def __init__(self, name: str, server: Server, loop: Loop) -> None:
+    def __init__(self, name: str, server: SandboxServer, loop: Loop) -> None:
         self.name, self._server, self._loop = name, server, loop
 
     def chat(self, text: str) -> None:

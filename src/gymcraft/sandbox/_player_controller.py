@@ -8,16 +8,17 @@ import numpy as np
 from gymcraft.commands import Console
 from gymcraft.commands.arguments import items, slots
 from gymcraft.jit.structs import as_array
-from gymcraft.sandbox._controls import Controls, Key
+from gymcraft.sandbox._controls import Controls, MovementKey
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._mouse import aim_of, dose_of
+from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw
 from gymcraft.world.inventory.player_slots import HOTBAR, choose_slot, chosen_slot, next_row
 from gymcraft.world.player.crosshair import Aim, take_aim
 from gymcraft.world.player.held_items import gather
 from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
-from gymcraft.world.render.render_snapshot import Line, Moment, Point
+from gymcraft.world.render.render_snapshot import HudLine, RenderSnapshot
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import AIR
@@ -37,14 +38,14 @@ def compile_pilot() -> None:
         getattr(kernel, "compiled", None)
 
 
-class Pilot:
+class PlayerController:
     """Only the server thread may call it. Other threads press on its `controls`."""
 
     def __init__(self, console: Console, controls: Controls) -> None:
         self._console, self._level, self._controls = console, console.level, controls
-        self._keys: frozenset[Key] = frozenset()
+        self._keys: frozenset[MovementKey] = frozenset()
         self._dig_pause = self._use_pause = 0
-        self._lines: deque[tuple[int, Line]] = deque(maxlen=_MOST_LINES)  # with their ticks
+        self._lines: deque[tuple[int, HudLine]] = deque(maxlen=_MOST_LINES)  # with their ticks
         self._before, self._ticked_at = as_array(self._level.entities)[:0], 0.0
 
     def tick(self, player: s.Entity) -> None:
@@ -65,12 +66,12 @@ class Pilot:
     def show(self, kind: str, text: str) -> None:
         if kind in _WORDS:
             number = max(time.time_ns() // 1000, self._lines[-1][1].number + 1 if self._lines else 0)
-            self._lines.append((self._level.header.tick, Line(number, kind, text[:_LONGEST_LINE])))
+            self._lines.append((self._level.header.tick, HudLine(number, kind, text[:_LONGEST_LINE])))
 
-    def moment(self, player: s.Entity) -> Moment:
+    def moment(self, player: s.Entity) -> RenderSnapshot:
         self._follow_mouse(player)  # now, since turning only 20 times a second would feel slow
         level, aim = self._level, aim_of(self._level, player)
-        moment = Moment(level, player=player)
+        moment = RenderSnapshot(level, player=player)
         self._smooth(moment)
         hud = moment.hud
         hud.lines = [line for tick, line in self._lines if level.header.tick - tick < _LINE_TICKS]
@@ -92,7 +93,7 @@ class Pilot:
         if (slot := self._controls.take_slot(chosen) % HOTBAR) != chosen:
             choose_slot(self._level, player, slot)
 
-    def _work_hands(self, player: s.Entity, pressed: frozenset[Key]) -> None:
+    def _work_hands(self, player: s.Entity, pressed: frozenset[MovementKey]) -> None:
         level, carried = self._level, self._slots(player)
         had_off_hand = carried[s.OFF_HAND].item != 0
         self._dig_pause = 0 if "hit" in pressed else max(0, self._dig_pause - 1)
@@ -140,7 +141,7 @@ class Pilot:
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
             carried[s.MAIN_HAND] = before
 
-    def _smooth(self, moment: Moment) -> None:
+    def _smooth(self, moment: RenderSnapshot) -> None:
         """Puts each body between its places of the last two ticks, so that it glides."""
         lag = 1 - (time.monotonic() - self._ticked_at) / TICK_SECONDS
         before, now = self._before, moment.entities

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gymcraft.commands import Console
 from gymcraft.jit.structs import clear
-from gymcraft.sandbox._log import Log
+from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._saving import SPAWN
 from gymcraft.sandbox._settings import MAX_PLAYERS, Properties, offline_uuid
 from gymcraft.util.errors import BadInputError
@@ -21,7 +21,7 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import SOLID
 
 if TYPE_CHECKING:
-    from gymcraft.sandbox._player_controller import Pilot
+    from gymcraft.sandbox._player_controller import PlayerController
 
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000
@@ -35,12 +35,12 @@ class Shown(NamedTuple):
     text: str
 
 
-class Roster:
-    def __init__(self, level: Level, console: Console, properties: Properties, log: Log) -> None:
+class PlayerList:
+    def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
         self._level, self._console, self._properties, self._log = level, console, properties, log
         self._type = level.rules.entities["player"].id
         self.screens: dict[str, deque[Shown]] = {}  # of those who are online
-        self.pilots: dict[str, Pilot] = {}  # of those whom a page steers
+        self.pilots: dict[str, PlayerController] = {}  # of those whom a page steers
 
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:

@@ -14,10 +14,10 @@ from gymcraft.jit.decorators import compile_all
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
 from gymcraft.sandbox._folder import claimed
-from gymcraft.sandbox._log import Log
+from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
-from gymcraft.sandbox._server import Server
+from gymcraft.sandbox._server import SandboxServer
 from gymcraft.sandbox._settings import Properties, name_the_operator
 from gymcraft.sandbox.rcon.server import RconServer
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -130,12 +130,12 @@ class Sandbox:
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
         properties.publish(host, rcon.port)
         make_folders(self.folder / "config")
-        log = self._log = Log(self.folder / "logs")
+        log = self._log = ServerLog(self.folder / "logs")
         log.write(f"Starting minecraft server version {GAME_VERSION}")
         log.write("This is a GymCraft sandbox, which no game client can join")
         log.write(f'Preparing level "{properties.level_name}"')
         _compile()
-        self._server = Server(self.folder, properties, size, log, self._loop.stop)
+        self._server = SandboxServer(self.folder, properties, size, log, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
         self._server.welcome()
         rcon.start(self.password, lambda command: "".join(self.run(command).messages), log)

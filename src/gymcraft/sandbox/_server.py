@@ -7,8 +7,8 @@ from pathlib import Path
 from gymcraft.commands import Console, Host
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
-from gymcraft.sandbox._log import Log
-from gymcraft.sandbox._player_list import Roster
+from gymcraft.sandbox._log import ServerLog
+from gymcraft.sandbox._player_list import PlayerList
 from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.tasks.kernels.build_scene import build
 from gymcraft.tasks.kernels.scene_rows import absolute, scene_rows, size_of
@@ -22,9 +22,9 @@ from gymcraft.world.worldgen import generate, terrain_rows
 AUTOSAVE_TICKS = 6000
 
 
-class Server(Host):
+class SandboxServer(Host):
     def __init__(
-        self, folder: Path, properties: Properties, size: int, log: Log, stop: Callable[[], None]
+        self, folder: Path, properties: Properties, size: int, log: ServerLog, stop: Callable[[], None]
     ) -> None:
         self.folder = self._world = folder / properties.level_name
         self.max_players, self._log, self._stop = properties.max_players, log, stop
@@ -33,7 +33,7 @@ class Server(Host):
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generated(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
-        self.roster = Roster(self.level, self.console, properties, log)
+        self.roster = PlayerList(self.level, self.console, properties, log)
         self._unsaved_ticks = 0
         self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
         for player in self.console.players():

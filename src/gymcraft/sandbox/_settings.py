@@ -10,7 +10,7 @@ from pathlib import Path
 from gymcraft.commands.game_rules import MODES
 from gymcraft.remote.folder.properties import parse_properties
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.files import Text, read_text, write_atomically
+from gymcraft.util.files import DecodedText, read_text, write_atomically
 
 OPERATOR = "Steve"
 MAX_PLAYERS = 64
@@ -49,7 +49,9 @@ class Properties:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "server.properties"
-        self._saved = read_text(self._path) if self._path.exists() else Text("#Minecraft server properties\n")
+        self._saved = (
+            read_text(self._path) if self._path.exists() else DecodedText("#Minecraft server properties\n")
+        )
         self._file = parse_properties(self._saved.text, self._path)
         self.level_name = self._text("level-name")
         if re.search(r'[\\/:*?"<>|\x00-\x1f]', self.level_name) or not self.level_name.strip("."):

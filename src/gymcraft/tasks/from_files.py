@@ -6,9 +6,10 @@ from numbers import Integral
 from pathlib import Path
 
 from gymcraft.formats import structure
-from gymcraft.formats.block_volume import Cut
-from gymcraft.tasks.scene import STILL, Cell, GameRules, Placement, Scene, Source, is_cell
+from gymcraft.formats.block_volume import BlockVolume
+from gymcraft.tasks.scene import STILL, GameRules, Placement, Scene, SceneFile, is_cell
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 
 MAX_WIDTH = 256  # a world keeps biomes for no more
 
@@ -35,7 +36,7 @@ def from_save(
     if max(x1 - x0, z1 - z0) >= MAX_WIDTH or y1 - y0 >= 4096:
         size = f"{x1 - x0 + 1} x {y1 - y0 + 1} x {z1 - z0 + 1}"
         raise BadInputError(f"a box from a save is at most {MAX_WIDTH} wide and 4,096 high, not {size}")
-    low, source = (x0, y0, z0), Source(_path(folder), (x0, y0, z0), dimension)
+    low, source = (x0, y0, z0), SceneFile(_path(folder), (x0, y0, z0), dimension)
     return Scene(low, (x1, y1, z1), placements, start, True, game_rules, time_of_day, source=source)
 
 
@@ -53,7 +54,7 @@ def from_structure(
     """
     if not isinstance(margin, Integral) or margin < 0:
         raise BadInputError(f"margin is a whole number from 0 up, not {margin!r:.80}")
-    source = Source(_path(file), _cell("at", at))
+    source = SceneFile(_path(file), _cell("at", at))
     (x, y, z), size = source.corner, read_structure(source.path).size
     low = min(x, 0) - margin, min(y - 1, -4), min(z, 0) - margin
     high = (
@@ -64,7 +65,7 @@ def from_structure(
     return Scene(low, high, placements, game_rules=game_rules, time_of_day=time_of_day, source=source)
 
 
-def read_structure(path: Path) -> Cut:
+def read_structure(path: Path) -> BlockVolume:
     return _read_structure(path, stamp_of(path))
 
 
@@ -78,7 +79,7 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
 
 
 @functools.lru_cache(maxsize=4)
-def _read_structure(path: Path, stamp: object) -> Cut:
+def _read_structure(path: Path, stamp: object) -> BlockVolume:
     return structure.read(path)
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from gymcraft.tasks.scene import Cell, Fill
+from gymcraft.tasks.scene import Fill
+from gymcraft.util.geometry import Cell
 
 
 class Op(IntEnum):

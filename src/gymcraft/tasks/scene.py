@@ -5,7 +5,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
-Cell = tuple[int, int, int]
+from gymcraft.util.geometry import Cell
 
 _BORDER = 30_000_000
 
@@ -77,7 +77,7 @@ class Terrain(NamedTuple):
     clearing: int  # the radius of the level ground around the agent
 
 
-class Source(NamedTuple):
+class SceneFile(NamedTuple):
     """The save or the structure file that a scene's blocks come from."""
 
     path: Path
@@ -108,7 +108,7 @@ class Scene:
     game_rules: GameRules = STILL
     time_of_day: int = 0  # sunrise; noon is 6,000 and midnight 18,000
     terrain: Terrain | None = None
-    source: Source | None = None
+    source: SceneFile | None = None
 
     @property
     def has_land(self) -> bool:

@@ -16,7 +16,7 @@ from gymcraft.tasks.scene import Scene
 from gymcraft.util.errors import BadInputError, unknown
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import Play
+    from gymcraft.tasks.task_state import TaskState
 
 Options = Mapping[str, Any]
 
@@ -56,9 +56,9 @@ class Task:
     actions: tuple[str, ...] = _ACTIONS
     observations: tuple[str, ...] = _OBSERVATIONS
     own_options: tuple[Option, ...] = ()
-    facts: Callable[["Play"], dict[str, Any]] = info_keys.goal_facts
+    facts: Callable[["TaskState"], dict[str, Any]] = info_keys.goal_facts
     """The keys of `info` that are fixed at reset."""
-    progress: Callable[["Play"], dict[str, Any]] = info_keys.usual_progress
+    progress: Callable[["TaskState"], dict[str, Any]] = info_keys.usual_progress
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     max_ticks: int = 6000

@@ -21,7 +21,7 @@ from gymcraft.world.storage import snapshot
 from gymcraft.world.tables.build import vanilla_tables
 
 
-class Play:
+class TaskState:
     """Serves any number of episodes with the same options. Call `start` or `restored` for the first."""
 
     def __init__(self, task: Task, options: dict[str, Any], level: Level | None = None) -> None:
@@ -115,7 +115,7 @@ class Play:
         return snapshot.save(self.level, notes, {"goal": goal[head], **lists})
 
     @classmethod
-    def restored(cls, task: Task, data: bytes) -> tuple["Play", dict[str, Any]]:
+    def restored(cls, task: Task, data: bytes) -> tuple["TaskState", dict[str, Any]]:
         """The play of a snapshot, with the goal as it was then, and the snapshot's notes."""
         level, notes, arrays = snapshot.load(data)
         if notes["task"] != task.name:

@@ -9,7 +9,7 @@ import orjson
 
 from gymcraft.tasks.kernels.judge_goal import count_events
 from gymcraft.tasks.task import Task
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.tables.rows import LAVA, SOLID
 from gymcraft.world.tick import advance
 
@@ -18,14 +18,14 @@ _CONTAINERS = ("chest", "barrel", "furnace", "smoker")  # by the end of their id
 
 
 def try_out(task: Task, options: dict[str, Any], seed: int) -> Iterator[str]:
-    play = Play(task, options)
+    play = TaskState(task, options)
     play.start(seed)
     fresh = _state(play)
     yield from _look_at_the_start(play)
     yield from _stand_still(play)
 
     _wander(play)
-    restored, _ = Play.restored(task, play.snapshot({}))
+    restored, _ = TaskState.restored(task, play.snapshot({}))
     if _wander(restored) != _wander(play):
         yield "a restored snapshot goes on differently; keep no state in the task's own functions"
     play.start(seed)
@@ -33,7 +33,7 @@ def try_out(task: Task, options: dict[str, Any], seed: int) -> Iterator[str]:
         yield "a second reset gives another start; keep no state or chance in the task's own functions"
 
 
-def _look_at_the_start(play: Play) -> Iterator[str]:
+def _look_at_the_start(play: TaskState) -> Iterator[str]:
     level, agent = play.level, play.level.agent
     half = agent.width / 2
     spans = (
@@ -52,7 +52,7 @@ def _look_at_the_start(play: Play) -> Iterator[str]:
             yield f"a Give fills {block}, which holds no items"
 
 
-def _stand_still(play: Play) -> Iterator[str]:
+def _stand_still(play: TaskState) -> Iterator[str]:
     agent, top = play.level.agent, play.level.agent.y
     _step(play, 1)
     for name in play.holding():
@@ -64,7 +64,7 @@ def _stand_still(play: Play) -> Iterator[str]:
         yield "the agent dies in the first second"
 
 
-def _wander(play: Play) -> list[object]:
+def _wander(play: TaskState) -> list[object]:
     """Walks and jumps in a circle, and returns all that came of it."""
     agent, outcomes = play.level.agent, []
     for _ in range(100):
@@ -73,12 +73,12 @@ def _wander(play: Play) -> list[object]:
     return [outcomes, _state(play)]
 
 
-def _step(play: Play, ticks: int) -> tuple[float, bool, bool]:
+def _step(play: TaskState, ticks: int) -> tuple[float, bool, bool]:
     for _ in range(ticks):
         advance(play.level.world, 1, False)
         count_events(play.level.world, play.goal)
     return play.end_step()
 
 
-def _state(play: Play) -> tuple[bytes, bytes]:
+def _state(play: TaskState) -> tuple[bytes, bytes]:
     return orjson.dumps([play.facts, play.task.progress(play)]), play.snapshot({})

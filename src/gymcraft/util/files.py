@@ -36,7 +36,7 @@ _SEAM = re.compile(r"\A[^\udc80-\udcff]*+.+\n")  # a byte that did not decode, i
 _ACL = "system.posix_acl_access"  # the extended attribute that setfacl writes
 
 
-class Text(NamedTuple):
+class DecodedText(NamedTuple):
     """A file's text with "\\n" between its lines, and how the file spells that."""
 
     text: str
@@ -49,7 +49,7 @@ class Text(NamedTuple):
         return self.mark + text.replace("\r\n", "\n").replace("\n", self.line_end).encode(self.encoding)
 
 
-def decode_text(data: bytes, name: object = "it") -> Text:
+def decode_text(data: bytes, name: object = "it") -> DecodedText:
     """Refuses what is no text, or has two encodings. `name` is for the message."""
     mark, encoding = _find_encoding(data)
     body = data[len(mark) :]
@@ -60,10 +60,10 @@ def decode_text(data: bytes, name: object = "it") -> Text:
     # PowerShell's >> appends UTF-16, with its zeros, to any file.
     if seam := re.search("\0", text) or (encoding in _WIDE and _WIDE_SEAM.search(text)):
         raise _mixed(name, text.count("\n", 0, seam.start()) + 1)
-    return Text(text.replace("\r\n", "\n"), encoding, mark, "\r\n" if "\r\n" in text else "\n")
+    return DecodedText(text.replace("\r\n", "\n"), encoding, mark, "\r\n" if "\r\n" in text else "\n")
 
 
-def read_text(path: Path, max_bytes: int = 1 << 20) -> Text:
+def read_text(path: Path, max_bytes: int = 1 << 20) -> DecodedText:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)

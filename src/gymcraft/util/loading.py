@@ -17,7 +17,7 @@ _FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
-class Source(NamedTuple):
+class CodeReference(NamedTuple):
     place: str
     name: str | None
     is_file: bool
@@ -34,10 +34,10 @@ class Source(NamedTuple):
             raise BadInputError(f"cannot load {where}: {type(error).__name__}: {error}") from error
 
 
-def find_source(text: str) -> Source | None:
+def find_source(text: str) -> CodeReference | None:
     if found := _FILE.fullmatch(text):
-        return Source(found[1], found[2], is_file=True)
-    return Source(found[1], found[2], is_file=False) if (found := _MODULE.fullmatch(text)) else None
+        return CodeReference(found[1], found[2], is_file=True)
+    return CodeReference(found[1], found[2], is_file=False) if (found := _MODULE.fullmatch(text)) else None
 
 
 def from_anywhere(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
-Handler = Callable[[int, FrameType | None], object]
+SignalHandler = Callable[[int, FrameType | None], object]
 
 # SIGHUP is a closed terminal, SIGQUIT is Ctrl-\, and SIGBREAK is Ctrl-Break on Windows.
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
@@ -20,7 +20,7 @@ def stop_signals() -> list[signal.Signals]:
 
 
 @contextmanager
-def handle_stop_signals(handler: Handler) -> Iterator[None]:
+def handle_stop_signals(handler: SignalHandler) -> Iterator[None]:
     """Calls `handler` for each stop signal that arrives during the block."""
     with ExitStack() as stack:
         for number in stop_signals():

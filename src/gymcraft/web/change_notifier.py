@@ -4,16 +4,15 @@ import asyncio
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
 
-Json = dict[str, Any]
+from gymcraft.util.types import Json
 
 _BREATH = 0.03  # seconds, in which changes gather
 
 
-class Bell:
+class ChangeNotifier:
     """Any thread may ring it."""
 
     def __init__(self) -> None:

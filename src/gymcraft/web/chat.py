@@ -4,22 +4,22 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, WebSocket
 
-from gymcraft.web.change_notifier import Json
-from gymcraft.web.chat_session import Window
-from gymcraft.web.transcript import Reader, turns_before
+from gymcraft.util.types import Json
+from gymcraft.web.chat_session import ChatSession
+from gymcraft.web.transcript import TranscriptReader, turns_before
 
-Text = Annotated[str, Body(embed=True)]
+TextBody = Annotated[str, Body(embed=True)]
 
 
-def routes(window: Window) -> APIRouter:
+def routes(window: ChatSession) -> APIRouter:
     router = APIRouter()
 
     @router.websocket("/chat")
     async def follow(socket: WebSocket) -> None:
-        await window.bell.pump(socket, Reader(window).news)
+        await window.bell.pump(socket, TranscriptReader(window).news)
 
     @router.post("/api/ask")
-    def ask(text: Text) -> None:
+    def ask(text: TextBody) -> None:
         window.ask(text)
 
     @router.post("/api/stop")
@@ -27,7 +27,7 @@ def routes(window: Window) -> APIRouter:
         window.stop()
 
     @router.post("/api/answer")
-    def answer(question: Text, verdict: Annotated[Literal["yes", "always", "no"], Body()]) -> None:
+    def answer(question: TextBody, verdict: Annotated[Literal["yes", "always", "no"], Body()]) -> None:
         window.answer(question, verdict)
 
     @router.post("/api/earlier")
@@ -43,7 +43,7 @@ def routes(window: Window) -> APIRouter:
         window.turn_to(number)
 
     @router.post("/api/player")
-    def choose(name: Text) -> None:
+    def choose(name: TextBody) -> None:
         window.choose(name)
 
     @router.post("/api/refresh")

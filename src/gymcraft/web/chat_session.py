@@ -6,23 +6,24 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from gymcraft.assistant.assistant import Assistant, Verdict
+from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
 from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Ended, Entry, Replied
+from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.job import Asker, Job, Question
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import about_ending, about_error, phrase
-from gymcraft.assistant.request_queue import WaitingLine
-from gymcraft.providers.replies import Piece
+from gymcraft.assistant.request_queue import RequestQueue
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
-from gymcraft.web.change_notifier import Bell, Json
+from gymcraft.util.types import Json
+from gymcraft.web.change_notifier import ChangeNotifier
 from gymcraft.web.visible_settings import setup_of
 
 
 @dataclass
-class Draft:
+class StreamingReply:
     """A reply on its way."""
 
     at: int  # the place that it will have among the entries
@@ -36,20 +37,20 @@ class _Asking:
     question: Question
     deadline: float
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a late click approves nothing else
-    verdict: Verdict | None = None
+    verdict: ApprovalAnswer | None = None
 
 
-class Window:
+class ChatSession:
     """Any thread may use it."""
 
     def __init__(
         self, assistant: Assistant, player: str, has_world: bool, listener: Listener | None = None
     ) -> None:
         self._listener = listener
-        self.assistant, self.bell, self.shelf = assistant, Bell(), assistant.shelf("page")
+        self.assistant, self.bell, self.shelf = assistant, ChangeNotifier(), assistant.shelf("page")
         self.conversation: Conversation = self.shelf.current
-        self.draft: Draft | None = None
-        self._line = WaitingLine(self._serve, self._fail, self.bell.ring)
+        self.draft: StreamingReply | None = None
+        self._line = RequestQueue(self._serve, self._fail, self.bell.ring)
         self._lock = threading.RLock()
         self._from_the_game: set[str] = set()  # the ids of jobs whose asker does not see the page
         self._asking: _Asking | None = None
@@ -126,7 +127,7 @@ class Window:
     def notify(self, text: str) -> None:
         self._announce("notice", text)
 
-    def answer(self, question: str, verdict: Verdict) -> None:
+    def answer(self, question: str, verdict: ApprovalAnswer) -> None:
         with self._lock:
             if (asking := self._asking) and asking.id == question and not asking.verdict:
                 asking.verdict = verdict
@@ -173,19 +174,19 @@ class Window:
         self._echo(job, text)
         self._announce("heard", job.request)  # back into the input box
 
-    def _watch(self, job: Job, event: Entry | Piece) -> None:
-        if not isinstance(event, Piece):
+    def _watch(self, job: Job, event: ConversationEntry | ReplyDelta) -> None:
+        if not isinstance(event, ReplyDelta):
             self.draft = None
         elif event.kind == "restart":
-            self.draft = Draft(len(self.conversation.entries), retrying=event.text)
+            self.draft = StreamingReply(len(self.conversation.entries), retrying=event.text)
         else:
-            draft = self.draft = self.draft or Draft(len(self.conversation.entries))
+            draft = self.draft = self.draft or StreamingReply(len(self.conversation.entries))
             setattr(draft, event.kind, getattr(draft, event.kind) + event.text)
         self.bell.ring()
         if isinstance(event, Replied):
             self._echo(job, event.message.get("content") or "")
 
-    def _decide(self, question: Question, stop: threading.Event) -> Verdict:
+    def _decide(self, question: Question, stop: threading.Event) -> ApprovalAnswer:
         job = self._line.jobs[0]
         asking = self._asking = _Asking(question, time.time() + job.settings.safety.approval_seconds)
         self.bell.ring()

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 from gymcraft.protocol.info import Info
-from gymcraft.providers.replies import Piece
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
-from gymcraft.runs.records import Record, Result, Setup, Step
-from gymcraft.web.change_notifier import Json
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.util.types import Json
 
 KEPT_ENTRIES = 200
 _MAX_TEXT, _MAX_LINES = 4000, 20  # of an entry; a trace has all of it
 
 
-class Commentary:
+class EpisodeFeed:
     """The episode's thread writes, and any may read."""
 
     def __init__(self, summary: str) -> None:
@@ -45,14 +45,14 @@ class Commentary:
 
         return read
 
-    def hear(self, piece: Piece) -> None:
+    def hear(self, piece: ReplyDelta) -> None:
         if piece.kind == "restart":
             self._draft = {"reasoning": "", "text": ""}
         else:
             self._draft[piece.kind] = (self._draft[piece.kind] + piece.text)[-_MAX_TEXT:]
         self.set(draft=dict(self._draft))
 
-    def tell(self, record: Record, info: Info) -> None:
+    def tell(self, record: TraceRecord, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""
         self._draft = {"reasoning": "", "text": ""}
         match record:

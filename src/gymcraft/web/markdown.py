@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-Node = str | dict[str, Any]  # a text, or {tag, children} and perhaps href or start
+MarkdownNode = str | dict[str, Any]  # a text, or {tag, children} and perhaps href or start
 
 MAX_CHARACTERS = 50_000  # a longer text is shown as it is
 
@@ -14,14 +14,14 @@ _PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
 _MAX_DEPTH = 30
 
 
-def blocks_of(text: str) -> list[Node]:
+def blocks_of(text: str) -> list[MarkdownNode]:
     if len(text) > MAX_CHARACTERS:
         return [{"tag": "pre", "children": [text]}]
     return _nodes(_PARSER.parse(text))
 
 
-def _nodes(tokens: list[Token]) -> list[Node]:
-    open_lists: list[list[Node]] = [[]]
+def _nodes(tokens: list[Token]) -> list[MarkdownNode]:
+    open_lists: list[list[MarkdownNode]] = [[]]
     for token in tokens:
         nodes = open_lists[-1]
         if token.nesting < 0:
@@ -36,7 +36,7 @@ def _nodes(tokens: list[Token]) -> list[Node]:
     return open_lists[0]
 
 
-def _leaves(token: Token) -> list[Node]:
+def _leaves(token: Token) -> list[MarkdownNode]:
     match token.type:
         case "inline":
             return _nodes(token.children or [])
@@ -51,7 +51,7 @@ def _leaves(token: Token) -> list[Node]:
     return [token.content] if token.content else []
 
 
-def _branch(tag: str, token: Token, children: list[Node]) -> Node:
+def _branch(tag: str, token: Token, children: list[MarkdownNode]) -> MarkdownNode:
     if tag != "a":
         return {"tag": tag, "children": children} | (
             {"start": token.attrs.get("start", 1)} if tag == "ol" else {}

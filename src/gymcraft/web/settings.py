@@ -11,14 +11,14 @@ from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url
 from gymcraft.util.errors import BadInputError, GymCraftError
-from gymcraft.web.change_notifier import Json
-from gymcraft.web.chat import Text
-from gymcraft.web.chat_session import Window
+from gymcraft.util.types import Json
+from gymcraft.web.chat import TextBody
+from gymcraft.web.chat_session import ChatSession
 
 _TEST_SECONDS = 40
 
 
-def routes(window: Window) -> APIRouter:
+def routes(window: ChatSession) -> APIRouter:
     router, assistant = APIRouter(), window.assistant
 
     @router.post("/api/settings")
@@ -32,7 +32,7 @@ def routes(window: Window) -> APIRouter:
         window.reread()
 
     @router.post("/api/key")
-    def keep_key(address: Text, key: Text) -> None:
+    def keep_key(address: TextBody, key: TextBody) -> None:
         store_key(host_of(checked_url(address)), key)
         window.reread(keys_changed=True)
 

@@ -28,7 +28,7 @@ _TYPES = {
 }
 
 
-class Site:
+class WebServer:
     """Serves from its making until `close`. With no port, on the usual one or else on a free one."""
 
     def __init__(self, page: str, routers: Sequence[APIRouter], port: int | None = None) -> None:

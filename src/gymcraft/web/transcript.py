@@ -4,25 +4,25 @@ import json
 from collections.abc import Iterator
 
 from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Asked, Entry, Replied, fields_of
-from gymcraft.web.change_notifier import Json
-from gymcraft.web.chat_session import Draft, Window
-from gymcraft.web.markdown import Node, blocks_of
+from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Replied, fields_of
+from gymcraft.util.types import Json
+from gymcraft.web.chat_session import ChatSession, StreamingReply
+from gymcraft.web.markdown import MarkdownNode, blocks_of
 
 TURNS = 10  # that are sent at a time
 
 
-class Reader:
+class TranscriptReader:
     """Remembers what its page has."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: ChatSession) -> None:
         self._window = window
         self._state: Json = {}
-        self._entries: list[Entry] | None = None
+        self._entries: list[ConversationEntry] | None = None
         self._count = 0
-        self._draft: Draft | None = None
+        self._draft: StreamingReply | None = None
         self._texts = ("", "")
-        self._blocks: list[Node] = []
+        self._blocks: list[MarkdownNode] = []
 
     def news(self) -> Iterator[Json]:
         state = self._window.state()  # first, so that the page is never idle with entries still to come
@@ -38,7 +38,7 @@ class Reader:
             yield {"type": "state", "changes": changes}
         self._state = state
 
-    def _news_of(self, draft: Draft | None) -> Iterator[Json]:
+    def _news_of(self, draft: StreamingReply | None) -> Iterator[Json]:
         if draft is not self._draft:
             self._draft, self._texts, self._blocks = draft, ("", ""), []
             yield {"type": "new_draft", "retrying": draft.retrying if draft else ""}
@@ -65,7 +65,7 @@ def turns_before(conversation: Conversation, end: int) -> Json:
     return {"id": conversation.id, "start": start, "entries": [_shown(each) for each in entries[start:end]]}
 
 
-def _shown(entry: Entry) -> Json:
+def _shown(entry: ConversationEntry) -> Json:
     if not isinstance(entry, Replied):
         return fields_of(entry)
     calls = [

@@ -17,17 +17,17 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gymcraft.sandbox import Sandbox
-from gymcraft.sandbox._controls import Controls, Key
-from gymcraft.sandbox._first_person import Seat
+from gymcraft.sandbox._controls import Controls, MovementKey
+from gymcraft.sandbox._first_person import FirstPersonView
 from gymcraft.util.errors import GymCraftError
 from gymcraft.world.render.hud import icon_of
-from gymcraft.world.render.live import Easel
-from gymcraft.world.render.render_snapshot import Moment
+from gymcraft.world.render.live import LiveRenderer
+from gymcraft.world.render.render_snapshot import RenderSnapshot
 from gymcraft.world.render.textures import vanilla_looks
 from gymcraft.world.tables.rows import MAX_ITEMS
 
 # Gives the latest moment, or None while there is none. It is called on a worker thread, for each frame.
-Source = Callable[[], Moment | None]
+FrameSource = Callable[[], RenderSnapshot | None]
 
 AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # of a frame, by what the machine can do
 _QUICK, _SLOW = 0.012, 0.028  # seconds to draw, at which the next area up or down is taken
@@ -42,18 +42,18 @@ class _Message(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     want: tuple[_Side, _Side] | None = None  # a frame for a window of this size; null takes that back
-    keys: Annotated[frozenset[Key], Field(max_length=16)] | None = None  # all that are down
+    keys: Annotated[frozenset[MovementKey], Field(max_length=16)] | None = None  # all that are down
     turn: tuple[_Degrees, _Degrees] = (0, 0)
     slot: Annotated[int, Field(ge=0, le=8)] | None = None
     scroll: Annotated[int, Field(ge=-1, le=1)] = 0
 
 
 def sandbox_routes(box: Sandbox, player: str) -> APIRouter:
-    seat = Seat(box.join(player))
+    seat = FirstPersonView(box.join(player))
     return routes(seat.moment, seat.controls)
 
 
-def routes(source: Source, controls: Controls | None = None) -> APIRouter:
+def routes(source: FrameSource, controls: Controls | None = None) -> APIRouter:
     """Without `controls` the view is read-only."""
     router = APIRouter()
 
@@ -71,11 +71,11 @@ def routes(source: Source, controls: Controls | None = None) -> APIRouter:
 
 
 class _Viewer:
-    def __init__(self, socket: WebSocket, source: Source, controls: Controls | None) -> None:
+    def __init__(self, socket: WebSocket, source: FrameSource, controls: Controls | None) -> None:
         self._socket, self._source, self._controls = socket, source, controls
         self._wanted, self._stirred = asyncio.Event(), asyncio.Event()
         self._window, self._holds_keys, self._steered_at = (16, 9), False, -math.inf
-        self._easel, self._sharpness = Easel(), _Sharpness()
+        self._easel, self._sharpness = LiveRenderer(), _Sharpness()
 
     async def serve(self) -> None:
         tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._show())]

@@ -4,12 +4,12 @@ from urllib.parse import urlsplit
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.keys import stored_key
-from gymcraft.assistant.settings import Model
+from gymcraft.assistant.settings import ModelSettingsSection
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.presets import PRESETS
 from gymcraft.util.errors import GymCraftError
-from gymcraft.web.change_notifier import Json
+from gymcraft.util.types import Json
 
 
 def setup_of(assistant: Assistant, known: Json | None = None) -> Json:
@@ -29,7 +29,7 @@ def setup_of(assistant: Assistant, known: Json | None = None) -> Json:
     }
 
 
-def _about_model(assistant: Assistant, saved: Model) -> Json:
+def _about_model(assistant: Assistant, saved: ModelSettingsSection) -> Json:
     flags = assistant.models.flags
     about: Json = {"name": flags.outside_name or saved.name, "is_fixed": bool(flags.outside_name), "key": ""}
     try:

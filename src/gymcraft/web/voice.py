@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from gymcraft.assistant.keys import stored_key
-from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey
@@ -16,15 +16,15 @@ from gymcraft.providers.addresses import host_of
 from gymcraft.providers.speech import SpeechError
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.util.errors import GymCraftError
-from gymcraft.web.change_notifier import Json
-from gymcraft.web.chat_session import Window
+from gymcraft.util.types import Json
+from gymcraft.web.chat_session import ChatSession
 
 
 @contextmanager
-def routes(window: Window) -> Iterator[APIRouter]:
+def routes(window: ChatSession) -> Iterator[APIRouter]:
     """Meanwhile the system-wide key is listened for."""
 
-    def settings() -> Voice:
+    def settings() -> VoiceSettings:
         return window.assistant.settings.voice
 
     def advise(error: SpeechError | GymCraftError) -> None:
@@ -63,7 +63,7 @@ def routes(window: Window) -> Iterator[APIRouter]:
         yield router
 
 
-def _about_key(voice: Voice) -> Json:
+def _about_key(voice: VoiceSettings) -> Json:
     """Whose key is needed and where it comes from, but never the key."""
     with suppress(SpeechError):  # there is no address
         if voice.provider:

@@ -6,19 +6,19 @@ from typing import Self
 from fastapi import APIRouter, WebSocket
 from pydantic import BaseModel, ConfigDict
 
-from gymcraft.providers.replies import Piece
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
-from gymcraft.runs.camera import Camera
+from gymcraft.runs.camera import EpisodeCamera
 from gymcraft.runs.episode import Spectator, as_json
-from gymcraft.runs.records import Record, Setup, Step
+from gymcraft.runs.records import Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError
 from gymcraft.web import view
-from gymcraft.web.change_notifier import Bell
-from gymcraft.web.episode_feed import KEPT_ENTRIES, Commentary
+from gymcraft.web.change_notifier import ChangeNotifier
+from gymcraft.web.episode_feed import KEPT_ENTRIES, EpisodeFeed
 from gymcraft.web.pacing import SPEEDS, Pace
-from gymcraft.web.site import Site
-from gymcraft.world.render.live import Easel
-from gymcraft.world.render.render_snapshot import Moment
+from gymcraft.web.site import WebServer
+from gymcraft.world.render.live import LiveRenderer
+from gymcraft.world.render.render_snapshot import RenderSnapshot
 
 _OPENING = 20  # ticks' time, in which the first frame appears
 _LAST_NEWS = 0.3  # seconds, in which the ending reaches the pages
@@ -36,27 +36,27 @@ class Watch(Spectator):
     """Serves the page until `close`. Make it the last watcher, so that the others need not wait for it."""
 
     def __init__(self, summary: str, port: int | None) -> None:
-        self._bell, self._commentary = Bell(), Commentary(summary)
+        self._bell, self._commentary = ChangeNotifier(), EpisodeFeed(summary)
         self._pace = Pace(lambda: self._bell.listeners)
-        self._camera: Camera | None = None
-        self._moment: Moment | None = None
+        self._camera: EpisodeCamera | None = None
+        self._moment: RenderSnapshot | None = None
         self._has_begun = self._is_in_step = False
         self._ticks = self._first_tick = 0
         self._commentary.set(speeds=SPEEDS, speed=1, paused=False, kept=KEPT_ENTRIES, has_pictures=False)
-        self._site = Site("watch.html", [self._routes(), view.routes(lambda: self._moment)], port)
+        self._site = WebServer("watch.html", [self._routes(), view.routes(lambda: self._moment)], port)
         self.url = self._site.url
 
-    def look_through(self, camera: Camera) -> None:
+    def look_through(self, camera: EpisodeCamera) -> None:
         """Without one, as on a server, the page has no pictures."""
         self._camera = camera
         camera.on_ticks.append(self._on_ticks)
         self._commentary.set(has_pictures=True)
 
-    def hear(self, piece: Piece) -> None:
+    def hear(self, piece: ReplyDelta) -> None:
         self._commentary.hear(piece)
         self._bell.ring()
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         self._is_in_step = False
         self._commentary.tell(record, self.game.info)
         self._bell.ring()
@@ -82,8 +82,8 @@ class Watch(Spectator):
     def _begin(self) -> None:
         self._ticks, self._first_tick = 0, self.game.observation["header"].game_tick
         if self._camera:
-            self._moment = Moment(self._camera.env.level, self._camera.gaze)
-            Easel().draw(self._moment, 16, 9)  # if it must compile, then not while the agent plays
+            self._moment = RenderSnapshot(self._camera.env.level, self._camera.gaze)
+            LiveRenderer().draw(self._moment, 16, 9)  # if it must compile, then not while the agent plays
         if not self._has_begun:
             self._pace.wait_for_a_page()
             self._has_begun = True
@@ -92,7 +92,7 @@ class Watch(Spectator):
     def _on_ticks(self) -> None:
         assert self._camera
         began, level = time.monotonic(), self._camera.env.level
-        self._moment = Moment(level, self._camera.gaze)
+        self._moment = RenderSnapshot(level, self._camera.gaze)
         ticks = level.header.tick - self._first_tick
         if not self._is_in_step:
             self._is_in_step, actions = True, self.game.batch["actions"]

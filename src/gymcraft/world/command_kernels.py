@@ -25,7 +25,7 @@ from gymcraft.world.tables.rows import (
     STEP_Z,
     UP,
     WATER,
-    Dose,
+    EffectInstance,
 )
 
 
@@ -70,7 +70,7 @@ def harm(w: World, e: Entity, damage: float, attacker: int, through_armor: bool)
 
 
 @entry_on_demand
-def dose_with(w: World, e: Entity, dose: Dose) -> None:
+def dose_with(w: World, e: Entity, dose: EffectInstance) -> None:
     give_effect(w, e, dose, 1.0)
 
 

@@ -17,7 +17,7 @@ from support.undoing import (
 )
 
 from gymcraft.formats import nbt, structure
-from gymcraft.formats.block_volume import BlockState, Cut, empty_cells
+from gymcraft.formats.block_volume import BlockState, BlockVolume, empty_cells
 
 HOUSE = [
     "fill ~3 ~-1 ~-3 ~9 ~3 ~3 oak_planks hollow",
@@ -45,7 +45,7 @@ def save_template(box, name, size):
     cells[:] = 0
     path = box.folder / f"world/generated/mine/structures/{name}.nbt"
     path.parent.mkdir(parents=True)
-    path.write_bytes(structure.dumps(Cut([BlockState("minecraft:bricks")], cells)))
+    path.write_bytes(structure.dumps(BlockVolume([BlockState("minecraft:bricks")], cells)))
 
 
 @pytest.mark.parametrize(

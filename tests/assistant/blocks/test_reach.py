@@ -9,7 +9,7 @@ from gymcraft.assistant.blocks.sources import Surroundings
 from gymcraft.commands.blocks.structures import DESIGNS
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.commands.syntax import parse_command
-from gymcraft.remote.interfaces import Order
+from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.remote.sandbox_facts import STRUCTURE_REACH
 from gymcraft.util.errors import BadInputError
 
@@ -33,7 +33,9 @@ _CLAUSES = st.one_of(
 
 
 def reach(desk, command, location=HERE):
-    return reach_of(desk.job(), Order(parse_command(command), "Steve", location), Surroundings(desk.game))
+    return reach_of(
+        desk.job(), CommandRequest(parse_command(command), "Steve", location), Surroundings(desk.game)
+    )
 
 
 def test_a_command_acts_where_it_is_expected(desk):

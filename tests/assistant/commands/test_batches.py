@@ -12,11 +12,11 @@ from support.game_data import sample
 from support.packs import write_pack
 from support.stand_ins import stand_in
 
-from gymcraft.assistant.commands.batch import Batch, Done
+from gymcraft.assistant.commands.batch import BatchResult, CommandReport
 from gymcraft.assistant.commands.batch_report import report
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.history import History
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 
@@ -44,7 +44,7 @@ def fronted(box, tmp_path):
     def make(name):
         front = stand_in(name, box)
         desks.append(
-            Desk(connect(Folder(box.folder), version=name.partition("-")[2]), tmp_path / "desk", box)
+            Desk(connect(GameFolder(box.folder), version=name.partition("-")[2]), tmp_path / "desk", box)
         )
         desks[-1].stand_in = front
         return desks[-1]
@@ -246,15 +246,17 @@ def test_a_report_fits_and_keeps_the_first_failure(random, size, room):
     def text():
         return random.choice("abcdefghijklmnopqrstuvwxyz") * random.choice([5, 60, 300, 3000])
 
-    done = [Done(random.random() < 0.8, text(), random.choice(["", "not undoable"])) for _ in range(size)]
-    told = report(["say hello"] * size, Batch(done), room)
+    done = [
+        CommandReport(random.random() < 0.8, text(), random.choice(["", "not undoable"])) for _ in range(size)
+    ]
+    told = report(["say hello"] * size, BatchResult(done), room)
     assert len(told) <= room
     assert all(each.text[:5] in told for each in [each for each in done if not each.ok][:1])
 
 
 def test_single_player_gets_commands_to_paste(tmp_path):
     (tmp_path / "game" / "saves").mkdir(parents=True)
-    desk = Desk(connect(Folder(tmp_path / "game")), tmp_path / "desk")
+    desk = Desk(connect(GameFolder(tmp_path / "game")), tmp_path / "desk")
     assert run(desk, "give @s bread", "/time set day").endswith(":\n/give @s bread\n/time set day")
     assert run(desk, "kill @e").startswith("Warn the player") and not desk.questions and not desk.audited
     assert "no RCON" in desk.fails("command_help") and "no RCON" in desk.fails(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gymcraft.assistant.conversations.store import Shelf
+from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.util.errors import BadInputError
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -24,7 +24,7 @@ def restarted(folder, newest_file):
     for path in folder.iterdir():
         seconds = 2_000_000_000 if path.stem == newest_file else 1_000_000_000
         os.utime(path, (seconds, seconds))
-    return Shelf(folder)
+    return ConversationStore(folder)
 
 
 def test_without_an_order_the_highest_number_goes_on(folder):
@@ -35,7 +35,7 @@ def test_without_an_order_the_highest_number_goes_on(folder):
 
 
 def test_a_reopened_or_new_conversation_goes_on_whatever_the_file_times(folder):
-    Shelf(folder).reopen("1")
+    ConversationStore(folder).reopen("1")
     shelf = restarted(folder, "2")
     assert shelf.current.id == "1" and list(shelf.titles()) == ["1", "3", "2"]
     shelf.begin()
@@ -44,7 +44,7 @@ def test_a_reopened_or_new_conversation_goes_on_whatever_the_file_times(folder):
 
 
 def test_of_two_programs_the_one_that_was_used_last_counts(folder):
-    one, other = Shelf(folder), Shelf(folder)
+    one, other = ConversationStore(folder), ConversationStore(folder)
     one.reopen("1")
     other.reopen("2")
     assert one.current.id == "1"
@@ -68,4 +68,4 @@ def test_a_damaged_order_falls_back_on_the_numbers(folder, text):
 def test_an_order_from_a_later_release_is_refused(folder):
     (folder / "order.json").write_text('{"format": 2}', "utf-8")
     with pytest.raises(BadInputError, match="newer GymCraft"):
-        Shelf(folder).begin()
+        ConversationStore(folder).begin()

@@ -21,7 +21,7 @@ from support.chat_server import chat_server, in_turn
 from support.services import Answer
 
 from gymcraft.assistant.in_game.listener import Listener
-from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
+from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker
 from gymcraft.remote.errors import LostReplyError, UnreachableError
@@ -56,7 +56,7 @@ def code_for(player, request):
 
 
 def outbox_of(game, name):
-    return Outbox(game, Player(name, game.world.players()[name]), OnlinePlayers(game.world))
+    return Outbox(game, OnlinePlayer(name, game.world.players()[name]), OnlinePlayers(game.world))
 
 
 def is_alive(box):

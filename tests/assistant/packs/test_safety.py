@@ -7,7 +7,7 @@ from support.desk import Desk
 from support.packs import write_pack
 from support.stand_ins import stand_in
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 WRITE = "write_datapack_file"
@@ -26,7 +26,7 @@ def desk_on(box, tmp_path):
 
     def make(name):
         front = stand_in(name, box)
-        desks.append(desk := Desk(connect(Folder(box.folder)), tmp_path / "desk", box))
+        desks.append(desk := Desk(connect(GameFolder(box.folder)), tmp_path / "desk", box))
         desk.stand_in = front
         return desk
 

@@ -9,7 +9,7 @@ from support.game_data import sample
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.packs.layout import example_for, folder_for, mcmeta_for
 from gymcraft.assistant.packs.loading import problems_in
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import LogTail
 from gymcraft.remote.game import connect
 
@@ -22,7 +22,7 @@ def client(tmp_path, version="1.21.1"):
     save = tmp_path / "instance" / "saves" / "新的世界"
     (save / "datapacks").mkdir(parents=True)
     (save / "level.dat").touch()
-    desk = Desk(connect(Folder(tmp_path / "instance"), version=version), tmp_path / "desk")
+    desk = Desk(connect(GameFolder(tmp_path / "instance"), version=version), tmp_path / "desk")
     desk.packs = save / "datapacks"
     return desk
 

@@ -16,9 +16,9 @@ from support.world_files import chunk, store
 
 from gymcraft.formats import nbt
 from gymcraft.remote.blocks.reader import BEFORE_A_SAVE
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
-from gymcraft.remote.world.geometry import Ray
+from gymcraft.remote.world.geometry import LookRay
 from gymcraft.remote.world.probes import MAX_COMMANDS
 from gymcraft.util.geometry import cell_of
 
@@ -171,7 +171,7 @@ def client(tmp_path):
     world.mkdir(parents=True)
     level = {"Data": {"DataVersion": 3465, "Version": {"Name": "1.20.1"}}}
     (world / "level.dat").write_bytes(gzip.compress(nbt.dumps(level)))
-    return Desk(connect(Folder(tmp_path / "instance")), tmp_path / "desk"), world
+    return Desk(connect(GameFolder(tmp_path / "instance")), tmp_path / "desk"), world
 
 
 def test_a_save_is_read_around_its_gaps_and_in_any_dimension(tmp_path):
@@ -223,7 +223,7 @@ def test_real_regions_give_the_right_answers(version, tmp_path):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.tuples(*[st.floats(-50, 50)] * 3), st.floats(-180, 180), st.floats(-90, 90))
 def test_a_ray_passes_neighbouring_cells_and_misses_none(start, yaw, pitch):
-    ray = Ray.towards(start, yaw, pitch)
+    ray = LookRay.towards(start, yaw, pitch)
     path = list(ray.cells(20))
     assert path[0][0] == cell_of(start) and len(path) >= 20
     for (cell, entry), (after, leaving) in itertools.pairwise(path):

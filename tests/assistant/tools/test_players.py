@@ -6,7 +6,7 @@ import pytest
 from support.desk import Desk
 
 from gymcraft.assistant.job import Asker
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 LIVE_TOOLS = "get_player_state get_inventory get_world_info get_nearby_entities scan_blocks get_looking_at"
@@ -193,4 +193,4 @@ def test_guests_see_neither_other_players_nor_far_places(desk):
 def test_single_player_is_told_of_the_dedicated_server(tool, tmp_path):
     (tmp_path / "saves/Mine").mkdir(parents=True)
     (tmp_path / "saves/Mine/level.dat").touch()
-    assert "dedicated server" in Desk(connect(Folder(tmp_path)), tmp_path / "desk").fails(tool)
+    assert "dedicated server" in Desk(connect(GameFolder(tmp_path)), tmp_path / "desk").fails(tool)

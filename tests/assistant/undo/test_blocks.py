@@ -15,7 +15,7 @@ from support.undoing import (
 )
 
 from gymcraft.formats import structure
-from gymcraft.formats.block_volume import BlockState, Cut, empty_cells
+from gymcraft.formats.block_volume import BlockState, BlockVolume, empty_cells
 
 
 def undoes_exactly(desk, *commands, ticks=0, approve=False):
@@ -98,7 +98,7 @@ def test_a_turned_template_is_undone(desk):
     cells[:] = 0
     path = desk.box.folder / "world/generated/mine/structures/slab.nbt"
     path.parent.mkdir(parents=True)
-    path.write_bytes(structure.dumps(Cut([BlockState("minecraft:bricks")], cells)))
+    path.write_bytes(structure.dumps(BlockVolume([BlockState("minecraft:bricks")], cells)))
     undoes_exactly(desk, "place template mine:slab ~ ~-1 ~ clockwise_90", "place template mine:slab")
     assert [each.name for each in path.parents[2].iterdir()] == ["mine"]
 

@@ -18,7 +18,7 @@ from support.undoing import (
     set_up,
 )
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
@@ -228,7 +228,7 @@ def test_all_of_a_large_structure_is_undone(tmp_path):
     with (
         Sandbox(tmp_path / "server", port=0, seed=1, size=128, realtime=False) as box,
         closing(stand_in("paper-1.21.1", box)) as server,
-        closing(connect(Folder(box.folder))) as game,
+        closing(connect(GameFolder(box.folder))) as game,
     ):
         desk, answer = Desk(game, tmp_path / "desk", box), server.answer
         server.answer = lambda line: answer(

@@ -14,7 +14,7 @@ from support.undoing import CHEST, World, approving, batch
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.undo.files import change_file
 from gymcraft.remote.data_packs import reload
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
@@ -28,7 +28,7 @@ def offline(tmp_path):
     (tmp_path / "server/config").mkdir(parents=True)
     (tmp_path / "server/server.properties").write_text("level-name=world\n")
     (tmp_path / "server/config/a.toml").write_bytes(ODD)
-    return Desk(connect(Folder(tmp_path / "server")), tmp_path / "desk")
+    return Desk(connect(GameFolder(tmp_path / "server")), tmp_path / "desk")
 
 
 def tree(desk):
@@ -260,7 +260,7 @@ def test_batches_at_once_are_kept_apart(desk):
 def test_undo_outlasts_restarts_of_both_programs(tmp_path):
     for is_first in (True, False):
         with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:
-            desk = Desk(connect(Folder(box.folder)), tmp_path / "desk", box)
+            desk = Desk(connect(GameFolder(box.folder)), tmp_path / "desk", box)
             if is_first:
                 start = World(desk)
                 batch(desk, "fill ~-4 ~-3 ~-4 ~4 ~-1 ~4 glass")

@@ -15,7 +15,7 @@ from support.internet import keep_to_loopback
 from support.speech import SpeechServer, hum, pitch_of, wav_of
 
 from gymcraft.assistant.keys import store_key
-from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
 from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.transcribing import find_service, transcribe
@@ -53,13 +53,13 @@ def server():
 
 def sent_by(provider, server):
     server.answer(REPLIES[provider](SAID))
-    assert transcribe(Voice(provider=provider, base_url=server.url, language="zh"), hum()) == SAID
+    assert transcribe(VoiceSettings(provider=provider, base_url=server.url, language="zh"), hum()) == SAID
     return server.requests.pop()
 
 
 def failure(clip=None, **settings):
     with pytest.raises(SpeechError) as caught:
-        transcribe(Voice(**settings), hum() if clip is None else clip)
+        transcribe(VoiceSettings(**settings), hum() if clip is None else clip)
     return caught.value.reason, " ".join(advice_on(caught.value).values())
 
 
@@ -122,7 +122,7 @@ def test_bailian_gets_a_data_address(server):
         "parameters": {"format": "wav", "sample_rate": "16000"},
     }
     server.answer({"output": {"text": "all of it", "sentence": {"text": "of it"}}})
-    assert transcribe(Voice(provider="bailian", base_url=server.url), hum()) == "all of it"
+    assert transcribe(VoiceSettings(provider="bailian", base_url=server.url), hum()) == "all of it"
 
 
 @pytest.mark.parametrize(
@@ -138,11 +138,11 @@ def test_bailian_gets_a_data_address(server):
 )
 def test_a_key_of_the_environment_is_for_the_presets_own_host(monkeypatch, provider, workspace, address):
     monkeypatch.setenv(SPEECH_PRESETS[provider].key_variable, KEY)
-    service = find_service(Voice(provider=provider, workspace_id=workspace))
+    service = find_service(VoiceSettings(provider=provider, workspace_id=workspace))
     assert (service.base_url, service.api_key) == (address, KEY) and KEY not in repr(service)
     with SpeechServer() as other:
         assert failure(provider=provider, base_url=other.url)[0] == "no_key"
-        transcribe(Voice(provider="custom", base_url=other.url + "/audio/transcriptions/"), hum())
+        transcribe(VoiceSettings(provider="custom", base_url=other.url + "/audio/transcriptions/"), hum())
     assert [(r.path, r.headers["Authorization"]) for r in other.requests] == [
         ("/v1/audio/transcriptions", None)
     ]
@@ -151,7 +151,7 @@ def test_a_key_of_the_environment_is_for_the_presets_own_host(monkeypatch, provi
 @pytest.mark.parametrize("workspace", ["a.b", "a/", "a#", "a@b", "-a", "a\n", "空间", "a" * 64])
 def test_a_workspace_id_is_one_label_of_a_host_name(workspace):
     with pytest.raises(ValidationError, match="workspace_id"):
-        Voice(workspace_id=workspace)
+        VoiceSettings(workspace_id=workspace)
 
 
 @pytest.mark.parametrize("provider", REPLIES)
@@ -179,8 +179,8 @@ def test_the_openai_variable_is_for_the_host_in_openai_base_url(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", url := "https://lab.invalid/v1")
     with pytest.raises(SpeechError, match="no_key"):
-        find_service(Voice(provider="openai"))
-    assert find_service(Voice(provider="openai", base_url=url)).api_key == KEY
+        find_service(VoiceSettings(provider="openai"))
+    assert find_service(VoiceSettings(provider="openai", base_url=url)).api_key == KEY
 
 
 def test_a_redirect_a_stall_and_a_closed_port_give_advice(server, monkeypatch):
@@ -200,7 +200,7 @@ def test_silence_a_click_and_a_tap_are_sent_nowhere(server):
     for reason, clip in [("silence", hiss), ("silence", click), ("short", hum(0.2)), ("short", hum(0))]:
         assert failure(clip, provider="custom", base_url=server.url)[0] == reason
     assert not server.requests
-    assert transcribe(Voice(provider="custom", base_url=server.url), hum(loudness=0.02))
+    assert transcribe(VoiceSettings(provider="custom", base_url=server.url), hum(loudness=0.02))
 
 
 def test_what_is_missing_is_named(monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 from support.modpacks import Modpack, game, mix, no_client, recipes, tag, zipped  # noqa: F401
 
 from gymcraft.formats import nbt
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.rules.catalog import cache, files
 
@@ -107,7 +107,7 @@ def test_the_loaders_tags_count(pack, place, versions):
 
 def test_the_newest_jar_serves_where_the_version_is_unknown(pack):
     os.utime(pack.put("versions/1.20.1/server-1.20.1.jar", zipped(game("1.20.1", "older"))), (1, 1))
-    pack.game = connect(Folder(pack.root))
+    pack.game = connect(GameFolder(pack.root))
     assert torch_takes(pack) == ["stick"]
 
 
@@ -115,7 +115,7 @@ def test_a_paper_server_loads_no_mods(pack):
     pack.mod("m", torch("mod"))
     level = {"DataVersion": 3955, "Version": {"Name": "1.21.1"}, "ServerBrands": ["Paper"]}
     pack.put("world/level.dat", nbt.dumps({"Data": level}))
-    pack.game = connect(Folder(pack.root))
+    pack.game = connect(GameFolder(pack.root))
     assert torch_takes(pack) == ["stick"]
 
 

@@ -2,7 +2,7 @@ import pytest
 from support.playground import playground, task_in, void
 
 from gymcraft.tasks.scene import Drop, Fill, Give, meadow
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.state import records
 from gymcraft.world.tick import advance
@@ -153,7 +153,7 @@ def test_a_walk_cut_short_shows_as_navigating():
 def walk_with(change):
     """Walks south, and lets `change(blocks, tick)` work on the world after each tick. Returns the outcome."""
     task = task_in(meadow(9, 6))
-    play = Play(task, task.read_options(None))
+    play = TaskState(task, task.read_options(None))
     play.start(0)
     level = play.level
     start_walking(level.world, level.agent, 0.5, 64, 9.5, 0.5)

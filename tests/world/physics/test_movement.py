@@ -6,7 +6,7 @@ from support.game_data import game_file
 from support.playground import playground, task_in, void
 
 from gymcraft.tasks.scene import Fill, Scene
-from gymcraft.tasks.task_state import Play
+from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.state.records import Keys
 from gymcraft.world.tick import advance
 
@@ -20,7 +20,7 @@ FLOOR = Fill("stone", (-3, -1, -3), (3, -1, 24))
 def trace(placements, keys, origin=(0, 0, 0)):
     """Positions after each tick. The protocol cannot sneak or sprint, so this presses the keys itself."""
     task = task_in(Scene((-4, -14, -4), (4, 14, 26), tuple(placements), origin))
-    play = Play(task, task.read_options(None))
+    play = TaskState(task, task.read_options(None))
     play.start(0)
     agent, positions = play.level.agent, []
     for ticks, held in keys:

@@ -6,10 +6,10 @@ from support.world_files import structure_file
 
 from gymcraft import BadInputError
 from gymcraft.formats import snbt, structure
-from gymcraft.formats.block_volume import BlockState, Cut
+from gymcraft.formats.block_volume import BlockState, BlockVolume
 from gymcraft.formats.save import Save
 from gymcraft.rules import vanilla
-from gymcraft.world.blocks.rotation import Turn
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage.block_entities import block_entities_of
 from gymcraft.world.storage.paste import paste
@@ -69,7 +69,7 @@ def test_unknown_blocks_are_solid_warn_once_and_are_written_back(level, row, tmp
 
 
 def test_too_many_unknown_blocks_change_nothing(level):
-    cut = Cut([BlockState(f"a:b{at}") for at in range(1024)], np.arange(1024).reshape(16, 4, 16))
+    cut = BlockVolume([BlockState(f"a:b{at}") for at in range(1024)], np.arange(1024).reshape(16, 4, 16))
     with pytest.raises(BadInputError, match="988 more kinds"):
         paste(level, cut, level.corner)
     assert not level.blocks.any() and not level.side.notes
@@ -107,23 +107,31 @@ def test_a_furnace_goes_on_where_it_was(level, row, times):
 def test_chests_past_the_limit_are_empty(level):
     full = {(x, 0, z): {"Items": [{"id": "stick"}]} for x in range(16) for z in range(16)}
     with pytest.warns(UserWarning, match="32 containers are empty"):
-        paste(level, Cut([BlockState("minecraft:barrel")], np.zeros((16, 1, 16), int), full), level.corner)
+        paste(
+            level,
+            BlockVolume([BlockState("minecraft:barrel")], np.zeros((16, 1, 16), int), full),
+            level.corner,
+        )
     assert sum(bool(entity["Items"]) for entity in block_entities_of(level).values()) == 224
 
 
 @pytest.mark.parametrize(
     ("turn", "before", "after"),
     [
-        (Turn(1), "oak_stairs[facing=east,shape=inner_left]", "oak_stairs[facing=south,shape=inner_left]"),
         (
-            Turn(0, "x"),
+            Transform(1),
+            "oak_stairs[facing=east,shape=inner_left]",
+            "oak_stairs[facing=south,shape=inner_left]",
+        ),
+        (
+            Transform(0, "x"),
             "oak_stairs[facing=east,shape=inner_left]",
             "oak_stairs[facing=west,shape=inner_right]",
         ),
-        (Turn(1), "rail[shape=north_east]", "rail[shape=south_east]"),
-        (Turn(3), "oak_fence[north=true]", "oak_fence[west=true]"),
-        (Turn(1), "oak_log[axis=x]", "oak_log[axis=z]"),
-        (Turn(0, "z"), "oak_sign[rotation=1]", "oak_sign[rotation=7]"),
+        (Transform(1), "rail[shape=north_east]", "rail[shape=south_east]"),
+        (Transform(3), "oak_fence[north=true]", "oak_fence[west=true]"),
+        (Transform(1), "oak_log[axis=x]", "oak_log[axis=z]"),
+        (Transform(0, "z"), "oak_sign[rotation=1]", "oak_sign[rotation=7]"),
     ],
 )
 def test_states_turn(turn, before, after):
@@ -132,13 +140,14 @@ def test_states_turn(turn, before, after):
 
 @given(st.integers(0, vanilla().state_count - 1), st.sampled_from("xz"), st.integers(0, 3))
 def test_a_turn_and_a_mirror_can_be_undone(state, flip, quarters):
-    rules, mirror = vanilla(), Turn(quarters, flip)
-    assert Turn(-quarters % 4).of_state(rules, Turn(quarters).of_state(rules, state)) == state
+    rules, mirror = vanilla(), Transform(quarters, flip)
+    assert Transform(-quarters % 4).of_state(rules, Transform(quarters).of_state(rules, state)) == state
     assert mirror.of_state(rules, mirror.of_state(rules, state)) == state
 
 
 @pytest.mark.parametrize(
-    ("turn", "step"), [(Turn(1), (0, 1)), (Turn(2), (-1, 0)), (Turn(3), (0, -1)), (Turn(1, "x"), (0, -1))]
+    ("turn", "step"),
+    [(Transform(1), (0, 1)), (Transform(2), (-1, 0)), (Transform(3), (0, -1)), (Transform(1, "x"), (0, -1))],
 )
 def test_a_cut_turns_about_its_corner(level, row, turn, step):
     paste(level, row("chest", "dirt", "sand", nbt='{Items:[{id:"stick"}]}'), (1, 0, 1), turn)

@@ -10,12 +10,12 @@ from gymcraft.agents.planning.recipe_index import (
     CRAFTING_TABLE,
     FURNACE,
     HAND,
-    Book,
     Crafting,
+    ItemSource,
     Mining,
-    OtherWay,
+    OtherSource,
+    RecipeIndex,
     Smelting,
-    Way,
 )
 
 _CRAFT = 0.5
@@ -40,14 +40,14 @@ class Means(NamedTuple):
 Needs = list[tuple[tuple[str, ...], float]]  # items to choose from, and how many for one of the result
 
 
-def station_for(way: Way) -> str | None:
+def station_for(way: ItemSource) -> str | None:
     if isinstance(way, Crafting):
         return CRAFTING_TABLE if way.width > 2 else None
     return FURNACE if isinstance(way, Smelting) else None
 
 
 @cache
-def needs(way: Way, stations: frozenset[str] = frozenset()) -> Needs:
+def needs(way: ItemSource, stations: frozenset[str] = frozenset()) -> Needs:
     """A tool or station counts once for each item that it helps to make, which errs towards fewer of them."""
     station = station_for(way)
     setup: Needs = [((station,), 1)] if station and station not in stations else []
@@ -63,13 +63,13 @@ def needs(way: Way, stations: frozenset[str] = frozenset()) -> Needs:
 
 
 @lru_cache(maxsize=64)
-def ways_towards(book: Book, goal: str, may_wish: bool = False) -> dict[str, list[Way]]:
+def ways_towards(book: RecipeIndex, goal: str, may_wish: bool = False) -> dict[str, list[ItemSource]]:
     """The ways to `goal`, and to all that those need. Raw materials tend to come first."""
-    found: dict[str, list[Way]] = {}
+    found: dict[str, list[ItemSource]] = {}
     queue = list(book.members(goal))
     for item in queue:
         if item not in found:
-            found[item] = [way for way in book.ways(item) if may_wish or not isinstance(way, OtherWay)]
+            found[item] = [way for way in book.ways(item) if may_wish or not isinstance(way, OtherSource)]
             queue += [each for way in found[item] for choices, _ in needs(way) for each in choices]
     return dict(reversed(found.items()))
 
@@ -77,13 +77,13 @@ def ways_towards(book: Book, goal: str, may_wish: bool = False) -> dict[str, lis
 class _Web(NamedTuple):
     """The ways with their needs, where each set of choices goes by a number. A plan prices it many times."""
 
-    ways: list[tuple[Way, list[tuple[int, float]]]]
+    ways: list[tuple[ItemSource, list[tuple[int, float]]]]
     choices: list[tuple[str, ...]]
     choices_with: dict[str, list[int]]  # by item
 
 
 @lru_cache(maxsize=256)
-def _web(book: Book, goal: str, may_wish: bool, stations: frozenset[str]) -> _Web:
+def _web(book: RecipeIndex, goal: str, may_wish: bool, stations: frozenset[str]) -> _Web:
     towards = ways_towards(book, goal, may_wish)
     numbers: dict[tuple[str, ...], int] = {}
     ways = [
@@ -96,7 +96,7 @@ def _web(book: Book, goal: str, may_wish: bool, stations: frozenset[str]) -> _We
 
 
 class Costs:
-    def __init__(self, book: Book, goal: str, means: Means) -> None:
+    def __init__(self, book: RecipeIndex, goal: str, means: Means) -> None:
         self._ways, self._means = ways_towards(book, goal, means.may_wish), means
         self.of_item = {item: _first_guess(item, ways, means) for item, ways in self._ways.items()}
         self.best_ways = cache(self._best_ways)
@@ -119,16 +119,16 @@ class Costs:
                     for number in web.choices_with[item]:
                         of_choice[number] = min(of_choice[number], cost)
 
-    def _best_ways(self, choices: tuple[str, ...]) -> list[Way]:
+    def _best_ways(self, choices: tuple[str, ...]) -> list[ItemSource]:
         """The open ways to any of `choices`, cheapest first."""
         priced = [(self._of_way(way), way) for item in choices for way in self._ways[item]]
         return [way for cost, way in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
 
-    def _of_way(self, way: Way) -> float:
+    def _of_way(self, way: ItemSource) -> float:
         needed, of_item = needs(way, self._means.stations), self.of_item.__getitem__
         return self._effort(way) + sum(count * min(map(of_item, choices)) for choices, count in needed)
 
-    def _effort(self, way: Way) -> float:
+    def _effort(self, way: ItemSource) -> float:
         match way:
             case Crafting():
                 return _CRAFT / way.amount
@@ -143,7 +143,7 @@ class Costs:
         return _NO_SKILL[way.method]
 
 
-def _first_guess(item: str, ways: list[Way], means: Means) -> float:
+def _first_guess(item: str, ways: list[ItemSource], means: Means) -> float:
     if item in means.items:
         return 0.0
     if means.may_wish:
@@ -152,5 +152,5 @@ def _first_guess(item: str, ways: list[Way], means: Means) -> float:
 
 
 @lru_cache(maxsize=4096)
-def costs(book: Book, goal: str, means: Means) -> Costs:
+def costs(book: RecipeIndex, goal: str, means: Means) -> Costs:
     return Costs(book, goal, means)

@@ -12,35 +12,35 @@ class Collect(NamedTuple):
     item: str
 
 
-class Search(NamedTuple):
+class SearchAndMine(NamedTuple):
     """Find a block that has not been seen, then mine it."""
 
     mining: Mining
 
 
-class Place(NamedTuple):
+class PlaceStation(NamedTuple):
     block: str
 
 
-Job = Crafting | Mining | Smelting | Collect | Search | Place
+PlanAction = Crafting | Mining | Smelting | Collect | SearchAndMine | PlaceStation
 
 
 @dataclass(frozen=True)
-class Chore:
-    job: Job  # a Crafting or Smelting here has one choice for each thing that goes in
+class PlanStep:
+    job: PlanAction  # a Crafting or Smelting here has one choice for each thing that goes in
     why: tuple[str, ...]  # the items that it leads to, the goal last
     times: int = 1
 
 
-def gathered(chores: list[Chore], held: Mapping[str, int]) -> list[Chore]:
+def gathered(chores: list[PlanStep], held: Mapping[str, int]) -> list[PlanStep]:
     """Joins each chore to an earlier one like it, where the ingredients allow: three logs in one trip."""
-    result: list[Chore] = []
+    result: list[PlanStep] = []
     for chore in chores:
         result = next(_joinings(result, chore, held), [*result, chore])
     return result
 
 
-def _joinings(chores: list[Chore], new: Chore, held: Mapping[str, int]) -> Iterator[list[Chore]]:
+def _joinings(chores: list[PlanStep], new: PlanStep, held: Mapping[str, int]) -> Iterator[list[PlanStep]]:
     for index, earlier in enumerate(chores):
         if earlier.job == new.job:
             before, joined, after = (
@@ -55,13 +55,13 @@ def _joinings(chores: list[Chore], new: Chore, held: Mapping[str, int]) -> Itera
                 yield [*before, joined, *after]
 
 
-def uses(job: Job, item: str) -> bool:
+def uses(job: PlanAction, item: str) -> bool:
     if isinstance(job, Crafting):
         return any(item in each.choices for each in job.grid)
     return isinstance(job, Smelting) and item in job.inputs + job.fuels
 
 
-def _has_ingredients(chores: list[Chore], held: Mapping[str, int]) -> bool:
+def _has_ingredients(chores: list[PlanStep], held: Mapping[str, int]) -> bool:
     stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
     for chore in chores:
         match chore.job:
@@ -75,10 +75,10 @@ def _has_ingredients(chores: list[Chore], held: Mapping[str, int]) -> bool:
                 stock[raw] -= chore.times
                 stock[fuel] -= chore.times  # at most
                 stock[item] += chore.times
-            case Mining(item, amount) | Search(Mining(item, amount)):
+            case Mining(item, amount) | SearchAndMine(Mining(item, amount)):
                 stock[item] += amount * chore.times
             case Collect(item):
                 stock[item] += 1  # at least
-            case Place(block):
+            case PlaceStation(block):
                 stock[block] -= 1
     return True

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from gymcraft.agents.planning.costs import Means, costs, station_for, ways_towards
 from gymcraft.agents.planning.plan_failures import obstacle
-from gymcraft.agents.planning.plan_steps import Chore, Collect, Place, Search, gathered, uses
+from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, PlanStep, SearchAndMine, gathered, uses
 from gymcraft.agents.planning.recipe_index import (
     CRAFTING_TABLE,
     FURNACE,
     HAND,
-    Book,
     Crafting,
+    ItemSource,
     Mining,
+    RecipeIndex,
     Smelting,
-    Way,
 )
 from gymcraft.util.errors import GymCraftError
 
@@ -33,7 +33,7 @@ class Situation(NamedTuple):
     blocks: Mapping[str, int]  # seen, and not yet mined
 
 
-def plan(book: Book, goal: str, situation: Situation, count: int = 1) -> list[Chore]:
+def plan(book: RecipeIndex, goal: str, situation: Situation, count: int = 1) -> list[PlanStep]:
     """The chores, in order, after which the agent holds `count` of `goal`, an item or a `#tag`.
 
     It makes do with the blocks that were seen where it can, and plans to search for the rest. Luck is taken
@@ -49,7 +49,7 @@ def plan(book: Book, goal: str, situation: Situation, count: int = 1) -> list[Ch
 
 
 @lru_cache(maxsize=64)
-def blocks_of_use(book: Book, goal: str) -> frozenset[str]:
+def blocks_of_use(book: RecipeIndex, goal: str) -> frozenset[str]:
     """Every block that some plan for `goal` could use."""
     ways = [way for each in ways_towards(book, goal).values() for way in each]
     return frozenset(way.block for way in ways if isinstance(way, Mining))
@@ -65,7 +65,7 @@ class _Draft:
     stations: frozenset[str]
     load: Smelting | None = None  # the last, while more may join it and share its fuel
     heat: int = 0  # the ticks left of that fuel
-    chores: list[Chore] = field(default_factory=list)
+    chores: list[PlanStep] = field(default_factory=list)
 
     def copy(self) -> "_Draft":
         counts = dict(self.stock), dict(self.dropped), dict(self.blocks)
@@ -85,7 +85,7 @@ def _present(counts: dict[str, float]) -> frozenset[str]:
 class _Search:
     """Depth first, one item at a time, trying the cheapest way first. A draft passed in is never changed."""
 
-    def __init__(self, book: Book, goal: str) -> None:
+    def __init__(self, book: RecipeIndex, goal: str) -> None:
         self._book, self._goal = book, goal
 
     def first_draft(self, situation: Situation) -> _Draft:
@@ -117,7 +117,7 @@ class _Search:
         if item := next((item for item in choices if draft.dropped.get(item)), None):
             draft = draft.copy()
             draft.gain(item, draft.dropped.pop(item))
-            draft.chores.append(Chore(Collect(item), why))
+            draft.chores.append(PlanStep(Collect(item), why))
             return draft
         for searching in (False, True) if may_search else (False,):
             prices = costs(self._book, self._goal, draft.means()._replace(may_search=searching))
@@ -126,7 +126,9 @@ class _Search:
                     return done
         return None
 
-    def _follow(self, draft: _Draft, way: Way, why: tuple[str, ...], may_search: bool) -> _Draft | None:
+    def _follow(
+        self, draft: _Draft, way: ItemSource, why: tuple[str, ...], may_search: bool
+    ) -> _Draft | None:
         if isinstance(way, Mining):
             return self._mine(draft, way, why, may_search)
         if isinstance(way, Smelting):
@@ -168,11 +170,11 @@ class _Search:
                 return None
             draft, _ = taken
             draft.stations |= {station}
-            draft.chores.append(Chore(Place(station), (way.item, *why)))
+            draft.chores.append(PlanStep(PlaceStation(station), (way.item, *why)))
         if draft.load and uses(way, draft.load.item):
             draft.load = None
         draft.gain(way.item, way.amount if isinstance(way, Crafting) else 1)
-        draft.chores.append(Chore(way, why))
+        draft.chores.append(PlanStep(way, why))
         return draft
 
     def _mine(self, draft: _Draft, way: Mining, why: tuple[str, ...], may_search: bool) -> _Draft | None:
@@ -186,9 +188,9 @@ class _Search:
         while draft.stock.get(way.item, 0) < 1:
             if draft.blocks.get(way.block):
                 draft.blocks[way.block] -= 1
-                draft.chores.append(Chore(way, why))
+                draft.chores.append(PlanStep(way, why))
             elif may_search and way.natural:
-                draft.chores.append(Chore(Search(way), why))
+                draft.chores.append(PlanStep(SearchAndMine(way), why))
             else:
                 return None
             draft.gain(way.item, way.amount)

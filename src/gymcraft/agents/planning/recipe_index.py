@@ -15,7 +15,7 @@ _SHEARS = "minecraft:shears"
 _FIREWOOD = ("coals", "planks")  # much else burns, but is worth more
 
 
-class Ingredient(NamedTuple):
+class GridIngredient(NamedTuple):
     row: int
     column: int
     choices: tuple[str, ...]
@@ -24,7 +24,7 @@ class Ingredient(NamedTuple):
 class Crafting(NamedTuple):
     item: str
     amount: int
-    grid: tuple[Ingredient, ...]
+    grid: tuple[GridIngredient, ...]
 
     @property
     def width(self) -> int:
@@ -48,7 +48,7 @@ class Smelting(NamedTuple):
     ticks: int
 
 
-class OtherWay(NamedTuple):
+class OtherSource(NamedTuple):
     """A way that there is no skill for. It serves to say why an item cannot be had."""
 
     item: str
@@ -56,10 +56,10 @@ class OtherWay(NamedTuple):
     choices: tuple[str, ...] = ()  # what goes in
 
 
-Way = Crafting | Mining | Smelting | OtherWay
+ItemSource = Crafting | Mining | Smelting | OtherSource
 
 
-class Book:
+class RecipeIndex:
     """Made once for a set of rules, and shared."""
 
     def __init__(self, rules: Rules) -> None:
@@ -107,7 +107,7 @@ class Book:
     def stack_size(self, item: str) -> int:
         return known.stack_size if (known := self.rules.items.get(item)) else 1
 
-    def _ways(self, item: str) -> tuple[Way, ...]:
+    def _ways(self, item: str) -> tuple[ItemSource, ...]:
         return (*self.recipes(item), *self._minings(item), *self.smeltings(item), *self._other_ways(item))
 
     def _tools_for(self, block_name: str) -> tuple[str, ...]:
@@ -125,7 +125,7 @@ class Book:
     def _crafting(self, recipe: Recipe) -> Crafting:
         width = recipe.width or (2 if len(recipe.ingredients) <= 4 else 3)
         grid = tuple(
-            Ingredient(index // width, index % width, tuple(map(self._name, choices)))
+            GridIngredient(index // width, index % width, tuple(map(self._name, choices)))
             for index, choices in enumerate(recipe.ingredients)
             if choices
         )
@@ -151,14 +151,14 @@ class Book:
                     amounts[self._name(outcome.item)] += outcome.amount * outcome.chance
         return amounts
 
-    def _other_ways(self, item: str) -> Iterator[OtherWay]:
+    def _other_ways(self, item: str) -> Iterator[OtherSource]:
         for recipe in self._recipes.get(item, ()):
             if recipe.kind == "stonecutting":
-                yield OtherWay(item, recipe.kind, tuple(map(self._name, recipe.ingredients[0])))
+                yield OtherSource(item, recipe.kind, tuple(map(self._name, recipe.ingredients[0])))
             elif recipe.kind == "smithing":
-                yield OtherWay(item, recipe.kind)
+                yield OtherSource(item, recipe.kind)
         if self.rules.items[item].id in self._loot:
-            yield OtherWay(item, "hunting")
+            yield OtherSource(item, "hunting")
 
     def _name(self, item_id: int) -> str:
         return self.rules.items[item_id].name
@@ -169,5 +169,5 @@ def _is_crafting(recipe: Recipe) -> bool:
 
 
 @cache
-def vanilla_book() -> Book:
-    return Book(vanilla())
+def vanilla_book() -> RecipeIndex:
+    return RecipeIndex(vanilla())

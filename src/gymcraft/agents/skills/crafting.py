@@ -5,7 +5,7 @@ from collections import Counter
 
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, Crafting
-from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu
+from gymcraft.agents.skills.menus import SlotMove, check_inventory, fetching, moving, open_own_menu
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.rules.ids import short
 
@@ -85,7 +85,7 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
     if inventory.grid_width < recipe.width:
         raise SkillError(f"cannot craft {short(recipe.item)}: the open menu has no grid for it")
     left = {slot.slot_id: slot.item.count for slot in inventory.own}
-    moves: list[Move] = []
+    moves: list[SlotMove] = []
     for ingredient, item in zip(recipe.grid, items, strict=True):
         moves += fetching(
             inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column)
@@ -95,7 +95,7 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
     slots = [slot for slot in slots if left[slot.slot_id] <= room]
     if not (slots := slots or [slot for slot in inventory.storage() if not left[slot.slot_id]]):
         raise SkillError(f"cannot craft {short(recipe.item)}: the inventory is full")
-    moves.append(Move(inventory.result_slot, slots[0].slot_id, recipe.amount, times))
+    moves.append(SlotMove(inventory.result_slot, slots[0].slot_id, recipe.amount, times))
     failure = yield from body.attempt(moving(inventory, moves))
     if body.inventory.grid_in_use:  # a new menu gives back what the old one's grid held
         yield from body.do(open_own_menu())

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action
 from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.planning.recipe_index import HAND, Book
+from gymcraft.agents.planning.recipe_index import HAND, RecipeIndex
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
 
 
-class Move(NamedTuple):
+class SlotMove(NamedTuple):
     source_slot_id: int
     target_slot_id: int
     amount: int
     repeat: int = 1
 
 
-def moving(inventory: Inventory, moves: Iterable[Move]) -> Action:
+def moving(inventory: Inventory, moves: Iterable[SlotMove]) -> Action:
     """One action for all of `moves`. It must come first in its batch, before any slot can go stale."""
     names = ("source_slot_id", "target_slot_id", "count", "repeat")
     rows = [dict(zip(names, move, strict=True)) for move in moves]
@@ -39,16 +39,16 @@ def check_inventory(body: Body) -> Skill[Inventory]:
 
 def fetching(
     inventory: Inventory, left: dict[int, int], item: str, count: int, target: int
-) -> Iterator[Move]:
+) -> Iterator[SlotMove]:
     """Brings `count` of an item to a slot, and takes them off what is `left` in each of the agent's."""
     for slot in inventory.holding(item):
         if amount := min(count, left[slot.slot_id]):
             left[slot.slot_id] -= amount
             count -= amount
-            yield Move(slot.slot_id, target, amount)
+            yield SlotMove(slot.slot_id, target, amount)
 
 
-def room_for(book: Book, inventory: Inventory, item: str, count: int, but: int | None = None) -> int:
+def room_for(book: RecipeIndex, inventory: Inventory, item: str, count: int, but: int | None = None) -> int:
     """A slot that takes the whole stack."""
     most = book.stack_size(item) - count
     slots = [slot for slot in inventory.storage() if slot.slot_id != but]
@@ -68,7 +68,7 @@ def first_held(inventory: Inventory, tools: tuple[str, ...]) -> str:
     return tool
 
 
-def wielding(book: Book, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
+def wielding(book: RecipeIndex, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
     """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
     hand = inventory.hand
     tool = first_held(inventory, tools)
@@ -78,7 +78,7 @@ def wielding(book: Book, inventory: Inventory, tools: tuple[str, ...]) -> list[A
     moves = []
     if hand.item.count:  # moves do not swap
         free = room_for(book, inventory, hand.item.item_id, hand.item.count, but=hand.slot_id)
-        moves.append(Move(hand.slot_id, free, hand.item.count))
+        moves.append(SlotMove(hand.slot_id, free, hand.item.count))
     if tool != HAND:
-        moves.append(Move(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
+        moves.append(SlotMove(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
     return [moving(inventory, moves)]

@@ -4,7 +4,7 @@ import math
 
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import FURNACE, Smelting
-from gymcraft.agents.skills.menus import Move, check_inventory, fetching, moving, open_own_menu, room_for
+from gymcraft.agents.skills.menus import SlotMove, check_inventory, fetching, moving, open_own_menu, room_for
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.agents.skills.surviving import wait
 from gymcraft.rules.ids import short
@@ -63,5 +63,5 @@ def _empty_furnace(body: Body) -> Skill[None]:
         if (stack := inventory.container[index].item).count:
             target = room_for(body.book, inventory, stack.item_id, stack.count)
             yield from body.do(
-                moving(inventory, [Move(inventory.container[index].slot_id, target, stack.count)])
+                moving(inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)])
             )

@@ -20,7 +20,7 @@ from gymcraft.agents.skills.digging import (
 )
 from gymcraft.agents.skills.menus import check_inventory, wielding
 from gymcraft.agents.skills.surviving import stay_alive
-from gymcraft.agents.skills.tunnel_planner import Course, Stride
+from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
 from gymcraft.agents.skills.walking import go_to, is_near, walking
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
@@ -52,7 +52,7 @@ def journey(
     body: Body, target: Cell, is_over: Callable[[], bool], within: float = 1.0, spare: bool = False
 ) -> Skill[None]:
     """Heads for `target` until `is_over`. With `spare`, it does not dig the target itself."""
-    course = Course(body.memory, target, partial(can_dig, body))
+    course = TunnelPlanner(body.memory, target, partial(can_dig, body))
     if spare and target in body.memory.blocks:
         course.barred.add(target)
     yield from _retrace(body, target[1])
@@ -114,7 +114,7 @@ def _towards(point: Point, stop_distance: float) -> Action:
     return action(ACTION_MOVE_TO, **xyz(point), stop_distance=stop_distance)
 
 
-def _advance(body: Body, course: Course) -> Skill[bool]:
+def _advance(body: Body, course: TunnelPlanner) -> Skill[bool]:
     """One step: into the cell that is ready, if any, then the work on the next. False if there is no way."""
     yield from check_inventory(body)
     block, here = filler(body), body.footing
@@ -129,7 +129,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
         here = stride.end
         course.entered[here] += 1
         if is_last or not (stride := course.next_stride(here, bool(block))):
-            stride = Stride(here)
+            stride = TunnelStep(here)
             break
     moves = [walking(here)] if here != start else []
     if not stride.dig:  # a walk ends in mid-air
@@ -144,7 +144,7 @@ def _advance(body: Body, course: Course) -> Skill[bool]:
     return True
 
 
-def _work(body: Body, moves: list[Action], stride: Stride) -> Skill[Failure | None]:
+def _work(body: Body, moves: list[Action], stride: TunnelStep) -> Skill[Failure | None]:
     if not stride.dig:
         building = [filling(stride.floor, block)] if stride.floor and (block := filler(body)) else []
         return (yield from body.attempt(*gleaning(body), *moves, *building, seconds=3))
@@ -166,7 +166,7 @@ def _must_take_care(body: Body) -> bool:
     )
 
 
-def _learn(body: Body, course: Course, failure: Failure) -> None:
+def _learn(body: Body, course: TunnelPlanner, failure: Failure) -> None:
     kind, why = failure.component_id, failure.description
     if kind == ACTION_PICK_UP_ITEM:
         body.abandoned_items.add(cast(ProtoPickUpItem, failure.action["payload"]).entity_id)

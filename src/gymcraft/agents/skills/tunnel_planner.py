@@ -28,7 +28,7 @@ _DETOUR = 6  # blocks
 _FAR = 4  # from the target, where a block dug unseen is not the one that it came for
 
 
-class Stride(NamedTuple):
+class TunnelStep(NamedTuple):
     end: Cell
     dig: tuple[Cell, ...] = ()  # in this order. The last may be hidden, and prove to be air
     floor: Cell | None = None  # to be built
@@ -39,7 +39,7 @@ class Stride(NamedTuple):
         return not self.dig and self.floor is None
 
 
-class Course:
+class TunnelPlanner:
     """One journey's way to `target`."""
 
     def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
@@ -69,17 +69,17 @@ class Course:
         (x, y, z), (ax, ay, az) = cell, self._aim
         return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
 
-    def next_stride(self, here: Cell, can_build: bool) -> Stride | None:
+    def next_stride(self, here: Cell, can_build: bool) -> TunnelStep | None:
         """Only if there is no other does it dig beside water."""
         return self._best_stride(here, can_build) or self._last_resort(here, can_build)
 
-    def _last_resort(self, here: Cell, can_build: bool) -> Stride | None:
+    def _last_resort(self, here: Cell, can_build: bool) -> TunnelStep | None:
         self._minds_water = LAVA in self._memory.fluids.values()
         stride = self._best_stride(here, can_build)
         self._minds_water = True
         return stride
 
-    def _best_stride(self, here: Cell, can_build: bool) -> Stride | None:
+    def _best_stride(self, here: Cell, can_build: bool) -> TunnelStep | None:
         ends = [(x, y + climb, z) for x, y, z in beside(here) for climb in (0, -1, 1)]
         ends += filter(None, map(self._landing, beside(here)))
         best, best_price = None, math.inf
@@ -91,7 +91,7 @@ class Course:
                 best, best_price = stride, price + stride.cost
         return best
 
-    def beyond(self, here: Cell, stride: Stride) -> tuple[Cell, ...]:
+    def beyond(self, here: Cell, stride: TunnelStep) -> tuple[Cell, ...]:
         """The hidden cells of one more stride like this one, where that is plain tunnelling.
 
         They are dug first, so that whatever flows into them stays behind a wall until the last blow.
@@ -113,7 +113,7 @@ class Course:
         toil = _TOIL * max(0, self.worked.get(end, 0) - 2)
         return self._left(end) + toil + _RETURN * self.entered.get(end, 0)
 
-    def _stride_to(self, here: Cell, end: Cell) -> Stride | None:
+    def _stride_to(self, here: Cell, end: Cell) -> TunnelStep | None:
         match end[1] - here[1]:
             case 0:
                 return self._stride(end, (above(end), end))
@@ -121,9 +121,11 @@ class Course:
                 return self._stride(end, (above(end, 2), above(end), end), hidden_by=(above(end),))
             case 1:
                 return self._stride(end, (above(here, 2), end, above(end)), hidden_by=(above(here, 2), end))
-        return Stride(end, cost=_DROP)
+        return TunnelStep(end, cost=_DROP)
 
-    def _stride(self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()) -> Stride | None:
+    def _stride(
+        self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()
+    ) -> TunnelStep | None:
         memory, blocks, floor = self._memory, self._memory.blocks, above(end, -1)
         dig = [cell for cell in room if cell in blocks]
         if hidden_by and room[-1] not in blocks and all(cell in blocks for cell in hidden_by):
@@ -142,10 +144,10 @@ class Course:
             ):
                 return None
             if end in fluids:  # only where it can stand
-                return Stride(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
+                return TunnelStep(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
         if floor in blocks or end in dig:  # a hidden floor is judged once it shows
-            return Stride(end, tuple(dig), cost=cost)
-        return None if floor in self.barred else Stride(end, tuple(dig), floor, cost + _BUILD)
+            return TunnelStep(end, tuple(dig), cost=cost)
+        return None if floor in self.barred else TunnelStep(end, tuple(dig), floor, cost + _BUILD)
 
     def _may_dig(self, cell: Cell) -> bool:
         if cell in self._memory.molten:

@@ -9,7 +9,7 @@ from gymcraft.agents import skills
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perform
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL, habitat
-from gymcraft.agents.planning.plan_steps import Chore, Collect, Place, Search
+from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, PlanStep, SearchAndMine
 from gymcraft.agents.planning.plans import NoPlanError, Situation, blocks_of_use, plan
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE, Crafting, Mining, Smelting
 from gymcraft.agents.skills.crafting import follow_recipe
@@ -56,14 +56,14 @@ def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, No
                 raise
 
 
-def _follow(game: Game, body: Body, chores: list[Chore]) -> Generator[Turn, None, None]:
+def _follow(game: Game, body: Body, chores: list[PlanStep]) -> Generator[Turn, None, None]:
     """Does the chores up to the first whose outcome may call for another plan."""
     for index, planned in enumerate(chores):
         chore = _provision(body, chores[index:]) or planned
         doing, skill = _how(body, chore)
         why = "for " + " > ".join(map(short, chore.why)) if chore.why else "the goal"
         yield from perform(game, skill, doing, why)
-        if chore != planned or not isinstance(chore.job, Crafting | Place | Smelting):
+        if chore != planned or not isinstance(chore.job, Crafting | PlaceStation | Smelting):
             return
 
 
@@ -88,7 +88,7 @@ def _situation(body: Body, goal: str) -> Situation:
     return Situation(body.inventory.counts, dropped, blocks)
 
 
-def _provision(body: Body, chores: list[Chore]) -> Chore | None:
+def _provision(body: Body, chores: list[PlanStep]) -> PlanStep | None:
     """What a plan leaves out: that tunnels wear tools out, far from any tree."""
     if body.memory.in_arena or not any(map(_takes_tunnels, chores)):
         return None
@@ -98,20 +98,20 @@ def _provision(body: Body, chores: list[Chore]) -> Chore | None:
         return None
     wanted = body.inventory.counts[TUNNEL_TOOL] + SPARE_TOOLS
     spares = plan(body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), wanted)
-    is_easy = not any(isinstance(chore.job, Search) or _is_logging(body, chore) for chore in spares)
+    is_easy = not any(isinstance(chore.job, SearchAndMine) or _is_logging(body, chore) for chore in spares)
     return spares[0] if is_easy else None
 
 
-def _is_logging(body: Body, chore: Chore) -> bool:
+def _is_logging(body: Body, chore: PlanStep) -> bool:
     return bool((mining := _mining(chore)) and mining.item in body.book.members("#logs"))
 
 
-def _mining(chore: Chore) -> Mining | None:
-    job = chore.job.mining if isinstance(chore.job, Search) else chore.job
+def _mining(chore: PlanStep) -> Mining | None:
+    job = chore.job.mining if isinstance(chore.job, SearchAndMine) else chore.job
     return job if isinstance(job, Mining) else None
 
 
-def _takes_tunnels(chore: Chore) -> bool:
+def _takes_tunnels(chore: PlanStep) -> bool:
     known = habitat(mining.block) if (mining := _mining(chore)) else None
     return bool(known and known.height is not None and not known.common)
 
@@ -120,7 +120,7 @@ def _pickaxes(body: Body) -> int:
     return sum(body.inventory.counts.get(tool, 0) for tool in body.book.members("#pickaxes"))
 
 
-def _how(body: Body, chore: Chore) -> tuple[str, Skill[object]]:
+def _how(body: Body, chore: PlanStep) -> tuple[str, Skill[object]]:
     times = chore.times
     match chore.job:
         case Mining(block=block, tools=tools):
@@ -131,9 +131,9 @@ def _how(body: Body, chore: Chore) -> tuple[str, Skill[object]]:
             return f"Smelt {times} {short(item)}", follow_smelting(body, way, times)
         case Collect(item):
             return f"Collect {short(item)}", skills.collect(body, item, _fetching_range(body))
-        case Place(block):
+        case PlaceStation(block):
             return f"Place {short(block)}", skills.place(body, block)
-        case Search(mining):
+        case SearchAndMine(mining):
             return f"Search for {short(mining.block)}", _search(body, mining)
 
 

@@ -1,7 +1,14 @@
 """Writes the inventory, and which actions it allows."""
 
 from gymcraft.arrays.kernels.actions import AT_STATION, BY_HAND, NO_STATION, make, slot_with
-from gymcraft.arrays.kernels.records import ATTACK_ACTION, ITEM, RECIPE, Batch, Lexicon, Seen
+from gymcraft.arrays.kernels.records import (
+    ATTACK_ACTION,
+    ITEM,
+    RECIPE,
+    ObservationRow,
+    VocabularyTables,
+    WorldBatch,
+)
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import same
 from gymcraft.world.blocks.get_block import block_of
@@ -11,7 +18,7 @@ from gymcraft.world.tables.rows import AIR
 
 
 @kernel
-def note_inventory(w: World, seen: Seen) -> bool:
+def note_inventory(w: World, seen: ObservationRow) -> bool:
     """Returns whether it has changed since the last call."""
     inventory = w.containers[w.entities[AGENT].inventory]
     if same(inventory.slots, seen.slots):
@@ -21,7 +28,7 @@ def note_inventory(w: World, seen: Seen) -> bool:
 
 
 @kernel
-def _count_items(batch: Batch, index: int, inventory: Container) -> None:
+def _count_items(batch: WorldBatch, index: int, inventory: Container) -> None:
     """Air counts the empty slots."""
     lexicon = batch.lexicon
     first = index * lexicon.item_count
@@ -35,7 +42,7 @@ def _count_items(batch: Batch, index: int, inventory: Container) -> None:
 
 
 @kernel
-def _allows(w: World, lexicon: Lexicon, seen: Seen, item: int, recipe: int) -> bool:
+def _allows(w: World, lexicon: VocabularyTables, seen: ObservationRow, item: int, recipe: int) -> bool:
     if recipe == 0:
         return item == 0 or slot_with(lexicon, w.containers[w.entities[AGENT].inventory], item) != NONE
     outcome = make(w, lexicon, lexicon.recipes[recipe], False)
@@ -44,7 +51,7 @@ def _allows(w: World, lexicon: Lexicon, seen: Seen, item: int, recipe: int) -> b
 
 
 @kernel
-def write_mask(batch: Batch, index: int) -> None:
+def write_mask(batch: WorldBatch, index: int) -> None:
     lexicon, w, seen = batch.lexicon, batch.episodes[index].world, batch.episodes[index].seen
     inventory, first = w.containers[w.entities[AGENT].inventory], index * lexicon.mask_size
     changed, seen.new_slots = seen.new_slots or not seen.valid, False

@@ -16,10 +16,10 @@ from gymcraft.arrays.kernels.records import (
     TILT,
     TURN,
     USE,
-    Action,
-    Episode,
-    Lexicon,
+    ActionRow,
+    EpisodeRow,
     RecipeEntry,
+    VocabularyTables,
 )
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.entities.long_actions import finish
@@ -36,7 +36,7 @@ _PRESSED = (0.0, 1.0, -1.0)
 
 
 @kernel
-def slot_with(lexicon: Lexicon, inventory: Container, item: int) -> int:
+def slot_with(lexicon: VocabularyTables, inventory: Container, item: int) -> int:
     """The first that holds an item of the vocabulary and is not worn, or NONE."""
     for slot in range(inventory.size):
         if lexicon.items[inventory.slots[slot].item] == item and not is_armor_slot(inventory, slot):
@@ -45,7 +45,7 @@ def slot_with(lexicon: Lexicon, inventory: Container, item: int) -> int:
 
 
 @kernel
-def make(w: World, lexicon: Lexicon, recipe: RecipeEntry, for_real: bool) -> int:
+def make(w: World, lexicon: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
     """Follows the first way that can be followed, or only says how it stands with the recipe."""
     e, outcome = w.entities[AGENT], CANNOT
     inventory = w.containers[e.inventory]
@@ -68,7 +68,7 @@ def make(w: World, lexicon: Lexicon, recipe: RecipeEntry, for_real: bool) -> int
 
 
 @kernel
-def begin_step(w: World, lexicon: Lexicon, action: Action, can_make: bool) -> bool:
+def begin_step(w: World, lexicon: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
     """The parts that happen once in a step. Returns False if the chosen item is not there."""
     e, parts = w.entities[AGENT], action.parts
     yaw = e.yaw + DEGREES[parts[TURN]]
@@ -86,14 +86,14 @@ def begin_step(w: World, lexicon: Lexicon, action: Action, can_make: bool) -> bo
 
 
 @kernel
-def press_keys(w: World, action: Action) -> None:
+def press_keys(w: World, action: ActionRow) -> None:
     keys, parts = w.entities[AGENT].keys, action.parts
     keys.forward, keys.left = _PRESSED[parts[FORWARD]], _PRESSED[parts[SIDEWAYS]]
     keys.jump, keys.sneak, keys.sprint = parts[JUMP] != 0, parts[SNEAK] != 0, parts[SPRINT] != 0
 
 
 @kernel
-def work_hand(episode: Episode, lexicon: Lexicon, action: Action) -> None:
+def work_hand(episode: EpisodeRow, lexicon: VocabularyTables, action: ActionRow) -> None:
     """One tick of a button, or of none: letting go ends a dig or a meal."""
     w, aim, hand, progress = episode.world, episode.seen.aim, action.parts[HAND], episode.progress
     e = w.entities[AGENT]

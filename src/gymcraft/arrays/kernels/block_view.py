@@ -4,7 +4,7 @@ Reading the world is the costly part, so each world keeps the columns around its
 vocabulary, eight layers to a word. A turn or a jump then reads no block, and a step only the new row.
 """
 
-from gymcraft.arrays.kernels.records import VIEW_LAYERS, Batch, Seen
+from gymcraft.arrays.kernels.records import VIEW_LAYERS, ObservationRow, WorldBatch
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.state.records import NONE
@@ -16,7 +16,7 @@ _NOT_PLANNED = 0
 
 
 @kernel
-def _keep_columns(batch: Batch, index: int, seen: Seen) -> None:
+def _keep_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
     w, numbers, radius, kept = batch.episodes[index].world, batch.lexicon.blocks, batch.view_radius, seen.kept
     base = max(seen.y - 1, min(kept.y, seen.y))
     all_new = not seen.valid or base != kept.y or kept.block_changes != w.header.block_changes
@@ -38,7 +38,7 @@ def _keep_columns(batch: Batch, index: int, seen: Seen) -> None:
 
 
 @kernel
-def write_blocks(batch: Batch, index: int) -> None:
+def write_blocks(batch: WorldBatch, index: int) -> None:
     seen, view, columns, radius = (
         batch.episodes[index].seen,
         batch.blocks,
@@ -63,7 +63,7 @@ def write_blocks(batch: Batch, index: int) -> None:
 
 
 @kernel
-def write_blueprint(batch: Batch, index: int) -> None:
+def write_blueprint(batch: WorldBatch, index: int) -> None:
     w, goal, seen = batch.episodes[index].world, batch.episodes[index].goal, batch.episodes[index].seen
     radius, ax, az = batch.view_radius, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
     side = 2 * radius + 1

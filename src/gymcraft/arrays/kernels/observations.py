@@ -4,7 +4,14 @@ import math
 
 from gymcraft.arrays.kernels.action_masks import write_mask
 from gymcraft.arrays.kernels.block_view import AHEAD_X, AHEAD_Z, write_blocks, write_blueprint
-from gymcraft.arrays.kernels.records import GOAL_FIELDS, SEEN_ENTITIES, SIGHT, Batch, Seen, SelfRow
+from gymcraft.arrays.kernels.records import (
+    GOAL_FIELDS,
+    SEEN_ENTITIES,
+    SIGHT,
+    ObservationRow,
+    SelfRow,
+    WorldBatch,
+)
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import share_dug
@@ -25,7 +32,7 @@ def _bounded(value: float) -> float:
 
 
 @kernel
-def _write_self(w: World, e: Entity, seen: Seen, row: SelfRow) -> None:
+def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None:
     area, ax, az = w.header.area, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
     row.health, row.food = e.health / w.tables.entities[e.type].max_health, 1 - e.hunger / MAX_FOOD
     row.breath = max(0.0, 1 - e.breath_used / BREATH)
@@ -47,7 +54,7 @@ def _write_self(w: World, e: Entity, seen: Seen, row: SelfRow) -> None:
 
 
 @kernel
-def _write_entities(batch: Batch, index: int, sin: float, cos: float) -> None:
+def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     w, count = batch.episodes[index].world, 0
     e, nearest = w.entities[AGENT], w.scratch.nearest
     for place in range(AGENT + 1, w.header.entity_count):
@@ -78,7 +85,7 @@ def _write_entities(batch: Batch, index: int, sin: float, cos: float) -> None:
 
 
 @kernel
-def _write_goal(batch: Batch, index: int, sin: float, cos: float) -> None:
+def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     episode, first = batch.episodes[index], index * (GOAL_FIELDS + batch.milestone_count)
     w, goal, row = episode.world, episode.goal, batch.goal
     if batch.has_target:
@@ -100,7 +107,7 @@ def _write_goal(batch: Batch, index: int, sin: float, cos: float) -> None:
 
 
 @kernel
-def observe(batch: Batch, index: int) -> None:
+def observe(batch: WorldBatch, index: int) -> None:
     w, seen = batch.episodes[index].world, batch.episodes[index].seen
     e, row = w.entities[AGENT], batch.self[index]
     place = math.floor(e.x), math.floor(e.y), math.floor(e.z), math.floor((e.yaw + 45) / 90) & 3

@@ -3,7 +3,7 @@
 A batch is larger than a core's own cache, and without this a step spends most of its time waiting.
 """
 
-from gymcraft.arrays.kernels.records import SEEN_ENTITIES, Batch
+from gymcraft.arrays.kernels.records import SEEN_ENTITIES, WorldBatch
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import CACHE_LINE, prefetch
 from gymcraft.world.blocks.get_block import cell_index
@@ -11,7 +11,7 @@ from gymcraft.world.state.records import AGENT
 
 
 @kernel
-def fetch_ahead(batch: Batch, index: int) -> None:
+def fetch_ahead(batch: WorldBatch, index: int) -> None:
     """What points to a thing is asked for one world earlier than the thing."""
     for line in range(8):
         prefetch(batch.episodes[index + 3], line * CACHE_LINE)

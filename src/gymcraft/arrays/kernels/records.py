@@ -7,7 +7,7 @@ from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.scene_rows import SceneRows
 from gymcraft.world.player.crosshair import Aim
 from gymcraft.world.state.records import SLOTS, Stack, World
-from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Dose, Span
+from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
 
 VIEW_LAYERS = 7  # of blocks, with the feet in the middle one
@@ -23,18 +23,18 @@ ATTACK_ACTION = 11  # its place in the discrete set
 
 
 @record
-class Action(Record):
+class ActionRow(Record):
     parts: Annotated[list[I64], PARTS]
 
 
 @record
 class RecipeEntry(Record):
     smelts: bool
-    ways: Span  # of Lexicon.ways
+    ways: RowRange  # of VocabularyTables.ways
 
 
 @record
-class Lexicon(Record):
+class VocabularyTables(Record):
     """A vocabulary and an action set, as numbers."""
 
     block_count: int
@@ -45,12 +45,12 @@ class Lexicon(Record):
     entities: Annotated[list[U8], 256]
     recipes: Annotated[list[RecipeEntry], 256]
     ways: Annotated[list[I16], MAX_WAYS]  # rows of the crafting recipes, or items to smelt
-    doses: Annotated[list[Dose], 1 << 16]  # of the scene's potions, by Stack.components
+    doses: Annotated[list[EffectInstance], 1 << 16]  # of the scene's potions, by Stack.components
     discrete: bool
     choice_count: int  # how many numbers an action has
     limits: Annotated[list[I64], PARTS]
     mask_size: int
-    actions: Annotated[list[Action], 528]  # what each of the discrete set does
+    actions: Annotated[list[ActionRow], 528]  # what each of the discrete set does
 
 
 @record
@@ -95,7 +95,7 @@ class SeenEntity(Record):
 
 
 @record
-class Progress(Record):
+class EpisodeCounters(Record):
     """What an episode remembers besides its world and its goal."""
 
     steps: int
@@ -103,7 +103,7 @@ class Progress(Record):
 
 
 @record
-class Kept(Record):
+class ObservationCache(Record):
     """Where and when the columns of Batch.kept_columns were read. They serve for this y and the next."""
 
     x: int
@@ -113,7 +113,7 @@ class Kept(Record):
 
 
 @record
-class Seen(Record):
+class ObservationRow(Record):
     """What the last observation was made from. Most of it stays the same for many ticks."""
 
     valid: bool
@@ -121,7 +121,7 @@ class Seen(Record):
     y: int
     z: int
     facing: int
-    kept: Kept
+    kept: ObservationCache
     reached: I64
     aim: Aim
     health: float
@@ -131,22 +131,22 @@ class Seen(Record):
 
 
 @record
-class Episode(Record):
+class EpisodeRow(Record):
     world: Annotated[World, POINTER]
     goal: Annotated[GoalRows, POINTER]
-    progress: Progress
-    seen: Seen
+    progress: EpisodeCounters
+    seen: ObservationRow
 
 
 @record
-class Batch(Record):
+class WorldBatch(Record):
     """The lists hold one entry, or a run of entries, for each world."""
 
-    episodes: Annotated[list[Episode], POINTER]
+    episodes: Annotated[list[EpisodeRow], POINTER]
     scene: Annotated[SceneRows, POINTER]
     terrain: Annotated[TerrainRows, POINTER]
     fresh_goal: Annotated[GoalRows, POINTER]
-    lexicon: Annotated[Lexicon, POINTER]
+    lexicon: Annotated[VocabularyTables, POINTER]
     count: int
     ticks_per_step: int
     max_ticks: int

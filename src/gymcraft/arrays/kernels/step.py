@@ -1,11 +1,11 @@
 """The one call that steps a thread's worlds, judges them, restarts the finished ones and observes."""
 
-from gymcraft.arrays._worker_pool import Share, next_world
+from gymcraft.arrays._worker_pool import WorkShare, next_world
 from gymcraft.arrays.kernels.action_masks import note_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, work_hand
 from gymcraft.arrays.kernels.observations import observe
 from gymcraft.arrays.kernels.prefetch import fetch_ahead
-from gymcraft.arrays.kernels.records import RECIPE, Action, Batch, Episode
+from gymcraft.arrays.kernels.records import RECIPE, ActionRow, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.tasks.kernels.build_scene import build
@@ -31,8 +31,8 @@ def _renew(goal: GoalRows, fresh: GoalRows) -> None:
 
 
 @kernel
-def _restart(batch: Batch, index: int) -> None:
-    """As `Play.start` does, and with the protocol's series of seeds."""
+def _restart(batch: WorldBatch, index: int) -> None:
+    """As `TaskState.start` does, and with the protocol's series of seeds."""
     episode, seed = batch.episodes[index], batch.next_seeds[index]
     w = episode.world
     batch.seed[index], batch.next_seeds[index] = seed, (seed * 1103515245 + 12345) & 0x7FFFFFFF
@@ -51,12 +51,12 @@ def _restart(batch: Batch, index: int) -> None:
 
 
 @kernel
-def _has_ended(episode: Episode) -> bool:
+def _has_ended(episode: EpisodeRow) -> bool:
     return episode.goal.success or episode.goal.failure != 0 or episode.world.entities[AGENT].health <= 0
 
 
 @kernel
-def _judge(batch: Batch, episode: Episode) -> float:
+def _judge(batch: WorldBatch, episode: EpisodeRow) -> float:
     w, seen, health = episode.world, episode.seen, episode.world.entities[AGENT].health
     has_news = note_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
     seen.health = health
@@ -64,7 +64,7 @@ def _judge(batch: Batch, episode: Episode) -> float:
 
 
 @kernel
-def _step(batch: Batch, index: int, action: Action) -> None:
+def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
     """In the discrete set the hand acts once, and the step lasts until its dig or meal is over."""
     episode, lexicon, reward, ticks = batch.episodes[index], batch.lexicon, 0.0, 0
     w, goal = episode.world, episode.goal
@@ -90,7 +90,7 @@ def _step(batch: Batch, index: int, action: Action) -> None:
 
 
 @entry_on_demand
-def find_bad_number(batch: Batch) -> int:
+def find_bad_number(batch: WorldBatch) -> int:
     """The place of the first number of the actions that is outside its space, or NONE."""
     lexicon = batch.lexicon
     for index in range(batch.count):
@@ -101,7 +101,7 @@ def find_bad_number(batch: Batch) -> int:
 
 
 @entry_on_demand
-def run_worlds(batch: Batch, share: Share) -> None:
+def run_worlds(batch: WorldBatch, share: WorkShare) -> None:
     lexicon = batch.lexicon
     while True:
         index = next_world(share)

@@ -12,7 +12,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import SideStore
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.potions import potion_dose
-from gymcraft.world.tables.rows import HOLD, MAX_BLOCKS, NO_USE, Span
+from gymcraft.world.tables.rows import HOLD, MAX_BLOCKS, NO_USE, RowRange
 
 PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
 
@@ -45,8 +45,8 @@ def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
     return actions | {name: {r.RECIPE: number} for number, name in enumerate(vocabulary.recipes) if number}
 
 
-def lexicon_of(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.Lexicon:
-    lexicon = r.Lexicon(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
+def lexicon_of(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.VocabularyTables:
+    lexicon = r.VocabularyTables(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
     by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
     as_array(lexicon.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
     as_array(lexicon.items)[:] = _numbers("items", vocabulary.items, len(lexicon.items))
@@ -72,7 +72,7 @@ def _numbers(kind: str, names: tuple[str, ...], size: int) -> np.ndarray[tuple[i
     return numbers
 
 
-def _add_recipes(lexicon: r.Lexicon, names: tuple[str, ...]) -> None:
+def _add_recipes(lexicon: r.VocabularyTables, names: tuple[str, ...]) -> None:
     recipes = vanilla().recipes
     rows_before = [0, *itertools.accumulate(each.kind in ("shaped", "shapeless") for each in recipes)]
     ways: list[int] = []
@@ -80,7 +80,7 @@ def _add_recipes(lexicon: r.Lexicon, names: tuple[str, ...]) -> None:
         entry.smelts, start = name.startswith("smelt"), len(ways)
         for at in ways_to_make(name):
             ways += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
-        entry.ways = Span(start, len(ways))
+        entry.ways = RowRange(start, len(ways))
     if len(ways) > r.MAX_WAYS:
         raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_WAYS} of the game's")
     lexicon.ways[: len(ways)] = ways

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
-from gymcraft.assistant.blocks.reach import Target
+from gymcraft.assistant.blocks.reach import BlockTarget
 from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
 from gymcraft.assistant.job import Job
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
@@ -13,7 +13,7 @@ from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_fire, is_lava
 from gymcraft.remote.blocks.probing import loaded_part
 from gymcraft.remote.blocks.reader import WITHOUT_A_SAVE
-from gymcraft.remote.errors import LostReplyError, TooLargeError, UnreachableError
+from gymcraft.remote.errors import LostReplyError, TooManyBlocksError, UnreachableError
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 
@@ -24,7 +24,7 @@ _MOST_ROUNDS, _MOST_EXTRA_CELLS = 8, 60_000  # of reading on, to follow what fal
 
 
 @dataclass
-class Edit:
+class BlockEdit:
     dimension: str
     before: BlockMap
     prediction: Prediction
@@ -48,7 +48,7 @@ class Edit:
         return self.effects.lava | self.planned.where(lambda each: is_lava(each) or is_fire(each), predicted)
 
 
-def edits_of(job: Job, targets: list[Target], earlier: dict[str, Edit]) -> dict[str, Edit]:
+def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]) -> dict[str, BlockEdit]:
     """By dimension. An earlier look at the same targets makes this one cheaper."""
     by_dimension = defaultdict(list)
     for target in targets:
@@ -56,9 +56,11 @@ def edits_of(job: Job, targets: list[Target], earlier: dict[str, Edit]) -> dict[
     return {name: _edit_of(job, name, theirs, earlier.get(name)) for name, theirs in by_dimension.items()}
 
 
-def new_edit(job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, reads_on: bool) -> Edit:
+def new_edit(
+    job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, reads_on: bool
+) -> BlockEdit:
     """Makes sure that its blocks can be put back. With `reads_on`, side effects are followed to their end."""
-    edit = Edit(dimension, before, prediction, SideEffects())
+    edit = BlockEdit(dimension, before, prediction, SideEffects())
     asked, limit = before.cells, len(before.cells) + _MOST_EXTRA_CELLS
     for _ in range(_MOST_ROUNDS):
         simulation = Simulation(dimension, before, prediction)
@@ -76,8 +78,8 @@ def new_edit(job: Job, dimension: str, before: BlockMap, prediction: Prediction,
     return edit
 
 
-def _read_on(job: Job, edit: Edit, cells: CellSet) -> bool:
-    with suppress(TooLargeError):
+def _read_on(job: Job, edit: BlockEdit, cells: CellSet) -> bool:
+    with suppress(TooManyBlocksError):
         more = job.game.world.blocks(edit.dimension, cells, "change")
         for blocks in (edit.before, edit.planned):
             blocks.paste(more, more.cells)
@@ -85,7 +87,7 @@ def _read_on(job: Job, edit: Edit, cells: CellSet) -> bool:
     return False
 
 
-def _edit_of(job: Job, dimension: str, targets: list[Target], earlier: Edit | None) -> Edit:
+def _edit_of(job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None) -> BlockEdit:
     probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
     sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
     changed = [each.box for each in targets] + [
@@ -98,7 +100,7 @@ def _edit_of(job: Job, dimension: str, targets: list[Target], earlier: Edit | No
     try:
         if not unread:
             before = job.game.world.blocks(dimension, area, "change", guess, CellSet.of_boxes(*changed))
-    except TooLargeError as error:
+    except TooManyBlocksError as error:
         unread = str(error)
     if unread:
         before.fill(loaded_part(probe, CellSet.of_boxes(*sources, *changed)), UNKNOWN)
@@ -111,7 +113,7 @@ def _edit_of(job: Job, dimension: str, targets: list[Target], earlier: Edit | No
     return edit
 
 
-def is_loaded(blocks: BlockMap, target: Target) -> bool:
+def is_loaded(blocks: BlockMap, target: BlockTarget) -> bool:
     """Whether what it changes has been read. A structure needs only the chunks that it really takes."""
     if not target.is_predictable:
         return bool(CellSet.of_boxes(target.box) & blocks.cells)
@@ -119,12 +121,12 @@ def is_loaded(blocks: BlockMap, target: Target) -> bool:
     return not CellSet.of_boxes(target.box, *source) - blocks.cells
 
 
-def _cloned_from_elsewhere(job: Job, target: Target) -> BlockMap | None:
+def _cloned_from_elsewhere(job: Job, target: BlockTarget) -> BlockMap | None:
     if not target.source or target.source_dimension == target.dimension:
         return None
     cells, blocks = CellSet.of_boxes(target.source), BlockMap()
     blocks.fill(cells, UNKNOWN)
-    with suppress(TooLargeError):
+    with suppress(TooManyBlocksError):
         found = job.game.world.blocks(target.source_dimension, cells, "change")
         blocks.paste(found, found.cells)
     return blocks

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
-from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, Edit
-from gymcraft.assistant.blocks.players import NEARBY, Player, Rescue, absent_players_at_risk
+from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, BlockEdit
+from gymcraft.assistant.blocks.players import NEARBY, NearbyPlayer, Rescue, absent_players_at_risk
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import find_belongings
 from gymcraft.formats.block_volume import BlockState
@@ -38,18 +38,18 @@ def hazard(job: Job, phrase: str, key: object = None, **values: object) -> Hazar
     return Hazard((phrase, key), job.words(phrase, **values))
 
 
-def lost_containers(edit: Edit) -> list[Cell]:
+def lost_containers(edit: BlockEdit) -> list[Cell]:
     moved = edit.prediction.move.source if edit.prediction.move else CellSet()
     return full_containers(edit.before, edit.written - moved)
 
 
-def broken_blocks(edit: Edit) -> CellSet:
+def broken_blocks(edit: BlockEdit) -> CellSet:
     """The built blocks that may topple or be washed away."""
     effects = edit.effects
     return edit.before.where(is_built, (effects.toppling | effects.water | effects.lava) - edit.written)
 
 
-def hazards_of_writing(job: Job, edit: Edit) -> Iterator[Hazard]:
+def hazards_of_writing(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
     if edit.unread:
         yield hazard(job, "blocks_unread", problem=edit.unread)
     if edit.unsaved:
@@ -63,7 +63,7 @@ def hazards_of_writing(job: Job, edit: Edit) -> Iterator[Hazard]:
         yield hazard(job, "copies_containers", containers=describe_blocks(job, edit.planned, cells))
 
 
-def hazards_to_builds(job: Job, edit: Edit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
+def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
     """`own` are blocks that the assistant has placed for the asker."""
     built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
     built -= CellSet.of(lost_containers(edit))  # which are named already
@@ -78,7 +78,7 @@ def hazards_to_builds(job: Job, edit: Edit, own: CellSet, built_limit: int | Non
 
 
 def hazards_to_players(
-    job: Job, edit: Edit, asker: str, players: list[Player], rescues: list[Rescue]
+    job: Job, edit: BlockEdit, asker: str, players: list[NearbyPlayer], rescues: list[Rescue]
 ) -> Iterator[Hazard]:
     """The asker is moved out of the way of blocks, so only fire is a reason to ask about them."""
     touched, hot = edit.written | edit.effects.cells, edit.hot
@@ -96,7 +96,7 @@ def hazards_to_players(
             yield hazard(job, "traps_player", player.name, name=player.name)
 
 
-def hazards_to_entities(job: Job, edit: Edit) -> Iterator[Hazard]:
+def hazards_to_entities(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
     """An entity suffers from what fills its cell, and from the loss of its floor or wall."""
     was_free = edit.before.where(is_passable, edit.written)
     filled = edit.planned.where(lambda state: not is_passable(state) or is_wet(state), was_free)
@@ -113,7 +113,7 @@ def hazards_to_entities(job: Job, edit: Edit) -> Iterator[Hazard]:
             return
 
 
-def _is_walled_in(edit: Edit, player: Player) -> bool:
+def _is_walled_in(edit: BlockEdit, player: NearbyPlayer) -> bool:
     """Whether a new wall stands on each of their sides."""
     was_free = edit.before.where(is_passable, edit.written)
     walls, (x, y, z) = edit.planned.where(lambda state: not is_passable(state), was_free), player.body.high
@@ -121,7 +121,7 @@ def _is_walled_in(edit: Edit, player: Player) -> bool:
     return all(walls & CellSet.of_boxes(BoundingBox.around((x, y, z), end)) for end in ends)
 
 
-def _redstone_hazards(job: Job, edit: Edit, own: CellSet) -> Iterator[Hazard]:
+def _redstone_hazards(job: Job, edit: BlockEdit, own: CellSet) -> Iterator[Hazard]:
     """Wire can carry a signal to a command block or to TNT that is out of sight."""
     before, planned, known = edit.before, edit.planned, edit.before.cells
     written = edit.written - edit.prediction.unpredictable

@@ -4,13 +4,13 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.job import Job
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, UP, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_wet
-from gymcraft.remote.errors import TooLargeError
+from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.folder.player_files import name_of, saved_players
 from gymcraft.remote.world.entities import as_each_in, entities_of
 from gymcraft.remote.world.geometry import spelt
@@ -23,7 +23,7 @@ _SEARCH_RADIUS, _SEARCH_HEIGHT = 16, 96
 _WAIT_COST = 4  # in blocks of distance, for a spot that is safe only after the change
 
 
-class Player(NamedTuple):
+class NearbyPlayer(NamedTuple):
     name: str
     position: Point
 
@@ -39,30 +39,30 @@ class Player(NamedTuple):
 
 
 class Rescue(NamedTuple):
-    player: Player
+    player: NearbyPlayer
     spot: Cell | None  # None if there is no safe ground nearby
     is_safe_now: bool = False  # so the player can go there before the change
 
 
-def players_near(job: Job, edit: Edit) -> list[Player]:
+def players_near(job: Job, edit: BlockEdit) -> list[NearbyPlayer]:
     if not (cells := edit.written | edit.effects.cells):
         return []
     clauses = as_each_in(edit.dimension, cells.bounds().inflated(NEARBY), "a", "gamemode=!spectator")
     if not (found := {each.uuid for each in entities_of(job.game.commands, clauses)}):
         return []
     names = [name for name, uuid in job.game.world.players().items() if uuid in found]
-    return [Player(name, job.game.world.location(name).position) for name in names]
+    return [NearbyPlayer(name, job.game.world.location(name).position) for name in names]
 
 
-def absent_players_at_risk(job: Job, edit: Edit) -> list[str]:
+def absent_players_at_risk(job: Job, edit: BlockEdit) -> list[str]:
     """The names of those who logged off where they would now be buried, fall or burn."""
     folder, cells = job.game.folder, edit.written | edit.effects.cells
     if not folder:
         return []
     players = {
-        each.uuid: Player(each.uuid, each.position)
+        each.uuid: NearbyPlayer(each.uuid, each.position)
         for each in saved_players(folder, job.game.dialect)
-        if each.dimension == edit.dimension and Player(each.uuid, each.position).is_near(cells, 1)
+        if each.dimension == edit.dimension and NearbyPlayer(each.uuid, each.position).is_near(cells, 1)
     }
     if not players:
         return []
@@ -78,7 +78,7 @@ def absent_players_at_risk(job: Job, edit: Edit) -> list[str]:
     ]
 
 
-def plan_rescues(job: Job, edit: Edit, after: BlockMap, players: list[Player]) -> list[Rescue]:
+def plan_rescues(job: Job, edit: BlockEdit, after: BlockMap, players: list[NearbyPlayer]) -> list[Rescue]:
     """For those who would come to harm if the blocks became `after`."""
     changed = after.other_states(edit.before, edit.written)
     danger = edit.effects.fall_path | edit.effects.falling
@@ -106,19 +106,19 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
 class _View:
     """The blocks before and after a change, with more of the world around them."""
 
-    def __init__(self, job: Job, edit: Edit, after: BlockMap) -> None:
+    def __init__(self, job: Job, edit: BlockEdit, after: BlockMap) -> None:
         self._job, self._dimension = job, edit.dimension
         self.before, self.after = edit.before.copy(), after.copy()
 
     def read(self, box: BoundingBox) -> None:
-        with suppress(TooLargeError):
+        with suppress(TooManyBlocksError):
             if cells := CellSet.of_boxes(box) - self.after.cells:
                 more = self._job.game.world.blocks(self._dimension, cells, "glance")
                 for blocks in (self.before, self.after):
                     blocks.paste(more, more.cells)
 
 
-def _is_harmed(player: Player, before: BlockMap, after: BlockMap, changed: CellSet) -> bool:
+def _is_harmed(player: NearbyPlayer, before: BlockMap, after: BlockMap, changed: CellSet) -> bool:
     body = player.body
     inside, head = CellSet.of_boxes(body), CellSet.of_boxes(body) & CellSet.of_boxes(body).moved(UP)
     if after.where(_blocks_a_body, inside & changed):
@@ -140,7 +140,7 @@ def _breaks_a_fall(state: BlockState) -> bool:
     return is_water(state) or not is_passable(state)
 
 
-def _find_spot(view: _View, player: Player, danger: CellSet) -> Rescue:
+def _find_spot(view: _View, player: NearbyPlayer, danger: CellSet) -> Rescue:
     """What is known already is tried first, then the surroundings, and then the player's column."""
     feet = BoundingBox(cell_of(player.position), cell_of(player.position))
     column = feet.inflated(0, down=_SEARCH_HEIGHT, up=_SEARCH_HEIGHT)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.reach import Target
+from gymcraft.assistant.blocks.reach import BlockTarget
 from gymcraft.formats.block_volume import AIR, BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
@@ -13,7 +13,7 @@ from gymcraft.remote.world.probes import Probe
 from gymcraft.util.geometry import Cell
 
 
-class Move(NamedTuple):
+class BlockMove(NamedTuple):
     """The blocks that `clone … move` takes away, and how far it carries them."""
 
     source: CellSet
@@ -28,7 +28,7 @@ class Prediction:
     destroyed: CellSet = field(default_factory=CellSet)  # of those, where the old block drops as if mined
     copied: CellSet = field(default_factory=CellSet)  # of those, where a block is cloned that also stays
     cleared: CellSet = field(default_factory=CellSet)  # of those, where for a moment there is no firm block
-    move: Move | None = None
+    move: BlockMove | None = None
 
 
 class Predictor:
@@ -38,7 +38,7 @@ class Predictor:
         self._probe = probe
         self.prediction = Prediction(before.copy())
 
-    def apply(self, target: Target, elsewhere: BlockMap | None = None) -> None:
+    def apply(self, target: BlockTarget, elsewhere: BlockMap | None = None) -> None:
         """`elsewhere` has the blocks that are cloned from another dimension."""
         box = CellSet.of_boxes(target.box) & self.prediction.planned.cells
         if not target.is_predictable:
@@ -49,7 +49,7 @@ class Predictor:
         else:
             self._fill(target, box)
 
-    def _fill(self, target: Target, cells: CellSet) -> None:
+    def _fill(self, target: BlockTarget, cells: CellSet) -> None:
         prediction, mode = self.prediction, target.arguments.get("mode")
         if "filter" in target.arguments:
             cells = self._matching(target.arguments["filter"], cells)
@@ -76,7 +76,7 @@ class Predictor:
             self.prediction.cleared |= other
         planned.fill(cells, state)
 
-    def _clone(self, target: Target, box: BoundingBox, elsewhere: BlockMap | None) -> None:
+    def _clone(self, target: BlockTarget, box: BoundingBox, elsewhere: BlockMap | None) -> None:
         prediction, blocks = self.prediction, elsewhere or self.prediction.planned
         source, by = CellSet.of_boxes(box) & blocks.cells, offset(target.box.low, opposite(box.low))
         if "filter" in target.arguments and not elsewhere:
@@ -86,7 +86,7 @@ class Predictor:
         copy = blocks.only(source).moved(by)
         cells = copy.cells & prediction.planned.cells
         if target.is_move:
-            prediction.move = Move(blocks.where(lambda state: not is_gap(state), source), by)
+            prediction.move = BlockMove(blocks.where(lambda state: not is_gap(state), source), by)
             self._write(source, AIR)
         else:
             prediction.copied |= cells

@@ -11,7 +11,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.formats.commands.coordinates import Coordinates
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.blocks.cells import BoundingBox, offset
-from gymcraft.remote.interfaces import Order
+from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell, cell_of
 
@@ -22,7 +22,7 @@ _DEFAULT_LIMIT = 32_768  # blocks, of fill and clone
 _WORLD_EDGE = 30_000_000
 
 
-class Target(NamedTuple):
+class BlockTarget(NamedTuple):
     """What one run of a command changes. Of `clone`, `source` is what it copies."""
 
     command: Command
@@ -41,17 +41,17 @@ class Target(NamedTuple):
         return self.arguments.get("how") == "move"
 
 
-class Reach(NamedTuple):
-    order: Order  # as it is to be sent
-    targets: list[Target]  # none if the server is sure to refuse it
+class CommandReach(NamedTuple):
+    order: CommandRequest  # as it is to be sent
+    targets: list[BlockTarget]  # none if the server is sure to refuse it
     can_shift: bool = False  # it finds its places anew when it runs
 
 
-def reach_of(job: Job, order: Order, world: Surroundings) -> Reach:
+def reach_of(job: Job, order: CommandRequest, world: Surroundings) -> CommandReach:
     """Raises `BadInputError`, with the reason, where that cannot be known."""
     command = order.command
     if _is_misspelt(job, command):
-        return Reach(order, [])
+        return CommandReach(order, [])
     if command.arguments is None:
         raise BadInputError(job.words("form_unknown"))
     sources, can_shift = sources_of(order, world), _can_shift(command)
@@ -65,10 +65,10 @@ def reach_of(job: Job, order: Order, world: Surroundings) -> Reach:
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
         raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
-    return Reach(order, targets, can_shift)
+    return CommandReach(order, targets, can_shift)
 
 
-def has_moved(job: Job, reach: Reach) -> bool:
+def has_moved(job: Job, reach: CommandReach) -> bool:
     """Whether the command would now run outside the boxes that were looked at."""
     if not reach.can_shift:
         return False
@@ -105,7 +105,7 @@ def _can_shift(command: Command) -> bool:
     )
 
 
-def _pin(order: Order, source: PlayerSource) -> tuple[Order, PlayerSource]:
+def _pin(order: CommandRequest, source: PlayerSource) -> tuple[CommandRequest, PlayerSource]:
     """The same order, fixed to where it would run now."""
     command = order.command
     if any(word.startswith("^") for word in command.words):
@@ -115,7 +115,7 @@ def _pin(order: Order, source: PlayerSource) -> tuple[Order, PlayerSource]:
     return order._replace(command=parse_command(text)), source
 
 
-def _target(job: Job, command: Command, source: PlayerSource) -> Target:
+def _target(job: Job, command: Command, source: PlayerSource) -> BlockTarget:
     arguments = command.arguments or {}
 
     def cell(name: str, default: Cell | None = None) -> Cell:
@@ -133,24 +133,24 @@ def _target(job: Job, command: Command, source: PlayerSource) -> Target:
         raise BadInputError(job.words("dimension_unknown"))
     if command.name == "place":
         box = box_of_place(job, dimension, start, arguments)
-        return Target(command, dimension, box, is_predictable=False)
+        return BlockTarget(command, dimension, box, is_predictable=False)
     box = BoundingBox.around(start, cell("end", start))
     if command.name != "clone":
-        return Target(command, dimension, box)
+        return BlockTarget(command, dimension, box)
     if arguments.get("how") == "move" and dimension != source_dimension:
         raise BadInputError(job.words("move_between_dimensions"))
     corner, (x, y, z) = cell("destination"), box.size
     destination = BoundingBox(corner, offset(corner, (x - 1, y - 1, z - 1)))
-    return Target(command, dimension, destination, source_dimension, box)
+    return BlockTarget(command, dimension, destination, source_dimension, box)
 
 
-def _widened(job: Job, target: Target) -> Target:
+def _widened(job: Job, target: BlockTarget) -> BlockTarget:
     if target.source:
         raise BadInputError(job.words("place_unknown"))
     return target._replace(box=target.box.inflated(STEP_MARGIN), is_predictable=False)
 
 
-def _is_refused(job: Job, target: Target) -> bool:
+def _is_refused(job: Job, target: BlockTarget) -> bool:
     if any(abs(each) > _WORLD_EDGE for corner in target.box for each in corner):
         return True
     if target.command.name == "place" or target.box.volume <= _DEFAULT_LIMIT:

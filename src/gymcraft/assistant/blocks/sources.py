@@ -10,8 +10,8 @@ from gymcraft.formats.commands.selectors import Selector
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.formats.commands.syntax import Clause
 from gymcraft.remote.blocks.probing import world_height
-from gymcraft.remote.game import Game
-from gymcraft.remote.interfaces import Order
+from gymcraft.remote.game import RemoteGame
+from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import cell_of
 
@@ -24,7 +24,7 @@ _EYE_HEIGHT = 1.62
 class Surroundings:
     """What the clauses of `execute` ask of the game. It is asked once for each player."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: RemoteGame) -> None:
         self._game, self._world, self._locations = game, game.world, dict[str, Location]()
         self._names: list[str] | None = None
 
@@ -86,7 +86,7 @@ class PlayerSource(CommandSource):
         return self.replace(position=position, yaw=round(self.yaw, 4), pitch=round(self.pitch, 4))
 
 
-def sources_of(order: Order, world: Surroundings) -> list[PlayerSource]:
+def sources_of(order: CommandRequest, world: Surroundings) -> list[PlayerSource]:
     """Conditions are taken to pass. With no location the order starts at the spawn, wherever that is."""
     start = order.location or Location(OVERWORLD, _NOWHERE, 0, 0)
     sources = [PlayerSource(*start, order.player or None, world).as_sent()]

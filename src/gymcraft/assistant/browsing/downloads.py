@@ -42,14 +42,14 @@ _WALLS = {
 }
 
 
-class Answer(NamedTuple):
+class HttpResponse(NamedTuple):
     url: httpx.URL
     kind: str = ""  # such as text/html
     text: str = ""
     redirect: str = ""
 
 
-def download(address: str, domains: Sequence[str], deadline: Deadline) -> Answer:
+def download(address: str, domains: Sequence[str], deadline: Deadline) -> HttpResponse:
     url = check(address, domains)
     for _ in range(MAX_REDIRECTS + 1):
         answer = ask(url, deadline)
@@ -64,10 +64,10 @@ def download(address: str, domains: Sequence[str], deadline: Deadline) -> Answer
     raise GymCraftError(f"the page redirects more than {MAX_REDIRECTS} times")
 
 
-def ask(url: httpx.URL, deadline: Deadline) -> Answer:
+def ask(url: httpx.URL, deadline: Deadline) -> HttpResponse:
     """One request, on a thread of its own: the look-up of a name cannot be cut short, only left behind."""
     deadline.check()
-    outcome: Future[Answer] = Future()
+    outcome: Future[HttpResponse] = Future()
 
     async def run() -> None:
         request = asyncio.create_task(_get(url))
@@ -94,7 +94,7 @@ def ask(url: httpx.URL, deadline: Deadline) -> Answer:
         outcome.cancel()
 
 
-async def _get(url: httpx.URL) -> Answer:
+async def _get(url: httpx.URL) -> HttpResponse:
     try:
         client = httpx.AsyncClient(headers=_HEADERS, timeout=None)  # a new one has no cookies
     except (ImportError, ValueError, httpx.InvalidURL) as error:  # its message may hold a password
@@ -110,10 +110,10 @@ async def _get(url: httpx.URL) -> Answer:
         raise GymCraftError(f"{problem}; check the network and the proxy") from None
 
 
-async def _read(url: httpx.URL, response: httpx.Response) -> Answer:
+async def _read(url: httpx.URL, response: httpx.Response) -> HttpResponse:
     status, content_type = response.status_code, response.headers.get("content-type", "")
     if response.has_redirect_location and response.headers["location"]:
-        return Answer(url, redirect=response.headers["location"])
+        return HttpResponse(url, redirect=response.headers["location"])
     if not response.is_success:
         raise GymCraftError(f"{url.host} {_STATUSES.get(status, 'gave no page')} (HTTP {status})")
     kind = content_type.partition(";")[0].strip().lower()
@@ -123,7 +123,7 @@ async def _read(url: httpx.URL, response: httpx.Response) -> Answer:
     for wall, problem in _WALLS.items():
         if len(text) < _WALL_LENGTH and wall.search(text):
             raise GymCraftError(f"{url.host} {problem}")
-    return Answer(url, kind, text)
+    return HttpResponse(url, kind, text)
 
 
 async def _body(response: httpx.Response) -> bytes:

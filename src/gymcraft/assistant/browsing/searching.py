@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from gymcraft.assistant.browsing.addresses import is_allowed
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.markup import visible, words
-from gymcraft.assistant.browsing.sources import CHINESE, SOURCES, Hit
+from gymcraft.assistant.browsing.sources import CHINESE, SOURCES, SearchResult
 from gymcraft.util.errors import GymCraftError
 
 SECONDS = 20.0
@@ -22,7 +22,7 @@ _TERMS = re.compile(rf"(?=({CHINESE.pattern}{{2}}))|([a-z0-9]{{3,}})")
 
 def search(query: str, first: str, domains: Sequence[str], stop: threading.Event, room: int) -> str:
     deadline = Deadline(SECONDS, stop)
-    hits: dict[str, Hit] = {}
+    hits: dict[str, SearchResult] = {}
     answered: list[str] = []
     failures: dict[str, str] = {}
     for source in dict.fromkeys([first, *SOURCES]):
@@ -45,8 +45,8 @@ def search(query: str, first: str, domains: Sequence[str], stop: threading.Event
     return "\n".join([head, *_entries(list(hits.values()), domains, room), *foot])
 
 
-def _ask(source: str, query: str, deadline: Deadline) -> dict[str, Hit]:
-    hits: dict[str, Hit] = {}
+def _ask(source: str, query: str, deadline: Deadline) -> dict[str, SearchResult]:
+    hits: dict[str, SearchResult] = {}
     for hit in SOURCES[source](query, deadline):
         address = _readable(hit.address)
         if hit.title and _ADDRESS.fullmatch(address):
@@ -76,7 +76,7 @@ def _explain(failures: dict[str, str], room: int) -> str:
     return "; ".join(words(f"{source}: {problem}", share) for source, problem in failures.items())
 
 
-def _entries(hits: list[Hit], domains: Sequence[str], room: int) -> list[str]:
+def _entries(hits: list[SearchResult], domains: Sequence[str], room: int) -> list[str]:
     """As many as fit, and first those that can be fetched. An address is never cut."""
     entries = []
     length = min(300, room // 10)

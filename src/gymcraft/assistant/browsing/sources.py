@@ -25,20 +25,20 @@ _BAIDU_SUMMARY = "[class*=summary-text_], [class*=content-right_], .c-abstract"
 _BAIDU_OWN = re.compile(r"//(nourl\.|[\w.]*recommend_list\.|www\.baidu\.com/(s\?|baidu\.php))")
 
 
-class Hit(NamedTuple):
+class SearchResult(NamedTuple):
     title: str
     address: str
     summary: str
 
 
-def _bing(query: str, deadline: Deadline) -> Iterator[Hit]:
+def _bing(query: str, deadline: Deadline) -> Iterator[SearchResult]:
     address = f"https://www.bing.com/search?{urlencode({'q': query})}"
     for item in _items(address, "bing.com", "li.b_algo", deadline):
         link = item.select_one("h2 a[href], .b_algoheader a[href]")
         if link and not item.css.closest(".b_ad") and (target := _behind_bing(str(link["href"]))):
             for badge in item.select(".algoSlug_icon"):
                 badge.extract()
-            yield Hit(words(link), target, words(item.p))
+            yield SearchResult(words(link), target, words(item.p))
 
 
 def _behind_bing(link: str) -> str:
@@ -51,7 +51,7 @@ def _behind_bing(link: str) -> str:
     return ""
 
 
-def _baidu(query: str, deadline: Deadline) -> Iterator[Hit]:
+def _baidu(query: str, deadline: Deadline) -> Iterator[SearchResult]:
     address = f"https://www.baidu.com/s?{urlencode({'wd': query, 'ie': 'utf-8'})}"
     for item in _items(address, "baidu.com", "#content_left .result.c-container", deadline):
         link = item.select_one("h3 a[href]")
@@ -59,7 +59,7 @@ def _baidu(query: str, deadline: Deadline) -> Iterator[Hit]:
             target = str(item.get("mu", ""))
             if not target or _BAIDU_OWN.search(target):
                 target = _behind_baidu(str(link["href"]), deadline)
-            yield Hit(words(link), target, words(item.select_one(_BAIDU_SUMMARY)))
+            yield SearchResult(words(link), target, words(item.select_one(_BAIDU_SUMMARY)))
 
 
 def _behind_baidu(link: str, deadline: Deadline) -> str:
@@ -71,25 +71,27 @@ def _behind_baidu(link: str, deadline: Deadline) -> str:
     return ""
 
 
-def _wiki(query: str, deadline: Deadline) -> Iterator[Hit]:
+def _wiki(query: str, deadline: Deadline) -> Iterator[SearchResult]:
     host = wiki.CHINESE if CHINESE.search(query) else wiki.DOMAIN
     found = wiki.call_api(host, deadline, action="query", list="search", srsearch=query)
     try:
         for each in found["search"][:_MAX_HITS]:
             path = each["title"].replace("%", "%25").replace("?", "%3F").replace(" ", "_")
             summary = html.unescape(re.sub("<[^<>]*>", "", each.get("snippet", "")))
-            yield Hit(words(each["title"]), f"https://{host}/w/{path}", words(summary))
+            yield SearchResult(words(each["title"]), f"https://{host}/w/{path}", words(summary))
     except (LookupError, TypeError, AttributeError, ValueError):
         raise GymCraftError(f"the API of {host} gave no result") from None
 
 
-def _mcmod(query: str, deadline: Deadline) -> Iterator[Hit]:
+def _mcmod(query: str, deadline: Deadline) -> Iterator[SearchResult]:
     address = f"https://search.mcmod.cn/s?{urlencode({'key': query, 'filter': 0})}"
     for item in _items(address, "mcmod.cn", ".search-result-list .result-item", deadline):
         if link := item.select_one(".head a[href]:not([href*='/category/'])"):
             summary = re.sub(r"\[(h\d=|ban:|mark:|icon:)[^\[\]]*\]", " ", words(item.select_one(".body")))
             with suppress(ValueError):
-                yield Hit(words(link), urljoin("https://www.mcmod.cn/", str(link["href"])), words(summary))
+                yield SearchResult(
+                    words(link), urljoin("https://www.mcmod.cn/", str(link["href"])), words(summary)
+                )
 
 
 def _items(address: str, domain: str, selector: str, deadline: Deadline) -> list[Tag]:
@@ -100,7 +102,7 @@ def _items(address: str, domain: str, selector: str, deadline: Deadline) -> list
     return items
 
 
-SOURCES: dict[str, Callable[[str, Deadline], Iterator[Hit]]] = {
+SOURCES: dict[str, Callable[[str, Deadline], Iterator[SearchResult]]] = {
     "bing": _bing,
     "baidu": _baidu,
     "wiki": _wiki,

@@ -16,7 +16,7 @@ from gymcraft.assistant.undo.steps import brief
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words
 from gymcraft.remote import command_traits
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.interfaces import Order
+from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_COMMANDS = 100
@@ -28,7 +28,7 @@ _LOST = "no reply came, so it may have run; check before you send it again"
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Done(NamedTuple):
+class CommandReport(NamedTuple):
     ok: bool
     text: str
     note: str = ""  # undo's
@@ -36,8 +36,8 @@ class Done(NamedTuple):
 
 
 @dataclass
-class Batch:
-    done: list[Done] = field(default_factory=list)  # of the first commands
+class BatchResult:
+    done: list[CommandReport] = field(default_factory=list)  # of the first commands
     ending: str = ""  # why the rest did not run
     remarks: list[str] = field(default_factory=list)  # on what was destroyed, and who was moved
 
@@ -57,7 +57,7 @@ def cleaned(commands: list[str]) -> list[str]:
     return lines
 
 
-def run_batch(job: Job, commands: list[Command]) -> Batch:
+def run_batch(job: Job, commands: list[Command]) -> BatchResult:
     if job.asker.is_guest:
         if len(commands) > MAX_GUEST_COMMANDS:
             raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
@@ -65,7 +65,7 @@ def run_batch(job: Job, commands: list[Command]) -> Batch:
     player = _player(job, commands)
     _check_lengths(job, _orders(job, commands, player))
     question = None if job.asker.is_guest else question_about_commands(job, commands)
-    batch = Batch()
+    batch = BatchResult()
     for part in _parts(commands):
         try:
             _run_part(job, batch, part, player, question)
@@ -92,14 +92,14 @@ def _parts(commands: list[Command]) -> list[list[Command]]:
     return [part for part in parts if part]
 
 
-def _orders(job: Job, commands: list[Command], player: str) -> list[Order]:
+def _orders(job: Job, commands: list[Command], player: str) -> list[CommandRequest]:
     """Steps that the player takes from now on do not count, so that a building stays in one piece."""
     location = job.game.world.location(player) if player else None
-    return [Order(each, player, location, job.asker.way) for each in commands]
+    return [CommandRequest(each, player, location, job.asker.way) for each in commands]
 
 
 def _run_part(
-    job: Job, batch: Batch, commands: list[Command], player: str, question: Question | None
+    job: Job, batch: BatchResult, commands: list[Command], player: str, question: Question | None
 ) -> None:
     last: BlockCommands | None = None
 
@@ -124,7 +124,7 @@ def _run_part(
             batch.remarks += blocks.remarks
 
 
-def _run_all(job: Job, batch: Batch, blocks: BlockCommands) -> None:
+def _run_all(job: Job, batch: BatchResult, blocks: BlockCommands) -> None:
     for at in range(len(blocks.orders)):
         if job.stop.is_set():
             batch.ending = _STOPPED
@@ -139,22 +139,22 @@ def _run_all(job: Job, batch: Batch, blocks: BlockCommands) -> None:
             return
 
 
-def _run(job: Job, blocks: BlockCommands, at: int) -> Done:
+def _run(job: Job, blocks: BlockCommands, at: int) -> CommandReport:
     """Raises only if the command was not sent."""
     order = blocks.orders[at]
     if obstacle := blocks.obstacle(at):
-        return Done(False, obstacle)
+        return CommandReport(False, obstacle)
     try:
         outcome = job.game.commands.run(order)
     except LostReplyError:
         job.audit(order.command.text, "no reply; it may have run")
-        return Done(False, _LOST, _note_lasting(job, blocks, at))
+        return CommandReport(False, _LOST, _note_lasting(job, blocks, at))
     job.audit(order.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or (command_traits.calls_function(order.command) and "<--[HERE]" not in outcome.text)
     has_changed = acted and not command_traits.only_reads(order.command)
     note = _note_lasting(job, blocks, at) if has_changed else ""
-    return Done(outcome.ok, outcome.text, note, outcome.is_certain)
+    return CommandReport(outcome.ok, outcome.text, note, outcome.is_certain)
 
 
 def _note_lasting(job: Job, blocks: BlockCommands, at: int) -> str:
@@ -188,7 +188,7 @@ def _player(job: Job, commands: list[Command]) -> str:
         return ""
 
 
-def _check_lengths(job: Job, orders: list[Order]) -> None:
+def _check_lengths(job: Job, orders: list[CommandRequest]) -> None:
     for number, order in enumerate(orders, 1):
         if excess := job.game.commands.excess_bytes(order):
             raise BadInputError(

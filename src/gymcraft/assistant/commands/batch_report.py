@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from itertools import groupby
 
-from gymcraft.assistant.commands.batch import Batch
+from gymcraft.assistant.commands.batch import BatchResult
 
 _WIDTHS = (100_000, 2000, 1000, 600, 400, 250, 160, 100)
 
 
-def report(commands: list[str], batch: Batch, room: int) -> str:
+def report(commands: list[str], batch: BatchResult, room: int) -> str:
     """Commands go by their numbers. As room runs out, successes give way first."""
     head, foot = _head(commands, batch), _notes(commands, batch, room)
     if batch.remarks:
@@ -37,14 +37,14 @@ def report(commands: list[str], batch: Batch, room: int) -> str:
     return "\n".join([*head, *lines, _cut(rest, max(30, room - len("\n".join(lines)) - 1)), *foot])
 
 
-def _head(commands: list[str], batch: Batch) -> list[str]:
+def _head(commands: list[str], batch: BatchResult) -> list[str]:
     head = [f"{sum(each.ok for each in batch.done)} of {len(commands)} succeeded."]
     if left := list(range(len(batch.done), len(commands))):
         head.append(f"Not run: {_numbers(left)}, since {_cut(batch.ending, 200)}")
     return head
 
 
-def _notes(commands: list[str], batch: Batch, room: int) -> list[str]:
+def _notes(commands: list[str], batch: BatchResult, room: int) -> list[str]:
     sharers = defaultdict(list)
     for at, each in enumerate(batch.done):
         if each.note:
@@ -55,7 +55,7 @@ def _notes(commands: list[str], batch: Batch, room: int) -> list[str]:
     return [f"({_cut('; '.join(notes), room // 3)})"] * bool(notes)
 
 
-def _groups(batch: Batch, ok: bool, alike: bool) -> list[list[int]]:
+def _groups(batch: BatchResult, ok: bool, alike: bool) -> list[list[int]]:
     """Of the commands with the same text, or if `alike` with the same but for its numbers."""
     groups = defaultdict(list)
     for at, each in enumerate(batch.done):
@@ -64,7 +64,7 @@ def _groups(batch: Batch, ok: bool, alike: bool) -> list[list[int]]:
     return list(groups.values())
 
 
-def _line(group: list[int], commands: list[str], batch: Batch, width: int) -> str:
+def _line(group: list[int], commands: list[str], batch: BatchResult, width: int) -> str:
     first = batch.done[group[0]]
     text = _cut(" ".join(first.text.split("\n")), width)
     example = "such as " * any(batch.done[at].text != first.text for at in group)

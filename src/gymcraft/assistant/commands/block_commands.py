@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
-from gymcraft.assistant.blocks.edit import Edit, edits_of, is_loaded
+from gymcraft.assistant.blocks.edit import BlockEdit, edits_of, is_loaded
 from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
-from gymcraft.assistant.blocks.reach import Reach, has_moved, reach_of
+from gymcraft.assistant.blocks.reach import CommandReach, has_moved, reach_of
 from gymcraft.assistant.blocks.sources import Surroundings
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
@@ -18,16 +18,18 @@ from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
-from gymcraft.remote.interfaces import Order
+from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 class BlockCommands:
     """For orders that run in one go, with nobody moved in between. They go by their places in the list."""
 
-    def __init__(self, job: Job, orders: list[Order], earlier: "BlockCommands | None" = None) -> None:
+    def __init__(
+        self, job: Job, orders: list[CommandRequest], earlier: "BlockCommands | None" = None
+    ) -> None:
         self._job, self.given_orders, self.orders = job, orders, list(orders)
-        self._reaches: dict[int, Reach] = {}
+        self._reaches: dict[int, CommandReach] = {}
         self._problems: dict[int, str] = {}  # why a command cannot be undone
         self._has_placed = False
         self.detail = "\n".join(each.command.text for each in orders)
@@ -42,7 +44,7 @@ class BlockCommands:
                     self._problems[at] = str(error)
         self._names = [brief(orders[at].command.text) for at, each in self._reaches.items() if each.targets]
         targets = [target for reach in self._reaches.values() for target in reach.targets]
-        self._edits: dict[str, Edit] = edits_of(job, targets, earlier._edits if earlier else {})
+        self._edits: dict[str, BlockEdit] = edits_of(job, targets, earlier._edits if earlier else {})
         self._checked = [
             CheckedEdit(job, each, orders[0].player) for each in self._edits.values() if each.written
         ]

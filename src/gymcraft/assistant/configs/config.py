@@ -1,9 +1,9 @@
 """One config as it is on the disk, and what of it may be shown."""
 
-from gymcraft.assistant.configs.entries import Entry, ParseError, line_at, name_of
+from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, line_at, name_of
 from gymcraft.assistant.configs.formats import PLAIN, format_of
 from gymcraft.assistant.configs.keys import find_key
-from gymcraft.assistant.configs.places import Place
+from gymcraft.assistant.configs.places import ConfigPath
 from gymcraft.assistant.safety.paths import bytes_of
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.util.errors import BadInputError
@@ -13,13 +13,13 @@ MAX_BYTES = 1 << 20
 
 
 class Config:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ConfigPath) -> None:
         self.name, self.path = place
         self.format = format_of(self.name) or PLAIN
         self.data = bytes_of(self.path, MAX_BYTES)
         self.saved = decode_text(self.data or b"", self.name)
         self.text = self.saved.text
-        self.entries: list[Entry] = []
+        self.entries: list[ConfigEntry] = []
         self.problem = ""
         try:
             self.entries = self.format.entries(self.text)
@@ -73,16 +73,16 @@ class Config:
                 f"{self.name} is saved as {encoding}, which lacks one of these characters; use an escape"
             ) from None
 
-    def _singles_with(self, word: str) -> list[Entry]:
+    def _singles_with(self, word: str) -> list[ConfigEntry]:
         """The first hundred: their lines are costly to find."""
         fits = (each for each in self.entries if word.lower() in str(each.key[-1:]).lower())
         return [each for each in fits if each.is_single][:100]
 
-    def _shown_line(self, entry: Entry) -> int:
+    def _shown_line(self, entry: ConfigEntry) -> int:
         above = self.secrets.shown(0, entry.start)
         return line_at(above, len(above))
 
-    def _comment_above(self, entry: Entry) -> list[str]:
+    def _comment_above(self, entry: ConfigEntry) -> list[str]:
         lines = [line.strip() for line in self.secrets.shown(0, entry.start).split("\n")[-9:-1]]
         comment: list[str] = []
         while lines and lines[-1].startswith(("#", "//", ";")):

@@ -8,11 +8,11 @@ from gymcraft.util.errors import BadInputError
 
 MAX_DEPTH = 64
 
-Key = tuple[str | int, ...]
+ConfigKey = tuple[str | int, ...]
 
 
-class Entry(NamedTuple):
-    key: Key
+class ConfigEntry(NamedTuple):
+    key: ConfigKey
     start: int
     end: int
     value: Any  # an empty list or dict for a list or a table, whose members have entries of their own
@@ -34,12 +34,12 @@ def line_at(text: str, at: int) -> int:
     return text.count("\n", 0, at) + 1
 
 
-def check_depth(key: Key, text: str, at: int) -> None:
+def check_depth(key: ConfigKey, text: str, at: int) -> None:
     if len(key) > MAX_DEPTH:
         raise ParseError(line_at(text, at), f"it is nested more than {MAX_DEPTH} deep")
 
 
-def name_of(key: Key) -> str:
+def name_of(key: ConfigKey) -> str:
     """Such as a.b[1]."c.d". A key of one part, as in .properties, needs no quotes."""
     if len(key) == 1 and isinstance(key[0], str):
         return key[0]
@@ -49,6 +49,6 @@ def name_of(key: Key) -> str:
     return "".join(parts).removeprefix(".")
 
 
-def singles(entries: Iterable[Entry]) -> dict[Key, str]:
+def singles(entries: Iterable[ConfigEntry]) -> dict[ConfigKey, str]:
     """For comparing. By `repr`, 1 is not 1.0 or true, and NaN is itself."""
     return {each.key: repr(each.value) for each in entries if each.is_single}

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from gymcraft.assistant.configs import json_format, plain_format, properties_format, toml_format, yaml_format
 from gymcraft.assistant.configs.backups import original_name
-from gymcraft.assistant.configs.entries import Entry
+from gymcraft.assistant.configs.entries import ConfigEntry
 
 
 class Format(NamedTuple):
     name: str
-    entries: Callable[[str], list[Entry]]  # raises `ParseError`
+    entries: Callable[[str], list[ConfigEntry]]  # raises `ParseError`
     spell: Callable[[Any, str, str], str]  # a value, in the style of the old one and of its line's indent
     is_typed: bool = True  # else every value is a text
 

@@ -4,13 +4,13 @@ import json
 import re
 from typing import Any
 
-from gymcraft.assistant.configs.entries import Entry, Key, ParseError, check_depth, line_at
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, check_depth, line_at
 
 _SPACE = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+")
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[\w$.+-]+""", re.DOTALL)
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[ConfigEntry]:
     reader = _Reader(text)
     reader.value(())
     if reader.peek():
@@ -40,7 +40,7 @@ def check_strict(text: str) -> None:
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text, self._at = text, 0
-        self.found: list[Entry] = []
+        self.found: list[ConfigEntry] = []
 
     def peek(self) -> str:
         if space := _SPACE.match(self._text, self._at):
@@ -50,7 +50,7 @@ class _Reader:
     def error(self, expected: str) -> ParseError:
         return ParseError(line_at(self._text, self._at), f"expected {expected}")
 
-    def value(self, key: Key) -> None:
+    def value(self, key: ConfigKey) -> None:
         opening, start = self.peek(), self._at
         check_depth(key, self._text, start)
         if opening in ("[", "{"):
@@ -58,9 +58,9 @@ class _Reader:
             value: Any = [] if opening == "[" else {}
         else:
             value = self._single("a value")
-        self.found.append(Entry(key, start, self._at, value))
+        self.found.append(ConfigEntry(key, start, self._at, value))
 
-    def _members(self, key: Key, closing: str) -> None:
+    def _members(self, key: ConfigKey, closing: str) -> None:
         self._at, count = self._at + 1, 0
         while self.peek() != closing:
             self.value((*key, count if closing == "]" else self._name()))

@@ -8,20 +8,20 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.configs import json_format, properties_format
-from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, singles
 from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
 from gymcraft.util.errors import BadInputError, unknown
 
 
-class Edit(NamedTuple):
-    key: Key
+class ConfigEdit(NamedTuple):
+    key: ConfigKey
     value: Any
     start: int
     end: int
     source: str  # in place of what stands from start to end
 
 
-def keys_named(entries: Sequence[Entry], name: str) -> list[Key]:
+def keys_named(entries: Sequence[ConfigEntry], name: str) -> list[ConfigKey]:
     """Those of values and tables that fit best: exactly, in any quoting, in any case, or by their end."""
     keys = dict.fromkeys(each.key[:size] for each in entries for size in range(1, len(each.key) + 1))
     wanted = re.sub(r"""["']""", "", re.sub(r"\[([^\]]*)\]", r".\1", name.strip())).removeprefix(".")
@@ -35,7 +35,7 @@ def keys_named(entries: Sequence[Entry], name: str) -> list[Key]:
     )
 
 
-def find_key(entries: Sequence[Entry], name: str) -> Key:
+def find_key(entries: Sequence[ConfigEntry], name: str) -> ConfigKey:
     if not (keys := keys_named(entries, name)):
         raise unknown("key", name, {name_of(each.key) for each in entries if each.key})
     if len(keys) > 1:
@@ -44,12 +44,12 @@ def find_key(entries: Sequence[Entry], name: str) -> Key:
     return keys[0]
 
 
-def edit_for(form: Format, text: str, name: str, given: str) -> Edit:
+def edit_for(form: Format, text: str, name: str, given: str) -> ConfigEdit:
     """Raises unless the edited text has that value at that key, and every other value as before."""
     entries = form.entries(text)
     if form is PROPERTIES and not keys_named(entries, name):
         line = "\n" * (text[-1:] not in ("", "\n")) + properties_format.new_line(name.strip(), given)
-        edit = Edit((name.strip(),), given, len(text), len(text), line)
+        edit = ConfigEdit((name.strip(),), given, len(text), len(text), line)
     else:
         edit = _appending(form, text, entries, name, given) or _replacing(form, text, entries, name, given)
     wanted = {key: value for key, value in singles(entries).items() if key[: len(edit.key)] != edit.key}
@@ -62,17 +62,19 @@ def edit_for(form: Format, text: str, name: str, given: str) -> Edit:
     )
 
 
-def _replacing(form: Format, text: str, entries: Sequence[Entry], name: str, given: str) -> Edit:
+def _replacing(form: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str) -> ConfigEdit:
     key = find_key(entries, name)
     old = next((each for each in reversed(entries) if each.key == key), None)  # of two, the last counts
     if not old or isinstance(old.value, dict):
         raise BadInputError(f"{name_of(key)} is a table; set one of its keys")
     value = _typed(form, old, given)
     indent = re.sub(r"\S.*", "", _line_before(text, old.start))
-    return Edit(key, value, old.start, old.end, form.spell(value, text[old.start : old.end], indent))
+    return ConfigEdit(key, value, old.start, old.end, form.spell(value, text[old.start : old.end], indent))
 
 
-def _appending(form: Format, text: str, entries: Sequence[Entry], name: str, given: str) -> Edit | None:
+def _appending(
+    form: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str
+) -> ConfigEdit | None:
     """For `list[+]`, or the index after the last."""
     if not (found := re.fullmatch(r"(.+)\[(\+|[0-9]{1,9})\]", name.strip())):
         return None
@@ -83,22 +85,22 @@ def _appending(form: Format, text: str, entries: Sequence[Entry], name: str, giv
         return None
     if not items:
         value = _loose(given)
-        return Edit((*key, 0), value, whole.end - 1, whole.end - 1, form.spell(value, '""', ""))
+        return ConfigEdit((*key, 0), value, whole.end - 1, whole.end - 1, form.spell(value, '""', ""))
     last = items[-1]
     value = _typed(form, last, given)
     source = form.spell(value, text[last.start : last.end] if last.is_single else "[]", "")
     before, rest = _line_before(text, last.start), text[last.end :].partition("\n")[0]
     key, line_end = (*key, len(items)), last.end + len(rest)
     if text[whole.start] != "[":  # YAML's dashes
-        return Edit(key, value, line_end, line_end, f"\n{before}{source}")
+        return ConfigEdit(key, value, line_end, line_end, f"\n{before}{source}")
     if before.strip() or whole.end <= line_end:
-        return Edit(key, value, last.end, last.end, f", {source}")
+        return ConfigEdit(key, value, last.end, last.end, f", {source}")
     if rest.lstrip().startswith(","):
-        return Edit(key, value, line_end, line_end, f"\n{before}{source},")
-    return Edit(key, value, last.end, line_end, f",{rest}\n{before}{source}")
+        return ConfigEdit(key, value, line_end, line_end, f"\n{before}{source},")
+    return ConfigEdit(key, value, last.end, line_end, f",{rest}\n{before}{source}")
 
 
-def _typed(form: Format, old: Entry, given: str) -> Any:
+def _typed(form: Format, old: ConfigEntry, given: str) -> Any:
     """The given text as a value of the old one's type."""
     value, kind = _loose(given), type(old.value)
     if not form.is_typed:
@@ -133,7 +135,7 @@ def _loose(given: str) -> Any:
         return given
 
 
-def _flat(key: Key, value: Any) -> Iterator[tuple[Key, str]]:
+def _flat(key: ConfigKey, value: Any) -> Iterator[tuple[ConfigKey, str]]:
     if isinstance(value, list | dict):
         for part, member in enumerate(value) if isinstance(value, list) else value.items():
             yield from _flat((*key, part), member)

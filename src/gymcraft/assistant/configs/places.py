@@ -10,27 +10,27 @@ from gymcraft.assistant.configs.formats import FORMATS, format_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.paths import files_in, inside, parts_of
 from gymcraft.assistant.safety.secret_detection import names_secrets
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 _BESIDE_THE_JAR = ("server.properties", "bukkit.yml", "spigot.yml")
 _NEVER = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}
 
 
-class Place(NamedTuple):
+class ConfigPath(NamedTuple):
     name: str  # as the model sees it, such as config/a.toml
     path: Path
 
 
-def all_configs(folder: Folder) -> list[Place]:
+def all_configs(folder: GameFolder) -> list[ConfigPath]:
     paths = [folder.root / name for name in _BESIDE_THE_JAR]
-    places = [Place(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
+    places = [ConfigPath(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
     for name, path in _folders(folder).items():
-        places += [Place(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
+        places += [ConfigPath(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
     return [each for each in places if not _objection(each.name) and not is_backup(each.name)]
 
 
-def find_config(folder: Folder, path: str, *, may_be_new: bool = False) -> Place:
+def find_config(folder: GameFolder, path: str, *, may_be_new: bool = False) -> ConfigPath:
     """A new file's path must begin with its folder, so that a mistyped name makes none."""
     parts = parts_of(path)
     wanted = "/".join(parts)
@@ -58,23 +58,23 @@ def find_config(folder: Folder, path: str, *, may_be_new: bool = False) -> Place
     raise BadInputError(f"there is no config {wanted!r}; {cure}{new}")
 
 
-def _folders(folder: Folder) -> dict[str, Path]:
+def _folders(folder: GameFolder) -> dict[str, Path]:
     folders = {"config": folder.root / "config"}
     with suppress(GymCraftError):  # a client may have no save
         folders[f"{folder.world.name}/serverconfig"] = folder.world.resolve() / "serverconfig"
     return folders | {name: folder.root / name for name in ("defaultconfigs", "plugins")}
 
 
-def _in_a_folder(folder: Folder, parts: list[str]) -> Place | None:
+def _in_a_folder(folder: GameFolder, parts: list[str]) -> ConfigPath | None:
     if len(parts) == 1 and original_name(parts[0]).lower() in _BESIDE_THE_JAR:
         path = inside(folder.root, parts)
-        return Place(path.name, path) if path.is_file() else None
+        return ConfigPath(path.name, path) if path.is_file() else None
     lower = [part.lower() for part in parts]
     for name, base in _folders(folder).items():
         for lead in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
             if lower[: len(lead)] == lead and (rest := parts[len(lead) :]):
                 path = inside(base.parent, [base.name, *rest])
-                return Place("/".join([name, *path.parts[-len(rest) :]]), path)
+                return ConfigPath("/".join([name, *path.parts[-len(rest) :]]), path)
     return None
 
 
@@ -82,7 +82,7 @@ def _endings(name: str, size: int) -> tuple[str, str]:
     return name[-size:], name.rpartition(".")[0][-size:]
 
 
-def _allowed(place: Place) -> Place:
+def _allowed(place: ConfigPath) -> ConfigPath:
     if objection := _objection(place.name):
         raise RefusedError(f"{place.name} {objection}")
     return place

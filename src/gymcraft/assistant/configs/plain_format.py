@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from gymcraft.assistant.configs.entries import MAX_DEPTH, Entry
+from gymcraft.assistant.configs.entries import MAX_DEPTH, ConfigEntry
 from gymcraft.util.errors import BadInputError
 
 _LINE = re.compile(
@@ -21,8 +21,8 @@ _LINE = re.compile(
 )
 
 
-def entries(text: str) -> list[Entry]:
-    found: list[Entry] = []
+def entries(text: str) -> list[ConfigEntry]:
+    found: list[ConfigEntry] = []
     tables: list[str] = []
     for line in _LINE.finditer(text):
         name = (line["name"] or "").strip('"')
@@ -33,7 +33,9 @@ def entries(text: str) -> list[Entry]:
         elif line["opening"] or line["nameless"]:
             tables = [*tables, name][:MAX_DEPTH]
         else:
-            found.append(Entry((*filter(None, tables), name), *line.span("value"), _decode(line["value"])))
+            found.append(
+                ConfigEntry((*filter(None, tables), name), *line.span("value"), _decode(line["value"]))
+            )
     return found
 
 

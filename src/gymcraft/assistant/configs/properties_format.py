@@ -5,19 +5,19 @@ from typing import Any
 
 import javaproperties
 
-from gymcraft.assistant.configs.entries import Entry, ParseError, line_at
+from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, line_at
 
 _GAP = r"(?:[ \t\f]|\\\n)*"
 _KEY = re.compile(rf"{_GAP}(?:[^\\=:\s]|\\\n[ \t]*|\\.)*+{_GAP}[=:]?{_GAP}")
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[ConfigEntry]:
     found, at = [], 0
     try:
         for line in javaproperties.parse(text):
             if isinstance(line, javaproperties.KeyValue) and (key := _KEY.match(line.source)):
                 end = max(key.end(), len(line.source.rstrip("\r\n")))
-                found.append(Entry((line.key,), at + key.end(), at + end, line.value))
+                found.append(ConfigEntry((line.key,), at + key.end(), at + end, line.value))
             at += len(line.source)
     except javaproperties.InvalidUEscapeError:
         raise ParseError(line_at(text, at), "\\u needs four hex digits") from None

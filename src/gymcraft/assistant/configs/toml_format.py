@@ -5,7 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from gymcraft.assistant.configs.entries import Entry, Key, ParseError, check_depth, line_at
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, check_depth, line_at
 from gymcraft.formats.toml import parse_toml
 from gymcraft.util.errors import BadInputError
 
@@ -17,7 +17,7 @@ _SINGLE = re.compile(
 )
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[ConfigEntry]:
     try:
         parse_toml(text)
     except ValueError as error:
@@ -47,11 +47,11 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         self._text, self._at = text, 0
-        self._found: list[Entry] = []
-        self._last: dict[Key, int] = {}  # the index that each [[list of tables]] has reached
+        self._found: list[ConfigEntry] = []
+        self._last: dict[ConfigKey, int] = {}  # the index that each [[list of tables]] has reached
 
-    def document(self) -> list[Entry]:
-        table: Key = ()
+    def document(self) -> list[ConfigEntry]:
+        table: ConfigKey = ()
         while letter := self._peek():
             if letter == "[":
                 table = self._header()
@@ -59,12 +59,12 @@ class _Reader:
                 self._value((*table, *self._key()))
         return self._found
 
-    def _header(self) -> Key:
+    def _header(self) -> ConfigKey:
         is_list = self._text.startswith("[[", self._at)
         self._at += 1 + is_list
         names = self._key()
         self._at += is_list
-        key: Key = ()
+        key: ConfigKey = ()
         for number, name in enumerate(names, 1):
             key += (name,)
             if is_list and number == len(names):
@@ -82,7 +82,7 @@ class _Reader:
             if part[2] != ".":
                 return names
 
-    def _value(self, key: Key) -> None:
+    def _value(self, key: ConfigKey) -> None:
         opening, start = self._peek(), self._at
         check_depth(key, self._text, start)
         if opening in "[{":
@@ -94,7 +94,7 @@ class _Reader:
             value: Any = [] if opening == "[" else {}
         else:
             value = _decode(self._take(_SINGLE)[0])
-        self._found.append(Entry(key, start, self._at, value))
+        self._found.append(ConfigEntry(key, start, self._at, value))
 
     def _peek(self) -> str:
         self._take(_SPACE)

@@ -10,7 +10,7 @@ from pathlib import Path
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
-from gymcraft.assistant.configs.entries import Entry, Key, ParseError, name_of, singles
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, singles
 from gymcraft.assistant.configs.formats import PLAIN
 from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.job import Job, Question, RefusedError
@@ -61,7 +61,7 @@ def diff_of(name: str, old: str, new: str) -> str:
     return "\n".join(difflib.unified_diff(next(lines), next(lines), name, name, n=2, lineterm=""))
 
 
-def _checked(config: Config, text: str) -> list[Entry] | None:
+def _checked(config: Config, text: str) -> list[ConfigEntry] | None:
     if len(text) > MAX_BYTES or "\0" in text:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
     try:
@@ -80,7 +80,7 @@ def _checked(config: Config, text: str) -> list[Entry] | None:
     return None if config.format is PLAIN else entries
 
 
-def _check_may_change(config: Config, key: Key) -> None:
+def _check_may_change(config: Config, key: ConfigKey) -> None:
     if config.name.lower() == "server.properties" and name_of(key).startswith(_OWNERS_KEYS):
         raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
 

@@ -5,7 +5,14 @@ import re
 import warnings
 from typing import Any
 
-from gymcraft.assistant.configs.entries import MAX_DEPTH, Entry, Key, ParseError, check_depth, line_at
+from gymcraft.assistant.configs.entries import (
+    MAX_DEPTH,
+    ConfigEntry,
+    ConfigKey,
+    ParseError,
+    check_depth,
+    line_at,
+)
 
 MAX_VALUES = 200_000  # aliases can make a small file hold billions
 
@@ -13,7 +20,7 @@ _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*\s+)*")
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[ConfigEntry]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -35,7 +42,7 @@ def entries(text: str) -> list[Entry]:
         ) from None
     if root and isinstance(root.value, str) and re.search("[:：]", root.value):
         raise ParseError(root.start_mark.line + 1, "a key needs a plain colon and a space after it")
-    found: list[Entry] = []
+    found: list[ConfigEntry] = []
     if root:
         _walk(text, root, (), 0, found)
     return found
@@ -55,7 +62,7 @@ def spell(value: Any, old: str, indent: str) -> str:
     return value if is_word and old[0] != '"' and _plain(value) == value else flow
 
 
-def _walk(text: str, node: Any, key: Key, key_end: int, found: list[Entry]) -> int:
+def _walk(text: str, node: Any, key: ConfigKey, key_end: int, found: list[ConfigEntry]) -> int:
     """Gives the value's end. An alias has the place of its anchor."""
     start, end = node.start_mark.index, node.end_mark.index
     check_depth(key, text, start)
@@ -77,7 +84,7 @@ def _walk(text: str, node: Any, key: Key, key_end: int, found: list[Entry]) -> i
                 name = member[0].value if member[0].id == "scalar" else "?"
                 ends.append(_walk(text, member[1], (*key, name), member[0].end_mark.index, found))
         end = end if node.flow_style else max(ends)  # a block's own end lies after the comments below it
-    found.append(Entry(key, start, end, value))
+    found.append(ConfigEntry(key, start, end, value))
     return int(end)
 
 

@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 from gymcraft.assistant.conversations.entries import (
     KINDS,
     Asked,
+    ConversationEntry,
     Ended,
-    Entry,
     Replied,
     Returned,
     Trimmed,
@@ -65,7 +65,7 @@ class Conversation:
         except OSError as error:
             raise GymCraftError(f"cannot save the conversation {self.path}: {error.strerror}") from None
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ConversationEntry) -> None:
         line = encode_line(fields_of(entry))
         with self.path.open("ab") as file:
             file.write(line)
@@ -95,7 +95,7 @@ class Conversation:
             self.add(Ended("stopped"))
 
     def _load(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[ConversationEntry] = []
         self.start, self.tokens = 0, Tokens()
         self._size = -1  # unknown, until the first turn has written the file in a clean form
         for entry in read_entries(self.path) if self.path.exists() else ():
@@ -107,7 +107,7 @@ class Conversation:
         write_atomically(self.path, lines, private=True)
         self._size = sum(map(len, lines))
 
-    def _remember(self, entry: Entry) -> None:
+    def _remember(self, entry: ConversationEntry) -> None:
         self.entries.append(entry)
         if isinstance(entry, Trimmed):
             self.start = entry.start
@@ -118,7 +118,7 @@ class Conversation:
             self.tokens = Tokens(total + used, used, cached, cacheable)
 
 
-def read_entries(path: Path) -> Iterator[Entry]:
+def read_entries(path: Path) -> Iterator[ConversationEntry]:
     for number, fields in read_lines(path):
         where = f"line {number} of {path}"
         check_version(path, fields.get("format", FORMAT), FORMAT)

@@ -39,9 +39,9 @@ class Ended:
     problem: str = ""  # with "done", that not everything worked
 
 
-Entry = Asked | Replied | Returned | Trimmed | Ended
+ConversationEntry = Asked | Replied | Returned | Trimmed | Ended
 
-KINDS: dict[str, type[Entry]] = {
+KINDS: dict[str, type[ConversationEntry]] = {
     "asked": Asked,
     "replied": Replied,
     "returned": Returned,
@@ -50,5 +50,5 @@ KINDS: dict[str, type[Entry]] = {
 }
 
 
-def fields_of(entry: Entry) -> dict[str, Any]:
+def fields_of(entry: ConversationEntry) -> dict[str, Any]:
     return {"kind": type(entry).__name__.lower(), **vars(entry)}

@@ -9,10 +9,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Asked, Entry, Message, Replied, Returned, Trimmed
+from gymcraft.assistant.conversations.entries import (
+    Asked,
+    ConversationEntry,
+    Message,
+    Replied,
+    Returned,
+    Trimmed,
+)
 
 
-def messages_of(entries: Sequence[Entry]) -> list[Message]:
+def messages_of(entries: Sequence[ConversationEntry]) -> list[Message]:
     return [message for entry in entries if (message := _message(entry))]
 
 
@@ -42,7 +49,7 @@ def halved(conversation: Conversation) -> Trimmed | None:
     return None if start is None else Trimmed(start)
 
 
-def _message(entry: Entry) -> Message | None:
+def _message(entry: ConversationEntry) -> Message | None:
     if isinstance(entry, Asked):
         return {"role": "user", "content": entry.text}
     if isinstance(entry, Returned):

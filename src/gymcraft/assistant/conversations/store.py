@@ -11,7 +11,7 @@ from gymcraft.util.files import make_folders, read_text, write_atomically
 FORMAT = 1  # of order.json
 
 
-class Shelf:
+class ConversationStore:
     """They are numbered from 1. The one that was used last goes on, also after a restart.
 
     `order.json` lists their numbers from the latest. File times would not survive a copy or a backup.

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.configs import yaml_format
 from gymcraft.assistant.configs.entries import name_of
-from gymcraft.assistant.settings import Safety
-from gymcraft.remote.game import Game
+from gymcraft.assistant.settings import SafetySettings
+from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.sandbox_facts import is_sandbox
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import read_text
@@ -18,7 +18,7 @@ class Accounts(NamedTuple):
     problem: str = ""  # the name of the phrase that says why nothing checks them
 
 
-def check_accounts(game: Game, safety: Safety) -> Accounts:
+def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
     folder = game.need_folder("the game's chat")
     if folder.properties().get("online-mode", "true").lower() == "true":
         return Accounts("server")

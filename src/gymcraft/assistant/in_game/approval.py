@@ -9,14 +9,14 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gymcraft.assistant.assistant import Verdict
+from gymcraft.assistant.assistant import ApprovalAnswer
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Question, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 
 _MAX_ROWS, _ROW = 90, 50  # the chat keeps 100 rows of about 50 letters, and nothing may be approved unseen
 _TRIES, _DIGITS = 3, 6
-_VERDICTS: dict[str, Verdict] = {"yes": "yes", "always": "always", "no": "no"}
+_VERDICTS: dict[str, ApprovalAnswer] = {"yes": "yes", "always": "always", "no": "no"}
 _ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")
 
 
@@ -25,7 +25,7 @@ class _Waiting:
     on_yes: Callable[[], object] = lambda: None
     code: str = field(default_factory=lambda: f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}")
     tries: int = _TRIES
-    verdict: Verdict | None = None
+    verdict: ApprovalAnswer | None = None
 
 
 class Approver:
@@ -35,7 +35,7 @@ class Approver:
         self._outbox, self._words = outbox, words
         self._waiting: _Waiting | None = None
 
-    def decide(self, question: Question, stop: threading.Event, seconds: float) -> Verdict:
+    def decide(self, question: Question, stop: threading.Event, seconds: float) -> ApprovalAnswer:
         say, words = self._outbox.say, self._words
         text = _visible(f"{words('question', reason=question.reason)}\n{question.detail}")
         if _rows(text) > _MAX_ROWS:
@@ -54,7 +54,7 @@ class Approver:
 
     def confirm(
         self, requests: list[str], on_yes: Callable[[], object], stop: threading.Event, seconds: float
-    ) -> Verdict:
+    ) -> ApprovalAnswer:
         """Asks whether the requests are the player's. `on_yes` runs before their next message is heard."""
         waiting = self._waiting = _Waiting(on_yes)
         lines = [self._words("confirm_requests"), *(f"- {each}" for each in requests)]
@@ -79,14 +79,14 @@ class Approver:
     def _offer(self, name: str, answer: str, **values: object) -> None:
         self._outbox.say(self._words(name, answer=answer, **values), "gold", suggestion=answer)
 
-    def _wait(self, waiting: _Waiting, stop: threading.Event, seconds: float) -> Verdict:
+    def _wait(self, waiting: _Waiting, stop: threading.Event, seconds: float) -> ApprovalAnswer:
         deadline = time.monotonic() + seconds
         while not waiting.verdict and time.monotonic() < deadline and not stop.wait(0.05):
             pass
         self._waiting = None
         return waiting.verdict or "silence"
 
-    def _answer(self, verdict: Verdict, code: str) -> None:
+    def _answer(self, verdict: ApprovalAnswer, code: str) -> None:
         waiting = self._waiting
         if waiting and not waiting.verdict:
             if verdict == "no":

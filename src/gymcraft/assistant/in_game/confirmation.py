@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 
-from gymcraft.assistant.assistant import Verdict
+from gymcraft.assistant.assistant import ApprovalAnswer
 from gymcraft.assistant.in_game.approval import Approver
 from gymcraft.assistant.job import Job
 
@@ -38,7 +38,7 @@ class Confirmation:
     def covers(self, job: Job) -> bool:
         return job.id in self._confirmed
 
-    def ask(self, job: Job) -> Verdict:
+    def ask(self, job: Job) -> ApprovalAnswer:
         with self._lock:
             if job not in self._unconfirmed:  # it was heard in a visit that has ended
                 self._unconfirmed.append(job)

@@ -11,10 +11,10 @@ from typing import Self
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.accounts import check_accounts
 from gymcraft.assistant.in_game.chat_lock import ChatLock
-from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
-from gymcraft.assistant.in_game.player_session import Attendant
+from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
+from gymcraft.assistant.in_game.player_session import PlayerSession
 from gymcraft.assistant.phrases import language_of, phrase
-from gymcraft.remote.interfaces import ChatMessage, ChatSource, PlayerJoined, PlayerLeft, ServerRestarted
+from gymcraft.remote.interfaces import ChatSource, PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
 from gymcraft.util.errors import GymCraftError
 
 _GLANCE = 0.1  # seconds between looks at the log
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class _Heard:
-    message: ChatMessage
+    message: PlayerChat
     time: float
     is_held: bool = False  # the server has been away since, or the player has left
 
@@ -45,7 +45,7 @@ class Listener:
         self._lock_problem = ""  # the name of a phrase
         self._online = OnlinePlayers(assistant.game.world)
         self._heard: list[_Heard] = []
-        self._attendants: dict[Player, Attendant] = {}
+        self._attendants: dict[OnlinePlayer, PlayerSession] = {}
         self._closing, self._problem = threading.Event(), ""
         self._take_lock()
         if not self._lock_problem and (problem := self.why_not(self._language)):
@@ -120,7 +120,7 @@ class Listener:
         self._settings = self._assistant.settings
         game = self._settings.game
         for event in self._chat.read(game.chat_pattern) if self._chat else ():
-            if not isinstance(event, ChatMessage):
+            if not isinstance(event, PlayerChat):
                 self._note(event)
             elif any(_after(game.prefix, each.text) is not None for each in event.readings()):
                 if len(self._heard) < _MAX_HELD:
@@ -144,7 +144,7 @@ class Listener:
     def _hand_over(self) -> None:
         if not (due := list(self._heard)):
             return
-        operators = [Player(each.name, each.uuid) for each in self._folder.operators()]
+        operators = [OnlinePlayer(each.name, each.uuid) for each in self._folder.operators()]
         self._online.update_for([each.message for each in due], operators)
         self._read()  # to learn who has left meanwhile, as all do when the server stops
         for heard in due:
@@ -157,7 +157,7 @@ class Listener:
                 _log.warning("ignored a request of %.40r, which is no online player's name", name)
             self._heard.remove(heard)
 
-    def _deliver(self, senders: dict[Player, str]) -> None:
+    def _deliver(self, senders: dict[OnlinePlayer, str]) -> None:
         if len(senders) > 1:
             names = " or ".join(each.name for each in senders)
             _log.warning("ignored a request of %s, whose names in the chat cannot be told apart", names)
@@ -165,7 +165,7 @@ class Listener:
             if (text := _after(self._settings.game.prefix, said)) is None:
                 continue
             if player not in self._attendants:
-                self._attendants[player] = Attendant(self._assistant, player, self._online)
+                self._attendants[player] = PlayerSession(self._assistant, player, self._online)
             if len(senders) > 1:
                 self._attendants[player].hear_ambiguous(self._settings)
             else:

@@ -9,7 +9,7 @@ from gymcraft.assistant.packs.layout import TOAST_PACK, folder_for, mcmeta_for
 from gymcraft.assistant.phrases import LANGUAGES, phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.util.files import make_folders, write_atomically
 
 _MOMENT = 0.25  # seconds; the client shows no toast for what is revoked in the tick that granted it
@@ -17,7 +17,7 @@ _STRICT_START = 5023  # the data version of 26.3, from which an advancement that
 _NEVER = {"never": {"trigger": "minecraft:impossible"}}
 
 
-def notify_done(game: Game, player: str, language: str, settings: Settings) -> None:
+def notify_done(game: RemoteGame, player: str, language: str, settings: Settings) -> None:
     if settings.game.sound:
         game.commands.change(
             f"execute at {player} run playsound minecraft:entity.player.levelup master {player} ~ ~ ~"
@@ -27,7 +27,7 @@ def notify_done(game: Game, player: str, language: str, settings: Settings) -> N
         game.commands.change(f"title {player} actionbar {text}")
 
 
-def _show_toast(game: Game, player: str, language: str) -> bool:
+def _show_toast(game: RemoteGame, player: str, language: str) -> bool:
     """Whether it was shown, which needs its pack to be loaded. A toast is not worth a reload."""
     if not game.folder:
         return False

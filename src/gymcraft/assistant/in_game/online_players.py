@@ -6,12 +6,12 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gymcraft.remote.interfaces import ChatMessage, WorldReader
+from gymcraft.remote.interfaces import PlayerChat, WorldReader
 
 _MAX_AGE = 60.0  # seconds; teams change, and a line of the log can be missed
 
 
-class Player(NamedTuple):
+class OnlinePlayer(NamedTuple):
     name: str
     uuid: str
 
@@ -21,11 +21,11 @@ class OnlinePlayers:
 
     def __init__(self, world: WorldReader) -> None:
         self._world, self._lock = world, threading.RLock()
-        self._display_names: dict[Player, str] = {}
+        self._display_names: dict[OnlinePlayer, str] = {}
         self._looked_for: set[str] = set()  # unknown senders, for whom the server has been asked already
         self._expiry = -math.inf
 
-    def __contains__(self, player: Player) -> bool:
+    def __contains__(self, player: OnlinePlayer) -> bool:
         return player in self._current()
 
     def expire(self) -> None:
@@ -38,7 +38,7 @@ class OnlinePlayers:
                 player: shown for player, shown in self._display_names.items() if player.name != name
             }
 
-    def update_for(self, messages: Collection[ChatMessage], operators: Collection[Player]) -> None:
+    def update_for(self, messages: Collection[PlayerChat], operators: Collection[OnlinePlayer]) -> None:
         """Asks the server if an operator may have spoken, or somebody whose team seems to have changed."""
         with self._lock:
             if time.monotonic() >= self._expiry:
@@ -48,7 +48,7 @@ class OnlinePlayers:
             self._current()
             self._looked_for |= {message.name for message in messages if not self.senders(message)}
 
-    def senders(self, message: ChatMessage) -> dict[Player, str]:
+    def senders(self, message: PlayerChat) -> dict[OnlinePlayer, str]:
         """Each player who can have sent it, with what they would have said.
 
         A sender has exactly their display name, or their bare name, since Paper's chat shows no team.
@@ -61,7 +61,7 @@ class OnlinePlayers:
             if name in readings
         }
 
-    def _is_in_doubt(self, message: ChatMessage, operators: Collection[Player]) -> bool:
+    def _is_in_doubt(self, message: PlayerChat, operators: Collection[OnlinePlayer]) -> bool:
         if senders := self.senders(message):
             return any(each.uuid == operator.uuid for each in senders for operator in operators)
         if message.name in self._looked_for:
@@ -69,13 +69,13 @@ class OnlinePlayers:
         longest = message.readings()[-1].name
         return any(each.name in longest for each in (*operators, *self._display_names))
 
-    def _current(self) -> dict[Player, str]:
+    def _current(self) -> dict[OnlinePlayer, str]:
         with self._lock:
             if time.monotonic() >= self._expiry:
                 online = self._world.players()
                 shown = self._world.display_names() if online else {}
                 self._display_names = {
-                    Player(name, uuid): shown.get(uuid, name) for name, uuid in online.items()
+                    OnlinePlayer(name, uuid): shown.get(uuid, name) for name, uuid in online.items()
                 }
                 self._expiry = time.monotonic() + _MAX_AGE
             return self._display_names

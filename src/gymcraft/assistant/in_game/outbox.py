@@ -4,9 +4,9 @@ import threading
 from collections import deque
 from contextlib import suppress
 
-from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
+from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.remote.errors import LostReplyError
-from gymcraft.remote.game import Game
+from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.rcon.tellraw import messages_of
 from gymcraft.util.errors import GymCraftError
 
@@ -17,7 +17,7 @@ _TRIES = 3  # of a part whose delivery is in doubt
 class Outbox:
     """The player is known by their UUID too, so whoever takes over their name gets nothing of theirs."""
 
-    def __init__(self, game: Game, player: Player, online: OnlinePlayers) -> None:
+    def __init__(self, game: RemoteGame, player: OnlinePlayer, online: OnlinePlayers) -> None:
         self._game, self._player, self._online, self._lock = game, player, online, threading.Lock()
         self._waiting: deque[tuple[str, str, str]] = deque(maxlen=_MAX_WAITING)
         self._doubts = 0

@@ -5,37 +5,39 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from gymcraft.assistant.assistant import Assistant, Verdict
-from gymcraft.assistant.conversations.entries import Ended, Entry, Replied
-from gymcraft.assistant.conversations.store import Shelf
+from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
+from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
+from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.assistant.in_game.accounts import check_accounts
 from gymcraft.assistant.in_game.approval import Approver
 from gymcraft.assistant.in_game.confirmation import Confirmation
 from gymcraft.assistant.in_game.notifications import notify_done
-from gymcraft.assistant.in_game.online_players import OnlinePlayers, Player
+from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Asker, Job, Question, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
-from gymcraft.assistant.request_queue import MAX_WAITING, WaitingLine
+from gymcraft.assistant.request_queue import MAX_WAITING, RequestQueue
 from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
-from gymcraft.providers.replies import Piece
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
 
 _MAX_REPLY = 4000  # characters; the chat keeps 100 rows of about 50
 
 
-class Attendant:
-    def __init__(self, assistant: Assistant, player: Player, online: OnlinePlayers) -> None:
+class PlayerSession:
+    def __init__(self, assistant: Assistant, player: OnlinePlayer, online: OnlinePlayers) -> None:
         self._assistant, self._name, self._uuid = assistant, player.name, player.uuid
         self.outbox = Outbox(assistant.game, player, online)
         self._approver = Approver(self.outbox, self._words)
         self._confirmation = Confirmation(self._approver)
-        self._refusal: Verdict | None = None  # what was said to confirming the running request, if not yes
+        self._refusal: ApprovalAnswer | None = (
+            None  # what was said to confirming the running request, if not yes
+        )
         self._requests, self._refusals = RateLimit(), RateLimit()
         self._settings, self._language = Settings(), "en"
-        self.line = WaitingLine(self._serve, self._report)
+        self.line = RequestQueue(self._serve, self._report)
 
     def hear(self, text: str, settings: Settings) -> None:
         """What they said after the prefix. It returns without waiting for the model."""
@@ -86,7 +88,7 @@ class Attendant:
         return asker_for(self._name, self._uuid, folder, self._settings.safety)
 
     def _job(self, asker: Asker, text: str) -> Job:
-        def decide(question: Question, stop: threading.Event) -> Verdict:
+        def decide(question: Question, stop: threading.Event) -> ApprovalAnswer:
             verdict = self._approver.decide(question, stop, self._settings.safety.approval_seconds)
             return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
 
@@ -117,7 +119,7 @@ class Attendant:
                 shelf.begin()
                 self._say("new")
 
-    def _answer(self, job: Job, shelf: Shelf) -> None:
+    def _answer(self, job: Job, shelf: ConversationStore) -> None:
         keyword = keyword_of(job.request)
         if job.stop.is_set() or self._asker() != job.asker:
             self._say("dropped", text=job.request)
@@ -136,7 +138,7 @@ class Attendant:
                 with suppress(GymCraftError, OSError):  # the job is done all the same
                     notify_done(job.game, self._name, self._language, job.settings)
 
-    def _watch(self, event: Entry | Piece) -> None:
+    def _watch(self, event: ConversationEntry | ReplyDelta) -> None:
         if isinstance(event, Replied):
             text = event.message.get("content") or ""
             self.outbox.say(text[:_MAX_REPLY], "white")

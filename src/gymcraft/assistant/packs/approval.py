@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from gymcraft.assistant.job import Job, Question, RefusedError
-from gymcraft.assistant.packs.changes import Change, Plan
+from gymcraft.assistant.packs.changes import Change, PackChanges
 from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
-from gymcraft.assistant.packs.loading import Route
+from gymcraft.assistant.packs.loading import LoadMethod
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
 from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.approval import question_about_pack_file
 
 
-def approve_plan(job: Job, plan: Plan, route: Route, harms: Sequence[Question]) -> None:
+def approve_plan(job: Job, plan: PackChanges, route: LoadMethod, harms: Sequence[Question]) -> None:
     """Returns at once if there is nothing to ask. `harms` are what `harm_in` has found."""
     reasons = [*_reasons(job, plan, route), *(each.reason for each in harms)]
     unknown = tuple(dict.fromkeys(name for each in harms for name in each.unknown))
@@ -34,7 +34,7 @@ def harm_in(job: Job, change: Change) -> Question | None:
     return None if change.text is None else question_about_pack_file(job, change.path, change.text)
 
 
-def _open_risks(job: Job, route: Route) -> list[str]:
+def _open_risks(job: Job, route: LoadMethod) -> list[str]:
     """The risks of the reload that this request has not been asked about."""
     risks = reload_reasons(job) if route.reloads else []
     if refused := [each for each in risks if job.reload_answers.get(each) is False]:
@@ -44,7 +44,7 @@ def _open_risks(job: Job, route: Route) -> list[str]:
     return [each for each in risks if each not in job.reload_answers]
 
 
-def _reasons(job: Job, plan: Plan, route: Route) -> Iterator[str]:
+def _reasons(job: Job, plan: PackChanges, route: LoadMethod) -> Iterator[str]:
     if plan.changes and not plan.is_ours:
         yield job.words("foreign_pack", pack=plan.pack.name)
     if route.turns_on:
@@ -54,7 +54,7 @@ def _reasons(job: Job, plan: Plan, route: Route) -> Iterator[str]:
     yield from _risks_to_players(job, plan)
 
 
-def _risks_to_start(job: Job, plan: Plan, route: Route) -> Iterator[str]:
+def _risks_to_start(job: Job, plan: PackChanges, route: LoadMethod) -> Iterator[str]:
     dialect = job.game.dialect
     at_start = [each.path for each in plan.changes if not is_reloadable(dialect, each.path)]
     if at_start:
@@ -68,7 +68,7 @@ def _risks_to_start(job: Job, plan: Plan, route: Route) -> Iterator[str]:
             yield job.words("tag_needed_at_start", file=change.path, user=user)
 
 
-def _risks_to_other_packs(job: Job, plan: Plan) -> Iterator[str]:
+def _risks_to_other_packs(job: Job, plan: PackChanges) -> Iterator[str]:
     copies = other_copies(job, plan)
     for change in plan.changes:
         other, old, new = copies.get(change.path), change.old_tag, change.new_tag
@@ -79,7 +79,7 @@ def _risks_to_other_packs(job: Job, plan: Plan) -> Iterator[str]:
             yield job.words("overriding_pack", file=change.path, pack=other.name)
 
 
-def _risks_to_players(job: Job, plan: Plan) -> Iterator[str]:
+def _risks_to_players(job: Job, plan: PackChanges) -> Iterator[str]:
     """The game forgets progress in an advancement that is gone for even one reload."""
     for change in plan.changes:
         entry = change.entry

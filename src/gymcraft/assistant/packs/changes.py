@@ -44,7 +44,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class Plan:
+class PackChanges:
     pack: Pack
     is_ours: bool
     writes_files: bool  # and does not only delete
@@ -73,13 +73,13 @@ class Plan:
 
 def plan_changes(
     job: Job, pack: Pack, files: Mapping[str, str], deletions: Sequence[str], *, may_remove: bool
-) -> Plan:
+) -> PackChanges:
     """With `may_remove`, a function tag is written as it is given, and not merged."""
     if pack.path.is_file() or pack.name.lower().endswith(".zip"):
         raise BadInputError(f"{pack.name} is a zip, which is only read; write the same path in another pack")
     if len(files) + len(deletions) > MAX_FILES:
         raise BadInputError(f"one call changes at most {MAX_FILES} files")
-    plan, dialect, renamed = Plan(pack, pack.is_ours(), bool(files)), job.game.dialect, []
+    plan, dialect, renamed = PackChanges(pack, pack.is_ours(), bool(files)), job.game.dialect, []
     for given, content in files.items():
         parts = within_pack(given, pack.name)
         if (path := path_for(dialect, parts)) in plan.files:
@@ -141,7 +141,7 @@ def _change(path: str, old: bytes | None, marked: str) -> Change:
     return Change(path, old, text, marked)
 
 
-def _drop_from_tags(plan: Plan) -> None:
+def _drop_from_tags(plan: PackChanges) -> None:
     """Takes deleted functions out of the pack's tags, since one missing entry turns off all the others."""
     gone = {callable_id(each.entry) for each in plan.files.values() if each.text is None} - {""}
     if not gone:
@@ -159,7 +159,7 @@ def _drop_from_tags(plan: Plan) -> None:
             plan.files[path] = _change(path, old, tag.without(gone).text)
 
 
-def _add_mcmeta(job: Job, plan: Plan) -> None:
+def _add_mcmeta(job: Job, plan: PackChanges) -> None:
     """Always for the running version. Sections that the owner has added, such as `overlays`, stay."""
     old, given = plan.pack.read(MCMETA), plan.files.pop(MCMETA, None)
     facts = facts_in(text_if_any(old))

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.changes import MCMETA, Plan, some
+from gymcraft.assistant.packs.changes import MCMETA, PackChanges, some
 from gymcraft.assistant.packs.kinds import entry_at, is_reloadable
 from gymcraft.assistant.packs.reloading import is_off, new_packs
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.remote.data_packs import listed_as, reload
 from gymcraft.remote.dialect import flavours
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.folder.log import Line, LogTail, last_lines
+from gymcraft.remote.folder.log import LogLine, LogTail, last_lines
 from gymcraft.util.errors import GymCraftError
 
 _QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
@@ -24,7 +24,7 @@ _THROWN = re.compile(r"Caused by: |(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error): ")
 _WHOLE_RELOAD = re.compile(r"Failed to (execute reload|reload|load datapacks)|.*Reload failed")
 
 
-class Route(NamedTuple):
+class LoadMethod(NamedTuple):
     """How a change will reach the server. It is decided first, since the owner is asked about it."""
 
     reloads: bool = False
@@ -46,28 +46,28 @@ class Loading:
     notes: list[str] = field(default_factory=list)
 
 
-def route_for(job: Job, plan: Plan) -> Route:
+def route_for(job: Job, plan: PackChanges) -> LoadMethod:
     if not job.game.can_run_commands:
-        return Route()
+        return LoadMethod()
     try:
         off = is_off(job, plan.pack)
     except (UnreachableError, LostReplyError) as error:
-        return Route(outage=error)
+        return LoadMethod(outage=error)
     if off and plan.is_ours and plan.writes_files:
-        return Route(reloads=True, turns_on=True)
+        return LoadMethod(reloads=True, turns_on=True)
     if off and f"file/{plan.pack.name}" not in new_packs(job):
-        return Route(is_off=True)
-    return Route(reloads=needs_reload(job, plan))
+        return LoadMethod(is_off=True)
+    return LoadMethod(reloads=needs_reload(job, plan))
 
 
-def needs_reload(job: Job, plan: Plan) -> bool:
+def needs_reload(job: Job, plan: PackChanges) -> bool:
     """A kind that the game does not reload may be a mod's, but not on a server with plugins."""
     dialect = job.game.dialect
     paths = [path for path in plan.files if path != MCMETA] or [MCMETA]
     return flavours()[dialect.flavour].loads_mods or any(is_reloadable(dialect, path) for path in paths)
 
 
-def load(job: Job, plan: Plan, route: Route) -> Loading:
+def load(job: Job, plan: PackChanges, route: LoadMethod) -> Loading:
     log = job.game.need_folder("a data pack").log
     earlier, tail, loading = problems_in(last_lines(log)), LogTail(log), Loading()
     try:
@@ -80,7 +80,7 @@ def load(job: Job, plan: Plan, route: Route) -> Loading:
     return loading
 
 
-def load_earlier_files(job: Job, plan: Plan, loading: Loading) -> str:
+def load_earlier_files(job: Job, plan: PackChanges, loading: Loading) -> str:
     """Once the files are as before, brings the server there too. Returns how that went."""
     if not (loading.has_reloaded or loading.outage):
         return "The server kept its earlier data."
@@ -94,7 +94,7 @@ def load_earlier_files(job: Job, plan: Plan, loading: Loading) -> str:
     return "The server has loaded the earlier files again."
 
 
-def _send(job: Job, plan: Plan, route: Route, loading: Loading) -> None:
+def _send(job: Job, plan: PackChanges, route: LoadMethod, loading: Loading) -> None:
     others = new_packs(job)
     _reload(job)
     loading.has_reloaded = True
@@ -116,7 +116,7 @@ def _reload(job: Job) -> None:
     job.audit("reload", "done")
 
 
-def _switch(job: Job, plan: Plan, action: Literal["enable", "disable"]) -> bool:
+def _switch(job: Job, plan: PackChanges, action: Literal["enable", "disable"]) -> bool:
     """False if the pack was like that already."""
     command = f"datapack {action} {json.dumps(f'file/{plan.pack.name}', ensure_ascii=False)}"
     reply = job.game.commands.change(command)
@@ -129,7 +129,10 @@ def _switch(job: Job, plan: Plan, action: Literal["enable", "disable"]) -> bool:
 
 
 def _sort_problems(
-    plan: Plan, problems: Sequence[tuple[str, str]], earlier: Sequence[tuple[str, str]], loading: Loading
+    plan: PackChanges,
+    problems: Sequence[tuple[str, str]],
+    earlier: Sequence[tuple[str, str]],
+    loading: Loading,
 ) -> None:
     """Replacing or deleting a file can break another, so then any new error in the pack is the call's."""
     own, whole_pack = _naming_files(list(plan.files)), _naming_pack(plan)
@@ -150,7 +153,7 @@ def _sort_problems(
             loading.other_errors.append(line)
 
 
-def problems_in(lines: Sequence[Line]) -> list[tuple[str, str]]:
+def problems_in(lines: Sequence[LogLine]) -> list[tuple[str, str]]:
     """Each warning and error with its level, on one line, and without Java's stack."""
     records: list[tuple[str, list[str]]] = []
     for line in lines:
@@ -163,7 +166,7 @@ def problems_in(lines: Sequence[Line]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(problems))
 
 
-def _settled(tail: LogTail) -> list[Line]:
+def _settled(tail: LogTail) -> list[LogLine]:
     lines = tail.read()
     for _ in range(_LOOKS):
         time.sleep(_QUIET_SECONDS)
@@ -183,7 +186,7 @@ def _naming_files(paths: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.-])(?:{'|'.join(names) or '(?!)'})(?![\w/-])")
 
 
-def _naming_pack(plan: Plan) -> re.Pattern[str]:
+def _naming_pack(plan: PackChanges) -> re.Pattern[str]:
     """Finds the pack's name or a resource of its own. The namespace minecraft is everybody's."""
     paths = [*plan.files, *plan.pack.files()]
     namespaces = {entry_at(path).namespace for path in paths} - {"", "minecraft"}

@@ -9,8 +9,8 @@ from typing import Any
 
 from gymcraft.assistant.packs.layout import SIGNATURE
 from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, inside, parts_of
-from gymcraft.formats.packs import READ_ERRORS, PackReader, TooLargeError, may_be_pack
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.formats.packs import READ_ERRORS, FileTooLargeError, PackReader, may_be_pack
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.world.labels import plain
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
 from gymcraft.util.files import decode_text
@@ -76,7 +76,7 @@ class Pack:
         try:
             with closing(PackReader(self.path)) as reader:
                 yield reader
-        except TooLargeError as error:
+        except FileTooLargeError as error:
             raise BadInputError(
                 f"{error} is over the limit of {MAX_BYTES >> 10} KiB; open it by hand"
             ) from None
@@ -88,13 +88,13 @@ class Pack:
             raise BadInputError(f"{self.name} is a broken or encrypted zip") from None
 
 
-def all_packs(folder: Folder) -> list[Pack]:
+def all_packs(folder: GameFolder) -> list[Pack]:
     shelf = _shelf(folder)
     paths = sorted(shelf.iterdir()) if shelf.is_dir() else []
     return [Pack(path) for path in paths if may_be_pack(path)]
 
 
-def find_pack(folder: Folder, name: str, *, may_be_new: bool = False) -> Pack:
+def find_pack(folder: GameFolder, name: str, *, may_be_new: bool = False) -> Pack:
     parts = parts_of(name.removeprefix("file/"))
     if len(parts) > 1:
         raise BadInputError(f"a pack's name has no slash, unlike {name!r}")
@@ -117,7 +117,7 @@ def description_in(facts: dict[str, Any]) -> str:
     return plain(facts.get("description")).replace("\n", " ")
 
 
-def _shelf(folder: Folder) -> Path:
+def _shelf(folder: GameFolder) -> Path:
     return inside(folder.world.resolve(), ["datapacks"])
 
 

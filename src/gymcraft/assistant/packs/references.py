@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.changes import Change, Plan, callable_id, some
+from gymcraft.assistant.packs.changes import Change, PackChanges, callable_id, some
 from gymcraft.assistant.packs.kinds import is_reloadable
 from gymcraft.assistant.packs.pack import Pack, all_packs, text_if_any
 from gymcraft.assistant.packs.tags import full_id
@@ -13,7 +13,7 @@ from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
-def check_tags(job: Job, plan: Plan) -> None:
+def check_tags(job: Job, plan: PackChanges) -> None:
     """Refuses a new entry of a function tag that names nothing, since the game would drop the whole tag."""
     for change in plan.changes:
         if change.entry.kind != "tags/function" or not (tag := change.new_tag):
@@ -26,7 +26,7 @@ def check_tags(job: Job, plan: Plan) -> None:
             )
 
 
-def missing_calls(job: Job, plan: Plan) -> list[str]:
+def missing_calls(job: Job, plan: PackChanges) -> list[str]:
     """The functions that the new ones call and that no pack has. The game loads such a call with no error."""
     called = []
     for change in plan.changes:
@@ -38,7 +38,7 @@ def missing_calls(job: Job, plan: Plan) -> list[str]:
     return _missing(job, plan, called)
 
 
-def other_copies(job: Job, plan: Plan) -> dict[str, Pack]:
+def other_copies(job: Job, plan: PackChanges) -> dict[str, Pack]:
     """For each path that the call writes, another pack that has it too."""
     written = {each.path for each in plan.changes if each.text is not None and each.entry.kind}
     copies: dict[str, Pack] = {}
@@ -72,7 +72,7 @@ def is_built_in(job: Job, change: Change) -> bool:
         return files.may_be_a_mods(named(entry.kind, entry.id))
 
 
-def _missing(job: Job, plan: Plan, ids: Iterable[str]) -> list[str]:
+def _missing(job: Job, plan: PackChanges, ids: Iterable[str]) -> list[str]:
     written = {callable_id(each.entry) for each in plan.files.values() if each.text is not None}
     missing = []
     with PackFiles(job.game.folder) as files, suppress(UnreadableError):

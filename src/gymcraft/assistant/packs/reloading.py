@@ -9,7 +9,7 @@ from gymcraft.assistant.phrases import listed
 from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import available_packs, listed_as
 from gymcraft.remote.dialect import flavours
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.rules.catalog.files import BROKEN
 from gymcraft.util.errors import GymCraftError
 
@@ -71,7 +71,7 @@ def was_disabled(job: Job, pack: Pack) -> bool:
     return f"file/{pack.name}" in _saved_packs(job.game.need_folder("a data pack"), "Disabled")
 
 
-def _saved_packs(folder: Folder, *states: str) -> set[str]:
+def _saved_packs(folder: GameFolder, *states: str) -> set[str]:
     """The packs that level.dat lists as Enabled or as Disabled."""
     with suppress(*BROKEN):
         packs = nbt.field(nbt.field(nbt.read(folder.world / "level.dat"), "Data", dict), "DataPacks", dict)

@@ -4,9 +4,16 @@ import threading
 
 from gymcraft.assistant.job import Job, Question
 from gymcraft.assistant.packs.approval import approve_plan, harm_in
-from gymcraft.assistant.packs.changes import Plan, some
+from gymcraft.assistant.packs.changes import PackChanges, some
 from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
-from gymcraft.assistant.packs.loading import Loading, Route, load, load_earlier_files, needs_reload, route_for
+from gymcraft.assistant.packs.loading import (
+    Loading,
+    LoadMethod,
+    load,
+    load_earlier_files,
+    needs_reload,
+    route_for,
+)
 from gymcraft.assistant.packs.references import check_tags, missing_calls, other_copies
 from gymcraft.assistant.packs.reloading import was_disabled
 from gymcraft.assistant.safety.paths import inside
@@ -21,7 +28,7 @@ _WRITING = threading.Lock()
 class _Writer:
     """Writes a plan's files, and can take them back with no trace."""
 
-    def __init__(self, job: Job, plan: Plan) -> None:
+    def __init__(self, job: Job, plan: PackChanges) -> None:
         self._job, self._plan = job, plan
         self._steps: list[FileStep] = []
         self._had_changed = job.progress.has_changed
@@ -60,7 +67,7 @@ class _Writer:
         self._job.progress.has_changed = self._had_changed
 
 
-def change_pack(job: Job, plan: Plan) -> str:
+def change_pack(job: Job, plan: PackChanges) -> str:
     check_tags(job, plan)
     route = route_for(job, plan)
     approved = [harm for each in plan.changes if (harm := harm_in(job, each))]
@@ -74,7 +81,7 @@ def change_pack(job: Job, plan: Plan) -> str:
         approved.append(harm)
 
 
-def _load(job: Job, plan: Plan, route: Route, writer: _Writer) -> str:
+def _load(job: Job, plan: PackChanges, route: LoadMethod, writer: _Writer) -> str:
     """Raises if the files did not load."""
     try:
         loading = load(job, plan, route)
@@ -94,7 +101,7 @@ def _load(job: Job, plan: Plan, route: Route, writer: _Writer) -> str:
     return "\n".join([*lines, *loading.notes])
 
 
-def _taken_back(job: Job, plan: Plan, loading: Loading) -> str:
+def _taken_back(job: Job, plan: PackChanges, loading: Loading) -> str:
     head = f"The reload is in doubt: {loading.outage}." if loading.outage else "It did not load."
     if plan.changes or loading.has_enabled:
         state = load_earlier_files(job, plan, loading)
@@ -106,7 +113,7 @@ def _taken_back(job: Job, plan: Plan, loading: Loading) -> str:
     return "\n".join([head, *loading.errors, *loading.other_errors, *loading.notes])
 
 
-def _about_reload(job: Job, plan: Plan, loading: Loading) -> str:
+def _about_reload(job: Job, plan: PackChanges, loading: Loading) -> str:
     if loading.is_off:
         return f"Reloaded. {_off(plan)}"
     head = "Turned the pack on and reloaded" if loading.has_enabled else "Reloaded"
@@ -117,7 +124,7 @@ def _about_reload(job: Job, plan: Plan, loading: Loading) -> str:
     return f"{head}, with no error for it in the log."
 
 
-def _not_loaded(job: Job, plan: Plan, route: Route) -> str:
+def _not_loaded(job: Job, plan: PackChanges, route: LoadMethod) -> str:
     """Raises if the server should have been there to load it."""
     head = " ".join([plan.summary(), *_remarks(job, plan)])
     if route.is_off:
@@ -132,7 +139,7 @@ def _not_loaded(job: Job, plan: Plan, route: Route) -> str:
     return f"{head} {save}, so it is not loaded or checked: tell the player to run /reload."
 
 
-def _remarks(job: Job, plan: Plan) -> list[str]:
+def _remarks(job: Job, plan: PackChanges) -> list[str]:
     remarks = []
     if at_start := [each.path for each in plan.changes if not is_reloadable(job.game.dialect, each.path)]:
         remarks.append(
@@ -150,5 +157,5 @@ def _remarks(job: Job, plan: Plan) -> list[str]:
     return remarks
 
 
-def _off(plan: Plan) -> str:
+def _off(plan: PackChanges) -> str:
     return f'The pack is off, so nothing is loaded; datapack enable "file/{plan.pack.name}" turns it on.'

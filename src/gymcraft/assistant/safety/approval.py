@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.phrases import listed
-from gymcraft.assistant.safety.command_analyzer import Finding, Known, Survey, Trial
+from gymcraft.assistant.safety.command_analyzer import CallFinder, CommandAnalyzer, Finding, KnownCommands
 from gymcraft.assistant.safety.embedded_commands import harms_in, layers_of
 from gymcraft.assistant.safety.live_check import LiveCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
 from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
 from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.assistant.safety.selector_reach import Scene
+from gymcraft.assistant.safety.selector_reach import ExecutionContext
 from gymcraft.formats.commands.syntax import Command, split_words
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError
@@ -36,9 +36,9 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
     with PackFiles(job.game.folder) as files:
         files.drafts[resource] = content
-        trial = Trial(files, _known(job), is_writing=True)
+        trial = CommandAnalyzer(files, _known(job), is_writing=True)
         if resource.kind != "file" or path.endswith(".json"):
-            for scene in sorted({Scene()} | _scenes_of_callers(files, resource)):
+            for scene in sorted({ExecutionContext()} | _scenes_of_callers(files, resource)):
                 trial.visit(resource, scene)
         trial.finish()
         trial.findings |= LiveCheck(job, files, is_writing=True).findings(trial.doubts)
@@ -72,36 +72,36 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
         raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, list(findings))}")
 
 
-def _known(job: Job, *also: str) -> Known:
+def _known(job: Job, *also: str) -> KnownCommands:
     allowed = {
         name.strip().removeprefix("/").lower() for name in (*job.settings.safety.allowed_commands, *also)
     }
     try:
         dialect = job.game.dialect
     except GymCraftError:
-        return Known(VANILLA, allowed, has_mods=True)
+        return KnownCommands(VANILLA, allowed, has_mods=True)
     has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
     # On a version that has no /waypoint, that is a mod's.
-    return Known(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
+    return KnownCommands(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
 
 
-def _try_commands(job: Job, commands: Sequence[Command], known: Known) -> Trial:
+def _try_commands(job: Job, commands: Sequence[Command], known: KnownCommands) -> CommandAnalyzer:
     player = "" if job.game.can_run_commands else job.asker.player
     with suppress(GymCraftError):
         player = job.player() if job.game.can_run_commands else player
     with PackFiles(job.game.folder) as files:
-        trial = Trial(files, known, player)
-        trial.batch(commands, Scene(at_home=bool(player) or not job.game.can_run_commands))
+        trial = CommandAnalyzer(files, known, player)
+        trial.batch(commands, ExecutionContext(at_home=bool(player) or not job.game.can_run_commands))
         trial.finish()
         trial.findings |= LiveCheck(job, files, player).findings(trial.doubts)
     return trial
 
 
-def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[Scene]:
+def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[ExecutionContext]:
     """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
     if resource.kind not in ("function", "tags/function", "advancement"):
         return set()
-    trial = Survey(files, Known(VANILLA, set()), is_writing=True)
+    trial = CallFinder(files, KnownCommands(VANILLA, set()), is_writing=True)
     with suppress(UnreadableError):
         for each in files.all("function", "tags/function", "advancement", "enchantment"):
             trial.start(each)

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, named
-from gymcraft.assistant.safety.selector_reach import Reach, Scene, reach_of
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, reach_of
 from gymcraft.formats.commands.selectors import parse_selector
 
-Call = tuple[Resource, Scene]
+Call = tuple[Resource, ExecutionContext]
 
-_AT_LOAD = Scene(at_home=False, near_others=True)
+_AT_LOAD = ExecutionContext(at_home=False, near_others=True)
 _BY_THE_CLOCK = _AT_LOAD._replace(repeats=True)
-_BY_ANY_PLAYER = Scene(Reach.PLAYERS, at_home=False, near_others=True)
+_BY_ANY_PLAYER = ExecutionContext(SelectorReach.PLAYERS, at_home=False, near_others=True)
 
 
-def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFiles) -> Iterator[Call]:
+def calls_of_command(
+    words: list[str], scene: ExecutionContext, player: str, files: PackFiles
+) -> Iterator[Call]:
     """Raises `UnreadableError` if it takes a list of the advancements, and there is none."""
     match words:
         case ["function", name, *_]:
@@ -27,14 +29,14 @@ def calls_of_command(words: list[str], scene: Scene, player: str, files: PackFil
             yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
         case ["advancement", "grant", target, how, *rest]:
             reach = reach_of(parse_selector(target), scene, player)
-            is_own = reach == Reach.OWN
-            inner = Scene(reach, is_own, scene.repeats or not is_own, near_others=not is_own)
+            is_own = reach == SelectorReach.OWN
+            inner = ExecutionContext(reach, is_own, scene.repeats or not is_own, near_others=not is_own)
             # Which others go with one is not worked out: all count.
             every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")
             yield from ((each, inner) for each in every)
 
 
-def calls_of_json(resource: Resource, data: Any, scene: Scene) -> Iterator[Call]:
+def calls_of_json(resource: Resource, data: Any, scene: ExecutionContext) -> Iterator[Call]:
     if resource.kind == "tags/function":
         inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": _AT_LOAD}.get(resource.id, scene)
         values = data.get("values") if isinstance(data, dict) else None

@@ -14,7 +14,7 @@ from gymcraft.assistant.safety.embedded_commands import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
 from gymcraft.assistant.safety.risks import Risk, risks_of
-from gymcraft.assistant.safety.selector_reach import Scene, scene_after
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, scene_after
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH
 from gymcraft.formats.commands.syntax import Clause, Command, parse_command
 from gymcraft.remote.command_traits import is_loaders_query
@@ -32,7 +32,7 @@ class Finding(NamedTuple):
     problem: str = ""  # an error's own words
 
 
-class Known(NamedTuple):
+class KnownCommands(NamedTuple):
     """The names of commands that are not unknown."""
 
     vanilla: set[str]
@@ -47,19 +47,21 @@ class Doubt(NamedTuple):
     risk: Risk
     line: str
     place: Resource | None
-    scene: Scene
+    scene: ExecutionContext
     clauses: list[Clause]  # those before it
     earlier: list[Command]  # of the batch
 
 
-class Trial:
+class CommandAnalyzer:
     """Give it a `batch` or `visit` files, and then `finish`.
 
     With `is_writing`, a function may be yet to come.
     `findings` are harmful in any world. `doubts` depend on what there is in this one.
     """
 
-    def __init__(self, files: PackFiles, known: Known, player: str = "", is_writing: bool = False) -> None:
+    def __init__(
+        self, files: PackFiles, known: KnownCommands, player: str = "", is_writing: bool = False
+    ) -> None:
         self._files, self._player, self._is_writing = files, player, is_writing
         self._known = known
         self.findings: dict[Finding, None] = {}
@@ -71,12 +73,12 @@ class Trial:
         self._line, self._lines, self._explosives = "", 0, 0.0
         self._earlier: list[Command] = []
 
-    def batch(self, commands: Sequence[Command], scene: Scene) -> None:
+    def batch(self, commands: Sequence[Command], scene: ExecutionContext) -> None:
         for command in commands:
             self.command(command, scene)
             self._earlier = [*self._earlier, command]
 
-    def command(self, command: Command, scene: Scene) -> None:
+    def command(self, command: Command, scene: ExecutionContext) -> None:
         self._line, self._lines = command.text, self._lines + 1
         if len(command.text) > MAX_LENGTH:
             return self._find("too_long")
@@ -95,7 +97,7 @@ class Trial:
             self._run(command.words, scene, command.clauses)
         return None
 
-    def file(self, resource: Resource, text: str, scene: Scene) -> None:
+    def file(self, resource: Resource, text: str, scene: ExecutionContext) -> None:
         self._line = ""
         if resource.kind == "function":
             return self._function(text, scene)
@@ -109,7 +111,7 @@ class Trial:
             self.visit(*call)
         return None
 
-    def visit(self, resource: Resource, scene: Scene) -> None:
+    def visit(self, resource: Resource, scene: ExecutionContext) -> None:
         if (resource, scene) in self.visited:  # what is called twice may be called over and over
             scene = scene._replace(repeats=True)
         if (resource, scene) not in self.visited:
@@ -135,7 +137,7 @@ class Trial:
     def _may_be_missing(self, resource: Resource) -> bool:
         return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
 
-    def _run(self, words: list[str], scene: Scene, clauses: list[Clause]) -> None:
+    def _run(self, words: list[str], scene: ExecutionContext, clauses: list[Clause]) -> None:
         if is_loaders_query(words):
             return
         name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in self._known.vanilla
@@ -154,14 +156,14 @@ class Trial:
         except UnreadableError as error:
             self._find("unreadable_rewards", why=error.why, problem=error.problem)
 
-    def _apply_rules(self, words: list[str], scene: Scene, clauses: list[Clause]) -> None:
+    def _apply_rules(self, words: list[str], scene: ExecutionContext, clauses: list[Clause]) -> None:
         namespace = self._place.namespace if self._place else ""
         self._find(*rules.harms_of(words, scene, self._player, namespace))
         self._explode(rules.explosives_of(words), scene)
         for risk in risks_of(words, scene, self._player, namespace):
             self.doubts.append(Doubt(risk, self._line, self._place, scene, clauses, self._earlier))
 
-    def _call(self, resource: Resource, scene: Scene) -> None:
+    def _call(self, resource: Resource, scene: ExecutionContext) -> None:
         if resource.kind == "tags/function" and self._known.has_mods:
             self._find("mods_tag")
         self.visit(resource, scene)
@@ -178,7 +180,7 @@ class Trial:
             if re.fullmatch(r"/?[\w.:+-]{1,64}", words[0]) and name not in ("execute", "return"):
                 self.unknown[words[0]] = None
 
-    def _function(self, text: str, scene: Scene) -> None:
+    def _function(self, text: str, scene: ExecutionContext) -> None:
         lines = self._commands_in(text)
         if self._lines + len(lines) > _MAX_LINES:
             self._lines += len(lines)
@@ -197,14 +199,14 @@ class Trial:
         lines = (each.strip(_BLANKS) for each in re.split("[\r\n]", text))
         return [line for line in lines if line.endswith("\\") or (line and not line.startswith("#"))]
 
-    def _macro(self, line: str, scene: Scene) -> None:
+    def _macro(self, line: str, scene: ExecutionContext) -> None:
         fixed = parse_command(line[1:].partition("$(")[0].rpartition(" ")[0])
         if beginning(fixed.words, POLICY.before_macros):
             self.command(fixed, scene)
         else:
             self._find("open_macro")
 
-    def _explode(self, count: float, scene: Scene) -> None:
+    def _explode(self, count: float, scene: ExecutionContext) -> None:
         self._explosives += math.inf if count and scene.repeats else count
         if count and self._explosives > POLICY.limits.explosives:
             self._find("many_explosives")
@@ -213,7 +215,7 @@ class Trial:
         self.findings |= {Finding(reason, self._line, self._place, why, problem): None for reason in reasons}
 
 
-class Survey(Trial):
+class CallFinder(CommandAnalyzer):
     """Follows only calls, to learn how each file is reached."""
 
     def _commands_in(self, text: str) -> list[str]:
@@ -225,4 +227,4 @@ class Survey(Trial):
         """Reads a file as if it were set off, which does not count as a call of it."""
         with suppress(UnreadableError):
             for text in self._files.texts(resource):
-                self.file(resource, text, Scene())
+                self.file(resource, text, ExecutionContext())

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from gymcraft.formats import packs
 from gymcraft.formats.packs import READ_ERRORS, PackReader
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import decode_text
 
@@ -65,7 +65,7 @@ def resource_at(path: str) -> Resource | None:
 class PackFiles(ExitStack):
     """Nothing is read before it is needed. Leaving it closes the zips."""
 
-    def __init__(self, folder: Folder | None) -> None:
+    def __init__(self, folder: GameFolder | None) -> None:
         super().__init__()
         self._folder = folder
         self.drafts: dict[Resource, str] = {}  # what is about to be written
@@ -136,7 +136,7 @@ def _read(pack: PackReader, name: str) -> bytes:
         raise UnreadableError("broken_pack")
     try:
         return pack.read(name, MAX_BYTES)
-    except packs.TooLargeError:
+    except packs.FileTooLargeError:
         raise UnreadableError("large_file") from None
     except READ_ERRORS:
         raise UnreadableError("broken_pack") from None

@@ -7,7 +7,7 @@ from importlib import resources
 from pydantic import BaseModel
 
 
-class Limits(BaseModel):
+class PolicyLimits(BaseModel):
     radius: int
     mixed_radius: int
     mobs: int
@@ -34,7 +34,7 @@ class Policy(BaseModel):
     griefers: set[str]
     hazards: set[str]
     plain_rules: set[str]
-    limits: Limits
+    limits: PolicyLimits
     harmful: dict[str, list[str]]
     harmful_forms: dict[str, list[str]]
     targets: dict[str, int]

@@ -7,7 +7,13 @@ from gymcraft.assistant.safety.embedded_commands import ids_in
 from gymcraft.assistant.safety.pack_files import is_in_namespace
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.safety.rules import id_of, targets_of
-from gymcraft.assistant.safety.selector_reach import Reach, Scene, is_disposable, is_monster, reach_of
+from gymcraft.assistant.safety.selector_reach import (
+    ExecutionContext,
+    SelectorReach,
+    is_disposable,
+    is_monster,
+    reach_of,
+)
 from gymcraft.formats.commands.selectors import parse_selector
 from gymcraft.rules import vanilla
 
@@ -31,7 +37,7 @@ class Risk(NamedTuple):
     subject: str = ""
 
 
-def risks_of(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+def risks_of(words: list[str], scene: ExecutionContext, player: str, namespace: str) -> Iterator[Risk]:
     """`namespace` is that of the function which holds the command, and empty for a typed one."""
     yield from _risks_to_entities(words, scene, player, namespace)
     yield from _risks_to_own_items(words, scene, player)
@@ -55,14 +61,20 @@ def risks_of(words: list[str], scene: Scene, player: str, namespace: str) -> Ite
             yield Risk("reload")
 
 
-def _risks_to_entities(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+def _risks_to_entities(
+    words: list[str], scene: ExecutionContext, player: str, namespace: str
+) -> Iterator[Risk]:
     targets = targets_of(words, namespace)
     match words:
         case ["effect", "give", target, effect, *_] if id_of(effect) == "instant_health":
             targets = [parse_selector(target)]  # it hurts the undead
-    mobs = [each for each in targets if reach_of(each, scene, player) in (Reach.MOBS, Reach.LITTER)]
+    mobs = [
+        each
+        for each in targets
+        if reach_of(each, scene, player) in (SelectorReach.MOBS, SelectorReach.LITTER)
+    ]
     yield from (Risk("entities", f"as {each.text}") for each in mobs if not is_disposable(each, scene))
-    if any(reach_of(each, scene, player) == Reach.MOBS for each in mobs):
+    if any(reach_of(each, scene, player) == SelectorReach.MOBS for each in mobs):
         match words:
             case ["tp" | "teleport", goal] | ["tp" | "teleport", _, goal]:
                 yield Risk("monster", f"at {goal}")
@@ -83,7 +95,7 @@ def _may_attack(kind: str) -> bool:
     return kind in POLICY.hazards or is_monster(kind) or not vanilla().entities.get(f"minecraft:{kind}")
 
 
-def _risks_to_own_items(words: list[str], scene: Scene, player: str) -> Iterator[Risk]:
+def _risks_to_own_items(words: list[str], scene: ExecutionContext, player: str) -> Iterator[Risk]:
     match words:
         case ["clear", _, _, "0"]:  # it only counts
             return
@@ -97,11 +109,13 @@ def _risks_to_own_items(words: list[str], scene: Scene, player: str) -> Iterator
             risk = Risk("own_slot")
         case _:
             return
-    if reach_of(parse_selector(target), scene, player) == Reach.OWN:
+    if reach_of(parse_selector(target), scene, player) == SelectorReach.OWN:
         yield risk
 
 
-def _risks_to_scores(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[Risk]:
+def _risks_to_scores(
+    words: list[str], scene: ExecutionContext, player: str, namespace: str
+) -> Iterator[Risk]:
     match words:
         case ["scoreboard", "objectives", "add", name, *_] if namespace:  # it may take over another's
             yield Risk("objective", name)
@@ -113,5 +127,5 @@ def _risks_to_scores(words: list[str], scene: Scene, player: str, namespace: str
         case _:
             return
     for score in scores:
-        if not score or reach_of(parse_selector(score[0]), scene, player) != Reach.OWN:
+        if not score or reach_of(parse_selector(score[0]), scene, player) != SelectorReach.OWN:
             yield Risk("objective", "".join(score[1:]))

@@ -4,11 +4,11 @@ import time
 from collections import deque
 
 from gymcraft.assistant.job import Asker
-from gymcraft.assistant.settings import Safety
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.assistant.settings import SafetySettings
+from gymcraft.remote.folder.game_folder import GameFolder
 
 
-def asker_for(name: str, uuid: str, folder: Folder, safety: Safety) -> Asker | None:
+def asker_for(name: str, uuid: str, folder: GameFolder, safety: SafetySettings) -> Asker | None:
     """For a player who is online. Operators are known by UUID, as in the game, since names change hands."""
     if any(each.uuid.lower() == uuid and each.level >= safety.operator_level for each in folder.operators()):
         return Asker("game", name)

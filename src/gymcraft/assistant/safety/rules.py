@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from gymcraft.assistant.safety.embedded_commands import explosives_in, ids_in, layers_of
 from gymcraft.assistant.safety.pack_files import is_in_namespace
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
-from gymcraft.assistant.safety.selector_reach import Reach, Scene, reach_of
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, reach_of
 from gymcraft.formats.commands.selectors import Selector, parse_selector
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS
 
-_TOO_FAR = {Reach.PLAYERS: "hurts_players", Reach.WIDE: "reaches_far"}
+_TOO_FAR = {SelectorReach.PLAYERS: "hurts_players", SelectorReach.WIDE: "reaches_far"}
 _UNKNOWN_NUMBER = "?"  # what `execute store` writes
 _GRIEFERS = POLICY.explosives | POLICY.griefers
 _GUARDED_PATH = re.compile(r"\bCommand\b|click_?[eE]vent")
@@ -22,7 +22,7 @@ _LIGHTS_A_FUSE = re.compile(r"\b(ignited|[fF]use)\b")
 _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
 
-def harms_of(words: list[str], scene: Scene, player: str, namespace: str) -> Iterator[str]:
+def harms_of(words: list[str], scene: ExecutionContext, player: str, namespace: str) -> Iterator[str]:
     """`namespace` is that of the function which holds the command, and empty for a typed one."""
     if words[0] in HARMFUL and not beginning(words, POLICY.queries):
         yield HARMFUL[words[0]]

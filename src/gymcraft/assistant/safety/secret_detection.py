@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gymcraft.assistant.configs import plain_format
-from gymcraft.assistant.configs.entries import Entry, Key
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey
 from gymcraft.assistant.safety.secret_names import (
     mentions_secret,
     names_auth,
@@ -57,7 +57,7 @@ _VALUE = re.compile(r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*"|
 class Secret(NamedTuple):
     start: int
     end: int
-    key: Key = ()  # of the value that it is or stands in
+    key: ConfigKey = ()  # of the value that it is or stands in
     is_whole: bool = False  # it is a value, with its quotes
 
 
@@ -76,7 +76,7 @@ def without_tokens(command: str) -> str:
     return "".join(parts) + command[shown_from:]
 
 
-def secrets_in(text: str, entries: Sequence[Entry] | None) -> Iterator[Secret]:
+def secrets_in(text: str, entries: Sequence[ConfigEntry] | None) -> Iterator[Secret]:
     values = sorted((each for each in entries or () if each.is_single), key=lambda each: each.start)
     for start, end in _shaped_secrets(text):
         index = bisect.bisect(values, start, key=lambda each: each.start)
@@ -109,11 +109,11 @@ def _shaped_secrets(text: str) -> Iterator[tuple[int, int]]:
             continue
         if value := _PARAMETER_VALUE.match(text, at):
             at = value.end()
-            if _is_secret(Entry((name,), 0, 0, value[0])):
+            if _is_secret(ConfigEntry((name,), 0, 0, value[0])):
                 yield value.span()
 
 
-def _is_secret(entry: Entry) -> bool:
+def _is_secret(entry: ConfigEntry) -> bool:
     if isinstance(entry.value, bool) or entry.value in (None, "", "true", "false"):
         return False
     *tables, name = names_in(entry.key) or ("",)
@@ -139,7 +139,7 @@ def _directives(text: str, start: int, end: int) -> Iterator[Secret]:
         if found["comment"] and is_prose:
             continue
         value = (found["value"] + found["rest"]).rstrip()
-        if (names_secrets(name) or names_auth(name)) and _is_secret(Entry((name,), 0, 0, value)):
+        if (names_secrets(name) or names_auth(name)) and _is_secret(ConfigEntry((name,), 0, 0, value)):
             yield Secret(found.start("value"), found.start("value") + len(value))
 
 
@@ -155,7 +155,7 @@ def _settings(text: str, at: int, end: int) -> Iterator[Secret]:
                 continue
             source = _block(text, at, end)
         plain = source.rstrip(",").strip("\"'")
-        if _is_secret(Entry((name,), 0, 0, plain)):
+        if _is_secret(ConfigEntry((name,), 0, 0, plain)):
             yield Secret(at, at + len(source), (), bool(re.fullmatch(r"""(["']).*\1""", source)))
             at += len(source)
 
@@ -168,5 +168,5 @@ def _block(text: str, at: int, end: int) -> str:
     return found[0].rstrip() if found else ""
 
 
-def names_in(key: Key) -> tuple[str, ...]:
+def names_in(key: ConfigKey) -> tuple[str, ...]:
     return tuple(part for part in key if isinstance(part, str))

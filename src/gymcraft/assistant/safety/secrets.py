@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Callable, Sequence
 
-from gymcraft.assistant.configs.entries import Entry, Key, name_of
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, name_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.secret_detection import Secret, names_in, secrets_in
 
@@ -14,7 +14,7 @@ _MARK = re.compile(r"""(["']?)<hidden-(\w{1,6})>\1""")
 class Secrets:
     """Of a text and its values. Without `entries`, whatever looks like a secret's setting is hidden."""
 
-    def __init__(self, text: str, entries: Sequence[Entry] | None) -> None:
+    def __init__(self, text: str, entries: Sequence[ConfigEntry] | None) -> None:
         self._text, self._is_parsed = text, entries is not None
         self._has_only_lines = self._is_parsed and not entries  # as a pack's file has
         self._found: list[Secret] = []
@@ -26,8 +26,8 @@ class Secrets:
             elif each.end > self._found[-1].end:
                 self._found[-1] = self._found[-1]._replace(end=each.end)
         self._marks = {str(number): each for number, each in enumerate(self._found, 1)}
-        sharing: dict[int, set[Key]] = {}  # by YAML's aliases, one value has several keys
-        self._holders: dict[Key, set[Key]] = {(): {()}}
+        sharing: dict[int, set[ConfigKey]] = {}  # by YAML's aliases, one value has several keys
+        self._holders: dict[ConfigKey, set[ConfigKey]] = {(): {()}}
         for entry in entries or ():
             if entry.is_single and entry.key:
                 self._holders[entry.key] = sharing.setdefault(entry.start, set())
@@ -37,7 +37,7 @@ class Secrets:
         return self._hide({each.start: mark for mark, each in self._marks.items()}, start, end)
 
     def restore(
-        self, marked: str, read: Callable[[str], Sequence[Entry] | None], *, keep_all: bool
+        self, marked: str, read: Callable[[str], Sequence[ConfigEntry] | None], *, keep_all: bool
     ) -> tuple[str, str]:
         """A rewritten text with the secrets in place of their marks, and that text as it may be shown."""
         text, places = self._fill(marked)

@@ -5,12 +5,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gymcraft.assistant.safety.policy import POLICY
-from gymcraft.formats.commands.selectors import Options, Selector
+from gymcraft.formats.commands.selectors import Selector, SelectorOptions
 from gymcraft.formats.commands.syntax import Clause
 from gymcraft.rules import vanilla
 
 
-class Reach(IntEnum):
+class SelectorReach(IntEnum):
     OWN = 0  # the asker, or whoever sets a pack's function off
     MOBS = 1  # a few, or those nearby
     LITTER = 2  # anywhere, but dropped items, arrows or props
@@ -18,10 +18,10 @@ class Reach(IntEnum):
     WIDE = 4
 
 
-class Scene(NamedTuple):
+class ExecutionContext(NamedTuple):
     """How a command is run."""
 
-    executor: Reach = Reach.OWN
+    executor: SelectorReach = SelectorReach.OWN
     at_home: bool = True  # where the asker is, so that @p is they
     repeats: bool = False  # for many entities, or over and over
     everywhere: bool = False  # at so many places that "nearby" means nothing
@@ -30,52 +30,56 @@ class Scene(NamedTuple):
     near_others: bool = False  # at a place where other players or their belongings are to be expected
 
 
-def reach_of(target: Selector, scene: Scene, player: str) -> Reach:
+def reach_of(target: Selector, scene: ExecutionContext, player: str) -> SelectorReach:
     kind, options = target.kind, target.options
     if kind == "?":
-        return Reach.WIDE
+        return SelectorReach.WIDE
     if not kind:
-        return Reach.OWN if player and target.text.lower() == player.lower() else Reach.PLAYERS
+        return (
+            SelectorReach.OWN if player and target.text.lower() == player.lower() else SelectorReach.PLAYERS
+        )
     if kind == "s":
-        is_mob = scene.executor == Reach.PLAYERS and _is_one_kind_of_mob(options)
-        return Reach.MOBS if is_mob else scene.executor
+        is_mob = scene.executor == SelectorReach.PLAYERS and _is_one_kind_of_mob(options)
+        return SelectorReach.MOBS if is_mob else scene.executor
     if kind in "apr":
-        return Reach.OWN if kind == "p" and not options and scene.at_home else Reach.PLAYERS
+        return SelectorReach.OWN if kind == "p" and not options and scene.at_home else SelectorReach.PLAYERS
     count, radius = _most(options, "limit", 1 if kind == "n" else None), _most(options, "distance")
     is_few, limits = count <= POLICY.limits.mobs, POLICY.limits
-    far = Reach.LITTER if _is_litter(options) else Reach.WIDE
+    far = SelectorReach.LITTER if _is_litter(options) else SelectorReach.WIDE
     if scene.everywhere:
         return far
     if _is_one_kind_of_mob(options):
-        return Reach.MOBS if is_few or radius <= limits.radius else far
+        return SelectorReach.MOBS if is_few or radius <= limits.radius else far
     if not is_few and radius > limits.mixed_radius:
-        return Reach.WIDE
-    return Reach.MOBS if "!player" in _types(options) else Reach.PLAYERS
+        return SelectorReach.WIDE
+    return SelectorReach.MOBS if "!player" in _types(options) else SelectorReach.PLAYERS
 
 
-def scene_after(clause: Clause, scene: Scene, player: str) -> Scene:
+def scene_after(clause: Clause, scene: ExecutionContext, player: str) -> ExecutionContext:
     kind, target = clause.words[0], clause.targets
     if kind == "summon":
-        return scene._replace(executor=Reach.WIDE if scene.everywhere else Reach.MOBS, is_disposable=True)
+        return scene._replace(
+            executor=SelectorReach.WIDE if scene.everywhere else SelectorReach.MOBS, is_disposable=True
+        )
     if kind == "on":  # a mob's owner, rider or target may be any player
-        return scene._replace(executor=max(scene.executor, Reach.PLAYERS), is_disposable=False)
+        return scene._replace(executor=max(scene.executor, SelectorReach.PLAYERS), is_disposable=False)
     moves = kind in ("at", "positioned", "in", "align")
     if target is None:
         near_others = scene.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
         return scene._replace(at_home=scene.at_home and not moves, near_others=near_others)
     reach, is_many = reach_of(target, scene, player), _may_be_many(target)
-    return Scene(
+    return ExecutionContext(
         reach if kind == "as" else scene.executor,
-        reach == Reach.OWN if moves else scene.at_home,
+        reach == SelectorReach.OWN if moves else scene.at_home,
         scene.repeats or is_many,
-        scene.everywhere or (reach in (Reach.LITTER, Reach.WIDE) and moves),
-        scene.swarms or (reach == Reach.WIDE and is_many and _takes_any_kind(target)),
+        scene.everywhere or (reach in (SelectorReach.LITTER, SelectorReach.WIDE) and moves),
+        scene.swarms or (reach == SelectorReach.WIDE and is_many and _takes_any_kind(target)),
         is_disposable(target, scene) if kind == "as" else scene.is_disposable,
-        reach != Reach.OWN and not _is_fair_game(target, scene) if moves else scene.near_others,
+        reach != SelectorReach.OWN and not _is_fair_game(target, scene) if moves else scene.near_others,
     )
 
 
-def is_disposable(target: Selector, scene: Scene) -> bool:
+def is_disposable(target: Selector, scene: ExecutionContext) -> bool:
     """Whether nobody would miss what it selects, whatever there is in the world."""
     if target.kind == "s" and scene.is_disposable:
         return True
@@ -91,7 +95,7 @@ def is_monster(kind: str) -> bool:
     return entity is not None and entity.category == "monster"
 
 
-def _is_fair_game(target: Selector, scene: Scene) -> bool:
+def _is_fair_game(target: Selector, scene: ExecutionContext) -> bool:
     """Whether it selects only monsters or projectiles, which a pack's weapon may aim at."""
     kinds = _types(target.options)
     is_tag = any(f"#{tag}" in kinds for tag in POLICY.mobs_tags)
@@ -106,11 +110,11 @@ def _takes_any_kind(target: Selector) -> bool:
     return not _picks(target.options, "type", "tag", "name", "scores", "team", "nbt")
 
 
-def _types(options: Options) -> list[str]:
+def _types(options: SelectorOptions) -> list[str]:
     return [re.sub(r"^(!?#?)(?:minecraft)?:", r"\1", value) for key, value in options if key == "type"]
 
 
-def _is_one_kind_of_mob(options: Options) -> bool:
+def _is_one_kind_of_mob(options: SelectorOptions) -> bool:
     return any(
         each[1:] in POLICY.mobs_tags if each[:1] == "#" else each != "player"
         for each in _types(options)
@@ -118,17 +122,17 @@ def _is_one_kind_of_mob(options: Options) -> bool:
     )
 
 
-def _is_litter(options: Options) -> bool:
+def _is_litter(options: SelectorOptions) -> bool:
     kinds = POLICY.litter | POLICY.props if _picks(options, "tag", "name") else POLICY.litter
     return not kinds.isdisjoint(_types(options))
 
 
-def _picks(options: Options, *names: str) -> bool:
+def _picks(options: SelectorOptions, *names: str) -> bool:
     """Whether one of these options says what is wanted, and not only what is left out."""
     return any(key in names and value[:1] not in ("", "!") for key, value in options)
 
 
-def _most(options: Options, name: str, default: float | None = None) -> float:
+def _most(options: SelectorOptions, name: str, default: float | None = None) -> float:
     """The upper end of an option's number or range."""
     ends = [value.rpartition("..")[2] for key, value in options if key == name]
     numbers = [float(end if re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", end) else "inf") for end in ends]

@@ -33,9 +33,11 @@ def _as_name(value: Any) -> Any:
     return "" if value in ("@s", "@p") else value
 
 
-Texts = Annotated[list[str], BeforeValidator(_as_list)]
-Place = Annotated[list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]], BeforeValidator(_as_place)]
-Name = Annotated[str, BeforeValidator(_as_name)]  # empty for the player who asks
-Player = Annotated[Name, Field(description="By default the one who asks.")]
+TextListArgument = Annotated[list[str], BeforeValidator(_as_list)]
+PositionArgument = Annotated[
+    list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]], BeforeValidator(_as_place)
+]
+NameArgument = Annotated[str, BeforeValidator(_as_name)]  # empty for the player who asks
+PlayerArgument = Annotated[NameArgument, Field(description="By default the one who asks.")]
 AnyText = Annotated[str, BeforeValidator(_as_text)]
 OptionalText = Annotated[str | SkipJsonSchema[None], BeforeValidator(_as_text)]

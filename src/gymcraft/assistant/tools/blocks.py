@@ -9,22 +9,22 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.arguments import Place, Player, Texts
+from gymcraft.assistant.tools.arguments import PlayerArgument, PositionArgument, TextListArgument
 from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate
-from gymcraft.assistant.tools.tool import Page, paged, tool
-from gymcraft.formats.block_volume import Cell, read_id
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.formats.block_volume import read_id
 from gymcraft.formats.commands.source import OVERWORLD, Location
 from gymcraft.remote.blocks.block_map import BlockMap, shown
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
-from gymcraft.remote.errors import TooLargeError, UnreachableError
+from gymcraft.remote.errors import TooManyBlocksError, UnreachableError
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world import blocks, crosshair, players, scans
-from gymcraft.remote.world.geometry import Ray, spelt
+from gymcraft.remote.world.geometry import LookRay, spelt
 from gymcraft.remote.world.probes import Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
-from gymcraft.util.geometry import cell_of
+from gymcraft.util.geometry import Cell, cell_of
 
 _AS_SAVED = "As the game last saved it"
 _OUTWARD = ("front_text", "back_text", "SpawnData")  # the data that shows on a block's outside
@@ -33,15 +33,20 @@ _OUTWARD = ("front_text", "back_text", "SpawnData")  # the data that shows on a 
 @tool(reads=True)
 def scan_blocks(
     job: Job,
-    player: Player = "",
+    player: PlayerArgument = "",
     radius: Annotated[int, Field(ge=0, le=64, description="Of the cube. 0 shows one block in full.")] = 8,
     find: Annotated[
-        Texts, Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore.")
+        TextListArgument,
+        Field(max_length=10, description="Only these block ids, #tags or patterns such as *_ore."),
     ] = [],  # noqa: B006
-    position: Annotated[Place, Field(description="The centre as [x, y, z]; by default the player.")] = [],  # noqa: B006
-    to: Annotated[Place, Field(description="Scan the box from position to this corner instead.")] = [],  # noqa: B006
+    position: Annotated[
+        PositionArgument, Field(description="The centre as [x, y, z]; by default the player.")
+    ] = [],  # noqa: B006
+    to: Annotated[
+        PositionArgument, Field(description="Scan the box from position to this corner instead.")
+    ] = [],  # noqa: B006
     dimension: Annotated[str, Field(description="By default the player's.")] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """Counts the blocks around a player or position, and gives the nearest of each kind.
 
@@ -72,15 +77,15 @@ def scan_blocks(
 @tool(reads=True)
 def get_looking_at(
     job: Job,
-    player: Player = "",
+    player: PlayerArgument = "",
     reach: Annotated[float, Field(gt=0, le=128, description="How far to look, in blocks.")] = 32,
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """The block or entity under a player's crosshair, with its state, face, distance and contents."""
     name, stand = locate(job, player)
     keep_near(job, reach)
     x, y, z = stand.position
-    ray = Ray.towards((x, y + players.pose_of(job.game, name).eye_height, z), stand.yaw, stand.pitch)
+    ray = LookRay.towards((x, y + players.pose_of(job.game, name).eye_height, z), stand.yaw, stand.pitch)
     seen = crosshair.follow(job.game.probe(stand.dimension), ray, reach)
     probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name, "")
     met = crosshair.first_entity(
@@ -114,12 +119,12 @@ def _viewpoint(job: Job, player: str) -> Location | None:
 
 def _scan(
     job: Job, dimension: str, box: BoundingBox, centre: Cell, wanted: list[str]
-) -> tuple[scans.Scan, list[str]]:
+) -> tuple[scans.ScanResult, list[str]]:
     """With notes on what it lacks. Only chunks that are not loaded are read from files as they are."""
     cells, probe, notes = CellSet.of_boxes(box), job.game.probe(dimension), []
     try:
         found, is_live = job.game.world.blocks(dimension, cells, "glance"), True
-    except TooLargeError as error:
+    except TooManyBlocksError as error:
         return _scan_nearest(probe, box, centre, wanted, str(error))
     except UnreachableError:  # a server that is stopped has saved
         if not job.game.folder:
@@ -138,7 +143,7 @@ def _scan(
 
 def _scan_nearest(
     probe: Probe, box: BoundingBox, centre: Cell, wanted: list[str], problem: str
-) -> tuple[scans.Scan, list[str]]:
+) -> tuple[scans.ScanResult, list[str]]:
     if not probe.is_loaded(centre):
         raise GymCraftError(f"the blocks were not read: {problem}; ask for a smaller radius")
     scan = scans.scan_live(probe, box, centre, wanted)
@@ -177,7 +182,7 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
     return paged(job, lines, page, "\n".join([head, *notes]))
 
 
-def _contents(job: Job, block: blocks.Block, read: Callable[[Cell], blocks.Block]) -> list[str]:
+def _contents(job: Job, block: blocks.BlockInfo, read: Callable[[Cell], blocks.BlockInfo]) -> list[str]:
     if job.asker.is_guest:
         lines = blocks.contents({key: block.data[key] for key in _OUTWARD if key in block.data})
         return lines or (["Only operators are shown what a block holds"] if block.data else [])
@@ -192,7 +197,7 @@ def _gap_notes(world: SavedWorld) -> list[str]:
     return [f"Left out: {gaps}"] if gaps else []
 
 
-def _hit(hit: crosshair.Hit) -> str:
+def _hit(hit: crosshair.BlockHit) -> str:
     face = f"{hit.touch.face} face" if hit.touch.face else "from inside"
     return (
         f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gymcraft.assistant.commands.batch import Batch, cleaned, run_batch
+from gymcraft.assistant.commands.batch import BatchResult, cleaned, run_batch
 from gymcraft.assistant.commands.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
 from gymcraft.assistant.safety.containers import check_no_contents
-from gymcraft.assistant.tools.arguments import Name, Texts
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.arguments import NameArgument, TextListArgument
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.command_traits import is_query
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -29,7 +29,7 @@ def _are_queries(commands: list[str]) -> bool:
 @tool(reads=False, for_guests=True, reads_if=_are_queries)
 def execute_commands(
     job: Job,
-    commands: Annotated[Texts, Field(description='Up to 100, such as ["give @s diamond 64"].')],
+    commands: Annotated[TextListArgument, Field(description='Up to 100, such as ["give @s diamond 64"].')],
 ) -> str:
     """Runs Minecraft commands in order, as the player: @s is the player, ~ their place and ^ ^ ^5 five
     blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
@@ -55,7 +55,7 @@ def command_help(
     command: Annotated[
         str, Field(max_length=200, description='Such as "give" or "execute if". Without it, all are listed.')
     ] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """The syntax of a command on this server, mods' commands included."""
     if not job.game.can_run_commands:
@@ -74,7 +74,7 @@ def send_chat_message(
     job: Job,
     message: Annotated[str, Field(description="Plain text.")],
     to: Annotated[
-        Name, Field(description='A player\'s name, or "all". By default the player who asked.')
+        NameArgument, Field(description='A player\'s name, or "all". By default the player who asked.')
     ] = "",
 ) -> str:
     """Shows a message in the game's chat. Your answer reaches the player without it."""
@@ -98,7 +98,7 @@ def send_chat_message(
     return f"Sent to {'everybody' if is_for_all else target}."
 
 
-def _note_progress(job: Job, commands: list[Command], batch: Batch) -> None:
+def _note_progress(job: Job, commands: list[Command], batch: BatchResult) -> None:
     worked = [done.ok and done.is_certain for done in batch.done]
     changes = [(command, ok) for command, ok in zip_longest(commands, worked) if not is_query(command)]
     succeeded = [command for command, ok in changes if ok]

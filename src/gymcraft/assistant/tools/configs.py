@@ -10,7 +10,7 @@ from gymcraft.assistant.configs.places import all_configs, find_config
 from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import OptionalText
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.util.errors import BadInputError
 
 _Path = Annotated[str, Field(description="As in list_configs.")]
@@ -20,7 +20,7 @@ _Path = Annotated[str, Field(description="As in list_configs.")]
 def list_configs(
     job: Job,
     query: Annotated[str, Field(description="Part of a path, such as a mod's name.")] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """List the config files of the server, its mods and its plugins."""
     names = [place.name for place in all_configs(job.game.need_folder("list_configs"))]
@@ -40,7 +40,7 @@ def read_mod_config(
     path: _Path,
     key: Annotated[str, Field(description="Only this value or table, such as a.b or a.list[0].")] = "",
     search: Annotated[str, Field(description="Only the lines with this text.")] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """Read a config file. Secrets are shown as <hidden-N>."""
     config = Config(find_config(job.game.need_folder("read_mod_config"), path))

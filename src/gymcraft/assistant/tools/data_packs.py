@@ -11,7 +11,7 @@ from gymcraft.assistant.packs.pack import all_packs, find_pack
 from gymcraft.assistant.packs.writing import change_pack
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.tools.arguments import AnyText, OptionalText
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import decode_text
 
@@ -48,7 +48,7 @@ def list_datapack(
     pack: Annotated[str, Field(description="List this pack's files.")] = "",
     path: Annotated[str, Field(description="Read this file of the pack.")] = "",
     example: Annotated[bool, Field(description="Show a working pack for this version.")] = False,
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """List the world's data packs and the files of the assistant's own, or read one file."""
     if example:

@@ -7,13 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.assistant.tools.arguments import Name, Player, Texts
+from gymcraft.assistant.tools.arguments import NameArgument, PlayerArgument, TextListArgument
 from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate, need_rcon, online_player
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.world import blocks, entities, players, time_and_weather
 from gymcraft.remote.world.geometry import bearing, spelt
-from gymcraft.remote.world.items import Stack, totals
+from gymcraft.remote.world.items import StackInfo, totals
 from gymcraft.rules.ids import read_id_or_tag, short
 from gymcraft.util.geometry import cell_of
 
@@ -23,7 +23,7 @@ _NO_WEATHER = "unknown; on this version it needs the server's folder"
 
 
 @tool(reads=True)
-def get_player_state(job: Job, player: Player = "") -> str:
+def get_player_state(job: Job, player: PlayerArgument = "") -> str:
     """A player's position, facing, game mode, health, food, level, effects, and what they hold and wear."""
     name, stand = locate(job, player)
     state, carried = players.condition_of(job.game, name), players.inventory_of(job.game, name)
@@ -41,14 +41,14 @@ def get_player_state(job: Job, player: Player = "") -> str:
 @tool(reads=True)
 def get_inventory(
     job: Job,
-    player: Player = "",
+    player: PlayerArgument = "",
     item: Annotated[str, Field(description="Only items whose id contains this.")] = "",
     ender_chest: Annotated[bool, Field(description="Show the ender chest instead.")] = False,
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """What a player carries and wears, by slot, with names, damage and enchantments."""
     name = online_player(job, player)
-    stacks: dict[int | str, Stack] = {}
+    stacks: dict[int | str, StackInfo] = {}
     if ender_chest:
         stacks.update(players.ender_chest_of(job.game, name).items())
         where = "in the ender chest"
@@ -67,10 +67,10 @@ def get_inventory(
 @tool(reads=True)
 def get_nearby_entities(
     job: Job,
-    player: Player = "",
+    player: PlayerArgument = "",
     radius: Annotated[float, Field(gt=0, le=128, description="In blocks.")] = 16,
     type: Annotated[str, Field(description="Only this entity id or #tag.")] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """Mobs, players, dropped items and other entities around a player: counts by type, then the nearest."""
     name, stand = locate(job, player)
@@ -79,7 +79,7 @@ def get_nearby_entities(
     if job.asker.is_guest and kind == entities.PLAYER:
         raise RefusedError("only operators may look at another player")
     probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name)
-    everyone = entities.Area(probe, stand.position, radius, kind).entities()
+    everyone = entities.EntitySearch(probe, stand.position, radius, kind).entities()
     hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
     described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MOST_DESCRIBED]}
@@ -98,8 +98,12 @@ def get_nearby_entities(
 @tool(reads=True)
 def get_world_info(
     job: Job,
-    player: Annotated[Name, Field(description="Whose dimension and biome; by default the asker's.")] = "",
-    rules: Annotated[Texts, Field(max_length=20, description="Game rules, in place of the usual.")] = [],  # noqa: B006
+    player: Annotated[
+        NameArgument, Field(description="Whose dimension and biome; by default the asker's.")
+    ] = "",
+    rules: Annotated[
+        TextListArgument, Field(max_length=20, description="Game rules, in place of the usual.")
+    ] = [],  # noqa: B006
 ) -> str:
     """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
     need_rcon(job)

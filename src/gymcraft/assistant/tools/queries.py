@@ -40,6 +40,6 @@ def facing(stand: Location) -> str:
     )
 
 
-def entity_line(job: Job, entity: entities.Entity, distance: str) -> str:
+def entity_line(job: Job, entity: entities.EntityInfo, distance: str) -> str:
     notes = entity.outward_notes if job.asker.is_guest else entity.notes
     return ", ".join([f"{short(entity.kind)} at {spelt(entity.position)}", distance, *notes])

@@ -7,18 +7,18 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
-from gymcraft.rules.catalog import Catalog, Entry, built_in, open_catalog
+from gymcraft.rules.catalog import Catalog, RecipeFile, built_in, open_catalog
 from gymcraft.rules.catalog.descriptions import Wording, by_kind, counted
 from gymcraft.rules.catalog.search import Hits, is_chinese
 from gymcraft.rules.catalog.structures import listing
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-Item = Annotated[
+ItemArgument = Annotated[
     str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")
 ]
 Containing = Annotated[
@@ -35,7 +35,7 @@ class _Index(NamedTuple):
 
 
 @tool(reads=True)
-def get_recipe(job: Job, item: Item, containing: Containing = "", page: Page = 1) -> str:
+def get_recipe(job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1) -> str:
     """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
     index = _open(job)
     words = Wording(index.catalog, is_chinese(item + job.request))
@@ -51,7 +51,9 @@ def get_recipe(job: Job, item: Item, containing: Containing = "", page: Page = 1
 
 
 @tool(reads=True)
-def lookup_jei_recipe(job: Job, item: Item, containing: Containing = "", page: Page = 1) -> str:
+def lookup_jei_recipe(
+    job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1
+) -> str:
     """How an item is made and what it is used for, machines included."""
     index = _open(job)
     words = Wording(index.catalog, is_chinese(item + job.request))
@@ -77,7 +79,7 @@ def search_jei(
     query: Annotated[
         str, Field(min_length=1, max_length=200, description="Such as: ingot @create #c:ingots")
     ],
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
     index = _open(job)
@@ -93,7 +95,7 @@ def search_jei(
 def list_structures(
     job: Job,
     query: Annotated[str, Field(max_length=200, description="Words of the id, such as village.")] = "",
-    page: Page = 1,
+    page: PageArgument = 1,
 ) -> str:
     """The structures and templates that can be placed here, and the commands that place them."""
     catalog, dialect, _ = _open(job)
@@ -163,7 +165,7 @@ def _language_hint(job: Job, index: _Index, query: str, hits: Hits) -> list[str]
     return [f"Vanilla's Chinese names are unknown (the setting recipes.assets {why}). Try the English name."]
 
 
-def _ways(words: Wording, item: str, containing: str) -> tuple[list[Entry], str]:
+def _ways(words: Wording, item: str, containing: str) -> tuple[list[RecipeFile], str]:
     """Its own recipe first, then crafting, then the game's other kinds; and a word on those that are off."""
     entries = words.catalog.making(item)
     off = sum(words.catalog.loads(each) is False for each in entries)
@@ -172,7 +174,7 @@ def _ways(words: Wording, item: str, containing: str) -> tuple[list[Entry], str]
     return ways, f" ({off} more off, for a missing mod or another condition)" * bool(off)
 
 
-def _loaded(catalog: Catalog, entries: list[Entry], containing: str) -> list[Entry]:
+def _loaded(catalog: Catalog, entries: list[RecipeFile], containing: str) -> list[RecipeFile]:
     for word in containing.lower().split():
         entries = [each for each in entries if word in f"{each.kind} {each.text} {each.mentions}"]
     return [each for each in entries if catalog.loads(each) is not False]

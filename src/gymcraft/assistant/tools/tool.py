@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from gymcraft.assistant.job import Job
 from gymcraft.util.errors import BadInputError, unknown
 
-Page = Annotated[int, Field(ge=1, description="Of a long result.")]
+PageArgument = Annotated[int, Field(ge=1, description="Of a long result.")]
 
 FILE_TEXTS = ("content", "value", "files")  # the names of the arguments that hold what a file will
 MAX_ARGUMENT = 150_000  # characters, as a full batch of commands has; files have their own limits

@@ -8,21 +8,21 @@ from gymcraft.assistant.blocks.approval import approved_look
 from gymcraft.assistant.blocks.hazards import Hazard
 from gymcraft.assistant.job import Job, Question, RefusedError
 from gymcraft.assistant.phrases import about_error, listed
-from gymcraft.assistant.tools.tool import Page, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
 from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
-from gymcraft.assistant.undo.steps import Request
+from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-Action = Annotated[
+UndoAction = Annotated[
     Literal["undo", "redo", "preview", "list", "forget"],
     Field(
         description="redo brings back what was undone last. preview tells what undo would do. list shows "
         "what can be undone. forget gives a request up and restores nothing."
     ),
 ]
-Number = Annotated[
+RequestNumber = Annotated[
     int | None,
     Field(
         ge=1, le=100_000, description="A number from list, where 1 is the newest. Every change shifts them."
@@ -38,7 +38,7 @@ class _Preview(NamedTuple):
 
 
 @tool(reads=False, reads_if=lambda action, **_: action in ("list", "preview"))
-def undo(job: Job, action: Action = "undo", request: Number = None, page: Page = 1) -> str:
+def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, page: PageArgument = 1) -> str:
     """Takes back the newest request that changed blocks (setblock, fill, clone, place), configs or data-pack
     files. Nothing else can be undone, so do not call it for items, mobs or the time. Call it once for each
     request that the player wants taken back."""
@@ -61,7 +61,7 @@ def undo(job: Job, action: Action = "undo", request: Number = None, page: Page =
         raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
 
 
-def _choose(job: Job, history: History, number: int | None) -> Request | None:
+def _choose(job: Job, history: History, number: int | None) -> UndoRequest | None:
     """What an undo had to leave does not hold up older requests, unless there are items in it."""
     if number is None:
         due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
@@ -83,7 +83,7 @@ def _list(job: Job, history: History, page: int) -> str:
     return paged(job, lines, page, head)
 
 
-def _forget(job: Job, history: History, request: Request) -> str:
+def _forget(job: Job, history: History, request: UndoRequest) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
     job.approve(Question("undo", job.words(phrase, title=title), contents_of(job, request)))

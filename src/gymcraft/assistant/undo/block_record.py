@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gymcraft.assistant.blocks.edit import MARGIN
-from gymcraft.assistant.blocks.prediction import Move
+from gymcraft.assistant.blocks.prediction import BlockMove
 from gymcraft.assistant.blocks.side_effects import SideEffects
 from gymcraft.formats import nbt
 from gymcraft.formats.block_volume import BlockState
@@ -26,7 +26,7 @@ class BlockRecord:
     effects: SideEffects = field(default_factory=SideEffects)
     destroyed: CellSet = field(default_factory=CellSet)  # of `changed`, those that dropped as if mined
     drops: Counter[str] = field(default_factory=Counter)  # the items that it left on the ground
-    move: Move | None = None
+    move: BlockMove | None = None
     litter: Counter[str] = field(default_factory=Counter)  # the items that lay there already
 
     @property
@@ -77,7 +77,9 @@ def load_record(blob: bytes) -> BlockRecord:
         head = nbt.loads(archive.read("record.nbt"))
         before, after = _read_map(archive, "before"), _read_map(archive, "after")
         masks = {name: _read_mask(archive, name) for name in (*SideEffects().masks, "changed", "destroyed")}
-        move = Move(_read_mask(archive, "moved"), cell_of(head["moved_by"])) if "moved_by" in head else None
+        move = (
+            BlockMove(_read_mask(archive, "moved"), cell_of(head["moved_by"])) if "moved_by" in head else None
+        )
     before.copies = [
         MemoryCopy(each["name"], BoundingBox(cell_of(each["box"][:3]), cell_of(each["box"][3:])))
         for each in head["copies"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gymcraft.assistant.blocks.descriptions import describe_kinds
-from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.blocks.hazards import (
     broken_blocks,
     hazards_of_writing,
@@ -22,7 +22,7 @@ from gymcraft.util.errors import GymCraftError
 class CheckedEdit:
     """`asker` is the player for whom it is made. An undo writes only over the assistant's own blocks."""
 
-    def __init__(self, job: Job, edit: Edit, asker: str, *, is_undo: bool = False) -> None:
+    def __init__(self, job: Job, edit: BlockEdit, asker: str, *, is_undo: bool = False) -> None:
         self._job, self.edit = job, edit
         own = own_blocks(job, edit) | (edit.written if is_undo else CellSet())
         players = players_near(job, edit)

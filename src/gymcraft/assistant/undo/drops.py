@@ -5,7 +5,7 @@ from collections import Counter
 from gymcraft.assistant.job import Job
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.blocks.kinds import Loot, items_in, loot_of
+from gymcraft.remote.blocks.kinds import BlockLoot, items_in, loot_of
 from gymcraft.remote.world.dropped_items import DroppedItems
 
 _SCATTER, _FALL = 8, 64  # how far from its block an item is looked for
@@ -15,9 +15,9 @@ def ground_near(job: Job, dimension: str, cells: CellSet) -> DroppedItems:
     return DroppedItems(job.game.commands, dimension, cells.bounds().inflated(_SCATTER, down=_FALL))
 
 
-def loot_of_cells(blocks: BlockMap, cells: CellSet) -> Loot:
+def loot_of_cells(blocks: BlockMap, cells: CellSet) -> BlockLoot:
     """With the containers' contents, but for a shulker box, which keeps them."""
-    loot = Loot(Counter(), Counter())
+    loot = BlockLoot(Counter(), Counter())
     for state, count in blocks.states(cells).items():
         for total, each in zip(loot, loot_of(state), strict=True):
             total.update({item: amount * count for item, amount in each.items()})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.history import History
-from gymcraft.assistant.undo.steps import FileStep, Request
+from gymcraft.assistant.undo.steps import FileStep, UndoRequest
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import make_folders, missing_folders, remove_folders, write_atomically
 
@@ -51,7 +51,7 @@ def restore_file(job: Job, history: History, step: FileStep, *, notes_it: bool =
     return kept
 
 
-def check_file(job: Job, history: History, request: Request, step: FileStep) -> None:
+def check_file(job: Job, history: History, request: UndoRequest, step: FileStep) -> None:
     """Raises if the step cannot be undone, so that a request is not left half undone."""
     path_of(job, step)
     blobs = history.read_blobs(step)

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.undo.steps import FORMAT, LastingStep, Request, Step, one_line
+from gymcraft.assistant.undo.steps import FORMAT, LastingStep, UndoRequest, UndoStep, one_line
 from gymcraft.util.errors import GymCraftError, check_version
 from gymcraft.util.files import decode_text, make_folders, write_atomically
 
@@ -36,41 +36,41 @@ class History:
     An undo is itself a change, and is noted in the history for redo. A redo is noted in the one for undo.
     """
 
-    def __init__(self, job: Job, direction: Direction = "undo", request: Request | None = None) -> None:
+    def __init__(self, job: Job, direction: Direction = "undo", request: UndoRequest | None = None) -> None:
         self._job, self.direction, self._request = job, direction, request
         self.request_id, self.folder = request.id if request else job.id, job.folder / direction
         make_folders(job.folder / "undo", 0o700)  # which has the locks
         make_folders(self.folder, 0o700)
 
-    def of(self, request: Request) -> "History":
+    def of(self, request: UndoRequest) -> "History":
         return History(self._job, self.direction, request)
 
     def opposite(self) -> "History":
         return History(self._job, "redo" if self.direction == "undo" else "undo", self._request)
 
-    def requests(self) -> Iterator[Request]:
+    def requests(self) -> Iterator[UndoRequest]:
         """Those that the asker may take back, the newest first. Each is read when it is needed."""
         asker = self._job.asker
         for request in self.everybodys_requests():
             if asker.way != "game" or (request.way, request.player.lower()) == ("game", asker.player.lower()):
                 yield request
 
-    def everybodys_requests(self) -> Iterator[Request]:
+    def everybodys_requests(self) -> Iterator[UndoRequest]:
         for name in reversed(_requests_in(self._names())):
             with suppress(FileNotFoundError):  # another program has just changed it
                 if (request := self._read(name)).undoable_steps:
                     yield request
 
-    def numbered(self, number: int) -> Request | None:
+    def numbered(self, number: int) -> UndoRequest | None:
         return next(islice(self.requests(), number - 1, None), None)
 
-    def number_of(self, request: Request) -> int | None:
+    def number_of(self, request: UndoRequest) -> int | None:
         """None if it is no longer there."""
         if not any(request.id in name for name in _requests_in(self._names())):
             return None
         return next((at for at, each in enumerate(self.requests(), 1) if each.id == request.id), None)
 
-    def note(self, step: Step, blob: bytes | None = None) -> None:
+    def note(self, step: UndoStep, blob: bytes | None = None) -> None:
         """Adds a step, or brings it up to date."""
         with self._editing() as steps:
             if blob is not None:
@@ -86,13 +86,13 @@ class History:
             with self._editing():
                 pass
 
-    def drop(self, *gone: Step) -> None:
+    def drop(self, *gone: UndoStep) -> None:
         """A request goes with its last step that can be undone."""
         with self._editing() as steps:
             for step in gone:
                 steps.pop(step.id, None)
 
-    def read_blobs(self, step: Step) -> list[bytes]:
+    def read_blobs(self, step: UndoStep) -> list[bytes]:
         try:
             blobs = [(self.folder / name).read_bytes() for name in step.blobs]
         except FileNotFoundError as error:
@@ -101,7 +101,7 @@ class History:
             raise self.damaged(step)
         return blobs
 
-    def damaged(self, step: Step) -> GymCraftError:
+    def damaged(self, step: UndoStep) -> GymCraftError:
         return GymCraftError(self._job.words("blob_damaged", path=self.folder / "".join(step.blobs[:1])))
 
     @contextmanager
@@ -125,7 +125,7 @@ class History:
             yield
 
     @contextmanager
-    def _editing(self) -> Iterator[dict[str, Step]]:
+    def _editing(self) -> Iterator[dict[str, UndoStep]]:
         with self._lock("history"):
             files = _requests_in(names := self._names())
             name = next((each for each in reversed(files) if self.request_id in each), "")
@@ -145,13 +145,15 @@ class History:
                 (self.folder / name).unlink()
             self._sweep(names, self._kept(files) if has_grown else files, request)
 
-    def _begun(self) -> Request:
+    def _begun(self) -> UndoRequest:
         if self._request:
             return self._request.model_copy(update={"steps": []})
         asker, words = self._job.asker, one_line(self._job.request[:200])
-        return Request(id=self.request_id, words=words, way=asker.way, player=asker.player, time=time.time())
+        return UndoRequest(
+            id=self.request_id, words=words, way=asker.way, player=asker.player, time=time.time()
+        )
 
-    def _with_lasting(self, steps: list[Step]) -> list[Step]:
+    def _with_lasting(self, steps: list[UndoStep]) -> list[UndoStep]:
         if self._request:
             return steps
         lasting = (LastingStep(what=what) for what in self._job.progress.lasting)
@@ -168,7 +170,7 @@ class History:
         count = self._job.settings.undo.keep_requests
         return [*filter(holds_items, files[:-count]), *files[-count:]]
 
-    def _sweep(self, names: list[str], kept: list[str], edited: Request) -> None:
+    def _sweep(self, names: list[str], kept: list[str], edited: UndoRequest) -> None:
         """Removes the other requests, the blobs that none needs, and what a crash has left half written."""
         others = {name[10:42] for name in kept} - {edited.id}
         needed = {*kept, *(name for step in edited.steps for name in step.blobs)}
@@ -181,12 +183,12 @@ class History:
     def _names(self) -> list[str]:
         return os.listdir(self.folder)  # noqa: PTH208 (thousands of paths would cost more than the edit)
 
-    def _read(self, name: str) -> Request:
+    def _read(self, name: str) -> UndoRequest:
         path = self.folder / name
         with suppress(json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
             fields = json.loads(decode_text(path.read_bytes(), path).text)
             check_version(path, fields["format"], FORMAT)  # first, since a later one has another shape
-            if (request := Request.model_validate(fields)).id == name[10:42]:
+            if (request := UndoRequest.model_validate(fields)).id == name[10:42]:
                 return request
         raise GymCraftError(f"{path} is damaged; move it away")
 

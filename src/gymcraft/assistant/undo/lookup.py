@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from gymcraft.assistant.undo.block_record import BlockRecord, load_record
 from gymcraft.assistant.undo.history import History
-from gymcraft.assistant.undo.steps import BlockStep, Request
+from gymcraft.assistant.undo.steps import BlockStep, UndoRequest
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.util.errors import GymCraftError
 
 
 def records_at(
     history: History, dimension: str, cells: CellSet, *, only_later: bool = False
-) -> Iterator[tuple[Request, BlockRecord]]:
+) -> Iterator[tuple[UndoRequest, BlockRecord]]:
     """Everybody's changes near the cells, the newest first. It ends at one that is damaged.
 
     With `only_later` it ends at the history's own request.

@@ -5,9 +5,10 @@ from collections import Counter
 from typing import Any
 
 from gymcraft.formats.block_volume import BlockState
-from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, Data, comparable
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, comparable
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_flowing, is_gap, is_lava, is_water
+from gymcraft.util.types import Compound
 
 # What growth, weather, neighbours, redstone and passing villagers change.
 _CHANGING_PROPERTIES = """
@@ -63,7 +64,7 @@ def is_hardened(state: BlockState) -> bool:
     return state.name in _HARDENED
 
 
-def lasting_data(data: Data) -> Any:
+def lasting_data(data: Compound) -> Any:
     """Without timers and the like, and in a form that can be compared."""
     return comparable({key: value for key, value in data.items() if key not in _KEYS})
 
@@ -91,7 +92,7 @@ def _kin(state: BlockState) -> str:
     return "water" if name == "ice" else _AGEING.sub("", name)
 
 
-def _holds_alike(state: BlockState, was: Data, now: Data) -> bool:
+def _holds_alike(state: BlockState, was: Compound, now: Compound) -> bool:
     old, new = lasting_data(was), lasting_data(now)
     if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds nothing of anybody's
         return True
@@ -100,7 +101,7 @@ def _holds_alike(state: BlockState, was: Data, now: Data) -> bool:
     return bool(old == new)
 
 
-def _has_only_smelted(had: list[Data], has: list[Data]) -> bool:
+def _has_only_smelted(had: list[Compound], has: list[Compound]) -> bool:
     """Its input and fuel have not grown, and its output has by no more than the input has shrunk."""
     old, new = (
         Counter({(each.get("Slot"), each.get("id")): each.get("count", 1) for each in items})

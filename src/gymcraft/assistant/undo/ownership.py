@@ -1,12 +1,12 @@
 """Whose the blocks are that a change would replace."""
 
-from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import others_play
 from gymcraft.assistant.undo.changes import same_blocks
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.lookup import records_at
-from gymcraft.assistant.undo.steps import Request
+from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
 
@@ -21,7 +21,7 @@ def built_limit(job: Job, player: str) -> int | None:
     return {True: 0, False: None, None: UNOWNED_BLOCKS}[others_play(job, player)]
 
 
-def own_blocks(job: Job, edit: Edit) -> CellSet:
+def own_blocks(job: Job, edit: BlockEdit) -> CellSet:
     """The built blocks in an edit's area that the assistant has placed for the same person."""
     undecided, own = edit.before.where(is_built, edit.before.cells), CellSet()
     if not undecided:
@@ -36,7 +36,7 @@ def own_blocks(job: Job, edit: Edit) -> CellSet:
     return own
 
 
-def _is_askers(job: Job, request: Request) -> bool:
+def _is_askers(job: Job, request: UndoRequest) -> bool:
     if "game" in (request.way, job.asker.way):
         return request.player.lower() == job.asker.player.lower()
     return True

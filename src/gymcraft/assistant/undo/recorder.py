@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Self
 
-from gymcraft.assistant.blocks.edit import Edit
+from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.blocks.hazards import lost_containers
 from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
@@ -28,7 +28,7 @@ class UndoRecorder:
     Afterwards `record` has that, or is None if the blocks could not be read again.
     """
 
-    def __init__(self, job: Job, history: History, edit: Edit, commands: list[str]) -> None:
+    def __init__(self, job: Job, history: History, edit: BlockEdit, commands: list[str]) -> None:
         self._job, self._history, self.edit = job, history, edit
         self._ground = ground_near(job, edit.dimension, edit.written)
         self._items_before = Counter[str]()

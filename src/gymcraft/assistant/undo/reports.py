@@ -16,7 +16,7 @@ from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.undo.history import Direction
 from gymcraft.assistant.undo.restoring import RequestRestore, RestoreResult
 from gymcraft.assistant.undo.restoring_blocks import BlockRestore
-from gymcraft.assistant.undo.steps import BlockStep, FileStep, LastingStep, Request, brief
+from gymcraft.assistant.undo.steps import BlockStep, FileStep, LastingStep, UndoRequest, brief
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.world.geometry import spelt
@@ -27,7 +27,7 @@ _LISTED = 3  # of a request's commands and files, in the list
 _NAMED = 5  # of a request's files, and of what stays
 
 
-def title_of(job: Job, request: Request) -> str:
+def title_of(job: Job, request: UndoRequest) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
     ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
     words = request.words
@@ -36,7 +36,7 @@ def title_of(job: Job, request: Request) -> str:
     return job.words("request_title", words=brief(words), who=ways.get(request.way, request.way), when=when)
 
 
-def contents_of(job: Job, request: Request) -> str:
+def contents_of(job: Job, request: UndoRequest) -> str:
     parts = [_some(job, _changes(request), _LISTED)]
     if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
         parts.append(job.words("held_containers", count=count))
@@ -68,7 +68,7 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
     return lines + [line for found in restore.blocks for line in _left(job, found, CellSet(), "will")]
 
 
-def report_of(job: Job, direction: Direction, request: Request, result: RestoreResult) -> list[str]:
+def report_of(job: Job, direction: Direction, request: UndoRequest, result: RestoreResult) -> list[str]:
     """The most important comes first."""
     is_whole = not any(found.plan.left or done.not_back for found, done in result.blocks)
     count = sum(len(done.restored) for _, done in result.blocks)
@@ -93,7 +93,7 @@ def report_of(job: Job, direction: Direction, request: Request, result: RestoreR
     ]
 
 
-def _changes(request: Request) -> list[str]:
+def _changes(request: UndoRequest) -> list[str]:
     names: list[str] = []
     for step in request.undoable_steps:
         names += [step.path] if isinstance(step, FileStep) else step.commands
@@ -126,7 +126,7 @@ def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: b
     return listed(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
 
 
-def _lasting(job: Job, request: Request) -> str:
+def _lasting(job: Job, request: UndoRequest) -> str:
     return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
 
 

@@ -16,7 +16,7 @@ from gymcraft.assistant.phrases import about_error
 from gymcraft.assistant.undo.files import check_file, restore_file
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.restoring_blocks import BlockRestore, BlockResult, open_step
-from gymcraft.assistant.undo.steps import ChunkStep, FileStep, Request
+from gymcraft.assistant.undo.steps import ChunkStep, FileStep, UndoRequest
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import ChunkPos
 from gymcraft.remote.data_packs import reload
@@ -33,7 +33,7 @@ class RestoreResult:
 class RequestRestore:
     """Every saved file is checked when this is made, so damage is found before anything is changed."""
 
-    def __init__(self, job: Job, history: History, request: Request) -> None:
+    def __init__(self, job: Job, history: History, request: UndoRequest) -> None:
         self._job, self._history, self.request = job, history.of(request), request
         self._steps = request.undoable_steps[::-1]
         self.files = [step for step in self._steps if isinstance(step, FileStep)]
@@ -113,7 +113,7 @@ class RequestRestore:
         return hazards
 
 
-def release_chunks(job: Job, request: Request) -> None:
+def release_chunks(job: Job, request: UndoRequest) -> None:
     """Those that an undo of format 1 left force-loaded when it broke off."""
     for step in (each for each in request.steps if isinstance(each, ChunkStep)):
         for x, z in step.forced:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_counts, full_containers
 from gymcraft.assistant.blocks.edit import new_edit
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
-from gymcraft.assistant.blocks.prediction import Move, Prediction
+from gymcraft.assistant.blocks.prediction import BlockMove, Prediction
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
 from gymcraft.assistant.undo.changes import changes_in_doubt
@@ -20,11 +20,11 @@ from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.lookup import records_at
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
-from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, Request
+from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, UndoRequest
 from gymcraft.assistant.undo.verifying import cells_not_back
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.errors import TooLargeError
+from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -34,7 +34,7 @@ class BlockResult:
     restored: CellSet = field(default_factory=CellSet)
     not_back: CellSet = field(default_factory=CellSet)  # they were placed, and are not as they should be
     remarks: list[str] = field(default_factory=list)
-    later: list[Request] = field(default_factory=list)  # those that are in the way
+    later: list[UndoRequest] = field(default_factory=list)  # those that are in the way
 
 
 def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
@@ -124,7 +124,7 @@ class BlockRestore:
         area, guess = record.before.cells, record.after
         try:
             now = self._job.game.world.blocks(self.step.dimension, area, "change", guess, record.cells)
-        except TooLargeError as error:
+        except TooManyBlocksError as error:
             if not self.step.is_finished and not record.before.copies:
                 raise
             self.hazards.append(hazard(self._job, "now_unread", problem=error))
@@ -137,7 +137,7 @@ class BlockRestore:
 
     def _check(self) -> CheckedEdit:
         job, plan, is_redo = self._job, self.plan, self._history.direction == "redo"
-        move = self.record.move and Move(self.record.move.source & plan.cells, self.record.move.by)
+        move = self.record.move and BlockMove(self.record.move.source & plan.cells, self.record.move.by)
         prediction = Prediction(self.planned, plan.cells, move=move)
         asker = ""
         with suppress(GymCraftError):

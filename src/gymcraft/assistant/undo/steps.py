@@ -64,17 +64,17 @@ class LastingStep(_Step):
     what: str
 
 
-Step = Annotated[FileStep | BlockStep | ChunkStep | LastingStep, Field(discriminator="kind")]
+UndoStep = Annotated[FileStep | BlockStep | ChunkStep | LastingStep, Field(discriminator="kind")]
 
 
-class Request(BaseModel):
+class UndoRequest(BaseModel):
     format: int = FORMAT
     id: str
     words: str
     way: str
     player: str
     time: float
-    steps: list[Step] = []
+    steps: list[UndoStep] = []
 
     @property
     def undoable_steps(self) -> list[FileStep | BlockStep | ChunkStep]:

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from gymcraft.assistant.undo.natural_changes import lasting_data, natural_changes
-from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, Data
+from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import items_in
+from gymcraft.util.types import Compound
 
 
 def cells_not_back(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
@@ -30,7 +31,7 @@ def _all_items(blocks: BlockMap) -> Counter[str]:
     return items_in(list(blocks.data.values()))
 
 
-def _has_all(wanted: Data, found: Data) -> bool:
+def _has_all(wanted: Compound, found: Compound) -> bool:
     """The game may add keys of its own, and leave out empty ones."""
     theirs = lasting_data(found)
     return all(theirs.get(key) == value for key, value in lasting_data(wanted).items() if value)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Self
 
-from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.clips import is_short
 from gymcraft.assistant.voice.keyboards import Keyboard, open_keyboard
 from gymcraft.assistant.voice.microphone import Microphone
@@ -26,14 +26,14 @@ class SystemKey:
 
     def __init__(
         self,
-        read_settings: Callable[[], Voice],
+        read_settings: Callable[[], VoiceSettings],
         hear: Callable[[str], None],
         advise: Callable[[SpeechError | GymCraftError], None],
     ) -> None:
         self.problem: SpeechError | None = None  # why it is not heard, or not everywhere
         self.key = ""  # the one that is listened for
         self._read_settings, self._hear, self._advise = read_settings, hear, advise
-        self._voice, self._read_at = Voice(), -_SETTINGS_SECONDS
+        self._voice, self._read_at = VoiceSettings(), -_SETTINGS_SECONDS
         self._keyboard: Keyboard | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="gymcraft-voice", daemon=True)

@@ -3,7 +3,7 @@
 import re
 
 from gymcraft.assistant.keys import stored_key
-from gymcraft.assistant.settings import Voice
+from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
 from gymcraft.providers.addresses import host_of, is_web_address
 from gymcraft.providers.key_variables import is_key_for
@@ -16,7 +16,7 @@ from gymcraft.providers.variables import variables
 _MARKS = re.compile(r"<\|[^|]{0,30}\|>|[\U0001f300-\U0001faff]")
 
 
-def transcribe(voice: Voice, clip: clips.Clip) -> str:
+def transcribe(voice: VoiceSettings, clip: clips.Clip) -> str:
     """Silence is sent nowhere: it costs money, and models make words of it."""
     service = find_service(voice)
     if clips.is_short(clip):
@@ -31,7 +31,7 @@ def transcribe(voice: Voice, clip: clips.Clip) -> str:
     return text
 
 
-def find_service(voice: Voice) -> SpeechService:
+def find_service(voice: VoiceSettings) -> SpeechService:
     if not voice.provider:
         raise SpeechError("not_set_up")
     preset = SPEECH_PRESETS[voice.provider]
@@ -47,7 +47,7 @@ def find_service(voice: Voice) -> SpeechService:
     return SpeechService(preset, model, language, url, key)
 
 
-def address_of(voice: Voice) -> str:
+def address_of(voice: VoiceSettings) -> str:
     preset = SPEECH_PRESETS[voice.provider]
     url = voice.base_url or preset.base_url
     if "{workspaceId}" in url and not voice.workspace_id:
@@ -60,7 +60,7 @@ def address_of(voice: Voice) -> str:
     return re.sub("/(audio/transcriptions|chat/completions)$", "", url.rstrip("/"))
 
 
-def key_from_environment(voice: Voice) -> str:
+def key_from_environment(voice: VoiceSettings) -> str:
     """A preset's variable is used only at the address that its key is for."""
     preset = SPEECH_PRESETS[voice.provider]
     if not preset.key_variable:

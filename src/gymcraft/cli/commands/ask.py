@@ -11,16 +11,16 @@ def ask(
     words: Annotated[
         list[str] | None, Argument(metavar="[TEXT]", help="The request. With none, a chat begins.")
     ] = None,
-    folder: flags.Folder = None,
-    rcon: flags.Rcon = "",
-    password: flags.Password = "",
-    player: flags.Player = "",
-    yes: flags.Yes = False,
+    folder: flags.ServerFolderFlag = None,
+    rcon: flags.RconFlag = "",
+    password: flags.PasswordFlag = "",
+    player: flags.PlayerFlag = "",
+    yes: flags.YesFlag = False,
     new: Annotated[bool, Option("--new", help="Begin a new conversation, in place of going on.")] = False,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    api_key: flags.ApiKey = None,
-    params: flags.Params = None,
+    model: flags.AssistantModelFlag = None,
+    base_url: flags.AssistantBaseUrlFlag = None,
+    api_key: flags.AssistantApiKeyFlag = None,
+    params: flags.AssistantParamsFlag = None,
     as_json: Annotated[bool, Option("--json", help="Print each answer as one JSON line.")] = False,
 ) -> int:
     """Ask the assistant, on a server or else on a sandbox of your own."""
@@ -28,14 +28,14 @@ def ask(
     from gymcraft.assistant.phrases import language_of
     from gymcraft.assistant.settings_file import SettingsFile
     from gymcraft.cli.terminal.approval_prompt import decider
-    from gymcraft.cli.terminal.chat import Chat
+    from gymcraft.cli.terminal.chat import TerminalChat
 
     chosen = flags.model_flags(model, base_url, api_key, params)
     if not keyword_of(text := " ".join(words or ())):
         settings = SettingsFile().read()
         chosen.find(settings.model, language_of(text, settings))  # before a sandbox is started in vain
     with flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _):
-        chat = Chat(assistant, player, decider(yes), as_json)
+        chat = TerminalChat(assistant, player, decider(yes), as_json)
         if new:
             chat.shelf.begin()
         return chat.once(text) if words else chat.until_the_end()

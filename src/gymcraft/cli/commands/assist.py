@@ -13,16 +13,16 @@ from gymcraft.cli.terminal.output import harmless, log_to_the_terminal, stopped_
 
 
 def assist(
-    folder: flags.Folder = None,
-    rcon: flags.Rcon = "",
-    password: flags.Password = "",
-    player: flags.Player = "",
+    folder: flags.ServerFolderFlag = None,
+    rcon: flags.RconFlag = "",
+    password: flags.PasswordFlag = "",
+    player: flags.PlayerFlag = "",
     port: page.Port = None,
     no_browser: page.NoBrowser = False,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    api_key: flags.ApiKey = None,
-    params: flags.Params = None,
+    model: flags.AssistantModelFlag = None,
+    base_url: flags.AssistantBaseUrlFlag = None,
+    api_key: flags.AssistantApiKeyFlag = None,
+    params: flags.AssistantParamsFlag = None,
     as_json: Annotated[bool, Option("--json", help="Print the page's url as one JSON line.")] = False,
 ) -> None:
     """Open the assistant's page, and listen in the game's chat, until Ctrl-C."""

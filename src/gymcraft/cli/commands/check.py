@@ -4,11 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from gymcraft.cli.options.common import TASK_HELP, Options
+from gymcraft.cli.options.common import TASK_HELP, OptionsFlag
 from gymcraft.cli.terminal.output import compile_notice, harmless
 
 
-def check(name: Annotated[str, Argument(metavar="TASK", help=TASK_HELP)], options: Options = None) -> None:
+def check(
+    name: Annotated[str, Argument(metavar="TASK", help=TASK_HELP)], options: OptionsFlag = None
+) -> None:
     """Say what is unsound about a task of your own."""
     from gymcraft.cli.options.key_values import read_options
     from gymcraft.tasks import check_task

@@ -10,14 +10,14 @@ from gymcraft.cli.options import servers as flags
 from gymcraft.util.errors import GymCraftError
 
 if TYPE_CHECKING:
-    from gymcraft.assistant.doctor import Finding
+    from gymcraft.assistant.doctor import Diagnosis
 
 
 def doctor(
-    folder: flags.Folder = None,
-    rcon: flags.Rcon = "",
-    password: flags.Password = "",
-    player: flags.Player = "",
+    folder: flags.ServerFolderFlag = None,
+    rcon: flags.RconFlag = "",
+    password: flags.PasswordFlag = "",
+    player: flags.PlayerFlag = "",
     as_json: Annotated[bool, Option("--json", help="Print ok and the findings as one JSON line.")] = False,
 ) -> int:
     """Check a server without changing it, and say how to mend what does not work."""
@@ -30,8 +30,8 @@ def doctor(
     return 0 if is_ok else 1
 
 
-def _examine(chosen: flags.ServerFlags, player: str) -> list["Finding"]:
-    from gymcraft.assistant.doctor import Finding, examine
+def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
+    from gymcraft.assistant.doctor import Diagnosis, examine
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings_file import SettingsFile
 
@@ -42,16 +42,16 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Finding"]:
             findings = examine(game, settings, player)
     else:
         cure = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
-        findings = [Finding("warn", "server", "none is named, so the assistant uses a sandbox", cure)]
+        findings = [Diagnosis("warn", "server", "none is named, so the assistant uses a sandbox", cure)]
     try:
         model = ModelFlags().find(settings.model)
-        findings.append(Finding("ok", "model", f"{model.model} at {model.address} (not called)", ""))
+        findings.append(Diagnosis("ok", "model", f"{model.model} at {model.address} (not called)", ""))
     except GymCraftError as error:
-        findings.append(Finding("warn", "model", *str(error).partition("; ")[::2]))
-    return [*findings, Finding("ok", "settings", str(file.path), "")]
+        findings.append(Diagnosis("warn", "model", *str(error).partition("; ")[::2]))
+    return [*findings, Diagnosis("ok", "settings", str(file.path), "")]
 
 
-def _show(findings: list["Finding"]) -> None:
+def _show(findings: list["Diagnosis"]) -> None:
     from gymcraft.cli.terminal.screen import Screen
 
     screen, width = Screen(), max(len(each.topic) for each in findings) + 2

@@ -16,9 +16,9 @@ def evaluate(
         list[str] | None,
         Option("--agent", metavar="NAME", help="planner, llm, random or MODULE:NAME. May be repeated."),
     ] = None,
-    options: flags.Options = None,
-    goal: flags.Goal = None,
-    max_steps: flags.MaxSteps = None,
+    options: flags.OptionsFlag = None,
+    goal: flags.GoalFlag = None,
+    max_steps: flags.MaxStepsFlag = None,
     max_tokens: flags.MaxTokens = None,
     max_seconds: flags.MaxSeconds = None,
     workers: Annotated[
@@ -30,9 +30,9 @@ def evaluate(
     models: Annotated[
         list[str] | None, Option("--model", metavar="NAME", help="llm: NAME or PRESET:NAME. May be repeated.")
     ] = None,
-    base_url: flags.BaseUrl = None,
-    api_key: flags.ApiKey = None,
-    params: flags.Params = None,
+    base_url: flags.BaseUrlFlag = None,
+    api_key: flags.ApiKeyFlag = None,
+    params: flags.ParamsFlag = None,
     skills: flags.Skills = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
@@ -45,7 +45,9 @@ def evaluate(
     from gymcraft.cli.options.sweep import read_courses, read_players, read_seeds
     from gymcraft.runs.sweep.planning import Sweep
 
-    llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
+    llm = flags.AgentModelFlags(
+        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
+    )
     sweep = Sweep(
         read_courses(names, options or [], max_steps),
         read_players(agents or ["llm" if models else "planner"], models or [], llm),

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from gymcraft.cli.terminal.output import compile_notice, harmless, say_error
 from gymcraft.runs.sweep import scores
-from gymcraft.runs.sweep.folder import Folder, Row, Unfinished, open_folder
+from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished, open_folder
 from gymcraft.runs.sweep.planning import Sweep
 from gymcraft.runs.sweep.ray_workers import RayWorkers
 from gymcraft.runs.sweep.report import report_file, write_report
@@ -75,7 +75,7 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], No
         yield tell
 
 
-def _show(folder: Folder, as_json: bool) -> None:
+def _show(folder: SweepFolder, as_json: bool) -> None:
     if as_json:
         print(json.dumps(scores.summary(folder)), flush=True)
         return

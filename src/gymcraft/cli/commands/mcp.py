@@ -15,10 +15,10 @@ def mcp(
     name: Annotated[
         str | None, Argument(metavar="[TASK]", help=f"{flags.TASK_HELP}  [default: iron_mining]")
     ] = None,
-    seed: flags.Seed = None,
-    options: flags.Options = None,
-    goal: flags.Goal = None,
-    max_steps: flags.MaxSteps = None,
+    seed: flags.SeedFlag = None,
+    options: flags.OptionsFlag = None,
+    goal: flags.GoalFlag = None,
+    max_steps: flags.MaxStepsFlag = None,
     skills: Annotated[
         bool, Option("--skills", help="Add craft, mine and the other skills as tools.")
     ] = False,
@@ -28,11 +28,11 @@ def mcp(
     assistant: Annotated[
         bool, Option("--assistant", help="Serve the assistant's tools, as --server and --rcon do.")
     ] = False,
-    folder: servers.Folder = None,
-    rcon: servers.Rcon = "",
-    password: servers.Password = "",
-    player: servers.Player = "",
-    yes: servers.Yes = False,
+    folder: servers.ServerFolderFlag = None,
+    rcon: servers.RconFlag = "",
+    password: servers.PasswordFlag = "",
+    player: servers.PlayerFlag = "",
+    yes: servers.YesFlag = False,
 ) -> None:
     """Serve a task or the assistant's tools to an MCP client, over standard input and output."""
     if assistant or folder or rcon or password or player or yes:
@@ -47,7 +47,7 @@ def mcp(
     from gymcraft.cli.options.environments import check_address, open_env
     from gymcraft.cli.options.key_values import read_options
     from gymcraft.mcp.game import GameServer
-    from gymcraft.mcp.session import Session
+    from gymcraft.mcp.session import McpSession
     from gymcraft.runs import Setup, TraceWriter
     from gymcraft.runs.agent_specs import prompt_for
     from gymcraft.tasks.registry import find_task
@@ -61,10 +61,10 @@ def mcp(
         watchers = (stack.enter_context(TraceWriter(trace)),) if trace else ()
         remote = stack.enter_context(open_env(task, connect, address)) if connect is not None else None
 
-        def begin() -> Session:
+        def begin() -> McpSession:
             if remote:
-                return Session(remote, replace(setup, task_version=None), skills, watchers)
-            return Session(stack.enter_context(open_env(task, None, None)), setup, skills, watchers)
+                return McpSession(remote, replace(setup, task_version=None), skills, watchers)
+            return McpSession(stack.enter_context(open_env(task, None, None)), setup, skills, watchers)
 
         GameServer(begin, prompt, task.actions, skills=skills, pictures=remote is None).serve()
 

@@ -15,7 +15,7 @@ def replay(
     path: Annotated[Path, Argument(metavar="TRACE", help="A file of `run --trace` or of `eval`.")],
     html: Annotated[Path | None, Option(metavar="F", help="Write a page with each step's picture.")] = None,
     gif: flags.Gif = None,
-    view: flags.View = None,
+    view: flags.GifViewFlag = None,
     source: flags.OwnTask = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as one JSON line.")] = False,
 ) -> None:

@@ -15,15 +15,15 @@ def run(
     agent: Annotated[
         str, Option(metavar="NAME", help="planner, llm, random, human, or your own as MODULE:NAME.")
     ] = "planner",
-    seed: flags.Seed = None,
-    options: flags.Options = None,
-    goal: flags.Goal = None,
-    max_steps: flags.MaxSteps = None,
+    seed: flags.SeedFlag = None,
+    options: flags.OptionsFlag = None,
+    goal: flags.GoalFlag = None,
+    max_steps: flags.MaxStepsFlag = None,
     max_tokens: flags.MaxTokens = None,
     max_seconds: flags.MaxSeconds = None,
     trace: flags.TraceFile = None,
     gif: flags.Gif = None,
-    view: flags.View = None,
+    view: flags.GifViewFlag = None,
     watch: Annotated[bool, Option("--watch", help="Show the episode live, on a local page.")] = False,
     port: page.Port = None,
     no_browser: page.NoBrowser = False,
@@ -35,10 +35,10 @@ def run(
     address: flags.Address = None,
     as_json: Annotated[bool, Option("--json", help="Print only the result, as one JSON line.")] = False,
     prompt: flags.Prompt = None,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    api_key: flags.ApiKey = None,
-    params: flags.Params = None,
+    model: flags.ModelFlag = None,
+    base_url: flags.BaseUrlFlag = None,
+    api_key: flags.ApiKeyFlag = None,
+    params: flags.ParamsFlag = None,
     skills: flags.Skills = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
@@ -50,7 +50,9 @@ def run(
     from gymcraft.cli.options.agents import read_limits, read_player, refuse_stray_flags
 
     staging = Staging(trace, gif, view, connect, address, as_json, watch, port, no_browser)
-    llm = flags.ModelFlags(prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries)
+    llm = flags.AgentModelFlags(
+        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
+    )
     refuse_stray_flags([agent], model is not None, llm)
     player, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
     if origin is not None:

@@ -25,9 +25,9 @@ from gymcraft.cli.terminal.output import compile_notice, harmless
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
-from gymcraft.runs.agent_specs import Limits, Player, prompt_for
+from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits, prompt_for
 from gymcraft.runs.episode import Watcher
-from gymcraft.runs.records import Record
+from gymcraft.runs.records import TraceRecord
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.replaying import fork, steps_until
 from gymcraft.tasks import Task
@@ -66,7 +66,7 @@ class Staging:
 
 
 def run_episode(
-    name: str, seed: int, pairs: list[str], player: Player, limits: Limits, staging: Staging
+    name: str, seed: int, pairs: list[str], player: AgentSpec, limits: EpisodeLimits, staging: Staging
 ) -> None:
     task = find_task(name)
     setup = player.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
@@ -74,7 +74,7 @@ def run_episode(
 
 
 def run_fork(
-    path: Path, step: int | None, name: str | None, player: Player, limits: Limits, staging: Staging
+    path: Path, step: int | None, name: str | None, player: AgentSpec, limits: EpisodeLimits, staging: Staging
 ) -> None:
     refuse_same_file(from_=path, trace=staging.trace)
     trace = read_trace(path)
@@ -90,10 +90,10 @@ def run_fork(
     _run(task, player, setup, staging, lambda env, *given: fork(env, trace, start, *given))
 
 
-def _run(task: Task, player: Player, setup: Setup, staging: Staging, play: Callable[..., Result]) -> None:
+def _run(task: Task, player: AgentSpec, setup: Setup, staging: Staging, play: Callable[..., Result]) -> None:
     """`play` takes the environment, the agent, the setup and the watchers."""
 
-    def tell_of_ctrl_c(record: Record) -> None:
+    def tell_of_ctrl_c(record: TraceRecord) -> None:
         if isinstance(record, Result) and record.reason == "interrupted":
             _print(record)
 

@@ -22,12 +22,12 @@ def serve(
     as_json: Annotated[bool, Option("--json", help="Print the address and envs as one JSON line.")] = False,
 ) -> None:
     """Serve tasks to GymCraft clients, until Ctrl-C."""
-    from gymcraft.env_server.server import Server
+    from gymcraft.env_server.server import EnvServer
 
     with ExitStack() as stack:
         with compile_notice():
             server = stack.enter_context(
-                Server(tasks, copies=copies, host=host, port=port, realtime=realtime)
+                EnvServer(tasks, copies=copies, host=host, port=port, realtime=realtime)
             )
         if as_json:
             envs = [{"uuid": env.uuid, "task": env.task} for env in server.envs]

@@ -19,11 +19,11 @@ def tool(
     arguments: Annotated[
         str, Argument(metavar="[JSON]", help="An object of arguments, or - to read it from standard input.")
     ] = "{}",
-    folder: flags.Folder = None,
-    rcon: flags.Rcon = "",
-    password: flags.Password = "",
-    player: flags.Player = "",
-    yes: flags.Yes = False,
+    folder: flags.ServerFolderFlag = None,
+    rcon: flags.RconFlag = "",
+    password: flags.PasswordFlag = "",
+    player: flags.PlayerFlag = "",
+    yes: flags.YesFlag = False,
     as_json: Annotated[bool, Option("--json", help="Print ok and text as one JSON line.")] = False,
 ) -> int:
     """Call one of the assistant's tools, with no model."""

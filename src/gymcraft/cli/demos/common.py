@@ -14,8 +14,12 @@ EntityUuid = Annotated[
     str | None,
     Argument(metavar="ENTITY_UUID", help="An environment of a server. Without it: the embedded world."),
 ]
-MaxSteps = Annotated[int, Option(min=1, max=INT32_MAX, metavar="N", help="Steps in an episode, at most.")]
-Seed = Annotated[int, Option(min=-INT32_MAX - 1, max=INT32_MAX, metavar="N", help="For task and agent.")]
+DemoMaxStepsFlag = Annotated[
+    int, Option(min=1, max=INT32_MAX, metavar="N", help="Steps in an episode, at most.")
+]
+DemoSeedFlag = Annotated[
+    int, Option(min=-INT32_MAX - 1, max=INT32_MAX, metavar="N", help="For task and agent.")
+]
 
 
 def open_env(

@@ -7,8 +7,16 @@ from typing import Annotated
 
 from typer import Option
 
-from gymcraft.cli.demos.common import EntityUuid, MaxSteps, Seed, open_env
-from gymcraft.cli.options.common import Address, ApiKey, BaseUrl, Model, ModelFlags, Prompt, TraceFile
+from gymcraft.cli.demos.common import DemoMaxStepsFlag, DemoSeedFlag, EntityUuid, open_env
+from gymcraft.cli.options.common import (
+    Address,
+    AgentModelFlags,
+    ApiKeyFlag,
+    BaseUrlFlag,
+    ModelFlag,
+    Prompt,
+    TraceFile,
+)
 from gymcraft.cli.options.environments import task_name
 from gymcraft.tasks.registry import find_task
 
@@ -17,27 +25,27 @@ def llm_chat(
     prompt: Annotated[str, Option("--task", metavar="TEXT", help="What the model should do.")],
     entity_uuid: EntityUuid = None,
     address: Address = None,
-    max_steps: MaxSteps = 64,
-    seed: Seed = 0,
-    model: Model = None,
-    base_url: BaseUrl = None,
-    api_key: ApiKey = None,
+    max_steps: DemoMaxStepsFlag = 64,
+    seed: DemoSeedFlag = 0,
+    model: ModelFlag = None,
+    base_url: BaseUrlFlag = None,
+    api_key: ApiKeyFlag = None,
     disable_vanilla_ai: Annotated[bool, Option(help="Keep a mob's own AI from moving it.")] = True,
 ) -> None:
     """Have a model follow your words, in any environment."""
-    flags = ModelFlags(prompt, base_url, api_key)
+    flags = AgentModelFlags(prompt, base_url, api_key)
     _play(None, entity_uuid, address, max_steps, seed, model, flags, None, disable_vanilla_ai)
 
 
 def iron_mining(
     entity_uuid: EntityUuid = None,
     address: Address = None,
-    max_steps: MaxSteps = 64,
-    seed: Seed = 0,
+    max_steps: DemoMaxStepsFlag = 64,
+    seed: DemoSeedFlag = 0,
     prompt: Prompt = None,
-    model: Model = None,
-    base_url: BaseUrl = None,
-    api_key: ApiKey = None,
+    model: ModelFlag = None,
+    base_url: BaseUrlFlag = None,
+    api_key: ApiKeyFlag = None,
     trace: TraceFile = None,
 ) -> None:
     """Have a model go from empty hands to raw iron."""
@@ -48,7 +56,7 @@ def iron_mining(
         max_steps,
         seed,
         model,
-        ModelFlags(prompt, base_url, api_key),
+        AgentModelFlags(prompt, base_url, api_key),
         trace,
     )
 
@@ -56,17 +64,17 @@ def iron_mining(
 def iron_golem_warden(
     entity_uuid: EntityUuid = None,
     address: Address = None,
-    max_steps: MaxSteps = 256,
-    seed: Seed = 0,
+    max_steps: DemoMaxStepsFlag = 256,
+    seed: DemoSeedFlag = 0,
     prompt: Prompt = None,
-    model: Model = None,
-    base_url: BaseUrl = None,
-    api_key: ApiKey = None,
+    model: ModelFlag = None,
+    base_url: BaseUrlFlag = None,
+    api_key: ApiKeyFlag = None,
     trace: TraceFile = None,
     max_trials: Annotated[int, Option(min=1, max=1000, metavar="N", help="It reflects between them.")] = 20,
 ) -> None:
     """Have a model beat a warden with an iron golem, learning from each try."""
-    flags = ModelFlags(prompt, base_url, api_key, trials=max_trials)
+    flags = AgentModelFlags(prompt, base_url, api_key, trials=max_trials)
     _play("iron_golem_warden", entity_uuid, address, max_steps, seed, model, flags, trace)
 
 
@@ -77,7 +85,7 @@ def _play(
     max_steps: int,
     seed: int,
     model: str | None,
-    flags: ModelFlags,
+    flags: AgentModelFlags,
     trace: Path | None,
     disable_vanilla_ai: bool = True,
 ) -> None:

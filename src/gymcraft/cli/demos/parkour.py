@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gymcraft.cli.demos.common import EntityUuid, MaxSteps, Seed, open_env
+from gymcraft.cli.demos.common import DemoMaxStepsFlag, DemoSeedFlag, EntityUuid, open_env
 from gymcraft.cli.options.common import Address
 
 
@@ -15,11 +15,11 @@ def parkour(
     block_count: Annotated[int, Option(min=1, metavar="N", help="Allow 4 for each block of height.")] = 32,
     target_height: Annotated[int, Option(min=1, metavar="N", help="How many blocks to climb.")] = 8,
     episodes: Annotated[int, Option(min=1, metavar="N", help="Episodes of training.")] = 200,
-    max_steps: MaxSteps = 256,
+    max_steps: DemoMaxStepsFlag = 256,
     alpha: Annotated[float, Option(metavar="X", help="The learning rate, 0 to 1.")] = 0.2,
     gamma: Annotated[float, Option(metavar="X", help="The discount, 0 to 1.")] = 0.95,
     epsilon: Annotated[float, Option(metavar="X", help="The share of random actions, 0 to 1.")] = 0.2,
-    seed: Seed = 0,
+    seed: DemoSeedFlag = 0,
     log_interval: Annotated[int, Option(min=1, metavar="N", help="Episodes between log lines.")] = 10,
 ) -> None:
     """Learn to climb on placed blocks, by tabular Q-learning."""

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Sequence
 
-from gymcraft.cli.options.common import ModelFlags
+from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_params
 from gymcraft.providers import find_settings
 from gymcraft.providers.chat import RETRIES, TIMEOUT
 from gymcraft.rules import vanilla
-from gymcraft.runs.agent_specs import BUILT_IN, Limits, Player, agent_name, own_agent
+from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, agent_name, own_agent
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.loading import from_anywhere
 
 
-def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: ModelFlags) -> None:
+def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
     names = [agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
     stray = ["model"] * has_model + [name for name in given if name != "task" or "human" not in names]
@@ -23,16 +23,16 @@ def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: ModelFlags
         )
 
 
-def read_player(agent: str, model: str | None, flags: ModelFlags) -> Player:
+def read_player(agent: str, model: str | None, flags: AgentModelFlags) -> AgentSpec:
     name = agent_name(agent)
     if flags.task is not None and not flags.task.strip():
         raise BadInputError("--task is empty; say what the model should do, or leave it out")
     if name not in BUILT_IN:
         own_agent(name)  # a mistake in it shows now, and not in a worker
     if name != "llm":
-        return Player(from_anywhere(name), prompt=flags.task)
+        return AgentSpec(from_anywhere(name), prompt=flags.task)
     params = read_params(flags.param or [])
-    return Player(
+    return AgentSpec(
         name,
         find_settings(base_url=flags.base_url, api_key=flags.api_key, model=model, params=params),
         flags.task,
@@ -46,9 +46,9 @@ def read_player(agent: str, model: str | None, flags: ModelFlags) -> Player:
 
 def read_limits(
     goal: str | None, steps: int | None, tokens: int | None = None, seconds: float | None = None
-) -> Limits:
+) -> EpisodeLimits:
     item = None if goal is None else vanilla().items[goal].name
-    return Limits(item, steps, tokens, _seconds("--max-seconds", seconds))
+    return EpisodeLimits(item, steps, tokens, _seconds("--max-seconds", seconds))
 
 
 def _seconds(flag: str, value: float | None) -> float | None:

@@ -11,22 +11,22 @@ from gymcraft.protocol.arguments import INT32_MAX
 ADDRESS = "localhost:50051"
 TASK_HELP = "A name from `gymcraft tasks`, FILE.py or MODULE:NAME."
 
-Seed = Annotated[
+SeedFlag = Annotated[
     int | None,
     Option(min=-INT32_MAX - 1, max=INT32_MAX, metavar="N", help="For task and agent.  [default: 0]"),
 ]
-Options = Annotated[
+OptionsFlag = Annotated[
     list[str] | None, Option("--option", metavar="K=V", help="A task's option. May be repeated.")
 ]
-Goal = Annotated[str | None, Option(metavar="ITEM", help="An item to get, in place of the task's goal.")]
-MaxSteps = Annotated[
+GoalFlag = Annotated[str | None, Option(metavar="ITEM", help="An item to get, in place of the task's goal.")]
+MaxStepsFlag = Annotated[
     int | None, Option(min=1, max=INT32_MAX, metavar="N", help="In place of the task's limit.")
 ]
 MaxTokens = Annotated[int | None, Option(min=1, metavar="N", help="An episode's tokens, read and written.")]
 MaxSeconds = Annotated[float | None, Option(metavar="S", help="An episode's real time.")]
 TraceFile = Annotated[Path | None, Option("--trace", metavar="F", help="Record the episode as JSON lines.")]
 Gif = Annotated[Path | None, Option(metavar="F", help="Film the episode as a GIF.")]
-View = Annotated[
+GifViewFlag = Annotated[
     str | None, Option("--gif-view", metavar="VIEW", help="eyes, overview or both.  [default: both]")
 ]
 Connect = Annotated[str | None, Option(metavar="UUID", help="Play this environment of a server.")]
@@ -38,10 +38,10 @@ OwnTask = Annotated[
 Prompt = Annotated[
     str | None, Option("--task", metavar="TEXT", help="llm: the prompt, in place of the task's.")
 ]
-Model = Annotated[str | None, Option(metavar="NAME", help="llm: NAME or PRESET:NAME, else $LLM_MODEL.")]
-BaseUrl = Annotated[str | None, Option(metavar="URL", help="llm: else $LLM_BASE_URL.")]
-ApiKey = Annotated[str | None, Option(metavar="KEY", help="llm: else $LLM_API_KEY.")]
-Params = Annotated[
+ModelFlag = Annotated[str | None, Option(metavar="NAME", help="llm: NAME or PRESET:NAME, else $LLM_MODEL.")]
+BaseUrlFlag = Annotated[str | None, Option(metavar="URL", help="llm: else $LLM_BASE_URL.")]
+ApiKeyFlag = Annotated[str | None, Option(metavar="KEY", help="llm: else $LLM_API_KEY.")]
+ParamsFlag = Annotated[
     list[str] | None,
     Option("--param", metavar="K=V", help="llm: a request's field, such as temperature=0. May be repeated."),
 ]
@@ -57,7 +57,7 @@ Retries = Annotated[int | None, Option(min=0, max=100, metavar="N", help="llm: o
 
 
 @dataclass(frozen=True)
-class ModelFlags:
+class AgentModelFlags:
     """Each field is named as its flag is."""
 
     task: str | None = None

@@ -15,7 +15,7 @@ from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
     from gymcraft.runs import Setup
-    from gymcraft.runs.camera import Camera
+    from gymcraft.runs.camera import EpisodeCamera
     from gymcraft.runs.episode import Watcher
 
 
@@ -48,14 +48,14 @@ def task_name(env: gymcraft.ProtocolEnv) -> str:
 
 def set_up_camera(
     task: Task, gif: Path | None, view: str | None, is_live: bool = False
-) -> tuple["Camera", list["Watcher"]]:
+) -> tuple["EpisodeCamera", list["Watcher"]]:
     """With the watchers that it needs, the GIF's among them."""
-    from gymcraft.runs.camera import TICKS_A_FRAME, Camera, Film  # loads the renderer
+    from gymcraft.runs.camera import TICKS_A_FRAME, EpisodeCamera, Recording  # loads the renderer
     from gymcraft.runs.gif import GifWriter
 
     writer = GifWriter(gif) if gif else None
-    camera = Camera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_A_FRAME)
-    return camera, [camera, Film(camera, writer)] if writer else [camera]
+    camera = EpisodeCamera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_A_FRAME)
+    return camera, [camera, Recording(camera, writer)] if writer else [camera]
 
 
 def task_of_trace(setup: "Setup", source: str | None) -> Task:

@@ -14,24 +14,26 @@ if TYPE_CHECKING:
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings import Settings
-    from gymcraft.remote.game import Game
+    from gymcraft.remote.game import RemoteGame
     from gymcraft.sandbox import Sandbox
 
-Folder = Annotated[
+ServerFolderFlag = Annotated[
     Path | None, Option("--server", metavar="DIR", help="A server's folder, or a client's instance folder.")
 ]
-Rcon = Annotated[str, Option(metavar="HOST:PORT", help="RCON's address, if the folder does not tell it.")]
-Password = Annotated[
+RconFlag = Annotated[str, Option(metavar="HOST:PORT", help="RCON's address, if the folder does not tell it.")]
+PasswordFlag = Annotated[
     str, Option(metavar="P", help="RCON's, else $RCON_PASSWORD, a stored one or the folder's.")
 ]
-Player = Annotated[str, Option(metavar="NAME", help="Whom to act as.  [default: the only one online]")]
-Yes = Annotated[bool, Option("--yes", help="Approve harmful commands and config writes without asking.")]
-Model = Annotated[
+PlayerFlag = Annotated[str, Option(metavar="NAME", help="Whom to act as.  [default: the only one online]")]
+YesFlag = Annotated[bool, Option("--yes", help="Approve harmful commands and config writes without asking.")]
+AssistantModelFlag = Annotated[
     str | None, Option(metavar="NAME", help="NAME or PRESET:NAME, else $LLM_MODEL or the settings.")
 ]
-BaseUrl = Annotated[str | None, Option(metavar="URL", help="Else $LLM_BASE_URL or the settings.")]
-ApiKey = Annotated[str | None, Option(metavar="KEY", help="Else $LLM_API_KEY or a stored one.")]
-Params = Annotated[
+AssistantBaseUrlFlag = Annotated[
+    str | None, Option(metavar="URL", help="Else $LLM_BASE_URL or the settings.")
+]
+AssistantApiKeyFlag = Annotated[str | None, Option(metavar="KEY", help="Else $LLM_API_KEY or a stored one.")]
+AssistantParamsFlag = Annotated[
     list[str] | None,
     Option("--param", metavar="K=V", help="A request's field, such as temperature=0. May be repeated."),
 ]
@@ -47,17 +49,17 @@ class ServerFlags:
     def are_given(self) -> bool:
         return bool(self.folder or self.rcon)
 
-    def connect(self, settings: "Settings", data_folder: Path | None = None) -> "Game":
+    def connect(self, settings: "Settings", data_folder: Path | None = None) -> "RemoteGame":
         from gymcraft.assistant.keys import stored_key
         from gymcraft.providers.addresses import host_of
         from gymcraft.providers.variables import variables
-        from gymcraft.remote.folder.game_folder import Folder
+        from gymcraft.remote.folder.game_folder import GameFolder
         from gymcraft.remote.game import connect
 
         password = self.password
         if self.rcon and not password:
             password = variables()("RCON_PASSWORD") or stored_key(host_of(f"//{self.rcon}"))
-        folder = Folder(self.folder) if self.folder else None
+        folder = GameFolder(self.folder) if self.folder else None
         return connect(folder, self.rcon, password, settings.game.version, data_folder)
 
 
@@ -76,7 +78,7 @@ def open_assistant(
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.server_data import data_folder
     from gymcraft.assistant.settings_file import SettingsFile
-    from gymcraft.remote.folder.game_folder import Folder
+    from gymcraft.remote.folder.game_folder import GameFolder
 
     file = SettingsFile()
     settings, box = file.read(), None
@@ -84,7 +86,7 @@ def open_assistant(
         if not flags.are_given:
             flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
             box = _start_sandbox(folder, stack)
-        kept = data_folder(Folder(flags.folder).root if flags.folder else None, flags.rcon)
+        kept = data_folder(GameFolder(flags.folder).root if flags.folder else None, flags.rcon)
         yield stack.enter_context(Assistant(flags.connect(settings, kept), kept, file, model)), box
 
 

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from gymcraft.cli.options.agents import read_player, refuse_stray_flags
-from gymcraft.cli.options.common import ModelFlags
+from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.protocol.arguments import INT32_MAX
-from gymcraft.runs.agent_specs import Player, agent_name
-from gymcraft.runs.sweep.planning import MAX_EPISODES, Course
+from gymcraft.runs.agent_specs import AgentSpec, agent_name
+from gymcraft.runs.sweep.planning import MAX_EPISODES, SweepTask
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import find_source, from_anywhere
@@ -26,26 +26,28 @@ def read_seeds(text: str) -> list[int]:
     return list(seeds)
 
 
-def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> list[Course]:
+def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> list[SweepTask]:
     """An option goes to the tasks that have it."""
     tasks = {from_anywhere(name.strip()): find_task(name) for name in names}
     known = {option.name for task in tasks.values() for option in task.options}
     if stray := [_name(pair) for pair in pairs if _name(pair) not in known]:
         raise unknown("option", stray[0], known)
-    courses: dict[str, Course] = {}
+    courses: dict[str, SweepTask] = {}
     for source, task in tasks.items():
         own = [pair for pair in pairs if any(option.name == _name(pair) for option in task.options)]
         if (
-            courses.setdefault(task.name, Course(source, task, read_options(task, own, max_steps))).task
+            courses.setdefault(task.name, SweepTask(source, task, read_options(task, own, max_steps))).task
             is not task
         ):
             raise BadInputError(f"two of the tasks are named {task.name}; rename one")
     return list(courses.values())
 
 
-def read_players(agents: list[str], models: list[str], flags: ModelFlags) -> dict[tuple[str, str], Player]:
+def read_players(
+    agents: list[str], models: list[str], flags: AgentModelFlags
+) -> dict[tuple[str, str], AgentSpec]:
     refuse_stray_flags(agents, bool(models), flags)
-    players: dict[tuple[str, str], Player] = {}
+    players: dict[tuple[str, str], AgentSpec] = {}
     for agent in map(agent_name, agents):
         if agent == "human":
             raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gymcraft.assistant.assistant import Decide, Verdict
+from gymcraft.assistant.assistant import ApprovalAnswer, Decide
 from gymcraft.assistant.job import Question
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import phrase
@@ -42,7 +42,7 @@ def _on_ctrl_c(handler: Any) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _ask(question: Question, stop: threading.Event) -> Verdict:
+def _ask(question: Question, stop: threading.Event) -> ApprovalAnswer:
     language, always = question.language, ", ".join(question.unknown)
     heading = phrase("question", language, reason=question.reason)
     print(harmless(f"\n{heading}\n{question.detail}"), file=sys.stderr)

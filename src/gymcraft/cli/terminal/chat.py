@@ -4,7 +4,7 @@ import json
 import sys
 
 from gymcraft.assistant.assistant import Assistant, Decide
-from gymcraft.assistant.conversations.entries import Ended, Entry, Replied, Returned
+from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
@@ -12,13 +12,13 @@ from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
 from gymcraft.cli.terminal.keyboard import line_reader
 from gymcraft.cli.terminal.output import harmless, is_interactive, say_error
 from gymcraft.cli.terminal.screen import Screen
-from gymcraft.providers.replies import Piece
+from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
 
 _EXIT_CODES = {"done": 0, "rounds": 0, "failed": 1, "stopped": 130}
 
 
-class Chat:
+class TerminalChat:
     def __init__(self, assistant: Assistant, player: str, decide: Decide, as_json: bool) -> None:
         self._assistant, self._asker, self._decide = assistant, Asker("terminal", player), decide
         self._as_json, self._screen = as_json, Screen()
@@ -77,9 +77,9 @@ class Chat:
                 self._remark(about_tokens(conversation.tokens, job.settings, language))
         return _EXIT_CODES[ending.how]
 
-    def _show(self, event: Entry | Piece) -> None:
+    def _show(self, event: ConversationEntry | ReplyDelta) -> None:
         marks = self._screen.marks
-        if isinstance(event, Piece):
+        if isinstance(event, ReplyDelta):
             if event.kind == "text" and self._streams:
                 self._streamed += event.text
                 print(harmless(event.text), end="", flush=True)

@@ -1,8 +1,8 @@
 """An episode as people read it: what the agent does and why, each milestone, and the result."""
 
-from gymcraft.cli.terminal.screen import Screen, Span
+from gymcraft.cli.terminal.screen import Screen, StyledText
 from gymcraft.runs import descriptions
-from gymcraft.runs.records import Record, Result, Setup, Step
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 
 _MAX_THOUGHT = 600  # characters; the trace has all of it
 
@@ -16,7 +16,7 @@ class EpisodeView:
         self._command_width = 24 if screen.width >= 80 else 1
         self._heading = "", ""
 
-    def __call__(self, record: Record) -> None:
+    def __call__(self, record: TraceRecord) -> None:
         match record:
             case Setup():
                 self._begin(record)
@@ -72,5 +72,5 @@ class EpisodeView:
             lead = self._lead("", "star" if step.milestones else "dot", "yellow")
             self._screen.line((earned, "bold yellow" if step.milestones else "yellow"), lead=lead)
 
-    def _lead(self, number: str, mark: str, style: str) -> tuple[Span, ...]:
+    def _lead(self, number: str, mark: str, style: str) -> tuple[StyledText, ...]:
         return (f"{number:>4} ", "dim"), (self._marks[mark].rjust(len(self._marks["done"])), style), " "

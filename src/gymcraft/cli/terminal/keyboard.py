@@ -13,7 +13,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from gymcraft.agents.human import CONTROLS
 from gymcraft.cli.terminal.output import is_interactive
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import Ids
+from gymcraft.protocol.arguments import IdListArgument
 from gymcraft.rules import vanilla
 from gymcraft.util.home import home_folder
 
@@ -72,7 +72,7 @@ class CommandCompleter(Completer):
         if (spec := self._actions.get(earlier[0])) is None:
             return {}
         given = len(earlier) - 1
-        if keywords := [each.name for each in spec.arguments if isinstance(each, Ids)]:
+        if keywords := [each.name for each in spec.arguments if isinstance(each, IdListArgument)]:
             return dict.fromkeys(keywords + (_blocks() if given else []))
         if given == len(spec.arguments):
             return dict.fromkeys(target.keyword for target in spec.targets)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from gymcraft.cli.terminal.output import harmless
 
-Span = str | tuple[str, str]  # text, or text and its style
+StyledText = str | tuple[str, str]  # text, or text and its style
 
 _PLAIN = {"done": "ok", "failed": "!!", "star": "*", "arrow": ">", "dot": "-"}
 _FANCY = {"done": "✓", "failed": "✗", "star": "★", "arrow": "→", "dot": "·"}
@@ -20,7 +20,7 @@ class Screen:
         self.width = self._console.width
         self.marks = _FANCY if unicode else _PLAIN
 
-    def line(self, *spans: Span, lead: tuple[Span, ...] = ()) -> None:
+    def line(self, *spans: StyledText, lead: tuple[StyledText, ...] = ()) -> None:
         """`lead` stands before the first line, and further ones are indented to clear it."""
         margin, text = _text(lead), _text(spans)
         room = max(self.width - margin.cell_len, 10)
@@ -30,6 +30,6 @@ class Screen:
             margin = Text(" " * margin.cell_len)
 
 
-def _text(spans: tuple[Span, ...]) -> Text:
+def _text(spans: tuple[StyledText, ...]) -> Text:
     pairs = ((span, "") if isinstance(span, str) else span for span in spans)
     return Text.assemble(*((harmless(text), style) for text, style in pairs))

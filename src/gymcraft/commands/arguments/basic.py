@@ -7,19 +7,28 @@ from typing import Any, NamedTuple
 from gymcraft.commands.data.nbt_values import java_number
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, argument_type
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules.words import ids_of
 
 _UNITS = {"": 1, "t": 1, "s": 20, "d": 24_000}
 
-DISPATCHER.types |= {"word": Reader.word, "string": Reader.string, "bool": Reader.flag, "id": Reader.id}
-DISPATCHER.types |= {"nbt": Reader.nbt, "compound": Reader.compound, "command": DISPATCHER.parse}
+DISPATCHER.types |= {
+    "word": ArgumentReader.word,
+    "string": ArgumentReader.string,
+    "bool": ArgumentReader.flag,
+    "id": ArgumentReader.id,
+}
+DISPATCHER.types |= {
+    "nbt": ArgumentReader.nbt,
+    "compound": ArgumentReader.compound,
+    "command": DISPATCHER.parse,
+}
 
 
-class Range(NamedTuple):
+class NumberRange(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
 
@@ -28,12 +37,12 @@ class Range(NamedTuple):
 
 
 @argument_type("rest")
-def _rest(reader: Reader) -> str:
+def _rest(reader: ArgumentReader) -> str:
     return reader.match(".*")
 
 
 @argument_type("int")
-def _int(reader: Reader, low: str = "", high: str = "") -> int:
+def _int(reader: ArgumentReader, low: str = "", high: str = "") -> int:
     start, value = reader.at, reader.whole()
     for side, bound, is_past in (("low", low, int.__lt__), ("big", high, int.__gt__)):
         if bound and is_past(value, int(bound)):
@@ -42,7 +51,7 @@ def _int(reader: Reader, low: str = "", high: str = "") -> int:
 
 
 @argument_type("float")
-def _float(reader: Reader, low: str = "", high: str = "") -> float:
+def _float(reader: ArgumentReader, low: str = "", high: str = "") -> float:
     start, value = reader.at, reader.real("float")
     for side, bound, is_past in (("low", low, float.__lt__), ("big", high, float.__gt__)):
         if bound and is_past(value, float(bound)):
@@ -51,12 +60,12 @@ def _float(reader: Reader, low: str = "", high: str = "") -> float:
 
 
 @argument_type("double")
-def _double(reader: Reader) -> float:
+def _double(reader: ArgumentReader) -> float:
     return reader.real()
 
 
 @argument_type("time")
-def _time(reader: Reader, least: str = "0") -> int:
+def _time(reader: ArgumentReader, least: str = "0") -> int:
     amount, unit = reader.real("float"), reader.word()
     if unit not in _UNITS:
         raise reader.error("argument.time.invalid_unit")
@@ -66,7 +75,7 @@ def _time(reader: Reader, least: str = "0") -> int:
 
 
 @argument_type("range")
-def read_range(reader: Reader, kind: str = "int") -> Range:
+def read_range(reader: ArgumentReader, kind: str = "int") -> NumberRange:
     start, number = reader.at, r"(?:[0-9-]|\.(?!\.))*"
     low = reader.match(number)
     high = reader.match(number) if reader.take("..") else low
@@ -80,11 +89,11 @@ def read_range(reader: Reader, kind: str = "int") -> Range:
             raise reader.error(f"parsing.{kind}.invalid", text, at=start) from None
     if bounds[0] > bounds[1]:
         raise reader.error("argument.range.swapped", at=start)
-    return Range(*bounds)
+    return NumberRange(*bounds)
 
 
 @argument_type("tagged_id")
-def _tagged_id(reader: Reader) -> str:
+def _tagged_id(reader: ArgumentReader) -> str:
     return "#" * reader.take("#") + reader.id()
 
 
@@ -96,23 +105,23 @@ def need_biome(biome: str) -> None:
 
 
 @argument_type("known")
-def _known(reader: Reader, registry: str) -> str:
+def _known(reader: ArgumentReader, registry: str) -> str:
     return read_known(reader, registry, ids_of(registry))
 
 
-def read_known(reader: Reader, registry: str, ids: Container[str]) -> str:
+def read_known(reader: ArgumentReader, registry: str, ids: Container[str]) -> str:
     if (name := reader.id()) not in ids:
         raise reader.error("argument.resource.not_found", name, f"minecraft:{registry}")
     return name
 
 
 @argument_type("entity_type")
-def _entity_type(reader: Reader) -> Any:
+def _entity_type(reader: ArgumentReader) -> Any:
     return reader.rules.entities[read_known(reader, "entity_type", reader.rules.entities)]
 
 
 @argument_type("choice")
-def _choice(reader: Reader, key: str, choices: str) -> str:
+def _choice(reader: ArgumentReader, key: str, choices: str) -> str:
     start, word = reader.at, reader.word()
     if word not in choices.split(","):
         raise reader.error(key, word, at=start)
@@ -120,17 +129,17 @@ def _choice(reader: Reader, key: str, choices: str) -> str:
 
 
 @argument_type("any_dimension")
-def _any_dimension(reader: Reader) -> str:
+def _any_dimension(reader: ArgumentReader) -> str:
     if (name := reader.id()) not in (OVERWORLD, "minecraft:the_nether", "minecraft:the_end"):
         raise reader.error("argument.dimension.invalid", name)
     return name
 
 
 @argument_type("dimension")
-def _dimension(reader: Reader) -> Later:
+def _dimension(reader: ArgumentReader) -> Later:
     name = _any_dimension(reader)
 
-    def resolve(_: Source) -> str:
+    def resolve(_: CommandSourceStack) -> str:
         if name != OVERWORLD:
             raise UnsupportedError(f"the dimension {name}")
         return name

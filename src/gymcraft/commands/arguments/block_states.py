@@ -6,13 +6,14 @@ import numpy as np
 
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.nbt_values import matches
-from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.rules import Rules
 from gymcraft.rules.model import Block
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell
+from gymcraft.world.state.level import Level
 
-Mask = np.ndarray[Any, np.dtype[np.bool_]]
+CellMask = np.ndarray[Any, np.dtype[np.bool_]]
 
 
 class BlockInput(NamedTuple):
@@ -30,7 +31,7 @@ class BlockTest(NamedTuple):
             self.nbt is None or matches(self.nbt, block_data(level, cell))
         )
 
-    def mask(self, level: Level, corner: Cell, states: np.ndarray[Any, Any]) -> Mask:
+    def mask(self, level: Level, corner: Cell, states: np.ndarray[Any, Any]) -> CellMask:
         """For the `states` of a box."""
         mask = np.isin(
             states, [state for state in np.unique(states).tolist() if self._fits(level.rules, state)]
@@ -47,7 +48,7 @@ class BlockTest(NamedTuple):
 
 
 @argument_type("block")
-def _read_block(reader: Reader) -> BlockInput:
+def _read_block(reader: ArgumentReader) -> BlockInput:
     if reader.peek() == "#":
         raise reader.error("argument.block.tag.disallowed")
     block = _read_id(reader)
@@ -56,7 +57,7 @@ def _read_block(reader: Reader) -> BlockInput:
 
 
 @argument_type("block_test")
-def _read_test(reader: Reader) -> BlockTest:
+def _read_test(reader: ArgumentReader) -> BlockTest:
     start, block = reader.at, None
     if reader.take("#"):
         if (name := reader.id()) not in reader.rules.blocks.tags:
@@ -69,14 +70,14 @@ def _read_test(reader: Reader) -> BlockTest:
     return BlockTest(blocks, properties, reader.compound() if reader.peek() == "{" else None)
 
 
-def _read_id(reader: Reader) -> Block:
+def _read_id(reader: ArgumentReader) -> Block:
     start, name = reader.at, reader.id()
     if (block := reader.rules.blocks.get(name)) is None:
         raise reader.error("argument.block.id.invalid", name, at=start)
     return block
 
 
-def _read_properties(reader: Reader, name: str, block: Block | None) -> dict[str, str]:
+def _read_properties(reader: ArgumentReader, name: str, block: Block | None) -> dict[str, str]:
     """For a tag, any property may be named."""
     chosen: dict[str, str] = {}
     if not reader.take("["):

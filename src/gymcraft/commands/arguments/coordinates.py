@@ -2,12 +2,11 @@
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Point
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats.commands.coordinates import read_block_position, read_column, read_point, read_rotation
-from gymcraft.util.geometry import cell_of
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell, Point, cell_of
+from gymcraft.world.state.level import Level
 
 _FURTHEST = 30_000_000
 _GAMES_HEIGHTS = range(-64, 320)
@@ -42,28 +41,28 @@ def need_room(level: Level, point: Point, key: str) -> Point:
 
 
 @argument_type("point")
-def _point(reader: Reader, centred: str = "yes") -> Later:
+def _point(reader: ArgumentReader, centred: str = "yes") -> Later:
     return Later(read_point(reader, centred=bool(centred)).resolve)
 
 
 @argument_type("any_cell")
-def _any_cell(reader: Reader) -> Later:
+def _any_cell(reader: ArgumentReader) -> Later:
     coordinates = read_block_position(reader)
     return Later(lambda source: cell_of(coordinates.resolve(source)))
 
 
 @argument_type("cell")
-def read_cell(reader: Reader, only_looks: str = "") -> Later:
+def read_cell(reader: ArgumentReader, only_looks: str = "") -> Later:
     """One that is loaded."""
     anywhere = _any_cell(reader).resolve
     return Later(lambda source: need_loaded(source.level, anywhere(source), bool(only_looks)))
 
 
 @argument_type("column")
-def _column(reader: Reader) -> Later:
+def _column(reader: ArgumentReader) -> Later:
     return Later(read_column(reader).resolve)
 
 
 @argument_type("rotation")
-def _rotation(reader: Reader) -> Later:
+def _rotation(reader: ArgumentReader) -> Later:
     return Later(read_rotation(reader).resolve)

@@ -7,7 +7,7 @@ from typing import Any
 from gymcraft.commands.arguments import text_components
 from gymcraft.commands.data.nbt_values import matches, same
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.formats import snbt
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.words import ids_of
@@ -49,7 +49,7 @@ def normal_form(name: str, value: Any) -> Any:
     return value
 
 
-def read_test(reader: Reader) -> _Test:
+def read_test(reader: ArgumentReader) -> _Test:
     """One of `name`, `name=value` and `name~predicate`, perhaps after `!`."""
     is_negated, start = reader.take("!"), reader.at
     name = reader.id()

@@ -8,7 +8,7 @@ from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form,
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats import snbt
 from gymcraft.rules import Rules
@@ -87,7 +87,7 @@ def packed(level: Level, stack: ItemStack) -> Stack:
 
 
 @argument_type("item")
-def read_item(reader: Reader) -> ItemStack:
+def read_item(reader: ArgumentReader) -> ItemStack:
     item, components = _read_id(reader), dict[str, Any]()
     for _ in _entries(reader, ","):
         start, is_removed = reader.at, reader.take("!")
@@ -103,7 +103,7 @@ def read_item(reader: Reader) -> ItemStack:
 
 
 @argument_type("item_test")
-def _read_item_test(reader: Reader) -> ItemTest:
+def _read_item_test(reader: ArgumentReader) -> ItemTest:
     start, ids = reader.at, frozenset[int]()
     if reader.take("#"):
         if (tag := reader.id()) not in reader.rules.items.tags:
@@ -129,14 +129,14 @@ def need_fit(stack: ItemStack, count: int) -> ItemStack:
     return stack.of(count)
 
 
-def _read_id(reader: Reader) -> Item:
+def _read_id(reader: ArgumentReader) -> Item:
     start, name = reader.at, reader.id()
     if (item := reader.rules.items.get(name)) is None:
         raise reader.error("argument.item.id.invalid", name, at=start)
     return item
 
 
-def _entries(reader: Reader, separators: str) -> Any:
+def _entries(reader: ArgumentReader, separators: str) -> Any:
     """Stops before each entry between square brackets, with the separator that it follows."""
     if not reader.take("["):
         return
@@ -152,7 +152,7 @@ def _entries(reader: Reader, separators: str) -> Any:
     reader.expect("]")
 
 
-def _read_component(reader: Reader, name: str) -> Any:
+def _read_component(reader: ArgumentReader, name: str) -> Any:
     reader.skip_spaces()
     reader.expect("=")
     start = reader.at

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.commands.data.nbt_values import MAX_TEXT, matches, same
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats import snbt
 
@@ -19,7 +19,7 @@ class _Step(NamedTuple):
     end: int  # in the path's text
 
 
-class Path(NamedTuple):
+class NbtPath(NamedTuple):
     """Each method takes the compound that the path begins at."""
 
     text: str
@@ -115,7 +115,7 @@ def _places(holder: Any, step: _Step) -> Iterator[Any]:
 
 
 @argument_type("path")
-def read_path(reader: Reader) -> Path:
+def read_path(reader: ArgumentReader) -> NbtPath:
     """The first step picks the root itself, which may be filtered too."""
     start = reader.at
     steps = [_Step(0, reader.compound() if reader.peek() == "{" else None, reader.at - start)]
@@ -127,10 +127,10 @@ def read_path(reader: Reader) -> Path:
         steps.append(_Step(*_read_step(reader), reader.at - start))
     if reader.at == start or len(steps) > snbt.MAX_DEPTH:
         raise reader.error("arguments.nbtpath.node.invalid")
-    return Path(reader.text[start : reader.at], tuple(steps))
+    return NbtPath(reader.text[start : reader.at], tuple(steps))
 
 
-def _read_step(reader: Reader) -> tuple[str | int | None, dict[str, Any] | None]:
+def _read_step(reader: ArgumentReader) -> tuple[str | int | None, dict[str, Any] | None]:
     if reader.take("["):
         wanted = reader.compound() if reader.peek() == "{" else None
         index = reader.whole() if wanted is None and reader.peek() != "]" else None

@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from functools import partial
 
-from gymcraft.commands.arguments.basic import Range, read_range
-from gymcraft.commands.arguments.selectors import OPTIONS, Selector, Test
+from gymcraft.commands.arguments.basic import NumberRange, read_range
+from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
 from gymcraft.commands.game_rules import MODES
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.world.state.records import Entity
 
-_ReadTest = Callable[[Reader, Selector], Test]
+_ReadTest = Callable[[ArgumentReader, EntitySelector], Test]
 
 
 def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _ReadTest]:
     """A test that `!` turns round. Unless it `repeats`, only turned ones may come again."""
 
     def register(read: _ReadTest) -> _ReadTest:
-        def add(reader: Reader, selector: Selector) -> None:
+        def add(reader: ArgumentReader, selector: EntitySelector) -> None:
             is_negated, was_players = bool(reader.match(r"!\s*")), selector.only_players
             is_tag = reader.peek() == "#"
             test = read(reader, selector)
@@ -34,7 +34,7 @@ def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _Re
 
 
 @filter_option("type")
-def _type(reader: Reader, selector: Selector) -> Test:
+def _type(reader: ArgumentReader, selector: EntitySelector) -> Test:
     start, is_tag, name = reader.at, reader.take("#"), reader.id()
     if is_tag:
         ids = reader.rules.entities.tags.get(name, frozenset())
@@ -46,13 +46,13 @@ def _type(reader: Reader, selector: Selector) -> Test:
 
 
 @filter_option("name")
-def _name(reader: Reader, _: Selector) -> Test:
+def _name(reader: ArgumentReader, _: EntitySelector) -> Test:
     name = reader.string()
     return lambda source, entity: source.console.name_of(entity) == name
 
 
 @filter_option("tag", repeats=True)
-def _tag(reader: Reader, _: Selector) -> Test:
+def _tag(reader: ArgumentReader, _: EntitySelector) -> Test:
     name = reader.word()
     return lambda source, entity: (
         name in (tags := source.console.noted(entity, "tags", ())) or not (name or tags)
@@ -60,13 +60,13 @@ def _tag(reader: Reader, _: Selector) -> Test:
 
 
 @filter_option("team")
-def _team(reader: Reader, _: Selector) -> Test:
+def _team(reader: ArgumentReader, _: EntitySelector) -> Test:
     name = reader.word()
     return lambda *_: not name  # nobody has a team
 
 
 @filter_option("gamemode")
-def _mode(reader: Reader, selector: Selector) -> Test:
+def _mode(reader: ArgumentReader, selector: EntitySelector) -> Test:
     start, mode = reader.at, reader.word()
     if mode not in MODES:
         raise reader.error("argument.entity.options.mode.invalid", mode, at=start)
@@ -75,13 +75,13 @@ def _mode(reader: Reader, selector: Selector) -> Test:
 
 
 @filter_option("nbt", repeats=True)
-def _nbt(reader: Reader, _: Selector) -> Test:
+def _nbt(reader: ArgumentReader, _: EntitySelector) -> Test:
     wanted = reader.compound()
     return lambda source, entity: matches(wanted, entity_data(source.console, entity))
 
 
-def _scores(reader: Reader, selector: Selector) -> None:
-    wanted: dict[str, Range] = {}
+def _scores(reader: ArgumentReader, selector: EntitySelector) -> None:
+    wanted: dict[str, NumberRange] = {}
     reader.expect("{")
     reader.skip_spaces()
     while reader.peek() not in ("}", ""):
@@ -93,7 +93,7 @@ def _scores(reader: Reader, selector: Selector) -> None:
         reader.match(r"\s*,?\s*")
     reader.expect("}")
 
-    def test(source: Source, entity: Entity) -> bool:
+    def test(source: CommandSourceStack, entity: Entity) -> bool:
         holder, objectives = source.console.holder_of(entity), source.level.side.notes.get("objectives", {})
         scores = {name: objectives.get(name, {}).get("scores", {}).get(holder) for name in wanted}
         return all(score is not None and wanted[name].holds(score) for name, score in scores.items())
@@ -101,27 +101,27 @@ def _scores(reader: Reader, selector: Selector) -> None:
     selector.tests.append(test)
 
 
-def _number(name: str, reader: Reader, selector: Selector) -> None:
+def _number(name: str, reader: ArgumentReader, selector: EntitySelector) -> None:
     selector.numbers[name] = reader.real()
 
 
-def _not_negative(name: str, reader: Reader, kind: str) -> Range:
+def _not_negative(name: str, reader: ArgumentReader, kind: str) -> NumberRange:
     start, bounds = reader.at, read_range(reader, kind)
     if float("-inf") < bounds.low < 0 or bounds.high < 0:
         raise reader.error(f"argument.entity.options.{name}.negative", at=start)
     return bounds
 
 
-def _distance(reader: Reader, selector: Selector) -> None:
+def _distance(reader: ArgumentReader, selector: EntitySelector) -> None:
     selector.distance = _not_negative("distance", reader, "double")
 
 
-def _level(reader: Reader, selector: Selector) -> None:
+def _level(reader: ArgumentReader, selector: EntitySelector) -> None:
     levels, selector.only_players = _not_negative("level", reader, "int"), True
     selector.tests.append(lambda *_: levels.holds(0))  # there is no experience
 
 
-def _angle(field: str, reader: Reader, selector: Selector) -> None:
+def _angle(field: str, reader: ArgumentReader, selector: EntitySelector) -> None:
     """The range may wrap around."""
     text, start = reader.match(r"[0-9.-]*"), reader.at
     low, dots, high = text.partition("..")
@@ -134,24 +134,29 @@ def _angle(field: str, reader: Reader, selector: Selector) -> None:
     selector.tests.append(lambda _, entity: (getattr(entity, field) - least) % 360 <= (most - least) % 360)
 
 
-def _limit(reader: Reader, selector: Selector) -> None:
+def _limit(reader: ArgumentReader, selector: EntitySelector) -> None:
     start, selector.limit = reader.at, reader.whole()
     if selector.limit < 1:
         raise reader.error("argument.entity.options.limit.toosmall", at=start)
 
 
-def _sort(reader: Reader, selector: Selector) -> None:
+def _sort(reader: ArgumentReader, selector: EntitySelector) -> None:
     start, selector.sort = reader.at, reader.word()
     if selector.sort not in ("nearest", "furthest", "random", "arbitrary"):
         raise reader.error("argument.entity.options.sort.irreversible", selector.sort, at=start)
 
 
-def _once(name: str, read: Callable[[Reader, Selector], None], reader: Reader, selector: Selector) -> None:
+def _once(
+    name: str,
+    read: Callable[[ArgumentReader, EntitySelector], None],
+    reader: ArgumentReader,
+    selector: EntitySelector,
+) -> None:
     read(reader, selector)
     selector.given.add(name)
 
 
-_SINGLE: dict[str, Callable[[Reader, Selector], None]] = {
+_SINGLE: dict[str, Callable[[ArgumentReader, EntitySelector], None]] = {
     **{name: partial(_number, name) for name in ("x", "y", "z", "dx", "dy", "dz")},
     "x_rotation": partial(_angle, "pitch"),
     "y_rotation": partial(_angle, "yaw"),

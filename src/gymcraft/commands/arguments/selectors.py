@@ -6,16 +6,17 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gymcraft.commands.arguments.basic import Range
+from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
+from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import draw
 from gymcraft.world.state.records import Entity
 
-Test = Callable[[Source, Entity], bool]
+Test = Callable[[CommandSourceStack, Entity], bool]
 
 _UUID = re.compile(r"[0-9a-f]{1,8}(-[0-9a-f]{1,4}){3}-[0-9a-f]{1,12}", re.IGNORECASE)
 _LONGEST_NAME = 16
@@ -23,17 +24,17 @@ _ALL = 2**31
 
 
 @dataclass
-class Selector:
+class EntitySelector:
     kind: str = ""  # the letter after @
     only_players: bool = False
     limit: int = 1
     sort: str = "arbitrary"
     tests: list[Test] = field(default_factory=list)
     numbers: dict[str, float] = field(default_factory=dict)  # x, y, z, dx, dy and dz
-    distance: Range | None = None
+    distance: NumberRange | None = None
     given: set[str] = field(default_factory=set)  # the options that may not come again
 
-    def find(self, source: Source) -> list[Entity]:
+    def find(self, source: CommandSourceStack) -> list[Entity]:
         console = source.console
         if self.kind == "s":
             found = [own] if (own := source.entity) else []
@@ -66,11 +67,11 @@ class Selector:
         )
 
 
-OPTIONS: dict[str, Callable[[Reader, Selector], None]] = {}
+OPTIONS: dict[str, Callable[[ArgumentReader, EntitySelector], None]] = {}
 """Each reads its value, and adds a test or changes the selector. One that may not repeat joins `given`."""
 
 
-def read_selector(reader: Reader) -> Selector:
+def read_selector(reader: ArgumentReader) -> EntitySelector:
     if not reader.take("@"):
         return _read_name(reader)
     if not (kind := reader.peek()):
@@ -79,7 +80,7 @@ def read_selector(reader: Reader) -> Selector:
         raise reader.error("argument.entity.selector.unknown", f"@{kind}")
     reader.at += 1
     sort = {"p": "nearest", "n": "nearest", "r": "random"}.get(kind, "arbitrary")
-    selector = Selector(kind, kind in "pra", _ALL if kind in "ae" else 1, sort)
+    selector = EntitySelector(kind, kind in "pra", _ALL if kind in "ae" else 1, sort)
     selector.given |= {"limit", "sort"} if kind == "s" else {"type"} if kind in "pra" else set()
     if reader.match(r"\[\s*"):
         while reader.peek() not in ("]", ""):
@@ -91,7 +92,7 @@ def read_selector(reader: Reader) -> Selector:
     return selector
 
 
-def _read_option(reader: Reader, selector: Selector) -> None:
+def _read_option(reader: ArgumentReader, selector: EntitySelector) -> None:
     start, name = reader.at, reader.string()
     if name not in OPTIONS or name in selector.given:
         problem = "inapplicable" if name in OPTIONS else "unknown"
@@ -101,20 +102,22 @@ def _read_option(reader: Reader, selector: Selector) -> None:
     OPTIONS[name](reader, selector)
 
 
-def _read_name(reader: Reader) -> Selector:
+def _read_name(reader: ArgumentReader) -> EntitySelector:
     start, name = reader.at, reader.string()
     if _UUID.fullmatch(name):
         parts = (part.zfill(size) for part, size in zip(name.split("-"), (8, 4, 4, 4, 12), strict=True))
         wanted = str(uuid.UUID("".join(parts)))
-        return Selector(tests=[lambda source, e: source.console.uuid_of(e) == wanted])
+        return EntitySelector(tests=[lambda source, e: source.console.uuid_of(e) == wanted])
     if not 0 < len(name) <= _LONGEST_NAME:
         raise reader.error("argument.entity.invalid", at=start)
-    return Selector(
+    return EntitySelector(
         only_players=True, tests=[lambda source, e: source.console.name_of(e).lower() == name.lower()]
     )
 
 
-def _read_targets(reader: Reader, only_players: bool, is_single: bool, may_be_none: bool = False) -> Later:
+def _read_targets(
+    reader: ArgumentReader, only_players: bool, is_single: bool, may_be_none: bool = False
+) -> Later:
     selector, noun = read_selector(reader), "player" if only_players else "entity"
     # The game points at the start of the command for these two.
     if is_single and selector.limit > 1:
@@ -123,7 +126,7 @@ def _read_targets(reader: Reader, only_players: bool, is_single: bool, may_be_no
         raise reader.error("argument.player.entities", at=0)
     selector.only_players |= only_players
 
-    def resolve(source: Source) -> Entity | list[Entity]:
+    def resolve(source: CommandSourceStack) -> Entity | list[Entity]:
         if not (found := selector.find(source)) and not may_be_none:
             raise CommandError(f"argument.entity.notfound.{noun}")
         return found[0] if is_single else found
@@ -132,7 +135,7 @@ def _read_targets(reader: Reader, only_players: bool, is_single: bool, may_be_no
 
 
 @argument_type("entity")
-def read_entity(reader: Reader) -> Later:
+def read_entity(reader: ArgumentReader) -> Later:
     return _read_targets(reader, only_players=False, is_single=True)
 
 

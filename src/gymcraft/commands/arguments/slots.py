@@ -9,13 +9,14 @@ from gymcraft.commands.arguments import items as stacks
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.data.block_data import block_data, set_block_data, slots_at
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import Reader
+from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats import snbt
 from gymcraft.jit.structs import clear
+from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import add_inventory
 from gymcraft.world.inventory.player_slots import storage_places
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINERS, NONE, OFF_HAND, Entity
 
 HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
@@ -112,7 +113,7 @@ def stow(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
 
 
 @argument_type("slot")
-def _slot(reader: Reader) -> int:
+def _slot(reader: ArgumentReader) -> int:
     if (name := reader.match("[^ ]*")) not in NAMES:
         raise reader.error(
             "Only single slots allowed, got '%s'" if name in _GROUPS else "Unknown slot '%s'", name
@@ -121,7 +122,7 @@ def _slot(reader: Reader) -> int:
 
 
 @argument_type("slots")
-def _slots(reader: Reader) -> tuple[int, ...]:
+def _slots(reader: ArgumentReader) -> tuple[int, ...]:
     if (name := reader.match("[^ ]*")) not in NAMES and name not in _GROUPS:
         raise reader.error("Unknown slot '%s'", name)
     return NAMES.get(name) or _GROUPS[name]

@@ -7,15 +7,16 @@ import numpy as np
 
 from gymcraft.commands.arguments.coordinates import need_loaded
 from gymcraft.commands.data.block_data import forget_data
+from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import wake_box
-from gymcraft.world.state.level import Blocks, Cell, Level
+from gymcraft.world.state.level import Blocks, Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.tables.rows import AIR
 
 _MIN_Y, _MAX_Y = -64, 319  # of the game's overworld
 
 
-class Box(NamedTuple):
+class BlockBox(NamedTuple):
     corner: Cell
     size: Cell
 
@@ -28,9 +29,9 @@ class Box(NamedTuple):
         """The highest corner."""
         return self.cell([size - 1 for size in self.size])
 
-    def grown(self, margin: int) -> "Box":
+    def grown(self, margin: int) -> "BlockBox":
         width, height, depth = (size + 2 * margin for size in self.size)
-        return Box(self.cell((-margin, -margin, -margin)), (width, height, depth))
+        return BlockBox(self.cell((-margin, -margin, -margin)), (width, height, depth))
 
     def cell(self, index: Any) -> Cell:
         return self.corner[0] + index[0], self.corner[1] + index[1], self.corner[2] + index[2]
@@ -41,7 +42,7 @@ class Box(NamedTuple):
     def holds(self, cell: Cell) -> bool:
         return all(0 <= at < size for at, size in zip(self.index(cell), self.size, strict=True))
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "BlockBox") -> bool:
         sides = zip(self.index(other.corner), self.size, other.size, strict=True)
         return all(-theirs < gap < ours for gap, ours, theirs in sides)
 
@@ -76,9 +77,9 @@ class Box(NamedTuple):
         wake_box(level.world, Area(*self.corner, *self.size), joins)
 
 
-def between(first: Cell, second: Cell) -> Box:
+def between(first: Cell, second: Cell) -> BlockBox:
     (x, y, z), (width, height, depth) = (
         map(min, first, second),
         (abs(a - b) + 1 for a, b in zip(first, second, strict=True)),
     )
-    return Box((x, y, z), (width, height, depth))
+    return BlockBox((x, y, z), (width, height, depth))

@@ -4,18 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft.commands.arguments.block_states import Mask
+from gymcraft.commands.arguments.block_states import CellMask
 from gymcraft.commands.blocks import templates
-from gymcraft.commands.blocks.boxes import Box
+from gymcraft.commands.blocks.boxes import BlockBox
 from gymcraft.commands.console import Console
 from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.nbt_values import to_int
 from gymcraft.commands.datapacks.json_fields import ID
-from gymcraft.formats.block_volume import VOID, Cut, empty_cells
+from gymcraft.formats.block_volume import VOID, BlockVolume, empty_cells
 from gymcraft.formats.snbt import Byte
 from gymcraft.rules.ids import full_name
-from gymcraft.world.blocks.rotation import Turn
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.rotation import Transform
+from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z
 
 MAX_SIZE = 48  # also the largest offset
@@ -24,7 +25,7 @@ _QUARTER_TURNS = {"CLOCKWISE_90": 1, "CLOCKWISE_180": 2, "COUNTERCLOCKWISE_90": 
 _FLIPS = {name.upper(): axis for name, axis in templates.MIRRORS.items()}
 
 
-def update_structure_blocks(console: Console, box: Box, changed: Mask) -> None:
+def update_structure_blocks(console: Console, box: BlockBox, changed: CellMask) -> None:
     """Has each structure block beside a changed cell check its power. It acts when the power comes on."""
     level = console.level
     around = box.grown(1)
@@ -64,26 +65,28 @@ def _trigger(console: Console, cell: Cell, name: str, data: dict[str, Any]) -> N
     corner = cell[0] + dx, cell[1] + dy, cell[2] + dz
     mode = data.get("mode")
     if mode == "SAVE":
-        _save(console, name, Box(corner, _clamped(data, "size", 0)))
+        _save(console, name, BlockBox(corner, _clamped(data, "size", 0)))
     elif mode == "LOAD":
         _load(console, name, corner, data)
     elif mode == "CORNER":
         console.packs.saved_templates.pop(name, None)
 
 
-def _save(console: Console, name: str, box: Box) -> None:
+def _save(console: Console, name: str, box: BlockBox) -> None:
     """As in the game, a box with no volume leaves an existing template alone, or else makes an empty one."""
     if box.volume:
         console.packs.saved_templates[name] = templates.copy_template(console.level, box)
     elif templates.find_template(console, name) is None:
-        console.packs.saved_templates[name] = Cut([], empty_cells((1, 1, 1)))
+        console.packs.saved_templates[name] = BlockVolume([], empty_cells((1, 1, 1)))
 
 
 def _load(console: Console, name: str, corner: Cell, data: dict[str, Any]) -> None:
     template = templates.find_template(console, name)
     if template is None or (template.cells == VOID).all():
         return
-    turn = Turn(_QUARTER_TURNS.get(str(data.get("rotation")), 0), _FLIPS.get(str(data.get("mirror")), ""))
+    turn = Transform(
+        _QUARTER_TURNS.get(str(data.get("rotation")), 0), _FLIPS.get(str(data.get("mirror")), "")
+    )
     integrity, seed = _number(data, "integrity", 1.0), to_int(_number(data, "seed"), 64)
     template = templates.with_integrity(console.level, template, integrity, seed)
     templates.place_template(console, name, template, corner, turn)

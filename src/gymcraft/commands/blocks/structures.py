@@ -10,13 +10,14 @@ from gymcraft.jit.structs import as_array
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.rules import vanilla
-from gymcraft.world.blocks.rotation import Turn
+from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import draw, summon, wake_box
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.block_entities import fill_containers
 from gymcraft.world.tables.rows import LAVA, SOLID, WATER
-from gymcraft.world.worldgen.blueprints import Loot, Mark, Spot
+from gymcraft.world.worldgen.blueprints import ChestLoot, Mark, Spot
 from gymcraft.world.worldgen.structures import STRUCTURE_KINDS, Structure
 
 _TAGS = {
@@ -83,7 +84,9 @@ def _ground(level: Level, x: int, z: int) -> int:
 def _lay(level: Level, marks: dict[Cell, Spot]) -> None:
     rules, (x0, y0, z0) = level.rules, level.corner
     kinds = {(spot.mark.block, spot.turns) for spot in marks.values()}
-    states = {(block, turns): Turn(turns).of_state(rules, rules.parse_state(block)) for block, turns in kinds}
+    states = {
+        (block, turns): Transform(turns).of_state(rules, rules.parse_state(block)) for block, turns in kinds
+    }
     forget_data(level, marks.__contains__)
     for (x, y, z), spot in marks.items():
         level.blocks[x - x0, y - y0, z - z0] = states[spot.mark.block, spot.turns]
@@ -94,7 +97,7 @@ def _lay(level: Level, marks: dict[Cell, Spot]) -> None:
     wake_box(level.world, Area(*box.corner, *box.size), True)
 
 
-def _roll(level: Level, loot: tuple[Loot, ...]) -> list[dict[str, object]]:
+def _roll(level: Level, loot: tuple[ChestLoot, ...]) -> list[dict[str, object]]:
     world = level.world
     return [
         {

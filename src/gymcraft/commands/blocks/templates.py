@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft.commands.arguments.block_states import Mask
-from gymcraft.commands.blocks.boxes import Box, between
+from gymcraft.commands.arguments.block_states import CellMask
+from gymcraft.commands.blocks.boxes import BlockBox, between
 from gymcraft.commands.console import Console
 from gymcraft.commands.data.block_data import block_data, forget_data, has_block_entity, restore_block_data
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats import snbt
 from gymcraft.formats import structure as structure_files
-from gymcraft.formats.block_volume import VOID, BlockState, Cut
+from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.blocks.rotation import Turn
+from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import draw, wake_box
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.paste import paste
 
@@ -27,7 +28,7 @@ ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
 MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}
 
 
-def find_template(console: Console, name: str) -> Cut | None:
+def find_template(console: Console, name: str) -> BlockVolume | None:
     """A copy in memory comes first, then the world's files, then the data packs. A broken file is logged."""
     if name in console.packs.saved_templates:
         return console.packs.saved_templates[name]
@@ -44,7 +45,7 @@ def find_template(console: Console, name: str) -> Cut | None:
     return None
 
 
-def copy_template(level: Level, box: Box) -> Cut:
+def copy_template(level: Level, box: BlockBox) -> BlockVolume:
     """The blocks of a box with their block entities, except for structure voids."""
     rules, states = level.rules, box.read(level)
     present, places = np.unique(states, return_inverse=True)
@@ -59,16 +60,16 @@ def copy_template(level: Level, box: Box) -> Cut:
     for x, y, z in np.argwhere(np.isin(states, with_data)).tolist():
         data = block_data(level, box.cell((x, y, z))) or {}
         block_entities[x, y, z] = {key: value for key, value in data.items() if key not in ("x", "y", "z")}
-    return Cut(palette, cells, block_entities)
+    return BlockVolume(palette, cells, block_entities)
 
 
-def box_of(template: Cut, pos: Cell, turn: Turn) -> Box:
+def box_of(template: BlockVolume, pos: Cell, turn: Transform) -> BlockBox:
     """Where a template would lie."""
     dx, dy, dz = turn.of_cell((template.size[0] - 1, template.size[1] - 1, template.size[2] - 1))
     return between(pos, (pos[0] + dx, pos[1] + dy, pos[2] + dz))
 
 
-def with_integrity(level: Level, template: Cut, integrity: float, seed: int) -> Cut:
+def with_integrity(level: Level, template: BlockVolume, integrity: float, seed: int) -> BlockVolume:
     """Keeps each block with the chance `integrity`. The seed 0 stands for a random one."""
     if integrity >= 1:
         return template
@@ -80,10 +81,12 @@ def with_integrity(level: Level, template: Cut, integrity: float, seed: int) -> 
     return dataclasses.replace(template, cells=cells)
 
 
-def place_template(console: Console, name: str, template: Cut, pos: Cell, turn: Turn) -> Mask:
+def place_template(
+    console: Console, name: str, template: BlockVolume, pos: Cell, turn: Transform
+) -> CellMask:
     """Returns which cells of the template's box it wrote."""
     level, box = console.level, box_of(template, pos, turn)
-    written: Mask = turn.of_array(template.cells) != VOID
+    written: CellMask = turn.of_array(template.cells) != VOID
     if not written.any():
         return written
     forget_data(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
@@ -96,7 +99,7 @@ def place_template(console: Console, name: str, template: Cut, pos: Cell, turn: 
     return written
 
 
-def _keep_other_data(level: Level, template: Cut, pos: Cell, turn: Turn) -> None:
+def _keep_other_data(level: Level, template: BlockVolume, pos: Cell, turn: Transform) -> None:
     """What only commands see, such as a sign's text. `paste` fills working containers."""
     for place, data in template.block_entities.items():
         dx, dy, dz = turn.of_cell(place)

@@ -12,8 +12,9 @@ from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats import nbt, snbt
 from gymcraft.jit.structs import as_array, clear
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import container_at
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import MAX_CONTAINERS, NONE, Container
 
 _WORKING = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}

@@ -9,7 +9,6 @@ from gymcraft.commands.arguments.coordinates import need_room
 from gymcraft.commands.data.nbt_values import single, to_text, wrapped
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
-from gymcraft.commands.parser.source import Point
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.formats.snbt import Byte, Short
@@ -17,6 +16,8 @@ from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import ids_of
+from gymcraft.util.geometry import Point
+from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
 from gymcraft.world.entities.hazards import BREATH
 from gymcraft.world.entities.hunger import MAX_FOOD
@@ -26,7 +27,6 @@ from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console
 
-Data = dict[str, Any]
 
 _OFF_HAND_SLOT = -106
 _HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
@@ -34,9 +34,9 @@ _FLAGS = {"powered": "charged", "Sheared": "sheared"}  # fields of the mind
 _FASTEST = 10.0
 
 
-def entity_data(console: "Console", entity: Entity) -> Data:
+def entity_data(console: "Console", entity: Entity) -> Compound:
     number = uuid.UUID(console.uuid_of(entity)).int
-    data: Data = {
+    data: Compound = {
         "Pos": [entity.x, entity.y, entity.z],
         "Motion": [entity.vx, entity.vy, entity.vz],
         "Rotation": [single(entity.yaw), single(entity.pitch)],
@@ -61,9 +61,9 @@ def entity_data(console: "Console", entity: Entity) -> Data:
     return {**snbt.parse(console.noted(entity, "nbt") or "{}"), **data}
 
 
-def _living_data(console: "Console", entity: Entity) -> Data:
+def _living_data(console: "Console", entity: Entity) -> Compound:
     held = slots.EntitySlots(console.level, entity)
-    data: Data = {"Health": single(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
+    data: Compound = {"Health": single(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
     if effects := [
         {"id": name, "amplifier": Byte(wrapped(level - 1, 8)), "duration": entity.effect_ticks[at]}
         for at, (name, level) in enumerate(zip(ids_of("mob_effect"), entity.effect_levels, strict=False))
@@ -97,7 +97,7 @@ def _living_data(console: "Console", entity: Entity) -> Data:
     }
 
 
-def set_entity_data(console: "Console", entity: Entity, data: Data) -> None:
+def set_entity_data(console: "Console", entity: Entity, data: Compound) -> None:
     """`data` is the whole of it. As in the game, a value of the wrong type counts as missing."""
     if console.is_player(entity):
         raise CommandError("commands.data.entity.invalid")
@@ -147,7 +147,7 @@ def set_entity_data(console: "Console", entity: Entity, data: Data) -> None:
             clear(entity)
 
 
-def _set_living_data(console: "Console", entity: Entity, data: Data) -> None:
+def _set_living_data(console: "Console", entity: Entity, data: Compound) -> None:
     rules, held = console.level.rules, slots.EntitySlots(console.level, entity)
     if "Health" in data:
         entity.health = _number(data, "Health", rules.entities[entity.type].max_health)
@@ -172,7 +172,7 @@ def turn(entity: Entity, yaw: float, pitch: float) -> None:
     entity.yaw, entity.pitch = (yaw + 180) % 360 - 180, max(-90.0, min(pitch, 90.0))
 
 
-def create(console: "Console", kind: EntityType, point: Point, data: Data | None = None) -> Entity:
+def create(console: "Console", kind: EntityType, point: Point, data: Compound | None = None) -> Entity:
     level = console.level
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
@@ -207,7 +207,7 @@ def _numbers(value: Any, usual: tuple[float, ...]) -> list[float]:
     return [float(each) for each in (value if is_sound else usual)]
 
 
-def _number(data: Data, key: str, most: float) -> float:
+def _number(data: Compound, key: str, most: float) -> float:
     value = data.get(key)
     return (
         float(max(0, min(value, most))) if isinstance(value, int | float) and not math.isnan(value) else 0.0

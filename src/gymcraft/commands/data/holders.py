@@ -10,8 +10,8 @@ from gymcraft.commands.data.entity_data import entity_data, set_entity_data
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats import snbt
 from gymcraft.world.state.records import Entity
@@ -30,7 +30,7 @@ class Holder(NamedTuple):
     write: Callable[[dict[str, Any]], None]
 
 
-def entity_holder(source: Source, entity: Entity) -> Holder:
+def entity_holder(source: CommandSourceStack, entity: Entity) -> Holder:
     console, entity_id = source.console, entity.id
 
     def write(data: dict[str, Any]) -> None:
@@ -41,16 +41,16 @@ def entity_holder(source: Source, entity: Entity) -> Holder:
 
 
 @argument_type("entity_data")
-def _entity(reader: Reader) -> Later:
+def _entity(reader: ArgumentReader) -> Later:
     find = read_entity(reader).resolve
     return Later(lambda source: entity_holder(source, find(source)))
 
 
 @argument_type("block_data")
-def read_block_holder(reader: Reader) -> Later:
+def read_block_holder(reader: ArgumentReader) -> Later:
     find = read_cell(reader).resolve
 
-    def resolve(source: Source) -> Holder:
+    def resolve(source: CommandSourceStack) -> Holder:
         level, cell = source.level, find(source)
         if block_data(level, cell) is None:
             raise CommandError("commands.data.block.invalid")
@@ -62,10 +62,10 @@ def read_block_holder(reader: Reader) -> Later:
 
 
 @argument_type("storage_data")
-def read_storage_holder(reader: Reader) -> Later:
+def read_storage_holder(reader: ArgumentReader) -> Later:
     name = reader.id()
 
-    def resolve(source: Source) -> Holder:
+    def resolve(source: CommandSourceStack) -> Holder:
         notes = source.level.side.notes
 
         def write(data: dict[str, Any]) -> None:

@@ -7,14 +7,14 @@ scheduled and who has earned what is in the notes.
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from gymcraft.commands.datapacks.advancements import Progress
+from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.content import Content
-from gymcraft.commands.datapacks.repository import VANILLA, Pack, find_packs
-from gymcraft.commands.datapacks.triggers import Watcher
+from gymcraft.commands.datapacks.repository import VANILLA, InstalledPack, find_packs
+from gymcraft.commands.datapacks.triggers import TriggerListener
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Work
-from gymcraft.commands.parser.source import Source
-from gymcraft.formats.block_volume import Cut
+from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.formats.block_volume import BlockVolume
 from gymcraft.rules.ids import full_name
 
 if TYPE_CHECKING:
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 
 class Packs:
     def __init__(self, console: "Console") -> None:
-        self._console, self._watcher = console, Watcher(console)
+        self._console, self._watcher = console, TriggerListener(console)
         self._is_fresh = False  # the load tag has yet to run
-        self.content, self.progress = Content(console), Progress(console)
-        self.saved_templates: dict[str, Cut] = {}  # by structure blocks; loading the packs forgets them
+        self.content, self.progress = Content(console), AdvancementProgress(console)
+        self.saved_templates: dict[
+            str, BlockVolume
+        ] = {}  # by structure blocks; loading the packs forgets them
 
     @property
     def enabled(self) -> list[str]:
@@ -45,7 +47,7 @@ class Packs:
     def start(self) -> None:
         self.reload()
 
-    def find(self) -> dict[str, Pack]:
+    def find(self) -> dict[str, InstalledPack]:
         host = self._console.host
         return find_packs(host.folder / "datapacks", host.log) if host.folder else {}
 
@@ -61,7 +63,7 @@ class Packs:
                 enabled.append(name)
         self.load(enabled, found)
 
-    def load(self, order: list[str], found: dict[str, Pack], disabling: str = "") -> None:
+    def load(self, order: list[str], found: dict[str, InstalledPack], disabling: str = "") -> None:
         console, content, enabled = self._console, Content(self._console), []
         for name in order:
             try:
@@ -101,7 +103,7 @@ class Packs:
         if self.content.listeners:
             self._watcher.notice()
 
-    def call(self, name: str, source: Source) -> Work[None]:
+    def call(self, name: str, source: CommandSourceStack) -> Work[None]:
         """Runs a function, if there is one, for no result."""
         for function in self.content.functions_of(name):
             try:
@@ -115,7 +117,7 @@ class Packs:
         console = self._console
         for function in self.content.functions_of(name):
             with suppress(UnsupportedError):  # the function has logged it
-                console.drive(self.call(function.name, Source(console, "Server", console.spawn)))
+                console.drive(self.call(function.name, CommandSourceStack(console, "Server", console.spawn)))
 
     def _noted(self, section: str) -> dict[str, Any]:
         """Without adding the section, so that a world with no packs keeps no trace of them."""

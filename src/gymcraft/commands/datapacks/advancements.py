@@ -72,7 +72,7 @@ def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
     return text_components.plain(data["title"]), frame, has_toast, is_announced
 
 
-class Progress:
+class AdvancementProgress:
     """The criteria that are met, in the notes by player and advancement."""
 
     def __init__(self, console: "Console") -> None:

@@ -9,9 +9,9 @@ from gymcraft.commands.datapacks.json_fields import bounds, id_of, need, refuse,
 from gymcraft.commands.datapacks.matchers import entity_test, item_test
 from gymcraft.commands.datapacks.predicates import Context, holds, read_predicate
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.rules import Rules
-from gymcraft.world.state.level import Cell
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import Entity
 
 _LACKING = """
@@ -28,10 +28,10 @@ using_item villager_trade voluntary_exile
 FIGHTS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
 
 
-class Deed(NamedTuple):
+class TriggerEvent(NamedTuple):
     """What a player did or suffered."""
 
-    source: Source
+    source: CommandSourceStack
     player: Entity
     other: Entity | None = None  # in a fight
     attacker: Entity | None = None
@@ -40,7 +40,7 @@ class Deed(NamedTuple):
     inventory: Sequence[ItemStack] = ()
 
 
-_Test = Callable[[Deed], bool]
+_Test = Callable[[TriggerEvent], bool]
 
 
 class Criterion(NamedTuple):
@@ -103,7 +103,7 @@ def _items(rules: Rules, data: list[Any]) -> _Test:
 def _slots(data: Any) -> _Test:
     occupied, full, empty = (bounds(typed(data, dict).get(key, {})) for key in ("occupied", "full", "empty"))
 
-    def test(deed: Deed) -> bool:
+    def test(deed: TriggerEvent) -> bool:
         held = [stack for stack in deed.inventory if stack]
         is_full = full.holds(sum(stack.count >= stack.item.stack_size for stack in held))
         return is_full and occupied.holds(len(held)) and empty.holds(len(deed.inventory) - len(held))
@@ -114,7 +114,7 @@ def _slots(data: Any) -> _Test:
 def _placed(rules: Rules, data: Any) -> _Test:
     predicate = read_predicate(rules, typed(data, list))
 
-    def test(deed: Deed) -> bool:
+    def test(deed: TriggerEvent) -> bool:
         x, y, z = deed.cell
         source = replace(deed.source, position=(x + 0.5, y + 0.5, z + 0.5))
         return holds(predicate, Context(source, deed.player, deed.item, source.level.state_at(deed.cell)))

@@ -9,14 +9,14 @@ import numpy as np
 
 from gymcraft.commands.errors import BadSyntaxError, CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Work, perform
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console
 
-Line = Parsed | UnsupportedError
+FunctionLine = Parsed | UnsupportedError
 
 _VARIABLE = re.compile(r"\$\((\w*)\)")
 _KEPT_LINES = 256
@@ -24,22 +24,22 @@ _LINES_A_COMMAND = 16  # what filling in macros costs, or a long function that c
 
 
 @dataclass(frozen=True)
-class InFunction(Source):
+class InFunction(CommandSourceStack):
     lacking: list[UnsupportedError] = field(default_factory=list)  # for the outermost call to tell of
 
 
-class Result(NamedTuple):
+class FunctionResult(NamedTuple):
     is_success: bool
     value: int
 
 
-FAILURE = Result(False, 0)
+FAILURE = FunctionResult(False, 0)
 
 
-class Returned(Exception):
+class FunctionReturn(Exception):
     """Ends the function that is running."""
 
-    def __init__(self, result: Result, lacking: UnsupportedError | None = None) -> None:
+    def __init__(self, result: FunctionResult, lacking: UnsupportedError | None = None) -> None:
         self.result, self.lacking = result, lacking
 
 
@@ -49,10 +49,10 @@ class Function:
         self.name, self._console = name, console
         self._lines = [self._read(number, line) for number, line in _commands(text)]
         self._plain = [line for line in self._lines if not isinstance(line, str)]
-        self._filled: dict[str, Line] = {}
+        self._filled: dict[str, FunctionLine] = {}
         self._told: set[str] = set()
 
-    def lines(self, arguments: dict[str, Any] | None = None) -> list[Line]:
+    def lines(self, arguments: dict[str, Any] | None = None) -> list[FunctionLine]:
         """With the macros filled in."""
         if len(self._plain) == len(self._lines):
             return self._plain
@@ -60,7 +60,7 @@ class Function:
             self._console.spend()
         return [self._fill(line, arguments) if isinstance(line, str) else line for line in self._lines]
 
-    def call(self, caller: Source, lines: list[Line]) -> Work[Result | None]:
+    def call(self, caller: CommandSourceStack, lines: list[FunctionLine]) -> Work[FunctionResult | None]:
         """None if it ends without `return`. It goes on past what we lack, and tells of that afterwards."""
         is_nested = isinstance(caller, InFunction)
         source = caller if isinstance(caller, InFunction) else InFunction(**vars(caller))
@@ -71,7 +71,7 @@ class Function:
                     self._note(source, line)
                 else:
                     yield perform(line, source)
-            except Returned as returned:
+            except FunctionReturn as returned:
                 result = returned.result
                 if returned.lacking:
                     self._note(source, returned.lacking)
@@ -90,7 +90,7 @@ class Function:
             self._told.add(str(error))
             self._console.host.log(f"In function {self.name}: {error}", "WARN")
 
-    def _read(self, number: int, line: str) -> Line | str:
+    def _read(self, number: int, line: str) -> FunctionLine | str:
         if line.startswith("/"):
             hint = "if you intended to make a comment, use '#' not '//'"
             if not line.startswith("//"):
@@ -109,7 +109,7 @@ class Function:
         except CommandError as error:
             raise ValueError(f"Whilst parsing command on line {number}: {_reason(error)}") from None
 
-    def _parse(self, command: str) -> Line:
+    def _parse(self, command: str) -> FunctionLine:
         if command.partition(" ")[0] in ("stop", "save-all"):  # a function has permission level 2
             raise BadSyntaxError(command, 0, "command.unknown.command")
         try:
@@ -117,7 +117,7 @@ class Function:
         except UnsupportedError as error:
             return error
 
-    def _fill(self, macro: str, arguments: dict[str, Any] | None) -> Line:
+    def _fill(self, macro: str, arguments: dict[str, Any] | None) -> FunctionLine:
         if arguments is None:
             raise CommandError("commands.function.error.missing_arguments", self.name)
         command = ""

@@ -5,13 +5,12 @@ import math
 import re
 from typing import Any, TypeVar
 
-from gymcraft.commands.arguments.basic import Range
+from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Registry
 from gymcraft.rules.ids import full_name
 from gymcraft.util.files import decode_text
 
-Data = dict[str, Any]
 _T = TypeVar("_T")
 
 MAX_NESTING = 64
@@ -63,11 +62,11 @@ def number(value: Any) -> float:
     return value
 
 
-def bounds(value: Any) -> Range:
+def bounds(value: Any) -> NumberRange:
     if not isinstance(value, dict):
-        return Range(number(value), value)
+        return NumberRange(number(value), value)
     low = number(value["min"]) if "min" in value else -math.inf
-    return Range(low, number(value["max"]) if "max" in value else math.inf)
+    return NumberRange(low, number(value["max"]) if "max" in value else math.inf)
 
 
 def id_of(value: Any) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gymcraft.commands.datapacks.repository import Log
+from gymcraft.commands.datapacks.repository import LogFunction
 from gymcraft.commands.datapacks.resources import Resources
 from gymcraft.commands.datapacks.tags import load_tags
 from gymcraft.commands.errors import UnsupportedError
@@ -13,12 +13,12 @@ from gymcraft.rules.model import Item, Recipe, ToolRule
 from gymcraft.world.state.level import Level
 from gymcraft.world.tables.blocks import add_blocks
 from gymcraft.world.tables.items import add_items, add_recipes
-from gymcraft.world.tables.loot import Loot, add_loot
+from gymcraft.world.tables.loot import LootOffsets, add_loot
 from gymcraft.world.tables.mobs import add_mobs
 from gymcraft.world.tables.rows import Tables
 
 
-def with_tags(level: Level, files: Resources, log: Log) -> Rules:
+def with_tags(level: Level, files: Resources, log: LogFunction) -> Rules:
     """The game's rules with the level's blocks and the packs' tags.
 
     Our table has the game's tools and recipes with their tags spelt out, so a tag is known by its members.
@@ -41,7 +41,7 @@ def with_tags(level: Level, files: Resources, log: Log) -> Rules:
     )
 
 
-def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: Log) -> None:
+def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogFunction) -> None:
     tables = Tables.from_buffer_copy(level.tables)
     own = list(tagged.recipes)
     for name, recipe in added.items():
@@ -55,7 +55,7 @@ def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: Log) -> N
         recipes=recipes,
     )
     if _game_tags(rules) != _game_tags(level.rules):  # this takes a second
-        loot: Loot = {(): 0}
+        loot: LootOffsets = {(): 0}
         clear(tables.items)
         add_blocks(tables, rules, loot)
         add_items(tables, rules)
@@ -68,7 +68,9 @@ def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: Log) -> N
     level.follow(rules, tables)
 
 
-def _tagged(kind: str, records: Registry[Any], game: Registry[Any], files: Resources, log: Log) -> Any:
+def _tagged(
+    kind: str, records: Registry[Any], game: Registry[Any], files: Resources, log: LogFunction
+) -> Any:
     own = {tag: [game[each].name for each in sorted(ids)] for tag, ids in game.tags.items()}
     tags = load_tags(files, kind, records, own, log)
     numbered = {tag: frozenset(records[name].id for name in names) for tag, names in tags.items()}
@@ -91,7 +93,7 @@ def _retooled(item: Item, blocks: Registry[Any]) -> Item:
     return item._replace(tool=item.tool._replace(rules=tuple(map(renewed, item.tool.rules))))
 
 
-def _make_way(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: Log) -> None:
+def _make_way(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: LogFunction) -> None:
     """A file with the id of a recipe of the game's replaces it. Our table has no ids, but most are items'."""
     if not name.startswith("minecraft:"):
         return
@@ -104,7 +106,9 @@ def _make_way(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: L
         log(f"Adding recipe {name} beside the game's: {UnsupportedError('replacing this one')}", "WARN")
 
 
-def _fitting(tables: Tables, own: list[Recipe], added: dict[str, Recipe], log: Log) -> tuple[Recipe, ...]:
+def _fitting(
+    tables: Tables, own: list[Recipe], added: dict[str, Recipe], log: LogFunction
+) -> tuple[Recipe, ...]:
     """The packs' recipes win: a grid takes the first that fits, and a furnace the last."""
     grids, others = list[Recipe](), list[Recipe]()
     count, cells = len(_of_grids(own)), {(), *(ids for each in _of_grids(own) for ids in each.ingredients)}

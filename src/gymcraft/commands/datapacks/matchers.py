@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from gymcraft.commands.arguments.basic import Range
+from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.arguments.coordinates import is_loaded
 from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form
 from gymcraft.commands.arguments.items import ItemTest, nothing
@@ -13,7 +13,6 @@ from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
 from gymcraft.commands.datapacks.json_fields import (
-    Data,
     bounds,
     flag,
     id_of,
@@ -24,19 +23,20 @@ from gymcraft.commands.datapacks.json_fields import (
     typed,
 )
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.vanilla.conditions import biome_at
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules import Rules
 from gymcraft.rules.words import ids_of
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.geometry import cell_of
+from gymcraft.util.geometry import Point, cell_of
+from gymcraft.util.types import Json
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 
 PlaceTest = Callable[[Level, Point], bool]
-EntityTest = Callable[[Source, Entity], bool]  # distances count from the source
+EntityTest = Callable[[CommandSourceStack, Entity], bool]  # distances count from the source
 
 _WORN = {"mainhand": HAND, "offhand": OTHER_HAND}
 _WORN |= {part: FEET + at for at, part in enumerate(("feet", "legs", "chest", "head"))}
@@ -98,7 +98,7 @@ def place_test(rules: Rules, data: Any) -> PlaceTest:
 
     def test(level: Level, point: Point) -> bool:
         cell = cell_of(point)
-        if not is_here or not all(map(Range.holds, position, point)):
+        if not is_here or not all(map(NumberRange.holds, position, point)):
             return False
         return not (block or biomes) or (
             is_loaded(level, cell)
@@ -207,7 +207,7 @@ def _known(value: Any, registry: str) -> str:
     return name
 
 
-def _nbt(value: Any) -> Data:
+def _nbt(value: Any) -> Json:
     """From SNBT, or from JSON, whose `true` is a byte."""
     try:
         given = typed(snbt.parse(value) if isinstance(value, str) else value, dict)

@@ -8,7 +8,7 @@ from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.datapacks.json_fields import flag, id_of, need, number, short_id, typed
 from gymcraft.commands.datapacks.matchers import entity_test, item_test, place_test, state_test
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.rules import Rules
 from gymcraft.world.command_kernels import draw
 from gymcraft.world.state.records import Entity
@@ -19,7 +19,7 @@ _OTHERS = ("attacker", "direct_attacker", "attacking_player")  # only a loot tab
 
 
 class Context(NamedTuple):
-    source: Source  # its position is the origin
+    source: CommandSourceStack  # its position is the origin
     this: Entity | None
     tool: ItemStack | None = None
     state: int | None = None

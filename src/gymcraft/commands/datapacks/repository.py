@@ -13,10 +13,10 @@ FORMAT = 48
 MAX_PACKS = 64
 VANILLA = "vanilla"
 
-Log = Callable[[str, str], None]
+LogFunction = Callable[[str, str], None]
 
 
-class Pack(NamedTuple):
+class InstalledPack(NamedTuple):
     path: Path
     roots: tuple[str, ...]  # data/, and then that of each overlay for our version
     features: str  # the experiments that it needs, which no world of ours has
@@ -28,8 +28,8 @@ def title_of(name: str) -> str:
     return f"[{say('pack.nameAndSource', name, source)}]"
 
 
-def find_packs(folder: Path, log: Log) -> dict[str, Pack]:
-    packs: dict[str, Pack] = {}
+def find_packs(folder: Path, log: LogFunction) -> dict[str, InstalledPack]:
+    packs: dict[str, InstalledPack] = {}
     try:
         paths = sorted(folder.iterdir()) if folder.is_dir() else []
     except OSError as error:
@@ -50,7 +50,7 @@ def find_packs(folder: Path, log: Log) -> dict[str, Pack]:
     return packs
 
 
-def _read_meta(path: Path, meta: Any) -> Pack:
+def _read_meta(path: Path, meta: Any) -> InstalledPack:
     """A server loads a pack of any format, as long as it states one."""
     number(need(need(meta, "pack"), "pack_format"))
     need(meta["pack"], "description")
@@ -58,7 +58,7 @@ def _read_meta(path: Path, meta: Any) -> Pack:
     overlays = typed(need(meta.get("overlays", {"entries": []}), "entries"), list)
     roots = [f"{need(each, 'directory')}/data/" for each in overlays if _is_ours(need(each, "formats"))]
     lacking = ", ".join(each for each in map(id_of, features) if each != "minecraft:vanilla")
-    return Pack(path, ("data/", *roots), lacking, "filter" in meta)
+    return InstalledPack(path, ("data/", *roots), lacking, "filter" in meta)
 
 
 def _is_ours(formats: Any) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gymcraft.commands.datapacks.files import MAX_PACK_BYTES, read_files
 from gymcraft.commands.datapacks.json_fields import ID
-from gymcraft.commands.datapacks.repository import Log, Pack
+from gymcraft.commands.datapacks.repository import InstalledPack, LogFunction
 from gymcraft.commands.errors import UnsupportedError
 
 _MAX_BYTES = 4 * MAX_PACK_BYTES
@@ -20,7 +20,7 @@ class Resources:
         self._files: dict[str, dict[str, list[bytes]]] = defaultdict(dict)  # the last of a list is on top
         self._size = 0
 
-    def add(self, name: str, pack: Pack, log: Log) -> None:
+    def add(self, name: str, pack: InstalledPack, log: LogFunction) -> None:
         """Raises ValueError if the pack is refused."""
         files = read_files(pack.path)
         if self._size + (size := sum(map(len, files.values()))) > _MAX_BYTES:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from gymcraft.commands.datapacks.json_fields import flag, id_of, need, read_json, typed
-from gymcraft.commands.datapacks.repository import Log
+from gymcraft.commands.datapacks.repository import LogFunction
 from gymcraft.commands.datapacks.resources import Resources
 
 MAX_NESTING = 64
@@ -13,7 +13,7 @@ _Entry = tuple[str, bool]  # an id, or a tag with its #, and whether it is requi
 
 
 def load_tags(
-    files: Resources, kind: str, known: Container[str], own: Mapping[str, Iterable[str]], log: Log
+    files: Resources, kind: str, known: Container[str], own: Mapping[str, Iterable[str]], log: LogFunction
 ) -> dict[str, list[str]]:
     """The ids in each tag that a pack defines. One that is broken is left out. `own` are the game's."""
     entries: dict[str, list[_Entry]] = {}

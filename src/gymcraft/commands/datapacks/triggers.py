@@ -8,7 +8,7 @@ import numpy as np
 from gymcraft.commands.arguments import slots
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.datapacks.advancements import Advancement
-from gymcraft.commands.datapacks.criteria import FIGHTS, Deed
+from gymcraft.commands.datapacks.criteria import FIGHTS, TriggerEvent
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Work
 from gymcraft.world.inventory.player_slots import chosen_slot
@@ -21,7 +21,7 @@ _SLOTS = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
 _LOCATION_TICKS = 20
 
 
-class Watcher:
+class TriggerListener:
     def __init__(self, console: "Console") -> None:
         self._console = console
         self._inventories: dict[int, tuple[bytes, list[ItemStack]]] = {}
@@ -30,7 +30,7 @@ class Watcher:
     def tick(self) -> None:
         console = self._console
         for player in console.players():
-            deed = Deed(console.source_of(player), player)
+            deed = TriggerEvent(console.source_of(player), player)
             self._fire("tick", deed)
             if console.level.header.tick % _LOCATION_TICKS == 0:
                 self._fire("location", deed)
@@ -50,17 +50,17 @@ class Watcher:
         if not listeners.keys().isdisjoint(FIGHTS):
             self._last_seen = {e.id: s.Entity.from_buffer_copy(e) for e in console.entities() if e.living}
 
-    def _deeds(self, event: s.Event) -> Iterator[tuple[str, Deed]]:
+    def _deeds(self, event: s.Event) -> Iterator[tuple[str, TriggerEvent]]:
         console, level = self._console, self._console.level
         actor = console.find(event.actor) or self._last_seen.get(event.actor)
-        deed = Deed(console.source_of(actor), actor) if actor and console.is_player(actor) else None
+        deed = TriggerEvent(console.source_of(actor), actor) if actor and console.is_player(actor) else None
         if event.kind in (s.HURT, s.KILLED):
             verb, victim = "hurt" if event.kind == s.HURT else "killed", console.find(event.victim)
             if deed and event.victim != event.actor:
                 other = victim or self._corpse(event, deed.player)
                 yield f"player_{verb}_entity", deed._replace(other=other, attacker=actor)
             if victim and console.is_player(victim) and (actor or event.kind == s.HURT):
-                yield f"entity_{verb}_player", Deed(console.source_of(victim), victim, actor, actor)
+                yield f"entity_{verb}_player", TriggerEvent(console.source_of(victim), victim, actor, actor)
         elif deed and event.kind == s.CONSUMED:
             yield "consume_item", deed._replace(item=self._eaten(deed.player, event.subject))
         elif deed and event.kind == s.PLACED:
@@ -98,19 +98,19 @@ class Watcher:
             held = slots.EntitySlots(level, player)
             now = [held[number] for number in _SLOTS]
             self._inventories[player.id] = raw, now
-            deed = Deed(self._console.source_of(player), player, inventory=now)
+            deed = TriggerEvent(self._console.source_of(player), player, inventory=now)
             for at, stack in enumerate(now):
                 if stack != before[at] if before else stack:
                     self._fire("inventory_changed", deed._replace(item=stack))
 
-    def _fire(self, trigger: str, deed: Deed) -> None:
+    def _fire(self, trigger: str, deed: TriggerEvent) -> None:
         packs = self._console.packs
         for advancement, key in packs.content.listeners.get(trigger, ()):
             is_met = key in packs.progress.met(deed.player, advancement)
             if not is_met and not packs.progress.is_done(deed.player, advancement):
                 self._console.drive(self._try(advancement, key, deed))
 
-    def _try(self, advancement: Advancement, key: str, deed: Deed) -> Work[None]:
+    def _try(self, advancement: Advancement, key: str, deed: TriggerEvent) -> Work[None]:
         packs = self._console.packs
         try:
             if not all(test(deed) for test in advancement.criteria[key].tests):

@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeVar
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Source
-from gymcraft.formats.commands.dispatcher import Parsed, Stage
+from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
 
 _T = TypeVar("_T")
 Work = Generator["Work[Any]", Any, _T]
@@ -18,7 +18,7 @@ Work = Generator["Work[Any]", Any, _T]
 class Later(NamedTuple):
     """An argument whose value depends on who runs the command, and when."""
 
-    resolve: Callable[[Source], Any]
+    resolve: Callable[[CommandSourceStack], Any]
 
 
 class ChainTooLongError(Exception):
@@ -49,7 +49,7 @@ def drive(work: Work[_T]) -> _T:
     return result
 
 
-def perform(parsed: Parsed, source: Source) -> Work[int | None]:
+def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
     """Returns the sum of the results: None if it ran for nobody, failed in a fork, or gave none."""
     if parsed.lacks:
         raise UnsupportedError(f"/{parsed.lacks}")
@@ -78,7 +78,7 @@ def perform(parsed: Parsed, source: Source) -> Work[int | None]:
     return total
 
 
-def _call(stage: Stage, source: Source) -> Work[Any]:
+def _call(stage: ParsedStage, source: CommandSourceStack) -> Work[Any]:
     arguments = {k: v.resolve(source) if isinstance(v, Later) else v for k, v in stage.arguments.items()}
     result = stage.handler(source, **arguments)
     return (yield result) if isinstance(result, Generator) else result

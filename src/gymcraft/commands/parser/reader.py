@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gymcraft.commands.console import Console
 
 
-class Reader(StringReader):
+class ArgumentReader(StringReader):
     def __init__(self, text: str, console: "Console") -> None:
         super().__init__(text)
         self.console, self.rules = console, console.level.rules

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Self
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.rules.words import say
+from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 
 if TYPE_CHECKING:
     from gymcraft.commands.console import Console
 
-Point = tuple[float, float, float]
-
 
 @dataclass(frozen=True)
-class Source(CommandSource):
+class CommandSourceStack(CommandSource):
     console: "Console"
     name: str
     position: Point

@@ -3,7 +3,7 @@
 from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Work
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.world.state.records import Entity
 
@@ -11,14 +11,16 @@ _START = "advancement verb=grant|revoke <targets:players>"
 
 
 @command(f"{_START} everything")
-def change_all(source: Source, verb: str, targets: list[Entity]) -> Work[int]:
+def change_all(source: CommandSourceStack, verb: str, targets: list[Entity]) -> Work[int]:
     if not (known := source.console.packs.content.advancements):
         raise UnsupportedError("the game's own advancements, and no pack adds any")
     return _change(source, verb, targets, list(known.values()))
 
 
 @command(f"{_START} reach=only|from|until|through <advancement=name:id>")
-def change_some(source: Source, verb: str, targets: list[Entity], reach: str, name: str) -> Work[int]:
+def change_some(
+    source: CommandSourceStack, verb: str, targets: list[Entity], reach: str, name: str
+) -> Work[int]:
     known, chosen = source.console.packs.content.advancements, _find(source, name)
     above, below, parent = [], {name: chosen}, chosen.parent
     while reach in ("until", "through") and parent in known:
@@ -31,14 +33,14 @@ def change_some(source: Source, verb: str, targets: list[Entity], reach: str, na
 
 @command(f"{_START} only <advancement=name:id> <criterion:rest>")
 def change_criterion(
-    source: Source, verb: str, targets: list[Entity], name: str, criterion: str
+    source: CommandSourceStack, verb: str, targets: list[Entity], name: str, criterion: str
 ) -> Work[int]:
     if criterion not in (advancement := _find(source, name)).criteria:
         raise CommandError("commands.advancement.criterionNotFound", advancement, criterion)
     return _change(source, verb, targets, [advancement], criterion)
 
 
-def _find(source: Source, name: str) -> Advancement:
+def _find(source: CommandSourceStack, name: str) -> Advancement:
     if advancement := source.console.packs.content.advancements.get(name):
         return advancement
     if name.startswith(GAME_TABS):
@@ -47,7 +49,11 @@ def _find(source: Source, name: str) -> Advancement:
 
 
 def _change(
-    source: Source, verb: str, targets: list[Entity], chosen: list[Advancement], criterion: str | None = None
+    source: CommandSourceStack,
+    verb: str,
+    targets: list[Entity],
+    chosen: list[Advancement],
+    criterion: str | None = None,
 ) -> Work[int]:
     progress, count, lacking = source.console.packs.progress, 0, None
     for player in targets:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from gymcraft.commands.arguments import items
-from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, Mask
+from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, CellMask
 from gymcraft.commands.arguments.slots import BlockSlots
 from gymcraft.commands.blocks import boxes
-from gymcraft.commands.blocks.boxes import Box
+from gymcraft.commands.blocks.boxes import BlockBox
 from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
 from gymcraft.commands.data.block_data import (
     block_data,
@@ -22,18 +22,19 @@ from gymcraft.commands.data.block_data import (
 )
 from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.jit.structs import as_array
+from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import break_block, put_block
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.tables import rows
 
 _HOW = "[how=force|move|normal]"
 
 
 @command("setblock <pos:cell> <block:block> [mode=destroy|keep|replace]")
-def setblock(source: Source, pos: Cell, block: BlockInput, mode: str = "replace") -> int:
+def setblock(source: CommandSourceStack, pos: Cell, block: BlockInput, mode: str = "replace") -> int:
     level, was = source.level, source.level.state_at(pos)
     if mode == "keep" and not _is_air(level, np.array(was)):
         raise CommandError("commands.setblock.failed")
@@ -57,7 +58,7 @@ def setblock(source: Source, pos: Cell, block: BlockInput, mode: str = "replace"
     " [mode=destroy|hollow|keep|outline | mode=replace [<filter=only:block_test>]]"
 )
 def fill(
-    source: Source,
+    source: CommandSourceStack,
     from_: Cell,
     to: Cell,
     block: BlockInput,
@@ -94,7 +95,7 @@ def fill(
     f" <destination:cell> [mode=replace|masked {_HOW} | filtered <filter=only:block_test> {_HOW}]"
 )
 def clone(
-    source: Source,
+    source: CommandSourceStack,
     begin: Cell,
     end: Cell,
     destination: Cell,
@@ -126,11 +127,11 @@ def clone(
     return count
 
 
-def _update_beside(source: Source, cell: Cell) -> None:
-    update_structure_blocks(source.console, Box(cell, (1, 1, 1)), np.ones((1, 1, 1), bool))
+def _update_beside(source: CommandSourceStack, cell: Cell) -> None:
+    update_structure_blocks(source.console, BlockBox(cell, (1, 1, 1)), np.ones((1, 1, 1), bool))
 
 
-def _destroy(source: Source, cell: Cell) -> None:
+def _destroy(source: CommandSourceStack, cell: Cell) -> None:
     """Breaks a block. A container spills its items, but a shulker box drops with them inside."""
     level, drops = source.level, bool(source.console.rule("doTileDrops"))
     if kind_at(level, cell) and not is_working_container(level, cell):
@@ -149,13 +150,13 @@ def _destroy(source: Source, cell: Cell) -> None:
     break_block(level.world, *cell, drops)
 
 
-def _within_limit(source: Source, box: Box, name: str) -> Box:
+def _within_limit(source: CommandSourceStack, box: BlockBox, name: str) -> BlockBox:
     if box.volume > (limit := source.console.rule("commandModificationBlockLimit")):
         raise CommandError(f"commands.{name}.toobig", limit, box.volume)
     return box
 
 
-def _is_air(level: Level, states: np.ndarray[Any, Any]) -> Mask:
+def _is_air(level: Level, states: np.ndarray[Any, Any]) -> CellMask:
     kinds = rows.EMPTY | rows.WATER | rows.LAVA
-    is_air: Mask = as_array(level.tables.flags)[states] & kinds == rows.EMPTY
+    is_air: CellMask = as_array(level.tables.flags)[states] & kinds == rows.EMPTY
     return is_air

@@ -7,16 +7,17 @@ from typing import Any
 
 from gymcraft.commands.arguments import text_components
 from gymcraft.commands.arguments.nbt_paths import read_path
-from gymcraft.commands.arguments.selectors import Selector, read_selector
+from gymcraft.commands.arguments.selectors import EntitySelector, read_selector
 from gymcraft.commands.data.holders import entity_holder, read_block_holder, read_storage_holder
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, redirect
 from gymcraft.commands.vanilla.scoreboard import read_scorers
 from gymcraft.formats import snbt
 from gymcraft.rules.words import ids_of, say
+from gymcraft.util.geometry import Point
 from gymcraft.world.state.records import Entity
 
 _LONGEST_MESSAGE = 256
@@ -26,7 +27,7 @@ redirect("tell|w", "msg")
 
 
 @argument_type("component")
-def _component(reader: Reader) -> Any:
+def _component(reader: ArgumentReader) -> Any:
     try:
         component, end = json.JSONDecoder().raw_decode(reader.text, reader.at)
         text_components.check(component)
@@ -37,24 +38,24 @@ def _component(reader: Reader) -> Any:
 
 
 @argument_type("text")
-def _text(reader: Reader) -> Later:
+def _text(reader: ArgumentReader) -> Later:
     component = _component(reader)
     return Later(lambda source: words_of(component, source))
 
 
 @argument_type("message")
-def _message(reader: Reader) -> Later:
+def _message(reader: ArgumentReader) -> Later:
     """Selectors in it stand for their names."""
     if (length := len(reader.text) - reader.at) > _LONGEST_MESSAGE:
         raise reader.error("argument.message.too_long", length, _LONGEST_MESSAGE)
-    parts: list[str | Selector] = []
+    parts: list[str | EntitySelector] = []
     while reader.peek():
         parts.append(reader.match(r"(?:(?!@[pnraes]).)+") or read_selector(reader))
     return Later(lambda source: "".join(p if isinstance(p, str) else _names(p, source) for p in parts))
 
 
 @argument_type("particle")
-def _particle(reader: Reader) -> str:
+def _particle(reader: ArgumentReader) -> str:
     if (name := reader.id()) not in ids_of("particle_type"):
         raise reader.error("particle.notFound", name)
     if reader.peek() == "{":
@@ -62,7 +63,7 @@ def _particle(reader: Reader) -> str:
     return name
 
 
-def words_of(component: Any, source: Source, reading: Entity | None = None) -> str:
+def words_of(component: Any, source: CommandSourceStack, reading: Entity | None = None) -> str:
     """`reading` is whom the score of `*` belongs to."""
 
     def look_up(part: dict[str, Any]) -> str:
@@ -70,7 +71,7 @@ def words_of(component: Any, source: Source, reading: Entity | None = None) -> s
             if "score" in part:
                 return _score(part["score"], source, reading)
             if "selector" in part:
-                return _names(read_selector(Reader(part["selector"], source.console)), source)
+                return _names(read_selector(ArgumentReader(part["selector"], source.console)), source)
             return ", ".join(
                 each if isinstance(each, str) else snbt.dump(each) for each in _nbt(part, source)
             )
@@ -79,20 +80,22 @@ def words_of(component: Any, source: Source, reading: Entity | None = None) -> s
     return text_components.plain(component, look_up)
 
 
-def _names(selector: Selector, source: Source) -> str:
+def _names(selector: EntitySelector, source: CommandSourceStack) -> str:
     return ", ".join(map(source.console.name_of, selector.find(source)))
 
 
-def _score(score: dict[str, Any], source: Source, reading: Entity | None) -> str:
-    holder = read_scorers(Reader(str(score.get("name")), source.console), "single").resolve(source).key
+def _score(score: dict[str, Any], source: CommandSourceStack, reading: Entity | None) -> str:
+    holder = (
+        read_scorers(ArgumentReader(str(score.get("name")), source.console), "single").resolve(source).key
+    )
     holder = source.console.holder_of(reading) if holder == "*" and reading else holder
     objective = source.level.side.notes.get("objectives", {}).get(str(score.get("objective")), {})
     return str(objective.get("scores", {}).get(holder, ""))
 
 
-def _nbt(part: dict[str, Any], source: Source) -> list[Any]:
-    def reader(key: str) -> Reader:
-        return Reader(str(part.get(key, "")), source.console)
+def _nbt(part: dict[str, Any], source: CommandSourceStack) -> list[Any]:
+    def reader(key: str) -> ArgumentReader:
+        return ArgumentReader(str(part.get(key, "")), source.console)
 
     if "entity" in part:
         holders = [entity_holder(source, each) for each in read_selector(reader("entity")).find(source)]
@@ -107,12 +110,12 @@ def _nbt(part: dict[str, Any], source: Source) -> list[Any]:
     return [value for holder in holders for value in read_path(reader("nbt")).find(holder.read())]
 
 
-def _show(source: Source, player: Entity, kind: str, text: str) -> None:
+def _show(source: CommandSourceStack, player: Entity, kind: str, text: str) -> None:
     source.console.host.show(source.console.name_of(player), kind, text)
 
 
 @command("say <message:message>")
-def say_to_all(source: Source, message: str) -> int:
+def say_to_all(source: CommandSourceStack, message: str) -> int:
     line = say("chat.type.announcement", source.name, message)
     source.console.host.log(f"[Not Secure] {line}")
     source.console.tell_all(line)
@@ -120,7 +123,7 @@ def say_to_all(source: Source, message: str) -> int:
 
 
 @command("msg <targets:players> <message:message>")
-def tell(source: Source, targets: list[Entity], message: str) -> int:
+def tell(source: CommandSourceStack, targets: list[Entity], message: str) -> int:
     for player in targets:
         _show(source, player, "chat", say("commands.message.display.incoming", source.name, message))
         source.answer("commands.message.display.outgoing", source.console.name_of(player), message)
@@ -128,28 +131,28 @@ def tell(source: Source, targets: list[Entity], message: str) -> int:
 
 
 @command("tellraw <targets:players> <message:component>")
-def tellraw(source: Source, targets: list[Entity], message: Any) -> int:
+def tellraw(source: CommandSourceStack, targets: list[Entity], message: Any) -> int:
     for player in targets:
         _show(source, player, "chat", words_of(message, source, player))
     return len(targets)
 
 
 @command("title <targets:players> kind=title|subtitle|actionbar <title:component>")
-def show_title(source: Source, targets: list[Entity], kind: str, title: Any) -> int:
+def show_title(source: CommandSourceStack, targets: list[Entity], kind: str, title: Any) -> int:
     for player in targets:
         _show(source, player, kind, words_of(title, source, player))
     return source.report_on(targets, f"commands.title.show.{kind}")
 
 
 @command("title <targets:players> verb=clear|reset")
-def clear_title(source: Source, targets: list[Entity], verb: str) -> int:
+def clear_title(source: CommandSourceStack, targets: list[Entity], verb: str) -> int:
     for player in targets:
         _show(source, player, "title", "")
     return source.report_on(targets, f"commands.title.{'cleared' if verb == 'clear' else verb}")
 
 
 @command("title <targets:players> times <fadeIn:time> <stay:time> <fadeOut:time>")
-def time_title(source: Source, targets: list[Entity], **_: int) -> int:
+def time_title(source: CommandSourceStack, targets: list[Entity], **_: int) -> int:
     return source.report_on(targets, "commands.title.times")
 
 
@@ -158,7 +161,7 @@ def time_title(source: Source, targets: list[Entity], **_: int) -> int:
     " [<minVolume:float:0:1>]]]]]]"
 )
 def playsound(
-    source: Source,
+    source: CommandSourceStack,
     sound: str,
     targets: list[Entity] | None = None,
     pos: Point | None = None,
@@ -182,7 +185,7 @@ def playsound(
     " [mode=force|normal [<viewers:players>]]]]"
 )
 def particle(
-    source: Source,
+    source: CommandSourceStack,
     name: str,
     pos: Point | None = None,
     mode: str = "",

@@ -4,21 +4,22 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gymcraft.commands.arguments.basic import Range, need_biome
+from gymcraft.commands.arguments.basic import NumberRange, need_biome
 from gymcraft.commands.arguments.block_states import BlockTest
 from gymcraft.commands.arguments.coordinates import is_loaded, need_loaded
 from gymcraft.commands.arguments.items import ItemTest
-from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots, Slots
 from gymcraft.commands.blocks import boxes
 from gymcraft.commands.data.block_data import block_data, cells_with_data
 from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, modifier
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
 from gymcraft.formats.commands.source import OVERWORLD
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.tables.rows import AIR
@@ -41,11 +42,11 @@ def condition(pattern: str, counts: bool = False, zero_passes: bool = False) -> 
 
     def register(test: _Test) -> _Test:
         @modifier(f"execute sense=if|unless {pattern}", forks=True)
-        def sift(source: Source, sense: str, **arguments: Any) -> list[Source]:
+        def sift(source: CommandSourceStack, sense: str, **arguments: Any) -> list[CommandSourceStack]:
             return [source] if holds(test(source, **arguments)) == (sense == "if") else []
 
         @command(f"execute sense=if|unless {pattern}")
-        def judge(source: Source, sense: str, **arguments: Any) -> int:
+        def judge(source: CommandSourceStack, sense: str, **arguments: Any) -> int:
             count = test(source, **arguments)
             ending = "_count" if counts and holds(count) else ""
             if holds(count) != (sense == "if"):
@@ -64,7 +65,7 @@ def biome_at(level: Level, cell: Cell) -> str:
 
 
 @condition("block <pos:cell:looks> <block:block_test>")
-def _block(source: Source, pos: Cell, block: BlockTest) -> bool:
+def _block(source: CommandSourceStack, pos: Cell, block: BlockTest) -> bool:
     return block.holds(source.level, pos)
 
 
@@ -73,7 +74,7 @@ def _block(source: Source, pos: Cell, block: BlockTest) -> bool:
     counts=True,
     zero_passes=True,
 )
-def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str) -> int | None:
+def _blocks(source: CommandSourceStack, start: Cell, end: Cell, destination: Cell, mode: str) -> int | None:
     level, box = source.level, boxes.between(start, end)
     if box.volume > _MOST_BLOCKS:
         raise CommandError("commands.execute.blocks.toobig", _MOST_BLOCKS, box.volume)
@@ -95,35 +96,37 @@ def _blocks(source: Source, start: Cell, end: Cell, destination: Cell, mode: str
 
 
 @condition("biome <pos:cell:looks> <biome:tagged_id>")
-def _biome(source: Source, pos: Cell, biome: str) -> bool:
+def _biome(source: CommandSourceStack, pos: Cell, biome: str) -> bool:
     need_biome(biome)
     return biome_at(source.level, pos) == biome
 
 
 @condition(f"data {SOURCE} <path:path>", counts=True)
-def _data(source: Source, origin: Holder, path: Path) -> int:
+def _data(source: CommandSourceStack, origin: Holder, path: NbtPath) -> int:
     return len(path.find(origin.read()))
 
 
 @condition("dimension <dimension:any_dimension>")
-def _dimension(source: Source, dimension: str) -> bool:
+def _dimension(source: CommandSourceStack, dimension: str) -> bool:
     return dimension == OVERWORLD
 
 
 @condition("entity <entities:entities:or_none>", counts=True)
-def _entity(source: Source, entities: list[Entity]) -> int:
+def _entity(source: CommandSourceStack, entities: list[Entity]) -> int:
     return len(entities)
 
 
 @condition("items block <pos:cell> <slots:slots> <item_predicate=test:item_test>", counts=True)
-def _block_items(source: Source, pos: Cell, slots: tuple[int, ...], test: ItemTest) -> int:
+def _block_items(source: CommandSourceStack, pos: Cell, slots: tuple[int, ...], test: ItemTest) -> int:
     if not (held := BlockSlots(source.level, pos)).size:
         raise CommandError("commands.item.source.not_a_container", *pos)
     return _count(held, slots, test)
 
 
 @condition("items entity <entities:entities> <slots:slots> <item_predicate=test:item_test>", counts=True)
-def _entity_items(source: Source, entities: list[Entity], slots: tuple[int, ...], test: ItemTest) -> int:
+def _entity_items(
+    source: CommandSourceStack, entities: list[Entity], slots: tuple[int, ...], test: ItemTest
+) -> int:
     return sum(_count(EntitySlots(source.level, each), slots, test) for each in entities)
 
 
@@ -132,18 +135,18 @@ def _count(held: Slots, numbers: tuple[int, ...], test: ItemTest) -> int:
 
 
 @condition("loaded <pos:any_cell>")
-def _loaded(source: Source, pos: Cell) -> bool:
+def _loaded(source: CommandSourceStack, pos: Cell) -> bool:
     return is_loaded(source.level, pos)
 
 
 @condition(f"{_SCORE} matches <range=wanted:range>")
-def _score_in_range(source: Source, target: Scorer, own: Objective, wanted: Range) -> bool:
+def _score_in_range(source: CommandSourceStack, target: Scorer, own: Objective, wanted: NumberRange) -> bool:
     return target.key in own.scores and wanted.holds(own.scores[target.key])
 
 
 @condition(f"{_SCORE} sign=<|<=|=|>|>= <source=rival:scorers:single> <sourceObjective=other:objective>")
 def _scores(
-    source: Source, target: Scorer, own: Objective, sign: str, rival: Scorer, other: Objective
+    source: CommandSourceStack, target: Scorer, own: Objective, sign: str, rival: Scorer, other: Objective
 ) -> bool:
     are_set = target.key in own.scores and rival.key in other.scores
     return are_set and bool(_COMPARISONS[sign](own.scores[target.key], other.scores[rival.key]))

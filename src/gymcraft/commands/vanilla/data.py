@@ -5,11 +5,11 @@ import math
 from typing import Any
 
 from gymcraft.commands.arguments import nbt_paths
-from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.data.holders import SOURCE, TARGET, Holder
 from gymcraft.commands.data.nbt_values import merge, same, to_int
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.formats import snbt
 
@@ -19,7 +19,9 @@ _MODIFY = (
 
 
 @command(f"data get {TARGET} [<path:path> [<scale:double>]]")
-def get(source: Source, target: Holder, path: Path | None = None, scale: float | None = None) -> int:
+def get(
+    source: CommandSourceStack, target: Holder, path: NbtPath | None = None, scale: float | None = None
+) -> int:
     value, *others = path.get(target.read()) if path else [target.read()]
     if others:
         raise CommandError("commands.data.get.multiple")
@@ -35,31 +37,33 @@ def get(source: Source, target: Holder, path: Path | None = None, scale: float |
 
 
 @command(f"data merge {TARGET} <nbt:compound>")
-def merge_all(source: Source, target: Holder, nbt: dict[str, Any]) -> int:
+def merge_all(source: CommandSourceStack, target: Holder, nbt: dict[str, Any]) -> int:
     data = merge(target.read(), nbt)
     return _save(source, target, data, not same(data, target.read()))
 
 
 @command(f"data remove {TARGET} <path:path>")
-def remove(source: Source, target: Holder, path: Path) -> int:
+def remove(source: CommandSourceStack, target: Holder, path: NbtPath) -> int:
     return _save(source, target, data := target.read(), path.remove(data))
 
 
 @command(f"{_MODIFY} value <value:nbt>")
-def from_value(source: Source, value: Any, **how: Any) -> int:
+def from_value(source: CommandSourceStack, value: Any, **how: Any) -> int:
     return _modify(source, [value], **how)
 
 
 @command(f"{_MODIFY} from {SOURCE} [<sourcePath:path>]")
-def from_holder(source: Source, origin: Holder, source_path: Path | None = None, **how: Any) -> int:
+def from_holder(
+    source: CommandSourceStack, origin: Holder, source_path: NbtPath | None = None, **how: Any
+) -> int:
     return _modify(source, source_path.get(origin.read()) if source_path else [origin.read()], **how)
 
 
 @command(f"{_MODIFY} string {SOURCE} [<sourcePath:path> [<start:int> [<end:int>]]]")
 def from_string(
-    source: Source,
+    source: CommandSourceStack,
     origin: Holder,
-    source_path: Path | None = None,
+    source_path: NbtPath | None = None,
     start: int = 0,
     end: int | None = None,
     **how: Any,
@@ -81,7 +85,9 @@ def _part(text: str, start: int, end: int | None) -> str:
     return text[first:last]
 
 
-def _modify(source: Source, values: list[Any], target: Holder, path: Path, verb: str, index: int = 0) -> int:
+def _modify(
+    source: CommandSourceStack, values: list[Any], target: Holder, path: NbtPath, verb: str, index: int = 0
+) -> int:
     data = target.read()
     if verb == "set":
         changes = path.set(data, values[-1])
@@ -117,7 +123,7 @@ def _insert(holder: Any, index: int, values: list[Any]) -> bool:
     return len(holder) > before
 
 
-def _save(source: Source, target: Holder, data: dict[str, Any], changes: int) -> int:
+def _save(source: CommandSourceStack, target: Holder, data: dict[str, Any], changes: int) -> int:
     if not changes:
         raise CommandError("commands.data.merge.failed")
     target.write(data)

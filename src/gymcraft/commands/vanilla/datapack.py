@@ -1,22 +1,22 @@
 """`datapack` and `reload`."""
 
-from gymcraft.commands.datapacks.repository import VANILLA, Pack, title_of
+from gymcraft.commands.datapacks.repository import VANILLA, InstalledPack, title_of
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 
 _KEY = "commands.datapack"
 
 
 @command("reload")
-def reload(source: Source) -> int:
+def reload(source: CommandSourceStack) -> int:
     source.report("commands.reload.success")
     source.console.packs.reload()
     return 0
 
 
 @command("datapack list [which=enabled|available]")
-def list_packs(source: Source, which: str = "") -> int:
+def list_packs(source: CommandSourceStack, which: str = "") -> int:
     packs = source.console.packs
     available = [
         name for name, pack in packs.find().items() if not pack.features and name not in packs.enabled
@@ -30,7 +30,7 @@ def list_packs(source: Source, which: str = "") -> int:
 
 
 @command("datapack enable <name:string> [where=first|last | where=before|after <existing:string>]")
-def enable(source: Source, name: str, where: str = "last", existing: str = "") -> int:
+def enable(source: CommandSourceStack, name: str, where: str = "last", existing: str = "") -> int:
     packs = source.console.packs
     found, order = packs.find(), packs.enabled
     _need(name, found, order, is_enabled=False)
@@ -49,7 +49,7 @@ def enable(source: Source, name: str, where: str = "last", existing: str = "") -
 
 
 @command("datapack disable <name:string>")
-def disable(source: Source, name: str) -> int:
+def disable(source: CommandSourceStack, name: str) -> int:
     packs = source.console.packs
     found, order = packs.find(), packs.enabled
     _need(name, found, order, is_enabled=True)
@@ -61,7 +61,7 @@ def disable(source: Source, name: str) -> int:
     return len(order)
 
 
-def _need(name: str, found: dict[str, Pack], order: list[str], is_enabled: bool) -> None:
+def _need(name: str, found: dict[str, InstalledPack], order: list[str], is_enabled: bool) -> None:
     if name not in found and name not in order:
         raise CommandError(f"{_KEY}.unknown", name)
     if (name in order) != is_enabled:

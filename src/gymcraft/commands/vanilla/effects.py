@@ -1,12 +1,12 @@
 """`effect`."""
 
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.rules.words import ids_of, say
 from gymcraft.world.command_kernels import dose_with
 from gymcraft.world.state.records import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
-from gymcraft.world.tables.rows import Dose
+from gymcraft.world.tables.rows import EffectInstance
 
 _ENDLESS = 2**31 - 1
 
@@ -20,7 +20,7 @@ def _title(effect: str) -> str:
     " [<amplifier:int:0:255> [<hideParticles:bool>]]]"
 )
 def give(
-    source: Source,
+    source: CommandSourceStack,
     targets: list[Entity],
     effect: str,
     seconds: int = 30,
@@ -30,7 +30,9 @@ def give(
 ) -> int:
     at, changed = ids_of("mob_effect").index(effect), 0
     is_instant = at in (INSTANT_HEALTH, INSTANT_DAMAGE)
-    dose = Dose(at, min(amplifier + 1, 20 if is_instant else 255), _ENDLESS if span else 20 * seconds)
+    dose = EffectInstance(
+        at, min(amplifier + 1, 20 if is_instant else 255), _ENDLESS if span else 20 * seconds
+    )
     for entity in (each for each in targets if each.living):
         before = entity.effect_levels[at], entity.effect_ticks[at]
         dose_with(source.level.world, entity, dose)
@@ -44,7 +46,7 @@ def give(
 
 
 @command("effect clear [<targets:entities> [<effect:known:mob_effect>]]")
-def clear(source: Source, targets: list[Entity] | None = None, effect: str = "") -> int:
+def clear(source: CommandSourceStack, targets: list[Entity] | None = None, effect: str = "") -> int:
     targets, scope = targets or [source.need_entity()], "specific" if effect else "everything"
     places = [at for at, name in enumerate(ids_of("mob_effect")) if effect in ("", name)]
     if not (affected := [entity for entity in targets if any(entity.effect_levels[at] for at in places)]):

@@ -2,12 +2,12 @@
 
 from gymcraft.commands.arguments.basic import read_known
 from gymcraft.commands.arguments.coordinates import need_room
-from gymcraft.commands.data.entity_data import Data, create, turn
+from gymcraft.commands.data.entity_data import create, turn
 from gymcraft.commands.data.nbt_values import java_number, single
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.game_rules import MODES
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, redirect
 from gymcraft.commands.vanilla.execute import place_of
 from gymcraft.formats.commands.source import rotation_towards
@@ -15,6 +15,8 @@ from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import say
+from gymcraft.util.geometry import Point
+from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
 from gymcraft.world.state.events import report
 from gymcraft.world.state.records import FIRE_RESISTANCE, KILLED, Entity
@@ -36,19 +38,21 @@ redirect("tp", "teleport")
 
 
 @argument_type("damage_type")
-def _damage_type(reader: Reader) -> str:
+def _damage_type(reader: ArgumentReader) -> str:
     return read_known(reader, "damage_type", DAMAGE_TYPES).removeprefix("minecraft:")
 
 
 @command("summon <entity=kind:entity_type> [<pos:point> [<nbt:compound>]]")
-def summon(source: Source, kind: EntityType, pos: Point | None = None, nbt: Data | None = None) -> int:
+def summon(
+    source: CommandSourceStack, kind: EntityType, pos: Point | None = None, nbt: Compound | None = None
+) -> int:
     entity = create(source.console, kind, pos or source.position, nbt)
     source.report("commands.summon.success", source.console.name_of(entity) if entity.id else kind.title)
     return 1
 
 
 @command("kill [<targets:entities>]")
-def kill(source: Source, targets: list[Entity] | None = None) -> int:
+def kill(source: CommandSourceStack, targets: list[Entity] | None = None) -> int:
     """The dead drop their loot in the next tick."""
     count = source.report_on(targets := targets or [source.need_entity()], "commands.kill.success")
     for entity in targets:
@@ -65,7 +69,7 @@ def kill(source: Source, targets: list[Entity] | None = None) -> int:
     " [at <location:point> | by <entity=direct:entity> [from <cause:entity>]]]"
 )
 def damage(
-    source: Source,
+    source: CommandSourceStack,
     target: Entity,
     amount: float,
     kind: str = "generic",
@@ -90,7 +94,9 @@ def damage(
 
 
 @command("teleport [<targets:entities>] <destination:entity>")
-def teleport_to_entity(source: Source, destination: Entity, targets: list[Entity] | None = None) -> int:
+def teleport_to_entity(
+    source: CommandSourceStack, destination: Entity, targets: list[Entity] | None = None
+) -> int:
     targets, point, gaze = (
         targets or [source.need_entity()],
         place_of(destination),
@@ -108,7 +114,7 @@ def teleport_to_entity(source: Source, destination: Entity, targets: list[Entity
     " | facing entity <facingEntity=other:entity> [<facingAnchor=anchor:anchor>]]"
 )
 def teleport(
-    source: Source,
+    source: CommandSourceStack,
     location: Point,
     targets: list[Entity] | None = None,
     rotation: tuple[float, float] | None = None,
@@ -128,14 +134,14 @@ def teleport(
     return _report_teleport(source, targets, "location", *(f"{each:f}" for each in point))
 
 
-def _report_teleport(source: Source, targets: list[Entity], kind: str, *where: str) -> int:
+def _report_teleport(source: CommandSourceStack, targets: list[Entity], kind: str, *where: str) -> int:
     form, who = source.who(targets)
     source.report(f"commands.teleport.success.{kind}.{form}", who, *where)
     return len(targets)
 
 
 @command("tag <targets:entities> verb=add|remove <name:word>")
-def change_tag(source: Source, targets: list[Entity], verb: str, name: str) -> int:
+def change_tag(source: CommandSourceStack, targets: list[Entity], verb: str, name: str) -> int:
     changed = 0
     for entity in targets:
         tags = source.console.noted(entity, "tags", [])
@@ -151,7 +157,7 @@ def change_tag(source: Source, targets: list[Entity], verb: str, name: str) -> i
 
 
 @command("tag <targets:entities> list")
-def list_tags(source: Source, targets: list[Entity]) -> int:
+def list_tags(source: CommandSourceStack, targets: list[Entity]) -> int:
     tags = sorted({tag for entity in targets for tag in source.console.noted(entity, "tags", ())})
     form, who = source.who(targets)
     source.answer(
@@ -163,7 +169,7 @@ def list_tags(source: Source, targets: list[Entity]) -> int:
 @command(
     f"gamemode <gamemode=mode:choice:argument.gamemode.invalid:{','.join(MODES)}> [<target=targets:players>]"
 )
-def gamemode(source: Source, mode: str, targets: list[Entity] | None = None) -> int:
+def gamemode(source: CommandSourceStack, mode: str, targets: list[Entity] | None = None) -> int:
     console, title = source.console, say(f"gameMode.{mode}")
     changed = [
         each for each in targets or [source.need_player()] if console.noted(each, "mode", "survival") != mode

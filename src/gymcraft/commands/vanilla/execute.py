@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from gymcraft.commands.arguments.coordinates import is_loaded
-from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.data.entity_data import create
 from gymcraft.commands.data.holders import TARGET, Holder
 from gymcraft.commands.data.nbt_values import number_as
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, modifier, unsupported
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
 from gymcraft.formats.commands.execute import register_clauses
 from gymcraft.jit.structs import as_array
 from gymcraft.rules.model import EntityType
-from gymcraft.util.geometry import cell_of
+from gymcraft.util.geometry import Point, cell_of
 from gymcraft.world.state.records import Entity
 from gymcraft.world.tables import rows
 
@@ -35,7 +35,7 @@ def place_of(entity: Entity, anchor: str = "feet") -> Point:
 
 
 @modifier(f"execute positioned over <heightmap:choice:argument.enum.invalid:{_HEIGHTMAPS}>")
-def positioned_over(source: Source, heightmap: str) -> list[Source]:
+def positioned_over(source: CommandSourceStack, heightmap: str) -> list[CommandSourceStack]:
     level, (x, _, z) = source.level, cell_of(source.position)
     if not is_loaded(level, (x, 0, z)):
         raise CommandError("argument.pos.unloaded")
@@ -55,25 +55,27 @@ def positioned_over(source: Source, heightmap: str) -> list[Source]:
 
 
 @modifier("execute on relation=attacker|target", forks=True)
-def on(source: Source, relation: str) -> list[Source]:
+def on(source: CommandSourceStack, relation: str) -> list[CommandSourceStack]:
     other = source.console.find(getattr(entity.mind, relation)) if (entity := source.entity) else None
     return [source.with_entity(other)] if other else []
 
 
 @modifier("execute summon <entity=kind:entity_type>")
-def summon(source: Source, kind: EntityType) -> list[Source]:
+def summon(source: CommandSourceStack, kind: EntityType) -> list[CommandSourceStack]:
     return [source.with_entity(create(source.console, kind, source.position))]
 
 
 @modifier("execute store what=result|success score <targets:scorers> <objective:objective>")
-def store_score(source: Source, what: str, targets: list[Scorer], objective: Objective) -> list[Source]:
+def store_score(
+    source: CommandSourceStack, what: str, targets: list[Scorer], objective: Objective
+) -> list[CommandSourceStack]:
     return _storing(source, what, lambda value: objective.scores.update({key: value for key, _ in targets}))
 
 
 @modifier(f"execute store what=result|success {TARGET} <path:path> kind={_NUMBERS} <scale:double>")
 def store_data(
-    source: Source, what: str, target: Holder, path: Path, kind: str, scale: float
-) -> list[Source]:
+    source: CommandSourceStack, what: str, target: Holder, path: NbtPath, kind: str, scale: float
+) -> list[CommandSourceStack]:
     def store(value: int) -> None:
         path.set(data := target.read(), number_as(kind, value * scale))
         target.write(data)
@@ -81,7 +83,7 @@ def store_data(
     return _storing(source, what, store)
 
 
-def _storing(source: Source, what: str, store: Callable[[int], None]) -> list[Source]:
+def _storing(source: CommandSourceStack, what: str, store: Callable[[int], None]) -> list[CommandSourceStack]:
     def hear(is_success: bool, result: int) -> None:
         store(int(is_success) if what == "success" else result)
 

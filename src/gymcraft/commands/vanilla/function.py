@@ -3,27 +3,34 @@
 from dataclasses import replace
 from typing import Any
 
-from gymcraft.commands.arguments.nbt_paths import Path
+from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.data.nbt_values import wrapped
-from gymcraft.commands.datapacks.functions import FAILURE, Function, InFunction, Line, Result, Returned
+from gymcraft.commands.datapacks.functions import (
+    FAILURE,
+    Function,
+    FunctionLine,
+    FunctionResult,
+    FunctionReturn,
+    InFunction,
+)
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Work, perform
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, modifier
-from gymcraft.formats.commands.dispatcher import Parsed, Stage
+from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
 
 MAX_SCHEDULED = 4096
 _TYPE_NAMES = {"str": "STRING", "bytearray": "BYTE[]", "intarray": "INT[]", "longarray": "LONG[]"}
 
 
-def _find(source: Source, name: str) -> list[Function]:
+def _find(source: CommandSourceStack, name: str) -> list[Function]:
     if not (functions := source.console.packs.content.functions_of(name)) and not name.startswith("#"):
         raise CommandError("arguments.function.unknown", name)
     return functions
 
 
-def _lines(function: Function, arguments: dict[str, Any] | None = None) -> list[Line]:
+def _lines(function: Function, arguments: dict[str, Any] | None = None) -> list[FunctionLine]:
     try:
         return function.lines(arguments)
     except CommandError as error:
@@ -31,7 +38,9 @@ def _lines(function: Function, arguments: dict[str, Any] | None = None) -> list[
 
 
 @command("function <name:tagged_id> [<arguments:compound>]")
-def run_function(source: Source, name: str, arguments: dict[str, Any] | None = None) -> Work[int | None]:
+def run_function(
+    source: CommandSourceStack, name: str, arguments: dict[str, Any] | None = None
+) -> Work[int | None]:
     if not (functions := _find(source, name)):
         raise CommandError("commands.function.scheduled.no_functions", name[1:])
     names, results = ", ".join(each.name for each in functions), []
@@ -47,7 +56,9 @@ def run_function(source: Source, name: str, arguments: dict[str, Any] | None = N
 
 
 @command(f"function <name:tagged_id> with {SOURCE} [<path:path>]")
-def run_with(source: Source, name: str, origin: Holder, path: Path | None = None) -> Work[int | None]:
+def run_with(
+    source: CommandSourceStack, name: str, origin: Holder, path: NbtPath | None = None
+) -> Work[int | None]:
     arguments, *others = path.get(origin.read()) if path else [origin.read()]
     if others:
         raise CommandError("commands.data.get.multiple")
@@ -59,7 +70,7 @@ def run_with(source: Source, name: str, origin: Holder, path: Path | None = None
 
 
 @modifier("execute sense=if|unless function <name:tagged_id>", forks=True)
-def if_function(source: Source, sense: str, name: str) -> Work[list[Source]]:
+def if_function(source: CommandSourceStack, sense: str, name: str) -> Work[list[CommandSourceStack]]:
     functions, result = _find(source, name), None
     for function in functions:
         if result := (yield function.call(source, _lines(function))):
@@ -68,36 +79,39 @@ def if_function(source: Source, sense: str, name: str) -> Work[list[Source]]:
 
 
 @command("return (<value:int> | fail)")
-def return_value(source: Source, value: int | None = None) -> None:
-    source.store(*(result := FAILURE if value is None else Result(True, value)))
+def return_value(source: CommandSourceStack, value: int | None = None) -> None:
+    source.store(*(result := FAILURE if value is None else FunctionResult(True, value)))
     if isinstance(source, InFunction):
-        raise Returned(result)
+        raise FunctionReturn(result)
 
 
 @command("return run <command=parsed:command>")
-def return_run(source: Source, parsed: Parsed) -> Work[None]:
+def return_run(source: CommandSourceStack, parsed: Parsed) -> Work[None]:
     """The command runs for the first of its forks only."""
-    results, is_taken = list[Result](), False
+    results, is_taken = list[FunctionResult](), False
 
-    def take_first(fork: Source) -> list[Source]:
+    def take_first(fork: CommandSourceStack) -> list[CommandSourceStack]:
         nonlocal is_taken
         taken, is_taken = [] if is_taken else [fork], True
-        return [replace(f, stores=(*f.stores, lambda *heard: results.append(Result(*heard)))) for f in taken]
+        return [
+            replace(f, stores=(*f.stores, lambda *heard: results.append(FunctionResult(*heard))))
+            for f in taken
+        ]
 
-    stages = (*parsed.stages[:-1], Stage(take_first, {}), *parsed.stages[-1:])
+    stages = (*parsed.stages[:-1], ParsedStage(take_first, {}), *parsed.stages[-1:])
     try:
         yield perform(parsed._replace(stages=stages), source)
     except CommandError as error:
         if not isinstance(source, InFunction):
             raise
         if isinstance(error, UnsupportedError):
-            raise Returned(FAILURE, error) from None
+            raise FunctionReturn(FAILURE, error) from None
     if isinstance(source, InFunction):
-        raise Returned(results[0] if results else FAILURE)
+        raise FunctionReturn(results[0] if results else FAILURE)
 
 
 @command("schedule function <function=name:tagged_id> <time:time> [mode=append|replace]")
-def schedule(source: Source, name: str, time: int, mode: str = "replace") -> int:
+def schedule(source: CommandSourceStack, name: str, time: int, mode: str = "replace") -> int:
     _find(source, name)
     if time == 0:
         raise CommandError("commands.schedule.same_tick")
@@ -112,7 +126,7 @@ def schedule(source: Source, name: str, time: int, mode: str = "replace") -> int
 
 
 @command("schedule clear <function=name:rest>")
-def clear_schedule(source: Source, name: str) -> int:
+def clear_schedule(source: CommandSourceStack, name: str) -> int:
     packs = source.console.packs
     kept = [each for each in packs.scheduled if each[1] != name]
     if not (count := len(packs.scheduled) - len(kept)):

@@ -6,11 +6,11 @@ from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots
 from gymcraft.commands.console import FailureMessage
 from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.vanilla.execute import place_of
 from gymcraft.rules.words import say
-from gymcraft.world.state.level import Cell
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import SLOT_NAMES, Entity
 
 _MOST_STACKS = 100
@@ -20,14 +20,14 @@ _ORIGIN = "from (block <source=cell:cell> | entity <source=holder:entity>) <sour
 unsupported("item modify", f"item replace {_TARGET} {_ORIGIN} <modifier:rest>")
 
 
-def _hand_over(source: Source, player: Entity, stack: ItemStack) -> None:
+def _hand_over(source: CommandSourceStack, player: Entity, stack: ItemStack) -> None:
     left = slots.stow(EntitySlots(source.level, player), slots.STORAGE, stack)
     for start in range(0, left, stack.item.stack_size):
         drop(source.console, stack.of(min(stack.item.stack_size, left - start)), place_of(player))
 
 
 @command("give <targets:players> <item:item> [<count:int:1>]")
-def give(source: Source, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
+def give(source: CommandSourceStack, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
     if count > (most := _MOST_STACKS * item.item.stack_size):
         if not source.is_silent:
             source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
@@ -39,7 +39,10 @@ def give(source: Source, targets: list[Entity], item: ItemStack, count: int = 1)
 
 @command("clear [<targets:players> [<item=test:item_test> [<maxCount=most:int:0>]]]")
 def clear(
-    source: Source, targets: list[Entity] | None = None, test: ItemTest = bool, most: int | None = None
+    source: CommandSourceStack,
+    targets: list[Entity] | None = None,
+    test: ItemTest = bool,
+    most: int | None = None,
 ) -> int:
     targets, total = targets or [source.need_player()], 0
     for player in targets:
@@ -58,7 +61,7 @@ def clear(
 
 @command(f"item replace {_TARGET} with <item:item> [<count:int:1:99>]")
 def replace(
-    source: Source,
+    source: CommandSourceStack,
     slot: int,
     item: ItemStack,
     count: int = 1,
@@ -84,7 +87,7 @@ def replace(
 
 @command(f"item replace {_TARGET} {_ORIGIN}")
 def copy(
-    source: Source,
+    source: CommandSourceStack,
     slot: int,
     source_slot: int,
     pos: Cell | None = None,
@@ -100,7 +103,7 @@ def copy(
     return replace(source, slot, stack := held[source_slot], stack.count, pos, targets)
 
 
-def target_slots(source: Source, pos: Cell, slot: int = 0) -> BlockSlots:
+def target_slots(source: CommandSourceStack, pos: Cell, slot: int = 0) -> BlockSlots:
     if not (held := BlockSlots(source.level, pos)).size:
         raise CommandError("commands.item.target.not_a_container", *pos)
     if slot not in held:

@@ -7,7 +7,7 @@ import numpy as np
 from gymcraft.commands.arguments.basic import need_biome
 from gymcraft.commands.blocks.structures import MEMBERS
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import cell_of
@@ -17,7 +17,7 @@ unsupported("locate poi")
 
 
 @command("locate structure <structure:tagged_id>")
-def _structure(source: Source, structure: str) -> int:
+def _structure(source: CommandSourceStack, structure: str) -> int:
     """As in the game, only those count that came with the terrain."""
     if structure not in MEMBERS:
         raise CommandError("commands.locate.structure.invalid", structure)
@@ -36,7 +36,7 @@ def _structure(source: Source, structure: str) -> int:
 
 
 @command("locate biome <biome:tagged_id>")
-def _biome(source: Source, biome: str) -> int:
+def _biome(source: CommandSourceStack, biome: str) -> int:
     need_biome(biome)
     level, (x, y, z) = source.level, cell_of(source.position)
     squares = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)

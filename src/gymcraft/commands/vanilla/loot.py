@@ -8,12 +8,12 @@ from gymcraft.commands.arguments.items import ItemStack, nothing
 from gymcraft.commands.arguments.slots import EntitySlots, Slots
 from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Point, Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.vanilla.items import target_slots
-from gymcraft.rules.model import Block, Drop
+from gymcraft.rules.model import Block, LootRoll
+from gymcraft.util.geometry import Cell, Point
 from gymcraft.world.command_kernels import draw
-from gymcraft.world.state.level import Cell
 from gymcraft.world.state.records import Entity
 
 _WHERE = (
@@ -30,7 +30,9 @@ unsupported(f"{_WHERE} fish|loot")
 
 
 @command(f"{_WHERE} mine <pos:cell:looks> [hand=mainhand|offhand | <tool:item>]")
-def mine(source: Source, pos: Cell, hand: str = "", tool: ItemStack | None = None, **where: Any) -> int:
+def mine(
+    source: CommandSourceStack, pos: Cell, hand: str = "", tool: ItemStack | None = None, **where: Any
+) -> int:
     level, state = source.level, source.level.state_at(pos)
     if hand:
         tool = EntitySlots(level, _living(source))[slots.HAND if hand == "mainhand" else slots.OTHER_HAND]
@@ -42,7 +44,7 @@ def mine(source: Source, pos: Cell, hand: str = "", tool: ItemStack | None = Non
 
 
 @command(f"{_WHERE} kill <target:entity>")
-def kill(source: Source, target: Entity, **where: Any) -> int:
+def kill(source: CommandSourceStack, target: Entity, **where: Any) -> int:
     kind, killer = source.level.rules.entities[target.type], source.entity
     if not target.living:
         raise CommandError("commands.drop.no_loot_table", source.console.name_of(target))
@@ -61,13 +63,13 @@ def table_of(block: Block) -> str:
     return f"{namespace}:blocks/{name.replace('wall_', '') if namespace == 'minecraft' else name}"
 
 
-def _living(source: Source) -> Entity:
+def _living(source: CommandSourceStack) -> Entity:
     if not (entity := source.need_entity()).living:
         raise CommandError("commands.drop.no_held_items")
     return entity
 
 
-def _roll(source: Source, drops: Iterable[Drop]) -> Iterator[ItemStack]:
+def _roll(source: CommandSourceStack, drops: Iterable[LootRoll]) -> Iterator[ItemStack]:
     for each in drops:
         is_sure = each.outcomes[0].chance >= 1 if each.outcomes else True
         chance = 0.0 if is_sure else draw(source.level.world)
@@ -78,7 +80,7 @@ def _roll(source: Source, drops: Iterable[Drop]) -> Iterator[ItemStack]:
 
 
 def _deliver(
-    source: Source,
+    source: CommandSourceStack,
     loot: list[ItemStack],
     table: str,
     players: Iterable[Entity] = (),

@@ -5,12 +5,11 @@ from gymcraft.commands.blocks import structures, templates
 from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
 from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.formats.block_volume import VOID
-from gymcraft.util.geometry import cell_of
-from gymcraft.world.blocks.rotation import Turn
-from gymcraft.world.state.level import Cell
+from gymcraft.util.geometry import Cell, cell_of
+from gymcraft.world.blocks.rotation import Transform
 
 _ROTATION = f"<rotation:choice:argument.enum.invalid:{','.join(ROTATIONS)}>"
 _MIRROR = f"<mirror:choice:argument.enum.invalid:{','.join(MIRRORS)}>"
@@ -26,7 +25,7 @@ unsupported("place feature|jigsaw")
 
 
 @command("place structure <structure:id> [<pos:cell>]")
-def _structure(source: Source, structure: str, pos: Cell | None = None) -> int:
+def _structure(source: CommandSourceStack, structure: str, pos: Cell | None = None) -> int:
     if structure not in structures.MEMBERS:
         raise CommandError("commands.place.structure.invalid", structure)
     if structure not in structures.DESIGNS:
@@ -39,7 +38,7 @@ def _structure(source: Source, structure: str, pos: Cell | None = None) -> int:
 
 @command(f"place template <template:id> [<pos:cell> [{_ROTATION} [{_MIRROR} [{_DECAY}]]]]")
 def place_template(
-    source: Source,
+    source: CommandSourceStack,
     template: str,
     pos: Cell | None = None,
     rotation: str = "none",
@@ -50,7 +49,7 @@ def place_template(
     console, level = source.console, source.level
     if (cut := templates.find_template(console, template)) is None:
         raise _missing(template)
-    pos, turn = pos or cell_of(source.position), Turn(ROTATIONS.index(rotation), MIRRORS[mirror])
+    pos, turn = pos or cell_of(source.position), Transform(ROTATIONS.index(rotation), MIRRORS[mirror])
     box = templates.box_of(cut, pos, turn)
     for x, _, z in (box.corner, box.last):
         need_loaded(level, (x, level.corner[1], z))

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gymcraft.commands.arguments.selector_options import filter_option
-from gymcraft.commands.arguments.selectors import OPTIONS, Selector, Test
+from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
 from gymcraft.commands.datapacks.json_fields import id_of
 from gymcraft.commands.datapacks.predicates import Context, Predicate, holds, lacking, read_predicate
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.commands.vanilla.conditions import condition
 from gymcraft.util.errors import BadInputError
@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 
 
 @argument_type("predicate")
-def _read_predicate(reader: Reader) -> Predicate:
+def _read_predicate(reader: ArgumentReader) -> Predicate:
     """An id, or the predicate itself."""
     given = reader.nbt() if reader.peek() in ("{", "[", '"', "'") else reader.id()
     try:
@@ -36,24 +36,24 @@ def _read_predicate(reader: Reader) -> Predicate:
 
 
 @condition("predicate <predicate:predicate>")
-def _if_predicate(source: Source, predicate: Predicate) -> bool:
+def _if_predicate(source: CommandSourceStack, predicate: Predicate) -> bool:
     return holds(predicate, Context(source, source.entity))
 
 
 @filter_option("predicate", repeats=True)
-def _predicate_option(reader: Reader, selector: Selector) -> Test:
+def _predicate_option(reader: ArgumentReader, selector: EntitySelector) -> Test:
     name = reader.id()
     # An unknown one selects nobody, even after `!`.
     selector.tests.append(lambda source, _: name in source.console.packs.content.predicates)
 
-    def test(source: Source, entity: Entity) -> bool:
+    def test(source: CommandSourceStack, entity: Entity) -> bool:
         there = replace(source, position=(entity.x, entity.y, entity.z))
         return holds(source.console.packs.content.predicates[name], Context(there, entity))
 
     return test
 
 
-def _advancements_option(reader: Reader, selector: Selector) -> None:
+def _advancements_option(reader: ArgumentReader, selector: EntitySelector) -> None:
     def state() -> bool | dict[str, bool]:
         return _pairs(reader, reader.word, reader.flag) if reader.peek() == "{" else reader.flag()
 
@@ -63,7 +63,9 @@ def _advancements_option(reader: Reader, selector: Selector) -> None:
     selector.tests.append(lambda source, e: not wanted or source.console.packs.progress.matches(e, wanted))
 
 
-def _pairs(reader: Reader, read_key: Callable[[], str], read_value: Callable[[], _T]) -> dict[str, _T]:
+def _pairs(
+    reader: ArgumentReader, read_key: Callable[[], str], read_value: Callable[[], _T]
+) -> dict[str, _T]:
     pairs = {}
     reader.expect("{")
     reader.skip_spaces()

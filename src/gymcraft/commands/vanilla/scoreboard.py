@@ -9,8 +9,8 @@ from gymcraft.commands.arguments.selectors import read_selector
 from gymcraft.commands.data.nbt_values import wrapped
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Later
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, unsupported
 
 _KEY = "commands.scoreboard"
@@ -45,16 +45,16 @@ class Scorer(NamedTuple):
     name: str
 
 
-def _objectives(source: Source) -> dict[str, Objective]:
+def _objectives(source: CommandSourceStack) -> dict[str, Objective]:
     kept = source.level.side.notes.get("objectives", {})
     return {name: Objective(name, f"[{each['title']}]", each["scores"]) for name, each in kept.items()}
 
 
 @argument_type("objective")
-def _objective(reader: Reader) -> Later:
+def _objective(reader: ArgumentReader) -> Later:
     name = reader.word()
 
-    def resolve(source: Source) -> Objective:
+    def resolve(source: CommandSourceStack) -> Objective:
         if (kept := source.level.side.notes.get("objectives", {}).get(name)) is None:
             raise CommandError("arguments.objective.notFound", name)
         return Objective(name, f"[{kept['title']}]", kept["scores"])
@@ -63,13 +63,13 @@ def _objective(reader: Reader) -> Later:
 
 
 @argument_type("scorers")
-def read_scorers(reader: Reader, single: str = "") -> Later:
+def read_scorers(reader: ArgumentReader, single: str = "") -> Later:
     selector = read_selector(reader) if reader.peek() == "@" else None
     if selector and single and selector.limit > 1:
         raise reader.error("argument.entity.toomany")
     name = "" if selector else reader.match("[^ ]*")
 
-    def resolve(source: Source) -> Scorer | list[Scorer]:
+    def resolve(source: CommandSourceStack) -> Scorer | list[Scorer]:
         console = source.console
         if selector:
             found = [Scorer(console.holder_of(each), console.name_of(each)) for each in selector.find(source)]
@@ -85,7 +85,7 @@ def read_scorers(reader: Reader, single: str = "") -> Later:
 
 
 @argument_type("token")
-def _token(reader: Reader, kind: str) -> str:
+def _token(reader: ArgumentReader, kind: str) -> str:
     start, word = reader.at, reader.match("[^ ]*")
     key, pattern = {
         "criterion": ("argument.criteria.invalid", f"dummy|{_REAL_CRITERIA}"),
@@ -97,14 +97,14 @@ def _token(reader: Reader, kind: str) -> str:
     return word
 
 
-def _tracked(source: Source) -> list[str]:
+def _tracked(source: CommandSourceStack) -> list[str]:
     return list(dict.fromkeys(key for each in _objectives(source).values() for key in each.scores))
 
 
 @command(
     "scoreboard objectives add <objective=name:word> <criteria:token:criterion> [<displayName=title:text>]"
 )
-def add_objective(source: Source, name: str, criteria: str, title: str | None = None) -> int:
+def add_objective(source: CommandSourceStack, name: str, criteria: str, title: str | None = None) -> int:
     if criteria != "dummy":
         raise UnsupportedError(f"the criterion {criteria}")
     if name in (objectives := source.console.notes("objectives")):
@@ -115,14 +115,14 @@ def add_objective(source: Source, name: str, criteria: str, title: str | None = 
 
 
 @command("scoreboard objectives remove <objective:objective>")
-def remove_objective(source: Source, objective: Objective) -> int:
+def remove_objective(source: CommandSourceStack, objective: Objective) -> int:
     del source.console.notes("objectives")[objective.name]
     source.report(f"{_KEY}.objectives.remove.success", objective.title)
     return len(_objectives(source))
 
 
 @command("scoreboard objectives list")
-def list_objectives(source: Source) -> int:
+def list_objectives(source: CommandSourceStack) -> int:
     titles = [each.title for each in _objectives(source).values()]
     source.answer(
         f"{_KEY}.objectives.list.{'success' if titles else 'empty'}", len(titles), ", ".join(titles)
@@ -131,14 +131,14 @@ def list_objectives(source: Source) -> int:
 
 
 @command("scoreboard objectives modify <objective:objective> displayname <displayName=title:text>")
-def retitle(source: Source, objective: Objective, title: str) -> int:
+def retitle(source: CommandSourceStack, objective: Objective, title: str) -> int:
     source.console.notes("objectives")[objective.name]["title"] = title
     source.report(f"{_KEY}.objectives.modify.displayname", objective.name, f"[{title}]")
     return 0
 
 
 @command("scoreboard objectives setdisplay <slot:token:display> [<objective:objective>]")
-def display(source: Source, slot: str, objective: Objective | None = None) -> int:
+def display(source: CommandSourceStack, slot: str, objective: Objective | None = None) -> int:
     shown = source.console.notes("displays")
     if shown.get(slot) == (objective and objective.name):
         raise CommandError(f"{_KEY}.objectives.display.{'alreadySet' if objective else 'alreadyEmpty'}")
@@ -152,7 +152,7 @@ def display(source: Source, slot: str, objective: Objective | None = None) -> in
 
 
 @command("scoreboard players get <target:scorers:single> <objective:objective>")
-def get(source: Source, target: Scorer, objective: Objective) -> int:
+def get(source: CommandSourceStack, target: Scorer, objective: Objective) -> int:
     if (score := objective.scores.get(target.key)) is None:
         raise CommandError(f"{_KEY}.players.get.null", objective.name, target.name)
     source.answer(f"{_KEY}.players.get.success", target.name, score, objective.title)
@@ -160,7 +160,7 @@ def get(source: Source, target: Scorer, objective: Objective) -> int:
 
 
 @command("scoreboard players list [<target:scorers:single>]")
-def list_scores(source: Source, target: Scorer | None = None) -> int:
+def list_scores(source: CommandSourceStack, target: Scorer | None = None) -> int:
     if target is None:
         names = _tracked(source)
         source.answer(f"{_KEY}.players.list.{'success' if names else 'empty'}", len(names), ", ".join(names))
@@ -174,7 +174,9 @@ def list_scores(source: Source, target: Scorer | None = None) -> int:
 
 @command("scoreboard players verb=add|remove <targets:scorers> <objective:objective> <score:int:0>")
 @command("scoreboard players verb=set <targets:scorers> <objective:objective> <score:int>")
-def change(source: Source, verb: str, targets: list[Scorer], objective: Objective, score: int) -> int:
+def change(
+    source: CommandSourceStack, verb: str, targets: list[Scorer], objective: Objective, score: int
+) -> int:
     scores = objective.scores
     for key, _ in targets:
         scores[key] = (
@@ -187,7 +189,7 @@ def change(source: Source, verb: str, targets: list[Scorer], objective: Objectiv
 
 
 @command("scoreboard players reset <targets:scorers> [<objective:objective>]")
-def reset(source: Source, targets: list[Scorer], objective: Objective | None = None) -> int:
+def reset(source: CommandSourceStack, targets: list[Scorer], objective: Objective | None = None) -> int:
     for each in [objective] if objective else _objectives(source).values():
         for key, _ in targets:
             each.scores.pop(key, None)
@@ -208,7 +210,7 @@ def reset(source: Source, targets: list[Scorer], objective: Objective | None = N
     " <operation:token:operation> <source=others:scorers> <sourceObjective=other:objective>"
 )
 def operate(
-    source: Source,
+    source: CommandSourceStack,
     targets: list[Scorer],
     own: Objective,
     operation: str,

@@ -1,16 +1,16 @@
 """`list`, `help`, `save-all`, `save-off`, `save-on` and `stop`."""
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.reader import Reader
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, command
-from gymcraft.formats.commands.dispatcher import Node
+from gymcraft.formats.commands.dispatcher import CommandNode
 from gymcraft.rules.words import say
 from gymcraft.util.errors import GymCraftError
 
 
 @command("list [form=uuids]")
-def list_players(source: Source, form: str = "") -> int:
+def list_players(source: CommandSourceStack, form: str = "") -> int:
     console = source.console
     named = [(console.name_of(each), console.uuid_of(each)) for each in console.players()]
     shown = [say("commands.list.nameAndId", *each) if form else each[0] for each in named]
@@ -19,7 +19,7 @@ def list_players(source: Source, form: str = "") -> int:
 
 
 @command("save-all [flush]")
-def save(source: Source) -> int:
+def save(source: CommandSourceStack) -> int:
     try:
         source.console.host.save()
     except (OSError, GymCraftError):
@@ -31,7 +31,7 @@ def save(source: Source) -> int:
 
 
 @command("save-off")
-def save_off(source: Source) -> int:
+def save_off(source: CommandSourceStack) -> int:
     if not source.console.host.autosave:
         raise CommandError("commands.save.alreadyOff")
     source.console.host.autosave = False
@@ -40,7 +40,7 @@ def save_off(source: Source) -> int:
 
 
 @command("save-on")
-def save_on(source: Source) -> int:
+def save_on(source: CommandSourceStack) -> int:
     if source.console.host.autosave:
         raise CommandError("commands.save.alreadyOn")
     source.console.host.autosave = True
@@ -49,16 +49,16 @@ def save_on(source: Source) -> int:
 
 
 @command("stop")
-def stop(source: Source) -> int:
+def stop(source: CommandSourceStack) -> int:
     source.console.host.stop()
     source.report("commands.stop.stopping")
     return 1
 
 
 @command("help [<command=text:rest>]")
-def show_help(source: Source, text: str = "") -> int:
+def show_help(source: CommandSourceStack, text: str = "") -> int:
     """It leaves out what we do not support."""
-    node = DISPATCHER.reach(Reader(text, source.console))
+    node = DISPATCHER.reach(ArgumentReader(text, source.console))
     if node.lacks:
         raise UnsupportedError(f"/{node.lacks}")
     if text and node is DISPATCHER.root:
@@ -69,12 +69,12 @@ def show_help(source: Source, text: str = "") -> int:
     return len(lines)
 
 
-def _children(node: Node) -> list[Node]:
+def _children(node: CommandNode) -> list[CommandNode]:
     supported = (child for child in node.children.values() if not child.lacks)
     return sorted(supported, key=lambda child: (bool(child.kind), child.label))
 
 
-def _usage(node: Node, is_optional: bool, is_deep: bool = False) -> str:
+def _usage(node: CommandNode, is_optional: bool, is_deep: bool = False) -> str:
     """A node and what may follow it, one level down."""
     own, children = f"[{node.label}]" if is_optional else node.label, _children(node)
     if is_deep or not (children or node.redirect is not None):

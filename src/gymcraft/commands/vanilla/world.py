@@ -6,7 +6,7 @@ from itertools import product
 from gymcraft.commands import game_rules
 from gymcraft.commands.data.nbt_values import wrapped
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.source import Source
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.jit.structs import clear
@@ -14,7 +14,7 @@ from gymcraft.rules.words import say
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.command_kernels import draw
 
-Column = tuple[int, int]
+ChunkColumn = tuple[int, int]
 
 _HOURS = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
 _SPELLS = {"clear": (12_000, 180_000), "rain": (12_000, 24_000), "thunder": (3600, 15_600)}
@@ -24,7 +24,7 @@ _MOST_CHUNKS, _FURTHEST = 256, 30_000_000
 
 @command(f"time verb=set hour={'|'.join(_HOURS)}")
 @command("time verb=set|add <time:time>")
-def set_time(source: Source, verb: str, time: int = 0, hour: str = "") -> int:
+def set_time(source: CommandSourceStack, verb: str, time: int = 0, hour: str = "") -> int:
     header, time = source.level.header, _HOURS.get(hour, time)
     header.day_time = time + header.day_time * (verb == "add")
     source.report("commands.time.set", time if verb == "set" else header.day_time % DAY_TICKS)
@@ -32,7 +32,7 @@ def set_time(source: Source, verb: str, time: int = 0, hour: str = "") -> int:
 
 
 @command("time query what=daytime|gametime|day")
-def query_time(source: Source, what: str) -> int:
+def query_time(source: CommandSourceStack, what: str) -> int:
     day, daytime = divmod(source.level.header.day_time, DAY_TICKS)
     value = {"day": day, "daytime": daytime, "gametime": source.level.header.tick}[what] % (2**31 - 1)
     source.answer("commands.time.query", value)
@@ -40,7 +40,7 @@ def query_time(source: Source, what: str) -> int:
 
 
 @command(f"weather kind={'|'.join(_SPELLS)} [<duration:time:1>]")
-def weather(source: Source, kind: str, duration: int = -1) -> int:
+def weather(source: CommandSourceStack, kind: str, duration: int = -1) -> int:
     header, (least, most) = source.level.header, _SPELLS[kind]
     header.raining, header.thundering = kind != "clear", kind == "thunder"
     header.weather_ticks = (
@@ -51,7 +51,7 @@ def weather(source: Source, kind: str, duration: int = -1) -> int:
 
 
 @command(f"difficulty [wanted={'|'.join(_DIFFICULTIES)}]")
-def difficulty(source: Source, wanted: str = "") -> int:
+def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
     """Of the four, only peaceful changes the world."""
     console, now = source.console, _difficulty(source)
     if not wanted:
@@ -69,18 +69,18 @@ def difficulty(source: Source, wanted: str = "") -> int:
     return 0
 
 
-def _difficulty(source: Source) -> str:
+def _difficulty(source: CommandSourceStack) -> str:
     return str(source.level.side.notes.get("rules", {}).get("difficulty", "normal"))
 
 
-def _follow_rules(source: Source) -> None:
+def _follow_rules(source: CommandSourceStack) -> None:
     settings = source.level.header.settings
     for name, field in game_rules.SETTINGS.items():
         setattr(settings, field, source.console.rule(name))
     settings.spawning &= _difficulty(source) != "peaceful"
 
 
-def gamerule(name: str, source: Source, value: int | None = None) -> int:
+def gamerule(name: str, source: CommandSourceStack, value: int | None = None) -> int:
     if value is None:
         source.answer("commands.gamerule.query", name, str(source.console.rule(name)).lower())
     else:
@@ -96,18 +96,20 @@ for _name, _usual in game_rules.DEFAULTS.items():
 
 
 @command("seed")
-def seed(source: Source) -> int:
+def seed(source: CommandSourceStack) -> int:
     value = int(source.level.side.notes.get("rules", {}).get("seed", source.level.header.land.seed))
     source.answer("commands.seed.success", f"[{value}]")
     return wrapped(value)
 
 
-def _chunk(column: Column) -> str:
+def _chunk(column: ChunkColumn) -> str:
     return f"[{column[0] >> 4}, {column[1] >> 4}]"
 
 
 @command("forceload verb=add|remove <from:column> [<to:column>]")
-def forceload(source: Source, verb: str, from_: Column, to: Column | None = None) -> int:
+def forceload(
+    source: CommandSourceStack, verb: str, from_: ChunkColumn, to: ChunkColumn | None = None
+) -> int:
     """All of the world is always loaded, so the marks are only kept."""
     (west, east), (north, south) = map(sorted, zip(from_, to or from_, strict=True))
     if not all(-_FURTHEST <= each < _FURTHEST for each in (west, east, north, south)):
@@ -129,14 +131,14 @@ def forceload(source: Source, verb: str, from_: Column, to: Column | None = None
 
 
 @command("forceload remove all")
-def unload_all(source: Source) -> int:
+def unload_all(source: CommandSourceStack) -> int:
     source.console.notes("forced").clear()
     source.report("commands.forceload.removed.all", OVERWORLD)
     return 0
 
 
 @command("forceload query [<pos:column>]")
-def query_forced(source: Source, pos: Column | None = None) -> int:
+def query_forced(source: CommandSourceStack, pos: ChunkColumn | None = None) -> int:
     marked = list(source.level.side.notes.get("forced", ()))
     if pos and _chunk(pos) not in marked:
         raise CommandError("commands.forceload.query.failure", _chunk(pos), OVERWORLD)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from gymcraft.env_server.actions import blocks, chat, fighting, items, menus, moving, using
-from gymcraft.env_server.actions.outcome import Done, Started
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionResult, Started
+from gymcraft.env_server.context import EnvContext
 
-Handler = Callable[[Stage, Any], Done | Started]
+ActionHandler = Callable[[EnvContext, Any], ActionResult | Started]
 
-_ALL: tuple[Handler, ...] = (
+_ALL: tuple[ActionHandler, ...] = (
     moving.noop,
     moving.jump,
     moving.step_move,

@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Iterable
 
-from gymcraft.env_server.actions.outcome import ActionError, Done, Started, pos
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started, pos
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.break_block_pb2 import ProtoBreakBlock
 from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
 from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUpdateInterestingBlocks
@@ -26,21 +26,21 @@ _FAILURES = {
 }
 
 
-def break_block(stage: Stage, payload: ProtoBreakBlock) -> Started:
+def break_block(stage: EnvContext, payload: ProtoBreakBlock) -> Started:
     cell, job = (payload.x, payload.y, payload.z), stage.agent.job
     start_digging(stage.world, stage.agent, *cell)
 
-    def ended() -> Done:
+    def ended() -> ActionResult:
         if job.outcome in _FAILURES:
             raise ActionError(_FAILURES[job.outcome], pos=pos(cell))
         if job.outcome == s.TARGET_GONE:
-            return Done("block already removed", {"pos": pos(cell)})
-        return Done("block broken", {"pos": pos(cell), "ticks": job.strokes})
+            return ActionResult("block already removed", {"pos": pos(cell)})
+        return ActionResult("block broken", {"pos": pos(cell), "ticks": job.strokes})
 
     return ended
 
 
-def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
+def set_block(stage: EnvContext, payload: ProtoSetBlock) -> ActionResult:
     cell, level = (payload.x, payload.y, payload.z), stage.level
     block, brace, rest = payload.block.partition("{")
     try:
@@ -55,7 +55,9 @@ def set_block(stage: Stage, payload: ProtoSetBlock) -> Done:
         raise ActionError(_FAILURES[outcome], pos=pos(cell))
     if data:
         store_block_data(level, cell, data)
-    return Done("block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count})
+    return ActionResult(
+        "block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count}
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -68,17 +70,17 @@ def _is_fair(rules: Rules, state: int) -> bool:
     return item == 0 or (drops == plain_drops and wet <= plain_wet)
 
 
-def update_interesting_blocks(stage: Stage, payload: ProtoUpdateInterestingBlocks) -> Done:
+def update_interesting_blocks(stage: EnvContext, payload: ProtoUpdateInterestingBlocks) -> ActionResult:
     added, removed = _ids(stage, payload.add_block_ids), _ids(stage, payload.remove_block_ids)
     if both := added & removed:
         raise ActionError(
             f"block id is in both add and remove lists: {stage.level.rules.blocks[min(both)].name}"
         )
     stage.watch(sorted({*stage.level.side.watched_blocks, *added} - removed))
-    return Done("interesting blocks updated")
+    return ActionResult("interesting blocks updated")
 
 
-def _ids(stage: Stage, names: Iterable[str]) -> set[int]:
+def _ids(stage: EnvContext, names: Iterable[str]) -> set[int]:
     try:
         return {stage.level.rules.blocks[name].id for name in names}
     except BadInputError as error:

@@ -1,10 +1,10 @@
 """Talking."""
 
-from gymcraft.env_server.actions.outcome import Done
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionResult
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.send_chat_pb2 import ProtoSendChat
 
 
-def send_chat(stage: Stage, payload: ProtoSendChat) -> Done:
+def send_chat(stage: EnvContext, payload: ProtoSendChat) -> ActionResult:
     stage.level.side.add_chat(stage.level.header.tick, stage.agent_name, payload.message)
-    return Done("chat message sent")
+    return ActionResult("chat message sent")

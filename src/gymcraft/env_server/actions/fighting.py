@@ -2,8 +2,8 @@
 
 import uuid
 
-from gymcraft.env_server.actions.outcome import ActionError, Done, Started
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.attack_once_pb2 import ProtoAttackOnce
 from gymcraft.gym.action.components.set_attack_target_pb2 import ProtoSetAttackTarget
 from gymcraft.world.entities.combat import GIVE_UP_TICKS, attack, start_fight
@@ -12,32 +12,32 @@ from gymcraft.world.state import records as s
 from gymcraft.world.state.level import UUID_START
 
 
-def living_mob(stage: Stage, entity_id: int) -> s.Entity | None:
+def living_mob(stage: EnvContext, entity_id: int) -> s.Entity | None:
     index = find_entity(stage.world, entity_id)
     mob: s.Entity = stage.level.entities[max(index, s.AGENT)]
     return mob if index > s.AGENT and mob.living and mob.health > 0 else None
 
 
-def attack_once(stage: Stage, payload: ProtoAttackOnce) -> Done:
+def attack_once(stage: EnvContext, payload: ProtoAttackOnce) -> ActionResult:
     victim = living_mob(stage, payload.target_entity_id) or living_mob(stage, stage.agent.mind.target)
     if victim is None or not attack(stage.world, stage.agent, victim):
         raise ActionError("no target in range")
-    return Done("attack executed", {"target_entity_id": victim.id, "target_health": victim.health})
+    return ActionResult("attack executed", {"target_entity_id": victim.id, "target_health": victim.health})
 
 
-def set_attack_target(stage: Stage, payload: ProtoSetAttackTarget) -> Done | Started:
+def set_attack_target(stage: EnvContext, payload: ProtoSetAttackTarget) -> ActionResult | Started:
     agent = stage.agent
     victim = living_mob(stage, payload.target_entity_id) or living_mob(stage, _id_in(payload.target_uuid))
     if victim is None:
         agent.mind.target = 0
-        return Done("no valid target; attack target cleared")
+        return ActionResult("no valid target; attack target cleared")
     start_fight(agent, victim)
     details = {"target_entity_id": victim.id}
 
-    def ended() -> Done:
+    def ended() -> ActionResult:
         if agent.job.outcome == s.STUCK:
             raise ActionError(f"the target took no harm in {GIVE_UP_TICKS} ticks", **details)
-        return Done("target died" if agent.job.outcome == s.DONE else "target is gone", details)
+        return ActionResult("target died" if agent.job.outcome == s.DONE else "target is gone", details)
 
     return ended
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gymcraft.env_server.actions.outcome import ActionError, Done, pos
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, pos
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.click_menu_button_pb2 import ProtoClickMenuButton
 from gymcraft.gym.action.components.close_menu_pb2 import ProtoCloseMenu
 from gymcraft.gym.action.components.move_menu_item_pb2 import Move, ProtoMoveMenuItem
 from gymcraft.gym.action.components.open_menu_pb2 import ProtoOpenMenu
+from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.lifecycle import can_reach, find_entity
 from gymcraft.world.inventory.menu_layouts import NoMenuError
 from gymcraft.world.inventory.menus import Menu
 from gymcraft.world.state import records as s
-from gymcraft.world.state.level import Cell
 
 _MOVE_FAILURES = {
     s.NO_ITEM: "source slot is empty",
@@ -23,19 +23,19 @@ _MOVE_FAILURES = {
 }
 
 
-def open_menu(stage: Stage, payload: ProtoOpenMenu) -> Done:
+def open_menu(stage: EnvContext, payload: ProtoOpenMenu) -> ActionResult:
     try:
         cell = _menu_cell(stage, payload)
         menu = stage.menus.show(cell)
     except NoMenuError as error:
         raise ActionError(f"open menu failed: {error}") from None
-    return Done(
+    return ActionResult(
         f"menu opened: {f'block {pos(cell)}' if cell else 'self'} session_id={menu.session}",
         {"session_id": menu.session, "menu_type": menu.layout.type, "title": menu.layout.title},
     )
 
 
-def _menu_cell(stage: Stage, payload: ProtoOpenMenu) -> Cell | None:
+def _menu_cell(stage: EnvContext, payload: ProtoOpenMenu) -> Cell | None:
     if payload.HasField("entity"):
         index = find_entity(stage.world, payload.entity.entity_id)
         if index != s.AGENT:
@@ -48,13 +48,13 @@ def _menu_cell(stage: Stage, payload: ProtoOpenMenu) -> Cell | None:
     return cell
 
 
-def close_menu(stage: Stage, payload: ProtoCloseMenu) -> Done:
+def close_menu(stage: EnvContext, payload: ProtoCloseMenu) -> ActionResult:
     _session(stage, payload.session_id)
     stage.menus.close()
-    return Done(f"menu closed: session_id={payload.session_id}", {"session_id": payload.session_id})
+    return ActionResult(f"menu closed: session_id={payload.session_id}", {"session_id": payload.session_id})
 
 
-def _session(stage: Stage, session_id: int) -> Menu:
+def _session(stage: EnvContext, session_id: int) -> Menu:
     menu = stage.menus.open
     if menu is None:
         raise ActionError("no open menu session")
@@ -63,7 +63,7 @@ def _session(stage: Stage, session_id: int) -> Menu:
     return menu
 
 
-def _fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
+def _fresh_menu(stage: EnvContext, session_id: int, slots: Iterable[int]) -> Menu:
     """The open menu, if these slots are as the agent last saw them."""
     menu = _session(stage, session_id)
     if not menu.is_valid():
@@ -75,7 +75,7 @@ def _fresh_menu(stage: Stage, session_id: int, slots: Iterable[int]) -> Menu:
     return menu
 
 
-def click_menu_button(stage: Stage, payload: ProtoClickMenuButton) -> Done:
+def click_menu_button(stage: EnvContext, payload: ProtoClickMenuButton) -> ActionResult:
     has_buttons = _session(stage, payload.session_id).has_buttons
     menu = _fresh_menu(
         stage, payload.session_id, [stage.level.inventory.size] * has_buttons
@@ -85,10 +85,10 @@ def click_menu_button(stage: Stage, payload: ProtoClickMenuButton) -> Done:
     if payload.button_id == menu.choice:
         raise ActionError("button is disabled")
     menu.saved["choice"] = payload.button_id
-    return Done("menu button clicked", {"button_id": payload.button_id})
+    return ActionResult("menu button clicked", {"button_id": payload.button_id})
 
 
-def move_menu_item(stage: Stage, payload: ProtoMoveMenuItem) -> Done:
+def move_menu_item(stage: EnvContext, payload: ProtoMoveMenuItem) -> ActionResult:
     named = (slot for move in payload.moves for slot in (move.source_slot_id, move.target_slot_id))
     menu = _fresh_menu(stage, payload.session_id, named)
     results: list[dict[str, Any]] = []
@@ -108,10 +108,10 @@ def move_menu_item(stage: Stage, payload: ProtoMoveMenuItem) -> Done:
     }
     if not completed:
         raise ActionError(description, **details)
-    return Done(description, details)
+    return ActionResult(description, details)
 
 
-def _repeat(stage: Stage, menu: Menu, move: Move) -> tuple[bool, str, dict[str, Any]]:
+def _repeat(stage: EnvContext, menu: Menu, move: Move) -> tuple[bool, str, dict[str, Any]]:
     """Makes one move as often as it asks. It has succeeded if the first time did."""
     source, target, repeats = move.source_slot_id, move.target_slot_id, move.repeat or 1
     item = taken = moved = done = 0

@@ -2,8 +2,8 @@
 
 import math
 
-from gymcraft.env_server.actions.outcome import ActionError, Done, Started
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.jump_pb2 import ProtoJump
 from gymcraft.gym.action.components.look_at_pb2 import ProtoLookAt
 from gymcraft.gym.action.components.move_to_pb2 import ProtoMoveTo
@@ -24,31 +24,31 @@ _NAVIGATION_FAILURES = {
 }
 
 
-def noop(stage: Stage, payload: ProtoNoop) -> Done:
-    return Done("noop")
+def noop(stage: EnvContext, payload: ProtoNoop) -> ActionResult:
+    return ActionResult("noop")
 
 
-def jump(stage: Stage, payload: ProtoJump) -> Done:
+def jump(stage: EnvContext, payload: ProtoJump) -> ActionResult:
     stage.agent.keys.jump = True
-    return Done("jump applied")
+    return ActionResult("jump applied")
 
 
-def step_move(stage: Stage, payload: ProtoStepMove) -> Done:
+def step_move(stage: EnvContext, payload: ProtoStepMove) -> ActionResult:
     agent = stage.agent
     agent.yaw = (agent.yaw + payload.yaw_delta + 180) % 360 - 180
     agent.keys = s.Keys(
         payload.forward, payload.strafe_right, payload.jump
     )  # "right" goes left in the mod too
-    return Done("step movement applied")
+    return ActionResult("step movement applied")
 
 
-def look_at(stage: Stage, payload: ProtoLookAt) -> Done:
+def look_at(stage: EnvContext, payload: ProtoLookAt) -> ActionResult:
     if not lifecycle.look_at(stage.agent, *_aim(stage, payload)):
         raise ActionError("look target is at the agent's eye")
-    return Done("look target acquired")
+    return ActionResult("look target acquired")
 
 
-def _aim(stage: Stage, payload: ProtoLookAt) -> tuple[float, float, float]:
+def _aim(stage: EnvContext, payload: ProtoLookAt) -> tuple[float, float, float]:
     if payload.HasField("block"):
         return payload.block.x + 0.5, payload.block.y + 0.5, payload.block.z + 0.5
     wants_item = payload.HasField("item")
@@ -65,18 +65,18 @@ def _aim(stage: Stage, payload: ProtoLookAt) -> tuple[float, float, float]:
     return target.x, target.y + (target.height / 2 if wants_item else target.eye_height), target.z
 
 
-def move_to(stage: Stage, payload: ProtoMoveTo) -> Started:
+def move_to(stage: EnvContext, payload: ProtoMoveTo) -> Started:
     agent = stage.agent
     start_walking(stage.world, agent, payload.x, payload.y, payload.z, payload.stop_distance)
     stage.level.side.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
 
-    def ended() -> Done:
+    def ended() -> ActionResult:
         check_navigation(agent)
         above = round(agent.y - payload.y, 2)
         if abs(above) < _WORTH_SAYING:
-            return Done("reached target")
+            return ActionResult("reached target")
         where = f"{abs(above):g} blocks {'above' if above > 0 else 'below'} it"
-        return Done(f"reached target horizontally, but is {where}", {"vertical_offset": above})
+        return ActionResult(f"reached target horizontally, but is {where}", {"vertical_offset": above})
 
     return ended
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 
-class Done(NamedTuple):
+class ActionResult(NamedTuple):
     description: str
     details: dict[str, Any] = {}  # noqa: RUF012
 
@@ -18,7 +18,7 @@ class ActionError(Exception):
 
 
 # A handler that gives the agent a job returns what to call when that job has ended.
-Started = Callable[[], Done]
+Started = Callable[[], ActionResult]
 
 
 def pos(cell: tuple[int, int, int]) -> str:

@@ -2,8 +2,8 @@
 
 from gymcraft.env_server.actions.fighting import living_mob
 from gymcraft.env_server.actions.items import held_stack
-from gymcraft.env_server.actions.outcome import ActionError, Done, Started
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.use_item_pb2 import ProtoUseItem
 from gymcraft.world.player.use_item import use_alone, use_on_block, use_on_mob
 from gymcraft.world.state import records as s
@@ -13,7 +13,7 @@ from gymcraft.world.tables.potions import potion_dose
 _MISSES = {s.OUT_OF_REACH: "target out of reach", s.OBSTRUCTED: "target is obstructed"}
 
 
-def use_item(stage: Stage, payload: ProtoUseItem) -> Done | Started:
+def use_item(stage: EnvContext, payload: ProtoUseItem) -> ActionResult | Started:
     level, stack = stage.level, held_stack(stage, payload.slot_id)
     item, targeted = level.tables.items[stack.item], payload.HasField("target")
     details = {"item_id": level.rules.items[stack.item].name, "slot_id": payload.slot_id}
@@ -30,11 +30,11 @@ def use_item(stage: Stage, payload: ProtoUseItem) -> Done | Started:
     if outcome == s.REFUSED:
         raise ActionError("item did not accept target", **details)
     if stage.agent.job.kind == s.EATING:
-        return lambda: Done("item consumed", details)
-    return Done("item used", details)
+        return lambda: ActionResult("item consumed", details)
+    return ActionResult("item used", details)
 
 
-def _use_on_target(stage: Stage, stack: s.Stack, payload: ProtoUseItem) -> int:
+def _use_on_target(stage: EnvContext, stack: s.Stack, payload: ProtoUseItem) -> int:
     if payload.HasField("block"):
         return use_on_block(
             stage.world, stage.agent, stack, payload.block.x, payload.block.y, payload.block.z

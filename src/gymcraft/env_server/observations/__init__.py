@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from gymcraft import type_info as ids
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import agent, blocks, entities, menu, world
 
-WRITERS: dict[str, Callable[[Stage], bytes]] = {
+WRITERS: dict[str, Callable[[EnvContext], bytes]] = {
     ids.OBS_SELF: agent.own_state,
     ids.OBS_WORLD: world.world,
     ids.OBS_NEARBY_ENTITIES: entities.nearby_entities,

@@ -3,7 +3,7 @@
 import functools
 import math
 
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.observation.components.chat_pb2 import ProtoChatMessage
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.protocol.wire import Packer, field
@@ -30,7 +30,7 @@ def _condition(entity_type: str, uuid: str, health: float, most: float, target: 
     ).SerializeToString()
 
 
-def own_state(stage: Stage) -> bytes:
+def own_state(stage: EnvContext) -> bytes:
     e, side, at_target = stage.agent, stage.level.side, False
     if side.destination:
         x, _, z, stop_distance = side.destination
@@ -47,5 +47,5 @@ def _message(tick: int, sender: str, text: str) -> bytes:
     return field(1, ProtoChatMessage(game_tick=tick, sender=sender, content=text).SerializeToString())
 
 
-def chat(stage: Stage) -> bytes:
+def chat(stage: EnvContext) -> bytes:
     return b"".join([_message(*message) for message in stage.level.side.chat])

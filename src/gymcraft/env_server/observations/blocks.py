@@ -4,10 +4,10 @@ import functools
 import math
 from typing import Annotated
 
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations.wire_buffer import (
-    Page,
     Snippet,
+    WireBuffer,
     close_field,
     desk,
     fill_snippets,
@@ -20,7 +20,7 @@ from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.jit.decorators import entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
-from gymcraft.world.blocks.scan import Scan, look_around
+from gymcraft.world.blocks.scan import BlockScan, look_around
 from gymcraft.world.blocks.sphere_scan import look_far
 from gymcraft.world.state.records import AGENT, World
 from gymcraft.world.tables.rows import MAX_BLOCKS
@@ -44,7 +44,7 @@ def _names(rules: Rules) -> BlockNames:
 
 
 @entry
-def _write_blocks(w: World, scan: Scan, only_watched: bool, names: BlockNames, page: Page) -> int:
+def _write_blocks(w: World, scan: BlockScan, only_watched: bool, names: BlockNames, page: WireBuffer) -> int:
     agent = w.entities[AGENT]
     if not scan.fluids:
         look_around(w, agent, scan, only_watched)
@@ -61,7 +61,7 @@ def _write_blocks(w: World, scan: Scan, only_watched: bool, names: BlockNames, p
     return page.length
 
 
-def nearby_blocks(stage: Stage, only_watched: bool = False) -> bytes:
+def nearby_blocks(stage: EnvContext, only_watched: bool = False) -> bytes:
     agent, floor = stage.agent, math.floor
     now = floor(agent.x), floor(agent.y + agent.eye_height), floor(agent.z), stage.level.header.block_changes
     if now != stage.scanned_at:
@@ -74,5 +74,5 @@ def nearby_blocks(stage: Stage, only_watched: bool = False) -> bytes:
     return stage.scanned[only_watched]
 
 
-def interesting_blocks(stage: Stage) -> bytes:
+def interesting_blocks(stage: EnvContext) -> bytes:
     return nearby_blocks(stage, True) if stage.level.side.watched_blocks else b""

@@ -4,7 +4,7 @@ import functools
 import math
 from typing import Annotated
 
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import wire_buffer as p
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_stack_view_pb2 import ProtoItemStackView
@@ -47,7 +47,7 @@ def _names(rules: Rules) -> EntityNames:
 
 
 @kernel
-def _put_place(page: p.Page, names: EntityNames, e: Entity, agent: Entity, uuid_field: int) -> None:
+def _put_place(page: p.WireBuffer, names: EntityNames, e: Entity, agent: Entity, uuid_field: int) -> None:
     """In both kinds of row the UUID is followed by x, y, z and the distance."""
     p.put_int(page, 1, e.id)
     text = p.open_field(page, uuid_field)
@@ -64,7 +64,7 @@ def _put_place(page: p.Page, names: EntityNames, e: Entity, agent: Entity, uuid_
 
 
 @entry
-def _write_entities(w: World, living: bool, names: EntityNames, page: p.Page) -> tuple[int, bool]:
+def _write_entities(w: World, living: bool, names: EntityNames, page: p.WireBuffer) -> tuple[int, bool]:
     """Those that touch the cube around the agent's feet. Returns the length, and whether any has NBT."""
     agent, has_nbt = w.entities[AGENT], False
     page.length = 0
@@ -89,12 +89,12 @@ def _write_entities(w: World, living: bool, names: EntityNames, page: p.Page) ->
     return page.length, has_nbt
 
 
-def nearby_entities(stage: Stage) -> bytes:
+def nearby_entities(stage: EnvContext) -> bytes:
     length, _ = _write_entities(stage.world, True, _names(stage.level.rules), p.desk.page)
     return bytes(p.desk.text[:length])
 
 
-def nearby_items(stage: Stage) -> bytes:
+def nearby_items(stage: EnvContext) -> bytes:
     level = stage.level
     length, has_nbt = _write_entities(stage.world, False, _names(level.rules), p.desk.page)
     if not has_nbt:

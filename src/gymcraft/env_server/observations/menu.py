@@ -2,7 +2,7 @@
 
 import functools
 
-from gymcraft.env_server.context import SeenMenu, Stage
+from gymcraft.env_server.context import EnvContext, SeenMenu
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
 from gymcraft.protocol.wire import field
@@ -18,7 +18,7 @@ def _slot(slot_id: int, label: Label, stack: tuple[str, int, int, str] | None) -
     return field(ProtoMenuObservation.SLOTS_FIELD_NUMBER, view.SerializeToString())
 
 
-def menu(stage: Stage) -> bytes:
+def menu(stage: EnvContext) -> bytes:
     shown, seen = stage.menus.open, stage.seen_menu
     if shown is None:
         return b""

@@ -29,24 +29,25 @@ def fill_snippets(snippets: list[Snippet], contents: Iterable[bytes]) -> None:
 
 
 @record
-class Page(Record):
+class WireBuffer(Record):
     length: int
     data: Annotated[list[U8], MAX_SEEN * _LONGEST_ROW]
 
 
-class Desk(threading.local):
+class WireBuffers(threading.local):
     """Each thread's own page."""
 
     def __init__(self) -> None:
-        self.page = Page()
-        self.text = memoryview((ctypes.c_char * Page.data.size).from_buffer(self.page, Page.data.offset))  # type: ignore[attr-defined]
+        self.page = WireBuffer()
+        size, offset = WireBuffer.data.size, WireBuffer.data.offset  # type: ignore[attr-defined]
+        self.text = memoryview((ctypes.c_char * size).from_buffer(self.page, offset))
 
 
-desk = Desk()
+desk = WireBuffers()
 
 
 @kernel
-def put_bytes(page: Page, value: int, count: int) -> None:
+def put_bytes(page: WireBuffer, value: int, count: int) -> None:
     """The lowest bytes of a number, the lowest first."""
     for index in range(count):
         page.data[page.length + index] = value >> 8 * index
@@ -54,7 +55,7 @@ def put_bytes(page: Page, value: int, count: int) -> None:
 
 
 @kernel
-def put_int(page: Page, number: int, value: int) -> None:
+def put_int(page: WireBuffer, number: int, value: int) -> None:
     put_bytes(page, number << 3, 1)
     for _ in range(9):  # a negative number takes all ten bytes
         if 0 <= value < 0x80:
@@ -65,19 +66,19 @@ def put_int(page: Page, number: int, value: int) -> None:
 
 
 @kernel
-def put_double(page: Page, number: int, value: float) -> None:
+def put_double(page: WireBuffer, number: int, value: float) -> None:
     put_bytes(page, number << 3 | 1, 1)
     put_bytes(page, np.float64(value).view(np.int64), 8)  # type: ignore[arg-type]
 
 
 @kernel
-def put_float(page: Page, number: int, value: float) -> None:
+def put_float(page: WireBuffer, number: int, value: float) -> None:
     put_bytes(page, number << 3 | 5, 1)
     put_bytes(page, np.float32(value).view(np.int32), 4)  # type: ignore[arg-type]
 
 
 @kernel
-def put_snippet(page: Page, snippet: Snippet) -> None:
+def put_snippet(page: WireBuffer, snippet: Snippet) -> None:
     at = page.length
     for index in range(snippet.length):
         page.data[at + index] = snippet.data[index]
@@ -85,12 +86,12 @@ def put_snippet(page: Page, snippet: Snippet) -> None:
 
 
 @kernel
-def open_field(page: Page, number: int) -> int:
+def open_field(page: WireBuffer, number: int) -> int:
     """Begins a message or text. Its length takes two bytes, which protobuf allows for a short one too."""
     put_bytes(page, number << 3 | 2, 3)
     return page.length
 
 
 @kernel
-def close_field(page: Page, start: int) -> None:
+def close_field(page: WireBuffer, start: int) -> None:
     page.data[start - 2], page.data[start - 1] = page.length - start | 0x80, page.length - start >> 7

@@ -4,10 +4,10 @@ import functools
 import math
 from typing import Annotated
 
-from gymcraft.env_server.context import Stage
+from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations.wire_buffer import (
-    Page,
     Snippet,
+    WireBuffer,
     close_field,
     desk,
     fill_snippets,
@@ -21,7 +21,7 @@ from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.protocol.wire import whole
 from gymcraft.world.state.records import AGENT, NONE, World
-from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, Land
+from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, TerrainInfo
 from gymcraft.world.worldgen.ground import biome_at
 
 _CHUNKS = 4  # how far away structures are listed
@@ -58,7 +58,7 @@ def _names() -> PlaceNames:
 
 
 @kernel
-def _next_nearest(land: Land, x: int, y: int, z: int, last: int) -> int:
+def _next_nearest(land: TerrainInfo, x: int, y: int, z: int, last: int) -> int:
     """The least rank over `last`, or _FAR. A rank is the squared distance and then the site's place."""
     best = _FAR
     for index in range(min(land.site_count, MAX_SITES)):
@@ -72,7 +72,7 @@ def _next_nearest(land: Land, x: int, y: int, z: int, last: int) -> int:
 
 
 @rare_entry
-def _write_place(w: World, names: PlaceNames, page: Page) -> int:
+def _write_place(w: World, names: PlaceNames, page: WireBuffer) -> int:
     agent, land = w.entities[AGENT], w.header.land
     x, y, z = math.floor(agent.x), math.floor(agent.y), math.floor(agent.z)
     page.length = 0
@@ -93,7 +93,7 @@ def _write_place(w: World, names: PlaceNames, page: Page) -> int:
     return page.length
 
 
-def world(stage: Stage) -> bytes:
+def world(stage: EnvContext) -> bytes:
     header, place = stage.level.header, _PLAINS
     if header.land.site_count or stage.play.scene.source:
         place = bytes(desk.text[: _write_place(stage.world, _names(), desk.page)])

@@ -36,7 +36,7 @@ class Coordinates(NamedTuple):
         return x + left * cos - level * sin, y + up * flat - ahead * down, z + left * sin + level * cos
 
 
-class Column(NamedTuple):
+class ColumnCoordinates(NamedTuple):
     x: Coordinate
     z: Coordinate
 
@@ -62,8 +62,8 @@ def read_block_position(reader: StringReader) -> Coordinates:
     return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_whole=True))
 
 
-def read_column(reader: StringReader) -> Column:
-    return Column(*_read(reader, 2, "argument.pos2d.incomplete", is_whole=True))
+def read_column(reader: StringReader) -> ColumnCoordinates:
+    return ColumnCoordinates(*_read(reader, 2, "argument.pos2d.incomplete", is_whole=True))
 
 
 def read_rotation(reader: StringReader) -> Rotation:

@@ -18,40 +18,40 @@ from typing import Any, NamedTuple, TypeVar
 
 from gymcraft.formats.commands.reader import CommandSyntaxError, StringReader
 
-Handler = Callable[..., Any]
-_H = TypeVar("_H", bound=Handler)
+CommandHandler = Callable[..., Any]
+_H = TypeVar("_H", bound=CommandHandler)
 
 MAX_LENGTH = 32_500  # what a command block holds
 
 
 @dataclass
-class Node:
+class CommandNode:
     label: str = ""  # as help shows it
     kind: tuple[str, ...] = ()  # of an argument: its type and settings
-    children: dict[str, "Node"] = field(default_factory=dict)
-    handler: Handler | None = None
+    children: dict[str, "CommandNode"] = field(default_factory=dict)
+    handler: CommandHandler | None = None
     names: tuple[str, ...] = ()  # under which the handler or the modifier gets each value on the path here
-    modifier: Handler | None = None
+    modifier: CommandHandler | None = None
     forks: bool = False
     redirect: tuple[str, ...] | None = None  # the literals that lead to where parsing goes on
     lacks: str = ""  # the form that this node begins, if we do not support it
 
 
-class Stage(NamedTuple):
-    handler: Handler
+class ParsedStage(NamedTuple):
+    handler: CommandHandler
     arguments: dict[str, Any]
     forks: bool = False
     text: str = ""  # the part of the command that it was parsed from
 
 
 class Parsed(NamedTuple):
-    stages: tuple[Stage, ...]  # the modifiers, and then the command
+    stages: tuple[ParsedStage, ...]  # the modifiers, and then the command
     lacks: str = ""
 
 
 class Dispatcher:
     def __init__(self) -> None:
-        self.root = Node()
+        self.root = CommandNode()
         self.types: dict[str, Callable[..., Any]] = {}
 
     def argument_type(self, name: str) -> Callable[[_H], _H]:
@@ -109,7 +109,7 @@ class Dispatcher:
         if len(reader.text) > MAX_LENGTH:
             reader.text = reader.text[:10]  # the error quotes it
             raise reader.error("A command has at most %s characters", MAX_LENGTH, at=10)
-        stages, node, values = list[Stage](), self.root, list[Any]()
+        stages, node, values = list[ParsedStage](), self.root, list[Any]()
         start = reader.at
         while True:
             node, value = self._next_node(reader, node)
@@ -121,19 +121,19 @@ class Dispatcher:
             if not reader.peek():
                 if node.handler is None:
                     raise reader.error("command.unknown.command")
-                return Parsed((*stages, Stage(node.handler, arguments, text=reader.text[start:])))
+                return Parsed((*stages, ParsedStage(node.handler, arguments, text=reader.text[start:])))
             if reader.at + 1 == len(reader.text):
                 raise reader.error("command.unknown.argument")
             reader.at += 1
             if node.redirect is not None:
                 if node.modifier:
                     stages.append(
-                        Stage(node.modifier, arguments, node.forks, reader.text[start : reader.at - 1])
+                        ParsedStage(node.modifier, arguments, node.forks, reader.text[start : reader.at - 1])
                     )
                 start, values = reader.at, list(node.redirect)
                 node = self.find(node.redirect)
 
-    def reach(self, reader: StringReader) -> Node:
+    def reach(self, reader: StringReader) -> CommandNode:
         """The node at which the start of a command ends, or at which it stops making sense."""
         node = self.root
         with suppress(CommandSyntaxError):
@@ -142,13 +142,13 @@ class Dispatcher:
                 reader.take(" ")
         return node if node.redirect is None or node.modifier else self.find(node.redirect)
 
-    def find(self, literals: tuple[str, ...]) -> Node:
+    def find(self, literals: tuple[str, ...]) -> CommandNode:
         node = self.root
         for literal in literals:
             node = node.children[literal]
         return node
 
-    def _next_node(self, reader: StringReader, node: Node) -> tuple[Node, Any]:
+    def _next_node(self, reader: StringReader, node: CommandNode) -> tuple[CommandNode, Any]:
         """A literal wins. Of several arguments that fit, one that can take what follows does."""
         start, word = reader.at, reader.match(r"[^ ]*")
         if (literal := node.children.get(word)) and not literal.kind:
@@ -176,14 +176,14 @@ class Dispatcher:
             raise errors[0]
         raise reader.error("command.unknown.command" if start == 0 else "command.unknown.argument", at=start)
 
-    def _grow(self, pattern: str) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    def _grow(self, pattern: str) -> Iterator[tuple[CommandNode, tuple[str, ...]]]:
         return map(self._add, _paths(_tokens(pattern)))
 
-    def _add(self, path: list[str]) -> tuple[Node, tuple[str, ...]]:
+    def _add(self, path: list[str]) -> tuple[CommandNode, tuple[str, ...]]:
         node, names = self.root, []
         for token in path:
             head, *kind = token[1:-1].split(":") if _is_argument(token) else [token]
-            node = node.children.setdefault(_label(token), Node(_label(token), tuple(kind)))
+            node = node.children.setdefault(_label(token), CommandNode(_label(token), tuple(kind)))
             name = (
                 head.rpartition("=")[2] if kind else found[1] if (found := re.match(r"(\w+)=.", head)) else ""
             )

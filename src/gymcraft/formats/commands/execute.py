@@ -6,7 +6,7 @@ A position may hold NaN for what is not known, and that carries through.
 import math
 from typing import Any
 
-from gymcraft.formats.commands.dispatcher import Dispatcher, Handler
+from gymcraft.formats.commands.dispatcher import CommandHandler, Dispatcher
 from gymcraft.formats.commands.reader import StringReader
 from gymcraft.formats.commands.source import END, NETHER, OVERWORLD, CommandSource, rotation_towards
 from gymcraft.util.geometry import Point
@@ -21,7 +21,7 @@ def register_clauses(dispatcher: Dispatcher) -> None:
     """The dispatcher brings the argument types `entities`, `point`, `rotation` and `dimension`."""
     dispatcher.types |= {"axes": _read_axes, "anchor": _read_anchor}
     dispatcher.redirect("execute run", "")
-    clauses: dict[str, Handler] = {
+    clauses: dict[str, CommandHandler] = {
         f"as {_TARGETS}": _as,
         f"at {_TARGETS}": _at,
         f"positioned as {_TARGETS}": _positioned_as,

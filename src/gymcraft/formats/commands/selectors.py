@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-Options = tuple[tuple[str, str], ...]
+SelectorOptions = tuple[tuple[str, str], ...]
 
 _MAX_DEPTH = 32
 _SELECTOR = re.compile(r"@([aenprs])(?:\[(.*)\])?", re.DOTALL)
@@ -14,7 +14,7 @@ _COMPOUND = re.compile(r"\{[^{}]*\}")
 class Selector(NamedTuple):
     text: str
     kind: str = ""  # the letter after @; empty for a name or a UUID, and "?" for what is not vanilla's
-    options: Options = ()  # a compound, and any odd character of a string, is "?"
+    options: SelectorOptions = ()  # a compound, and any odd character of a string, is "?"
 
     def values(self, name: str) -> list[str]:
         return [value for key, value in self.options if key == name]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gymcraft.formats.commands.coordinates import read_block_position, read_point, read_rotation
-from gymcraft.formats.commands.dispatcher import Dispatcher, Handler, Stage
+from gymcraft.formats.commands.dispatcher import CommandHandler, Dispatcher, ParsedStage
 from gymcraft.formats.commands.execute import Sources, register_clauses
 from gymcraft.formats.commands.reader import CommandSyntaxError, StringReader
 from gymcraft.formats.commands.selectors import Selector, parse_selector
@@ -45,7 +45,7 @@ class Clause(NamedTuple):
 
     words: list[str]
     arguments: Mapping[str, Any]
-    apply: Handler  # takes a source and the resolved arguments, and gives the sources after it
+    apply: CommandHandler  # takes a source and the resolved arguments, and gives the sources after it
     forks: bool
 
     @property
@@ -94,7 +94,7 @@ def split_words(text: str) -> list[str]:
     return words
 
 
-def _clause(stage: Stage) -> Clause:
+def _clause(stage: ParsedStage) -> Clause:
     text = stage.text.removeprefix("execute ")
     # A score's holder may have any name, so its quotes and brackets hold nothing together.
     is_plain = "holder" in stage.arguments and "@" not in text

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gymcraft.formats.block_volume import AIR, VOID, Array, BlockState, Cut, empty_cells
+from gymcraft.formats.block_volume import AIR, VOID, BlockState, BlockVolume, empty_cells
 from gymcraft.formats.chunk import Chunk
 from gymcraft.remote.blocks.cells import (
     SECTION,
@@ -21,8 +21,7 @@ from gymcraft.remote.blocks.cells import (
     section_of,
 )
 from gymcraft.util.geometry import Cell
-
-Data = dict[str, Any]  # of a block entity, without x, y and z
+from gymcraft.util.types import Array, Compound
 
 # Stands for the properties of a block that was probed, where they could not be found out.
 UNKNOWN_PROPERTIES = (("state", "unknown"),)
@@ -65,7 +64,7 @@ class BlockMap:
     """The arrays are never changed in place, so copies of a map share them."""
 
     sections: dict[Cell, Array] = field(default_factory=dict)  # numbers of states, or VOID
-    data: dict[Cell, Data] = field(default_factory=dict)
+    data: dict[Cell, Compound] = field(default_factory=dict)
     data_versions: dict[ChunkPos, int] = field(default_factory=dict)
     copies: list[MemoryCopy] = field(default_factory=list)  # of what could not be put back otherwise
 
@@ -157,7 +156,7 @@ class BlockMap:
         )
         return self.other_states(other, among) | CellSet.of(other_data)
 
-    def to_cut(self, box: BoundingBox) -> Cut:
+    def to_cut(self, box: BoundingBox) -> BlockVolume:
         numbers = empty_cells(box.size)
         for section, part in box.sections():
             shifts = (16 * at - low for at, low in zip(section, box.low, strict=True))
@@ -170,7 +169,7 @@ class BlockMap:
         data = {
             (x - x0, y - y0, z - z0): each for (x, y, z), each in self.data.items() if (x, y, z) in inside
         }
-        return Cut([_PALETTE[number] for number in used], places[numbers], data)
+        return BlockVolume([_PALETTE[number] for number in used], places[numbers], data)
 
     def palette_of(self, section: Cell) -> tuple[list[BlockState | None], Array]:
         """A section as a file holds it: its states, with None for no block, and each cell's place in them."""

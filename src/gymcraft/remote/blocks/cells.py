@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft.formats.block_volume import Array
 from gymcraft.util.geometry import Cell, cell_of
+from gymcraft.util.types import Array
 
 ChunkPos = tuple[int, int]
 SECTION = (16, 16, 16)

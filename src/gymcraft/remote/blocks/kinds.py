@@ -73,7 +73,7 @@ _FLAMMABLE = re.compile(
 )
 
 
-class Loot(NamedTuple):
+class BlockLoot(NamedTuple):
     """What a block drops when it breaks by itself."""
 
     certain: Counter[str]
@@ -195,21 +195,21 @@ def is_flammable(state: BlockState) -> bool:
 
 
 @functools.cache
-def loot_of(state: BlockState) -> Loot:
+def loot_of(state: BlockState) -> BlockLoot:
     """A block that our table lacks is taken to drop itself."""
-    rules, loot = vanilla(), Loot(Counter(), Counter())
+    rules, loot = vanilla(), BlockLoot(Counter(), Counter())
     try:
         drops = rules.drops_of(rules.state_of(name_in_version(state.name, 3955), dict(state.properties)))
     except BadInputError:
         own = Counter([] if is_plant(state) else [state.name])
-        return Loot(own, Counter([state.name]))
+        return BlockLoot(own, Counter([state.name]))
     for drop in drops:
         amounts = [(rules.items[each.item].name, each.amount) for each in drop.outcomes]
         for item in dict(amounts):
             loot.possible[item] += max(amount for other, amount in amounts if other == item)
         if len(dict(amounts)) == 1 and sum(each.chance for each in drop.outcomes) > 0.999:
             loot.certain[amounts[0][0]] += min(amount for _, amount in amounts)
-    return Loot(+loot.certain, +loot.possible)
+    return BlockLoot(+loot.certain, +loot.possible)
 
 
 def items_in(data: Any, is_listed: bool = False) -> Counter[str]:

@@ -9,8 +9,8 @@ from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.blocks.probing import BlockProber, loaded_part
-from gymcraft.remote.errors import TooLargeError
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.errors import TooManyBlocksError
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import NotSavedError, WorldSaver
 from gymcraft.remote.interfaces import CommandRunner, Reading
@@ -25,7 +25,7 @@ MAX_WAIT_SECONDS = 60  # for the pause after a slow save, if a change needs the 
 
 
 class BlockReader:
-    def __init__(self, commands: CommandRunner, folder: Folder | None, saver: WorldSaver) -> None:
+    def __init__(self, commands: CommandRunner, folder: GameFolder | None, saver: WorldSaver) -> None:
         self._commands, self._folder, self._saver = commands, folder, saver
 
     def read(
@@ -49,7 +49,7 @@ class BlockReader:
         if not found and reading != "glance":
             found = self._probe(dimension, cells, guess, WITHOUT_A_SAVE)
         if not found:
-            raise TooLargeError(problem)
+            raise TooManyBlocksError(problem)
         return found
 
     def _guess(self, dimension: str, cells: CellSet, given: BlockMap | None) -> BlockMap:
@@ -77,7 +77,9 @@ class BlockReader:
                 return BlockProber(Probe(self._commands, dimension, limits=limits)).read(cells, guess)
         return None
 
-    def _save_and_read(self, folder: Folder, dimension: str, cells: CellSet, reading: Reading) -> BlockMap:
+    def _save_and_read(
+        self, folder: GameFolder, dimension: str, cells: CellSet, reading: Reading
+    ) -> BlockMap:
         try:
             self._saver.save(even_if_slow=reading == "result")
         except NotSavedError as error:

@@ -13,7 +13,7 @@ from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos
 from gymcraft.remote.blocks.cleanup import Cleanup
 from gymcraft.remote.blocks.kinds import is_fragile, is_wet
 from gymcraft.remote.blocks.probing import loaded_chunks
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
@@ -30,7 +30,7 @@ _LOADING_SECONDS = 30
 class LiveBlockStore:
     """See `BlockStore`."""
 
-    def __init__(self, commands: CommandRunner, folder: Folder | None, data_folder: Path | None) -> None:
+    def __init__(self, commands: CommandRunner, folder: GameFolder | None, data_folder: Path | None) -> None:
         self._commands, self._folder = commands, folder
         self._cleanup = Cleanup(commands, data_folder)
 

@@ -18,7 +18,7 @@ class Operator(NamedTuple):
     level: int
 
 
-class Folder:
+class GameFolder:
     """Everything is read when it is asked for, since the server and its owner change the files.
 
     Of a launcher's folder, `root` is the one inside it where the game runs.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gymcraft.remote.dialect import Dialect, flavours, game_jar_patterns, loader_jar_patterns
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, Files, parse_json
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import read_text
@@ -17,7 +17,7 @@ _UNNAMED_JARS = ("*.jar", "versions/*/*.jar")  # only what is inside tells their
 _BUNDLED = re.compile(r"META-INF/versions/([^/]+)/server-[^/]+\.jar")
 
 
-def game_jar(folder: Folder, version: str) -> Path | None:
+def game_jar(folder: GameFolder, version: str) -> Path | None:
     """Other versions' jars stay on disk. Where the version is not known, the newest file is taken."""
     for pattern in game_jar_patterns(version or "*"):
         for home in _homes(folder) if version else [folder.root]:
@@ -32,7 +32,7 @@ def game_jar(folder: Folder, version: str) -> Path | None:
     return None
 
 
-def loader_jar(folder: Folder, dialect: Dialect) -> Path | None:
+def loader_jar(folder: GameFolder, dialect: Dialect) -> Path | None:
     """Forge's or NeoForge's, for the common tags: the one that the start script names, or the latest."""
     # A server that was taken for vanilla may have a loader all the same.
     may_have_one = dialect.flavour == "vanilla" or flavours()[dialect.flavour].loader_jars
@@ -56,7 +56,7 @@ def loader_jar(folder: Folder, dialect: Dialect) -> Path | None:
     return max(jars, key=fitness)[0] if jars else None
 
 
-def chinese_names(folder: Folder | None, assets: str = "") -> Path | None:
+def chinese_names(folder: GameFolder | None, assets: str = "") -> Path | None:
     """The game's zh_cn.json, which only a client has, under the name of its hash."""
     places = [Path(assets).expanduser()] if assets else []
     places += [home / "assets" for home in places or [*(_homes(folder) if folder else ()), *_usual_clients()]]
@@ -70,7 +70,7 @@ def chinese_names(folder: Folder | None, assets: str = "") -> Path | None:
     return None
 
 
-def _homes(folder: Folder) -> list[Path]:
+def _homes(folder: GameFolder) -> list[Path]:
     """Where `versions`, `libraries` and `assets` may be. Launchers share them among their instances."""
     above = folder.root.parents[1:3] if folder.is_client else ()
     homes = [folder.root, *(parent / name for parent in above for name in ("", "Install", "meta"))]

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft.remote.interfaces import ChatMessage, PlayerJoined, PlayerLeft, ServerRestarted
+from gymcraft.remote.interfaces import PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
 
 CHAT_PATTERN = r"<(?P<name>.+?)> (?P<text>.*)"
 MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next
@@ -32,7 +32,7 @@ _LEFT = re.compile(r"(\S+) lost connection: ")
 _QUOTING = re.compile(r"^(?:\* |\[(?:Rcon|Server|@)[\]:]|System chat: )|issued server command: ")
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     thread: str  # empty, as the level is, for a line with no header
     level: str
     text: str
@@ -53,9 +53,9 @@ class LogTail:
             self._mark = file.read(self._at - start)
         self._is_midway = self._mark[-1:] not in (b"", b"\n")  # a line's tail must not pass for a line
 
-    def read(self) -> list[Line]:
+    def read(self) -> list[LogLine]:
         """The whole lines that have come since the last call."""
-        lines: list[Line] = []
+        lines: list[LogLine] = []
         with suppress(OSError), self._path.open("rb") as file:
             inode, data = os.fstat(file.fileno()).st_ino, self._rest_of(file)
             rest = self._archived() if data is None or inode != self._inode else None
@@ -82,7 +82,7 @@ class LogTail:
                         return rest
         return None
 
-    def _take(self, data: bytes) -> list[Line]:
+    def _take(self, data: bytes) -> list[LogLine]:
         self._at, self._mark = self._at + len(data), (self._mark + data[-_MARK_BYTES:])[-_MARK_BYTES:]
         *whole, begun = (self._begun + data).split(b"\n")
         self._begun = begun[:MAX_LINE_BYTES]
@@ -91,21 +91,21 @@ class LogTail:
         return [_line(raw) for raw in whole]
 
 
-def first_lines(path: Path) -> list[Line]:
+def first_lines(path: Path) -> list[LogLine]:
     """Those in the first mebibyte, where a server says what it is."""
     with suppress(OSError), path.open("rb") as file:
         return [_line(raw) for raw in file.read(1 << 20).split(b"\n")[:-1]]
     return []
 
 
-def last_lines(path: Path) -> list[Line]:
+def last_lines(path: Path) -> list[LogLine]:
     with suppress(OSError), path.open("rb") as file:
         file.seek(start := max(0, path.stat().st_size - (1 << 20)))
         return [_line(raw) for raw in file.read(1 << 20).split(b"\n")[start > 0 : -1]]
     return []
 
 
-def chat_in(line: Line, pattern: str = "") -> ChatMessage | None:
+def chat_in(line: LogLine, pattern: str = "") -> PlayerChat | None:
     """`pattern` has the groups `name` and `text`, for a server whose plugin changes the chat's format."""
     text = line.text.removeprefix("[Not Secure] ")
     if line.level != "INFO" or len(text) > _MAX_CHAT or text.endswith("<--[HERE]"):
@@ -122,10 +122,10 @@ def chat_in(line: Line, pattern: str = "") -> ChatMessage | None:
     shorter = (form.fullmatch(text, 0, end) for end in range(found.start("text")))
     if any(each and each.span("name") != found.span("name") for each in shorter):
         return None
-    return ChatMessage(found["name"], found["text"] or "")
+    return PlayerChat(found["name"], found["text"] or "")
 
 
-def presence_in(line: Line) -> PlayerJoined | PlayerLeft | ServerRestarted | None:
+def presence_in(line: LogLine) -> PlayerJoined | PlayerLeft | ServerRestarted | None:
     """By the lines that have a player's real name, and that plugins do not reword."""
     if line.level != "INFO":
         return None
@@ -140,10 +140,10 @@ def _opened(archive: Path) -> io.BufferedIOBase:
     return gzip.open(archive) if archive.suffix == ".gz" else archive.open("rb")
 
 
-def _line(raw: bytes) -> Line:
+def _line(raw: bytes) -> LogLine:
     text = _ANSI.sub("", _decoded(raw[:MAX_LINE_BYTES])).removeprefix("\ufeff").rstrip("\r")
     found = _LINE.match(text)
-    return Line(found[1], found[2], found[4], found[3] or "") if found else Line("", "", text)
+    return LogLine(found[1], found[2], found[4], found[3] or "") if found else LogLine("", "", text)
 
 
 def _decoded(raw: bytes) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gymcraft.formats import nbt
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import read_text
 from gymcraft.util.geometry import Point
@@ -22,11 +22,11 @@ class SavedPlayer(NamedTuple):
     position: Point
 
 
-def player_files(folder: Folder, dialect: Dialect) -> list[Path]:
+def player_files(folder: GameFolder, dialect: Dialect) -> list[Path]:
     return list((folder.world / dialect.player_files).glob("*.dat"))
 
 
-def saved_players(folder: Folder, dialect: Dialect) -> list[SavedPlayer]:
+def saved_players(folder: GameFolder, dialect: Dialect) -> list[SavedPlayer]:
     """A file that cannot be read is left out."""
     times = {}
     for path in player_files(folder, dialect):
@@ -36,7 +36,7 @@ def saved_players(folder: Folder, dialect: Dialect) -> list[SavedPlayer]:
     return [player for path in newest if (player := _read(path, times[path]))]
 
 
-def name_of(folder: Folder, uuid: str) -> str:
+def name_of(folder: GameFolder, uuid: str) -> str:
     """The name that the server has cached, or else the UUID."""
     with suppress(BadInputError, ValueError, KeyError, TypeError):
         for entry in json.loads(read_text(folder.root / "usercache.json").text):

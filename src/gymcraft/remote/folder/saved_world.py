@@ -8,7 +8,7 @@ from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet, ChunkPos
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.geometry import Cell
@@ -20,7 +20,7 @@ _MOST_RETRIES = 3
 class SavedWorld:
     """One dimension. A chunk that cannot be used is noted in `gaps`, and left out."""
 
-    def __init__(self, folder: Folder, dimension: str, dialect: Dialect | None) -> None:
+    def __init__(self, folder: GameFolder, dimension: str, dialect: Dialect | None) -> None:
         world = folder.world_of(dimension)
         if world == folder.world:
             self._save = Save(world, dimension, dialect.flavour == "paper" if dialect else None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import last_lines
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.util.errors import GymCraftError
@@ -30,7 +30,7 @@ class NotSavedError(GymCraftError):
 class WorldSaver:
     """The pause after a slow save is kept in `data_folder`, so that it holds for other processes too."""
 
-    def __init__(self, commands: CommandRunner, folder: Folder | None, data_folder: Path | None) -> None:
+    def __init__(self, commands: CommandRunner, folder: GameFolder | None, data_folder: Path | None) -> None:
         self._commands, self._folder = commands, folder
         self._pause_file = data_folder / "next-save.txt" if data_folder else None
         self._next_save = 0.0

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import listed_as
 from gymcraft.remote.dialect import Dialect, flavours
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.jars import chinese_names, game_jar, listed, loader_jar, stamped
-from gymcraft.remote.game import Game
-from gymcraft.rules.catalog import Source
+from gymcraft.remote.game import RemoteGame
+from gymcraft.rules.catalog import CatalogSource
 from gymcraft.rules.catalog.files import BROKEN
 from gymcraft.util.errors import GymCraftError
 
@@ -26,11 +26,11 @@ class _Choices(NamedTuple):
     disabled: tuple[str, ...] = ()
 
 
-def sources_of(game: Game, dialect: Dialect | None, assets: str = "") -> list[Source]:
+def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> list[CatalogSource]:
     """In the order in which they win over each other, the last over all."""
     folder = game.folder
     chinese = chinese_names(folder, assets)
-    sources = [Source(chinese, "chinese")] if chinese else []
+    sources = [CatalogSource(chinese, "chinese")] if chinese else []
     if not folder:
         return sources
     how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
@@ -38,24 +38,24 @@ def sources_of(game: Game, dialect: Dialect | None, assets: str = "") -> list[So
     choices = _choices(*stamped(world / "level.dat")) if world else _Choices()
     if jar := game_jar(folder, dialect.version if dialect else ""):
         features = tuple(name for name in choices.enabled if re.fullmatch(r"\w+", name))
-        sources.append(Source(jar, "game", *how)._replace(features=features))
+        sources.append(CatalogSource(jar, "game", *how)._replace(features=features))
     mods = [path for path in listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
     if dialect and not flavours()[dialect.flavour].loads_mods:
         mods = []
-    sources += [Source(path, "mod", *how) for path in ([loader] if loader else []) + mods]
+    sources += [CatalogSource(path, "mod", *how) for path in ([loader] if loader else []) + mods]
     scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
-    return sources + [Source(path, "pack", *how) for path in scripted + _packs(game, world, choices)]
+    return sources + [CatalogSource(path, "pack", *how) for path in scripted + _packs(game, world, choices)]
 
 
-def world_of(folder: Folder) -> Path | None:
+def world_of(folder: GameFolder) -> Path | None:
     """A client may have no save yet."""
     with contextlib.suppress(GymCraftError, ValueError):
         return folder.world
     return None
 
 
-def script_mods(folder: Folder) -> list[str]:
+def script_mods(folder: GameFolder) -> list[str]:
     """Those whose scripts are there, and may add, change or remove any recipe."""
     return [mod for mod, (place, files) in _SCRIPTS.items() if any((folder.root / place).rglob(files))]
 
@@ -67,7 +67,7 @@ def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
     return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
 
 
-def _packs(game: Game, world: Path | None, choices: _Choices) -> list[Path]:
+def _packs(game: RemoteGame, world: Path | None, choices: _Choices) -> list[Path]:
     """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
     packs = {
         f"file/{path.name}": path

@@ -32,7 +32,7 @@ def split_address(address: str) -> tuple[str, int]:
     return found[1] or found[2], port
 
 
-class Rcon:
+class RconClient:
     """Connects when it must. For one thread at a time. `timeout` is for a command's whole reply."""
 
     def __init__(self, host: str, port: int, password: str, timeout: float = 120) -> None:

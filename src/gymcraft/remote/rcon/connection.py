@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
-from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.rcon.client import DEFAULT_PORT, Rcon, split_address
+from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.rcon.client import DEFAULT_PORT, RconClient, split_address
 from gymcraft.remote.rcon.prefixes import Prefixes
 
 TRIES = 3
@@ -17,22 +17,22 @@ NEEDS_DEDICATED = "single player has no RCON, so live control needs a dedicated 
 _SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
 
 
-class Link:
+class RconConnection:
     """`on_connect` is called for each new connection, since what is behind it may have changed."""
 
     def __init__(
-        self, folder: Folder | None, address: str, password: str, on_connect: Callable[[], None]
+        self, folder: GameFolder | None, address: str, password: str, on_connect: Callable[[], None]
     ) -> None:
         self._folder, self._password, self._on_connect = folder, password, on_connect
         self._place = split_address(address) if address else None
-        self._rcon: Rcon | None = None
+        self._rcon: RconClient | None = None
         self.prefixes = Prefixes(first=False, after_run=False)
 
     @property
     def is_on(self) -> bool:
         return bool(self._place) or self._properties().get("enable-rcon", "").lower() == "true"
 
-    def open(self) -> Rcon:
+    def open(self) -> RconClient:
         if self._rcon and self._rcon.is_open():
             return self._rcon
         self._rcon, rcon = None, self._locate()
@@ -50,7 +50,7 @@ class Link:
         """A read by one of vanilla's commands, before it is known which those are."""
         parsed = parse_command(command)
         try:
-            return persist(lambda: self.open().send(self.prefixes.spell(parsed, parsed.words[:1])), bool)
+            return retry(lambda: self.open().send(self.prefixes.spell(parsed, parsed.words[:1])), bool)
         except LostReplyError:  # which would say that the caller's own command may have run
             raise UnreachableError("the server stopped answering; try again") from None
 
@@ -61,7 +61,7 @@ class Link:
     def _properties(self) -> dict[str, str]:
         return self._folder.properties() if self._folder else {}
 
-    def _locate(self) -> Rcon:
+    def _locate(self) -> RconClient:
         if not self.is_on:
             if not self._folder:
                 raise UnreachableError("there is no server; start with --server DIR or --rcon HOST:PORT")
@@ -72,10 +72,10 @@ class Link:
         if not (password := self._password or known.get("rcon.password")):
             cure = "put it in the variable RCON_PASSWORD" if self._place else HOW_TO_TURN_ON
             raise WrongPasswordError(f"there is no RCON password; {cure}")
-        return Rcon(*(self._place or _place_in(known)), password)
+        return RconClient(*(self._place or _place_in(known)), password)
 
 
-def persist(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
+def retry(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
     """For reads. Most servers have one buffer for all clients, so another's command can spoil a reply."""
     for attempt in range(1, TRIES):
         try:
@@ -87,12 +87,12 @@ def persist(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
     return send()
 
 
-def _takes(rcon: Rcon, probe: str) -> bool:
+def _takes(rcon: RconClient, probe: str) -> bool:
     def is_plain(reply: str) -> bool:
         return bool(reply) and not (_SEED.search(reply) and _UNKNOWN.search(reply))
 
     try:
-        reply = persist(lambda: rcon.send(probe), is_plain)
+        reply = retry(lambda: rcon.send(probe), is_plain)
     except LostReplyError:
         reply = ""
     if not is_plain(reply):  # a wrong guess would send `reload` to the plugins

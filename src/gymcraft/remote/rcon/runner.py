@@ -9,10 +9,10 @@ from gymcraft.remote import outcomes
 from gymcraft.remote.detection import detect
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.errors import LostReplyError
-from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.interfaces import Order, Outcome
+from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.interfaces import CommandOutcome, CommandRequest
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
-from gymcraft.remote.rcon.connection import Link, persist
+from gymcraft.remote.rcon.connection import RconConnection, retry
 from gymcraft.remote.rcon.tellraw import click_event, tellraws
 from gymcraft.util.errors import GymCraftError
 
@@ -22,11 +22,11 @@ _SPARE_BYTES = 50  # for Paper's prefixes, and a longer position after a telepor
 
 
 class RconRunner:
-    def __init__(self, folder: Folder | None, address: str, password: str, version: str) -> None:
+    def __init__(self, folder: GameFolder | None, address: str, password: str, version: str) -> None:
         self.lock = threading.RLock()
         self._folder = folder
         self._version = version and dialect_of(version).version  # a mistyped one is refused at once
-        self._link = Link(folder, address, password, self._forget_dialect)
+        self._link = RconConnection(folder, address, password, self._forget_dialect)
         self._dialect: Dialect | None = None
 
     @property
@@ -48,12 +48,12 @@ class RconRunner:
 
     def read(self, command: str, is_valid: Callable[[str], object]) -> str:
         """The reply as it is. The command is sent again while the reply is lost or not valid."""
-        return persist(lambda: self._send(self._spell(command)), is_valid)
+        return retry(lambda: self._send(self._spell(command)), is_valid)
 
     def change(self, command: str) -> str:
         return _COLOUR.sub("", self._send(self._spell(command)))
 
-    def run(self, order: Order) -> Outcome:
+    def run(self, order: CommandRequest) -> CommandOutcome:
         with self.lock:
             self._link.open()
             prefixes, vanillas = self._link.prefixes, self.dialect.commands
@@ -65,7 +65,7 @@ class RconRunner:
             reply = self._send("/" + line if line.startswith("/") else line)  # the server drops one slash
             return outcomes.console_outcome(_COLOUR.sub("", reply))
 
-    def excess_bytes(self, order: Order) -> int:
+    def excess_bytes(self, order: CommandRequest) -> int:
         line = outcomes.wrap(order, outcomes.new_mark()).text
         return max(0, len(line.encode()) + _SPARE_BYTES - MAX_SENT_BYTES)
 

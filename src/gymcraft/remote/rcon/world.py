@@ -10,7 +10,7 @@ from gymcraft.formats.snbt import CutError
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.reader import BlockReader
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import Reading
 from gymcraft.remote.rcon.online import NAME, display_names, online
@@ -20,7 +20,7 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 class RconWorld:
-    def __init__(self, commands: RconRunner, folder: Folder | None, saver: WorldSaver) -> None:
+    def __init__(self, commands: RconRunner, folder: GameFolder | None, saver: WorldSaver) -> None:
         self._commands, self._folder, self._saver = commands, folder, saver
         self._reader = BlockReader(commands, folder, saver)
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gymcraft.formats.block_volume import BlockState, Cell
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world.geometry import spelt
@@ -10,27 +10,30 @@ from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.geometry import Cell
 
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}  # as steps in x and z
 
 
-class Block(NamedTuple):
+class BlockInfo(NamedTuple):
     cell: Cell
     state: BlockState
     biome: str  # empty if it is not known
     data: dict[str, Any]
 
 
-def saved_block(world: SavedWorld, cell: Cell) -> Block:
+def saved_block(world: SavedWorld, cell: Cell) -> BlockInfo:
     chunk = world.chunk_at(cell)
-    return Block(cell, chunk.block_at(cell), chunk.biome_at(cell) or "", chunk.block_entities.get(cell, {}))
+    return BlockInfo(
+        cell, chunk.block_at(cell), chunk.biome_at(cell) or "", chunk.block_entities.get(cell, {})
+    )
 
 
-def live_block(probe: Probe, cell: Cell) -> Block:
+def live_block(probe: Probe, cell: Cell) -> BlockInfo:
     """Without a save: the files, however old, only give the first guess and the biome."""
     old = _on_disk(probe, cell)
     state = probe.block(cell, old.state) if old else probe.block(cell)
-    return Block(cell, state, old.biome if old else "", probe.block_data(cell))
+    return BlockInfo(cell, state, old.biome if old else "", probe.block_data(cell))
 
 
 def live_biome(probe: Probe, cell: Cell) -> str:
@@ -39,7 +42,7 @@ def live_biome(probe: Probe, cell: Cell) -> str:
     return old.biome if old and is_right else probe.biome(cell)
 
 
-def other_half(block: Block) -> Cell | None:
+def other_half(block: BlockInfo) -> Cell | None:
     """Of a double chest."""
     properties, (x, y, z) = dict(block.state.properties), block.cell
     side = {"left": 1, "right": -1}.get(properties.get("type", ""))
@@ -70,7 +73,7 @@ def contents(data: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _on_disk(probe: Probe, cell: Cell) -> Block | None:
+def _on_disk(probe: Probe, cell: Cell) -> BlockInfo | None:
     if not probe.folder:
         return None
     dialect = probe.commands.dialect

@@ -3,44 +3,45 @@
 import contextlib
 from typing import NamedTuple
 
-from gymcraft.formats.block_volume import BlockState, Cell
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.kinds import is_thin, vanilla_block
 from gymcraft.remote.interfaces import WorldReader
-from gymcraft.remote.world.blocks import Block, live_block
-from gymcraft.remote.world.entities import MAY_BE_PLAYER, Area, Entity, look_over
-from gymcraft.remote.world.geometry import Point, Ray, Touch, spelt
+from gymcraft.remote.world.blocks import BlockInfo, live_block
+from gymcraft.remote.world.entities import MAY_BE_PLAYER, EntityInfo, EntitySearch, look_over
+from gymcraft.remote.world.geometry import LookRay, RayEntry, spelt
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
-from gymcraft.rules.model import Box
+from gymcraft.rules.model import ShapeBox
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell, Point
 
 _WET = ("minecraft:water", "minecraft:bubble_column")
 _CLEAR = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air", "minecraft:light", *_WET)
-_CUBE: Box = (0, 0, 0, 1, 1, 1)
+_CUBE: ShapeBox = (0, 0, 0, 1, 1, 1)
 _USUAL, _LARGE, _HUGE = (0.6, 1.8), (1.5, 3.0), (4.2, 4.2)  # the width and height of entities
 _MOST_ENTITIES = 8  # that are looked over
 
 
-class Hit(NamedTuple):
-    block: Block
-    touch: Touch
+class BlockHit(NamedTuple):
+    block: BlockInfo
+    touch: RayEntry
 
 
-class Sight(NamedTuple):
-    thin: Hit | None  # the first plant, torch or the like on the way, whose outline we do not know
-    solid: Hit | None
+class CrosshairResult(NamedTuple):
+    thin: BlockHit | None  # the first plant, torch or the like on the way, whose outline we do not know
+    solid: BlockHit | None
     water: Cell | None  # where the look enters it
     reach: float  # how far it was followed
 
 
-def follow(probe: Probe, ray: Ray, reach: float) -> Sight:
+def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
     path = list(ray.cells(reach))
     medium, thin, water = "minecraft:air", None, None
     with contextlib.suppress(OutOfProbesError):
         while path:
             tests = [f"if block {spelt(cell)} {medium.removeprefix('minecraft:')}" for cell, _ in path]
             if (at := probe.first_failure(tests)) is None:
-                return Sight(thin, None, water, reach)
+                return CrosshairResult(thin, None, water, reach)
             path = path[at:]
             cell, entry = path[0]
             if not probe.is_loaded(cell):
@@ -52,18 +53,18 @@ def follow(probe: Probe, ray: Ray, reach: float) -> Sight:
             if name in _CLEAR or (thin and is_thin(BlockState(name))):
                 medium, water = name, water or (cell if name in _WET else None)
             elif is_thin(BlockState(name)):
-                thin = Hit(live_block(probe, cell), entry)
+                thin = BlockHit(live_block(probe, cell), entry)
             elif touch := _touch(ray, block := live_block(probe, cell), entry):
-                return Sight(thin, Hit(block, touch), water, touch.distance)
+                return CrosshairResult(thin, BlockHit(block, touch), water, touch.distance)
             path = path[1:]
-    return Sight(thin, None, water, path[0][1].distance if path else reach)
+    return CrosshairResult(thin, None, water, path[0][1].distance if path else reach)
 
 
 def first_entity(
-    world: WorldReader, probe: Probe, ray: Ray, reach: float, own: str, sees_players: bool
-) -> tuple[Entity, float] | None:
+    world: WorldReader, probe: Probe, ray: LookRay, reach: float, own: str, sees_players: bool
+) -> tuple[EntityInfo, float] | None:
     """The nearest whose box the ray enters within reach, and how far that is. `own` is the looker's UUID."""
-    points = Area(probe, ray.at(reach / 2), reach / 2 + _HUGE[1] + 1).positions()
+    points = EntitySearch(probe, ray.at(reach / 2), reach / 2 + _HUGE[1] + 1).positions()
     # Sizes are not known until types are, so those that would be hit at a usual size come first.
     ranked = [
         point
@@ -76,7 +77,9 @@ def first_entity(
         for point in list(dict.fromkeys(ranked))[:_MOST_ENTITIES]:
             if _entry(ray, point, *_HUGE) > reach:
                 continue
-            for listed in Area(probe, point, 1.5).entities(most=2):  # it may have moved, or share its place
+            for listed in EntitySearch(probe, point, 1.5).entities(
+                most=2
+            ):  # it may have moved, or share its place
                 if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
                     continue
                 seen.add(listed.uuid)
@@ -86,14 +89,14 @@ def first_entity(
     return best
 
 
-def _touch(ray: Ray, block: Block, entry: Touch) -> Touch | None:
+def _touch(ray: LookRay, block: BlockInfo, entry: RayEntry) -> RayEntry | None:
     """None if the ray passes by what the block fills of its cell."""
     if (boxes := _boxes(block.state)) == [_CUBE]:
         return entry
     return min(filter(None, (ray.touch(block.cell, box) for box in boxes)), default=None)
 
 
-def _boxes(state: BlockState) -> list[Box]:
+def _boxes(state: BlockState) -> list[ShapeBox]:
     """Those that a body collides with, within the cell. Where we know of none, the whole cell."""
     rules = vanilla()
     if state.name == "minecraft:snow":  # a body sinks one layer into it
@@ -108,12 +111,12 @@ def _boxes(state: BlockState) -> list[Box]:
     return [(x, y, z, far_x, min(top, 1), far_z) for x, y, z, far_x, top, far_z in shape] or [_CUBE]
 
 
-def _size(entity: Entity) -> tuple[float, float]:
+def _size(entity: EntityInfo) -> tuple[float, float]:
     kind = vanilla().entities.get(entity.kind)
     width, height = (kind.width, kind.height) if kind else _USUAL
     return (width / 2, height / 2) if entity.is_baby else (width, height)
 
 
-def _entry(ray: Ray, feet: Point, width: float, height: float) -> float:
+def _entry(ray: LookRay, feet: Point, width: float, height: float) -> float:
     touch = ray.touch(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
     return touch.distance if touch and width else float("inf")

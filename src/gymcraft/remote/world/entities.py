@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.interfaces import CommandRunner, WorldReader
-from gymcraft.remote.world.geometry import Point
 from gymcraft.remote.world.items import slots_of, stack_of
 from gymcraft.remote.world.labels import plain, quoted, short, within
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.geometry import Point
 
 MOST_LISTED = 200
 PLAYER, UNKNOWN = "minecraft:player", "unknown type"
@@ -26,13 +26,13 @@ _VALUE = re.compile(rf" has the following entity data: \[(?:I; )?({_NUMBER}(?:, 
 _FLEETING = re.compile("boat|potion|wind_charge|ominous")  # added or renamed since 1.20.1
 
 
-class Listed(NamedTuple):
+class ListedEntity(NamedTuple):
     uuid: str
     shown: str  # the display name
     kind: str = UNKNOWN
 
 
-class Entity(NamedTuple):
+class EntityInfo(NamedTuple):
     uuid: str
     kind: str
     position: Point
@@ -41,7 +41,7 @@ class Entity(NamedTuple):
     outward_notes: list[str]  # without what it holds
 
 
-class Area:
+class EntitySearch:
     """A sphere. `kind` is an id or a #tag that narrows it."""
 
     def __init__(self, probe: Probe, centre: Point, radius: float, kind: str = "") -> None:
@@ -53,7 +53,7 @@ class Area:
         rows = (numbers for _, numbers in self._read("Pos", self._kind) if len(numbers) == 3)
         return [(x, y, z) for x, y, z in rows]
 
-    def entities(self, most: int = MOST_LISTED) -> list[Listed]:
+    def entities(self, most: int = MOST_LISTED) -> list[ListedEntity]:
         """The nearest first."""
         listed = self._list(self._kind)[:most]
         if self._kind and not self._kind.startswith("#"):
@@ -72,7 +72,7 @@ class Area:
                     hopeless.add(each.shown)
         return [each._replace(kind=kinds.get(each.uuid, UNKNOWN)) for each in listed]
 
-    def _guesses(self, entity: Listed) -> Iterator[str]:
+    def _guesses(self, entity: ListedEntity) -> Iterator[str]:
         """From the cheapest on: its name, its loot table, and all that the server cannot rule out."""
         yield from (each.name for each in vanilla().entities if each.title == entity.shown)
         yield from (PLAYER, "minecraft:item")
@@ -89,9 +89,9 @@ class Area:
         if name := self._probe.which("entity @s[type={}]", _lifeless(), f"as {entity.uuid} "):
             yield name
 
-    def _list(self, kind: str, may_be_unknown: bool = False) -> list[Listed]:
+    def _list(self, kind: str, may_be_unknown: bool = False) -> list[ListedEntity]:
         return [
-            Listed(_uuid(numbers), name)
+            ListedEntity(_uuid(numbers), name)
             for name, numbers in self._read("UUID", kind, may_be_unknown)
             if len(numbers) == 4
         ]
@@ -117,14 +117,14 @@ def as_each_in(dimension: str, box: BoundingBox, kind: str, options: str = "") -
     )
 
 
-def entities_of(commands: CommandRunner, clauses: str) -> list[Listed]:
+def entities_of(commands: CommandRunner, clauses: str) -> list[ListedEntity]:
     """With their display names. Raises `BadInputError` if the server does not understand the clauses."""
     reply = commands.query(f"execute {clauses} run data get entity @s UUID")
     if reply.rstrip().endswith("<--[HERE]"):
         raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
     parts = _VALUE.split(reply)
     rows = zip(parts[::2], map(_numbers, parts[1::2]), strict=False)
-    return [Listed(_uuid(numbers), name) for name, numbers in rows if len(numbers) == 4]
+    return [ListedEntity(_uuid(numbers), name) for name, numbers in rows if len(numbers) == 4]
 
 
 def _numbers(text: str) -> list[float]:
@@ -135,7 +135,7 @@ def _uuid(numbers: list[float]) -> str:
     return str(uuid.UUID(bytes=b"".join((int(each) % 2**32).to_bytes(4) for each in numbers)))
 
 
-def look_over(world: WorldReader, entity: Listed) -> Entity | None:
+def look_over(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
     """None if it has gone since it was listed."""
     holder, read = f"entity {entity.uuid}", world.data
     data: dict[str, Any]
@@ -154,7 +154,7 @@ def look_over(world: WorldReader, entity: Listed) -> Entity | None:
     name = plain(data.get("CustomName")) or entity.shown * (entity.kind == UNKNOWN)
     first = [f"named {quoted(name)}"] * bool(name) + ["baby"] * is_baby
     notes, outward = (first + _notes(data, with_contents=each) for each in (True, False))
-    return Entity(entity.uuid, entity.kind, (x, y, z), is_baby, notes, outward)
+    return EntityInfo(entity.uuid, entity.kind, (x, y, z), is_baby, notes, outward)
 
 
 def _notes(data: dict[str, Any], *, with_contents: bool) -> list[str]:

@@ -4,10 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gymcraft.formats.block_volume import Cell
-from gymcraft.util.geometry import cell_of
-
-Point = tuple[float, float, float]
+from gymcraft.util.geometry import Cell, Point, cell_of
 
 _COMPASS = ("south", "southwest", "west", "northwest", "north", "northeast", "east", "southeast")
 _FACES = (("west", "east"), ("bottom", "top"), ("north", "south"))  # the low and the high one of each axis
@@ -29,17 +26,17 @@ def spelt(place: Sequence[float]) -> str:
     return " ".join(str(each) if isinstance(each, int) else f"{round(each, 1) + 0.0:.1f}" for each in place)
 
 
-class Touch(NamedTuple):
+class RayEntry(NamedTuple):
     distance: float
     face: str  # empty where the ray starts inside
 
 
-class Ray(NamedTuple):
+class LookRay(NamedTuple):
     start: Point
     direction: Point
 
     @classmethod
-    def towards(cls, start: Point, yaw: float, pitch: float) -> "Ray":
+    def towards(cls, start: Point, yaw: float, pitch: float) -> "LookRay":
         yaw, pitch = math.radians(yaw), math.radians(pitch)
         way = -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
         x, y, z = (round(each, 12) for each in way)  # or a look along a cell's edge would drift over it
@@ -49,9 +46,9 @@ class Ray(NamedTuple):
         x, y, z = (here + distance * step for here, step in zip(self.start, self.direction, strict=True))
         return x, y, z
 
-    def cells(self, reach: float) -> Iterator[tuple[Cell, Touch]]:
+    def cells(self, reach: float) -> Iterator[tuple[Cell, RayEntry]]:
         """Each cell that it passes, and where it enters."""
-        cell, touch = list(cell_of(self.start)), Touch(0.0, "")
+        cell, touch = list(cell_of(self.start)), RayEntry(0.0, "")
         while touch.distance <= reach:
             yield cell_of(cell), touch
             distance, axis = min(
@@ -60,16 +57,16 @@ class Ray(NamedTuple):
                 if step
             )
             cell[axis] += 1 if self.direction[axis] > 0 else -1
-            touch = Touch(abs(distance), _FACES[axis][self.direction[axis] < 0])
+            touch = RayEntry(abs(distance), _FACES[axis][self.direction[axis] < 0])
 
-    def touch(self, origin: Sequence[float], box: Sequence[float]) -> Touch | None:
+    def touch(self, origin: Sequence[float], box: Sequence[float]) -> RayEntry | None:
         """Where it enters a box, which is the lowest x, y and z from `origin`, and then the highest."""
-        first, last = Touch(0.0, ""), math.inf
+        first, last = RayEntry(0.0, ""), math.inf
         for axis, step in enumerate(self.direction):
             low, high = (origin[axis] + box[axis + side] - self.start[axis] for side in (0, 3))
             if step:
                 near, far = sorted((low / step, high / step))
-                first, last = max(first, Touch(near, _FACES[axis][step < 0])), min(last, far)
+                first, last = max(first, RayEntry(near, _FACES[axis][step < 0])), min(last, far)
             elif not low <= 0 <= high:
                 return None
         return first if first.distance <= last else None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gymcraft.remote.world.labels import compounds, plain, quoted, short, within
 
 
-class Stack(NamedTuple):
+class StackInfo(NamedTuple):
     item: str  # without `minecraft:`
     amount: int
     notes: tuple[str, ...]  # its name, damage, enchantments, potion and contents
@@ -16,14 +16,14 @@ class Stack(NamedTuple):
         return f"{self.amount} {self.item}" + (f" ({', '.join(self.notes)})" if self.notes else "")
 
 
-def stack_of(data: Any) -> Stack | None:
+def stack_of(data: Any) -> StackInfo | None:
     if not isinstance(within(data, "id"), str):
         return None
     amount = data.get("count", data.get("Count", 1))
-    return Stack(short(data["id"]), int(amount) if isinstance(amount, int) else 1, _notes(data))
+    return StackInfo(short(data["id"]), int(amount) if isinstance(amount, int) else 1, _notes(data))
 
 
-def slots_of(data: Any) -> dict[int, Stack]:
+def slots_of(data: Any) -> dict[int, StackInfo]:
     """The stacks of an `Inventory` or of `Items`, by slot."""
     slots = {
         int(slot) if isinstance(slot := each.get("Slot"), int) else at: stack
@@ -33,7 +33,7 @@ def slots_of(data: Any) -> dict[int, Stack]:
     return dict(sorted(slots.items()))
 
 
-def totals(stacks: Iterable[Stack]) -> list[str]:
+def totals(stacks: Iterable[StackInfo]) -> list[str]:
     """How many there are of each item that fills several slots."""
     amounts, places = Counter[str](), Counter[str]()
     for stack in stacks:

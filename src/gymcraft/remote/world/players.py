@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from gymcraft.remote.game import Game
-from gymcraft.remote.world.items import Stack, slots_of, stack_of
+from gymcraft.remote.game import RemoteGame
+from gymcraft.remote.world.items import StackInfo, slots_of, stack_of
 from gymcraft.remote.world.labels import compounds, short, within
 from gymcraft.rules.words import ids_of
 
@@ -12,16 +12,16 @@ _WORN = {103: "head", 102: "chest", 101: "legs", 100: "feet", -106: "offhand"}
 _TICKS_A_SECOND = 20
 
 
-class Pose(NamedTuple):
+class PlayerPose(NamedTuple):
     name: str
     eye_height: float
 
 
-_STANDING = Pose("standing", 1.62)
-_LOW_POSES = (Pose("sneaking", 1.27), Pose("swimming, crawling or gliding", 0.4))
+_STANDING = PlayerPose("standing", 1.62)
+_LOW_POSES = (PlayerPose("sneaking", 1.27), PlayerPose("swimming, crawling or gliding", 0.4))
 
 
-class Condition(NamedTuple):
+class PlayerCondition(NamedTuple):
     mode: str
     is_flying: bool
     health: float
@@ -30,17 +30,17 @@ class Condition(NamedTuple):
     effects: list[str]
 
 
-class Inventory(NamedTuple):
-    slots: dict[int, Stack]  # 0 to 8 are the hotbar
-    worn: dict[str, Stack]  # with the off hand
+class PlayerInventory(NamedTuple):
+    slots: dict[int, StackInfo]  # 0 to 8 are the hotbar
+    worn: dict[str, StackInfo]  # with the off hand
     selected: int
 
 
-def condition_of(game: Game, player: str) -> Condition:
+def condition_of(game: RemoteGame, player: str) -> PlayerCondition:
     def read(path: str) -> Any:
         return game.world.data(f"entity {player}", path)
 
-    return Condition(
+    return PlayerCondition(
         _MODES[read("playerGameType")],
         bool(read("abilities.flying")),
         float(read("Health")),
@@ -50,7 +50,7 @@ def condition_of(game: Game, player: str) -> Condition:
     )
 
 
-def inventory_of(game: Game, player: str) -> Inventory:
+def inventory_of(game: RemoteGame, player: str) -> PlayerInventory:
     holder = f"entity {player}"
     slots = slots_of(game.world.data(holder, "Inventory"))
     if game.dialect.equipment_key:
@@ -58,14 +58,14 @@ def inventory_of(game: Game, player: str) -> Inventory:
         worn = {place: stack for place in _WORN.values() if (stack := stack_of(within(equipment, place)))}
     else:
         worn = {place: slots.pop(slot) for slot, place in _WORN.items() if slot in slots}
-    return Inventory(slots, worn, int(game.world.data(holder, "SelectedItemSlot")))
+    return PlayerInventory(slots, worn, int(game.world.data(holder, "SelectedItemSlot")))
 
 
-def ender_chest_of(game: Game, player: str) -> dict[int, Stack]:
+def ender_chest_of(game: RemoteGame, player: str) -> dict[int, StackInfo]:
     return slots_of(game.world.data(f"entity {player}", "EnderItems"))
 
 
-def pose_of(game: Game, player: str) -> Pose:
+def pose_of(game: RemoteGame, player: str) -> PlayerPose:
     """No data tells it, but every version can measure from the eyes to the feet."""
     pose, eyes = _STANDING, f"execute as {player} at @s anchored eyes positioned ^ ^ ^"
     for lower in _LOW_POSES:

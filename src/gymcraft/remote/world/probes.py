@@ -6,16 +6,17 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from gymcraft.formats.block_volume import BlockState, Cell
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, UNKNOWN_PROPERTIES
 from gymcraft.remote.blocks.kinds import vanilla_block
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.whole_data import whole_data
 from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.words import ids_of
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.geometry import Cell
 
 MAX_COMMANDS = 250  # for one answer
 
@@ -38,7 +39,7 @@ class Probe:
         self,
         commands: CommandRunner,
         dimension: str,
-        folder: Folder | None = None,
+        folder: GameFolder | None = None,
         limits: tuple[int, float] = (MAX_COMMANDS, math.inf),
     ) -> None:
         self.commands, self.dimension, self.folder = commands, dimension, folder

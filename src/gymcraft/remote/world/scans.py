@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft.formats.block_volume import VOID, Cell
+from gymcraft.formats.block_volume import VOID
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.blocks.kinds import vanilla_block
@@ -19,7 +19,7 @@ from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import read_id_or_tag, short
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.geometry import cell_of
+from gymcraft.util.geometry import Cell, cell_of
 
 MAX_CELLS = 129**3
 MAX_WIDTH = 129
@@ -45,14 +45,14 @@ def _nearest_cells(box: BoundingBox, centre: Cell, radius: int) -> list[Cell]:
     return sorted(map(cell_of, itertools.product(*spans)), key=lambda cell: math.dist(cell, centre))
 
 
-class Find(NamedTuple):
+class BlockCount(NamedTuple):
     name: str
     amount: int
     nearest: list[Cell]
 
 
-class Scan(NamedTuple):
-    finds: list[Find]  # the commonest first
+class ScanResult(NamedTuple):
+    finds: list[BlockCount]  # the commonest first
     cells: int  # that were looked at
 
 
@@ -66,7 +66,7 @@ def wanted_block(text: str) -> str:
 
 def scan_map(
     blocks: BlockMap, box: BoundingBox, centre: Cell, wanted: Sequence[str], probe: Probe | None
-) -> Scan:
+) -> ScanResult:
     """With a probe, tags are the server's own."""
     cut = blocks.to_cut(box)
     names = sorted({state.name for state in cut.palette})
@@ -81,11 +81,11 @@ def scan_map(
         indexes = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], cut.size)
         nearest = list(map(cell_of, np.transpose(indexes) + box.low))
         if not wanted or any(_matches(name, nearest[0], each, probe) for each in wanted):
-            finds.append(Find(name, len(places), nearest))
-    return Scan(sorted(finds, key=lambda find: -find.amount), int((kinds != VOID).sum()))
+            finds.append(BlockCount(name, len(places), nearest))
+    return ScanResult(sorted(finds, key=lambda find: -find.amount), int((kinds != VOID).sum()))
 
 
-def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str]) -> Scan:
+def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str]) -> ScanResult:
     """Works outwards from a loaded centre, until it has enough or its commands are used up."""
     for each in wanted:
         _need_testable(probe, centre, each)
@@ -105,8 +105,10 @@ def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str
                 continue
             found.setdefault(name, []).append(cells.pop(0))
             seen += 1
-    finds = [Find(name, len(each), each[: MOST_PLACES if wanted else 1]) for name, each in found.items()]
-    return Scan(sorted(finds, key=lambda find: -find.amount), seen)
+    finds = [
+        BlockCount(name, len(each), each[: MOST_PLACES if wanted else 1]) for name, each in found.items()
+    ]
+    return ScanResult(sorted(finds, key=lambda find: -find.amount), seen)
 
 
 def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:

@@ -6,7 +6,7 @@ import time
 from gymcraft.formats import nbt
 from gymcraft.formats.commands.source import END, NETHER, OVERWORLD
 from gymcraft.remote.dialect import renamed_rules
-from gymcraft.remote.folder.game_folder import Folder
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.world.labels import within
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -43,7 +43,7 @@ def weather_in(probe: Probe) -> str | None:
     return _weather(raining, raining and probe.holds(test % "thundering"))
 
 
-def _saved_weather(folder: Folder, dimension: str) -> str:
+def _saved_weather(folder: GameFolder, dimension: str) -> str:
     """Only a save could bring it up to date, and the weather is not worth stalling the server for."""
     path = folder.world_of(dimension) / "level.dat"
     level, age = nbt.read(path), max(0.0, time.time() - path.stat().st_mtime)

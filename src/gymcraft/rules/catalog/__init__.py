@@ -2,6 +2,6 @@
 
 from gymcraft.rules.catalog.cache import open_catalog
 from gymcraft.rules.catalog.catalog import Catalog
-from gymcraft.rules.catalog.model import Entry, Source
+from gymcraft.rules.catalog.model import CatalogSource, RecipeFile
 
-__all__ = ["Catalog", "Entry", "Source", "open_catalog"]
+__all__ = ["Catalog", "CatalogSource", "RecipeFile", "open_catalog"]

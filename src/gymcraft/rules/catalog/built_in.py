@@ -4,9 +4,9 @@ import functools
 from collections import Counter
 
 from gymcraft.rules import vanilla
-from gymcraft.rules.catalog.model import Contents, TagFile
-from gymcraft.rules.catalog.recipes import Recipe, add_recipe, lay_out
-from gymcraft.rules.catalog.stacks import Stack
+from gymcraft.rules.catalog.model import SourceContents, TagFile
+from gymcraft.rules.catalog.recipes import CatalogRecipe, add_recipe, lay_out
+from gymcraft.rules.catalog.stacks import RecipeStack
 
 VERSION = "1.21.1"
 
@@ -20,19 +20,19 @@ _NAMED = ("shaped", "shapeless", "smelting")
 
 
 @functools.cache
-def built_in() -> Contents:
+def built_in() -> SourceContents:
     """The table has no recipe ids, and its tags are spelt out. Both are made up for as the sandbox does."""
     rules = vanilla()
     items = rules.items
-    contents = Contents(english={item.name: item.title for item in items if item.id})
+    contents = SourceContents(english={item.name: item.title for item in items if item.id})
     for name, ids in items.tags.items():
         contents.tags.append(TagFile("#" + name, False, [items[each].name for each in sorted(ids)], [], []))
     tags = {items.tags[name]: "#" + name for name in sorted(items.tags, key=len, reverse=True)}
     ways = Counter(each.result for each in rules.recipes if each.kind in _NAMED)
 
-    def stack(ids: tuple[int, ...]) -> Stack:
+    def stack(ids: tuple[int, ...]) -> RecipeStack:
         tag = tags.get(frozenset(ids)) if len(ids) > 1 else None
-        return Stack((tag,) if tag else tuple(items[each].name for each in ids))
+        return RecipeStack((tag,) if tag else tuple(items[each].name for each in ids))
 
     for each in rules.recipes:
         cells = [stack(ids) if ids else None for ids in each.ingredients]
@@ -44,8 +44,8 @@ def built_in() -> Contents:
             inputs = [cell._replace(role=role) for cell, role in zip(inputs, roles, strict=True)]
         result = items[each.result].name
         facts = [f"{each.ticks} ticks"] * bool(each.ticks)
-        recipe = Recipe(
-            _KINDS.get(each.kind, each.kind), inputs, [Stack((result,), each.amount)], [], grid, facts
+        recipe = CatalogRecipe(
+            _KINDS.get(each.kind, each.kind), inputs, [RecipeStack((result,), each.amount)], [], grid, facts
         )
         add_recipe(contents, result if each.kind in _NAMED and ways[each.result] == 1 else "", recipe)
     return contents

@@ -18,19 +18,19 @@ from gymcraft.formats.packs import is_link
 from gymcraft.rules.catalog.built_in import built_in
 from gymcraft.rules.catalog.catalog import Catalog
 from gymcraft.rules.catalog.files import BROKEN, Files
-from gymcraft.rules.catalog.model import Contents, Entry, Source, TagFile
+from gymcraft.rules.catalog.model import CatalogSource, RecipeFile, SourceContents, TagFile
 from gymcraft.rules.catalog.reading import read_source
 from gymcraft.util.files import write_atomically
 
-FORMAT = 1  # raise it when `Contents` changes, or what is read into it, or a recipe's wording
+FORMAT = 1  # raise it when `SourceContents` changes, or what is read into it, or a recipe's wording
 
 _INDEXED = re.compile(r"pack\.mcmeta|([^/]+/)?data/[^/]+/(recipe|tags/item|structure|worldgen/structure)s?/")
 
 
 class _Open(NamedTuple):
     folder: Path
-    stamps: list[tuple[Source, str]]
-    contents: list[Contents]
+    stamps: list[tuple[CatalogSource, str]]
+    contents: list[SourceContents]
     catalog: Catalog
 
 
@@ -38,7 +38,7 @@ _lock = threading.Lock()
 _last: _Open | None = None
 
 
-def open_catalog(sources: Sequence[Source], folder: Path) -> Catalog:
+def open_catalog(sources: Sequence[CatalogSource], folder: Path) -> Catalog:
     """A later source wins over an earlier one. With no game jar among them, our own table comes first."""
     global _last
     with _lock:
@@ -72,7 +72,7 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _stamp(source: Source) -> str:
+def _stamp(source: CatalogSource) -> str:
     """It changes with the source's files, and with how they are to be read."""
     facts: object = None
     with contextlib.suppress(*BROKEN):
@@ -86,7 +86,7 @@ def _stamp(source: Source) -> str:
     return xxhash.xxh3_64_hexdigest(ascii((source[1:], facts)).encode())
 
 
-def _file(source: Source, folder: Path) -> Path:
+def _file(source: CatalogSource, folder: Path) -> Path:
     return folder / f"{xxhash.xxh3_64_hexdigest(bytes(source.path))}.index"
 
 
@@ -94,17 +94,17 @@ def _head(stamp: str, body: bytes) -> bytes:
     return f"gymcraft-recipes {FORMAT} {stamp} {xxhash.xxh3_64_hexdigest(body)}".encode()
 
 
-def _fetch(source: Source, stamp: str, folder: Path) -> Contents:
+def _fetch(source: CatalogSource, stamp: str, folder: Path) -> SourceContents:
     file = _file(source, folder)
     with contextlib.suppress(*BROKEN):
         head, _, body = file.read_bytes().partition(b"\n")
         if head.strip() == _head(stamp, body):
-            contents = Contents(**orjson.loads(body))
-            contents.recipes = list(map(Entry._make, contents.recipes))
+            contents = SourceContents(**orjson.loads(body))
+            contents.recipes = list(map(RecipeFile._make, contents.recipes))
             contents.tags = list(map(TagFile._make, contents.tags))
             return contents
     contents = read_source(source)
-    if contents.skipped and contents == Contents(skipped=contents.skipped[:1]):
+    if contents.skipped and contents == SourceContents(skipped=contents.skipped[:1]):
         return contents  # it may only be locked, so the next start tries again
     body = orjson.dumps(contents, default=list)
     with contextlib.suppress(OSError):  # a full disk, or on Windows another reader: it is only a cache

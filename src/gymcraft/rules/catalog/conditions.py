@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.rules.ids import full
 
-Verdict = bool | None  # None where only a mod's code could tell
+ConditionResult = bool | None  # None where only a mod's code could tell
 
 MAX_VARIANTS = 32
 
@@ -30,7 +30,7 @@ def variants_of(data: dict[str, Any]) -> Iterator[tuple[list[Any], dict[str, Any
         own = [*own, {"type": "forge:not", "value": {"type": "forge:and", "values": needs}}]
 
 
-def all_hold(conditions: Iterable[Any], facts: Facts) -> Verdict:
+def all_hold(conditions: Iterable[Any], facts: Facts) -> ConditionResult:
     return _all(_holds(each, facts) for each in conditions)
 
 
@@ -44,7 +44,7 @@ def _type_of(condition: dict[str, Any]) -> str:
     return str(condition.get("type") or condition.get("condition") or "")
 
 
-def _holds(condition: dict[str, Any], facts: Facts) -> Verdict:
+def _holds(condition: dict[str, Any], facts: Facts) -> ConditionResult:
     loader, _, kind = _type_of(condition).partition(":")
     values = condition.get("values", [])
     of_items = full(condition.get("registry", "item")) == "minecraft:item"
@@ -76,10 +76,10 @@ def _holds(condition: dict[str, Any], facts: Facts) -> Verdict:
     return None
 
 
-def _all(verdicts: Iterable[Verdict]) -> Verdict:
+def _all(verdicts: Iterable[ConditionResult]) -> ConditionResult:
     seen = set(verdicts)
     return False if False in seen else None if None in seen else True
 
 
-def _not(verdict: Verdict) -> Verdict:
+def _not(verdict: ConditionResult) -> ConditionResult:
     return None if verdict is None else not verdict

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from gymcraft.rules.catalog.catalog import Catalog
-from gymcraft.rules.catalog.model import Entry
+from gymcraft.rules.catalog.model import RecipeFile
 from gymcraft.rules.ids import short
 
 _MEMBERS, _KINDS = 3, 6  # how many are named
@@ -20,14 +20,14 @@ class Wording(NamedTuple):
         titles = [names[name] for names in (self.catalog.english, self.catalog.chinese) if name in names]
         return f"{name} ({' / '.join(titles)})" if titles else name
 
-    def line(self, entry: Entry) -> str:
+    def line(self, entry: RecipeFile) -> str:
         text = f"{entry.kind}: {entry.text}"
         verdict = self.catalog.loads(entry)
         if verdict is None:
             return f"{text}; only if {', '.join(dict.fromkeys(_CONDITION.findall(entry.conditions)))} holds"
         return text if verdict else f"{text}; OFF, since this does not hold: {entry.conditions[:300]}"
 
-    def in_full(self, entry: Entry) -> str:
+    def in_full(self, entry: RecipeFile) -> str:
         notes = filter(None, map(self._explained, entry.mentions.split()))
         about = "; ".join([*notes, *[f"recipe id {short(entry.name)}"] * bool(entry.name)])
         return "\n  ".join(filter(None, [self.line(entry), *entry.grid.splitlines(), about]))
@@ -52,7 +52,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def by_kind(entries: list[Entry]) -> str:
+def by_kind(entries: list[RecipeFile]) -> str:
     kinds = Counter(entry.kind for entry in entries)
     shown = [f"{kind} {count}" for kind, count in kinds.most_common(_KINDS)]
     return ", ".join(shown + ["…"] * (len(kinds) > _KINDS))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 
-class Source(NamedTuple):
+class CatalogSource(NamedTuple):
     path: Path
     kind: Literal["game", "mod", "pack", "chinese"]  # the last is a client's zh_cn.json
     singular_folders: bool | None = None  # None takes both spellings
@@ -13,7 +13,7 @@ class Source(NamedTuple):
     features: tuple[str, ...] = ()  # the packs inside the game jar that are on, such as "bundle"
 
 
-class Entry(NamedTuple):
+class RecipeFile(NamedTuple):
     """One recipe."""
 
     name: str  # "minecraft:torch"; in our own table there may be none
@@ -33,11 +33,11 @@ class TagFile(NamedTuple):
 
 
 @dataclass
-class Contents:
+class SourceContents:
     """Of one source, with the jars that are nested in it."""
 
     mods: dict[str, str] = field(default_factory=dict)  # titles by id
-    recipes: list[Entry] = field(default_factory=list)
+    recipes: list[RecipeFile] = field(default_factory=list)
     makes: dict[str, list[int]] = field(default_factory=dict)  # places in `recipes`, by id or #tag
     takes: dict[str, list[int]] = field(default_factory=dict)
     recipe_files: list[str] = field(default_factory=list)  # a broken one still hides the one below it

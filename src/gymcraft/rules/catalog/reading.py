@@ -7,7 +7,7 @@ from typing import Any
 
 from gymcraft.formats.packs import LinkError
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, Files, parse_json
-from gymcraft.rules.catalog.model import Contents, Source, TagFile
+from gymcraft.rules.catalog.model import CatalogSource, SourceContents, TagFile
 from gymcraft.rules.catalog.recipes import add_file
 from gymcraft.rules.ids import full
 from gymcraft.util.files import decode_text, read_text
@@ -29,8 +29,8 @@ _FIRST_WITH_OVERLAYS = (16, 0)
 _ANY_MINOR = 1 << 31
 
 
-def read_source(source: Source) -> Contents:
-    contents = Contents()
+def read_source(source: CatalogSource) -> SourceContents:
+    contents = SourceContents()
     with _skipping(contents, source.path.name):
         if source.kind == "chinese":
             text = read_text(source.path, MAX_FILE_BYTES).text
@@ -42,7 +42,7 @@ def read_source(source: Source) -> Contents:
 
 
 @contextlib.contextmanager
-def _skipping(contents: Contents, what: str) -> Iterator[None]:
+def _skipping(contents: SourceContents, what: str) -> Iterator[None]:
     try:
         yield
     except BROKEN as error:
@@ -51,7 +51,7 @@ def _skipping(contents: Contents, what: str) -> Iterator[None]:
         contents.skipped.append(what[:200].encode(errors="replace").decode())
 
 
-def _read(contents: Contents, source: Source, files: Files, label: str, depth: int = 0) -> None:
+def _read(contents: SourceContents, source: CatalogSource, files: Files, label: str, depth: int = 0) -> None:
     """Nested jars come first, so that the jar around them wins."""
     names = [name for name in files.names if not name.endswith((".class", ".png"))]
     for name in filter(_NESTED.fullmatch, names if source.kind != "pack" else ()):
@@ -81,7 +81,7 @@ def _read(contents: Contents, source: Source, files: Files, label: str, depth: i
             _add(contents, f"{folder.removesuffix('s')}.{ending}", f"{namespace}:{path}", files, name)
 
 
-def _add(contents: Contents, kind: str, name: str, files: Files, file: str) -> None:
+def _add(contents: SourceContents, kind: str, name: str, files: Files, file: str) -> None:
     if kind == "recipe.json" and not name.partition(":")[2].startswith("_"):  # Forge's _constants.json
         contents.recipe_files.append(name)
         add_file(contents, name, parse_json(files.read(file)))
@@ -121,7 +121,7 @@ def _overlays(meta: dict[str, Any], running: tuple[int, int] | None) -> Iterator
             yield f"{entry['directory']}/"
 
 
-def _read_names(contents: Contents, files: Files, names: list[str], label: str) -> None:
+def _read_names(contents: SourceContents, files: Files, names: list[str], label: str) -> None:
     mods: dict[str, str] = {}
     for name in ("META-INF/mods.toml", "META-INF/neoforge.mods.toml", "fabric.mod.json"):
         if name in names:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from gymcraft.rules.catalog.conditions import variants_of
-from gymcraft.rules.catalog.model import Contents, Entry
-from gymcraft.rules.catalog.stacks import Side, Stack, side_of, stacks_in
+from gymcraft.rules.catalog.model import RecipeFile, SourceContents
+from gymcraft.rules.catalog.stacks import RecipeStack, Side, side_of, stacks_in
 from gymcraft.rules.ids import full, short
 
 MAX_STACKS, MAX_GRID = 200, 16
@@ -18,32 +18,32 @@ _PRESSES = ("squeezer", "fermenter")  # their `fluid` comes out, where other mac
 _SHOWN_OPTIONS, _SHOWN_FACTS = 6, 5
 
 
-class Recipe(NamedTuple):
+class CatalogRecipe(NamedTuple):
     kind: str
-    inputs: list[Stack]
-    outputs: list[Stack]
-    tools: list[Stack]  # needed, but not used up
+    inputs: list[RecipeStack]
+    outputs: list[RecipeStack]
+    tools: list[RecipeStack]  # needed, but not used up
     grid: str
     facts: list[str]
 
 
-def add_file(contents: Contents, name: str, data: Any) -> None:
+def add_file(contents: SourceContents, name: str, data: Any) -> None:
     for conditions, recipe in [(each, read_recipe(body)) for each, body in variants_of(data)]:
         add_recipe(contents, name, recipe, orjson.dumps(conditions).decode() if conditions else "")
 
 
-def add_recipe(contents: Contents, name: str, recipe: Recipe, conditions: str = "") -> None:
+def add_recipe(contents: SourceContents, name: str, recipe: CatalogRecipe, conditions: str = "") -> None:
     made, taken = _ids(recipe.outputs), _ids(recipe.inputs + recipe.tools)
     for links, ids in ((contents.makes, made), (contents.takes, taken)):
         for each in ids:
             links.setdefault(each, []).append(len(contents.recipes))
     mentions = " ".join(taken | made)
-    contents.recipes.append(Entry(name, recipe.kind, _text(recipe), recipe.grid, mentions, conditions))
+    contents.recipes.append(RecipeFile(name, recipe.kind, _text(recipe), recipe.grid, mentions, conditions))
 
 
-def read_recipe(data: dict[str, Any]) -> Recipe:
+def read_recipe(data: dict[str, Any]) -> CatalogRecipe:
     kind = short(full(data["type"][:100]))
-    found: dict[Side, list[Stack]] = {"input": [], "output": [], "tool": []}
+    found: dict[Side, list[RecipeStack]] = {"input": [], "output": [], "tool": []}
     grid, facts, rest = "", [], dict(data)
     if "pattern" in data and "key" in data:
         grid, found["input"] = _shaped(rest.pop("pattern"), rest.pop("key"))
@@ -61,11 +61,11 @@ def read_recipe(data: dict[str, Any]) -> Recipe:
             facts.append(_UNITS.get(key, "{1} {0}").format(short(str(value)[:60]), key[:40]))
     if sum(map(len, found.values())) > MAX_STACKS:
         raise ValueError("too many ingredients")
-    recipe = Recipe(kind, found["input"], found["output"], found["tool"], grid, facts[:_SHOWN_FACTS])
+    recipe = CatalogRecipe(kind, found["input"], found["output"], found["tool"], grid, facts[:_SHOWN_FACTS])
     return _as_assembly(recipe, data) if "sequence" in data else recipe
 
 
-def lay_out(rows: list[list[Stack | None]]) -> tuple[str, list[Stack]]:
+def lay_out(rows: list[list[RecipeStack | None]]) -> tuple[str, list[RecipeStack]]:
     """A grid of letters, and what each stands for."""
     counts = Counter(cell for row in rows for cell in row if cell)
     letters = {cell: _LETTERS[at] for at, cell in enumerate(counts)}
@@ -73,15 +73,15 @@ def lay_out(rows: list[list[Stack | None]]) -> tuple[str, list[Stack]]:
     return grid, [cell._replace(amount=cell.amount * n, role=letters[cell]) for cell, n in counts.items()]
 
 
-def _shaped(pattern: list[str], key: dict[str, Any]) -> tuple[str, list[Stack]]:
+def _shaped(pattern: list[str], key: dict[str, Any]) -> tuple[str, list[RecipeStack]]:
     if not isinstance(pattern, list) or max(len(pattern), *map(len, pattern)) > MAX_GRID:
         raise ValueError("no grid")
-    unknown = [Stack(note="something that the mod decides")]
+    unknown = [RecipeStack(note="something that the mod decides")]
     cells = {letter: (stacks_in("", value, "input") or unknown)[0] for letter, value in key.items()}
     return lay_out([[None if letter == " " else cells[letter] for letter in row] for row in pattern])
 
 
-def _as_assembly(recipe: Recipe, data: dict[str, Any]) -> Recipe:
+def _as_assembly(recipe: CatalogRecipe, data: dict[str, Any]) -> CatalogRecipe:
     """In Create's sequences an unfinished item passes through each step, and chances are weights."""
     unfinished = _ids(stacks_in("", data.get("transitionalItem") or data.get("transitional_item"), "input"))
     inputs = [
@@ -94,15 +94,15 @@ def _as_assembly(recipe: Recipe, data: dict[str, Any]) -> Recipe:
     return recipe._replace(inputs=inputs, outputs=outputs)
 
 
-def _ids(stacks: list[Stack]) -> dict[str, None]:
+def _ids(stacks: list[RecipeStack]) -> dict[str, None]:
     """A fluid's tag is none of an item's, even with the same name."""
     return {one: None for each in stacks for one in each.options if not (each.fluid and one[0] == "#")}
 
 
-def _text(recipe: Recipe) -> str:
-    amounts: dict[Stack, float] = {}
+def _text(recipe: CatalogRecipe) -> str:
+    amounts: dict[RecipeStack, float] = {}
     for each in recipe.inputs:
-        one = Stack(each.options, 1, *each[2:])
+        one = RecipeStack(each.options, 1, *each[2:])
         amounts[one] = amounts.get(one, 0) + each.amount
     inputs = " + ".join(_stack(each, amount) for each, amount in amounts.items())
     outputs = " + ".join(_stack(each, each.amount) for each in recipe.outputs)
@@ -114,14 +114,14 @@ def _text(recipe: Recipe) -> str:
     return "; ".join([f"{inputs or '(no listed input)'} → {outputs or '(no listed result)'}", *facts])
 
 
-def _stack(stack: Stack, amount: float) -> str:
+def _stack(stack: RecipeStack, amount: float) -> str:
     text = f"{amount:.10g} {'fluid ' * stack.fluid}{_what(stack)}"
     if stack.chance != 1:
         text += f" ({stack.chance * 100:.3g}%)" if 0 <= stack.chance < 1 else f" (chance {stack.chance:g})"
     return f"{text} [{stack.role}]" if stack.role else text
 
 
-def _what(stack: Stack) -> str:
+def _what(stack: RecipeStack) -> str:
     text = " or ".join(map(short, stack.options[:_SHOWN_OPTIONS]))
     if len(stack.options) > _SHOWN_OPTIONS:
         text += f" or {len(stack.options) - _SHOWN_OPTIONS} more"

@@ -25,7 +25,7 @@ def is_chinese(text: str) -> bool:
     return bool(_CHINESE.search(text))
 
 
-class Search:
+class ItemSearch:
     """Each item has a line, `| name | id | 名字 | mod `, so that every test is a search for a substring."""
 
     def __init__(

@@ -32,7 +32,7 @@ _WRAPPERS = re.compile(
 )
 
 
-class Stack(NamedTuple):
+class RecipeStack(NamedTuple):
     options: tuple[str, ...] = ()  # ids and #tags, of which any will do
     amount: float = 1
     role: str = ""  # "top", "base"
@@ -51,17 +51,22 @@ def side_of(key: str) -> Side:
     return next((side for side, words in _SIDES.items() if words_of(key) & set(words.split())), "other")
 
 
-def stacks_in(key: str, value: Any, side: Side, around: Stack = Stack(), depth: int = 0) -> list[Stack]:  # noqa: B008
+_NOTHING_SAID = RecipeStack()
+
+
+def stacks_in(
+    key: str, value: Any, side: Side, around: RecipeStack = _NOTHING_SAID, depth: int = 0
+) -> list[RecipeStack]:
     """`around` is what the objects around the value have said of it."""
     if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
     if key:
         role = around.role if _WRAPPERS.fullmatch(key) else key[:40]
         is_fluid = around.fluid or not _FLUIDS.isdisjoint(words_of(key))
-        around = Stack((), around.amount, role, around.chance, is_fluid, around.note)
+        around = RecipeStack((), around.amount, role, around.chance, is_fluid, around.note)
     if isinstance(value, str):
         is_id = (":" in value or (side != "other" and (depth == 0 or not key))) and _ID.fullmatch(value)
-        return [Stack((full(value),), *around[1:])] if is_id else []
+        return [RecipeStack((full(value),), *around[1:])] if is_id else []
     if isinstance(value, dict):
         return _in_object(key, value, side, around, depth)
     if not isinstance(value, list):
@@ -73,7 +78,7 @@ def stacks_in(key: str, value: Any, side: Side, around: Stack = Stack(), depth: 
     return found if are_several else any_of(found)
 
 
-def any_of(found: list[Stack]) -> list[Stack]:
+def any_of(found: list[RecipeStack]) -> list[RecipeStack]:
     """Stacks of different sizes are no alternatives, but a list of several under a singular key."""
     if len(found) < 2 or len({(each.amount, each.fluid) for each in found}) > 1:
         return found
@@ -81,7 +86,9 @@ def any_of(found: list[Stack]) -> list[Stack]:
     return [found[0]._replace(options=options, note=" or ".join(each.note for each in found if each.note))]
 
 
-def _in_object(key: str, data: dict[str, Any], side: Side, around: Stack, depth: int) -> list[Stack]:
+def _in_object(
+    key: str, data: dict[str, Any], side: Side, around: RecipeStack, depth: int
+) -> list[RecipeStack]:
     if len(data) > 1:
         around = _with_numbers(data, around)
     for name in _NAMES:
@@ -89,7 +96,9 @@ def _in_object(key: str, data: dict[str, Any], side: Side, around: Stack, depth:
             by_amount = name in ("id", "tag") and "amount" in data and "item" not in key.lower()
             is_fluid = name != "item" and (around.fluid or by_amount or bool(_FLUIDS & words_of(name)))
             option = full("#" + value.lstrip("#") if "tag" in words_of(name) else value)
-            return [Stack((option,), around.amount, around.role, around.chance, is_fluid, _detail(data))]
+            return [
+                RecipeStack((option,), around.amount, around.role, around.chance, is_fluid, _detail(data))
+            ]
     kind = str(data.get("type") or data.get("fabric:type") or "").rpartition(":")[2]
     if isinstance(action := data.get("action") or data.get("ability"), str):
         return [around._replace(note=f"any that can {action[:40]}")]
@@ -108,10 +117,12 @@ def _in_object(key: str, data: dict[str, Any], side: Side, around: Stack, depth:
     return any_of(found) if kind in ("compound", "any") else found
 
 
-def _with_numbers(data: dict[str, Any], around: Stack) -> Stack:
+def _with_numbers(data: dict[str, Any], around: RecipeStack) -> RecipeStack:
     amount = _number(data, "count", "Count", "amount", "Amount")
     chance = _number(data, "chance", "probability") / _number(data, "maxChance")
-    return Stack((), around.amount * amount, around.role, around.chance * chance, around.fluid, around.note)
+    return RecipeStack(
+        (), around.amount * amount, around.role, around.chance * chance, around.fluid, around.note
+    )
 
 
 def _number(data: dict[str, Any], *keys: str) -> float:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.records import Result
-from gymcraft.runs.sweep.jobs import Key, Outcome
+from gymcraft.runs.sweep.jobs import EpisodeKey, SweepOutcome
 from gymcraft.runs.trace import numbered
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import read_text, write_atomically
@@ -31,8 +31,8 @@ class Keyed:
     seed: int
 
     @property
-    def key(self) -> Key:
-        return Key(self.task, self.agent, self.model, self.seed)
+    def key(self) -> EpisodeKey:
+        return EpisodeKey(self.task, self.agent, self.model, self.seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class Unfinished(Keyed):
 
 
 @dataclass
-class Terms:
+class SweepConfig:
     """The settings that results depend on, by the name of their task or agent."""
 
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Terms:
 _Line = TypeVar("_Line", Row, Unfinished)
 
 
-class Folder:
+class SweepFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._results, self._unfinished = path / "results.jsonl", path / "unfinished.jsonl"
@@ -68,7 +68,7 @@ class Folder:
         self.rows = _read(self._results, Row)
         self.unfinished = {k: v for k, v in _read(self._unfinished, Unfinished).items() if k not in self.rows}
 
-    def agree_to(self, terms: Terms) -> None:
+    def agree_to(self, terms: SweepConfig) -> None:
         """Refuses settings other than those that the folder's results were played with."""
         for kind, old, new in (
             ("task", self.terms.tasks, terms.tasks),
@@ -86,7 +86,7 @@ class Folder:
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
 
-    def add(self, key: Key, outcome: Outcome) -> None:
+    def add(self, key: EpisodeKey, outcome: SweepOutcome) -> None:
         first = self.path / "traces" / key.task / _file_name(key) / f"seed-{key.seed}.jsonl"
         first.parent.mkdir(parents=True, exist_ok=True)
         for trial, data in enumerate(outcome.traces, 1):
@@ -109,12 +109,12 @@ class Folder:
         else:
             self._unfinished.unlink(missing_ok=True)
 
-    def _read_terms(self) -> Terms:
+    def _read_terms(self) -> SweepConfig:
         file = self.path / "sweep.json"
         if not file.exists():
             if taken := [each.name for each in (self._results, self._unfinished) if each.exists()]:
                 raise BadInputError(f"{self.path} has {taken[0]} but no sweep.json; choose another --out")
-            return Terms()
+            return SweepConfig()
         text = read_text(file, _MAX_TERMS_BYTES).text
         try:
             fields = json.loads(text)
@@ -123,16 +123,16 @@ class Folder:
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise BadInputError(f"{file} is damaged, or not a file of GymCraft's; choose another --out")
         check_version(file, fields.get("version"), _VERSION)
-        return build(Terms, fields, str(file))
+        return build(SweepConfig, fields, str(file))
 
 
 @contextmanager
-def open_folder(path: Path) -> Iterator[Folder]:
+def open_folder(path: Path) -> Iterator[SweepFolder]:
     """For one process at a time. The system frees the lock of one that was killed."""
     try:
         path.mkdir(parents=True, exist_ok=True)
         with FileLock(path / ".lock", timeout=0):
-            yield Folder(path)
+            yield SweepFolder(path)
     except Timeout:
         raise GymCraftError(
             f"another sweep is running in {path}; wait for it, or choose another --out"
@@ -141,7 +141,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
         raise GymCraftError(f"cannot use {error.filename or path}: {error.strerror or error}") from None
 
 
-def _read(path: Path, kind: type[_Line]) -> dict[Key, _Line]:
+def _read(path: Path, kind: type[_Line]) -> dict[EpisodeKey, _Line]:
     lines = (build(kind, fields, f"line {number} of {path}") for number, fields in read_lines(path))
     return {line.key: line for line in lines} if path.exists() else {}
 
@@ -164,7 +164,7 @@ def _first_change(old: dict[str, Any], new: dict[str, Any]) -> str:
     return ""
 
 
-def _file_name(key: Key) -> str:
+def _file_name(key: EpisodeKey) -> str:
     """Safe on every system, and different for names that differ only in what is unsafe."""
     name = f"{key.agent}-{key.model}" if key.model else key.agent
     safe = re.sub(r"[^a-z0-9_-]", "_", name.lower())[:60]

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import gymcraft
 from gymcraft.providers import ProviderError
-from gymcraft.runs.agent_specs import Player
-from gymcraft.runs.records import Record, Result, Setup
+from gymcraft.runs.agent_specs import AgentSpec
+from gymcraft.runs.records import Result, Setup, TraceRecord
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.trace import trace_line
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import GymCraftError
 
 
-class Key(NamedTuple):
+class EpisodeKey(NamedTuple):
     """What makes an episode one of a kind in its folder."""
 
     task: str
@@ -28,25 +28,25 @@ class Key(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
-    key: Key
+class SweepJob:
+    key: EpisodeKey
     task_source: str
-    player: Player
+    player: AgentSpec
     setup: Setup
 
 
-class Outcome(NamedTuple):
+class SweepOutcome(NamedTuple):
     result: Result
     traces: list[bytes]  # one for each trial; a worker need not share the folder's disk
     hits_every_request: bool = False  # of a provider's failure
 
 
-def play_job(job: Job) -> Outcome | GymCraftError:
+def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
     """An error that comes before the episode begins would hit every job, and is returned."""
     traces: list[list[bytes]] = []
     results: list[Result] = []
 
-    def keep(record: Record) -> None:
+    def keep(record: TraceRecord) -> None:
         traces.extend([[]] if isinstance(record, Setup) else [])
         results.extend([record] if isinstance(record, Result) else [])
         traces[-1].append(trace_line(record))
@@ -62,7 +62,7 @@ def play_job(job: Job) -> Outcome | GymCraftError:
         if not results:
             return GymCraftError(f"a worker cannot begin {job.key.task}: {error}")
         result = results[-1]
-    return Outcome(result, [b"".join(lines) for lines in traces], is_lasting)
+    return SweepOutcome(result, [b"".join(lines) for lines in traces], is_lasting)
 
 
 @functools.cache

@@ -6,16 +6,16 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 import gymcraft
-from gymcraft.runs.agent_specs import BUILT_IN, Limits, Player, source_digest
-from gymcraft.runs.sweep.folder import Terms
-from gymcraft.runs.sweep.jobs import Job, Key
+from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, source_digest
+from gymcraft.runs.sweep.folder import SweepConfig
+from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob
 from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError
 
 MAX_EPISODES = 100_000
 
 
-class Course(NamedTuple):
+class SweepTask(NamedTuple):
     source: str  # by which a worker finds the task
     task: Task
     options: dict[str, Any]
@@ -23,10 +23,10 @@ class Course(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    courses: Sequence[Course]
-    players: dict[tuple[str, str], Player]  # by agent and model, as the results name them
+    courses: Sequence[SweepTask]
+    players: dict[tuple[str, str], AgentSpec]  # by agent and model, as the results name them
     seeds: Sequence[int]
-    limits: Limits
+    limits: EpisodeLimits
 
     def __post_init__(self) -> None:
         if (count := len(self.courses) * len(self.players) * len(self.seeds)) > MAX_EPISODES:
@@ -34,10 +34,12 @@ class Sweep:
                 f"a sweep has at most {MAX_EPISODES:,} episodes, not {count:,}; run it in parts"
             )
 
-    def jobs(self) -> Iterator[Job]:
+    def jobs(self) -> Iterator[SweepJob]:
         """Seed by seed, so that a sweep that is stopped has played everyone about as often."""
         firsts = [
-            Job(Key(task.name, *name, 0), source, player, player.setup(task, 0, options, self.limits))
+            SweepJob(
+                EpisodeKey(task.name, *name, 0), source, player, player.setup(task, 0, options, self.limits)
+            )
             for source, task, options in self.courses
             for name, player in self.players.items()
         ]
@@ -46,13 +48,13 @@ class Sweep:
                 setup = replace(job.setup, seed=seed, agent=job.setup.agent | {"name": job.key.agent})
                 yield replace(job, key=job.key._replace(seed=seed), setup=setup)
 
-    def terms(self) -> Terms:
+    def terms(self) -> SweepConfig:
         """It resets each task once, so that the workers need not all compile the engine."""
         tasks = {course.task.name: self._task_terms(course) for course in self.courses}
         agents = {agent: self._agent_terms(player) for (agent, _), player in self.players.items()}
-        return Terms(tasks, agents, [metadata.version("gymcraft")])
+        return SweepConfig(tasks, agents, [metadata.version("gymcraft")])
 
-    def _task_terms(self, course: Course) -> dict[str, Any]:
+    def _task_terms(self, course: SweepTask) -> dict[str, Any]:
         task, limits = course.task, self.limits
         with gymcraft.make(task) as env:
             _, info = env.reset(seed=0, options=course.options)
@@ -66,7 +68,7 @@ class Sweep:
             "milestones": list(info.get("milestones", ())),
         }
 
-    def _agent_terms(self, player: Player) -> dict[str, Any]:
+    def _agent_terms(self, player: AgentSpec) -> dict[str, Any]:
         terms: dict[str, Any] = {"max_seconds": self.limits.max_seconds}
         if player.model:
             terms |= {name: getattr(player, name) for name in ("prompt", "skills", "append_only", "trials")}

@@ -7,7 +7,7 @@ import socket
 from contextlib import suppress
 from typing import Any
 
-from gymcraft.runs.sweep.jobs import Job, play_job
+from gymcraft.runs.sweep.jobs import SweepJob, play_job
 from gymcraft.runs.sweep.workers import GLANCE, Finished
 from gymcraft.util.errors import GymCraftError, missing_extra
 
@@ -35,7 +35,7 @@ class RayWorkers:
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise _no_cluster(address, error) from None
         self._ray, self._count = ray, count
-        self._jobs: dict[Any, Job] = {}
+        self._jobs: dict[Any, SweepJob] = {}
         # More workers than cores suit episodes that wait for a model.
         share = max(0.01, min(1.0, self._cores() / count)) if count else 1.0
         self._play = ray.remote(num_cpus=int(share * 1000) / 1000, max_retries=0)(play_job)
@@ -45,7 +45,7 @@ class RayWorkers:
         """A few wait in line, which keeps the cores busy and lets an autoscaler see the demand."""
         return self._count or 2 + self._cores() * 5 // 4
 
-    def start(self, job: Job) -> None:
+    def start(self, job: SweepJob) -> None:
         self._jobs[self._play.remote(job)] = job
 
     def finished(self) -> Finished:

@@ -10,7 +10,7 @@ from typing import Any
 from gymcraft.runs import pages
 from gymcraft.runs.descriptions import REASONS
 from gymcraft.runs.outputs import Output
-from gymcraft.runs.sweep.folder import Folder
+from gymcraft.runs.sweep.folder import SweepFolder
 from gymcraft.runs.sweep.scores import Score, caveats, scores_of, table_rows
 
 _LISTED_LOSSES = 50  # for each task and player
@@ -20,7 +20,7 @@ def report_file(folder: Path) -> Output:
     return Output(folder / "report.html", "page of GymCraft's", pages.MARK, "report.html")
 
 
-def write_report(folder: Folder) -> None:
+def write_report(folder: SweepFolder) -> None:
     scores = scores_of(folder)
     tasks = [_task(name, list(group), folder) for name, group in groupby(scores, lambda score: score.task)]
     page = pages.render(
@@ -38,7 +38,7 @@ def write_report(folder: Folder) -> None:
     report_file(folder.path).save(page)
 
 
-def _task(name: str, scores: list[Score], folder: Folder) -> dict[str, Any]:
+def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]:
     scores = [score for score in scores if score.rows]
     known = folder.terms.tasks.get(name, {}).get("milestones", ())
     return {

@@ -3,8 +3,8 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
-from gymcraft.runs.sweep.folder import Folder, Row, Unfinished
-from gymcraft.runs.sweep.jobs import Job, Key, Outcome
+from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished
+from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob, SweepOutcome
 from gymcraft.runs.sweep.workers import Workers
 from gymcraft.util.errors import GymCraftError
 
@@ -15,10 +15,12 @@ _FAILURES_IN_A_ROW = 5  # of a model's service, before its other episodes are le
 class Runner:
     """`tell` hears of each episode, once it has a result or is given up for this run."""
 
-    def __init__(self, folder: Folder, jobs: Iterable[Job], tell: Callable[[Row | Unfinished], None]) -> None:
+    def __init__(
+        self, folder: SweepFolder, jobs: Iterable[SweepJob], tell: Callable[[Row | Unfinished], None]
+    ) -> None:
         self._folder, self._tell = folder, tell
         self._waiting = deque(jobs)
-        self._losses: Counter[Key] = Counter()
+        self._losses: Counter[EpisodeKey] = Counter()
         self._failures: Counter[str] = Counter()  # by player
         self._running = 0
         for job in self._waiting:
@@ -43,7 +45,7 @@ class Runner:
                 workers.start(job)
                 self._running += 1
 
-    def _take(self, job: Job, outcome: Outcome | None, workers: Workers) -> None:
+    def _take(self, job: SweepJob, outcome: SweepOutcome | None, workers: Workers) -> None:
         key, folder, named = job.key, self._folder, job.key._asdict()
         if outcome is None:
             self._losses[key] += 1

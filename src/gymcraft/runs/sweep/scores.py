@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gymcraft.runs.sweep.folder import Folder, Row, Unfinished
+from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
@@ -76,7 +76,7 @@ class Score:
         }
 
 
-def scores_of(folder: Folder) -> list[Score]:
+def scores_of(folder: SweepFolder) -> list[Score]:
     scores: dict[tuple[str, str, str], Score] = {}
     for key in sorted([*folder.rows, *folder.unfinished]):
         score = scores.setdefault(key[:3], Score(*key[:3]))
@@ -87,12 +87,12 @@ def scores_of(folder: Folder) -> list[Score]:
     return list(scores.values())
 
 
-def summary(folder: Folder) -> dict[str, Any]:
+def summary(folder: SweepFolder) -> dict[str, Any]:
     totals = _totals(list(folder.rows.values()), list(folder.unfinished.values()))
     return totals | {"scores": [score.figures() for score in scores_of(folder)]}
 
 
-def caveats(folder: Folder) -> list[str]:
+def caveats(folder: SweepFolder) -> list[str]:
     """What keeps the table from being a fair comparison."""
     seeds: defaultdict[str, set[frozenset[int]]] = defaultdict(set)
     for score in scores_of(folder):

@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from multiprocessing import connection, resource_tracker
 from typing import Any, Protocol
 
-from gymcraft.runs.sweep.jobs import Job, Outcome, play_job
+from gymcraft.runs.sweep.jobs import SweepJob, SweepOutcome, play_job
 from gymcraft.util.errors import GymCraftError
 
 GLANCE = 0.2  # seconds; Windows hears Ctrl-C only between waits
 
-Finished = list[tuple[Job, Outcome | GymCraftError | None]]  # None if the worker was lost
+Finished = list[tuple[SweepJob, SweepOutcome | GymCraftError | None]]  # None if the worker was lost
 
 
 class Workers(Protocol):
@@ -23,7 +23,7 @@ class Workers(Protocol):
     def room(self) -> int:
         """How many jobs may run at once."""
 
-    def start(self, job: Job) -> None: ...
+    def start(self, job: SweepJob) -> None: ...
 
     def finished(self) -> Finished:
         """Waits for a moment at the most."""
@@ -37,9 +37,9 @@ class LocalWorkers:
         self.room = count
         self._context = multiprocessing.get_context("spawn")
         self._processes: dict[Any, Any] = {}  # by our end of their pipes
-        self._jobs: dict[Any, Job] = {}
+        self._jobs: dict[Any, SweepJob] = {}
 
-    def start(self, job: Job) -> None:
+    def start(self, job: SweepJob) -> None:
         pipe = next((each for each in self._processes if each not in self._jobs), None) or self._hire()
         self._jobs[pipe] = job
         with suppress(OSError):  # it has died, which `finished` will find

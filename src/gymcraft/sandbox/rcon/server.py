@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from gymcraft.formats import rcon
 from gymcraft.formats.rcon import Packet
-from gymcraft.sandbox._log import Log
+from gymcraft.sandbox._log import ServerLog
 from gymcraft.util.errors import GymCraftError
 
 MAX_CONNECTIONS = 64
@@ -18,7 +18,7 @@ _GRACE_SECONDS = 2.0  # for the last reply, at closing
 _LISTENER = "RCON Listener #1"
 
 
-class Session:
+class RconSession:
     """What one connection is answered."""
 
     def __init__(self, password: str, run: Callable[[str], str]) -> None:
@@ -61,7 +61,7 @@ class RconServer:
         self._accepting: threading.Thread | None = None
         self._clients: dict[threading.Thread, socket.socket] = {}
 
-    def start(self, password: str, run: Callable[[str], str], log: Log) -> None:
+    def start(self, password: str, run: Callable[[str], str], log: ServerLog) -> None:
         log.write("Starting remote control listener")
         log.write("Thread RCON Listener started")
         log.write(f"RCON running on {self.address}")
@@ -88,7 +88,7 @@ class RconServer:
             while all(key.fileobj is source for key, _ in selector.select()):
                 yield
 
-    def _accept(self, password: str, run: Callable[[str], str], log: Log) -> None:
+    def _accept(self, password: str, run: Callable[[str], str], log: ServerLog) -> None:
         numbers = itertools.count(2)
         for _ in self._until_closed(self._listener):
             try:
@@ -102,12 +102,12 @@ class RconServer:
                 continue
             name = f"RCON Client /{peer}"
             log.write(f"Thread {name} started", thread=_LISTENER)
-            work = (client, Session(password, run), name, log)
+            work = (client, RconSession(password, run), name, log)
             thread = threading.Thread(None, self._serve, f"{name} #{next(numbers)}", work, daemon=True)
             self._clients[thread] = client
             thread.start()
 
-    def _serve(self, client: socket.socket, session: Session, name: str, log: Log) -> None:
+    def _serve(self, client: socket.socket, session: RconSession, name: str, log: ServerLog) -> None:
         with client, contextlib.suppress(OSError):
             client.setblocking(True)
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

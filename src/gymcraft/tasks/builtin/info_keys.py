@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING, Any
 
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.scene import Cell
+from gymcraft.util.geometry import Cell
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import Play
+    from gymcraft.tasks.task_state import TaskState
 
 
 def position(cell: Cell) -> dict[str, int]:
     return dict(zip("xyz", cell, strict=True))
 
 
-def goal_facts(play: "Play") -> dict[str, Any]:
+def goal_facts(play: "TaskState") -> dict[str, Any]:
     told, rows, blocks = dict(play.task.told(play.options)), play.goal, play.level.rules.blocks
     if Op.TO_TARGET in play.ops:
         told["position"] = position(tuple(rows.target))  # type: ignore[arg-type]
@@ -23,7 +23,7 @@ def goal_facts(play: "Play") -> dict[str, Any]:
     return {"goal": told} if told else {}
 
 
-def usual_progress(play: "Play") -> dict[str, Any]:
+def usual_progress(play: "TaskState") -> dict[str, Any]:
     """With what the wire schema has no field for. A task without a goal reports nothing."""
     if not play.ops:
         return {}
@@ -35,7 +35,7 @@ def usual_progress(play: "Play") -> dict[str, Any]:
     }
 
 
-def milestone_progress(play: "Play") -> dict[str, Any]:
+def milestone_progress(play: "TaskState") -> dict[str, Any]:
     milestones = play.milestones()
     return {
         "stage": next((name for name in reversed(milestones) if milestones[name]), "start"),

@@ -9,7 +9,7 @@ from gymcraft.tasks.scene import Fill, Give, Spawn, meadow
 from gymcraft.tasks.task import Task
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import Play
+    from gymcraft.tasks.task_state import TaskState
 
 _WARDEN = (-4, 0, -4)
 _ARENA = meadow(
@@ -36,7 +36,7 @@ _GOAL = (
 )
 
 
-def _facts(play: "Play") -> dict[str, Any]:
+def _facts(play: "TaskState") -> dict[str, Any]:
     x, y, z = play.scene.origin
     return {
         "max_steps": play.options["max_steps"],
@@ -45,7 +45,7 @@ def _facts(play: "Play") -> dict[str, Any]:
     }
 
 
-def _progress(play: "Play") -> dict[str, Any]:
+def _progress(play: "TaskState") -> dict[str, Any]:
     progress, reason = milestone_progress(play), play.failure_reason
     reached, missed = progress["milestones"], "failed" if reason else "pending"
     return progress | {

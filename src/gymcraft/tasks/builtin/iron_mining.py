@@ -9,7 +9,7 @@ from gymcraft.tasks.scene import Fill, Scatter, Scene, meadow
 from gymcraft.tasks.task import Options, Task
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import Play
+    from gymcraft.tasks.task_state import TaskState
 
 _ARENA = (-4, 0, -4), (4, 2, 4)
 _FIXED = (
@@ -44,7 +44,7 @@ def _goal(options: Options) -> g.Goal:
     )
 
 
-def _facts(play: "Play") -> dict[str, Any]:
+def _facts(play: "TaskState") -> dict[str, Any]:
     return {
         "max_steps": play.options["max_steps"],
         "origin": position(play.scene.origin),

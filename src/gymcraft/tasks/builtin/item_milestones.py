@@ -7,7 +7,7 @@ from gymcraft.rules import vanilla
 from gymcraft.tasks import goal as g
 
 Choice = tuple[int, ...]  # items of which any one will do
-Way = tuple[Choice, ...]  # all that one way to an item needs
+ItemChoices = tuple[Choice, ...]  # all that one way to an item needs
 
 _NATURAL_BLOCKS = (
     "oak_log", "birch_log", "spruce_log", "oak_leaves", "dirt", "sand", "gravel", "clay", "stone",
@@ -77,9 +77,9 @@ def _family(item: int, choice: Choice) -> str:
 
 
 @functools.cache
-def _shortest_ways() -> dict[int, Way]:
+def _shortest_ways() -> dict[int, ItemChoices]:
     """For each item that can be had, the way with the fewest stages. The easiest items come first."""
-    found: dict[int, Way] = {}
+    found: dict[int, ItemChoices] = {}
     waiting = list(_ways())
     while ready := [(item, way) for item, way in waiting if not any(map(found.keys().isdisjoint, way))]:
         for item, way in ready:
@@ -88,7 +88,7 @@ def _shortest_ways() -> dict[int, Way]:
     return found
 
 
-def _ways() -> Iterator[tuple[int, Way]]:
+def _ways() -> Iterator[tuple[int, ItemChoices]]:
     rules = vanilla()
     table, furnace = ((rules.items[name].id,) for name in _STATIONS)
     tools = [0, *(rules.items[name].id for name in _PICKAXES)]

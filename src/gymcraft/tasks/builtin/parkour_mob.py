@@ -9,7 +9,7 @@ from gymcraft.tasks.scene import Fill, Give, Scene, meadow
 from gymcraft.tasks.task import Options, Sight, Task
 
 if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import Play
+    from gymcraft.tasks.task_state import TaskState
 
 
 def _scene(options: Options) -> Scene:
@@ -33,7 +33,7 @@ def _goal(options: Options) -> g.Goal:
     )
 
 
-def _progress(play: "Play") -> dict[str, Any]:
+def _progress(play: "TaskState") -> dict[str, Any]:
     return {
         "height": play.level.agent.y - play.scene.origin[1],
         "target_height": play.options["target_height"],

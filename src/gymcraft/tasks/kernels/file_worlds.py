@@ -6,20 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from gymcraft.formats.block_volume import VOID, Cut
+from gymcraft.formats.block_volume import VOID, BlockVolume
 from gymcraft.formats.save import Save
 from gymcraft.jit.structs import clear
 from gymcraft.rules import vanilla
 from gymcraft.tasks.from_files import read_structure, stamp_of
 from gymcraft.tasks.kernels.scene_rows import absolute, size_of
-from gymcraft.tasks.scene import Cell, Fill, Scene, Source
+from gymcraft.tasks.scene import Fill, Scene, SceneFile
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage.paste import paste, paste_biomes, warn_user
 from gymcraft.world.worldgen import terrain_rows
 
 
-def first_level(scene: Scene, source: Source) -> Level:
+def first_level(scene: Scene, source: SceneFile) -> Level:
     """Without the scene's placements. Plays share it, so nobody changes it."""
     low, high = absolute(scene.origin, scene.low), absolute(scene.origin, scene.high)
     size_of(scene)
@@ -39,12 +40,14 @@ def first_level(scene: Scene, source: Source) -> Level:
 
 
 @functools.lru_cache(maxsize=4)
-def _read_save(regions: Path, low: Cell, high: Cell, stamps: object) -> Cut:
+def _read_save(regions: Path, low: Cell, high: Cell, stamps: object) -> BlockVolume:
     return Save(regions).cut(low, high)
 
 
 @functools.lru_cache(maxsize=4)
-def _lay_out(cut: Cut, scene: Scene, source: Source, fills: tuple[tuple[Cell, Cell], ...]) -> Level:
+def _lay_out(
+    cut: BlockVolume, scene: Scene, source: SceneFile, fills: tuple[tuple[Cell, Cell], ...]
+) -> Level:
     level = Level(absolute(scene.origin, scene.low), size_of(scene))
     state_of, feet = level.rules.state_of, -scene.low[1]
     if source.dimension is None:

@@ -9,8 +9,9 @@ from gymcraft.jit.structs import I16, I64, U8, Record, record
 from gymcraft.rules import Registry, Rules
 from gymcraft.tasks.goal import Blueprint, Goal, Measure, Op, Term, Verdict
 from gymcraft.tasks.kernels.scene_rows import MAX_CELLS, absolute
-from gymcraft.tasks.scene import Cell, is_cell
+from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.tables.rows import AIR, MAX_ITEMS
 
 MAX_TERMS = 256

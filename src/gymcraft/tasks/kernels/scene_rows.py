@@ -7,12 +7,13 @@ from typing import Annotated
 from gymcraft.formats import snbt
 from gymcraft.jit.structs import POINTER, Record, record
 from gymcraft.rules import Rules
-from gymcraft.tasks.scene import Cell, Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround, is_cell
+from gymcraft.tasks.scene import Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround, is_cell
 from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import CHEST_SLOTS
 from gymcraft.world.state import records
 from gymcraft.world.state.level import SideStore
-from gymcraft.world.state.records import BACKPACK, GRID, Settings, World
+from gymcraft.world.state.records import BACKPACK, GRID, World, WorldRules
 from gymcraft.world.storage.item_nbt import StackData, read_block_data
 
 MAX_PLACEMENTS = 256
@@ -43,7 +44,7 @@ class SceneRows(Record):
     origin: Annotated[list[int], 3]
     agent_type: int
     agent_slots: int
-    settings: Settings
+    settings: WorldRules
     day_time: int
     has_land: bool
     is_copied: bool  # from `first`, and not generated
@@ -72,7 +73,7 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side
     if len(scene.placements) > MAX_PLACEMENTS:
         raise BadInputError(f"a scene has at most {MAX_PLACEMENTS} placements, not {len(scene.placements)}")
     rows = SceneRows(scene.origin, agent_type, GRID if scene.backpack else BACKPACK)
-    rows.settings = Settings(**scene.game_rules._asdict(), agent_ai=agent_ai)
+    rows.settings = WorldRules(**scene.game_rules._asdict(), agent_ai=agent_ai)
     rows.day_time, rows.has_land, rows.count = scene.time_of_day, scene.has_land, len(scene.placements)
     for row, placement in zip(rows.rows, scene.placements, strict=False):
         kind, subject, count, slot, start, end = _numbers(placement, rules)

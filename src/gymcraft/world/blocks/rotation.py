@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gymcraft.formats.block_volume import Array, Cell
 from gymcraft.rules import Rules
+from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 
 _COMPASS = ("south", "west", "north", "east")  # clockwise, as a sign's `rotation` counts from 0
 _SIDE = re.compile("|".join(_COMPASS))
 _HAND = re.compile("left|right")
 
 
-class Turn(NamedTuple):
+class Transform(NamedTuple):
     """The mirror comes first."""
 
     quarters: int = 0  # clockwise, seen from above
@@ -53,4 +54,4 @@ class Turn(NamedTuple):
         return _SIDE.sub(lambda side: _COMPASS[self._of_heading(4 * _COMPASS.index(side[0])) // 4], text)
 
 
-UNTURNED = Turn()
+UNTURNED = Transform()

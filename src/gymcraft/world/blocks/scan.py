@@ -26,7 +26,7 @@ class Sighting(Record):
 
 
 @record
-class Column(Record):
+class ScanColumn(Record):
     """The cells over one another, as bits. Bit MAX_RADIUS is at the height of the eyes."""
 
     open: I64
@@ -35,7 +35,7 @@ class Column(Record):
 
 
 @record
-class Scan(Record):
+class BlockScan(Record):
     radius: int
     max_cells: int
     max_blocks: int
@@ -46,7 +46,7 @@ class Scan(Record):
     queue: Annotated[list[Sighting], _QUEUE]
     stamp: U8
     visited: Annotated[list[U8], 32 * 32 * 32]  # holds the stamp of the last scan that was there
-    columns: Annotated[list[Column], SPAN * SPAN]  # of a wide scan, by x, then z
+    columns: Annotated[list[ScanColumn], SPAN * SPAN]  # of a wide scan, by x, then z
     ranks: Annotated[list[int], MAX_RADIUS * MAX_RADIUS + 2]  # where each squared distance starts in `found`
 
 
@@ -64,7 +64,7 @@ def _is_beside_surface(w: World, x: int, y: int, z: int) -> bool:
 
 
 @kernel
-def _first_visit(scan: Scan, dx: int, dy: int, dz: int) -> bool:
+def _first_visit(scan: BlockScan, dx: int, dy: int, dz: int) -> bool:
     index = (dx & 31) << 10 | (dz & 31) << 5 | dy & 31
     if dx * dx + dy * dy + dz * dz > scan.radius * scan.radius or scan.visited[index] == scan.stamp:
         return False
@@ -73,7 +73,7 @@ def _first_visit(scan: Scan, dx: int, dy: int, dz: int) -> bool:
 
 
 @kernel
-def look_around(w: World, e: Entity, scan: Scan, only_watched: bool) -> None:
+def look_around(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> None:
     """Floods the open cells from the eyes, along surfaces first, and lists the solid blocks that it meets."""
     if scan.stamp == 255:
         clear(scan.visited)

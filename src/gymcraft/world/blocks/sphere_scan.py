@@ -10,7 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
-from gymcraft.world.blocks.scan import MAX_RADIUS, SPAN, Scan
+from gymcraft.world.blocks.scan import MAX_RADIUS, SPAN, BlockScan
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.tables.rows import LAVA, SOLID, WATER
 
@@ -19,7 +19,7 @@ _EYES = 1 << MAX_RADIUS
 
 
 @kernel
-def _read_columns(w: World, scan: Scan, x: int, y: int, z: int) -> None:
+def _read_columns(w: World, scan: BlockScan, x: int, y: int, z: int) -> None:
     area, blocks, flags = w.header.area, w.blocks, w.tables.flags
     barriers = SOLID | (WATER | LAVA) & ~flags_at(w, x, y, z)
     clear(scan.columns)
@@ -38,7 +38,7 @@ def _read_columns(w: World, scan: Scan, x: int, y: int, z: int) -> None:
 
 
 @kernel
-def _touched(scan: Scan, index: int) -> int:
+def _touched(scan: BlockScan, index: int) -> int:
     """The cells of a column that are flooded, or have a face on the flood."""
     columns = scan.columns
     own = columns[index].flooded
@@ -47,7 +47,7 @@ def _touched(scan: Scan, index: int) -> int:
 
 
 @kernel
-def _flood(scan: Scan) -> None:
+def _flood(scan: BlockScan) -> None:
     """Sweeps to and fro until nothing spreads."""
     scan.columns[_MIDDLE * SPAN + _MIDDLE].flooded = _EYES
     forwards, spreading = True, True
@@ -62,7 +62,7 @@ def _flood(scan: Scan) -> None:
 
 
 @kernel
-def _list_nearest(w: World, scan: Scan, x: int, y: int, z: int, only_watched: bool) -> None:
+def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watched: bool) -> None:
     """A counting sort by squared distance: one pass counts, and the next puts each block in its place."""
     ranks = scan.ranks
     clear(ranks)
@@ -88,7 +88,7 @@ def _list_nearest(w: World, scan: Scan, x: int, y: int, z: int, only_watched: bo
 
 
 @rare_entry
-def look_far(w: World, scan: Scan, only_watched: bool, flood_anew: bool) -> None:
+def look_far(w: World, scan: BlockScan, only_watched: bool, flood_anew: bool) -> None:
     """Lists what the agent sees. A second list from the same place can use the flood of the first."""
     agent = w.entities[AGENT]
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)

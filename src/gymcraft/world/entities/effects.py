@@ -12,7 +12,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.tables.rows import Dose
+from gymcraft.world.tables.rows import EffectInstance
 
 
 @kernel
@@ -21,7 +21,7 @@ def has_effects(e: Entity) -> bool:
 
 
 @kernel
-def give_effect(w: World, e: Entity, dose: Dose, strength: float) -> None:
+def give_effect(w: World, e: Entity, dose: EffectInstance, strength: float) -> None:
     """A splash has less than the full strength of 1. A weaker or shorter effect does not replace another."""
     effect, undead = dose.effect, w.tables.entities[e.type].undead
     if dose.level == 0 or (undead and (effect == POISON or effect == REGENERATION)):  # noqa: SIM109

@@ -4,6 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
+from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.entities.damage import knock_back, strike
@@ -13,7 +14,7 @@ from gymcraft.world.entities.lifecycle import distance_between, find_entity, spa
 from gymcraft.world.physics.collision import Box, body_at, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode
 from gymcraft.world.physics.movement import move
-from gymcraft.world.physics.raycast import CLEAR, Point, enters, trace
+from gymcraft.world.physics.raycast import CLEAR, enters, trace
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
 from gymcraft.world.tables.rows import AIR, CREEPER, FIRE, PRICKLY

@@ -4,9 +4,10 @@ import functools
 from typing import NamedTuple
 
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
 from gymcraft.world.inventory import stonecutter
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
 from gymcraft.world.tables.rows import STORAGE
 
@@ -26,7 +27,7 @@ class Label(NamedTuple):
     y: int = 0
 
 
-class Part(NamedTuple):
+class SlotGroup(NamedTuple):
     """Slots of one container. Without a container it is the result of the crafting grid."""
 
     container: Container | None
@@ -37,7 +38,7 @@ class Part(NamedTuple):
 class Layout(NamedTuple):
     type: str
     title: str
-    parts: tuple[Part, ...]
+    parts: tuple[SlotGroup, ...]
 
 
 def own_layout(level: Level) -> Layout:
@@ -58,12 +59,14 @@ def block_layout(level: Level, cell: Cell) -> Layout:
     if level.tables.blocks[block.id].container != STORAGE:
         labels = Label("menu", 56, 17), Label("menu", 56, 53), Label("menu", 116, 35)
         return Layout(
-            block.name, block.title, (_inventory(level), Part(_container(level, cell), (0, 1, 2), labels))
+            block.name,
+            block.title,
+            (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
     if block.name == stonecutter.MENU_TYPE:
         slab, result = (
-            Part(level.inventory, (GRID,), (Label("menu", 20, 33),)),
-            Part(None, (0,), (Label("menu", 143, 33),)),
+            SlotGroup(level.inventory, (GRID,), (Label("menu", 20, 33),)),
+            SlotGroup(None, (0,), (Label("menu", 143, 33),)),
         )
         return Layout(block.name, block.title, (_inventory(level), slab, result))
     raise NoMenuError(f"{block.name} has no menu")
@@ -91,8 +94,10 @@ def chest_cells(level: Level, cell: Cell) -> list[Cell]:
     return [other, cell] if is_left else [cell, other]
 
 
-def _inventory(level: Level) -> Part:
-    return Part(level.inventory, tuple(range(level.inventory.size)), _inventory_labels(level.inventory.size))
+def _inventory(level: Level) -> SlotGroup:
+    return SlotGroup(
+        level.inventory, tuple(range(level.inventory.size)), _inventory_labels(level.inventory.size)
+    )
 
 
 @functools.cache
@@ -100,14 +105,14 @@ def _inventory_labels(size: int) -> tuple[Label, ...]:
     return tuple(map(Label, SLOT_NAMES + ("container",) * (size - len(SLOT_NAMES))))
 
 
-def _crafting(level: Level, side: int, result: Label, left: int, top: int) -> tuple[Part, ...]:
+def _crafting(level: Level, side: int, result: Label, left: int, top: int) -> tuple[SlotGroup, ...]:
     cells = [(row, column) for row in range(side) for column in range(side)]
     labels = (
         Label(f"menu/crafting/input/{row + 1}{'abc'[column]}", left + 18 * column, top + 18 * row)
         for row, column in cells
     )
-    grid = Part(level.inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
-    return _inventory(level), Part(None, (0,), (result,)), grid
+    grid = SlotGroup(level.inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
+    return _inventory(level), SlotGroup(None, (0,), (result,)), grid
 
 
 def _container(level: Level, cell: Cell) -> Container:
@@ -123,5 +128,5 @@ def _storage(level: Level, cells: list[Cell], title: str) -> Layout:
     for half, cell in enumerate(cells):
         slots = tuple(range(CHEST_SLOTS))
         labels = (Label("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
-        parts.append(Part(_container(level, cell), slots, tuple(labels)))
+        parts.append(SlotGroup(_container(level, cell), slots, tuple(labels)))
     return Layout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))

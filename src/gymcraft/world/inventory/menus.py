@@ -5,6 +5,7 @@ import struct
 from typing import Any, NamedTuple
 
 from gymcraft.rules.model import Recipe
+from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.item_entities import hand_back
 from gymcraft.world.inventory import stonecutter
 from gymcraft.world.inventory.crafting import craft, find_recipe
@@ -18,13 +19,13 @@ from gymcraft.world.inventory.menu_layouts import (
 )
 from gymcraft.world.inventory.stacks import move_items
 from gymcraft.world.state.events import report
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS
 
 MENU_RANGE = 8.5  # from the eyes to the nearest point of the block
 
-Contents = tuple[int, int, int, int]  # of a slot: the fields of a Stack
-EMPTY: Contents = (0, 0, 0, 0)
+SlotContents = tuple[int, int, int, int]  # of a slot: the fields of a Stack
+EMPTY: SlotContents = (0, 0, 0, 0)
 _STACK = struct.Struct("hhhH")
 
 
@@ -48,8 +49,8 @@ class Menu:
         self._blocks, self._lapsed = self._standing(), False
         self._checked_changes = level.header.block_changes
 
-    def contents(self) -> list[Contents]:
-        found: list[Contents] = []
+    def contents(self) -> list[SlotContents]:
+        found: list[SlotContents] = []
         for container, slots, _ in self.layout.parts:
             stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self._result()]
             found += [stacks[slot] for slot in slots]
@@ -118,7 +119,7 @@ class Menu:
         outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
         return Moved(outcome, item, moved, moved)
 
-    def _result(self) -> Contents:
+    def _result(self) -> SlotContents:
         if self.has_buttons:
             cut = self.buttons()[self.choice] if self.choice != NONE else None
             return (cut.result, cut.amount, 0, 0) if cut else EMPTY

@@ -20,7 +20,7 @@ from gymcraft.world.state.records import (
     MAX_WAYPOINTS,
     NONE,
     Entity,
-    Job,
+    LongAction,
     Scratch,
     Waypoint,
     World,
@@ -76,7 +76,7 @@ def _node_at(scratch: Scratch, place: Waypoint) -> int:
 
 
 @kernel
-def _shortfall(job: Job, place: Waypoint) -> float:
+def _shortfall(job: LongAction, place: Waypoint) -> float:
     """How far a cell is from bringing the job's target within reach, horizontally."""
     dx, dz = abs(job.x - place.x - 0.5), abs(job.z - place.z - 0.5)
     if dx <= 0.5 and dz <= 0.5:

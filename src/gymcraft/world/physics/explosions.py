@@ -4,12 +4,13 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
+from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.damage import strike
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
-from gymcraft.world.physics.raycast import Point, is_clear
+from gymcraft.world.physics.raycast import is_clear
 from gymcraft.world.state.records import AGENT, NONE, Entity, World
 from gymcraft.world.state.rng import roll
 from gymcraft.world.tables.rows import AIR, EMPTY, WATER

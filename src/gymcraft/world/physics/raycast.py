@@ -3,11 +3,10 @@
 import math
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.physics.collision import Box
 from gymcraft.world.state.records import Entity, World
-
-Point = tuple[float, float, float]
 
 CLEAR = 1.0
 

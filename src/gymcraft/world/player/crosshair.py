@@ -4,11 +4,12 @@ import math
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import Record, record
+from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.entities.combat import PLAYER_REACH
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, gaze
 from gymcraft.world.physics.collision import Box, body_at
-from gymcraft.world.physics.raycast import CLEAR, Point, enters, eyes_of, leaves_at
+from gymcraft.world.physics.raycast import CLEAR, enters, eyes_of, leaves_at
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.rows import AIR, BORDER, DOWN, EAST, EMPTY, NORTH, SOUTH, UP, WEST
 

@@ -11,7 +11,7 @@ from gymcraft.world.player.crosshair import Aim
 from gymcraft.world.player.use_item import use_alone, use_on_face, use_on_mob
 from gymcraft.world.state.events import report
 from gymcraft.world.state.records import DIGGING, DONE, MAIN_HAND, NONE, OPENED, REFUSED, Entity, World
-from gymcraft.world.tables.rows import AIR, CHEST, NO_MENU, Dose
+from gymcraft.world.tables.rows import AIR, CHEST, NO_MENU, EffectInstance
 
 USE_TICKS = 4  # between the clicks of a held button, as in the game
 
@@ -43,7 +43,7 @@ def _open(w: World, e: Entity, aim: Aim) -> None:
 
 
 @entry_on_demand
-def right_click(w: World, e: Entity, aim: Aim, dose: Dose) -> bool:
+def right_click(w: World, e: Entity, aim: Aim, dose: EffectInstance) -> bool:
     """Returns whether it did anything. `dose` is that of the potion or food in the hand."""
     stack, outcome = w.containers[e.inventory].slots[MAIN_HAND], REFUSED
     if aim.mob != NONE:

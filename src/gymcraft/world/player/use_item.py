@@ -41,7 +41,7 @@ from gymcraft.world.tables.rows import (
     STEP_Y,
     STEP_Z,
     THROW,
-    Dose,
+    EffectInstance,
 )
 
 INGOT_HEALING = 25.0
@@ -161,7 +161,7 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
 
 
 @rare_entry
-def use_alone(w: World, e: Entity, slot: int, dose: Dose) -> int:
+def use_alone(w: World, e: Entity, slot: int, dose: EffectInstance) -> int:
     """Starts a meal, throws, or works a bucket. `dose` is what a potion holds, or the food's own."""
     stack = w.containers[e.inventory].slots[slot]
     item = w.tables.items[stack.item]

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, U8, U16, Record, record
-from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Bounds, Span
+from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Bounds, RowRange
 
 TEXELS = 16  # along the side of a texture
 LEVELS = 4  # a texture is followed by itself at a half, a quarter and an eighth of the size
@@ -34,11 +34,11 @@ class BlockLook(Record):
     form: U8
     glows: bool
     textures: Annotated[list[U16], 7]  # by direction, then that of a cross
-    boxes: Span
+    boxes: RowRange
 
 
 @record
-class Part(Record):
+class ModelPart(Record):
     """A box of a model that faces south and stands on the origin."""
 
     box: Bounds  # from the pivot
@@ -61,8 +61,8 @@ class Looks(Record):
     blocks: Annotated[list[BlockLook], 12288]
     boxes: Annotated[list[Bounds], 4096]
     items: Annotated[list[ItemLook], MAX_ITEMS]
-    models: Annotated[list[Span], 256]  # by entity type
-    parts: Annotated[list[Part], 1024]
+    models: Annotated[list[RowRange], 256]  # by entity type
+    parts: Annotated[list[ModelPart], 1024]
     textures: Annotated[list[Texture], 2048]
     water: int  # a texture
     cracks: Annotated[list[U8], TEXELS * TEXELS]  # the stage from which each texel is cracked

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Looks, Part
+from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Looks, ModelPart
 from gymcraft.world.render.buffers import Axis, Frame, Picture, Vector
 from gymcraft.world.render.colours import clamp, mix, paint, texel_of
 from gymcraft.world.render.intersections import NEAREST, ray_along, spot_at, through_box
@@ -13,7 +13,7 @@ from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, N
 from gymcraft.world.tables.rows import CREEPER
 
 
-class Pose(NamedTuple):
+class BoxTransform(NamedTuple):
     """A box's own space: its origin as seen from the eye, and its axes."""
 
     origin: Vector
@@ -38,12 +38,12 @@ def _vector(axis: Axis) -> Vector:
 
 
 @kernel
-def _within(pose: Pose, way: Vector) -> Vector:
+def _within(pose: BoxTransform, way: Vector) -> Vector:
     return Vector(_dot(pose.x, way), _dot(pose.y, way), _dot(pose.z, way))
 
 
 @kernel
-def _moved(pose: Pose, by: Vector) -> Vector:
+def _moved(pose: BoxTransform, by: Vector) -> Vector:
     origin, x, y, z = pose
     return Vector(
         origin.x + by.x * x.x + by.y * y.x + by.z * z.x,
@@ -53,14 +53,14 @@ def _moved(pose: Pose, by: Vector) -> Vector:
 
 
 @kernel
-def _posed(origin: Vector, yaw: float, tilt: float) -> Pose:
+def _posed(origin: Vector, yaw: float, tilt: float) -> BoxTransform:
     sin, cos, lean, rise = math.sin(yaw), math.cos(yaw), math.sin(tilt), math.cos(tilt)
     up, forward = Vector(-sin * lean, rise, cos * lean), Vector(-sin * rise, -lean, cos * rise)
-    return Pose(origin, Vector(cos, 0.0, sin), up, forward)
+    return BoxTransform(origin, Vector(cos, 0.0, sin), up, forward)
 
 
 @kernel
-def _rectangle(picture: Picture, pose: Pose, low: Vector, high: Vector) -> tuple[int, int, int, int]:
+def _rectangle(picture: Picture, pose: BoxTransform, low: Vector, high: Vector) -> tuple[int, int, int, int]:
     """The pixels that a box may cover: left, right, top and bottom, with the ends left out."""
     frame, left, right, top, bottom = picture.frame, 1e9, -1e9, 1e9, -1e9
     behind = 0
@@ -87,7 +87,7 @@ def _rectangle(picture: Picture, pose: Pose, low: Vector, high: Vector) -> tuple
 def _draw_box(
     looks: Looks,
     picture: Picture,
-    pose: Pose,
+    pose: BoxTransform,
     box: tuple[Vector, Vector],
     skin: tuple[int, int],
     finish: Finish,
@@ -129,7 +129,7 @@ def _item_box(looks: Looks, item: int) -> tuple[Vector, Vector]:
 
 
 @kernel
-def _tilt_of(w: World, e: Entity, part: Part) -> float:
+def _tilt_of(w: World, e: Entity, part: ModelPart) -> float:
     if part.moves == HEAD:
         return math.radians(clamp(e.pitch, -45.0, 45.0))
     if part.moves == TUMBLING:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
+from gymcraft.util.geometry import Point
 from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera
 from gymcraft.world.render.canvas import Canvas, Pixels
-from gymcraft.world.render.render_snapshot import Moment, Point
+from gymcraft.world.render.render_snapshot import RenderSnapshot
 from gymcraft.world.state.records import AGENT
 
 Points = NDArray[np.float64]
@@ -20,12 +21,12 @@ _MOST_BOLTS = 8  # in one picture
 _BOLT_WIDTH = 0.09  # blocks
 
 
-class Easel:
+class LiveRenderer:
     """Keeps its canvas from one moment to the next. For one thread at a time."""
 
     _canvas: Canvas | None = None
 
-    def draw(self, moment: Moment, width: int, height: int) -> Image.Image:
+    def draw(self, moment: RenderSnapshot, width: int, height: int) -> Image.Image:
         canvas = self._canvas
         if not canvas or canvas.level is not moment.level or canvas.depth.shape != (height, width):
             canvas = self._canvas = Canvas(moment.level, width, height)

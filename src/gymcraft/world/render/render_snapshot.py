@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gymcraft.jit.structs import as_array
+from gymcraft.util.geometry import Point
 from gymcraft.world.inventory.player_slots import HOTBAR, chosen_slot, storage_places
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-
-Point = tuple[float, float, float]
 
 
 class Slot(NamedTuple):
@@ -18,7 +17,7 @@ class Slot(NamedTuple):
     wear: float  # from 0 to 1
 
 
-class Line(NamedTuple):
+class HudLine(NamedTuple):
     number: int  # rises, so that each page can tell which it has shown
     kind: str  # chat, title, subtitle, actionbar, toast or death
     text: str
@@ -34,10 +33,10 @@ class Hud:
     mortal: bool
     doing: str  # dig, eat or nothing
     aimed: str = ""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[HudLine] = field(default_factory=list)
 
 
-class Moment:
+class RenderSnapshot:
     """Make it on the thread that runs the world. `gaze` is a yaw and a pitch in place of the player's own.
 
     The blocks are not copied. One that changes under a drawing spoils a few pixels of one frame.

@@ -10,12 +10,12 @@ import numpy as np
 from gymcraft.jit.structs import untouched
 from gymcraft.rules import Rules, vanilla
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state import records as s
 from gymcraft.world.tables import modded_blocks
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.rows import AIR, Tables
 
-Cell = tuple[int, int, int]
 Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
 MAX_TEXTS = 0xFFFF

@@ -7,8 +7,8 @@ the numbers of the constants below never change.
 from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
-from gymcraft.world.state.terrain_info import Land
-from gymcraft.world.tables.rows import Bounds, Dose, Tables
+from gymcraft.world.state.terrain_info import TerrainInfo
+from gymcraft.world.tables.rows import Bounds, EffectInstance, Tables
 
 MAX_ENTITIES = 512
 MAX_CONTAINERS = 256
@@ -104,7 +104,7 @@ class Waypoint(Record):
 
 
 @record
-class Route(Record):
+class NavigationPath(Record):
     length: I16
     next: I16
     complete: bool  # the path leads all the way to the target
@@ -119,7 +119,7 @@ class Route(Record):
 
 
 @record
-class Job(Record):
+class LongAction(Record):
     """An action that takes many ticks."""
 
     kind: U8
@@ -151,7 +151,7 @@ class Keys(Record):
 
 
 @record
-class Mind(Record):
+class MobBrain(Record):
     target: int  # an entity's id, or 0
     attacker: int  # who last hurt it
     provoked: bool  # and it has yet to react
@@ -203,7 +203,7 @@ class Entity(Record):
     water_depth: float  # over its feet
     lava_depth: float
     footprint: Footprint
-    mind: Mind  # of a projectile, `attacker` is who threw it
+    mind: MobBrain  # of a projectile, `attacker` is who threw it
     effect_levels: Annotated[list[U8], MAX_EFFECTS]  # by the game's effect ids, counted from 1; 0 without
     plain_footprint: bool
     on_the_flat: bool  # at the start of this tick: see flats.py
@@ -216,14 +216,14 @@ class Entity(Record):
     eye_height: float
     fall_distance: float
     yaw: float
-    job: Job
+    job: LongAction
     pitch: float
     stack: Stack  # of a dropped item
     saturation: float
     exhaustion: float
     last_damage: float
-    dose: Dose  # of what it is eating; or what a thrown potion gives
-    route: Route
+    dose: EffectInstance  # of what it is eating; or what a thrown potion gives
+    route: NavigationPath
     effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 lasts for ever
     padding: Annotated[list[U8], 56]  # to whole lines of 64 bytes
 
@@ -260,7 +260,7 @@ class Update(Record):
 
 
 @record
-class Settings(Record):
+class WorldRules(Record):
     """The game rules that a scene turns on."""
 
     daylight_cycle: bool
@@ -276,7 +276,7 @@ class Header(Record):
     """The clock, the random state, and how much of each list is in use."""
 
     area: Area
-    settings: Settings
+    settings: WorldRules
     tick: I64
     day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
     raining: bool
@@ -290,11 +290,11 @@ class Header(Record):
     event_count: int
     update_count: int
     updates: Annotated[list[Update], MAX_UPDATES]
-    land: Land
+    land: TerrainInfo
 
 
 @record
-class Node(Record):
+class PathNode(Record):
     key: int  # its place in Scratch.node_index
     place: Waypoint
     cost: float
@@ -317,7 +317,7 @@ class Scratch(Record):
     mover: Bounds
     node_count: int
     index_mask: int
-    nodes: Annotated[list[Node], MAX_NODES]
+    nodes: Annotated[list[PathNode], MAX_NODES]
     node_index: Annotated[list[I16], 4 * MAX_NODES]
     queue_length: int
     queue: Annotated[list[Queued], 2 * MAX_NODES]

@@ -43,7 +43,7 @@ TREE_BLOCKS = 12
 
 
 @record
-class Site(Record):
+class TerrainSite(Record):
     """A square that is kept for something: a structure, a pool, or the clearing where the agent starts."""
 
     structure: U8  # a place in STRUCTURES, or 0
@@ -57,9 +57,9 @@ class Site(Record):
 
 
 @record
-class Land(Record):
+class TerrainInfo(Record):
     seed: I64  # of the hills and the climate
     site_count: U8
-    sites: Annotated[list[Site], MAX_SITES]
+    sites: Annotated[list[TerrainSite], MAX_SITES]
     tree_blocks: Annotated[list[I16], TREE_BLOCKS]  # the logs and leaves, which are not ground
     biomes: Annotated[list[U8], BIOME_ROW * BIOME_ROW]  # by x, then z, from the world's corner

@@ -10,9 +10,10 @@ from gymcraft.formats import nbt, snbt
 from gymcraft.formats.snbt import Byte, Short
 from gymcraft.jit.structs import as_array
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.furnaces import COOK_TICKS
 from gymcraft.world.blocks.set_block import container_at
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, Container, Stack
 from gymcraft.world.storage.item_nbt import components_text
 from gymcraft.world.tables.rows import BOX, CHEST, FURNACE, STORAGE

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 from gymcraft.formats import snbt
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
 from gymcraft.world.inventory.menu_layouts import CHESTS
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE, Stack
 
 _DAMAGE = "minecraft:damage"

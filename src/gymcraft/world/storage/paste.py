@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from gymcraft.formats.block_volume import VOID, Array, BlockState, Cut
+from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume
 from gymcraft.jit.structs import as_array, clear
 from gymcraft.rules import Rules, vanilla
-from gymcraft.world.blocks.rotation import UNTURNED, Turn
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
+from gymcraft.world.blocks.rotation import UNTURNED, Transform
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import fill_containers, present_name
 from gymcraft.world.tables import modded_blocks
@@ -20,7 +22,11 @@ def warn_user(text: str) -> None:
 
 
 def paste(
-    level: Level, cut: Cut, at: Cell, turn: Turn = UNTURNED, warn: Callable[[str], None] = warn_user
+    level: Level,
+    cut: BlockVolume,
+    at: Cell,
+    turn: Transform = UNTURNED,
+    warn: Callable[[str], None] = warn_user,
 ) -> int:
     """Puts the cut's lowest corner in `at`, turns it about that cell, and returns how many blocks it wrote.
 

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from gymcraft.formats import region
-from gymcraft.formats.block_volume import DATA_VERSION, Array, BlockState
+from gymcraft.formats.block_volume import DATA_VERSION, BlockState
 from gymcraft.formats.chunk import BLOCK_BITS, FULL, pack_bits, pack_section
 from gymcraft.formats.snbt import Byte, Long
 from gymcraft.jit.structs import as_array
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.level import Cell, Level
+from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import block_entities_of
 from gymcraft.world.tables.rows import AIR, LAVA, SOLID, WATER

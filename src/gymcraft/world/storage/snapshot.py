@@ -14,14 +14,13 @@ import numpy as np
 from gymcraft.formats.compression import unzip
 from gymcraft.jit.structs import as_array
 from gymcraft.util.errors import BadInputError, check_version
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level, SideStore
 from gymcraft.world.state.records import MAX_EFFECTS, MAX_UPDATES, MAX_WAYPOINTS, NONE, SLOTS
 from gymcraft.world.tables.rows import SMOKER
 
 VERSION = 1
 MAX_BYTES = 256 << 20  # unpacked
-
-Array = np.ndarray[Any, Any]
 
 
 def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> bytes:

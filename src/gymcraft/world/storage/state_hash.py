@@ -9,9 +9,8 @@ import numpy as np
 import orjson
 
 from gymcraft.jit.structs import as_array
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
-
-Array = np.ndarray[Any, Any]
 
 
 class _Layout(NamedTuple):

@@ -5,7 +5,7 @@ import math
 from gymcraft.rules import Rules
 from gymcraft.rules.model import Block
 from gymcraft.world.tables import rows as t
-from gymcraft.world.tables.loot import Loot
+from gymcraft.world.tables.loot import LootOffsets
 
 _ALWAYS_WET = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
 _EMPTY = {"air", "cave_air", "void_air", "water", "lava", "bubble_column"}
@@ -30,7 +30,7 @@ _MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel
 _MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
 
 
-def add_blocks(tables: t.Tables, rules: Rules, loot: Loot) -> None:
+def add_blocks(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
     for block in rules.blocks:
         _add_block(tables.blocks[block.id], block, rules)
     _add_states(tables, rules, loot)
@@ -75,7 +75,7 @@ def _family(block: Block, rules: Rules) -> int:
     return t.FULL_BLOCK if set(block.shapes) == {1} and not block.name.endswith(_NEVER_JOINED) else 0
 
 
-def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
+def _add_states(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
     shapes = {rules.shapes[0]: 0, rules.shapes[1]: 1}
     for state in range(rules.state_count):
         block, properties, row = rules.block_of(state), rules.properties_of(state), tables.states[state]
@@ -104,7 +104,7 @@ def _add_states(tables: t.Tables, rules: Rules, loot: Loot) -> None:
 
     count = 0
     for boxes, number in shapes.items():
-        tables.shapes[number] = t.Span(count, count + len(boxes))
+        tables.shapes[number] = t.RowRange(count, count + len(boxes))
         for box in boxes:
             tables.boxes[count] = t.Bounds(box[:3], box[3:])
             count += 1

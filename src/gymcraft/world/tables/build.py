@@ -7,7 +7,7 @@ from gymcraft.rules import Rules, vanilla
 from gymcraft.world.tables import rows as t
 from gymcraft.world.tables.blocks import add_blocks
 from gymcraft.world.tables.items import add_items, add_recipes
-from gymcraft.world.tables.loot import Loot, add_loot
+from gymcraft.world.tables.loot import LootOffsets, add_loot
 from gymcraft.world.tables.mobs import add_mobs
 from gymcraft.world.tables.modded_blocks import with_spares
 
@@ -24,7 +24,7 @@ def vanilla_tables() -> t.Tables:
 def tabulate(rules: Rules) -> t.Tables:
     rules = with_spares(rules)
     tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
-    loot: Loot = {(): 0}
+    loot: LootOffsets = {(): 0}
     add_blocks(tables, rules, loot)
     add_items(tables, rules)
     add_recipes(tables, rules)
@@ -34,7 +34,7 @@ def tabulate(rules: Rules) -> t.Tables:
     return tables
 
 
-def _add_ids(ids: t.Ids, rules: Rules) -> None:
+def _add_ids(ids: t.KnownIds, rules: Rules) -> None:
     for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt", "crafting_table"):
         setattr(ids, name, rules.state_of(name))
     for name in ("carved_pumpkin", "jack_o_lantern"):

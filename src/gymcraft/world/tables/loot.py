@@ -1,12 +1,12 @@
 """The rows of loot, which blocks and mobs share."""
 
-from gymcraft.rules.model import Drop
+from gymcraft.rules.model import LootRoll
 from gymcraft.world.tables import rows as t
 
-Loot = dict[tuple[Drop, ...], int]  # the row of each list of rolls
+LootOffsets = dict[tuple[LootRoll, ...], int]  # the row of each list of rolls
 
 
-def add_loot(tables: t.Tables, loot: Loot) -> None:
+def add_loot(tables: t.Tables, loot: LootOffsets) -> None:
     count = 0
     for drops, number in loot.items():
         start = count
@@ -16,4 +16,4 @@ def add_loot(tables: t.Tables, loot: Loot) -> None:
                 tables.outcomes[count] = t.OutcomeRow(low, low + chance, item, amount, index == 0)
                 low += chance
                 count += 1
-        tables.loot[number] = t.Span(start, count)
+        tables.loot[number] = t.RowRange(start, count)

@@ -3,7 +3,7 @@
 from gymcraft.rules import Rules
 from gymcraft.rules.model import EntityType
 from gymcraft.world.tables import rows as t
-from gymcraft.world.tables.loot import Loot
+from gymcraft.world.tables.loot import LootOffsets
 
 TEMPTED = ("cow", "pig", "sheep", "chicken")  # follow whoever holds their food
 
@@ -20,7 +20,7 @@ _MINDS = {
 _BURNS_BY_DAY = {"zombie", "drowned", "zombie_villager", "skeleton", "stray", "bogged", "phantom"}
 
 
-def add_mobs(tables: t.Tables, rules: Rules, loot: Loot) -> None:
+def add_mobs(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
     for kind in rules.entities:
         row, name = tables.entities[kind.id], kind.name.removeprefix("minecraft:")
         _add_attributes(row, kind)

@@ -2,7 +2,7 @@
 
 from gymcraft.formats import snbt
 from gymcraft.world.state import records as s
-from gymcraft.world.tables.rows import Dose
+from gymcraft.world.tables.rows import EffectInstance
 
 # Effect, then ticks of the plain, the long and the strong potion; 0 where there is no such potion.
 _POTIONS = {
@@ -22,14 +22,14 @@ _POTIONS = {
 _LEVELS = {"turtle_master": (3, 4), "slowness": (1, 4)}  # of the plain and the strong potion, if not 1 and 2
 
 FOOD_DOSES = {
-    "golden_apple": Dose(s.REGENERATION, 2, 100),
-    "enchanted_golden_apple": Dose(s.REGENERATION, 2, 400),
-    "spider_eye": Dose(s.POISON, 1, 100),
-    "pufferfish": Dose(s.POISON, 2, 1200),
+    "golden_apple": EffectInstance(s.REGENERATION, 2, 100),
+    "enchanted_golden_apple": EffectInstance(s.REGENERATION, 2, 400),
+    "spider_eye": EffectInstance(s.POISON, 1, 100),
+    "pufferfish": EffectInstance(s.POISON, 2, 1200),
 }
 
 
-def potion_dose(components: str) -> Dose:
+def potion_dose(components: str) -> EffectInstance:
     """What a stack's `potion_contents` gives. A potion that is not in the table gives nothing."""
     contents = snbt.parse(components or "{}").get("minecraft:potion_contents", "")
     name = str(contents.get("potion", "") if isinstance(contents, dict) else contents).removeprefix(
@@ -37,8 +37,8 @@ def potion_dose(components: str) -> Dose:
     )
     base = name.removeprefix("long_").removeprefix("strong_")
     if base not in _POTIONS:
-        return Dose()
+        return EffectInstance()
     effect, plain, long, strong = _POTIONS[base]
     is_strong = name.startswith("strong_")
     ticks = strong if is_strong else long if name.startswith("long_") else plain
-    return Dose(effect, _LEVELS.get(base, (1, 2))[is_strong] if ticks else 0, ticks)
+    return EffectInstance(effect, _LEVELS.get(base, (1, 2))[is_strong] if ticks else 0, ticks)

@@ -61,7 +61,7 @@ class Bounds(Record):
 
 
 @record
-class Span(Record):
+class RowRange(Record):
     """Rows `start` to `stop` of another table."""
 
     start: int
@@ -104,7 +104,7 @@ class BlockRow(Record):
 
 
 @record
-class Dose(Record):
+class EffectInstance(Record):
     """A status effect to be given; none at level 0."""
 
     effect: U8
@@ -132,7 +132,7 @@ class ItemRow(Record):
     eat_ticks: U8
     always_edible: bool
     leftover: I16  # of eating or pouring it
-    dose: Dose
+    dose: EffectInstance
     saturation: F32
     attack_damage: F32
     armor: F32
@@ -168,7 +168,7 @@ class RecipeRow(Record):
 
 
 @record
-class Ingredient(Record):
+class IngredientRow(Record):
     bits: Annotated[list[U8], MAX_ITEMS // 8]
 
 
@@ -198,7 +198,7 @@ class EntityRow(Record):
 
 
 @record
-class Ids(Record):
+class KnownIds(Record):
     """The few things that kernels know by name."""
 
     lava: int  # block states
@@ -236,16 +236,16 @@ class Tables(Record):
     flags: Annotated[list[U16], MAX_STATES]
     states: Annotated[list[StateRow], MAX_STATES]
     blocks: Annotated[list[BlockRow], MAX_BLOCKS]
-    shapes: Annotated[list[Span], 1024]
+    shapes: Annotated[list[RowRange], 1024]
     boxes: Annotated[list[Bounds], 4096]
     items: Annotated[list[ItemRow], MAX_ITEMS]
     tools: Annotated[list[ToolRow], 40]
-    loot: Annotated[list[Span], 2048]
+    loot: Annotated[list[RowRange], 2048]
     outcomes: Annotated[list[OutcomeRow], 4096]
     recipes: Annotated[list[RecipeRow], 2048]
-    ingredients: Annotated[list[Ingredient], 1024]
+    ingredients: Annotated[list[IngredientRow], 1024]
     entities: Annotated[list[EntityRow], 256]
-    ids: Ids
+    ids: KnownIds
     recipe_count: int
     water: int  # the state of a water source
     item_type: int  # the entity type of a dropped item

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from gymcraft.world.worldgen import trees
-from gymcraft.world.worldgen.blueprints import Plan
+from gymcraft.world.worldgen.blueprints import Blueprint
 
 
 class Biome(NamedTuple):
     soil: tuple[str, str, str]  # the top block, the two under it, and the two under those
     cover: dict[str, int]  # on how many of 256 columns each stands
     tree_chance: float = 0.0
-    trees: tuple[Plan, ...] = ()
+    trees: tuple[Blueprint, ...] = ()
 
 
 class Vein(NamedTuple):

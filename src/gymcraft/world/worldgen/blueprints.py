@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Loot(NamedTuple):
+class ChestLoot(NamedTuple):
     item: str
     least: int
     most: int
@@ -16,7 +16,7 @@ class Mark(NamedTuple):
     """A block, which may hold loot, or a mob."""
 
     block: str = ""
-    loot: tuple[Loot, ...] = ()
+    loot: tuple[ChestLoot, ...] = ()
     mob: str = ""
     yields: bool = False  # it fills only air
 
@@ -30,7 +30,7 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Blueprint:
     """In a drawing `.` leaves a cell as it is and `_` is air. It is centred on its middle column."""
 
     drawing: str
@@ -48,10 +48,10 @@ class Plan:
                         yield Spot(dx, dy, dz, Mark(mark) if isinstance(mark, str) else mark)
 
 
-class Piece(NamedTuple):
+class StructurePiece(NamedTuple):
     """A plan as a part of a structure: turned clockwise by quarters, then moved."""
 
-    plan: Plan
+    plan: Blueprint
     dx: int = 0
     dz: int = 0
     turns: int = 0

@@ -5,13 +5,13 @@ import itertools
 
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.level import Cell
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import NONE
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
-from gymcraft.world.tables.rows import Span
+from gymcraft.world.tables.rows import RowRange
 from gymcraft.world.worldgen import rows as r
 from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, Biome
-from gymcraft.world.worldgen.blueprints import Mark, Piece, Spot
+from gymcraft.world.worldgen.blueprints import Mark, Spot, StructurePiece
 from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
 from gymcraft.world.worldgen.trees import WOODS
 
@@ -74,7 +74,7 @@ def _fill_biome(row: r.BiomeRow, biome: Biome, rules: Rules, templates: "_Templa
     row.cover[: len(cover)] = cover
     row.tree_chance = biome.tree_chance
     for index, tree in zip(range(r.TREE_CHOICES), itertools.cycle(biome.trees)):
-        row.trees[index] = templates.number_of((Piece(tree),))
+        row.trees[index] = templates.number_of((StructurePiece(tree),))
 
 
 def _structure_row(structure: Structure, templates: "_Templates") -> r.StructureRow:
@@ -91,7 +91,7 @@ def _structure_row(structure: Structure, templates: "_Templates") -> r.Structure
 
 
 @functools.cache
-def _spots(pieces: tuple[Piece, ...]) -> list[Spot]:
+def _spots(pieces: tuple[StructurePiece, ...]) -> list[Spot]:
     """Mobs come last, when they have a floor."""
     return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
 
@@ -112,15 +112,15 @@ class _Templates:
 
     def __init__(self, rows: r.TerrainRows, rules: Rules) -> None:
         self._rows, self._rules = rows, rules
-        self._numbers: dict[tuple[Piece, ...], int] = {(): 0}
+        self._numbers: dict[tuple[StructurePiece, ...], int] = {(): 0}
         self._marks: dict[tuple[Mark, int], int] = {}
         self._loot_count = 0
 
-    def number_of(self, pieces: tuple[Piece, ...]) -> int:
+    def number_of(self, pieces: tuple[StructurePiece, ...]) -> int:
         if pieces not in self._numbers:
             number = self._numbers[pieces] = len(self._numbers)
             start, spots = self._rows.templates[number - 1].stop, _spots(pieces)
-            self._rows.templates[number] = Span(start, start + len(spots))
+            self._rows.templates[number] = RowRange(start, start + len(spots))
             for place, (dx, dy, dz, mark, turns) in enumerate(spots, start):
                 self._rows.cells[place] = r.TemplateCell(dx, dy, dz, self._mark_number(mark, turns))
         return self._numbers[pieces]
@@ -139,7 +139,7 @@ class _Templates:
         row.kind = r.STOCKED if mark.loot else r.FOLIAGE if mark.yields else r.BLOCK
         state = rules.parse_state(mark.block)
         row.subject[:] = [_turned(rules, state, turns + more) for more in range(4)]
-        row.loot = Span(self._loot_count, self._loot_count + len(mark.loot))
+        row.loot = RowRange(self._loot_count, self._loot_count + len(mark.loot))
         for place, (item, *numbers) in enumerate(mark.loot, self._loot_count):
             self._rows.loot[place] = r.LootRow(rules.items[item].id, *numbers)
         self._loot_count = row.loot.stop

@@ -6,7 +6,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import pick, roll
-from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, Site
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, TerrainSite
 from gymcraft.world.tables.rows import SOLID
 from gymcraft.world.worldgen.rows import AREA
 
@@ -40,7 +40,7 @@ def biome_at(w: World, x: int, z: int) -> int:
 
 
 @kernel
-def gap_to(site: Site, x: int, z: int) -> int:
+def gap_to(site: TerrainSite, x: int, z: int) -> int:
     """How many columns outside a site one is. It is 0 or less inside."""
     return max(abs(x - site.x), abs(z - site.z)) - site.radius
 

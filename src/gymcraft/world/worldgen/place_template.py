@@ -6,12 +6,12 @@ from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import pick, roll
-from gymcraft.world.tables.rows import AIR, Span
+from gymcraft.world.tables.rows import AIR, RowRange
 from gymcraft.world.worldgen.rows import FOLIAGE, MOB, STOCKED, TerrainRows
 
 
 @kernel
-def _stock(w: World, rows: TerrainRows, loot: Span, x: int, y: int, z: int) -> None:
+def _stock(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: int) -> None:
     index = container_at(w, x, y, z)
     if index == NONE:
         return

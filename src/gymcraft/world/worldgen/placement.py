@@ -3,7 +3,7 @@
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import pick, roll
-from gymcraft.world.state.terrain_info import MAX_SITES, Site
+from gymcraft.world.state.terrain_info import MAX_SITES, TerrainSite
 from gymcraft.world.worldgen.ground import how_many, pick_column, room_at
 from gymcraft.world.worldgen.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
 from gymcraft.world.worldgen.surface import untouched
@@ -14,7 +14,7 @@ _UNEVEN = 4
 
 
 @kernel
-def _add_site(w: World, x: int, y: int, z: int, radius: int, slope: int) -> Site:
+def _add_site(w: World, x: int, y: int, z: int, radius: int, slope: int) -> TerrainSite:
     land = w.header.land
     site = land.sites[land.site_count]
     site.x, site.y, site.z, site.radius, site.slope = x, y, z, radius, slope

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from gymcraft.jit.structs import I16, U8, U16, Record, record
 from gymcraft.world.state.terrain_info import TREE_BLOCKS
-from gymcraft.world.tables.rows import Span
+from gymcraft.world.tables.rows import RowRange
 
 BOTTOM = -8
 LAYERS = 96
@@ -49,7 +49,7 @@ class MarkRow(Record):
 
     kind: U8
     subject: Annotated[list[U16], 4]  # a state for each quarter turn, or an entity type
-    loot: Span
+    loot: RowRange
 
 
 @record
@@ -104,7 +104,7 @@ class TerrainRows(Record):
     veins: Annotated[list[VeinRow], 32]
     structure_count: int
     structures: Annotated[list[StructureRow], 16]
-    templates: Annotated[list[Span], 64]  # of cells; the first is empty
+    templates: Annotated[list[RowRange], 64]  # of cells; the first is empty
     cells: Annotated[list[TemplateCell], 8192]
     marks: Annotated[list[MarkRow], 256]
     loot: Annotated[list[LootRow], 256]

@@ -2,22 +2,22 @@
 
 from typing import NamedTuple
 
-from gymcraft.world.worldgen.blueprints import Loot, Mark, Piece, Plan
+from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, Mark, StructurePiece
 from gymcraft.world.worldgen.village import HAMLET, VILLAGE
 
 
 class Structure(NamedTuple):
     name: str  # empty if the game would not call it a structure
-    pieces: tuple[Piece, ...]
+    pieces: tuple[StructurePiece, ...]
     amount: float  # in 64 x 64 columns, where the land suits it
     biomes: tuple[str, ...] = ()  # none if it is buried
 
 
-def _chest(*loot: Loot, block: str = "chest[facing=south]") -> Mark:
+def _chest(*loot: ChestLoot, block: str = "chest[facing=south]") -> Mark:
     return Mark(block, loot)
 
 
-_PORTAL = Plan(
+_PORTAL = Blueprint(
     """
     ..n.n..  .......  .......  .......  .......  .......
     .nnbnn.  .m.....  .......  .......  .......  .......
@@ -32,15 +32,15 @@ _PORTAL = Plan(
         "O": "obsidian",
         "Q": "crying_obsidian",
         "C": _chest(
-            Loot("gold_nugget", 4, 18, 1.0),
-            Loot("flint", 1, 4, 0.6),
-            Loot("obsidian", 1, 2, 0.5),
-            Loot("flint_and_steel", 1, 1, 0.3),
-            Loot("golden_apple", 1, 1, 0.15),
+            ChestLoot("gold_nugget", 4, 18, 1.0),
+            ChestLoot("flint", 1, 4, 0.6),
+            ChestLoot("obsidian", 1, 2, 0.5),
+            ChestLoot("flint_and_steel", 1, 1, 0.3),
+            ChestLoot("golden_apple", 1, 1, 0.15),
         ),
     },
 )
-_PYRAMID = Plan(
+_PYRAMID = Blueprint(
     """
     sssssssss  sssssssss  .........  .........  .........  .........
     sssssssss  sssssssss  .ccccccc.  .........  .........  .........
@@ -59,15 +59,15 @@ _PYRAMID = Plan(
         "o": "orange_terracotta",
         "b": "blue_terracotta",
         "C": _chest(
-            Loot("bone", 2, 6, 1.0),
-            Loot("gunpowder", 1, 5, 0.6),
-            Loot("string", 1, 5, 0.6),
-            Loot("gold_ingot", 1, 4, 0.4),
-            Loot("emerald", 1, 3, 0.3),
+            ChestLoot("bone", 2, 6, 1.0),
+            ChestLoot("gunpowder", 1, 5, 0.6),
+            ChestLoot("string", 1, 5, 0.6),
+            ChestLoot("gold_ingot", 1, 4, 0.4),
+            ChestLoot("emerald", 1, 3, 0.3),
         ),
     },
 )
-_IGLOO = Plan(
+_IGLOO = Blueprint(
     """
     ..sss..  ..sss..  ..sss..  .......  .......
     .sssss.  .siC_s.  .s___s.  ..sss..  .......
@@ -82,7 +82,9 @@ _IGLOO = Plan(
         "o": "packed_ice",
         "i": "torch",
         "T": "crafting_table",
-        "C": _chest(Loot("coal", 1, 4, 1.0), Loot("apple", 1, 3, 0.7), Loot("stone_axe", 1, 1, 0.3)),
+        "C": _chest(
+            ChestLoot("coal", 1, 4, 1.0), ChestLoot("apple", 1, 3, 0.7), ChestLoot("stone_axe", 1, 1, 0.3)
+        ),
     },
 )
 _MINE: dict[str, str | Mark] = {
@@ -93,15 +95,15 @@ _MINE: dict[str, str | Mark] = {
     "x": "cobweb",
     "i": "torch",
     "B": _chest(
-        Loot("torch", 2, 10, 1.0),
-        Loot("rail", 3, 8, 0.6),
-        Loot("bread", 1, 3, 0.5),
-        Loot("coal", 3, 8, 0.5),
-        Loot("lapis_lazuli", 2, 6, 0.3),
+        ChestLoot("torch", 2, 10, 1.0),
+        ChestLoot("rail", 3, 8, 0.6),
+        ChestLoot("bread", 1, 3, 0.5),
+        ChestLoot("coal", 3, 8, 0.5),
+        ChestLoot("lapis_lazuli", 2, 6, 0.3),
         block="barrel[facing=up]",
     ),
 }
-_GALLERY = Plan(
+_GALLERY = Blueprint(
     """
     cpc  _r_  ___  x__  ccc
     ppp  frf  f_f  ppp  ccc
@@ -113,7 +115,7 @@ _GALLERY = Plan(
     """,
     _MINE,
 )
-_CROSSING = Plan(
+_CROSSING = Blueprint(
     """
     ppp  B__  ___  ___  ccc
     ppp  ___  ___  ___  ccc
@@ -121,8 +123,13 @@ _CROSSING = Plan(
     """,
     _MINE,
 )
-_MINESHAFT = (Piece(_CROSSING), Piece(_GALLERY, 0, -5), Piece(_GALLERY, 0, 5), Piece(_GALLERY, 5, 0, 1))
-_LAVA_POOL = Plan(
+_MINESHAFT = (
+    StructurePiece(_CROSSING),
+    StructurePiece(_GALLERY, 0, -5),
+    StructurePiece(_GALLERY, 0, 5),
+    StructurePiece(_GALLERY, 5, 0, 1),
+)
+_LAVA_POOL = Blueprint(
     """
     .......  ..sss..  .......  .......  .......
     ..sss..  .s~~~s.  ..___..  ..sss..  .......
@@ -143,9 +150,9 @@ SMALL_VILLAGE = Structure("village_plains", HAMLET, 0.0, _MILD)
 STRUCTURE_KINDS = (
     BIG_VILLAGE,
     SMALL_VILLAGE,
-    Structure("desert_pyramid", (Piece(_PYRAMID),), 0.3, ("desert",)),
-    Structure("igloo", (Piece(_IGLOO),), 0.3, ("snowy_plains", "snowy_taiga")),
-    Structure("ruined_portal", (Piece(_PORTAL),), 0.3, (*_MILD, "taiga", "desert")),
+    Structure("desert_pyramid", (StructurePiece(_PYRAMID),), 0.3, ("desert",)),
+    Structure("igloo", (StructurePiece(_IGLOO),), 0.3, ("snowy_plains", "snowy_taiga")),
+    Structure("ruined_portal", (StructurePiece(_PORTAL),), 0.3, (*_MILD, "taiga", "desert")),
     Structure("mineshaft", _MINESHAFT, 0.6),
-    Structure("", (Piece(_LAVA_POOL),), 0.7),
+    Structure("", (StructurePiece(_LAVA_POOL),), 0.7),
 )

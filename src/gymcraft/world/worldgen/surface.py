@@ -4,7 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import World
-from gymcraft.world.state.terrain_info import BIOME_CELL, Land
+from gymcraft.world.state.terrain_info import BIOME_CELL, TerrainInfo
 from gymcraft.world.tables.rows import AIR
 from gymcraft.world.worldgen.ground import biome_place
 from gymcraft.world.worldgen.rows import (
@@ -31,7 +31,7 @@ def _scramble(seed: int, x: int, z: int) -> int:
 
 
 @kernel
-def _noise(land: Land, layer: int, x: int, z: int, along: float, across: float) -> float:
+def _noise(land: TerrainInfo, layer: int, x: int, z: int, along: float, across: float) -> float:
     """Smooth, from -1 to 1. Each layer's lattice is turned its own way, so that no grid shows."""
     u, v = 1000.3 + x * along + z * across, 1000.6 + z * along - x * across
     i, j, seed = int(u), int(v), land.seed ^ layer << 56
@@ -43,19 +43,19 @@ def _noise(land: Land, layer: int, x: int, z: int, along: float, across: float) 
 
 
 @kernel
-def _ripple(land: Land, x: int, z: int) -> float:
+def _ripple(land: TerrainInfo, x: int, z: int) -> float:
     return _noise(land, 0, x, z, 0.13, 0.06)
 
 
 @kernel
-def _hills(land: Land, x: int, z: int, ripple: float) -> float:
+def _hills(land: TerrainInfo, x: int, z: int, ripple: float) -> float:
     broad, middle = _noise(land, 1, x, z, 0.024, 0.011), _noise(land, 2, x, z, 0.03, -0.055)
     upland = max(0.0, broad)
     return 65.5 + 6.5 * broad + 8 * upland * upland + (3 + 2 * upland) * middle + 0.8 * ripple
 
 
 @kernel
-def _climate(land: Land, rows: TerrainRows, x: int, z: int, ripple: float) -> int:
+def _climate(land: TerrainInfo, rows: TerrainRows, x: int, z: int, ripple: float) -> int:
     warmth = 0.5 + 0.55 * _noise(land, 3, x, z, 0.009, -0.005) + 0.025 * ripple
     wetness = 0.5 + 0.6 * _noise(land, 4, x, z, 0.014, 0.022) - 0.05 * ripple
     row = min(max(int(warmth * WARMTHS), 0), WARMTHS - 1)
@@ -63,14 +63,14 @@ def _climate(land: Land, rows: TerrainRows, x: int, z: int, ripple: float) -> in
 
 
 @kernel
-def untouched(land: Land, rows: TerrainRows, x: int, z: int) -> tuple[int, int]:
+def untouched(land: TerrainInfo, rows: TerrainRows, x: int, z: int) -> tuple[int, int]:
     """The height and biome that a column has before any site is levelled."""
     ripple = _ripple(land, x, z)
     return int(_hills(land, x, z, ripple)), _climate(land, rows, x, z, ripple)
 
 
 @kernel
-def _levelled(land: Land, x: int, z: int, ripple: float) -> tuple[int, bool]:
+def _levelled(land: TerrainInfo, x: int, z: int, ripple: float) -> tuple[int, bool]:
     """A column's height once the ground leans towards the sites, and whether it is in one."""
     total, weights = _hills(land, x, z, ripple), 1.0
     for index in range(land.site_count):

@@ -1,23 +1,23 @@
 """A village's buildings, and how they stand. Every doorway is drawn facing south."""
 
-from gymcraft.world.worldgen.blueprints import Loot, Mark, Piece, Plan
+from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, Mark, StructurePiece
 
 _LARDER = (
-    Loot("bread", 1, 4, 1.0),
-    Loot("apple", 1, 5, 0.6),
-    Loot("potato", 1, 7, 0.5),
-    Loot("oak_sapling", 1, 2, 0.3),
-    Loot("feather", 1, 3, 0.3),
-    Loot("book", 1, 1, 0.2),
-    Loot("emerald", 1, 3, 0.25),
+    ChestLoot("bread", 1, 4, 1.0),
+    ChestLoot("apple", 1, 5, 0.6),
+    ChestLoot("potato", 1, 7, 0.5),
+    ChestLoot("oak_sapling", 1, 2, 0.3),
+    ChestLoot("feather", 1, 3, 0.3),
+    ChestLoot("book", 1, 1, 0.2),
+    ChestLoot("emerald", 1, 3, 0.25),
 )
 _STORES = (
-    Loot("coal", 1, 4, 1.0),
-    Loot("stick", 2, 6, 0.6),
-    Loot("bread", 1, 3, 0.5),
-    Loot("iron_nugget", 1, 5, 0.5),
-    Loot("leather_helmet", 1, 1, 0.25),
-    Loot("wheat", 2, 7, 0.4),
+    ChestLoot("coal", 1, 4, 1.0),
+    ChestLoot("stick", 2, 6, 0.6),
+    ChestLoot("bread", 1, 3, 0.5),
+    ChestLoot("iron_nugget", 1, 5, 0.5),
+    ChestLoot("leather_helmet", 1, 1, 0.25),
+    ChestLoot("wheat", 2, 7, 0.4),
 )
 _LEGEND: dict[str, str | Mark] = {
     "c": "cobblestone",
@@ -45,7 +45,7 @@ _LEGEND: dict[str, str | Mark] = {
     "V": Mark(mob="villager"),
 }
 
-_COTTAGE = Plan(
+_COTTAGE = Blueprint(
     """
     .......  .......  .......  .......  e.....w  .e...w.  ..e.w..  ...-...
     .ccccc.  .|ppp|.  .|pop|.  .|ppp|.  epppppw  .epppw.  ..epw..  ...-...
@@ -57,7 +57,7 @@ _COTTAGE = Plan(
     """,
     _LEGEND,
 )
-_WORKSHOP = Plan(
+_WORKSHOP = Blueprint(
     """
     .........  .........  .........  .........  sssssssss  .........  .........
     .ccccccc.  .|ccccc|.  .|popop|.  .|ppppp|.  .ppppppp.  sssssssss  .........
@@ -69,7 +69,7 @@ _WORKSHOP = Plan(
     """,
     _LEGEND,
 )
-_FIELD = Plan(
+_FIELD = Blueprint(
     """
     |||||||  h......
     |mm~mm|  .yy.rr.
@@ -79,7 +79,7 @@ _FIELD = Plan(
     """,
     _LEGEND,
 )
-_WELL = Plan(
+_WELL = Blueprint(
     """
     .....  :::::  .....  .....  .....  .....
     .ccc.  :ccc:  .ccc.  .f.f.  .f.f.  .===.
@@ -90,26 +90,31 @@ _WELL = Plan(
     _LEGEND,
     lowest=-2,
 )
-_STREET = Plan("\n".join([":::"] * 9), _LEGEND)
-_LANE = Plan(":\n:\n:", _LEGEND)
-_LAMP = Plan("c f f i", _LEGEND)
+_STREET = Blueprint("\n".join([":::"] * 9), _LEGEND)
+_LANE = Blueprint(":\n:\n:", _LEGEND)
+_LAMP = Blueprint("c f f i", _LEGEND)
 
 VILLAGE = (
-    Piece(_STREET, 0, -7),
-    Piece(_STREET, 0, 7),
-    Piece(_STREET, -7, 0, 1),
-    Piece(_STREET, 7, 0, 1),
-    Piece(_LANE, -7, -3),
-    Piece(_LANE, 3, -7, 1),
-    Piece(_LANE, 7, 3),
-    Piece(_WELL),
-    Piece(_WORKSHOP, -7, -7),
-    Piece(_COTTAGE, 7, -7, 1),
-    Piece(_COTTAGE, 7, 7, 2),
-    Piece(_FIELD, -7, 6),
-    Piece(_LAMP, -3, 3),
-    Piece(_LAMP, 3, -3),
-    Piece(_LAMP, 2, 10),
-    Piece(_LAMP, -2, -10),
+    StructurePiece(_STREET, 0, -7),
+    StructurePiece(_STREET, 0, 7),
+    StructurePiece(_STREET, -7, 0, 1),
+    StructurePiece(_STREET, 7, 0, 1),
+    StructurePiece(_LANE, -7, -3),
+    StructurePiece(_LANE, 3, -7, 1),
+    StructurePiece(_LANE, 7, 3),
+    StructurePiece(_WELL),
+    StructurePiece(_WORKSHOP, -7, -7),
+    StructurePiece(_COTTAGE, 7, -7, 1),
+    StructurePiece(_COTTAGE, 7, 7, 2),
+    StructurePiece(_FIELD, -7, 6),
+    StructurePiece(_LAMP, -3, 3),
+    StructurePiece(_LAMP, 3, -3),
+    StructurePiece(_LAMP, 2, 10),
+    StructurePiece(_LAMP, -2, -10),
 )
-HAMLET = (Piece(_LANE, -2, 3), Piece(_LANE, -1, 4, 1), Piece(_COTTAGE, -2, -2), Piece(_WELL, 3, 3))
+HAMLET = (
+    StructurePiece(_LANE, -2, 3),
+    StructurePiece(_LANE, -1, 4, 1),
+    StructurePiece(_COTTAGE, -2, -2),
+    StructurePiece(_WELL, 3, 3),
+)

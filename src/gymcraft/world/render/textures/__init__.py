@@ -18,7 +18,7 @@ from gymcraft.world.render.textures.mobs import model_of
 from gymcraft.world.render.textures.paint import COLUMNS, ROWS, grainy, noise, turned
 from gymcraft.world.render.textures.shapes import Boxes, form_of
 from gymcraft.world.tables.blocks import DIRECTIONS
-from gymcraft.world.tables.rows import BORDER, NORTH, SOUTH, Bounds, Span
+from gymcraft.world.tables.rows import BORDER, NORTH, SOUTH, Bounds, RowRange
 
 _SOURCES = (
     "rules/*.*",
@@ -54,7 +54,7 @@ def _paint() -> bytes:
 
 def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
     rows: dict[bytes, int] = {bytes(k.BlockLook()): 0}
-    spans: dict[Boxes, Span] = {(): Span()}
+    spans: dict[Boxes, RowRange] = {(): RowRange()}
     textures = functools.cache(functools.partial(_textures, atlas))
     has_holes = functools.cache(atlas.has_holes)
     for block in rules.blocks:
@@ -66,7 +66,7 @@ def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
                 continue
             if boxes not in spans:
                 start = next(reversed(spans.values())).stop
-                spans[boxes] = Span(start, start + len(boxes))
+                spans[boxes] = RowRange(start, start + len(boxes))
                 looks.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
             numbers = textures(name, _variant(values), _lie(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
@@ -126,12 +126,12 @@ def _add_models(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
     count = 0
     for kind in rules.entities:
         model, unit = model_of(kind)
-        looks.models[kind.id] = Span(count, count + len(model))
+        looks.models[kind.id] = RowRange(count, count + len(model))
         for piece in model:
             middle, half = np.multiply(piece.middle, unit), np.multiply(piece.size, unit / 2)
             box, pivot = Bounds(tuple(middle - half), tuple(middle + half)), np.multiply(piece.pivot, unit)
             textures = tuple(atlas.numbers_of(piece.skin))
-            looks.parts[count] = k.Part(box, tuple(pivot), piece.tilt, piece.moves, textures)
+            looks.parts[count] = k.ModelPart(box, tuple(pivot), piece.tilt, piece.moves, textures)
             count += 1
 
 

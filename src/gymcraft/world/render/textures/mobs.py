@@ -12,7 +12,7 @@ from gymcraft.world.render.textures.patterns import speckled
 Triple = tuple[float, float, float]
 
 
-class Piece(NamedTuple):
+class MobPart(NamedTuple):
     size: Triple
     pivot: Triple
     middle: Triple  # of the box, from the pivot
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     tilt: float = 0.0
 
 
-Model = list[Piece]
+MobModel = list[MobPart]
 
 _EYES = "........ ........ ........ .wk..kw. ........ ........ ...kk... ........"
 _KIN = pairs("""
@@ -42,27 +42,27 @@ def _head(skin: Image, face: str, **inks: str) -> Faces:
     return faces(skin, front=drawn(face, skin, w="f4f4f4", k="1c181c", **inks))
 
 
-def _still(size: Triple, middle: Triple, skin: Image | Faces) -> Piece:
-    return Piece(size, middle, (0, 0, 0), skin if isinstance(skin, tuple) else faces(skin))
+def _still(size: Triple, middle: Triple, skin: Image | Faces) -> MobPart:
+    return MobPart(size, middle, (0, 0, 0), skin if isinstance(skin, tuple) else faces(skin))
 
 
 def _limbs(
     size: Triple, pivot: Triple, skin: Image, moves: tuple[int, int] = (LIMB, OTHER_LIMB), tilt: float = 0
-) -> Model:
+) -> MobModel:
     """A left and a right one, which hang from their pivots."""
     x, y, z = pivot
     hang = 0, -size[1] / 2, 0
     return [
-        Piece(size, (side * x, y, z), hang, faces(skin), how, tilt)
+        MobPart(size, (side * x, y, z), hang, faces(skin), how, tilt)
         for side, how in zip((1, -1), moves, strict=True)
     ]
 
 
 def _biped(
     head: Faces, shirt: Image, arms: Image, legs: Image, thick: float = 4, reaching: bool = False
-) -> Model:
+) -> MobModel:
     return [
-        Piece((8, 8, 8), (0, 24, 0), (0, 4, 0), head, HEAD),
+        MobPart((8, 8, 8), (0, 24, 0), (0, 4, 0), head, HEAD),
         _still((8, 12, 4), (0, 18, 0), shirt),
         *_limbs((thick, 12, thick), (2, 12, 0), legs),
         *(
@@ -73,17 +73,17 @@ def _biped(
     ]
 
 
-def _beast(head: Faces, coat: Image, legs: Image, body: Triple, leg: float, skull: float = 8) -> Model:
+def _beast(head: Faces, coat: Image, legs: Image, body: Triple, leg: float, skull: float = 8) -> MobModel:
     wide, tall, long = body
     return [
-        Piece((skull, skull, skull - 1), (0, leg + tall - 2, long / 2), (0, 0, 2.5), head, HEAD),
+        MobPart((skull, skull, skull - 1), (0, leg + tall - 2, long / 2), (0, 0, 2.5), head, HEAD),
         _still(body, (0, leg + tall / 2, 0), coat),
         *_limbs((4, leg, 4), (wide / 2 - 2.1, leg, long / 2 - 2.1), legs),
         *_limbs((4, leg, 4), (wide / 2 - 2.1, leg, 2.1 - long / 2), legs, (OTHER_LIMB, LIMB)),
     ]
 
 
-def _player() -> Model:
+def _player() -> MobModel:
     skin, hair, shirt = grainy("dca880", 0.015), "5c3418", "e8702c"
     front = drawn(
         "hhhhhhhh hhhhh..h h......h .wb..bw. ........ ........ ...mm... ........",
@@ -99,13 +99,13 @@ def _player() -> Model:
     )
 
 
-def _zombie() -> Model:
+def _zombie() -> MobModel:
     skin = grainy("5c944c", 0.06, 2, 2)
     face = _head(skin, "hhhhhhhh h.h...hh ........ .kk..kk. ........ ...hh... ..khkk.. ........", h="38602c")
     return _biped(face, grainy("2c9498"), skin, grainy("484088"), reaching=True)
 
 
-def _skeleton() -> Model:
+def _skeleton() -> MobModel:
     bone = grainy("d4d2c8", 0.03)
     face = _head(bone, "........ ........ .kk..kk. .kk..kk. ...kk... ........ .k.kk.k. ........")
     ribs = drawn("bbbbbb ..bb.. bbbbbb ..bb.. bbbbbb ..bb.. ..bb.. bbbbbb", b="d4d2c8")
@@ -115,14 +115,18 @@ def _skeleton() -> Model:
     ]
 
 
-def _creeper() -> Model:
+def _creeper() -> MobModel:
     skin = over(grainy("58b848", 0.14, 2, 2), noise("creeper", 2, 2) > 0.7, flat("b8dcb0"))
     face = _head(skin, "........ .k....k. .kk..kk. ........ ..kkkk.. .kkkkkk. .k.kk.k. ........")
     feet = [*_limbs((4, 6, 4), (2, 6, 4), skin), *_limbs((4, 6, 4), (2, 6, -4), skin, (OTHER_LIMB, LIMB))]
-    return [Piece((8, 8, 8), (0, 18, 0), (0, 4, 0), face, HEAD), _still((8, 12, 4), (0, 12, 0), skin), *feet]
+    return [
+        MobPart((8, 8, 8), (0, 18, 0), (0, 4, 0), face, HEAD),
+        _still((8, 12, 4), (0, 12, 0), skin),
+        *feet,
+    ]
 
 
-def _spider() -> Model:
+def _spider() -> MobModel:
     skin = grainy("3c322c", 0.12, 2, 2)
     face = _head(skin, "........ .r....r. ..r..r.. .rr..rr. ........ ........ ..w..w.. ..w..w..", r="e82020")
     model = [
@@ -136,7 +140,7 @@ def _spider() -> Model:
     return model
 
 
-def _cow() -> Model:
+def _cow() -> MobModel:
     coat = over(grainy("54402e"), noise("cow", 5, 5) > 0.35, grainy("ece8e0", 0.02))
     face = _head(
         grainy("54402e"),
@@ -147,13 +151,13 @@ def _cow() -> Model:
     return [*_beast(face, coat, drawn(". . . k", grainy("54402e"), k="302820"), (12, 11, 18), 10), *horns]
 
 
-def _pig() -> Model:
+def _pig() -> MobModel:
     skin = grainy("f0a4a0", 0.025, 2, 2)
     face = _head(skin, "........ ........ kw....wk ........ ..pppp.. ..PppP.. ..pppp.. ........", p="dc7c84")
     return _beast(face, skin, drawn(". . . k", skin, k="9c6460"), (10, 8, 16), 6)
 
 
-def _sheep() -> Model:
+def _sheep() -> MobModel:
     wool = grainy("eeeeea", 0.035, 2, 2)
     face = _head(
         wool,
@@ -164,7 +168,7 @@ def _sheep() -> Model:
     return _beast(face, wool, drawn(". s s", wool, s="c0a088"), (12, 10, 16), 9, 7)
 
 
-def _chicken() -> Model:
+def _chicken() -> MobModel:
     down, yellow = grainy("f4f4f0", 0.025), flat("f0b030")
     return [
         _still((4, 6, 3), (0, 11, 4), _head(down, ".... k..k .... ....")),
@@ -175,7 +179,7 @@ def _chicken() -> Model:
     ]
 
 
-def _villager() -> Model:
+def _villager() -> MobModel:
     skin, robe = grainy("c4906c", 0.02), grainy("74503c", 0.04)
     face = _head(skin, "........ ........ ........ .kkkkkk. .wg..gw. ........ ........ ........", g="28903c")
     return [
@@ -187,9 +191,9 @@ def _villager() -> Model:
     ]
 
 
-def _giant(skin: Image, head: Faces, chest: Image, skull: Triple) -> Model:
+def _giant(skin: Image, head: Faces, chest: Image, skull: Triple) -> MobModel:
     return [
-        Piece(skull, (0, 33, 2), (0, skull[1] / 2, 0), head, HEAD),
+        MobPart(skull, (0, 33, 2), (0, skull[1] / 2, 0), head, HEAD),
         _still((18, 12, 11), (0, 27, 0), faces(skin, front=chest)),
         _still((10, 6, 6), (0, 18, 0), skin),
         *_limbs((6, 15, 5), (4, 15, 0), skin),
@@ -197,7 +201,7 @@ def _giant(skin: Image, head: Faces, chest: Image, skull: Triple) -> Model:
     ]
 
 
-def _iron_golem() -> Model:
+def _iron_golem() -> MobModel:
     iron = grainy("d0c8bc", 0.04, 3, 2)
     face = _head(
         iron,
@@ -209,7 +213,7 @@ def _iron_golem() -> Model:
     return _giant(vines, face, vines, (8, 10, 8))
 
 
-def _warden() -> Model:
+def _warden() -> MobModel:
     hide = speckled("0e2830", "124450")
     face = _head(hide, "........ ........ ........ .kkkkkk. .kckkck. .kkkkkk. ..kkkk.. ........", c="30d8dc")
     chest = drawn(
@@ -243,7 +247,7 @@ _MODELS = {
 }
 
 
-def model_of(kind: EntityType) -> tuple[Model, float]:
+def model_of(kind: EntityType) -> tuple[MobModel, float]:
     """The pieces, and the blocks that one of their units measures."""
     name = kind.name.removeprefix("minecraft:")
     if make := _MODELS.get(_KIN.get(name, name)):
@@ -253,14 +257,14 @@ def model_of(kind: EntityType) -> tuple[Model, float]:
     return _general(name, 16 * kind.width, 16 * kind.height, kind.living), 1 / 16
 
 
-def _general(name: str, wide: float, tall: float, living: bool) -> Model:
+def _general(name: str, wide: float, tall: float, living: bool) -> MobModel:
     """Of the real size."""
     if name.endswith(_UNSEEN) or name == "item":
         return []
     if name == "lightning_bolt":
         return [_still((3, 160, 3), (step % 2 * 3, 80 + 160 * step, 0), flat("f0f4ff")) for step in range(4)]
     if name.endswith(("arrow", "trident")):
-        return [Piece((1, 1, 11), (0, 2, 0), (0, 0, 0), faces(grainy("a08458")), TUMBLING)]
+        return [MobPart((1, 1, 11), (0, 2, 0), (0, 0, 0), faces(grainy("a08458")), TUMBLING)]
     coat = grainy(_COATS.get(name, "94785c"), 0.06, 2, 2)
     if not living:
         return [_still((wide, tall, wide), (0, tall / 2, 0), faces_of("tnt") if name == "tnt" else coat)]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gymcraft.world.render.appearance import OPAQUE, TEXELS
 
 Image = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+PixelMask = NDArray[np.bool_]
 Faces = tuple[Image, ...]  # by direction
 
 ROWS, COLUMNS = np.mgrid[:TEXELS, :TEXELS]
@@ -43,11 +43,11 @@ def grainy(colour: str, strength: float = 0.05, wide: int = 1, tall: int = 1) ->
     return shaded(flat(colour), 1 + strength * patches)
 
 
-def over(image: Image, mask: Mask, other: Image) -> Image:
+def over(image: Image, mask: PixelMask, other: Image) -> Image:
     return np.where(mask[..., None], other, image)
 
 
-def only(image: Image, mask: Mask) -> Image:
+def only(image: Image, mask: PixelMask) -> Image:
     return over(image, ~mask, image * [1, 1, 1, 0])
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from gymcraft.rules.model import Box
+from gymcraft.rules.model import ShapeBox
 from gymcraft.world.render.appearance import BOXES, CROSS, CUBE, POOL, UNSEEN
 
-Boxes = tuple[Box, ...]
+Boxes = tuple[ShapeBox, ...]
 
 _UNSEEN = re.compile(r"(cave_|void_)?air|water|bubble_column|barrier|light|structure_void|moving_piston")
 _FULL = re.compile(r"powder_snow|.+_portal|end_gateway|soul_sand|mud|honey_block")
@@ -14,12 +14,12 @@ _CLINGING = ("vine", "glow_lichen", "sculk_vein")
 _SIDES = ("south", "west", "north", "east")  # by quarter turns
 
 
-def _box(*sixteenths: float) -> Box:
+def _box(*sixteenths: float) -> ShapeBox:
     x0, y0, z0, x1, y1, z1 = (value / 16 for value in sixteenths)
     return x0, y0, z0, x1, y1, z1
 
 
-def _facing(side: str, *boxes: Box) -> Boxes:
+def _facing(side: str, *boxes: ShapeBox) -> Boxes:
     """Turns boxes that were made for a block that faces south."""
     for _ in range(_SIDES.index(side)):
         boxes = tuple((1 - z1, y0, x0, 1 - z0, y1, x1) for x0, y0, z0, x1, y1, z1 in boxes)
@@ -40,7 +40,7 @@ def form_of(name: str, values: dict[str, str], solid: Boxes) -> tuple[int, Boxes
     return (BOXES, boxes) if boxes else (CROSS, ())
 
 
-def _within_cell(box: Box) -> Box:
+def _within_cell(box: ShapeBox) -> ShapeBox:
     return _box(*(16 * min(max(value, 0), 1) for value in box))
 
 
