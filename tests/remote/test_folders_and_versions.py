@@ -4,7 +4,7 @@ import os
 
 import pytest
 from support.command_trees import tree_of
-from support.game_data import game_file, sample
+from support.game_data import sample
 
 from gymcraft.formats import nbt
 from gymcraft.remote.detection import stated
@@ -119,7 +119,6 @@ def test_a_real_reply_to_version():
 
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.1", "26.1.2"])
 def test_the_table_has_the_games_commands(version):
-    game_file(f"vanilla-{version}.zip")
     assert dialect_of(version).commands == set(tree_of(version).root["children"])
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from support.command_trees import tree_of
-from support.game_data import game_file, sample
+from support.game_data import sample
 from support.rcon import Wire, packet
 from support.stand_ins import stand_in
 
@@ -34,7 +34,6 @@ VALID_IN = {
 
 @pytest.mark.parametrize("version", ALL)
 def test_the_trees_tell_valid_commands_from_others(version):
-    game_file(f"vanilla-{version}.zip")
     valid = [command for command in VALID_IN if not tree_of(version).fault(command)]
     assert valid == [command for command, versions in VALID_IN.items() if version in versions]
 

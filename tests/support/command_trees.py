@@ -6,7 +6,7 @@ import re
 import zipfile
 from typing import NamedTuple
 
-from support.game_data import FOLDER
+from support.game_data import game_file
 
 UNKNOWN, INCORRECT = "Unknown or incomplete command, see below for error", "Incorrect argument for command"
 
@@ -69,9 +69,8 @@ def split(line):
 
 @functools.cache
 def tree_of(version):
-    """None where the game's data is absent. 26.3's is 26.1.2's, and its new commands take any arguments."""
-    path = FOLDER / f"vanilla-{'26.1.2' if version == '26.3' else version}.zip"
-    return Tree(version, path) if path.exists() else None
+    """Skips the test without the game's data. 26.3's is 26.1.2's, and its new commands take any arguments."""
+    return Tree(version, game_file(f"vanilla-{'26.1.2' if version == '26.3' else version}.zip"))
 
 
 class Tree:

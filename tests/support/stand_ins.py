@@ -8,7 +8,7 @@ import threading
 import time
 from contextlib import suppress
 
-from support.command_trees import INCORRECT, UNKNOWN, Fault, split, tree_of
+from support.command_trees import UNKNOWN, split, tree_of
 from support.extra_worlds import ExtraWorlds
 from support.other_versions import RELOAD_FAILED, SAVING, VERSIONS
 from support.pack_checks import START_KINDS
@@ -50,7 +50,8 @@ class StandIn:
         self.box, self.password, self.port = box, box.password, 0
         self.received, self.mishaps, self.logins = [], [], 0
         self._invalid, self._expected, self._links = [], list(_PROBES), []
-        self._game, self._tree = VERSIONS[version](box, self.brand), tree_of(version)
+        self._tree = tree_of(version)
+        self._game = VERSIONS[version](box, self.brand)
         self.flushes = self.flushes_while_off = self.reloads = self.largest_packet = 0
         self.save_seconds, self.segment = 0, segment
         self._display_names, self._worlds = {}, ExtraWorlds()
@@ -109,7 +110,7 @@ class StandIn:
         return message
 
     def _vanilla(self, sent, command):
-        if fault := self._fault(command):
+        if fault := self._tree.fault(command):
             self._invalid.append((sent, fault.reason))
             before = ("..." if fault.at > 10 else "") + command[max(0, fault.at - 10) : fault.at]
             reason = fault.reason.replace(", see", ". See" if self._game.is_new else ", see")
@@ -156,12 +157,6 @@ class StandIn:
         if chat := re.match(r"((?:\[Not Secure\] )?<)(\w+)(> .*)", text, re.DOTALL):
             text = chat[1] + self._display_names.get(chat[2], chat[2]) + chat[3]
         self._write_log(text, *arguments, **options)
-
-    def _fault(self, command):
-        if self._tree:
-            return self._tree.fault(command)
-        too_new = self._game.name == "1.20.1" and re.search(r"(?<=predicate )\{|@n\b", command)
-        return Fault(too_new.start(), INCORRECT) if too_new else None
 
     def _accept(self):
         with suppress(OSError):
