@@ -40,7 +40,7 @@ def blocks_of(page):
     ]
 
 
-def test_links_lead_to_files_and_headings_and_the_readme_to_every_page():
+def test_links_lead_to_files_and_headings_and_the_index_to_every_page():
     for page in PAGES.values():
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
@@ -49,7 +49,8 @@ def test_links_lead_to_files_and_headings_and_the_readme_to_every_page():
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
                 slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 assert anchor in slugs, (page.name, path, anchor)
-        assert page.name == "README.md" or f"{page.name})" in PAGES["README.md"].read_text("utf-8")
+        parent = "index.md" if page.parent.name == "docs" and page.name != "index.md" else "README.md"
+        assert page.name == "README.md" or f"{page.name})" in PAGES[parent].read_text("utf-8")
         for path in re.findall(
             r"\b(?:checks|benchmarks|scripts|examples|tests)/[\w/-]+\.\w+", page.read_text("utf-8")
         ):
@@ -169,7 +170,7 @@ with Sandbox("server", port=0, seed=77, size=64, realtime=False) as box:
 def test_a_task_a_command_and_a_tool_each_take_one_file_and_one_registration(tmp_path):
     package = tmp_path / "gymcraft"
     shutil.copytree(Path(gymcraft.__file__).parent, package)
-    for file, _, text in blocks_of(PAGES["extending.md"]):
+    for file, _, text in blocks_of(PAGES["contributing.md"]):
         (package / file).write_text(text, "utf-8")
     for file, (old, new) in REGISTRATIONS.items():
         (package / file).write_text((package / file).read_text("utf-8").replace(old, new), "utf-8")
