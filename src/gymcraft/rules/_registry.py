@@ -1,4 +1,4 @@
-"""Looks blocks, items and entity types up by number or by name."""
+"""Registries: look up blocks, items and entity types by id or by name."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
@@ -12,7 +12,7 @@ _NAMESPACE = "minecraft:"
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> BadInputError:
-    # The namespace that all names share would make every one of them look near.
+    # With the shared namespace left on, every name would look like a close match.
     return unknown(kind, name.removeprefix(_NAMESPACE), (each.removeprefix(_NAMESPACE) for each in known))
 
 

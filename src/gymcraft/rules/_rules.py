@@ -1,4 +1,4 @@
-"""Answers questions about one set of rules, wherever it was loaded from."""
+"""`Rules`: queries on block states, tags, dig speed, harvesting and drops."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,7 @@ from gymcraft.util.errors import BadInputError
 
 
 class Rules:
-    """One game's blocks, items, entity types and recipes. It is shared, so nobody changes it."""
+    """One game's blocks, items, entity types and recipes. It is shared, so it must not be changed."""
 
     def __init__(
         self,
@@ -71,10 +71,8 @@ class Rules:
 
     def harvests(self, item_id: int, block_id: int) -> bool:
         """Whether a block yields its drops to an item. One that needs no tool always does."""
-        verdicts = (
-            rule.harvests for rule in self._tool_rules(item_id, block_id) if rule.harvests is not None
-        )
-        return not self.blocks[block_id].needs_tool or next(verdicts, False)
+        answers = (rule.harvests for rule in self._tool_rules(item_id, block_id) if rule.harvests is not None)
+        return not self.blocks[block_id].needs_tool or next(answers, False)
 
     def drops_of(self, state: int, *, shears: bool = False, pickaxe: bool = False) -> tuple[LootRoll, ...]:
         """The independent rolls of loot that a state yields when it is harvested."""

@@ -1,4 +1,4 @@
-"""Converts between a block's state numbers, its property values and their text."""
+"""Block states: converts between state ids, property values and text such as `oak_stairs[half=top]`."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from gymcraft.rules.model import Block
 from gymcraft.util.errors import BadInputError, unknown
 
-_LONGEST_TEXT = 1000
+_MAX_TEXT_LENGTH = 1000
 
 
 def count(block: Block) -> int:
@@ -43,8 +43,8 @@ def from_properties(block: Block, properties: Mapping[str, str]) -> int:
 
 def split(text: str) -> tuple[str, dict[str, str]]:
     """The block name and the properties in `oak_stairs[facing=east,half=top]`."""
-    if len(text) > _LONGEST_TEXT:
-        raise BadInputError(f"a block state is at most {_LONGEST_TEXT} characters long, not {len(text)}")
+    if len(text) > _MAX_TEXT_LENGTH:
+        raise BadInputError(f"a block state is at most {_MAX_TEXT_LENGTH} characters long, not {len(text)}")
     if "{" in text:
         raise BadInputError(f"block state {text!r} has NBT data in {{...}}; leave it out")
     name, opened, rest = text.partition("[")

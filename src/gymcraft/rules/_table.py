@@ -1,4 +1,4 @@
-"""The table that rules are stored in: JSON, with one record a line, as an array of its fields."""
+"""The file format of vanilla.json: one record per line, as a JSON array of its fields."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -1,10 +1,10 @@
-"""Ids and #tags, with and without the game's namespace."""
+"""Resource ids and #tags, with and without the `minecraft:` namespace."""
 
 from gymcraft.formats.block_volume import read_id
 
 
 def short(name: str) -> str:
-    """An id or a #tag as commands take it too."""
+    """An id or a #tag without `minecraft:`, which commands also accept."""
     return name.replace("minecraft:", "", 1) if name.startswith(("minecraft:", "#minecraft:")) else name
 
 
@@ -22,4 +22,4 @@ def full_name(name: str) -> str:
 def read_id_or_tag(text: str) -> str:
     """As a player or a model writes it: "Oak Log" is minecraft:oak_log."""
     text = text.strip().lower().replace(" ", "_")
-    return "#" * text.startswith("#") + read_id(text.removeprefix("#"))
+    return "#" + read_id(text[1:]) if text.startswith("#") else read_id(text)

@@ -1,10 +1,9 @@
-"""The records that the game's rules are made of. Blocks, items and mobs refer to each other by number."""
+"""The data model of the rules: blocks, items, tools, food, recipes, loot and mobs, linked by numeric id."""
 
 from typing import Literal, NamedTuple
 
-ShapeBox = tuple[
-    float, float, float, float, float, float
-]  # lowest x, y, z, then highest, from the cell's corner
+# The lowest x, y and z, then the highest, relative to the cell's corner.
+ShapeBox = tuple[float, float, float, float, float, float]
 EquipmentSlot = Literal["feet", "legs", "chest", "head", "offhand", "body", "saddle"]
 RecipeKind = Literal[
     "shaped", "shapeless", "smelting", "blasting", "smoking", "campfire", "stonecutting", "smithing"
@@ -18,7 +17,7 @@ class LootOutcome(NamedTuple):
 
 
 class LootRoll(NamedTuple):
-    """One roll of loot. At most one outcome happens; what the chances leave of 1 gives nothing."""
+    """One roll of loot. At most one outcome happens; if the chances sum to under 1, none may."""
 
     outcomes: tuple[LootOutcome, ...]
     properties: tuple[tuple[str, str], ...] = ()  # only for block states with these values

@@ -1,4 +1,4 @@
-"""The game's own wording, and the ids of effects, biomes, particles and enchantments."""
+"""The game's messages by translation key, and the ids of effects, biomes, particles and enchantments."""
 
 import functools
 import itertools
@@ -9,7 +9,7 @@ from typing import Any
 
 TABLE = Path(__file__).with_name("words.json")
 
-_GAP = re.compile(r"%(?:(\d+)\$)?([s%])")
+_PLACEHOLDER = re.compile(r"%(?:(\d+)\$)?([s%])")
 
 
 @functools.cache
@@ -18,20 +18,20 @@ def _table() -> Any:
 
 
 def say(key: str, *values: object) -> str:
-    """A message by the game's key, with its gaps filled. A key that we lack stands for itself."""
+    """The message for a translation key, with its placeholders filled. An unknown key is its own text."""
     return fill(_table()["messages"].get(key, key), *values)
 
 
-def fill(form: str, *values: object) -> str:
+def fill(template: str, *values: object) -> str:
     order = itertools.count()
 
-    def value(gap: re.Match[str]) -> str:
-        if gap[2] == "%":
+    def value(match: re.Match[str]) -> str:
+        if match[2] == "%":
             return "%"
-        at = int(gap[1][:9]) - 1 if gap[1] else next(order)
-        return str(values[at]) if 0 <= at < len(values) else gap[0]
+        at = int(match[1][:9]) - 1 if match[1] else next(order)
+        return str(values[at]) if 0 <= at < len(values) else match[0]
 
-    return _GAP.sub(value, form)
+    return _PLACEHOLDER.sub(value, template)
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""An index of the items, recipes, tags and structures in a server's jars and data packs. It is private."""
+"""The recipe catalog: an index of the items, recipes, tags and structures in a server's jars and packs."""
 
 from gymcraft.rules.catalog.cache import open_catalog
 from gymcraft.rules.catalog.catalog import Catalog

@@ -1,4 +1,4 @@
-"""Our own table in the place of a game jar."""
+"""The built-in vanilla recipes and tags, used when no game jar is found."""
 
 import functools
 from collections import Counter
@@ -21,14 +21,14 @@ _NAMED = ("shaped", "shapeless", "smelting")
 
 @functools.cache
 def built_in() -> SourceContents:
-    """The table has no recipe ids, and its tags are spelt out. Both are made up for as the sandbox does."""
+    """vanilla.json has no recipe ids, and its tags are expanded. Both are inferred, as in the sandbox."""
     rules = vanilla()
     items = rules.items
     contents = SourceContents(english={item.name: item.title for item in items if item.id})
     for name, ids in items.tags.items():
         contents.tags.append(TagFile("#" + name, False, [items[each].name for each in sorted(ids)], [], []))
     tags = {items.tags[name]: "#" + name for name in sorted(items.tags, key=len, reverse=True)}
-    ways = Counter(each.result for each in rules.recipes if each.kind in _NAMED)
+    counts = Counter(each.result for each in rules.recipes if each.kind in _NAMED)
 
     def stack(ids: tuple[int, ...]) -> RecipeStack:
         tag = tags.get(frozenset(ids)) if len(ids) > 1 else None
@@ -43,9 +43,9 @@ def built_in() -> SourceContents:
             roles = ("template", "base", "addition")
             inputs = [cell._replace(role=role) for cell, role in zip(inputs, roles, strict=True)]
         result = items[each.result].name
-        facts = [f"{each.ticks} ticks"] * bool(each.ticks)
+        facts = [f"{each.ticks} ticks"] if each.ticks else []
         recipe = CatalogRecipe(
             _KINDS.get(each.kind, each.kind), inputs, [RecipeStack((result,), each.amount)], [], grid, facts
         )
-        add_recipe(contents, result if each.kind in _NAMED and ways[each.result] == 1 else "", recipe)
+        add_recipe(contents, result if each.kind in _NAMED and counts[each.result] == 1 else "", recipe)
     return contents

@@ -1,6 +1,6 @@
-"""Keeps what was read of each source in a file of its own, so that a change costs only that source.
+"""The catalog's disk cache: one file per jar or pack, so that only changed sources are read again.
 
-A file is replaced whole and has a checksum, so processes need no lock and damage only costs a new reading.
+Files are replaced atomically and have a checksum, so processes need no lock and a damaged file is rebuilt.
 """
 
 import contextlib
@@ -27,42 +27,42 @@ FORMAT = 1  # raise it when `SourceContents` changes, or what is read into it, o
 _INDEXED = re.compile(r"pack\.mcmeta|([^/]+/)?data/[^/]+/(recipe|tags/item|structure|worldgen/structure)s?/")
 
 
-class _Open(NamedTuple):
+class _OpenCatalog(NamedTuple):
     folder: Path
-    stamps: list[tuple[CatalogSource, str]]
+    fingerprints: list[tuple[CatalogSource, str]]
     contents: list[SourceContents]
     catalog: Catalog
 
 
 _lock = threading.Lock()
-_last: _Open | None = None
+_last: _OpenCatalog | None = None
 
 
 def open_catalog(sources: Sequence[CatalogSource], folder: Path) -> Catalog:
-    """A later source wins over an earlier one. With no game jar among them, our own table comes first."""
+    """A later source wins over an earlier one. With no game jar among them, the built-in data comes first."""
     global _last
     with _lock:
-        stamps = [(source, _stamp(source)) for source in sources]
+        fingerprints = [(source, _fingerprint(source)) for source in sources]
         last = _last if _last and _last.folder == folder else None
-        if last and last.stamps == stamps:
+        if last and last.fingerprints == fingerprints:
             return last.catalog
-        known = dict(zip(last.stamps, last.contents, strict=True)) if last else {}
-        with _without_collecting():
-            contents = [known.get(each) or _fetch(*each, folder) for each in stamps]
+        known = dict(zip(last.fingerprints, last.contents, strict=True)) if last else {}
+        with _gc_disabled():
+            contents = [known.get(each) or _load_or_read(*each, folder) for each in fingerprints]
             has_game = any(
                 part.recipes for of, part in zip(sources, contents, strict=True) if of.kind == "game"
             )
             catalog = Catalog(contents if has_game else [built_in(), *contents], has_game)
-        _last = _Open(folder, stamps, contents, catalog)
-        for stale in set(folder.glob("*.index")) - {_file(source, folder) for source in sources}:
+        _last = _OpenCatalog(folder, fingerprints, contents, catalog)
+        for stale in set(folder.glob("*.index")) - {_cache_file(source, folder) for source in sources}:
             with contextlib.suppress(OSError):
                 stale.unlink()
         return catalog
 
 
 @contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Looking for cycles among so many new objects would take as long as making them."""
+def _gc_disabled() -> Iterator[None]:
+    """Garbage collection over so many new objects would take as long as creating them."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -72,8 +72,8 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _stamp(source: CatalogSource) -> str:
-    """It changes with the source's files, and with how they are to be read."""
+def _fingerprint(source: CatalogSource) -> str:
+    """A hash that changes with the source's files, and with the options for reading them."""
     facts: object = None
     with contextlib.suppress(*BROKEN):
         if source.kind == "pack" and (source.path.is_dir() or is_link(source.path)):
@@ -86,19 +86,19 @@ def _stamp(source: CatalogSource) -> str:
     return xxhash.xxh3_64_hexdigest(ascii((source[1:], facts)).encode())
 
 
-def _file(source: CatalogSource, folder: Path) -> Path:
+def _cache_file(source: CatalogSource, folder: Path) -> Path:
     return folder / f"{xxhash.xxh3_64_hexdigest(bytes(source.path))}.index"
 
 
-def _head(stamp: str, body: bytes) -> bytes:
-    return f"gymcraft-recipes {FORMAT} {stamp} {xxhash.xxh3_64_hexdigest(body)}".encode()
+def _header(fingerprint: str, body: bytes) -> bytes:
+    return f"gymcraft-recipes {FORMAT} {fingerprint} {xxhash.xxh3_64_hexdigest(body)}".encode()
 
 
-def _fetch(source: CatalogSource, stamp: str, folder: Path) -> SourceContents:
-    file = _file(source, folder)
+def _load_or_read(source: CatalogSource, fingerprint: str, folder: Path) -> SourceContents:
+    file = _cache_file(source, folder)
     with contextlib.suppress(*BROKEN):
         head, _, body = file.read_bytes().partition(b"\n")
-        if head.strip() == _head(stamp, body):
+        if head.strip() == _header(fingerprint, body):
             contents = SourceContents(**orjson.loads(body))
             contents.recipes = list(map(RecipeFile._make, contents.recipes))
             contents.tags = list(map(TagFile._make, contents.tags))
@@ -109,5 +109,5 @@ def _fetch(source: CatalogSource, stamp: str, folder: Path) -> SourceContents:
     body = orjson.dumps(contents, default=list)
     with contextlib.suppress(OSError):  # a full disk, or on Windows another reader: it is only a cache
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, [_head(stamp, body), b"\n", body])
+        write_atomically(file, [_header(fingerprint, body), b"\n", body])
     return contents

@@ -1,4 +1,4 @@
-"""All sources as one, as the game would load them."""
+"""`Catalog`: the recipes and tags of all jars and packs, merged in the game's load order."""
 
 import contextlib
 import re
@@ -16,7 +16,7 @@ _SLOW_PATTERN = re.compile(r"\)[*+{]|([*+{?].*){4}")  # a group that repeats, or
 
 
 class Catalog:
-    """A later part wins over an earlier one. It does not change, so any thread may ask."""
+    """A later part overrides an earlier one. Its contents never change, so any thread may query it."""
 
     def __init__(self, parts: Sequence[SourceContents], has_game: bool) -> None:
         self._parts, self.has_game = parts, has_game
@@ -24,19 +24,19 @@ class Catalog:
         self.english: dict[str, str] = {}
         self.chinese: dict[str, str] = {}
         self._made: set[str] = set()
-        self._winners: dict[str, list[RecipeFile]] = {}  # the variants in the file that counts
+        self._effective: dict[str, list[RecipeFile]] = {}  # by id, the variants of the last file
         for part in parts:
             self.mods |= part.mods
             self.english |= part.english
             self.chinese |= part.chinese
             self._made.update(part.makes)
-            self._cover(part)
+            self._override(part)
         self._namespaces = self.mods.keys() | {name.partition(":")[0] for name in self.english}
         self.tags = Tags((tag for part in parts for tag in part.tags), self._exists)
         self.skipped = [name for part in parts for name in part.skipped]
         self.structures = sorted({name for part in parts for name in part.structures})
         self.templates = sorted({name for part in parts for name in part.templates})
-        self._verdicts: dict[str, ConditionResult] = {"": True}
+        self._condition_results: dict[str, ConditionResult] = {"": True}
         self.search = self._search()
 
     def _search(self) -> ItemSearch:
@@ -47,47 +47,47 @@ class Catalog:
         return ItemSearch(items, named, self.english, self.chinese, self.mods, self.tags)
 
     def making(self, item: str) -> list[RecipeFile]:
-        """With those that their conditions switch off."""
-        found = self._linked([item, *self.tags.of(item)], [part.makes for part in self._parts])
-        # What the game's code makes, such as a decorated pot, has a file with its name and nothing in it.
+        """The recipes that make an item, including those that their conditions disable."""
+        found = self._lookup([item, *self.tags.of(item)], [part.makes for part in self._parts])
+        # A special recipe, such as the decorated pot's, has a file named after the item that lists no items.
         return found + [each for each in self.named(item) if not each.mentions]
 
     def using(self, item: str) -> list[RecipeFile]:
-        return self._linked([item, *self.tags.of(item)], [part.takes for part in self._parts])
+        return self._lookup([item, *self.tags.of(item)], [part.takes for part in self._parts])
 
     def named(self, recipe: str) -> list[RecipeFile]:
-        return self._winners.get(recipe, [])
+        return self._effective.get(recipe, [])
 
     def loads(self, entry: RecipeFile) -> ConditionResult:
-        if entry.conditions not in self._verdicts:
+        if entry.conditions not in self._condition_results:
             try:
                 facts = Facts(self.mods, self._exists, self.tags.members)
-                verdict = all_hold(orjson.loads(entry.conditions), facts)
+                result = all_hold(orjson.loads(entry.conditions), facts)
             except BROKEN:
-                verdict = None
-            self._verdicts[entry.conditions] = verdict
-        return self._verdicts[entry.conditions]
+                result = None
+            self._condition_results[entry.conditions] = result
+        return self._condition_results[entry.conditions]
 
     def _exists(self, item: str) -> bool:
         return item in self.english or (item in self._made and item.partition(":")[0] in self._namespaces)
 
-    def _cover(self, part: SourceContents) -> None:
+    def _override(self, part: SourceContents) -> None:
         if part.filters:
-            for name in _filtered(self._winners, part.filters):
-                del self._winners[name]
-        self._winners.update((name, []) for name in part.recipe_files)
+            for name in _filtered(self._effective, part.filters):
+                del self._effective[name]
+        self._effective.update((name, []) for name in part.recipe_files)
         for entry in filter(lambda each: each.name, part.recipes):
-            variants = self._winners.setdefault(entry.name, [])
+            variants = self._effective.setdefault(entry.name, [])
             if variants and not entry.conditions:  # of a nested jar, which the jar around it replaces
                 variants.clear()
             variants.append(entry)
 
-    def _linked(self, keys: list[str], links: list[dict[str, list[int]]]) -> list[RecipeFile]:
+    def _lookup(self, keys: list[str], links: list[dict[str, list[int]]]) -> list[RecipeFile]:
         found: list[RecipeFile] = []
-        for part, places in zip(self._parts, links, strict=True):
-            found += [part.recipes[at] for at in sorted({at for key in keys for at in places.get(key, ())})]
-        winners = self._winners
-        live = (each for each in found if not each.name or each in winners.get(each.name, ()))
+        for part, indexes in zip(self._parts, links, strict=True):
+            found += [part.recipes[at] for at in sorted({at for key in keys for at in indexes.get(key, ())})]
+        effective = self._effective
+        live = (each for each in found if not each.name or each in effective.get(each.name, ()))
         return list(dict.fromkeys(live))
 
 

@@ -1,4 +1,4 @@
-"""The conditions by which Forge, NeoForge and Fabric load a recipe."""
+"""Recipe load conditions of Forge, NeoForge and Fabric."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ class Facts(NamedTuple):
 
 
 def variants_of(data: dict[str, Any]) -> Iterator[tuple[list[Any], dict[str, Any]]]:
-    """The recipes in a file, each with all that must hold for it. Of several, the first to hold loads."""
+    """The recipes in a file, each with its conditions. Of several, the first whose conditions hold loads."""
     own = _conditions_in(data)
     if data.get("type") not in ("forge:conditional", "neoforge:conditional"):
         yield own, data
@@ -30,8 +30,8 @@ def variants_of(data: dict[str, Any]) -> Iterator[tuple[list[Any], dict[str, Any
         own = [*own, {"type": "forge:not", "value": {"type": "forge:and", "values": needs}}]
 
 
-def all_hold(conditions: Iterable[Any], facts: Facts) -> ConditionResult:
-    return _all(_holds(each, facts) for each in conditions)
+def all_hold(conditions: Iterable[Any], context: Facts) -> ConditionResult:
+    return _all(_holds(each, context) for each in conditions)
 
 
 def _conditions_in(data: dict[str, Any]) -> list[Any]:
@@ -44,7 +44,7 @@ def _type_of(condition: dict[str, Any]) -> str:
     return str(condition.get("type") or condition.get("condition") or "")
 
 
-def _holds(condition: dict[str, Any], facts: Facts) -> ConditionResult:
+def _holds(condition: dict[str, Any], context: Facts) -> ConditionResult:
     loader, _, kind = _type_of(condition).partition(":")
     values = condition.get("values", [])
     of_items = full(condition.get("registry", "item")) == "minecraft:item"
@@ -54,32 +54,32 @@ def _holds(condition: dict[str, Any], facts: Facts) -> ConditionResult:
         case "false" | "never":
             return False
         case "not":
-            return _not(_holds(condition["value"], facts))
+            return _not(_holds(condition["value"], context))
         case "and":
-            return all_hold(values, facts)
+            return all_hold(values, context)
         case "or":
-            return _not(_all(_not(_holds(each, facts)) for each in values))
+            return _not(_all(_not(_holds(each, context)) for each in values))
         case "mod_loaded":
-            return condition["modid"] in facts.mods
+            return condition["modid"] in context.mods
         case "all_mods_loaded":
-            return all(each in facts.mods for each in values)
+            return all(each in context.mods for each in values)
         case "any_mod_loaded" | "any_mods_loaded":
-            return any(each in facts.mods for each in values)
+            return any(each in context.mods for each in values)
         case "item_exists" | "registered" if of_items:
-            return facts.has_item(full(condition.get("item") or condition["value"]))
+            return context.has_item(full(condition.get("item") or condition["value"]))
         case "registry_contains" if of_items:
-            return all(facts.has_item(full(each)) for each in values)
+            return all(context.has_item(full(each)) for each in values)
         case "tag_empty" if of_items:
-            return not facts.members(full("#" + condition["tag"]))
+            return not context.members(full("#" + condition["tag"]))
         case "tags_populated" | "item_tags_populated" if of_items:
-            return all(facts.members(full("#" + each)) for each in values)
+            return all(context.members(full("#" + each)) for each in values)
     return None
 
 
-def _all(verdicts: Iterable[ConditionResult]) -> ConditionResult:
-    seen = set(verdicts)
+def _all(results: Iterable[ConditionResult]) -> ConditionResult:
+    seen = set(results)
     return False if False in seen else None if None in seen else True
 
 
-def _not(verdict: ConditionResult) -> ConditionResult:
-    return None if verdict is None else not verdict
+def _not(result: ConditionResult) -> ConditionResult:
+    return None if result is None else not result

@@ -1,4 +1,4 @@
-"""Items and recipes in few words. Ids stand as commands take them, with the names that they do not tell."""
+"""Short descriptions of items and recipes: ids as commands take them, plus names that the ids do not show."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from gymcraft.rules.catalog.catalog import Catalog
 from gymcraft.rules.catalog.model import RecipeFile
 from gymcraft.rules.ids import short
 
-_MEMBERS, _KINDS = 3, 6  # how many are named
+_SHOWN_MEMBERS, _SHOWN_KINDS = 3, 6
 _CONDITION = re.compile(r'"(?:type|condition)":"((?!(?:forge|neoforge|fabric):(?:not|and|or)")[^"]{1,80})"')
 
 
@@ -22,22 +22,23 @@ class Wording(NamedTuple):
 
     def line(self, entry: RecipeFile) -> str:
         text = f"{entry.kind}: {entry.text}"
-        verdict = self.catalog.loads(entry)
-        if verdict is None:
+        loads = self.catalog.loads(entry)
+        if loads is None:
             return f"{text}; only if {', '.join(dict.fromkeys(_CONDITION.findall(entry.conditions)))} holds"
-        return text if verdict else f"{text}; OFF, since this does not hold: {entry.conditions[:300]}"
+        return text if loads else f"{text}; OFF, since this does not hold: {entry.conditions[:300]}"
 
     def in_full(self, entry: RecipeFile) -> str:
-        notes = filter(None, map(self._explained, entry.mentions.split()))
-        about = "; ".join([*notes, *[f"recipe id {short(entry.name)}"] * bool(entry.name)])
-        return "\n  ".join(filter(None, [self.line(entry), *entry.grid.splitlines(), about]))
+        notes = list(filter(None, map(self._explained, entry.mentions.split())))
+        if entry.name:
+            notes.append(f"recipe id {short(entry.name)}")
+        return "\n  ".join(filter(None, [self.line(entry), *entry.grid.splitlines(), "; ".join(notes)]))
 
     def _explained(self, name: str) -> str:
         if not name.startswith("#"):
             return f"{short(name)} = {title}" if (title := self._title(name)) else ""
         members = self.catalog.tags.members(name)
-        shown = [f"{short(each)} {self._title(each)}".strip() for each in members[:_MEMBERS]]
-        more = [f"{len(members) - _MEMBERS} more"] * (len(members) > _MEMBERS)
+        shown = [f"{short(each)} {self._title(each)}".strip() for each in members[:_SHOWN_MEMBERS]]
+        more = [f"{len(members) - _SHOWN_MEMBERS} more"] if len(members) > _SHOWN_MEMBERS else []
         return f"{short(name)} = {', '.join(shown + more) or 'no known item'}"
 
     def _title(self, name: str) -> str:
@@ -49,10 +50,10 @@ class Wording(NamedTuple):
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def by_kind(entries: list[RecipeFile]) -> str:
     kinds = Counter(entry.kind for entry in entries)
-    shown = [f"{kind} {count}" for kind, count in kinds.most_common(_KINDS)]
-    return ", ".join(shown + ["…"] * (len(kinds) > _KINDS))
+    shown = [f"{kind} {count}" for kind, count in kinds.most_common(_SHOWN_KINDS)]
+    return ", ".join([*shown, "…"] if len(kinds) > _SHOWN_KINDS else shown)

@@ -1,4 +1,4 @@
-"""Reads jars and packs within the index's limits, and their JSON as the game does."""
+"""Reading jars and packs within size limits, and parsing their JSON as leniently as the game does."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from gymcraft.util.files import decode_text
 MAX_FILE_BYTES, MAX_JAR_BYTES = 8 << 20, 128 << 20  # the second is of a nested jar
 MAX_TOTAL_BYTES = 512 << 20  # unpacked from one source
 
-# What a damaged archive raises, and JSON of another shape than its folder promises.
+# Raised by a damaged archive, or by JSON that does not have the expected structure.
 BROKEN = (*READ_ERRORS, LookupError, TypeError, AttributeError, ArithmeticError)
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)

@@ -1,4 +1,4 @@
-"""What is read from, and what is kept of it. All that is kept is plain data, so that it is JSON too."""
+"""The catalog's data model: its sources, and their contents as plain data that is cached as JSON."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ class CatalogSource(NamedTuple):
 class RecipeFile(NamedTuple):
     """One recipe."""
 
-    name: str  # "minecraft:torch"; in our own table there may be none
+    name: str  # "minecraft:torch"; may be empty in the built-in data
     kind: str  # "crafting_shaped", "create:mixing"
     text: str  # "1 coal or charcoal [A] + 1 stick [B] → 4 torch"
     grid: str  # of a shaped recipe, a row a line
@@ -38,7 +38,7 @@ class SourceContents:
 
     mods: dict[str, str] = field(default_factory=dict)  # titles by id
     recipes: list[RecipeFile] = field(default_factory=list)
-    makes: dict[str, list[int]] = field(default_factory=dict)  # places in `recipes`, by id or #tag
+    makes: dict[str, list[int]] = field(default_factory=dict)  # indexes into `recipes`, by id or #tag
     takes: dict[str, list[int]] = field(default_factory=dict)
     recipe_files: list[str] = field(default_factory=list)  # a broken one still hides the one below it
     filters: list[list[str]] = field(default_factory=list)  # patterns of a namespace and a path to hide

@@ -1,4 +1,4 @@
-"""Reads all that the index wants of one jar or data pack."""
+"""Reads the recipes, tags, structures, mod list and item names of one jar or data pack."""
 
 import contextlib
 import re

@@ -1,4 +1,4 @@
-"""Reads a recipe of any type and version, and puts it into words."""
+"""Parses a recipe of any mod, type and version, and describes it as text."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -38,7 +38,9 @@ def add_recipe(contents: SourceContents, name: str, recipe: CatalogRecipe, condi
         for each in ids:
             links.setdefault(each, []).append(len(contents.recipes))
     mentions = " ".join(taken | made)
-    contents.recipes.append(RecipeFile(name, recipe.kind, _text(recipe), recipe.grid, mentions, conditions))
+    contents.recipes.append(
+        RecipeFile(name, recipe.kind, _summary(recipe), recipe.grid, mentions, conditions)
+    )
 
 
 def read_recipe(data: dict[str, Any]) -> CatalogRecipe:
@@ -95,18 +97,18 @@ def _as_assembly(recipe: CatalogRecipe, data: dict[str, Any]) -> CatalogRecipe:
 
 
 def _ids(stacks: list[RecipeStack]) -> dict[str, None]:
-    """A fluid's tag is none of an item's, even with the same name."""
+    """Leaves out fluid tags, which are distinct from item tags of the same name."""
     return {one: None for each in stacks for one in each.options if not (each.fluid and one[0] == "#")}
 
 
-def _text(recipe: CatalogRecipe) -> str:
+def _summary(recipe: CatalogRecipe) -> str:
     amounts: dict[RecipeStack, float] = {}
     for each in recipe.inputs:
         one = RecipeStack(each.options, 1, *each[2:])
         amounts[one] = amounts.get(one, 0) + each.amount
-    inputs = " + ".join(_stack(each, amount) for each, amount in amounts.items())
-    outputs = " + ".join(_stack(each, each.amount) for each in recipe.outputs)
-    facts = [f"{each.role or 'tool'}: {_what(each)}" for each in recipe.tools] + recipe.facts
+    inputs = " + ".join(_stack_text(each, amount) for each, amount in amounts.items())
+    outputs = " + ".join(_stack_text(each, each.amount) for each in recipe.outputs)
+    facts = [f"{each.role or 'tool'}: {_options_text(each)}" for each in recipe.tools] + recipe.facts
     if not inputs and not outputs:
         return "; ".join(["code decides what it takes and gives", *facts])
     if recipe.kind.startswith("crafting_special"):
@@ -114,14 +116,14 @@ def _text(recipe: CatalogRecipe) -> str:
     return "; ".join([f"{inputs or '(no listed input)'} → {outputs or '(no listed result)'}", *facts])
 
 
-def _stack(stack: RecipeStack, amount: float) -> str:
-    text = f"{amount:.10g} {'fluid ' * stack.fluid}{_what(stack)}"
+def _stack_text(stack: RecipeStack, amount: float) -> str:
+    text = f"{amount:.10g} {'fluid ' if stack.fluid else ''}{_options_text(stack)}"
     if stack.chance != 1:
         text += f" ({stack.chance * 100:.3g}%)" if 0 <= stack.chance < 1 else f" (chance {stack.chance:g})"
     return f"{text} [{stack.role}]" if stack.role else text
 
 
-def _what(stack: RecipeStack) -> str:
+def _options_text(stack: RecipeStack) -> str:
     text = " or ".join(map(short, stack.options[:_SHOWN_OPTIONS]))
     if len(stack.options) > _SHOWN_OPTIONS:
         text += f" or {len(stack.options) - _SHOWN_OPTIONS} more"

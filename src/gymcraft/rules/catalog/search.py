@@ -1,4 +1,4 @@
-"""Finds items by id, by English or Chinese name, by @mod and by #tag."""
+"""Item search by id, by English or Chinese name, by @mod and by #tag."""
 
 import difflib
 import re
@@ -46,7 +46,7 @@ class ItemSearch:
                 mod, _, path = name.partition(":")
                 mod = "" if mod == "minecraft" else mod
                 lines[name] = f"| {english.get(name, '')} | {path} | {chinese.get(name, '')} | {mod} "
-        self._text = _plain("\n".join(lines.values()))
+        self._text = _normalized("\n".join(lines.values()))
         self._rows = list(zip(lines, self._text.split("\n"), strict=False))
 
     def find(self, query: str) -> Hits:
@@ -63,12 +63,13 @@ class ItemSearch:
             elif term[0] == "#":
                 members = self._members(term)
                 rows = [row for row in rows if row[0] in members]
-        words = _plain(rest).replace("|", " ").split()
+        words = _normalized(rest).replace("|", " ").split()
         if not terms or (rest and not words):
             return Hits([], 0, 0)
         for word in words:
-            stem = min(_forms(word), key=len).removesuffix("y" * word.endswith("ies"))
-            stem = stem.removesuffix("f" * word.endswith("ves"))
+            stem = min(_singular_forms(word), key=len)
+            if word.endswith(("ies", "ves")):  # so that the stem matches the plural too
+                stem = stem.removesuffix("y" if word.endswith("ies") else "f")
             rows = [row for row in rows if stem in row[1]]
         hits = _ranked(rows, " ".join(words))
         if found and found[0] in hits.items:  # an id means that item, whatever others are called
@@ -76,7 +77,7 @@ class ItemSearch:
         return hits
 
     def respell(self, query: str) -> str:
-        """With the nearest known word in the place of each unknown one, or nothing if that finds nothing."""
+        """The query with each unknown word replaced by the closest known one; "" if that finds nothing."""
 
         def nearest(word: re.Match[str]) -> str:
             if word[0] in self._text:
@@ -90,10 +91,8 @@ class ItemSearch:
     def _namespaces(self, term: str) -> tuple[str, ...]:
         if term in self._mods:
             return (term + ":",)
-        wanted = _squashed(term)
-        titled = (
-            mod for mod, title in self._mods.items() if wanted in f"{_squashed(mod)} {_squashed(title)}"
-        )
+        wanted = _compact(term)
+        titled = (mod for mod, title in self._mods.items() if wanted in f"{_compact(mod)} {_compact(title)}")
         return (term + ":", *(mod + ":" for mod in titled))
 
     def _members(self, term: str) -> set[str]:
@@ -107,7 +106,7 @@ class ItemSearch:
 
 def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
     """The whole name, then its end (an iron ingot is an ingot), whole words, a word's start, and the rest."""
-    forms = _forms(phrase) if phrase else []
+    forms = _singular_forms(phrase) if phrase else []
     whole = [f"| {form} |" for form in [*forms, phrase + "s"]] if phrase else []
     end = "{} |" if is_chinese(phrase) else " {} |"
     parts = [shape.format(form) for shape in (end, " {} ", " {}") for form in forms]
@@ -123,18 +122,18 @@ def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
     return Hits(list(best)[:MAX_HITS], len(rows), min(exact, MAX_HITS))
 
 
-def _forms(text: str) -> list[str]:
-    """As it is, and what its singular might be."""
+def _singular_forms(text: str) -> list[str]:
+    """The text itself, and its possible singulars."""
     singulars = (text.removesuffix(end) + other for end, other in _PLURALS if text.endswith(end))
     return [text, *(each for each in singulars if len(each) > 2)]
 
 
-def _plain(text: str) -> str:
+def _normalized(text: str) -> str:
     text = text.lower().replace("'", "").replace("’", "")
     for mark in '_-/.,:()?"':
         text = text.replace(mark, " ")
     return text
 
 
-def _squashed(text: str) -> str:
-    return _plain(text).replace(" ", "")
+def _compact(text: str) -> str:
+    return _normalized(text).replace(" ", "")

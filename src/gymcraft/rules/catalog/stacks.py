@@ -1,4 +1,4 @@
-"""Finds the items and fluids in a part of a recipe, by the habits that the game and its mods share."""
+"""Finds the items and fluids in a recipe's JSON, by the conventions that the game and its mods share."""
 
 import functools
 import re
@@ -51,35 +51,35 @@ def side_of(key: str) -> Side:
     return next((side for side, words in _SIDES.items() if words_of(key) & set(words.split())), "other")
 
 
-_NOTHING_SAID = RecipeStack()
+_NO_DEFAULTS = RecipeStack()
 
 
 def stacks_in(
-    key: str, value: Any, side: Side, around: RecipeStack = _NOTHING_SAID, depth: int = 0
+    key: str, value: Any, side: Side, outer: RecipeStack = _NO_DEFAULTS, depth: int = 0
 ) -> list[RecipeStack]:
-    """`around` is what the objects around the value have said of it."""
+    """`outer` holds the amount, role and chance inherited from the enclosing JSON objects."""
     if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
     if key:
-        role = around.role if _WRAPPERS.fullmatch(key) else key[:40]
-        is_fluid = around.fluid or not _FLUIDS.isdisjoint(words_of(key))
-        around = RecipeStack((), around.amount, role, around.chance, is_fluid, around.note)
+        role = outer.role if _WRAPPERS.fullmatch(key) else key[:40]
+        is_fluid = outer.fluid or not _FLUIDS.isdisjoint(words_of(key))
+        outer = RecipeStack((), outer.amount, role, outer.chance, is_fluid, outer.note)
     if isinstance(value, str):
         is_id = (":" in value or (side != "other" and (depth == 0 or not key))) and _ID.fullmatch(value)
-        return [RecipeStack((full(value),), *around[1:])] if is_id else []
+        return [RecipeStack((full(value),), *outer[1:])] if is_id else []
     if isinstance(value, dict):
-        return _in_object(key, value, side, around, depth)
+        return _in_object(key, value, side, outer, depth)
     if not isinstance(value, list):
         return []
     inner = "item" if "item" in key.lower() else ""
-    found = [stack for each in value for stack in stacks_in(inner, each, side, around, depth + 1)]
+    found = [stack for each in value for stack in stacks_in(inner, each, side, outer, depth + 1)]
     are_several = side == "output" or (key.endswith(("s", "sequence")) and not (key == "items" and depth))
     are_several = are_several or any(isinstance(each, dict) and "content" in each for each in value)
     return found if are_several else any_of(found)
 
 
 def any_of(found: list[RecipeStack]) -> list[RecipeStack]:
-    """Stacks of different sizes are no alternatives, but a list of several under a singular key."""
+    """Merges alternatives into one stack. Stacks of different sizes are separate ingredients, and stay."""
     if len(found) < 2 or len({(each.amount, each.fluid) for each in found}) > 1:
         return found
     options = tuple(dict.fromkeys(option for each in found for option in each.options))
@@ -87,42 +87,38 @@ def any_of(found: list[RecipeStack]) -> list[RecipeStack]:
 
 
 def _in_object(
-    key: str, data: dict[str, Any], side: Side, around: RecipeStack, depth: int
+    key: str, data: dict[str, Any], side: Side, outer: RecipeStack, depth: int
 ) -> list[RecipeStack]:
     if len(data) > 1:
-        around = _with_numbers(data, around)
+        outer = _with_numbers(data, outer)
     for name in _NAMES:
         if isinstance(value := data.get(name), str) and _ID.fullmatch(value):
             by_amount = name in ("id", "tag") and "amount" in data and "item" not in key.lower()
-            is_fluid = name != "item" and (around.fluid or by_amount or bool(_FLUIDS & words_of(name)))
+            is_fluid = name != "item" and (outer.fluid or by_amount or bool(_FLUIDS & words_of(name)))
             option = full("#" + value.lstrip("#") if "tag" in words_of(name) else value)
-            return [
-                RecipeStack((option,), around.amount, around.role, around.chance, is_fluid, _detail(data))
-            ]
+            return [RecipeStack((option,), outer.amount, outer.role, outer.chance, is_fluid, _detail(data))]
     kind = str(data.get("type") or data.get("fabric:type") or "").rpartition(":")[2]
     if isinstance(action := data.get("action") or data.get("ability"), str):
-        return [around._replace(note=f"any that can {action[:40]}")]
+        return [outer._replace(note=f"any that can {action[:40]}")]
     if kind == "difference":
-        but = stacks_in("", data.get("subtracted"), side, depth=depth + 1)
-        note = "but not " + ", ".join(short(option) for each in but for option in each.options)
-        return [each._replace(note=note) for each in stacks_in("", data["base"], side, around, depth + 1)]
+        excluded = stacks_in("", data.get("subtracted"), side, depth=depth + 1)
+        note = "but not " + ", ".join(short(option) for each in excluded for option in each.options)
+        return [each._replace(note=note) for each in stacks_in("", data["base"], side, outer, depth + 1)]
     found = [
         stack
         for inner, value in data.items()
         if side_of(inner) in (side, "input", "other")
-        for stack in stacks_in(inner, value, side, around, depth + 1)
+        for stack in stacks_in(inner, value, side, outer, depth + 1)
     ]
     if kind in ("intersection", "all"):
         return [each._replace(note="only what is all of these") for each in any_of(found)]
     return any_of(found) if kind in ("compound", "any") else found
 
 
-def _with_numbers(data: dict[str, Any], around: RecipeStack) -> RecipeStack:
+def _with_numbers(data: dict[str, Any], outer: RecipeStack) -> RecipeStack:
     amount = _number(data, "count", "Count", "amount", "Amount")
     chance = _number(data, "chance", "probability") / _number(data, "maxChance")
-    return RecipeStack(
-        (), around.amount * amount, around.role, around.chance * chance, around.fluid, around.note
-    )
+    return RecipeStack((), outer.amount * amount, outer.role, outer.chance * chance, outer.fluid, outer.note)
 
 
 def _number(data: dict[str, Any], *keys: str) -> float:

@@ -1,10 +1,10 @@
-"""Lists structures and templates."""
+"""Lists the structures and templates that /place accepts."""
 
 from collections import Counter
 
 from gymcraft.rules.catalog.descriptions import counted
 
-_TEMPLATES = 30  # more are summed up by folder
+_MAX_TEMPLATES = 30  # more are summed up by folder
 
 
 def listing(structures: list[str], templates: list[str], query: str) -> list[str]:
@@ -18,13 +18,13 @@ def listing(structures: list[str], templates: list[str], query: str) -> list[str
         ]
     lines = []
     if names := [name for name in structures if name in wanted]:
-        lines += [f"{counted(len(names), 'structure')}, for: place structure ID ~ ~ ~", *_packed(names)]
+        lines += [f"{counted(len(names), 'structure')}, for: place structure ID ~ ~ ~", *_wrapped(names)]
     if names := [name for name in templates if name in wanted]:
         lines.append(f"{counted(len(names), 'template')}, for: place template ID ~ ~ ~")
-        if len(names) > _TEMPLATES and not words:
+        if len(names) > _MAX_TEMPLATES and not words:
             lines.append("By folder; give one as `query` for its ids:")
             names = [f"{folder} ({count})" for folder, count in Counter(map(_folder, names)).items()]
-        lines += _packed(names)
+        lines += _wrapped(names)
     return lines
 
 
@@ -32,5 +32,5 @@ def _folder(name: str) -> str:
     return name[: name.index("/" if "/" in name else ":") + 1]
 
 
-def _packed(names: list[str]) -> list[str]:
+def _wrapped(names: list[str]) -> list[str]:
     return [", ".join(names[at : at + 4]) for at in range(0, len(names), 4)]

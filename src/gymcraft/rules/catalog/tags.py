@@ -1,4 +1,4 @@
-"""Item tags, merged over all sources."""
+"""Item tags, merged over all jars and packs."""
 
 from collections.abc import Callable, Iterable
 
@@ -8,7 +8,7 @@ MAX_DEPTH = 64
 
 
 class Tags:
-    """Names have their #. Unlike the game, it keeps the rest of a tag that names a missing one."""
+    """Tag names include the #. Unlike in the game, a tag that refers to a missing tag keeps its rest."""
 
     def __init__(self, files: Iterable[TagFile], exists: Callable[[str], bool]) -> None:
         self.values: dict[str, dict[str, None]] = {}
@@ -51,7 +51,7 @@ class Tags:
         if not name.startswith("#"):
             return {name: None}
         if name not in seen and depth < MAX_DEPTH:
-            seen[name] = {}  # which is what a cycle finds
+            seen[name] = {}  # so that a cycle ends here, with no items
             items: dict[str, None] = {}
             for value in self.values.get(name, ()):
                 items |= self._expand(value, seen, depth + 1)
