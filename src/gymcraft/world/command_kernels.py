@@ -1,4 +1,4 @@
-"""What commands do to a world that NumPy cannot. Only a world that is given a command compiles these."""
+"""Kernels for commands such as /summon, /tp, /damage and /fill. They are compiled on first use."""
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
@@ -36,17 +36,17 @@ def draw(w: World) -> float:
 
 @entry_on_demand
 def summon(w: World, entity_type: int, x: float, y: float, z: float) -> int:
-    """Returns the new entity's place, or NONE if the world is full."""
+    """Returns the new entity's index, or NONE if the world is full."""
     return spawn(w, entity_type, x, y, z)
 
 
 @entry_on_demand
 def add_inventory(w: World, e: Entity) -> bool:
-    """Returns whether it has one now. A container that a dead mob has left is used again."""
+    """Returns whether the entity now has an inventory. Reuses containers left by dead mobs."""
     for index in range(w.header.container_count if e.inventory == NONE else 0):
         is_owned = w.containers[index].in_block
-        for place in range(w.header.entity_count):
-            is_owned |= w.entities[place].id != 0 and w.entities[place].inventory == index
+        for entity_index in range(w.header.entity_count):
+            is_owned |= w.entities[entity_index].id != 0 and w.entities[entity_index].inventory == index
         if not is_owned:
             clear(w.containers[index])
     if e.inventory == NONE:
@@ -65,13 +65,13 @@ def teleport(w: World, e: Entity, x: float, y: float, z: float) -> None:
 
 @entry_on_demand
 def harm(w: World, e: Entity, damage: float, attacker: int, through_armor: bool) -> bool:
-    """Returns whether it is a fresh blow."""
+    """Returns whether it counts as a new hit."""
     return hurt(w, e, damage, attacker) if through_armor else strike(w, e, damage, attacker)
 
 
 @entry_on_demand
-def dose_with(w: World, e: Entity, dose: EffectInstance) -> None:
-    give_effect(w, e, dose, 1.0)
+def dose_with(w: World, e: Entity, effect: EffectInstance) -> None:
+    give_effect(w, e, effect, 1.0)
 
 
 @entry_on_demand
@@ -86,24 +86,24 @@ def break_block(w: World, x: int, y: int, z: int, drops: bool) -> None:
 
 
 @kernel
-def _wait_of(w: World, x: int, y: int, z: int, flags: int) -> int:
-    """The ticks until a block should flow, fall or burn out; 0 if it may rest."""
+def _tick_delay(w: World, x: int, y: int, z: int, flags: int) -> int:
+    """The ticks until a block should flow, fall or burn out; 0 if it is stable."""
     if flags & (FALLS | NEEDS_FLOOR):
         return 0 if flags_at(w, x, y - 1, z) & (SOLID | flags & NEEDS_FLOOR) else FALL_TICKS
     if flags & FIRE:
         return FIRE_TICKS
-    is_restless = w.tables.states[w.blocks[cell_index(w, x, y, z)]].fluid_ninths < 8
+    can_flow = w.tables.states[w.blocks[cell_index(w, x, y, z)]].fluid_ninths < 8
     for side in range(6):
         beside = flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])
-        is_restless |= beside & (SOLID | flags & (WATER | LAVA)) == 0 and (
+        can_flow |= beside & (SOLID | flags & (WATER | LAVA)) == 0 and (
             side != UP or beside & (WATER | LAVA) != 0
         )
-    return (LAVA_TICKS if flags & LAVA else WATER_TICKS) * is_restless
+    return (LAVA_TICKS if flags & LAVA else WATER_TICKS) * can_flow
 
 
 @entry_on_demand
 def wake_box(w: World, box: Area, joins_within: bool) -> None:
-    """Follows up a change to all of a box: fences join, fluids flow and sand falls, in it and beside it."""
+    """Runs block updates in and around a box that was filled: fences connect, fluids flow, sand falls."""
     w.header.block_changes += 1
     for x in range(box.x - 1, box.x + box.size_x + 1):
         for z in range(box.z - 1, box.z + box.size_z + 1):
@@ -117,6 +117,6 @@ def wake_box(w: World, box: Area, joins_within: bool) -> None:
                 flags = w.tables.flags[w.blocks[index]] & (WATER | LAVA | FALLS | FIRE | NEEDS_FLOOR)
                 flags &= ~NEEDS_FLOOR if is_beside or y < box.y + box.size_y else flags  # as in the game
                 if flags != 0 and w.header.update_count < MAX_UPDATES:
-                    wait = _wait_of(w, x, y, z, flags)
+                    wait = _tick_delay(w, x, y, z, flags)
                     if wait > 0:
                         schedule(w, x, y, z, wait)

@@ -1,4 +1,4 @@
-"""The part of a tick that a bare arena does without: sky, fluids, furnaces, hazards, mobs and fights."""
+"""The full tick: weather, fluids, furnaces, hazards, mob AI and combat, which simple worlds skip."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.furnaces import tick_furnace

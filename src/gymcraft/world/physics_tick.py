@@ -1,4 +1,4 @@
-"""The part of a tick that every world has: bodies move, and walks, fetches and digs go on."""
+"""The physics tick, which every world runs: entities move, and walking, pickup and digging progress."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear

@@ -1,6 +1,7 @@
-"""Lets time pass.
+"""The tick loop.
 
-A tick is life, then bodies. In a calm world life has nothing to do, so an arena never compiles it.
+A tick runs full_tick.py, then physics_tick.py. Worlds with no mobs, fluids or weather use a physics-only
+tick, and never compile the other.
 """
 
 from gymcraft.jit.decorators import entry, kernel, rare_entry
@@ -36,6 +37,6 @@ def advance_alive(w: World, ticks: int, acting: bool) -> int:
 def advance(w: World, ticks: int, acting: bool) -> int:
     """Runs from one to `ticks` ticks, and returns how many.
 
-    It stops early when the events need reading, and, during an action, when the agent's job has ended.
+    It stops early when the event log is half full or, with `acting`, when the agent's action has ended.
     """
     return _advance_calm(w, ticks, acting) or advance_alive(w, ticks, acting)

@@ -1,4 +1,4 @@
-"""The time of day, the weather, and the monsters that darkness brings."""
+"""The day-night cycle, weather, lightning, and natural monster spawning in the dark."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_at, state_at
@@ -27,8 +27,8 @@ def _change_weather(w: World) -> None:
 
 
 @kernel
-def _ground_below(w: World, height: float) -> tuple[int, int, int]:
-    """The first cell over solid ground in some column, from a share of the height of the world down."""
+def _random_ground(w: World, height: float) -> tuple[int, int, int]:
+    """The first cell above solid ground in a random column, from a fraction of the world's height down."""
     area = w.header.area
     x, z = area.x + int(roll(w) * area.size_x), area.z + int(roll(w) * area.size_z)
     y = area.y + int(height * area.size_y)
@@ -44,7 +44,7 @@ def _spawn_monster(w: World) -> None:
         monsters += w.entities[index].mind.wild
     if monsters * COLUMNS_PER_MONSTER >= w.header.area.size_x * w.header.area.size_z:
         return
-    x, y, z = _ground_below(w, min(1.0, 2 * roll(w)))  # half of the tries are under the open sky
+    x, y, z = _random_ground(w, min(1.0, 2 * roll(w)))  # half of the tries are under the open sky
     agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[pick(w, 0, 3)]
     dx, dy, dz = x + 0.5 - agent.x, y - agent.y, z + 0.5 - agent.z
     half, height = w.tables.entities[entity_type].width / 2, w.tables.entities[entity_type].height
@@ -65,7 +65,7 @@ def tick_sky(w: World) -> None:
     if header.settings.weather_cycle:
         _change_weather(w)
     if header.thundering and roll(w) < STRIKE_CHANCE * header.area.size_x * header.area.size_z:
-        x, y, z = _ground_below(w, 1.0)
+        x, y, z = _random_ground(w, 1.0)
         spawn(w, w.tables.ids.lightning_bolt, x + 0.5, y, z + 0.5)
     if header.settings.spawning and header.tick % SPAWN_TICKS == 0:
         _spawn_monster(w)

@@ -1,1 +1,1 @@
-"""Reading, setting, breaking and placing blocks, and what blocks do by themselves."""
+"""Reading, setting, breaking and placing blocks, and block behaviour such as fluids and furnaces."""

@@ -1,4 +1,4 @@
-"""Breaks blocks by the game's rules of speed, wear and drops."""
+"""Breaking (mining) blocks: dig speed, tool durability and drops."""
 
 import math
 
@@ -27,23 +27,23 @@ from gymcraft.world.tables.rows import EMPTY
 
 
 @kernel
-def _strokes_needed(w: World, tool: Stack, block: int) -> float:
-    """With the feet on the ground and the head in the air."""
+def _ticks_to_break(w: World, tool: Stack, block: int) -> float:
+    """For a player who is on the ground and not under water."""
     rules = w.tables.tools[w.tables.items[tool.item].tool]
     return 1 / (rules.speed[block] / w.tables.blocks[block].hardness / (30 if rules.harvests[block] else 100))
 
 
 @kernel
 def share_dug(w: World, e: Entity) -> float:
-    """How near the block of an entity's job is to breaking, from 0 to 1."""
+    """How close the block that an entity is digging is to breaking, from 0 to 1."""
     if e.job.kind != DIGGING:
         return 0.0
-    needed = _strokes_needed(w, w.containers[e.inventory].slots[MAIN_HAND], e.job.target)
+    needed = _ticks_to_break(w, w.containers[e.inventory].slots[MAIN_HAND], e.job.target)
     return min(1.0, e.job.progress / 25 / needed)
 
 
 @kernel
-def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
+def _finish_breaking(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
     block, item = w.tables.states[state_at(w, x, y, z)].block, w.tables.items[tool.item]
     loot = remove_block(w, x, y, z, item.loot_kind)
     if w.tables.tools[item.tool].harvests[block]:
@@ -56,7 +56,6 @@ def _break(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
 
 @kernel
 def dig(w: World, e: Entity) -> None:
-    """One stroke at the block of the entity's job."""
     job, tool = e.job, w.containers[e.inventory].slots[MAIN_HAND]
     x, y, z = math.floor(job.x), math.floor(job.y), math.floor(job.z)
     if w.tables.states[state_at(w, x, y, z)].block != job.target:
@@ -67,14 +66,14 @@ def dig(w: World, e: Entity) -> None:
         stroke = (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
         job.progress += stroke * (1 + w.header.settings.dig_boost)
         job.strokes += 1
-        if job.progress / 25 >= _strokes_needed(w, tool, job.target):  # in 25ths, which add up exactly
-            _break(w, e, tool, x, y, z)
+        if job.progress / 25 >= _ticks_to_break(w, tool, job.target):  # counted in 25ths to stay exact
+            _finish_breaking(w, e, tool, x, y, z)
             finish(e, DONE)
 
 
 @entry
 def start_digging(w: World, e: Entity, x: int, y: int, z: int) -> None:
-    """Makes the first stroke at once, so the first tick has two."""
+    """Digs once immediately, so the first tick counts twice."""
     state = state_at(w, x, y, z)
     begin(e, DIGGING, x, y, z)
     e.job.target = w.tables.states[state].block

@@ -1,4 +1,4 @@
-"""Water and lava flow. A fluid's states count up from its source: levels 1 to 7 thin out, and 8 falls."""
+"""Water and lava flow. A fluid's level is 0 at a source, 1 to 7 as it spreads, and 8 where it falls."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
@@ -25,7 +25,7 @@ DRY = 16  # the level of a cell without the fluid
 
 
 @kernel
-def _source(w: World, fluid: int) -> int:
+def _source_state(w: World, fluid: int) -> int:
     return w.tables.water if fluid == WATER else w.tables.ids.lava
 
 
@@ -35,11 +35,11 @@ def level_at(w: World, fluid: int, x: int, y: int, z: int) -> int:
     state = state_at(w, x, y, z)
     if not w.tables.flags[state] & fluid:
         return DRY
-    return state - _source(w, fluid) if 0 <= state - _source(w, fluid) < DRY else 0
+    return state - _source_state(w, fluid) if 0 <= state - _source_state(w, fluid) < DRY else 0
 
 
 @kernel
-def _is_open(w: World, fluid: int, x: int, y: int, z: int) -> bool:
+def _can_flow_into(w: World, fluid: int, x: int, y: int, z: int) -> bool:
     flags = flags_at(w, x, y, z)
     if flags & (WATER | LAVA):
         return 0 < level_at(w, fluid, x, y, z) < DRY
@@ -47,8 +47,8 @@ def _is_open(w: World, fluid: int, x: int, y: int, z: int) -> bool:
 
 
 @kernel
-def _fed_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
-    """The level that a cell's neighbours keep it at."""
+def _new_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
+    """The level that a cell should have, given its neighbours."""
     lowest, sources = DRY, 0
     for side in range(NORTH, 6):
         level = level_at(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
@@ -63,28 +63,28 @@ def _fed_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
 
 
 @kernel
-def _pour_into(w: World, fluid: int, x: int, y: int, z: int) -> None:
-    level = _fed_level(w, fluid, x, y, z)
+def _spread_to(w: World, fluid: int, x: int, y: int, z: int) -> None:
+    level = _new_level(w, fluid, x, y, z)
     if level != DRY and not flags_at(w, x, y, z) & fluid:
         if fluid == WATER and not flags_at(w, x, y, z) & EMPTY:
             drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)
-        set_block(w, x, y, z, _source(w, fluid) + level)
+        set_block(w, x, y, z, _source_state(w, fluid) + level)
 
 
 @kernel
-def _way_down(w: World, fluid: int, x: int, y: int, z: int, side: int) -> int:
-    """How far it is to a drop straight ahead; 5 if there is none near, and 6 if that way is shut."""
-    for far in range(1, 5 if fluid == WATER else 3):
-        ax, az = x + far * STEP_X[side], z + far * STEP_Z[side]
-        if not _is_open(w, fluid, ax, y, az):
-            return 5 if far > 1 else 6
-        if _is_open(w, fluid, ax, y - 1, az) or flags_at(w, ax, y - 1, az) & fluid:
-            return far
+def _slope_distance(w: World, fluid: int, x: int, y: int, z: int, side: int) -> int:
+    """The distance to a drop straight ahead; 5 if there is none nearby, and 6 if that side is blocked."""
+    for distance in range(1, 5 if fluid == WATER else 3):
+        ax, az = x + distance * STEP_X[side], z + distance * STEP_Z[side]
+        if not _can_flow_into(w, fluid, ax, y, az):
+            return 5 if distance > 1 else 6
+        if _can_flow_into(w, fluid, ax, y - 1, az) or flags_at(w, ax, y - 1, az) & fluid:
+            return distance
     return 5
 
 
 @kernel
-def _harden(w: World, x: int, y: int, z: int, state: int) -> None:
+def _solidify(w: World, x: int, y: int, z: int, state: int) -> None:
     if not is_obstructed(w, state, x, y, z):
         set_block(w, x, y, z, state)
 
@@ -94,22 +94,22 @@ def flow(w: World, fluid: int, x: int, y: int, z: int) -> None:
     ids, level = w.tables.ids, level_at(w, fluid, x, y, z)
     for side in range(UP, 6 if fluid == LAVA else 0):
         if flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]) & WATER:
-            _harden(w, x, y, z, ids.obsidian if level == 0 else ids.cobblestone)
+            _solidify(w, x, y, z, ids.obsidian if level == 0 else ids.cobblestone)
             return
-    if level != 0 and level != _fed_level(w, fluid, x, y, z):
-        level = _fed_level(w, fluid, x, y, z)
-        set_block(w, x, y, z, AIR if level == DRY else _source(w, fluid) + level)
+    if level != 0 and level != _new_level(w, fluid, x, y, z):
+        level = _new_level(w, fluid, x, y, z)
+        set_block(w, x, y, z, AIR if level == DRY else _source_state(w, fluid) + level)
     if level == DRY:
         return
     below = flags_at(w, x, y - 1, z)
     if fluid == LAVA and below & WATER and below & EMPTY:
-        _harden(w, x, y - 1, z, ids.stone)
-    elif not below & fluid and _is_open(w, fluid, x, y - 1, z):
-        _pour_into(w, fluid, x, y - 1, z)
+        _solidify(w, x, y - 1, z, ids.stone)
+    elif not below & fluid and _can_flow_into(w, fluid, x, y - 1, z):
+        _spread_to(w, fluid, x, y - 1, z)
     elif level == 0 or not below & fluid:
         nearest = 5
         for side in range(NORTH, 6):
-            nearest = min(nearest, _way_down(w, fluid, x, y, z, side))
+            nearest = min(nearest, _slope_distance(w, fluid, x, y, z, side))
         for side in range(NORTH, 6):
-            if _way_down(w, fluid, x, y, z, side) == nearest:
-                _pour_into(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
+            if _slope_distance(w, fluid, x, y, z, side) == nearest:
+                _spread_to(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])

@@ -1,4 +1,4 @@
-"""Furnaces, blast furnaces and smokers."""
+"""Smelting in furnaces, blast furnaces and smokers."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index

@@ -1,4 +1,4 @@
-"""Finds the block in a cell. Around the world stands an unseen wall; above and below it is air."""
+"""Reading the block at a position. An invisible wall surrounds the world; above and below it is air."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
@@ -7,7 +7,7 @@ from gymcraft.world.tables.rows import AIR, BORDER, BlockRow
 
 @kernel
 def cell_index(w: World, x: int, y: int, z: int) -> int:
-    """A cell's place in `w.blocks`, or NONE outside the world."""
+    """A cell's index in `w.blocks`, or NONE outside the world."""
     area = w.header.area
     x, y, z = x - area.x, y - area.y, z - area.z
     if x | y | z | (area.size_x - 1 - x) | (area.size_y - 1 - y) | (area.size_z - 1 - z) >= 0:  # one branch
@@ -30,7 +30,7 @@ def flags_at(w: World, x: int, y: int, z: int) -> int:
 
 @kernel
 def flags_between(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> int:
-    """The flags of all the cells from one corner up to, but not including, the other."""
+    """The union of the flags of all cells from one corner up to, but not including, the other."""
     flags, first = 0, cell_index(w, x0, y0, z0)
     inside = first != NONE and cell_index(w, x1 - 1, y1 - 1, z1 - 1) != NONE
     for x in range(x1 - x0):

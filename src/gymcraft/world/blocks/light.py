@@ -1,4 +1,4 @@
-"""Enough of light to say where monsters spawn and burn. It is worked out when asked for, and not stored."""
+"""Sky light and block light, as far as monster spawning and burning need them. Computed on demand."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, flags_at
@@ -23,31 +23,32 @@ def sees_sky(w: World, x: int, y: int, z: int) -> bool:
 
 
 @kernel
-def _is_lit(w: World, x: int, y: int, z: int) -> bool:
-    """A block's light fades by one a cell, and here passes through walls."""
+def _has_block_light(w: World, x: int, y: int, z: int) -> bool:
+    """Block light drops by one per block. Unlike in the game, it passes through walls."""
     area = w.header.area
     for dx in range(-14, 15):
         for dz in range(abs(dx) - 14, 15 - abs(dx)):
-            flat = abs(dx) + abs(dz)
+            horizontal = abs(dx) + abs(dz)
             column, lowest = cell_index(w, x + dx, area.y, z + dz), area.y - y
             for dy in range(
-                max(flat - 14, lowest), min(15 - flat, lowest + area.size_y) if column != NONE else lowest
+                max(horizontal - 14, lowest),
+                min(15 - horizontal, lowest + area.size_y) if column != NONE else lowest,
             ):
-                if w.tables.states[w.blocks[column + dy - lowest]].light > flat + abs(dy):
+                if w.tables.states[w.blocks[column + dy - lowest]].light > horizontal + abs(dy):
                     return True
     return False
 
 
 @kernel
 def has_daylight(w: World, x: int, y: int, z: int) -> bool:
-    """Day reaches under trees and roofs, from open sky up to 8 blocks away."""
+    """Daylight reaches under trees and roofs from open sky up to 8 blocks away."""
     for probe in range(0 if is_night(w) else 12):
-        far, side = probe // 4 * 4, NORTH + probe % 4
-        if sees_sky(w, x + far * STEP_X[side], y + far // 2, z + far * STEP_Z[side]):
+        distance, side = probe // 4 * 4, NORTH + probe % 4
+        if sees_sky(w, x + distance * STEP_X[side], y + distance // 2, z + distance * STEP_Z[side]):
             return True
     return False
 
 
 @kernel
 def is_dark(w: World, x: int, y: int, z: int) -> bool:
-    return not has_daylight(w, x, y, z) and not _is_lit(w, x, y, z)
+    return not has_daylight(w, x, y, z) and not _has_block_light(w, x, y, z)

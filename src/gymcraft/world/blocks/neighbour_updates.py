@@ -1,4 +1,4 @@
-"""Wakes the blocks that a change may set flowing or falling."""
+"""Neighbour updates: after a block changes, schedules ticks for the blocks that may now flow or fall."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_at
@@ -24,11 +24,10 @@ def schedule(w: World, x: int, y: int, z: int, wait: int) -> None:
 
 @kernel
 def disturb(w: World, x: int, y: int, z: int) -> None:
-    """Schedules a changed cell and its neighbours."""
     changed = flags_at(w, x, y, z)
     if changed & (WATER | LAVA | FALLS | FIRE):
-        slow = LAVA_TICKS if changed & LAVA else FIRE_TICKS if changed & FIRE else WATER_TICKS
-        schedule(w, x, y, z, FALL_TICKS if changed & FALLS else slow)
+        delay = LAVA_TICKS if changed & LAVA else FIRE_TICKS if changed & FIRE else WATER_TICKS
+        schedule(w, x, y, z, FALL_TICKS if changed & FALLS else delay)
     for side in range(6):
         nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
         flags = flags_at(w, nx, ny, nz)

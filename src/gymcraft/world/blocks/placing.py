@@ -1,4 +1,4 @@
-"""Places a block from an entity's inventory."""
+"""Placing a block from an entity's inventory, and building an iron golem."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
@@ -36,7 +36,7 @@ def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
 
 
 @kernel
-def _obstacle(w: World, state: int, x: int, y: int, z: int) -> int:
+def _check_placement(w: World, state: int, x: int, y: int, z: int) -> int:
     if cell_index(w, x, y, z) == NONE:
         return OUTSIDE_WORLD
     if not flags_at(w, x, y, z) & REPLACEABLE:
@@ -45,16 +45,16 @@ def _obstacle(w: World, state: int, x: int, y: int, z: int) -> int:
 
 
 @kernel
-def _wake_golem(w: World, x: int, y: int, z: int) -> None:
-    """Under this pumpkin, a T of iron with air in its corners comes alive."""
+def _try_spawn_golem(w: World, x: int, y: int, z: int) -> None:
+    """Spawns an iron golem if this pumpkin tops a T of iron blocks with air in its corners."""
     iron = w.tables.ids.iron_block
     for dx in range(2):
-        dz, whole = 1 - dx, True
+        dz, matches = 1 - dx, True
         for cell in range(1, 9):  # three rows of three from the pumpkin down: middle, one side, the other
             down, side = cell // 3, (cell + 1) % 3 - 1
             wanted = iron if down == 1 or side == 0 else AIR
-            whole &= state_at(w, x + side * dx, y - down, z + side * dz) == wanted
-        if whole and spawn(w, w.tables.ids.iron_golem, x + 0.5, y - 1.95, z + 0.5) != NONE:
+            matches &= state_at(w, x + side * dx, y - down, z + side * dz) == wanted
+        if matches and spawn(w, w.tables.ids.iron_golem, x + 0.5, y - 1.95, z + 0.5) != NONE:
             for cell in range(9):
                 side = cell % 3 - 1
                 set_block(w, x + side * dx, y - cell // 3, z + side * dz, AIR)
@@ -63,12 +63,12 @@ def _wake_golem(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
-    """Places one of a stack. The first half of a door, bed or tall plant brings the other."""
-    outcome, row = _obstacle(w, state, x, y, z), w.tables.states[state]
-    way = row.other_half if row.partner != 0 else UP
-    ox, oy, oz = x + STEP_X[way], y + STEP_Y[way], z + STEP_Z[way]
+    """Places one block of a stack, and the second half of a door, bed or tall plant."""
+    outcome, row = _check_placement(w, state, x, y, z), w.tables.states[state]
+    side = row.other_half if row.partner != 0 else UP
+    ox, oy, oz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
     if outcome == DONE and row.partner != 0:
-        outcome = _obstacle(w, row.partner, ox, oy, oz)
+        outcome = _check_placement(w, row.partner, ox, oy, oz)
     if outcome != DONE:
         return outcome
     exchange(w, e, stack, block_of(w, state).leaves)
@@ -77,7 +77,7 @@ def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z:
         set_block(w, ox, oy, oz, row.partner)
     report(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
     if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
-        _wake_golem(w, x, y, z)
+        _try_spawn_golem(w, x, y, z)
     return DONE
 
 
@@ -88,6 +88,6 @@ def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     if not _take_in_hand(w, inventory, block_of(w, state).item):
         return NO_ITEM
     if not can_reach(e, x, y, z):
-        outcome = _obstacle(w, state, x, y, z)
+        outcome = _check_placement(w, state, x, y, z)
         return OUT_OF_REACH if outcome == DONE or outcome == OUTSIDE_WORLD else outcome  # noqa: SIM109
     return place_from(w, e, inventory.slots[MAIN_HAND], state, x, y, z)

@@ -1,4 +1,4 @@
-"""Mirrors and turns cells and block states, as a structure block does."""
+"""Rotating and mirroring positions and block states, as a structure block does."""
 
 import re
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from gymcraft.util.types import Array
 
 _COMPASS = ("south", "west", "north", "east")  # clockwise, as a sign's `rotation` counts from 0
 _SIDE = re.compile("|".join(_COMPASS))
-_HAND = re.compile("left|right")
+_LEFT_OR_RIGHT = re.compile("left|right")
 
 
 class Transform(NamedTuple):
-    """The mirror comes first."""
+    """Mirrors first, then rotates."""
 
     quarters: int = 0  # clockwise, seen from above
     flip: str = ""  # the axis, x or z, whose sign the mirror changes
@@ -41,7 +41,7 @@ class Transform(NamedTuple):
             elif key == "axis" and self.quarters % 2:
                 value = {"x": "z", "z": "x"}.get(value, value)
             elif self.flip:
-                value = _HAND.sub(lambda hand: "left" if hand[0] == "right" else "right", value)
+                value = _LEFT_OR_RIGHT.sub(lambda hand: "left" if hand[0] == "right" else "right", value)
             key, words = self._of_sides(key), sorted(self._of_sides(value).split("_"))
             # A rail's two ends are listed in one order only.
             turned[key] = next((each for each in choices[key] if sorted(each.split("_")) == words), value)

@@ -1,4 +1,4 @@
-"""The blocks that an entity can see: those with a face on the open space around its eyes."""
+"""The nearby-blocks observation: a flood fill that finds the blocks exposed to the air around the eyes."""
 
 import math
 from typing import Annotated
@@ -11,13 +11,13 @@ from gymcraft.world.tables.rows import BORDER, MAX_BLOCKS, SOLID, STEP_X, STEP_Y
 
 MAX_RADIUS = 15
 MAX_SEEN = 4096
-SPAN = 2 * MAX_RADIUS + 3  # the columns across a wide scan, with an empty one at either end
-_QUEUE = 8192  # a ring, with room for MAX_SEEN at either end
+SPAN = 2 * MAX_RADIUS + 3  # the width of a sphere scan in columns, with an empty one at either end
+_QUEUE = 8192  # a circular deque, with room for MAX_SEEN at either end
 
 
 @record
 class Sighting(Record):
-    """A cell, counted from the eyes' cell."""
+    """A cell, relative to the cell of the eyes."""
 
     dx: I16
     dy: I16
@@ -27,7 +27,7 @@ class Sighting(Record):
 
 @record
 class ScanColumn(Record):
-    """The cells over one another, as bits. Bit MAX_RADIUS is at the height of the eyes."""
+    """A column of cells as bit masks. Bit MAX_RADIUS is at the height of the eyes."""
 
     open: I64
     shown: I64  # solids and fluids
@@ -39,26 +39,26 @@ class BlockScan(Record):
     radius: int
     max_cells: int
     max_blocks: int
-    fluids: bool  # makes it a wide scan, which `max_cells` does not limit
+    fluids: bool  # selects the sphere scan, which `max_cells` does not limit
     watched: Annotated[list[bool], MAX_BLOCKS]
     count: int
     found: Annotated[list[Sighting], MAX_SEEN]
     queue: Annotated[list[Sighting], _QUEUE]
     stamp: U8
     visited: Annotated[list[U8], 32 * 32 * 32]  # holds the stamp of the last scan that was there
-    columns: Annotated[list[ScanColumn], SPAN * SPAN]  # of a wide scan, by x, then z
+    columns: Annotated[list[ScanColumn], SPAN * SPAN]  # of a sphere scan, by x, then z
     ranks: Annotated[list[int], MAX_RADIUS * MAX_RADIUS + 2]  # where each squared distance starts in `found`
 
 
 @kernel
-def _is_seen_solid(w: World, state: int) -> bool:
+def _is_visible_solid(w: World, state: int) -> bool:
     return w.tables.flags[state] & SOLID != 0 and state != BORDER
 
 
 @kernel
 def _is_beside_surface(w: World, x: int, y: int, z: int) -> bool:
     for side in range(6):
-        if _is_seen_solid(w, state_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])):
+        if _is_visible_solid(w, state_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])):
             return True
     return False
 
@@ -74,7 +74,7 @@ def _first_visit(scan: BlockScan, dx: int, dy: int, dz: int) -> bool:
 
 @kernel
 def look_around(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> None:
-    """Floods the open cells from the eyes, along surfaces first, and lists the solid blocks that it meets."""
+    """Flood-fills open cells from the eyes, along surfaces first, and lists the solid blocks it meets."""
     if scan.stamp == 255:
         clear(scan.visited)
     scan.stamp, scan.count = scan.stamp % 255 + 1, 0
@@ -92,7 +92,7 @@ def look_around(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> Non
             if state == BORDER:
                 continue
             block = w.tables.states[state].block
-            if not _is_seen_solid(w, state):
+            if not _is_visible_solid(w, state):
                 cells += 1
                 if _is_beside_surface(w, x + dx, y + dy, z + dz):
                     front -= 1

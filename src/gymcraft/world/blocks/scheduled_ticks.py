@@ -1,4 +1,4 @@
-"""Runs the block updates that are due: fluids flow, sand falls, fires go out and plants drop."""
+"""Scheduled block ticks: fluids flow, sand and gravel fall, fire burns out and unsupported plants drop."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.fluids import flow
@@ -10,13 +10,13 @@ from gymcraft.world.tables.rows import AIR, EMPTY, FALLS, FIRE, LAVA, NEEDS_FLOO
 
 
 @kernel
-def _settle(w: World, x: int, y: int, z: int) -> None:
+def _tick_block(w: World, x: int, y: int, z: int) -> None:
     state, below = state_at(w, x, y, z), flags_at(w, x, y - 1, z)
     flags, next_y = w.tables.flags[state], y - 1
     while flags & FALLS and below & EMPTY and flags_at(w, x, next_y, z) & (WATER | LAVA):
         if not flags_at(w, x, next_y - 1, z) & REPLACEABLE:
             break
-        next_y -= 1  # through a fluid at once, so that it takes the place of only the last cell
+        next_y -= 1  # sinks through a fluid in one step, so that it replaces only the last cell
     if flags & (WATER | LAVA):
         flow(w, flags & (WATER | LAVA), x, y, z)
     elif flags & FIRE:
@@ -25,7 +25,7 @@ def _settle(w: World, x: int, y: int, z: int) -> None:
         set_block(w, x, y, z, AIR)
         set_block(w, x, next_y, z, state)
     elif (flags & FALLS and not below & SOLID) or (flags & NEEDS_FLOOR and below & EMPTY):
-        drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # as sand does on a torch, and here on a head too
+        drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # like sand on a torch; here also on an entity
 
 
 @kernel
@@ -39,4 +39,4 @@ def settle_blocks(w: World) -> None:
             x, y, z = update.x, update.y, update.z
             header.update_count -= 1
             header.updates[index] = header.updates[header.update_count]
-            _settle(w, x, y, z)
+            _tick_block(w, x, y, z)

@@ -1,4 +1,4 @@
-"""Changes a block, with all that follows: its contents spill, fences join or part, and neighbours wake."""
+"""Setting and removing a block: containers drop their contents, fences connect and neighbours update."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
@@ -35,7 +35,7 @@ def find_container(w: World, x: int, y: int, z: int) -> int:
 
 @entry
 def container_at(w: World, x: int, y: int, z: int) -> int:
-    """The place of a block's container, which is made on first use. NONE if the world has no more."""
+    """The index of a block's container, created on first use. NONE if the world has no room for one."""
     index = find_container(w, x, y, z)
     if index == NONE:
         kind = block_of(w, state_at(w, x, y, z)).container
@@ -47,7 +47,7 @@ def container_at(w: World, x: int, y: int, z: int) -> int:
 
 
 @kernel
-def _spill(w: World, x: int, y: int, z: int) -> None:
+def _drop_contents(w: World, x: int, y: int, z: int) -> None:
     index = find_container(w, x, y, z)
     if index != NONE:
         container = w.containers[index]
@@ -59,13 +59,14 @@ def _spill(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def joined(w: World, state: int, x: int, y: int, z: int) -> int:
-    """The state that a fence, wall or pane takes among the neighbours of a cell."""
+    """The state of a fence, wall or pane once it is connected to the neighbours of a cell."""
     block = block_of(w, state)
     for side in range(NORTH, 6 if block.joins else 0):
         neighbour = state_at(w, x + STEP_X[side], y, z + STEP_Z[side])
         joins = neighbour != BORDER and block_of(w, neighbour).family & block.joins != 0
         wanted = int(joins if block.side_values == 3 else not joins)
         stride = block.side_strides[side]
+        # A state id is a mixed-radix number of property values. This replaces the digit of one side.
         state += (wanted - (state - block.first_state) // stride % block.side_values) * stride
     return state
 
@@ -86,7 +87,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     if index == NONE:
         return
     if w.tables.states[w.blocks[index]].block != w.tables.states[state].block:
-        _spill(w, x, y, z)
+        _drop_contents(w, x, y, z)
     w.blocks[index] = joined(w, state, x, y, z)
     w.header.block_changes += 1
     disturb(w, x, y, z)
@@ -94,7 +95,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
         before = state_at(w, nx, y, nz)
         after = joined(w, before, nx, y, nz)
-        if after != before and not is_obstructed(w, after, nx, y, nz):  # a rail never grows into somebody
+        if after != before and not is_obstructed(w, after, nx, y, nz):  # never connect through an entity
             w.blocks[cell_index(w, nx, y, nz)] = after
 
 
@@ -107,7 +108,7 @@ def _empty_cell(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def remove_block(w: World, x: int, y: int, z: int, loot_kind: int) -> int:
-    """Removes a block, and its other half if it has one. Returns their row of loot."""
+    """Removes a block, and its other half if it has one. Returns their row of `Tables.loot`."""
     row = w.tables.states[state_at(w, x, y, z)]
     loot = row.loot[loot_kind]
     _empty_cell(w, x, y, z)

@@ -1,4 +1,4 @@
-"""Fights: each kind's way to attack, the chase between blows, and what the dead leave."""
+"""Combat: melee and ranged attacks, chasing a target, and the loot that dead mobs drop."""
 
 import math
 
@@ -30,9 +30,9 @@ from gymcraft.world.state.records import (
 from gymcraft.world.state.rng import roll
 from gymcraft.world.tables.rows import CREEPER, GOLEM, PLAYER, SKELETON, SPIDER, WARDEN
 
-PLAYER_REACH = 3.0  # from the eyes to the nearest point of the other
-MOB_REACH = 0.83  # from side to side
-GIVE_UP_TICKS = 600  # without wearing the target down
+PLAYER_REACH = 3.0  # from the eyes to the nearest point of the target
+MOB_REACH = 0.83  # between the two bounding boxes
+GIVE_UP_TICKS = 600  # without lowering the target's health
 CREEPER_FUSE = 30
 
 
@@ -46,7 +46,7 @@ def gap_from_eyes(e: Entity, other: Entity) -> float:
 
 @rare_entry
 def attack(w: World, e: Entity, victim: Entity) -> bool:
-    """Strikes once, and returns whether the victim was in reach."""
+    """One melee attack. Returns whether the victim was in reach."""
     kind, dx, dz = w.tables.entities[e.type], victim.x - e.x, victim.z - e.z
     beside = max(abs(dx), abs(dz)) - (e.width + victim.width) / 2 < MOB_REACH
     near = beside and -victim.height < victim.y - e.y < e.height
@@ -86,20 +86,20 @@ def _chase(w: World, e: Entity, victim: Entity) -> None:
         route.goes_on = True
     if (route.length > 0 or route.goes_on) and not has_arrived(e) and walk(w, e) != DONE:
         route.length, route.next, route.goes_on = 0, 0, False
-        route.planned_at = w.header.tick + 20  # no way now, so it waits before it looks again
+        route.planned_at = w.header.tick + 20  # no path, so wait before searching again
 
 
 @kernel
-def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
-    """Returns whether that takes the place of blows and of the chase."""
+def _special_attack(w: World, e: Entity, victim: Entity, ai: int) -> bool:
+    """Fuse, bow, sonic boom, leap or climb. Returns whether it replaces melee and chasing this tick."""
     distance, dx, dz = distance_between(e, victim), victim.x - e.x, victim.z - e.z
-    if mind == CREEPER:
-        hisses = distance < (7 if e.mind.timer > 0 else 3) and can_see(w, e, victim)
-        e.mind.timer = max(0, e.mind.timer + (1 if hisses else -1))
+    if ai == CREEPER:
+        fuse_lit = distance < (7 if e.mind.timer > 0 else 3) and can_see(w, e, victim)
+        e.mind.timer = max(0, e.mind.timer + (1 if fuse_lit else -1))
         if e.mind.timer >= CREEPER_FUSE:
             explode(w, e, 6.0 if e.mind.charged else 3.0)
-        return hisses
-    if mind == SKELETON and distance < 15 and can_see(w, e, victim):
+        return fuse_lit
+    if ai == SKELETON and distance < 15 and can_see(w, e, victim):
         if e.mind.cooldown == 0:
             aim = victim.y + victim.height / 3 - (e.y + e.eye_height - 0.1)
             rise = aim + 0.2 * math.sqrt(dx * dx + dz * dz)
@@ -107,29 +107,24 @@ def _attack_from_afar(w: World, e: Entity, victim: Entity, mind: int) -> bool:
             launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
             e.mind.cooldown = 60
         return True
-    if mind == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.since_blow >= 200:
-        hurt(w, victim, 10.0, e.id)  # its sonic boom, through armour and walls
+    if ai == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.since_blow >= 200:
+        hurt(w, victim, 10.0, e.id)  # the sonic boom ignores armour and walls
         e.mind.cooldown = 40
-    elif mind == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
+    elif ai == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
         e.vx, e.vy, e.vz = 0.4 * dx / distance, 0.4, 0.4 * dz / distance
-    elif mind == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25:
+    elif ai == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25:
         look_at(e, victim.x, victim.y, victim.z)
-        e.keys.forward = 1.0  # straight on, and so up the wall
+        e.keys.forward = 1.0  # walking into the wall climbs it
         return True
     return False
 
 
 @kernel
 def fight(w: World, e: Entity) -> None:
-    """One tick of the job ATTACKING."""
-    job, index, mind = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
-    if (
-        index != NONE
-        and w.entities[index].health > 0
-        and not _attack_from_afar(w, e, w.entities[index], mind)
-    ):
-        if e.mind.cooldown == 0 and mind != CREEPER and attack(w, e, w.entities[index]):
-            e.mind.cooldown = 18 if mind == WARDEN else 20
+    job, index, ai = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
+    if index != NONE and w.entities[index].health > 0 and not _special_attack(w, e, w.entities[index], ai):
+        if e.mind.cooldown == 0 and ai != CREEPER and attack(w, e, w.entities[index]):
+            e.mind.cooldown = 18 if ai == WARDEN else 20
             job.since_blow = 0
         _chase(w, e, w.entities[index])
     if e.id == 0:  # it blew itself up

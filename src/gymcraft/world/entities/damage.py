@@ -1,4 +1,4 @@
-"""Damage that armour softens, and the knockback that comes with it."""
+"""Damage reduction by armour, and knockback."""
 
 import math
 
@@ -7,19 +7,19 @@ from gymcraft.world.entities.health import hurt
 from gymcraft.world.inventory.stacks import wear
 from gymcraft.world.state.records import NONE, Entity, World
 
-FEET, HEAD = 1, 4  # the slots of armour
+FEET, HEAD = 1, 4  # the first and the last armour slot
 
 
 @kernel
 def strike(w: World, e: Entity, damage: float, attacker: int) -> bool:
-    """Returns whether it is a fresh blow."""
+    """Returns whether it counts as a new hit."""
     armor, toughness = w.tables.entities[e.type].armor, 0.0
     slots = range(FEET, HEAD + 1 if e.inventory != NONE else 0)
     for slot in slots:
         piece = w.tables.items[w.containers[e.inventory].slots[slot].item]
         armor, toughness = armor + piece.armor, toughness + piece.toughness
-    shielding = min(20.0, max(armor / 5, armor - damage / (2 + toughness / 4)))
-    if not hurt(w, e, damage * (1 - shielding / 25), attacker):
+    protection = min(20.0, max(armor / 5, armor - damage / (2 + toughness / 4)))
+    if not hurt(w, e, damage * (1 - protection / 25), attacker):
         return False
     e.exhaustion += 0.1
     for slot in slots:
@@ -29,7 +29,7 @@ def strike(w: World, e: Entity, damage: float, attacker: int) -> bool:
 
 @kernel
 def steadiness(w: World, e: Entity) -> float:
-    """From 0 to 1, at which nothing knocks it back."""
+    """From 0 to 1, where 1 means no knockback at all."""
     resistance = w.tables.entities[e.type].knockback_resistance
     for slot in range(FEET, HEAD + 1 if e.inventory != NONE else 0):
         resistance += w.tables.items[w.containers[e.inventory].slots[slot].item].knockback_resistance

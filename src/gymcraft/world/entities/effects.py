@@ -1,4 +1,4 @@
-"""Status effects. Those that change speed, strength or damage are read where those are worked out."""
+"""Status effects (potion effects). Speed, strength and resistance are read by the code that they affect."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import is_blank
@@ -21,19 +21,21 @@ def has_effects(e: Entity) -> bool:
 
 
 @kernel
-def give_effect(w: World, e: Entity, dose: EffectInstance, strength: float) -> None:
-    """A splash has less than the full strength of 1. A weaker or shorter effect does not replace another."""
-    effect, undead = dose.effect, w.tables.entities[e.type].undead
-    if dose.level == 0 or (undead and (effect == POISON or effect == REGENERATION)):  # noqa: SIM109
+def give_effect(w: World, e: Entity, given: EffectInstance, strength: float) -> None:
+    """`strength` is below 1 for a splash. A weaker or shorter effect does not replace the current one."""
+    effect, undead = given.effect, w.tables.entities[e.type].undead
+    if given.level == 0 or (undead and (effect == POISON or effect == REGENERATION)):  # noqa: SIM109
         return
-    ticks, had = int(dose.ticks * strength + 0.5), e.effect_levels[effect]
+    ticks, level = int(given.ticks * strength + 0.5), e.effect_levels[effect]
     if effect == INSTANT_HEALTH or effect == INSTANT_DAMAGE:  # noqa: SIM109
         if (effect == INSTANT_HEALTH) != undead:
-            heal(w, e, int((2 << dose.level) * strength + 0.5))
+            heal(w, e, int((2 << given.level) * strength + 0.5))
         else:
-            hurt(w, e, int((3 << dose.level) * strength + 0.5), 0)
-    elif ticks > 0 and (dose.level > had or (dose.level == had and 0 <= e.effect_ticks[effect] < ticks)):
-        e.effect_levels[effect], e.effect_ticks[effect] = dose.level, ticks
+            hurt(w, e, int((3 << given.level) * strength + 0.5), 0)
+    elif ticks > 0 and (
+        given.level > level or (given.level == level and 0 <= e.effect_ticks[effect] < ticks)
+    ):
+        e.effect_levels[effect], e.effect_ticks[effect] = given.level, ticks
 
 
 @kernel

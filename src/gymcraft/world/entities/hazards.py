@@ -1,4 +1,4 @@
-"""What a body suffers from where it is: water, lava, fire, cactus and the sun."""
+"""Environmental damage: drowning, lava, fire, cactus and burning in sunlight."""
 
 import math
 
@@ -18,15 +18,15 @@ HAZARDS = WATER | LAVA | FIRE | PRICKLY
 @kernel
 def is_at_ease(w: World, e: Entity) -> bool:
     """Whether `endure` would change nothing."""
-    troubles = e.touching & HAZARDS | e.breath_used | e.fire_ticks | e.mind.cooldown
-    return troubles == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
+    active = e.touching & HAZARDS | e.breath_used | e.fire_ticks | e.mind.cooldown
+    return active == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
 
 
 @kernel
-def _breathe(w: World, e: Entity) -> None:
-    gills = w.tables.entities[e.type].breathes_water or e.effect_levels[WATER_BREATHING] > 0
+def _tick_air(w: World, e: Entity) -> None:
+    can_breathe = w.tables.entities[e.type].breathes_water or e.effect_levels[WATER_BREATHING] > 0
     e.breath_used = (
-        e.breath_used + 1 if e.water_depth > e.eye_height and not gills else max(0, e.breath_used - 4)
+        e.breath_used + 1 if e.water_depth > e.eye_height and not can_breathe else max(0, e.breath_used - 4)
     )
     if e.breath_used >= BREATH + 20:
         e.breath_used = BREATH
@@ -45,7 +45,7 @@ def _is_in_the_sun(w: World, e: Entity) -> bool:
 
 
 @kernel
-def _burn(w: World, e: Entity) -> None:
+def _tick_fire(w: World, e: Entity) -> None:
     kind, in_lava = w.tables.entities[e.type], e.lava_depth > 0
     if in_lava or e.touching & FIRE or (kind.burns_by_day and _is_in_the_sun(w, e)):
         e.fire_ticks = max(e.fire_ticks, 300 if in_lava else 160)
@@ -63,8 +63,8 @@ def _burn(w: World, e: Entity) -> None:
 @kernel
 def endure(w: World, e: Entity) -> None:
     e.mind.cooldown = max(0, e.mind.cooldown - 1)
-    _breathe(w, e)
-    _burn(w, e)
+    _tick_air(w, e)
+    _tick_fire(w, e)
     if e.touching & PRICKLY:
         strike(w, e, 1.0, 0)
     if has_effects(e):

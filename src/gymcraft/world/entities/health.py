@@ -1,4 +1,4 @@
-"""Damage and death."""
+"""Health: taking damage, invulnerability ticks, death and healing."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.events import report
@@ -9,11 +9,11 @@ HURT_COOLDOWN = 10
 
 @kernel
 def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
-    """Returns whether it is a fresh blow. For half a second after one, only what a harder one adds counts."""
-    fresh = e.hurt_cooldown == 0
-    if e.health <= 0 or e.invulnerable or damage <= (0.0 if fresh else e.last_damage):
+    """Returns whether it is a new hit. For 10 ticks after one, only damage in excess of it counts."""
+    is_new_hit = e.hurt_cooldown == 0
+    if e.health <= 0 or e.invulnerable or damage <= (0.0 if is_new_hit else e.last_damage):
         return False
-    if fresh:
+    if is_new_hit:
         e.hurt_cooldown, e.last_damage = HURT_COOLDOWN, 0.0
     taken = (damage - e.last_damage) * max(0.0, 1 - 0.2 * e.effect_levels[RESISTANCE])
     e.health = e.health - taken if e.health - taken > 1e-6 else 0.0
@@ -23,7 +23,7 @@ def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     report(w, HURT, e.type, attacker, e.id)
     if e.health <= 0:
         report(w, KILLED, e.type, attacker, e.id)
-    return fresh
+    return is_new_hit
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Eating, drinking, and what hunger does."""
+"""Hunger: eating and drinking, saturation, exhaustion, natural regeneration and starvation."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
@@ -33,7 +33,7 @@ def eat(w: World, e: Entity) -> None:
 
 @kernel
 def digest(w: World, e: Entity) -> None:
-    """By the game's normal difficulty, on which nobody starves to death."""
+    """As on normal difficulty, where starvation stops at half a heart."""
     if e.exhaustion > 4:
         e.exhaustion -= 4
         e.hunger = min(MAX_FOOD, e.hunger + (e.saturation <= 0))

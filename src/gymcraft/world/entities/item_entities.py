@@ -1,4 +1,4 @@
-"""Dropped items: how they appear, fall, slide, float, merge and vanish."""
+"""Dropped items (item entities): block and mob loot, throwing, physics, merging and despawning."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
@@ -14,7 +14,7 @@ LIFETIME = 6000
 
 
 @kernel
-def _drop(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
+def _spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
     index = spawn(w, w.tables.item_type, x, y, z)
     if index != NONE:
         pour(stack, w.entities[index].stack, count)
@@ -23,9 +23,9 @@ def _drop(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> i
 
 @kernel
 def pop_out(w: World, stack: Stack, x: int, y: int, z: int) -> None:
-    """Lets a stack hop out of a cell, as a broken block's drop does."""
+    """Drops a stack in a cell with a small random velocity, as a broken block does."""
     px, py, pz = x + 0.5 + jitter(w, 0.25), y + 0.375 + jitter(w, 0.25), z + 0.5 + jitter(w, 0.25)
-    index = _drop(w, stack, stack.count, px, py, pz)
+    index = _spawn_item(w, stack, stack.count, px, py, pz)
     if index != NONE:
         item = w.entities[index]
         item.vx, item.vy, item.vz, item.pickup_delay = jitter(w, 0.1), 0.2, jitter(w, 0.1), 10
@@ -44,8 +44,8 @@ def drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
 
 @entry
 def throw(w: World, e: Entity, stack: Stack, count: int) -> int:
-    """Throws items along an entity's gaze. Returns the dropped item's id, or 0 if the world is full."""
-    index = _drop(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
+    """Throws items in the look direction. Returns the dropped item's id, or 0 if the world is full."""
+    index = _spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
     if index == NONE:
         return 0
     item = w.entities[index]
@@ -62,12 +62,12 @@ def hand_back(w: World, e: Entity, stack: Stack) -> None:
         pour(stack, inventory.slots[MAIN_HAND], stack.count)
     stow(w, inventory, BACKPACK, stack)
     if stack.count > 0:
-        _drop(w, stack, stack.count, e.x, e.y, e.z)
+        _spawn_item(w, stack, stack.count, e.x, e.y, e.z)
 
 
 @kernel
 def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
-    """Spends one of a stack, and gives an item, if any, in its place."""
+    """Consumes one item of a stack and gives `item` in return, such as an empty bucket. 0 gives none."""
     spend(stack, 1)
     if item != 0 and stack.item == 0:
         pour(fresh(w, item, 1), stack, 1)
@@ -76,19 +76,23 @@ def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
 
 
 @kernel
-def _squeeze_out(w: World, item: Entity) -> None:
-    """Drifts through the blocks that an item is stuck in, towards the nearest open space or else upwards."""
-    way = UP
+def _push_out_of_blocks(w: World, item: Entity) -> None:
+    """Moves an item that is stuck in blocks towards the nearest open space, or else upwards."""
+    direction = UP
     for attempt in range(60):
-        side, far = attempt % 5 + UP, (attempt // 5 + 1) * 0.1
-        x, y, z = item.x + far * STEP_X[side], item.y + far * STEP_Y[side], item.z + far * STEP_Z[side]
+        side, offset = attempt % 5 + UP, (attempt // 5 + 1) * 0.1
+        x, y, z = (
+            item.x + offset * STEP_X[side],
+            item.y + offset * STEP_Y[side],
+            item.z + offset * STEP_Z[side],
+        )
         if is_free(w, body_at(item, x, y, z)):
-            way = side
+            direction = side
             break
     item.vx, item.vy, item.vz, item.on_ground = 0.0, 0.0, 0.0, False
-    item.x += 0.1 * STEP_X[way]
-    item.y += 0.1 * STEP_Y[way]
-    item.z += 0.1 * STEP_Z[way]
+    item.x += 0.1 * STEP_X[direction]
+    item.y += 0.1 * STEP_Y[direction]
+    item.z += 0.1 * STEP_Z[direction]
 
 
 @kernel
@@ -125,7 +129,7 @@ def tick_item(w: World, item: Entity) -> None:
             drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
             item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
         else:
-            _squeeze_out(w, item)
+            _push_out_of_blocks(w, item)
     if item.age >= LIFETIME:
         clear(item)
     elif item.age % (40 if resting else 4) == 0:

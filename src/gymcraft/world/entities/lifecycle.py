@@ -1,4 +1,4 @@
-"""Entities come, go and are found. The agent is always the first."""
+"""Spawning and finding entities, and their reach and look direction. The agent is always the first."""
 
 import math
 
@@ -14,8 +14,8 @@ BLOCK_REACH = 4.5
 
 
 @kernel
-def _free_place(w: World) -> int:
-    """In a full world the oldest dropped item makes way."""
+def _free_index(w: World) -> int:
+    """In a full world, the oldest entity that is not living (usually a dropped item) is replaced."""
     oldest = NONE
     for index in range(w.header.entity_count):
         e = w.entities[index]
@@ -31,8 +31,8 @@ def _free_place(w: World) -> int:
 
 @kernel
 def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
-    """Returns the new entity's place, or NONE if the world is full of mobs."""
-    index = _free_place(w)
+    """Returns the new entity's index, or NONE if the world is full of mobs."""
+    index = _free_index(w)
     if index == NONE:
         return NONE
     e, kind = w.entities[index], w.tables.entities[entity_type]
@@ -43,7 +43,7 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
     e.width, e.height, e.eye_height = kind.width, kind.height, kind.eye_height
     e.living, e.health, e.saturation = kind.living, kind.max_health, 5.0
     sense(w, e)
-    # Someone put on a floor is standing there already, and can jump or dig in the first tick.
+    # An entity spawned on a floor is on the ground at once, so it can jump or dig in its first tick.
     if e.living and not is_free(w, body_at(e, x, y - 0.001, z)):
         e.on_ground, e.vy = True, RESTING_VY
     return index
@@ -71,18 +71,18 @@ def distance_between(a: Entity, b: Entity) -> float:
 
 @kernel
 def gaze(e: Entity) -> tuple[float, float, float]:
-    (sin, cos), (down, flat) = sin_cos(e.yaw), sin_cos(e.pitch)
-    return -sin * flat, -down, cos * flat
+    (sin, cos), (down, horizontal) = sin_cos(e.yaw), sin_cos(e.pitch)
+    return -sin * horizontal, -down, cos * horizontal
 
 
 @entry
 def look_at(e: Entity, x: float, y: float, z: float) -> bool:
     """Turns towards a point, unless that is where the eyes are."""
     dx, dy, dz = x - e.x, y - e.y - e.eye_height, z - e.z
-    flat = math.sqrt(dx * dx + dz * dz)
-    if flat + abs(dy) < 1e-6:
+    horizontal = math.sqrt(dx * dx + dz * dz)
+    if horizontal + abs(dy) < 1e-6:
         return False
-    if flat > 1e-6:
+    if horizontal > 1e-6:
         e.yaw = math.degrees(math.atan2(-dx, dz))
-    e.pitch = -math.degrees(math.atan2(dy, flat))
+    e.pitch = -math.degrees(math.atan2(dy, horizontal))
     return True

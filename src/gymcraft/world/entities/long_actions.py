@@ -1,4 +1,4 @@
-"""Starts and ends an entity's action of many ticks."""
+"""Starting and ending a long action (`Entity.job`), such as walking, digging or eating."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear

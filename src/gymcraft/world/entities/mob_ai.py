@@ -1,4 +1,4 @@
-"""What a mob decides to do: hunt, flee, follow food or stroll."""
+"""Mob AI: choosing targets, fleeing, following food, wandering and despawning."""
 
 import math
 
@@ -27,18 +27,18 @@ from gymcraft.world.tables.rows import (
 )
 
 THINK_TICKS = 10
-ACTIVE_RANGE = 32  # further from the agent, mobs do not stroll, and monsters may vanish
-STROLL_SPEED = 0.045  # the acceleration of a mob that is in no hurry
-WARDEN_SNIFFS = 24  # thoughts with someone near, until it is angry
+ACTIVE_RANGE = 32  # further from the agent, mobs do not wander, and monsters may despawn
+STROLL_SPEED = 0.045  # the acceleration of a wandering mob
+WARDEN_SNIFFS = 24  # AI updates with a target nearby until a warden attacks
 
 
 @kernel
-def _hunts(mind: int, other: EntityRow) -> bool:
+def _targets(mind: int, other: EntityRow) -> bool:
     if mind == WARDEN:
         return other.mind != WARDEN
     if mind == GOLEM:
         return other.monster and other.mind != CREEPER
-    if mind == VILLAGER:  # is afraid of, really
+    if mind == VILLAGER:  # a villager's "target" is what it flees from
         return other.mind == ZOMBIE
     return (
         other.mind == PLAYER
@@ -48,7 +48,7 @@ def _hunts(mind: int, other: EntityRow) -> bool:
 
 
 @kernel
-def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
+def _nearest_target(w: World, e: Entity, mind: int, within: float) -> int:
     found = NONE
     for index in range(w.header.entity_count):
         other = w.entities[index]
@@ -57,7 +57,7 @@ def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
             and other.health > 0
             and not other.invulnerable
             and other.id != e.id
-            and _hunts(mind, w.tables.entities[other.type])
+            and _targets(mind, w.tables.entities[other.type])
         ):
             distance = distance_between(e, other)
             if distance < within and (mind == WARDEN or can_see(w, e, other)):
@@ -66,7 +66,7 @@ def _nearest_foe(w: World, e: Entity, mind: int, within: float) -> int:
 
 
 @kernel
-def _hunt(w: World, e: Entity, kind: EntityRow) -> None:
+def _hostile_ai(w: World, e: Entity, kind: EntityRow) -> None:
     mind = e.mind
     foe = find_entity(w, mind.attacker) if mind.provoked else NONE
     if foe != NONE and (mind.attacker != mind.target or e.job.kind != ATTACKING) and w.entities[foe].living:
@@ -78,7 +78,7 @@ def _hunt(w: World, e: Entity, kind: EntityRow) -> None:
         if foe != NONE and distance_between(e, w.entities[foe]) > kind.follow_range:
             finish(e, TOO_FAR)
     elif kind.mind != SPIDER or not has_daylight(w, math.floor(e.x), math.floor(e.y + 0.5), math.floor(e.z)):
-        foe = _nearest_foe(w, e, kind.mind, kind.follow_range)
+        foe = _nearest_target(w, e, kind.mind, kind.follow_range)
         mind.timer = min(mind.timer + 1, WARDEN_SNIFFS) if kind.mind == WARDEN and foe != NONE else 0
         if foe != NONE and (kind.mind != WARDEN or mind.timer == WARDEN_SNIFFS):
             start_fight(e, w.entities[foe])
@@ -87,23 +87,23 @@ def _hunt(w: World, e: Entity, kind: EntityRow) -> None:
 
 
 @kernel
-def _head_for(w: World, e: Entity, dx: float, dz: float, haste: float) -> None:
+def _walk_by(w: World, e: Entity, dx: float, dz: float, haste: float) -> None:
     start_walking(w, e, e.x + dx, e.y, e.z + dz, 1.0)
     e.job.haste = haste * (e.job.kind != IDLE)
 
 
 @kernel
-def _graze(w: World, e: Entity, kind: EntityRow) -> None:
+def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
     agent = w.entities[AGENT]
     e.mind.timer = 10 if e.mind.provoked else max(0, e.mind.timer - 1)
-    zombie = _nearest_foe(w, e, VILLAGER, 8.0) if kind.mind == VILLAGER else NONE
-    bait = w.tables.items[w.containers[agent.inventory].slots[MAIN_HAND].item].tempts & kind.appetite
+    zombie = _nearest_target(w, e, VILLAGER, 8.0) if kind.mind == VILLAGER else NONE
+    tempted = w.tables.items[w.containers[agent.inventory].slots[MAIN_HAND].item].tempts & kind.appetite
     if zombie != NONE:
         scale = 8 / max(0.1, distance_between(e, w.entities[zombie]))
-        _head_for(w, e, (e.x - w.entities[zombie].x) * scale, (e.z - w.entities[zombie].z) * scale, -0.4)
+        _walk_by(w, e, (e.x - w.entities[zombie].x) * scale, (e.z - w.entities[zombie].z) * scale, -0.4)
     elif e.mind.timer > 0 and (e.job.kind == IDLE or e.mind.provoked):
-        _head_for(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
-    elif bait != 0 and e.mind.timer == 0 and distance_between(e, agent) < 10:
+        _walk_by(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
+    elif tempted != 0 and e.mind.timer == 0 and distance_between(e, agent) < 10:
         start_walking(w, e, agent.x, agent.y, agent.z, 2.5)
     if e.type == w.tables.ids.chicken and roll(w) < THINK_TICKS / 9000:
         pop_out(w, fresh(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z))
@@ -122,12 +122,12 @@ def think(w: World, e: Entity) -> None:
     if kind.mind == PLAYER or ((e.age + e.id) % THINK_TICKS != 0 and not e.mind.provoked):
         return
     if kind.mind == PASSIVE or kind.mind == VILLAGER:
-        _graze(w, e, kind)
+        _passive_ai(w, e, kind)
     else:
-        _hunt(w, e, kind)
+        _hostile_ai(w, e, kind)
     e.mind.provoked = False
     is_far = distance_between(e, w.entities[AGENT]) > ACTIVE_RANGE
     if e.job.kind == IDLE and not is_far and roll(w) < THINK_TICKS / 120:
-        _head_for(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
+        _walk_by(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
     if e.mind.wild and is_far and e.age > 600 and roll(w) < THINK_TICKS / 800:
         clear(e)

@@ -1,4 +1,4 @@
-"""Walks to a dropped item and picks it up, whole or not at all."""
+"""The pick-up action: walks to a dropped item and takes the whole stack, or none of it."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
@@ -17,7 +17,7 @@ from gymcraft.world.state.records import (
     World,
 )
 
-MAX_TURNS = 40  # after an item that a current keeps moving
+MAX_TURNS = 40  # limits the chase after an item that a current keeps moving
 
 
 @kernel
@@ -34,7 +34,7 @@ def _take(w: World, e: Entity, item: Entity) -> None:
 
 @kernel
 def fetch(w: World, e: Entity) -> None:
-    """After a tick of walking: takes the item, or follows it if it has rolled on."""
+    """Runs after a tick of walking: takes the item, or follows it if it has moved."""
     job, index = e.job, find_entity(w, e.job.target)
     if index == NONE:
         finish(e, TARGET_GONE)

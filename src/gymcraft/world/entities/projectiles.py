@@ -1,4 +1,4 @@
-"""Entities that are not alive: projectiles, lit TNT and lightning, and dropped items in harm's way."""
+"""Projectiles (arrows, pearls, potions), primed TNT, lightning, and items destroyed by fire or cactus."""
 
 import math
 
@@ -19,25 +19,25 @@ from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
 from gymcraft.world.tables.rows import AIR, CREEPER, FIRE, PRICKLY
 
-BOLT_TICKS = 10  # it strikes in the first, and then is only seen
+BOLT_TICKS = 10  # lightning strikes in its first tick, and is only visual after that
 
 
 @kernel
-def launch(w: World, e: Entity, entity_type: int, way: Point, speed: float, spread: float) -> int:
-    """Sends a projectile from an entity's eyes. Returns its place, or NONE."""
+def launch(w: World, e: Entity, entity_type: int, vec: Point, speed: float, spread: float) -> int:
+    """Launches a projectile from an entity's eyes. Returns its index, or NONE."""
     index = spawn(w, entity_type, e.x, e.y + e.eye_height - 0.1, e.z)
     if index != NONE:
-        shot, length = w.entities[index], max(1e-4, math.sqrt(way[0] ** 2 + way[1] ** 2 + way[2] ** 2))
-        shot.vx = (way[0] / length + jitter(w, 0.01 * spread)) * speed
-        shot.vy = (way[1] / length + jitter(w, 0.01 * spread)) * speed
-        shot.vz = (way[2] / length + jitter(w, 0.01 * spread)) * speed
+        shot, length = w.entities[index], max(1e-4, math.sqrt(vec[0] ** 2 + vec[1] ** 2 + vec[2] ** 2))
+        shot.vx = (vec[0] / length + jitter(w, 0.01 * spread)) * speed
+        shot.vy = (vec[1] / length + jitter(w, 0.01 * spread)) * speed
+        shot.vz = (vec[2] / length + jitter(w, 0.01 * spread)) * speed
         shot.mind.attacker = e.id
     return index
 
 
 @kernel
 def _teleport_thrower(w: World, pearl: Entity) -> None:
-    """To the first place with room, back along the pearl's way."""
+    """Teleports to the first position with enough room, searching back along the pearl's flight."""
     index = find_entity(w, pearl.mind.attacker)
     for attempt in range(20 if index != NONE else 0):
         e, back = w.entities[index], attempt // 2 * 0.1
@@ -50,7 +50,7 @@ def _teleport_thrower(w: World, pearl: Entity) -> None:
 
 
 @kernel
-def _land(w: World, shot: Entity, victim: int) -> None:
+def _on_hit(w: World, shot: Entity, victim: int) -> None:
     ids = w.tables.ids
     if shot.type == ids.ender_pearl:
         _teleport_thrower(w, shot)
@@ -67,26 +67,26 @@ def _land(w: World, shot: Entity, victim: int) -> None:
 
 
 @kernel
-def _fly(w: World, shot: Entity) -> None:
-    start, way = (shot.x, shot.y, shot.z), (shot.vx, shot.vy, shot.vz)
-    share, victim = trace(w, start, way), NONE
+def _tick_projectile(w: World, shot: Entity) -> None:
+    start, vec = (shot.x, shot.y, shot.z), (shot.vx, shot.vy, shot.vz)
+    t, victim = trace(w, start, vec), NONE
     for index in range(w.header.entity_count):
         e = w.entities[index]
         if e.living and (e.id != shot.mind.attacker or shot.age > 5):
             x0, y0, z0, x1, y1, z1 = body_at(e, e.x, e.y, e.z)
-            reached = enters(start, way, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
-            if reached < share:
-                share, victim = reached, index
-    shot.x, shot.y, shot.z = shot.x + way[0] * share, shot.y + way[1] * share, shot.z + way[2] * share
-    if share < CLEAR:
-        _land(w, shot, victim)
+            reached = enters(start, vec, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
+            if reached < t:
+                t, victim = reached, index
+    shot.x, shot.y, shot.z = shot.x + vec[0] * t, shot.y + vec[1] * t, shot.z + vec[2] * t
+    if t < CLEAR:
+        _on_hit(w, shot, victim)
     else:
         heavy = shot.type == w.tables.ids.arrow or shot.type == w.tables.ids.potion
-        shot.vx, shot.vy, shot.vz = way[0] * 0.99, way[1] * 0.99 - (0.05 if heavy else 0.03), way[2] * 0.99
+        shot.vx, shot.vy, shot.vz = vec[0] * 0.99, vec[1] * 0.99 - (0.05 if heavy else 0.03), vec[2] * 0.99
 
 
 @kernel
-def _lightning(w: World, bolt: Entity) -> None:
+def _strike_lightning(w: World, bolt: Entity) -> None:
     for index in range(w.header.entity_count):
         e = w.entities[index]
         if e.living and max(abs(e.x - bolt.x), abs(e.z - bolt.z)) < 3 + e.width / 2 and -4 < e.y - bolt.y < 9:
@@ -104,7 +104,7 @@ def tick_thing(w: World, e: Entity) -> None:
             clear(e)
     elif e.type == w.tables.ids.lightning_bolt:
         if e.age == 0:
-            _lightning(w, e)
+            _strike_lightning(w, e)
         elif e.age >= BOLT_TICKS:
             clear(e)
     elif e.type == w.tables.ids.primed_tnt:
@@ -115,4 +115,4 @@ def tick_thing(w: World, e: Entity) -> None:
         if e.age >= TNT_FUSE:
             explode(w, e, 4.0)
     elif e.mind.attacker != 0:
-        _fly(w, e)
+        _tick_projectile(w, e)

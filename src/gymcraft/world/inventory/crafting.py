@@ -1,4 +1,4 @@
-"""Matches an entity's crafting grid against the recipes, and crafts."""
+"""Crafting: matches a crafting grid against the shaped and shapeless recipes, and crafts the result."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.entities.item_entities import exchange, hand_back
@@ -13,7 +13,7 @@ def takes(w: World, ingredient: int, item: int) -> bool:
 
 
 @kernel
-def _fits_shape(w: World, recipe: RecipeRow, inventory: Container, corner: int) -> bool:
+def _matches_shaped(w: World, recipe: RecipeRow, inventory: Container, corner: int) -> bool:
     straight = mirrored = True
     for row in range(recipe.height):
         for column in range(recipe.width):
@@ -26,9 +26,9 @@ def _fits_shape(w: World, recipe: RecipeRow, inventory: Container, corner: int) 
 
 
 @kernel
-def _fits_heap(w: World, recipe: RecipeRow, inventory: Container) -> bool:
-    """Gives each item an ingredient of its own, trying every way, since ingredients may overlap."""
-    matched, sets = w.scratch.matched, 1 << recipe.filled  # which sets of ingredients can be used up
+def _matches_shapeless(w: World, recipe: RecipeRow, inventory: Container) -> bool:
+    """Assigns each item to a different ingredient. Ingredients may overlap, so it tracks all subsets."""
+    matched, sets = w.scratch.matched, 1 << recipe.filled  # by bit mask: the subsets matched so far
     for used in range(sets):
         matched[used] = used == 0
     for slot in range(GRID, GRID + 9):
@@ -44,7 +44,7 @@ def _fits_heap(w: World, recipe: RecipeRow, inventory: Container) -> bool:
 
 @entry
 def find_recipe(w: World, inventory: Container) -> int:
-    """The row of the recipe that the grid shows, or NONE."""
+    """The row of the recipe that the grid matches, or NONE."""
     filled, top, left, bottom, right = 0, 3, 3, 0, 0
     for cell in range(9):
         if inventory.slots[GRID + cell].item != 0:
@@ -56,16 +56,16 @@ def find_recipe(w: World, inventory: Container) -> int:
         if recipe.filled != filled:
             continue
         if recipe.width == 0:
-            if _fits_heap(w, recipe, inventory):
+            if _matches_shapeless(w, recipe, inventory):
                 return index
         elif recipe.width == right - left and recipe.height == bottom - top:  # noqa: SIM102
-            if _fits_shape(w, recipe, inventory, GRID + 3 * top + left):
+            if _matches_shaped(w, recipe, inventory, GRID + 3 * top + left):
                 return index
     return NONE
 
 
 @kernel
-def _use_up_grid(w: World, e: Entity) -> None:
+def _consume_grid(w: World, e: Entity) -> None:
     for slot in range(GRID, GRID + 9):
         stack = w.containers[e.inventory].slots[slot]
         exchange(w, e, stack, w.tables.items[stack.item].remainder)
@@ -77,7 +77,7 @@ def craft(
 ) -> tuple[int, int]:
     """Turns one of each item in the grid into a result, of which up to `count` go into a slot.
 
-    The rest are handed back. Returns the outcome and how many went into the slot.
+    The rest go to the inventory. Returns the outcome and how many went into the slot.
     """
     result = w.scratch.result
     result.item, result.count = item, amount
@@ -89,7 +89,7 @@ def craft(
         return NO_SPACE, 0
     if slot < GRID:  # before a remainder can take its place
         pour(result, target.slots[slot], count)
-    _use_up_grid(w, e)
+    _consume_grid(w, e)
     if slot >= GRID:
         pour(result, target.slots[slot], min(count, room_in(w, target, slot, result)))
     hand_back(w, e, result)

@@ -1,4 +1,4 @@
-"""Which menu a block has, and the slots in it."""
+"""Menu layouts: the slots of the inventory, crafting table, chest, furnace and stonecutter screens."""
 
 import functools
 from typing import NamedTuple
@@ -16,11 +16,11 @@ _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)
 
 
 class NoMenuError(GymCraftError):
-    """Why a block shows no menu."""
+    """A block's menu cannot be opened."""
 
 
 class Label(NamedTuple):
-    """How a slot is shown: its category, and its place in the game's window."""
+    """How a slot is shown: its category, and its position in the game's window."""
 
     category: str
     x: int = 0
@@ -64,11 +64,11 @@ def block_layout(level: Level, cell: Cell) -> Layout:
             (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
     if block.name == stonecutter.MENU_TYPE:
-        slab, result = (
+        ingredient, result = (
             SlotGroup(level.inventory, (GRID,), (Label("menu", 20, 33),)),
             SlotGroup(None, (0,), (Label("menu", 143, 33),)),
         )
-        return Layout(block.name, block.title, (_inventory(level), slab, result))
+        return Layout(block.name, block.title, (_inventory(level), ingredient, result))
     raise NoMenuError(f"{block.name} has no menu")
 
 
@@ -80,7 +80,7 @@ def is_covered_chest(level: Level, cell: Cell) -> bool:
 
 
 def chest_cells(level: Level, cell: Cell) -> list[Cell]:
-    """A block's cell, or both cells of a double chest with the upper rows' first."""
+    """A block's cell, or both cells of a double chest, starting with the half that holds the top rows."""
     state = level.state_at(cell)
     properties = level.rules.properties_of(state)
     if properties.get("type") not in ("left", "right"):

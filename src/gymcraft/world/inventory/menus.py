@@ -1,4 +1,4 @@
-"""The agent's menu: opening and closing it, reading its slots, and moving items between them."""
+"""Container menus: opening and closing the agent's menu, reading its slots, and moving items."""
 
 import math
 import struct
@@ -37,7 +37,7 @@ class Moved(NamedTuple):
 
 
 class Menu:
-    """An open menu. Its slot ids count through the parts of its layout."""
+    """An open menu. Slot ids run through the slot groups of its layout in order."""
 
     def __init__(self, level: Level, saved: dict[str, Any]) -> None:
         """`saved` is its part of the side store: session, cell, and a stonecutter's choice."""
@@ -46,7 +46,7 @@ class Menu:
         self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)
         self.labels = [label for part in self.layout.parts for label in part.labels]
         self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
-        self._blocks, self._lapsed = self._standing(), False
+        self._blocks, self._expired = self._current_blocks(), False
         self._checked_changes = level.header.block_changes
 
     def contents(self) -> list[SlotContents]:
@@ -57,7 +57,7 @@ class Menu:
         return found
 
     def memory(self) -> bytes:
-        """Bytes that change when the contents do, and are quicker to get."""
+        """Bytes that change whenever the contents do, and are cheaper to get."""
         containers = [bytes(part.container) for part in self.layout.parts if part.container]
         return b"".join([*containers, bytes([self.choice + 1])])
 
@@ -75,16 +75,16 @@ class Menu:
         return choice
 
     def is_valid(self) -> bool:
-        """Once false it stays so, even if the agent comes back or a like block is put in the place."""
-        self._lapsed = self._lapsed or not self._is_at_hand()
-        return not self._lapsed
+        """Once false it stays false, even if the agent comes back or the same block is placed again."""
+        self._expired = self._expired or not self._is_usable()
+        return not self._expired
 
-    def _is_at_hand(self) -> bool:
+    def _is_usable(self) -> bool:
         agent = self._level.agent
         if agent.health <= 0 or self.cell is None:
             return agent.health > 0
         if self._checked_changes != self._level.header.block_changes:
-            if self._standing() != self._blocks:
+            if self._current_blocks() != self._blocks:
                 return False
             self._checked_changes = self._level.header.block_changes
         eyes = (agent.x, agent.y + agent.eye_height, agent.z)
@@ -129,7 +129,7 @@ class Menu:
         recipe = self._level.tables.recipes[index]
         return recipe.result, recipe.count, 0, 0
 
-    def _standing(self) -> list[tuple[Cell, int]]:
+    def _current_blocks(self) -> list[tuple[Cell, int]]:
         level = self._level
         cells = chest_cells(level, self.cell) if self.cell else []
         return [(cell, level.rules.block_of(level.state_at(cell)).id) for cell in cells]

@@ -1,7 +1,7 @@
-"""A player's storage by the game's slot numbers.
+"""The hotbar: a player's inventory by the game's slot numbers.
 
-Kernels know only a main hand and a backpack. The chosen slot is the main hand, and the backpack holds the
-others in their order.
+Kernels know only a main hand and a backpack. The selected slot is the main hand, and the backpack holds
+the other slots in order.
 """
 
 from gymcraft.world.state.level import Level
@@ -15,30 +15,30 @@ def chosen_slot(level: Level, player: Entity) -> int:
 
 
 def storage_places(level: Level, player: Entity) -> list[int]:
-    """Where each slot is in the inventory."""
-    places = list(range(BACKPACK, GRID))
-    places.insert(chosen_slot(level, player), MAIN_HAND)
-    return places
+    """For each of the game's slot numbers, its index in `Container.slots`."""
+    indexes = list(range(BACKPACK, GRID))
+    indexes.insert(chosen_slot(level, player), MAIN_HAND)
+    return indexes
 
 
 def choose_slot(level: Level, player: Entity, slot: int) -> None:
     stacks = _stacks(level, player)
     level.side.notes.setdefault("entities", {}).setdefault(str(player.id), {})["slot"] = slot
-    _lay_out(level, player, stacks)
+    _store(level, player, stacks)
 
 
 def next_row(level: Level, player: Entity) -> None:
     """Brings the next nine slots into the hotbar, which goes to the back of the three rows."""
     stacks = _stacks(level, player)
-    _lay_out(level, player, stacks[HOTBAR : 3 * HOTBAR] + stacks[:HOTBAR] + stacks[3 * HOTBAR :])
+    _store(level, player, stacks[HOTBAR : 3 * HOTBAR] + stacks[:HOTBAR] + stacks[3 * HOTBAR :])
 
 
 def _stacks(level: Level, player: Entity) -> list[Stack]:
     slots = level.containers[player.inventory].slots
-    return [Stack.from_buffer_copy(slots[place]) for place in storage_places(level, player)]
+    return [Stack.from_buffer_copy(slots[index]) for index in storage_places(level, player)]
 
 
-def _lay_out(level: Level, player: Entity, stacks: list[Stack]) -> None:
-    for place, stack in zip(storage_places(level, player), stacks, strict=True):
-        level.containers[player.inventory].slots[place] = stack
-    player.job.kind = IDLE  # ends a dig or a meal
+def _store(level: Level, player: Entity, stacks: list[Stack]) -> None:
+    for index, stack in zip(storage_places(level, player), stacks, strict=True):
+        level.containers[player.inventory].slots[index] = stack
+    player.job.kind = IDLE  # interrupts digging or eating

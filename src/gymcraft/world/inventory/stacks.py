@@ -1,4 +1,4 @@
-"""Moves items between stacks, and finds room for them in an inventory."""
+"""Item stacks: moving and merging items, durability, and finding room in an inventory."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
@@ -23,7 +23,7 @@ from gymcraft.world.tables.rows import STORAGE
 
 @kernel
 def new_container(w: World, size: int) -> int:
-    """An empty container's place, or NONE if the world has no more."""
+    """The index of a new, empty container, or NONE if the world has no room for one."""
     index = 0
     while index < w.header.container_count and w.containers[index].used:
         index += 1
@@ -37,7 +37,7 @@ def new_container(w: World, size: int) -> int:
 
 @kernel
 def fresh(w: World, item: int, count: int) -> Stack:
-    """A new stack, which lasts until the next call."""
+    """A stack in scratch space, valid until the next call."""
     stack = w.scratch.stack
     stack.item, stack.count, stack.damage, stack.components = item, count, 0, 0
     return stack
@@ -86,7 +86,7 @@ def is_armor_slot(container: Container, slot: int) -> bool:
 
 @kernel
 def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
-    """Why a slot never takes any of a stack while it holds what it does, or DONE."""
+    """DONE if the slot accepts this kind of item, or else the reason why not. Ignores the count."""
     if is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
         return REFUSED
     if container.kind != STORAGE:
@@ -108,7 +108,7 @@ def room_in(w: World, container: Container, slot: int, stack: Stack) -> int:
 
 @kernel
 def stow(w: World, container: Container, first_slot: int, stack: Stack) -> int:
-    """Tops up equal stacks, then fills the lowest empty slots. Returns the slots it used, as bits."""
+    """Tops up equal stacks, then fills the lowest empty slots. Returns the slots it used, as a mask."""
     used = 0
     for filling_empty in range(2):
         for slot in range(first_slot, container.size):

@@ -1,4 +1,4 @@
-"""What a stonecutter offers for an item."""
+"""Stonecutter recipes for an input item."""
 
 import functools
 

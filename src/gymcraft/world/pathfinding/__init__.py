@@ -1,1 +1,1 @@
-"""Finding a path, and following it."""
+"""Pathfinding: A* search, and following the path."""

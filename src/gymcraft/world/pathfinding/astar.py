@@ -1,4 +1,4 @@
-"""A* over the places where an entity can stand, hang or float. It never digs or builds."""
+"""A* pathfinding over the positions where an entity can stand, climb or swim. It never digs or builds."""
 
 import math
 
@@ -27,12 +27,12 @@ from gymcraft.world.state.records import (
 )
 from gymcraft.world.tables.rows import WATER
 
-_SHORT_SEARCH = 256  # nodes; it keeps to the start of the index, which stays in the cache
-_PATIENCE = 400  # nodes spent looking for the right height once a way to the right column is known
+_SHORT_SEARCH = 256  # nodes; such a search uses only the start of the hash table, which stays in cache
+_EXTRA_NODES = 400  # nodes spent looking for the right height once the target's column is reached
 
 
 @kernel
-def _enqueue(scratch: Scratch, node: int, priority: float) -> None:
+def _heap_push(scratch: Scratch, node: int, priority: float) -> None:
     queue, at = scratch.queue, scratch.queue_length
     scratch.queue_length += 1
     while at > 0 and queue[(at - 1) >> 1].priority > priority:
@@ -42,7 +42,7 @@ def _enqueue(scratch: Scratch, node: int, priority: float) -> None:
 
 
 @kernel
-def _dequeue(scratch: Scratch) -> int:
+def _heap_pop(scratch: Scratch) -> int:
     queue, first = scratch.queue, scratch.queue[0].node
     scratch.queue_length -= 1
     last, at, child = scratch.queue_length, 0, 1
@@ -57,9 +57,9 @@ def _dequeue(scratch: Scratch) -> int:
 
 
 @kernel
-def _node_at(scratch: Scratch, place: Waypoint) -> int:
-    """The node of a place, new if it has none."""
-    key = place.x * 7919 + place.z * 104729 + math.floor(place.y) * 1299709
+def _node_at(scratch: Scratch, waypoint: Waypoint) -> int:
+    """Finds or adds the node of a position, in a hash table with linear probing."""
+    key = waypoint.x * 7919 + waypoint.z * 104729 + math.floor(waypoint.y) * 1299709
     while True:
         key &= scratch.index_mask
         index = scratch.node_index[key]
@@ -67,18 +67,18 @@ def _node_at(scratch: Scratch, place: Waypoint) -> int:
             index = scratch.node_index[key] = scratch.node_count
             scratch.node_count += 1
             node = scratch.nodes[index]
-            node.key, node.place, node.cost, node.parent, node.closed = key, place, math.inf, NONE, False
+            node.key, node.place, node.cost, node.parent, node.closed = key, waypoint, math.inf, NONE, False
             return index
         known = scratch.nodes[index].place
-        if known.x == place.x and known.z == place.z and known.y == place.y:
+        if known.x == waypoint.x and known.z == waypoint.z and known.y == waypoint.y:
             return index
         key += 1
 
 
 @kernel
-def _shortfall(job: LongAction, place: Waypoint) -> float:
-    """How far a cell is from bringing the job's target within reach, horizontally."""
-    dx, dz = abs(job.x - place.x - 0.5), abs(job.z - place.z - 0.5)
+def _shortfall(job: LongAction, waypoint: Waypoint) -> float:
+    """The horizontal distance from a cell to where the target is within reach."""
+    dx, dz = abs(job.x - waypoint.x - 0.5), abs(job.z - waypoint.z - 0.5)
     if dx <= 0.5 and dz <= 0.5:
         return 0.0
     dx, dz = max(0.0, dx - 0.15), max(0.0, dz - 0.15)  # there is a little room within a cell
@@ -99,7 +99,7 @@ def _expand(w: World, e: Entity, index: int) -> None:
     scratch, node, end = w.scratch, w.scratch.nodes[index], w.scratch.place
     came_from = scratch.nodes[max(node.parent, 0)].place
     for move in range(MOVES):
-        # On level ground a sharp turn is hardly ever part of the best way, so mobs save its cost.
+        # On level ground a sharp turn is rarely on the best path, so mobs skip it to save time.
         turns_back = (
             MOVE_X[move] * (node.place.x - came_from.x) + MOVE_Z[move] * (node.place.z - came_from.z) < 0
         )
@@ -110,11 +110,11 @@ def _expand(w: World, e: Entity, index: int) -> None:
             neighbour, cost = scratch.nodes[found], node.cost + _cost(w, node.place, end)
             if cost < neighbour.cost and not neighbour.closed:
                 neighbour.place, neighbour.cost, neighbour.parent = end, cost, index
-                _enqueue(scratch, found, cost + 1.1 * _shortfall(e.job, end) + 0.5 * abs(e.job.y - end.y))
+                _heap_push(scratch, found, cost + 1.1 * _shortfall(e.job, end) + 0.5 * abs(e.job.y - end.y))
 
 
 @kernel
-def _keep_route(w: World, e: Entity, last: int) -> None:
+def _store_path(w: World, e: Entity, last: int) -> None:
     nodes, route = w.scratch.nodes, e.route
     length, index = 0, last
     while index != NONE:
@@ -128,7 +128,7 @@ def _keep_route(w: World, e: Entity, last: int) -> None:
 
 @kernel
 def find_path(w: World, e: Entity, node_limit: int) -> bool:
-    """Routes an entity to its job's target, or else as near as it can get. Returns whether it gets there."""
+    """Plans a path to the action's target, or as near as possible. Returns whether it gets there."""
     scratch = w.scratch
     scratch.node_count, scratch.queue_length = 0, 0
     scratch.index_mask = 4 * (MAX_NODES if node_limit > _SHORT_SEARCH else _SHORT_SEARCH) - 1
@@ -136,12 +136,12 @@ def find_path(w: World, e: Entity, node_limit: int) -> bool:
     locate(w, e, scratch.place)
     best = _node_at(scratch, scratch.place)
     scratch.nodes[best].cost = 0.0
-    _enqueue(scratch, best, 0.0)
+    _heap_push(scratch, best, 0.0)
     best_miss = math.inf
     while (
         scratch.queue_length > 0 and max(scratch.node_count, scratch.queue_length // 2) < node_limit - MOVES
     ):
-        index = _dequeue(scratch)
+        index = _heap_pop(scratch)
         node = scratch.nodes[index]
         if node.closed:
             continue
@@ -153,7 +153,7 @@ def find_path(w: World, e: Entity, node_limit: int) -> bool:
         if miss <= 1.25:
             break
         if shortfall == 0:
-            node_limit = min(node_limit, scratch.node_count + _PATIENCE)
+            node_limit = min(node_limit, scratch.node_count + _EXTRA_NODES)
         _expand(w, e, index)
-    _keep_route(w, e, best)
+    _store_path(w, e, best)
     return best_miss < 1e4

@@ -1,4 +1,4 @@
-"""Follows a path by pressing keys, plans again when it is blocked, and gives up when nothing helps."""
+"""Path following: steers with the movement keys, replans when blocked, and gives up when stuck."""
 
 import math
 
@@ -28,8 +28,8 @@ MAX_REPLANS = 3
 REPLAN_TICKS = 5
 STUCK_TICKS = 40  # without coming 0.05 blocks nearer to the next waypoint
 MAX_LEGS = 256  # plans for one walk, so that even a chase ends
-CHASE_NODES, STROLL_NODES = 160, 40  # a mob does not think far
-EXACT = 1e-3  # near enough, for a stop distance of 0
+CHASE_NODES, STROLL_NODES = 160, 40  # node limits of a mob's search
+EXACT = 1e-3  # the tolerance for a stop distance of 0
 
 
 @kernel
@@ -44,14 +44,14 @@ def has_arrived(e: Entity) -> bool:
 
 @kernel
 def stop_before_danger(w: World, e: Entity) -> None:
-    """One who lets go of the keys slides on a little."""
+    """Stops an entity that would slide into a dangerous block after releasing the keys."""
     if flags_in(w, stretched(body_at(e, e.x, e.y, e.z), 3 * e.vx, 0.0, 3 * e.vz)) & DANGEROUS:
         e.vx, e.vz = 0.0, 0.0
 
 
 @kernel
 def plan(w: World, e: Entity) -> int:
-    """Finds a route to the job's target. Returns DONE, or why there is none worth walking."""
+    """Plans a path to the action's target. Returns DONE, or the reason why there is no useful one."""
     route = e.route
     mob_nodes = STROLL_NODES if e.job.kind == WALKING else CHASE_NODES
     route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else mob_nodes)
@@ -83,7 +83,7 @@ def _is_passable(w: World, e: Entity) -> bool:
 
 @kernel
 def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
-    """Presses the keys that best turn the present velocity into one that ends at a point."""
+    """Sets the movement input that best changes the current velocity into one that stops at a point."""
     distance = _distance(e, x, z)
     push, left_to_go = acceleration(w, e) * KEY_STRENGTH, max(0.0, distance - stop_short)
     scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
@@ -102,7 +102,7 @@ def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
 
 @kernel
 def _follow(w: World, e: Entity) -> float:
-    """Heads for the next waypoint, or past the last one for the target. Returns how far that still is."""
+    """Steers to the next waypoint, or to the target after the last one. Returns the distance left."""
     route = e.route
     place = route.waypoints[min(route.next, route.length - 1)]
     x, z, stop_short = place.x + 0.5, place.z + 0.5, 0.0
@@ -130,20 +130,20 @@ def _pass_waypoint(e: Entity) -> None:
 
 @kernel
 def walk(w: World, e: Entity) -> int:
-    """Presses this tick's keys. Returns DONE while the walk can go on, or else why it cannot."""
+    """Sets this tick's movement input. Returns DONE while the walk can continue, or else why not."""
     route = e.route
     _pass_waypoint(e)
     at_end = route.next == route.length
     if at_end and not route.goes_on and route.waited >= 10:
         return FELL_SHORT
-    trouble = STUCK if route.waited >= STUCK_TICKS else DONE if _is_passable(w, e) else BLOCKED
-    if trouble != DONE and w.header.tick - route.planned_at < REPLAN_TICKS:
+    problem = STUCK if route.waited >= STUCK_TICKS else DONE if _is_passable(w, e) else BLOCKED
+    if problem != DONE and w.header.tick - route.planned_at < REPLAN_TICKS:
         return DONE
-    if trouble != DONE or (at_end and route.goes_on):
-        route.replans += trouble != DONE
-        outcome = trouble if route.replans > MAX_REPLANS else plan(w, e)
-        if trouble != DONE and (outcome != DONE or not route.complete):
-            return trouble
+    if problem != DONE or (at_end and route.goes_on):
+        route.replans += problem != DONE
+        outcome = problem if route.replans > MAX_REPLANS else plan(w, e)
+        if problem != DONE and (outcome != DONE or not route.complete):
+            return problem
         if outcome != DONE:
             return outcome
     distance = _follow(w, e)
@@ -160,4 +160,4 @@ def start_walking(w: World, e: Entity, x: float, y: float, z: float, stop_distan
     if has_arrived(e):
         finish(e, DONE)
     else:
-        e.route.goes_on = True  # an empty route that goes on is planned in the first tick
+        e.route.goes_on = True  # with no waypoints yet, this makes the first tick plan a path

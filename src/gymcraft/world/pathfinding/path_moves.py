@@ -1,4 +1,4 @@
-"""Where an entity gets to from one cell in one move, judged by the real collision shapes."""
+"""The neighbours of a pathfinding node: walking, jumping, falling and climbing, by real collision shapes."""
 
 import math
 
@@ -29,7 +29,7 @@ FIRST_DIAGONAL, RISE, SINK, MOVES = 4, 8, 9, 10
 
 @kernel
 def come_to_rest(w: World, e: Entity, x: int, height: float, z: int, place: Waypoint) -> bool:
-    """Finds where an entity let go in the middle of a column stops, if it stops unharmed."""
+    """Finds where an entity dropped in the middle of a column lands. Returns whether that is safe."""
     x0, _, z0, x1, _, z1 = body_at(e, x + 0.5, height, z + 0.5)
     start = math.floor(height + TOUCH)
     for y in range(start, start - DEEPEST_DIVE, -1):
@@ -46,8 +46,8 @@ def come_to_rest(w: World, e: Entity, x: int, height: float, z: int, place: Wayp
 
 
 @kernel
-def _is_level(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> bool:
-    """The usual move, which needs no boxes: a small body, plain air, and a plain floor at the same height."""
+def _is_flat_move(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> bool:
+    """The fast path, without collision boxes: a small entity, air, and full blocks at the same height."""
     y = math.floor(start.y)
     if (
         y != start.y
@@ -79,15 +79,15 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
         held = flags_at(w, start.x, y, start.z) & flags_at(w, start.x, y - 1, start.z) & (WATER | CLIMBABLE)
         return held != 0 and is_free(w, body_at(e, start.x + 0.5, y, start.z + 0.5))
 
-    if _is_level(w, e, start, dx, dz):
+    if _is_flat_move(w, e, start, dx, dz):
         end.x, end.y, end.z, end.afloat = start.x + dx, height, start.z + dz, False
         return True
 
     step = w.tables.entities[e.type].step_height
     highest = start.y + (step if move >= FIRST_DIAGONAL else max(step, JUMP_HEIGHT))
     while True:
-        way = stretched(body_at(e, start.x + 0.5, height, start.z + 0.5), dx, 0.0, dz)
-        top = highest_obstacle(w, way)
+        swept = stretched(body_at(e, start.x + 0.5, height, start.z + 0.5), dx, 0.0, dz)
+        top = highest_obstacle(w, swept)
         if top == NOTHING:
             break
         if top > highest:
@@ -95,15 +95,15 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
         height = top
     end.jump = height > start.y + step
     if move >= FIRST_DIAGONAL:
-        way = stretched(way, 0.0, -0.5, 0.0)  # a corner is cut over its two neighbours
-    if flags_in(w, way) & DANGEROUS or not come_to_rest(w, e, start.x + dx, height, start.z + dz, end):
+        swept = stretched(swept, 0.0, -0.5, 0.0)  # a diagonal also passes over the two cells beside it
+    if flags_in(w, swept) & DANGEROUS or not come_to_rest(w, e, start.x + dx, height, start.z + dz, end):
         return False
     return move < FIRST_DIAGONAL or (end.y >= start.y - step and end.afloat == start.afloat)
 
 
 @kernel
 def locate(w: World, e: Entity, place: Waypoint) -> None:
-    """The cell that an entity stands on. At an edge or beside a post that is not the one under its middle."""
+    """The cell that an entity stands on. At an edge or beside a post, it is not the one under its centre."""
     for corner in range(5):
         reach = e.width / 2 + 0.05 if corner else 0.0
         x, z = math.floor(e.x + reach * MOVE_X[corner + 3]), math.floor(e.z + reach * MOVE_Z[corner + 3])

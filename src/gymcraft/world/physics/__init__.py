@@ -1,1 +1,1 @@
-"""Movement, collisions, rays and explosions."""
+"""Physics: movement, collisions, raycasts and explosions."""

@@ -1,4 +1,4 @@
-"""Boxes against the collision shapes of blocks."""
+"""Collision of bounding boxes (AABBs) with the shapes of blocks."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
 from gymcraft.world.tables.rows import CUBE, SOLID
 
 TOUCH = 1e-7  # boxes that overlap by less than this only touch
-NOTHING = -1e9  # the height of a top that is not there
+NOTHING = -1e9  # stands for the height of an obstacle when there is none
 
 
 class Box(NamedTuple):
@@ -29,7 +29,7 @@ def body_at(e: Entity, x: float, y: float, z: float) -> Box:
 
 @kernel
 def stretched(box: Box, dx: float, dy: float, dz: float) -> Box:
-    """All that a box passes on its way."""
+    """The box that covers `box` along the whole of a movement."""
     x0, y0, z0, x1, y1, z1 = box
     return Box(
         x0 + min(dx, 0.0), y0 + min(dy, 0.0), z0 + min(dz, 0.0),
@@ -78,14 +78,14 @@ def is_free(w: World, box: Box) -> bool:
 
 @kernel
 def flags_in(w: World, box: Box) -> int:
-    """The flags of all the cells that a box reaches into."""
+    """The union of the flags of all cells that a box overlaps."""
     x0, y0, z0 = math.floor(box.x0 + TOUCH), math.floor(box.y0 + TOUCH), math.floor(box.z0 + TOUCH)
     x1, y1, z1 = math.ceil(box.x1 - TOUCH), math.ceil(box.y1 - TOUCH), math.ceil(box.z1 - TOUCH)
     return flags_between(w, x0, y0, z0, x1, y1, z1)
 
 
 @kernel
-def _push(scratch: Scratch, axis: int, distance: float) -> float:
+def _clip_axis(scratch: Scratch, axis: int, distance: float) -> float:
     low, high = scratch.mover.low, scratch.mover.high
     a, b = (axis + 1) % 3, (axis + 2) % 3
     for index in range(scratch.box_count):
@@ -105,12 +105,12 @@ def _push(scratch: Scratch, axis: int, distance: float) -> float:
 
 @kernel
 def slide(scratch: Scratch, box: Box, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
-    """How far a box gets among the listed obstacles. As in the game: vertically, then the longer way."""
+    """How far a box can move among the collected obstacles. As in the game: y, then the longer axis."""
     low, high = scratch.mover.low, scratch.mover.high
     low[0], low[1], low[2], high[0], high[1], high[2] = box
-    dy = _push(scratch, 1, dy)
+    dy = _clip_axis(scratch, 1, dy)
     if abs(dx) < abs(dz):
-        dz = _push(scratch, 2, dz)
-        return _push(scratch, 0, dx), dy, dz
-    dx = _push(scratch, 0, dx)
-    return dx, dy, _push(scratch, 2, dz)
+        dz = _clip_axis(scratch, 2, dz)
+        return _clip_axis(scratch, 0, dx), dy, dz
+    dx = _clip_axis(scratch, 0, dx)
+    return dx, dy, _clip_axis(scratch, 2, dz)

@@ -1,4 +1,4 @@
-"""Explosions, by the game's rays and formula."""
+"""Explosions of TNT and creepers: block destruction, damage and knockback, by the game's formulas."""
 
 import math
 
@@ -27,10 +27,10 @@ def prime_tnt(w: World, x: int, y: int, z: int, fuse: int) -> None:
 
 
 @kernel
-def _cast(w: World, centre: Point, way: Point, force: float) -> None:
-    """Marks the cells that one ray breaks, counted from the centre's cell and at most 15 from it."""
+def _cast_ray(w: World, centre: Point, ray: Point, force: float) -> None:
+    """Marks the cells that one ray destroys, relative to the centre's cell and at most 15 from it."""
     x, y, z = centre
-    step = 0.3 / math.sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2])
+    step = 0.3 / math.sqrt(ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2])
     for _ in range(48):
         cx, cy, cz = math.floor(x), math.floor(y), math.floor(z)
         state = state_at(w, cx, cy, cz)
@@ -41,7 +41,7 @@ def _cast(w: World, centre: Point, way: Point, force: float) -> None:
             return
         dx, dy, dz = cx - math.floor(centre[0]), cy - math.floor(centre[1]), cz - math.floor(centre[2])
         w.scratch.blasted[dx + 16 << 10 | dy + 16 << 5 | dz + 16] = True
-        x, y, z, force = x + way[0] * step, y + way[1] * step, z + way[2] * step, force - 0.225
+        x, y, z, force = x + ray[0] * step, y + ray[1] * step, z + ray[2] * step, force - 0.225
 
 
 @kernel
@@ -54,7 +54,7 @@ def _exposure(w: World, e: Entity, centre: Point) -> float:
 
 
 @kernel
-def _hit(w: World, e: Entity, centre: Point, power: float, cause: int) -> None:
+def _hit_entity(w: World, e: Entity, centre: Point, power: float, cause: int) -> None:
     dx, dy, dz = e.x - centre[0], e.y - centre[1], e.z - centre[2]
     nearness = 1 - math.sqrt(dx * dx + dy * dy + dz * dz) / (2 * power)
     if nearness <= 0:
@@ -72,7 +72,7 @@ def _hit(w: World, e: Entity, centre: Point, power: float, cause: int) -> None:
 
 @kernel
 def explode(w: World, source: Entity, power: float) -> None:
-    """The source is gone afterwards, or dead if it is the agent."""
+    """Removes the source, or kills it if it is the agent."""
     centre, cause, all_drop = (source.x, source.y + 0.06, source.z), source.id, not source.living
     if source.id == w.entities[AGENT].id:
         source.health = 0.0
@@ -82,20 +82,20 @@ def explode(w: World, source: Entity, power: float) -> None:
     for ray in range(16**3):
         x, y, z = (ray >> 8) - 7.5, (ray >> 4 & 15) - 7.5, (ray & 15) - 7.5
         if max(abs(x), max(abs(y), abs(z))) == 7.5:
-            _cast(w, centre, (x, y, z), power * (0.7 + 0.6 * roll(w)))
+            _cast_ray(w, centre, (x, y, z), power * (0.7 + 0.6 * roll(w)))
     for index in range(w.header.entity_count):
         if w.entities[index].id != 0:
-            _hit(w, w.entities[index], centre, power, cause)
+            _hit_entity(w, w.entities[index], centre, power, cause)
     cx, cy, cz = math.floor(centre[0]) - 16, math.floor(centre[1]) - 16, math.floor(centre[2]) - 16
     for cell in range(32**3):
         if w.scratch.blasted[cell]:
-            _shatter(
+            _destroy_block(
                 w, cx + (cell >> 10), cy + (cell >> 5 & 31), cz + (cell & 31), 1.0 if all_drop else 1 / power
             )
 
 
 @kernel
-def _shatter(w: World, x: int, y: int, z: int, drop_chance: float) -> None:
+def _destroy_block(w: World, x: int, y: int, z: int, drop_chance: float) -> None:
     state = state_at(w, x, y, z)
     if state == w.tables.ids.tnt:
         prime_tnt(w, x, y, z, 10 + int(roll(w) * 20))

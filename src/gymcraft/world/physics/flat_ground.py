@@ -1,6 +1,6 @@
-"""A short cut for the usual case: a body on level, plain ground, with nothing in its way.
+"""A fast path for movement on flat ground with no obstacles, which is the usual case.
 
-It gives what `motion.move` would, and mostly without reading a block, which in a batch is the costly part.
+The result equals that of `movement.move`, mostly without reading blocks, which is the main cost in a batch.
 """
 
 import math
@@ -16,7 +16,7 @@ _OBSTRUCTED = -1
 
 @kernel
 def _floor_flags(w: World, e: Entity, x0: int, z0: int, x1: int, z1: int) -> int:
-    """Those under some columns, or all flags if the columns themselves are not clear."""
+    """The flags of the floor under some columns, or all flags if the columns are obstructed."""
     y = e.footprint.y
     if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL):
         return _OBSTRUCTED
@@ -38,7 +38,7 @@ def survey(w: World, e: Entity) -> None:
     )
     changes = w.header.block_changes + 1 & 0x7FFFFFFF
     moved = (x0 ^ last.x) | (z0 ^ last.z) | (y ^ last.y) | (x1 - x0 ^ last.size_x) | (z1 - z0 ^ last.size_z)
-    if moved | (changes ^ last.changes):
+    if moved | (changes ^ last.changes):  # XOR and OR compare all six values with one branch
         last.changes, last.x, last.z, last.y, last.size_x, last.size_z = changes, x0, z0, y, x1 - x0, z1 - z0
         e.plain_footprint = _floor_flags(w, e, x0, z0, x1, z1) & (CUBE | SPECIAL) == CUBE
     e.on_the_flat = e.plain_footprint
@@ -46,7 +46,7 @@ def survey(w: World, e: Entity) -> None:
 
 @kernel
 def glide(w: World, e: Entity) -> bool:
-    """Moves a body that is on the flat, unless it would meet something. Returns whether it did."""
+    """Moves an entity on flat ground, unless it would meet an obstacle. Returns whether it moved."""
     half, last = e.width / 2 - TOUCH, e.footprint
     x0, x1 = (
         min(last.x, math.floor(e.x + e.vx - half)),

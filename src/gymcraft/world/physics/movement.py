@@ -1,4 +1,4 @@
-"""Moves an entity by one tick's distance: collisions, stepping up, sneaking at edges, and what it is in."""
+"""Entity movement: collisions, stepping up, sneaking at edges, landing and fall damage."""
 
 import math
 
@@ -25,13 +25,13 @@ SAFE_FALL = 3.0
 def floor_under(w: World, e: Entity) -> BlockRow:
     """The block whose friction counts."""
     if e.on_the_flat:
-        return w.tables.blocks[AIR]  # as good as any plain one
+        return w.tables.blocks[AIR]  # has the default friction, like flat ground
     return block_of(w, state_at(w, math.floor(e.x), math.floor(e.y - 0.500001), math.floor(e.z)))
 
 
 @kernel
 def sense(w: World, e: Entity) -> None:
-    """Notes the fluids and blocks that an entity is in."""
+    """Updates the flags of the blocks that an entity is in, and its depth in water and lava."""
     half, feet = e.width / 2 - 0.001, e.y + 0.001
     x0, y0, z0 = math.floor(e.x - half), math.floor(feet), math.floor(e.z - half)
     x1, y1, z1 = math.ceil(e.x + half), math.ceil(e.y + e.height - 0.001), math.ceil(e.z + half)
@@ -41,13 +41,13 @@ def sense(w: World, e: Entity) -> None:
             for y in range(y0, y1):
                 flags = flags_at(w, x, y, z)
                 if flags & WATER:
-                    e.water_depth = max(e.water_depth, _surface(w, x, y, z) - feet)
+                    e.water_depth = max(e.water_depth, _fluid_height(w, x, y, z) - feet)
                 elif flags & LAVA:
-                    e.lava_depth = max(e.lava_depth, _surface(w, x, y, z) - feet)
+                    e.lava_depth = max(e.lava_depth, _fluid_height(w, x, y, z) - feet)
 
 
 @kernel
-def _surface(w: World, x: int, y: int, z: int) -> float:
+def _fluid_height(w: World, x: int, y: int, z: int) -> float:
     if flags_at(w, x, y + 1, z) & (WATER | LAVA):
         return y + 1.0
     return y + w.tables.states[state_at(w, x, y, z)].fluid_ninths / 9
@@ -60,18 +60,18 @@ def _has_footing(w: World, e: Entity, dx: float, dz: float) -> bool:
 
 
 @kernel
-def _shorter(distance: float) -> float:
+def _step_back(distance: float) -> float:
     return 0.0 if abs(distance) <= 0.05 else distance - math.copysign(0.05, distance)
 
 
 @kernel
-def _keep_off_edge(w: World, e: Entity, dx: float, dz: float) -> tuple[float, float]:
+def _back_off_from_edge(w: World, e: Entity, dx: float, dz: float) -> tuple[float, float]:
     while dx != 0 and not _has_footing(w, e, dx, 0.0):
-        dx = _shorter(dx)
+        dx = _step_back(dx)
     while dz != 0 and not _has_footing(w, e, 0.0, dz):
-        dz = _shorter(dz)
+        dz = _step_back(dz)
     while dx != 0 and dz != 0 and not _has_footing(w, e, dx, dz):
-        dx, dz = _shorter(dx), _shorter(dz)
+        dx, dz = _step_back(dx), _step_back(dz)
     return dx, dz
 
 
@@ -105,7 +105,7 @@ def _collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[floa
 
 
 @kernel
-def _land(w: World, e: Entity) -> None:
+def _land_with_fall_damage(w: World, e: Entity) -> None:
     e.y = math.floor(e.y * 4096 + 0.5) / 4096  # so that rounding never leaves feet in the cell below
     floor = state_at(w, math.floor(e.x), math.floor(e.y - 0.2), math.floor(e.z))
     bounces = w.tables.flags[floor] & BOUNCY != 0 and not e.keys.sneak
@@ -126,7 +126,7 @@ def move(w: World, e: Entity) -> None:
         dx, dy, dz = dx * 0.25, dy * 0.05, dz * 0.25
         e.vx, e.vy, e.vz, e.fall_distance = 0.0, 0.0, 0.0, 0.0
     if e.keys.sneak and e.on_ground and dy <= 0:
-        dx, dz = _keep_off_edge(w, e, dx, dz)
+        dx, dz = _back_off_from_edge(w, e, dx, dz)
     mx, my, mz = _collide(w, e, dx, dy, dz)
     e.x, e.y, e.z = e.x + mx, e.y + my, e.z + mz
     e.hit_wall = mx != dx or mz != dz
@@ -136,7 +136,7 @@ def move(w: World, e: Entity) -> None:
     if e.water_depth > 0:
         e.fall_distance = 0.0
     if e.on_ground:
-        _land(w, e)
+        _land_with_fall_damage(w, e)
     elif my != dy:
         e.vy = 0.0
     elif my < 0:

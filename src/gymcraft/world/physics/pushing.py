@@ -1,4 +1,4 @@
-"""Currents carry bodies along, and bodies that overlap push each other apart."""
+"""Pushing by water currents, and between entities that overlap."""
 
 import math
 

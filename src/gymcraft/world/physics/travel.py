@@ -1,4 +1,4 @@
-"""Turns keys into one tick of walking, jumping, climbing or swimming, by the game's numbers."""
+"""Walking, sprinting, jumping, climbing, swimming and gravity: one tick of movement input, as in the game."""
 
 import math
 
@@ -13,10 +13,10 @@ from gymcraft.world.state.records import JUMP_BOOST, SLOWNESS, SPEED, Entity, Wo
 from gymcraft.world.tables.rows import CLIMBABLE, LAVA, PLAIN_FRICTION, WATER
 
 GRAVITY = 0.08
-RESTING_VY = -GRAVITY * 0.98  # of one who stands on a floor
+RESTING_VY = -GRAVITY * 0.98  # of an entity that stands on the ground
 JUMP_SPEED = 0.42
 KEY_STRENGTH = 0.98
-WADING_DEPTH = 0.4  # in less than this one jumps rather than swims
+WADING_DEPTH = 0.4  # in shallower fluid an entity jumps rather than swims
 CROUCH_HEIGHT, CROUCH_EYES = 0.3, 0.35  # how much lower they are
 
 
@@ -33,14 +33,14 @@ def is_climbing(w: World, e: Entity) -> bool:
 
 
 @kernel
-def _sprints(e: Entity) -> bool:
+def _is_sprinting(e: Entity) -> bool:
     return e.keys.sprint and e.keys.forward >= 0.8 and not e.crouching and not in_fluid(e) and e.hunger < 14
 
 
 @kernel
 def acceleration(w: World, e: Entity) -> float:
     """The speed that a fully pressed key adds in this tick."""
-    boost = 1.3 if _sprints(e) else 1.0
+    boost = 1.3 if _is_sprinting(e) else 1.0
     if in_fluid(e) or not e.on_ground:
         return 0.02 * boost
     boost *= (1 + 0.2 * e.effect_levels[SPEED]) * max(0.01, 1 - 0.15 * e.effect_levels[SLOWNESS])
@@ -67,9 +67,9 @@ def _jump(w: World, e: Entity) -> None:
         e.vy += 0.04
     elif e.on_ground and e.jump_delay == 0:
         e.vy = JUMP_SPEED * floor_under(w, e).jump_factor + 0.1 * e.effect_levels[JUMP_BOOST]
-        e.exhaustion += 0.2 if _sprints(e) else 0.05
+        e.exhaustion += 0.2 if _is_sprinting(e) else 0.05
         e.jump_delay = 10
-        if _sprints(e):
+        if _is_sprinting(e):
             sin, cos = sin_cos(e.yaw)
             e.vx, e.vz = e.vx - 0.2 * sin, e.vz + 0.2 * cos
 
@@ -102,7 +102,7 @@ def _swim(w: World, e: Entity, in_water: bool, start_y: float) -> None:
 
 
 @kernel
-def _settled(speed: float) -> float:
+def _zero_if_tiny(speed: float) -> float:
     return 0.0 if abs(speed) < 0.003 else speed
 
 
@@ -117,12 +117,12 @@ def is_standing_still(e: Entity) -> bool:
 def travel(w: World, e: Entity) -> None:
     if e.keys.sneak or e.crouching:
         _crouch(w, e)
-    e.vx, e.vy, e.vz = _settled(e.vx), _settled(e.vy), _settled(e.vz)
+    e.vx, e.vy, e.vz = _zero_if_tiny(e.vx), _zero_if_tiny(e.vy), _zero_if_tiny(e.vz)
     e.jump_delay = max(0, e.jump_delay - 1)
     _jump(w, e)
     _accelerate(w, e)
     if e.on_the_flat and e.vy == RESTING_VY and not e.crouching and glide(w, e):
-        if _sprints(e):
+        if _is_sprinting(e):
             e.exhaustion += 0.1 * math.sqrt(e.vx * e.vx + e.vz * e.vz)
         e.vx, e.vz = e.vx * (PLAIN_FRICTION * 0.91), e.vz * (PLAIN_FRICTION * 0.91)
         return
@@ -134,7 +134,7 @@ def travel(w: World, e: Entity) -> None:
         e.vy = max(e.vy, 0.0 if e.keys.sneak else -0.15)
         e.fall_distance = 0.0
     move(w, e)
-    if swimming or (e.on_ground and _sprints(e)):
+    if swimming or (e.on_ground and _is_sprinting(e)):
         e.exhaustion += (0.01 if swimming else 0.1) * math.sqrt(e.vx * e.vx + e.vz * e.vz)
     if (e.hit_wall or (e.keys.jump and not swimming)) and is_climbing(w, e):
         e.vy = 0.2

@@ -1,4 +1,4 @@
-"""Sines and cosines, four times as fast as the C library's, and with the same bits on every system."""
+"""Sine and cosine, four times as fast as the C library's and bit-identical on every platform."""
 
 import math
 

@@ -1,1 +1,1 @@
-"""What a player does with a crosshair and two mouse buttons, and without opening a menu."""
+"""Player controls: the crosshair, mouse buttons, held items, and crafting without a menu."""

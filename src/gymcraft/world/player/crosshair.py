@@ -1,4 +1,4 @@
-"""Finds what is under a player's crosshair and within reach."""
+"""The crosshair target: the block or mob that a player is looking at, within reach."""
 
 import math
 
@@ -18,18 +18,18 @@ from gymcraft.world.tables.rows import AIR, BORDER, DOWN, EAST, EMPTY, NORTH, SO
 class Aim(Record):
     """A mob, or else a block and its face, or neither."""
 
-    mob: int  # a place among the entities, or NONE
+    mob: int  # an index into World.entities, or NONE
     state: int  # AIR without a block
     x: int
     y: int
     z: int
     side: int
-    share: float  # of the reach
+    share: float  # the distance, as a fraction of BLOCK_REACH
 
 
 @kernel
-def _face(box: Box, x: float, y: float, z: float) -> int:
-    """The one that a point lies on."""
+def _face_at(box: Box, x: float, y: float, z: float) -> int:
+    """The face of a box that a point lies on."""
     side, gap = DOWN, abs(y - box.y0)
     for other, apart in (
         (UP, y - box.y1), (NORTH, z - box.z0), (SOUTH, z - box.z1), (WEST, x - box.x0), (EAST, x - box.x1)
@@ -40,8 +40,8 @@ def _face(box: Box, x: float, y: float, z: float) -> int:
 
 
 @kernel
-def _meet_block(w: World, eyes: Point, way: Point, aim: Aim) -> None:
-    """A block that stops nobody, such as a flower, is aimed at by a small box of its own."""
+def _hit_block(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
+    """A block with no collision shape, such as a flower, gets a small box to aim at."""
     x, y, z = aim.x, aim.y, aim.z
     shape = w.tables.shapes[w.tables.states[aim.state].shape]
     for index in range(shape.start, max(shape.stop, shape.start + 1)):
@@ -49,46 +49,44 @@ def _meet_block(w: World, eyes: Point, way: Point, aim: Aim) -> None:
         if index < shape.stop:
             low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
             box = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
-        share = enters(eyes, way, box)
-        if share < aim.share:
-            aim.share = share
-            aim.side = _face(
-                box, eyes[0] + way[0] * share, eyes[1] + way[1] * share, eyes[2] + way[2] * share
-            )
+        t = enters(eyes, ray, box)
+        if t < aim.share:
+            aim.share = t
+            aim.side = _face_at(box, eyes[0] + ray[0] * t, eyes[1] + ray[1] * t, eyes[2] + ray[2] * t)
 
 
 @kernel
-def _aim_at_blocks(w: World, eyes: Point, way: Point, aim: Aim) -> None:
+def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
     x, y, z = math.floor(eyes[0]), math.floor(eyes[1]), math.floor(eyes[2])
-    tx, ty, tz = leaves_at(eyes[0], way[0], x), leaves_at(eyes[1], way[1], y), leaves_at(eyes[2], way[2], z)
+    tx, ty, tz = leaves_at(eyes[0], ray[0], x), leaves_at(eyes[1], ray[1], y), leaves_at(eyes[2], ray[2], z)
     while True:
         state = state_at(w, x, y, z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
             aim.state, aim.x, aim.y, aim.z = state, x, y, z
-            _meet_block(w, eyes, way, aim)
+            _hit_block(w, eyes, ray, aim)
         if aim.share < CLEAR or min(tx, min(ty, tz)) >= CLEAR:
             return
         if tx <= ty and tx <= tz:
-            x, tx = x + (1 if way[0] > 0 else -1), tx + 1 / abs(way[0])
+            x, tx = x + (1 if ray[0] > 0 else -1), tx + 1 / abs(ray[0])
         elif ty <= tz:
-            y, ty = y + (1 if way[1] > 0 else -1), ty + 1 / abs(way[1])
+            y, ty = y + (1 if ray[1] > 0 else -1), ty + 1 / abs(ray[1])
         else:
-            z, tz = z + (1 if way[2] > 0 else -1), tz + 1 / abs(way[2])
+            z, tz = z + (1 if ray[2] > 0 else -1), tz + 1 / abs(ray[2])
 
 
 @entry_on_demand
 def take_aim(w: World, e: Entity, aim: Aim) -> None:
     (dx, dy, dz), eyes = gaze(e), eyes_of(e)
-    way = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
+    ray = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
     aim.mob, aim.share = NONE, CLEAR
-    _aim_at_blocks(w, eyes, way, aim)
+    _raycast_blocks(w, eyes, ray, aim)
     for index in range(w.header.entity_count):
         other = w.entities[index]
         near = max(abs(other.x - e.x), abs(other.z - e.z)) < PLAYER_REACH + other.width
         if near and other.living and other.health > 0 and other.id != e.id:
-            share = enters(eyes, way, body_at(other, other.x, other.y, other.z))
-            if share < aim.share and share * BLOCK_REACH <= PLAYER_REACH:
-                aim.mob, aim.share = index, share
+            t = enters(eyes, ray, body_at(other, other.x, other.y, other.z))
+            if t < aim.share and t * BLOCK_REACH <= PLAYER_REACH:
+                aim.mob, aim.share = index, t
     if aim.mob != NONE:
         aim.state = AIR
     elif aim.share == CLEAR or not can_reach(e, aim.x, aim.y, aim.z):

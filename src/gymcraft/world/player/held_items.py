@@ -1,4 +1,4 @@
-"""What a player holds, and what comes into the inventory by itself."""
+"""The held item, choosing the best tool, and automatic item pickup."""
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
@@ -8,12 +8,12 @@ from gymcraft.world.inventory.stacks import is_armor_slot, stow, swap_with_hand
 from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.rows import STORAGE
 
-PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the body
+PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
 
 
 @entry_on_demand
 def hold(w: World, e: Entity, slot: int) -> None:
-    """Swaps a slot with the main hand, which ends a dig or a meal."""
+    """Swaps a slot with the main hand, which interrupts digging or eating."""
     if slot != MAIN_HAND:
         swap_with_hand(w, w.containers[e.inventory], slot)
         finish(e, REFUSED)
@@ -21,16 +21,16 @@ def hold(w: World, e: Entity, slot: int) -> None:
 
 @kernel
 def best_tool(w: World, e: Entity, block: int) -> int:
-    """The slot that digs a block best, or for NONE strikes hardest. Of equals, one that does not wear."""
+    """The slot of the best tool for a block, or best weapon for NONE. Ties go to items without wear."""
     inventory, found, best = w.containers[e.inventory], MAIN_HAND, -1.0
     for slot in range(inventory.size):
         item = w.tables.items[inventory.slots[slot].item]
-        worth, tool = item.attack_damage, w.tables.tools[item.tool]
+        score, tool = item.attack_damage, w.tables.tools[item.tool]
         if block != NONE:
-            worth = 100 * tool.harvests[block] + tool.speed[block]
-        worth -= 0.01 * (item.durability > 0)
-        if worth > best and not is_armor_slot(inventory, slot):
-            found, best = slot, worth
+            score = 100 * tool.harvests[block] + tool.speed[block]
+        score -= 0.01 * (item.durability > 0)
+        if score > best and not is_armor_slot(inventory, slot):
+            found, best = slot, score
     return found
 
 

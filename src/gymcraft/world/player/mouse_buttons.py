@@ -1,4 +1,4 @@
-"""The two mouse buttons, for one tick. Unlike the protocol's actions they never turn the head."""
+"""Left click and right click, for one tick. Unlike the protocol's actions they never turn the head."""
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.world.blocks.breaking import start_digging
@@ -18,7 +18,7 @@ USE_TICKS = 4  # between the clicks of a held button, as in the game
 
 @entry_on_demand
 def left_click(w: World, e: Entity, aim: Aim) -> None:
-    """Strikes a mob or digs. A dig goes on for as long as the aim stays on its block."""
+    """Attacks a mob or digs. Digging continues for as long as the crosshair stays on the block."""
     job = e.job
     if aim.state != AIR and job.kind == DIGGING and (job.x, job.y, job.z) == (aim.x, aim.y, aim.z):
         return
@@ -43,8 +43,8 @@ def _open(w: World, e: Entity, aim: Aim) -> None:
 
 
 @entry_on_demand
-def right_click(w: World, e: Entity, aim: Aim, dose: EffectInstance) -> bool:
-    """Returns whether it did anything. `dose` is that of the potion or food in the hand."""
+def right_click(w: World, e: Entity, aim: Aim, effect: EffectInstance) -> bool:
+    """Returns whether it did anything. `effect` is that of the potion or food in the hand."""
     stack, outcome = w.containers[e.inventory].slots[MAIN_HAND], REFUSED
     if aim.mob != NONE:
         yaw, pitch = e.yaw, e.pitch
@@ -55,4 +55,4 @@ def right_click(w: World, e: Entity, aim: Aim, dose: EffectInstance) -> bool:
         return True
     elif aim.state != AIR:
         outcome = use_on_face(w, e, stack, aim.x, aim.y, aim.z, aim.side)
-    return outcome == DONE or use_alone(w, e, MAIN_HAND, dose) == DONE
+    return outcome == DONE or use_alone(w, e, MAIN_HAND, effect) == DONE

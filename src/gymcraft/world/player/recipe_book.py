@@ -1,4 +1,4 @@
-"""Crafts and smelts straight from the inventory, at a table or furnace in reach, as a recipe book would."""
+"""Crafting and smelting straight from the inventory, at a table or furnace in reach, like the recipe book."""
 
 import math
 
@@ -22,7 +22,7 @@ def needs_table(recipe: RecipeRow) -> bool:
 
 @kernel
 def has_ingredients(w: World, inventory: Container, recipe: RecipeRow) -> bool:
-    """If so, `scratch.allotted` says which they are."""
+    """If true, `scratch.allotted` holds how many items to take from each slot."""
     allotted = w.scratch.allotted
     clear(allotted)
     for cell in range(9):
@@ -40,7 +40,7 @@ def has_ingredients(w: World, inventory: Container, recipe: RecipeRow) -> bool:
 
 @kernel
 def craft_allotted(w: World, e: Entity, recipe: RecipeRow) -> None:
-    """Follows `has_ingredients`."""
+    """Call it only after `has_ingredients` returned true."""
     inventory = w.containers[e.inventory]
     for slot in range(inventory.size):
         for _ in range(w.scratch.allotted[slot]):
@@ -49,16 +49,16 @@ def craft_allotted(w: World, e: Entity, recipe: RecipeRow) -> None:
 
 
 @kernel
-def _around(middle: float) -> tuple[int, int]:
+def _reach_range(middle: float) -> tuple[int, int]:
     """The cells along one axis that may be in reach."""
     return math.ceil(middle - BLOCK_REACH - 0.5), math.floor(middle + BLOCK_REACH - 0.5) + 1
 
 
 @kernel
 def has_table(w: World, e: Entity) -> bool:
-    for x in range(*_around(e.x)):
-        for z in range(*_around(e.z)):
-            for y in range(*_around(e.y + e.eye_height)):
+    for x in range(*_reach_range(e.x)):
+        for z in range(*_reach_range(e.z)):
+            for y in range(*_reach_range(e.y + e.eye_height)):
                 if state_at(w, x, y, z) == w.tables.ids.crafting_table and can_reach(e, x, y, z):
                     return True
     return False
@@ -82,7 +82,7 @@ def _fuel_for(w: World, inventory: Container, raw_slot: int, furnace: Container)
 
 
 @kernel
-def _load(w: World, e: Entity, raw_slot: int, x: int, y: int, z: int, for_real: bool) -> bool:
+def _load_furnace(w: World, e: Entity, raw_slot: int, x: int, y: int, z: int, commit: bool) -> bool:
     inventory, index = w.containers[e.inventory], find_container(w, x, y, z)
     raw, kind = inventory.slots[raw_slot], block_of(w, state_at(w, x, y, z)).container
     furnace = w.scratch.unopened if index == NONE else w.containers[index]
@@ -94,7 +94,7 @@ def _load(w: World, e: Entity, raw_slot: int, x: int, y: int, z: int, for_real: 
         or room_in(w, furnace, INPUT, raw) == 0
     ):
         return False
-    index = container_at(w, x, y, z) if for_real else NONE
+    index = container_at(w, x, y, z) if commit else NONE
     if index != NONE:
         pour(inventory.slots[fuel_slot], w.containers[index].slots[FUEL], amount)
         pour(raw, w.containers[index].slots[INPUT], 1)
@@ -102,12 +102,12 @@ def _load(w: World, e: Entity, raw_slot: int, x: int, y: int, z: int, for_real: 
 
 
 @kernel
-def smelt(w: World, e: Entity, raw_slot: int, for_real: bool) -> bool:
+def smelt(w: World, e: Entity, raw_slot: int, commit: bool) -> bool:
     """Puts one item, with enough fuel for it, into a furnace in reach. Returns whether that can be done."""
-    for x in range(*_around(e.x)):
-        for z in range(*_around(e.z)):
-            for y in range(*_around(e.y + e.eye_height)):
+    for x in range(*_reach_range(e.x)):
+        for z in range(*_reach_range(e.z)):
+            for y in range(*_reach_range(e.y + e.eye_height)):
                 is_furnace = block_of(w, state_at(w, x, y, z)).container != STORAGE
-                if is_furnace and can_reach(e, x, y, z) and _load(w, e, raw_slot, x, y, z, for_real):
+                if is_furnace and can_reach(e, x, y, z) and _load_furnace(w, e, raw_slot, x, y, z, commit):
                     return True
     return False

@@ -1,4 +1,4 @@
-"""Right-clicking with an item: on a block, on a mob, or on nothing."""
+"""Using an item (right click) on a block, on a mob or in the air: doors, buckets, shears, food, throwing."""
 
 import math
 
@@ -48,7 +48,7 @@ INGOT_HEALING = 25.0
 
 
 @kernel
-def _aim(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int]:
+def _look_at_face(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int]:
     """Turns to the face of a cell that is most squarely in view. Returns the outcome and that face."""
     ex, ey, ez = eyes_of(e)
     outcome, found, best = OUT_OF_REACH, NO_DIRECTION, -math.inf
@@ -66,8 +66,8 @@ def _aim(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int]:
 
 
 @kernel
-def _swing(w: World, x: int, y: int, z: int) -> bool:
-    """Opens or shuts a door, trapdoor or gate, unless somebody is in its way."""
+def _toggle_door(w: World, x: int, y: int, z: int) -> bool:
+    """Opens or closes a door, trapdoor or gate, unless an entity is in the way."""
     row = w.tables.states[state_at(w, x, y, z)]
     other_y = y + (STEP_Y[row.other_half] if row.other_half != NO_DIRECTION else 0)
     other = w.tables.states[state_at(w, x, other_y, z)]
@@ -107,7 +107,7 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
 @kernel
 def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
     if block_of(w, state_at(w, x, y, z)).opens:
-        return DONE if _swing(w, x, y, z) else REFUSED
+        return DONE if _toggle_door(w, x, y, z) else REFUSED
     for out in range(2):  # in the cell itself, else in front of its face
         if _use_in_cell(w, e, stack, x + out * STEP_X[side], y + out * STEP_Y[side], z + out * STEP_Z[side]):
             return DONE
@@ -116,7 +116,7 @@ def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side:
 
 @rare_entry
 def use_on_block(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> int:
-    outcome, side = _aim(w, e, x, y, z)
+    outcome, side = _look_at_face(w, e, x, y, z)
     return use_on_face(w, e, stack, x, y, z, side) if outcome == DONE else outcome
 
 
@@ -146,7 +146,7 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
 
 @kernel
 def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
-    """Along the gaze, a bucket fills at the first source, and pours in front of the first solid block."""
+    """Along the look direction, fills at the first source or empties before the first solid block."""
     (x, y, z), (dx, dy, dz) = eyes_of(e), gaze(e)
     scoops = w.tables.items[stack.item].use == SCOOP
     for _ in range(int(BLOCK_REACH * 20)):
@@ -161,20 +161,20 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
 
 
 @rare_entry
-def use_alone(w: World, e: Entity, slot: int, dose: EffectInstance) -> int:
-    """Starts a meal, throws, or works a bucket. `dose` is what a potion holds, or the food's own."""
+def use_alone(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
+    """Starts eating, throws an item or uses a bucket. `effect` is that of the potion or food."""
     stack = w.containers[e.inventory].slots[slot]
     item = w.tables.items[stack.item]
     if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
         begin(e, EATING, 0.0, 0.0, 0.0)
-        e.job.slot, e.dose = slot, dose
+        e.job.slot, e.dose = slot, effect
         return DONE
     if item.use == THROW:
         dx, dy, dz = gaze(e)
         lobbed = item.makes[0] == w.tables.ids.potion
         index = launch(w, e, item.makes[0], (dx, dy + 0.34 * lobbed, dz), 0.5 if lobbed else 1.5, 1.0)
         if index != NONE:
-            w.entities[index].dose = dose
+            w.entities[index].dose = effect
             spend(stack, 1)
             return DONE
     return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED

@@ -1,4 +1,4 @@
-"""Draws a world by casting a ray for each pixel. Only code that was asked for pictures imports this."""
+"""The software renderer, which casts one ray per pixel. It is imported only when images are requested."""
 
 from gymcraft.world.render.appearance import Looks
 from gymcraft.world.render.buffers import VIEW_DISTANCE, Picture

@@ -1,4 +1,4 @@
-"""What blocks, items and entities look like, as the kernels read it. `art` fills these records."""
+"""The records of block, item and entity models and textures. The `textures` package fills them."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from gymcraft.jit.structs import F32, I16, U8, U16, Record, record
 from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Bounds, RowRange
 
 TEXELS = 16  # along the side of a texture
-LEVELS = 4  # a texture is followed by itself at a half, a quarter and an eighth of the size
+LEVELS = 4  # mipmap levels: full size, a half, a quarter and an eighth
 LEVEL_STARTS = (0, 256, 320, 336, 340)
 CRACK_STAGES = 8
 CLOUD_MAP = 64
@@ -14,13 +14,13 @@ CLOUD_MAP = 64
 # A texel is 0xAARRGGBB, where AA is one of these.
 HOLE, TINTED, OPAQUE = range(3)
 
-# How a block is drawn. A SIEVE is a cube with holes, and a POOL is a box that fills up under more of itself.
+# Values of `BlockLook.form`. SIEVE is a cube with holes. POOL is lava, a full cube under more lava.
 UNSEEN, CUBE, SIEVE, BOXES, CROSS, POOL = range(6)
 
-# Of what stops every ray, and of leaves, whose holes close from afar. Both darken the corners beside them.
+# Values of `Looks.solidity`: DENSE is leaves, opaque from afar. Both cause ambient occlusion (bit 0).
 DENSE, SOLID = 1, 3
 
-# How a part of a model moves. A HAND swings like a leg, strikes while it works, and holds the item.
+# How a model part is animated. A HAND swings like a leg, holds the item, and strikes during an action.
 FIXED, HEAD, LIMB, OTHER_LIMB, HAND, TUMBLING = range(6)
 
 

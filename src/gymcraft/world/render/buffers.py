@@ -1,4 +1,4 @@
-"""A picture's buffers, its camera, and the working space for drawing it."""
+"""The renderer's records: image buffers, the camera and working space."""
 
 from typing import Annotated, NamedTuple
 
@@ -11,8 +11,8 @@ WEDGES_A_SIDE = 24
 SLOPES = 64
 LANES = 64
 
-_Reals = Annotated[list[float], LANES]
-_Wholes = Annotated[list[int], LANES]
+_Floats = Annotated[list[float], LANES]
+_Ints = Annotated[list[int], LANES]
 
 
 class Vector(NamedTuple):
@@ -22,11 +22,11 @@ class Vector(NamedTuple):
 
 
 class Ray(NamedTuple):
-    """`start + t * way` is `t` blocks deep in the picture. Places count from the world's lowest corner."""
+    """`start + t * way` is the point at depth `t`. Positions are relative to the world's lowest corner."""
 
     start: Vector
     way: Vector
-    inverse: Vector  # of each part of `way`
+    inverse: Vector  # 1 / way, by component
     spread: float  # the width of its pixel at a depth of one block
 
 
@@ -57,7 +57,7 @@ class Heights(Record):
 
 @record
 class Wedge(Record):
-    """A thin slice of the compass. For each slope, the bits are the rings in which a ray may meet a block."""
+    """A narrow sector around the eye. For each slope, a mask of the rings where a ray may hit a block."""
 
     rings: Annotated[list[I64], SLOPES + 1]
 
@@ -71,63 +71,63 @@ class Axis(Record):
 
 @record
 class Passage(Record):
-    """What a ray has passed through."""
+    """The stained glass and water that a ray has passed through."""
 
     tint: int
-    water_at: float
-    water_way: float
+    water_at: float  # the depth at which it entered water
+    water_way: float  # the distance that it travelled in water
 
 
 @record
 class Strip(Record):
-    """The rays of some pixels side by side. Each stage fills a few lists, in a loop of its own.
+    """The rays of adjacent pixels, one per lane. Each stage fills a few arrays in a loop of its own.
 
-    The stages that only do sums become vector instructions, and the others do not wait for those sums.
+    The purely arithmetic stages are vectorised (SIMD), and the others do not stall on their results.
     """
 
     first_pixel: int
     count: int
     way_y: float
     inverse_y: float
-    way_x: _Reals
-    way_z: _Reals
-    inverse_x: _Reals
-    inverse_z: _Reals
-    # Skipping air.
-    wedge: _Wholes
-    slope: _Wholes
-    per_ring: _Reals  # the depth that a ring takes
-    lag: _Reals  # the share of the first ring that lies behind the eye
-    ring_face: _Wholes  # by which it enters a ring
+    way_x: _Floats
+    way_z: _Floats
+    inverse_x: _Floats
+    inverse_z: _Floats
+    # Empty-space skipping.
+    wedge: _Ints
+    slope: _Ints
+    per_ring: _Floats  # the depth that a ring takes
+    lag: _Floats  # the fraction of the first ring that lies behind the eye
+    ring_face: _Ints  # by which it enters a ring
     rings: Annotated[list[I64], LANES]  # that are still to come
     # Marching. In the end `t`, `face` and `cell` are those of the hit, and `cell` is NONE without one.
-    t: _Reals
-    stop: _Reals  # of this run of rings
-    end: _Reals  # of the world
-    face: _Wholes
-    cell: _Wholes
-    next_x: _Reals
-    next_y: _Reals
-    next_z: _Reals
+    t: _Floats
+    stop: _Floats  # of this run of rings
+    end: _Floats  # of the world
+    face: _Ints
+    cell: _Ints
+    next_x: _Floats
+    next_y: _Floats
+    next_z: _Floats
     passages: Annotated[list[Passage], LANES]
     # Shading, by the cell in front of the hit.
-    front: _Wholes
-    column: _Wholes
-    height: _Reals
-    steps: Annotated[list[_Wholes], 2]  # to its two neighbours nearest to the hit
-    nearness: Annotated[list[_Reals], 2]
-    corners: _Wholes  # as bits: those two are cubes, and the one between them
-    place: _Wholes  # in the texture
-    roof: _Wholes
-    ground: _Wholes
-    glows: _Wholes
-    shortening: _Reals  # that makes its way one block long
-    colour: _Wholes
+    front: _Ints
+    column: _Ints
+    height: _Floats
+    steps: Annotated[list[_Ints], 2]  # to its two neighbours nearest to the hit
+    nearness: Annotated[list[_Floats], 2]
+    corners: _Ints  # bits: whether each of those two, and the diagonal between them, is a cube
+    place: _Ints  # the texel's index
+    roof: _Ints
+    ground: _Ints
+    glows: _Ints
+    shortening: _Floats  # 1 / the length of the ray's direction
+    colour: _Ints
 
 
 @record
 class Frame(Record):
-    """What all rays of one drawing share. Only the eye and its wedges outlive that."""
+    """What all rays of one frame share. Only the eye and its wedges are kept between frames."""
 
     eye: Axis
     forward: Axis
@@ -163,6 +163,6 @@ class Picture(Record):
     frame: Annotated[Frame, POINTER]
     camera: Camera
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted
-    surveyed: bool  # the columns hold for the two numbers below
+    surveyed: bool  # `columns` is valid for the two values below
     block_changes: I64
     seed: I64

@@ -1,4 +1,4 @@
-"""Pictures of one world, for Python."""
+"""`Canvas`, the Python interface for rendering first-person and overview images of a world."""
 
 import ctypes
 from typing import Any
@@ -59,7 +59,7 @@ class Canvas:
         return pixels
 
     def overview(self, gaze: tuple[float, float] | None = None, stand: Stand | None = None) -> Pixels:
-        """From above and behind the agent, or behind a `stand` near it. What would hide it is cut away."""
+        """From above and behind the agent, or behind `stand`. Blocks that hide the agent are cut away."""
         level, agent = self.level, self.level.agent
         camera, blocks = overview_of(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
         entities = as_array(level.entities)[: level.header.entity_count].copy()
@@ -72,7 +72,7 @@ class Canvas:
         return self.view(camera, world)
 
     def view(self, camera: Camera, world: World | None = None) -> Pixels:
-        """From any camera. It surveys the blocks anew, since Python may have written to them."""
+        """From any camera. It recomputes the column heights, since Python may have changed blocks."""
         self.picture.camera, self.picture.stale = camera, True
         draw(world or self.level.world, vanilla_looks(), self.picture)
         self.picture.stale = True

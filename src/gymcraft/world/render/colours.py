@@ -1,4 +1,4 @@
-"""Colours as 0xRRGGBB, and the texels that they come from."""
+"""Colour blending (as 0xRRGGBB) and texture sampling with mipmaps."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from gymcraft.world.render.appearance import TEXELS, Looks
 from gymcraft.world.render.buffers import Picture, Vector
 from gymcraft.world.tables.rows import UP, WEST
 
-HOLES_CLOSE = 0.2  # the blur from which leaves are solid
+HOLES_CLOSE = 0.2  # from this blur on, leaves are drawn without holes
 
 
 @kernel_inlined
@@ -23,9 +23,9 @@ def whole(value: float) -> int:
 
 
 @kernel_inlined
-def mix(first: int, second: int, share: float) -> int:
-    """`share`, from 0 to 1, is that of the second. Red and blue are worked out in one product."""
-    more = whole(share * 256) & 511  # the masks let vectors use their narrow product
+def mix(first: int, second: int, fraction: float) -> int:
+    """Interpolates from `first` at 0 to `second` at 1. Red and blue share one multiplication."""
+    more = whole(fraction * 256) & 511  # the masks let SIMD code use a narrow multiplication
     less = 256 - more & 511
     outer = (first & 0xFF00FF) * less + (second & 0xFF00FF) * more
     return (outer & 0xFF00FF00 | ((first & 0xFF00) * less + (second & 0xFF00) * more) & 0xFF0000) >> 8
@@ -33,31 +33,31 @@ def mix(first: int, second: int, share: float) -> int:
 
 @kernel_inlined
 def scatter(a: int, b: int) -> int:
-    """A number below 65,536 that looks random."""
+    """A pseudo-random number below 65,536."""
     value = (a * 0x2C1B3C6D ^ b * 0x297A2D39) & 0xFFFFFFF
     return (value ^ value >> 13) * 0x1B873593 >> 20 & 0xFFFF
 
 
 @kernel_inlined
-def place_on(face: int, spot: Vector) -> tuple[int, int]:
-    """The column and row of the texel at a spot on a face of the unit cube."""
-    across = spot.z if face >= WEST else spot.x
-    down = spot.z if face <= UP else 1 - spot.y
+def place_on(face: int, point: Vector) -> tuple[int, int]:
+    """The column and row of the texel at a point on a face of the unit cube."""
+    across = point.z if face >= WEST else point.x
+    down = point.z if face <= UP else 1 - point.y
     return whole(across * (TEXELS - 0.002)) & TEXELS - 1, whole(down * (TEXELS - 0.002)) & TEXELS - 1
 
 
 @kernel_inlined
-def texel_number(face: int, spot: Vector, blur: float) -> int:
-    """`blur` is how much of the texture one pixel spans. Smaller copies keep far things from flickering."""
-    column, row = place_on(face, spot)
+def texel_number(face: int, point: Vector, blur: float) -> int:
+    """`blur` is how much of the texture one pixel spans. It picks a mipmap, which prevents flicker."""
+    column, row = place_on(face, point)
     level = int(blur > 0.08) + int(blur > HOLES_CLOSE) + int(blur > 0.45)
     start = 0x150_140_100_000 >> 12 * level & 0xFFF  # LEVEL_STARTS, without a branch
     return start + (row >> level << 4 - level) + (column >> level)
 
 
 @kernel_inlined
-def texel_of(looks: Looks, texture: int, face: int, spot: Vector, blur: float) -> int:
-    return looks.textures[texture].texels[texel_number(face, spot, blur)]
+def texel_of(looks: Looks, texture: int, face: int, point: Vector, blur: float) -> int:
+    return looks.textures[texture].texels[texel_number(face, point, blur)]
 
 
 @kernel_inlined

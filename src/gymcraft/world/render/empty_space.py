@@ -1,8 +1,8 @@
-"""Tells a ray where there is nothing but air.
+"""Empty-space skipping: tells a ray which stretches hold only air.
 
-Around the eye lie square rings of columns. All rays in one wedge of the compass cross the same few columns
-of each ring, so one walk outwards settles, for every slope, which rings are worth a look.
-Columns are surveyed when first needed, and kept until a block changes. Wedges last until the eye moves.
+The columns around the eye form square rings. All rays in one wedge (a narrow sector) cross the same few
+columns of each ring, so one pass outwards finds, for every slope, the rings in which a ray may hit a block.
+Column heights are computed on first use and cached until a block changes; wedges, until the eye moves.
 """
 
 import math
@@ -33,7 +33,7 @@ def forget_changed(w: World, picture: Picture) -> None:
 
 
 @kernel
-def _survey(w: World, column: Heights, bottom: int) -> None:
+def _measure_column(w: World, column: Heights, bottom: int) -> None:
     blocks, top = w.blocks, w.header.area.size_y
     while top > 0 and blocks[bottom + top - 1] == AIR:
         top -= 1
@@ -56,12 +56,12 @@ def _survey(w: World, column: Heights, bottom: int) -> None:
 @kernel_inlined
 def column_at(w: World, picture: Picture, index: int) -> Heights:
     if not picture.columns[index].known:
-        _survey(w, picture.columns[index], index * w.header.area.size_y)
+        _measure_column(w, picture.columns[index], index * w.header.area.size_y)
     return picture.columns[index]
 
 
 @kernel_inlined
-def _slope_number(slope: float) -> int:
+def _slope_index(slope: float) -> int:
     return whole(clamp((slope + 1) * (SLOPES / 2), 0.0, SLOPES - 1.0))
 
 
@@ -69,12 +69,12 @@ def _slope_number(slope: float) -> int:
 def _slopes_to(rise: float, scales: tuple[float, float]) -> tuple[int, int]:
     """The lowest and the highest slope at which a ray is at some height within a ring."""
     a, b = rise * scales[0], rise * scales[1]
-    return _slope_number(a if a < b else b), _slope_number(a if a > b else b)
+    return _slope_index(a if a < b else b), _slope_index(a if a > b else b)
 
 
 @kernel
-def _walk_wedge(w: World, picture: Picture, wedge: Wedge, along_x: bool, step: int, number: int) -> None:
-    """Marks where each ring's bit turns on and off as the slope rises, then adds the marks up."""
+def _build_wedge(w: World, picture: Picture, wedge: Wedge, along_x: bool, step: int, number: int) -> None:
+    """Marks the slopes at which each ring's bit toggles, then takes the running XOR of the marks."""
     area, eye, rings = w.header.area, picture.frame.eye, wedge.rings
     ahead, aside = (eye.x, eye.z) if along_x else (eye.z, eye.x)
     length, breadth = (area.size_x, area.size_z) if along_x else (area.size_z, area.size_x)
@@ -107,13 +107,13 @@ def _walk_wedge(w: World, picture: Picture, wedge: Wedge, along_x: bool, step: i
 
 @kernel_inlined
 def wedge_of(ray: Ray) -> tuple[int, int]:
-    """The numbers of a ray's wedge and slope."""
+    """The indexes of a ray's wedge and slope."""
     along_x = abs(ray.way.x) > abs(ray.way.z)
     inverse = ray.inverse.x if along_x else ray.inverse.z
     aside = (ray.way.z if along_x else ray.way.x) * abs(inverse)
     number = whole(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
     side = 2 * int(along_x) + int(inverse > 0)
-    return side * WEDGES_A_SIDE + number, _slope_number(ray.way.y * abs(inverse))
+    return side * WEDGES_A_SIDE + number, _slope_index(ray.way.y * abs(inverse))
 
 
 @kernel_inlined
@@ -123,5 +123,5 @@ def rings_for(w: World, picture: Picture, wedge: int, slope: int) -> int:
     if not frame.has_wedge[wedge]:
         frame.has_wedge[wedge] = True
         side, number = divmod(wedge, WEDGES_A_SIDE)
-        _walk_wedge(w, picture, frame.wedges[wedge], side >= 2, 1 if side & 1 else -1, number)
+        _build_wedge(w, picture, frame.wedges[wedge], side >= 2, 1 if side & 1 else -1, number)
     return frame.wedges[wedge].rings[slope]

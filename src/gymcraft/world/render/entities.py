@@ -1,4 +1,4 @@
-"""Draws entities, box by box, each only within its rectangle of the picture."""
+"""Rendering entities: each box of a model is ray-traced within its bounding rectangle on screen."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from gymcraft.world.tables.rows import CREEPER
 
 
 class BoxTransform(NamedTuple):
-    """A box's own space: its origin as seen from the eye, and its axes."""
+    """A box's local space: its origin relative to the eye, and its axes."""
 
     origin: Vector
     x: Vector
@@ -38,12 +38,12 @@ def _vector(axis: Axis) -> Vector:
 
 
 @kernel
-def _within(pose: BoxTransform, way: Vector) -> Vector:
-    return Vector(_dot(pose.x, way), _dot(pose.y, way), _dot(pose.z, way))
+def _to_local(pose: BoxTransform, direction: Vector) -> Vector:
+    return Vector(_dot(pose.x, direction), _dot(pose.y, direction), _dot(pose.z, direction))
 
 
 @kernel
-def _moved(pose: BoxTransform, by: Vector) -> Vector:
+def _from_local(pose: BoxTransform, by: Vector) -> Vector:
     origin, x, y, z = pose
     return Vector(
         origin.x + by.x * x.x + by.y * y.x + by.z * z.x,
@@ -53,24 +53,26 @@ def _moved(pose: BoxTransform, by: Vector) -> Vector:
 
 
 @kernel
-def _posed(origin: Vector, yaw: float, tilt: float) -> BoxTransform:
+def _transform(origin: Vector, yaw: float, tilt: float) -> BoxTransform:
     sin, cos, lean, rise = math.sin(yaw), math.cos(yaw), math.sin(tilt), math.cos(tilt)
     up, forward = Vector(-sin * lean, rise, cos * lean), Vector(-sin * rise, -lean, cos * rise)
     return BoxTransform(origin, Vector(cos, 0.0, sin), up, forward)
 
 
 @kernel
-def _rectangle(picture: Picture, pose: BoxTransform, low: Vector, high: Vector) -> tuple[int, int, int, int]:
-    """The pixels that a box may cover: left, right, top and bottom, with the ends left out."""
+def _screen_rect(
+    picture: Picture, pose: BoxTransform, low: Vector, high: Vector
+) -> tuple[int, int, int, int]:
+    """The pixels that a box may cover: left, right, top and bottom, as half-open ranges."""
     frame, left, right, top, bottom = picture.frame, 1e9, -1e9, 1e9, -1e9
     behind = 0
     for corner in range(8):
         x, y = high.x if corner & 1 else low.x, high.y if corner & 2 else low.y
-        spot = _moved(pose, Vector(x, y, high.z if corner & 4 else low.z))
-        depth = _dot(spot, _vector(frame.forward))
+        point = _from_local(pose, Vector(x, y, high.z if corner & 4 else low.z))
+        depth = _dot(point, _vector(frame.forward))
         behind += depth < NEAREST
         scale = 1 / (depth * frame.pixel * frame.pixel)
-        across, down = _dot(spot, _vector(frame.right)) * scale, _dot(spot, _vector(frame.down)) * scale
+        across, down = _dot(point, _vector(frame.right)) * scale, _dot(point, _vector(frame.down)) * scale
         left, right, top, bottom = min(left, across), max(right, across), min(top, down), max(bottom, down)
     width, height = picture.width + 0.0, picture.height + 0.0
     if behind:
@@ -90,14 +92,14 @@ def _draw_box(
     pose: BoxTransform,
     box: tuple[Vector, Vector],
     skin: tuple[int, int],
-    finish: Finish,
+    lighting: Finish,
 ) -> None:
-    """`skin` is a part and an item. The textures are the item's if there is one."""
+    """`skin` is a model part and an item. The item's textures are used unless it is 0."""
     frame, (low, high) = picture.frame, box
     textures = looks.items[skin[1]].textures if skin[1] else looks.parts[skin[0]].textures
-    left, right, top, bottom = _rectangle(picture, pose, low, high)
-    back, ahead = _within(pose, pose.origin), _within(pose, _vector(frame.forward))
-    aside, below = _within(pose, _vector(frame.right)), _within(pose, _vector(frame.down))
+    left, right, top, bottom = _screen_rect(picture, pose, low, high)
+    back, ahead = _to_local(pose, pose.origin), _to_local(pose, _vector(frame.forward))
+    aside, below = _to_local(pose, _vector(frame.right)), _to_local(pose, _vector(frame.down))
     start, size = Vector(-back.x, -back.y, -back.z), Vector(high.x - low.x, high.y - low.y, high.z - low.z)
     blur = 0.5 * frame.pixel / max(size.x, max(size.y, size.z))
     for row in range(top, bottom):
@@ -109,15 +111,17 @@ def _draw_box(
             )
             x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
             ray = ray_along(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
-            t, leaves, face = through_box(ray, low, high)
-            if t <= leaves and NEAREST < t < picture.depth[pixel]:
-                spot = spot_at(ray, t)
-                spot = Vector((spot.x - low.x) / size.x, (spot.y - low.y) / size.y, (spot.z - low.z) / size.z)
-                texel = texel_of(looks, textures[face], face, spot, t * blur)
+            t, t_exit, face = through_box(ray, low, high)
+            if t <= t_exit and NEAREST < t < picture.depth[pixel]:
+                point = spot_at(ray, t)
+                point = Vector(
+                    (point.x - low.x) / size.x, (point.y - low.y) / size.y, (point.z - low.z) / size.z
+                )
+                texel = texel_of(looks, textures[face], face, point, t * blur)
                 if texel >> 24 == OPAQUE:
                     side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
-                    colour = mix(SHADOW, texel, finish.light * side)
-                    paint(picture, pixel, mix(colour, finish.flash, 0.6) if finish.flash else colour)
+                    colour = mix(SHADOW, texel, lighting.light * side)
+                    paint(picture, pixel, mix(colour, lighting.flash, 0.6) if lighting.flash else colour)
                     picture.depth[pixel] = t
 
 
@@ -143,28 +147,28 @@ def _tilt_of(w: World, e: Entity, part: ModelPart) -> float:
 @kernel
 def _draw_entity(w: World, looks: Looks, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
-    finish = Finish(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
+    lighting = Finish(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
     if e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
-        pose = _posed(middle, e.age * 0.05 + e.id, 0.0)
-        _draw_box(looks, picture, pose, _item_box(looks, e.stack.item), (0, e.stack.item), finish)
+        pose = _transform(middle, e.age * 0.05 + e.id, 0.0)
+        _draw_box(looks, picture, pose, _item_box(looks, e.stack.item), (0, e.stack.item), lighting)
         return
     yaw = math.radians(e.yaw) if e.living else math.atan2(-e.vx, e.vz)
-    body = _posed(feet, yaw, 0.0)
+    body = _transform(feet, yaw, 0.0)
     for index in range(looks.models[e.type].start, looks.models[e.type].stop):
         part = looks.parts[index]
         low, high, tilt = part.box.low, part.box.high, part.tilt + _tilt_of(w, e, part)
-        pose = _posed(_moved(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
+        pose = _transform(_from_local(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
         box = Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
-        _draw_box(looks, picture, pose, box, (index, 0), finish)
+        _draw_box(looks, picture, pose, box, (index, 0), lighting)
         held = w.containers[e.inventory].slots[MAIN_HAND].item if e.inventory != NONE else 0
         if part.moves == HAND and held != 0:
-            pose = _posed(_moved(pose, Vector(0.0, low[1], 0.22)), yaw, tilt + 0.8)
-            _draw_box(looks, picture, pose, _item_box(looks, held), (0, held), finish)
+            pose = _transform(_from_local(pose, Vector(0.0, low[1], 0.22)), yaw, tilt + 0.8)
+            _draw_box(looks, picture, pose, _item_box(looks, held), (0, held), lighting)
 
 
 @kernel
-def _may_show(picture: Picture, frame: Frame, middle: Vector, radius: float) -> bool:
+def _in_frustum(picture: Picture, frame: Frame, middle: Vector, radius: float) -> bool:
     depth = _dot(middle, _vector(frame.forward))
     reach = (depth + radius) * frame.pixel / 2
     across = abs(_dot(middle, _vector(frame.right))) / frame.pixel - radius
@@ -182,7 +186,7 @@ def draw_entities(w: World, looks: Looks, picture: Picture) -> None:
             continue
         feet = Vector(e.x - camera.x, e.y - camera.y, e.z - camera.z)
         middle = Vector(feet.x, feet.y + e.height / 2, feet.z)
-        if _may_show(picture, frame, middle, 0.5 + e.width + e.height / 2):
+        if _in_frustum(picture, frame, middle, 0.5 + e.width + e.height / 2):
             head = Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z)
             light = light_at(w, picture, head, _dot(middle, _vector(frame.forward)))
             _draw_entity(w, looks, picture, e, feet, light)

@@ -1,4 +1,4 @@
-"""Draws a whole picture: first the entities, then for each pixel whatever lies in front of them."""
+"""Rendering one frame: first the entities, then for each pixel the blocks and sky that they do not hide."""
 
 import math
 
@@ -20,7 +20,7 @@ from gymcraft.world.state.records import AGENT, DIGGING, NONE, World
 @kernel
 def _set_axes(w: World, picture: Picture) -> None:
     camera, frame, area = picture.camera, picture.frame, w.header.area
-    # A hair off, so that no ray runs exactly along the edges of blocks.
+    # A tiny offset, so that no ray runs exactly along the edges of blocks.
     eye = camera.x - area.x + 1.3e-5, camera.y - area.y + 1.7e-5, camera.z - area.z + 2.9e-5
     if eye != (frame.eye.x, frame.eye.y, frame.eye.z):
         clear(frame.has_wedge)

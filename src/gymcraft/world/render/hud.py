@@ -1,4 +1,4 @@
-"""What a player sees over the world: crosshair, held item, hotbar, hearts and food."""
+"""The HUD: crosshair, held item, hotbar, hearts and food bar."""
 
 import functools
 import math
@@ -107,7 +107,7 @@ def _drawn_bar(stacks: tuple[tuple[int, int], ...], health: int, food: int) -> I
             bar.alpha_composite(icon_of(item, 16), (slot * _SLOT + 3, top + 3))
         for place, digit in enumerate(reversed(str(count) if count > 1 else "")):
             dots = [(14 - bit) for bit in range(15) if _DIGITS[int(digit)] >> bit & 1]
-            _stamp(
+            _draw_dots(
                 draw, [(dot % 3, dot // 3) for dot in dots], slot * _SLOT + 16 - 4 * place, top + 14, "white"
             )
     for place in range(10):
@@ -118,11 +118,11 @@ def _drawn_bar(stacks: tuple[tuple[int, int], ...], health: int, food: int) -> I
             shape = [
                 (u, v) for v, row in enumerate(drawing.split()) for u, mark in enumerate(row) if mark == "x"
             ]
-            _stamp(draw, shape, x, 2, "#4a4448")
+            _draw_dots(draw, shape, x, 2, "#4a4448")
             draw.point([(x + u, 2 + v) for u, v in shape if 2 * place + (u > 3) < points], colour)
     return bar
 
 
-def _stamp(draw: ImageDraw.ImageDraw, dots: list[tuple[int, int]], x: int, y: int, colour: str) -> None:
+def _draw_dots(draw: ImageDraw.ImageDraw, dots: list[tuple[int, int]], x: int, y: int, colour: str) -> None:
     draw.point([(x + u + 1, y + v + 1) for u, v in dots], "#18181c")
     draw.point([(x + u, y + v) for u, v in dots], colour)

@@ -1,4 +1,4 @@
-"""Where a ray meets boxes, crossed plants and fluids."""
+"""Ray intersections with boxes, cross-shaped plants and fluids."""
 
 from gymcraft.jit.decorators import kernel_inlined
 from gymcraft.world.render.appearance import OPAQUE, TINTED, BlockLook, Looks
@@ -11,8 +11,8 @@ NEAREST = 1e-3  # what is nearer than this, or around the eye, is not drawn
 
 
 @kernel_inlined
-def ray_along(start: Vector, way: Vector, spread: float) -> Ray:
-    x, y, z = way.x + 1e-11, way.y + 1e-11, way.z + 1e-11  # never quite along an axis
+def ray_along(start: Vector, direction: Vector, spread: float) -> Ray:
+    x, y, z = direction.x + 1e-11, direction.y + 1e-11, direction.z + 1e-11  # never quite along an axis
     return Ray(start, Vector(x, y, z), Vector(1 / x, 1 / y, 1 / z), spread)
 
 
@@ -27,24 +27,24 @@ def faces_met(ray: Ray) -> tuple[int, int, int]:
 
 
 @kernel_inlined
-def _between(start: float, inverse: float, low: float, high: float) -> tuple[float, float]:
+def _slab(start: float, inverse: float, low: float, high: float) -> tuple[float, float]:
     a, b = (low - start) * inverse, (high - start) * inverse
     return a if a < b else b, a if a > b else b
 
 
 @kernel_inlined
 def through_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]:
-    """Where a ray enters a box, where it leaves, and the face that it enters by. A miss leaves first."""
-    x0, x1 = _between(ray.start.x, ray.inverse.x, low.x, high.x)
-    y0, y1 = _between(ray.start.y, ray.inverse.y, low.y, high.y)
-    z0, z1 = _between(ray.start.z, ray.inverse.z, low.z, high.z)
+    """The depths at which a ray enters and exits a box, and the entry face. On a miss, exit < entry."""
+    x0, x1 = _slab(ray.start.x, ray.inverse.x, low.x, high.x)
+    y0, y1 = _slab(ray.start.y, ray.inverse.y, low.y, high.y)
+    z0, z1 = _slab(ray.start.z, ray.inverse.z, low.z, high.z)
     face_x, face_y, face_z = faces_met(ray)
-    enters, face = (x0, face_x) if x0 > y0 else (y0, face_y)
-    leaves = x1 if x1 < y1 else y1
-    return z0 if z0 > enters else enters, z1 if z1 < leaves else leaves, face_z if z0 > enters else face
+    t_enter, face = (x0, face_x) if x0 > y0 else (y0, face_y)
+    t_exit = x1 if x1 < y1 else y1
+    return z0 if z0 > t_enter else t_enter, z1 if z1 < t_exit else t_exit, face_z if z0 > t_enter else face
 
 
-# In the rest, a ray starts from the corner of the block's cell. A hit is a depth, and a face or NONE.
+# Below, rays are relative to the corner of the block's cell. A hit is a depth, and a face or NONE.
 
 
 @kernel_inlined
@@ -60,35 +60,35 @@ def hit_boxes(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, limit: 
     nearest = NONE
     for index in range(look.boxes.start, look.boxes.stop):
         low, high = looks.boxes[index].low, looks.boxes[index].high
-        t, leaves, face = through_box(ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2]))
-        if t <= leaves and 0 < t < limit and is_stopped(looks, passage, look, ray, t, face):
+        t, t_exit, face = through_box(ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2]))
+        if t <= t_exit and 0 < t < limit and is_stopped(looks, passage, look, ray, t, face):
             limit, nearest = t, face
     return limit, nearest
 
 
 @kernel_inlined
 def hit_cross(
-    looks: Looks, passage: Passage, look: BlockLook, ray: Ray, enters: float, leaves: float
+    looks: Looks, passage: Passage, look: BlockLook, ray: Ray, t_enter: float, t_exit: float
 ) -> tuple[float, int]:
     """Two upright sheets on the cell's diagonals."""
     a = (ray.start.z - ray.start.x) / (ray.way.x - ray.way.z)
     b = (1 - ray.start.z - ray.start.x) / (ray.way.x + ray.way.z)
     t, other = a if a < b else b, a if a > b else b
-    if enters < t < leaves and is_stopped(looks, passage, look, ray, t, NO_DIRECTION):
+    if t_enter < t < t_exit and is_stopped(looks, passage, look, ray, t, NO_DIRECTION):
         return t, NO_DIRECTION
-    if enters < other < leaves and is_stopped(looks, passage, look, ray, other, NO_DIRECTION):
+    if t_enter < other < t_exit and is_stopped(looks, passage, look, ray, other, NO_DIRECTION):
         return other, NO_DIRECTION
     return t, NONE
 
 
 @kernel_inlined
-def wade(passage: Passage, ray: Ray, enters: float, leaves: float, level: float) -> None:
-    """Notes the part of a ray's way through a cell that lies under water."""
+def wade(passage: Passage, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
+    """Records the part of a ray's path through a cell that is under water."""
     surface = (level - ray.start.y) * ray.inverse.y
     if ray.way.y < 0:
-        enters = surface if surface > enters else enters
+        t_enter = surface if surface > t_enter else t_enter
     else:
-        leaves = surface if surface < leaves else leaves
-    if enters < leaves:
-        passage.water_at = enters if passage.water_way == 0 else passage.water_at
-        passage.water_way += leaves - enters
+        t_exit = surface if surface < t_exit else t_exit
+    if t_enter < t_exit:
+        passage.water_at = t_enter if passage.water_way == 0 else passage.water_at
+        passage.water_way += t_exit - t_enter

@@ -1,4 +1,4 @@
-"""Draws moments for the live view, with what the kernels leave out: lightning and the aimed block's edges."""
+"""Rendering for the live view, which adds lightning bolts and the outline of the targeted block."""
 
 import itertools
 import math
@@ -17,32 +17,32 @@ from gymcraft.world.state.records import AGENT
 Points = NDArray[np.float64]
 
 _NEAREST = 0.1
-_MOST_BOLTS = 8  # in one picture
+_MAX_BOLTS = 8  # in one picture
 _BOLT_WIDTH = 0.09  # blocks
 
 
 class LiveRenderer:
-    """Keeps its canvas from one moment to the next. For one thread at a time."""
+    """Reuses its canvas between frames. For one thread at a time."""
 
     _canvas: Canvas | None = None
 
-    def draw(self, moment: RenderSnapshot, width: int, height: int) -> Image.Image:
+    def draw(self, snapshot: RenderSnapshot, width: int, height: int) -> Image.Image:
         canvas = self._canvas
-        if not canvas or canvas.level is not moment.level or canvas.depth.shape != (height, width):
-            canvas = self._canvas = Canvas(moment.level, width, height)
-        player = moment.entities[AGENT]
+        if not canvas or canvas.level is not snapshot.level or canvas.depth.shape != (height, width):
+            canvas = self._canvas = Canvas(snapshot.level, width, height)
+        player = snapshot.entities[AGENT]
         eyes = player["x"], player["y"] + player["eye_height"], player["z"]
-        zoom = EYE_ZOOM * min(max(1.0, 0.75 * height / width), 1.5)  # a tall window would be a keyhole
-        pixels = canvas.view(Camera(*eyes, *moment.gaze, zoom, VIEW_DISTANCE), moment.world)
-        if moment.outline:
-            _outline(canvas, pixels, *moment.outline)
+        zoom = EYE_ZOOM * min(max(1.0, 0.75 * height / width), 1.5)  # widens the view in a tall window
+        pixels = canvas.view(Camera(*eyes, *snapshot.gaze, zoom, VIEW_DISTANCE), snapshot.world)
+        if snapshot.outline:
+            _draw_outline(canvas, pixels, *snapshot.outline)
         image = Image.fromarray(pixels)
-        if len(moment.bolts):
-            _lightning(canvas, image, moment.bolts[:_MOST_BOLTS])
+        if len(snapshot.bolts):
+            _draw_lightning(canvas, image, snapshot.bolts[:_MAX_BOLTS])
         return image
 
 
-def _seen(
+def _project_visible(
     canvas: Canvas, points: Points, slack: float
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], Points]:
     """The columns, rows and depths of the points that nothing in the last picture hides."""
@@ -57,28 +57,30 @@ def _seen(
     return x[clear], y[clear], depth[clear]
 
 
-def _outline(canvas: Canvas, pixels: Pixels, low: Point, high: Point) -> None:
+def _draw_outline(canvas: Canvas, pixels: Pixels, low: Point, high: Point) -> None:
     corners = np.array(list(itertools.product(*zip(low, high, strict=True))))
     edges = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
     points = np.linspace(corners[edges[:, 0]], corners[edges[:, 1]], 2 * len(pixels))
-    x, y, _ = _seen(canvas, points.reshape(-1, 3), 0.012)
+    x, y, _ = _project_visible(canvas, points.reshape(-1, 3), 0.012)
     pixels[y, x] //= 3
 
 
-def _lightning(canvas: Canvas, image: Image.Image, bolts: NDArray[Any]) -> None:
+def _draw_lightning(canvas: Canvas, image: Image.Image, bolts: NDArray[Any]) -> None:
     core = Image.new("L", image.size)
     pen, pixel = ImageDraw.Draw(core), canvas.frame.pixel
     for bolt in bolts:
-        chance = np.random.default_rng([int(bolt["id"]), int(bolt["age"]) // 4])  # it jumps as it burns
-        trunk = _crooked(chance, np.array([bolt["x"], bolt["y"], bolt["z"]]), (0, 1, 0), 48)
+        rng = np.random.default_rng([int(bolt["id"]), int(bolt["age"]) // 4])  # a new shape every 4 ticks
+        trunk = _jagged_line(rng, np.array([bolt["x"], bolt["y"], bolt["z"]]), (0, 1, 0), 48)
         strokes = [(trunk, 1.0)]
         for fork in (3, 5, 8, 13, 21):
-            angle = chance.uniform(0, math.tau)
-            way = 0.6 * math.cos(angle), -0.6, 0.6 * math.sin(angle)
-            strokes.append((_crooked(chance, trunk[fork], way, 3 + fork // 3), 0.4))
+            angle = rng.uniform(0, math.tau)
+            direction = 0.6 * math.cos(angle), -0.6, 0.6 * math.sin(angle)
+            strokes.append((_jagged_line(rng, trunk[fork], direction, 3 + fork // 3), 0.4))
         for bends, thickness in strokes:
             points = np.linspace(bends[:-1], bends[1:], 48).reshape(-1, 3)
-            for x, y, depth in zip(*(part.tolist() for part in _seen(canvas, points, 0.1)), strict=True):
+            for x, y, depth in zip(
+                *(part.tolist() for part in _project_visible(canvas, points, 0.1)), strict=True
+            ):
                 half = min(max(thickness * _BOLT_WIDTH / 2 / (depth * pixel), thickness), 12)
                 pen.rectangle((x - half, y - half, x + half, y + half), 255)
     glow = core.filter(ImageFilter.BoxBlur(image.height / 50)).point(lambda value: min(190, 3 * value))
@@ -86,9 +88,9 @@ def _lightning(canvas: Canvas, image: Image.Image, bolts: NDArray[Any]) -> None:
     image.paste("white", mask=core)
 
 
-def _crooked(chance: np.random.Generator, start: Points, way: Point, bends: int) -> Points:
+def _jagged_line(rng: np.random.Generator, start: Points, direction: Point, bends: int) -> Points:
     """The steps grow, so that it looks as jagged from beside its foot as from afar."""
-    steps = (way + chance.uniform(-0.6, 0.6, (bends, 3)) * (1, 0.3, 1)) * (0.5 + 0.06 * np.arange(bends))[
+    steps = (direction + rng.uniform(-0.6, 0.6, (bends, 3)) * (1, 0.3, 1)) * (0.5 + 0.06 * np.arange(bends))[
         :, None
     ]
     return np.vstack([start, start + steps.cumsum(axis=0)])

@@ -1,4 +1,4 @@
-"""The camera above and behind the agent, and the blocks that must go for it to see."""
+"""The third-person overview camera, and the cutaway of blocks that would hide the agent."""
 
 import functools
 import math
@@ -39,12 +39,12 @@ def overview_of(level: Level, stand: Stand) -> tuple[Camera, NDArray[np.uint16]]
     if _is_roofed(level, math.floor(chest[0]), overhead, math.floor(chest[2])):
         blocks[:, overhead:] = AIR
         camera.section = overhead
-    _clear_line(level, blocks, chest, back, feet + 1)
+    _cut_line_of_sight(level, blocks, chest, back, feet + 1)
     return camera, blocks
 
 
 @functools.cache
-def _kinds(rules: Rules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _state_masks(rules: Rules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """For each state, whether it is part of a tree, and whether it is any other cube."""
     tables, wood = vanilla_tables(), [*rules.block_tag("leaves"), *rules.block_tag("logs")]
     trees = np.isin(as_array(tables.states)["block"], wood)
@@ -52,19 +52,19 @@ def _kinds(rules: Rules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 
 def _is_roofed(level: Level, x: int, y: int, z: int) -> bool:
-    """Trees are no roof. The walls of a shaft are, once it is deep."""
-    around = _kinds(level.rules)[1][level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]]
+    """Trees do not count as a roof. The walls of a deep shaft do."""
+    around = _state_masks(level.rules)[1][level.blocks[max(x - 1, 0) : x + 2, y:, max(z - 1, 0) : z + 2]]
     return bool(around.any(axis=1).all() or around[:, _DEEP:].any(axis=1).sum() >= 6)
 
 
-def _clear_line(
+def _cut_line_of_sight(
     level: Level,
     blocks: NDArray[np.uint16],
     chest: NDArray[np.float64],
     back: NDArray[np.float64],
     lowest: int,
 ) -> None:
-    """A wide hole through trees, and a narrow one through the rest."""
+    """Cuts a wide hole through trees, and a narrow one through other blocks."""
     low = np.clip([int(chest[0]) - _REACH, lowest, int(chest[2]) - _REACH], 0, blocks.shape)
     high = np.clip(chest.astype(int) + _REACH, low, blocks.shape)
     near = blocks[low[0] : high[0], low[1] : high[1], low[2] : high[2]]
@@ -72,5 +72,7 @@ def _clear_line(
     offsets = cells + low + 0.5 - chest
     along = offsets @ back
     aside = np.linalg.norm(offsets - np.outer(along, back), axis=1)
-    width = np.where(_kinds(level.rules)[0][near[tuple(cells.T)]], np.minimum(1 + 0.6 * along, 2.8), 1.1)
+    width = np.where(
+        _state_masks(level.rules)[0][near[tuple(cells.T)]], np.minimum(1 + 0.6 * along, 2.8), 1.1
+    )
     near[tuple(cells[(along > 0.3) & (aside < width)].T)] = AIR

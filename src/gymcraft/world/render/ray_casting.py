@@ -1,4 +1,4 @@
-"""Follows rays from cell to cell, until they meet something that cannot be seen through."""
+"""The renderer's voxel traversal (DDA): steps each ray from cell to cell until it hits something opaque."""
 
 import math
 
@@ -19,10 +19,10 @@ from gymcraft.world.tables.rows import AIR, LAVA, WATER
 def _hit_within(
     w: World, looks: Looks, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
 ) -> tuple[float, int]:
-    """Of a block that is no plain cube."""
-    state, (enters, leaves), area = w.blocks[cell], span, w.header.area
+    """Intersects a block that is not a plain cube."""
+    state, (t_enter, t_exit), area = w.blocks[cell], span, w.header.area
     look, passage, ray = looks.blocks[looks.look_of[state]], frame.strip.passages[lane], ray_of(frame, lane)
-    start, middle = ray.start, spot_at(ray, (enters + leaves) / 2)
+    start, middle = ray.start, spot_at(ray, (t_enter + t_exit) / 2)
     start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
     ray, form = Ray(start, ray.way, ray.inverse, ray.spread), look.form
     if w.tables.flags[state] & (WATER | LAVA):
@@ -34,42 +34,43 @@ def _hit_within(
             wade(
                 passage,
                 ray,
-                enters,
-                leaves,
+                t_enter,
+                t_exit,
                 1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9,
             )
     if form == SIEVE:
-        return enters, face if is_stopped(looks, passage, look, ray, enters, face) else NONE
+        return t_enter, face if is_stopped(looks, passage, look, ray, t_enter, face) else NONE
     if form == CROSS:
-        return hit_cross(looks, passage, look, ray, enters, leaves)
-    return hit_boxes(looks, passage, look, ray, leaves + HAIR)
+        return hit_cross(looks, passage, look, ray, t_enter, t_exit)
+    return hit_boxes(looks, passage, look, ray, t_exit + HAIR)
 
 
 @kernel_inlined
 def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
-    """Visits every cell of a ray's run of rings. Returns whether it met something."""
+    """Visits every cell in a ray's current run of rings. Returns whether it hit something."""
     strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
     t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
     next_x, next_y, next_z = strip.next_x[lane], strip.next_y[lane], strip.next_z[lane]
     while t < stop:
         state = blocks[cell]
-        leaves = next_x if next_x < next_z else next_z
-        leaves = next_y if next_y < leaves else leaves
+        t_exit = next_x if next_x < next_z else next_z
+        t_exit = next_y if next_y < t_exit else t_exit
         if state != AIR:
             met = int(face)
             if looks.solidity[state] <= DENSE * int(t < sharp_until):
-                t, met = _hit_within(w, looks, frame, lane, cell, (t, leaves if leaves < stop else stop), met)
+                t, met = _hit_within(w, looks, frame, lane, cell, (t, t_exit if t_exit < stop else stop), met)
             if met != NONE and t > 0:
                 strip.t[lane], strip.face[lane], strip.cell[lane] = t, met, cell
                 return True
-        # All in products of reals: no processor can guess the next axis, and choices would become branches.
-        x = math.copysign(1.0 if next_x <= leaves else 0.0, inverse.x)
-        y = math.copysign(1.0 if next_y <= leaves else 0.0, inverse.y)
-        z = math.copysign(1.0 if next_z <= leaves else 0.0, inverse.z)
+        # Branch-free, in float arithmetic: the next axis is unpredictable, and an `if` would be a branch.
+        x = math.copysign(1.0 if next_x <= t_exit else 0.0, inverse.x)
+        y = math.copysign(1.0 if next_y <= t_exit else 0.0, inverse.y)
+        z = math.copysign(1.0 if next_z <= t_exit else 0.0, inverse.z)
         next_x, next_y, next_z = next_x + x * inverse.x, next_y + y * inverse.y, next_z + z * inverse.z
         cell += int(x * (size.z * size.y) + (z * size.y + y))
+        # The polynomials map a step of 1 or -1 on each axis to the number of the face that is entered.
         t, face = (
-            leaves,
+            t_exit,
             clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0),
         )
     return False

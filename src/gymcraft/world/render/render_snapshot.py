@@ -1,4 +1,4 @@
-"""What a player sees at one time, copied so that another thread can draw it while the world goes on."""
+"""A copy of what a player sees in one tick, so that another thread can render it while the world runs."""
 
 import math
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Slot(NamedTuple):
 
 
 class HudLine(NamedTuple):
-    number: int  # rises, so that each page can tell which it has shown
+    number: int  # increases, so that each web page can tell which lines it has shown
     kind: str  # chat, title, subtitle, actionbar, toast or death
     text: str
 
@@ -39,7 +39,7 @@ class Hud:
 class RenderSnapshot:
     """Make it on the thread that runs the world. `gaze` is a yaw and a pitch in place of the player's own.
 
-    The blocks are not copied. One that changes under a drawing spoils a few pixels of one frame.
+    The blocks are not copied. One that changes during rendering spoils a few pixels of one frame.
     """
 
     def __init__(
@@ -62,7 +62,7 @@ class RenderSnapshot:
 
 def _hud_of(level: Level, player: s.Entity) -> Hud:
     inventory = level.containers[player.inventory].slots
-    stacks = [inventory[place] for place in storage_places(level, player)[:HOTBAR]]
+    stacks = [inventory[index] for index in storage_places(level, player)[:HOTBAR]]
     held, items = inventory[s.MAIN_HAND].item, level.tables.items
     return Hud(
         [

@@ -1,4 +1,4 @@
-"""Colours a strip: textures, light, dark corners, fog and water. No place is too dark to find the way in."""
+"""Shading: textures, light, ambient occlusion, fog and water. A minimum light keeps caves visible."""
 
 import math
 
@@ -24,29 +24,29 @@ from gymcraft.world.render.sky import with_weather
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.rows import NO_DIRECTION, UP, WEST
 
-SHADOW = 0x04060F  # what no light looks like
+SHADOW = 0x04060F  # the colour at zero light
 _DEEP_WATER = 0x1F55B8
 _FOG_START = 0.6  # of the view distance
-_CORNER = 0.27  # the light that a cube takes from a face beside it
+_CORNER = 0.27  # ambient occlusion: the light that a cube takes from a face beside it
 _SIDE_LIGHTS = 0xEE_BE_BE_DC_DC_FF_A8  # a byte for each direction
 
 
 @kernel_inlined
 def _light(y: float, roof: int, ground: int, daylight: float, from_agent: float) -> float:
-    """The sky's light, or the dim one that goes with the agent."""
+    """The sky light, or a dim light around the agent if that is brighter."""
     sky = 1.0 if y >= roof else clamp(1.1 - 0.07 * (ground - y), 0.0, 0.83)
     return clamp(sky * daylight, clamp(0.82 - 0.035 * from_agent, 0.36, 0.74), 1.0)
 
 
 @kernel
-def light_at(w: World, picture: Picture, spot: Vector, t: float) -> float:
-    column = column_at(w, picture, column_of(size_of(w), cell_near(size_of(w), spot)))
-    return _light(spot.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
+def light_at(w: World, picture: Picture, point: Vector, t: float) -> float:
+    column = column_at(w, picture, column_of(size_of(w), cell_near(size_of(w), point)))
+    return _light(point.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
 
 
 @kernel_inlined
-def _within_cell(spot: Vector) -> Vector:
-    return Vector(spot.x - np.floor(spot.x), spot.y - np.floor(spot.y), spot.z - np.floor(spot.z))
+def _within_cell(point: Vector) -> Vector:
+    return Vector(point.x - np.floor(point.x), point.y - np.floor(point.y), point.z - np.floor(point.z))
 
 
 @kernel_inlined
@@ -57,28 +57,28 @@ def _neighbour(within: float, cell: float, size: float, stride: float) -> tuple[
 
 
 @kernel
-def _locate(frame: Frame, size: Vector) -> None:
+def _locate_hits(frame: Frame, size: Vector) -> None:
     strip = frame.strip
     for lane in range(LANES):
         ray, t, face = ray_of(frame, lane), strip.t[lane], strip.face[lane]
-        spot = spot_at(ray, t - 1e-6)
-        cell, within = cell_near(size, spot), _within_cell(spot)
+        point = spot_at(ray, t - 1e-6)
+        cell, within = cell_near(size, point), _within_cell(point)
         strip.front[lane], strip.column[lane] = index_of(size, cell), column_of(size, cell)
-        strip.height[lane] = spot.y
+        strip.height[lane] = point.y
         strip.place[lane] = texel_number(face, within, t * ray.spread)
         step_x, near_x = _neighbour(within.x, cell.x, size.x, size.z * size.y)
         step_y, near_y = _neighbour(within.y, cell.y, size.y, 1.0)
         step_z, near_z = _neighbour(within.z, cell.z, size.z, size.y)
         strip.steps[0][lane] = whole(step_z if face >= WEST else step_x)
         strip.steps[1][lane] = whole(step_z if face <= UP else step_y)
-        is_outer = (spot.x - cell.x != within.x) | (spot.z - cell.z != within.z)  # a side of the world
+        is_outer = (point.x - cell.x != within.x) | (point.z - cell.z != within.z)  # a side of the world
         strength = 0.0 if is_outer | (face == NO_DIRECTION) else _CORNER
         strip.nearness[0][lane] = strength * (near_z if face >= WEST else near_x)
         strip.nearness[1][lane] = strength * (near_z if face <= UP else near_y)
 
 
 @kernel
-def _fetch(w: World, looks: Looks, picture: Picture) -> None:
+def _fetch_texels(w: World, looks: Looks, picture: Picture) -> None:
     frame, blocks, solidity, depth = picture.frame, w.blocks, looks.solidity, picture.depth
     strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
     for lane in range(strip.count):
@@ -108,7 +108,7 @@ def _fog(t: float, far: float) -> float:
 
 
 @kernel
-def _light_up(frame: Frame, far: float, behind: float, section: float) -> None:
+def _apply_light(frame: Frame, far: float, behind: float, section: float) -> None:
     strip, daylight, buried = frame.strip, frame.daylight, frame.buried
     way_y, horizon = strip.way_y, frame.horizon
     pole = frame.zenith if way_y > 0 else frame.depths
@@ -141,14 +141,14 @@ def _ends_underground(w: World, picture: Picture, lane: int) -> bool:
 def _under_water(w: World, looks: Looks, picture: Picture, lane: int, colour: int) -> int:
     frame, passage = picture.frame, picture.frame.strip.passages[lane]
     t, ray = passage.water_at, ray_of(frame, lane)
-    spot = spot_at(ray, t)
-    light = light_at(w, picture, Vector(spot.x, spot.y + 1, spot.z), t)
+    point = spot_at(ray, t)
+    light = light_at(w, picture, Vector(point.x, point.y + 1, point.z), t)
     wet = mix(
         colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * passage.water_way / (passage.water_way + 5)
     )
     if t == 0:
         return wet
-    ripples = mix(SHADOW, texel_of(looks, looks.water, UP, _within_cell(spot), t * ray.spread), light)
+    ripples = mix(SHADOW, texel_of(looks, looks.water, UP, _within_cell(point), t * ray.spread), light)
     glancing = clamp(1 - 3 * abs(ray.way.y), 0.0, 1.0)
     surface = mix(ripples, SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
     return mix(mix(wet, surface, 0.35 + 0.3 * glancing), colour, _fog(t, picture.camera.far))
@@ -157,9 +157,9 @@ def _under_water(w: World, looks: Looks, picture: Picture, lane: int, colour: in
 @kernel
 def shade(w: World, looks: Looks, picture: Picture) -> None:
     frame, camera = picture.frame, picture.camera
-    _locate(frame, size_of(w))
-    _fetch(w, looks, picture)
-    _light_up(frame, camera.far, camera.behind, camera.section if camera.section > 0 else -1.0)
+    _locate_hits(frame, size_of(w))
+    _fetch_texels(w, looks, picture)
+    _apply_light(frame, camera.far, camera.behind, camera.section if camera.section > 0 else -1.0)
     strip, far, first = frame.strip, camera.far, frame.strip.first_pixel
     for lane in range(strip.count):
         colour, passage = strip.colour[lane], strip.passages[lane]

@@ -1,4 +1,4 @@
-"""The sky by day and night: its colours, sun, moon, stars, clouds and rain."""
+"""Rendering the sky: its colours by time of day, the sun, moon, stars, clouds and rain."""
 
 import math
 
@@ -36,7 +36,7 @@ def set_sky(w: World, frame: Frame) -> None:
 
 
 @kernel_inlined
-def _with_lights(frame: Frame, way: Vector, colour: int) -> int:
+def _with_sun_moon_stars(frame: Frame, way: Vector, colour: int) -> int:
     towards = way.x * frame.sun.x + way.y * frame.sun.y
     if towards > 0.8:
         near = (towards - 0.8) * 5
@@ -57,9 +57,9 @@ def _with_lights(frame: Frame, way: Vector, colour: int) -> int:
 
 @kernel_inlined
 def with_weather(looks: Looks, frame: Frame, unit: Vector, colour: int) -> int:
-    """Adds what hangs in the sky to its plain colour."""
+    """Adds the sun, moon, stars and clouds to the sky's plain colour."""
     if not frame.overcast:
-        colour = _with_lights(frame, unit, colour)
+        colour = _with_sun_moon_stars(frame, unit, colour)
     if unit.y > 0.08:
         reach = _CLOUD_HEIGHT / unit.y
         x = math.floor(frame.eye.x * (1 / _CLOUD_WIDTH) + frame.drift + unit.x * reach) & CLOUD_MAP - 1

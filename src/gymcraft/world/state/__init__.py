@@ -1,1 +1,1 @@
-"""What a world remembers: its records, its random numbers and its events."""
+"""World state: the records, the random number generator and the event log."""

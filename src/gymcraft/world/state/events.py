@@ -1,4 +1,4 @@
-"""What happened during the last ticks, for goals to count."""
+"""The event log: hits, kills and block changes of the last ticks, which goals and advancements read."""
 
 from gymcraft.jit.decorators import entry
 from gymcraft.world.state.records import MAX_EVENTS, World

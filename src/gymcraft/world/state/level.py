@@ -1,4 +1,4 @@
-"""One world as Python holds it: the memory that kernels work on, and the side store."""
+"""`Level`, the Python object that owns one world: the memory that kernels work on, and the side store."""
 
 import ctypes
 import math
@@ -20,17 +20,17 @@ Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
 MAX_TEXTS = 0xFFFF
 KEPT_MESSAGES = 16
-# Another entity's UUID is this and its id in hex, so that the same seed gives the same observations.
+# The UUID of an entity other than the agent is this prefix and its id in hex, so that it is deterministic.
 UUID_START = "00000000-0000-4000-8000-0000"
 
 
 @dataclass
 class SideStore:
-    """What fits no record, as plain data."""
+    """State that does not fit a fixed-size record, as plain data."""
 
-    texts: list[str] = field(default_factory=lambda: [""])  # records point here by number; 0 is nothing
+    texts: list[str] = field(default_factory=lambda: [""])  # records hold indexes into it; 0 is no text
     chat: list[list[Any]] = field(default_factory=list)  # tick, sender, text
-    menu: dict[str, Any] | None = None  # the open one
+    menu: dict[str, Any] | None = None  # the open menu
     menus_opened: int = 0
     watched_blocks: list[int] = field(default_factory=list)
     destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
@@ -53,7 +53,7 @@ class Level:
     def __init__(
         self, corner: Cell, size: Cell, blocks: Blocks | None = None, scratch: s.Scratch | None = None
     ) -> None:
-        """A batch lends each of its worlds a part of one array of blocks, and the same scratch."""
+        """In a batch, each level gets a slice of one shared block array, and they share `scratch`."""
         self.rules, self.tables = vanilla(), vanilla_tables()
         self.corner, self.size = corner, size
         blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
@@ -70,9 +70,9 @@ class Level:
         self.side = SideStore()
 
     def follow(self, rules: Rules, tables: Tables) -> None:
-        """Other rules, which must keep the numbers of the blocks, items and entities that are in use.
+        """Switches to other rules, which must keep the ids of the blocks, items and entities in use.
 
-        The level's blocks of mods are added to them.
+        The level's modded blocks are added to them.
         """
         names = self.side.notes.get(modded_blocks.NOTE)
         self.rules, self.tables = modded_blocks.with_foreign(rules, tuple(names)) if names else rules, tables

@@ -1,7 +1,7 @@
-"""Everything that a world remembers besides its blocks, and the handle that kernels get.
+"""The records of a world's state (entities, containers, clock), and the `World` handle that kernels get.
 
-Snapshots store these records by field name. A new field must therefore mean "as before" at zero, and
-the numbers of the constants below never change.
+Snapshots store these records by field name. Zero in a new field must therefore mean the old behaviour,
+and the values of the constants below must never change.
 """
 
 from typing import Annotated
@@ -19,7 +19,7 @@ MAX_BOXES = 1024
 MAX_EFFECTS = 40
 MAX_UPDATES = 1024
 
-AGENT = 0  # the agent's place among the entities
+AGENT = 0  # the agent's index in World.entities
 NONE = -1  # no entity, container or slot
 
 # An entity's slots.
@@ -33,10 +33,10 @@ SLOTS = GRID + 9
 # A furnace's slots.
 INPUT, FUEL, OUTPUT = range(3)
 
-# What an entity is busy with.
+# Values of LongAction.kind. FETCHING is walking to a dropped item to pick it up.
 IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
 
-# How an attempt ended.
+# Outcomes of an action.
 (
     DONE,
     DIED,
@@ -72,21 +72,21 @@ class Stack(Record):
     item: I16  # 0 if empty, and then so is the rest
     count: I16
     damage: I16
-    components: U16  # a text of the side store
+    components: U16  # an index into SideStore.texts
 
 
 @record
 class Container(Record):
-    """An entity's inventory, or what a block keeps beside its state."""
+    """An entity's inventory, or the contents of a block entity such as a chest or furnace."""
 
     used: bool
     in_block: bool
     kind: U8  # STORAGE, or a kind of furnace
     burn_ticks: I16  # left in the fuel
     cook_ticks: I16
-    cooking: I16  # the item that those went into
+    cooking: I16  # the item that `cook_ticks` counts for
     size: U8  # without the crafting grid
-    data: U16  # a block's other NBT, as a text of the side store
+    data: U16  # a block's other NBT, as an index into SideStore.texts
     x: int
     y: int
     z: int
@@ -98,7 +98,7 @@ class Waypoint(Record):
     x: int
     z: int
     y: F32
-    move: U8  # from the waypoint before
+    move: U8  # the move that leads here from the previous waypoint
     jump: bool
     afloat: bool  # held by water or a ladder, not by a floor
 
@@ -108,13 +108,13 @@ class NavigationPath(Record):
     length: I16
     next: I16
     complete: bool  # the path leads all the way to the target
-    goes_on: bool  # the path was longer than the waypoints can hold
+    goes_on: bool  # more must be planned after the last waypoint
     replans: I16
-    legs: I16
+    legs: I16  # paths planned for this walk
     waited: I16  # ticks since the last progress
-    nearest: float  # to the next waypoint, so far
+    nearest: float  # the least distance to the next waypoint so far
     planned_at: I64
-    checked_changes: I64
+    checked_changes: I64  # Header.block_changes when the path was last checked
     waypoints: Annotated[list[Waypoint], MAX_WAYPOINTS]
 
 
@@ -130,13 +130,13 @@ class LongAction(Record):
     y: float
     z: float
     reach: float
-    haste: float  # added to the pace of 1
+    haste: float  # added to the walking speed factor of 1
     progress: float  # of digging; or how far a fetched item has moved since the last plan
-    strokes: int  # or the ticks spent on a meal, or since a fight last made progress
-    since_blow: int
-    slot: U8  # of a meal
-    taken: Stack  # what a fetch picked up
-    taken_to: I64  # and into which slots, as bits
+    strokes: int  # of digging; or ticks spent eating, or since a fight last made progress
+    since_blow: int  # ticks since its last melee attack
+    slot: U8  # of the food being eaten
+    taken: Stack  # the stack that was picked up
+    taken_to: I64  # the slots that it went into, as a bit mask
 
 
 @record
@@ -154,19 +154,19 @@ class Keys(Record):
 class MobBrain(Record):
     target: int  # an entity's id, or 0
     attacker: int  # who last hurt it
-    provoked: bool  # and it has yet to react
-    wild: bool  # spawned in the dark, so it may vanish again
+    provoked: bool  # it was hurt and has not reacted yet
+    wild: bool  # spawned naturally, so it may despawn
     sheared: bool
     charged: bool  # a creeper that lightning struck
-    cooldown: I16  # until its next blow
-    timer: I16  # a creeper's fuse, a warden's anger, a beast's panic
+    cooldown: I16  # ticks until its next attack
+    timer: I16  # a creeper's fuse, a warden's anger or an animal's panic
 
 
 @record
 class Footprint(Record):
-    """The columns that a body last stood in. Their blocks are looked at again only when something changes."""
+    """The columns that an entity last stood in. Their blocks are read again only after a change."""
 
-    changes: int  # the world's count of them then, plus one
+    changes: int  # Header.block_changes at that time, plus one
     x: int
     z: int
     y: I16
@@ -176,11 +176,11 @@ class Footprint(Record):
 
 @record
 class Entity(Record):
-    """What every tick reads comes first, so that a mob at rest takes four lines of the processor's cache."""
+    """The fields that every tick reads come first, so that an idle mob touches only four cache lines."""
 
-    id: int  # 0 if this place is free
+    id: int  # 0 if this entry is unused
     type: I16
-    inventory: I16  # a container, or NONE
+    inventory: I16  # an index into World.containers, or NONE
     living: bool
     on_ground: bool
     hit_wall: bool
@@ -205,8 +205,8 @@ class Entity(Record):
     footprint: Footprint
     mind: MobBrain  # of a projectile, `attacker` is who threw it
     effect_levels: Annotated[list[U8], MAX_EFFECTS]  # by the game's effect ids, counted from 1; 0 without
-    plain_footprint: bool
-    on_the_flat: bool  # at the start of this tick: see flats.py
+    plain_footprint: bool  # the footprint is flat ground with nothing in the way
+    on_the_flat: bool  # on flat ground at the start of this tick: see physics/flat_ground.py
     pickup_delay: I16
     hunger: U8  # how far its food is below 20
     food_timer: U8
@@ -224,8 +224,8 @@ class Entity(Record):
     last_damage: float
     dose: EffectInstance  # of what it is eating; or what a thrown potion gives
     route: NavigationPath
-    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 lasts for ever
-    padding: Annotated[list[U8], 56]  # to whole lines of 64 bytes
+    effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 is infinite
+    padding: Annotated[list[U8], 56]  # to whole cache lines of 64 bytes
 
 
 @record
@@ -234,7 +234,7 @@ class Event(Record):
     subject: I16
     actor: int  # the id of who did it, or 0
     victim: int  # an entity's id; or where in `World.blocks` a block was placed
-    noticed: bool  # by data packs, which leave it for others to read
+    noticed: bool  # data packs have handled it; it stays in the log for other readers
 
 
 @record
@@ -251,7 +251,7 @@ class Area(Record):
 
 @record
 class Update(Record):
-    """A cell that is due to flow, fall or burn out."""
+    """A scheduled block tick: a cell that is due to flow, fall or burn out."""
 
     x: int
     y: int
@@ -267,7 +267,7 @@ class WorldRules(Record):
     weather_cycle: bool
     spawning: bool  # of monsters, in the dark
     hunger: bool  # the agent needs food, and heals by it
-    agent_ai: bool  # an agent that is a mob follows its own mind between actions
+    agent_ai: bool  # an agent that is a mob runs its mob AI between actions
     dig_boost: float  # added to the digging speed of 1
 
 
@@ -295,7 +295,7 @@ class Header(Record):
 
 @record
 class PathNode(Record):
-    key: int  # its place in Scratch.node_index
+    key: int  # its index in Scratch.node_index
     place: Waypoint
     cost: float
     parent: int
@@ -321,23 +321,23 @@ class Scratch(Record):
     node_index: Annotated[list[I16], 4 * MAX_NODES]
     queue_length: int
     queue: Annotated[list[Queued], 2 * MAX_NODES]
-    matched: Annotated[list[bool], 512]
+    matched: Annotated[list[bool], 512]  # for shapeless recipes, by subset of the ingredients
     place: Waypoint
     stack: Stack
     result: Stack
     allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
-    unopened: Container  # stands for one that a block has yet to get
+    unopened: Container  # a stand-in for a block's container that does not exist yet
     nearest: Annotated[list[Queued], 16]
     filled_count: int
     filled: Annotated[list[Stack], SLOTS]
-    blasted: Annotated[list[bool], 32 * 32 * 32]
+    blasted: Annotated[list[bool], 32 * 32 * 32]  # the cells that an explosion destroys
 
 
 @record
 class World(Record):
     """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
 
-    blocks: Annotated[list[U16], POINTER]  # in the order x, z, y, so that a column lies together
+    blocks: Annotated[list[U16], POINTER]  # in the order x, z, y, so that a column is contiguous
     entities: Annotated[list[Entity], POINTER]
     containers: Annotated[list[Container], POINTER]
     events: Annotated[list[Event], POINTER]

@@ -1,4 +1,4 @@
-"""The world's one random stream: SplitMix64, whose whole state is a field of the header."""
+"""The world's random number generator: SplitMix64, whose whole state is one field of the header."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MIX_2 = np.uint64(0x94D049BB133111EB)
 
 @kernel
 def roll(w: World) -> float:
-    """The next number from 0 up to, but not including, 1."""
+    """A uniform number in [0, 1)."""
     bits = np.uint64(w.header.random) + _STEP
     w.header.random = bits  # type: ignore[assignment]
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
@@ -21,11 +21,11 @@ def roll(w: World) -> float:
 
 
 @kernel
-def jitter(w: World, most: float) -> float:
-    return (2 * roll(w) - 1) * most
+def jitter(w: World, amplitude: float) -> float:
+    return (2 * roll(w) - 1) * amplitude
 
 
 @kernel
 def pick(w: World, low: int, high: int) -> int:
-    """A whole number from `low` to `high`, both included."""
+    """A uniform integer from `low` to `high`, inclusive."""
     return low + int(roll(w) * (high - low + 1))

@@ -1,6 +1,6 @@
-"""What generated terrain leaves behind besides its blocks. All zero in a flat scene.
+"""The biomes and structure sites of generated terrain. All zero in a flat scene.
 
-Snapshots hold places in the two lists of names, so new names go at the end.
+Snapshots store indexes into BIOMES and STRUCTURES, so new names go at the end.
 """
 
 from typing import Annotated
@@ -21,7 +21,7 @@ BIOMES: tuple[str, ...] = (
     "beach",
     "river",
 )
-# The rest of the game's are never generated, but may come from a save.
+# The game's other biomes are never generated, but may come from a save.
 BIOMES += (
     "badlands", "bamboo_jungle", "basalt_deltas", "cherry_grove", "cold_ocean", "crimson_forest",
     "dark_forest", "deep_cold_ocean", "deep_dark", "deep_frozen_ocean", "deep_lukewarm_ocean", "deep_ocean",
@@ -44,12 +44,12 @@ TREE_BLOCKS = 12
 
 @record
 class TerrainSite(Record):
-    """A square that is kept for something: a structure, a pool, or the clearing where the agent starts."""
+    """A square reserved for a structure, a pond, or the clearing where the agent starts."""
 
-    structure: U8  # a place in STRUCTURES, or 0
+    structure: U8  # an index into STRUCTURES, or 0
     template: U8  # what generation builds there, or 0
     radius: U8
-    slope: U8  # how far around it the ground leans towards its floor; 0 if it is buried
+    slope: U8  # the distance over which the ground is blended to its floor; 0 if it is underground
     height: U8
     x: I16
     y: I16  # where one stands on its floor

@@ -1,4 +1,4 @@
-"""What chests, barrels and furnaces hold, as the block entities of world files."""
+"""Block entities: the contents of chests, barrels and furnaces, read from and written to world files."""
 
 import contextlib
 from collections.abc import Mapping
@@ -18,9 +18,7 @@ from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, Container, Stack
 from gymcraft.world.storage.item_nbt import components_text
 from gymcraft.world.tables.rows import BOX, CHEST, FURNACE, STORAGE
 
-SPARE_CONTAINERS = (
-    32  # that a file leaves free, for the agent, for mobs and for chests that are yet to be used
-)
+SPARE_CONTAINERS = 32  # left free when loading a file, for the agent, mobs and chests not yet opened
 
 # Other versions' ids of blocks and items that 1.21.1 has too.
 _RENAMED = {
@@ -51,7 +49,7 @@ def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tu
             continue
         room -= 1
         container = level.containers[container_at(level.world, *cell)]
-        container.data = _number(level, {key: entity[key] for key in _KEPT if key in entity})
+        container.data = _text_index(level, {key: entity[key] for key in _KEPT if key in entity})
         for item in items:
             slot, name = _get(item, int, "Slot"), present_name(_get(item, str, "id"))
             if name not in level.rules.items:
@@ -68,7 +66,7 @@ def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tu
 
 
 def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
-    """Of the `tag` that items had before 1.20.5, the wear, the potion and the name are kept."""
+    """Of the `tag` that items had before 1.20.5, the damage, the potion and the name are kept."""
     item, old = level.rules.items[name], _get(data, dict, "tag")
     count = min(_get(data, int, "count", "Count") if data.keys() & {"count", "Count"} else 1, item.stack_size)
     if count <= 0 or item.id == 0:
@@ -80,7 +78,7 @@ def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
         components["minecraft:potion_contents"] = {"potion": potion}
     if title := _get(_get(old, dict, "display"), str, "Name"):
         components["minecraft:custom_name"] = title
-    return Stack(item.id, count, min(max(damage, 0), item.durability), _number(level, components))
+    return Stack(item.id, count, min(max(damage, 0), item.durability), _text_index(level, components))
 
 
 def _get(compound: dict[str, Any], kind: type, *keys: str) -> Any:
@@ -88,9 +86,9 @@ def _get(compound: dict[str, Any], kind: type, *keys: str) -> Any:
     return next((compound[key] for key in keys if isinstance(compound.get(key), kind)), kind())
 
 
-def _number(level: Level, compound: dict[str, Any]) -> int:
+def _text_index(level: Level, compound: dict[str, Any]) -> int:
     text = snbt.dump(compound)
-    return level.side.number_of(text) if _compound(text) else 0
+    return level.side.number_of(text) if _parse_savable(text) else 0
 
 
 def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
@@ -109,12 +107,14 @@ def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
 
 
 def _contents(level: Level, container: Container) -> dict[str, Any]:
-    entity = _compound(level.side.texts[container.data])
+    entity = _parse_savable(level.side.texts[container.data])
     entity["Items"] = []
     for slot, stack in enumerate(container.slots[: container.size]):
         if stack.item:
             item = {"Slot": Byte(slot), "id": level.rules.items[stack.item].name, "count": stack.count}
-            if components := _compound(components_text(stack.damage, level.side.texts[stack.components])):
+            if components := _parse_savable(
+                components_text(stack.damage, level.side.texts[stack.components])
+            ):
                 item["components"] = components
             entity["Items"].append(item)
     if container.kind != STORAGE:
@@ -123,7 +123,7 @@ def _contents(level: Level, container: Container) -> dict[str, Any]:
     return entity
 
 
-def _compound(text: str) -> dict[str, Any]:
+def _parse_savable(text: str) -> dict[str, Any]:
     """Empty if no file could hold it, so that one overlong name cannot keep a world from being saved."""
     with contextlib.suppress(BadInputError):
         compound: dict[str, Any] = snbt.parse(text or "{}")

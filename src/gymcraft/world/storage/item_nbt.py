@@ -1,4 +1,4 @@
-"""Stacks and blocks' contents as NBT."""
+"""Item stacks and container contents as NBT."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Puts blocks out of a save or a structure file into a level."""
+"""Pasting blocks from a save or a structure file into a level."""
 
 import warnings
 from collections.abc import Callable, Iterable
@@ -18,7 +18,7 @@ from gymcraft.world.tables import modded_blocks
 
 
 def warn_user(text: str) -> None:
-    warnings.warn_explicit(text, UserWarning, "gymcraft", 0)  # the cause is a file, and no line of code
+    warnings.warn_explicit(text, UserWarning, "gymcraft", 0)  # the cause is a file, not a line of code
 
 
 def paste(
@@ -28,10 +28,10 @@ def paste(
     turn: Transform = UNTURNED,
     warn: Callable[[str], None] = warn_user,
 ) -> int:
-    """Puts the cut's lowest corner in `at`, turns it about that cell, and returns how many blocks it wrote.
+    """Puts the volume's lowest corner at `at`, transformed about that cell. Returns the blocks written.
 
-    What lies outside the level is left out, and no neighbour is told. What differs from the file gets
-    one warning.
+    Blocks outside the level are skipped, and neighbours are not updated. One warning lists all that
+    could not be loaded.
     """
     corner = np.add(at, np.minimum(0, turn.of_cell((cut.size[0] - 1, 0, cut.size[2] - 1)))) - level.corner
     cells = turn.of_array(cut.cells)
@@ -41,7 +41,7 @@ def paste(
     cells = cells[tuple(map(slice, low - corner, high - corner))]
     written = cells != VOID
     present = np.flatnonzero(np.bincount(cells[written])).tolist()
-    unknown = _admit(level, [cut.palette[place].name for place in present])
+    unknown = _add_unknown_blocks(level, [cut.palette[index].name for index in present])
     states = np.zeros(len(cut.palette) + 1, np.uint16)
     states[present] = [turn.of_state(level.rules, _state_of(level.rules, cut.palette[p])) for p in present]
     np.copyto(level.blocks[tuple(map(slice, low, high))], states[cells], where=written)
@@ -56,7 +56,7 @@ def paste(
             clear(container)
     moved = ((np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in cut.block_entities.items())
     lost, emptied = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
-    if losses := _losses(unknown, lost, emptied):
+    if losses := _describe_losses(unknown, lost, emptied):
         warn(losses)
     return int(written.sum())
 
@@ -69,8 +69,8 @@ def paste_biomes(level: Level, names: Array) -> None:
     target[: squares.shape[0], : squares.shape[1]] = [[numbers.get(n, 0) for n in row] for row in squares]
 
 
-def _admit(level: Level, names: list[str]) -> list[str]:
-    """Gives the level a block for each id that it lacks, and returns those."""
+def _add_unknown_blocks(level: Level, names: list[str]) -> list[str]:
+    """Adds a modded block to the level for each unknown id, and returns those ids."""
     new = sorted({name for name in names if present_name(name) not in level.rules.blocks})
     if new:
         listed = [*level.side.notes.get(modded_blocks.NOTE, ()), *new]
@@ -87,12 +87,12 @@ def _state_of(rules: Rules, state: BlockState) -> int:
     return rules.state_of(block.name, {k: v for k, v in state.properties if v in choices.get(k, ())})
 
 
-def _losses(blocks: list[str], items: list[str], emptied: int) -> str:
-    parts = [f"unknown blocks count as plain solid ones ({_some(blocks)})"] if blocks else []
-    parts += [f"unknown items are left out ({_some(items)})"] if items else []
+def _describe_losses(blocks: list[str], items: list[str], emptied: int) -> str:
+    parts = [f"unknown blocks count as plain solid ones ({_first_few(blocks)})"] if blocks else []
+    parts += [f"unknown items are left out ({_first_few(items)})"] if items else []
     parts += [f"{emptied} containers are empty, since the world has no room for more"] if emptied else []
     return "; ".join(parts)
 
 
-def _some(names: list[str]) -> str:
+def _first_few(names: list[str]) -> str:
     return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

@@ -1,4 +1,4 @@
-"""Writes a level as the region files of Minecraft 1.21.1."""
+"""Exporting a level as Minecraft 1.21.1 region files (Anvil, .mca)."""
 
 import functools
 import itertools
@@ -35,10 +35,10 @@ def region_files(
     low, high = level.corner[1], level.corner[1] + level.size[1] - 1
     if low < _BOTTOM or high > _TOP:
         raise BadInputError(f"a save holds y from {_BOTTOM} to {_TOP}, but this world has {low} to {high}")
-    return region.pack(_Writer(level).chunks(others or {}))
+    return region.pack(_ChunkWriter(level).chunks(others or {}))
 
 
-class _Writer:
+class _ChunkWriter:
     def __init__(self, level: Level) -> None:
         self._level, rules = level, level.rules
         self._entry = functools.cache(self._entry)  # type: ignore[method-assign]
@@ -93,7 +93,7 @@ class _Writer:
             yield {"Y": Byte(y), "block_states": states, "biomes": biomes}
 
     def _biomes(self, x: int, z: int) -> dict[str, Any]:
-        """They are the same at every height."""
+        """Biomes are the same at every height."""
         level = self._level
         squares = [
             np.clip(16 * chunk + np.arange(2, 16, 4) - level.corner[axis], 0, level.size[axis] - 1)

@@ -1,4 +1,4 @@
-"""Saves a level whole, as a NumPy archive whose records carry their field names."""
+"""Snapshots: saves and loads a whole level as a NumPy archive whose records carry their field names."""
 
 import contextlib
 import dataclasses
@@ -42,7 +42,7 @@ def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> byt
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
-            # Without its padding, whose bytes NumPy would leave to chance.
+            # Drop the padding, whose bytes NumPy leaves uninitialised.
             packed = array.astype(_packed(array.dtype))
             entry = io.BytesIO()
             np.save(entry, packed, allow_pickle=False)
@@ -62,7 +62,7 @@ def load(data: bytes) -> tuple[Level, dict[str, Any], dict[str, Array]]:
 
 @contextlib.contextmanager
 def reading() -> Iterator[None]:
-    """Names the snapshot as the cause of whatever goes wrong while it is taken apart."""
+    """Turns any error raised while a snapshot is decoded into a `BadInputError` that says so."""
     try:
         yield
     except BadInputError:

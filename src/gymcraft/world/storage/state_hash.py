@@ -1,4 +1,4 @@
-"""A short digest of a world's whole state, by which a replay tells that it is on the recorded path."""
+"""The state hash: a short digest of a whole world, with which a replay detects that it has diverged."""
 
 import functools
 import hashlib
@@ -15,8 +15,8 @@ from gymcraft.world.state.level import Level
 
 class _Layout(NamedTuple):
     names: Array
-    places: Array  # of a record's bytes, by the names of their fields and with no padding
-    starts: Array  # of each field among those
+    places: Array  # the offsets of a record's bytes, sorted by field name, without padding
+    starts: Array  # where each field starts in `places`
     sizes: Array
 
 
@@ -25,7 +25,7 @@ def state_hash(level: Level, extra: object) -> str:
     header, digest = level.header, hashlib.sha256(level.blocks.transpose(0, 2, 1).data)
     entities, containers = as_array(level.entities), as_array(level.containers)
     for records in (as_array(header), entities[: header.entity_count], containers[: header.container_count]):
-        # Fields go by name and blank ones are left out, so a release may move them or add to them.
+        # Fields are sorted by name and all-zero ones are skipped, so a release may reorder or add fields.
         layout = _layout(records.dtype)
         data = records.view(np.uint8).reshape(len(records), records.itemsize)[:, layout.places]
         in_use = np.logical_or.reduceat(data.any(axis=0), layout.starts)

@@ -1,1 +1,1 @@
-"""The game's rules as the tables that kernels read, and the code that builds them."""
+"""Lookup tables of the game's rules for the kernels, and the code that builds them."""

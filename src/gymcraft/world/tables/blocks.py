@@ -1,4 +1,4 @@
-"""The rows of blocks and their states."""
+"""Builds the block and block state tables: flags, shapes, friction, loot and fence connections."""
 
 import math
 
@@ -7,12 +7,12 @@ from gymcraft.rules.model import Block
 from gymcraft.world.tables import rows as t
 from gymcraft.world.tables.loot import LootOffsets
 
-_ALWAYS_WET = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
+_ALWAYS_WATER = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
 _EMPTY = {"air", "cave_air", "void_air", "water", "lava", "bubble_column"}
 _DANGEROUS = {"lava", "fire", "soul_fire", "cactus", "magma_block", "campfire", "soul_campfire"}
 _DANGEROUS |= {"sweet_berry_bush", "wither_rose", "powder_snow", "cobweb"}
 _FALL_FACTORS = {"hay_block": 0.2, "honey_block": 0.2, "slime_block": 0.0}
-_FELT = t.WATER | t.LAVA | t.CLIMBABLE | t.COBWEB | t.BOUNCY | t.FIRE | t.PRICKLY
+_AFFECTS_ENTITIES = t.WATER | t.LAVA | t.CLIMBABLE | t.COBWEB | t.BOUNCY | t.FIRE | t.PRICKLY
 _NEVER_JOINED = ("_leaves", "shulker_box", "pumpkin", "jack_o_lantern", "melon", "barrier")
 _JOINS = {
     t.WOODEN_FENCE: t.WOODEN_FENCE | t.GATE,
@@ -22,9 +22,9 @@ _JOINS = {
 }
 DIRECTIONS = {"down": t.DOWN, "up": t.UP, "north": t.NORTH, "south": t.SOUTH, "west": t.WEST, "east": t.EAST}
 _FALLING = {"sand", "red_sand", "gravel", "suspicious_sand", "suspicious_gravel", "dragon_egg"}
-_STANDING = ("_carpet", "_pressure_plate", "rail", "_sapling", "_mushroom", "_door")
-_STANDING_NAMES = {"torch", "soul_torch", "redstone_torch", "redstone_wire", "snow", "cactus", "sugar_cane"}
-_STANDING_NAMES |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "sweet_berry_bush"}
+_ON_FLOOR_ENDS = ("_carpet", "_pressure_plate", "rail", "_sapling", "_mushroom", "_door")
+_ON_FLOOR = {"torch", "soul_torch", "redstone_torch", "redstone_wire", "snow", "cactus", "sugar_cane"}
+_ON_FLOOR |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "sweet_berry_bush"}
 _CONTAINERS = {"furnace": t.FURNACE, "blast_furnace": t.BLAST_FURNACE, "smoker": t.SMOKER}
 _MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel": t.BOX}
 _MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
@@ -115,7 +115,7 @@ def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -
     tests = {
         t.SOLID: shape != 0,
         t.CUBE: shape == 1,
-        t.WATER: name in _ALWAYS_WET or properties.get("waterlogged") == "true",
+        t.WATER: name in _ALWAYS_WATER or properties.get("waterlogged") == "true",
         t.LAVA: name == "lava",
         t.CLIMBABLE: block.id in rules.block_tag("climbable"),
         t.REPLACEABLE: block.id in rules.block_tag("replaceable") and properties.get("layers", "1") == "1",
@@ -131,15 +131,13 @@ def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -
     }
     flags = sum(flag for flag, holds in tests.items() if holds)
     is_plain = (block.friction, block.speed_factor) == (t.PLAIN_FRICTION, 1) and shape in (0, 1)
-    return flags if is_plain and not flags & _FELT else flags | t.SPECIAL
+    return flags if is_plain and not flags & _AFFECTS_ENTITIES else flags | t.SPECIAL
 
 
 def _needs_floor(block: Block, rules: Rules) -> bool:
     name = _short(block.name)
     is_plant = any(block.id in rules.block_tag(tag) for tag in ("small_flowers", "tall_flowers", "crops"))
-    return (
-        is_plant or name in _STANDING_NAMES or (name.endswith(_STANDING) and not name.startswith("potted_"))
-    )
+    return is_plant or name in _ON_FLOOR or (name.endswith(_ON_FLOOR_ENDS) and not name.startswith("potted_"))
 
 
 def _other_half(properties: dict[str, str]) -> int:

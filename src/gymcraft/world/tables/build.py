@@ -1,4 +1,4 @@
-"""Lays rules out as the tables that kernels read."""
+"""Builds the kernels' lookup tables from `Rules`, and caches the vanilla ones on disk."""
 
 import functools
 
@@ -16,7 +16,7 @@ _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/str
 
 @functools.cache
 def vanilla_tables() -> t.Tables:
-    """The unmodded game's tables, which all worlds share. Building them takes a second, hence the file."""
+    """The unmodded game's tables, shared by all worlds. Cached on disk, since building takes a second."""
     data = cached("tables", package_files(*_SOURCES), lambda: bytes(tabulate(vanilla())))
     return t.Tables.from_buffer_copy(data)
 

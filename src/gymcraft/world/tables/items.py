@@ -1,4 +1,4 @@
-"""The rows of items, tools and recipes."""
+"""Builds the item, tool and recipe tables."""
 
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules
@@ -14,7 +14,7 @@ _THROWN |= {name: name for name in ("snowball", "egg", "ender_pearl", "experienc
 _HELD = {"bow", "crossbow", "shield", "trident", "spyglass", "goat_horn", "brush"}
 _FURNACES = {"smelting": t.FURNACE, "blasting": t.BLAST_FURNACE, "smoking": t.SMOKER}
 _FACINGS = ("south", "west", "north", "east")  # by yaw
-_FACES_AWAY = ("_door", "_stairs", "_gate", "_bed")  # from who places it; other blocks face them
+_FACES_AWAY = ("_door", "_stairs", "_gate", "_bed")  # face away from the player who places them
 
 
 def add_items(tables: t.Tables, rules: Rules) -> None:
@@ -42,8 +42,8 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
             for block in rules.blocks:
                 tables.tools[row.tool].speed[block.id] = rules.dig_speed(item.id, block.id)
                 tables.tools[row.tool].harvests[block.id] = rules.harvests(item.id, block.id)
-    kindling = ([rules.items["stick"].id], *map(rules.item_tag, ("logs", "planks", "coals")))
-    for rank, items in enumerate(kindling, 1):
+    fuels = ([rules.items["stick"].id], *map(rules.item_tag, ("logs", "planks", "coals")))
+    for rank, items in enumerate(fuels, 1):
         for each in items:
             tables.items[each].fuel_rank = rank if tables.items[each].fuel_ticks else 0
 

@@ -1,4 +1,4 @@
-"""The rows of loot, which blocks and mobs share."""
+"""Builds the loot table rows, which blocks and mobs share."""
 
 from gymcraft.rules.model import LootRoll
 from gymcraft.world.tables import rows as t

@@ -1,4 +1,4 @@
-"""The rows of entity types."""
+"""Builds the entity type table: attributes, kind of AI and loot."""
 
 from gymcraft.rules import Rules
 from gymcraft.rules.model import EntityType
@@ -7,7 +7,7 @@ from gymcraft.world.tables.loot import LootOffsets
 
 TEMPTED = ("cow", "pig", "sheep", "chicken")  # follow whoever holds their food
 
-_MINDS = {
+_AI_KINDS = {
     t.ZOMBIE: ("zombie", "husk", "drowned", "zombie_villager"),
     t.SKELETON: ("skeleton", "stray", "bogged"),
     t.CREEPER: ("creeper",),
@@ -26,7 +26,7 @@ def add_mobs(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
         _add_attributes(row, kind)
         row.monster = kind.category == "monster"
         general = t.HOSTILE if row.monster else t.PASSIVE
-        row.mind = next((mind for mind, names in _MINDS.items() if name in names), general)
+        row.mind = next((mind for mind, names in _AI_KINDS.items() if name in names), general)
         row.appetite = 1 << TEMPTED.index(name) if name in TEMPTED else 0
         row.burns_by_day, row.undead = name in _BURNS_BY_DAY, kind.id in rules.entity_tag("undead")
         row.fall_immune = kind.id in rules.entity_tag("fall_damage_immune")

@@ -1,4 +1,4 @@
-"""Blocks of mods and of later versions. They keep their ids, and are otherwise all one plain solid block."""
+"""Modded blocks, and those of later versions. They keep their ids, and behave as plain solid blocks."""
 
 import functools
 
@@ -38,5 +38,5 @@ def with_foreign(rules: Rules, names: tuple[str, ...]) -> Rules:
 
 
 def with_spares(rules: Rules) -> Rules:
-    """Rules with as many such blocks as fit. Tables made from them serve whichever come later."""
+    """Rules filled up with placeholder blocks, so that their tables serve any modded blocks added later."""
     return with_foreign(rules, tuple(f"gymcraft:spare_{at}" for at in range(len(rules.blocks), MAX_BLOCKS)))

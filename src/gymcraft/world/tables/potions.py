@@ -1,4 +1,4 @@
-"""The effects of potions and of the foods that have one."""
+"""The status effects of potions, and of the foods that have one."""
 
 from gymcraft.formats import snbt
 from gymcraft.world.state import records as s

@@ -1,4 +1,4 @@
-"""The game's rules as the kernels read them. Sizes leave room for the ids of data packs and mods."""
+"""The row types and flags of the kernels' lookup tables. Sizes leave room for data packs and mods."""
 
 from typing import Annotated
 
@@ -11,9 +11,9 @@ MAX_ITEMS = 2048
 PLAIN_FRICTION = 0.6
 
 AIR = 0
-BORDER = MAX_STATES - 1  # the unseen wall around the world
+BORDER = MAX_STATES - 1  # the invisible wall around the world
 
-# What a block state is like, as bits of Tables.flags.
+# Block state flags, the bits of Tables.flags.
 SOLID = 1  # has a collision shape
 CUBE = 2  # and that shape is the whole cell
 WATER = 4  # also when waterlogged
@@ -27,11 +27,11 @@ BOUNCY = 512
 FALLS = 1024
 NEEDS_FLOOR = 2048
 FIRE = 4096
-PRICKLY = 8192  # hurts at a touch
-SHADE = 16384  # keeps the sun off
-SPECIAL = 32768  # to a body it is neither like air nor like stone
+PRICKLY = 8192  # hurts on contact
+SHADE = 16384  # blocks sky light
+SPECIAL = 32768  # affects movement differently from both air and stone
 
-# What a block keeps in its container.
+# Kinds of container.
 STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)
 
 # What right-clicking a block opens. A chest stays shut under a block.
@@ -40,7 +40,7 @@ NO_MENU, WORKSTATION, BOX, CHEST = range(4)
 # What right-clicking with an item does.
 NO_USE, EAT, THROW, SCOOP, POUR, IGNITE, PLACE, HOLD = range(8)
 
-# How a mob behaves.
+# Kinds of mob AI, the values of EntityRow.mind.
 PASSIVE, HOSTILE, ZOMBIE, SKELETON, CREEPER, SPIDER, VILLAGER, GOLEM, WARDEN, PLAYER = range(10)
 
 # Directions and their steps. Opposites differ in the lowest bit.
@@ -50,7 +50,7 @@ STEP_Y = (-1, 1, 0, 0, 0, 0)
 STEP_Z = (0, 0, -1, 1, 0, 0)
 NO_DIRECTION = 6
 
-# Families of blocks that join their neighbours, as bits of BlockRow.family and BlockRow.joins.
+# Families of blocks that connect to their neighbours, as bits of BlockRow.family and BlockRow.joins.
 WOODEN_FENCE, BRICK_FENCE, PANE, WALL, GATE, FULL_BLOCK = 1, 2, 4, 8, 16, 32
 
 
@@ -87,8 +87,8 @@ class BlockRow(Record):
     friction: float
     speed_factor: float
     jump_factor: float
-    fall_factor: float  # of the damage
-    cushion: float  # the share of a fall's height that does not count
+    fall_factor: float  # multiplies fall damage
+    cushion: float  # the fraction of a fall's height that does not count
     first_state: int
     item: I16
     leaves: I16  # the item left in the hand that placed it
@@ -100,7 +100,7 @@ class BlockRow(Record):
     family: U8
     joins: U8
     side_values: U8  # a fence's side is true or false; a wall's is none, low or tall
-    side_strides: Annotated[list[I16], 6]  # how far apart the states of each side's values lie
+    side_strides: Annotated[list[I16], 6]  # the difference in state id between a side's values
 
 
 @record
@@ -127,7 +127,7 @@ class ItemRow(Record):
     makes: Annotated[list[I16], 4]  # the state that it places, by the way one faces; or the entity thrown
     cooked: Annotated[list[I16], 4]  # what each kind of furnace makes of it
     fuel_ticks: I16
-    fuel_rank: U8  # the highest is burnt first when nobody names a fuel; never at 0
+    fuel_rank: U8  # automatic refuelling burns the highest rank first, and never rank 0
     nutrition: U8
     eat_ticks: U8
     always_edible: bool
@@ -187,7 +187,7 @@ class EntityRow(Record):
     knockback_resistance: float
     living: bool
     mind: U8
-    appetite: U8
+    appetite: U8  # one bit, set in ItemRow.tempts of the foods that it follows
     monster: bool
     undead: bool
     burns_by_day: bool
@@ -199,7 +199,7 @@ class EntityRow(Record):
 
 @record
 class KnownIds(Record):
-    """The few things that kernels know by name."""
+    """The ids of the few blocks, items and entity types that kernels refer to by name."""
 
     lava: int  # block states
     fire: int

@@ -1,4 +1,4 @@
-"""Seeded terrain. What there is to generate is data, and one kernel lays it out."""
+"""World generation from a seed. Biomes, ores and structures are data, and one kernel places them."""
 
 from gymcraft.world.worldgen.build_rows import terrain_box, terrain_rows
 from gymcraft.world.worldgen.generator import generate

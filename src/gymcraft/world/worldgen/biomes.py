@@ -1,4 +1,4 @@
-"""The biomes, with what grows in them, and what lies under them."""
+"""Biome definitions (soil, plants and trees), climates, and the distribution of ores."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from gymcraft.world.worldgen.blueprints import Blueprint
 
 class Biome(NamedTuple):
     soil: tuple[str, str, str]  # the top block, the two under it, and the two under those
-    cover: dict[str, int]  # on how many of 256 columns each stands
+    cover: dict[str, int]  # plants and snow, with how many of 256 columns have each
     tree_chance: float = 0.0
     trees: tuple[Blueprint, ...] = ()
 
@@ -16,11 +16,11 @@ class Biome(NamedTuple):
 class Vein(NamedTuple):
     block: str
     deep_block: str  # what it is in deepslate
-    amount: float  # in 64 x 64 columns
+    amount: float  # veins per 64 x 64 columns
     low: int
     high: int
-    blocks: int = 0  # an ore's mean
-    radius: float = 0.0  # a pocket's
+    blocks: int = 0  # the mean size of an ore vein
+    radius: float = 0.0  # of a pocket of rock, dirt or gravel
     peaked: bool = False  # most lie midway between low and high
 
 
@@ -67,7 +67,7 @@ def _pocket(name: str, deep_name: str, amount: float, low: int, high: int, radiu
     return Vein(name, deep_name, amount, low, high, radius=radius)
 
 
-# Each takes only plain stone and deepslate, so the earlier ones win.
+# Veins replace only plain stone and deepslate, so the earlier ones win.
 VEINS = (
     _ore("diamond", 75, -11, 13, 5, peaked=True),
     _ore("redstone", 70, -12, 14, 6, peaked=True),

@@ -1,4 +1,4 @@
-"""How trees and buildings are drawn: layers of letters side by side, the lowest first, with north on top."""
+"""Blueprints of trees and buildings: ASCII layers side by side, the lowest first, with north at the top."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class ChestLoot(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A block, which may hold loot, or a mob."""
+    """What a letter stands for: a block, which may hold loot, or a mob."""
 
     block: str = ""
     loot: tuple[ChestLoot, ...] = ()
@@ -35,7 +35,7 @@ class Blueprint:
 
     drawing: str
     legend: Mapping[str, str | Mark]
-    lowest: int = -1  # the first layer's height over where one stands
+    lowest: int = -1  # the first layer's y, relative to standing height
 
     def spots(self) -> Iterator[Spot]:
         rows = [line.split() for line in self.drawing.strip().splitlines()]
@@ -49,7 +49,7 @@ class Blueprint:
 
 
 class StructurePiece(NamedTuple):
-    """A plan as a part of a structure: turned clockwise by quarters, then moved."""
+    """A blueprint as part of a structure: rotated clockwise by quarter turns, then moved."""
 
     plan: Blueprint
     dx: int = 0

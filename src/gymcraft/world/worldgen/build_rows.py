@@ -1,4 +1,4 @@
-"""Lays the terrain's data out as rows, with the ids of one set of rules."""
+"""Builds the world generator's tables from the biome, ore and structure definitions."""
 
 import functools
 import itertools
@@ -23,7 +23,7 @@ _CROSSED = {"x": "z", "z": "x", "north_south": "east_west", "east_west": "north_
 
 
 def terrain_box(size: int) -> tuple[Cell, Cell]:
-    """The lowest and the highest cell of a world, counted from the agent's."""
+    """The lowest and the highest cell of a world, relative to the agent's start."""
     if not MIN_SIZE <= size <= MAX_SIZE:
         raise BadInputError(f"generated terrain is {MIN_SIZE} to {MAX_SIZE} blocks wide, not {size}")
     low, bottom = -(size // 2), r.BOTTOM - r.START_LEVEL
@@ -34,7 +34,7 @@ def terrain_box(size: int) -> tuple[Cell, Cell]:
 def terrain_rows(
     rules: Rules, *, village: bool | None = None, animals: bool = True, clearing: int = 1
 ) -> r.TerrainRows:
-    """`village` is always, never or by chance. `clearing` is the radius of the flat square at the origin."""
+    """`village` of None leaves it to chance. `clearing` is the radius of the flat square at the origin."""
     if not 0 <= clearing <= MAX_CLEARING:
         raise BadInputError(f"a clearing has a radius of 0 to {MAX_CLEARING}, not {clearing}")
     rows = r.TerrainRows.from_buffer_copy(_common_rows(rules))
@@ -78,7 +78,7 @@ def _fill_biome(row: r.BiomeRow, biome: Biome, rules: Rules, templates: "_Templa
 
 
 def _structure_row(structure: Structure, templates: "_Templates") -> r.StructureRow:
-    spots = _spots(structure.pieces)
+    spots = _cells(structure.pieces)
     return r.StructureRow(
         structure=STRUCTURES.index(structure.name),
         template=templates.number_of(structure.pieces),
@@ -91,13 +91,13 @@ def _structure_row(structure: Structure, templates: "_Templates") -> r.Structure
 
 
 @functools.cache
-def _spots(pieces: tuple[StructurePiece, ...]) -> list[Spot]:
+def _cells(pieces: tuple[StructurePiece, ...]) -> list[Spot]:
     """Mobs come last, when they have a floor."""
     return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
 
 
-def _turned(rules: Rules, state: int, turns: int) -> int:
-    """A state after clockwise quarter turns, as far as our plans need: facings, axes and straight rails."""
+def _rotated(rules: Rules, state: int, turns: int) -> int:
+    """A state after clockwise quarter turns, as far as blueprints need: facings, axes, straight rails."""
     values = rules.properties_of(state)
     for name, value in values.items():
         if value in _COMPASS:
@@ -108,7 +108,7 @@ def _turned(rules: Rules, state: int, turns: int) -> int:
 
 
 class _Templates:
-    """Adds each template, and each mark that it uses, to the rows once."""
+    """Adds each template, and each legend entry that it uses, to the rows once."""
 
     def __init__(self, rows: r.TerrainRows, rules: Rules) -> None:
         self._rows, self._rules = rows, rules
@@ -119,10 +119,10 @@ class _Templates:
     def number_of(self, pieces: tuple[StructurePiece, ...]) -> int:
         if pieces not in self._numbers:
             number = self._numbers[pieces] = len(self._numbers)
-            start, spots = self._rows.templates[number - 1].stop, _spots(pieces)
+            start, spots = self._rows.templates[number - 1].stop, _cells(pieces)
             self._rows.templates[number] = RowRange(start, start + len(spots))
-            for place, (dx, dy, dz, mark, turns) in enumerate(spots, start):
-                self._rows.cells[place] = r.TemplateCell(dx, dy, dz, self._mark_number(mark, turns))
+            for index, (dx, dy, dz, mark, turns) in enumerate(spots, start):
+                self._rows.cells[index] = r.TemplateCell(dx, dy, dz, self._mark_number(mark, turns))
         return self._numbers[pieces]
 
     def _mark_number(self, mark: Mark, turns: int) -> int:
@@ -138,8 +138,8 @@ class _Templates:
             return
         row.kind = r.STOCKED if mark.loot else r.FOLIAGE if mark.yields else r.BLOCK
         state = rules.parse_state(mark.block)
-        row.subject[:] = [_turned(rules, state, turns + more) for more in range(4)]
+        row.subject[:] = [_rotated(rules, state, turns + more) for more in range(4)]
         row.loot = RowRange(self._loot_count, self._loot_count + len(mark.loot))
-        for place, (item, *numbers) in enumerate(mark.loot, self._loot_count):
-            self._rows.loot[place] = r.LootRow(rules.items[item].id, *numbers)
+        for index, (item, *numbers) in enumerate(mark.loot, self._loot_count):
+            self._rows.loot[index] = r.LootRow(rules.items[item].id, *numbers)
         self._loot_count = row.loot.stop

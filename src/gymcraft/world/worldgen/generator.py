@@ -1,4 +1,4 @@
-"""Makes a world, step by step: sites, ground, ores, caves, structures, trees and animals."""
+"""The world generator's steps: sites, ground, ores, caves, structures, trees and animals."""
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.world.blocks.get_block import flags_at, state_at
@@ -17,12 +17,12 @@ from gymcraft.world.worldgen.surface import lay_ground
 
 SAPLINGS = 170.0  # each grows with its biome's chance
 FEWEST_TREES = 14
-NEAR_TREES, NEAR = 3, 12  # so many stand within so many columns of the clearing
+NEAR_TREES, NEAR = 3, 12  # at least 3 trees stand within 12 columns of the clearing
 
 
 @kernel
 def _open_ground(w: World, x: int, z: int, soil: int, headroom: int) -> int:
-    """Where one stands in a column, if that is on this soil with nothing overhead. Otherwise NONE."""
+    """The standing height in a column if its top block is `soil` and there is headroom, or else NONE."""
     y = surface_height(w, x, z)
     for dy in range(headroom):
         if flags_at(w, x, y + dy, z) & SOLID:
@@ -31,7 +31,7 @@ def _open_ground(w: World, x: int, z: int, soil: int, headroom: int) -> int:
 
 
 @kernel
-def _plant(w: World, rows: TerrainRows, x: int, z: int, forced: bool) -> bool:
+def _try_plant_tree(w: World, rows: TerrainRows, x: int, z: int, forced: bool) -> bool:
     """Whether a tree grew. A cactus may grow too, but does not count."""
     biome = rows.biomes[biome_at(w, x, z)]
     if biome.tree_chance == 0 or (roll(w) >= biome.tree_chance and not forced):
@@ -58,7 +58,7 @@ def _plant_trees(w: World, rows: TerrainRows) -> None:
                 x, z = pick(w, -reach, reach), pick(w, -reach, reach)
             elif trees >= min(FEWEST_TREES, saplings // 8):
                 return
-        if _plant(w, rows, x, z, attempt >= saplings):
+        if _try_plant_tree(w, rows, x, z, attempt >= saplings):
             trees += 1
             near += max(abs(x), abs(z)) <= reach
 
@@ -97,6 +97,6 @@ def generate(w: World, rows: TerrainRows) -> None:
     _plant_trees(w, rows)
     if rows.animals:
         _add_herds(w, rows)
-    agent = w.entities[AGENT]  # it came into the blocks of the last episode
+    agent = w.entities[AGENT]  # it was spawned among the previous episode's blocks
     sense(w, agent)
     agent.on_ground, agent.vy = True, RESTING_VY

@@ -1,4 +1,4 @@
-"""Questions about the land, during generation and after it."""
+"""Terrain queries, during and after generation: surface height, biome, and distance to structures."""
 
 import math
 
@@ -29,7 +29,7 @@ def surface_height(w: World, x: int, z: int) -> int:
 
 @kernel
 def biome_place(w: World, x: int, z: int) -> int:
-    """Where a column's biome is in `Land.biomes`."""
+    """The index of a column's biome in `TerrainInfo.biomes`."""
     area = w.header.area
     return (x - area.x) // BIOME_CELL % BIOME_ROW * BIOME_ROW + (z - area.z) // BIOME_CELL % BIOME_ROW
 
@@ -41,13 +41,13 @@ def biome_at(w: World, x: int, z: int) -> int:
 
 @kernel
 def gap_to(site: TerrainSite, x: int, z: int) -> int:
-    """How many columns outside a site one is. It is 0 or less inside."""
+    """How many columns a position is outside a site. It is 0 or less inside."""
     return max(abs(x - site.x), abs(z - site.z)) - site.radius
 
 
 @kernel
 def room_at(w: World, x: int, z: int, buried: bool) -> int:
-    """The gap to the nearest site on the surface, or to the nearest under it."""
+    """The distance to the nearest site on the surface or, with `buried`, to the nearest underground."""
     land, room = w.header.land, 1000
     for index in range(land.site_count):
         if (land.sites[index].slope == 0) == buried:
@@ -64,5 +64,5 @@ def pick_column(w: World, margin: int) -> tuple[int, int]:
 
 @kernel
 def how_many(w: World, amount: float) -> int:
-    """An amount for this world's area. A fraction is a chance."""
+    """Scales an amount per 64 x 64 columns to this world's area, rounding up or down at random."""
     return math.floor(amount * w.header.area.size_x * w.header.area.size_z / AREA + roll(w))

@@ -1,4 +1,4 @@
-"""Ores, pockets of other rock, and caves."""
+"""Ore veins, pockets of other rock, and cave carving."""
 
 import math
 
@@ -18,7 +18,7 @@ _STRIDE = 1.5
 
 
 @kernel
-def _turn_to(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
+def _replace_stone(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
     state = w.blocks[index]
     w.blocks[index] = (
         vein.state if state == rows.stone else vein.deep_state if state == rows.deepslate else state
@@ -28,11 +28,11 @@ def _turn_to(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
 @kernel
 def _grow_ore(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
     """A random walk that never steps straight back."""
-    side, steps = 0, pick(w, 0, 1 << 52)  # enough for twenty turns
+    side, steps = 0, pick(w, 0, 1 << 52)  # two random bits for each step
     for _ in range(pick(w, (vein.blocks + 1) // 2, vein.blocks * 3 // 2)):
         index = cell_index(w, x, y, z)
         if index != NONE:
-            _turn_to(w, rows, index, vein)
+            _replace_stone(w, rows, index, vein)
         side, steps = ((side & 6) + 2 + (steps & 3)) % 6, steps >> 2
         x, y, z = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
 
@@ -52,7 +52,7 @@ def _grow_pocket(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: 
             column = cell_index(w, x + dx, BOTTOM, z + dz)
             low, high = _chord(dx, dz, y + lean * (dx + dz), radius)
             for layer in range(low, 0 if column == NONE else high):
-                _turn_to(w, rows, column + layer, vein)
+                _replace_stone(w, rows, column + layer, vein)
 
 
 @kernel
@@ -79,8 +79,8 @@ def _is_by_water(w: World, x: int, z: int) -> bool:
 
 
 @kernel
-def _hollow(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: float) -> None:
-    """Carves a ball, and leaves nothing that would flow or fall."""
+def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: float) -> None:
+    """Carves a sphere, and leaves nothing that would flow or fall."""
     blocks = w.blocks
     for cx in range(math.ceil(x - radius), math.ceil(x + radius)):
         for cz in range(math.ceil(z - radius), math.ceil(z + radius)):
@@ -100,13 +100,13 @@ def _hollow(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: f
 
 
 @kernel
-def _tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, level: float) -> None:
+def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, level: float) -> None:
     """Winds from a point towards a level, no steeper than one can walk, and then along it."""
     area, heading, bend = w.header.area, jitter(w, math.pi), 0.0
     width, phase, climb = 1.9 + 0.7 * roll(w), jitter(w, math.pi), 0.0
     for step in range(pick(w, 35, 65)):
         swell = max(0.0, math.sin(phase + 0.17 * step))
-        _hollow(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
+        _carve_sphere(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
         bend = 0.75 * bend + jitter(w, 0.22)
         climb = 0.8 * climb + jitter(w, 0.25)
         heading += bend
@@ -122,15 +122,15 @@ def carve_caves(w: World, rows: TerrainRows) -> None:
     for index in range(count):
         x, z = pick_column(w, 0)
         level = LAVA_LEVEL + (_ROOF - 5 - LAVA_LEVEL) * index / count  # the first lies in the lava
-        _tunnel(w, rows, x, level + 8 * roll(w), z, level)
+        _carve_tunnel(w, rows, x, level + 8 * roll(w), z, level)
     for _ in range(how_many(w, ENTRANCES)):
         for _ in range(8):
             x, z = pick_column(w, 4)
             y = surface_height(w, x, z)
             if y > WATER_LEVEL + 3 and room_at(w, x, z, False) > 7:
-                _tunnel(w, rows, x, y + 0.5, z, pick(w, 10, 36))
+                _carve_tunnel(w, rows, x, y + 0.5, z, pick(w, 10, 36))
                 break
     for index in range(w.header.land.site_count):
         site = w.header.land.sites[index]
         if site.slope == 0:
-            _tunnel(w, rows, site.x, site.y + 1.5, site.z, site.y)
+            _carve_tunnel(w, rows, site.x, site.y + 1.5, site.z, site.y)

@@ -1,4 +1,4 @@
-"""Builds a template: a tree, or a structure with its loot and its people."""
+"""Placing a template: a tree, or a structure with its chest loot and mobs."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
@@ -11,7 +11,7 @@ from gymcraft.world.worldgen.rows import FOLIAGE, MOB, STOCKED, TerrainRows
 
 
 @kernel
-def _stock(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: int) -> None:
+def _fill_chest(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: int) -> None:
     index = container_at(w, x, y, z)
     if index == NONE:
         return
@@ -24,7 +24,7 @@ def _stock(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: int) 
 
 @kernel
 def stamp(w: World, rows: TerrainRows, template: int, x: int, y: int, z: int) -> None:
-    """Turns it by chance. What would lie outside the world is left out, and no neighbour is told."""
+    """Uses a random rotation. Cells outside the world are skipped, and neighbours are not updated."""
     turns = pick(w, 0, 3)
     cos, sin = (1, 0, -1, 0)[turns], (0, 1, 0, -1)[turns]
     for place in range(rows.templates[template].start, rows.templates[template].stop):
@@ -38,4 +38,4 @@ def stamp(w: World, rows: TerrainRows, template: int, x: int, y: int, z: int) ->
         else:
             w.blocks[index] = mark.subject[turns]
             if mark.kind == STOCKED:
-                _stock(w, rows, mark.loot, cx, cy, cz)
+                _fill_chest(w, rows, mark.loot, cx, cy, cz)

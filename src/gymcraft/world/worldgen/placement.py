@@ -1,4 +1,4 @@
-"""Chooses where things will stand, before there are any blocks."""
+"""Structure placement: chooses the sites of structures, the pond and the spawn before any block exists."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
@@ -8,7 +8,7 @@ from gymcraft.world.worldgen.ground import how_many, pick_column, room_at
 from gymcraft.world.worldgen.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
 from gymcraft.world.worldgen.surface import untouched
 
-GAP = 3  # between a promised structure and the clearing
+GAP = 3  # between a guaranteed structure and the clearing
 _TRIES = 16
 _UNEVEN = 4
 
@@ -23,8 +23,8 @@ def _add_site(w: World, x: int, y: int, z: int, radius: int, slope: int) -> Terr
 
 
 @kernel
-def _choose_land(w: World, rows: TerrainRows) -> None:
-    """Draws landscapes until one has green ground at the agent's feet, so that little has to be levelled."""
+def _choose_seed(w: World, rows: TerrainRows) -> None:
+    """Tries terrain seeds until the origin is at start height and not sand, so little needs levelling."""
     while True:
         w.header.land.seed = pick(w, 0, 1 << 52)
         height, biome = untouched(w.header.land, rows, 0, 0)
@@ -33,8 +33,8 @@ def _choose_land(w: World, rows: TerrainRows) -> None:
 
 
 @kernel
-def _unfitness(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int, z: int) -> int:
-    """How far the ground round a structure is from its floor at worst, and more for the wrong biome."""
+def _site_penalty(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int, z: int) -> int:
+    """The largest height difference around a structure's floor, plus a penalty for the wrong biome."""
     worst, reach = 0, row.radius + GAP
     for corner in range(4):
         cx, cz = x + reach * (corner % 2 * 2 - 1), z + reach * (corner // 2 * 2 - 1)
@@ -43,16 +43,16 @@ def _unfitness(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int, z
 
 
 @kernel
-def _settle(w: World, rows: TerrainRows, row: StructureRow, promised: bool) -> None:
-    """Looks for a place that suits a structure. A promised one asks for less and less, until it has one."""
-    for attempt in range(200 * _TRIES if promised else _TRIES):
+def _place_structure(w: World, rows: TerrainRows, row: StructureRow, guaranteed: bool) -> None:
+    """Looks for a suitable site. For a guaranteed structure, it relaxes the demands as attempts fail."""
+    for attempt in range(200 * _TRIES if guaranteed else _TRIES):
         x, z = pick_column(w, row.radius + 1)
         room = room_at(w, x, z, row.buried) - row.radius
-        if room < (GAP if promised else 2 * GAP):
+        if room < (GAP if guaranteed else 2 * GAP):
             continue
         rise = min(room // 3, 6)  # gentle enough to walk up from the next site
         y = min(max(untouched(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
-        if row.buried or _unfitness(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
+        if row.buried or _site_penalty(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
             site = _add_site(
                 w, x, pick(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
             )
@@ -61,7 +61,7 @@ def _settle(w: World, rows: TerrainRows, row: StructureRow, promised: bool) -> N
 
 
 @kernel
-def _dig_pond(w: World, rows: TerrainRows) -> None:
+def _place_pond(w: World, rows: TerrainRows) -> None:
     """Deepens a hollow, so that every world has water and sand."""
     least, best_x, best_z = 1e9, 0, 0
     for _ in range(2 * _TRIES):
@@ -75,14 +75,14 @@ def _dig_pond(w: World, rows: TerrainRows) -> None:
 
 @kernel
 def plan_sites(w: World, rows: TerrainRows) -> None:
-    _choose_land(w, rows)
+    _choose_seed(w, rows)
     _add_site(w, 0, START_LEVEL, 0, rows.clearing, 4 + rows.clearing)
     if rows.promised != NONE:
         width = 2 * rows.structures[rows.promised].radius + 2 + GAP + rows.clearing
         fits = width <= w.header.area.size_x // 2
-        _settle(w, rows, rows.structures[rows.promised if fits else rows.spare], True)
-    _dig_pond(w, rows)
+        _place_structure(w, rows, rows.structures[rows.promised if fits else rows.spare], True)
+    _place_pond(w, rows)
     for index in range(rows.structure_count):
         for _ in range(how_many(w, rows.structures[index].amount) - (index == rows.promised)):
             if w.header.land.site_count < MAX_SITES:
-                _settle(w, rows, rows.structures[index], False)
+                _place_structure(w, rows, rows.structures[index], False)

@@ -1,4 +1,4 @@
-"""The terrain's levels, and its data as the kernels read it."""
+"""The world generator's height levels, and the row types of its tables."""
 
 from typing import Annotated
 
@@ -19,14 +19,14 @@ WARMTHS, WETNESSES = 6, 4
 COVERS = 256
 TREE_CHOICES = 8
 
-# What a mark of a template does.
+# Values of MarkRow.kind. FOLIAGE replaces only air, and STOCKED is a container with loot.
 BLOCK, FOLIAGE, STOCKED, MOB = range(4)
 
 
 @record
 class BiomeRow(Record):
     soil: Annotated[list[U16], 3]  # the top block, what is under it, and what is under that
-    cover: Annotated[list[U16], COVERS]  # what stands on a column is drawn from these
+    cover: Annotated[list[U16], COVERS]  # a column's plant or snow is picked from these at random
     trees: Annotated[list[U8], TREE_CHOICES]
     tree_chance: float
 
@@ -45,7 +45,7 @@ class VeinRow(Record):
 
 @record
 class MarkRow(Record):
-    """What a letter of a plan stands for."""
+    """What a letter of a blueprint stands for."""
 
     kind: U8
     subject: Annotated[list[U16], 4]  # a state for each quarter turn, or an entity type
@@ -83,7 +83,7 @@ class StructureRow(Record):
 class TerrainRows(Record):
     clearing: int
     promised: int  # the structure that every world has, or NONE
-    spare: int  # and the smaller one that stands in where that has no room
+    spare: int  # the smaller structure that replaces it where it does not fit
     animals: bool
     bedrock: U16
     deepslate: U16

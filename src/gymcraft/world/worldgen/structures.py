@@ -1,4 +1,4 @@
-"""The structures. They are our own designs, under the ids of the game's."""
+"""Structures: ruined portal, pyramid, igloo, mineshaft, lava pool. Our own designs, with the game's ids."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from gymcraft.world.worldgen.village import HAMLET, VILLAGE
 class Structure(NamedTuple):
     name: str  # empty if the game would not call it a structure
     pieces: tuple[StructurePiece, ...]
-    amount: float  # in 64 x 64 columns, where the land suits it
+    amount: float  # per 64 x 64 columns, where the terrain suits it
     biomes: tuple[str, ...] = ()  # none if it is buried
 
 

@@ -1,4 +1,4 @@
-"""Hills, lakes and biomes, and the columns of blocks that they make. Noise is taken once a column."""
+"""The terrain surface: height and climate noise, lakes, and the blocks of each column."""
 
 import math
 
@@ -23,8 +23,8 @@ LOWEST_GROUND, HIGHEST_GROUND = 55, 83
 
 
 @kernel
-def _scramble(seed: int, x: int, z: int) -> int:
-    """24 random bits that depend on nothing else."""
+def _hash(seed: int, x: int, z: int) -> int:
+    """24 pseudo-random bits from a seed and a position."""
     bits = seed ^ x * 0x2545F4914F6CDD1D ^ z * 0x5851F42D4C957F2D
     bits = (bits ^ bits >> 31) * 0x369DEA0F31A53F85
     return (bits ^ bits >> 29) * 0x27BB2EE687B0B0FD >> 40 & 0xFFFFFF
@@ -32,32 +32,32 @@ def _scramble(seed: int, x: int, z: int) -> int:
 
 @kernel
 def _noise(land: TerrainInfo, layer: int, x: int, z: int, along: float, across: float) -> float:
-    """Smooth, from -1 to 1. Each layer's lattice is turned its own way, so that no grid shows."""
+    """Value noise from -1 to 1. Each layer's lattice is rotated differently, so that no grid shows."""
     u, v = 1000.3 + x * along + z * across, 1000.6 + z * along - x * across
     i, j, seed = int(u), int(v), land.seed ^ layer << 56
     u, v = u - i, v - j
     u, v = u * u * (3 - 2 * u), v * v * (3 - 2 * v)
-    near = _scramble(seed, i, j) * (1 - u) + _scramble(seed, i + 1, j) * u
-    far = _scramble(seed, i, j + 1) * (1 - u) + _scramble(seed, i + 1, j + 1) * u
+    near = _hash(seed, i, j) * (1 - u) + _hash(seed, i + 1, j) * u
+    far = _hash(seed, i, j + 1) * (1 - u) + _hash(seed, i + 1, j + 1) * u
     return (near + (far - near) * v) * 2.0**-23 - 1
 
 
 @kernel
-def _ripple(land: TerrainInfo, x: int, z: int) -> float:
+def _detail_noise(land: TerrainInfo, x: int, z: int) -> float:
     return _noise(land, 0, x, z, 0.13, 0.06)
 
 
 @kernel
-def _hills(land: TerrainInfo, x: int, z: int, ripple: float) -> float:
+def _hills(land: TerrainInfo, x: int, z: int, detail: float) -> float:
     broad, middle = _noise(land, 1, x, z, 0.024, 0.011), _noise(land, 2, x, z, 0.03, -0.055)
     upland = max(0.0, broad)
-    return 65.5 + 6.5 * broad + 8 * upland * upland + (3 + 2 * upland) * middle + 0.8 * ripple
+    return 65.5 + 6.5 * broad + 8 * upland * upland + (3 + 2 * upland) * middle + 0.8 * detail
 
 
 @kernel
-def _climate(land: TerrainInfo, rows: TerrainRows, x: int, z: int, ripple: float) -> int:
-    warmth = 0.5 + 0.55 * _noise(land, 3, x, z, 0.009, -0.005) + 0.025 * ripple
-    wetness = 0.5 + 0.6 * _noise(land, 4, x, z, 0.014, 0.022) - 0.05 * ripple
+def _climate(land: TerrainInfo, rows: TerrainRows, x: int, z: int, detail: float) -> int:
+    warmth = 0.5 + 0.55 * _noise(land, 3, x, z, 0.009, -0.005) + 0.025 * detail
+    wetness = 0.5 + 0.6 * _noise(land, 4, x, z, 0.014, 0.022) - 0.05 * detail
     row = min(max(int(warmth * WARMTHS), 0), WARMTHS - 1)
     return rows.climates[row * WETNESSES + min(max(int(wetness * WETNESSES), 0), WETNESSES - 1)]
 
@@ -65,21 +65,21 @@ def _climate(land: TerrainInfo, rows: TerrainRows, x: int, z: int, ripple: float
 @kernel
 def untouched(land: TerrainInfo, rows: TerrainRows, x: int, z: int) -> tuple[int, int]:
     """The height and biome that a column has before any site is levelled."""
-    ripple = _ripple(land, x, z)
-    return int(_hills(land, x, z, ripple)), _climate(land, rows, x, z, ripple)
+    detail = _detail_noise(land, x, z)
+    return int(_hills(land, x, z, detail)), _climate(land, rows, x, z, detail)
 
 
 @kernel
-def _levelled(land: TerrainInfo, x: int, z: int, ripple: float) -> tuple[int, bool]:
-    """A column's height once the ground leans towards the sites, and whether it is in one."""
-    total, weights = _hills(land, x, z, ripple), 1.0
+def _levelled(land: TerrainInfo, x: int, z: int, detail: float) -> tuple[int, bool]:
+    """A column's height after blending towards nearby sites, and whether it is inside a site."""
+    total, weights = _hills(land, x, z, detail), 1.0
     for index in range(land.site_count):
         site = land.sites[index]
         dx, dz = max(0, abs(x - site.x) - site.radius), max(0, abs(z - site.z) - site.radius)
         if dx < site.slope and dz < site.slope:
             if dx + dz == 0:
                 return site.y, True
-            away = math.sqrt(dx * dx + dz * dz) * (1.2 + 0.2 * ripple)
+            away = math.sqrt(dx * dx + dz * dz) * (1.2 + 0.2 * detail)
             weight = max(0.0, site.slope / away - 1)
             weight *= math.sqrt(weight)
             total, weights = total + weight * (site.y + 0.5), weights + weight
@@ -87,7 +87,7 @@ def _levelled(land: TerrainInfo, x: int, z: int, ripple: float) -> tuple[int, bo
 
 
 @kernel
-def _stack(w: World, column: int, low: int, high: int, state: int) -> None:
+def _fill_column(w: World, column: int, low: int, high: int, state: int) -> None:
     blocks = w.blocks
     for index in range(column + low - BOTTOM, column + high - BOTTOM):
         blocks[index] = state
@@ -97,28 +97,28 @@ def _stack(w: World, column: int, low: int, high: int, state: int) -> None:
 def _lay_column(w: World, rows: TerrainRows, column: int, x: int, z: int) -> int:
     """Returns the column's biome."""
     land = w.header.land
-    ripple, luck = _ripple(land, x, z), _scramble(land.seed, x + 5000, z + 5000)
-    height, kept_clear = _levelled(land, x, z, ripple)
+    detail, bits = _detail_noise(land, x, z), _hash(land.seed, x + 5000, z + 5000)
+    height, kept_clear = _levelled(land, x, z, detail)
     if height <= WATER_LEVEL:
         biome = rows.river
-    elif height <= WATER_LEVEL + 1 + (ripple > 0.2):
+    elif height <= WATER_LEVEL + 1 + (detail > 0.2):
         biome = rows.beach
-    elif height > PEAK_LEVEL + 2 * ripple:
+    elif height > PEAK_LEVEL + 2 * detail:
         biome = rows.peaks
     else:
-        biome = _climate(land, rows, x, z, ripple)
-    soil, deep, rock = rows.biomes[biome].soil, DEEPSLATE_LEVEL - 1 + (luck >> 8 & 3), height - 5
-    _stack(w, column, BOTTOM, deep, rows.deepslate)
-    _stack(w, column, deep, rock, rows.stone)
-    _stack(w, column, height, BOTTOM + LAYERS, AIR)
-    _stack(w, column, height, WATER_LEVEL + 1, w.tables.water)
+        biome = _climate(land, rows, x, z, detail)
+    soil, deep, rock = rows.biomes[biome].soil, DEEPSLATE_LEVEL - 1 + (bits >> 8 & 3), height - 5
+    _fill_column(w, column, BOTTOM, deep, rows.deepslate)
+    _fill_column(w, column, deep, rock, rows.stone)
+    _fill_column(w, column, height, BOTTOM + LAYERS, AIR)
+    _fill_column(w, column, height, WATER_LEVEL + 1, w.tables.water)
     blocks, top = w.blocks, column + height - 1 - BOTTOM
-    blocks[column] = blocks[column + (luck >> 10 & 1)] = rows.bedrock
+    blocks[column] = blocks[column + (bits >> 10 & 1)] = rows.bedrock
     blocks[top - 4] = blocks[top - 3] = soil[2]
     blocks[top - 2] = blocks[top - 1] = soil[1]
     blocks[top] = soil[0]
     if height > WATER_LEVEL and not kept_clear:
-        blocks[top + 1] = rows.biomes[biome].cover[luck % COVERS]
+        blocks[top + 1] = rows.biomes[biome].cover[bits % COVERS]
     return biome
 
 

@@ -1,4 +1,4 @@
-"""The trees: a crown on trunks of several heights. One can walk under every crown on level ground."""
+"""Tree blueprints: a crown on trunks of several heights. On level ground a player fits under every crown."""
 
 from gymcraft.world.worldgen.blueprints import Blueprint, Mark
 

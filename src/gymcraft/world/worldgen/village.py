@@ -1,8 +1,8 @@
-"""A village's buildings, and how they stand. Every doorway is drawn facing south."""
+"""Village buildings and their layout. Every doorway is drawn facing south."""
 
 from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, Mark, StructurePiece
 
-_LARDER = (
+_HOUSE_LOOT = (
     ChestLoot("bread", 1, 4, 1.0),
     ChestLoot("apple", 1, 5, 0.6),
     ChestLoot("potato", 1, 7, 0.5),
@@ -11,7 +11,7 @@ _LARDER = (
     ChestLoot("book", 1, 1, 0.2),
     ChestLoot("emerald", 1, 3, 0.25),
 )
-_STORES = (
+_WORKSHOP_LOOT = (
     ChestLoot("coal", 1, 4, 1.0),
     ChestLoot("stick", 2, 6, 0.6),
     ChestLoot("bread", 1, 3, 0.5),
@@ -40,8 +40,8 @@ _LEGEND: dict[str, str | Mark] = {
     "h": "hay_block",
     "T": "crafting_table",
     "F": "furnace[facing=south]",
-    "C": Mark("chest[facing=south]", _LARDER),
-    "S": Mark("chest[facing=south]", _STORES),
+    "C": Mark("chest[facing=south]", _HOUSE_LOOT),
+    "S": Mark("chest[facing=south]", _WORKSHOP_LOOT),
     "V": Mark(mob="villager"),
 }
 

@@ -1,4 +1,4 @@
-"""Our own textures and models, made from patterns and colour tables, and laid out for the kernels."""
+"""Procedural textures and models of our own, built from patterns and colour tables for the renderer."""
 
 import functools
 import itertools
@@ -32,11 +32,11 @@ _GLOWS_FROM = 7  # a level of light
 
 @functools.cache
 def vanilla_looks() -> k.Looks:
-    """Shared by all worlds. Painting them takes a second, hence the file."""
-    return k.Looks.from_buffer_copy(cached("looks", package_files(*_SOURCES), _paint))
+    """Shared by all worlds. Cached on disk, since building them takes a second."""
+    return k.Looks.from_buffer_copy(cached("looks", package_files(*_SOURCES), _build_assets))
 
 
-def _paint() -> bytes:
+def _build_assets() -> bytes:
     looks, rules = k.Looks(), vanilla()
     atlas = Atlas(looks)
     _add_blocks(looks, atlas, rules)
@@ -68,7 +68,7 @@ def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
                 start = next(reversed(spans.values())).stop
                 spans[boxes] = RowRange(start, start + len(boxes))
                 looks.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
-            numbers = textures(name, _variant(values), _lie(values))
+            numbers = textures(name, _variant(values), _orientation(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
             glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
             row, state = k.BlockLook(form, glows, numbers, spans[boxes]), block.first_state + offset
@@ -87,24 +87,24 @@ def _variant(values: dict[str, str]) -> str:
     return next((key for key in ("lit", "snowy") if values.get(key) == "true"), "")
 
 
-def _lie(values: dict[str, str]) -> str:
+def _orientation(values: dict[str, str]) -> str:
     """How a block is turned: an axis, a direction or nothing. A rail from east to west is turned too."""
     if values.get("shape", "").endswith(("east_west", "ascending_east", "ascending_west")):
         return "across"
     return values.get("axis") or values.get("facing", "")
 
 
-def _textures(atlas: Atlas, name: str, variant: str, lie: str) -> tuple[int, ...]:
+def _textures(atlas: Atlas, name: str, variant: str, orientation: str) -> tuple[int, ...]:
     faces = list(faces_of(name, variant))
     end, side = faces[1], faces[NORTH]
-    if lie == "x":
+    if orientation == "x":
         faces = [turned(side)] * 4 + [end] * 2
-    elif lie == "z":
+    elif orientation == "z":
         faces = [side, side, end, end, turned(side), turned(side)]
-    elif lie == "across":
+    elif orientation == "across":
         faces = [turned(face) for face in faces]
-    elif DIRECTIONS.get(lie, 0) >= NORTH:
-        faces[SOUTH], faces[DIRECTIONS[lie]] = side, faces[SOUTH]
+    elif DIRECTIONS.get(orientation, 0) >= NORTH:
+        faces[SOUTH], faces[DIRECTIONS[orientation]] = side, faces[SOUTH]
     return tuple(atlas.numbers_of((*faces, side)))
 
 

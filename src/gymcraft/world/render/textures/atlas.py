@@ -1,4 +1,4 @@
-"""Packs textures into the looks, each once, with its smaller copies."""
+"""The texture atlas: stores each distinct texture once, with its mipmaps."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ class Atlas:
         key = image.tobytes()
         if key not in self._numbers:
             self._numbers[key] = len(self._numbers)
-            self._texels[self._numbers[key]] = np.concatenate([_shrunk(image, n) for n in range(LEVELS)])
+            self._texels[self._numbers[key]] = np.concatenate([_mipmap(image, n) for n in range(LEVELS)])
         return self._numbers[key]
 
     def numbers_of(self, faces: Faces) -> list[int]:
@@ -27,8 +27,8 @@ class Atlas:
         return bool((self._texels[number] >> 24 != OPAQUE).any())
 
 
-def _shrunk(image: Image, level: int) -> NDArray[np.int64]:
-    """Thin things keep their share of the texture, so that a plant neither vanishes nor becomes a wall."""
+def _mipmap(image: Image, level: int) -> NDArray[np.int64]:
+    """Keeps the fraction of opaque texels, so that a plant neither vanishes nor becomes a wall."""
     size = TEXELS >> level
     patches = image.reshape(size, 1 << level, size, 1 << level, 4).swapaxes(1, 2).reshape(size * size, -1, 4)
     shown = patches[..., 3] != HOLE

@@ -1,4 +1,4 @@
-"""Gives every block its textures, by its name and family."""
+"""Block textures, chosen by the block's name and family."""
 
 import functools
 import re
@@ -35,10 +35,10 @@ from gymcraft.world.render.textures.paint import (
     turned,
 )
 
-_SAME_AS_WITHOUT = (
+_IGNORED_AFFIXES = (
     r"^(waxed|infested|suspicious|petrified|attached|trapped)_|wall_(?=torch|skull|head|fan|banner)"
 )
-_CUT_FROM = (
+_SHAPE_SUFFIXES = (
     r"_(slab|stairs|wall|fence|fence_gate|button|pressure_plate|pane|carpet|block|(wall_)?(hanging_)?sign)$"
 )
 _TURF = {"grass_block": GRASS, "podzol": "684820", "mycelium": "74646c", "dirt_path": "a8884c"}
@@ -47,8 +47,8 @@ _TURF |= {"crimson_nylium": "8c2020", "warped_nylium": "2c7868"}
 
 @functools.cache
 def faces_of(name: str, variant: str = "") -> Faces:
-    """`variant` is "lit", "snowy" or "upper". What is made of something else looks like that."""
-    name = re.sub(_SAME_AS_WITHOUT, "", name)
+    """`variant` is "lit", "snowy" or "upper". Slabs, stairs and the like use their base block's faces."""
+    name = re.sub(_IGNORED_AFFIXES, "", name)
     if special := furniture(name, variant) or _ground(name, variant) or _wooden(name, variant):
         return special
     if (image := _material(name, variant)) is not None:
@@ -58,9 +58,9 @@ def faces_of(name: str, variant: str = "") -> Faces:
         panel = shaded(turned(faces_of(door[1])[0]), light)
         window = (RING < 5) & (abs(ROWS - 7.5) > 1) & (abs(COLUMNS - 7.5) > 1)
         return faces(only(panel, ~window) if variant == "upper" or door[2] else panel)
-    if (whole := re.sub(_CUT_FROM, "", name)) != name:
+    if (whole := re.sub(_SHAPE_SUFFIXES, "", name)) != name:
         return faces_of(re.sub("(brick|tile)$", r"\1s", whole))
-    return faces(_worked(name))
+    return faces(_stone_variant(name))
 
 
 def _ground(name: str, variant: str) -> Faces | None:
@@ -127,8 +127,8 @@ def _dyed(colour: str, thing: str) -> Image | None:
     return grainy(colour, 0.01) if thing in ("concrete", "candle", "shulker_box") else None
 
 
-def _worked(name: str) -> Image:
-    """Polished, carved or laid, from a plainer stone. A name that says nothing known is grey."""
+def _stone_variant(name: str) -> Image:
+    """A polished, chiseled or brick variant of a plainer stone. An unknown name gives grey."""
     found = re.fullmatch(r"(mossy|cracked|chiseled|polished|smooth|cut)_(.+)", name)
     laid = re.fullmatch(r"(.+)_(bricks|tiles|pillar)", name)
     if not found and not laid:

@@ -1,4 +1,4 @@
-"""Blocks that are made things, each with a drawing of its own."""
+"""Textures of crafted blocks with a drawing of their own: crafting table, furnace, chest, torch and more."""
 
 import numpy as np
 

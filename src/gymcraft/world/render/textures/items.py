@@ -1,4 +1,4 @@
-"""Sprites of the items that are not blocks: a few outlines, coloured by name."""
+"""Item sprites for the items that are not blocks: a few outlines, coloured by name."""
 
 import re
 

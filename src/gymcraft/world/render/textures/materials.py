@@ -1,4 +1,4 @@
-"""The colours of the world. They are our own choice."""
+"""The colour palette of blocks and materials. The colours are our own choice."""
 
 from gymcraft.world.render.textures.paint import pairs
 

@@ -1,4 +1,4 @@
-"""Models of entities: a few boxes each, measured in sixteenths of a block. The designs are our own."""
+"""Mob and entity models: a few boxes each, in sixteenths of a block. The designs are our own."""
 
 import math
 from typing import NamedTuple
@@ -24,32 +24,32 @@ class MobPart(NamedTuple):
 MobModel = list[MobPart]
 
 _EYES = "........ ........ ........ .wk..kw. ........ ........ ...kk... ........"
-_KIN = pairs("""
+_SAME_MODEL_AS = pairs("""
     husk zombie  drowned zombie  zombie_villager zombie  giant zombie  stray skeleton  bogged skeleton
     wither_skeleton skeleton  cave_spider spider  mooshroom cow  wandering_trader villager  witch villager
 """)
-_COATS = pairs("""
+_COLOURS = pairs("""
     slime 74c45c  magma_cube 70240c  enderman 1c1820  blaze f0b028  ghast f0f0f0  wolf d0ccc8  fox e08030
     polar_bear f0f0ec  panda e4e4e0  snow_golem f3f7fc  bee f0c438  squid 2c4460  turtle 48a040  goat e4dccc
     piglin e0a088  zombified_piglin c89480  ender_dragon 1c1820  wither 2c2c30  pillager 74787c
     egg e8d8b0  snowball f3f7fc  ender_pearl 187c6c  potion c848b8  fireball f07820  experience_orb b8f040
     axolotl f4b4d4
 """)
-_UNSEEN = ("marker", "interaction", "area_effect_cloud", "_display", "ominous_item_spawner")
+_INVISIBLE = ("marker", "interaction", "area_effect_cloud", "_display", "ominous_item_spawner")
 
 
 def _head(skin: Image, face: str, **inks: str) -> Faces:
     return faces(skin, front=drawn(face, skin, w="f4f4f4", k="1c181c", **inks))
 
 
-def _still(size: Triple, middle: Triple, skin: Image | Faces) -> MobPart:
+def _fixed(size: Triple, middle: Triple, skin: Image | Faces) -> MobPart:
     return MobPart(size, middle, (0, 0, 0), skin if isinstance(skin, tuple) else faces(skin))
 
 
 def _limbs(
     size: Triple, pivot: Triple, skin: Image, moves: tuple[int, int] = (LIMB, OTHER_LIMB), tilt: float = 0
 ) -> MobModel:
-    """A left and a right one, which hang from their pivots."""
+    """A left and a right limb, which hang from their pivots."""
     x, y, z = pivot
     hang = 0, -size[1] / 2, 0
     return [
@@ -63,7 +63,7 @@ def _biped(
 ) -> MobModel:
     return [
         MobPart((8, 8, 8), (0, 24, 0), (0, 4, 0), head, HEAD),
-        _still((8, 12, 4), (0, 18, 0), shirt),
+        _fixed((8, 12, 4), (0, 18, 0), shirt),
         *_limbs((thick, 12, thick), (2, 12, 0), legs),
         *(
             _limbs((thick, 11, thick), (4 + thick / 2, 22, 0), arms, (FIXED, FIXED), -math.pi / 2)
@@ -73,11 +73,11 @@ def _biped(
     ]
 
 
-def _beast(head: Faces, coat: Image, legs: Image, body: Triple, leg: float, skull: float = 8) -> MobModel:
+def _quadruped(head: Faces, coat: Image, legs: Image, body: Triple, leg: float, skull: float = 8) -> MobModel:
     wide, tall, long = body
     return [
         MobPart((skull, skull, skull - 1), (0, leg + tall - 2, long / 2), (0, 0, 2.5), head, HEAD),
-        _still(body, (0, leg + tall / 2, 0), coat),
+        _fixed(body, (0, leg + tall / 2, 0), coat),
         *_limbs((4, leg, 4), (wide / 2 - 2.1, leg, long / 2 - 2.1), legs),
         *_limbs((4, leg, 4), (wide / 2 - 2.1, leg, 2.1 - long / 2), legs, (OTHER_LIMB, LIMB)),
     ]
@@ -111,7 +111,7 @@ def _skeleton() -> MobModel:
     ribs = drawn("bbbbbb ..bb.. bbbbbb ..bb.. bbbbbb ..bb.. ..bb.. bbbbbb", b="d4d2c8")
     return [
         *_biped(face, ribs, bone, bone, 2, reaching=True),
-        _still((1, 14, 1), (-5, 22, 11), flat("70522c")),
+        _fixed((1, 14, 1), (-5, 22, 11), flat("70522c")),
     ]
 
 
@@ -121,7 +121,7 @@ def _creeper() -> MobModel:
     feet = [*_limbs((4, 6, 4), (2, 6, 4), skin), *_limbs((4, 6, 4), (2, 6, -4), skin, (OTHER_LIMB, LIMB))]
     return [
         MobPart((8, 8, 8), (0, 18, 0), (0, 4, 0), face, HEAD),
-        _still((8, 12, 4), (0, 12, 0), skin),
+        _fixed((8, 12, 4), (0, 12, 0), skin),
         *feet,
     ]
 
@@ -130,13 +130,13 @@ def _spider() -> MobModel:
     skin = grainy("3c322c", 0.12, 2, 2)
     face = _head(skin, "........ .r....r. ..r..r.. .rr..rr. ........ ........ ..w..w.. ..w..w..", r="e82020")
     model = [
-        _still((8, 7, 7), (0, 8, 7), face),
-        _still((6, 5, 6), (0, 8, 1), skin),
-        _still((10, 9, 11), (0, 9, -7), skin),
+        _fixed((8, 7, 7), (0, 8, 7), face),
+        _fixed((6, 5, 6), (0, 8, 1), skin),
+        _fixed((10, 9, 11), (0, 9, -7), skin),
     ]
     for pair, z in enumerate((4.5, 1.5, -1.5, -4.5)):
         gait = (LIMB, OTHER_LIMB) if pair % 2 else (OTHER_LIMB, LIMB)
-        model += [_still((24, 1.5, 1.5), (0, 9, z), skin), *_limbs((1.5, 9, 1.5), (11.5, 9, z), skin, gait)]
+        model += [_fixed((24, 1.5, 1.5), (0, 9, z), skin), *_limbs((1.5, 9, 1.5), (11.5, 9, z), skin, gait)]
     return model
 
 
@@ -148,13 +148,13 @@ def _cow() -> MobModel:
         p="dca8a0",
     )
     horns = _limbs((1, 3, 1), (4, 26, 11), flat("d8d4c4"), (FIXED, FIXED))
-    return [*_beast(face, coat, drawn(". . . k", grainy("54402e"), k="302820"), (12, 11, 18), 10), *horns]
+    return [*_quadruped(face, coat, drawn(". . . k", grainy("54402e"), k="302820"), (12, 11, 18), 10), *horns]
 
 
 def _pig() -> MobModel:
     skin = grainy("f0a4a0", 0.025, 2, 2)
     face = _head(skin, "........ ........ kw....wk ........ ..pppp.. ..PppP.. ..pppp.. ........", p="dc7c84")
-    return _beast(face, skin, drawn(". . . k", skin, k="9c6460"), (10, 8, 16), 6)
+    return _quadruped(face, skin, drawn(". . . k", skin, k="9c6460"), (10, 8, 16), 6)
 
 
 def _sheep() -> MobModel:
@@ -165,16 +165,16 @@ def _sheep() -> MobModel:
         s="c0a088",
         p="e8a8a8",
     )
-    return _beast(face, wool, drawn(". s s", wool, s="c0a088"), (12, 10, 16), 9, 7)
+    return _quadruped(face, wool, drawn(". s s", wool, s="c0a088"), (12, 10, 16), 9, 7)
 
 
 def _chicken() -> MobModel:
     down, yellow = grainy("f4f4f0", 0.025), flat("f0b030")
     return [
-        _still((4, 6, 3), (0, 11, 4), _head(down, ".... k..k .... ....")),
-        _still((3, 1.5, 2), (0, 11, 6.5), yellow),
-        _still((1.5, 2, 1), (0, 9.2, 6), flat("dc2820")),
-        _still((7, 5, 8), (0, 6.5, 0), down),
+        _fixed((4, 6, 3), (0, 11, 4), _head(down, ".... k..k .... ....")),
+        _fixed((3, 1.5, 2), (0, 11, 6.5), yellow),
+        _fixed((1.5, 2, 1), (0, 9.2, 6), flat("dc2820")),
+        _fixed((7, 5, 8), (0, 6.5, 0), down),
         *_limbs((1, 4, 1), (1.5, 4, 0), yellow),
     ]
 
@@ -183,10 +183,10 @@ def _villager() -> MobModel:
     skin, robe = grainy("c4906c", 0.02), grainy("74503c", 0.04)
     face = _head(skin, "........ ........ ........ .kkkkkk. .wg..gw. ........ ........ ........", g="28903c")
     return [
-        _still((8, 10, 8), (0, 27, 0), face),
-        _still((2, 4, 2), (0, 23.5, 5), grainy("b07858")),
-        _still((8, 17, 6), (0, 13.5, 0), robe),
-        _still((12, 4, 4), (0, 17, 4), drawn("r.r", skin, r="5c3c2c")),
+        _fixed((8, 10, 8), (0, 27, 0), face),
+        _fixed((2, 4, 2), (0, 23.5, 5), grainy("b07858")),
+        _fixed((8, 17, 6), (0, 13.5, 0), robe),
+        _fixed((12, 4, 4), (0, 17, 4), drawn("r.r", skin, r="5c3c2c")),
         *_limbs((4, 6, 4), (2, 6, 0), grainy("44342c")),
     ]
 
@@ -194,8 +194,8 @@ def _villager() -> MobModel:
 def _giant(skin: Image, head: Faces, chest: Image, skull: Triple) -> MobModel:
     return [
         MobPart(skull, (0, 33, 2), (0, skull[1] / 2, 0), head, HEAD),
-        _still((18, 12, 11), (0, 27, 0), faces(skin, front=chest)),
-        _still((10, 6, 6), (0, 18, 0), skin),
+        _fixed((18, 12, 11), (0, 27, 0), faces(skin, front=chest)),
+        _fixed((10, 6, 6), (0, 18, 0), skin),
         *_limbs((6, 15, 5), (4, 15, 0), skin),
         *_limbs((4, 27, 6), (11, 33, 0), skin, (OTHER_LIMB, HAND)),
     ]
@@ -248,33 +248,33 @@ _MODELS = {
 
 
 def model_of(kind: EntityType) -> tuple[MobModel, float]:
-    """The pieces, and the blocks that one of their units measures."""
+    """The model's parts, and the size of its unit in blocks."""
     name = kind.name.removeprefix("minecraft:")
-    if make := _MODELS.get(_KIN.get(name, name)):
+    if make := _MODELS.get(_SAME_MODEL_AS.get(name, name)):
         model = make()
         height = max(piece.pivot[1] + piece.middle[1] + piece.size[1] / 2 for piece in model)
         return model, kind.height / height
-    return _general(name, 16 * kind.width, 16 * kind.height, kind.living), 1 / 16
+    return _generic_model(name, 16 * kind.width, 16 * kind.height, kind.living), 1 / 16
 
 
-def _general(name: str, wide: float, tall: float, living: bool) -> MobModel:
-    """Of the real size."""
-    if name.endswith(_UNSEEN) or name == "item":
+def _generic_model(name: str, wide: float, tall: float, living: bool) -> MobModel:
+    """A model of the entity's real size, for types without one of their own."""
+    if name.endswith(_INVISIBLE) or name == "item":
         return []
     if name == "lightning_bolt":
-        return [_still((3, 160, 3), (step % 2 * 3, 80 + 160 * step, 0), flat("f0f4ff")) for step in range(4)]
+        return [_fixed((3, 160, 3), (step % 2 * 3, 80 + 160 * step, 0), flat("f0f4ff")) for step in range(4)]
     if name.endswith(("arrow", "trident")):
         return [MobPart((1, 1, 11), (0, 2, 0), (0, 0, 0), faces(grainy("a08458")), TUMBLING)]
-    coat = grainy(_COATS.get(name, "94785c"), 0.06, 2, 2)
+    coat = grainy(_COLOURS.get(name, "94785c"), 0.06, 2, 2)
     if not living:
-        return [_still((wide, tall, wide), (0, tall / 2, 0), faces_of("tnt") if name == "tnt" else coat)]
+        return [_fixed((wide, tall, wide), (0, tall / 2, 0), faces_of("tnt") if name == "tnt" else coat)]
     face = _head(coat, _EYES)
     if name in ("slime", "magma_cube", "ghast", "shulker"):
-        return [_still((wide, tall, wide), (0, tall / 2, 0), face)]
+        return [_fixed((wide, tall, wide), (0, tall / 2, 0), face)]
     skull, upright = min(wide * 0.75, tall * 0.45), tall > 2 * wide
     return [
-        _still((skull, skull, skull), (0, tall - skull / 2, 0 if upright else wide / 2), face),
-        _still((wide * 0.8, tall * 0.47, wide * (0.5 if upright else 1)), (0, tall * 0.535, 0), coat),
+        _fixed((skull, skull, skull), (0, tall - skull / 2, 0 if upright else wide / 2), face),
+        _fixed((wide * 0.8, tall * 0.47, wide * (0.5 if upright else 1)), (0, tall * 0.535, 0), coat),
         *_limbs(
             (wide * 0.3, tall * 0.3, wide * (0.3 if upright else 0.8)), (wide * 0.22, tall * 0.3, 0), coat
         ),

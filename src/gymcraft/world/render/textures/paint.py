@@ -1,4 +1,4 @@
-"""The means of making a texture: an array of 16 by 16 by red, green, blue and alpha."""
+"""Texture painting helpers. A texture is a 16 x 16 RGBA array."""
 
 import hashlib
 

@@ -1,4 +1,4 @@
-"""Textures of materials, each from a colour or two."""
+"""Texture patterns (stone, bricks, planks, leaves and more), each from one or two colours."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The form of each block state. Most look as they collide; the rest are given boxes here."""
+"""Block model shapes. Most blocks are drawn as their collision shape; the rest get boxes here."""
 
 import re
 
@@ -7,7 +7,7 @@ from gymcraft.world.render.appearance import BOXES, CROSS, CUBE, POOL, UNSEEN
 
 Boxes = tuple[ShapeBox, ...]
 
-_UNSEEN = re.compile(r"(cave_|void_)?air|water|bubble_column|barrier|light|structure_void|moving_piston")
+_INVISIBLE = re.compile(r"(cave_|void_)?air|water|bubble_column|barrier|light|structure_void|moving_piston")
 _FULL = re.compile(r"powder_snow|.+_portal|end_gateway|soul_sand|mud|honey_block")
 _FLAT = re.compile(r".*rail|redstone_wire|tripwire|pink_petals|frogspawn")
 _CLINGING = ("vine", "glow_lichen", "sculk_vein")
@@ -27,7 +27,7 @@ def _facing(side: str, *boxes: ShapeBox) -> Boxes:
 
 
 def form_of(name: str, values: dict[str, str], solid: Boxes) -> tuple[int, Boxes]:
-    if _UNSEEN.fullmatch(name):
+    if _INVISIBLE.fullmatch(name):
         return UNSEEN, ()
     if name == "lava":
         level = int(values["level"])
