@@ -4,7 +4,8 @@
 """
 
 from gymcraft.commands import vanilla  # noqa: F401 (registers the commands)
-from gymcraft.commands.console import Console, Host, Outcome
+from gymcraft.commands.console import Console, Outcome
+from gymcraft.commands.console_state import Host
 from gymcraft.commands.parser.source import CommandSourceStack
 
 __all__ = ["CommandSourceStack", "Console", "Host", "Outcome"]

@@ -7,6 +7,7 @@ from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats.commands.coordinates import read_block_position, read_column, read_point, read_rotation
 from gymcraft.util.geometry import Cell, Point, cell_of
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 
 _FURTHEST = 30_000_000
 _GAMES_HEIGHTS = range(-64, 320)
@@ -14,6 +15,11 @@ _GAMES_HEIGHTS = range(-64, 320)
 
 def is_loaded(level: Level, cell: Cell) -> bool:
     return all(0 <= cell[axis] - level.corner[axis] < level.size[axis] for axis in (0, 2))
+
+
+def biome_at(level: Level, cell: Cell) -> str:
+    x, z = (min((cell[axis] - level.corner[axis]) // BIOME_CELL, BIOME_ROW - 1) for axis in (0, 2))
+    return f"minecraft:{BIOMES[level.header.land.biomes[x * BIOME_ROW + z]]}"
 
 
 def need_loaded(level: Level, cell: Cell, only_looks: bool = False) -> Cell:

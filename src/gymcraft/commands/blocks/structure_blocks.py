@@ -7,10 +7,11 @@ import numpy as np
 from gymcraft.commands.arguments.block_states import CellMask
 from gymcraft.commands.blocks import templates
 from gymcraft.commands.blocks.boxes import BlockBox
-from gymcraft.commands.console import Console
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.nbt_values import to_int
 from gymcraft.commands.datapacks.json_fields import ID
+from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.formats.block_volume import VOID, BlockVolume, empty_cells
 from gymcraft.formats.snbt import Byte
 from gymcraft.rules.ids import full_name
@@ -25,7 +26,7 @@ _QUARTER_TURNS = {"CLOCKWISE_90": 1, "CLOCKWISE_180": 2, "COUNTERCLOCKWISE_90": 
 _FLIPS = {name.upper(): axis for name, axis in templates.MIRRORS.items()}
 
 
-def update_structure_blocks(console: Console, box: BlockBox, changed: CellMask) -> None:
+def update_structure_blocks(console: ConsoleState, box: BlockBox, changed: CellMask) -> None:
     """Has each structure block beside a changed cell check its power. It acts when the power comes on."""
     level = console.level
     around = box.grown(1)
@@ -46,7 +47,7 @@ def _neighbours(cell: Cell) -> list[Cell]:
     return [(x + dx, y + dy, z + dz) for dx, dy, dz in zip(STEP_X, STEP_Y, STEP_Z, strict=True)]
 
 
-def _check_power(console: Console, cell: Cell) -> None:
+def _check_power(console: ConsoleState, cell: Cell) -> None:
     level = console.level
     if not _is_structure_block(level, level.state_at(cell)):  # another one has loaded a template over it
         return
@@ -60,7 +61,7 @@ def _check_power(console: Console, cell: Cell) -> None:
         _trigger(console, cell, full_name(name), data)
 
 
-def _trigger(console: Console, cell: Cell, name: str, data: dict[str, Any]) -> None:
+def _trigger(console: ConsoleState, cell: Cell, name: str, data: dict[str, Any]) -> None:
     dx, dy, dz = _clamped(data, "pos", -MAX_SIZE)
     corner = cell[0] + dx, cell[1] + dy, cell[2] + dz
     mode = data.get("mode")
@@ -69,18 +70,18 @@ def _trigger(console: Console, cell: Cell, name: str, data: dict[str, Any]) -> N
     elif mode == "LOAD":
         _load(console, name, corner, data)
     elif mode == "CORNER":
-        console.packs.saved_templates.pop(name, None)
+        console.attached(Packs).saved_templates.pop(name, None)
 
 
-def _save(console: Console, name: str, box: BlockBox) -> None:
+def _save(console: ConsoleState, name: str, box: BlockBox) -> None:
     """As in the game, a box with no volume leaves an existing template alone, or else makes an empty one."""
     if box.volume:
-        console.packs.saved_templates[name] = templates.copy_template(console.level, box)
+        console.attached(Packs).saved_templates[name] = templates.copy_template(console.level, box)
     elif templates.find_template(console, name) is None:
-        console.packs.saved_templates[name] = BlockVolume([], empty_cells((1, 1, 1)))
+        console.attached(Packs).saved_templates[name] = BlockVolume([], empty_cells((1, 1, 1)))
 
 
-def _load(console: Console, name: str, corner: Cell, data: dict[str, Any]) -> None:
+def _load(console: ConsoleState, name: str, corner: Cell, data: dict[str, Any]) -> None:
     template = templates.find_template(console, name)
     if template is None or (template.cells == VOID).all():
         return

@@ -10,8 +10,9 @@ import numpy as np
 
 from gymcraft.commands.arguments.block_states import CellMask
 from gymcraft.commands.blocks.boxes import BlockBox, between
-from gymcraft.commands.console import Console
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.data.block_data import block_data, forget_data, has_block_entity, restore_block_data
+from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats import snbt
 from gymcraft.formats import structure as structure_files
@@ -28,17 +29,18 @@ ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
 MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}
 
 
-def find_template(console: Console, name: str) -> BlockVolume | None:
+def find_template(console: ConsoleState, name: str) -> BlockVolume | None:
     """A copy in memory comes first, then the world's files, then the data packs. A broken file is logged."""
-    if name in console.packs.saved_templates:
-        return console.packs.saved_templates[name]
+    packs = console.attached(Packs)
+    if name in packs.saved_templates:
+        return packs.saved_templates[name]
     namespace, path = name.split(":")
     if {"", ".", ".."} & {namespace, *path.split("/")}:
         return None
     try:
         if file := _saved_file(console.host.folder, namespace, path):
             return structure_files.read(file)
-        if (data := console.packs.read("structure", name, ".nbt")) is not None:
+        if (data := packs.read("structure", name, ".nbt")) is not None:
             return structure_files.loads(data)
     except BadInputError as error:
         console.host.log(f"Couldn't load structure {name}: {error}", "ERROR")
@@ -82,7 +84,7 @@ def with_integrity(level: Level, template: BlockVolume, integrity: float, seed: 
 
 
 def place_template(
-    console: Console, name: str, template: BlockVolume, pos: Cell, turn: Transform
+    console: ConsoleState, name: str, template: BlockVolume, pos: Cell, turn: Transform
 ) -> CellMask:
     """Returns which cells of the template's box it wrote."""
     level, box = console.level, box_of(template, pos, turn)

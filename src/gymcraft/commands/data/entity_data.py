@@ -2,10 +2,11 @@
 
 import math
 import uuid
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gymcraft.commands.arguments import items, slots
 from gymcraft.commands.arguments.coordinates import need_room
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.data.nbt_values import single, to_text, wrapped
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
@@ -24,17 +25,13 @@ from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.inventory.player_slots import chosen_slot
 from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
 
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
-
-
 _OFF_HAND_SLOT = -106
 _HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
 _FLAGS = {"powered": "charged", "Sheared": "sheared"}  # fields of the mind
 _FASTEST = 10.0
 
 
-def entity_data(console: "Console", entity: Entity) -> Compound:
+def entity_data(console: ConsoleState, entity: Entity) -> Compound:
     number = uuid.UUID(console.uuid_of(entity)).int
     data: Compound = {
         "Pos": [entity.x, entity.y, entity.z],
@@ -61,7 +58,7 @@ def entity_data(console: "Console", entity: Entity) -> Compound:
     return {**snbt.parse(console.noted(entity, "nbt") or "{}"), **data}
 
 
-def _living_data(console: "Console", entity: Entity) -> Compound:
+def _living_data(console: ConsoleState, entity: Entity) -> Compound:
     held = slots.EntitySlots(console.level, entity)
     data: Compound = {"Health": single(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
     if effects := [
@@ -97,7 +94,7 @@ def _living_data(console: "Console", entity: Entity) -> Compound:
     }
 
 
-def set_entity_data(console: "Console", entity: Entity, data: Compound) -> None:
+def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> None:
     """`data` is the whole of it. As in the game, a value of the wrong type counts as missing."""
     if console.is_player(entity):
         raise CommandError("commands.data.entity.invalid")
@@ -147,7 +144,7 @@ def set_entity_data(console: "Console", entity: Entity, data: Compound) -> None:
             clear(entity)
 
 
-def _set_living_data(console: "Console", entity: Entity, data: Compound) -> None:
+def _set_living_data(console: ConsoleState, entity: Entity, data: Compound) -> None:
     rules, held = console.level.rules, slots.EntitySlots(console.level, entity)
     if "Health" in data:
         entity.health = _number(data, "Health", rules.entities[entity.type].max_health)
@@ -172,7 +169,7 @@ def turn(entity: Entity, yaw: float, pitch: float) -> None:
     entity.yaw, entity.pitch = (yaw + 180) % 360 - 180, max(-90.0, min(pitch, 90.0))
 
 
-def create(console: "Console", kind: EntityType, point: Point, data: Compound | None = None) -> Entity:
+def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound | None = None) -> Entity:
     level = console.level
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
@@ -192,7 +189,7 @@ def create(console: "Console", kind: EntityType, point: Point, data: Compound | 
     return entity
 
 
-def drop(console: "Console", stack: items.ItemStack, point: Point) -> None:
+def drop(console: ConsoleState, stack: items.ItemStack, point: Point) -> None:
     create(
         console,
         console.level.rules.entities["item"],

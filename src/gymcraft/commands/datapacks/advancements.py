@@ -1,24 +1,39 @@
 """Advancements, and how far each player has come with them."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from gymcraft.commands.arguments import text_components
-from gymcraft.commands.datapacks.criteria import Criterion, read_criterion
-from gymcraft.commands.datapacks.json_fields import flag, id_of, member, need, typed
+from gymcraft.commands.arguments.items import ItemStack
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.execution import Work
-from gymcraft.rules import Rules
+from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.rules.words import say
+from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import Entity
-
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
 
 GAME_TABS = tuple(
     f"minecraft:{tab}/" for tab in ("story", "nether", "end", "adventure", "husbandry", "recipes")
 )
+FIGHTS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
 _NOTE = "advancements"
+
+
+class TriggerEvent(NamedTuple):
+    """What a player did or suffered."""
+
+    source: CommandSourceStack
+    player: Entity
+    other: Entity | None = None  # in a fight
+    attacker: Entity | None = None
+    item: ItemStack | None = None  # eaten, placed, or in the slot that has changed
+    cell: Cell = (0, 0, 0)
+    inventory: Sequence[ItemStack] = ()
+
+
+class Criterion(NamedTuple):
+    trigger: str
+    tests: tuple[Callable[[TriggerEvent], bool], ...] = ()
 
 
 class Advancement(NamedTuple):
@@ -36,47 +51,14 @@ class Advancement(NamedTuple):
         return self.name if self.title is None else f"[{self.title}]"
 
 
-def read_advancement(
-    rules: Rules, name: str, data: Any, warn: Callable[[UnsupportedError], None]
-) -> Advancement:
-    """A criterion that we cannot judge is left to commands."""
-    criteria = {}
-    for key, each in typed(need(data, "criteria"), dict).items():
-        try:
-            criteria[key] = read_criterion(rules, each)
-        except UnsupportedError as error:
-            criteria[key] = Criterion("impossible")
-            warn(error)
-    if not criteria:
-        raise ValueError("Advancement criteria cannot be empty")
-    groups = typed(data.get("requirements", [[key] for key in criteria]), list)
-    requirements = [[typed(key, str) for key in typed(group, list)] for group in groups]
-    if {key for group in requirements for key in group} != criteria.keys():
-        raise ValueError("Advancement completion requirements did not exactly match specified criteria")
-    rewards = typed(data.get("rewards", {}), dict)
-    for kind in filter(rewards.get, ("experience", "loot", "recipes")):
-        warn(UnsupportedError(f"{kind} as a reward"))
-    parent = id_of(data["parent"]) if "parent" in data else ""
-    reward = id_of(rewards["function"]) if "function" in rewards else ""
-    display = _display(rules, data["display"]) if "display" in data else ()
-    return Advancement(name, parent, criteria, requirements, reward, *display)
-
-
-def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
-    member(rules.items, need(need(data, "icon"), "id"))
-    for key in ("title", "description"):
-        text_components.check(need(data, key))
-    if (frame := data.get("frame", "task")) not in ("task", "goal", "challenge"):
-        raise ValueError(f"Unknown element name:{frame!s:.80}")
-    has_toast, is_announced = (flag(data.get(key, True)) for key in ("show_toast", "announce_to_chat"))
-    return text_components.plain(data["title"]), frame, has_toast, is_announced
-
-
 class AdvancementProgress:
     """The criteria that are met, in the notes by player and advancement."""
 
-    def __init__(self, console: "Console") -> None:
-        self._console = console
+    def __init__(
+        self, console: ConsoleState, call_function: Callable[[str, CommandSourceStack], Work[None]]
+    ) -> None:
+        self._console, self._call_function = console, call_function
+        self.loaded: dict[str, Advancement] = {}
 
     def met(self, player: Entity, advancement: Advancement) -> list[str]:
         own = self._console.level.side.notes.get(_NOTE, {}).get(self._console.name_of(player), {})
@@ -93,7 +75,7 @@ class AdvancementProgress:
             met = self.met(entity, advancement)
             return all(key in advancement.criteria and (key in met) == each for key, each in state.items())
 
-        known = self._console.packs.content.advancements
+        known = self.loaded
         if any(name not in known and name.startswith(GAME_TABS) for name in wanted):
             raise UnsupportedError("the game's own advancements")
         return self._console.is_player(entity) and all(fits(known.get(k), v) for k, v in wanted.items())
@@ -119,7 +101,7 @@ class AdvancementProgress:
             if advancement.is_announced and console.rule("announceAdvancements"):
                 console.host.log(line := say(f"chat.type.advancement.{advancement.frame}", name, advancement))
                 console.tell_all(line)
-            yield console.packs.call(advancement.reward, console.source_of(player))
+            yield self._call_function(advancement.reward, CommandSourceStack.of_entity(console, player))
         return bool(new)
 
     def _keep(self, player: Entity, advancement: Advancement, met: list[str]) -> None:

@@ -1,13 +1,15 @@
 """All that the enabled packs hold. A broken file is logged, and the rest loads."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.datapacks import level_rules
-from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement, read_advancement
+from gymcraft.commands.datapacks.advancement_json import read_advancement
+from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement
 from gymcraft.commands.datapacks.functions import Function
 from gymcraft.commands.datapacks.json_fields import read_json
-from gymcraft.commands.datapacks.predicates import Predicate, lacking, read_predicate
+from gymcraft.commands.datapacks.predicates import LoadedPredicates, Predicate, lacking, read_predicate
 from gymcraft.commands.datapacks.recipes import read_recipe
 from gymcraft.commands.datapacks.resources import Resources
 from gymcraft.commands.datapacks.tags import load_tags
@@ -16,19 +18,16 @@ from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import decode_text
 
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
-
 _T = TypeVar("_T")
 _OF_RULES = ("tags/block", "tags/item", "tags/entity_type", "recipe")
 
 
 class Content:
-    def __init__(self, console: "Console") -> None:
+    def __init__(self, console: ConsoleState) -> None:
         self._console, self._log = console, console.host.log
         self._warned: set[str] = set()
         self.files = Resources()
-        self.predicates: dict[str, Predicate] = {}
+        self.predicates = console.attach(LoadedPredicates())
         self.functions: dict[str, Function] = {}
         self.function_tags: dict[str, list[str]] = {}
         self.advancements: dict[str, Advancement] = {}
@@ -44,7 +43,7 @@ class Content:
                 "recipe", "Parsing error loading recipe", lambda _, data: read_recipe(rules.items, data)
             )
             level_rules.follow(level, rules, recipes, log)
-        self.predicates = self._read("predicate", "Couldn't parse element predicate", self._predicate)
+        self.predicates |= self._read("predicate", "Couldn't parse element predicate", self._predicate)
         self.functions = self._read(
             "function", "Failed to load function", lambda name, text: Function(self._console, name, text)
         )

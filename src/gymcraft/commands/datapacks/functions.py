@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import BadSyntaxError, CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Work, perform
+from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
-
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
 
 FunctionLine = Parsed | UnsupportedError
 
@@ -44,7 +43,7 @@ class FunctionReturn(Exception):
 
 
 class Function:
-    def __init__(self, console: "Console", name: str, text: str) -> None:
+    def __init__(self, console: ConsoleState, name: str, text: str) -> None:
         """Raises ValueError for a broken file."""
         self.name, self._console = name, console
         self._lines = [self._read(number, line) for number, line in _commands(text)]

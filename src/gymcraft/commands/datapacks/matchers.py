@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from gymcraft.commands.arguments.basic import NumberRange
-from gymcraft.commands.arguments.coordinates import is_loaded
+from gymcraft.commands.arguments.coordinates import biome_at, is_loaded
 from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form
 from gymcraft.commands.arguments.items import ItemTest, nothing
 from gymcraft.commands.arguments.slots import FEET, HAND, OTHER_HAND, EntitySlots
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
+from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.json_fields import (
     bounds,
     flag,
@@ -24,7 +25,6 @@ from gymcraft.commands.datapacks.json_fields import (
 )
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.vanilla.conditions import biome_at
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules import Rules
@@ -177,7 +177,7 @@ def _player_test(data: Any) -> EntityTest:
     return lambda source, e: (
         levels.holds(0)  # there is no experience
         and (modes is None or source.console.noted(e, "mode", "survival") in modes)
-        and source.console.packs.progress.matches(e, earned)
+        and source.console.attached(AdvancementProgress).matches(e, earned)
     )
 
 

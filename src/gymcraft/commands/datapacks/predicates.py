@@ -30,6 +30,10 @@ Predicate = Callable[[Context], bool]
 _Number = Callable[[Context], float]
 
 
+class LoadedPredicates(dict[str, Predicate]):
+    """The predicates of the enabled packs by id, attached to the console."""
+
+
 def holds(predicate: Predicate, context: Context) -> bool:
     try:
         return predicate(context)
@@ -106,7 +110,7 @@ def _refer(name: str, context: Context) -> bool:
     """As in the game, one that is missing or within itself does not hold."""
     console = context.source.console
     console.spend()  # or references could multiply without end
-    predicate = console.packs.content.predicates.get(name)
+    predicate = console.attached(LoadedPredicates).get(name)
     if predicate is None or name in context.within:
         return False
     return predicate(context._replace(within=(*context.within, name)))

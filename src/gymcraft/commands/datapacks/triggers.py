@@ -1,43 +1,41 @@
 """Turns what happens in the world into the triggers of advancements."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gymcraft.commands.arguments import slots
 from gymcraft.commands.arguments.items import ItemStack
-from gymcraft.commands.datapacks.advancements import Advancement
-from gymcraft.commands.datapacks.criteria import FIGHTS, TriggerEvent
+from gymcraft.commands.console_state import ConsoleState
+from gymcraft.commands.datapacks.advancements import FIGHTS, Advancement, AdvancementProgress, TriggerEvent
+from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Work
+from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.world.inventory.player_slots import chosen_slot
 from gymcraft.world.state import records as s
-
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
 
 _SLOTS = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
 _LOCATION_TICKS = 20
 
 
 class TriggerListener:
-    def __init__(self, console: "Console") -> None:
-        self._console = console
+    def __init__(self, console: ConsoleState, progress: AdvancementProgress) -> None:
+        self._console, self._progress = console, progress
         self._inventories: dict[int, tuple[bytes, list[ItemStack]]] = {}
         self._last_seen: dict[int, s.Entity] = {}  # a mob is gone by the end of the tick in which it dies
 
     def tick(self) -> None:
         console = self._console
         for player in console.players():
-            deed = TriggerEvent(console.source_of(player), player)
+            deed = self._event_of(player)
             self._fire("tick", deed)
             if console.level.header.tick % _LOCATION_TICKS == 0:
                 self._fire("location", deed)
 
     def notice(self) -> None:
         console, level = self._console, self._console.level
-        listeners = console.packs.content.listeners
+        listeners = console.attached(Content).listeners
         at = 0
         while at < level.header.event_count:  # a reward may add more
             event, at = level.events[at], at + 1
@@ -53,14 +51,14 @@ class TriggerListener:
     def _deeds(self, event: s.Event) -> Iterator[tuple[str, TriggerEvent]]:
         console, level = self._console, self._console.level
         actor = console.find(event.actor) or self._last_seen.get(event.actor)
-        deed = TriggerEvent(console.source_of(actor), actor) if actor and console.is_player(actor) else None
+        deed = self._event_of(actor) if actor and console.is_player(actor) else None
         if event.kind in (s.HURT, s.KILLED):
             verb, victim = "hurt" if event.kind == s.HURT else "killed", console.find(event.victim)
             if deed and event.victim != event.actor:
                 other = victim or self._corpse(event, deed.player)
                 yield f"player_{verb}_entity", deed._replace(other=other, attacker=actor)
             if victim and console.is_player(victim) and (actor or event.kind == s.HURT):
-                yield f"entity_{verb}_player", TriggerEvent(console.source_of(victim), victim, actor, actor)
+                yield f"entity_{verb}_player", self._event_of(victim)._replace(other=actor, attacker=actor)
         elif deed and event.kind == s.CONSUMED:
             yield "consume_item", deed._replace(item=self._eaten(deed.player, event.subject))
         elif deed and event.kind == s.PLACED:
@@ -68,6 +66,9 @@ class TriggerListener:
             x, z, y = map(int, np.unravel_index(event.victim, (size_x, size_z, size_y)))
             item = ItemStack(level.rules.items[level.rules.blocks[event.subject].item])
             yield "placed_block", deed._replace(item=item, cell=(left + x, bottom + y, back + z))
+
+    def _event_of(self, player: s.Entity) -> TriggerEvent:
+        return TriggerEvent(CommandSourceStack.of_entity(self._console, player), player)
 
     def _corpse(self, event: s.Event, killer: s.Entity) -> s.Entity:
         """As it was last seen. One that came and went within a tick has only its type."""
@@ -98,27 +99,25 @@ class TriggerListener:
             held = slots.EntitySlots(level, player)
             now = [held[number] for number in _SLOTS]
             self._inventories[player.id] = raw, now
-            deed = TriggerEvent(self._console.source_of(player), player, inventory=now)
+            deed = self._event_of(player)._replace(inventory=now)
             for at, stack in enumerate(now):
                 if stack != before[at] if before else stack:
                     self._fire("inventory_changed", deed._replace(item=stack))
 
     def _fire(self, trigger: str, deed: TriggerEvent) -> None:
-        packs = self._console.packs
-        for advancement, key in packs.content.listeners.get(trigger, ()):
-            is_met = key in packs.progress.met(deed.player, advancement)
-            if not is_met and not packs.progress.is_done(deed.player, advancement):
+        for advancement, key in self._console.attached(Content).listeners.get(trigger, ()):
+            is_met = key in self._progress.met(deed.player, advancement)
+            if not is_met and not self._progress.is_done(deed.player, advancement):
                 self._console.drive(self._try(advancement, key, deed))
 
     def _try(self, advancement: Advancement, key: str, deed: TriggerEvent) -> Work[None]:
-        packs = self._console.packs
         try:
             if not all(test(deed) for test in advancement.criteria[key].tests):
                 return
         except CommandError as error:
-            packs.content.warn(f"In advancement {advancement.name}: {error}")
+            self._console.attached(Content).warn(f"In advancement {advancement.name}: {error}")
             return
         try:
-            yield packs.progress.grant(deed.player, advancement, [key])
+            yield self._progress.grant(deed.player, advancement, [key])
         except UnsupportedError:  # its function has logged it
             return

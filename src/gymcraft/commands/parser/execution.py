@@ -1,52 +1,18 @@
-"""Runs a parsed command: its modifiers, its forks and its stores.
-
-Functions call one another as deep as the game's limit allows, which Python's stack would not. So what may run
-further commands is a generator that yields their `Work`, and is sent the result.
-"""
+"""Runs a parsed command: its modifiers, its forks and its stores."""
 
 from collections.abc import Callable, Generator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
-
-_T = TypeVar("_T")
-Work = Generator["Work[Any]", Any, _T]
 
 
 class Later(NamedTuple):
     """An argument whose value depends on who runs the command, and when."""
 
     resolve: Callable[[CommandSourceStack], Any]
-
-
-class ChainTooLongError(Exception):
-    """The game rule maxCommandChainLength stops all that one command has set off."""
-
-
-def drive(work: Work[_T]) -> _T:
-    stack: list[Work[Any]] = [work]
-    value: Any = None
-    error: Exception | None = None
-    while stack:
-        try:
-            inner = stack[-1].throw(error) if error else stack[-1].send(value)
-        except StopIteration as stop:
-            stack.pop()
-            value, error = stop.value, None
-        except ChainTooLongError:
-            raise
-        except Exception as raised:
-            stack.pop()
-            error = raised
-        else:
-            stack.append(inner)
-            value, error = None, None
-    if error:
-        raise error
-    result: _T = value
-    return result
 
 
 def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:

@@ -1,16 +1,12 @@
 """The reader that argument types get. It knows the world's registries, and words errors as the game does."""
 
-from typing import TYPE_CHECKING
-
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import BadSyntaxError
 from gymcraft.formats.commands.reader import StringReader
 
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
-
 
 class ArgumentReader(StringReader):
-    def __init__(self, text: str, console: "Console") -> None:
+    def __init__(self, text: str, console: ConsoleState) -> None:
         super().__init__(text)
         self.console, self.rules = console, console.level.rules
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.rules.words import say
@@ -11,13 +12,10 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 
-if TYPE_CHECKING:
-    from gymcraft.commands.console import Console
-
 
 @dataclass(frozen=True)
 class CommandSourceStack(CommandSource):
-    console: "Console"
+    console: ConsoleState
     name: str
     position: Point
     yaw: float = 0.0
@@ -28,6 +26,11 @@ class CommandSourceStack(CommandSource):
     is_silent: bool = False  # as in a function
     stores: tuple[Callable[[bool, int], None], ...] = ()  # each hears of success and result
     messages: list[str] = field(default_factory=list)  # shared by all that come of one command
+
+    @classmethod
+    def of_entity(cls, console: ConsoleState, entity: Entity) -> Self:
+        position = entity.x, entity.y, entity.z
+        return cls(console, console.name_of(entity), position, entity.yaw, entity.pitch, entity.id)
 
     @property
     def level(self) -> Level:

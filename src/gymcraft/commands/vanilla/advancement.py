@@ -1,9 +1,10 @@
 """`advancement grant` and `advancement revoke`."""
 
-from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement
+from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement, AdvancementProgress
+from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Work
 from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.commands.parser.tree import command
 from gymcraft.world.state.records import Entity
 
@@ -12,7 +13,7 @@ _START = "advancement verb=grant|revoke <targets:players>"
 
 @command(f"{_START} everything")
 def change_all(source: CommandSourceStack, verb: str, targets: list[Entity]) -> Work[int]:
-    if not (known := source.console.packs.content.advancements):
+    if not (known := source.console.attached(Content).advancements):
         raise UnsupportedError("the game's own advancements, and no pack adds any")
     return _change(source, verb, targets, list(known.values()))
 
@@ -21,7 +22,7 @@ def change_all(source: CommandSourceStack, verb: str, targets: list[Entity]) -> 
 def change_some(
     source: CommandSourceStack, verb: str, targets: list[Entity], reach: str, name: str
 ) -> Work[int]:
-    known, chosen = source.console.packs.content.advancements, _find(source, name)
+    known, chosen = source.console.attached(Content).advancements, _find(source, name)
     above, below, parent = [], {name: chosen}, chosen.parent
     while reach in ("until", "through") and parent in known:
         above.append(known[parent])
@@ -41,7 +42,7 @@ def change_criterion(
 
 
 def _find(source: CommandSourceStack, name: str) -> Advancement:
-    if advancement := source.console.packs.content.advancements.get(name):
+    if advancement := source.console.attached(Content).advancements.get(name):
         return advancement
     if name.startswith(GAME_TABS):
         raise UnsupportedError("the game's own advancements")
@@ -55,7 +56,7 @@ def _change(
     chosen: list[Advancement],
     criterion: str | None = None,
 ) -> Work[int]:
-    progress, count, lacking = source.console.packs.progress, 0, None
+    progress, count, lacking = source.console.attached(AdvancementProgress), 0, None
     for player in targets:
         for advancement in chosen:
             criteria = advancement.criteria if criterion is None else [criterion]

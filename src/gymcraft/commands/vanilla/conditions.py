@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from gymcraft.commands.arguments.basic import NumberRange, need_biome
 from gymcraft.commands.arguments.block_states import BlockTest
-from gymcraft.commands.arguments.coordinates import is_loaded, need_loaded
+from gymcraft.commands.arguments.coordinates import biome_at, is_loaded, need_loaded
 from gymcraft.commands.arguments.items import ItemTest
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots, Slots
@@ -19,9 +19,7 @@ from gymcraft.commands.parser.tree import command, modifier
 from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.util.geometry import Cell
-from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
-from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.tables.rows import AIR
 
 _Test = TypeVar("_Test", bound=Callable[..., int | None])
@@ -57,11 +55,6 @@ def condition(pattern: str, counts: bool = False, zero_passes: bool = False) -> 
         return test
 
     return register
-
-
-def biome_at(level: Level, cell: Cell) -> str:
-    x, z = (min((cell[axis] - level.corner[axis]) // BIOME_CELL, BIOME_ROW - 1) for axis in (0, 2))
-    return f"minecraft:{BIOMES[level.header.land.biomes[x * BIOME_ROW + z]]}"
 
 
 @condition("block <pos:cell:looks> <block:block_test>")

@@ -1,5 +1,6 @@
 """`datapack` and `reload`."""
 
+from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.datapacks.repository import VANILLA, InstalledPack, title_of
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -11,13 +12,13 @@ _KEY = "commands.datapack"
 @command("reload")
 def reload(source: CommandSourceStack) -> int:
     source.report("commands.reload.success")
-    source.console.packs.reload()
+    source.console.attached(Packs).reload()
     return 0
 
 
 @command("datapack list [which=enabled|available]")
 def list_packs(source: CommandSourceStack, which: str = "") -> int:
-    packs = source.console.packs
+    packs = source.console.attached(Packs)
     available = [
         name for name, pack in packs.find().items() if not pack.features and name not in packs.enabled
     ]
@@ -31,7 +32,7 @@ def list_packs(source: CommandSourceStack, which: str = "") -> int:
 
 @command("datapack enable <name:string> [where=first|last | where=before|after <existing:string>]")
 def enable(source: CommandSourceStack, name: str, where: str = "last", existing: str = "") -> int:
-    packs = source.console.packs
+    packs = source.console.attached(Packs)
     found, order = packs.find(), packs.enabled
     _need(name, found, order, is_enabled=False)
     if found[name].features:
@@ -50,7 +51,7 @@ def enable(source: CommandSourceStack, name: str, where: str = "last", existing:
 
 @command("datapack disable <name:string>")
 def disable(source: CommandSourceStack, name: str) -> int:
-    packs = source.console.packs
+    packs = source.console.attached(Packs)
     found, order = packs.find(), packs.enabled
     _need(name, found, order, is_enabled=True)
     if name == VANILLA:

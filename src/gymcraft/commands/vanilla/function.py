@@ -6,6 +6,7 @@ from typing import Any
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.data.nbt_values import wrapped
+from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.datapacks.functions import (
     FAILURE,
     Function,
@@ -14,9 +15,11 @@ from gymcraft.commands.datapacks.functions import (
     FunctionReturn,
     InFunction,
 )
+from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Work, perform
+from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.trampoline import Work
 from gymcraft.commands.parser.tree import command, modifier
 from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
 
@@ -25,7 +28,7 @@ _TYPE_NAMES = {"str": "STRING", "bytearray": "BYTE[]", "intarray": "INT[]", "lon
 
 
 def _find(source: CommandSourceStack, name: str) -> list[Function]:
-    if not (functions := source.console.packs.content.functions_of(name)) and not name.startswith("#"):
+    if not (functions := source.console.attached(Content).functions_of(name)) and not name.startswith("#"):
         raise CommandError("arguments.function.unknown", name)
     return functions
 
@@ -115,7 +118,7 @@ def schedule(source: CommandSourceStack, name: str, time: int, mode: str = "repl
     _find(source, name)
     if time == 0:
         raise CommandError("commands.schedule.same_tick")
-    packs, due = source.console.packs, source.level.header.tick + time
+    packs, due = source.console.attached(Packs), source.level.header.tick + time
     kept = [each for each in packs.scheduled if each[1] != name or (mode == "append" and each[0] != due)]
     if len(kept) >= MAX_SCHEDULED:
         raise UnsupportedError(f"more than {MAX_SCHEDULED} scheduled functions")
@@ -127,7 +130,7 @@ def schedule(source: CommandSourceStack, name: str, time: int, mode: str = "repl
 
 @command("schedule clear <function=name:rest>")
 def clear_schedule(source: CommandSourceStack, name: str) -> int:
-    packs = source.console.packs
+    packs = source.console.attached(Packs)
     kept = [each for each in packs.scheduled if each[1] != name]
     if not (count := len(packs.scheduled) - len(kept)):
         raise CommandError("commands.schedule.cleared.failure", name)

@@ -6,8 +6,16 @@ from typing import TypeVar
 
 from gymcraft.commands.arguments.selector_options import filter_option
 from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
+from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.json_fields import id_of
-from gymcraft.commands.datapacks.predicates import Context, Predicate, holds, lacking, read_predicate
+from gymcraft.commands.datapacks.predicates import (
+    Context,
+    LoadedPredicates,
+    Predicate,
+    holds,
+    lacking,
+    read_predicate,
+)
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -26,7 +34,7 @@ def _read_predicate(reader: ArgumentReader) -> Predicate:
     try:
         if not isinstance(given, str):
             return read_predicate(reader.rules, given)
-        if (name := id_of(given)) not in (known := reader.console.packs.content.predicates):
+        if (name := id_of(given)) not in (known := reader.console.attached(LoadedPredicates)):
             raise ValueError(f"Failed to get element {name}")
         return known[name]
     except UnsupportedError as error:
@@ -44,11 +52,11 @@ def _if_predicate(source: CommandSourceStack, predicate: Predicate) -> bool:
 def _predicate_option(reader: ArgumentReader, selector: EntitySelector) -> Test:
     name = reader.id()
     # An unknown one selects nobody, even after `!`.
-    selector.tests.append(lambda source, _: name in source.console.packs.content.predicates)
+    selector.tests.append(lambda source, _: name in source.console.attached(LoadedPredicates))
 
     def test(source: CommandSourceStack, entity: Entity) -> bool:
         there = replace(source, position=(entity.x, entity.y, entity.z))
-        return holds(source.console.packs.content.predicates[name], Context(there, entity))
+        return holds(source.console.attached(LoadedPredicates)[name], Context(there, entity))
 
     return test
 
@@ -60,7 +68,9 @@ def _advancements_option(reader: ArgumentReader, selector: EntitySelector) -> No
     wanted = _pairs(reader, reader.id, state)
     selector.only_players |= bool(wanted)
     selector.given.add("advancements")
-    selector.tests.append(lambda source, e: not wanted or source.console.packs.progress.matches(e, wanted))
+    selector.tests.append(
+        lambda source, e: not wanted or source.console.attached(AdvancementProgress).matches(e, wanted)
+    )
 
 
 def _pairs(

@@ -1,18 +1,16 @@
-"""The triggers of advancements, and the conditions that each takes."""
+"""Reads an advancement's JSON: its criteria with their triggers and conditions, its rewards and display."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from gymcraft.commands.arguments.items import ItemStack
-from gymcraft.commands.datapacks.json_fields import bounds, id_of, need, refuse, short_id, typed
+from gymcraft.commands.arguments import text_components
+from gymcraft.commands.datapacks.advancements import FIGHTS, Advancement, Criterion, TriggerEvent
+from gymcraft.commands.datapacks.json_fields import bounds, flag, id_of, member, need, refuse, short_id, typed
 from gymcraft.commands.datapacks.matchers import entity_test, item_test
 from gymcraft.commands.datapacks.predicates import Context, holds, read_predicate
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.rules import Rules
-from gymcraft.util.geometry import Cell
-from gymcraft.world.state.records import Entity
 
 _LACKING = """
 allay_drop_item_on_block any_block_use avoid_vibration bee_nest_destroyed bred_animals brewed_potion
@@ -25,30 +23,48 @@ ride_entity_in_lava shot_crossbow slept_in_bed slide_down_block started_riding s
 target_hit thrown_item_picked_up_by_entity thrown_item_picked_up_by_player used_ender_eye used_totem
 using_item villager_trade voluntary_exile
 """
-FIGHTS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
-
-
-class TriggerEvent(NamedTuple):
-    """What a player did or suffered."""
-
-    source: CommandSourceStack
-    player: Entity
-    other: Entity | None = None  # in a fight
-    attacker: Entity | None = None
-    item: ItemStack | None = None  # eaten, placed, or in the slot that has changed
-    cell: Cell = (0, 0, 0)
-    inventory: Sequence[ItemStack] = ()
 
 
 _Test = Callable[[TriggerEvent], bool]
 
 
-class Criterion(NamedTuple):
-    trigger: str
-    tests: tuple[_Test, ...] = ()
+def read_advancement(
+    rules: Rules, name: str, data: Any, warn: Callable[[UnsupportedError], None]
+) -> Advancement:
+    """A criterion that we cannot judge is left to commands."""
+    criteria = {}
+    for key, each in typed(need(data, "criteria"), dict).items():
+        try:
+            criteria[key] = _read_criterion(rules, each)
+        except UnsupportedError as error:
+            criteria[key] = Criterion("impossible")
+            warn(error)
+    if not criteria:
+        raise ValueError("Advancement criteria cannot be empty")
+    groups = typed(data.get("requirements", [[key] for key in criteria]), list)
+    requirements = [[typed(key, str) for key in typed(group, list)] for group in groups]
+    if {key for group in requirements for key in group} != criteria.keys():
+        raise ValueError("Advancement completion requirements did not exactly match specified criteria")
+    rewards = typed(data.get("rewards", {}), dict)
+    for kind in filter(rewards.get, ("experience", "loot", "recipes")):
+        warn(UnsupportedError(f"{kind} as a reward"))
+    parent = id_of(data["parent"]) if "parent" in data else ""
+    reward = id_of(rewards["function"]) if "function" in rewards else ""
+    display = _display(rules, data["display"]) if "display" in data else ()
+    return Advancement(name, parent, criteria, requirements, reward, *display)
 
 
-def read_criterion(rules: Rules, data: Any) -> Criterion:
+def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
+    member(rules.items, need(need(data, "icon"), "id"))
+    for key in ("title", "description"):
+        text_components.check(need(data, key))
+    if (frame := data.get("frame", "task")) not in ("task", "goal", "challenge"):
+        raise ValueError(f"Unknown element name:{frame!s:.80}")
+    has_toast, is_announced = (flag(data.get(key, True)) for key in ("show_toast", "announce_to_chat"))
+    return text_components.plain(data["title"]), frame, has_toast, is_announced
+
+
+def _read_criterion(rules: Rules, data: Any) -> Criterion:
     trigger, given = short_id(need(data, "trigger")), typed(data.get("conditions", {}), dict)
     readers: dict[str, Callable[[Any], _Test]] = {"player": lambda v: _entity(rules, v, "player")}
     if trigger in FIGHTS:

@@ -1,0 +1,129 @@
+"""What commands read and change. All that must be saved is in `level.side.notes`, and so in snapshots."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from gymcraft.commands import game_rules
+from gymcraft.commands.arguments.text_components import plain_name
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.parser.trampoline import ChainTooLongError, Work, drive
+from gymcraft.formats.commands.dispatcher import Parsed
+from gymcraft.util.geometry import Point
+from gymcraft.world.entities.lifecycle import find_entity
+from gymcraft.world.state.level import UUID_START, Level
+from gymcraft.world.state.records import NONE, Entity
+
+_T = TypeVar("_T")
+
+
+class Host:
+    """What lies outside the world. This one is nowhere: it has no folder, no log and no screens."""
+
+    folder: Path | None = None  # the world's, with datapacks/ and generated/
+    max_players = 20
+    autosave = True  # `save-off` and `save-on` set it
+
+    def log(self, text: str, level: str = "INFO") -> None:
+        pass
+
+    def show(self, player: str, kind: str, text: str) -> None:
+        """`kind` is chat, title, subtitle, actionbar, sound, particle or toast."""
+
+    def save(self) -> None:
+        raise UnsupportedError("/save-all outside the sandbox")
+
+    def stop(self) -> None:
+        raise UnsupportedError("/stop outside the sandbox")
+
+
+class ConsoleState(ABC):
+    """The part of `Console` that commands, their arguments and data packs depend on."""
+
+    def __init__(self, level: Level, host: Host, spawn: Point) -> None:
+        self.level, self.host, self.spawn = level, host, spawn
+        self._player_type = level.rules.entities["player"].id
+        self._quota = 0
+        self._attachments: dict[type, object] = {}
+
+    @abstractmethod
+    def parse(self, command: str) -> Parsed: ...
+
+    def attach(self, value: _T) -> _T:
+        """Keeps one object of each class for the higher layers, such as the loaded data packs."""
+        self._attachments[type(value)] = value
+        return value
+
+    def attached(self, kind: type[_T]) -> _T:
+        return cast(_T, self._attachments[kind])
+
+    def drive(self, work: Work[int | None]) -> int | None:
+        """Runs work that nothing else has set off, with a fresh allowance of commands."""
+        outer, limit = self._quota, max(1, self.rule("maxCommandChainLength"))
+        self._quota = outer or limit + 1
+        try:
+            return drive(work)
+        except ChainTooLongError:
+            if outer:
+                raise
+            self.host.log(f"Command execution stopped due to limit (executed {limit} commands)")
+            return None
+        finally:
+            self._quota = self._quota if outer else 0
+
+    def spend(self) -> None:
+        if self._quota <= 1:
+            raise ChainTooLongError
+        self._quota -= 1
+
+    def notes(self, section: str) -> dict[str, Any]:
+        """Plain JSON data, to change in place."""
+        notes: dict[str, Any] = self.level.side.notes.setdefault(section, {})
+        return notes
+
+    def rule(self, name: str) -> int:
+        field, chosen = game_rules.SETTINGS.get(name), self.level.side.notes.get("rules", {})
+        usual: int = getattr(self.level.header.settings, field) if field else game_rules.DEFAULTS[name]
+        return chosen.get(name, usual)  # type: ignore[no-any-return]
+
+    def entities(self) -> list[Entity]:
+        """With the dead, and without players who are offline."""
+        there = (each for each in self.level.entities[: self.level.header.entity_count] if each.id)
+        return [each for each in there if each.type != self._player_type or self.is_player(each)]
+
+    def players(self) -> list[Entity]:
+        return [each for each in self.entities() if each.type == self._player_type]
+
+    def find(self, entity_id: int) -> Entity | None:
+        index = find_entity(self.level.world, entity_id)
+        return None if index == NONE else self.level.entities[index]
+
+    def is_player(self, entity: Entity) -> bool:
+        return entity.type == self._player_type and bool(self.noted(entity, "player"))
+
+    def notes_of(self, entity: Entity) -> dict[str, Any]:
+        """To change in place. The keys are player, uuid, mode, slot, name (as JSON text), tags and nbt."""
+        notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
+        return notes
+
+    def noted(self, entity: Entity, key: str, default: Any = "") -> Any:
+        return self.level.side.notes.get("entities", {}).get(str(entity.id), {}).get(key, default)
+
+    def name_of(self, entity: Entity) -> str:
+        rules = self.level.rules
+        usual = rules.items[entity.stack.item] if entity.stack.item else rules.entities[entity.type]
+        return str(self.noted(entity, "player") or plain_name(self.noted(entity, "name")) or usual.title)
+
+    def uuid_of(self, entity: Entity) -> str:
+        return str(self.noted(entity, "uuid") or f"{UUID_START}{entity.id:08x}")
+
+    def holder_of(self, entity: Entity) -> str:
+        """Its name on the scoreboard."""
+        return str(self.noted(entity, "player") or self.uuid_of(entity))
+
+    def set_mode(self, player: Entity, mode: str) -> None:
+        self.notes_of(player)["mode"], player.invulnerable = mode, mode in ("creative", "spectator")
+
+    def tell_all(self, text: str) -> None:
+        for player in self.players():
+            self.host.show(self.name_of(player), "chat", text)
