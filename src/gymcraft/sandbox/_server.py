@@ -10,16 +10,16 @@ from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_list import PlayerList
 from gymcraft.sandbox._settings import OPERATOR, Properties
-from gymcraft.tasks.kernels.build_scene import build
-from gymcraft.tasks.kernels.scene_rows import absolute, scene_rows, size_of
-from gymcraft.tasks.scene import SURVIVAL, landscape
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import make_folders
+from gymcraft.world.command_kernels import add_inventory, summon
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import WorldRules
 from gymcraft.world.tick import advance
-from gymcraft.world.worldgen import generate, terrain_rows
+from gymcraft.world.worldgen import generate, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
+_START_TIME = 1000  # as after `time set day`
 
 
 class SandboxServer(Host):
@@ -31,7 +31,7 @@ class SandboxServer(Host):
         make_folders(self._world / "datapacks")
         _saving.sweep_drafts(self._world)
         self._is_new = not (self._world / SNAPSHOT).exists()
-        self.level = _generated(properties.seed, size) if self._is_new else _saving.load(self._world)
+        self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
         self.roster = PlayerList(self.level, self.console, properties, log)
         self._unsaved_ticks = 0
@@ -95,11 +95,16 @@ class SandboxServer(Host):
         self.level.header.event_count = 0
 
 
-def _generated(seed: int, size: int) -> Level:
-    scene = landscape(size, game_rules=SURVIVAL)
-    level = Level(absolute(scene.origin, scene.low), size_of(scene))
-    rules = level.rules
-    build(level.world, scene_rows(scene, rules.entities["player"].id, False, rules, level.side), seed)
-    generate(level.world, terrain_rows(rules, village=True))
+def _generate_level(seed: int, size: int) -> Level:
+    """Survival terrain with a village, and the first player at the spawn point."""
+    low, high = terrain_box(size)  # relative to the spawn point
+    x, y, z = _saving.SPAWN
+    extent = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
+    level = Level((x + low[0], y + low[1], z + low[2]), extent)
+    level.header.random, level.header.day_time = seed, _START_TIME
+    level.header.settings = WorldRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
+    summon(level.world, level.rules.entities["player"].id, x + 0.5, float(y), z + 0.5)
+    add_inventory(level.world, level.agent)
+    generate(level.world, terrain_rows(level.rules, village=True))
     level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
     return level
