@@ -1,6 +1,6 @@
-"""Minecraft 1.21.1's commands and data packs, run on a world: see docs/commands.md. Private to the package.
+"""Minecraft 1.21.1's commands and data packs, run on a world. Private to the package.
 
-`tree` parses and `running` runs. A command is one function in `vanilla/`, under its pattern.
+`Console` is the entry point. Each command is a function in `vanilla/`, registered under its syntax pattern.
 """
 
 from gymcraft.commands import vanilla  # noqa: F401 (registers the commands)

@@ -14,16 +14,16 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import UUID_START, Level
 from gymcraft.world.state.records import Entity
 
-_TIDY_TICKS = 200
+_PRUNE_INTERVAL = 200
 
 
 class FailureMessage(str):
-    """From a command that reports a failure and yet, as in the game, stores success."""
+    """The reply of a command that reports a failure but, as in the game, still stores success."""
 
 
 class Outcome(NamedTuple):
     messages: list[str]
-    ok: bool  # it ran for somebody, and did not fail
+    ok: bool  # it ran for at least one source, and did not fail
     result: int
 
 
@@ -36,10 +36,10 @@ class Console(ConsoleState):
         self.packs.start()
 
     def tick(self) -> None:
-        """After each tick of the world. It reads the events, and leaves them."""
+        """Call after each world tick. It reads the tick's events without clearing them."""
         self.packs.tick()
-        if self.level.header.tick % _TIDY_TICKS == 0:
-            self._forget_the_dead()
+        if self.level.header.tick % _PRUNE_INTERVAL == 0:
+            self._prune_notes()
 
     def notice_events(self) -> None:
         self.packs.notice_events()
@@ -64,14 +64,14 @@ class Console(ConsoleState):
     def source_of(self, entity: Entity) -> CommandSourceStack:
         return CommandSourceStack.of_entity(self, entity)
 
-    def _forget_the_dead(self) -> None:
+    def _prune_notes(self) -> None:
+        """Drops the notes and scores of entities that no longer exist."""
         ids = {each.id for each in self.level.entities[: self.level.header.entity_count]}
-        noted = self.level.side.notes.get("entities", {})
-        for gone in [key for key in noted if int(key) not in ids]:
-            del noted[gone]
+        entity_notes = self.level.side.notes.get("entities", {})
+        for gone in [key for key in entity_notes if int(key) not in ids]:
+            del entity_notes[gone]
         alive = {f"{UUID_START}{each:08x}" for each in ids}
         for objective in self.level.side.notes.get("objectives", {}).values():
-            for gone in [
-                key for key in objective["scores"] if key.startswith(UUID_START) and key not in alive
-            ]:
-                del objective["scores"][gone]
+            scores = objective["scores"]
+            for gone in [key for key in scores if key.startswith(UUID_START) and key not in alive]:
+                del scores[gone]

@@ -18,7 +18,7 @@ _T = TypeVar("_T")
 
 
 class Host:
-    """What lies outside the world. This one is nowhere: it has no folder, no log and no screens."""
+    """The server around a world. This default has no folder, log or player screens."""
 
     folder: Path | None = None  # the world's, with datapacks/ and generated/
     max_players = 20
@@ -58,7 +58,7 @@ class ConsoleState(ABC):
         return cast(_T, self._attachments[kind])
 
     def drive(self, work: Work[int | None]) -> int | None:
-        """Runs work that nothing else has set off, with a fresh allowance of commands."""
+        """Runs work to its end. Nested calls share the outermost call's quota of commands."""
         outer, limit = self._quota, max(1, self.rule("maxCommandChainLength"))
         self._quota = outer or limit + 1
         try:
@@ -71,25 +71,26 @@ class ConsoleState(ABC):
         finally:
             self._quota = self._quota if outer else 0
 
-    def spend(self) -> None:
+    def count_command(self) -> None:
+        """Counts one command against maxCommandChainLength."""
         if self._quota <= 1:
             raise ChainTooLongError
         self._quota -= 1
 
     def notes(self, section: str) -> dict[str, Any]:
-        """Plain JSON data, to change in place."""
+        """A section of the saved JSON data, created if missing. Change it in place."""
         notes: dict[str, Any] = self.level.side.notes.setdefault(section, {})
         return notes
 
     def rule(self, name: str) -> int:
         field, chosen = game_rules.SETTINGS.get(name), self.level.side.notes.get("rules", {})
-        usual: int = getattr(self.level.header.settings, field) if field else game_rules.DEFAULTS[name]
-        return chosen.get(name, usual)  # type: ignore[no-any-return]
+        default: int = getattr(self.level.header.settings, field) if field else game_rules.DEFAULTS[name]
+        return chosen.get(name, default)  # type: ignore[no-any-return]
 
     def entities(self) -> list[Entity]:
-        """With the dead, and without players who are offline."""
-        there = (each for each in self.level.entities[: self.level.header.entity_count] if each.id)
-        return [each for each in there if each.type != self._player_type or self.is_player(each)]
+        """Includes dead entities, but not offline players."""
+        existing = (each for each in self.level.entities[: self.level.header.entity_count] if each.id)
+        return [each for each in existing if each.type != self._player_type or self.is_player(each)]
 
     def players(self) -> list[Entity]:
         return [each for each in self.entities() if each.type == self._player_type]
@@ -99,27 +100,29 @@ class ConsoleState(ABC):
         return None if index == NONE else self.level.entities[index]
 
     def is_player(self, entity: Entity) -> bool:
-        return entity.type == self._player_type and bool(self.noted(entity, "player"))
+        return entity.type == self._player_type and bool(self.get_note(entity, "player"))
 
     def notes_of(self, entity: Entity) -> dict[str, Any]:
-        """To change in place. The keys are player, uuid, mode, slot, name (as JSON text), tags and nbt."""
+        """Change it in place. The keys are player, uuid, mode, slot, name (as JSON text), tags and nbt."""
         notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
         return notes
 
-    def noted(self, entity: Entity, key: str, default: Any = "") -> Any:
+    def get_note(self, entity: Entity, key: str, default: Any = "") -> Any:
         return self.level.side.notes.get("entities", {}).get(str(entity.id), {}).get(key, default)
 
     def name_of(self, entity: Entity) -> str:
         rules = self.level.rules
-        usual = rules.items[entity.stack.item] if entity.stack.item else rules.entities[entity.type]
-        return str(self.noted(entity, "player") or plain_name(self.noted(entity, "name")) or usual.title)
+        default = rules.items[entity.stack.item] if entity.stack.item else rules.entities[entity.type]
+        return str(
+            self.get_note(entity, "player") or plain_name(self.get_note(entity, "name")) or default.title
+        )
 
     def uuid_of(self, entity: Entity) -> str:
-        return str(self.noted(entity, "uuid") or f"{UUID_START}{entity.id:08x}")
+        return str(self.get_note(entity, "uuid") or f"{UUID_START}{entity.id:08x}")
 
-    def holder_of(self, entity: Entity) -> str:
-        """Its name on the scoreboard."""
-        return str(self.noted(entity, "player") or self.uuid_of(entity))
+    def score_holder_of(self, entity: Entity) -> str:
+        """The entity's name on the scoreboard."""
+        return str(self.get_note(entity, "player") or self.uuid_of(entity))
 
     def set_mode(self, player: Entity, mode: str) -> None:
         self.notes_of(player)["mode"], player.invulnerable = mode, mode in ("creative", "spectator")

@@ -3,11 +3,11 @@
 from gymcraft.formats.commands.reader import CommandSyntaxError
 from gymcraft.rules.words import say
 
-_CONTEXT = 10
+_CONTEXT = 10  # characters quoted before a syntax error
 
 
 class CommandError(Exception):
-    """A failure in the game's own words, by the key of its message."""
+    """A failed command. `key` is the translation key of the game's message."""
 
     def __init__(self, key: str, *values: object) -> None:
         super().__init__(say(key, *values))
@@ -24,15 +24,16 @@ class BadSyntaxError(CommandError, CommandSyntaxError):
     def messages(self) -> list[str]:
         return [str(self), f"{self._before()}{self.text[self.at :]}{say('command.context.here')}"]
 
-    def for_the_log(self) -> str:
+    def log_message(self) -> str:
         return say("command.context.parse_error", self, self.at, self._before() + say("command.context.here"))
 
     def _before(self) -> str:
-        return "..." * (self.at > _CONTEXT) + self.text[max(0, self.at - _CONTEXT) : self.at]
+        ellipsis = "..." if self.at > _CONTEXT else ""
+        return ellipsis + self.text[max(0, self.at - _CONTEXT) : self.at]
 
 
 class UnsupportedError(CommandError):
-    """What the real game would do and we cannot. Unlike other failures, a fork does not swallow it."""
+    """A feature of the real game that is not simulated. Unlike other errors, it escapes a fork."""
 
     def __init__(self, what: str) -> None:
         super().__init__("The embedded world does not support %s", what)

@@ -29,7 +29,7 @@ DEFAULTS: dict[str, int] = {
     "spawnRadius": 10,
 }
 
-# Those that the kernels read, by their field of `Settings`.
+# The rules that the simulation reads, each with its field in `WorldRules`.
 SETTINGS = {
     "doDaylightCycle": "daylight_cycle",
     "doWeatherCycle": "weather_cycle",

@@ -1,4 +1,4 @@
-"""Blocks as files name them, whichever version or mod they come from."""
+"""Block states by name, and boxes of them, from any game version or mod."""
 
 import re
 from dataclasses import dataclass, field
@@ -53,7 +53,7 @@ class BlockVolume:
     """A box of blocks out of a save or a structure file. Its cells count from its lowest corner."""
 
     palette: list[BlockState]
-    cells: Array  # places in the palette, or VOID; indexed x, y, z
+    cells: Array  # palette indices, or VOID; indexed x, y, z
     block_entities: dict[Cell, dict[str, Any]] = field(default_factory=dict)  # without x, y and z
     biomes: Array | None = None  # of a save: the name at the top of each column; indexed x, z
 

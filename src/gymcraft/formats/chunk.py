@@ -1,4 +1,4 @@
-"""What a chunk's NBT means: its blocks, biomes and block entities."""
+"""Decodes a chunk's NBT: its blocks, biomes and block entities."""
 
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
 
 FULL = "minecraft:full"
-BLOCK_BITS = 4  # the narrowest that a block's place in its palette is stored
+BLOCK_BITS = 4  # the minimum width of a block's palette index
 _FIRST_VERSION = 2860  # 1.18 gave chunks their present shape
 
 Entry = TypeVar("Entry")
@@ -21,11 +21,11 @@ Entry = TypeVar("Entry")
 
 class ChunkSection(NamedTuple, Generic[Entry]):
     palette: list[Entry]
-    cells: Array  # places in the palette, indexed x, y, z: 16 a side for blocks, and 4 for biomes
+    cells: Array  # palette indices, indexed x, y, z: 16 a side for blocks, and 4 for biomes
 
 
 class Chunk:
-    """Cells are the world's. An unfinished chunk has a status, but no blocks that can be trusted."""
+    """Cells are in world coordinates. An unfinished chunk has a status, but no blocks that can be trusted."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data_version: int = field(data, "DataVersion", int, 0)
@@ -67,14 +67,14 @@ class Chunk:
             self.block_entities[x, y, z] = {k: v for k, v in entity.items() if k not in ("x", "y", "z")}
 
 
-def _section(stored: Any, read: Callable[[Any], Entry], side: int, fewest_bits: int) -> ChunkSection[Entry]:
+def _section(stored: Any, read: Callable[[Any], Entry], side: int, min_bits: int) -> ChunkSection[Entry]:
     entries, shape = field(stored, "palette", list), (side, side, side)
     if not 1 <= len(entries) <= 1 << 16:
         raise BadInputError(f"a palette has {len(entries)} entries")
     palette = list(map(read, entries))
     if len(palette) == 1:
         return ChunkSection(palette, np.broadcast_to(np.uint16(0), shape))
-    bits = max(fewest_bits, (len(palette) - 1).bit_length())
+    bits = max(min_bits, (len(palette) - 1).bit_length())
     longs = np.array(field(stored, "data", LongArray), np.int64).view(np.uint64)
     if len(longs) != -(-(side**3) // (64 // bits)):
         raise BadInputError(f"a section's {len(longs)} numbers do not fit its palette of {len(palette)}")
@@ -84,23 +84,23 @@ def _section(stored: Any, read: Callable[[Any], Entry], side: int, fewest_bits: 
     return ChunkSection(palette, cells.astype(np.uint16).reshape(shape).transpose(2, 0, 1))
 
 
-def pack_section(cells: Array, entry_of: Callable[[int], Any], fewest_bits: int) -> dict[str, Any]:
+def pack_section(cells: Array, entry_of: Callable[[int], Any], min_bits: int) -> dict[str, Any]:
     """The NBT of a cube of numbers that is indexed x, y, z. `entry_of` gives a number's palette entry."""
     flat = cells.transpose(1, 2, 0).ravel()
     present = np.bincount(flat) > 0
     palette = [entry_of(number) for number in np.flatnonzero(present).tolist()]
     if len(palette) == 1:
         return {"palette": palette}
-    places = np.zeros(len(present), np.uint16)
-    places[present] = np.arange(len(palette))
+    indices = np.zeros(len(present), np.uint16)
+    indices[present] = np.arange(len(palette))
     return {
         "palette": palette,
-        "data": pack_bits(places[flat], max(fewest_bits, (len(palette) - 1).bit_length())),
+        "data": pack_bits(indices[flat], max(min_bits, (len(palette) - 1).bit_length())),
     }
 
 
 def pack_bits(values: Array, bits: int) -> Array:
-    """Longs that are filled from their low bits. No value lies across two."""
+    """Packs values into longs, low bits first. No value spans two longs."""
     shifts = _shifts(bits)
     padded = np.zeros(-(-len(values) // len(shifts)) * len(shifts), np.uint64)
     padded[: len(values)] = values

@@ -1,4 +1,4 @@
-"""Unpacks what the game compresses, and stops at a limit."""
+"""Decompresses gzip, zlib, zip entries and LZ4, with a limit on the output size."""
 
 import struct
 import zipfile
@@ -32,7 +32,7 @@ def inflate(data: bytes) -> bytes:
 
 
 def unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """No more than the size that the entry declares, which the caller has checked."""
+    """Reads at most the size that the entry declares, which the caller has checked."""
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # The game reads no other compression, and no other can be stopped at a size.
         raise BadInputError(f"{entry.filename} is neither stored nor deflated")

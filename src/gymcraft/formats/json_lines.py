@@ -1,4 +1,4 @@
-"""JSON lines, as traces, results and conversations are kept."""
+"""JSON Lines, the format of traces, results and conversations."""
 
 import functools
 import json
@@ -20,7 +20,7 @@ def encode_line(fields: Mapping[str, Any]) -> bytes:
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each by its number, and empty if it is no JSON object. A last line that was cut off is left out."""
+    """Yields each line's number and object, or {} if it holds none. A truncated last line is skipped."""
     for number, text in enumerate(stream_text(path, MAX_LINE), 1):
         fields = _parse(text)
         if fields or (text.strip() and text.endswith("\n")):
@@ -28,11 +28,11 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def build(kind: type[_T], fields: Mapping[str, Any], where: str) -> _T:
-    """A dataclass, with the type of each field checked. Fields that it does not have are skipped."""
+    """Builds a dataclass, checking the type of each field. Unknown fields are ignored."""
     from pydantic import ValidationError
 
     try:
-        built: _T = _checker(cast(Any, kind)).validate_python(fields)
+        built: _T = _type_adapter(cast(Any, kind)).validate_python(fields)
     except ValidationError as problems:
         problem = problems.errors()[0]
         name = ".".join(map(str, problem["loc"]))
@@ -42,7 +42,7 @@ def build(kind: type[_T], fields: Mapping[str, Any], where: str) -> _T:
 
 
 @functools.cache
-def _checker(kind: Any) -> Any:
+def _type_adapter(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)

@@ -1,6 +1,6 @@
 """Reads and writes binary NBT, with the value types of `snbt`.
 
-Not a library's, because those neither limit nesting and counts nor stop a decompression bomb.
+Existing libraries are not used, because they neither limit nesting and counts nor stop a decompression bomb.
 """
 
 import math
@@ -81,9 +81,9 @@ def field(compound: Any, key: str, kind: type, default: Any = None) -> Any:
 
 
 def _check_limits(data: bytes) -> None:
-    """Steps over every value and makes none, so that a refusal costs a fraction of a reading."""
+    """Walks the data without building values, so that rejecting it costs far less than reading it."""
     at, left = 3 + _LENGTH.unpack_from(data, 1)[0], MAX_VALUES
-    element, due = _END, -1  # of the list that is open: its type, and how many are to come; -1 in a compound
+    element, due = _END, -1  # the open list's element type and remaining count; -1 in a compound
     outer: list[tuple[int, int]] = []
     while left >= 0:
         if due > 0:

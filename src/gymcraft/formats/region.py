@@ -11,7 +11,7 @@ from gymcraft.formats.compression import MAX_BYTES, inflate, unpack_lz4
 from gymcraft.util.errors import BadInputError
 
 _SECTOR = 4096
-_MOST_SECTORS = 255  # of a chunk; a larger one gets a file of its own
+_MAX_SECTORS = 255  # of a chunk; a larger one gets a file of its own
 _GZIP, _ZLIB, _PLAIN, _LZ4, _CUSTOM, _EXTERNAL = 1, 2, 3, 4, 127, 128
 _HEAD = struct.Struct(">iB")  # the length, which counts the next byte; the compression
 
@@ -20,7 +20,7 @@ def read_chunk(folder: Path, x: int, z: int) -> dict[str, Any] | None:
     """A chunk's NBT, or None if it was never saved. No file stays open, since a server may be running."""
     path = folder / f"r.{x >> 5}.{z >> 5}.mca"
     try:
-        entry = _read(path, 4 * _place(x, z), 4)
+        entry = _read(path, 4 * _header_index(x, z), 4)
         if not any(entry):
             return None
         sector = int.from_bytes(entry[:3])
@@ -47,10 +47,10 @@ def pack(chunks: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bytes]]:
     for chunk in chunks:
         x, z, data = chunk["xPos"], chunk["zPos"], zlib.compress(nbt.dumps(chunk), 1)
         stored = _HEAD.pack(len(data) + 1, _ZLIB) + data
-        if len(stored) > _MOST_SECTORS * _SECTOR:
+        if len(stored) > _MAX_SECTORS * _SECTOR:
             yield f"c.{x}.{z}.mcc", data
             stored = _HEAD.pack(1, _ZLIB | _EXTERNAL)
-        regions.setdefault(f"r.{x >> 5}.{z >> 5}.mca", {})[_place(x, z)] = stored
+        regions.setdefault(f"r.{x >> 5}.{z >> 5}.mca", {})[_header_index(x, z)] = stored
     for name, places in regions.items():
         file = bytearray(2 * _SECTOR)  # where each chunk lies, and when it was saved
         for place, stored in places.items():
@@ -60,7 +60,7 @@ def pack(chunks: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bytes]]:
         yield name, bytes(file)
 
 
-def _place(x: int, z: int) -> int:
+def _header_index(x: int, z: int) -> int:
     return (x & 31) + 32 * (z & 31)
 
 

@@ -12,7 +12,7 @@ from gymcraft.formats.chunk import Chunk
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 
-MAX_CHUNKS = 1089  # that a cut may touch: 512 blocks a side
+MAX_CHUNKS = 1089  # that one box may touch: 512 blocks a side
 
 # Before 26.1: the game's own folder, and the suffix of the world that Paper and Spigot keep it in.
 _OLD_FOLDERS = {
@@ -56,17 +56,17 @@ class Save:
         xs, ys, zs = (range(low[axis] >> 4, (high[axis] >> 4) + 1) for axis in range(3))
         if len(xs) * len(zs) > MAX_CHUNKS:
             raise BadInputError(f"a box may touch at most {MAX_CHUNKS} chunks, not {len(xs) * len(zs)}")
-        places: dict[BlockState, int] = {AIR: 0}
+        palette: dict[BlockState, int] = {AIR: 0}
         entities: dict[Cell, dict[str, Any]] = {}
         biomes = np.full((cells.shape[0], cells.shape[2]), None, object)
         for x, z in itertools.product(xs, zs):
             if (chunk := self.chunk(x, z)) is None or not chunk.is_full:
                 continue
             (to_x, from_x), (to_z, from_z) = _overlap(x, low[0], high[0]), _overlap(z, low[2], high[2])
-            cells[to_x, :, to_z] = places[AIR]
+            cells[to_x, :, to_z] = palette[AIR]
             for y in sorted(y for y in chunk.blocks if y in ys):
                 (to_y, from_y), blocks = _overlap(y, low[1], high[1]), chunk.blocks[y]
-                numbers = np.array([places.setdefault(state, len(places)) for state in blocks.palette])
+                numbers = np.array([palette.setdefault(state, len(palette)) for state in blocks.palette])
                 inside = blocks.cells[from_x, from_y, from_z]
                 cells[to_x, to_y, to_z] = numbers[inside]
                 if y in chunk.biomes:
@@ -78,7 +78,7 @@ class Save:
             for cell, entity in chunk.block_entities.items():
                 if all(low[axis] <= cell[axis] <= high[axis] for axis in range(3)):
                     entities[cell[0] - low[0], cell[1] - low[1], cell[2] - low[2]] = entity
-        return BlockVolume(list(places), cells, entities, biomes)
+        return BlockVolume(list(palette), cells, entities, biomes)
 
 
 def _overlap(section: int, low: int, high: int) -> tuple[slice, slice]:
@@ -101,7 +101,9 @@ def _find_regions(folder: Path, dimension: str, is_bukkit: bool | None) -> Path:
         # A world that has moved to Paper, or away from it, may keep a stale folder of the other kind.
         if suffix and is_bukkit is not False:
             choices.append(whole.parent / (whole.name + suffix) / inner / "region")
-        choices += [folder / inner / "region"] + [folder] * (not suffix)
+        choices.append(folder / inner / "region")
+        if not suffix:
+            choices.append(folder)
     for choice in choices:
         if any(choice.glob("r.*.*.mca")):
             return choice

@@ -24,8 +24,8 @@ _PRINTED_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", re.DO
 _ESCAPE = re.compile(r"\\(x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|.)", re.DOTALL)
 _ESCAPED_LETTERS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "s": " ", "t": "\t"}
 _NOT_FINITE = re.compile(r"(NaN|-?Infinity)([fd])")
-_WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,18}))([bsl]?)", re.IGNORECASE)
-_REAL = re.compile(r"([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?)([fd]?)", re.IGNORECASE)
+_INTEGER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,18}))([bsl]?)", re.IGNORECASE)
+_DECIMAL = re.compile(r"([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?)([fd]?)", re.IGNORECASE)
 
 
 class SnbtError(BadInputError):
@@ -66,7 +66,7 @@ class LongArray(list[Any]):
     prefix: ClassVar[str] = "L;"
 
 
-_WHOLES: dict[str, type[int]] = {"b": Byte, "s": Short, "": int, "l": Long}
+_INTEGER_TYPES: dict[str, type[int]] = {"b": Byte, "s": Short, "": int, "l": Long}
 _ARRAYS = {"B;": (ByteArray, Byte), "I;": (IntArray, int), "L;": (LongArray, Long)}
 
 
@@ -82,7 +82,7 @@ def parse(text: str, *, printed: bool = False) -> Any:
 
 
 def read(text: str, at: int) -> tuple[Any, int]:
-    """The value that begins at a place in a longer text, and the place after it."""
+    """The value that starts at an offset in a longer text, and the offset after it."""
     reader = _Reader(text, at)
     return reader.value(1), reader.at
 
@@ -139,11 +139,11 @@ def _java_double(value: float) -> str:
 
 
 def _typed(word: str, printed: bool) -> Any:
-    if match := _WHOLE.fullmatch(word):
-        kind = _WHOLES[match[2].lower()]
+    if match := _INTEGER.fullmatch(word):
+        kind = _INTEGER_TYPES[match[2].lower()]
         limit = 1 << getattr(kind, "bits", 32) - 1
         return kind(match[1]) if -limit <= int(match[1]) < limit else word
-    match = _REAL.fullmatch(word) or (_NOT_FINITE.fullmatch(word) if printed else None)
+    match = _DECIMAL.fullmatch(word) or (_NOT_FINITE.fullmatch(word) if printed else None)
     if match and (match[2] or "." in word):
         return Float(match[1]) if match[2].lower() == "f" else float(match[1])
     return {"true": Byte(1), "false": Byte(0)}.get(word.lower(), word)
@@ -193,7 +193,7 @@ class _Reader:
             return match[0]
         raise self.error(expected)
 
-    def _goes_on(self, closing: str, first: bool) -> bool:
+    def _has_next(self, closing: str, first: bool) -> bool:
         separated = first or self._take(",")
         if self._take(closing):
             return False
@@ -203,7 +203,7 @@ class _Reader:
 
     def _compound(self, depth: int) -> dict[str, Any]:
         compound: dict[str, Any] = {}
-        while self._goes_on("}", not compound):
+        while self._has_next("}", not compound):
             key = self._string("a key")
             if not self._take(":"):
                 raise self.error("':'")
@@ -212,9 +212,10 @@ class _Reader:
 
     def _list(self, depth: int) -> list[Any]:
         kind, element = _ARRAYS.get(self._text[self.at : self.at + 2], (list, None))
-        self.at += 2 * (element is not None)
+        if element is not None:
+            self.at += 2
         values: list[Any] = kind()
-        while self._goes_on("]", not values):
+        while self._has_next("]", not values):
             values.append(self.value(depth + 1))
             if not self._printed and type(values[-1]) is not (element or type(values[0])):
                 raise self.error("elements of one type")

@@ -16,7 +16,7 @@ _RENAMED_KEYS = 5023  # the data version of 26.3
 
 def read(path: Path) -> BlockVolume:
     try:
-        return _cut(nbt.read(path))
+        return _to_volume(nbt.read(path))
     except OSError as error:
         raise BadInputError(f"cannot read the structure {path}: {error.strerror}") from None
     except BadInputError as error:
@@ -24,10 +24,10 @@ def read(path: Path) -> BlockVolume:
 
 
 def loads(data: bytes) -> BlockVolume:
-    return _cut(nbt.loads(data))
+    return _to_volume(nbt.loads(data))
 
 
-def _cut(root: dict[str, Any]) -> BlockVolume:
+def _to_volume(root: dict[str, Any]) -> BlockVolume:
     """Of several palettes, as a shipwreck has, the first is taken."""
     if not {"size", "blocks"} <= root.keys():
         raise BadInputError("this NBT is no structure; save the build with a structure block")
@@ -47,16 +47,16 @@ def _cut(root: dict[str, Any]) -> BlockVolume:
     return BlockVolume(palette, cells, entities)
 
 
-def dumps(cut: BlockVolume, data_version: int = DATA_VERSION) -> bytes:
+def dumps(volume: BlockVolume, data_version: int = DATA_VERSION) -> bytes:
     """Gzipped, as the game wants it. The game upgrades the blocks from `data_version`."""
     blocks = []
-    for y, z, x in np.argwhere(cut.cells.transpose(1, 2, 0) != VOID).tolist():  # floors come first
-        block: dict[str, Any] = {"pos": [x, y, z], "state": int(cut.cells[x, y, z])}
-        if (x, y, z) in cut.block_entities:
-            block["nbt"] = cut.block_entities[x, y, z]
+    for y, z, x in np.argwhere(volume.cells.transpose(1, 2, 0) != VOID).tolist():  # floors come first
+        block: dict[str, Any] = {"pos": [x, y, z], "state": int(volume.cells[x, y, z])}
+        if (x, y, z) in volume.block_entities:
+            block["nbt"] = volume.block_entities[x, y, z]
         blocks.append(block)
-    palette = [_entry(state, data_version) for state in cut.palette]
-    root = {"size": list(cut.size), "palette": palette, "blocks": blocks, "entities": []}
+    palette = [_entry(state, data_version) for state in volume.palette]
+    root = {"size": list(volume.size), "palette": palette, "blocks": blocks, "entities": []}
     return gzip.compress(nbt.dumps({**root, "DataVersion": data_version}), 6, mtime=0)
 
 

@@ -1,4 +1,4 @@
-"""The embedded world, dressed as a vanilla dedicated server: a folder, a log and RCON."""
+"""The embedded world as a vanilla dedicated server, with a server folder, a log and RCON."""
 
 from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._player_list import Shown

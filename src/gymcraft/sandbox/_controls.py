@@ -1,4 +1,4 @@
-"""A keyboard and a mouse. Any thread may press, and the server thread reads them."""
+"""Keyboard and mouse input. Any thread may write it, and the server thread reads it."""
 
 import threading
 from typing import Literal
@@ -18,7 +18,7 @@ class Controls:
         self._scroll = 0
 
     def hold(self, keys: frozenset[MovementKey]) -> None:
-        """These are down, and no others."""
+        """Sets the keys that are held down."""
         with self._lock:
             self._down, self._pressed = keys, self._pressed | (keys - self._down)
 
@@ -33,7 +33,7 @@ class Controls:
             self._scroll += scroll
 
     def take_keys(self) -> tuple[frozenset[MovementKey], frozenset[MovementKey]]:
-        """Those that count for this tick, and those newly pressed. A tap between two ticks is in both."""
+        """The keys held this tick, and those newly pressed. A tap between two ticks is in both."""
         with self._lock:
             pressed, self._pressed = self._pressed, frozenset()
             return self._down | pressed, pressed

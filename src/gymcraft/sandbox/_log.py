@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gymcraft.util.files import make_folders, write_atomically
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 
 
 class ServerLog:
@@ -24,8 +24,8 @@ class ServerLog:
         self._day = date.today()
 
     def write(self, text: str, level: str = "INFO", thread: str = "Server thread") -> None:
-        # A message may have many lines, but none of them may pass for a message of its own.
-        text = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n[", "\n\t[")
+        # A message may have many lines, but none may look like the start of another log entry.
+        text = _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n[", "\n\t[")
         with self._lock, contextlib.suppress(OSError):  # a full disk does not stop the game
             now = datetime.now()
             if now.date() != self._day:
@@ -39,7 +39,7 @@ class ServerLog:
 
     def _rotate(self, day: date) -> None:
         names = (self._file.with_name(f"{day}-{number}.log.gz") for number in itertools.count(1))
-        # On Windows a reader's open handle blocks this, and the file then simply goes on.
+        # On Windows a reader's open handle blocks this, and logging continues in the same file.
         with contextlib.suppress(OSError):
             archive = next(name for name in names if not name.exists())
             write_atomically(archive, gzip.compress(self._file.read_bytes(), 6))

@@ -1,4 +1,4 @@
-"""The server thread. It alone touches the world: it ticks, and between ticks it does what others ask."""
+"""The server thread's loop. Only it touches the world: it ticks, and runs other threads' jobs in between."""
 
 import queue
 import time
@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from gymcraft.util.errors import GymCraftError
 
 TICK_SECONDS = 1 / 20
-_MOST_BEHIND = 2.0  # seconds; beyond that the lost ticks are skipped, as the game skips them
+_MAX_LAG = 2.0  # seconds; beyond that the lost ticks are skipped, as the game skips them
 
 _T = TypeVar("_T")
 _Reply = queue.SimpleQueue[tuple[Any, Exception | None]]  # gets a job's result, or its error
@@ -41,18 +41,18 @@ class Loop:
         self._jobs.put(None)
 
     def run(self, tick: Callable[[], object] | None, warn: Callable[[str], object]) -> None:
-        """Until `stop`. Without `tick` there is no clock."""
+        """Runs until `stop`. Without `tick`, it only runs jobs."""
         due = time.monotonic()
         try:
             while not self.stopping:
                 if tick and (behind := time.monotonic() - due) >= 0:
-                    if behind > _MOST_BEHIND:
+                    if behind > _MAX_LAG:
                         lag = f"{behind * 1000:.0f}ms or {int(behind / TICK_SECONDS)} ticks"
                         warn(f"Can't keep up! Is the server overloaded? Running {lag} behind")
                         due += behind
                     tick()
                     due += TICK_SECONDS
-                self._do_one(max(0.0, due - time.monotonic()) if tick else None)
+                self._run_next_job(max(0.0, due - time.monotonic()) if tick else None)
         finally:
             self.stopping = self._has_ended = True
             self._refuse_waiting_jobs()
@@ -63,9 +63,9 @@ class Loop:
                 if waiting := self._jobs.get_nowait():
                     waiting[1].put((None, _stopped()))
 
-    def _do_one(self, patience: float | None) -> None:
+    def _run_next_job(self, timeout: float | None) -> None:
         try:
-            waiting = self._jobs.get(timeout=patience)
+            waiting = self._jobs.get(timeout=timeout)
         except queue.Empty:
             return
         if waiting:

@@ -36,7 +36,7 @@ def hold(level: Level, player: s.Entity, item: str) -> None:
         held = s.Stack.from_buffer_copy(slots[s.MAIN_HAND])
         slots[s.MAIN_HAND] = slots[slot]
         slots[slot] = held
-        player.job.kind = s.IDLE  # ends a meal
+        player.job.kind = s.IDLE  # stops eating
 
 
 def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
@@ -44,9 +44,9 @@ def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
     if block is not None:
         is_near = math.dist(block, (player.x, player.y, player.z)) < 8
         return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
-    return use_alone(level.world, player, s.MAIN_HAND, dose_of(level, stack)) == s.DONE
+    return use_alone(level.world, player, s.MAIN_HAND, effect_of(level, stack)) == s.DONE
 
 
-def dose_of(level: Level, stack: s.Stack) -> EffectInstance:
+def effect_of(level: Level, stack: s.Stack) -> EffectInstance:
     item = level.tables.items[stack.item]
     return item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])

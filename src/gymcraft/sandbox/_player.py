@@ -1,4 +1,4 @@
-"""A player of the sandbox, as Python steers one."""
+"""A sandbox player, controlled from Python."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gymcraft.sandbox import _mouse
 from gymcraft.sandbox._loop import Loop
-from gymcraft.sandbox._player_controller import compile_pilot
+from gymcraft.sandbox._player_controller import compile_input_kernels
 from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
@@ -48,7 +48,7 @@ class Player:
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
-        compile_pilot()
+        compile_input_kernels()
         return self._act(_mouse.hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
@@ -67,9 +67,9 @@ class Player:
     def leave(self) -> None:
         self._loop.call(lambda: self._server.roster.leave(self.name))
 
-    def _act(self, deed: Callable[[Level, Entity], _T]) -> _T:
+    def _act(self, action: Callable[[Level, Entity], _T]) -> _T:
         def job() -> _T:
-            result = deed(self._server.level, self._server.roster.online(self.name))
+            result = action(self._server.level, self._server.roster.online(self.name))
             self._server.settle()
             return result
 

@@ -1,4 +1,4 @@
-"""Plays a player by a keyboard and a mouse, tick by tick, and tells what the player sees."""
+"""Applies keyboard and mouse input to a player each tick, and builds what the player sees."""
 
 import time
 from collections import deque
@@ -10,7 +10,7 @@ from gymcraft.commands.arguments import items, slots
 from gymcraft.jit.structs import as_array
 from gymcraft.sandbox._controls import Controls, MovementKey
 from gymcraft.sandbox._loop import TICK_SECONDS
-from gymcraft.sandbox._mouse import aim_of, dose_of
+from gymcraft.sandbox._mouse import aim_of, effect_of
 from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw
@@ -25,35 +25,35 @@ from gymcraft.world.tables.rows import AIR
 
 _DIG_PAUSE = 5  # ticks between two blocks of one held button, as in the game
 _LINE_TICKS = 200
-_MOST_LINES, _LONGEST_LINE = 16, 1000
-_WORDS = ("chat", "title", "subtitle", "actionbar", "toast", "death")
-_BUILDERS = ("survival", "creative")
-_LEAP = 5.0  # blocks in a tick, beyond which it was a teleport
-_PLACE = ("x", "y", "z", "eye_height")
+_MAX_LINES, _MAX_LINE_LENGTH = 16, 1000
+_TEXT_KINDS = ("chat", "title", "subtitle", "actionbar", "toast", "death")
+_BUILDING_MODES = ("survival", "creative")
+_TELEPORT_DISTANCE = 5.0  # blocks in a tick, beyond which it was a teleport
+_POSITION_FIELDS = ("x", "y", "z", "eye_height")
 
 
-def compile_pilot() -> None:
-    """Call it on another thread than the server's, whose clock would stall."""
+def compile_input_kernels() -> None:
+    """Call it outside the server thread, where compiling would stall the ticks."""
     for kernel in (take_aim, left_click, right_click, gather):
         getattr(kernel, "compiled", None)
 
 
 class PlayerController:
-    """Only the server thread may call it. Other threads press on its `controls`."""
+    """Only the server thread may call it. Other threads send input through its `controls`."""
 
     def __init__(self, console: Console, controls: Controls) -> None:
         self._console, self._level, self._controls = console, console.level, controls
         self._keys: frozenset[MovementKey] = frozenset()
         self._dig_pause = self._use_pause = 0
-        self._lines: deque[tuple[int, HudLine]] = deque(maxlen=_MOST_LINES)  # with their ticks
+        self._lines: deque[tuple[int, HudLine]] = deque(maxlen=_MAX_LINES)  # with their ticks
         self._before, self._ticked_at = as_array(self._level.entities)[:0], 0.0
 
     def tick(self, player: s.Entity) -> None:
-        """Comes before the world's."""
+        """Call before the world's tick."""
         level, (keys, pressed) = self._level, self._controls.take_keys()
         self._before = as_array(level.entities)[: level.header.entity_count].copy()
         self._ticked_at = time.monotonic()
-        self._follow_mouse(player)
+        self._apply_mouse(player)
         forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
         player.keys = s.Keys(forward, left, "jump" in keys, "sneak" in keys, "sprint" in keys)
         for button, job in (("hit", s.DIGGING), ("use", s.EATING)):
@@ -61,30 +61,30 @@ class PlayerController:
                 player.job.kind = s.IDLE
         self._keys = keys
         if self._mode(player) != "spectator":
-            self._work_hands(player, pressed)
+            self._apply_buttons(player, pressed)
 
     def show(self, kind: str, text: str) -> None:
-        if kind in _WORDS:
+        if kind in _TEXT_KINDS:
             number = max(time.time_ns() // 1000, self._lines[-1][1].number + 1 if self._lines else 0)
-            self._lines.append((self._level.header.tick, HudLine(number, kind, text[:_LONGEST_LINE])))
+            self._lines.append((self._level.header.tick, HudLine(number, kind, text[:_MAX_LINE_LENGTH])))
 
     def moment(self, player: s.Entity) -> RenderSnapshot:
-        self._follow_mouse(player)  # now, since turning only 20 times a second would feel slow
+        self._apply_mouse(player)  # now, since turning only 20 times a second would feel slow
         level, aim = self._level, aim_of(self._level, player)
         moment = RenderSnapshot(level, player=player)
-        self._smooth(moment)
+        self._interpolate(moment)
         hud = moment.hud
         hud.lines = [line for tick, line in self._lines if level.header.tick - tick < _LINE_TICKS]
         if hud.held:
-            hud.held = items.load(level, self._slots(player)[s.MAIN_HAND]).title[:_LONGEST_LINE]
+            hud.held = items.load(level, self._slots(player)[s.MAIN_HAND]).title[:_MAX_LINE_LENGTH]
         if aim.mob != s.NONE:
-            hud.aimed = self._console.name_of(level.entities[aim.mob])[:_LONGEST_LINE]
+            hud.aimed = self._console.name_of(level.entities[aim.mob])[:_MAX_LINE_LENGTH]
         elif aim.state != AIR:
             hud.aimed = level.rules.blocks[level.tables.states[aim.state].block].title
             moment.outline = _bounds(level, aim)
         return moment
 
-    def _follow_mouse(self, player: s.Entity) -> None:
+    def _apply_mouse(self, player: s.Entity) -> None:
         right, down = self._controls.take_turn()
         if right or down:
             player.yaw = (player.yaw + right + 180) % 360 - 180
@@ -93,7 +93,7 @@ class PlayerController:
         if (slot := self._controls.take_slot(chosen) % HOTBAR) != chosen:
             choose_slot(self._level, player, slot)
 
-    def _work_hands(self, player: s.Entity, pressed: frozenset[MovementKey]) -> None:
+    def _apply_buttons(self, player: s.Entity, pressed: frozenset[MovementKey]) -> None:
         level, carried = self._level, self._slots(player)
         had_off_hand = carried[s.OFF_HAND].item != 0
         self._dig_pause = 0 if "hit" in pressed else max(0, self._dig_pause - 1)
@@ -108,16 +108,16 @@ class PlayerController:
         elif "use" in self._keys and not self._use_pause and player.job.kind != s.EATING:
             self._use(player)
         gather(level.world, player)
-        if carried[s.OFF_HAND].item and not had_off_hand:  # kernels fill it, but no bar shows it
+        if carried[s.OFF_HAND].item and not had_off_hand:  # pickups may land there, but the HUD hides it
             held = slots.EntitySlots(level, player)
             stack = held[slots.OTHER_HAND]
-            held[slots.OTHER_HAND] = stack.of(slots.stow(held, slots.STORAGE, stack))
+            held[slots.OTHER_HAND] = stack.with_count(slots.add_to_slots(held, slots.STORAGE, stack))
 
-    def _hit(self, player: s.Entity, is_fresh: bool) -> None:
-        """A held button goes on digging, but a blow takes a click."""
+    def _hit(self, player: s.Entity, is_click: bool) -> None:
+        """A held button goes on digging, but each attack needs a new click."""
         level, aim, mode = self._level, aim_of(self._level, player), self._mode(player)
-        if (aim.mob != s.NONE and not is_fresh) or self._dig_pause or mode not in _BUILDERS:
-            aim.state, aim.mob = AIR, aim.mob if is_fresh else s.NONE
+        if (aim.mob != s.NONE and not is_click) or self._dig_pause or mode not in _BUILDING_MODES:
+            aim.state, aim.mob = AIR, aim.mob if is_click else s.NONE
         if aim.state != AIR and mode == "creative":
             break_block(level.world, aim.x, aim.y, aim.z, False)
             self._dig_pause = _DIG_PAUSE
@@ -125,30 +125,28 @@ class PlayerController:
             left_click(level.world, player, aim)
 
     def _use(self, player: s.Entity) -> None:
-        level, aim, mode, carried = (
-            self._level,
-            aim_of(self._level, player),
-            self._mode(player),
-            self._slots(player),
-        )
+        level, aim = self._level, aim_of(self._level, player)
+        mode, carried = self._mode(player), self._slots(player)
         before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
         block = level.tables.blocks[level.tables.states[aim.state].block]
-        if mode not in _BUILDERS and not (block.opens or block.menu):
+        if mode not in _BUILDING_MODES and not (block.opens or block.menu):
             aim.state = AIR
-        if right_click(level.world, player, aim, dose_of(level, before)):
+        if right_click(level.world, player, aim, effect_of(level, before)):
             self._use_pause = USE_TICKS
         after = carried[s.MAIN_HAND]
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
             carried[s.MAIN_HAND] = before
 
-    def _smooth(self, moment: RenderSnapshot) -> None:
-        """Puts each body between its places of the last two ticks, so that it glides."""
+    def _interpolate(self, moment: RenderSnapshot) -> None:
+        """Interpolates each entity between its positions in the last two ticks."""
         lag = 1 - (time.monotonic() - self._ticked_at) / TICK_SECONDS
         before, now = self._before, moment.entities
         if lag > 0:
             _, old, new = np.intersect1d(before["id"], now["id"], return_indices=True)
-            steps = np.array([before[part][old] - now[part][new] for part in _PLACE])
-            for part, step in zip(_PLACE, steps * (abs(steps).max(axis=0) < _LEAP), strict=True):
+            steps = np.array([before[part][old] - now[part][new] for part in _POSITION_FIELDS])
+            for part, step in zip(
+                _POSITION_FIELDS, steps * (abs(steps).max(axis=0) < _TELEPORT_DISTANCE), strict=True
+            ):
                 now[part][new] += lag * step
 
     def _slots(self, player: s.Entity) -> list[s.Stack]:
@@ -156,7 +154,7 @@ class PlayerController:
         return inventory.slots
 
     def _mode(self, player: s.Entity) -> str:
-        return str(self._console.noted(player, "mode", "survival"))
+        return str(self._console.get_note(player, "mode", "survival"))
 
 
 def _bounds(level: Level, aim: Aim) -> tuple[Point, Point]:

@@ -1,16 +1,17 @@
 """The players: joining, leaving, dying, and what their screens show.
 
-A player who has left stays in the world, far above it and with no health, where no tick, mob or selector
-heeds them. So every save holds their inventory.
+An offline player is parked far above the world with no health, where ticks, mobs and selectors ignore
+them. That way every save holds their inventory.
 """
 
 import re
 from collections import deque
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gymcraft.commands import Console
 from gymcraft.jit.structs import clear
 from gymcraft.sandbox._log import ServerLog
+from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._saving import SPAWN
 from gymcraft.sandbox._settings import MAX_PLAYERS, Properties, offline_uuid
 from gymcraft.util.errors import BadInputError
@@ -20,12 +21,9 @@ from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import SOLID
 
-if TYPE_CHECKING:
-    from gymcraft.sandbox._player_controller import PlayerController
-
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000
-_FAR_ABOVE = 100_000.0
+_PARKING_HEIGHT = 100_000.0
 
 
 class Shown(NamedTuple):
@@ -39,17 +37,17 @@ class PlayerList:
     def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
         self._level, self._console, self._properties, self._log = level, console, properties, log
         self._type = level.rules.entities["player"].id
-        self.screens: dict[str, deque[Shown]] = {}  # of those who are online
-        self.pilots: dict[str, PlayerController] = {}  # of those whom a page steers
+        self.screens: dict[str, deque[Shown]] = {}  # of online players
+        self.controllers: dict[str, PlayerController] = {}  # of players controlled from the web page
 
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:
             raise BadInputError(f"{name} is not online; join first")
-        return self._known()[name]
+        return self._known_players()[name]
 
-    def steer(self) -> None:
-        for name in self.pilots.keys() & self.screens:
-            self.pilots[name].tick(self.online(name))
+    def tick_controllers(self) -> None:
+        for name in self.controllers.keys() & self.screens:
+            self.controllers[name].tick(self.online(name))
 
     def join(self, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,16}", name):
@@ -58,7 +56,7 @@ class PlayerList:
             return
         if len(self.screens) >= self._properties.max_players:
             raise BadInputError("the server is full; raise max-players in server.properties")
-        player = self._known().get(name) or self._newcomer(name)
+        player = self._known_players().get(name) or self._create_player(name)
         notes = self._console.notes_of(player)
         if away := notes.pop("away", None):
             player.y, player.health = away["y"], away["health"]
@@ -76,7 +74,7 @@ class PlayerList:
     def park(self, player: s.Entity) -> None:
         notes = self._console.notes_of(player)
         notes["away"] = {"name": notes.pop("player"), "y": player.y, "health": player.health}
-        player.y, player.health, player.job.kind = _FAR_ABOVE, 0.0, s.IDLE
+        player.y, player.health, player.job.kind = _PARKING_HEIGHT, 0.0, s.IDLE
 
     def disconnect(self, name: str, reason: str) -> None:
         del self.screens[name]
@@ -95,27 +93,27 @@ class PlayerList:
     def show(self, name: str, kind: str, text: str) -> None:
         if name in self.screens:
             self.screens[name].append(Shown(kind, text))
-        if name in self.pilots:
-            self.pilots[name].show(kind, text)
+        if name in self.controllers:
+            self.controllers[name].show(kind, text)
 
     def respawn_the_dead(self) -> None:
         for player in self._console.players():
-            if player.hurt_cooldown == 0:  # an old blow is no cause of death
+            if player.hurt_cooldown == 0:  # an old hit is not the cause of death
                 player.mind.attacker = 0
             if player.health <= 0:
-                self._mourn(player)
+                self._handle_death(player)
                 self._respawn(player)
 
-    def _known(self) -> dict[str, s.Entity]:
+    def _known_players(self) -> dict[str, s.Entity]:
         entities = self._level.entities[: self._level.header.entity_count]
         players = ((self._console.notes_of(e), e) for e in entities if e.id and e.type == self._type)
         named = ((notes.get("player") or notes.get("away", {}).get("name"), e) for notes, e in players)
         return {name: e for name, e in named if name}
 
-    def _newcomer(self, name: str) -> s.Entity:
-        level, known = self._level, self._known()
-        if twin := next((other for other in known if other.lower() == name.lower()), None):
-            raise BadInputError(f"{name} differs only in case from the player {twin}")
+    def _create_player(self, name: str) -> s.Entity:
+        level, known = self._level, self._known_players()
+        if similar := next((other for other in known if other.lower() == name.lower()), None):
+            raise BadInputError(f"{name} differs only in case from the player {similar}")
         if len(known) >= MAX_PLAYERS:
             raise BadInputError(f"a sandbox remembers at most {MAX_PLAYERS} players")
         index = summon(level.world, self._type, *self._spawn_point()) if known else s.AGENT
@@ -136,12 +134,12 @@ class PlayerList:
             y += 1
         return x + 0.5, float(y), z + 0.5
 
-    def _mourn(self, player: s.Entity) -> None:
+    def _handle_death(self, player: s.Entity) -> None:
         world, console = self._level.world, self._console
         killer = console.find(player.mind.attacker)
         end = "died" if killer is None else f"was slain by {console.name_of(killer)}"
-        if pilot := self.pilots.get(console.name_of(player)):
-            pilot.show("death", f"{console.name_of(player)} {end}")
+        if controller := self.controllers.get(console.name_of(player)):
+            controller.show("death", f"{console.name_of(player)} {end}")
         if console.rule("showDeathMessages"):
             self.announce(f"{console.name_of(player)} {end}")
         for stack in self._level.containers[player.inventory].slots:
@@ -159,7 +157,7 @@ class PlayerList:
 
 
 def checked_chat(text: str) -> str:
-    """As the game's client tidies a line, and as its server judges it."""
+    """Normalizes a chat line as the game's client does, and validates it as the server does."""
     if found := re.search("[\x00-\x1f\x7f§\ud800-\udfff]", text):
         raise BadInputError(f"chat cannot hold the character {found[0]!r}")
     text = re.sub(" +", " ", text).strip(" ")

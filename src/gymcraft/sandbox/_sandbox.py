@@ -1,4 +1,4 @@
-"""The handle: starts a server in a folder, lends its thread to callers, and stops it."""
+"""`Sandbox` starts a server in a folder, runs callers' requests on its thread, and stops it."""
 
 import atexit
 import os
@@ -13,12 +13,12 @@ from gymcraft.commands import Outcome
 from gymcraft.jit.decorators import compile_all
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
-from gymcraft.sandbox._folder import claimed
+from gymcraft.sandbox._folder import lock_folder
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._server import SandboxServer
-from gymcraft.sandbox._settings import Properties, name_the_operator
+from gymcraft.sandbox._settings import Properties, write_ops_file
 from gymcraft.sandbox.rcon.server import RconServer
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import make_folders
@@ -30,7 +30,7 @@ _POLL_SECONDS = 0.02
 
 
 class Sandbox:
-    """Runs from its making until `close` or the command `stop`. Any thread may use it.
+    """Runs from its creation until `close` or the command `stop`. Any thread may use it.
 
     `seed` and `size` shape only a new world. Without `realtime`, ticks pass only in `step`.
     """
@@ -53,14 +53,14 @@ class Sandbox:
         self._has_ended = False  # no Event, whose lock a signal handler might find taken
         self._pid = os.getpid()
         try:
-            with ExitStack() as held:
-                self._open(held, host, port, seed, size)
-                self._held = held.pop_all()
+            with ExitStack() as resources:
+                self._open(resources, host, port, seed, size)
+                self._resources = resources.pop_all()
         except OSError as error:
             raise GymCraftError(f"cannot use {error.filename or folder}: {error.strerror or error}") from None
         self._thread = threading.Thread(None, self._serve, "Server thread", (realtime,), daemon=True)
         self._thread.start()
-        atexit.register(self.close)  # so that a script which forgets to still saves
+        atexit.register(self.close)  # saves even if the script never closes it
         _shutdown.register(self._stop)
 
     def run(self, command: str) -> Outcome:
@@ -83,7 +83,7 @@ class Sandbox:
             self._loop.call(self._server.tick)
 
     def wait(self) -> None:
-        """Until the server has stopped."""
+        """Blocks until the server has stopped."""
         while not self._has_ended:
             time.sleep(_POLL_SECONDS)
 
@@ -119,14 +119,14 @@ class Sandbox:
         if failure:
             raise GymCraftError(f"the sandbox failed ({failure}); see logs/latest.log") from failure
 
-    def _open(self, held: ExitStack, host: str, port: int | None, seed: int | None, size: int) -> None:
+    def _open(self, resources: ExitStack, host: str, port: int | None, seed: int | None, size: int) -> None:
         began = time.monotonic()
-        held.enter_context(claimed(self.folder))
+        resources.enter_context(lock_folder(self.folder))
         properties = Properties(self.folder)
         properties.seed = properties.seed if seed is None else seed
-        name_the_operator(self.folder)
+        write_ops_file(self.folder)
         rcon = RconServer(host, properties.port if port is None else port)
-        held.callback(rcon.close)
+        resources.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
         properties.publish(host, rcon.port)
         make_folders(self.folder / "config")
@@ -137,15 +137,15 @@ class Sandbox:
         _compile()
         self._server = SandboxServer(self.folder, properties, size, log, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
-        self._server.welcome()
+        self._server.rejoin_players()
         rcon.start(self.password, lambda command: "".join(self.run(command).messages), log)
 
     def _serve(self, realtime: bool) -> None:
         try:
-            with self._held:
+            with self._resources:
                 self._loop.run(self._server.tick if realtime else None, self._warn)
                 self._server.shut_down()
-        except Exception as error:  # a world that broke in mid-tick is not saved over a sound one
+        except Exception as error:  # a world that crashed mid-tick must not overwrite a good save
             self._failure = error
             self._log.write(f"Encountered an unexpected exception\n{traceback.format_exc().strip()}", "ERROR")
         finally:
@@ -156,7 +156,7 @@ class Sandbox:
 
 
 def _compile() -> None:
-    """Now, or the first command of each kind would stall the clock and time its client out."""
+    """Compiles up front, or the first command of each kind would stall the ticks and time its client out."""
     compile_all(rare=True)
     for kernel in vars(command_kernels).values():
         getattr(kernel, "compiled", None)

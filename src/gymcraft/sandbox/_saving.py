@@ -1,8 +1,8 @@
-"""The world folder. The snapshot is the save; the regions and level.dat are made from it, for outsiders.
+"""The world folder. The snapshot is the save; the regions and level.dat are exported for other tools.
 
-A save counts from the moment that the snapshot is replaced. level.dat is written after the regions and names
-the snapshot that they show, so the next start knows whether a kill left them behind. The snapshot that was
-replaced is kept beside the new one.
+A save is complete once the snapshot is replaced. level.dat is written after the regions and holds the hash of
+the snapshot that they show, so the next start can tell whether a kill left them stale. The previous snapshot
+is kept beside the new one.
 """
 
 import gzip
@@ -27,7 +27,7 @@ VERSION = 1
 SPAWN = (0, 64, 0)
 PREVIOUS = f"{SNAPSHOT}_old"  # named like the game's level.dat_old
 
-_MARK = "GymCraftSave"
+_HASH_KEY = "GymCraftSave"
 _ANVIL = 19133
 
 
@@ -48,7 +48,7 @@ def save(world: Path, level: Level) -> None:
 
 
 def load(world: Path) -> Level:
-    """Finishes a save that was cut short."""
+    """Also finishes the export of a save that was interrupted."""
     path = world / SNAPSHOT
     data = path.read_bytes()
     try:
@@ -58,7 +58,7 @@ def load(world: Path) -> Level:
         if advice := recovery_advice(world):
             problem = f"{problem}; {advice}"
         raise BadInputError(problem) from None
-    if mark_of(world) != _digest(data) or not any(world.glob("region/*.mca")):
+    if exported_hash(world) != _digest(data) or not any(world.glob("region/*.mca")):
         _export(world, level, _digest(data))
     return level
 
@@ -73,17 +73,17 @@ def recovery_advice(world: Path) -> str:
     return f"the previous save is {path}: to use it, copy it to {SNAPSHOT} in the same folder and start again"
 
 
-def sweep_drafts(world: Path) -> None:
+def remove_temp_files(world: Path) -> None:
     """Removes the files that a killed save was writing."""
     for pattern in (f".{SNAPSHOT}.*.tmp", f".{PREVIOUS}.*.tmp", ".level.dat.*.tmp", "region/.r.*.tmp"):
-        for draft in world.glob(pattern):
-            draft.unlink()
+        for path in world.glob(pattern):
+            path.unlink()
 
 
-def mark_of(world: Path) -> str | None:
+def exported_hash(world: Path) -> str | None:
     """Which snapshot level.dat was made from: "" if the game wrote it, and None if none can be read."""
     try:
-        return str(nbt.read(world / "level.dat")["Data"].get(_MARK, ""))
+        return str(nbt.read(world / "level.dat")["Data"].get(_HASH_KEY, ""))
     except (OSError, ValueError, KeyError, AttributeError):
         return None
 
@@ -101,7 +101,7 @@ def _intact_snapshot(world: Path) -> bytes | None:
         data = (world / SNAPSHOT).read_bytes()
     except OSError:
         return None
-    return data if mark_of(world) == _digest(data) else None
+    return data if exported_hash(world) == _digest(data) else None
 
 
 def _digest(data: bytes) -> str:
@@ -112,11 +112,11 @@ def _export(world: Path, level: Level, digest: str) -> None:
     make_folders(world / "region")
     for name, data in region_files(level, idle_block_entities(level)):
         write_atomically(world / "region" / name, data)
-    facts = {**_facts(level), "LevelName": world.name, _MARK: digest}
-    write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": facts})))
+    level_data = {**_level_data(level), "LevelName": world.name, _HASH_KEY: digest}
+    write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": level_data})))
 
 
-def _facts(level: Level) -> dict[str, Any]:
+def _level_data(level: Level) -> dict[str, Any]:
     header, packs = level.header, level.side.notes.get("packs", {})
     return {
         "DataVersion": DATA_VERSION,

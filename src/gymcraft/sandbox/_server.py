@@ -29,7 +29,7 @@ class SandboxServer(Host):
         self.folder = self._world = folder / properties.level_name
         self.max_players, self._log, self._stop = properties.max_players, log, stop
         make_folders(self._world / "datapacks")
-        _saving.sweep_drafts(self._world)
+        _saving.remove_temp_files(self._world)
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
@@ -40,7 +40,7 @@ class SandboxServer(Host):
             self.roster.park(player)
         self.console.start()
 
-    def welcome(self) -> None:
+    def rejoin_players(self) -> None:
         """Whoever was online at the last save joins again, if there is room."""
         for name in list(dict.fromkeys([OPERATOR, *self._returning]))[: self.max_players]:
             self.roster.join(name)
@@ -65,21 +65,21 @@ class SandboxServer(Host):
         self._stop()
 
     def tick(self) -> None:
-        if self.roster.pilots:
-            self.roster.steer()
+        if self.roster.controllers:
+            self.roster.tick_controllers()
             self.settle()
         advance(self.level.world, 1, False)
         self.console.tick()
-        self._bury()
+        self._finish_events()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
             with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
                 self.save()
 
     def settle(self) -> None:
-        """Lets what was done between two ticks have its effects at once."""
+        """Applies the effects of what happened between two ticks, without waiting for the next."""
         self.console.notice_events()
-        self._bury()
+        self._finish_events()
 
     def shut_down(self) -> None:
         self.log("Stopping server")
@@ -90,7 +90,7 @@ class SandboxServer(Host):
         self.save()
         self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
 
-    def _bury(self) -> None:
+    def _finish_events(self) -> None:
         self.roster.respawn_the_dead()
         self.level.header.event_count = 0
 

@@ -1,4 +1,4 @@
-"""server.properties, read however it was saved, and ops.json. Both are written where they are missing."""
+"""Reads server.properties in its own encoding, and creates it and ops.json if they are missing."""
 
 import hashlib
 import json
@@ -35,7 +35,7 @@ def offline_uuid(name: str) -> uuid.UUID:
 
 
 def seed_of(text: str) -> int:
-    """A number is itself and a word its Java hash, as in the game. No text is a random seed."""
+    """As in the game, a number is the seed, other text gives its Java hash, and empty text a random seed."""
     if re.fullmatch(r"[-+]?[0-9]{1,19}", text) and -(2**63) <= int(text) < 2**63:
         return int(text)
     value = 0
@@ -45,7 +45,7 @@ def seed_of(text: str) -> int:
 
 
 class Properties:
-    """Reading writes nothing, since the folder may yet turn out to be somebody's own."""
+    """Reading writes nothing, since the folder may still turn out to hold a real server."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "server.properties"
@@ -63,7 +63,7 @@ class Properties:
         self.password = self._file.get("rcon.password") or secrets.token_hex(16)
 
     def publish(self, host: str, port: int) -> None:
-        """Tells the file's readers how to reach RCON. Its other lines stay as they are."""
+        """Writes the live RCON settings to the file, and keeps its other lines."""
         live = {"enable-rcon": "true", "rcon.password": self.password, "rcon.port": str(port)}
         for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():
             if self._file.get(key) != value:
@@ -88,8 +88,8 @@ class Properties:
         return text
 
 
-def name_the_operator(folder: Path) -> None:
-    """For the folder's readers. Players here run no commands, so the sandbox never reads the file."""
+def write_ops_file(folder: Path) -> None:
+    """Only for other tools. Players here run no commands, so the sandbox never reads the file."""
     if not (path := folder / "ops.json").exists():
         entry = {"uuid": str(offline_uuid(OPERATOR)), "name": OPERATOR, "level": 4}
         write_atomically(path, json.dumps([{**entry, "bypassesPlayerLimit": False}], indent=2).encode())

@@ -1,4 +1,4 @@
-"""Hears that Windows is about to terminate the process: a closed console, a logoff or a shutdown.
+"""Detects that Windows is about to terminate the process: a closed console, a logoff or a shutdown.
 
 None of them reaches Python as a signal. Windows ends the process when the handler returns, or after about
 five seconds, so the work is done inside the handler.

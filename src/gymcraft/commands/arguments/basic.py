@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.commands.data.nbt_values import java_number
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, argument_type
@@ -20,8 +20,6 @@ DISPATCHER.types |= {
     "string": ArgumentReader.string,
     "bool": ArgumentReader.flag,
     "id": ArgumentReader.id,
-}
-DISPATCHER.types |= {
     "nbt": ArgumentReader.nbt,
     "compound": ArgumentReader.compound,
     "command": DISPATCHER.parse,
@@ -43,30 +41,32 @@ def _rest(reader: ArgumentReader) -> str:
 
 @argument_type("int")
 def _int(reader: ArgumentReader, low: str = "", high: str = "") -> int:
-    start, value = reader.at, reader.whole()
-    for side, bound, is_past in (("low", low, int.__lt__), ("big", high, int.__gt__)):
-        if bound and is_past(value, int(bound)):
-            raise reader.error(f"argument.integer.{side}", bound, value, at=start)
+    start, value = reader.at, reader.integer()
+    if low and value < int(low):
+        raise reader.error("argument.integer.low", low, value, at=start)
+    if high and value > int(high):
+        raise reader.error("argument.integer.big", high, value, at=start)
     return value
 
 
 @argument_type("float")
 def _float(reader: ArgumentReader, low: str = "", high: str = "") -> float:
-    start, value = reader.at, reader.real("float")
-    for side, bound, is_past in (("low", low, float.__lt__), ("big", high, float.__gt__)):
-        if bound and is_past(value, float(bound)):
-            raise reader.error(f"argument.float.{side}", float(bound), java_number(value), at=start)
+    start, value = reader.at, reader.decimal("float")
+    if low and value < float(low):
+        raise reader.error("argument.float.low", float(low), java_number(value), at=start)
+    if high and value > float(high):
+        raise reader.error("argument.float.big", float(high), java_number(value), at=start)
     return value
 
 
 @argument_type("double")
 def _double(reader: ArgumentReader) -> float:
-    return reader.real()
+    return reader.decimal()
 
 
 @argument_type("time")
 def _time(reader: ArgumentReader, least: str = "0") -> int:
-    amount, unit = reader.real("float"), reader.word()
+    amount, unit = reader.decimal("float"), reader.word()
     if unit not in _UNITS:
         raise reader.error("argument.time.invalid_unit")
     if (ticks := min(math.floor(amount * _UNITS[unit] + 0.5), 2**31 - 1)) < int(least):
@@ -94,10 +94,10 @@ def read_range(reader: ArgumentReader, kind: str = "int") -> NumberRange:
 
 @argument_type("tagged_id")
 def _tagged_id(reader: ArgumentReader) -> str:
-    return "#" * reader.take("#") + reader.id()
+    return reader.match("#?") + reader.id()
 
 
-def need_biome(biome: str) -> None:
+def require_biome(biome: str) -> None:
     if biome.startswith("#"):
         raise UnsupportedError("tags of biomes")
     if biome not in ids_of("worldgen/biome"):
@@ -136,7 +136,7 @@ def _any_dimension(reader: ArgumentReader) -> str:
 
 
 @argument_type("dimension")
-def _dimension(reader: ArgumentReader) -> Later:
+def _dimension(reader: ArgumentReader) -> Deferred:
     name = _any_dimension(reader)
 
     def resolve(_: CommandSourceStack) -> str:
@@ -144,4 +144,4 @@ def _dimension(reader: ArgumentReader) -> Later:
             raise UnsupportedError(f"the dimension {name}")
         return name
 
-    return Later(resolve)
+    return Deferred(resolve)

@@ -32,7 +32,7 @@ class BlockTest(NamedTuple):
         )
 
     def mask(self, level: Level, corner: Cell, states: np.ndarray[Any, Any]) -> CellMask:
-        """For the `states` of a box."""
+        """Which cells match in the box of `states` that starts at `corner`."""
         mask = np.isin(
             states, [state for state in np.unique(states).tolist() if self._fits(level.rules, state)]
         )
@@ -41,8 +41,8 @@ class BlockTest(NamedTuple):
         return mask
 
     def _fits(self, rules: Rules, state: int) -> bool:
-        is_one = rules.block_of(state).id in self.blocks
-        return is_one and (
+        is_listed = rules.block_of(state).id in self.blocks
+        return is_listed and (
             not self.properties or self.properties.items() <= rules.properties_of(state).items()
         )
 

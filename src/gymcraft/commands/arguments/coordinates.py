@@ -1,7 +1,7 @@
 """The arguments that give a position or a rotation, and the limits of the world for them."""
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.formats.commands.coordinates import read_block_position, read_column, read_point, read_rotation
@@ -9,8 +9,8 @@ from gymcraft.util.geometry import Cell, Point, cell_of
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 
-_FURTHEST = 30_000_000
-_GAMES_HEIGHTS = range(-64, 320)
+_MAX_COORDINATE = 30_000_000
+_BUILD_HEIGHTS = range(-64, 320)
 
 
 def is_loaded(level: Level, cell: Cell) -> bool:
@@ -22,22 +22,23 @@ def biome_at(level: Level, cell: Cell) -> str:
     return f"minecraft:{BIOMES[level.header.land.biomes[x * BIOME_ROW + z]]}"
 
 
-def need_loaded(level: Level, cell: Cell, only_looks: bool = False) -> Cell:
-    """Past the world's edge nothing is loaded. Over and under it there is air, in which nobody can build."""
+def require_loaded(level: Level, cell: Cell, only_looks: bool = False) -> Cell:
+    """Fails beyond the world's edge. Above and below the world is air, which can only be read."""
     if not is_loaded(level, cell):
         raise CommandError("argument.pos.unloaded")
     heights = range(level.corner[1], level.corner[1] + level.size[1])
-    if cell[1] not in heights and cell[1] not in _GAMES_HEIGHTS:
+    if cell[1] not in heights and cell[1] not in _BUILD_HEIGHTS:
         raise CommandError("argument.pos.outofworld")
     if cell[1] not in heights and not only_looks:
         raise UnsupportedError(f"blocks beyond y {heights[0]} to {heights[-1]}")
     return cell
 
 
-def need_room(level: Level, point: Point, key: str) -> Point:
-    """For an entity to go to. `key` is the game's error for a place past its own limits."""
+def require_in_bounds(level: Level, point: Point, key: str) -> Point:
+    """Checks a destination for an entity. `key` is the error for one beyond the game's own limits."""
     if not all(
-        abs(each) < limit for each, limit in zip(point, (_FURTHEST, 20_000_000, _FURTHEST), strict=True)
+        abs(each) < limit
+        for each, limit in zip(point, (_MAX_COORDINATE, 20_000_000, _MAX_COORDINATE), strict=True)
     ):
         raise CommandError(key)
     if not is_loaded(level, cell_of(point)):
@@ -47,28 +48,28 @@ def need_room(level: Level, point: Point, key: str) -> Point:
 
 
 @argument_type("point")
-def _point(reader: ArgumentReader, centred: str = "yes") -> Later:
-    return Later(read_point(reader, centred=bool(centred)).resolve)
+def _point(reader: ArgumentReader, centred: str = "yes") -> Deferred:
+    return Deferred(read_point(reader, centred=bool(centred)).resolve)
 
 
 @argument_type("any_cell")
-def _any_cell(reader: ArgumentReader) -> Later:
+def _any_cell(reader: ArgumentReader) -> Deferred:
     coordinates = read_block_position(reader)
-    return Later(lambda source: cell_of(coordinates.resolve(source)))
+    return Deferred(lambda source: cell_of(coordinates.resolve(source)))
 
 
 @argument_type("cell")
-def read_cell(reader: ArgumentReader, only_looks: str = "") -> Later:
-    """One that is loaded."""
-    anywhere = _any_cell(reader).resolve
-    return Later(lambda source: need_loaded(source.level, anywhere(source), bool(only_looks)))
+def read_cell(reader: ArgumentReader, only_looks: str = "") -> Deferred:
+    """A block position that must be loaded."""
+    resolve = _any_cell(reader).resolve
+    return Deferred(lambda source: require_loaded(source.level, resolve(source), bool(only_looks)))
 
 
 @argument_type("column")
-def _column(reader: ArgumentReader) -> Later:
-    return Later(read_column(reader).resolve)
+def _column(reader: ArgumentReader) -> Deferred:
+    return Deferred(read_column(reader).resolve)
 
 
 @argument_type("rotation")
-def _rotation(reader: ArgumentReader) -> Later:
-    return Later(read_rotation(reader).resolve)
+def _rotation(reader: ArgumentReader) -> Deferred:
+    return Deferred(read_rotation(reader).resolve)

@@ -1,4 +1,4 @@
-"""Item components. The common ones are checked and get the game's own form; the rest are kept as written."""
+"""Item components. The common ones are validated and normalized; the rest are kept as written."""
 
 import json
 from collections.abc import Callable
@@ -27,8 +27,8 @@ COMPONENTS = frozenset(map(full_name, _NAMES.split()))
 _Test = Callable[[int, dict[str, Any]], bool]  # of a stack's count and components
 
 
-def normal_form(name: str, value: Any) -> Any:
-    """Raises ValueError for a value that the game would not take."""
+def normalize_component(name: str, value: Any) -> Any:
+    """Raises ValueError for a value that the game would reject."""
     match name.removeprefix("minecraft:"):
         case "damage" | "repair_cost" | "max_damage" | "max_stack_size" | "custom_model_data":
             if not isinstance(value, int) or value < 0:
@@ -39,13 +39,13 @@ def normal_form(name: str, value: Any) -> Any:
         case "custom_name" | "item_name":
             return _text(value)
         case "lore":
-            return [_text(line) for line in _need(value, list)]
+            return [_text(line) for line in _require_type(value, list)]
         case "enchantments" | "stored_enchantments":
-            return _enchantments(_need(value, dict))
+            return _enchantments(_require_type(value, dict))
         case "potion_contents" if isinstance(value, str):
             return {"potion": full_name(value)}
         case "custom_data" | "unbreakable" | "potion_contents":
-            return _need(snbt.parse(value) if isinstance(value, str) else value, dict)
+            return _require_type(snbt.parse(value) if isinstance(value, str) else value, dict)
     return value
 
 
@@ -67,19 +67,21 @@ def read_test(reader: ArgumentReader) -> _Test:
 def _test(name: str, sign: str, value: Any) -> _Test:
     if name == "minecraft:count":
         bounds = value if isinstance(value, dict) else {"min": value or 0, "max": value or 99}
-        low, high = (_need(bounds.get(key, usual), int) for key, usual in (("min", 0), ("max", 99)))
+        low, high = (
+            _require_type(bounds.get(key, default), int) for key, default in (("min", 0), ("max", 99))
+        )
         return lambda count, _: low <= count <= high
     if not sign:
         return lambda _, components: name in components
     if sign == "=" or name == "minecraft:custom_data":
-        wanted, compare = normal_form(name, value), same if sign == "=" else matches
+        wanted, compare = normalize_component(name, value), same if sign == "=" else matches
         return lambda _, components: compare(
             wanted, components.get(name, 0 if name == "minecraft:damage" else None)
         )
     raise UnsupportedError(f"the item predicate {name}~")
 
 
-def _need(value: Any, kind: type) -> Any:
+def _require_type(value: Any, kind: type) -> Any:
     if not isinstance(value, kind):
         raise ValueError(f"Not a {({dict: 'map', list: 'list', str: 'string', int: 'number'})[kind]}")
     return value
@@ -87,7 +89,7 @@ def _need(value: Any, kind: type) -> Any:
 
 def _text(value: Any) -> str:
     try:
-        component = json.loads(_need(value, str))
+        component = json.loads(_require_type(value, str))
     except (json.JSONDecodeError, RecursionError):
         if not value.isalnum():  # the game's lenient JSON takes one bare word
             raise ValueError("Failed to parse JSON") from None
@@ -98,9 +100,9 @@ def _text(value: Any) -> str:
 
 
 def _enchantments(value: dict[str, Any]) -> dict[str, Any]:
-    levels = {full_name(key): level for key, level in _need(value.get("levels", value), dict).items()}
+    levels = {full_name(key): level for key, level in _require_type(value.get("levels", value), dict).items()}
     for name, level in levels.items():
-        if name not in ids_of("enchantment") or not 0 <= _need(level, int) <= 255:
+        if name not in ids_of("enchantment") or not 0 <= _require_type(level, int) <= 255:
             raise ValueError(f"Failed to get element {name}")
     return {
         **(value if "levels" in value else {}),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form, read_test
+from gymcraft.commands.arguments.item_components import COMPONENTS, normalize_component, read_test
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError, UnsupportedError
@@ -26,7 +26,7 @@ _DAMAGE = "minecraft:damage"
 class ItemStack:
     item: Item
     count: int = 1
-    components: dict[str, Any] = field(default_factory=dict)  # those that differ from a new one's
+    components: dict[str, Any] = field(default_factory=dict)  # those that differ from the item's defaults
 
     def __bool__(self) -> bool:
         return bool(self.item.id and self.count > 0)
@@ -39,10 +39,10 @@ class ItemStack:
         names = (self.components.get(f"minecraft:{key}", "") for key in ("custom_name", "item_name"))
         return next(filter(None, (plain_name(str(each)) for each in names)), self.item.title)
 
-    def of(self, count: int) -> "ItemStack":
+    def with_count(self, count: int) -> "ItemStack":
         return replace(self, count=count)
 
-    def is_like(self, other: "ItemStack") -> bool:
+    def is_same_item(self, other: "ItemStack") -> bool:
         return self.item.id == other.item.id and snbt.dump(self.components) == snbt.dump(other.components)
 
     def to_nbt(self) -> dict[str, Any]:
@@ -53,20 +53,22 @@ class ItemStack:
 ItemTest = Callable[[ItemStack], bool]
 
 
-def nothing(rules: Rules) -> ItemStack:
+def empty_stack(rules: Rules) -> ItemStack:
     return ItemStack(rules.items[0], 0)
 
 
 def from_nbt(rules: Rules, data: Any) -> ItemStack:
-    """As in the game, what is no stack counts as none."""
+    """As in the game, invalid data gives an empty stack."""
     if not isinstance(data, dict) or (item := rules.items.get(str(data.get("id")))) is None:
-        return nothing(rules)
+        return empty_stack(rules)
     count, given = data.get("count", 1), data.get("components", {})
     try:
-        components = {full_name(key): normal_form(full_name(key), value) for key, value in given.items()}
+        components = {
+            full_name(key): normalize_component(full_name(key), value) for key, value in given.items()
+        }
         return ItemStack(item, max(0, min(int(count), item.stack_size)), components)
     except (AttributeError, TypeError, ValueError, OverflowError):
-        return nothing(rules)
+        return empty_stack(rules)
 
 
 def load(level: Level, stack: Stack) -> ItemStack:
@@ -74,8 +76,8 @@ def load(level: Level, stack: Stack) -> ItemStack:
     return ItemStack(level.rules.items[stack.item], stack.count, snbt.parse(text) if text else {})
 
 
-def packed(level: Level, stack: ItemStack) -> Stack:
-    """For a slot of the world's."""
+def to_record(level: Level, stack: ItemStack) -> Stack:
+    """The record that the world stores in a slot."""
     if not stack:
         return Stack()
     rest = {key: value for key, value in stack.components.items() if key != _DAMAGE}
@@ -91,7 +93,8 @@ def read_item(reader: ArgumentReader) -> ItemStack:
     item, components = _read_id(reader), dict[str, Any]()
     for _ in _entries(reader, ","):
         start, is_removed = reader.at, reader.take("!")
-        name = "!" * is_removed + (known := reader.id())
+        known = reader.id()
+        name = f"!{known}" if is_removed else known
         if known not in COMPONENTS:
             raise reader.error("arguments.item.component.unknown", known, at=start)
         if name in components:
@@ -114,7 +117,8 @@ def _read_item_test(reader: ArgumentReader) -> ItemTest:
     is_any = reader.text[start] == "*"
     groups: list[list[Callable[[int, dict[str, Any]], bool]]] = []
     for separator in _entries(reader, ",|"):
-        groups += [] if separator == "|" else [[]]
+        if separator != "|":
+            groups.append([])
         groups[-1].append(read_test(reader))
     return lambda stack: (
         bool(stack)
@@ -123,10 +127,10 @@ def _read_item_test(reader: ArgumentReader) -> ItemTest:
     )
 
 
-def need_fit(stack: ItemStack, count: int) -> ItemStack:
+def require_stack_size(stack: ItemStack, count: int) -> ItemStack:
     if count > stack.item.stack_size:
         raise CommandError("arguments.item.overstacked", stack.item.name, stack.item.stack_size)
-    return stack.of(count)
+    return stack.with_count(count)
 
 
 def _read_id(reader: ArgumentReader) -> Item:
@@ -137,7 +141,7 @@ def _read_id(reader: ArgumentReader) -> Item:
 
 
 def _entries(reader: ArgumentReader, separators: str) -> Any:
-    """Stops before each entry between square brackets, with the separator that it follows."""
+    """Yields the preceding separator at each entry in square brackets. The caller reads the entry."""
     if not reader.take("["):
         return
     separator = ","
@@ -157,6 +161,6 @@ def _read_component(reader: ArgumentReader, name: str) -> Any:
     reader.expect("=")
     start = reader.at
     try:
-        return normal_form(name, reader.nbt())
+        return normalize_component(name, reader.nbt())
     except ValueError as error:
         raise reader.error("arguments.item.component.malformed", name, error, at=start) from None

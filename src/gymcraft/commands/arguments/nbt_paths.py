@@ -38,7 +38,7 @@ class NbtPath(NamedTuple):
         return values
 
     def make(self, root: dict[str, Any], blank: Callable[[], Any], count: int | None = None) -> list[Any]:
-        """As `get` for the first `count` steps, but what is missing is made."""
+        """Like `get` for the first `count` steps, but creates what is missing."""
         values: list[Any] = [[root]]
         for at, step in enumerate(self.steps[:count]):
             later = self.steps[at + 1 :]
@@ -56,9 +56,9 @@ class NbtPath(NamedTuple):
     def set(self, root: dict[str, Any], value: Any) -> int:
         """Returns how many values changed."""
         last, changes = self.steps[-1], 0
-        holders = self.make(root, dict, len(self.steps) - 1) if self.steps[1:] else []
+        holders = self.make(root, dict, len(self.steps) - 1) if len(self.steps) > 1 else []
         places = [(holder, list(_places(holder, last))) for holder in holders]
-        refuse_too_many(sum(len(keys) for _, keys in places), value)
+        check_size(sum(len(keys) for _, keys in places), value)
         for holder, keys in places:
             if isinstance(holder, list):
                 if not (fits(holder, value) or (type(holder) is list and len(keys) == len(holder))):
@@ -72,7 +72,7 @@ class NbtPath(NamedTuple):
         return changes
 
     def remove(self, root: dict[str, Any]) -> int:
-        holders = self._replace(steps=self.steps[:-1]).find(root) if self.steps[1:] else []
+        holders = self._replace(steps=self.steps[:-1]).find(root) if len(self.steps) > 1 else []
         places = [(holder, key) for holder in holders for key in reversed(_keys(holder, self.steps[-1]))]
         for holder, key in places:
             del holder[key]
@@ -86,14 +86,14 @@ def fits(values: list[Any], value: Any) -> bool:
 
 
 def element(holder: Any, value: Any) -> Any:
-    """A copy, of the type that `holder` keeps."""
+    """A copy of `value`, converted to the element type if `holder` is an array."""
     if kind := _ELEMENTS.get(type(holder)):
         half = 1 << getattr(kind, "bits", 32) - 1
         return kind((value + half) % (2 * half) - half)
     return copy.deepcopy(value)
 
 
-def refuse_too_many(copies: int, value: Any) -> None:
+def check_size(copies: int, value: Any) -> None:
     if copies * len(snbt.dump(value)) > MAX_TEXT:
         raise CommandError("arguments.nbtpath.too_large")
 
@@ -133,7 +133,7 @@ def read_path(reader: ArgumentReader) -> NbtPath:
 def _read_step(reader: ArgumentReader) -> tuple[str | int | None, dict[str, Any] | None]:
     if reader.take("["):
         wanted = reader.compound() if reader.peek() == "{" else None
-        index = reader.whole() if wanted is None and reader.peek() != "]" else None
+        index = reader.integer() if wanted is None and reader.peek() != "]" else None
         reader.expect("]")
         return index, wanted
     name = reader.string() if reader.peek() in "\"'" else reader.match(r"""[^ "'\[\].{}]*""")

@@ -1,4 +1,4 @@
-"""What may stand between a selector's brackets. Data packs add `predicate` and `advancements`."""
+"""The options of a selector. `predicate` and `advancements` are in `vanilla/predicate.py`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ _ReadTest = Callable[[ArgumentReader, EntitySelector], Test]
 
 
 def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _ReadTest]:
-    """A test that `!` turns round. Unless it `repeats`, only turned ones may come again."""
+    """Registers an option that `!` negates. Unless it `repeats`, only negated uses may be repeated."""
 
     def register(read: _ReadTest) -> _ReadTest:
         def add(reader: ArgumentReader, selector: EntitySelector) -> None:
@@ -24,8 +24,10 @@ def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _Re
             is_tag = reader.peek() == "#"
             test = read(reader, selector)
             selector.tests.append(lambda source, entity: test(source, entity) != is_negated)
-            selector.given |= set() if is_negated or repeats or is_tag else {name}
-            selector.only_players = was_players if is_negated and name == "type" else selector.only_players
+            if not (is_negated or repeats or is_tag):
+                selector.given.add(name)
+            if is_negated and name == "type":
+                selector.only_players = was_players
 
         OPTIONS[name] = add
         return read
@@ -55,7 +57,7 @@ def _name(reader: ArgumentReader, _: EntitySelector) -> Test:
 def _tag(reader: ArgumentReader, _: EntitySelector) -> Test:
     name = reader.word()
     return lambda source, entity: (
-        name in (tags := source.console.noted(entity, "tags", ())) or not (name or tags)
+        name in (tags := source.console.get_note(entity, "tags", ())) or not (name or tags)
     )
 
 
@@ -71,7 +73,7 @@ def _mode(reader: ArgumentReader, selector: EntitySelector) -> Test:
     if mode not in MODES:
         raise reader.error("argument.entity.options.mode.invalid", mode, at=start)
     selector.only_players = True
-    return lambda source, entity: bool(source.console.noted(entity, "mode", "survival") == mode)
+    return lambda source, entity: bool(source.console.get_note(entity, "mode", "survival") == mode)
 
 
 @filter_option("nbt", repeats=True)
@@ -94,7 +96,10 @@ def _scores(reader: ArgumentReader, selector: EntitySelector) -> None:
     reader.expect("}")
 
     def test(source: CommandSourceStack, entity: Entity) -> bool:
-        holder, objectives = source.console.holder_of(entity), source.level.side.notes.get("objectives", {})
+        holder, objectives = (
+            source.console.score_holder_of(entity),
+            source.level.side.notes.get("objectives", {}),
+        )
         scores = {name: objectives.get(name, {}).get("scores", {}).get(holder) for name in wanted}
         return all(score is not None and wanted[name].holds(score) for name, score in scores.items())
 
@@ -102,7 +107,7 @@ def _scores(reader: ArgumentReader, selector: EntitySelector) -> None:
 
 
 def _number(name: str, reader: ArgumentReader, selector: EntitySelector) -> None:
-    selector.numbers[name] = reader.real()
+    selector.numbers[name] = reader.decimal()
 
 
 def _not_negative(name: str, reader: ArgumentReader, kind: str) -> NumberRange:
@@ -135,7 +140,7 @@ def _angle(field: str, reader: ArgumentReader, selector: EntitySelector) -> None
 
 
 def _limit(reader: ArgumentReader, selector: EntitySelector) -> None:
-    start, selector.limit = reader.at, reader.whole()
+    start, selector.limit = reader.at, reader.integer()
     if selector.limit < 1:
         raise reader.error("argument.entity.options.limit.toosmall", at=start)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
@@ -19,8 +19,8 @@ from gymcraft.world.state.records import Entity
 Test = Callable[[CommandSourceStack, Entity], bool]
 
 _UUID = re.compile(r"[0-9a-f]{1,8}(-[0-9a-f]{1,4}){3}-[0-9a-f]{1,12}", re.IGNORECASE)
-_LONGEST_NAME = 16
-_ALL = 2**31
+_MAX_NAME_LENGTH = 16
+_NO_LIMIT = 2**31
 
 
 @dataclass
@@ -32,7 +32,7 @@ class EntitySelector:
     tests: list[Test] = field(default_factory=list)
     numbers: dict[str, float] = field(default_factory=dict)  # x, y, z, dx, dy and dz
     distance: NumberRange | None = None
-    given: set[str] = field(default_factory=set)  # the options that may not come again
+    given: set[str] = field(default_factory=set)  # the options that may not be repeated
 
     def find(self, source: CommandSourceStack) -> list[Entity]:
         console = source.console
@@ -41,7 +41,9 @@ class EntitySelector:
             found = [each for each in found if not self.only_players or console.is_player(each)]
         else:
             found = console.players() if self.only_players else console.entities()
-        x, y, z = (self.numbers.get(axis, usual) for axis, usual in zip("xyz", source.position, strict=True))
+        x, y, z = (
+            self.numbers.get(axis, default) for axis, default in zip("xyz", source.position, strict=True)
+        )
         if self.kind in ("e", "n"):
             found = [each for each in found if each.health > 0 or not each.living]
         found = [
@@ -68,7 +70,7 @@ class EntitySelector:
 
 
 OPTIONS: dict[str, Callable[[ArgumentReader, EntitySelector], None]] = {}
-"""Each reads its value, and adds a test or changes the selector. One that may not repeat joins `given`."""
+"""Each reads its value and updates the selector. An option that may not repeat adds itself to `given`."""
 
 
 def read_selector(reader: ArgumentReader) -> EntitySelector:
@@ -80,8 +82,11 @@ def read_selector(reader: ArgumentReader) -> EntitySelector:
         raise reader.error("argument.entity.selector.unknown", f"@{kind}")
     reader.at += 1
     sort = {"p": "nearest", "n": "nearest", "r": "random"}.get(kind, "arbitrary")
-    selector = EntitySelector(kind, kind in "pra", _ALL if kind in "ae" else 1, sort)
-    selector.given |= {"limit", "sort"} if kind == "s" else {"type"} if kind in "pra" else set()
+    selector = EntitySelector(kind, kind in "pra", _NO_LIMIT if kind in "ae" else 1, sort)
+    if kind == "s":
+        selector.given = {"limit", "sort"}
+    elif kind in "pra":
+        selector.given = {"type"}
     if reader.match(r"\[\s*"):
         while reader.peek() not in ("]", ""):
             _read_option(reader, selector)
@@ -108,7 +113,7 @@ def _read_name(reader: ArgumentReader) -> EntitySelector:
         parts = (part.zfill(size) for part, size in zip(name.split("-"), (8, 4, 4, 4, 12), strict=True))
         wanted = str(uuid.UUID("".join(parts)))
         return EntitySelector(tests=[lambda source, e: source.console.uuid_of(e) == wanted])
-    if not 0 < len(name) <= _LONGEST_NAME:
+    if not 0 < len(name) <= _MAX_NAME_LENGTH:
         raise reader.error("argument.entity.invalid", at=start)
     return EntitySelector(
         only_players=True, tests=[lambda source, e: source.console.name_of(e).lower() == name.lower()]
@@ -117,7 +122,7 @@ def _read_name(reader: ArgumentReader) -> EntitySelector:
 
 def _read_targets(
     reader: ArgumentReader, only_players: bool, is_single: bool, may_be_none: bool = False
-) -> Later:
+) -> Deferred:
     selector, noun = read_selector(reader), "player" if only_players else "entity"
     # The game points at the start of the command for these two.
     if is_single and selector.limit > 1:
@@ -131,11 +136,11 @@ def _read_targets(
             raise CommandError(f"argument.entity.notfound.{noun}")
         return found[0] if is_single else found
 
-    return Later(resolve)
+    return Deferred(resolve)
 
 
 @argument_type("entity")
-def read_entity(reader: ArgumentReader) -> Later:
+def read_entity(reader: ArgumentReader) -> Deferred:
     return _read_targets(reader, only_players=False, is_single=True)
 
 

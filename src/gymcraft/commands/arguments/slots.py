@@ -24,15 +24,16 @@ STORAGE = range(1 + GRID - BACKPACK)
 ARMOR = range(FEET, FEET + 4)
 
 _EQUIPMENT = {HAND: MAIN_HAND, OTHER_HAND: OFF_HAND, **{number: 1 + number - FEET for number in ARMOR}}
-_RUNS = {
+_RANGES = {
     "container": (0, 54),
     "hotbar": (0, 9),
     "inventory": (9, 27),
     "enderchest": (200, 27),
     "villager": (300, 8),
+    "horse": (500, 15),
+    "player.crafting": (500, 4),
 }
-_RUNS |= {"horse": (500, 15), "player.crafting": (500, 4)}
-NAMES = {f"{name}.{at}": (first + at,) for name, (first, count) in _RUNS.items() for at in range(count)}
+NAMES = {f"{name}.{at}": (first + at,) for name, (first, count) in _RANGES.items() for at in range(count)}
 NAMES |= {f"armor.{part}": (FEET + at,) for at, part in enumerate(("feet", "legs", "chest", "head"))}
 NAMES |= {
     "weapon": (HAND,),
@@ -42,7 +43,7 @@ NAMES |= {
 }
 NAMES |= {"contents": (0,), "horse.saddle": (400,), "horse.chest": (499,), "player.cursor": (499,)}
 _GROUPS: dict[str, tuple[int, ...]] = {
-    f"{k}.*": tuple(range(first, first + n)) for k, (first, n) in _RUNS.items()
+    f"{k}.*": tuple(range(first, first + n)) for k, (first, n) in _RANGES.items()
 }
 _GROUPS |= {"weapon.*": (HAND, OTHER_HAND), "armor.*": (*ARMOR, BODY)}
 
@@ -60,7 +61,7 @@ class EntitySlots:
     def __getitem__(self, number: int) -> ItemStack:
         level, entity, place = self._level, self._entity, self._places[number]
         if place != NONE and entity.inventory == NONE:
-            return stacks.nothing(level.rules)
+            return stacks.empty_stack(level.rules)
         return stacks.load(
             level, entity.stack if place == NONE else level.containers[entity.inventory].slots[place]
         )
@@ -68,13 +69,13 @@ class EntitySlots:
     def __setitem__(self, number: int, stack: ItemStack) -> None:
         level, entity, place = self._level, self._entity, self._places[number]
         if place == NONE:
-            entity.stack = stacks.packed(level, stack)
+            entity.stack = stacks.to_record(level, stack)
             if not stack:
                 clear(entity)
         elif stack or entity.inventory != NONE:
             if not add_inventory(level.world, entity):
                 raise UnsupportedError(f"more than {MAX_CONTAINERS} containers and inventories")
-            level.containers[entity.inventory].slots[place] = stacks.packed(level, stack)
+            level.containers[entity.inventory].slots[place] = stacks.to_record(level, stack)
 
 
 class BlockSlots:
@@ -93,7 +94,8 @@ class BlockSlots:
 
     def __setitem__(self, number: int, stack: ItemStack) -> None:
         self._entries.pop(number, None)
-        self._entries |= {number: {"Slot": snbt.Byte(number), **stack.to_nbt()}} if stack else {}
+        if stack:
+            self._entries[number] = {"Slot": snbt.Byte(number), **stack.to_nbt()}
         items = [self._entries[slot] for slot in sorted(self._entries)]
         set_block_data(self._level, self._cell, self._data | {"Items": items})
 
@@ -101,14 +103,14 @@ class BlockSlots:
 Slots = EntitySlots | BlockSlots
 
 
-def stow(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
+def add_to_slots(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
     """Tops up equal stacks, then fills empty slots. Returns how many items found no room."""
     held, left = {number: slots[number] for number in numbers}, stack.count
     for number in sorted(
-        (n for n in held if not held[n] or held[n].is_like(stack)), key=lambda n: not held[n]
+        (n for n in held if not held[n] or held[n].is_same_item(stack)), key=lambda n: not held[n]
     ):
         if (moved := min(left, stack.item.stack_size - held[number].count)) > 0:
-            slots[number], left = stack.of(held[number].count + moved), left - moved
+            slots[number], left = stack.with_count(held[number].count + moved), left - moved
     return left
 
 

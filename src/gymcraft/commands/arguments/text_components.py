@@ -1,4 +1,4 @@
-"""Text components, as JSON. Players here see only the words, so styles and click events are passed over."""
+"""Text components, as JSON. Players see only plain text, so styles and click events are ignored."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -11,11 +11,11 @@ MAX_DEPTH, MAX_LENGTH = 64, 262_144
 _CONTENTS = ("text", "translate", "score", "selector", "keybind", "nbt")
 
 Lookup = Callable[[dict[str, Any]], str]
-"""Gives the words of a score, selector or nbt component."""
+"""Returns the text of a score, selector or nbt component."""
 
 
 def check(component: Any, depth: int = 0) -> None:
-    """Raises ValueError for what is no component."""
+    """Raises ValueError for an invalid component."""
     if depth > MAX_DEPTH:
         raise ValueError("it is nested too deeply")
     if isinstance(component, list) and component:
@@ -40,18 +40,18 @@ def check(component: Any, depth: int = 0) -> None:
 
 
 def plain(component: Any, look_up: Lookup = lambda _: "") -> str:
-    return "".join(_words(component, look_up))[:MAX_LENGTH]
+    return "".join(_text_parts(component, look_up))[:MAX_LENGTH]
 
 
 def plain_name(text: str) -> str:
-    """Of a name that NBT holds as JSON. Empty if that is none."""
+    """The plain text of a name that NBT holds as JSON. Empty if the JSON is invalid."""
     with suppress(ValueError, RecursionError):
         check(component := json.loads(text))
         return plain(component)
     return ""
 
 
-def _words(component: Any, look_up: Lookup) -> Iterator[str]:
+def _text_parts(component: Any, look_up: Lookup) -> Iterator[str]:
     if isinstance(component, list):
         yield from (plain(each, look_up) for each in component)
     elif not isinstance(component, dict):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gymcraft.commands.arguments.coordinates import need_loaded
+from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.data.block_data import forget_data
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import wake_box
@@ -47,9 +47,9 @@ class BlockBox(NamedTuple):
         return all(-theirs < gap < ours for gap, ours, theirs in sides)
 
     def states(self, level: Level) -> Blocks:
-        """A view of the world's own."""
+        """A writable view of the world's block states."""
         for cell in (self.corner, self.last):
-            need_loaded(level, cell)
+            require_loaded(level, cell)
         starts = (here - there for here, there in zip(self.corner, level.corner, strict=True))
         return level.blocks[
             tuple(slice(start, start + size) for start, size in zip(starts, self.size, strict=True))
@@ -71,7 +71,7 @@ class BlockBox(NamedTuple):
         return states
 
     def put(self, level: Level, states: Any, where: np.ndarray[Any, Any], joins: bool) -> None:
-        """What those cells held is lost. With `joins`, new fences take their shape from their neighbours."""
+        """Discards the cells' block entities. With `joins`, new fences connect to their neighbours."""
         forget_data(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
         np.copyto(self.states(level), states, casting="unsafe", where=where)
         wake_box(level.world, Area(*self.corner, *self.size), joins)

@@ -27,7 +27,7 @@ _FLIPS = {name.upper(): axis for name, axis in templates.MIRRORS.items()}
 
 
 def update_structure_blocks(console: ConsoleState, box: BlockBox, changed: CellMask) -> None:
-    """Has each structure block beside a changed cell check its power. It acts when the power comes on."""
+    """Updates the power of structure blocks next to changed cells. One triggers when it becomes powered."""
     level = console.level
     around = box.grown(1)
     for index in np.argwhere(_is_structure_block(level, around.read(level))).tolist():

@@ -1,8 +1,8 @@
-"""The game's structure ids, and how one of our own designs is built on finished ground."""
+"""The game's structure ids, and placing GymCraft's own structures on existing terrain."""
 
 import numpy as np
 
-from gymcraft.commands.arguments.coordinates import need_loaded
+from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks.boxes import between
 from gymcraft.commands.data.block_data import forget_data
 from gymcraft.commands.errors import CommandError
@@ -36,7 +36,7 @@ _TAGS = {
     "shipwreck": "shipwreck shipwreck_beached",
     "village": "village_desert village_plains village_savanna village_snowy village_taiga",
 }
-_BURIED_BY = 12  # blocks
+_UNDERGROUND_DEPTH = 12  # blocks
 
 # What each id and each #tag stands for.
 MEMBERS = {
@@ -56,7 +56,7 @@ def build(level: Level, structure: Structure, middle: Cell) -> None:
         grounds = {column: _ground(level, *column) for column in sorted(columns)}
         floor = int(np.median(list(grounds.values())))
         if not structure.biomes:
-            floor = max(_ground(level, middle[0], middle[2]) - _BURIED_BY, level.corner[1] + 2)
+            floor = max(_ground(level, middle[0], middle[2]) - _UNDERGROUND_DEPTH, level.corner[1] + 2)
         for (x, z), ground in grounds.items() if structure.biomes else ():  # level the plot
             for y in range(min(ground, floor), floor + max(2, *(spot.dy + 1 for spot in spots))):
                 marks.setdefault((x, y, z), Spot(0, 0, 0, Mark("dirt" if y < floor else "air")))
@@ -66,22 +66,22 @@ def build(level: Level, structure: Structure, middle: Cell) -> None:
             mobs += [(cell, spot.mark.mob)] if spot.mark.mob else []
     if not all(0 <= y - level.corner[1] < level.size[1] for _, y, _ in marks):
         raise CommandError("commands.place.structure.failed")
-    _lay(level, marks)
+    _place_blocks(level, marks)
     for (x, y, z), mob in mobs:
         summon(level.world, level.rules.entities[mob].id, x + 0.5, y, z + 0.5)
 
 
 def _ground(level: Level, x: int, z: int) -> int:
-    """Where one stands or swims in a column, trees aside."""
-    need_loaded(level, (x, level.corner[1], z))
+    """The y just above a column's ground or fluid, ignoring trees."""
+    require_loaded(level, (x, level.corner[1], z))
     column = level.blocks[x - level.corner[0], :, z - level.corner[2]]
     trees = [*vanilla().block_tag("leaves"), *vanilla().block_tag("logs")]
-    bears = as_array(level.tables.flags)[column] & (SOLID | WATER | LAVA) != 0
-    layers = np.flatnonzero(bears & ~np.isin(as_array(level.tables.states)["block"][column], trees))
+    is_ground = as_array(level.tables.flags)[column] & (SOLID | WATER | LAVA) != 0
+    layers = np.flatnonzero(is_ground & ~np.isin(as_array(level.tables.states)["block"][column], trees))
     return level.corner[1] + int(layers.max(initial=-1)) + 1
 
 
-def _lay(level: Level, marks: dict[Cell, Spot]) -> None:
+def _place_blocks(level: Level, marks: dict[Cell, Spot]) -> None:
     rules, (x0, y0, z0) = level.rules, level.corner
     kinds = {(spot.mark.block, spot.turns) for spot in marks.values()}
     states = {
@@ -91,13 +91,13 @@ def _lay(level: Level, marks: dict[Cell, Spot]) -> None:
     for (x, y, z), spot in marks.items():
         level.blocks[x - x0, y - y0, z - z0] = states[spot.mark.block, spot.turns]
     stocked = {cell: spot.mark.loot for cell, spot in marks.items() if spot.mark.loot}
-    fill_containers(level, {cell: {"Items": _roll(level, loot)} for cell, loot in stocked.items()})
+    fill_containers(level, {cell: {"Items": _roll_loot(level, loot)} for cell, loot in stocked.items()})
     xs, ys, zs = zip(*marks, strict=True)
     box = between((min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs)))
     wake_box(level.world, Area(*box.corner, *box.size), True)
 
 
-def _roll(level: Level, loot: tuple[ChestLoot, ...]) -> list[dict[str, object]]:
+def _roll_loot(level: Level, loot: tuple[ChestLoot, ...]) -> list[dict[str, object]]:
     world = level.world
     return [
         {

@@ -66,20 +66,20 @@ def copy_template(level: Level, box: BlockBox) -> BlockVolume:
 
 
 def box_of(template: BlockVolume, pos: Cell, turn: Transform) -> BlockBox:
-    """Where a template would lie."""
+    """The box that a template would occupy."""
     dx, dy, dz = turn.of_cell((template.size[0] - 1, template.size[1] - 1, template.size[2] - 1))
     return between(pos, (pos[0] + dx, pos[1] + dy, pos[2] + dz))
 
 
 def with_integrity(level: Level, template: BlockVolume, integrity: float, seed: int) -> BlockVolume:
-    """Keeps each block with the chance `integrity`. The seed 0 stands for a random one."""
+    """Keeps each block with the probability `integrity`. The seed 0 stands for a random one."""
     if integrity >= 1:
         return template
     # NumPy's streams may change between releases.
-    chance = random.Random(seed or int(draw(level.world) * 2**31))
+    rng = random.Random(seed or int(draw(level.world) * 2**31))
     cells = template.cells.copy()
     places = np.flatnonzero(cells != VOID)
-    cells.flat[[place for place in places.tolist() if chance.random() >= integrity]] = VOID
+    cells.flat[[place for place in places.tolist() if rng.random() >= integrity]] = VOID
     return dataclasses.replace(template, cells=cells)
 
 
@@ -102,12 +102,12 @@ def place_template(
 
 
 def _keep_other_data(level: Level, template: BlockVolume, pos: Cell, turn: Transform) -> None:
-    """What only commands see, such as a sign's text. `paste` fills working containers."""
+    """Restores data that only commands see, such as a sign's text. `paste` fills working containers."""
     for place, data in template.block_entities.items():
         dx, dy, dz = turn.of_cell(place)
         cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
         if template.cells[place] != VOID:
-            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN has no text; a loot table
+            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN, or a loot table
                 restore_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
 
 

@@ -26,38 +26,38 @@ _SLOTS = _WORKING | {
     "brewing_stand": 5,
     "crafter": 9,
 }
-_BY_ENDING = {
+_KIND_BY_SUFFIX = {
     "hanging_sign": "hanging_sign",
     "sign": "sign",
     "banner": "banner",
     "bed": "bed",
     "skull": "skull",
 }
-_BY_ENDING |= {
+_KIND_BY_SUFFIX |= {
     "head": "skull",
     "bee_nest": "beehive",
     "spawner": "mob_spawner",
     "trial_spawner": "trial_spawner",
 }
-_SAME_ENDING = """
+_KINDS_NAMED_AS_SUFFIX = """
 shulker_box command_block campfire ender_chest beacon beehive bell chiseled_bookshelf comparator conduit
 daylight_detector decorated_pot enchanting_table jukebox lectern jigsaw structure_block vault sculk_sensor
 """
-_BY_ENDING |= {name: name for name in (*_SAME_ENDING.split(), *_SLOTS)}
-_ENDING = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_BY_ENDING)})")
+_KIND_BY_SUFFIX |= {name: name for name in (*_KINDS_NAMED_AS_SUFFIX.split(), *_SLOTS)}
+_SUFFIX = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_KIND_BY_SUFFIX)})")
 _OWN_KEYS = ("id", "x", "y", "z")
-# What a file says of a container that the engine keeps itself, or cannot follow.
+# Container keys in a file that the engine either stores itself or does not support.
 _ENGINE_KEYS = ("Items", "BurnTime", "CookTime", "CookTimeTotal", "LootTable", "LootTableSeed", "keepPacked")
 
 
 def kind_at(level: Level, cell: Cell) -> str:
     """The type of the block entity, if there is one."""
-    found = _ENDING.fullmatch(level.rules.block_of(level.state_at(cell)).name)
-    return _BY_ENDING[found[1]] if found else ""
+    found = _SUFFIX.fullmatch(level.rules.block_of(level.state_at(cell)).name)
+    return _KIND_BY_SUFFIX[found[1]] if found else ""
 
 
 def has_block_entity(block_name: str) -> bool:
-    return bool(_ENDING.fullmatch(block_name))
+    return bool(_SUFFIX.fullmatch(block_name))
 
 
 def is_working_container(level: Level, cell: Cell) -> bool:
@@ -74,7 +74,9 @@ def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
         return None
     kept = level.side.notes.get("blocks", {}).get(_key(cell), ("", ""))
     container = next((each for each in _containers(level) if (each.x, each.y, each.z) == cell), None)
-    text = level.side.texts[container.data] if container else kept[1] if kept[0] == kind else ""
+    text = kept[1] if kept[0] == kind else ""
+    if container:
+        text = level.side.texts[container.data]
     data: dict[str, Any] = {"Items": []} if kind in _SLOTS else {}
     if kind == "structure_block" and not text:  # until it is given data, its state has the mode
         data["mode"] = level.rules.properties_of(level.state_at(cell))["mode"].upper()
@@ -97,7 +99,7 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
 
 
 def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
-    """From a structure file, for a block whose container `paste` has filled."""
+    """Applies a structure file's data to a block, after `paste` has filled its container."""
     if not is_working_container(level, cell):
         set_block_data(level, cell, data)
     elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
@@ -105,9 +107,9 @@ def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
 
 
 def idle_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
-    """Of the blocks that only keep their data, as a region file holds them."""
-    kinds = {block.id: _ENDING.fullmatch(block.name) for block in level.rules.blocks}
-    idle = [block for block, found in kinds.items() if found and _BY_ENDING[found[1]] not in _WORKING]
+    """The NBT of the block entities that are not simulated, as a region file holds it."""
+    kinds = {block.id: _SUFFIX.fullmatch(block.name) for block in level.rules.blocks}
+    idle = [block for block, found in kinds.items() if found and _KIND_BY_SUFFIX[found[1]] not in _WORKING]
     is_idle = np.isin(as_array(level.tables.states)["block"], idle)
     entities = {}
     for x, y, z in (np.argwhere(is_idle[level.blocks]) + level.corner).tolist():
@@ -126,7 +128,7 @@ def cells_with_data(level: Level) -> list[Cell]:
 
 
 def forget_data(level: Level, is_gone: Callable[[Cell], bool]) -> None:
-    """With no items spilt, as when a command replaces a block."""
+    """Removes block entities without dropping their items, as when a command replaces a block."""
     gone = set(filter(is_gone, cells_with_data(level)))
     for container in _containers(level):
         if (container.x, container.y, container.z) in gone:
@@ -153,7 +155,7 @@ def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     except BadInputError:
         raise UnsupportedError("so many different pieces of NBT") from None
     for slot in range(container.size):
-        container.slots[slot] = stacks.packed(level, slots.get(slot, stacks.nothing(level.rules)))
+        container.slots[slot] = stacks.to_record(level, slots.get(slot, stacks.empty_stack(level.rules)))
 
 
 def _containers(level: Level) -> list[Container]:

@@ -1,13 +1,13 @@
-"""An entity as NBT. The keys here are the world's own state; any other is kept, and has no effect."""
+"""An entity as NBT. The keys named here map to simulated state; others are stored but have no effect."""
 
 import math
 import uuid
 from typing import Any
 
 from gymcraft.commands.arguments import items, slots
-from gymcraft.commands.arguments.coordinates import need_room
+from gymcraft.commands.arguments.coordinates import require_in_bounds
 from gymcraft.commands.console_state import ConsoleState
-from gymcraft.commands.data.nbt_values import single, to_text, wrapped
+from gymcraft.commands.data.nbt_values import to_float32, to_text, wrap_int
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
 from gymcraft.formats import snbt
@@ -27,8 +27,8 @@ from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
 
 _OFF_HAND_SLOT = -106
 _HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
-_FLAGS = {"powered": "charged", "Sheared": "sheared"}  # fields of the mind
-_FASTEST = 10.0
+_FLAGS = {"powered": "charged", "Sheared": "sheared"}  # fields of `Entity.mind`
+_MAX_MOTION = 10.0
 
 
 def entity_data(console: ConsoleState, entity: Entity) -> Compound:
@@ -36,15 +36,18 @@ def entity_data(console: ConsoleState, entity: Entity) -> Compound:
     data: Compound = {
         "Pos": [entity.x, entity.y, entity.z],
         "Motion": [entity.vx, entity.vy, entity.vz],
-        "Rotation": [single(entity.yaw), single(entity.pitch)],
-        "UUID": snbt.IntArray(wrapped(number >> shift & 0xFFFFFFFF) for shift in (96, 64, 32, 0)),
+        "Rotation": [to_float32(entity.yaw), to_float32(entity.pitch)],
+        "UUID": snbt.IntArray(wrap_int(number >> shift & 0xFFFFFFFF) for shift in (96, 64, 32, 0)),
         "OnGround": Byte(entity.on_ground),
         "Invulnerable": Byte(entity.invulnerable and not console.is_player(entity)),
-        "FallDistance": single(entity.fall_distance),
+        "FallDistance": to_float32(entity.fall_distance),
         "Fire": Short(entity.fire_ticks or (-20 if console.is_player(entity) else -1)),
         "Air": Short(BREATH - entity.breath_used),
     }
-    noted = {"Tags": list(console.noted(entity, "tags", ())), "CustomName": console.noted(entity, "name")}
+    noted = {
+        "Tags": list(console.get_note(entity, "tags", ())),
+        "CustomName": console.get_note(entity, "name"),
+    }
     data |= {key: value for key, value in noted.items() if value}
     if entity.living:
         data |= _living_data(console, entity)
@@ -55,14 +58,14 @@ def entity_data(console: ConsoleState, entity: Entity) -> Compound:
             "Age": Short(min(entity.age, 32767)),
             "PickupDelay": Short(entity.pickup_delay),
         }
-    return {**snbt.parse(console.noted(entity, "nbt") or "{}"), **data}
+    return {**snbt.parse(console.get_note(entity, "nbt") or "{}"), **data}
 
 
 def _living_data(console: ConsoleState, entity: Entity) -> Compound:
     held = slots.EntitySlots(console.level, entity)
-    data: Compound = {"Health": single(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
+    data: Compound = {"Health": to_float32(entity.health), "HurtTime": Short(entity.hurt_cooldown)}
     if effects := [
-        {"id": name, "amplifier": Byte(wrapped(level - 1, 8)), "duration": entity.effect_ticks[at]}
+        {"id": name, "amplifier": Byte(wrap_int(level - 1, 8)), "duration": entity.effect_ticks[at]}
         for at, (name, level) in enumerate(zip(ids_of("mob_effect"), entity.effect_levels, strict=False))
         if level
     ]:
@@ -71,12 +74,11 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         data |= {
             key: [held[n].to_nbt() if held[n] else {} for n in numbers] for key, numbers in _HELD.items()
         }
-        data |= {"NoAI": Byte(1)} if entity.mindless else {}
+        if entity.mindless:
+            data["NoAI"] = Byte(1)
         return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
-    mode, numbers = (
-        console.noted(entity, "mode", "survival"),
-        (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND),
-    )
+    mode = console.get_note(entity, "mode", "survival")
+    numbers = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
     carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: stack for n in numbers if (stack := held[n])}
     abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
     abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
@@ -85,7 +87,7 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         "playerGameType": MODES.index(mode),
         "abilities": {key: Byte(value) for key, value in abilities.items()},
         "foodLevel": MAX_FOOD - entity.hunger,
-        "foodSaturationLevel": single(entity.saturation),
+        "foodSaturationLevel": to_float32(entity.saturation),
         "XpLevel": 0,
         "SelectedItemSlot": chosen_slot(console.level, entity),
         **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
@@ -95,17 +97,14 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
 
 
 def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> None:
-    """`data` is the whole of it. As in the game, a value of the wrong type counts as missing."""
+    """Replaces all of its NBT. As in the game, a value of the wrong type counts as missing."""
     if console.is_player(entity):
         raise CommandError("commands.data.entity.invalid")
     if "Passengers" in data:
         raise UnsupportedError("riding")
-    level, rest, known = (
-        console.level,
-        dict(data),
-        {*entity_data(console, entity), *_FLAGS, "NoAI", "active_effects"},
-    )
-    known -= snbt.parse(console.noted(entity, "nbt") or "{}").keys()
+    level, rest = console.level, dict(data)
+    known = {*entity_data(console, entity), *_FLAGS, "NoAI", "active_effects"}
+    known -= snbt.parse(console.get_note(entity, "nbt") or "{}").keys()
     kept = {
         key: value for key, value in data.items() if key not in known | {"Tags", "CustomName", "Item", "id"}
     }
@@ -113,16 +112,14 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
     x, y, z = _numbers(rest.get("Pos"), (entity.x, entity.y, entity.z))
     if (x, y, z) != (entity.x, entity.y, entity.z):
         command_kernels.teleport(
-            level.world, entity, *need_room(level, (x, y, z), "commands.teleport.invalidPosition")
+            level.world, entity, *require_in_bounds(level, (x, y, z), "commands.teleport.invalidPosition")
         )
     entity.vx, entity.vy, entity.vz = (
-        each * (abs(each) <= _FASTEST) for each in _numbers(rest.get("Motion"), (0, 0, 0))
+        each * (abs(each) <= _MAX_MOTION) for each in _numbers(rest.get("Motion"), (0, 0, 0))
     )
     turn(entity, *_numbers(rest.get("Rotation"), (0, 0)))
-    entity.invulnerable, entity.fire_ticks = (
-        bool(_number(rest, "Invulnerable", 1)),
-        int(_number(rest, "Fire", 32767)),
-    )
+    entity.invulnerable = bool(_number(rest, "Invulnerable", 1))
+    entity.fire_ticks = int(_number(rest, "Fire", 32767))
     tags, name = rest.get("Tags"), rest.get("CustomName")
     tags = [each for each in tags if isinstance(each, str)] if isinstance(tags, list) else []
     for key, value in {
@@ -130,16 +127,14 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
         "name": name if isinstance(name, str) else "",
         "nbt": text,
     }.items():
-        if value or console.noted(entity, key):
+        if value or console.get_note(entity, key):
             console.notes_of(entity)[key] = value
     if entity.living:
         _set_living_data(console, entity, rest)
     elif entity.type == level.tables.item_type:
-        entity.stack = items.packed(level, items.from_nbt(level.rules, rest.get("Item")))
-        entity.age, entity.pickup_delay = (
-            int(_number(rest, "Age", 32767)),
-            int(_number(rest, "PickupDelay", 32767)),
-        )
+        entity.stack = items.to_record(level, items.from_nbt(level.rules, rest.get("Item")))
+        entity.age = int(_number(rest, "Age", 32767))
+        entity.pickup_delay = int(_number(rest, "PickupDelay", 32767))
         if not entity.stack.item:
             clear(entity)
 
@@ -174,7 +169,7 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
     index = command_kernels.summon(
-        level.world, kind.id, *need_room(level, point, "commands.summon.invalidPosition")
+        level.world, kind.id, *require_in_bounds(level, point, "commands.summon.invalidPosition")
     )
     if index == NONE:
         raise UnsupportedError(f"more than {MAX_ENTITIES} entities")
@@ -190,18 +185,14 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
 
 
 def drop(console: ConsoleState, stack: items.ItemStack, point: Point) -> None:
-    create(
-        console,
-        console.level.rules.entities["item"],
-        point,
-        {"Item": stack.to_nbt(), "PickupDelay": Short(10)},
-    )
+    data = {"Item": stack.to_nbt(), "PickupDelay": Short(10)}
+    create(console, console.level.rules.entities["item"], point, data)
 
 
-def _numbers(value: Any, usual: tuple[float, ...]) -> list[float]:
-    is_sound = isinstance(value, list) and len(value) == len(usual)
-    is_sound = is_sound and all(isinstance(each, float) and math.isfinite(each) for each in value)
-    return [float(each) for each in (value if is_sound else usual)]
+def _numbers(value: Any, default: tuple[float, ...]) -> list[float]:
+    is_valid = isinstance(value, list) and len(value) == len(default)
+    is_valid = is_valid and all(isinstance(each, float) and math.isfinite(each) for each in value)
+    return [float(each) for each in (value if is_valid else default)]
 
 
 def _number(data: Compound, key: str, most: float) -> float:

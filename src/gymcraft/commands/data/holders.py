@@ -9,7 +9,7 @@ from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.entity_data import entity_data, set_entity_data
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
@@ -24,9 +24,9 @@ SOURCE = (
 
 
 class Holder(NamedTuple):
-    kind: str  # as in the keys of messages
-    names: tuple[object, ...]  # that fill those
-    read: Callable[[], dict[str, Any]]  # a copy
+    kind: str  # block, entity or storage, as in message keys
+    names: tuple[object, ...]  # the values that identify it in those messages
+    read: Callable[[], dict[str, Any]]  # returns a copy
     write: Callable[[dict[str, Any]], None]
 
 
@@ -41,13 +41,13 @@ def entity_holder(source: CommandSourceStack, entity: Entity) -> Holder:
 
 
 @argument_type("entity_data")
-def _entity(reader: ArgumentReader) -> Later:
+def _entity(reader: ArgumentReader) -> Deferred:
     find = read_entity(reader).resolve
-    return Later(lambda source: entity_holder(source, find(source)))
+    return Deferred(lambda source: entity_holder(source, find(source)))
 
 
 @argument_type("block_data")
-def read_block_holder(reader: ArgumentReader) -> Later:
+def read_block_holder(reader: ArgumentReader) -> Deferred:
     find = read_cell(reader).resolve
 
     def resolve(source: CommandSourceStack) -> Holder:
@@ -58,11 +58,11 @@ def read_block_holder(reader: ArgumentReader) -> Later:
             "block", cell, lambda: block_data(level, cell) or {}, lambda d: set_block_data(level, cell, d)
         )
 
-    return Later(resolve)
+    return Deferred(resolve)
 
 
 @argument_type("storage_data")
-def read_storage_holder(reader: ArgumentReader) -> Later:
+def read_storage_holder(reader: ArgumentReader) -> Deferred:
     name = reader.id()
 
     def resolve(source: CommandSourceStack) -> Holder:
@@ -73,4 +73,4 @@ def read_storage_holder(reader: ArgumentReader) -> Later:
 
         return Holder("storage", (name,), lambda: snbt.parse(notes.get("storage", {}).get(name, "{}")), write)
 
-    return Later(resolve)
+    return Deferred(resolve)

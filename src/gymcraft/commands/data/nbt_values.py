@@ -38,7 +38,7 @@ def merge(target: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
 
 
 def to_text(data: dict[str, Any]) -> str:
-    """For keeping. What could not be read back is refused."""
+    """SNBT for storing. Refuses data that is too deep or too large to be read back."""
     level: list[Any] = [data]
     for _ in range(snbt.MAX_DEPTH):
         nested = (
@@ -54,16 +54,16 @@ def to_text(data: dict[str, Any]) -> str:
     return text
 
 
-def single(value: float) -> snbt.Float:
-    """With only the digits that 32 bits hold."""
+def to_float32(value: float) -> snbt.Float:
+    """Rounds to the digits of a 32-bit float."""
     return snbt.Float(str(np.float32(max(-3.4e38, min(value, 3.4e38)))))
 
 
 def number_as(kind: str, value: float) -> Any:
     if kind in ("float", "double"):
-        return single(value) if kind == "float" else float(value)
+        return to_float32(value) if kind == "float" else float(value)
     return _NUMBERS[kind](
-        wrapped(to_int(value, 64 if kind == "long" else 32), getattr(_NUMBERS[kind], "bits", 32))
+        wrap_int(to_int(value, 64 if kind == "long" else 32), getattr(_NUMBERS[kind], "bits", 32))
     )
 
 
@@ -72,7 +72,7 @@ def to_int(value: float, bits: int = 32) -> int:
     return 0 if math.isnan(value) else int(max(-(2 ** (bits - 1)), min(value, 2 ** (bits - 1) - 1)))
 
 
-def wrapped(value: int, bits: int = 32) -> int:
+def wrap_int(value: int, bits: int = 32) -> int:
     return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 

@@ -5,14 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 from gymcraft.commands.arguments import text_components
-from gymcraft.commands.datapacks.advancements import FIGHTS, Advancement, Criterion, TriggerEvent
-from gymcraft.commands.datapacks.json_fields import bounds, flag, id_of, member, need, refuse, short_id, typed
+from gymcraft.commands.datapacks.advancements import COMBAT_TRIGGERS, Advancement, Criterion, TriggerEvent
+from gymcraft.commands.datapacks.json_fields import (
+    bounds,
+    flag,
+    id_of,
+    member,
+    need,
+    reject_keys,
+    short_id,
+    typed,
+)
 from gymcraft.commands.datapacks.matchers import entity_test, item_test
 from gymcraft.commands.datapacks.predicates import Context, holds, read_predicate
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Rules
 
-_LACKING = """
+_UNSUPPORTED = """
 allay_drop_item_on_block any_block_use avoid_vibration bee_nest_destroyed bred_animals brewed_potion
 changed_dimension channeled_lightning construct_beacon crafter_recipe_crafted cured_zombie_villager
 default_block_use effects_changed enchanted_item enter_block fall_after_explosion fall_from_height
@@ -31,7 +40,7 @@ _Test = Callable[[TriggerEvent], bool]
 def read_advancement(
     rules: Rules, name: str, data: Any, warn: Callable[[UnsupportedError], None]
 ) -> Advancement:
-    """A criterion that we cannot judge is left to commands."""
+    """An unsupported criterion can be granted only by a command."""
     criteria = {}
     for key, each in typed(need(data, "criteria"), dict).items():
         try:
@@ -67,16 +76,16 @@ def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
 def _read_criterion(rules: Rules, data: Any) -> Criterion:
     trigger, given = short_id(need(data, "trigger")), typed(data.get("conditions", {}), dict)
     readers: dict[str, Callable[[Any], _Test]] = {"player": lambda v: _entity(rules, v, "player")}
-    if trigger in FIGHTS:
+    if trigger in COMBAT_TRIGGERS:
         readers["entity"] = lambda v: _entity(rules, v, "other")
-        readers |= {"damage": lambda v: _damage(rules, v), "killing_blow": lambda v: _blow(rules, v)}
+        readers |= {"damage": lambda v: _damage(rules, v), "killing_blow": lambda v: _damage_source(rules, v)}
     elif trigger == "inventory_changed":
         readers |= {"items": lambda v: _items(rules, typed(v, list)), "slots": _slots}
     elif trigger == "consume_item":
         readers["item"] = lambda v: _items(rules, [v])
     elif trigger == "placed_block":
         readers["location"] = lambda v: _placed(rules, v)
-    elif trigger in _LACKING.split():
+    elif trigger in _UNSUPPORTED.split():
         raise UnsupportedError(f"the trigger {trigger}")
     elif trigger not in ("impossible", "tick", "location"):
         raise ValueError(f"Unknown trigger: {id_of(trigger)}")
@@ -88,30 +97,30 @@ def _entity(rules: Rules, data: Any, who: str) -> _Test:
     if not isinstance(data, list):
         data = {"condition": "entity_properties", "entity": "this", "predicate": data}
     predicate = read_predicate(rules, data)
-    return lambda deed: bool(this := getattr(deed, who)) and holds(predicate, Context(deed.source, this))
+    return lambda event: bool(this := getattr(event, who)) and holds(predicate, Context(event.source, this))
 
 
 def _damage(rules: Rules, data: Any) -> _Test:
-    refuse(data, "dealt taken blocked", "a damage predicate")
-    by, blow = _blow(rules, {k: v for k, v in data.items() if k == "source_entity"}), data.get("type", {})
-    kind = _blow(rules, blow)
-    return lambda deed: by(deed) and kind(deed)
+    reject_keys(data, "dealt taken blocked", "a damage predicate")
+    source_test = _damage_source(rules, {k: v for k, v in data.items() if k == "source_entity"})
+    type_test = _damage_source(rules, data.get("type", {}))
+    return lambda event: source_test(event) and type_test(event)
 
 
-def _blow(rules: Rules, data: Any) -> _Test:
-    """An event knows who is to blame, and not by what means."""
-    refuse(data, "tags direct_entity is_direct", "a damage type predicate")
+def _damage_source(rules: Rules, data: Any) -> _Test:
+    """Events record the attacker, but not the type of damage."""
+    reject_keys(data, "tags direct_entity is_direct", "a damage type predicate")
     if "source_entity" not in data:
         return lambda _: True
     test = entity_test(rules, data["source_entity"])
-    return lambda deed: deed.attacker is not None and test(deed.source, deed.attacker)
+    return lambda event: event.attacker is not None and test(event.source, event.attacker)
 
 
 def _items(rules: Rules, data: list[Any]) -> _Test:
-    """As in the game, a single test is of the deed's own stack, and several are of the whole inventory."""
+    """As in the game, a single test applies to the event's stack, and several to the whole inventory."""
     tests = [item_test(rules, each) for each in data]
-    return lambda deed: all(
-        any(stack and test(stack) for stack in ([deed.item] if len(tests) == 1 else deed.inventory))
+    return lambda event: all(
+        any(stack and test(stack) for stack in ([event.item] if len(tests) == 1 else event.inventory))
         for test in tests
     )
 
@@ -119,10 +128,10 @@ def _items(rules: Rules, data: list[Any]) -> _Test:
 def _slots(data: Any) -> _Test:
     occupied, full, empty = (bounds(typed(data, dict).get(key, {})) for key in ("occupied", "full", "empty"))
 
-    def test(deed: TriggerEvent) -> bool:
-        held = [stack for stack in deed.inventory if stack]
+    def test(event: TriggerEvent) -> bool:
+        held = [stack for stack in event.inventory if stack]
         is_full = full.holds(sum(stack.count >= stack.item.stack_size for stack in held))
-        return is_full and occupied.holds(len(held)) and empty.holds(len(deed.inventory) - len(held))
+        return is_full and occupied.holds(len(held)) and empty.holds(len(event.inventory) - len(held))
 
     return test
 
@@ -130,9 +139,9 @@ def _slots(data: Any) -> _Test:
 def _placed(rules: Rules, data: Any) -> _Test:
     predicate = read_predicate(rules, typed(data, list))
 
-    def test(deed: TriggerEvent) -> bool:
-        x, y, z = deed.cell
-        source = replace(deed.source, position=(x + 0.5, y + 0.5, z + 0.5))
-        return holds(predicate, Context(source, deed.player, deed.item, source.level.state_at(deed.cell)))
+    def test(event: TriggerEvent) -> bool:
+        x, y, z = event.cell
+        source = replace(event.source, position=(x + 0.5, y + 0.5, z + 0.5))
+        return holds(predicate, Context(source, event.player, event.item, source.level.state_at(event.cell)))
 
     return test

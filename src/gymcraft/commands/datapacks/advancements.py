@@ -1,4 +1,4 @@
-"""Advancements, and how far each player has come with them."""
+"""Advancements, and each player's progress on them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -12,15 +12,15 @@ from gymcraft.rules.words import say
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import Entity
 
-GAME_TABS = tuple(
+VANILLA_TABS = tuple(
     f"minecraft:{tab}/" for tab in ("story", "nether", "end", "adventure", "husbandry", "recipes")
 )
-FIGHTS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
+COMBAT_TRIGGERS = ("player_hurt_entity", "player_killed_entity", "entity_hurt_player", "entity_killed_player")
 _NOTE = "advancements"
 
 
 class TriggerEvent(NamedTuple):
-    """What a player did or suffered."""
+    """Something that a player did, or that happened to one."""
 
     source: CommandSourceStack
     player: Entity
@@ -40,7 +40,7 @@ class Advancement(NamedTuple):
     name: str
     parent: str
     criteria: dict[str, Criterion]
-    requirements: list[list[str]]  # one of each list
+    requirements: list[list[str]]  # one criterion from each list must be met
     reward: str  # a function
     title: str | None = None
     frame: str = "task"
@@ -76,14 +76,14 @@ class AdvancementProgress:
             return all(key in advancement.criteria and (key in met) == each for key, each in state.items())
 
         known = self.loaded
-        if any(name not in known and name.startswith(GAME_TABS) for name in wanted):
+        if any(name not in known and name.startswith(VANILLA_TABS) for name in wanted):
             raise UnsupportedError("the game's own advancements")
         return self._console.is_player(entity) and all(fits(known.get(k), v) for k, v in wanted.items())
 
     def revoke(self, player: Entity, advancement: Advancement, criteria: Iterable[str]) -> bool:
         """Returns whether any was met."""
         met, gone = self.met(player, advancement), set(criteria)
-        self._keep(player, advancement, [key for key in met if key not in gone])
+        self._store(player, advancement, [key for key in met if key not in gone])
         return not gone.isdisjoint(met)
 
     def grant(self, player: Entity, advancement: Advancement, criteria: Iterable[str]) -> Work[bool]:
@@ -93,7 +93,7 @@ class AdvancementProgress:
             self.met(player, advancement),
             self.is_done(player, advancement),
         )
-        self._keep(player, advancement, met + (new := [key for key in criteria if key not in met]))
+        self._store(player, advancement, met + (new := [key for key in criteria if key not in met]))
         if not was_done and self.is_done(player, advancement):
             name = console.name_of(player)
             if advancement.has_toast:
@@ -104,7 +104,7 @@ class AdvancementProgress:
             yield self._call_function(advancement.reward, CommandSourceStack.of_entity(console, player))
         return bool(new)
 
-    def _keep(self, player: Entity, advancement: Advancement, met: list[str]) -> None:
+    def _store(self, player: Entity, advancement: Advancement, met: list[str]) -> None:
         own = self._console.notes(_NOTE).setdefault(self._console.name_of(player), {})
         own[advancement.name] = met
         if not met:

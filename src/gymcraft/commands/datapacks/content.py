@@ -1,4 +1,4 @@
-"""All that the enabled packs hold. A broken file is logged, and the rest loads."""
+"""The contents of the enabled packs. A broken file is logged, and the rest loads."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.datapacks import level_rules
 from gymcraft.commands.datapacks.advancement_json import read_advancement
-from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement
+from gymcraft.commands.datapacks.advancements import VANILLA_TABS, Advancement
 from gymcraft.commands.datapacks.functions import Function
 from gymcraft.commands.datapacks.json_fields import read_json
-from gymcraft.commands.datapacks.predicates import LoadedPredicates, Predicate, lacking, read_predicate
+from gymcraft.commands.datapacks.predicates import LoadedPredicates, Predicate, always_raise, read_predicate
 from gymcraft.commands.datapacks.recipes import read_recipe
 from gymcraft.commands.datapacks.resources import Resources
 from gymcraft.commands.datapacks.tags import load_tags
@@ -19,7 +19,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import decode_text
 
 _T = TypeVar("_T")
-_OF_RULES = ("tags/block", "tags/item", "tags/entity_type", "recipe")
+_RULE_KINDS = ("tags/block", "tags/item", "tags/entity_type", "recipe")
 
 
 class Content:
@@ -34,9 +34,9 @@ class Content:
         self.listeners: dict[str, list[tuple[Advancement, str]]] = {}  # the criteria of each trigger
 
     def load(self) -> None:
-        """In this order, since each kind may name those before it."""
+        """The order matters, since each kind of file may refer to the kinds before it."""
         level, log = self._console.level, self._log
-        has_rules = any(any(self.files.stacks(kind)) for kind in _OF_RULES)
+        has_rules = any(any(self.files.stacks(kind)) for kind in _RULE_KINDS)
         if has_rules or level.rules.recipes is not vanilla().recipes:  # or had them before
             rules = level_rules.with_tags(level, self.files, log)
             recipes = self._read(
@@ -48,15 +48,15 @@ class Content:
             "function", "Failed to load function", lambda name, text: Function(self._console, name, text)
         )
         self.function_tags = load_tags(self.files, "function", self.functions, {}, log)
-        self._adopt(self._read("advancement", "Parsing error loading custom advancement", self._advancement))
+        self._link(self._read("advancement", "Parsing error loading custom advancement", self._advancement))
 
     def functions_of(self, name: str) -> list[Function]:
-        """Of an id, or of a tag with its #."""
+        """`name` is a function's id, or a tag's with a leading #."""
         names = self.function_tags.get(name[1:], []) if name.startswith("#") else [name]
         return [self.functions[each] for each in names if each in self.functions]
 
     def warn(self, text: str) -> None:
-        """Once for each load."""
+        """Logs each distinct warning once per load."""
         if text not in self._warned:
             self._warned.add(text)
             self._log(text, "WARN")
@@ -80,17 +80,17 @@ class Content:
             return read_predicate(self._console.level.rules, data)
         except UnsupportedError as error:
             self.warn(f"In predicate {name}: {error}")
-            return lacking(error)
+            return always_raise(error)
 
     def _advancement(self, name: str, data: Any) -> Advancement:
         rules = self._console.level.rules
         return read_advancement(rules, name, data, lambda error: self.warn(f"In advancement {name}: {error}"))
 
-    def _adopt(self, read: dict[str, Advancement]) -> None:
+    def _link(self, read: dict[str, Advancement]) -> None:
         """Keeps those that descend from a root, or from one of the game's, with parents before children."""
         children: dict[str, list[Advancement]] = {}
         for each in read.values():
-            is_root = each.parent not in read and each.parent.startswith(GAME_TABS)
+            is_root = each.parent not in read and each.parent.startswith(VANILLA_TABS)
             children.setdefault("" if is_root else each.parent, []).append(each)
         for advancement in (queue := children.get("", [])):
             queue += children.get(advancement.name, [])

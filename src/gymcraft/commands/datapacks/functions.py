@@ -18,13 +18,14 @@ from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
 FunctionLine = Parsed | UnsupportedError
 
 _VARIABLE = re.compile(r"\$\((\w*)\)")
-_KEPT_LINES = 256
-_LINES_A_COMMAND = 16  # what filling in macros costs, or a long function that calls itself would fill memory
+_MAX_CACHED = 256
+# Expanding macros counts against the command quota, or a long recursive function would fill memory.
+_LINES_PER_COMMAND = 16
 
 
 @dataclass(frozen=True)
-class InFunction(CommandSourceStack):
-    lacking: list[UnsupportedError] = field(default_factory=list)  # for the outermost call to tell of
+class FunctionSource(CommandSourceStack):
+    unsupported: list[UnsupportedError] = field(default_factory=list)  # raised by the outermost call
 
 
 class FunctionResult(NamedTuple):
@@ -38,8 +39,8 @@ FAILURE = FunctionResult(False, 0)
 class FunctionReturn(Exception):
     """Ends the function that is running."""
 
-    def __init__(self, result: FunctionResult, lacking: UnsupportedError | None = None) -> None:
-        self.result, self.lacking = result, lacking
+    def __init__(self, result: FunctionResult, unsupported: UnsupportedError | None = None) -> None:
+        self.result, self.unsupported = result, unsupported
 
 
 class Function:
@@ -48,45 +49,45 @@ class Function:
         self.name, self._console = name, console
         self._lines = [self._read(number, line) for number, line in _commands(text)]
         self._plain = [line for line in self._lines if not isinstance(line, str)]
-        self._filled: dict[str, FunctionLine] = {}
-        self._told: set[str] = set()
+        self._expanded: dict[str, FunctionLine] = {}
+        self._logged: set[str] = set()
 
     def lines(self, arguments: dict[str, Any] | None = None) -> list[FunctionLine]:
-        """With the macros filled in."""
+        """The parsed lines, with macros expanded."""
         if len(self._plain) == len(self._lines):
             return self._plain
-        for _ in range(len(self._lines) // _LINES_A_COMMAND):
-            self._console.spend()
-        return [self._fill(line, arguments) if isinstance(line, str) else line for line in self._lines]
+        for _ in range(len(self._lines) // _LINES_PER_COMMAND):
+            self._console.count_command()
+        return [self._expand(line, arguments) if isinstance(line, str) else line for line in self._lines]
 
     def call(self, caller: CommandSourceStack, lines: list[FunctionLine]) -> Work[FunctionResult | None]:
-        """None if it ends without `return`. It goes on past what we lack, and tells of that afterwards."""
-        is_nested = isinstance(caller, InFunction)
-        source = caller if isinstance(caller, InFunction) else InFunction(**vars(caller))
+        """Returns None without a `return`. An unsupported command is skipped, and raised at the end."""
+        is_nested = isinstance(caller, FunctionSource)
+        source = caller if isinstance(caller, FunctionSource) else FunctionSource(**vars(caller))
         source, result = replace(source, is_silent=True, stores=()), None
         for line in lines:
             try:
                 if isinstance(line, UnsupportedError):
-                    self._note(source, line)
+                    self._record_unsupported(source, line)
                 else:
                     yield perform(line, source)
             except FunctionReturn as returned:
                 result = returned.result
-                if returned.lacking:
-                    self._note(source, returned.lacking)
+                if returned.unsupported:
+                    self._record_unsupported(source, returned.unsupported)
                 break
             except UnsupportedError as error:
-                self._note(source, error)
-            except CommandError:  # the game says nothing of it
+                self._record_unsupported(source, error)
+            except CommandError:  # the game ignores a line that fails
                 continue
-        if source.lacking and not is_nested:
-            raise source.lacking[0].with_traceback(None)
+        if source.unsupported and not is_nested:
+            raise source.unsupported[0].with_traceback(None)
         return result
 
-    def _note(self, source: InFunction, error: UnsupportedError) -> None:
-        source.lacking[:] = source.lacking or [error]
-        if str(error) not in self._told and len(self._told) < _KEPT_LINES:
-            self._told.add(str(error))
+    def _record_unsupported(self, source: FunctionSource, error: UnsupportedError) -> None:
+        source.unsupported[:] = source.unsupported or [error]
+        if str(error) not in self._logged and len(self._logged) < _MAX_CACHED:
+            self._logged.add(str(error))
             self._console.host.log(f"In function {self.name}: {error}", "WARN")
 
     def _read(self, number: int, line: str) -> FunctionLine | str:
@@ -116,7 +117,7 @@ class Function:
         except UnsupportedError as error:
             return error
 
-    def _fill(self, macro: str, arguments: dict[str, Any] | None) -> FunctionLine:
+    def _expand(self, macro: str, arguments: dict[str, Any] | None) -> FunctionLine:
         if arguments is None:
             raise CommandError("commands.function.error.missing_arguments", self.name)
         command = ""
@@ -125,20 +126,20 @@ class Function:
                 raise CommandError("commands.function.error.missing_argument", self.name, part)
             if len(command) <= MAX_LENGTH:  # past it, parsing refuses
                 command += _as_text(arguments[part]) if at % 2 else part
-        if command not in self._filled:
-            if len(self._filled) == _KEPT_LINES:
-                self._filled.clear()
+        if command not in self._expanded:
+            if len(self._expanded) == _MAX_CACHED:
+                self._expanded.clear()
             try:
-                self._filled[command] = self._parse(command)
+                self._expanded[command] = self._parse(command)
             except CommandError as error:
                 raise CommandError(
                     "commands.function.error.parse", self.name, command, _reason(error)
                 ) from None
-        return self._filled[command]
+        return self._expanded[command]
 
 
 def _commands(text: str) -> Iterator[tuple[int, str]]:
-    """With the numbers of their first lines."""
+    """Yields each command with its line number, joining continued lines."""
     first, parts = 0, list[str]()
     for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text.rstrip())), 1):
         first = first if parts else number
@@ -156,10 +157,10 @@ def _as_text(value: Any) -> str:
     if isinstance(value, float):
         exact = float(np.float32(value)) if isinstance(value, snbt.Float) else value
         return np.format_float_positional(exact, precision=15, trim="-")
-    return (
-        str(int(value)) if isinstance(value, int) else value if isinstance(value, str) else snbt.dump(value)
-    )
+    if isinstance(value, int):
+        return str(int(value))
+    return value if isinstance(value, str) else snbt.dump(value)
 
 
 def _reason(error: CommandError) -> str:
-    return error.for_the_log() if isinstance(error, BadSyntaxError) else str(error)
+    return error.log_message() if isinstance(error, BadSyntaxError) else str(error)

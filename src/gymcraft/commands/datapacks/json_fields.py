@@ -1,4 +1,4 @@
-"""Reads the JSON of packs, and the same data as NBT. What the game would not take raises ValueError."""
+"""Reads the JSON of packs, and the same data as NBT. Raises ValueError for what the game rejects."""
 
 import json
 import math
@@ -44,14 +44,14 @@ def need(data: Any, key: str) -> Any:
     return data[key]
 
 
-def refuse(data: Any, keys: str, what: str) -> None:
-    """For the game's keys that we lack. Like the game, we pass over those that it does not know."""
+def reject_keys(data: Any, keys: str, what: str) -> None:
+    """Raises for any of `keys`, which are valid but unsupported. As in the game, unknown keys are ignored."""
     if found := next((key for key in keys.split() if key in typed(data, dict)), None):
         raise UnsupportedError(f"'{found}' in {what}")
 
 
 def flag(value: Any) -> bool:
-    if not isinstance(value, int):  # NBT has bytes for them
+    if not isinstance(value, int):  # NBT stores booleans as bytes
         raise ValueError(f"Not a boolean: {_brief(value)}")
     return bool(value)
 

@@ -21,7 +21,7 @@ from gymcraft.world.tables.rows import Tables
 def with_tags(level: Level, files: Resources, log: LogFunction) -> Rules:
     """The game's rules with the level's blocks and the packs' tags.
 
-    Our table has the game's tools and recipes with their tags spelt out, so a tag is known by its members.
+    The rules hold tools and recipes with their tags expanded, so a tag is recognized by its members.
     """
     game = vanilla()
     blocks = _tagged("block", level.rules.blocks, game.blocks, files, log)
@@ -34,7 +34,7 @@ def with_tags(level: Level, files: Resources, log: LogFunction) -> Rules:
             recipes.append(recipe._replace(ingredients=tuple(tuple(sorted(ids)) for ids in cells)))
     return Rules(
         blocks=blocks,
-        items=Registry("item", (_retooled(item, blocks) for item in items), items.tags),
+        items=Registry("item", (_with_tool_tags(item, blocks) for item in items), items.tags),
         entities=_tagged("entity_type", game.entities, game.entities, files, log),
         shapes=level.rules.shapes,
         recipes=tuple(recipes),
@@ -45,8 +45,8 @@ def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogFuncti
     tables = Tables.from_buffer_copy(level.tables)
     own = list(tagged.recipes)
     for name, recipe in added.items():
-        _make_way(own, name, recipe, tagged, log)
-    recipes = _fitting(tables, own, added, log)
+        _remove_overridden(own, name, recipe, tagged, log)
+    recipes = _ordered_recipes(tables, own, added, log)
     rules = Rules(
         blocks=tagged.blocks,
         items=tagged.items,
@@ -77,7 +77,7 @@ def _tagged(
     return Registry(kind.replace("_", " "), records, {**game.tags, **numbered})
 
 
-def _retooled(item: Item, blocks: Registry[Any]) -> Item:
+def _with_tool_tags(item: Item, blocks: Registry[Any]) -> Item:
     if not item.tool:
         return item
     material, _, kind = item.name.removeprefix("minecraft:").rpartition("_")
@@ -86,34 +86,39 @@ def _retooled(item: Item, blocks: Registry[Any]) -> Item:
     )
     tags = [f"minecraft:{name}" for name in names.split()]
 
-    def renewed(rule: ToolRule) -> ToolRule:
+    def retagged(rule: ToolRule) -> ToolRule:
         tag = next((tag for tag in tags if vanilla().blocks.tags.get(tag) == frozenset(rule.blocks)), None)
         return rule._replace(blocks=tuple(sorted(blocks.tags[tag]))) if tag else rule
 
-    return item._replace(tool=item.tool._replace(rules=tuple(map(renewed, item.tool.rules))))
+    return item._replace(tool=item.tool._replace(rules=tuple(map(retagged, item.tool.rules))))
 
 
-def _make_way(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: LogFunction) -> None:
-    """A file with the id of a recipe of the game's replaces it. Our table has no ids, but most are items'."""
+def _remove_overridden(own: list[Recipe], name: str, recipe: Recipe, rules: Rules, log: LogFunction) -> None:
+    """Removes the vanilla recipe that a file overrides. Recipes have no ids here, but most are an item's."""
     if not name.startswith("minecraft:"):
         return
     item = rules.items.get(name)
-    rivals = [each for each in own if each.result == (item.id if item else recipe.result)]
-    usual = [each for each in rivals if each.kind in ("shaped", "shapeless", "smelting")]
+    same_result = [each for each in own if each.result == (item.id if item else recipe.result)]
+    usual = [each for each in same_result if each.kind in ("shaped", "shapeless", "smelting")]
     if item and len(usual) == 1:
         own.remove(usual[0])
-    elif rivals:
+    elif same_result:
         log(f"Adding recipe {name} beside the game's: {UnsupportedError('replacing this one')}", "WARN")
 
 
-def _fitting(
+def _ordered_recipes(
     tables: Tables, own: list[Recipe], added: dict[str, Recipe], log: LogFunction
 ) -> tuple[Recipe, ...]:
-    """The packs' recipes win: a grid takes the first that fits, and a furnace the last."""
+    """Those that fit the tables, ordered so that the packs' win: crafting takes the first match, and a
+    furnace the last.
+    """
     grids, others = list[Recipe](), list[Recipe]()
-    count, cells = len(_of_grids(own)), {(), *(ids for each in _of_grids(own) for ids in each.ingredients)}
+    count, cells = (
+        len(_crafting_recipes(own)),
+        {(), *(ids for each in _crafting_recipes(own) for ids in each.ingredients)},
+    )
     for name, recipe in added.items():
-        if not _of_grids([recipe]):
+        if not _crafting_recipes([recipe]):
             others.append(recipe)
         elif count + len(grids) < len(tables.recipes) and len(cells) + 9 <= len(tables.ingredients):
             grids.append(recipe)
@@ -123,7 +128,7 @@ def _fitting(
     return (*grids, *own, *others)
 
 
-def _of_grids(recipes: Iterable[Recipe]) -> list[Recipe]:
+def _crafting_recipes(recipes: Iterable[Recipe]) -> list[Recipe]:
     return [each for each in recipes if each.kind in ("shaped", "shapeless")]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.arguments.coordinates import biome_at, is_loaded
-from gymcraft.commands.arguments.item_components import COMPONENTS, normal_form
-from gymcraft.commands.arguments.items import ItemTest, nothing
+from gymcraft.commands.arguments.item_components import COMPONENTS, normalize_component
+from gymcraft.commands.arguments.items import ItemTest, empty_stack
 from gymcraft.commands.arguments.slots import FEET, HAND, OTHER_HAND, EntitySlots
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.entity_data import entity_data
@@ -19,7 +19,7 @@ from gymcraft.commands.datapacks.json_fields import (
     id_of,
     members,
     need,
-    refuse,
+    reject_keys,
     short_id,
     typed,
 )
@@ -44,7 +44,7 @@ _FLAGS: dict[str, Callable[[Entity], bool]] = {
     "is_on_fire": lambda e: e.fire_ticks > 0,
     "is_sneaking": lambda e: e.crouching,
     "is_on_ground": lambda e: e.on_ground,
-    "is_baby": lambda _: False,  # every mob is grown
+    "is_baby": lambda _: False,  # there are no baby mobs
     "is_flying": lambda _: False,
 }
 _AXES = {"x": (0,), "y": (1,), "z": (2,), "horizontal": (0, 2), "absolute": (0, 1, 2)}
@@ -56,7 +56,7 @@ def item_test(rules: Rules, data: Any) -> ItemTest:
     for key, value in typed(data.get("components", {}), dict).items():
         if (name := id_of(key)) not in COMPONENTS:
             raise ValueError(f"No component with type: '{name}'")
-        exact[name] = normal_form(name, _nbt(value) if name == "minecraft:custom_data" else value)
+        exact[name] = normalize_component(name, _nbt(value) if name == "minecraft:custom_data" else value)
     for key, value in typed(data.get("predicates", {}), dict).items():
         if short_id(key) != "custom_data":
             raise UnsupportedError(f"the item predicate {id_of(key)}")
@@ -76,17 +76,17 @@ def state_test(rules: Rules, blocks: Any, properties: Any) -> Callable[[int], bo
     wanted = {key: _property_test(value) for key, value in typed(properties, dict).items()}
 
     def test(state: int) -> bool:
-        if state >= rules.state_count:  # a mod's block that came after these rules
+        if state >= rules.state_count:  # a mod's block that was added after these rules were built
             return ids is None and not wanted
         own = rules.properties_of(state)
-        is_one = ids is None or rules.block_of(state).id in ids
-        return is_one and all(key in own and holds(own[key]) for key, holds in wanted.items())
+        is_listed = ids is None or rules.block_of(state).id in ids
+        return is_listed and all(key in own and holds(own[key]) for key, holds in wanted.items())
 
     return test
 
 
 def place_test(rules: Rules, data: Any) -> PlaceTest:
-    refuse(data, "structures light fluid smokey can_see_sky", "a location predicate")
+    reject_keys(data, "structures light fluid smokey can_see_sky", "a location predicate")
     position = [bounds(typed(data.get("position", {}), dict).get(axis, {})) for axis in "xyz"]
     is_here = id_of(data.get("dimension", OVERWORLD)) == OVERWORLD
     block, listed = typed(data.get("block", {}), dict), data.get("biomes", [])
@@ -111,7 +111,7 @@ def place_test(rules: Rules, data: Any) -> PlaceTest:
 
 
 def entity_test(rules: Rules, data: Any) -> EntityTest:
-    refuse(data, "vehicle passenger slots movement movement_affected_by", "an entity predicate")
+    reject_keys(data, "vehicle passenger slots movement movement_affected_by", "an entity predicate")
     tests = [test for key, value in data.items() if (test := _part(rules, key, value))]
     return lambda source, entity: all(test(source, entity) for test in tests)
 
@@ -133,14 +133,15 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
                 for axes, span in spans
             )
         case "flags":
-            refuse(value, "is_sprinting is_swimming", "an entity's flags")
+            reject_keys(value, "is_sprinting is_swimming", "an entity's flags")
             flags = [(_FLAGS[name], flag(each)) for name, each in value.items() if name in _FLAGS]
             return lambda _, e: all(bool(read(e)) == wanted for read, wanted in flags)
         case "equipment":
-            refuse(value, "body", "an entity's equipment")
+            reject_keys(value, "body", "an entity's equipment")
             worn = {_WORN[name]: item_test(rules, each) for name, each in value.items() if name in _WORN}
             return lambda source, e: all(
-                test(held[n] if n in (held := EntitySlots(source.level, e)) else nothing(rules)) and e.living
+                test(held[n] if n in (held := EntitySlots(source.level, e)) else empty_stack(rules))
+                and e.living
                 for n, test in worn.items()
             )
         case "effects":
@@ -167,7 +168,7 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
 def _player_test(data: Any) -> EntityTest:
     if (kind := short_id(need(data, "type"))) != "player":
         raise UnsupportedError(f"type_specific predicates of the type {kind}")
-    refuse(data, "stats recipes looking_at", "a player predicate")
+    reject_keys(data, "stats recipes looking_at", "a player predicate")
     modes, levels = data.get("gamemode"), bounds(data.get("level", {}))
     modes = None if modes is None else typed(modes, list)
     earned = {
@@ -176,13 +177,13 @@ def _player_test(data: Any) -> EntityTest:
     }
     return lambda source, e: (
         levels.holds(0)  # there is no experience
-        and (modes is None or source.console.noted(e, "mode", "survival") in modes)
+        and (modes is None or source.console.get_note(e, "mode", "survival") in modes)
         and source.console.attached(AdvancementProgress).matches(e, earned)
     )
 
 
 def _effect_test(name: str, data: Any) -> Callable[[Entity], bool]:
-    refuse(data, "ambient visible", "an effect predicate")
+    reject_keys(data, "ambient visible", "an effect predicate")
     at = ids_of("mob_effect").index(_known(name, "mob_effect"))
     amplifier, duration = bounds(data.get("amplifier", {})), bounds(data.get("duration", {}))
     return lambda e: (

@@ -21,20 +21,18 @@ class Packs:
         self.content = console.attach(Content(console))
         self.progress = console.attach(AdvancementProgress(console, self.call))
         self._triggers = TriggerListener(console, self.progress)
-        self._is_fresh = False  # the load tag has yet to run
-        self.saved_templates: dict[
-            str, BlockVolume
-        ] = {}  # by structure blocks; loading the packs forgets them
+        self._needs_load_tag = False
+        self.saved_templates: dict[str, BlockVolume] = {}  # by structure blocks, until the next load
 
     @property
     def enabled(self) -> list[str]:
-        """The last is on top."""
-        return list(self._noted("packs").get("enabled", [VANILLA]))
+        """Later packs override earlier ones."""
+        return list(self._read_notes("packs").get("enabled", [VANILLA]))
 
     @property
     def scheduled(self) -> list[list[Any]]:
         """Each is a tick and a function or tag, the earliest first."""
-        return list(self._noted("schedule").get("queue", []))
+        return list(self._read_notes("schedule").get("queue", []))
 
     @scheduled.setter
     def scheduled(self, queue: list[list[Any]]) -> None:
@@ -50,7 +48,7 @@ class Packs:
     def reload(self) -> None:
         """Also enables the packs that are new."""
         found, enabled, log = self.find(), self.enabled, self._console.host.log
-        known = {*enabled, *self._noted("packs").get("disabled", [])}
+        known = {*enabled, *self._read_notes("packs").get("disabled", [])}
         for name in (each for each in found if each not in known):
             if features := found[name].features:
                 log(f"Found new data pack {name}, but can't load it due to missing features {features}")
@@ -71,10 +69,10 @@ class Packs:
                 enabled.append(name)
             except ValueError as error:
                 console.host.log(f"Failed to open pack {name}: {error}", "ERROR")
-        disabled = {*self._noted("packs").get("disabled", []), disabling} & found.keys() - {*enabled}
-        if found or self._noted("packs"):
+        disabled = {*self._read_notes("packs").get("disabled", []), disabling} & found.keys() - {*enabled}
+        if found or self._read_notes("packs"):
             console.notes("packs").update(enabled=enabled, disabled=sorted(disabled))
-        self.content, self._is_fresh = console.attach(content), True
+        self.content, self._needs_load_tag = console.attach(content), True
         self.progress.loaded = content.advancements
         self.saved_templates.clear()
         content.load()
@@ -84,8 +82,8 @@ class Packs:
         return self.content.files.top(kind, f"{full_name(id)}.{suffix.removeprefix('.')}")
 
     def tick(self) -> None:
-        if self._is_fresh:
-            self._is_fresh = False
+        if self._needs_load_tag:
+            self._needs_load_tag = False
             self._run("#minecraft:load")
         self.notice_events()
         self._run("#minecraft:tick")
@@ -101,7 +99,7 @@ class Packs:
             self._triggers.notice()
 
     def call(self, name: str, source: CommandSourceStack) -> Work[None]:
-        """Runs a function, if there is one, for no result."""
+        """Runs a function or tag, if it exists, and discards the result."""
         for function in self.content.functions_of(name):
             try:
                 lines = function.lines()
@@ -116,7 +114,7 @@ class Packs:
             with suppress(UnsupportedError):  # the function has logged it
                 console.drive(self.call(function.name, CommandSourceStack(console, "Server", console.spawn)))
 
-    def _noted(self, section: str) -> dict[str, Any]:
-        """Without adding the section, so that a world with no packs keeps no trace of them."""
-        noted: dict[str, Any] = self._console.level.side.notes.get(section, {})
-        return noted
+    def _read_notes(self, section: str) -> dict[str, Any]:
+        """Reads a section without creating it, so that a world with no packs saves nothing about them."""
+        notes: dict[str, Any] = self._console.level.side.notes.get(section, {})
+        return notes

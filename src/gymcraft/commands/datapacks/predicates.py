@@ -13,9 +13,11 @@ from gymcraft.rules import Rules
 from gymcraft.world.command_kernels import draw
 from gymcraft.world.state.records import Entity
 
-_LACKING = ("damage_source_properties", "enchantment_active_check", "killed_by_player", "survives_explosion")
-_LACKING_BONUSES = ("random_chance_with_enchanted_bonus", "table_bonus")
-_OTHERS = ("attacker", "direct_attacker", "attacking_player")  # only a loot table has them
+_UNSUPPORTED = """
+damage_source_properties enchantment_active_check killed_by_player random_chance_with_enchanted_bonus
+survives_explosion table_bonus
+"""
+_LOOT_ENTITIES = ("attacker", "direct_attacker", "attacking_player")  # only a loot table has them
 
 
 class Context(NamedTuple):
@@ -41,13 +43,13 @@ def holds(predicate: Predicate, context: Context) -> bool:
         raise CommandError("command.exception", "its predicates are nested too deeply") from None
 
 
-def lacking(error: UnsupportedError) -> Predicate:
-    """Stands for one that we cannot judge, so that it passes for neither true nor false."""
+def always_raise(error: UnsupportedError) -> Predicate:
+    """Replaces an unsupported predicate. It raises when tested, so it counts as neither true nor false."""
 
-    def refuse(_: Context) -> bool:
+    def fail(_: Context) -> bool:
         raise error.with_traceback(None)
 
-    return refuse
+    return fail
 
 
 def read_predicate(rules: Rules, data: Any) -> Predicate:
@@ -62,7 +64,7 @@ def read_predicate(rules: Rules, data: Any) -> Predicate:
             return lambda c: not term(c)
         case "reference":
             name = id_of(need(data, "name"))
-            return lambda c: _refer(name, c)
+            return lambda c: _test_reference(name, c)
         case "entity_properties":
             is_this = _is_this(need(data, "entity"))
             if "predicate" not in data:
@@ -101,15 +103,15 @@ def read_predicate(rules: Rules, data: Any) -> Predicate:
         case "block_state_property":
             state = state_test(rules, id_of(need(data, "block")), data.get("properties", {}))
             return lambda c: c.state is not None and state(c.state)
-    if kind in _LACKING + _LACKING_BONUSES:
+    if kind in _UNSUPPORTED.split():
         raise UnsupportedError(f"the condition {kind}")
     raise ValueError(f"Unknown condition: {id_of(kind)}")
 
 
-def _refer(name: str, context: Context) -> bool:
-    """As in the game, one that is missing or within itself does not hold."""
+def _test_reference(name: str, context: Context) -> bool:
+    """As in the game, a missing or recursive reference is false."""
     console = context.source.console
-    console.spend()  # or references could multiply without end
+    console.count_command()  # or references could multiply without end
     predicate = console.attached(LoadedPredicates).get(name)
     if predicate is None or name in context.within:
         return False
@@ -117,13 +119,13 @@ def _refer(name: str, context: Context) -> bool:
 
 
 def _is_this(target: Any) -> bool:
-    if target != "this" and target not in _OTHERS:
+    if target != "this" and target not in _LOOT_ENTITIES:
         raise ValueError(f"Unknown element name:{target!s:.80}")
     return bool(target == "this")
 
 
 def _score(context: Context, objective: str, holder: str = "") -> int | None:
-    holder = holder or (context.source.console.holder_of(context.this) if context.this else "")
+    holder = holder or (context.source.console.score_holder_of(context.this) if context.this else "")
     objectives = context.source.level.side.notes.get("objectives", {})
     score: int | None = objectives.get(objective, {}).get("scores", {}).get(holder)
     return score
@@ -146,7 +148,7 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
             value = fit(number(need(data, "value")))
             return lambda _: value
         case "uniform":
-            low, high = _provider(need(data, "min"), is_whole), _provider(need(data, "max"), is_whole)
+            low, high = (_provider(need(data, "min"), is_whole), _provider(need(data, "max"), is_whole))
 
             def uniform(context: Context) -> float:
                 least = low(context)

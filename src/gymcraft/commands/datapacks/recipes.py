@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gymcraft.commands.datapacks.json_fields import id_of, member, need, refuse, short_id, typed
+from gymcraft.commands.datapacks.json_fields import id_of, member, need, reject_keys, short_id, typed
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Registry
 from gymcraft.rules.model import Item, Recipe, RecipeKind
@@ -12,17 +12,17 @@ _COOKING: dict[str, tuple[RecipeKind, int]] = {
     "blasting": ("blasting", 100),
     "smoking": ("smoking", 100),
 }
-_LACKING = ("campfire_cooking", "smithing_", "crafting_special_", "crafting_decorated_pot")
+_UNSUPPORTED = ("campfire_cooking", "smithing_", "crafting_special_", "crafting_decorated_pot")
 
 
 def read_recipe(items: Registry[Item], data: Any) -> Recipe:
     kind = short_id(need(data, "type"))
-    if kind.startswith(_LACKING):
+    if kind.startswith(_UNSUPPORTED):
         raise UnsupportedError(f"recipes of the type {kind}")
     if kind not in (*_COOKING, "crafting_shaped", "crafting_shapeless", "stonecutting"):
         raise ValueError(f"Unknown recipe type: {kind}")
     result = items[_item(items, need(need(data, "result"), "id"))]
-    refuse(data["result"], "components", "the result of a recipe")
+    reject_keys(data["result"], "components", "the result of a recipe")
     if not 1 <= (count := typed(data["result"].get("count", 1), int)) <= result.stack_size:
         raise ValueError(f"Item stack with stack size of {count} was not within 1 and {result.stack_size}")
     if kind == "crafting_shaped":
@@ -63,7 +63,7 @@ def _ingredient(items: Registry[Item], value: Any) -> tuple[int, ...]:
 
 
 def _pattern(items: Registry[Item], data: Any) -> tuple[tuple[tuple[int, ...], ...], int]:
-    """The cells without the blank rim, and their width."""
+    """The cells without empty outer rows and columns, and their width."""
     rows = [typed(row, str) for row in typed(need(data, "pattern"), list)]
     if len(rows) > 3 or any(len(row) > 3 for row in rows):
         raise ValueError(f"Invalid pattern: too many {'rows' if len(rows) > 3 else 'columns'}, 3 is maximum")

@@ -1,4 +1,4 @@
-"""The packs that lie in a world's datapacks folder, and what their pack.mcmeta says."""
+"""The packs in a world's datapacks folder, and what their pack.mcmeta says."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +19,7 @@ LogFunction = Callable[[str, str], None]
 class InstalledPack(NamedTuple):
     path: Path
     roots: tuple[str, ...]  # data/, and then that of each overlay for our version
-    features: str  # the experiments that it needs, which no world of ours has
+    features: str  # the experimental features that it needs; none is supported
     has_filter: bool
 
 
@@ -56,12 +56,14 @@ def _read_meta(path: Path, meta: Any) -> InstalledPack:
     need(meta["pack"], "description")
     features = typed(need(meta.get("features", {"enabled": []}), "enabled"), list)
     overlays = typed(need(meta.get("overlays", {"entries": []}), "entries"), list)
-    roots = [f"{need(each, 'directory')}/data/" for each in overlays if _is_ours(need(each, "formats"))]
-    lacking = ", ".join(each for each in map(id_of, features) if each != "minecraft:vanilla")
-    return InstalledPack(path, ("data/", *roots), lacking, "filter" in meta)
+    roots = [
+        f"{need(each, 'directory')}/data/" for each in overlays if _includes_our_format(need(each, "formats"))
+    ]
+    missing = ", ".join(each for each in map(id_of, features) if each != "minecraft:vanilla")
+    return InstalledPack(path, ("data/", *roots), missing, "filter" in meta)
 
 
-def _is_ours(formats: Any) -> bool:
+def _includes_our_format(formats: Any) -> bool:
     if isinstance(formats, dict):
         formats = [need(formats, "min_inclusive"), need(formats, "max_inclusive")]
     ends = [number(each) for each in (formats if isinstance(formats, list) else [formats])]

@@ -17,7 +17,9 @@ _RENAMED = _KINDS | {"loot_table", "item_modifier", "tags/fluid", "tags/game_eve
 
 class Resources:
     def __init__(self) -> None:
-        self._files: dict[str, dict[str, list[bytes]]] = defaultdict(dict)  # the last of a list is on top
+        self._files: dict[str, dict[str, list[bytes]]] = defaultdict(
+            dict
+        )  # later files override earlier ones
         self._size = 0
 
     def add(self, name: str, pack: InstalledPack, log: LogFunction) -> None:

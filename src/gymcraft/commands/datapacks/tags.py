@@ -15,7 +15,7 @@ _Entry = tuple[str, bool]  # an id, or a tag with its #, and whether it is requi
 def load_tags(
     files: Resources, kind: str, known: Container[str], own: Mapping[str, Iterable[str]], log: LogFunction
 ) -> dict[str, list[str]]:
-    """The ids in each tag that a pack defines. One that is broken is left out. `own` are the game's."""
+    """The ids in each tag that a pack defines, without broken tags. `own` holds the vanilla tags."""
     entries: dict[str, list[_Entry]] = {}
     for name, versions in files.stacks(f"tags/{kind}"):
         for version in versions:
@@ -32,14 +32,16 @@ def load_tags(
         if name not in entries:
             return own.get(name)
         if name not in done and depth < MAX_NESTING:
-            done[name] = None  # so that a tag within itself counts as missing
+            done[name] = None  # so that a recursive tag counts as missing
             found, missing = dict[str, None](), []
             for value, is_required in entries[name]:
-                ids = (
-                    resolve(value[1:], depth + 1) if value[0] == "#" else [value] if value in known else None
-                )
+                if value.startswith("#"):
+                    ids = resolve(value[1:], depth + 1)
+                else:
+                    ids = [value] if value in known else None
                 found |= dict.fromkeys(ids or ())
-                missing += [value] if ids is None and is_required else []
+                if ids is None and is_required:
+                    missing.append(value)
             if missing:
                 listed = ", ".join(missing[:20])
                 log(f"Couldn't load tag {name} as it is missing following references: {listed}", "ERROR")
@@ -53,4 +55,4 @@ def load_tags(
 def _entry(value: Any) -> _Entry:
     is_required = flag(value.get("required", True)) if isinstance(value, dict) else True
     text = typed(need(value, "id") if isinstance(value, dict) else value, str)
-    return "#" * text.startswith("#") + id_of(text.removeprefix("#")), is_required
+    return f"#{id_of(text[1:])}" if text.startswith("#") else id_of(text), is_required

@@ -7,7 +7,12 @@ import numpy as np
 from gymcraft.commands.arguments import slots
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.console_state import ConsoleState
-from gymcraft.commands.datapacks.advancements import FIGHTS, Advancement, AdvancementProgress, TriggerEvent
+from gymcraft.commands.datapacks.advancements import (
+    COMBAT_TRIGGERS,
+    Advancement,
+    AdvancementProgress,
+    TriggerEvent,
+)
 from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -28,53 +33,53 @@ class TriggerListener:
     def tick(self) -> None:
         console = self._console
         for player in console.players():
-            deed = self._event_of(player)
-            self._fire("tick", deed)
+            event = self._event_of(player)
+            self._fire("tick", event)
             if console.level.header.tick % _LOCATION_TICKS == 0:
-                self._fire("location", deed)
+                self._fire("location", event)
 
     def notice(self) -> None:
         console, level = self._console, self._console.level
         listeners = console.attached(Content).listeners
         at = 0
         while at < level.header.event_count:  # a reward may add more
-            event, at = level.events[at], at + 1
-            if not event.noticed:
-                event.noticed = True
-                for trigger, deed in self._deeds(event) if listeners else ():
-                    self._fire(trigger, deed)
+            record, at = level.events[at], at + 1
+            if not record.noticed:
+                record.noticed = True
+                for trigger, event in self._triggers_of(record) if listeners else ():
+                    self._fire(trigger, event)
         for player in console.players() if "inventory_changed" in listeners else ():
             self._check_inventory(player)
-        if not listeners.keys().isdisjoint(FIGHTS):
+        if not listeners.keys().isdisjoint(COMBAT_TRIGGERS):
             self._last_seen = {e.id: s.Entity.from_buffer_copy(e) for e in console.entities() if e.living}
 
-    def _deeds(self, event: s.Event) -> Iterator[tuple[str, TriggerEvent]]:
+    def _triggers_of(self, record: s.Event) -> Iterator[tuple[str, TriggerEvent]]:
         console, level = self._console, self._console.level
-        actor = console.find(event.actor) or self._last_seen.get(event.actor)
-        deed = self._event_of(actor) if actor and console.is_player(actor) else None
-        if event.kind in (s.HURT, s.KILLED):
-            verb, victim = "hurt" if event.kind == s.HURT else "killed", console.find(event.victim)
-            if deed and event.victim != event.actor:
-                other = victim or self._corpse(event, deed.player)
-                yield f"player_{verb}_entity", deed._replace(other=other, attacker=actor)
-            if victim and console.is_player(victim) and (actor or event.kind == s.HURT):
+        actor = console.find(record.actor) or self._last_seen.get(record.actor)
+        event = self._event_of(actor) if actor and console.is_player(actor) else None
+        if record.kind in (s.HURT, s.KILLED):
+            verb, victim = "hurt" if record.kind == s.HURT else "killed", console.find(record.victim)
+            if event and record.victim != record.actor:
+                other = victim or self._corpse(record, event.player)
+                yield f"player_{verb}_entity", event._replace(other=other, attacker=actor)
+            if victim and console.is_player(victim) and (actor or record.kind == s.HURT):
                 yield f"entity_{verb}_player", self._event_of(victim)._replace(other=actor, attacker=actor)
-        elif deed and event.kind == s.CONSUMED:
-            yield "consume_item", deed._replace(item=self._eaten(deed.player, event.subject))
-        elif deed and event.kind == s.PLACED:
+        elif event and record.kind == s.CONSUMED:
+            yield ("consume_item", event._replace(item=self._eaten(event.player, record.subject)))
+        elif event and record.kind == s.PLACED:
             (size_x, size_y, size_z), (left, bottom, back) = level.size, level.corner
-            x, z, y = map(int, np.unravel_index(event.victim, (size_x, size_z, size_y)))
-            item = ItemStack(level.rules.items[level.rules.blocks[event.subject].item])
-            yield "placed_block", deed._replace(item=item, cell=(left + x, bottom + y, back + z))
+            x, z, y = map(int, np.unravel_index(record.victim, (size_x, size_z, size_y)))
+            item = ItemStack(level.rules.items[level.rules.blocks[record.subject].item])
+            yield "placed_block", event._replace(item=item, cell=(left + x, bottom + y, back + z))
 
     def _event_of(self, player: s.Entity) -> TriggerEvent:
         return TriggerEvent(CommandSourceStack.of_entity(self._console, player), player)
 
-    def _corpse(self, event: s.Event, killer: s.Entity) -> s.Entity:
-        """As it was last seen. One that came and went within a tick has only its type."""
-        corpse = self._last_seen.get(event.victim) or s.Entity(
-            id=event.victim,
-            type=event.subject,
+    def _corpse(self, record: s.Event, killer: s.Entity) -> s.Entity:
+        """The victim as last seen. For one that spawned and died within a tick, only the type is known."""
+        corpse = self._last_seen.get(record.victim) or s.Entity(
+            id=record.victim,
+            type=record.subject,
             living=True,
             inventory=s.NONE,
             x=killer.x,
@@ -99,25 +104,25 @@ class TriggerListener:
             held = slots.EntitySlots(level, player)
             now = [held[number] for number in _SLOTS]
             self._inventories[player.id] = raw, now
-            deed = self._event_of(player)._replace(inventory=now)
+            event = self._event_of(player)._replace(inventory=now)
             for at, stack in enumerate(now):
                 if stack != before[at] if before else stack:
-                    self._fire("inventory_changed", deed._replace(item=stack))
+                    self._fire("inventory_changed", event._replace(item=stack))
 
-    def _fire(self, trigger: str, deed: TriggerEvent) -> None:
+    def _fire(self, trigger: str, event: TriggerEvent) -> None:
         for advancement, key in self._console.attached(Content).listeners.get(trigger, ()):
-            is_met = key in self._progress.met(deed.player, advancement)
-            if not is_met and not self._progress.is_done(deed.player, advancement):
-                self._console.drive(self._try(advancement, key, deed))
+            is_met = key in self._progress.met(event.player, advancement)
+            if not is_met and not self._progress.is_done(event.player, advancement):
+                self._console.drive(self._grant_if_met(advancement, key, event))
 
-    def _try(self, advancement: Advancement, key: str, deed: TriggerEvent) -> Work[None]:
+    def _grant_if_met(self, advancement: Advancement, key: str, event: TriggerEvent) -> Work[None]:
         try:
-            if not all(test(deed) for test in advancement.criteria[key].tests):
+            if not all(test(event) for test in advancement.criteria[key].tests):
                 return
         except CommandError as error:
             self._console.attached(Content).warn(f"In advancement {advancement.name}: {error}")
             return
         try:
-            yield self._progress.grant(deed.player, advancement, [key])
+            yield self._progress.grant(event.player, advancement, [key])
         except UnsupportedError:  # its function has logged it
             return

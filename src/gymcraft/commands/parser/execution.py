@@ -9,34 +9,35 @@ from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
 
 
-class Later(NamedTuple):
+class Deferred(NamedTuple):
     """An argument whose value depends on who runs the command, and when."""
 
     resolve: Callable[[CommandSourceStack], Any]
 
 
 def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
-    """Returns the sum of the results: None if it ran for nobody, failed in a fork, or gave none."""
+    """Returns the sum of the results, or None if no source produced one."""
     if parsed.lacks:
         raise UnsupportedError(f"/{parsed.lacks}")
     console, sources, is_forked, total = source.console, [source], False, None
     for stage in parsed.stages[:-1]:
-        console.spend()
-        is_forked, before, sources = is_forked or stage.forks, sources, []
+        console.count_command()
+        is_forked = is_forked or stage.forks
+        before, sources = sources, []
         for each in before:
             try:
                 sources += yield from _call(stage, each)
             except CommandError as error:
-                _swallow(error, is_forked)
+                _raise_unless_forked(error, is_forked)
             if len(sources) >= console.rule("maxCommandForkCount") and is_forked:
                 raise CommandError("command.forkLimit", console.rule("maxCommandForkCount"))
     for each in sources:
-        console.spend()
+        console.count_command()
         try:
             result = yield from _call(parsed.stages[-1], each)
         except CommandError as error:
             each.store(False, 0)
-            _swallow(error, is_forked)
+            _raise_unless_forked(error, is_forked)
         else:
             if result is not None:
                 each.store(True, result)
@@ -45,11 +46,11 @@ def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
 
 
 def _call(stage: ParsedStage, source: CommandSourceStack) -> Work[Any]:
-    arguments = {k: v.resolve(source) if isinstance(v, Later) else v for k, v in stage.arguments.items()}
+    arguments = {k: v.resolve(source) if isinstance(v, Deferred) else v for k, v in stage.arguments.items()}
     result = stage.handler(source, **arguments)
     return (yield result) if isinstance(result, Generator) else result
 
 
-def _swallow(error: CommandError, is_forked: bool) -> None:
+def _raise_unless_forked(error: CommandError, is_forked: bool) -> None:
     if not is_forked or isinstance(error, UnsupportedError):
         raise error

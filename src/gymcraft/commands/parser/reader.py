@@ -1,4 +1,4 @@
-"""The reader that argument types get. It knows the world's registries, and words errors as the game does."""
+"""The reader for argument types. It has the world's registries, and raises the game's error messages."""
 
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import BadSyntaxError

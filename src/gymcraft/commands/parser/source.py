@@ -24,8 +24,8 @@ class CommandSourceStack(CommandSource):
     is_at_eyes: bool = False
     dimension: str = OVERWORLD
     is_silent: bool = False  # as in a function
-    stores: tuple[Callable[[bool, int], None], ...] = ()  # each hears of success and result
-    messages: list[str] = field(default_factory=list)  # shared by all that come of one command
+    stores: tuple[Callable[[bool, int], None], ...] = ()  # called with success and result
+    messages: list[str] = field(default_factory=list)  # shared by all forks of one command
 
     @classmethod
     def of_entity(cls, console: ConsoleState, entity: Entity) -> Self:
@@ -49,36 +49,38 @@ class CommandSourceStack(CommandSource):
     def eye_height_of(self, entity: Entity | None) -> float:
         return entity.eye_height if entity else 0.0
 
-    def need_entity(self) -> Entity:
+    def require_entity(self) -> Entity:
         if (entity := self.entity) is None:
             raise CommandError("permissions.requires.entity")
         return entity
 
-    def need_player(self) -> Entity:
+    def require_player(self) -> Entity:
         if (entity := self.entity) is None or not self.console.is_player(entity):
             raise CommandError("permissions.requires.player")
         return entity
 
     def answer(self, key: str, *values: object) -> None:
-        """For a query."""
+        """Replies without logging, as for a query."""
         if not self.is_silent:
             self.messages.append(say(key, *values))
 
     def report(self, key: str, *values: object) -> None:
-        """For a change, which the log hears of too."""
+        """Replies and logs, as for a command that changed something."""
         self.answer(key, *values)
         if not self.is_silent and self.console.rule("logAdminCommands"):
             self.console.host.log(say("chat.type.admin", self.name, self.messages[-1]))
 
     def report_on(self, targets: Sequence[Entity], key: str, *before: object) -> int:
-        """The message for one target or for several, which come last in it. Returns their number."""
-        form, who = self.who(targets)
+        """Reports with the targets' name or count as the last value. Returns the count."""
+        form, who = self.describe_targets(targets)
         self.report(f"{key}.{form}", *before, who)
         return len(targets)
 
-    def who(self, targets: Sequence[Entity]) -> tuple[str, object]:
-        """The ending of a message's key, and the name or the number that goes in it."""
-        return ("multiple", len(targets)) if targets[1:] else ("single", self.console.name_of(targets[0]))
+    def describe_targets(self, targets: Sequence[Entity]) -> tuple[str, object]:
+        """The suffix of a message key, and the name or count to put in that message."""
+        if len(targets) > 1:
+            return "multiple", len(targets)
+        return "single", self.console.name_of(targets[0])
 
     def store(self, is_success: bool, result: int) -> None:
         for each in self.stores:
@@ -86,5 +88,5 @@ class CommandSourceStack(CommandSource):
                 each(is_success, result)
             except UnsupportedError:
                 raise
-            except CommandError:  # the game says nothing of a store that fails
+            except CommandError:  # the game ignores a store that fails
                 continue

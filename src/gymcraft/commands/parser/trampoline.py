@@ -12,7 +12,7 @@ Work = Generator["Work[Any]", Any, _T]
 
 
 class ChainTooLongError(Exception):
-    """The game rule maxCommandChainLength stops all that one command has set off."""
+    """Aborts a command, and all that it started, at the game rule maxCommandChainLength."""
 
 
 def drive(work: Work[_T]) -> _T:

@@ -1,6 +1,6 @@
 """The embedded world's commands. Each module in `vanilla/` registers its own here.
 
-An argument type may return a `running.Later`. A handler may return `running.Work` in place of its result,
+An argument type may return a `Deferred`. A handler may return `Work` in place of its result,
 and fails by raising `CommandError`.
 """
 

@@ -1,6 +1,6 @@
 """`advancement grant` and `advancement revoke`."""
 
-from gymcraft.commands.datapacks.advancements import GAME_TABS, Advancement, AdvancementProgress
+from gymcraft.commands.datapacks.advancements import VANILLA_TABS, Advancement, AdvancementProgress
 from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -28,7 +28,8 @@ def change_some(
         above.append(known[parent])
         parent = known[parent].parent
     for each in known.values() if reach in ("from", "through") else ():  # parents come first
-        below |= {each.name: each} if each.parent in below else {}
+        if each.parent in below:
+            below[each.name] = each
     return _change(source, verb, targets, [*above, *below.values()])
 
 
@@ -44,7 +45,7 @@ def change_criterion(
 def _find(source: CommandSourceStack, name: str) -> Advancement:
     if advancement := source.console.attached(Content).advancements.get(name):
         return advancement
-    if name.startswith(GAME_TABS):
+    if name.startswith(VANILLA_TABS):
         raise UnsupportedError("the game's own advancements")
     raise CommandError("advancement.advancementNotFound", name)
 
@@ -56,7 +57,7 @@ def _change(
     chosen: list[Advancement],
     criterion: str | None = None,
 ) -> Work[int]:
-    progress, count, lacking = source.console.attached(AdvancementProgress), 0, None
+    progress, count, unsupported = source.console.attached(AdvancementProgress), 0, None
     for player in targets:
         for advancement in chosen:
             criteria = advancement.criteria if criterion is None else [criterion]
@@ -65,8 +66,8 @@ def _change(
             elif criterion is not None or not progress.is_done(player, advancement):
                 try:
                     count += yield progress.grant(player, advancement, criteria)
-                except UnsupportedError as error:  # in a reward, which must not keep the rest from theirs
-                    count, lacking = count + 1, error
+                except UnsupportedError as error:  # in a reward; the others are still granted
+                    count, unsupported = count + 1, error
     what = "criterion" if criterion is not None else "one" if len(chosen) == 1 else "many"
     key = f"commands.advancement.{verb}.{what}.to.{'one' if len(targets) == 1 else 'many'}"
     values = [] if criterion is None else [criterion]
@@ -75,6 +76,6 @@ def _change(
     if not count:
         raise CommandError(f"{key}.failure", *values)
     source.report(f"{key}.success", *values)
-    if lacking:
-        raise lacking
+    if unsupported:
+        raise unsupported
     return count

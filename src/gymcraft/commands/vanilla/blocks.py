@@ -137,14 +137,14 @@ def _destroy(source: CommandSourceStack, cell: Cell) -> None:
     if kind_at(level, cell) and not is_working_container(level, cell):
         slots = BlockSlots(level, cell)
         held = {number: slots[number] for number in range(slots.size) if slots[number]}
-        spilt = list(held.values())
+        dropped = list(held.values())
         if held and kind_at(level, cell) == "shulker_box":
             item = level.rules.items[level.rules.block_of(level.state_at(cell)).item]
             contents = [{"slot": number, "item": stack.to_nbt()} for number, stack in held.items()]
-            spilt = [items.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
+            dropped = [items.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
             drops = False
         with suppress(UnsupportedError):  # as with any drop, a world that is full of entities loses it
-            for stack in spilt:
+            for stack in dropped:
                 drop(source.console, stack, (cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5))
         forget_data(level, cell.__eq__)
     break_block(level.world, *cell, drops)

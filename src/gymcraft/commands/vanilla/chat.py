@@ -10,17 +10,17 @@ from gymcraft.commands.arguments.nbt_paths import read_path
 from gymcraft.commands.arguments.selectors import EntitySelector, read_selector
 from gymcraft.commands.data.holders import entity_holder, read_block_holder, read_storage_holder
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, redirect
-from gymcraft.commands.vanilla.scoreboard import read_scorers
+from gymcraft.commands.vanilla.scoreboard import read_score_holders
 from gymcraft.formats import snbt
 from gymcraft.rules.words import ids_of, say
 from gymcraft.util.geometry import Point
 from gymcraft.world.state.records import Entity
 
-_LONGEST_MESSAGE = 256
+_MAX_MESSAGE_LENGTH = 256
 _CHANNELS = "master|music|record|weather|block|hostile|neutral|player|ambient|voice"
 
 redirect("tell|w", "msg")
@@ -38,20 +38,20 @@ def _component(reader: ArgumentReader) -> Any:
 
 
 @argument_type("text")
-def _text(reader: ArgumentReader) -> Later:
+def _text(reader: ArgumentReader) -> Deferred:
     component = _component(reader)
-    return Later(lambda source: words_of(component, source))
+    return Deferred(lambda source: resolve_text(component, source))
 
 
 @argument_type("message")
-def _message(reader: ArgumentReader) -> Later:
-    """Selectors in it stand for their names."""
-    if (length := len(reader.text) - reader.at) > _LONGEST_MESSAGE:
-        raise reader.error("argument.message.too_long", length, _LONGEST_MESSAGE)
+def _message(reader: ArgumentReader) -> Deferred:
+    """Selectors in it are replaced by the names of their entities."""
+    if (length := len(reader.text) - reader.at) > _MAX_MESSAGE_LENGTH:
+        raise reader.error("argument.message.too_long", length, _MAX_MESSAGE_LENGTH)
     parts: list[str | EntitySelector] = []
     while reader.peek():
         parts.append(reader.match(r"(?:(?!@[pnraes]).)+") or read_selector(reader))
-    return Later(lambda source: "".join(p if isinstance(p, str) else _names(p, source) for p in parts))
+    return Deferred(lambda source: "".join(p if isinstance(p, str) else _names(p, source) for p in parts))
 
 
 @argument_type("particle")
@@ -63,13 +63,13 @@ def _particle(reader: ArgumentReader) -> str:
     return name
 
 
-def words_of(component: Any, source: CommandSourceStack, reading: Entity | None = None) -> str:
-    """`reading` is whom the score of `*` belongs to."""
+def resolve_text(component: Any, source: CommandSourceStack, viewer: Entity | None = None) -> str:
+    """The plain text of a component. `viewer` is the score holder that `*` means."""
 
     def look_up(part: dict[str, Any]) -> str:
-        with suppress(CommandError):  # what is not there shows as nothing
+        with suppress(CommandError):  # a missing value shows as empty text
             if "score" in part:
-                return _score(part["score"], source, reading)
+                return _score(part["score"], source, viewer)
             if "selector" in part:
                 return _names(read_selector(ArgumentReader(part["selector"], source.console)), source)
             return ", ".join(
@@ -84,11 +84,13 @@ def _names(selector: EntitySelector, source: CommandSourceStack) -> str:
     return ", ".join(map(source.console.name_of, selector.find(source)))
 
 
-def _score(score: dict[str, Any], source: CommandSourceStack, reading: Entity | None) -> str:
+def _score(score: dict[str, Any], source: CommandSourceStack, viewer: Entity | None) -> str:
     holder = (
-        read_scorers(ArgumentReader(str(score.get("name")), source.console), "single").resolve(source).key
+        read_score_holders(ArgumentReader(str(score.get("name")), source.console), "single")
+        .resolve(source)
+        .key
     )
-    holder = source.console.holder_of(reading) if holder == "*" and reading else holder
+    holder = source.console.score_holder_of(viewer) if holder == "*" and viewer else holder
     objective = source.level.side.notes.get("objectives", {}).get(str(score.get("objective")), {})
     return str(objective.get("scores", {}).get(holder, ""))
 
@@ -99,14 +101,10 @@ def _nbt(part: dict[str, Any], source: CommandSourceStack) -> list[Any]:
 
     if "entity" in part:
         holders = [entity_holder(source, each) for each in read_selector(reader("entity")).find(source)]
+    elif "block" in part:
+        holders = [read_block_holder(reader("block")).resolve(source)]
     else:
-        holders = [
-            (
-                read_block_holder(reader("block"))
-                if "block" in part
-                else read_storage_holder(reader("storage"))
-            ).resolve(source)
-        ]
+        holders = [read_storage_holder(reader("storage")).resolve(source)]
     return [value for holder in holders for value in read_path(reader("nbt")).find(holder.read())]
 
 
@@ -133,14 +131,14 @@ def tell(source: CommandSourceStack, targets: list[Entity], message: str) -> int
 @command("tellraw <targets:players> <message:component>")
 def tellraw(source: CommandSourceStack, targets: list[Entity], message: Any) -> int:
     for player in targets:
-        _show(source, player, "chat", words_of(message, source, player))
+        _show(source, player, "chat", resolve_text(message, source, player))
     return len(targets)
 
 
 @command("title <targets:players> kind=title|subtitle|actionbar <title:component>")
 def show_title(source: CommandSourceStack, targets: list[Entity], kind: str, title: Any) -> int:
     for player in targets:
-        _show(source, player, kind, words_of(title, source, player))
+        _show(source, player, kind, resolve_text(title, source, player))
     return source.report_on(targets, f"commands.title.show.{kind}")
 
 
@@ -171,13 +169,13 @@ def playsound(
 ) -> int:
     own = [source.entity] if source.entity and source.console.is_player(source.entity) else []
     targets = targets or own
-    hearers = targets if min_volume > 0 else _within(targets, pos or source.position, 16 * max(1.0, volume))
-    if not hearers:
+    listeners = targets if min_volume > 0 else _within(targets, pos or source.position, 16 * max(1.0, volume))
+    if not listeners:
         raise CommandError("commands.playsound.failed")
-    for player in hearers:
+    for player in listeners:
         _show(source, player, "sound", sound)
     source.report_on(targets, "commands.playsound.success", sound)
-    return len(hearers)
+    return len(listeners)
 
 
 @command(
@@ -192,15 +190,15 @@ def particle(
     viewers: list[Entity] | None = None,
     **_: Any,
 ) -> int:
-    seeing = _within(
+    in_range = _within(
         viewers or source.console.players(), pos or source.position, 512 if mode == "force" else 32
     )
-    if not seeing:
+    if not in_range:
         raise CommandError("commands.particle.failed")
-    for player in seeing:
+    for player in in_range:
         _show(source, player, "particle", name)
     source.report("commands.particle.success", name)
-    return len(seeing)
+    return len(in_range)
 
 
 def _within(players: list[Entity], point: Point, reach: float) -> list[Entity]:

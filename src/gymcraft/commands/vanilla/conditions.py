@@ -1,12 +1,12 @@
-"""`execute if` and `execute unless`. Data packs add `predicate` and `function`."""
+"""`execute if` and `execute unless`. The conditions `predicate` and `function` have their own modules."""
 
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gymcraft.commands.arguments.basic import NumberRange, need_biome
+from gymcraft.commands.arguments.basic import NumberRange, require_biome
 from gymcraft.commands.arguments.block_states import BlockTest
-from gymcraft.commands.arguments.coordinates import biome_at, is_loaded, need_loaded
+from gymcraft.commands.arguments.coordinates import biome_at, is_loaded, require_loaded
 from gymcraft.commands.arguments.items import ItemTest
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots, Slots
@@ -16,7 +16,7 @@ from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, modifier
-from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
+from gymcraft.commands.vanilla.scoreboard import Objective, ScoreHolder
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import Entity
@@ -25,12 +25,12 @@ from gymcraft.world.tables.rows import AIR
 _Test = TypeVar("_Test", bound=Callable[..., int | None])
 _KEY = "commands.execute.conditional"
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">": operator.gt, ">=": operator.ge}
-_MOST_BLOCKS = 32_768
+_MAX_BLOCKS = 32_768
 _SCORE = "score <target:scorers:single> <targetObjective=own:objective>"
 
 
 def condition(pattern: str, counts: bool = False, zero_passes: bool = False) -> Callable[[_Test], _Test]:
-    """The test returns whether it holds; or if it `counts`, how many matched.
+    """Registers a condition. Its test returns whether it holds or, with `counts`, how many matched.
 
     With `zero_passes`, a count of 0 holds too, and the test fails by returning None.
     """
@@ -40,11 +40,11 @@ def condition(pattern: str, counts: bool = False, zero_passes: bool = False) -> 
 
     def register(test: _Test) -> _Test:
         @modifier(f"execute sense=if|unless {pattern}", forks=True)
-        def sift(source: CommandSourceStack, sense: str, **arguments: Any) -> list[CommandSourceStack]:
+        def as_clause(source: CommandSourceStack, sense: str, **arguments: Any) -> list[CommandSourceStack]:
             return [source] if holds(test(source, **arguments)) == (sense == "if") else []
 
         @command(f"execute sense=if|unless {pattern}")
-        def judge(source: CommandSourceStack, sense: str, **arguments: Any) -> int:
+        def as_command(source: CommandSourceStack, sense: str, **arguments: Any) -> int:
             count = test(source, **arguments)
             ending = "_count" if counts and holds(count) else ""
             if holds(count) != (sense == "if"):
@@ -69,10 +69,10 @@ def _block(source: CommandSourceStack, pos: Cell, block: BlockTest) -> bool:
 )
 def _blocks(source: CommandSourceStack, start: Cell, end: Cell, destination: Cell, mode: str) -> int | None:
     level, box = source.level, boxes.between(start, end)
-    if box.volume > _MOST_BLOCKS:
-        raise CommandError("commands.execute.blocks.toobig", _MOST_BLOCKS, box.volume)
+    if box.volume > _MAX_BLOCKS:
+        raise CommandError("commands.execute.blocks.toobig", _MAX_BLOCKS, box.volume)
     other = box._replace(corner=destination)
-    need_loaded(level, (other.last[0], level.corner[1], other.last[2]))
+    require_loaded(level, (other.last[0], level.corner[1], other.last[2]))
     states = box.read(level)
     compared = (states != AIR) | (mode == "all")
     if (states != other.read(level))[compared].any():
@@ -90,7 +90,7 @@ def _blocks(source: CommandSourceStack, start: Cell, end: Cell, destination: Cel
 
 @condition("biome <pos:cell:looks> <biome:tagged_id>")
 def _biome(source: CommandSourceStack, pos: Cell, biome: str) -> bool:
-    need_biome(biome)
+    require_biome(biome)
     return biome_at(source.level, pos) == biome
 
 
@@ -133,13 +133,20 @@ def _loaded(source: CommandSourceStack, pos: Cell) -> bool:
 
 
 @condition(f"{_SCORE} matches <range=wanted:range>")
-def _score_in_range(source: CommandSourceStack, target: Scorer, own: Objective, wanted: NumberRange) -> bool:
+def _score_in_range(
+    source: CommandSourceStack, target: ScoreHolder, own: Objective, wanted: NumberRange
+) -> bool:
     return target.key in own.scores and wanted.holds(own.scores[target.key])
 
 
-@condition(f"{_SCORE} sign=<|<=|=|>|>= <source=rival:scorers:single> <sourceObjective=other:objective>")
+@condition(f"{_SCORE} sign=<|<=|=|>|>= <source=right:scorers:single> <sourceObjective=other:objective>")
 def _scores(
-    source: CommandSourceStack, target: Scorer, own: Objective, sign: str, rival: Scorer, other: Objective
+    source: CommandSourceStack,
+    target: ScoreHolder,
+    own: Objective,
+    sign: str,
+    right: ScoreHolder,
+    other: Objective,
 ) -> bool:
-    are_set = target.key in own.scores and rival.key in other.scores
-    return are_set and bool(_COMPARISONS[sign](own.scores[target.key], other.scores[rival.key]))
+    are_set = target.key in own.scores and right.key in other.scores
+    return are_set and bool(_COMPARISONS[sign](own.scores[target.key], other.scores[right.key]))

@@ -27,7 +27,9 @@ def get(
         raise CommandError("commands.data.get.multiple")
     if scale is None or path is None:
         source.answer(f"commands.data.{target.kind}.query", *target.names, snbt.dump(value, printed=True))
-        return 1 if path is None else _floor(value) if isinstance(value, int | float) else len(value)
+        if path is None:
+            return 1
+        return _floor(value) if isinstance(value, int | float) else len(value)
     if not isinstance(value, int | float):
         raise CommandError("commands.data.get.invalid", path.text)
     source.answer(
@@ -69,7 +71,7 @@ def from_string(
     **how: Any,
 ) -> int:
     values = source_path.get(origin.read()) if source_path else [origin.read()]
-    return _modify(source, [_part(_as_string(each), start, end) for each in values], **how)
+    return _modify(source, [_substring(_as_string(each), start, end) for each in values], **how)
 
 
 def _as_string(value: Any) -> str:
@@ -78,8 +80,9 @@ def _as_string(value: Any) -> str:
     return value if isinstance(value, str) else snbt.dump(value, printed=True)
 
 
-def _part(text: str, start: int, end: int | None) -> str:
-    first, last = (at + len(text) * (at < 0) for at in (start, len(text) if end is None else end))
+def _substring(text: str, start: int, end: int | None) -> str:
+    end = len(text) if end is None else end
+    first, last = (at + len(text) if at < 0 else at for at in (start, end))
     if not 0 <= first <= last <= len(text):
         raise CommandError("commands.data.modify.invalid_substring", first, last)
     return text[first:last]
@@ -93,7 +96,7 @@ def _modify(
         changes = path.set(data, values[-1])
     else:
         holders = path.make(data, dict if verb == "merge" else list)
-        nbt_paths.refuse_too_many(len(holders), values)
+        nbt_paths.check_size(len(holders), values)
         at = -1 if verb == "append" else index
         changes = sum(
             _merge(each, values) if verb == "merge" else _insert(each, at, values) for each in holders
@@ -114,7 +117,8 @@ def _merge(holder: Any, values: list[Any]) -> bool:
 def _insert(holder: Any, index: int, values: list[Any]) -> bool:
     if not isinstance(holder, list):
         raise CommandError("commands.data.modify.expected_list", snbt.dump(holder))
-    at, before = index + (len(holder) + 1) * (index < 0), len(holder)
+    before = len(holder)
+    at = index + before + 1 if index < 0 else index
     if not 0 <= at <= len(holder):
         raise CommandError("commands.data.modify.invalid_index", at)
     for each in values:

@@ -34,11 +34,11 @@ def list_packs(source: CommandSourceStack, which: str = "") -> int:
 def enable(source: CommandSourceStack, name: str, where: str = "last", existing: str = "") -> int:
     packs = source.console.attached(Packs)
     found, order = packs.find(), packs.enabled
-    _need(name, found, order, is_enabled=False)
+    _require_pack(name, found, order, is_enabled=False)
     if found[name].features:
         raise CommandError(f"{_KEY}.enable.failed.no_flags", name, found[name].features)
     if where in ("before", "after"):
-        _need(existing, found, order, is_enabled=True)
+        _require_pack(existing, found, order, is_enabled=True)
         order.insert(order.index(existing) + (where == "after"), name)
     else:
         order.insert(0 if where == "first" else len(order), name)
@@ -53,7 +53,7 @@ def enable(source: CommandSourceStack, name: str, where: str = "last", existing:
 def disable(source: CommandSourceStack, name: str) -> int:
     packs = source.console.attached(Packs)
     found, order = packs.find(), packs.enabled
-    _need(name, found, order, is_enabled=True)
+    _require_pack(name, found, order, is_enabled=True)
     if name == VANILLA:
         raise UnsupportedError("disabling the vanilla pack")
     order.remove(name)
@@ -62,7 +62,7 @@ def disable(source: CommandSourceStack, name: str) -> int:
     return len(order)
 
 
-def _need(name: str, found: dict[str, InstalledPack], order: list[str], is_enabled: bool) -> None:
+def _require_pack(name: str, found: dict[str, InstalledPack], order: list[str], is_enabled: bool) -> None:
     if name not in found and name not in order:
         raise CommandError(f"{_KEY}.unknown", name)
     if (name in order) != is_enabled:

@@ -8,7 +8,7 @@ from gymcraft.world.command_kernels import dose_with
 from gymcraft.world.state.records import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
 from gymcraft.world.tables.rows import EffectInstance
 
-_ENDLESS = 2**31 - 1
+_INFINITE = 2**31 - 1
 
 
 def _title(effect: str) -> str:
@@ -30,13 +30,13 @@ def give(
 ) -> int:
     at, changed = ids_of("mob_effect").index(effect), 0
     is_instant = at in (INSTANT_HEALTH, INSTANT_DAMAGE)
-    dose = EffectInstance(
-        at, min(amplifier + 1, 20 if is_instant else 255), _ENDLESS if span else 20 * seconds
+    instance = EffectInstance(
+        at, min(amplifier + 1, 20 if is_instant else 255), _INFINITE if span else 20 * seconds
     )
     for entity in (each for each in targets if each.living):
         before = entity.effect_levels[at], entity.effect_ticks[at]
-        dose_with(source.level.world, entity, dose)
-        if entity.effect_ticks[at] == _ENDLESS:
+        dose_with(source.level.world, entity, instance)
+        if entity.effect_ticks[at] == _INFINITE:
             entity.effect_ticks[at] = -1
         changed += is_instant or before != (entity.effect_levels[at], entity.effect_ticks[at])
     if not changed:
@@ -47,12 +47,13 @@ def give(
 
 @command("effect clear [<targets:entities> [<effect:known:mob_effect>]]")
 def clear(source: CommandSourceStack, targets: list[Entity] | None = None, effect: str = "") -> int:
-    targets, scope = targets or [source.need_entity()], "specific" if effect else "everything"
+    targets, scope = targets or [source.require_entity()], "specific" if effect else "everything"
     places = [at for at, name in enumerate(ids_of("mob_effect")) if effect in ("", name)]
     if not (affected := [entity for entity in targets if any(entity.effect_levels[at] for at in places)]):
         raise CommandError(f"commands.effect.clear.{scope}.failed")
     for entity in affected:
         for at in places:
             entity.effect_levels[at] = entity.effect_ticks[at] = 0
-    source.report_on(targets, f"commands.effect.clear.{scope}.success", *[_title(effect)] * bool(effect))
+    titles = [_title(effect)] if effect else []
+    source.report_on(targets, f"commands.effect.clear.{scope}.success", *titles)
     return len(affected)

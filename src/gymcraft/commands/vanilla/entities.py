@@ -1,15 +1,15 @@
 """`summon`, `kill`, `damage`, `teleport`, `tag` and `gamemode`."""
 
 from gymcraft.commands.arguments.basic import read_known
-from gymcraft.commands.arguments.coordinates import need_room
+from gymcraft.commands.arguments.coordinates import require_in_bounds
 from gymcraft.commands.data.entity_data import create, turn
-from gymcraft.commands.data.nbt_values import java_number, single
+from gymcraft.commands.data.nbt_values import java_number, to_float32
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.game_rules import MODES
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, redirect
-from gymcraft.commands.vanilla.execute import place_of
+from gymcraft.commands.vanilla.execute import position_of
 from gymcraft.formats.commands.source import rotation_towards
 from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
@@ -21,18 +21,18 @@ from gymcraft.world import command_kernels
 from gymcraft.world.state.events import report
 from gymcraft.world.state.records import FIRE_RESISTANCE, KILLED, Entity
 
-_MOST_TAGS = 1024
-_FIERY = "campfire fireball hot_floor in_fire lava on_fire unattributed_fireball"
-_PIERCING = """
+_MAX_TAGS = 1024
+_FIRE_DAMAGE = "campfire fireball hot_floor in_fire lava on_fire unattributed_fireball"
+_BYPASSES_ARMOR = """
 cramming dragon_breath drown fall fly_into_wall freeze generic generic_kill in_wall indirect_magic magic
 on_fire out_of_world outside_border sonic_boom stalagmite starve wither
 """
-_OTHERS = """
+_OTHER_DAMAGE = """
 arrow bad_respawn_point cactus dry_out explosion falling_anvil falling_block falling_stalactite fireworks
 lightning_bolt mob_attack mob_attack_no_aggro mob_projectile player_attack player_explosion spit sting
 sweet_berry_bush thorns thrown trident wind_charge wither_skull
 """
-DAMAGE_TYPES = frozenset(map(full_name, f"{_FIERY} {_PIERCING} {_OTHERS}".split()))
+DAMAGE_TYPES = frozenset(map(full_name, f"{_FIRE_DAMAGE} {_BYPASSES_ARMOR} {_OTHER_DAMAGE}".split()))
 
 redirect("tp", "teleport")
 
@@ -54,7 +54,7 @@ def summon(
 @command("kill [<targets:entities>]")
 def kill(source: CommandSourceStack, targets: list[Entity] | None = None) -> int:
     """The dead drop their loot in the next tick."""
-    count = source.report_on(targets := targets or [source.need_entity()], "commands.kill.success")
+    count = source.report_on(targets := targets or [source.require_entity()], "commands.kill.success")
     for entity in targets:
         if not entity.living:
             clear(entity)
@@ -79,17 +79,17 @@ def damage(
 ) -> int:
     level, health, was_invulnerable = source.level, target.health, target.invulnerable
     is_fireproof = level.rules.entities[target.type].fire_immune or target.effect_levels[FIRE_RESISTANCE]
-    if not target.living or (is_fireproof and kind in _FIERY.split()):
+    if not target.living or (is_fireproof and kind in _FIRE_DAMAGE.split()):
         raise CommandError("commands.damage.invulnerable")
     target.invulnerable &= kind not in ("out_of_world", "generic_kill")
     attacker = cause or direct
-    is_fresh = command_kernels.harm(
-        level.world, target, amount, attacker.id if attacker else 0, kind in _PIERCING.split()
+    is_new_hit = command_kernels.harm(
+        level.world, target, amount, attacker.id if attacker else 0, kind in _BYPASSES_ARMOR.split()
     )
     target.invulnerable = was_invulnerable
-    if not is_fresh and target.health == health:
+    if not is_new_hit and target.health == health:
         raise CommandError("commands.damage.invulnerable")
-    source.report("commands.damage.success", java_number(single(amount)), source.console.name_of(target))
+    source.report("commands.damage.success", java_number(to_float32(amount)), source.console.name_of(target))
     return 1
 
 
@@ -97,14 +97,11 @@ def damage(
 def teleport_to_entity(
     source: CommandSourceStack, destination: Entity, targets: list[Entity] | None = None
 ) -> int:
-    targets, point, gaze = (
-        targets or [source.need_entity()],
-        place_of(destination),
-        (destination.yaw, destination.pitch),
-    )
+    targets = targets or [source.require_entity()]
+    point, rotation = position_of(destination), (destination.yaw, destination.pitch)
     for entity in targets:
         command_kernels.teleport(source.level.world, entity, *point)
-        turn(entity, *gaze)
+        turn(entity, *rotation)
     return _report_teleport(source, targets, "entity", source.console.name_of(destination))
 
 
@@ -122,20 +119,18 @@ def teleport(
     other: Entity | None = None,
     anchor: str = "feet",
 ) -> int:
-    targets, point = (
-        targets or [source.need_entity()],
-        need_room(source.level, location, "commands.teleport.invalidPosition"),
-    )
+    targets = targets or [source.require_entity()]
+    point = require_in_bounds(source.level, location, "commands.teleport.invalidPosition")
     for entity in targets:
         command_kernels.teleport(source.level.world, entity, *point)
-        if seen := place_of(other, anchor) if other else aim:
-            rotation = rotation_towards(place_of(entity, "eyes" if source.is_at_eyes else "feet"), seen)
+        if facing := position_of(other, anchor) if other else aim:
+            rotation = rotation_towards(position_of(entity, "eyes" if source.is_at_eyes else "feet"), facing)
         turn(entity, *rotation or (entity.yaw, entity.pitch))
     return _report_teleport(source, targets, "location", *(f"{each:f}" for each in point))
 
 
 def _report_teleport(source: CommandSourceStack, targets: list[Entity], kind: str, *where: str) -> int:
-    form, who = source.who(targets)
+    form, who = source.describe_targets(targets)
     source.report(f"commands.teleport.success.{kind}.{form}", who, *where)
     return len(targets)
 
@@ -144,11 +139,10 @@ def _report_teleport(source: CommandSourceStack, targets: list[Entity], kind: st
 def change_tag(source: CommandSourceStack, targets: list[Entity], verb: str, name: str) -> int:
     changed = 0
     for entity in targets:
-        tags = source.console.noted(entity, "tags", [])
-        if (name in tags) if verb == "remove" else (name not in tags and len(tags) < _MOST_TAGS):
-            source.console.notes_of(entity)["tags"] = [t for t in tags if t != name] + [name] * (
-                verb == "add"
-            )
+        tags = source.console.get_note(entity, "tags", [])
+        if (name in tags) if verb == "remove" else (name not in tags and len(tags) < _MAX_TAGS):
+            new_tags = [*tags, name] if verb == "add" else [tag for tag in tags if tag != name]
+            source.console.notes_of(entity)["tags"] = new_tags
             changed += 1
     if not changed:
         raise CommandError(f"commands.tag.{verb}.failed")
@@ -158,8 +152,8 @@ def change_tag(source: CommandSourceStack, targets: list[Entity], verb: str, nam
 
 @command("tag <targets:entities> list")
 def list_tags(source: CommandSourceStack, targets: list[Entity]) -> int:
-    tags = sorted({tag for entity in targets for tag in source.console.noted(entity, "tags", ())})
-    form, who = source.who(targets)
+    tags = sorted({tag for entity in targets for tag in source.console.get_note(entity, "tags", ())})
+    form, who = source.describe_targets(targets)
     source.answer(
         f"commands.tag.list.{form}.{'success' if tags else 'empty'}", who, len(tags), ", ".join(tags)
     )
@@ -172,7 +166,9 @@ def list_tags(source: CommandSourceStack, targets: list[Entity]) -> int:
 def gamemode(source: CommandSourceStack, mode: str, targets: list[Entity] | None = None) -> int:
     console, title = source.console, say(f"gameMode.{mode}")
     changed = [
-        each for each in targets or [source.need_player()] if console.noted(each, "mode", "survival") != mode
+        each
+        for each in targets or [source.require_player()]
+        if console.get_note(each, "mode", "survival") != mode
     ]
     for player in changed:
         console.set_mode(player, mode)

@@ -13,7 +13,7 @@ from gymcraft.commands.data.nbt_values import number_as
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, modifier, unsupported
-from gymcraft.commands.vanilla.scoreboard import Objective, Scorer
+from gymcraft.commands.vanilla.scoreboard import Objective, ScoreHolder
 from gymcraft.formats.commands.execute import register_clauses
 from gymcraft.jit.structs import as_array
 from gymcraft.rules.model import EntityType
@@ -30,8 +30,8 @@ unsupported(
 )
 
 
-def place_of(entity: Entity, anchor: str = "feet") -> Point:
-    return entity.x, entity.y + entity.eye_height * (anchor == "eyes"), entity.z
+def position_of(entity: Entity, anchor: str = "feet") -> Point:
+    return entity.x, entity.y + (entity.eye_height if anchor == "eyes" else 0.0), entity.z
 
 
 @modifier(f"execute positioned over <heightmap:choice:argument.enum.invalid:{_HEIGHTMAPS}>")
@@ -67,7 +67,7 @@ def summon(source: CommandSourceStack, kind: EntityType) -> list[CommandSourceSt
 
 @modifier("execute store what=result|success score <targets:scorers> <objective:objective>")
 def store_score(
-    source: CommandSourceStack, what: str, targets: list[Scorer], objective: Objective
+    source: CommandSourceStack, what: str, targets: list[ScoreHolder], objective: Objective
 ) -> list[CommandSourceStack]:
     return _storing(source, what, lambda value: objective.scores.update({key: value for key, _ in targets}))
 
@@ -84,7 +84,7 @@ def store_data(
 
 
 def _storing(source: CommandSourceStack, what: str, store: Callable[[int], None]) -> list[CommandSourceStack]:
-    def hear(is_success: bool, result: int) -> None:
+    def on_result(is_success: bool, result: int) -> None:
         store(int(is_success) if what == "success" else result)
 
-    return [replace(source, stores=(*source.stores, hear))]
+    return [replace(source, stores=(*source.stores, on_result))]

@@ -5,7 +5,7 @@ from typing import Any
 
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.data.holders import SOURCE, Holder
-from gymcraft.commands.data.nbt_values import wrapped
+from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.datapacks.functions import (
     FAILURE,
@@ -13,7 +13,7 @@ from gymcraft.commands.datapacks.functions import (
     FunctionLine,
     FunctionResult,
     FunctionReturn,
-    InFunction,
+    FunctionSource,
 )
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import CommandError, UnsupportedError
@@ -55,7 +55,7 @@ def run_function(
     if len(functions) == 1 and results == [FAILURE]:
         source.store(*FAILURE)
         return None
-    return wrapped(sum(each.value for each in results)) if results else None
+    return wrap_int(sum(each.value for each in results)) if results else None
 
 
 @command(f"function <name:tagged_id> with {SOURCE} [<path:path>]")
@@ -84,7 +84,7 @@ def if_function(source: CommandSourceStack, sense: str, name: str) -> Work[list[
 @command("return (<value:int> | fail)")
 def return_value(source: CommandSourceStack, value: int | None = None) -> None:
     source.store(*(result := FAILURE if value is None else FunctionResult(True, value)))
-    if isinstance(source, InFunction):
+    if isinstance(source, FunctionSource):
         raise FunctionReturn(result)
 
 
@@ -95,21 +95,20 @@ def return_run(source: CommandSourceStack, parsed: Parsed) -> Work[None]:
 
     def take_first(fork: CommandSourceStack) -> list[CommandSourceStack]:
         nonlocal is_taken
-        taken, is_taken = [] if is_taken else [fork], True
-        return [
-            replace(f, stores=(*f.stores, lambda *heard: results.append(FunctionResult(*heard))))
-            for f in taken
-        ]
+        if is_taken:
+            return []
+        is_taken = True
+        return [replace(fork, stores=(*fork.stores, lambda *result: results.append(FunctionResult(*result))))]
 
     stages = (*parsed.stages[:-1], ParsedStage(take_first, {}), *parsed.stages[-1:])
     try:
         yield perform(parsed._replace(stages=stages), source)
     except CommandError as error:
-        if not isinstance(source, InFunction):
+        if not isinstance(source, FunctionSource):
             raise
         if isinstance(error, UnsupportedError):
             raise FunctionReturn(FAILURE, error) from None
-    if isinstance(source, InFunction):
+    if isinstance(source, FunctionSource):
         raise FunctionReturn(results[0] if results else FAILURE)
 
 

@@ -8,32 +8,32 @@ from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
-from gymcraft.commands.vanilla.execute import place_of
+from gymcraft.commands.vanilla.execute import position_of
 from gymcraft.rules.words import say
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import SLOT_NAMES, Entity
 
-_MOST_STACKS = 100
+_MAX_STACKS = 100
 _TARGET = "(block <pos:cell> | entity <targets:entities>) <slot:slot>"
 _ORIGIN = "from (block <source=cell:cell> | entity <source=holder:entity>) <sourceSlot:slot>"
 
 unsupported("item modify", f"item replace {_TARGET} {_ORIGIN} <modifier:rest>")
 
 
-def _hand_over(source: CommandSourceStack, player: Entity, stack: ItemStack) -> None:
-    left = slots.stow(EntitySlots(source.level, player), slots.STORAGE, stack)
+def _give_or_drop(source: CommandSourceStack, player: Entity, stack: ItemStack) -> None:
+    left = slots.add_to_slots(EntitySlots(source.level, player), slots.STORAGE, stack)
     for start in range(0, left, stack.item.stack_size):
-        drop(source.console, stack.of(min(stack.item.stack_size, left - start)), place_of(player))
+        drop(source.console, stack.with_count(min(stack.item.stack_size, left - start)), position_of(player))
 
 
 @command("give <targets:players> <item:item> [<count:int:1>]")
 def give(source: CommandSourceStack, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
-    if count > (most := _MOST_STACKS * item.item.stack_size):
+    if count > (most := _MAX_STACKS * item.item.stack_size):
         if not source.is_silent:
             source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
         return 0
     for player in targets if item else ():
-        _hand_over(source, player, item.of(count))
+        _give_or_drop(source, player, item.with_count(count))
     return source.report_on(targets, "commands.give.success", count, item)
 
 
@@ -44,16 +44,16 @@ def clear(
     test: ItemTest = bool,
     most: int | None = None,
 ) -> int:
-    targets, total = targets or [source.need_player()], 0
+    targets, total = targets or [source.require_player()], 0
     for player in targets:
         held, left = EntitySlots(source.level, player), most or 2**31
         for number in (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND):
             if test(stack := held[number]) and (taken := min(left, stack.count)):
                 total, left = total + taken, left - taken
                 if most != 0:
-                    held[number] = stack.of(stack.count - taken)
+                    held[number] = stack.with_count(stack.count - taken)
     if not total:
-        form, who = source.who(targets)
+        form, who = source.describe_targets(targets)
         raise CommandError(f"clear.failed.{form}", who)
     source.report_on(targets, f"commands.clear.{'test' if most == 0 else 'success'}", total)
     return total
@@ -68,21 +68,21 @@ def replace(
     pos: Cell | None = None,
     targets: list[Entity] | None = None,
 ) -> int:
-    stack = items.need_fit(item, count)
+    stack = items.require_stack_size(item, count)
     if pos:
         target_slots(source, pos, slot)[slot] = stack
         source.report("commands.item.block.set.success", *pos, stack)
         return 1
-    taking = [
-        each for each in targets or () if slot in EntitySlots(source.level, each) and _suits(slot, stack)
+    changed = [
+        each for each in targets or () if slot in EntitySlots(source.level, each) and _fits_slot(slot, stack)
     ]
-    if not taking:
+    if not changed:
         raise CommandError("commands.item.target.no_changed.known_item", stack, slot)
-    form, who = source.who(taking)
-    for entity in taking:
+    form, who = source.describe_targets(changed)
+    for entity in changed:
         EntitySlots(source.level, entity)[slot] = stack
     source.report(f"commands.item.entity.set.success.{form}", who, stack)
-    return len(taking)
+    return len(changed)
 
 
 @command(f"item replace {_TARGET} {_ORIGIN}")
@@ -111,6 +111,6 @@ def target_slots(source: CommandSourceStack, pos: Cell, slot: int = 0) -> BlockS
     return held
 
 
-def _suits(slot: int, stack: ItemStack) -> bool:
-    """A head takes anything, and the other places for armour only their own."""
+def _fits_slot(slot: int, stack: ItemStack) -> bool:
+    """The head slot takes any item; other armor slots take only their own kind."""
     return not stack or slot not in slots.ARMOR[:-1] or stack.item.slot == SLOT_NAMES[1 + slot - slots.FEET]

@@ -1,10 +1,10 @@
-"""The command locate."""
+"""`locate`."""
 
 import math
 
 import numpy as np
 
-from gymcraft.commands.arguments.basic import need_biome
+from gymcraft.commands.arguments.basic import require_biome
 from gymcraft.commands.blocks.structures import MEMBERS
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -18,7 +18,7 @@ unsupported("locate poi")
 
 @command("locate structure <structure:tagged_id>")
 def _structure(source: CommandSourceStack, structure: str) -> int:
-    """As in the game, only those count that came with the terrain."""
+    """As in the game, only generated structures are found, not placed ones."""
     if structure not in MEMBERS:
         raise CommandError("commands.locate.structure.invalid", structure)
     land, (x, _, z) = source.level.header.land, cell_of(source.position)
@@ -37,7 +37,7 @@ def _structure(source: CommandSourceStack, structure: str) -> int:
 
 @command("locate biome <biome:tagged_id>")
 def _biome(source: CommandSourceStack, biome: str) -> int:
-    need_biome(biome)
+    require_biome(biome)
     level, (x, y, z) = source.level, cell_of(source.position)
     squares = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)
     numbers = [number for number, name in enumerate(BIOMES) if f"minecraft:{name}" == biome]

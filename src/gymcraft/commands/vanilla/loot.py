@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gymcraft.commands.arguments import slots
-from gymcraft.commands.arguments.items import ItemStack, nothing
+from gymcraft.commands.arguments.items import ItemStack, empty_stack
 from gymcraft.commands.arguments.slots import EntitySlots, Slots
 from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
@@ -56,7 +56,7 @@ def kill(source: CommandSourceStack, target: Entity, **where: Any) -> int:
 
 
 def table_of(block: Block) -> str:
-    """A block on a wall shares the table of the one that stands."""
+    """A wall variant shares the loot table of the standing block."""
     namespace, _, name = block.name.partition(":")
     if namespace == "minecraft" and name in _NO_TABLE.split():
         return "minecraft:empty"
@@ -64,7 +64,7 @@ def table_of(block: Block) -> str:
 
 
 def _living(source: CommandSourceStack) -> Entity:
-    if not (entity := source.need_entity()).living:
+    if not (entity := source.require_entity()).living:
         raise CommandError("commands.drop.no_held_items")
     return entity
 
@@ -95,10 +95,12 @@ def _deliver(
     holders += [target_slots(source, container, slot or 0)] if container else []
     for held in holders:
         if slot is None:
-            given += [s for s in loot if slots.stow(held, filter(held.__contains__, range(54)), s) < s.count]
+            given += [
+                s for s in loot if slots.add_to_slots(held, filter(held.__contains__, range(54)), s) < s.count
+            ]
             continue
         for at in (at for at in range(min(len(loot) if count is None else count, 600)) if slot + at in held):
-            given.append(loot[at] if at < len(loot) else nothing(level.rules))
+            given.append(loot[at] if at < len(loot) else empty_stack(level.rules))
             held[slot + at] = given[-1]
     for stack in loot if point else ():
         drop(source.console, stack, point or source.position)

@@ -1,6 +1,6 @@
-"""The command place: our own structures, and templates."""
+"""`place structure` and `place template`."""
 
-from gymcraft.commands.arguments.coordinates import need_loaded
+from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks import structures, templates
 from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
 from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS
@@ -47,16 +47,16 @@ def place_template(
     seed: int = 0,
 ) -> int:
     console, level = source.console, source.level
-    if (cut := templates.find_template(console, template)) is None:
+    if (volume := templates.find_template(console, template)) is None:
         raise _missing(template)
     pos, turn = pos or cell_of(source.position), Transform(ROTATIONS.index(rotation), MIRRORS[mirror])
-    box = templates.box_of(cut, pos, turn)
+    box = templates.box_of(volume, pos, turn)
     for x, _, z in (box.corner, box.last):
-        need_loaded(level, (x, level.corner[1], z))
-    if (cut.cells == VOID).all():
+        require_loaded(level, (x, level.corner[1], z))
+    if (volume.cells == VOID).all():
         raise CommandError("commands.place.template.failed")
-    cut = templates.with_integrity(level, cut, integrity, seed)
-    written = templates.place_template(console, template, cut, pos, turn)
+    volume = templates.with_integrity(level, volume, integrity, seed)
+    written = templates.place_template(console, template, volume, pos, turn)
     update_structure_blocks(console, box, written)
     source.report("commands.place.template.success", template, *pos)
     return 1

@@ -12,8 +12,8 @@ from gymcraft.commands.datapacks.predicates import (
     Context,
     LoadedPredicates,
     Predicate,
+    always_raise,
     holds,
-    lacking,
     read_predicate,
 )
 from gymcraft.commands.errors import UnsupportedError
@@ -38,7 +38,7 @@ def _read_predicate(reader: ArgumentReader) -> Predicate:
             raise ValueError(f"Failed to get element {name}")
         return known[name]
     except UnsupportedError as error:
-        return lacking(error)
+        return always_raise(error)
     except (ValueError, BadInputError) as error:
         raise reader.error("argument.resource_or_id.failed_to_parse", error) from None
 

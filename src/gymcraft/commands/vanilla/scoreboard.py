@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gymcraft.commands.arguments.selectors import read_selector
-from gymcraft.commands.data.nbt_values import wrapped
+from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.execution import Later
+from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type, command, unsupported
@@ -18,14 +18,15 @@ _REAL_CRITERIA = (
     r"trigger|deathCount|playerKillCount|totalKillCount|health|food|air|armor|xp|level|\S+[.:]\S+"
 )
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    **{
-        "+=": operator.add,
-        "-=": operator.sub,
-        "*=": operator.mul,
-        "/=": operator.floordiv,
-        "%=": operator.mod,
-    },
-    **{"=": lambda _, other: other, "><": lambda _, other: other, "<": min, ">": max},
+    "+=": operator.add,
+    "-=": operator.sub,
+    "*=": operator.mul,
+    "/=": operator.floordiv,
+    "%=": operator.mod,
+    "=": lambda _, other: other,
+    "><": lambda _, other: other,
+    "<": min,
+    ">": max,
 }
 
 unsupported(
@@ -40,7 +41,7 @@ class Objective(NamedTuple):
     scores: dict[str, int]
 
 
-class Scorer(NamedTuple):
+class ScoreHolder(NamedTuple):
     key: str
     name: str
 
@@ -51,7 +52,7 @@ def _objectives(source: CommandSourceStack) -> dict[str, Objective]:
 
 
 @argument_type("objective")
-def _objective(reader: ArgumentReader) -> Later:
+def _objective(reader: ArgumentReader) -> Deferred:
     name = reader.word()
 
     def resolve(source: CommandSourceStack) -> Objective:
@@ -59,29 +60,34 @@ def _objective(reader: ArgumentReader) -> Later:
             raise CommandError("arguments.objective.notFound", name)
         return Objective(name, f"[{kept['title']}]", kept["scores"])
 
-    return Later(resolve)
+    return Deferred(resolve)
 
 
 @argument_type("scorers")
-def read_scorers(reader: ArgumentReader, single: str = "") -> Later:
+def read_score_holders(reader: ArgumentReader, single: str = "") -> Deferred:
     selector = read_selector(reader) if reader.peek() == "@" else None
     if selector and single and selector.limit > 1:
         raise reader.error("argument.entity.toomany")
     name = "" if selector else reader.match("[^ ]*")
 
-    def resolve(source: CommandSourceStack) -> Scorer | list[Scorer]:
+    def resolve(source: CommandSourceStack) -> ScoreHolder | list[ScoreHolder]:
         console = source.console
         if selector:
-            found = [Scorer(console.holder_of(each), console.name_of(each)) for each in selector.find(source)]
+            found = [
+                ScoreHolder(console.score_holder_of(each), console.name_of(each))
+                for each in selector.find(source)
+            ]
         else:
-            found = [Scorer(key, key) for key in (_tracked(source) if name == "*" and not single else [name])]
+            found = [
+                ScoreHolder(key, key) for key in (_tracked(source) if name == "*" and not single else [name])
+            ]
         if not found:
             raise CommandError(
                 "argument.entity.notfound.entity" if selector else "argument.scoreHolder.empty"
             )
         return found[0] if single else found
 
-    return Later(resolve)
+    return Deferred(resolve)
 
 
 @argument_type("token")
@@ -152,7 +158,7 @@ def display(source: CommandSourceStack, slot: str, objective: Objective | None =
 
 
 @command("scoreboard players get <target:scorers:single> <objective:objective>")
-def get(source: CommandSourceStack, target: Scorer, objective: Objective) -> int:
+def get(source: CommandSourceStack, target: ScoreHolder, objective: Objective) -> int:
     if (score := objective.scores.get(target.key)) is None:
         raise CommandError(f"{_KEY}.players.get.null", objective.name, target.name)
     source.answer(f"{_KEY}.players.get.success", target.name, score, objective.title)
@@ -160,7 +166,7 @@ def get(source: CommandSourceStack, target: Scorer, objective: Objective) -> int
 
 
 @command("scoreboard players list [<target:scorers:single>]")
-def list_scores(source: CommandSourceStack, target: Scorer | None = None) -> int:
+def list_scores(source: CommandSourceStack, target: ScoreHolder | None = None) -> int:
     if target is None:
         names = _tracked(source)
         source.answer(f"{_KEY}.players.list.{'success' if names else 'empty'}", len(names), ", ".join(names))
@@ -175,33 +181,29 @@ def list_scores(source: CommandSourceStack, target: Scorer | None = None) -> int
 @command("scoreboard players verb=add|remove <targets:scorers> <objective:objective> <score:int:0>")
 @command("scoreboard players verb=set <targets:scorers> <objective:objective> <score:int>")
 def change(
-    source: CommandSourceStack, verb: str, targets: list[Scorer], objective: Objective, score: int
+    source: CommandSourceStack, verb: str, targets: list[ScoreHolder], objective: Objective, score: int
 ) -> int:
     scores = objective.scores
     for key, _ in targets:
         scores[key] = (
-            score if verb == "set" else wrapped(scores.get(key, 0) + (score if verb == "add" else -score))
+            score if verb == "set" else wrap_int(scores.get(key, 0) + (score if verb == "add" else -score))
         )
-    (form, who), now = _who(targets), scores[targets[0].key]
+    (form, who), now = _describe_holders(targets), scores[targets[0].key]
     values = (objective.title, who, score) if verb == "set" else (score, objective.title, who, now)
     source.report(f"{_KEY}.players.{verb}.success.{form}", *values)
-    return wrapped(sum(scores[key] for key, _ in targets))
+    return wrap_int(sum(scores[key] for key, _ in targets))
 
 
 @command("scoreboard players reset <targets:scorers> [<objective:objective>]")
-def reset(source: CommandSourceStack, targets: list[Scorer], objective: Objective | None = None) -> int:
+def reset(source: CommandSourceStack, targets: list[ScoreHolder], objective: Objective | None = None) -> int:
     for each in [objective] if objective else _objectives(source).values():
         for key, _ in targets:
             each.scores.pop(key, None)
-    form, who = _who(targets)
-    source.report(
-        *(
-            [f"{_KEY}.players.reset.specific.{form}", objective.title]
-            if objective
-            else [f"{_KEY}.players.reset.all.{form}"]
-        ),
-        who,
-    )
+    form, who = _describe_holders(targets)
+    if objective:
+        source.report(f"{_KEY}.players.reset.specific.{form}", objective.title, who)
+    else:
+        source.report(f"{_KEY}.players.reset.all.{form}", who)
     return len(targets)
 
 
@@ -211,10 +213,10 @@ def reset(source: CommandSourceStack, targets: list[Scorer], objective: Objectiv
 )
 def operate(
     source: CommandSourceStack,
-    targets: list[Scorer],
+    targets: list[ScoreHolder],
     own: Objective,
     operation: str,
-    others: list[Scorer],
+    others: list[ScoreHolder],
     other: Objective,
 ) -> int:
     for key, _ in targets:
@@ -223,11 +225,11 @@ def operate(
             if second == 0 and operation in ("/=", "%="):
                 raise CommandError("arguments.operation.div0")
             other.scores[other_key] = first if operation == "><" else second
-            own.scores[key] = wrapped(_OPERATIONS[operation](first, second))
-    (form, who), total = _who(targets), wrapped(sum(own.scores[key] for key, _ in targets))
+            own.scores[key] = wrap_int(_OPERATIONS[operation](first, second))
+    (form, who), total = _describe_holders(targets), wrap_int(sum(own.scores[key] for key, _ in targets))
     source.report(f"{_KEY}.players.operation.success.{form}", own.title, who, total)
     return total
 
 
-def _who(targets: list[Scorer]) -> tuple[str, Any]:
+def _describe_holders(targets: list[ScoreHolder]) -> tuple[str, Any]:
     return ("single", targets[0].name) if len(targets) == 1 else ("multiple", len(targets))

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 
 from gymcraft.commands import game_rules
-from gymcraft.commands.data.nbt_values import wrapped
+from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
@@ -16,17 +16,17 @@ from gymcraft.world.command_kernels import draw
 
 ChunkColumn = tuple[int, int]
 
-_HOURS = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
-_SPELLS = {"clear": (12_000, 180_000), "rain": (12_000, 24_000), "thunder": (3600, 15_600)}
+_TIMES_OF_DAY = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
+_WEATHER_DURATIONS = {"clear": (12_000, 180_000), "rain": (12_000, 24_000), "thunder": (3600, 15_600)}
 _DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
-_MOST_CHUNKS, _FURTHEST = 256, 30_000_000
+_MAX_CHUNKS, _MAX_COORDINATE = 256, 30_000_000
 
 
-@command(f"time verb=set hour={'|'.join(_HOURS)}")
+@command(f"time verb=set hour={'|'.join(_TIMES_OF_DAY)}")
 @command("time verb=set|add <time:time>")
 def set_time(source: CommandSourceStack, verb: str, time: int = 0, hour: str = "") -> int:
-    header, time = source.level.header, _HOURS.get(hour, time)
-    header.day_time = time + header.day_time * (verb == "add")
+    header, time = source.level.header, _TIMES_OF_DAY.get(hour, time)
+    header.day_time = header.day_time + time if verb == "add" else time
     source.report("commands.time.set", time if verb == "set" else header.day_time % DAY_TICKS)
     return header.day_time % DAY_TICKS
 
@@ -39,9 +39,9 @@ def query_time(source: CommandSourceStack, what: str) -> int:
     return value
 
 
-@command(f"weather kind={'|'.join(_SPELLS)} [<duration:time:1>]")
+@command(f"weather kind={'|'.join(_WEATHER_DURATIONS)} [<duration:time:1>]")
 def weather(source: CommandSourceStack, kind: str, duration: int = -1) -> int:
-    header, (least, most) = source.level.header, _SPELLS[kind]
+    header, (least, most) = source.level.header, _WEATHER_DURATIONS[kind]
     header.raining, header.thundering = kind != "clear", kind == "thunder"
     header.weather_ticks = (
         duration if duration > 0 else least + int(draw(source.level.world) * (most - least))
@@ -61,7 +61,7 @@ def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
         raise CommandError("commands.difficulty.failure", wanted)
     spawning = console.rule("doMobSpawning")
     console.notes("rules").update(difficulty=wanted, doMobSpawning=spawning)
-    _follow_rules(source)
+    _apply_rules(source)
     for entity in console.entities() if wanted == "peaceful" else ():
         if source.level.tables.entities[entity.type].monster and entity.id != source.level.agent.id:
             clear(entity)
@@ -73,7 +73,7 @@ def _difficulty(source: CommandSourceStack) -> str:
     return str(source.level.side.notes.get("rules", {}).get("difficulty", "normal"))
 
 
-def _follow_rules(source: CommandSourceStack) -> None:
+def _apply_rules(source: CommandSourceStack) -> None:
     settings = source.level.header.settings
     for name, field in game_rules.SETTINGS.items():
         setattr(settings, field, source.console.rule(name))
@@ -85,13 +85,13 @@ def gamerule(name: str, source: CommandSourceStack, value: int | None = None) ->
         source.answer("commands.gamerule.query", name, str(source.console.rule(name)).lower())
     else:
         source.console.notes("rules")[name] = value
-        _follow_rules(source)
+        _apply_rules(source)
         source.report("commands.gamerule.set", name, str(value).lower())
     return int(source.console.rule(name))
 
 
-for _name, _usual in game_rules.DEFAULTS.items():
-    _kind = "bool" if isinstance(_usual, bool) else "int:0:32" if _name == "spawnChunkRadius" else "int"
+for _name, _default in game_rules.DEFAULTS.items():
+    _kind = "bool" if isinstance(_default, bool) else "int:0:32" if _name == "spawnChunkRadius" else "int"
     command(f"gamerule {_name} [<value:{_kind}>]")(partial(gamerule, _name))
 
 
@@ -99,7 +99,7 @@ for _name, _usual in game_rules.DEFAULTS.items():
 def seed(source: CommandSourceStack) -> int:
     value = int(source.level.side.notes.get("rules", {}).get("seed", source.level.header.land.seed))
     source.answer("commands.seed.success", f"[{value}]")
-    return wrapped(value)
+    return wrap_int(value)
 
 
 def _chunk(column: ChunkColumn) -> str:
@@ -110,19 +110,23 @@ def _chunk(column: ChunkColumn) -> str:
 def forceload(
     source: CommandSourceStack, verb: str, from_: ChunkColumn, to: ChunkColumn | None = None
 ) -> int:
-    """All of the world is always loaded, so the marks are only kept."""
+    """All of the world is always loaded, so forced chunks are only recorded."""
     (west, east), (north, south) = map(sorted, zip(from_, to or from_, strict=True))
-    if not all(-_FURTHEST <= each < _FURTHEST for each in (west, east, north, south)):
+    if not all(-_MAX_COORDINATE <= each < _MAX_COORDINATE for each in (west, east, north, south)):
         raise CommandError("argument.pos.outofworld")
     spans = range(west & ~15, east + 1, 16), range(north & ~15, south + 1, 16)
-    if (count := len(spans[0]) * len(spans[1])) > _MOST_CHUNKS:
-        raise CommandError("commands.forceload.toobig", _MOST_CHUNKS, count)
-    marked, key = source.console.notes("forced"), f"commands.forceload.{verb.removesuffix('e')}ed"
+    if (count := len(spans[0]) * len(spans[1])) > _MAX_CHUNKS:
+        raise CommandError("commands.forceload.toobig", _MAX_CHUNKS, count)
+    marked = source.console.notes("forced")
+    key = "commands.forceload.added" if verb == "add" else "commands.forceload.removed"
     chunks = [_chunk((x, z)) for x, z in product(*spans)]
     if not (changed := [each for each in chunks if (each in marked) != (verb == "add")]):
         raise CommandError(f"{key}.failure")
     for each in changed:
-        marked.pop(each) if verb == "remove" else marked.setdefault(each, True)
+        if verb == "remove":
+            del marked[each]
+        else:
+            marked[each] = True
     if len(changed) == 1:
         source.report(f"{key}.single", changed[0], OVERWORLD)
     else:

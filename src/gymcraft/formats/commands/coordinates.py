@@ -55,37 +55,37 @@ class Rotation(NamedTuple):
 
 def read_point(reader: StringReader, centred: bool = True) -> Coordinates:
     """If `centred`, a whole x or z means the middle of its block."""
-    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_whole=False, centred=centred))
+    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_integer=False, centred=centred))
 
 
 def read_block_position(reader: StringReader) -> Coordinates:
-    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_whole=True))
+    return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_integer=True))
 
 
 def read_column(reader: StringReader) -> ColumnCoordinates:
-    return ColumnCoordinates(*_read(reader, 2, "argument.pos2d.incomplete", is_whole=True))
+    return ColumnCoordinates(*_read(reader, 2, "argument.pos2d.incomplete", is_integer=True))
 
 
 def read_rotation(reader: StringReader) -> Rotation:
-    return Rotation(*_read(reader, 2, "argument.rotation.incomplete", is_whole=False))
+    return Rotation(*_read(reader, 2, "argument.rotation.incomplete", is_integer=False))
 
 
 def _read(
-    reader: StringReader, count: int, incomplete: str, *, is_whole: bool, centred: bool = False
+    reader: StringReader, count: int, incomplete: str, *, is_integer: bool, centred: bool = False
 ) -> list[Coordinate]:
     start, is_local, parts = reader.at, count == 3 and reader.peek() == "^", list[Coordinate]()
     for axis in range(count):
         if axis and not reader.take(" "):
             raise reader.error(incomplete, at=start)
         if not reader.peek():
-            raise reader.error(f"argument.pos.missing.{'int' if is_whole else 'double'}")
+            raise reader.error(f"argument.pos.missing.{'int' if is_integer else 'double'}")
         if (reader.peek() == "^") != is_local:
             raise reader.error("argument.pos.mixed", at=start if is_local else None)
         mark, first = reader.match("[~^]?"), reader.at
         if reader.peek() in ("", " "):
             value = 0.0
         else:
-            value = reader.whole() if is_whole and not mark else reader.real()
+            value = reader.integer() if is_integer and not mark else reader.decimal()
         if centred and axis != 1 and not mark and "." not in reader.text[first : reader.at]:
             value += 0.5
         parts.append(Coordinate(mark, float(value)))

@@ -30,10 +30,10 @@ class CommandNode:
     kind: tuple[str, ...] = ()  # of an argument: its type and settings
     children: dict[str, "CommandNode"] = field(default_factory=dict)
     handler: CommandHandler | None = None
-    names: tuple[str, ...] = ()  # under which the handler or the modifier gets each value on the path here
+    names: tuple[str, ...] = ()  # the handler's or modifier's parameter for each node on the path here
     modifier: CommandHandler | None = None
     forks: bool = False
-    redirect: tuple[str, ...] | None = None  # the literals that lead to where parsing goes on
+    redirect: tuple[str, ...] | None = None  # the path to the node where parsing continues
     lacks: str = ""  # the form that this node begins, if we do not support it
 
 
@@ -67,7 +67,7 @@ class Dispatcher:
         """Registers the handler that runs a command."""
 
         def register(handler: _H) -> _H:
-            for node, names in self._grow(pattern):
+            for node, names in self._add_pattern(pattern):
                 node.handler, node.names = handler, names
             for first, *_ in _paths(_tokens(pattern)):
                 self.root.children[_label(first)].lacks = ""
@@ -79,33 +79,28 @@ class Dispatcher:
         """Registers a handler that returns the sources for what follows."""
 
         def register(handler: _H) -> _H:
-            for node, names in self._grow(pattern):
-                node.modifier, node.names, node.forks, node.redirect = (
-                    handler,
-                    names,
-                    forks,
-                    tuple(then.split()),
-                )
+            for node, names in self._add_pattern(pattern):
+                node.modifier, node.names, node.forks = handler, names, forks
+                node.redirect = tuple(then.split())
             return handler
 
         return register
 
     def redirect(self, pattern: str, to: str) -> None:
-        for node, _ in self._grow(pattern):
+        for node, _ in self._add_pattern(pattern):
             node.redirect = tuple(to.split())
 
     def unsupported(self, *patterns: str) -> None:
-        """Real forms that we lack, with all that may follow them."""
+        """Marks forms of the real game, and whatever follows them, as unsupported."""
         for pattern in patterns:
             for path in _paths(_tokens(pattern)):
-                if (
-                    path[1:] or path[0] not in self.root.children
-                ):  # a command of that name wins, in either order
+                # A supported command of that name wins, whichever is registered first.
+                if len(path) > 1 or path[0] not in self.root.children:
                     node, _ = self._add(path)
                     node.lacks = " ".join(_label(token) for token in path)
 
     def parse(self, reader: StringReader) -> Parsed:
-        """From the reader's place to the end of its text."""
+        """Parses from the reader's position to the end of its text."""
         if len(reader.text) > MAX_LENGTH:
             reader.text = reader.text[:10]  # the error quotes it
             raise reader.error("A command has at most %s characters", MAX_LENGTH, at=10)
@@ -134,7 +129,7 @@ class Dispatcher:
                 node = self.find(node.redirect)
 
     def reach(self, reader: StringReader) -> CommandNode:
-        """The node at which the start of a command ends, or at which it stops making sense."""
+        """The last node that a partial command reaches before it ends or fails to parse."""
         node = self.root
         with suppress(CommandSyntaxError):
             while reader.peek() and not node.lacks:
@@ -149,7 +144,7 @@ class Dispatcher:
         return node
 
     def _next_node(self, reader: StringReader, node: CommandNode) -> tuple[CommandNode, Any]:
-        """A literal wins. Of several arguments that fit, one that can take what follows does."""
+        """Prefers a literal, and then an argument whose node can accept the rest of the command."""
         start, word = reader.at, reader.match(r"[^ ]*")
         if (literal := node.children.get(word)) and not literal.kind:
             return literal, word
@@ -176,7 +171,7 @@ class Dispatcher:
             raise errors[0]
         raise reader.error("command.unknown.command" if start == 0 else "command.unknown.argument", at=start)
 
-    def _grow(self, pattern: str) -> Iterator[tuple[CommandNode, tuple[str, ...]]]:
+    def _add_pattern(self, pattern: str) -> Iterator[tuple[CommandNode, tuple[str, ...]]]:
         return map(self._add, _paths(_tokens(pattern)))
 
     def _add(self, path: list[str]) -> tuple[CommandNode, tuple[str, ...]]:
@@ -184,11 +179,12 @@ class Dispatcher:
         for token in path:
             head, *kind = token[1:-1].split(":") if _is_argument(token) else [token]
             node = node.children.setdefault(_label(token), CommandNode(_label(token), tuple(kind)))
-            name = (
-                head.rpartition("=")[2] if kind else found[1] if (found := re.match(r"(\w+)=.", head)) else ""
-            )
+            if kind:
+                name = head.rpartition("=")[2]
+            else:
+                name = found[1] if (found := re.match(r"(\w+)=.", head)) else ""
             name = re.sub("([A-Z])", r"_\1", name).lower()
-            names.append(name + "_" * keyword.iskeyword(name))
+            names.append(f"{name}_" if keyword.iskeyword(name) else name)
         return node, tuple(names)
 
 
@@ -197,14 +193,14 @@ def _tokens(pattern: str) -> list[str]:
 
 
 def _paths(tokens: list[str]) -> list[list[str]]:
-    """Takes tokens up to the bracket that closes them, and returns every way through."""
+    """Consumes tokens up to the closing bracket, and returns every path that they allow."""
     finished, paths = list[list[str]](), [list[str]()]
     while tokens and (token := tokens.pop(0)) not in ")]":
         if token == "|":
             finished, paths = [*finished, *paths], [[]]
             continue
         if token in "([":
-            ways = [list[str]()] * (token == "[") + _paths(tokens)
+            ways = [[], *_paths(tokens)] if token == "[" else _paths(tokens)
         else:
             name, equals, choices = token.partition("=") if re.match(r"\w+=.", token) else ("", "", token)
             ways = [[name + equals + choice] for choice in choices.split("|")]

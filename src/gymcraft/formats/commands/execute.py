@@ -1,6 +1,6 @@
 """The clauses of `execute` that change who runs a command and where, and need no world for that.
 
-A position may hold NaN for what is not known, and that carries through.
+An unknown coordinate is NaN, which propagates through the clauses.
 """
 
 import math
@@ -18,7 +18,7 @@ _SCALES = {OVERWORLD: 1, END: 1, NETHER: 8}
 
 
 def register_clauses(dispatcher: Dispatcher) -> None:
-    """The dispatcher brings the argument types `entities`, `point`, `rotation` and `dimension`."""
+    """The dispatcher must already have the argument types `entities`, `point`, `rotation` and `dimension`."""
     dispatcher.types |= {"axes": _read_axes, "anchor": _read_anchor}
     dispatcher.redirect("execute run", "")
     clauses: dict[str, CommandHandler] = {

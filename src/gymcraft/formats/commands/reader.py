@@ -10,7 +10,7 @@ _NBT_KEYS = {"a value": "argument.nbt.expected.value", "a key": "argument.nbt.ex
 
 
 class CommandSyntaxError(Exception):
-    """A command stops making sense at the position `at`."""
+    """A command fails to parse at the position `at`."""
 
     text: str
     at: int
@@ -31,7 +31,8 @@ class StringReader:
 
     def take(self, mark: str) -> bool:
         found = self.text.startswith(mark, self.at)
-        self.at += len(mark) * found
+        if found:
+            self.at += len(mark)
         return found
 
     def expect(self, mark: str) -> None:
@@ -61,13 +62,13 @@ class StringReader:
             raise self.error("parsing.quote.escape", self.peek())
         raise self.error("parsing.quote.expected.end")
 
-    def whole(self) -> int:
+    def integer(self) -> int:
         start, digits = self.at, self._number("int")
         if not re.fullmatch(r"-?\d{1,18}", digits) or not -(2**31) <= int(digits) < 2**31:
             raise self.error("parsing.int.invalid", digits, at=start)
         return int(digits)
 
-    def real(self, kind: str = "double") -> float:
+    def decimal(self, kind: str = "double") -> float:
         start, digits = self.at, self._number(kind)
         if not re.fullmatch(r"-?(\d{1,38}\.?|\d{0,38}\.\d+)", digits):
             raise self.error(f"parsing.{kind}.invalid", digits, at=start)
@@ -75,14 +76,14 @@ class StringReader:
 
     def flag(self) -> bool:
         start, text = self.at, self.string()
+        if not text:
+            raise self.error("parsing.bool.expected", at=start)
         if text not in ("true", "false"):
-            raise self.error(
-                *(("parsing.bool.invalid", text) if text else ("parsing.bool.expected",)), at=start
-            )
+            raise self.error("parsing.bool.invalid", text, at=start)
         return text == "true"
 
     def id(self) -> str:
-        """With its namespace."""
+        """A resource location, with its namespace filled in."""
         start = self.at
         if not (found := _ID.fullmatch(self.match(r"[a-z0-9_:./-]*"))):
             raise self.error("argument.id.invalid", at=start)

@@ -1,6 +1,6 @@
 """Parses a command of any version, without knowing the server's registries or its mods' commands.
 
-The clauses of `execute` and the commands that change blocks get typed arguments. Any other command is words.
+The clauses of `execute` and the commands that change blocks get typed arguments. Others are split into words.
 """
 
 import math
@@ -96,7 +96,7 @@ def split_words(text: str) -> list[str]:
 
 def _clause(stage: ParsedStage) -> Clause:
     text = stage.text.removeprefix("execute ")
-    # A score's holder may have any name, so its quotes and brackets hold nothing together.
+    # A score's holder may have any name, so its quotes and brackets do not group words.
     is_plain = "holder" in stage.arguments and "@" not in text
     return Clause(
         text.split(" ") if is_plain else split_words(text), stage.arguments, stage.handler, stage.forks
@@ -151,7 +151,7 @@ def _read_item_predicate(reader: StringReader) -> str:
 
 
 def _keep_source(source: CommandSource, **_: Any) -> Sources:
-    """A condition is taken to pass."""
+    """Assumes that a condition passes."""
     return [source]
 
 

@@ -19,7 +19,7 @@ _LISTENER = "RCON Listener #1"
 
 
 class RconSession:
-    """What one connection is answered."""
+    """Answers the packets of one connection."""
 
     def __init__(self, password: str, run: Callable[[str], str]) -> None:
         self._password, self._run = password.encode(errors="replace"), run
@@ -44,7 +44,7 @@ class RconSession:
 
 
 class RconServer:
-    """Takes its port at once, and answers from `start` on, with one thread for each connection."""
+    """Binds its port at once, and answers from `start` on, with one thread for each connection."""
 
     def __init__(self, host: str, port: int) -> None:
         try:
@@ -57,7 +57,7 @@ class RconServer:
         self._listener.setblocking(False)
         self.port: int = self._listener.getsockname()[1]
         self.address = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
-        self._bell, self._bell_rope = socket.socketpair()  # closing the rope wakes every thread
+        self._wake_reader, self._wake_writer = socket.socketpair()  # closing the writer wakes all threads
         self._accepting: threading.Thread | None = None
         self._clients: dict[threading.Thread, socket.socket] = {}
 
@@ -69,7 +69,7 @@ class RconServer:
         self._accepting.start()
 
     def close(self) -> None:
-        self._bell_rope.close()
+        self._wake_writer.close()
         if self._accepting:
             self._accepting.join()
         self._listener.close()
@@ -78,13 +78,13 @@ class RconServer:
             with contextlib.suppress(OSError):  # ends a send to a client that does not read
                 client.shutdown(socket.SHUT_RDWR)
             thread.join()
-        self._bell.close()
+        self._wake_reader.close()
 
     def _until_closed(self, source: socket.socket) -> Iterator[None]:
         """Yields whenever there is something to read."""
         with selectors.DefaultSelector() as selector:
             selector.register(source, selectors.EVENT_READ)
-            selector.register(self._bell, selectors.EVENT_READ)
+            selector.register(self._wake_reader, selectors.EVENT_READ)
             while all(key.fileobj is source for key, _ in selector.select()):
                 yield
 
@@ -93,7 +93,7 @@ class RconServer:
         for _ in self._until_closed(self._listener):
             try:
                 client, (peer, *_) = self._listener.accept()
-            except OSError:  # it has gone again
+            except OSError:  # the client has already disconnected
                 continue
             self._clients = {thread: each for thread, each in self._clients.items() if thread.is_alive()}
             if len(self._clients) >= MAX_CONNECTIONS:
