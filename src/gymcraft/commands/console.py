@@ -33,7 +33,7 @@ class Console(ConsoleState):
         self.packs = self.attach(Packs(self))
 
     def start(self) -> None:
-        self.packs.start()
+        self.packs.reload()
 
     def tick(self) -> None:
         """Call after each world tick. It reads the tick's events without clearing them."""

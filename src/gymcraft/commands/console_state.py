@@ -124,6 +124,10 @@ class ConsoleState(ABC):
         """The entity's name on the scoreboard."""
         return str(self.get_note(entity, "player") or self.uuid_of(entity))
 
+    def score(self, holder: str, objective: str) -> int | None:
+        saved = self.level.side.notes.get("objectives", {}).get(objective, {})
+        return cast(int | None, saved.get("scores", {}).get(holder))
+
     def set_mode(self, player: Entity, mode: str) -> None:
         self.notes_of(player)["mode"], player.invulnerable = mode, mode in ("creative", "spectator")
 

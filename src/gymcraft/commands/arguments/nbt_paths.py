@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from gymcraft.commands.data.nbt_values import MAX_TEXT, matches, same
+from gymcraft.commands.data.nbt_values import MAX_TEXT, matches, same, wrap_int
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.tree import argument_type
@@ -88,8 +88,7 @@ def fits(values: list[Any], value: Any) -> bool:
 def element(holder: Any, value: Any) -> Any:
     """A copy of `value`, converted to the element type if `holder` is an array."""
     if kind := _ELEMENTS.get(type(holder)):
-        half = 1 << getattr(kind, "bits", 32) - 1
-        return kind((value + half) % (2 * half) - half)
+        return kind(wrap_int(value, getattr(kind, "bits", 32)))
     return copy.deepcopy(value)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from gymcraft.commands.arguments.basic import NumberRange, read_range
 from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
@@ -12,7 +13,9 @@ from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.world.state.records import Entity
 
+_T = TypeVar("_T")
 _ReadTest = Callable[[ArgumentReader, EntitySelector], Test]
+_ReadOption = Callable[[ArgumentReader, EntitySelector], None]
 
 
 def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _ReadTest]:
@@ -82,25 +85,30 @@ def _nbt(reader: ArgumentReader, _: EntitySelector) -> Test:
     return lambda source, entity: matches(wanted, entity_data(source.console, entity))
 
 
-def _scores(reader: ArgumentReader, selector: EntitySelector) -> None:
-    wanted: dict[str, NumberRange] = {}
+def read_pairs(
+    reader: ArgumentReader, read_key: Callable[[], str], read_value: Callable[[], _T]
+) -> dict[str, _T]:
+    """Reads `{key=value, ...}`."""
+    pairs = {}
     reader.expect("{")
     reader.skip_spaces()
     while reader.peek() not in ("}", ""):
-        name = reader.word()
+        key = read_key()
         reader.skip_spaces()
         reader.expect("=")
         reader.skip_spaces()
-        wanted[name] = read_range(reader)
+        pairs[key] = read_value()
         reader.match(r"\s*,?\s*")
     reader.expect("}")
+    return pairs
+
+
+def _scores(reader: ArgumentReader, selector: EntitySelector) -> None:
+    wanted = read_pairs(reader, reader.word, lambda: read_range(reader))
 
     def test(source: CommandSourceStack, entity: Entity) -> bool:
-        holder, objectives = (
-            source.console.score_holder_of(entity),
-            source.level.side.notes.get("objectives", {}),
-        )
-        scores = {name: objectives.get(name, {}).get("scores", {}).get(holder) for name in wanted}
+        holder = source.console.score_holder_of(entity)
+        scores = {name: source.console.score(holder, name) for name in wanted}
         return all(score is not None and wanted[name].holds(score) for name, score in scores.items())
 
     selector.tests.append(test)
@@ -151,17 +159,12 @@ def _sort(reader: ArgumentReader, selector: EntitySelector) -> None:
         raise reader.error("argument.entity.options.sort.irreversible", selector.sort, at=start)
 
 
-def _once(
-    name: str,
-    read: Callable[[ArgumentReader, EntitySelector], None],
-    reader: ArgumentReader,
-    selector: EntitySelector,
-) -> None:
+def _once(name: str, read: _ReadOption, reader: ArgumentReader, selector: EntitySelector) -> None:
     read(reader, selector)
     selector.given.add(name)
 
 
-_SINGLE: dict[str, Callable[[ArgumentReader, EntitySelector], None]] = {
+_SINGLE: dict[str, _ReadOption] = {
     **{name: partial(_number, name) for name in ("x", "y", "z", "dx", "dy", "dz")},
     "x_rotation": partial(_angle, "pitch"),
     "y_rotation": partial(_angle, "yaw"),

@@ -32,8 +32,6 @@ _KIND_BY_SUFFIX = {
     "banner": "banner",
     "bed": "bed",
     "skull": "skull",
-}
-_KIND_BY_SUFFIX |= {
     "head": "skull",
     "bee_nest": "beehive",
     "spawner": "mob_spawner",

@@ -37,17 +37,17 @@ def merge(target: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
     return target
 
 
+def is_deeper_than(value: Any, depth: int) -> bool:
+    layer = [value]
+    for _ in range(depth):
+        holders = (each for each in layer if isinstance(each, dict | list))
+        layer = [part for each in holders for part in (each.values() if isinstance(each, dict) else each)]
+    return bool(layer)
+
+
 def to_text(data: dict[str, Any]) -> str:
     """SNBT for storing. Refuses data that is too deep or too large to be read back."""
-    level: list[Any] = [data]
-    for _ in range(snbt.MAX_DEPTH):
-        nested = (
-            each.values() if isinstance(each, dict) else each
-            for each in level
-            if isinstance(each, dict | list)
-        )
-        level = [inner for each in nested for inner in each]
-    if level:
+    if is_deeper_than(data, snbt.MAX_DEPTH):
         raise CommandError("arguments.nbtpath.too_deep")
     if len(text := snbt.dump(data)) > MAX_TEXT:
         raise CommandError("arguments.nbtpath.too_large")

@@ -88,11 +88,8 @@ class AdvancementProgress:
 
     def grant(self, player: Entity, advancement: Advancement, criteria: Iterable[str]) -> Work[bool]:
         """Returns whether any was new."""
-        console, met, was_done = (
-            self._console,
-            self.met(player, advancement),
-            self.is_done(player, advancement),
-        )
+        console = self._console
+        met, was_done = self.met(player, advancement), self.is_done(player, advancement)
         self._store(player, advancement, met + (new := [key for key in criteria if key not in met]))
         if not was_done and self.is_done(player, advancement):
             name = console.name_of(player)

@@ -6,6 +6,7 @@ import re
 from typing import Any, TypeVar
 
 from gymcraft.commands.arguments.basic import NumberRange
+from gymcraft.commands.data.nbt_values import is_deeper_than
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Registry
 from gymcraft.rules.ids import full_name
@@ -23,11 +24,7 @@ def read_json(data: bytes) -> Any:
         value = json.loads(decode_text(data).text, strict=False)
     except RecursionError:
         raise ValueError(f"it is nested more than {MAX_NESTING} deep") from None
-    layer = [value]
-    for _ in range(MAX_NESTING):
-        holders = (each for each in layer if isinstance(each, dict | list))
-        layer = [part for each in holders for part in (each.values() if isinstance(each, dict) else each)]
-    if layer:
+    if is_deeper_than(value, MAX_NESTING):
         raise ValueError(f"it is nested more than {MAX_NESTING} deep")
     return value
 

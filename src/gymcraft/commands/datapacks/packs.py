@@ -38,9 +38,6 @@ class Packs:
     def scheduled(self, queue: list[list[Any]]) -> None:
         self._console.notes("schedule")["queue"] = sorted(queue, key=lambda each: each[0])
 
-    def start(self) -> None:
-        self.reload()
-
     def find(self) -> dict[str, InstalledPack]:
         host = self._console.host
         return find_packs(host.folder / "datapacks", host.log) if host.folder else {}

@@ -126,9 +126,7 @@ def _is_this(target: Any) -> bool:
 
 def _score(context: Context, objective: str, holder: str = "") -> int | None:
     holder = holder or (context.source.console.score_holder_of(context.this) if context.this else "")
-    objectives = context.source.level.side.notes.get("objectives", {})
-    score: int | None = objectives.get(objective, {}).get("scores", {}).get(holder)
-    return score
+    return context.source.console.score(holder, objective)
 
 
 def _range(data: Any) -> Callable[[Context, float], bool]:

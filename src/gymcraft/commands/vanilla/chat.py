@@ -91,8 +91,8 @@ def _score(score: dict[str, Any], source: CommandSourceStack, viewer: Entity | N
         .key
     )
     holder = source.console.score_holder_of(viewer) if holder == "*" and viewer else holder
-    objective = source.level.side.notes.get("objectives", {}).get(str(score.get("objective")), {})
-    return str(objective.get("scores", {}).get(holder, ""))
+    value = source.console.score(holder, str(score.get("objective")))
+    return "" if value is None else str(value)
 
 
 def _nbt(part: dict[str, Any], source: CommandSourceStack) -> list[Any]:

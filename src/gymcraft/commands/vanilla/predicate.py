@@ -1,10 +1,8 @@
 """`execute if predicate`, and the selector options `predicate` and `advancements`."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
-from gymcraft.commands.arguments.selector_options import filter_option
+from gymcraft.commands.arguments.selector_options import filter_option, read_pairs
 from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
 from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.json_fields import id_of
@@ -23,8 +21,6 @@ from gymcraft.commands.parser.tree import argument_type
 from gymcraft.commands.vanilla.conditions import condition
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.records import Entity
-
-_T = TypeVar("_T")
 
 
 @argument_type("predicate")
@@ -63,31 +59,14 @@ def _predicate_option(reader: ArgumentReader, selector: EntitySelector) -> Test:
 
 def _advancements_option(reader: ArgumentReader, selector: EntitySelector) -> None:
     def state() -> bool | dict[str, bool]:
-        return _pairs(reader, reader.word, reader.flag) if reader.peek() == "{" else reader.flag()
+        return read_pairs(reader, reader.word, reader.flag) if reader.peek() == "{" else reader.flag()
 
-    wanted = _pairs(reader, reader.id, state)
+    wanted = read_pairs(reader, reader.id, state)
     selector.only_players |= bool(wanted)
     selector.given.add("advancements")
     selector.tests.append(
         lambda source, e: not wanted or source.console.attached(AdvancementProgress).matches(e, wanted)
     )
-
-
-def _pairs(
-    reader: ArgumentReader, read_key: Callable[[], str], read_value: Callable[[], _T]
-) -> dict[str, _T]:
-    pairs = {}
-    reader.expect("{")
-    reader.skip_spaces()
-    while reader.peek() not in ("}", ""):
-        key = read_key()
-        reader.skip_spaces()
-        reader.expect("=")
-        reader.skip_spaces()
-        pairs[key] = read_value()
-        reader.match(r"\s*,?\s*")
-    reader.expect("}")
-    return pairs
 
 
 OPTIONS["advancements"] = _advancements_option

@@ -149,11 +149,8 @@ def display(source: CommandSourceStack, slot: str, objective: Objective | None =
     if shown.get(slot) == (objective and objective.name):
         raise CommandError(f"{_KEY}.objectives.display.{'alreadySet' if objective else 'alreadyEmpty'}")
     shown[slot] = objective and objective.name
-    source.report(
-        f"{_KEY}.objectives.display.{'set' if objective else 'cleared'}",
-        slot,
-        objective and objective.title[1:-1],
-    )
+    key = f"{_KEY}.objectives.display.{'set' if objective else 'cleared'}"
+    source.report(key, slot, objective and objective.title[1:-1])
     return 0
 
 
