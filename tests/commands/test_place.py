@@ -1,4 +1,4 @@
-"""The commands place and locate."""
+"""`place` and `locate`."""
 
 import json
 import re

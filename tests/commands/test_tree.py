@@ -1,4 +1,4 @@
-"""Our tree against the game's own, and against text that nobody would type."""
+"""The command tree, compared with the game's own and tested on malformed input."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A player under keys and a mouse, judged by commands."""
+"""Keyboard and mouse control of a player, checked with commands."""
 
 import re
 

@@ -23,7 +23,7 @@ from gymcraft.sandbox import Sandbox, _shutdown, _windows
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 CHANGE = "setblock 1 80 1 gold_block"
 KILL = json.dumps({"commands": ["kill @e[type=!player]"]})
 PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
@@ -57,7 +57,7 @@ def change_the_world(folder):
 
 
 def default_signals():
-    """A shell's background job, or nohup, passes on that some are ignored."""
+    """A child of a background job or of nohup would inherit ignored signals."""
     for name in ("SIGINT", "SIGHUP", "SIGQUIT"):
         signal.signal(getattr(signal, name), signal.SIG_DFL)
 
@@ -114,13 +114,13 @@ def in_a_terminal(command):
 def read_until(terminal, text):
     shown = b""
     while text not in shown:
-        assert select.select([terminal], [], [], PATIENCE)[0], shown
+        assert select.select([terminal], [], [], TIMEOUT)[0], shown
         shown += (part := terminal.read(4096))
         assert part, shown
 
 
 def keep_signalling(process, *numbers):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while process.poll() is None:
         assert time.monotonic() < deadline
         for number in numbers:
@@ -133,7 +133,7 @@ def test_the_command_stop_saves(folder):
         properties = GameFolder(folder).properties()
         with Wire(int(properties["rcon.port"]), properties["rcon.password"]) as wire:
             wire.run("stop")
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(TIMEOUT) == 0
     assert is_saved(folder)
 
 
@@ -153,7 +153,7 @@ def test_the_command_stop_saves(folder):
 def test_a_signal_is_answered_with_saving_and_a_save(folder, name, way, code):
     with serving(name, folder) as process:
         process.send_signal(getattr(signal, way))
-        assert process.wait(PATIENCE) == code
+        assert process.wait(TIMEOUT) == code
         assert process.stderr.read().decode().splitlines() == ["The sandbox is saving its world..."]
     assert is_saved(folder)
 
@@ -184,7 +184,7 @@ def test_a_closed_terminal_saves(folder, arguments, prompt):
         read_until(terminal, prompt)
         change_the_world(folder)
         terminal.close()
-        process.wait(PATIENCE)
+        process.wait(TIMEOUT)
     assert is_saved(folder)
 
 
@@ -199,7 +199,7 @@ def test_sigterm_at_a_question_ends_the_chat_and_not_only_the_request(folder):
             change_the_world(folder)
             process.terminate()
             read_until(terminal, b"saving")
-            assert process.wait(PATIENCE) == 130
+            assert process.wait(TIMEOUT) == 130
     assert is_saved(folder)
 
 
@@ -213,7 +213,7 @@ def test_nohup_keeps_it_running(folder):
         with Wire(int(properties["rcon.port"]), properties["rcon.password"]) as wire:
             assert wire.run("save-all").endswith("Saved the game")
             wire.run("stop")
-        assert process.wait(PATIENCE) == 0 and b"saving" not in process.stderr.read()
+        assert process.wait(TIMEOUT) == 0 and b"saving" not in process.stderr.read()
 
 
 @needs_signals
@@ -222,7 +222,7 @@ def test_a_script_saves_and_then_dies_of_the_signal(folder, way):
     with started([sys.executable, "-c", SCRIPT + "while True: box.step()", str(folder)]) as process:
         assert process.stdout.readline()
         process.send_signal(number := getattr(signal, way))
-        assert process.wait(PATIENCE) == -number
+        assert process.wait(TIMEOUT) == -number
     assert is_saved(folder)
 
 
@@ -245,7 +245,7 @@ snapshot.save = save
 @pytest.mark.parametrize("ending", ["box.close(); print('went on')", ""], ids=["close", "atexit"])
 def test_ctrl_c_reaches_a_script_only_after_the_save(folder, ending):
     with started([sys.executable, "-c", SCRIPT + IMPATIENT + ending, str(folder)]) as process:
-        output, errors = process.communicate(timeout=PATIENCE)
+        output, errors = process.communicate(timeout=TIMEOUT)
     assert b"KeyboardInterrupt" in errors and b"went on" not in output
     assert is_saved(folder)
 
@@ -282,7 +282,7 @@ def windows(monkeypatch):
     monkeypatch.setattr(_windows, "_win32", win32)
     monkeypatch.setattr(_shutdown, "sys", SimpleNamespace(platform="win32"))
     _windows.call_before_termination.cache_clear()
-    yield lambda: (handlers.get(timeout=PATIENCE), procedures.get(timeout=PATIENCE))
+    yield lambda: (handlers.get(timeout=TIMEOUT), procedures.get(timeout=TIMEOUT))
     _windows.call_before_termination.cache_clear()
 
 

@@ -20,7 +20,7 @@ def counting(tmp_path, trigger, conditions, reward="scoreboard players add x n 1
 
 
 def hit(table, mob):
-    """With the player's own arm, until the mob is hurt."""
+    """Has the player attack until the mob is hurt."""
     victim = next(e for e in table.console.entities() if e.type == table.level.rules.entities[mob].id)
     health = victim.health
     start_fight(table.level.agent, victim)
