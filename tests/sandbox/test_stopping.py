@@ -229,7 +229,7 @@ def test_a_script_saves_and_then_dies_of_the_signal(folder, way):
 # The save begins by sending Ctrl-C to its own program three times.
 IMPATIENT = """
 import os, signal, time
-from gymcraft.world import snapshot
+from gymcraft.world.storage import snapshot
 
 def save(*arguments, save=snapshot.save):
     for _ in range(3):
