@@ -10,7 +10,6 @@ import numpy as np
 import psutil
 
 from gymcraft.arrays._dense_reward import dense_lines
-from gymcraft.arrays._pickling import load_state, save_state
 from gymcraft.arrays._settings import read_settings
 from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._vocabulary import vocabulary_of
@@ -18,7 +17,7 @@ from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
 from gymcraft.arrays.kernels.step import find_bad_number, run_worlds
 from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, lexicon_of
-from gymcraft.jit.structs import untouched
+from gymcraft.jit.structs import as_array, untouched
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.kernels.goal_rows import GoalRows
@@ -28,6 +27,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
+from gymcraft.world.storage import snapshot
 
 if TYPE_CHECKING:
     from gymcraft.arrays._pixels import Cameras
@@ -164,10 +164,29 @@ class Worlds:
         return self._cameras
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Worlds, self.arguments, save_state(self)
+        snapshots = [
+            snapshot.save(level, {}, {"goal": as_array(goal), "progress": as_array(episode.progress)})
+            for level, goal, episode in zip(self.levels, self.goals, self.episodes, strict=True)
+            if level.header.entity_count  # there are none before the first reset
+        ]
+        return Worlds, self.arguments, {"snapshots": snapshots, "arrays": self._pickled_arrays()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        load_state(self, state)
+        for name, array in self._pickled_arrays().items():
+            array[...] = state["arrays"][name]
+        for index, data in enumerate(state["snapshots"]):
+            with snapshot.reading():
+                saved, _, arrays = snapshot.load(data)
+            level = self.levels[index]
+            level.blocks[...] = saved.blocks
+            for name in ("header", "entities", "containers"):
+                snapshot.copy_fields(arrays[name], as_array(getattr(level, name)))
+            snapshot.copy_fields(arrays["goal"], as_array(self.goals[index]))
+            snapshot.copy_fields(arrays["progress"], as_array(self.episodes[index].progress))
+
+    def _pickled_arrays(self) -> dict[str, Any]:
+        observed = {f"observation {name}": array for name, array in self.observation.items()}
+        return {"due": self.due, "next_seeds": self.next_seeds, **self.results, **observed}
 
     def close(self) -> None:
         self._crew.close()

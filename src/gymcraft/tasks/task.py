@@ -3,20 +3,17 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.spaces import OBSERVATIONS
-from gymcraft.tasks.builtin import info_keys
 from gymcraft.tasks.goal import Goal
+from gymcraft.tasks.info import EpisodeView, default_facts, default_progress
 from gymcraft.tasks.options import COMMON_OPTIONS, Option
 from gymcraft.tasks.scene import Scene
 from gymcraft.util.errors import BadInputError, unknown
-
-if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import TaskState
 
 Options = Mapping[str, Any]
 
@@ -56,9 +53,9 @@ class Task:
     actions: tuple[str, ...] = _ACTIONS
     observations: tuple[str, ...] = _OBSERVATIONS
     own_options: tuple[Option, ...] = ()
-    facts: Callable[["TaskState"], dict[str, Any]] = info_keys.goal_facts
+    facts: Callable[[EpisodeView], dict[str, Any]] = default_facts
     """The keys of `info` that are fixed at reset."""
-    progress: Callable[["TaskState"], dict[str, Any]] = info_keys.usual_progress
+    progress: Callable[[EpisodeView], dict[str, Any]] = default_progress
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     max_ticks: int = 6000

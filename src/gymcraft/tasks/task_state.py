@@ -91,6 +91,9 @@ class TaskState:
         out_of_steps = self.steps >= self.options.get("max_steps", self.steps + 1)
         return reward, terminated, not terminated and (self.goal.cut_off or out_of_steps)
 
+    def told(self) -> dict[str, Any]:
+        return dict(self.task.told(self.options))
+
     def milestones(self) -> dict[str, bool]:
         reached = self.goal.reached
         return {

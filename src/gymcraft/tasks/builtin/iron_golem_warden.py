@@ -1,15 +1,12 @@
 """Build an iron golem, and keep it alive until it has slain a warden."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gymcraft.tasks import goal as g
-from gymcraft.tasks.builtin.info_keys import milestone_progress, position
+from gymcraft.tasks.info import EpisodeView, milestone_progress, position
 from gymcraft.tasks.options import max_steps
 from gymcraft.tasks.scene import Fill, Give, Spawn, meadow
 from gymcraft.tasks.task import Task
-
-if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import TaskState
 
 _WARDEN = (-4, 0, -4)
 _ARENA = meadow(
@@ -36,17 +33,17 @@ _GOAL = (
 )
 
 
-def _facts(play: "TaskState") -> dict[str, Any]:
-    x, y, z = play.scene.origin
+def _facts(episode: EpisodeView) -> dict[str, Any]:
+    x, y, z = episode.scene.origin
     return {
-        "max_steps": play.options["max_steps"],
+        "max_steps": episode.options["max_steps"],
         "origin": position((x, y, z)),
         "warden_spawn": position((x + _WARDEN[0], y + _WARDEN[1], z + _WARDEN[2])),
     }
 
 
-def _progress(play: "TaskState") -> dict[str, Any]:
-    progress, reason = milestone_progress(play), play.failure_reason
+def _progress(episode: EpisodeView) -> dict[str, Any]:
+    progress, reason = milestone_progress(episode), episode.failure_reason
     reached, missed = progress["milestones"], "failed" if reason else "pending"
     return progress | {
         "milestones": {name: "achieved" if reached[name] else missed for name in reached},

@@ -1,15 +1,12 @@
 """From empty hands to raw iron, in a small arena that has just enough wood and stone."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gymcraft.tasks import goal as g
-from gymcraft.tasks.builtin.info_keys import milestone_progress, position
+from gymcraft.tasks.info import EpisodeView, milestone_progress, position
 from gymcraft.tasks.options import Option, max_steps
 from gymcraft.tasks.scene import Fill, Scatter, Scene, meadow
 from gymcraft.tasks.task import Options, Task
-
-if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import TaskState
 
 _ARENA = (-4, 0, -4), (4, 2, 4)
 _FIXED = (
@@ -44,13 +41,13 @@ def _goal(options: Options) -> g.Goal:
     )
 
 
-def _facts(play: "TaskState") -> dict[str, Any]:
+def _facts(episode: EpisodeView) -> dict[str, Any]:
     return {
-        "max_steps": play.options["max_steps"],
-        "origin": position(play.scene.origin),
-        "log_positions": [position(cell) for cell in play.level.cells_of("oak_log")],
-        "stone_positions": [position(cell) for cell in play.level.cells_of("stone")],
-        "iron_ore_position": position(play.level.cells_of("iron_ore")[0]),
+        "max_steps": episode.options["max_steps"],
+        "origin": position(episode.scene.origin),
+        "log_positions": [position(cell) for cell in episode.level.cells_of("oak_log")],
+        "stone_positions": [position(cell) for cell in episode.level.cells_of("stone")],
+        "iron_ore_position": position(episode.level.cells_of("iron_ore")[0]),
     }
 
 

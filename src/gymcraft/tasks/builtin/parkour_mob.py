@@ -1,15 +1,13 @@
 """Climb by jumping and placing blocks underfoot."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gymcraft.rules import vanilla
 from gymcraft.tasks import goal as g
+from gymcraft.tasks.info import EpisodeView
 from gymcraft.tasks.options import Option, max_steps, placeable_block
 from gymcraft.tasks.scene import Fill, Give, Scene, meadow
 from gymcraft.tasks.task import Options, Sight, Task
-
-if TYPE_CHECKING:
-    from gymcraft.tasks.task_state import TaskState
 
 
 def _scene(options: Options) -> Scene:
@@ -33,15 +31,15 @@ def _goal(options: Options) -> g.Goal:
     )
 
 
-def _progress(play: "TaskState") -> dict[str, Any]:
+def _progress(episode: EpisodeView) -> dict[str, Any]:
     return {
-        "height": play.level.agent.y - play.scene.origin[1],
-        "target_height": play.options["target_height"],
-        "remaining_blocks": play.level.inventory.slots[0].count,
-        "steps": play.steps,
-        "success": play.goal.success,
-        "out_of_bounds": "out_of_bounds" in play.holding(),
-        "resource_exhausted": "resource_exhausted" in play.holding(),
+        "height": episode.level.agent.y - episode.scene.origin[1],
+        "target_height": episode.options["target_height"],
+        "remaining_blocks": episode.level.inventory.slots[0].count,
+        "steps": episode.steps,
+        "success": episode.goal.success,
+        "out_of_bounds": "out_of_bounds" in episode.holding(),
+        "resource_exhausted": "resource_exhausted" in episode.holding(),
     }
 
 
