@@ -23,10 +23,10 @@ from gymcraft.gym.rpc.env_service_pb2_grpc import GymEnvServiceStub
 from gymcraft.protocol.connection import (
     Deadlines,
     UnsupportedServerError,
-    explain,
     grpc_timeout,
     open_channel,
     step_deadline,
+    to_server_error,
 )
 from gymcraft.protocol.env import ProtocolEnv, read_action, read_batch, read_seed
 from gymcraft.protocol.info import Info, parse_object
@@ -95,7 +95,7 @@ class GymCraftEnv(ProtocolEnv):
         self.channel.close()
 
     def _connect(self) -> None:
-        # Taken as bytes, since the answer of a 1.3 server need not decode as ours.
+        # Receive raw bytes, since the response of a 1.3 server may not decode with this schema.
         connect: Callable[..., bytes] = self.channel.unary_unary(
             "/gymcraft.gym.rpc.GymEnvService/Connect", ConnectRequest.SerializeToString
         )
@@ -104,7 +104,7 @@ class GymCraftEnv(ProtocolEnv):
         )
         response = ConnectResponse()
         with contextlib.suppress(DecodeError):
-            # Both messages hold the session id in field 1, and a refused session must be given back.
+            # Both messages have the session id in field 1, and a rejected session must still be closed.
             self.session_id = CloseSessionRequest.FromString(raw).session_id
             response = ConnectResponse.FromString(raw)
         if not response.action_space_json:
@@ -126,7 +126,7 @@ class GymCraftEnv(ProtocolEnv):
         try:
             return method(request, timeout=grpc_timeout(deadline))
         except grpc.RpcError as error:
-            raise explain(error, name, self.address, deadline) from None
+            raise to_server_error(error, name, self.address, deadline) from None
 
 
 def single_action(component_id: str, payload: Message, timeout_seconds: float = 0.0) -> ActionBatch:
@@ -138,12 +138,12 @@ def single_action(component_id: str, payload: Message, timeout_seconds: float = 
 
 
 def make_action(action: Action) -> ProtoMcAction:
-    """An action as it goes on the wire."""
+    """Packs an action into its protobuf message."""
     return _pack(ProtoMcAction(), *read_action(action))
 
 
 def make_step_request(session_id: str, batch: ActionBatch) -> StepRequest:
-    """A batch as it goes on the wire."""
+    """Packs a batch into a step request."""
     actions, timeout_seconds = read_batch(batch)
     request = StepRequest(session_id=session_id, timeout_seconds=timeout_seconds)
     for component_id, payload in actions:

@@ -1,4 +1,4 @@
-"""The blocks that an agent has seen. One scan shows only a part of what is near, so it keeps them all."""
+"""The blocks that an agent has seen. One scan shows only part of the surroundings, so all are kept."""
 
 import math
 from collections import defaultdict
@@ -12,10 +12,10 @@ from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
 from gymcraft.util.geometry import Cell, Point, above, beside, cell_of
 
-_MOD_SCAN = 128  # blocks at most. Scans that can be longer list the nearest first
+_MOD_SCAN = 128  # the most blocks in one of the mod's scans. Longer scans list the nearest first
 _NEAREST = 96
 _REREAD_AFTER = 5  # blocks
-_MOST_CELLS = 60  # of a search for an opening
+_MAX_SEARCH_CELLS = 60  # visited by `is_open_between`
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
 
 
@@ -25,8 +25,8 @@ class BlockMemory:
     def __init__(self) -> None:
         self.blocks: dict[Cell, str] = {}
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
-        self._soaked: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
-        self.molten: set[Cell] = set()  # where lava has been, so that a block there is a plug
+        self._fluid_cells: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
+        self.lava_cells: set[Cell] = set()  # where lava has been, so that a block there is a plug
         self.last_lava: Point = (math.inf, 0, 0)
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
         self.walls: set[Cell] = set()  # built against monsters
@@ -34,7 +34,7 @@ class BlockMemory:
         self._sees_far = False
         self._read_all_at: Point = (math.inf, 0, 0)
         self._cells: defaultdict[str, set[Cell]] = defaultdict(set)
-        self._shunned: set[Cell] = set()
+        self._blacklist: set[Cell] = set()
         self._arena: tuple[str, int] | None = None  # its floor's block and height
         self._item_heights: dict[int, float] = {}
         self._resting_places: set[Cell] = set()  # where an item lay still, so there is ground below
@@ -59,7 +59,7 @@ class BlockMemory:
                 self._resting_places.add(cell_of((each.x, each.y, each.z)))
 
     def _worth_reading(self, scan: Sequence[ProtoBlockView], here: Cell) -> Sequence[ProtoBlockView]:
-        """Reading is the dearest part of a step, and what is far changes little until the agent moves on."""
+        """Skips distant blocks until the agent has moved, since reading is the slowest part of a step."""
         self._sees_far |= len(scan) > _MOD_SCAN
         if self._sees_far and math.dist(here, self._read_all_at) < _REREAD_AFTER:
             return scan[:_NEAREST]
@@ -70,16 +70,16 @@ class BlockMemory:
     def in_arena(self) -> bool:
         return self._arena is not None
 
-    def tread(self, cell: Cell) -> None:
+    def visit(self, cell: Cell) -> None:
         self.trail[cell] = self.trail.pop(cell, None)
 
     def keep_to_arena(self, floor: Cell) -> None:
-        """From now on, only blocks like the one at `floor`, and at its height, are for standing on."""
+        """From now on, the agent may stand only on blocks of the same type and height as `floor`."""
         self._arena = self.blocks[floor], floor[1]
         self._fill_arena_floor()
 
     def _fill_arena_floor(self) -> None:
-        """A roof uses up most of a scan, so we take the floor for the rectangle that floor and roof span."""
+        """A roof fills most of a scan, so the floor is assumed to span the rectangle of floor and roof."""
         if self._arena:
             block, height = self._arena
             xs, _, zs = zip(*(cell for cell in self._cells[block] if cell[1] >= height), strict=True)
@@ -91,23 +91,23 @@ class BlockMemory:
         self.forget(cell)
         if block in FLUIDS:
             self.fluids[cell] = block
-            self._soaked.add(cell)
+            self._fluid_cells.add(cell)
             if block == LAVA:
                 self.last_lava = cell
-                self.molten.add(cell)
+                self.lava_cells.add(cell)
             return
         self.blocks[cell] = block
-        self._soaked.discard(cell)
-        if cell not in self._shunned:
+        self._fluid_cells.discard(cell)
+        if cell not in self._blacklist:
             self._cells[block].add(cell)
 
     def forget(self, cell: Cell) -> None:
         if block := self.blocks.pop(cell, None):
             self._cells[block].discard(cell)
 
-    def shun(self, cell: Cell) -> None:
-        """Leaves a block that could not be reached or used out of `find`."""
-        self._shunned.add(cell)
+    def blacklist(self, cell: Cell) -> None:
+        """Excludes a block that could not be reached or used from `find`."""
+        self._blacklist.add(cell)
         self._cells[self.blocks.get(cell, "")].discard(cell)
 
     def find(self, blocks: Iterable[str]) -> list[Cell]:
@@ -118,23 +118,23 @@ class BlockMemory:
 
     def is_wet(self, cell: Cell) -> bool:
         """Whether a fluid is in the cell, or would flow into it."""
-        return not self._soaked.isdisjoint((cell, above(cell), *beside(cell)))
+        return not self._fluid_cells.isdisjoint((cell, above(cell), *beside(cell)))
 
     def lava_near(self, cell: Cell, within: float) -> list[Cell]:
-        """Of that in sight, nearest first."""
+        """The visible lava within a distance, nearest first."""
         lava = (each for each, fluid in self.fluids.items() if fluid == LAVA)
         return sorted(
             (each for each in lava if math.dist(each, cell) <= within), key=partial(math.dist, cell)
         )
 
     def is_under_fluid(self, cell: Cell) -> bool:
-        """A lake's bed is often sand, which falls."""
-        return not self._soaked.isdisjoint((above(cell, 2), above(cell, 3)))
+        """Whether a fluid is two or three cells above. A lake bed is often sand, which falls."""
+        return not self._fluid_cells.isdisjoint((above(cell, 2), above(cell, 3)))
 
     def is_open_between(self, start: Cell, end: Cell) -> bool:
-        """Whether no known wall parts two cells. A search that runs into a wide space takes it for open."""
+        """Whether no known wall separates two cells. A search that reaches a wide space counts as open."""
         queue, seen = [(0.0, start)], {start}
-        for _ in range(_MOST_CELLS):
+        for _ in range(_MAX_SEARCH_CELLS):
             if not queue:
                 return False
             if (cell := heappop(queue)[1]) == end:
@@ -143,7 +143,7 @@ class BlockMemory:
                 if each not in seen and each not in self.blocks:
                     seen.add(each)
                     heappush(queue, (math.dist(each, end), each))
-        return len(queue) > _MOST_CELLS // 3
+        return len(queue) > _MAX_SEARCH_CELLS // 3
 
     def can_stand(self, cell: Cell) -> bool:
         x, y, z = cell

@@ -1,4 +1,4 @@
-"""What skills act through: the latest observation, what is remembered, and the actions on offer."""
+"""The agent as skills see it: the latest observation, its memory, and the available actions."""
 
 import math
 from collections import Counter
@@ -43,10 +43,10 @@ class SkillError(GymCraftError):
 
 
 class NotOfferedError(SkillError):
-    """The environment lacks an action or observation, so trying again is of no use."""
+    """The environment lacks an action or observation, so retrying cannot help."""
 
 
-class Failure(NamedTuple):
+class ActionFailure(NamedTuple):
     """The action at which a batch stopped."""
 
     component_id: str
@@ -62,7 +62,7 @@ def action(component_id: str, /, **fields: Any) -> Action:
     return {"component_id": component_id, "payload": ACTIONS[component_id].message(**fields)}
 
 
-def pause(ticks: int) -> list[Action]:
+def noops(ticks: int) -> list[Action]:
     return [action(ACTION_NOOP)] * ticks
 
 
@@ -76,21 +76,22 @@ def target_of(aimed: Action) -> Cell:
 
 
 class Body:
-    """One agent's senses, memory and knowledge of the rules, for one episode."""
+    """One agent's observations, memory and knowledge of the rules, for one episode."""
 
-    def __init__(self, game: Game, book: RecipeIndex | None = None) -> None:
-        self.book = book or vanilla_book()
+    def __init__(self, game: Game, recipes: RecipeIndex | None = None) -> None:
+        self.recipes = recipes or vanilla_book()
+        self.rules = self.recipes.rules
         self.offered = frozenset(game.actions)
         self.memory = BlockMemory()
         self.viewpoints: set[Cell] = set()  # where it has looked around from
         self.abandoned_items: set[int] = set()
-        self.routes: dict[int | None, list[Cell]] = {}  # what is left of the search of each layer
+        self.routes: dict[int | None, list[Cell]] = {}  # the remaining search waypoints, by height
         self.ignored_mobs: dict[int, int] = {}  # until which tick
-        self.walled_out: Counter[int] = Counter()  # how often each mob was
+        self.times_walled_out: Counter[int] = Counter()  # by entity id
         self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
-        self._see(game.observation, game.info)
+        self._observe(game.observation, game.info)
         self.home, self.last_health = self.cell, self.me.health
-        self._notice_arena()
+        self._detect_arena()
 
     @property
     def me(self) -> ProtoSelfState:
@@ -131,8 +132,8 @@ class Body:
         return cell_of(self.feet)
 
     @property
-    def footing(self) -> Cell:
-        """The cell that it stands in. At an edge, or in a jump, that is not the one that holds its middle."""
+    def standing_cell(self) -> Cell:
+        """The cell that supports the agent. At an edge or in a jump, this differs from `cell`."""
         x, y, z = self.feet
         cells = (cell_of((x + dx, y + dy, z + dz)) for dy in (0.2, -0.8) for dx, dz in _CORNERS)
         return next(filter(self.memory.can_stand, cells), self.cell)
@@ -149,28 +150,30 @@ class Body:
         stacks = [each for each in stacks if each.entity_id not in self.abandoned_items]
         return sorted(stacks, key=lambda each: (each.distance, each.entity_id))
 
-    def attempt(self, *actions: Action, seconds: float = _TIMEOUT_SECONDS) -> Skill[Failure | None]:
+    def attempt(self, *actions: Action, seconds: float = _TIMEOUT_SECONDS) -> Skill[ActionFailure | None]:
         """Runs `actions` in order, in one step where that is allowed, up to the first that fails."""
         for each in actions:
             if each["component_id"] not in self.offered:
                 raise NotOfferedError(f"this environment has no action {each['component_id']}")
         for batch in [[each] for each in actions] if self._one_at_a_time else [list(actions)]:
             observation, info = yield {"actions": batch, "timeout_seconds": seconds}
-            if failure := self.witness(batch, observation, info):
+            if failure := self.record_step(batch, observation, info):
                 return failure
         return None
 
-    def witness(self, batch: Sequence[Action], observation: Observation, info: Info) -> Failure | None:
-        """Takes in what a step has led to."""
+    def record_step(
+        self, batch: Sequence[Action], observation: Observation, info: Info
+    ) -> ActionFailure | None:
+        """Updates the observation and the memory after a step, and returns its failure, if any."""
         header, done, failure = observation["header"], len(batch), None
         if batch and header.last_action_status != "COMPLETED":
             results = action_results(info)
             done = min(done - 1, sum(each.get("status") == "completed" for each in results))
             why = results[done]["description"] if results[done:] else header.last_action_description
-            failure = Failure(batch[done]["component_id"], why, batch[done])
+            failure = ActionFailure(batch[done]["component_id"], why, batch[done])
             done += failure.found_air  # the cell is as empty as if it had been dug
         self._note_changes(batch[:done])
-        self._see(observation, info)
+        self._observe(observation, info)
         return failure
 
     def do(self, *actions: Action) -> Skill[None]:
@@ -183,25 +186,25 @@ class Body:
             if each["component_id"] == ACTION_BREAK_BLOCK:
                 self.memory.forget(target_of(each))
             elif each["component_id"] == ACTION_SET_BLOCK:
-                block = self.book.rules.blocks.get(payload.block)
+                block = self.rules.blocks.get(payload.block)
                 self.memory.put(target_of(each), block.name if block else payload.block.partition("[")[0])
 
-    def _notice_arena(self) -> None:
-        """To start on an unbreakable floor is to be in an arena, and leaving one loses the episode."""
+    def _detect_arena(self) -> None:
+        """Detects an arena by its unbreakable floor. Leaving an arena loses the episode."""
         here, blocks = self.cell, self.memory.blocks
         floor = [cell for cell in blocks if cell[1] == here[1] - 1]
         if nearest := min(floor, key=lambda cell: math.dist(cell, here), default=None):
-            block = self.book.rules.blocks.get(blocks[nearest])
+            block = self.rules.blocks.get(blocks[nearest])
             if block and block.hardness < 0:
                 self.memory.keep_to_arena(nearest)
 
-    def _see(self, observation: Observation, info: Info) -> None:
+    def _observe(self, observation: Observation, info: Info) -> None:
         self.observation, self._info = observation, info
         vars(self).pop("_mobs", None)
         vars(self).pop("inventory", None)
         self.viewpoints.add(cell := self.cell)
         self.memory.observe(observation, cell)
-        self.memory.tread(cell)
+        self.memory.visit(cell)
 
 
 def eye_above(feet: Point) -> Point:

@@ -1,4 +1,4 @@
-"""What a model has been told and has said in one episode, and the messages for its next turn."""
+"""A model's conversation in one episode, and the messages for its next turn."""
 
 from collections.abc import Iterable
 
@@ -25,15 +25,15 @@ class AgentConversation:
             )
             return built["messages"]
         messages: list[ChatMessage] = [{"role": "system", "content": self._assembler.system_prompt}]
-        news = f"[task]\n{task}"
+        prefix = f"[task]\n{task}"
         for each in exchanges:
-            messages.append({"role": "user", "content": f"{news}\n\n{each.observation}"})
+            messages.append({"role": "user", "content": f"{prefix}\n\n{each.observation}"})
             messages.append({"role": "assistant", "content": _sendable(each.reply)})
-            news = each.result
-        return [*messages, {"role": "user", "content": f"{news}\n\n{observation}"}]
+            prefix = each.result
+        return [*messages, {"role": "user", "content": f"{prefix}\n\n{observation}"}]
 
     def fold(self) -> None:
-        """Leaves only a short digest, which needs no request to a model that is already full."""
+        """Replaces the history with a short digest, with no request to a model whose context is full."""
         self._folded += self.exchanges
         self.exchanges = []
 

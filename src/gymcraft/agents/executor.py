@@ -1,4 +1,4 @@
-"""Carries orders out in a game, and words what came of them. Skills are expanded here, on the client."""
+"""Executes a parsed reply in a game, and writes the feedback. Skills are expanded here, on the client."""
 
 from collections.abc import Generator, Sequence
 
@@ -6,8 +6,8 @@ from gymcraft.agents.body import Body, SkillError, action
 from gymcraft.agents.game import Game, Turn
 from gymcraft.agents.reply_parser import ParsedReply, ReplyPart, SkillCall
 from gymcraft.llm import ObservationTextFormatter, ParsedAction, encode_action_batch, format_transition_result
-from gymcraft.llm._feedback import line_results, task_state
-from gymcraft.llm._text import fields, quoted
+from gymcraft.llm._feedback import line_results, task_state_lines
+from gymcraft.llm._text import format_fields, quoted
 from gymcraft.protocol.info import parse_object
 from gymcraft.type_info import ACTION_NOOP, ActionBatch
 
@@ -20,32 +20,34 @@ class Executor:
         self._game = game
         self._body = Body(game) if skills else None
 
-    def carry_out(self, orders: ParsedReply, said: Turn) -> Generator[Turn, None, str]:
-        """The first turn is `said`. The last has the feedback, which is returned too."""
+    def carry_out(self, reply: ParsedReply, turn: Turn) -> Generator[Turn, None, str]:
+        """Yields `turn` for the first step. The last turn has the feedback, which is also returned."""
         game, notes, reward = self._game, list[str](), 0.0
-        batches = self._batches(orders, notes)
+        batches = self._batches(reply, notes)
         upcoming: tuple[ActionBatch, str] | None = next(batches)
         while upcoming:
             batch, doing = upcoming
             game.step(batch)
             reward, upcoming = reward + game.reward, next(batches, None)
-            feedback = "" if upcoming else "\n".join([headline(game, reward), *notes])
-            yield said._replace(doing=doing, feedback=feedback)
-            said = Turn(continues=True)
+            feedback = "" if upcoming else "\n".join([result_header(game, reward), *notes])
+            yield turn._replace(doing=doing, feedback=feedback)
+            turn = Turn(continues=True)
         return feedback
 
     def _batches(
-        self, orders: ParsedReply, notes: list[str]
+        self, reply: ParsedReply, notes: list[str]
     ) -> Generator[tuple[ActionBatch, str], None, None]:
         game, first_step = self._game, self._game.steps
-        for at, part in enumerate(orders.parts):
+        for at, part in enumerate(reply.parts):
             if isinstance(part, SkillCall):
-                went_well = yield from self._use_skill(part, notes)
+                succeeded = yield from self._use_skill(part, notes)
             else:
-                went_well = yield from self._run(encode_action_batch(part))
+                succeeded = yield from self._run(encode_action_batch(part))
                 notes += batch_notes(game, part.actions)
-            if game.is_over or not went_well:
-                if skipped := [str(number) for later in orders.parts[at + 1 :] for number in _numbers(later)]:
+            if game.is_over or not succeeded:
+                if skipped := [
+                    str(number) for later in reply.parts[at + 1 :] for number in _line_numbers(later)
+                ]:
                     notes.append("not_run: lines=" + ",".join(skipped))
                 break
         if game.steps == first_step:  # every reply costs a step, so the step limit ends every episode
@@ -55,7 +57,7 @@ class Executor:
     def _run(self, batch: ActionBatch) -> _Batches:
         yield batch, ""
         if self._body:
-            self._body.witness(batch["actions"], self._game.observation, self._game.info)
+            self._body.record_step(batch["actions"], self._game.observation, self._game.info)
         return self._game.observation["header"].last_action_status == "COMPLETED"
 
     def _use_skill(self, call: SkillCall, notes: list[str]) -> _Batches:
@@ -71,25 +73,25 @@ class Executor:
             pass
         except SkillError as error:
             problem = str(error)
-        where = fields(line=number, command=quoted(text), steps=game.steps - first_step)
+        where = format_fields(line=number, command=quoted(text), steps=game.steps - first_step)
         notes.append(f"failed: {where} reason={quoted(problem)}" if problem else f"completed: {where}")
         return not problem
 
 
 def observation_text(game: Game, formatter: ObservationTextFormatter) -> str:
-    return "\n".join([formatter.format(game.observation), *task_state(parse_object(game.info, "info"))])
+    return "\n".join([formatter.format(game.observation), *task_state_lines(parse_object(game.info, "info"))])
 
 
-def headline(game: Game, reward: float) -> str:
+def result_header(game: Game, reward: float) -> str:
     return format_transition_result(reward, game.terminated, game.truncated, {})
 
 
 def batch_notes(game: Game, actions: Sequence[ParsedAction]) -> list[str]:
-    """How the latest batch went."""
+    """The feedback lines for the latest batch."""
     info = parse_object(game.info, "info")
     return [*format_transition_result(0, False, False, info).split("\n")[1:], *line_results(actions, info)]
 
 
-def _numbers(part: ReplyPart) -> list[int]:
+def _line_numbers(part: ReplyPart) -> list[int]:
     lines = [part.line] if isinstance(part, SkillCall) else [line for a in part.actions for line in a.lines]
     return [number for number, _ in lines]

@@ -1,4 +1,4 @@
-"""What an agent is: a function that plays an episode in progress, turn by turn."""
+"""The agent interface: a generator function that plays a running episode, turn by turn."""
 
 import math
 from collections.abc import Callable, Generator, Mapping
@@ -11,7 +11,7 @@ from gymcraft.type_info import ActionBatch, Observation
 
 
 class Turn(NamedTuple):
-    """What an agent has to say about the turn it has just played."""
+    """An agent's notes on the turn that it has just played."""
 
     doing: str = ""
     why: str = ""
@@ -40,7 +40,7 @@ class Exchange(NamedTuple):
 
 
 class Game(ProtocolEnv):
-    """An episode that has been reset, and how it stands now."""
+    """A running episode, with its latest observation, reward and info."""
 
     def __init__(self, env: ProtocolEnv, observation: Observation, info: Info) -> None:
         self._env = env
@@ -80,11 +80,11 @@ class Game(ProtocolEnv):
         return result
 
     def close(self) -> None:
-        """Leaves the environment to whoever opened it."""
+        """Does nothing: whoever opened the environment closes it."""
 
 
 Turns = Generator[Turn, None, str | Stop]
-"""Yields once after each `game.step` or refused reply. If it stops of itself, it returns why."""
+"""Yields once after each `game.step` or invalid reply. If the agent stops early, it returns the reason."""
 
 Agent = Callable[[Game], Turns]
 

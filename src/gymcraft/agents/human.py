@@ -1,4 +1,4 @@
-"""An agent that is a person, who sees what a model would see and types what it would write."""
+"""An agent controlled by a person, who sees what a model would see and types what it would write."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ CONTROLS = {
     ":clear": "forget the commands typed since the last step",
     ":quit": "end the episode",
 }
-_HOW = "Type /commands, one a line; an empty line runs them.\nAlso: " + " ".join(CONTROLS)
+_INSTRUCTIONS = "Type /commands, one a line; an empty line runs them.\nAlso: " + " ".join(CONTROLS)
 _SECTION = re.compile(r"\n(?!- |menu_)")
 _WORTH_REPEATING = ("self", "entities", "interesting_blocks", "items", "menu", "task_state")
 
@@ -29,7 +29,7 @@ class HumanAgent:
     def __call__(self, game: Game) -> Turns:
         env = LLMGymCraftEnv(game, task=self._task)
         context, _ = env.reset()
-        self._show(f"{self._task}\n\n{context['observation']}\n\n{_HOW}")
+        self._show(f"{self._task}\n\n{context['observation']}\n\n{_INSTRUCTIONS}")
         while lines := self._read_block(env, context):
             before = context["observation"]
             context, *_ = env.step(as_reply("", lines))
@@ -53,7 +53,7 @@ class HumanAgent:
             elif line.startswith(":"):
                 self._show(_answer(line.lower(), env, context))
             elif line:
-                # A fault of no one line, such as a /timeout with no action yet, may still be mended.
+                # An error that belongs to no line, such as a /timeout with no action yet, can still be fixed.
                 if (problem := _problem(env, [*lines, line])) and (problem.line_number or "```" in line):
                     self._show("Not added: " + re.sub(r"^Action block line \d+: ", "", str(problem)))
                 else:

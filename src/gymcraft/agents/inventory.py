@@ -1,4 +1,4 @@
-"""What an open menu shows of the agent's belongings."""
+"""The agent's inventory, as an open menu shows it."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from gymcraft.type_info import OBS_MENU, Observation
 _GRID = "menu/crafting/input/"
 _RESULT = "menu/crafting/result"
 _DAMAGE = re.compile(r'damage"?\s*:\s*(\d+)')
-_STORAGE = ("container", "offhand", "mainhand")  # take any item; in the order we fill them
+_STORAGE = ("container", "offhand", "mainhand")  # slots that take any item, in the order of filling
 
 
 class Inventory:
@@ -54,7 +54,7 @@ class Inventory:
         return [slot for slot in self.own if slot.item.count and slot.item.item_id == item]
 
     def wear(self, tool: str) -> int:
-        """The uses that are gone of the `tool` that is in the hand, or would be taken into it."""
+        """The damage of the `tool` that is in the hand, or of the one that would be equipped."""
         found = _DAMAGE.search(
             (self.hand if self.hand.item.item_id == tool else self.holding(tool)[0]).item.nbt
         )

@@ -8,14 +8,14 @@ from gymcraft.agents.executor import Executor, observation_text
 from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
-from gymcraft.llm._feedback import invalid_reply
+from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._settings import require_task
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Reply, ReplyDelta, Usage
 
 _KEPT_LESSONS, _LONGEST_LESSON = 3, 1500
-_CHARACTERS_A_TOKEN = 3
+_CHARACTERS_PER_TOKEN = 3
 _REFLECT = (
     "[reflect]\nThis attempt is over: {ending}. You start again in the same world, with only your notes. "
     "In at most five sentences and with no action block, say what went wrong and what you will do instead."
@@ -41,19 +41,17 @@ class LLMAgent:
         self.on_piece: Callable[[ReplyDelta], object] = lambda _: None  # of a reply, as it streams
 
     def __call__(self, game: Game) -> Turns:
-        reader, executor = (
-            ReplyParser(game.action_space_spec, self._skills, self._config),
-            Executor(game, self._skills),
+        parser = ReplyParser(game.action_space_spec, self._skills, self._config)
+        executor = Executor(game, self._skills)
+        conversation = AgentConversation(
+            parser.assembler(), with_lessons(self._task, self.lessons), self._append_only
         )
-        talk = AgentConversation(
-            reader.assembler(), with_lessons(self._task, self.lessons), self._append_only
-        )
-        talk.exchanges += game.past
-        self._last_episode, invalid = (game, talk), 0
+        conversation.exchanges += game.past
+        self._last_episode, invalid = (game, conversation), 0
         while invalid <= self._config.max_invalid_retries:
             seen = observation_text(game, self._formatter)
             try:
-                reply, said = self._ask(talk, seen, game)
+                reply, turn = self._ask(conversation, seen, game)
             except ContextOverflowError:
                 return Stop(
                     "context_overflow", "the model's context is too small, even with the history folded"
@@ -61,56 +59,59 @@ class LLMAgent:
             except CancelledError:
                 return Stop("out_of_time")
             try:
-                orders = reader.read(reply.text)
+                parsed = parser.read(reply.text)
             except ActionParseError as problem:
-                error = "The reply was cut off at its length limit. " * (
-                    reply.finish_reason == "length"
-                ) + str(problem)
-                talk.exchanges.append(Exchange(seen, reply.text, invalid_reply(error)))
+                error = str(problem)
+                if reply.finish_reason == "length":
+                    error = f"The reply was cut off at its length limit. {error}"
+                conversation.exchanges.append(Exchange(seen, reply.text, invalid_reply_text(error)))
                 invalid += 1
-                yield said._replace(error=error)
+                yield turn._replace(error=error)
                 continue
-            # Noted first, since the episode may end before the orders have been carried out.
-            talk.exchanges.append(Exchange(seen, reply.text, "[action-result] the episode ended"))
-            result = yield from executor.carry_out(orders, said._replace(why=orders.narrative))
-            talk.exchanges[-1], invalid = Exchange(seen, reply.text, result), 0
-            if orders.is_done:
+            # Recorded first, since the episode may end before the reply has been executed.
+            conversation.exchanges.append(Exchange(seen, reply.text, "[action-result] the episode ended"))
+            result = yield from executor.carry_out(parsed, turn._replace(why=parsed.narrative))
+            conversation.exchanges[-1], invalid = Exchange(seen, reply.text, result), 0
+            if parsed.is_done:
                 return "the model said that it was done"
         return Stop("invalid_replies", f"the model sent {invalid} invalid replies in a row")
 
     def reflect(self, ending: str) -> Usage | None:
         """Reflexion: has the model draw a lesson from its last episode, for the prompts of the next ones."""
-        game, talk = self._last_episode
+        game, conversation = self._last_episode
         question = f"{observation_text(game, self._formatter)}\n\n{_REFLECT.format(ending=ending)}"
         try:
-            reply, _ = self._ask(talk, question, None)
+            reply, _ = self._ask(conversation, question, None)
         except ContextOverflowError:
             return None
         if lesson := " ".join(reply.text.partition("```")[0].split())[:_LONGEST_LESSON]:
             self.lessons = [*self.lessons, lesson][-_KEPT_LESSONS:]
         return reply.usage
 
-    def _ask(self, talk: AgentConversation, news: str, game: Game | None) -> tuple[Reply, Turn]:
-        folds = not self._append_only and len(talk.exchanges) > self._config.history_turns
+    def _ask(
+        self, conversation: AgentConversation, observation: str, game: Game | None
+    ) -> tuple[Reply, Turn]:
+        folds = not self._append_only and len(conversation.exchanges) > self._config.history_turns
         try:
-            reply = self._request(talk, news, game, folds)
+            reply = self._request(conversation, observation, game, folds)
         except ContextOverflowError:
-            reply = self._request(talk, news, game, folds := True)
+            reply = self._request(conversation, observation, game, folds := True)
         return reply, Turn(text=reply.text, usage=reply.usage, reasoning=reply.reasoning, folded=folds)
 
-    def _request(self, talk: AgentConversation, news: str, game: Game | None, folds: bool) -> Reply:
+    def _request(
+        self, conversation: AgentConversation, observation: str, game: Game | None, folds: bool
+    ) -> Reply:
         if folds:
-            talk.fold()
-        messages, started = talk.messages(news), time.monotonic()
+            conversation.fold()
+        messages, started = conversation.messages(observation), time.monotonic()
         if game is None:
             return self._model.reply(messages, watch=self.on_piece)
         reply = self._model.reply(messages, watch=self.on_piece, within=game.deadline - started)
-        game.deadline += (
-            time.monotonic() - started - reply.seconds
-        )  # the service's failures are not the agent's
-        if reply.usage is None:  # a budget must hold with a service that does not count
+        # Time lost to the provider's failures does not count against the agent.
+        game.deadline += time.monotonic() - started - reply.seconds
+        if reply.usage is None:  # the budget also applies if the provider reports no usage
             texts = [reply.text, reply.reasoning, *(message["content"] for message in messages)]
-            game.uncounted_tokens += sum(map(len, texts)) // _CHARACTERS_A_TOKEN
+            game.uncounted_tokens += sum(map(len, texts)) // _CHARACTERS_PER_TOKEN
         return reply
 
 

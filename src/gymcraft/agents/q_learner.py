@@ -57,7 +57,7 @@ class _State(NamedTuple):
 
 
 class QLearner:
-    """Reads no `info`, which the mod gives a step late. The seed fixes all its choices."""
+    """It reads no `info`, which the mod delivers a step late. The seed determines all its choices."""
 
     def __init__(
         self, *, alpha: float = 0.2, gamma: float = 0.95, epsilon: float = 0.2, seed: int = 0
@@ -66,35 +66,35 @@ class QLearner:
             if not 0 <= value <= 1:  # false for NaN
                 raise BadInputError(f"{name} must be from 0 to 1, not {value}")
         self._alpha, self._gamma, self._epsilon, self._seed = alpha, gamma, epsilon, seed
-        self._dice = random.Random(seed)
+        self._rng = random.Random(seed)
         self._table: dict[_State, dict[str, float]] = {}
 
     def train(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> TrainingEpisode:
         """Plays one episode with these reset options, exploring and learning."""
-        return self._play(env, options or {}, self._dice, learning=True)
+        return self._play(env, options or {}, self._rng, learning=True)
 
     def evaluate(self, env: ProtocolEnv, options: Mapping[str, Any] | None = None) -> TrainingEpisode:
         """Plays one episode greedily, which changes nothing in the table or in later training."""
         return self._play(env, options or {}, random.Random(self._seed), learning=False)
 
     def _play(
-        self, env: ProtocolEnv, options: Mapping[str, Any], dice: random.Random, *, learning: bool
+        self, env: ProtocolEnv, options: Mapping[str, Any], rng: random.Random, *, learning: bool
     ) -> TrainingEpisode:
-        seen, _ = env.reset(seed=self._seed, options=options)
-        block, start = options.get("block", "minecraft:stone"), seen[OBS_SELF].y
-        state = _state(seen, start)
+        obs, _ = env.reset(seed=self._seed, options=options)
+        block, start = options.get("block", "minecraft:stone"), obs[OBS_SELF].y
+        state = _state(obs, start)
         total, steps, terminated, truncated = 0.0, 0, False, False
         while not (terminated or truncated):
-            exploring = learning and dice.random() < self._epsilon
-            action = dice.choice(_ACTIONS if exploring else self._best_actions(state))
-            seen, reward, terminated, truncated, _ = env.step(_batch(action, seen, block))
-            before, state = state, _state(seen, start)
+            exploring = learning and rng.random() < self._epsilon
+            action = rng.choice(_ACTIONS if exploring else self._best_actions(state))
+            obs, reward, terminated, truncated, _ = env.step(_batch(action, obs, block))
+            before, state = state, _state(obs, start)
             if learning:
                 future = 0.0 if terminated else max(self._values(state).values())
                 values = self._table.setdefault(before, self._values(before))
                 values[action] += self._alpha * (reward + self._gamma * future - values[action])
             total, steps = total + reward, steps + 1
-        me = seen[OBS_SELF]
+        me = obs[OBS_SELF]
         # Only the target height and death terminate the task.
         return TrainingEpisode(terminated and me.alive, total, steps, me.y - start)
 
@@ -107,21 +107,19 @@ class QLearner:
         return [action for action, value in values.items() if value == best]
 
 
-def _feet(seen: Observation) -> tuple[int, int, int]:
-    me = seen[OBS_SELF]
+def _feet(obs: Observation) -> tuple[int, int, int]:
+    me = obs[OBS_SELF]
     return math.floor(me.x), math.floor(me.y), math.floor(me.z)
 
 
-def _state(seen: Observation, start: float) -> _State:
-    me, (x, y, z) = seen[OBS_SELF], _feet(seen)
-    below = any(
-        block.y == y - 1 and block.x == x and block.z == z for block in seen[OBS_NEARBY_BLOCKS].blocks
-    )
+def _state(obs: Observation, start: float) -> _State:
+    me, (x, y, z) = obs[OBS_SELF], _feet(obs)
+    below = any(block.y == y - 1 and block.x == x and block.z == z for block in obs[OBS_NEARBY_BLOCKS].blocks)
     return _State(math.floor(4 * (me.y - start)), me.on_ground, me.vy > 0, below)
 
 
-def _batch(action: str, seen: Observation, block: str) -> ActionBatch:
+def _batch(action: str, obs: Observation, block: str) -> ActionBatch:
     if action in _FIXED_ACTIONS:
         return _FIXED_ACTIONS[action]
-    x, y, z = (at + offset for at, offset in zip(_feet(seen), _PLACINGS[action], strict=True))
+    x, y, z = (at + offset for at, offset in zip(_feet(obs), _PLACINGS[action], strict=True))
     return single_action(ACTION_SET_BLOCK, ProtoSetBlock(x=x, y=y, z=z, block=block))

@@ -1,4 +1,4 @@
-"""An agent that picks any action on offer, aimed at things it sees: the baseline to beat."""
+"""A baseline agent that picks random available actions, aimed at things that it sees."""
 
 import math
 import random
@@ -27,11 +27,11 @@ class RandomAgent:
         self._seed = seed
 
     def __call__(self, game: Game) -> Turns:
-        dice = random.Random(self._seed)
+        rng = random.Random(self._seed)
         offered = [ACTIONS[name] for name in game.actions if name in ACTIONS]
         while offered:
-            spec = dice.choice(offered)
-            payload = spec.message(**_fields(spec, _likely_values(game), dice))
+            spec = rng.choice(offered)
+            payload = spec.message(**_fields(spec, _likely_values(game), rng))
             action: Any = {"component_id": spec.component_id, "payload": payload}
             game.step({"actions": [action], "timeout_seconds": _TIMEOUT_SECONDS})
             yield Turn()
@@ -39,7 +39,7 @@ class RandomAgent:
 
 
 def _likely_values(game: Game) -> dict[str, list[Any]]:
-    """By field, the values that have a chance of meaning something now."""
+    """For each payload field, the values that could be meaningful in the current state."""
     seen = game.observation
     me, menu = seen.get(OBS_SELF), seen.get(OBS_MENU)
     entities = [each.entity_id for each in getattr(seen.get(OBS_NEARBY_ENTITIES), "entities", ())]
@@ -67,27 +67,27 @@ def _likely_values(game: Game) -> dict[str, list[Any]]:
     }
 
 
-def _fields(spec: ActionSpec, likely: dict[str, list[Any]], dice: random.Random) -> dict[str, Any]:
+def _fields(spec: ActionSpec, likely: dict[str, list[Any]], rng: random.Random) -> dict[str, Any]:
     def draw_all(arguments: tuple[Argument, ...]) -> dict[str, Any]:
         return {argument.field: draw(argument) for argument in arguments}
 
     def draw(argument: Argument) -> Any:
         if argument.field in likely:
-            return dice.choice(likely[argument.field])
+            return rng.choice(likely[argument.field])
         match argument:
             case RowsArgument():
                 return [draw_all(argument.columns)]
             case IntegerArgument():
                 return 1
             case NumberArgument():
-                return round(dice.uniform(argument.low, argument.high), 2)
+                return round(rng.uniform(argument.low, argument.high), 2)
             case FlagArgument():
-                return dice.random() < 0.5
+                return rng.random() < 0.5
         return [] if isinstance(argument, IdListArgument) else ""
 
     fields = draw_all(spec.arguments)
     if spec.targets:
-        target = dice.choice(spec.targets)
+        target = rng.choice(spec.targets)
         aim = draw_all(target.arguments)
         fields |= {target.keyword: aim} if target.nested else aim
     return fields

@@ -1,4 +1,4 @@
-"""Reads a model's reply as orders: batches of actions, skills between them, and perhaps `/done`."""
+"""Parses a model's reply into batches of actions, skill calls between them, and an optional `/done`."""
 
 from collections.abc import Mapping
 from itertools import groupby
@@ -49,7 +49,7 @@ class ReplyParser(ActionDslParser):
         return ContextAssembler(self, default_prompt(self.available_action_names(), "\n".join(reference)))
 
     def read(self, reply: str) -> ParsedReply:
-        """Any fault in the reply raises `ActionParseError`, before anything has run."""
+        """Raises `ActionParseError` if any part of the reply is invalid, before anything has run."""
         try:
             narrative, block = split_reply(reply)
         except BadInputError as error:

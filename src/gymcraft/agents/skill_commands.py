@@ -7,7 +7,7 @@ from typing import Any
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
-from gymcraft.agents.skills.menus import wielding
+from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.protocol.actions import CELL, ENTITY_ID
 from gymcraft.protocol.arguments import Argument, IdArgument, IntegerArgument, TargetArgument
 from gymcraft.rules import vanilla
@@ -32,8 +32,8 @@ def check_names(fields: dict[str, Any]) -> None:
 
 
 def _mine(body: Body, block: str, count: int) -> Skill[None]:
-    block = body.book.rules.blocks[block].name
-    if body.book.rules.blocks[block].hardness < 0:
+    block = body.rules.blocks[block].name
+    if body.rules.blocks[block].hardness < 0:
         raise SkillError(f"{short(block)} cannot be broken")
     if body.memory.count(block) < count and not ((known := habitat(block)) and known.common):
         yield from skills.watch(body, [block])
@@ -45,10 +45,10 @@ def _place(body: Body, block: str, at: dict[str, int] | None = None) -> Skill[ob
 
 
 def _equip(body: Body, item: str) -> Skill[None]:
-    item, inventory = body.book.rules.items[item].name, (yield from skills.check_inventory(body))
+    item, inventory = body.rules.items[item].name, (yield from skills.check_inventory(body))
     if not inventory.counts[item]:
         raise SkillError(f"you have no {short(item)}")
-    if actions := wielding(body.book, inventory, (item,)):
+    if actions := equip_actions(body.recipes, inventory, (item,)):
         yield from body.do(*actions)
 
 

@@ -34,18 +34,18 @@ class ArrayEnvBase:
     def milestone_names(self) -> tuple[str, ...]:
         return self._worlds.milestone_names
 
-    def _need_reset(self) -> None:
+    def _require_reset(self) -> None:
         if not self._has_begun:
             raise ResetNeeded("call reset() first")
 
-    def _sow(self, index: int, seed: int | None, chance: np.random.Generator) -> None:
-        """Without a seed, a world goes on with the series that its last seed began."""
+    def _seed_world(self, index: int, seed: int | None, rng: np.random.Generator) -> None:
+        """Without a seed, a world continues the sequence of seeds that its last seed began."""
         if seed is not None:
             if not isinstance(seed, int | np.integer) or seed < 0:
                 raise BadInputError(f"a seed is a whole number from 0 up, not {seed!r:.80}")
             self._worlds.next_seeds[index] = int(seed) % 2**63
         elif not self._has_begun:
-            self._worlds.next_seeds[index] = chance.integers(2**31)
+            self._worlds.next_seeds[index] = rng.integers(2**31)
 
 
 def copy_actions(given: Any, target: Array) -> None:

@@ -1,17 +1,17 @@
-"""The lines that `dense_reward` adds to a goal. They pay for a change or a new best, and so not twice."""
+"""The goal lines that `dense_reward` adds. They reward changes and new bests, so nothing counts twice."""
 
 from gymcraft.arrays._vocabulary import needed_items
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.goal import Op
 
 _RATE = 0.1
-_PAID_ITEMS, _PAID_OF_EACH = 16, 8
+_REWARDED_ITEMS, _REWARDED_COUNT = 16, 8
 
 
-def dense_lines(goal: g.Goal) -> g.Goal:
+def dense_reward_lines(goal: g.Goal) -> g.Goal:
     gains = [g.health]
-    for item in needed_items(goal)[-_PAID_ITEMS:]:
-        gains.append((g.holds(item) & g.Measure((g.Term(Op.NUMBER, _PAID_OF_EACH),))).best())
+    for item in needed_items(goal)[-_REWARDED_ITEMS:]:
+        gains.append((g.holds(item) & g.Measure((g.Term(Op.NUMBER, _REWARDED_COUNT),))).best())
     for term in dict.fromkeys(t for line in goal if line.op == Op.SUCCESS for t in line.measure.terms):
         if term.op in (Op.TO_TARGET, Op.DISTANCE):
             gains.append(g.Measure((term,)) * -1)

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 
 from gymcraft.arrays._base import METADATA, ArrayEnvBase, copy_actions
-from gymcraft.arrays._settings import refuse_reset_options
+from gymcraft.arrays._settings import reject_reset_options
 from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Task
 from gymcraft.util.types import Array
@@ -24,15 +24,15 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ArrayObservation, dict[str, Any]]:
-        refuse_reset_options(options)
-        self._sow(0, seed, self.np_random)
+        reject_reset_options(options)
+        self._seed_world(0, seed, self.np_random)
         super().reset(seed=None if seed is None else int(seed))
         self._worlds.due[0] = self._has_begun = True
         self._worlds.restart_due()
         return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[ArrayObservation, float, bool, bool, dict[str, Any]]:
-        self._need_reset()
+        self._require_reset()
         worlds, results = self._worlds, self._worlds.results
         copy_actions(action, worlds.actions[0, ...])
         worlds.due[0] = False  # only the caller resets a single env
@@ -41,13 +41,13 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         return self._observation(), *outcome, self._info()
 
     def action_masks(self) -> Array:
-        """`info["action_mask"]` as booleans, by the name that sb3-contrib calls."""
-        self._need_reset()
+        """`info["action_mask"]` as booleans, under the name that sb3-contrib expects."""
+        self._require_reset()
         mask: Array = self._worlds.results["action_mask"][0].astype(bool)
         return mask
 
     def render(self) -> Any:
-        self._need_reset()
+        self._require_reset()
         return self._worlds.cameras.render(0) if self.render_mode else None
 
     def _observation(self) -> ArrayObservation:

@@ -1,4 +1,4 @@
-"""Pictures of a batch's worlds. Only an env that is asked for one imports this."""
+"""Renders a batch's worlds. It is imported only by an env that needs images."""
 
 import ctypes
 import functools
@@ -28,15 +28,15 @@ class PixelCameraRows(Record):
 
 
 @entry_on_demand
-def _draw_worlds(batch: WorldBatch, eyes: PixelCameraRows, share: WorkShare) -> None:
+def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, share: WorkShare) -> None:
     while True:
         index = next_world(share)
         if index == NONE:
             return
-        picture, is_new = eyes.eyes[index].picture, batch.ticks[index] == 0
+        picture, is_new = rows.eyes[index].picture, batch.ticks[index] == 0
         picture.stale |= is_new
         if is_new or batch.stepping:
-            draw_first_person(batch.episodes[index].world, eyes.looks, picture)
+            draw_first_person(batch.episodes[index].world, rows.looks, picture)
 
 
 class Cameras:
@@ -46,21 +46,21 @@ class Cameras:
         self._levels, self._settings, self._observation = levels, settings, observation
 
     @functools.cached_property
-    def _eyes(self) -> PixelCameraRows:
+    def _rows(self) -> PixelCameraRows:
         height, width = self._settings.picture_size
-        unwanted = [None] * len(self._levels)
-        buffers = (self._observation.get(name, unwanted) for name in ("pixels", "depth"))
+        no_buffers = [None] * len(self._levels)
+        buffers = (self._observation.get(name, no_buffers) for name in ("pixels", "depth"))
         self._canvases = [
             Canvas(level, width, height, rgb, depth)
             for level, rgb, depth in zip(self._levels, *buffers, strict=True)
         ]
-        self._list = (PixelCamera * len(self._levels))(
+        self._cameras = (PixelCamera * len(self._levels))(
             *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        return PixelCameraRows(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._list))
+        return PixelCameraRows(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._cameras))
 
-    def observe(self, crew: WorkerPool, batch: WorldBatch) -> None:
-        crew.run(_draw_worlds, batch, self._eyes)
+    def observe(self, pool: WorkerPool, batch: WorldBatch) -> None:
+        pool.run(_draw_worlds, batch, self._rows)
 
     def render(self, index: int) -> Array:
         height, width = self._settings.render_size

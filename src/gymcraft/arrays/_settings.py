@@ -9,8 +9,8 @@ import numpy as np
 from gymcraft.tasks import Option, Task
 from gymcraft.util.errors import BadInputError, unknown
 
-NEVER = 2**31 - 1
-LISTS = ("blocks", "items", "entities", "recipes")
+NO_LIMIT = 2**31 - 1
+VOCABULARY_LISTS = ("blocks", "items", "entities", "recipes")
 
 Size = tuple[int, int]  # height, width
 
@@ -45,7 +45,7 @@ def one_of(*names: str) -> Callable[[str], str]:
 
 def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
     """A protocol step is a whole action, so the task's own `max_steps` counts only if it is given."""
-    left = {name: plain(value) for name, value in given.items()}
+    rest = {name: to_python_scalar(value) for name, value in given.items()}
     options = (
         Option("actions", "full", "", clean=one_of("full", "discrete")),
         Option("ticks_per_step", 1, "", most=1200),
@@ -56,30 +56,30 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
         Option("depth", False, ""),
         Option("camera", "first_person", "", clean=one_of("first_person", "overview")),
     )
-    read: dict[str, Any] = {o.name: o.read(left.pop(o.name, o.default)) for o in options}
-    read["max_steps"] = Option("max_steps", NEVER, "").read(left.pop("max_steps", NEVER))
-    read["break_speed"] = _break_speed(left.pop("break_speed", 1))
-    read["picture_size"] = _size("picture_size", left.pop("picture_size", 64))
-    read["render_size"] = _size("render_size", left.pop("render_size", (270, 480)))
-    read["render_mode"] = left.pop("render_mode", None)
-    if read["render_mode"] not in (None, "rgb_array"):
-        raise BadInputError(f"render_mode must be None or 'rgb_array', not {read['render_mode']!r:.80}")
-    lists = {name: _names(name, left.pop(name)) for name in LISTS if name in left}
-    known = [*read, *LISTS, *(option.name for option in task.options)]
-    if stray := [name for name in left if name not in known]:
-        raise unknown(f"{task.name} option", stray[0], set(known))
-    if left.get("commands"):
+    values: dict[str, Any] = {o.name: o.read(rest.pop(o.name, o.default)) for o in options}
+    values["max_steps"] = Option("max_steps", NO_LIMIT, "").read(rest.pop("max_steps", NO_LIMIT))
+    values["break_speed"] = _break_speed(rest.pop("break_speed", 1))
+    values["picture_size"] = _size("picture_size", rest.pop("picture_size", 64))
+    values["render_size"] = _size("render_size", rest.pop("render_size", (270, 480)))
+    values["render_mode"] = rest.pop("render_mode", None)
+    if values["render_mode"] not in (None, "rgb_array"):
+        raise BadInputError(f"render_mode must be None or 'rgb_array', not {values['render_mode']!r:.80}")
+    lists = {name: _names(name, rest.pop(name)) for name in VOCABULARY_LISTS if name in rest}
+    known = [*values, *VOCABULARY_LISTS, *(option.name for option in task.options)]
+    if unknown_names := [name for name in rest if name not in known]:
+        raise unknown(f"{task.name} option", unknown_names[0], set(known))
+    if rest.get("commands"):
         raise BadInputError(
             "option commands is for gymcraft.make; for arrays, write the scene as a task of your own"
         )
-    return ArraySettings(**read, lists=lists, task_options=task.read_options(left))
+    return ArraySettings(**values, lists=lists, task_options=task.read_options(rest))
 
 
-def plain(value: Any) -> Any:
+def to_python_scalar(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def refuse_reset_options(options: Mapping[str, Any] | None) -> None:
+def reject_reset_options(options: Mapping[str, Any] | None) -> None:
     if options:
         name = next(iter(options))
         raise BadInputError(
@@ -97,7 +97,9 @@ def _size(name: str, value: Any) -> Size:
     sides = value if isinstance(value, tuple | list) else (value, value)
     if len(sides) != 2:
         raise BadInputError(f"option {name} must be a number or (height, width), not {value!r:.80}")
-    height, width = (int(Option(name, 64, "", least=8, most=2048).read(plain(side))) for side in sides)
+    height, width = (
+        int(Option(name, 64, "", least=8, most=2048).read(to_python_scalar(side))) for side in sides
+    )
     return height, width
 
 

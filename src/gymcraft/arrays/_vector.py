@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from gymcraft.arrays._base import METADATA, ArrayEnvBase, copy_actions
-from gymcraft.arrays._settings import NEVER, plain, refuse_reset_options
+from gymcraft.arrays._settings import NO_LIMIT, reject_reset_options, to_python_scalar
 from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Option, Task
 from gymcraft.util.errors import BadInputError, unknown
@@ -18,7 +18,7 @@ from gymcraft.util.types import Array
 
 MAX_WORLDS, MAX_THREADS = 65_536, 256
 _WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work
-_DRAWN_WORLDS_PER_THREAD = 1
+_RENDERED_WORLDS_PER_THREAD = 1
 
 Observations = dict[str, Array]
 
@@ -39,26 +39,22 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
     ) -> None:
         self.num_envs = _count("num_envs", num_envs, MAX_WORLDS)
         if threads is None:
-            draws = options.get("pixels") or options.get("depth")
-            threads = (
-                min(_cores(), self.num_envs // (_DRAWN_WORLDS_PER_THREAD if draws else _WORLDS_PER_THREAD))
-                or 1
-            )
+            renders = options.get("pixels") or options.get("depth")
+            per_thread = _RENDERED_WORLDS_PER_THREAD if renders else _WORLDS_PER_THREAD
+            threads = min(_cores(), self.num_envs // per_thread) or 1
         self.threads = min(self.num_envs, _count("threads", threads, MAX_THREADS))
         self.copy = bool(Option("copy", True, "").read(copy))
         self.autoreset_mode = _mode(autoreset_mode)
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
         if max_episode_steps is not None:
-            limits = (max_episode_steps, options.get("max_steps", NEVER))
-            options["max_steps"] = min(_count("max_episode_steps", each, NEVER) for each in limits)
+            limits = (max_episode_steps, options.get("max_steps", NO_LIMIT))
+            options["max_steps"] = min(_count("max_episode_steps", each, NO_LIMIT) for each in limits)
 
         self._worlds = worlds = Worlds(task, options, self.num_envs, self.threads)
         self._failure_names = np.array(worlds.failure_names, object)
         self.render_mode = worlds.settings.render_mode
-        self.single_action_space, self.single_observation_space = (
-            worlds.action_space,
-            worlds.observation_space,
-        )
+        self.single_action_space = worlds.action_space
+        self.single_observation_space = worlds.observation_space
         self.action_space = batch_space(worlds.action_space, self.num_envs)
         self.observation_space = batch_space(worlds.observation_space, self.num_envs)
 
@@ -68,10 +64,10 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         """World i gets `seed + i`. With `options={"reset_mask": mask}`, only those worlds are reset."""
         others, worlds = dict(options or {}), self._worlds
         chosen = self._read_mask(others.pop("reset_mask", None))
-        refuse_reset_options(others)
+        reject_reset_options(others)
         seeds = self._read_seeds(seed)
         for index in np.flatnonzero(chosen).tolist():
-            self._sow(index, seeds[index], self.np_random)
+            self._seed_world(index, seeds[index], self.np_random)
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         still_due = worlds.due & ~chosen
         worlds.due[:], self._has_begun = chosen, True
@@ -80,30 +76,30 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         return self._observations(), self._infos(chosen)
 
     def step(self, actions: Any) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
-        self._need_reset()
+        self._require_reset()
         worlds, results = self._worlds, self._worlds.results
         if self.autoreset_mode is AutoresetMode.DISABLED and worlds.due.any():
             raise ResetNeeded(f"world {worlds.due.argmax()} has ended; reset it with the option reset_mask")
         copy_actions(actions, worlds.actions)
         worlds.step()
         outcome = results["reward"].copy(), results["terminated"].copy(), results["truncated"].copy()
-        finals = self._restart_at_once() if self.autoreset_mode is AutoresetMode.SAME_STEP else {}
+        finals = self._autoreset_same_step() if self.autoreset_mode is AutoresetMode.SAME_STEP else {}
         return self._observations(), *outcome, self._infos(np.ones(self.num_envs, bool)) | finals
 
     def action_masks(self) -> Array:
         """`infos["action_mask"]` as booleans."""
-        self._need_reset()
+        self._require_reset()
         return self._worlds.results["action_mask"].astype(bool)
 
     def render(self) -> Any:
-        self._need_reset()
+        self._require_reset()
         return tuple(map(self._worlds.cameras.render, range(self.num_envs))) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_worlds"):
             self._worlds.close()
 
-    def _restart_at_once(self) -> dict[str, Any]:
+    def _autoreset_same_step(self) -> dict[str, Any]:
         ended = self._worlds.due.copy()
         if not ended.any():
             return {}
@@ -128,7 +124,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         return views
 
     def _infos(self, present: Array) -> dict[str, Any]:
-        """As Gymnasium has it, `_key` says which worlds have `key`."""
+        """Following Gymnasium, `_key` is a mask of the worlds that have `key`."""
         results, milestones = self._worlds.results, {}
         for name, reached in zip(self.milestone_names, results["milestones"].T.copy(), strict=True):
             milestones[name], milestones["_" + name] = reached, present
@@ -147,7 +143,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
     def _read_mask(self, mask: Any) -> Array:
         if mask is None:
             return np.ones(self.num_envs, bool)
-        self._need_reset()
+        self._require_reset()
         chosen = np.array(mask)
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise BadInputError(f"reset_mask must hold {self.num_envs} booleans, not {mask!r:.80}")
@@ -155,7 +151,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
 
 
 def _count(name: str, value: Any, most: int) -> int:
-    return int(Option(name, 1, "", most=most).read(plain(value)))
+    return int(Option(name, 1, "", most=most).read(to_python_scalar(value)))
 
 
 def _cores() -> int:

@@ -1,4 +1,4 @@
-"""The few blocks, items, entities and recipes that a task's spaces tell apart."""
+"""The blocks, items, entities and recipes that a task's spaces distinguish."""
 
 import functools
 from collections.abc import Iterable, Mapping
@@ -9,14 +9,14 @@ import numpy as np
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
 from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
-from gymcraft.tasks.builtin.item_milestones import choices_among, items_towards
+from gymcraft.tasks.builtin.item_milestones import obtainable_choices, prerequisites_of
 from gymcraft.tasks.goal import Goal, Op
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 
-AIR = 1  # the second of the blocks and of the items, after `other`
+AIR = 1  # its index among the blocks and the items, after `other`
 MAX_NAMES = 255
-_BLOCKS_OF_A_FILE = 64
+_MAX_FILE_BLOCKS = 64
 
 _TERRAIN = (
     "barrier", "#dirt", "#sand", "gravel", "#base_stone_overworld", "bedrock", "water", "lava", "#logs",
@@ -29,7 +29,7 @@ _MONSTERS = ("zombie", "skeleton", "creeper", "spider", "arrow")
 
 
 class Vocabulary(NamedTuple):
-    """Each name is an id, a #tag or a group, and its place is its number. Of two, the first one counts."""
+    """Each name is an id, a #tag or a group, and is observed as its index. The first that matches wins."""
 
     blocks: tuple[str, ...]
     items: tuple[str, ...]
@@ -38,24 +38,24 @@ class Vocabulary(NamedTuple):
 
 
 def vocabulary_of(
-    scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]], first: Level | None = None
+    scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]], template: Level | None = None
 ) -> Vocabulary:
-    """The lists that were not given are what the scene and the goal need. `first` is what a file holds."""
+    """Lists that are not given are derived from the scene, the goal, and a file's `template` world."""
     needed = needed_items(goal)
-    items = _listed("items", ("other", "air"), given.get("items", needed + _items_at_hand(scene)))
+    items = _checked_names("items", ("other", "air"), given.get("items", needed + _starting_items(scene)))
     blocks = _blocks_in(scene, goal, items[2:])
-    if first and "blocks" not in given:
-        blocks = _uncovered("blocks", [*blocks, *_commonest(first)])[: len(blocks) + _BLOCKS_OF_A_FILE]
+    if template and "blocks" not in given:
+        blocks = _uncovered("blocks", [*blocks, *_commonest(template)])[: len(blocks) + _MAX_FILE_BLOCKS]
     return Vocabulary(
-        _listed("blocks", ("other", "air"), given.get("blocks", blocks)),
+        _checked_names("blocks", ("other", "air"), given.get("blocks", blocks)),
         items,
-        _listed("entities", ("other", "nothing"), given.get("entities", _entities_in(scene, goal))),
-        _listed("recipes", ("nothing",), given.get("recipes", _recipes_for(needed))),
+        _checked_names("entities", ("other", "nothing"), given.get("entities", _entities_in(scene, goal))),
+        _checked_names("recipes", ("nothing",), given.get("recipes", _recipes_for(needed))),
     )
 
 
 @functools.cache
-def members(kind: str, name: str) -> frozenset[int]:
+def ids_of(kind: str, name: str) -> frozenset[int]:
     """The ids that a name of the blocks, items or entities stands for."""
     rules = vanilla()
     if name in ("other", "nothing"):
@@ -76,32 +76,32 @@ def members(kind: str, name: str) -> frozenset[int]:
     return frozenset([getattr(rules, kind)[name].id])
 
 
-def ways_to_make(recipe: str) -> list[int]:
-    """The places in the rules' recipes that a name of the vocabulary stands for."""
+def recipe_indexes(recipe: str) -> list[int]:
+    """The indexes of the game's recipes that a name in the vocabulary stands for."""
     verb, _, product = recipe.partition(" ")
     kinds = {"craft": ("shaped", "shapeless"), "smelt": ("smelting",)}.get(verb)
     if not kinds:
         raise BadInputError(f"a recipe is 'craft ITEM' or 'smelt ITEM', unlike {recipe!r:.80}")
-    results = members("items", product)
+    results = ids_of("items", product)
     return [at for at, each in enumerate(vanilla().recipes) if each.kind in kinds and each.result in results]
 
 
 def needed_items(goal: Goal) -> list[str]:
-    """Those that the goal counts, each after what it takes to get it. The golem's pumpkin is no goal."""
-    prizes = (line for line in goal if line.op in (Op.MILESTONE, Op.SUCCESS, Op.REWARD))
-    counted = (term for line in prizes for term in line.measure.terms if term.op == Op.HOLDS)
-    wanted = (item for term in counted for item in choices_among(term.subjects))
-    return _unique(name for item in wanted for name in (*items_towards(item), item))
+    """The rewarded items, each after its prerequisites. One that only a failure line tests is left out."""
+    rewarded = (line for line in goal if line.op in (Op.MILESTONE, Op.SUCCESS, Op.REWARD))
+    counted = (term for line in rewarded for term in line.measure.terms if term.op == Op.HOLDS)
+    wanted = (item for term in counted for item in obtainable_choices(term.subjects))
+    return _unique(name for item in wanted for name in (*prerequisites_of(item), item))
 
 
-def _listed(kind: str, first: tuple[str, ...], names: Iterable[str]) -> tuple[str, ...]:
+def _checked_names(kind: str, first: tuple[str, ...], names: Iterable[str]) -> tuple[str, ...]:
     listed = tuple(_unique((*first, *names)))
     if len(listed) > MAX_NAMES:
         raise BadInputError(f"a vocabulary has at most {MAX_NAMES} {kind}, not {len(listed)}")
     for name in listed[len(first) :]:
         if kind != "recipes":
-            members(kind, name)
-        elif not ways_to_make(name):
+            ids_of(kind, name)
+        elif not recipe_indexes(name):
             raise BadInputError(f"the game has no way to {name}")
     return listed
 
@@ -115,28 +115,28 @@ def _subjects(goal: Goal, *ops: Op) -> list[str]:
 
 
 def _uncovered(kind: str, names: Iterable[str]) -> list[str]:
-    """Without those that an earlier name already stands for."""
+    """The names that no earlier name already covers."""
     kept: list[str] = []
     for name in _unique(names):
-        if not any(members(kind, name) <= members(kind, earlier) for earlier in kept):
+        if not any(ids_of(kind, name) <= ids_of(kind, earlier) for earlier in kept):
             kept.append(name)
     return kept
 
 
-def _items_at_hand(scene: Scene) -> list[str]:
+def _starting_items(scene: Scene) -> list[str]:
     given = [each.item for each in scene.placements if isinstance(each, Give | Drop)]
-    return given + ["dirt"] * scene.has_land + ["food"] * scene.game_rules.hunger
+    return given + (["dirt"] if scene.has_land else []) + (["food"] if scene.game_rules.hunger else [])
 
 
 def _recipes_for(needed: list[str]) -> list[str]:
-    """Only those that use nothing but what comes earlier, so none turns a block of iron back into ingots."""
+    """The recipes that use only earlier items, so that none turns an iron block back into ingots."""
     recipes, earlier = [], set[int]()
     for item in needed:
         for name in (f"craft {item}", f"smelt {item}"):
-            ways = (vanilla().recipes[at].ingredients for at in ways_to_make(name))
+            ways = (vanilla().recipes[at].ingredients for at in recipe_indexes(name))
             if any(all(not earlier.isdisjoint(choice) for choice in way if choice) for way in ways):
                 recipes.append(name)
-        earlier |= members("items", item)
+        earlier |= ids_of("items", item)
     return recipes
 
 
@@ -159,7 +159,7 @@ def _blocks_in(scene: Scene, goal: Goal, items: Iterable[str]) -> list[str]:
 
 
 def _commonest(level: Level) -> list[str]:
-    """Blocks of mods are left to "other"."""
+    """The level's blocks, most common first. Modded blocks are left to "other"."""
     by_state, blocks = np.bincount(level.blocks.ravel("K")), vanilla().blocks
     counts = np.bincount(as_array(level.tables.states)["block"][: len(by_state)], by_state)[: len(blocks)]
     return [blocks[block].name for block in np.argsort(-counts, kind="stable").tolist() if counts[block]]
@@ -169,4 +169,5 @@ def _entities_in(scene: Scene, goal: Goal) -> list[str]:
     names = ["item", *_subjects(goal, Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED)]
     names += [each.entity for each in scene.placements if isinstance(each, Spawn | Surround)]
     names += _ANIMALS if scene.terrain and scene.terrain.animals else ()
-    return _uncovered("entities", [*names, *_MONSTERS * scene.game_rules.spawning])
+    names += _MONSTERS if scene.game_rules.spawning else ()
+    return _uncovered("entities", names)

@@ -1,4 +1,4 @@
-"""A batch of worlds as Python holds it: the memory of its records, and the calls on it."""
+"""The Python side of a batch of worlds: it owns the memory of the records, and calls the kernels."""
 
 import ctypes
 import dataclasses
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import psutil
 
-from gymcraft.arrays._dense_reward import dense_lines
+from gymcraft.arrays._dense_reward import dense_reward_lines
 from gymcraft.arrays._settings import read_settings
 from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._vocabulary import vocabulary_of
 from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
-from gymcraft.arrays.kernels.step import find_bad_number, run_worlds
-from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, lexicon_of
+from gymcraft.arrays.kernels.step import find_invalid_action, run_worlds
+from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, vocabulary_tables
 from gymcraft.jit.structs import as_array, untouched
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 
 
 _OBSERVATION_COPIES = 4  # ours, the caller's, and the two bounds of the batch's space
-_CALM_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
-_CALM_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.PLUS}
+# A goal made only of these changes only with the inventory, an event or the agent's health.
+_EVENT_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
+_EVENT_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.PLUS}
 
 
 class Worlds:
@@ -44,34 +45,35 @@ class Worlds:
         task = find_task(task)
         self.settings = settings = read_settings(task, options)
         goal = task.goal(settings.task_options)
-        paid = goal + dense_lines(goal) if settings.dense_reward else goal
-        self._play = play = TaskState(dataclasses.replace(task, goal=lambda _: paid), settings.task_options)
-        play.scene_rows.settings.dig_boost = settings.break_speed - 1
+        full_goal = goal + dense_reward_lines(goal) if settings.dense_reward else goal
+        rewarded_task = dataclasses.replace(task, goal=lambda _: full_goal)
+        self._state = state = TaskState(rewarded_task, settings.task_options)
+        state.scene_rows.settings.dig_boost = settings.break_speed - 1
 
-        self.vocabulary = vocabulary_of(play.scene, goal, settings.lists, play.first)
-        self._lexicon = lexicon_of(self.vocabulary, settings.actions == "discrete", play.first_side)
-        self.action_names = tuple(discrete_actions(self.vocabulary)) if self._lexicon.discrete else PART_NAMES
+        self.vocabulary = vocabulary_of(state.scene, goal, settings.lists, state.template)
+        self._tables = vocabulary_tables(self.vocabulary, settings.actions == "discrete", state.template_side)
+        self.action_names = tuple(discrete_actions(self.vocabulary)) if self._tables.discrete else PART_NAMES
         places = [at for at, line in enumerate(goal) if line.op in (Op.MILESTONE, Op.SUCCESS)]
         self.milestone_names = tuple(goal[at].name for at in places)
         self.failure_names = ("", *(line.name for line in goal))
-        self.action_space = action_space(self._lexicon)
+        self.action_space = action_space(self._tables)
         self.observation_space = observation_space(
-            settings, self.vocabulary, len(places), Op.BUILT in play.ops
+            settings, self.vocabulary, len(places), Op.BUILT in state.ops
         )
 
-        self._need_memory(count)
-        self._crew = WorkerPool(count, threads)
+        self._check_memory(count)
+        self._pool = WorkerPool(count, threads)
         self._batch = self._new_batch(count, places)
         self._make_worlds(count)
         self._make_arrays(count)
         self._cameras: Cameras | None = None
-        self._draws = settings.pixels or settings.depth
+        self._renders = settings.pixels or settings.depth
 
-    def _need_memory(self, count: int) -> None:
-        """NumPy takes pages only as they are written, so too large a batch would be killed at its reset."""
+    def _check_memory(self, count: int) -> None:
+        """NumPy commits pages on first write, so a batch that is too large would be killed at its reset."""
         spaces = self.observation_space.values()
         observation = sum(math.prod(each.shape or ()) * np.dtype(each.dtype).itemsize for each in spaces)
-        needed = count * (self._play.level.blocks.nbytes + _OBSERVATION_COPIES * observation)
+        needed = count * (self._state.level.blocks.nbytes + _OBSERVATION_COPIES * observation)
         if needed > (total := psutil.virtual_memory().total):
             raise BadInputError(
                 f"{count} worlds with their observations need over {needed / 1e9:.1f} GB of memory, and this "
@@ -79,23 +81,24 @@ class Worlds:
             )
 
     def _new_batch(self, count: int, milestone_places: list[int]) -> r.WorldBatch:
-        play, settings = self._play, self.settings
-        rows = {"scene": play.scene_rows, "fresh_goal": play.fresh_goal, "lexicon": self._lexicon}
-        rows |= {"terrain": play.terrain_rows} if play.terrain_rows else {}
+        state, settings = self._state, self.settings
+        rows = {"scene": state.scene_rows, "fresh_goal": state.fresh_goal, "lexicon": self._tables}
+        rows |= {"terrain": state.terrain_rows} if state.terrain_rows else {}
         batch = r.WorldBatch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
         for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
             setattr(batch, name, getattr(settings, name))
-        places = [row for row in play.fresh_goal.rows[: play.fresh_goal.count] if row.op == Op.DISTANCE]
-        if places:  # a target that the seed chooses takes its place
-            play.fresh_goal.target = places[-1].low
-        batch.has_target, batch.has_blueprint = bool(places) or Op.TO_TARGET in play.ops, Op.BUILT in play.ops
-        batch.goal_is_calm = play.ops <= _CALM_OPS and all(op != Op.REWARD for op, _ in play.verdicts)
+        places = [row for row in state.fresh_goal.rows[: state.fresh_goal.count] if row.op == Op.DISTANCE]
+        if places:  # a target that the seed chooses overrides this one
+            state.fresh_goal.target = places[-1].low
+        batch.has_target = bool(places) or Op.TO_TARGET in state.ops
+        batch.has_blueprint = Op.BUILT in state.ops
+        batch.goal_is_calm = state.ops <= _EVENT_OPS and all(op != Op.REWARD for op, _ in state.goal_lines)
         batch.milestone_count = len(milestone_places)
         batch.milestone_places[: len(milestone_places)] = milestone_places
         return batch
 
     def _make_worlds(self, count: int) -> None:
-        corner, size, scratch = self._play.level.corner, self._play.level.size, self._crew.shares[0].scratch
+        corner, size, scratch = self._state.level.corner, self._state.level.size, self._pool.shares[0].scratch
         try:
             blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
         except MemoryError:
@@ -104,8 +107,8 @@ class Worlds:
         self.goals = [untouched(GoalRows) for _ in range(count)]
         self.episodes = (r.EpisodeRow * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
-            level.side = self._play.first_side
-            level.follow(self._play.rules, level.tables)
+            level.side = self._state.template_side
+            level.follow(self._state.rules, level.tables)
             episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
         self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 
@@ -119,30 +122,30 @@ class Worlds:
         self.due, self.next_seeds = zeros(bool), zeros(np.int64)
         self.results = {
             "reward": zeros(np.float64),
-            "action_mask": zeros(np.int8, self._lexicon.mask_size),
+            "action_mask": zeros(np.int8, self._tables.mask_size),
             "milestones": zeros(bool, len(self.milestone_names)),
             **{name: zeros(bool) for name in ("terminated", "truncated", "success")},
             **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
         }
         self._batch.kept_side = 1 << (2 * self.settings.view_radius).bit_length()
-        self._kept = zeros(np.int64, self._batch.kept_side**2)
+        self._column_cache = zeros(np.int64, self._batch.kept_side**2)
         inputs = {
             "actions": self.actions,
             "due": self.due,
             "next_seeds": self.next_seeds,
-            "kept_columns": self._kept,
+            "kept_columns": self._column_cache,
         }
         for name, array in (self.observation | self.results | inputs).items():
             setattr(self._batch, name, array.ctypes.data)
 
     def step(self) -> None:
-        """Plays `actions`. A world that is due restarts instead."""
-        at = find_bad_number(self._batch)
+        """Applies `actions`. A world that is `due` for a reset restarts instead."""
+        at = find_invalid_action(self._batch)
         if at != NONE:
-            part, lexicon = at % self._lexicon.choice_count, self._lexicon
-            what = "an action" if lexicon.discrete else f"an action's {PART_NAMES[part]}"
+            part, tables = at % self._tables.choice_count, self._tables
+            what = "an action" if tables.discrete else f"an action's {PART_NAMES[part]}"
             raise BadInputError(
-                f"{what} runs from 0 to {lexicon.limits[part] - 1}, not {self.actions.flat[at]}"
+                f"{what} runs from 0 to {tables.limits[part] - 1}, not {self.actions.flat[at]}"
             )
         self._run(stepping=True)
 
@@ -151,9 +154,9 @@ class Worlds:
 
     def _run(self, stepping: bool) -> None:
         self._batch.stepping = stepping
-        self._crew.run(run_worlds, self._batch)
-        if self._draws:
-            self.cameras.observe(self._crew, self._batch)
+        self._pool.run(run_worlds, self._batch)
+        if self._renders:
+            self.cameras.observe(self._pool, self._batch)
 
     @property
     def cameras(self) -> "Cameras":
@@ -189,4 +192,4 @@ class Worlds:
         return {"due": self.due, "next_seeds": self.next_seeds, **self.results, **observed}
 
     def close(self) -> None:
-        self._crew.close()
+        self._pool.close()

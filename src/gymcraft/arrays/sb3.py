@@ -21,7 +21,7 @@ __all__ = ["GymCraftVecEnv"]
 
 
 class GymCraftVecEnv(VecEnv):  # type: ignore[misc]
-    """Takes what `gymnasium.make_vec` takes. Only a world that has just ended has anything in its info."""
+    """Takes the options of `gymnasium.make_vec`. A world's info is empty unless its episode just ended."""
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
         if "gymcraft/" not in env_id:
@@ -51,11 +51,11 @@ class GymCraftVecEnv(VecEnv):  # type: ignore[misc]
         ended = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for index in np.flatnonzero(ended):
-            infos[index] = self._ending(int(index), batched, bool(truncated[index]))
+            infos[index] = self._final_info(int(index), batched, bool(truncated[index]))
         self._returns[ended], self._lengths[ended] = 0, 0
         return observations, rewards.astype(np.float32), ended, infos
 
-    def _ending(self, index: int, batched: dict[str, Any], truncated: bool) -> dict[str, Any]:
+    def _final_info(self, index: int, batched: dict[str, Any], truncated: bool) -> dict[str, Any]:
         last, seconds = batched["final_info"], round(time.monotonic() - self._started, 6)
         return {
             "terminal_observation": batched["final_obs"][index],
@@ -89,7 +89,7 @@ class GymCraftVecEnv(VecEnv):  # type: ignore[misc]
         raise BadInputError(f"{attr_name} cannot be set on a batch; give options to GymCraftVecEnv")
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
-        """It counts as a Monitor, since it reports `episode` as one does."""
+        """Reports itself as a Monitor, since it fills in `info["episode"]` as one does."""
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from gymcraft.env_server.actions import HANDLERS
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult
 from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
 from gymcraft.env_server.context import EnvContext
 from gymcraft.jit.structs import clear
@@ -27,10 +27,8 @@ class _InterruptedError(ActionError):
 
 
 class ActionRunner:
-    def __init__(
-        self, stage: EnvContext, clock: Clock, timeout: float, is_wanted: Callable[[], bool]
-    ) -> None:
-        self._stage, self._clock, self._timeout, self._is_wanted = stage, clock, timeout, is_wanted
+    def __init__(self, ctx: EnvContext, clock: Clock, timeout: float, is_active: Callable[[], bool]) -> None:
+        self._ctx, self._clock, self._timeout, self._is_active = ctx, clock, timeout, is_active
         self._limit = _UNLIMITED
         if timeout > 0:
             self._limit = max(1, math.floor(min(timeout * TICKS_PER_SECOND + 0.5, _UNLIMITED)))
@@ -41,15 +39,15 @@ class ActionRunner:
         total = len(requests)
         reports: list[dict[str, Any]] = []
         details = {"total_count": total, "completed_count": 0, "stopped_index": -1, "actions": reports}
-        self._stage.level.side.walk_cut_short = False
-        if refusal := self._refusal(total):
-            self._clock.pause(self._stage.play)
-            return _state("failed", refusal, details | {"stopped_index": 0})
+        self._ctx.level.side.walk_cut_short = False
+        if problem := self._batch_error(total):
+            self._clock.pause(self._ctx.task_state)
+            return _state("failed", problem, details | {"stopped_index": 0})
         if not requests:
-            self._clock.pause(self._stage.play)
+            self._clock.pause(self._ctx.task_state)
             return _state("completed", "action batch completed as noop (0/0)", details)
-        if self._stage.agent.job.kind != IDLE:  # a mob's own doing, which gives way
-            clear(self._stage.agent.job)
+        if self._ctx.agent.job.kind != IDLE:  # an action of the mob's own AI, which is cancelled
+            clear(self._ctx.agent.job)
         for index, (component_id, payload) in enumerate(requests):
             if self._elapsed >= self._limit:
                 error = self._timed_out()
@@ -66,65 +64,63 @@ class ActionRunner:
         details["completed_count"] = total
         return _state("completed", f"action batch completed ({total}/{total})", details)
 
-    def _refusal(self, total: int) -> str | None:
-        if total > 1 and not self._stage.play.options["allow_multiple_actions"]:
+    def _batch_error(self, total: int) -> str | None:
+        if total > 1 and not self._ctx.task_state.options["allow_multiple_actions"]:
             return "multiple actions are disabled for this environment"
         if total > MAX_ACTIONS:
             return f"a batch holds at most {MAX_ACTIONS} actions"
-        return _DEAD if total == 0 and self._stage.agent.health <= 0 else None
+        return _DEAD if total == 0 and self._ctx.agent.health <= 0 else None
 
     def _attempt(self, component_id: str, payload: Message | None) -> dict[str, Any]:
         try:
             try:
                 started = self._start(component_id, payload)
             finally:
-                self._pass_ticks()  # also a refused action takes its tick
-            done = self._judge(started)
+                self._run_ticks()  # a rejected action takes a tick too
+            done = self._finish(started)
         except ActionError as error:
             status = "interrupted" if isinstance(error, _InterruptedError) else "failed"
             return _state(status, error.description, error.details)
         return _state("completed", done.description, done.details)
 
-    def _start(self, component_id: str, payload: Message | None) -> ActionResult | Started:
-        stage = self._stage
-        if self._elapsed and not self._is_wanted():
+    def _start(self, component_id: str, payload: Message | None) -> ActionResult | PendingResult:
+        ctx = self._ctx
+        if self._elapsed and not self._is_active():
             raise _InterruptedError("the client has gone")
-        if stage.agent.health <= 0:
+        if ctx.agent.health <= 0:
             raise ActionError(_DEAD)
         if not component_id:
             raise ActionError("action component_id is empty")
         if payload is None:
             raise ActionError("action payload is missing")
-        if component_id not in stage.action_ids:
+        if component_id not in ctx.action_ids:
             raise ActionError("unknown action component", component_id=component_id[:256])
         spec = ACTIONS[component_id]
         if not isinstance(payload, spec.message):
             raise ActionError("unexpected payload type", expected=spec.message.DESCRIPTOR.full_name)
         if problem := spec.problem(payload):
             raise ActionError("payload failed validation", problem=problem)
-        return HANDLERS[component_id](stage, payload)
+        return HANDLERS[component_id](ctx, payload)
 
-    def _judge(self, started: ActionResult | Started) -> ActionResult:
-        stage, job = self._stage, self._stage.agent.job
-        if stage.agent.health <= 0:
+    def _finish(self, started: ActionResult | PendingResult) -> ActionResult:
+        ctx, job = self._ctx, self._ctx.agent.job
+        if ctx.agent.health <= 0:
             raise ActionError(_DEAD)
         if job.kind != IDLE:
-            stage.level.side.walk_cut_short = job.kind in (WALKING, FETCHING)
+            ctx.level.side.walk_cut_short = job.kind in (WALKING, FETCHING)
             job.kind = IDLE
-            raise (
-                self._timed_out()
-                if self._elapsed >= self._limit
-                else _InterruptedError("the client has gone")
-            )
+            if self._elapsed >= self._limit:
+                raise self._timed_out()
+            raise _InterruptedError("the client has gone")
         return started if isinstance(started, ActionResult) else started()
 
-    def _pass_ticks(self) -> None:
-        play = self._stage.play
-        self._elapsed += self._clock.run(play, self._limit - self._elapsed, self._is_wanted)
-        if (menu := self._stage.menus.open) and menu.cell:
-            menu.is_valid()  # notes a lapse that a later action would hide
-        if play.level.header.event_count:
-            count_events(play.level.world, play.goal)
+    def _run_ticks(self) -> None:
+        task_state = self._ctx.task_state
+        self._elapsed += self._clock.run(task_state, self._limit - self._elapsed, self._is_active)
+        if (menu := self._ctx.menus.open) and menu.cell:
+            menu.is_valid()  # records that the menu became invalid, which a later action could hide
+        if task_state.level.header.event_count:
+            count_events(task_state.level.world, task_state.goal)
 
     def _timed_out(self) -> ActionError:
         return ActionError("action batch timeout", timeout_seconds=self._timeout, elapsed_ticks=self._elapsed)

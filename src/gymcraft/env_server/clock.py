@@ -1,4 +1,4 @@
-"""When ticks happen: as fast as they can, or twenty in a second."""
+"""Clocks that run the world's ticks, either at full speed or at twenty a second."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from gymcraft.world.state.records import IDLE
 from gymcraft.world.tick import advance
 
 TICKS_PER_SECOND = 20
-_LONGEST_CALL = 2000  # ticks; between calls Ctrl-C is heard, and a client that has gone is noticed
+_MAX_TICKS_PER_CALL = 2000  # Ctrl-C and disconnected clients are only noticed between kernel calls
 
 
 class Clock:
@@ -18,33 +18,35 @@ class Clock:
     def restart(self) -> None:
         pass
 
-    def catch_up(self, play: TaskState) -> None:
+    def catch_up(self, task_state: TaskState) -> None:
         """Runs the ticks that have come due since the last call."""
 
-    def run(self, play: TaskState, most: int, is_wanted: Callable[[], bool]) -> int:
-        """Runs one tick, then more until the agent's job ends, `most` have passed or nobody waits."""
-        passed = self._advance(play, most, True)
-        while passed < most and play.level.agent.job.kind != IDLE and is_wanted():
-            count_events(play.level.world, play.goal)
-            passed += self._advance(play, most - passed, True)
+    def run(self, task_state: TaskState, limit: int, is_active: Callable[[], bool]) -> int:
+        """Runs at least one tick, until the action ends, `limit` ticks have passed or the client has gone."""
+        passed = self._advance(task_state, limit, True)
+        while passed < limit and task_state.level.agent.job.kind != IDLE and is_active():
+            count_events(task_state.level.world, task_state.goal)
+            passed += self._advance(task_state, limit - passed, True)
         return passed
 
-    def pause(self, play: TaskState) -> None:
+    def pause(self, task_state: TaskState) -> None:
         """Runs one tick with no action in it."""
-        self._advance(play, 1, False)
+        self._advance(task_state, 1, False)
 
-    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
-        return advance(play.level.world, min(most, _LONGEST_CALL), acting)
+    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
+        return advance(task_state.level.world, min(limit, _MAX_TICKS_PER_CALL), acting)
 
 
 class WatchedClock(Clock):
-    """Stops at least every so many ticks, and tells `watch` how many have passed. The world runs the same."""
+    """Calls `watch` with the elapsed ticks at least once in `every` ticks. Results are unaffected."""
 
     def __init__(self, watch: Callable[[int], object], every: int) -> None:
         self._watch, self._every = watch, every
 
-    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
-        passed = super()._advance(play, min(most, self._every - play.level.header.tick % self._every), acting)
+    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
+        passed = super()._advance(
+            task_state, min(limit, self._every - task_state.level.header.tick % self._every), acting
+        )
         self._watch(passed)
         return passed
 
@@ -56,15 +58,15 @@ class RealClock(Clock):
     def restart(self) -> None:
         self._last_tick = time.monotonic()
 
-    def catch_up(self, play: TaskState) -> None:
+    def catch_up(self, task_state: TaskState) -> None:
         due = int((time.monotonic() - self._last_tick) * TICKS_PER_SECOND)
         self._last_tick += due / TICKS_PER_SECOND
-        due = min(due, 60 * TICKS_PER_SECOND)  # a machine that slept skips the rest, as the game does
+        due = min(due, 60 * TICKS_PER_SECOND)  # after a suspend, skip the rest, as the game does
         while due > 0:
-            due -= advance(play.level.world, due, False)
-            count_events(play.level.world, play.goal)
+            due -= advance(task_state.level.world, due, False)
+            count_events(task_state.level.world, task_state.goal)
 
-    def _advance(self, play: TaskState, most: int, acting: bool) -> int:
+    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
         self._last_tick += 1 / TICKS_PER_SECOND
         time.sleep(max(0.0, self._last_tick - time.monotonic()))
-        return advance(play.level.world, 1, acting)
+        return advance(task_state.level.world, 1, acting)

@@ -1,4 +1,4 @@
-"""All that actions and observations work on."""
+"""The state that action handlers and observation writers share."""
 
 from typing import NamedTuple
 
@@ -20,19 +20,19 @@ class SeenMenu(NamedTuple):
 
 
 class EnvContext:
-    def __init__(self, play: TaskState, uuid: str) -> None:
-        self.play, self.uuid = play, uuid
-        self.level: Level = play.level
-        self.world, self.agent = play.level.world, play.level.agent
-        self.body = self.level.rules.entities[play.body]
-        self.agent_type: str = play.options["entity_type"]
+    def __init__(self, task_state: TaskState, uuid: str) -> None:
+        self.task_state, self.uuid = task_state, uuid
+        self.level: Level = task_state.level
+        self.world, self.agent = task_state.level.world, task_state.level.agent
+        self.body = self.level.rules.entities[task_state.body]
+        self.agent_type: str = task_state.options["entity_type"]
         self.agent_name = "Player Sim" if self.agent_type == PLAYER_SIM else self.body.title
-        self.action_ids = [f"gymcraft:{name}" for name in play.task.actions]
-        self.scan = BlockScan(*play.task.sight)
-        self.follow_level()
+        self.action_ids = [f"gymcraft:{name}" for name in task_state.task.actions]
+        self.scan = BlockScan(*task_state.task.sight)
+        self.sync_with_level()
 
-    def follow_level(self) -> None:
-        """Catches up with a level that was built anew or restored."""
+    def sync_with_level(self) -> None:
+        """Call after the level was rebuilt or restored."""
         self.menus = Menus(self.level)
         self.seen_menu = SeenMenu(0, b"", [], b"")
         self.watch(self.level.side.watched_blocks)
@@ -40,7 +40,7 @@ class EnvContext:
     def watch(self, blocks: list[int]) -> None:
         self.level.side.watched_blocks = blocks
         self.scanned_at: tuple[int, ...] = ()  # the eyes' cell and the count of block changes
-        self.scanned: dict[bool, bytes] = {}  # the lists made then
+        self.scanned: dict[bool, bytes] = {}  # the encoded block lists of that scan
         clear(self.scan.watched)
         for block in blocks:
             self.scan.watched[block] = True

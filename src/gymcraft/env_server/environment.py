@@ -1,4 +1,4 @@
-"""One environment of the protocol: its resets, steps and observations, whatever carries them."""
+"""One environment of the protocol: its resets, steps and observations, independent of the transport."""
 
 import functools
 import random
@@ -15,7 +15,7 @@ from gymcraft.env_server.observations import WRITERS
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.jit.decorators import compile_all
 from gymcraft.protocol import spaces
-from gymcraft.protocol.wire import whole
+from gymcraft.protocol.wire import varint_field
 from gymcraft.tasks import Task
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
@@ -34,7 +34,7 @@ class EncodedObservation(NamedTuple):
 
 
 class Environment:
-    """Not safe for two threads at once. Its UUIDs depend only on the task and `copy`."""
+    """Not thread-safe. Its UUIDs depend only on the task and `copy`."""
 
     def __init__(self, task: Task, copy: int = 0, clock: Clock | None = None) -> None:
         compile_all(rare="use_item" in task.actions)
@@ -48,7 +48,7 @@ class Environment:
 
     @property
     def level(self) -> Level:
-        """Another one after a restore, or a reset with other options."""
+        """A different object after a restore, or after a reset with other options."""
         return self._stage.level
 
     def metadata(self) -> dict[str, Any]:
@@ -69,73 +69,79 @@ class Environment:
         return space
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[EncodedObservation, bytes]:
-        """Without a seed, the episode gets the next one of a series that the last seed began."""
-        chosen, play = self.task.read_options(options), self._stage.play
-        if chosen != play.options:
-            play = TaskState(self.task, chosen)
-            self._stage = EnvContext(play, self.uuid)
+        """Without a seed, the episode continues the sequence of seeds that the last seed began."""
+        chosen, task_state = self.task.read_options(options), self._stage.task_state
+        if chosen != task_state.options:
+            task_state = TaskState(self.task, chosen)
+            self._stage = EnvContext(task_state, self.uuid)
         seed = self._next_seed if seed is None else seed
         self._next_seed = (seed * 1103515245 + 12345) % 2**31
-        play.start(seed)
-        self._stage.follow_level()
+        task_state.start(seed)
+        self._stage.sync_with_level()
         if chosen["commands"]:
-            from gymcraft.env_server.reset_commands import run_commands  # most resets do without
+            from gymcraft.env_server.reset_commands import run_commands  # most resets do not need it
 
             try:
-                run_commands(play, chosen["commands"], seed)
+                run_commands(task_state, chosen["commands"], seed)
             except BadInputError:
-                self._begin("FAILED", "reset")  # the world is new, so later steps must not tell of the old
+                self._begin("FAILED", "reset")  # later steps must not report on the previous world
                 raise
         return self._begin("COMPLETED", "reset")
 
     def step(
-        self, requests: Sequence[ActionRequest], timeout: float, is_wanted: Callable[[], bool] = lambda: True
+        self, requests: Sequence[ActionRequest], timeout: float, is_active: Callable[[], bool] = lambda: True
     ) -> tuple[EncodedObservation, float, bool, bool, bytes]:
         self.catch_up()
-        stage = self._stage
-        state = ActionRunner(stage, self._clock, timeout, is_wanted).run(requests)
-        stage.menus.close_if_invalid()
-        reward, terminated, truncated = stage.play.end_step()
+        ctx = self._stage
+        state = ActionRunner(ctx, self._clock, timeout, is_active).run(requests)
+        ctx.menus.close_if_invalid()
+        reward, terminated, truncated = ctx.task_state.end_step()
         self._last_action = state["status"].upper(), state["description"]
-        info = self._info_start + orjson.dumps({**self.task.progress(stage.play), "action_state": state})[1:]
+        info = (
+            self._info_start + orjson.dumps({**self.task.progress(ctx.task_state), "action_state": state})[1:]
+        )
         return self._observe(), reward, terminated, truncated, info
 
     def catch_up(self) -> None:
-        self._clock.catch_up(self._stage.play)
+        self._clock.catch_up(self._stage.task_state)
 
     def snapshot(self) -> bytes:
-        return self._stage.play.snapshot({"next_seed": self._next_seed, "last_action": self._last_action})
+        return self._stage.task_state.snapshot(
+            {"next_seed": self._next_seed, "last_action": self._last_action}
+        )
 
     def state_hash(self) -> str:
-        play = self._stage.play
-        return state_hash(play.level, [play.steps, play.goal.reached, play.goal.failure])
+        task_state = self._stage.task_state
+        return state_hash(
+            task_state.level, [task_state.steps, task_state.goal.reached, task_state.goal.failure]
+        )
 
     def restore(self, data: bytes) -> tuple[EncodedObservation, bytes]:
         with snapshot.reading():
-            play, notes = TaskState.restored(self.task, data)
+            task_state, notes = TaskState.restored(self.task, data)
             (status, description), seed = notes["last_action"], int(notes["next_seed"])
-            self._stage, self._next_seed = EnvContext(play, self.uuid), seed
+            self._stage, self._next_seed = EnvContext(task_state, self.uuid), seed
         return self._begin(status, description)
 
     def _settings(self) -> dict[str, Any]:
-        options = self._stage.play.options
+        options = self._stage.task_state.options
         switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
         return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
 
     def _begin(self, status: str, description: str) -> tuple[EncodedObservation, bytes]:
-        play = self._stage.play
+        task_state = self._stage.task_state
         self._clock.restart()
         self._last_action = status, description
         # The facts are the longer part of each step's info, so they are encoded only once.
-        self._info_start = orjson.dumps(play.facts)[:-1] + b"," * bool(play.facts)
-        return self._observe(), self._info_start + orjson.dumps(
-            {**self.task.progress(play), **self._settings()}
-        )[1:]
+        self._info_start = orjson.dumps(task_state.facts)[:-1] + (b"," if task_state.facts else b"")
+        observation = self._observe()
+        rest = orjson.dumps({**self.task.progress(task_state), **self._settings()})
+        return observation, self._info_start + rest[1:]
 
     def _observe(self) -> EncodedObservation:
-        stage = self._stage
-        tick = whole(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, stage.level.header.tick)
-        components = [(name, write(stage)) for name, write in self._writers]
+        ctx = self._stage
+        tick = varint_field(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, ctx.level.header.tick)
+        components = [(name, write(ctx)) for name, write in self._writers]
         return EncodedObservation(tick + _header(self.uuid, *self._last_action), components)
 
 

@@ -71,7 +71,7 @@ class LocalEnv(ProtocolEnv):
         return canvas.first_person(hud) if view == "eyes" else canvas.overview()
 
     def close(self) -> None:
-        """There is nothing to give back but memory."""
+        """An in-process environment holds no resources but memory."""
 
 
 def _decode(view: EncodedObservation) -> Observation:

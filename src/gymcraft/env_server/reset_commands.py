@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gymcraft.commands import Console, Host
-from gymcraft.tasks.kernels.judge_goal import judge
+from gymcraft.tasks.kernels.judge_goal import evaluate_goal
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
@@ -20,16 +20,18 @@ class _Chat(Host):
             self._level.side.add_chat(self._level.header.tick, "", text)
 
 
-def run_commands(play: TaskState, commands: Sequence[str], seed: int) -> None:
-    """As the agent, from wherever the commands before have put it."""
-    level = play.level
+def run_commands(task_state: TaskState, commands: Sequence[str], seed: int) -> None:
+    """Runs each command as the agent, from wherever the earlier commands have moved it."""
+    level = task_state.level
     console = Console(level, _Chat(level))
     console.notes("rules")["seed"] = seed
     if level.rules.entities[level.agent.type].name == "minecraft:player":
         console.notes_of(level.agent)["player"] = AGENT_NAME
     for number, command in enumerate(commands, 1):
         outcome = console.run(command.strip(), console.source_of(level.agent))
-        if not outcome.ok and outcome.messages:  # a fork that comes to nothing is no failure
+        if not outcome.ok and outcome.messages:  # an `execute` that matches nothing is not a failure
             reply = " ".join(outcome.messages)
             raise BadInputError(f"option commands: command {number}, {command!r:.200}, failed: {reply:.400}")
-    judge(level.world, play.goal, False)  # what the commands changed is not the agent's doing
+    evaluate_goal(
+        level.world, task_state.goal, False
+    )  # the agent gets no reward for what the commands changed

@@ -11,17 +11,17 @@ import grpc
 
 from gymcraft.env_server.clock import Clock, RealClock
 from gymcraft.env_server.environment import Environment
-from gymcraft.env_server.service import SERVICE, Service
+from gymcraft.env_server.service import SERVICE, EnvService
 from gymcraft.env_server.sessions import Sessions
-from gymcraft.protocol.connection import LEAN_CALLS
+from gymcraft.protocol.connection import LOW_OVERHEAD_OPTIONS
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_ENVIRONMENTS = 1024
 _SPARE_CALLS, _FULL_CONNECTIONS = 8, 4
-_CHORE_SECONDS = 2.0
+_MAINTENANCE_SECONDS = 2.0
 _GRPC_OPTIONS = (
-    *LEAN_CALLS,
+    *LOW_OVERHEAD_OPTIONS,
     ("grpc.so_reuseport", 0),
     # Pings find the connections of machines that vanished without closing them.
     ("grpc.keepalive_time_ms", 30_000),
@@ -36,7 +36,7 @@ class ServedEnv(NamedTuple):
 
 
 class EnvServer:
-    """Listens from the moment that it is made, until it is closed."""
+    """Listens from construction until it is closed."""
 
     def __init__(
         self,
@@ -62,13 +62,13 @@ class EnvServer:
         self.envs = [ServedEnv(environment.uuid, environment.task.name) for environment in environments]
         self._sessions = Sessions(environments)
 
-        # A call holds a thread while it waits, even for its own request, so no connection may take them all.
-        # One may need a call for each environment: the envs of a 1.2.1 client share theirs.
+        # A call holds a thread even while its request arrives, so no connection may take all the threads.
+        # A connection may need one call for each environment, since the envs of a 1.2.1 client share one.
         calls = len(environments) + _SPARE_CALLS
         self._threads = ThreadPoolExecutor(_FULL_CONNECTIONS * calls, "gymcraft-call")
         options = (*_GRPC_OPTIONS, ("grpc.max_concurrent_streams", calls))
         self._grpc = grpc.server(self._threads, options=options)
-        self._grpc.add_registered_method_handlers(SERVICE, Service(self._sessions).methods())
+        self._grpc.add_registered_method_handlers(SERVICE, EnvService(self._sessions).methods())
         host = f"[{host}]" if ":" in host else host
         try:
             self._sessions.port = self._grpc.add_insecure_port(f"{host}:{port}")
@@ -76,19 +76,19 @@ class EnvServer:
             raise GymCraftError(f"cannot listen on {host}:{port}; choose another --port or --host") from None
         self.address = f"{host}:{self._sessions.port}"
         self._closed = threading.Event()
-        self._chores = threading.Thread(target=self._do_chores, name="gymcraft-chores", daemon=True)
+        self._maintenance = threading.Thread(target=self._maintain, name="gymcraft-chores", daemon=True)
         self._grpc.start()
-        self._chores.start()
+        self._maintenance.start()
 
     def wait(self) -> None:
-        while not self._closed.wait(0.2):  # on Windows an endless wait would not hear Ctrl-C
+        while not self._closed.wait(0.2):  # on Windows, Ctrl-C cannot interrupt an unlimited wait
             pass
 
     def close(self) -> None:
         self._closed.set()
         self._grpc.stop(None).wait()
         self._threads.shutdown()
-        self._chores.join()
+        self._maintenance.join()
 
     def __enter__(self) -> Self:
         return self
@@ -96,19 +96,19 @@ class EnvServer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _do_chores(self) -> None:
-        while not self._closed.wait(_CHORE_SECONDS):
+    def _maintain(self) -> None:
+        while not self._closed.wait(_MAINTENANCE_SECONDS):
             self._sessions.expire()
-            for seat in self._sessions.seats.values():
-                if seat.turn.acquire(blocking=False):
+            for lease in self._sessions.seats.values():
+                if lease.lock.acquire(blocking=False):
                     try:
-                        seat.environment.catch_up()
+                        lease.environment.catch_up()
                     finally:
-                        seat.turn.release()
+                        lease.lock.release()
 
 
 def _check_address(host: str, port: int) -> None:
-    """Tries the address before kernels compile, and gets the cause that gRPC would keep to its log."""
+    """Fails before the kernels compile, and with the cause, which gRPC would only write to its log."""
     if not 0 <= port <= 65535:
         raise BadInputError(f"a port is a number from 0 to 65535, not {port}")
     try:

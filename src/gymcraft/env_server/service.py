@@ -1,4 +1,4 @@
-"""The four calls of GymEnvService. Observations go out as the bytes that they were written as."""
+"""The four calls of GymEnvService. Observations are sent as already encoded bytes."""
 
 import functools
 import json
@@ -15,15 +15,15 @@ from gymcraft.gym.action.action_pb2 import ProtoMcAction
 from gymcraft.gym.rpc import env_service_pb2 as rpc
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.spaces import OBSERVATIONS
-from gymcraft.protocol.wire import Packer, field, whole
+from gymcraft.protocol.wire import FloatPacker, bytes_field, varint_field
 from gymcraft.util.errors import BadInputError
 
 SERVICE = rpc.DESCRIPTOR.services_by_name["GymEnvService"].full_name
 _PAYLOADS = {spec.message.DESCRIPTOR.full_name: spec.message.FromString for spec in ACTIONS.values()}
-_REWARD = Packer(rpc.StepResponse, "reward")
+_REWARD = FloatPacker(rpc.StepResponse, "reward")
 
 
-class Service:
+class EnvService:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions = sessions
 
@@ -36,43 +36,43 @@ class Service:
         }
 
     def _connect(self, request: rpc.ConnectRequest, context: grpc.ServicerContext) -> bytes:
-        session, seat = self._sessions.open(request.entity_uuid, context.peer())
-        with seat.turn:
+        session, lease = self._sessions.open(request.entity_uuid, context.peer())
+        with lease.lock:
             return rpc.ConnectResponse(
                 session_id=session,
-                entity_uuid=seat.environment.uuid,
-                metadata=json.dumps(seat.environment.metadata()),
-                action_space_json=json.dumps(seat.environment.action_space()),
-                observation_space_json=json.dumps(seat.environment.observation_space()),
+                entity_uuid=lease.environment.uuid,
+                metadata=json.dumps(lease.environment.metadata()),
+                action_space_json=json.dumps(lease.environment.action_space()),
+                observation_space_json=json.dumps(lease.environment.observation_space()),
             ).SerializeToString()
 
     def _reset(self, request: rpc.ResetRequest, context: grpc.ServicerContext) -> bytes:
-        seat = self._sessions.find(request.session_id, context.peer())
+        lease = self._sessions.find(request.session_id, context.peer())
         try:
             options = json.loads(request.options.strip() or "{}")
         except (ValueError, RecursionError) as error:
             raise SessionRefusedError(
                 grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}"
             ) from None
-        with seat.turn:
-            if seat.session != request.session_id:
+        with lease.lock:
+            if lease.session != request.session_id:
                 raise unknown_session()
-            view, info = seat.environment.reset(request.seed if request.HasField("seed") else None, options)
-        return _observation(view) + field(2, info)
+            view, info = lease.environment.reset(request.seed if request.HasField("seed") else None, options)
+        return _observation(view) + bytes_field(2, info)
 
     def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
         session = request.session_id
-        seat, count = self._sessions.find(session, context.peer()), len(request.actions)
+        lease, count = self._sessions.find(session, context.peer()), len(request.actions)
         # A batch that is too long is refused by its length alone, and may hold millions.
         requests = list(map(_unpack, request.actions)) if count <= MAX_ACTIONS else [("", None)] * count
-        with seat.turn:
-            if seat.session != session:
+        with lease.lock:
+            if lease.session != session:
                 raise unknown_session()
-            view, reward, terminated, truncated, info = seat.environment.step(
-                requests, request.timeout_seconds, lambda: seat.session == session and context.is_active()
+            view, reward, terminated, truncated, info = lease.environment.step(
+                requests, request.timeout_seconds, lambda: lease.session == session and context.is_active()
             )
-        endings = whole(3, 1) * terminated + whole(4, 1) * truncated if terminated or truncated else b""
-        return b"".join([_observation(view), _REWARD.pack(reward), endings, field(5, info)])
+        endings = (varint_field(3, 1) if terminated else b"") + (varint_field(4, 1) if truncated else b"")
+        return b"".join([_observation(view), _REWARD.pack(reward), endings, bytes_field(5, info)])
 
     def _close(self, request: rpc.CloseSessionRequest, context: grpc.ServicerContext) -> bytes:
         return rpc.CloseSessionResponse(closed=self._sessions.close(request.session_id)).SerializeToString()
@@ -104,16 +104,16 @@ def _unpack(action: ProtoMcAction) -> ActionRequest:
 
 @functools.lru_cache(maxsize=4096)
 def _entry_head(name: str, length: int) -> bytes:
-    """All of an entry in the map of components that comes before the component's own bytes."""
+    """The bytes of an entry in the map of components that precede the component's own bytes."""
     url = f"type.googleapis.com/{OBSERVATIONS[name].DESCRIPTOR.full_name}"
-    packed = field(1, url.encode()) + field(2, bytes(length))
-    entry = field(2, field(1, name.encode()) + field(2, packed))
+    packed = bytes_field(1, url.encode()) + bytes_field(2, bytes(length))
+    entry = bytes_field(2, bytes_field(1, name.encode()) + bytes_field(2, packed))
     return entry[: len(entry) - length]
 
 
 def _observation(view: EncodedObservation) -> bytes:
     """Field 1 of either response."""
-    parts = [field(1, view.header)]
+    parts = [bytes_field(1, view.header)]
     for name, data in view.components:
         parts += _entry_head(name, len(data)), data
-    return field(1, b"".join(parts))
+    return bytes_field(1, b"".join(parts))

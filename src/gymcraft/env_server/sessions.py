@@ -1,4 +1,4 @@
-"""Who holds which environment of a server."""
+"""Tracks which client session holds each environment of a server."""
 
 import threading
 import time
@@ -25,7 +25,7 @@ class EnvLease:
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.turn = threading.Lock()  # held during a call
+        self.lock = threading.Lock()  # held during a call
         self.session = ""
         self.peer = ""
         self.dropped_at: float | None = None
@@ -40,62 +40,62 @@ class Sessions:
 
     def open(self, entity_uuid: str, peer: str) -> tuple[str, EnvLease]:
         try:
-            seat = self.seats.get(str(uuid.UUID(entity_uuid)))
+            lease = self.seats.get(str(uuid.UUID(entity_uuid)))
         except ValueError:
             raise SessionRefusedError(
                 grpc.StatusCode.INVALID_ARGUMENT, f"malformed UUID {entity_uuid[:80]!r}"
             ) from None
-        if seat is None:
+        if lease is None:
             raise SessionRefusedError(
                 grpc.StatusCode.NOT_FOUND, f"no environment has the UUID {entity_uuid[:80]}"
             )
         with self._lock:
             # The system's list can miss a connection while others come and go, so it is asked twice.
-            if seat.session and any(_endpoint(seat.peer) in self._connected() for _ in range(2)):
+            if lease.session and any(_endpoint(lease.peer) in self._connected() for _ in range(2)):
                 raise SessionRefusedError(
                     grpc.StatusCode.ALREADY_EXISTS, "another client's session holds this environment"
                 )
-            self._release(seat)
-            seat.session, seat.peer = str(uuid.uuid4()), peer
-            self._held[seat.session] = seat
-            return seat.session, seat
+            self._release(lease)
+            lease.session, lease.peer = str(uuid.uuid4()), peer
+            self._held[lease.session] = lease
+            return lease.session, lease
 
     def find(self, session: str, peer: str) -> EnvLease:
-        """A call from a new connection revives a session whose own has dropped."""
+        """A call from a new connection revives a session whose connection has dropped."""
         with self._lock:
-            seat = self._held.get(session)
-            if seat is None:
+            lease = self._held.get(session)
+            if lease is None:
                 raise unknown_session()
-            seat.peer, seat.dropped_at = peer, None
-            return seat
+            lease.peer, lease.dropped_at = peer, None
+            return lease
 
     def close(self, session: str) -> bool:
         with self._lock:
-            seat = self._held.get(session)
-            if seat:
-                self._release(seat)
-            return seat is not None
+            lease = self._held.get(session)
+            if lease:
+                self._release(lease)
+            return lease is not None
 
     def expire(self) -> None:
         """Ends the sessions whose connection has been gone for long enough."""
         with self._lock:
             connected, now = self._connected() if self._held else set(), time.monotonic()
-            for seat in list(self._held.values()):
-                if _endpoint(seat.peer) in connected:
-                    seat.dropped_at = None
+            for lease in list(self._held.values()):
+                if _endpoint(lease.peer) in connected:
+                    lease.dropped_at = None
                 else:
-                    seat.dropped_at = seat.dropped_at or now
-                    if now - seat.dropped_at >= LINGER_SECONDS:
-                        self._release(seat)
+                    lease.dropped_at = lease.dropped_at or now
+                    if now - lease.dropped_at >= LINGER_SECONDS:
+                        self._release(lease)
 
-    def _release(self, seat: EnvLease) -> None:
-        self._held.pop(seat.session, None)
-        seat.session, seat.dropped_at = "", None
+    def _release(self, lease: EnvLease) -> None:
+        self._held.pop(lease.session, None)
+        lease.session, lease.dropped_at = "", None
 
     def _connected(self) -> set[tuple[str, int]]:
-        """gRPC tells Python nothing of connections that end, so the system is asked."""
+        """Asks the operating system, since gRPC does not report closed connections to Python."""
         return {
-            (_plain(connection.raddr.ip), connection.raddr.port)
+            (_bare_host(connection.raddr.ip), connection.raddr.port)
             for connection in psutil.Process().net_connections("tcp")
             if connection.raddr
             and connection.laddr.port == self.port
@@ -112,8 +112,8 @@ def unknown_session() -> SessionRefusedError:
 def _endpoint(peer: str) -> tuple[str, int]:
     """Reads gRPC's `ipv4:127.0.0.1:5000` or `ipv6:%5B::1%5D:5000`."""
     host, _, port = unquote(peer.partition(":")[2]).rpartition(":")
-    return _plain(host.strip("[]")), int(port)
+    return _bare_host(host.strip("[]")), int(port)
 
 
-def _plain(host: str) -> str:
+def _bare_host(host: str) -> str:
     return host.removeprefix("::ffff:").partition("%")[0]

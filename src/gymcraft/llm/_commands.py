@@ -1,4 +1,4 @@
-"""Turns one command into a payload, and says how a command is written. Both follow the table of actions."""
+"""Parses a command into a payload, and writes its usage text. Both follow the table of actions."""
 
 import math
 import shlex
@@ -47,7 +47,7 @@ def _placeholder(argument: Argument) -> str:
     return f"[{argument.name}={str(argument.default).lower()}]"
 
 
-def narrowed(action: ActionSpec, space: Any) -> ActionSpec:
+def with_server_bounds(action: ActionSpec, space: Any) -> ActionSpec:
     """`action` with the bounds of a server's `space` for it, where those are tighter."""
     boxes = space.get("spaces", {}) if isinstance(space, Mapping) else {}
 
@@ -86,7 +86,7 @@ def read_arguments(action: CommandSpec, text: str) -> dict[str, Any]:
         inner = _read_fields(target.arguments, words)
         fields |= {target.keyword: inner} if target.nested else inner
     if words:
-        raise BadInputError(f"unexpected {_shown(words[0])} after the last argument")
+        raise BadInputError(f"unexpected {_abbreviate(words[0])} after the last argument")
     return fields
 
 
@@ -94,9 +94,10 @@ def read_number(name: str, word: str, *, whole: bool = False) -> float:
     try:
         number = int(word) if whole else float(word)
     except ValueError:
-        raise BadInputError(f"{name} must be a {'whole ' * whole}number, not {_shown(word)}") from None
+        kind = "whole number" if whole else "number"
+        raise BadInputError(f"{name} must be a {kind}, not {_abbreviate(word)}") from None
     if not whole and not math.isfinite(number):
-        raise BadInputError(f"{name} must be a finite number, not {_shown(word)}")
+        raise BadInputError(f"{name} must be a finite number, not {_abbreviate(word)}")
     return number
 
 
@@ -117,25 +118,22 @@ def _read_fields(arguments: Sequence[Argument], words: deque[str]) -> dict[str, 
 def _read_value(argument: Argument, word: str) -> float | bool | str:
     if isinstance(argument, NumberArgument):
         number = read_number(argument.name, word, whole=isinstance(argument, IntegerArgument))
-        low = (
-            max(argument.low, 1)
-            if isinstance(argument, IntegerArgument) and argument.positive
-            else argument.low
-        )
+        is_positive = isinstance(argument, IntegerArgument) and argument.positive
+        low = max(argument.low, 1) if is_positive else argument.low
         if not low <= number <= argument.high:
             raise BadInputError(
-                f"{argument.name} must be from {low:.10g} to {argument.high:.10g}, not {_shown(word)}"
+                f"{argument.name} must be from {low:.10g} to {argument.high:.10g}, not {_abbreviate(word)}"
             )
         return number
     if isinstance(argument, FlagArgument):
         if word not in ("true", "false"):
-            raise BadInputError(f"{argument.name} must be true or false, not {_shown(word)}")
+            raise BadInputError(f"{argument.name} must be true or false, not {_abbreviate(word)}")
         return word == "true"
     if isinstance(argument, UuidArgument):
         try:
             return str(uuid.UUID(word))
         except ValueError:
-            raise BadInputError(f"{_shown(word)} is not a UUID") from None
+            raise BadInputError(f"{_abbreviate(word)} is not a UUID") from None
     return word
 
 
@@ -145,7 +143,7 @@ def _read_target(action: CommandSpec, words: deque[str]) -> TargetArgument:
         if target.keyword == keyword:
             return target
     choices = ", ".join(target.keyword for target in action.targets)
-    raise BadInputError(f"expected one of {choices}" + (f", not {_shown(keyword)}" if keyword else ""))
+    raise BadInputError(f"expected one of {choices}" + (f", not {_abbreviate(keyword)}" if keyword else ""))
 
 
 def _read_id_lists(arguments: Sequence[Argument], words: deque[str]) -> dict[str, Any]:
@@ -164,9 +162,9 @@ def _read_id_lists(arguments: Sequence[Argument], words: deque[str]) -> dict[str
             raise BadInputError(f"{keyword} needs at least one id")
     full_ids = [{name if ":" in name else f"minecraft:{name}" for name in ids} for ids in lists.values()]
     if len(full_ids) > 1 and (in_both := set.intersection(*full_ids)):
-        raise BadInputError(f"{_shown(min(in_both))} is in both lists")
+        raise BadInputError(f"{_abbreviate(min(in_both))} is in both lists")
     return {fields[keyword]: ids for keyword, ids in lists.items()}
 
 
-def _shown(word: str) -> str:
+def _abbreviate(word: str) -> str:
     return repr(word if len(word) <= 40 else word[:40] + "...")

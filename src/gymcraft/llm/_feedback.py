@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gymcraft.llm._reply import FENCE, OPENING
-from gymcraft.llm._text import fields, quoted
+from gymcraft.llm._text import format_fields, quoted
 from gymcraft.llm.types import ParsedAction
 from gymcraft.type_info import ACTION_MOVE_TO
 
 _TASK_KEYS = ("goal", "food", "time_of_day")
 _LONGEST_COMMAND = 120
 
-# By a part of the server's reason.
+# Keyed by a substring of the server's failure reason.
 _ADVICE = {
     "refresh observation": "Send it again as the first command, with the slots of the new observation.",
     "out of reach": "Walk closer first.",
@@ -21,14 +21,14 @@ _ADVICE = {
 }
 
 
-def task_state(info: Mapping[str, Any]) -> list[str]:
+def task_state_lines(info: Mapping[str, Any]) -> list[str]:
     """A line with the task's own facts, if it gives any."""
     facts = {key: info[key] for key in _TASK_KEYS if info.get(key) is not None}
     shown = {key: value if isinstance(value, int | float) else quoted(value) for key, value in facts.items()}
-    return [f"task_state: {fields(**shown)}"] if shown else []
+    return [f"task_state: {format_fields(**shown)}"] if shown else []
 
 
-def invalid_reply(error: str) -> str:
+def invalid_reply_text(error: str) -> str:
     return (
         f"[action-error] advanced=false\n{error}\n"
         f"Nothing was run. Send the whole reply again, ending in one block from {OPENING} to {FENCE}."
@@ -36,16 +36,16 @@ def invalid_reply(error: str) -> str:
 
 
 def line_results(actions: Sequence[ParsedAction], info: Mapping[str, Any]) -> list[str]:
-    """Which line of the block failed and why, and which lines went otherwise than the model may think."""
+    """Reports which line of the block failed and why, and which lines had an unexpected outcome."""
     match info.get("action_state"):
         case {"details": {"stopped_index": int(stopped), "actions": [*listed]}}:
             results = [result for result in listed if isinstance(result, Mapping)]
         case _:
             return []
     lines = [
-        f"note: {_where(action, 0)} {fields(description=quoted(result['description']))}"
+        f"note: {_where(action, 0)} {format_fields(description=quoted(result['description']))}"
         for action, result in zip(actions, results, strict=False)
-        if _arrived_with_a_remark(action, result)
+        if _arrived_with_note(action, result)
     ]
     if 0 <= stopped < len(actions):
         # A batch can run out of time between two actions; only the batch has a reason then.
@@ -54,7 +54,7 @@ def line_results(actions: Sequence[ParsedAction], info: Mapping[str, Any]) -> li
     return lines
 
 
-def _arrived_with_a_remark(action: ParsedAction, result: Mapping[str, Any]) -> bool:
+def _arrived_with_note(action: ParsedAction, result: Mapping[str, Any]) -> bool:
     arrived = action.component_id == ACTION_MOVE_TO and result.get("status") == "completed"
     return arrived and result.get("description", "reached target") != "reached target"
 
@@ -67,7 +67,7 @@ def _failure(actions: Sequence[ParsedAction], result: Mapping[str, Any]) -> list
     reason = str(result.get("description", ""))
     if (navigation := details.get("navigation_reason")) and str(navigation) not in reason:
         reason += f" ({navigation})"
-    lines = [f"failed: {_where(actions[0], move)} {fields(reason=quoted(reason))}"]
+    lines = [f"failed: {_where(actions[0], move)} {format_fields(reason=quoted(reason))}"]
     skipped = [*actions[0].lines[move + 1 :], *(line for action in actions[1:] for line in action.lines)]
     if skipped:
         lines.append("not_run: lines=" + ",".join(str(number) for number, _ in skipped))
@@ -76,6 +76,6 @@ def _failure(actions: Sequence[ParsedAction], result: Mapping[str, Any]) -> list
 
 def _where(action: ParsedAction, move: int) -> str:
     if not action.lines:  # a user's own parser need not record them
-        return fields(command=quoted(f"/{action.command_name}"))
+        return format_fields(command=quoted(f"/{action.command_name}"))
     number, text = action.lines[move]
-    return fields(line=number, command=quoted(text[:_LONGEST_COMMAND]))
+    return format_fields(line=number, command=quoted(text[:_LONGEST_COMMAND]))

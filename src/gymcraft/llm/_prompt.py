@@ -1,4 +1,4 @@
-"""The default system prompt. It teaches only what the task's commands can meet."""
+"""The default system prompt. It only covers the commands that the task offers."""
 
 from collections.abc import Sequence
 

@@ -10,7 +10,7 @@ OPENING = f"{FENCE}gymcraft-action"
 MAX_REPLY_LENGTH = 2_000_000
 MAX_BLOCK_LENGTH = 100_000
 
-# A command's line is matched only to pass over it: in `/send_chat <think>` the tag is text.
+# Command lines are matched only to skip them: in `/send_chat <think>` the tag is plain text.
 _THINKING = re.compile(
     r"(?P<command>^[ \t]*/[^\n]*)|<think>.*?(?:</think>|(?P<unclosed>\Z))|</think>", re.M | re.S
 )

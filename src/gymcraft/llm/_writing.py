@@ -1,4 +1,4 @@
-"""Writes actions as the commands that would be read back as them."""
+"""Writes actions as commands. This is the inverse of parsing."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +25,7 @@ def as_reply(narrative: str, lines: Iterable[str]) -> str:
 
 
 def command_lines(action: Action) -> list[str]:
-    """One line, or one for each of its moves. A field that commands lack is left out."""
+    """One line, or one for each of its moves. Fields that commands cannot express are left out."""
     spec, payload = ACTIONS[action["component_id"]], action["payload"]
     words = [f"/{spec.name}", *_words(spec.arguments, payload)]
     chosen = [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gymcraft.llm._commands import narrowed, read_arguments, read_number, split_words, usage
+from gymcraft.llm._commands import read_arguments, read_number, split_words, usage, with_server_bounds
 from gymcraft.llm._reply import split_reply
 from gymcraft.llm.types import ParsedAction, ParsedActionBatch, ParsedAgentResponse
 from gymcraft.protocol.actions import ACTIONS, ActionSpec
@@ -27,7 +27,7 @@ class ActionParseError(BadInputError):
 
 
 class ActionDslParser:
-    """Reads replies. Given an environment's `action_space_spec`, it keeps to the actions and bounds there."""
+    """Parses replies. Given an `action_space_spec`, it accepts only the actions and bounds listed there."""
 
     def __init__(
         self,
@@ -46,11 +46,13 @@ class ActionDslParser:
         self.max_timeout_seconds = max_timeout_seconds
         spaces = (action_space_spec or {}).get("spaces", dict.fromkeys(ACTIONS))
         self._actions = {
-            ACTIONS[key].name: narrowed(ACTIONS[key], spaces[key]) for key in spaces if key in ACTIONS
+            ACTIONS[key].name: with_server_bounds(ACTIONS[key], spaces[key])
+            for key in spaces
+            if key in ACTIONS
         }
 
     def parse(self, response_text: str) -> ParsedAgentResponse:
-        """The reply's narrative and batch. Any fault in it raises `ActionParseError`."""
+        """The reply's narrative and batch. Raises `ActionParseError` if the reply is invalid."""
         if not isinstance(response_text, str):
             raise ActionParseError(f"The reply must be text, not {type(response_text).__name__}.")
         try:
@@ -118,7 +120,7 @@ class ActionDslParser:
 
 
 def encode_action_batch(batch: ParsedActionBatch) -> ActionBatch:
-    """The batch as `step` takes it."""
+    """Converts a parsed batch to the argument of `step`."""
     return {
         "timeout_seconds": batch.timeout_seconds,
         "actions": [{"component_id": each.component_id, "payload": each.payload} for each in batch.actions],
@@ -150,7 +152,7 @@ def _append(actions: list[ParsedAction], action: ActionSpec, text: str, line: tu
 
 
 def _merged(action: ActionSpec, first: ParsedAction, second: ParsedAction) -> ParsedAction:
-    """Only the moves of one action may chain through a slot, so neighbouring lines become one."""
+    """Merges neighbouring lines, since only moves within one action may reuse a slot that has changed."""
     for shared in (argument for argument in action.arguments if not isinstance(argument, RowsArgument)):
         if getattr(first.payload, shared.field) != getattr(second.payload, shared.field):
             raise BadInputError(f"neighbouring /{action.name} lines must have the same {shared.name}")

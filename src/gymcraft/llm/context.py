@@ -36,7 +36,7 @@ class ConversationHistory:
 
 
 class ContextAssembler:
-    """Lays out the messages. A `system_prompt` replaces the whole default one, its list of commands too."""
+    """Builds the messages. A `system_prompt` replaces the whole default, including its list of commands."""
 
     def __init__(self, action_parser: ActionDslParser, system_prompt: str | None = None) -> None:
         self.action_parser = action_parser

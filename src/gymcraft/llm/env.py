@@ -102,7 +102,7 @@ class LLMGymCraftEnv:
         try:
             parsed = self.action_parser.parse(response_text)
         except ActionParseError as error:
-            return self._refuse(response_text, str(error))
+            return self._reject_reply(response_text, str(error))
         observation, reward, terminated, truncated, raw_info = self.env.step(
             encode_action_batch(parsed.batch)
         )
@@ -132,15 +132,17 @@ class LLMGymCraftEnv:
     def _observe(self, observation: Observation, raw_info: str) -> dict[str, Any]:
         info = parse_object(raw_info, "info") | {"advanced": True}
         text = self.observation_formatter.format(observation)
-        self._observation_text = "\n".join([text, *_feedback.task_state(info)])
+        self._observation_text = "\n".join([text, *_feedback.task_state_lines(info)])
         return info
 
-    def _refuse(self, response_text: str, error: str) -> tuple[LLMContext, float, bool, bool, dict[str, Any]]:
+    def _reject_reply(
+        self, response_text: str, error: str
+    ) -> tuple[LLMContext, float, bool, bool, dict[str, Any]]:
         self._invalid_attempts += 1
         remaining = self.config.max_invalid_retries + 1 - self._invalid_attempts
         self._playing = remaining > 0
         # A service gives None for a reply with no content, and refuses None in a later request.
-        self.history.add(response_text or "", _feedback.invalid_reply(error))
+        self.history.add(response_text or "", _feedback.invalid_reply_text(error))
         info = {
             "advanced": False,
             "action_error": error,

@@ -50,7 +50,7 @@ MAX_BLOCK_TEXT = 32_500  # what a command block holds
 
 @dataclass(frozen=True)
 class ActionSpec:
-    """An action: its payload's class, the arguments in a command's order, then the targets to choose from."""
+    """An action: its payload class, its arguments in command order, and its alternative targets."""
 
     name: str
     message: type[Message]

@@ -17,16 +17,16 @@ MAX_CHAT_UNITS = 256
 _NOT_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")
 
 
-def box(low: float, high: float, size: int = 1) -> Space:
+def box_space(low: float, high: float, size: int = 1) -> Space:
     bounds = {"low": [float(low)] * size, "high": [float(high)] * size}
     return {"type": "box", "shape": [size], **bounds, "dtype": "float64"}
 
 
-def record(spaces: dict[str, Space]) -> Space:
+def dict_space(spaces: dict[str, Space]) -> Space:
     return {"type": "dict", "spaces": spaces}
 
 
-def sequence(element: Space, max_length: int) -> Space:
+def sequence_space(element: Space, max_length: int) -> Space:
     return {"type": "sequence", "element": element, "max_length": max_length}
 
 
@@ -70,13 +70,13 @@ class NumberArgument(Argument):
         return f"{self.field} must be from {self.low:.19g} to {self.high:.19g}, not {value}"
 
     def space(self) -> Space:
-        return box(self.low, self.high)
+        return box_space(self.low, self.high)
 
 
 @dataclass(frozen=True, slots=True)
 class IntegerArgument(NumberArgument):
     positive: bool = False
-    """On the wire 0 stands for "not given", so a command may not spell it out."""
+    """On the wire 0 means "not given", so a command may not pass 0 explicitly."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +131,7 @@ class IdListArgument(Argument):
         return None
 
     def space(self) -> Space:
-        return sequence({"type": "text"}, self.max_count)
+        return sequence_space({"type": "text"}, self.max_count)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +150,7 @@ class RowsArgument(Argument):
         return None
 
     def space(self) -> Space:
-        return sequence(space_of(self.columns), self.max_count)
+        return sequence_space(space_of(self.columns), self.max_count)
 
 
 def first_problem(arguments: Iterable[Argument], message: Message) -> str | None:
@@ -161,7 +161,7 @@ def first_problem(arguments: Iterable[Argument], message: Message) -> str | None
 
 
 def space_of(arguments: Iterable[Argument]) -> Space:
-    return record({argument.field: argument.space() for argument in arguments})
+    return dict_space({argument.field: argument.space() for argument in arguments})
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,17 +9,17 @@ import grpc
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 # Bandwidth probes, statistics and retry buffers cost time in every call, and small messages need none.
-LEAN_CALLS = (("grpc.http2.bdp_probe", 0), ("grpc.enable_channelz", 0), ("grpc.enable_retries", 0))
+LOW_OVERHEAD_OPTIONS = (("grpc.http2.bdp_probe", 0), ("grpc.enable_channelz", 0), ("grpc.enable_retries", 0))
 
 _HOST_AND_PORT = re.compile(r"(?P<host>[\w.-]+|\[[0-9A-Za-z:.%]+\]):(?P<port>[0-9]{1,5})")
 _GRPC_TARGET = re.compile(r"(dns|ipv4|ipv6|unix|unix-abstract|vsock):[^\x00-\x1f]+")
 _LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|\[::1\]", re.IGNORECASE)
 
-# The report on the longest batch of moves has about 30 MB, and gRPC's own limit is 4.
-_LONGEST_ANSWER = 64 << 20
+# The report on the longest batch of moves is about 30 MB, and gRPC's default limit is 4 MB.
+_MAX_RESPONSE_BYTES = 64 << 20
 
-# gRPC takes a deadline that overflows its clock for one that has passed.
-_LONGEST_DEADLINE = 1e7
+# gRPC treats a deadline that overflows its clock as already expired.
+_MAX_DEADLINE = 1e7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,9 +73,9 @@ class RefusedInputError(ServerError, BadInputError):
 
 
 def open_channel(address: str) -> grpc.Channel:
-    # A connection of its own, so that the server sees it drop and a past failure does not delay it.
-    options = [("grpc.use_local_subchannel_pool", 1), *LEAN_CALLS]
-    options.append(("grpc.max_receive_message_length", _LONGEST_ANSWER))
+    # Use a separate connection, so that the server sees it drop and a past failure does not delay it.
+    options = [("grpc.use_local_subchannel_pool", 1), *LOW_OVERHEAD_OPTIONS]
+    options.append(("grpc.max_receive_message_length", _MAX_RESPONSE_BYTES))
     target = address.strip() if isinstance(address, str) else ""
     if (found := _HOST_AND_PORT.fullmatch(target)) and 0 < int(found["port"]) < 65536:
         if _LOOPBACK.fullmatch(found["host"]):
@@ -89,7 +89,7 @@ def open_channel(address: str) -> grpc.Channel:
 
 
 def grpc_timeout(deadline: float) -> float | None:
-    return deadline if deadline < _LONGEST_DEADLINE else None
+    return deadline if deadline < _MAX_DEADLINE else None
 
 
 def step_deadline(deadlines: Deadlines, timeout_seconds: float) -> float:
@@ -98,8 +98,8 @@ def step_deadline(deadlines: Deadlines, timeout_seconds: float) -> float:
     return deadlines.untimed_step
 
 
-def explain(error: grpc.RpcError, call: str, address: str, deadline: float) -> ServerError:
-    """gRPC's many-line `error` as one line with the cause and the cure."""
+def to_server_error(error: grpc.RpcError, call: str, address: str, deadline: float) -> ServerError:
+    """Turns gRPC's multi-line `error` into one line with the cause and what to do about it."""
     code, details = error.code(), error.details() or ""
     kind: type[ServerError] = ServerError
     if code is grpc.StatusCode.DEADLINE_EXCEEDED:
@@ -118,6 +118,6 @@ def explain(error: grpc.RpcError, call: str, address: str, deadline: float) -> S
     else:
         if code is grpc.StatusCode.INVALID_ARGUMENT:
             kind = RefusedInputError
-        said = "".join(char if char.isprintable() else " " for char in details[:300])
-        message = f"{call} failed at {address} with {code.name}" + (f": {said}" if said else "")
+        printable = "".join(char if char.isprintable() else " " for char in details[:300])
+        message = f"{call} failed at {address} with {code.name}" + (f": {printable}" if printable else "")
     return kind(message, code, details)

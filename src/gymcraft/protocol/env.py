@@ -39,7 +39,7 @@ class ProtocolEnv(gymnasium.Env[Observation, ActionBatch], ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """Gives the environment up. Never raises, and may be called again."""
+        """Releases the environment. Never raises, and may be called again."""
 
     def snapshot(self) -> bytes:
         """The whole state of the episode, for `restore`."""

@@ -15,7 +15,7 @@ from gymcraft.gym.observation.components.nearby_items_pb2 import ProtoNearbyItem
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.gym.observation.components.world_pb2 import ProtoWorldState
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import INT32_MAX, INT64_MAX, Space, box, record, sequence
+from gymcraft.protocol.arguments import INT32_MAX, INT64_MAX, Space, box_space, dict_space, sequence_space
 
 OBSERVATIONS: dict[str, type[Message]] = {
     type_info.OBS_SELF: ProtoSelfState,
@@ -51,11 +51,11 @@ _VECTORS_OF_SELF = {"x", "y", "z", "vx", "vy", "vz"}
 
 
 def action_space(component_ids: Iterable[str]) -> Space:
-    return record({name: ACTIONS[name].space() for name in component_ids})
+    return dict_space({name: ACTIONS[name].space() for name in component_ids})
 
 
 def observation_space(component_ids: Iterable[str]) -> Space:
-    return record({name: _component_space(OBSERVATIONS[name]) for name in component_ids})
+    return dict_space({name: _component_space(OBSERVATIONS[name]) for name in component_ids})
 
 
 def _component_space(message: type[Message]) -> Space:
@@ -63,16 +63,16 @@ def _component_space(message: type[Message]) -> Space:
     spaces = {name: _field_space(field) for name, field in fields.items()}  # type: ignore[arg-type]
     if message is ProtoSelfState:
         spaces = {name: space for name, space in spaces.items() if name not in _VECTORS_OF_SELF}
-        spaces["position"] = box(0, 0, 3) | {"low": [-3e7, -2048.0, -3e7], "high": [3e7, 2048.0, 3e7]}
-        spaces["velocity"] = box(-1024, 1024, 3)
-    return record(spaces)
+        spaces["position"] = box_space(0, 0, 3) | {"low": [-3e7, -2048.0, -3e7], "high": [3e7, 2048.0, 3e7]}
+        spaces["velocity"] = box_space(-1024, 1024, 3)
+    return dict_space(spaces)
 
 
 def _field_space(field: FieldDescriptor) -> Space:
     if field.name in _MAX_LENGTHS:
-        return sequence({"type": "text"}, _MAX_LENGTHS[field.name])
+        return sequence_space({"type": "text"}, _MAX_LENGTHS[field.name])
     if field.type == field.TYPE_BOOL:
         return {"type": "boolean"}
     if field.type == field.TYPE_STRING:
         return {"type": "text"}
-    return box(*_BOUNDS.get(field.name, (0, INT32_MAX)))
+    return box_space(*_BOUNDS.get(field.name, (0, INT32_MAX)))

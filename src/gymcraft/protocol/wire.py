@@ -23,17 +23,17 @@ def _head(number: int, length: int) -> bytes:
     return bytes([number << 3 | 2]) + _varint(length)
 
 
-def field(number: int, content: bytes) -> bytes:
-    """A message or a text as a field of another message."""
+def bytes_field(number: int, content: bytes) -> bytes:
+    """Encodes a message or a string as a length-delimited field."""
     return _head(number, len(content)) + content
 
 
-def whole(number: int, value: int) -> bytes:
-    """A field that holds a whole number, from 0 up."""
+def varint_field(number: int, value: int) -> bytes:
+    """Encodes a non-negative integer field."""
     return _varint(number << 3) + _varint(value)
 
 
-class Packer:
+class FloatPacker:
     """Encodes the named float and double fields of a message."""
 
     def __init__(self, message: type[Message], names: str) -> None:

@@ -1,4 +1,4 @@
-"""Playing episodes, keeping a record of them, and playing that again."""
+"""Running episodes, recording them as traces, and replaying traces."""
 
 from gymcraft.runs.episode import play
 from gymcraft.runs.records import Result, Setup, Step

@@ -1,4 +1,4 @@
-"""Who plays and under which limits, as data that can go to another process."""
+"""An agent and its episode limits, as data that can be sent to another process."""
 
 import hashlib
 from collections.abc import Generator, Iterator
@@ -17,7 +17,7 @@ from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import find_source
 
 BUILT_IN = ("planner", "llm", "random", "human")
-_STEPS_WITHOUT_A_LIMIT = 256  # else a random agent, or a model that costs money, would never stop
+_DEFAULT_MAX_STEPS = 256  # otherwise a random agent or a paid model would never stop
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class AgentSpec:
                 "or use --agent random, human or llm"
             )
         is_endless = "max_steps" not in task.read_options(options) and self.agent != "human"
-        steps = limits.max_steps or (_STEPS_WITHOUT_A_LIMIT if is_endless else None)
+        steps = limits.max_steps or (_DEFAULT_MAX_STEPS if is_endless else None)
         described = self.describe(self.prompt or prompt_for(task, limits.goal))
         return Setup(
             task.name,
@@ -61,7 +61,7 @@ class AgentSpec:
         )
 
     def describe(self, prompt: str) -> dict[str, Any]:
-        """For the trace, so with no key."""
+        """The agent's description for the trace, without the API key."""
         described: dict[str, Any] = {"name": self.agent}
         if self.model:
             described |= {"model": self.model.model, "base_url": self.model.address, "task": prompt}
@@ -75,7 +75,7 @@ class AgentSpec:
 
     @contextmanager
     def ready(self, setup: Setup) -> Iterator[Agent]:
-        """A new agent for one episode. A person needs a terminal, so is not made here."""
+        """Creates the agent for one episode, except the human agent, which needs a terminal."""
         if self.model:
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
                 yield LLMAgent(model, setup.agent["task"], skills=self.skills, append_only=self.append_only)
@@ -90,7 +90,7 @@ def prompt_for(task: Task, goal: str | None) -> str:
 
 
 def agent_name(text: str) -> str:
-    """Refuses a name that is neither ours nor of the form of a user's own."""
+    """Normalises an agent's name. It must be built in, or refer to a user's file or module."""
     name = text.strip()
     if name.lower() not in BUILT_IN and not find_source(name):
         raise unknown("agent", name, [*BUILT_IN, "MODULE:NAME"])
@@ -98,7 +98,7 @@ def agent_name(text: str) -> str:
 
 
 def own_agent(name: str) -> Agent:
-    """A generator function, or a class that is made anew for each episode."""
+    """Loads a user's agent: a generator function, or a class that is instantiated for each episode."""
     found, _ = _find(name)
 
     def agent(game: Game) -> Turns:
@@ -111,7 +111,7 @@ def own_agent(name: str) -> Agent:
 
 
 def source_digest(name: str) -> str:
-    """Of the file that defines a user's agent."""
+    """A hash of the file that defines a user's agent."""
     _, file = _find(name)
     return hashlib.sha256(Path(file).read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:12] if file else ""
 

@@ -1,4 +1,4 @@
-"""Films an episode of an in-process world. The cameras turn and follow; the world is only read."""
+"""Records an episode of an in-process world. The cameras follow the agent, and never change the world."""
 
 import math
 from collections.abc import Callable
@@ -19,13 +19,13 @@ from gymcraft.world.state.records import ATTACKING, DIGGING, FETCHING, WALKING
 SIZES = {"both": (320, 200), "eyes": (480, 270), "overview": (480, 270)}  # of each view
 TICKS_A_FRAME = 5
 
-_TURN = 14.0  # degrees in a tick, at the most
+_MAX_TURN = 14.0  # the most degrees in a tick
 _WALKING_PITCH = 18.0
-_ROAMING = 3.5  # blocks that the agent may go before the overview moves; a still camera makes a small file
+_DEAD_ZONE = 3.5  # blocks that the agent moves before the overview does, since a still camera compresses well
 
 
 class EpisodeCamera:
-    """Play in its `env`, with the camera first among the watchers. It follows `every` so many ticks."""
+    """Run the episode in its `env`, with the camera as the first watcher. `every` is in ticks."""
 
     def __init__(self, task: Task, view: str = "both", every: int = TICKS_A_FRAME) -> None:
         if view not in SIZES:
@@ -37,28 +37,28 @@ class EpisodeCamera:
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
             self._canvas = Canvas(self.env.level, *SIZES[self._view])
-            self._gaze, self._follower = _Gaze(self.env.level), _Follower(self.env.level)
+            self._look, self._anchor = _LookController(self.env.level), _OverviewAnchor(self.env.level)
 
     @property
     def gaze(self) -> tuple[float, float]:
-        return self._gaze.yaw, self._gaze.pitch
+        return self._look.yaw, self._look.pitch
 
-    def shoot(self) -> NDArray[np.uint8]:
+    def capture(self) -> NDArray[np.uint8]:
         gaze, views = self.gaze, []
         if self._view != "overview":
             views.append(self._canvas.first_person(True, gaze))
         if self._view != "eyes":
-            views.append(self._canvas.overview(gaze, self._follower.stand()))
+            views.append(self._canvas.overview(gaze, self._anchor.pose()))
         return np.hstack(views)
 
     def _follow(self, ticks: int) -> None:
-        self._gaze.turn(ticks)
+        self._look.turn(ticks)
         for listener in self.on_ticks:
             listener()
 
 
 class Recording:
-    """A watcher that takes frames within the steps too. The result makes it write the GIF."""
+    """A watcher that also captures frames within steps. It writes the GIF when it receives the result."""
 
     def __init__(self, camera: EpisodeCamera, gif: GifWriter) -> None:
         self._camera, self._gif = camera, gif
@@ -67,67 +67,67 @@ class Recording:
     def __call__(self, record: TraceRecord) -> None:
         match record:
             case Setup():
-                self._shoot()
+                self._add_frame()
             case Step() if not record.error:
                 names = (action["component_id"].partition(":")[2] for action in record.actions)
                 self._gif.caption(record.doing or ", ".join(dict.fromkeys(names)), f"step {record.step}")
             case Result():
-                self._shoot()
+                self._add_frame()
                 self._gif.caption(record.reason.replace("_", " "), f"step {record.steps}")
                 self._gif.write()
 
     def _on_ticks(self) -> None:
-        if self._camera.env.level.header.tick - self._shot_at >= TICKS_A_FRAME * self._gif.stride:
-            self._shoot()
+        if self._camera.env.level.header.tick - self._last_frame_tick >= TICKS_A_FRAME * self._gif.stride:
+            self._add_frame()
 
-    def _shoot(self) -> None:
-        self._shot_at: int = self._camera.env.level.header.tick
-        self._gif.add(self._camera.shoot())
+    def _add_frame(self) -> None:
+        self._last_frame_tick: int = self._camera.env.level.header.tick
+        self._gif.add(self._camera.capture())
 
 
-class _Gaze:
-    """Turns towards what the agent works on, which most actions do not make the agent itself do."""
+class _LookController:
+    """Turns the camera towards the agent's target, since most actions do not turn the agent itself."""
 
     def __init__(self, level: Level) -> None:
         self._level = level
-        self._own = self._wanted = level.agent.yaw, level.agent.pitch
-        self.yaw, self.pitch = self._own
+        self._agent_angles = self._wanted = level.agent.yaw, level.agent.pitch
+        self.yaw, self.pitch = self._agent_angles
 
     def turn(self, ticks: int) -> None:
         agent = self._level.agent
-        if work := self._work():
-            x, y, z = work[0] - agent.x, work[1] - agent.y - agent.eye_height, work[2] - agent.z
+        if target := self._target():
+            x, y, z = target[0] - agent.x, target[1] - agent.y - agent.eye_height, target[2] - agent.z
             yaw = math.degrees(math.atan2(-x, z)) if math.hypot(x, z) > 0.4 else self.yaw
             self._wanted = yaw, -math.degrees(math.atan2(y, math.hypot(x, z)))
         elif agent.job.kind in (WALKING, FETCHING):
             self._wanted = agent.yaw, _WALKING_PITCH
-        elif self._own != (agent.yaw, agent.pitch):
+        elif self._agent_angles != (agent.yaw, agent.pitch):
             self._wanted = agent.yaw, agent.pitch
-        self._own = agent.yaw, agent.pitch
-        aside, down = (self._wanted[0] - self.yaw + 180) % 360 - 180, self._wanted[1] - self.pitch
-        share = _TURN * ticks / max(math.hypot(aside, down), _TURN * ticks)
-        self.yaw, self.pitch = self.yaw + share * aside, self.pitch + share * down
+        self._agent_angles = agent.yaw, agent.pitch
+        sideways, down = (self._wanted[0] - self.yaw + 180) % 360 - 180, self._wanted[1] - self.pitch
+        fraction = _MAX_TURN * ticks / max(math.hypot(sideways, down), _MAX_TURN * ticks)
+        self.yaw, self.pitch = self.yaw + fraction * sideways, self.pitch + fraction * down
 
-    def _work(self) -> tuple[float, ...] | None:
+    def _target(self) -> tuple[float, ...] | None:
         level, job = self._level, self._level.agent.job
         if job.kind == DIGGING:
             return job.x + 0.5, job.y + 0.5, job.z + 0.5
         if job.kind == ATTACKING:
-            foes = (e for e in level.entities[: level.header.entity_count] if e.id == job.target)
-            return next(((e.x, e.y + e.height * 0.7, e.z) for e in foes), None)
+            victims = (e for e in level.entities[: level.header.entity_count] if e.id == job.target)
+            return next(((e.x, e.y + e.height * 0.7, e.z) for e in victims), None)
         cell = level.side.menu and level.side.menu.get("cell")
         return tuple(value + 0.5 for value in cell) if cell else None
 
 
-class _Follower:
-    """Keeps the overview still until the agent has gone some way."""
+class _OverviewAnchor:
+    """Keeps the overview camera still until the agent has moved some distance."""
 
     def __init__(self, level: Level) -> None:
         self._agent = level.agent
-        self._stand = level.agent.x, level.agent.y, level.agent.z, level.agent.yaw
+        self._pose = level.agent.x, level.agent.y, level.agent.z, level.agent.yaw
 
-    def stand(self) -> tuple[float, float, float, float]:
-        agent, (x, y, z, facing) = self._agent, self._stand
-        if math.hypot(agent.x - x, 1.4 * (agent.y - y), agent.z - z) > _ROAMING:
-            self._stand = agent.x, agent.y, agent.z, facing
-        return self._stand
+    def pose(self) -> tuple[float, float, float, float]:
+        agent, (x, y, z, facing) = self._agent, self._pose
+        if math.hypot(agent.x - x, 1.4 * (agent.y - y), agent.z - z) > _DEAD_ZONE:
+            self._pose = agent.x, agent.y, agent.z, facing
+        return self._pose

@@ -1,4 +1,4 @@
-"""An episode's records in words, for the terminal and for pages."""
+"""Formats an episode's records as text, for the terminal and for HTML pages."""
 
 import re
 from collections.abc import Iterator
@@ -50,17 +50,17 @@ def totals(result: Result) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def reward(step: Step) -> str:
-    """Empty if there is nothing worth a line."""
-    is_worth_it = step.milestones or abs(step.reward) >= 0.005
-    return f"{', '.join(step.milestones) or 'reward'} {round(step.reward, 2):+g}" if is_worth_it else ""
+    """The step's milestones and reward, or an empty string if they are negligible."""
+    is_notable = step.milestones or abs(step.reward) >= 0.005
+    return f"{', '.join(step.milestones) or 'reward'} {round(step.reward, 2):+g}" if is_notable else ""
 
 
 def action_lines(step: Step) -> Iterator[ActionLine]:
-    """One for each action that was started, with repeats as one."""
+    """A line for each action that was started. Consecutive repeats are merged."""
     lines = [
         _line(command_of(action), result) for action, result in zip(step.actions, step.results, strict=False)
     ]
@@ -85,7 +85,7 @@ def short(text: str) -> str:
 
 
 def command_of(action: dict[str, Any]) -> str:
-    """An action much as one would type it, but brief."""
+    """An action as an abbreviated command."""
     spec, payload = ACTIONS.get(action["component_id"]), action["payload"]
     if spec is None or any(name not in spec.message.DESCRIPTOR.fields_by_name for name in payload):
         return str(action["component_id"])  # a mistake of a user's agent, which the result explains
@@ -106,8 +106,10 @@ def _words(arguments: tuple[Argument, ...], payload: dict[str, Any]) -> Iterator
         if isinstance(argument, RowsArgument):
             yield f"({counted(len(value), 'move')})"
         elif isinstance(argument, IdListArgument):
-            yield from [argument.name, *value] if 0 < len(value) <= _MAX_IDS else []
-            yield from [f"{argument.name} ({len(value)} kinds)"] if len(value) > _MAX_IDS else []
+            if len(value) > _MAX_IDS:
+                yield f"{argument.name} ({len(value)} kinds)"
+            elif value:
+                yield from (argument.name, *value)
         elif isinstance(value, float):
             yield f"{round(value, 2):.10g}"
         else:

@@ -22,7 +22,7 @@ Watcher = Callable[[TraceRecord], None]
 
 
 class Spectator(ABC):
-    """A watcher that looks at the game itself too, also within a step."""
+    """A watcher that also reads the game directly, including during a step."""
 
     game: Game  # set before each setup
 
@@ -31,9 +31,9 @@ class Spectator(ABC):
 
 
 def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
-    """Resets `env` and lets `agent` play. Each watcher gets the setup, every step and the result.
+    """Resets `env` and lets `agent` play. Each watcher receives the setup, every step and the result.
 
-    After an exception, Ctrl-C among them, they get a result that says so, and the exception goes on.
+    After an exception, including Ctrl-C, the watchers receive a result that says so, and it is raised again.
     """
     episode = Episode(env, setup, watchers)
     try:
@@ -52,7 +52,7 @@ def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Re
 
 
 class Episode:
-    """Keeps the score, and tells the watchers."""
+    """Accumulates an episode's totals, and notifies the watchers."""
 
     def __init__(self, env: ProtocolEnv, setup: Setup, watchers: tuple[Watcher, ...]) -> None:
         self.game = Game(env, *env.reset(seed=setup.seed, options=setup.options))
@@ -66,20 +66,20 @@ class Episode:
         for watcher in watchers:
             if isinstance(watcher, Spectator):
                 watcher.game = self.game
-        self._tell(replace(setup, state_hash=self._hash()))
+        self._notify(replace(setup, state_hash=self._hash()))
         if setup.max_seconds is not None:
             self.game.deadline = time.monotonic() + setup.max_seconds
 
     def follow(self, turns: Turns) -> str | Stop | None:
-        """Until the episode has its `result`, or `turns` stops. Returns what that returns."""
-        while not (ending := self._ending()):
+        """Runs until the episode has a `result` or `turns` stops, and returns the return value of `turns`."""
+        while not (ending := self._end_reason()):
             try:
                 turn = next(turns)
             except StopIteration as stop:
-                self._need_steps(0)
+                self._expect_steps(0)
                 why: str | Stop | None = stop.value
                 return why
-            self._tell(self._record(Turn() if turn is None else turn))
+            self._notify(self._record(Turn() if turn is None else turn))
         self.end(*ending)
         return None
 
@@ -97,16 +97,16 @@ class Episode:
                 replies=self._replies,
                 invalid_replies=self._invalid_replies,
             )
-            self._tell(self.result)
+            self._notify(self.result)
         return self.result
 
-    def _ending(self) -> tuple[Reason, str] | None:
+    def _end_reason(self) -> tuple[Reason, str] | None:
         game, setup = self.game, self._setup
         if Inventory(game.observation).counts[setup.goal] if setup.goal else game.info.get("success"):
             return "success", ""
         if game.terminated:
             return "failure", game.info.get("failure_reason") or ""
-        # The protocol truncates for more than the step limit.
+        # The protocol also truncates for reasons other than the step limit.
         cause = next((key for key in ("out_of_bounds", "resource_exhausted") if game.info.get(key)), None)
         if game.truncated and cause:
             return "failure", cause
@@ -120,11 +120,11 @@ class Episode:
     def _record(self, turn: Turn) -> Step:
         if not isinstance(turn, Turn):
             raise GymCraftError(f"an agent yields a Turn or nothing, not {turn!r:.60}; call game.step to act")
-        game, said = self.game, turn._asdict()
-        self._need_steps(0 if turn.error else 1)
-        tokens = turn.usage.counts() if said.pop("usage") and turn.usage else None
+        game, fields = self.game, turn._asdict()
+        self._expect_steps(0 if turn.error else 1)
+        tokens = turn.usage.counts() if fields.pop("usage") and turn.usage else None
         self._tokens.update(tokens)
-        step = Step(game.steps, self._ticks(), tokens=tokens, **said)
+        step = Step(game.steps, self._ticks(), tokens=tokens, **fields)
         self._replies += bool(turn.text or turn.error)
         if turn.error:
             self._invalid_replies += 1
@@ -148,13 +148,13 @@ class Episode:
             state_hash=self._hash(),
         )
 
-    def _need_steps(self, count: int) -> None:
-        """A step that is not recorded would spoil the score and the replay."""
+    def _expect_steps(self, count: int) -> None:
+        """Checks that every step was yielded. An unrecorded one would break the score and the replay."""
         self._recorded_steps += count
         if self._recorded_steps != self.game.steps:
             raise GymCraftError("an agent must yield exactly once after each game.step")
 
-    def _tell(self, record: TraceRecord) -> None:
+    def _notify(self, record: TraceRecord) -> None:
         for watcher in self._watchers:
             watcher(record)
 

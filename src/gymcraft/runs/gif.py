@@ -1,4 +1,4 @@
-"""Writes captioned frames as a GIF of bounded length, however many are offered."""
+"""Writes captioned frames as a GIF with a bounded number of frames, however many are added."""
 
 import io
 import zlib
@@ -15,9 +15,9 @@ MAX_FRAMES = 300
 
 _MILLISECONDS, _PAUSE = 120, 1200  # the pause is on the first frame and the last
 _COLOURS = 127
-_UNNOTICED = 7  # a pixel that changes by less in each of red, green and blue is not written again
+_COLOUR_TOLERANCE = 7  # a pixel that changes by less in each of red, green and blue is not written again
 _CAPTION_HEIGHT = 20
-_PAPER, _INK, _FAINT_INK = (20, 22, 28), (255, 255, 255), (160, 168, 180)
+_BACKGROUND, _TEXT, _DIM_TEXT = (20, 22, 28), (255, 255, 255), (160, 168, 180)
 
 
 @dataclass
@@ -44,7 +44,7 @@ class GifWriter:
         self._frames.append(_Frame(zlib.compress(pixels.tobytes(), 1)))
 
     def caption(self, left: str, right: str = "") -> None:
-        """For the frames that have none yet, since an agent says what it did only afterwards."""
+        """Captions the frames that have none yet, since an agent reports what it did only afterwards."""
         for frame in reversed(self._frames):
             if frame.caption:
                 break
@@ -55,10 +55,13 @@ class GifWriter:
         colours = np.array(palette.getpalette(), np.int16).reshape(-1, 3)
         images: list[Image.Image] = []
         for frame in self._frames:
-            true = self._image(frame)
-            image = true.quantize(palette=palette, dither=Image.Dither.NONE)
+            original = self._image(frame)
+            image = original.quantize(palette=palette, dither=Image.Dither.NONE)
             if images:
-                unchanged = abs(colours[np.asarray(images[-1])] - np.asarray(true)).max(axis=2) < _UNNOTICED
+                unchanged = (
+                    abs(colours[np.asarray(images[-1])] - np.asarray(original)).max(axis=2)
+                    < _COLOUR_TOLERANCE
+                )
                 image.paste(images[-1], mask=Image.fromarray(unchanged))
             images.append(image)
         durations = [_MILLISECONDS] * len(images)
@@ -68,17 +71,17 @@ class GifWriter:
 
     def _image(self, frame: _Frame) -> Image.Image:
         (width, height), (left, right) = self._size, frame.caption or ("", "")
-        image = Image.new("RGB", (width, height + _CAPTION_HEIGHT), _PAPER)
+        image = Image.new("RGB", (width, height + _CAPTION_HEIGHT), _BACKGROUND)
         image.paste(Image.frombytes("RGB", self._size, zlib.decompress(frame.packed)))
         draw, font = ImageDraw.Draw(image), ImageFont.load_default(13)
         start = width - 6 - draw.textlength(right, font)
-        draw.text((6, height + 2), " ".join(left[:200].split()), _INK, font)
-        draw.rectangle((start - 8, height, width, image.height), _PAPER)
-        draw.text((start, height + 2), right, _FAINT_INK, font)
+        draw.text((6, height + 2), " ".join(left[:200].split()), _TEXT, font)
+        draw.rectangle((start - 8, height, width, image.height), _BACKGROUND)
+        draw.text((start, height + 2), right, _DIM_TEXT, font)
         return image
 
     def _palette(self) -> Image.Image:
-        """One for all frames, so that what stands still need not be written again."""
+        """One palette for all frames, so that unchanged pixels need not be written again."""
         chosen = [*self._frames[:: 1 + len(self._frames) // 16], self._frames[-1]]
         sample = Image.fromarray(np.vstack([np.asarray(self._image(frame)) for frame in chosen]))
         return sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)

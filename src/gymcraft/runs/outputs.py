@@ -1,4 +1,4 @@
-"""A file that a command is about to write. It replaces one of its own kind, and no other."""
+"""An output file of a command. It overwrites an existing file only if that is of the same kind."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ _HEAD_BYTES = 600
 
 
 class Output:
-    """`mark` is a text near the start of every file of this `kind`."""
+    """`mark` is a string that appears near the start of every file of this `kind`."""
 
     def __init__(self, path: str | PathLike[str], kind: str, mark: str, example: str) -> None:
         self.path, self._kind = Path(path), kind

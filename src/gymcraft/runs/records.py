@@ -14,7 +14,7 @@ class Setup:
     """What is played, and by whom."""
 
     task: str
-    task_version: int | None = None  # None on a server, which does not tell
+    task_version: int | None = None  # None on a server, which does not report it
     seed: int = 0
     options: dict[str, Any] = field(default_factory=dict)
     agent: dict[str, Any] = field(default_factory=dict)  # its "name" and settings, never a key
@@ -28,7 +28,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Step:
-    """One turn. A refused reply has an `error` and no actions, and repeats the number of the step before."""
+    """One turn. An invalid reply has an `error` and no actions, and repeats the previous step's number."""
 
     step: int
     tick: int  # since the reset

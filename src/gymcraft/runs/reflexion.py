@@ -11,7 +11,7 @@ from gymcraft.util.errors import BadInputError
 
 
 def play_trials(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher, trials: int) -> Result:
-    """Up to the first success. The result is the last trial's, with the tokens and replies of all."""
+    """Plays until the first success. Returns the last trial's result, with the tokens and replies of all."""
     if trials < 1:
         raise BadInputError(f"trials must be at least 1, not {trials}")
     tokens, replies, invalid = Counter[str](), 0, 0

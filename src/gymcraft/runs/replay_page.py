@@ -16,10 +16,10 @@ MAX_PICTURES = 500
 
 
 class ReplayPage:
-    """A watcher for an episode of about `steps` steps. The result makes it write the page."""
+    """A watcher for an episode of about `steps` steps. It writes the page when it receives the result."""
 
     def __init__(self, camera: EpisodeCamera, path: str | PathLike[str], prompt: str, steps: int) -> None:
-        self._camera, self._prompt, self._gap = camera, prompt, 1 + steps // MAX_PICTURES
+        self._camera, self._prompt, self._picture_interval = camera, prompt, 1 + steps // MAX_PICTURES
         self._output = Output(path, "page of GymCraft's", pages.MARK, "run.html")
         self._rows: list[dict[str, Any]] = []
 
@@ -28,7 +28,9 @@ class ReplayPage:
             case Setup():
                 self._setup, self._start = record, self._picture()
             case Step():
-                is_shown = not record.error and (record.step % self._gap == 0 or record.milestones)
+                is_shown = not record.error and (
+                    record.step % self._picture_interval == 0 or record.milestones
+                )
                 words = {
                     "lines": list(descriptions.action_lines(record)),
                     "reward": descriptions.reward(record),
@@ -49,7 +51,7 @@ class ReplayPage:
                 self._output.save(pages.render("replay.html", rows=self._rows, **start, **ending))
 
     def _picture(self) -> str:
-        image, file = Image.fromarray(self._camera.shoot()), io.BytesIO()
+        image, file = Image.fromarray(self._camera.capture()), io.BytesIO()
         image.save(file, "JPEG", quality=80)
         self._size = image.size
         return base64.b64encode(file.getvalue()).decode()

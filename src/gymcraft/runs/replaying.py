@@ -1,4 +1,4 @@
-"""Plays a trace's actions again: to check them, or to let another agent go on from one of its steps."""
+"""Replays a trace's actions, to verify them or to let another agent continue from one of its steps."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ class MismatchError(GymCraftError):
 
 def replay(env: ProtocolEnv, trace: Trace, *watchers: Watcher) -> Result:
     """Raises `MismatchError` at the first step that differs from the record."""
-    return replay_with(env, trace, lambda game: repeat(game, trace.steps), watchers)
+    return replay_with(env, trace, lambda game: repeat_steps(game, trace.steps), watchers)
 
 
 def replay_with(
@@ -62,10 +62,10 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
     """
     steps = steps_until(trace, step)
 
-    def both(game: Game) -> Turns:
-        reteller = TraceToChat(game)
-        yield from repeat(game, steps, reteller)
-        game.past = [each.exchange for each in reteller.told]
+    def forked_agent(game: Game) -> Turns:
+        converter = TraceToChat(game)
+        yield from repeat_steps(game, steps, converter)
+        game.past = [each.exchange for each in converter.turns]
         return (yield from agent(game))
 
     if setup.max_tokens is not None:  # the budget is the new agent's
@@ -74,7 +74,7 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
         )
         setup = replace(setup, max_tokens=setup.max_tokens + sum(spent))
     origin = {"step": step, "agent": trace.setup.agent}
-    return play(env, both, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
+    return play(env, forked_agent, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
 
 
 def steps_until(trace: Trace, step: int) -> list[Step]:
@@ -84,23 +84,20 @@ def steps_until(trace: Trace, step: int) -> list[Step]:
     return [each for each in trace.steps if each.step < step or (each.step == step and not each.error)]
 
 
-def repeat(
-    game: Game, steps: Sequence[Step], reteller: TraceToChat | None = None
+def repeat_steps(
+    game: Game, steps: Sequence[Step], converter: TraceToChat | None = None
 ) -> Generator[Turn, None, None]:
     for step in steps:
         batch = _batch_of(step)
-        if reteller:
-            reteller.before(step, batch)
+        if converter:
+            converter.before(step, batch)
         if not step.error:
             game.step(batch)
-        if reteller:
-            reteller.after(step)
-        counts = step.tokens
-        usage = (
-            Usage(counts.get("prompt", 0), counts.get("completion", 0), counts.get("cached"))
-            if counts
-            else None
-        )
+        if converter:
+            converter.after(step)
+        usage = None
+        if counts := step.tokens:
+            usage = Usage(counts.get("prompt", 0), counts.get("completion", 0), counts.get("cached"))
         yield Turn(**{name: getattr(step, name) for name in Turn._fields if name != "usage"}, usage=usage)
 
 
@@ -123,7 +120,7 @@ def _action_of(recorded: dict[str, Any], step: Step) -> Action:
 
 
 class _Checker:
-    """The first of the watchers, so that no other sees a step that differs."""
+    """Compares each step with the trace. It is the first watcher, so that no other sees a mismatch."""
 
     def __init__(self, trace: Trace, steps: Sequence[Step]) -> None:
         self._start, self._left = trace.setup.state_hash, iter(steps)
@@ -139,7 +136,8 @@ class _Checker:
 def _compare(name: str, recorded: Any, found: Any, where: str) -> None:
     if name == "state_hash" and not (recorded and found):  # a server gives none
         return
-    if abs(recorded - found) > 1e-6 if name == "reward" else recorded != found:
+    differs = abs(recorded - found) > 1e-6 if name == "reward" else recorded != found
+    if differs:
         raise MismatchError(
             f"the replay differs from the trace at {where}: {name} is {found!r:.80}, not {recorded!r:.80}; "
             "the trace was edited, or comes from the real game or another version of GymCraft or the task"

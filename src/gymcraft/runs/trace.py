@@ -21,7 +21,7 @@ class Trace(NamedTuple):
 
 
 class TraceWriter:
-    """Call it with each record. An older trace at `path` stays until the first; other files are refused.
+    """Call it with each record. The first overwrites an old trace at `path`, but no other kind of file.
 
     Further episodes go to `NAME-2.jsonl` and so on.
     """
@@ -35,7 +35,7 @@ class TraceWriter:
         if isinstance(record, Setup):
             self.__exit__()
             self._episodes += 1
-            self._output = _output(numbered(self._path, self._episodes))
+            self._output = _output(numbered_path(self._path, self._episodes))
         with self._output.writing():
             self._file = self._file or self._output.path.open("wb")
             self._file.write(trace_line(record))
@@ -51,7 +51,7 @@ class TraceWriter:
                 file.close()
 
 
-def numbered(path: Path, episode: int) -> Path:
+def numbered_path(path: Path, episode: int) -> Path:
     return path if episode == 1 else path.with_stem(f"{path.stem}-{episode}")
 
 
@@ -69,7 +69,7 @@ def trace_line(record: TraceRecord) -> bytes:
 
 
 def read_trace(path: str | PathLike[str]) -> Trace:
-    """A trace, also one that was cut off in mid-line. Fields that this version does not know are skipped."""
+    """Reads a trace, even one that was cut off mid-line. Unknown fields are skipped."""
     try:
         return _read(Path(path))
     except OSError as error:

@@ -1,10 +1,10 @@
-"""Tells recorded steps as a model's turns, whoever played them."""
+"""Converts recorded steps into a model's chat turns, whichever agent played them."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from gymcraft.agents import Game
-from gymcraft.agents.executor import batch_notes, headline, observation_text
+from gymcraft.agents.executor import batch_notes, observation_text, result_header
 from gymcraft.agents.game import Exchange
 from gymcraft.llm import (
     ActionDslParser,
@@ -13,7 +13,7 @@ from gymcraft.llm import (
     ParsedAction,
     encode_action_batch,
 )
-from gymcraft.llm._feedback import invalid_reply
+from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._reply import OPENING
 from gymcraft.llm._writing import as_reply, command_lines
 from gymcraft.runs.records import Step
@@ -32,24 +32,24 @@ class TraceToChat:
         self._game, self._formatter = game, ObservationTextFormatter()
         self._parser = ActionDslParser(game.action_space_spec)
         self._actions: tuple[ParsedAction, ...] = ()
-        self.told: list[ChatTurn] = []
+        self.turns: list[ChatTurn] = []
 
     def before(self, step: Step, batch: ActionBatch) -> None:
         self._actions = ()
-        if step.continues and self.told:
+        if step.continues and self.turns:
             return
         if step.error or OPENING in step.text:
             reply, is_faithful = step.text, not step.error
         else:
             reply, is_faithful = self._write(step, batch)
-        self.told.append(
+        self.turns.append(
             ChatTurn(step, Exchange(observation_text(self._game, self._formatter), reply, ""), is_faithful)
         )
 
     def after(self, step: Step) -> None:
-        game, last = self._game, self.told[-1]
-        result = invalid_reply(step.error) if step.error else step.feedback
-        result = result or "\n".join([headline(game, game.reward), *batch_notes(game, self._actions)])
+        game, last = self._game, self.turns[-1]
+        result = invalid_reply_text(step.error) if step.error else step.feedback
+        result = result or "\n".join([result_header(game, game.reward), *batch_notes(game, self._actions)])
         last.exchange = last.exchange._replace(result=result)
 
     def _write(self, step: Step, batch: ActionBatch) -> tuple[str, bool]:
@@ -58,11 +58,12 @@ class TraceToChat:
         lines = [line for action in batch["actions"] for line in command_lines(action)] or ["/noop"]
         if timeout != self._parser.default_timeout_seconds:
             lines.insert(0, f"/timeout {timeout:g}")
-        reply = as_reply(", ".join(filter(None, (step.doing, step.why))) + "." * bool(step.doing), lines)
+        narrative = ", ".join(filter(None, (step.doing, step.why)))
+        reply = as_reply(f"{narrative}." if step.doing else narrative, lines)
         with suppress(ActionParseError):
             parsed = self._parser.parse(reply).batch
             self._actions = parsed.actions
-            ticks = step.tick - (self.told[-1].first_step.tick if self.told else 0)
+            ticks = step.tick - (self.turns[-1].first_step.tick if self.turns else 0)
             is_in_time = timeout == step.timeout_seconds or ticks <= 20 * longest
             return reply, is_in_time and encode_action_batch(parsed)["actions"] == batch["actions"]
         return reply, False

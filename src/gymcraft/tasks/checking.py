@@ -1,4 +1,4 @@
-"""Tells a task's author what is unsound about it."""
+"""Checks a user's task for common mistakes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,19 +14,19 @@ from gymcraft.util.errors import BadInputError
 def check_task(
     task: Task | str | Path, options: Options | None = None, seeds: Iterable[int] = (0, 1, 2)
 ) -> list[str]:
-    """The problems of a task, one sentence each. It is sound if there are none.
+    """The problems of a task, one sentence each. The list is empty if none was found.
 
-    The task is played for some seconds on each seed. That cannot show that it can be won.
+    The task is played for a few seconds on each seed, which cannot show that it can be won.
     """
-    from gymcraft.tasks.trial_run import try_out  # loads Numba
+    from gymcraft.tasks.trial_run import trial_run_problems  # loads Numba
 
     task, problems = find_task(task), []
     chosen = task.read_options(options)
     try:
-        for problem in _read(task, chosen):
+        for problem in _static_problems(task, chosen):
             problems.append(problem)
         for seed in seeds:
-            if found := list(try_out(task, chosen, seed)):
+            if found := list(trial_run_problems(task, chosen, seed)):
                 return problems + [f"with seed {seed}, {problem}" for problem in found]
     except BadInputError as error:
         problems.append(str(error))
@@ -35,8 +35,8 @@ def check_task(
     return problems
 
 
-def _read(task: Task, options: Options) -> Iterator[str]:
-    """What shows without playing."""
+def _static_problems(task: Task, options: Options) -> Iterator[str]:
+    """The problems that can be found without building a world."""
     for field in ("summary", "prompt"):
         if not getattr(task, field).strip():
             yield f"the {field} is empty"

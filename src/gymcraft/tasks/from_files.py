@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gymcraft.formats import structure
 from gymcraft.formats.block_volume import BlockVolume
-from gymcraft.tasks.scene import STILL, GameRules, Placement, Scene, SceneFile, is_cell
+from gymcraft.tasks.scene import DEFAULT_RULES, GameRules, Placement, Scene, SceneFile, is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 
-MAX_WIDTH = 256  # a world keeps biomes for no more
+MAX_WIDTH = 256  # a world stores biomes only up to this width
 
 
 def from_save(
@@ -21,10 +21,10 @@ def from_save(
     *placements: Placement,
     start: Cell,
     dimension: str = "overworld",
-    game_rules: GameRules = STILL,
+    game_rules: GameRules = DEFAULT_RULES,
     time_of_day: int = 1000,
 ) -> Scene:
-    """Placements in a box cut from a save, with the agent's feet in `start`.
+    """A scene copied from a box of a save, with the agent's feet in `start`.
 
     The corners and `start` are in the save's coordinates, which the world keeps.
     """
@@ -45,7 +45,7 @@ def from_structure(
     *placements: Placement,
     at: Cell = (2, 0, 2),
     margin: int = 8,
-    game_rules: GameRules = STILL,
+    game_rules: GameRules = DEFAULT_RULES,
     time_of_day: int = 1000,
 ) -> Scene:
     """Placements on flat grass with a structure, whose lowest corner is in the cell `at`.
@@ -66,16 +66,16 @@ def from_structure(
 
 
 def read_structure(path: Path) -> BlockVolume:
-    return _read_structure(path, stamp_of(path))
+    return _read_structure(path, file_stamp(path))
 
 
-def stamp_of(path: Path) -> tuple[int, int] | None:
-    """Changes when the file does."""
+def file_stamp(path: Path) -> tuple[int, int] | None:
+    """A cache key that changes when the file does."""
     try:
-        facts = path.stat()
+        stat = path.stat()
     except OSError:
         return None
-    return facts.st_mtime_ns, facts.st_size
+    return stat.st_mtime_ns, stat.st_size
 
 
 @functools.lru_cache(maxsize=4)

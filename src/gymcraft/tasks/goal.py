@@ -1,7 +1,7 @@
-"""What a task pays for and what ends it, as data.
+"""A task's rewards and end conditions, as data.
 
 A measure is a number read from the world, and counts as true when it is above 0. Measures combine with
-`&`, `|`, `~`, `+`, `-`, `*`, `>`, `<`, `>=` and `<=`. Cells count from the scene's origin.
+`&`, `|`, `~`, `+`, `-`, `*`, `>`, `<`, `>=` and `<=`. Cells are relative to the scene's origin.
 """
 
 from dataclasses import dataclass
@@ -65,32 +65,32 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
-    terms: tuple[Term, ...]  # operands before their operator
+    terms: tuple[Term, ...]  # in postfix order
 
-    def _then(self, op: Op, other: "Measure | float | None" = None) -> "Measure":
+    def _apply(self, op: Op, other: "Measure | float | None" = None) -> "Measure":
         operand = () if other is None else _as_measure(other).terms
         return Measure((*self.terms, *operand, Term(op)))
 
     def __and__(self, other: "Measure") -> "Measure":
-        return self._then(Op.AND, other)
+        return self._apply(Op.AND, other)
 
     def __or__(self, other: "Measure") -> "Measure":
-        return self._then(Op.OR, other)
+        return self._apply(Op.OR, other)
 
     def __invert__(self) -> "Measure":
-        return self._then(Op.NOT)
+        return self._apply(Op.NOT)
 
     def __add__(self, other: "Measure | float") -> "Measure":
-        return self._then(Op.PLUS, other)
+        return self._apply(Op.PLUS, other)
 
     def __sub__(self, other: "Measure | float") -> "Measure":
         return self + other * -1
 
     def __mul__(self, other: "Measure | float") -> "Measure":
-        return self._then(Op.TIMES, other)
+        return self._apply(Op.TIMES, other)
 
     def __gt__(self, other: "Measure | float") -> "Measure":
-        return self._then(Op.ABOVE, other)
+        return self._apply(Op.ABOVE, other)
 
     def __lt__(self, other: "Measure | float") -> "Measure":
         return _as_measure(other) > self
@@ -105,15 +105,15 @@ class Measure:
         raise TypeError("combine measures with &, | and ~, not with and, or and not")
 
     def floor(self) -> "Measure":
-        return self._then(Op.FLOOR)
+        return self._apply(Op.FLOOR)
 
     def change(self) -> "Measure":
         """How much it has risen since the last step."""
-        return self._then(Op.CHANGE)
+        return self._apply(Op.CHANGE)
 
     def best(self) -> "Measure":
-        """The most that it has been, at the reset or at the end of a step."""
-        return self._then(Op.BEST)
+        """Its highest value so far, sampled at the reset and at the end of each step."""
+        return self._apply(Op.BEST)
 
 
 def _as_measure(value: Measure | float) -> Measure:
@@ -121,17 +121,17 @@ def _as_measure(value: Measure | float) -> Measure:
 
 
 def holds(*items: str) -> Measure:
-    """How many the agent carries."""
+    """The number of these items in the agent's inventory."""
     return Measure((Term(Op.HOLDS, subjects=items),))
 
 
 def lying(item: str, start: Cell, end: Cell) -> Measure:
-    """How many lie dropped in a box."""
+    """The number of these items that lie dropped in a box."""
     return Measure((Term(Op.LYING, 0, (item,), start, end),))
 
 
 def blocks(block: str, start: Cell, end: Cell) -> Measure:
-    """How many stand in a box."""
+    """The number of these blocks in a box."""
     return Measure((Term(Op.BLOCKS, 0, (block,), start, end),))
 
 
@@ -146,7 +146,7 @@ def broken(block: str) -> Measure:
 
 
 def opened(block: str) -> Measure:
-    """How often the agent has opened the menu of one."""
+    """How often the agent has opened the menu of such a block."""
     return Measure((Term(Op.OPENED, subjects=(block,)),))
 
 
@@ -156,34 +156,34 @@ def killed(mob: str) -> Measure:
 
 
 def died(mob: str) -> Measure:
-    """How many have died of any cause, the agent aside."""
+    """How many have died of any cause, not counting the agent."""
     return Measure((Term(Op.DIED, subjects=(mob,)),))
 
 
 def mobs(mob: str) -> Measure:
-    """How many are alive, the agent aside."""
+    """How many are alive, not counting the agent."""
     return Measure((Term(Op.MOBS, subjects=(mob,)),))
 
 
 def mob_health(mob: str) -> Measure:
-    """The health of all that are alive together, the agent aside."""
+    """The total health of the living mobs of this type, not counting the agent."""
     return Measure((Term(Op.MOB_HEALTH, subjects=(mob,)),))
 
 
 def distance(cell: Cell) -> Measure:
-    """From the agent's feet to the middle of a cell's floor."""
+    """The distance from the agent's feet to the centre of a cell's floor."""
     return Measure((Term(Op.DISTANCE, start=cell),))
 
 
 def to_target(nearest: int, farthest: int) -> Measure:
-    """The distance to the goal's one target: a cell on dry ground that the seed chooses this far off."""
+    """The distance to the goal's only target: a cell on dry ground that the seed picks within this range."""
     return Measure((Term(Op.TO_TARGET, start=(nearest, 0, 0), end=(farthest, 0, 0)),))
 
 
 def built(*blueprints: Blueprint) -> Measure:
-    """The share that stands of the goal's one blueprint, which the seed chooses among these.
+    """The completed fraction of the goal's blueprint, which the seed picks from these.
 
-    Each block in a cell of its box that should be empty cancels a right one, so only an exact copy gives 1.
+    Each block in a cell that should be empty cancels a correct one, so only an exact copy gives 1.
     """
     return Measure((Term(Op.BUILT, blueprints=blueprints),))
 
@@ -192,12 +192,12 @@ in_hand = Measure((Term(Op.IN_HAND),))  # the count of the main hand's stack
 health = Measure((Term(Op.HEALTH),))
 food = Measure((Term(Op.FOOD),))  # 0 to 20
 ticks = Measure((Term(Op.TICKS),))  # since the reset
-height = Measure((Term(Op.HEIGHT),))  # of the feet, over the origin
+height = Measure((Term(Op.HEIGHT),))  # of the feet, above the origin
 away = Measure((Term(Op.AWAY),))  # from the middle of the origin, along x or z, whichever is further
 
 
-class Verdict(NamedTuple):
-    """One line of a goal. All are judged at the end of each step, and earlier failures take priority."""
+class GoalLine(NamedTuple):
+    """One line of a goal. All lines are evaluated after each step, and earlier failures take priority."""
 
     op: Op
     name: str
@@ -205,31 +205,31 @@ class Verdict(NamedTuple):
     reward: float = 0.0
 
 
-def milestone(name: str, reward: float, measure: Measure) -> Verdict:
-    """Pays once."""
-    return Verdict(Op.MILESTONE, name, measure, reward)
+def milestone(name: str, reward: float, measure: Measure) -> GoalLine:
+    """Gives `reward` the first time that `measure` is true."""
+    return GoalLine(Op.MILESTONE, name, measure, reward)
 
 
-def success(name: str, reward: float, measure: Measure) -> Verdict:
+def success(name: str, reward: float, measure: Measure) -> GoalLine:
     """The milestone that wins the episode."""
-    return Verdict(Op.SUCCESS, name, measure, reward)
+    return GoalLine(Op.SUCCESS, name, measure, reward)
 
 
-def failure(name: str, measure: Measure) -> Verdict:
+def failure(name: str, measure: Measure) -> GoalLine:
     """Terminates the episode."""
-    return Verdict(Op.FAILURE, name, measure)
+    return GoalLine(Op.FAILURE, name, measure)
 
 
-def cutoff(name: str, measure: Measure) -> Verdict:
+def cutoff(name: str, measure: Measure) -> GoalLine:
     """Truncates the episode."""
-    return Verdict(Op.CUTOFF, name, measure)
+    return GoalLine(Op.CUTOFF, name, measure)
 
 
-def reward(measure: Measure) -> Verdict:
-    """Pays the measure's value at every step."""
-    return Verdict(Op.REWARD, "", measure)
+def reward(measure: Measure) -> GoalLine:
+    """Adds the measure's value to the reward at every step."""
+    return GoalLine(Op.REWARD, "", measure)
 
 
-Goal = tuple[Verdict, ...]
+Goal = tuple[GoalLine, ...]
 
 AGENT_DEAD = failure("agent_dead", ~health)

@@ -43,7 +43,7 @@ def default_facts(episode: EpisodeView) -> dict[str, Any]:
 
 
 def default_progress(episode: EpisodeView) -> dict[str, Any]:
-    """With what the wire schema has no field for. A task without a goal reports nothing."""
+    """Milestones, plus values that the protobuf schema has no field for. Empty for a task with no goal."""
     if not episode.ops:
         return {}
     level = episode.level

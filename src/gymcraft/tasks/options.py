@@ -10,7 +10,7 @@ from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
 
 PLAYER_SIM = "gymcraft:player_sim"
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, and no message can hold it
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can encode one, but protobuf cannot
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Option:
     help: str
     most: int = 2**31 - 1
     clean: Callable[[str], str] = str
-    """Checks a text, and returns it in its usual spelling."""
+    """Validates a string value, and returns its canonical spelling."""
     least: int = 1
 
     def read(self, value: Any) -> Any:
@@ -32,27 +32,27 @@ class Option:
                 and len(value) <= self.most
                 and all(isinstance(v, str) for v in value)
             ):
-                if broken := next(filter(_HALF_CHARACTER.search, value), None):
-                    raise self._wrong("texts with no half of a Unicode character", broken)
+                if broken := next(filter(_SURROGATE.search, value), None):
+                    raise self._error("texts with no half of a Unicode character", broken)
                 return tuple(value)
-            raise self._wrong(f"a list of at most {self.most} texts", value)
+            raise self._error(f"a list of at most {self.most} texts", value)
         if isinstance(self.default, bool):
             if isinstance(value, bool):
                 return value
-            raise self._wrong("true or false", value)
+            raise self._error("true or false", value)
         if isinstance(self.default, int):
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             if is_number and self.least <= value <= self.most and value == math.floor(value):
                 return int(value)
-            raise self._wrong(f"a whole number from {self.least} to {self.most}", value)
+            raise self._error(f"a whole number from {self.least} to {self.most}", value)
         if not isinstance(value, str):
-            raise self._wrong("a text", value)
+            raise self._error("a text", value)
         try:
             return self.clean(value)
         except BadInputError as error:
             raise BadInputError(f"option {self.name}: {error}") from None
 
-    def _wrong(self, expected: str, value: Any) -> BadInputError:
+    def _error(self, expected: str, value: Any) -> BadInputError:
         return BadInputError(f"option {self.name} must be {expected}, not {value!r:.80}")
 
 
@@ -80,7 +80,7 @@ def mob(name: str) -> str:
     return kind.name
 
 
-def _body(name: str) -> str:
+def _agent_type(name: str) -> str:
     if name.strip().lower() in (PLAYER_SIM, "player_sim", "player", "minecraft:player"):
         return PLAYER_SIM
     return mob(name)
@@ -97,6 +97,6 @@ def size(least: int = 32) -> Option:
 COMMON_OPTIONS = (
     Option("allow_multiple_actions", True, "Whether a step may hold more than one action."),
     Option("disable_vanilla_ai", False, "Keeps a mob's own AI from acting between the agent's actions."),
-    Option("entity_type", PLAYER_SIM, "The agent's body: the player's, or a mob's.", clean=_body),
+    Option("entity_type", PLAYER_SIM, "The agent's body: the player's, or a mob's.", clean=_agent_type),
     Option("commands", (), "Minecraft commands that the agent runs after the scene is built.", most=10_000),
 )

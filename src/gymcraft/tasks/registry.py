@@ -1,4 +1,4 @@
-"""Finds a task: one of ours, one that was registered or installed, or one in a user's file or module."""
+"""Finds a task: built in, registered, installed, or defined in a user's file or module."""
 
 import importlib
 from pathlib import Path
@@ -22,32 +22,32 @@ TASKS: dict[str, Task] = {
 }
 
 
-def _offer_to_gymnasium(task: Task) -> None:
+def _register_with_gymnasium(task: Task) -> None:
     env_id = f"gymcraft/{task.name.title().replace('_', '')}-v{max(0, task.version - 1)}"
     gymnasium.registry.pop(env_id, None)
     gymnasium.register(
         env_id,
         "gymcraft.arrays:ArrayEnv",
         vector_entry_point="gymcraft.arrays:ArrayVectorEnv",
-        kwargs={"task": task.name if task.name in _OURS else task},  # a spawned process knows only ours
+        kwargs={"task": task.name if task.name in _OURS else task},  # subprocesses know only built-ins
     )
 
 
 for _task in TASKS.values():
-    _offer_to_gymnasium(_task)
+    _register_with_gymnasium(_task)
 
 
 def register(task: Task) -> Task:
-    """Makes a task known by its name, and by a Gymnasium id, in this process. It replaces a namesake."""
+    """Registers a task by name and as a Gymnasium id in this process, replacing one of the same name."""
     if not isinstance(task, Task):
         raise BadInputError(f"register takes a Task, not {task!r:.80}")
-    TASKS[_own_name(task)] = task
-    _offer_to_gymnasium(task)
+    TASKS[_checked_name(task)] = task
+    _register_with_gymnasium(task)
     return task
 
 
 def find_task(name: "str | Path | Task") -> Task:
-    """By its name, or as `file.py`, `file.py:NAME` or `module:NAME`. The last three run the user's code."""
+    """Finds a task by name, or as `file.py`, `file.py:NAME` or `module:NAME`, which run the user's code."""
     if isinstance(name, Task):
         return name
     text = str(name).strip()
@@ -74,7 +74,7 @@ def installed_tasks() -> dict[str, str]:
     }
 
 
-def _own_name(task: Task) -> str:
+def _checked_name(task: Task) -> str:
     if task.name in _OURS and task is not TASKS[task.name]:
         raise BadInputError(f"{task.name} is a task of GymCraft's own; give yours another name")
     return task.name
@@ -89,5 +89,5 @@ def _task_in(module: ModuleType, name: str | None, source: str) -> Task:
     name = name or ("TASK" if "TASK" in tasks else next(iter(tasks)))
     if name not in tasks:
         raise unknown(f"task in {source}:", name, tasks)
-    _own_name(tasks[name])
+    _checked_name(tasks[name])
     return tasks[name]

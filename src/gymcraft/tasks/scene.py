@@ -1,4 +1,4 @@
-"""What a task's world starts with, as data. Cells count from the agent's own, which is (0, 0, 0)."""
+"""What a task's world starts with, as data. Cells are relative to the agent's, which is (0, 0, 0)."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -35,7 +35,7 @@ class Scatter(NamedTuple):
 
 
 class Give(NamedTuple):
-    """A stack in a slot of the agent's, or of the chest in `cell`."""
+    """An item stack in a slot of the agent's inventory, or of the chest in `cell`."""
 
     item: str
     amount: int
@@ -51,7 +51,7 @@ class Drop(NamedTuple):
 
 
 class Spawn(NamedTuple):
-    """A mob, perhaps with a status effect that never ends."""
+    """A mob, optionally with a permanent status effect."""
 
     entity: str
     cell: Cell
@@ -92,7 +92,7 @@ class GameRules(NamedTuple):
     hunger: bool = False
 
 
-STILL = GameRules()
+DEFAULT_RULES = GameRules()
 SURVIVAL = GameRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
 
 
@@ -105,7 +105,7 @@ class Scene:
     placements: tuple[Placement, ...]
     origin: Cell = (0, 64, 0)  # the agent's cell, in the world's coordinates
     backpack: bool = True
-    game_rules: GameRules = STILL
+    game_rules: GameRules = DEFAULT_RULES
     time_of_day: int = 0  # sunrise; noon is 6,000 and midnight 18,000
     terrain: Terrain | None = None
     source: SceneFile | None = None
@@ -121,10 +121,10 @@ def meadow(
     height: int,
     *placements: Placement,
     backpack: bool = True,
-    game_rules: GameRules = STILL,
+    game_rules: GameRules = DEFAULT_RULES,
     time_of_day: int = 0,
 ) -> Scene:
-    """Placements on the game's flat world: grass, two layers of dirt, and bedrock."""
+    """A scene on the game's superflat world: grass, two layers of dirt, and bedrock."""
     ground = (
         Fill("bedrock", (-radius, -4, -radius), (radius, -4, radius)),
         Fill("dirt", (-radius, -3, -radius), (radius, -2, radius)),
@@ -140,7 +140,7 @@ def landscape(
     village: bool | None = None,
     animals: bool = True,
     clearing: int = 1,
-    game_rules: GameRules = STILL,
+    game_rules: GameRules = DEFAULT_RULES,
     time_of_day: int = 1000,
 ) -> Scene:
     """Placements on terrain that the seed generates, `size` blocks wide, with the agent in the middle."""

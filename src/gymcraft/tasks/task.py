@@ -19,7 +19,7 @@ Options = Mapping[str, Any]
 
 
 class Sight(NamedTuple):
-    """Where the block scan stops. The defaults are the mod's."""
+    """The limits of the block scan. The defaults match the mod."""
 
     radius: int = 8
     max_cells: int = 256
@@ -29,12 +29,12 @@ class Sight(NamedTuple):
 
 FAR_SIGHT = Sight(15, 4096, 256, fluids=True)
 
-_WIDEST_SIGHT = Sight(15, 4096, 4096)
+_MAX_SIGHT = Sight(15, 4096, 4096)
 _ACTIONS = tuple(action.name for action in ACTIONS.values())
 _OBSERVATIONS = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
 
 
-def _untold(options: Options) -> dict[str, Any]:
+def _no_goal_info(options: Options) -> dict[str, Any]:
     return {}
 
 
@@ -42,13 +42,13 @@ def _untold(options: Options) -> dict[str, Any]:
 class Task:
     name: str
     version: int
-    """Rises when a change makes scores incomparable."""
+    """Raised when a change makes scores incomparable."""
     summary: str
     prompt: str
     """What an LLM is told to do."""
     scene: Callable[[Options], Scene]
     goal: Callable[[Options], Goal]
-    told: Callable[[Options], dict[str, Any]] = _untold
+    told: Callable[[Options], dict[str, Any]] = _no_goal_info
     """What `info["goal"]` says. A target or a blueprint that the seed has chosen is added to it."""
     actions: tuple[str, ...] = _ACTIONS
     observations: tuple[str, ...] = _OBSERVATIONS
@@ -78,13 +78,11 @@ class Task:
         ):
             if wrong := [name for name in names if name not in known]:
                 raise unknown(kind, wrong[0], known)
-        if not all(1 <= value <= most for value, most in zip(self.sight[:3], _WIDEST_SIGHT, strict=False)):
-            raise BadInputError(
-                f"a sight's numbers run from 1 to {_WIDEST_SIGHT[:3]}, unlike {self.sight[:3]}"
-            )
+        if not all(1 <= value <= most for value, most in zip(self.sight[:3], _MAX_SIGHT, strict=False)):
+            raise BadInputError(f"a sight's numbers run from 1 to {_MAX_SIGHT[:3]}, unlike {self.sight[:3]}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (cloudpickle.dumps(vars(self)),)  # pickle itself refuses lambdas
+        return _unpickled, (cloudpickle.dumps(vars(self)),)  # pickle cannot serialise lambdas
 
     def __deepcopy__(self, memo: object) -> "Task":
         return self
@@ -94,7 +92,7 @@ class Task:
         return (*self.own_options, *COMMON_OPTIONS)
 
     def read_options(self, given: Options | None) -> dict[str, Any]:
-        """Every option's value. As the protocol says, unknown keys are ignored."""
+        """The value of every option. Unknown keys are ignored, as the protocol requires."""
         if given is None:
             given = {}
         if not isinstance(given, Mapping):

@@ -1,4 +1,4 @@
-"""Plays a task briefly, to find what only shows in its world."""
+"""Plays a task briefly, to find the problems that only show in a running world."""
 
 import itertools
 import math
@@ -14,27 +14,27 @@ from gymcraft.world.tables.rows import LAVA, SOLID
 from gymcraft.world.tick import advance
 
 _HARMLESS_FALL = 3
-_CONTAINERS = ("chest", "barrel", "furnace", "smoker")  # by the end of their ids
+_CONTAINERS = ("chest", "barrel", "furnace", "smoker")  # id suffixes
 
 
-def try_out(task: Task, options: dict[str, Any], seed: int) -> Iterator[str]:
-    play = TaskState(task, options)
-    play.start(seed)
-    fresh = _state(play)
-    yield from _look_at_the_start(play)
-    yield from _stand_still(play)
+def trial_run_problems(task: Task, options: dict[str, Any], seed: int) -> Iterator[str]:
+    task_state = TaskState(task, options)
+    task_state.start(seed)
+    fresh = _fingerprint(task_state)
+    yield from _check_start(task_state)
+    yield from _check_standing_still(task_state)
 
-    _wander(play)
-    restored, _ = TaskState.restored(task, play.snapshot({}))
-    if _wander(restored) != _wander(play):
+    _wander(task_state)
+    restored, _ = TaskState.restored(task, task_state.snapshot({}))
+    if _wander(restored) != _wander(task_state):
         yield "a restored snapshot goes on differently; keep no state in the task's own functions"
-    play.start(seed)
-    if _state(play) != fresh:
+    task_state.start(seed)
+    if _fingerprint(task_state) != fresh:
         yield "a second reset gives another start; keep no state or chance in the task's own functions"
 
 
-def _look_at_the_start(play: TaskState) -> Iterator[str]:
-    level, agent = play.level, play.level.agent
+def _check_start(task_state: TaskState) -> Iterator[str]:
+    level, agent = task_state.level, task_state.level.agent
     half = agent.width / 2
     spans = (
         (agent.x - half, agent.x + half),
@@ -52,33 +52,33 @@ def _look_at_the_start(play: TaskState) -> Iterator[str]:
             yield f"a Give fills {block}, which holds no items"
 
 
-def _stand_still(play: TaskState) -> Iterator[str]:
-    agent, top = play.level.agent, play.level.agent.y
-    _step(play, 1)
-    for name in play.holding():
+def _check_standing_still(task_state: TaskState) -> Iterator[str]:
+    agent, top = task_state.level.agent, task_state.level.agent.y
+    _step(task_state, 1)
+    for name in task_state.holding():
         yield f"the goal's line {name!r} is true before the agent has done anything"
-    _step(play, 20)
+    _step(task_state, 20)
     if top - agent.y > _HARMLESS_FALL:
         yield f"the agent starts over a fall of more than {_HARMLESS_FALL} blocks"
     elif agent.health <= 0:
         yield "the agent dies in the first second"
 
 
-def _wander(play: TaskState) -> list[object]:
-    """Walks and jumps in a circle, and returns all that came of it."""
-    agent, outcomes = play.level.agent, []
+def _wander(task_state: TaskState) -> list[object]:
+    """Walks and jumps in a circle, and returns the step results and the final state."""
+    agent, outcomes = task_state.level.agent, []
     for _ in range(100):
         agent.yaw, agent.keys.forward, agent.keys.jump = (agent.yaw + 5) % 360, 1.0, agent.hit_wall
-        outcomes.append(_step(play, 1))
-    return [outcomes, _state(play)]
+        outcomes.append(_step(task_state, 1))
+    return [outcomes, _fingerprint(task_state)]
 
 
-def _step(play: TaskState, ticks: int) -> tuple[float, bool, bool]:
+def _step(task_state: TaskState, ticks: int) -> tuple[float, bool, bool]:
     for _ in range(ticks):
-        advance(play.level.world, 1, False)
-        count_events(play.level.world, play.goal)
-    return play.end_step()
+        advance(task_state.level.world, 1, False)
+        count_events(task_state.level.world, task_state.goal)
+    return task_state.end_step()
 
 
-def _state(play: TaskState) -> tuple[bytes, bytes]:
-    return orjson.dumps([play.facts, play.task.progress(play)]), play.snapshot({})
+def _fingerprint(task_state: TaskState) -> tuple[bytes, bytes]:
+    return orjson.dumps([task_state.facts, task_state.task.progress(task_state)]), task_state.snapshot({})

@@ -1,4 +1,4 @@
-"""Roughly how many seconds each item would take, which is how a plan chooses between ways."""
+"""Estimates the seconds that each item takes to get, which is how a plan chooses between sources."""
 
 import math
 from collections import Counter
@@ -21,91 +21,107 @@ from gymcraft.agents.planning.recipe_index import (
 _CRAFT = 0.5
 _WALK = 2.0
 _SEARCH = 1e3  # for a block that has not been seen
-_BLIND_SEARCH = 1e5  # and of which it is not known where it lies
+_BLIND_SEARCH = 1e5  # for one whose habitat is unknown too
 _NO_SKILL = {"stonecutting": 1e12, "smithing": 1e13, "hunting": 1e13}
 _NO_WAY = 1e15
 _ONLY_CIRCULAR = 1e20  # wheat comes from hay, and hay from wheat
 
 
-class Means(NamedTuple):
-    """What there is to work with, whatever the amounts."""
+class Resources(NamedTuple):
+    """What is available, regardless of amounts."""
 
     items: frozenset[str] = frozenset()
     blocks: frozenset[str] = frozenset()
     stations: frozenset[str] = frozenset()  # the table and the furnace, if they stand ready
     may_search: bool = False
-    may_wish: bool = False  # count the ways that there is no skill for, at a great cost
+    unsupported: bool = False  # include sources that no skill covers, at a high cost
 
 
 Needs = list[tuple[tuple[str, ...], float]]  # items to choose from, and how many for one of the result
 
 
-def station_for(way: ItemSource) -> str | None:
-    if isinstance(way, Crafting):
-        return CRAFTING_TABLE if way.width > 2 else None
-    return FURNACE if isinstance(way, Smelting) else None
+def station_for(source: ItemSource) -> str | None:
+    if isinstance(source, Crafting):
+        return CRAFTING_TABLE if source.width > 2 else None
+    return FURNACE if isinstance(source, Smelting) else None
 
 
 @cache
-def needs(way: ItemSource, stations: frozenset[str] = frozenset()) -> Needs:
-    """A tool or station counts once for each item that it helps to make, which errs towards fewer of them."""
-    station = station_for(way)
+def needs(source: ItemSource, stations: frozenset[str] = frozenset()) -> Needs:
+    """What a source needs. Tools and stations are charged per item made, which favours using fewer."""
+    station = station_for(source)
     setup: Needs = [((station,), 1)] if station and station not in stations else []
-    match way:
+    match source:
         case Crafting():
-            counts = Counter(each.choices for each in way.grid)
-            return [(choices, count / way.amount) for choices, count in counts.items()] + setup
+            counts = Counter(each.choices for each in source.grid)
+            return [(choices, count / source.amount) for choices, count in counts.items()] + setup
         case Smelting():
-            return [(way.inputs, 1), (way.fuels, 1), *setup]
+            return [(source.inputs, 1), (source.fuels, 1), *setup]
         case Mining():
-            return [] if HAND in way.tools else [(way.tools, 1)]
-    return [(way.choices, 1)] if way.choices else []
+            return [] if HAND in source.tools else [(source.tools, 1)]
+    return [(source.choices, 1)] if source.choices else []
 
 
 @lru_cache(maxsize=64)
-def ways_towards(book: RecipeIndex, goal: str, may_wish: bool = False) -> dict[str, list[ItemSource]]:
-    """The ways to `goal`, and to all that those need. Raw materials tend to come first."""
+def sources_towards(
+    recipes: RecipeIndex, goal: str, unsupported: bool = False
+) -> dict[str, list[ItemSource]]:
+    """The sources of `goal` and of everything that they need. Raw materials tend to come first."""
     found: dict[str, list[ItemSource]] = {}
-    queue = list(book.members(goal))
+    queue = list(recipes.members(goal))
     for item in queue:
         if item not in found:
-            found[item] = [way for way in book.ways(item) if may_wish or not isinstance(way, OtherSource)]
-            queue += [each for way in found[item] for choices, _ in needs(way) for each in choices]
+            found[item] = [
+                source
+                for source in recipes.sources(item)
+                if unsupported or not isinstance(source, OtherSource)
+            ]
+            queue += [each for source in found[item] for choices, _ in needs(source) for each in choices]
     return dict(reversed(found.items()))
 
 
-class _Web(NamedTuple):
-    """The ways with their needs, where each set of choices goes by a number. A plan prices it many times."""
+class _SourceGraph(NamedTuple):
+    """Sources and their needs. Sets of choices are numbered for speed, as a plan prices this many times."""
 
-    ways: list[tuple[ItemSource, list[tuple[int, float]]]]
+    sources: list[tuple[ItemSource, list[tuple[int, float]]]]
     choices: list[tuple[str, ...]]
     choices_with: dict[str, list[int]]  # by item
 
 
 @lru_cache(maxsize=256)
-def _web(book: RecipeIndex, goal: str, may_wish: bool, stations: frozenset[str]) -> _Web:
-    towards = ways_towards(book, goal, may_wish)
+def _source_graph(
+    recipes: RecipeIndex, goal: str, unsupported: bool, stations: frozenset[str]
+) -> _SourceGraph:
+    towards = sources_towards(recipes, goal, unsupported)
     numbers: dict[tuple[str, ...], int] = {}
-    ways = [
-        (way, [(numbers.setdefault(choices, len(numbers)), count) for choices, count in needs(way, stations)])
+    sources = [
+        (
+            source,
+            [
+                (numbers.setdefault(choices, len(numbers)), count)
+                for choices, count in needs(source, stations)
+            ],
+        )
         for each in towards.values()
-        for way in each
+        for source in each
     ]
     choices_with = {item: [number for each, number in numbers.items() if item in each] for item in towards}
-    return _Web(ways, list(numbers), choices_with)
+    return _SourceGraph(sources, list(numbers), choices_with)
 
 
 class Costs:
-    def __init__(self, book: RecipeIndex, goal: str, means: Means) -> None:
-        self._ways, self._means = ways_towards(book, goal, means.may_wish), means
-        self.of_item = {item: _first_guess(item, ways, means) for item, ways in self._ways.items()}
-        self.best_ways = cache(self._best_ways)
-        self._settle(_web(book, goal, means.may_wish, means.stations))
+    def __init__(self, recipes: RecipeIndex, goal: str, resources: Resources) -> None:
+        self._sources, self._resources = (sources_towards(recipes, goal, resources.unsupported), resources)
+        self.of_item = {
+            item: _first_guess(item, sources, resources) for item, sources in self._sources.items()
+        }
+        self.best_sources = cache(self._best_sources)
+        self._relax(_source_graph(recipes, goal, resources.unsupported, resources.stations))
 
-    def _settle(self, web: _Web) -> None:
+    def _relax(self, graph: _SourceGraph) -> None:
         of_item = self.of_item
-        of_choice = [min(map(of_item.__getitem__, choices)) for choices in web.choices]
-        efforts = ((way.item, self._effort(way), needed) for way, needed in web.ways)
+        of_choice = [min(map(of_item.__getitem__, choices)) for choices in graph.choices]
+        efforts = ((source.item, self._effort(source), needed) for source, needed in graph.sources)
         priced = [each for each in efforts if each[1] < math.inf]
         improved = True
         while improved:
@@ -113,44 +129,46 @@ class Costs:
             for item, cost, needed in priced:
                 for number, count in needed:
                     cost += count * of_choice[number]
-                # The margin ends the endless gains of a recipe that copies its own ingredient.
+                # The margin stops endless gains from a recipe that duplicates its own ingredient.
                 if cost < 0.999 * of_item[item]:
                     of_item[item], improved = cost, True
-                    for number in web.choices_with[item]:
+                    for number in graph.choices_with[item]:
                         of_choice[number] = min(of_choice[number], cost)
 
-    def _best_ways(self, choices: tuple[str, ...]) -> list[ItemSource]:
-        """The open ways to any of `choices`, cheapest first."""
-        priced = [(self._of_way(way), way) for item in choices for way in self._ways[item]]
-        return [way for cost, way in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
+    def _best_sources(self, choices: tuple[str, ...]) -> list[ItemSource]:
+        """The usable sources of any of `choices`, cheapest first."""
+        priced = [(self._of_source(source), source) for item in choices for source in self._sources[item]]
+        return [source for cost, source in sorted(priced, key=lambda pair: pair[0]) if cost < math.inf]
 
-    def _of_way(self, way: ItemSource) -> float:
-        needed, of_item = needs(way, self._means.stations), self.of_item.__getitem__
-        return self._effort(way) + sum(count * min(map(of_item, choices)) for choices, count in needed)
+    def _of_source(self, source: ItemSource) -> float:
+        needed, of_item = needs(source, self._resources.stations), self.of_item.__getitem__
+        return self._effort(source) + sum(count * min(map(of_item, choices)) for choices, count in needed)
 
-    def _effort(self, way: ItemSource) -> float:
-        match way:
+    def _effort(self, source: ItemSource) -> float:
+        match source:
             case Crafting():
-                return _CRAFT / way.amount
-            case Mining() if way.block in self._means.blocks:
-                return (_WALK + way.hardness) / way.amount
-            case Mining() if way.natural and self._means.may_search:
-                return ((_SEARCH if habitat(way.block) else _BLIND_SEARCH) + way.hardness) / way.amount
+                return _CRAFT / source.amount
+            case Mining() if source.block in self._resources.blocks:
+                return (_WALK + source.hardness) / source.amount
+            case Mining() if source.natural and self._resources.may_search:
+                return (
+                    (_SEARCH if habitat(source.block) else _BLIND_SEARCH) + source.hardness
+                ) / source.amount
             case Mining():
                 return math.inf
             case Smelting():
-                return way.ticks / 20
-        return _NO_SKILL[way.method]
+                return source.ticks / 20
+        return _NO_SKILL[source.method]
 
 
-def _first_guess(item: str, ways: list[ItemSource], means: Means) -> float:
-    if item in means.items:
+def _first_guess(item: str, sources: list[ItemSource], resources: Resources) -> float:
+    if item in resources.items:
         return 0.0
-    if means.may_wish:
-        return _ONLY_CIRCULAR if ways else _NO_WAY
+    if resources.unsupported:
+        return _ONLY_CIRCULAR if sources else _NO_WAY
     return math.inf
 
 
 @lru_cache(maxsize=4096)
-def costs(book: RecipeIndex, goal: str, means: Means) -> Costs:
-    return Costs(book, goal, means)
+def costs(recipes: RecipeIndex, goal: str, resources: Resources) -> Costs:
+    return Costs(recipes, goal, resources)

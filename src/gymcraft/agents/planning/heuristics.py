@@ -1,11 +1,11 @@
-"""What players know and the tables do not tell: where things lie, and what to take along."""
+"""Player knowledge that is not in the game's tables: where blocks are found, and what to carry."""
 
 from typing import NamedTuple
 
 
 class Habitat(NamedTuple):
     height: int | None = None  # of the feet, in a tunnel that looks for it; None for the surface
-    common: bool = False  # so much so that it would crowd all else out of a scan
+    common: bool = False  # so common that watching it would fill the whole scan
 
 
 def _named(*names: str) -> tuple[str, ...]:
@@ -37,7 +37,7 @@ _HABITATS = {
 WATER, LAVA = FLUIDS = _named("water", "lava")
 FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and plug with, least useful first
 UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
-SKELETON, _ = DANGEROUS_MOBS = _named("skeleton", "creeper")  # better shut out than fought
+SKELETON, _ = DANGEROUS_MOBS = _named("skeleton", "creeper")  # safer to wall out than to fight
 TUNNEL_TOOL = "minecraft:stone_pickaxe"  # made of what a tunnel yields
 SPARE_TOOLS = 2
 SPARE_LOGS = 6  # for tables, handles and fuel underground

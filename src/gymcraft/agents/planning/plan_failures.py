@@ -1,20 +1,20 @@
 """Says why there is no plan for an item."""
 
-from gymcraft.agents.planning.costs import Costs, Means, costs, needs
+from gymcraft.agents.planning.costs import Costs, Resources, costs, needs
 from gymcraft.agents.planning.recipe_index import ItemSource, OtherSource, RecipeIndex
 from gymcraft.rules.ids import short
 
 
-def obstacle(book: RecipeIndex, goal: str, means: Means) -> str:
-    """Follows the cheapest way down, counting those that there is no skill for, to where it breaks off."""
-    possible = costs(book, goal, means._replace(may_search=True))
-    wished = costs(book, goal, means._replace(may_search=True, may_wish=True))
+def explain_no_plan(recipes: RecipeIndex, goal: str, resources: Resources) -> str:
+    """Follows the cheapest chain of sources, including unsupported ones, to the point where it fails."""
+    possible = costs(recipes, goal, resources._replace(may_search=True))
+    unrestricted = costs(recipes, goal, resources._replace(may_search=True, unsupported=True))
     chain, cause = [goal], "is neither crafted nor mined from a solid natural block"
-    while ways := wished.best_ways(book.members(chain[-1])):
-        if isinstance(ways[0], OtherSource):
-            cause = f"comes from {ways[0].method}, and the planner has no skill for that"
+    while sources := unrestricted.best_sources(recipes.members(chain[-1])):
+        if isinstance(sources[0], OtherSource):
+            cause = f"comes from {sources[0].method}, and the planner has no skill for that"
             break
-        if not (lacking := _lacking(ways[0], possible, wished)):
+        if not (lacking := _lacking(sources[0], possible, unrestricted)):
             cause = "takes more than there is"
             break
         if lacking in chain:
@@ -24,8 +24,8 @@ def obstacle(book: RecipeIndex, goal: str, means: Means) -> str:
     return f"cannot get {', which takes '.join(map(short, chain))}, which {cause}"
 
 
-def _lacking(way: ItemSource, possible: Costs, wished: Costs) -> str | None:
-    for choices, _ in needs(way):
-        if not any(possible.best_ways((item,)) or possible.of_item[item] == 0 for item in choices):
-            return min(choices, key=wished.of_item.__getitem__)
+def _lacking(source: ItemSource, possible: Costs, unrestricted: Costs) -> str | None:
+    for choices, _ in needs(source):
+        if not any(possible.best_sources((item,)) or possible.of_item[item] == 0 for item in choices):
+            return min(choices, key=unrestricted.of_item.__getitem__)
     return None

@@ -1,4 +1,4 @@
-"""What plans are made of."""
+"""The steps that plans consist of."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -32,23 +32,25 @@ class PlanStep:
     times: int = 1
 
 
-def gathered(chores: list[PlanStep], held: Mapping[str, int]) -> list[PlanStep]:
-    """Joins each chore to an earlier one like it, where the ingredients allow: three logs in one trip."""
+def merge_steps(steps: list[PlanStep], held: Mapping[str, int]) -> list[PlanStep]:
+    """Merges each step into an equal earlier one if the ingredients allow: three logs in one trip."""
     result: list[PlanStep] = []
-    for chore in chores:
-        result = next(_joinings(result, chore, held), [*result, chore])
+    for step in steps:
+        result = next(_merge_candidates(result, step, held), [*result, step])
     return result
 
 
-def _joinings(chores: list[PlanStep], new: PlanStep, held: Mapping[str, int]) -> Iterator[list[PlanStep]]:
-    for index, earlier in enumerate(chores):
+def _merge_candidates(
+    steps: list[PlanStep], new: PlanStep, held: Mapping[str, int]
+) -> Iterator[list[PlanStep]]:
+    for index, earlier in enumerate(steps):
         if earlier.job == new.job:
             before, joined, after = (
-                chores[:index],
+                steps[:index],
                 replace(earlier, times=earlier.times + 1),
-                chores[index + 1 :],
+                steps[index + 1 :],
             )
-            if isinstance(new.job, Smelting):  # waits for the whole load, if nothing needs a part
+            if isinstance(new.job, Smelting):  # smelt the whole load later, if no step needs part of it
                 if not any(uses(each.job, new.job.item) for each in after):
                     yield [*before, *after, joined]
             elif not isinstance(new.job, Crafting) or _has_ingredients([*before, joined, *after], held):
@@ -61,22 +63,22 @@ def uses(job: PlanAction, item: str) -> bool:
     return isinstance(job, Smelting) and item in job.inputs + job.fuels
 
 
-def _has_ingredients(chores: list[PlanStep], held: Mapping[str, int]) -> bool:
+def _has_ingredients(steps: list[PlanStep], held: Mapping[str, int]) -> bool:
     stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
-    for chore in chores:
-        match chore.job:
+    for step in steps:
+        match step.job:
             case Crafting(item, amount, grid):
                 for ingredient in grid:
-                    stock[ingredient.choices[0]] -= chore.times
+                    stock[ingredient.choices[0]] -= step.times
                     if stock[ingredient.choices[0]] < -1e-6:
                         return False
-                stock[item] += amount * chore.times
+                stock[item] += amount * step.times
             case Smelting(item, (raw,), (fuel,)):
-                stock[raw] -= chore.times
-                stock[fuel] -= chore.times  # at most
-                stock[item] += chore.times
+                stock[raw] -= step.times
+                stock[fuel] -= step.times  # at most
+                stock[item] += step.times
             case Mining(item, amount) | SearchAndMine(Mining(item, amount)):
-                stock[item] += amount * chore.times
+                stock[item] += amount * step.times
             case Collect(item):
                 stock[item] += 1  # at least
             case PlaceStation(block):

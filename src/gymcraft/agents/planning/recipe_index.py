@@ -1,4 +1,4 @@
-"""The rules turned round: for an item, the ways to get it. All goes by name, as in observations."""
+"""An index from each item to the ways of getting it. Everything is keyed by name, as in observations."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from typing import NamedTuple
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Block, Recipe
 
-HAND = ""  # stands among tools for the bare hand
+HAND = ""  # the bare hand, in lists of tools
 CRAFTING_TABLE = "minecraft:crafting_table"
 FURNACE = "minecraft:furnace"
 _SHEARS = "minecraft:shears"
-_FIREWOOD = ("coals", "planks")  # much else burns, but is worth more
+_FUEL_TAGS = ("coals", "planks")  # other items burn too, but are worth more
 
 
 class GridIngredient(NamedTuple):
@@ -28,7 +28,7 @@ class Crafting(NamedTuple):
 
     @property
     def width(self) -> int:
-        """Of the smallest square grid that it fits."""
+        """The width of the smallest square grid that it fits in."""
         return 1 + max(max(each.row, each.column) for each in self.grid)
 
 
@@ -49,7 +49,7 @@ class Smelting(NamedTuple):
 
 
 class OtherSource(NamedTuple):
-    """A way that there is no skill for. It serves to say why an item cannot be had."""
+    """A source that no skill covers. It only serves to explain why an item cannot be obtained."""
 
     item: str
     method: str  # "smithing"
@@ -75,12 +75,14 @@ class RecipeIndex:
         self._loot = {each.item for mob in rules.entities for drop in mob.drops for each in drop.outcomes}
         self._tools = [item for item in rules.items if item.tool]
         self.members = cache(self._members)
-        self._fuels = tuple(item for tag in _FIREWOOD for item in self.members(f"#{tag}") if self.heat(item))
+        self._fuels = tuple(
+            item for tag in _FUEL_TAGS for item in self.members(f"#{tag}") if self.burn_ticks(item)
+        )
         self.dig_seconds = cache(self._dig_seconds)
-        self.ways = cache(self._ways)
+        self.sources = cache(self._sources)
         self.tools_for = cache(self._tools_for)
 
-    def recipes(self, item: str) -> list[Crafting]:
+    def craftings(self, item: str) -> list[Crafting]:
         return [self._crafting(each) for each in self._recipes.get(item, ()) if _is_crafting(each)]
 
     def smeltings(self, item: str) -> Iterator[Smelting]:
@@ -98,17 +100,22 @@ class RecipeIndex:
     def _dig_seconds(self, block_name: str, tool: str) -> float:
         block = self.rules.blocks.get(block_name) or self.rules.blocks["stone"]
         item = self.rules.items[tool].id if tool else 0
-        toil = 1.5 if self.rules.harvests(item, block.id) else 5
-        return toil * block.hardness / self.rules.dig_speed(item, block.id)
+        factor = 1.5 if self.rules.harvests(item, block.id) else 5
+        return factor * block.hardness / self.rules.dig_speed(item, block.id)
 
-    def heat(self, fuel: str) -> int:
+    def burn_ticks(self, fuel: str) -> int:
         return self.rules.items[fuel].fuel_ticks
 
     def stack_size(self, item: str) -> int:
         return known.stack_size if (known := self.rules.items.get(item)) else 1
 
-    def _ways(self, item: str) -> tuple[ItemSource, ...]:
-        return (*self.recipes(item), *self._minings(item), *self.smeltings(item), *self._other_ways(item))
+    def _sources(self, item: str) -> tuple[ItemSource, ...]:
+        return (
+            *self.craftings(item),
+            *self._minings(item),
+            *self.smeltings(item),
+            *self._other_sources(item),
+        )
 
     def _tools_for(self, block_name: str) -> tuple[str, ...]:
         """The tools that harvest a block faster than the hand, fastest first, then HAND if that does."""
@@ -139,7 +146,7 @@ class RecipeIndex:
             if best := max(yields.values()):
                 tools = tuple(tool for tool, amount in yields.items() if amount == best)
                 tools = tuple(tool for tool in tools if tool in self.tools_for(block.name)) or tools
-                natural = bool(block.item) and not self.recipes(self._name(block.item))
+                natural = bool(block.item) and not self.craftings(self._name(block.item))
                 yield Mining(item, best, block.name, tools, block.hardness, natural)
 
     def _yields(self, block: Block, tool: str) -> dict[str, float]:
@@ -151,7 +158,7 @@ class RecipeIndex:
                     amounts[self._name(outcome.item)] += outcome.amount * outcome.chance
         return amounts
 
-    def _other_ways(self, item: str) -> Iterator[OtherSource]:
+    def _other_sources(self, item: str) -> Iterator[OtherSource]:
         for recipe in self._recipes.get(item, ()):
             if recipe.kind == "stonecutting":
                 yield OtherSource(item, recipe.kind, tuple(map(self._name, recipe.ingredients[0])))

@@ -5,7 +5,13 @@ from collections import Counter
 
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, Crafting
-from gymcraft.agents.skills.menus import SlotMove, check_inventory, fetching, moving, open_own_menu
+from gymcraft.agents.skills.menus import (
+    SlotMove,
+    check_inventory,
+    move_items_action,
+    moves_to_slot,
+    open_own_menu,
+)
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.rules.ids import short
 
@@ -14,45 +20,46 @@ Missing = Counter[tuple[str, ...]]  # by the items that would do
 
 def craft(body: Body, item: str, count: int = 1) -> Skill[None]:
     """Makes at least `count` more of `item` from what the agent holds, or says what is missing."""
-    item = body.book.rules.items[item].name
-    if not (recipes := body.book.recipes(item)):
+    item = body.rules.items[item].name
+    if not (recipes := body.recipes.craftings(item)):
         raise SkillError(f"no crafting recipe makes {short(item)}")
     held = (yield from check_inventory(body)).counts
 
     def times(recipe: Crafting) -> int:
         return math.ceil(count / recipe.amount)
 
-    recipe = min(recipes, key=lambda each: _allot(each, times(each), held)[1].total())
+    recipe = min(recipes, key=lambda each: _allocate(each, times(each), held)[1].total())
     yield from follow_recipe(body, recipe, times(recipe))
 
 
 def follow_recipe(body: Body, recipe: Crafting, times: int) -> Skill[None]:
     held = (yield from check_inventory(body)).counts
-    fillings, missing = _allot(recipe, times, held)
+    fillings, missing = _allocate(recipe, times, held)
     if recipe.width > max(2, body.inventory.grid_width) and not _has_table(body):
         missing[CRAFTING_TABLE,] += 1
     if missing:
         lacks = ", ".join(f"{count} {_any_of(choices)}" for choices, count in missing.items())
         raise SkillError(f"cannot craft {short(recipe.item)}: missing {lacks}")
     for items, left in fillings.items():
-        # One stack in each cell, and one of the result. What leaves a bucket behind goes singly.
-        most = min(
-            max(1, body.book.stack_size(recipe.item) // recipe.amount), *map(body.book.stack_size, items)
+        # At most a stack in each cell and of the result. Recipes that leave a bucket are crafted singly.
+        limit = min(
+            max(1, body.recipes.stack_size(recipe.item) // recipe.amount),
+            *map(body.recipes.stack_size, items),
         )
-        most = 1 if any(body.book.rules.items[item].remainder for item in items) else most
-        for start in range(0, left, most):
+        limit = 1 if any(body.rules.items[item].remainder for item in items) else limit
+        for start in range(0, left, limit):
             yield from _open_grid(body, recipe.width)
-            yield from _fill_and_take(body, recipe, items, min(most, left - start))
+            yield from _fill_and_take(body, recipe, items, min(limit, left - start))
 
 
-def _allot(recipe: Crafting, times: int, held: Counter[str]) -> tuple[Counter[tuple[str, ...]], Missing]:
+def _allocate(recipe: Crafting, times: int, held: Counter[str]) -> tuple[Counter[tuple[str, ...]], Missing]:
     """How often to fill the grid with which items, and what is missing for that."""
     left = held.copy()
     fillings: Counter[tuple[str, ...]] = Counter()
     missing: Missing = Counter()
     for _ in range(times):
         chosen = {}
-        for ingredient in sorted(recipe.grid, key=lambda each: len(each.choices)):  # the choosy ones first
+        for ingredient in sorted(recipe.grid, key=lambda each: len(each.choices)):  # most constrained first
             if item := next((item for item in ingredient.choices if left[item]), None):
                 chosen[ingredient] = item
                 left[item] -= 1
@@ -87,16 +94,16 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
     left = {slot.slot_id: slot.item.count for slot in inventory.own}
     moves: list[SlotMove] = []
     for ingredient, item in zip(recipe.grid, items, strict=True):
-        moves += fetching(
+        moves += moves_to_slot(
             inventory, left, item, times, inventory.grid_slot(ingredient.row, ingredient.column)
         )
-    room = body.book.stack_size(recipe.item) - recipe.amount * times
+    room = body.recipes.stack_size(recipe.item) - recipe.amount * times
     slots = [slot for slot in inventory.storage() if slot.item.item_id == recipe.item and not slot.item.nbt]
     slots = [slot for slot in slots if left[slot.slot_id] <= room]
     if not (slots := slots or [slot for slot in inventory.storage() if not left[slot.slot_id]]):
         raise SkillError(f"cannot craft {short(recipe.item)}: the inventory is full")
     moves.append(SlotMove(inventory.result_slot, slots[0].slot_id, recipe.amount, times))
-    failure = yield from body.attempt(moving(inventory, moves))
+    failure = yield from body.attempt(move_items_action(inventory, moves))
     if body.inventory.grid_in_use:  # a new menu gives back what the old one's grid held
         yield from body.do(open_own_menu())
     if failure:

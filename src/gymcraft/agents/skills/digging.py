@@ -1,4 +1,4 @@
-"""The parts of a dig: the tool, the blocks to pick up on the way, and plugging what leaks."""
+"""Helpers for digging: choosing the tool, picking up filler blocks, and plugging leaks."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from gymcraft.agents.body import Body, Skill, action, eye_above, xyz
 from gymcraft.agents.planning.heuristics import FILLERS
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.menus import check_inventory
-from gymcraft.agents.skills.walking import walking
+from gymcraft.agents.skills.walking import walk_action
 from gymcraft.type_info import ACTION_BREAK_BLOCK, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
 from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
 
@@ -18,11 +18,11 @@ _LAVA_RANGE = 3  # blocks that it flows
 _HARDEST = 5  # obsidian is not worth the time
 
 
-def breaking(cell: Cell) -> Action:
+def break_action(cell: Cell) -> Action:
     return action(ACTION_BREAK_BLOCK, **xyz(cell))
 
 
-def filling(cell: Cell, block: str) -> Action:
+def place_action(cell: Cell, block: str) -> Action:
     return action(ACTION_SET_BLOCK, **xyz(cell), block=block)
 
 
@@ -32,19 +32,21 @@ def filler(body: Body) -> str | None:
 
 
 def can_dig(body: Body, block: str) -> bool:
-    kind = body.book.rules.blocks.get(block)
+    kind = body.rules.blocks.get(block)
     return kind is None or 0 <= kind.hardness <= _HARDEST
 
 
-def humblest_tool(body: Body, cells: Sequence[Cell]) -> str:
-    """The slowest tool that harvests the choosiest of these blocks, so that the best one lasts."""
+def cheapest_tool(body: Body, cells: Sequence[Cell]) -> str:
+    """The slowest tool that harvests the most demanding of these blocks, to save the best tool."""
     held, known = body.inventory.counts, body.memory.blocks
-    lists = [body.book.tools_for(known[cell]) for cell in cells if cell in known]
+    lists = [body.recipes.tools_for(known[cell]) for cell in cells if cell in known]
     for tools in sorted(lists, key=lambda tools: (HAND in tools, len(tools))):
         if tool := next((tool for tool in reversed(tools) if held[tool]), None):
             return tool
-    if choosy := [tools[-1] for tools in lists if tools and HAND not in tools]:  # faster, if with no drop
-        kind = choosy[0].rpartition("_")[2]
+    if required := [
+        tools[-1] for tools in lists if tools and HAND not in tools
+    ]:  # faster, though nothing drops
+        kind = required[0].rpartition("_")[2]
         return next((item for item in held if item.endswith(kind)), HAND)
     return HAND
 
@@ -52,18 +54,18 @@ def humblest_tool(body: Body, cells: Sequence[Cell]) -> str:
 def uses_left(body: Body, tool: str) -> int:
     if tool == HAND:
         return 2**31
-    return body.book.rules.items[tool].durability - body.inventory.wear(tool)
+    return body.rules.items[tool].durability - body.inventory.wear(tool)
 
 
 def seconds_to_dig(body: Body, cells: Sequence[Cell], tool: str) -> float:
-    """With a margin. Under water it takes five times as long, which a timeout must cut short."""
+    """A timeout for digging, with a margin. It cuts short digging under water, which is five times slower."""
     known = body.memory.blocks
-    times = [body.book.dig_seconds(known[cell], tool) for cell in cells if cell in known]
+    times = [body.recipes.dig_seconds(known[cell], tool) for cell in cells if cell in known]
     return 3 + 2 * len(cells) * max(times, default=0)
 
 
-def gleaning(body: Body) -> list[Action]:
-    """Picks up the fillers that take no walk, until there are enough."""
+def pick_up_fillers(body: Body) -> list[Action]:
+    """Actions that pick up filler blocks within reach, until the agent has enough."""
     if sum(body.inventory.counts[block] for block in FILLERS) >= _FILLERS_WANTED:
         return []
     feet = body.feet
@@ -74,9 +76,9 @@ def gleaning(body: Body) -> list[Action]:
     ]
 
 
-def gaps(body: Body) -> list[Cell]:
+def open_sides(body: Body) -> list[Cell]:
     """The open cells that touch the agent's own two."""
-    here = body.footing
+    here = body.standing_cell
     walls = (above(here, -1), *beside(above(here)), *beside(here), above(here, 2))
     return [cell for cell in walls if cell not in body.memory.blocks]
 
@@ -85,14 +87,16 @@ def wall_in(body: Body) -> Skill[bool]:
     """Closes every side. False if it lacks the blocks, or something is in the way."""
     yield from check_inventory(body)
     blocks = _fillers(body)
-    if len(cells := gaps(body)) > len(blocks):
+    if len(cells := open_sides(body)) > len(blocks):
         return False
     body.memory.walls.update(cells)
-    return not (yield from body.attempt(walking(body.footing, 0.12), *map(filling, cells, blocks)))
+    return not (
+        yield from body.attempt(walk_action(body.standing_cell, 0.12), *map(place_action, cells, blocks))
+    )
 
 
 def plug_leaks(body: Body, dug: Sequence[Cell] = ()) -> Skill[None]:
-    """Shuts out the fluids that digging has laid open, and fills the lava that could flow to the agent."""
+    """Blocks the fluids that digging has exposed, and fills lava that could flow to the agent."""
     for _ in range(_PLUGGING_STEPS):
         if not (fluids := body.memory.fluids):
             return
@@ -101,7 +105,7 @@ def plug_leaks(body: Body, dug: Sequence[Cell] = ()) -> Skill[None]:
         lava = (cell for cell in body.memory.lava_near(here, _LAVA_RANGE) if cell[1] >= here[1])
         leaks = [cell for cell in (*lava, *rims) if cell in fluids and cell not in (here, above(here))]
         leaks = [cell for cell in dict.fromkeys(leaks) if math.dist(eye_above(body.feet), centre(cell)) < 4.5]
-        plugs = list(map(filling, leaks, _fillers(body)))
+        plugs = list(map(place_action, leaks, _fillers(body)))
         if not plugs or (yield from body.attempt(*plugs)):
             return
 

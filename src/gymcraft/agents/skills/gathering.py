@@ -7,10 +7,10 @@ from functools import partial
 from heapq import nsmallest
 
 from gymcraft.agents.body import Body, Skill, SkillError, action
-from gymcraft.agents.skills.digging import PICK_UP_REACH, breaking, plug_leaks, seconds_to_dig, uses_left
-from gymcraft.agents.skills.menus import check_inventory, first_held, wielding
+from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, plug_leaks, seconds_to_dig, uses_left
+from gymcraft.agents.skills.menus import check_inventory, equip_actions, first_held
 from gymcraft.agents.skills.prospecting import look_for
-from gymcraft.agents.skills.travelling import approach, journey
+from gymcraft.agents.skills.travelling import approach, travel_until
 from gymcraft.agents.skills.walking import REACH, go_to, is_near
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_PICK_UP_ITEM
@@ -25,7 +25,7 @@ def mine(
     body: Body, block: str, count: int = 1, tools: tuple[str, ...] | None = None, search: bool = True
 ) -> Skill[None]:
     """Mines `count` blocks of a kind and collects what they drop. With too few seen, it searches or stops."""
-    block, done = body.book.rules.blocks[block].name, 0
+    block, done = body.rules.blocks[block].name, 0
     while done < count:
         if cells := body.memory.find([block]):
             cells = nsmallest(_SHORTLIST, sorted(cells), key=partial(math.dist, body.cell))
@@ -46,38 +46,38 @@ def mine_at(body: Body, cell: Cell, tools: tuple[str, ...] | None = None) -> Ski
 
 def collect(body: Body, item: str, within: float = math.inf) -> Skill[None]:
     """Picks up every stack of `item` in sight."""
-    item = body.book.rules.items[item].name
+    item = body.rules.items[item].name
     if not (stacks := [each.entity_id for each in body.dropped_items(within) if each.item.item_id == item]):
         raise SkillError(f"no dropped {short(item)} is in sight")
     yield from _pick_up(body, stacks)
 
 
-def _mine_some(body: Body, cells: list[Cell], most: int, tools: tuple[str, ...] | None) -> Skill[int]:
-    """Goes to the first of `cells`, and mines it and the others that are then at hand. Returns how many."""
+def _mine_some(body: Body, cells: list[Cell], limit: int, tools: tuple[str, ...] | None) -> Skill[int]:
+    """Goes to the first of `cells`, and mines it and any others then in reach. Returns how many."""
     memory, block = body.memory, body.memory.blocks[cells[0]]
-    tools = body.book.tools_for(block) if tools is None else tools
+    tools = body.recipes.tools_for(block) if tools is None else tools
     first_held((yield from check_inventory(body)), tools)  # fails before the walk, not after it
     try:
         yield from _stand_beside(body, cells[0])
     except SkillError:
-        memory.shun(cells[0])
+        memory.blacklist(cells[0])
         raise
     tool = first_held((yield from check_inventory(body)), tools)
     others = [cell for cell in cells[1:] if is_near(body.feet, cell, _BESIDE) and not _is_risky(body, cell)]
     chosen = [cell for cell in (cells[0], *others) if memory.blocks.get(cell) == block]
-    if not (chosen := chosen[: min(most, uses_left(body, tool))]):  # it was dug on the way
+    if not (chosen := chosen[: min(limit, uses_left(body, tool))]):  # it was dug on the way
         return 0
     before = {stack.entity_id for stack in body.dropped_items()}
-    actions = *wielding(body.book, body.inventory, (tool,)), *map(breaking, chosen)
+    actions = *equip_actions(body.recipes, body.inventory, (tool,)), *map(break_action, chosen)
     failure = yield from body.attempt(*actions, seconds=seconds_to_dig(body, chosen, tool))
     if failure:
         if not failure.found_air:
-            memory.shun(cells[0])
+            memory.blacklist(cells[0])
         raise SkillError(failure.description)
     yield from plug_leaks(body, chosen)
-    drops = {each.item for drop in body.book.rules.blocks[block].drops for each in drop.outcomes}
+    drops = {each.item for drop in body.rules.blocks[block].drops for each in drop.outcomes}
     fresh = [stack for stack in body.dropped_items() if stack.entity_id not in before]
-    items = body.book.rules.items
+    items = body.rules.items
     yield from _pick_up(body, [stack.entity_id for stack in fresh if items[stack.item.item_id].id in drops])
     return len(chosen)
 
@@ -87,7 +87,7 @@ def _is_risky(body: Body, cell: Cell) -> bool:
 
 
 def _effort(body: Body, cell: Cell) -> float:
-    """Near blocks first; last those in the floor or by a fluid, and those whose drop might fall."""
+    """A sort key: near blocks first, and last those in the floor, by a fluid, or whose drop might fall."""
     memory = body.memory
     if memory.in_arena:
         risk = 8 * (cell[1] < body.cell[1]) + 4 * (not memory.has_ground(above(cell, -1), _SAFE_FALL))
@@ -105,18 +105,19 @@ def _stand_beside(body: Body, cell: Cell) -> Skill[None]:
 
 
 def _pick_up(body: Body, entity_ids: Iterable[int]) -> Skill[None]:
-    """Those that take no walk go in one step."""
+    """Picks up dropped items. Those within reach are taken in a single step."""
     left = list(entity_ids)
-    while places := {
-        each: place for each in left if (place := _place_of(body, each))
-    }:  # else merged, or gone
-        at_hand = [each for each, place in places.items() if flat_distance(body.feet, place) < PICK_UP_REACH]
-        taken = at_hand or [next(iter(places))]
+    # An item without a position has merged with another, or is gone.
+    while places := {each: place for each in left if (place := _item_position(body, each))}:
+        in_reach = [each for each, place in places.items() if flat_distance(body.feet, place) < PICK_UP_REACH]
+        taken = in_reach or [next(iter(places))]
         left = [each for each in places if each not in taken]
         try:
-            if not at_hand:
-                yield from _close_in(body, taken[0], places[taken[0]])
-            actions = [action(ACTION_PICK_UP_ITEM, entity_id=each) for each in taken if _place_of(body, each)]
+            if not in_reach:
+                yield from _approach_item(body, taken[0], places[taken[0]])
+            actions = [
+                action(ACTION_PICK_UP_ITEM, entity_id=each) for each in taken if _item_position(body, each)
+            ]
             failure = (yield from body.attempt(*actions, seconds=10)) if actions else None
             if failure and len(taken) == 1:
                 raise SkillError(failure.description)
@@ -125,17 +126,17 @@ def _pick_up(body: Body, entity_ids: Iterable[int]) -> Skill[None]:
             raise
 
 
-def _close_in(body: Body, entity_id: int, place: Point) -> Skill[None]:
-    """The action walks to the item by itself, but would follow it over an edge, and cannot dig."""
+def _approach_item(body: Body, entity_id: int, place: Point) -> Skill[None]:
+    """Approaches an item. `pick_up_item` walks too, but would follow it over an edge, and cannot dig."""
 
     def is_safe() -> bool:
-        now = _place_of(body, entity_id)
+        now = _item_position(body, entity_id)
         if now is None or flat_distance(body.feet, now) <= PICK_UP_REACH:
             return True
         return body.memory.in_arena and body.memory.has_ground(cell_of(now), _SAFE_FALL)
 
     if not body.memory.in_arena:
-        yield from journey(body, (cell_of(place)[0], body.cell[1], cell_of(place)[2]), is_safe)
+        yield from travel_until(body, (cell_of(place)[0], body.cell[1], cell_of(place)[2]), is_safe)
     elif not is_safe():
         with suppress(SkillError):  # on the way it may have come to rest
             yield from go_to(body, cell_of(place), PICK_UP_REACH)
@@ -143,7 +144,7 @@ def _close_in(body: Body, entity_id: int, place: Point) -> Skill[None]:
             raise SkillError("the item is not over any floor that has been seen")
 
 
-def _place_of(body: Body, entity_id: int) -> Point | None:
+def _item_position(body: Body, entity_id: int) -> Point | None:
     return next(
         ((each.x, each.y, each.z) for each in body.dropped_items() if each.entity_id == entity_id), None
     )

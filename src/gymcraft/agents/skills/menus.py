@@ -17,7 +17,7 @@ class SlotMove(NamedTuple):
     repeat: int = 1
 
 
-def moving(inventory: Inventory, moves: Iterable[SlotMove]) -> Action:
+def move_items_action(inventory: Inventory, moves: Iterable[SlotMove]) -> Action:
     """One action for all of `moves`. It must come first in its batch, before any slot can go stale."""
     names = ("source_slot_id", "target_slot_id", "count", "repeat")
     rows = [dict(zip(names, move, strict=True)) for move in moves]
@@ -29,7 +29,7 @@ def open_own_menu() -> Action:
 
 
 def check_inventory(body: Body) -> Skill[Inventory]:
-    """Takes a step only if no menu is open. Skills leave menus open, so that this is seldom so."""
+    """Returns the inventory. It takes a step only if no menu is open, so skills leave their menus open."""
     if not body.inventory.visible:
         yield from body.do(open_own_menu())
         if not body.inventory.visible:
@@ -37,10 +37,10 @@ def check_inventory(body: Body) -> Skill[Inventory]:
     return body.inventory
 
 
-def fetching(
+def moves_to_slot(
     inventory: Inventory, left: dict[int, int], item: str, count: int, target: int
 ) -> Iterator[SlotMove]:
-    """Brings `count` of an item to a slot, and takes them off what is `left` in each of the agent's."""
+    """The moves that bring `count` of an item to a slot. It subtracts them from the counts in `left`."""
     for slot in inventory.holding(item):
         if amount := min(count, left[slot.slot_id]):
             left[slot.slot_id] -= amount
@@ -48,10 +48,12 @@ def fetching(
             yield SlotMove(slot.slot_id, target, amount)
 
 
-def room_for(book: RecipeIndex, inventory: Inventory, item: str, count: int, but: int | None = None) -> int:
+def slot_with_room(
+    recipes: RecipeIndex, inventory: Inventory, item: str, count: int, exclude: int | None = None
+) -> int:
     """A slot that takes the whole stack."""
-    most = book.stack_size(item) - count
-    slots = [slot for slot in inventory.storage() if slot.slot_id != but]
+    most = recipes.stack_size(item) - count
+    slots = [slot for slot in inventory.storage() if slot.slot_id != exclude]
     alike = (
         slot for slot in slots if slot.item.item_id == item and slot.item.count <= most and not slot.item.nbt
     )
@@ -68,17 +70,17 @@ def first_held(inventory: Inventory, tools: tuple[str, ...]) -> str:
     return tool
 
 
-def wielding(book: RecipeIndex, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
+def equip_actions(recipes: RecipeIndex, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
     """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
     hand = inventory.hand
     tool = first_held(inventory, tools)
-    held = book.rules.items.get(hand.item.item_id)
+    held = recipes.rules.items.get(hand.item.item_id)
     if hand.item.item_id == tool or (tool == HAND and not (held and held.tool)):
         return []
     moves = []
     if hand.item.count:  # moves do not swap
-        free = room_for(book, inventory, hand.item.item_id, hand.item.count, but=hand.slot_id)
+        free = slot_with_room(recipes, inventory, hand.item.item_id, hand.item.count, exclude=hand.slot_id)
         moves.append(SlotMove(hand.slot_id, free, hand.item.count))
     if tool != HAND:
         moves.append(SlotMove(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
-    return [moving(inventory, moves)]
+    return [move_items_action(inventory, moves)]

@@ -4,8 +4,8 @@ import math
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE
-from gymcraft.agents.skills.digging import breaking, can_dig, filling, humblest_tool
-from gymcraft.agents.skills.menus import check_inventory, wielding
+from gymcraft.agents.skills.digging import break_action, can_dig, cheapest_tool, place_action
+from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.travelling import approach
 from gymcraft.agents.skills.walking import REACH, explore, go_to
 from gymcraft.rules.ids import short
@@ -19,34 +19,37 @@ NEARBY = 12  # blocks to a table or a furnace that is worth going back to
 
 def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
     """Puts a block from the inventory in `cell`, or on free floor nearby. Returns where it stands."""
-    kind = body.book.rules.blocks[block]
+    kind = body.rules.blocks[block]
     inventory = yield from check_inventory(body)
-    if not inventory.counts[body.book.rules.items[kind.item].name]:
+    if not inventory.counts[body.rules.items[kind.item].name]:
         raise SkillError(f"cannot place {short(kind.name)}: missing 1 {short(kind.name)}")
     if cell is not None:
         yield from go_to(body, cell, REACH)
-        yield from body.do(filling(cell, kind.name))
+        yield from body.do(place_action(cell, kind.name))
         return cell
     tried: set[Cell] = set()
     problem = "there is no free floor in reach"
     for _ in range(_TRIES):
-        if (cell := (_free_floor if body.memory.in_arena else _niche)(body, tried)) is None:
+        if (cell := (_free_floor if body.memory.in_arena else _side_cell)(body, tried)) is None:
             if body.memory.in_arena and (yield from explore(body)):
                 continue
             break
         tried.add(cell)
         clearing = []
         if cell in body.memory.blocks:
-            tool = humblest_tool(body, [cell])
-            clearing = [*wielding(body.book, (yield from check_inventory(body)), (tool,)), breaking(cell)]
-        if not (failure := (yield from body.attempt(*clearing, filling(cell, kind.name)))):
+            tool = cheapest_tool(body, [cell])
+            clearing = [
+                *equip_actions(body.recipes, (yield from check_inventory(body)), (tool,)),
+                break_action(cell),
+            ]
+        if not (failure := (yield from body.attempt(*clearing, place_action(cell, kind.name)))):
             return cell
         problem = failure.description
     raise SkillError(f"cannot place {short(kind.name)}: {problem}")
 
 
 def open_station(body: Body, block: str) -> Skill[None]:
-    """Opens the nearest table or furnace, or the one that it carries if that saves a long way."""
+    """Opens the nearest table or furnace, or places one that the agent carries if the nearest is far away."""
     cell = min(body.memory.find([block]), key=lambda cell: (math.dist(cell, body.cell), cell), default=None)
     if cell is None or (body.inventory.counts[block] and math.dist(cell, body.cell) > NEARBY):
         cell = yield from place(body, block)
@@ -54,25 +57,23 @@ def open_station(body: Body, block: str) -> Skill[None]:
         yield from approach(body, cell, REACH)
         yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
     except SkillError:
-        body.memory.shun(cell)
+        body.memory.blacklist(cell)
         raise
 
 
-def _niche(body: Body, tried: set[Cell]) -> Cell | None:
-    """A cell beside the agent that blocks no way it has come by, even if it must be dug out."""
-    memory, here = body.memory, body.footing
+def _side_cell(body: Body, tried: set[Cell]) -> Cell | None:
+    """A cell beside the agent that does not block its trail, even if the cell must be dug out."""
+    memory, here = body.memory, body.standing_cell
 
     def fits(cell: Cell) -> bool:
         block = memory.blocks.get(cell)
         is_free = block is None or (can_dig(body, block) and block not in (CRAFTING_TABLE, FURNACE))
         return is_free and cell not in tried and not memory.is_wet(cell)
 
-    def nuisance(cell: Cell) -> int:
+    def cost(cell: Cell) -> int:
         return 2 * any(above(cell, -by) in memory.trail for by in range(3)) + (cell in memory.blocks)
 
-    return min(
-        filter(fits, (*beside(here), *beside(above(here)), above(here, 2))), key=nuisance, default=None
-    )
+    return min(filter(fits, (*beside(here), *beside(above(here)), above(here, 2))), key=cost, default=None)
 
 
 def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:
@@ -83,7 +84,7 @@ def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:
         clear = max(abs(x - feet[0]), abs(z - feet[2])) >= _CLEARANCE
         return clear and cell not in tried and math.dist(eye_above(feet), middle) <= REACH
 
-    def nuisance(cell: Cell) -> float:
+    def cost(cell: Cell) -> float:
         """A block against another could wall in something that is needed later."""
         x, y, z = cell
         neighbours = ((x - 1, y, z), (x + 1, y, z), (x, y, z - 1), (x, y, z + 1))
@@ -91,4 +92,4 @@ def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:
         return flat_distance(feet, centre(cell)) + 2 * crowding + 2 * abs(y - feet[1])
 
     cells = filter(fits, body.memory.spots_around(body.cell, 3, range(-1, 2)))
-    return min(cells, key=lambda cell: (nuisance(cell), cell), default=None)
+    return min(cells, key=lambda cell: (cost(cell), cell), default=None)

@@ -1,4 +1,4 @@
-"""Looking for blocks in open country: on foot over the surface, or in tunnels at a height."""
+"""Searching for blocks outside an arena: on foot on the surface, or by tunnelling at a height."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from itertools import product
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
-from gymcraft.agents.skills.travelling import is_underground, journey
+from gymcraft.agents.skills.travelling import is_underground, travel_until
 from gymcraft.agents.skills.walking import explore
 from gymcraft.util.geometry import Cell, above, flat_distance, underfoot
 
@@ -17,21 +17,21 @@ _TUNNELS_APART = 3  # each shows its two walls
 
 
 def look_for(body: Body, block: str, is_over: Callable[[], bool]) -> Skill[bool]:
-    """Goes one stretch further where `block` is likely, unless `is_over` first. False if none is left."""
+    """Goes to the next waypoint where `block` is likely, or until `is_over`. False if none is left."""
     if body.memory.in_arena:
         return (yield from explore(body))
-    return (yield from scout(body, known.height if (known := habitat(block)) else None, is_over))
+    return (yield from search_at_height(body, known.height if (known := habitat(block)) else None, is_over))
 
 
-def scout(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[bool]:
-    """The same in tunnels at a height, or on the surface."""
+def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[bool]:
+    """Like `look_for`, in tunnels at `height`, or on the surface if that is None."""
     if height not in body.routes:
         body.routes[height] = _lookouts(body.home) if height is None else _tunnels(body, height)
     if not (route := body.routes[height]):
         return False
     if height is None and is_underground(body):
         with suppress(SkillError):
-            yield from journey(body, above(body.cell, _RANGE), lambda: not is_underground(body))
+            yield from travel_until(body, above(body.cell, _RANGE), lambda: not is_underground(body))
     target = _nearest(body, route) if height is None else route[0]
 
     def has_arrived() -> bool:
@@ -40,7 +40,7 @@ def scout(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[
         return math.dist(body.feet, underfoot(target)) <= 2
 
     try:
-        yield from journey(body, target, lambda: is_over() or has_arrived(), 3.0)
+        yield from travel_until(body, target, lambda: is_over() or has_arrived(), 3.0)
     except NotOfferedError:
         raise
     except SkillError:
@@ -61,7 +61,7 @@ def _lookouts(home: Cell) -> list[Cell]:
 
 
 def _tunnels(body: Body, height: int) -> list[Cell]:
-    """The corners of rows to and fro, from the agent's own towards the far side and then the near one."""
+    """The corners of a back-and-forth pattern, from the agent's row to the far side, then the near side."""
     (x, _, z), (home_x, _, home_z) = body.cell, body.home
     east, south = 1 if x <= home_x else -1, 1 if z <= home_z else -1
     gap = south * _TUNNELS_APART

@@ -4,7 +4,14 @@ import math
 
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import FURNACE, Smelting
-from gymcraft.agents.skills.menus import SlotMove, check_inventory, fetching, moving, open_own_menu, room_for
+from gymcraft.agents.skills.menus import (
+    SlotMove,
+    check_inventory,
+    move_items_action,
+    moves_to_slot,
+    open_own_menu,
+    slot_with_room,
+)
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.agents.skills.surviving import wait
 from gymcraft.rules.ids import short
@@ -14,22 +21,22 @@ _INPUT, _FUEL, _OUTPUT = range(3)
 
 def smelt(body: Body, item: str, count: int = 1) -> Skill[None]:
     """Makes `count` more of `item` from what the agent holds, walking to a furnace or placing one."""
-    item = body.book.rules.items[item].name
-    if not (ways := list(body.book.smeltings(item))):
+    item = body.rules.items[item].name
+    if not (ways := list(body.recipes.smeltings(item))):
         raise SkillError(f"no smelting recipe makes {short(item)}")
     held = (yield from check_inventory(body)).counts
     yield from follow_smelting(body, max(ways, key=lambda way: max(held[each] for each in way.inputs)), count)
 
 
 def follow_smelting(body: Body, way: Smelting, times: int) -> Skill[None]:
-    for start in range(0, times, most := body.book.stack_size(way.item)):
+    for start in range(0, times, most := body.recipes.stack_size(way.item)):
         yield from _smelt_stack(body, way, min(most, times - start))
 
 
 def _smelt_stack(body: Body, way: Smelting, times: int) -> Skill[None]:
     held = (yield from check_inventory(body)).counts
     raw = max(way.inputs, key=held.__getitem__)
-    pieces = {fuel: math.ceil(times * way.ticks / body.book.heat(fuel)) for fuel in way.fuels}
+    pieces = {fuel: math.ceil(times * way.ticks / body.recipes.burn_ticks(fuel)) for fuel in way.fuels}
     fuel = max(pieces, key=lambda fuel: held[fuel] / pieces[fuel])
     lacks = {raw: times - held[raw], fuel: pieces[fuel] - held[fuel]}
     lacks[FURNACE] = not (held[FURNACE] or body.memory.count(FURNACE))
@@ -42,9 +49,9 @@ def _smelt_stack(body: Body, way: Smelting, times: int) -> Skill[None]:
     moves = [
         move
         for item, count, slot in loads
-        for move in fetching(inventory, left, item, count, inventory.container[slot].slot_id)
+        for move in moves_to_slot(inventory, left, item, count, inventory.container[slot].slot_id)
     ]
-    yield from body.do(moving(inventory, moves))
+    yield from body.do(move_items_action(inventory, moves))
     yield from wait(body, times * way.ticks + 2)  # the menu shows no progress
     before = (yield from check_inventory(body)).counts[way.item]
     yield from _empty_furnace(body)
@@ -61,7 +68,9 @@ def _empty_furnace(body: Body) -> Skill[None]:
         if len(inventory.container) <= _OUTPUT:
             raise SkillError("the furnace's menu is not open")
         if (stack := inventory.container[index].item).count:
-            target = room_for(body.book, inventory, stack.item_id, stack.count)
+            target = slot_with_room(body.recipes, inventory, stack.item_id, stack.count)
             yield from body.do(
-                moving(inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)])
+                move_items_action(
+                    inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)]
+                )
             )

@@ -2,20 +2,20 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, action, eye_above, pause
+from gymcraft.agents.body import Body, Skill, action, eye_above, noops
 from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
-from gymcraft.agents.skills.digging import breaking, wall_in
+from gymcraft.agents.skills.digging import break_action, wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory
-from gymcraft.agents.skills.walking import walking
+from gymcraft.agents.skills.walking import walk_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_BREAK_BLOCK, ACTION_USE_ITEM
 from gymcraft.util.geometry import Cell, above, cell_of
 
-_HUNGRY = 17  # with less than 18, wounds do not heal
-_CLOSE, _UPON_IT = 8.0, 3.5  # blocks to a monster
-_WEAK = 8  # health
-_WALLS_FOR_ONE = 3  # before a mob that is still in the way is fought
+_HUNGRY = 17  # below 18, health does not regenerate
+_CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
+_LOW_HEALTH = 8  # health
+_MAX_WALLS_PER_MOB = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 100
 _SHORES = 4  # to try
 _LONGEST_WAIT, _WARY_WAIT = 300, 20
@@ -26,7 +26,7 @@ def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
     if was_hurt and ACTION_BREAK_BLOCK in body.offered and not any(mob.hostile for mob in body.mobs()):
         head = cell_of(eye_above(body.feet))  # sand may have fallen on it
-        yield from body.attempt(breaking(head), seconds=5)
+        yield from body.attempt(break_action(head), seconds=5)
     yield from _get_ashore(body)
     if not is_safe and ACTION_ATTACK_ONCE in body.offered:
         yield from _defend(body, was_hurt)
@@ -36,27 +36,27 @@ def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
 
 def eat(body: Body) -> Skill[bool]:
     """Eats the most filling thing that it holds. False if there is none."""
-    inventory, items = (yield from check_inventory(body)), body.book.rules.items
+    inventory, items = (yield from check_inventory(body)), body.rules.items
     foods = {item: known.food for item in inventory.counts if (known := items.get(item))}
-    filling = {item: food.nutrition for item, food in foods.items() if food and item not in UNSAFE_FOOD}
-    if not filling:
+    nutrition = {item: food.nutrition for item, food in foods.items() if food and item not in UNSAFE_FOOD}
+    if not nutrition:
         return False
-    slot = inventory.holding(max(filling, key=filling.__getitem__))[0]
+    slot = inventory.holding(max(nutrition, key=nutrition.__getitem__))[0]
     return not (yield from body.attempt(action(ACTION_USE_ITEM, slot_id=slot.slot_id)))
 
 
 def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
-    """Lets time pass, and looks up more often when monsters are about, unless it `is_safe` from them."""
+    """Lets time pass. It checks more often when monsters are near, unless it `is_safe` from them."""
     end = body.tick + ticks
     yield from stay_alive(body, is_safe)
     while (left := end - body.tick) > 0:
         is_wary = not is_safe and any(mob.hostile and _can_come(body, mob) for mob in body.mobs())
-        yield from body.do(*pause(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
+        yield from body.do(*noops(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
         yield from stay_alive(body, is_safe)
 
 
 def _get_ashore(body: Body) -> Skill[None]:
-    """One who does not swim sinks."""
+    """Walks to dry land, since an agent that does not swim sinks."""
     memory, tried = body.memory, set[Cell]()
     while len(tried) < _SHORES and _is_out_of_depth(body):
         here = body.cell
@@ -65,7 +65,7 @@ def _get_ashore(body: Body) -> Skill[None]:
         if not dry:
             return
         tried.add(shore := min(dry, key=lambda spot: math.dist(spot, here)))
-        yield from body.attempt(walking(shore), seconds=4 + math.dist(shore, here))
+        yield from body.attempt(walk_action(shore), seconds=4 + math.dist(shore, here))
 
 
 def _is_out_of_depth(body: Body) -> bool:
@@ -75,15 +75,15 @@ def _is_out_of_depth(body: Body) -> bool:
 
 def _defend(body: Body, was_hurt: bool) -> Skill[None]:
     faced: set[int] = set()
-    while foe := _threat(body, faced, was_hurt):
-        faced.add(foe.entity_id)
-        is_risky = foe.entity_type in DANGEROUS_MOBS or body.me.health <= _WEAK
-        if is_risky and body.walled_out[foe.entity_id] < _WALLS_FOR_ONE:
-            body.walled_out[foe.entity_id] += 1
+    while enemy := _threat(body, faced, was_hurt):
+        faced.add(enemy.entity_id)
+        is_risky = enemy.entity_type in DANGEROUS_MOBS or body.me.health <= _LOW_HEALTH
+        if is_risky and body.times_walled_out[enemy.entity_id] < _MAX_WALLS_PER_MOB:
+            body.times_walled_out[enemy.entity_id] += 1
             if (yield from wall_in(body)):
                 continue
-        if not (yield from fight(body, foe.entity_id, chase=foe.entity_type == SKELETON)):
-            body.ignored_mobs[foe.entity_id] = body.tick + _IGNORE_TICKS
+        if not (yield from fight(body, enemy.entity_id, chase=enemy.entity_type == SKELETON)):
+            body.ignored_mobs[enemy.entity_id] = body.tick + _IGNORE_TICKS
 
 
 def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | None:
@@ -91,7 +91,7 @@ def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | No
         if not mob.hostile or mob.entity_id in faced:
             continue
         is_ignored = body.ignored_mobs.get(mob.entity_id, 0) > body.tick
-        near = mob.distance <= (_UPON_IT if is_ignored else _CLOSE)
+        near = mob.distance <= (_VERY_CLOSE if is_ignored else _CLOSE)
         if (near or (was_hurt and mob.entity_type == SKELETON)) and _can_come(body, mob):
             return mob
     return None

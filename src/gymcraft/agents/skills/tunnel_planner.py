@@ -1,7 +1,7 @@
-"""Chooses the next cell of a journey that may dig and build. Nothing here acts.
+"""Chooses the next cell of a route that may dig and build. It takes no actions itself.
 
-One cell of foresight is enough, since nearly any cell can be made passable. What cannot is got round
-because a cell costs more each time that it is entered, and a wide obstacle by a detour to the side.
+Looking one cell ahead is enough, since nearly any cell can be made passable. The agent gets around the rest
+because a cell costs more each time that it is entered, and around a wide obstacle by a sideways detour.
 """
 
 import math
@@ -18,10 +18,10 @@ _DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
 _RETURN = 1.5  # to a cell, for each time that it was entered
 _UNDERMINE = 1.0  # of the way back
 _BREACH = 3.0  # of a wall against monsters
-_SCORCH, _SCORCH_RANGE = 4.0, 3  # of going down to the level of lava, this near to it
-_SEEP = 4.0  # of digging under a lake
+_NEAR_LAVA, _LAVA_RANGE = 4.0, 3  # of going down to the level of lava, this near to it
+_UNDER_LAKE = 4.0  # of digging under a lake
 _PER_LEVEL = 1.5
-_TOIL = 0.25  # for each step of work that did not finish a stride, as under falling gravel
+_REWORK = 0.25  # for each step of work that did not clear the cell, as under falling gravel
 _SAFE_FALL = 3
 _PATIENCE = 10  # steps that bring it no nearer, before a detour
 _DETOUR = 6  # blocks
@@ -40,19 +40,19 @@ class TunnelStep(NamedTuple):
 
 
 class TunnelPlanner:
-    """One journey's way to `target`."""
+    """The route of one trip to `target`."""
 
     def __init__(self, memory: BlockMemory, target: Cell, can_dig: Callable[[str], bool]) -> None:
         self._memory, self._target, self._can_dig = memory, target, can_dig
         self._aim, self._detours = target, 0
         self._nearest, self._stalled = math.inf, 0
-        self._minds_water = True
+        self._avoids_water = True
         self.entered: Counter[Cell] = Counter()
-        self.worked: Counter[Cell] = Counter()  # steps of digging or building, by the stride's end
-        self.barred: set[Cell] = set()  # neither to be dug, built in nor entered
+        self.worked: Counter[Cell] = Counter()  # steps of digging or building, by destination cell
+        self.forbidden: set[Cell] = set()  # neither to be dug, built in nor entered
 
     def note_progress(self, here: Cell) -> None:
-        left = self._left(here)
+        left = self._remaining(here)
         self._stalled = 0 if left < self._nearest else self._stalled + 1
         self._nearest = min(left, self._nearest)
         if self._aim != self._target and (left <= 1 or self._stalled > _PATIENCE):
@@ -65,42 +65,46 @@ class TunnelPlanner:
     def _head_for(self, aim: Cell) -> None:
         self._aim, self._nearest, self._stalled = aim, math.inf, 0
 
-    def _left(self, cell: Cell) -> float:
+    def _remaining(self, cell: Cell) -> float:
         (x, y, z), (ax, ay, az) = cell, self._aim
         return abs(x - ax) + abs(z - az) + _PER_LEVEL * abs(y - ay)
 
-    def next_stride(self, here: Cell, can_build: bool) -> TunnelStep | None:
-        """Only if there is no other does it dig beside water."""
-        return self._best_stride(here, can_build) or self._last_resort(here, can_build)
+    def next_step(self, here: Cell, can_build: bool) -> TunnelStep | None:
+        """The best next step. It digs beside water only if there is no other choice."""
+        return self._best_step(here, can_build) or self._last_resort(here, can_build)
 
     def _last_resort(self, here: Cell, can_build: bool) -> TunnelStep | None:
-        self._minds_water = LAVA in self._memory.fluids.values()
-        stride = self._best_stride(here, can_build)
-        self._minds_water = True
-        return stride
+        self._avoids_water = LAVA in self._memory.fluids.values()
+        step = self._best_step(here, can_build)
+        self._avoids_water = True
+        return step
 
-    def _best_stride(self, here: Cell, can_build: bool) -> TunnelStep | None:
+    def _best_step(self, here: Cell, can_build: bool) -> TunnelStep | None:
         ends = [(x, y + climb, z) for x, y, z in beside(here) for climb in (0, -1, 1)]
         ends += filter(None, map(self._landing, beside(here)))
         best, best_price = None, math.inf
         for price, end in sorted((self._price(end), end) for end in ends):
-            if price >= best_price:  # whatever the work
+            if price >= best_price:  # even with no work, it cannot be better
                 break
-            stride = self._stride_to(here, end)
-            if stride and price + stride.cost < best_price and (can_build or stride.floor is None):
-                best, best_price = stride, price + stride.cost
+            step = self._step_to(here, end)
+            if step and price + step.cost < best_price and (can_build or step.floor is None):
+                best, best_price = step, price + step.cost
         return best
 
-    def beyond(self, here: Cell, stride: TunnelStep) -> tuple[Cell, ...]:
-        """The hidden cells of one more stride like this one, where that is plain tunnelling.
+    def beyond(self, here: Cell, step: TunnelStep) -> tuple[Cell, ...]:
+        """The hidden cells of one more step like this one, if that is plain tunnelling.
 
-        They are dug first, so that whatever flows into them stays behind a wall until the last blow.
+        They are dug first, so that a fluid that flows into them stays behind a wall until the last block.
         """
-        (x, y, z), climb = stride.end, stride.end[1] - here[1]
+        (x, y, z), climb = step.end, step.end[1] - here[1]
         end = 2 * x - here[0], y + climb, 2 * z - here[2]
         room = tuple(above(end, by) for by in range(1 - climb, -1, -1))
-        is_plain = climb <= 0 and len(stride.dig) == len(room) and not self.worked[stride.end]
-        if is_plain and _FAR < self._left(end) < self._left(stride.end) and self.barred.isdisjoint(room):
+        is_plain = climb <= 0 and len(step.dig) == len(room) and not self.worked[step.end]
+        if (
+            is_plain
+            and _FAR < self._remaining(end) < self._remaining(step.end)
+            and self.forbidden.isdisjoint(room)
+        ):
             memory = self._memory
             if not any(cell in memory.blocks or memory.is_wet(cell) for cell in room):
                 return () if memory.is_under_fluid(room[0]) else room
@@ -110,34 +114,33 @@ class TunnelPlanner:
         return math.dist(cell, self._target) <= 2
 
     def _price(self, end: Cell) -> float:
-        toil = _TOIL * max(0, self.worked.get(end, 0) - 2)
-        return self._left(end) + toil + _RETURN * self.entered.get(end, 0)
+        rework = _REWORK * max(0, self.worked.get(end, 0) - 2)
+        return self._remaining(end) + rework + _RETURN * self.entered.get(end, 0)
 
-    def _stride_to(self, here: Cell, end: Cell) -> TunnelStep | None:
+    def _step_to(self, here: Cell, end: Cell) -> TunnelStep | None:
         match end[1] - here[1]:
             case 0:
-                return self._stride(end, (above(end), end))
+                return self._step(end, (above(end), end))
             case -1:
-                return self._stride(end, (above(end, 2), above(end), end), hidden_by=(above(end),))
+                return self._step(end, (above(end, 2), above(end), end), hidden_by=(above(end),))
             case 1:
-                return self._stride(end, (above(here, 2), end, above(end)), hidden_by=(above(here, 2), end))
+                return self._step(end, (above(here, 2), end, above(end)), hidden_by=(above(here, 2), end))
         return TunnelStep(end, cost=_DROP)
 
-    def _stride(
-        self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()
-    ) -> TunnelStep | None:
+    def _step(self, end: Cell, room: tuple[Cell, ...], hidden_by: tuple[Cell, ...] = ()) -> TunnelStep | None:
         memory, blocks, floor = self._memory, self._memory.blocks, above(end, -1)
         dig = [cell for cell in room if cell in blocks]
         if hidden_by and room[-1] not in blocks and all(cell in blocks for cell in hidden_by):
             dig.append(room[-1])
-        if not self.barred.isdisjoint(room) or not all(map(self._may_dig, dig)):
+        if not self.forbidden.isdisjoint(room) or not all(map(self._may_dig, dig)):
             return None
         cost = _DIG * len(dig) + _UNDERMINE * any(above(cell) in memory.trail for cell in dig)
-        cost += _BREACH * (not memory.walls.isdisjoint(dig)) + _SEEP * bool(
-            dig and memory.is_under_fluid(dig[0])
-        )
-        if end[1] <= memory.last_lava[1] + 1 and math.dist(end, memory.last_lava) <= _SCORCH_RANGE:
-            cost += _SCORCH
+        extra = 0.0 if memory.walls.isdisjoint(dig) else _BREACH
+        if dig and memory.is_under_fluid(dig[0]):
+            extra += _UNDER_LAKE
+        cost += extra
+        if end[1] <= memory.last_lava[1] + 1 and math.dist(end, memory.last_lava) <= _LAVA_RANGE:
+            cost += _NEAR_LAVA
         if fluids := memory.fluids:
             if above(end) in fluids or any(
                 fluids.get(cell) == LAVA for cell in (*room, *beside(end), *beside(above(end)))
@@ -147,13 +150,13 @@ class TunnelPlanner:
                 return TunnelStep(end, tuple(dig), cost=cost + _WADE) if floor in blocks else None
         if floor in blocks or end in dig:  # a hidden floor is judged once it shows
             return TunnelStep(end, tuple(dig), cost=cost)
-        return None if floor in self.barred else TunnelStep(end, tuple(dig), floor, cost + _BUILD)
+        return None if floor in self.forbidden else TunnelStep(end, tuple(dig), floor, cost + _BUILD)
 
     def _may_dig(self, cell: Cell) -> bool:
-        if cell in self._memory.molten:
+        if cell in self._memory.lava_cells:
             return False
         block = self._memory.blocks.get(cell)
-        return not (self._minds_water and self._memory.is_wet(cell)) and (
+        return not (self._avoids_water and self._memory.is_wet(cell)) and (
             block is None or self._can_dig(block)
         )
 
@@ -164,6 +167,6 @@ class TunnelPlanner:
             cell = above(level, by)
             if cell in memory.blocks:
                 return above(cell) if by < -2 else None
-            if cell in self.barred or memory.is_wet(cell):
+            if cell in self.forbidden or memory.is_wet(cell):
                 break
         return None

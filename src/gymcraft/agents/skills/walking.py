@@ -1,4 +1,4 @@
-"""Getting about. Every walk ends on floor that has been seen."""
+"""Walking. Every walk ends on floor that has been seen."""
 
 import math
 from collections.abc import Iterable
@@ -16,8 +16,7 @@ _VIEW_SPACINGS = (3, 2)  # look coarsely everywhere before looking closely
 
 
 def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
-    """Walks until `cell` is in reach of the hands, and at most `within` blocks away horizontally, but not
-    underfoot.
+    """Walks until `cell` is in reach and at most `within` blocks away horizontally, but not underfoot.
 
     If no floor has been seen there, it goes as near as it can, and looks again.
     """
@@ -30,7 +29,7 @@ def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
         if (spot := _best_spot(body, cell, within, tried)) is None:
             break
         tried.add(spot)
-        if failure := (yield from body.attempt(walking(spot))):
+        if failure := (yield from body.attempt(walk_action(spot))):
             problem = failure.description
     if not is_near(body.feet, cell, within):
         raise SkillError(f"cannot get to {cell[0]} {cell[1]} {cell[2]}: {problem}")
@@ -45,20 +44,20 @@ def explore(body: Body) -> Skill[bool]:
         if spots := [spot for spot in body.memory.spots() if spot not in covered]:
             spot = min(spots, key=lambda spot: (_effort(body, spot), spot))
             body.viewpoints.add(spot)  # also if it proves to be out of reach
-            yield from body.attempt(walking(spot))
+            yield from body.attempt(walk_action(spot))
             return True
     return False
 
 
 def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
-    """Has a scan of their own look for `blocks`, where the environment offers one."""
+    """Adds `blocks` to the scan for interesting blocks, if the environment has one."""
     if ACTION_UPDATE_INTERESTING_BLOCKS in body.offered and (names := list(blocks)):
-        # One id that the server's version lacks fails them all; the general scan is left then.
+        # One id that the server's version lacks fails them all, which leaves only the general scan.
         yield from body.attempt(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=names))
         body.viewpoints = {body.cell}
 
 
-def walking(spot: Cell, stop_distance: float = _STOP_DISTANCE) -> Action:
+def walk_action(spot: Cell, stop_distance: float = _STOP_DISTANCE) -> Action:
     return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=stop_distance)
 
 

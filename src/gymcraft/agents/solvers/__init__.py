@@ -1,4 +1,4 @@
-"""Whole tasks for the planner. A quest plays an episode with skills, and returns why it stopped."""
+"""The planner's solvers. Each plays a whole episode with skills, and returns why it stopped."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.solvers import build, chest, golem, hunt, navigate, night, obtain, parkour
 
-Quest = Callable[[Game, Body], Turns]
+Solver = Callable[[Game, Body], Turns]
 
 
 def _obtain_goal(game: Game, body: Body) -> Turns:
@@ -14,7 +14,7 @@ def _obtain_goal(game: Game, body: Body) -> Turns:
     return obtain.obtain(game, body, goal["item"], goal.get("count", 1))
 
 
-_BY_GOAL: dict[str, Quest] = {  # by the key in `info["goal"]`
+_BY_GOAL: dict[str, Solver] = {  # by the key in `info["goal"]`
     "item": _obtain_goal,
     "position": navigate.reach,
     "open": chest.open_nearest,
@@ -22,14 +22,14 @@ _BY_GOAL: dict[str, Quest] = {  # by the key in `info["goal"]`
     "kill": hunt.kill,
     "survive_until": night.survive,
 }
-_BY_ENVIRONMENT: dict[str, Quest] = {  # the mod's, which state no goal
+_BY_ENVIRONMENT: dict[str, Solver] = {  # the mod's tasks, which state no goal
     "gymcraft:iron_mining": lambda game, body: obtain.obtain(game, body, "minecraft:raw_iron"),
     "gymcraft:iron_golem_warden": golem.slay_warden,
     "gymcraft:parkour_mob": parkour.climb,
 }
 
 
-def quest_for(game: Game) -> Quest | None:
+def solver_for(game: Game) -> Solver | None:
     goal = game.info.get("goal") or {}
-    stated = next((quest for key, quest in _BY_GOAL.items() if key in goal), None)
+    stated = next((solver for key, solver in _BY_GOAL.items() if key in goal), None)
     return stated or _BY_ENVIRONMENT.get(game.remote_metadata.get("env_type_id", ""))

@@ -7,8 +7,8 @@ from itertools import product
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError, eye_above, perform, target_of
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.skills.digging import breaking, filling
-from gymcraft.agents.skills.walking import REACH, walking
+from gymcraft.agents.skills.digging import break_action, place_action
+from gymcraft.agents.skills.walking import REACH, walk_action
 from gymcraft.agents.solvers.obtain import get
 from gymcraft.util.geometry import Cell, Point, centre, underfoot
 
@@ -17,7 +17,7 @@ _MARGIN = 2  # between the building and where the agent stands, so that it never
 
 def follow_blueprint(game: Game, body: Body) -> Turns:
     left = {(each["x"], each["y"], each["z"]): each["block"] for each in game.info["goal"]["blueprint"]}
-    rules, spots = body.book.rules, _spots_around(list(left))
+    rules, spots = body.rules, _spots_around(list(left))
     for block, count in Counter(left.values()).items():
         yield from get(game, body, rules.items[rules.blocks[block].item].name, count)
     while left and spots:
@@ -40,8 +40,8 @@ def _in_reach(feet: Point, left: dict[Cell, str]) -> list[Cell]:
 
 
 def _build_from(body: Body, spot: Cell, left: dict[Cell, str]) -> Skill[None]:
-    """Takes what it has placed out of `left`."""
-    if (yield from body.attempt(walking(spot))):
+    """Builds what is in reach of `spot`, and removes the placed cells from `left`."""
+    if (yield from body.attempt(walk_action(spot))):
         try:
             yield from skills.travel(body, spot)
         except SkillError:
@@ -50,7 +50,9 @@ def _build_from(body: Body, spot: Cell, left: dict[Cell, str]) -> Skill[None]:
         return
     work = []
     for cell in cells:
-        work += [breaking(cell)] * (cell in body.memory.blocks) + [filling(cell, left[cell])]
+        if cell in body.memory.blocks:
+            work.append(break_action(cell))
+        work.append(place_action(cell, left[cell]))
     failure = yield from body.attempt(*work)
     for cell in cells[: cells.index(target_of(failure.action)) if failure else None]:
         del left[cell]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.skills.travelling import approach, journey
+from gymcraft.agents.skills.travelling import approach, travel_until
 from gymcraft.agents.skills.walking import REACH
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_OPEN_MENU, OBS_WORLD
@@ -37,7 +37,7 @@ def _places_to_look(body: Body) -> Iterator[Cell]:
     while True:
         world = body.observation.get(OBS_WORLD)
         structures = [(each.x, each.y, each.z) for each in (world.structures if world else ())]
-        buildings = body.memory.find(body.book.members(_BUILDING_BLOCKS))
+        buildings = body.memory.find(body.recipes.members(_BUILDING_BLOCKS))
         left = [cell for cell in (*structures, *buildings) if all(math.dist(cell, t) > _VIEW for t in tried)]
         if not left:
             return
@@ -51,7 +51,7 @@ def _look_at(body: Body, place: Cell, block: str) -> Skill[None]:
         return body.memory.count(block) > 0 or math.dist(body.cell, place) <= _VIEW
 
     with suppress(SkillError):  # there are other places
-        yield from journey(body, place, is_over, _VIEW - 1)
+        yield from travel_until(body, place, is_over, _VIEW - 1)
 
 
 def _open(body: Body, cell: Cell) -> Skill[bool]:
@@ -59,6 +59,6 @@ def _open(body: Body, cell: Cell) -> Skill[bool]:
         yield from approach(body, cell, REACH)
         yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
     except SkillError:
-        body.memory.shun(cell)
+        body.memory.blacklist(cell)
         return False
     return True

@@ -4,7 +4,7 @@ import math
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.skills.digging import filling
+from gymcraft.agents.skills.digging import place_action
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_NOOP, ACTION_USE_ITEM
@@ -31,15 +31,15 @@ def _find(body: Body, entity_type: str) -> ProtoEntityView | None:
 
 
 def _build_golem(body: Body) -> Skill[None]:
-    """Two blocks towards the warden, so that the golem is the nearer of us."""
+    """Builds two blocks towards the warden, so that the golem is nearer to it than the agent is."""
     yield from check_inventory(body)
     if not (warden := _find(body, _WARDEN)):
         raise SkillError("no warden is in sight")
     x, y, z = body.cell
     foot: Cell = x + int(math.copysign(2, warden.x - x)), y, z + int(math.copysign(1, warden.z - z))
     iron = [foot, *((foot[0], y + 1, foot[2] + side) for side in (0, -1, 1))]
-    head = filling(above(foot, 2), "minecraft:carved_pumpkin")
-    yield from body.do(*(filling(cell, "minecraft:iron_block") for cell in iron), head)
+    head = place_action(above(foot, 2), "minecraft:carved_pumpkin")
+    yield from body.do(*(place_action(cell, "minecraft:iron_block") for cell in iron), head)
 
 
 def _tend(body: Body, golem: ProtoEntityView, warden: ProtoEntityView) -> Skill[None]:
@@ -51,7 +51,7 @@ def _tend(body: Body, golem: ProtoEntityView, warden: ProtoEntityView) -> Skill[
         healing = action(ACTION_USE_ITEM, slot_id=ingots[0].slot_id, entity={"entity_id": golem.entity_id})
         heals = [healing] * int((golem.max_health - golem.health) // _INGOT_HEALS)
         work = [*heals, *work] if golem.distance < 3 else [*work, *heals]
-    yield from body.attempt(*work or _WAIT, seconds=0.6)  # what fails is tried again with fresh eyes
+    yield from body.attempt(*work or _WAIT, seconds=0.6)  # a failure is retried after the next observation
 
 
 def _behind(body: Body, golem: ProtoEntityView, warden: ProtoEntityView) -> Point:

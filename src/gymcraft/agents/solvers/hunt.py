@@ -3,7 +3,7 @@
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.skills.prospecting import scout
+from gymcraft.agents.skills.prospecting import search_at_height
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import cell_of
@@ -12,16 +12,18 @@ _STRIKING_RANGE = 2.0
 
 
 def kill(game: Game, body: Body) -> Turns:
-    """Who dealt a death does not show, so it goes on until the task ends the episode."""
-    kind = body.book.rules.entities[game.info["goal"]["kill"]].name
+    """Continues until the task ends the episode, since observations do not show who made a kill."""
+    kind = body.rules.entities[game.info["goal"]["kill"]].name
 
-    def quarry() -> ProtoEntityView | None:
+    def nearest_target() -> ProtoEntityView | None:
         return next((mob for mob in body.mobs() if mob.entity_type == kind), None)
 
     while True:
-        if mob := quarry():
+        if mob := nearest_target():
             yield from perform(game, _hunt(body, mob), f"Fight {short(kind)}")
-        elif not (yield from perform(game, scout(body, None, lambda: bool(quarry())), "Search")):
+        elif not (
+            yield from perform(game, search_at_height(body, None, lambda: bool(nearest_target())), "Search")
+        ):
             return f"no {short(kind)} is left to find"
 
 

@@ -1,4 +1,4 @@
-"""Gets hold of items: makes a plan, does its first chores with skills, and plans again."""
+"""Obtains items: makes a plan, runs its first steps with skills, and plans again."""
 
 import math
 from collections import Counter
@@ -10,7 +10,7 @@ from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perfo
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL, habitat
 from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, PlanStep, SearchAndMine
-from gymcraft.agents.planning.plans import NoPlanError, Situation, blocks_of_use, plan
+from gymcraft.agents.planning.plans import NoPlanError, Situation, plan, useful_blocks
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE, Crafting, Mining, Smelting
 from gymcraft.agents.skills.crafting import follow_recipe
 from gymcraft.agents.skills.placing import NEARBY
@@ -38,15 +38,15 @@ def obtain(game: Game, body: Body, item: str, count: int = 1) -> Turns:
 
 def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, None, None]:
     """Plays until the agent holds `count` of an item or a `#tag`. Raises `NoPlanError` or `SkillError`."""
-    goal = item if item.startswith("#") else body.book.rules.items[item].name
+    goal = item if item.startswith("#") else body.rules.items[item].name
     yield from perform(game, skills.watch(body, _worth_watching(body, goal)), "Look around")
     failures = 0
     while True:
         yield from perform(game, skills.check_inventory(body), "Look around")
-        if not (chores := plan(body.book, goal, _situation(body, goal), count)):
+        if not (steps := plan(body.recipes, goal, _situation(body, goal), count)):
             return
         try:
-            yield from _follow(game, body, chores)
+            yield from _follow(game, body, steps)
             failures = 0
         except (NotOfferedError, _NotFoundError):
             raise
@@ -56,19 +56,19 @@ def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, No
                 raise
 
 
-def _follow(game: Game, body: Body, chores: list[PlanStep]) -> Generator[Turn, None, None]:
-    """Does the chores up to the first whose outcome may call for another plan."""
-    for index, planned in enumerate(chores):
-        chore = _provision(body, chores[index:]) or planned
-        doing, skill = _how(body, chore)
-        why = "for " + " > ".join(map(short, chore.why)) if chore.why else "the goal"
+def _follow(game: Game, body: Body, steps: list[PlanStep]) -> Generator[Turn, None, None]:
+    """Runs the steps up to the first one whose outcome may call for a new plan."""
+    for index, planned in enumerate(steps):
+        step = _supply_step(body, steps[index:]) or planned
+        doing, skill = _skill_for(body, step)
+        why = "for " + " > ".join(map(short, step.why)) if step.why else "the goal"
         yield from perform(game, skill, doing, why)
-        if chore != planned or not isinstance(chore.job, Crafting | PlaceStation | Smelting):
+        if step != planned or not isinstance(step.job, Crafting | PlaceStation | Smelting):
             return
 
 
 def _worth_watching(body: Body, goal: str) -> list[str]:
-    blocks = sorted({*blocks_of_use(body.book, goal), CRAFTING_TABLE})
+    blocks = sorted({*useful_blocks(body.recipes, goal), CRAFTING_TABLE})
     if body.memory.in_arena:
         return blocks
     return [block for block in blocks if not ((known := habitat(block)) and known.common)]
@@ -82,53 +82,53 @@ def _situation(body: Body, goal: str) -> Situation:
     memory, dropped = body.memory, Counter[str]()
     for stack in body.dropped_items(_fetching_range(body)):
         dropped[stack.item.item_id] += stack.item.count
-    blocks = {block: memory.count(block) for block in blocks_of_use(body.book, goal)}
+    blocks = {block: memory.count(block) for block in useful_blocks(body.recipes, goal)}
     for station in (CRAFTING_TABLE, FURNACE):
         blocks[station] = sum(math.dist(cell, body.cell) <= NEARBY for cell in memory.find([station]))
     return Situation(body.inventory.counts, dropped, blocks)
 
 
-def _provision(body: Body, chores: list[PlanStep]) -> PlanStep | None:
-    """What a plan leaves out: that tunnels wear tools out, far from any tree."""
-    if body.memory.in_arena or not any(map(_takes_tunnels, chores)):
+def _supply_step(body: Body, steps: list[PlanStep]) -> PlanStep | None:
+    """A step that stocks spare logs or pickaxes. Plans ignore that tunnels wear tools out far from trees."""
+    if body.memory.in_arena or not any(map(_takes_tunnels, steps)):
         return None
-    if isinstance(chores[0].job, Mining) and _is_logging(body, chores[0]):
-        return replace(chores[0], times=chores[0].times + SPARE_LOGS)
-    if not (_takes_tunnels(chores[0]) and body.inventory.visible and _pickaxes(body) < 2):
+    if isinstance(steps[0].job, Mining) and _is_logging(body, steps[0]):
+        return replace(steps[0], times=steps[0].times + SPARE_LOGS)
+    if not (_takes_tunnels(steps[0]) and body.inventory.visible and _pickaxes(body) < 2):
         return None
     wanted = body.inventory.counts[TUNNEL_TOOL] + SPARE_TOOLS
-    spares = plan(body.book, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), wanted)
-    is_easy = not any(isinstance(chore.job, SearchAndMine) or _is_logging(body, chore) for chore in spares)
+    spares = plan(body.recipes, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), wanted)
+    is_easy = not any(isinstance(step.job, SearchAndMine) or _is_logging(body, step) for step in spares)
     return spares[0] if is_easy else None
 
 
-def _is_logging(body: Body, chore: PlanStep) -> bool:
-    return bool((mining := _mining(chore)) and mining.item in body.book.members("#logs"))
+def _is_logging(body: Body, step: PlanStep) -> bool:
+    return bool((mining := _mining(step)) and mining.item in body.recipes.members("#logs"))
 
 
-def _mining(chore: PlanStep) -> Mining | None:
-    job = chore.job.mining if isinstance(chore.job, SearchAndMine) else chore.job
+def _mining(step: PlanStep) -> Mining | None:
+    job = step.job.mining if isinstance(step.job, SearchAndMine) else step.job
     return job if isinstance(job, Mining) else None
 
 
-def _takes_tunnels(chore: PlanStep) -> bool:
-    known = habitat(mining.block) if (mining := _mining(chore)) else None
+def _takes_tunnels(step: PlanStep) -> bool:
+    known = habitat(mining.block) if (mining := _mining(step)) else None
     return bool(known and known.height is not None and not known.common)
 
 
 def _pickaxes(body: Body) -> int:
-    return sum(body.inventory.counts.get(tool, 0) for tool in body.book.members("#pickaxes"))
+    return sum(body.inventory.counts.get(tool, 0) for tool in body.recipes.members("#pickaxes"))
 
 
-def _how(body: Body, chore: PlanStep) -> tuple[str, Skill[object]]:
-    times = chore.times
-    match chore.job:
+def _skill_for(body: Body, step: PlanStep) -> tuple[str, Skill[object]]:
+    times = step.times
+    match step.job:
         case Mining(block=block, tools=tools):
             return f"Mine {times} {short(block)}", skills.mine(body, block, times, tools, search=False)
         case Crafting(item, amount) as recipe:
             return f"Craft {times * amount} {short(item)}", follow_recipe(body, recipe, times)
-        case Smelting(item) as way:
-            return f"Smelt {times} {short(item)}", follow_smelting(body, way, times)
+        case Smelting(item) as source:
+            return f"Smelt {times} {short(item)}", follow_smelting(body, source, times)
         case Collect(item):
             return f"Collect {short(item)}", skills.collect(body, item, _fetching_range(body))
         case PlaceStation(block):
@@ -138,8 +138,8 @@ def _how(body: Body, chore: PlanStep) -> tuple[str, Skill[object]]:
 
 
 def _search(body: Body, mining: Mining) -> Skill[None]:
-    """One stretch only, since any new sight may allow a better plan."""
-    blocks = [way.block for way in body.book.ways(mining.item) if isinstance(way, Mining)]
+    """Searches only to the next waypoint, since anything newly seen may allow a better plan."""
+    blocks = [source.block for source in body.recipes.sources(mining.item) if isinstance(source, Mining)]
     seen, tools = sum(map(body.memory.count, blocks)), _pickaxes(body)
 
     def is_over() -> bool:

@@ -36,21 +36,21 @@ _PRESSED = (0.0, 1.0, -1.0)
 
 
 @kernel
-def slot_with(lexicon: VocabularyTables, inventory: Container, item: int) -> int:
-    """The first that holds an item of the vocabulary and is not worn, or NONE."""
+def slot_with(vocab: VocabularyTables, inventory: Container, item: int) -> int:
+    """The first slot, other than armour, that holds this item of the vocabulary, or NONE."""
     for slot in range(inventory.size):
-        if lexicon.items[inventory.slots[slot].item] == item and not is_armor_slot(inventory, slot):
+        if vocab.items[inventory.slots[slot].item] == item and not is_armor_slot(inventory, slot):
             return slot
     return NONE
 
 
 @kernel
-def make(w: World, lexicon: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
-    """Follows the first way that can be followed, or only says how it stands with the recipe."""
+def try_recipe(w: World, vocab: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
+    """Crafts or smelts by the first variant that is possible. Without `for_real` it only checks for one."""
     e, outcome = w.entities[AGENT], CANNOT
     inventory = w.containers[e.inventory]
     for index in range(recipe.ways.start, recipe.ways.stop):
-        way = lexicon.ways[index]
+        way = vocab.ways[index]
         if recipe.smelts:
             for slot in range(inventory.size):
                 if inventory.slots[slot].item == way:
@@ -68,18 +68,18 @@ def make(w: World, lexicon: VocabularyTables, recipe: RecipeEntry, for_real: boo
 
 
 @kernel
-def begin_step(w: World, lexicon: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
-    """The parts that happen once in a step. Returns False if the chosen item is not there."""
+def begin_step(w: World, vocab: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
+    """Applies the parts of an action that happen once a step. False if the chosen item is missing."""
     e, parts = w.entities[AGENT], action.parts
     yaw = e.yaw + DEGREES[parts[TURN]]
     e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
     e.pitch = max(-90.0, min(e.pitch + DEGREES[parts[TILT]], 90.0))
     if parts[RECIPE] != 0 and can_make:
         held = w.containers[e.inventory].slots[MAIN_HAND].item
-        make(w, lexicon, lexicon.recipes[parts[RECIPE]], True)
+        try_recipe(w, vocab, vocab.recipes[parts[RECIPE]], True)
         if w.containers[e.inventory].slots[MAIN_HAND].item != held:
             finish(e, REFUSED)
-    slot = slot_with(lexicon, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
+    slot = slot_with(vocab, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
     if slot != NONE:
         hold(w, e, slot)
     return slot != NONE
@@ -93,11 +93,11 @@ def press_keys(w: World, action: ActionRow) -> None:
 
 
 @kernel
-def work_hand(episode: EpisodeRow, lexicon: VocabularyTables, action: ActionRow) -> None:
-    """One tick of a button, or of none: letting go ends a dig or a meal."""
+def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: ActionRow) -> None:
+    """One tick of the mouse buttons. Releasing a button stops digging or eating."""
     w, aim, hand, progress = episode.world, episode.seen.aim, action.parts[HAND], episode.progress
     e = w.entities[AGENT]
-    progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not lexicon.discrete else 0
+    progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not vocab.discrete else 0
     if hand != ATTACK and not (hand == USE and e.job.kind == EATING):
         finish(e, REFUSED)
     if hand == ATTACK or (hand == USE and progress.use_wait == 0 and e.job.kind != EATING):
@@ -105,9 +105,9 @@ def work_hand(episode: EpisodeRow, lexicon: VocabularyTables, action: ActionRow)
         if hand == USE:
             stack = w.containers[e.inventory].slots[MAIN_HAND]
             item = w.tables.items[stack.item]
-            if right_click(w, e, aim, item.dose if item.nutrition else lexicon.doses[stack.components]):
+            if right_click(w, e, aim, item.dose if item.nutrition else vocab.doses[stack.components]):
                 progress.use_wait = USE_TICKS
             return
-        if lexicon.discrete and (aim.state != AIR or aim.mob != NONE):
+        if vocab.discrete and (aim.state != AIR or aim.mob != NONE):
             hold(w, e, best_tool(w, e, w.tables.states[aim.state].block if aim.mob == NONE else NONE))
         left_click(w, e, aim)

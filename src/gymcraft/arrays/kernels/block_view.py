@@ -1,7 +1,7 @@
-"""Writes the blocks around the agent. They are turned by quarters, so that it always faces the same way.
+"""Writes the blocks around the agent, rotated in quarter turns so that it always faces the same way.
 
-Reading the world is the costly part, so each world keeps the columns around its agent as numbers of the
-vocabulary, eight layers to a word. A turn or a jump then reads no block, and a step only the new row.
+Reading the world is the expensive part, so each world caches the columns around its agent as vocabulary
+indexes, eight layers to a 64-bit word. A turn or a jump then reads no block, and a step only the new row.
 """
 
 from gymcraft.arrays.kernels.records import VIEW_LAYERS, ObservationRow, WorldBatch
@@ -9,14 +9,14 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.state.records import NONE
 
-# The step that goes ahead, by quarter turns from south. To the right is (-z, x).
+# The forward direction, by quarter turns from south. To the right is (-z, x).
 AHEAD_X, AHEAD_Z = (0, -1, 0, 1), (1, 0, -1, 0)
 _BELOW = VIEW_LAYERS // 2
 _NOT_PLANNED = 0
 
 
 @kernel
-def _keep_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
+def _cache_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
     w, numbers, radius, kept = batch.episodes[index].world, batch.lexicon.blocks, batch.view_radius, seen.kept
     base = max(seen.y - 1, min(kept.y, seen.y))
     all_new = not seen.valid or base != kept.y or kept.block_changes != w.header.block_changes
@@ -45,7 +45,7 @@ def write_blocks(batch: WorldBatch, index: int) -> None:
         batch.kept_columns,
         batch.view_radius,
     )
-    _keep_columns(batch, index, seen)
+    _cache_columns(batch, index, seen)
     ax, az, shift, side = (
         AHEAD_X[seen.facing],
         AHEAD_Z[seen.facing],

@@ -27,7 +27,7 @@ _FAR_TARGET = 32.0
 
 
 @kernel
-def _bounded(value: float) -> float:
+def _clamp(value: float) -> float:
     return max(-1.0, min(value, 1.0))
 
 
@@ -40,17 +40,17 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
     row.yaw_in_view, row.pitch = e.yaw / 45 - 2 * math.floor((e.yaw + 45) / 90), e.pitch / 90
     dx, dz = 2 * (e.x - seen.x) - 1, 2 * (e.z - seen.z) - 1
     row.cell_right, row.cell_ahead, row.cell_up = dz * ax - dx * az, dx * ax + dz * az, e.y - seen.y
-    row.speed_right, row.speed_ahead = _bounded(e.vz * ax - e.vx * az), _bounded(e.vx * ax + e.vz * az)
-    row.speed_up = _bounded(e.vy)
+    row.speed_right, row.speed_ahead = _clamp(e.vz * ax - e.vx * az), _clamp(e.vx * ax + e.vz * az)
+    row.speed_up = _clamp(e.vy)
     row.x, row.z = (
-        _bounded(2 * (e.x - area.x) / area.size_x - 1),
-        _bounded(2 * (e.z - area.z) / area.size_z - 1),
+        _clamp(2 * (e.x - area.x) / area.size_x - 1),
+        _clamp(2 * (e.z - area.z) / area.size_z - 1),
     )
-    row.y = _bounded(2 * (e.y - area.y) / area.size_y - 1)
+    row.y = _clamp(2 * (e.y - area.y) / area.size_y - 1)
     row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
     row.aim_distance, row.aim_on_mob, row.dug = seen.aim.share, seen.aim.mob != NONE, share_dug(w, e)
     held = w.containers[e.inventory].slots[MAIN_HAND]
-    row.wear = _bounded(held.damage / max(1, w.tables.items[held.item].durability))
+    row.wear = _clamp(held.damage / max(1, w.tables.items[held.item].durability))
 
 
 @kernel
@@ -74,10 +74,10 @@ def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> No
             other = w.entities[nearest[at].node]
             dx, dz = (other.x - e.x) / SIGHT, (other.z - e.z) / SIGHT
             row.kind, row.item = batch.lexicon.entities[other.type], batch.lexicon.items[other.stack.item]
-            row.right, row.ahead = _bounded(-dx * cos - dz * sin), _bounded(dz * cos - dx * sin)
-            row.up = _bounded((other.y - e.y) / SIGHT)
+            row.right, row.ahead = _clamp(-dx * cos - dz * sin), _clamp(dz * cos - dx * sin)
+            row.up = _clamp((other.y - e.y) / SIGHT)
             row.health = (
-                _bounded(other.health / w.tables.entities[other.type].max_health) if other.living else 0
+                _clamp(other.health / w.tables.entities[other.type].max_health) if other.living else 0
             )
         elif row.kind != _NO_ENTITY:
             clear(row)
@@ -93,8 +93,8 @@ def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
         dx, dy, dz = goal.target[0] + 0.5 - e.x, goal.target[1] - e.y, goal.target[2] + 0.5 - e.z
         distance = max(1e-9, math.sqrt(dx * dx + dy * dy + dz * dz))
         row[first], row[first + 1] = (-dx * cos - dz * sin) / distance, (dz * cos - dx * sin) / distance
-        row[first + 2], row[first + 3] = dy / distance, _bounded(distance / _FAR_TARGET)
-    row[first + 4] = _bounded(max(w.header.tick / batch.max_ticks, episode.progress.steps / batch.max_steps))
+        row[first + 2], row[first + 3] = dy / distance, _clamp(distance / _FAR_TARGET)
+    row[first + 4] = _clamp(max(w.header.tick / batch.max_ticks, episode.progress.steps / batch.max_steps))
     if goal.reached != episode.seen.reached or not episode.seen.valid:
         episode.seen.reached = goal.reached
         for at in range(batch.milestone_count):

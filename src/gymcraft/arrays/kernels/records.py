@@ -19,7 +19,7 @@ MAX_WAYS = 4096
 FORWARD, SIDEWAYS, JUMP, SNEAK, SPRINT, TURN, TILT, HAND, ITEM, RECIPE, PARTS = range(11)
 DEGREES = (0.0, -5.0, 5.0, -15.0, 15.0, -45.0, 45.0)
 NOTHING, ATTACK, USE = range(3)
-ATTACK_ACTION = 11  # its place in the discrete set
+ATTACK_ACTION = 11  # its index in the discrete set
 
 
 @record
@@ -35,7 +35,7 @@ class RecipeEntry(Record):
 
 @record
 class VocabularyTables(Record):
-    """A vocabulary and an action set, as numbers."""
+    """A vocabulary and an action set, as lookup tables."""
 
     block_count: int
     item_count: int
@@ -55,7 +55,7 @@ class VocabularyTables(Record):
 
 @record
 class SelfRow(Record):
-    """All from -1 to 1. Right and ahead are those of the block view."""
+    """The observation `self`. All values are from -1 to 1. Right and ahead are the axes of the block view."""
 
     health: F32
     food: F32
@@ -85,7 +85,7 @@ class SelfRow(Record):
 
 
 @record
-class SeenEntity(Record):
+class EntityObservation(Record):
     kind: F32
     item: F32
     right: F32
@@ -96,15 +96,15 @@ class SeenEntity(Record):
 
 @record
 class EpisodeCounters(Record):
-    """What an episode remembers besides its world and its goal."""
+    """An episode's state besides its world and its goal."""
 
     steps: int
-    use_wait: int  # ticks until a held button uses again
+    use_wait: int  # ticks until a held use button repeats
 
 
 @record
 class ObservationCache(Record):
-    """Where and when the columns of Batch.kept_columns were read. They serve for this y and the next."""
+    """Where and when `WorldBatch.kept_columns` was read. The columns are valid for this y and the next."""
 
     x: int
     y: int
@@ -114,7 +114,7 @@ class ObservationCache(Record):
 
 @record
 class ObservationRow(Record):
-    """What the last observation was made from. Most of it stays the same for many ticks."""
+    """The inputs of the last observation, kept so that unchanged parts need not be written again."""
 
     valid: bool
     x: int
@@ -154,7 +154,7 @@ class WorldBatch(Record):
     view_radius: int
     kept_side: int  # a power of two, at which x and z wrap around
     kept_columns: Annotated[list[I64], POINTER]
-    goal_is_calm: bool  # it reads only the inventory, events and health, and pays only once for each
+    goal_is_calm: bool  # it reads only the inventory, events and health, and has no per-step reward
     has_target: bool
     has_blueprint: bool
     milestone_count: int
@@ -171,7 +171,7 @@ class WorldBatch(Record):
     self: Annotated[list[SelfRow], POINTER]
     inventory: Annotated[list[I16], POINTER]
     held: Annotated[list[I64], POINTER]
-    entities: Annotated[list[SeenEntity], POINTER]
+    entities: Annotated[list[EntityObservation], POINTER]
     goal: Annotated[list[F32], POINTER]
 
     reward: Annotated[list[float], POINTER]

@@ -1,8 +1,8 @@
-"""The one call that steps a thread's worlds, judges them, restarts the finished ones and observes."""
+"""The kernel that each thread runs: it steps its worlds, scores them, resets finished ones and observes."""
 
 from gymcraft.arrays._worker_pool import WorkShare, next_world
-from gymcraft.arrays.kernels.action_masks import note_inventory
-from gymcraft.arrays.kernels.actions import begin_step, press_keys, work_hand
+from gymcraft.arrays.kernels.action_masks import cache_inventory
+from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
 from gymcraft.arrays.kernels.prefetch import fetch_ahead
 from gymcraft.arrays.kernels.records import RECIPE, ActionRow, EpisodeRow, WorldBatch
@@ -10,8 +10,8 @@ from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.tasks.kernels.build_scene import build
 from gymcraft.tasks.kernels.goal_rows import GoalRows
-from gymcraft.tasks.kernels.judge_goal import judge
-from gymcraft.tasks.kernels.seeded_placement import aim, settle
+from gymcraft.tasks.kernels.judge_goal import evaluate_goal
+from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
 from gymcraft.world.full_tick import tick_life
 from gymcraft.world.physics_tick import tick_bodies
 from gymcraft.world.player.held_items import gather
@@ -20,8 +20,8 @@ from gymcraft.world.worldgen import generate
 
 
 @kernel
-def _renew(goal: GoalRows, fresh: GoalRows) -> None:
-    """Copies only what is in use, since the rest then takes no memory."""
+def _reset_goal(goal: GoalRows, fresh: GoalRows) -> None:
+    """Copies only the rows in use, so that the pages of the others are never committed."""
     goal.reached, goal.holding, goal.success, goal.failure, goal.cut_off = 0, 0, False, 0, False
     goal.target, goal.count, goal.plan_count = fresh.target, fresh.count, fresh.plan_count
     for index in range(fresh.count):
@@ -32,21 +32,21 @@ def _renew(goal: GoalRows, fresh: GoalRows) -> None:
 
 @kernel
 def _restart(batch: WorldBatch, index: int) -> None:
-    """As `TaskState.start` does, and with the protocol's series of seeds."""
+    """Resets a world as `TaskState.start` does, with the same sequence of seeds as the protocol."""
     episode, seed = batch.episodes[index], batch.next_seeds[index]
     w = episode.world
     batch.seed[index], batch.next_seeds[index] = seed, (seed * 1103515245 + 12345) & 0x7FFFFFFF
     build(w, batch.scene, seed)
-    _renew(episode.goal, batch.fresh_goal)
+    _reset_goal(episode.goal, batch.fresh_goal)
     if batch.scene.has_land:
         if not batch.scene.is_copied:
             generate(w, batch.terrain)
-        settle(w, batch.scene)
-    aim(w, batch.scene, episode.goal)
-    judge(w, episode.goal, False)
+        place_on_terrain(w, batch.scene)
+    choose_goal_targets(w, batch.scene, episode.goal)
+    evaluate_goal(w, episode.goal, False)
     clear(episode.progress)
     clear(episode.seen)
-    note_inventory(w, episode.seen)
+    cache_inventory(w, episode.seen)
     batch.reward[index], batch.terminated[index], batch.truncated[index] = 0.0, False, False
 
 
@@ -56,53 +56,52 @@ def _has_ended(episode: EpisodeRow) -> bool:
 
 
 @kernel
-def _judge(batch: WorldBatch, episode: EpisodeRow) -> float:
+def _tick_reward(batch: WorldBatch, episode: EpisodeRow) -> float:
     w, seen, health = episode.world, episode.seen, episode.world.entities[AGENT].health
-    has_news = note_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
+    changed = cache_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
     seen.health = health
-    return judge(w, episode.goal, True) if has_news or not batch.goal_is_calm else 0.0
+    return evaluate_goal(w, episode.goal, True) if changed or not batch.goal_is_calm else 0.0
 
 
 @kernel
 def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
-    """In the discrete set the hand acts once, and the step lasts until its dig or meal is over."""
-    episode, lexicon, reward, ticks = batch.episodes[index], batch.lexicon, 0.0, 0
+    """In the discrete set a button is pressed once, and the step lasts until digging or eating ends."""
+    episode, vocab, reward, ticks = batch.episodes[index], batch.lexicon, 0.0, 0
     w, goal = episode.world, episode.goal
     agent = w.entities[AGENT]
-    in_mask = (index + 1) * lexicon.mask_size - lexicon.recipe_count + action.parts[RECIPE]
-    has_item = begin_step(
-        w, lexicon, action, batch.action_mask[in_mask] != 0
-    )  # recipes come last in both sets
-    while ticks < batch.ticks_per_step or (lexicon.discrete and agent.job.kind != IDLE):
+    in_mask = (index + 1) * vocab.mask_size - vocab.recipe_count + action.parts[RECIPE]
+    # Recipes come last in the masks of both action sets.
+    has_item = begin_step(w, vocab, action, batch.action_mask[in_mask] != 0)
+    while ticks < batch.ticks_per_step or (vocab.discrete and agent.job.kind != IDLE):
         press_keys(w, action)
-        if not lexicon.discrete or (ticks == 0 and has_item):
-            work_hand(episode, lexicon, action)
+        if not vocab.discrete or (ticks == 0 and has_item):
+            press_mouse_buttons(episode, vocab, action)
         tick_life(w, True)
         tick_bodies(w)
         gather(w, agent)
-        reward, ticks = reward + _judge(batch, episode), ticks + 1
+        reward, ticks = reward + _tick_reward(batch, episode), ticks + 1
         if _has_ended(episode) or goal.cut_off or w.header.tick >= batch.max_ticks:
             break
     episode.progress.steps += 1
-    is_late = w.header.tick >= batch.max_ticks or episode.progress.steps >= batch.max_steps
+    at_limit = w.header.tick >= batch.max_ticks or episode.progress.steps >= batch.max_steps
     batch.reward[index], batch.terminated[index] = reward, _has_ended(episode)
-    batch.truncated[index] = not _has_ended(episode) and (goal.cut_off or is_late)
+    batch.truncated[index] = not _has_ended(episode) and (goal.cut_off or at_limit)
 
 
 @entry_on_demand
-def find_bad_number(batch: WorldBatch) -> int:
-    """The place of the first number of the actions that is outside its space, or NONE."""
-    lexicon = batch.lexicon
+def find_invalid_action(batch: WorldBatch) -> int:
+    """The flat index of the first action value that is outside its space, or NONE."""
+    vocab = batch.lexicon
     for index in range(batch.count):
-        for part in range(lexicon.choice_count):
-            if not 0 <= batch.actions[index * lexicon.choice_count + part] < lexicon.limits[part]:
-                return index * lexicon.choice_count + part
+        for part in range(vocab.choice_count):
+            if not 0 <= batch.actions[index * vocab.choice_count + part] < vocab.limits[part]:
+                return index * vocab.choice_count + part
     return NONE
 
 
 @entry_on_demand
 def run_worlds(batch: WorldBatch, share: WorkShare) -> None:
-    lexicon = batch.lexicon
+    vocab = batch.lexicon
     while True:
         index = next_world(share)
         if index == NONE:
@@ -113,9 +112,9 @@ def run_worlds(batch: WorldBatch, share: WorkShare) -> None:
             _restart(batch, index)
             batch.due[index] = False
         elif batch.stepping:
-            for part in range(0 if lexicon.discrete else lexicon.choice_count):
-                share.action.parts[part] = batch.actions[index * lexicon.choice_count + part]
-            _step(batch, index, lexicon.actions[batch.actions[index]] if lexicon.discrete else share.action)
+            for part in range(0 if vocab.discrete else vocab.choice_count):
+                share.action.parts[part] = batch.actions[index * vocab.choice_count + part]
+            _step(batch, index, vocab.actions[batch.actions[index]] if vocab.discrete else share.action)
             batch.due[index] = batch.terminated[index] or batch.truncated[index]
         elif batch.episodes[index].seen.valid:
             continue

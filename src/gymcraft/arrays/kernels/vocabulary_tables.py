@@ -1,10 +1,10 @@
-"""Lays a vocabulary and an action set out for the kernels."""
+"""Builds the kernels' lookup tables from a vocabulary and an action set."""
 
 import itertools
 
 import numpy as np
 
-from gymcraft.arrays._vocabulary import Vocabulary, members, ways_to_make
+from gymcraft.arrays._vocabulary import Vocabulary, ids_of, recipe_indexes
 from gymcraft.arrays.kernels import records as r
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
@@ -35,52 +35,52 @@ _MOVES: dict[str, dict[int, int]] = {
 
 
 def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
-    """Each by its name, as the parts of a full action."""
+    """The discrete actions by name, each as the parts of a full action."""
     rows, golem = vanilla_tables().items, "iron_golem" in vocabulary.entities
     actions = dict(_MOVES)
     for number, name in enumerate(vocabulary.items):
-        has_use = any(rows[item].use not in (NO_USE, HOLD) for item in members("items", name))
+        has_use = any(rows[item].use not in (NO_USE, HOLD) for item in ids_of("items", name))
         if has_use or name == "shears" or (golem and name == "iron_ingot"):
             actions[f"use {name}"] = {r.HAND: r.USE, r.ITEM: number}
     return actions | {name: {r.RECIPE: number} for number, name in enumerate(vocabulary.recipes) if number}
 
 
-def lexicon_of(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.VocabularyTables:
-    lexicon = r.VocabularyTables(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
+def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.VocabularyTables:
+    vocab = r.VocabularyTables(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
     by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
-    as_array(lexicon.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
-    as_array(lexicon.items)[:] = _numbers("items", vocabulary.items, len(lexicon.items))
-    as_array(lexicon.entities)[:] = _numbers("entities", vocabulary.entities, len(lexicon.entities))
-    lexicon.doses[: len(side.texts)] = [potion_dose(text) for text in side.texts]
-    _add_recipes(lexicon, vocabulary.recipes)
+    as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
+    as_array(vocab.items)[:] = _numbers("items", vocabulary.items, len(vocab.items))
+    as_array(vocab.entities)[:] = _numbers("entities", vocabulary.entities, len(vocab.entities))
+    vocab.doses[: len(side.texts)] = [potion_dose(text) for text in side.texts]
+    _add_recipes(vocab, vocabulary.recipes)
 
-    limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, lexicon.item_count, lexicon.recipe_count]
+    limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, vocab.item_count, vocab.recipe_count]
     if discrete:
         actions = discrete_actions(vocabulary)
         limits = [len(actions)]
-        for row, parts in zip(lexicon.actions, actions.values(), strict=False):
+        for row, parts in zip(vocab.actions, actions.values(), strict=False):
             row.parts[:] = [parts.get(part, 0) for part in range(r.PARTS)]
-    lexicon.discrete, lexicon.choice_count, lexicon.mask_size = discrete, len(limits), sum(limits)
-    lexicon.limits[: len(limits)] = limits
-    return lexicon
+    vocab.discrete, vocab.choice_count, vocab.mask_size = discrete, len(limits), sum(limits)
+    vocab.limits[: len(limits)] = limits
+    return vocab
 
 
 def _numbers(kind: str, names: tuple[str, ...], size: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
     numbers = np.zeros(size, np.uint8)
     for number, name in reversed(list(enumerate(names))):
-        numbers[list(members(kind, name))] = number
+        numbers[list(ids_of(kind, name))] = number
     return numbers
 
 
-def _add_recipes(lexicon: r.VocabularyTables, names: tuple[str, ...]) -> None:
+def _add_recipes(vocab: r.VocabularyTables, names: tuple[str, ...]) -> None:
     recipes = vanilla().recipes
     rows_before = [0, *itertools.accumulate(each.kind in ("shaped", "shapeless") for each in recipes)]
     ways: list[int] = []
-    for entry, name in zip(lexicon.recipes[1:], names[1:], strict=False):
+    for entry, name in zip(vocab.recipes[1:], names[1:], strict=False):
         entry.smelts, start = name.startswith("smelt"), len(ways)
-        for at in ways_to_make(name):
+        for at in recipe_indexes(name):
             ways += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
         entry.ways = RowRange(start, len(ways))
     if len(ways) > r.MAX_WAYS:
         raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_WAYS} of the game's")
-    lexicon.ways[: len(ways)] = ways
+    vocab.ways[: len(ways)] = ways

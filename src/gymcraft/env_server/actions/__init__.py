@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from gymcraft.env_server.actions import blocks, chat, fighting, items, menus, moving, using
-from gymcraft.env_server.actions.outcome import ActionResult, Started
+from gymcraft.env_server.actions.outcome import ActionResult, PendingResult
 from gymcraft.env_server.context import EnvContext
 
-ActionHandler = Callable[[EnvContext, Any], ActionResult | Started]
+ActionHandler = Callable[[EnvContext, Any], ActionResult | PendingResult]
 
 _ALL: tuple[ActionHandler, ...] = (
     moving.noop,

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started, pos
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult, format_cell
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.break_block_pb2 import ProtoBreakBlock
 from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
@@ -26,43 +26,43 @@ _FAILURES = {
 }
 
 
-def break_block(stage: EnvContext, payload: ProtoBreakBlock) -> Started:
-    cell, job = (payload.x, payload.y, payload.z), stage.agent.job
-    start_digging(stage.world, stage.agent, *cell)
+def break_block(ctx: EnvContext, payload: ProtoBreakBlock) -> PendingResult:
+    cell, job = (payload.x, payload.y, payload.z), ctx.agent.job
+    start_digging(ctx.world, ctx.agent, *cell)
 
     def ended() -> ActionResult:
         if job.outcome in _FAILURES:
-            raise ActionError(_FAILURES[job.outcome], pos=pos(cell))
+            raise ActionError(_FAILURES[job.outcome], pos=format_cell(cell))
         if job.outcome == s.TARGET_GONE:
-            return ActionResult("block already removed", {"pos": pos(cell)})
-        return ActionResult("block broken", {"pos": pos(cell), "ticks": job.strokes})
+            return ActionResult("block already removed", {"pos": format_cell(cell)})
+        return ActionResult("block broken", {"pos": format_cell(cell), "ticks": job.strokes})
 
     return ended
 
 
-def set_block(stage: EnvContext, payload: ProtoSetBlock) -> ActionResult:
-    cell, level = (payload.x, payload.y, payload.z), stage.level
+def set_block(ctx: EnvContext, payload: ProtoSetBlock) -> ActionResult:
+    cell, level = (payload.x, payload.y, payload.z), ctx.level
     block, brace, rest = payload.block.partition("{")
     try:
         state = level.rules.parse_state(block)
-        if not stage.play.task.free_placing and (brace or not _is_fair(level.rules, state)):
+        if not ctx.task_state.task.free_placing and (brace or not _is_plain_state(level.rules, state)):
             raise BadInputError("this task takes no NBT, and no state that holds more than its item")
         data = read_block_data(level.rules, brace + rest) if brace else None
     except BadInputError as error:
-        raise ActionError(f"invalid block: {error}", pos=pos(cell)) from None
-    outcome = place(stage.world, stage.agent, state, *cell)
+        raise ActionError(f"invalid block: {error}", pos=format_cell(cell)) from None
+    outcome = place(ctx.world, ctx.agent, state, *cell)
     if outcome != s.DONE:
-        raise ActionError(_FAILURES[outcome], pos=pos(cell))
+        raise ActionError(_FAILURES[outcome], pos=format_cell(cell))
     if data:
         store_block_data(level, cell, data)
     return ActionResult(
-        "block set", {"pos": pos(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count}
+        "block set", {"pos": format_cell(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count}
     )
 
 
 @functools.lru_cache(maxsize=4096)
-def _is_fair(rules: Rules, state: int) -> bool:
-    """Whether a state holds no more than its item's plain block. A double slab or ripe wheat does."""
+def _is_plain_state(rules: Rules, state: int) -> bool:
+    """Whether a state is worth no more than its item's default block, unlike a double slab or ripe wheat."""
     item = rules.block_of(state).item
     plain = next(block for block in rules.blocks if block.item == item).default_state
     drops, plain_drops = ([drop.outcomes for drop in rules.drops_of(each)] for each in (state, plain))
@@ -70,18 +70,18 @@ def _is_fair(rules: Rules, state: int) -> bool:
     return item == 0 or (drops == plain_drops and wet <= plain_wet)
 
 
-def update_interesting_blocks(stage: EnvContext, payload: ProtoUpdateInterestingBlocks) -> ActionResult:
-    added, removed = _ids(stage, payload.add_block_ids), _ids(stage, payload.remove_block_ids)
+def update_interesting_blocks(ctx: EnvContext, payload: ProtoUpdateInterestingBlocks) -> ActionResult:
+    added, removed = _ids(ctx, payload.add_block_ids), _ids(ctx, payload.remove_block_ids)
     if both := added & removed:
         raise ActionError(
-            f"block id is in both add and remove lists: {stage.level.rules.blocks[min(both)].name}"
+            f"block id is in both add and remove lists: {ctx.level.rules.blocks[min(both)].name}"
         )
-    stage.watch(sorted({*stage.level.side.watched_blocks, *added} - removed))
+    ctx.watch(sorted({*ctx.level.side.watched_blocks, *added} - removed))
     return ActionResult("interesting blocks updated")
 
 
-def _ids(stage: EnvContext, names: Iterable[str]) -> set[int]:
+def _ids(ctx: EnvContext, names: Iterable[str]) -> set[int]:
     try:
-        return {stage.level.rules.blocks[name].id for name in names}
+        return {ctx.level.rules.blocks[name].id for name in names}
     except BadInputError as error:
         raise ActionError(f"invalid block id: {error}") from None

@@ -2,7 +2,7 @@
 
 import uuid
 
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.attack_once_pb2 import ProtoAttackOnce
 from gymcraft.gym.action.components.set_attack_target_pb2 import ProtoSetAttackTarget
@@ -12,22 +12,22 @@ from gymcraft.world.state import records as s
 from gymcraft.world.state.level import UUID_START
 
 
-def living_mob(stage: EnvContext, entity_id: int) -> s.Entity | None:
-    index = find_entity(stage.world, entity_id)
-    mob: s.Entity = stage.level.entities[max(index, s.AGENT)]
+def living_mob(ctx: EnvContext, entity_id: int) -> s.Entity | None:
+    index = find_entity(ctx.world, entity_id)
+    mob: s.Entity = ctx.level.entities[max(index, s.AGENT)]
     return mob if index > s.AGENT and mob.living and mob.health > 0 else None
 
 
-def attack_once(stage: EnvContext, payload: ProtoAttackOnce) -> ActionResult:
-    victim = living_mob(stage, payload.target_entity_id) or living_mob(stage, stage.agent.mind.target)
-    if victim is None or not attack(stage.world, stage.agent, victim):
+def attack_once(ctx: EnvContext, payload: ProtoAttackOnce) -> ActionResult:
+    victim = living_mob(ctx, payload.target_entity_id) or living_mob(ctx, ctx.agent.mind.target)
+    if victim is None or not attack(ctx.world, ctx.agent, victim):
         raise ActionError("no target in range")
     return ActionResult("attack executed", {"target_entity_id": victim.id, "target_health": victim.health})
 
 
-def set_attack_target(stage: EnvContext, payload: ProtoSetAttackTarget) -> ActionResult | Started:
-    agent = stage.agent
-    victim = living_mob(stage, payload.target_entity_id) or living_mob(stage, _id_in(payload.target_uuid))
+def set_attack_target(ctx: EnvContext, payload: ProtoSetAttackTarget) -> ActionResult | PendingResult:
+    agent = ctx.agent
+    victim = living_mob(ctx, payload.target_entity_id) or living_mob(ctx, _entity_id_of(payload.target_uuid))
     if victim is None:
         agent.mind.target = 0
         return ActionResult("no valid target; attack target cleared")
@@ -42,7 +42,7 @@ def set_attack_target(stage: EnvContext, payload: ProtoSetAttackTarget) -> Actio
     return ended
 
 
-def _id_in(text: str) -> int:
+def _entity_id_of(text: str) -> int:
     try:
         name = str(uuid.UUID(text)) if text else ""
     except ValueError:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, pos
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, format_cell
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.click_menu_button_pb2 import ProtoClickMenuButton
 from gymcraft.gym.action.components.close_menu_pb2 import ProtoCloseMenu
@@ -23,39 +23,39 @@ _MOVE_FAILURES = {
 }
 
 
-def open_menu(stage: EnvContext, payload: ProtoOpenMenu) -> ActionResult:
+def open_menu(ctx: EnvContext, payload: ProtoOpenMenu) -> ActionResult:
     try:
-        cell = _menu_cell(stage, payload)
-        menu = stage.menus.show(cell)
+        cell = _menu_cell(ctx, payload)
+        menu = ctx.menus.show(cell)
     except NoMenuError as error:
         raise ActionError(f"open menu failed: {error}") from None
     return ActionResult(
-        f"menu opened: {f'block {pos(cell)}' if cell else 'self'} session_id={menu.session}",
+        f"menu opened: {f'block {format_cell(cell)}' if cell else 'self'} session_id={menu.session}",
         {"session_id": menu.session, "menu_type": menu.layout.type, "title": menu.layout.title},
     )
 
 
-def _menu_cell(stage: EnvContext, payload: ProtoOpenMenu) -> Cell | None:
+def _menu_cell(ctx: EnvContext, payload: ProtoOpenMenu) -> Cell | None:
     if payload.HasField("entity"):
-        index = find_entity(stage.world, payload.entity.entity_id)
+        index = find_entity(ctx.world, payload.entity.entity_id)
         if index != s.AGENT:
             raise NoMenuError("entity not found" if index == s.NONE else "that entity has no menu")
     if not payload.HasField("block"):
         return None
     cell = payload.block.x, payload.block.y, payload.block.z
-    if not can_reach(stage.agent, *cell):
+    if not can_reach(ctx.agent, *cell):
         raise NoMenuError("target is too far")
     return cell
 
 
-def close_menu(stage: EnvContext, payload: ProtoCloseMenu) -> ActionResult:
-    _session(stage, payload.session_id)
-    stage.menus.close()
+def close_menu(ctx: EnvContext, payload: ProtoCloseMenu) -> ActionResult:
+    _menu_of_session(ctx, payload.session_id)
+    ctx.menus.close()
     return ActionResult(f"menu closed: session_id={payload.session_id}", {"session_id": payload.session_id})
 
 
-def _session(stage: EnvContext, session_id: int) -> Menu:
-    menu = stage.menus.open
+def _menu_of_session(ctx: EnvContext, session_id: int) -> Menu:
+    menu = ctx.menus.open
     if menu is None:
         raise ActionError("no open menu session")
     if menu.session != session_id:
@@ -63,23 +63,22 @@ def _session(stage: EnvContext, session_id: int) -> Menu:
     return menu
 
 
-def _fresh_menu(stage: EnvContext, session_id: int, slots: Iterable[int]) -> Menu:
-    """The open menu, if these slots are as the agent last saw them."""
-    menu = _session(stage, session_id)
+def _unchanged_menu(ctx: EnvContext, session_id: int, slots: Iterable[int]) -> Menu:
+    """The open menu. Fails if one of `slots` has changed since the last observation."""
+    menu = _menu_of_session(ctx, session_id)
     if not menu.is_valid():
-        stage.menus.close()
+        ctx.menus.close()
         raise ActionError("menu session is no longer valid")
-    (seen_session, _, seen, _), now = stage.seen_menu, menu.contents()
+    (seen_session, _, seen, _), now = ctx.seen_menu, menu.contents()
     if seen_session != session_id or any(slot >= len(now) or now[slot] != seen[slot] for slot in slots):
         raise ActionError("menu state changed; refresh observation", stale_menu_state=True)
     return menu
 
 
-def click_menu_button(stage: EnvContext, payload: ProtoClickMenuButton) -> ActionResult:
-    has_buttons = _session(stage, payload.session_id).has_buttons
-    menu = _fresh_menu(
-        stage, payload.session_id, [stage.level.inventory.size] * has_buttons
-    )  # the input slot
+def click_menu_button(ctx: EnvContext, payload: ProtoClickMenuButton) -> ActionResult:
+    has_buttons = _menu_of_session(ctx, payload.session_id).has_buttons
+    input_slots = [ctx.level.inventory.size] if has_buttons else []
+    menu = _unchanged_menu(ctx, payload.session_id, input_slots)
     if payload.button_id >= len(menu.buttons()):
         raise ActionError(f"button {payload.button_id} is not declared by this menu")
     if payload.button_id == menu.choice:
@@ -88,12 +87,12 @@ def click_menu_button(stage: EnvContext, payload: ProtoClickMenuButton) -> Actio
     return ActionResult("menu button clicked", {"button_id": payload.button_id})
 
 
-def move_menu_item(stage: EnvContext, payload: ProtoMoveMenuItem) -> ActionResult:
+def move_menu_item(ctx: EnvContext, payload: ProtoMoveMenuItem) -> ActionResult:
     named = (slot for move in payload.moves for slot in (move.source_slot_id, move.target_slot_id))
-    menu = _fresh_menu(stage, payload.session_id, named)
+    menu = _unchanged_menu(ctx, payload.session_id, named)
     results: list[dict[str, Any]] = []
     for index, move in enumerate(payload.moves):
-        completed, description, counts = _repeat(stage, menu, move)
+        completed, description, counts = _repeat_move(ctx, menu, move)
         results.append(
             {"index": index, "status": "COMPLETED" if completed else "FAILED", "description": description}
         )
@@ -111,8 +110,8 @@ def move_menu_item(stage: EnvContext, payload: ProtoMoveMenuItem) -> ActionResul
     return ActionResult(description, details)
 
 
-def _repeat(stage: EnvContext, menu: Menu, move: Move) -> tuple[bool, str, dict[str, Any]]:
-    """Makes one move as often as it asks. It has succeeded if the first time did."""
+def _repeat_move(ctx: EnvContext, menu: Menu, move: Move) -> tuple[bool, str, dict[str, Any]]:
+    """Repeats one move as often as requested. It counts as a success if the first repeat succeeds."""
     source, target, repeats = move.source_slot_id, move.target_slot_id, move.repeat or 1
     item = taken = moved = done = 0
     stopped = "source and target slots are the same" if source == target else ""
@@ -135,6 +134,6 @@ def _repeat(stage: EnvContext, menu: Menu, move: Move) -> tuple[bool, str, dict[
         return False, stopped, counts
     return (
         True,
-        f"moved {moved}x {stage.level.rules.items[item].name} from slot {source} to slot {target}",
+        f"moved {moved}x {ctx.level.rules.items[item].name} from slot {source} to slot {target}",
         counts,
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Started
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.jump_pb2 import ProtoJump
 from gymcraft.gym.action.components.look_at_pb2 import ProtoLookAt
@@ -13,7 +13,7 @@ from gymcraft.world.entities import lifecycle
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.state import records as s
 
-_WORTH_SAYING = 2.0  # blocks above or below the target
+_REPORTED_OFFSET = 2.0  # a height difference to the target that is worth reporting, in blocks
 _NAVIGATION_FAILURES = {
     s.TOO_FAR: ("target_too_far", "the target is far away and no path leads to it"),
     s.NO_PATH: ("path_not_found", "no path leads nearer to the target"),
@@ -24,40 +24,39 @@ _NAVIGATION_FAILURES = {
 }
 
 
-def noop(stage: EnvContext, payload: ProtoNoop) -> ActionResult:
+def noop(ctx: EnvContext, payload: ProtoNoop) -> ActionResult:
     return ActionResult("noop")
 
 
-def jump(stage: EnvContext, payload: ProtoJump) -> ActionResult:
-    stage.agent.keys.jump = True
+def jump(ctx: EnvContext, payload: ProtoJump) -> ActionResult:
+    ctx.agent.keys.jump = True
     return ActionResult("jump applied")
 
 
-def step_move(stage: EnvContext, payload: ProtoStepMove) -> ActionResult:
-    agent = stage.agent
+def step_move(ctx: EnvContext, payload: ProtoStepMove) -> ActionResult:
+    agent = ctx.agent
     agent.yaw = (agent.yaw + payload.yaw_delta + 180) % 360 - 180
-    agent.keys = s.Keys(
-        payload.forward, payload.strafe_right, payload.jump
-    )  # "right" goes left in the mod too
+    # A positive strafe_right goes left, as it does in the mod.
+    agent.keys = s.Keys(payload.forward, payload.strafe_right, payload.jump)
     return ActionResult("step movement applied")
 
 
-def look_at(stage: EnvContext, payload: ProtoLookAt) -> ActionResult:
-    if not lifecycle.look_at(stage.agent, *_aim(stage, payload)):
+def look_at(ctx: EnvContext, payload: ProtoLookAt) -> ActionResult:
+    if not lifecycle.look_at(ctx.agent, *_look_target(ctx, payload)):
         raise ActionError("look target is at the agent's eye")
     return ActionResult("look target acquired")
 
 
-def _aim(stage: EnvContext, payload: ProtoLookAt) -> tuple[float, float, float]:
+def _look_target(ctx: EnvContext, payload: ProtoLookAt) -> tuple[float, float, float]:
     if payload.HasField("block"):
         return payload.block.x + 0.5, payload.block.y + 0.5, payload.block.z + 0.5
     wants_item = payload.HasField("item")
-    index = lifecycle.find_entity(stage.world, (payload.item if wants_item else payload.entity).entity_id)
+    index = lifecycle.find_entity(ctx.world, (payload.item if wants_item else payload.entity).entity_id)
     if index == s.NONE:
         raise ActionError("look target not found")
     if index == s.AGENT:
         raise ActionError("look target is the agent itself")
-    target = stage.level.entities[index]
+    target = ctx.level.entities[index]
     if wants_item and not target.stack.item:
         raise ActionError("look target is not a dropped item")
     if not wants_item and not (target.living and target.health > 0):
@@ -65,15 +64,15 @@ def _aim(stage: EnvContext, payload: ProtoLookAt) -> tuple[float, float, float]:
     return target.x, target.y + (target.height / 2 if wants_item else target.eye_height), target.z
 
 
-def move_to(stage: EnvContext, payload: ProtoMoveTo) -> Started:
-    agent = stage.agent
-    start_walking(stage.world, agent, payload.x, payload.y, payload.z, payload.stop_distance)
-    stage.level.side.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
+def move_to(ctx: EnvContext, payload: ProtoMoveTo) -> PendingResult:
+    agent = ctx.agent
+    start_walking(ctx.world, agent, payload.x, payload.y, payload.z, payload.stop_distance)
+    ctx.level.side.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
 
     def ended() -> ActionResult:
         check_navigation(agent)
         above = round(agent.y - payload.y, 2)
-        if abs(above) < _WORTH_SAYING:
+        if abs(above) < _REPORTED_OFFSET:
             return ActionResult("reached target")
         where = f"{abs(above):g} blocks {'above' if above > 0 else 'below'} it"
         return ActionResult(f"reached target horizontally, but is {where}", {"vertical_offset": above})

@@ -1,4 +1,4 @@
-"""What the handler of an action answers with."""
+"""The return types and the error of action handlers."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,16 +10,16 @@ class ActionResult(NamedTuple):
 
 
 class ActionError(Exception):
-    """An action's failure, which goes back to the agent in-band."""
+    """A failed action. It is reported to the agent in the step's info, not as an RPC error."""
 
     def __init__(self, description: str, **details: Any) -> None:
         super().__init__(description)
         self.description, self.details = description, details
 
 
-# A handler that gives the agent a job returns what to call when that job has ended.
-Started = Callable[[], ActionResult]
+# A handler that starts a long action returns a function to call when that action has ended.
+PendingResult = Callable[[], ActionResult]
 
 
-def pos(cell: tuple[int, int, int]) -> str:
+def format_cell(cell: tuple[int, int, int]) -> str:
     return ", ".join(map(str, cell))

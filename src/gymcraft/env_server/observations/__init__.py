@@ -7,7 +7,7 @@ from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import agent, blocks, entities, menu, world
 
 WRITERS: dict[str, Callable[[EnvContext], bytes]] = {
-    ids.OBS_SELF: agent.own_state,
+    ids.OBS_SELF: agent.self_state,
     ids.OBS_WORLD: world.world,
     ids.OBS_NEARBY_ENTITIES: entities.nearby_entities,
     ids.OBS_NEARBY_BLOCKS: blocks.nearby_blocks,

@@ -6,20 +6,22 @@ import math
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.observation.components.chat_pb2 import ProtoChatMessage
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
-from gymcraft.protocol.wire import Packer, field
+from gymcraft.protocol.wire import FloatPacker, bytes_field
 from gymcraft.world.pathfinding.navigation import EXACT
 
-_MOTION = Packer(ProtoSelfState, "x y z vx vy vz yaw pitch")
+_MOTION = FloatPacker(ProtoSelfState, "x y z vx vy vz yaw pitch")
 
 
 @functools.lru_cache(maxsize=1024)
-def _condition(entity_type: str, uuid: str, health: float, most: float, target: int, *flags: bool) -> bytes:
+def _encode_status(
+    entity_type: str, uuid: str, health: float, max_health: float, target: int, *flags: bool
+) -> bytes:
     on_ground, in_water, in_lava, navigating, at_target = flags
     return ProtoSelfState(
         entity_type=entity_type,
         uuid=uuid,
         health=health,
-        max_health=most,
+        max_health=max_health,
         target_entity_id=target,
         alive=health > 0,
         on_ground=on_ground,
@@ -30,22 +32,20 @@ def _condition(entity_type: str, uuid: str, health: float, most: float, target: 
     ).SerializeToString()
 
 
-def own_state(stage: EnvContext) -> bytes:
-    e, side, at_target = stage.agent, stage.level.side, False
+def self_state(ctx: EnvContext) -> bytes:
+    e, side, at_target = ctx.agent, ctx.level.side, False
     if side.destination:
         x, _, z, stop_distance = side.destination
         at_target = math.hypot(x - e.x, z - e.z) <= max(stop_distance, EXACT)
     flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, side.walk_cut_short, at_target
-    condition = _condition(
-        stage.agent_type, stage.uuid, e.health, stage.body.max_health, e.mind.target, *flags
-    )
-    return condition + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
+    status = _encode_status(ctx.agent_type, ctx.uuid, e.health, ctx.body.max_health, e.mind.target, *flags)
+    return status + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
 
 
 @functools.lru_cache(maxsize=1024)
 def _message(tick: int, sender: str, text: str) -> bytes:
-    return field(1, ProtoChatMessage(game_tick=tick, sender=sender, content=text).SerializeToString())
+    return bytes_field(1, ProtoChatMessage(game_tick=tick, sender=sender, content=text).SerializeToString())
 
 
-def chat(stage: EnvContext) -> bytes:
-    return b"".join([_message(*message) for message in stage.level.side.chat])
+def chat(ctx: EnvContext) -> bytes:
+    return b"".join([_message(*message) for message in ctx.level.side.chat])

@@ -9,8 +9,8 @@ from gymcraft.env_server.observations.wire_buffer import (
     Snippet,
     WireBuffer,
     close_field,
-    desk,
     fill_snippets,
+    local,
     open_field,
     put_double,
     put_int,
@@ -25,7 +25,7 @@ from gymcraft.world.blocks.sphere_scan import look_far
 from gymcraft.world.state.records import AGENT, World
 from gymcraft.world.tables.rows import MAX_BLOCKS
 
-_LONGEST_ID = 61  # that fits a snippet
+_LONGEST_ID = 61  # the longest that fits in a snippet
 
 
 @record
@@ -44,35 +44,37 @@ def _names(rules: Rules) -> BlockNames:
 
 
 @entry
-def _write_blocks(w: World, scan: BlockScan, only_watched: bool, names: BlockNames, page: WireBuffer) -> int:
+def _write_blocks(
+    w: World, scan: BlockScan, only_watched: bool, names: BlockNames, buffer: WireBuffer
+) -> int:
     agent = w.entities[AGENT]
     if not scan.fluids:
         look_around(w, agent, scan, only_watched)
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
-    page.length = 0
+    buffer.length = 0
     for index in range(scan.count):
-        cell, row = scan.found[index], open_field(page, 1)
-        put_int(page, 1, x + cell.dx)
-        put_int(page, 2, y + cell.dy)
-        put_int(page, 3, z + cell.dz)
-        put_snippet(page, names.of[cell.block])
-        put_double(page, 5, math.sqrt(cell.dx * cell.dx + cell.dy * cell.dy + cell.dz * cell.dz))
-        close_field(page, row)
-    return page.length
+        cell, row = scan.found[index], open_field(buffer, 1)
+        put_int(buffer, 1, x + cell.dx)
+        put_int(buffer, 2, y + cell.dy)
+        put_int(buffer, 3, z + cell.dz)
+        put_snippet(buffer, names.of[cell.block])
+        put_double(buffer, 5, math.sqrt(cell.dx * cell.dx + cell.dy * cell.dy + cell.dz * cell.dz))
+        close_field(buffer, row)
+    return buffer.length
 
 
-def nearby_blocks(stage: EnvContext, only_watched: bool = False) -> bytes:
-    agent, floor = stage.agent, math.floor
-    now = floor(agent.x), floor(agent.y + agent.eye_height), floor(agent.z), stage.level.header.block_changes
-    if now != stage.scanned_at:
-        stage.scanned_at, stage.scanned = now, {}
-    if only_watched not in stage.scanned:
-        if stage.scan.fluids:  # called from here, so that the mod's tasks need not compile it
-            look_far(stage.world, stage.scan, only_watched, not stage.scanned)
-        length = _write_blocks(stage.world, stage.scan, only_watched, _names(stage.level.rules), desk.page)
-        stage.scanned[only_watched] = bytes(desk.text[:length])
-    return stage.scanned[only_watched]
+def nearby_blocks(ctx: EnvContext, only_watched: bool = False) -> bytes:
+    agent, floor = ctx.agent, math.floor
+    now = floor(agent.x), floor(agent.y + agent.eye_height), floor(agent.z), ctx.level.header.block_changes
+    if now != ctx.scanned_at:
+        ctx.scanned_at, ctx.scanned = now, {}
+    if only_watched not in ctx.scanned:
+        if ctx.scan.fluids:  # called from here, so that the mod's tasks need not compile it
+            look_far(ctx.world, ctx.scan, only_watched, not ctx.scanned)
+        length = _write_blocks(ctx.world, ctx.scan, only_watched, _names(ctx.level.rules), local.buffer)
+        ctx.scanned[only_watched] = bytes(local.text[:length])
+    return ctx.scanned[only_watched]
 
 
-def interesting_blocks(stage: EnvContext) -> bytes:
-    return nearby_blocks(stage, True) if stage.level.side.watched_blocks else b""
+def interesting_blocks(ctx: EnvContext) -> bytes:
+    return nearby_blocks(ctx, True) if ctx.level.side.watched_blocks else b""

@@ -47,60 +47,62 @@ def _names(rules: Rules) -> EntityNames:
 
 
 @kernel
-def _put_place(page: p.WireBuffer, names: EntityNames, e: Entity, agent: Entity, uuid_field: int) -> None:
+def _put_position(
+    buffer: p.WireBuffer, names: EntityNames, e: Entity, agent: Entity, uuid_field: int
+) -> None:
     """In both kinds of row the UUID is followed by x, y, z and the distance."""
-    p.put_int(page, 1, e.id)
-    text = p.open_field(page, uuid_field)
-    p.put_snippet(page, names.uuid_start[0])
+    p.put_int(buffer, 1, e.id)
+    text = p.open_field(buffer, uuid_field)
+    p.put_snippet(buffer, names.uuid_start[0])
     for shift in range(28, -1, -4):
         digit = e.id >> shift & 15
-        p.put_bytes(page, digit + (48 if digit < 10 else 87), 1)
-    p.close_field(page, text)
-    p.put_double(page, uuid_field + 1, e.x)
-    p.put_double(page, uuid_field + 2, e.y)
-    p.put_double(page, uuid_field + 3, e.z)
+        p.put_bytes(buffer, digit + (48 if digit < 10 else 87), 1)
+    p.close_field(buffer, text)
+    p.put_double(buffer, uuid_field + 1, e.x)
+    p.put_double(buffer, uuid_field + 2, e.y)
+    p.put_double(buffer, uuid_field + 3, e.z)
     dx, dy, dz = e.x - agent.x, e.y - agent.y, e.z - agent.z
-    p.put_double(page, uuid_field + 4, math.sqrt(dx * dx + dy * dy + dz * dz))
+    p.put_double(buffer, uuid_field + 4, math.sqrt(dx * dx + dy * dy + dz * dz))
 
 
 @entry
-def _write_entities(w: World, living: bool, names: EntityNames, page: p.WireBuffer) -> tuple[int, bool]:
-    """Those that touch the cube around the agent's feet. Returns the length, and whether any has NBT."""
+def _write_entities(w: World, living: bool, names: EntityNames, buffer: p.WireBuffer) -> tuple[int, bool]:
+    """Writes the entities in range of the agent's feet. Returns the length, and whether any has NBT."""
     agent, has_nbt = w.entities[AGENT], False
-    page.length = 0
+    buffer.length = 0
     for index in range(AGENT + 1, w.header.entity_count):
         e = w.entities[index]
         near = max(abs(e.x - agent.x), abs(e.z - agent.z)) < RANGE + e.width / 2
         wanted = e.living and e.health > 0 if living else e.stack.item != 0 and e.type == w.tables.item_type
         if not (wanted and near and -RANGE - e.height < e.y - agent.y < RANGE):
             continue
-        row = p.open_field(page, 1)
-        _put_place(page, names, e, agent, 3 if living else 2)
+        row = p.open_field(buffer, 1)
+        _put_position(buffer, names, e, agent, 3 if living else 2)
         if living:
-            p.put_snippet(page, names.mobs[e.type])
-            p.put_float(page, 13, e.health)
+            p.put_snippet(buffer, names.mobs[e.type])
+            p.put_float(buffer, 13, e.health)
         else:
-            stack = p.open_field(page, 7)
-            p.put_snippet(page, names.items[e.stack.item])
-            p.put_int(page, 2, e.stack.count)
-            p.close_field(page, stack)
+            stack = p.open_field(buffer, 7)
+            p.put_snippet(buffer, names.items[e.stack.item])
+            p.put_int(buffer, 2, e.stack.count)
+            p.close_field(buffer, stack)
             has_nbt |= e.stack.damage != 0 or e.stack.components != 0
-        p.close_field(page, row)
-    return page.length, has_nbt
+        p.close_field(buffer, row)
+    return buffer.length, has_nbt
 
 
-def nearby_entities(stage: EnvContext) -> bytes:
-    length, _ = _write_entities(stage.world, True, _names(stage.level.rules), p.desk.page)
-    return bytes(p.desk.text[:length])
+def nearby_entities(ctx: EnvContext) -> bytes:
+    length, _ = _write_entities(ctx.world, True, _names(ctx.level.rules), p.local.buffer)
+    return bytes(p.local.text[:length])
 
 
-def nearby_items(stage: EnvContext) -> bytes:
-    level = stage.level
-    length, has_nbt = _write_entities(stage.world, False, _names(level.rules), p.desk.page)
+def nearby_items(ctx: EnvContext) -> bytes:
+    level = ctx.level
+    length, has_nbt = _write_entities(ctx.world, False, _names(level.rules), p.local.buffer)
     if not has_nbt:
-        return bytes(p.desk.text[:length])
-    found = ProtoNearbyItems.FromString(bytes(p.desk.text[:length]))
+        return bytes(p.local.text[:length])
+    found = ProtoNearbyItems.FromString(bytes(p.local.text[:length]))
     for view in found.items:
-        stack = level.entities[find_entity(stage.world, view.entity_id)].stack
+        stack = level.entities[find_entity(ctx.world, view.entity_id)].stack
         view.item.nbt = components_text(stack.damage, level.side.texts[stack.components])
     return found.SerializeToString()

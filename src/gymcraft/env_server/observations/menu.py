@@ -5,7 +5,7 @@ import functools
 from gymcraft.env_server.context import EnvContext, SeenMenu
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
-from gymcraft.protocol.wire import field
+from gymcraft.protocol.wire import bytes_field
 from gymcraft.world.inventory.menu_layouts import Label
 from gymcraft.world.storage.item_nbt import components_text
 
@@ -15,17 +15,17 @@ def _slot(slot_id: int, label: Label, stack: tuple[str, int, int, str] | None) -
     view = ProtoSlotView(slot_id=slot_id, category=label.category, x=label.x, y=label.y)
     if stack:
         view.item.item_id, view.item.count, view.item.nbt = stack[0], stack[1], components_text(*stack[2:])
-    return field(ProtoMenuObservation.SLOTS_FIELD_NUMBER, view.SerializeToString())
+    return bytes_field(ProtoMenuObservation.SLOTS_FIELD_NUMBER, view.SerializeToString())
 
 
-def menu(stage: EnvContext) -> bytes:
-    shown, seen = stage.menus.open, stage.seen_menu
+def menu(ctx: EnvContext) -> bytes:
+    shown, seen = ctx.menus.open, ctx.seen_menu
     if shown is None:
         return b""
     memory = shown.memory()
     if shown.session != seen.session or memory != seen.memory:
         contents = shown.contents()
-        items, texts = stage.level.rules.items, stage.level.side.texts
+        items, texts = ctx.level.rules.items, ctx.level.side.texts
         head = ProtoMenuObservation(
             open=True, session_id=shown.session, menu_type=shown.layout.type, title=shown.layout.title
         )
@@ -39,7 +39,5 @@ def menu(stage: EnvContext) -> bytes:
                 zip(shown.labels, contents, strict=True)
             )
         ]
-        stage.seen_menu = SeenMenu(
-            shown.session, memory, contents, head.SerializeToString() + b"".join(slots)
-        )
-    return stage.seen_menu.wire
+        ctx.seen_menu = SeenMenu(shown.session, memory, contents, head.SerializeToString() + b"".join(slots))
+    return ctx.seen_menu.wire

@@ -1,4 +1,4 @@
-"""Lets kernels write lists as wire bytes, many times faster than Python adds messages to them."""
+"""Lets kernels write repeated protobuf fields as bytes, which is much faster than adding them in Python."""
 
 import ctypes
 import struct
@@ -17,7 +17,7 @@ _LONGEST_ROW = 128
 
 @record
 class Snippet(Record):
-    """Fields that were encoded beforehand."""
+    """Protobuf fields that were encoded in advance."""
 
     length: U8
     data: Annotated[list[U8], 63]
@@ -35,63 +35,63 @@ class WireBuffer(Record):
 
 
 class WireBuffers(threading.local):
-    """Each thread's own page."""
+    """One buffer for each thread, with `text` as a view of its bytes."""
 
     def __init__(self) -> None:
-        self.page = WireBuffer()
+        self.buffer = WireBuffer()
         size, offset = WireBuffer.data.size, WireBuffer.data.offset  # type: ignore[attr-defined]
-        self.text = memoryview((ctypes.c_char * size).from_buffer(self.page, offset))
+        self.text = memoryview((ctypes.c_char * size).from_buffer(self.buffer, offset))
 
 
-desk = WireBuffers()
+local = WireBuffers()
 
 
 @kernel
-def put_bytes(page: WireBuffer, value: int, count: int) -> None:
-    """The lowest bytes of a number, the lowest first."""
+def put_bytes(buffer: WireBuffer, value: int, count: int) -> None:
+    """Writes the lowest `count` bytes of a number, little-endian."""
     for index in range(count):
-        page.data[page.length + index] = value >> 8 * index
-    page.length += count
+        buffer.data[buffer.length + index] = value >> 8 * index
+    buffer.length += count
 
 
 @kernel
-def put_int(page: WireBuffer, number: int, value: int) -> None:
-    put_bytes(page, number << 3, 1)
+def put_int(buffer: WireBuffer, number: int, value: int) -> None:
+    put_bytes(buffer, number << 3, 1)
     for _ in range(9):  # a negative number takes all ten bytes
         if 0 <= value < 0x80:
             break
-        put_bytes(page, value | 0x80, 1)
+        put_bytes(buffer, value | 0x80, 1)
         value >>= 7
-    put_bytes(page, value if value >= 0 else 1, 1)
+    put_bytes(buffer, value if value >= 0 else 1, 1)
 
 
 @kernel
-def put_double(page: WireBuffer, number: int, value: float) -> None:
-    put_bytes(page, number << 3 | 1, 1)
-    put_bytes(page, np.float64(value).view(np.int64), 8)  # type: ignore[arg-type]
+def put_double(buffer: WireBuffer, number: int, value: float) -> None:
+    put_bytes(buffer, number << 3 | 1, 1)
+    put_bytes(buffer, np.float64(value).view(np.int64), 8)  # type: ignore[arg-type]
 
 
 @kernel
-def put_float(page: WireBuffer, number: int, value: float) -> None:
-    put_bytes(page, number << 3 | 5, 1)
-    put_bytes(page, np.float32(value).view(np.int32), 4)  # type: ignore[arg-type]
+def put_float(buffer: WireBuffer, number: int, value: float) -> None:
+    put_bytes(buffer, number << 3 | 5, 1)
+    put_bytes(buffer, np.float32(value).view(np.int32), 4)  # type: ignore[arg-type]
 
 
 @kernel
-def put_snippet(page: WireBuffer, snippet: Snippet) -> None:
-    at = page.length
+def put_snippet(buffer: WireBuffer, snippet: Snippet) -> None:
+    at = buffer.length
     for index in range(snippet.length):
-        page.data[at + index] = snippet.data[index]
-    page.length = at + snippet.length
+        buffer.data[at + index] = snippet.data[index]
+    buffer.length = at + snippet.length
 
 
 @kernel
-def open_field(page: WireBuffer, number: int) -> int:
-    """Begins a message or text. Its length takes two bytes, which protobuf allows for a short one too."""
-    put_bytes(page, number << 3 | 2, 3)
-    return page.length
+def open_field(buffer: WireBuffer, number: int) -> int:
+    """Begins a message or string. Its length always takes two bytes, which protobuf allows."""
+    put_bytes(buffer, number << 3 | 2, 3)
+    return buffer.length
 
 
 @kernel
-def close_field(page: WireBuffer, start: int) -> None:
-    page.data[start - 2], page.data[start - 1] = page.length - start | 0x80, page.length - start >> 7
+def close_field(buffer: WireBuffer, start: int) -> None:
+    buffer.data[start - 2], buffer.data[start - 1] = buffer.length - start | 0x80, buffer.length - start >> 7

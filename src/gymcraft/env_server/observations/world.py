@@ -9,8 +9,8 @@ from gymcraft.env_server.observations.wire_buffer import (
     Snippet,
     WireBuffer,
     close_field,
-    desk,
     fill_snippets,
+    local,
     open_field,
     put_double,
     put_int,
@@ -19,7 +19,7 @@ from gymcraft.env_server.observations.wire_buffer import (
 from gymcraft.gym.observation.components.world_pb2 import ProtoStructureLocation, ProtoWorldState
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import Record, record
-from gymcraft.protocol.wire import whole
+from gymcraft.protocol.wire import varint_field
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, TerrainInfo
 from gymcraft.world.worldgen.ground import biome_at
@@ -28,7 +28,7 @@ _CHUNKS = 4  # how far away structures are listed
 _FAR = 1 << 60
 
 _PLAINS = ProtoWorldState(biome="minecraft:plains").SerializeToString()
-_SKIES = {
+_WEATHER = {
     (raining, thundering): ProtoWorldState(
         dimension="minecraft:overworld", raining=raining, thundering=thundering
     ).SerializeToString()
@@ -39,7 +39,7 @@ _SKIES = {
 
 @record
 class PlaceNames(Record):
-    """Has a row for every byte, whatever a snapshot holds."""
+    """Has 256 rows of each kind, so that any byte in a snapshot is a valid index."""
 
     biomes: Annotated[list[Snippet], 256]
     inside: Annotated[list[Snippet], 256]
@@ -58,11 +58,11 @@ def _names() -> PlaceNames:
 
 
 @kernel
-def _next_nearest(land: TerrainInfo, x: int, y: int, z: int, last: int) -> int:
-    """The least rank over `last`, or _FAR. A rank is the squared distance and then the site's place."""
+def _next_nearest(terrain: TerrainInfo, x: int, y: int, z: int, last: int) -> int:
+    """The lowest rank above `last`, or _FAR. Ranks order sites by squared distance, then by index."""
     best = _FAR
-    for index in range(min(land.site_count, MAX_SITES)):
-        site = land.sites[index]
+    for index in range(min(terrain.site_count, MAX_SITES)):
+        site = terrain.sites[index]
         dx, dy, dz = site.x - x, site.y - y, site.z - z
         rank = (dx * dx + dy * dy + dz * dz) * MAX_SITES + index
         chunks = max(abs((site.x >> 4) - (x >> 4)), abs((site.z >> 4) - (z >> 4)))
@@ -72,30 +72,30 @@ def _next_nearest(land: TerrainInfo, x: int, y: int, z: int, last: int) -> int:
 
 
 @rare_entry
-def _write_place(w: World, names: PlaceNames, page: WireBuffer) -> int:
-    agent, land = w.entities[AGENT], w.header.land
+def _write_location(w: World, names: PlaceNames, buffer: WireBuffer) -> int:
+    agent, terrain = w.entities[AGENT], w.header.land
     x, y, z = math.floor(agent.x), math.floor(agent.y), math.floor(agent.z)
-    page.length = 0
-    put_snippet(page, names.biomes[biome_at(w, x, z)])
-    rank = _next_nearest(land, x, y, z, NONE)
+    buffer.length = 0
+    put_snippet(buffer, names.biomes[biome_at(w, x, z)])
+    rank = _next_nearest(terrain, x, y, z, NONE)
     while rank != _FAR:
-        site = land.sites[rank % MAX_SITES]
+        site = terrain.sites[rank % MAX_SITES]
         if max(abs(site.x - x), abs(site.z - z)) <= site.radius and -1 <= y - site.y < site.height:
-            put_snippet(page, names.inside[site.structure])
-        row = open_field(page, 7)
-        put_snippet(page, names.nearby[site.structure])
-        put_int(page, 2, site.x)
-        put_int(page, 3, site.y)
-        put_int(page, 4, site.z)
-        put_double(page, 5, math.sqrt(rank // MAX_SITES))
-        close_field(page, row)
-        rank = _next_nearest(land, x, y, z, rank)
-    return page.length
+            put_snippet(buffer, names.inside[site.structure])
+        row = open_field(buffer, 7)
+        put_snippet(buffer, names.nearby[site.structure])
+        put_int(buffer, 2, site.x)
+        put_int(buffer, 3, site.y)
+        put_int(buffer, 4, site.z)
+        put_double(buffer, 5, math.sqrt(rank // MAX_SITES))
+        close_field(buffer, row)
+        rank = _next_nearest(terrain, x, y, z, rank)
+    return buffer.length
 
 
-def world(stage: EnvContext) -> bytes:
-    header, place = stage.level.header, _PLAINS
-    if header.land.site_count or stage.play.scene.source:
-        place = bytes(desk.text[: _write_place(stage.world, _names(), desk.page)])
-    time = whole(ProtoWorldState.DAY_TIME_FIELD_NUMBER, header.tick)
-    return time + _SKIES[header.raining, header.thundering] + place
+def world(ctx: EnvContext) -> bytes:
+    header, place = ctx.level.header, _PLAINS
+    if header.land.site_count or ctx.task_state.scene.source:
+        place = bytes(local.text[: _write_location(ctx.world, _names(), local.buffer)])
+    time = varint_field(ProtoWorldState.DAY_TIME_FIELD_NUMBER, header.tick)
+    return time + _WEATHER[header.raining, header.thundering] + place

@@ -1,1 +1,1 @@
-"""`gymcraft eval`: many episodes in parallel, kept in a folder that a later run goes on with."""
+"""`gymcraft eval`: many episodes in parallel, stored in a folder from which a later run can resume."""

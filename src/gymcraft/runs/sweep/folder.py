@@ -1,4 +1,4 @@
-"""A sweep's folder. An episode counts once its line is in results.jsonl, which comes after its traces."""
+"""A sweep's folder. An episode counts once it is in results.jsonl, which is written after its traces."""
 
 import hashlib
 import json
@@ -15,16 +15,16 @@ from filelock import FileLock, Timeout
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepOutcome
-from gymcraft.runs.trace import numbered
+from gymcraft.runs.trace import numbered_path
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import read_text, write_atomically
 
 _FORMAT, _VERSION = "gymcraft-sweep", 1
-_MAX_TERMS_BYTES = 32 << 20
+_MAX_CONFIG_BYTES = 32 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Keyed:
+class KeyedRow:
     task: str
     agent: str
     model: str = ""
@@ -36,13 +36,13 @@ class Keyed:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row(Keyed, Result):
+class Row(KeyedRow, Result):
     trace: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unfinished(Keyed):
-    """An episode that has no result, through no fault of its agent's."""
+class Unfinished(KeyedRow):
+    """An episode that has no result, for a reason outside the agent's control."""
 
     reason: Literal["provider_error", "worker_lost", "not_played"]
     message: str = ""
@@ -64,15 +64,15 @@ class SweepFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._results, self._unfinished = path / "results.jsonl", path / "unfinished.jsonl"
-        self.terms = self._read_terms()
+        self.config = self._read_config()
         self.rows = _read(self._results, Row)
         self.unfinished = {k: v for k, v in _read(self._unfinished, Unfinished).items() if k not in self.rows}
 
-    def agree_to(self, terms: SweepConfig) -> None:
-        """Refuses settings other than those that the folder's results were played with."""
+    def agree_to(self, config: SweepConfig) -> None:
+        """Stores the settings. Raises if they differ from those that the existing results were run with."""
         for kind, old, new in (
-            ("task", self.terms.tasks, terms.tasks),
-            ("agent", self.terms.agents, terms.agents),
+            ("task", self.config.tasks, config.tasks),
+            ("agent", self.config.agents, config.agents),
         ):
             for name in {getattr(key, kind) for key in self.rows} & old.keys() & new.keys():
                 if change := _first_change(old[name], json.loads(json.dumps(new[name]))):
@@ -81,8 +81,8 @@ class SweepFolder:
                         "give the same settings, or another --out"
                     )
             old |= new
-        self.terms.gymcraft_versions = sorted({*self.terms.gymcraft_versions, *terms.gymcraft_versions})
-        fields = {"format": _FORMAT, "version": _VERSION, **vars(self.terms)}
+        self.config.gymcraft_versions = sorted({*self.config.gymcraft_versions, *config.gymcraft_versions})
+        fields = {"format": _FORMAT, "version": _VERSION, **vars(self.config)}
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
 
@@ -90,7 +90,7 @@ class SweepFolder:
         first = self.path / "traces" / key.task / _file_name(key) / f"seed-{key.seed}.jsonl"
         first.parent.mkdir(parents=True, exist_ok=True)
         for trial, data in enumerate(outcome.traces, 1):
-            write_atomically(last := numbered(first, trial), data)
+            write_atomically(last := numbered_path(first, trial), data)
         row = Row(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
         with self._results.open("ab") as file:
             file.write(_line(row))
@@ -100,7 +100,7 @@ class SweepFolder:
         self.unfinished.pop(key, None)
 
     def tidy(self) -> None:
-        """Sorts the lines, so that they do not depend on the workers, and drops one that was cut off."""
+        """Sorts the lines, so that their order does not depend on the workers, and drops a truncated one."""
         write_atomically(self._results, b"".join(_line(self.rows[key]) for key in sorted(self.rows)))
         if self.unfinished:
             write_atomically(
@@ -109,13 +109,13 @@ class SweepFolder:
         else:
             self._unfinished.unlink(missing_ok=True)
 
-    def _read_terms(self) -> SweepConfig:
+    def _read_config(self) -> SweepConfig:
         file = self.path / "sweep.json"
         if not file.exists():
             if taken := [each.name for each in (self._results, self._unfinished) if each.exists()]:
                 raise BadInputError(f"{self.path} has {taken[0]} but no sweep.json; choose another --out")
             return SweepConfig()
-        text = read_text(file, _MAX_TERMS_BYTES).text
+        text = read_text(file, _MAX_CONFIG_BYTES).text
         try:
             fields = json.loads(text)
         except (ValueError, RecursionError):
@@ -128,7 +128,7 @@ class SweepFolder:
 
 @contextmanager
 def open_folder(path: Path) -> Iterator[SweepFolder]:
-    """For one process at a time. The system frees the lock of one that was killed."""
+    """Locks the folder for this process. The system releases the lock if the process is killed."""
     try:
         path.mkdir(parents=True, exist_ok=True)
         with FileLock(path / ".lock", timeout=0):
@@ -146,7 +146,7 @@ def _read(path: Path, kind: type[_Line]) -> dict[EpisodeKey, _Line]:
     return {line.key: line for line in lines} if path.exists() else {}
 
 
-def _line(line: Keyed) -> bytes:
+def _line(line: KeyedRow) -> bytes:
     return encode_line(line.key._asdict() | vars(line))
 
 
@@ -165,7 +165,7 @@ def _first_change(old: dict[str, Any], new: dict[str, Any]) -> str:
 
 
 def _file_name(key: EpisodeKey) -> str:
-    """Safe on every system, and different for names that differ only in what is unsafe."""
+    """A file name that is valid everywhere. A hash separates names that differ only in unsafe characters."""
     name = f"{key.agent}-{key.model}" if key.model else key.agent
     safe = re.sub(r"[^a-z0-9_-]", "_", name.lower())[:60]
     return safe if safe == name else f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:8]}"

@@ -15,7 +15,7 @@ from gymcraft.util.errors import GymCraftError
 
 
 class EpisodeKey(NamedTuple):
-    """What makes an episode one of a kind in its folder."""
+    """Identifies an episode within a sweep's folder."""
 
     task: str
     agent: str
@@ -42,27 +42,29 @@ class SweepOutcome(NamedTuple):
 
 
 def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
-    """An error that comes before the episode begins would hit every job, and is returned."""
+    """Runs a job. An error from before the episode begins would affect every job, so it is returned."""
     traces: list[list[bytes]] = []
     results: list[Result] = []
 
     def keep(record: TraceRecord) -> None:
-        traces.extend([[]] if isinstance(record, Setup) else [])
-        results.extend([record] if isinstance(record, Result) else [])
+        if isinstance(record, Setup):
+            traces.append([])
+        elif isinstance(record, Result):
+            results.append(record)
         traces[-1].append(trace_line(record))
 
-    is_lasting = False
+    is_permanent = False
     try:
         env = _environment(job.task_source, job.setup.task_version)
         with job.player.ready(job.setup) as agent:
             result = play_trials(env, agent, job.setup, keep, trials=job.player.trials)
     except ProviderError as error:
-        result, is_lasting = Result(False, 0, 0, 0, "provider_error", str(error)), error.hits_every_request
+        result, is_permanent = Result(False, 0, 0, 0, "provider_error", str(error)), error.hits_every_request
     except Exception as error:
         if not results:
             return GymCraftError(f"a worker cannot begin {job.key.task}: {error}")
         result = results[-1]
-    return SweepOutcome(result, [b"".join(lines) for lines in traces], is_lasting)
+    return SweepOutcome(result, [b"".join(lines) for lines in traces], is_permanent)
 
 
 @functools.cache

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from gymcraft.runs.sweep.jobs import SweepJob, play_job
-from gymcraft.runs.sweep.workers import GLANCE, Finished
+from gymcraft.runs.sweep.workers import POLL_SECONDS, FinishedJobs
 from gymcraft.util.errors import GymCraftError, missing_extra
 
-_LOSSES = (
+_WORKER_LOST_ERRORS = (
     "WorkerCrashedError",
     "NodeDiedError",
     "ObjectLostError",
@@ -29,7 +29,7 @@ class RayWorkers:
             import ray
         except ModuleNotFoundError:
             raise missing_extra("--ray", "ray") from None
-        _knock(address)
+        _check_reachable(address)
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
@@ -41,20 +41,20 @@ class RayWorkers:
         self._play = ray.remote(num_cpus=int(share * 1000) / 1000, max_retries=0)(play_job)
 
     @property
-    def room(self) -> int:
-        """A few wait in line, which keeps the cores busy and lets an autoscaler see the demand."""
+    def capacity(self) -> int:
+        """A few more than the cores, which keeps them busy and lets an autoscaler see the demand."""
         return self._count or 2 + self._cores() * 5 // 4
 
     def start(self, job: SweepJob) -> None:
         self._jobs[self._play.remote(job)] = job
 
-    def finished(self) -> Finished:
-        done: Finished = []
-        for ref in self._ray.wait(list(self._jobs), timeout=GLANCE)[0]:
+    def finished(self) -> FinishedJobs:
+        done: FinishedJobs = []
+        for ref in self._ray.wait(list(self._jobs), timeout=POLL_SECONDS)[0]:
             job = self._jobs.pop(ref)
             try:
                 done.append((job, self._ray.get(ref)))
-            except tuple(getattr(self._ray.exceptions, name) for name in _LOSSES):
+            except tuple(getattr(self._ray.exceptions, name) for name in _WORKER_LOST_ERRORS):
                 done.append((job, None))
             except self._ray.exceptions.RayError as error:
                 cause = str(error).strip().splitlines()[-1][:200]
@@ -73,8 +73,8 @@ class RayWorkers:
         return int(self._ray.cluster_resources().get("CPU", 0))
 
 
-def _knock(address: str) -> None:
-    """Ray itself would go on trying for minutes."""
+def _check_reachable(address: str) -> None:
+    """Fails fast if nothing listens at the address, since Ray itself would retry for minutes."""
     if found := re.fullmatch(r"(?:ray://)?\[?(.+?)\]?:(\d{1,5})", address):
         try:
             socket.create_connection((found[1], int(found[2])), timeout=10).close()

@@ -31,7 +31,7 @@ def write_report(folder: SweepFolder) -> None:
         caveats=caveats(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
-        terms=folder.terms,
+        terms=folder.config,
         reason_names=REASONS,
         listed=_LISTED_LOSSES,
     )
@@ -40,7 +40,7 @@ def write_report(folder: SweepFolder) -> None:
 
 def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]:
     scores = [score for score in scores if score.rows]
-    known = folder.terms.tasks.get(name, {}).get("milestones", ())
+    known = folder.config.tasks.get(name, {}).get("milestones", ())
     return {
         "name": name,
         "scores": scores,
@@ -55,7 +55,7 @@ def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]
 
 
 def _boxes(series: Sequence[tuple[str, list[int]]]) -> dict[str, Any]:
-    """The least, the quartiles and the most of each, and the end of their common axis."""
+    """Box plots: the minimum, quartiles and maximum of each series, and the end of their shared axis."""
     boxes = []
     for player, values in series:
         quartiles = statistics.quantiles(values, method="inclusive") if len(values) > 1 else values * 3

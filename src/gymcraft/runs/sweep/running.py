@@ -1,4 +1,4 @@
-"""Plays the jobs that a folder lacks."""
+"""Runs the jobs that have no result in the folder yet."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
@@ -13,14 +13,14 @@ _FAILURES_IN_A_ROW = 5  # of a model's service, before its other episodes are le
 
 
 class Runner:
-    """`tell` hears of each episode, once it has a result or is given up for this run."""
+    """`report` is called for each episode once it has a result, or is given up for this run."""
 
     def __init__(
-        self, folder: SweepFolder, jobs: Iterable[SweepJob], tell: Callable[[Row | Unfinished], None]
+        self, folder: SweepFolder, jobs: Iterable[SweepJob], report: Callable[[Row | Unfinished], None]
     ) -> None:
-        self._folder, self._tell = folder, tell
+        self._folder, self._report = folder, report
         self._waiting = deque(jobs)
-        self._losses: Counter[EpisodeKey] = Counter()
+        self._worker_deaths: Counter[EpisodeKey] = Counter()
         self._failures: Counter[str] = Counter()  # by player
         self._running = 0
         for job in self._waiting:
@@ -28,28 +28,28 @@ class Runner:
 
     def run(self, workers: Workers) -> None:
         while self._waiting or self._running:
-            self._hand_out(workers)
+            self._dispatch(workers)
             for job, outcome in workers.finished() if self._running else ():
                 self._running -= 1
                 if isinstance(outcome, GymCraftError):
                     raise outcome
-                self._take(job, outcome, workers)
+                self._handle_outcome(job, outcome, workers)
 
-    def _hand_out(self, workers: Workers) -> None:
-        room = workers.room
-        while self._waiting and self._running < room:
+    def _dispatch(self, workers: Workers) -> None:
+        capacity = workers.capacity
+        while self._waiting and self._running < capacity:
             job = self._waiting.popleft()
             if self._failures[job.key.player] >= _FAILURES_IN_A_ROW:
-                self._tell(self._folder.unfinished[job.key])
+                self._report(self._folder.unfinished[job.key])
             else:
                 workers.start(job)
                 self._running += 1
 
-    def _take(self, job: SweepJob, outcome: SweepOutcome | None, workers: Workers) -> None:
+    def _handle_outcome(self, job: SweepJob, outcome: SweepOutcome | None, workers: Workers) -> None:
         key, folder, named = job.key, self._folder, job.key._asdict()
         if outcome is None:
-            self._losses[key] += 1
-            if self._losses[key] < _TRIES:
+            self._worker_deaths[key] += 1
+            if self._worker_deaths[key] < _TRIES:
                 self._waiting.appendleft(job)
                 return
             message = f"a worker died {_TRIES} times in {key.task}; check the memory, or try `gymcraft run`"
@@ -61,6 +61,6 @@ class Runner:
             )
         else:
             self._failures[key.player] = 0
-            self._hand_out(workers)  # no worker waits for the disk
+            self._dispatch(workers)  # no worker waits for the disk
             folder.add(key, outcome)
-        self._tell(folder.rows.get(key) or folder.unfinished[key])
+        self._report(folder.rows.get(key) or folder.unfinished[key])

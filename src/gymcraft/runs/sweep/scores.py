@@ -1,4 +1,4 @@
-"""The figures of a sweep, for each task and player. Unfinished episodes are counted, and never scored."""
+"""A sweep's statistics for each task and agent. Unfinished episodes are counted, but never scored."""
 
 import math
 import statistics
@@ -30,7 +30,7 @@ class Score:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%. Unlike the usual one, it holds for few episodes and for rates near 0 or 1."""
+        """The 95% Wilson interval. Unlike the normal one, it holds for few episodes and rates near 0 or 1."""
         wins, count = self.wins, len(self.rows)
         spread = _Z * math.sqrt(wins * (count - wins) / (count or 1) + _Z**2 / 4)
         low, high = ((wins + _Z**2 / 2 + side * spread) / (count + _Z**2) for side in (-1, 1))
@@ -50,7 +50,7 @@ class Score:
 
     @property
     def tokens(self) -> list[int]:
-        """Read and written, in the episodes whose service counted them."""
+        """Prompt plus completion tokens, for each episode whose provider reported them."""
         return [
             row.tokens.get("prompt", 0) + row.tokens.get("completion", 0) for row in self.rows if row.tokens
         ]
@@ -64,13 +64,13 @@ class Score:
             "model": self.model,
             **_totals(rows, self.unfinished),
             "interval": self.interval,
-            "mean_reward": _share(math.fsum(row.reward for row in rows), len(rows)),
+            "mean_reward": _ratio(math.fsum(row.reward for row in rows), len(rows)),
             "median_steps": statistics.median(self.steps) if rows else None,
             "median_tokens": statistics.median(self.tokens) if self.tokens else None,
-            "cache_hit_rate": _share(
+            "cache_hit_rate": _ratio(
                 sum(t["cached"] for t in counted), sum(t.get("prompt", 0) for t in counted)
             ),
-            "invalid_reply_rate": _share(sum(row.invalid_replies for row in rows), replies),
+            "invalid_reply_rate": _ratio(sum(row.invalid_replies for row in rows), replies),
             "reasons": dict(self.reasons.most_common()),
             "milestones": dict(self.milestones),
         }
@@ -93,7 +93,7 @@ def summary(folder: SweepFolder) -> dict[str, Any]:
 
 
 def caveats(folder: SweepFolder) -> list[str]:
-    """What keeps the table from being a fair comparison."""
+    """Warnings about anything that makes the table an unfair comparison."""
     seeds: defaultdict[str, set[frozenset[int]]] = defaultdict(set)
     for score in scores_of(folder):
         seeds[score.task].add(frozenset(row.seed for row in score.rows))
@@ -102,7 +102,7 @@ def caveats(folder: SweepFolder) -> list[str]:
     ]
     if count := len(folder.unfinished):
         notes.append(f"Not scored: {count} unfinished. Run the command again to play what is missing.")
-    if len(versions := folder.terms.gymcraft_versions) > 1:
+    if len(versions := folder.config.gymcraft_versions) > 1:
         notes.append(f"This folder was run with GymCraft {' and '.join(versions)}.")
     return notes
 
@@ -110,18 +110,18 @@ def caveats(folder: SweepFolder) -> list[str]:
 def _totals(rows: Sequence[Row], unfinished: Sequence[Unfinished]) -> dict[str, Any]:
     return {
         "episodes": len(rows),
-        "success_rate": _share(sum(row.success for row in rows), len(rows)),
+        "success_rate": _ratio(sum(row.success for row in rows), len(rows)),
         "unfinished": len(unfinished),
         "provider_failures": sum(each.reason == "provider_error" for each in unfinished),
     }
 
 
-def _share(part: float, whole: float) -> float | None:
+def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
 def table_rows(scores: Sequence[Score]) -> list[list[str]]:
-    """With the headings first, and without the columns that are empty."""
+    """The table's rows, headings first, without empty columns."""
 
     def shown(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
@@ -129,20 +129,20 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
     rows = [["Task", "Player", "Episodes", "Success", "95% interval", "Reward", "Steps", "Tokens", "Invalid"]]
     rows[0] += ["Provider failed", "Unfinished"]
     for score in scores:
-        has, (low, high) = score.figures(), score.interval
+        stats, (low, high) = score.figures(), score.interval
         rows.append(
             [
                 score.task,
                 score.player,
-                str(has["episodes"]),
-                shown(has["success_rate"], ".0%"),
+                str(stats["episodes"]),
+                shown(stats["success_rate"], ".0%"),
                 f"{100 * low:.0f}-{high:.0%}" if score.rows else "",
-                shown(has["mean_reward"], ".2f"),
-                shown(has["median_steps"], ",.0f"),
-                shown(has["median_tokens"], ",.0f"),
-                shown(has["invalid_reply_rate"], ".0%"),
-                shown(has["provider_failures"] or None, ""),
-                shown(has["unfinished"] or None, ""),
+                shown(stats["mean_reward"], ".2f"),
+                shown(stats["median_steps"], ",.0f"),
+                shown(stats["median_tokens"], ",.0f"),
+                shown(stats["invalid_reply_rate"], ".0%"),
+                shown(stats["provider_failures"] or None, ""),
+                shown(stats["unfinished"] or None, ""),
             ]
         )
     columns = [column for column in zip(*rows, strict=True) if any(column[1:]) or not scores]

@@ -13,20 +13,20 @@ from typing import Any, Protocol
 from gymcraft.runs.sweep.jobs import SweepJob, SweepOutcome, play_job
 from gymcraft.util.errors import GymCraftError
 
-GLANCE = 0.2  # seconds; Windows hears Ctrl-C only between waits
+POLL_SECONDS = 0.2  # on Windows, Ctrl-C is only handled between waits
 
-Finished = list[tuple[SweepJob, SweepOutcome | GymCraftError | None]]  # None if the worker was lost
+FinishedJobs = list[tuple[SweepJob, SweepOutcome | GymCraftError | None]]  # None if the worker was lost
 
 
 class Workers(Protocol):
     @property
-    def room(self) -> int:
+    def capacity(self) -> int:
         """How many jobs may run at once."""
 
     def start(self, job: SweepJob) -> None: ...
 
-    def finished(self) -> Finished:
-        """Waits for a moment at the most."""
+    def finished(self) -> FinishedJobs:
+        """The jobs that have finished, after waiting for at most `POLL_SECONDS`."""
 
     def close(self) -> None:
         """Ends the jobs that still run."""
@@ -34,43 +34,43 @@ class Workers(Protocol):
 
 class LocalWorkers:
     def __init__(self, count: int) -> None:
-        self.room = count
+        self.capacity = count
         self._context = multiprocessing.get_context("spawn")
         self._processes: dict[Any, Any] = {}  # by our end of their pipes
         self._jobs: dict[Any, SweepJob] = {}
 
     def start(self, job: SweepJob) -> None:
-        pipe = next((each for each in self._processes if each not in self._jobs), None) or self._hire()
+        pipe = next((each for each in self._processes if each not in self._jobs), None) or self._spawn()
         self._jobs[pipe] = job
         with suppress(OSError):  # it has died, which `finished` will find
             pipe.send(job)
 
-    def finished(self) -> Finished:
-        done: Finished = []
+    def finished(self) -> FinishedJobs:
+        done: FinishedJobs = []
         pipe: Any
-        for pipe in connection.wait(list(self._jobs), GLANCE):
+        for pipe in connection.wait(list(self._jobs), POLL_SECONDS):
             job = self._jobs.pop(pipe)
             try:
                 done.append((job, pipe.recv()))
             except (EOFError, OSError):
-                self._dismiss(pipe)
+                self._kill(pipe)
                 done.append((job, None))
         return done
 
     def close(self) -> None:
         for pipe in list(self._processes):
-            self._dismiss(pipe)
+            self._kill(pipe)
 
-    def _hire(self) -> Any:
+    def _spawn(self) -> Any:
         ours, theirs = self._context.Pipe()
-        process = self._context.Process(target=_work, args=(theirs,), name="gymcraft-worker")
-        with _ctrl_c_held_back():
+        process = self._context.Process(target=_worker_main, args=(theirs,), name="gymcraft-worker")
+        with _sigint_blocked():
             process.start()
             self._processes[ours] = process
         theirs.close()
         return ours
 
-    def _dismiss(self, pipe: Any) -> None:
+    def _kill(self, pipe: Any) -> None:
         process = self._processes.pop(pipe)
         process.kill()
         process.join()
@@ -78,8 +78,8 @@ class LocalWorkers:
 
 
 @contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """A new process inherits this, or Ctrl-C would end its imports with a traceback."""
+def _sigint_blocked() -> Iterator[None]:
+    """Blocks SIGINT. A new process inherits this, so Ctrl-C cannot break its imports with a traceback."""
     if sys.platform == "win32":
         yield
         return
@@ -91,7 +91,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(pipe: Any) -> None:
+def _worker_main(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches all of a terminal's processes
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
@@ -100,7 +100,7 @@ def _work(pipe: Any) -> None:
 
 
 def _die_with_parent() -> None:
-    """Or an orphan would go on paying for a model's replies."""
+    """Exits with the parent, since an orphan would keep paying for a model's replies."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -1,4 +1,4 @@
-"""Match a blueprint, on level ground and with the materials at hand."""
+"""Build a blueprint on level ground. The materials are in the inventory."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.options import Option, max_steps, size
@@ -46,14 +46,14 @@ def _blueprint(name: str) -> str:
 
 
 def _scene(options: Options) -> Scene:
-    site = Fill("air", (-1, 0, -4), (6, 6, 4))  # rid of flowers and boughs
+    site = Fill("air", (-1, 0, -4), (6, 6, 4))  # clears flowers and branches
     return landscape(options["size"], site, *_MATERIALS, *_TOOLS, village=False, animals=False, clearing=7)
 
 
 def _goal(options: Options) -> g.Goal:
     built = g.built(*(plan for name, plan in _BLUEPRINTS.items() if options["blueprint"] in (name, "any")))
     return (
-        g.reward(built.best().change() * 10),  # only a new best pays, so building twice earns nothing
+        g.reward(built.best().change() * 10),  # only a new best is rewarded, so rebuilding earns nothing
         g.milestone("begun", 0, built),
         g.milestone("half_built", 0, built >= 0.5),
         g.success("built", 10, built >= 1),

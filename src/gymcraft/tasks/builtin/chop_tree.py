@@ -1,4 +1,4 @@
-"""The first thing that every player does."""
+"""Find a tree and collect its logs."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.options import Option, max_steps, size

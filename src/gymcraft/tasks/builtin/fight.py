@@ -1,4 +1,4 @@
-"""Kill mobs with a sword, at nightfall, when the sun burns none of them."""
+"""Kill mobs with a sword. It starts at nightfall, so that none of them burns in the sun."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.options import Option, max_steps, mob, size
@@ -7,8 +7,8 @@ from gymcraft.tasks.task import FAR_SIGHT, Options, Task
 
 
 def _scene(options: Options) -> Scene:
-    sword, foes = Give("iron_sword", 1, slot=0), Surround(options["mob"], options["count"], 6, 10)
-    return landscape(options["size"], sword, foes, village=False, animals=False, time_of_day=13500)
+    sword, mobs = Give("iron_sword", 1, slot=0), Surround(options["mob"], options["count"], 6, 10)
+    return landscape(options["size"], sword, mobs, village=False, animals=False, time_of_day=13500)
 
 
 def _goal(options: Options) -> g.Goal:

@@ -1,4 +1,4 @@
-"""The items on the shortest way from empty hands to another, as milestones."""
+"""Derives milestones from the shortest chain of items that leads from an empty inventory to a target."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from gymcraft.rules import vanilla
 from gymcraft.tasks import goal as g
 
-Choice = tuple[int, ...]  # items of which any one will do
-ItemChoices = tuple[Choice, ...]  # all that one way to an item needs
+Choice = tuple[int, ...]  # interchangeable items
+ItemChoices = tuple[Choice, ...]  # everything that one recipe or drop requires
 
 _NATURAL_BLOCKS = (
     "oak_log", "birch_log", "spruce_log", "oak_leaves", "dirt", "sand", "gravel", "clay", "stone",
@@ -18,28 +18,28 @@ _NATURAL_MOBS = ("cow", "pig", "sheep", "chicken", "zombie", "skeleton", "creepe
 _PICKAXES = ("wooden_pickaxe", "stone_pickaxe", "iron_pickaxe", "diamond_pickaxe")
 _STATIONS = ("minecraft:crafting_table", "minecraft:furnace")
 _WOODS = {"log": "#logs", "planks": "#planks"}
-_COMMON_DROP = 0.05  # a rarer one, such as a zombie's ingot, is no way to plan on
-_MOST_MILESTONES = 24
+_COMMON_DROP = 0.05  # rarer drops, such as a zombie's ingot, are too unlikely to plan on
+_MAX_MILESTONES = 24
 
 
-def milestones_towards(item: str) -> list[g.Verdict]:
-    """One for each item before `item`, which is an id or a #tag. None if no way to it is known."""
-    return [_milestone(*step) for step in list(_steps_to(item).items())[:-1][-_MOST_MILESTONES:]]
+def milestones_towards(item: str) -> list[g.GoalLine]:
+    """A milestone for each prerequisite of `item`, an id or a #tag. Empty if it cannot be obtained."""
+    return [_milestone(*step) for step in list(_steps_to(item).items())[:-1][-_MAX_MILESTONES:]]
 
 
-def items_towards(item: str) -> list[str]:
-    """The items before `item`, the easiest first. Wood of any kind is `#logs` or `#planks`."""
+def prerequisites_of(item: str) -> list[str]:
+    """The prerequisites of `item`, easiest first. Any kind of wood is `#logs` or `#planks`."""
     steps = list(_steps_to(item).items())[:-1]
-    return [_WOODS.get(_family(*step)) or vanilla().items[step[0]].name for step in steps]
+    return [_WOODS.get(_wood_family(*step)) or vanilla().items[step[0]].name for step in steps]
 
 
-def choices_among(items: Sequence[str]) -> list[str]:
-    """Of items that serve equally, those that can be had from empty hands. Wood is as in `items_towards`."""
+def obtainable_choices(items: Sequence[str]) -> list[str]:
+    """Those of the interchangeable `items` that can be obtained from scratch. Wood becomes its tag."""
     if len(items) < 2 or any(item.startswith("#") for item in items):
         return list(items)
     ids = tuple(vanilla().items[item].id for item in items)
-    found = [(item, each) for item, each in zip(items, ids, strict=True) if each in _shortest_ways()]
-    return [_WOODS.get(_family(each, ids)) or item for item, each in found] or list(items)
+    found = [(item, each) for item, each in zip(items, ids, strict=True) if each in _shortest_sources()]
+    return [_WOODS.get(_wood_family(each, ids)) or item for item, each in found] or list(items)
 
 
 def _steps_to(item: str) -> dict[int, Choice]:
@@ -51,44 +51,46 @@ def _steps_to(item: str) -> dict[int, Choice]:
 
 
 def _visit(choice: Choice, steps: dict[int, Choice]) -> None:
-    ways = _shortest_ways()
-    item = next((each for each in ways if each in choice), None)
+    sources = _shortest_sources()
+    item = next((each for each in sources if each in choice), None)
     if item is not None and item not in steps:
-        for need in ways[item]:
+        for need in sources[item]:
             _visit(need, steps)
         steps[item] = choice
 
 
-def _milestone(item: int, choice: Choice) -> g.Verdict:
+def _milestone(item: int, choice: Choice) -> g.GoalLine:
     items = vanilla().items
     name = items[item].name
     measure = g.holds(*(items[each].name for each in choice))
     if name in _STATIONS:
         measure |= g.placed(name)
-    family = _family(item, choice)
+    family = _wood_family(item, choice)
     name = family or name.removeprefix("minecraft:")
     return g.milestone(name, 1, g.holds(_WOODS[family]) if family == "log" else measure)
 
 
-def _family(item: int, choice: Choice) -> str:
-    """Which of `_WOODS` a choice among woods is, if any."""
+def _wood_family(item: int, choice: Choice) -> str:
+    """The key in `_WOODS` if `choice` is a choice between kinds of wood, else an empty string."""
     name = vanilla().items[item].name
     return next((family for family in _WOODS if name.endswith(f"_{family}") and len(choice) > 1), "")
 
 
 @functools.cache
-def _shortest_ways() -> dict[int, ItemChoices]:
-    """For each item that can be had, the way with the fewest stages. The easiest items come first."""
+def _shortest_sources() -> dict[int, ItemChoices]:
+    """For each obtainable item, what its source with the fewest stages requires. Easiest items first."""
     found: dict[int, ItemChoices] = {}
-    waiting = list(_ways())
-    while ready := [(item, way) for item, way in waiting if not any(map(found.keys().isdisjoint, way))]:
-        for item, way in ready:
-            found.setdefault(item, way)
-        waiting = [(item, way) for item, way in waiting if item not in found]
+    waiting = list(_all_sources())
+    while ready := [
+        (item, source) for item, source in waiting if not any(map(found.keys().isdisjoint, source))
+    ]:
+        for item, source in ready:
+            found.setdefault(item, source)
+        waiting = [(item, source) for item, source in waiting if item not in found]
     return found
 
 
-def _ways() -> Iterator[tuple[int, ItemChoices]]:
+def _all_sources() -> Iterator[tuple[int, ItemChoices]]:
     rules = vanilla()
     table, furnace = ((rules.items[name].id,) for name in _STATIONS)
     tools = [0, *(rules.items[name].id for name in _PICKAXES)]

@@ -1,15 +1,15 @@
-"""Cross the country to a place that the seed chooses."""
+"""Walk to a position that the seed chooses."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.options import max_steps, size
 from gymcraft.tasks.scene import landscape
 from gymcraft.tasks.task import FAR_SIGHT, Task
 
-_LEFT = g.to_target(20, 30)
+_DISTANCE = g.to_target(20, 30)
 _GOAL = (
-    g.milestone("within_15", 1, _LEFT <= 15),
-    g.milestone("within_7", 1, _LEFT <= 7),
-    g.success("arrived", 10, _LEFT <= 1.5),
+    g.milestone("within_15", 1, _DISTANCE <= 15),
+    g.milestone("within_7", 1, _DISTANCE <= 7),
+    g.success("arrived", 10, _DISTANCE <= 1.5),
     g.AGENT_DEAD,
 )
 

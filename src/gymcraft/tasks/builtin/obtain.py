@@ -1,4 +1,4 @@
-"""Any item, from empty hands, in a world with nights, monsters and hunger."""
+"""Obtain any item from an empty inventory, in a world with nights, monsters and hunger."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.builtin.item_milestones import milestones_towards

@@ -1,4 +1,4 @@
-"""From empty hands to a diamond, with rewards that grow along the way."""
+"""Obtain a diamond from an empty inventory. Later milestones have larger rewards."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.builtin.obtain import SURVIVAL_TIPS

@@ -1,4 +1,4 @@
-"""Search the country for a chest. Every world of this task has a village."""
+"""Find and open a chest. Every world of this task has a village."""
 
 from gymcraft.tasks import goal as g
 from gymcraft.tasks.options import max_steps, size

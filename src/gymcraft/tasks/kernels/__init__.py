@@ -1,1 +1,1 @@
-"""Builds a task's scene and judges its goal, in compiled code."""
+"""Compiled code that builds a task's scene and evaluates its goal."""

@@ -65,7 +65,7 @@ def _add(w: World, row: PlacementRow) -> None:
 
 
 @kernel
-def lay_blocks(w: World, scene: SceneRows) -> None:
+def place_blocks(w: World, scene: SceneRows) -> None:
     for index in range(scene.count):
         if scene.rows[index].kind == FILL:
             _fill(w, scene.rows[index])
@@ -74,32 +74,32 @@ def lay_blocks(w: World, scene: SceneRows) -> None:
 
 
 @kernel
-def add_things(w: World, scene: SceneRows) -> None:
+def place_items_and_mobs(w: World, scene: SceneRows) -> None:
     for index in range(scene.count):
         if SCATTER < scene.rows[index].kind < SURROUND:
             _add(w, scene.rows[index])
 
 
 @kernel
-def _copy_land(w: World, first: World) -> None:
-    area, blocks, originals = w.header.area, w.blocks, first.blocks
+def _copy_terrain(w: World, template: World) -> None:
+    area, blocks, originals = w.header.area, w.blocks, template.blocks
     for index in range(area.size_x * area.size_y * area.size_z):
         blocks[index] = originals[index]
-    w.header.land = first.header.land
+    w.header.land = template.header.land
 
 
 @kernel
-def _copy_containers(w: World, first: World) -> None:
-    for index in range(first.header.container_count):
-        if first.containers[index].used:
-            w.containers[new_container(w, 0)] = first.containers[index]
+def _copy_containers(w: World, template: World) -> None:
+    for index in range(template.header.container_count):
+        if template.containers[index].used:
+            w.containers[new_container(w, 0)] = template.containers[index]
 
 
 @entry
 def build(w: World, scene: SceneRows, seed: int) -> None:
-    """Starts a world afresh: first the blocks, then the agent, then the rest.
+    """Resets a world: first the blocks, then the agent, then items and mobs.
 
-    A scene with land gets no placements here. Generated terrain comes next, and `settle` last.
+    A scene with terrain gets no placements here: the terrain is generated next, then `place_on_terrain` runs.
     """
     area = w.header.area
     for index in range(0 if scene.has_land else area.size_x * area.size_y * area.size_z):
@@ -110,12 +110,12 @@ def build(w: World, scene: SceneRows, seed: int) -> None:
     w.header.random, w.header.settings, w.header.day_time = seed, scene.settings, scene.day_time
 
     if scene.is_copied:
-        _copy_land(w, scene.first)
+        _copy_terrain(w, scene.first)
     if not scene.has_land:
-        lay_blocks(w, scene)
+        place_blocks(w, scene)
     spawn(w, scene.agent_type, scene.origin[0] + 0.5, scene.origin[1], scene.origin[2] + 0.5)
     w.entities[AGENT].inventory = new_container(w, scene.agent_slots)
     if scene.is_copied:
         _copy_containers(w, scene.first)
     if not scene.has_land:
-        add_things(w, scene)
+        place_items_and_mobs(w, scene)

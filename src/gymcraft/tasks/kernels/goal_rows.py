@@ -1,4 +1,4 @@
-"""Turns a goal into the rows that kernels judge by."""
+"""Compiles a goal into the rows that `evaluate_goal` reads."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from gymcraft.jit.structs import I16, I64, U8, Record, record
 from gymcraft.rules import Registry, Rules
-from gymcraft.tasks.goal import Blueprint, Goal, Measure, Op, Term, Verdict
+from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term
 from gymcraft.tasks.kernels.scene_rows import MAX_CELLS, absolute
 from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
@@ -30,7 +30,7 @@ class TermRow(Record):
 
 
 @record
-class PlanCell(Record):
+class BlueprintCell(Record):
     """A cell in the box of a blueprint."""
 
     x: int
@@ -42,14 +42,14 @@ class PlanCell(Record):
 
 @record
 class GoalRows(Record):
-    reached: I64  # bits, by verdict: has held at the end of some step
-    holding: I64  # held at the end of the last one
+    reached: I64  # a bit for each goal line: it was true at the end of some step
+    holding: I64  # likewise, at the end of the last step
     success: bool
-    failure: int  # the verdict's place, counted from 1; or 0
+    failure: int  # the 1-based index of the line that failed, or 0
     cut_off: bool
     target: Annotated[list[int], 3]
     plan_count: int  # of all blueprints at first, and of the chosen one once the episode has begun
-    plan: Annotated[list[PlanCell], MAX_PLAN_CELLS]
+    plan: Annotated[list[BlueprintCell], MAX_PLAN_CELLS]
     count: int
     rows: Annotated[list[TermRow], MAX_TERMS]
     values: Annotated[list[float], MAX_TERMS]
@@ -58,14 +58,14 @@ class GoalRows(Record):
 def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     for line in goal:
         _check(line)
-    terms = [term for verdict in goal for term in (*verdict.measure.terms, Term(verdict.op, verdict.reward))]
+    terms = [term for line in goal for term in (*line.measure.terms, Term(line.op, line.reward))]
     if len(terms) > MAX_TERMS or len(goal) > MAX_VERDICTS:
         raise BadInputError(f"a goal has at most {MAX_VERDICTS} lines, with {MAX_TERMS} terms in all")
     for op, what in ((Op.TO_TARGET, "target"), (Op.BUILT, "set of blueprints")):
         if len({term for term in terms if term.op == op}) > 1:
             raise BadInputError(f"a goal has at most one {what}")
     rows = GoalRows(count=len(terms))
-    _draw_plans(rows, next((term.blueprints for term in terms if term.op == Op.BUILT), ()), origin, rules)
+    _add_blueprints(rows, next((term.blueprints for term in terms if term.op == Op.BUILT), ()), origin, rules)
     for row, term in zip(rows.rows, terms, strict=False):
         row.op, row.number = term.op, term.number
         row.low[:] = absolute(origin, term.start)
@@ -78,8 +78,8 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     return rows
 
 
-def _check(line: Verdict) -> None:
-    if not isinstance(line, Verdict):
+def _check(line: GoalLine) -> None:
+    if not isinstance(line, GoalLine):
         raise BadInputError(f"a goal is a tuple of lines such as success(...), unlike {line!r:.80}")
     if not (isinstance(line.measure, Measure) and isinstance(line.reward, Real)):
         raise BadInputError(f"line {line.name!r} of the goal needs a number as its reward, then a measure")
@@ -93,7 +93,7 @@ def _check(line: Verdict) -> None:
             raise BadInputError("to_target needs 0 <= nearest <= farthest")
 
 
-def _draw_plans(rows: GoalRows, blueprints: tuple[Blueprint, ...], origin: Cell, rules: Rules) -> None:
+def _add_blueprints(rows: GoalRows, blueprints: tuple[Blueprint, ...], origin: Cell, rules: Rules) -> None:
     for number, blueprint in enumerate(blueprints):
         boxes = [(fill.start, fill.end or fill.start) for fill in blueprint]
         whole = _cells(MAX_PLAN_CELLS - rows.plan_count, *itertools.chain(*boxes))
@@ -105,19 +105,19 @@ def _draw_plans(rows: GoalRows, blueprints: tuple[Blueprint, ...], origin: Cell,
         if not any(blocks.values()):
             raise BadInputError("a blueprint needs at least one block")
         for cell in whole:
-            rows.plan[rows.plan_count] = PlanCell(*absolute(origin, cell), blocks.get(cell, AIR), number)
+            rows.plan[rows.plan_count] = BlueprintCell(*absolute(origin, cell), blocks.get(cell, AIR), number)
             rows.plan_count += 1
 
 
-def _cells(most: int, *corners: Cell) -> list[Cell]:
-    """Those of the box around the corners, from the ground up."""
+def _cells(limit: int, *corners: Cell) -> list[Cell]:
+    """The cells of the bounding box of `corners`, from the ground up."""
     xs, ys, zs = (range(min(axis), max(axis) + 1) for axis in zip(*corners or [(0, 0, 0)], strict=True))
-    if len(xs) * len(ys) * len(zs) > most:
+    if len(xs) * len(ys) * len(zs) > limit:
         raise BadInputError(f"the boxes of a goal's blueprints hold at most {MAX_PLAN_CELLS} cells in all")
     return [(x, y, z) for y, x, z in itertools.product(ys, xs, zs)]
 
 
-def check_order(goal: GoalRows) -> None:
+def check_postfix_order(goal: GoalRows) -> None:
     """Raises ValueError unless every operator of a stored goal comes after its operands."""
     operands = 0
     for row in goal.rows[: goal.count]:

@@ -1,4 +1,4 @@
-"""Judges a world by a goal's rows, in one kernel."""
+"""Evaluates a goal's rows against a world, as a stack machine."""
 
 import math
 
@@ -21,7 +21,7 @@ from gymcraft.world.tables.rows import AIR
 
 
 @kernel
-def _means(row: TermRow, subject: int) -> int:
+def _has_subject(row: TermRow, subject: int) -> int:
     return row.subjects[subject >> 3] >> (subject & 7) & 1
 
 
@@ -36,7 +36,7 @@ def _is_within(e: Entity, row: TermRow) -> bool:
 
 @kernel
 def _list_stacks(w: World) -> None:
-    """The agent's, without the empty slots that each of a goal's items would else be looked for in."""
+    """Lists the agent's non-empty slots once, so that each `holds` term need not scan the empty ones."""
     inventory, count = w.containers[w.entities[AGENT].inventory], 0
     for slot in range(inventory.size):
         w.scratch.filled[count] = inventory.slots[slot]
@@ -49,16 +49,16 @@ def _count(w: World, row: TermRow) -> int:
     count = 0
     if row.op == Op.HOLDS:
         for index in range(w.scratch.filled_count):
-            count += _means(row, w.scratch.filled[index].item) * w.scratch.filled[index].count
+            count += _has_subject(row, w.scratch.filled[index].item) * w.scratch.filled[index].count
     elif row.op == Op.LYING:
         for index in range(w.header.entity_count):
             e = w.entities[index]
-            count += _means(row, e.stack.item) * e.stack.count * _is_within(e, row)
+            count += _has_subject(row, e.stack.item) * e.stack.count * _is_within(e, row)
     else:
         for x in range(row.low[0], row.high[0] + 1):
             for z in range(row.low[2], row.high[2] + 1):
                 for y in range(row.low[1], row.high[1] + 1):
-                    count += _means(row, w.tables.states[state_at(w, x, y, z)].block)
+                    count += _has_subject(row, w.tables.states[state_at(w, x, y, z)].block)
     return count
 
 
@@ -67,13 +67,13 @@ def _sum_mobs(w: World, row: TermRow) -> float:
     total = 0.0
     for index in range(AGENT + 1, w.header.entity_count):
         e = w.entities[index]
-        if e.living and e.health > 0 and _means(row, e.type):
+        if e.living and e.health > 0 and _has_subject(row, e.type):
             total += e.health if row.op == Op.MOB_HEALTH else 1.0
     return total
 
 
 @kernel
-def _share_built(w: World, goal: GoalRows) -> float:
+def _fraction_built(w: World, goal: GoalRows) -> float:
     wanted, score = 0, 0
     for index in range(goal.plan_count):
         cell = goal.plan[index]
@@ -97,7 +97,7 @@ def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
     if row.op == Op.MOBS or row.op == Op.MOB_HEALTH:
         return _sum_mobs(w, row)
     if row.op == Op.BUILT:
-        return _share_built(w, goal)
+        return _fraction_built(w, goal)
     if row.op == Op.DISTANCE or row.op == Op.TO_TARGET:
         cell = row.low if row.op == Op.DISTANCE else goal.target
         dx, dy, dz = cell[0] + 0.5 - agent.x, cell[1] - agent.y, cell[2] + 0.5 - agent.z
@@ -115,7 +115,7 @@ def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
 
 @kernel
 def _apply(row: TermRow, a: float, b: float) -> float:
-    """An operator of one operand takes `b`."""
+    """A unary operator takes `b` as its operand."""
     if row.op == Op.NOT:
         return b <= 0
     if row.op == Op.FLOOR:
@@ -136,21 +136,21 @@ def _apply(row: TermRow, a: float, b: float) -> float:
 
 
 @kernel
-def _decide(goal: GoalRows, row: TermRow, place: int, value: float) -> float:
-    """Notes a verdict, and returns what it pays."""
+def _score_line(goal: GoalRows, row: TermRow, line: int, value: float) -> float:
+    """Records the value of a goal line, and returns its reward."""
     if row.op == Op.REWARD or value <= 0:
         return value * (row.op == Op.REWARD)
-    first_time = not goal.reached >> place & 1
-    goal.reached, goal.holding = goal.reached | 1 << place, goal.holding | 1 << place
+    first_time = not goal.reached >> line & 1
+    goal.reached, goal.holding = goal.reached | 1 << line, goal.holding | 1 << line
     goal.success |= row.op == Op.SUCCESS
     goal.cut_off |= row.op == Op.CUTOFF
     if row.op == Op.FAILURE and goal.failure == 0 and not goal.success:
-        goal.failure = place + 1
+        goal.failure = line + 1
     return row.number * first_time
 
 
 @kernel
-def _counts(row: TermRow, event: Event, agent: int) -> bool:
+def _matches_event(row: TermRow, event: Event, agent: int) -> bool:
     if event.kind == KILLED:
         return event.victim != agent and (row.op == Op.DIED or (row.op == Op.KILLED and event.actor == agent))
     return event.actor == agent and (
@@ -162,23 +162,23 @@ def _counts(row: TermRow, event: Event, agent: int) -> bool:
 
 @entry
 def count_events(w: World, goal: GoalRows) -> None:
-    """Empties the world's events into the goal's counters."""
+    """Adds the world's pending events to the goal's counters, and clears them."""
     for at in range(w.header.event_count):
         event = w.events[at]
         for index in range(goal.count):
             row = goal.rows[index]
-            if _counts(row, event, w.entities[AGENT].id):
-                row.memory += _means(row, event.subject)
+            if _matches_event(row, event, w.entities[AGENT].id):
+                row.memory += _has_subject(row, event.subject)
     w.header.event_count = 0
 
 
 @entry
-def judge(w: World, goal: GoalRows, counts: bool) -> float:
-    """The reward of the step that has ended. A call that does not count only notes where measures start."""
+def evaluate_goal(w: World, goal: GoalRows, scored: bool) -> float:
+    """The reward of the step that has ended. Without `scored`, it only records the measures' baselines."""
     count_events(w, goal)
     _list_stacks(w)
     goal.holding, goal.cut_off = 0, False
-    values, top, place, reward = goal.values, 0, 0, 0.0
+    values, top, line, reward = goal.values, 0, 0, 0.0
     for index in range(goal.count):
         row = goal.rows[index]
         if row.op < Op.NOT:
@@ -189,6 +189,6 @@ def judge(w: World, goal: GoalRows, counts: bool) -> float:
             top -= row.op >= Op.AND
             values[top] = _apply(row, values[top], last)
         else:
-            reward += _decide(goal, row, place, values[top]) if counts else 0.0
-            top, place = 0, place + 1
+            reward += _score_line(goal, row, line, values[top]) if scored else 0.0
+            top, line = 0, line + 1
     return reward

@@ -47,7 +47,7 @@ class SceneRows(Record):
     settings: WorldRules
     day_time: int
     has_land: bool
-    is_copied: bool  # from `first`, and not generated
+    is_copied: bool  # copied from the template world `first`, not generated
     first: Annotated[World, POINTER]
     count: int
     rows: Annotated[list[PlacementRow], MAX_PLACEMENTS]
@@ -69,14 +69,14 @@ def size_of(scene: Scene) -> Cell:
 
 
 def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side: SideStore) -> SceneRows:
-    """The texts that the rows point to are added to `side`."""
+    """Item component texts are added to `side`, and the rows refer to them by number."""
     if len(scene.placements) > MAX_PLACEMENTS:
         raise BadInputError(f"a scene has at most {MAX_PLACEMENTS} placements, not {len(scene.placements)}")
     rows = SceneRows(scene.origin, agent_type, GRID if scene.backpack else BACKPACK)
     rows.settings = WorldRules(**scene.game_rules._asdict(), agent_ai=agent_ai)
     rows.day_time, rows.has_land, rows.count = scene.time_of_day, scene.has_land, len(scene.placements)
     for row, placement in zip(rows.rows, scene.placements, strict=False):
-        kind, subject, count, slot, start, end = _numbers(placement, rules)
+        kind, subject, count, slot, start, end = _encode_placement(placement, rules)
         _check(placement, (start, end), scene, rows.agent_slots)
         row.kind, row.subject, row.count, row.slot = kind, subject, count, slot
         corners = absolute(scene.origin, start), absolute(scene.origin, end)
@@ -105,10 +105,10 @@ def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, agent
         _check_number(placement, "slot", 0, (CHEST_SLOTS if placement.cell else agent_slots) - 1)
 
 
-def _check_number(placement: Placement, field: str, least: int, most: int) -> None:
-    value = getattr(placement, field, least)
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
-        raise BadInputError(f"{placement} needs as its {field} a whole number from {least} to {most}")
+def _check_number(placement: Placement, field: str, minimum: int, maximum: int) -> None:
+    value = getattr(placement, field, minimum)
+    if not (isinstance(value, Integral) and minimum <= int(value) <= maximum):
+        raise BadInputError(f"{placement} needs as its {field} a whole number from {minimum} to {maximum}")
 
 
 def _stack_of(give: Give, rules: Rules) -> StackData:
@@ -116,7 +116,7 @@ def _stack_of(give: Give, rules: Rules) -> StackData:
     return read_block_data(rules, snbt.dump({"Items": [item]})).stacks[0]
 
 
-def _numbers(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Cell, Cell]:
+def _encode_placement(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Cell, Cell]:
     match placement:
         case Fill(block, start, end):
             return FILL, rules.parse_state(block), 0, 0, start, end or start
@@ -130,8 +130,8 @@ def _numbers(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Ce
         case Spawn(entity, cell, effect, level):
             if effect and effect not in _EFFECTS:
                 raise unknown("effect", effect, _EFFECTS)
-            which = getattr(records, effect.upper(), 0)
-            return SPAWN, rules.entities[entity].id, level if effect else 0, which, cell, cell
+            effect_id = getattr(records, effect.upper(), 0)
+            return SPAWN, rules.entities[entity].id, level if effect else 0, effect_id, cell, cell
         case Surround(entity, amount, nearest, farthest):
             return SURROUND, rules.entities[entity].id, amount, 0, (nearest, 0, 0), (farthest, 0, 0)
     raise BadInputError(f"{placement!r:.80} is no Fill, Scatter, Give, Drop, Spawn or Surround")

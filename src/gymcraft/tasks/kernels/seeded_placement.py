@@ -1,8 +1,8 @@
-"""What the seed decides once the terrain stands: where mobs start, and what the goal aims at."""
+"""The seeded choices that need the finished terrain: mob positions, and the goal's target and blueprint."""
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.build_scene import add_things, lay_blocks
+from gymcraft.tasks.kernels.build_scene import place_blocks, place_items_and_mobs
 from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.scene_rows import SURROUND, PlacementRow, SceneRows
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
@@ -19,7 +19,7 @@ _HARDEST_SOIL = 0.7
 
 @kernel
 def _is_open_ground(w: World, x: int, y: int, z: int, room: int) -> bool:
-    """Dry soil, and so no roof, with free cells for `room` blocks to each side, and well inside the world."""
+    """Whether there is dry soil (so not a roof) with `room` free cells on each side, away from the edge."""
     if cell_index(w, x - 2, y, z - 2) == NONE or cell_index(w, x + 2, y, z + 2) == NONE:
         return False
     found = flags_at(w, x, y - 1, z) & DANGEROUS
@@ -33,7 +33,7 @@ def _is_open_ground(w: World, x: int, y: int, z: int, room: int) -> bool:
 
 @kernel
 def _choose_ground(w: World, scene: SceneRows, nearest: int, farthest: int) -> tuple[int, int, int]:
-    """A cell to stand in. Where there is no roomy one it takes a narrow one, and at last any."""
+    """A cell to stand in. It prefers one with free space around it, then a narrow one, then any."""
     x, y, z = scene.origin[0], scene.origin[1], scene.origin[2]
     for attempt in range(_TRIES):
         dx, dz = pick(w, -farthest, farthest), pick(w, -farthest, farthest)
@@ -54,11 +54,11 @@ def _surround(w: World, scene: SceneRows, row: PlacementRow) -> None:
 
 
 @rare_entry
-def settle(w: World, scene: SceneRows) -> None:
+def place_on_terrain(w: World, scene: SceneRows) -> None:
     """Makes the scene's placements on fresh terrain."""
-    lay_blocks(w, scene)
+    place_blocks(w, scene)
     sense(w, w.entities[AGENT])
-    add_things(w, scene)
+    place_items_and_mobs(w, scene)
     for index in range(scene.count):
         if scene.rows[index].kind == SURROUND:
             _surround(w, scene, scene.rows[index])
@@ -75,7 +75,7 @@ def _choose_blueprint(w: World, goal: GoalRows) -> None:
 
 
 @rare_entry
-def aim(w: World, scene: SceneRows, goal: GoalRows) -> None:
+def choose_goal_targets(w: World, scene: SceneRows, goal: GoalRows) -> None:
     """Chooses a fresh goal's target and blueprint."""
     for index in range(goal.count):
         row = goal.rows[index]
