@@ -7,7 +7,7 @@ from gymcraft.agents.game import Game, Turn
 from gymcraft.agents.reply_parser import ParsedReply, ReplyPart, SkillCall
 from gymcraft.llm import ObservationTextFormatter, ParsedAction, encode_action_batch, format_transition_result
 from gymcraft.llm._feedback import line_results, task_state_lines
-from gymcraft.llm._text import format_fields, quoted
+from gymcraft.llm._text import key_values, quoted
 from gymcraft.protocol.info import parse_object
 from gymcraft.type_info import ACTION_NOOP, ActionBatch
 
@@ -73,7 +73,7 @@ class Executor:
             pass
         except SkillError as error:
             problem = str(error)
-        where = format_fields(line=number, command=quoted(text), steps=game.steps - first_step)
+        where = key_values(line=number, command=quoted(text), steps=game.steps - first_step)
         notes.append(f"failed: {where} reason={quoted(problem)}" if problem else f"completed: {where}")
         return not problem
 

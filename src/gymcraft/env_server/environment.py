@@ -97,24 +97,20 @@ class Environment:
         ctx.menus.close_if_invalid()
         reward, terminated, truncated = ctx.task_state.end_step()
         self._last_action = state["status"].upper(), state["description"]
-        info = (
-            self._info_start + orjson.dumps({**self.task.progress(ctx.task_state), "action_state": state})[1:]
-        )
+        rest = orjson.dumps({**self.task.progress(ctx.task_state), "action_state": state})
+        info = self._info_start + rest[1:]
         return self._observe(), reward, terminated, truncated, info
 
     def catch_up(self) -> None:
         self._clock.catch_up(self._stage.task_state)
 
     def snapshot(self) -> bytes:
-        return self._stage.task_state.snapshot(
-            {"next_seed": self._next_seed, "last_action": self._last_action}
-        )
+        notes = {"next_seed": self._next_seed, "last_action": self._last_action}
+        return self._stage.task_state.snapshot(notes)
 
     def state_hash(self) -> str:
-        task_state = self._stage.task_state
-        return state_hash(
-            task_state.level, [task_state.steps, task_state.goal.reached, task_state.goal.failure]
-        )
+        state = self._stage.task_state
+        return state_hash(state.level, [state.steps, state.goal.reached, state.goal.failure])
 
     def restore(self, data: bytes) -> tuple[EncodedObservation, bytes]:
         with snapshot.reading():

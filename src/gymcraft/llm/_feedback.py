@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gymcraft.llm._reply import FENCE, OPENING
-from gymcraft.llm._text import format_fields, quoted
+from gymcraft.llm._text import key_values, quoted
 from gymcraft.llm.types import ParsedAction
 from gymcraft.type_info import ACTION_MOVE_TO
 
@@ -25,7 +25,7 @@ def task_state_lines(info: Mapping[str, Any]) -> list[str]:
     """A line with the task's own facts, if it gives any."""
     facts = {key: info[key] for key in _TASK_KEYS if info.get(key) is not None}
     shown = {key: value if isinstance(value, int | float) else quoted(value) for key, value in facts.items()}
-    return [f"task_state: {format_fields(**shown)}"] if shown else []
+    return [f"task_state: {key_values(**shown)}"] if shown else []
 
 
 def invalid_reply_text(error: str) -> str:
@@ -43,7 +43,7 @@ def line_results(actions: Sequence[ParsedAction], info: Mapping[str, Any]) -> li
         case _:
             return []
     lines = [
-        f"note: {_where(action, 0)} {format_fields(description=quoted(result['description']))}"
+        f"note: {_where(action, 0)} {key_values(description=quoted(result['description']))}"
         for action, result in zip(actions, results, strict=False)
         if _arrived_with_note(action, result)
     ]
@@ -67,7 +67,7 @@ def _failure(actions: Sequence[ParsedAction], result: Mapping[str, Any]) -> list
     reason = str(result.get("description", ""))
     if (navigation := details.get("navigation_reason")) and str(navigation) not in reason:
         reason += f" ({navigation})"
-    lines = [f"failed: {_where(actions[0], move)} {format_fields(reason=quoted(reason))}"]
+    lines = [f"failed: {_where(actions[0], move)} {key_values(reason=quoted(reason))}"]
     skipped = [*actions[0].lines[move + 1 :], *(line for action in actions[1:] for line in action.lines)]
     if skipped:
         lines.append("not_run: lines=" + ",".join(str(number) for number, _ in skipped))
@@ -76,6 +76,6 @@ def _failure(actions: Sequence[ParsedAction], result: Mapping[str, Any]) -> list
 
 def _where(action: ParsedAction, move: int) -> str:
     if not action.lines:  # a user's own parser need not record them
-        return format_fields(command=quoted(f"/{action.command_name}"))
+        return key_values(command=quoted(f"/{action.command_name}"))
     number, text = action.lines[move]
-    return format_fields(line=number, command=quoted(text[:_LONGEST_COMMAND]))
+    return key_values(line=number, command=quoted(text[:_LONGEST_COMMAND]))

@@ -11,7 +11,7 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
 
 
-def format_fields(precision: int = 2, /, **values: object) -> str:
+def key_values(precision: int = 2, /, **values: object) -> str:
     return " ".join(f"{key}={_plain(value, precision)}" for key, value in values.items())
 
 

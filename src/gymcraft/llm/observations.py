@@ -21,7 +21,7 @@ from gymcraft.gym.observation.components.nearby_items_pb2 import ProtoNearbyItem
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.gym.observation.components.world_pb2 import ProtoWorldState
 from gymcraft.llm._settings import require_count
-from gymcraft.llm._text import format_fields, quoted
+from gymcraft.llm._text import key_values, quoted
 from gymcraft.type_info import Observation
 
 __all__ = ["ObservationFormatConfig", "ObservationTextFormatter", "format_transition_result"]
@@ -60,7 +60,7 @@ class ObservationTextFormatter:
 
     def format(self, observation: Observation) -> str:
         header = observation["header"]
-        status = format_fields(
+        status = key_values(
             game_tick=header.game_tick,
             last_action_status=header.last_action_status.lower() or "none",
             last_action_description=quoted(header.last_action_description),
@@ -83,7 +83,7 @@ class ObservationTextFormatter:
         return "\n".join(lines)
 
     def _fields(self, message: Message, names: str) -> str:
-        return format_fields(
+        return key_values(
             self.config.float_precision, **{name: getattr(message, name) for name in names.split()}
         )
 
@@ -91,9 +91,7 @@ class ObservationTextFormatter:
         return [f"self: {self._fields(state, _SELF)}"]
 
     def _world(self, world: ProtoWorldState) -> list[str]:
-        place = format_fields(
-            dimension=world.dimension, biome=world.biome, structure=world.structure or "none"
-        )
+        place = key_values(dimension=world.dimension, biome=world.biome, structure=world.structure or "none")
         return [f"world: {place} {self._fields(world, 'day_time raining thundering')}"]
 
     def _structures(self, world: ProtoWorldState) -> list[str]:
@@ -116,7 +114,7 @@ class ObservationTextFormatter:
         limit = self.config.max_blocks
         counts = Counter(block.block_id for block in nearby.blocks)
         commonest = sorted(counts, key=lambda block_id: (-counts[block_id], block_id))
-        summary = [format_fields(block_id=block_id, count=counts[block_id]) for block_id in commonest[:limit]]
+        summary = [key_values(block_id=block_id, count=counts[block_id]) for block_id in commonest[:limit]]
         return self._blocks("nearby blocks", nearby.blocks, limit) + _listing(
             "block summary", len(counts), summary
         )
@@ -131,7 +129,7 @@ class ObservationTextFormatter:
         )
 
     def _item(self, drop: ProtoItemEntityView) -> str:
-        stack = format_fields(entity_id=drop.entity_id, item_id=drop.item.item_id, count=drop.item.count)
+        stack = key_values(entity_id=drop.entity_id, item_id=drop.item.item_id, count=drop.item.count)
         return f"{stack} {self._fields(drop, _PLACE)}"
 
     def _chat(self, chat: ProtoRecentChat) -> list[str]:
@@ -143,13 +141,13 @@ def format_transition_result(
     reward: float, terminated: bool, truncated: bool, info: dict[str, Any], *, advanced: bool = True
 ) -> str:
     """A step's reward and end flags, and the status of its batch."""
-    outcome = format_fields(
+    outcome = key_values(
         advanced=advanced, reward=f"{reward:g}", terminated=bool(terminated), truncated=bool(truncated)
     )
     state = info.get("action_state")
     if not isinstance(state, Mapping):
         return f"[action-result] {outcome}"
-    ending = format_fields(
+    ending = key_values(
         status=state.get("status", "unknown"), description=quoted(str(state.get("description", "")))
     )
     return f"[action-result] {outcome}\nstate: {ending}"
@@ -162,14 +160,14 @@ def _listing(name: str, total: int, rows: list[str]) -> list[str]:
 
 def _chat_row(message: ProtoChatMessage) -> str:
     sender = {"sender": f"<{message.sender}>"} if message.sender else {}
-    return format_fields(tick=message.game_tick, **sender, content=quoted(message.content))
+    return key_values(tick=message.game_tick, **sender, content=quoted(message.content))
 
 
 def _menu(menu: ProtoMenuObservation) -> Iterator[str]:
     if not menu.open:
         yield "menu: open=false"
         return
-    yield "menu: " + format_fields(
+    yield "menu: " + key_values(
         open=True, session=menu.session_id, type=quoted(menu.menu_type), title=quoted(menu.title)
     )
     yield "menu_slots:"
@@ -177,11 +175,11 @@ def _menu(menu: ProtoMenuObservation) -> Iterator[str]:
     if menu.properties:
         yield "menu_properties:"
         for each in sorted(menu.properties, key=lambda each: each.data_slot):
-            yield "- " + format_fields(data_slot=each.data_slot, name=quoted(each.name), value=each.value)
+            yield "- " + key_values(data_slot=each.data_slot, name=quoted(each.name), value=each.value)
     if menu.buttons:
         yield "menu_buttons:"
         for button in sorted(menu.buttons, key=lambda button: button.button_id):
-            yield "- " + format_fields(id=button.button_id, name=quoted(button.name), enabled=button.enabled)
+            yield "- " + key_values(id=button.button_id, name=quoted(button.name), enabled=button.enabled)
 
 
 def _slot_rows(slots: Iterable[ProtoSlotView]) -> Iterator[str]:
@@ -194,9 +192,9 @@ def _slot_rows(slots: Iterable[ProtoSlotView]) -> Iterator[str]:
         if filled:
             for slot in run:
                 stack = slot.item
-                yield "- " + format_fields(
+                yield "- " + key_values(
                     slot_id=slot.slot_id, category=category, item_id=stack.item_id, count=stack.count
                 )
         else:
             ids = f"{run[0].slot_id}-{run[-1].slot_id}" if len(run) > 1 else run[0].slot_id
-            yield "- empty " + format_fields(ids=ids, category=category)
+            yield "- empty " + key_values(ids=ids, category=category)

@@ -15,7 +15,7 @@ MAX_FRAMES = 300
 
 _MILLISECONDS, _PAUSE = 120, 1200  # the pause is on the first frame and the last
 _COLOURS = 127
-_COLOUR_TOLERANCE = 7  # a pixel that changes by less in each of red, green and blue is not written again
+_TOLERANCE = 7  # a pixel that changes by less in each of red, green and blue is not written again
 _CAPTION_HEIGHT = 20
 _BACKGROUND, _TEXT, _DIM_TEXT = (20, 22, 28), (255, 255, 255), (160, 168, 180)
 
@@ -58,10 +58,8 @@ class GifWriter:
             original = self._image(frame)
             image = original.quantize(palette=palette, dither=Image.Dither.NONE)
             if images:
-                unchanged = (
-                    abs(colours[np.asarray(images[-1])] - np.asarray(original)).max(axis=2)
-                    < _COLOUR_TOLERANCE
-                )
+                difference = abs(colours[np.asarray(images[-1])] - np.asarray(original))
+                unchanged = difference.max(axis=2) < _TOLERANCE
                 image.paste(images[-1], mask=Image.fromarray(unchanged))
             images.append(image)
         durations = [_MILLISECONDS] * len(images)

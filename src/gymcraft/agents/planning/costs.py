@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from gymcraft.agents.planning.heuristics import habitat
@@ -71,11 +72,8 @@ def sources_towards(
     queue = list(recipes.members(goal))
     for item in queue:
         if item not in found:
-            found[item] = [
-                source
-                for source in recipes.sources(item)
-                if unsupported or not isinstance(source, OtherSource)
-            ]
+            sources = recipes.sources(item)
+            found[item] = [each for each in sources if unsupported or not isinstance(each, OtherSource)]
             queue += [each for source in found[item] for choices, _ in needs(source) for each in choices]
     return dict(reversed(found.items()))
 
@@ -94,27 +92,18 @@ def _source_graph(
 ) -> _SourceGraph:
     towards = sources_towards(recipes, goal, unsupported)
     numbers: dict[tuple[str, ...], int] = {}
-    sources = [
-        (
-            source,
-            [
-                (numbers.setdefault(choices, len(numbers)), count)
-                for choices, count in needs(source, stations)
-            ],
-        )
-        for each in towards.values()
-        for source in each
-    ]
+    sources: list[tuple[ItemSource, list[tuple[int, float]]]] = []
+    for source in chain.from_iterable(towards.values()):
+        needed = needs(source, stations)
+        sources.append((source, [(numbers.setdefault(each, len(numbers)), count) for each, count in needed]))
     choices_with = {item: [number for each, number in numbers.items() if item in each] for item in towards}
     return _SourceGraph(sources, list(numbers), choices_with)
 
 
 class Costs:
     def __init__(self, recipes: RecipeIndex, goal: str, resources: Resources) -> None:
-        self._sources, self._resources = (sources_towards(recipes, goal, resources.unsupported), resources)
-        self.of_item = {
-            item: _first_guess(item, sources, resources) for item, sources in self._sources.items()
-        }
+        self._sources, self._resources = sources_towards(recipes, goal, resources.unsupported), resources
+        self.of_item = {item: _first_guess(item, each, resources) for item, each in self._sources.items()}
         self.best_sources = cache(self._best_sources)
         self._relax(_source_graph(recipes, goal, resources.unsupported, resources.stations))
 
@@ -151,9 +140,8 @@ class Costs:
             case Mining() if source.block in self._resources.blocks:
                 return (_WALK + source.hardness) / source.amount
             case Mining() if source.natural and self._resources.may_search:
-                return (
-                    (_SEARCH if habitat(source.block) else _BLIND_SEARCH) + source.hardness
-                ) / source.amount
+                search = _SEARCH if habitat(source.block) else _BLIND_SEARCH
+                return (search + source.hardness) / source.amount
             case Mining():
                 return math.inf
             case Smelting():

@@ -5,13 +5,7 @@ from collections import Counter
 
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, Crafting
-from gymcraft.agents.skills.menus import (
-    SlotMove,
-    check_inventory,
-    move_items_action,
-    moves_to_slot,
-    open_own_menu,
-)
+from gymcraft.agents.skills.menus import SlotMove, check_inventory, moves_to_slot, open_own_menu, slot_action
 from gymcraft.agents.skills.placing import open_station
 from gymcraft.rules.ids import short
 
@@ -103,7 +97,7 @@ def _fill_and_take(body: Body, recipe: Crafting, items: tuple[str, ...], times: 
     if not (slots := slots or [slot for slot in inventory.storage() if not left[slot.slot_id]]):
         raise SkillError(f"cannot craft {short(recipe.item)}: the inventory is full")
     moves.append(SlotMove(inventory.result_slot, slots[0].slot_id, recipe.amount, times))
-    failure = yield from body.attempt(move_items_action(inventory, moves))
+    failure = yield from body.attempt(slot_action(inventory, moves))
     if body.inventory.grid_in_use:  # a new menu gives back what the old one's grid held
         yield from body.do(open_own_menu())
     if failure:

@@ -43,9 +43,8 @@ def cheapest_tool(body: Body, cells: Sequence[Cell]) -> str:
     for tools in sorted(lists, key=lambda tools: (HAND in tools, len(tools))):
         if tool := next((tool for tool in reversed(tools) if held[tool]), None):
             return tool
-    if required := [
-        tools[-1] for tools in lists if tools and HAND not in tools
-    ]:  # faster, though nothing drops
+    # A weaker tool of the right kind is faster than the hand, though nothing drops.
+    if required := [tools[-1] for tools in lists if tools and HAND not in tools]:
         kind = required[0].rpartition("_")[2]
         return next((item for item in held if item.endswith(kind)), HAND)
     return HAND
@@ -90,9 +89,8 @@ def wall_in(body: Body) -> Skill[bool]:
     if len(cells := open_sides(body)) > len(blocks):
         return False
     body.memory.walls.update(cells)
-    return not (
-        yield from body.attempt(walk_action(body.standing_cell, 0.12), *map(place_action, cells, blocks))
-    )
+    centring = walk_action(body.standing_cell, 0.12)
+    return not (yield from body.attempt(centring, *map(place_action, cells, blocks)))
 
 
 def plug_leaks(body: Body, dug: Sequence[Cell] = ()) -> Skill[None]:

@@ -20,42 +20,36 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
     It waits for an approaching monster, since each hit knocks the monster back before it can attack.
     """
     approaches, health, nearest = True, math.inf, math.inf
-    deadline = knocked_back_until = 0
+    deadline = recoil_until = 0
     while enemy := _find(body, entity_id):
         if enemy.health < health or enemy.distance < nearest - 1:
             health, nearest, deadline = enemy.health, enemy.distance, body.tick + _PATIENCE
         if body.tick >= deadline:
             return False
         if (yield from _strike(body, enemy)):
-            approaches, knocked_back_until = True, body.tick + _HURT_TICKS
-        elif not chase and (
-            _beyond_reach(body, enemy) <= 0 or not approaches
-        ):  # hidden, or not after the agent
+            approaches, recoil_until = True, body.tick + _HURT_TICKS
+        elif not chase and (_gap(body, enemy) <= 0 or not approaches):  # hidden, or not after the agent
             return False
         elif approaches and enemy.hostile:
             feet = body.feet
-            yield from body.do(
-                *noops(min(_HURT_TICKS, max(2, int(_beyond_reach(body, enemy) / _FASTEST_MOB))))
-            )
+            yield from body.do(*noops(min(_HURT_TICKS, max(2, int(_gap(body, enemy) / _FASTEST_MOB)))))
             now = _find(body, entity_id) or enemy
-            approaches = (
-                body.tick < knocked_back_until
-                or math.dist(feet, (now.x, now.y, now.z)) < enemy.distance - 0.02
-            )
+            is_nearer = math.dist(feet, (now.x, now.y, now.z)) < enemy.distance - 0.02
+            approaches = body.tick < recoil_until or is_nearer
         else:
             attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=entity_id)
-            yield from body.attempt(attack, seconds=min(1.0, max(0.25, _beyond_reach(body, enemy) / 6)))
-            approaches = _beyond_reach(body, enemy) > _REACH
+            yield from body.attempt(attack, seconds=min(1.0, max(0.25, _gap(body, enemy) / 6)))
+            approaches = _gap(body, enemy) > _REACH
     return True
 
 
 def _strike(body: Body, enemy: ProtoEntityView) -> Skill[bool]:
     """Hits the enemy and every monster in reach. Returns whether the first hit landed."""
-    victims = [mob for mob in body.mobs() if (mob.hostile or mob == enemy) and _beyond_reach(body, mob) <= 0]
+    victims = [mob for mob in body.mobs() if (mob.hostile or mob == enemy) and _gap(body, mob) <= 0]
     if not victims:
         return False
     hits = [action(ACTION_ATTACK_ONCE, target_entity_id=mob.entity_id) for mob in victims[:_HURT_TICKS]]
-    another_comes = any(mob.hostile and 0 < _beyond_reach(body, mob) < 2 for mob in body.mobs())
+    another_comes = any(mob.hostile and 0 < _gap(body, mob) < 2 for mob in body.mobs())
     rest = noops((_HURT_TICKS - len(hits)) // (2 if another_comes else 1))
     failure = yield from body.attempt(*(yield from _equip_weapon(body)), *hits, *rest)
     return not failure or failure.action is not hits[0]
@@ -68,7 +62,7 @@ def _equip_weapon(body: Body) -> Skill[list[Action]]:
     return equip_actions(body.recipes, inventory, (weapon,)) if damage.get(weapon) else []
 
 
-def _beyond_reach(body: Body, mob: ProtoEntityView) -> float:
+def _gap(body: Body, mob: ProtoEntityView) -> float:
     """How far the nearest point of a mob is beyond reach."""
     kind, (x, y, z) = body.rules.entities.get(mob.entity_type), eye_above(body.feet)
     half, height = (kind.width / 2, kind.height) if kind else (0.0, 0.0)

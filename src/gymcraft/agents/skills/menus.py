@@ -17,7 +17,7 @@ class SlotMove(NamedTuple):
     repeat: int = 1
 
 
-def move_items_action(inventory: Inventory, moves: Iterable[SlotMove]) -> Action:
+def slot_action(inventory: Inventory, moves: Iterable[SlotMove]) -> Action:
     """One action for all of `moves`. It must come first in its batch, before any slot can go stale."""
     names = ("source_slot_id", "target_slot_id", "count", "repeat")
     rows = [dict(zip(names, move, strict=True)) for move in moves]
@@ -83,4 +83,4 @@ def equip_actions(recipes: RecipeIndex, inventory: Inventory, tools: tuple[str, 
         moves.append(SlotMove(hand.slot_id, free, hand.item.count))
     if tool != HAND:
         moves.append(SlotMove(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
-    return [move_items_action(inventory, moves)]
+    return [slot_action(inventory, moves)]

@@ -7,9 +7,9 @@ from gymcraft.agents.planning.recipe_index import FURNACE, Smelting
 from gymcraft.agents.skills.menus import (
     SlotMove,
     check_inventory,
-    move_items_action,
     moves_to_slot,
     open_own_menu,
+    slot_action,
     slot_with_room,
 )
 from gymcraft.agents.skills.placing import open_station
@@ -51,7 +51,7 @@ def _smelt_stack(body: Body, way: Smelting, times: int) -> Skill[None]:
         for item, count, slot in loads
         for move in moves_to_slot(inventory, left, item, count, inventory.container[slot].slot_id)
     ]
-    yield from body.do(move_items_action(inventory, moves))
+    yield from body.do(slot_action(inventory, moves))
     yield from wait(body, times * way.ticks + 2)  # the menu shows no progress
     before = (yield from check_inventory(body)).counts[way.item]
     yield from _empty_furnace(body)
@@ -70,7 +70,5 @@ def _empty_furnace(body: Body) -> Skill[None]:
         if (stack := inventory.container[index].item).count:
             target = slot_with_room(body.recipes, inventory, stack.item_id, stack.count)
             yield from body.do(
-                move_items_action(
-                    inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)]
-                )
+                slot_action(inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)])
             )

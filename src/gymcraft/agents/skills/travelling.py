@@ -121,24 +121,24 @@ def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
     yield from check_inventory(body)
     block, here = filler(body), body.standing_cell
     tunnel.note_progress(here)
-    if (move := tunnel.next_step(here, bool(block))) is None:
+    if (leg := tunnel.next_step(here, bool(block))) is None:
         return False
     start, is_wary = here, _is_near_danger(body)
     for _ in range(1 if is_wary else _MOVES_PER_STEP):
-        if not move.is_ready:
+        if not leg.is_ready:
             break
-        is_last = move.end[1] < here[1] - 1 or tunnel.is_near_end(move.end)  # it will see more there
-        here = move.end
+        is_last = leg.end[1] < here[1] - 1 or tunnel.is_near_end(leg.end)  # it will see more there
+        here = leg.end
         tunnel.entered[here] += 1
-        if is_last or not (move := tunnel.next_step(here, bool(block))):
-            move = TunnelStep(here)
+        if is_last or not (leg := tunnel.next_step(here, bool(block))):
+            leg = TunnelStep(here)
             break
     moves = [walk_action(here)] if here != start else []
-    if not move.dig:  # a walk ends in mid-air
+    if not leg.dig:  # a walk ends in mid-air
         moves += noops(_FALL_TICKS * (start[1] - here[1]))
-    dig = move.dig[:1] if is_wary else (*tunnel.beyond(here, move), *move.dig)
-    tunnel.worked[move.end] += not move.is_ready
-    if failure := (yield from _work(body, moves, move._replace(dig=dig))):
+    dig = leg.dig[:1] if is_wary else (*tunnel.beyond(here, leg), *leg.dig)
+    tunnel.worked[leg.end] += not leg.is_ready
+    if failure := (yield from _work(body, moves, leg._replace(dig=dig))):
         _note_failure(body, tunnel, failure)
     yield from plug_leaks(body, dig)
     if _is_lava_coming(body):  # it has run out of plugs
@@ -146,18 +146,14 @@ def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
     return True
 
 
-def _work(body: Body, moves: list[Action], move: TunnelStep) -> Skill[ActionFailure | None]:
-    if not move.dig:
-        building = [place_action(move.floor, block)] if move.floor and (block := filler(body)) else []
+def _work(body: Body, moves: list[Action], leg: TunnelStep) -> Skill[ActionFailure | None]:
+    if not leg.dig:
+        building = [place_action(leg.floor, block)] if leg.floor and (block := filler(body)) else []
         return (yield from body.attempt(*pick_up_fillers(body), *moves, *building, seconds=3))
-    tool = cheapest_tool(body, move.dig)
-    cells = move.dig[: uses_left(body, tool)]
-    actions = (
-        *equip_actions(body.recipes, body.inventory, (tool,)),
-        *pick_up_fillers(body),
-        *moves,
-        *map(break_action, cells),
-    )
+    tool = cheapest_tool(body, leg.dig)
+    cells = leg.dig[: uses_left(body, tool)]
+    equipping = equip_actions(body.recipes, body.inventory, (tool,))
+    actions = *equipping, *pick_up_fillers(body), *moves, *map(break_action, cells)
     return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))
 
 
