@@ -237,7 +237,7 @@ class Owner:
         self.ask, self._reader, self._shown = window.ask, TranscriptReader(window), []
 
     def endings(self):
-        for news in self._reader.news():
+        for news in self._reader.updates():
             if news["type"] in ("conversation", "entries"):
                 self._shown[news.get("start", len(self._shown)) :] = map(json.dumps, news["entries"])
         return [each for each in self._shown if ANSWER.search(each) or '"how": "failed"' in each]

@@ -66,7 +66,7 @@ def conversation(pack, turns):
                 for _ in range(count):
                     assert ask(assistant, "what is in the config?").how == "done"
                     model.requests.clear()
-                entries = assistant.shelf("terminal").current.entries
+                entries = assistant.conversation_store("terminal").current.entries
     assert len(entries) >= 5 * (turns + 1)
 
 
@@ -237,9 +237,9 @@ def request_limits(box, model, assistant):
     def asking(text, *answers):
         def attempt():
             model.script = in_turn(*answers)
-            assistant.shelf("terminal").begin()
+            assistant.conversation_store("terminal").begin()
             ending = ask(assistant, text)
-            return f"{ending} after {assistant.shelf('terminal').current.entries[-3:]}"
+            return f"{ending} after {assistant.conversation_store('terminal').current.entries[-3:]}"
 
         return attempt
 

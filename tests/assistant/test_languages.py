@@ -86,4 +86,4 @@ def test_configs_packs_an_empty_server_and_a_missing_model_are_told_in_chinese(b
         result = assistant.call(job, "execute_commands", {"commands": ["give @s bread"]})
         assert result.text.endswith("需要一位玩家，但没有玩家在线")
         with pytest.raises(NoModelError, match="还没有设置模型"):
-            assistant.ask(job, assistant.shelf("page").current)
+            assistant.ask(job, assistant.conversation_store("page").current)

@@ -27,7 +27,7 @@ def results(request):
 def test_the_model_is_told_the_version_and_gets_twenty_tools(box):
     with chat_server(obliging, "deepseek") as model, assistant_on(box, model) as assistant:
         assert ask(assistant, "run give @s diamond 64").how == "done"
-        tokens = assistant.shelf("terminal").current.tokens
+        tokens = assistant.conversation_store("terminal").current.tokens
     first = model.requests[0]
     assert "Minecraft 1.21.1" in first["messages"][0]["content"]
     assert "data/wand/advancement/hit.json" in first["messages"][0]["content"]
@@ -121,7 +121,7 @@ def test_500_turns_with_stops_are_all_valid_and_nearly_all_cached(box):
             stop, left = threading.Event(), itertools.count(chance.randrange(30), -1)
             watch = lambda _, stop=stop, left=left: next(left) or stop.set()  # noqa: E731
             endings.append(ask(assistant, f"request {turn}", watch, stop=stop).how)
-        entries = assistant.shelf("terminal").current.entries
+        entries = assistant.conversation_store("terminal").current.entries
     assert set(endings) == {"done", "stopped"} and endings.count("stopped") > 100  # an invalid one fails
     assert sum(isinstance(each, Returned) and "Not run" in each.text for each in entries) > 20
     assert sum(isinstance(each, Trimmed) for each in entries) > 10
@@ -156,19 +156,19 @@ def test_a_conversation_survives_a_restart_and_a_crash_in_mid_call(box):
         with assistant_on(box, model) as assistant:
             ask(assistant, "你好")
             ask(assistant, "run give @s diamond")
-            path = assistant.shelf("terminal").current.path
+            path = assistant.conversation_store("terminal").current.path
         text = path.read_text("utf-8")
         path.write_text(text[: text.index('"returned"') + 20], "utf-8")
         with assistant_on(box, model) as assistant:
             assert ask(assistant, "and?").how == "done"
             assert model.requests[-1]["messages"][1]["content"] == "你好"
             assert "may have run" in results(model.requests[-1])[0] and count(box, "Steve", "diamond") == 1
-            shelf = assistant.shelf("terminal")
-            shelf.begin()
+            store = assistant.conversation_store("terminal")
+            store.begin()
         with assistant_on(box, model) as assistant:
             ask(assistant, "anew")
             assert len(model.requests[-1]["messages"]) == 2
-            assert assistant.shelf("terminal").titles() == {"2": "anew", "1": "你好"}
+            assert assistant.conversation_store("terminal").titles() == {"2": "anew", "1": "你好"}
 
 
 def test_two_programs_take_turns_in_one_conversation(box):
@@ -176,7 +176,7 @@ def test_two_programs_take_turns_in_one_conversation(box):
         for assistant, text in ((one, "a"), (other, "b"), (one, "c")):
             ask(assistant, text)
         assert [each["content"] for each in model.requests[-1]["messages"][1::2]] == ["a", "b", "c"]
-        with one.shelf("terminal").current.turn(), pytest.raises(GymCraftError, match="busy"):
+        with one.conversation_store("terminal").current.turn(), pytest.raises(GymCraftError, match="busy"):
             ask(other, "d")
 
 
@@ -234,7 +234,7 @@ def test_a_model_that_the_settings_no_longer_name_is_closed_once_it_is_idle(box)
 
     before = connections()
     with chat_server(obliging) as model, assistant_on(box, model) as assistant:
-        with assistant.models.lend(assistant.settings.model) as first:
+        with assistant.models.acquire(assistant.settings.model) as first:
             for retries in range(3):
                 assistant.file.change({"model.retries": retries})
                 assert ask(assistant, "hello").how == "done"

@@ -73,7 +73,7 @@ def test_a_plugins_command_is_left_alone_and_loses_its_colours(serve):
     ],
 )
 def test_only_a_commands_name_gets_the_prefix(command, spelt):
-    assert Prefixes(True, True).spell(parse_command(command), dialect_of("1.21.1").commands) == spelt
+    assert Prefixes(True, True).apply(parse_command(command), dialect_of("1.21.1").commands) == spelt
 
 
 def test_a_read_is_tried_again_and_a_change_never(serve):

@@ -60,7 +60,7 @@ def assistant_on(box, model, address="", **settings):
 
 def ask(assistant, text, watch=lambda _: None, verdict="nobody", stop=None):
     job = assistant.job(Asker("terminal", "Steve"), text, lambda *_: verdict, stop)
-    return assistant.ask(job, assistant.shelf("terminal").current, watch)
+    return assistant.ask(job, assistant.conversation_store("terminal").current, watch)
 
 
 def audit_of(assistant):

@@ -260,7 +260,7 @@ def test_the_page_says_while_another_assistant_has_the_chat(site, new_page):
         page = new_page(url)
         expect(page.locator(".trouble:visible")).to_contain_text("Another assistant is listening")
         first.close()
-        until(lambda: not second.why_not("en"))
+        until(lambda: not second.inactive_reason("en"))
         window.refresh()
         expect(page.locator(".trouble:visible")).to_have_count(0)
 

@@ -132,10 +132,10 @@ def test_waiting_for_the_audience_is_not_on_the_agents_time(watch, new_page):
 
 def test_a_long_episode_keeps_its_news_small():
     commentary = EpisodeFeed("")
-    commentary.tell(Setup("task"), {})
+    commentary.on_record(Setup("task"), {})
     read = commentary.reader()
     for number in range(1, 2001):
-        commentary.tell(Step(number, number, text="x" * 100_000, status="completed"), {})
+        commentary.on_record(Step(number, number, text="x" * 100_000, status="completed"), {})
     entries = read()["entries"]
     assert [each["step"] for each in entries] == list(range(2001 - KEPT_ENTRIES, 2001))
     assert len(json.dumps(entries[0])) < 5000 and read() == {"entries": []}

@@ -1,1 +1,1 @@
-"""The assistant: a model with tools, on a server that it knows only from outside. Private to the package."""
+"""The assistant: a model with tools that controls a Minecraft server from outside. Not public API."""

@@ -1,4 +1,4 @@
-"""The assistant on one server. Every way in makes its requests here, so all have the same rules."""
+"""The assistant for one server. All front ends make their requests here, so the same rules apply."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -22,7 +22,7 @@ from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
 
 ApprovalAnswer = Literal["yes", "always", "no", "silence", "nobody"]
-Decide = Callable[[Question, threading.Event], ApprovalAnswer]  # it gives up once the event is set
+Decide = Callable[[Question, threading.Event], ApprovalAnswer]  # returns early once the event is set
 
 MAX_REQUEST = 20_000  # characters
 
@@ -34,22 +34,22 @@ _REFUSALS = {
 
 
 class Assistant:
-    """Any thread may use it. `folder` keeps what belongs to this server: see `server_data`."""
+    """Thread-safe. `folder` holds the assistant's data for this server: see `server_data`."""
 
     def __init__(
         self, game: RemoteGame, folder: Path, file: SettingsFile, flags: ModelFlags | None = None
     ) -> None:
         self.game, self.folder, self.file, self.models = game, folder, file, Models(flags or ModelFlags())
-        self._shelves: dict[str, ConversationStore] = {}
+        self._stores: dict[str, ConversationStore] = {}
 
     @property
     def settings(self) -> Settings:
         return self.file.read()
 
-    def shelf(self, person: str) -> ConversationStore:
-        if person not in self._shelves:
-            self._shelves[person] = ConversationStore(self.folder / "conversations" / person)
-        return self._shelves[person]
+    def conversation_store(self, person: str) -> ConversationStore:
+        if person not in self._stores:
+            self._stores[person] = ConversationStore(self.folder / "conversations" / person)
+        return self._stores[person]
 
     def job(
         self,
@@ -71,36 +71,36 @@ class Assistant:
                 raise
 
         def ran(command: str, outcome: str) -> None:
-            self.note(job, "command", command=command, outcome=outcome)
+            self.log_event(job, "command", command=command, outcome=outcome)
 
         stop = stop or threading.Event()
         job = Job(self.game, self.settings, self.folder, asker, approve, ran, request, stop, language)
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
-        with self.models.lend(job.settings.model, job.language) as model, conversation.turn():
+        with self.models.acquire(job.settings.model, job.language) as model, conversation.turn():
             job = replace(job, request=model.settings.without_key(job.request))
-            self.note(job, "request", text=job.request)
-            turn = RequestLoop(job, conversation, watch)
-            ending = turn.run(model, lambda call: self.call(job, call.name, call.arguments))
-        self.note(job, "end", how=ending.how, problem=ending.problem)
+            self.log_event(job, "request", text=job.request)
+            loop = RequestLoop(job, conversation, watch)
+            ending = loop.run(model, lambda call: self.call(job, call.name, call.arguments))
+        self.log_event(job, "end", how=ending.how, problem=ending.problem)
         return ending
 
     def undo(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
-        """With no model, but so that the conversation knows."""
+        """Undoes the last request without calling the model, and records that in the conversation."""
         with conversation.turn():
             return RequestLoop(job, conversation, watch).record(self.call(job, "undo", {}))
 
     def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         # A config's text may hold a password.
         shown = {key: "(not logged)" if key in FILE_TEXTS else value for key, value in arguments.items()}
-        self.note(job, "call", tool=name, arguments=shown)
+        self.log_event(job, "call", tool=name, arguments=shown)
         result = call_tool(replace(job, settings=self.settings), name, arguments)
-        self.note(job, "result", tool=name, ok=result.ok, text=result.text[:300])
+        self.log_event(job, "result", tool=name, ok=result.ok, text=result.text[:300])
         return result
 
-    def note(self, job: Job, event: str, **facts: Any) -> None:
-        audit.note(self.folder, job.asker, job.id, event, **facts)
+    def log_event(self, job: Job, event: str, **facts: Any) -> None:
+        audit.log_event(self.folder, job.asker, job.id, event, **facts)
 
     def close(self) -> None:
         self.models.close()
@@ -115,14 +115,12 @@ class Assistant:
     def _approve(self, job: Job, question: Question, decide: Decide) -> None:
         if job.asker.is_guest:
             raise RefusedError(f"only operators may ask for this: {question.reason}")
-        verdict = decide(question._replace(language=job.language), job.stop)
-        self.note(job, "approval", verdict=verdict, reason=question.reason, detail=question.detail)
+        answer = decide(question._replace(language=job.language), job.stop)
+        self.log_event(job, "approval", verdict=answer, reason=question.reason, detail=question.detail)
         if job.stop.is_set():
             raise RefusedError("Not done: the request was stopped while it waited for approval.")
-        if verdict in _REFUSALS:
-            raise RefusedError(
-                f"Not done. This needs approval ({question.reason}), and {_REFUSALS[verdict]}."
-            )
-        if verdict == "always" and question.unknown:
+        if answer in _REFUSALS:
+            raise RefusedError(f"Not done. This needs approval ({question.reason}), and {_REFUSALS[answer]}.")
+        if answer == "always" and question.unknown:
             allowed = [*self.settings.safety.allowed_commands, *question.unknown]
             self.file.change({"safety.allowed_commands": list(dict.fromkeys(allowed))})

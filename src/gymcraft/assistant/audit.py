@@ -1,4 +1,4 @@
-"""Who asked for what, and what ran: one JSON line each, in a file a month."""
+"""The audit log of who asked for what and what ran: JSON lines, one file per month."""
 
 import os
 import threading
@@ -14,16 +14,16 @@ from gymcraft.util.errors import GymCraftError
 
 FORMAT = 1
 _MAX_TEXT, _MAX_ITEMS, _MAX_DEPTH = 4000, 100, 4
-_EXACT = ("command", "detail")  # what ran or was approved must not hide behind a word such as "password"
+_EXACT = ("command", "detail")  # never masked, so a word such as "password" cannot hide what ran
 
 _lock = threading.Lock()
 
 
-def note(folder: Path, asker: Asker, request_id: str, event: str, **facts: Any) -> None:
-    """Raises if it cannot be written, so that nothing goes on unrecorded."""
+def log_event(folder: Path, asker: Asker, request_id: str, event: str, **fields: Any) -> None:
+    """Appends an event. Raises if it cannot be written, so that nothing runs unlogged."""
     now = datetime.now().astimezone()
     who = {"way": asker.way, "player": asker.player, "request": request_id}
-    short = {name: _shown(each, is_exact=name in _EXACT) for name, each in facts.items()}
+    short = {name: _redact(each, is_exact=name in _EXACT) for name, each in fields.items()}
     line = {"format": FORMAT, "time": now.isoformat(timespec="seconds"), **who, "event": event, **short}
     path = folder / f"audit-{now:%Y-%m}.jsonl"
     try:
@@ -33,15 +33,15 @@ def note(folder: Path, asker: Asker, request_id: str, event: str, **facts: Any) 
         raise GymCraftError(f"cannot write the audit log {path}: {error.strerror}") from None
 
 
-def _shown(fact: Any, depth: int = 0, *, is_exact: bool = False) -> Any:
-    """A model may put anything under any name, a config's text too."""
-    if isinstance(fact, str):
-        return without_tokens(fact[:_MAX_TEXT]) if is_exact else Secrets(fact[:_MAX_TEXT], None).shown()
-    if isinstance(fact, list | dict) and depth == _MAX_DEPTH:
+def _redact(value: Any, depth: int = 0, *, is_exact: bool = False) -> Any:
+    """Truncates a value and masks its secrets. A model may put config text under any argument name."""
+    if isinstance(value, str):
+        return without_tokens(value[:_MAX_TEXT]) if is_exact else Secrets(value[:_MAX_TEXT], None).shown()
+    if isinstance(value, list | dict) and depth == _MAX_DEPTH:
         return "..."
-    if isinstance(fact, dict):
+    if isinstance(value, dict):
         return {
-            name[:_MAX_TEXT]: "<hidden>" if names_secrets(name[:_MAX_TEXT]) else _shown(each, depth + 1)
-            for name, each in list(fact.items())[:_MAX_ITEMS]
+            name[:_MAX_TEXT]: "<hidden>" if names_secrets(name[:_MAX_TEXT]) else _redact(each, depth + 1)
+            for name, each in list(value.items())[:_MAX_ITEMS]
         }
-    return [_shown(each, depth + 1) for each in fact[:_MAX_ITEMS]] if isinstance(fact, list) else fact
+    return [_redact(each, depth + 1) for each in value[:_MAX_ITEMS]] if isinstance(value, list) else value

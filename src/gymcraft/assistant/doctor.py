@@ -1,4 +1,4 @@
-"""Checks a server without changing it, and says how to mend what does not work."""
+"""Diagnoses a server without changing it, and suggests a fix for each problem."""
 
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
@@ -26,34 +26,34 @@ class Diagnosis(NamedTuple):
     cure: str = ""
 
 
-Findings = Iterator[Diagnosis]
+Diagnoses = Iterator[Diagnosis]
 
 
 def examine(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
     """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
-    findings = _guarded("rcon", lambda: _rcon(game))
-    is_live = findings[0].status == "ok"
+    diagnoses = _run_check("rcon", lambda: _check_rcon(game))
+    is_live = diagnoses[0].status == "ok"
     if is_live or game.folder:
-        findings += _guarded("version", lambda: _version(game))
+        diagnoses += _run_check("version", lambda: _check_version(game))
     if is_live:
-        findings += _guarded("player", lambda: _player(game, player))
+        diagnoses += _run_check("player", lambda: _check_player(game, player))
     if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
         return [
-            *findings,
+            *diagnoses,
             Diagnosis("warn", "folder", text, "Run on the server's machine, with --server DIR."),
         ]
     if folder.is_client:
-        return findings + _guarded("world", lambda: _save(folder))
-    findings += _guarded("properties", lambda: _properties(folder, game.can_run_commands))
-    findings += _guarded("online-mode", lambda: _accounts(game, settings))
-    findings += _guarded("log", lambda: _log(folder, settings.game.chat_pattern))
-    findings += _guarded("ops", lambda: _operators(folder, settings.safety.operator_level, player))
-    return findings + _guarded("regions", lambda: _regions(folder))
+        return diagnoses + _run_check("world", lambda: _check_save(folder))
+    diagnoses += _run_check("properties", lambda: _check_properties(folder, game.can_run_commands))
+    diagnoses += _run_check("online-mode", lambda: _check_online_mode(game, settings))
+    diagnoses += _run_check("log", lambda: _check_log(folder, settings.game.chat_pattern))
+    diagnoses += _run_check("ops", lambda: _check_operators(folder, settings.safety.operator_level, player))
+    return diagnoses + _run_check("regions", lambda: _check_regions(folder))
 
 
-def _guarded(topic: str, check: Callable[[], Findings]) -> list[Diagnosis]:
-    """One check's failure does not hide the others. An error's message is its cause and its cure."""
+def _run_check(topic: str, check: Callable[[], Diagnoses]) -> list[Diagnosis]:
+    """Turns an error into a diagnosis, so that the other checks still run. Messages read "cause; fix"."""
     try:
         return list(check())
     except (GymCraftError, OSError) as error:
@@ -63,7 +63,7 @@ def _guarded(topic: str, check: Callable[[], Findings]) -> list[Diagnosis]:
         ]
 
 
-def _rcon(game: RemoteGame) -> Findings:
+def _check_rcon(game: RemoteGame) -> Diagnoses:
     if game.folder and game.folder.is_client and not game.can_run_commands:
         text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
         cure = "Live control needs a dedicated server: docs/servers.md has the steps to run your save as one."
@@ -78,7 +78,7 @@ def _rcon(game: RemoteGame) -> Findings:
         )
 
 
-def _version(game: RemoteGame) -> Findings:
+def _check_version(game: RemoteGame) -> Diagnoses:
     dialect = game.dialect
     text = f"Minecraft {dialect.version}, {dialect.flavour}."
     if not is_known(dialect.version):
@@ -90,23 +90,23 @@ def _version(game: RemoteGame) -> Findings:
         )
 
 
-def _player(game: RemoteGame, player: str) -> Findings:
+def _check_player(game: RemoteGame, player: str) -> Diagnoses:
     online = list(game.world.players())
     names = [name for name in online if not player or name.lower() == player.lower()]
     if names:
-        stand = game.world.location(names[0])
-        x, y, z = stand.position
-        yield Diagnosis("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {stand.dimension}.")
+        location = game.world.location(names[0])
+        x, y, z = location.position
+        yield Diagnosis("ok", "player", f"{names[0]} is at {x:.0f} {y:.0f} {z:.0f} in {location.dimension}.")
     else:
         text = f"{player} is not online." if player else "Nobody is online, so no player's data was read."
         yield Diagnosis("warn", "player", text, "Join the game, and check again.")
 
 
-def _save(folder: GameFolder) -> Findings:
+def _check_save(folder: GameFolder) -> Diagnoses:
     yield Diagnosis("ok", "world", f"Data packs go to the save that was played last, {folder.world.name}.")
 
 
-def _properties(folder: GameFolder, has_rcon: bool) -> Findings:
+def _check_properties(folder: GameFolder, has_rcon: bool) -> Diagnoses:
     known = folder.properties()
     if has_rcon and 0 < len(known.get("rcon.password", "")) < SHORTEST_PASSWORD:
         cure = f"Set an rcon.password of {SHORTEST_PASSWORD} characters or more {_RESTART}."
@@ -122,7 +122,7 @@ def _properties(folder: GameFolder, has_rcon: bool) -> Findings:
         )
 
 
-def _accounts(game: RemoteGame, settings: Settings) -> Findings:
+def _check_online_mode(game: RemoteGame, settings: Settings) -> Diagnoses:
     checked_by, problem = check_accounts(game, settings.safety)
     if problem:
         cause, _, cure = phrase(problem, "en").partition(". ")
@@ -137,7 +137,7 @@ def _accounts(game: RemoteGame, settings: Settings) -> Findings:
         yield Diagnosis("warn", "online-mode", text, "Let only the proxy reach server-port.")
 
 
-def _log(folder: GameFolder, pattern: str) -> Findings:
+def _check_log(folder: GameFolder, pattern: str) -> Diagnoses:
     lines = last_lines(folder.log)
     heard = sum(bool(chat_in(line, pattern)) for line in lines)
     is_chat = any(line.thread.startswith("Async Chat Thread") or chat_in(line) for line in lines)
@@ -156,7 +156,7 @@ def _log(folder: GameFolder, pattern: str) -> Findings:
         yield Diagnosis("ok", "log", f"logs/latest.log can be read. Recent lines of chat in it: {heard}.")
 
 
-def _operators(folder: GameFolder, level: int, player: str) -> Findings:
+def _check_operators(folder: GameFolder, level: int, player: str) -> Diagnoses:
     names = [each.name for each in folder.operators() if each.level >= level]
     if not names or (player and player.lower() not in map(str.lower, names)):
         text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}."
@@ -165,7 +165,7 @@ def _operators(folder: GameFolder, level: int, player: str) -> Findings:
         yield Diagnosis("ok", "ops", f"These may use the assistant in the game: {', '.join(names)}.")
 
 
-def _regions(folder: GameFolder) -> Findings:
+def _check_regions(folder: GameFolder) -> Diagnoses:
     places = ("region", "dimensions/minecraft/overworld/region")
     if count := sum(1 for place in places for _ in folder.world.glob(f"{place}/r.*.mca")):
         yield Diagnosis("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")

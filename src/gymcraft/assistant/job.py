@@ -1,4 +1,4 @@
-"""One request as its tools see it: who asked, on which server, and whom to ask before harm."""
+"""The context of one request for its tools: who asked, on which server, and how to get approval."""
 
 import threading
 import uuid
@@ -18,18 +18,18 @@ class RefusedError(GymCraftError):
 
 
 class Asker(NamedTuple):
-    way: Literal["game", "terminal", "mcp", "page"]  # all but the first are the owner's
+    way: Literal["game", "terminal", "mcp", "page"]  # the front end; all but "game" are the owner's
     player: str = ""  # whom `@s` means; by default the only one online
     is_guest: bool = False
 
 
 class Question(NamedTuple):
-    """What waits for approval. All of it is shown, as plain text."""
+    """A request for approval. All of it is shown, as plain text."""
 
     kind: Literal["commands", "file", "undo"]
     reason: str
     detail: str  # the exact commands, a unified diff with secrets hidden, or the preview of an undo
-    unknown: tuple[str, ...] = ()  # the names of mods' commands, which may be allowed for good
+    unknown: tuple[str, ...] = ()  # modded commands, which the owner may allow permanently
     language: str = "en"  # of the reason; `Assistant` fills it in
 
 
@@ -39,7 +39,7 @@ class JobProgress:
 
     has_changed: bool = False  # something in the game or its files
     failures: set[str] = field(default_factory=set)
-    lasting: list[str] = field(default_factory=list)  # what it did that undo cannot take back
+    irreversible: list[str] = field(default_factory=list)  # what it did that undo cannot take back
     was_denied: bool = False  # an approval was not given, which no later success makes up for
 
     @property
@@ -55,14 +55,14 @@ class JobProgress:
 class Job:
     game: RemoteGame
     settings: Settings
-    folder: Path  # where the assistant keeps what belongs to this server; it exists
+    folder: Path  # the assistant's data folder for this server; it exists
     asker: Asker
-    approve: Callable[[Question], None]  # returns once it is approved, and else raises `RefusedError`
-    audit: Callable[[str, str], None]  # notes a command that was sent, and what came of it
+    approve: Callable[[Question], None]  # returns if approved, otherwise raises `RefusedError`
+    audit: Callable[[str, str], None]  # logs a command that was sent, and its result
     request: str = ""  # in the asker's words
     stop: threading.Event = field(default_factory=threading.Event)
     language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # what one undo takes back
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # the unit of undo
     progress: JobProgress = field(default_factory=JobProgress)
     reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted
     # Returns once it is known that the asker made the request, and else raises `RefusedError`.
@@ -70,7 +70,7 @@ class Job:
 
     @property
     def room(self) -> int:
-        """The characters that a result may have."""
+        """The maximum length of a tool result, in characters."""
         return self.settings.chat.max_result_characters
 
     def words(self, name: str, /, **values: Any) -> str:
@@ -78,7 +78,7 @@ class Job:
         return phrase(name, self.language, **values)
 
     def player(self, name: str = "") -> str:
-        """That player or else the asker's, spelt as the server does. They are online."""
+        """The named player, or else the asker's, in the server's spelling. Raises if they are offline."""
         online = {each.lower(): each for each in self.game.world.players()}
         wanted = (name or self.asker.player).strip()
         if self.asker.is_guest and wanted.lower() != self.asker.player.lower():

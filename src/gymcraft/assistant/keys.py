@@ -1,4 +1,4 @@
-"""Keys and passwords, by the host that they are for, so that none is ever sent to another."""
+"""Stores API keys and passwords per host, so that none is ever sent to another host."""
 
 import json
 import os
@@ -14,7 +14,7 @@ _SERVICE = "gymcraft"
 
 
 def stored_key(host: str) -> str:
-    """From the system's keyring, else from the file. Empty if there is none."""
+    """The host's key from the system keyring, or else from the file. Empty if there is none."""
     import keyring
 
     with suppress(Exception):  # there is no keyring or it is locked, and each backend has its own errors
@@ -24,7 +24,7 @@ def stored_key(host: str) -> str:
 
 
 def store_key(host: str, key: str) -> str:
-    """An empty key removes the stored one. Says where it went."""
+    """An empty key removes the stored one. Returns where the key was stored."""
     import keyring
 
     others = {name: each for name, each in _in_file().items() if name != host}

@@ -1,4 +1,4 @@
-"""The words that the assistant obeys itself, with no model."""
+"""The keywords that the assistant handles itself, without the model."""
 
 _SPELLINGS = {
     "stop": ("停止", "停"),
@@ -14,5 +14,5 @@ _KEYWORDS = {spelling: word for word, others in _SPELLINGS.items() for spelling 
 
 
 def keyword_of(text: str) -> str:
-    """In English, if the text is that word alone. Else nothing."""
+    """The English keyword if the text is one keyword alone, otherwise ""."""
     return _KEYWORDS.get(text.strip().strip("/.!。！").lower(), "")

@@ -1,4 +1,4 @@
-"""One request: the model replies and its calls run, until it calls no more."""
+"""The agent loop for one request: call the model and run its tool calls, until it makes no more."""
 
 from collections.abc import Callable
 
@@ -21,30 +21,30 @@ MAX_CALLS = 32  # in one reply
 
 
 class RequestLoop:
-    """`watch` gets each entry once it is saved, and the pieces of a reply as they come."""
+    """`watch` gets each entry once it is saved, and each delta of a reply as it streams in."""
 
     def __init__(self, job: Job, conversation: Conversation, watch: EntryListener) -> None:
         self._job, self._conversation, self._watch = job, conversation, watch
-        self._draft: list[str] = []
+        self._partial_text: list[str] = []
 
     def run(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
         self._add(Asked(self._job.request))
         try:
             ending = self._rounds(model, call)
         except CancelledError:
-            if said := "".join(self._draft).strip():
+            if said := "".join(self._partial_text).strip():
                 self._add(Replied({"role": "assistant", "content": said}))
             ending = Ended("stopped")
         except GymCraftError as error:
             ending = Ended("failed", about_error(error, self._job.language))
-        excuse = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
+        reason = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
         for left in self._conversation.unanswered():
-            self._add(Returned(left, excuse, ok=False))
+            self._add(Returned(left, reason, ok=False))
         self._add(ending)
         return ending
 
     def record(self, result: ToolResult) -> Ended:
-        """For a request that needed no model, such as undo. The model should know of it later."""
+        """Records a request that needed no model, such as undo, so that the model sees it later."""
         self._add(Asked(self._job.request))
         self._add(Replied({"role": "assistant", "content": result.text}))
         self._add(ending := Ended("done" if result.ok else "failed"))
@@ -53,7 +53,7 @@ class RequestLoop:
     def _rounds(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
         for _ in range(self._job.settings.chat.max_rounds):
             reply = self._reply(model)
-            self._draft = []
+            self._partial_text = []
             self._add(Replied(reply.message, reply.reasoning, reply.usage))
             if not reply.tool_calls:
                 return _ending_of(self._job, reply)
@@ -86,7 +86,7 @@ class RequestLoop:
         while True:
             messages = opening + model_history.messages_of(conversation.entries[conversation.start :])
             try:
-                return model.reply(messages, tools, watch=self._hear, cancel=job.stop)
+                return model.reply(messages, tools, watch=self._on_delta, cancel=job.stop)
             except ContextOverflowError:
                 if not self._trim():
                     raise
@@ -96,12 +96,12 @@ class RequestLoop:
             self._add(trimmed)
         return trimmed is not None
 
-    def _hear(self, piece: ReplyDelta) -> None:
-        if piece.kind == "text":
-            self._draft.append(piece.text)
-        elif piece.kind == "restart":
-            self._draft = []
-        self._watch(piece)
+    def _on_delta(self, delta: ReplyDelta) -> None:
+        if delta.kind == "text":
+            self._partial_text.append(delta.text)
+        elif delta.kind == "restart":
+            self._partial_text = []
+        self._watch(delta)
 
     def _add(self, entry: ConversationEntry) -> None:
         self._conversation.add(entry)

@@ -1,4 +1,4 @@
-"""The model that flags, the environment or the settings name, in that order."""
+"""Selects the model from the flags, the environment or the settings, in that order."""
 
 import threading
 from collections.abc import Iterator, Mapping
@@ -18,12 +18,12 @@ from gymcraft.util.errors import BadInputError
 
 
 class NoModelError(BadInputError):
-    """None is named anywhere."""
+    """No model is configured."""
 
 
 @dataclass
 class ModelFlags:
-    """`api_key` is for the first service that it is used with, since the settings may later name another."""
+    """`api_key` is bound to the first provider it is used with, as the settings may later name another."""
 
     name: str | None = None
     base_url: str | None = field(default=None, repr=False)
@@ -33,7 +33,7 @@ class ModelFlags:
 
     @property
     def outside_name(self) -> str:
-        """The model that is named outside the settings, if any."""
+        """The model named by a flag or the environment, if any."""
         return self.name or variables()("LLM_MODEL", "OPENAI_MODEL")
 
     def find(self, saved: ModelSettingsSection, language: str = "en") -> ModelSettings:
@@ -60,12 +60,12 @@ class Models:
 
     def __init__(self, flags: ModelFlags) -> None:
         self.flags, self._lock = flags, threading.Lock()
-        self._users: dict[ChatModel, int] = {}  # of each that is open
+        self._users: dict[ChatModel, int] = {}  # a reference count for each open model
         self._wanted: object = None
         self._latest: ChatModel | None = None
 
     @contextmanager
-    def lend(self, saved: ModelSettingsSection, language: str = "en") -> Iterator[ChatModel]:
+    def acquire(self, saved: ModelSettingsSection, language: str = "en") -> Iterator[ChatModel]:
         settings = self.flags.find(saved, language)
         wanted = (settings, saved.timeout_seconds, saved.retries)
         with self._lock:

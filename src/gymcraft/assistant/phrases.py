@@ -32,7 +32,7 @@ def listed(parts: Iterable[str], language: str, left_out: int = 0) -> str:
 
 
 def language_of(text: str, settings: Settings, before: str = "en") -> str:
-    """The one that is set, else that of a text. A lone word or number tells nothing."""
+    """The configured language, or else the text's. A single word or number keeps the previous one."""
     if settings.language != "auto":
         return settings.language
     if re.search("[\u4e00-\u9fff]", text):
@@ -41,9 +41,9 @@ def language_of(text: str, settings: Settings, before: str = "en") -> str:
 
 
 def about_error(error: Exception, language: str) -> str:
-    """The common ones are explained in the language. The rest keep their English line."""
+    """Translates the common errors. The rest keep their English message."""
     if isinstance(error, ProviderError):
-        cause = str(error).rsplit("; ", 1)[0]  # its cure names flags, where the assistant has settings
+        cause = str(error).rsplit("; ", 1)[0]  # its advice names flags, but the assistant has settings
         return phrase(f"provider_{error.kind}", language, problem=error, cause=cause)
     name = next((name for kind, name in _ERRORS.items() if isinstance(error, kind)), None)
     return phrase(name, language, problem=error) if name else str(error)
@@ -56,7 +56,7 @@ def about_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
 
 
 def about_ending(ending: Ended, settings: Settings, language: str) -> str:
-    """Nothing, where the reply has said it all."""
+    """A message on how the request ended, or "" if the reply needs no addition."""
     if ending.how == "done" or (ending.how == "failed" and not ending.problem):
         return ending.problem
     return phrase(ending.how, language, count=settings.chat.max_rounds, problem=ending.problem)

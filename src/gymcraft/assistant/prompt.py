@@ -1,4 +1,4 @@
-"""What the model is told first. Nothing in it changes from turn to turn, which keeps it cached."""
+"""The system prompt and examples. They stay the same between turns, so that the prompt cache hits."""
 
 import json
 from collections.abc import Iterator
@@ -32,8 +32,10 @@ _GUEST = "This player is not an operator, and may have only these commands run: 
 def opening_messages(job: Job) -> list[Message]:
     chat, asker = job.settings.chat, job.asker
     parts = [(chat.prompt or _PROMPT).replace("{server}", briefing(job.game))]
-    if not chat.prompt:
-        parts += [f"The player is {asker.player}."] * bool(asker.player) + [_IN_GAME] * (asker.way == "game")
+    if not chat.prompt and asker.player:
+        parts.append(f"The player is {asker.player}.")
+    if not chat.prompt and asker.way == "game":
+        parts.append(_IN_GAME)
     if asker.is_guest:
         parts.append(_GUEST.format(commands=", ".join(job.settings.safety.guest_commands) or "none"))
     system = "\n".join(filter(None, [*parts, chat.extra_prompt]))

@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 class RequestQueue:
-    """`fail` hears why `serve` raised, and `changed` that a job has left the line."""
+    """`fail` is called when `serve` raises, and `changed` when a job leaves the queue."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class RequestQueue:
             return list(self._jobs)
 
     def add(self, job: Job) -> bool:
-        """Whether there was room."""
+        """Returns False if the queue is full."""
         with self._lock:
             if len(self._jobs) >= MAX_WAITING:
                 return False
@@ -46,7 +46,7 @@ class RequestQueue:
             return True
 
     def stop(self) -> bool:
-        """Stops the running request and those that wait. Says whether there were any."""
+        """Stops the running and the queued requests. Returns whether there were any."""
         for job in (jobs := self.jobs):
             job.stop.set()
         return bool(jobs)

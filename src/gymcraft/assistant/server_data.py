@@ -103,7 +103,7 @@ def _original_exists(record: _Record, root: Path) -> bool:
 
 
 def _unclaimed_folder(servers: Path, root: Path, records: dict[Path, _Record]) -> Path:
-    """It is named after the path. So is one from GymCraft 2.0.0, which has no record and is taken over."""
+    """A data folder named after the path. One from GymCraft 2.0.0 has no record, and is taken over."""
     folder = servers / _folder_name(str(root))
     if folder in records:  # it belongs to a server that used to be at this path
         return folder.with_name(f"{folder.name}-{uuid.uuid4().hex[:8]}")

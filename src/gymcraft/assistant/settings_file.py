@@ -1,4 +1,4 @@
-"""The one TOML file of settings. It is read again when it changes, and changed with its comments kept."""
+"""The TOML settings file. It is re-read when it changes, and edits keep its comments."""
 
 import textwrap
 import threading
@@ -42,9 +42,11 @@ class SettingsFile:
                     raise BadInputError(f"{name!r:.60} is no setting, or has no value")
                 section, _, key = name.rpartition(".")
                 table = (
-                    document.setdefault(_spelt(section, document), tomlkit.table()) if section else document
+                    document.setdefault(_existing_spelling(section, document), tomlkit.table())
+                    if section
+                    else document
                 )
-                table[_spelt(key, table)] = _inline(value)
+                table[_existing_spelling(key, table)] = _inline(value)
             self._parse(text := tomlkit.dumps(document))
             try:
                 self._write(read_text(self.path).spell(text))
@@ -62,7 +64,7 @@ class SettingsFile:
 
     def _parse(self, text: str) -> Settings:
         try:
-            values = _tidy(parse_toml(text))
+            values = _normalize(parse_toml(text))
             check_version("it", values.get("format", FORMAT), FORMAT)
             settings = Settings.model_validate(values)
             if stray := next((name for name in settings.chat.tools if name not in (*TOOLS, "*")), None):
@@ -90,10 +92,11 @@ def _lines(section: SettingsSection) -> Iterator[str]:
         else:
             yield from (f"# {line}" for line in textwrap.wrap(field.description or "", 110))
             # An empty list of examples would clash with the [[chat.examples]] that people add.
-            yield "# " * (name == "examples") + f"{name} = {_inline(value).as_string()}"
+            line = f"{name} = {_inline(value).as_string()}"
+            yield f"# {line}" if name == "examples" else line
 
 
-def _spelt(name: str, table: Mapping[str, Any]) -> str:
+def _existing_spelling(name: str, table: Mapping[str, Any]) -> str:
     return next((each for each in table if each.lower() == name), name)
 
 
@@ -107,17 +110,17 @@ def _inline(value: Any) -> Any:
     return tomlkit.item(value)
 
 
-def _tidy(values: dict[str, Any], depth: int = 2) -> dict[str, Any]:
-    """Names in any letter case, and texts without the spaces that were copied along."""
+def _normalize(values: dict[str, Any], depth: int = 2) -> dict[str, Any]:
+    """Lowercases the keys, and strips stray spaces from the strings."""
 
-    def tidy(value: Any) -> Any:
+    def normalize(value: Any) -> Any:
         if isinstance(value, dict) and depth > 1:
-            return _tidy(value, depth - 1)
+            return _normalize(value, depth - 1)
         if isinstance(value, list):
-            return list(map(tidy, value))
+            return list(map(normalize, value))
         return value.strip() if isinstance(value, str) else value
 
-    return {name.lower(): tidy(value) for name, value in values.items()}
+    return {name.lower(): normalize(value) for name, value in values.items()}
 
 
 def _explain(problems: ValidationError) -> str:

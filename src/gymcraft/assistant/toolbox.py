@@ -1,4 +1,4 @@
-"""The one gate that every tool call passes, whichever way it came in."""
+"""Dispatches every tool call, from any front end, after the permission checks."""
 
 import logging
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         text, ok = about_error(error, job.language), False
     except OSError as error:
         text, ok = f"{name} could not use a file: {error.strerror or error}", False
-    except Exception as error:  # a fault in one tool must not cost the call its result
+    except Exception as error:  # a bug in a tool must still give the call a result
         logging.getLogger(__name__).exception("%s failed", name)
         text, ok = f"{name} failed unexpectedly ({type(error).__name__})", False
     if may_change and ok:

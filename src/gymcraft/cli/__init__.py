@@ -1,4 +1,4 @@
-"""The `gymcraft` command. Each subcommand imports what is heavy only when it runs."""
+"""The `gymcraft` command. Each subcommand imports its heavy dependencies only when it runs."""
 
 from collections.abc import Sequence
 from typing import Annotated, NoReturn

@@ -21,7 +21,7 @@ def new_program() -> typer.Typer:
 
 
 def run_program(app: typer.Typer, name: str, arguments: Sequence[str] | None) -> NoReturn:
-    # The imports make many objects that all stay, and looking through them would slow a short run.
+    # The imports create many long-lived objects, and garbage collecting over them would slow a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     never_fail_to_encode()

@@ -20,7 +20,7 @@ def running_sandbox(start: Callable[[], "Sandbox"], saving_notice: str) -> Itera
     """
     from gymcraft.sandbox._shutdown import stop_all
 
-    box = None
+    sandbox = None
     was_announced = is_closing = False
 
     def announce() -> None:
@@ -36,19 +36,19 @@ def running_sandbox(start: Callable[[], "Sandbox"], saving_notice: str) -> Itera
             return
         if was_announced:
             stop_all()
-        elif box:
+        elif sandbox:
             announce()
         raise_interrupt(number)
 
     with handle_stop_signals(on_signal):
         try:
             with compile_notice():
-                box = start()
-            yield box
+                sandbox = start()
+            yield sandbox
         finally:
             is_closing = True
-            if box:
+            if sandbox:
                 # Scripts read standard error for failures, so an ordinary end is quiet there.
                 if isinstance(sys.exception(), KeyboardInterrupt) or (sys.stderr and sys.stderr.isatty()):
                     announce()
-                box.close()
+                sandbox.close()

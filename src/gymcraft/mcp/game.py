@@ -1,4 +1,4 @@
-"""A task as tools."""
+"""Serves a task's actions as MCP tools."""
 
 import base64
 import io
@@ -44,14 +44,14 @@ class GameServer:
         self._commands: dict[str, CommandSpec] = {name: ACTIONS[f"gymcraft:{name}"] for name in actions}
         self._commands |= SKILLS if skills else {}
         rules = "\n".join(world_rules(actions))
-        self._briefing = f"You control a character in Minecraft.\n[task]\n{prompt}\n[rules]\n{rules}"
+        self._instructions = f"You control a character in Minecraft.\n[task]\n{prompt}\n[rules]\n{rules}"
 
     def serve(self) -> None:
-        """Until the client closes the pipe. The one thread also keeps parallel calls in order."""
+        """Serves until the client closes the pipe. The single thread keeps parallel calls in order."""
         with ThreadPoolExecutor(1, "gymcraft-game") as thread:
             self._session = thread.submit(self._begin)
             try:
-                stdio.serve(f"{self._briefing}\nCall observe first.", self._tools, self._answer, thread)
+                stdio.serve(f"{self._instructions}\nCall observe first.", self._tools, self._answer, thread)
             finally:
                 thread.submit(lambda: self._session.result().close())
 
@@ -68,15 +68,11 @@ class GameServer:
             stdio.listing(
                 "reset", "Give up this episode and start again, in the same world or that of a seed.", seed
             ),
-            *(
-                [
-                    stdio.listing(
-                        "screenshot", "A picture from your eyes. No time passes.", nothing, reads=True
-                    )
-                ]
-                * self._pictures
-            ),
         ]
+        if self._pictures:
+            tools.append(
+                stdio.listing("screenshot", "A picture from your eyes. No time passes.", nothing, reads=True)
+            )
         for name, command in self._commands.items():
             tools.append(
                 stdio.listing(name, command.help, input_schema(command, {} if name in SKILLS else _TIMEOUT))
@@ -86,7 +82,7 @@ class GameServer:
     def _answer(self, name: str, arguments: Json, _: threading.Event) -> stdio.McpResult:
         session = self._session.result()
         if name == "observe":
-            return stdio.text(f"{self._briefing}\n{session.observe()}")
+            return stdio.text(f"{self._instructions}\n{session.observe()}")
         if name == "reset":
             return stdio.text(session.reset(arguments.get("seed")))
         if name == "screenshot" and self._pictures:

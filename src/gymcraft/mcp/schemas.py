@@ -1,4 +1,4 @@
-"""A command as a tool: its JSON schema, and the lines that a call stands for."""
+"""Converts a command to an MCP tool's JSON schema, and a tool call to lines of the action DSL."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from gymcraft.util.types import Json
 
 
 def input_schema(command: CommandSpec, more: Json) -> Json:
-    """A target's arguments stand beside the others, since many clients take no `oneOf`."""
+    """Flattens the targets' arguments into the top level, since many clients do not support `oneOf`."""
     schema = object_schema(command.arguments)
     if command.targets:
         needs = [

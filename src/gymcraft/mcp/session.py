@@ -1,4 +1,4 @@
-"""The game behind the tools. A call goes the way of a model's reply, so it is scored and traced alike."""
+"""The episode behind the MCP tools. A call is handled like a model's reply, so it is scored and traced."""
 
 import re
 from collections.abc import Mapping
@@ -21,8 +21,13 @@ from gymcraft.util.errors import BadInputError
 
 class McpSession:
     def __init__(self, env: ProtocolEnv, setup: Setup, skills: bool, watchers: tuple[Watcher, ...]) -> None:
-        self.env, self._setup, self._skills, self._watchers = env, setup, skills, (self._note, *watchers)
-        self._reader = ReplyParser(env.action_space_spec, skills, LLMEnvConfig())
+        self.env, self._setup, self._skills, self._watchers = (
+            env,
+            setup,
+            skills,
+            (self._collect_step, *watchers),
+        )
+        self._parser = ReplyParser(env.action_space_spec, skills, LLMEnvConfig())
         self._steps: list[Step] = []
         self._begin()
 
@@ -43,7 +48,7 @@ class McpSession:
         return self.observe()
 
     def act(self, command: CommandSpec, given: Mapping[str, Any]) -> tuple[str, bool]:
-        """What came of it, and whether it failed. A call that is refused leaves the world as it is."""
+        """Returns the result and whether it failed. A rejected call leaves the world unchanged."""
         if self._episode.result:
             raise BadInputError("the episode is over; call reset to play again")
         arguments = dict(given)
@@ -53,11 +58,11 @@ class McpSession:
             raise BadInputError("timeout_seconds must be a number")
         reply = as_reply("", lines if timeout is None else [*lines, f"/timeout {timeout}"])
         try:
-            orders = self._reader.read(reply)
+            parsed = self._parser.read(reply)
         except ActionParseError as error:
             raise BadInputError(re.sub(r"^Action block line \d+: |[.]? Usage: .*", "", str(error))) from None
         self._steps.clear()
-        turns: Turns = self._executor.carry_out(orders, Turn(text=reply))
+        turns: Turns = self._executor.carry_out(parsed, Turn(text=reply))
         self._episode.follow(turns)
         feedback = self._steps[-1].feedback
         return f"{feedback}\n{self.observe()}".lstrip(), "\nfailed: " in feedback
@@ -69,6 +74,6 @@ class McpSession:
         self._episode = Episode(self.env, self._setup, self._watchers)
         self._executor = Executor(self._episode.game, self._skills)
 
-    def _note(self, record: TraceRecord) -> None:
+    def _collect_step(self, record: TraceRecord) -> None:
         if isinstance(record, Step):
             self._steps.append(record)

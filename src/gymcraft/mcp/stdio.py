@@ -25,7 +25,7 @@ CallHandler = Callable[[str, dict[str, Any], threading.Event], McpResult]
 def serve(
     instructions: str, tools: Callable[[], Sequence[Listing]], answer: CallHandler, thread: Executor
 ) -> None:
-    """Until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
+    """Serves until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(tools()))
@@ -39,7 +39,7 @@ def serve(
         finally:
             stop.set()
 
-    async def talk() -> None:
+    async def run_server() -> None:
         server: Server[Any] = Server(
             "gymcraft",
             version=metadata.version("gymcraft"),
@@ -53,13 +53,13 @@ def serve(
     # The SDK's read of standard input cannot be cancelled, so Ctrl-C leaves it behind on a daemon thread.
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="gymcraft-mcp", daemon=True).start()
-    talking = asyncio.run_coroutine_threadsafe(talk(), loop)
+    running = asyncio.run_coroutine_threadsafe(run_server(), loop)
     try:
-        while not wait([talking], 0.2).done:  # on Windows an endless wait would not hear Ctrl-C
+        while not wait([running], 0.2).done:  # on Windows an endless wait would ignore Ctrl-C
             pass
-        talking.result()
+        running.result()
     finally:
-        talking.cancel()
+        running.cancel()
 
 
 def listing(name: str, description: str, schema: dict[str, Any], reads: bool = False) -> Listing:

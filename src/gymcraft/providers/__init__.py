@@ -1,4 +1,4 @@
-"""Language models behind Chat Completions endpoints: see docs/models.md."""
+"""Language models behind Chat Completions endpoints."""
 
 from gymcraft.providers.chat import ChatModel
 from gymcraft.providers.errors import ProviderError

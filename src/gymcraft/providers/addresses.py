@@ -1,4 +1,4 @@
-"""A service's base URL."""
+"""Parses and compares providers' base URLs."""
 
 from urllib.parse import urlsplit
 
@@ -19,7 +19,7 @@ def _origin(address: str) -> tuple[str, str | None, int]:
 
 
 def is_local(url: str) -> bool:
-    """On this machine, which a system-wide proxy cannot reach."""
+    """Whether the URL is on this machine, which a system-wide proxy cannot reach."""
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 

@@ -1,4 +1,4 @@
-"""A model to talk to: one reply, within a deadline, with retries and a way to cancel."""
+"""A chat model client with a deadline, retries and cancellation."""
 
 import math
 import queue
@@ -19,12 +19,12 @@ from gymcraft.util.types import Json
 
 TIMEOUT, RETRIES = 600.0, 4
 
-_GLANCE = 0.05  # seconds between looks at the clock and at `cancel`; Windows hears Ctrl-C only then
-_FIRST_WAIT, _LONGEST_WAIT = 1.0, 30.0
+_POLL_SECONDS = 0.05  # between checks of the clock and `cancel`; Windows handles Ctrl-C only then
+_FIRST_WAIT, _MAX_WAIT = 1.0, 30.0
 
 
 class ChatModel:
-    """A reply may take `timeout` seconds in all, and a try that is silent for half of them has failed."""
+    """A reply may take `timeout` seconds in total. An attempt that is silent for half of that fails."""
 
     def __init__(self, settings: ModelSettings, *, timeout: float = TIMEOUT, retries: int = RETRIES) -> None:
         if not 0 < timeout < math.inf or retries < 0:
@@ -53,19 +53,23 @@ class ChatModel:
         deadline = time.monotonic() + self._timeout
         failures = 0
         while True:
-            outcome = self._try(body, watch, cancel, deadline, time.monotonic() + within)
+            outcome = self._attempt(body, watch, cancel, deadline, time.monotonic() + within)
             if isinstance(outcome, Reply):
                 text, reasoning = map(self.settings.without_key, (outcome.text, outcome.reasoning))
                 return outcome._replace(
                     text=text, reasoning=reasoning, message=outcome.message | {"content": text}
                 )
-            error, asked = outcome
-            # With some chance in it, so that many workers do not all come back at once.
-            wait = asked or min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** min(failures, 8)) * random.uniform(0.5, 1)
-            if not error.may_pass or failures >= self._retries:
+            error, retry_after = outcome
+            # With jitter, so that many workers do not all retry at once.
+            wait = retry_after or min(_MAX_WAIT, _FIRST_WAIT * 2 ** min(failures, 8)) * random.uniform(0.5, 1)
+            if not error.is_retryable or failures >= self._retries:
                 raise error
             if time.monotonic() + wait >= deadline:
-                raise ProviderError(f"{error} (it asks for {asked:.0f} s)", error.kind) if asked else error
+                raise (
+                    ProviderError(f"{error} (it asks for {retry_after:.0f} s)", error.kind)
+                    if retry_after
+                    else error
+                )
             watch(ReplyDelta("restart", str(error)))
             _sleep(wait, cancel)
             failures += 1
@@ -79,7 +83,7 @@ class ChatModel:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _try(
+    def _attempt(
         self,
         body: Json,
         watch: Callable[[ReplyDelta], object],
@@ -87,27 +91,27 @@ class ChatModel:
         deadline: float,
         limit: float,
     ) -> Reply | tuple[ProviderError, float]:
-        pieces: queue.SimpleQueue[ReplyDelta | None] = queue.SimpleQueue()
-        held: dict[Any, str] = {}  # by kind: an end that may turn out to be the key
-        _heed(cancel)
-        future = self._connection.start(body, pieces.put)
-        future.add_done_callback(lambda _: pieces.put(None))
+        deltas: queue.SimpleQueue[ReplyDelta | None] = queue.SimpleQueue()
+        held: dict[Any, str] = {}  # by kind: trailing text that may be the start of the API key
+        _raise_if_cancelled(cancel)
+        future = self._connection.start(body, deltas.put)
+        future.add_done_callback(lambda _: deltas.put(None))
         try:
             while (now := time.monotonic()) < min(deadline, limit):
-                _heed(cancel)
+                _raise_if_cancelled(cancel)
                 try:
-                    piece = pieces.get(timeout=_GLANCE)
+                    delta = deltas.get(timeout=_POLL_SECONDS)
                 except queue.Empty:
                     continue
-                if piece is None:
+                if delta is None:
                     for rest in filter(lambda rest: rest[1], held.items()):
                         watch(ReplyDelta(*rest))
                     with suppress(futures.CancelledError):
                         return future.result()
                     raise CancelledError("the model was closed")
-                text, held[piece.kind] = self.settings.cut_before_key(held.get(piece.kind, "") + piece.text)
+                text, held[delta.kind] = self.settings.cut_before_key(held.get(delta.kind, "") + delta.text)
                 if text:
-                    watch(ReplyDelta(piece.kind, text))
+                    watch(ReplyDelta(delta.kind, text))
         finally:
             future.cancel()
         if now < deadline:
@@ -116,7 +120,7 @@ class ChatModel:
         raise ProviderError(f"{problem}; check the service's load, or raise --timeout", "timeout")
 
 
-def _heed(cancel: threading.Event) -> None:
+def _raise_if_cancelled(cancel: threading.Event) -> None:
     if cancel.is_set():
         raise CancelledError("the request was cancelled")
 
@@ -124,5 +128,5 @@ def _heed(cancel: threading.Event) -> None:
 def _sleep(seconds: float, cancel: threading.Event) -> None:
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
-        cancel.wait(min(left, _GLANCE))
-        _heed(cancel)
+        cancel.wait(min(left, _POLL_SECONDS))
+        _raise_if_cancelled(cancel)

@@ -1,4 +1,4 @@
-"""The `openai` client, on a thread of its own: only an async request can be dropped in mid-read."""
+"""Runs the `openai` client on its own thread, since only an async request can be cancelled mid-read."""
 
 import asyncio
 import json
@@ -22,7 +22,7 @@ from gymcraft.providers.settings import ModelSettings
 from gymcraft.util.types import Json
 
 _CONNECT_SECONDS = 10.0
-_GAVE_UP = ("insufficient_system_resource", "aborted", "error")  # finish reasons
+_ABORTED = ("insufficient_system_resource", "aborted", "error")  # finish reasons
 
 
 class Connection:
@@ -48,19 +48,19 @@ class Connection:
         self._thread.start()
 
     def start(
-        self, body: Json, tell: Callable[[ReplyDelta], None]
+        self, body: Json, on_delta: Callable[[ReplyDelta], None]
     ) -> "Future[Reply | tuple[ProviderError, float]]":
-        """One try. It gives the reply, or the failure and the seconds that the service asks us to wait."""
-        return asyncio.run_coroutine_threadsafe(self._try(body, tell), self._loop)
+        """Starts one attempt. Its result is the reply, or the error and the Retry-After seconds."""
+        return asyncio.run_coroutine_threadsafe(self._attempt(body, on_delta), self._loop)
 
     def close(self) -> None:
         if not self._loop.is_closed():
-            asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
+            asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
 
-    async def _wind_up(self) -> None:
+    async def _shut_down(self) -> None:
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:
             task.cancel()
@@ -68,12 +68,12 @@ class Connection:
         await self._client.close()
         await self._loop.shutdown_asyncgens()
 
-    async def _try(
-        self, body: Json, tell: Callable[[ReplyDelta], None]
+    async def _attempt(
+        self, body: Json, on_delta: Callable[[ReplyDelta], None]
     ) -> Reply | tuple[ProviderError, float]:
-        address, draft = self._address, ReplyBuilder()
+        address, builder = self._address, ReplyBuilder()
         try:
-            return await self._read(body, draft, tell)
+            return await self._read(body, builder, on_delta)
         except ProviderError as error:
             return error, 0.0
         except openai.APIStatusError as error:
@@ -85,17 +85,17 @@ class Connection:
             problem = (
                 f"cannot reach {address}; check the network, LLM_BASE_URL and that the service is running"
             )
-            return self._broke_off() if draft.size else ProviderError(problem, "network"), 0.0
+            return self._interrupted_error() if builder.size else ProviderError(problem, "network"), 0.0
         except openai.APIError as error:
             return self._refusal(200, error.body), 0.0
         except json.JSONDecodeError:  # half of an event
-            return self._broke_off(), 0.0
+            return self._interrupted_error(), 0.0
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
-            return self._no_completion(), 0.0
+            return self._not_a_completion_error(), 0.0
         except Exception:  # the HTTP library's own, which not every version of `openai` wraps
-            return self._broke_off(), 0.0
+            return self._interrupted_error(), 0.0
 
-    async def _read(self, body: Json, draft: ReplyBuilder, tell: Callable[[ReplyDelta], None]) -> Reply:
+    async def _read(self, body: Json, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]) -> Reply:
         started = time.monotonic()
         # Plain JSON both ways: the library's typed call walks through the whole history at each request.
         stream: Any = await self._client.post(
@@ -104,27 +104,27 @@ class Connection:
         async with stream:
             if "event-stream" in stream.response.headers.get("content-type", ""):
                 async for chunk in stream:
-                    self._take(chunk, draft, tell)
+                    self._add_chunk(chunk, builder, on_delta)
             else:  # some servers ignore `stream`
-                self._take(self._whole(await stream.response.aread()), draft, tell)
-                if not draft.finish_reason:
-                    raise self._no_completion()
-        if not draft.finish_reason or draft.finish_reason in _GAVE_UP:
-            raise self._broke_off()
-        return draft.reply(time.monotonic() - started)
+                self._add_chunk(self._parse_completion(await stream.response.aread()), builder, on_delta)
+                if not builder.finish_reason:
+                    raise self._not_a_completion_error()
+        if not builder.finish_reason or builder.finish_reason in _ABORTED:
+            raise self._interrupted_error()
+        return builder.reply(time.monotonic() - started)
 
-    def _whole(self, data: bytes) -> Any:
+    def _parse_completion(self, data: bytes) -> Any:
         try:
             return json.loads(data)
         except ValueError:
-            raise self._no_completion() if data.strip() else self._broke_off() from None
+            raise self._not_a_completion_error() if data.strip() else self._interrupted_error() from None
 
-    def _take(self, chunk: Any, draft: ReplyBuilder, tell: Callable[[ReplyDelta], None]) -> None:
+    def _add_chunk(self, chunk: Any, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]) -> None:
         if isinstance(chunk, list) or chunk.get("error"):
             raise self._refusal(200, chunk)
-        for piece in draft.add(chunk):
-            tell(piece)
-        if draft.size > MAX_CHARACTERS:
+        for delta in builder.add(chunk):
+            on_delta(delta)
+        if builder.size > MAX_CHARACTERS:
             raise ProviderError(
                 f"{self._address} sent over {MAX_CHARACTERS} characters; set --param max_tokens=N"
             )
@@ -136,12 +136,12 @@ class Connection:
             return ProviderError(f"{problem}: {self._settings.key_advice}", "key")
         return error
 
-    def _broke_off(self) -> ProviderError:
+    def _interrupted_error(self) -> ProviderError:
         return ProviderError(
             f"{self._address} broke off its reply; check the network, and try again", "network"
         )
 
-    def _no_completion(self) -> ProviderError:
+    def _not_a_completion_error(self) -> ProviderError:
         problem = f"{self._address} did not answer with a chat completion; check LLM_BASE_URL"
         return ProviderError(problem, "address")
 

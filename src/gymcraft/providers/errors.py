@@ -1,4 +1,4 @@
-"""What went wrong with a request, and one line of advice for each kind."""
+"""Classifies the errors of a request, with one line of advice for each kind."""
 
 import re
 from typing import Any, Literal
@@ -34,8 +34,8 @@ class ProviderError(GymCraftError):
         self.kind = kind
 
     @property
-    def may_pass(self) -> bool:
-        """Whether the same request may work in a while."""
+    def is_retryable(self) -> bool:
+        """Whether the same request may succeed later."""
         return self.kind in ("busy", "network", "timeout")
 
     @property
@@ -52,7 +52,7 @@ class CancelledError(GymCraftError):
 
 
 def refusal(address: str, status: int, body: Any) -> ProviderError:
-    """For an answer that is an error. `body` must be free of the key."""
+    """Builds the error for an error response. `body` must not contain the API key."""
     quote, body = quote_of(body), _error_in(body)
     code = str(body.get("code")) if isinstance(body, dict) else ""
     if status == 200:  # an error in mid-stream

@@ -1,10 +1,10 @@
-"""Which address each variable's key is for, so that it is sent nowhere else."""
+"""Which address each API key variable belongs to, so that the key is sent nowhere else."""
 
 from collections.abc import Callable, Iterable
 
 from gymcraft.providers.addresses import is_same_origin
 
-# The variable that names the address of the key in another.
+# For each key variable, the variable that names its address.
 _ADDRESS_VARIABLES = {"LLM_API_KEY": "LLM_BASE_URL", "OPENAI_API_KEY": "OPENAI_BASE_URL"}
 
 Variables = Callable[..., str]
@@ -34,7 +34,7 @@ def missing_key_advice(url: str, withheld: Iterable[tuple[str, str]], setting: V
     if not reasons:
         return ""
     if is_key_for(url, "LLM_API_KEY", "", setting):
-        cure = "set LLM_API_KEY"
+        advice = "set LLM_API_KEY"
     else:
-        cure = "set LLM_BASE_URL to this address and LLM_API_KEY to its key"
-    return f"{' and '.join(reasons)}, so {cure}, or pass --api-key"
+        advice = "set LLM_BASE_URL to this address and LLM_API_KEY to its key"
+    return f"{' and '.join(reasons)}, so {advice}, or pass --api-key"

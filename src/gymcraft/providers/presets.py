@@ -16,11 +16,11 @@ class Preset(NamedTuple):
     key_variable: str = ""  # local servers have none
     thinking: tuple[Fields, Fields] | None = None  # the request's fields that turn it off, and on
     limit_field: str = "max_tokens"
-    echoes: tuple[str, ...] = ()  # what it wants back with an assistant's message, when there are tools
-    blank_echo: Fields = _NONE  # for a message that another model wrote
+    echoes: tuple[str, ...] = ()  # fields to send back in assistant messages, when there are tools
+    blank_echo: Fields = _NONE  # their defaults, for a message that another model wrote
     blank_signature: str = ""  # the same, for the first of its tool calls
-    with_tools: Mapping[str, Fields] = _NONE  # by the start of a model's name
-    lacks: tuple[str, ...] = ()  # request fields
+    with_tools: Mapping[str, Fields] = _NONE  # extra request fields, by model name prefix
+    lacks: tuple[str, ...] = ()  # unsupported request fields
 
 
 _TYPE = ({"thinking": {"type": "disabled"}}, {"thinking": {"type": "enabled"}})

@@ -29,7 +29,7 @@ class ToolCall(NamedTuple):
 
 
 class ReplyDelta(NamedTuple):
-    """A part of a reply on its way. After "restart", forget the earlier ones: the request is tried again."""
+    """A part of a streaming reply. After "restart", discard the earlier ones: the request is retried."""
 
     kind: Literal["text", "reasoning", "restart"]
     text: str
@@ -42,7 +42,7 @@ class Reply(NamedTuple):
     tool_calls: tuple[ToolCall, ...]
     finish_reason: str
     message: Json  # for the history, with all that the service wants back
-    seconds: float  # of the try that worked
+    seconds: float  # of the successful attempt
 
 
 class ReplyBuilder:
@@ -65,12 +65,13 @@ class ReplyBuilder:
                 continue
             delta = choice.get("delta") or choice.get("message") or {}
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
-            self.finish_reason = self.finish_reason or "stop" * ("message" in choice)
+            if not self.finish_reason and "message" in choice:
+                self.finish_reason = "stop"
             field = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
-            if thought := self._keep(field, delta.get(field)):
+            if thought := self._append(field, delta.get(field)):
                 yield ReplyDelta("reasoning", thought)
-            yield from self._tags.add(self._keep("content", delta.get("content") or delta.get("refusal")))
-            self._keep("encrypted_content", delta.get("encrypted_content"))
+            yield from self._tags.add(self._append("content", delta.get("content") or delta.get("refusal")))
+            self._append("encrypted_content", delta.get("encrypted_content"))
             for detail in delta.get("reasoning_details") or ():
                 self._add_detail(detail)
             for call in delta.get("tool_calls") or ():
@@ -90,7 +91,7 @@ class ReplyBuilder:
         reasoning = texts.get("reasoning_content") or texts.get("reasoning") or thought
         return Reply(text, self._usage, reasoning, calls, self.finish_reason, message, seconds)
 
-    def _keep(self, field: str, value: Any) -> str:
+    def _append(self, field: str, value: Any) -> str:
         if isinstance(value, list):  # some services send a list of parts
             value = "".join(part["text"] for part in value if part["type"] == "text")
         if value:
@@ -162,7 +163,7 @@ def _usage(given: Any) -> Usage | None:
 
 
 def _split_thinking(content: str) -> tuple[str, str]:
-    """Servers with no reasoning parser leave it in the text, perhaps without the opening tag."""
+    """Servers with no reasoning parser leave the reasoning in the text, perhaps with no opening tag."""
     before, closed, after = content.partition(_CLOSE)
     if before.lstrip().startswith(_OPEN) or (closed and _OPEN not in before):
         return before.lstrip().removeprefix(_OPEN).strip(), after.lstrip()
@@ -170,7 +171,7 @@ def _split_thinking(content: str) -> tuple[str, str]:
 
 
 class _ThinkTags:
-    """The same while it streams, where a tag can span chunks. Without an opening tag, all counts as text."""
+    """Splits <think> blocks from a stream, where a tag can span chunks. With no opening tag, all is text."""
 
     def __init__(self) -> None:
         self._held = ""

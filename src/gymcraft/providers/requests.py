@@ -1,4 +1,4 @@
-"""Writes a request that keeps to its service's rules, whatever the history has been through."""
+"""Builds a request body that follows the provider's rules, repairing the history where needed."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -75,7 +75,7 @@ def _without(fields: RequestMessage, unwanted: set[str]) -> Json:
 
 
 def _encodable(value: Any) -> Any:
-    """A model can send half of a character, and UTF-8 has no way to send it back."""
+    """Replaces lone surrogates, which a model can send but UTF-8 cannot encode."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
     if isinstance(value, Mapping):

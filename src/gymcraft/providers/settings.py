@@ -11,7 +11,7 @@ from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
 from gymcraft.providers.variables import variables
 from gymcraft.util.errors import BadInputError
 
-_SHORTEST_SECRET = 8  # shorter keys are stand-ins such as "local", which also occur in ordinary text
+_SHORTEST_SECRET = 8  # shorter keys are placeholders such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
 # A variable that may hold a key, and the address of the service that it belongs to.
 _LLM_KEY = ("LLM_API_KEY", "")
@@ -42,12 +42,12 @@ class ModelSettings:
 
     @property
     def address(self) -> str:
-        """The base URL without a user, password or query, fit to show."""
+        """The base URL without a user, password or query, safe to show."""
         url = urlsplit(self.base_url)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
 
     def without_key(self, value: Any) -> Any:
-        """A text, or any JSON value, that is fit to show."""
+        """Redacts the API key from a string or any JSON value."""
         if isinstance(value, dict):
             return {name: self.without_key(each) for name, each in value.items()}
         if isinstance(value, list):
@@ -56,8 +56,9 @@ class ModelSettings:
         return value.replace(self.api_key, "[key]") if is_secret else value
 
     def cut_before_key(self, text: str) -> tuple[str, str]:
-        """Of a stream so far: what is fit to show, and an end that may be the key's beginning."""
-        text, key = self.without_key(text), self.api_key * (len(self.api_key) >= _SHORTEST_SECRET)
+        """Splits streamed text into what is safe to show, and a tail that may be the start of the key."""
+        text = self.without_key(text)
+        key = self.api_key if len(self.api_key) >= _SHORTEST_SECRET else ""
         starts = range(max(0, len(text) - len(key)), len(text))
         cut = next((at for at in starts if key.startswith(text[at:])), len(text))
         return text[:cut], text[cut:]

@@ -26,7 +26,7 @@ _INSTRUCTION = (
 
 
 class SpeechError(Exception):
-    """`reason` names the advice, which is put into words for each reader's language, with `values`."""
+    """`reason` is the key of a translated message, and `values` fill it in."""
 
     def __init__(self, reason: str, **values: object) -> None:
         super().__init__(reason, values)
@@ -168,7 +168,7 @@ def _parsed(text: str, service: SpeechService) -> Any:
 
 def _without_key(text: str, service: SpeechService) -> str:
     secret = service.api_key.rpartition(":")[2]
-    return text.replace(secret, "[key]") if len(secret) >= 8 else text  # shorter ones are stand-ins
+    return text.replace(secret, "[key]") if len(secret) >= 8 else text  # shorter ones are placeholders
 
 
 def _refused(host: str, status: int, reply: Any) -> SpeechError:

@@ -23,7 +23,7 @@ def ask_whisper(service: SpeechService, samples: NDArray[np.float32]) -> str:
             samples,
             language=service.language or None,
             initial_prompt=_PROMPTS.get(service.language),
-            vad_filter=True,  # or it makes words of noise
+            vad_filter=True,  # otherwise it hallucinates words from noise
         )
         return "".join(segment.text for segment in segments)
 

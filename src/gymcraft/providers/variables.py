@@ -9,13 +9,13 @@ from pathlib import Path
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import read_text
 
-_MAX_LINES = 2000  # python-dotenv's time grows with their square
+_MAX_LINES = 2000  # python-dotenv's time is quadratic in the lines
 # The start of a line that was meant to set a variable, in any shell's way.
-_MEANT = re.compile(r'(?i)[^\w#]*+(?:(?:export|setx?) +"?|env:)?(\w+)')
+_ASSIGNMENT = re.compile(r'(?i)[^\w#]*+(?:(?:export|setx?) +"?|env:)?(\w+)')
 
 
 def variables() -> Callable[..., str]:
-    """A function that gives the value of the first of some names that the environment or `./.env` has."""
+    """Returns a lookup function: the value of the first given name in the environment or `./.env`."""
     saved, misspelt = _read_dotenv(Path(".env"))
 
     def first_of(*names: str) -> str:
@@ -33,7 +33,7 @@ def variables() -> Callable[..., str]:
 
 
 def _read_dotenv(path: Path) -> tuple[dict[str, str], dict[str, int]]:
-    """The values, and the line of each name that has none, though it was meant to."""
+    """Returns the values, and the line number of each variable whose line could not be parsed."""
     from dotenv import dotenv_values
 
     if not path.is_file():  # often a virtual environment's folder
@@ -46,5 +46,7 @@ def _read_dotenv(path: Path) -> tuple[dict[str, str], dict[str, int]]:
         for name, value in dotenv_values(stream=io.StringIO(text)).items()
         if value is not None and not value.strip().startswith(tuple("“”‘’"))
     }
-    meant = {found[1].upper(): at for at, line in enumerate(lines, 1) if (found := _MEANT.match(line))}
-    return saved, {name: at for name, at in meant.items() if name not in saved}
+    assigned = {
+        found[1].upper(): at for at, line in enumerate(lines, 1) if (found := _ASSIGNMENT.match(line))
+    }
+    return saved, {name: at for name, at in assigned.items() if name not in saved}

@@ -1,19 +1,20 @@
-"""What can be told of a command before it runs: whom it needs, and what it may do."""
+"""What is known about a command before it runs: whether it needs a player, and what it may do."""
 
 import re
 
 from gymcraft.formats.commands.syntax import Command
 
-# Vanilla's commands that do not look at their executor, except when they have so many words.
-_NEVER_LOOK = """
+# Vanilla commands that do not use their executor. `_NO_EXECUTOR` maps each to the word counts of its forms
+# that do.
+_IGNORE_EXECUTOR = """
 advancement attribute ban ban-ip banlist bossbar clone damage data datapack debug defaultgamemode deop dialog
 difficulty enchant experience fetchprofile fill fillbiome forceload gamerule give help item jfr kick list
 locate op pardon pardon-ip particle perf place random recipe reload ride rotate save-all save-off save-on
 schedule scoreboard seed setblock setidletimeout setworldspawn spreadplayers stop stopsound stopwatch summon
 tag tellraw test tick time title version waypoint weather whitelist worldborder xp
 """
-_UNFORKED: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(_NEVER_LOOK.split(), ()),
+_NO_EXECUTOR: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(_IGNORE_EXECUTOR.split(), ()),
     "clear": (1,), "effect": (2,), "gamemode": (2,), "kill": (1,), "playsound": (2, 3), "spawnpoint": (1,),
     "swing": (1,), "team": (3,), "teleport": (2, 4), "tp": (2, 4), "transfer": (2, 3),
 }  # fmt: skip
@@ -29,22 +30,33 @@ _LOADERS_READS = re.compile(
     r"|(bukkit:)?(plugins|pl|version)|(spigot:)?tps|(paper:)?(mspt|paper (mobcaps|version))"
     r"|spark (tps|health)"
 )
-_SHOWS = ("say", "me", "msg", "tell", "w", "tellraw", "title", "particle", "playsound", "stopsound")
-# Forms that mean their executor, in two parts between which a target can stand.
-_MEANS_ITS_EXECUTOR = re.compile(
+_DISPLAY_COMMANDS = (
+    "say",
+    "me",
+    "msg",
+    "tell",
+    "w",
+    "tellraw",
+    "title",
+    "particle",
+    "playsound",
+    "stopsound",
+)
+# Forms that target their executor, in two groups between which a target can be inserted.
+_TARGETS_EXECUTOR = re.compile(
     r"(gamemode \w+|clear|kill|spawnpoint|effect clear)()|(tp|teleport)((?: [-~^.0-9]+){3}| \w+)"
 )
 
 
 def words_with_target(command: Command) -> list[str]:
     """`gamemode creative` is `gamemode creative @s`, where a name can take the place of the @s."""
-    if command.head or not (found := _MEANS_ITS_EXECUTOR.fullmatch(command.text)):
+    if command.head or not (found := _TARGETS_EXECUTOR.fullmatch(command.text)):
         return command.words
     return " @s".join(part for part in found.groups() if part is not None).split(" ")
 
 
 def needs_executor(command: Command) -> bool:
-    """Whether a player's name cannot stand in for them."""
+    """Whether the command must run `as` the player, because substituting their name is not enough."""
     clauses, words, name = command.clauses, words_with_target(command), command.name
     if "@s" in (command.text if clauses else " ".join(each for each in words if each != "@s")):
         return True
@@ -52,19 +64,21 @@ def needs_executor(command: Command) -> bool:
         return True
     if name == "loot":
         return bool({"mainhand", "offhand", "kill"} & {*words})
-    return bool(words) and (name not in _UNFORKED or len(words) in _UNFORKED[name])
+    return bool(words) and (name not in _NO_EXECUTOR or len(words) in _NO_EXECUTOR[name])
 
 
 def needs_player(command: Command) -> bool:
     """Whether it would fail, or act at the world's spawn, with no player."""
-    has_one = has_place = False
+    has_executor = has_place = False
     for part in [*(clause.words for clause in command.clauses), command.words]:
         is_relative = any(re.fullmatch(r"[~^][-0-9.]*", each) for each in part)
-        if (is_relative and not has_place) or (not has_one and any(re.match(r"@s\b", each) for each in part)):
+        if (is_relative and not has_place) or (
+            not has_executor and any(re.match(r"@s\b", each) for each in part)
+        ):
             return True
-        has_one |= part[:1] in (["as"], ["summon"])
+        has_executor |= part[:1] in (["as"], ["summon"])
         has_place |= part[:1] in (["at"], ["positioned"])
-    return not has_one and len(command.words) in _UNFORKED.get(command.name, ())
+    return not has_executor and len(command.words) in _NO_EXECUTOR.get(command.name, ())
 
 
 def is_query(command: Command) -> bool:
@@ -75,17 +89,17 @@ def is_query(command: Command) -> bool:
 
 
 def is_loaders_query(words: list[str]) -> bool:
-    """Such as `forge tps`: not vanilla's, but known to only read."""
+    """Whether it is a loader's read-only command, such as `forge tps`."""
     return bool(_LOADERS_READS.fullmatch(" ".join(words)))
 
 
 def only_reads(command: Command) -> bool:
-    """Or only shows something: it leaves nothing that could be undone."""
-    return is_query(command) or (_has_plain_clauses(command) and command.name in _SHOWS)
+    """Whether the command only reads or displays something, and so leaves nothing to undo."""
+    return is_query(command) or (_has_plain_clauses(command) and command.name in _DISPLAY_COMMANDS)
 
 
 def _has_plain_clauses(command: Command) -> bool:
-    """None of them changes anything."""
+    """Whether no `execute` clause changes anything."""
     if command.error or calls_function(command):
         return False
     return not any(each.words[0] in ("store", "summon") for each in command.clauses)
@@ -93,7 +107,7 @@ def _has_plain_clauses(command: Command) -> bool:
 
 def may_move(command: Command) -> bool:
     movers = ("advancement", "damage", "kill", "ride", "rotate", "spreadplayers", "teleport", "tp")
-    return command.name in movers or command.name not in _UNFORKED or calls_function(command)
+    return command.name in movers or command.name not in _NO_EXECUTOR or calls_function(command)
 
 
 def calls_function(command: Command) -> bool:

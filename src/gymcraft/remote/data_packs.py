@@ -14,7 +14,7 @@ class ReloadFailedError(GymCraftError):
 
 
 def reload(commands: CommandRunner) -> None:
-    """What fails to load is told only in the log."""
+    """Load errors appear only in the log."""
     if "Reload failed" in commands.change("reload"):
         raise ReloadFailedError
 
@@ -22,7 +22,7 @@ def reload(commands: CommandRunner) -> None:
 def listed_as(
     commands: CommandRunner, state: Literal["enabled", "available"], names: Iterable[str]
 ) -> set[str]:
-    """Those of some packs that the game lists so. Paper cuts a long list short."""
+    """Those of `names` that the game lists in this state. Paper truncates a long list."""
     reply = commands.query(f"datapack list {state}")
     return {name for name in names if f"[{name} (" in reply}
 

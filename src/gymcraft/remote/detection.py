@@ -29,100 +29,99 @@ _IN_LAUNCHER = [  # Prism and MultiMC; then a version's own file, as the other l
 _VERSION_REPLY = re.compile(r"name = (.{1,40}?)\s*data = ([0-9]+).*pack_data = ([0-9]+)(?:\.([0-9]+))?", re.S)
 
 
-class _Signs(NamedTuple):
-    """What one source says. It may leave any of them empty."""
+class _VersionInfo(NamedTuple):
+    """The version information from one source. Any field may be empty."""
 
     version: str = ""
     flavour: str = ""
     data_version: int = 0
 
 
-def detect(folder: GameFolder | None, link: RconConnection, given: str) -> Dialect:
+def detect(folder: GameFolder | None, connection: RconConnection, given: str) -> Dialect:
     """The server is asked only for what its folder does not tell. A `given` version wins."""
-    version, flavour, data_version = _in_folder(folder) if folder else _Signs()
+    version, flavour, data_version = _in_folder(folder) if folder else _VersionInfo()
     if given:
         version, data_version = given, 0
     if not version:
-        if not link.is_on:
+        if not connection.is_on:
             raise GymCraftError(_UNDETECTED)
-        return _ask_version(link, flavour or _ask_flavour(link))
+        return _ask_version(connection, flavour or _ask_flavour(connection))
     with suppress(UnreachableError):
-        flavour = flavour or _ask_flavour(link)
+        flavour = flavour or _ask_flavour(connection)
         if not is_known(version) and not given:
-            return _made_exact(link, dialect_of(version, flavour, data_version))
+            return _refine(connection, dialect_of(version, flavour, data_version))
     return dialect_of(version, flavour or "vanilla", data_version)
 
 
-def _in_folder(folder: GameFolder) -> _Signs:
+def _in_folder(folder: GameFolder) -> _VersionInfo:
     """The log and the launcher tell what runs now, and level.dat what last saved the world."""
-    fresh, saved = _in_launcher(folder) if folder.is_client else _Signs(), _in_level(folder)
+    fresh, saved = _in_launcher(folder) if folder.is_client else _VersionInfo(), _in_level(folder)
     if not fresh.version:
         fresh = _in_log(folder)
     best = fresh if is_known(fresh.version) or not saved.version else saved
     return best._replace(flavour=fresh.flavour or saved.flavour)
 
 
-def _ask_flavour(link: RconConnection) -> str:
-    link.open()
-    if link.prefixes.first:
+def _ask_flavour(connection: RconConnection) -> str:
+    connection.open()
+    if connection.prefixes.first:
         return "paper"
     probed = (
         name
         for name, each in flavours().items()
-        if each.probe and re.search(each.probe_reply, link.probe(each.probe))
+        if each.probe and re.search(each.probe_reply, connection.probe(each.probe))
     )
     return next(probed, "vanilla")
 
 
-def _ask_version(link: RconConnection, flavour: str) -> Dialect:
-    """Goes up from the oldest, so that a mod's command with a newer one's name does not mislead."""
+def _ask_version(connection: RconConnection, flavour: str) -> Dialect:
+    """Probes from the oldest version up, so that a mod's command with a newer one's name does not mislead."""
     (version, _), *later = version_probes()
     for name, probe in later:
-        if not (reply := link.probe(probe)):
+        if not (reply := connection.probe(probe)):
             raise GymCraftError(_UNDETECTED)
         if re.search(r"<--\[HERE\]|Unknown command", reply):
             break
         version = name
-    return _made_exact(link, dialect_of(version, flavour))
+    return _refine(connection, dialect_of(version, flavour))
 
 
-def _made_exact(link: RconConnection, guess: Dialect) -> Dialect:
-    return (guess.version_command and stated(link.probe("version"), guess.flavour)) or guess
+def _refine(connection: RconConnection, guess: Dialect) -> Dialect:
+    return (guess.version_command and stated(connection.probe("version"), guess.flavour)) or guess
 
 
 def stated(reply: str, flavour: str) -> Dialect | None:
-    """From the reply to `version`, which has the pack format even of a version that we do not know."""
+    """Parses the reply to `version`, which has the pack format even of an unknown version."""
     if not (found := _VERSION_REPLY.search(reply)):
         return None
     dialect = dialect_of(found[1], flavour, int(found[2]))
     return dataclasses.replace(dialect, pack_format=(int(found[3]), int(found[4] or 0)))
 
 
-def _in_log(folder: GameFolder) -> _Signs:
+def _in_log(folder: GameFolder) -> _VersionInfo:
     texts = [line.text for line in first_lines(folder.log) if line.level == "INFO"]
     version = next((found[1] or found[2] for text in texts if (found := _IN_LOG.match(text))), "")
     named = (name for name, each in flavours().items() if any(map(re.compile(each.log).match, texts)))
-    return _Signs(version, next(named, ""))
+    return _VersionInfo(version, next(named, ""))
 
 
-def _in_level(folder: GameFolder) -> _Signs:
+def _in_level(folder: GameFolder) -> _VersionInfo:
     for name in ("level.dat", "level.dat_old"):  # the first is gone for a moment in each save
         with suppress(OSError, GymCraftError):
             data = nbt.field(nbt.read(folder.world / name), "Data", dict)
             version = nbt.field(nbt.field(data, "Version", dict), "Name", str)
-            brand = str(
-                ["", *nbt.field(data, "ServerBrands", list, [])][-1]
-            ).lower()  # it keeps all it has had
+            brands = nbt.field(data, "ServerBrands", list, [])  # every brand that has run the world
+            brand = str(brands[-1]).lower() if brands else ""
             flavour = next((name for name, each in flavours().items() if brand in each.brands), "")
-            return _Signs(version, flavour, nbt.field(data, "DataVersion", int))
-    return _Signs()
+            return _VersionInfo(version, flavour, nbt.field(data, "DataVersion", int))
+    return _VersionInfo()
 
 
-def _in_launcher(folder: GameFolder) -> _Signs:
+def _in_launcher(folder: GameFolder) -> _VersionInfo:
     for path in (folder.root.parent / "mmc-pack.json", folder.root / f"{folder.root.name}.json"):
         with suppress(BadInputError):
             text = read_text(path).text
             version = next((found[1] for each in _IN_LAUNCHER if (found := re.search(each, text))), "")
             named = (name for name, each in flavours().items() if any(f'"{b}' in text for b in each.brands))
-            return _Signs(version, next(named, "vanilla"))
-    return _Signs()
+            return _VersionInfo(version, next(named, "vanilla"))
+    return _VersionInfo()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gymcraft.util.errors import BadInputError, unknown
 
 _RELEASE = re.compile(r"(1|2[6-9]|[3-9][0-9])\.([0-9]{1,3})(?:\.([0-9]{1,3}))?\b")
-_OLDEST = 3463  # the data version of 1.20, which 1.20.1 only mended
+_OLDEST = 3463  # the data version of 1.20; 1.20.1 only fixed bugs
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def game_jar_patterns(version: str) -> list[str]:
 
 
 def loader_jar_patterns(version: str) -> dict[str, str]:
-    """The flavour of each."""
+    """The flavour for each glob pattern."""
     parts = [*version.split("."), "0"][:3]
     short = ".".join(parts[1:] if parts[0] == "1" else parts)
     return {
@@ -103,7 +103,7 @@ def loader_jar_patterns(version: str) -> dict[str, str]:
 
 
 def version_probes() -> list[tuple[str, str]]:
-    """From the oldest on: a row's last version, and the command that tells it from the rows before."""
+    """Oldest first: each row's last version, and the command that distinguishes it from earlier rows."""
     rows = _table()["version"]
     return [
         (list(row["names"])[-1], row.get("probe", "")) for row in rows if "probe" in row or row is rows[0]

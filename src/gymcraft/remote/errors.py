@@ -1,4 +1,4 @@
-"""How the way to a game fails."""
+"""Errors of the connection to a game."""
 
 from gymcraft.util.errors import GymCraftError
 
@@ -16,7 +16,7 @@ class LostReplyError(GymCraftError):
 
 
 class HungUpError(LostReplyError):
-    """As when the server restarts. A read is worth another try."""
+    """The server closed the connection, as in a restart. A read may be retried."""
 
 
 class TooManyBlocksError(GymCraftError):

@@ -24,7 +24,7 @@ class RemoteGame:
     commands: CommandRunner
     world: WorldReader
     blocks: BlockStore
-    open_chat: Callable[[], ChatSource] | None  # it hears what is said from then on
+    open_chat: Callable[[], ChatSource] | None  # the source gives the chat from then on
     saver: WorldSaver
 
     @property
@@ -37,20 +37,20 @@ class RemoteGame:
 
     @property
     def can_hear_chat(self) -> bool:
-        """And answer it."""
+        """Whether chat can be both read and answered."""
         return self.open_chat is not None and self.can_run_commands
 
     def probe(self, dimension: str) -> Probe:
         return Probe(self.commands, dimension, self.folder)
 
     def saved_world(self, dimension: str, what: str) -> SavedWorld:
-        """It needs no running game. `what` needs it, for the error if there is no folder."""
-        folder, dialect = self.need_folder(what), None
+        """Needs no running game. `what` names the caller in the error if there is no folder."""
+        folder, dialect = self.require_folder(what), None
         with suppress(GymCraftError):
             dialect = self.dialect
         return SavedWorld(folder, dimension, dialect)
 
-    def need_folder(self, what: str) -> GameFolder:
+    def require_folder(self, what: str) -> GameFolder:
         if not self.folder:
             raise GymCraftError(f"{what} needs the server's folder; start with --server DIR")
         return self.folder
@@ -66,11 +66,10 @@ def connect(
     version: str = "",
     data_folder: Path | None = None,
 ) -> RemoteGame:
-    """By whatever there is of RCON and the folder. Nothing is sent until it is needed.
+    """Connects through RCON, the folder, or both. Nothing is sent until it is needed.
 
-    `address` and `password` are for a server with no folder, or win over its server.properties.
-    `version` is for one whose version cannot be found out.
-    `data_folder` keeps what must outlast this process.
+    `address` and `password` are for a server with no folder, or override its server.properties. `version` is
+    for a server whose version cannot be detected. `data_folder` holds state that must outlast this process.
     """
     commands = RconRunner(folder, address, password, version)
     saver = WorldSaver(commands, folder, data_folder)

@@ -1,6 +1,6 @@
-"""The four things that can be done with a game: run commands, read the world, hear chat, and save blocks.
+"""The four interfaces to a game: run commands, read the world, read chat, and save and restore blocks.
 
-RCON and the game's folder each give what they can. `game.connect` puts them together.
+RCON and the game's folder each provide what they can. `game.connect` combines them.
 """
 
 import threading
@@ -21,7 +21,7 @@ class CommandRequest(NamedTuple):
     command: Command
     player: str = ""
     location: Location | None = None
-    key: str = "last"  # under which its success is stored; programs that share a server each need their own
+    key: str = "last"  # the storage key for its success; each program on a server needs its own
 
 
 class CommandOutcome(NamedTuple):
@@ -31,7 +31,7 @@ class CommandOutcome(NamedTuple):
 
 
 class CommandRunner(Protocol):
-    """Any thread may use it. Hold `lock` around commands that must not have others between them."""
+    """Thread-safe. Hold `lock` around commands that must not be interleaved with others."""
 
     lock: threading.RLock
 
@@ -48,11 +48,11 @@ class CommandRunner(Protocol):
     def change(self, command: str) -> str:
         """The reply to a command of our own. It is never sent twice."""
 
-    def run(self, order: CommandRequest) -> CommandOutcome:
+    def run(self, request: CommandRequest) -> CommandOutcome:
         """Runs a user's command once, and learns whether it worked."""
 
-    def excess_bytes(self, order: CommandRequest) -> int:
-        """By how much it is too long to be sent, or 0."""
+    def excess_bytes(self, request: CommandRequest) -> int:
+        """How many bytes too long the command is to be sent, or 0."""
 
     def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
         """Plain text of any length, to a player who is online or to @a.
@@ -63,8 +63,8 @@ class CommandRunner(Protocol):
     def close(self) -> None: ...
 
 
-# Why blocks are read. A glance gives up soon. A change may wait for the pause after a slow save. A result
-# completes a change that has been made, so it may save the world even during that pause.
+# Why blocks are read. A "glance" gives up early. A "change" may wait out the pause after a slow save. A
+# "result" completes a change that has been made, so it may save the world even during that pause.
 Reading = Literal["glance", "change", "result"]
 
 
@@ -88,28 +88,28 @@ class WorldReader(Protocol):
         guess: BlockMap | None = None,
         exact: CellSet | None = None,
     ) -> BlockMap:
-        """Those of the cells that are loaded, as they are now. A good guess makes it cheaper.
+        """The current blocks of those cells that are loaded. A good `guess` makes the read cheaper.
 
-        For the cells of `exact`, the state of a mod's block is worth a save of the world.
-        Raises `TooLargeError` if there is no way to read them.
+        For the cells of `exact`, the world is saved if that is needed to learn a modded block's state. Raises
+        `TooManyBlocksError` if there is no way to read them.
         """
 
 
 class BlockStore(Protocol):
     def save(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
-        """Makes sure that those cells of a map which was just read can be restored, and else raises.
+        """Ensures that those cells of a freshly read map can be restored, or raises.
 
-        Where the map does not hold enough for that, it is given `copies`.
+        Where the map does not hold enough for that, `copies` are added to it.
         """
 
     def lost(self, dimension: str, blocks: BlockMap) -> CellSet:
         """The cells of the copies that the game has forgotten."""
 
     def restore(self, dimension: str, blocks: BlockMap, cells: CellSet, now: BlockMap) -> None:
-        """Puts those cells back, over the blocks of `now`. They hold all of a copy's box, or none of it."""
+        """Restores those cells over the blocks of `now`. They must hold all of a copy's box, or none."""
 
     def loaded(self, dimension: str, chunks: set[ChunkPos]) -> AbstractContextManager[None]:
-        """Keeps chunks loaded meanwhile."""
+        """Keeps the chunks loaded while the context is open."""
 
 
 class PlayerChat(NamedTuple):
@@ -117,7 +117,7 @@ class PlayerChat(NamedTuple):
     text: str
 
     def readings(self) -> list["PlayerChat"]:
-        """A team's prefix or suffix may hold the `> ` that ends a name, so it may end at any of them."""
+        """Every way to split the line into name and text, as a team's prefix or suffix may contain `> `."""
         line = f"{self.name}> {self.text}"
         ends = (at for at in range(len(self.name), len(line)) if line.startswith("> ", at))
         return [PlayerChat(line[:end], line[end + 2 :]) for end in ends]
@@ -135,7 +135,7 @@ class PlayerLeft:
 
 @dataclass(frozen=True)
 class ServerRestarted:
-    """It is stopping or starting. After a crash, nothing else says that its players have left."""
+    """The server is stopping or starting. After a crash, nothing else says that its players left."""
 
 
 ChatEvent = PlayerChat | PlayerJoined | PlayerLeft | ServerRestarted

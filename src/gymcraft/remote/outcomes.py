@@ -18,7 +18,7 @@ from gymcraft.util.errors import GymCraftError
 _STORAGE = "gymcraft:success"
 
 # The errors that a fork lets through.
-_FAULT = re.compile(
+_ERROR = re.compile(
     r"<--\[HERE\]|^(Unknown (command|function)|Error executing|An unexpected error|Maximum number of contexts"
     r"|Can't find any functions|Failed to instantiate|The embedded world does not support)"
 )
@@ -31,49 +31,49 @@ def new_mark() -> int:
     return random.SystemRandom().randrange(100_000, 1_000_000)
 
 
-def wrap(order: CommandRequest, mark: int) -> Command:
-    """What is sent for an order."""
-    clauses, command = [], order.command
-    if _runs_as_player(order):
-        clauses.append(f"as {order.player}")
+def wrap(request: CommandRequest, mark: int) -> Command:
+    """Wraps the command so that it runs for the player and stores its success."""
+    clauses, command = [], request.command
+    if _runs_as_player(request):
+        clauses.append(f"as {request.player}")
     else:
-        command = with_name(order)
-    if order.location:
-        clauses.append(order.location.clauses)
-    clauses.append(f"store success storage {_STORAGE} {order.key} int {mark}")
+        command = with_name(request)
+    if request.location:
+        clauses.append(request.location.clauses)
+    clauses.append(f"store success storage {_STORAGE} {request.key} int {mark}")
     return replace(command, text=f"execute {' '.join(clauses)} run {command.text}")
 
 
-def with_name(order: CommandRequest) -> Command:
+def with_name(request: CommandRequest) -> Command:
     """The command with the player's name in place of @s."""
-    command = order.command
-    words = [order.player or word if word == "@s" else word for word in words_with_target(command)]
+    command = request.command
+    words = [request.player or word if word == "@s" else word for word in words_with_target(command)]
     return replace(command, text=command.head + " ".join(words), words=words)
 
 
-def outcome_of(commands: CommandRunner, order: CommandRequest, mark: int, reply: str) -> CommandOutcome:
-    """`reply` is to what `wrap` gave, which has just been sent."""
-    command, reply, flag = order.command, reply.strip(), None
+def outcome_of(commands: CommandRunner, request: CommandRequest, mark: int, reply: str) -> CommandOutcome:
+    """`reply` is the reply to the wrapped command, which has just been sent."""
+    command, reply, flag = request.command, reply.strip(), None
     with suppress(GymCraftError):  # it may have been `stop`
-        flag = commands.query(f"data get storage {_STORAGE} {order.key}")
+        flag = commands.query(f"data get storage {_STORAGE} {request.key}")
     if flag and flag.startswith("Error executing"):  # a server that is stopping says nothing of the flag
         flag = None
     if flag is not None and re.search(rf": {mark}\b", flag):
         if command.name == "give" and _REFUSED_QUIETLY in reply:
-            return CommandOutcome(False, _told_once(reply))
+            return CommandOutcome(False, _collapse_repeats(reply))
         if (
             commands.dialect.flavour == "paper"
             and command.words
             and command.name not in commands.dialect.commands
         ):
             return console_outcome(reply)
-        return CommandOutcome(True, _told_once(reply) or "done")
+        return CommandOutcome(True, _collapse_repeats(reply) or "done")
     if is_test(command) and (not reply or reply.startswith("Test ")):
         return CommandOutcome(True, reply or "Test failed")
     # In a fork only a success has a message. A function that returns nothing stores nothing.
-    if _runs_as_player(order) or forks(command) or flag is None or command.name == "function":
+    if _runs_as_player(request) or forks(command) or flag is None or command.name == "function":
         if reply:
-            is_ok = not _FAULT.search(reply) and _REFUSED_QUIETLY not in reply
+            is_ok = not _ERROR.search(reply) and _REFUSED_QUIETLY not in reply
             return CommandOutcome(is_ok, _without_prefix(reply, command))
         if flag is None:
             return CommandOutcome(True, "sent, but the server then gave no answer", is_certain=False)
@@ -82,20 +82,20 @@ def outcome_of(commands: CommandRunner, order: CommandRequest, mark: int, reply:
 
 
 def console_outcome(reply: str) -> CommandOutcome:
-    """Of a plugin's command. Its sender is the console, and it always counts as a success."""
-    if _FAULT.search(reply := reply.strip()):
+    """The outcome of a plugin's command. The console sends it, and it always counts as a success."""
+    if _ERROR.search(reply := reply.strip()):
         return CommandOutcome(False, reply)
     text = f"{reply or 'no reply'} (run by the console, not the player; {_UNCERTAIN})"
     return CommandOutcome(True, text, is_certain=False)
 
 
-def _runs_as_player(order: CommandRequest) -> bool:
-    return bool(order.player) and needs_executor(order.command)
+def _runs_as_player(request: CommandRequest) -> bool:
+    return bool(request.player) and needs_executor(request.command)
 
 
-def _told_once(reply: str) -> str:
-    """A fork has a message for each entity. Paper puts line breaks between them, and vanilla nothing."""
-    whole = reply + "\n" * ("\n" in reply)
+def _collapse_repeats(reply: str) -> str:
+    """Collapses a fork's message, repeated per entity. Paper separates the copies by line breaks."""
+    whole = reply + "\n" if "\n" in reply else reply
     size = (whole * 2).find(whole, 1)
     return f"{whole[:size].strip()} ({len(whole) // size} times)" if 5 < size < len(whole) else reply
 
@@ -109,7 +109,7 @@ def _why_silent(command: Command) -> str:
 
 
 def _without_prefix(reply: str, command: Command) -> str:
-    """A syntax error quotes the ten characters before the fault, which may be ours."""
+    """A syntax error quotes the ten characters before it, which may belong to our wrapper."""
     name = command.text.partition(" ")[0]
     if re.search(rf"\.\.\.[0-9]{{5}} run (minecraft:)?{re.escape(name)}( .*)?<--\[HERE\]", reply):
         return f"this server has no command {name:.40}"

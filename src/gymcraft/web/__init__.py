@@ -1,1 +1,1 @@
-"""The local web pages: the assistant's window, and an agent at work. Private to the package."""
+"""The local web pages: the assistant's chat, and the live view of an agent. Not public API."""

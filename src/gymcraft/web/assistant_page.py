@@ -17,20 +17,21 @@ if TYPE_CHECKING:
 @contextmanager
 def assistant_page(
     assistant: Assistant,
-    box: "Sandbox | None" = None,
+    sandbox: "Sandbox | None" = None,
     player: str = "",
     port: int | None = None,
     listener: Listener | None = None,
 ) -> Iterator[tuple[str, ChatSession]]:
-    """Gives its address. The page shows the world of `box`, and what keeps `listener` from serving."""
+    """Yields the URL and the session. The page shows the sandbox's world and the listener's problem."""
     with ExitStack() as stack:
-        window = ChatSession(assistant, player or "Steve" * bool(box), has_world=bool(box), listener=listener)
-        stack.callback(window.close)
-        routers = [chat.routes(window), settings.routes(window)]
-        if box:
+        default_player = "Steve" if sandbox else ""
+        session = ChatSession(assistant, player or default_player, has_world=bool(sandbox), listener=listener)
+        stack.callback(session.close)
+        routers = [chat.routes(session), settings.routes(session)]
+        if sandbox:
             from gymcraft.web.view import sandbox_routes  # loads the engine
 
-            routers.append(sandbox_routes(box, player or "Steve"))
+            routers.append(sandbox_routes(sandbox, player or "Steve"))
 
-        routers.append(stack.enter_context(voice.routes(window)))
-        yield stack.enter_context(WebServer("index.html", routers, port)).url, window
+        routers.append(stack.enter_context(voice.routes(session)))
+        yield stack.enter_context(WebServer("index.html", routers, port)).url, session

@@ -1,4 +1,4 @@
-"""Tells pages what has changed. Each is sent what it lacks, so a slow one gets less, and not later."""
+"""Pushes changes to pages over WebSockets. Updates for a slow page are merged, not queued."""
 
 import asyncio
 import json
@@ -9,11 +9,11 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from gymcraft.util.types import Json
 
-_BREATH = 0.03  # seconds, in which changes gather
+_BATCH_SECONDS = 0.03  # minimum time between updates, so that changes are batched
 
 
 class ChangeNotifier:
-    """Any thread may ring it."""
+    """Any thread may call `notify`."""
 
     def __init__(self) -> None:
         self._wakers: set[Callable[[], object]] = set()
@@ -22,33 +22,33 @@ class ChangeNotifier:
     def listeners(self) -> int:
         return len(self._wakers)
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         for wake in list(self._wakers):
             with suppress(RuntimeError):  # its loop has just ended
                 wake()
 
-    async def pump(self, socket: WebSocket, news: Callable[[], Iterable[Json]]) -> None:
-        """Sends `news()` now and after each ring, until the page goes. It is called on another thread."""
-        loop, rung = asyncio.get_running_loop(), asyncio.Event()
+    async def stream_updates(self, socket: WebSocket, updates: Callable[[], Iterable[Json]]) -> None:
+        """Sends `updates()` now and after each `notify` until the page closes. It runs on a worker thread."""
+        loop, changed = asyncio.get_running_loop(), asyncio.Event()
 
         def wake() -> None:
-            if not rung.is_set():
-                loop.call_soon_threadsafe(rung.set)
+            if not changed.is_set():
+                loop.call_soon_threadsafe(changed.set)
 
-        async def tell() -> None:
+        async def send_updates() -> None:
             while True:
-                rung.clear()
-                await socket.send_text(await asyncio.to_thread(lambda: json.dumps(list(news()))))
-                await asyncio.sleep(_BREATH)
-                await rung.wait()
+                changed.clear()
+                await socket.send_text(await asyncio.to_thread(lambda: json.dumps(list(updates()))))
+                await asyncio.sleep(_BATCH_SECONDS)
+                await changed.wait()
 
-        async def hear() -> None:
+        async def wait_for_disconnect() -> None:
             while (await socket.receive())["type"] != "websocket.disconnect":
                 pass
 
         await socket.accept()
         self._wakers.add(wake)
-        tasks = [asyncio.create_task(tell()), asyncio.create_task(hear())]
+        tasks = [asyncio.create_task(send_updates()), asyncio.create_task(wait_for_disconnect())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 with suppress(WebSocketDisconnect):

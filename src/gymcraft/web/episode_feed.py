@@ -1,4 +1,4 @@
-"""An episode in words and figures, as the page of `run --watch` is told it. Its size is bounded."""
+"""The state of an episode for the page of `run --watch`. Its size is bounded."""
 
 import threading
 from collections import deque
@@ -20,7 +20,7 @@ class EpisodeFeed:
 
     def __init__(self, summary: str) -> None:
         self._summary, self._lock = summary, threading.Lock()
-        self._parts: Json = {}  # each is replaced, and never changed
+        self._parts: Json = {}  # values are replaced, never mutated
         self._entries = deque[Json](maxlen=KEPT_ENTRIES)
         self._count, self._heading = 0, ("", "")
         self._draft = {"reasoning": "", "text": ""}
@@ -31,28 +31,28 @@ class EpisodeFeed:
             self._parts = self._parts | parts
 
     def reader(self) -> Callable[[], Json]:
-        """For one page. Each call gives the parts that have changed, and the entries that it lacks."""
+        """Returns a function for one page. Each call gives the changed parts and the new entries."""
         known: Json = {}
         count = 0
 
         def read() -> Json:
             nonlocal known, count
             with self._lock:
-                news = {name: part for name, part in self._parts.items() if known.get(name, ...) != part}
-                news["entries"] = [each for each in self._entries if each["number"] > count]
+                changes = {name: part for name, part in self._parts.items() if known.get(name, ...) != part}
+                changes["entries"] = [each for each in self._entries if each["number"] > count]
                 known, count = self._parts, self._count
-            return news
+            return changes
 
         return read
 
-    def hear(self, piece: ReplyDelta) -> None:
+    def on_delta(self, piece: ReplyDelta) -> None:
         if piece.kind == "restart":
             self._draft = {"reasoning": "", "text": ""}
         else:
             self._draft[piece.kind] = (self._draft[piece.kind] + piece.text)[-_MAX_TEXT:]
         self.set(draft=dict(self._draft))
 
-    def tell(self, record: TraceRecord, info: Info) -> None:
+    def on_record(self, record: TraceRecord, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""
         self._draft = {"reasoning": "", "text": ""}
         match record:
@@ -61,7 +61,7 @@ class EpisodeFeed:
             case Step():
                 self._step(record)
             case Result():
-                ending = {"reason": record.reason, "message": _clipped(record.message)}
+                ending = {"reason": record.reason, "message": _truncate(record.message)}
                 self.set(ending=ending, draft=None, running=None, ticks=record.ticks)
 
     def _begin(self, setup: Setup, info: Info) -> None:
@@ -69,7 +69,7 @@ class EpisodeFeed:
         about = {
             "task": setup.task,
             "summary": self._summary,
-            "goal": _wanted({"item": setup.goal} if setup.goal else info.get("goal")),
+            "goal": _goal_item({"item": setup.goal} if setup.goal else info.get("goal")),
             "agent": agent.get("model") or agent.get("name"),
             "is_model": "model" in agent,
             "seed": setup.seed,
@@ -84,18 +84,18 @@ class EpisodeFeed:
         heading = step.doing, "" if step.text else step.why
         is_new, self._heading = step.text or heading != self._heading, heading
         lines = [
-            (_clipped(line.command, 200), _clipped(line.outcome, 300), line.is_done)
+            (_truncate(line.command, 200), _truncate(line.outcome, 300), line.is_done)
             for line in descriptions.action_lines(step)
         ]
         self._reward += step.reward
         self._tokens += sum((step.tokens or {}).get(kind, 0) for kind in ("prompt", "completion"))
         entry = {
             "step": step.step,
-            "reasoning": _clipped(step.reasoning),
-            "text": _clipped(step.text),
-            "doing": _clipped(descriptions.short(heading[0]), 200) if is_new else "",
-            "why": _clipped(descriptions.short(heading[1]), 500) if is_new else "",
-            "error": _clipped(step.error),
+            "reasoning": _truncate(step.reasoning),
+            "text": _truncate(step.text),
+            "doing": _truncate(descriptions.short(heading[0]), 200) if is_new else "",
+            "why": _truncate(descriptions.short(heading[1]), 500) if is_new else "",
+            "error": _truncate(step.error),
             "actions": lines[-_MAX_LINES:],
             "left_out": max(0, len(lines) - _MAX_LINES),
             "reached": step.milestones,
@@ -119,12 +119,12 @@ class EpisodeFeed:
             self._parts = self._parts | parts
 
 
-def _wanted(goal: object) -> Json | None:
+def _goal_item(goal: object) -> Json | None:
     """The item to get, where the goal is one."""
     if not isinstance(goal, dict) or "item" not in goal:
         return None
     return {"item": descriptions.short(str(goal["item"])).lstrip("#"), "count": goal.get("count", 1)}
 
 
-def _clipped(text: str, most: int = _MAX_TEXT) -> str:
-    return text[:most] + "..." * (len(text) > most)
+def _truncate(text: str, limit: int = _MAX_TEXT) -> str:
+    return text[:limit] + "..." if len(text) > limit else text

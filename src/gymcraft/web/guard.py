@@ -24,7 +24,7 @@ _HEADERS = {
 
 
 class Guard:
-    """The token is no cookie, since a browser sends cookies to every port of a host."""
+    """Checks each request's host, origin and token. No cookie, as browsers send those to every port."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token.encode()
@@ -46,11 +46,11 @@ class Guard:
 
     def _refusal(self, request: HTTPConnection) -> tuple[str, int] | None:
         headers = request.headers
-        if (host := headers.get("host", "").lower()) not in self._hosts:  # a name that was pointed here
+        if (host := headers.get("host", "").lower()) not in self._hosts:  # DNS rebinding
             return "This page answers only at 127.0.0.1 and localhost.", 403
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return "Other sites may not use this page.", 403
-        # A module cannot pass the token to those that it imports, and they hold no secret.
+        # A JavaScript module cannot pass the token to its imports, and static files hold no secret.
         is_open = request.scope["path"].startswith("/static/")
         token = request.query_params.get("token", "").encode(errors="replace")
         if not (is_open or secrets.compare_digest(token, self._token)):

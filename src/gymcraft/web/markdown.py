@@ -40,7 +40,7 @@ def _leaves(token: Token) -> list[MarkdownNode]:
     match token.type:
         case "inline":
             return _nodes(token.children or [])
-        case "image":  # never loaded: its address could carry what the model has seen to anybody
+        case "image":  # never loaded: its URL could leak what the model has seen
             return [_branch("a", token, [token.content or str(token.attrs["src"])])]
         case "fence" | "code_block":
             return [{"tag": "pre", "children": [token.content.rstrip("\n")]}]

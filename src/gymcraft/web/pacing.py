@@ -1,4 +1,4 @@
-"""Holds an episode to the pace that its audience wants."""
+"""Slows an episode down to the speed that its viewers chose."""
 
 import math
 import time
@@ -8,8 +8,8 @@ from gymcraft.env_server.clock import TICKS_PER_SECOND
 
 SPEEDS = (0.5, 1, 2, 4, 16)
 
-_GRACE = 5.0  # seconds in which a page may come back, as it does in a reload
-_NAP = 0.04
+_GRACE_SECONDS = 5.0  # time for a page to come back, as in a reload
+_POLL_SECONDS = 0.04
 
 
 class Pace:
@@ -21,26 +21,26 @@ class Pace:
         self._due, self._missed_at = -math.inf, math.inf
 
     def wait_for_a_page(self) -> None:
-        self._nap_while(lambda: not self._pages())
+        self._sleep_while(lambda: not self._pages())
         self._due = time.monotonic()
 
     def wait(self, ticks: int) -> None:
-        """Until these ticks have had their time. What the agent took to think is not made up for."""
-        self._due = max(self._due + ticks / TICKS_PER_SECOND / self.speed, time.monotonic() - _NAP)
-        self._nap_while(
+        """Waits until these ticks have taken their real time. The agent's thinking time is not caught up."""
+        self._due = max(self._due + ticks / TICKS_PER_SECOND / self.speed, time.monotonic() - _POLL_SECONDS)
+        self._sleep_while(
             lambda: (
                 self._is_watched() and (self.is_paused or not self._pages() or time.monotonic() < self._due)
             )
         )
 
     def wait_until_closed(self) -> None:
-        self._nap_while(self._is_watched)
+        self._sleep_while(self._is_watched)
 
     def _is_watched(self) -> bool:
         self._missed_at = math.inf if self._pages() else min(self._missed_at, time.monotonic())
-        return time.monotonic() - self._missed_at < _GRACE
+        return time.monotonic() - self._missed_at < _GRACE_SECONDS
 
-    def _nap_while(self, condition: Callable[[], bool]) -> None:
-        while condition():  # by naps, since Ctrl-C does not end a wait for a lock on Windows
+    def _sleep_while(self, condition: Callable[[], bool]) -> None:
+        while condition():  # short sleeps, since Ctrl-C does not interrupt a lock wait on Windows
             left = self._due - time.monotonic()
-            time.sleep(left if 0 < left < _NAP else _NAP)
+            time.sleep(left if 0 < left < _POLL_SECONDS else _POLL_SECONDS)

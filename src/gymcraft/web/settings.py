@@ -18,8 +18,8 @@ from gymcraft.web.chat_session import ChatSession
 _TEST_SECONDS = 40
 
 
-def routes(window: ChatSession) -> APIRouter:
-    router, assistant = APIRouter(), window.assistant
+def routes(session: ChatSession) -> APIRouter:
+    router, assistant = APIRouter(), session.assistant
 
     @router.post("/api/settings")
     def change(values: Annotated[dict[str, Any], Body(embed=True)]) -> None:
@@ -29,12 +29,12 @@ def routes(window: ChatSession) -> APIRouter:
             assistant.file.change(values)
         except BadInputError as error:
             raise BadInputError(str(error).removeprefix(f"{assistant.file.path}: ")) from None
-        window.reread()
+        session.reread()
 
     @router.post("/api/key")
     def keep_key(address: TextBody, key: TextBody) -> None:
         store_key(host_of(checked_url(address)), key)
-        window.reread(keys_changed=True)
+        session.reread(keys_changed=True)
 
     @router.post("/api/test")
     def test() -> Json:
@@ -43,7 +43,7 @@ def routes(window: ChatSession) -> APIRouter:
             with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
                 model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
         except ProviderError as error:
-            raise GymCraftError(about_error(error, window.language)) from None
+            raise GymCraftError(about_error(error, session.language)) from None
         return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

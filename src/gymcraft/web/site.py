@@ -29,7 +29,7 @@ _TYPES = {
 
 
 class WebServer:
-    """Serves from its making until `close`. With no port, on the usual one or else on a free one."""
+    """Serves from construction until `close`. With no port, uses the default one, or else a free one."""
 
     def __init__(self, page: str, routers: Sequence[APIRouter], port: int | None = None) -> None:
         self._socket = _listen(port)

@@ -1,4 +1,4 @@
-"""A conversation as one page is told it: the last turns, and from then on only what is new."""
+"""Serializes a conversation for one page: the last turns at first, and then only the changes."""
 
 import json
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ TURNS = 10  # that are sent at a time
 
 
 class TranscriptReader:
-    """Remembers what its page has."""
+    """Tracks what its page has already received."""
 
-    def __init__(self, window: ChatSession) -> None:
-        self._window = window
+    def __init__(self, session: ChatSession) -> None:
+        self._session = session
         self._state: Json = {}
         self._entries: list[ConversationEntry] | None = None
         self._count = 0
@@ -24,21 +24,21 @@ class TranscriptReader:
         self._texts = ("", "")
         self._blocks: list[MarkdownNode] = []
 
-    def news(self) -> Iterator[Json]:
-        state = self._window.state()  # first, so that the page is never idle with entries still to come
-        conversation, draft = self._window.conversation, self._window.draft
+    def updates(self) -> Iterator[Json]:
+        state = self._session.state()  # first, so that the page is never idle with entries still to come
+        conversation, draft = self._session.conversation, self._session.draft
         count = len(entries := conversation.entries)
         if entries is not self._entries:
             yield {"type": "conversation", **turns_before(conversation, count)}
         elif count > self._count:
-            yield {"type": "entries", "entries": [_shown(each) for each in entries[self._count : count]]}
+            yield {"type": "entries", "entries": [_entry_json(each) for each in entries[self._count : count]]}
         self._entries, self._count = entries, count
-        yield from self._news_of(draft if draft and draft.at == count else None)
+        yield from self._draft_updates(draft if draft and draft.at == count else None)
         if changes := {name: fact for name, fact in state.items() if self._state.get(name, ...) != fact}:
             yield {"type": "state", "changes": changes}
         self._state = state
 
-    def _news_of(self, draft: StreamingReply | None) -> Iterator[Json]:
+    def _draft_updates(self, draft: StreamingReply | None) -> Iterator[Json]:
         if draft is not self._draft:
             self._draft, self._texts, self._blocks = draft, ("", ""), []
             yield {"type": "new_draft", "retrying": draft.retrying if draft else ""}
@@ -62,10 +62,14 @@ def turns_before(conversation: Conversation, end: int) -> Json:
     while start and turns < TURNS:
         start -= 1
         turns += isinstance(entries[start], Asked)
-    return {"id": conversation.id, "start": start, "entries": [_shown(each) for each in entries[start:end]]}
+    return {
+        "id": conversation.id,
+        "start": start,
+        "entries": [_entry_json(each) for each in entries[start:end]],
+    }
 
 
-def _shown(entry: ConversationEntry) -> Json:
+def _entry_json(entry: ConversationEntry) -> Json:
     if not isinstance(entry, Replied):
         return fields_of(entry)
     calls = [

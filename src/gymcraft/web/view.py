@@ -1,6 +1,7 @@
-"""The live view of a world: frames go out over a WebSocket, and keys and the mouse come in.
+"""The live view of a world: frames go out over a WebSocket, and key and mouse input comes in.
 
-A page asks for each frame once it has taken up the last. So none queues up, and none is drawn for nobody.
+A page requests each frame after it has received the last, so frames never queue up and none is drawn without
+a viewer.
 """
 
 import asyncio
@@ -26,12 +27,16 @@ from gymcraft.world.render.render_snapshot import RenderSnapshot
 from gymcraft.world.render.textures import vanilla_looks
 from gymcraft.world.tables.rows import MAX_ITEMS
 
-# Gives the latest moment, or None while there is none. It is called on a worker thread, for each frame.
+# Returns the latest snapshot, or None while there is none. It is called on a worker thread for each frame.
 FrameSource = Callable[[], RenderSnapshot | None]
 
-AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # of a frame, by what the machine can do
-_QUICK, _SLOW = 0.012, 0.028  # seconds to draw, at which the next area up or down is taken
-_STEERED, _WATCHED, _STILL = 1 / 50, 1 / 30, 1 / 4  # the least seconds from one frame to the next
+AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # frame sizes in pixels, chosen by render time
+_QUICK, _SLOW = 0.012, 0.028  # render seconds at which the next larger or smaller size is chosen
+_CONTROLLED_INTERVAL, _WATCHED_INTERVAL, _IDLE_INTERVAL = (
+    1 / 50,
+    1 / 30,
+    1 / 4,
+)  # minimum seconds between frames
 _POLICY_VIOLATION = 1008
 
 _Side = Annotated[int, Field(ge=1, le=32_768)]
@@ -41,16 +46,16 @@ _Degrees = Annotated[float, Field(ge=-360, le=360)]
 class _Message(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    want: tuple[_Side, _Side] | None = None  # a frame for a window of this size; null takes that back
+    want: tuple[_Side, _Side] | None = None  # requests a frame for this window size; null cancels
     keys: Annotated[frozenset[MovementKey], Field(max_length=16)] | None = None  # all that are down
     turn: tuple[_Degrees, _Degrees] = (0, 0)
     slot: Annotated[int, Field(ge=0, le=8)] | None = None
     scroll: Annotated[int, Field(ge=-1, le=1)] = 0
 
 
-def sandbox_routes(box: Sandbox, player: str) -> APIRouter:
-    seat = FirstPersonView(box.join(player))
-    return routes(seat.moment, seat.controls)
+def sandbox_routes(sandbox: Sandbox, player: str) -> APIRouter:
+    first_person = FirstPersonView(sandbox.join(player))
+    return routes(first_person.moment, first_person.controls)
 
 
 def routes(source: FrameSource, controls: Controls | None = None) -> APIRouter:
@@ -65,7 +70,7 @@ def routes(source: FrameSource, controls: Controls | None = None) -> APIRouter:
     @router.get("/view/icon/{item}")
     def icon(item: Annotated[int, Path(ge=0, lt=MAX_ITEMS)]) -> Response:
         size = 96 if vanilla_looks().items[item].is_block else 16
-        return Response(_encoded(icon_of(item, size), "PNG"), media_type="image/png")
+        return Response(_encode_image(icon_of(item, size), "PNG"), media_type="image/png")
 
     return router
 
@@ -73,12 +78,12 @@ def routes(source: FrameSource, controls: Controls | None = None) -> APIRouter:
 class _Viewer:
     def __init__(self, socket: WebSocket, source: FrameSource, controls: Controls | None) -> None:
         self._socket, self._source, self._controls = socket, source, controls
-        self._wanted, self._stirred = asyncio.Event(), asyncio.Event()
-        self._window, self._holds_keys, self._steered_at = (16, 9), False, -math.inf
-        self._easel, self._sharpness = LiveRenderer(), _Sharpness()
+        self._wanted, self._input_arrived = asyncio.Event(), asyncio.Event()
+        self._window, self._holds_keys, self._last_input_at = (16, 9), False, -math.inf
+        self._renderer, self._resolution = LiveRenderer(), _AdaptiveResolution()
 
     async def serve(self) -> None:
-        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._show())]
+        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._send_frames())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
@@ -103,18 +108,18 @@ class _Viewer:
             elif "want" in message.model_fields_set:
                 self._wanted.clear()
             if self._controls and message.model_fields_set - {"want"}:
-                self._steer(self._controls, message)
+                self._apply_input(self._controls, message)
 
-    def _steer(self, controls: Controls, message: _Message) -> None:
+    def _apply_input(self, controls: Controls, message: _Message) -> None:
         controls.turn(*message.turn)
         controls.choose(message.slot, message.scroll)
         if message.keys is not None:
             controls.hold(message.keys)
             self._holds_keys = bool(message.keys)
-        self._steered_at = time.monotonic()
-        self._stirred.set()
+        self._last_input_at = time.monotonic()
+        self._input_arrived.set()
 
-    async def _show(self) -> None:
+    async def _send_frames(self) -> None:
         last_hud, last_picture, changed_at = None, b"", time.monotonic()
         while await self._wanted.wait():
             began = time.monotonic()
@@ -127,31 +132,31 @@ class _Viewer:
                 await self._socket.send_bytes(picture)
             if (hud, picture) != (last_hud, last_picture):
                 last_hud, last_picture, changed_at = hud, picture, began
-            await self._rest(began, changed_at)
+            await self._throttle(began, changed_at)
 
-    async def _rest(self, began: float, changed_at: float) -> None:
-        await asyncio.sleep(began + _STEERED - time.monotonic())
-        if not self._holds_keys and began > self._steered_at + 0.5:
-            self._stirred.clear()
-            pause = _WATCHED if began < changed_at + 1 else _STILL
+    async def _throttle(self, began: float, changed_at: float) -> None:
+        await asyncio.sleep(began + _CONTROLLED_INTERVAL - time.monotonic())
+        if not self._holds_keys and began > self._last_input_at + 0.5:
+            self._input_arrived.clear()
+            pause = _WATCHED_INTERVAL if began < changed_at + 1 else _IDLE_INTERVAL
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._stirred.wait(), began + pause - time.monotonic())
+                await asyncio.wait_for(self._input_arrived.wait(), began + pause - time.monotonic())
 
     def _frame(self) -> tuple[dict[str, object], bytes] | None:
         try:
-            moment = self._source()
+            snapshot = self._source()
         except GymCraftError:  # the world has stopped, or the player has left
             return None
-        if not moment:
+        if not snapshot:
             return None
         began = time.monotonic()
-        image = self._easel.draw(moment, *self._sharpness.size_for(*self._window))
-        picture = _encoded(image, "JPEG", quality=93, subsampling=0)
-        self._sharpness.note(time.monotonic() - began)
-        return asdict(moment.hud) | {"lightning": len(moment.bolts) > 0}, picture
+        image = self._renderer.draw(snapshot, *self._resolution.size_for(*self._window))
+        picture = _encode_image(image, "JPEG", quality=93, subsampling=0)
+        self._resolution.note(time.monotonic() - began)
+        return asdict(snapshot.hud) | {"lightning": len(snapshot.bolts) > 0}, picture
 
 
-class _Sharpness:
+class _AdaptiveResolution:
     """Chooses a frame's size by how long the last ones took."""
 
     def __init__(self) -> None:
@@ -171,7 +176,7 @@ class _Sharpness:
             self._step = min(max(self._step + change, 0), len(AREAS) - 1)
 
 
-def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:
+def _encode_image(image: Image.Image, kind: str, **options: int) -> bytes:
     file = io.BytesIO()
     image.save(file, kind, **options)
     return file.getvalue()

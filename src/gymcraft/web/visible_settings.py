@@ -13,11 +13,11 @@ from gymcraft.util.types import Json
 
 
 def setup_of(assistant: Assistant, known: Json | None = None) -> Json:
-    """With `known`, nothing unless the settings have changed, since the keyring may ask for a password."""
+    """With `known`, returns {} unless the settings changed, since the keyring may prompt for a password."""
     settings = assistant.settings
     shown = settings.model_dump(exclude={"model": {"params"}})
     for section in ("model", "voice"):
-        shown[section]["base_url"] = _bare(shown[section]["base_url"])
+        shown[section]["base_url"] = _strip_credentials(shown[section]["base_url"])
     if known and known["settings"] == shown:
         return {}
     return {
@@ -41,8 +41,8 @@ def _about_model(assistant: Assistant, saved: ModelSettingsSection) -> Json:
     return about | {"problem": ""}
 
 
-def _bare(address: str) -> str:
-    """Without a user, password or query."""
+def _strip_credentials(address: str) -> str:
+    """The URL without a user, password or query."""
     try:
         url = urlsplit(address)
     except ValueError:

@@ -21,20 +21,20 @@ from gymcraft.web.chat_session import ChatSession
 
 
 @contextmanager
-def routes(window: ChatSession) -> Iterator[APIRouter]:
-    """Meanwhile the system-wide key is listened for."""
+def routes(session: ChatSession) -> Iterator[APIRouter]:
+    """Also listens for the system-wide key while the context is open."""
 
     def settings() -> VoiceSettings:
-        return window.assistant.settings.voice
+        return session.assistant.settings.voice
 
     def advise(error: SpeechError | GymCraftError) -> None:
-        window.notify(advice_on(error)[window.language] if isinstance(error, SpeechError) else str(error))
+        session.notify(advice_on(error)[session.language] if isinstance(error, SpeechError) else str(error))
 
-    router, system_key = APIRouter(prefix="/api/voice"), SystemKey(settings, window.hear, advise)
+    router, system_key = APIRouter(prefix="/api/voice"), SystemKey(settings, session.hear, advise)
 
     @router.post("/begin")
     def begin(key: Annotated[str, Body(embed=True)]) -> Json:
-        """Before the microphone opens, so that nobody speaks in vain and no press is recorded twice."""
+        """Called before the microphone opens, to report a bad setup and avoid recording a press twice."""
         if system_key.is_held(key):
             return {"taken": True}
         try:

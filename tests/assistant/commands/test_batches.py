@@ -196,7 +196,7 @@ def test_a_command_that_ran_is_reported_though_undo_cannot_note_it(desk, monkeyp
     def fail(self, what):
         raise OSError("the disk is full")
 
-    monkeypatch.setattr(History, "note_lasting", fail)
+    monkeypatch.setattr(History, "record_irreversible", fail)
     assert run(desk, "give @s bread") == "Gave 1 [Bread] to Steve\n(not undoable; the disk is full)"
 
 

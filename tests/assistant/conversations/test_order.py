@@ -29,18 +29,18 @@ def restarted(folder, newest_file):
 
 def test_without_an_order_the_highest_number_goes_on(folder):
     shutil.copy(folder / "1.jsonl", folder / "10.jsonl")
-    shelf = restarted(folder, "1")
-    assert shelf.current.id == "10" and shelf.current.entries
-    assert list(shelf.titles()) == ["10", "3", "2", "1"]
+    store = restarted(folder, "1")
+    assert store.current.id == "10" and store.current.entries
+    assert list(store.titles()) == ["10", "3", "2", "1"]
 
 
 def test_a_reopened_or_new_conversation_goes_on_whatever_the_file_times(folder):
     ConversationStore(folder).reopen("1")
-    shelf = restarted(folder, "2")
-    assert shelf.current.id == "1" and list(shelf.titles()) == ["1", "3", "2"]
-    shelf.begin()
-    shelf = restarted(folder, "2")
-    assert shelf.current.id == "4" == shelf.begin().id
+    store = restarted(folder, "2")
+    assert store.current.id == "1" and list(store.titles()) == ["1", "3", "2"]
+    store.begin()
+    store = restarted(folder, "2")
+    assert store.current.id == "4" == store.begin().id
 
 
 def test_of_two_programs_the_one_that_was_used_last_counts(folder):

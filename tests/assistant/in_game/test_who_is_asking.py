@@ -244,7 +244,7 @@ def test_with_online_mode_off_the_chat_is_served_only_behind_a_proxy(box, game, 
     assert [each.status for each in findings if each.topic == "online-mode"] == [status]
     if status == "fail":
         assert "safety.behind_proxy" in game.steve.says("@ai hi", then="online-mode is off")
-        assert "online-mode" in game.listener.why_not("zh") and not game.model.requests
+        assert "online-mode" in game.listener.inactive_reason("zh") and not game.model.requests
         game.set({"safety.behind_proxy": True})
     game.steve.says("@ai hi", then="Echo")
 
@@ -264,9 +264,9 @@ def test_a_second_assistant_waits_and_does_not_repeat_what_was_said(box, monkeyp
         with Listener(one) as first, Listener(other) as second:
             steve = Chatter(box, "Steve")
             steve.says(GIVE, then="Gave 1")
-            assert not first.why_not("en") and "Another assistant" in second.why_not("en")
+            assert not first.inactive_reason("en") and "Another assistant" in second.inactive_reason("en")
             first.close()
-            until(lambda: not second.why_not("en"))
+            until(lambda: not second.inactive_reason("en"))
             steve.says("@ai hi", then="Echo")
         assert requests(model) == ["run give @s apple", "hi"] and count(box, "Steve", "apple") == 1
 

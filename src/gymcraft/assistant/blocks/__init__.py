@@ -1,1 +1,1 @@
-"""Looks at what a change of blocks would do, before it is made."""
+"""Predicts what a block edit would do, before it is made."""

@@ -11,11 +11,11 @@ from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell
 
-_KINDS_SHOWN, _SHOWN_IN_FULL, _MOST_POSITIONS = 3, 4, 24
+_KINDS_SHOWN, _SHOWN_IN_FULL, _MAX_POSITIONS = 3, 4, 24
 
 
 def full_containers(blocks: BlockMap, among: CellSet) -> list[Cell]:
-    """Those that hold items, or may."""
+    """The containers that hold items, or may."""
     return sorted(
         cell
         for cell, data in blocks.data.items()
@@ -36,7 +36,7 @@ def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
     """The first few in full, and then the positions of the others."""
     parts = [describe_block(job, blocks, cell) for cell in cells[:_SHOWN_IN_FULL]]
     if others := describe_positions(job, CellSet.of(cells[_SHOWN_IN_FULL:])):
-        shown = listed(others[:_MOST_POSITIONS], job.language, left_out=len(others) - _MOST_POSITIONS)
+        shown = listed(others[:_MAX_POSITIONS], job.language, left_out=len(others) - _MAX_POSITIONS)
         parts.append(job.words("others_at", positions=shown))
     return listed(parts, job.language)
 

@@ -1,4 +1,4 @@
-"""A change of blocks that has been looked at, and not yet made."""
+"""A block edit that has been analyzed but not yet made."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -20,7 +20,7 @@ from gymcraft.util.errors import GymCraftError
 MARGIN = 2  # around a box: for what hangs on it, and for redstone that it could power
 FIRE_RANGE = 3
 
-_MOST_ROUNDS, _MOST_EXTRA_CELLS = 8, 60_000  # of reading on, to follow what falls and flows
+_MAX_ROUNDS, _MAX_EXTRA_CELLS = 8, 60_000  # limits on reading more blocks to follow what falls and flows
 
 
 @dataclass
@@ -49,7 +49,7 @@ class BlockEdit:
 
 
 def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]) -> dict[str, BlockEdit]:
-    """By dimension. An earlier look at the same targets makes this one cheaper."""
+    """The edit for each dimension. An earlier analysis of the same targets makes this one cheaper."""
     by_dimension = defaultdict(list)
     for target in targets:
         by_dimension[target.dimension].append(target)
@@ -57,17 +57,17 @@ def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]
 
 
 def new_edit(
-    job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, reads_on: bool
+    job: Job, dimension: str, before: BlockMap, prediction: Prediction, *, follow_effects: bool
 ) -> BlockEdit:
-    """Makes sure that its blocks can be put back. With `reads_on`, side effects are followed to their end."""
+    """Ensures that the blocks can be restored. With `follow_effects`, reads as far as side effects go."""
     edit = BlockEdit(dimension, before, prediction, SideEffects())
-    asked, limit = before.cells, len(before.cells) + _MOST_EXTRA_CELLS
-    for _ in range(_MOST_ROUNDS):
+    asked, limit = before.cells, len(before.cells) + _MAX_EXTRA_CELLS
+    for _ in range(_MAX_ROUNDS):
         simulation = Simulation(dimension, before, prediction)
         edit.effects = simulation.effects
         wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
-        edit.escapes = reads_on and bool(wanted)
-        if not edit.escapes or len(asked := asked | wanted) > limit or not _read_on(job, edit, wanted):
+        edit.escapes = follow_effects and bool(wanted)
+        if not edit.escapes or len(asked := asked | wanted) > limit or not _read_more(job, edit, wanted):
             break
     try:
         job.game.blocks.save(dimension, before, edit.written | edit.effects.toppling)
@@ -78,7 +78,7 @@ def new_edit(
     return edit
 
 
-def _read_on(job: Job, edit: BlockEdit, cells: CellSet) -> bool:
+def _read_more(job: Job, edit: BlockEdit, cells: CellSet) -> bool:
     with suppress(TooManyBlocksError):
         more = job.game.world.blocks(edit.dimension, cells, "change")
         for blocks in (edit.before, edit.planned):
@@ -108,13 +108,13 @@ def _edit_of(job: Job, dimension: str, targets: list[BlockTarget], earlier: Bloc
     for target in targets:
         if is_loaded(before, target):
             predictor.apply(target, _cloned_from_elsewhere(job, target))
-    edit = new_edit(job, dimension, before, predictor.prediction, reads_on=not unread)
+    edit = new_edit(job, dimension, before, predictor.prediction, follow_effects=not unread)
     edit.unread = unread
     return edit
 
 
 def is_loaded(blocks: BlockMap, target: BlockTarget) -> bool:
-    """Whether what it changes has been read. A structure needs only the chunks that it really takes."""
+    """Whether the target's blocks were read. A structure needs only the chunks that it really occupies."""
     if not target.is_predictable:
         return bool(CellSet.of_boxes(target.box) & blocks.cells)
     source = [target.source] if target.source and target.source_dimension == target.dimension else []

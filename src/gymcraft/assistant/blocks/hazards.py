@@ -1,4 +1,4 @@
-"""What a change of blocks would destroy or endanger, and so must be approved first."""
+"""What a block edit would destroy or endanger, and so must be approved first."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from gymcraft.util.geometry import Cell
 PERSONAL_SPACE = 2  # blocks around another player
 
 _WALL_RANGE = 128
-_MOST_BOXES = 16  # in which entities are looked for
+_MAX_BOXES = 16  # in which entities are looked for
 _REDSTONE = re.compile(
     r"""minecraft:(?:redstone_(?:block|wire|torch|wall_torch)|repeater|comparator|observer|daylight_detector
     |(?:sticky_)?piston|dispenser|dropper|crafter|tnt|(?:calibrated_)?sculk_sensor|(?:activator|detector)_rail)""",
@@ -28,7 +28,7 @@ _REDSTONE = re.compile(
 
 
 class Hazard(NamedTuple):
-    """An approval holds for later looks at the same change, as long as they find no new `key`."""
+    """An approval covers later checks of the same edit, as long as they find no new `key`."""
 
     key: object
     text: str
@@ -80,7 +80,7 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
 def hazards_to_players(
     job: Job, edit: BlockEdit, asker: str, players: list[NearbyPlayer], rescues: list[Rescue]
 ) -> Iterator[Hazard]:
-    """The asker is moved out of the way of blocks, so only fire is a reason to ask about them."""
+    """The requester is moved out of the way of blocks, so only fire is a hazard for them."""
     touched, hot = edit.written | edit.effects.cells, edit.hot
     for player in players:
         if player.is_near(hot, NEARBY):
@@ -97,14 +97,14 @@ def hazards_to_players(
 
 
 def hazards_to_entities(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
-    """An entity suffers from what fills its cell, and from the loss of its floor or wall."""
+    """An entity is harmed if its cell is filled, or it loses its floor or wall."""
     was_free = edit.before.where(is_passable, edit.written)
     filled = edit.planned.where(lambda state: not is_passable(state) or is_wet(state), was_free)
     removed = edit.planned.where(is_passable, edit.written - was_free)
     cells = (
         filled | removed.near(1) | edit.prediction.unpredictable | edit.effects.fall_path | edit.hot.near(1)
     )
-    boxes = cells.section_bounds() if len(cells.masks) <= _MOST_BOXES else [cells.bounds()]
+    boxes = cells.section_bounds() if len(cells.masks) <= _MAX_BOXES else [cells.bounds()]
     burns_items = bool(edit.hot or edit.planned.where(is_lava, edit.planned.cells))
     for box in boxes:
         clauses = as_each_in(edit.dimension, box, "e")

@@ -63,7 +63,7 @@ def _template_box(job: Job, at: Cell, arguments: Mapping[str, Any]) -> BoundingB
 
 
 def _template_sizes(job: Job, name: str) -> list[Cell]:
-    """Of every file that has this name, since any of them may be the one that the game takes."""
+    """The sizes of every template file with this name, since the game may use any of them."""
     namespace, _, path = name.partition(":")
     if not (folder := job.game.folder) or ".." in name:
         return []
@@ -71,9 +71,9 @@ def _template_sizes(job: Job, name: str) -> list[Cell]:
         generated = folder.world / "generated" / namespace / job.game.dialect.generated_structures
         saved = generated / f"{path.lstrip('/')}.nbt"
         with PackFiles(folder) as files:
-            cuts = [structure.loads(data) for data in files.structures(name)]
+            templates = [structure.loads(data) for data in files.structures(name)]
         if saved.is_file():
-            cuts.append(structure.read(saved))
+            templates.append(structure.read(saved))
     except (GymCraftError, OSError):
         raise BadInputError(job.words("template_size_unknown")) from None
-    return [each.size for each in cuts]
+    return [each.size for each in templates]

@@ -1,4 +1,4 @@
-"""Finds the players whom a change of blocks would bury or drop, and moves them to safe ground."""
+"""Finds the players whom a block edit would bury or drop, and moves them to safe ground."""
 
 import math
 from contextlib import suppress
@@ -79,14 +79,14 @@ def absent_players_at_risk(job: Job, edit: BlockEdit) -> list[str]:
 
 
 def plan_rescues(job: Job, edit: BlockEdit, after: BlockMap, players: list[NearbyPlayer]) -> list[Rescue]:
-    """For those who would come to harm if the blocks became `after`."""
+    """Plans a rescue for each player who would be harmed if the blocks became `after`."""
     changed = after.other_states(edit.before, edit.written)
     danger = edit.effects.fall_path | edit.effects.falling
     rescues = []
     for player in players:
         if not player.is_near(changed | danger, 1):
             continue
-        view = _View(job, edit, after)
+        view = _BeforeAndAfter(job, edit, after)
         view.read(player.body.inflated(0, down=_SAFE_FALL + 1))
         if player.is_near(danger, 0) or _is_harmed(player, view.before, view.after, changed):
             rescues.append(_find_spot(view, player, danger | edit.effects.lava | edit.effects.water))
@@ -94,7 +94,7 @@ def plan_rescues(job: Job, edit: BlockEdit, after: BlockMap, players: list[Nearb
 
 
 def rescue(job: Job, dimension: str, planned: Rescue) -> str:
-    """Says what was done."""
+    """Teleports the player, and returns a message on the result."""
     name, spot = planned.player.name, planned.spot
     if spot is None:
         return job.words("no_safe_ground", name=name)
@@ -103,7 +103,7 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
     return job.words("moved_to_safety" if "Teleported" in reply else "not_moved", name=name, at=spelt(spot))
 
 
-class _View:
+class _BeforeAndAfter:
     """The blocks before and after a change, with more of the world around them."""
 
     def __init__(self, job: Job, edit: BlockEdit, after: BlockMap) -> None:
@@ -140,8 +140,8 @@ def _breaks_a_fall(state: BlockState) -> bool:
     return is_water(state) or not is_passable(state)
 
 
-def _find_spot(view: _View, player: NearbyPlayer, danger: CellSet) -> Rescue:
-    """What is known already is tried first, then the surroundings, and then the player's column."""
+def _find_spot(view: _BeforeAndAfter, player: NearbyPlayer, danger: CellSet) -> Rescue:
+    """Searches the blocks already read, then the surroundings, and then the player's column."""
     feet = BoundingBox(cell_of(player.position), cell_of(player.position))
     column = feet.inflated(0, down=_SEARCH_HEIGHT, up=_SEARCH_HEIGHT)
     search = CellSet.of_boxes(feet.inflated(_SEARCH_RADIUS), column)

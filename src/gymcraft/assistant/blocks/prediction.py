@@ -1,4 +1,4 @@
-"""Works out what `setblock`, `fill` and `clone` will write. In doubt, a cell counts as written."""
+"""Predicts what `setblock`, `fill` and `clone` will write. When in doubt, a cell counts as written."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -24,10 +24,10 @@ class BlockMove(NamedTuple):
 class Prediction:
     planned: BlockMap  # the blocks afterwards; data that a command itself gives is left out
     written: CellSet = field(default_factory=CellSet)
-    unpredictable: CellSet = field(default_factory=CellSet)  # of those, where `planned` has the old block
-    destroyed: CellSet = field(default_factory=CellSet)  # of those, where the old block drops as if mined
-    copied: CellSet = field(default_factory=CellSet)  # of those, where a block is cloned that also stays
-    cleared: CellSet = field(default_factory=CellSet)  # of those, where for a moment there is no firm block
+    unpredictable: CellSet = field(default_factory=CellSet)  # subset where `planned` has the old block
+    destroyed: CellSet = field(default_factory=CellSet)  # subset where the old block drops as if mined
+    copied: CellSet = field(default_factory=CellSet)  # subset cloned from a block that also stays
+    cleared: CellSet = field(default_factory=CellSet)  # subset that briefly has no solid block
     move: BlockMove | None = None
 
 
@@ -97,11 +97,11 @@ class Predictor:
     def _matching(self, predicate: str, cells: CellSet) -> CellSet:
         """The server knows its own tags, so it is asked about one cell of each state."""
         planned, predicate = self.prediction.planned, predicate.partition("{")[0]
-        verdicts = {UNKNOWN: True}
+        matches = {UNKNOWN: True}
         for state, part in planned.by_state(cells - self.prediction.written):
-            if state not in verdicts:
+            if state not in matches:
                 is_unsure = "[" in predicate and not is_exact(state)
                 test = f"if block {spelt(next(iter(part)))} {predicate}"
-                verdicts[state] = is_unsure or self._probe.holds(test)
+                matches[state] = is_unsure or self._probe.holds(test)
         name = "" if predicate.startswith("#") else parse_state(predicate).name
-        return planned.where(lambda state: verdicts.get(state, name in ("", state.name)), cells)
+        return planned.where(lambda state: matches.get(state, name in ("", state.name)), cells)

@@ -1,4 +1,4 @@
-"""Which boxes of the world a block command names."""
+"""Finds the boxes of the world that a block command affects."""
 
 import math
 import re
@@ -16,14 +16,14 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell, cell_of
 
 MAX_CHUNKS = 1089
-STEP_MARGIN = 2  # how far players may walk between the look and a command that runs at each of them
+STEP_MARGIN = 2  # how far players may walk between the check and a command that runs at each of them
 
 _DEFAULT_LIMIT = 32_768  # blocks, of fill and clone
 _WORLD_EDGE = 30_000_000
 
 
 class BlockTarget(NamedTuple):
-    """What one run of a command changes. Of `clone`, `source` is what it copies."""
+    """What one execution of a command changes. For `clone`, `source` is the box that it copies."""
 
     command: Command
     dimension: str
@@ -42,40 +42,40 @@ class BlockTarget(NamedTuple):
 
 
 class CommandReach(NamedTuple):
-    order: CommandRequest  # as it is to be sent
+    request: CommandRequest  # as it is to be sent
     targets: list[BlockTarget]  # none if the server is sure to refuse it
-    can_shift: bool = False  # it finds its places anew when it runs
+    can_shift: bool = False  # its positions are resolved again when it runs
 
 
-def reach_of(job: Job, order: CommandRequest, world: Surroundings) -> CommandReach:
-    """Raises `BadInputError`, with the reason, where that cannot be known."""
-    command = order.command
-    if _is_misspelt(job, command):
-        return CommandReach(order, [])
+def reach_of(job: Job, request: CommandRequest, world: Surroundings) -> CommandReach:
+    """The targets of a block command. Raises `BadInputError`, with the reason, if they are unknowable."""
+    command = request.command
+    if _has_syntax_error(job, command):
+        return CommandReach(request, [])
     if command.arguments is None:
         raise BadInputError(job.words("form_unknown"))
-    sources, can_shift = sources_of(order, world), _can_shift(command)
+    sources, can_shift = sources_of(request, world), _can_shift(command)
     if can_shift and len({each.location for each in sources}) == 1:
-        pinned, source = _pin(order, sources[0])
+        pinned, source = _pin(request, sources[0])
         if not math.isnan(sum(source.position)) and not job.game.commands.excess_bytes(pinned):
-            order, sources, can_shift = pinned, [source], False
+            request, sources, can_shift = pinned, [source], False
     found = [_target(job, command, source) for source in sources]
     targets = list({each[1:]: each for each in found if not _is_refused(job, each)}.values())
     if can_shift:
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
         raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
-    return CommandReach(order, targets, can_shift)
+    return CommandReach(request, targets, can_shift)
 
 
 def has_moved(job: Job, reach: CommandReach) -> bool:
-    """Whether the command would now run outside the boxes that were looked at."""
+    """Whether the command would now run outside the boxes that were checked."""
     if not reach.can_shift:
         return False
-    sources = sources_of(reach.order, Surroundings(job.game))
+    sources = sources_of(reach.request, Surroundings(job.game))
     return not all(
         any(now.dimension == then.dimension and then.box.contains(now.box) for then in reach.targets)
-        for now in (_target(job, reach.order.command, source) for source in sources)
+        for now in (_target(job, reach.request.command, source) for source in sources)
     )
 
 
@@ -83,7 +83,7 @@ def depends_on_height(command: Command) -> bool:
     return any("heightmap" in each.arguments for each in command.clauses)
 
 
-def _is_misspelt(job: Job, command: Command) -> bool:
+def _has_syntax_error(job: Job, command: Command) -> bool:
     """Only the server knows its blocks and structures. It parses a whole command before it runs it."""
     query, arguments = job.game.commands.query, command.arguments
     if arguments is None:
@@ -105,14 +105,14 @@ def _can_shift(command: Command) -> bool:
     )
 
 
-def _pin(order: CommandRequest, source: PlayerSource) -> tuple[CommandRequest, PlayerSource]:
-    """The same order, fixed to where it would run now."""
-    command = order.command
+def _pin(request: CommandRequest, source: PlayerSource) -> tuple[CommandRequest, PlayerSource]:
+    """The same request, pinned to the position where it would run now."""
+    command = request.command
     if any(word.startswith("^") for word in command.words):
         source = source.replace(position=source.anchor)
     source = source.replace(is_at_eyes=False).as_sent()
     text = f"{command.head}execute {source.location.clauses} run {' '.join(command.words)}"
-    return order._replace(command=parse_command(text)), source
+    return request._replace(command=parse_command(text)), source
 
 
 def _target(job: Job, command: Command, source: PlayerSource) -> BlockTarget:

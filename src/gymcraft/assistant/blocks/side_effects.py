@@ -1,6 +1,6 @@
-"""Works out what the world will do after a change: what falls, flows or loses its support.
+"""Predicts the side effects of an edit: what falls, flows or loses its support.
 
-The sets may hold more cells than the game will touch, but not fewer.
+The sets may hold more cells than the game will touch, but never fewer.
 """
 
 import re
@@ -47,7 +47,7 @@ class SideEffects:
 
 
 class Simulation:
-    """`wanted` are cells that it would need to see, to follow the effects further."""
+    """Computes `effects`. `wanted` holds the unread cells that it needs to follow them further."""
 
     def __init__(self, dimension: str, before: BlockMap, prediction: Prediction) -> None:
         planned = prediction.planned
@@ -129,7 +129,7 @@ class Simulation:
 
 
 def _needs_more(state: BlockState) -> bool:
-    """Than just any firm block: its soil, or its other half."""
+    """Whether it needs more than any solid block as support: its soil, or its other half."""
     return is_plant(state) or bool({"age", "stage", "half", "part"} & dict(state.properties).keys())
 
 

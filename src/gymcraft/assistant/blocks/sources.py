@@ -1,4 +1,4 @@
-"""Follows the clauses of `execute` to where a command runs. What cannot be known is NaN or empty."""
+"""Evaluates the clauses of `execute` to find where a command runs. Unknown values are NaN or empty."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _EYE_HEIGHT = 1.62
 
 
 class Surroundings:
-    """What the clauses of `execute` ask of the game. It is asked once for each player."""
+    """The game state that `execute` clauses need. Each player's location is queried only once."""
 
     def __init__(self, game: RemoteGame) -> None:
         self._game, self._world, self._locations = game, game.world, dict[str, Location]()
@@ -40,7 +40,7 @@ class Surroundings:
         return self._locations[name]
 
     def height(self, dimension: str, x: float, z: float, heightmap: str) -> float:
-        """No command prints it, but a test of the column up to there counts its blocks."""
+        """No command prints a height, but `if blocks` on the column up to it reports a block count."""
         if not dimension or math.isnan(x + z):
             return math.nan
         probe, (column_x, _, column_z) = self._game.probe(dimension), cell_of((x, 0, z))
@@ -86,11 +86,11 @@ class PlayerSource(CommandSource):
         return self.replace(position=position, yaw=round(self.yaw, 4), pitch=round(self.pitch, 4))
 
 
-def sources_of(order: CommandRequest, world: Surroundings) -> list[PlayerSource]:
-    """Conditions are taken to pass. With no location the order starts at the spawn, wherever that is."""
-    start = order.location or Location(OVERWORLD, _NOWHERE, 0, 0)
-    sources = [PlayerSource(*start, order.player or None, world).as_sent()]
-    for clause in order.command.clauses:
+def sources_of(request: CommandRequest, world: Surroundings) -> list[PlayerSource]:
+    """Assumes that conditions pass. With no location, starts at the spawn, whose position is unknown."""
+    start = request.location or Location(OVERWORLD, _NOWHERE, 0, 0)
+    sources = [PlayerSource(*start, request.player or None, world).as_sent()]
+    for clause in request.command.clauses:
         sources = [each for source in sources for each in _follow(source, clause)]
         if len(sources) > MAX_SOURCES:
             raise BadInputError(f"it runs in over {MAX_SOURCES} places")

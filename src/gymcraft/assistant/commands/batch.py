@@ -1,4 +1,4 @@
-"""Cleans, judges and runs a batch of commands."""
+"""Validates, approves and runs a batch of commands."""
 
 import re
 from contextlib import nullcontext
@@ -24,22 +24,22 @@ MAX_GUEST_COMMANDS = 5
 
 _STOPPED = "the request was stopped"
 _LOST = "no reply came, so it may have run; check before you send it again"
-# Also what could make the owner read another command than the one that runs.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, and those that could make the owner see a different command from the one that runs.
+_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class CommandReport(NamedTuple):
     ok: bool
     text: str
-    note: str = ""  # undo's
+    note: str = ""  # whether it can be undone
     is_certain: bool = True
 
 
 @dataclass
 class BatchResult:
-    done: list[CommandReport] = field(default_factory=list)  # of the first commands
+    done: list[CommandReport] = field(default_factory=list)  # one for each command that was tried
     ending: str = ""  # why the rest did not run
-    remarks: list[str] = field(default_factory=list)  # on what was destroyed, and who was moved
+    remarks: list[str] = field(default_factory=list)  # what was destroyed, and who was moved
 
 
 def cleaned(commands: list[str]) -> list[str]:
@@ -49,7 +49,7 @@ def cleaned(commands: list[str]) -> list[str]:
     if len(lines) > MAX_COMMANDS:
         raise BadInputError(f"nothing ran: a call takes at most {MAX_COMMANDS} commands; send them in parts")
     for number, line in enumerate(lines, 1):
-        if found := _UNSEEN.search(line):
+        if found := _CONTROL_CHARACTERS.search(line):
             raise BadInputError(
                 f"nothing ran: command {number} has a line break or control character "
                 f"(U+{ord(found[0]):04X}); give each command as one line, and as its own item of the list"
@@ -63,10 +63,10 @@ def run_batch(job: Job, commands: list[Command]) -> BatchResult:
             raise BadInputError(f"nothing ran: a guest may run {MAX_GUEST_COMMANDS} commands at a time")
         check_for_guest(job, commands)
     player = _player(job, commands)
-    _check_lengths(job, _orders(job, commands, player))
+    _check_lengths(job, _requests_for(job, commands, player))
     question = None if job.asker.is_guest else question_about_commands(job, commands)
     batch = BatchResult()
-    for part in _parts(commands):
+    for part in _split_batch(commands):
         try:
             _run_part(job, batch, part, player, question)
         except GymCraftError as error:
@@ -79,8 +79,8 @@ def run_batch(job: Job, commands: list[Command]) -> BatchResult:
     return batch
 
 
-def _parts(commands: list[Command]) -> list[list[Command]]:
-    """Blocks are looked at once for each part, so a part ends where that look would no longer hold."""
+def _split_batch(commands: list[Command]) -> list[list[Command]]:
+    """Splits the batch. Blocks are read once per part, so a part ends where that read would go stale."""
     parts: list[list[Command]] = [[]]
     for command in commands:
         is_move = (command.arguments or {}).get("how") == "move"
@@ -92,8 +92,8 @@ def _parts(commands: list[Command]) -> list[list[Command]]:
     return [part for part in parts if part]
 
 
-def _orders(job: Job, commands: list[Command], player: str) -> list[CommandRequest]:
-    """Steps that the player takes from now on do not count, so that a building stays in one piece."""
+def _requests_for(job: Job, commands: list[Command], player: str) -> list[CommandRequest]:
+    """Pins the player's current location, so that a building stays in one piece if they walk away."""
     location = job.game.world.location(player) if player else None
     return [CommandRequest(each, player, location, job.asker.way) for each in commands]
 
@@ -103,17 +103,17 @@ def _run_part(
 ) -> None:
     last: BlockCommands | None = None
 
-    def look() -> BlockCommands:
-        """Once the owner has been asked about a place, the commands stay at that place."""
+    def check() -> BlockCommands:
+        """Once the owner has been asked about a location, the commands stay pinned to it."""
         nonlocal last
         if last and last.hazards:
-            last = BlockCommands(job, last.given_orders, last)
+            last = BlockCommands(job, last.given_requests, last)
         else:
-            last = BlockCommands(job, _orders(job, commands, player))
+            last = BlockCommands(job, _requests_for(job, commands, player))
         return last
 
-    lock = History(job).alone if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
-    with approved_look(job, lock, look, question) as blocks:
+    lock = History(job).locked if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
+    with approved_look(job, lock, check, question) as blocks:
         if job.stop.is_set():
             batch.ending = _STOPPED
             return
@@ -125,12 +125,12 @@ def _run_part(
 
 
 def _run_all(job: Job, batch: BatchResult, blocks: BlockCommands) -> None:
-    for at in range(len(blocks.orders)):
+    for index in range(len(blocks.requests)):
         if job.stop.is_set():
             batch.ending = _STOPPED
             return
         try:
-            batch.done.append(_run(job, blocks, at))
+            batch.done.append(_run(job, blocks, index))
         except GymCraftError as error:
             batch.ending = about_error(error, job.language)
             return
@@ -139,36 +139,36 @@ def _run_all(job: Job, batch: BatchResult, blocks: BlockCommands) -> None:
             return
 
 
-def _run(job: Job, blocks: BlockCommands, at: int) -> CommandReport:
+def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
     """Raises only if the command was not sent."""
-    order = blocks.orders[at]
-    if obstacle := blocks.obstacle(at):
-        return CommandReport(False, obstacle)
+    request = blocks.requests[index]
+    if reason := blocks.reason_to_skip(index):
+        return CommandReport(False, reason)
     try:
-        outcome = job.game.commands.run(order)
+        outcome = job.game.commands.run(request)
     except LostReplyError:
-        job.audit(order.command.text, "no reply; it may have run")
-        return CommandReport(False, _LOST, _note_lasting(job, blocks, at))
-    job.audit(order.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
+        job.audit(request.command.text, "no reply; it may have run")
+        return CommandReport(False, _LOST, _note_irreversible(job, blocks, index))
+    job.audit(request.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
-    acted = outcome.ok or (command_traits.calls_function(order.command) and "<--[HERE]" not in outcome.text)
-    has_changed = acted and not command_traits.only_reads(order.command)
-    note = _note_lasting(job, blocks, at) if has_changed else ""
+    acted = outcome.ok or (command_traits.calls_function(request.command) and "<--[HERE]" not in outcome.text)
+    has_changed = acted and not command_traits.only_reads(request.command)
+    note = _note_irreversible(job, blocks, index) if has_changed else ""
     return CommandReport(outcome.ok, outcome.text, note, outcome.is_certain)
 
 
-def _note_lasting(job: Job, blocks: BlockCommands, at: int) -> str:
-    """Of a command that has changed something. Gives the note for its result."""
-    command = blocks.orders[at].command
+def _note_irreversible(job: Job, blocks: BlockCommands, index: int) -> str:
+    """Records what undo cannot revert of a command that ran. Returns the note for its result."""
+    command = blocks.requests[index].command
     what, note = brief(command.text), "not undoable"
     if command.name in BLOCK_COMMANDS:
-        part, problem = blocks.lasting_part(at)
+        part, problem = blocks.irreversible_part(index)
         if not (part or problem):
             return ""
         what = job.words("stay_of", what=part, command=what) if part else f"{what} ({problem})"
         note = f"not undoable: {part or problem}"
     try:
-        History(job).note_lasting(what)
+        History(job).record_irreversible(what)
     except (GymCraftError, OSError) as error:  # the command has run, and its result must say so
         return f"{note}; {error}"
     return note
@@ -180,17 +180,17 @@ def _player(job: Job, commands: list[Command]) -> str:
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:
-        needy = next((each for each in commands if command_traits.needs_player(each)), None)
-        if needy or job.asker.is_guest:
+        needing_player = next((each for each in commands if command_traits.needs_player(each)), None)
+        if needing_player or job.asker.is_guest:
             raise GymCraftError(
-                job.words("needs_player", command=(needy or commands[0]).text, problem=error)
+                job.words("needs_player", command=(needing_player or commands[0]).text, problem=error)
             ) from None
         return ""
 
 
-def _check_lengths(job: Job, orders: list[CommandRequest]) -> None:
-    for number, order in enumerate(orders, 1):
-        if excess := job.game.commands.excess_bytes(order):
+def _check_lengths(job: Job, requests: list[CommandRequest]) -> None:
+    for number, request in enumerate(requests, 1):
+        if excess := job.game.commands.excess_bytes(request):
             raise BadInputError(
                 f"nothing ran: command {number} is {excess} bytes too long for RCON. Split it up, or "
                 "put it in a function with write_datapack_file and run `function NAMESPACE:NAME`"

@@ -1,4 +1,4 @@
-"""Tells what came of a batch of commands, in the room that a result has."""
+"""Formats the results of a batch of commands within the size limit of a tool result."""
 
 import re
 from collections import defaultdict
@@ -10,18 +10,17 @@ _WIDTHS = (100_000, 2000, 1000, 600, 400, 250, 160, 100)
 
 
 def report(commands: list[str], batch: BatchResult, room: int) -> str:
-    """Commands go by their numbers. As room runs out, successes give way first."""
-    head, foot = _head(commands, batch), _notes(commands, batch, room)
+    """Refers to commands by number. Successes are dropped first when space runs out."""
+    head, foot = _header(commands, batch), _notes(commands, batch, room)
     if batch.remarks:
-        foot.insert(0, _cut("\n".join(batch.remarks), room // 3 if len(commands) > 1 else room // 2))
+        foot.insert(0, _truncate("\n".join(batch.remarks), room // 3 if len(commands) > 1 else room // 2))
     if len(commands) == len(batch.done) == 1:
         only = batch.done[0]
-        return "\n".join(
-            [_cut("failed: " * (not only.ok) + only.text, room - sum(len(each) + 1 for each in foot)), *foot]
-        )
+        text = only.text if only.ok else f"failed: {only.text}"
+        return "\n".join([_truncate(text, room - sum(len(each) + 1 for each in foot)), *foot])
     room -= sum(len(each) + 1 for each in head + foot)
     for alike in (False, True):
-        failures, successes = _groups(batch, False, alike), _groups(batch, True, alike)
+        failures, successes = _group_results(batch, False, alike), _group_results(batch, True, alike)
         for width in _WIDTHS:
             lines = [_line(each, commands, batch, width) for each in sorted(failures + successes)]
             if len("\n".join(lines)) <= room:
@@ -32,53 +31,56 @@ def report(commands: list[str], batch: BatchResult, room: int) -> str:
         if len("\n".join([*lines, line])) > room * 0.8 - 40:
             break
         lines.append(line)
-    failed = sorted(at for group in failures[len(lines) :] for at in group)
-    rest = f"Also failed: {_numbers(failed)}" if failed else "The others succeeded."
-    return "\n".join([*head, *lines, _cut(rest, max(30, room - len("\n".join(lines)) - 1)), *foot])
+    failed = sorted(index for group in failures[len(lines) :] for index in group)
+    rest = f"Also failed: {_number_ranges(failed)}" if failed else "The others succeeded."
+    return "\n".join([*head, *lines, _truncate(rest, max(30, room - len("\n".join(lines)) - 1)), *foot])
 
 
-def _head(commands: list[str], batch: BatchResult) -> list[str]:
+def _header(commands: list[str], batch: BatchResult) -> list[str]:
     head = [f"{sum(each.ok for each in batch.done)} of {len(commands)} succeeded."]
     if left := list(range(len(batch.done), len(commands))):
-        head.append(f"Not run: {_numbers(left)}, since {_cut(batch.ending, 200)}")
+        head.append(f"Not run: {_number_ranges(left)}, since {_truncate(batch.ending, 200)}")
     return head
 
 
 def _notes(commands: list[str], batch: BatchResult, room: int) -> list[str]:
-    sharers = defaultdict(list)
-    for at, each in enumerate(batch.done):
+    by_note = defaultdict(list)
+    for index, each in enumerate(batch.done):
         if each.note:
-            sharers[each.note].append(at)
+            by_note[each.note].append(index)
     notes = [
-        note if len(commands) == 1 else f"{_cut(_numbers(ats), 60)}: {note}" for note, ats in sharers.items()
+        note if len(commands) == 1 else f"{_truncate(_number_ranges(indexes), 60)}: {note}"
+        for note, indexes in by_note.items()
     ]
-    return [f"({_cut('; '.join(notes), room // 3)})"] * bool(notes)
+    return [f"({_truncate('; '.join(notes), room // 3)})"] if notes else []
 
 
-def _groups(batch: BatchResult, ok: bool, alike: bool) -> list[list[int]]:
-    """Of the commands with the same text, or if `alike` with the same but for its numbers."""
+def _group_results(batch: BatchResult, ok: bool, alike: bool) -> list[list[int]]:
+    """Groups the indexes of commands with the same result text. `alike` ignores the numbers in it."""
     groups = defaultdict(list)
-    for at, each in enumerate(batch.done):
+    for index, each in enumerate(batch.done):
         if each.ok == ok:
-            groups[re.sub(r"-?[0-9.]+", "0", each.text) if alike else each.text].append(at)
+            groups[re.sub(r"-?[0-9.]+", "0", each.text) if alike else each.text].append(index)
     return list(groups.values())
 
 
 def _line(group: list[int], commands: list[str], batch: BatchResult, width: int) -> str:
     first = batch.done[group[0]]
-    text = _cut(" ".join(first.text.split("\n")), width)
-    example = "such as " * any(batch.done[at].text != first.text for at in group)
-    failure = "" if first.ok else " failed" + f" (`{_cut(commands[group[0]], 30)}`)" * (len(group) == 1)
-    return f"{_numbers(group)}{failure}: {example}{text}"
+    text = _truncate(" ".join(first.text.split("\n")), width)
+    example = "such as " if any(batch.done[index].text != first.text for index in group) else ""
+    command = f" (`{_truncate(commands[group[0]], 30)}`)" if len(group) == 1 else ""
+    failure = "" if first.ok else f" failed{command}"
+    return f"{_number_ranges(group)}{failure}: {example}{text}"
 
 
-def _numbers(places: list[int]) -> str:
+def _number_ranges(indexes: list[int]) -> str:
     runs = (
-        [at + 1 for _, at in run] for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0])
+        [index + 1 for _, index in run]
+        for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])
     )
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def _cut(text: str, width: int) -> str:
+def _truncate(text: str, width: int) -> str:
     mark = "... [cut; ask for a part]" if width > 200 else "..."
     return text if len(text) <= width else text[: width - len(mark)] + mark

@@ -1,4 +1,4 @@
-"""Looks at the block commands of a batch before they run, and records what they do."""
+"""Checks the block commands of a batch before they run, and records their changes for undo."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,57 +23,59 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 
 
 class BlockCommands:
-    """For orders that run in one go, with nobody moved in between. They go by their places in the list."""
+    """Covers commands that run together with no player movement in between. Methods take their index."""
 
     def __init__(
-        self, job: Job, orders: list[CommandRequest], earlier: "BlockCommands | None" = None
+        self, job: Job, requests: list[CommandRequest], earlier: "BlockCommands | None" = None
     ) -> None:
-        self._job, self.given_orders, self.orders = job, orders, list(orders)
+        self._job, self.given_requests, self.requests = job, requests, list(requests)
         self._reaches: dict[int, CommandReach] = {}
         self._problems: dict[int, str] = {}  # why a command cannot be undone
         self._has_placed = False
-        self.detail = "\n".join(each.command.text for each in orders)
-        self.remarks: list[str] = []  # on what was destroyed, and who was moved
+        self.detail = "\n".join(each.command.text for each in requests)
+        self.remarks: list[str] = []  # what was destroyed, and who was moved
         world = Surroundings(job.game)
-        for at, order in enumerate(orders):
-            if order.command.name in BLOCK_COMMANDS:
+        for index, request in enumerate(requests):
+            if request.command.name in BLOCK_COMMANDS:
                 try:
-                    self._reaches[at] = reach_of(job, order, world)
-                    self.orders[at] = self._reaches[at].order
+                    self._reaches[index] = reach_of(job, request, world)
+                    self.requests[index] = self._reaches[index].request
                 except BadInputError as error:
-                    self._problems[at] = str(error)
-        self._names = [brief(orders[at].command.text) for at, each in self._reaches.items() if each.targets]
+                    self._problems[index] = str(error)
+        self._names = [
+            brief(requests[index].command.text) for index, each in self._reaches.items() if each.targets
+        ]
         targets = [target for reach in self._reaches.values() for target in reach.targets]
         self._edits: dict[str, BlockEdit] = edits_of(job, targets, earlier._edits if earlier else {})
         self._checked = [
-            CheckedEdit(job, each, orders[0].player) for each in self._edits.values() if each.written
+            CheckedEdit(job, each, requests[0].player) for each in self._edits.values() if each.written
         ]
         for checked in self._checked:
             checked.check_entities()
         self.hazards: list[Hazard] = [
-            hazard(job, "cannot_undo", at, command=brief(orders[at].command.text), problem=problem)
-            for at, problem in self._problems.items()
+            hazard(job, "cannot_undo", index, command=brief(requests[index].command.text), problem=problem)
+            for index, problem in self._problems.items()
         ]
         self.hazards += [found for each in self._checked for found in each.hazards]
 
-    def obstacle(self, at: int) -> str:
-        """Why a command must not be sent: it might change blocks that were not looked at."""
-        if not (reach := self._reaches.get(at)):
+    def reason_to_skip(self, index: int) -> str:
+        """Why the command must not be sent, if it might change blocks that were not checked."""
+        if not (reach := self._reaches.get(index)):
             return ""
         if not all(is_loaded(self._edits[each.dimension].before, each) for each in reach.targets):
             return self._job.words("not_loaded")
         return self._job.words("player_moved") if reach.targets and has_moved(self._job, reach) else ""
 
-    def lasting_part(self, at: int) -> tuple[str, str]:
-        """Of a block command that has run: what undo will not take back, if not all of it, and why."""
-        if at in self._problems:
-            return "", self._problems[at]
+    def irreversible_part(self, index: int) -> tuple[str, str]:
+        """For a block command that ran: the effects that undo leaves, or why it cannot be undone at all."""
+        if index in self._problems:
+            return "", self._problems[index]
         self._has_placed = True
-        for target in self._reaches[at].targets:
+        for target in self._reaches[index].targets:
             if (edit := self._edits[target.dimension]).unread and edit.unsaved:
                 return "", edit.unsaved
-        stays = map(self._job.words, _other_effects(self.orders[at].command))
-        return self._job.words("comma").join(stays), ""
+        effects = map(self._job.words, _other_effects(self.requests[index].command))
+        return self._job.words("comma").join(effects), ""
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -83,7 +85,9 @@ class BlockCommands:
             for checked in self._checked:
                 if not (checked.edit.unread and checked.edit.unsaved):
                     recorders.append(recorder := UndoRecorder(self._job, history, checked.edit, names))
-                    recorder.step.places_entities = any(each.command.name == "place" for each in self.orders)
+                    recorder.step.places_entities = any(
+                        each.command.name == "place" for each in self.requests
+                    )
                     stack.enter_context(recorder)
                 stack.enter_context(checked.rescuing(self.remarks))
             yield
@@ -92,9 +96,9 @@ class BlockCommands:
                 predicted = recorder.edit.written - recorder.edit.prediction.unpredictable
                 recorder.may_have_changed = self._has_placed or bool(predicted)
         for recorder in recorders:
-            self._remark_on(recorder)
+            self._add_remarks(recorder)
 
-    def _remark_on(self, recorder: UndoRecorder) -> None:
+    def _add_remarks(self, recorder: UndoRecorder) -> None:
         job, edit, record = self._job, recorder.edit, recorder.record
         if not record:
             if recorder.may_have_changed:
@@ -114,17 +118,17 @@ class BlockCommands:
         if edit.before.copies:
             self.remarks.append(job.words("copied_to_memory"))
         if edit.prediction.unpredictable:
-            with suppress(GymCraftError):  # the commands have run, and their results must be told
+            with suppress(GymCraftError):  # the commands have run, so their results must be reported
                 for planned in plan_rescues(job, edit, record.after, players_near(job, edit)):
                     self.remarks.append(rescue(job, edit.dimension, planned))
 
 
 def _other_effects(command: Command) -> list[str]:
-    """As names of phrases."""
-    firsts = {clause.words[0] for clause in command.clauses}
+    """The phrase keys for the command's effects other than on blocks."""
+    keywords = {clause.words[0] for clause in command.clauses}
     found = {
-        "stay_entities": command.name == "place" or "summon" in firsts,
-        "stay_result": "store" in firsts,
+        "stay_entities": command.name == "place" or "summon" in keywords,
+        "stay_result": "store" in keywords,
         "stay_function": any(each.words[1] == "function" for each in command.clauses),
     }
     return [what for what, happens in found.items() if happens]

@@ -1,4 +1,4 @@
-"""A conversation in a file that only grows, so that a crash costs at most the line being written."""
+"""A conversation in an append-only file, so that a crash loses at most the line being written."""
 
 import contextlib
 import os
@@ -28,10 +28,10 @@ INTERRUPTED = "The assistant was interrupted. This call may have run in part or 
 
 
 class Tokens(NamedTuple):
-    total: int = 0  # read and written
+    total: int = 0  # prompt and completion
     context: int = 0  # of the last request, with its reply
     cached: int = 0
-    cacheable: int = 0  # the prompt tokens of the requests whose service told its cache hits
+    cacheable: int = 0  # prompt tokens of the requests for which the provider reported cache hits
 
     @property
     def hit_rate(self) -> float | None:
@@ -39,7 +39,7 @@ class Tokens(NamedTuple):
 
 
 class Conversation:
-    """Its file is made with its first turn. Entries are added only inside `turn`."""
+    """The file is created on the first turn. Entries may be added only inside `turn`."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.id = path, path.stem
@@ -47,7 +47,7 @@ class Conversation:
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
-        """Holds it against other processes, and closes a turn that an earlier one left open."""
+        """Locks the conversation against other processes, and closes any turn that was left open."""
         try:
             with FileLock(self.path.with_suffix(".lock"), timeout=0, thread_local=False):
                 if not self.path.exists() or self.path.stat().st_size != self._size:
@@ -102,7 +102,7 @@ class Conversation:
             self._remember(entry)
 
     def _rewrite(self) -> None:
-        """Without a torn last line, or an editor's encoding."""
+        """Rewrites the file, dropping a partial last line and any encoding that an editor gave it."""
         lines = [encode_line({"format": FORMAT}), *(encode_line(fields_of(each)) for each in self.entries)]
         write_atomically(self.path, lines, private=True)
         self._size = sum(map(len, lines))

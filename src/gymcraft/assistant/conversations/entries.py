@@ -1,4 +1,4 @@
-"""What a conversation is made of. Each entry is one line of its file."""
+"""The entry types of a conversation. Each entry is one line of its file."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,14 +16,14 @@ class Asked:
 
 @dataclass(frozen=True)
 class Replied:
-    message: Message  # with its tool calls, and all that the service wants back
+    message: Message  # including tool calls, and any fields that the provider needs sent back
     reasoning: str = ""
     usage: Usage | None = None
 
 
 @dataclass(frozen=True)
 class Returned:
-    call: str  # its id
+    call: str  # the tool call's id
     text: str
     ok: bool
 
@@ -35,8 +35,8 @@ class Trimmed:
 
 @dataclass(frozen=True)
 class Ended:
-    how: Ending  # "done" means that the model has had its last word, whatever it achieved
-    problem: str = ""  # with "done", that not everything worked
+    how: Ending  # "done" means that the model gave a final reply, whether or not it succeeded
+    problem: str = ""  # with "done", a warning that something failed
 
 
 ConversationEntry = Asked | Replied | Returned | Trimmed | Ended

@@ -1,7 +1,7 @@
-"""The part of a conversation that the model is shown.
+"""The part of a conversation that is sent to the model.
 
-A service's cache hits only where a request begins as an earlier one did. So the history only grows, until it
-is too long, and then it loses half of its length at once.
+Prompt caches match on prefixes. So the history is append-only until it is too long, and is then halved in one
+step.
 """
 
 import json
@@ -24,28 +24,36 @@ def messages_of(entries: Sequence[ConversationEntry]) -> list[Message]:
 
 
 def is_too_long(conversation: Conversation, opening: Any, limit: int) -> bool:
-    """By the service's last count and a guess for what came since. `opening` is the prompt and the tools."""
+    """Uses the last reported token count, plus an estimate for later entries.
+
+    `opening` is the system prompt and the tool definitions.
+    """
     shown = conversation.entries[conversation.start :]
-    for at, entry in reversed(list(enumerate(shown))):
+    for index, entry in reversed(list(enumerate(shown))):
         if isinstance(entry, Trimmed):
             break
         if isinstance(entry, Replied) and entry.usage:
-            return entry.usage.prompt + entry.usage.completion + _guess(messages_of(shown[at + 1 :])) > limit
-    return _guess(opening) + _guess(messages_of(shown)) > limit
+            return (
+                entry.usage.prompt
+                + entry.usage.completion
+                + _estimate_tokens(messages_of(shown[index + 1 :]))
+                > limit
+            )
+    return _estimate_tokens(opening) + _estimate_tokens(messages_of(shown)) > limit
 
 
 def halved(conversation: Conversation) -> Trimmed | None:
-    """Leaves out whole turns, and never the present one. None if that is the only one left."""
+    """Drops whole turns, but never the current one. Returns None if no other is left."""
     shown = conversation.entries[conversation.start :]
-    sizes = [_guess(_message(entry)) for entry in shown]
+    sizes = [_estimate_tokens(_message(entry)) for entry in shown]
     left = whole = sum(sizes)
     start = None
-    for at, entry in enumerate(shown):
-        if at and isinstance(entry, Asked):
-            start = conversation.start + at
+    for index, entry in enumerate(shown):
+        if index and isinstance(entry, Asked):
+            start = conversation.start + index
             if left <= whole / 2:
                 break
-        left -= sizes[at]
+        left -= sizes[index]
     return None if start is None else Trimmed(start)
 
 
@@ -57,6 +65,6 @@ def _message(entry: ConversationEntry) -> Message | None:
     return entry.message if isinstance(entry, Replied) else None
 
 
-def _guess(value: Any) -> int:
-    """Three bytes of UTF-8 a token is a little too many for English, and about right for Chinese."""
+def _estimate_tokens(value: Any) -> int:
+    """Three UTF-8 bytes per token overestimates English a little, and is about right for Chinese."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // 3 if value else 0

@@ -1,4 +1,4 @@
-"""One person's conversations."""
+"""Stores one person's conversations."""
 
 import json
 import re
@@ -12,9 +12,9 @@ FORMAT = 1  # of order.json
 
 
 class ConversationStore:
-    """They are numbered from 1. The one that was used last goes on, also after a restart.
+    """Conversations are numbered from 1. The most recently used one continues, even after a restart.
 
-    `order.json` lists their numbers from the latest. File times would not survive a copy or a backup.
+    `order.json` lists their numbers, newest first, because file times would not survive a copy or a backup.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -47,11 +47,11 @@ class ConversationStore:
         return self._open
 
     def titles(self, most: int = 100) -> dict[str, str]:
-        """By number, from the latest. Those with no request yet are left out."""
+        """Titles by conversation number, newest first. Empty conversations are left out."""
         return {path.stem: title for path in self._paths()[:most] if (title := title_of(path))}
 
     def _paths(self) -> list[Path]:
-        """From the latest. Files that the order lacks are newer than it, and go first, by their numbers."""
+        """Newest first. Files missing from order.json are newer than it, so they come first, by number."""
         paths = [path for path in self._folder.glob("*.jsonl") if re.fullmatch("[0-9]{1,9}", path.stem)]
         places = {number: place for place, number in enumerate(self._read_order())}
         return sorted(paths, key=lambda path: (places.get(int(path.stem), -1), -int(path.stem)))

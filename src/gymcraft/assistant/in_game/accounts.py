@@ -15,11 +15,11 @@ from gymcraft.util.files import read_text
 
 class Accounts(NamedTuple):
     checked_by: Literal["server", "sandbox", "Velocity", "BungeeCord", "proxy", ""] = ""
-    problem: str = ""  # the name of the phrase that says why nothing checks them
+    problem: str = ""  # the phrase key that says why nothing checks them
 
 
 def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
-    folder = game.need_folder("the game's chat")
+    folder = game.require_folder("the game's chat")
     if folder.properties().get("online-mode", "true").lower() == "true":
         return Accounts("server")
     # A sandbox's world keeps its snapshot when it is copied into a real server.
@@ -27,7 +27,7 @@ def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
         return Accounts("sandbox")
     if safety.behind_proxy:
         return Accounts("proxy")
-    if game.dialect.flavour != "paper":  # which may have left its configs behind
+    if game.dialect.flavour != "paper":  # a former Paper install may have left its configs behind
         return Accounts(problem="offline_mode")
     paper = _config(folder.root / "config" / "paper-global.yml")
     if paper.get("proxies.velocity.enabled") is True:
@@ -42,7 +42,7 @@ def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
 
 
 def _config(path: Path) -> dict[str, Any]:
-    """One that is missing or broken declares nothing."""
+    """A missing or broken config counts as empty."""
     try:
         return _values(read_text(path).text)
     except (GymCraftError, OSError):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-LOCK_FILE = ".gymcraft-chat.lock"  # in the server's folder, where that cannot be locked itself
+LOCK_FILE = ".gymcraft-chat.lock"  # in the server folder, if the folder itself cannot be locked
 
 
 class ChatLock:
-    """The system frees it when its process ends. It is on the server's folder, which all users share.
+    """A lock on the server folder, which all users share. The OS releases it when the process ends.
 
-    To lock the folder itself takes no right to write there. Windows and NFS can lock only files.
+    Locking the folder itself needs no write permission. Windows and NFS can lock only files.
     """
 
     def __init__(self, root: Path) -> None:
@@ -21,7 +21,7 @@ class ChatLock:
         self._file = FileLock(root / LOCK_FILE, timeout=0, mode=0o666, thread_local=False)
 
     def acquire(self) -> bool:
-        """Whether this one holds it now. Raises `OSError` if nobody could."""
+        """Returns whether the lock is now held. Raises `OSError` if locking is impossible."""
         if self._file.is_locked:
             return True
         if self._descriptor is not None and os.path.samestat(os.fstat(self._descriptor), self._root.stat()):

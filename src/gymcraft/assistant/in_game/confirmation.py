@@ -1,4 +1,4 @@
-"""Has a player confirm that requests in their name are theirs, which a line of the log does not prove."""
+"""Asks a player to confirm that requests in their name are theirs, since log lines can be forged."""
 
 import threading
 from collections import deque
@@ -24,7 +24,7 @@ class Confirmation:
         self._unconfirmed: deque[Job] = deque(maxlen=_REMEMBERED)
 
     def add(self, job: Job) -> None:
-        """For a request that has just been heard."""
+        """Registers a request that has just arrived."""
         with self._lock:
             if self._is_visit_confirmed and not job.settings.safety.confirm_every_request:
                 self._confirmed.add(job.id)

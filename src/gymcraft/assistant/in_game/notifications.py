@@ -12,7 +12,7 @@ from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.files import make_folders, write_atomically
 
-_MOMENT = 0.25  # seconds; the client shows no toast for what is revoked in the tick that granted it
+_REVOKE_DELAY = 0.25  # seconds; the client shows no toast for what is revoked in the tick that granted it
 _STRICT_START = 5023  # the data version of 26.3, from which an advancement that fails to load stops the start
 _NEVER = {"never": {"trigger": "minecraft:impossible"}}
 
@@ -41,13 +41,13 @@ def _show_toast(game: RemoteGame, player: str, language: str) -> bool:
     reply = game.commands.change(f"advancement grant {what}")
     is_granted = reply.startswith("Granted")
     if is_granted or "already" in reply:  # an earlier run may have ended before it revoked it
-        time.sleep(_MOMENT)
+        time.sleep(_REVOKE_DELAY)
         game.commands.change(f"advancement revoke {what}")
     return is_granted
 
 
 def _write_pack(pack: Path, dialect: Dialect) -> None:
-    """With an advancement for each language. The server loads it at its next start or reload."""
+    """Writes the toast pack, with an advancement per language. It loads at the next start or reload."""
     if dialect.data_version >= _STRICT_START:
         return
     inside = f"data/gymcraft_toast/{folder_for(dialect, 'advancement')}"

@@ -1,4 +1,4 @@
-"""Who is online, and under which names they speak. The server is asked only when that may have changed."""
+"""Caches who is online and their display names. The server is asked only when they may have changed."""
 
 import math
 import threading
@@ -17,7 +17,7 @@ class OnlinePlayer(NamedTuple):
 
 
 class OnlinePlayers:
-    """Any thread may use it."""
+    """Thread-safe."""
 
     def __init__(self, world: WorldReader) -> None:
         self._world, self._lock = world, threading.RLock()

@@ -1,4 +1,4 @@
-"""Messages to one player. They wait while the player or the server is away."""
+"""Messages to one player, queued while the player or the server is offline."""
 
 import threading
 from collections import deque
@@ -10,17 +10,17 @@ from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.rcon.tellraw import messages_of
 from gymcraft.util.errors import GymCraftError
 
-_MAX_WAITING = 200  # parts; past it the oldest give way
-_TRIES = 3  # of a part whose delivery is in doubt
+_MAX_WAITING = 200  # message parts; beyond this the oldest are dropped
+_TRIES = 3  # for a part that may not have been delivered
 
 
 class Outbox:
-    """The player is known by their UUID too, so whoever takes over their name gets nothing of theirs."""
+    """Matches the player by UUID too, so someone who takes over their name gets none of their messages."""
 
     def __init__(self, game: RemoteGame, player: OnlinePlayer, online: OnlinePlayers) -> None:
         self._game, self._player, self._online, self._lock = game, player, online, threading.Lock()
         self._waiting: deque[tuple[str, str, str]] = deque(maxlen=_MAX_WAITING)
-        self._doubts = 0
+        self._lost_replies = 0
 
     def say(self, text: str, colour: str = "gray", suggestion: str = "") -> None:
         """A click on the text puts the `suggestion` into the player's chat box."""
@@ -37,17 +37,17 @@ class Outbox:
                     pass
 
     def _send_first(self) -> bool:
-        """False if it is in doubt. A server that is stopping must not use up its tries."""
+        """Returns False if delivery is uncertain. A server that is stopping must not use up the retries."""
         try:
             self._game.commands.tell(self._player.name, *self._waiting[0])
-        except LostReplyError:  # unlike a command, a message had better come twice than not at all
+        except LostReplyError:  # unlike a command, a message is better sent twice than lost
             self._online.expire()
-            self._doubts += 1
-            if self._doubts < _TRIES:
+            self._lost_replies += 1
+            if self._lost_replies < _TRIES:
                 return False
         except GymCraftError:
             self._online.expire()
             raise
         self._waiting.popleft()
-        self._doubts = 0
+        self._lost_replies = 0
         return True

@@ -30,53 +30,51 @@ class PlayerSession:
     def __init__(self, assistant: Assistant, player: OnlinePlayer, online: OnlinePlayers) -> None:
         self._assistant, self._name, self._uuid = assistant, player.name, player.uuid
         self.outbox = Outbox(assistant.game, player, online)
-        self._approver = Approver(self.outbox, self._words)
+        self._approver = Approver(self.outbox, self._phrase)
         self._confirmation = Confirmation(self._approver)
-        self._refusal: ApprovalAnswer | None = (
-            None  # what was said to confirming the running request, if not yes
-        )
+        self._refusal: ApprovalAnswer | None = None  # set if the running request was not confirmed
         self._requests, self._refusals = RateLimit(), RateLimit()
         self._settings, self._language = Settings(), "en"
-        self.line = RequestQueue(self._serve, self._report)
+        self.queue = RequestQueue(self._serve, self._report)
 
     def hear(self, text: str, settings: Settings) -> None:
-        """What they said after the prefix. It returns without waiting for the model."""
+        """Handles the text after the prefix. Returns without waiting for the model."""
         self._settings, self._language = settings, language_of(text, settings, self._language)
         if not (asker := self._asker()):
             if self._refusals.allows(1):
-                self._assistant.note(
+                self._assistant.log_event(
                     self._job(Asker("game", self._name, True), text or "?"), "forbidden", text=text
                 )
                 self._say("forbidden", "red")
         elif problem := check_accounts(self._assistant.game, settings.safety).problem:
             if self._refusals.allows(3):
                 self._say(problem, "red")
-        elif self._approver.takes(text):
+        elif self._approver.try_answer(text):
             return
         elif keyword_of(text) == "stop":
-            if not self.line.stop():
+            if not self.queue.stop():
                 self._say("idle")
         elif asker.is_guest and not self._requests.allows(count := settings.safety.guest_requests_per_minute):
             if self._refusals.allows(3):
                 self._say("too_fast", "red", count=count)
         elif not text or keyword_of(text) == "help":
             self._say("help")
-        elif len(self.line.jobs) >= MAX_WAITING:
+        elif len(self.queue.jobs) >= MAX_WAITING:
             self._say("too_many", "red", text=text)
         else:
             job = self._job(asker, text)
             if keyword_of(text) not in ("new", "tokens"):
                 self._confirmation.add(job)
-            self.line.add(job)
+            self.queue.add(job)
 
-    def hear_ambiguous(self, settings: Settings) -> None:
-        """A request may be theirs or another player's, and is not served."""
+    def reject_ambiguous(self, settings: Settings) -> None:
+        """Rejects a request that could be from this player or from another with the same display name."""
         self._settings = settings
         if self._asker() and self._refusals.allows(3):
             self._say("same_name", "red")
 
     def begin_visit(self) -> None:
-        """The log may have missed the end of the last one. A question that waits for them stays open."""
+        """Called on join, as the log may have missed the last leave. A pending question stays open."""
         self._confirmation.end_visit()
 
     def end_visit(self) -> None:
@@ -84,7 +82,7 @@ class PlayerSession:
         self._confirmation.end_visit()
 
     def _asker(self) -> Asker | None:
-        folder = self._assistant.game.need_folder("the game's chat")
+        folder = self._assistant.game.require_folder("the game's chat")
         return asker_for(self._name, self._uuid, folder, self._settings.safety)
 
     def _job(self, asker: Asker, text: str) -> Job:
@@ -101,7 +99,7 @@ class PlayerSession:
             return
         if not self._refusal:  # a model that tries again must not have the player asked again
             verdict = self._confirmation.ask(job)
-            self._assistant.note(job, "confirmation", verdict=verdict)
+            self._assistant.log_event(job, "confirmation", verdict=verdict)
             if verdict in ("yes", "always") and self._asker() == job.asker and not job.stop.is_set():
                 return
             self._refusal = verdict
@@ -109,36 +107,38 @@ class PlayerSession:
 
     def _serve(self, job: Job) -> None:
         # What an operator was shown stays out of the conversation that they would have as a guest.
-        shelf = self._assistant.shelf(self._uuid + "-guest" * job.asker.is_guest)
+        store = self._assistant.conversation_store(
+            f"{self._uuid}-guest" if job.asker.is_guest else self._uuid
+        )
         self._refusal = None
         try:
-            self._answer(job, shelf)
+            self._answer(job, store)
         finally:
             self._confirmation.finish(job)
             if self._refusal == "no":  # the model must not come back to what somebody else has asked
-                shelf.begin()
+                store.begin()
                 self._say("new")
 
-    def _answer(self, job: Job, shelf: ConversationStore) -> None:
+    def _answer(self, job: Job, store: ConversationStore) -> None:
         keyword = keyword_of(job.request)
         if job.stop.is_set() or self._asker() != job.asker:
             self._say("dropped", text=job.request)
         elif keyword == "new":
-            shelf.begin()
+            store.begin()
             self._say("new")
         elif keyword == "tokens":
-            self.outbox.say(about_tokens(shelf.current.tokens, job.settings, self._language))
+            self.outbox.say(about_tokens(store.current.tokens, job.settings, self._language))
         elif keyword == "undo":
-            self._report(job, self._assistant.undo(job, shelf.current, self._watch))
+            self._report(job, self._assistant.undo(job, store.current, self._on_event))
         else:
             self._say("thinking")
-            ending = self._assistant.ask(job, shelf.current, self._watch)
+            ending = self._assistant.ask(job, store.current, self._on_event)
             self._report(job, ending)
             if ending.how == "done" and job.progress.is_done:
                 with suppress(GymCraftError, OSError):  # the job is done all the same
                     notify_done(job.game, self._name, self._language, job.settings)
 
-    def _watch(self, event: ConversationEntry | ReplyDelta) -> None:
+    def _on_event(self, event: ConversationEntry | ReplyDelta) -> None:
         if isinstance(event, Replied):
             text = event.message.get("content") or ""
             self.outbox.say(text[:_MAX_REPLY], "white")
@@ -154,7 +154,7 @@ class PlayerSession:
             )
 
     def _say(self, name: str, colour: str = "gray", **values: Any) -> None:
-        self.outbox.say(self._words(name, **values), colour)
+        self.outbox.say(self._phrase(name, **values), colour)
 
-    def _words(self, name: str, **values: Any) -> str:
+    def _phrase(self, name: str, **values: Any) -> str:
         return phrase(name, self._language, prefix=self._settings.game.prefix, **values)

@@ -1,1 +1,1 @@
-"""The data packs of a world: their layout, their files, and what the server makes of them."""
+"""The data packs of a world: their layout, their files, and how the server loads them."""

@@ -12,17 +12,17 @@ from gymcraft.assistant.phrases import listed
 from gymcraft.assistant.safety.approval import question_about_pack_file
 
 
-def approve_plan(job: Job, plan: PackChanges, route: LoadMethod, harms: Sequence[Question]) -> None:
-    """Returns at once if there is nothing to ask. `harms` are what `harm_in` has found."""
-    reasons = [*_reasons(job, plan, route), *(each.reason for each in harms)]
+def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequence[Question]) -> None:
+    """Returns at once if there is nothing to ask. `harms` are the risks already found in the files."""
+    reasons = [*_reasons(job, plan, method), *(each.reason for each in harms)]
     unknown = tuple(dict.fromkeys(name for each in harms for name in each.unknown))
-    # Once more after an answer, since somebody may have added a pack while the question waited.
-    while (risks := _open_risks(job, route)) or reasons:
+    # Check again after each answer, since someone may have added a pack in the meantime.
+    while (risks := _unasked_risks(job, method)) or reasons:
         reason = listed(dict.fromkeys([*reasons, *risks]), job.language)
         try:
             job.approve(Question("file", reason, plan.diff() or "reload", unknown))
         except RefusedError:
-            if not reasons:  # or else the refusal may have been for those
+            if not reasons:  # otherwise the refusal may have been for the other reasons
                 job.reload_answers.update(dict.fromkeys(risks, False))
             raise
         job.reload_answers.update(dict.fromkeys(risks, True))
@@ -30,13 +30,13 @@ def approve_plan(job: Job, plan: PackChanges, route: LoadMethod, harms: Sequence
 
 
 def harm_in(job: Job, change: Change) -> Question | None:
-    """Judges the commands of a file, beside the files that are on disk now."""
+    """Checks the commands in a file for risks, together with the files now on disk."""
     return None if change.text is None else question_about_pack_file(job, change.path, change.text)
 
 
-def _open_risks(job: Job, route: LoadMethod) -> list[str]:
+def _unasked_risks(job: Job, method: LoadMethod) -> list[str]:
     """The risks of the reload that this request has not been asked about."""
-    risks = reload_reasons(job) if route.reloads else []
+    risks = reload_reasons(job) if method.reloads else []
     if refused := [each for each in risks if job.reload_answers.get(each) is False]:
         raise RefusedError(
             f"Not done. This needs a reload, which was not approved ({listed(refused, job.language)})."
@@ -44,26 +44,26 @@ def _open_risks(job: Job, route: LoadMethod) -> list[str]:
     return [each for each in risks if each not in job.reload_answers]
 
 
-def _reasons(job: Job, plan: PackChanges, route: LoadMethod) -> Iterator[str]:
+def _reasons(job: Job, plan: PackChanges, method: LoadMethod) -> Iterator[str]:
     if plan.changes and not plan.is_ours:
         yield job.words("foreign_pack", pack=plan.pack.name)
-    if route.turns_on:
+    if method.turns_on:
         yield job.words("enable_pack", pack=plan.pack.name)
-    yield from _risks_to_start(job, plan, route)
+    yield from _risks_to_start(job, plan, method)
     yield from _risks_to_other_packs(job, plan)
     yield from _risks_to_players(job, plan)
 
 
-def _risks_to_start(job: Job, plan: PackChanges, route: LoadMethod) -> Iterator[str]:
+def _risks_to_start(job: Job, plan: PackChanges, method: LoadMethod) -> Iterator[str]:
     dialect = job.game.dialect
     at_start = [each.path for each in plan.changes if not is_reloadable(dialect, each.path)]
     if at_start:
         yield job.words("read_at_start", files=job.words("comma").join(at_start))
     fatal = [each.path for each in plan.changes if can_stop_start(dialect, each.path)]
-    if not route.reloads and (unchecked := [path for path in fatal if path not in at_start]):
+    if not method.reloads and (unchecked := [path for path in fatal if path not in at_start]):
         yield job.words("unchecked_files", files=job.words("comma").join(unchecked))
     for change in plan.changes:
-        may_vanish = change.text is None or not route.reloads
+        may_vanish = change.text is None or not method.reloads
         if change.entry.is_tag and may_vanish and (user := start_file_using(job, change)):
             yield job.words("tag_needed_at_start", file=change.path, user=user)
 

@@ -1,4 +1,4 @@
-"""Works out what a call would change in a pack, and how to tell the model of it. Nothing is written here."""
+"""Computes and summarizes the changes that a tool call would make to a pack. Writes nothing."""
 
 import json
 import re
@@ -24,7 +24,7 @@ class Change(NamedTuple):
     path: str
     old: bytes | None
     text: str | None  # None deletes the file
-    shown: str = ""  # as the model wrote it, so with no secret of the old file
+    shown: str = ""  # as the model wrote it, with the old file's secrets still masked
 
     @property
     def entry(self) -> PackEntry:
@@ -47,8 +47,8 @@ class Change(NamedTuple):
 class PackChanges:
     pack: Pack
     is_ours: bool
-    writes_files: bool  # and does not only delete
-    files: dict[str, Change] = field(default_factory=dict)  # by path, with those that stay as they are
+    writes_files: bool  # False if it only deletes
+    files: dict[str, Change] = field(default_factory=dict)  # by path, including unchanged ones
     notes: list[str] = field(default_factory=list)  # for the model, once it is written
 
     @property
@@ -67,8 +67,8 @@ class PackChanges:
         paths: dict[str, list[str]] = {}
         for each in self.files.values():
             paths.setdefault(_verb(each), []).append(each.path)
-        deeds = [f"{verb} {some(names)} in the pack {self.pack.name}." for verb, names in paths.items()]
-        return " ".join([*deeds, *filter(None, map(_tag_note, self.changes)), *self.notes])
+        sentences = [f"{verb} {some(names)} in the pack {self.pack.name}." for verb, names in paths.items()]
+        return " ".join([*sentences, *filter(None, map(_tag_note, self.changes)), *self.notes])
 
 
 def plan_changes(
@@ -84,7 +84,7 @@ def plan_changes(
         parts = within_pack(given, pack.name)
         if (path := path_for(dialect, parts)) in plan.files:
             raise BadInputError(f"{path} is given twice")
-        plan.files[path] = _writing(pack, path, text_for(path, content), may_remove=may_remove)
+        plan.files[path] = _plan_write(pack, path, text_for(path, content), may_remove=may_remove)
         if path != "/".join(parts):
             renamed.append(path)
     if renamed:
@@ -102,12 +102,12 @@ def plan_changes(
 
 
 def name_in(job: Job, pack: Pack, path: str) -> str:
-    """Of the pack's file that is meant, in any letter case, and with a singular or plural folder."""
+    """Finds the pack's file for a path, ignoring case and singular or plural folder names."""
     names, wanted = pack.files(), "/".join(within_pack(path, pack.name))
-    spellings = {_loosely(name): name for name in names}
-    if wanted not in names and _loosely(wanted) not in spellings:
+    spellings = {_normalize_path(name): name for name in names}
+    if wanted not in names and _normalize_path(wanted) not in spellings:
         raise unknown(f"file of {pack.name}", wanted, names)
-    return wanted if wanted in names else spellings[_loosely(wanted)]
+    return wanted if wanted in names else spellings[_normalize_path(wanted)]
 
 
 def some(names: Iterable[str]) -> str:
@@ -117,15 +117,15 @@ def some(names: Iterable[str]) -> str:
 
 
 def callable_id(entry: PackEntry) -> str:
-    """As `function` and function tags name it. Empty for other kinds."""
+    """The id as `function` and function tags write it. Empty for other kinds."""
     return {"function": entry.id, "tags/function": f"#{entry.id}"}.get(entry.kind, "")
 
 
-def _loosely(path: str) -> str:
+def _normalize_path(path: str) -> str:
     return re.sub(r"^(data/[^/]+/(?:tags/)?\w+?)s?/", r"\1/", path.lower())
 
 
-def _writing(pack: Pack, path: str, marked: str, *, may_remove: bool) -> Change:
+def _plan_write(pack: Pack, path: str, marked: str, *, may_remove: bool) -> Change:
     old = pack.read(path)
     if entry_at(path).kind == "tags/function":
         if not (tag := parse_tag(marked)):
@@ -160,7 +160,7 @@ def _drop_from_tags(plan: PackChanges) -> None:
 
 
 def _add_mcmeta(job: Job, plan: PackChanges) -> None:
-    """Always for the running version. Sections that the owner has added, such as `overlays`, stay."""
+    """Targets the running version. Keeps sections that the owner added, such as `overlays`."""
     old, given = plan.pack.read(MCMETA), plan.files.pop(MCMETA, None)
     facts = facts_in(text_if_any(old))
     sections = json.loads(text_if_any(old)) if facts else {}

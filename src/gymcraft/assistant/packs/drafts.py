@@ -1,4 +1,4 @@
-"""Puts a file's path right for the version, and checks its content."""
+"""Normalizes a pack file's path for the game version, and validates its content."""
 
 import re
 
@@ -14,7 +14,7 @@ _NAME = re.compile(r"[a-z0-9_.-]+")
 
 
 def within_pack(path: str, pack: str) -> list[str]:
-    """Models also begin a path at the pack's own folder, or above it."""
+    """Splits a path relative to the pack. Models sometimes prefix the pack's folder or `datapacks/`."""
     parts = parts_of(path)
     for lead in (["datapacks", pack.lower()], [pack.lower()]):
         rest = parts[len(lead) :]

@@ -23,7 +23,7 @@ class PackEntry(NamedTuple):
 
 
 def entry_at(path: str) -> PackEntry:
-    """All of it is empty for a file that is no data, such as pack.mcmeta."""
+    """All fields are empty for a file that is not data, such as pack.mcmeta."""
     if not (found := _PATH.fullmatch(path)):
         return PackEntry("", "", "")
     singular = found[2].removesuffix("s")

@@ -1,4 +1,4 @@
-"""Has the server load a pack, and reads in its log what it made of it."""
+"""Reloads a pack on the server, and reads the load errors from the log."""
 
 import json
 import re
@@ -18,29 +18,29 @@ from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.log import LogLine, LogTail, last_lines
 from gymcraft.util.errors import GymCraftError
 
-_QUIET_SECONDS, _LOOKS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
-_FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")
-_THROWN = re.compile(r"Caused by: |(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error): ")
+_QUIET_SECONDS, _MAX_POLLS = 0.1, 20  # Paper writes its log on another thread, a little after the reply
+_STACK_FRAME = re.compile(r"\s*(at [\w$./@<>+-]+\(|\.\.\. \d+ more)")
+_EXCEPTION_PREFIX = re.compile(r"Caused by: |(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error): ")
 _WHOLE_RELOAD = re.compile(r"Failed to (execute reload|reload|load datapacks)|.*Reload failed")
 
 
 class LoadMethod(NamedTuple):
-    """How a change will reach the server. It is decided first, since the owner is asked about it."""
+    """How a change will be loaded. Decided before writing, since the owner is asked about it."""
 
     reloads: bool = False
-    turns_on: bool = False  # the assistant's own pack, which is off
-    is_off: bool = False  # and stays so
-    outage: GymCraftError | None = None  # the server should be there, and is not
+    turns_on: bool = False  # enables the assistant's own pack, which is disabled
+    is_off: bool = False  # the pack is disabled and stays so
+    outage: GymCraftError | None = None  # the server is unexpectedly unreachable
 
 
 @dataclass
 class Loading:
-    """What came of a reload. `errors` are the call's doing; `other_errors` are in the rest of the pack."""
+    """The result of a reload. `errors` were caused by the call; `other_errors` are elsewhere in the pack."""
 
     has_reloaded: bool = False
     has_enabled: bool = False
     is_off: bool = False
-    outage: GymCraftError | None = None  # it cut the reload short
+    outage: GymCraftError | None = None  # a connection error that interrupted the reload
     errors: list[str] = field(default_factory=list)
     other_errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -67,21 +67,21 @@ def needs_reload(job: Job, plan: PackChanges) -> bool:
     return flavours()[dialect.flavour].loads_mods or any(is_reloadable(dialect, path) for path in paths)
 
 
-def load(job: Job, plan: PackChanges, route: LoadMethod) -> Loading:
-    log = job.game.need_folder("a data pack").log
+def load(job: Job, plan: PackChanges, method: LoadMethod) -> Loading:
+    log = job.game.require_folder("a data pack").log
     earlier, tail, loading = problems_in(last_lines(log)), LogTail(log), Loading()
     try:
-        _send(job, plan, route, loading)
+        _send(job, plan, method, loading)
     except (UnreachableError, LostReplyError) as error:
         loading.outage = error
     except GymCraftError as error:  # the server refused the packs, and its log says why
         loading.errors.append(str(error))
-    _sort_problems(plan, problems_in(_settled(tail)), earlier, loading)
+    _classify_problems(plan, problems_in(_read_until_quiet(tail)), earlier, loading)
     return loading
 
 
 def load_earlier_files(job: Job, plan: PackChanges, loading: Loading) -> str:
-    """Once the files are as before, brings the server there too. Returns how that went."""
+    """Reloads after the files were restored. Returns a sentence on the result."""
     if not (loading.has_reloaded or loading.outage):
         return "The server kept its earlier data."
     try:
@@ -94,14 +94,14 @@ def load_earlier_files(job: Job, plan: PackChanges, loading: Loading) -> str:
     return "The server has loaded the earlier files again."
 
 
-def _send(job: Job, plan: PackChanges, route: LoadMethod, loading: Loading) -> None:
+def _send(job: Job, plan: PackChanges, method: LoadMethod, loading: Loading) -> None:
     others = new_packs(job)
     _reload(job)
     loading.has_reloaded = True
     if others and (names := listed_as(job.game.commands, "enabled", others)):
         loading.notes.append(f"The reload turned on {some(sorted(names))}.")
     is_new = plan.is_ours and MCMETA in plan.files and plan.files[MCMETA].old is None
-    if route.turns_on or is_new:  # the game may remember a disabled pack of the same name
+    if method.turns_on or is_new:  # the game may remember a disabled pack of the same name
         loading.has_enabled = _switch(job, plan, "enable")
     else:
         loading.is_off = is_off(job, plan.pack)
@@ -128,19 +128,19 @@ def _switch(job: Job, plan: PackChanges, action: Literal["enable", "disable"]) -
     return True
 
 
-def _sort_problems(
+def _classify_problems(
     plan: PackChanges,
     problems: Sequence[tuple[str, str]],
     earlier: Sequence[tuple[str, str]],
     loading: Loading,
 ) -> None:
     """Replacing or deleting a file can break another, so then any new error in the pack is the call's."""
-    own, whole_pack = _naming_files(list(plan.files)), _naming_pack(plan)
+    own, whole_pack = _files_pattern(list(plan.files)), _pack_pattern(plan)
     has_failed = bool(loading.errors)
     only_adds = all(each.old is None and each.path != MCMETA for each in plan.changes)
     # What was just written comes first, in case the result is cut.
     for level, text in sorted(problems, key=lambda problem: not own.search(problem[1])):
-        line = f"{level}: {_short(text)}"
+        line = f"{level}: {_shorten(text)}"
         if _WHOLE_RELOAD.match(text) or (has_failed and level != "WARN"):
             loading.errors.append(line)
         elif not (own.search(text) or whole_pack.search(text)):
@@ -157,18 +157,18 @@ def problems_in(lines: Sequence[LogLine]) -> list[tuple[str, str]]:
     """Each warning and error with its level, on one line, and without Java's stack."""
     records: list[tuple[str, list[str]]] = []
     for line in lines:
-        text = _THROWN.sub("", line.text).strip()
+        text = _EXCEPTION_PREFIX.sub("", line.text).strip()
         if line.level:
             records.append((line.level, [text]))
-        elif records and text and not _FRAME.match(line.text) and text not in records[-1][1]:
+        elif records and text and not _STACK_FRAME.match(line.text) and text not in records[-1][1]:
             records[-1][1].append(text)
     problems = ((level, " ".join(texts)) for level, texts in records if level in ("WARN", "ERROR", "FATAL"))
     return list(dict.fromkeys(problems))
 
 
-def _settled(tail: LogTail) -> list[LogLine]:
+def _read_until_quiet(tail: LogTail) -> list[LogLine]:
     lines = tail.read()
-    for _ in range(_LOOKS):
+    for _ in range(_MAX_POLLS):
         time.sleep(_QUIET_SECONDS)
         if not (more := tail.read()):
             break
@@ -176,7 +176,7 @@ def _settled(tail: LogTail) -> list[LogLine]:
     return lines
 
 
-def _naming_files(paths: Sequence[str]) -> re.Pattern[str]:
+def _files_pattern(paths: Sequence[str]) -> re.Pattern[str]:
     """Finds a file by its id, or as in `a:recipe/b.json`."""
     names = [
         rf"{re.escape(each.namespace)}:(?:{re.escape(each.kind)}s?/)?{re.escape(each.name)}"
@@ -186,18 +186,18 @@ def _naming_files(paths: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.-])(?:{'|'.join(names) or '(?!)'})(?![\w/-])")
 
 
-def _naming_pack(plan: PackChanges) -> re.Pattern[str]:
-    """Finds the pack's name or a resource of its own. The namespace minecraft is everybody's."""
+def _pack_pattern(plan: PackChanges) -> re.Pattern[str]:
+    """Matches the pack's name or one of its resources. The minecraft namespace is shared by all packs."""
     paths = [*plan.files, *plan.pack.files()]
     namespaces = {entry_at(path).namespace for path in paths} - {"", "minecraft"}
     names = [
         re.escape(f"file/{plan.pack.name}") + r"(?![\w.-])",
-        _naming_files([path for path in paths if entry_at(path).namespace == "minecraft"]).pattern,
+        _files_pattern([path for path in paths if entry_at(path).namespace == "minecraft"]).pattern,
         *(rf"(?<![\w.-]){re.escape(each)}:" for each in sorted(namespaces)),
     ]
     return re.compile("|".join(names))
 
 
-def _short(text: str) -> str:
+def _shorten(text: str) -> str:
     shown = Secrets(text[:2000], []).shown()
     return shown if len(shown) <= 450 else shown[:450] + "..."

@@ -27,7 +27,7 @@ def text_if_any(data: bytes | None) -> str:
 
 
 class Pack:
-    """It need not exist."""
+    """The pack may not exist yet."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name
@@ -47,7 +47,7 @@ class Pack:
             return reader.read(name, MAX_BYTES) if name in reader.names else None
 
     def read_all(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Some of `files`, with the pack opened only once. Those over the limit are left out."""
+        """Reads several files, opening the pack only once. Skips those over the size limit."""
         with self._open() as reader:
             for name in names:
                 if reader.size(name) <= MAX_BYTES:
@@ -57,7 +57,7 @@ class Pack:
         return facts_in(text_if_any(self.read("pack.mcmeta")))
 
     def is_ours(self) -> bool:
-        """The assistant made it, or would be making it."""
+        """Whether the assistant made the pack, or would be creating it."""
         return SIGNATURE in str(self.facts().get("description")) or not self.files()
 
     def summary(self) -> str:
@@ -89,8 +89,8 @@ class Pack:
 
 
 def all_packs(folder: GameFolder) -> list[Pack]:
-    shelf = _shelf(folder)
-    paths = sorted(shelf.iterdir()) if shelf.is_dir() else []
+    datapacks = _datapacks_folder(folder)
+    paths = sorted(datapacks.iterdir()) if datapacks.is_dir() else []
     return [Pack(path) for path in paths if may_be_pack(path)]
 
 
@@ -98,7 +98,7 @@ def find_pack(folder: GameFolder, name: str, *, may_be_new: bool = False) -> Pac
     parts = parts_of(name.removeprefix("file/"))
     if len(parts) > 1:
         raise BadInputError(f"a pack's name has no slash, unlike {name!r}")
-    path, zipped = (inside(_shelf(folder), [parts[0] + ending]) for ending in ("", ".zip"))
+    path, zipped = (inside(_datapacks_folder(folder), [parts[0] + ending]) for ending in ("", ".zip"))
     if zipped.is_file() and not path.exists():
         return Pack(zipped)
     if not path.exists() and not may_be_new:
@@ -117,7 +117,7 @@ def description_in(facts: dict[str, Any]) -> str:
     return plain(facts.get("description")).replace("\n", " ")
 
 
-def _shelf(folder: GameFolder) -> Path:
+def _datapacks_folder(folder: GameFolder) -> Path:
     return inside(folder.world.resolve(), ["datapacks"])
 
 

@@ -1,4 +1,4 @@
-"""How a call's files bear on the rest of the world's packs."""
+"""Checks the references between the files of a call and the world's other packs."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -42,7 +42,7 @@ def other_copies(job: Job, plan: PackChanges) -> dict[str, Pack]:
     """For each path that the call writes, another pack that has it too."""
     written = {each.path for each in plan.changes if each.text is not None and each.entry.kind}
     copies: dict[str, Pack] = {}
-    for pack in all_packs(job.game.need_folder("a data pack")) if written else []:
+    for pack in all_packs(job.game.require_folder("a data pack")) if written else []:
         if pack.name != plan.pack.name:
             with suppress(GymCraftError):
                 copies |= dict.fromkeys(sorted(written.intersection(pack.files())), pack)
@@ -52,7 +52,7 @@ def other_copies(job: Job, plan: PackChanges) -> dict[str, Pack]:
 def start_file_using(job: Job, tag: Change) -> str:
     """A file of any pack that is read only at start and names this tag, or ""."""
     dialect = job.game.dialect
-    for pack in all_packs(job.game.need_folder("a data pack")):
+    for pack in all_packs(job.game.require_folder("a data pack")):
         with suppress(GymCraftError):
             paths = [path for path in pack.files() if not is_reloadable(dialect, path)]
             for path, data in pack.read_all(paths):
@@ -67,7 +67,7 @@ def is_built_in(job: Job, change: Change) -> bool:
     if entry.namespace == "minecraft":
         return True
     if entry.is_tag:  # mods share namespaces for tags, such as c and forge
-        return any(job.game.need_folder("a data pack").root.glob("mods/*.jar"))
+        return any(job.game.require_folder("a data pack").root.glob("mods/*.jar"))
     with PackFiles(job.game.folder) as files:
         return files.may_be_a_mods(named(entry.kind, entry.id))
 

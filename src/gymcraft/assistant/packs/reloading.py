@@ -1,4 +1,4 @@
-"""What a reload does besides reading the packs again."""
+"""The side effects of a reload, which need approval."""
 
 from contextlib import suppress
 
@@ -52,7 +52,7 @@ def new_packs(job: Job) -> list[str]:
     unknown = [pack for pack in all_packs(folder) if f"file/{pack.name}" not in known]
     names = {f"file/{pack.name}" for pack in unknown if is_foreign_pack(pack)}
     if names:
-        with suppress(GymCraftError):  # if the server is down, level.dat is the latest word
+        with suppress(GymCraftError):  # if the server is down, level.dat is the best source
             names -= listed_as(commands, "enabled", names)
     return sorted(names)
 
@@ -67,8 +67,8 @@ def is_off(job: Job, pack: Pack) -> bool:
 
 
 def was_disabled(job: Job, pack: Pack) -> bool:
-    """When the world was last saved."""
-    return f"file/{pack.name}" in _saved_packs(job.game.need_folder("a data pack"), "Disabled")
+    """Whether the pack was disabled when the world was last saved."""
+    return f"file/{pack.name}" in _saved_packs(job.game.require_folder("a data pack"), "Disabled")
 
 
 def _saved_packs(folder: GameFolder, *states: str) -> set[str]:

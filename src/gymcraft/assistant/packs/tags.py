@@ -11,7 +11,7 @@ class Tag(NamedTuple):
 
     @property
     def replaces(self) -> bool:
-        """It drops the entries that the game and the packs below give the same tag."""
+        """Whether it drops the entries that the game and lower packs give the same tag."""
         return self.fields.get("replace", False) not in (False, "false", None)
 
     @property
@@ -19,7 +19,7 @@ class Tag(NamedTuple):
         return json.dumps({**self.fields, "values": list(self.values.values())}, indent=2) + "\n"
 
     def required(self) -> list[str]:
-        """If one of these is missing, the game drops the whole tag."""
+        """The required ids. If one is missing, the game drops the whole tag."""
         return [
             id
             for id, value in self.values.items()
@@ -53,7 +53,7 @@ def parse_tag(text: str) -> Tag | None:
 
 
 def full_id(id: str) -> str:
-    """With its namespace. A tag keeps its #."""
+    """Adds the default namespace. A tag keeps its #."""
     mark = "#" if id.startswith("#") else ""
     namespace, _, name = id.removeprefix(mark).rpartition(":")
     return f"{mark}{namespace or 'minecraft'}:{name}"

@@ -1,4 +1,4 @@
-"""Changes a pack's files: all of them or none. If the server cannot load them, they are taken back."""
+"""Changes a pack's files atomically, and rolls them back if the server cannot load them."""
 
 import threading
 
@@ -22,11 +22,11 @@ from gymcraft.assistant.undo.steps import FileStep
 from gymcraft.util.errors import GymCraftError
 
 # Held until the log is read, so that no other request loads half of these files or takes their errors.
-_WRITING = threading.Lock()
+_WRITE_LOCK = threading.Lock()
 
 
 class _Writer:
-    """Writes a plan's files, and can take them back with no trace."""
+    """Writes the planned files, and can roll them back completely."""
 
     def __init__(self, job: Job, plan: PackChanges) -> None:
         self._job, self._plan = job, plan
@@ -34,9 +34,9 @@ class _Writer:
         self._had_changed = job.progress.has_changed
 
     def write(self, approved: list[Question]) -> Question | None:
-        """Files that are harmless apart may not be so together, so each is judged beside the earlier ones.
+        """Checks each file together with those written before, since harmless files can combine into a risk.
 
-        If that finds a harm that is not approved, it is returned, and nothing stays written.
+        If that finds a risk that is not approved, rolls everything back and returns the question.
         """
         job, pack = self._job, self._plan.pack
         try:
@@ -69,39 +69,39 @@ class _Writer:
 
 def change_pack(job: Job, plan: PackChanges) -> str:
     check_tags(job, plan)
-    route = route_for(job, plan)
+    method = route_for(job, plan)
     approved = [harm for each in plan.changes if (harm := harm_in(job, each))]
-    approve_plan(job, plan, route, approved)
+    approve_plan(job, plan, method, approved)
     while True:
-        with _WRITING:
+        with _WRITE_LOCK:
             writer = _Writer(job, plan)
             if not (harm := writer.write(approved)):
-                return _load(job, plan, route, writer) if route.reloads else _not_loaded(job, plan, route)
+                return _load(job, plan, method, writer) if method.reloads else _not_loaded(job, plan, method)
         job.approve(harm._replace(detail=plan.diff()))
         approved.append(harm)
 
 
-def _load(job: Job, plan: PackChanges, route: LoadMethod, writer: _Writer) -> str:
+def _load(job: Job, plan: PackChanges, method: LoadMethod, writer: _Writer) -> str:
     """Raises if the files did not load."""
     try:
-        loading = load(job, plan, route)
+        loading = load(job, plan, method)
     except BaseException:
         writer.revert()
         raise
     is_risky = any(can_stop_start(job.game.dialect, each.path) for each in plan.changes)
     if loading.errors or (loading.outage and is_risky):
         writer.revert()
-        raise GymCraftError(_taken_back(job, plan, loading))
+        raise GymCraftError(_rollback_message(job, plan, loading))
     head = [plan.summary(), *_remarks(job, plan)]
     if loading.outage:
         raise GymCraftError(" ".join([*head, f"But the reload is in doubt: {loading.outage}"]))
-    lines = [" ".join([*head, _about_reload(job, plan, loading)])]
+    lines = [" ".join([*head, _reload_message(job, plan, loading)])]
     if loading.other_errors:
         lines += ["Other files of the pack have errors:", *loading.other_errors]
     return "\n".join([*lines, *loading.notes])
 
 
-def _taken_back(job: Job, plan: PackChanges, loading: Loading) -> str:
+def _rollback_message(job: Job, plan: PackChanges, loading: Loading) -> str:
     head = f"The reload is in doubt: {loading.outage}." if loading.outage else "It did not load."
     if plan.changes or loading.has_enabled:
         state = load_earlier_files(job, plan, loading)
@@ -113,28 +113,28 @@ def _taken_back(job: Job, plan: PackChanges, loading: Loading) -> str:
     return "\n".join([head, *loading.errors, *loading.other_errors, *loading.notes])
 
 
-def _about_reload(job: Job, plan: PackChanges, loading: Loading) -> str:
+def _reload_message(job: Job, plan: PackChanges, loading: Loading) -> str:
     if loading.is_off:
-        return f"Reloaded. {_off(plan)}"
+        return f"Reloaded. {_disabled_message(plan)}"
     head = "Turned the pack on and reloaded" if loading.has_enabled else "Reloaded"
-    if not job.game.need_folder("a data pack").log.is_file():
+    if not job.game.require_folder("a data pack").log.is_file():
         return f"{head}. There is no logs/latest.log, so load errors cannot be seen."
     if not any(is_reloadable(job.game.dialect, path) for path, each in plan.files.items() if each.entry.kind):
         return f"{head}."
     return f"{head}, with no error for it in the log."
 
 
-def _not_loaded(job: Job, plan: PackChanges, route: LoadMethod) -> str:
+def _not_loaded(job: Job, plan: PackChanges, method: LoadMethod) -> str:
     """Raises if the server should have been there to load it."""
     head = " ".join([plan.summary(), *_remarks(job, plan)])
-    if route.is_off:
-        return f"{head} {_off(plan)}"
-    if job.game.can_run_commands and not route.outage:
+    if method.is_off:
+        return f"{head} {_disabled_message(plan)}"
+    if job.game.can_run_commands and not method.outage:
         return f"{head} There was no reload."
     if was_disabled(job, plan.pack):
-        head += f" {_off(plan)}"
-    if route.outage:
-        raise GymCraftError(f"{head} But it is not loaded or checked until the next start: {route.outage}")
+        head += f" {_disabled_message(plan)}"
+    if method.outage:
+        raise GymCraftError(f"{head} But it is not loaded or checked until the next start: {method.outage}")
     save = f"It is in the save {plan.pack.path.parents[1].name}, and the server cannot be reached from here"
     return f"{head} {save}, so it is not loaded or checked: tell the player to run /reload."
 
@@ -157,5 +157,5 @@ def _remarks(job: Job, plan: PackChanges) -> list[str]:
     return remarks
 
 
-def _off(plan: PackChanges) -> str:
+def _disabled_message(plan: PackChanges) -> str:
     return f'The pack is off, so nothing is loaded; datapack enable "file/{plan.pack.name}" turns it on.'

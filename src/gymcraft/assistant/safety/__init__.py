@@ -1,1 +1,1 @@
-"""Who may do what, and what must wait for the owner."""
+"""Permissions, and the checks that decide what needs the owner's approval."""

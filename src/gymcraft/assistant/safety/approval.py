@@ -1,4 +1,4 @@
-"""Judges commands before they run."""
+"""Decides whether commands need approval before they run."""
 
 import posixpath
 import re
@@ -18,37 +18,37 @@ from gymcraft.formats.commands.syntax import Command, split_words
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError
 
-_SHOWN = 5
+_MAX_SHOWN = 5
 
 
 def question_about_commands(job: Job, commands: Sequence[Command]) -> Question | None:
     """What the owner must approve before these run, or None if they are harmless."""
-    trial = _try_commands(job, commands, _known(job))
-    if not trial.findings:
+    analyzer = _analyze(job, commands, _known_commands(job))
+    if not analyzer.findings:
         return None
     detail = "\n".join(each.text for each in commands)
-    return Question("commands", _reason(job, list(trial.findings)), detail, tuple(trial.unknown))
+    return Question("commands", _reason(job, list(analyzer.findings)), detail, tuple(analyzer.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
-    """The same for a data pack's file, by its path in the pack, since a reload may run what it names."""
+    """The approval question for a pack's file, or None. A reload may run the commands in it."""
     path = posixpath.normpath(path.replace("\\", "/")).lower().lstrip("/").rstrip(". ")
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
     with PackFiles(job.game.folder) as files:
         files.drafts[resource] = content
-        trial = CommandAnalyzer(files, _known(job), is_writing=True)
+        analyzer = CommandAnalyzer(files, _known_commands(job), is_writing=True)
         if resource.kind != "file" or path.endswith(".json"):
-            for scene in sorted({ExecutionContext()} | _scenes_of_callers(files, resource)):
-                trial.visit(resource, scene)
-        trial.finish()
-        trial.findings |= LiveCheck(job, files, is_writing=True).findings(trial.doubts)
-    findings = list(trial.findings) or [
+            for context in sorted({ExecutionContext()} | _caller_contexts(files, resource)):
+                analyzer.visit(resource, context)
+        analyzer.finish()
+        analyzer.findings |= LiveCheck(job, files, is_writing=True).findings(analyzer.world_checks)
+    findings = list(analyzer.findings) or [
         Finding(reason, "", resource) for reason in (harms_in(content) if resource.kind == "file" else ())
     ]
     if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
         findings.append(Finding("changes_tags", "", resource))
     return (
-        Question("file", _reason(job, findings), f"{path}\n{content}", tuple(trial.unknown))
+        Question("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
         if findings
         else None
     )
@@ -67,12 +67,12 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
             raise RefusedError(f"nothing ran: a guest may run {allowed}")
         if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command.text)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
-    known = _known(job, *(each.split()[0] for each in entries))
-    if findings := _try_commands(job, commands, known).findings:
+    known = _known_commands(job, *(each.split()[0] for each in entries))
+    if findings := _analyze(job, commands, known).findings:
         raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, list(findings))}")
 
 
-def _known(job: Job, *also: str) -> KnownCommands:
+def _known_commands(job: Job, *also: str) -> KnownCommands:
     allowed = {
         name.strip().removeprefix("/").lower() for name in (*job.settings.safety.allowed_commands, *also)
     }
@@ -85,37 +85,37 @@ def _known(job: Job, *also: str) -> KnownCommands:
     return KnownCommands(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
 
 
-def _try_commands(job: Job, commands: Sequence[Command], known: KnownCommands) -> CommandAnalyzer:
+def _analyze(job: Job, commands: Sequence[Command], known: KnownCommands) -> CommandAnalyzer:
     player = "" if job.game.can_run_commands else job.asker.player
     with suppress(GymCraftError):
         player = job.player() if job.game.can_run_commands else player
     with PackFiles(job.game.folder) as files:
-        trial = CommandAnalyzer(files, known, player)
-        trial.batch(commands, ExecutionContext(at_home=bool(player) or not job.game.can_run_commands))
-        trial.finish()
-        trial.findings |= LiveCheck(job, files, player).findings(trial.doubts)
-    return trial
+        analyzer = CommandAnalyzer(files, known, player)
+        analyzer.batch(commands, ExecutionContext(at_requester=bool(player) or not job.game.can_run_commands))
+        analyzer.finish()
+        analyzer.findings |= LiveCheck(job, files, player).findings(analyzer.world_checks)
+    return analyzer
 
 
-def _scenes_of_callers(files: PackFiles, resource: Resource) -> set[ExecutionContext]:
-    """How the packs already call it: `kill @s` is another thing after `execute as @e run function`."""
+def _caller_contexts(files: PackFiles, resource: Resource) -> set[ExecutionContext]:
+    """The contexts in which packs call it: `kill @s` differs after `execute as @e run function`."""
     if resource.kind not in ("function", "tags/function", "advancement"):
         return set()
-    trial = CallFinder(files, KnownCommands(VANILLA, set()), is_writing=True)
+    analyzer = CallFinder(files, KnownCommands(VANILLA, set()), is_writing=True)
     with suppress(UnreadableError):
         for each in files.all("function", "tags/function", "advancement", "enchantment"):
-            trial.start(each)
-    trial.finish()
-    return {scene for each, scene in trial.visited if each == resource}
+            analyzer.start(each)
+    analyzer.finish()
+    return {context for each, context in analyzer.visited if each == resource}
 
 
 def _reason(job: Job, findings: list[Finding]) -> str:
     harms = [_harm(job, each) for each in findings]
-    told = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
-    # One of each kind comes first, so that a run of small harms cannot push a great one out of sight.
-    firsts = dict(reversed(list(zip(harms, told, strict=True))))
-    shown = list(dict.fromkeys([*reversed(firsts.values()), *told]))[: max(_SHOWN, len(firsts))]
-    return listed(shown, job.language, left_out=len(told) - len(shown))
+    descriptions = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
+    # One of each kind comes first, so that many small risks cannot push a serious one out of the list.
+    firsts = dict(reversed(list(zip(harms, descriptions, strict=True))))
+    shown = list(dict.fromkeys([*reversed(firsts.values()), *descriptions]))[: max(_MAX_SHOWN, len(firsts))]
+    return listed(shown, job.language, left_out=len(descriptions) - len(shown))
 
 
 def _harm(job: Job, finding: Finding) -> str:
@@ -127,7 +127,7 @@ def _subject(job: Job, finding: Finding) -> str:
     """The model reads this too, so a pack's line is quoted as the file tools show it."""
     line, place = finding.line, finding.place
     line = Secrets(line[:1000], []).shown() if place else line
-    quoted = f"`{line[:60]}{'...' * (len(line) > 60)}`"
+    quoted = f"`{line[:60]}...`" if len(line) > 60 else f"`{line}`"
     if not place:
         return quoted
     name = job.words(f"a_{place.kind.replace('/', '_')}", id=place.id)

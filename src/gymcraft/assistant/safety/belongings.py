@@ -1,4 +1,4 @@
-"""Finds the entities that a player would miss, in the running game."""
+"""Finds entities in the running game that a player would not want to lose, such as pets and villagers."""
 
 from collections import Counter
 
@@ -15,7 +15,7 @@ tnt lightning_bolt fishing_bobber evoker_fangs eye_of_ender
 """
 _IS_LASTING = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _TRANSIENT.split()))
 
-# An entity is of the first kind that has a test which it passes. Keys differ by version, so all are tried.
+# An entity gets the first kind with a test that it passes. NBT keys differ by version, so all are tried.
 _KINDS = {
     "villager": ["entity @s[type=villager]", "entity @s[type=zombie_villager,nbt={Offers:{}}]"],
     "trident": ["entity @s[type=trident]"],
@@ -55,10 +55,10 @@ _VEHICLES = {"Boat": "boat", "Raft": "boat", "Minecart": "minecart"}
 
 
 def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]:
-    """Such as "2 villagers", of the entities that these clauses of `execute` end by selecting.
+    """Describes the entities that these `execute` clauses select, as in "2 villagers".
 
-    Players and wild mobs do not count, and dropped items only with `items`.
-    Raises `GymCraftError` if the game cannot be asked.
+    Players and wild mobs do not count, and dropped items only with `items`. Raises `GymCraftError` if the
+    game cannot be asked.
     """
     commands = job.game.commands
     counts = Counter(_kinds_of(commands, clauses))
@@ -72,7 +72,7 @@ def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]
 
 
 def find_farm_animals(job: Job, clauses: str) -> list[str]:
-    """Nothing tells one that was bred from a wild one."""
+    """Counts all farm animals, since bred ones cannot be told from wild ones."""
     is_other = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _FARM_ANIMALS.split()))
     if count := len(entities_of(job.game.commands, f"{clauses} unless {is_other}")):
         return [job.words("one_farm_animal" if count == 1 else "many_farm_animal", count=count)]

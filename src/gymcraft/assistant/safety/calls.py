@@ -1,4 +1,4 @@
-"""Which of the packs' files a command or a JSON file sets off, and how they are then run."""
+"""Finds the pack resources that a command or a JSON file triggers, and their execution contexts."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,50 +9,50 @@ from gymcraft.formats.commands.selectors import parse_selector
 
 Call = tuple[Resource, ExecutionContext]
 
-_AT_LOAD = ExecutionContext(at_home=False, near_others=True)
-_BY_THE_CLOCK = _AT_LOAD._replace(repeats=True)
-_BY_ANY_PLAYER = ExecutionContext(SelectorReach.PLAYERS, at_home=False, near_others=True)
+_AT_LOAD = ExecutionContext(at_requester=False, near_others=True)
+_SCHEDULED = _AT_LOAD._replace(repeats=True)
+_BY_ANY_PLAYER = ExecutionContext(SelectorReach.PLAYERS, at_requester=False, near_others=True)
 
 
 def calls_of_command(
-    words: list[str], scene: ExecutionContext, player: str, files: PackFiles
+    words: list[str], context: ExecutionContext, player: str, files: PackFiles
 ) -> Iterator[Call]:
-    """Raises `UnreadableError` if it takes a list of the advancements, and there is none."""
+    """Raises `UnreadableError` if all advancements must be listed and cannot be."""
     match words:
         case ["function", name, *_]:
-            yield named("function", name), scene
+            yield named("function", name), context
         case ["schedule", "function", name, *_]:
-            yield named("function", name), _BY_THE_CLOCK
+            yield named("function", name), _SCHEDULED
         case ["dialog", "show", _, name] if not name.startswith("{"):
-            yield named("dialog", name.strip("\"'")), scene
+            yield named("dialog", name.strip("\"'")), context
         case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
-            yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), scene
+            yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), context
         case ["advancement", "grant", target, how, *rest]:
-            reach = reach_of(parse_selector(target), scene, player)
+            reach = reach_of(parse_selector(target), context, player)
             is_own = reach == SelectorReach.OWN
-            inner = ExecutionContext(reach, is_own, scene.repeats or not is_own, near_others=not is_own)
-            # Which others go with one is not worked out: all count.
+            inner = ExecutionContext(reach, is_own, context.repeats or not is_own, near_others=not is_own)
+            # Parents and children are not resolved: every advancement counts.
             every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")
             yield from ((each, inner) for each in every)
 
 
-def calls_of_json(resource: Resource, data: Any, scene: ExecutionContext) -> Iterator[Call]:
+def calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> Iterator[Call]:
     if resource.kind == "tags/function":
-        inner = {"minecraft:tick": _BY_THE_CLOCK, "minecraft:load": _AT_LOAD}.get(resource.id, scene)
+        inner = {"minecraft:tick": _SCHEDULED, "minecraft:load": _AT_LOAD}.get(resource.id, context)
         values = data.get("values") if isinstance(data, dict) else None
         for value in values if isinstance(values, list) else []:
             yield named("function", str(value.get("id") if isinstance(value, dict) else value)), inner
         return
     parts = list(_objects(data))
     triggers = {str(each["trigger"]).rpartition(":")[2] for each in parts if "trigger" in each}
-    if triggers & {"tick", "location"}:  # these fire over and over, with no deed of the player's
-        scene = _BY_ANY_PLAYER._replace(repeats=True)
+    if triggers & {"tick", "location"}:  # these fire repeatedly, without any player action
+        context = _BY_ANY_PLAYER._replace(repeats=True)
     elif triggers - {"impossible"} or resource.kind == "enchantment":
-        scene = _BY_ANY_PLAYER._replace(repeats=scene.repeats)
+        context = _BY_ANY_PLAYER._replace(repeats=context.repeats)
     for part in parts:
         call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
         if isinstance(call, dict) and "function" in call:
-            yield named("function", str(call["function"])), scene
+            yield named("function", str(call["function"])), context
 
 
 def _objects(data: Any) -> Iterator[dict[str, Any]]:

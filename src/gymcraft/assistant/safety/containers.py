@@ -1,4 +1,4 @@
-"""Keeps a guest's commands from showing, testing or copying what containers and other entities hold."""
+"""Stops a guest's commands from showing, testing or copying the contents of containers and entities."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Finds what NBT, JSON and text components carry, however it is escaped."""
+"""Finds commands and explosives embedded in NBT, JSON and text components, however they are escaped."""
 
 import re
 import unicodedata
@@ -14,13 +14,13 @@ _POWER = re.compile(
     r"""(?:ExplosionPower|ExplosionRadius|explosion_power)["']?(?:\s*:\s*| set value )([^,}\s]*)"""
 )
 _ID = re.compile(r"""\bid["']?\s*:\s*["']?(?:(?:minecraft)?:)?([\w.:/-]+)""")
-_RIDERS = re.compile("Passengers|SpawnData|SpawnPotentials|spawn_potentials")
+_NESTED_ENTITIES = re.compile("Passengers|SpawnData|SpawnPotentials|spawn_potentials")
 
 
 def layers_of(text: str) -> list[str]:
-    """The text, and what it becomes each time that a string in a string is read."""
+    """The text, followed by each level of unescaping of its nested strings."""
     layers = [text]
-    while len(layers) <= _MAX_LAYERS and (inner := _ESCAPE.sub(_letter, layers[-1])) != layers[-1]:
+    while len(layers) <= _MAX_LAYERS and (inner := _ESCAPE.sub(_unescape, layers[-1])) != layers[-1]:
         layers.append(inner)
     return layers
 
@@ -38,13 +38,15 @@ def harms_in(text: str) -> Iterator[str]:
 
 
 def explosives_in(text: str) -> int:
-    """How many the NBT names, as riders for one."""
+    """Counts the explosives that the NBT names, for example as passengers."""
     return max(map(_explosives_in, layers_of(text)))
 
 
 def ids_in(text: str) -> set[str]:
-    """Of the entities that come with one that has this NBT. The ids of their items are among them."""
-    return {name for layer in layers_of(text) if _RIDERS.search(layer) for name in _ID.findall(layer)}
+    """The ids of the passengers and spawner entities in this NBT. Includes the ids of their items."""
+    return {
+        name for layer in layers_of(text) if _NESTED_ENTITIES.search(layer) for name in _ID.findall(layer)
+    }
 
 
 def _explosives_in(layer: str) -> int:
@@ -56,7 +58,7 @@ def _is_mild(power: str) -> bool:
     return number is not None and float(number[1]) <= POLICY.limits.explosion_power
 
 
-def _letter(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     code, name, letter = escape.groups()
     try:
         if letter:

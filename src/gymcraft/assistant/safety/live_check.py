@@ -1,6 +1,6 @@
-"""Looks at the running game to learn whether a command would lose something. It only reads.
+"""Queries the running game to learn whether a command would destroy something. Read-only.
 
-A function may run anywhere and at any time, so what it could lose is mostly taken to be lost.
+A function may run anywhere and at any time, so its possible losses are mostly assumed to happen.
 """
 
 import functools
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
 from gymcraft.assistant.safety.belongings import find_belongings, find_farm_animals, others_play
-from gymcraft.assistant.safety.command_analyzer import Doubt, Finding
+from gymcraft.assistant.safety.command_analyzer import Finding, WorldCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.safety.preview import BLOCKS, changed_by, preview
@@ -38,16 +38,16 @@ _MAY_LOSE = {
 
 
 class _Loss(NamedTuple):
-    reason: str  # the name of a phrase
+    reason: str  # a phrase key
     what: str = ""
 
 
-class _UnseenError(GymCraftError):
-    """No look can tell."""
+class _CannotCheckError(GymCraftError):
+    """No query can answer the question."""
 
 
 class LiveCheck:
-    """For one batch or file. `player` is the asker, if they are online."""
+    """Checks one batch or file. `player` is the requester, if they are online."""
 
     def __init__(self, job: Job, files: PackFiles, player: str = "", is_writing: bool = False) -> None:
         self._job, self._files, self._player, self._is_writing = job, files, player, is_writing
@@ -56,56 +56,56 @@ class LiveCheck:
         self._reload_risk = functools.cache(functools.partial(reload_risk, job))
         self._objectives_of = functools.cache(self._read_objectives)
 
-    def findings(self, doubts: Iterable[Doubt]) -> dict[Finding, None]:
+    def findings(self, world_checks: Iterable[WorldCheck]) -> dict[Finding, None]:
         findings: dict[Finding, None] = {}
-        for doubt in doubts:
+        for check in world_checks:
             try:
-                loss = self._loss(doubt)
+                loss = self._loss(check)
             except GymCraftError:
-                loss = _Loss(_MAY_LOSE[doubt.risk.kind])
-            if loss and self._job.asker.is_guest:  # who is near is not a guest's to know
-                loss = _Loss(_MAY_LOSE[doubt.risk.kind])
+                loss = _Loss(_MAY_LOSE[check.risk.kind])
+            if loss and self._job.asker.is_guest:  # a guest must not learn who is nearby
+                loss = _Loss(_MAY_LOSE[check.risk.kind])
             if loss:
-                findings[Finding(loss.reason, doubt.line, doubt.place, problem=loss.what)] = None
+                findings[Finding(loss.reason, check.line, check.place, problem=loss.what)] = None
         return findings
 
-    def _loss(self, doubt: Doubt) -> _Loss | None:
-        kind, subject = doubt.risk
+    def _loss(self, check: WorldCheck) -> _Loss | None:
+        kind, subject = check.risk
         match kind:
             case "entities":
-                return self._loss_of_entities(self._clauses(doubt, subject))
+                return self._loss_of_entities(self._clauses(check, subject))
             case "monster" | "lightning":
-                return self._danger(doubt)
+                return self._danger(check)
             case "reload":
                 return _Loss("reloads", risk) if (risk := self._reload_risk()) else None
             case "block":
-                is_lost = self._block_holds_something(doubt)
+                is_lost = self._block_holds_something(check)
             case "own_items" | "own_slot":
-                is_lost = self._asker_holds_something(doubt)
+                is_lost = self._asker_holds_something(check)
             case "objective":
-                is_lost = self._is_anothers_objective(doubt)
+                is_lost = self._is_foreign_objective(check)
             case "storage":
-                is_lost = doubt.place is not None or self._storage_holds_something(subject)
+                is_lost = check.place is not None or self._storage_holds_something(subject)
         return _Loss(_MAY_LOSE[kind]) if is_lost else None
 
     def _loss_of_entities(self, clauses: str) -> _Loss | None:
         try:
             found = self._belongings(clauses)
         except BadInputError:
-            if self._is_misspelt(clauses):
+            if self._has_syntax_error(clauses):
                 return None
             raise
         if not found and others_play(self._job, self._player) is not False:
             found = find_farm_animals(self._job, clauses)
         return _Loss("hits_belongings", self._job.words("comma").join(found)) if found else None
 
-    def _danger(self, doubt: Doubt) -> _Loss | None:
-        kind, place = doubt.risk
-        if self._is_writing:  # who will be near it is not known yet, unless the function seeks them out
+    def _danger(self, check: WorldCheck) -> _Loss | None:
+        kind, place = check.risk
+        if self._is_writing:  # who will be nearby is not known yet, unless the function targets them
             is_here = place == "at @s" or (place.startswith("positioned") and is_relative(place.split()[1:]))
-            return _Loss("may_endanger") if doubt.scene.near_others or not is_here else None
-        clauses = self._clauses(doubt, place)
-        if self._is_misspelt(clauses):
+            return _Loss("may_endanger") if check.context.near_others or not is_here else None
+        clauses = self._clauses(check, place)
+        if self._has_syntax_error(clauses):
             return None
         if kind == "monster":
             near = f"distance=..{POLICY.limits.monster_radius}"
@@ -117,35 +117,37 @@ class LiveCheck:
         found += self._belongings(f"{clauses} as @e[{victims}]")
         return _Loss("endangers", self._job.words("comma").join(found)) if found else None
 
-    def _block_holds_something(self, doubt: Doubt) -> bool:
-        """Anything that has data does, such as a sign, unless it is an empty container."""
-        start = f"execute {self._clauses(doubt, 'positioned ~ ~ ~')}"
-        if BLOCKS in changed_by(doubt.earlier):
-            raise _UnseenError
-        data = f"data block {doubt.risk.subject}"
+    def _block_holds_something(self, check: WorldCheck) -> bool:
+        """True for any block entity, such as a sign, except an empty container."""
+        start = f"execute {self._clauses(check, 'positioned ~ ~ ~')}"
+        if BLOCKS in changed_by(check.earlier):
+            raise _CannotCheckError
+        data = f"data block {check.risk.subject}"
         return self._passes(f"{start} if {data} Items[0]") or self._passes(
             f"{start} if {data} id unless {data} Items"
         )
 
-    def _asker_holds_something(self, doubt: Doubt) -> bool:
-        """A file is judged for this when it is run. A guest's commands are ones that the owner chose."""
+    def _asker_holds_something(self, check: WorldCheck) -> bool:
+        """A file gets this check when it is run. A guest's commands were chosen by the owner."""
         if not self._player or not self._job.game.can_run_commands or self._job.asker.is_guest:
             return False
-        kind, subject = doubt.risk
+        kind, subject = check.risk
         if kind == "own_items" and subject:
-            return self._ask(f"clear {self._player} {subject} 0").startswith("Found ")
+            return self._query(f"clear {self._player} {subject} 0").startswith("Found ")
         paths = _paths_of_slot(subject) if kind == "own_slot" else ["Inventory[0]", "equipment"]
         return any(self._passes(f"execute if data entity {self._player} {path}") for path in paths)
 
-    def _is_anothers_objective(self, doubt: Doubt) -> bool:
-        """One that is yet to be made holds no scores, and a pack may do as it likes with its own."""
-        if not (name := doubt.risk.subject):
+    def _is_foreign_objective(self, check: WorldCheck) -> bool:
+        """An objective that does not exist yet holds no scores, and a pack may change its own."""
+        if not (name := check.risk.subject):
             return True
-        if doubt.place and name in self._objectives_of(doubt.place.namespace):
+        if check.place and name in self._objectives_of(check.place.namespace):
             return False
         if not self._job.game.can_run_commands:
             return False
-        return not self._ask(f"scoreboard players get #gymcraft {name}").startswith("Unknown scoreboard obj")
+        return not self._query(f"scoreboard players get #gymcraft {name}").startswith(
+            "Unknown scoreboard obj"
+        )
 
     def _read_objectives(self, namespace: str) -> set[str]:
         names: set[str] = set()
@@ -158,35 +160,37 @@ class LiveCheck:
     def _storage_holds_something(self, subject: str) -> bool:
         if " " in subject:
             return self._passes(f"execute if data storage {subject}")
-        return not self._ask(f"data get storage {subject}").endswith(": {}")
+        return not self._query(f"data get storage {subject}").endswith(": {}")
 
-    def _clauses(self, doubt: Doubt, last: str) -> str:
-        if doubt.place or not self._job.game.can_run_commands:
-            raise _UnseenError
-        changed = changed_by(doubt.earlier)
-        if doubt.scene.repeats:  # each round may select others than the one before
+    def _clauses(self, check: WorldCheck, last: str) -> str:
+        if check.place or not self._job.game.can_run_commands:
+            raise _CannotCheckError
+        changed = changed_by(check.earlier)
+        if check.context.repeats:  # each round may select others than the one before
             changed.add("limit")
-        if (clauses := preview(doubt.clauses, last, changed)) is None:
-            raise _UnseenError
+        if (clauses := preview(check.clauses, last, changed)) is None:
+            raise _CannotCheckError
         return f"as {self._player} at @s {clauses}" if self._player else clauses
 
-    def _is_misspelt(self, clauses: str) -> bool:
-        """Then the command will fail too, and its own error says more than a question."""
-        return self._ask(f"execute {clauses} if dimension minecraft:overworld").rstrip().endswith("<--[HERE]")
+    def _has_syntax_error(self, clauses: str) -> bool:
+        """If so, the command will fail too, and its error is more useful than an approval question."""
+        return (
+            self._query(f"execute {clauses} if dimension minecraft:overworld").rstrip().endswith("<--[HERE]")
+        )
 
     def _passes(self, test: str) -> bool:
-        return "Test passed" in self._ask(test)
+        return "Test passed" in self._query(test)
 
-    def _ask(self, command: str) -> str:
+    def _query(self, command: str) -> str:
         if command not in self._replies:
             if not self._job.game.can_run_commands or len(self._replies) >= _MAX_QUERIES:
-                raise _UnseenError
+                raise _CannotCheckError
             self._replies[command] = self._job.game.commands.query(command)
         return self._replies[command]
 
 
 def _paths_of_slot(slot: str) -> list[str]:
-    """Where a player's data may have it, in any version. An unknown slot may be anywhere."""
+    """The NBT paths of a slot in player data, for all versions. An unknown slot may be anywhere."""
     match slot.split("."):
         case ["weapon"] | ["weapon", "mainhand"]:
             return ["SelectedItem"]

@@ -1,7 +1,7 @@
-"""The files of a world's data packs, for the judge to read.
+"""Reads the files of a world's data packs for the safety checks.
 
-Every copy of a file counts, in any pack, overlay or spelling of its folder, whichever the game prefers.
-Any pack may replace any file, so while one pack cannot be listed, no file counts as read.
+Every copy of a file counts, in any pack, overlay or folder spelling, whichever the game prefers. Any pack may
+override any file, so if one pack cannot be listed, all files count as unreadable.
 """
 
 import functools
@@ -20,7 +20,7 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import decode_text
 
 MAX_BYTES = 1 << 20
-_PLACE = re.compile(
+_RESOURCE_PATH = re.compile(
     r"(?:[^/]+/)??data/([^/]+)/(function|tags/function|advancement|dialog|enchantment|loot_table|item_modifier)s?"
     r"/(.+)\.(?:json|mcfunction)"
 )
@@ -29,7 +29,7 @@ _STRUCTURE = re.compile(r"(?:[^/]+/)??data/([^/]+)/structures?/(.+)\.nbt")
 
 class UnreadableError(GymCraftError):
     def __init__(self, why: str, problem: str = "") -> None:
-        """`why` names a phrase."""
+        """`why` is a phrase key."""
         super().__init__(why, problem)
         self.why, self.problem = why, problem
 
@@ -51,19 +51,19 @@ def named(kind: str, name: str) -> Resource:
 
 
 def is_in_namespace(name: str, namespace: str) -> bool:
-    """Whether an id is a pack's own. The game's namespace is nobody's."""
+    """Whether an id is in a pack's own namespace. No pack owns `minecraft`."""
     return namespace not in ("", "minecraft") and name.startswith(f"{namespace}:")
 
 
 def resource_at(path: str) -> Resource | None:
-    found = _PLACE.fullmatch(path.lower())
+    found = _RESOURCE_PATH.fullmatch(path.lower())
     if not found or (found[2] == "function") != path.lower().endswith(".mcfunction"):
         return None
     return Resource(found[2], f"{found[1]}:{found[3]}")
 
 
 class PackFiles(ExitStack):
-    """Nothing is read before it is needed. Leaving it closes the zips."""
+    """Reads lazily. Exiting the context closes the zips."""
 
     def __init__(self, folder: GameFolder | None) -> None:
         super().__init__()
@@ -113,7 +113,7 @@ class PackFiles(ExitStack):
             try:
                 yield self.enter_context(closing(PackReader(path)))
             except zipfile.BadZipFile:
-                if zipfile.is_zipfile(path):  # the game may read a damaged zip, but not what is no zip at all
+                if zipfile.is_zipfile(path):  # the game may read a damaged zip, but not a non-zip
                     raise
 
     @functools.cached_property
@@ -124,7 +124,7 @@ class PackFiles(ExitStack):
                 with closing(PackReader(jar, may_be_link=True)) as mod:
                     for resource in filter(None, map(resource_at, mod.names)):
                         namespaces[resource.kind].add(resource.namespace)
-            except READ_ERRORS:  # nor could the game load it
+            except READ_ERRORS:  # the game could not load it either
                 continue
         return {
             kind: names - {"minecraft"} if kind != "function" else names for kind, names in namespaces.items()

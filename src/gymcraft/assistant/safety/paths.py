@@ -1,4 +1,4 @@
-"""Keeps a path that a model gave inside its folder. Windows' rules hold on every system."""
+"""Confines a path from the model to its folder. Windows' naming rules apply on every system."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from gymcraft.util.errors import BadInputError
 MAX_CHARACTERS = 240
 MAX_FILES = 20_000
 
-_ODD = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
+_FORBIDDEN_CHARACTERS = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
@@ -25,7 +25,7 @@ def parts_of(path: str) -> list[str]:
     if re.match(r"/|[A-Za-z]:", plain) or ".." in parts:
         raise RefusedError(f"{path!r} leaves its folder; give a relative path with no '..' and no drive")
     for part in parts:
-        if _ODD.search(part) or _DEVICE.fullmatch(part) or part.endswith((".", " ")):
+        if _FORBIDDEN_CHARACTERS.search(part) or _DEVICE.fullmatch(part) or part.endswith((".", " ")):
             raise RefusedError(f"{part!r} is not a plain file name; use letters, digits, '_', '-' and '.'")
     if not parts:
         raise BadInputError("the path is empty; name a file")
@@ -33,7 +33,7 @@ def parts_of(path: str) -> list[str]:
 
 
 def inside(folder: Path, parts: Sequence[str]) -> Path:
-    """The place of `parts` in a resolved folder, spelt as on the disk as far as it exists."""
+    """Joins `parts` to a resolved folder, matching the case of existing names. Refuses links."""
     path = folder
     for part in parts:
         names = [each.name for each in path.iterdir()] if path.is_dir() else []
@@ -45,7 +45,7 @@ def inside(folder: Path, parts: Sequence[str]) -> Path:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The ordinary files that are behind no link. The shallow come first, so a map's tiles hide no config."""
+    """Regular files, following no links. Breadth-first, so a map's many tiles cannot crowd out configs."""
     folders, left = deque([] if _is_link(folder) else [folder]), MAX_FILES
     while folders and left > 0:
         place, inner, names = next(os.walk(folders.popleft()), ("", [], []))
@@ -57,7 +57,7 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 
 def bytes_of(path: Path, max_bytes: int) -> bytes | None:
-    """None where nothing is there."""
+    """Returns None if the path does not exist."""
     if not path.exists():
         return None
     if not path.is_file():

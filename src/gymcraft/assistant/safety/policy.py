@@ -1,4 +1,4 @@
-"""The table in policy.toml, which says what each key means."""
+"""Loads policy.toml, whose comments explain each key."""
 
 import tomllib
 from collections.abc import Iterable, Sequence
@@ -50,10 +50,10 @@ VANILLA = POLICY.ordinary | HARMFUL.keys()
 
 
 def beginning(words: Sequence[str], entries: Iterable[str]) -> str | None:
-    """The first entry with whose whole words these begin."""
+    """The first entry that is a prefix of `words`, comparing whole words."""
     return next((each for each in entries if (own := each.split()) and list(words[: len(own)]) == own), None)
 
 
 def bare(name: str) -> str:
-    """A command's name as the most lenient server reads it."""
+    """A command's name without namespace, slash or capitals, as the most lenient server reads it."""
     return name.rpartition(":")[2].lstrip("/").lower()

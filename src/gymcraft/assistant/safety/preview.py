@@ -1,4 +1,4 @@
-"""Turns a command's clauses into read-only ones that select, now, at least what they will when it runs."""
+"""Rewrites `execute` clauses as read-only ones that select now at least what they will select later."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,7 +6,7 @@ from gymcraft.formats.commands.selectors import Selector, parse_selector
 from gymcraft.formats.commands.syntax import Clause, Command, split_words
 from gymcraft.remote import command_traits
 
-# What an earlier command may have changed: the options of selectors, and these.
+# What an earlier command may have changed: a selector option, or one of these.
 PLACES, BLOCKS, _CONDITIONS = "places", "blocks", "conditions"
 
 _BY_ANY_CHANGE = {_CONDITIONS, "advancements", "gamemode", "level", "nbt"}
@@ -39,7 +39,7 @@ def changed_by(commands: Iterable[Command]) -> set[str]:
 
 
 def preview(clauses: Sequence[Clause], last: str, changed: set[str]) -> str | None:
-    """With one more clause at the end. None if it cannot be known where they lead."""
+    """Appends the clause `last`. Returns None if the selection cannot be predicted."""
     rows = [*(clause.words for clause in clauses), split_words(last)]
     if PLACES in changed or any(words[0] == "summon" for words in rows):
         return None
@@ -48,25 +48,25 @@ def preview(clauses: Sequence[Clause], last: str, changed: set[str]) -> str | No
 
 
 def _is_left_out(words: list[str], changed: set[str]) -> bool:
-    """A function must not be run by a look, and a predicate or a random choice may answer otherwise later."""
+    """A query must not run functions, and predicates or random choices may give another result later."""
     if words[0] not in ("if", "unless"):
         return words[0] == "store"
-    is_unsteady = any(_unsteady_options(parse_selector(word), changed) for word in words)
-    return _CONDITIONS in changed or words[1] in ("function", "predicate") or is_unsteady
+    is_unstable = any(_unstable_options(parse_selector(word), changed) for word in words)
+    return _CONDITIONS in changed or words[1] in ("function", "predicate") or is_unstable
 
 
 def _widened(selector: Selector, changed: set[str]) -> str:
-    if not (unsteady := _unsteady_options(selector, changed)):
+    if not (unstable := _unstable_options(selector, changed)):
         return selector.text
-    # A limit must go with any other option, since it would then keep other entities.
-    # A name cannot be written again, since it has lost its quotes.
-    gone = unsteady | {"limit", "sort", "name"}
+    # If any option is dropped, the limit must be too, since it would keep different entities. A name cannot
+    # be written back, since it has lost its quotes.
+    gone = unstable | {"limit", "sort", "name"}
     options = [f"{key}={value}" for key, value in selector.options if key not in gone and "?" not in value]
     kind = {"n": "e", "p": "a", "r": "a"}.get(selector.kind, selector.kind)
     return f"@{kind}[{','.join(options)}]"
 
 
-def _unsteady_options(selector: Selector, changed: set[str]) -> set[str]:
+def _unstable_options(selector: Selector, changed: set[str]) -> set[str]:
     keys = {key for key, _ in selector.options}
     if selector.kind == "n":
         keys.add("limit")

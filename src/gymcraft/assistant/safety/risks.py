@@ -1,4 +1,4 @@
-"""What a vanilla command could lose, depending on what there is in the world. `live_check.py` then looks."""
+"""What a vanilla command could destroy, depending on the world. `live_check.py` then checks the world."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -21,7 +21,7 @@ _HERE = ["~", "~", "~"]
 
 
 class Risk(NamedTuple):
-    """What to look at. The comments say what `subject` is for each kind."""
+    """Something to check in the world. The comments say what `subject` is for each kind."""
 
     kind: Literal[
         "entities",  # the clause that selects them
@@ -37,11 +37,11 @@ class Risk(NamedTuple):
     subject: str = ""
 
 
-def risks_of(words: list[str], scene: ExecutionContext, player: str, namespace: str) -> Iterator[Risk]:
-    """`namespace` is that of the function which holds the command, and empty for a typed one."""
-    yield from _risks_to_entities(words, scene, player, namespace)
-    yield from _risks_to_own_items(words, scene, player)
-    yield from _risks_to_scores(words, scene, player, namespace)
+def risks_of(words: list[str], context: ExecutionContext, player: str, namespace: str) -> Iterator[Risk]:
+    """`namespace` is that of the enclosing function, and empty for a typed command."""
+    yield from _risks_to_entities(words, context, player, namespace)
+    yield from _risks_to_own_items(words, context, player)
+    yield from _risks_to_scores(words, context, player, namespace)
     match words:
         case ["summon", kind, *rest]:
             yield from _risks_of_summoning({id_of(kind), *ids_in(" ".join(rest[3:]))}, rest[:3] or _HERE)
@@ -62,7 +62,7 @@ def risks_of(words: list[str], scene: ExecutionContext, player: str, namespace: 
 
 
 def _risks_to_entities(
-    words: list[str], scene: ExecutionContext, player: str, namespace: str
+    words: list[str], context: ExecutionContext, player: str, namespace: str
 ) -> Iterator[Risk]:
     targets = targets_of(words, namespace)
     match words:
@@ -71,10 +71,10 @@ def _risks_to_entities(
     mobs = [
         each
         for each in targets
-        if reach_of(each, scene, player) in (SelectorReach.MOBS, SelectorReach.LITTER)
+        if reach_of(each, context, player) in (SelectorReach.MOBS, SelectorReach.LITTER)
     ]
-    yield from (Risk("entities", f"as {each.text}") for each in mobs if not is_disposable(each, scene))
-    if any(reach_of(each, scene, player) == SelectorReach.MOBS for each in mobs):
+    yield from (Risk("entities", f"as {each.text}") for each in mobs if not is_disposable(each, context))
+    if any(reach_of(each, context, player) == SelectorReach.MOBS for each in mobs):
         match words:
             case ["tp" | "teleport", goal] | ["tp" | "teleport", _, goal]:
                 yield Risk("monster", f"at {goal}")
@@ -91,11 +91,11 @@ def _risks_of_summoning(kinds: set[str], position: list[str]) -> Iterator[Risk]:
 
 
 def _may_attack(kind: str) -> bool:
-    """What we do not know, such as a mod's mob, may."""
+    """Unknown entities, such as modded mobs, are assumed to attack."""
     return kind in POLICY.hazards or is_monster(kind) or not vanilla().entities.get(f"minecraft:{kind}")
 
 
-def _risks_to_own_items(words: list[str], scene: ExecutionContext, player: str) -> Iterator[Risk]:
+def _risks_to_own_items(words: list[str], context: ExecutionContext, player: str) -> Iterator[Risk]:
     match words:
         case ["clear", _, _, "0"]:  # it only counts
             return
@@ -109,12 +109,12 @@ def _risks_to_own_items(words: list[str], scene: ExecutionContext, player: str) 
             risk = Risk("own_slot")
         case _:
             return
-    if reach_of(parse_selector(target), scene, player) == SelectorReach.OWN:
+    if reach_of(parse_selector(target), context, player) == SelectorReach.OWN:
         yield risk
 
 
 def _risks_to_scores(
-    words: list[str], scene: ExecutionContext, player: str, namespace: str
+    words: list[str], context: ExecutionContext, player: str, namespace: str
 ) -> Iterator[Risk]:
     match words:
         case ["scoreboard", "objectives", "add", name, *_] if namespace:  # it may take over another's
@@ -127,5 +127,5 @@ def _risks_to_scores(
         case _:
             return
     for score in scores:
-        if not score or reach_of(parse_selector(score[0]), scene, player) != SelectorReach.OWN:
+        if not score or reach_of(parse_selector(score[0]), context, player) != SelectorReach.OWN:
             yield Risk("objective", "".join(score[1:]))

@@ -21,7 +21,7 @@ class RateLimit:
         self._times: deque[float] = deque()
 
     def allows(self, per_minute: int) -> bool:
-        """If so, it is counted."""
+        """Returns whether another request is allowed, and counts it if so."""
         now = time.monotonic()
         while self._times and self._times[0] < now - 60:
             self._times.popleft()

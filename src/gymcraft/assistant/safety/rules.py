@@ -1,6 +1,6 @@
-"""The rules for one vanilla command. Its name is bare, and `execute` is already taken off.
+"""The safety rules for one vanilla command, without its namespace and its `execute` clauses.
 
-A harm is the name of a phrase in locale/commands.toml.
+A harm is a phrase key in locale/commands.toml.
 """
 
 import math
@@ -22,15 +22,15 @@ _LIGHTS_A_FUSE = re.compile(r"\b(ignited|[fF]use)\b")
 _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
 
-def harms_of(words: list[str], scene: ExecutionContext, player: str, namespace: str) -> Iterator[str]:
-    """`namespace` is that of the function which holds the command, and empty for a typed one."""
+def harms_of(words: list[str], context: ExecutionContext, player: str, namespace: str) -> Iterator[str]:
+    """`namespace` is that of the enclosing function, and empty for a typed command."""
     if words[0] in HARMFUL and not beginning(words, POLICY.queries):
         yield HARMFUL[words[0]]
     yield from (reason for reason, forms in POLICY.harmful_forms.items() if beginning(words, forms))
     for target in targets_of(words, namespace):
-        if reason := _TOO_FAR.get(reach_of(target, scene, player)):
+        if reason := _TOO_FAR.get(reach_of(target, context, player)):
             yield reason
-    if scene.swarms and words[0] in POLICY.builders:
+    if context.swarms and words[0] in POLICY.builders:
         yield "swarms"
     if namespace and words[0] in BLOCK_COMMANDS:
         yield "changes_blocks"
@@ -49,7 +49,7 @@ def harms_of(words: list[str], scene: ExecutionContext, player: str, namespace: 
 
 
 def command_of_clause(clause: list[str]) -> list[str]:
-    """The command that does what a clause of `execute` does, or none if it changes nothing."""
+    """The command equivalent to an `execute` clause, or [] if the clause changes nothing."""
     match clause:
         case ["summon", _]:
             return clause
@@ -72,7 +72,7 @@ def is_vanillas_form(words: list[str]) -> bool:
 
 
 def explosives_of(words: list[str]) -> float:
-    """How many it summons or sets."""
+    """How many explosives the command summons or places."""
     match words:
         case ["summon", kind, *rest]:
             return (id_of(kind) in POLICY.explosives) + explosives_in(" ".join(rest))
@@ -84,7 +84,7 @@ def explosives_of(words: list[str]) -> float:
 
 
 def targets_of(words: list[str], namespace: str) -> list[Selector]:
-    """Whom it hurts, moves or robs."""
+    """The selectors of the entities that the command hurts, moves or takes from."""
     match words:
         case ["trigger", *_] | ["tp" | "teleport", _] | ["tp" | "teleport", _, _, _]:
             return [parse_selector("@s")]
@@ -97,7 +97,7 @@ def targets_of(words: list[str], namespace: str) -> list[Selector]:
 
 
 def id_of(word: str) -> str:
-    """Of an entity, a block or an item, without `minecraft:` and its data."""
+    """The id of an entity, block or item, without `minecraft:` and its data."""
     return re.sub("^(minecraft)?:", "", re.split(r"[\[{]", word)[0])
 
 
@@ -114,7 +114,7 @@ def _spares_its_target(words: list[str], namespace: str) -> bool:
             return True
         case ["advancement", "grant", _, "only", *_]:  # it can be revoked
             return True
-        case ["advancement", "revoke", _, "only", name, *_]:  # how a pack arms its trigger again
+        case ["advancement", "revoke", _, "only", name, *_]:  # how a pack resets its trigger
             return is_in_namespace(name, namespace)
     return False
 
@@ -149,7 +149,7 @@ def _harms_of_writing(path: str, rest: list[str]) -> Iterator[str]:
 
 
 def _length(start: str, end: str) -> float:
-    """Of a box's side. It is unknown if only one end is relative, or if the box is turned."""
+    """The length of a box's side. Infinite if only one end is relative, or the coordinates are local."""
     ends = [re.fullmatch(r"(~?)(-?[0-9]{0,9}\.?[0-9]*)", each) for each in (start, end)]
     if not ends[0] or not ends[1] or ends[0][1] != ends[1][1]:
         return math.inf

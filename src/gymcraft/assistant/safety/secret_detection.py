@@ -1,4 +1,4 @@
-"""Spots secrets: by the name of their key, and by their own shape."""
+"""Detects secrets by the name of their key and by the pattern of their value."""
 
 import bisect
 import re
@@ -22,8 +22,8 @@ _AUTH_MODES = re.compile(
 )
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_-]{16,}")
 
-# What is a secret wherever it stands. Each has one group: the part to hide.
-_SHAPES = [
+# Patterns that are secrets anywhere. Each has one group: the part to hide.
+_SECRET_PATTERNS = [
     re.compile(pattern)
     for pattern in (
         r"""(?<=:)\\?/\\?/([^\s/@"']{0,200}:[^\s"']{1,200}|[^\s/@"']{1,200})@(?=[\w\[])""",
@@ -57,8 +57,8 @@ _VALUE = re.compile(r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*"|
 class Secret(NamedTuple):
     start: int
     end: int
-    key: ConfigKey = ()  # of the value that it is or stands in
-    is_whole: bool = False  # it is a value, with its quotes
+    key: ConfigKey = ()  # the key of the value that contains it
+    is_whole: bool = False  # it is a whole value, including its quotes
 
 
 def names_secrets(name: str) -> bool:
@@ -67,9 +67,9 @@ def names_secrets(name: str) -> bool:
 
 
 def without_tokens(command: str) -> str:
-    """Hides only what is a secret by its shape, so that the rest of a command can still be read."""
+    """Hides only the secrets that match a pattern, so that the rest of a command stays readable."""
     parts, shown_from = [], 0
-    for start, end in sorted(_shaped_secrets(command)):
+    for start, end in sorted(_pattern_matches(command)):
         if start >= shown_from:
             parts += [command[shown_from:start], "<hidden>"]
         shown_from = max(shown_from, end)
@@ -78,7 +78,7 @@ def without_tokens(command: str) -> str:
 
 def secrets_in(text: str, entries: Sequence[ConfigEntry] | None) -> Iterator[Secret]:
     values = sorted((each for each in entries or () if each.is_single), key=lambda each: each.start)
-    for start, end in _shaped_secrets(text):
+    for start, end in _pattern_matches(text):
         index = bisect.bisect(values, start, key=lambda each: each.start)
         is_in_value = index and start < values[index - 1].end
         yield Secret(start, end, values[index - 1].key if is_in_value else ())
@@ -97,10 +97,10 @@ def secrets_in(text: str, entries: Sequence[ConfigEntry] | None) -> Iterator[Sec
             yield from _directives(text, line_start, comment.end())
 
 
-def _shaped_secrets(text: str) -> Iterator[tuple[int, int]]:
+def _pattern_matches(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each. They may overlap."""
-    for shape in _SHAPES:
-        for found in shape.finditer(text):
+    for pattern in _SECRET_PATTERNS:
+        for found in pattern.finditer(text):
             yield found.span(1)
     at = 0
     while parameter := _PARAMETER.search(text, at):

@@ -66,7 +66,7 @@ def mentions_secret(name: str) -> bool:
 
 
 def names_auth(name: str) -> bool:
-    """Such as masterauth, whose value is a password unless it names a way to log in."""
+    """Matches names like masterauth, whose value is a password unless it names a login method."""
     return _search(_AUTH, name) is not None
 
 
@@ -75,7 +75,7 @@ def names_pin(name: str) -> bool:
 
 
 def names_key(name: str) -> bool:
-    """Such as key, whose value is a secret only if it looks random."""
+    """Matches names like key, whose value is a secret only if it looks random."""
     return _search(_KEY, name) is not None
 
 

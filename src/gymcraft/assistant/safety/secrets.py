@@ -1,4 +1,4 @@
-"""Hides a file's passwords and tokens behind numbered marks, and puts them back when it is rewritten."""
+"""Replaces a file's passwords and tokens with numbered placeholders, and restores them on writing."""
 
 import bisect
 import re
@@ -8,11 +8,11 @@ from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, name_of
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.secret_detection import Secret, names_in, secrets_in
 
-_MARK = re.compile(r"""(["']?)<hidden-(\w{1,6})>\1""")
+_PLACEHOLDER = re.compile(r"""(["']?)<hidden-(\w{1,6})>\1""")
 
 
 class Secrets:
-    """Of a text and its values. Without `entries`, whatever looks like a secret's setting is hidden."""
+    """The secrets in a text. Without `entries`, anything that looks like a secret setting is hidden."""
 
     def __init__(self, text: str, entries: Sequence[ConfigEntry] | None) -> None:
         self._text, self._is_parsed = text, entries is not None
@@ -26,7 +26,7 @@ class Secrets:
             elif each.end > self._found[-1].end:
                 self._found[-1] = self._found[-1]._replace(end=each.end)
         self._marks = {str(number): each for number, each in enumerate(self._found, 1)}
-        sharing: dict[int, set[ConfigKey]] = {}  # by YAML's aliases, one value has several keys
+        sharing: dict[int, set[ConfigKey]] = {}  # YAML aliases give one value several keys
         self._holders: dict[ConfigKey, set[ConfigKey]] = {(): {()}}
         for entry in entries or ():
             if entry.is_single and entry.key:
@@ -39,7 +39,7 @@ class Secrets:
     def restore(
         self, marked: str, read: Callable[[str], Sequence[ConfigEntry] | None], *, keep_all: bool
     ) -> tuple[str, str]:
-        """A rewritten text with the secrets in place of their marks, and that text as it may be shown."""
+        """Puts the secrets back into a rewritten text. Returns it, and a version that is safe to show."""
         text, places = self._fill(marked)
         kept = {mark for _, _, mark in places}
         for mark, old in self._marks.items():
@@ -51,8 +51,10 @@ class Secrets:
         after = Secrets(text, read(text))
         labels = {}
         for start, end, mark in places:
-            old, new = self._marks[mark], after._around(start, end)
-            has_moved = self._has_only_lines and _lead(text, start) != _lead(self._text, old.start)
+            old, new = self._marks[mark], after._secret_covering(start, end)
+            has_moved = self._has_only_lines and _line_prefix(text, start) != _line_prefix(
+                self._text, old.start
+            )
             if not new or has_moved or (self._is_parsed and after._holders[new.key] - self._holders[old.key]):
                 where = name_of(old.key) or "its line"
                 raise RefusedError(f"<hidden-{mark}> must stay where it was, in {where}; nothing was written")
@@ -64,7 +66,7 @@ class Secrets:
 
     def _fill(self, marked: str) -> tuple[str, list[tuple[int, int, str]]]:
         text, places, at = "", [], 0
-        for found in _MARK.finditer(marked):
+        for found in _PLACEHOLDER.finditer(marked):
             if not (secret := self._marks.get(found[2])):
                 raise RefusedError(f"this file has no <hidden-{found[2]}>; read it again")
             quote, source = "" if secret.is_whole else found[1], self._text[secret.start : secret.end]
@@ -73,7 +75,7 @@ class Secrets:
             text, at = text + source + quote, found.end()
         return text + marked[at:], places
 
-    def _around(self, start: int, end: int) -> Secret | None:
+    def _secret_covering(self, start: int, end: int) -> Secret | None:
         index = bisect.bisect(self._found, start, key=lambda each: each.start)
         return self._found[index - 1] if index and end <= self._found[index - 1].end else None
 
@@ -93,6 +95,6 @@ class Secrets:
         return "".join(parts) + self._text[at:end]
 
 
-def _lead(text: str, at: int) -> str:
-    """What stands before that place in its line."""
+def _line_prefix(text: str, at: int) -> str:
+    """The text before that offset in its line."""
     return text[text.rfind("\n", 0, at) + 1 : at].strip()

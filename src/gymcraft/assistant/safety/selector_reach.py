@@ -1,4 +1,4 @@
-"""Whom a selector may reach, and how `execute` changes that."""
+"""Which entities a selector may reach, and how `execute` changes that."""
 
 import re
 from enum import IntEnum
@@ -11,7 +11,7 @@ from gymcraft.rules import vanilla
 
 
 class SelectorReach(IntEnum):
-    OWN = 0  # the asker, or whoever sets a pack's function off
+    OWN = 0  # the requester, or whoever triggers a pack's function
     MOBS = 1  # a few, or those nearby
     LITTER = 2  # anywhere, but dropped items, arrows or props
     PLAYERS = 3
@@ -22,15 +22,15 @@ class ExecutionContext(NamedTuple):
     """How a command is run."""
 
     executor: SelectorReach = SelectorReach.OWN
-    at_home: bool = True  # where the asker is, so that @p is they
-    repeats: bool = False  # for many entities, or over and over
+    at_requester: bool = True  # at the requester's position, so @p selects them
+    repeats: bool = False  # for many entities, or repeatedly
     everywhere: bool = False  # at so many places that "nearby" means nothing
     swarms: bool = False  # once for each entity of the world, of whatever kind
-    is_disposable: bool = False  # nobody would miss the executor
+    is_disposable: bool = False  # losing the executor would not matter
     near_others: bool = False  # at a place where other players or their belongings are to be expected
 
 
-def reach_of(target: Selector, scene: ExecutionContext, player: str) -> SelectorReach:
+def reach_of(target: Selector, context: ExecutionContext, player: str) -> SelectorReach:
     kind, options = target.kind, target.options
     if kind == "?":
         return SelectorReach.WIDE
@@ -39,14 +39,21 @@ def reach_of(target: Selector, scene: ExecutionContext, player: str) -> Selector
             SelectorReach.OWN if player and target.text.lower() == player.lower() else SelectorReach.PLAYERS
         )
     if kind == "s":
-        is_mob = scene.executor == SelectorReach.PLAYERS and _is_one_kind_of_mob(options)
-        return SelectorReach.MOBS if is_mob else scene.executor
+        is_mob = context.executor == SelectorReach.PLAYERS and _is_one_kind_of_mob(options)
+        return SelectorReach.MOBS if is_mob else context.executor
     if kind in "apr":
-        return SelectorReach.OWN if kind == "p" and not options and scene.at_home else SelectorReach.PLAYERS
-    count, radius = _most(options, "limit", 1 if kind == "n" else None), _most(options, "distance")
+        return (
+            SelectorReach.OWN
+            if kind == "p" and not options and context.at_requester
+            else SelectorReach.PLAYERS
+        )
+    count, radius = (
+        _upper_bound(options, "limit", 1 if kind == "n" else None),
+        _upper_bound(options, "distance"),
+    )
     is_few, limits = count <= POLICY.limits.mobs, POLICY.limits
     far = SelectorReach.LITTER if _is_litter(options) else SelectorReach.WIDE
-    if scene.everywhere:
+    if context.everywhere:
         return far
     if _is_one_kind_of_mob(options):
         return SelectorReach.MOBS if is_few or radius <= limits.radius else far
@@ -55,33 +62,35 @@ def reach_of(target: Selector, scene: ExecutionContext, player: str) -> Selector
     return SelectorReach.MOBS if "!player" in _types(options) else SelectorReach.PLAYERS
 
 
-def scene_after(clause: Clause, scene: ExecutionContext, player: str) -> ExecutionContext:
+def scene_after(clause: Clause, context: ExecutionContext, player: str) -> ExecutionContext:
     kind, target = clause.words[0], clause.targets
     if kind == "summon":
-        return scene._replace(
-            executor=SelectorReach.WIDE if scene.everywhere else SelectorReach.MOBS, is_disposable=True
+        return context._replace(
+            executor=SelectorReach.WIDE if context.everywhere else SelectorReach.MOBS, is_disposable=True
         )
     if kind == "on":  # a mob's owner, rider or target may be any player
-        return scene._replace(executor=max(scene.executor, SelectorReach.PLAYERS), is_disposable=False)
+        return context._replace(executor=max(context.executor, SelectorReach.PLAYERS), is_disposable=False)
     moves = kind in ("at", "positioned", "in", "align")
     if target is None:
-        near_others = scene.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
-        return scene._replace(at_home=scene.at_home and not moves, near_others=near_others)
-    reach, is_many = reach_of(target, scene, player), _may_be_many(target)
+        near_others = context.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
+        return context._replace(at_requester=context.at_requester and not moves, near_others=near_others)
+    reach, is_many = reach_of(target, context, player), _may_be_many(target)
     return ExecutionContext(
-        reach if kind == "as" else scene.executor,
-        reach == SelectorReach.OWN if moves else scene.at_home,
-        scene.repeats or is_many,
-        scene.everywhere or (reach in (SelectorReach.LITTER, SelectorReach.WIDE) and moves),
-        scene.swarms or (reach == SelectorReach.WIDE and is_many and _takes_any_kind(target)),
-        is_disposable(target, scene) if kind == "as" else scene.is_disposable,
-        reach != SelectorReach.OWN and not _is_fair_game(target, scene) if moves else scene.near_others,
+        reach if kind == "as" else context.executor,
+        reach == SelectorReach.OWN if moves else context.at_requester,
+        context.repeats or is_many,
+        context.everywhere or (reach in (SelectorReach.LITTER, SelectorReach.WIDE) and moves),
+        context.swarms or (reach == SelectorReach.WIDE and is_many and _takes_any_kind(target)),
+        is_disposable(target, context) if kind == "as" else context.is_disposable,
+        reach != SelectorReach.OWN and not _is_weapon_target(target, context)
+        if moves
+        else context.near_others,
     )
 
 
-def is_disposable(target: Selector, scene: ExecutionContext) -> bool:
-    """Whether nobody would miss what it selects, whatever there is in the world."""
-    if target.kind == "s" and scene.is_disposable:
+def is_disposable(target: Selector, context: ExecutionContext) -> bool:
+    """Whether the selected entities are safe to lose in any world."""
+    if target.kind == "s" and context.is_disposable:
         return True
     return _is_litter(target.options) and POLICY.valuable.isdisjoint(_types(target.options))
 
@@ -95,19 +104,19 @@ def is_monster(kind: str) -> bool:
     return entity is not None and entity.category == "monster"
 
 
-def _is_fair_game(target: Selector, scene: ExecutionContext) -> bool:
+def _is_weapon_target(target: Selector, context: ExecutionContext) -> bool:
     """Whether it selects only monsters or projectiles, which a pack's weapon may aim at."""
     kinds = _types(target.options)
     is_tag = any(f"#{tag}" in kinds for tag in POLICY.mobs_tags)
-    return is_tag or any(map(is_monster, kinds)) or is_disposable(target, scene)
+    return is_tag or any(map(is_monster, kinds)) or is_disposable(target, context)
 
 
 def _may_be_many(target: Selector) -> bool:
-    return _most(target.options, "limit", None if target.kind in ("a", "e", "?") else 1) > 1
+    return _upper_bound(target.options, "limit", None if target.kind in ("a", "e", "?") else 1) > 1
 
 
 def _takes_any_kind(target: Selector) -> bool:
-    return not _picks(target.options, "type", "tag", "name", "scores", "team", "nbt")
+    return not _has_positive_filter(target.options, "type", "tag", "name", "scores", "team", "nbt")
 
 
 def _types(options: SelectorOptions) -> list[str]:
@@ -123,16 +132,16 @@ def _is_one_kind_of_mob(options: SelectorOptions) -> bool:
 
 
 def _is_litter(options: SelectorOptions) -> bool:
-    kinds = POLICY.litter | POLICY.props if _picks(options, "tag", "name") else POLICY.litter
+    kinds = POLICY.litter | POLICY.props if _has_positive_filter(options, "tag", "name") else POLICY.litter
     return not kinds.isdisjoint(_types(options))
 
 
-def _picks(options: SelectorOptions, *names: str) -> bool:
-    """Whether one of these options says what is wanted, and not only what is left out."""
+def _has_positive_filter(options: SelectorOptions, *names: str) -> bool:
+    """Whether one of these options is a positive filter, not only an exclusion."""
     return any(key in names and value[:1] not in ("", "!") for key, value in options)
 
 
-def _most(options: SelectorOptions, name: str, default: float | None = None) -> float:
+def _upper_bound(options: SelectorOptions, name: str, default: float | None = None) -> float:
     """The upper end of an option's number or range."""
     ends = [value.rpartition("..")[2] for key, value in options if key == name]
     numbers = [float(end if re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", end) else "inf") for end in ends]

@@ -1,4 +1,4 @@
-"""Every tool, by name. A new file of tools is named here."""
+"""Every tool, by name. Add a new module of tools here."""
 
 from gymcraft.assistant.tools import (
     blocks,

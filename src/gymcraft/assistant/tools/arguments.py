@@ -1,4 +1,4 @@
-"""Kinds of argument. Each also takes the other shapes that models give it in."""
+"""Argument types for tools. Each also accepts the other forms that models tend to send."""
 
 import json
 import re
@@ -23,7 +23,7 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _as_place(value: Any) -> Any:
+def _as_position(value: Any) -> Any:
     if isinstance(value, dict) and value.keys() == {*"xyz"}:
         return [value[axis] for axis in "xyz"]
     return re.findall(r"[^\s,()\[\]]+", value) if isinstance(value, str) else value
@@ -35,7 +35,7 @@ def _as_name(value: Any) -> Any:
 
 TextListArgument = Annotated[list[str], BeforeValidator(_as_list)]
 PositionArgument = Annotated[
-    list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]], BeforeValidator(_as_place)
+    list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]], BeforeValidator(_as_position)
 ]
 NameArgument = Annotated[str, BeforeValidator(_as_name)]  # empty for the player who asks
 PlayerArgument = Annotated[NameArgument, Field(description="By default the one who asks.")]

@@ -27,7 +27,7 @@ from gymcraft.util.errors import BadInputError, GymCraftError, unknown
 from gymcraft.util.geometry import Cell, cell_of
 
 _AS_SAVED = "As the game last saved it"
-_OUTWARD = ("front_text", "back_text", "SpawnData")  # the data that shows on a block's outside
+_VISIBLE_DATA = ("front_text", "back_text", "SpawnData")  # the data that shows on a block's outside
 
 
 @tool(reads=True)
@@ -55,14 +55,16 @@ def scan_blocks(
     if any(len(each) not in (0, 3) for each in (position, to)):
         raise BadInputError("scan_blocks: position and to are [x, y, z]")
     wanted = [scans.wanted_block(each) for each in find]
-    stand = _viewpoint(job, player) if position else locate(job, player)[1]
-    centre = cell_of(position or (stand.position if stand else ()))
-    dimension = dimension.strip().lower() or (stand.dimension if stand else OVERWORLD)
+    location = _viewpoint(job, player) if position else locate(job, player)[1]
+    centre = cell_of(position or (location.position if location else ()))
+    dimension = dimension.strip().lower() or (location.dimension if location else OVERWORLD)
     dimension = read_id(f"the_{dimension}" if dimension in ("nether", "end") else dimension)
     box = scans.box_between(centre, cell_of(to)) if to else BoundingBox(centre, centre).inflated(radius)
-    if stand:
-        offsets = (abs(a - b) for corner in box for a, b in zip(corner, cell_of(stand.position), strict=True))
-        keep_near(job, max(offsets) if dimension == stand.dimension else math.inf)
+    if location:
+        offsets = (
+            abs(a - b) for corner in box for a, b in zip(corner, cell_of(location.position), strict=True)
+        )
+        keep_near(job, max(offsets) if dimension == location.dimension else math.inf)
     if box.low == box.high:
         return _one_block(job, dimension, centre, page)
     scan, notes = _scan(job, dimension, box, centre, wanted)
@@ -71,7 +73,7 @@ def scan_blocks(
         f"{each.amount} {short(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
     ]
     nothing = f"No {' or '.join(map(short, wanted)) or 'blocks'} found"
-    return paged(job, lines or [nothing, *_spelling_doubts(wanted)], page, "\n".join([head, *notes]))
+    return paged(job, lines or [nothing, *_spelling_hints(wanted)], page, "\n".join([head, *notes]))
 
 
 @tool(reads=True)
@@ -82,33 +84,36 @@ def get_looking_at(
     page: PageArgument = 1,
 ) -> str:
     """The block or entity under a player's crosshair, with its state, face, distance and contents."""
-    name, stand = locate(job, player)
+    name, location = locate(job, player)
     keep_near(job, reach)
-    x, y, z = stand.position
-    ray = LookRay.towards((x, y + players.pose_of(job.game, name).eye_height, z), stand.yaw, stand.pitch)
-    seen = crosshair.follow(job.game.probe(stand.dimension), ray, reach)
-    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name, "")
-    met = crosshair.first_entity(
+    x, y, z = location.position
+    ray = LookRay.towards(
+        (x, y + players.pose_of(job.game, name).eye_height, z), location.yaw, location.pitch
+    )
+    seen = crosshair.follow(job.game.probe(location.dimension), ray, reach)
+    probe, own = job.game.probe(location.dimension), job.game.world.players().get(name, "")
+    entity_hit = crosshair.first_entity(
         job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest
     )
     hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
-    if met:
-        lines = [f"Entity {entity_line(job, met[0], f'{met[1]:.1f} blocks away')}; UUID {met[0].uuid}"]
-        lines += [f"Behind it: {_hit(seen.solid)}"] if seen.solid else []
+    if entity_hit:
+        entity, distance = entity_hit
+        lines = [f"Entity {entity_line(job, entity, f'{distance:.1f} blocks away')}; UUID {entity.uuid}"]
+        lines += [f"Behind it: {_describe_hit(seen.solid)}"] if seen.solid else []
     elif hits:
-        lines = [f"Block {_hit(hits[0])}", *_contents(job, hits[0].block, read)]
+        lines = [f"Block {_describe_hit(hits[0])}", *_contents(job, hits[0].block, read)]
         for behind in hits[1:]:
-            lines.append(f"It is thin, so the look may pass on to {_hit(behind)}")
+            lines.append(f"It is thin, so the look may pass on to {_describe_hit(behind)}")
             lines += _contents(job, behind.block, read)
     else:
         ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
         lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
-    lines += [f"The look enters water at {spelt(seen.water)}"] if seen.water and not met else []
-    return paged(job, lines, page, f"{name} faces {facing(stand)}")
+    lines += [f"The look enters water at {spelt(seen.water)}"] if seen.water and not entity_hit else []
+    return paged(job, lines, page, f"{name} faces {facing(location)}")
 
 
 def _viewpoint(job: Job, player: str) -> Location | None:
-    """With a position the owner needs no player, nor even a running server."""
+    """Given a position, the owner needs no player, nor even a running server."""
     try:
         return locate(job, player)[1]
     except GymCraftError:
@@ -120,7 +125,7 @@ def _viewpoint(job: Job, player: str) -> Location | None:
 def _scan(
     job: Job, dimension: str, box: BoundingBox, centre: Cell, wanted: list[str]
 ) -> tuple[scans.ScanResult, list[str]]:
-    """With notes on what it lacks. Only chunks that are not loaded are read from files as they are."""
+    """Also returns notes on what is missing. Only unloaded chunks are read from the last save."""
     cells, probe, notes = CellSet.of_boxes(box), job.game.probe(dimension), []
     try:
         found, is_live = job.game.world.blocks(dimension, cells, "glance"), True
@@ -149,14 +154,14 @@ def _scan_nearest(
     scan = scans.scan_live(probe, box, centre, wanted)
     if scan.cells == box.volume:
         return scan, []
-    cure = (
+    advice = (
         "ask for a smaller radius" if probe.folder else "a full scan needs the server's folder (--server DIR)"
     )
-    return scan, [f"Only the nearest {scan.cells} cells were tested: {problem}; {cure}"]
+    return scan, [f"Only the nearest {scan.cells} cells were tested: {problem}; {advice}"]
 
 
-def _spelling_doubts(wanted: list[str]) -> list[str]:
-    """A save is searched for any id, so a misspelt one would pass for a block that is absent."""
+def _spelling_hints(wanted: list[str]) -> list[str]:
+    """A save can be searched for any id, so a misspelt one would look like a block that is absent."""
     known = [short(each.name) for each in vanilla().blocks]
     odd = (name for name in map(short, wanted) if name not in known and not {*name} & {*":#*"})
     return [f"Unless it is new: {unknown('block', name, known)}" for name in odd]
@@ -184,7 +189,7 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
 
 def _contents(job: Job, block: blocks.BlockInfo, read: Callable[[Cell], blocks.BlockInfo]) -> list[str]:
     if job.asker.is_guest:
-        lines = blocks.contents({key: block.data[key] for key in _OUTWARD if key in block.data})
+        lines = blocks.contents({key: block.data[key] for key in _VISIBLE_DATA if key in block.data})
         return lines or (["Only operators are shown what a block holds"] if block.data else [])
     lines = blocks.contents(block.data)
     if cell := blocks.other_half(block):
@@ -197,8 +202,8 @@ def _gap_notes(world: SavedWorld) -> list[str]:
     return [f"Left out: {gaps}"] if gaps else []
 
 
-def _hit(hit: crosshair.BlockHit) -> str:
-    face = f"{hit.touch.face} face" if hit.touch.face else "from inside"
+def _describe_hit(hit: crosshair.BlockHit) -> str:
+    face = f"{hit.entry.face} face" if hit.entry.face else "from inside"
     return (
-        f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.touch.distance:.1f} blocks away"
+        f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.entry.distance:.1f} blocks away"
     )

@@ -23,7 +23,7 @@ def list_configs(
     page: PageArgument = 1,
 ) -> str:
     """List the config files of the server, its mods and its plugins."""
-    names = [place.name for place in all_configs(job.game.need_folder("list_configs"))]
+    names = [place.name for place in all_configs(job.game.require_folder("list_configs"))]
     words = query.lower().replace("\\", "/").split()
     if fits := [name for name in names if all(word in name.lower() for word in words)]:
         return paged(job, fits, page, f"{len(fits)} config(s):")
@@ -43,7 +43,7 @@ def read_mod_config(
     page: PageArgument = 1,
 ) -> str:
     """Read a config file. Secrets are shown as <hidden-N>."""
-    config = Config(find_config(job.game.need_folder("read_mod_config"), path))
+    config = Config(find_config(job.game.require_folder("read_mod_config"), path))
     if key:
         lines = [line for line in config.lines_of(key) if search.lower() in line.lower()]
     elif search:
@@ -69,7 +69,7 @@ def write_mod_config(
     """Change a config file, once the owner approves. Prefer key and value, which keep all else."""
     if (content is None) != bool(key) or (key and value is None):
         raise BadInputError("write_mod_config takes either key and value, or content")
-    place = find_config(job.game.need_folder("write_mod_config"), path, may_be_new=not key)
+    place = find_config(job.game.require_folder("write_mod_config"), path, may_be_new=not key)
     if is_backup(place.name):
         raise RefusedError("a .bak is only for reading; write the config itself, or use undo")
     if content is not None:

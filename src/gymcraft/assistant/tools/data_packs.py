@@ -32,7 +32,7 @@ def write_datapack_file(
 
     pack.mcmeta is written for you.
     """
-    folder = job.game.need_folder("write_datapack_file")
+    folder = job.game.require_folder("write_datapack_file")
     is_writing = bool(path) and not delete
     if not (path or files) or (delete and not path) or (content is None if is_writing else content):
         raise BadInputError("write_datapack_file takes path and content, or files, or path and delete")
@@ -53,7 +53,7 @@ def list_datapack(
     """List the world's data packs and the files of the assistant's own, or read one file."""
     if example:
         return paged(job, _example(job), page)
-    folder = job.game.need_folder("list_datapack")
+    folder = job.game.require_folder("list_datapack")
     if not pack and not path:
         lines = [each.summary() for each in all_packs(folder)] or ["The world has no data packs."]
         own = find_pack(folder, OWN_PACK, may_be_new=True).files()

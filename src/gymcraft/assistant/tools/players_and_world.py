@@ -17,7 +17,7 @@ from gymcraft.remote.world.items import StackInfo, totals
 from gymcraft.rules.ids import read_id_or_tag, short
 from gymcraft.util.geometry import cell_of
 
-_MOST_DESCRIBED = 30  # entities
+_MAX_DESCRIBED = 30  # entities
 
 _NO_WEATHER = "unknown; on this version it needs the server's folder"
 
@@ -25,12 +25,13 @@ _NO_WEATHER = "unknown; on this version it needs the server's folder"
 @tool(reads=True)
 def get_player_state(job: Job, player: PlayerArgument = "") -> str:
     """A player's position, facing, game mode, health, food, level, effects, and what they hold and wear."""
-    name, stand = locate(job, player)
+    name, location = locate(job, player)
     state, carried = players.condition_of(job.game, name), players.inventory_of(job.game, name)
     pose = "flying" if state.is_flying else players.pose_of(job.game, name).name
+    position = location.position
     return "\n".join([
-        f"{name} is at {spelt(stand.position)} (block {spelt(cell_of(stand.position))}) in {stand.dimension}",
-        f"Facing {facing(stand)}, {pose}",
+        f"{name} is at {spelt(position)} (block {spelt(cell_of(position))}) in {location.dimension}",
+        f"Facing {facing(location)}, {pose}",
         f"Mode {state.mode}, health {state.health:.4g}, food {state.food}/20, level {state.level}",
         f"Effects: {', '.join(state.effects) or 'none'}",
         f"Main hand (slot {carried.selected}): {carried.slots.get(carried.selected, 'empty')}",
@@ -58,10 +59,13 @@ def get_inventory(
         where = f"(slots 0-8 are the hotbar, {carried.selected} is in hand)"
     part = item.strip().lower().removeprefix("minecraft:").replace(" ", "_")
     stacks = {slot: stack for slot, stack in stacks.items() if part in stack.item}
-    head = f"{name} has {len(stacks)} stack(s) {f'of *{part:.60}* ' * bool(part)}{where}"
+    matching = f"of *{part:.60}* " if part else ""
+    head = f"{name} has {len(stacks)} stack(s) {matching}{where}"
     sums = totals(stacks.values())
     lines = [f"{slot}: {stack}" for slot, stack in stacks.items()]
-    return paged(job, lines + [f"In all: {', '.join(sums)}"] * bool(sums), page, head)
+    if sums:
+        lines.append(f"In all: {', '.join(sums)}")
+    return paged(job, lines, page, head)
 
 
 @tool(reads=True)
@@ -73,23 +77,25 @@ def get_nearby_entities(
     page: PageArgument = 1,
 ) -> str:
     """Mobs, players, dropped items and other entities around a player: counts by type, then the nearest."""
-    name, stand = locate(job, player)
+    name, location = locate(job, player)
     keep_near(job, radius)
     kind = type.strip() and read_id_or_tag(type)
     if job.asker.is_guest and kind == entities.PLAYER:
         raise RefusedError("only operators may look at another player")
-    probe, own = job.game.probe(stand.dimension), job.game.world.players().get(name)
-    everyone = entities.EntitySearch(probe, stand.position, radius, kind).entities()
+    probe, own = job.game.probe(location.dimension), job.game.world.players().get(name)
+    everyone = entities.EntitySearch(probe, location.position, radius, kind).entities()
     hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
-    described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MOST_DESCRIBED]}
+    described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MAX_DESCRIBED]}
     listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
     counts = Counter(short(each.kind) for each in listed).most_common()
-    amount = f"{'At least ' * (len(everyone) >= entities.MOST_LISTED)}{len(listed)}"
-    lines = [", ".join(f"{count} {kind}" for kind, count in counts)] * bool(counts)
+    amount = f"At least {len(listed)}" if len(everyone) >= entities.MOST_LISTED else str(len(listed))
+    lines = [", ".join(f"{count} {kind}" for kind, count in counts)] if counts else []
     for entity in filter(None, described.values()):
-        distance = math.dist(stand.position, entity.position)
-        lines.append(entity_line(job, entity, f"{distance:.1f} {bearing(stand.position, entity.position)}"))
+        distance = math.dist(location.position, entity.position)
+        lines.append(
+            entity_line(job, entity, f"{distance:.1f} {bearing(location.position, entity.position)}")
+        )
     if listed and listed[-1].uuid not in described:
         lines.append("Those are the nearest; give type to see others")
     return paged(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")
@@ -109,15 +115,15 @@ def get_world_info(
     need_rcon(job)
     game, online = job.game, list(job.game.world.players())
     is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
-    stand = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None
-    probe = game.probe(stand.dimension if stand else OVERWORLD)
+    location = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None
+    probe = game.probe(location.dimension if location else OVERWORLD)
     day, tick, age = time_and_weather.time_in(probe)
     hour, minute = divmod((tick + 6000) % 24_000 * 60 // 1000, 60)
     part = "night" if 13_000 <= tick % 24_000 < 23_000 else "daytime"
     values = [
         time_and_weather.game_rule(probe, each.strip()) for each in rules or time_and_weather.USUAL_RULES
     ]
-    biome = stand and f", biome {blocks.live_biome(probe, cell_of(stand.position)) or 'unknown'}"
+    biome = location and f", biome {blocks.live_biome(probe, cell_of(location.position)) or 'unknown'}"
     return "\n".join([
         f"Minecraft {game.dialect.version} ({game.dialect.flavour}), {probe.dimension}{biome or ''}",
         f"Time: tick {tick} of day {day} ({hour:02}:{minute:02}, {part}); game time {age}",

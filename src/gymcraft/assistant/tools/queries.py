@@ -1,4 +1,4 @@
-"""What the tools that see have in common: from whose place they look, how far they may, and some wording."""
+"""Helpers shared by the read-only tools: locating the player, the guests' range limit, and formatting."""
 
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.formats.commands.source import Location
@@ -14,8 +14,8 @@ def need_rcon(job: Job) -> None:
     if job.game.can_run_commands:
         return
     is_client = job.game.folder and job.game.folder.is_client
-    cure = "a dedicated server; single player has no RCON" if is_client else "RCON; run gymcraft doctor"
-    raise GymCraftError(f"live data needs {cure}. scan_blocks with a position can still read the save")
+    advice = "a dedicated server; single player has no RCON" if is_client else "RCON; run gymcraft doctor"
+    raise GymCraftError(f"live data needs {advice}. scan_blocks with a position can still read the save")
 
 
 def online_player(job: Job, player: str) -> str:
@@ -33,11 +33,10 @@ def keep_near(job: Job, distance: float) -> None:
         raise RefusedError(f"only operators may look further than {GUEST_REACH} blocks from where they stand")
 
 
-def facing(stand: Location) -> str:
-    tilt = " and down" if stand.pitch > 30 else " and up" if stand.pitch < -30 else ""
-    return (
-        f"{compass(stand.yaw)}{tilt} (yaw {round(stand.yaw + 180) % 360 - 180}, pitch {round(stand.pitch)})"
-    )
+def facing(location: Location) -> str:
+    tilt = " and down" if location.pitch > 30 else " and up" if location.pitch < -30 else ""
+    yaw = round(location.yaw + 180) % 360 - 180
+    return f"{compass(location.yaw)}{tilt} (yaw {yaw}, pitch {round(location.pitch)})"
 
 
 def entity_line(job: Job, entity: entities.EntityInfo, distance: str) -> str:

@@ -1,4 +1,4 @@
-"""Tools that know items, recipes and structures."""
+"""Tools that look up items, recipes and structures."""
 
 import contextlib
 import textwrap
@@ -25,7 +25,9 @@ Containing = Annotated[
     str, Field(max_length=200, description="Keeps only what has these words, such as a machine.")
 ]
 
-_IN_FULL, _WAYS, _OTHERS = 60, 4, 3  # recipes with their grids, ways to make in a look-up, other matches
+_MAX_GRIDS = 60  # recipes that are shown with their grids
+_MAX_LOOKUP_RECIPES = 4
+_MAX_OTHER_MATCHES = 3
 
 
 class _Index(NamedTuple):
@@ -37,17 +39,18 @@ class _Index(NamedTuple):
 @tool(reads=True)
 def get_recipe(job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1) -> str:
     """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
-    index = _open(job)
-    words = Wording(index.catalog, is_chinese(item + job.request))
+    index = _open_index(job)
+    wording = Wording(index.catalog, is_chinese(item + job.request))
     named = index.catalog.named(item.strip())
     if named and not index.catalog.search.find(item).exact:
-        return paged(job, [*index.notes, *map(words.in_full, named)], page)
-    name, doubts = _choose(job, index, words, item)
-    ways, off = _ways(words, name, containing)
-    lines = [*map(words.in_full, ways[:_IN_FULL]), *map(words.line, ways[_IN_FULL:])]
-    nothing = "No recipe file makes it; it may be mined, dropped, traded or made by code."
-    head = f"{words.item(name)}: {counted(len(ways), 'recipe')}{_having(containing)}{off}"
-    return paged(job, [*doubts, *index.notes, *(lines or [nothing] * (not containing))], page, head)
+        return paged(job, [*index.notes, *map(wording.in_full, named)], page)
+    name, match_notes = _choose_item(job, index, wording, item)
+    recipes, off = _recipes_for(wording, name, containing)
+    lines = [*map(wording.in_full, recipes[:_MAX_GRIDS]), *map(wording.line, recipes[_MAX_GRIDS:])]
+    if not lines and not containing:
+        lines = ["No recipe file makes it; it may be mined, dropped, traded or made by code."]
+    head = f"{wording.item(name)}: {counted(len(recipes), 'recipe')}{_filter_note(containing)}{off}"
+    return paged(job, [*match_notes, *index.notes, *lines], page, head)
 
 
 @tool(reads=True)
@@ -55,22 +58,26 @@ def lookup_jei_recipe(
     job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1
 ) -> str:
     """How an item is made and what it is used for, machines included."""
-    index = _open(job)
-    words = Wording(index.catalog, is_chinese(item + job.request))
-    name, doubts = _choose(job, index, words, item)
-    ways, off = _ways(words, name, containing)
+    index = _open_index(job)
+    wording = Wording(index.catalog, is_chinese(item + job.request))
+    name, match_notes = _choose_item(job, index, wording, item)
+    recipes, off = _recipes_for(wording, name, containing)
     uses = _loaded(index.catalog, index.catalog.using(name), containing)
-    lines = [*doubts, *index.notes, f"Made by {counted(len(ways), 'recipe')}{_having(containing)}{off}"]
-    lines += map(words.line, ways[:_WAYS])
-    if len(ways) > _WAYS:
-        lines.append(f"… get_recipe has the other {len(ways) - _WAYS}")
+    lines = [
+        *match_notes,
+        *index.notes,
+        f"Made by {counted(len(recipes), 'recipe')}{_filter_note(containing)}{off}",
+    ]
+    lines += map(wording.line, recipes[:_MAX_LOOKUP_RECIPES])
+    if len(recipes) > _MAX_LOOKUP_RECIPES:
+        lines.append(f"… get_recipe has the other {len(recipes) - _MAX_LOOKUP_RECIPES}")
     summary = f" ({by_kind(uses)}); narrow them with `containing`" if len(uses) > 10 else ""
-    lines.append(f"Used in {counted(len(uses), 'recipe')}{_having(containing)}{summary}")
+    lines.append(f"Used in {counted(len(uses), 'recipe')}{_filter_note(containing)}{summary}")
     if tags := index.catalog.tags.of(name):
         lines.append(
             textwrap.shorten(f"It counts as {' '.join(map(short, tags))}", 200, break_on_hyphens=False)
         )
-    return paged(job, [*lines, *map(words.line, uses)], page, words.item(name))
+    return paged(job, [*lines, *map(wording.line, uses)], page, wording.item(name))
 
 
 @tool(reads=True)
@@ -82,13 +89,15 @@ def search_jei(
     page: PageArgument = 1,
 ) -> str:
     """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
-    index = _open(job)
-    hits, words = index.catalog.search.find(query), Wording(index.catalog, False)
+    index = _open_index(job)
+    hits, wording = index.catalog.search.find(query), Wording(index.catalog, False)
     if not hits.total:
-        return "\n".join([_miss(job, index, query), *index.notes])
-    cut = f"; the best {len(hits.items)} are listed, so add a word or @mod" * (hits.total > len(hits.items))
+        return "\n".join([_no_match_message(job, index, query), *index.notes])
+    head = counted(hits.total, "item")
+    if hits.total > len(hits.items):
+        head += f"; the best {len(hits.items)} are listed, so add a word or @mod"
     notes = [*_language_hint(job, index, query, hits), *index.notes]
-    return paged(job, [*notes, *map(words.item, hits.items)], page, counted(hits.total, "item") + cut)
+    return paged(job, [*notes, *map(wording.item, hits.items)], page, head)
 
 
 @tool(reads=True)
@@ -98,7 +107,7 @@ def list_structures(
     page: PageArgument = 1,
 ) -> str:
     """The structures and templates that can be placed here, and the commands that place them."""
-    catalog, dialect, _ = _open(job)
+    catalog, dialect, _ = _open_index(job)
     world = sources.world_of(job.game.folder) if job.game.folder else None
     structures, notes = catalog.structures, []
     if world and sandbox_facts.is_sandbox(world):
@@ -112,7 +121,7 @@ def list_structures(
     return paged(job, [*notes, *_skipped(catalog), *listing(structures, templates, query)], page, head)
 
 
-def _open(job: Job) -> _Index:
+def _open_index(job: Job) -> _Index:
     folder, dialect = job.game.folder, None
     with contextlib.suppress(GymCraftError):  # the files are worth reading without it
         dialect = job.game.dialect
@@ -135,27 +144,27 @@ def _skipped(catalog: Catalog) -> list[str]:
     return [f"Note: skipped {count}, such as {name[-100:]}." for name in catalog.skipped[:1]]
 
 
-def _choose(job: Job, index: _Index, words: Wording, query: str) -> tuple[str, list[str]]:
-    """The item that is meant, and what to say if another may be."""
+def _choose_item(job: Job, index: _Index, wording: Wording, query: str) -> tuple[str, list[str]]:
+    """The best matching item, and notes if the match is uncertain."""
     hits = index.catalog.search.find(query)
     if not hits.total:
-        raise BadInputError(" ".join([_miss(job, index, query), *index.notes]))
+        raise BadInputError(" ".join([_no_match_message(job, index, query), *index.notes]))
     best, *others = hits.items[: hits.exact or None]
-    doubts = [] if hits.exact else [f"That is the closest match to {query!r:.60}."]
+    match_notes = [] if hits.exact else [f"That is the closest match to {query!r:.60}."]
     if others:
-        more = "; search_jei has more" * (len(others) > _OTHERS)
-        doubts.append(f"Also matching: {', '.join(others[:_OTHERS])}{more}")
-    return best, doubts + _language_hint(job, index, query, hits)
+        more = "; search_jei has more" if len(others) > _MAX_OTHER_MATCHES else ""
+        match_notes.append(f"Also matching: {', '.join(others[:_MAX_OTHER_MATCHES])}{more}")
+    return best, match_notes + _language_hint(job, index, query, hits)
 
 
-def _miss(job: Job, index: _Index, query: str) -> str:
+def _no_match_message(job: Job, index: _Index, query: str) -> str:
     if is_chinese(query):
-        cure = " ".join(_language_hint(job, index, query, Hits([], 0, 0))) or "Try the English name."
-    elif spelt := index.catalog.search.respell(query):
-        cure = f"Did you mean {spelt!r}?"
+        advice = " ".join(_language_hint(job, index, query, Hits([], 0, 0))) or "Try the English name."
+    elif suggestion := index.catalog.search.respell(query):
+        advice = f"Did you mean {suggestion!r}?"
     else:
-        cure = "Try search_jei with fewer words."
-    return f"No item matches {query!r:.60}. {cure}"
+        advice = "Try search_jei with fewer words."
+    return f"No item matches {query!r:.60}. {advice}"
 
 
 def _language_hint(job: Job, index: _Index, query: str, hits: Hits) -> list[str]:
@@ -165,13 +174,13 @@ def _language_hint(job: Job, index: _Index, query: str, hits: Hits) -> list[str]
     return [f"Vanilla's Chinese names are unknown (the setting recipes.assets {why}). Try the English name."]
 
 
-def _ways(words: Wording, item: str, containing: str) -> tuple[list[RecipeFile], str]:
-    """Its own recipe first, then crafting, then the game's other kinds; and a word on those that are off."""
-    entries = words.catalog.making(item)
-    off = sum(words.catalog.loads(each) is False for each in entries)
-    ways = _loaded(words.catalog, entries, containing)
-    ways.sort(key=lambda each: (each.name != item, ":" in each.kind, not each.kind.startswith("crafting")))
-    return ways, f" ({off} more off, for a missing mod or another condition)" * bool(off)
+def _recipes_for(wording: Wording, item: str, containing: str) -> tuple[list[RecipeFile], str]:
+    """The item's own recipe first, then crafting, then other vanilla kinds; and a note on disabled ones."""
+    entries = wording.catalog.making(item)
+    off = sum(wording.catalog.loads(each) is False for each in entries)
+    recipes = _loaded(wording.catalog, entries, containing)
+    recipes.sort(key=lambda each: (each.name != item, ":" in each.kind, not each.kind.startswith("crafting")))
+    return recipes, f" ({off} more off, for a missing mod or another condition)" if off else ""
 
 
 def _loaded(catalog: Catalog, entries: list[RecipeFile], containing: str) -> list[RecipeFile]:
@@ -180,5 +189,5 @@ def _loaded(catalog: Catalog, entries: list[RecipeFile], containing: str) -> lis
     return [each for each in entries if catalog.loads(each) is not False]
 
 
-def _having(containing: str) -> str:
+def _filter_note(containing: str) -> str:
     return f" with {containing!r:.40}" if containing else ""

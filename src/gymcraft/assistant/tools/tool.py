@@ -1,4 +1,4 @@
-"""A tool is a function. Its name, docstring and annotations are its help, schema and reference row."""
+"""A tool is a function. Its name, docstring and annotations give its help, schema and reference entry."""
 
 import functools
 import inspect
@@ -15,10 +15,10 @@ from gymcraft.util.errors import BadInputError, unknown
 
 PageArgument = Annotated[int, Field(ge=1, description="Of a long result.")]
 
-FILE_TEXTS = ("content", "value", "files")  # the names of the arguments that hold what a file will
+FILE_TEXTS = ("content", "value", "files")  # the arguments that hold file content
 MAX_ARGUMENT = 150_000  # characters, as a full batch of commands has; files have their own limits
 
-_FOOTER = 60  # characters that are kept free for it
+_FOOTER = 60  # characters reserved for the page footer
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,21 @@ class Tool:
     @property
     def signature(self) -> str:
         """Its arguments, with a ? after those that may be left out."""
-        names = (name + "?" * (not each.is_required()) for name, each in self.arguments.model_fields.items())
+        names = (
+            name if each.is_required() else f"{name}?" for name, each in self.arguments.model_fields.items()
+        )
         return "{" + ", ".join(names) + "}"
 
     def run(self, job: Job, arguments: Mapping[str, Any]) -> str:
-        return self.function(job, **self._checked(arguments))
+        return self.function(job, **self._validate(arguments))
 
     def may_change(self, arguments: Mapping[str, Any]) -> bool:
         if self.reads_if:
             with suppress(BadInputError):
-                return not self.reads_if(**self._checked(arguments))
+                return not self.reads_if(**self._validate(arguments))
         return not self.reads
 
-    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def _validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in arguments.items() if value is not None}
         if stray := next((name for name in given if name not in self.arguments.model_fields), None):
             raise unknown(f"argument of {self.name}", stray, self.arguments.model_fields)
@@ -75,9 +77,10 @@ class Tool:
 def tool(
     *, reads: bool, for_guests: bool | None = None, reads_if: Callable[..., bool] | None = None
 ) -> Callable[[Callable[..., str]], Tool]:
-    """For `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
+    """Decorates `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
 
-    A failure is a `GymCraftError`, whose message goes to the model. By default guests get what only reads.
+    A tool fails by raising `GymCraftError`, whose message goes to the model. By default guests get only the
+    read-only tools.
     """
 
     def describe(function: Callable[..., str]) -> Tool:
@@ -109,6 +112,7 @@ def paged(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> str:
             used += len(part) + 1
     if page > len(pages):
         raise BadInputError(f"there is no page {page}; the last is {len(pages)}")
-    more = f"; call again with page={page + 1} for more" * (page < len(pages))
-    footer = [f"[page {page} of {len(pages)}{more}]"] * (len(pages) > 1)
-    return "\n".join([head] * bool(head) + pages[page - 1] + footer)
+    more = f"; call again with page={page + 1} for more" if page < len(pages) else ""
+    header = [head] if head else []
+    footer = [f"[page {page} of {len(pages)}{more}]"] if len(pages) > 1 else []
+    return "\n".join(header + pages[page - 1] + footer)

@@ -1,4 +1,4 @@
-"""The tool that takes changes back."""
+"""The undo tool."""
 
 from typing import Annotated, Literal, NamedTuple
 
@@ -29,7 +29,7 @@ RequestNumber = Annotated[
     ),
 ]
 
-_MOST_SHOWN = 1500  # characters of a preview, in a question
+_MAX_PREVIEW = 1500  # characters of a preview, in a question
 
 
 class _Preview(NamedTuple):
@@ -45,7 +45,7 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
     history = History(job, "redo" if action == "redo" else "undo")
     if action == "list":
         return _list(job, history, page)
-    with history.alone():  # so a batch that is still running ends first
+    with history.locked():  # so a batch that is still running ends first
         chosen = _choose(job, history, request)
     if chosen is None:
         return job.words(f"nothing_to_{history.direction}")
@@ -62,7 +62,7 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
 
 
 def _choose(job: Job, history: History, number: int | None) -> UndoRequest | None:
-    """What an undo had to leave does not hold up older requests, unless there are items in it."""
+    """By default, skips the remainder of an earlier undo unless it holds items."""
     if number is None:
         due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
         return next(due, None) or history.numbered(1)
@@ -87,7 +87,7 @@ def _forget(job: Job, history: History, request: UndoRequest) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
     job.approve(Question("undo", job.words(phrase, title=title), contents_of(job, request)))
-    with history.alone():
+    with history.locked():
         release_chunks(job, request)
         history.of(request).drop(*request.steps)
     job.progress.has_changed = True
@@ -95,8 +95,8 @@ def _forget(job: Job, history: History, request: UndoRequest) -> str:
 
 
 def _preview(job: Job, restore: RequestRestore, page: int) -> str:
-    with restore.holding_the_world():
-        restore.look()
+    with restore.locking_world():
+        restore.check()
     lines = preview_of(job, restore)
     if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
         lines.insert(0, job.words("will_ask", reasons=listed(reasons, job.language)))
@@ -104,12 +104,14 @@ def _preview(job: Job, restore: RequestRestore, page: int) -> str:
 
 
 def _restore(job: Job, history: History, restore: RequestRestore) -> str:
-    def look() -> _Preview:
-        restore.look()
+    def check() -> _Preview:
+        restore.check()
         head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
-        return _Preview(restore.hazards, _cut("\n".join([head, *preview_of(job, restore)]), _MOST_SHOWN))
+        return _Preview(
+            restore.hazards, _truncate("\n".join([head, *preview_of(job, restore)]), _MAX_PREVIEW)
+        )
 
-    with approved_look(job, restore.holding_the_world, look, kind="undo"):
+    with approved_look(job, restore.locking_world, check, kind="undo"):
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
     if number := history.number_of(restore.request):
@@ -117,8 +119,8 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
         job.progress.failures.add(restore.request.id)
     else:
         job.progress.failures.discard(restore.request.id)
-    return _cut("\n".join(lines), job.room - len(advice)) + advice
+    return _truncate("\n".join(lines), job.room - len(advice)) + advice
 
 
-def _cut(text: str, room: int) -> str:
+def _truncate(text: str, room: int) -> str:
     return text if len(text) <= room else text[: room - 3] + "..."

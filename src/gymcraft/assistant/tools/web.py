@@ -45,5 +45,5 @@ def fetch_web_page(
         lines = found.passages(find) or [f"The page does not have {find!r}.", *sections]
     else:
         is_long = sum(map(len, found.lines)) > job.room
-        lines = [f"{found.title} ({found.url.host})".strip(), *sections * is_long, *found.lines]
+        lines = [f"{found.title} ({found.url.host})".strip(), *(sections if is_long else []), *found.lines]
     return paged(job, lines, page, _UNTRUSTED)

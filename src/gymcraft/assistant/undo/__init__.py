@@ -1,1 +1,1 @@
-"""Takes changes back, by means that a real server has."""
+"""Undo and redo, using only what a real server offers."""

@@ -1,4 +1,4 @@
-"""What one change did to the blocks of a dimension, and the blob that holds it."""
+"""The record of one edit to the blocks of a dimension, and its binary format."""
 
 import io
 import zipfile
@@ -35,7 +35,7 @@ class BlockRecord:
         return self.changed | self.effects.cells
 
     def only(self, cells: CellSet) -> "BlockRecord":
-        """With just enough around those cells to see what has been built there since."""
+        """Crops to those cells, with enough margin to see what has been built there since."""
         cells &= self.cells
         area, move = cells.inflated(MARGIN), self.move
         if move:  # both ends of a move come back together, or not at all
@@ -55,7 +55,7 @@ class BlockRecord:
 
 
 def dump_record(record: BlockRecord) -> bytes:
-    """A zip of NBT files. See docs/formats.md."""
+    """Serializes a record as a zip of NBT files."""
     masks = record.effects.masks | {"changed": record.changed, "destroyed": record.destroyed}
     head: dict[str, Any] = {"drops": dict(record.drops), "litter": dict(record.litter)}
     if record.move:

@@ -1,4 +1,4 @@
-"""Tells a change's own work from what else happened between the looks before and after it."""
+"""Separates an edit's own changes from whatever else happened between the reads before and after it."""
 
 from gymcraft.assistant.undo.natural_changes import natural_changes
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
@@ -7,10 +7,10 @@ from gymcraft.rules.ids import short
 
 
 def changes_in_doubt(before: BlockMap, after: BlockMap, among: CellSet, commands: list[str]) -> CellSet:
-    """Where it is not known which cells the commands wrote, as in the reach of `place`.
+    """The changed cells, where it is not known which the commands wrote, as with `place`.
 
-    Players go on meanwhile. So a change of data alone does not count, nor a container that has come or gone
-    by itself, unless a command names that block. Nor does a crop that grew.
+    Players keep playing meanwhile. So a change of data alone does not count, nor does an isolated container
+    that appeared or vanished, unless a command names that block. Nor does a crop that grew.
     """
     differences = before.differences(after, among)
     changed = before.other_states(after, differences)

@@ -20,7 +20,7 @@ from gymcraft.util.errors import GymCraftError
 
 
 class CheckedEdit:
-    """`asker` is the player for whom it is made. An undo writes only over the assistant's own blocks."""
+    """`asker` is the player for whom the edit is made. An undo overwrites only the assistant's blocks."""
 
     def __init__(self, job: Job, edit: BlockEdit, asker: str, *, is_undo: bool = False) -> None:
         self._job, self.edit = job, edit
@@ -43,7 +43,7 @@ class CheckedEdit:
         try:
             yield
         finally:
-            with suppress(GymCraftError):  # the server has gone, which the change itself will tell
+            with suppress(GymCraftError):  # the server is gone, which the edit itself will report
                 remarks += [
                     rescue(self._job, dimension, each) for each in self.rescues if not each.is_safe_now
                 ]

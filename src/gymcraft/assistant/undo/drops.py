@@ -1,4 +1,4 @@
-"""What broken blocks leave on the ground. Undo takes that back, or the items would exist twice."""
+"""Items dropped by broken blocks. Undo removes them, since they would otherwise be duplicated."""
 
 from collections import Counter
 
@@ -16,7 +16,7 @@ def ground_near(job: Job, dimension: str, cells: CellSet) -> DroppedItems:
 
 
 def loot_of_cells(blocks: BlockMap, cells: CellSet) -> BlockLoot:
-    """With the containers' contents, but for a shulker box, which keeps them."""
+    """Includes the contents of containers, except shulker boxes, which keep theirs."""
     loot = BlockLoot(Counter(), Counter())
     for state, count in blocks.states(cells).items():
         for total, each in zip(loot, loot_of(state), strict=True):

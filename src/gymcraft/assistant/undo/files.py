@@ -1,4 +1,4 @@
-"""Changes to files."""
+"""Undoable changes to files."""
 
 import hashlib
 from pathlib import Path
@@ -27,12 +27,12 @@ def change_file(
 def revert_file(job: Job, step: FileStep) -> None:
     """Takes back a change that this request has just made, and leaves no trace of it in the history."""
     history = History(job)
-    restore_file(job, history, step, notes_it=False)
+    restore_file(job, history, step, records_change=False)
     history.drop(step)
 
 
-def restore_file(job: Job, history: History, step: FileStep, *, notes_it: bool = True) -> Path | None:
-    """If the file has been changed since, gives the place where that version is kept."""
+def restore_file(job: Job, history: History, step: FileStep, *, records_change: bool = True) -> Path | None:
+    """Restores the old content. If the file was changed since, returns where that version is kept."""
     path, kept = path_of(job, step), None
     with history.changing_files():
         old = next(iter(history.read_blobs(step)), None)
@@ -41,7 +41,7 @@ def restore_file(job: Job, history: History, step: FileStep, *, notes_it: bool =
                 kept = job.folder / "undo" / "kept" / f"{step.id[:8]}-{path.name}"
                 make_folders(kept.parent, 0o700)
                 write_atomically(kept, now, private=True)
-            if notes_it:
+            if records_change:
                 _change(job, history.opposite(), path, old, step.reloads, private=now is None)
             else:
                 _put(path, old, private=now is None)
@@ -64,7 +64,7 @@ def check_file(job: Job, history: History, request: UndoRequest, step: FileStep)
 
 
 def path_of(job: Job, step: FileStep) -> Path:
-    path = job.game.need_folder("undo of files").root / step.path
+    path = job.game.require_folder("undo of files").root / step.path
     if path.resolve() != path:
         raise GymCraftError(f"{step.path} now leads through a link; put the real file or folder back")
     return path
@@ -73,7 +73,7 @@ def path_of(job: Job, step: FileStep) -> Path:
 def _change(
     job: Job, history: History, path: Path, data: bytes | None, reloads: bool, private: bool
 ) -> FileStep:
-    root, old = job.game.need_folder("changing a file").root, _content(path)
+    root, old = job.game.require_folder("changing a file").root, _content(path)
     step = FileStep(
         path=(path.relative_to(root) if path.is_relative_to(root) else path).as_posix(),
         digest=_digest(data),
@@ -81,7 +81,7 @@ def _change(
         new_folders=missing_folders(path),
         reloads=reloads,
     )
-    history.note(step, old)  # first, so that a crash cannot lose the old content
+    history.save_step(step, old)  # first, so that a crash cannot lose the old content
     try:
         _put(path, data, private)
     except OSError:

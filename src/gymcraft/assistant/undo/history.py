@@ -1,6 +1,6 @@
-"""What can be undone or redone, on disk: a file for each request, and a blob for each of its steps.
+"""The undo and redo history on disk: a file for each request, and a blob for each of its steps.
 
-So a change reads and writes only its own request, and merely lists the others.
+A change therefore reads and writes only its own request, and only lists the others.
 """
 
 import hashlib
@@ -24,16 +24,17 @@ from gymcraft.util.files import decode_text, make_folders, write_atomically
 
 Direction = Literal["undo", "redo"]
 
-_PATIENCE = 300  # seconds
-_MOST_LASTING = 20  # of one request
-# A request's file has its turn and its id. The one that changed something last has the last turn.
+_LOCK_SECONDS = 300
+_MAX_IRREVERSIBLE = 20  # irreversible changes that are recorded for one request
+# A request's file name is a sequence number and its id. The request that changed something last has the
+# highest number.
 _FILE = re.compile(r"[0-9]{9}-[0-9a-f]{32}\.json")
 
 
 class History:
-    """`note` and `drop` work on one request: the given one, or else the job's.
+    """`save_step` and `drop` work on one request: the given one, or else the job's.
 
-    An undo is itself a change, and is noted in the history for redo. A redo is noted in the one for undo.
+    An undo is itself a change, and is recorded in the redo history. A redo is recorded in the undo history.
     """
 
     def __init__(self, job: Job, direction: Direction = "undo", request: UndoRequest | None = None) -> None:
@@ -49,13 +50,13 @@ class History:
         return History(self._job, "redo" if self.direction == "undo" else "undo", self._request)
 
     def requests(self) -> Iterator[UndoRequest]:
-        """Those that the asker may take back, the newest first. Each is read when it is needed."""
+        """The requests that the requester may undo, newest first. They are read lazily."""
         asker = self._job.asker
-        for request in self.everybodys_requests():
+        for request in self.all_requests():
             if asker.way != "game" or (request.way, request.player.lower()) == ("game", asker.player.lower()):
                 yield request
 
-    def everybodys_requests(self) -> Iterator[UndoRequest]:
+    def all_requests(self) -> Iterator[UndoRequest]:
         for name in reversed(_requests_in(self._names())):
             with suppress(FileNotFoundError):  # another program has just changed it
                 if (request := self._read(name)).undoable_steps:
@@ -70,8 +71,8 @@ class History:
             return None
         return next((at for at, each in enumerate(self.requests(), 1) if each.id == request.id), None)
 
-    def note(self, step: UndoStep, blob: bytes | None = None) -> None:
-        """Adds a step, or brings it up to date."""
+    def save_step(self, step: UndoStep, blob: bytes | None = None) -> None:
+        """Adds or updates a step."""
         with self._editing() as steps:
             if blob is not None:
                 name = f"{self.request_id}-{uuid.uuid4().hex}.blob"
@@ -79,15 +80,15 @@ class History:
                 step.blobs, step.checksum = [name], hashlib.sha256(blob).hexdigest()
             steps[step.id] = step
 
-    def note_lasting(self, what: str) -> None:
-        """It is stored only with something that can be undone."""
-        if len(self._job.progress.lasting) < _MOST_LASTING:
-            self._job.progress.lasting.append(what)
+    def record_irreversible(self, what: str) -> None:
+        """Records an irreversible change. It is stored only if the request also has an undoable step."""
+        if len(self._job.progress.irreversible) < _MAX_IRREVERSIBLE:
+            self._job.progress.irreversible.append(what)
             with self._editing():
                 pass
 
     def drop(self, *gone: UndoStep) -> None:
-        """A request goes with its last step that can be undone."""
+        """Removes steps. A request is deleted with its last undoable step."""
         with self._editing() as steps:
             for step in gone:
                 steps.pop(step.id, None)
@@ -105,8 +106,8 @@ class History:
         return GymCraftError(self._job.words("blob_damaged", path=self.folder / "".join(step.blobs[:1])))
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Keeps other batches and undos out, whose blocks would be taken for this one's."""
+    def locked(self) -> Iterator[None]:
+        """Locks out other batches and undos, whose block changes would be mistaken for this one's."""
         with self._job.game.commands.lock, self._lock("world"):  # always in this order
             yield
 
@@ -118,7 +119,9 @@ class History:
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
         try:
-            held = FileLock(self._job.folder / f"undo/{name}.lock", timeout=_PATIENCE, mode=0o600).acquire()
+            held = FileLock(
+                self._job.folder / f"undo/{name}.lock", timeout=_LOCK_SECONDS, mode=0o600
+            ).acquire()
         except Timeout:
             raise GymCraftError("another request is still changing the server; try again later") from None
         with held:
@@ -129,7 +132,7 @@ class History:
         with self._lock("history"):
             files = _requests_in(names := self._names())
             name = next((each for each in reversed(files) if self.request_id in each), "")
-            request = self._read(name) if name else self._begun()
+            request = self._read(name) if name else self._new_request()
             steps, count = {step.id: step for step in request.steps}, len(request.undoable_steps)
             yield steps
             request.format, request.steps = FORMAT, self._with_lasting(list(steps.values()))
@@ -143,9 +146,9 @@ class History:
                 write_atomically(self.folder / name, request.model_dump_json().encode(), private=True)
             elif name:
                 (self.folder / name).unlink()
-            self._sweep(names, self._kept(files) if has_grown else files, request)
+            self._delete_unused(names, self._kept(files) if has_grown else files, request)
 
-    def _begun(self) -> UndoRequest:
+    def _new_request(self) -> UndoRequest:
         if self._request:
             return self._request.model_copy(update={"steps": []})
         asker, words = self._job.asker, one_line(self._job.request[:200])
@@ -156,11 +159,11 @@ class History:
     def _with_lasting(self, steps: list[UndoStep]) -> list[UndoStep]:
         if self._request:
             return steps
-        lasting = (LastingStep(what=what) for what in self._job.progress.lasting)
+        lasting = (LastingStep(what=what) for what in self._job.progress.irreversible)
         return [*(step for step in steps if not isinstance(step, LastingStep)), *lasting]
 
     def _kept(self, files: list[str]) -> list[str]:
-        """The newest, and those with containers' contents that an undo could not put back."""
+        """The files to keep: the newest, and those with container contents that an undo could not restore."""
 
         def holds_items(name: str) -> bool:
             with suppress(GymCraftError):
@@ -170,14 +173,14 @@ class History:
         count = self._job.settings.undo.keep_requests
         return [*filter(holds_items, files[:-count]), *files[-count:]]
 
-    def _sweep(self, names: list[str], kept: list[str], edited: UndoRequest) -> None:
-        """Removes the other requests, the blobs that none needs, and what a crash has left half written."""
+    def _delete_unused(self, names: list[str], kept: list[str], edited: UndoRequest) -> None:
+        """Deletes the requests that are not kept, unused blobs, and files that a crash left half written."""
         others = {name[10:42] for name in kept} - {edited.id}
         needed = {*kept, *(name for step in edited.steps for name in step.blobs)}
         spare = (name for name in names if name[:32] not in others and name not in needed)
         for name in sorted(spare, key=lambda name: name.endswith(".blob")):
             if name.endswith((".blob", ".tmp")) or _FILE.fullmatch(name):
-                with suppress(OSError):  # Windows keeps a file that is open; the next edit takes it
+                with suppress(OSError):  # Windows cannot delete an open file; the next edit will
                     (self.folder / name).unlink()
 
     def _names(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Finds what the history knows about a place."""
+"""Finds the recorded changes near a position."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,13 +13,13 @@ from gymcraft.util.errors import GymCraftError
 def records_at(
     history: History, dimension: str, cells: CellSet, *, only_later: bool = False
 ) -> Iterator[tuple[UndoRequest, BlockRecord]]:
-    """Everybody's changes near the cells, the newest first. It ends at one that is damaged.
+    """Everyone's changes near the cells, newest first. Stops at a damaged record.
 
-    With `only_later` it ends at the history's own request.
+    With `only_later`, stops at the history's own request.
     """
     bounds = cells.bounds()
     with suppress(GymCraftError):
-        for request in history.everybodys_requests():
+        for request in history.all_requests():
             if only_later and request.id == history.request_id:
                 return
             for step in reversed(request.steps):

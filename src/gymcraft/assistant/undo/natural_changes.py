@@ -1,4 +1,4 @@
-"""What the world does to blocks by itself, which is nobody's work and must not keep undo from them."""
+"""Changes that the world makes to blocks by itself. They are no player's work, and do not block undo."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ _HARDENED = ("minecraft:stone", "minecraft:cobblestone", "minecraft:obsidian", "
 
 
 def natural_changes(was: BlockMap, now: BlockMap, among: CellSet) -> CellSet:
-    """The cells where the one can have become the other with no player's help."""
+    """The cells that can have gone from `was` to `now` without a player."""
     found = CellSet()
     for state, cells in was.by_state(among):
         found |= now.where(lambda new, old=state: _can_become(old, new), cells)  # type: ignore[misc]
@@ -42,12 +42,12 @@ def natural_changes(was: BlockMap, now: BlockMap, among: CellSet) -> CellSet:
     return found - CellSet.of(
         cell
         for cell in with_data
-        if not _holds_alike(was[cell] or UNKNOWN, was.data.get(cell, {}), now.data.get(cell, {}))
+        if not _has_same_contents(was[cell] or UNKNOWN, was.data.get(cell, {}), now.data.get(cell, {}))
     )
 
 
 def hardened_fluids(was: BlockMap, now: BlockMap, among: CellSet) -> CellSet:
-    """Water and lava that have become what they do when they meet, where both have been seen."""
+    """Water and lava that became stone, cobblestone or obsidian, if both fluids were seen."""
     known = now.cells
     if not all(was.where(test, known) or now.where(test, known) for test in (is_water, is_lava)):
         return CellSet()
@@ -65,7 +65,7 @@ def is_hardened(state: BlockState) -> bool:
 
 
 def lasting_data(data: Compound) -> Any:
-    """Without timers and the like, and in a form that can be compared."""
+    """Block entity data without timers and the like, in a comparable form."""
     return comparable({key: value for key, value in data.items() if key not in _KEYS})
 
 
@@ -78,23 +78,23 @@ def _can_become(was: BlockState, now: BlockState) -> bool:
     has_like_shape = all(
         key in _PROPERTIES or theirs.get(key, value) == value for key, value in was.properties
     )
-    return _kin(was) == _kin(now) and has_like_shape
+    return _block_family(was) == _block_family(now) and has_like_shape
 
 
 def _decays(state: BlockState) -> bool:
     return state.name.endswith("_leaves") and ("persistent", "true") not in state.properties
 
 
-def _kin(state: BlockState) -> str:
+def _block_family(state: BlockState) -> str:
     name = state.name.removeprefix("minecraft:")
     if name in _SOILS:
         return "dirt"
     return "water" if name == "ice" else _AGEING.sub("", name)
 
 
-def _holds_alike(state: BlockState, was: Compound, now: Compound) -> bool:
+def _has_same_contents(state: BlockState, was: Compound, now: Compound) -> bool:
     old, new = lasting_data(was), lasting_data(now)
-    if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds nothing of anybody's
+    if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds no player's items
         return True
     if state.name in _FURNACES and old.get("Items"):
         return _has_only_smelted(old.pop("Items"), new.pop("Items", [])) and old == new
@@ -102,7 +102,7 @@ def _holds_alike(state: BlockState, was: Compound, now: Compound) -> bool:
 
 
 def _has_only_smelted(had: list[Compound], has: list[Compound]) -> bool:
-    """Its input and fuel have not grown, and its output has by no more than the input has shrunk."""
+    """Whether input and fuel have not grown, and the output grew by no more than the input shrank."""
     old, new = (
         Counter({(each.get("Slot"), each.get("id")): each.get("count", 1) for each in items})
         for items in (had, has)

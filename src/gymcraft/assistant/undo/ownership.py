@@ -1,4 +1,4 @@
-"""Whose the blocks are that a change would replace."""
+"""Who owns the blocks that an edit would replace."""
 
 from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.job import Job
@@ -14,9 +14,9 @@ UNOWNED_BLOCKS = 64
 
 
 def built_limit(job: Job, player: str) -> int | None:
-    """How many built blocks may be replaced unasked. The game does not note who placed a block.
+    """How many built blocks may be replaced without approval. The game does not record who placed them.
 
-    So none may where others play too, any number where nobody else has, and a few where that is not known.
+    The limit is 0 if others play too, None if nobody else has, and a few if that is unknown.
     """
     return {True: 0, False: None, None: UNOWNED_BLOCKS}[others_play(job, player)]
 
@@ -29,14 +29,14 @@ def own_blocks(job: Job, edit: BlockEdit) -> CellSet:
     for request, record in records_at(History(job), edit.dimension, undecided):
         cells = record.changed & undecided
         placed = cells - same_blocks(record.before, record.after, cells)
-        if _is_askers(job, request):
+        if _is_same_requester(job, request):
             own |= same_blocks(record.after, edit.before, placed)
         if not (undecided := undecided - placed):
             break
     return own
 
 
-def _is_askers(job: Job, request: UndoRequest) -> bool:
+def _is_same_requester(job: Job, request: UndoRequest) -> bool:
     if "game" in (request.way, job.asker.way):
         return request.player.lower() == job.asker.player.lower()
     return True

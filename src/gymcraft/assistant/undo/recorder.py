@@ -1,4 +1,4 @@
-"""Notes in the history what a change does to blocks."""
+"""Records in the history what an edit does to blocks."""
 
 import logging
 from collections import Counter
@@ -19,13 +19,13 @@ from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.kinds import is_gap
 from gymcraft.util.errors import GymCraftError
 
-_MOST_UNKNOWN = 4096  # more were too many to read before, and would be again
+_MAX_UNKNOWN = 4096  # more were too many to read before, and would be again
 
 
 class UndoRecorder:
-    """Entering stores the change as it is planned, in case of a crash. Leaving stores what really happened.
+    """Entering stores the planned edit, in case of a crash. Exiting stores what really happened.
 
-    Afterwards `record` has that, or is None if the blocks could not be read again.
+    Afterwards `record` holds the result, or is None if the blocks could not be read again.
     """
 
     def __init__(self, job: Job, history: History, edit: BlockEdit, commands: list[str]) -> None:
@@ -55,19 +55,16 @@ class UndoRecorder:
             drops,
             prediction.move,
         )
-        self._history.note(self.step, dump_record(replace(planned, litter=self._items_before)))
+        self._history.save_step(self.step, dump_record(replace(planned, litter=self._items_before)))
         return self
 
     def __exit__(self, *_: object) -> None:
         try:
             if not self.may_have_changed:
                 self._history.drop(self.step)
-            elif len(self.edit.planned.where(UNKNOWN.__eq__, self.edit.written)) <= _MOST_UNKNOWN:
+            elif len(self.edit.planned.where(UNKNOWN.__eq__, self.edit.written)) <= _MAX_UNKNOWN:
                 self._finish()
-        except (
-            GymCraftError,
-            OSError,
-        ) as error:  # the plan stays in the history, and undo can work from that
+        except (GymCraftError, OSError) as error:  # undo can still work from the stored plan
             logging.getLogger(__name__).warning("the record for undo is incomplete: %s", error)
 
     def _finish(self) -> None:
@@ -77,12 +74,12 @@ class UndoRecorder:
         after.paste(edit.planned, edit.before.cells - after.cells)  # its chunks have been unloaded
         record = self._record(after)
         self.record = record = replace(
-            record, drops=self._sweep(record, new_items), litter=self._items_before
+            record, drops=self._remove_stray_drops(record, new_items), litter=self._items_before
         )
         if record.changed:
             self.step.is_finished, self.step.bounds = True, record.cells.bounds()
             self.step.containers = sum(cell in record.changed for cell in lost_containers(edit))
-            self._history.note(self.step, dump_record(record.only(record.cells)))
+            self._history.save_step(self.step, dump_record(record.only(record.cells)))
         else:
             self._history.drop(self.step)
 
@@ -101,17 +98,17 @@ class UndoRecorder:
             before, after, changed, effects, prediction.destroyed & changed, move=prediction.move
         )
 
-    def _sweep(self, record: BlockRecord, new_items: Counter[str]) -> Counter[str]:
-        """Removes what replaced blocks dropped or spilled, and gives the drops that were meant to be.
+    def _remove_stray_drops(self, record: BlockRecord, new_items: Counter[str]) -> Counter[str]:
+        """Removes what replaced blocks dropped or spilled, and returns the intended drops.
 
         A torch drops if its wall is replaced before it. That item would soon despawn, and undo could then not
-        tell whether somebody had taken it.
+        tell whether someone had taken it.
         """
         broken = record.destroyed | record.after.where(is_gap, record.effects.toppling)
-        meant = new_items & loot_of_cells(record.before, broken).possible
+        intended = new_items & loot_of_cells(record.before, broken).possible
         replaced = self.edit.written - record.destroyed
         stray = loot_of_cells(record.before, replaced).possible
         stray += loot_of_cells(self.edit.planned, replaced - self.edit.prediction.unpredictable).possible
         if self.edit.unread and record.destroyed:
             return new_items
-        return meant + self._ground.remove((new_items - meant) & stray)
+        return intended + self._ground.remove((new_items - intended) & stray)

@@ -1,4 +1,4 @@
-"""Tells what is in the history, what an undo would do, and what it did."""
+"""Formats the history, the preview of an undo, and its result."""
 
 import re
 import time
@@ -23,26 +23,26 @@ from gymcraft.remote.world.geometry import spelt
 from gymcraft.rules.ids import short
 
 _TOOL_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+")
-_LISTED = 3  # of a request's commands and files, in the list
-_NAMED = 5  # of a request's files, and of what stays
+_MAX_LISTED = 3  # of a request's commands and files, in the list
+_MAX_NAMED = 5  # of a request's files, and of what stays
 
 
 def title_of(job: Job, request: UndoRequest) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
     ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
     words = request.words
-    if not words or _TOOL_NAME.fullmatch(words):  # nobody said anything: the tool was called by its name
+    if not words or _TOOL_NAME.fullmatch(words):  # the tool was called directly, with no request text
         words = next(iter(_changes(request)), words)
     return job.words("request_title", words=brief(words), who=ways.get(request.way, request.way), when=when)
 
 
 def contents_of(job: Job, request: UndoRequest) -> str:
-    parts = [_some(job, _changes(request), _LISTED)]
+    parts = [_join_first(job, _changes(request), _MAX_LISTED)]
     if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
         parts.append(job.words("held_containers", count=count))
     if request.is_remainder:
         parts.append(job.words("items_not_back" if request.holds_items else "partly_undone"))
-    elif lasting := _lasting(job, request):
+    elif lasting := _irreversible_changes(job, request):
         parts.append(job.words("lasting_part", what=lasting))
     return listed(parts, job.language)
 
@@ -63,9 +63,11 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
         lines += [job.words("will_move", name=name) for name in found.moved_players]
     files = {step.path: "will_restore_file" if step.blobs else "will_remove_file" for step in restore.files}
     lines += [job.words(name, path=path) for path, name in files.items()]
-    if lasting := _lasting(job, restore.request):
+    if lasting := _irreversible_changes(job, restore.request):
         lines.append(job.words("lasting", what=lasting))
-    return lines + [line for found in restore.blocks for line in _left(job, found, CellSet(), "will")]
+    return lines + [
+        line for found in restore.blocks for line in _skipped_lines(job, found, CellSet(), "will")
+    ]
 
 
 def report_of(job: Job, direction: Direction, request: UndoRequest, result: RestoreResult) -> list[str]:
@@ -82,14 +84,14 @@ def report_of(job: Job, direction: Direction, request: UndoRequest, result: Rest
                 job.words("containers_back", containers=describe_blocks(job, found.record.before, cells))
             )
     if files := [job.words(done, path=path) for path, done in result.files.items()]:
-        lines.append(job.words("files", files=_some(job, files)))
+        lines.append(job.words("files", files=_join_first(job, files)))
     lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
     later = {each.id: each for _, done in result.blocks for each in done.later}
     lines += [job.words(f"{direction}_first", title=title_of(job, each)) for each in later.values()]
-    if not request.is_remainder and (lasting := _lasting(job, request)):
+    if not request.is_remainder and (lasting := _irreversible_changes(job, request)):
         lines.append(job.words("lasting", what=lasting))
     return lines + [
-        line for found, done in result.blocks for line in _left(job, found, done.not_back, "blocks")
+        line for found, done in result.blocks for line in _skipped_lines(job, found, done.not_back, "blocks")
     ]
 
 
@@ -100,7 +102,7 @@ def _changes(request: UndoRequest) -> list[str]:
     return names
 
 
-def _left(job: Job, found: BlockRestore, not_back: CellSet, tense: str) -> list[str]:
+def _skipped_lines(job: Job, found: BlockRestore, not_back: CellSet, tense: str) -> list[str]:
     plan = found.plan
     groups = {
         "not_back": not_back,
@@ -126,10 +128,10 @@ def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: b
     return listed(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
 
 
-def _lasting(job: Job, request: UndoRequest) -> str:
-    return _some(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
+def _irreversible_changes(job: Job, request: UndoRequest) -> str:
+    return _join_first(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
 
 
-def _some(job: Job, parts: list[str], most: int = _NAMED) -> str:
+def _join_first(job: Job, parts: list[str], most: int = _MAX_NAMED) -> str:
     parts = list(dict.fromkeys(parts))
     return listed(parts[:most], job.language, left_out=len(parts) - most)

@@ -1,4 +1,4 @@
-"""Decides which cells of a record can be put back, given the blocks as they are now."""
+"""Decides which cells of a record can be restored, given the current blocks."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -28,10 +28,10 @@ _TURNS_TO_DIRT = ("minecraft:farmland", "minecraft:dirt_path", "minecraft:grass_
 
 @dataclass
 class RestorePlan:
-    cells: CellSet = field(default_factory=CellSet)  # to put back
-    changed_since: CellSet = field(default_factory=CellSet)  # left, for a block that somebody has changed
-    would_double: CellSet = field(default_factory=CellSet)  # left, since somebody may have the items
-    lost: CellSet = field(default_factory=CellSet)  # left, since the game has forgotten their copy
+    cells: CellSet = field(default_factory=CellSet)  # to restore
+    changed_since: CellSet = field(default_factory=CellSet)  # skipped: someone has changed the block
+    would_double: CellSet = field(default_factory=CellSet)  # skipped: someone may have the items
+    lost: CellSet = field(default_factory=CellSet)  # skipped: the game has lost their copy
     built_since: CellSet = field(default_factory=CellSet)  # other people's blocks in the way
     drops: Counter[str] = field(default_factory=Counter)  # to take off the ground
 
@@ -41,7 +41,7 @@ class RestorePlan:
 
 
 class RestorePlanner:
-    """`forgotten` are cells whose copies the game has lost. `is_resumed` is for an undo that broke off."""
+    """`forgotten` are cells whose copies the game has lost. `is_resumed` means an interrupted undo."""
 
     def __init__(self, record: BlockRecord, now: BlockMap, forgotten: CellSet, is_resumed: bool) -> None:
         self._record, self._now, self._forgotten = record, now, forgotten
@@ -72,14 +72,14 @@ class RestorePlanner:
         plan.lost = (wanted & self._forgotten) | unsaved
         if not may_double:
             plan.would_double = self._moved_away(plan) | self._without_drops(wanted - plan.left, on_ground)
-        self._keep_wholes(wanted, plan, may_double)
+        self._skip_dependents(wanted, plan, may_double)
         plan.cells |= wanted - plan.left
         plan.built_since = theirs & plan.cells.near(1) if theirs else theirs
-        plan.drops = self._owed(plan.cells) & on_ground
+        plan.drops = self._duplicated_items(plan.cells) & on_ground
         return plan
 
     def _find_consequences(self) -> CellSet:
-        """What the change has caused in other cells, also long after it."""
+        """The edit's side effects in other cells, even long after it."""
         record, effects, before, now = self._record, self._record.effects, self._record.before, self._now
         flooded = effects.water | effects.lava
         broken = now.where(is_gap, before.where(is_fragile, effects.toppling | flooded))
@@ -106,7 +106,7 @@ class RestorePlanner:
         return CellSet.of(cell for cells in columns.values() if has_settled(cells) for cell in cells)
 
     def _holding(self, theirs: CellSet) -> CellSet:
-        """Cells that hold other people's torches, sand and the like, and would not do so afterwards."""
+        """Cells that support other people's torches, sand and the like, and would not after the undo."""
         holding = supporting(self._now, theirs) | self._now.where(falls, theirs).moved(DOWN)
         return self._record.before.where(lambda state: not is_full_cube(state), holding)
 
@@ -133,7 +133,7 @@ class RestorePlanner:
         toppled = record.before.where(is_fragile, self._consequences - record.changed)
         return record.destroyed | (toppled - record.effects.lava)
 
-    def _owed(self, cells: CellSet) -> Counter[str]:
+    def _duplicated_items(self, cells: CellSet) -> Counter[str]:
         """The items that would exist twice if these cells came back."""
         record, broken = self._record, self._broken()
         later = record.after.where(is_fragile, broken - record.changed)
@@ -142,7 +142,7 @@ class RestorePlanner:
 
     def _without_drops(self, cells: CellSet, on_ground: Counter[str]) -> CellSet:
         """Blocks whose drops are gone: they may have been picked up."""
-        before, missing = self._record.before, self._owed(cells) - on_ground
+        before, missing = self._record.before, self._duplicated_items(cells) - on_ground
         if not missing:
             return CellSet()
         broken, withheld = self._broken() & cells, []
@@ -154,8 +154,8 @@ class RestorePlanner:
                 missing -= loot
         return CellSet.of(withheld)
 
-    def _keep_wholes(self, wanted: CellSet, plan: RestorePlan, may_double: bool) -> None:
-        """Leaves what cannot come back without a cell that is left. A copy in memory is placed whole."""
+    def _skip_dependents(self, wanted: CellSet, plan: RestorePlan, may_double: bool) -> None:
+        """Skips what cannot be restored without a skipped cell. A copy in memory is placed all or nothing."""
         before, count = self._record.before, -1
         while count != (count := len(plan.left)):
             for name in ("changed_since", "would_double", "lost"):

@@ -1,6 +1,6 @@
-"""Takes one request back, step by step from the last. What is done leaves the history at once.
+"""Undoes one request, last step first. Each step leaves the history as soon as it is undone.
 
-Redo is the same, on the history of the undos.
+Redo is the same operation on the history of undos.
 """
 
 from collections import defaultdict
@@ -26,12 +26,12 @@ from gymcraft.util.errors import GymCraftError
 @dataclass
 class RestoreResult:
     blocks: list[tuple[BlockRestore, BlockResult]] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)  # the phrase for what was done to each
+    files: dict[str, str] = field(default_factory=dict)  # by path, the phrase key for what was done
     remarks: list[str] = field(default_factory=list)
 
 
 class RequestRestore:
-    """Every saved file is checked when this is made, so damage is found before anything is changed."""
+    """Checks every saved file on construction, so that damage is found before anything is changed."""
 
     def __init__(self, job: Job, history: History, request: UndoRequest) -> None:
         self._job, self._history, self.request = job, history.of(request), request
@@ -46,19 +46,19 @@ class RequestRestore:
         self.hazards: list[Hazard] = []
 
     @contextmanager
-    def holding_the_world(self) -> Iterator[None]:
-        """Other changes wait, and the chunks stay loaded."""
+    def locking_world(self) -> Iterator[None]:
+        """Locks out other edits, and keeps the chunks loaded."""
         chunks: dict[str, set[ChunkPos]] = defaultdict(set)
         for step, record in self._records.values():
             chunks[step.dimension] |= record.before.cells.chunks()
-        with self._history.alone(), ExitStack() as stack:
+        with self._history.locked(), ExitStack() as stack:
             if self.request not in self._history.requests():
                 raise GymCraftError(self._job.words("undo_overtaken"))
             for dimension, theirs in chunks.items():
                 stack.enter_context(self._job.game.blocks.loaded(dimension, theirs))
             yield
 
-    def look(self) -> None:
+    def check(self) -> None:
         expected: dict[str, BlockMap] = defaultdict(BlockMap)
         self.blocks = []
         for step, record in self._records.values():
@@ -69,7 +69,7 @@ class RequestRestore:
         self.hazards = [each for found in self.blocks for each in found.hazards] + self._hazards_to_files()
 
     def run(self) -> RestoreResult:
-        """Right after a look."""
+        """Call it right after `check`."""
         result, must_reload = RestoreResult(), False
         release_chunks(self._job, self.request)
         try:
@@ -103,9 +103,9 @@ class RequestRestore:
             return []
         job, paths = self._job, {step.path for step in self.files}
         if self._history.direction == "undo":
-            newer = takewhile(lambda each: each.id != self.request.id, self._history.everybodys_requests())
+            newer = takewhile(lambda each: each.id != self.request.id, self._history.all_requests())
         else:
-            newer = takewhile(lambda each: each.time > self.request.time, History(job).everybodys_requests())
+            newer = takewhile(lambda each: each.time > self.request.time, History(job).all_requests())
         shared = {step.path for each in newer for step in each.steps if isinstance(step, FileStep)} & paths
         hazards = [hazard(job, "file_changed_later", path, path=path) for path in sorted(shared)]
         if any(step.reloads for step in self.files) and (risk := reload_risk(job)):
@@ -114,7 +114,7 @@ class RequestRestore:
 
 
 def release_chunks(job: Job, request: UndoRequest) -> None:
-    """Those that an undo of format 1 left force-loaded when it broke off."""
+    """Releases the chunks that an interrupted undo of format 1 left force-loaded."""
     for step in (each for each in request.steps if isinstance(each, ChunkStep)):
         for x, z in step.forced:
             job.game.commands.change(f"execute in {step.dimension} run forceload remove {16 * x} {16 * z}")

@@ -1,4 +1,4 @@
-"""Takes one step of blocks back."""
+"""Undoes one step of block changes."""
 
 import zipfile
 import zlib
@@ -32,13 +32,13 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 @dataclass
 class BlockResult:
     restored: CellSet = field(default_factory=CellSet)
-    not_back: CellSet = field(default_factory=CellSet)  # they were placed, and are not as they should be
+    not_back: CellSet = field(default_factory=CellSet)  # placed, but not as they should be
     remarks: list[str] = field(default_factory=list)
-    later: list[UndoRequest] = field(default_factory=list)  # those that are in the way
+    later: list[UndoRequest] = field(default_factory=list)  # later requests that are in the way
 
 
 def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
-    """A step of format 1 is given in today's form."""
+    """Loads a step's record. A step of format 1 is converted to the current form."""
     if job.game.folder and step.world not in ("", world := job.game.folder.world.name):
         raise GymCraftError(job.words("other_world", then=step.world, now=world))
     blobs = history.read_blobs(step)
@@ -55,7 +55,7 @@ def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[
 
 
 class BlockRestore:
-    """A look at one step. `expected` has the blocks as the steps that come before it will leave them."""
+    """The plan for undoing one step. `expected` has the blocks as the steps undone before it leave them."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class BlockRestore:
     ) -> None:
         self._job, self._history, self.step = job, history, step
         self.hazards: list[Hazard] = []
-        self._unread = ""  # why `now` is only what the change left
+        self._unread = ""  # why `now` is the recorded state, and not a fresh read
         self.now = now = self._read(record, expected)
         if not step.is_finished:
             changed = changes_in_doubt(record.before, now, record.changed, step.commands)
@@ -97,12 +97,12 @@ class BlockRestore:
         return [each.player.name for each in self._checked.rescues] if self._checked else []
 
     def run(self) -> BlockResult:
-        """Leaves in the history only what is not back."""
+        """Restores the blocks, and keeps in the history only what could not be restored."""
         job, step, plan, before = self._job, self.step, self.plan, self.record.before
         result, now = BlockResult(), self.now
         if self._checked:
             interrupted = step.model_copy(update={"is_interrupted": True, "is_finished": True})
-            self._history.note(interrupted, dump_record(self.record.only(self.record.cells)))
+            self._history.save_step(interrupted, dump_record(self.record.only(self.record.cells)))
             recorder = UndoRecorder(job, self._history.opposite(), self._checked.edit, step.commands)
             recorder.step.places_entities = step.places_entities
             with recorder, self._checked.rescuing(result.remarks):
@@ -146,7 +146,7 @@ class BlockRestore:
         if self._unread:  # so that a structure block copies whatever is really there
             before = before.copy()
             before.fill(plan.cells, UNKNOWN)
-        edit = new_edit(job, self.step.dimension, before, prediction, reads_on=not self._unread)
+        edit = new_edit(job, self.step.dimension, before, prediction, follow_effects=not self._unread)
         edit.unread = self._unread
         checked = CheckedEdit(job, edit, asker, is_undo=not is_redo)
         if not self.step.places_entities:  # a village's own villagers are no reason to keep it
@@ -165,7 +165,7 @@ class BlockRestore:
             result.remarks.append(self._job.words("missed_drops", items=describe_counts(self._job, missed)))
 
     def _keep_remainder(self, result: BlockResult, now: BlockMap) -> None:
-        """If only later requests are in the way, the step keeps its turn, which comes after theirs."""
+        """If only later requests are in the way, the step stays pending, to be undone after them."""
         record, not_back = self.record, result.not_back
         if not (cells := (self.plan.left - self.plan.lost) | not_back):
             self._history.drop(self.step)
@@ -187,4 +187,4 @@ class BlockRestore:
             "is_interrupted": False,
             "holds_items": holds_items,
         }
-        self._history.note(self.step.model_copy(update=fields), dump_record(rest))
+        self._history.save_step(self.step.model_copy(update=fields), dump_record(rest))

@@ -40,9 +40,9 @@ class BlockStep(_Step):
     bounds: tuple[Cell, Cell]
     is_finished: bool = True  # else what the commands did is not known
     places_entities: bool = False
-    is_interrupted: bool = False  # an undo of it has begun, and did not end
+    is_interrupted: bool = False  # an undo of it began and did not finish
     is_remainder: bool = False  # what an undo could not put back
-    holds_items: bool = False  # and there are containers' contents among that
+    holds_items: bool = False  # the remainder includes container contents
 
 
 class ChunkStep(_Step):
@@ -82,7 +82,7 @@ class UndoRequest(BaseModel):
 
     @property
     def is_remainder(self) -> bool:
-        """It has been undone as far as that was possible."""
+        """Whether it has already been undone as far as possible."""
         return all(isinstance(step, BlockStep) and step.is_remainder for step in self.undoable_steps)
 
     @property
@@ -95,5 +95,5 @@ def brief(command: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """And without the lone surrogates that JSON cannot hold."""
+    """Collapses whitespace, and replaces the lone surrogates that JSON cannot hold."""
     return " ".join(text.encode(errors="replace").decode().split())

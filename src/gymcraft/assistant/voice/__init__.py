@@ -1,1 +1,1 @@
-"""Voice input: see docs/voice.md."""
+"""Voice input: recording, the push-to-talk key, and transcription."""

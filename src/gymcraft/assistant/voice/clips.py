@@ -36,7 +36,7 @@ def to_wav(clip: Clip) -> bytes:
 
 
 def resampled(samples: Clip, rate: float) -> Clip:
-    """By cutting the spectrum, so that high tones do not fold into the speech."""
+    """Resamples by truncating the spectrum, which avoids aliasing."""
     if not (count := int(len(samples) * SAMPLE_RATE / rate)):
         return samples[:0]
     return (np.fft.irfft(np.fft.rfft(samples), count) * count / len(samples)).astype(np.float32)

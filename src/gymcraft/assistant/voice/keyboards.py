@@ -1,6 +1,6 @@
-"""Whether one key is down, in whichever program.
+"""Polls whether one key is down, whichever program has the focus.
 
-Asking needs no keyboard hook, which would see all that is typed and could delay the game's input.
+Polling needs no keyboard hook, which would see all typing and could delay the game's input.
 """
 
 import ctypes

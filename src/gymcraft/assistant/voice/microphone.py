@@ -22,14 +22,14 @@ class Microphone:
             raise SpeechError("no_portaudio") from None
         self._sound = sounddevice
 
-    def record(self, name: str, on_open: Callable[[], None], goes_on: Callable[[], bool]) -> Clip:
-        """At the device's own rate, since not every one offers 16 kHz."""
+    def record(self, name: str, on_open: Callable[[], None], should_continue: Callable[[], bool]) -> Clip:
+        """Records at the device's own rate, since not every device offers 16 kHz."""
         blocks: list[Clip] = []
         try:
             with self._sound.InputStream(device=self._find(name), channels=1, dtype="float32") as stream:
                 rate = stream.samplerate
                 on_open()
-                while not blocks or (len(blocks) < MAX_SECONDS * _READS_A_SECOND and goes_on()):
+                while not blocks or (len(blocks) < MAX_SECONDS * _READS_A_SECOND and should_continue()):
                     blocks.append(stream.read(int(rate / _READS_A_SECOND))[0][:, 0])
         except (self._sound.PortAudioError, ValueError) as error:
             raise SpeechError("no_microphone", said=error) from None
@@ -42,7 +42,7 @@ class Microphone:
             self._sound.play(np.concatenate(notes).astype(np.float32), _BEEP_RATE)
 
     def _find(self, name: str) -> int | None:
-        """Browsers add an id to a name and Windows cuts it short. The default stands in for a missing one."""
+        """Matches loosely: browsers append an id, and Windows truncates names. None is the default."""
         for device in self._sound.query_devices() if name else ():
             known = device["name"].lower()
             if device["max_input_channels"] and (name.lower() in known or name.lower().startswith(known)):

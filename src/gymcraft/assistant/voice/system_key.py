@@ -1,4 +1,4 @@
-"""The key that is heard while the game has the focus."""
+"""The system-wide push-to-talk key, which works while the game has the focus."""
 
 import functools
 import os
@@ -27,12 +27,12 @@ class SystemKey:
     def __init__(
         self,
         read_settings: Callable[[], VoiceSettings],
-        hear: Callable[[str], None],
-        advise: Callable[[SpeechError | GymCraftError], None],
+        on_text: Callable[[str], None],
+        on_error: Callable[[SpeechError | GymCraftError], None],
     ) -> None:
-        self.problem: SpeechError | None = None  # why it is not heard, or not everywhere
+        self.problem: SpeechError | None = None  # why the key does not work, or not everywhere
         self.key = ""  # the one that is listened for
-        self._read_settings, self._hear, self._advise = read_settings, hear, advise
+        self._read_settings, self._on_text, self._on_error = read_settings, on_text, on_error
         self._voice, self._read_at = VoiceSettings(), -_SETTINGS_SECONDS
         self._keyboard: Keyboard | None = None
         self._stop = threading.Event()
@@ -47,7 +47,7 @@ class SystemKey:
         self._thread.join(2)  # a transcription is not waited for
 
     def is_held(self, key: str) -> bool:
-        """Whether a press of that key is heard here right now, so that the page should leave it."""
+        """Whether this listener is handling a press of that key now, so that the page should ignore it."""
         with suppress(SpeechError):
             return bool(key and key == self.key and self._keyboard and self._keyboard.is_down(key))
         return False
@@ -64,8 +64,8 @@ class SystemKey:
                 self._listen(self._keyboard, microphone)
         except SpeechError as error:
             self.problem = error
-            if error.reason != "key_extra":  # who has not installed it has not asked for it
-                self._advise(error)
+            if error.reason != "key_extra":  # a user without the extra has not asked for this feature
+                self._on_error(error)
         finally:
             self.key = ""
 
@@ -73,32 +73,32 @@ class SystemKey:
         while not self._stop.wait(_POLL_SECONDS):
             self.key = self._wanted_key()
             if self.key and keyboard.is_down(self.key):
-                self._take(microphone, functools.partial(keyboard.is_down, self.key))
+                self._record(microphone, functools.partial(keyboard.is_down, self.key))
 
-    def _take(self, microphone: Microphone, is_down: Callable[[], bool]) -> None:
+    def _record(self, microphone: Microphone, is_down: Callable[[], bool]) -> None:
         voice = self._voice
 
         def beep(pitches: tuple[int, ...]) -> None:
             if voice.sounds:
                 microphone.beep(pitches)
 
-        def goes_on() -> bool:
+        def should_continue() -> bool:
             return not self._stop.is_set() and is_down()
 
         is_stuck = True
         try:
-            find_service(voice)  # better to say so before the speech than after it
-            clip = microphone.record(voice.microphone, lambda: beep(_START), goes_on)
+            find_service(voice)  # report a bad setup before the user speaks
+            clip = microphone.record(voice.microphone, lambda: beep(_START), should_continue)
             is_stuck = is_down()
             if not (is_short(clip) or self._stop.is_set()):  # a tap was meant for another program
                 beep(_END)
                 text = transcribe(voice, clip)
                 if not self._stop.is_set():
-                    self._hear(text)
+                    self._on_text(text)
         except (SpeechError, GymCraftError) as error:
             beep(_FAILED)
-            self._advise(error)
-        while is_stuck and goes_on():  # one press is one recording, however long it is held
+            self._on_error(error)
+        while is_stuck and should_continue():  # one press is one recording, however long it is held
             self._stop.wait(_POLL_SECONDS)
 
     def _wanted_key(self) -> str:

@@ -17,7 +17,7 @@ _MARKS = re.compile(r"<\|[^|]{0,30}\|>|[\U0001f300-\U0001faff]")
 
 
 def transcribe(voice: VoiceSettings, clip: clips.Clip) -> str:
-    """Silence is sent nowhere: it costs money, and models make words of it."""
+    """Silence is never sent: it costs money, and models hallucinate words from it."""
     service = find_service(voice)
     if clips.is_short(clip):
         raise SpeechError("short")

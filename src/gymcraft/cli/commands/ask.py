@@ -37,5 +37,5 @@ def ask(
     with flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _):
         chat = TerminalChat(assistant, player, decider(yes), as_json)
         if new:
-            chat.shelf.begin()
-        return chat.once(text) if words else chat.until_the_end()
+            chat.conversation_store.begin()
+        return chat.handle_request(text) if words else chat.run_loop()

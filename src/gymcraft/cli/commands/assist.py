@@ -32,17 +32,17 @@ def assist(
     log_to_the_terminal()
     chosen = flags.model_flags(model, base_url, api_key, params)
     with stopped_like_ctrl_c(), suppress(KeyboardInterrupt), ExitStack() as stack:
-        assistant, box = stack.enter_context(
+        assistant, sandbox = stack.enter_context(
             flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
         )
         listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
         lines = []
-        if listener and not box and not listener.why_not("en"):  # it has logged why not
+        if listener and not sandbox and not listener.inactive_reason("en"):  # it has logged why not
             lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
-        url, _ = stack.enter_context(assistant_page(assistant, box, player, port, listener))
+        url, _ = stack.enter_context(assistant_page(assistant, sandbox, player, port, listener))
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
         print(json.dumps({"url": url}) if as_json else harmless(text), flush=True)
         if not (no_browser or as_json):
             page.open_browser(url)
         while True:
-            time.sleep(0.5)  # Windows hears no Ctrl-C in an endless wait
+            time.sleep(0.5)  # on Windows an endless wait would ignore Ctrl-C

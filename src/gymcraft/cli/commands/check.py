@@ -1,4 +1,4 @@
-"""`gymcraft check`: whether a task is sound."""
+"""`gymcraft check`: validates a task."""
 
 from typing import Annotated
 

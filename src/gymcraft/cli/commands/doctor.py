@@ -41,8 +41,8 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
         with closing(chosen.connect(settings)) as game:
             findings = examine(game, settings, player)
     else:
-        cure = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
-        findings = [Diagnosis("warn", "server", "none is named, so the assistant uses a sandbox", cure)]
+        advice = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
+        findings = [Diagnosis("warn", "server", "none is named, so the assistant uses a sandbox", advice)]
     try:
         model = ModelFlags().find(settings.model)
         findings.append(Diagnosis("ok", "model", f"{model.model} at {model.address} (not called)", ""))

@@ -21,30 +21,30 @@ from gymcraft.runs.sweep.running import Runner
 from gymcraft.runs.sweep.workers import LocalWorkers
 from gymcraft.util.errors import BadInputError
 
-_USUAL_WORKERS = 8  # at the most; each takes its own memory, and its share of a service's rate limit
-_MOST_WORKERS = 60 if sys.platform == "win32" else 256  # Windows waits on at most 63 pipes
+_MAX_DEFAULT_WORKERS = 8  # each needs its own memory, and a share of the provider's rate limit
+_MAX_WORKERS = 60 if sys.platform == "win32" else 256  # Windows waits on at most 63 pipes
 
 
 def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_json: bool) -> bool:
     """Returns whether every episode that was asked for has its result."""
-    if ray is None and count and count > _MOST_WORKERS:
-        raise BadInputError(f"one machine runs at most {_MOST_WORKERS} workers; for more, use --ray")
+    if ray is None and count and count > _MAX_WORKERS:
+        raise BadInputError(f"one machine runs at most {_MAX_WORKERS} workers; for more, use --ray")
     jobs = list(sweep.jobs())
     with open_folder(out) as folder:
         report_file(out)
         with compile_notice():
             folder.agree_to(sweep.terms())
         folder.tidy()
-        missing, usual = (
-            [job for job in jobs if job.key not in folder.rows],
-            min(_USUAL_WORKERS, os.cpu_count() or 1),
-        )
+        missing = [job for job in jobs if job.key not in folder.rows]
+        default_count = min(_MAX_DEFAULT_WORKERS, os.cpu_count() or 1)
         workers = (
-            RayWorkers(ray.strip(), count) if missing and ray is not None else LocalWorkers(count or usual)
+            RayWorkers(ray.strip(), count)
+            if missing and ray is not None
+            else LocalWorkers(count or default_count)
         )
         try:
-            with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as tell:
-                Runner(folder, missing, tell).run(workers)
+            with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as on_episode:
+                Runner(folder, missing, on_episode).run(workers)
         finally:  # also after Ctrl-C
             folder.tidy()
             write_report(folder)
@@ -54,7 +54,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
 
 @contextmanager
 def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], None]]:
-    console, said = Console(stderr=True), set[str]()
+    console, reported = Console(stderr=True), set[str]()
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(
         *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2,
@@ -62,17 +62,17 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], No
     ) as bar:  # fmt: skip
         episodes = bar.add_task("", total=total, completed=done)
 
-        def tell(line: Row | Unfinished) -> None:
+        def on_episode(line: Row | Unfinished) -> None:
             nonlocal done
             done += 1
             bar.advance(episodes)
-            if isinstance(line, Unfinished) and line.reason != "not_played" and line.message not in said:
-                said.add(line.message)
+            if isinstance(line, Unfinished) and line.reason != "not_played" and line.message not in reported:
+                reported.add(line.message)
                 say_error(f"{line.key.player}: {line.message}")
             if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:  # for a log file
                 print(f"{done}/{total} episodes", file=sys.stderr, flush=True)
 
-        yield tell
+        yield on_episode
 
 
 def _show(folder: SweepFolder, as_json: bool) -> None:

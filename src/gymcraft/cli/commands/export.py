@@ -48,9 +48,8 @@ def export(
             except GymCraftError as error:
                 raise type(error)(f"{file}: {error}") from None
         if not written:
-            raise BadInputError(
-                f"there is no {'won ' * only_successes}episode with a step among these traces"
-            )
+            episode = "won episode" if only_successes else "episode"
+            raise BadInputError(f"there is no {episode} with a step among these traces")
 
     with compile_notice():
         output.save(lines())

@@ -46,22 +46,22 @@ def run(
     retries: flags.Retries = None,
 ) -> None:
     """Play one episode of a task."""
-    from gymcraft.cli.commands.run_episode import Staging, run_episode, run_fork
+    from gymcraft.cli.commands.run_episode import RunOptions, run_episode, run_fork
     from gymcraft.cli.options.agents import read_limits, read_player, refuse_stray_flags
 
-    staging = Staging(trace, gif, view, connect, address, as_json, watch, port, no_browser)
+    run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
     )
     refuse_stray_flags([agent], model is not None, llm)
-    player, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
+    spec, limits = read_player(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
     if origin is not None:
         if seed is not None or options or trials:
             raise BadInputError("--from goes on in the trace's own world; drop --seed, --option and --trials")
-        run_fork(origin, step, name, player, limits, staging)
+        run_fork(origin, step, name, spec, limits, run_options)
     elif step is not None:
         raise BadInputError("--step needs --from TRACE")
     elif name is None:
         raise BadInputError("name a TASK, as in `gymcraft run iron_mining`, or go on --from a trace")
     else:
-        run_episode(name, seed or 0, options or [], player, limits, staging)
+        run_episode(name, seed or 0, options or [], spec, limits, run_options)

@@ -1,4 +1,4 @@
-"""`gymcraft run`: checks all that was asked for, and only then starts the engine and plays."""
+"""`gymcraft run`: validates all the options, and only then starts the engine and plays."""
 
 import json
 import sys
@@ -39,8 +39,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Staging:
-    """Where an episode is played, and what is kept of it."""
+class RunOptions:
+    """Where an episode is played, and how it is shown and recorded."""
 
     trace: Path | None = None
     gif: Path | None = None
@@ -66,17 +66,22 @@ class Staging:
 
 
 def run_episode(
-    name: str, seed: int, pairs: list[str], player: AgentSpec, limits: EpisodeLimits, staging: Staging
+    name: str, seed: int, pairs: list[str], spec: AgentSpec, limits: EpisodeLimits, run_options: RunOptions
 ) -> None:
     task = find_task(name)
-    setup = player.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
-    _run(task, player, setup, staging, partial(play_trials, trials=player.trials))
+    setup = spec.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
+    _run(task, spec, setup, run_options, partial(play_trials, trials=spec.trials))
 
 
 def run_fork(
-    path: Path, step: int | None, name: str | None, player: AgentSpec, limits: EpisodeLimits, staging: Staging
+    path: Path,
+    step: int | None,
+    name: str | None,
+    spec: AgentSpec,
+    limits: EpisodeLimits,
+    run_options: RunOptions,
 ) -> None:
-    refuse_same_file(from_=path, trace=staging.trace)
+    refuse_same_file(from_=path, trace=run_options.trace)
     trace = read_trace(path)
     old, task = trace.setup, task_of_trace(trace.setup, name)
     start = step if step is not None else trace.steps[-1].step if trace.steps else 0
@@ -84,72 +89,78 @@ def run_fork(
     if limits.max_steps is not None and limits.max_steps < start:
         raise BadInputError(f"--max-steps counts from the episode's start, so it must be at least {start}")
     options = old.options | read_options(task, [], limits.max_steps)
-    player = replace(player, prompt=player.prompt or (None if limits.goal else old.agent.get("task")))
+    spec = replace(spec, prompt=spec.prompt or (None if limits.goal else old.agent.get("task")))
     limits = replace(limits, goal=limits.goal or old.goal, max_steps=limits.max_steps or old.max_steps)
-    setup = player.setup(task, old.seed, options, limits)
-    _run(task, player, setup, staging, lambda env, *given: fork(env, trace, start, *given))
+    setup = spec.setup(task, old.seed, options, limits)
+    _run(task, spec, setup, run_options, lambda env, *given: fork(env, trace, start, *given))
 
 
-def _run(task: Task, player: AgentSpec, setup: Setup, staging: Staging, play: Callable[..., Result]) -> None:
+def _run(
+    task: Task, spec: AgentSpec, setup: Setup, run_options: RunOptions, play: Callable[..., Result]
+) -> None:
     """`play` takes the environment, the agent, the setup and the watchers."""
 
-    def tell_of_ctrl_c(record: TraceRecord) -> None:
+    def print_if_interrupted(record: TraceRecord) -> None:
         if isinstance(record, Result) and record.reason == "interrupted":
             _print(record)
 
-    setup = setup if staging.connect is None else replace(setup, task_version=None)
-    person = _person(player.prompt or prompt_for(task, setup.goal)) if player.agent == "human" else None
-    with _page(task, staging) as watch:
+    setup = setup if run_options.connect is None else replace(setup, task_version=None)
+    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if spec.agent == "human" else None
+    with _page(task, run_options) as watch:
         with (
-            _staged(task, staging, watch) as (env, watchers),
-            nullcontext(person) if person else player.ready(setup) as agent,
+            _open_env_and_watchers(task, run_options, watch) as (env, watchers),
+            nullcontext(human) if human else spec.ready(setup) as agent,
         ):
-            watchers.append(tell_of_ctrl_c if staging.as_json else EpisodeView(Screen(), task.summary))
+            watchers.append(
+                print_if_interrupted if run_options.as_json else EpisodeView(Screen(), task.summary)
+            )
             if watch:
                 watchers.append(watch)
-                _invite(watch, agent, staging)
+                _announce_page(watch, agent, run_options)
             result = play(env, agent, setup, *watchers)
-        if staging.as_json:
+        if run_options.as_json:
             _print(result)
         if watch:
             with suppress(KeyboardInterrupt):  # the episode is over, so nothing is interrupted
                 print("Close the page, or press Ctrl-C.", file=sys.stderr, flush=True)
-                watch.stay()
+                watch.wait_until_closed()
 
 
-def _page(task: Task, staging: Staging) -> AbstractContextManager["Watch | None"]:
-    if not staging.watch:
+def _page(task: Task, run_options: RunOptions) -> AbstractContextManager["Watch | None"]:
+    if not run_options.watch:
         return nullcontext()
     from gymcraft.web.watch import Watch  # loads the web server and the renderer
 
-    return Watch(task.summary, staging.port)
+    return Watch(task.summary, run_options.port)
 
 
-def _invite(watch: "Watch", agent: Agent, staging: Staging) -> None:
+def _announce_page(watch: "Watch", agent: Agent, run_options: RunOptions) -> None:
     if isinstance(agent, LLMAgent):
-        agent.on_piece = watch.hear
+        agent.on_piece = watch.on_delta
     print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
-    if not staging.no_browser:
+    if not run_options.no_browser:
         open_browser(watch.url)
 
 
 @contextmanager
-def _staged(
-    task: Task, staging: Staging, watch: "Watch | None"
+def _open_env_and_watchers(
+    task: Task, run_options: RunOptions, watch: "Watch | None"
 ) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
     with ExitStack() as stack:
-        watchers: list[Watcher] = [stack.enter_context(TraceWriter(staging.trace))] if staging.trace else []
-        if staging.gif or (watch and staging.connect is None):
+        watchers: list[Watcher] = (
+            [stack.enter_context(TraceWriter(run_options.trace))] if run_options.trace else []
+        )
+        if run_options.gif or (watch and run_options.connect is None):
             stack.enter_context(compile_notice())
-            camera, filming = set_up_camera(task, staging.gif, staging.view, is_live=bool(watch))
+            camera, recorders = set_up_camera(task, run_options.gif, run_options.view, is_live=bool(watch))
             if watch:
-                watch.look_through(camera)
-            yield camera.env, watchers + filming
+                watch.attach_camera(camera)
+            yield camera.env, watchers + recorders
         else:
-            yield stack.enter_context(open_env(task, staging.connect, staging.address)), watchers
+            yield stack.enter_context(open_env(task, run_options.connect, run_options.address)), watchers
 
 
-def _person(prompt: str) -> Agent:
+def _human_agent(prompt: str) -> Agent:
     from gymcraft.cli.terminal.keyboard import CommandCompleter, line_reader
 
     def agent(game: Game) -> Turns:

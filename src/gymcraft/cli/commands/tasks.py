@@ -1,4 +1,4 @@
-"""`gymcraft tasks`: what there is to play."""
+"""`gymcraft tasks`: lists the tasks."""
 
 import json
 from typing import TYPE_CHECKING, Annotated

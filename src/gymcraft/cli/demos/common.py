@@ -1,4 +1,4 @@
-"""The flags that every demo takes, and the environment that they name."""
+"""The flags that every demo takes, and the environment that they select."""
 
 from contextlib import AbstractContextManager
 from typing import Annotated

@@ -89,21 +89,19 @@ def _play(
     trace: Path | None,
     disable_vanilla_ai: bool = True,
 ) -> None:
-    """With no `name`: whatever the server's environment plays, or else the yard."""
+    """With no `name`, plays the server's task, or else `simple_mob`."""
     from gymcraft.cli.options.agents import read_limits, read_player
     from gymcraft.cli.terminal.episode_view import EpisodeView
     from gymcraft.cli.terminal.screen import Screen
     from gymcraft.runs import TraceWriter
     from gymcraft.runs.reflexion import play_trials
 
-    task, player = find_task(name or "simple_mob"), read_player("llm", model, flags)
+    task, spec = find_task(name or "simple_mob"), read_player("llm", model, flags)
     options = {"disable_vanilla_ai": disable_vanilla_ai, "max_steps": max_steps}
-    setup = player.setup(task, seed, options, read_limits(None, max_steps))
+    setup = spec.setup(task, seed, options, read_limits(None, max_steps))
     with ExitStack() as stack:
         writers = [stack.enter_context(TraceWriter(trace))] if trace else []
         env = stack.enter_context(open_env(task.name, uuid, address, any_task=name is None))
         setup = setup if uuid is None else replace(setup, task=task_name(env), task_version=None)
         view = EpisodeView(Screen(), flags.task or task.summary)
-        play_trials(
-            env, stack.enter_context(player.ready(setup)), setup, *writers, view, trials=player.trials
-        )
+        play_trials(env, stack.enter_context(spec.ready(setup)), setup, *writers, view, trials=spec.trials)

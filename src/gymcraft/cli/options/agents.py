@@ -1,4 +1,4 @@
-"""Turns flags into players and limits."""
+"""Turns flags into agent specs and episode limits."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,9 @@ from gymcraft.util.loading import from_anywhere
 def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
     names = [agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
-    stray = ["model"] * has_model + [name for name in given if name != "task" or "human" not in names]
+    stray = [name for name in given if name != "task" or "human" not in names]
+    if has_model:
+        stray.insert(0, "model")
     if stray and "llm" not in names:
         raise BadInputError(
             f"--{stray[0].replace('_', '-')} is not for the {names[0]} agent; add --agent llm"
@@ -28,7 +30,7 @@ def read_player(agent: str, model: str | None, flags: AgentModelFlags) -> AgentS
     if flags.task is not None and not flags.task.strip():
         raise BadInputError("--task is empty; say what the model should do, or leave it out")
     if name not in BUILT_IN:
-        own_agent(name)  # a mistake in it shows now, and not in a worker
+        own_agent(name)  # fail now, and not later in a worker
     if name != "llm":
         return AgentSpec(from_anywhere(name), prompt=flags.task)
     params = read_params(flags.param or [])

@@ -58,7 +58,7 @@ Retries = Annotated[int | None, Option(min=0, max=100, metavar="N", help="llm: o
 
 @dataclass(frozen=True)
 class AgentModelFlags:
-    """Each field is named as its flag is."""
+    """Each field has the name of its flag."""
 
     task: str | None = None
     base_url: str | None = field(default=None, repr=False)

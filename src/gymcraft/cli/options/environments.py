@@ -1,4 +1,4 @@
-"""Where an episode is played: in this process, before a camera, or on a server."""
+"""Opens the environment for an episode: in this process, with a camera, or on a server."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def task_name(env: gymcraft.ProtocolEnv) -> str:
 def set_up_camera(
     task: Task, gif: Path | None, view: str | None, is_live: bool = False
 ) -> tuple["EpisodeCamera", list["Watcher"]]:
-    """With the watchers that it needs, the GIF's among them."""
+    """Returns the camera and the watchers that it needs, including the GIF's."""
     from gymcraft.runs.camera import TICKS_A_FRAME, EpisodeCamera, Recording  # loads the renderer
     from gymcraft.runs.gif import GifWriter
 
@@ -79,7 +79,7 @@ def task_of_trace(setup: "Setup", source: str | None) -> Task:
 
 
 def refuse_same_file(**files: Path | None) -> None:
-    """The keywords are the flags."""
+    """Each keyword is the name of a flag."""
     seen: dict[Path, str] = {}
     for flag, path in files.items():
         if path and (other := seen.setdefault(path.resolve(), flag)) != flag:

@@ -9,7 +9,7 @@ from gymcraft.util.errors import BadInputError, unknown
 
 
 def read_options(task: Task, pairs: list[str], max_steps: int | None = None) -> dict[str, Any]:
-    """Those that were given, once they have been checked."""
+    """Validates the options, and returns only those that were given."""
     defaults = {option.name: option.default for option in task.options}
     options: dict[str, Any] = {}
     if max_steps and "max_steps" in defaults:
@@ -29,7 +29,7 @@ def read_options(task: Task, pairs: list[str], max_steps: int | None = None) -> 
 
 
 def read_params(pairs: list[str]) -> dict[str, Any]:
-    """A dotted name nests, which spares JSON's quotes in a shell."""
+    """A dotted name builds a nested object, which avoids quoting JSON in a shell."""
     params: dict[str, Any] = {}
     for pair in pairs:
         name, equals, text = (part.strip() for part in pair.partition("="))
@@ -47,7 +47,7 @@ def read_params(pairs: list[str]) -> dict[str, Any]:
 
 
 def _value(text: str) -> Any:
-    """JSON where it is, with `True` and `TRUE` too; else the text itself."""
+    """Parses JSON, also accepting `True` and `TRUE`. Anything else stays a string."""
     try:
         value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
         json.dumps(value, allow_nan=False)

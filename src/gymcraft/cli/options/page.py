@@ -18,7 +18,7 @@ NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the page's a
 
 
 def open_browser(url: str) -> None:
-    """Only where somebody sits at a screen: elsewhere a text browser would take over the terminal."""
+    """Only in an interactive desktop session: elsewhere a text browser would take over the terminal."""
     has_screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if has_screen and is_interactive():
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # some browsers block

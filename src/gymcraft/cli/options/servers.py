@@ -74,20 +74,23 @@ def model_flags(name: str | None, url: str | None, key: str | None, params: list
 def open_assistant(
     flags: ServerFlags, model: "ModelFlags | None" = None
 ) -> Iterator[tuple["Assistant", "Sandbox | None"]]:
-    """With no server named, on the user's own sandbox, which is started here unless it is running."""
+    """With no server given, uses the user's own sandbox, and starts it unless it is running."""
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.server_data import data_folder
     from gymcraft.assistant.settings_file import SettingsFile
     from gymcraft.remote.folder.game_folder import GameFolder
 
     file = SettingsFile()
-    settings, box = file.read(), None
+    settings, sandbox = file.read(), None
     with ExitStack() as stack:
         if not flags.are_given:
             flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
-            box = _start_sandbox(folder, stack)
-        kept = data_folder(GameFolder(flags.folder).root if flags.folder else None, flags.rcon)
-        yield stack.enter_context(Assistant(flags.connect(settings, kept), kept, file, model)), box
+            sandbox = _start_sandbox(folder, stack)
+        data_dir = data_folder(GameFolder(flags.folder).root if flags.folder else None, flags.rcon)
+        yield (
+            stack.enter_context(Assistant(flags.connect(settings, data_dir), data_dir, file, model)),
+            sandbox,
+        )
 
 
 def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":

@@ -1,4 +1,4 @@
-"""Reads what `gymcraft eval` is to play."""
+"""Parses the seeds, tasks and agents of `gymcraft eval`."""
 
 import re
 from pathlib import Path
@@ -32,35 +32,37 @@ def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> l
     known = {option.name for task in tasks.values() for option in task.options}
     if stray := [_name(pair) for pair in pairs if _name(pair) not in known]:
         raise unknown("option", stray[0], known)
-    courses: dict[str, SweepTask] = {}
+    sweep_tasks: dict[str, SweepTask] = {}
     for source, task in tasks.items():
         own = [pair for pair in pairs if any(option.name == _name(pair) for option in task.options)]
         if (
-            courses.setdefault(task.name, SweepTask(source, task, read_options(task, own, max_steps))).task
+            sweep_tasks.setdefault(
+                task.name, SweepTask(source, task, read_options(task, own, max_steps))
+            ).task
             is not task
         ):
             raise BadInputError(f"two of the tasks are named {task.name}; rename one")
-    return list(courses.values())
+    return list(sweep_tasks.values())
 
 
 def read_players(
     agents: list[str], models: list[str], flags: AgentModelFlags
 ) -> dict[tuple[str, str], AgentSpec]:
     refuse_stray_flags(agents, bool(models), flags)
-    players: dict[tuple[str, str], AgentSpec] = {}
+    specs: dict[tuple[str, str], AgentSpec] = {}
     for agent in map(agent_name, agents):
         if agent == "human":
             raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
         for model in models if agent == "llm" and models else [""]:
-            player = read_player(agent, model, flags)
-            name = _label(agent), model.strip() or (player.model.model if player.model else "")
-            if players.setdefault(name, player) != player:
+            spec = read_player(agent, model, flags)
+            name = _label(agent), model.strip() or (spec.model.model if spec.model else "")
+            if specs.setdefault(name, spec) != spec:
                 raise BadInputError(f"two of the agents are named {name[0]}; rename one")
-    return players
+    return specs
 
 
 def _label(agent: str) -> str:
-    """A file's agent is the same one, whichever folder it is named from."""
+    """An agent from a file gets the same label whichever folder it is named from."""
     source = find_source(agent)
     return f"{Path(source.place).name}:{source.name or 'agent'}" if source and source.is_file else agent
 

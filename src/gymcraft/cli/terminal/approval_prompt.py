@@ -1,4 +1,4 @@
-"""The owner at the terminal, who approves and stops."""
+"""Approval prompts and Ctrl-C handling in the terminal."""
 
 import signal
 import sys
@@ -24,12 +24,12 @@ def decider(yes: bool, can_ask: bool = True) -> Decide:
 def stopped_by_ctrl_c(stop: threading.Event) -> Iterator[None]:
     """The first Ctrl-C lets the running command end, so that it keeps its result and can be undone."""
 
-    def hear(*_: object) -> None:
+    def on_interrupt(*_: object) -> None:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
 
-    with _on_ctrl_c(hear):
+    with _on_ctrl_c(on_interrupt):
         yield
 
 

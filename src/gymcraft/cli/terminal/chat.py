@@ -22,14 +22,14 @@ class TerminalChat:
     def __init__(self, assistant: Assistant, player: str, decide: Decide, as_json: bool) -> None:
         self._assistant, self._asker, self._decide = assistant, Asker("terminal", player), decide
         self._as_json, self._screen = as_json, Screen()
-        self.shelf = assistant.shelf("terminal")
+        self.conversation_store = assistant.conversation_store("terminal")
         self._streams, self._streamed = is_interactive(), ""
         self._language = language_of("", assistant.settings)
         self._calls: dict[str, str] = {}
 
-    def until_the_end(self) -> int:
+    def run_loop(self) -> int:
         if is_interactive():
-            self._remark(phrase("terminal_help", self._language))
+            self._print_note(phrase("terminal_help", self._language))
         read = line_reader("request-history.txt")
         while True:
             try:
@@ -40,20 +40,20 @@ class TerminalChat:
                 return 0
             try:
                 if text:
-                    self.once(text)
+                    self.handle_request(text)
             except GymCraftError as error:
                 say_error(about_error(error, self._language))
 
-    def once(self, text: str) -> int:
+    def handle_request(self, text: str) -> int:
         language = self._language = language_of(text, self._assistant.settings, self._language)
         job = self._assistant.job(self._asker, text, self._decide, language=language)
         keyword = keyword_of(text)
         if keyword == "new":
-            self.shelf.begin()
-            self._remark(phrase("new", language))
+            self.conversation_store.begin()
+            self._print_note(phrase("new", language))
         elif keyword == "help":
-            self._remark(phrase("terminal_help", self._language))
-        conversation, ending = self.shelf.current, Ended("done")
+            self._print_note(phrase("terminal_help", self._language))
+        conversation, ending = self.conversation_store.current, Ended("done")
         start = len(conversation.entries)
         if keyword not in ("new", "help", "tokens"):
             with stopped_by_ctrl_c(job.stop):
@@ -72,9 +72,9 @@ class TerminalChat:
         if ending.how == "failed" and ending.problem:
             say_error(ending.problem)
         else:
-            self._remark(about_ending(ending, job.settings, language))
+            self._print_note(about_ending(ending, job.settings, language))
             if keyword not in ("new", "help", "undo"):
-                self._remark(about_tokens(conversation.tokens, job.settings, language))
+                self._print_note(about_tokens(conversation.tokens, job.settings, language))
         return _EXIT_CODES[ending.how]
 
     def _show(self, event: ConversationEntry | ReplyDelta) -> None:
@@ -85,7 +85,7 @@ class TerminalChat:
                 print(harmless(event.text), end="", flush=True)
             elif event.kind == "restart":
                 self._end_line()
-                self._remark(phrase("retrying", self._language, problem=event.text))
+                self._print_note(phrase("retrying", self._language, problem=event.text))
         elif isinstance(event, Replied):
             if not self._end_line() and event.message["content"].strip():
                 self._screen.line(event.message["content"].strip())
@@ -93,21 +93,22 @@ class TerminalChat:
             self._calls = {each["id"]: "{name} {arguments}".format(**each["function"]) for each in calls}
         elif isinstance(event, Returned):
             mark = (f"{marks['done']} ", "green") if event.ok else (f"{marks['failed']} ", "red")
-            self._screen.line((_short(self._calls.get(event.call, "")), "cyan"), lead=(mark,))
-            self._screen.line((_short(event.text), "dim"), lead=("  ",))
+            self._screen.line((_truncate(self._calls.get(event.call, "")), "cyan"), lead=(mark,))
+            self._screen.line((_truncate(event.text), "dim"), lead=("  ",))
         else:
             self._end_line()
 
     def _end_line(self) -> bool:
-        """Whether a streamed reply had one open."""
+        """Ends the line of a streamed reply. Returns whether one was open."""
         was_open, self._streamed = bool(self._streamed), ""
-        sys.stdout.write("\n" * was_open)
+        if was_open:
+            sys.stdout.write("\n")
         return was_open
 
-    def _remark(self, text: str) -> None:
+    def _print_note(self, text: str) -> None:
         if text and not self._as_json:
             self._screen.line((text, "dim"))
 
 
-def _short(text: str) -> str:
+def _truncate(text: str) -> str:
     return text if len(text) <= 400 else text[:400] + "..."

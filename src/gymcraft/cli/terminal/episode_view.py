@@ -40,12 +40,14 @@ class EpisodeView:
         self._screen.line((setup.task, "bold"), *((f" {self._marks['dot']} {fact}", "dim") for fact in facts))
         self._screen.line(f"Get {descriptions.short(setup.goal)}." if setup.goal else self._summary)
         for lesson in agent.get("lessons", ())[-1:]:
-            self._think(f"Its note: {lesson}", "cyan")
+            self._print_thought(f"Its note: {lesson}", "cyan")
         self._screen.line()
 
     def _explain(self, step: Step) -> None:
-        self._think(step.reasoning, "dim")
-        self._think(step.text if step.error else "" if step.doing and not step.text else step.why, "cyan")
+        self._print_thought(step.reasoning, "dim")
+        self._print_thought(
+            step.text if step.error else "" if step.doing and not step.text else step.why, "cyan"
+        )
         heading = step.doing, "" if step.text else step.why
         if step.doing and (step.text or heading != self._heading):
             links = heading[1].split(" > ")
@@ -54,9 +56,10 @@ class EpisodeView:
             self._screen.line((step.doing, "bold cyan"), (f"  {why}", "dim"))
         self._heading = heading
 
-    def _think(self, text: str, style: str) -> None:
+    def _print_thought(self, text: str, style: str) -> None:
         if thought := " ".join(text.split()):
-            self._screen.line((thought[:_MAX_THOUGHT] + "..." * (len(thought) > _MAX_THOUGHT), style))
+            shown = thought[:_MAX_THOUGHT] + "..." if len(thought) > _MAX_THOUGHT else thought
+            self._screen.line((shown, style))
 
     def _step(self, step: Step) -> None:
         if step.error:

@@ -47,7 +47,7 @@ def _history(path: Path) -> History:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.open("ab").close()
-    except OSError:  # no reason not to play
+    except OSError:  # history is optional
         return InMemoryHistory()
     return FileHistory(path)
 

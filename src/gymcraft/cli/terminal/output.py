@@ -26,7 +26,7 @@ def is_interactive() -> bool:
 
 
 def harmless(text: str) -> str:
-    """`text` with nothing left in it that a terminal would obey."""
+    """Escapes the characters that a terminal would interpret."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -35,13 +35,15 @@ def say_error(message: str) -> None:
 
 
 def log_to_the_terminal() -> None:
-    """For a program that keeps running, and whose troubles nobody else would see."""
+    """For a long-running command, whose warnings would otherwise go unseen."""
 
-    class Harmless(logging.Formatter):
+    class EscapingFormatter(logging.Formatter):
         def format(self, record: logging.LogRecord) -> str:
             return harmless(super().format(record))
 
-    (handler := logging.StreamHandler()).setFormatter(Harmless("%(asctime)s %(message)s", "%H:%M:%S"))
+    (handler := logging.StreamHandler()).setFormatter(
+        EscapingFormatter("%(asctime)s %(message)s", "%H:%M:%S")
+    )
     logging.getLogger("gymcraft").handlers = [handler]
 
 
@@ -54,7 +56,7 @@ def raise_interrupt(number: int, _frame: object = None) -> NoReturn:
 
 
 def stopped_like_ctrl_c() -> AbstractContextManager[None]:
-    """A service manager's signal or a closed terminal then ends the program in order too."""
+    """Treats SIGTERM and a closed terminal like Ctrl-C, so that the program shuts down cleanly."""
     return handle_stop_signals(raise_interrupt)
 
 

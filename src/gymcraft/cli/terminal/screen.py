@@ -21,7 +21,7 @@ class Screen:
         self.marks = _FANCY if unicode else _PLAIN
 
     def line(self, *spans: StyledText, lead: tuple[StyledText, ...] = ()) -> None:
-        """`lead` stands before the first line, and further ones are indented to clear it."""
+        """`lead` is a prefix for the first line. Further lines are indented to match."""
         margin, text = _text(lead), _text(spans)
         room = max(self.width - margin.cell_len, 10)
         for part in text.wrap(self._console, room, overflow="fold") if sys.stdout.isatty() else text.split():

@@ -66,7 +66,7 @@ class BlockMap:
     sections: dict[Cell, Array] = field(default_factory=dict)  # numbers of states, or VOID
     data: dict[Cell, Compound] = field(default_factory=dict)
     data_versions: dict[ChunkPos, int] = field(default_factory=dict)
-    copies: list[MemoryCopy] = field(default_factory=list)  # of what could not be put back otherwise
+    copies: list[MemoryCopy] = field(default_factory=list)  # of blocks that could not be restored otherwise
 
     def __getitem__(self, cell: Cell) -> BlockState | None:
         number = self._section(section_of(cell))[index_in_section(cell)]
@@ -107,7 +107,7 @@ class BlockMap:
     def add_chunk(
         self, position: ChunkPos, chunk: Chunk, cells: CellSet, rename: Callable[[str], str]
     ) -> None:
-        """Those of the cells that lie in the chunk. Over and under its sections there is air."""
+        """Adds those cells that lie in the chunk. Above and below its sections there is air."""
         for (x, y, z), mask in cells.in_chunks({position}).masks.items():
             palette, places = chunk.blocks[y] if y in chunk.blocks else ([AIR], np.zeros(1, int))
             numbers = np.array(
@@ -147,7 +147,7 @@ class BlockMap:
         return CellSet(masks)
 
     def differences(self, other: "BlockMap", among: CellSet) -> CellSet:
-        """The same, or where their data differs."""
+        """Where both maps have a block, and the states or the data differ."""
         other_data = (
             cell
             for cell in self.data.keys() | other.data.keys()
@@ -156,7 +156,7 @@ class BlockMap:
         )
         return self.other_states(other, among) | CellSet.of(other_data)
 
-    def to_cut(self, box: BoundingBox) -> BlockVolume:
+    def to_volume(self, box: BoundingBox) -> BlockVolume:
         numbers = empty_cells(box.size)
         for section, part in box.sections():
             shifts = (16 * at - low for at, low in zip(section, box.low, strict=True))
@@ -172,7 +172,7 @@ class BlockMap:
         return BlockVolume([_PALETTE[number] for number in used], places[numbers], data)
 
     def palette_of(self, section: Cell) -> tuple[list[BlockState | None], Array]:
-        """A section as a file holds it: its states, with None for no block, and each cell's place in them."""
+        """A section in file form: its palette, with None for no block, and each cell's index into it."""
         numbers = self.sections[section]
         used = np.flatnonzero(np.bincount(numbers.ravel() + 1)) - 1
         palette = [None if number == VOID else _PALETTE[number] for number in used.tolist()]

@@ -103,7 +103,7 @@ def move_sections(sections: dict[Cell, Array], by: Cell, empty: int) -> dict[Cel
 
 
 class CellSet:
-    """A set of positions, as a mask for each section that has any. It is never changed."""
+    """An immutable set of positions, stored as a mask for each non-empty section."""
 
     def __init__(self, masks: Iterable[tuple[Cell, Array]] = ()) -> None:
         self.masks = {section: mask for section, mask in masks if mask.any()}

@@ -1,4 +1,4 @@
-"""What kind of thing a block is, for any version and as far as can be told for mods."""
+"""Classifies blocks, for any version and as far as possible for mods."""
 
 import functools
 import re
@@ -134,7 +134,7 @@ def is_fire(state: BlockState) -> bool:
 
 
 def is_gap(state: BlockState) -> bool:
-    """Air, or what creeps into it."""
+    """Air, or what spreads into it: water, flowing lava, fire and snow."""
     if is_lava(state):
         return is_flowing(state)
     return is_air(state) or is_water(state) or is_fire(state) or state.name == "minecraft:snow"
@@ -147,7 +147,7 @@ def is_passable(state: BlockState) -> bool:
 
 
 def is_full_cube(state: BlockState) -> bool:
-    """In every state, and firm enough to hold a torch."""
+    """Whether it is a full cube in every state, and solid enough to hold a torch."""
     block = vanilla_block(state.name)
     if block is None or state.name.endswith("_leaves"):
         return False
@@ -162,7 +162,7 @@ def is_thin(state: BlockState) -> bool:
 
 
 def is_harmful(state: BlockState) -> bool:
-    """It hurts whoever stands in it or on it."""
+    """Whether it hurts an entity that stands in it or on it."""
     return bool(_HARMFUL.fullmatch(state.name))
 
 
@@ -171,14 +171,14 @@ def falls(state: BlockState) -> bool:
 
 
 def is_fragile(state: BlockState) -> bool:
-    """It breaks when it loses its support or its other half."""
+    """Whether it breaks when it loses its support or its other half."""
     if state.name in _STURDY:
         return False
     return is_thin(state) or is_plant(state) or bool(_FRAGILE.fullmatch(state.name))
 
 
 def is_plant(state: BlockState) -> bool:
-    """One that grows wild."""
+    """Whether it is a plant that grows wild."""
     return bool(_PLANT.fullmatch(state.name)) and "potted_" not in state.name
 
 
@@ -190,7 +190,7 @@ def is_built(state: BlockState) -> bool:
 
 
 def is_flammable(state: BlockState) -> bool:
-    """Enough to carry a fire on, unlike a tuft of grass."""
+    """Whether it can spread a fire, unlike a tuft of grass."""
     return bool(_FLAMMABLE.fullmatch(state.name))
 
 

@@ -15,7 +15,7 @@ from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell
 
-_BOXES_A_COMMAND = 10  # at best
+_BOXES_PER_COMMAND = 10  # at best
 _HEIGHT_LIMIT = 2032  # of any dimension
 _STEPS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 _TRIED_FIRST = 3  # states, each in a command of its own
@@ -31,7 +31,7 @@ def loaded_chunks(probe: Probe, chunks: set[ChunkPos]) -> set[ChunkPos]:
 
 
 def loaded_part(probe: Probe, cells: CellSet) -> CellSet:
-    """Those in loaded chunks, and within the world's height."""
+    """The cells that are in loaded chunks and within the world's height."""
     if not (loaded := loaded_chunks(probe, cells.chunks())):
         return CellSet()
     (west, low, north), (east, high, south) = cells.bounds()
@@ -88,7 +88,7 @@ class BlockProber:
         boxes = []
         for state, part in guess.by_state(cells):
             boxes += [(box, state) for box in part.boxes()]
-            if len(boxes) > _BOXES_A_COMMAND * self._probe.commands_left:
+            if len(boxes) > _BOXES_PER_COMMAND * self._probe.commands_left:
                 raise OutOfProbesError("there are too many blocks to test them by commands")
         return boxes
 
@@ -113,7 +113,7 @@ class BlockProber:
             self._explore(upper, found)
 
     def _likely(self, cell: Cell) -> Iterator[BlockState]:
-        """What lies beside it, then over and under it, and then what was found last."""
+        """Likely states: those beside the cell, then above and below it, and then the most recently found."""
         yield from filter(None, (self._blocks[each] for each in reversed(neighbours(cell))))
         yield from self._recent
 

@@ -17,7 +17,7 @@ from gymcraft.remote.interfaces import CommandRunner, Reading
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.util.errors import BadInputError
 
-# The commands and the seconds that one read may take before a save is better, and where there is no save.
+# The command and time budgets of one read: before a save is cheaper, and where no save is possible.
 BEFORE_A_SAVE, WITHOUT_A_SAVE = (600, 5.0), (8000, 20.0)
 BARE_PALETTES_SINCE = 5023  # a data version
 MAX_PROBED_CELLS = 300_000
@@ -63,7 +63,7 @@ class BlockReader:
         return guess
 
     def _may_lack_properties(self, state: BlockState) -> bool:
-        """From 26.3 a file lists none for a default state, and the name alone would pass for any state."""
+        """From 26.3 a file omits a default state's properties, and the bare name would match any state."""
         if state.properties or self._commands.dialect.data_version < BARE_PALETTES_SINCE:
             return False
         block = vanilla_block(state.name)

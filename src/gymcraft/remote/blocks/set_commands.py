@@ -1,4 +1,4 @@
-"""Spells blocks as `fill`, `setblock` and `data` commands, for a server whose folder is out of reach."""
+"""Converts blocks to `fill`, `setblock` and `data` commands, for a server whose folder is not writable."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def commands_for(blocks: BlockMap, cells: CellSet) -> Iterator[str]:
 
 
 def unspellable(blocks: BlockMap, cells: CellSet) -> CellSet:
-    """Those whose data is too long for a command, or would not be read back as it is."""
+    """The cells whose data is too long for a command, or would not survive the round trip."""
 
     def fits(command: str) -> bool:
         is_plain = not any(each in command for each in "\0\n\r") and not _NOT_A_NUMBER.search(command)

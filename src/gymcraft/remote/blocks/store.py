@@ -19,8 +19,8 @@ from gymcraft.remote.world.geometry import spelt
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 
-# Takes a cell's place for a moment: so that a container is emptied without spilling, while what hangs on it
-# stays, and so that a block which replaces water is not waterlogged.
+# Briefly takes a cell's place, so that a container is emptied without spilling while what hangs on it stays,
+# and so that a block which replaces water is not waterlogged.
 PLACEHOLDER = BlockState("minecraft:stone")
 
 _STRICT_SINCE = 4325  # the data version of 1.21.5, whose `strict` places blocks with no updates
@@ -35,11 +35,11 @@ class LiveBlockStore:
         self._cleanup = Cleanup(commands, data_folder)
 
     def save(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
-        needy = blocks.where(lambda state: not is_exact(state), cells)
+        needs_copy = blocks.where(lambda state: not is_exact(state), cells)
         if not self._writable_world():
-            needy |= set_commands.unspellable(blocks, cells)
+            needs_copy |= set_commands.unspellable(blocks, cells)
         with self._cleanup.afterwards([]):
-            blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needy)
+            blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needs_copy)
 
     def lost(self, dimension: str, blocks: BlockMap) -> CellSet:
         gone = (
@@ -83,16 +83,16 @@ class LiveBlockStore:
         # A bed drops from its head and a door from its lower half, so those go first.
         fragile = now.where(is_fragile, cells)
         cleared.fill(now.where(lambda state: ("part", "foot") not in state.properties, fragile), AIR)
-        would_soak = blocks.where(lambda state: ("waterlogged", "false") in state.properties, cells)
+        would_waterlog = blocks.where(lambda state: ("waterlogged", "false") in state.properties, cells)
         self._place(dimension, cleared, cleared.cells)
         blocked = BlockMap(data_versions=now.data_versions)
-        blocked.fill(now.with_data(cells - fragile) | now.where(is_wet, would_soak), PLACEHOLDER)
+        blocked.fill(now.with_data(cells - fragile) | now.where(is_wet, would_waterlog), PLACEHOLDER)
         if self._writable_world():  # a template empties a container only if its own block has data
             blocked.data = {cell: {} for cell in now.with_data(cells - fragile)}
         self._place(dimension, blocked, blocked.cells)
 
     def _place(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
-        """What does not arrive is found by reading the blocks again."""
+        """Failures are found later, by reading the blocks again."""
         if not (world := self._writable_world()):
             for command in set_commands.commands_for(blocks, cells):
                 self._commands.change(f"execute in {dimension} run {command}")

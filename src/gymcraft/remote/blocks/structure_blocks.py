@@ -15,7 +15,7 @@ from gymcraft.util.geometry import Cell
 MAX_COPIES = 256
 
 _MAX_OFFSET = 48
-# What the structure block and its power may stand in for a moment. All around must be the same.
+# The blocks that the structure block and its redstone block may briefly replace. All around must be the same.
 _PLAIN_BLOCKS = ("air", "stone", "deepslate", "netherrack", "end_stone")
 
 
@@ -27,7 +27,7 @@ def copy_cells(commands: CommandRunner, cleanup: Cleanup, dimension: str, cells:
 
 
 def exists(commands: CommandRunner, dimension: str, copy: MemoryCopy) -> bool:
-    """With an integrity of 0 the game places nothing."""
+    """Whether the server still has the copy. Placing it with an integrity of 0 changes nothing."""
     command = f"execute in {dimension} run place template {copy.name} {spelt(copy.box.low)} none none 0"
     return "Loaded template" in commands.change(command)
 
@@ -38,11 +38,11 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
     power, start = offset(spot, (0, 1, 0)), f"execute in {dimension}"
     x, y, z = (low - at for low, at in zip(box.low, spot, strict=True))
     data = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
-    give_back = [
+    revert = [
         f"{start} if block {spelt(cell)} {block} run setblock {spelt(cell)} {filler}"
         for cell, block in ((power, "redstone_block"), (spot, "structure_block"))
     ]
-    with cleanup.afterwards(give_back):
+    with cleanup.afterwards(revert):
         block = f"structure_block[mode=save]{{{data.format(copy.name, x, y, z, *box.size)}}}"
         commands.change(f"{start} if block {spelt(spot)} {filler} run setblock {spelt(spot)} {block}")
         commands.change(
@@ -54,7 +54,7 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
 
 
 def _find_spot(probe: Probe, box: BoundingBox) -> tuple[Cell, str]:
-    """Over or under the box, where nobody is and where the power reaches nothing."""
+    """A spot above or below the box, with no player in it and nothing that the redstone could power."""
     x, low, z = box.low
     above = range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3)
     for filler in _PLAIN_BLOCKS:

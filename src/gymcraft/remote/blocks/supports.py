@@ -38,7 +38,7 @@ def supports_of(state: BlockState) -> list[Cell]:
 
 
 def depending_on(blocks: BlockMap, cells: CellSet) -> CellSet:
-    """The fragile blocks that one of these cells holds."""
+    """The fragile blocks that one of these cells supports."""
     found = CellSet()
     for state, part in blocks.by_state(blocks.where(is_fragile, cells.moved(*_FACINGS.values()))):
         found |= part & cells.moved(*map(opposite, supports_of(state)))
@@ -46,7 +46,7 @@ def depending_on(blocks: BlockMap, cells: CellSet) -> CellSet:
 
 
 def supporting(blocks: BlockMap, cells: CellSet) -> CellSet:
-    """The cells that hold the fragile blocks among these."""
+    """The cells that support the fragile blocks among these."""
     found = CellSet()
     for state, part in blocks.by_state(blocks.where(is_fragile, cells)):
         found |= part.moved(*supports_of(state))

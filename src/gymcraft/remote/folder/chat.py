@@ -1,4 +1,4 @@
-"""Hears the game's chat in its log."""
+"""Reads the game's chat from its log."""
 
 from pathlib import Path
 

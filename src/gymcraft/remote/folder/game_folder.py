@@ -19,9 +19,9 @@ class Operator(NamedTuple):
 
 
 class GameFolder:
-    """Everything is read when it is asked for, since the server and its owner change the files.
+    """Reads files on demand, since the server and its owner change them.
 
-    Of a launcher's folder, `root` is the one inside it where the game runs.
+    For a launcher's folder, `root` is the game directory inside it.
     """
 
     def __init__(self, root: Path) -> None:
@@ -47,7 +47,7 @@ class GameFolder:
 
     @property
     def world(self) -> Path:
-        """Of a client, the save that was played last."""
+        """The world folder. For a client, the save that was played last."""
         if not self.is_client:
             name = self.properties().get("level-name") or "world"
             # The game keeps a space at the end, where the file system lets it.
@@ -57,7 +57,7 @@ class GameFolder:
         return level.parent
 
     def world_of(self, dimension: str) -> Path:
-        """To 1.21.11, each of Paper's extra worlds has a folder of its own, beside the main world's."""
+        """Up to 1.21.11, each of Paper's extra worlds has its own folder beside the main world's."""
         namespace, _, name = dimension.partition(":")
         is_extra = namespace == "minecraft" and name not in ("overworld", "the_nether", "the_end")
         for path in self.root.iterdir() if is_extra else ():

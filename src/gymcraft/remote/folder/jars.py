@@ -20,7 +20,7 @@ _BUNDLED = re.compile(r"META-INF/versions/([^/]+)/server-[^/]+\.jar")
 def game_jar(folder: GameFolder, version: str) -> Path | None:
     """Other versions' jars stay on disk. Where the version is not known, the newest file is taken."""
     for pattern in game_jar_patterns(version or "*"):
-        for home in _homes(folder) if version else [folder.root]:
+        for home in _launcher_folders(folder) if version else [folder.root]:
             for path in _newest_first(home, pattern):
                 if (found := _version_inside(*stamped(path))) is not None and (
                     not version or found in ("", version)
@@ -40,7 +40,7 @@ def loader_jar(folder: GameFolder, dialect: Dialect) -> Path | None:
         return None
     jars = [
         (jar, flavour)
-        for home in _homes(folder)
+        for home in _launcher_folders(folder)
         for pattern, flavour in loader_jar_patterns(dialect.version).items()
         for jar in home.glob(pattern)
     ]
@@ -59,7 +59,10 @@ def loader_jar(folder: GameFolder, dialect: Dialect) -> Path | None:
 def chinese_names(folder: GameFolder | None, assets: str = "") -> Path | None:
     """The game's zh_cn.json, which only a client has, under the name of its hash."""
     places = [Path(assets).expanduser()] if assets else []
-    places += [home / "assets" for home in places or [*(_homes(folder) if folder else ()), *_usual_clients()]]
+    places += [
+        home / "assets"
+        for home in places or [*(_launcher_folders(folder) if folder else ()), *_usual_clients()]
+    ]
     for place in places:
         # The indexes of recent versions are numbered; those with a version for a name are older.
         indexes = listed(place / "indexes")
@@ -70,7 +73,7 @@ def chinese_names(folder: GameFolder | None, assets: str = "") -> Path | None:
     return None
 
 
-def _homes(folder: GameFolder) -> list[Path]:
+def _launcher_folders(folder: GameFolder) -> list[Path]:
     """Where `versions`, `libraries` and `assets` may be. Launchers share them among their instances."""
     above = folder.root.parents[1:3] if folder.is_client else ()
     homes = [folder.root, *(parent / name for parent in above for name in ("", "Install", "meta"))]
@@ -97,7 +100,7 @@ def _newest_first(home: Path, pattern: str) -> list[Path]:
 
 
 def stamped(path: Path) -> tuple[Path, int, int]:
-    """Arguments for a cached function, which change when the file does."""
+    """A cache key that changes when the file does."""
     try:
         status = path.stat()
     except OSError:

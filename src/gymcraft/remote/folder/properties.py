@@ -13,7 +13,7 @@ _NEEDED = {
 
 
 def parse_properties(text: str, path: Path) -> PropertiesFile:
-    """Refuses a setting that we need, where the game would pass over it and take the default."""
+    """Rejects a needed setting that the game would ignore because of its case or spacing."""
     try:
         file = PropertiesFile.loads(text)
     except InvalidUEscapeError:  # whose message would show a part of the value

@@ -14,7 +14,7 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.geometry import Cell
 
 _RETRY_SECONDS = 0.2
-_MOST_RETRIES = 3
+_MAX_RETRIES = 3
 
 
 class SavedWorld:
@@ -26,7 +26,7 @@ class SavedWorld:
             self._save = Save(world, dimension, dialect.flavour == "paper" if dialect else None)
         else:
             self._save = Save.of_single_dimension(world)
-        self._retries = _MOST_RETRIES
+        self._retries = _MAX_RETRIES
         self.gaps: dict[ChunkPos, str] = {}  # the reason for each
 
     def blocks(self, cells: CellSet, data_version: int | None = None) -> BlockMap:
@@ -49,7 +49,7 @@ class SavedWorld:
 
     def _chunk(self, position: ChunkPos) -> Chunk | None:
         try:
-            chunk = self._read_patiently(position)
+            chunk = self._read_with_retry(position)
         except BadInputError:
             self.gaps[position] = "unreadable"
             return None
@@ -58,7 +58,7 @@ class SavedWorld:
             return None
         return chunk
 
-    def _read_patiently(self, position: ChunkPos) -> Chunk | None:
+    def _read_with_retry(self, position: ChunkPos) -> Chunk | None:
         try:
             return self._save.chunk(*position)
         except BadInputError:

@@ -1,4 +1,4 @@
-"""Brings a running server's world files up to date, which stalls the server for as long as it takes."""
+"""Saves a running server's world to disk. The server stalls while it saves."""
 
 import re
 import threading
@@ -38,7 +38,7 @@ class WorldSaver:
 
     @contextmanager
     def forbidden(self) -> Iterator[None]:
-        """For a guest's request: this thread sends no save meanwhile."""
+        """Blocks saves from this thread while the context is open. Used for guests' requests."""
         self._thread.is_forbidden = True
         try:
             yield

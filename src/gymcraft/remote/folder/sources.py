@@ -19,15 +19,15 @@ from gymcraft.util.errors import GymCraftError
 _SCRIPTS = {"KubeJS": ("kubejs/server_scripts", "*.js"), "CraftTweaker": ("scripts", "*.zs")}
 
 
-class _Choices(NamedTuple):
-    """Of data packs, as level.dat has them."""
+class _PackStates(NamedTuple):
+    """The enabled and disabled data packs in level.dat."""
 
     enabled: tuple[str, ...] = ()
     disabled: tuple[str, ...] = ()
 
 
 def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> list[CatalogSource]:
-    """In the order in which they win over each other, the last over all."""
+    """In order of priority: later sources override earlier ones."""
     folder = game.folder
     chinese = chinese_names(folder, assets)
     sources = [CatalogSource(chinese, "chinese")] if chinese else []
@@ -35,9 +35,9 @@ def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> l
         return sources
     how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
     world = world_of(folder)
-    choices = _choices(*stamped(world / "level.dat")) if world else _Choices()
+    pack_states = _read_pack_states(*stamped(world / "level.dat")) if world else _PackStates()
     if jar := game_jar(folder, dialect.version if dialect else ""):
-        features = tuple(name for name in choices.enabled if re.fullmatch(r"\w+", name))
+        features = tuple(name for name in pack_states.enabled if re.fullmatch(r"\w+", name))
         sources.append(CatalogSource(jar, "game", *how)._replace(features=features))
     mods = [path for path in listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
@@ -45,7 +45,9 @@ def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> l
         mods = []
     sources += [CatalogSource(path, "mod", *how) for path in ([loader] if loader else []) + mods]
     scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
-    return sources + [CatalogSource(path, "pack", *how) for path in scripted + _packs(game, world, choices)]
+    return sources + [
+        CatalogSource(path, "pack", *how) for path in scripted + _packs(game, world, pack_states)
+    ]
 
 
 def world_of(folder: GameFolder) -> Path | None:
@@ -56,7 +58,7 @@ def world_of(folder: GameFolder) -> Path | None:
 
 
 def script_mods(folder: GameFolder) -> list[str]:
-    """Those whose scripts are there, and may add, change or remove any recipe."""
+    """The scripting mods that have scripts here, which may add, change or remove any recipe."""
     return [mod for mod, (place, files) in _SCRIPTS.items() if any((folder.root / place).rglob(files))]
 
 
@@ -67,28 +69,28 @@ def saved_templates(world: Path, dialect: Dialect | None) -> list[str]:
     return [f"{namespace}:{'/'.join(rest)}" for _, namespace, _, *rest in paths if namespace != "gymcraft"]
 
 
-def _packs(game: RemoteGame, world: Path | None, choices: _Choices) -> list[Path]:
+def _packs(game: RemoteGame, world: Path | None, pack_states: _PackStates) -> list[Path]:
     """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
     packs = {
         f"file/{path.name}": path
         for path in (listed(world / "datapacks") if world else ())
         if ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
     }
-    off = packs.keys() & choices.disabled
+    off = packs.keys() & pack_states.disabled
     if packs and game.can_run_commands:
         with contextlib.suppress(GymCraftError):  # level.dat is only as new as the last save
             off = (off | listed_as(game.commands, "available", packs)) - listed_as(
                 game.commands, "enabled", packs
             )
-    order = {name: at for at, name in enumerate(choices.enabled)}
+    order = {name: at for at, name in enumerate(pack_states.enabled)}
     return [
         packs[name] for name in sorted(packs, key=lambda name: order.get(name, len(order))) if name not in off
     ]
 
 
 @functools.lru_cache(8)
-def _choices(level: Path, *_: int) -> _Choices:
+def _read_pack_states(level: Path, *_: int) -> _PackStates:
     with contextlib.suppress(*BROKEN):
         packs: Any = nbt.read(level)["Data"]["DataPacks"]
-        return _Choices(*(tuple(map(str, packs.get(key, ()))) for key in ("Enabled", "Disabled")))
-    return _Choices()
+        return _PackStates(*(tuple(map(str, packs.get(key, ()))) for key in ("Enabled", "Disabled")))
+    return _PackStates()

@@ -15,9 +15,9 @@ DEFAULT_PORT = 25575
 MAX_SENT_BYTES = 1180  # of a command, so that its packet stays under 1,200
 MAX_REPLY_BYTES = 8 << 20
 LOGIN_SECONDS = 10.0
-IDLE_SECONDS = 2.0  # after which a connection must prove that it lives
+IDLE_SECONDS = 2.0  # after this, a connection is checked before use
 
-_MARKER = 100  # no such type exists, so the server says so as soon as it has sent all else
+_MARKER = 100  # an invalid packet type; the server's reply to it marks the end of the previous reply
 _HEAD = struct.Struct("<iii")
 _ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+(?:%\w+)?)\]|([\w.-]{1,253}))(?::([0-9]{1,5}))?")
 
@@ -33,13 +33,13 @@ def split_address(address: str) -> tuple[str, int]:
 
 
 class RconClient:
-    """Connects when it must. For one thread at a time. `timeout` is for a command's whole reply."""
+    """Connects on demand. Not thread-safe. `timeout` covers a command's whole reply."""
 
     def __init__(self, host: str, port: int, password: str, timeout: float = 120) -> None:
         self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        self._place, self._password, self._timeout = (host, port), password, timeout
+        self._host_and_port, self._password, self._timeout = (host, port), password, timeout
         self._socket: socket.socket | None = None
-        self._unread, self._id, self._heard_at, self._patience = bytearray(), 0, 0.0, 0.0
+        self._buffer, self._id, self._last_read_at, self._reply_wait = bytearray(), 0, 0.0, 0.0
 
     def send(self, command: str) -> str:
         _check("a command", command)
@@ -58,10 +58,10 @@ class RconClient:
             raise
 
     def is_open(self) -> bool:
-        """Whether the server is still there. One that lost power, or its route, has sent no word of it."""
+        """Whether the server is still there. One that lost power or its route has not closed the socket."""
         with suppress(OSError):
             if self._socket and _is_quiet(self._socket):
-                if time.monotonic() - self._heard_at < IDLE_SECONDS:
+                if time.monotonic() - self._last_read_at < IDLE_SECONDS:
                     return True
                 if self._write(_MARKER) == self._read(time.monotonic() + LOGIN_SECONDS)[0]:
                     return True
@@ -72,12 +72,12 @@ class RconClient:
         if self._socket:
             self._socket.close()
         self._socket = None
-        self._unread.clear()
+        self._buffer.clear()
 
     def _connect(self) -> None:
         _check("the RCON password", self._password)
         try:
-            self._socket = socket.create_connection(self._place, min(LOGIN_SECONDS, self._timeout))
+            self._socket = socket.create_connection(self._host_and_port, min(LOGIN_SECONDS, self._timeout))
         except (OSError, UnicodeError) as error:
             reason = getattr(error, "strerror", None) or error
             raise UnreachableError(
@@ -89,10 +89,10 @@ class RconClient:
             self.close()
             raise
 
-    def _log_in(self, link: socket.socket) -> None:
+    def _log_in(self, sock: socket.socket) -> None:
         began, answer = time.monotonic(), None
         with suppress(OSError):
-            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._write(LOGIN, self._password)
             answer = self._read(began + min(LOGIN_SECONDS, self._timeout))[:2]
         if answer == (REFUSED_ID, LOGIN_ANSWER):
@@ -104,14 +104,14 @@ class RconClient:
                 f"{self.address} does not answer as RCON; wait if the server is starting, "
                 "or else use rcon.port, not the game's port"
             )
-        self._patience = min(0.25 + 3 * (time.monotonic() - began), self._timeout)
+        self._reply_wait = min(0.25 + 3 * (time.monotonic() - began), self._timeout)
 
     def _exchange(self, command: str) -> str:
         number, began = self._write(COMMAND, command), time.monotonic()
         # Two packets in one read end the connection, so the marker waits for the reply to begin.
         # Newer Forge sends nothing for no output; by now it has at least read the command.
         with suppress(TimeoutError):
-            self._fill(1, began + self._patience)
+            self._fill(1, began + self._reply_wait)
         marker, reply, is_answered = self._write(_MARKER), bytearray(), False
         while (packet := self._read(began + self._timeout))[0] != marker:
             if packet[0] == number:
@@ -122,8 +122,8 @@ class RconClient:
             if packet[0] == REFUSED_ID:
                 raise UnreachableError("the server has forgotten the RCON login; try again")
         if is_answered and not reply.endswith(b"\n"):
-            # So it is not that Forge, and a silence is a pause, in which the command may lie unread.
-            self._patience = self._timeout / 2
+            # So this is not that Forge, and silence means a pause, during which the command may be unread.
+            self._reply_wait = self._timeout / 2
         return reply.decode(errors="replace")
 
     def _write(self, kind: int, text: str = "") -> int:
@@ -135,31 +135,31 @@ class RconClient:
 
     def _read(self, deadline: float) -> tuple[int, int, bytearray]:
         self._fill(_HEAD.size, deadline)
-        size, number, kind = _HEAD.unpack_from(self._unread)
+        size, number, kind = _HEAD.unpack_from(self._buffer)
         if not 10 <= size <= MAX_REPLY_BYTES:
             raise ConnectionError
         self._fill(4 + size, deadline)
-        body = self._unread[_HEAD.size : size + 2]
-        del self._unread[: 4 + size]
-        self._heard_at = time.monotonic()
+        body = self._buffer[_HEAD.size : size + 2]
+        del self._buffer[: 4 + size]
+        self._last_read_at = time.monotonic()
         return number, kind, body
 
     def _fill(self, size: int, deadline: float) -> None:
         assert self._socket
-        while len(self._unread) < size:
+        while len(self._buffer) < size:
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self._socket.settimeout(left)
             if not (data := self._socket.recv(1 << 16)):
                 raise ConnectionError
-            self._unread += data
+            self._buffer += data
 
 
-def _is_quiet(link: socket.socket) -> bool:
-    """Between commands, all that can come is the connection's end."""
-    link.settimeout(0)
+def _is_quiet(sock: socket.socket) -> bool:
+    """Whether nothing is waiting to be read. Between commands, only a disconnect can arrive."""
+    sock.settimeout(0)
     try:
-        link.recv(1)
+        sock.recv(1)
     except BlockingIOError:
         return True
     return False

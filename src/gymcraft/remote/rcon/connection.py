@@ -1,4 +1,4 @@
-"""The way to a server across its restarts: where RCON is now, and how commands must be spelt there."""
+"""The RCON connection across server restarts: its current address, and the command prefixes it needs."""
 
 import re
 import time
@@ -18,27 +18,27 @@ _SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
 
 
 class RconConnection:
-    """`on_connect` is called for each new connection, since what is behind it may have changed."""
+    """`on_connect` is called for each new connection, since the server may have changed."""
 
     def __init__(
         self, folder: GameFolder | None, address: str, password: str, on_connect: Callable[[], None]
     ) -> None:
         self._folder, self._password, self._on_connect = folder, password, on_connect
-        self._place = split_address(address) if address else None
+        self._host_and_port = split_address(address) if address else None
         self._rcon: RconClient | None = None
         self.prefixes = Prefixes(first=False, after_run=False)
 
     @property
     def is_on(self) -> bool:
-        return bool(self._place) or self._properties().get("enable-rcon", "").lower() == "true"
+        return bool(self._host_and_port) or self._properties().get("enable-rcon", "").lower() == "true"
 
     def open(self) -> RconClient:
         if self._rcon and self._rcon.is_open():
             return self._rcon
         self._rcon, rcon = None, self._locate()
         try:
-            first = _takes(rcon, "minecraft:seed")
-            self.prefixes = Prefixes(first, after_run=first and _takes(rcon, "execute run minecraft:seed"))
+            first = _accepts(rcon, "minecraft:seed")
+            self.prefixes = Prefixes(first, after_run=first and _accepts(rcon, "execute run minecraft:seed"))
         except BaseException:
             rcon.close()
             raise
@@ -47,10 +47,10 @@ class RconConnection:
         return rcon
 
     def probe(self, command: str) -> str:
-        """A read by one of vanilla's commands, before it is known which those are."""
+        """Runs a vanilla query before the server's dialect is known."""
         parsed = parse_command(command)
         try:
-            return retry(lambda: self.open().send(self.prefixes.spell(parsed, parsed.words[:1])), bool)
+            return retry(lambda: self.open().send(self.prefixes.apply(parsed, parsed.words[:1])), bool)
         except LostReplyError:  # which would say that the caller's own command may have run
             raise UnreachableError("the server stopped answering; try again") from None
 
@@ -70,16 +70,16 @@ class RconConnection:
             )
         known = self._properties()
         if not (password := self._password or known.get("rcon.password")):
-            cure = "put it in the variable RCON_PASSWORD" if self._place else HOW_TO_TURN_ON
-            raise WrongPasswordError(f"there is no RCON password; {cure}")
-        return RconClient(*(self._place or _place_in(known)), password)
+            advice = "put it in the variable RCON_PASSWORD" if self._host_and_port else HOW_TO_TURN_ON
+            raise WrongPasswordError(f"there is no RCON password; {advice}")
+        return RconClient(*(self._host_and_port or _address_in(known)), password)
 
 
-def retry(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
-    """For reads. Most servers have one buffer for all clients, so another's command can spoil a reply."""
+def retry(send: Callable[[], str], is_valid: Callable[[str], object]) -> str:
+    """Retries a read. Most servers share one buffer among clients, so replies can get mixed up."""
     for attempt in range(1, TRIES):
         try:
-            if is_sound(reply := send()):
+            if is_valid(reply := send()):
                 return reply
         except HungUpError:
             pass
@@ -87,7 +87,7 @@ def retry(send: Callable[[], str], is_sound: Callable[[str], object]) -> str:
     return send()
 
 
-def _takes(rcon: RconClient, probe: str) -> bool:
+def _accepts(rcon: RconClient, probe: str) -> bool:
     def is_plain(reply: str) -> bool:
         return bool(reply) and not (_SEED.search(reply) and _UNKNOWN.search(reply))
 
@@ -100,7 +100,7 @@ def _takes(rcon: RconClient, probe: str) -> bool:
     return bool(_SEED.search(reply))
 
 
-def _place_in(properties: dict[str, str]) -> tuple[str, int]:
+def _address_in(properties: dict[str, str]) -> tuple[str, int]:
     host, port = properties.get("server-ip", "").strip(), properties.get("rcon.port", "").strip()
     if port and not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise UnreachableError(f"rcon.port in server.properties must be from 1 to 65535, not {port!r:.20}")

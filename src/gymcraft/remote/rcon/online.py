@@ -17,12 +17,12 @@ _UUID = re.compile(r"(.*?) has the following entity data: \[I; ?(-?\d+), ?(-?\d+
 
 def online(ask: Ask) -> dict[str, str]:
     """A command takes a name in any letter case, so two that differ only in that are both left out."""
-    reply = ask("list uuids", lambda reply: _is_whole(reply) or reply.endswith("..."))
+    reply = ask("list uuids", lambda reply: _is_complete(reply) or reply.endswith("..."))
     if not (found := _LIST.search(reply)):
         raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
     entries = re.findall(_ENTRY, found[2])
-    if not _is_whole(reply):
-        entries += _the_others(ask, {each for _, each in entries})
+    if not _is_complete(reply):
+        entries += _unlisted_players(ask, {each for _, each in entries})
     counts = Counter(name.lower() for name, _ in entries)
     return {name: each for name, each in entries if NAME.fullmatch(name) and counts[name.lower()] == 1}
 
@@ -34,13 +34,13 @@ def display_names(ask: Ask) -> dict[str, str]:
     return {each: shown for shown, each in entries if counts[each] == 1}
 
 
-def _is_whole(reply: str) -> bool:
+def _is_complete(reply: str) -> bool:
     found = _LIST.search(reply)
     return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))
 
 
-def _the_others(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
-    """Paper's list ends after five. A message for each shows titles too, so each word is tested."""
+def _unlisted_players(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
+    """Finds the players that Paper omits after five. Display names have titles, so each word is tested."""
     entries = []
     for shown, wanted in _uuids(ask, _EVERYBODY):
         for name in [] if wanted in listed else reversed(NAME.findall(shown)):

@@ -1,4 +1,4 @@
-"""Spells a command so that it reaches vanilla's, which a plugin may have replaced."""
+"""Adds `minecraft:` to a command where needed, since a plugin may have replaced the vanilla one."""
 
 import re
 from collections.abc import Container
@@ -11,17 +11,17 @@ _NEVER_REPLACED = re.compile(r"(^|(?<= run ))minecraft:(?=(?:execute|return) )")
 
 
 class Prefixes(NamedTuple):
-    """Where the server knows `minecraft:`. There it is needed, and elsewhere it is an error."""
+    """Where the server accepts `minecraft:`. There it is needed, and elsewhere it is an error."""
 
     first: bool
     after_run: bool
 
-    def spell(self, command: Command, vanillas: Container[str]) -> str:
+    def apply(self, command: Command, vanilla_commands: Container[str]) -> str:
         head, rest = command.head, " ".join(command.words)
         if command.error and " run " in head:  # a mod's clause
             rest = head.partition(" run ")[2]
             head = head.removesuffix(rest)
-        if (name := rest.partition(" ")[0].removeprefix(_PREFIX)) in vanillas:
+        if (name := rest.partition(" ")[0].removeprefix(_PREFIX)) in vanilla_commands:
             rest = rest.removeprefix(_PREFIX)
             if name != "return" and (self.after_run if head else self.first):
                 rest = _PREFIX + rest

@@ -26,12 +26,12 @@ class RconRunner:
         self.lock = threading.RLock()
         self._folder = folder
         self._version = version and dialect_of(version).version  # a mistyped one is refused at once
-        self._link = RconConnection(folder, address, password, self._forget_dialect)
+        self._connection = RconConnection(folder, address, password, self._forget_dialect)
         self._dialect: Dialect | None = None
 
     @property
     def is_available(self) -> bool:
-        return self._link.is_on
+        return self._connection.is_on
 
     @property
     def dialect(self) -> Dialect:
@@ -39,7 +39,7 @@ class RconRunner:
         if dialect := self._dialect:
             return dialect
         with self.lock:
-            self._dialect = detect(self._folder, self._link, self._version)
+            self._dialect = detect(self._folder, self._connection, self._version)
             return self._dialect
 
     def query(self, command: str) -> str:
@@ -47,26 +47,30 @@ class RconRunner:
         return _COLOUR.sub("", self.read(command, lambda reply: reply or may_be_silent))
 
     def read(self, command: str, is_valid: Callable[[str], object]) -> str:
-        """The reply as it is. The command is sent again while the reply is lost or not valid."""
-        return retry(lambda: self._send(self._spell(command)), is_valid)
+        """Returns the raw reply. The command is resent while the reply is lost or invalid."""
+        return retry(lambda: self._send(self._with_prefix(command)), is_valid)
 
     def change(self, command: str) -> str:
-        return _COLOUR.sub("", self._send(self._spell(command)))
+        return _COLOUR.sub("", self._send(self._with_prefix(command)))
 
-    def run(self, order: CommandRequest) -> CommandOutcome:
+    def run(self, request: CommandRequest) -> CommandOutcome:
         with self.lock:
-            self._link.open()
-            prefixes, vanillas = self._link.prefixes, self.dialect.commands
-            if order.command.clauses or order.command.name in vanillas or self.dialect.plugins_after_run:
+            self._connection.open()
+            prefixes, vanilla_commands = self._connection.prefixes, self.dialect.commands
+            if (
+                request.command.clauses
+                or request.command.name in vanilla_commands
+                or self.dialect.plugins_after_run
+            ):
                 mark = outcomes.new_mark()
-                line = prefixes.spell(outcomes.wrap(order, mark), vanillas)
-                return outcomes.outcome_of(self, order, mark, _COLOUR.sub("", self._send(line)))
-            line = outcomes.with_name(order).text  # `execute` cannot reach this plugin
+                line = prefixes.apply(outcomes.wrap(request, mark), vanilla_commands)
+                return outcomes.outcome_of(self, request, mark, _COLOUR.sub("", self._send(line)))
+            line = outcomes.with_name(request).text  # `execute` cannot reach this plugin
             reply = self._send("/" + line if line.startswith("/") else line)  # the server drops one slash
             return outcomes.console_outcome(_COLOUR.sub("", reply))
 
-    def excess_bytes(self, order: CommandRequest) -> int:
-        line = outcomes.wrap(order, outcomes.new_mark()).text
+    def excess_bytes(self, request: CommandRequest) -> int:
+        line = outcomes.wrap(request, outcomes.new_mark()).text
         return max(0, len(line.encode()) + _SPARE_BYTES - MAX_SENT_BYTES)
 
     def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
@@ -79,21 +83,21 @@ class RconRunner:
                     raise LostReplyError("the server failed over the message, which may not have been shown")
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()
 
-    def _spell(self, line: str) -> str:
-        """So that it reaches vanilla's command, where a plugin has replaced that."""
+    def _with_prefix(self, line: str) -> str:
+        """Adds the prefix that reaches the vanilla command, where a plugin has replaced it."""
         if line.startswith("execute ") and " run " not in line:  # a test, of which there are thousands
             return line
         with self.lock:
-            self._link.open()
+            self._connection.open()
             # The server drops one slash itself, so that WorldEdit's //set needs both.
             command = parse_command(line if line.startswith("//") else line.removeprefix("/"))
-            return self._link.prefixes.spell(command, self.dialect.commands)
+            return self._connection.prefixes.apply(command, self.dialect.commands)
 
     def _send(self, line: str) -> str:
         with self.lock:
-            return self._link.open().send(line).rstrip("\n")
+            return self._connection.open().send(line).rstrip("\n")
 
     def _forget_dialect(self) -> None:
         self._dialect = None

@@ -15,7 +15,7 @@ _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def click_event(suggestion: str, dialect: Dialect) -> Click:
-    """It fills the chat box, since a click can run a command but cannot send chat."""
+    """A click event that fills the chat box, since a click can run a command but cannot send chat."""
     if dialect.snbt_text:
         return {"click_event": {"action": "suggest_command", "command": suggestion}}
     return {"clickEvent": {"action": "suggest_command", "value": suggestion}}

@@ -1,4 +1,4 @@
-"""Gets a whole NBT value out of a server that cuts, folds or damages the long ones."""
+"""Reads a complete NBT value from a server that truncates, folds or corrupts long ones."""
 
 import re
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from gymcraft.formats.snbt import CutError
 from gymcraft.remote.world.labels import plain, within
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-Ask = Callable[[str, Callable[[str], object]], str]  # sends a read again until its reply is sound
+Ask = Callable[[str, Callable[[str], object]], str]  # resends a read until its reply is valid
 
 MAX_ELEMENTS = 256
 
-_ENTITY_DATA, _MOST_IN_A_NAME = " has the following entity data: ", 8
+_ENTITY_DATA, _MAX_IN_A_NAME = " has the following entity data: ", 8
 _SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
 _REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
 _ABSENT = "Found no elements matching"
@@ -37,14 +37,14 @@ def whole_data(ask: Ask, holder: str, path: str) -> Any:
 
 
 def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
-    def is_sound(reply: str) -> bool:
+    def is_valid(reply: str) -> bool:
         try:
             _value_in(reply, form)
         except GymCraftError as error:
             return isinstance(error, CutError) or reply.startswith(_NO_HOLDER)
         return True
 
-    reply = ask(command, is_sound)
+    reply = ask(command, is_valid)
     try:
         return _value_in(reply, form)
     except BadInputError:
@@ -60,7 +60,7 @@ def _value_in(reply: str, form: re.Pattern[str]) -> Any:
         raise BadInputError("the reply has no NBT")
     if "\ufffd" in reply and len(reply.encode()) > 4096:
         raise CutError("Forge spoils a character that lies across two packets")
-    for later in islice(re.finditer(_ENTITY_DATA, reply), 1, _MOST_IN_A_NAME + 1):
+    for later in islice(re.finditer(_ENTITY_DATA, reply), 1, _MAX_IN_A_NAME + 1):
         # Either a mob's name has these words, or another client's reply came before ours.
         with suppress(BadInputError):
             value = snbt.parse(reply[later.end() :], printed=True)

@@ -59,7 +59,7 @@ class RconWorld:
         return self._reader.read(dimension, cells, reading, guess, exact or CellSet())
 
     def _saved_data(self, name: str, path: str) -> Any:
-        """From a player's file, for a path of plain keys."""
+        """Reads the value from the player's file. The path must consist of plain keys."""
         if not (self._folder and re.fullmatch(r"[\w.]*", path) and (uuid := self.players().get(name))):
             return None
         self._saver.save()

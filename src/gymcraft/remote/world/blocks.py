@@ -30,7 +30,7 @@ def saved_block(world: SavedWorld, cell: Cell) -> BlockInfo:
 
 
 def live_block(probe: Probe, cell: Cell) -> BlockInfo:
-    """Without a save: the files, however old, only give the first guess and the biome."""
+    """Reads a block without a save. The files, however old, give only the first guess and the biome."""
     old = _on_disk(probe, cell)
     state = probe.block(cell, old.state) if old else probe.block(cell)
     return BlockInfo(cell, state, old.biome if old else "", probe.block_data(cell))
@@ -43,7 +43,7 @@ def live_biome(probe: Probe, cell: Cell) -> str:
 
 
 def other_half(block: BlockInfo) -> Cell | None:
-    """Of a double chest."""
+    """The position of the other half of a double chest, or None."""
     properties, (x, y, z) = dict(block.state.properties), block.cell
     side = {"left": 1, "right": -1}.get(properties.get("type", ""))
     if not side or properties.get("facing") not in _CLOCKWISE:
@@ -53,7 +53,7 @@ def other_half(block: BlockInfo) -> Cell | None:
 
 
 def contents(data: dict[str, Any]) -> list[str]:
-    """What a player would ask about a block's data, a line each."""
+    """Describes a block entity's name, text and contents, one line each."""
     name = plain(data.get("CustomName"))
     lines = [f"Named {quoted(name)}"] if name else []
     for side in ("front", "back"):

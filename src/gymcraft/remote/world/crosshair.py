@@ -1,4 +1,4 @@
-"""What a player's crosshair is on. It never has the server save."""
+"""Finds what a player's crosshair points at, without making the server save."""
 
 import contextlib
 from typing import NamedTuple
@@ -19,18 +19,18 @@ _WET = ("minecraft:water", "minecraft:bubble_column")
 _CLEAR = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air", "minecraft:light", *_WET)
 _CUBE: ShapeBox = (0, 0, 0, 1, 1, 1)
 _USUAL, _LARGE, _HUGE = (0.6, 1.8), (1.5, 3.0), (4.2, 4.2)  # the width and height of entities
-_MOST_ENTITIES = 8  # that are looked over
+_MAX_ENTITIES = 8  # that are inspected
 
 
 class BlockHit(NamedTuple):
     block: BlockInfo
-    touch: RayEntry
+    entry: RayEntry
 
 
 class CrosshairResult(NamedTuple):
-    thin: BlockHit | None  # the first plant, torch or the like on the way, whose outline we do not know
+    thin: BlockHit | None  # the first plant, torch or other block whose outline is unknown
     solid: BlockHit | None
-    water: Cell | None  # where the look enters it
+    water: Cell | None  # where the ray enters water
     reach: float  # how far it was followed
 
 
@@ -63,7 +63,7 @@ def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
 def first_entity(
     world: WorldReader, probe: Probe, ray: LookRay, reach: float, own: str, sees_players: bool
 ) -> tuple[EntityInfo, float] | None:
-    """The nearest whose box the ray enters within reach, and how far that is. `own` is the looker's UUID."""
+    """The nearest entity that the ray hits within reach, and its distance. `own` is the viewer's UUID."""
     points = EntitySearch(probe, ray.at(reach / 2), reach / 2 + _HUGE[1] + 1).positions()
     # Sizes are not known until types are, so those that would be hit at a usual size come first.
     ranked = [
@@ -74,12 +74,11 @@ def first_entity(
     ]
     best, seen = None, {own}
     with contextlib.suppress(OutOfProbesError):
-        for point in list(dict.fromkeys(ranked))[:_MOST_ENTITIES]:
+        for point in list(dict.fromkeys(ranked))[:_MAX_ENTITIES]:
             if _entry(ray, point, *_HUGE) > reach:
                 continue
-            for listed in EntitySearch(probe, point, 1.5).entities(
-                most=2
-            ):  # it may have moved, or share its place
+            # It may have moved, or share its position with another.
+            for listed in EntitySearch(probe, point, 1.5).entities(most=2):
                 if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
                     continue
                 seen.add(listed.uuid)
@@ -93,11 +92,11 @@ def _touch(ray: LookRay, block: BlockInfo, entry: RayEntry) -> RayEntry | None:
     """None if the ray passes by what the block fills of its cell."""
     if (boxes := _boxes(block.state)) == [_CUBE]:
         return entry
-    return min(filter(None, (ray.touch(block.cell, box) for box in boxes)), default=None)
+    return min(filter(None, (ray.intersect(block.cell, box) for box in boxes)), default=None)
 
 
 def _boxes(state: BlockState) -> list[ShapeBox]:
-    """Those that a body collides with, within the cell. Where we know of none, the whole cell."""
+    """The block's collision boxes within its cell, or the whole cell if none are known."""
     rules = vanilla()
     if state.name == "minecraft:snow":  # a body sinks one layer into it
         return [(0, 0, 0, 1, int(dict(state.properties).get("layers", 1)) / 8, 1)]
@@ -118,5 +117,5 @@ def _size(entity: EntityInfo) -> tuple[float, float]:
 
 
 def _entry(ray: LookRay, feet: Point, width: float, height: float) -> float:
-    touch = ray.touch(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
+    touch = ray.intersect(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
     return touch.distance if touch and width else float("inf")

@@ -12,7 +12,7 @@ _COUNT = re.compile(r" has the following entity data: (\d+)")
 
 
 class DroppedItems:
-    """In one box of a dimension. What a player has thrown is left out."""
+    """The dropped items in one box of a dimension, except those that a player threw."""
 
     def __init__(self, commands: CommandRunner, dimension: str, box: BoundingBox) -> None:
         self._commands, self._dimension, self._box = commands, dimension, box
@@ -25,7 +25,7 @@ class DroppedItems:
         return items
 
     def remove(self, items: Counter[str]) -> Counter[str]:
-        """Gives what could not be found."""
+        """Returns the items that could not be found."""
         left = +items
         for item in list(left):
             for each in entities_of(self._commands, self._clauses(_of(item))):

@@ -23,7 +23,7 @@ MAY_BE_PLAYER = (PLAYER, UNKNOWN)
 # Vanilla glues the messages together, so a name is all that lies between two values.
 _NUMBER = r"-?\d{1,10}(?:\.\d+(?:E-\d+|E\d)?d)?"
 _VALUE = re.compile(rf" has the following entity data: \[(?:I; )?({_NUMBER}(?:, {_NUMBER})*)\]\n?")
-_FLEETING = re.compile("boat|potion|wind_charge|ominous")  # added or renamed since 1.20.1
+_VERSION_DEPENDENT = re.compile("boat|potion|wind_charge|ominous")  # added or renamed since 1.20.1
 
 
 class ListedEntity(NamedTuple):
@@ -60,20 +60,20 @@ class EntitySearch:
             return [each._replace(kind=self._kind) for each in listed]
         kinds: dict[str, str] = {}
         tried: set[str] = set()
-        hopeless: set[str] = set()  # names that got us nowhere
+        unmatched: set[str] = set()  # display names that no guess matched
         with contextlib.suppress(OutOfProbesError):
-            for each in (each for each in listed if each.uuid not in kinds and each.shown not in hopeless):
+            for each in (each for each in listed if each.uuid not in kinds and each.shown not in unmatched):
                 for guess in (guess for guess in self._guesses(each) if guess not in tried):
                     tried.add(guess)
                     kinds |= {other.uuid: guess for other in self._list(guess, may_be_unknown=True)}
                     if each.uuid in kinds:
                         break
                 else:
-                    hopeless.add(each.shown)
+                    unmatched.add(each.shown)
         return [each._replace(kind=kinds.get(each.uuid, UNKNOWN)) for each in listed]
 
     def _guesses(self, entity: ListedEntity) -> Iterator[str]:
-        """From the cheapest on: its name, its loot table, and all that the server cannot rule out."""
+        """Cheapest first: its name, its loot table, and then every type that the server cannot rule out."""
         yield from (each.name for each in vanilla().entities if each.title == entity.shown)
         yield from (PLAYER, "minecraft:item")
         # To replace 0 slots changes nothing, but the reply names a mob's loot table.
@@ -86,7 +86,7 @@ class EntitySearch:
             yield "minecraft:" + "_".join(words)
             if {"boat", "raft"} & set(words):  # one type for all woods, before 1.21.2
                 yield "minecraft:chest_boat" if "chest" in words else "minecraft:boat"
-        if name := self._probe.which("entity @s[type={}]", _lifeless(), f"as {entity.uuid} "):
+        if name := self._probe.which("entity @s[type={}]", _non_living_types(), f"as {entity.uuid} "):
             yield name
 
     def _list(self, kind: str, may_be_unknown: bool = False) -> list[ListedEntity]:
@@ -97,7 +97,7 @@ class EntitySearch:
         ]
 
     def _read(self, path: str, kind: str, may_be_unknown: bool = False) -> Iterator[tuple[str, list[float]]]:
-        options = self._options + f",type={kind}" * bool(kind)
+        options = f"{self._options},type={kind}" if kind else self._options
         reply = self._probe.ask(f"{self._place} as @e[{options}] run data get entity @s {path}")
         if reply.rstrip().endswith("<--[HERE]") and not may_be_unknown:
             raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
@@ -118,7 +118,7 @@ def as_each_in(dimension: str, box: BoundingBox, kind: str, options: str = "") -
 
 
 def entities_of(commands: CommandRunner, clauses: str) -> list[ListedEntity]:
-    """With their display names. Raises `BadInputError` if the server does not understand the clauses."""
+    """The entities that the clauses select. Raises `BadInputError` if the server rejects them."""
     reply = commands.query(f"execute {clauses} run data get entity @s UUID")
     if reply.rstrip().endswith("<--[HERE]"):
         raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
@@ -136,7 +136,7 @@ def _uuid(numbers: list[float]) -> str:
 
 
 def look_over(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
-    """None if it has gone since it was listed."""
+    """Reads the entity's data. Returns None if it has gone since it was listed."""
     holder, read = f"entity {entity.uuid}", world.data
     data: dict[str, Any]
     try:
@@ -151,8 +151,10 @@ def look_over(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
     x, y, z = data["Pos"]
     age = data.get("Age")
     is_baby = "Item" not in data and bool(data.get("IsBaby") or (isinstance(age, int) and age < 0))
-    name = plain(data.get("CustomName")) or entity.shown * (entity.kind == UNKNOWN)
-    first = [f"named {quoted(name)}"] * bool(name) + ["baby"] * is_baby
+    name = plain(data.get("CustomName")) or (entity.shown if entity.kind == UNKNOWN else "")
+    first = [f"named {quoted(name)}"] if name else []
+    if is_baby:
+        first.append("baby")
     notes, outward = (first + _notes(data, with_contents=each) for each in (True, False))
     return EntityInfo(entity.uuid, entity.kind, (x, y, z), is_baby, notes, outward)
 
@@ -168,6 +170,10 @@ def _notes(data: dict[str, Any], *, with_contents: bool) -> list[str]:
     return notes
 
 
-def _lifeless() -> list[str]:
+def _non_living_types() -> list[str]:
     """The types without a loot table that every version has."""
-    return [each.name for each in vanilla().entities if not each.living and not _FLEETING.search(each.name)]
+    return [
+        each.name
+        for each in vanilla().entities
+        if not each.living and not _VERSION_DEPENDENT.search(each.name)
+    ]

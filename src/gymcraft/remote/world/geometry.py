@@ -1,4 +1,4 @@
-"""Directions, and the path of a look through the cells."""
+"""Compass directions, and ray casting through block cells."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def bearing(start: Point, end: Point) -> str:
 
 
 def spelt(place: Sequence[float]) -> str:
-    """As commands take it."""
+    """Formats a position as commands take it."""
     return " ".join(str(each) if isinstance(each, int) else f"{round(each, 1) + 0.0:.1f}" for each in place)
 
 
@@ -59,8 +59,8 @@ class LookRay(NamedTuple):
             cell[axis] += 1 if self.direction[axis] > 0 else -1
             touch = RayEntry(abs(distance), _FACES[axis][self.direction[axis] < 0])
 
-    def touch(self, origin: Sequence[float], box: Sequence[float]) -> RayEntry | None:
-        """Where it enters a box, which is the lowest x, y and z from `origin`, and then the highest."""
+    def intersect(self, origin: Sequence[float], box: Sequence[float]) -> RayEntry | None:
+        """Where the ray enters a box, given as min x, y, z and max x, y, z relative to `origin`."""
         first, last = RayEntry(0.0, ""), math.inf
         for axis, step in enumerate(self.direction):
             low, high = (origin[axis] + box[axis + side] - self.start[axis] for side in (0, 3))

@@ -1,4 +1,4 @@
-"""Stacks of items. Their shape tells their version, since a save can mix the old one and the new."""
+"""Parses item stacks. The format is detected per stack, since a save can mix the old and the new."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,12 +1,12 @@
-"""Ids and players' own text, made fit to show: on one line, and never mistaken for our words."""
+"""Formats ids and player-written text safely: on one line, and quoted so it cannot pass for our output."""
 
 import json
 import re
 from typing import Any
 
 _ID = re.compile(r"[a-z0-9_./:-]{1,120}")
-_LONGEST = 60
-_DEEPEST = 16
+_MAX_LENGTH = 60
+_MAX_DEPTH = 16
 
 
 def short(name: Any) -> str:
@@ -17,7 +17,7 @@ def short(name: Any) -> str:
 
 def quoted(text: str) -> str:
     text = "".join(each if each.isprintable() else " " for each in re.sub("§.?", "", text))
-    return json.dumps(text if len(text) <= _LONGEST else text[:_LONGEST] + "…", ensure_ascii=False)
+    return json.dumps(text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…", ensure_ascii=False)
 
 
 def plain(component: Any) -> str:
@@ -27,7 +27,7 @@ def plain(component: Any) -> str:
             component = json.loads(component)
         except (ValueError, RecursionError):
             return str(component)
-    return _words(component, _DEEPEST)
+    return _words(component, _MAX_DEPTH)
 
 
 def _words(component: Any, depth: int) -> str:
@@ -42,12 +42,12 @@ def _words(component: Any, depth: int) -> str:
 
 
 def within(data: Any, *keys: str) -> Any:
-    """What lies at a path of compounds, or None."""
+    """The value at a path of nested compounds, or None."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data
 
 
 def compounds(data: Any) -> list[dict[str, Any]]:
-    """Those of a list. Players and mods can put anything where one is expected."""
+    """The compounds in a list. Players and mods can put anything where one is expected."""
     return [each for each in data if isinstance(each, dict)] if isinstance(data, list) else []

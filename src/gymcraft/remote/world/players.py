@@ -1,4 +1,4 @@
-"""What a player carries and how they are. It is read key by key, since the whole holds the recipe book."""
+"""A player's inventory and state, read key by key because the whole NBT includes the recipe book."""
 
 from typing import Any, NamedTuple
 
@@ -66,7 +66,7 @@ def ender_chest_of(game: RemoteGame, player: str) -> dict[int, StackInfo]:
 
 
 def pose_of(game: RemoteGame, player: str) -> PlayerPose:
-    """No data tells it, but every version can measure from the eyes to the feet."""
+    """NBT has no pose, but every version can measure the distance from the eyes to the feet."""
     pose, eyes = _STANDING, f"execute as {player} at @s anchored eyes positioned ^ ^ ^"
     for lower in _LOW_POSES:
         if "Test passed" not in game.commands.query(

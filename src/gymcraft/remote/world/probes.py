@@ -1,4 +1,4 @@
-"""Learns about blocks by RCON alone. No command prints a block, so it guesses and tests the guesses."""
+"""Identifies blocks through RCON alone. No command prints a block, so it guesses and tests each guess."""
 
 import math
 import re
@@ -20,7 +20,7 @@ from gymcraft.util.geometry import Cell
 
 MAX_COMMANDS = 250  # for one answer
 
-_ROOM = MAX_SENT_BYTES - len("minecraft:")
+_MAX_COMMAND_LENGTH = MAX_SENT_BYTES - len("minecraft:")
 _NO_TABLE = """
 air water cave_air lava bedrock bubble_column void_air barrier light piston_head moving_piston end_portal
 end_portal_frame end_gateway command_block chain_command_block repeating_command_block structure_block
@@ -29,11 +29,11 @@ structure_void jigsaw
 
 
 class OutOfProbesError(GymCraftError):
-    """One answer has had its share of commands."""
+    """The command or time budget for one query is used up."""
 
 
 class Probe:
-    """One dimension, for the length of one answer. `limits` are the commands and the seconds that it gets."""
+    """Tests one dimension for one query. `limits` is its budget of commands and seconds."""
 
     def __init__(
         self,
@@ -57,11 +57,11 @@ class Probe:
         return self.ask(" ".join(tests)).startswith("Test passed")
 
     def first_failure(self, tests: Sequence[str]) -> int | None:
-        """One command carries as many tests as fit, and halving finds the one that failed."""
+        """The index of the first failing test. Packs many tests into each command, and then bisects."""
         low = 0
         while low < len(tests):
             high, size = low + 1, len(self._start) + 1 + len(tests[low])
-            while high < len(tests) and (size := size + 1 + len(tests[high])) <= _ROOM:
+            while high < len(tests) and (size := size + 1 + len(tests[high])) <= _MAX_COMMAND_LENGTH:
                 high += 1
             if not self.holds(*tests[low:high]):
                 while high - low > 1:
@@ -72,11 +72,11 @@ class Probe:
         return None
 
     def is_loaded(self, cell: Cell) -> bool:
-        """And within the world's height."""
+        """Whether the cell is loaded and within the world's height."""
         return self.ask(f"if block {spelt(cell)} air").startswith("Test ")
 
     def block(self, cell: Cell, *guesses: BlockState) -> BlockState:
-        """With its state. Of a block that 1.21.1 lacks, only a right guess tells the state."""
+        """The block and its state. For a block that 1.21.1 lacks, only a correct guess gives the state."""
         for guess in guesses:
             if guess.properties and self.holds(f"if block {spelt(cell)} {guess}"):
                 return guess
@@ -98,11 +98,11 @@ class Probe:
         # To replace 0 slots changes nothing and drops nothing, but the reply names the block's loot table.
         reply = self.ask(f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {spelt(cell)}")
         if table := re.search(r"loot table ([a-z0-9_.-]+):blocks/([a-z0-9_./-]+)\s*$", reply):
-            name = self.first(test, _users_of(*table.groups()))
+            name = self.first(test, _blocks_with_table(*table.groups()))
         return name or self.which(test, [f"minecraft:{each}" for each in _NO_TABLE.split()]) or UNKNOWN.name
 
     def biome(self, cell: Cell) -> str:
-        """Empty for one that 1.21.1 lacks."""
+        """Empty for a biome that 1.21.1 lacks."""
         return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
 
     def has_data(self, cell: Cell) -> bool:
@@ -115,7 +115,7 @@ class Probe:
         return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}
 
     def which(self, test: str, choices: Sequence[str], first: str = "") -> str:
-        """The choice that passes the test. One that the server lacks spoils its command, and is skipped."""
+        """The choice that passes the test. One that the server lacks breaks its command, and is skipped."""
         while (at := self.first_failure([f"{first}unless {test.format(c)}" for c in choices])) is not None:
             reply = self.ask(f"{first}if {test.format(choices[at])}")
             if reply.startswith("Test passed"):
@@ -126,12 +126,12 @@ class Probe:
         return ""
 
     def first(self, test: str, choices: Sequence[str]) -> str:
-        """The same with a command for each choice, which is less where the first is likely."""
+        """Like `which`, with one command per choice. Cheaper when the first choice is likely."""
         return next((each for each in choices if self.holds("if " + test.format(each))), "")
 
 
-def _users_of(namespace: str, table: str) -> list[str]:
-    """A block on a wall shares the table of the one that stands: `wall_torch`, `oak_wall_hanging_sign`."""
+def _blocks_with_table(namespace: str, table: str) -> list[str]:
+    """A wall block shares the loot table of its standing form: `wall_torch`, `oak_wall_hanging_sign`."""
     words = table.split("_")
     walls = ["_".join([*words[:at], "wall", *words[at:]]) for at in reversed(range(len(words)))]
     names = [f"{namespace}:{name}" for name in (table, *walls)]

@@ -68,17 +68,17 @@ def scan_map(
     blocks: BlockMap, box: BoundingBox, centre: Cell, wanted: Sequence[str], probe: Probe | None
 ) -> ScanResult:
     """With a probe, tags are the server's own."""
-    cut = blocks.to_cut(box)
-    names = sorted({state.name for state in cut.palette})
+    volume = blocks.to_volume(box)
+    names = sorted({state.name for state in volume.palette})
     x, y, z = (np.arange(low, high + 1) - middle for low, high, middle in zip(*box, centre, strict=True))
     order = np.argsort(x[:, None, None] ** 2 + y[:, None] ** 2 + z**2, axis=None, kind="stable")
     # VOID is -1, so it takes the last entry.
-    kinds = np.array([names.index(state.name) for state in cut.palette] + [VOID], np.int32)
-    kinds = kinds[cut.cells.ravel()[order]]
+    kinds = np.array([names.index(state.name) for state in volume.palette] + [VOID], np.int32)
+    kinds = kinds[volume.cells.ravel()[order]]
     finds = []
     for kind, name in enumerate(names):
         places = np.flatnonzero(kinds == kind)
-        indexes = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], cut.size)
+        indexes = np.unravel_index(order[places[: MOST_PLACES if wanted else 1]], volume.size)
         nearest = list(map(cell_of, np.transpose(indexes) + box.low))
         if not wanted or any(_matches(name, nearest[0], each, probe) for each in wanted):
             finds.append(BlockCount(name, len(places), nearest))
@@ -119,7 +119,7 @@ def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
 
 
 def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
-    """How many of the first cells hold none of the wanted blocks."""
+    """How many leading cells hold none of the wanted blocks."""
     if not wanted:
         return 0
     names = [short(each) for each in wanted]

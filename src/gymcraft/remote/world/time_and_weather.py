@@ -25,7 +25,7 @@ def time_in(probe: Probe) -> tuple[int, int, int]:
         elif probe.dimension != OVERWORLD:  # it has no clock of its own
             return time_in(Probe(probe.commands, OVERWORLD))
         else:
-            raise _odd("time", reply)
+            raise _unexpected_reply("time", reply)
     return numbers[0], numbers[1], numbers[2]
 
 
@@ -38,7 +38,7 @@ def weather_in(probe: Probe) -> str | None:
         return _saved_weather(probe.folder, probe.dimension) if probe.folder else None
     test = f'if predicate {{{dialect.predicate_key}:"minecraft:weather_check",%s:true}}'
     if not (reply := probe.ask(test % "raining")).startswith("Test "):
-        raise _odd("weather", reply)
+        raise _unexpected_reply("weather", reply)
     raining = reply.startswith("Test passed")
     return _weather(raining, raining and probe.holds(test % "thundering"))
 
@@ -59,13 +59,13 @@ def _weather(raining: bool, thundering: bool) -> str:
 
 def difficulty_in(probe: Probe) -> str:
     if not (found := re.search(r"The difficulty is (\w+)", reply := probe.ask("run difficulty"))):
-        raise _odd("difficulty", reply)
+        raise _unexpected_reply("difficulty", reply)
     return found[1].lower()
 
 
 def seed_of(probe: Probe) -> int:
     if not (found := re.search(r"Seed: \[(-?\d+)\]", reply := probe.ask("run seed"))):
-        raise _odd("seed", reply)
+        raise _unexpected_reply("seed", reply)
     return int(found[1])
 
 
@@ -83,5 +83,5 @@ def game_rule(probe: Probe, name: str) -> tuple[str, str | None]:
     return name, found[1] if found else None
 
 
-def _odd(what: str, reply: str) -> GymCraftError:
+def _unexpected_reply(what: str, reply: str) -> GymCraftError:
     return GymCraftError(f"cannot read the {what} from the server's reply {reply!r:.120}")
