@@ -111,9 +111,9 @@ import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})
 from pathlib import Path
 from support.desk import Desk
 from gymcraft.assistant.undo.files import change_file
-from gymcraft.remote.folder.game_folder import Folder
-from gymcraft.remote.game import Game, connect
-desk = Desk(connect(Folder(Path(sys.argv[1]))), Path(sys.argv[2]))
+from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.game import connect
+desk = Desk(connect(GameFolder(Path(sys.argv[1]))), Path(sys.argv[2]))
 print(flush=True)
 for n in range(10): change_file(desk.job(), Path(sys.argv[1], "config", f"other{{n}}"), b"")
 """
