@@ -21,12 +21,8 @@ from gymcraft.util.errors import BadInputError
 
 class McpSession:
     def __init__(self, env: ProtocolEnv, setup: Setup, skills: bool, watchers: tuple[Watcher, ...]) -> None:
-        self.env, self._setup, self._skills, self._watchers = (
-            env,
-            setup,
-            skills,
-            (self._collect_step, *watchers),
-        )
+        self.env, self._setup, self._skills = env, setup, skills
+        self._watchers = (self._collect_step, *watchers)
         self._parser = ReplyParser(env.action_space_spec, skills, LLMEnvConfig())
         self._steps: list[Step] = []
         self._begin()

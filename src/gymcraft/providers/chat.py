@@ -65,11 +65,9 @@ class ChatModel:
             if not error.is_retryable or failures >= self._retries:
                 raise error
             if time.monotonic() + wait >= deadline:
-                raise (
-                    ProviderError(f"{error} (it asks for {retry_after:.0f} s)", error.kind)
-                    if retry_after
-                    else error
-                )
+                if retry_after:
+                    raise ProviderError(f"{error} (it asks for {retry_after:.0f} s)", error.kind)
+                raise error
             watch(ReplyDelta("restart", str(error)))
             _sleep(wait, cancel)
             failures += 1

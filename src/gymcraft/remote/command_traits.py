@@ -30,18 +30,7 @@ _LOADERS_READS = re.compile(
     r"|(bukkit:)?(plugins|pl|version)|(spigot:)?tps|(paper:)?(mspt|paper (mobcaps|version))"
     r"|spark (tps|health)"
 )
-_DISPLAY_COMMANDS = (
-    "say",
-    "me",
-    "msg",
-    "tell",
-    "w",
-    "tellraw",
-    "title",
-    "particle",
-    "playsound",
-    "stopsound",
-)
+_OUTPUT_ONLY = ("say", "me", "msg", "tell", "w", "tellraw", "title", "particle", "playsound", "stopsound")
 # Forms that target their executor, in two groups between which a target can be inserted.
 _TARGETS_EXECUTOR = re.compile(
     r"(gamemode \w+|clear|kill|spawnpoint|effect clear)()|(tp|teleport)((?: [-~^.0-9]+){3}| \w+)"
@@ -95,7 +84,7 @@ def is_loaders_query(words: list[str]) -> bool:
 
 def only_reads(command: Command) -> bool:
     """Whether the command only reads or displays something, and so leaves nothing to undo."""
-    return is_query(command) or (_has_plain_clauses(command) and command.name in _DISPLAY_COMMANDS)
+    return is_query(command) or (_has_plain_clauses(command) and command.name in _OUTPUT_ONLY)
 
 
 def _has_plain_clauses(command: Command) -> bool:

@@ -47,11 +47,8 @@ class ChatSession:
         self, assistant: Assistant, player: str, has_world: bool, listener: Listener | None = None
     ) -> None:
         self._listener = listener
-        self.assistant, self.notifier, self.conversation_store = (
-            assistant,
-            ChangeNotifier(),
-            assistant.conversation_store("page"),
-        )
+        self.assistant, self.notifier = assistant, ChangeNotifier()
+        self.conversation_store = assistant.conversation_store("page")
         self.conversation: Conversation = self.conversation_store.current
         self.draft: StreamingReply | None = None
         self._queue = RequestQueue(self._serve, self._fail, self.notifier.notify)
@@ -144,9 +141,8 @@ class ChatSession:
         with self._lock:
             if self._queue.jobs:
                 raise GymCraftError(phrase("busy", self.language))
-            self.conversation = (
-                self.conversation_store.reopen(number) if number else self.conversation_store.begin()
-            )
+            store = self.conversation_store
+            self.conversation = store.reopen(number) if number else store.begin()
         self.notifier.notify()
 
     def close(self) -> None:
@@ -194,9 +190,8 @@ class ChatSession:
 
     def _decide(self, question: Question, stop: threading.Event) -> ApprovalAnswer:
         job = self._queue.jobs[0]
-        pending = self._pending = _PendingApproval(
-            question, time.time() + job.settings.safety.approval_seconds
-        )
+        deadline = time.time() + job.settings.safety.approval_seconds
+        pending = self._pending = _PendingApproval(question, deadline)
         self.notifier.notify()
         self._echo(job, phrase("see_the_page", job.language, reason=question.reason))
         while not pending.verdict and time.time() < pending.deadline and not stop.wait(0.05):

@@ -62,11 +62,8 @@ def turns_before(conversation: Conversation, end: int) -> Json:
     while start and turns < TURNS:
         start -= 1
         turns += isinstance(entries[start], Asked)
-    return {
-        "id": conversation.id,
-        "start": start,
-        "entries": [_entry_json(each) for each in entries[start:end]],
-    }
+    shown = [_entry_json(each) for each in entries[start:end]]
+    return {"id": conversation.id, "start": start, "entries": shown}
 
 
 def _entry_json(entry: ConversationEntry) -> Json:

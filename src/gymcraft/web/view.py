@@ -32,11 +32,7 @@ FrameSource = Callable[[], RenderSnapshot | None]
 
 AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # frame sizes in pixels, chosen by render time
 _QUICK, _SLOW = 0.012, 0.028  # render seconds at which the next larger or smaller size is chosen
-_CONTROLLED_INTERVAL, _WATCHED_INTERVAL, _IDLE_INTERVAL = (
-    1 / 50,
-    1 / 30,
-    1 / 4,
-)  # minimum seconds between frames
+_CONTROLLED_INTERVAL, _WATCHED_INTERVAL, _IDLE_INTERVAL = 1 / 50, 1 / 30, 1 / 4  # seconds between frames
 _POLICY_VIOLATION = 1008
 
 _Side = Annotated[int, Field(ge=1, le=32_768)]

@@ -33,12 +33,8 @@ def is_too_long(conversation: Conversation, opening: Any, limit: int) -> bool:
         if isinstance(entry, Trimmed):
             break
         if isinstance(entry, Replied) and entry.usage:
-            return (
-                entry.usage.prompt
-                + entry.usage.completion
-                + _estimate_tokens(messages_of(shown[index + 1 :]))
-                > limit
-            )
+            since = _estimate_tokens(messages_of(shown[index + 1 :]))
+            return entry.usage.prompt + entry.usage.completion + since > limit
     return _estimate_tokens(opening) + _estimate_tokens(messages_of(shown)) > limit
 
 

@@ -14,10 +14,7 @@ from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import Question, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 
-_MAX_ROWS, _ROW_WIDTH = (
-    90,
-    50,
-)  # the chat keeps 100 rows of about 50 letters, and nothing may be approved unseen
+_MAX_ROWS, _ROW_WIDTH = 90, 50  # the chat keeps 100 rows, and nothing may be approved unseen
 _TRIES, _DIGITS = 3, 6
 _VERDICTS: dict[str, ApprovalAnswer] = {"yes": "yes", "always": "always", "no": "no"}
 _ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")

@@ -100,11 +100,8 @@ class Listener:
                         "the chat is waiting: %s", error, exc_info=not isinstance(error, GymCraftError)
                     )
                 self._problem = str(error)
-            pause = (
-                _RETRY_SECONDS
-                if self._problem or any(each.is_held for each in self._pending)
-                else _POLL_SECONDS
-            )
+            is_waiting = self._problem or any(each.is_held for each in self._pending)
+            pause = _RETRY_SECONDS if is_waiting else _POLL_SECONDS
 
     def _take_lock(self) -> None:
         try:

@@ -107,9 +107,8 @@ class PlayerSession:
 
     def _serve(self, job: Job) -> None:
         # What an operator was shown stays out of the conversation that they would have as a guest.
-        store = self._assistant.conversation_store(
-            f"{self._uuid}-guest" if job.asker.is_guest else self._uuid
-        )
+        person = f"{self._uuid}-guest" if job.asker.is_guest else self._uuid
+        store = self._assistant.conversation_store(person)
         self._refusal = None
         try:
             self._answer(job, store)

@@ -145,9 +145,8 @@ class LiveCheck:
             return False
         if not self._job.game.can_run_commands:
             return False
-        return not self._query(f"scoreboard players get #gymcraft {name}").startswith(
-            "Unknown scoreboard obj"
-        )
+        reply = self._query(f"scoreboard players get #gymcraft {name}")
+        return not reply.startswith("Unknown scoreboard obj")
 
     def _read_objectives(self, namespace: str) -> set[str]:
         names: set[str] = set()
@@ -174,9 +173,8 @@ class LiveCheck:
 
     def _has_syntax_error(self, clauses: str) -> bool:
         """If so, the command will fail too, and its error is more useful than an approval question."""
-        return (
-            self._query(f"execute {clauses} if dimension minecraft:overworld").rstrip().endswith("<--[HERE]")
-        )
+        reply = self._query(f"execute {clauses} if dimension minecraft:overworld")
+        return reply.rstrip().endswith("<--[HERE]")
 
     def _passes(self, test: str) -> bool:
         return "Test passed" in self._query(test)

@@ -42,15 +42,10 @@ def reach_of(target: Selector, context: ExecutionContext, player: str) -> Select
         is_mob = context.executor == SelectorReach.PLAYERS and _is_one_kind_of_mob(options)
         return SelectorReach.MOBS if is_mob else context.executor
     if kind in "apr":
-        return (
-            SelectorReach.OWN
-            if kind == "p" and not options and context.at_requester
-            else SelectorReach.PLAYERS
-        )
-    count, radius = (
-        _upper_bound(options, "limit", 1 if kind == "n" else None),
-        _upper_bound(options, "distance"),
-    )
+        is_own = kind == "p" and not options and context.at_requester
+        return SelectorReach.OWN if is_own else SelectorReach.PLAYERS
+    count = _upper_bound(options, "limit", 1 if kind == "n" else None)
+    radius = _upper_bound(options, "distance")
     is_few, limits = count <= POLICY.limits.mobs, POLICY.limits
     far = SelectorReach.LITTER if _is_litter(options) else SelectorReach.WIDE
     if context.everywhere:

@@ -119,9 +119,8 @@ class History:
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
         try:
-            held = FileLock(
-                self._job.folder / f"undo/{name}.lock", timeout=_LOCK_SECONDS, mode=0o600
-            ).acquire()
+            path = self._job.folder / f"undo/{name}.lock"
+            held = FileLock(path, timeout=_LOCK_SECONDS, mode=0o600).acquire()
         except Timeout:
             raise GymCraftError("another request is still changing the server; try again later") from None
         with held:

@@ -87,10 +87,8 @@ def open_assistant(
             flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
             sandbox = _start_sandbox(folder, stack)
         data_dir = data_folder(GameFolder(flags.folder).root if flags.folder else None, flags.rcon)
-        yield (
-            stack.enter_context(Assistant(flags.connect(settings, data_dir), data_dir, file, model)),
-            sandbox,
-        )
+        assistant = Assistant(flags.connect(settings, data_dir), data_dir, file, model)
+        yield stack.enter_context(assistant), sandbox
 
 
 def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":

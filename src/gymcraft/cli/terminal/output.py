@@ -41,9 +41,8 @@ def log_to_the_terminal() -> None:
         def format(self, record: logging.LogRecord) -> str:
             return harmless(super().format(record))
 
-    (handler := logging.StreamHandler()).setFormatter(
-        EscapingFormatter("%(asctime)s %(message)s", "%H:%M:%S")
-    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(EscapingFormatter("%(asctime)s %(message)s", "%H:%M:%S"))
     logging.getLogger("gymcraft").handlers = [handler]
 
 

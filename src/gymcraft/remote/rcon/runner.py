@@ -57,11 +57,8 @@ class RconRunner:
         with self.lock:
             self._connection.open()
             prefixes, vanilla_commands = self._connection.prefixes, self.dialect.commands
-            if (
-                request.command.clauses
-                or request.command.name in vanilla_commands
-                or self.dialect.plugins_after_run
-            ):
+            command = request.command
+            if command.clauses or command.name in vanilla_commands or self.dialect.plugins_after_run:
                 mark = outcomes.new_mark()
                 line = prefixes.apply(outcomes.wrap(request, mark), vanilla_commands)
                 return outcomes.outcome_of(self, request, mark, _COLOUR.sub("", self._send(line)))

@@ -172,8 +172,5 @@ def _notes(data: dict[str, Any], *, with_contents: bool) -> list[str]:
 
 def _non_living_types() -> list[str]:
     """The types without a loot table that every version has."""
-    return [
-        each.name
-        for each in vanilla().entities
-        if not each.living and not _VERSION_DEPENDENT.search(each.name)
-    ]
+    names = (each.name for each in vanilla().entities if not each.living)
+    return [name for name in names if not _VERSION_DEPENDENT.search(name)]
