@@ -33,12 +33,22 @@ def test_a_file_reads_as_it_was_typed_and_is_saved_in_the_same_way(tmp_path, tex
     assert decode_text(data).spell(text) == data
 
 
+@pytest.mark.parametrize("lines_before", [0, 1, 500])
 @pytest.mark.parametrize(
-    ("first", "then", "more"),
-    [("utf-8", "gbk", "# 再来一行\r\n"), ("utf-16", "ascii", "a=1\r\n"), ("utf-16", "ascii", "a=12\r\n")],
+    ("word", "code_page"),
+    [
+        *((word, "gbk") for word in ("好", "世界", "给我钻石")),
+        *((word, "cp1252") for word in ("café", "Müller", "não", "20°C", "£5", "§aHi", "¡Hola señor!")),
+    ],
 )
-def test_a_line_in_another_encoding_is_named(tmp_path, first, then, more):
-    data = TEXT.encode(first) + more.encode(then)
+def test_one_word_is_enough_to_detect_the_encoding(word, code_page, lines_before):
+    text = "enable-rcon=true\n" * lines_before + f"level-name={word}"
+    for encoding in ("utf-8", code_page):
+        assert decode_text(text.encode(encoding)).text == text
+
+
+def test_a_line_that_contradicts_the_bom_is_named(tmp_path):
+    data = TEXT.encode("utf-8-sig") + "# 再来一行\r\n".encode("gbk")
     with pytest.raises(BadInputError, match="line 3"):
         decode_text(data)
     with pytest.raises(BadInputError, match="line 3"):

@@ -9,7 +9,7 @@ import stat
 import sys
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -17,50 +17,68 @@ from typing import NamedTuple
 
 from gymcraft.util.errors import BadInputError
 
-_MARKS = {
+ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "latin-1")
+
+_BOMS = {
     codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose mark it begins with
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose BOM is a prefix of this one
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_HEAD_BYTES = 1 << 20  # from which the encoding of a long file is told
-# Most Western text would pass for GBK too, but its accents stand alone or inside a word.
-_GBK = re.compile(rb"(?<![A-Za-z])[\x80-\xff]{2}|[\x80-\xff]{2}(?![A-Za-z])")
-_CHINESE_UTF_8 = re.compile(rb"(?<![\x80-\xff])(?:[\xe3-\xe9][\x80-\xbf]{2}){2}")
-_PLAIN_LINE = re.compile(rb"[\t\n\r -~]{16}|\r\n|[ -~]{3}\n.")
-_WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
-# How UTF-16 reads a CR LF that cmd.exe's >> has appended, at an even place and at an odd one.
-_WIDE_SEAM = re.compile("\u0a0d|[\u0d20-\u0d7e]\ufffd")
-_SEAM = re.compile(r"\A[^\udc80-\udcff]*+.+\n")  # a byte that did not decode, in a line that is whole
+_SAMPLE_BYTES = 1 << 20  # how much of a streamed file is used to detect its encoding
+# The middle of a run of ASCII, in pairs of bytes so that UTF-16 stays aligned without it.
+_ASCII_RUN = re.compile(rb"(?<=[\x01-\x7f]{4})(?:[\x01-\x7f]{2})+(?=[\x01-\x7f]{4})")
+_UNDECODED = re.compile("[\udc80-\udcff]")  # what surrogateescape makes of an invalid byte
 _ACL = "system.posix_acl_access"  # the extended attribute that setfacl writes
 
 
 class DecodedText(NamedTuple):
-    """A file's text with "\\n" between its lines, and how the file spells that."""
+    """A file's text with "\\n" line ends, and the encoding, BOM and line end that the file has."""
 
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""
+    mark: bytes = b""  # the byte order mark
     line_end: str = "\n"
 
     def spell(self, text: str) -> bytes:
-        """Another text, saved in the same way. Raises UnicodeEncodeError for a character that is lacking."""
+        """Encodes another text as this one was. Raises UnicodeEncodeError if the encoding cannot hold it."""
         return self.mark + text.replace("\r\n", "\n").replace("\n", self.line_end).encode(self.encoding)
 
 
+def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str:
+    """The encoding that the BOM names, or else chardet's choice of the candidates. Decoding keeps the BOM."""
+    if bom := byte_order_mark(data):
+        return _BOMS[bom]
+    if data.isascii() and b"\0" not in data:  # saves loading chardet, which takes 0.1 s
+        return "utf-8"
+    import chardet
+
+    # chardet rules out GBK where nearly all is ASCII, as in a config with one Chinese word. It also allows
+    # for a last character that is cut off, so without the line ends a final "é" would pass for UTF-8.
+    sample = _ASCII_RUN.sub(b"", data + b"\n\n")
+    result = chardet.detect(
+        sample,
+        max_bytes=len(sample),
+        include_encodings=candidates,
+        no_match_encoding=candidates[-1],
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return result["encoding"] or "utf-8"
+
+
 def decode_text(data: bytes, name: object = "it") -> DecodedText:
-    """Refuses what is no text, or has two encodings. `name` is for the message."""
-    mark, encoding = _find_encoding(data)
-    body = data[len(mark) :]
+    """Raises BadInputError, with `name` in its message, if the data is not valid text."""
+    bom, encoding = byte_order_mark(data), detect_encoding(data)
+    body = data[len(bom) :]
     try:
         text = body.decode(encoding)
     except UnicodeDecodeError as error:
-        raise _mixed(name, body[: error.start].decode(encoding).count("\n") + 1) from None
-    # PowerShell's >> appends UTF-16, with its zeros, to any file.
-    if seam := re.search("\0", text) or (encoding in _WIDE and _WIDE_SEAM.search(text)):
-        raise _mixed(name, text.count("\n", 0, seam.start()) + 1)
-    return DecodedText(text.replace("\r\n", "\n"), encoding, mark, "\r\n" if "\r\n" in text else "\n")
+        raise _not_text(name, body[: error.start].decode(encoding).count("\n") + 1) from None
+    if "\0" in text:
+        raise _not_text(name, text.count("\n", 0, text.index("\0")) + 1)
+    return DecodedText(text.replace("\r\n", "\n"), encoding, bom, "\r\n" if "\r\n" in text else "\n")
 
 
 def read_text(path: Path, max_bytes: int = 1 << 20) -> DecodedText:
@@ -77,49 +95,26 @@ def read_text(path: Path, max_bytes: int = 1 << 20) -> DecodedText:
 def stream_text(path: Path, max_line: int) -> Iterator[str]:
     """The lines of a file of any length. The last one may be cut off in mid-character."""
     with path.open("rb") as raw:
-        mark, encoding = _find_encoding(raw.read(_HEAD_BYTES), is_whole=False)
-        raw.seek(len(mark))
-        errors, seam = ("replace", _WIDE_SEAM) if encoding in _WIDE else ("surrogateescape", _SEAM)
+        head = raw.read(_SAMPLE_BYTES)
+        # Up to the last whole line, in an even number of bytes for the sake of UTF-16.
+        encoding = detect_encoding(head[: (head.rfind(b"\n") + 1) // 2 * 2] or head)
+        raw.seek(len(byte_order_mark(head)))
+        errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         file = io.TextIOWrapper(raw, encoding, errors)
         for number, line in enumerate(iter(lambda: file.readline(max_line), ""), 1):
             if len(line) == max_line:
                 raise BadInputError(f"line {number} of {path} is longer than {max_line} characters")
-            if seam.search(line):
-                raise _mixed(path, number)
+            if line.endswith("\n") and _UNDECODED.search(line):
+                raise _not_text(path, number)
             yield line
 
 
-def _mixed(name: object, line: int) -> BadInputError:
+def byte_order_mark(data: bytes) -> bytes:
+    return next((bom for bom in _BOMS if data.startswith(bom)), b"")
+
+
+def _not_text(name: object, line: int) -> BadInputError:
     return BadInputError(f"{name} is not text, or changes its encoding in line {line}; save it all as UTF-8")
-
-
-def _find_encoding(data: bytes, is_whole: bool = True) -> tuple[bytes, str]:
-    """With its byte order mark. Data that is not whole may end in mid-character."""
-    if mark := next((mark for mark in _MARKS if data.startswith(mark)), b""):
-        return mark, _MARKS[mark]
-    if wide := _unmarked_utf_16(data[:4096]):
-        return b"", wide
-    if _fits(data, "utf-8", is_whole) or _CHINESE_UTF_8.search(data):
-        return b"", "utf-8"
-    if _GBK.search(data) and _fits(data, "gb18030", is_whole):
-        return b"", "gb18030"
-    return b"", "cp1252" if _fits(data, "cp1252", is_whole) else "latin-1"
-
-
-def _unmarked_utf_16(head: bytes) -> str:
-    """Each ASCII character has a zero on one side. A plain line before the first zero rules it out."""
-    lead = head[1::2].count(0) - head[::2].count(0)
-    if abs(lead) < 2 or _PLAIN_LINE.search(head.partition(b"\0")[0]):
-        return ""
-    return "utf-16-le" if lead > 0 else "utf-16-be"
-
-
-def _fits(data: bytes, encoding: str, is_whole: bool) -> bool:
-    try:
-        codecs.getincrementaldecoder(encoding)().decode(data, is_whole)
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:

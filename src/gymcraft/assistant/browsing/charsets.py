@@ -1,11 +1,11 @@
-"""The text of a page, also where its server names no encoding or the wrong one."""
+"""Decodes a page in the character set that it declares."""
 
 import codecs
 import re
 
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.files import byte_order_mark, detect_encoding
 
-_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _CHARSET = re.compile(r"""charset\s{0,9}=[\s"']{0,9}([\w-]{1,30})""", re.I)
 _META = re.compile(r"<meta\s[^<>]*", re.I)
 # Python has codecs that are no character sets, such as unicode_escape, and a page may not choose those.
@@ -14,23 +14,16 @@ _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252"}  # as br
 
 
 def decode_page(data: bytes, content_type: str) -> str:
-    """By the first that fits of its byte order mark, header, meta tag, UTF-8 and GB 18030."""
-    if marked := next((name for mark, name in _MARKS.items() if data.startswith(mark)), None):
-        return data.decode(marked, "replace")
-    if b"\0" in data[:1024]:
+    """As in a browser, a BOM overrides the header, and the header overrides the meta tag."""
+    meta_tags = " ".join(_META.findall(data[:4096].decode("latin-1")))
+    in_header = _declared(content_type)
+    if in_header == "cp1252":  # many servers send Latin-1 by default, whatever the page is
+        in_header = ""
+    declared = "" if byte_order_mark(data) else in_header or _declared(meta_tags)
+    text = data.decode(declared or detect_encoding(data), "replace").removeprefix("\ufeff")
+    if "\0" in text[:1024]:
         raise GymCraftError("the page is not text")
-    tags = " ".join(_META.findall(data[:4096].decode("latin-1")))
-    names = [_declared(content_type), _declared(tags), "utf-8", "gb18030"]
-    if names[0] == "cp1252":  # many servers say so by default, and nearly any bytes would fit it
-        names = [names[1], "utf-8", "cp1252"]
-    readings = []
-    for name in dict.fromkeys(filter(None, names)):
-        text = data.decode(name, "replace")
-        # A summary that was cut in mid-character does not make the encoding wrong.
-        if text.count("\ufffd") * 20 <= len(text) - len(text.encode("ascii", "ignore")):
-            return text
-        readings.append(text)
-    return min(readings, key=lambda text: text.count("\ufffd"))
+    return text
 
 
 def _declared(text: str) -> str:

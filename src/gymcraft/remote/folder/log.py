@@ -11,15 +11,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gymcraft.remote.interfaces import PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
+from gymcraft.util.files import ENCODINGS, detect_encoding
 
 CHAT_PATTERN = r"<(?P<name>.+?)> (?P<text>.*)"
 MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next
 MAX_LINE_BYTES = 64 << 10  # the rest of a line is dropped
 
+# On Windows, Java 17 writes the log in the system's code page.
+_CODE_PAGE = locale.getencoding()
+_ENCODINGS = ("utf-8", _CODE_PAGE) if _CODE_PAGE.startswith("cp") and _CODE_PAGE != "cp1252" else ENCODINGS
 _MARK_BYTES = 512
 _MAX_CHAT = 1000  # characters: 256 and the sender's titles
 _LINE = re.compile(r"\[[^\]]*\d:\d\d:\d\d[.,\d]*\] \[([^\]]*)/([A-Z]+)\](?: \[([^\]]*)\])?: (.*)", re.DOTALL)
-_ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_ANSI = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")
 _CHAT_THREAD = re.compile(r"Server thread|Async Chat Thread - #\d+")
 # What the game says of a player, whose name can be <Steve> where online-mode is off.
 _NEWS = re.compile(
@@ -141,15 +145,7 @@ def _opened(archive: Path) -> io.BufferedIOBase:
 
 
 def _line(raw: bytes) -> LogLine:
-    text = _ANSI.sub("", _decoded(raw[:MAX_LINE_BYTES])).removeprefix("\ufeff").rstrip("\r")
+    raw = _ANSI.sub(b"", raw[:MAX_LINE_BYTES])
+    text = raw.decode(detect_encoding(raw, _ENCODINGS), "replace").removeprefix("\ufeff").rstrip("\r")
     found = _LINE.match(text)
     return LogLine(found[1], found[2], found[4], found[3] or "") if found else LogLine("", "", text)
-
-
-def _decoded(raw: bytes) -> str:
-    """Java 17 writes the system's code page. Most bytes pass for GBK, but only Chinese has long runs."""
-    chinese = "gb18030" if re.search(rb"[\x80-\xff]{3}", raw) else "gb2312"
-    for encoding in ("utf-8", locale.getencoding(), chinese):
-        with suppress(UnicodeDecodeError, LookupError):
-            return raw.decode(encoding)
-    return raw.decode("cp1252", "replace")
