@@ -194,7 +194,6 @@ REFUSED = {
     "many tags": ("150,000 tags", "<br>" * 150_001, {}),
     "endless tag": ("a tag of over", "<a b='" + "c" * 600_000, {}),
     "unfinished tags": ("no text", "<a " * 30_000, {}),
-    "long number": ("broken", "&#" + "1" * 5000 + ";", {}),
     "scripts only": ("no text", "<script>write('a')</script>", {}),
     "browser check": ("browser check", "<script>document.cookie='yxd_token=1f'</script>", {}),
     "rate page": ("fewer requests", "<p>访问间隔过短</p>", {}),
@@ -214,6 +213,12 @@ def test_a_page_past_a_limit_is_refused_with_the_reason(desk, web, case):
 def test_nesting_just_within_the_limit_is_read(desk, web, tag):
     web.put("mcmod.cn/a", tag * (148 // tag.count("<")) + "hello")
     assert "hello" in desk.ok("fetch_web_page", url=PAGE, find="hello")
+
+
+@pytest.mark.parametrize("filler", ["<wbr>" * 200, "&#" + "1" * 5000 + ";", "</body></html>"], ids=range(3))
+def test_text_after_odd_markup_is_read(desk, web, filler):
+    web.put("mcmod.cn/a", f"<p>{filler}hello")
+    assert "hello" in desk.ok("fetch_web_page", url=PAGE)
 
 
 def test_a_bomb_is_not_unpacked(desk, web):

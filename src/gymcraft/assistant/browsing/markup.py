@@ -1,9 +1,10 @@
-"""HTML as a tree. Beautiful Soup's own reader has no limits, and nests each unclosed <li> in the last."""
+"""Parses HTML with lxml, within limits of size, depth and time."""
 
 import re
-from html.parser import HTMLParser
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.builder import LXMLTreeBuilder
 
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.util.errors import GymCraftError
@@ -12,18 +13,8 @@ MAX_DEPTH = 150
 MAX_TAGS = 150_000
 MAX_TAG_LENGTH = 500_000
 
-_STEP = 20_000  # characters between looks at the deadline
-# A tag -> those that it ends if they were left open, and those within which it looks for them.
-_ENDS = {
-    "p": ({"p"}, {"div", "td", "th", "li"}),
-    "li": ({"li"}, {"ul", "ol"}),
-    "tr": ({"tr"}, {"table"}),
-    "option": ({"option"}, {"select"}),
-    "body": ({"head"}, {"html"}),
-    **dict.fromkeys(("td", "th"), ({"td", "th"}, {"table"})),
-    **dict.fromkeys(("dt", "dd"), ({"dt", "dd"}, {"dl"})),
-}
-# Control characters, and those that hide text from a person or turn it round.
+_LONG_TAG = re.compile(f"<[A-Za-z][^<>]{{{MAX_TAG_LENGTH}}}")
+# Control characters, and those that hide text or reverse its direction.
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     "\U000e0000-\U000e01ef]"
@@ -33,19 +24,11 @@ _UNSEEN = re.compile(
 def parse(html: str, deadline: Deadline) -> BeautifulSoup:
     if len(re.findall("<[A-Za-z]", html)) > MAX_TAGS:
         raise GymCraftError(f"the page is over the limit of {MAX_TAGS:,} tags")
-    reader = _Reader()
-    html = html.replace("<![", "<! [") + "<br>"  # the one trips the parser; the other flushes the last text
-    # It is never closed: older Pythons take quadratic time over what is unfinished at the end.
-    for start in range(0, len(html), _STEP):
-        deadline.check()
-        try:
-            reader.feed(html[start : start + _STEP])
-        except ValueError:  # a character's number with thousands of digits
-            raise GymCraftError("the page's HTML is broken") from None
-        if len(reader.rawdata) > MAX_TAG_LENGTH and reader.soup.tagStack[-1].name not in ("script", "style"):
-            raise GymCraftError(f"the page has a tag of over {MAX_TAG_LENGTH:,} characters")
-    reader.soup.endData()
-    return reader.soup
+    if _LONG_TAG.search(html):
+        raise GymCraftError(f"the page has a tag of over {MAX_TAG_LENGTH:,} characters")
+    html = html.encode("utf-8", "ignore").decode("utf-8")  # lxml rejects lone surrogates
+    # Without a doctype, Beautiful Soup warns about text that looks like XML or a URL.
+    return BeautifulSoup("<!doctype html>" + html, builder=_LimitedTreeBuilder(deadline))
 
 
 def visible(text: str) -> str:
@@ -58,27 +41,30 @@ def words(part: Tag | str | None, limit: int = 1000) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-class _Reader(HTMLParser):
-    def __init__(self) -> None:
+class _LimitedTreeBuilder(LXMLTreeBuilder):
+    """lxml's parser target. Enforces the depth limit and the deadline, and keeps only elements and text."""
+
+    def __init__(self, deadline: Deadline) -> None:
         super().__init__()
-        self.soup = BeautifulSoup("", "html.parser")
+        self._deadline = deadline
+        self._depth = 0
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _ENDS:
-            self._end_open(*_ENDS[tag])
-        if len(self.soup.tagStack) > MAX_DEPTH:
+    def start(self, tag: Any, *args: Any) -> None:
+        self._deadline.check()
+        if self._depth >= MAX_DEPTH:
             raise GymCraftError(f"the page is nested over the limit of {MAX_DEPTH} deep")
-        opened = self.soup.handle_starttag(tag, None, None, {name: value or "" for name, value in attrs})
-        if opened and opened.is_empty_element:
-            self.soup.handle_endtag(tag)
+        super().start(tag, *args)
+        if self.can_be_empty_element(tag):  # lxml leaves HTML5's void elements, such as <wbr>, open
+            super().end(tag)
+        else:
+            self._depth += 1
 
-    def handle_endtag(self, tag: str) -> None:
-        self.soup.handle_endtag(tag)
+    def end(self, tag: Any) -> None:
+        if not self.can_be_empty_element(tag):
+            super().end(tag)
+            self._depth -= 1
 
-    def handle_data(self, data: str) -> None:
-        self.soup.handle_data(data)
+    def _ignore(self, *args: Any) -> None:
+        pass
 
-    def _end_open(self, names: set[str], within: set[str]) -> None:
-        nearest = next((t.name for t in self.soup.tagStack[::-1] if t.name in names or t.name in within), "")
-        if nearest in names:
-            self.soup.handle_endtag(nearest)
+    comment = doctype = pi = _ignore
