@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class GymCraftError(Exception):
-    """A failure whose message is one line with the cause and the cure."""
+    """A failure whose message is one line that gives the cause and how to fix it."""
 
 
 class BadInputError(GymCraftError, ValueError):
@@ -25,7 +25,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BadInputError:
 
 
 def check_version(what: object, found: object, newest: int) -> None:
-    """Every earlier version of a stored format opens, and no later one."""
+    """Raises unless `found` is a version of a stored format from 1 to `newest`."""
     if type(found) is not int or found < 1:
         raise BadInputError(f"{what} is damaged: {found!r:.20} is not the version of its format")
     if found > newest:

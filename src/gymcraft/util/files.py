@@ -124,19 +124,19 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool
     replacement could lock the old owner or group out. Such a file is overwritten in place, which is not
     atomic, and PermissionError is raised if that is not allowed.
     """
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             keeps_access = _copy_access(path, file.fileno(), private)
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         if keeps_access:
-            _replace(draft, path)
+            _replace(temporary, path)
         else:
-            _overwrite(path, draft.read_bytes())
+            _overwrite(path, temporary.read_bytes())
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def make_folders(path: Path, mode: int = 0o777) -> None:
@@ -163,7 +163,7 @@ def missing_folders(path: Path) -> int:
 
 
 def remove_folders(path: Path, count: int) -> None:
-    """The nearest parents of a file, as far as they are empty."""
+    """Removes the nearest `count` parents of a file, if they are empty."""
     for folder in path.parents[:count]:
         with suppress(OSError):
             folder.rmdir()
@@ -179,31 +179,31 @@ def _inherit_owner(new: Path | int, folder: Path) -> None:
             os.chown(new, above.st_uid, above.st_gid, follow_symlinks=isinstance(new, int))
 
 
-def _copy_access(path: Path, draft: int, private: bool) -> bool:
-    """Gives the open draft the owner and permissions of `path`. False if somebody would lose access."""
+def _copy_access(path: Path, temporary: int, private: bool) -> bool:
+    """Copies the owner and permissions of `path` to an open file. False if somebody would lose access."""
     if sys.platform == "win32":  # a file there inherits its permissions from its folder
         return True
     try:
         old = path.stat()
     except OSError:
-        _inherit_owner(draft, path.parent)
+        _inherit_owner(temporary, path.parent)
         if private:
             with suppress(OSError):
-                os.fchmod(draft, 0o600)
+                os.fchmod(temporary, 0o600)
         return True
     # One by one, since a user who may not change the owner may still change the group.
     with suppress(OSError):
-        os.fchown(draft, -1, old.st_gid)
+        os.fchown(temporary, -1, old.st_gid)
     with suppress(OSError):
-        os.fchown(draft, old.st_uid, -1)
+        os.fchown(temporary, old.st_uid, -1)
     with suppress(OSError):  # the file system has no permissions
-        os.fchmod(draft, 0o600 if private else old.st_mode & 0o777)
+        os.fchmod(temporary, 0o600 if private else old.st_mode & 0o777)
     if private:
         return True
     if sys.platform == "linux":
         with suppress(OSError):  # most files have no ACL
-            os.setxattr(draft, _ACL, os.getxattr(path, _ACL))
-    new = os.fstat(draft)
+            os.setxattr(temporary, _ACL, os.getxattr(path, _ACL))
+    new = os.fstat(temporary)
     owner_loses_access = old.st_uid not in (0, new.st_uid)  # root needs no permissions
     group_rights, others_rights = (old.st_mode >> 3) & 0o7, old.st_mode & 0o7
     group_loses_access = old.st_gid not in (0, new.st_gid) and group_rights & ~others_rights
@@ -230,11 +230,11 @@ def _overwrite(path: Path, data: bytes) -> None:
         raise
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while anybody has either file open, as a reader or a virus scanner has for a moment."""
+def _replace(temporary: Path, path: Path) -> None:
+    """Retries, because Windows refuses while another program, such as a virus scanner, has a file open."""
     for pause in (0.01, 0.03, 0.1, 0.3, 0.6, None):
         try:
-            draft.replace(path)
+            temporary.replace(path)
             return
         except PermissionError as error:
             if pause is None or not getattr(error, "winerror", None):

@@ -1,4 +1,4 @@
-"""Cells, which hold one block each, and points, which may be anywhere."""
+"""Block positions (cells), exact positions (points), and helpers for both."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ def centre(cell: Cell) -> Point:
 
 
 def underfoot(cell: Cell) -> Point:
-    """Where the feet are of one who stands in the middle of `cell`."""
+    """The centre of the cell's bottom face, which is the position of an entity standing in it."""
     return cell[0] + 0.5, cell[1], cell[2] + 0.5
 
 

@@ -41,21 +41,21 @@ def find_source(text: str) -> CodeReference | None:
 
 
 def from_anywhere(text: str) -> str:
-    """The same name, for a process that has another current folder."""
+    """The same reference with an absolute path, for a process in another working directory."""
     if not ((source := find_source(text)) and source.is_file):
         return text
     return ":".join(filter(None, (str(Path(source.place).expanduser().resolve()), source.name)))
 
 
 def _import(name: str) -> ModuleType:
-    # A console script does not look in the current folder. Last in line, it hides nothing that is installed.
+    # Console scripts lack the working directory in sys.path. At the end, it shadows no installed package.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     return importlib.import_module(name)
 
 
 def _run_file(path: Path) -> ModuleType:
-    # Its own name could hide a real module, such as random.py would.
+    # Under its own name, a file such as random.py would shadow a real module.
     module = ModuleType("gymcraft_user_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12])
     module.__file__ = str(path)
     sys.modules[module.__name__] = module

@@ -13,7 +13,7 @@ _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
 def stop_signals() -> list[signal.Signals]:
-    """Those that this system has. Empty outside the main thread, where Python allows no change of handler."""
+    """This platform's stop signals. Empty outside the main thread, where handlers cannot be set."""
     if threading.current_thread() is not threading.main_thread():
         return []
     return [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]

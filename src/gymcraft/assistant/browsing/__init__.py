@@ -1,1 +1,1 @@
-"""Searching and reading the web, within limits of place, size and time."""
+"""Searching and reading the web, on allowed sites and within limits of size and time."""

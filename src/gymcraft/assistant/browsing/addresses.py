@@ -1,4 +1,4 @@
-"""Which addresses may be asked. What is sent is built from the parts that were checked."""
+"""Checks URLs against the allowed domains. The URL to request is rebuilt from the checked parts."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def check(address: str, domains: Sequence[str], base: httpx.URL | None = None) -
         raise RefusedError("an address with a user name or password cannot be fetched")
     if not (host := _domain(url)):
         raise RefusedError("the address needs a site's name, such as minecraft.wiki, and not an IP address")
-    if not any(host == each or host.endswith(f".{each}") for each in map(_listed, domains) if each):
+    if not any(host == each or host.endswith(f".{each}") for each in map(_allowlist_domain, domains) if each):
         raise RefusedError(
             f"{host:.80} is not an allowed site (allowed: {', '.join(domains) or 'none'}); "
             "the owner can add it to web.allowed_domains"
@@ -55,12 +55,12 @@ def _parse(address: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def _domain(url: httpx.URL) -> str:
-    """In lower-case ASCII with no last dot, or empty where the host is no domain name."""
+    """The host in lower-case ASCII without a trailing dot, or empty if it is not a domain name."""
     host = url.raw_host.decode("latin-1").lower().removesuffix(".")
     return host if _DOMAIN.fullmatch(host) else ""
 
 
-def _listed(entry: str) -> str:
+def _allowlist_domain(entry: str) -> str:
     """The domain that the owner meant by `Example.org`, `*.example.org` or `https://example.org/`."""
     with suppress(GymCraftError):
         return _domain(_parse(entry.strip().removeprefix("*").removeprefix(".")))

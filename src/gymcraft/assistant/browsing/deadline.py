@@ -1,4 +1,4 @@
-"""How long a tool may go on: until its time is up, or somebody stops it."""
+"""A tool's time limit, together with the event that cancels it."""
 
 import threading
 import time
@@ -11,14 +11,14 @@ class Deadline:
         self._seconds, self._end, self._stop = seconds, time.monotonic() + seconds, stop
 
     def part(self, seconds: float) -> "Deadline":
-        """For one step, which must leave time for others."""
+        """A shorter deadline for one step, which leaves time for the others."""
         return Deadline(max(0, min(seconds, self._end - time.monotonic())), self._stop)
 
-    def heed_stop(self) -> None:
+    def check_stopped(self) -> None:
         if self._stop.is_set():
             raise GymCraftError("stopped")
 
     def check(self) -> None:
-        self.heed_stop()
+        self.check_stopped()
         if time.monotonic() >= self._end:
             raise GymCraftError(f"timed out after {self._seconds:.0f} s")

@@ -1,4 +1,4 @@
-"""GET requests that carry nothing of ours, stay on given domains, and can be dropped in mid-read."""
+"""GET requests that send no cookies or credentials, stay on given domains, and can be cancelled."""
 
 import asyncio
 import re
@@ -34,9 +34,9 @@ _STATUSES = {
 }
 _CAPTCHA = "wants a captcha or a browser check, which only a person can pass"
 _CAPTCHA_ADDRESS = re.compile(r"^(https?:)?//wappass\.baidu\.com/|/turing/captcha/")
-# Pages that stand in for the one asked for, with status 200. They are short, unlike an article about them.
-_WALL_LENGTH = 20_000
-_WALLS = {
+# Captcha and rate-limit pages that come with status 200. They are short, unlike an article about them.
+_MAX_BLOCK_PAGE_LENGTH = 20_000
+_BLOCK_PAGES = {
     re.compile(r"yxd_token=|<title>\s*(百度安全验证|Just a moment\.\.\.)"): _CAPTCHA,
     re.compile("访问间隔过短"): _STATUSES[429],
 }
@@ -52,7 +52,7 @@ class HttpResponse(NamedTuple):
 def download(address: str, domains: Sequence[str], deadline: Deadline) -> HttpResponse:
     url = check(address, domains)
     for _ in range(MAX_REDIRECTS + 1):
-        answer = ask(url, deadline)
+        answer = request_once(url, deadline)
         if not answer.redirect:
             return answer
         if _CAPTCHA_ADDRESS.search(answer.redirect):
@@ -64,8 +64,8 @@ def download(address: str, domains: Sequence[str], deadline: Deadline) -> HttpRe
     raise GymCraftError(f"the page redirects more than {MAX_REDIRECTS} times")
 
 
-def ask(url: httpx.URL, deadline: Deadline) -> HttpResponse:
-    """One request, on a thread of its own: the look-up of a name cannot be cut short, only left behind."""
+def request_once(url: httpx.URL, deadline: Deadline) -> HttpResponse:
+    """One request, on its own thread, because a DNS lookup cannot be cancelled, only abandoned."""
     deadline.check()
     outcome: Future[HttpResponse] = Future()
 
@@ -120,23 +120,23 @@ async def _read(url: httpx.URL, response: httpx.Response) -> HttpResponse:
     if not _TEXT.fullmatch(kind):
         raise GymCraftError(f"the page is not text, but {kind!r:.40}")
     text = decode_page(await _body(response), content_type)
-    for wall, problem in _WALLS.items():
-        if len(text) < _WALL_LENGTH and wall.search(text):
+    for pattern, problem in _BLOCK_PAGES.items():
+        if len(text) < _MAX_BLOCK_PAGE_LENGTH and pattern.search(text):
             raise GymCraftError(f"{url.host} {problem}")
     return HttpResponse(url, kind, text)
 
 
 async def _body(response: httpx.Response) -> bytes:
-    """Unpacked here, since httpx would unpack a bomb whole."""
-    packing = response.headers.get("content-encoding", "").strip().lower()
-    if packing not in ("", "identity", "gzip", "deflate"):
+    """Decompresses here, since httpx would expand a decompression bomb with no limit."""
+    compression = response.headers.get("content-encoding", "").strip().lower()
+    if compression not in ("", "identity", "gzip", "deflate"):
         raise GymCraftError("the page is compressed in a way that was not asked for")
-    unpacker = zlib.decompressobj(32 + zlib.MAX_WBITS) if packing in ("gzip", "deflate") else None
+    decompressor = zlib.decompressobj(32 + zlib.MAX_WBITS) if compression in ("gzip", "deflate") else None
     body = bytearray()
     async for chunk in response.aiter_raw():
-        body += unpacker.decompress(chunk, MAX_BYTES + 1 - len(body)) if unpacker else chunk
+        body += decompressor.decompress(chunk, MAX_BYTES + 1 - len(body)) if decompressor else chunk
         if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
             raise GymCraftError(f"the page is over the limit of {MAX_BYTES >> 20} MiB")
-    if unpacker and not unpacker.eof:
+    if decompressor and not decompressor.eof:
         raise zlib.error
     return bytes(body)

@@ -15,7 +15,7 @@ MAX_TAG_LENGTH = 500_000
 
 _LONG_TAG = re.compile(f"<[A-Za-z][^<>]{{{MAX_TAG_LENGTH}}}")
 # Control characters, and those that hide text or reverse its direction.
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     "\U000e0000-\U000e01ef]"
 )
@@ -32,11 +32,11 @@ def parse(html: str, deadline: Deadline) -> BeautifulSoup:
 
 
 def visible(text: str) -> str:
-    return _UNSEEN.sub("", text)
+    return _INVISIBLE.sub("", text)
 
 
 def words(part: Tag | str | None, limit: int = 1000) -> str:
-    """Its text on one line."""
+    """The visible text on one line, cut to `limit` characters."""
     text = " ".join(visible(part.get_text() if isinstance(part, Tag) else part or "").split())
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

@@ -1,4 +1,4 @@
-"""Pages as lines of text, kept for a while so that reading on asks the site nothing."""
+"""Fetches pages as lines of text, and caches them so that paging and searching need no new request."""
 
 import re
 import threading
@@ -21,7 +21,7 @@ KEPT_PAGES = 8
 KEPT_SECONDS = 300.0
 
 _HEADING = re.compile(r"#{1,6}(?= )")
-_AROUND = 200  # characters that are shown on each side of a word in a long line
+_EXCERPT_RADIUS = 200  # characters that are shown on each side of a word in a long line
 
 
 class WebPage(NamedTuple):
@@ -30,26 +30,28 @@ class WebPage(NamedTuple):
     lines: list[str]
 
     def sections(self) -> str:
-        top = min(filter(lambda level: level > 1, map(_level, self.lines)), default=-1)
-        return words(", ".join(line[top + 1 :] for line in self.lines if _level(line) == top), 200)
+        top = min(filter(lambda level: level > 1, map(_heading_level, self.lines)), default=-1)
+        return words(", ".join(line[top + 1 :] for line in self.lines if _heading_level(line) == top), 200)
 
     def passages(self, wanted: str) -> list[str]:
         """The sections whose heading has every word, then other such lines under their headings."""
         terms = [re.compile(re.escape(term), re.I) for term in wanted.split()]
         sections: list[str] = []
         others: list[str] = []
-        within, heading = 0, ""
+        section_level, heading = 0, ""
         for line in self.lines:
             found = [term.search(line) for term in terms]
-            if level := _level(line):
+            if level := _heading_level(line):
                 heading = line
-                if not within or level <= within:
-                    within = level * all(found)
-            if within:
+                if not section_level or level <= section_level:
+                    section_level = level if all(found) else 0
+            if section_level:
                 sections.append(line)
                 heading = ""
             elif all(found) and found[0]:
-                others += [heading] * bool(heading) + [_around(line, found[0].start())]
+                if heading:
+                    others.append(heading)
+                others.append(_excerpt(line, found[0].start()))
                 heading = ""
         return sections + others
 
@@ -60,7 +62,7 @@ _lock = threading.Lock()
 
 def fetch(address: str, domains: Sequence[str], stop: threading.Event) -> WebPage:
     url = check(address, domains)
-    key = (str(url), *domains)  # a redirect that one list allowed, another may not
+    key = (str(url), *domains)  # another list of domains may forbid a redirect
     with _lock:
         since, page = _kept.get(key, (0.0, None))
     if page and time.monotonic() - since < KEPT_SECONDS:
@@ -87,11 +89,11 @@ def _load(url: httpx.URL, domains: Sequence[str], deadline: Deadline) -> WebPage
     return WebPage(answer.url, words(tree.title, 100), read(tree, answer.url.host, deadline))
 
 
-def _level(line: str) -> int:
+def _heading_level(line: str) -> int:
     return len(marks[0]) if (marks := _HEADING.match(line)) else 0
 
 
-def _around(line: str, at: int) -> str:
-    start = max(0, min(at - _AROUND, len(line) - 2 * _AROUND))
-    end = start + 2 * _AROUND
-    return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+def _excerpt(line: str, at: int) -> str:
+    start = max(0, min(at - _EXCERPT_RADIUS, len(line) - 2 * _EXCERPT_RADIUS))
+    end = start + 2 * _EXCERPT_RADIUS
+    return ("…" if start > 0 else "") + line[start:end] + ("…" if end < len(line) else "")

@@ -23,19 +23,21 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _BLOCKS = re.compile(
     "p|div|br|hr|section|article|main|aside|header|blockquote|dl|dt|dd|ul|ol|caption|figcaption|details|summary"
 )
-_INDENT = "\0"  # a space that tidying keeps; a page's own are dropped
-_PROSE = 600  # a table's cell that is longer is there for layout
+_INDENT = "\0"  # stands for a space that must survive the collapsing of white space
+_MAX_DATA_CELL = 600  # characters; a longer cell means that the table is only for layout
 _MAX_COLUMNS = 30
 
 
 def read(page: Tag, host: str, deadline: Deadline) -> list[str]:
-    reader = _Reader(deadline)
+    reader = _TextExtractor(deadline)
     for selector in [_MCMOD_MAIN] if f".{host}".endswith(".mcmod.cn") else _MAIN:
         deadline.check()
-        if lines := _lines("\n".join(map(reader.inside, _outermost(page.select(selector, limit=200))))):
+        if lines := _lines(
+            "\n".join(map(reader.text_of_children, _outermost(page.select(selector, limit=200))))
+        ):
             break
     else:
-        lines = _lines(reader.inside(page))
+        lines = _lines(reader.text_of_children(page))
     return [line.replace(_INDENT, " ") for line in lines]
 
 
@@ -65,12 +67,12 @@ def _span(cell: Tag, name: str) -> int:
     return int(value) if re.fullmatch("[1-9][0-9]{0,2}", value) else 1
 
 
-class _Reader:
+class _TextExtractor:
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
-        self._spanning: dict[int, tuple[str, int]] = {}  # column -> a cell above, and its rows to come
+        self._spanning: dict[int, tuple[str, int]] = {}  # column -> a rowspan cell's text and rows left
 
-    def inside(self, tag: Tag) -> str:
+    def text_of_children(self, tag: Tag) -> str:
         parts = []
         for child in tag.children:
             if isinstance(child, Tag):
@@ -91,20 +93,23 @@ class _Reader:
         heading = _MCMOD_HEADING.search(" ".join(classes))
         match name := f"h{int(heading[1]) + 1}" if heading else tag.name:
             case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
-                title = " ".join(self.inside(tag).split())
+                title = " ".join(self.text_of_children(tag).split())
                 return f"\n{'#' * int(name[1])} {title}\n" if title else ""
             case "li":
-                first, *rest = _lines(self.inside(tag)) or [""]
-                return f"\n- {first}\n" * bool(first) + "".join(f"{_INDENT * 2}{line}\n" for line in rest)
+                first, *rest = _lines(self.text_of_children(tag)) or [""]
+                bullet = f"\n- {first}\n" if first else ""
+                return bullet + "".join(f"{_INDENT * 2}{line}\n" for line in rest)
             case "pre":
                 return "\n" + visible(tag.get_text()).replace("\t", "  ").replace(" ", _INDENT) + "\n"
             case "table":
                 outer, self._spanning = self._spanning, {}
-                text, self._spanning = self.inside(tag), outer
+                text, self._spanning = self.text_of_children(tag), outer
                 return f"\n{text}\n"
             case "tr":
                 return f"\n{self._row(tag)}\n"
-        return f"\n{self.inside(tag)}\n" if _BLOCKS.fullmatch(tag.name) else self.inside(tag)
+        return (
+            f"\n{self.text_of_children(tag)}\n" if _BLOCKS.fullmatch(tag.name) else self.text_of_children(tag)
+        )
 
     def _row(self, row: Tag) -> str:
         """A cell that spans rows is repeated, so that each row can be read alone."""
@@ -115,17 +120,19 @@ class _Reader:
             if isinstance(cell, Tag) and not _is_noise(cell):
                 while column in cells:
                     column += 1
-                cells[column] = "\n".join(_lines(self.inside(cell))) or _picture(cell)
+                cells[column] = "\n".join(_lines(self.text_of_children(cell))) or _alt_text(cell)
                 if _span(cell, "rowspan") > 1 and column < _MAX_COLUMNS:
                     self._spanning[column] = words(cells[column], 60), _span(cell, "rowspan") - 1
                 column += _span(cell, "colspan")
         texts = [cells[column] for column in sorted(cells)]
-        if any(len(text) > _PROSE and "\n" in text for text in texts):
+        if any(len(text) > _MAX_DATA_CELL and "\n" in text for text in texts):
             return "\n".join(texts)
-        return " | ".join(text.replace("\n", " ").replace(_INDENT, " ") for text in texts) * any(texts)
+        if not any(texts):
+            return ""
+        return " | ".join(text.replace("\n", " ").replace(_INDENT, " ") for text in texts)
 
 
-def _picture(cell: Tag) -> str:
-    """What a cell with no text shows."""
+def _alt_text(cell: Tag) -> str:
+    """The alt text of the image in a cell that has no text."""
     image = cell.find("img", alt=True)
     return words(str(image["alt"]), 60) if image else ""

@@ -1,4 +1,4 @@
-"""Keeps a site's name from leading to this machine or its network."""
+"""Refuses host names that resolve to this machine or a private network."""
 
 import asyncio
 import ipaddress
@@ -7,13 +7,13 @@ from typing import Any
 from gymcraft.assistant.job import RefusedError
 
 # Proxies that work as a network adapter, as is common in China, give every name an address in here.
-_OF_PROXIES = ipaddress.ip_network("198.18.0.0/15")
+_PROXY_NETWORK = ipaddress.ip_network("198.18.0.0/15")
 
 
 class GuardedLoop(asyncio.SelectorEventLoop):
-    """Judges the very look-up that a connection uses, since a second one might give another address.
+    """Checks the DNS lookup that the connection itself uses, since a second one might give another address.
 
-    The name of the user's proxy is not judged, and behind a proxy the site's is never looked up here.
+    The host name of the user's proxy is not checked, and behind a proxy the site is not resolved here.
     """
 
     def __init__(self, site: str) -> None:
@@ -34,4 +34,4 @@ class GuardedLoop(asyncio.SelectorEventLoop):
 def _is_public(text: str) -> bool:
     address = ipaddress.ip_address(text)
     address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_global or address in _OF_PROXIES
+    return address.is_global or address in _PROXY_NETWORK

@@ -29,29 +29,29 @@ def search(query: str, first: str, domains: Sequence[str], stop: threading.Event
         if hits and source in _ENGINES:
             continue
         try:
-            hits |= _ask(source, query, deadline.part(SOURCE_SECONDS))
+            hits |= _search_source(source, query, deadline.part(SOURCE_SECONDS))
         except GymCraftError as error:
-            deadline.heed_stop()
+            deadline.check_stopped()
             failures[source] = str(error)
             continue
         answered.append(source)
         if source not in _ENGINES or any(is_allowed(address, domains) for address in hits):
             break
     if not hits:
-        raise GymCraftError("nothing was found. " + _explain(failures, room - 20))
+        raise GymCraftError("nothing was found. " + _describe_failures(failures, room - 20))
     head = f"[untrusted results from {', '.join(answered)}; * can be fetched]"
-    foot = [f"[{_explain(failures, room // 5)}]"] if failures else []
+    foot = [f"[{_describe_failures(failures, room // 5)}]"] if failures else []
     room -= len("\n".join([head, *foot]))
-    return "\n".join([head, *_entries(list(hits.values()), domains, room), *foot])
+    return "\n".join([head, *_format_results(list(hits.values()), domains, room), *foot])
 
 
-def _ask(source: str, query: str, deadline: Deadline) -> dict[str, SearchResult]:
+def _search_source(source: str, query: str, deadline: Deadline) -> dict[str, SearchResult]:
     hits: dict[str, SearchResult] = {}
     for hit in SOURCES[source](query, deadline):
         address = _readable(hit.address)
         if hit.title and _ADDRESS.fullmatch(address):
             hits.setdefault(address, hit._replace(address=address))
-    deadline.heed_stop()
+    deadline.check_stopped()
     if not hits:
         raise GymCraftError("no results")
     # Bing may answer a program with the results of some other query.
@@ -63,7 +63,7 @@ def _ask(source: str, query: str, deadline: Deadline) -> dict[str, SearchResult]
 
 
 def _readable(address: str) -> str:
-    """With Chinese as it is written, which takes a ninth of the room."""
+    """Decodes percent-escaped letters, which makes Chinese a ninth as long."""
 
     def letters(escaped: re.Match[str]) -> str:
         return text if (text := unquote(escaped[0])).isalnum() else escaped[0]
@@ -71,19 +71,20 @@ def _readable(address: str) -> str:
     return visible(_ESCAPED_LETTERS.sub(letters, address))
 
 
-def _explain(failures: dict[str, str], room: int) -> str:
+def _describe_failures(failures: dict[str, str], room: int) -> str:
     share = room // len(failures) - 2
     return "; ".join(words(f"{source}: {problem}", share) for source, problem in failures.items())
 
 
-def _entries(hits: list[SearchResult], domains: Sequence[str], room: int) -> list[str]:
+def _format_results(hits: list[SearchResult], domains: Sequence[str], room: int) -> list[str]:
     """As many as fit, and first those that can be fetched. An address is never cut."""
     entries = []
     length = min(300, room // 10)
     for hit in sorted(hits, key=lambda hit: not is_allowed(hit.address, domains)):
         mark = "*" if is_allowed(hit.address, domains) else "-"
         entry = f"{mark} {words(hit.title, min(70, 2 * length))} {hit.address}"
-        entry += f"\n  {words(hit.summary, length)}" * bool(hit.summary)
+        if hit.summary:
+            entry += f"\n  {words(hit.summary, length)}"
         if len(entry) < room:
             entries.append(entry)
             room -= len(entry) + 1

@@ -13,7 +13,7 @@ from bs4 import Tag
 from gymcraft.assistant.browsing import wiki
 from gymcraft.assistant.browsing.addresses import check, is_allowed
 from gymcraft.assistant.browsing.deadline import Deadline
-from gymcraft.assistant.browsing.downloads import ask, download
+from gymcraft.assistant.browsing.downloads import download, request_once
 from gymcraft.assistant.browsing.markup import parse, words
 from gymcraft.util.errors import GymCraftError
 
@@ -35,14 +35,14 @@ def _bing(query: str, deadline: Deadline) -> Iterator[SearchResult]:
     address = f"https://www.bing.com/search?{urlencode({'q': query})}"
     for item in _items(address, "bing.com", "li.b_algo", deadline):
         link = item.select_one("h2 a[href], .b_algoheader a[href]")
-        if link and not item.css.closest(".b_ad") and (target := _behind_bing(str(link["href"]))):
+        if link and not item.css.closest(".b_ad") and (target := _bing_target(str(link["href"]))):
             for badge in item.select(".algoSlug_icon"):
                 badge.extract()
             yield SearchResult(words(link), target, words(item.p))
 
 
-def _behind_bing(link: str) -> str:
-    """Empty for an advert, or another of Bing's own pages."""
+def _bing_target(link: str) -> str:
+    """The target of a redirect link. Empty for an advert or another of Bing's own pages."""
     with suppress(ValueError, KeyError):
         if urlsplit(link).path == "/ck/a":
             packed = parse_qs(urlsplit(link).query)["u"][0].removeprefix("a1")
@@ -58,15 +58,15 @@ def _baidu(query: str, deadline: Deadline) -> Iterator[SearchResult]:
         if link and not item.has_attr("data-tuiguang") and not item.select_one("[data-tuiguang]"):
             target = str(item.get("mu", ""))
             if not target or _BAIDU_OWN.search(target):
-                target = _behind_baidu(str(link["href"]), deadline)
+                target = _baidu_target(str(link["href"]), deadline)
             yield SearchResult(words(link), target, words(item.select_one(_BAIDU_SUMMARY)))
 
 
-def _behind_baidu(link: str, deadline: Deadline) -> str:
-    """Only Baidu knows where its link leads. It is asked, and the target is not."""
+def _baidu_target(link: str, deadline: Deadline) -> str:
+    """Asks Baidu for the target of a redirect link, without requesting the target."""
     with suppress(GymCraftError):
         url = check(link, ["www.baidu.com"])
-        target = ask(url, deadline).redirect if url.path == "/link" else ""
+        target = request_once(url, deadline).redirect if url.path == "/link" else ""
         return "" if is_allowed(target, ["www.baidu.com", "wappass.baidu.com"]) else target
     return ""
 

@@ -1,4 +1,4 @@
-"""The Minecraft Wiki: its API, and its pictures of recipes in words."""
+"""The Minecraft Wiki: its API, and its recipe grids as text."""
 
 import json
 from typing import Any
@@ -45,13 +45,15 @@ def recipe(window: Tag) -> str:
     inputs, outputs = (window.find(class_=name) for name in ("mcui-input", "mcui-output"))
     rows = window.find_all(class_="mcui-row", limit=6) or [inputs or window]
     text = " ".join(f"[{_slots(row)}]" for row in rows)
-    shapeless = " (shapeless)" * bool(window.find(class_="mcui-shapeless"))
+    shapeless = " (shapeless)" if window.find(class_="mcui-shapeless") else ""
     return f"{text} -> {_slots(outputs)}{shapeless}" if outputs else text
 
 
 def slot(box: Tag) -> str:
     items = box.find_all(class_="invslot-item", limit=_ALTERNATIVES + 1)
-    names = [*map(_item, items[:_ALTERNATIVES]), *["…"] * (len(items) > _ALTERNATIVES)]
+    names = [_item(item) for item in items[:_ALTERNATIVES]]
+    if len(items) > _ALTERNATIVES:
+        names.append("…")
     return "/".join(dict.fromkeys(names)) or "_"
 
 

@@ -1,1 +1,1 @@
-"""The configs of mods and plugins. A format tells where each value stands, so an edit changes no more."""
+"""Reads and edits the configs of mods and plugins. An edit changes only the characters of one value."""

@@ -1,4 +1,4 @@
-"""One config as it is on the disk, and what of it may be shown."""
+"""One config file: its text, its values, and views of it with the secrets hidden."""
 
 from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, line_at, name_of
 from gymcraft.assistant.configs.formats import PLAIN, format_of
@@ -47,7 +47,7 @@ class Config:
 
     def lines_with(self, word: str) -> list[str]:
         """Searches only what is shown, so that no secret can be guessed letter by letter."""
-        keys = {self._shown_line(each): name_of(each.key) for each in self._singles_with(word)}
+        keys = {self._shown_line(each): name_of(each.key) for each in self._scalars_with(word)}
         lines = enumerate(self.secrets.shown().split("\n"), 1)
         return [
             f"{number}: {line.strip()}" + (f"  (key {keys[number]})" if number in keys else "")
@@ -55,8 +55,8 @@ class Config:
             if word.lower() in line.lower()
         ]
 
-    def spell(self, text: str) -> bytes:
-        """Another text in this file's encoding. Its unchanged top and bottom keep even mixed line ends."""
+    def encode(self, text: str) -> bytes:
+        """Encodes a new text like this file. Unchanged lines at the top and bottom keep their line ends."""
         encoding, mark = self.saved.encoding, self.saved.mark
         raw = (self.data or b"")[len(mark) :].decode(encoding).split("\n")
         old, new = self.text.split("\n"), text.split("\n")
@@ -64,7 +64,7 @@ class Config:
         top = next((at for at in range(most - 1) if old[at] != new[at]), most - 1)
         bottom = next((at for at in range(most - top) if old[-1 - at] != new[-1 - at]), most - top)
         has_return = raw[top].endswith("\r") if top < len(raw) - 1 else self.saved.line_end == "\r\n"
-        middle = [line + "\r" * has_return for line in new[top : len(new) - bottom]]
+        middle = [line + "\r" if has_return else line for line in new[top : len(new) - bottom]]
         whole = "\n".join([*raw[:top], *middle, *raw[len(raw) - bottom :]])
         try:
             return mark + (whole if bottom or not has_return else whole[:-1]).encode(encoding)
@@ -73,8 +73,8 @@ class Config:
                 f"{self.name} is saved as {encoding}, which lacks one of these characters; use an escape"
             ) from None
 
-    def _singles_with(self, word: str) -> list[ConfigEntry]:
-        """The first hundred: their lines are costly to find."""
+    def _scalars_with(self, word: str) -> list[ConfigEntry]:
+        """The scalars whose key has the word. Only 100, since finding their line numbers is slow."""
         fits = (each for each in self.entries if word.lower() in str(each.key[-1:]).lower())
         return [each for each in fits if each.is_single][:100]
 

@@ -1,4 +1,4 @@
-"""What every format gives: its values, each with its key and its place in the text."""
+"""What each format's parser returns: the values, each with its key and its span in the text."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class ConfigEntry(NamedTuple):
 
 
 class ParseError(BadInputError):
-    """It quotes nothing of the text, which may hold secrets."""
+    """A syntax error. Its message never quotes the text, which may hold secrets."""
 
     def __init__(self, line: int, problem: str) -> None:
         plain = re.sub(r"""('[:,=\]}]'|'\\t')|['"(].*""", r"\1", problem, flags=re.DOTALL)
@@ -49,6 +49,6 @@ def name_of(key: ConfigKey) -> str:
     return "".join(parts).removeprefix(".")
 
 
-def singles(entries: Iterable[ConfigEntry]) -> dict[ConfigKey, str]:
-    """For comparing. By `repr`, 1 is not 1.0 or true, and NaN is itself."""
+def scalar_values(entries: Iterable[ConfigEntry]) -> dict[ConfigKey, str]:
+    """Each scalar's `repr`, for comparing: 1 differs from 1.0 and true, and NaN equals itself."""
     return {each.key: repr(each.value) for each in entries if each.is_single}

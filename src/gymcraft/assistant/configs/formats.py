@@ -1,4 +1,4 @@
-"""Every format, by its files' endings."""
+"""The config formats, by file extension."""
 
 from collections.abc import Callable
 from pathlib import PurePath
@@ -12,15 +12,15 @@ from gymcraft.assistant.configs.entries import ConfigEntry
 class Format(NamedTuple):
     name: str
     entries: Callable[[str], list[ConfigEntry]]  # raises `ParseError`
-    spell: Callable[[Any, str, str], str]  # a value, in the style of the old one and of its line's indent
-    is_typed: bool = True  # else every value is a text
+    format_value: Callable[[Any, str, str], str]  # takes the value, the old value's source and the indent
+    is_typed: bool = True  # else every value is a string
 
 
-TOML = Format("TOML", toml_format.entries, toml_format.spell)
-JSON = Format("JSON", json_format.entries, json_format.spell)
-YAML = Format("YAML", yaml_format.entries, yaml_format.spell)
-PROPERTIES = Format(".properties", properties_format.entries, properties_format.spell, is_typed=False)
-PLAIN = Format("text", plain_format.entries, plain_format.spell, is_typed=False)
+TOML = Format("TOML", toml_format.entries, toml_format.format_value)
+JSON = Format("JSON", json_format.entries, json_format.format_value)
+YAML = Format("YAML", yaml_format.entries, yaml_format.format_value)
+PROPERTIES = Format(".properties", properties_format.entries, properties_format.format_value, is_typed=False)
+PLAIN = Format("text", plain_format.entries, plain_format.format_value, is_typed=False)
 
 FORMATS = {
     ".toml": TOML, ".json": JSON, ".json5": JSON, ".jsonc": JSON, ".yml": YAML, ".yaml": YAML,

@@ -18,7 +18,7 @@ def entries(text: str) -> list[ConfigEntry]:
     return reader.found
 
 
-def spell(value: Any, old: str, indent: str) -> str:
+def format_value(value: Any, old: str, indent: str) -> str:
     if "\n" in old and isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n" + indent)
     return json.dumps(value, ensure_ascii=False)
@@ -57,7 +57,7 @@ class _Reader:
             self._members(key, "]" if opening == "[" else "}")
             value: Any = [] if opening == "[" else {}
         else:
-            value = self._single("a value")
+            value = self._scalar("a value")
         self.found.append(ConfigEntry(key, start, self._at, value))
 
     def _members(self, key: ConfigKey, closing: str) -> None:
@@ -70,11 +70,11 @@ class _Reader:
         self._at += 1
 
     def _name(self) -> str:
-        name = str(self._single("a key")) if self.peek() in ("'", '"') else self._token("a key")
+        name = str(self._scalar("a key")) if self.peek() in ("'", '"') else self._token("a key")
         self._take(":")
         return name
 
-    def _single(self, expected: str) -> Any:
+    def _scalar(self, expected: str) -> Any:
         token = self._token(expected)
         try:
             return json.loads(token)

@@ -1,4 +1,4 @@
-"""Finds a key as a model spells it, and works out the smallest edit that sets it."""
+"""Finds the key that a model's name refers to, and works out the smallest edit that sets it."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.configs import json_format, properties_format
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, singles
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, scalar_values
 from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
 from gymcraft.util.errors import BadInputError, unknown
 
@@ -18,11 +18,11 @@ class ConfigEdit(NamedTuple):
     value: Any
     start: int
     end: int
-    source: str  # in place of what stands from start to end
+    source: str  # replaces the text from start to end
 
 
 def keys_named(entries: Sequence[ConfigEntry], name: str) -> list[ConfigKey]:
-    """Those of values and tables that fit best: exactly, in any quoting, in any case, or by their end."""
+    """The keys that match best: exactly, or else ignoring quotes, ignoring case, or by their last parts."""
     keys = dict.fromkeys(each.key[:size] for each in entries for size in range(1, len(each.key) + 1))
     wanted = re.sub(r"""["']""", "", re.sub(r"\[([^\]]*)\]", r".\1", name.strip())).removeprefix(".")
     dotted = {key: ".".join(map(str, key)) for key in keys}
@@ -44,36 +44,44 @@ def find_key(entries: Sequence[ConfigEntry], name: str) -> ConfigKey:
     return keys[0]
 
 
-def edit_for(form: Format, text: str, name: str, given: str) -> ConfigEdit:
+def edit_for(file_format: Format, text: str, name: str, given: str) -> ConfigEdit:
     """Raises unless the edited text has that value at that key, and every other value as before."""
-    entries = form.entries(text)
-    if form is PROPERTIES and not keys_named(entries, name):
-        line = "\n" * (text[-1:] not in ("", "\n")) + properties_format.new_line(name.strip(), given)
+    entries = file_format.entries(text)
+    if file_format is PROPERTIES and not keys_named(entries, name):
+        line = properties_format.new_line(name.strip(), given)
+        if text and not text.endswith("\n"):
+            line = "\n" + line
         edit = ConfigEdit((name.strip(),), given, len(text), len(text), line)
     else:
-        edit = _appending(form, text, entries, name, given) or _replacing(form, text, entries, name, given)
-    wanted = {key: value for key, value in singles(entries).items() if key[: len(edit.key)] != edit.key}
+        edit = _append_edit(file_format, text, entries, name, given) or _replace_edit(
+            file_format, text, entries, name, given
+        )
+    wanted = {key: value for key, value in scalar_values(entries).items() if key[: len(edit.key)] != edit.key}
     with suppress(ParseError):
-        after = form.entries(text[: edit.start] + edit.source + text[edit.end :])
-        if singles(after) == wanted | dict(_flat(edit.key, edit.value)):
+        after = file_format.entries(text[: edit.start] + edit.source + text[edit.end :])
+        if scalar_values(after) == wanted | dict(_flatten(edit.key, edit.value)):
             return edit
     raise BadInputError(
         f"{name_of(edit.key)} cannot be set to that alone (it may be a YAML alias); give the file's content"
     )
 
 
-def _replacing(form: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str) -> ConfigEdit:
+def _replace_edit(
+    file_format: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str
+) -> ConfigEdit:
     key = find_key(entries, name)
     old = next((each for each in reversed(entries) if each.key == key), None)  # of two, the last counts
     if not old or isinstance(old.value, dict):
         raise BadInputError(f"{name_of(key)} is a table; set one of its keys")
-    value = _typed(form, old, given)
+    value = _convert_value(file_format, old, given)
     indent = re.sub(r"\S.*", "", _line_before(text, old.start))
-    return ConfigEdit(key, value, old.start, old.end, form.spell(value, text[old.start : old.end], indent))
+    return ConfigEdit(
+        key, value, old.start, old.end, file_format.format_value(value, text[old.start : old.end], indent)
+    )
 
 
-def _appending(
-    form: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str
+def _append_edit(
+    file_format: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str
 ) -> ConfigEdit | None:
     """For `list[+]`, or the index after the last."""
     if not (found := re.fullmatch(r"(.+)\[(\+|[0-9]{1,9})\]", name.strip())):
@@ -84,11 +92,13 @@ def _appending(
     if not whole or found[2] not in ("+", str(len(items))):
         return None
     if not items:
-        value = _loose(given)
-        return ConfigEdit((*key, 0), value, whole.end - 1, whole.end - 1, form.spell(value, '""', ""))
+        value = _parse_value(given)
+        return ConfigEdit(
+            (*key, 0), value, whole.end - 1, whole.end - 1, file_format.format_value(value, '""', "")
+        )
     last = items[-1]
-    value = _typed(form, last, given)
-    source = form.spell(value, text[last.start : last.end] if last.is_single else "[]", "")
+    value = _convert_value(file_format, last, given)
+    source = file_format.format_value(value, text[last.start : last.end] if last.is_single else "[]", "")
     before, rest = _line_before(text, last.start), text[last.end :].partition("\n")[0]
     key, line_end = (*key, len(items)), last.end + len(rest)
     if text[whole.start] != "[":  # YAML's dashes
@@ -100,17 +110,17 @@ def _appending(
     return ConfigEdit(key, value, last.end, line_end, f",{rest}\n{before}{source}")
 
 
-def _typed(form: Format, old: ConfigEntry, given: str) -> Any:
+def _convert_value(file_format: Format, old: ConfigEntry, given: str) -> Any:
     """The given text as a value of the old one's type."""
-    value, kind = _loose(given), type(old.value)
-    if not form.is_typed:
-        is_switch = old.value in ("true", "false") and given.lower() in ("true", "false")
-        return given.lower() if is_switch else given
+    value, kind = _parse_value(given), type(old.value)
+    if not file_format.is_typed:
+        is_boolean = old.value in ("true", "false") and given.lower() in ("true", "false")
+        return given.lower() if is_boolean else given
     if kind is str:
         return value if isinstance(value, str) else given
     if type(value) is int and kind is float and abs(value) < 2**53:
         return float(value)
-    if type(value) is float and kind is int and (value.is_integer() or form is YAML):
+    if type(value) is float and kind is int and (value.is_integer() or file_format is YAML):
         return int(value) if value.is_integer() else value  # people write YAML, and 1 there may mean 1.0
     if old.value is None or type(value) is kind:
         return value
@@ -119,8 +129,8 @@ def _typed(form: Format, old: ConfigEntry, given: str) -> Any:
     raise BadInputError(f"{name_of(old.key)} takes {wanted}, not {given!r:.60}")
 
 
-def _loose(given: str) -> Any:
-    """JSON where it is that, and else the text itself."""
+def _parse_value(given: str) -> Any:
+    """The value of the text as JSON or JSON5, or else the text itself."""
     import json5
 
     if given.strip().lower() in ("true", "false"):
@@ -135,10 +145,10 @@ def _loose(given: str) -> Any:
         return given
 
 
-def _flat(key: ConfigKey, value: Any) -> Iterator[tuple[ConfigKey, str]]:
+def _flatten(key: ConfigKey, value: Any) -> Iterator[tuple[ConfigKey, str]]:
     if isinstance(value, list | dict):
         for part, member in enumerate(value) if isinstance(value, list) else value.items():
-            yield from _flat((*key, part), member)
+            yield from _flatten((*key, part), member)
     else:
         yield key, repr(value)
 

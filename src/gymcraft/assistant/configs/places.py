@@ -13,8 +13,8 @@ from gymcraft.assistant.safety.secret_detection import names_secrets
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-_BESIDE_THE_JAR = ("server.properties", "bukkit.yml", "spigot.yml")
-_NEVER = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}
+_ROOT_CONFIGS = ("server.properties", "bukkit.yml", "spigot.yml")
+_ACCESS_LISTS = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}
 
 
 class ConfigPath(NamedTuple):
@@ -23,19 +23,19 @@ class ConfigPath(NamedTuple):
 
 
 def all_configs(folder: GameFolder) -> list[ConfigPath]:
-    paths = [folder.root / name for name in _BESIDE_THE_JAR]
+    paths = [folder.root / name for name in _ROOT_CONFIGS]
     places = [ConfigPath(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
     for name, path in _folders(folder).items():
         places += [ConfigPath(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
-    return [each for each in places if not _objection(each.name) and not is_backup(each.name)]
+    return [each for each in places if not _refusal_reason(each.name) and not is_backup(each.name)]
 
 
 def find_config(folder: GameFolder, path: str, *, may_be_new: bool = False) -> ConfigPath:
-    """A new file's path must begin with its folder, so that a mistyped name makes none."""
+    """A new file's path must begin with its folder, so that a mistyped name creates no file."""
     parts = parts_of(path)
     wanted = "/".join(parts)
-    if PurePosixPath(wanted).suffix and (objection := _objection(wanted)):
-        raise RefusedError(f"{wanted} {objection}")
+    if PurePosixPath(wanted).suffix and (reason := _refusal_reason(wanted)):
+        raise RefusedError(f"{wanted} {reason}")
     if (place := _in_a_folder(folder, parts)) and (place.path.is_file() or may_be_new):
         return _allowed(place)
     for name, base in _folders(folder).items():
@@ -53,9 +53,9 @@ def find_config(folder: GameFolder, path: str, *, may_be_new: bool = False) -> C
     short = {"/".join(name.lower().split("/")[-len(parts) :]): name for name in reversed(places)}
     near = [name for name in places if wanted.lower() in name.lower()][:3]
     near = near or [short[each] for each in difflib.get_close_matches(wanted.lower(), short, n=3)]
-    cure = f"did you mean {' or '.join(near)}?" if near else "see list_configs."
-    new = " A new file's path begins with its folder, such as config/." * may_be_new
-    raise BadInputError(f"there is no config {wanted!r}; {cure}{new}")
+    hint = f"did you mean {' or '.join(near)}?" if near else "see list_configs."
+    new = " A new file's path begins with its folder, such as config/." if may_be_new else ""
+    raise BadInputError(f"there is no config {wanted!r}; {hint}{new}")
 
 
 def _folders(folder: GameFolder) -> dict[str, Path]:
@@ -66,13 +66,13 @@ def _folders(folder: GameFolder) -> dict[str, Path]:
 
 
 def _in_a_folder(folder: GameFolder, parts: list[str]) -> ConfigPath | None:
-    if len(parts) == 1 and original_name(parts[0]).lower() in _BESIDE_THE_JAR:
+    if len(parts) == 1 and original_name(parts[0]).lower() in _ROOT_CONFIGS:
         path = inside(folder.root, parts)
         return ConfigPath(path.name, path) if path.is_file() else None
     lower = [part.lower() for part in parts]
     for name, base in _folders(folder).items():
-        for lead in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
-            if lower[: len(lead)] == lead and (rest := parts[len(lead) :]):
+        for prefix in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
+            if lower[: len(prefix)] == prefix and (rest := parts[len(prefix) :]):
                 path = inside(base.parent, [base.name, *rest])
                 return ConfigPath("/".join([name, *path.parts[-len(rest) :]]), path)
     return None
@@ -83,17 +83,17 @@ def _endings(name: str, size: int) -> tuple[str, str]:
 
 
 def _allowed(place: ConfigPath) -> ConfigPath:
-    if objection := _objection(place.name):
-        raise RefusedError(f"{place.name} {objection}")
+    if reason := _refusal_reason(place.name):
+        raise RefusedError(f"{place.name} {reason}")
     return place
 
 
-def _objection(name: str) -> str:
+def _refusal_reason(name: str) -> str:
     path = PurePosixPath(name)
     stem = path.name.partition(".")[0]
     if not format_of(name):
         return f"is no text config; those end in {' '.join(FORMATS)}"
-    if stem.lower() in _NEVER:
+    if stem.lower() in _ACCESS_LISTS:
         return "says who may join or rule, and is for the owner alone"
     if "scripts" in (part.lower() for part in path.parts):
         return "is a script, and is for the owner alone"

@@ -1,4 +1,4 @@
-"""Texts of no one grammar (.cfg, .ini, .conf, .snbt, .txt): their `key = value` lines, and no check."""
+"""Files with no fixed grammar (.cfg, .ini, .conf, .snbt, .txt). Finds `key = value` lines, unvalidated."""
 
 import json
 import re
@@ -39,7 +39,7 @@ def entries(text: str) -> list[ConfigEntry]:
     return found
 
 
-def spell(value: Any, old: str, indent: str) -> str:
+def format_value(value: Any, old: str, indent: str) -> str:
     if not value.isprintable():
         raise BadInputError("a value in this file is one line")
     return json.dumps(value, ensure_ascii=False) if old.startswith('"') else str(value)

@@ -1,4 +1,4 @@
-"""Java's .properties, in which every value is a text."""
+"""Java's .properties, in which every value is a string."""
 
 import re
 from typing import Any
@@ -24,14 +24,14 @@ def entries(text: str) -> list[ConfigEntry]:
     return found
 
 
-def spell(value: Any, old: str, indent: str) -> str:
+def format_value(value: Any, old: str, indent: str) -> str:
     """Escapes are read alike by mods that expect Latin-1 and by those that expect UTF-8."""
     line = javaproperties.join_key_value("", value, separator="", ensure_ascii=old.isascii())
-    # Those four need no escape in a value, unless they lead it.
+    # These four characters need an escape only at the start of a value.
     return re.sub(
         r"\\(.)", lambda found: found[1] if found.start() and found[1] in ":=#!" else found[0], line
     )
 
 
 def new_line(name: str, value: str) -> str:
-    return f"{javaproperties.escape(name)}={spell(value, '', '')}\n"
+    return f"{javaproperties.escape(name)}={format_value(value, '', '')}\n"

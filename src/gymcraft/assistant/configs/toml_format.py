@@ -26,14 +26,16 @@ def entries(text: str) -> list[ConfigEntry]:
     return _Reader(text).document()
 
 
-def spell(value: Any, old: str, indent: str) -> str:
+def format_value(value: Any, old: str, indent: str) -> str:
     if value is None:
         raise BadInputError("TOML has no null")
     if isinstance(value, dict):
-        pairs = (f"{spell(name, '', '')} = {spell(each, '', '')}" for name, each in value.items())
+        pairs = (
+            f"{format_value(name, '', '')} = {format_value(each, '', '')}" for name, each in value.items()
+        )
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list):
-        items = [spell(each, "", "") for each in value]
+        items = [format_value(each, "", "") for each in value]
         if "\n" in old:
             return "[\n" + ",\n".join(f"{indent}    {item}" for item in items) + f"\n{indent}]"
         return f"[{', '.join(items)}]"

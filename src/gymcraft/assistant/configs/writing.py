@@ -10,7 +10,7 @@ from pathlib import Path
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, singles
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, scalar_values
 from gymcraft.assistant.configs.formats import PLAIN
 from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.job import Job, Question, RefusedError
@@ -18,12 +18,12 @@ from gymcraft.assistant.safety.paths import bytes_of
 from gymcraft.assistant.undo.files import change_file, revert_file
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-# The keys of server.properties, by their beginnings, that decide who gets in and what the assistant reaches.
-_OWNERS_KEYS = (
+# The keys of server.properties, as prefixes, that control access for players and for the assistant.
+_OWNER_ONLY_KEYS = (
     "rcon.", "enable-rcon", "server-ip", "level-name", "online-mode", "white-list", "enforce-whitelist",
     "op-permission-level", "function-permission-level", "management-server-", "enable-jmx",
 )  # fmt: skip
-_WRITING = threading.Lock()
+_WRITE_LOCK = threading.Lock()
 
 
 def set_key(job: Job, config: Config, key: str, value: str) -> str:
@@ -31,7 +31,7 @@ def set_key(job: Job, config: Config, key: str, value: str) -> str:
     edit = edit_for(config.format, config.text, key, value)
     _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
-    text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=False)
+    text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=False)
     return _write(job, config, text, shown, job.words("set_key", key=name_of(edit.key), file=config.name))
 
 
@@ -39,9 +39,9 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
     marked = content.removeprefix("\ufeff").replace("\r\n", "\n")
     if ending := config.text[len(config.text.rstrip("\n")) :]:  # a model cannot see how a file ends
         marked = marked.rstrip("\n") + ending
-    text, shown = config.secrets.restore(marked, lambda text: _checked(config, text), keep_all=True)
-    after = singles(config.format.entries(text))
-    lost = [name_of(key) for key in singles(config.entries) if key not in after]
+    text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=True)
+    after = scalar_values(config.format.entries(text))
+    lost = [name_of(key) for key in scalar_values(config.entries) if key not in after]
     loss = f"{len(lost)} value(s), such as {', '.join(lost[:3])}" if lost else ""
     old_lines, new_lines = config.text.count("\n"), text.count("\n")
     is_paged = len(config.text) > job.room * 0.8
@@ -50,10 +50,10 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
             f"the content lacks {loss or f'{old_lines - new_lines} lines'} of {config.name}, which is longer "
             "than one page. Change it with key and value, or if the rest is meant to go, add remove=true"
         )
-    deed = job.words("create_file" if config.data is None else "rewrite_file", file=config.name)
+    summary = job.words("create_file" if config.data is None else "rewrite_file", file=config.name)
     if lost:
-        deed = job.words("removing", deed=deed, count=len(lost), keys=job.words("comma").join(lost[:3]))
-    return _write(job, config, text, shown, deed)
+        summary = job.words("removing", deed=summary, count=len(lost), keys=job.words("comma").join(lost[:3]))
+    return _write(job, config, text, shown, summary)
 
 
 def diff_of(name: str, old: str, new: str) -> str:
@@ -61,7 +61,7 @@ def diff_of(name: str, old: str, new: str) -> str:
     return "\n".join(difflib.unified_diff(next(lines), next(lines), name, name, n=2, lineterm=""))
 
 
-def _checked(config: Config, text: str) -> list[ConfigEntry] | None:
+def _validate(config: Config, text: str) -> list[ConfigEntry] | None:
     if len(text) > MAX_BYTES or "\0" in text:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
     try:
@@ -81,12 +81,12 @@ def _checked(config: Config, text: str) -> list[ConfigEntry] | None:
 
 
 def _check_may_change(config: Config, key: ConfigKey) -> None:
-    if config.name.lower() == "server.properties" and name_of(key).startswith(_OWNERS_KEYS):
+    if config.name.lower() == "server.properties" and name_of(key).startswith(_OWNER_ONLY_KEYS):
         raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
 
 
 def _is_plain_json(config: Config) -> bool:
-    """Many a .json has comments, and then its mod reads them."""
+    """False for a .json that already has comments or the like, since its mod evidently accepts them."""
     if not config.name.lower().endswith(".json"):
         return False
     with suppress(ParseError):
@@ -95,15 +95,15 @@ def _is_plain_json(config: Config) -> bool:
     return bool(config.problem)
 
 
-def _write(job: Job, config: Config, text: str, shown: str, deed: str) -> str:
+def _write(job: Job, config: Config, text: str, shown: str, summary: str) -> str:
     # What is shown must be the same too, or this answer would confirm a guessed password.
     if config.data is not None and (text, shown) == (config.text, config.secrets.shown()):
         return f"{config.name} is like that already; nothing was written."
-    if len(data := config.spell(text)) > MAX_BYTES:
+    if len(data := config.encode(text)) > MAX_BYTES:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
-    job.approve(Question("file", deed, diff_of(config.name, config.secrets.shown(), shown)))
-    notes = [f"Done: {deed}."]
-    with _WRITING:
+    job.approve(Question("file", summary, diff_of(config.name, config.secrets.shown(), shown)))
+    notes = [f"Done: {summary}."]
+    with _WRITE_LOCK:
         if config.path.resolve() != config.path or bytes_of(config.path, MAX_BYTES) != config.data:
             raise GymCraftError(
                 f"{config.name} changed while this waited, so nothing was written; read it again"

@@ -16,7 +16,7 @@ from gymcraft.assistant.configs.entries import (
 
 MAX_VALUES = 200_000  # aliases can make a small file hold billions
 
-_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*\s+)*")
 
 
@@ -48,22 +48,22 @@ def entries(text: str) -> list[ConfigEntry]:
     return found
 
 
-def spell(value: Any, old: str, indent: str) -> str:
+def format_value(value: Any, old: str, indent: str) -> str:
     flow = json.dumps(value, ensure_ascii=False)
     if not old:
         return " " + flow
     if isinstance(value, list | dict) and old[0] not in "[{" and re.match(r"-\s|.*:\s", old):
         if value and isinstance(value, list):
-            return f"\n{indent}".join(f"- {spell(each, 'plain', '')}" for each in value)
+            return f"\n{indent}".join(f"- {format_value(each, 'plain', '')}" for each in value)
         return "  " + flow  # a list's dashes may stand right under its key, but a bracket may not
     if isinstance(value, str) and old[0] == "'" and value.isprintable():
         return "'" + value.replace("'", "''") + "'"
     is_word = isinstance(value, str) and re.fullmatch(r"[^\W\d][\w./-]*(?:[ :][\w./-]+)*", value)
-    return value if is_word and old[0] != '"' and _plain(value) == value else flow
+    return value if is_word and old[0] != '"' and _plain_scalar(value) == value else flow
 
 
 def _walk(text: str, node: Any, key: ConfigKey, key_end: int, found: list[ConfigEntry]) -> int:
-    """Gives the value's end. An alias has the place of its anchor."""
+    """Adds the node's entries to `found`, and returns where it ends. An alias has its anchor's span."""
     start, end = node.start_mark.index, node.end_mark.index
     check_depth(key, text, start)
     if len(found) > MAX_VALUES:
@@ -71,7 +71,7 @@ def _walk(text: str, node: Any, key: ConfigKey, key_end: int, found: list[Config
     if lead := _ANCHOR_AND_TAG.match(text, start, end):
         start = lead.end()
     if node.id == "scalar":
-        value = node.value if node.style else _plain(node.value)
+        value = node.value if node.style else _plain_scalar(node.value)
         end = start + len(text[start:end].rstrip())
         if start == end and key and isinstance(key[-1], str):
             start = end = text.find(":", key_end) + 1
@@ -88,11 +88,11 @@ def _walk(text: str, node: Any, key: ConfigKey, key_end: int, found: list[Config
     return int(end)
 
 
-def _plain(word: str) -> Any:
+def _plain_scalar(word: str) -> Any:
     if word.lower() in ("", "~", "null"):
         return None
     if re.fullmatch(r"[-+]?[0-9]{1,100}", word):
         return int(word)
     if re.fullmatch(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", word):
         return float(word)
-    return _WORDS.get(word.lower(), word)
+    return _BOOLEANS.get(word.lower(), word)
