@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from bs4.builder import LXMLTreeBuilder
+from bs4.builder import LXMLTreeBuilder  # type: ignore[attr-defined]  # exported at run time
 
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.util.errors import GymCraftError
@@ -41,7 +41,7 @@ def words(part: Tag | str | None, limit: int = 1000) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-class _LimitedTreeBuilder(LXMLTreeBuilder):
+class _LimitedTreeBuilder(LXMLTreeBuilder):  # type: ignore[misc]
     """lxml's parser target. Enforces the depth limit and the deadline, and keeps only elements and text."""
 
     def __init__(self, deadline: Deadline) -> None:
