@@ -6,7 +6,7 @@ from gymcraft import BadInputError
 from gymcraft.formats.toml import parse_toml
 from gymcraft.providers.variables import variables
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.util.files import decode_text, stream_text
+from gymcraft.util.text import decode_text, stream_text
 
 TEXT = "# 我的设置\nname = 史蒂夫\n"
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gymcraft.util.errors import BadInputError, check_version
-from gymcraft.util.files import make_folders, read_text, write_atomically
+from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.home import home_folder
+from gymcraft.util.text import read_text
 
 FORMAT = 1
 _SERVICE = "gymcraft"

@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
-from gymcraft.util.files import make_folders, read_text, write_atomically
+from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.home import home_folder
+from gymcraft.util.text import read_text
 
 FORMAT = 1
 MARKER = ".gymcraft-id"  # in the server's folder

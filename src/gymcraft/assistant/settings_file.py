@@ -13,8 +13,9 @@ from gymcraft.assistant.settings import FORMAT, Settings, SettingsSection
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.formats.toml import parse_toml
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version, unknown
-from gymcraft.util.files import read_text, write_atomically
+from gymcraft.util.files import write_atomically
 from gymcraft.util.home import home_folder
+from gymcraft.util.text import read_text
 
 
 class SettingsFile:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import stream_text
+from gymcraft.util.text import stream_text
 
 MAX_LINE = 1 << 25  # characters
 

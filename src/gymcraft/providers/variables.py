@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import read_text
+from gymcraft.util.text import read_text
 
 _MAX_LINES = 2000  # python-dotenv's time is quadratic in the lines
 # The start of a line that was meant to set a variable, in any shell's way.

@@ -12,7 +12,7 @@ from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import first_lines
 from gymcraft.remote.rcon.connection import RconConnection
 from gymcraft.util.errors import BadInputError, GymCraftError
-from gymcraft.util.files import read_text
+from gymcraft.util.text import read_text
 
 _UNDETECTED = "cannot find out Minecraft's version; set game.version in the settings"
 _IN_LOG = re.compile(

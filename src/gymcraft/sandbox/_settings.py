@@ -10,7 +10,8 @@ from pathlib import Path
 from gymcraft.commands.game_rules import MODES
 from gymcraft.remote.folder.properties import parse_properties
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.files import DecodedText, read_text, write_atomically
+from gymcraft.util.files import write_atomically
+from gymcraft.util.text import DecodedText, read_text
 
 OPERATOR = "Steve"
 MAX_PLAYERS = 64

@@ -4,7 +4,7 @@ import codecs
 import re
 
 from gymcraft.util.errors import GymCraftError
-from gymcraft.util.files import byte_order_mark, detect_encoding
+from gymcraft.util.text import byte_order_mark, detect_encoding
 
 _CHARSET = re.compile(r"""charset\s{0,9}=[\s"']{0,9}([\w-]{1,30})""", re.I)
 _META = re.compile(r"<meta\s[^<>]*", re.I)

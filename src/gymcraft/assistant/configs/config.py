@@ -7,7 +7,7 @@ from gymcraft.assistant.configs.places import ConfigPath
 from gymcraft.assistant.safety.paths import bytes_of
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 MAX_BYTES = 1 << 20
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gymcraft.assistant.conversations.conversation import Conversation, title_of
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
-from gymcraft.util.files import make_folders, read_text, write_atomically
+from gymcraft.util.files import make_folders, write_atomically
+from gymcraft.util.text import read_text
 
 FORMAT = 1  # of order.json
 

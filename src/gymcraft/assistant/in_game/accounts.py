@@ -10,7 +10,7 @@ from gymcraft.assistant.settings import SafetySettings
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.sandbox_facts import is_sandbox
 from gymcraft.util.errors import GymCraftError
-from gymcraft.util.files import read_text
+from gymcraft.util.text import read_text
 
 
 class Accounts(NamedTuple):

@@ -13,7 +13,7 @@ from gymcraft.formats.packs import READ_ERRORS, FileTooLargeError, PackReader, m
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.world.labels import plain
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 MAX_BYTES = 256 << 10
 

@@ -17,7 +17,7 @@ from gymcraft.formats import packs
 from gymcraft.formats.packs import READ_ERRORS, PackReader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 MAX_BYTES = 1 << 20
 _RESOURCE_PATH = re.compile(

@@ -13,7 +13,7 @@ from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.tools.arguments import AnyText, OptionalText
 from gymcraft.assistant.tools.tool import PageArgument, paged, tool
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 
 @tool(reads=False)

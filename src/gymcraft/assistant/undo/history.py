@@ -20,7 +20,8 @@ from pydantic import ValidationError
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.steps import FORMAT, LastingStep, UndoRequest, UndoStep, one_line
 from gymcraft.util.errors import GymCraftError, check_version
-from gymcraft.util.files import decode_text, make_folders, write_atomically
+from gymcraft.util.files import make_folders, write_atomically
+from gymcraft.util.text import decode_text
 
 Direction = Literal["undo", "redo"]
 

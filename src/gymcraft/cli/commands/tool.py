@@ -9,7 +9,7 @@ from typer import Argument, Option
 from gymcraft.cli.options import servers as flags
 from gymcraft.cli.terminal.output import harmless
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 _MAX_BYTES = 4 << 20
 

@@ -16,7 +16,7 @@ from gymcraft.commands.datapacks.tags import load_tags
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 _T = TypeVar("_T")
 _RULE_KINDS = ("tags/block", "tags/item", "tags/entity_type", "recipe")

@@ -10,7 +10,7 @@ from gymcraft.commands.data.nbt_values import is_deeper_than
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Registry
 from gymcraft.rules.ids import full_name
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 _T = TypeVar("_T")
 

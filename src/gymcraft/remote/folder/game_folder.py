@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gymcraft.remote.folder.properties import parse_properties
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import read_text
+from gymcraft.util.text import read_text
 
 _CLIENT_SIGNS = ("saves", "options.txt", "launcher_profiles.json", "versions", "mods", "config")
 

@@ -11,7 +11,7 @@ from gymcraft.remote.dialect import Dialect, flavours, game_jar_patterns, loader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, Files, parse_json
 from gymcraft.util.errors import GymCraftError
-from gymcraft.util.files import read_text
+from gymcraft.util.text import read_text
 
 _UNNAMED_JARS = ("*.jar", "versions/*/*.jar")  # only what is inside tells their version
 _BUNDLED = re.compile(r"META-INF/versions/([^/]+)/server-[^/]+\.jar")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gymcraft.remote.interfaces import PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
-from gymcraft.util.files import ENCODINGS, detect_encoding
+from gymcraft.util.text import ENCODINGS, detect_encoding
 
 CHAT_PATTERN = r"<(?P<name>.+?)> (?P<text>.*)"
 MAX_READ_BYTES = 4 << 20  # in one call; the rest comes with the next

@@ -10,8 +10,8 @@ from gymcraft.formats import nbt
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.files import read_text
 from gymcraft.util.geometry import Point
+from gymcraft.util.text import read_text
 
 MAX_PLAYERS = 500  # those who played last
 

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from gymcraft.formats.packs import READ_ERRORS, PackReader
-from gymcraft.util.files import decode_text
+from gymcraft.util.text import decode_text
 
 MAX_FILE_BYTES, MAX_JAR_BYTES = 8 << 20, 128 << 20  # the second is of a nested jar
 MAX_TOTAL_BYTES = 512 << 20  # unpacked from one source

@@ -10,7 +10,7 @@ from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, 
 from gymcraft.rules.catalog.model import CatalogSource, SourceContents, TagFile
 from gymcraft.rules.catalog.recipes import add_file
 from gymcraft.rules.ids import full
-from gymcraft.util.files import decode_text, read_text
+from gymcraft.util.text import decode_text, read_text
 
 MAX_NESTING = 3
 

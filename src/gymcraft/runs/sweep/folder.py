@@ -17,7 +17,8 @@ from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepOutcome
 from gymcraft.runs.trace import numbered_path
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
-from gymcraft.util.files import read_text, write_atomically
+from gymcraft.util.files import write_atomically
+from gymcraft.util.text import read_text
 
 _FORMAT, _VERSION = "gymcraft-sweep", 1
 _MAX_CONFIG_BYTES = 32 << 20
