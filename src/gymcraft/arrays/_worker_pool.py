@@ -10,12 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
-
 from gymcraft.arrays.kernels.records import ActionRow
 from gymcraft.jit.decorators import kernel
+from gymcraft.jit.intrinsics import atomic_increment
 from gymcraft.jit.structs import I64, POINTER, Record, record, untouched
 from gymcraft.world.state.records import NONE, Scratch
 
@@ -39,23 +36,12 @@ class WorkShare(Record):
     scratch: Scratch
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _take_next(context: Any, worlds: Any) -> Any:
-    """Adds one to the first field of a Range in one indivisible step, and returns what it was."""
-
-    def add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        counter = builder.bitcast(arguments[0], ir.IntType(64).as_pointer())
-        return builder.atomic_rmw("add", counter, ir.IntType(64)(1), "monotonic")
-
-    return types.int64(worlds), add
-
-
 @kernel
 def next_world(share: WorkShare) -> int:
     """One that no thread has had in this round, or NONE."""
     while share.emptied < share.range_count:
         worlds = share.ranges[(share.own + share.emptied) % share.range_count]
-        index: int = _take_next(worlds)
+        index: int = atomic_increment(worlds)
         if index < worlds.stop:
             return index
         share.emptied += 1

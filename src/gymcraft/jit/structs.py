@@ -93,10 +93,6 @@ def is_blank(data: Any) -> bool:
     return not any(bytes(data))
 
 
-def prefetch(data: Any, offset: int) -> None:
-    """In a kernel, has the processor load a byte into its cache. The byte need not exist."""
-
-
 # Numba pickles its types into the cache, so a type holds only the name of its layout.
 _layouts: dict[str, Any] = {}
 
@@ -161,15 +157,14 @@ class _SetItem(AbstractTemplate):  # type: ignore[misc]
 
 
 @infer_global(clear)
-@infer_global(prefetch)
-class _GivesNothing(AbstractTemplate):  # type: ignore[misc]
+class _Clear(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
-        return types.none(*map(types.unliteral, args))
+        return types.none(*args)
 
 
 @infer_global(same)
 @infer_global(is_blank)
-class _Compares(AbstractTemplate):  # type: ignore[misc]
+class _Compare(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
         return types.boolean(*[args[0]] * len(args))
 
@@ -245,12 +240,3 @@ def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     whole = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))
     values = [builder.load(builder.bitcast(each, whole.as_pointer()), align=1) for each in args]
     return builder.icmp_unsigned("==", *[*values, whole(0)][:2])
-
-
-@lower_builtin(prefetch, _Ref, types.Integer)  # type: ignore[untyped-decorator]
-def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-    intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    to_read_soon = map(cgutils.int32_t, (0, 3, 1))
-    builder.call(intrinsic, [builder.gep(args[0], [args[1]]), *to_read_soon])
-    return context.get_dummy_value()

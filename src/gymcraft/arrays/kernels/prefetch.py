@@ -5,7 +5,8 @@ A batch is larger than a core's own cache, and without this a step spends most o
 
 from gymcraft.arrays.kernels.records import SEEN_ENTITIES, WorldBatch
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import CACHE_LINE, prefetch
+from gymcraft.jit.intrinsics import prefetch
+from gymcraft.jit.structs import CACHE_LINE
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.state.records import AGENT
 

@@ -5,9 +5,8 @@ A column is a row of bits, so the flood fills a whole column in a few operations
 
 import math
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
 from gymcraft.world.blocks.scan import MAX_RADIUS, SPAN, BlockScan

@@ -1,9 +1,9 @@
 """Readies a strip of rays: where each points, and the first cell that is worth a look."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.world.render.buffers import LANES, Frame, Picture, Ray, Strip, Vector
 from gymcraft.world.render.colours import clamp, whole
 from gymcraft.world.render.empty_space import rings_for, wedge_of
