@@ -1,22 +1,21 @@
 """Turns annotated functions into Numba kernels: one signature each, compiled on first use, then cached.
 
-Kernels allocate nothing and hold no lock, so worlds can run on plain threads. Numba miscompiles `:=`.
+Kernels allocate nothing and release the GIL, so worlds can run on ordinary threads. Do not use `:=` in a
+kernel: Numba miscompiles it.
 """
 
 import contextlib
 import functools
 import gc
 import inspect
-import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from numba import types
 from numba.extending import typeof_impl
-from xxhash import xxh3_64_digest
 
 from gymcraft.jit.cache import cached, package_files
+from gymcraft.jit.fingerprint import fingerprint
 from gymcraft.jit.linker import compile_entry, compile_inner, dump_entry, load_entry, toolchain
 from gymcraft.jit.structs import CHECK_BOUNDS, kernel_type
 
@@ -43,22 +42,22 @@ def _numba_type(hint: Any) -> Any:
 
 class _Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+        self.py_func = function  # Numba's name for it
 
     def signature(self) -> Any:
-        *arguments, result = map(_numba_type, inspect.get_annotations(self.function).values())
+        *arguments, result = map(_numba_type, inspect.get_annotations(self.py_func).values())
         return result(*arguments)
 
     @functools.cached_property
     def inner(self) -> Any:
-        gc.collect(1)  # the compiler's cycles would otherwise pile up to tens of megabytes
-        return compile_inner(self.function, self.signature(), _OPTIONS)
+        gc.collect(1)  # the compiler's reference cycles would otherwise grow to tens of megabytes
+        return compile_inner(self.py_func, self.signature(), _OPTIONS)
 
 
 class _Inlined(_Kernel):
     @functools.cached_property
     def inner(self) -> Any:
-        return compile_inner(self.function, self.signature(), {**_OPTIONS, "forceinline": True})
+        return compile_inner(self.py_func, self.signature(), {**_OPTIONS, "forceinline": True})
 
 
 @typeof_impl.register(_Kernel)  # type: ignore[untyped-decorator]
@@ -71,17 +70,16 @@ class _Entry(_Kernel):
 
     @functools.cached_property
     def compiled(self) -> Any:
-        """The machine code's own entry point, which skips Numba's costly choice among signatures."""
-        function = self.function
-        own_file = Path(inspect.getfile(function)).read_bytes()  # it may lie outside the package
-        sources = [_kernels_digest(), own_file, function.__module__.encode()]
-        data = cached(function.__name__, sources, self._compile, _announce)
+        """The machine code's entry point, which skips Numba's slow dispatch on argument types."""
+        self.signature()  # registers the record classes that the machine code links to
+        key = [_compiler_version(), fingerprint(self)]
+        data = cached(self.py_func.__name__, key, self._compile, _notify_compiling)
         self._result = self._result or load_entry(data)
         return self._result.entry_point
 
     def _compile(self) -> bytes:
         gc.collect()
-        self._result = compile_entry(self.function, self.signature(), _OPTIONS)
+        self._result = compile_entry(self.py_func, self.signature(), _OPTIONS)
         return dump_entry(self._result)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -89,11 +87,9 @@ class _Entry(_Kernel):
 
 
 @functools.cache
-def _kernels_digest() -> bytes:
-    """An entry holds the code of all that it calls, in whichever file that is."""
-    mark = re.compile(rb"\n(@kernel|@entry|@rare_entry|@record|from numba)")
-    sources = filter(mark.search, package_files("**/*.py"))
-    return xxh3_64_digest(b"\0".join([*sources, f"{toolchain()} {CHECK_BOUNDS}".encode()]))
+def _compiler_version() -> bytes:
+    """What the machine code depends on besides the kernels: this folder, the toolchain and the options."""
+    return b"\0".join([*package_files("jit/*.py"), f"{toolchain()} {CHECK_BOUNDS}".encode()])
 
 
 def kernel(function: _F) -> _F:
@@ -102,41 +98,41 @@ def kernel(function: _F) -> _F:
 
 
 def kernel_inlined(function: _F) -> _F:
-    """A kernel that runs for every pixel, where a call would cost as much as its work."""
+    """A kernel that is always inlined: for per-pixel code, where a call would cost as much as the work."""
     return cast(_F, _Inlined(function))
 
 
 def entry(function: _F) -> _F:
-    """A kernel that Python calls too, with positional arguments."""
+    """A kernel that Python can call too, with positional arguments only."""
     _entries.append(_Entry(function))
     return cast(_F, _entries[-1])
 
 
 def rare_entry(function: _F) -> _F:
-    """An entry that a plain arena does without, so that its first run need not wait for it."""
+    """An entry that simple tasks never call, so `compile_all` compiles it only when asked to."""
     _rare_entries.append(_Entry(function))
     return cast(_F, _rare_entries[-1])
 
 
 def entry_on_demand(function: _F) -> _F:
-    """An entry that the protocol never needs, so `compile_all` leaves it alone."""
+    """An entry that the protocol never needs, so `compile_all` skips it."""
     return cast(_F, _Entry(function))
 
 
 def compile_all(*, rare: bool) -> None:
-    """Readies the kernels that have been imported, so that no later call waits for the compiler."""
-    for each in _entries + _rare_entries * rare:
+    """Compiles or loads the entries imported so far, so that no later call waits for the compiler."""
+    for each in [*_entries, *_rare_entries] if rare else _entries:
         each.compiled  # noqa: B018
 
 
-def _announce() -> None:
+def _notify_compiling() -> None:
     while _on_compile:
         _on_compile.pop()()
 
 
 @contextlib.contextmanager
 def on_compile(callback: Callable[[], object]) -> Iterator[None]:
-    """Calls back once if this process or another must compile kernels, and not when they only load."""
+    """Calls back once if an entry is missing from the cache, whichever process then compiles it."""
     _on_compile.append(callback)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Processor instructions that Python has no word for. Only kernels can call them."""
+"""Processor instructions that Python cannot express. Only kernels can call them."""
 
 from typing import Any
 

@@ -1,7 +1,8 @@
-"""Has LLVM optimise a kernel once, as part of the entry that calls it.
+"""Makes LLVM optimise each kernel once, as part of the entry that calls it.
 
-Left alone, Numba optimises and emits every function together with all that it calls, so a deep tree of
-small kernels is compiled many times over. This is the one place that leans on Numba's private names.
+By default Numba optimises and emits every function together with all that it calls, so a deep tree of
+small kernels is compiled many times over. This module relies on Numba's private API, which is why
+pyproject.toml caps Numba's version.
 """
 
 import pickle
@@ -11,6 +12,7 @@ from typing import Any
 
 import llvmlite
 import numba
+import numpy as np
 from llvmlite import binding
 from numba import types
 from numba.core import compiler, serialize
@@ -25,7 +27,7 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout  # the passes over the whole module do all the rest
 
     def _optimize_final_module(self) -> None:
-        # Told that nobody else calls them, LLVM inlines more and drops Numba's error codes: a fifth faster.
+        # With internal linkage LLVM inlines more and drops Numba's error codes, which is a fifth faster.
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
                 function.linkage = binding.Linkage.internal
@@ -58,13 +60,13 @@ class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 def compile_entry(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """Makes machine code. Python calls it by the result's `entry_point`."""
+    """Compiles to machine code, which Python calls through the result's `entry_point`."""
     dispatcher = numba.njit(signature, nogil=True, pipeline_class=_EntryCompiler, **options)(function)
     return dispatcher.overloads[signature.args]
 
 
 def dump_entry(result: Any) -> bytes:
-    """Numba's own cache goes by a file's path and date, so each install would compile anew."""
+    """Numba's own cache is keyed on a file's path and date, so each install would compile again."""
     if result.library.has_dynamic_globals:
         raise TypeError(f"{result.fndesc.qualname} holds an address, such as that of a large global array")
     return bytes(serialize.dumps(result._reduce()))
@@ -76,14 +78,15 @@ def load_entry(data: bytes) -> Any:
 
 
 def toolchain() -> str:
-    """All that machine code depends on besides its source, down to the processor's features."""
+    """The versions and the CPU features that machine code depends on."""
     with global_compiler_lock:
         machine = cpu_target.target_context.codegen().magic_tuple()
-    return f"{sys.implementation.cache_tag} {numba.__version__} {llvmlite.__version__} {machine}"
+    versions = f"{numba.__version__} {llvmlite.__version__} {np.__version__}"
+    return f"{sys.implementation.cache_tag} {versions} {machine}"
 
 
 def compile_inner(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """Translates a function without making machine code. Returns the type by which kernels call it."""
+    """Compiles to LLVM IR only. Returns the Numba type through which other kernels call the function."""
     flags = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, {**options, "nopython": True, "no_cpython_wrapper": True})
     flags.no_compile = True

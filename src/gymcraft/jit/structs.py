@@ -4,7 +4,7 @@ A record is a C struct. Python sees it through ctypes, NumPy through `dtype_of`,
 pointer to it. Numba's own structured arrays would do, but they cost 6 µs a record in every call from
 Python, and their size in the argument list slows both the compiler and the compiled code.
 
-In a kernel every integer field reads as int64 and every real one as float64, whatever is stored.
+In a kernel every integer field reads as int64 and every floating-point one as float64, whatever is stored.
 """
 
 import ctypes
@@ -14,7 +14,7 @@ import os
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
@@ -31,7 +31,7 @@ POINTER = "pointer"  # marks a field that holds the address of a record, or of a
 CACHE_LINE = 64
 CHECK_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
-_PLAIN = {int: ctypes.c_int32, float: ctypes.c_double, bool: ctypes.c_bool}
+_SCALARS = {int: ctypes.c_int32, float: ctypes.c_double, bool: ctypes.c_bool}
 _R = TypeVar("_R", bound="Record")
 
 
@@ -47,12 +47,12 @@ def record(cls: type[_R]) -> type[_R]:
 
 def _ctype(hint: Any) -> Any:
     if get_origin(hint) is not Annotated:
-        return _PLAIN.get(hint, hint)
-    base, note = get_args(hint)
-    if note == POINTER:
+        return _SCALARS.get(hint, hint)
+    base, metadata = get_args(hint)
+    if metadata == POINTER:
         target = _ctype(get_args(base)[0]) * 0 if get_origin(base) is list else base
         return type("Pointer", (ctypes.c_void_p,), {"_pointee_": target})
-    return _ctype(get_args(base)[0]) * note if isinstance(note, int) else note
+    return _ctype(get_args(base)[0]) * metadata if isinstance(metadata, int) else metadata
 
 
 @functools.cache
@@ -62,8 +62,8 @@ def dtype_of(ctype: Any) -> np.dtype[Any]:
         return np.dtype((row.base, (ctype._length_, *row.shape)))
     if issubclass(ctype, Record):
         return np.dtype([(field[0], dtype_of(field[1])) for field in ctype._fields_], align=True)
-    plain: np.dtype[Any] = np.dtype(ctype)
-    return plain
+    scalar: np.dtype[Any] = np.dtype(ctype)
+    return scalar
 
 
 def as_array(data: Any) -> np.ndarray[Any, Any]:
@@ -73,7 +73,7 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
 
 
 def untouched(ctype: Any) -> Any:
-    """A zeroed record or array that takes memory only where it is used. ctypes would write to all of it."""
+    """A zeroed record or array whose pages are allocated on first use. ctypes would write to all of them."""
     memory = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)
     return ctype.from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
 
@@ -84,7 +84,7 @@ def clear(data: Any) -> None:
 
 
 def same(a: Any, b: Any) -> bool:
-    """Whether two records or arrays of one kind have the same bytes, in Python or in a kernel."""
+    """Whether two records or arrays of one type have the same bytes, in Python or in a kernel."""
     return bytes(a) == bytes(b)
 
 
@@ -107,12 +107,19 @@ def _name(ctype: Any) -> str:
     return f"{ctype.__module__}.{ctype.__name__}"
 
 
+def _class_symbol(name: str) -> str:
+    """Machine code links to a class by this symbol, since its address differs in every process."""
+    return f"gymcraft_class_{name.encode().hex()}"
+
+
 def kernel_type(ctype: Any) -> Any:
     """The Numba type that a value of this layout has in a kernel."""
     ctype = getattr(ctype, "_pointee_", ctype)
     if issubclass(ctype, Record | ctypes.Array):
-        _layouts[_name(ctype)] = ctype
-        return _Ref(_name(ctype))
+        name = _name(ctype)
+        _layouts[name] = ctype
+        binding.add_symbol(_class_symbol(name), id(ctype))
+        return _Ref(name)
     return {"b": types.boolean, "f": types.float64}.get(np.dtype(ctype).kind, types.int64)
 
 
@@ -125,10 +132,18 @@ register_model(_Ref)(models.OpaqueModel)
 
 @unbox(_Ref)  # type: ignore[untyped-decorator]
 def _unbox(ref: _Ref, obj: Any, c: Any) -> Any:
-    buffer = c.pyapi.alloca_buffer()
-    failed = cgutils.is_not_null(c.builder, c.pyapi.get_buffer(obj, buffer))
+    """Takes a record's address from a Python argument. Any other buffer would be read as the wrong layout."""
+    buffer, expected = c.pyapi.alloca_buffer(), c.pyapi.get_c_object(_class_symbol(ref.name))
+    found = c.pyapi.get_type(obj)
+    with c.builder.if_else(c.builder.icmp_unsigned("==", found, expected)) as (matches, differs):
+        with matches:
+            c.pyapi.get_buffer(obj, buffer)
+        with differs:
+            c.pyapi.err_format("PyExc_TypeError", "a kernel expected %R, but got %R", expected, found)
     address = c.builder.load(c.builder.bitcast(buffer, cgutils.voidptr_t.as_pointer()))  # its first field
-    return NativeValue(address, is_error=failed, cleanup=lambda: c.pyapi.release_buffer(buffer))
+    return NativeValue(
+        address, is_error=c.pyapi.c_api_error(), cleanup=lambda: c.pyapi.release_buffer(buffer)
+    )
 
 
 @infer_getattr
@@ -237,6 +252,7 @@ def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @lower_builtin(same, _Ref, _Ref)  # type: ignore[untyped-decorator]
 @lower_builtin(is_blank, _Ref)  # type: ignore[untyped-decorator]
 def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    whole = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))
-    values = [builder.load(builder.bitcast(each, whole.as_pointer()), align=1) for each in args]
-    return builder.icmp_unsigned("==", *[*values, whole(0)][:2])
+    integer = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))  # as wide as the whole record
+    values = [builder.load(builder.bitcast(each, integer.as_pointer()), align=1) for each in args]
+    other = values[1] if len(values) == 2 else integer(0)
+    return builder.icmp_unsigned("==", values[0], other)
