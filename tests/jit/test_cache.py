@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -67,3 +68,41 @@ def test_machine_code_goes_by_its_source_and_not_by_its_place(tmp_path):
     assert run("one.py", 2) == ["compiling", "14"]
     assert run("moved.py", 2) == ["14"]
     assert run("one.py", 3) == ["compiling", "21"]
+
+
+def age(folder, days):
+    for file in folder.iterdir():
+        then = file.stat().st_mtime - days * 24 * 60 * 60
+        os.utime(file, (then, then))
+
+
+def names_in(folder):
+    return {file.name.partition("-")[0] for file in folder.iterdir()}
+
+
+def test_a_new_entry_prunes_those_unused_for_a_month_and_no_other_file(folder):
+    for name in ("used", "unused"):
+        cached(name, [], lambda: b"made")
+    (folder / f".interrupted-{'0' * 16}.bin.{'0' * 32}.tmp").touch()
+    (folder / "notes-1.bin").touch()
+    (folder / f"undeletable-{'0' * 16}.bin").mkdir()
+    age(folder, 20)
+    cached("used", [], lambda: b"made again")
+    cached("second", [], lambda: b"made")
+    assert names_in(folder) == {"used", "unused", ".interrupted", "notes", "undeletable", "second"}
+    age(folder, 20)
+    cached("third", [], lambda: b"made")
+    assert names_in(folder) == {"used", "notes", "undeletable", "second", "third"}
+    assert cached("used", [], lambda: b"made again") == b"made"
+    assert cached("unused", [], lambda: b"made again") == b"made again"
+
+
+def test_pruning_never_fails_those_who_share_the_folder(folder, monkeypatch):
+    monkeypatch.setattr("gymcraft.jit.cache._MAX_UNUSED", -60)  # even files in use are deleted
+
+    def ask(number):
+        content = bytes([number % 3]) * 1000
+        return cached("thing", [content], lambda: content) == content
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(ask, range(60)))

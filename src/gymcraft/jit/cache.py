@@ -1,11 +1,15 @@
 """Keeps compiled kernels and built tables between runs.
 
 A file is named by a hash of what it was made from, so any number of installs and releases share the folder.
+Its modification time is that of its last use, to within a day. Whoever adds a file deletes those unused for
+30 days. That is safe at any moment: files are read whole, and a missing one is made again.
 """
 
 import functools
 import logging
 import os
+import re
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -17,8 +21,12 @@ from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import write_atomically
 
 _PACKAGE = Path(__file__).parents[1]
-_CHECKSUM = 8  # bytes, at the start of a file
-_PATIENCE = 300  # seconds to wait for another process, which may have been suspended
+_CHECKSUM_SIZE = 8  # bytes, at the start of a file
+_LOCK_TIMEOUT = 300  # seconds to wait for another process, which may have been suspended
+_DAY = 24 * 60 * 60
+_MAX_UNUSED = 30 * _DAY
+# Entries, their locks, and what an interrupted write leaves. The user may keep other files in the folder.
+_OWN_FILE = re.compile(r"\.?\w+-[0-9a-f]{16}\.(bin|lock|bin\.[0-9a-f]{32}\.tmp)")
 
 
 def package_files(*patterns: str) -> list[bytes]:
@@ -28,24 +36,27 @@ def package_files(*patterns: str) -> list[bytes]:
 def cached(
     name: str, sources: Iterable[bytes], make: Callable[[], bytes], on_miss: Callable[[], None] = lambda: None
 ) -> bytes:
-    """What `make` gives for exactly these sources. Of several processes one makes it, while the rest wait."""
+    """The result of `make` for these sources. If several processes ask, one makes it and the rest wait."""
     digest = xxh3_64_digest(b"\0".join(sources)).hex()
     file = _folder() / f"{name}-{digest}.bin"
     if (data := _read(file)) is not None:
+        _mark_used(file)
         return data
-    from filelock import FileLock  # slow to import, and most starts do without
+    from filelock import FileLock  # slow to import, and most runs never need it
 
     on_miss()
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # without the lock, work is only done twice
             file.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(file.with_suffix(".lock"), timeout=_PATIENCE))
+            stack.enter_context(FileLock(file.with_suffix(".lock"), timeout=_LOCK_TIMEOUT))
         if (data := _read(file)) is None:
             data = make()
             try:
                 write_atomically(file, [xxh3_64_digest(data), data])
             except (OSError, GymCraftError):
                 _warn_once(file.parent)
+            else:
+                _prune(file.parent)
         return data
 
 
@@ -59,8 +70,22 @@ def _read(file: Path) -> bytes | None:
         content = file.read_bytes()
     except OSError:
         return None
-    data = content[_CHECKSUM:]
-    return data if content[:_CHECKSUM] == xxh3_64_digest(data) else None
+    data = content[_CHECKSUM_SIZE:]
+    return data if content[:_CHECKSUM_SIZE] == xxh3_64_digest(data) else None
+
+
+def _mark_used(file: Path) -> None:
+    with suppress(OSError):  # the folder may be read-only
+        if time.time() - file.stat().st_mtime > _DAY:
+            os.utime(file)
+
+
+def _prune(folder: Path) -> None:
+    with suppress(OSError):
+        for file in folder.iterdir():
+            with suppress(OSError):  # another process has deleted it or has it open, or another user owns it
+                if _OWN_FILE.fullmatch(file.name) and time.time() - file.stat().st_mtime > _MAX_UNUSED:
+                    file.unlink()
 
 
 @functools.cache
