@@ -1,7 +1,7 @@
 """Shares a batch's worlds among threads.
 
-Each has a range of its own, which so stays in its processor's cache. When that is done it helps the others,
-since a reset takes as long as hundreds of steps, and a thread may wake late.
+Each thread has its own range of worlds, which therefore stay in its CPU cache. When it has finished them it
+steals from the others, since a reset takes as long as hundreds of steps, and a thread may wake late.
 """
 
 import ctypes
@@ -26,19 +26,19 @@ class WorldRange(Record):
 
 @record
 class WorkShare(Record):
-    """One thread's own."""
+    """The state of one worker thread."""
 
     ranges: Annotated[list[WorldRange], POINTER]
     range_count: int
-    own: int
-    emptied: int
+    own: int  # the index of this thread's range
+    emptied: int  # how many ranges it has found empty in this round
     action: ActionRow
     scratch: Scratch
 
 
 @kernel
 def next_world(share: WorkShare) -> int:
-    """One that no thread has had in this round, or NONE."""
+    """Claims a world that no thread has taken in this round. Returns NONE when none is left."""
     while share.emptied < share.range_count:
         worlds = share.ranges[(share.own + share.emptied) % share.range_count]
         index: int = atomic_increment(worlds)
@@ -58,27 +58,27 @@ class WorkerPool:
         for own, (each, share) in enumerate(zip(self._ranges, self.shares, strict=True)):
             each.next, each.stop = worlds * own // threads, worlds * (own + 1) // threads
             share.ranges, share.range_count, share.own = ctypes.addressof(self._ranges), threads, own
-        self._fresh_ranges = bytes(self._ranges)
+        self._initial_ranges = bytes(self._ranges)
         self._range_bytes = memoryview(self._ranges).cast("B")
         self._pool: ThreadPoolExecutor | None = None
-        self._pool_process = 0
+        self._pool_pid = 0
 
     def run(self, work: Callable[..., None], *arguments: Any) -> None:
         """Calls `work(*arguments, share)` on every thread, and waits for them all."""
-        self._range_bytes[:] = self._fresh_ranges
+        self._range_bytes[:] = self._initial_ranges
         if len(self.shares) == 1:
             work(*arguments, self.shares[0])
             return
-        if self._pool is None or self._pool_process != os.getpid():  # a fork leaves the threads behind
-            self._pool, self._pool_process = ThreadPoolExecutor(len(self.shares) - 1, "gymcraft"), os.getpid()
-        helpers = [self._pool.submit(work, *arguments, share) for share in self.shares[1:]]
+        if self._pool is None or self._pool_pid != os.getpid():  # threads do not survive a fork
+            self._pool, self._pool_pid = ThreadPoolExecutor(len(self.shares) - 1, "gymcraft"), os.getpid()
+        futures = [self._pool.submit(work, *arguments, share) for share in self.shares[1:]]
         try:
             work(*arguments, self.shares[0])
         finally:
-            for helper in helpers:
-                helper.result()
+            for future in futures:
+                future.result()
 
     def close(self) -> None:
-        if self._pool and self._pool_process == os.getpid():
+        if self._pool and self._pool_pid == os.getpid():
             self._pool.shutdown()
         self._pool = None

@@ -1,6 +1,6 @@
-"""Asks for the next worlds' memory while this one runs.
+"""Prefetches the memory of the next worlds in a batch while the current one is stepped.
 
-A batch is larger than a core's own cache, and without this a step spends most of its time waiting.
+A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
 """
 
 from gymcraft.arrays.kernels.records import SEEN_ENTITIES, WorldBatch
@@ -13,7 +13,7 @@ from gymcraft.world.state.records import AGENT
 
 @kernel
 def fetch_ahead(batch: WorldBatch, index: int) -> None:
-    """What points to a thing is asked for one world earlier than the thing."""
+    """Prefetches each pointer one iteration before its target."""
     for line in range(8):
         prefetch(batch.episodes[index + 3], line * CACHE_LINE)
     if index + 2 < batch.count:
@@ -22,9 +22,9 @@ def fetch_ahead(batch: WorldBatch, index: int) -> None:
         prefetch(batch.episodes[index + 2].goal, 0)
     if index + 1 < batch.count:
         w, seen = batch.episodes[index + 1].world, batch.episodes[index + 1].seen
-        for place in range(w.header.entity_count):
-            for line in range(7 if place == AGENT else 4):
-                prefetch(w.entities[place], line * CACHE_LINE)
+        for entity in range(w.header.entity_count):
+            for line in range(7 if entity == AGENT else 4):
+                prefetch(w.entities[entity], line * CACHE_LINE)
         for line in range(6):
             prefetch(w.containers, line * CACHE_LINE)
         for line in range(3):

@@ -1,6 +1,7 @@
-"""The scan of our own tasks: all that touches the open space in a sphere, the nearest first.
+"""The block scan of the built-in tasks: within a sphere, every block that borders the open space around the
+agent's eyes, nearest first.
 
-A column is a row of bits, so the flood fills a whole column in a few operations.
+The open space is found by a flood fill. Each column is a bit mask, so a few operations fill all of it.
 """
 
 import math
@@ -14,7 +15,7 @@ from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.tables.rows import LAVA, SOLID, WATER
 
 _MIDDLE = SPAN // 2
-_EYES = 1 << MAX_RADIUS
+_EYE_BIT = 1 << MAX_RADIUS
 
 
 @kernel
@@ -24,21 +25,22 @@ def _read_columns(w: World, scan: BlockScan, x: int, y: int, z: int) -> None:
     clear(scan.columns)
     for index in range(SPAN * SPAN):
         dx, dz = index // SPAN - _MIDDLE, index % SPAN - _MIDDLE
-        room, bottom = scan.radius * scan.radius - dx * dx - dz * dz, cell_index(w, x + dx, area.y, z + dz)
-        if room < 0 or bottom == NONE:
+        height_squared = scan.radius * scan.radius - dx * dx - dz * dz
+        bottom = cell_index(w, x + dx, area.y, z + dz)
+        if height_squared < 0 or bottom == NONE:
             continue
-        reach, closed, shown = int(math.sqrt(room)), 0, 0
+        reach, closed, shown = int(math.sqrt(height_squared)), 0, 0
         for dy in range(max(-reach, area.y - y), min(reach + 1, area.y + area.size_y - y)):
-            found, bit = flags[blocks[bottom + y + dy - area.y]], 1 << dy + MAX_RADIUS
-            closed |= bit if found & barriers else 0
-            shown |= bit if found & (SOLID | WATER | LAVA) else 0
+            cell_flags, bit = flags[blocks[bottom + y + dy - area.y]], 1 << dy + MAX_RADIUS
+            closed |= bit if cell_flags & barriers else 0
+            shown |= bit if cell_flags & (SOLID | WATER | LAVA) else 0
         scan.columns[index].open = ((2 << 2 * reach) - 1) << MAX_RADIUS - reach & ~closed
         scan.columns[index].shown = shown
 
 
 @kernel
-def _touched(scan: BlockScan, index: int) -> int:
-    """The cells of a column that are flooded, or have a face on the flood."""
+def _reached(scan: BlockScan, index: int) -> int:
+    """The cells of a column that are flooded, or share a face with a flooded cell."""
     columns = scan.columns
     own = columns[index].flooded
     beside = columns[index - 1].flooded | columns[index + 1].flooded
@@ -46,17 +48,17 @@ def _touched(scan: BlockScan, index: int) -> int:
 
 
 @kernel
-def _flood(scan: BlockScan) -> None:
-    """Sweeps to and fro until nothing spreads."""
-    scan.columns[_MIDDLE * SPAN + _MIDDLE].flooded = _EYES
+def _flood_fill(scan: BlockScan) -> None:
+    """Sweeps the columns in alternating directions until nothing changes."""
+    scan.columns[_MIDDLE * SPAN + _MIDDLE].flooded = _EYE_BIT
     forwards, spreading = True, True
     while spreading:
         forwards, spreading = not forwards, False
         for step in range(SPAN, SPAN * SPAN - SPAN):
             index = step if forwards else SPAN * SPAN - 1 - step
             column = scan.columns[index]
-            while _touched(scan, index) & column.open & ~column.flooded:
-                column.flooded |= _touched(scan, index) & column.open
+            while _reached(scan, index) & column.open & ~column.flooded:
+                column.flooded |= _reached(scan, index) & column.open
                 spreading = True
 
 
@@ -68,30 +70,31 @@ def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watche
     for placing in range(2):
         for index in range(SPAN, SPAN * SPAN - SPAN):
             dx, dz = index // SPAN - _MIDDLE, index % SPAN - _MIDDLE
-            cells = scan.columns[index].shown & _touched(scan, index)
+            cells = scan.columns[index].shown & _reached(scan, index)
             while cells:
                 dy = trailing_zeros(cells) - MAX_RADIUS
                 cells &= cells - 1
-                square = dx * dx + dy * dy + dz * dz
-                if placing and ranks[square] >= scan.max_blocks:
+                distance_squared = dx * dx + dy * dy + dz * dz
+                if placing and ranks[distance_squared] >= scan.max_blocks:
                     continue
                 block = w.tables.states[state_at(w, x + dx, y + dy, z + dz)].block
                 if scan.watched[block] or not only_watched:
                     if placing:
-                        seen = scan.found[ranks[square]]
+                        seen = scan.found[ranks[distance_squared]]
                         seen.dx, seen.dy, seen.dz, seen.block = dx, dy, dz, block
-                    ranks[square + 1 - placing] += 1
-        for square in range(0 if placing else MAX_RADIUS * MAX_RADIUS + 1):
-            ranks[square + 1] += ranks[square]
+                    ranks[distance_squared + 1 - placing] += 1
+        if not placing:
+            for distance_squared in range(MAX_RADIUS * MAX_RADIUS + 1):
+                ranks[distance_squared + 1] += ranks[distance_squared]
     scan.count = min(scan.max_blocks, ranks[MAX_RADIUS * MAX_RADIUS + 1])
 
 
 @rare_entry
-def look_far(w: World, scan: BlockScan, only_watched: bool, flood_anew: bool) -> None:
-    """Lists what the agent sees. A second list from the same place can use the flood of the first."""
+def look_far(w: World, scan: BlockScan, only_watched: bool, flood_again: bool) -> None:
+    """Lists what the agent sees. A second list from the same position can reuse the first flood fill."""
     agent = w.entities[AGENT]
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
-    if flood_anew:
+    if flood_again:
         _read_columns(w, scan, x, y, z)
-        _flood(scan)
+        _flood_fill(scan)
     _list_nearest(w, scan, x, y, z, only_watched)

@@ -1,4 +1,4 @@
-"""Readies a strip of rays: where each points, and the first cell that is worth a look."""
+"""Sets up a strip of rays: each ray's direction, and the first cell in which it could hit a block."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from gymcraft.world.render.empty_space import rings_for, wedge_of
 from gymcraft.world.render.intersections import faces_met, ray_along, spot_at, through_box
 from gymcraft.world.state.records import World
 
-HAIR = 1e-7
+HAIR = 1e-7  # an epsilon, which keeps a point on a ray off the boundary between two cells
 
 
 @kernel_inlined
@@ -44,14 +44,10 @@ def ray_of(frame: Frame, lane: int) -> Ray:
 
 
 @kernel
-def _point(frame: Frame, size: Vector, u: float, v: float) -> None:
-    """`u` and `v` are the first pixel's place from the middle of the picture."""
-    strip, right, down, eye = (
-        frame.strip,
-        frame.right,
-        frame.down,
-        Vector(frame.eye.x, frame.eye.y, frame.eye.z),
-    )
+def _set_directions(frame: Frame, size: Vector, u: float, v: float) -> None:
+    """`u` and `v` are the first pixel's offset from the centre of the picture."""
+    strip, right, down = frame.strip, frame.right, frame.down
+    eye = Vector(frame.eye.x, frame.eye.y, frame.eye.z)
     x, y, z = frame.forward.x + v * down.x, frame.forward.y + v * down.y, frame.forward.z + v * down.z
     first = ray_along(eye, Vector(x, y, z), 0.0)
     strip.way_y, strip.inverse_y = first.way.y, first.inverse.y
@@ -74,13 +70,13 @@ def _point(frame: Frame, size: Vector, u: float, v: float) -> None:
 
 @kernel_inlined
 def take_run(strip: Strip, lane: int, rings: int) -> None:
-    """Moves a ray on to its next run of set bits, of which there must be one."""
+    """Skips empty space: moves a ray to the next run of set bits in `rings`, which must not be zero."""
     lag, per_ring, t = strip.lag[lane], strip.per_ring[lane], strip.t[lane]
     start = (trailing_zeros(rings) - lag) * per_ring
     rings |= rings - 1
     stop = (trailing_zeros(~rings) - lag) * per_ring if rings != -1 else strip.end[lane]
     strip.rings[lane] = rings & rings + 1
-    strip.face[lane] += (strip.ring_face[lane] - strip.face[lane]) * int(start > t)
+    strip.face[lane] += (strip.ring_face[lane] - strip.face[lane]) * int(start > t)  # avoids a branch
     strip.t[lane] = start if start > t else t
     strip.stop[lane] = (stop if stop < strip.end[lane] else strip.end[lane]) - HAIR
 
@@ -97,11 +93,11 @@ def enter_cell(frame: Frame, size: Vector, lane: int) -> None:
 
 @kernel
 def aim(w: World, picture: Picture, column: int, row: int) -> None:
-    """From this pixel to the right. A ray ends where an entity has been drawn."""
+    """Sets up the rays from this pixel to the right. A ray ends where an entity has been drawn."""
     frame, size = picture.frame, size_of(w)
     strip = frame.strip
     strip.first_pixel, strip.count = row * picture.width + column, min(LANES, picture.width - column)
-    _point(frame, size, column + 0.5 - picture.width / 2, row + 0.5 - picture.height / 2)
+    _set_directions(frame, size, column + 0.5 - picture.width / 2, row + 0.5 - picture.height / 2)
     depth, first = picture.depth, strip.first_pixel
     for lane in range(strip.count):
         rings = rings_for(w, picture, strip.wedge[lane], strip.slope[lane])
