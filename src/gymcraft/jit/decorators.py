@@ -42,22 +42,23 @@ def _numba_type(hint: Any) -> Any:
 
 class _Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.py_func = function  # Numba's name for it
+        self.function = function
+        self.py_func = function  # as on Numba's own dispatchers; `fingerprint` recognises a kernel by it
 
     def signature(self) -> Any:
-        *arguments, result = map(_numba_type, inspect.get_annotations(self.py_func).values())
+        *arguments, result = map(_numba_type, inspect.get_annotations(self.function).values())
         return result(*arguments)
 
     @functools.cached_property
     def inner(self) -> Any:
         gc.collect(1)  # the compiler's reference cycles would otherwise grow to tens of megabytes
-        return compile_inner(self.py_func, self.signature(), _OPTIONS)
+        return compile_inner(self.function, self.signature(), _OPTIONS)
 
 
 class _Inlined(_Kernel):
     @functools.cached_property
     def inner(self) -> Any:
-        return compile_inner(self.py_func, self.signature(), {**_OPTIONS, "forceinline": True})
+        return compile_inner(self.function, self.signature(), {**_OPTIONS, "forceinline": True})
 
 
 @typeof_impl.register(_Kernel)  # type: ignore[untyped-decorator]
@@ -73,13 +74,13 @@ class _Entry(_Kernel):
         """The machine code's entry point, which skips Numba's slow dispatch on argument types."""
         self.signature()  # registers the record classes that the machine code links to
         key = [_compiler_version(), fingerprint(self)]
-        data = cached(self.py_func.__name__, key, self._compile, _notify_compiling)
+        data = cached(self.function.__name__, key, self._compile, _notify_compiling)
         self._result = self._result or load_entry(data)
         return self._result.entry_point
 
     def _compile(self) -> bytes:
         gc.collect()
-        self._result = compile_entry(self.py_func, self.signature(), _OPTIONS)
+        self._result = compile_entry(self.function, self.signature(), _OPTIONS)
         return dump_entry(self._result)
 
     def __call__(self, *arguments: Any) -> Any:
