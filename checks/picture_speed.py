@@ -9,21 +9,21 @@ import time
 
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.task_state import TaskState
-from gymcraft.world.render import Canvas, vanilla_looks
-from gymcraft.world.render.frame import draw
+from gymcraft.world.render import Canvas, vanilla_assets
+from gymcraft.world.render.frame import draw_frame
 
 WORLDS = 16
 
 
 def main():
-    task, looks, levels = find_task("obtain_diamond"), vanilla_looks(), []
+    task, looks, levels = find_task("obtain_diamond"), vanilla_assets(), []
     for seed in range(WORLDS):
         play = TaskState(task, task.read_options(None))
         play.start(seed)
         levels.append(play.level)
 
     def kernel(canvas):
-        draw(canvas.level.world, looks, canvas.picture)
+        draw_frame(canvas.level.world, looks, canvas.picture)
 
     def moved(canvas):
         canvas.picture.camera.x += 1e-6

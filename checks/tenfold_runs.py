@@ -37,7 +37,7 @@ from gymcraft.runs.gif import GifWriter
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.replay_page import ReplayPage
 from gymcraft.runs.replaying import fork
-from gymcraft.runs.sweep.folder import Row, SweepConfig, open_folder
+from gymcraft.runs.sweep.folder import ResultRow, SweepConfig, open_folder
 from gymcraft.runs.sweep.planning import Sweep
 from gymcraft.runs.sweep.report import write_report
 from gymcraft.tasks.registry import find_task
@@ -95,7 +95,9 @@ def trace_jobs(steps: int, folder: Path) -> Iterator[tuple[str, Work]]:
 
 def sweep_jobs(episodes: int, path: Path) -> Iterator[tuple[str, Work]]:
     result = play(gymcraft.make("iron_mining"), Planner(), Setup("iron_mining"))
-    rows = [Row(**vars(result), task="iron_mining", agent="planner", seed=seed) for seed in range(episodes)]
+    rows = [
+        ResultRow(**vars(result), task="iron_mining", agent="planner", seed=seed) for seed in range(episodes)
+    ]
     with open_folder(path) as folder:
         folder.agree_to(SweepConfig())
         folder.rows = {row.key: row for row in rows}

@@ -54,7 +54,7 @@ def flags():
         for name, command in typer.main.get_command(app).commands.items():
             rows = [(code(_spelt(each)), _meaning(each)) for each in command.params]
             about = " ".join(command.help.split())
-            sections.append(f"## {program} {name}\n\n{about}\n\n{table(('Argument', 'Meaning'), rows)}")
+            sections.append(f"### {program} {name}\n\n{about}\n\n{table(('Argument', 'Meaning'), rows)}")
     return "\n\n".join(sections)
 
 

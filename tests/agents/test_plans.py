@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 
 from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, SearchAndMine
 from gymcraft.agents.planning.plans import NoPlanError, Situation, plan
-from gymcraft.agents.planning.recipe_index import Crafting, Mining, RecipeIndex, Smelting, vanilla_book
+from gymcraft.agents.planning.recipe_index import (
+    Crafting,
+    Mining,
+    RecipeIndex,
+    Smelting,
+    vanilla_recipe_index,
+)
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Recipe
 
@@ -26,7 +32,7 @@ def situation(held=(), dropped=(), blocks=()):
 
 
 def outline(goal, book=None, **known):
-    chores = plan(book or vanilla_book(), f"minecraft:{goal}", situation(**known))
+    chores = plan(book or vanilla_recipe_index(), f"minecraft:{goal}", situation(**known))
     jobs = [
         (chore.job.mining if isinstance(chore.job, SearchAndMine) else chore.job, chore) for chore in chores
     ]
@@ -79,7 +85,7 @@ def test_the_way_to_iron_comes_out_of_the_tables():
         "Crafting oak_planks 3",
         "Crafting stick 1",
         "Crafting crafting_table 1",
-        "Place crafting_table 1",
+        "PlaceStation crafting_table 1",
         "Crafting wooden_pickaxe 1",
         "Mining stone 3",
         "Crafting stone_pickaxe 1",
@@ -90,23 +96,25 @@ def test_the_way_to_iron_comes_out_of_the_tables():
 def test_the_way_to_diamonds_leads_through_a_furnace():
     held = {"stone_pickaxe": 1, "oak_planks": 2, "stick": 2, "cobblestone": 8}
     assert outline("diamond", held=held, blocks={"crafting_table": 1}) == [
-        "Search iron_ore 3",
+        "SearchAndMine iron_ore 3",
         "Crafting furnace 1",
-        "Place furnace 1",
+        "PlaceStation furnace 1",
         "Smelting iron_ingot 3",
         "Crafting iron_pickaxe 1",
-        "Search deepslate_diamond_ore 1",
+        "SearchAndMine deepslate_diamond_ore 1",
     ]
 
 
 def test_one_coal_smelts_eight():
     start = situation({"sand": 9, "coal": 1}, blocks={"furnace": 1})
-    assert [chore.times for chore in plan(vanilla_book(), "minecraft:glass", start, 8)] == [8]
-    assert len(plan(vanilla_book(), "minecraft:glass", start, 9)) > 1
+    assert [chore.times for chore in plan(vanilla_recipe_index(), "minecraft:glass", start, 8)] == [8]
+    assert len(plan(vanilla_recipe_index(), "minecraft:glass", start, 9)) > 1
 
 
 def test_any_member_of_a_tag_will_do():
-    (chore,) = plan(vanilla_book(), "#minecraft:logs", situation({"oak_log": 1}, blocks={"birch_log": 5}), 3)
+    (chore,) = plan(
+        vanilla_recipe_index(), "#minecraft:logs", situation({"oak_log": 1}, blocks={"birch_log": 5}), 3
+    )
     assert (chore.job.block, chore.times) == ("minecraft:birch_log", 2)
 
 
@@ -143,7 +151,7 @@ def test_what_is_at_hand_is_used(goal, known, expected):
 
 def test_only_what_is_short_is_searched_for():
     steps = outline("furnace", blocks=ARENA)
-    assert steps[-3:] == ["Mining stone 5", "Search stone 3", "Crafting furnace 1"]
+    assert steps[-3:] == ["Mining stone 5", "SearchAndMine stone 3", "Crafting furnace 1"]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +196,7 @@ def counts_of(names):
 def test_any_plan_can_be_carried_out(item, held, dropped, blocks, count):
     goal, start = RULES.items[item].name, situation(held, dropped, blocks)
     try:
-        chores = plan(vanilla_book(), goal, start, count)
+        chores = plan(vanilla_recipe_index(), goal, start, count)
     except NoPlanError as error:
         assert str(error).startswith(f"cannot get {goal.removeprefix('minecraft:')}")
     else:

@@ -84,7 +84,7 @@ def test_a_failed_smelt_names_what_is_missing():
 
 def test_a_tool_that_wears_out_is_made_again():
     hands = quarry(Give("wooden_pickaxe", 1, 8), Give("oak_log", 4, 9))
-    list(obtain.get(hands.game, hands.body, "cobblestone", 70))
+    list(obtain.acquire(hands.game, hands.body, "cobblestone", 70))
     assert held(hands)["cobblestone"] >= 70
 
 

@@ -2,14 +2,14 @@ import re
 
 import pytest
 
-from gymcraft.assistant.doctor import examine
+from gymcraft.assistant.doctor import diagnose
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
 
 def troubles(server, player="", **sections):
-    findings = examine(server, Settings.model_validate(sections), player)
+    findings = diagnose(server, Settings.model_validate(sections), player)
     assert all(each.cure for each in findings if each.status != "ok")
     return {each.topic: each.status for each in findings if each.status != "ok"}
 
@@ -31,7 +31,7 @@ def test_it_changes_nothing(any_desk):
         return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in paths}
 
     before = files()
-    findings = examine(any_desk.game, Settings(), "steve")
+    findings = diagnose(any_desk.game, Settings(), "steve")
     assert files() == before and "[Rcon" not in any_desk.game.folder.log.read_text("utf-8")
     assert [each.topic for each in findings if each.status == "ok"] == [
         "rcon",
@@ -48,7 +48,7 @@ def test_it_changes_nothing(any_desk):
 
 def test_rcon_comes_first_with_how_to_turn_it_on(sound):
     set_properties(sound.folder.root, enable_rcon="false")
-    first = examine(sound, Settings())[0]
+    first = diagnose(sound, Settings())[0]
     assert first.status == "fail" and "enable-rcon=true" in first.cure and "rcon.password" in first.cure
     assert troubles(sound) == {"rcon": "fail"}
 
@@ -88,11 +88,11 @@ def test_players_operators_and_the_log(sound):
 
 def test_rcon_alone(rented_desk):
     assert troubles(rented_desk.game) == {"folder": "warn"}
-    assert "1.21.1, vanilla" in examine(rented_desk.game, Settings())[1].text
+    assert "1.21.1, vanilla" in diagnose(rented_desk.game, Settings())[1].text
 
 
 def test_single_player(box, tmp_path):
     (tmp_path / "game/saves/Home").mkdir(parents=True)
     (tmp_path / "game/saves/Home/level.dat").write_bytes((box.folder / "world/level.dat").read_bytes())
-    first, version, world = examine(connect(GameFolder(tmp_path / "game")), Settings())
+    first, version, world = diagnose(connect(GameFolder(tmp_path / "game")), Settings())
     assert "dedicated server" in first.cure and "1.21.1" in version.text and "Home" in world.text

@@ -15,12 +15,12 @@ from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import NoModelError
-from gymcraft.assistant.phrases import LANGUAGES, about_error
+from gymcraft.assistant.phrases import LANGUAGES, describe_error
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.providers.errors import Kind, ProviderError
-from gymcraft.remote.errors import HungUpError, UnreachableError, WrongPasswordError
+from gymcraft.remote.errors import DisconnectedError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 
@@ -51,10 +51,10 @@ def test_every_phrase_that_the_code_names_is_there():
 
 def test_each_common_failure_has_its_own_chinese_advice_and_keeps_its_facts():
     errors = [ProviderError("at host:1", kind) for kind in get_args(Kind)]
-    errors += [kind("at host:1") for kind in (UnreachableError, WrongPasswordError, HungUpError)]
-    told = {about_error(error, "zh") for error in errors}
+    errors += [kind("at host:1") for kind in (UnreachableError, WrongPasswordError, DisconnectedError)]
+    told = {describe_error(error, "zh") for error in errors}
     assert len(told) == len(errors) and all(CHINESE.search(each) and "at host:1" in each for each in told)
-    assert {about_error(error, "en").partition(";")[0] for error in errors} == {"at host:1"}
+    assert {describe_error(error, "en").partition(";")[0] for error in errors} == {"at host:1"}
 
 
 def test_a_player_who_writes_chinese_is_asked_and_answered_in_it(box):

@@ -7,7 +7,7 @@ from support.command_trees import tree_of
 from support.game_data import sample
 
 from gymcraft.formats import nbt
-from gymcraft.remote.detection import stated
+from gymcraft.remote.detection import parse_version_reply
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.folder.game_folder import GameFolder, Operator
 from gymcraft.remote.game import connect
@@ -113,7 +113,7 @@ def test_a_later_version_states_its_own_pack_format(serve):
 
 def test_a_real_reply_to_version():
     reply = json.loads(sample("command-outputs.jsonl").read_text(encoding="utf-8").split("\n")[9])["output"]
-    dialect = stated(reply, "vanilla")
+    dialect = parse_version_reply(reply, "vanilla")
     assert (dialect.version, dialect.data_version, dialect.pack_format) == ("1.21.10", 4556, (88, 0))
 
 

@@ -8,7 +8,7 @@ import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.cli import main
 from gymcraft.runs import Setup, play
-from gymcraft.runs.camera import TICKS_A_FRAME, EpisodeCamera, Recording
+from gymcraft.runs.camera import TICKS_PER_FRAME, EpisodeCamera, Recording
 from gymcraft.runs.gif import GifWriter
 from gymcraft.tasks.registry import find_task
 
@@ -41,7 +41,7 @@ def test_frames_are_taken_during_long_actions(capsys, tmp_path):
     code, out, _ = run(capsys, "--gif", tmp_path / "挖矿.GIF", "--gif-view", "Eyes", "--max-steps", 5)
     result, frames = json.loads(out), frames_of(tmp_path / "挖矿.GIF")
     assert code == 0 and frames[0].shape == (290, 480, 3)
-    assert result["steps"] * 2 < len(frames) <= result["ticks"] // TICKS_A_FRAME + 2
+    assert result["steps"] * 2 < len(frames) <= result["ticks"] // TICKS_PER_FRAME + 2
     assert [path.name for path in tmp_path.iterdir()] == ["挖矿.GIF"]
 
 

@@ -4,7 +4,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.rules import vanilla
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import GRID, Area
-from gymcraft.world.worldgen import generate, terrain_box, terrain_rows
+from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 
 def generated(seed, size=64, level=None, **settings):
@@ -18,5 +18,5 @@ def generated(seed, size=64, level=None, **settings):
     header.entity_count = header.container_count = header.last_entity_id = agent.id = 1
     level.inventory.used, level.inventory.size = True, GRID
     agent.x, agent.y, agent.z, agent.width, agent.height = 0.5, 64, 0.5, 0.6, 1.8
-    generate(level.world, terrain_rows(vanilla(), **settings))
+    generate_terrain(level.world, terrain_rows(vanilla(), **settings))
     return level

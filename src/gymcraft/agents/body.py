@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from gymcraft.agents.block_memory import BlockMemory
 from gymcraft.agents.game import Game, Turn, action_results
 from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.planning.recipe_index import RecipeIndex, vanilla_book
+from gymcraft.agents.planning.recipe_index import RecipeIndex, vanilla_recipe_index
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
@@ -79,7 +79,7 @@ class Body:
     """One agent's observations, memory and knowledge of the rules, for one episode."""
 
     def __init__(self, game: Game, recipes: RecipeIndex | None = None) -> None:
-        self.recipes = recipes or vanilla_book()
+        self.recipes = recipes or vanilla_recipe_index()
         self.rules = self.recipes.rules
         self.offered = frozenset(game.actions)
         self.memory = BlockMemory()

@@ -15,7 +15,7 @@ _Batches = Generator[tuple[ActionBatch, str], None, bool]
 """Yields each batch with its purpose, and resumes once the game has run it. Returns whether all went well."""
 
 
-class Executor:
+class ReplyExecutor:
     def __init__(self, game: Game, skills: bool) -> None:
         self._game = game
         self._body = Body(game) if skills else None

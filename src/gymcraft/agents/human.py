@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
-from gymcraft.llm._writing import as_reply
+from gymcraft.llm._writing import format_reply
 from gymcraft.util.errors import unknown
 
 CONTROLS = {
@@ -32,7 +32,7 @@ class HumanAgent:
         self._show(f"{self._task}\n\n{context['observation']}\n\n{_INSTRUCTIONS}")
         while lines := self._read_block(env, context):
             before = context["observation"]
-            context, *_ = env.step(as_reply("", lines))
+            context, *_ = env.step(format_reply("", lines))
             yield Turn(text="\n".join(lines))
             if changes := _changes(before, context["observation"]):
                 self._show(changes)
@@ -66,7 +66,7 @@ class HumanAgent:
 
 def _problem(env: LLMGymCraftEnv, lines: list[str]) -> ActionParseError | None:
     try:
-        env.action_parser.parse(as_reply("", lines))
+        env.action_parser.parse(format_reply("", lines))
     except ActionParseError as error:
         return error
     return None

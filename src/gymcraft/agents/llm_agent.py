@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from gymcraft.agents.conversation import AgentConversation
-from gymcraft.agents.executor import Executor, observation_text
+from gymcraft.agents.executor import ReplyExecutor, observation_text
 from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
@@ -42,7 +42,7 @@ class LLMAgent:
 
     def __call__(self, game: Game) -> Turns:
         parser = ReplyParser(game.action_space_spec, self._skills, self._config)
-        executor = Executor(game, self._skills)
+        executor = ReplyExecutor(game, self._skills)
         conversation = AgentConversation(
             parser.assembler(), with_lessons(self._task, self.lessons), self._append_only
         )

@@ -3,7 +3,7 @@
 from gymcraft.agents.body import Body, SkillError
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.planning.plans import NoPlanError
-from gymcraft.agents.planning.recipe_index import vanilla_book
+from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
 from gymcraft.agents.solvers import obtain, solver_for
 
 
@@ -11,7 +11,7 @@ class Planner:
     """Gets a `goal` item, or else plays the task, knowing only the game's tables and what it observes."""
 
     def __init__(self, goal: str | None = None) -> None:
-        self._recipes = vanilla_book()
+        self._recipes = vanilla_recipe_index()
         self.goal = None if goal is None else self._recipes.rules.items[goal].name
 
     def __call__(self, game: Game) -> Turns:

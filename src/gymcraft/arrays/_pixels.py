@@ -11,7 +11,7 @@ from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import POINTER, Record, record
 from gymcraft.util.types import Array
-from gymcraft.world.render import Canvas, Looks, Picture, draw_first_person, vanilla_looks
+from gymcraft.world.render import Assets, Canvas, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
 
@@ -23,7 +23,7 @@ class PixelCamera(Record):
 
 @record
 class PixelCameraRows(Record):
-    looks: Annotated[Looks, POINTER]
+    looks: Annotated[Assets, POINTER]
     eyes: Annotated[list[PixelCamera], POINTER]
 
 
@@ -57,7 +57,7 @@ class Cameras:
         self._cameras = (PixelCamera * len(self._levels))(
             *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        return PixelCameraRows(ctypes.addressof(vanilla_looks()), ctypes.addressof(self._cameras))
+        return PixelCameraRows(ctypes.addressof(vanilla_assets()), ctypes.addressof(self._cameras))
 
     def observe(self, pool: WorkerPool, batch: WorldBatch) -> None:
         pool.run(_draw_worlds, batch, self._rows)

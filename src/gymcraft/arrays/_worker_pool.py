@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from gymcraft.arrays.kernels.records import ActionRow
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import atomic_increment
-from gymcraft.jit.structs import I64, POINTER, Record, record, untouched
+from gymcraft.jit.structs import I64, POINTER, Record, lazy_zeros, record
 from gymcraft.world.state.records import NONE, Scratch
 
 
@@ -54,7 +54,7 @@ class WorkerPool:
 
     def __init__(self, worlds: int, threads: int) -> None:
         self._ranges = (WorldRange * threads)()
-        self.shares = [untouched(WorkShare) for _ in range(threads)]
+        self.shares = [lazy_zeros(WorkShare) for _ in range(threads)]
         for own, (each, share) in enumerate(zip(self._ranges, self.shares, strict=True)):
             each.next, each.stop = worlds * own // threads, worlds * (own + 1) // threads
             share.ranges, share.range_count, share.own = ctypes.addressof(self._ranges), threads, own

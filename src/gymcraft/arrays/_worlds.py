@@ -17,7 +17,7 @@ from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
 from gymcraft.arrays.kernels.step import find_invalid_action, run_worlds
 from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, vocabulary_tables
-from gymcraft.jit.structs import as_array, untouched
+from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.kernels.goal_rows import GoalRows
@@ -104,7 +104,7 @@ class Worlds:
         except MemoryError:
             raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
         self.levels = [Level(corner, size, each, scratch) for each in blocks]
-        self.goals = [untouched(GoalRows) for _ in range(count)]
+        self.goals = [lazy_zeros(GoalRows) for _ in range(count)]
         self.episodes = (r.EpisodeRow * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
             level.side = self._state.template_side

@@ -10,7 +10,7 @@ from gymcraft.assistant import audit
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.conversations.store import ConversationStore
-from gymcraft.assistant.job import Asker, Job, Question, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
 from gymcraft.assistant.loop import EntryListener, RequestLoop
 from gymcraft.assistant.models import ModelFlags, Models
 from gymcraft.assistant.phrases import phrase
@@ -22,7 +22,7 @@ from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
 
 ApprovalAnswer = Literal["yes", "always", "no", "silence", "nobody"]
-Decide = Callable[[Question, threading.Event], ApprovalAnswer]  # returns early once the event is set
+Decide = Callable[[ApprovalQuestion, threading.Event], ApprovalAnswer]  # returns early once the event is set
 
 MAX_REQUEST = 20_000  # characters
 
@@ -63,7 +63,7 @@ class Assistant:
         if not 0 < len(request := request.strip()) <= MAX_REQUEST:
             raise BadInputError(phrase("request_size", language, count=MAX_REQUEST))
 
-        def approve(question: Question) -> None:
+        def approve(question: ApprovalQuestion) -> None:
             try:
                 self._approve(job, question, decide)
             except RefusedError:
@@ -112,7 +112,7 @@ class Assistant:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _approve(self, job: Job, question: Question, decide: Decide) -> None:
+    def _approve(self, job: Job, question: ApprovalQuestion, decide: Decide) -> None:
         if job.asker.is_guest:
             raise RefusedError(f"only operators may ask for this: {question.reason}")
         answer = decide(question._replace(language=job.language), job.stop)

@@ -29,7 +29,7 @@ class Diagnosis(NamedTuple):
 Diagnoses = Iterator[Diagnosis]
 
 
-def examine(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
+def diagnose(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
     """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
     diagnoses = _run_check("rcon", lambda: _check_rcon(game))
     is_live = diagnoses[0].status == "ok"
@@ -66,7 +66,9 @@ def _run_check(topic: str, check: Callable[[], Diagnoses]) -> list[Diagnosis]:
 def _check_rcon(game: RemoteGame) -> Diagnoses:
     if game.folder and game.folder.is_client and not game.can_run_commands:
         text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
-        cure = "Live control needs a dedicated server: docs/servers.md has the steps to run your save as one."
+        cure = (
+            "Live control needs a dedicated server: docs/connecting.md has the steps to run your save as one."
+        )
         yield Diagnosis("warn", "rcon", text, cure)
     elif game.folder and not game.can_run_commands:
         yield Diagnosis(
@@ -150,7 +152,7 @@ def _check_log(folder: GameFolder, pattern: str) -> Diagnoses:
         text = "The lines of logs/latest.log do not begin with [time] [thread/LEVEL], so chat is not seen."
         yield Diagnosis("fail", "log", text, "Start the server without a log4j configuration of your own.")
     elif is_chat and not heard:
-        cure = "Set game.chat_pattern in the settings to match it; see docs/servers.md."
+        cure = "Set game.chat_pattern in the settings to match it; see docs/connecting.md."
         yield Diagnosis("warn", "log", "The log has chat in a form that is not understood.", cure)
     else:
         yield Diagnosis("ok", "log", f"logs/latest.log can be read. Recent lines of chat in it: {heard}.")

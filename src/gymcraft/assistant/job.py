@@ -23,7 +23,7 @@ class Asker(NamedTuple):
     is_guest: bool = False
 
 
-class Question(NamedTuple):
+class ApprovalQuestion(NamedTuple):
     """A request for approval. All of it is shown, as plain text."""
 
     kind: Literal["commands", "file", "undo"]
@@ -57,7 +57,7 @@ class Job:
     settings: Settings
     folder: Path  # the assistant's data folder for this server; it exists
     asker: Asker
-    approve: Callable[[Question], None]  # returns if approved, otherwise raises `RefusedError`
+    approve: Callable[[ApprovalQuestion], None]  # returns if approved, otherwise raises `RefusedError`
     audit: Callable[[str, str], None]  # logs a command that was sent, and its result
     request: str = ""  # in the asker's words
     stop: threading.Event = field(default_factory=threading.Event)

@@ -6,7 +6,7 @@ from gymcraft.assistant.conversations import model_history
 from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
 from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.toolbox import ToolResult, tools_for
 from gymcraft.assistant.tools import TOOLS
@@ -36,7 +36,7 @@ class RequestLoop:
                 self._add(Replied({"role": "assistant", "content": said}))
             ending = Ended("stopped")
         except GymCraftError as error:
-            ending = Ended("failed", about_error(error, self._job.language))
+            ending = Ended("failed", describe_error(error, self._job.language))
         reason = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
         for left in self._conversation.unanswered():
             self._add(Returned(left, reason, ok=False))
@@ -92,7 +92,7 @@ class RequestLoop:
                     raise
 
     def _trim(self) -> bool:
-        if trimmed := model_history.halved(self._conversation):
+        if trimmed := model_history.trim_half(self._conversation):
             self._add(trimmed)
         return trimmed is not None
 

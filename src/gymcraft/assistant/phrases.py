@@ -26,7 +26,7 @@ def phrase(name: str, language: str, /, **values: Any) -> str:
     return _phrases()[name][language].format(**values)
 
 
-def listed(parts: Iterable[str], language: str, left_out: int = 0) -> str:
+def join_phrases(parts: Iterable[str], language: str, left_out: int = 0) -> str:
     more = [phrase("more", language, count=left_out)] if left_out > 0 else []
     return phrase("semicolon", language).join([*parts, *more])
 
@@ -40,7 +40,7 @@ def language_of(text: str, settings: Settings, before: str = "en") -> str:
     return "en" if re.search("[a-z] +[a-z]", text, re.IGNORECASE) else before
 
 
-def about_error(error: Exception, language: str) -> str:
+def describe_error(error: Exception, language: str) -> str:
     """Translates the common errors. The rest keep their English message."""
     if isinstance(error, ProviderError):
         cause = str(error).rsplit("; ", 1)[0]  # its advice names flags, but the assistant has settings
@@ -49,13 +49,13 @@ def about_error(error: Exception, language: str) -> str:
     return phrase(name, language, problem=error) if name else str(error)
 
 
-def about_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
+def describe_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
     hits = phrase("unknown", language) if tokens.hit_rate is None else f"{tokens.hit_rate:.0%}"
     fill = tokens.context / settings.model.context_tokens
     return phrase("tokens", language, total=tokens.total, fill=fill, hits=hits)
 
 
-def about_ending(ending: Ended, settings: Settings, language: str) -> str:
+def describe_ending(ending: Ended, settings: Settings, language: str) -> str:
     """A message on how the request ended, or "" if the reply needs no addition."""
     if ending.how == "done" or (ending.how == "failed" and not ending.problem):
         return ending.problem

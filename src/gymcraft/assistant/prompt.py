@@ -31,7 +31,7 @@ _GUEST = "This player is not an operator, and may have only these commands run: 
 
 def opening_messages(job: Job) -> list[Message]:
     chat, asker = job.settings.chat, job.asker
-    parts = [(chat.prompt or _PROMPT).replace("{server}", briefing(job.game))]
+    parts = [(chat.prompt or _PROMPT).replace("{server}", describe_server(job.game))]
     if not chat.prompt and asker.player:
         parts.append(f"The player is {asker.player}.")
     if not chat.prompt and asker.way == "game":
@@ -45,7 +45,7 @@ def opening_messages(job: Job) -> list[Message]:
     return [{"role": "system", "content": system}, *examples]
 
 
-def briefing(game: RemoteGame) -> str:
+def describe_server(game: RemoteGame) -> str:
     """The server's version, and the syntax that models tend to get wrong for it."""
     try:
         dialect = game.dialect

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.util.errors import GymCraftError
 
 MAX_WAITING = 20
@@ -66,7 +66,7 @@ class RequestQueue:
                 _log.error(
                     "a request of %s failed: %s", job.asker.player or "yours", error, exc_info=not is_known
                 )
-                problem = about_error(error, job.language) if is_known else type(error).__name__
+                problem = describe_error(error, job.language) if is_known else type(error).__name__
                 self._fail(job, Ended("failed", problem))
             with self._lock:
                 self._jobs.popleft()

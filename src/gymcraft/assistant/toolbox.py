@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.job import Asker, Job, RefusedError
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
@@ -36,7 +36,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         with job.game.saver.forbidden() if job.asker.is_guest else nullcontext():
             text, ok = tool.run(job, arguments), True
     except GymCraftError as error:
-        text, ok = about_error(error, job.language), False
+        text, ok = describe_error(error, job.language), False
     except OSError as error:
         text, ok = f"{name} could not use a file: {error.strerror or error}", False
     except Exception as error:  # a bug in a tool must still give the call a result

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from gymcraft.cli.terminal.output import never_fail_to_encode, say_error
+from gymcraft.cli.terminal.output import print_error, replace_encoding_errors
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 _INTERRUPTED = 130
@@ -24,7 +24,7 @@ def run_program(app: typer.Typer, name: str, arguments: Sequence[str] | None) ->
     # The imports create many long-lived objects, and garbage collecting over them would slow a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    never_fail_to_encode()
+    replace_encoding_errors()
     sys.exit(_exit_code(app, name, arguments))
 
 
@@ -34,10 +34,10 @@ def _exit_code(app: typer.Typer, name: str, arguments: Sequence[str] | None) -> 
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", name)
         message = error.format_message()
-        say_error(message if message.endswith("?") else f"{message.rstrip('.')}; see `{command} --help`")
+        print_error(message if message.endswith("?") else f"{message.rstrip('.')}; see `{command} --help`")
         return error.exit_code
     except GymCraftError as error:
-        say_error(str(error))
+        print_error(str(error))
         return 2 if isinstance(error, BadInputError) else 1
     except (KeyboardInterrupt, typer.Abort):
         return _INTERRUPTED

@@ -72,7 +72,7 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
     return np.frombuffer(data, dtype_of(ctype))
 
 
-def untouched(ctype: Any) -> Any:
+def lazy_zeros(ctype: Any) -> Any:
     """A zeroed record or array whose pages are allocated on first use. ctypes would write to all of them."""
     memory = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)
     return ctype.from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
@@ -83,12 +83,12 @@ def clear(data: Any) -> None:
     ctypes.memset(ctypes.addressof(data), 0, ctypes.sizeof(data))
 
 
-def same(a: Any, b: Any) -> bool:
+def same_bytes(a: Any, b: Any) -> bool:
     """Whether two records or arrays of one type have the same bytes, in Python or in a kernel."""
     return bytes(a) == bytes(b)
 
 
-def is_blank(data: Any) -> bool:
+def is_zero(data: Any) -> bool:
     """Whether a record or an array is all zero, in Python or in a kernel."""
     return not any(bytes(data))
 
@@ -177,8 +177,8 @@ class _Clear(AbstractTemplate):  # type: ignore[misc]
         return types.none(*args)
 
 
-@infer_global(same)
-@infer_global(is_blank)
+@infer_global(same_bytes)
+@infer_global(is_zero)
 class _Compare(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
         return types.boolean(*[args[0]] * len(args))
@@ -249,8 +249,8 @@ def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(same, _Ref, _Ref)  # type: ignore[untyped-decorator]
-@lower_builtin(is_blank, _Ref)  # type: ignore[untyped-decorator]
+@lower_builtin(same_bytes, _Ref, _Ref)  # type: ignore[untyped-decorator]
+@lower_builtin(is_zero, _Ref)  # type: ignore[untyped-decorator]
 def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     integer = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))  # as wide as the whole record
     values = [builder.load(builder.bitcast(each, integer.as_pointer()), align=1) for each in args]

@@ -20,7 +20,7 @@ from gymcraft.protocol.arguments import (
 from gymcraft.type_info import Action
 
 
-def as_reply(narrative: str, lines: Iterable[str]) -> str:
+def format_reply(narrative: str, lines: Iterable[str]) -> str:
     return "\n".join([*filter(None, [narrative]), OPENING, *lines, FENCE])
 
 

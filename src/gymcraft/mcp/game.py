@@ -55,27 +55,31 @@ class GameServer:
             finally:
                 thread.submit(lambda: self._session.result().close())
 
-    def _tools(self) -> list[stdio.Listing]:
+    def _tools(self) -> list[stdio.ToolDefinition]:
         nothing = object_schema(())
         seed: Json = object_schema([IntegerArgument("seed", -INT32_MAX - 1, INT32_MAX)]) | {"required": []}
         tools = [
-            stdio.listing(
+            stdio.tool_definition(
                 "observe",
                 "Show the task, the rules and what is around you. No time passes.",
                 nothing,
                 reads=True,
             ),
-            stdio.listing(
+            stdio.tool_definition(
                 "reset", "Give up this episode and start again, in the same world or that of a seed.", seed
             ),
         ]
         if self._pictures:
             tools.append(
-                stdio.listing("screenshot", "A picture from your eyes. No time passes.", nothing, reads=True)
+                stdio.tool_definition(
+                    "screenshot", "A picture from your eyes. No time passes.", nothing, reads=True
+                )
             )
         for name, command in self._commands.items():
             tools.append(
-                stdio.listing(name, command.help, input_schema(command, {} if name in SKILLS else _TIMEOUT))
+                stdio.tool_definition(
+                    name, command.help, input_schema(command, {} if name in SKILLS else _TIMEOUT)
+                )
             )
         return tools
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from gymcraft.agents import Turn, Turns
-from gymcraft.agents.executor import Executor, observation_text
+from gymcraft.agents.executor import ReplyExecutor, observation_text
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
-from gymcraft.llm._writing import as_reply
+from gymcraft.llm._writing import format_reply
 from gymcraft.mcp.schemas import call_lines
 from gymcraft.protocol.arguments import CommandSpec
 from gymcraft.protocol.env import ProtocolEnv, read_seed
@@ -33,7 +33,8 @@ class McpSession:
         lines[0] += f" milestones={','.join(episode.milestones) or 'none'}"
         if result := episode.result:
             lines.append(
-                f"The episode is over. {descriptions.verdict(result)}, with {descriptions.totals(result)[0]}."
+                f"The episode is over. {descriptions.outcome_text(result)}, "
+                f"with {descriptions.total_texts(result)[0]}."
             )
         return "\n".join([*lines, observation_text(episode.game, ObservationTextFormatter())])
 
@@ -52,7 +53,7 @@ class McpSession:
         lines = call_lines(command, arguments)
         if timeout is not None and (isinstance(timeout, bool) or not isinstance(timeout, int | float)):
             raise BadInputError("timeout_seconds must be a number")
-        reply = as_reply("", lines if timeout is None else [*lines, f"/timeout {timeout}"])
+        reply = format_reply("", lines if timeout is None else [*lines, f"/timeout {timeout}"])
         try:
             parsed = self._parser.read(reply)
         except ActionParseError as error:
@@ -68,7 +69,7 @@ class McpSession:
 
     def _begin(self) -> None:
         self._episode = Episode(self.env, self._setup, self._watchers)
-        self._executor = Executor(self._episode.game, self._skills)
+        self._executor = ReplyExecutor(self._episode.game, self._skills)
 
     def _collect_step(self, record: TraceRecord) -> None:
         if isinstance(record, Step):

@@ -16,14 +16,14 @@ try:
 except ModuleNotFoundError:
     raise missing_extra("gymcraft mcp", "mcp") from None
 
-Listing = types.Tool
+ToolDefinition = types.Tool
 McpResult = types.CallToolResult
 # It gets a tool's name, its arguments, and an event that is set if the client cancels the call.
 CallHandler = Callable[[str, dict[str, Any], threading.Event], McpResult]
 
 
 def serve(
-    instructions: str, tools: Callable[[], Sequence[Listing]], answer: CallHandler, thread: Executor
+    instructions: str, tools: Callable[[], Sequence[ToolDefinition]], answer: CallHandler, thread: Executor
 ) -> None:
     """Serves until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
 
@@ -62,7 +62,9 @@ def serve(
         running.cancel()
 
 
-def listing(name: str, description: str, schema: dict[str, Any], reads: bool = False) -> Listing:
+def tool_definition(
+    name: str, description: str, schema: dict[str, Any], reads: bool = False
+) -> ToolDefinition:
     hints = types.ToolAnnotations(read_only_hint=reads)
     return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
 

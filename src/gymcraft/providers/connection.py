@@ -14,7 +14,7 @@ from typing import Any
 import openai
 
 from gymcraft.providers.addresses import is_local
-from gymcraft.providers.errors import ProviderError, refusal
+from gymcraft.providers.errors import ProviderError, error_from_response
 from gymcraft.providers.key_variables import is_key_for
 from gymcraft.providers.presets import PRESETS
 from gymcraft.providers.replies import MAX_CHARACTERS, Reply, ReplyBuilder, ReplyDelta
@@ -130,7 +130,7 @@ class Connection:
             )
 
     def _refusal(self, status: int, body: object) -> ProviderError:
-        error = refusal(self._address, status, self._settings.without_key(body))
+        error = error_from_response(self._address, status, self._settings.without_key(body))
         if self._settings.key_advice and (error.kind == "key" or status == 403):
             problem = f"{self._address} got no API key and refused the request (HTTP {status})"
             return ProviderError(f"{problem}: {self._settings.key_advice}", "key")

@@ -51,9 +51,9 @@ class CancelledError(GymCraftError):
     """The caller stopped the request, or the time that it allowed ran out."""
 
 
-def refusal(address: str, status: int, body: Any) -> ProviderError:
+def error_from_response(address: str, status: int, body: Any) -> ProviderError:
     """Builds the error for an error response. `body` must not contain the API key."""
-    quote, body = quote_of(body), _error_in(body)
+    quote, body = error_message_of(body), _error_in(body)
     code = str(body.get("code")) if isinstance(body, dict) else ""
     if status == 200:  # an error in mid-stream
         status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 500
@@ -65,7 +65,7 @@ def refusal(address: str, status: int, body: Any) -> ProviderError:
     return (ContextOverflowError if kind == "overflow" else ProviderError)(message, kind)
 
 
-def quote_of(body: Any) -> str:
+def error_message_of(body: Any) -> str:
     """The service's own words for an error, on one short line."""
     error = _error_in(body)
     said = error.get("message", error) if isinstance(error, dict) else error

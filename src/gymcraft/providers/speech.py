@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from gymcraft.providers.addresses import host_of, is_local
-from gymcraft.providers.errors import quote_of, refusal
+from gymcraft.providers.errors import error_from_response, error_message_of
 from gymcraft.providers.speech_presets import SpeechPreset
 
 SAMPLE_RATE = 16_000
@@ -172,9 +172,9 @@ def _without_key(text: str, service: SpeechService) -> str:
 
 
 def _refused(host: str, status: int, reply: Any) -> SpeechError:
-    kind = refusal(host, 400 if status == 200 else status, reply).kind
+    kind = error_from_response(host, 400 if status == 200 else status, reply).kind
     if kind == "key":  # not quoted, since services repeat a part of the key
         return SpeechError(kind, host=host)
     return SpeechError(
-        "request" if kind == "overflow" else kind, host=host, said=f"HTTP {status}: {quote_of(reply)}"
+        "request" if kind == "overflow" else kind, host=host, said=f"HTTP {status}: {error_message_of(reply)}"
     )

@@ -72,12 +72,10 @@ def needs_player(command: Command) -> bool:
 
 def is_query(command: Command) -> bool:
     words = [command.name, *command.words[1:]]
-    return _has_plain_clauses(command) and (
-        bool(_READS.fullmatch(" ".join(words))) or is_loaders_query(words)
-    )
+    return _has_plain_clauses(command) and (bool(_READS.fullmatch(" ".join(words))) or is_loader_query(words))
 
 
-def is_loaders_query(words: list[str]) -> bool:
+def is_loader_query(words: list[str]) -> bool:
     """Whether it is a loader's read-only command, such as `forge tps`."""
     return bool(_LOADERS_READS.fullmatch(" ".join(words)))
 

@@ -87,10 +87,12 @@ def _ask_version(connection: RconConnection, flavour: str) -> Dialect:
 
 
 def _refine(connection: RconConnection, guess: Dialect) -> Dialect:
-    return (guess.version_command and stated(connection.probe("version"), guess.flavour)) or guess
+    return (
+        guess.version_command and parse_version_reply(connection.probe("version"), guess.flavour)
+    ) or guess
 
 
-def stated(reply: str, flavour: str) -> Dialect | None:
+def parse_version_reply(reply: str, flavour: str) -> Dialect | None:
     """Parses the reply to `version`, which has the pack format even of an unknown version."""
     if not (found := _VERSION_REPLY.search(reply)):
         return None

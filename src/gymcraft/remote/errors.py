@@ -15,7 +15,7 @@ class LostReplyError(GymCraftError):
     """The command was sent and may have run, so it must not be sent again."""
 
 
-class HungUpError(LostReplyError):
+class DisconnectedError(LostReplyError):
     """The server closed the connection, as in a restart. A read may be retried."""
 
 

@@ -65,7 +65,7 @@ class CommandRunner(Protocol):
 
 # Why blocks are read. A "glance" gives up early. A "change" may wait out the pause after a slow save. A
 # "result" completes a change that has been made, so it may save the world even during that pause.
-Reading = Literal["glance", "change", "result"]
+ReadPurpose = Literal["glance", "change", "result"]
 
 
 class WorldReader(Protocol):
@@ -84,7 +84,7 @@ class WorldReader(Protocol):
         self,
         dimension: str,
         cells: CellSet,
-        reading: Reading,
+        reading: ReadPurpose,
         guess: BlockMap | None = None,
         exact: CellSet | None = None,
     ) -> BlockMap:

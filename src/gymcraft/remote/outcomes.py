@@ -26,7 +26,7 @@ _REFUSED_QUIETLY = "Can't give more than"  # `give` says so, and stores its succ
 _UNCERTAIN = "a plugin does not report whether its command worked, so judge by its words"
 
 
-def new_mark() -> int:
+def new_success_marker() -> int:
     """A command's success is stored as this number, so the last one need not be cleared first."""
     return random.SystemRandom().randrange(100_000, 1_000_000)
 

@@ -19,10 +19,10 @@ def _table() -> Any:
 
 def say(key: str, *values: object) -> str:
     """The message for a translation key, with its placeholders filled. An unknown key is its own text."""
-    return fill(_table()["messages"].get(key, key), *values)
+    return fill_placeholders(_table()["messages"].get(key, key), *values)
 
 
-def fill(template: str, *values: object) -> str:
+def fill_placeholders(template: str, *values: object) -> str:
     order = itertools.count()
 
     def value(match: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from gymcraft.providers.settings import ModelSettings
 from gymcraft.runs.records import Setup
 from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.loading import find_source
+from gymcraft.util.loading import parse_code_reference
 
 BUILT_IN = ("planner", "llm", "random", "human")
 _DEFAULT_MAX_STEPS = 256  # otherwise a random agent or a paid model would never stop
@@ -82,29 +82,29 @@ class AgentSpec:
         elif self.agent in BUILT_IN:
             yield Planner(setup.goal) if self.agent == "planner" else RandomAgent(setup.seed)
         else:
-            yield own_agent(self.agent)
+            yield load_user_agent(self.agent)
 
 
 def prompt_for(task: Task, goal: str | None) -> str:
     return f"Get one {goal}, then open your inventory to show it." if goal else task.prompt
 
 
-def agent_name(text: str) -> str:
+def normalize_agent_name(text: str) -> str:
     """Normalises an agent's name. It must be built in, or refer to a user's file or module."""
     name = text.strip()
-    if name.lower() not in BUILT_IN and not find_source(name):
+    if name.lower() not in BUILT_IN and not parse_code_reference(name):
         raise unknown("agent", name, [*BUILT_IN, "MODULE:NAME"])
     return name.lower() if name.lower() in BUILT_IN else name
 
 
-def own_agent(name: str) -> Agent:
+def load_user_agent(name: str) -> Agent:
     """Loads a user's agent: a generator function, or a class that is instantiated for each episode."""
     found, _ = _find(name)
 
     def agent(game: Game) -> Turns:
         turns: Turns = (found() if isinstance(found, type) else found)(game)
         if not isinstance(turns, Generator):
-            raise BadInputError(f"{name} must yield after each game.step; see docs/agents.md")
+            raise BadInputError(f"{name} must yield after each game.step; see docs/llm-agents.md")
         return turns
 
     return agent
@@ -117,7 +117,7 @@ def source_digest(name: str) -> str:
 
 
 def _find(name: str) -> tuple[Any, str | None]:
-    source = find_source(name)
+    source = parse_code_reference(name)
     assert source
     module = source.load()
     callables = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]

@@ -17,7 +17,7 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import ATTACKING, DIGGING, FETCHING, WALKING
 
 SIZES = {"both": (320, 200), "eyes": (480, 270), "overview": (480, 270)}  # of each view
-TICKS_A_FRAME = 5
+TICKS_PER_FRAME = 5
 
 _MAX_TURN = 14.0  # the most degrees in a tick
 _WALKING_PITCH = 18.0
@@ -27,7 +27,7 @@ _DEAD_ZONE = 3.5  # blocks that the agent moves before the overview does, since 
 class EpisodeCamera:
     """Run the episode in its `env`, with the camera as the first watcher. `every` is in ticks."""
 
-    def __init__(self, task: Task, view: str = "both", every: int = TICKS_A_FRAME) -> None:
+    def __init__(self, task: Task, view: str = "both", every: int = TICKS_PER_FRAME) -> None:
         if view not in SIZES:
             raise unknown("view", view, SIZES)
         self._view = view
@@ -77,7 +77,7 @@ class Recording:
                 self._gif.write()
 
     def _on_ticks(self) -> None:
-        if self._camera.env.level.header.tick - self._last_frame_tick >= TICKS_A_FRAME * self._gif.stride:
+        if self._camera.env.level.header.tick - self._last_frame_tick >= TICKS_PER_FRAME * self._gif.stride:
             self._add_frame()
 
     def _add_frame(self) -> None:

@@ -33,15 +33,15 @@ class ActionLine(NamedTuple):
     is_done: bool
 
 
-def verdict(result: Result) -> str:
+def outcome_text(result: Result) -> str:
     return REASONS[result.reason] + (f": {result.message}" if result.message else "")
 
 
-def totals(result: Result) -> list[str]:
+def total_texts(result: Result) -> list[str]:
     facts = [
         f"reward {round(result.reward, 2):g}",
-        counted(result.steps, "step"),
-        f"{counted(result.ticks, 'tick')} ({result.ticks / 20:.1f} s in the game)",
+        pluralize(result.steps, "step"),
+        f"{pluralize(result.ticks, 'tick')} ({result.ticks / 20:.1f} s in the game)",
     ]
     if tokens := result.tokens:
         cached = f" ({tokens['cached']} cached)" if "cached" in tokens else ""
@@ -49,11 +49,11 @@ def totals(result: Result) -> list[str]:
     return facts
 
 
-def counted(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def reward(step: Step) -> str:
+def reward_text(step: Step) -> str:
     """The step's milestones and reward, or an empty string if they are negligible."""
     is_notable = step.milestones or abs(step.reward) >= 0.005
     return f"{', '.join(step.milestones) or 'reward'} {round(step.reward, 2):+g}" if is_notable else ""
@@ -62,13 +62,14 @@ def reward(step: Step) -> str:
 def action_lines(step: Step) -> Iterator[ActionLine]:
     """A line for each action that was started. Consecutive repeats are merged."""
     lines = [
-        _line(command_of(action), result) for action, result in zip(step.actions, step.results, strict=False)
+        _line(action_as_command(action), result)
+        for action, result in zip(step.actions, step.results, strict=False)
     ]
     # An empty batch, or one that failed before or between its actions.
     if not step.error and (not step.results or step.status != step.results[-1].get("status")):
         lines.append(_line("batch", {"status": step.status, "description": step.description}))
     if failed := _FAILED_SKILL.search(step.feedback):
-        lines.append(ActionLine(short(failed[1]), short(failed[2]), is_done=False))
+        lines.append(ActionLine(strip_namespaces(failed[1]), strip_namespaces(failed[2]), is_done=False))
     for line, same in groupby(lines):
         yield line._replace(command=f"{line.command} x{times}") if (times := len(list(same))) > 1 else line
 
@@ -77,14 +78,16 @@ def _line(command: str, result: dict[str, Any]) -> ActionLine:
     outcome, details = str(result.get("description", "")), result.get("details") or {}
     if "item_id" in details and details["item_id"] not in outcome:
         outcome += f": {details.get('count', 1)} {details['item_id']}"
-    return ActionLine(short(command), short(outcome), result.get("status") == "completed")
+    return ActionLine(
+        strip_namespaces(command), strip_namespaces(outcome), result.get("status") == "completed"
+    )
 
 
-def short(text: str) -> str:
+def strip_namespaces(text: str) -> str:
     return text.replace("minecraft:", "")
 
 
-def command_of(action: dict[str, Any]) -> str:
+def action_as_command(action: dict[str, Any]) -> str:
     """An action as an abbreviated command."""
     spec, payload = ACTIONS.get(action["component_id"]), action["payload"]
     if spec is None or any(name not in spec.message.DESCRIPTOR.fields_by_name for name in payload):
@@ -104,7 +107,7 @@ def _words(arguments: tuple[Argument, ...], payload: dict[str, Any]) -> Iterator
         if argument.field in ("session_id", "stop_distance"):
             continue
         if isinstance(argument, RowsArgument):
-            yield f"({counted(len(value), 'move')})"
+            yield f"({pluralize(len(value), 'move')})"
         elif isinstance(argument, IdListArgument):
             if len(value) > _MAX_IDS:
                 yield f"{argument.name} ({len(value)} kinds)"

@@ -21,7 +21,7 @@ from gymcraft.util.errors import GymCraftError
 Watcher = Callable[[TraceRecord], None]
 
 
-class Spectator(ABC):
+class GameWatcher(ABC):
     """A watcher that also reads the game directly, including during a step."""
 
     game: Game  # set before each setup
@@ -64,7 +64,7 @@ class Episode:
         self._tokens: Counter[str] = Counter()
         self._recorded_steps = self._replies = self._invalid_replies = 0
         for watcher in watchers:
-            if isinstance(watcher, Spectator):
+            if isinstance(watcher, GameWatcher):
                 watcher.game = self.game
         self._notify(replace(setup, state_hash=self._hash()))
         if setup.max_seconds is not None:
@@ -138,7 +138,7 @@ class Episode:
         header = game.observation["header"]
         return replace(
             step,
-            actions=[as_json(action) for action in game.batch["actions"]],
+            actions=[action_as_json(action) for action in game.batch["actions"]],
             timeout_seconds=game.batch.get("timeout_seconds") or 0.0,
             status=header.last_action_status.lower(),
             description=header.last_action_description,
@@ -165,7 +165,7 @@ class Episode:
         return self.game.observation["header"].game_tick - self._first_tick
 
 
-def as_json(action: Action) -> dict[str, Any]:
+def action_as_json(action: Action) -> dict[str, Any]:
     payload = MessageToDict(
         action["payload"], preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )

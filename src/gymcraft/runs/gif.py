@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from gymcraft.runs.outputs import Output
+from gymcraft.runs.outputs import OutputFile
 
 MAX_FRAMES = 300
 
@@ -30,7 +30,7 @@ class GifWriter:
     """Once it holds `max_frames`, it drops every other one and takes only half as many from then on."""
 
     def __init__(self, path: str | PathLike[str], max_frames: int = MAX_FRAMES) -> None:
-        self._output, self._max_frames = Output(path, "GIF", "GIF8", "run.gif"), max_frames
+        self._output, self._max_frames = OutputFile(path, "GIF", "GIF8", "run.gif"), max_frames
         self._frames: list[_Frame] = []
         self._size = 0, 0
         self.stride = 1  # the caller should offer one frame in this many

@@ -11,7 +11,7 @@ from gymcraft.util.files import write_atomically
 _HEAD_BYTES = 600
 
 
-class Output:
+class OutputFile:
     """`mark` is a string that appears near the start of every file of this `kind`."""
 
     def __init__(self, path: str | PathLike[str], kind: str, mark: str, example: str) -> None:

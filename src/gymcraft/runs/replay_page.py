@@ -9,7 +9,7 @@ from PIL import Image
 
 from gymcraft.runs import descriptions, pages
 from gymcraft.runs.camera import EpisodeCamera
-from gymcraft.runs.outputs import Output
+from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 
 MAX_PICTURES = 500
@@ -20,7 +20,7 @@ class ReplayPage:
 
     def __init__(self, camera: EpisodeCamera, path: str | PathLike[str], prompt: str, steps: int) -> None:
         self._camera, self._prompt, self._picture_interval = camera, prompt, 1 + steps // MAX_PICTURES
-        self._output = Output(path, "page of GymCraft's", pages.MARK, "run.html")
+        self._output = OutputFile(path, "page of GymCraft's", pages.MARK, "run.html")
         self._rows: list[dict[str, Any]] = []
 
     def __call__(self, record: TraceRecord) -> None:
@@ -33,14 +33,14 @@ class ReplayPage:
                 )
                 words = {
                     "lines": list(descriptions.action_lines(record)),
-                    "reward": descriptions.reward(record),
+                    "reward": descriptions.reward_text(record),
                 }
                 self._rows.append({"step": record, "picture": self._picture() if is_shown else "", **words})
             case Result():
                 ending = {
                     "result": record,
-                    "verdict": descriptions.verdict(record),
-                    "totals": descriptions.totals(record),
+                    "verdict": descriptions.outcome_text(record),
+                    "totals": descriptions.total_texts(record),
                 }
                 start = {
                     "setup": self._setup,

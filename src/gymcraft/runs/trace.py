@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
-from gymcraft.runs.outputs import Output
+from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError, check_version
 
@@ -55,8 +55,8 @@ def numbered_path(path: Path, episode: int) -> Path:
     return path if episode == 1 else path.with_stem(f"{path.stem}-{episode}")
 
 
-def _output(path: Path) -> Output:
-    return Output(path, "trace", f'"{_FORMAT}"', "run.jsonl")
+def _output(path: Path) -> OutputFile:
+    return OutputFile(path, "trace", f'"{_FORMAT}"', "run.jsonl")
 
 
 def trace_line(record: TraceRecord) -> bytes:

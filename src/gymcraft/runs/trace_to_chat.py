@@ -15,7 +15,7 @@ from gymcraft.llm import (
 )
 from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._reply import OPENING
-from gymcraft.llm._writing import as_reply, command_lines
+from gymcraft.llm._writing import command_lines, format_reply
 from gymcraft.runs.records import Step
 from gymcraft.type_info import ActionBatch
 
@@ -59,7 +59,7 @@ class TraceToChat:
         if timeout != self._parser.default_timeout_seconds:
             lines.insert(0, f"/timeout {timeout:g}")
         narrative = ", ".join(filter(None, (step.doing, step.why)))
-        reply = as_reply(f"{narrative}." if step.doing else narrative, lines)
+        reply = format_reply(f"{narrative}." if step.doing else narrative, lines)
         with suppress(ActionParseError):
             parsed = self._parser.parse(reply).batch
             self._actions = parsed.actions

@@ -4,17 +4,17 @@ import math
 
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
-from gymcraft.world.player.crosshair import Aim, take_aim
+from gymcraft.world.player.crosshair import CrosshairTarget, find_crosshair_target
 from gymcraft.world.player.mouse_buttons import left_click
-from gymcraft.world.player.use_item import use_alone, use_on_block
+from gymcraft.world.player.use_item import use_in_air, use_on_block
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables.potions import potion_dose
+from gymcraft.world.tables.potions import potion_effect
 from gymcraft.world.tables.rows import EffectInstance
 
 
-def aim_of(level: Level, player: s.Entity) -> Aim:
-    take_aim(level.world, player, aim := Aim())
+def aim_of(level: Level, player: s.Entity) -> CrosshairTarget:
+    find_crosshair_target(level.world, player, aim := CrosshairTarget())
     return aim
 
 
@@ -44,9 +44,9 @@ def use(level: Level, player: s.Entity, block: Cell | None) -> bool:
     if block is not None:
         is_near = math.dist(block, (player.x, player.y, player.z)) < 8
         return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
-    return use_alone(level.world, player, s.MAIN_HAND, effect_of(level, stack)) == s.DONE
+    return use_in_air(level.world, player, s.MAIN_HAND, effect_of(level, stack)) == s.DONE
 
 
 def effect_of(level: Level, stack: s.Stack) -> EffectInstance:
     item = level.tables.items[stack.item]
-    return item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])
+    return item.dose if item.nutrition else potion_effect(level.side.texts[stack.components])

@@ -13,10 +13,10 @@ from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._mouse import aim_of, effect_of
 from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
-from gymcraft.world.entities.item_entities import throw
-from gymcraft.world.inventory.player_slots import HOTBAR, choose_slot, chosen_slot, next_row
-from gymcraft.world.player.crosshair import Aim, take_aim
-from gymcraft.world.player.held_items import gather
+from gymcraft.world.entities.item_entities import throw_item
+from gymcraft.world.inventory.player_slots import HOTBAR, cycle_hotbar, select_slot, selected_slot
+from gymcraft.world.player.crosshair import CrosshairTarget, find_crosshair_target
+from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
 from gymcraft.world.render.render_snapshot import HudLine, RenderSnapshot
 from gymcraft.world.state import records as s
@@ -34,7 +34,7 @@ _POSITION_FIELDS = ("x", "y", "z", "eye_height")
 
 def compile_input_kernels() -> None:
     """Call it outside the server thread, where compiling would stall the ticks."""
-    for kernel in (take_aim, left_click, right_click, gather):
+    for kernel in (find_crosshair_target, left_click, right_click, collect_items):
         getattr(kernel, "compiled", None)
 
 
@@ -55,7 +55,7 @@ class PlayerController:
         self._ticked_at = time.monotonic()
         self._apply_mouse(player)
         forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
-        player.keys = s.Keys(forward, left, "jump" in keys, "sneak" in keys, "sprint" in keys)
+        player.keys = s.MovementInput(forward, left, "jump" in keys, "sneak" in keys, "sprint" in keys)
         for button, job in (("hit", s.DIGGING), ("use", s.EATING)):
             if button in self._keys - keys and player.job.kind == job:
                 player.job.kind = s.IDLE
@@ -89,9 +89,9 @@ class PlayerController:
         if right or down:
             player.yaw = (player.yaw + right + 180) % 360 - 180
             player.pitch = min(90.0, max(-90.0, player.pitch + down))
-        chosen = chosen_slot(self._level, player)
+        chosen = selected_slot(self._level, player)
         if (slot := self._controls.take_slot(chosen) % HOTBAR) != chosen:
-            choose_slot(self._level, player, slot)
+            select_slot(self._level, player, slot)
 
     def _apply_buttons(self, player: s.Entity, pressed: frozenset[MovementKey]) -> None:
         level, carried = self._level, self._slots(player)
@@ -99,15 +99,15 @@ class PlayerController:
         self._dig_pause = 0 if "hit" in pressed else max(0, self._dig_pause - 1)
         self._use_pause = 0 if "use" in pressed else max(0, self._use_pause - 1)
         if "row" in pressed:
-            next_row(level, player)
+            cycle_hotbar(level, player)
         if "drop" in pressed and carried[s.MAIN_HAND].item:
-            throw(level.world, player, carried[s.MAIN_HAND], 1)
+            throw_item(level.world, player, carried[s.MAIN_HAND], 1)
             player.job.kind = s.IDLE
         if "hit" in self._keys:
             self._hit(player, "hit" in pressed)
         elif "use" in self._keys and not self._use_pause and player.job.kind != s.EATING:
             self._use(player)
-        gather(level.world, player)
+        collect_items(level.world, player)
         if carried[s.OFF_HAND].item and not had_off_hand:  # pickups may land there, but the HUD hides it
             held = slots.EntitySlots(level, player)
             stack = held[slots.OTHER_HAND]
@@ -157,7 +157,7 @@ class PlayerController:
         return str(self._console.get_note(player, "mode", "survival"))
 
 
-def _bounds(level: Level, aim: Aim) -> tuple[Point, Point]:
+def _bounds(level: Level, aim: CrosshairTarget) -> tuple[Point, Point]:
     shape = level.tables.shapes[level.tables.states[aim.state].shape]
     boxes = level.tables.boxes[shape.start : shape.stop]
     corners = [list(corner) for box in boxes for corner in (box.low, box.high)]

@@ -16,7 +16,7 @@ from gymcraft.sandbox._saving import SPAWN
 from gymcraft.sandbox._settings import MAX_PLAYERS, Properties, offline_uuid
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.command_kernels import add_inventory, summon, teleport
-from gymcraft.world.entities.item_entities import throw
+from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import SOLID
@@ -144,7 +144,7 @@ class PlayerList:
             self.announce(f"{console.name_of(player)} {end}")
         for stack in self._level.containers[player.inventory].slots:
             if stack.count > 0 and not console.rule("keepInventory"):
-                throw(world, player, stack, stack.count)
+                throw_item(world, player, stack, stack.count)
                 clear(stack)
 
     def _respawn(self, player: s.Entity) -> None:

@@ -16,7 +16,7 @@ from gymcraft.world.command_kernels import add_inventory, summon
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import WorldRules
 from gymcraft.world.tick import advance
-from gymcraft.world.worldgen import generate, terrain_box, terrain_rows
+from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
 _START_TIME = 1000  # as after `time set day`
@@ -105,6 +105,6 @@ def _generate_level(seed: int, size: int) -> Level:
     level.header.settings = WorldRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
     summon(level.world, level.rules.entities["player"].id, x + 0.5, float(y), z + 0.5)
     add_inventory(level.world, level.agent)
-    generate(level.world, terrain_rows(level.rules, village=True))
+    generate_terrain(level.world, terrain_rows(level.rules, village=True))
     level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
     return level

@@ -8,7 +8,7 @@ import gymnasium
 
 from gymcraft.tasks.task import Task
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.loading import find_source
+from gymcraft.util.loading import parse_code_reference
 
 ENTRY_POINTS = "gymcraft.tasks"
 
@@ -54,7 +54,7 @@ def find_task(name: "str | Path | Task") -> Task:
     key = text.lower().removeprefix("gymcraft:")
     if key in TASKS:
         return TASKS[key]
-    if (source := find_source(text)) and (source.is_file or ":" in key):
+    if (source := parse_code_reference(text)) and (source.is_file or ":" in key):
         return _task_in(source.load(), source.name, source.place if source.is_file else text)
     if key not in installed_tasks():
         raise unknown("task", key, [*TASKS, *installed_tasks()])

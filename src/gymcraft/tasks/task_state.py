@@ -9,10 +9,10 @@ from typing import Any
 from gymcraft.jit.structs import Record, as_array
 from gymcraft.rules import vanilla
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.build_scene import build
+from gymcraft.tasks.kernels.build_scene import build_scene
 from gymcraft.tasks.kernels.goal_rows import GoalRows, check_postfix_order, goal_rows
 from gymcraft.tasks.kernels.judge_goal import evaluate_goal
-from gymcraft.tasks.kernels.scene_rows import absolute, scene_rows, size_of
+from gymcraft.tasks.kernels.scene_rows import scene_rows, size_of, to_world_cell
 from gymcraft.tasks.options import PLAYER_SIM
 from gymcraft.tasks.task import Task
 from gymcraft.util.errors import BadInputError
@@ -40,7 +40,7 @@ class TaskState:
         self.fresh_goal = goal_rows(goal, self.scene.origin, rules)
         self.goal_lines = [(int(line.op), line.name) for line in goal]
         self.ops = {term.op for line in goal for term in line.measure.terms}
-        self.level = level or Level(absolute(self.scene.origin, self.scene.low), size)
+        self.level = level or Level(to_world_cell(self.scene.origin, self.scene.low), size)
         self.goal = GoalRows()
         self.steps = 0
         self.facts: dict[str, Any] = {}
@@ -61,18 +61,18 @@ class TaskState:
         if not self.scene.has_land and Op.BUILT not in self.ops:
             return []
         from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
-        from gymcraft.world.worldgen import generate, terrain_rows
+        from gymcraft.world.worldgen import generate_terrain, terrain_rows
 
         world, parts = self.level.world, []
         if self.scene.terrain:
             rows = self.terrain_rows = terrain_rows(vanilla(), **self.scene.terrain._asdict())
-            parts.append(partial(generate, world, rows))
+            parts.append(partial(generate_terrain, world, rows))
         if self.scene.has_land:
             parts.append(partial(place_on_terrain, world, self.scene_rows))
         return [*parts, partial(choose_goal_targets, world, self.scene_rows, self.goal)]
 
     def start(self, seed: int) -> None:
-        build(self.level.world, self.scene_rows, seed)
+        build_scene(self.level.world, self.scene_rows, seed)
         side = self.template_side
         self.level.side = SideStore(texts=list(side.texts), notes=dict(side.notes))
         if self.level.rules is not self.rules:

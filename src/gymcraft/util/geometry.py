@@ -15,7 +15,7 @@ def centre(cell: Cell) -> Point:
     return cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5
 
 
-def underfoot(cell: Cell) -> Point:
+def bottom_centre(cell: Cell) -> Point:
     """The centre of the cell's bottom face, which is the position of an entity standing in it."""
     return cell[0] + 0.5, cell[1], cell[2] + 0.5
 

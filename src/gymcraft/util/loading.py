@@ -34,15 +34,15 @@ class CodeReference(NamedTuple):
             raise BadInputError(f"cannot load {where}: {type(error).__name__}: {error}") from error
 
 
-def find_source(text: str) -> CodeReference | None:
+def parse_code_reference(text: str) -> CodeReference | None:
     if found := _FILE.fullmatch(text):
         return CodeReference(found[1], found[2], is_file=True)
     return CodeReference(found[1], found[2], is_file=False) if (found := _MODULE.fullmatch(text)) else None
 
 
-def from_anywhere(text: str) -> str:
+def absolute_reference(text: str) -> str:
     """The same reference with an absolute path, for a process in another working directory."""
-    if not ((source := find_source(text)) and source.is_file):
+    if not ((source := parse_code_reference(text)) and source.is_file):
         return text
     return ":".join(filter(None, (str(Path(source.place).expanduser().resolve()), source.name)))
 

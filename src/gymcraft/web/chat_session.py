@@ -11,15 +11,15 @@ from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
-from gymcraft.assistant.job import Asker, Job, Question
+from gymcraft.assistant.job import ApprovalQuestion, Asker, Job
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_error, phrase
+from gymcraft.assistant.phrases import describe_ending, describe_error, phrase
 from gymcraft.assistant.request_queue import RequestQueue
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.types import Json
 from gymcraft.web.change_notifier import ChangeNotifier
-from gymcraft.web.visible_settings import setup_of
+from gymcraft.web.visible_settings import visible_settings_of
 
 
 @dataclass
@@ -34,7 +34,7 @@ class StreamingReply:
 
 @dataclass
 class _PendingApproval:
-    question: Question
+    question: ApprovalQuestion
     deadline: float
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a late click approves nothing else
     verdict: ApprovalAnswer | None = None
@@ -56,7 +56,7 @@ class ChatSession:
         self._in_game_jobs: set[str] = set()  # ids of jobs whose requester is in the game, not on the page
         self._pending: _PendingApproval | None = None
         self._state: Json = {"has_world": has_world, "player": player, "players": []}
-        self._state |= setup_of(assistant)
+        self._state |= visible_settings_of(assistant)
         self._browser_language = "en"
 
     @property
@@ -88,11 +88,11 @@ class ChatSession:
                 "is_live": game.can_run_commands,
             }
         except GymCraftError as error:
-            changes["trouble"] = about_error(error, self.language)
+            changes["trouble"] = describe_error(error, self.language)
         self._update_state(**changes)
 
     def reread(self, *, keys_changed: bool = False) -> None:
-        self._update_state(**setup_of(self.assistant, None if keys_changed else self._state))
+        self._update_state(**visible_settings_of(self.assistant, None if keys_changed else self._state))
 
     def choose(self, player: str) -> None:
         if player not in self.assistant.game.world.players():
@@ -122,7 +122,7 @@ class ChatSession:
                 self.ask(text, is_spoken=True)
                 return
         except GymCraftError as error:
-            self.notify(about_error(error, self.language))
+            self.notify(describe_error(error, self.language))
         self._announce("heard", text)
 
     def notify(self, text: str) -> None:
@@ -159,7 +159,7 @@ class ChatSession:
             self._echo(job, f"> {job.request}")
             serve = self.assistant.undo if keyword == "undo" else self.assistant.ask
             ending = serve(job, self.conversation, lambda event: self._on_event(job, event))
-            self._echo(job, about_ending(ending, job.settings, job.language))
+            self._echo(job, describe_ending(ending, job.settings, job.language))
             if ending.how == "done" and job.progress.is_done and keyword != "undo":
                 self._notify_done(job)
         self._in_game_jobs.discard(job.id)
@@ -172,7 +172,7 @@ class ChatSession:
 
     def _fail(self, job: Job, ending: Ended) -> None:
         self.draft = None
-        self.notify(text := about_ending(ending, job.settings, job.language))
+        self.notify(text := describe_ending(ending, job.settings, job.language))
         self._echo(job, text)
         self._announce("heard", job.request)  # back into the input box
 
@@ -188,7 +188,7 @@ class ChatSession:
         if isinstance(event, Replied):
             self._echo(job, event.message.get("content") or "")
 
-    def _decide(self, question: Question, stop: threading.Event) -> ApprovalAnswer:
+    def _decide(self, question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
         job = self._queue.jobs[0]
         deadline = time.time() + job.settings.safety.approval_seconds
         pending = self._pending = _PendingApproval(question, deadline)

@@ -93,8 +93,8 @@ class EpisodeFeed:
             "step": step.step,
             "reasoning": _truncate(step.reasoning),
             "text": _truncate(step.text),
-            "doing": _truncate(descriptions.short(heading[0]), 200) if is_new else "",
-            "why": _truncate(descriptions.short(heading[1]), 500) if is_new else "",
+            "doing": _truncate(descriptions.strip_namespaces(heading[0]), 200) if is_new else "",
+            "why": _truncate(descriptions.strip_namespaces(heading[1]), 500) if is_new else "",
             "error": _truncate(step.error),
             "actions": lines[-_MAX_LINES:],
             "left_out": max(0, len(lines) - _MAX_LINES),
@@ -123,7 +123,10 @@ def _goal_item(goal: object) -> Json | None:
     """The item to get, where the goal is one."""
     if not isinstance(goal, dict) or "item" not in goal:
         return None
-    return {"item": descriptions.short(str(goal["item"])).lstrip("#"), "count": goal.get("count", 1)}
+    return {
+        "item": descriptions.strip_namespaces(str(goal["item"])).lstrip("#"),
+        "count": goal.get("count", 1),
+    }
 
 
 def _truncate(text: str, limit: int = _MAX_TEXT) -> str:

@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class RequestGuard:
     """Checks each request's host, origin and token. No cookie, as browsers send those to every port."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:

@@ -12,7 +12,7 @@ _GRACE_SECONDS = 5.0  # time for a page to come back, as in a reload
 _POLL_SECONDS = 0.04
 
 
-class Pace:
+class Pacer:
     """Any thread may set `speed` and `is_paused`. With no page left, nothing waits."""
 
     def __init__(self, pages: Callable[[], int]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from gymcraft.assistant.keys import store_key
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url
@@ -43,7 +43,7 @@ def routes(session: ChatSession) -> APIRouter:
             with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
                 model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
         except ProviderError as error:
-            raise GymCraftError(about_error(error, session.language)) from None
+            raise GymCraftError(describe_error(error, session.language)) from None
         return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

@@ -13,7 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from gymcraft.util.errors import GymCraftError
-from gymcraft.web.guard import Guard
+from gymcraft.web.guard import RequestGuard
 
 USUAL_PORT = 25580  # a browser remembers the microphone's permission by port
 
@@ -36,7 +36,7 @@ class WebServer:
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self.url = f"http://127.0.0.1:{port}/?token={token}"
         config = uvicorn.Config(
-            Guard(_app(page, routers), port, token),
+            RequestGuard(_app(page, routers), port, token),
             http="h11",
             ws="websockets-sansio",
             ws_max_size=65_536,

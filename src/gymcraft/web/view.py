@@ -24,7 +24,7 @@ from gymcraft.util.errors import GymCraftError
 from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import LiveRenderer
 from gymcraft.world.render.render_snapshot import RenderSnapshot
-from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.tables.rows import MAX_ITEMS
 
 # Returns the latest snapshot, or None while there is none. It is called on a worker thread for each frame.
@@ -65,7 +65,7 @@ def routes(source: FrameSource, controls: Controls | None = None) -> APIRouter:
 
     @router.get("/view/icon/{item}")
     def icon(item: Annotated[int, Path(ge=0, lt=MAX_ITEMS)]) -> Response:
-        size = 96 if vanilla_looks().items[item].is_block else 16
+        size = 96 if vanilla_assets().items[item].is_block else 16
         return Response(_encode_image(icon_of(item, size), "PNG"), media_type="image/png")
 
     return router

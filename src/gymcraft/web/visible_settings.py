@@ -12,7 +12,7 @@ from gymcraft.util.errors import GymCraftError
 from gymcraft.util.types import Json
 
 
-def setup_of(assistant: Assistant, known: Json | None = None) -> Json:
+def visible_settings_of(assistant: Assistant, known: Json | None = None) -> Json:
     """With `known`, returns {} unless the settings changed, since the keyring may prompt for a password."""
     settings = assistant.settings
     shown = settings.model_dump(exclude={"model": {"params"}})

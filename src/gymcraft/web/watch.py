@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
 from gymcraft.runs.camera import EpisodeCamera
-from gymcraft.runs.episode import Spectator, as_json
+from gymcraft.runs.episode import GameWatcher, action_as_json
 from gymcraft.runs.records import Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError
 from gymcraft.web import view
 from gymcraft.web.change_notifier import ChangeNotifier
 from gymcraft.web.episode_feed import KEPT_ENTRIES, EpisodeFeed
-from gymcraft.web.pacing import SPEEDS, Pace
+from gymcraft.web.pacing import SPEEDS, Pacer
 from gymcraft.web.site import WebServer
 from gymcraft.world.render.live import LiveRenderer
 from gymcraft.world.render.render_snapshot import RenderSnapshot
@@ -32,12 +32,12 @@ class _PaceRequest(BaseModel):
     speed: float | None = None
 
 
-class Watch(Spectator):
+class WatchPage(GameWatcher):
     """Serves the page until `close`. Make it the last watcher, so that the others need not wait for it."""
 
     def __init__(self, summary: str, port: int | None) -> None:
         self._notifier, self._feed = ChangeNotifier(), EpisodeFeed(summary)
-        self._pace = Pace(lambda: self._notifier.listeners)
+        self._pace = Pacer(lambda: self._notifier.listeners)
         self._camera: EpisodeCamera | None = None
         self._snapshot: RenderSnapshot | None = None
         self._has_begun = self._is_in_step = False
@@ -98,7 +98,7 @@ class Watch(Spectator):
         if not self._is_in_step:
             self._is_in_step, actions = True, self.game.batch["actions"]
             commands = [
-                descriptions.short(descriptions.command_of(as_json(each)))[:200]
+                descriptions.strip_namespaces(descriptions.action_as_command(action_as_json(each)))[:200]
                 for each in actions[:_MAX_NAMED_ACTIONS]
             ]
             self._feed.set(running=[*commands, "..."] if len(actions) > _MAX_NAMED_ACTIONS else commands)

@@ -3,17 +3,23 @@
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import cell_index, flags_at
-from gymcraft.world.blocks.neighbour_updates import FALL_TICKS, FIRE_TICKS, LAVA_TICKS, WATER_TICKS, schedule
-from gymcraft.world.blocks.set_block import joined, remove_block, set_block
-from gymcraft.world.entities.damage import strike
+from gymcraft.world.blocks.neighbour_updates import (
+    FALL_TICKS,
+    FIRE_TICKS,
+    LAVA_TICKS,
+    WATER_TICKS,
+    schedule_tick,
+)
+from gymcraft.world.blocks.set_block import connected_state, remove_block, set_block
+from gymcraft.world.entities.damage import hurt_with_armor
 from gymcraft.world.entities.effects import give_effect
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container
-from gymcraft.world.physics.movement import sense
+from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.state.records import GRID, MAX_UPDATES, NONE, Area, Entity, World
-from gymcraft.world.state.rng import roll
+from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.rows import (
     FALLS,
     FIRE,
@@ -30,8 +36,8 @@ from gymcraft.world.tables.rows import (
 
 
 @entry_on_demand
-def draw(w: World) -> float:
-    return roll(w)
+def random_float(w: World) -> float:
+    return next_float(w)
 
 
 @entry_on_demand
@@ -60,17 +66,17 @@ def teleport(w: World, e: Entity, x: float, y: float, z: float) -> None:
     clear(e.job)
     clear(e.route)
     clear(e.footprint)
-    sense(w, e)
+    update_touching(w, e)
 
 
 @entry_on_demand
-def harm(w: World, e: Entity, damage: float, attacker: int, through_armor: bool) -> bool:
+def damage_entity(w: World, e: Entity, damage: float, attacker: int, through_armor: bool) -> bool:
     """Returns whether it counts as a new hit."""
-    return hurt(w, e, damage, attacker) if through_armor else strike(w, e, damage, attacker)
+    return hurt(w, e, damage, attacker) if through_armor else hurt_with_armor(w, e, damage, attacker)
 
 
 @entry_on_demand
-def dose_with(w: World, e: Entity, effect: EffectInstance) -> None:
+def apply_effect(w: World, e: Entity, effect: EffectInstance) -> None:
     give_effect(w, e, effect, 1.0)
 
 
@@ -102,7 +108,7 @@ def _tick_delay(w: World, x: int, y: int, z: int, flags: int) -> int:
 
 
 @entry_on_demand
-def wake_box(w: World, box: Area, joins_within: bool) -> None:
+def update_box(w: World, box: Area, joins_within: bool) -> None:
     """Runs block updates in and around a box that was filled: fences connect, fluids flow, sand falls."""
     w.header.block_changes += 1
     for x in range(box.x - 1, box.x + box.size_x + 1):
@@ -113,10 +119,10 @@ def wake_box(w: World, box: Area, joins_within: bool) -> None:
                 if index == NONE:
                     continue
                 if joins_within or is_beside:
-                    w.blocks[index] = joined(w, w.blocks[index], x, y, z)
+                    w.blocks[index] = connected_state(w, w.blocks[index], x, y, z)
                 flags = w.tables.flags[w.blocks[index]] & (WATER | LAVA | FALLS | FIRE | NEEDS_FLOOR)
                 flags &= ~NEEDS_FLOOR if is_beside or y < box.y + box.size_y else flags  # as in the game
                 if flags != 0 and w.header.update_count < MAX_UPDATES:
                     wait = _tick_delay(w, x, y, z, flags)
                     if wait > 0:
-                        schedule(w, x, y, z, wait)
+                        schedule_tick(w, x, y, z, wait)

@@ -5,8 +5,8 @@ tick, and never compile the other.
 """
 
 from gymcraft.jit.decorators import entry, kernel, rare_entry
-from gymcraft.world.full_tick import is_calm, tick_life
-from gymcraft.world.physics_tick import tick_bodies
+from gymcraft.world.full_tick import is_physics_only, tick_full
+from gymcraft.world.physics_tick import tick_physics
 from gymcraft.world.state.records import AGENT, IDLE, MAX_EVENTS, World
 
 
@@ -18,19 +18,19 @@ def _must_pause(w: World, acting: bool) -> bool:
 @entry
 def _advance_calm(w: World, ticks: int, acting: bool) -> int:
     for passed in range(ticks):
-        if not is_calm(w) or (passed > 0 and _must_pause(w, acting)):
+        if not is_physics_only(w) or (passed > 0 and _must_pause(w, acting)):
             return passed
-        tick_bodies(w)
+        tick_physics(w)
     return ticks
 
 
 @rare_entry
-def advance_alive(w: World, ticks: int, acting: bool) -> int:
+def advance_full(w: World, ticks: int, acting: bool) -> int:
     for passed in range(ticks):
         if passed > 0 and _must_pause(w, acting):
             return passed
-        tick_life(w, acting)
-        tick_bodies(w)
+        tick_full(w, acting)
+        tick_physics(w)
     return ticks
 
 
@@ -39,4 +39,4 @@ def advance(w: World, ticks: int, acting: bool) -> int:
 
     It stops early when the event log is half full or, with `acting`, when the agent's action has ended.
     """
-    return _advance_calm(w, ticks, acting) or advance_alive(w, ticks, acting)
+    return _advance_calm(w, ticks, acting) or advance_full(w, ticks, acting)

@@ -6,7 +6,7 @@ from gymcraft.world.blocks.light import is_dark
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.collision import Box, flags_in, is_free
 from gymcraft.world.state.records import AGENT, NONE, World
-from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.tables.rows import DANGEROUS, SOLID, WATER
 
 SPAWN_TICKS = 40
@@ -20,9 +20,9 @@ def _change_weather(w: World) -> None:
     header = w.header
     if header.weather_ticks == 1:
         header.raining = not header.raining
-        header.thundering = header.raining and roll(w) < 0.2
+        header.thundering = header.raining and next_float(w) < 0.2
     if header.weather_ticks <= 1:
-        header.weather_ticks = 12000 + int(roll(w) * (12000 if header.raining else 168_000))
+        header.weather_ticks = 12000 + int(next_float(w) * (12000 if header.raining else 168_000))
     header.weather_ticks -= 1
 
 
@@ -30,7 +30,7 @@ def _change_weather(w: World) -> None:
 def _random_ground(w: World, height: float) -> tuple[int, int, int]:
     """The first cell above solid ground in a random column, from a fraction of the world's height down."""
     area = w.header.area
-    x, z = area.x + int(roll(w) * area.size_x), area.z + int(roll(w) * area.size_z)
+    x, z = area.x + int(next_float(w) * area.size_x), area.z + int(next_float(w) * area.size_z)
     y = area.y + int(height * area.size_y)
     while y > area.y and (flags_at(w, x, y, z) & SOLID or not flags_at(w, x, y - 1, z) & SOLID):
         y -= 1
@@ -44,8 +44,8 @@ def _spawn_monster(w: World) -> None:
         monsters += w.entities[index].mind.wild
     if monsters * COLUMNS_PER_MONSTER >= w.header.area.size_x * w.header.area.size_z:
         return
-    x, y, z = _random_ground(w, min(1.0, 2 * roll(w)))  # half of the tries are under the open sky
-    agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[pick(w, 0, 3)]
+    x, y, z = _random_ground(w, min(1.0, 2 * next_float(w)))  # half of the tries are under the open sky
+    agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[next_int(w, 0, 3)]
     dx, dy, dz = x + 0.5 - agent.x, y - agent.y, z + 0.5 - agent.z
     half, height = w.tables.entities[entity_type].width / 2, w.tables.entities[entity_type].height
     body = Box(x + 0.5 - half, y + 0.0, z + 0.5 - half, x + 0.5 + half, y + height, z + 0.5 + half)
@@ -59,12 +59,12 @@ def _spawn_monster(w: World) -> None:
 
 
 @kernel
-def tick_sky(w: World) -> None:
+def tick_weather(w: World) -> None:
     header = w.header
     header.day_time += header.settings.daylight_cycle
     if header.settings.weather_cycle:
         _change_weather(w)
-    if header.thundering and roll(w) < STRIKE_CHANCE * header.area.size_x * header.area.size_z:
+    if header.thundering and next_float(w) < STRIKE_CHANCE * header.area.size_x * header.area.size_z:
         x, y, z = _random_ground(w, 1.0)
         spawn(w, w.tables.ids.lightning_bolt, x + 0.5, y, z + 0.5)
     if header.settings.spawning and header.tick % SPAWN_TICKS == 0:

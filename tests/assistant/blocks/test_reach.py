@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from gymcraft.assistant.blocks.reach import reach_of
+from gymcraft.assistant.blocks.reach import command_reach_of
 from gymcraft.assistant.blocks.sources import Surroundings
 from gymcraft.commands.blocks.structures import DESIGNS
 from gymcraft.formats.commands.source import Location
@@ -33,7 +33,7 @@ _CLAUSES = st.one_of(
 
 
 def reach(desk, command, location=HERE):
-    return reach_of(
+    return command_reach_of(
         desk.job(), CommandRequest(parse_command(command), "Steve", location), Surroundings(desk.game)
     )
 

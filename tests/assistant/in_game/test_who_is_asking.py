@@ -22,7 +22,7 @@ from support.assisting import (
 from support.chat_server import chat_server, in_turn
 from support.stand_ins import stand_in
 
-from gymcraft.assistant.doctor import examine
+from gymcraft.assistant.doctor import diagnose
 from gymcraft.assistant.in_game.chat_lock import ChatLock
 from gymcraft.assistant.in_game.listener import Listener
 
@@ -240,7 +240,7 @@ PAPER = "config/paper-global.yml"
 def test_with_online_mode_off_the_chat_is_served_only_behind_a_proxy(box, game, files, status):
     for name, text in {"eula.txt": "eula=true", **files}.items():
         (box.folder / name).write_text(text, "utf-8")
-    findings = examine(game.assistant.game, game.assistant.settings)
+    findings = diagnose(game.assistant.game, game.assistant.settings)
     assert [each.status for each in findings if each.topic == "online-mode"] == [status]
     if status == "fail":
         assert "safety.behind_proxy" in game.steve.says("@ai hi", then="online-mode is off")

@@ -247,7 +247,7 @@ def test_without_the_folder_no_function_is_trusted(court):
 
 
 def test_the_manuals_pack_is_written_unasked_in_any_order(court):
-    manual = (ROOT / "docs" / "data-packs.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "world.md").read_text("utf-8")
     files = re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL)
     assert len(files) == 3
     for path, content in files + files:
@@ -501,5 +501,5 @@ def test_an_advancement_or_enchantment_runs_its_function_for_any_player(court):
 
 
 def test_the_manual_names_every_harmful_command():
-    manual = (ROOT / "docs" / "harmful-commands.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "safety.md").read_text("utf-8")
     assert HARMFUL.keys() <= set(re.findall(r"[\w-]+", " ".join(re.findall("`[^`]*`", manual))))

@@ -3,7 +3,7 @@ from support.packs import faults, score, table_with
 
 from gymcraft.world.blocks import placing
 from gymcraft.world.entities.combat import start_fight
-from gymcraft.world.state.events import report
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import CONSUMED, DONE
 
 NEVER = {"trigger": "minecraft:impossible"}
@@ -64,7 +64,7 @@ def test_an_event_counts_once_and_its_twin_counts_too(tmp_path):
     table = counting(tmp_path, "consume_item", {"item": {"items": ["apple"]}})
     level = table.level
     for item, count in (("bread", 0), ("apple", 1), ("apple", 2)):
-        report(level.world, CONSUMED, level.rules.items[item].id, level.agent.id, 0)
+        log_event(level.world, CONSUMED, level.rules.items[item].id, level.agent.id, 0)
         table.console.notice_events()
         table.console.tick()
         assert (score(table), level.header.event_count) == (count, 1)
@@ -81,7 +81,9 @@ def test_placed_block_knows_the_block_the_place_and_the_item(tmp_path):
     table.must("give Steve stone 2", "give Steve dirt", "fill 2 63 -1 2 63 0 gold_block")
     for block, cell, count in (("stone", (-1, 64, 2), 0), ("dirt", (2, 64, 0), 0), ("stone", (2, 64, -1), 1)):
         assert (
-            placing.place(table.level.world, table.level.agent, table.level.rules.state_of(block), *cell)
+            placing.place_block(
+                table.level.world, table.level.agent, table.level.rules.state_of(block), *cell
+            )
             == DONE
         )
         table.wait(1)

@@ -5,7 +5,7 @@ from support.packs import write_pack
 
 from gymcraft.sandbox import Sandbox
 
-PAGE = Path(__file__).parents[3] / "docs" / "data-packs.md"
+PAGE = Path(__file__).parents[3] / "docs" / "world.md"
 
 
 def sandbox(folder):

@@ -7,7 +7,7 @@ from support.playground import playground, task_in, void
 
 from gymcraft.tasks.scene import Fill, Scene
 from gymcraft.tasks.task_state import TaskState
-from gymcraft.world.state.records import Keys
+from gymcraft.world.state.records import MovementInput
 from gymcraft.world.tick import advance
 
 SCENES = [
@@ -25,7 +25,9 @@ def trace(placements, keys, origin=(0, 0, 0)):
     agent, positions = play.level.agent, []
     for ticks, held in keys:
         for _ in range(ticks):
-            agent.keys = Keys("forward" in held, 0, "jump" in held, "sneak" in held, "sprint" in held)
+            agent.keys = MovementInput(
+                "forward" in held, 0, "jump" in held, "sneak" in held, "sprint" in held
+            )
             advance(play.level.world, 1, False)
             positions.append((agent.x, agent.y, agent.z))
     return positions

@@ -14,7 +14,7 @@ from gymcraft import BadInputError
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import as_array
 from gymcraft.tasks.scene import Fill, Spawn
-from gymcraft.world.render import VIEW_DISTANCE, Canvas, Looks, Picture, draw_first_person, vanilla_looks
+from gymcraft.world.render import VIEW_DISTANCE, Assets, Canvas, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.records import DIGGING, World
 
 WALL = Fill("red_wool", (-9, 0, 6), (9, 9, 6))  # 5.5 blocks ahead
@@ -22,7 +22,7 @@ MIDDLE = 16, 16
 
 
 @entry_on_demand
-def draw_kept(w: World, looks: Looks, picture: Picture) -> None:
+def draw_kept(w: World, looks: Assets, picture: Picture) -> None:
     """As a vector env does, which keeps the picture's cache."""
     draw_first_person(w, looks, picture)
 
@@ -104,7 +104,7 @@ def test_a_kept_picture_follows_the_world():
         level_of(player).inventory.slots[0].item = level_of(player).rules.items["stone"].id
         level_of(player).inventory.slots[0].count = 1
         player.do(line)
-        draw_kept(kept.level.world, vanilla_looks(), kept.picture)
+        draw_kept(kept.level.world, vanilla_assets(), kept.picture)
         pixels, depth = seen(player)
         assert (kept.rgb == pixels).all() and (kept.depth == depth).all()
         assert (kept.rgb != before).any()
@@ -118,7 +118,7 @@ def test_a_kept_picture_follows_a_new_terrain_and_a_stale_mark():
             generated(2, level=level).agent.eye_height = 1.62
         if change == 2:
             level.blocks[30:35, 75:78, 38], kept.picture.stale = 1, True
-        draw_kept(level.world, vanilla_looks(), kept.picture)
+        draw_kept(level.world, vanilla_assets(), kept.picture)
         assert (kept.rgb == Canvas(level, 40, 24).first_person()).all()
 
 
@@ -126,7 +126,7 @@ def test_worlds_draw_alike_on_many_threads():
     canvases = [Canvas(generated(seed), 64, 64) for seed in range(3)]
     for canvas in canvases:
         canvas.level.agent.eye_height = 1.62
-    expected, looks = [canvas.first_person() for canvas in canvases], vanilla_looks()
+    expected, looks = [canvas.first_person() for canvas in canvases], vanilla_assets()
 
     def keeps_alike(canvas, pixels):
         return all(
@@ -171,7 +171,7 @@ def test_drawing_changes_nothing():
 
 def test_every_block_state_draws():
     level = level_of(void())
-    canvas, looks, rules = Canvas(level, 48, 48), vanilla_looks(), level.rules
+    canvas, looks, rules = Canvas(level, 48, 48), vanilla_assets(), level.rules
     room = level.blocks[:, :, 12]
     for first in range(0, rules.state_count, room.size):
         room[:] = np.arange(first, first + room.size).reshape(room.shape) % rules.state_count

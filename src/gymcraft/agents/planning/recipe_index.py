@@ -176,5 +176,5 @@ def _is_crafting(recipe: Recipe) -> bool:
 
 
 @cache
-def vanilla_book() -> RecipeIndex:
+def vanilla_recipe_index() -> RecipeIndex:
     return RecipeIndex(vanilla())

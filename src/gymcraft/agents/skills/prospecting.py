@@ -9,7 +9,7 @@ from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
 from gymcraft.agents.skills.travelling import is_underground, travel_until
 from gymcraft.agents.skills.walking import explore
-from gymcraft.util.geometry import Cell, above, flat_distance, underfoot
+from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
 
 _RANGE = 26  # from the start, along x and z
 _LOOKOUTS_APART = 13
@@ -36,8 +36,8 @@ def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]
 
     def has_arrived() -> bool:
         if height is None:  # a lookout under a hill is of no use
-            return flat_distance(body.feet, underfoot(target)) <= 4 or is_underground(body)
-        return math.dist(body.feet, underfoot(target)) <= 2
+            return flat_distance(body.feet, bottom_centre(target)) <= 4 or is_underground(body)
+        return math.dist(body.feet, bottom_centre(target)) <= 2
 
     try:
         yield from travel_until(body, target, lambda: is_over() or has_arrived(), 3.0)

@@ -24,7 +24,7 @@ from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
 from gymcraft.agents.skills.walking import go_to, is_near, walk_action
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
-from gymcraft.util.geometry import Cell, Point, above, flat_distance, underfoot
+from gymcraft.util.geometry import Cell, Point, above, bottom_centre, flat_distance
 
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
@@ -37,7 +37,7 @@ _STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
 
 def travel(body: Body, cell: Cell, within: float = 1.0) -> Skill[None]:
     """Gets the feet to `within` blocks of `cell`. It digs, climbs and bridges where walking fails."""
-    yield from travel_until(body, cell, lambda: math.dist(body.feet, underfoot(cell)) <= within, within)
+    yield from travel_until(body, cell, lambda: math.dist(body.feet, bottom_centre(cell)) <= within, within)
 
 
 def approach(body: Body, cell: Cell, within: float) -> Skill[None]:
@@ -58,14 +58,14 @@ def travel_until(
     if spare and target in body.memory.blocks:
         tunnel.forbidden.add(target)
     yield from _retrace(body, target[1])
-    next_walk, nearest = 0.0, flat_distance(body.feet, underfoot(target))
+    next_walk, nearest = 0.0, flat_distance(body.feet, bottom_centre(target))
     for step in range(_SPARE_STEPS + int(_STEPS_PER_BLOCK * math.dist(body.cell, target))):
         yield from stay_alive(body)
         if is_over():
             return
         if step >= next_walk and _is_worth_walking(body, target, within):
             yield from _walk(body, target, within)
-            if (distance := flat_distance(body.feet, underfoot(target))) > nearest - 1:
+            if (distance := flat_distance(body.feet, bottom_centre(target))) > nearest - 1:
                 next_walk = math.inf if body.me.in_water else step + _STEPS_BETWEEN_WALKS
             nearest = min(nearest, distance)
         elif not (yield from _advance(body, tunnel)):
@@ -86,7 +86,7 @@ def _retrace(body: Body, height: int) -> Skill[None]:
 
 def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
     """`move_to` ignores height, so walking towards an underground target leads back to the surface."""
-    distance, climb = flat_distance(body.feet, underfoot(target)), target[1] - body.cell[1]
+    distance, climb = flat_distance(body.feet, bottom_centre(target)), target[1] - body.cell[1]
     if distance <= within:
         return False
     if (body.me.in_water and climb > -_MAX_WALK) or target in body.memory.trail:
@@ -102,7 +102,7 @@ def is_underground(body: Body) -> bool:
 
 
 def _walk(body: Body, target: Cell, within: float) -> Skill[None]:
-    goal = underfoot(target)
+    goal = bottom_centre(target)
     seconds = 4 + math.dist(body.feet, goal)
     failure = yield from body.attempt(_towards(goal, max(within - 0.2, 0.1)), seconds=seconds)
     if failure and (distance := flat_distance(body.feet, goal)) > _MAX_WALK:

@@ -6,7 +6,7 @@ from itertools import product
 
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
-from gymcraft.util.geometry import Cell, Point, cell_of, centre, flat_distance, underfoot
+from gymcraft.util.geometry import Cell, Point, bottom_centre, cell_of, centre, flat_distance
 
 REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
 _STOP_DISTANCE = 0.3
@@ -58,7 +58,7 @@ def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
 
 
 def walk_action(spot: Cell, stop_distance: float = _STOP_DISTANCE) -> Action:
-    return action(ACTION_MOVE_TO, **xyz(underfoot(spot)), stop_distance=stop_distance)
+    return action(ACTION_MOVE_TO, **xyz(bottom_centre(spot)), stop_distance=stop_distance)
 
 
 def is_near(feet: Point, cell: Cell, within: float) -> bool:
@@ -70,7 +70,7 @@ def is_near(feet: Point, cell: Cell, within: float) -> bool:
 
 def _best_spot(body: Body, cell: Cell, within: float, tried: set[Cell]) -> Cell | None:
     around = body.memory.spots_around(cell, min(math.ceil(within), int(REACH)), range(-5, 3))
-    near = [spot for spot in around if is_near(underfoot(spot), cell, max(within - _STOP_DISTANCE, 0))]
+    near = [spot for spot in around if is_near(bottom_centre(spot), cell, max(within - _STOP_DISTANCE, 0))]
     if near := [spot for spot in near if spot not in tried]:
         return min(near, key=lambda spot: (_effort(body, spot), spot))
     others = (spot for spot in body.memory.spots() if spot not in tried)
@@ -80,7 +80,7 @@ def _best_spot(body: Body, cell: Cell, within: float, tried: set[Cell]) -> Cell 
 def _effort(body: Body, spot: Cell) -> float:
     feet = body.feet
     return (
-        flat_distance(feet, underfoot(spot))
+        flat_distance(feet, bottom_centre(spot))
         + 4 * abs(spot[1] - feet[1])
         + _EDGE_COST * body.memory.at_edge(spot)
     )

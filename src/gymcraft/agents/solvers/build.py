@@ -9,8 +9,8 @@ from gymcraft.agents.body import Body, Skill, SkillError, eye_above, perform, ta
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.skills.digging import break_action, place_action
 from gymcraft.agents.skills.walking import REACH, walk_action
-from gymcraft.agents.solvers.obtain import get
-from gymcraft.util.geometry import Cell, Point, centre, underfoot
+from gymcraft.agents.solvers.obtain import acquire
+from gymcraft.util.geometry import Cell, Point, bottom_centre, centre
 
 _MARGIN = 2  # between the building and where the agent stands, so that it never slides into a cell
 
@@ -19,11 +19,11 @@ def follow_blueprint(game: Game, body: Body) -> Turns:
     left = {(each["x"], each["y"], each["z"]): each["block"] for each in game.info["goal"]["blueprint"]}
     rules, spots = body.rules, _spots_around(list(left))
     for block, count in Counter(left.values()).items():
-        yield from get(game, body, rules.items[rules.blocks[block].item].name, count)
+        yield from acquire(game, body, rules.items[rules.blocks[block].item].name, count)
     while left and spots:
-        spot = max(spots, key=lambda s: (len(_in_reach(underfoot(s), left)), -math.dist(s, body.cell)))
+        spot = max(spots, key=lambda s: (len(_in_reach(bottom_centre(s), left)), -math.dist(s, body.cell)))
         spots.remove(spot)
-        if _in_reach(underfoot(spot), left):
+        if _in_reach(bottom_centre(spot), left):
             yield from perform(game, _build_from(body, spot, left), "Build", "the blueprint")
     return f"{len(left)} blocks of the blueprint cannot be placed from the ground" if left else "has built it"
 

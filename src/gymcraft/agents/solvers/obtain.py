@@ -28,7 +28,7 @@ class _NotFoundError(SkillError):
 
 def obtain(game: Game, body: Body, item: str, count: int = 1) -> Turns:
     try:
-        yield from get(game, body, item, count)
+        yield from acquire(game, body, item, count)
     except NoPlanError as error:
         return str(error)
     except SkillError as error:
@@ -36,7 +36,7 @@ def obtain(game: Game, body: Body, item: str, count: int = 1) -> Turns:
     return f"holds {short(item)}"
 
 
-def get(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, None, None]:
+def acquire(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn, None, None]:
     """Plays until the agent holds `count` of an item or a `#tag`. Raises `NoPlanError` or `SkillError`."""
     goal = item if item.startswith("#") else body.rules.items[item].name
     yield from perform(game, skills.watch(body, _worth_watching(body, goal)), "Look around")

@@ -10,7 +10,7 @@ from gymcraft.arrays.kernels.records import (
     WorldBatch,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import same
+from gymcraft.jit.structs import same_bytes
 from gymcraft.world.blocks.get_block import block_of
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Container, World
@@ -21,7 +21,7 @@ from gymcraft.world.tables.rows import AIR
 def cache_inventory(w: World, seen: ObservationRow) -> bool:
     """Caches the inventory, and returns whether it has changed since the last call."""
     inventory = w.containers[w.entities[AGENT].inventory]
-    if same(inventory.slots, seen.slots):
+    if same_bytes(inventory.slots, seen.slots):
         return False
     seen.slots, seen.new_slots = inventory.slots, True
     return True

@@ -22,10 +22,10 @@ from gymcraft.arrays.kernels.records import (
     VocabularyTables,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.entities.long_actions import finish
+from gymcraft.world.entities.long_actions import end_action
 from gymcraft.world.inventory.stacks import is_armor_slot
-from gymcraft.world.player.crosshair import take_aim
-from gymcraft.world.player.held_items import best_tool, hold
+from gymcraft.world.player.crosshair import find_crosshair_target
+from gymcraft.world.player.held_items import best_tool, hold_slot
 from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
 from gymcraft.world.player.recipe_book import craft_allotted, has_ingredients, has_table, needs_table, smelt
 from gymcraft.world.state.records import AGENT, EATING, MAIN_HAND, NONE, REFUSED, Container, World
@@ -78,10 +78,10 @@ def begin_step(w: World, vocab: VocabularyTables, action: ActionRow, can_make: b
         held = w.containers[e.inventory].slots[MAIN_HAND].item
         try_recipe(w, vocab, vocab.recipes[parts[RECIPE]], True)
         if w.containers[e.inventory].slots[MAIN_HAND].item != held:
-            finish(e, REFUSED)
+            end_action(e, REFUSED)
     slot = slot_with(vocab, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
     if slot != NONE:
-        hold(w, e, slot)
+        hold_slot(w, e, slot)
     return slot != NONE
 
 
@@ -99,9 +99,9 @@ def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: Ac
     e = w.entities[AGENT]
     progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not vocab.discrete else 0
     if hand != ATTACK and not (hand == USE and e.job.kind == EATING):
-        finish(e, REFUSED)
+        end_action(e, REFUSED)
     if hand == ATTACK or (hand == USE and progress.use_wait == 0 and e.job.kind != EATING):
-        take_aim(w, e, aim)
+        find_crosshair_target(w, e, aim)
         if hand == USE:
             stack = w.containers[e.inventory].slots[MAIN_HAND]
             item = w.tables.items[stack.item]
@@ -109,5 +109,5 @@ def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: Ac
                 progress.use_wait = USE_TICKS
             return
         if vocab.discrete and (aim.state != AIR or aim.mob != NONE):
-            hold(w, e, best_tool(w, e, w.tables.states[aim.state].block if aim.mob == NONE else NONE))
+            hold_slot(w, e, best_tool(w, e, w.tables.states[aim.state].block if aim.mob == NONE else NONE))
         left_click(w, e, aim)

@@ -14,12 +14,12 @@ from gymcraft.arrays.kernels.records import (
 )
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.blocks.breaking import share_dug
+from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.light import DAY_TICKS
-from gymcraft.world.entities.hazards import BREATH
+from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.player.crosshair import take_aim
+from gymcraft.world.player.crosshair import find_crosshair_target
 from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Entity, World
 
 _NO_ENTITY = 1  # in the vocabulary
@@ -35,7 +35,7 @@ def _clamp(value: float) -> float:
 def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None:
     area, ax, az = w.header.area, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
     row.health, row.food = e.health / w.tables.entities[e.type].max_health, 1 - e.hunger / MAX_FOOD
-    row.breath = max(0.0, 1 - e.breath_used / BREATH)
+    row.breath = max(0.0, 1 - e.breath_used / MAX_AIR)
     row.on_ground, row.in_water, row.burning = e.on_ground, e.water_depth > 0, e.fire_ticks > 0
     row.yaw_in_view, row.pitch = e.yaw / 45 - 2 * math.floor((e.yaw + 45) / 90), e.pitch / 90
     dx, dz = 2 * (e.x - seen.x) - 1, 2 * (e.z - seen.z) - 1
@@ -48,7 +48,7 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
     )
     row.y = _clamp(2 * (e.y - area.y) / area.size_y - 1)
     row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
-    row.aim_distance, row.aim_on_mob, row.dug = seen.aim.share, seen.aim.mob != NONE, share_dug(w, e)
+    row.aim_distance, row.aim_on_mob, row.dug = seen.aim.share, seen.aim.mob != NONE, dig_progress(w, e)
     held = w.containers[e.inventory].slots[MAIN_HAND]
     row.wear = _clamp(held.damage / max(1, w.tables.items[held.item].durability))
 
@@ -117,7 +117,7 @@ def observe(batch: WorldBatch, index: int) -> None:
         write_blocks(batch, index)
         if batch.has_blueprint:
             write_blueprint(batch, index)
-    take_aim(w, e, seen.aim)
+    find_crosshair_target(w, e, seen.aim)
     batch.aim[index] = batch.lexicon.blocks[seen.aim.state]
     sin, cos = sin_cos(e.yaw)
     row.yaw_sin, row.yaw_cos = sin, cos

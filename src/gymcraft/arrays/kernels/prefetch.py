@@ -12,7 +12,7 @@ from gymcraft.world.state.records import AGENT
 
 
 @kernel
-def fetch_ahead(batch: WorldBatch, index: int) -> None:
+def prefetch_next_worlds(batch: WorldBatch, index: int) -> None:
     """Prefetches each pointer one iteration before its target."""
     for line in range(8):
         prefetch(batch.episodes[index + 3], line * CACHE_LINE)

@@ -5,7 +5,7 @@ from typing import Annotated
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
 from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.scene_rows import SceneRows
-from gymcraft.world.player.crosshair import Aim
+from gymcraft.world.player.crosshair import CrosshairTarget
 from gymcraft.world.state.records import SLOTS, Stack, World
 from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
@@ -123,7 +123,7 @@ class ObservationRow(Record):
     facing: int
     kept: ObservationCache
     reached: I64
-    aim: Aim
+    aim: CrosshairTarget
     health: float
     stations_matter: bool  # the mask also depends on what is in reach
     new_slots: bool  # since the last observation

@@ -4,19 +4,19 @@ from gymcraft.arrays._worker_pool import WorkShare, next_world
 from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.prefetch import fetch_ahead
+from gymcraft.arrays.kernels.prefetch import prefetch_next_worlds
 from gymcraft.arrays.kernels.records import RECIPE, ActionRow, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.tasks.kernels.build_scene import build
+from gymcraft.tasks.kernels.build_scene import build_scene
 from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.judge_goal import evaluate_goal
 from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
-from gymcraft.world.full_tick import tick_life
-from gymcraft.world.physics_tick import tick_bodies
-from gymcraft.world.player.held_items import gather
+from gymcraft.world.full_tick import tick_full
+from gymcraft.world.physics_tick import tick_physics
+from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.state.records import AGENT, IDLE, NONE
-from gymcraft.world.worldgen import generate
+from gymcraft.world.worldgen import generate_terrain
 
 
 @kernel
@@ -36,11 +36,11 @@ def _restart(batch: WorldBatch, index: int) -> None:
     episode, seed = batch.episodes[index], batch.next_seeds[index]
     w = episode.world
     batch.seed[index], batch.next_seeds[index] = seed, (seed * 1103515245 + 12345) & 0x7FFFFFFF
-    build(w, batch.scene, seed)
+    build_scene(w, batch.scene, seed)
     _reset_goal(episode.goal, batch.fresh_goal)
     if batch.scene.has_land:
         if not batch.scene.is_copied:
-            generate(w, batch.terrain)
+            generate_terrain(w, batch.terrain)
         place_on_terrain(w, batch.scene)
     choose_goal_targets(w, batch.scene, episode.goal)
     evaluate_goal(w, episode.goal, False)
@@ -76,9 +76,9 @@ def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
         press_keys(w, action)
         if not vocab.discrete or (ticks == 0 and has_item):
             press_mouse_buttons(episode, vocab, action)
-        tick_life(w, True)
-        tick_bodies(w)
-        gather(w, agent)
+        tick_full(w, True)
+        tick_physics(w)
+        collect_items(w, agent)
         reward, ticks = reward + _tick_reward(batch, episode), ticks + 1
         if _has_ended(episode) or goal.cut_off or w.header.tick >= batch.max_ticks:
             break
@@ -106,7 +106,7 @@ def run_worlds(batch: WorldBatch, share: WorkShare) -> None:
         index = next_world(share)
         if index == NONE:
             return
-        fetch_ahead(batch, index)
+        prefetch_next_worlds(batch, index)
         batch.episodes[index].world.scratch = share.scratch
         if batch.due[index]:
             _restart(batch, index)

@@ -11,7 +11,7 @@ from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import SideStore
 from gymcraft.world.tables.build import vanilla_tables
-from gymcraft.world.tables.potions import potion_dose
+from gymcraft.world.tables.potions import potion_effect
 from gymcraft.world.tables.rows import HOLD, MAX_BLOCKS, NO_USE, RowRange
 
 PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
@@ -51,7 +51,7 @@ def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -
     as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
     as_array(vocab.items)[:] = _numbers("items", vocabulary.items, len(vocab.items))
     as_array(vocab.entities)[:] = _numbers("entities", vocabulary.entities, len(vocab.entities))
-    vocab.doses[: len(side.texts)] = [potion_dose(text) for text in side.texts]
+    vocab.doses[: len(side.texts)] = [potion_effect(text) for text in side.texts]
     _add_recipes(vocab, vocabulary.recipes)
 
     limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, vocab.item_count, vocab.recipe_count]

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Literal, Protocol, TypeVar
 
 from gymcraft.assistant.blocks.hazards import Hazard
-from gymcraft.assistant.job import Job, Question
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.job import ApprovalQuestion, Job
+from gymcraft.assistant.phrases import join_phrases
 
 _MAX_SHOWN = 8
 
 
-class Look(Protocol):
+class HazardCheck(Protocol):
     @property
     def hazards(self) -> list[Hazard]: ...
 
@@ -20,15 +20,15 @@ class Look(Protocol):
         """What the owner is shown beside the reasons."""
 
 
-AnyLook = TypeVar("AnyLook", bound=Look)
+AnyLook = TypeVar("AnyLook", bound=HazardCheck)
 
 
 @contextmanager
-def approved_look(
+def approved_check(
     job: Job,
     lock: Callable[[], AbstractContextManager[None]],
     check: Callable[[], AnyLook],
-    question: Question | None = None,
+    question: ApprovalQuestion | None = None,
     kind: Literal["commands", "undo"] = "commands",
 ) -> Iterator[AnyLook]:
     """Yields the last check, with the lock still held. `question` is asked even if there is no hazard."""
@@ -42,6 +42,8 @@ def approved_look(
                 return
         texts = list(dict.fromkeys(hazards.values()))
         reasons = [question.reason] if question else []
-        reason = listed([*reasons, *texts[:_MAX_SHOWN]], job.language, left_out=len(texts) - _MAX_SHOWN)
-        job.approve(question._replace(reason=reason) if question else Question(kind, reason, found.detail))
+        reason = join_phrases([*reasons, *texts[:_MAX_SHOWN]], job.language, left_out=len(texts) - _MAX_SHOWN)
+        job.approve(
+            question._replace(reason=reason) if question else ApprovalQuestion(kind, reason, found.detail)
+        )
         approved, question = approved | hazards.keys(), None

@@ -3,11 +3,11 @@
 from collections import Counter
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import items_in, may_hold_items
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell
 
@@ -28,17 +28,19 @@ def describe_block(job: Job, blocks: BlockMap, cell: Cell) -> str:
     state, items = blocks[cell] or UNKNOWN, items_in(blocks.data.get(cell))
     name = job.words("unknown_block") if state == UNKNOWN else short(state.name)
     if items:
-        return job.words("container_at", name=name, at=spelt(cell), items=describe_counts(job, items))
-    return job.words("block_at", name=name, at=spelt(cell))
+        return job.words(
+            "container_at", name=name, at=format_position(cell), items=describe_counts(job, items)
+        )
+    return job.words("block_at", name=name, at=format_position(cell))
 
 
 def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
     """The first few in full, and then the positions of the others."""
     parts = [describe_block(job, blocks, cell) for cell in cells[:_SHOWN_IN_FULL]]
     if others := describe_positions(job, CellSet.of(cells[_SHOWN_IN_FULL:])):
-        shown = listed(others[:_MAX_POSITIONS], job.language, left_out=len(others) - _MAX_POSITIONS)
+        shown = join_phrases(others[:_MAX_POSITIONS], job.language, left_out=len(others) - _MAX_POSITIONS)
         parts.append(job.words("others_at", positions=shown))
-    return listed(parts, job.language)
+    return join_phrases(parts, job.language)
 
 
 def describe_kinds(job: Job, blocks: BlockMap, cells: CellSet) -> str:
@@ -59,6 +61,8 @@ def describe_counts(job: Job, counts: Counter[str]) -> str:
 def describe_positions(job: Job, cells: CellSet) -> list[str]:
     """Every position, with neighbours joined into boxes."""
     return [
-        spelt(low) if low == high else job.words("from_to", low=spelt(low), high=spelt(high))
+        format_position(low)
+        if low == high
+        else job.words("from_to", low=format_position(low), high=format_position(high))
         for low, high in cells.boxes()
     ]

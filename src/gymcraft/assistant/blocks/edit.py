@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
 from gymcraft.assistant.blocks.reach import BlockTarget
-from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
+from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimulation
 from gymcraft.assistant.job import Job
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import CellSet
@@ -63,7 +63,7 @@ def new_edit(
     edit = BlockEdit(dimension, before, prediction, SideEffects())
     asked, limit = before.cells, len(before.cells) + _MAX_EXTRA_CELLS
     for _ in range(_MAX_ROUNDS):
-        simulation = Simulation(dimension, before, prediction)
+        simulation = SideEffectSimulation(dimension, before, prediction)
         edit.effects = simulation.effects
         wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
         edit.escapes = follow_effects and bool(wanted)

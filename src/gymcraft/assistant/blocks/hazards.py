@@ -13,7 +13,7 @@ from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet
 from gymcraft.remote.world.entities import as_each_in
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.geometry import Cell
 
 PERSONAL_SPACE = 2  # blocks around another player
@@ -68,7 +68,7 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
     built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
     built -= CellSet.of(lost_containers(edit))  # which are named already
     if built_limit is not None and len(built) > built_limit and not edit.unread:
-        blocks, at = describe_kinds(job, edit.before, built), spelt(next(iter(built)))
+        blocks, at = describe_kinds(job, edit.before, built), format_position(next(iter(built)))
         yield hazard(job, "replaces_built", blocks=blocks, at=at)
     if edit.escapes:
         yield hazard(job, "flows_away")
@@ -86,7 +86,7 @@ def hazards_to_players(
         if player.is_near(hot, NEARBY):
             yield hazard(job, "burns_player", player.name, name=player.name)
         elif player.name != asker and player.is_near(touched, PERSONAL_SPACE):
-            yield hazard(job, "at_player", player.name, name=player.name, at=spelt(player.body.low))
+            yield hazard(job, "at_player", player.name, name=player.name, at=format_position(player.body.low))
         elif player.name != asker and _is_walled_in(edit, player):
             yield hazard(job, "walls_in", player.name, name=player.name)
     for name in absent_players_at_risk(job, edit):
@@ -127,7 +127,9 @@ def _redstone_hazards(job: Job, edit: BlockEdit, own: CellSet) -> Iterator[Hazar
     written = edit.written - edit.prediction.unpredictable
     command_blocks = before.where(_is_command_block, known) | planned.where(_is_command_block, written)
     if cells := command_blocks.near(MARGIN) & edit.written:
-        yield hazard(job, "at_command_block", at=spelt(next(iter(command_blocks & cells.near(MARGIN)))))
+        yield hazard(
+            job, "at_command_block", at=format_position(next(iter(command_blocks & cells.near(MARGIN))))
+        )
     wired = (before.where(_is_wiring, written) | planned.where(_is_wiring, written)).near(MARGIN)
     if cells := before.where(_is_wiring, wired - edit.written - own):
         yield hazard(job, "at_redstone", block=describe_blocks(job, before, [next(iter(cells))]))
@@ -135,7 +137,7 @@ def _redstone_hazards(job: Job, edit: BlockEdit, own: CellSet) -> Iterator[Hazar
     if cells := tnt & planned.where(lambda state: _is_wiring(state) and not _is_tnt(state), known).near(
         MARGIN
     ):
-        yield hazard(job, "lights_tnt", at=spelt(next(iter(cells))))
+        yield hazard(job, "lights_tnt", at=format_position(next(iter(cells))))
 
 
 def _is_command_block(state: BlockState) -> bool:

@@ -13,8 +13,8 @@ from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_w
 from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.folder.player_files import name_of, saved_players
 from gymcraft.remote.world.entities import as_each_in, entities_of
-from gymcraft.remote.world.geometry import spelt
-from gymcraft.util.geometry import Cell, Point, cell_of, underfoot
+from gymcraft.remote.world.geometry import format_position
+from gymcraft.util.geometry import Cell, Point, bottom_centre, cell_of
 
 NEARBY = 4  # blocks around a change in which players are looked for
 
@@ -98,9 +98,11 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
     name, spot = planned.player.name, planned.spot
     if spot is None:
         return job.words("no_safe_ground", name=name)
-    command = f"execute in {dimension} run tp {name} {spelt(underfoot(spot))}"
+    command = f"execute in {dimension} run tp {name} {format_position(bottom_centre(spot))}"
     job.audit(command, reply := job.game.commands.change(command))
-    return job.words("moved_to_safety" if "Teleported" in reply else "not_moved", name=name, at=spelt(spot))
+    return job.words(
+        "moved_to_safety" if "Teleported" in reply else "not_moved", name=name, at=format_position(spot)
+    )
 
 
 class _BeforeAndAfter:
@@ -151,7 +153,7 @@ def _find_spot(view: _BeforeAndAfter, player: NearbyPlayer, danger: CellSet) -> 
         if spots := _standing_room(view.after, search) - unsafe:
             ready = _standing_room(view.before, search)
             costs = {
-                each: math.dist(underfoot(each), player.position) + (0 if each in ready else _WAIT_COST)
+                each: math.dist(bottom_centre(each), player.position) + (0 if each in ready else _WAIT_COST)
                 for each in spots
             }
             best = min(costs, key=costs.__getitem__)

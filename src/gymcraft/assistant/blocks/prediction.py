@@ -8,7 +8,7 @@ from gymcraft.formats.block_volume import AIR, BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
 from gymcraft.remote.blocks.kinds import is_air, is_full_cube, is_gap, parse_state
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.geometry import Cell
 
@@ -101,7 +101,7 @@ class Predictor:
         for state, part in planned.by_state(cells - self.prediction.written):
             if state not in matches:
                 is_unsure = "[" in predicate and not is_exact(state)
-                test = f"if block {spelt(next(iter(part)))} {predicate}"
+                test = f"if block {format_position(next(iter(part)))} {predicate}"
                 matches[state] = is_unsure or self._probe.holds(test)
         name = "" if predicate.startswith("#") else parse_state(predicate).name
         return planned.where(lambda state: matches.get(state, name in ("", state.name)), cells)

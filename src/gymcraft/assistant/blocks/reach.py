@@ -47,7 +47,7 @@ class CommandReach(NamedTuple):
     can_shift: bool = False  # its positions are resolved again when it runs
 
 
-def reach_of(job: Job, request: CommandRequest, world: Surroundings) -> CommandReach:
+def command_reach_of(job: Job, request: CommandRequest, world: Surroundings) -> CommandReach:
     """The targets of a block command. Raises `BadInputError`, with the reason, if they are unknowable."""
     command = request.command
     if _has_syntax_error(job, command):

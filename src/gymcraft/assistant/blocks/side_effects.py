@@ -46,7 +46,7 @@ class SideEffects:
         return self.toppling | self.falling | self.fall_path | self.water | self.lava | self.hardening
 
 
-class Simulation:
+class SideEffectSimulation:
     """Computes `effects`. `wanted` holds the unread cells that it needs to follow them further."""
 
     def __init__(self, dimension: str, before: BlockMap, prediction: Prediction) -> None:

@@ -5,14 +5,14 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.approval import approved_check
 from gymcraft.assistant.blocks.reach import depends_on_height
 from gymcraft.assistant.commands.block_commands import BlockCommands
-from gymcraft.assistant.job import Job, Question
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.job import ApprovalQuestion, Job
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
 from gymcraft.assistant.undo.history import History
-from gymcraft.assistant.undo.steps import brief
+from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words
 from gymcraft.remote import command_traits
 from gymcraft.remote.errors import LostReplyError, UnreachableError
@@ -42,7 +42,7 @@ class BatchResult:
     remarks: list[str] = field(default_factory=list)  # what was destroyed, and who was moved
 
 
-def cleaned(commands: list[str]) -> list[str]:
+def clean_commands(commands: list[str]) -> list[str]:
     lines = [" ".join(filter(None, split_words(each.strip().removeprefix("/").strip()))) for each in commands]
     if not (lines := list(filter(None, lines))):
         raise BadInputError('there is no command; give a list such as ["give @s bread 8"]')
@@ -72,7 +72,7 @@ def run_batch(job: Job, commands: list[Command]) -> BatchResult:
         except GymCraftError as error:
             if not batch.done:
                 raise
-            batch.ending = about_error(error, job.language)
+            batch.ending = describe_error(error, job.language)
         if batch.ending:
             break
         question = None
@@ -99,7 +99,7 @@ def _requests_for(job: Job, commands: list[Command], player: str) -> list[Comman
 
 
 def _run_part(
-    job: Job, batch: BatchResult, commands: list[Command], player: str, question: Question | None
+    job: Job, batch: BatchResult, commands: list[Command], player: str, question: ApprovalQuestion | None
 ) -> None:
     last: BlockCommands | None = None
 
@@ -113,7 +113,7 @@ def _run_part(
         return last
 
     lock = History(job).locked if any(each.name in BLOCK_COMMANDS for each in commands) else nullcontext
-    with approved_look(job, lock, check, question) as blocks:
+    with approved_check(job, lock, check, question) as blocks:
         if job.stop.is_set():
             batch.ending = _STOPPED
             return
@@ -132,7 +132,7 @@ def _run_all(job: Job, batch: BatchResult, blocks: BlockCommands) -> None:
         try:
             batch.done.append(_run(job, blocks, index))
         except GymCraftError as error:
-            batch.ending = about_error(error, job.language)
+            batch.ending = describe_error(error, job.language)
             return
         if batch.done[-1].text == _LOST:
             batch.ending = "the server gave no answer"
@@ -160,7 +160,7 @@ def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
 def _note_irreversible(job: Job, blocks: BlockCommands, index: int) -> str:
     """Records what undo cannot revert of a command that ran. Returns the note for its result."""
     command = blocks.requests[index].command
-    what, note = brief(command.text), "not undoable"
+    what, note = shorten_command(command.text), "not undoable"
     if command.name in BLOCK_COMMANDS:
         part, problem = blocks.irreversible_part(index)
         if not (part or problem):

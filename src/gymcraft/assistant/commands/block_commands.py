@@ -7,13 +7,13 @@ from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kin
 from gymcraft.assistant.blocks.edit import BlockEdit, edits_of, is_loaded
 from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
-from gymcraft.assistant.blocks.reach import CommandReach, has_moved, reach_of
+from gymcraft.assistant.blocks.reach import CommandReach, command_reach_of, has_moved
 from gymcraft.assistant.blocks.sources import Surroundings
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.recorder import UndoRecorder
-from gymcraft.assistant.undo.steps import brief
+from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
@@ -38,12 +38,14 @@ class BlockCommands:
         for index, request in enumerate(requests):
             if request.command.name in BLOCK_COMMANDS:
                 try:
-                    self._reaches[index] = reach_of(job, request, world)
+                    self._reaches[index] = command_reach_of(job, request, world)
                     self.requests[index] = self._reaches[index].request
                 except BadInputError as error:
                     self._problems[index] = str(error)
         self._names = [
-            brief(requests[index].command.text) for index, each in self._reaches.items() if each.targets
+            shorten_command(requests[index].command.text)
+            for index, each in self._reaches.items()
+            if each.targets
         ]
         targets = [target for reach in self._reaches.values() for target in reach.targets]
         self._edits: dict[str, BlockEdit] = edits_of(job, targets, earlier._edits if earlier else {})
@@ -53,7 +55,13 @@ class BlockCommands:
         for checked in self._checked:
             checked.check_entities()
         self.hazards: list[Hazard] = [
-            hazard(job, "cannot_undo", index, command=brief(requests[index].command.text), problem=problem)
+            hazard(
+                job,
+                "cannot_undo",
+                index,
+                command=shorten_command(requests[index].command.text),
+                problem=problem,
+            )
             for index, problem in self._problems.items()
         ]
         self.hazards += [found for each in self._checked for found in each.hazards]

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft.assistant.safety.paths import inside
+from gymcraft.assistant.safety.paths import resolve_inside
 
 KEPT_BACKUPS = 5  # numbered ones, of each config
 
@@ -26,11 +26,11 @@ def is_backup(name: str) -> bool:
 
 def new_backup_path(config: Path) -> Path:
     """A name that no file has yet."""
-    backup = inside(config.parent, [f"{config.name}.bak"])
+    backup = resolve_inside(config.parent, [f"{config.name}.bak"])
     number = max(_numbered_backups(config), default=0)
     while backup.exists():
         number += 1
-        backup = inside(config.parent, [f"{config.name}.gymcraft-{number}.bak"])
+        backup = resolve_inside(config.parent, [f"{config.name}.gymcraft-{number}.bak"])
     return backup
 
 

@@ -1,10 +1,10 @@
 """One config file: its text, its values, and views of it with the secrets hidden."""
 
-from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, line_at, name_of
+from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, format_key, line_at
 from gymcraft.assistant.configs.formats import PLAIN, format_of
 from gymcraft.assistant.configs.keys import find_key
 from gymcraft.assistant.configs.places import ConfigPath
-from gymcraft.assistant.safety.paths import bytes_of
+from gymcraft.assistant.safety.paths import read_limited
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.text import decode_text
@@ -16,7 +16,7 @@ class Config:
     def __init__(self, place: ConfigPath) -> None:
         self.name, self.path = place
         self.format = format_of(self.name) or PLAIN
-        self.data = bytes_of(self.path, MAX_BYTES)
+        self.data = read_limited(self.path, MAX_BYTES)
         self.saved = decode_text(self.data or b"", self.name)
         self.text = self.saved.text
         self.entries: list[ConfigEntry] = []
@@ -39,7 +39,7 @@ class Config:
         within = {each.key: each for each in self.entries if each.key[: len(key)] == key}
         parents = {each[:-1] for each in within}
         lines = [
-            f"{name_of(each.key)} = {self.secrets.shown(each.start, each.end)}"
+            f"{format_key(each.key)} = {self.secrets.shown(each.start, each.end)}"
             for each in within.values()
             if each.key not in parents
         ]
@@ -47,7 +47,7 @@ class Config:
 
     def lines_with(self, word: str) -> list[str]:
         """Searches only what is shown, so that no secret can be guessed letter by letter."""
-        keys = {self._shown_line(each): name_of(each.key) for each in self._scalars_with(word)}
+        keys = {self._shown_line(each): format_key(each.key) for each in self._scalars_with(word)}
         lines = enumerate(self.secrets.shown().split("\n"), 1)
         return [
             f"{number}: {line.strip()}" + (f"  (key {keys[number]})" if number in keys else "")

@@ -39,7 +39,7 @@ def check_depth(key: ConfigKey, text: str, at: int) -> None:
         raise ParseError(line_at(text, at), f"it is nested more than {MAX_DEPTH} deep")
 
 
-def name_of(key: ConfigKey) -> str:
+def format_key(key: ConfigKey) -> str:
     """Such as a.b[1]."c.d". A key of one part, as in .properties, needs no quotes."""
     if len(key) == 1 and isinstance(key[0], str):
         return key[0]

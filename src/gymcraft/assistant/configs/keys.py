@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.configs import json_format, properties_format
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, scalar_values
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, format_key, scalar_values
 from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
 from gymcraft.util.errors import BadInputError, unknown
 
@@ -26,7 +26,7 @@ def keys_named(entries: Sequence[ConfigEntry], name: str) -> list[ConfigKey]:
     keys = dict.fromkeys(each.key[:size] for each in entries for size in range(1, len(each.key) + 1))
     wanted = re.sub(r"""["']""", "", re.sub(r"\[([^\]]*)\]", r".\1", name.strip())).removeprefix(".")
     dotted = {key: ".".join(map(str, key)) for key in keys}
-    if quoted := [key for key in keys if name in (name_of(key), f'"{key[0]}"' if len(key) == 1 else None)]:
+    if quoted := [key for key in keys if name in (format_key(key), f'"{key[0]}"' if len(key) == 1 else None)]:
         return quoted
     return (
         [key for key in keys if dotted[key] == wanted]
@@ -37,9 +37,9 @@ def keys_named(entries: Sequence[ConfigEntry], name: str) -> list[ConfigKey]:
 
 def find_key(entries: Sequence[ConfigEntry], name: str) -> ConfigKey:
     if not (keys := keys_named(entries, name)):
-        raise unknown("key", name, {name_of(each.key) for each in entries if each.key})
+        raise unknown("key", name, {format_key(each.key) for each in entries if each.key})
     if len(keys) > 1:
-        names = (name_of(key) if len(key) > 1 else f'"{key[0]}"' for key in keys[:5])
+        names = (format_key(key) if len(key) > 1 else f'"{key[0]}"' for key in keys[:5])
         raise BadInputError(f"{name!r} fits {len(keys)} keys; choose one of {', '.join(names)}")
     return keys[0]
 
@@ -62,7 +62,8 @@ def edit_for(file_format: Format, text: str, name: str, given: str) -> ConfigEdi
         if scalar_values(after) == wanted | dict(_flatten(edit.key, edit.value)):
             return edit
     raise BadInputError(
-        f"{name_of(edit.key)} cannot be set to that alone (it may be a YAML alias); give the file's content"
+        f"{format_key(edit.key)} cannot be set to that alone (it may be a YAML alias); "
+        "give the file's content"
     )
 
 
@@ -72,7 +73,7 @@ def _replace_edit(
     key = find_key(entries, name)
     old = next((each for each in reversed(entries) if each.key == key), None)  # of two, the last counts
     if not old or isinstance(old.value, dict):
-        raise BadInputError(f"{name_of(key)} is a table; set one of its keys")
+        raise BadInputError(f"{format_key(key)} is a table; set one of its keys")
     value = _convert_value(file_format, old, given)
     indent = re.sub(r"\S.*", "", _line_before(text, old.start))
     return ConfigEdit(
@@ -126,7 +127,7 @@ def _convert_value(file_format: Format, old: ConfigEntry, given: str) -> Any:
         return value
     kinds = {bool: "true or false", int: "a whole number", float: "a number", list: "a list in JSON"}
     wanted = kinds.get(kind, "a table in JSON" if kind is dict else "a date, which needs the file's content")
-    raise BadInputError(f"{name_of(old.key)} takes {wanted}, not {given!r:.60}")
+    raise BadInputError(f"{format_key(old.key)} takes {wanted}, not {given!r:.60}")
 
 
 def _parse_value(given: str) -> Any:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gymcraft.assistant.configs.backups import is_backup, original_name
 from gymcraft.assistant.configs.formats import FORMATS, format_of
 from gymcraft.assistant.job import RefusedError
-from gymcraft.assistant.safety.paths import files_in, inside, parts_of
+from gymcraft.assistant.safety.paths import files_in, resolve_inside, split_relative_path
 from gymcraft.assistant.safety.secret_detection import names_secrets
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -32,7 +32,7 @@ def all_configs(folder: GameFolder) -> list[ConfigPath]:
 
 def find_config(folder: GameFolder, path: str, *, may_be_new: bool = False) -> ConfigPath:
     """A new file's path must begin with its folder, so that a mistyped name creates no file."""
-    parts = parts_of(path)
+    parts = split_relative_path(path)
     wanted = "/".join(parts)
     if PurePosixPath(wanted).suffix and (reason := _refusal_reason(wanted)):
         raise RefusedError(f"{wanted} {reason}")
@@ -67,13 +67,13 @@ def _folders(folder: GameFolder) -> dict[str, Path]:
 
 def _in_a_folder(folder: GameFolder, parts: list[str]) -> ConfigPath | None:
     if len(parts) == 1 and original_name(parts[0]).lower() in _ROOT_CONFIGS:
-        path = inside(folder.root, parts)
+        path = resolve_inside(folder.root, parts)
         return ConfigPath(path.name, path) if path.is_file() else None
     lower = [part.lower() for part in parts]
     for name, base in _folders(folder).items():
         for prefix in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
             if lower[: len(prefix)] == prefix and (rest := parts[len(prefix) :]):
-                path = inside(base.parent, [base.name, *rest])
+                path = resolve_inside(base.parent, [base.name, *rest])
                 return ConfigPath("/".join([name, *path.parts[-len(rest) :]]), path)
     return None
 

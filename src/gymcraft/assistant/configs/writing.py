@@ -10,11 +10,11 @@ from pathlib import Path
 from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, name_of, scalar_values
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, format_key, scalar_values
 from gymcraft.assistant.configs.formats import PLAIN
 from gymcraft.assistant.configs.keys import edit_for
-from gymcraft.assistant.job import Job, Question, RefusedError
-from gymcraft.assistant.safety.paths import bytes_of
+from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.safety.paths import read_limited
 from gymcraft.assistant.undo.files import change_file, revert_file
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -32,7 +32,7 @@ def set_key(job: Job, config: Config, key: str, value: str) -> str:
     _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
     text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=False)
-    return _write(job, config, text, shown, job.words("set_key", key=name_of(edit.key), file=config.name))
+    return _write(job, config, text, shown, job.words("set_key", key=format_key(edit.key), file=config.name))
 
 
 def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) -> str:
@@ -41,7 +41,7 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
         marked = marked.rstrip("\n") + ending
     text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=True)
     after = scalar_values(config.format.entries(text))
-    lost = [name_of(key) for key in scalar_values(config.entries) if key not in after]
+    lost = [format_key(key) for key in scalar_values(config.entries) if key not in after]
     loss = f"{len(lost)} value(s), such as {', '.join(lost[:3])}" if lost else ""
     old_lines, new_lines = config.text.count("\n"), text.count("\n")
     is_paged = len(config.text) > job.room * 0.8
@@ -56,7 +56,7 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
     return _write(job, config, text, shown, summary)
 
 
-def diff_of(name: str, old: str, new: str) -> str:
+def unified_config_diff(name: str, old: str, new: str) -> str:
     lines = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
     return "\n".join(difflib.unified_diff(next(lines), next(lines), name, name, n=2, lineterm=""))
 
@@ -81,8 +81,8 @@ def _validate(config: Config, text: str) -> list[ConfigEntry] | None:
 
 
 def _check_may_change(config: Config, key: ConfigKey) -> None:
-    if config.name.lower() == "server.properties" and name_of(key).startswith(_OWNER_ONLY_KEYS):
-        raise RefusedError(f"{name_of(key)} decides who gets in; the owner must change it by hand")
+    if config.name.lower() == "server.properties" and format_key(key).startswith(_OWNER_ONLY_KEYS):
+        raise RefusedError(f"{format_key(key)} decides who gets in; the owner must change it by hand")
 
 
 def _is_plain_json(config: Config) -> bool:
@@ -101,10 +101,12 @@ def _write(job: Job, config: Config, text: str, shown: str, summary: str) -> str
         return f"{config.name} is like that already; nothing was written."
     if len(data := config.encode(text)) > MAX_BYTES:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
-    job.approve(Question("file", summary, diff_of(config.name, config.secrets.shown(), shown)))
+    job.approve(
+        ApprovalQuestion("file", summary, unified_config_diff(config.name, config.secrets.shown(), shown))
+    )
     notes = [f"Done: {summary}."]
     with _WRITE_LOCK:
-        if config.path.resolve() != config.path or bytes_of(config.path, MAX_BYTES) != config.data:
+        if config.path.resolve() != config.path or read_limited(config.path, MAX_BYTES) != config.data:
             raise GymCraftError(
                 f"{config.name} changed while this waited, so nothing was written; read it again"
             )

@@ -38,7 +38,7 @@ def is_too_long(conversation: Conversation, opening: Any, limit: int) -> bool:
     return _estimate_tokens(opening) + _estimate_tokens(messages_of(shown)) > limit
 
 
-def halved(conversation: Conversation) -> Trimmed | None:
+def trim_half(conversation: Conversation) -> Trimmed | None:
     """Drops whole turns, but never the current one. Returns None if no other is left."""
     shown = conversation.entries[conversation.start :]
     sizes = [_estimate_tokens(_message(entry)) for entry in shown]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.configs import yaml_format
-from gymcraft.assistant.configs.entries import name_of
+from gymcraft.assistant.configs.entries import format_key
 from gymcraft.assistant.settings import SafetySettings
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.sandbox_facts import is_sandbox
@@ -51,4 +51,4 @@ def _config(path: Path) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=4)
 def _values(text: str) -> dict[str, Any]:
-    return {name_of(each.key): each.value for each in yaml_format.entries(text)}
+    return {format_key(each.key): each.value for each in yaml_format.entries(text)}

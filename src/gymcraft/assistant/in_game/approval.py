@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from gymcraft.assistant.assistant import ApprovalAnswer
 from gymcraft.assistant.in_game.outbox import Outbox
-from gymcraft.assistant.job import Question, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 
 _MAX_ROWS, _ROW_WIDTH = 90, 50  # the chat keeps 100 rows, and nothing may be approved unseen
@@ -35,7 +35,7 @@ class Approver:
         self._outbox, self._phrase = outbox, phrase
         self._pending: _PendingQuestion | None = None
 
-    def decide(self, question: Question, stop: threading.Event, seconds: float) -> ApprovalAnswer:
+    def decide(self, question: ApprovalQuestion, stop: threading.Event, seconds: float) -> ApprovalAnswer:
         say, phrase = self._outbox.say, self._phrase
         text = _escape(f"{phrase('question', reason=question.reason)}\n{question.detail}")
         if _count_rows(text) > _MAX_ROWS:

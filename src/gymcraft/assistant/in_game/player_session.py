@@ -14,9 +14,9 @@ from gymcraft.assistant.in_game.confirmation import Confirmation
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
-from gymcraft.assistant.job import Asker, Job, Question, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_tokens, language_of, phrase
+from gymcraft.assistant.phrases import describe_ending, describe_tokens, language_of, phrase
 from gymcraft.assistant.request_queue import MAX_WAITING, RequestQueue
 from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
@@ -86,7 +86,7 @@ class PlayerSession:
         return asker_for(self._name, self._uuid, folder, self._settings.safety)
 
     def _job(self, asker: Asker, text: str) -> Job:
-        def decide(question: Question, stop: threading.Event) -> ApprovalAnswer:
+        def decide(question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
             verdict = self._approver.decide(question, stop, self._settings.safety.approval_seconds)
             return verdict if self._asker() == asker else "no"  # they may have lost their rank meanwhile
 
@@ -126,7 +126,7 @@ class PlayerSession:
             store.begin()
             self._say("new")
         elif keyword == "tokens":
-            self.outbox.say(about_tokens(store.current.tokens, job.settings, self._language))
+            self.outbox.say(describe_tokens(store.current.tokens, job.settings, self._language))
         elif keyword == "undo":
             self._report(job, self._assistant.undo(job, store.current, self._on_event))
         else:
@@ -149,7 +149,7 @@ class PlayerSession:
             self._say("failed_for_guest", "red")  # the problem may name the owner's paths and addresses
         else:
             self.outbox.say(
-                about_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"
+                describe_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"
             )
 
     def _say(self, name: str, colour: str = "gray", **values: Any) -> None:

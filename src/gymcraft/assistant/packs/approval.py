@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from gymcraft.assistant.job import Job, Question, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 from gymcraft.assistant.packs.changes import Change, PackChanges
 from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import LoadMethod
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.safety.approval import question_about_pack_file
 
 
-def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequence[Question]) -> None:
+def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequence[ApprovalQuestion]) -> None:
     """Returns at once if there is nothing to ask. `harms` are the risks already found in the files."""
     reasons = [*_reasons(job, plan, method), *(each.reason for each in harms)]
     unknown = tuple(dict.fromkeys(name for each in harms for name in each.unknown))
     # Check again after each answer, since someone may have added a pack in the meantime.
     while (risks := _unasked_risks(job, method)) or reasons:
-        reason = listed(dict.fromkeys([*reasons, *risks]), job.language)
+        reason = join_phrases(dict.fromkeys([*reasons, *risks]), job.language)
         try:
-            job.approve(Question("file", reason, plan.diff() or "reload", unknown))
+            job.approve(ApprovalQuestion("file", reason, plan.diff() or "reload", unknown))
         except RefusedError:
             if not reasons:  # otherwise the refusal may have been for the other reasons
                 job.reload_answers.update(dict.fromkeys(risks, False))
@@ -29,7 +29,7 @@ def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequenc
         reasons, unknown = [], ()
 
 
-def harm_in(job: Job, change: Change) -> Question | None:
+def question_about_change(job: Job, change: Change) -> ApprovalQuestion | None:
     """Checks the commands in a file for risks, together with the files now on disk."""
     return None if change.text is None else question_about_pack_file(job, change.path, change.text)
 
@@ -39,7 +39,7 @@ def _unasked_risks(job: Job, method: LoadMethod) -> list[str]:
     risks = reload_reasons(job) if method.reloads else []
     if refused := [each for each in risks if job.reload_answers.get(each) is False]:
         raise RefusedError(
-            f"Not done. This needs a reload, which was not approved ({listed(refused, job.language)})."
+            f"Not done. This needs a reload, which was not approved ({join_phrases(refused, job.language)})."
         )
     return [each for each in risks if each not in job.reload_answers]
 

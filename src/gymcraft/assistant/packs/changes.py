@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.assistant.configs.writing import diff_of
+from gymcraft.assistant.configs.writing import unified_config_diff
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.drafts import path_for, text_for, within_pack
+from gymcraft.assistant.packs.drafts import normalize_pack_path, normalize_pack_text, pack_relative_parts
 from gymcraft.assistant.packs.kinds import PackEntry, entry_at
 from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
-from gymcraft.assistant.packs.pack import Pack, description_in, facts_in, text_if_any
+from gymcraft.assistant.packs.pack import Pack, decode_or_empty, description_in, parse_mcmeta
 from gymcraft.assistant.packs.tags import Tag, parse_tag
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.util.errors import BadInputError, unknown
@@ -57,7 +57,7 @@ class PackChanges:
 
     def diff(self) -> str:
         diffs = (
-            diff_of(f"{self.pack.name}/{each.path}", _secrets(each.old).shown(), each.shown)
+            unified_config_diff(f"{self.pack.name}/{each.path}", _secrets(each.old).shown(), each.shown)
             for each in self.changes
         )
         return "\n".join(diffs)
@@ -67,7 +67,9 @@ class PackChanges:
         paths: dict[str, list[str]] = {}
         for each in self.files.values():
             paths.setdefault(_verb(each), []).append(each.path)
-        sentences = [f"{verb} {some(names)} in the pack {self.pack.name}." for verb, names in paths.items()]
+        sentences = [
+            f"{verb} {join_first_names(names)} in the pack {self.pack.name}." for verb, names in paths.items()
+        ]
         return " ".join([*sentences, *filter(None, map(_tag_note, self.changes)), *self.notes])
 
 
@@ -81,17 +83,17 @@ def plan_changes(
         raise BadInputError(f"one call changes at most {MAX_FILES} files")
     plan, dialect, renamed = PackChanges(pack, pack.is_ours(), bool(files)), job.game.dialect, []
     for given, content in files.items():
-        parts = within_pack(given, pack.name)
-        if (path := path_for(dialect, parts)) in plan.files:
+        parts = pack_relative_parts(given, pack.name)
+        if (path := normalize_pack_path(dialect, parts)) in plan.files:
             raise BadInputError(f"{path} is given twice")
-        plan.files[path] = _plan_write(pack, path, text_for(path, content), may_remove=may_remove)
+        plan.files[path] = _plan_write(pack, path, normalize_pack_text(path, content), may_remove=may_remove)
         if path != "/".join(parts):
             renamed.append(path)
     if renamed:
         plan.notes.append(
-            f"The folder was renamed to the one that {dialect.version} reads, in {some(renamed)}."
+            f"The folder was renamed to the one that {dialect.version} reads, in {join_first_names(renamed)}."
         )
-    for path in (name_in(job, pack, given) for given in deletions):
+    for path in (resolve_pack_file(job, pack, given) for given in deletions):
         if path == MCMETA or path in plan.files:
             raise BadInputError("neither pack.mcmeta nor a file that this call writes can be deleted")
         plan.files[path] = Change(path, pack.read(path), None)
@@ -101,16 +103,16 @@ def plan_changes(
     return plan
 
 
-def name_in(job: Job, pack: Pack, path: str) -> str:
+def resolve_pack_file(job: Job, pack: Pack, path: str) -> str:
     """Finds the pack's file for a path, ignoring case and singular or plural folder names."""
-    names, wanted = pack.files(), "/".join(within_pack(path, pack.name))
+    names, wanted = pack.files(), "/".join(pack_relative_parts(path, pack.name))
     spellings = {_normalize_path(name): name for name in names}
     if wanted not in names and _normalize_path(wanted) not in spellings:
         raise unknown(f"file of {pack.name}", wanted, names)
     return wanted if wanted in names else spellings[_normalize_path(wanted)]
 
 
-def some(names: Iterable[str]) -> str:
+def join_first_names(names: Iterable[str]) -> str:
     names = list(names)
     shown = ", ".join(names[:4])
     return f"{shown} and {len(names) - 4} more" if len(names) > 4 else shown
@@ -162,11 +164,11 @@ def _drop_from_tags(plan: PackChanges) -> None:
 def _add_mcmeta(job: Job, plan: PackChanges) -> None:
     """Targets the running version. Keeps sections that the owner added, such as `overlays`."""
     old, given = plan.pack.read(MCMETA), plan.files.pop(MCMETA, None)
-    facts = facts_in(text_if_any(old))
-    sections = json.loads(text_if_any(old)) if facts else {}
+    facts = parse_mcmeta(decode_or_empty(old))
+    sections = json.loads(decode_or_empty(old)) if facts else {}
     new = sections | json.loads(mcmeta_for(job.game.dialect))
     if given:
-        words = description_in(facts_in(given.text or "")).replace(SIGNATURE, "").strip()
+        words = description_in(parse_mcmeta(given.text or "")).replace(SIGNATURE, "").strip()
         new["pack"]["description"] = f"{words}\n{SIGNATURE}".strip()
         plan.notes.append("Of the pack.mcmeta that was given, only the description was used.")
     elif facts:
@@ -175,7 +177,7 @@ def _add_mcmeta(job: Job, plan: PackChanges) -> None:
         text = json.dumps(new, ensure_ascii=False) + "\n"
         plan.files = {MCMETA: Change(MCMETA, old, text, Secrets(text, []).shown()), **plan.files}
     elif given:
-        plan.files[MCMETA] = Change(MCMETA, old, text_if_any(old))
+        plan.files[MCMETA] = Change(MCMETA, old, decode_or_empty(old))
 
 
 def _verb(change: Change) -> str:
@@ -195,11 +197,13 @@ def _tag_note(change: Change) -> str:
     now = change.new_tag.values if change.new_tag else {}
     notes = []
     if kept := [id for id in old.values if id in now]:
-        notes.append(f"#{change.entry.id} still has {some(kept)}; remove=true drops what is left out.")
+        notes.append(
+            f"#{change.entry.id} still has {join_first_names(kept)}; remove=true drops what is left out."
+        )
     if dropped := [id for id in old.values if id not in now]:
-        notes.append(f"#{change.entry.id} no longer has {some(dropped)}.")
+        notes.append(f"#{change.entry.id} no longer has {join_first_names(dropped)}.")
     return " ".join(notes)
 
 
 def _secrets(data: bytes | None) -> Secrets:
-    return Secrets(text_if_any(data), [])
+    return Secrets(decode_or_empty(data), [])

@@ -6,16 +6,16 @@ from gymcraft.assistant.configs import json_format
 from gymcraft.assistant.configs.entries import ParseError
 from gymcraft.assistant.packs.layout import folder_for
 from gymcraft.assistant.packs.pack import MAX_BYTES
-from gymcraft.assistant.safety.paths import parts_of
+from gymcraft.assistant.safety.paths import split_relative_path
 from gymcraft.remote.dialect import Dialect
 from gymcraft.util.errors import BadInputError
 
 _NAME = re.compile(r"[a-z0-9_.-]+")
 
 
-def within_pack(path: str, pack: str) -> list[str]:
+def pack_relative_parts(path: str, pack: str) -> list[str]:
     """Splits a path relative to the pack. Models sometimes prefix the pack's folder or `datapacks/`."""
-    parts = parts_of(path)
+    parts = split_relative_path(path)
     for lead in (["datapacks", pack.lower()], [pack.lower()]):
         rest = parts[len(lead) :]
         if [part.lower() for part in parts[: len(lead)]] == lead and rest[:1] in (["data"], ["pack.mcmeta"]):
@@ -23,7 +23,7 @@ def within_pack(path: str, pack: str) -> list[str]:
     return parts
 
 
-def path_for(dialect: Dialect, parts: list[str]) -> str:
+def normalize_pack_path(dialect: Dialect, parts: list[str]) -> str:
     path, functions = "/".join(parts), folder_for(dialect, "function")
     if path == "pack.mcmeta":
         return path
@@ -43,7 +43,7 @@ def path_for(dialect: Dialect, parts: list[str]) -> str:
     return "/".join([*parts[:2], kind, *parts[2 + size :]])
 
 
-def text_for(path: str, content: str) -> str:
+def normalize_pack_text(path: str, content: str) -> str:
     """The game reads a byte order mark as part of the first command."""
     text = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
     if len(text.encode()) > MAX_BYTES or "\0" in text:

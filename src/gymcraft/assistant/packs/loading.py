@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.changes import MCMETA, PackChanges, some
+from gymcraft.assistant.packs.changes import MCMETA, PackChanges, join_first_names
 from gymcraft.assistant.packs.kinds import entry_at, is_reloadable
-from gymcraft.assistant.packs.reloading import is_off, new_packs
+from gymcraft.assistant.packs.reloading import is_pack_disabled, new_packs
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.remote.data_packs import listed_as, reload
 from gymcraft.remote.dialect import flavours
@@ -29,34 +29,34 @@ class LoadMethod(NamedTuple):
 
     reloads: bool = False
     turns_on: bool = False  # enables the assistant's own pack, which is disabled
-    is_off: bool = False  # the pack is disabled and stays so
+    is_pack_disabled: bool = False  # the pack is disabled and stays so
     outage: GymCraftError | None = None  # the server is unexpectedly unreachable
 
 
 @dataclass
-class Loading:
+class LoadResult:
     """The result of a reload. `errors` were caused by the call; `other_errors` are elsewhere in the pack."""
 
     has_reloaded: bool = False
     has_enabled: bool = False
-    is_off: bool = False
+    is_pack_disabled: bool = False
     outage: GymCraftError | None = None  # a connection error that interrupted the reload
     errors: list[str] = field(default_factory=list)
     other_errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def route_for(job: Job, plan: PackChanges) -> LoadMethod:
+def choose_load_method(job: Job, plan: PackChanges) -> LoadMethod:
     if not job.game.can_run_commands:
         return LoadMethod()
     try:
-        off = is_off(job, plan.pack)
+        off = is_pack_disabled(job, plan.pack)
     except (UnreachableError, LostReplyError) as error:
         return LoadMethod(outage=error)
     if off and plan.is_ours and plan.writes_files:
         return LoadMethod(reloads=True, turns_on=True)
     if off and f"file/{plan.pack.name}" not in new_packs(job):
-        return LoadMethod(is_off=True)
+        return LoadMethod(is_pack_disabled=True)
     return LoadMethod(reloads=needs_reload(job, plan))
 
 
@@ -67,9 +67,9 @@ def needs_reload(job: Job, plan: PackChanges) -> bool:
     return flavours()[dialect.flavour].loads_mods or any(is_reloadable(dialect, path) for path in paths)
 
 
-def load(job: Job, plan: PackChanges, method: LoadMethod) -> Loading:
+def load(job: Job, plan: PackChanges, method: LoadMethod) -> LoadResult:
     log = job.game.require_folder("a data pack").log
-    earlier, tail, loading = problems_in(last_lines(log)), LogTail(log), Loading()
+    earlier, tail, loading = problems_in(last_lines(log)), LogTail(log), LoadResult()
     try:
         _send(job, plan, method, loading)
     except (UnreachableError, LostReplyError) as error:
@@ -80,7 +80,7 @@ def load(job: Job, plan: PackChanges, method: LoadMethod) -> Loading:
     return loading
 
 
-def load_earlier_files(job: Job, plan: PackChanges, loading: Loading) -> str:
+def load_earlier_files(job: Job, plan: PackChanges, loading: LoadResult) -> str:
     """Reloads after the files were restored. Returns a sentence on the result."""
     if not (loading.has_reloaded or loading.outage):
         return "The server kept its earlier data."
@@ -94,17 +94,17 @@ def load_earlier_files(job: Job, plan: PackChanges, loading: Loading) -> str:
     return "The server has loaded the earlier files again."
 
 
-def _send(job: Job, plan: PackChanges, method: LoadMethod, loading: Loading) -> None:
+def _send(job: Job, plan: PackChanges, method: LoadMethod, loading: LoadResult) -> None:
     others = new_packs(job)
     _reload(job)
     loading.has_reloaded = True
     if others and (names := listed_as(job.game.commands, "enabled", others)):
-        loading.notes.append(f"The reload turned on {some(sorted(names))}.")
+        loading.notes.append(f"The reload turned on {join_first_names(sorted(names))}.")
     is_new = plan.is_ours and MCMETA in plan.files and plan.files[MCMETA].old is None
     if method.turns_on or is_new:  # the game may remember a disabled pack of the same name
         loading.has_enabled = _switch(job, plan, "enable")
     else:
-        loading.is_off = is_off(job, plan.pack)
+        loading.is_pack_disabled = is_pack_disabled(job, plan.pack)
 
 
 def _reload(job: Job) -> None:
@@ -132,7 +132,7 @@ def _classify_problems(
     plan: PackChanges,
     problems: Sequence[tuple[str, str]],
     earlier: Sequence[tuple[str, str]],
-    loading: Loading,
+    loading: LoadResult,
 ) -> None:
     """Replacing or deleting a file can break another, so then any new error in the pack is the call's."""
     own, whole_pack = _files_pattern(list(plan.files)), _pack_pattern(plan)

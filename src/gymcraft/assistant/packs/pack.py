@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from gymcraft.assistant.packs.layout import SIGNATURE
-from gymcraft.assistant.safety.paths import MAX_FILES, bytes_of, inside, parts_of
+from gymcraft.assistant.safety.paths import MAX_FILES, read_limited, resolve_inside, split_relative_path
 from gymcraft.formats.packs import READ_ERRORS, FileTooLargeError, PackReader, may_be_pack
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.world.labels import plain
+from gymcraft.remote.world.labels import component_text
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
 from gymcraft.util.text import decode_text
 
 MAX_BYTES = 256 << 10
 
 
-def text_if_any(data: bytes | None) -> str:
+def decode_or_empty(data: bytes | None) -> str:
     """Empty for a file that is no text, which may still be listed, replaced or deleted."""
     try:
         return decode_text(data or b"").text
@@ -43,7 +43,7 @@ class Pack:
             return None
         with self._open() as reader:
             if self.path.is_dir():  # the file that a write to this name would replace, in any letter case
-                return bytes_of(inside(self.path, parts_of(name)), MAX_BYTES)
+                return read_limited(resolve_inside(self.path, split_relative_path(name)), MAX_BYTES)
             return reader.read(name, MAX_BYTES) if name in reader.names else None
 
     def read_all(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -54,7 +54,7 @@ class Pack:
                     yield name, reader.read(name, MAX_BYTES)
 
     def facts(self) -> dict[str, Any]:
-        return facts_in(text_if_any(self.read("pack.mcmeta")))
+        return parse_mcmeta(decode_or_empty(self.read("pack.mcmeta")))
 
     def is_ours(self) -> bool:
         """Whether the assistant made the pack, or would be creating it."""
@@ -95,10 +95,10 @@ def all_packs(folder: GameFolder) -> list[Pack]:
 
 
 def find_pack(folder: GameFolder, name: str, *, may_be_new: bool = False) -> Pack:
-    parts = parts_of(name.removeprefix("file/"))
+    parts = split_relative_path(name.removeprefix("file/"))
     if len(parts) > 1:
         raise BadInputError(f"a pack's name has no slash, unlike {name!r}")
-    path, zipped = (inside(_datapacks_folder(folder), [parts[0] + ending]) for ending in ("", ".zip"))
+    path, zipped = (resolve_inside(_datapacks_folder(folder), [parts[0] + ending]) for ending in ("", ".zip"))
     if zipped.is_file() and not path.exists():
         return Pack(zipped)
     if not path.exists() and not may_be_new:
@@ -106,7 +106,7 @@ def find_pack(folder: GameFolder, name: str, *, may_be_new: bool = False) -> Pac
     return Pack(path)
 
 
-def facts_in(mcmeta: str) -> dict[str, Any]:
+def parse_mcmeta(mcmeta: str) -> dict[str, Any]:
     try:
         return dict(json.loads(mcmeta)["pack"])
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -114,11 +114,11 @@ def facts_in(mcmeta: str) -> dict[str, Any]:
 
 
 def description_in(facts: dict[str, Any]) -> str:
-    return plain(facts.get("description")).replace("\n", " ")
+    return component_text(facts.get("description")).replace("\n", " ")
 
 
 def _datapacks_folder(folder: GameFolder) -> Path:
-    return inside(folder.world.resolve(), ["datapacks"])
+    return resolve_inside(folder.world.resolve(), ["datapacks"])
 
 
 def _format(number: Any) -> str:

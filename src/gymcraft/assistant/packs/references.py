@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.changes import Change, PackChanges, callable_id, some
+from gymcraft.assistant.packs.changes import Change, PackChanges, callable_id, join_first_names
 from gymcraft.assistant.packs.kinds import is_reloadable
-from gymcraft.assistant.packs.pack import Pack, all_packs, text_if_any
+from gymcraft.assistant.packs.pack import Pack, all_packs, decode_or_empty
 from gymcraft.assistant.packs.tags import full_id
-from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError, named
+from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError, resource_named
 from gymcraft.formats.commands.syntax import parse_command
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -21,8 +21,9 @@ def check_tags(job: Job, plan: PackChanges) -> None:
         known = change.old_tag.required() if change.old_tag else []
         if missing := _missing(job, plan, (id for id in tag.required() if id not in known)):
             raise BadInputError(
-                f"nothing was written: #{change.entry.id} names {some(missing)}, which no pack has, and that "
-                "would turn off the whole tag. Write the function first, or in the same call"
+                f"nothing was written: #{change.entry.id} names {join_first_names(missing)}, "
+                "which no pack has, and that would turn off the whole tag. "
+                "Write the function first, or in the same call"
             )
 
 
@@ -56,7 +57,7 @@ def start_file_using(job: Job, tag: Change) -> str:
         with suppress(GymCraftError):
             paths = [path for path in pack.files() if not is_reloadable(dialect, path)]
             for path, data in pack.read_all(paths):
-                if f'{tag.entry.id}"' in text_if_any(data):
+                if f'{tag.entry.id}"' in decode_or_empty(data):
                     return f"{pack.name}/{path}"
     return ""
 
@@ -69,7 +70,7 @@ def is_built_in(job: Job, change: Change) -> bool:
     if entry.is_tag:  # mods share namespaces for tags, such as c and forge
         return any(job.game.require_folder("a data pack").root.glob("mods/*.jar"))
     with PackFiles(job.game.folder) as files:
-        return files.may_be_a_mods(named(entry.kind, entry.id))
+        return files.may_be_a_mods(resource_named(entry.kind, entry.id))
 
 
 def _missing(job: Job, plan: PackChanges, ids: Iterable[str]) -> list[str]:
@@ -77,7 +78,7 @@ def _missing(job: Job, plan: PackChanges, ids: Iterable[str]) -> list[str]:
     missing = []
     with PackFiles(job.game.folder) as files, suppress(UnreadableError):
         for id in dict.fromkeys(ids):
-            resource = named("function", id)
+            resource = resource_named("function", id)
             if id not in written and not files.texts(resource) and not files.may_be_a_mods(resource):
                 missing.append(id)
     return missing

@@ -5,12 +5,12 @@ from contextlib import suppress
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import TOAST_PACK
 from gymcraft.assistant.packs.pack import Pack, all_packs
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import available_packs, listed_as
 from gymcraft.remote.dialect import flavours
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.rules.catalog.files import BROKEN
+from gymcraft.rules.catalog.files import DATA_ERRORS
 from gymcraft.util.errors import GymCraftError
 
 
@@ -19,7 +19,7 @@ def reload_risk(job: Job) -> str:
 
     It is also "" where there is no way to run commands, since no reload can be sent.
     """
-    return listed(reload_reasons(job), job.language)
+    return join_phrases(reload_reasons(job), job.language)
 
 
 def reload_reasons(job: Job) -> list[str]:
@@ -57,7 +57,7 @@ def new_packs(job: Job) -> list[str]:
     return sorted(names)
 
 
-def is_off(job: Job, pack: Pack) -> bool:
+def is_pack_disabled(job: Job, pack: Pack) -> bool:
     """Whether the pack is there and not enabled. It asks the server."""
     name, commands = f"file/{pack.name}", job.game.commands
     if listed_as(commands, "available", [name]):
@@ -73,7 +73,7 @@ def was_disabled(job: Job, pack: Pack) -> bool:
 
 def _saved_packs(folder: GameFolder, *states: str) -> set[str]:
     """The packs that level.dat lists as Enabled or as Disabled."""
-    with suppress(*BROKEN):
+    with suppress(*DATA_ERRORS):
         packs = nbt.field(nbt.field(nbt.read(folder.world / "level.dat"), "Data", dict), "DataPacks", dict)
         return {str(name) for key in states for name in nbt.field(packs, key, list, [])}
     return set()

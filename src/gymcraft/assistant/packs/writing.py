@@ -2,21 +2,21 @@
 
 import threading
 
-from gymcraft.assistant.job import Job, Question
-from gymcraft.assistant.packs.approval import approve_plan, harm_in
-from gymcraft.assistant.packs.changes import PackChanges, some
+from gymcraft.assistant.job import ApprovalQuestion, Job
+from gymcraft.assistant.packs.approval import approve_plan, question_about_change
+from gymcraft.assistant.packs.changes import PackChanges, join_first_names
 from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import (
-    Loading,
     LoadMethod,
+    LoadResult,
+    choose_load_method,
     load,
     load_earlier_files,
     needs_reload,
-    route_for,
 )
 from gymcraft.assistant.packs.references import check_tags, missing_calls, other_copies
 from gymcraft.assistant.packs.reloading import was_disabled
-from gymcraft.assistant.safety.paths import inside
+from gymcraft.assistant.safety.paths import resolve_inside
 from gymcraft.assistant.undo.files import change_file, revert_file
 from gymcraft.assistant.undo.steps import FileStep
 from gymcraft.util.errors import GymCraftError
@@ -33,7 +33,7 @@ class _Writer:
         self._steps: list[FileStep] = []
         self._had_changed = job.progress.has_changed
 
-    def write(self, approved: list[Question]) -> Question | None:
+    def write(self, approved: list[ApprovalQuestion]) -> ApprovalQuestion | None:
         """Checks each file together with those written before, since harmless files can combine into a risk.
 
         If that finds a risk that is not approved, rolls everything back and returns the question.
@@ -41,12 +41,12 @@ class _Writer:
         job, pack = self._job, self._plan.pack
         try:
             for change in self._plan.changes:
-                if self._steps and (harm := harm_in(job, change)) and harm not in approved:
+                if self._steps and (harm := question_about_change(job, change)) and harm not in approved:
                     self.revert()
                     return harm
                 if pack.read(change.path) != change.old:
                     raise GymCraftError(f"{change.path} changed while this waited, so nothing was written")
-                path = inside(pack.path.parent, [pack.name, *change.path.split("/")])
+                path = resolve_inside(pack.path.parent, [pack.name, *change.path.split("/")])
                 self._steps.append(change_file(job, path, change.data, reloads=needs_reload(job, self._plan)))
         except BaseException:
             self.revert()
@@ -59,7 +59,7 @@ class _Writer:
             try:
                 revert_file(self._job, step)
             except (GymCraftError, OSError) as error:
-                left = some(each.path for each in [step, *reversed(self._steps)])
+                left = join_first_names(each.path for each in [step, *reversed(self._steps)])
                 self._steps.clear()
                 raise GymCraftError(
                     f"the call failed, and {left} could not be put back ({error}); use undo before a restart"
@@ -69,8 +69,8 @@ class _Writer:
 
 def change_pack(job: Job, plan: PackChanges) -> str:
     check_tags(job, plan)
-    method = route_for(job, plan)
-    approved = [harm for each in plan.changes if (harm := harm_in(job, each))]
+    method = choose_load_method(job, plan)
+    approved = [harm for each in plan.changes if (harm := question_about_change(job, each))]
     approve_plan(job, plan, method, approved)
     while True:
         with _WRITE_LOCK:
@@ -101,7 +101,7 @@ def _load(job: Job, plan: PackChanges, method: LoadMethod, writer: _Writer) -> s
     return "\n".join([*lines, *loading.notes])
 
 
-def _rollback_message(job: Job, plan: PackChanges, loading: Loading) -> str:
+def _rollback_message(job: Job, plan: PackChanges, loading: LoadResult) -> str:
     head = f"The reload is in doubt: {loading.outage}." if loading.outage else "It did not load."
     if plan.changes or loading.has_enabled:
         state = load_earlier_files(job, plan, loading)
@@ -113,8 +113,8 @@ def _rollback_message(job: Job, plan: PackChanges, loading: Loading) -> str:
     return "\n".join([head, *loading.errors, *loading.other_errors, *loading.notes])
 
 
-def _reload_message(job: Job, plan: PackChanges, loading: Loading) -> str:
-    if loading.is_off:
+def _reload_message(job: Job, plan: PackChanges, loading: LoadResult) -> str:
+    if loading.is_pack_disabled:
         return f"Reloaded. {_disabled_message(plan)}"
     head = "Turned the pack on and reloaded" if loading.has_enabled else "Reloaded"
     if not job.game.require_folder("a data pack").log.is_file():
@@ -127,7 +127,7 @@ def _reload_message(job: Job, plan: PackChanges, loading: Loading) -> str:
 def _not_loaded(job: Job, plan: PackChanges, method: LoadMethod) -> str:
     """Raises if the server should have been there to load it."""
     head = " ".join([plan.summary(), *_remarks(job, plan)])
-    if method.is_off:
+    if method.is_pack_disabled:
         return f"{head} {_disabled_message(plan)}"
     if job.game.can_run_commands and not method.outage:
         return f"{head} There was no reload."
@@ -143,8 +143,8 @@ def _remarks(job: Job, plan: PackChanges) -> list[str]:
     remarks = []
     if at_start := [each.path for each in plan.changes if not is_reloadable(job.game.dialect, each.path)]:
         remarks.append(
-            f"Nothing has checked {some(at_start)}: the game may read that kind only at its start, and a "
-            "broken one stops the start."
+            f"Nothing has checked {join_first_names(at_start)}: the game may read that kind only at its "
+            "start, and a broken one stops the start."
         )
     copies = other_copies(job, plan)
     for change in (each for each in plan.changes if each.text is not None and not each.entry.is_tag):
@@ -153,7 +153,7 @@ def _remarks(job: Job, plan: PackChanges) -> list[str]:
         elif change.old is None and change.entry.namespace == "minecraft":
             remarks.append(f"{change.entry.id} replaces the game's own, if there is one.")
     if missing := missing_calls(job, plan):
-        remarks.append(f"No pack has {some(missing)} yet, so calls to it do nothing.")
+        remarks.append(f"No pack has {join_first_names(missing)} yet, so calls to it do nothing.")
     return remarks
 
 

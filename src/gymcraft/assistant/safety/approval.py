@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gymcraft.assistant.job import Job, Question, RefusedError
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.safety.command_analyzer import CallFinder, CommandAnalyzer, Finding, KnownCommands
-from gymcraft.assistant.safety.embedded_commands import harms_in, layers_of
+from gymcraft.assistant.safety.embedded_commands import harms_in, unescaped_layers
 from gymcraft.assistant.safety.live_check import LiveCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_at
-from gymcraft.assistant.safety.policy import POLICY, VANILLA, beginning
+from gymcraft.assistant.safety.policy import POLICY, VANILLA, matching_prefix
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.selector_reach import ExecutionContext
 from gymcraft.formats.commands.syntax import Command, split_words
@@ -21,16 +21,18 @@ from gymcraft.util.errors import GymCraftError
 _MAX_SHOWN = 5
 
 
-def question_about_commands(job: Job, commands: Sequence[Command]) -> Question | None:
+def question_about_commands(job: Job, commands: Sequence[Command]) -> ApprovalQuestion | None:
     """What the owner must approve before these run, or None if they are harmless."""
     analyzer = _analyze(job, commands, _known_commands(job))
     if not analyzer.findings:
         return None
     detail = "\n".join(each.text for each in commands)
-    return Question("commands", _reason(job, list(analyzer.findings)), detail, tuple(analyzer.unknown))
+    return ApprovalQuestion(
+        "commands", _reason(job, list(analyzer.findings)), detail, tuple(analyzer.unknown)
+    )
 
 
-def question_about_pack_file(job: Job, path: str, content: str) -> Question | None:
+def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuestion | None:
     """The approval question for a pack's file, or None. A reload may run the commands in it."""
     path = posixpath.normpath(path.replace("\\", "/")).lower().lstrip("/").rstrip(". ")
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
@@ -48,7 +50,7 @@ def question_about_pack_file(job: Job, path: str, content: str) -> Question | No
     if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
         findings.append(Finding("changes_tags", "", resource))
     return (
-        Question("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
+        ApprovalQuestion("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
         if findings
         else None
     )
@@ -62,10 +64,10 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
         if each.replace("/", "").strip()
     ]
     for command in commands:
-        if not beginning(split_words(command.text), entries):
+        if not matching_prefix(split_words(command.text), entries):
             allowed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
             raise RefusedError(f"nothing ran: a guest may run {allowed}")
-        if any(re.search(r"@(?!s\b)", layer) for layer in layers_of(command.text)):
+        if any(re.search(r"@(?!s\b)", layer) for layer in unescaped_layers(command.text)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
     known = _known_commands(job, *(each.split()[0] for each in entries))
     if findings := _analyze(job, commands, known).findings:
@@ -115,7 +117,7 @@ def _reason(job: Job, findings: list[Finding]) -> str:
     # One of each kind comes first, so that many small risks cannot push a serious one out of the list.
     firsts = dict(reversed(list(zip(harms, descriptions, strict=True))))
     shown = list(dict.fromkeys([*reversed(firsts.values()), *descriptions]))[: max(_MAX_SHOWN, len(firsts))]
-    return listed(shown, job.language, left_out=len(descriptions) - len(shown))
+    return join_phrases(shown, job.language, left_out=len(descriptions) - len(shown))
 
 
 def _harm(job: Job, finding: Finding) -> str:

@@ -79,7 +79,7 @@ def find_farm_animals(job: Job, clauses: str) -> list[str]:
     return []
 
 
-def others_play(job: Job, player: str) -> bool | None:
+def has_other_players(job: Job, player: str) -> bool | None:
     """Whether anybody else is online or has a file in the world. None if the files cannot be seen."""
     online, folder = job.game.world.players(), job.game.folder
     if online.keys() - {player}:

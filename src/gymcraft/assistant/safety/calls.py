@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gymcraft.assistant.safety.pack_files import PackFiles, Resource, named
-from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, reach_of
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, resource_named
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, selector_reach_of
 from gymcraft.formats.commands.selectors import parse_selector
 
 Call = tuple[Resource, ExecutionContext]
@@ -20,19 +20,26 @@ def calls_of_command(
     """Raises `UnreadableError` if all advancements must be listed and cannot be."""
     match words:
         case ["function", name, *_]:
-            yield named("function", name), context
+            yield resource_named("function", name), context
         case ["schedule", "function", name, *_]:
-            yield named("function", name), _SCHEDULED
+            yield resource_named("function", name), _SCHEDULED
         case ["dialog", "show", _, name] if not name.startswith("{"):
-            yield named("dialog", name.strip("\"'")), context
+            yield resource_named("dialog", name.strip("\"'")), context
         case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
-            yield named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")), context
+            yield (
+                resource_named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")),
+                context,
+            )
         case ["advancement", "grant", target, how, *rest]:
-            reach = reach_of(parse_selector(target), context, player)
+            reach = selector_reach_of(parse_selector(target), context, player)
             is_own = reach == SelectorReach.OWN
             inner = ExecutionContext(reach, is_own, context.repeats or not is_own, near_others=not is_own)
             # Parents and children are not resolved: every advancement counts.
-            every = [named("advancement", rest[0])] if how == "only" and rest else files.all("advancement")
+            every = (
+                [resource_named("advancement", rest[0])]
+                if how == "only" and rest
+                else files.all("advancement")
+            )
             yield from ((each, inner) for each in every)
 
 
@@ -41,7 +48,10 @@ def calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> I
         inner = {"minecraft:tick": _SCHEDULED, "minecraft:load": _AT_LOAD}.get(resource.id, context)
         values = data.get("values") if isinstance(data, dict) else None
         for value in values if isinstance(values, list) else []:
-            yield named("function", str(value.get("id") if isinstance(value, dict) else value)), inner
+            yield (
+                resource_named("function", str(value.get("id") if isinstance(value, dict) else value)),
+                inner,
+            )
         return
     parts = list(_objects(data))
     triggers = {str(each["trigger"]).rpartition(":")[2] for each in parts if "trigger" in each}
@@ -52,7 +62,7 @@ def calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> I
     for part in parts:
         call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
         if isinstance(call, dict) and "function" in call:
-            yield named("function", str(call["function"])), context
+            yield resource_named("function", str(call["function"])), context
 
 
 def _objects(data: Any) -> Iterator[dict[str, Any]]:

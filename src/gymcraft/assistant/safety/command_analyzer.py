@@ -11,13 +11,13 @@ from typing import NamedTuple
 from gymcraft.assistant.safety import rules
 from gymcraft.assistant.safety.calls import Call, calls_of_command, calls_of_json
 from gymcraft.assistant.safety.embedded_commands import harms_in
-from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, named
-from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare, beginning
+from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_named
+from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare_command_name, matching_prefix
 from gymcraft.assistant.safety.risks import Risk, risks_of
-from gymcraft.assistant.safety.selector_reach import ExecutionContext, scene_after
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, context_after
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH
 from gymcraft.formats.commands.syntax import Clause, Command, parse_command
-from gymcraft.remote.command_traits import is_loaders_query
+from gymcraft.remote.command_traits import is_loader_query
 
 _MAX_LINES = 100_000
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
@@ -91,8 +91,8 @@ class CommandAnalyzer:
             if words[0] == "summon":
                 self._report(*harms_in(words[-1]))
             elif words[0] in ("if", "unless") and words[1] == "function":
-                self._call(named("function", words[-1]), context)
-            context = scene_after(clause, context, self._player)
+                self._call(resource_named("function", words[-1]), context)
+            context = context_after(clause, context, self._player)
         if command.words:
             self._check_command(command.words, context, command.clauses)
         return None
@@ -138,16 +138,19 @@ class CommandAnalyzer:
         return (self._is_writing or resource.kind not in _CALLED) and not self._files.may_be_a_mods(resource)
 
     def _check_command(self, words: list[str], context: ExecutionContext, clauses: list[Clause]) -> None:
-        if is_loaders_query(words):
+        if is_loader_query(words):
             return
-        name, is_vanilla = bare(words[0]), words[0].removeprefix("minecraft:") in self._known.vanilla
+        name, is_vanilla = (
+            bare_command_name(words[0]),
+            words[0].removeprefix("minecraft:") in self._known.vanilla,
+        )
         if not is_vanilla:
             self._check_unknown(words, name)
         if not is_vanilla or name not in POLICY.speech:
             self._report(*harms_in(" ".join(words)))
         words = [name, *words[1:]]
         may_be_added = self._known.has_mods or self._known.is_later_version
-        if is_vanilla and may_be_added and not rules.is_vanillas_form(words):
+        if is_vanilla and may_be_added and not rules.is_vanilla_form(words):
             self._report("not_vanilla")
         self._apply_rules(words, context, clauses)
         try:
@@ -172,7 +175,7 @@ class CommandAnalyzer:
 
     def _check_unknown(self, words: list[str], name: str) -> None:
         # As in `sudo Steve op Alex`, an allowed modded command must not give access to vanilla ones.
-        inner = (bare(each) for each in re.split(r"""[\s"';,{}\[\]=]+""", " ".join(words[1:])))
+        inner = (bare_command_name(each) for each in re.split(r"""[\s"';,{}\[\]=]+""", " ".join(words[1:])))
         if name in ("execute", "return") or any(
             each in HARMFUL or each in ("execute", "function", "kill") for each in inner
         ):
@@ -203,7 +206,7 @@ class CommandAnalyzer:
 
     def _check_macro(self, line: str, context: ExecutionContext) -> None:
         fixed = parse_command(line[1:].partition("$(")[0].rpartition(" ")[0])
-        if beginning(fixed.words, POLICY.before_macros):
+        if matching_prefix(fixed.words, POLICY.before_macros):
             self.command(fixed, context)
         else:
             self._report("open_macro")

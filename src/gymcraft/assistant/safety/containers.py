@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gymcraft.assistant.job import RefusedError
-from gymcraft.assistant.safety.embedded_commands import layers_of
+from gymcraft.assistant.safety.embedded_commands import unescaped_layers
 from gymcraft.formats.commands.syntax import Command
 
 # A text component that shows NBT, a selector that tests it, and a predicate that does.
@@ -19,7 +19,7 @@ def check_no_contents(commands: Sequence[Command], guest: str) -> None:
 
 
 def _looks_inside(command: Command, guest: str) -> bool:
-    if command.name == "clone" or any(_NBT_KEY.search(layer) for layer in layers_of(command.text)):
+    if command.name == "clone" or any(_NBT_KEY.search(layer) for layer in unescaped_layers(command.text)):
         return True
     own = {"@s", guest.lower()}
     for words in (each.words for each in command.clauses):

@@ -17,7 +17,7 @@ _ID = re.compile(r"""\bid["']?\s*:\s*["']?(?:(?:minecraft)?:)?([\w.:/-]+)""")
 _NESTED_ENTITIES = re.compile("Passengers|SpawnData|SpawnPotentials|spawn_potentials")
 
 
-def layers_of(text: str) -> list[str]:
+def unescaped_layers(text: str) -> list[str]:
     """The text, followed by each level of unescaping of its nested strings."""
     layers = [text]
     while len(layers) <= _MAX_LAYERS and (inner := _ESCAPE.sub(_unescape, layers[-1])) != layers[-1]:
@@ -26,7 +26,7 @@ def layers_of(text: str) -> list[str]:
 
 
 def harms_in(text: str) -> Iterator[str]:
-    layers = layers_of(text)
+    layers = unescaped_layers(text)
     if len(layers) > _MAX_LAYERS:
         yield "many_escapes"
     for layer in layers:
@@ -39,13 +39,16 @@ def harms_in(text: str) -> Iterator[str]:
 
 def explosives_in(text: str) -> int:
     """Counts the explosives that the NBT names, for example as passengers."""
-    return max(map(_explosives_in, layers_of(text)))
+    return max(map(_explosives_in, unescaped_layers(text)))
 
 
 def ids_in(text: str) -> set[str]:
     """The ids of the passengers and spawner entities in this NBT. Includes the ids of their items."""
     return {
-        name for layer in layers_of(text) if _NESTED_ENTITIES.search(layer) for name in _ID.findall(layer)
+        name
+        for layer in unescaped_layers(text)
+        if _NESTED_ENTITIES.search(layer)
+        for name in _ID.findall(layer)
     }
 
 

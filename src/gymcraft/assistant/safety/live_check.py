@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
-from gymcraft.assistant.safety.belongings import find_belongings, find_farm_animals, others_play
+from gymcraft.assistant.safety.belongings import find_belongings, find_farm_animals, has_other_players
 from gymcraft.assistant.safety.command_analyzer import Finding, WorldCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.assistant.safety.policy import POLICY
-from gymcraft.assistant.safety.preview import BLOCKS, changed_by, preview
+from gymcraft.assistant.safety.preview import BLOCKS, changed_by, read_only_clauses
 from gymcraft.assistant.safety.selector_reach import is_relative
 from gymcraft.remote.world.entities import entities_of
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -95,7 +95,7 @@ class LiveCheck:
             if self._has_syntax_error(clauses):
                 return None
             raise
-        if not found and others_play(self._job, self._player) is not False:
+        if not found and has_other_players(self._job, self._player) is not False:
             found = find_farm_animals(self._job, clauses)
         return _Loss("hits_belongings", self._job.words("comma").join(found)) if found else None
 
@@ -167,7 +167,7 @@ class LiveCheck:
         changed = changed_by(check.earlier)
         if check.context.repeats:  # each round may select others than the one before
             changed.add("limit")
-        if (clauses := preview(check.clauses, last, changed)) is None:
+        if (clauses := read_only_clauses(check.clauses, last, changed)) is None:
             raise _CannotCheckError
         return f"as {self._player} at @s {clauses}" if self._player else clauses
 

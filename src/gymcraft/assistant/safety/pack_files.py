@@ -43,7 +43,7 @@ class Resource(NamedTuple):
         return self.id.partition(":")[0]
 
 
-def named(kind: str, name: str) -> Resource:
+def resource_named(kind: str, name: str) -> Resource:
     if kind == "function" and name.startswith("#"):
         kind, name = "tags/function", name[1:]
     namespace, _, path = name.lower().rpartition(":")
@@ -83,7 +83,7 @@ class PackFiles(ExitStack):
 
     def structures(self, id: str) -> list[bytes]:
         """Every pack's copy of a structure template, as stored. Raises `UnreadableError`."""
-        return [_read(*each) for each in self._index.get(named("structure", id), [])]
+        return [_read(*each) for each in self._index.get(resource_named("structure", id), [])]
 
     def may_be_a_mods(self, resource: Resource) -> bool:
         return resource.namespace in self._mods_namespaces.get(resource.kind, ())

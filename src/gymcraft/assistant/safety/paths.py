@@ -16,7 +16,7 @@ _FORBIDDEN_CHARACTERS = re.compile(r'[<>:"|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u20
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
-def parts_of(path: str) -> list[str]:
+def split_relative_path(path: str) -> list[str]:
     """The names in a relative path, with either kind of slash."""
     if len(path) > MAX_CHARACTERS:
         raise BadInputError(f"a path has at most {MAX_CHARACTERS} characters")
@@ -32,7 +32,7 @@ def parts_of(path: str) -> list[str]:
     return parts
 
 
-def inside(folder: Path, parts: Sequence[str]) -> Path:
+def resolve_inside(folder: Path, parts: Sequence[str]) -> Path:
     """Joins `parts` to a resolved folder, matching the case of existing names. Refuses links."""
     path = folder
     for part in parts:
@@ -56,7 +56,7 @@ def files_in(folder: Path) -> Iterator[Path]:
         left -= len(names)
 
 
-def bytes_of(path: Path, max_bytes: int) -> bytes | None:
+def read_limited(path: Path, max_bytes: int) -> bytes | None:
     """Returns None if the path does not exist."""
     if not path.exists():
         return None

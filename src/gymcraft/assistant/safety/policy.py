@@ -49,11 +49,11 @@ HARMFUL = {name: reason for reason, names in POLICY.harmful.items() for name in 
 VANILLA = POLICY.ordinary | HARMFUL.keys()
 
 
-def beginning(words: Sequence[str], entries: Iterable[str]) -> str | None:
+def matching_prefix(words: Sequence[str], entries: Iterable[str]) -> str | None:
     """The first entry that is a prefix of `words`, comparing whole words."""
     return next((each for each in entries if (own := each.split()) and list(words[: len(own)]) == own), None)
 
 
-def bare(name: str) -> str:
+def bare_command_name(name: str) -> str:
     """A command's name without namespace, slash or capitals, as the most lenient server reads it."""
     return name.rpartition(":")[2].lstrip("/").lower()

@@ -38,7 +38,7 @@ def changed_by(commands: Iterable[Command]) -> set[str]:
     return changed
 
 
-def preview(clauses: Sequence[Clause], last: str, changed: set[str]) -> str | None:
+def read_only_clauses(clauses: Sequence[Clause], last: str, changed: set[str]) -> str | None:
     """Appends the clause `last`. Returns None if the selection cannot be predicted."""
     rows = [*(clause.words for clause in clauses), split_words(last)]
     if PLACES in changed or any(words[0] == "summon" for words in rows):

@@ -12,7 +12,7 @@ from gymcraft.assistant.safety.selector_reach import (
     SelectorReach,
     is_disposable,
     is_monster,
-    reach_of,
+    selector_reach_of,
 )
 from gymcraft.formats.commands.selectors import parse_selector
 from gymcraft.rules import vanilla
@@ -71,10 +71,10 @@ def _risks_to_entities(
     mobs = [
         each
         for each in targets
-        if reach_of(each, context, player) in (SelectorReach.MOBS, SelectorReach.LITTER)
+        if selector_reach_of(each, context, player) in (SelectorReach.MOBS, SelectorReach.LITTER)
     ]
     yield from (Risk("entities", f"as {each.text}") for each in mobs if not is_disposable(each, context))
-    if any(reach_of(each, context, player) == SelectorReach.MOBS for each in mobs):
+    if any(selector_reach_of(each, context, player) == SelectorReach.MOBS for each in mobs):
         match words:
             case ["tp" | "teleport", goal] | ["tp" | "teleport", _, goal]:
                 yield Risk("monster", f"at {goal}")
@@ -109,7 +109,7 @@ def _risks_to_own_items(words: list[str], context: ExecutionContext, player: str
             risk = Risk("own_slot")
         case _:
             return
-    if reach_of(parse_selector(target), context, player) == SelectorReach.OWN:
+    if selector_reach_of(parse_selector(target), context, player) == SelectorReach.OWN:
         yield risk
 
 
@@ -127,5 +127,5 @@ def _risks_to_scores(
         case _:
             return
     for score in scores:
-        if not score or reach_of(parse_selector(score[0]), context, player) != SelectorReach.OWN:
+        if not score or selector_reach_of(parse_selector(score[0]), context, player) != SelectorReach.OWN:
             yield Risk("objective", "".join(score[1:]))

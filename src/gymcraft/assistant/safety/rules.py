@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Iterator
 
-from gymcraft.assistant.safety.embedded_commands import explosives_in, ids_in, layers_of
+from gymcraft.assistant.safety.embedded_commands import explosives_in, ids_in, unescaped_layers
 from gymcraft.assistant.safety.pack_files import is_in_namespace
-from gymcraft.assistant.safety.policy import HARMFUL, POLICY, beginning
-from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, reach_of
+from gymcraft.assistant.safety.policy import HARMFUL, POLICY, matching_prefix
+from gymcraft.assistant.safety.selector_reach import ExecutionContext, SelectorReach, selector_reach_of
 from gymcraft.formats.commands.selectors import Selector, parse_selector
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS
 
@@ -24,18 +24,18 @@ _POWER_PATH = re.compile(r"ExplosionPower|ExplosionRadius|explosion_power")
 
 def harms_of(words: list[str], context: ExecutionContext, player: str, namespace: str) -> Iterator[str]:
     """`namespace` is that of the enclosing function, and empty for a typed command."""
-    if words[0] in HARMFUL and not beginning(words, POLICY.queries):
+    if words[0] in HARMFUL and not matching_prefix(words, POLICY.queries):
         yield HARMFUL[words[0]]
-    yield from (reason for reason, forms in POLICY.harmful_forms.items() if beginning(words, forms))
+    yield from (reason for reason, forms in POLICY.harmful_forms.items() if matching_prefix(words, forms))
     for target in targets_of(words, namespace):
-        if reason := _TOO_FAR.get(reach_of(target, context, player)):
+        if reason := _TOO_FAR.get(selector_reach_of(target, context, player)):
             yield reason
     if context.swarms and words[0] in POLICY.builders:
         yield "swarms"
     if namespace and words[0] in BLOCK_COMMANDS:
         yield "changes_blocks"
-    edits_entity = beginning(words, ["data merge entity", "data modify entity"])
-    if edits_entity and any(map(_LIGHTS_A_FUSE.search, layers_of(" ".join(words[4:])))):
+    edits_entity = matching_prefix(words, ["data merge entity", "data modify entity"])
+    if edits_entity and any(map(_LIGHTS_A_FUSE.search, unescaped_layers(" ".join(words[4:])))):
         yield "breaks_blocks"
     match words:
         case ["summon", kind, *rest] if not _GRIEFERS.isdisjoint([id_of(kind), *ids_in(" ".join(rest))]):
@@ -60,7 +60,7 @@ def command_of_clause(clause: list[str]) -> list[str]:
     return []
 
 
-def is_vanillas_form(words: list[str]) -> bool:
+def is_vanilla_form(words: list[str]) -> bool:
     """False for a subcommand or a game rule that a mod or a later version has added."""
     match words:
         case ["gamerule", name, _, *_]:
@@ -90,7 +90,7 @@ def targets_of(words: list[str], namespace: str) -> list[Selector]:
             return [parse_selector("@s")]
         case ["ride", rider, "mount", vehicle]:
             return [parse_selector(rider), parse_selector(vehicle)]
-    if not (entry := beginning(words, POLICY.targets)) or _spares_its_target(words, namespace):
+    if not (entry := matching_prefix(words, POLICY.targets)) or _spares_its_target(words, namespace):
         return []
     at = POLICY.targets[entry]
     return [parse_selector(words[at] if at < len(words) else "@s")]
@@ -139,7 +139,7 @@ def _is_harmless_rule(name: str, value: str) -> bool:
 def _harms_of_writing(path: str, rest: list[str]) -> Iterator[str]:
     """`rest` is such as `set value 1` or `insert 0 from storage a:b c`."""
     is_seen = "value" in rest[1 + (rest[:1] == ["insert"]) :][:1]
-    spellings = " ".join(layers_of(path))
+    spellings = " ".join(unescaped_layers(path))
     if _GUARDED_PATH.search(spellings):
         yield "writes_command"
     elif _POWER_PATH.search(spellings) and (not is_seen or rest[-1] == _UNKNOWN_NUMBER):

@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Callable, Sequence
 
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, name_of
+from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, format_key
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.secret_detection import Secret, names_in, secrets_in
 
@@ -45,8 +45,8 @@ class Secrets:
         for mark, old in self._marks.items():
             if keep_all and mark not in kept and (old.key or not self._is_parsed):
                 raise RefusedError(
-                    f"this would lose the secret in {name_of(old.key) or 'the file'}; keep <hidden-{mark}> "
-                    "as it is, or change that one key with key and value"
+                    f"this would lose the secret in {format_key(old.key) or 'the file'}; "
+                    f"keep <hidden-{mark}> as it is, or change that one key with key and value"
                 )
         after = Secrets(text, read(text))
         labels = {}
@@ -56,7 +56,7 @@ class Secrets:
                 self._text, old.start
             )
             if not new or has_moved or (self._is_parsed and after._holders[new.key] - self._holders[old.key]):
-                where = name_of(old.key) or "its line"
+                where = format_key(old.key) or "its line"
                 raise RefusedError(f"<hidden-{mark}> must stay where it was, in {where}; nothing was written")
             if new.end - new.start <= end - start + 2:  # else the owner should see that it is not the same
                 labels[new.start] = mark

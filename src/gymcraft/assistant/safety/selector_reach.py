@@ -30,7 +30,7 @@ class ExecutionContext(NamedTuple):
     near_others: bool = False  # at a place where other players or their belongings are to be expected
 
 
-def reach_of(target: Selector, context: ExecutionContext, player: str) -> SelectorReach:
+def selector_reach_of(target: Selector, context: ExecutionContext, player: str) -> SelectorReach:
     kind, options = target.kind, target.options
     if kind == "?":
         return SelectorReach.WIDE
@@ -57,7 +57,7 @@ def reach_of(target: Selector, context: ExecutionContext, player: str) -> Select
     return SelectorReach.MOBS if "!player" in _types(options) else SelectorReach.PLAYERS
 
 
-def scene_after(clause: Clause, context: ExecutionContext, player: str) -> ExecutionContext:
+def context_after(clause: Clause, context: ExecutionContext, player: str) -> ExecutionContext:
     kind, target = clause.words[0], clause.targets
     if kind == "summon":
         return context._replace(
@@ -69,7 +69,7 @@ def scene_after(clause: Clause, context: ExecutionContext, player: str) -> Execu
     if target is None:
         near_others = context.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
         return context._replace(at_requester=context.at_requester and not moves, near_others=near_others)
-    reach, is_many = reach_of(target, context, player), _may_be_many(target)
+    reach, is_many = selector_reach_of(target, context, player), _may_be_many(target)
     return ExecutionContext(
         reach if kind == "as" else context.executor,
         reach == SelectorReach.OWN if moves else context.at_requester,

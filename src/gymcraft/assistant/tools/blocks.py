@@ -10,16 +10,16 @@ from pydantic import Field
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.arguments import PlayerArgument, PositionArgument, TextListArgument
-from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.queries import check_guest_range, entity_line, facing, locate
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.formats.block_volume import read_id
 from gymcraft.formats.commands.source import OVERWORLD, Location
-from gymcraft.remote.blocks.block_map import BlockMap, shown
+from gymcraft.remote.blocks.block_map import BlockMap, describe_state
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.remote.errors import TooManyBlocksError, UnreachableError
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.world import blocks, crosshair, players, scans
-from gymcraft.remote.world.geometry import LookRay, spelt
+from gymcraft.remote.world.geometry import LookRay, format_position
 from gymcraft.remote.world.probes import Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
@@ -64,16 +64,18 @@ def scan_blocks(
         offsets = (
             abs(a - b) for corner in box for a, b in zip(corner, cell_of(location.position), strict=True)
         )
-        keep_near(job, max(offsets) if dimension == location.dimension else math.inf)
+        check_guest_range(job, max(offsets) if dimension == location.dimension else math.inf)
     if box.low == box.high:
         return _one_block(job, dimension, centre, page)
     scan, notes = _scan(job, dimension, box, centre, wanted)
-    head = f"Blocks from {spelt(box.low)} to {spelt(box.high)} in {dimension}, nearest to {spelt(centre)}"
+    low, high = map(format_position, box)
+    head = f"Blocks from {low} to {high} in {dimension}, nearest to {format_position(centre)}"
     lines = [
-        f"{each.amount} {short(each.name)} at {', '.join(map(spelt, each.nearest))}" for each in scan.finds
+        f"{each.amount} {short(each.name)} at {', '.join(map(format_position, each.nearest))}"
+        for each in scan.finds
     ]
     nothing = f"No {' or '.join(map(short, wanted)) or 'blocks'} found"
-    return paged(job, lines or [nothing, *_spelling_hints(wanted)], page, "\n".join([head, *notes]))
+    return paginate(job, lines or [nothing, *_spelling_hints(wanted)], page, "\n".join([head, *notes]))
 
 
 @tool(reads=True)
@@ -85,7 +87,7 @@ def get_looking_at(
 ) -> str:
     """The block or entity under a player's crosshair, with its state, face, distance and contents."""
     name, location = locate(job, player)
-    keep_near(job, reach)
+    check_guest_range(job, reach)
     x, y, z = location.position
     ray = LookRay.towards(
         (x, y + players.pose_of(job.game, name).eye_height, z), location.yaw, location.pitch
@@ -108,8 +110,10 @@ def get_looking_at(
     else:
         ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
         lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
-    lines += [f"The look enters water at {spelt(seen.water)}"] if seen.water and not entity_hit else []
-    return paged(job, lines, page, f"{name} faces {facing(location)}")
+    lines += (
+        [f"The look enters water at {format_position(seen.water)}"] if seen.water and not entity_hit else []
+    )
+    return paginate(job, lines, page, f"{name} faces {facing(location)}")
 
 
 def _viewpoint(job: Job, player: str) -> Location | None:
@@ -137,7 +141,7 @@ def _scan(
         found, is_live, notes = BlockMap(), False, [_AS_SAVED]
     if (rest := cells - found.cells) and (job.game.folder or centre in rest):
         world = job.game.saved_world(
-            dimension, f"{spelt(centre)} is not loaded in {dimension}, so reading it"
+            dimension, f"{format_position(centre)} is not loaded in {dimension}, so reading it"
         )
         found.paste(world.blocks(rest), rest)
         notes += _gap_notes(world)
@@ -180,11 +184,14 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
         block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
         lines = _contents(job, block, partial(blocks.live_block, probe))
     else:
-        world = job.game.saved_world(dimension, f"{spelt(cell)} is not loaded in {dimension}, so reading it")
+        world = job.game.saved_world(
+            dimension, f"{format_position(cell)} is not loaded in {dimension}, so reading it"
+        )
         block, notes = blocks.saved_block(world, cell), [_AS_SAVED]
         lines = _contents(job, block, partial(blocks.saved_block, world))
-    head = f"{shown(block.state)} at {spelt(cell)} in {dimension}, biome {block.biome or 'unknown'}"
-    return paged(job, lines, page, "\n".join([head, *notes]))
+    biome = block.biome or "unknown"
+    head = f"{describe_state(block.state)} at {format_position(cell)} in {dimension}, biome {biome}"
+    return paginate(job, lines, page, "\n".join([head, *notes]))
 
 
 def _contents(job: Job, block: blocks.BlockInfo, read: Callable[[Cell], blocks.BlockInfo]) -> list[str]:
@@ -193,7 +200,7 @@ def _contents(job: Job, block: blocks.BlockInfo, read: Callable[[Cell], blocks.B
         return lines or (["Only operators are shown what a block holds"] if block.data else [])
     lines = blocks.contents(block.data)
     if cell := blocks.other_half(block):
-        lines += [f"Its other half at {spelt(cell)}:", *blocks.contents(read(cell).data)]
+        lines += [f"Its other half at {format_position(cell)}:", *blocks.contents(read(cell).data)]
     return lines
 
 
@@ -204,6 +211,5 @@ def _gap_notes(world: SavedWorld) -> list[str]:
 
 def _describe_hit(hit: crosshair.BlockHit) -> str:
     face = f"{hit.entry.face} face" if hit.entry.face else "from inside"
-    return (
-        f"{shown(hit.block.state)} at {spelt(hit.block.cell)}, {face}, {hit.entry.distance:.1f} blocks away"
-    )
+    state, position = describe_state(hit.block.state), format_position(hit.block.cell)
+    return f"{state} at {position}, {face}, {hit.entry.distance:.1f} blocks away"

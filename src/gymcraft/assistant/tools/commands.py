@@ -7,13 +7,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gymcraft.assistant.commands.batch import BatchResult, cleaned, run_batch
+from gymcraft.assistant.commands.batch import BatchResult, clean_commands, run_batch
 from gymcraft.assistant.commands.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
 from gymcraft.assistant.safety.containers import check_no_contents
 from gymcraft.assistant.tools.arguments import NameArgument, TextListArgument
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.command_traits import is_query
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -23,7 +23,7 @@ _MAX_MESSAGE = 2000
 
 
 def _are_queries(commands: list[str]) -> bool:
-    return all(is_query(parse_command(line)) for line in cleaned(commands))
+    return all(is_query(parse_command(line)) for line in clean_commands(commands))
 
 
 @tool(reads=False, for_guests=True, reads_if=_are_queries)
@@ -33,7 +33,7 @@ def execute_commands(
 ) -> str:
     """Runs Minecraft commands in order, as the player: @s is the player, ~ their place and ^ ^ ^5 five
     blocks ahead. Gives each one's output or failure. Harmful ones wait for the owner's approval."""
-    lines = cleaned(commands)
+    lines = clean_commands(commands)
     parsed = [parse_command(line) for line in lines]
     if job.asker.is_guest:
         check_no_contents(parsed, job.asker.player)
@@ -60,13 +60,13 @@ def command_help(
     """The syntax of a command on this server, mods' commands included."""
     if not job.game.can_run_commands:
         raise GymCraftError("there is no RCON to ask; the player can type /help in the game")
-    name = cleaned([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
+    name = clean_commands([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
     reply = job.game.commands.query(f"help {name}".strip()).strip()
     if not reply.startswith("/") and reply:
         raise GymCraftError(f"{reply:.200}; call command_help with no command for the list")
     # Vanilla puts nothing between messages. A name may begin with a slash of its own, as in //set.
     lines = [each.strip() for each in re.split(r"\n|(?<![/ (|\[\n])(?=/)", reply) if each.strip()]
-    return paged(job, lines, page) or f"/{name} takes nothing more"
+    return paginate(job, lines, page) or f"/{name} takes nothing more"
 
 
 @tool(reads=False, for_guests=True)

@@ -10,7 +10,7 @@ from gymcraft.assistant.configs.places import all_configs, find_config
 from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import OptionalText
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.util.errors import BadInputError
 
 _Path = Annotated[str, Field(description="As in list_configs.")]
@@ -26,7 +26,7 @@ def list_configs(
     names = [place.name for place in all_configs(job.game.require_folder("list_configs"))]
     words = query.lower().replace("\\", "/").split()
     if fits := [name for name in names if all(word in name.lower() for word in words)]:
-        return paged(job, fits, page, f"{len(fits)} config(s):")
+        return paginate(job, fits, page, f"{len(fits)} config(s):")
     return (
         f"None of the {len(names)} configs has {query!r:.60} in its path."
         if names
@@ -50,7 +50,7 @@ def read_mod_config(
         lines = config.lines_with(search)
     else:
         lines = config.secrets.shown().removesuffix("\n").split("\n")
-    return paged(job, lines or [f"No line has {search!r:.60}."], page, f"{config.problem or config.name}:")
+    return paginate(job, lines or [f"No line has {search!r:.60}."], page, f"{config.problem or config.name}:")
 
 
 @tool(reads=False)

@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.changes import name_in, plan_changes
+from gymcraft.assistant.packs.changes import plan_changes, resolve_pack_file
 from gymcraft.assistant.packs.layout import OWN_PACK, example_for
 from gymcraft.assistant.packs.pack import all_packs, find_pack
 from gymcraft.assistant.packs.writing import change_pack
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.tools.arguments import AnyText, OptionalText
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.text import decode_text
 
@@ -52,20 +52,20 @@ def list_datapack(
 ) -> str:
     """List the world's data packs and the files of the assistant's own, or read one file."""
     if example:
-        return paged(job, _example(job), page)
+        return paginate(job, _example(job), page)
     folder = job.game.require_folder("list_datapack")
     if not pack and not path:
         lines = [each.summary() for each in all_packs(folder)] or ["The world has no data packs."]
         own = find_pack(folder, OWN_PACK, may_be_new=True).files()
-        return paged(job, [*lines, *([f"Files of {OWN_PACK}:", *own] if own else _example(job))], page)
+        return paginate(job, [*lines, *([f"Files of {OWN_PACK}:", *own] if own else _example(job))], page)
     found = find_pack(folder, pack or OWN_PACK)
     if not path:
-        return paged(job, found.files(), page, found.summary())
-    name = name_in(job, found, path)
+        return paginate(job, found.files(), page, found.summary())
+    name = resolve_pack_file(job, found, path)
     if not name.endswith((".json", ".mcfunction", ".mcmeta", ".txt", ".md", ".snbt")):
         raise BadInputError(f"{name} is not a pack's text")
     text = decode_text(found.read(name) or b"", name).text
-    return paged(job, Secrets(text, []).shown().removesuffix("\n").split("\n"), page, f"{name}:")
+    return paginate(job, Secrets(text, []).shown().removesuffix("\n").split("\n"), page, f"{name}:")
 
 
 def _example(job: Job) -> list[str]:

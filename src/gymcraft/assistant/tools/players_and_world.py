@@ -8,11 +8,18 @@ from pydantic import Field
 
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.arguments import NameArgument, PlayerArgument, TextListArgument
-from gymcraft.assistant.tools.queries import entity_line, facing, keep_near, locate, need_rcon, online_player
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.queries import (
+    check_guest_range,
+    entity_line,
+    facing,
+    locate,
+    online_player,
+    require_rcon,
+)
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.world import blocks, entities, players, time_and_weather
-from gymcraft.remote.world.geometry import bearing, spelt
+from gymcraft.remote.world.geometry import bearing, format_position
 from gymcraft.remote.world.items import StackInfo, totals
 from gymcraft.rules.ids import read_id_or_tag, short
 from gymcraft.util.geometry import cell_of
@@ -30,7 +37,8 @@ def get_player_state(job: Job, player: PlayerArgument = "") -> str:
     pose = "flying" if state.is_flying else players.pose_of(job.game, name).name
     position = location.position
     return "\n".join([
-        f"{name} is at {spelt(position)} (block {spelt(cell_of(position))}) in {location.dimension}",
+        f"{name} is at {format_position(position)} "
+        f"(block {format_position(cell_of(position))}) in {location.dimension}",
         f"Facing {facing(location)}, {pose}",
         f"Mode {state.mode}, health {state.health:.4g}, food {state.food}/20, level {state.level}",
         f"Effects: {', '.join(state.effects) or 'none'}",
@@ -65,7 +73,7 @@ def get_inventory(
     lines = [f"{slot}: {stack}" for slot, stack in stacks.items()]
     if sums:
         lines.append(f"In all: {', '.join(sums)}")
-    return paged(job, lines, page, head)
+    return paginate(job, lines, page, head)
 
 
 @tool(reads=True)
@@ -78,7 +86,7 @@ def get_nearby_entities(
 ) -> str:
     """Mobs, players, dropped items and other entities around a player: counts by type, then the nearest."""
     name, location = locate(job, player)
-    keep_near(job, radius)
+    check_guest_range(job, radius)
     kind = type.strip() and read_id_or_tag(type)
     if job.asker.is_guest and kind == entities.PLAYER:
         raise RefusedError("only operators may look at another player")
@@ -86,7 +94,7 @@ def get_nearby_entities(
     everyone = entities.EntitySearch(probe, location.position, radius, kind).entities()
     hidden = entities.MAY_BE_PLAYER if job.asker.is_guest else ()
     listed = [each for each in everyone if each.uuid != own and each.kind not in hidden]
-    described = {each.uuid: entities.look_over(job.game.world, each) for each in listed[:_MAX_DESCRIBED]}
+    described = {each.uuid: entities.inspect_entity(job.game.world, each) for each in listed[:_MAX_DESCRIBED]}
     listed = [each for each in listed if described.get(each.uuid, True)]  # not gone, nor faked by a name
     counts = Counter(short(each.kind) for each in listed).most_common()
     amount = f"At least {len(listed)}" if len(everyone) >= entities.MOST_LISTED else str(len(listed))
@@ -98,7 +106,7 @@ def get_nearby_entities(
         )
     if listed and listed[-1].uuid not in described:
         lines.append("Those are the nearest; give type to see others")
-    return paged(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")
+    return paginate(job, lines, page, f"{amount} entities within {radius:g} blocks of {name}")
 
 
 @tool(reads=True)
@@ -112,7 +120,7 @@ def get_world_info(
     ] = [],  # noqa: B006
 ) -> str:
     """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
-    need_rcon(job)
+    require_rcon(job)
     game, online = job.game, list(job.game.world.players())
     is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
     location = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None

@@ -3,14 +3,14 @@
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.formats.commands.source import Location
 from gymcraft.remote.world import entities
-from gymcraft.remote.world.geometry import compass, spelt
+from gymcraft.remote.world.geometry import compass, format_position
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import GymCraftError
 
 GUEST_REACH = 32
 
 
-def need_rcon(job: Job) -> None:
+def require_rcon(job: Job) -> None:
     if job.game.can_run_commands:
         return
     is_client = job.game.folder and job.game.folder.is_client
@@ -19,7 +19,7 @@ def need_rcon(job: Job) -> None:
 
 
 def online_player(job: Job, player: str) -> str:
-    need_rcon(job)
+    require_rcon(job)
     return job.player(player)
 
 
@@ -28,7 +28,7 @@ def locate(job: Job, player: str) -> tuple[str, Location]:
     return name, job.game.world.location(name)
 
 
-def keep_near(job: Job, distance: float) -> None:
+def check_guest_range(job: Job, distance: float) -> None:
     if job.asker.is_guest and distance > GUEST_REACH:
         raise RefusedError(f"only operators may look further than {GUEST_REACH} blocks from where they stand")
 
@@ -41,4 +41,4 @@ def facing(location: Location) -> str:
 
 def entity_line(job: Job, entity: entities.EntityInfo, distance: str) -> str:
     notes = entity.outward_notes if job.asker.is_guest else entity.notes
-    return ", ".join([f"{short(entity.kind)} at {spelt(entity.position)}", distance, *notes])
+    return ", ".join([f"{short(entity.kind)} at {format_position(entity.position)}", distance, *notes])

@@ -7,14 +7,14 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
 from gymcraft.rules.catalog import Catalog, RecipeFile, built_in, open_catalog
-from gymcraft.rules.catalog.descriptions import Wording, by_kind, counted
-from gymcraft.rules.catalog.search import Hits, is_chinese
-from gymcraft.rules.catalog.structures import listing
+from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind, pluralize
+from gymcraft.rules.catalog.search import ItemMatches, is_chinese
+from gymcraft.rules.catalog.structures import describe_structures
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -40,17 +40,17 @@ class _Index(NamedTuple):
 def get_recipe(job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1) -> str:
     """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
     index = _open_index(job)
-    wording = Wording(index.catalog, is_chinese(item + job.request))
+    wording = RecipeFormatter(index.catalog, is_chinese(item + job.request))
     named = index.catalog.named(item.strip())
     if named and not index.catalog.search.find(item).exact:
-        return paged(job, [*index.notes, *map(wording.in_full, named)], page)
+        return paginate(job, [*index.notes, *map(wording.in_full, named)], page)
     name, match_notes = _choose_item(job, index, wording, item)
     recipes, off = _recipes_for(wording, name, containing)
     lines = [*map(wording.in_full, recipes[:_MAX_GRIDS]), *map(wording.line, recipes[_MAX_GRIDS:])]
     if not lines and not containing:
         lines = ["No recipe file makes it; it may be mined, dropped, traded or made by code."]
-    head = f"{wording.item(name)}: {counted(len(recipes), 'recipe')}{_filter_note(containing)}{off}"
-    return paged(job, [*match_notes, *index.notes, *lines], page, head)
+    head = f"{wording.item(name)}: {pluralize(len(recipes), 'recipe')}{_filter_note(containing)}{off}"
+    return paginate(job, [*match_notes, *index.notes, *lines], page, head)
 
 
 @tool(reads=True)
@@ -59,25 +59,25 @@ def lookup_jei_recipe(
 ) -> str:
     """How an item is made and what it is used for, machines included."""
     index = _open_index(job)
-    wording = Wording(index.catalog, is_chinese(item + job.request))
+    wording = RecipeFormatter(index.catalog, is_chinese(item + job.request))
     name, match_notes = _choose_item(job, index, wording, item)
     recipes, off = _recipes_for(wording, name, containing)
     uses = _loaded(index.catalog, index.catalog.using(name), containing)
     lines = [
         *match_notes,
         *index.notes,
-        f"Made by {counted(len(recipes), 'recipe')}{_filter_note(containing)}{off}",
+        f"Made by {pluralize(len(recipes), 'recipe')}{_filter_note(containing)}{off}",
     ]
     lines += map(wording.line, recipes[:_MAX_LOOKUP_RECIPES])
     if len(recipes) > _MAX_LOOKUP_RECIPES:
         lines.append(f"… get_recipe has the other {len(recipes) - _MAX_LOOKUP_RECIPES}")
-    summary = f" ({by_kind(uses)}); narrow them with `containing`" if len(uses) > 10 else ""
-    lines.append(f"Used in {counted(len(uses), 'recipe')}{_filter_note(containing)}{summary}")
+    summary = f" ({count_by_kind(uses)}); narrow them with `containing`" if len(uses) > 10 else ""
+    lines.append(f"Used in {pluralize(len(uses), 'recipe')}{_filter_note(containing)}{summary}")
     if tags := index.catalog.tags.of(name):
         lines.append(
             textwrap.shorten(f"It counts as {' '.join(map(short, tags))}", 200, break_on_hyphens=False)
         )
-    return paged(job, [*lines, *map(wording.line, uses)], page, wording.item(name))
+    return paginate(job, [*lines, *map(wording.line, uses)], page, wording.item(name))
 
 
 @tool(reads=True)
@@ -90,14 +90,14 @@ def search_jei(
 ) -> str:
     """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
     index = _open_index(job)
-    hits, wording = index.catalog.search.find(query), Wording(index.catalog, False)
+    hits, wording = index.catalog.search.find(query), RecipeFormatter(index.catalog, False)
     if not hits.total:
         return "\n".join([_no_match_message(job, index, query), *index.notes])
-    head = counted(hits.total, "item")
+    head = pluralize(hits.total, "item")
     if hits.total > len(hits.items):
         head += f"; the best {len(hits.items)} are listed, so add a word or @mod"
     notes = [*_language_hint(job, index, query, hits), *index.notes]
-    return paged(job, [*notes, *map(wording.item, hits.items)], page, head)
+    return paginate(job, [*notes, *map(wording.item, hits.items)], page, head)
 
 
 @tool(reads=True)
@@ -118,7 +118,9 @@ def list_structures(
         notes = [f"With no game jar to read, {lacking} not listed."]
     templates = sorted({*catalog.templates, *(sources.saved_templates(world, dialect) if world else ())})
     head = "^ ^ ^10 is 10 blocks ahead. The chunks must be loaded."
-    return paged(job, [*notes, *_skipped(catalog), *listing(structures, templates, query)], page, head)
+    return paginate(
+        job, [*notes, *_skipped(catalog), *describe_structures(structures, templates, query)], page, head
+    )
 
 
 def _open_index(job: Job) -> _Index:
@@ -140,11 +142,11 @@ def _open_index(job: Job) -> _Index:
 
 
 def _skipped(catalog: Catalog) -> list[str]:
-    count = counted(len(catalog.skipped), "unreadable file")
+    count = pluralize(len(catalog.skipped), "unreadable file")
     return [f"Note: skipped {count}, such as {name[-100:]}." for name in catalog.skipped[:1]]
 
 
-def _choose_item(job: Job, index: _Index, wording: Wording, query: str) -> tuple[str, list[str]]:
+def _choose_item(job: Job, index: _Index, wording: RecipeFormatter, query: str) -> tuple[str, list[str]]:
     """The best matching item, and notes if the match is uncertain."""
     hits = index.catalog.search.find(query)
     if not hits.total:
@@ -159,7 +161,7 @@ def _choose_item(job: Job, index: _Index, wording: Wording, query: str) -> tuple
 
 def _no_match_message(job: Job, index: _Index, query: str) -> str:
     if is_chinese(query):
-        advice = " ".join(_language_hint(job, index, query, Hits([], 0, 0))) or "Try the English name."
+        advice = " ".join(_language_hint(job, index, query, ItemMatches([], 0, 0))) or "Try the English name."
     elif suggestion := index.catalog.search.respell(query):
         advice = f"Did you mean {suggestion!r}?"
     else:
@@ -167,14 +169,14 @@ def _no_match_message(job: Job, index: _Index, query: str) -> str:
     return f"No item matches {query!r:.60}. {advice}"
 
 
-def _language_hint(job: Job, index: _Index, query: str, hits: Hits) -> list[str]:
+def _language_hint(job: Job, index: _Index, query: str, hits: ItemMatches) -> list[str]:
     if hits.exact or not is_chinese(query) or "minecraft:stone" in index.catalog.chinese:
         return []
     why = "has no Chinese names" if job.settings.recipes.assets else "can name a client's assets folder"
     return [f"Vanilla's Chinese names are unknown (the setting recipes.assets {why}). Try the English name."]
 
 
-def _recipes_for(wording: Wording, item: str, containing: str) -> tuple[list[RecipeFile], str]:
+def _recipes_for(wording: RecipeFormatter, item: str, containing: str) -> tuple[list[RecipeFile], str]:
     """The item's own recipe first, then crafting, then other vanilla kinds; and a note on disabled ones."""
     entries = wording.catalog.making(item)
     off = sum(wording.catalog.loads(each) is False for each in entries)

@@ -97,7 +97,7 @@ def tool(
     return describe
 
 
-def paged(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> str:
+def paginate(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> str:
     """One page of the lines that fits a result, under `head`, and how to get the next."""
     room = max(100, job.room - len(head) - _FOOTER)
     pages: list[list[str]] = [[]]

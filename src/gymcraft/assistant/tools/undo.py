@@ -4,11 +4,11 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from gymcraft.assistant.blocks.approval import approved_look
+from gymcraft.assistant.blocks.approval import approved_check
 from gymcraft.assistant.blocks.hazards import Hazard
-from gymcraft.assistant.job import Job, Question, RefusedError
-from gymcraft.assistant.phrases import about_error, listed
-from gymcraft.assistant.tools.tool import PageArgument, paged, tool
+from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.phrases import describe_error, join_phrases
+from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
 from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
@@ -57,7 +57,7 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
     except RefusedError:
         raise
     except (GymCraftError, OSError) as error:
-        title, problem = title_of(job, chosen), about_error(error, job.language)
+        title, problem = title_of(job, chosen), describe_error(error, job.language)
         raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
 
 
@@ -80,13 +80,13 @@ def _list(job: Job, history: History, page: int) -> str:
     head = job.words("newest_first" if lines else "nothing_to_undo")
     if count := len(list(history.opposite().requests())):
         lines.append(job.words("can_redo", count=count))
-    return paged(job, lines, page, head)
+    return paginate(job, lines, page, head)
 
 
 def _forget(job: Job, history: History, request: UndoRequest) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
-    job.approve(Question("undo", job.words(phrase, title=title), contents_of(job, request)))
+    job.approve(ApprovalQuestion("undo", job.words(phrase, title=title), contents_of(job, request)))
     with history.locked():
         release_chunks(job, request)
         history.of(request).drop(*request.steps)
@@ -99,8 +99,8 @@ def _preview(job: Job, restore: RequestRestore, page: int) -> str:
         restore.check()
     lines = preview_of(job, restore)
     if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
-        lines.insert(0, job.words("will_ask", reasons=listed(reasons, job.language)))
-    return paged(job, lines, page, job.words("preview", title=title_of(job, restore.request)))
+        lines.insert(0, job.words("will_ask", reasons=join_phrases(reasons, job.language)))
+    return paginate(job, lines, page, job.words("preview", title=title_of(job, restore.request)))
 
 
 def _restore(job: Job, history: History, restore: RequestRestore) -> str:
@@ -111,7 +111,7 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
             restore.hazards, _truncate("\n".join([head, *preview_of(job, restore)]), _MAX_PREVIEW)
         )
 
-    with approved_look(job, restore.locking_world, check, kind="undo"):
+    with approved_check(job, restore.locking_world, check, kind="undo"):
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
     if number := history.number_of(restore.request):

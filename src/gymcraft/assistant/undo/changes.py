@@ -6,7 +6,7 @@ from gymcraft.remote.blocks.cells import DOWN, SIDES, UP, CellSet
 from gymcraft.rules.ids import short
 
 
-def changes_in_doubt(before: BlockMap, after: BlockMap, among: CellSet, commands: list[str]) -> CellSet:
+def inferred_changes(before: BlockMap, after: BlockMap, among: CellSet, commands: list[str]) -> CellSet:
     """The changed cells, where it is not known which the commands wrote, as with `place`.
 
     Players keep playing meanwhile. So a change of data alone does not count, nor does an isolated container

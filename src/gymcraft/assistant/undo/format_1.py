@@ -7,7 +7,7 @@ import io
 import zipfile
 
 from gymcraft.assistant.undo.block_record import BlockRecord
-from gymcraft.assistant.undo.changes import changes_in_doubt
+from gymcraft.assistant.undo.changes import inferred_changes
 from gymcraft.assistant.undo.steps import ChunkStep
 from gymcraft.formats import nbt
 from gymcraft.formats.chunk import Chunk
@@ -38,7 +38,7 @@ def load_chunks(step: ChunkStep, blobs: list[bytes]) -> BlockRecord:
     boxes = _boxes(step)
     if not step.is_finished:
         return BlockRecord(before, before, (columns if boxes is None else boxes) & before.cells)
-    changed = changes_in_doubt(before, after, before.cells, step.commands)
+    changed = inferred_changes(before, after, before.cells, step.commands)
     if boxes is not None:
         toppled = before.where(lambda state: is_fragile(state) or falls(state), changed)
         flowed = after.where(lambda state: is_flowing(state) or falls(state), changed)

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.undo.steps import FORMAT, LastingStep, UndoRequest, UndoStep, one_line
+from gymcraft.assistant.undo.steps import FORMAT, IrreversibleStep, UndoRequest, UndoStep, one_line
 from gymcraft.util.errors import GymCraftError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.text import decode_text
@@ -159,8 +159,8 @@ class History:
     def _with_lasting(self, steps: list[UndoStep]) -> list[UndoStep]:
         if self._request:
             return steps
-        lasting = (LastingStep(what=what) for what in self._job.progress.irreversible)
-        return [*(step for step in steps if not isinstance(step, LastingStep)), *lasting]
+        lasting = (IrreversibleStep(what=what) for what in self._job.progress.irreversible)
+        return [*(step for step in steps if not isinstance(step, IrreversibleStep)), *lasting]
 
     def _kept(self, files: list[str]) -> list[str]:
         """The files to keep: the newest, and those with container contents that an undo could not restore."""

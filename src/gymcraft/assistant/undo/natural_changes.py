@@ -64,7 +64,7 @@ def is_hardened(state: BlockState) -> bool:
     return state.name in _HARDENED
 
 
-def lasting_data(data: Compound) -> Any:
+def stable_data(data: Compound) -> Any:
     """Block entity data without timers and the like, in a comparable form."""
     return comparable({key: value for key, value in data.items() if key not in _KEYS})
 
@@ -93,7 +93,7 @@ def _block_family(state: BlockState) -> str:
 
 
 def _has_same_contents(state: BlockState, was: Compound, now: Compound) -> bool:
-    old, new = lasting_data(was), lasting_data(now)
+    old, new = stable_data(was), stable_data(now)
     if "LootTable" in old and not new.get("Items"):  # it has been looted, and holds no player's items
         return True
     if state.name in _FURNACES and old.get("Items"):

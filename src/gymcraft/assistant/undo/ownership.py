@@ -2,7 +2,7 @@
 
 from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.safety.belongings import others_play
+from gymcraft.assistant.safety.belongings import has_other_players
 from gymcraft.assistant.undo.changes import same_blocks
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.lookup import records_at
@@ -18,7 +18,7 @@ def built_limit(job: Job, player: str) -> int | None:
 
     The limit is 0 if others play too, None if nobody else has, and a few if that is unknown.
     """
-    return {True: 0, False: None, None: UNOWNED_BLOCKS}[others_play(job, player)]
+    return {True: 0, False: None, None: UNOWNED_BLOCKS}[has_other_players(job, player)]
 
 
 def own_blocks(job: Job, edit: BlockEdit) -> CellSet:

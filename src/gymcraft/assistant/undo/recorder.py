@@ -8,10 +8,10 @@ from typing import Self
 from gymcraft.assistant.blocks.edit import BlockEdit
 from gymcraft.assistant.blocks.hazards import lost_containers
 from gymcraft.assistant.blocks.prediction import Prediction
-from gymcraft.assistant.blocks.side_effects import SideEffects, Simulation
+from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimulation
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record
-from gymcraft.assistant.undo.changes import changes_in_doubt, reshaped_neighbours
+from gymcraft.assistant.undo.changes import inferred_changes, reshaped_neighbours
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep
@@ -90,8 +90,8 @@ class UndoRecorder:
         changed |= before.where(lambda state: not is_exact(state), predicted)  # which may differ unseen
         changed |= effects.falling & predicted  # it may be in mid-air
         if prediction.unpredictable:
-            changed |= changes_in_doubt(before, after, prediction.unpredictable, self.step.commands)
-            seen = Simulation(edit.dimension, before, Prediction(after, changed)).effects.masks
+            changed |= inferred_changes(before, after, prediction.unpredictable, self.step.commands)
+            seen = SideEffectSimulation(edit.dimension, before, Prediction(after, changed)).effects.masks
             effects = SideEffects(**{name: cells | seen[name] for name, cells in effects.masks.items()})
         changed |= reshaped_neighbours(before, after, changed)
         return BlockRecord(

@@ -12,14 +12,14 @@ from gymcraft.assistant.blocks.descriptions import (
     full_containers,
 )
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import listed
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.undo.history import Direction
 from gymcraft.assistant.undo.restoring import RequestRestore, RestoreResult
 from gymcraft.assistant.undo.restoring_blocks import BlockRestore
-from gymcraft.assistant.undo.steps import BlockStep, FileStep, LastingStep, UndoRequest, brief
+from gymcraft.assistant.undo.steps import BlockStep, FileStep, IrreversibleStep, UndoRequest, shorten_command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.ids import short
 
 _TOOL_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+")
@@ -33,7 +33,9 @@ def title_of(job: Job, request: UndoRequest) -> str:
     words = request.words
     if not words or _TOOL_NAME.fullmatch(words):  # the tool was called directly, with no request text
         words = next(iter(_changes(request)), words)
-    return job.words("request_title", words=brief(words), who=ways.get(request.way, request.way), when=when)
+    return job.words(
+        "request_title", words=shorten_command(words), who=ways.get(request.way, request.way), when=when
+    )
 
 
 def contents_of(job: Job, request: UndoRequest) -> str:
@@ -44,7 +46,7 @@ def contents_of(job: Job, request: UndoRequest) -> str:
         parts.append(job.words("items_not_back" if request.holds_items else "partly_undone"))
     elif lasting := _irreversible_changes(job, request):
         parts.append(job.words("lasting_part", what=lasting))
-    return listed(parts, job.language)
+    return join_phrases(parts, job.language)
 
 
 def preview_of(job: Job, restore: RequestRestore) -> list[str]:
@@ -53,7 +55,7 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
         plan, before = found.plan, found.record.before
         if plan.cells:
             low, high = plan.cells.bounds()
-            box = job.words("from_to", low=spelt(low), high=spelt(high))
+            box = job.words("from_to", low=format_position(low), high=format_position(high))
             kinds = describe_kinds(job, before, plan.cells)
             lines.append(job.words("will_restore", count=len(plan.cells), box=box, blocks=kinds))
         if plan.built_since:
@@ -125,13 +127,13 @@ def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: b
     for cell in (containers := full_containers(before, cells)):
         part, obstacle = describe_block(job, before, cell), short((found.now[cell] or UNKNOWN).name)
         parts.append(job.words("in_the_way", block=part, obstacle=obstacle) if names_obstacles else part)
-    return listed(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
+    return join_phrases(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
 
 
 def _irreversible_changes(job: Job, request: UndoRequest) -> str:
-    return _join_first(job, [step.what for step in request.steps if isinstance(step, LastingStep)])
+    return _join_first(job, [step.what for step in request.steps if isinstance(step, IrreversibleStep)])
 
 
 def _join_first(job: Job, parts: list[str], most: int = _MAX_NAMED) -> str:
     parts = list(dict.fromkeys(parts))
-    return listed(parts[:most], job.language, left_out=len(parts) - most)
+    return join_phrases(parts[:most], job.language, left_out=len(parts) - most)

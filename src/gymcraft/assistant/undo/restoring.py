@@ -12,7 +12,7 @@ from itertools import takewhile
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
-from gymcraft.assistant.phrases import about_error
+from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.undo.files import check_file, restore_file
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.restoring_blocks import BlockRestore, BlockResult, open_step
@@ -127,5 +127,5 @@ def _reload(job: Job) -> str:
             job.audit("reload", "after an undo")
             return job.words("reloaded")
     except GymCraftError as error:
-        return job.words("not_reloaded", problem=about_error(error, job.language))
+        return job.words("not_reloaded", problem=describe_error(error, job.language))
     return job.words("please_reload")

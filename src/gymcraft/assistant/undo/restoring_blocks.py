@@ -12,7 +12,7 @@ from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.blocks.prediction import BlockMove, Prediction
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
-from gymcraft.assistant.undo.changes import changes_in_doubt
+from gymcraft.assistant.undo.changes import inferred_changes
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.format_1 import load_chunks
@@ -21,11 +21,11 @@ from gymcraft.assistant.undo.lookup import records_at
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, UndoRequest
-from gymcraft.assistant.undo.verifying import cells_not_back
+from gymcraft.assistant.undo.verifying import cells_not_restored
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.errors import TooManyBlocksError
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -70,7 +70,7 @@ class BlockRestore:
         self._unread = ""  # why `now` is the recorded state, and not a fresh read
         self.now = now = self._read(record, expected)
         if not step.is_finished:
-            changed = changes_in_doubt(record.before, now, record.changed, step.commands)
+            changed = inferred_changes(record.before, now, record.changed, step.commands)
             changed |= record.before.where(lambda state: not is_exact(state), record.changed)
             record = replace(record, after=now, changed=changed)
             self.hazards.append(hazard(job, "cut_short"))
@@ -111,7 +111,7 @@ class BlockRestore:
             self._take_drops(result)
             if recorder.record:
                 now = recorder.record.after
-                result.not_back = cells_not_back(self.planned, now, plan.cells)
+                result.not_back = cells_not_restored(self.planned, now, plan.cells)
             else:
                 result.remarks.append(job.words("not_verified"))
             result.restored = plan.cells - result.not_back
@@ -152,7 +152,7 @@ class BlockRestore:
         if not self.step.places_entities:  # a village's own villagers are no reason to keep it
             checked.check_entities()
         if plan.built_since:
-            first = spelt(next(iter(plan.built_since)))
+            first = format_position(next(iter(plan.built_since)))
             self.hazards.append(hazard(job, "built_since", count=len(plan.built_since), at=first))
         self.hazards += checked.hazards
         return checked

@@ -57,14 +57,14 @@ class ChunkStep(_Step):
     forced: list[tuple[int, int]] = []  # chunks that an undo has force-loaded, and must let go
 
 
-class LastingStep(_Step):
+class IrreversibleStep(_Step):
     """A change that cannot be taken back."""
 
     kind: Literal["lasting"] = "lasting"
     what: str
 
 
-UndoStep = Annotated[FileStep | BlockStep | ChunkStep | LastingStep, Field(discriminator="kind")]
+UndoStep = Annotated[FileStep | BlockStep | ChunkStep | IrreversibleStep, Field(discriminator="kind")]
 
 
 class UndoRequest(BaseModel):
@@ -78,7 +78,7 @@ class UndoRequest(BaseModel):
 
     @property
     def undoable_steps(self) -> list[FileStep | BlockStep | ChunkStep]:
-        return [step for step in self.steps if not isinstance(step, LastingStep)]
+        return [step for step in self.steps if not isinstance(step, IrreversibleStep)]
 
     @property
     def is_remainder(self) -> bool:
@@ -90,7 +90,7 @@ class UndoRequest(BaseModel):
         return any(isinstance(step, BlockStep) and step.holds_items for step in self.steps)
 
 
-def brief(command: str) -> str:
+def shorten_command(command: str) -> str:
     return one_line(command if len(command) <= 80 else command[:77] + "...")
 
 

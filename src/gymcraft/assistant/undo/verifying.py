@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from gymcraft.assistant.undo.natural_changes import lasting_data, natural_changes
+from gymcraft.assistant.undo.natural_changes import natural_changes, stable_data
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import items_in
 from gymcraft.util.types import Compound
 
 
-def cells_not_back(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
+def cells_not_restored(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
     wrong = wanted.differences(found, wanted.where(lambda state: state != UNKNOWN, cells))
     other_blocks = wrong - natural_changes(BlockMap(wanted.sections), BlockMap(found.sections), wrong)
     has_hopper = bool(
@@ -33,5 +33,5 @@ def _all_items(blocks: BlockMap) -> Counter[str]:
 
 def _has_all(wanted: Compound, found: Compound) -> bool:
     """The game may add keys of its own, and leave out empty ones."""
-    theirs = lasting_data(found)
-    return all(theirs.get(key) == value for key, value in lasting_data(wanted).items() if value)
+    theirs = stable_data(found)
+    return all(theirs.get(key) == value for key, value in stable_data(wanted).items() if value)

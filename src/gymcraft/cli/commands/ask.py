@@ -27,7 +27,7 @@ def ask(
     from gymcraft.assistant.keywords import keyword_of
     from gymcraft.assistant.phrases import language_of
     from gymcraft.assistant.settings_file import SettingsFile
-    from gymcraft.cli.terminal.approval_prompt import decider
+    from gymcraft.cli.terminal.approval_prompt import make_approver
     from gymcraft.cli.terminal.chat import TerminalChat
 
     chosen = flags.model_flags(model, base_url, api_key, params)
@@ -35,7 +35,7 @@ def ask(
         settings = SettingsFile().read()
         chosen.find(settings.model, language_of(text, settings))  # before a sandbox is started in vain
     with flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _):
-        chat = TerminalChat(assistant, player, decider(yes), as_json)
+        chat = TerminalChat(assistant, player, make_approver(yes), as_json)
         if new:
             chat.conversation_store.begin()
         return chat.handle_request(text) if words else chat.run_loop()

@@ -9,7 +9,7 @@ from typer import Option
 
 from gymcraft.cli.options import page
 from gymcraft.cli.options import servers as flags
-from gymcraft.cli.terminal.output import harmless, log_to_the_terminal, stopped_like_ctrl_c
+from gymcraft.cli.terminal.output import escape_controls, log_to_the_terminal, stopped_like_ctrl_c
 
 
 def assist(
@@ -41,7 +41,7 @@ def assist(
             lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
         url, _ = stack.enter_context(assistant_page(assistant, sandbox, player, port, listener))
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
-        print(json.dumps({"url": url}) if as_json else harmless(text), flush=True)
+        print(json.dumps({"url": url}) if as_json else escape_controls(text), flush=True)
         if not (no_browser or as_json):
             page.open_browser(url)
         while True:

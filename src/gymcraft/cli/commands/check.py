@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from gymcraft.cli.options.common import TASK_HELP, OptionsFlag
-from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.cli.terminal.output import compile_notice, escape_controls
 
 
 def check(
@@ -20,6 +20,6 @@ def check(
     with compile_notice():
         problems = check_task(task, read_options(task, options or []))
     for line in problems or ["no problems found"]:
-        print(f"{task.name}: {harmless(line)}", flush=True)
+        print(f"{task.name}: {escape_controls(line)}", flush=True)
     if problems:
         raise Exit(1)

@@ -31,7 +31,7 @@ def doctor(
 
 
 def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
-    from gymcraft.assistant.doctor import Diagnosis, examine
+    from gymcraft.assistant.doctor import Diagnosis, diagnose
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings_file import SettingsFile
 
@@ -39,7 +39,7 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
     settings = file.read()
     if chosen.are_given:
         with closing(chosen.connect(settings)) as game:
-            findings = examine(game, settings, player)
+            findings = diagnose(game, settings, player)
     else:
         advice = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
         findings = [Diagnosis("warn", "server", "none is named, so the assistant uses a sandbox", advice)]

@@ -42,15 +42,15 @@ def evaluate(
     """Play tasks x seeds x agents x models, and report on them."""
     from gymcraft.cli.commands.evaluate_sweep import run_sweep
     from gymcraft.cli.options.agents import read_limits
-    from gymcraft.cli.options.sweep import read_courses, read_players, read_seeds
+    from gymcraft.cli.options.sweep import read_agent_specs, read_seeds, read_sweep_tasks
     from gymcraft.runs.sweep.planning import Sweep
 
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
     )
     sweep = Sweep(
-        read_courses(names, options or [], max_steps),
-        read_players(agents or ["llm" if models else "planner"], models or [], llm),
+        read_sweep_tasks(names, options or [], max_steps),
+        read_agent_specs(agents or ["llm" if models else "planner"], models or [], llm),
         read_seeds(seeds),
         read_limits(goal, max_steps, max_tokens, max_seconds),
     )

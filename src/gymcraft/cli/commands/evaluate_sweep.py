@@ -11,13 +11,13 @@ from rich import progress
 from rich.cells import cell_len
 from rich.console import Console
 
-from gymcraft.cli.terminal.output import compile_notice, harmless, say_error
+from gymcraft.cli.terminal.output import compile_notice, escape_controls, print_error
 from gymcraft.runs.sweep import scores
-from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished, open_folder
+from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
 from gymcraft.runs.sweep.planning import Sweep
 from gymcraft.runs.sweep.ray_workers import RayWorkers
 from gymcraft.runs.sweep.report import report_file, write_report
-from gymcraft.runs.sweep.running import Runner
+from gymcraft.runs.sweep.running import SweepRunner
 from gymcraft.runs.sweep.workers import LocalWorkers
 from gymcraft.util.errors import BadInputError
 
@@ -44,7 +44,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
         )
         try:
             with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as on_episode:
-                Runner(folder, missing, on_episode).run(workers)
+                SweepRunner(folder, missing, on_episode).run(workers)
         finally:  # also after Ctrl-C
             folder.tidy()
             write_report(folder)
@@ -53,7 +53,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
 
 
 @contextmanager
-def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], None]]:
+def _progress(done: int, total: int) -> Iterator[Callable[[ResultRow | UnfinishedRow], None]]:
     console, reported = Console(stderr=True), set[str]()
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(
@@ -62,13 +62,17 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Row | Unfinished], No
     ) as bar:  # fmt: skip
         episodes = bar.add_task("", total=total, completed=done)
 
-        def on_episode(line: Row | Unfinished) -> None:
+        def on_episode(line: ResultRow | UnfinishedRow) -> None:
             nonlocal done
             done += 1
             bar.advance(episodes)
-            if isinstance(line, Unfinished) and line.reason != "not_played" and line.message not in reported:
+            if (
+                isinstance(line, UnfinishedRow)
+                and line.reason != "not_played"
+                and line.message not in reported
+            ):
                 reported.add(line.message)
-                say_error(f"{line.key.player}: {line.message}")
+                print_error(f"{line.key.player}: {line.message}")
             if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:  # for a log file
                 print(f"{done}/{total} episodes", file=sys.stderr, flush=True)
 
@@ -79,7 +83,7 @@ def _show(folder: SweepFolder, as_json: bool) -> None:
     if as_json:
         print(json.dumps(scores.summary(folder)), flush=True)
         return
-    rows = [[harmless(cell) for cell in row] for row in scores.table_rows(scores.scores_of(folder))]
+    rows = [[escape_controls(cell) for cell in row] for row in scores.table_rows(scores.scores_of(folder))]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
@@ -87,4 +91,10 @@ def _show(folder: SweepFolder, as_json: bool) -> None:
             cell + gap if at < 2 else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         )
         print("  ".join(cells).rstrip())
-    print("", *scores.caveats(folder), f"Report: {folder.path / 'report.html'}", sep="\n", flush=True)
+    print(
+        "",
+        *scores.comparison_warnings(folder),
+        f"Report: {folder.path / 'report.html'}",
+        sep="\n",
+        flush=True,
+    )

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.cli.terminal.output import compile_notice, escape_controls
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -26,11 +26,11 @@ def export(
     from gymcraft.formats.json_lines import encode_line
     from gymcraft.runs import read_trace
     from gymcraft.runs.agent_specs import prompt_for
-    from gymcraft.runs.descriptions import counted
+    from gymcraft.runs.descriptions import pluralize
     from gymcraft.runs.exporting import conversations
-    from gymcraft.runs.outputs import Output
+    from gymcraft.runs.outputs import OutputFile
 
-    output, files = Output(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
+    output, files = OutputFile(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
     make, written = functools.cache(gymcraft.make), 0
 
     def lines() -> Iterator[bytes]:
@@ -54,7 +54,9 @@ def export(
     with compile_notice():
         output.save(lines())
     print(
-        harmless(f"Wrote {counted(written, 'conversation')} of {counted(len(files), 'trace')} to {out}"),
+        escape_controls(
+            f"Wrote {pluralize(written, 'conversation')} of {pluralize(len(files), 'trace')} to {out}"
+        ),
         flush=True,
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from gymcraft.cli.terminal.output import harmless
+from gymcraft.cli.terminal.output import escape_controls
 from gymcraft.util.errors import BadInputError, unknown
 
 
@@ -32,11 +32,13 @@ def key(
     except ValueError:
         raise BadInputError("that is no address; give a base URL or HOST:PORT") from None
     typed = (
-        getpass.getpass(harmless(f"The key for {host}: ")) if sys.stdin.isatty() else sys.stdin.readline(4096)
+        getpass.getpass(escape_controls(f"The key for {host}: "))
+        if sys.stdin.isatty()
+        else sys.stdin.readline(4096)
     )
     place = store_key(host, secret := typed.removeprefix("\ufeff").strip())
     print(
-        harmless(
+        escape_controls(
             f"The key for {host} is stored in {place}." if secret else f"No key is stored for {host} now."
         )
     )

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.cli.terminal.output import compile_notice, escape_controls
 from gymcraft.util.errors import BadInputError
 
 
@@ -23,7 +23,7 @@ def replay(
     import gymcraft
     from gymcraft import runs
     from gymcraft.cli.options.environments import refuse_same_file, set_up_camera, task_of_trace
-    from gymcraft.runs.descriptions import counted, totals, verdict
+    from gymcraft.runs.descriptions import outcome_text, pluralize, total_texts
 
     refuse_same_file(TRACE=path, html=html, gif=gif)
     if view is not None and not (gif or html):
@@ -44,6 +44,8 @@ def replay(
         )
         return
     checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
-    lines = [f"{task.name}, seed {trace.setup.seed}: replayed {counted(result.steps, 'step')} {checked}."]
-    lines += [f"{verdict(result)}; {', '.join(totals(result))}"]
-    print(harmless("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)])), flush=True)
+    lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(result.steps, 'step')} {checked}."]
+    lines += [f"{outcome_text(result)}; {', '.join(total_texts(result))}"]
+    print(
+        escape_controls("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)])), flush=True
+    )

@@ -21,7 +21,7 @@ from gymcraft.cli.options.environments import (
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.options.page import open_browser
 from gymcraft.cli.terminal.episode_view import EpisodeView
-from gymcraft.cli.terminal.output import compile_notice, harmless
+from gymcraft.cli.terminal.output import compile_notice, escape_controls
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
@@ -35,7 +35,7 @@ from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
-    from gymcraft.web.watch import Watch
+    from gymcraft.web.watch import WatchPage
 
 
 @dataclass(frozen=True)
@@ -126,15 +126,15 @@ def _run(
                 watch.wait_until_closed()
 
 
-def _page(task: Task, run_options: RunOptions) -> AbstractContextManager["Watch | None"]:
+def _page(task: Task, run_options: RunOptions) -> AbstractContextManager["WatchPage | None"]:
     if not run_options.watch:
         return nullcontext()
-    from gymcraft.web.watch import Watch  # loads the web server and the renderer
+    from gymcraft.web.watch import WatchPage  # loads the web server and the renderer
 
-    return Watch(task.summary, run_options.port)
+    return WatchPage(task.summary, run_options.port)
 
 
-def _announce_page(watch: "Watch", agent: Agent, run_options: RunOptions) -> None:
+def _announce_page(watch: "WatchPage", agent: Agent, run_options: RunOptions) -> None:
     if isinstance(agent, LLMAgent):
         agent.on_piece = watch.on_delta
     print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
@@ -144,7 +144,7 @@ def _announce_page(watch: "Watch", agent: Agent, run_options: RunOptions) -> Non
 
 @contextmanager
 def _open_env_and_watchers(
-    task: Task, run_options: RunOptions, watch: "Watch | None"
+    task: Task, run_options: RunOptions, watch: "WatchPage | None"
 ) -> Iterator[tuple[ProtocolEnv, list[Watcher]]]:
     with ExitStack() as stack:
         watchers: list[Watcher] = (
@@ -165,7 +165,7 @@ def _human_agent(prompt: str) -> Agent:
 
     def agent(game: Game) -> Turns:
         read = line_reader("command-history.txt", CommandCompleter(game.actions))
-        return HumanAgent(prompt, read, lambda text: print(harmless(text), flush=True))(game)
+        return HumanAgent(prompt, read, lambda text: print(escape_controls(text), flush=True))(game)
 
     return agent
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.running_sandbox import running_sandbox
-from gymcraft.cli.terminal.output import harmless
+from gymcraft.cli.terminal.output import escape_controls
 
 
 def sandbox(
@@ -36,7 +36,7 @@ def sandbox(
         if as_json:
             text = json.dumps({"rcon": box.address, "password": box.password, "folder": str(box.folder)})
         else:
-            text = harmless(
+            text = escape_controls(
                 f"A sandbox is running in {box.folder}, with Steve online. Ctrl-C saves and stops.\n"
                 f"RCON is on {box.address}; its password is in server.properties."
             )

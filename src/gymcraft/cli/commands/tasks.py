@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gymcraft.cli.terminal.output import say_error
+from gymcraft.cli.terminal.output import print_error
 from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _all_tasks() -> "list[Task]":
         try:
             known.append(find_task(name))
         except BadInputError as error:  # one broken package must not hide the rest
-            say_error(f"the installed task {name} is left out: {error}")
+            print_error(f"the installed task {name} is left out: {error}")
     return known
 
 

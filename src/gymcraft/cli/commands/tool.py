@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gymcraft.cli.options import servers as flags
-from gymcraft.cli.terminal.output import harmless
+from gymcraft.cli.terminal.output import escape_controls
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
 from gymcraft.util.text import decode_text
 
@@ -29,7 +29,7 @@ def tool(
     """Call one of the assistant's tools, with no model."""
     from gymcraft.assistant.job import Asker
     from gymcraft.assistant.tools import TOOLS
-    from gymcraft.cli.terminal.approval_prompt import decider, stopped_by_ctrl_c
+    from gymcraft.cli.terminal.approval_prompt import make_approver, stopped_by_ctrl_c
 
     if not name:
         return _list_tools(as_json)
@@ -37,13 +37,13 @@ def tool(
         raise unknown("tool", name, TOOLS)
     given = _read_arguments(arguments)
     with flags.open_assistant(flags.ServerFlags(folder, rcon, password)) as (assistant, _):
-        job = assistant.job(Asker("terminal", player), name, decider(yes))
+        job = assistant.job(Asker("terminal", player), name, make_approver(yes))
         with stopped_by_ctrl_c(job.stop):
             result = assistant.call(job, name, given)
     if as_json:
         print(json.dumps({"ok": result.ok, "text": result.text}), flush=True)
     elif result.ok:
-        print(harmless(result.text), flush=True)
+        print(escape_controls(result.text), flush=True)
     else:
         raise GymCraftError(result.text)
     return 0 if result.ok else 1

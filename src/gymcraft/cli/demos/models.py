@@ -90,13 +90,13 @@ def _play(
     disable_vanilla_ai: bool = True,
 ) -> None:
     """With no `name`, plays the server's task, or else `simple_mob`."""
-    from gymcraft.cli.options.agents import read_limits, read_player
+    from gymcraft.cli.options.agents import read_agent_spec, read_limits
     from gymcraft.cli.terminal.episode_view import EpisodeView
     from gymcraft.cli.terminal.screen import Screen
     from gymcraft.runs import TraceWriter
     from gymcraft.runs.reflexion import play_trials
 
-    task, spec = find_task(name or "simple_mob"), read_player("llm", model, flags)
+    task, spec = find_task(name or "simple_mob"), read_agent_spec("llm", model, flags)
     options = {"disable_vanilla_ai": disable_vanilla_ai, "max_steps": max_steps}
     setup = spec.setup(task, seed, options, read_limits(None, max_steps))
     with ExitStack() as stack:

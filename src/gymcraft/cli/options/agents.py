@@ -8,13 +8,19 @@ from gymcraft.cli.options.key_values import read_params
 from gymcraft.providers import find_settings
 from gymcraft.providers.chat import RETRIES, TIMEOUT
 from gymcraft.rules import vanilla
-from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, agent_name, own_agent
+from gymcraft.runs.agent_specs import (
+    BUILT_IN,
+    AgentSpec,
+    EpisodeLimits,
+    load_user_agent,
+    normalize_agent_name,
+)
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.loading import from_anywhere
+from gymcraft.util.loading import absolute_reference
 
 
 def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
-    names = [agent_name(each) for each in agents]
+    names = [normalize_agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
     stray = [name for name in given if name != "task" or "human" not in names]
     if has_model:
@@ -25,14 +31,14 @@ def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: AgentModel
         )
 
 
-def read_player(agent: str, model: str | None, flags: AgentModelFlags) -> AgentSpec:
-    name = agent_name(agent)
+def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> AgentSpec:
+    name = normalize_agent_name(agent)
     if flags.task is not None and not flags.task.strip():
         raise BadInputError("--task is empty; say what the model should do, or leave it out")
     if name not in BUILT_IN:
-        own_agent(name)  # fail now, and not later in a worker
+        load_user_agent(name)  # fail now, and not later in a worker
     if name != "llm":
-        return AgentSpec(from_anywhere(name), prompt=flags.task)
+        return AgentSpec(absolute_reference(name), prompt=flags.task)
     params = read_params(flags.param or [])
     return AgentSpec(
         name,

@@ -50,11 +50,11 @@ def set_up_camera(
     task: Task, gif: Path | None, view: str | None, is_live: bool = False
 ) -> tuple["EpisodeCamera", list["Watcher"]]:
     """Returns the camera and the watchers that it needs, including the GIF's."""
-    from gymcraft.runs.camera import TICKS_A_FRAME, EpisodeCamera, Recording  # loads the renderer
+    from gymcraft.runs.camera import TICKS_PER_FRAME, EpisodeCamera, Recording  # loads the renderer
     from gymcraft.runs.gif import GifWriter
 
     writer = GifWriter(gif) if gif else None
-    camera = EpisodeCamera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_A_FRAME)
+    camera = EpisodeCamera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_PER_FRAME)
     return camera, [camera, Recording(camera, writer)] if writer else [camera]
 
 

@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from gymcraft.cli.options.agents import read_player, refuse_stray_flags
+from gymcraft.cli.options.agents import read_agent_spec, refuse_stray_flags
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.protocol.arguments import INT32_MAX
-from gymcraft.runs.agent_specs import AgentSpec, agent_name
+from gymcraft.runs.agent_specs import AgentSpec, normalize_agent_name
 from gymcraft.runs.sweep.planning import MAX_EPISODES, SweepTask
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.loading import find_source, from_anywhere
+from gymcraft.util.loading import absolute_reference, parse_code_reference
 
 
 def read_seeds(text: str) -> list[int]:
@@ -26,9 +26,9 @@ def read_seeds(text: str) -> list[int]:
     return list(seeds)
 
 
-def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> list[SweepTask]:
+def read_sweep_tasks(names: list[str], pairs: list[str], max_steps: int | None) -> list[SweepTask]:
     """An option goes to the tasks that have it."""
-    tasks = {from_anywhere(name.strip()): find_task(name) for name in names}
+    tasks = {absolute_reference(name.strip()): find_task(name) for name in names}
     known = {option.name for task in tasks.values() for option in task.options}
     if stray := [_name(pair) for pair in pairs if _name(pair) not in known]:
         raise unknown("option", stray[0], known)
@@ -45,16 +45,16 @@ def read_courses(names: list[str], pairs: list[str], max_steps: int | None) -> l
     return list(sweep_tasks.values())
 
 
-def read_players(
+def read_agent_specs(
     agents: list[str], models: list[str], flags: AgentModelFlags
 ) -> dict[tuple[str, str], AgentSpec]:
     refuse_stray_flags(agents, bool(models), flags)
     specs: dict[tuple[str, str], AgentSpec] = {}
-    for agent in map(agent_name, agents):
+    for agent in map(normalize_agent_name, agents):
         if agent == "human":
             raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
         for model in models if agent == "llm" and models else [""]:
-            spec = read_player(agent, model, flags)
+            spec = read_agent_spec(agent, model, flags)
             name = _label(agent), model.strip() or (spec.model.model if spec.model else "")
             if specs.setdefault(name, spec) != spec:
                 raise BadInputError(f"two of the agents are named {name[0]}; rename one")
@@ -63,7 +63,7 @@ def read_players(
 
 def _label(agent: str) -> str:
     """An agent from a file gets the same label whichever folder it is named from."""
-    source = find_source(agent)
+    source = parse_code_reference(agent)
     return f"{Path(source.place).name}:{source.name or 'agent'}" if source and source.is_file else agent
 
 

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Decide
-from gymcraft.assistant.job import Question
+from gymcraft.assistant.job import ApprovalQuestion
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import phrase
-from gymcraft.cli.terminal.output import Terminated, harmless, is_interactive
+from gymcraft.cli.terminal.output import Terminated, escape_controls, is_interactive
 
 
-def decider(yes: bool, can_ask: bool = True) -> Decide:
+def make_approver(yes: bool, can_ask: bool = True) -> Decide:
     if not yes and can_ask and is_interactive():
         return _ask
     return lambda *_: "yes" if yes else "nobody"
@@ -42,14 +42,14 @@ def _on_ctrl_c(handler: Any) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _ask(question: Question, stop: threading.Event) -> ApprovalAnswer:
+def _ask(question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
     language, always = question.language, ", ".join(question.unknown)
     heading = phrase("question", language, reason=question.reason)
-    print(harmless(f"\n{heading}\n{question.detail}"), file=sys.stderr)
+    print(escape_controls(f"\n{heading}\n{question.detail}"), file=sys.stderr)
     prompt = phrase("go_ahead_or_allow" if always else "go_ahead", language, names=always)
     try:
         with _on_ctrl_c(signal.default_int_handler):
-            answer = input(harmless(prompt)).strip().lower()
+            answer = input(escape_controls(prompt)).strip().lower()
     except Terminated:
         raise
     except (KeyboardInterrupt, EOFError):

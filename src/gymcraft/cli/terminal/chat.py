@@ -7,10 +7,10 @@ from gymcraft.assistant.assistant import Assistant, Decide
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import about_ending, about_error, about_tokens, language_of, phrase
+from gymcraft.assistant.phrases import describe_ending, describe_error, describe_tokens, language_of, phrase
 from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
 from gymcraft.cli.terminal.keyboard import line_reader
-from gymcraft.cli.terminal.output import harmless, is_interactive, say_error
+from gymcraft.cli.terminal.output import escape_controls, is_interactive, print_error
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
@@ -42,7 +42,7 @@ class TerminalChat:
                 if text:
                     self.handle_request(text)
             except GymCraftError as error:
-                say_error(about_error(error, self._language))
+                print_error(describe_error(error, self._language))
 
     def handle_request(self, text: str) -> int:
         language = self._language = language_of(text, self._assistant.settings, self._language)
@@ -70,11 +70,11 @@ class TerminalChat:
                 flush=True,
             )
         if ending.how == "failed" and ending.problem:
-            say_error(ending.problem)
+            print_error(ending.problem)
         else:
-            self._print_note(about_ending(ending, job.settings, language))
+            self._print_note(describe_ending(ending, job.settings, language))
             if keyword not in ("new", "help", "undo"):
-                self._print_note(about_tokens(conversation.tokens, job.settings, language))
+                self._print_note(describe_tokens(conversation.tokens, job.settings, language))
         return _EXIT_CODES[ending.how]
 
     def _show(self, event: ConversationEntry | ReplyDelta) -> None:
@@ -82,7 +82,7 @@ class TerminalChat:
         if isinstance(event, ReplyDelta):
             if event.kind == "text" and self._streams:
                 self._streamed += event.text
-                print(harmless(event.text), end="", flush=True)
+                print(escape_controls(event.text), end="", flush=True)
             elif event.kind == "restart":
                 self._end_line()
                 self._print_note(phrase("retrying", self._language, problem=event.text))

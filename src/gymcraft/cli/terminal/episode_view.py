@@ -26,9 +26,9 @@ class EpisodeView:
             case Result() if record.reason not in ("error", "provider_error"):  # an error gets its own line
                 self._screen.line()
                 self._screen.line(
-                    (descriptions.verdict(record), "bold green" if record.success else "bold red")
+                    (descriptions.outcome_text(record), "bold green" if record.success else "bold red")
                 )
-                self._screen.line(f" {self._marks['dot']} ".join(descriptions.totals(record)))
+                self._screen.line(f" {self._marks['dot']} ".join(descriptions.total_texts(record)))
 
     def _begin(self, setup: Setup) -> None:
         agent = setup.agent
@@ -38,7 +38,9 @@ class EpisodeView:
             facts.append(f"trial {agent['trial']}")
             self._screen.line()
         self._screen.line((setup.task, "bold"), *((f" {self._marks['dot']} {fact}", "dim") for fact in facts))
-        self._screen.line(f"Get {descriptions.short(setup.goal)}." if setup.goal else self._summary)
+        self._screen.line(
+            f"Get {descriptions.strip_namespaces(setup.goal)}." if setup.goal else self._summary
+        )
         for lesson in agent.get("lessons", ())[-1:]:
             self._print_thought(f"Its note: {lesson}", "cyan")
         self._screen.line()
@@ -71,7 +73,7 @@ class EpisodeView:
             self._screen.line(
                 f"{command:{self._command_width}}  ", (outcome, "dim" if is_done else "red"), lead=lead
             )
-        if earned := descriptions.reward(step):
+        if earned := descriptions.reward_text(step):
             lead = self._lead("", "star" if step.milestones else "dot", "yellow")
             self._screen.line((earned, "bold yellow" if step.milestones else "yellow"), lead=lead)
 

@@ -15,7 +15,7 @@ from gymcraft.util.signals import handle_stop_signals
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def never_fail_to_encode() -> None:
+def replace_encoding_errors() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -25,13 +25,13 @@ def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Escapes the characters that a terminal would interpret."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def say_error(message: str) -> None:
-    print("error:", " ".join(harmless(message).split()), file=sys.stderr)
+def print_error(message: str) -> None:
+    print("error:", " ".join(escape_controls(message).split()), file=sys.stderr)
 
 
 def log_to_the_terminal() -> None:
@@ -39,7 +39,7 @@ def log_to_the_terminal() -> None:
 
     class EscapingFormatter(logging.Formatter):
         def format(self, record: logging.LogRecord) -> str:
-            return harmless(super().format(record))
+            return escape_controls(super().format(record))
 
     handler = logging.StreamHandler()
     handler.setFormatter(EscapingFormatter("%(asctime)s %(message)s", "%H:%M:%S"))

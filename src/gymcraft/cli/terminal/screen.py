@@ -5,7 +5,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from gymcraft.cli.terminal.output import harmless
+from gymcraft.cli.terminal.output import escape_controls
 
 StyledText = str | tuple[str, str]  # text, or text and its style
 
@@ -32,4 +32,4 @@ class Screen:
 
 def _text(spans: tuple[StyledText, ...]) -> Text:
     pairs = ((span, "") if isinstance(span, str) else span for span in spans)
-    return Text.assemble(*((harmless(text), style) for text, style in pairs))
+    return Text.assemble(*((escape_controls(text), style) for text, style in pairs))

@@ -13,7 +13,7 @@ from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import argument_type
 from gymcraft.util.geometry import Point
-from gymcraft.world.command_kernels import draw
+from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
 
 Test = Callable[[CommandSourceStack, Entity], bool]
@@ -50,7 +50,7 @@ class EntitySelector:
             e for e in found if self._is_in_place(e, (x, y, z)) and all(t(source, e) for t in self.tests)
         ]
         if self.sort == "random":
-            found.sort(key=lambda _: draw(source.level.world))
+            found.sort(key=lambda _: random_float(source.level.world))
         elif self.sort != "arbitrary":
             found.sort(key=lambda e: math.dist((e.x, e.y, e.z), (x, y, z)), reverse=self.sort == "furthest")
         return found[: self.limit]

@@ -15,7 +15,7 @@ from gymcraft.formats import snbt
 from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import add_inventory
-from gymcraft.world.inventory.player_slots import storage_places
+from gymcraft.world.inventory.player_slots import storage_indexes
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINERS, NONE, OFF_HAND, Entity
 
@@ -53,7 +53,7 @@ class EntitySlots:
         self._level, self._entity = level, entity
         self._places = dict(_EQUIPMENT) if entity.living else {0: NONE} if entity.stack.item else {}
         if level.rules.entities[entity.type].name == "minecraft:player":
-            self._places |= enumerate(storage_places(level, entity))
+            self._places |= enumerate(storage_indexes(level, entity))
 
     def __contains__(self, number: int) -> bool:
         return number in self._places

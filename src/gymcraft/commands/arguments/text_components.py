@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from gymcraft.rules.words import fill, say
+from gymcraft.rules.words import fill_placeholders, say
 
 MAX_DEPTH, MAX_LENGTH = 64, 262_144
 _CONTENTS = ("text", "translate", "score", "selector", "keybind", "nbt")
@@ -62,7 +62,11 @@ def _text_parts(component: Any, look_up: Lookup) -> Iterator[str]:
         elif key := component.get("translate"):
             values = [plain(each, look_up)[:1024] for each in component.get("with", ())]
             is_known = say(key) != key
-            yield say(key, *values) if is_known else fill(str(component.get("fallback", key)), *values)
+            yield (
+                say(key, *values)
+                if is_known
+                else fill_placeholders(str(component.get("fallback", key)), *values)
+            )
         elif "translate" not in component:
             yield look_up(component)
         yield plain(component.get("extra", []), look_up)

@@ -8,7 +8,7 @@ import numpy as np
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.data.block_data import forget_data
 from gymcraft.util.geometry import Cell
-from gymcraft.world.command_kernels import wake_box
+from gymcraft.world.command_kernels import update_box
 from gymcraft.world.state.level import Blocks, Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.tables.rows import AIR
@@ -74,7 +74,7 @@ class BlockBox(NamedTuple):
         """Discards the cells' block entities. With `joins`, new fences connect to their neighbours."""
         forget_data(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
         np.copyto(self.states(level), states, casting="unsafe", where=where)
-        wake_box(level.world, Area(*self.corner, *self.size), joins)
+        update_box(level.world, Area(*self.corner, *self.size), joins)
 
 
 def between(first: Cell, second: Cell) -> BlockBox:

@@ -12,12 +12,12 @@ from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.rules import vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
-from gymcraft.world.command_kernels import draw, summon, wake_box
+from gymcraft.world.command_kernels import random_float, summon, update_box
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.block_entities import fill_containers
 from gymcraft.world.tables.rows import LAVA, SOLID, WATER
-from gymcraft.world.worldgen.blueprints import ChestLoot, Mark, Spot
+from gymcraft.world.worldgen.blueprints import BlueprintCell, ChestLoot, LegendEntry
 from gymcraft.world.worldgen.structures import STRUCTURE_KINDS, Structure
 
 _TAGS = {
@@ -48,7 +48,7 @@ DESIGNS = {f"minecraft:{each.name}": each for each in reversed(STRUCTURE_KINDS) 
 
 def build(level: Level, structure: Structure, middle: Cell) -> None:
     """As in the game, each building finds the ground by itself, whatever the height of `middle`."""
-    marks: dict[Cell, Spot] = {}
+    marks: dict[Cell, BlueprintCell] = {}
     mobs: list[tuple[Cell, str]] = []
     for piece in structure.pieces:
         spots = list(piece.spots())
@@ -59,10 +59,12 @@ def build(level: Level, structure: Structure, middle: Cell) -> None:
             floor = max(_ground(level, middle[0], middle[2]) - _UNDERGROUND_DEPTH, level.corner[1] + 2)
         for (x, z), ground in grounds.items() if structure.biomes else ():  # level the plot
             for y in range(min(ground, floor), floor + max(2, *(spot.dy + 1 for spot in spots))):
-                marks.setdefault((x, y, z), Spot(0, 0, 0, Mark("dirt" if y < floor else "air")))
+                marks.setdefault(
+                    (x, y, z), BlueprintCell(0, 0, 0, LegendEntry("dirt" if y < floor else "air"))
+                )
         for spot in spots:
             cell = middle[0] + spot.dx, floor + spot.dy, middle[2] + spot.dz
-            marks[cell] = spot._replace(mark=Mark("air")) if spot.mark.mob else spot
+            marks[cell] = spot._replace(mark=LegendEntry("air")) if spot.mark.mob else spot
             mobs += [(cell, spot.mark.mob)] if spot.mark.mob else []
     if not all(0 <= y - level.corner[1] < level.size[1] for _, y, _ in marks):
         raise CommandError("commands.place.structure.failed")
@@ -81,7 +83,7 @@ def _ground(level: Level, x: int, z: int) -> int:
     return level.corner[1] + int(layers.max(initial=-1)) + 1
 
 
-def _place_blocks(level: Level, marks: dict[Cell, Spot]) -> None:
+def _place_blocks(level: Level, marks: dict[Cell, BlueprintCell]) -> None:
     rules, (x0, y0, z0) = level.rules, level.corner
     kinds = {(spot.mark.block, spot.turns) for spot in marks.values()}
     states = {
@@ -94,17 +96,17 @@ def _place_blocks(level: Level, marks: dict[Cell, Spot]) -> None:
     fill_containers(level, {cell: {"Items": _roll_loot(level, loot)} for cell, loot in stocked.items()})
     xs, ys, zs = zip(*marks, strict=True)
     box = between((min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs)))
-    wake_box(level.world, Area(*box.corner, *box.size), True)
+    update_box(level.world, Area(*box.corner, *box.size), True)
 
 
 def _roll_loot(level: Level, loot: tuple[ChestLoot, ...]) -> list[dict[str, object]]:
     world = level.world
     return [
         {
-            "Slot": 3 * at + int(3 * draw(world)),
+            "Slot": 3 * at + int(3 * random_float(world)),
             "id": item,
-            "count": least + int(draw(world) * (most - least + 1)),
+            "count": least + int(random_float(world) * (most - least + 1)),
         }
         for at, (item, least, most, chance) in enumerate(loot)
-        if draw(world) < chance
+        if random_float(world) < chance
     ]

@@ -20,7 +20,7 @@ from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
-from gymcraft.world.command_kernels import draw, wake_box
+from gymcraft.world.command_kernels import random_float, update_box
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.paste import paste
@@ -76,7 +76,7 @@ def with_integrity(level: Level, template: BlockVolume, integrity: float, seed: 
     if integrity >= 1:
         return template
     # NumPy's streams may change between releases.
-    rng = random.Random(seed or int(draw(level.world) * 2**31))
+    rng = random.Random(seed or int(random_float(level.world) * 2**31))
     cells = template.cells.copy()
     places = np.flatnonzero(cells != VOID)
     cells.flat[[place for place in places.tolist() if rng.random() >= integrity]] = VOID
@@ -97,7 +97,7 @@ def place_template(
     except BadInputError as error:
         raise UnsupportedError(f"this template: {error}") from None
     _keep_other_data(level, template, pos, turn)
-    wake_box(level.world, Area(*box.corner, *box.size), False)
+    update_box(level.world, Area(*box.corner, *box.size), False)
     return written
 
 

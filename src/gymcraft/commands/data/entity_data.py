@@ -20,9 +20,9 @@ from gymcraft.rules.words import ids_of
 from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
-from gymcraft.world.entities.hazards import BREATH
+from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
-from gymcraft.world.inventory.player_slots import chosen_slot
+from gymcraft.world.inventory.player_slots import selected_slot
 from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
 
 _OFF_HAND_SLOT = -106
@@ -42,7 +42,7 @@ def entity_data(console: ConsoleState, entity: Entity) -> Compound:
         "Invulnerable": Byte(entity.invulnerable and not console.is_player(entity)),
         "FallDistance": to_float32(entity.fall_distance),
         "Fire": Short(entity.fire_ticks or (-20 if console.is_player(entity) else -1)),
-        "Air": Short(BREATH - entity.breath_used),
+        "Air": Short(MAX_AIR - entity.breath_used),
     }
     noted = {
         "Tags": list(console.get_note(entity, "tags", ())),
@@ -89,7 +89,7 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         "foodLevel": MAX_FOOD - entity.hunger,
         "foodSaturationLevel": to_float32(entity.saturation),
         "XpLevel": 0,
-        "SelectedItemSlot": chosen_slot(console.level, entity),
+        "SelectedItemSlot": selected_slot(console.level, entity),
         **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
         "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items()],
         "EnderItems": [],

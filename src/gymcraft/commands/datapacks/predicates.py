@@ -10,7 +10,7 @@ from gymcraft.commands.datapacks.matchers import entity_test, item_test, place_t
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.rules import Rules
-from gymcraft.world.command_kernels import draw
+from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
 
 _UNSUPPORTED = """
@@ -93,7 +93,7 @@ def read_predicate(rules: Rules, data: Any) -> Predicate:
             return lambda c: fits(c, c.source.level.header.day_time % period)
         case "random_chance":
             chance = _provider(need(data, "chance"))
-            return lambda c: draw(c.source.level.world) < chance(c)
+            return lambda c: random_float(c.source.level.world) < chance(c)
         case "value_check":
             fits, value = _range(need(data, "range")), _provider(need(data, "value"), is_whole=True)
             return lambda c: fits(c, value(c))
@@ -150,7 +150,7 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
 
             def uniform(context: Context) -> float:
                 least = low(context)
-                above = draw(context.source.level.world) * max(0, high(context) - least + is_whole)
+                above = random_float(context.source.level.world) * max(0, high(context) - least + is_whole)
                 return least + (math.floor(above) if is_whole else above)
 
             return uniform

@@ -17,7 +17,7 @@ from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.trampoline import Work
-from gymcraft.world.inventory.player_slots import chosen_slot
+from gymcraft.world.inventory.player_slots import selected_slot
 from gymcraft.world.state import records as s
 
 _SLOTS = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
@@ -92,7 +92,7 @@ class TriggerListener:
     def _eaten(self, player: s.Entity, item: int) -> ItemStack:
         """The event has only the item, so the components are those of the stack that was last in a hand."""
         before = self._inventories.get(player.id, (b"", []))[1]
-        hand = chosen_slot(self._console.level, player)
+        hand = selected_slot(self._console.level, player)
         stacks = (each for each in before[hand : hand + 1] + before[-1:] + before if each.item.id == item)
         return next(stacks, ItemStack(self._console.level.rules.items[item]))
 

@@ -4,7 +4,7 @@ from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.rules.words import ids_of, say
-from gymcraft.world.command_kernels import dose_with
+from gymcraft.world.command_kernels import apply_effect
 from gymcraft.world.state.records import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
 from gymcraft.world.tables.rows import EffectInstance
 
@@ -35,7 +35,7 @@ def give(
     )
     for entity in (each for each in targets if each.living):
         before = entity.effect_levels[at], entity.effect_ticks[at]
-        dose_with(source.level.world, entity, instance)
+        apply_effect(source.level.world, entity, instance)
         if entity.effect_ticks[at] == _INFINITE:
             entity.effect_ticks[at] = -1
         changed += is_instant or before != (entity.effect_levels[at], entity.effect_ticks[at])

@@ -18,7 +18,7 @@ from gymcraft.rules.words import say
 from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
-from gymcraft.world.state.events import report
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import FIRE_RESISTANCE, KILLED, Entity
 
 _MAX_TAGS = 1024
@@ -60,7 +60,7 @@ def kill(source: CommandSourceStack, targets: list[Entity] | None = None) -> int
             clear(entity)
         elif entity.health > 0:
             entity.health = 0.0
-            report(source.level.world, KILLED, entity.type, 0, entity.id)
+            log_event(source.level.world, KILLED, entity.type, 0, entity.id)
     return count
 
 
@@ -83,7 +83,7 @@ def damage(
         raise CommandError("commands.damage.invulnerable")
     target.invulnerable &= kind not in ("out_of_world", "generic_kill")
     attacker = cause or direct
-    is_new_hit = command_kernels.harm(
+    is_new_hit = command_kernels.damage_entity(
         level.world, target, amount, attacker.id if attacker else 0, kind in _BYPASSES_ARMOR.split()
     )
     target.invulnerable = was_invulnerable

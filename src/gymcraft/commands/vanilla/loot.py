@@ -13,7 +13,7 @@ from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.vanilla.items import target_slots
 from gymcraft.rules.model import Block, LootRoll
 from gymcraft.util.geometry import Cell, Point
-from gymcraft.world.command_kernels import draw
+from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
 
 _WHERE = (
@@ -72,7 +72,7 @@ def _living(source: CommandSourceStack) -> Entity:
 def _roll(source: CommandSourceStack, drops: Iterable[LootRoll]) -> Iterator[ItemStack]:
     for each in drops:
         is_sure = each.outcomes[0].chance >= 1 if each.outcomes else True
-        chance = 0.0 if is_sure else draw(source.level.world)
+        chance = 0.0 if is_sure else random_float(source.level.world)
         for item, amount, share in each.outcomes:
             if 0 <= chance < share and amount:
                 yield ItemStack(source.level.rules.items[item], amount)

@@ -12,7 +12,7 @@ from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.jit.structs import clear
 from gymcraft.rules.words import say
 from gymcraft.world.blocks.light import DAY_TICKS
-from gymcraft.world.command_kernels import draw
+from gymcraft.world.command_kernels import random_float
 
 ChunkColumn = tuple[int, int]
 
@@ -44,7 +44,7 @@ def weather(source: CommandSourceStack, kind: str, duration: int = -1) -> int:
     header, (least, most) = source.level.header, _WEATHER_DURATIONS[kind]
     header.raining, header.thundering = kind != "clear", kind == "thunder"
     header.weather_ticks = (
-        duration if duration > 0 else least + int(draw(source.level.world) * (most - least))
+        duration if duration > 0 else least + int(random_float(source.level.world) * (most - least))
     )
     source.report(f"commands.weather.set.{kind}")
     return duration

@@ -11,7 +11,7 @@ from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUp
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.blocks.breaking import start_digging
-from gymcraft.world.blocks.placing import place
+from gymcraft.world.blocks.placing import place_block
 from gymcraft.world.state import records as s
 from gymcraft.world.storage.item_nbt import read_block_data, store_block_data
 
@@ -50,7 +50,7 @@ def set_block(ctx: EnvContext, payload: ProtoSetBlock) -> ActionResult:
         data = read_block_data(level.rules, brace + rest) if brace else None
     except BadInputError as error:
         raise ActionError(f"invalid block: {error}", pos=format_cell(cell)) from None
-    outcome = place(ctx.world, ctx.agent, state, *cell)
+    outcome = place_block(ctx.world, ctx.agent, state, *cell)
     if outcome != s.DONE:
         raise ActionError(_FAILURES[outcome], pos=format_cell(cell))
     if data:

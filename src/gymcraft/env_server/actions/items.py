@@ -5,9 +5,9 @@ from gymcraft.env_server.actions.outcome import ActionError, ActionResult, Pendi
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.drop_item_pb2 import ProtoDropItem
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
-from gymcraft.world.entities.item_entities import throw
+from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.entities.lifecycle import find_entity
-from gymcraft.world.entities.pickup import start_fetching
+from gymcraft.world.entities.pickup import start_pickup
 from gymcraft.world.state import records as s
 
 _FAILURES = {s.TARGET_GONE: "item no longer available", s.NO_SPACE: "no space in inventory"}
@@ -18,7 +18,7 @@ def pick_up_item(ctx: EnvContext, payload: ProtoPickUpItem) -> PendingResult:
     index = find_entity(ctx.world, payload.entity_id)
     if index == s.NONE or level.entities[index].type != level.tables.item_type:
         raise ActionError("item entity not found", entity_id=payload.entity_id)
-    start_fetching(ctx.world, ctx.agent, level.entities[index], ctx.task_state.task.pickup_reach)
+    start_pickup(ctx.world, ctx.agent, level.entities[index], ctx.task_state.task.pickup_reach)
 
     def ended() -> ActionResult:
         check_navigation(ctx.agent)
@@ -34,7 +34,7 @@ def pick_up_item(ctx: EnvContext, payload: ProtoPickUpItem) -> PendingResult:
 def drop_item(ctx: EnvContext, payload: ProtoDropItem) -> ActionResult:
     stack = held_stack(ctx, payload.slot_id)
     name, count = ctx.level.rules.items[stack.item].name, min(payload.count or stack.count, stack.count)
-    entity_id = throw(ctx.world, ctx.agent, stack, count)
+    entity_id = throw_item(ctx.world, ctx.agent, stack, count)
     if entity_id == 0:
         raise ActionError(f"the world already holds {s.MAX_ENTITIES} entities")
     return ActionResult("item dropped", {"entity_id": entity_id, "item_id": name, "count": count})

@@ -37,7 +37,7 @@ def step_move(ctx: EnvContext, payload: ProtoStepMove) -> ActionResult:
     agent = ctx.agent
     agent.yaw = (agent.yaw + payload.yaw_delta + 180) % 360 - 180
     # A positive strafe_right goes left, as it does in the mod.
-    agent.keys = s.Keys(payload.forward, payload.strafe_right, payload.jump)
+    agent.keys = s.MovementInput(payload.forward, payload.strafe_right, payload.jump)
     return ActionResult("step movement applied")
 
 

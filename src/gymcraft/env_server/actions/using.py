@@ -5,10 +5,10 @@ from gymcraft.env_server.actions.items import held_stack
 from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.use_item_pb2 import ProtoUseItem
-from gymcraft.world.player.use_item import use_alone, use_on_block, use_on_mob
+from gymcraft.world.player.use_item import use_in_air, use_on_block, use_on_mob
 from gymcraft.world.state import records as s
 from gymcraft.world.tables import rows
-from gymcraft.world.tables.potions import potion_dose
+from gymcraft.world.tables.potions import potion_effect
 
 _FAILURES = {s.OUT_OF_REACH: "target out of reach", s.OBSTRUCTED: "target is obstructed"}
 
@@ -23,8 +23,8 @@ def use_item(ctx: EnvContext, payload: ProtoUseItem) -> ActionResult | PendingRe
     if outcome in _FAILURES:
         raise ActionError(f"use item failed: {_FAILURES[outcome]}", **details)
     if outcome == s.REFUSED and (not targeted or item.use == rows.THROW):
-        effect = item.dose if item.nutrition else potion_dose(level.side.texts[stack.components])
-        outcome = use_alone(ctx.world, ctx.agent, payload.slot_id, effect)
+        effect = item.dose if item.nutrition else potion_effect(level.side.texts[stack.components])
+        outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, effect)
         if outcome == s.REFUSED and item.use == rows.EAT:
             raise ActionError("use item failed: not hungry", **details)
     if outcome == s.REFUSED:

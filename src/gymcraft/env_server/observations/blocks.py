@@ -20,8 +20,8 @@ from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.jit.decorators import entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
-from gymcraft.world.blocks.scan import BlockScan, look_around
-from gymcraft.world.blocks.sphere_scan import look_far
+from gymcraft.world.blocks.scan import BlockScan, scan_blocks
+from gymcraft.world.blocks.sphere_scan import scan_sphere
 from gymcraft.world.state.records import AGENT, World
 from gymcraft.world.tables.rows import MAX_BLOCKS
 
@@ -49,7 +49,7 @@ def _write_blocks(
 ) -> int:
     agent = w.entities[AGENT]
     if not scan.fluids:
-        look_around(w, agent, scan, only_watched)
+        scan_blocks(w, agent, scan, only_watched)
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
     buffer.length = 0
     for index in range(scan.count):
@@ -70,7 +70,7 @@ def nearby_blocks(ctx: EnvContext, only_watched: bool = False) -> bytes:
         ctx.scanned_at, ctx.scanned = now, {}
     if only_watched not in ctx.scanned:
         if ctx.scan.fluids:  # called from here, so that the mod's tasks need not compile it
-            look_far(ctx.world, ctx.scan, only_watched, not ctx.scanned)
+            scan_sphere(ctx.world, ctx.scan, only_watched, not ctx.scanned)
         length = _write_blocks(ctx.world, ctx.scan, only_watched, _names(ctx.level.rules), local.buffer)
         ctx.scanned[only_watched] = bytes(local.text[:length])
     return ctx.scanned[only_watched]

@@ -6,12 +6,12 @@ from gymcraft.env_server.context import EnvContext, SeenMenu
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
 from gymcraft.protocol.wire import bytes_field
-from gymcraft.world.inventory.menu_layouts import Label
+from gymcraft.world.inventory.menu_layouts import SlotLabel
 from gymcraft.world.storage.item_nbt import components_text
 
 
 @functools.lru_cache(maxsize=4096)
-def _slot(slot_id: int, label: Label, stack: tuple[str, int, int, str] | None) -> bytes:
+def _slot(slot_id: int, label: SlotLabel, stack: tuple[str, int, int, str] | None) -> bytes:
     view = ProtoSlotView(slot_id=slot_id, category=label.category, x=label.x, y=label.y)
     if stack:
         view.item.item_id, view.item.count, view.item.nbt = stack[0], stack[1], components_text(*stack[2:])

@@ -38,7 +38,7 @@ def is_exact(state: BlockState) -> bool:
     return state.properties != UNKNOWN_PROPERTIES
 
 
-def shown(state: BlockState) -> str:
+def describe_state(state: BlockState) -> str:
     if state == UNKNOWN:
         return "unknown block"
     return str(state) if is_exact(state) else state.name

@@ -10,7 +10,7 @@ from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos, neighbours, offset
 from gymcraft.remote.blocks.kinds import is_built, vanilla_block
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell
@@ -58,7 +58,7 @@ def _last_height(probe: Probe, x: int, z: int, wanted: int) -> int:
 
 def _is_there(cell: Cell) -> str:
     """A test that passes for any block."""
-    return f"if blocks {spelt(cell)} {spelt(cell)} {spelt(cell)} all"
+    return f"if blocks {format_position(cell)} {format_position(cell)} {format_position(cell)} all"
 
 
 class BlockProber:
@@ -119,7 +119,7 @@ class BlockProber:
 
     def _identify(self, cell: Cell, ruled_out: BlockState = UNKNOWN) -> BlockState:
         choices = {_as_test(each): each for each in self._likely(cell) if each not in (UNKNOWN, ruled_out)}
-        tests, pattern = list(choices), f"block {spelt(cell)} {{}}"
+        tests, pattern = list(choices), f"block {format_position(cell)} {{}}"
         passed = self._probe.first(pattern, tests[:_TRIED_FIRST]) or self._probe.which(
             pattern, tests[_TRIED_FIRST:]
         )
@@ -155,8 +155,8 @@ def _halves(box: BoundingBox) -> tuple[BoundingBox, BoundingBox]:
 def is_all(box: BoundingBox, block: str) -> str:
     """The clauses that pass if the box holds nothing else."""
     if box.volume <= 3:
-        return " ".join(f"if block {spelt(cell)} {block}" for cell in box.cells())
-    return " ".join([f"if block {spelt(box.low)} {block}", *_is_uniform(box)])
+        return " ".join(f"if block {format_position(cell)} {block}" for cell in box.cells())
+    return " ".join([f"if block {format_position(box.low)} {block}", *_is_uniform(box)])
 
 
 def _is_uniform(box: BoundingBox) -> list[str]:
@@ -164,7 +164,9 @@ def _is_uniform(box: BoundingBox) -> list[str]:
     for (x, y, z), length in zip(_STEPS, box.size, strict=True):
         if length > 1:
             end, shifted = offset(box.high, (-x, -y, -z)), offset(box.low, (x, y, z))
-            tests.append(f"if blocks {spelt(box.low)} {spelt(end)} {spelt(shifted)} all")
+            tests.append(
+                f"if blocks {format_position(box.low)} {format_position(end)} {format_position(shifted)} all"
+            )
     return tests
 
 

@@ -13,7 +13,7 @@ from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import NotSavedError, WorldSaver
-from gymcraft.remote.interfaces import CommandRunner, Reading
+from gymcraft.remote.interfaces import CommandRunner, ReadPurpose
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.util.errors import BadInputError
 
@@ -29,7 +29,7 @@ class BlockReader:
         self._commands, self._folder, self._saver = commands, folder, saver
 
     def read(
-        self, dimension: str, cells: CellSet, reading: Reading, guess: BlockMap | None, exact: CellSet
+        self, dimension: str, cells: CellSet, reading: ReadPurpose, guess: BlockMap | None, exact: CellSet
     ) -> BlockMap:
         """See `WorldReader.blocks`."""
         if not (cells := loaded_part(Probe(self._commands, dimension, limits=WITHOUT_A_SAVE), cells)):
@@ -78,7 +78,7 @@ class BlockReader:
         return None
 
     def _save_and_read(
-        self, folder: GameFolder, dimension: str, cells: CellSet, reading: Reading
+        self, folder: GameFolder, dimension: str, cells: CellSet, reading: ReadPurpose
     ) -> BlockMap:
         try:
             self._saver.save(even_if_slow=reading == "result")

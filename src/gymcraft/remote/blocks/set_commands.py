@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gymcraft.formats import snbt
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.geometry import Cell
 
 _MAX_BYTES = 1000
@@ -18,12 +18,12 @@ def commands_for(blocks: BlockMap, cells: CellSet) -> Iterator[str]:
     with_data = blocks.with_data(cells)
     boxes = [(box, state) for state, part in blocks.by_state(cells - with_data) for box in part.boxes()]
     for box, state in sorted(boxes, key=lambda each: each[0].low[1]):
-        yield f"fill {spelt(box.low)} {spelt(box.high)} {state}"
+        yield f"fill {format_position(box.low)} {format_position(box.high)} {state}"
     for cell in sorted(with_data, key=lambda cell: cell[1]):
         yield from _with_data(blocks, cell)
 
 
-def unspellable(blocks: BlockMap, cells: CellSet) -> CellSet:
+def cells_unfit_for_commands(blocks: BlockMap, cells: CellSet) -> CellSet:
     """The cells whose data is too long for a command, or would not survive the round trip."""
 
     def fits(command: str) -> bool:
@@ -38,11 +38,14 @@ def unspellable(blocks: BlockMap, cells: CellSet) -> CellSet:
 def _with_data(blocks: BlockMap, cell: Cell) -> list[str]:
     """A full chest is too long for one command, so its stacks follow one by one."""
     data = {key: value for key, value in blocks.data[cell].items() if key != "id"}
-    whole = f"setblock {spelt(cell)} {blocks[cell]}{snbt.dump(data)}"
+    whole = f"setblock {format_position(cell)} {blocks[cell]}{snbt.dump(data)}"
     if len(whole.encode(errors="replace")) <= _MAX_BYTES or not isinstance(data.get("Items"), list):
         return [whole]
-    empty = f"setblock {spelt(cell)} {blocks[cell]}{snbt.dump(data | {'Items': []})}"
+    empty = f"setblock {format_position(cell)} {blocks[cell]}{snbt.dump(data | {'Items': []})}"
     return [
         empty,
-        *(f"data modify block {spelt(cell)} Items append value {snbt.dump(each)}" for each in data["Items"]),
+        *(
+            f"data modify block {format_position(cell)} Items append value {snbt.dump(each)}"
+            for each in data["Items"]
+        ),
     ]

@@ -15,7 +15,7 @@ from gymcraft.remote.blocks.kinds import is_fragile, is_wet
 from gymcraft.remote.blocks.probing import loaded_chunks
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 
@@ -37,7 +37,7 @@ class LiveBlockStore:
     def save(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
         needs_copy = blocks.where(lambda state: not is_exact(state), cells)
         if not self._writable_world():
-            needs_copy |= set_commands.unspellable(blocks, cells)
+            needs_copy |= set_commands.cells_unfit_for_commands(blocks, cells)
         with self._cleanup.afterwards([]):
             blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needs_copy)
 
@@ -97,13 +97,13 @@ class LiveBlockStore:
             for command in set_commands.commands_for(blocks, cells):
                 self._commands.change(f"execute in {dimension} run {command}")
             return
-        for piece in template_files.pieces(blocks, cells):
+        for piece in template_files.split_into_templates(blocks, cells):
             with template_files.template_file(world, self._commands.dialect, blocks, piece) as name:
                 self._place_template(dimension, MemoryCopy(name, piece.bounds()))
 
     def _place_template(self, dimension: str, template: MemoryCopy) -> None:
         name, box = template
-        command = f"execute in {dimension} run place template {name} {spelt(box.low)}"
+        command = f"execute in {dimension} run place template {name} {format_position(box.low)}"
         if self._commands.dialect.data_version >= _STRICT_SINCE:
             command += " none none 1 0 strict"
         if "is not loaded" in (reply := self._commands.change(command)):

@@ -7,7 +7,7 @@ from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset
 from gymcraft.remote.blocks.cleanup import Cleanup
 from gymcraft.remote.blocks.probing import is_all
 from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
@@ -28,7 +28,9 @@ def copy_cells(commands: CommandRunner, cleanup: Cleanup, dimension: str, cells:
 
 def exists(commands: CommandRunner, dimension: str, copy: MemoryCopy) -> bool:
     """Whether the server still has the copy. Placing it with an integrity of 0 changes nothing."""
-    command = f"execute in {dimension} run place template {copy.name} {spelt(copy.box.low)} none none 0"
+    command = (
+        f"execute in {dimension} run place template {copy.name} {format_position(copy.box.low)} none none 0"
+    )
     return "Loaded template" in commands.change(command)
 
 
@@ -39,14 +41,17 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
     x, y, z = (low - at for low, at in zip(box.low, spot, strict=True))
     data = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
     revert = [
-        f"{start} if block {spelt(cell)} {block} run setblock {spelt(cell)} {filler}"
+        f"{start} if block {format_position(cell)} {block} run setblock {format_position(cell)} {filler}"
         for cell, block in ((power, "redstone_block"), (spot, "structure_block"))
     ]
     with cleanup.afterwards(revert):
         block = f"structure_block[mode=save]{{{data.format(copy.name, x, y, z, *box.size)}}}"
-        commands.change(f"{start} if block {spelt(spot)} {filler} run setblock {spelt(spot)} {block}")
         commands.change(
-            f"{start} if block {spelt(power)} {filler} run setblock {spelt(power)} redstone_block"
+            f"{start} if block {format_position(spot)} {filler} run setblock {format_position(spot)} {block}"
+        )
+        commands.change(
+            f"{start} if block {format_position(power)} {filler} "
+            f"run setblock {format_position(power)} redstone_block"
         )
     if not exists(commands, dimension, copy):
         raise GymCraftError("a structure block did not copy the blocks")

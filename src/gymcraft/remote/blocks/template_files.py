@@ -16,7 +16,7 @@ _MAX_BLOCKS = 65_536  # in one file, which the server places within one tick
 _MAX_WIDTH = 224  # so that a file needs at most 256 chunks
 
 
-def pieces(blocks: BlockMap, cells: CellSet) -> Iterator[CellSet]:
+def split_into_templates(blocks: BlockMap, cells: CellSet) -> Iterator[CellSet]:
     """Splits cells into files. Adjacent chunks stay together, so both halves of a bed are placed at once."""
     waiting, versions = cells.chunks(), blocks.data_versions
     while waiting:

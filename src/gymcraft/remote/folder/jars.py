@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gymcraft.remote.dialect import Dialect, flavours, game_jar_patterns, loader_jar_patterns
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, Files, parse_json
+from gymcraft.rules.catalog.files import DATA_ERRORS, MAX_FILE_BYTES, JarReader, parse_json
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.text import read_text
 
@@ -22,12 +22,12 @@ def game_jar(folder: GameFolder, version: str) -> Path | None:
     for pattern in game_jar_patterns(version or "*"):
         for home in _launcher_folders(folder) if version else [folder.root]:
             for path in _newest_first(home, pattern):
-                if (found := _version_inside(*stamped(path))) is not None and (
+                if (found := _version_inside(*file_stamp(path))) is not None and (
                     not version or found in ("", version)
                 ):
                     return path
     for path in (path for pattern in _UNNAMED_JARS for path in _newest_first(folder.root, pattern)):
-        if (found := _version_inside(*stamped(path))) and version in ("", found):
+        if (found := _version_inside(*file_stamp(path))) and version in ("", found):
             return path
     return None
 
@@ -65,9 +65,9 @@ def chinese_names(folder: GameFolder | None, assets: str = "") -> Path | None:
     ]
     for place in places:
         # The indexes of recent versions are numbered; those with a version for a name are older.
-        indexes = listed(place / "indexes")
+        indexes = list_folder(place / "indexes")
         for index in sorted(indexes, key=lambda path: -int(path.stem) if path.stem.isdecimal() else 0):
-            digest = _chinese_hash(*stamped(index))
+            digest = _chinese_hash(*file_stamp(index))
             if digest and (file := place / "objects" / digest[:2] / digest).is_file():
                 return file
     return None
@@ -88,7 +88,7 @@ def _usual_clients() -> Iterator[Path]:
         yield Path(os.environ["APPDATA"], ".minecraft")
 
 
-def listed(folder: Path) -> list[Path]:
+def list_folder(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir(), key=lambda path: path.name)
     except OSError:
@@ -96,10 +96,10 @@ def listed(folder: Path) -> list[Path]:
 
 
 def _newest_first(home: Path, pattern: str) -> list[Path]:
-    return sorted(home.glob(pattern), key=lambda path: stamped(path)[1], reverse=True)
+    return sorted(home.glob(pattern), key=lambda path: file_stamp(path)[1], reverse=True)
 
 
-def stamped(path: Path) -> tuple[Path, int, int]:
+def file_stamp(path: Path) -> tuple[Path, int, int]:
     """A cache key that changes when the file does."""
     try:
         status = path.stat()
@@ -111,7 +111,7 @@ def stamped(path: Path) -> tuple[Path, int, int]:
 @functools.lru_cache(256)
 def _version_inside(jar: Path, *_: int) -> str | None:
     """None for what is no game jar, such as an installer or Paper's launcher, and "" if it does not say."""
-    with contextlib.suppress(*BROKEN), contextlib.closing(Files(jar)) as files:
+    with contextlib.suppress(*DATA_ERRORS), contextlib.closing(JarReader(jar)) as files:
         for name in files.names:
             if bundled := _BUNDLED.fullmatch(name):
                 return bundled[1]
@@ -124,7 +124,7 @@ def _version_inside(jar: Path, *_: int) -> str | None:
 
 @functools.lru_cache(256)
 def _chinese_hash(index: Path, *_: int) -> str:
-    with contextlib.suppress(*BROKEN):
+    with contextlib.suppress(*DATA_ERRORS):
         objects = parse_json(read_text(index, MAX_FILE_BYTES).text.encode())["objects"]
         if re.fullmatch("[0-9a-f]{40}", digest := objects["minecraft/lang/zh_cn.json"]["hash"]):
             return str(digest)

@@ -9,7 +9,7 @@ from gymcraft.remote.blocks.cells import CellSet, ChunkPos
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.geometry import Cell
 
@@ -44,7 +44,7 @@ class SavedWorld:
     def chunk_at(self, cell: Cell) -> Chunk:
         x, z = cell[0] >> 4, cell[2] >> 4
         if not (chunk := self._chunk((x, z))):
-            raise GymCraftError(f"{spelt(cell)} is in chunk {x}, {z}, which is {self.gaps[x, z]}")
+            raise GymCraftError(f"{format_position(cell)} is in chunk {x}, {z}, which is {self.gaps[x, z]}")
         return chunk
 
     def _chunk(self, position: ChunkPos) -> Chunk | None:

@@ -10,10 +10,10 @@ from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import listed_as
 from gymcraft.remote.dialect import Dialect, flavours
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.folder.jars import chinese_names, game_jar, listed, loader_jar, stamped
+from gymcraft.remote.folder.jars import chinese_names, file_stamp, game_jar, list_folder, loader_jar
 from gymcraft.remote.game import RemoteGame
 from gymcraft.rules.catalog import CatalogSource
-from gymcraft.rules.catalog.files import BROKEN
+from gymcraft.rules.catalog.files import DATA_ERRORS
 from gymcraft.util.errors import GymCraftError
 
 _SCRIPTS = {"KubeJS": ("kubejs/server_scripts", "*.js"), "CraftTweaker": ("scripts", "*.zs")}
@@ -35,11 +35,11 @@ def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> l
         return sources
     how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
     world = world_of(folder)
-    pack_states = _read_pack_states(*stamped(world / "level.dat")) if world else _PackStates()
+    pack_states = _read_pack_states(*file_stamp(world / "level.dat")) if world else _PackStates()
     if jar := game_jar(folder, dialect.version if dialect else ""):
         features = tuple(name for name in pack_states.enabled if re.fullmatch(r"\w+", name))
         sources.append(CatalogSource(jar, "game", *how)._replace(features=features))
-    mods = [path for path in listed(folder.root / "mods") if path.name.lower().endswith(".jar")]
+    mods = [path for path in list_folder(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
     if dialect and not flavours()[dialect.flavour].loads_mods:
         mods = []
@@ -73,7 +73,7 @@ def _packs(game: RemoteGame, world: Path | None, pack_states: _PackStates) -> li
     """A pack that level.dat does not know yet goes on top, as it will with the next reload."""
     packs = {
         f"file/{path.name}": path
-        for path in (listed(world / "datapacks") if world else ())
+        for path in (list_folder(world / "datapacks") if world else ())
         if ((path / "pack.mcmeta").is_file() if path.is_dir() else path.suffix == ".zip")
     }
     off = packs.keys() & pack_states.disabled
@@ -90,7 +90,7 @@ def _packs(game: RemoteGame, world: Path | None, pack_states: _PackStates) -> li
 
 @functools.lru_cache(8)
 def _read_pack_states(level: Path, *_: int) -> _PackStates:
-    with contextlib.suppress(*BROKEN):
+    with contextlib.suppress(*DATA_ERRORS):
         packs: Any = nbt.read(level)["Data"]["DataPacks"]
         return _PackStates(*(tuple(map(str, packs.get(key, ()))) for key in ("Enabled", "Disabled")))
     return _PackStates()

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from gymcraft.formats.rcon import COMMAND, LOGIN, LOGIN_ANSWER, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
-from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.remote.errors import DisconnectedError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.util.errors import BadInputError
 
 DEFAULT_PORT = 25575
@@ -54,7 +54,9 @@ class RconClient:
                     f"no reply came in {self._timeout:g} s; the command may have run"
                 ) from None
             if isinstance(error, OSError):
-                raise HungUpError("the server hung up before it replied; the command may have run") from None
+                raise DisconnectedError(
+                    "the server hung up before it replied; the command may have run"
+                ) from None
             raise
 
     def is_open(self) -> bool:

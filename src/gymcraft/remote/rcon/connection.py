@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable
 
 from gymcraft.formats.commands.syntax import parse_command
-from gymcraft.remote.errors import HungUpError, LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.remote.errors import DisconnectedError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.rcon.client import DEFAULT_PORT, RconClient, split_address
 from gymcraft.remote.rcon.prefixes import Prefixes
 
 TRIES = 3
 HOW_TO_TURN_ON = "set enable-rcon=true and a long rcon.password in server.properties, and restart the server"
-NEEDS_DEDICATED = "single player has no RCON, so live control needs a dedicated server; see docs/servers.md"
+NEEDS_DEDICATED = (
+    "single player has no RCON, so live control needs a dedicated server; see docs/connecting.md"
+)
 
 _SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
 
@@ -81,7 +83,7 @@ def retry(send: Callable[[], str], is_valid: Callable[[str], object]) -> str:
         try:
             if is_valid(reply := send()):
                 return reply
-        except HungUpError:
+        except DisconnectedError:
             pass
         time.sleep(0.02 * attempt)
     return send()

@@ -59,7 +59,7 @@ class RconRunner:
             prefixes, vanilla_commands = self._connection.prefixes, self.dialect.commands
             command = request.command
             if command.clauses or command.name in vanilla_commands or self.dialect.plugins_after_run:
-                mark = outcomes.new_mark()
+                mark = outcomes.new_success_marker()
                 line = prefixes.apply(outcomes.wrap(request, mark), vanilla_commands)
                 return outcomes.outcome_of(self, request, mark, _COLOUR.sub("", self._send(line)))
             line = outcomes.with_name(request).text  # `execute` cannot reach this plugin
@@ -67,7 +67,7 @@ class RconRunner:
             return outcomes.console_outcome(_COLOUR.sub("", reply))
 
     def excess_bytes(self, request: CommandRequest) -> int:
-        line = outcomes.wrap(request, outcomes.new_mark()).text
+        line = outcomes.wrap(request, outcomes.new_success_marker()).text
         return max(0, len(line.encode()) + _SPARE_BYTES - MAX_SENT_BYTES)
 
     def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:

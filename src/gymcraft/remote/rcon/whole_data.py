@@ -8,7 +8,7 @@ from typing import Any
 
 from gymcraft.formats import snbt
 from gymcraft.formats.snbt import CutError
-from gymcraft.remote.world.labels import plain, within
+from gymcraft.remote.world.labels import component_text, nbt_at
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 Ask = Callable[[str, Callable[[str], object]], str]  # resends a read until its reply is valid
@@ -22,7 +22,7 @@ _ABSENT = "Found no elements matching"
 _NO_HOLDER = ("No entity was found", "The target block is not", "That position is")
 
 
-def whole_data(ask: Ask, holder: str, path: str) -> Any:
+def read_full_nbt(ask: Ask, holder: str, path: str) -> Any:
     """None if there is nothing at the path. Raises `CutError` if RCON cannot give all of it."""
     place = f"{holder} {path}".strip()
     with suppress(CutError):
@@ -33,7 +33,7 @@ def whole_data(ask: Ask, holder: str, path: str) -> Any:
     found = path and re.search(r"[Cc]ount: (\d+)", ask(f"execute if data {place}[]", bool))
     if not found or int(found[1]) > MAX_ELEMENTS:
         raise CutError(f"the server cuts {place} short, so it is incomplete; ask for a part of it")
-    return [whole_data(ask, holder, f"{path}[{index}]") for index in range(int(found[1]))]
+    return [read_full_nbt(ask, holder, f"{path}[{index}]") for index in range(int(found[1]))]
 
 
 def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
@@ -64,7 +64,7 @@ def _value_in(reply: str, form: re.Pattern[str]) -> Any:
         # Either a mob's name has these words, or another client's reply came before ours.
         with suppress(BadInputError):
             value = snbt.parse(reply[later.end() :], printed=True)
-            name = plain(within(value, "CustomName"))
+            name = component_text(nbt_at(value, "CustomName"))
             if _ENTITY_DATA in name and reply[: later.start()].endswith(name):
                 return value
     return snbt.parse(found[1], printed=True)

@@ -12,10 +12,10 @@ from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saver import WorldSaver
-from gymcraft.remote.interfaces import Reading
+from gymcraft.remote.interfaces import ReadPurpose
 from gymcraft.remote.rcon.online import NAME, display_names, online
 from gymcraft.remote.rcon.runner import RconRunner
-from gymcraft.remote.rcon.whole_data import whole_data
+from gymcraft.remote.rcon.whole_data import read_full_nbt
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -42,7 +42,7 @@ class RconWorld:
 
     def data(self, holder: str, path: str) -> Any:
         try:
-            return whole_data(self._commands.read, holder, path)
+            return read_full_nbt(self._commands.read, holder, path)
         except CutError:
             if (saved := self._saved_data(holder.removeprefix("entity "), path)) is None:
                 raise
@@ -52,7 +52,7 @@ class RconWorld:
         self,
         dimension: str,
         cells: CellSet,
-        reading: Reading,
+        reading: ReadPurpose,
         guess: BlockMap | None = None,
         exact: CellSet | None = None,
     ) -> BlockMap:

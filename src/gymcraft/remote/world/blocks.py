@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.folder.saved_world import SavedWorld
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.items import slots_of, stack_of
-from gymcraft.remote.world.labels import plain, quoted, short, within
+from gymcraft.remote.world.labels import component_text, nbt_at, quoted, short
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
@@ -38,7 +38,7 @@ def live_block(probe: Probe, cell: Cell) -> BlockInfo:
 
 def live_biome(probe: Probe, cell: Cell) -> str:
     old = _on_disk(probe, cell)
-    is_right = old and old.biome and probe.holds(f"if biome {spelt(cell)} {old.biome}")
+    is_right = old and old.biome and probe.holds(f"if biome {format_position(cell)} {old.biome}")
     return old.biome if old and is_right else probe.biome(cell)
 
 
@@ -54,13 +54,13 @@ def other_half(block: BlockInfo) -> Cell | None:
 
 def contents(data: dict[str, Any]) -> list[str]:
     """Describes a block entity's name, text and contents, one line each."""
-    name = plain(data.get("CustomName"))
+    name = component_text(data.get("CustomName"))
     lines = [f"Named {quoted(name)}"] if name else []
     for side in ("front", "back"):
-        rows = within(data, f"{side}_text", "messages")
-        if isinstance(rows, list) and (written := [text for text in map(plain, rows[:4]) if text]):
+        rows = nbt_at(data, f"{side}_text", "messages")
+        if isinstance(rows, list) and (written := [text for text in map(component_text, rows[:4]) if text]):
             lines.append(f"Text on the {side}: {' '.join(map(quoted, written))}")
-    if mob := within(data, "SpawnData", "entity", "id"):
+    if mob := nbt_at(data, "SpawnData", "entity", "id"):
         lines.append(f"Spawns {short(mob)}")
     lines += [
         f"Holds {stack}" for key in ("RecordItem", "Book", "item") if (stack := stack_of(data.get(key)))

@@ -7,8 +7,8 @@ from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.kinds import is_thin, vanilla_block
 from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.blocks import BlockInfo, live_block
-from gymcraft.remote.world.entities import MAY_BE_PLAYER, EntityInfo, EntitySearch, look_over
-from gymcraft.remote.world.geometry import LookRay, RayEntry, spelt
+from gymcraft.remote.world.entities import MAY_BE_PLAYER, EntityInfo, EntitySearch, inspect_entity
+from gymcraft.remote.world.geometry import LookRay, RayEntry, format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.model import ShapeBox
@@ -39,13 +39,19 @@ def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
     medium, thin, water = "minecraft:air", None, None
     with contextlib.suppress(OutOfProbesError):
         while path:
-            tests = [f"if block {spelt(cell)} {medium.removeprefix('minecraft:')}" for cell, _ in path]
+            tests = [
+                f"if block {format_position(cell)} {medium.removeprefix('minecraft:')}" for cell, _ in path
+            ]
             if (at := probe.first_failure(tests)) is None:
                 return CrosshairResult(thin, None, water, reach)
             path = path[at:]
             cell, entry = path[0]
             if not probe.is_loaded(cell):
-                if ray.direction[1] >= 0 or cell[1] <= 0 or not probe.holds(f"if loaded {spelt(cell)}"):
+                if (
+                    ray.direction[1] >= 0
+                    or cell[1] <= 0
+                    or not probe.holds(f"if loaded {format_position(cell)}")
+                ):
                     break
                 path = [step for step in path if step[0][1] < cell[1]]  # a look down from over the top
                 continue
@@ -82,7 +88,7 @@ def first_entity(
                 if listed.uuid in seen or (listed.kind in MAY_BE_PLAYER and not sees_players):
                     continue
                 seen.add(listed.uuid)
-                entity = look_over(world, listed)
+                entity = inspect_entity(world, listed)
                 if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
                     best, reach = (entity, far), far
     return best

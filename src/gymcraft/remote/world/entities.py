@@ -10,7 +10,7 @@ from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.interfaces import CommandRunner, WorldReader
 from gymcraft.remote.world.items import slots_of, stack_of
-from gymcraft.remote.world.labels import plain, quoted, short, within
+from gymcraft.remote.world.labels import component_text, nbt_at, quoted, short
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -135,7 +135,7 @@ def _uuid(numbers: list[float]) -> str:
     return str(uuid.UUID(bytes=b"".join((int(each) % 2**32).to_bytes(4) for each in numbers)))
 
 
-def look_over(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
+def inspect_entity(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
     """Reads the entity's data. Returns None if it has gone since it was listed."""
     holder, read = f"entity {entity.uuid}", world.data
     data: dict[str, Any]
@@ -151,7 +151,7 @@ def look_over(world: WorldReader, entity: ListedEntity) -> EntityInfo | None:
     x, y, z = data["Pos"]
     age = data.get("Age")
     is_baby = "Item" not in data and bool(data.get("IsBaby") or (isinstance(age, int) and age < 0))
-    name = plain(data.get("CustomName")) or (entity.shown if entity.kind == UNKNOWN else "")
+    name = component_text(data.get("CustomName")) or (entity.shown if entity.kind == UNKNOWN else "")
     first = [f"named {quoted(name)}"] if name else []
     if is_baby:
         first.append("baby")
@@ -163,7 +163,7 @@ def _notes(data: dict[str, Any], *, with_contents: bool) -> list[str]:
     if stack := stack_of(data.get("Item")):  # a dropped item has a Health too
         return [str(stack if with_contents else stack._replace(notes=()))]
     notes = [f"health {data['Health']:.4g}"] if isinstance(data.get("Health"), float) else []
-    if profession := within(data, "VillagerData", "profession"):
+    if profession := nbt_at(data, "VillagerData", "profession"):
         notes.append(f"profession {short(profession)}")
     if with_contents and (slots := slots_of(data.get("Items"))):
         notes.append(f"holds {len(slots)} stack(s)")

@@ -21,7 +21,7 @@ def bearing(start: Point, end: Point) -> str:
     return compass(math.degrees(math.atan2(-dx, dz)))
 
 
-def spelt(place: Sequence[float]) -> str:
+def format_position(place: Sequence[float]) -> str:
     """Formats a position as commands take it."""
     return " ".join(str(each) if isinstance(each, int) else f"{round(each, 1) + 0.0:.1f}" for each in place)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from gymcraft.remote.world.labels import compounds, plain, quoted, short, within
+from gymcraft.remote.world.labels import component_text, compounds, nbt_at, quoted, short
 
 
 class StackInfo(NamedTuple):
@@ -17,7 +17,7 @@ class StackInfo(NamedTuple):
 
 
 def stack_of(data: Any) -> StackInfo | None:
-    if not isinstance(within(data, "id"), str):
+    if not isinstance(nbt_at(data, "id"), str):
         return None
     amount = data.get("count", data.get("Count", 1))
     return StackInfo(short(data["id"]), int(amount) if isinstance(amount, int) else 1, _notes(data))
@@ -44,9 +44,9 @@ def totals(stacks: Iterable[StackInfo]) -> list[str]:
 
 def _notes(data: dict[str, Any]) -> tuple[str, ...]:
     def part(component: str, *old: str) -> Any:
-        return within(data, "components", f"minecraft:{component}") or within(data, "tag", *old)
+        return nbt_at(data, "components", f"minecraft:{component}") or nbt_at(data, "tag", *old)
 
-    name, damage = plain(part("custom_name", "display", "Name")), part("damage", "Damage")
+    name, damage = component_text(part("custom_name", "display", "Name")), part("damage", "Damage")
     potion = part("potion_contents", "Potion")
     potion = potion.get("potion") if isinstance(potion, dict) else potion
     inside = compounds(part("container", "BlockEntityTag", "Items") or part("bundle_contents", "Items"))

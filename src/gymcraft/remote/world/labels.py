@@ -20,7 +20,7 @@ def quoted(text: str) -> str:
     return json.dumps(text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…", ensure_ascii=False)
 
 
-def plain(component: Any) -> str:
+def component_text(component: Any) -> str:
     """The words of a text component. It is JSON in a string before 1.21.5, and NBT from then on."""
     if isinstance(component, str) and component.startswith(('"', "{", "[")):
         try:
@@ -41,7 +41,7 @@ def _words(component: Any, depth: int) -> str:
     return str(component)
 
 
-def within(data: Any, *keys: str) -> Any:
+def nbt_at(data: Any, *keys: str) -> Any:
     """The value at a path of nested compounds, or None."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None

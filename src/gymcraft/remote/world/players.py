@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.world.items import StackInfo, slots_of, stack_of
-from gymcraft.remote.world.labels import compounds, short, within
+from gymcraft.remote.world.labels import compounds, nbt_at, short
 from gymcraft.rules.words import ids_of
 
 _MODES = ("survival", "creative", "adventure", "spectator")
@@ -55,7 +55,7 @@ def inventory_of(game: RemoteGame, player: str) -> PlayerInventory:
     slots = slots_of(game.world.data(holder, "Inventory"))
     if game.dialect.equipment_key:
         equipment = game.world.data(holder, "equipment")
-        worn = {place: stack for place in _WORN.values() if (stack := stack_of(within(equipment, place)))}
+        worn = {place: stack for place in _WORN.values() if (stack := stack_of(nbt_at(equipment, place)))}
     else:
         worn = {place: slots.pop(slot) for slot, place in _WORN.items() if slot in slots}
     return PlayerInventory(slots, worn, int(game.world.data(holder, "SelectedItemSlot")))

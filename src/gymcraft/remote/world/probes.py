@@ -12,8 +12,8 @@ from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
-from gymcraft.remote.rcon.whole_data import whole_data
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.rcon.whole_data import read_full_nbt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.words import ids_of
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
@@ -73,18 +73,18 @@ class Probe:
 
     def is_loaded(self, cell: Cell) -> bool:
         """Whether the cell is loaded and within the world's height."""
-        return self.ask(f"if block {spelt(cell)} air").startswith("Test ")
+        return self.ask(f"if block {format_position(cell)} air").startswith("Test ")
 
     def block(self, cell: Cell, *guesses: BlockState) -> BlockState:
         """The block and its state. For a block that 1.21.1 lacks, only a correct guess gives the state."""
         for guess in guesses:
-            if guess.properties and self.holds(f"if block {spelt(cell)} {guess}"):
+            if guess.properties and self.holds(f"if block {format_position(cell)} {guess}"):
                 return guess
         name = self.name(cell, *(guess.name for guess in guesses))
         if not (known := vanilla_block(name)):
             return BlockState(name, UNKNOWN_PROPERTIES)
         found = [
-            (key, self.which(f"block {spelt(cell)} {name}[{key}={{}}]", values))
+            (key, self.which(f"block {format_position(cell)} {name}[{key}={{}}]", values))
             for key, values in known.properties
         ]
         if not all(value for _, value in found):
@@ -92,27 +92,32 @@ class Probe:
         return BlockState(name, tuple(sorted(found)))
 
     def name(self, cell: Cell, *guesses: str) -> str:
-        test = f"block {spelt(cell)} {{}}"
+        test = f"block {format_position(cell)} {{}}"
         if name := self.first(test, guesses):
             return name
         # To replace 0 slots changes nothing and drops nothing, but the reply names the block's loot table.
-        reply = self.ask(f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {spelt(cell)}")
+        reply = self.ask(
+            f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {format_position(cell)}"
+        )
         if table := re.search(r"loot table ([a-z0-9_.-]+):blocks/([a-z0-9_./-]+)\s*$", reply):
             name = self.first(test, _blocks_with_table(*table.groups()))
         return name or self.which(test, [f"minecraft:{each}" for each in _NO_TABLE.split()]) or UNKNOWN.name
 
     def biome(self, cell: Cell) -> str:
         """Empty for a biome that 1.21.1 lacks."""
-        return self.which(f"biome {spelt(cell)} {{}}", ids_of("worldgen/biome"))
+        return self.which(f"biome {format_position(cell)} {{}}", ids_of("worldgen/biome"))
 
     def has_data(self, cell: Cell) -> bool:
-        return self.holds(f"if data block {spelt(cell)} id")
+        return self.holds(f"if data block {format_position(cell)} id")
 
     def block_data(self, cell: Cell) -> dict[str, Any]:
         """Empty for a block that has none. `WorldReader.data` would look in the overworld."""
         if not self.has_data(cell):
             return {}
-        return whole_data(lambda command, _: self.ask(f"run {command}"), f"block {spelt(cell)}", "") or {}
+        return (
+            read_full_nbt(lambda command, _: self.ask(f"run {command}"), f"block {format_position(cell)}", "")
+            or {}
+        )
 
     def which(self, test: str, choices: Sequence[str], first: str = "") -> str:
         """The choice that passes the test. One that the server lacks breaks its command, and is skipped."""

@@ -14,7 +14,7 @@ from gymcraft.formats.block_volume import VOID
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.blocks.kinds import vanilla_block
-from gymcraft.remote.world.geometry import spelt
+from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import read_id_or_tag, short
@@ -114,7 +114,7 @@ def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str
 def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
     if "*" in wanted:
         raise BadInputError("a pattern with * needs a smaller radius, or a save in the server's folder")
-    if not (reply := probe.ask(f"if block {spelt(cell)} {wanted}")).startswith("Test "):
+    if not (reply := probe.ask(f"if block {format_position(cell)} {wanted}")).startswith("Test "):
         raise _untestable(wanted, reply)
 
 
@@ -123,7 +123,9 @@ def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
     if not wanted:
         return 0
     names = [short(each) for each in wanted]
-    at = probe.first_failure([f"unless block {spelt(cell)} {name}" for cell in cells for name in names])
+    at = probe.first_failure(
+        [f"unless block {format_position(cell)} {name}" for cell in cells for name in names]
+    )
     return len(cells) if at is None else at // len(wanted)
 
 
@@ -138,7 +140,7 @@ def _loaded_part(probe: Probe, cells: list[Cell], centre: Cell) -> list[Cell]:
 def _matches(name: str, cell: Cell, wanted: str, probe: Probe | None) -> bool:
     if not wanted.startswith("#"):
         return fnmatchcase(name, wanted if ":" in wanted else f"*:{wanted}")
-    reply = probe.ask(f"if block {spelt(cell)} {wanted}") if probe else ""
+    reply = probe.ask(f"if block {format_position(cell)} {wanted}") if probe else ""
     if reply.startswith("Test "):
         return reply.startswith("Test passed")
     if "<--[HERE]" in reply:

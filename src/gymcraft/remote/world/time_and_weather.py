@@ -7,7 +7,7 @@ from gymcraft.formats import nbt
 from gymcraft.formats.commands.source import END, NETHER, OVERWORLD
 from gymcraft.remote.dialect import renamed_rules
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.world.labels import within
+from gymcraft.remote.world.labels import nbt_at
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -47,7 +47,7 @@ def _saved_weather(folder: GameFolder, dimension: str) -> str:
     """Only a save could bring it up to date, and the weather is not worth stalling the server for."""
     path = folder.world_of(dimension) / "level.dat"
     level, age = nbt.read(path), max(0.0, time.time() - path.stat().st_mtime)
-    weather = _weather(bool(within(level, "Data", "raining")), bool(within(level, "Data", "thundering")))
+    weather = _weather(bool(nbt_at(level, "Data", "raining")), bool(nbt_at(level, "Data", "thundering")))
     return f"{weather} at the last save, {age:.0f} s ago; this version cannot be asked what it is now"
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from gymcraft.rules import vanilla
 from gymcraft.rules.catalog.model import SourceContents, TagFile
-from gymcraft.rules.catalog.recipes import CatalogRecipe, add_recipe, lay_out
+from gymcraft.rules.catalog.recipes import CatalogRecipe, add_recipe, letter_grid
 from gymcraft.rules.catalog.stacks import RecipeStack
 
 VERSION = "1.21.1"
@@ -38,7 +38,9 @@ def built_in() -> SourceContents:
         cells = [stack(ids) if ids else None for ids in each.ingredients]
         grid, inputs = "", [cell for cell in cells if cell]
         if each.kind == "shaped":
-            grid, inputs = lay_out([cells[at : at + each.width] for at in range(0, len(cells), each.width)])
+            grid, inputs = letter_grid(
+                [cells[at : at + each.width] for at in range(0, len(cells), each.width)]
+            )
         elif each.kind == "smithing":
             roles = ("template", "base", "addition")
             inputs = [cell._replace(role=role) for cell, role in zip(inputs, roles, strict=True)]

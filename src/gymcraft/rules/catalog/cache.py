@@ -17,7 +17,7 @@ import xxhash
 from gymcraft.formats.packs import is_link
 from gymcraft.rules.catalog.built_in import built_in
 from gymcraft.rules.catalog.catalog import Catalog
-from gymcraft.rules.catalog.files import BROKEN, Files
+from gymcraft.rules.catalog.files import DATA_ERRORS, JarReader
 from gymcraft.rules.catalog.model import CatalogSource, RecipeFile, SourceContents, TagFile
 from gymcraft.rules.catalog.reading import read_source
 from gymcraft.util.files import write_atomically
@@ -75,9 +75,9 @@ def _gc_disabled() -> Iterator[None]:
 def _fingerprint(source: CatalogSource) -> str:
     """A hash that changes with the source's files, and with the options for reading them."""
     facts: object = None
-    with contextlib.suppress(*BROKEN):
+    with contextlib.suppress(*DATA_ERRORS):
         if source.kind == "pack" and (source.path.is_dir() or is_link(source.path)):
-            with contextlib.closing(Files(source.path)) as files:
+            with contextlib.closing(JarReader(source.path)) as files:
                 stats = {name: (source.path / name).stat() for name in filter(_INDEXED.match, files.names)}
             facts = [(name, each.st_size, each.st_mtime_ns, each.st_ino) for name, each in stats.items()]
         else:
@@ -96,7 +96,7 @@ def _header(fingerprint: str, body: bytes) -> bytes:
 
 def _load_or_read(source: CatalogSource, fingerprint: str, folder: Path) -> SourceContents:
     file = _cache_file(source, folder)
-    with contextlib.suppress(*BROKEN):
+    with contextlib.suppress(*DATA_ERRORS):
         head, _, body = file.read_bytes().partition(b"\n")
         if head.strip() == _header(fingerprint, body):
             contents = SourceContents(**orjson.loads(body))

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
-from gymcraft.rules.catalog.conditions import ConditionResult, Facts, all_hold
-from gymcraft.rules.catalog.files import BROKEN
+from gymcraft.rules.catalog.conditions import ConditionContext, ConditionResult, all_hold
+from gymcraft.rules.catalog.files import DATA_ERRORS
 from gymcraft.rules.catalog.model import RecipeFile, SourceContents
 from gymcraft.rules.catalog.search import ItemSearch
 from gymcraft.rules.catalog.tags import Tags
@@ -61,9 +61,9 @@ class Catalog:
     def loads(self, entry: RecipeFile) -> ConditionResult:
         if entry.conditions not in self._condition_results:
             try:
-                facts = Facts(self.mods, self._exists, self.tags.members)
+                facts = ConditionContext(self.mods, self._exists, self.tags.members)
                 result = all_hold(orjson.loads(entry.conditions), facts)
-            except BROKEN:
+            except DATA_ERRORS:
                 result = None
             self._condition_results[entry.conditions] = result
         return self._condition_results[entry.conditions]
@@ -95,7 +95,7 @@ def _filtered(recipes: Iterable[str], filters: list[list[str]]) -> list[str]:
     """As in the game, the namespace and the path need not be matched by the same filter."""
     namespaces, paths = [], []
     for namespace, path in filters:
-        with contextlib.suppress(*BROKEN, re.error):
+        with contextlib.suppress(*DATA_ERRORS, re.error):
             if not _SLOW_PATTERN.search(namespace) and not _SLOW_PATTERN.search(path):
                 patterns = re.compile(namespace), re.compile(path)
                 namespaces.append(patterns[0])

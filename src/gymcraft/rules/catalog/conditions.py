@@ -12,7 +12,7 @@ MAX_VARIANTS = 32
 _KEYS = ("conditions", "forge:condition", "forge:conditions", "neoforge:conditions", "fabric:load_conditions")
 
 
-class Facts(NamedTuple):
+class ConditionContext(NamedTuple):
     mods: Container[str]
     has_item: Callable[[str], bool]
     members: Callable[[str], list[str]]  # of a #tag
@@ -30,7 +30,7 @@ def variants_of(data: dict[str, Any]) -> Iterator[tuple[list[Any], dict[str, Any
         own = [*own, {"type": "forge:not", "value": {"type": "forge:and", "values": needs}}]
 
 
-def all_hold(conditions: Iterable[Any], context: Facts) -> ConditionResult:
+def all_hold(conditions: Iterable[Any], context: ConditionContext) -> ConditionResult:
     return _all(_holds(each, context) for each in conditions)
 
 
@@ -44,7 +44,7 @@ def _type_of(condition: dict[str, Any]) -> str:
     return str(condition.get("type") or condition.get("condition") or "")
 
 
-def _holds(condition: dict[str, Any], context: Facts) -> ConditionResult:
+def _holds(condition: dict[str, Any], context: ConditionContext) -> ConditionResult:
     loader, _, kind = _type_of(condition).partition(":")
     values = condition.get("values", [])
     of_items = full(condition.get("registry", "item")) == "minecraft:item"

@@ -12,7 +12,7 @@ _SHOWN_MEMBERS, _SHOWN_KINDS = 3, 6
 _CONDITION = re.compile(r'"(?:type|condition)":"((?!(?:forge|neoforge|fabric):(?:not|and|or)")[^"]{1,80})"')
 
 
-class Wording(NamedTuple):
+class RecipeFormatter(NamedTuple):
     catalog: Catalog
     chinese: bool  # ingredients are named in Chinese
 
@@ -49,11 +49,11 @@ class Wording(NamedTuple):
         return "" if is_plain else title
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def by_kind(entries: list[RecipeFile]) -> str:
+def count_by_kind(entries: list[RecipeFile]) -> str:
     kinds = Counter(entry.kind for entry in entries)
     shown = [f"{kind} {count}" for kind, count in kinds.most_common(_SHOWN_KINDS)]
     return ", ".join([*shown, "…"] if len(kinds) > _SHOWN_KINDS else shown)

@@ -13,17 +13,17 @@ MAX_FILE_BYTES, MAX_JAR_BYTES = 8 << 20, 128 << 20  # the second is of a nested 
 MAX_TOTAL_BYTES = 512 << 20  # unpacked from one source
 
 # Raised by a damaged archive, or by JSON that does not have the expected structure.
-BROKEN = (*READ_ERRORS, LookupError, TypeError, AttributeError, ArithmeticError)
+DATA_ERRORS = (*READ_ERRORS, LookupError, TypeError, AttributeError, ArithmeticError)
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
-class Files(PackReader):
+class JarReader(PackReader):
     """A jar and the jars nested in it share one limit on what is unpacked."""
 
-    def __init__(self, source: Path | bytes, outer: "Files | None" = None) -> None:
+    def __init__(self, source: Path | bytes, outer: "JarReader | None" = None) -> None:
         super().__init__(source, may_be_link=isinstance(source, Path) and source.parent.name != "datapacks")
-        self._top: Files = outer._top if outer else self
+        self._top: JarReader = outer._top if outer else self
         self._left = MAX_TOTAL_BYTES
 
     def read(self, name: str, max_bytes: int = MAX_FILE_BYTES) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gymcraft.formats.packs import LinkError
-from gymcraft.rules.catalog.files import BROKEN, MAX_FILE_BYTES, MAX_JAR_BYTES, Files, parse_json
+from gymcraft.rules.catalog.files import DATA_ERRORS, MAX_FILE_BYTES, MAX_JAR_BYTES, JarReader, parse_json
 from gymcraft.rules.catalog.model import CatalogSource, SourceContents, TagFile
 from gymcraft.rules.catalog.recipes import add_file
 from gymcraft.rules.ids import full
@@ -36,7 +36,7 @@ def read_source(source: CatalogSource) -> SourceContents:
             text = read_text(source.path, MAX_FILE_BYTES).text
             contents.chinese = _names(parse_json(text.encode()), {"minecraft"})
         else:
-            with contextlib.closing(Files(source.path)) as files:
+            with contextlib.closing(JarReader(source.path)) as files:
                 _read(contents, source, files, source.path.name)
     return contents
 
@@ -45,20 +45,22 @@ def read_source(source: CatalogSource) -> SourceContents:
 def _skipping(contents: SourceContents, what: str) -> Iterator[None]:
     try:
         yield
-    except BROKEN as error:
+    except DATA_ERRORS as error:
         if isinstance(error, LinkError):
             what = f"{error.link} (a link, so its whole pack is left out)"
         contents.skipped.append(what[:200].encode(errors="replace").decode())
 
 
-def _read(contents: SourceContents, source: CatalogSource, files: Files, label: str, depth: int = 0) -> None:
+def _read(
+    contents: SourceContents, source: CatalogSource, files: JarReader, label: str, depth: int = 0
+) -> None:
     """Nested jars come first, so that the jar around them wins."""
     names = [name for name in files.names if not name.endswith((".class", ".png"))]
     for name in filter(_NESTED.fullmatch, names if source.kind != "pack" else ()):
         with _skipping(contents, f"{label}/{name}"):
             if depth == MAX_NESTING:
                 raise ValueError("nested too deeply")
-            with contextlib.closing(Files(files.read(name, MAX_JAR_BYTES), files)) as inner:
+            with contextlib.closing(JarReader(files.read(name, MAX_JAR_BYTES), files)) as inner:
                 _read(contents, source, inner, f"{label}/{name}", depth + 1)
     if source.kind != "pack":
         _read_names(contents, files, names, label)
@@ -81,7 +83,7 @@ def _read(contents: SourceContents, source: CatalogSource, files: Files, label: 
             _add(contents, f"{folder.removesuffix('s')}.{ending}", f"{namespace}:{path}", files, name)
 
 
-def _add(contents: SourceContents, kind: str, name: str, files: Files, file: str) -> None:
+def _add(contents: SourceContents, kind: str, name: str, files: JarReader, file: str) -> None:
     if kind == "recipe.json" and not name.partition(":")[2].startswith("_"):  # Forge's _constants.json
         contents.recipe_files.append(name)
         add_file(contents, name, parse_json(files.read(file)))
@@ -121,7 +123,7 @@ def _overlays(meta: dict[str, Any], running: tuple[int, int] | None) -> Iterator
             yield f"{entry['directory']}/"
 
 
-def _read_names(contents: SourceContents, files: Files, names: list[str], label: str) -> None:
+def _read_names(contents: SourceContents, files: JarReader, names: list[str], label: str) -> None:
     mods: dict[str, str] = {}
     for name in ("META-INF/mods.toml", "META-INF/neoforge.mods.toml", "fabric.mod.json"):
         if name in names:

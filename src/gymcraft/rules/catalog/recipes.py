@@ -67,7 +67,7 @@ def read_recipe(data: dict[str, Any]) -> CatalogRecipe:
     return _as_assembly(recipe, data) if "sequence" in data else recipe
 
 
-def lay_out(rows: list[list[RecipeStack | None]]) -> tuple[str, list[RecipeStack]]:
+def letter_grid(rows: list[list[RecipeStack | None]]) -> tuple[str, list[RecipeStack]]:
     """A grid of letters, and what each stands for."""
     counts = Counter(cell for row in rows for cell in row if cell)
     letters = {cell: _LETTERS[at] for at, cell in enumerate(counts)}
@@ -80,7 +80,7 @@ def _shaped(pattern: list[str], key: dict[str, Any]) -> tuple[str, list[RecipeSt
         raise ValueError("no grid")
     unknown = [RecipeStack(note="something that the mod decides")]
     cells = {letter: (stacks_in("", value, "input") or unknown)[0] for letter, value in key.items()}
-    return lay_out([[None if letter == " " else cells[letter] for letter in row] for row in pattern])
+    return letter_grid([[None if letter == " " else cells[letter] for letter in row] for row in pattern])
 
 
 def _as_assembly(recipe: CatalogRecipe, data: dict[str, Any]) -> CatalogRecipe:

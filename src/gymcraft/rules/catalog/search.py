@@ -15,7 +15,7 @@ _PLURALS = (("ies", "y"), ("ves", "f"), ("ves", "fe"), ("es", ""), ("s", ""))
 _CHINESE = re.compile("[\u3400-\u9fff]")
 
 
-class Hits(NamedTuple):
+class ItemMatches(NamedTuple):
     items: list[str]  # the best first
     total: int
     exact: int  # how many of the first have just that name
@@ -49,7 +49,7 @@ class ItemSearch:
         self._text = _normalized("\n".join(lines.values()))
         self._rows = list(zip(lines, self._text.split("\n"), strict=False))
 
-    def find(self, query: str) -> Hits:
+    def find(self, query: str) -> ItemMatches:
         terms = unicodedata.normalize("NFKC", query).lower().split()
         rest = " ".join(term for term in terms if term[0] not in "@#")
         rows = self._rows
@@ -65,7 +65,7 @@ class ItemSearch:
                 rows = [row for row in rows if row[0] in members]
         words = _normalized(rest).replace("|", " ").split()
         if not terms or (rest and not words):
-            return Hits([], 0, 0)
+            return ItemMatches([], 0, 0)
         for word in words:
             stem = min(_singular_forms(word), key=len)
             if word.endswith(("ies", "ves")):  # so that the stem matches the plural too
@@ -73,7 +73,7 @@ class ItemSearch:
             rows = [row for row in rows if stem in row[1]]
         hits = _ranked(rows, " ".join(words))
         if found and found[0] in hits.items:  # an id means that item, whatever others are called
-            return Hits([found[0], *(name for name in hits.items if name != found[0])], hits.total, 1)
+            return ItemMatches([found[0], *(name for name in hits.items if name != found[0])], hits.total, 1)
         return hits
 
     def respell(self, query: str) -> str:
@@ -104,7 +104,7 @@ class ItemSearch:
         return {item for tag in tags for item in self._tags.members(tag)}
 
 
-def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
+def _ranked(rows: list[tuple[str, str]], phrase: str) -> ItemMatches:
     """The whole name, then its end (an iron ingot is an ingot), whole words, a word's start, and the rest."""
     forms = _singular_forms(phrase) if phrase else []
     whole = [f"| {form} |" for form in [*forms, phrase + "s"]] if phrase else []
@@ -119,7 +119,7 @@ def _ranked(rows: list[tuple[str, str]], phrase: str) -> Hits:
             best |= {name: None for name, line in near if part in line}
         exact = len(best) if at < len(whole) else exact
     best |= {name: None for name, _ in rows[:MAX_HITS]}
-    return Hits(list(best)[:MAX_HITS], len(rows), min(exact, MAX_HITS))
+    return ItemMatches(list(best)[:MAX_HITS], len(rows), min(exact, MAX_HITS))
 
 
 def _singular_forms(text: str) -> list[str]:

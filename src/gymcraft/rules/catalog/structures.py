@@ -2,25 +2,25 @@
 
 from collections import Counter
 
-from gymcraft.rules.catalog.descriptions import counted
+from gymcraft.rules.catalog.descriptions import pluralize
 
 _MAX_TEMPLATES = 30  # more are summed up by folder
 
 
-def listing(structures: list[str], templates: list[str], query: str) -> list[str]:
+def describe_structures(structures: list[str], templates: list[str], query: str) -> list[str]:
     """Those with every word of the query, or all if none has them."""
     words = [word.removeprefix("@").removesuffix("s") for word in query.lower().split()]
     wanted = {name for name in structures + templates if all(word in name for word in words)}
     if words and not wanted:
         return [
             f"No id has {query!r:.60}; ids are English. These are all.",
-            *listing(structures, templates, ""),
+            *describe_structures(structures, templates, ""),
         ]
     lines = []
     if names := [name for name in structures if name in wanted]:
-        lines += [f"{counted(len(names), 'structure')}, for: place structure ID ~ ~ ~", *_wrapped(names)]
+        lines += [f"{pluralize(len(names), 'structure')}, for: place structure ID ~ ~ ~", *_wrapped(names)]
     if names := [name for name in templates if name in wanted]:
-        lines.append(f"{counted(len(names), 'template')}, for: place template ID ~ ~ ~")
+        lines.append(f"{pluralize(len(names), 'template')}, for: place template ID ~ ~ ~")
         if len(names) > _MAX_TEMPLATES and not words:
             lines.append("By folder; give one as `query` for its ids:")
             names = [f"{folder} ({count})" for folder, count in Counter(map(_folder, names)).items()]

@@ -37,12 +37,12 @@ class KeyedRow:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row(KeyedRow, Result):
+class ResultRow(KeyedRow, Result):
     trace: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unfinished(KeyedRow):
+class UnfinishedRow(KeyedRow):
     """An episode that has no result, for a reason outside the agent's control."""
 
     reason: Literal["provider_error", "worker_lost", "not_played"]
@@ -58,7 +58,7 @@ class SweepConfig:
     gymcraft_versions: list[str] = field(default_factory=list)
 
 
-_Line = TypeVar("_Line", Row, Unfinished)
+_Line = TypeVar("_Line", ResultRow, UnfinishedRow)
 
 
 class SweepFolder:
@@ -66,8 +66,10 @@ class SweepFolder:
         self.path = path
         self._results, self._unfinished = path / "results.jsonl", path / "unfinished.jsonl"
         self.config = self._read_config()
-        self.rows = _read(self._results, Row)
-        self.unfinished = {k: v for k, v in _read(self._unfinished, Unfinished).items() if k not in self.rows}
+        self.rows = _read(self._results, ResultRow)
+        self.unfinished = {
+            k: v for k, v in _read(self._unfinished, UnfinishedRow).items() if k not in self.rows
+        }
 
     def agree_to(self, config: SweepConfig) -> None:
         """Stores the settings. Raises if they differ from those that the existing results were run with."""
@@ -92,7 +94,7 @@ class SweepFolder:
         first.parent.mkdir(parents=True, exist_ok=True)
         for trial, data in enumerate(outcome.traces, 1):
             write_atomically(last := numbered_path(first, trial), data)
-        row = Row(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
+        row = ResultRow(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
         with self._results.open("ab") as file:
             file.write(_line(row))
             file.flush()

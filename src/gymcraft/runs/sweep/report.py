@@ -9,15 +9,15 @@ from typing import Any
 
 from gymcraft.runs import pages
 from gymcraft.runs.descriptions import REASONS
-from gymcraft.runs.outputs import Output
+from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.sweep.folder import SweepFolder
-from gymcraft.runs.sweep.scores import Score, caveats, scores_of, table_rows
+from gymcraft.runs.sweep.scores import Score, comparison_warnings, scores_of, table_rows
 
 _LISTED_LOSSES = 50  # for each task and player
 
 
-def report_file(folder: Path) -> Output:
-    return Output(folder / "report.html", "page of GymCraft's", pages.MARK, "report.html")
+def report_file(folder: Path) -> OutputFile:
+    return OutputFile(folder / "report.html", "page of GymCraft's", pages.MARK, "report.html")
 
 
 def write_report(folder: SweepFolder) -> None:
@@ -28,7 +28,7 @@ def write_report(folder: SweepFolder) -> None:
         name=folder.path.resolve().name,
         episodes=len(folder.rows),
         table=table_rows(scores),
-        caveats=caveats(folder),
+        comparison_warnings=comparison_warnings(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
         terms=folder.config,

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
-from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished
+from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob, SweepOutcome
 from gymcraft.runs.sweep.workers import Workers
 from gymcraft.util.errors import GymCraftError
@@ -12,11 +12,14 @@ _TRIES = 3  # of an episode whose worker dies
 _FAILURES_IN_A_ROW = 5  # of a model's service, before its other episodes are left for the next run
 
 
-class Runner:
+class SweepRunner:
     """`report` is called for each episode once it has a result, or is given up for this run."""
 
     def __init__(
-        self, folder: SweepFolder, jobs: Iterable[SweepJob], report: Callable[[Row | Unfinished], None]
+        self,
+        folder: SweepFolder,
+        jobs: Iterable[SweepJob],
+        report: Callable[[ResultRow | UnfinishedRow], None],
     ) -> None:
         self._folder, self._report = folder, report
         self._waiting = deque(jobs)
@@ -24,7 +27,7 @@ class Runner:
         self._failures: Counter[str] = Counter()  # by player
         self._running = 0
         for job in self._waiting:
-            folder.unfinished.setdefault(job.key, Unfinished(**job.key._asdict(), reason="not_played"))
+            folder.unfinished.setdefault(job.key, UnfinishedRow(**job.key._asdict(), reason="not_played"))
 
     def run(self, workers: Workers) -> None:
         while self._waiting or self._running:
@@ -53,10 +56,10 @@ class Runner:
                 self._waiting.appendleft(job)
                 return
             message = f"a worker died {_TRIES} times in {key.task}; check the memory, or try `gymcraft run`"
-            folder.unfinished[key] = Unfinished(**named, reason="worker_lost", message=message)
+            folder.unfinished[key] = UnfinishedRow(**named, reason="worker_lost", message=message)
         elif outcome.result.reason == "provider_error":
             self._failures[key.player] += _FAILURES_IN_A_ROW if outcome.hits_every_request else 1
-            folder.unfinished[key] = Unfinished(
+            folder.unfinished[key] = UnfinishedRow(
                 **named, reason="provider_error", message=outcome.result.message
             )
         else:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gymcraft.runs.sweep.folder import Row, SweepFolder, Unfinished
+from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
@@ -17,8 +17,8 @@ class Score:
     task: str
     agent: str
     model: str
-    rows: list[Row] = field(default_factory=list)
-    unfinished: list[Unfinished] = field(default_factory=list)
+    rows: list[ResultRow] = field(default_factory=list)
+    unfinished: list[UnfinishedRow] = field(default_factory=list)
 
     @property
     def player(self) -> str:
@@ -92,7 +92,7 @@ def summary(folder: SweepFolder) -> dict[str, Any]:
     return totals | {"scores": [score.figures() for score in scores_of(folder)]}
 
 
-def caveats(folder: SweepFolder) -> list[str]:
+def comparison_warnings(folder: SweepFolder) -> list[str]:
     """Warnings about anything that makes the table an unfair comparison."""
     seeds: defaultdict[str, set[frozenset[int]]] = defaultdict(set)
     for score in scores_of(folder):
@@ -107,7 +107,7 @@ def caveats(folder: SweepFolder) -> list[str]:
     return notes
 
 
-def _totals(rows: Sequence[Row], unfinished: Sequence[Unfinished]) -> dict[str, Any]:
+def _totals(rows: Sequence[ResultRow], unfinished: Sequence[UnfinishedRow]) -> dict[str, Any]:
     return {
         "episodes": len(rows),
         "success_rate": _ratio(sum(row.success for row in rows), len(rows)),

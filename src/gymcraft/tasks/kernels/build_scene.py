@@ -18,7 +18,7 @@ from gymcraft.world.blocks.set_block import container_at, set_block
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container
 from gymcraft.world.state.records import AGENT, NONE, World
-from gymcraft.world.state.rng import pick
+from gymcraft.world.state.rng import next_int
 from gymcraft.world.tables.rows import AIR
 
 
@@ -38,7 +38,7 @@ def _fill(w: World, row: PlacementRow) -> None:
 def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int) -> None:
     placed, low, high = 0, row.low, row.high
     for _ in range(1000 * row.count):  # a box may be full
-        x, y, z = pick(w, low[0], high[0]), pick(w, low[1], high[1]), pick(w, low[2], high[2])
+        x, y, z = next_int(w, low[0], high[0]), next_int(w, low[1], high[1]), next_int(w, low[2], high[2])
         if state_at(w, x, y, z) == AIR and (x != agent_x or z != agent_z):
             set_block(w, x, y, z, row.subject)
             placed += 1
@@ -96,7 +96,7 @@ def _copy_containers(w: World, template: World) -> None:
 
 
 @entry
-def build(w: World, scene: SceneRows, seed: int) -> None:
+def build_scene(w: World, scene: SceneRows, seed: int) -> None:
     """Resets a world: first the blocks, then the agent, then items and mobs.
 
     A scene with terrain gets no placements here: the terrain is generated next, then `place_on_terrain` runs.

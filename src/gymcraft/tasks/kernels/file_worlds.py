@@ -11,7 +11,7 @@ from gymcraft.formats.save import Save
 from gymcraft.jit.structs import clear
 from gymcraft.rules import vanilla
 from gymcraft.tasks.from_files import file_stamp, read_structure
-from gymcraft.tasks.kernels.scene_rows import absolute, size_of
+from gymcraft.tasks.kernels.scene_rows import size_of, to_world_cell
 from gymcraft.tasks.scene import Fill, Scene, SceneFile
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
@@ -22,7 +22,7 @@ from gymcraft.world.worldgen import terrain_rows
 
 def template_level(scene: Scene, source: SceneFile) -> Level:
     """The world before the scene's placements. It is cached and shared, so it must not be modified."""
-    low, high = absolute(scene.origin, scene.low), absolute(scene.origin, scene.high)
+    low, high = to_world_cell(scene.origin, scene.low), to_world_cell(scene.origin, scene.high)
     size_of(scene)
     if source.dimension is None:
         volume = read_structure(source.path)
@@ -48,7 +48,7 @@ def _read_save(regions: Path, low: Cell, high: Cell, stamps: object) -> BlockVol
 def _build_level(
     volume: BlockVolume, scene: Scene, source: SceneFile, fills: tuple[tuple[Cell, Cell], ...]
 ) -> Level:
-    level = Level(absolute(scene.origin, scene.low), size_of(scene))
+    level = Level(to_world_cell(scene.origin, scene.low), size_of(scene))
     state_of, feet = level.rules.state_of, -scene.low[1]
     if source.dimension is None:
         level.blocks[:, :feet] = state_of("dirt")
@@ -60,7 +60,7 @@ def _build_level(
     elif (volume.cells == VOID).any():
         level.blocks[...] = state_of("barrier")
         warn_user(f"{source.path} lacks some chunks of the box; barriers stand there")
-    paste(level, volume, absolute(scene.origin, source.corner))
+    paste(level, volume, to_world_cell(scene.origin, source.corner))
     if volume.biomes is not None:
         paste_biomes(level, volume.biomes)
     level.header.land.tree_blocks[:] = terrain_rows(vanilla()).tree_blocks

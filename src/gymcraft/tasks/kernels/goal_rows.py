@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from gymcraft.jit.structs import I16, I64, U8, Record, record
 from gymcraft.rules import Registry, Rules
 from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term
-from gymcraft.tasks.kernels.scene_rows import MAX_CELLS, absolute
+from gymcraft.tasks.kernels.scene_rows import MAX_CELLS, to_world_cell
 from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
@@ -68,8 +68,8 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     _add_blueprints(rows, next((term.blueprints for term in terms if term.op == Op.BUILT), ()), origin, rules)
     for row, term in zip(rows.rows, terms, strict=False):
         row.op, row.number = term.op, term.number
-        row.low[:] = absolute(origin, term.start)
-        row.high[:] = absolute(origin, term.end)
+        row.low[:] = to_world_cell(origin, term.start)
+        row.high[:] = to_world_cell(origin, term.end)
         row.memory = -math.inf if term.op == Op.BEST else 0.0
         if term.op in (Op.BLOCKS, Op.LYING):
             row.low[:], row.high[:] = list(map(min, row.low, row.high)), list(map(max, row.low, row.high))
@@ -105,7 +105,9 @@ def _add_blueprints(rows: GoalRows, blueprints: tuple[Blueprint, ...], origin: C
         if not any(blocks.values()):
             raise BadInputError("a blueprint needs at least one block")
         for cell in whole:
-            rows.plan[rows.plan_count] = BlueprintCell(*absolute(origin, cell), blocks.get(cell, AIR), number)
+            rows.plan[rows.plan_count] = BlueprintCell(
+                *to_world_cell(origin, cell), blocks.get(cell, AIR), number
+            )
             rows.plan_count += 1
 
 

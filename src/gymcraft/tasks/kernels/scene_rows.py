@@ -53,7 +53,7 @@ class SceneRows(Record):
     rows: Annotated[list[PlacementRow], MAX_PLACEMENTS]
 
 
-def absolute(origin: Cell, cell: Cell) -> Cell:
+def to_world_cell(origin: Cell, cell: Cell) -> Cell:
     return origin[0] + cell[0], origin[1] + cell[1], origin[2] + cell[2]
 
 
@@ -79,7 +79,7 @@ def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side
         kind, subject, count, slot, start, end = _encode_placement(placement, rules)
         _check(placement, (start, end), scene, rows.agent_slots)
         row.kind, row.subject, row.count, row.slot = kind, subject, count, slot
-        corners = absolute(scene.origin, start), absolute(scene.origin, end)
+        corners = to_world_cell(scene.origin, start), to_world_cell(scene.origin, end)
         row.low[:], row.high[:] = list(map(min, *corners)), list(map(max, *corners))
         if isinstance(placement, Give) and placement.components:
             stack = _stack_of(placement, rules)

@@ -7,9 +7,9 @@ from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.scene_rows import SURROUND, PlacementRow, SceneRows
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.entities.lifecycle import spawn
-from gymcraft.world.physics.movement import sense
+from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.state.records import AGENT, NONE, World
-from gymcraft.world.state.rng import pick
+from gymcraft.world.state.rng import next_int
 from gymcraft.world.tables.rows import CUBE, DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.worldgen import surface_height
 
@@ -36,7 +36,7 @@ def _choose_ground(w: World, scene: SceneRows, nearest: int, farthest: int) -> t
     """A cell to stand in. It prefers one with free space around it, then a narrow one, then any."""
     x, y, z = scene.origin[0], scene.origin[1], scene.origin[2]
     for attempt in range(_TRIES):
-        dx, dz = pick(w, -farthest, farthest), pick(w, -farthest, farthest)
+        dx, dz = next_int(w, -farthest, farthest), next_int(w, -farthest, farthest)
         in_ring = nearest * nearest <= dx * dx + dz * dz <= farthest * farthest
         if in_ring and cell_index(w, scene.origin[0] + dx, scene.origin[1], scene.origin[2] + dz) != NONE:
             x, z = scene.origin[0] + dx, scene.origin[2] + dz
@@ -57,7 +57,7 @@ def _surround(w: World, scene: SceneRows, row: PlacementRow) -> None:
 def place_on_terrain(w: World, scene: SceneRows) -> None:
     """Makes the scene's placements on fresh terrain."""
     place_blocks(w, scene)
-    sense(w, w.entities[AGENT])
+    update_touching(w, w.entities[AGENT])
     place_items_and_mobs(w, scene)
     for index in range(scene.count):
         if scene.rows[index].kind == SURROUND:
@@ -66,7 +66,7 @@ def place_on_terrain(w: World, scene: SceneRows) -> None:
 
 @kernel
 def _choose_blueprint(w: World, goal: GoalRows) -> None:
-    chosen, kept = pick(w, 0, goal.plan[goal.plan_count - 1].blueprint), 0
+    chosen, kept = next_int(w, 0, goal.plan[goal.plan_count - 1].blueprint), 0
     for index in range(goal.plan_count):
         if goal.plan[index].blueprint == chosen:
             goal.plan[kept] = goal.plan[index]

@@ -7,9 +7,9 @@ from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import can_reach
-from gymcraft.world.entities.long_actions import begin, finish
-from gymcraft.world.inventory.stacks import wear
-from gymcraft.world.state.events import report
+from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.inventory.stacks import damage_item
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     BROKEN,
     DIGGING,
@@ -34,7 +34,7 @@ def _ticks_to_break(w: World, tool: Stack, block: int) -> float:
 
 
 @kernel
-def share_dug(w: World, e: Entity) -> float:
+def dig_progress(w: World, e: Entity) -> float:
     """How close the block that an entity is digging is to breaking, from 0 to 1."""
     if e.job.kind != DIGGING:
         return 0.0
@@ -49,37 +49,37 @@ def _finish_breaking(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -
     if w.tables.tools[item.tool].harvests[block]:
         drop_loot(w, loot, x, y, z)
     if w.tables.blocks[block].hardness != 0 or tool.item == w.tables.ids.shears:
-        wear(w, tool, item.wear_per_block)
+        damage_item(w, tool, item.wear_per_block)
     e.exhaustion += 0.005
-    report(w, BROKEN, block, e.id, 0)
+    log_event(w, BROKEN, block, e.id, 0)
 
 
 @kernel
-def dig(w: World, e: Entity) -> None:
+def tick_digging(w: World, e: Entity) -> None:
     job, tool = e.job, w.containers[e.inventory].slots[MAIN_HAND]
     x, y, z = math.floor(job.x), math.floor(job.y), math.floor(job.z)
     if w.tables.states[state_at(w, x, y, z)].block != job.target:
-        finish(e, TARGET_GONE)
+        end_action(e, TARGET_GONE)
     elif not can_reach(e, x, y, z):
-        finish(e, OUT_OF_REACH)
+        end_action(e, OUT_OF_REACH)
     else:
         stroke = (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
         job.progress += stroke * (1 + w.header.settings.dig_boost)
         job.strokes += 1
         if job.progress / 25 >= _ticks_to_break(w, tool, job.target):  # counted in 25ths to stay exact
             _finish_breaking(w, e, tool, x, y, z)
-            finish(e, DONE)
+            end_action(e, DONE)
 
 
 @entry
 def start_digging(w: World, e: Entity, x: int, y: int, z: int) -> None:
     """Digs once immediately, so the first tick counts twice."""
     state = state_at(w, x, y, z)
-    begin(e, DIGGING, x, y, z)
+    begin_action(e, DIGGING, x, y, z)
     e.job.target = w.tables.states[state].block
     if w.tables.flags[state] & EMPTY:
-        finish(e, NO_BLOCK)
+        end_action(e, NO_BLOCK)
     elif block_of(w, state).hardness < 0:
-        finish(e, UNBREAKABLE)
+        end_action(e, UNBREAKABLE)
     else:
-        dig(w, e)
+        tick_digging(w, e)

@@ -30,7 +30,7 @@ def _source_state(w: World, fluid: int) -> int:
 
 
 @kernel
-def level_at(w: World, fluid: int, x: int, y: int, z: int) -> int:
+def fluid_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
     """A waterlogged block counts as a source."""
     state = state_at(w, x, y, z)
     if not w.tables.flags[state] & fluid:
@@ -42,7 +42,7 @@ def level_at(w: World, fluid: int, x: int, y: int, z: int) -> int:
 def _can_flow_into(w: World, fluid: int, x: int, y: int, z: int) -> bool:
     flags = flags_at(w, x, y, z)
     if flags & (WATER | LAVA):
-        return 0 < level_at(w, fluid, x, y, z) < DRY
+        return 0 < fluid_level(w, fluid, x, y, z) < DRY
     return not flags & SOLID and flags & (REPLACEABLE | NEEDS_FLOOR) != 0 and cell_index(w, x, y, z) != NONE
 
 
@@ -51,9 +51,9 @@ def _new_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
     """The level that a cell should have, given its neighbours."""
     lowest, sources = DRY, 0
     for side in range(NORTH, 6):
-        level = level_at(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
+        level = fluid_level(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
         lowest, sources = min(lowest, 0 if level == FALLING else level), sources + (level == 0)
-    on_firm_ground = flags_at(w, x, y - 1, z) & SOLID != 0 or level_at(w, fluid, x, y - 1, z) == 0
+    on_firm_ground = flags_at(w, x, y - 1, z) & SOLID != 0 or fluid_level(w, fluid, x, y - 1, z) == 0
     if fluid == WATER and sources >= 2 and on_firm_ground:
         return 0
     if flags_at(w, x, y + 1, z) & fluid:
@@ -90,8 +90,8 @@ def _solidify(w: World, x: int, y: int, z: int, state: int) -> None:
 
 
 @kernel
-def flow(w: World, fluid: int, x: int, y: int, z: int) -> None:
-    ids, level = w.tables.ids, level_at(w, fluid, x, y, z)
+def tick_fluid(w: World, fluid: int, x: int, y: int, z: int) -> None:
+    ids, level = w.tables.ids, fluid_level(w, fluid, x, y, z)
     for side in range(UP, 6 if fluid == LAVA else 0):
         if flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]) & WATER:
             _solidify(w, x, y, z, ids.obsidian if level == 0 else ids.cobblestone)

@@ -2,7 +2,7 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
-from gymcraft.world.inventory.stacks import fresh, pour, spend
+from gymcraft.world.inventory.stacks import shrink_stack, temp_stack, transfer_items
 from gymcraft.world.state.records import FUEL, INPUT, OUTPUT, Container, World
 from gymcraft.world.tables.rows import FURNACE
 
@@ -23,17 +23,17 @@ def tick_furnace(w: World, furnace: Container) -> None:
     if furnace.burn_ticks == 0 and can_cook and w.tables.items[fuel.item].fuel_ticks > 0:
         burnt = w.tables.items[fuel.item]
         furnace.burn_ticks = burnt.fuel_ticks // speed
-        spend(fuel, 1)
+        shrink_stack(fuel, 1)
         if fuel.item == 0 and burnt.remainder != 0:
-            pour(fresh(w, burnt.remainder, 1), fuel, 1)
+            transfer_items(temp_stack(w, burnt.remainder, 1), fuel, 1)
     if furnace.burn_ticks == 0:
         furnace.cook_ticks = max(0, furnace.cook_ticks - 2)
     else:
         furnace.cook_ticks = furnace.cook_ticks + 1 if can_cook else 0
     if furnace.cook_ticks >= COOK_TICKS // speed:
         furnace.cook_ticks = 0
-        spend(raw, 1)
-        pour(fresh(w, result, 1), output, 1)
+        shrink_stack(raw, 1)
+        transfer_items(temp_stack(w, result, 1), output, 1)
 
     cell = cell_index(w, furnace.x, furnace.y, furnace.z)
     row = w.tables.states[w.blocks[cell]]

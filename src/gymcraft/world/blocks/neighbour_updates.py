@@ -9,7 +9,7 @@ WATER_TICKS, LAVA_TICKS, FALL_TICKS, FIRE_TICKS = 5, 30, 2, 160
 
 
 @kernel
-def schedule(w: World, x: int, y: int, z: int, wait: int) -> None:
+def schedule_tick(w: World, x: int, y: int, z: int, wait: int) -> None:
     header = w.header
     for index in range(header.update_count):
         update = header.updates[index]
@@ -23,18 +23,18 @@ def schedule(w: World, x: int, y: int, z: int, wait: int) -> None:
 
 
 @kernel
-def disturb(w: World, x: int, y: int, z: int) -> None:
+def update_neighbours(w: World, x: int, y: int, z: int) -> None:
     changed = flags_at(w, x, y, z)
     if changed & (WATER | LAVA | FALLS | FIRE):
         delay = LAVA_TICKS if changed & LAVA else FIRE_TICKS if changed & FIRE else WATER_TICKS
-        schedule(w, x, y, z, FALL_TICKS if changed & FALLS else delay)
+        schedule_tick(w, x, y, z, FALL_TICKS if changed & FALLS else delay)
     for side in range(6):
         nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
         flags = flags_at(w, nx, ny, nz)
         if flags & (WATER | LAVA):
             meets_water = flags & LAVA and changed & WATER
-            schedule(w, nx, ny, nz, 1 if meets_water else LAVA_TICKS if flags & LAVA else WATER_TICKS)
+            schedule_tick(w, nx, ny, nz, 1 if meets_water else LAVA_TICKS if flags & LAVA else WATER_TICKS)
             if flags & WATER and changed & LAVA:
-                schedule(w, x, y, z, 1)
+                schedule_tick(w, x, y, z, 1)
         elif flags & FALLS or (side == UP and flags & NEEDS_FLOOR):
-            schedule(w, nx, ny, nz, FALL_TICKS)
+            schedule_tick(w, nx, ny, nz, FALL_TICKS)

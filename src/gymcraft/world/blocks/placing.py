@@ -2,11 +2,11 @@
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
-from gymcraft.world.blocks.set_block import is_obstructed, joined, set_block
-from gymcraft.world.entities.item_entities import exchange
+from gymcraft.world.blocks.set_block import connected_state, is_obstructed, set_block
+from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import can_reach, spawn
 from gymcraft.world.inventory.stacks import is_armor_slot, swap_with_hand
-from gymcraft.world.state.events import report
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     DONE,
     MAIN_HAND,
@@ -41,7 +41,7 @@ def _check_placement(w: World, state: int, x: int, y: int, z: int) -> int:
         return OUTSIDE_WORLD
     if not flags_at(w, x, y, z) & REPLACEABLE:
         return OCCUPIED
-    return OBSTRUCTED if is_obstructed(w, joined(w, state, x, y, z), x, y, z) else DONE
+    return OBSTRUCTED if is_obstructed(w, connected_state(w, state, x, y, z), x, y, z) else DONE
 
 
 @kernel
@@ -62,7 +62,7 @@ def _try_spawn_golem(w: World, x: int, y: int, z: int) -> None:
 
 
 @kernel
-def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
+def place_from_stack(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z: int) -> int:
     """Places one block of a stack, and the second half of a door, bed or tall plant."""
     outcome, row = _check_placement(w, state, x, y, z), w.tables.states[state]
     side = row.other_half if row.partner != 0 else UP
@@ -71,18 +71,18 @@ def place_from(w: World, e: Entity, stack: Stack, state: int, x: int, y: int, z:
         outcome = _check_placement(w, row.partner, ox, oy, oz)
     if outcome != DONE:
         return outcome
-    exchange(w, e, stack, block_of(w, state).leaves)
+    exchange_item(w, e, stack, block_of(w, state).leaves)
     set_block(w, x, y, z, state)
     if row.partner != 0:
         set_block(w, ox, oy, oz, row.partner)
-    report(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
+    log_event(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
     if row.block == w.tables.ids.carved_pumpkin or row.block == w.tables.ids.jack_o_lantern:
         _try_spawn_golem(w, x, y, z)
     return DONE
 
 
 @entry
-def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
+def place_block(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     """The item goes to the main hand first, even if the block then cannot be placed."""
     inventory = w.containers[e.inventory]
     if not _take_in_hand(w, inventory, block_of(w, state).item):
@@ -90,4 +90,4 @@ def place(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     if not can_reach(e, x, y, z):
         outcome = _check_placement(w, state, x, y, z)
         return OUT_OF_REACH if outcome == DONE or outcome == OUTSIDE_WORLD else outcome  # noqa: SIM109
-    return place_from(w, e, inventory.slots[MAIN_HAND], state, x, y, z)
+    return place_from_stack(w, e, inventory.slots[MAIN_HAND], state, x, y, z)

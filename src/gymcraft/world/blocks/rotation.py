@@ -31,7 +31,7 @@ class Transform(NamedTuple):
         return np.rot90(np.flip(cells, "xyz".index(self.flip)) if self.flip else cells, self.quarters, (0, 2))
 
     def of_state(self, rules: Rules, state: int) -> int:
-        if self == UNTURNED:
+        if self == NO_TRANSFORM:
             return state
         block, turned = rules.block_of(state), {}
         choices = dict(block.properties)
@@ -54,4 +54,4 @@ class Transform(NamedTuple):
         return _SIDE.sub(lambda side: _COMPASS[self._of_heading(4 * _COMPASS.index(side[0])) // 4], text)
 
 
-UNTURNED = Transform()
+NO_TRANSFORM = Transform()

@@ -16,7 +16,7 @@ _QUEUE = 8192  # a circular deque, with room for MAX_SEEN at either end
 
 
 @record
-class Sighting(Record):
+class ScanCell(Record):
     """A cell, relative to the cell of the eyes."""
 
     dx: I16
@@ -42,8 +42,8 @@ class BlockScan(Record):
     fluids: bool  # selects the sphere scan, which `max_cells` does not limit
     watched: Annotated[list[bool], MAX_BLOCKS]
     count: int
-    found: Annotated[list[Sighting], MAX_SEEN]
-    queue: Annotated[list[Sighting], _QUEUE]
+    found: Annotated[list[ScanCell], MAX_SEEN]
+    queue: Annotated[list[ScanCell], _QUEUE]
     stamp: U8
     visited: Annotated[list[U8], 32 * 32 * 32]  # holds the stamp of the last scan that was there
     columns: Annotated[list[ScanColumn], SPAN * SPAN]  # of a sphere scan, by x, then z
@@ -73,7 +73,7 @@ def _first_visit(scan: BlockScan, dx: int, dy: int, dz: int) -> bool:
 
 
 @kernel
-def look_around(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> None:
+def scan_blocks(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> None:
     """Flood-fills open cells from the eyes, along surfaces first, and lists the solid blocks it meets."""
     if scan.stamp == 255:
         clear(scan.visited)

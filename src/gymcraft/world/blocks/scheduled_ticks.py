@@ -1,7 +1,7 @@
 """Scheduled block ticks: fluids flow, sand and gravel fall, fire burns out and unsupported plants drop."""
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.blocks.fluids import flow
+from gymcraft.world.blocks.fluids import tick_fluid
 from gymcraft.world.blocks.get_block import flags_at, state_at
 from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
 from gymcraft.world.entities.item_entities import drop_loot
@@ -18,7 +18,7 @@ def _tick_block(w: World, x: int, y: int, z: int) -> None:
             break
         next_y -= 1  # sinks through a fluid in one step, so that it replaces only the last cell
     if flags & (WATER | LAVA):
-        flow(w, flags & (WATER | LAVA), x, y, z)
+        tick_fluid(w, flags & (WATER | LAVA), x, y, z)
     elif flags & FIRE:
         set_block(w, x, y, z, AIR)
     elif flags & FALLS and below & REPLACEABLE and not is_obstructed(w, state, x, next_y, z):
@@ -29,7 +29,7 @@ def _tick_block(w: World, x: int, y: int, z: int) -> None:
 
 
 @kernel
-def settle_blocks(w: World) -> None:
+def run_scheduled_ticks(w: World) -> None:
     header = w.header
     for index in range(header.update_count):
         header.updates[index].wait -= 1

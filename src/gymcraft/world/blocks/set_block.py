@@ -3,10 +3,10 @@
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
-from gymcraft.world.blocks.neighbour_updates import disturb
-from gymcraft.world.entities.item_entities import pop_out
+from gymcraft.world.blocks.neighbour_updates import update_neighbours
+from gymcraft.world.entities.item_entities import drop_at_block
 from gymcraft.world.inventory.stacks import new_container
-from gymcraft.world.physics.collision import NOTHING, body_at, gather_shape
+from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.rows import (
     AIR,
@@ -53,12 +53,12 @@ def _drop_contents(w: World, x: int, y: int, z: int) -> None:
         container = w.containers[index]
         for slot in range(container.size):
             if container.slots[slot].item != 0:
-                pop_out(w, container.slots[slot], x, y, z)
+                drop_at_block(w, container.slots[slot], x, y, z)
         clear(container)
 
 
 @kernel
-def joined(w: World, state: int, x: int, y: int, z: int) -> int:
+def connected_state(w: World, state: int, x: int, y: int, z: int) -> int:
     """The state of a fence, wall or pane once it is connected to the neighbours of a cell."""
     block = block_of(w, state)
     for side in range(NORTH, 6 if block.joins else 0):
@@ -76,7 +76,7 @@ def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
     w.scratch.box_count = 0
     for index in range(w.header.entity_count):
         e = w.entities[index]
-        if e.living and gather_shape(w, state, x, y, z, body_at(e, e.x, e.y, e.z)) != NOTHING:
+        if e.living and collect_shape(w, state, x, y, z, bounding_box(e, e.x, e.y, e.z)) != NO_OBSTACLE:
             return True
     return False
 
@@ -88,13 +88,13 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         return
     if w.tables.states[w.blocks[index]].block != w.tables.states[state].block:
         _drop_contents(w, x, y, z)
-    w.blocks[index] = joined(w, state, x, y, z)
+    w.blocks[index] = connected_state(w, state, x, y, z)
     w.header.block_changes += 1
-    disturb(w, x, y, z)
+    update_neighbours(w, x, y, z)
     for side in range(NORTH, 6):
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
         before = state_at(w, nx, y, nz)
-        after = joined(w, before, nx, y, nz)
+        after = connected_state(w, before, nx, y, nz)
         if after != before and not is_obstructed(w, after, nx, y, nz):  # never connect through an entity
             w.blocks[cell_index(w, nx, y, nz)] = after
 

@@ -90,7 +90,7 @@ def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watche
 
 
 @rare_entry
-def look_far(w: World, scan: BlockScan, only_watched: bool, flood_again: bool) -> None:
+def scan_sphere(w: World, scan: BlockScan, only_watched: bool, flood_again: bool) -> None:
     """Lists what the agent sees. A second list from the same position can reuse the first flood fill."""
     agent = w.entities[AGENT]
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)

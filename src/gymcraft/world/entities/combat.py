@@ -4,14 +4,14 @@ import math
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.damage import knock_back, steadiness, strike
+from gymcraft.world.entities.damage import hurt_with_armor, knock_back, knockback_resistance_of
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import distance_between, find_entity, look_at
-from gymcraft.world.entities.long_actions import begin, finish
-from gymcraft.world.entities.projectiles import launch
-from gymcraft.world.inventory.stacks import wear
-from gymcraft.world.pathfinding.navigation import has_arrived, walk
+from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.entities.projectiles import shoot
+from gymcraft.world.inventory.stacks import damage_item
+from gymcraft.world.pathfinding.navigation import has_arrived, tick_walking
 from gymcraft.world.physics.explosions import explode
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.state.records import (
@@ -27,7 +27,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.state.rng import roll
+from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.rows import CREEPER, GOLEM, PLAYER, SKELETON, SPIDER, WARDEN
 
 PLAYER_REACH = 3.0  # from the eyes to the nearest point of the target
@@ -37,7 +37,7 @@ CREEPER_FUSE = 30
 
 
 @kernel
-def gap_from_eyes(e: Entity, other: Entity) -> float:
+def distance_from_eyes(e: Entity, other: Entity) -> float:
     eyes, half = e.y + e.eye_height, other.width / 2
     dx, dz = max(0.0, abs(other.x - e.x) - half), max(0.0, abs(other.z - e.z) - half)
     dy = max(0.0, max(other.y - eyes, eyes - other.y - other.height))
@@ -50,7 +50,7 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
     kind, dx, dz = w.tables.entities[e.type], victim.x - e.x, victim.z - e.z
     beside = max(abs(dx), abs(dz)) - (e.width + victim.width) / 2 < MOB_REACH
     near = beside and -victim.height < victim.y - e.y < e.height
-    in_reach = near or (kind.mind == PLAYER and gap_from_eyes(e, victim) <= PLAYER_REACH)
+    in_reach = near or (kind.mind == PLAYER and distance_from_eyes(e, victim) <= PLAYER_REACH)
     if not in_reach or not can_see(w, e, victim):
         return False
     look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
@@ -58,20 +58,20 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
     if e.inventory != NONE:
         damage += w.tables.items[w.containers[e.inventory].slots[MAIN_HAND].item].attack_damage
     if kind.mind == GOLEM:
-        damage = damage / 2 + int(roll(w) * damage)
-    if strike(w, victim, damage, e.id):
+        damage = damage / 2 + int(next_float(w) * damage)
+    if hurt_with_armor(w, victim, damage, e.id):
         knock_back(w, victim, 0.4 + kind.attack_knockback / 2, dx, dz)
-        victim.vy += 0.4 * (1 - steadiness(w, victim)) * (kind.mind == GOLEM)
+        victim.vy += 0.4 * (1 - knockback_resistance_of(w, victim)) * (kind.mind == GOLEM)
         e.exhaustion += 0.1
         if e.inventory != NONE:
             weapon = w.containers[e.inventory].slots[MAIN_HAND]
-            wear(w, weapon, w.tables.items[weapon.item].wear_per_hit)
+            damage_item(w, weapon, w.tables.items[weapon.item].wear_per_hit)
     return True
 
 
 @rare_entry
 def start_fight(e: Entity, victim: Entity) -> None:
-    begin(e, ATTACKING, victim.x, victim.y, victim.z)
+    begin_action(e, ATTACKING, victim.x, victim.y, victim.z)
     e.job.reach, e.job.progress, e.route.goes_on = (e.width + victim.width) / 2 + 0.4, victim.health, True
     e.mind.target = victim.id
 
@@ -84,7 +84,7 @@ def _chase(w: World, e: Entity, victim: Entity) -> None:
         job.x, job.y, job.z = victim.x, victim.y, victim.z
         clear(route)
         route.goes_on = True
-    if (route.length > 0 or route.goes_on) and not has_arrived(e) and walk(w, e) != DONE:
+    if (route.length > 0 or route.goes_on) and not has_arrived(e) and tick_walking(w, e) != DONE:
         route.length, route.next, route.goes_on = 0, 0, False
         route.planned_at = w.header.tick + 20  # no path, so wait before searching again
 
@@ -104,13 +104,13 @@ def _special_attack(w: World, e: Entity, victim: Entity, ai: int) -> bool:
             aim = victim.y + victim.height / 3 - (e.y + e.eye_height - 0.1)
             rise = aim + 0.2 * math.sqrt(dx * dx + dz * dz)
             look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
-            launch(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
+            shoot(w, e, w.tables.ids.arrow, (dx, rise, dz), 1.6, 6.0)
             e.mind.cooldown = 60
         return True
     if ai == WARDEN and distance < 15 and e.mind.cooldown == 0 and e.job.since_blow >= 200:
         hurt(w, victim, 10.0, e.id)  # the sonic boom ignores armour and walls
         e.mind.cooldown = 40
-    elif ai == SPIDER and 2 < distance < 4 and e.on_ground and roll(w) < 0.1:
+    elif ai == SPIDER and 2 < distance < 4 and e.on_ground and next_float(w) < 0.1:
         e.vx, e.vy, e.vz = 0.4 * dx / distance, 0.4, 0.4 * dz / distance
     elif ai == SPIDER and victim.y > e.y + e.height and dx * dx + dz * dz < 25:
         look_at(e, victim.x, victim.y, victim.z)
@@ -120,7 +120,7 @@ def _special_attack(w: World, e: Entity, victim: Entity, ai: int) -> bool:
 
 
 @kernel
-def fight(w: World, e: Entity) -> None:
+def tick_fight(w: World, e: Entity) -> None:
     job, index, ai = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
     if index != NONE and w.entities[index].health > 0 and not _special_attack(w, e, w.entities[index], ai):
         if e.mind.cooldown == 0 and ai != CREEPER and attack(w, e, w.entities[index]):
@@ -132,15 +132,15 @@ def fight(w: World, e: Entity) -> None:
     job.strokes, job.since_blow = job.strokes + 1, job.since_blow + 1
     if index == NONE or w.entities[index].health <= 0:
         e.mind.target = 0
-        finish(e, TARGET_GONE if index == NONE else DONE)
+        end_action(e, TARGET_GONE if index == NONE else DONE)
     elif w.entities[index].health < job.progress:
         job.progress, job.strokes = w.entities[index].health, 0
     elif job.strokes >= GIVE_UP_TICKS:
-        finish(e, STUCK)
+        end_action(e, STUCK)
 
 
 @kernel
-def bury(w: World, e: Entity) -> None:
+def drop_loot_and_remove(w: World, e: Entity) -> None:
     agent, kind = w.entities[AGENT], w.tables.entities[e.type]
     by_player = e.mind.attacker == agent.id and w.tables.entities[agent.type].mind == PLAYER
     loot = kind.loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]

@@ -4,14 +4,14 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.entities.health import hurt
-from gymcraft.world.inventory.stacks import wear
+from gymcraft.world.inventory.stacks import damage_item
 from gymcraft.world.state.records import NONE, Entity, World
 
 FEET, HEAD = 1, 4  # the first and the last armour slot
 
 
 @kernel
-def strike(w: World, e: Entity, damage: float, attacker: int) -> bool:
+def hurt_with_armor(w: World, e: Entity, damage: float, attacker: int) -> bool:
     """Returns whether it counts as a new hit."""
     armor, toughness = w.tables.entities[e.type].armor, 0.0
     slots = range(FEET, HEAD + 1 if e.inventory != NONE else 0)
@@ -23,12 +23,12 @@ def strike(w: World, e: Entity, damage: float, attacker: int) -> bool:
         return False
     e.exhaustion += 0.1
     for slot in slots:
-        wear(w, w.containers[e.inventory].slots[slot], max(1, int(damage / 4)))
+        damage_item(w, w.containers[e.inventory].slots[slot], max(1, int(damage / 4)))
     return True
 
 
 @kernel
-def steadiness(w: World, e: Entity) -> float:
+def knockback_resistance_of(w: World, e: Entity) -> float:
     """From 0 to 1, where 1 means no knockback at all."""
     resistance = w.tables.entities[e.type].knockback_resistance
     for slot in range(FEET, HEAD + 1 if e.inventory != NONE else 0):
@@ -38,7 +38,7 @@ def steadiness(w: World, e: Entity) -> float:
 
 @kernel
 def knock_back(w: World, e: Entity, strength: float, dx: float, dz: float) -> None:
-    strength *= 1 - steadiness(w, e)
+    strength *= 1 - knockback_resistance_of(w, e)
     if strength > 0:
         scale = strength / max(1e-4, math.sqrt(dx * dx + dz * dz))
         e.vx, e.vz = e.vx / 2 + dx * scale, e.vz / 2 + dz * scale

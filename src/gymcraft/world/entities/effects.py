@@ -1,7 +1,7 @@
 """Status effects (potion effects). Speed, strength and resistance are read by the code that they affect."""
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import is_blank
+from gymcraft.jit.structs import is_zero
 from gymcraft.world.entities.health import heal, hurt
 from gymcraft.world.state.records import (
     INSTANT_DAMAGE,
@@ -17,7 +17,7 @@ from gymcraft.world.tables.rows import EffectInstance
 
 @kernel
 def has_effects(e: Entity) -> bool:
-    return not is_blank(e.effect_levels)
+    return not is_zero(e.effect_levels)
 
 
 @kernel

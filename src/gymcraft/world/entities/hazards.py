@@ -4,20 +4,20 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.light import is_night, sees_sky
-from gymcraft.world.entities.damage import HEAD, strike
+from gymcraft.world.entities.damage import HEAD, hurt_with_armor
 from gymcraft.world.entities.effects import has_effects, tick_effects
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.state.records import FIRE_RESISTANCE, NONE, WATER_BREATHING, Entity, World
-from gymcraft.world.state.rng import roll
+from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.rows import FIRE, LAVA, PRICKLY, WATER
 
-BREATH = 300
+MAX_AIR = 300
 HAZARDS = WATER | LAVA | FIRE | PRICKLY
 
 
 @kernel
-def is_at_ease(w: World, e: Entity) -> bool:
-    """Whether `endure` would change nothing."""
+def is_unaffected(w: World, e: Entity) -> bool:
+    """Whether `tick_hazards` would change nothing."""
     active = e.touching & HAZARDS | e.breath_used | e.fire_ticks | e.mind.cooldown
     return active == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
 
@@ -28,8 +28,8 @@ def _tick_air(w: World, e: Entity) -> None:
     e.breath_used = (
         e.breath_used + 1 if e.water_depth > e.eye_height and not can_breathe else max(0, e.breath_used - 4)
     )
-    if e.breath_used >= BREATH + 20:
-        e.breath_used = BREATH
+    if e.breath_used >= MAX_AIR + 20:
+        e.breath_used = MAX_AIR
         hurt(w, e, 2.0, 0)
 
 
@@ -41,7 +41,7 @@ def _is_outdoors(w: World, e: Entity) -> bool:
 @kernel
 def _is_in_the_sun(w: World, e: Entity) -> bool:
     shaded = e.inventory != NONE and w.containers[e.inventory].slots[HEAD].item != 0
-    return not (shaded or is_night(w) or w.header.raining) and roll(w) < 0.04 and _is_outdoors(w, e)
+    return not (shaded or is_night(w) or w.header.raining) and next_float(w) < 0.04 and _is_outdoors(w, e)
 
 
 @kernel
@@ -53,7 +53,7 @@ def _tick_fire(w: World, e: Entity) -> None:
         return
     if not (kind.fire_immune or e.effect_levels[FIRE_RESISTANCE] > 0):
         if in_lava or e.touching & FIRE:
-            strike(w, e, 4.0 if in_lava else 1.0, 0)
+            hurt_with_armor(w, e, 4.0 if in_lava else 1.0, 0)
         elif e.fire_ticks % 20 == 0 and e.water_depth == 0:
             hurt(w, e, 1.0, 0)
     doused = kind.fire_immune or e.water_depth > 0 or (w.header.raining and _is_outdoors(w, e))
@@ -61,11 +61,11 @@ def _tick_fire(w: World, e: Entity) -> None:
 
 
 @kernel
-def endure(w: World, e: Entity) -> None:
+def tick_hazards(w: World, e: Entity) -> None:
     e.mind.cooldown = max(0, e.mind.cooldown - 1)
     _tick_air(w, e)
     _tick_fire(w, e)
     if e.touching & PRICKLY:
-        strike(w, e, 1.0, 0)
+        hurt_with_armor(w, e, 1.0, 0)
     if has_effects(e):
         tick_effects(w, e)

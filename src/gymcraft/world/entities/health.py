@@ -1,7 +1,7 @@
 """Health: taking damage, invulnerability ticks, death and healing."""
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.state.events import report
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import HURT, KILLED, RESISTANCE, Entity, World
 
 HURT_COOLDOWN = 10
@@ -20,9 +20,9 @@ def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     e.last_damage, e.mind.provoked = damage, True
     if attacker != 0:
         e.mind.attacker = attacker
-    report(w, HURT, e.type, attacker, e.id)
+    log_event(w, HURT, e.type, attacker, e.id)
     if e.health <= 0:
-        report(w, KILLED, e.type, attacker, e.id)
+        log_event(w, KILLED, e.type, attacker, e.id)
     return is_new_hit
 
 

@@ -4,16 +4,16 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.entities.effects import give_effect
 from gymcraft.world.entities.health import heal, hurt
-from gymcraft.world.entities.item_entities import exchange
-from gymcraft.world.entities.long_actions import finish
-from gymcraft.world.state.events import report
+from gymcraft.world.entities.item_entities import exchange_item
+from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import CONSUMED, DONE, Entity, World
 
 MAX_FOOD = 20
 
 
 @kernel
-def eat(w: World, e: Entity) -> None:
+def tick_eating(w: World, e: Entity) -> None:
     stack = w.containers[e.inventory].slots[e.job.slot]
     food = w.tables.items[stack.item]
     e.job.strokes += 1
@@ -26,13 +26,13 @@ def eat(w: World, e: Entity) -> None:
         clear(e.effect_levels)
         clear(e.effect_ticks)
     give_effect(w, e, e.dose, 1.0)
-    report(w, CONSUMED, stack.item, e.id, 0)
-    exchange(w, e, stack, food.leftover)
-    finish(e, DONE)
+    log_event(w, CONSUMED, stack.item, e.id, 0)
+    exchange_item(w, e, stack, food.leftover)
+    end_action(e, DONE)
 
 
 @kernel
-def digest(w: World, e: Entity) -> None:
+def tick_hunger(w: World, e: Entity) -> None:
     """As on normal difficulty, where starvation stops at half a heart."""
     if e.exhaustion > 4:
         e.exhaustion -= 4

@@ -2,12 +2,12 @@
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import gaze, spawn
-from gymcraft.world.inventory.stacks import alike, fresh, pour, spend, stow
-from gymcraft.world.physics.collision import body_at, is_free
+from gymcraft.world.entities.lifecycle import look_direction, spawn
+from gymcraft.world.inventory.stacks import can_stack, insert_stack, shrink_stack, temp_stack, transfer_items
+from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.movement import floor_under, move
 from gymcraft.world.state.records import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
-from gymcraft.world.state.rng import jitter, roll
+from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z, UP
 
 LIFETIME = 6000
@@ -17,12 +17,12 @@ LIFETIME = 6000
 def _spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
     index = spawn(w, w.tables.item_type, x, y, z)
     if index != NONE:
-        pour(stack, w.entities[index].stack, count)
+        transfer_items(stack, w.entities[index].stack, count)
     return index
 
 
 @kernel
-def pop_out(w: World, stack: Stack, x: int, y: int, z: int) -> None:
+def drop_at_block(w: World, stack: Stack, x: int, y: int, z: int) -> None:
     """Drops a stack in a cell with a small random velocity, as a broken block does."""
     px, py, pz = x + 0.5 + jitter(w, 0.25), y + 0.375 + jitter(w, 0.25), z + 0.5 + jitter(w, 0.25)
     index = _spawn_item(w, stack, stack.count, px, py, pz)
@@ -37,42 +37,42 @@ def drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
     for index in range(w.tables.loot[loot].start, w.tables.loot[loot].stop):
         outcome = w.tables.outcomes[index]
         if outcome.new_roll:
-            chance = roll(w)
+            chance = next_float(w)
         if outcome.low <= chance < outcome.high and outcome.count > 0:
-            pop_out(w, fresh(w, outcome.item, outcome.count), x, y, z)
+            drop_at_block(w, temp_stack(w, outcome.item, outcome.count), x, y, z)
 
 
 @entry
-def throw(w: World, e: Entity, stack: Stack, count: int) -> int:
+def throw_item(w: World, e: Entity, stack: Stack, count: int) -> int:
     """Throws items in the look direction. Returns the dropped item's id, or 0 if the world is full."""
     index = _spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
     if index == NONE:
         return 0
     item = w.entities[index]
-    dx, dy, dz = gaze(e)
+    dx, dy, dz = look_direction(e)
     item.vx, item.vy, item.vz, item.pickup_delay = 0.3 * dx, 0.3 * dy, 0.3 * dz, 40
     return item.id
 
 
 @entry
-def hand_back(w: World, e: Entity, stack: Stack) -> None:
+def give_or_drop(w: World, e: Entity, stack: Stack) -> None:
     """Gives a stack to an empty main hand, else to the backpack, and drops what is left."""
     inventory = w.containers[e.inventory]
     if inventory.slots[MAIN_HAND].item == 0:
-        pour(stack, inventory.slots[MAIN_HAND], stack.count)
-    stow(w, inventory, BACKPACK, stack)
+        transfer_items(stack, inventory.slots[MAIN_HAND], stack.count)
+    insert_stack(w, inventory, BACKPACK, stack)
     if stack.count > 0:
         _spawn_item(w, stack, stack.count, e.x, e.y, e.z)
 
 
 @kernel
-def exchange(w: World, e: Entity, stack: Stack, item: int) -> None:
+def exchange_item(w: World, e: Entity, stack: Stack, item: int) -> None:
     """Consumes one item of a stack and gives `item` in return, such as an empty bucket. 0 gives none."""
-    spend(stack, 1)
+    shrink_stack(stack, 1)
     if item != 0 and stack.item == 0:
-        pour(fresh(w, item, 1), stack, 1)
+        transfer_items(temp_stack(w, item, 1), stack, 1)
     elif item != 0:
-        hand_back(w, e, fresh(w, item, 1))
+        give_or_drop(w, e, temp_stack(w, item, 1))
 
 
 @kernel
@@ -86,7 +86,7 @@ def _push_out_of_blocks(w: World, item: Entity) -> None:
             item.y + offset * STEP_Y[side],
             item.z + offset * STEP_Z[side],
         )
-        if is_free(w, body_at(item, x, y, z)):
+        if is_free(w, bounding_box(item, x, y, z)):
             direction = side
             break
     item.vx, item.vy, item.vz, item.on_ground = 0.0, 0.0, 0.0, False
@@ -100,12 +100,12 @@ def _merge(w: World, item: Entity) -> None:
     limit = w.tables.items[item.stack.item].stack_size
     for index in range(w.header.entity_count):
         other = w.entities[index]
-        if other.id == item.id or other.type != item.type or not alike(item.stack, other.stack):
+        if other.id == item.id or other.type != item.type or not can_stack(item.stack, other.stack):
             continue
         near = max(abs(other.x - item.x), abs(other.z - item.z)) < 0.75 and abs(other.y - item.y) < 0.25
         if near and item.stack.count + other.stack.count <= limit:
             kept, gone = (item, other) if other.stack.count < item.stack.count else (other, item)
-            pour(gone.stack, kept.stack, gone.stack.count)
+            transfer_items(gone.stack, kept.stack, gone.stack.count)
             kept.pickup_delay, kept.age = max(kept.pickup_delay, gone.pickup_delay), min(kept.age, gone.age)
             clear(gone)
             return
@@ -124,7 +124,7 @@ def tick_item(w: World, item: Entity) -> None:
         item.vy -= 0.04
     resting = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
     if not resting or (item.age + item.id) % 4 == 0:
-        if is_free(w, body_at(item, item.x, item.y, item.z)):
+        if is_free(w, bounding_box(item, item.x, item.y, item.z)):
             move(w, item)
             drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
             item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag

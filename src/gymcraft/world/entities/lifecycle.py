@@ -4,8 +4,8 @@ import math
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.physics.collision import body_at, is_free
-from gymcraft.world.physics.movement import sense
+from gymcraft.world.physics.collision import bounding_box, is_free
+from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity, World
@@ -42,9 +42,9 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
     e.x, e.y, e.z = x, y, z
     e.width, e.height, e.eye_height = kind.width, kind.height, kind.eye_height
     e.living, e.health, e.saturation = kind.living, kind.max_health, 5.0
-    sense(w, e)
+    update_touching(w, e)
     # An entity spawned on a floor is on the ground at once, so it can jump or dig in its first tick.
-    if e.living and not is_free(w, body_at(e, x, y - 0.001, z)):
+    if e.living and not is_free(w, bounding_box(e, x, y - 0.001, z)):
         e.on_ground, e.vy = True, RESTING_VY
     return index
 
@@ -70,7 +70,7 @@ def distance_between(a: Entity, b: Entity) -> float:
 
 
 @kernel
-def gaze(e: Entity) -> tuple[float, float, float]:
+def look_direction(e: Entity) -> tuple[float, float, float]:
     (sin, cos), (down, horizontal) = sin_cos(e.yaw), sin_cos(e.pitch)
     return -sin * horizontal, -down, cos * horizontal
 

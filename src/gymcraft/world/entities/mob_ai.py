@@ -6,14 +6,14 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.light import has_daylight
 from gymcraft.world.entities.combat import start_fight
-from gymcraft.world.entities.item_entities import pop_out
+from gymcraft.world.entities.item_entities import drop_at_block
 from gymcraft.world.entities.lifecycle import distance_between, find_entity
-from gymcraft.world.entities.long_actions import finish
-from gymcraft.world.inventory.stacks import fresh
+from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.inventory.stacks import temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.state.records import AGENT, ATTACKING, IDLE, MAIN_HAND, NONE, TOO_FAR, Entity, World
-from gymcraft.world.state.rng import jitter, roll
+from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.rows import (
     CREEPER,
     GOLEM,
@@ -29,7 +29,7 @@ from gymcraft.world.tables.rows import (
 THINK_TICKS = 10
 ACTIVE_RANGE = 32  # further from the agent, mobs do not wander, and monsters may despawn
 STROLL_SPEED = 0.045  # the acceleration of a wandering mob
-WARDEN_SNIFFS = 24  # AI updates with a target nearby until a warden attacks
+WARDEN_ANGER = 24  # AI updates with a target nearby until a warden attacks
 
 
 @kernel
@@ -76,11 +76,11 @@ def _hostile_ai(w: World, e: Entity, kind: EntityRow) -> None:
     elif e.job.kind == ATTACKING:
         foe = find_entity(w, mind.target)
         if foe != NONE and distance_between(e, w.entities[foe]) > kind.follow_range:
-            finish(e, TOO_FAR)
+            end_action(e, TOO_FAR)
     elif kind.mind != SPIDER or not has_daylight(w, math.floor(e.x), math.floor(e.y + 0.5), math.floor(e.z)):
         foe = _nearest_target(w, e, kind.mind, kind.follow_range)
-        mind.timer = min(mind.timer + 1, WARDEN_SNIFFS) if kind.mind == WARDEN and foe != NONE else 0
-        if foe != NONE and (kind.mind != WARDEN or mind.timer == WARDEN_SNIFFS):
+        mind.timer = min(mind.timer + 1, WARDEN_ANGER) if kind.mind == WARDEN and foe != NONE else 0
+        if foe != NONE and (kind.mind != WARDEN or mind.timer == WARDEN_ANGER):
             start_fight(e, w.entities[foe])
     if e.job.kind != ATTACKING:
         mind.target = 0
@@ -105,13 +105,15 @@ def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
         _walk_by(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
     elif tempted != 0 and e.mind.timer == 0 and distance_between(e, agent) < 10:
         start_walking(w, e, agent.x, agent.y, agent.z, 2.5)
-    if e.type == w.tables.ids.chicken and roll(w) < THINK_TICKS / 9000:
-        pop_out(w, fresh(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z))
-    e.mind.sheared = e.mind.sheared and roll(w) > THINK_TICKS / 2000  # the wool grows back
+    if e.type == w.tables.ids.chicken and next_float(w) < THINK_TICKS / 9000:
+        drop_at_block(
+            w, temp_stack(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
+        )
+    e.mind.sheared = e.mind.sheared and next_float(w) > THINK_TICKS / 2000  # the wool grows back
 
 
 @kernel
-def think(w: World, e: Entity) -> None:
+def tick_mob_ai(w: World, e: Entity) -> None:
     kind = w.tables.entities[e.type]
     if e.water_depth > min(0.4, e.eye_height / 2) and not kind.breathes_water:
         e.keys.jump = True
@@ -127,7 +129,7 @@ def think(w: World, e: Entity) -> None:
         _hostile_ai(w, e, kind)
     e.mind.provoked = False
     is_far = distance_between(e, w.entities[AGENT]) > ACTIVE_RANGE
-    if e.job.kind == IDLE and not is_far and roll(w) < THINK_TICKS / 120:
+    if e.job.kind == IDLE and not is_far and next_float(w) < THINK_TICKS / 120:
         _walk_by(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
-    if e.mind.wild and is_far and e.age > 600 and roll(w) < THINK_TICKS / 800:
+    if e.mind.wild and is_far and e.age > 600 and next_float(w) < THINK_TICKS / 800:
         clear(e)

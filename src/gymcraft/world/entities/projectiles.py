@@ -7,14 +7,14 @@ from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.set_block import set_block
-from gymcraft.world.entities.damage import knock_back, strike
+from gymcraft.world.entities.damage import hurt_with_armor, knock_back
 from gymcraft.world.entities.effects import give_effect
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.lifecycle import distance_between, find_entity, spawn
-from gymcraft.world.physics.collision import Box, body_at, is_free
+from gymcraft.world.physics.collision import Box, bounding_box, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode
 from gymcraft.world.physics.movement import move
-from gymcraft.world.physics.raycast import CLEAR, enters, trace
+from gymcraft.world.physics.raycast import NO_HIT, ray_box_hit, raycast
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
 from gymcraft.world.tables.rows import AIR, CREEPER, FIRE, PRICKLY
@@ -23,7 +23,7 @@ BOLT_TICKS = 10  # lightning strikes in its first tick, and is only visual after
 
 
 @kernel
-def launch(w: World, e: Entity, entity_type: int, vec: Point, speed: float, spread: float) -> int:
+def shoot(w: World, e: Entity, entity_type: int, vec: Point, speed: float, spread: float) -> int:
     """Launches a projectile from an entity's eyes. Returns its index, or NONE."""
     index = spawn(w, entity_type, e.x, e.y + e.eye_height - 0.1, e.z)
     if index != NONE:
@@ -43,7 +43,7 @@ def _teleport_thrower(w: World, pearl: Entity) -> None:
         e, back = w.entities[index], attempt // 2 * 0.1
         x, y, z = pearl.x - pearl.vx * back, pearl.y - pearl.vy * back, pearl.z - pearl.vz * back
         y -= attempt % 2 * e.height
-        if is_free(w, body_at(e, x, y, z)):
+        if is_free(w, bounding_box(e, x, y, z)):
             e.x, e.y, e.z, e.fall_distance = x, y, z, 0.0
             hurt(w, e, 5.0, 0)
             return
@@ -61,7 +61,7 @@ def _on_hit(w: World, shot: Entity, victim: int) -> None:
                 give_effect(w, e, shot.dose, 1.0 if index == victim else 1 - distance_between(e, shot) / 4)
     elif victim != NONE:
         damage = math.ceil(2.2 * math.sqrt(shot.vx**2 + shot.vy**2 + shot.vz**2))
-        if shot.type != ids.arrow or strike(w, w.entities[victim], damage, shot.mind.attacker):
+        if shot.type != ids.arrow or hurt_with_armor(w, w.entities[victim], damage, shot.mind.attacker):
             knock_back(w, w.entities[victim], 0.4, shot.vx, shot.vz)
     clear(shot)
 
@@ -69,16 +69,16 @@ def _on_hit(w: World, shot: Entity, victim: int) -> None:
 @kernel
 def _tick_projectile(w: World, shot: Entity) -> None:
     start, vec = (shot.x, shot.y, shot.z), (shot.vx, shot.vy, shot.vz)
-    t, victim = trace(w, start, vec), NONE
+    t, victim = raycast(w, start, vec), NONE
     for index in range(w.header.entity_count):
         e = w.entities[index]
         if e.living and (e.id != shot.mind.attacker or shot.age > 5):
-            x0, y0, z0, x1, y1, z1 = body_at(e, e.x, e.y, e.z)
-            reached = enters(start, vec, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
+            x0, y0, z0, x1, y1, z1 = bounding_box(e, e.x, e.y, e.z)
+            reached = ray_box_hit(start, vec, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
             if reached < t:
                 t, victim = reached, index
     shot.x, shot.y, shot.z = shot.x + vec[0] * t, shot.y + vec[1] * t, shot.z + vec[2] * t
-    if t < CLEAR:
+    if t < NO_HIT:
         _on_hit(w, shot, victim)
     else:
         heavy = shot.type == w.tables.ids.arrow or shot.type == w.tables.ids.potion
@@ -90,7 +90,7 @@ def _strike_lightning(w: World, bolt: Entity) -> None:
     for index in range(w.header.entity_count):
         e = w.entities[index]
         if e.living and max(abs(e.x - bolt.x), abs(e.z - bolt.z)) < 3 + e.width / 2 and -4 < e.y - bolt.y < 9:
-            strike(w, e, 5.0, 0)
+            hurt_with_armor(w, e, 5.0, 0)
             e.fire_ticks, e.mind.charged = max(e.fire_ticks, 160), w.tables.entities[e.type].mind == CREEPER
     x, y, z = math.floor(bolt.x), math.floor(bolt.y), math.floor(bolt.z)
     if state_at(w, x, y, z) == AIR:
@@ -98,7 +98,7 @@ def _strike_lightning(w: World, bolt: Entity) -> None:
 
 
 @kernel
-def tick_thing(w: World, e: Entity) -> None:
+def tick_non_living(w: World, e: Entity) -> None:
     if e.type == w.tables.item_type:
         if e.lava_depth > 0 or e.touching & (FIRE | PRICKLY):
             clear(e)

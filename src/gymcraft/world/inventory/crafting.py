@@ -1,14 +1,14 @@
 """Crafting: matches a crafting grid against the shaped and shapeless recipes, and crafts the result."""
 
 from gymcraft.jit.decorators import entry, kernel
-from gymcraft.world.entities.item_entities import exchange, hand_back
-from gymcraft.world.inventory.stacks import pour, refusal, room_in
+from gymcraft.world.entities.item_entities import exchange_item, give_or_drop
+from gymcraft.world.inventory.stacks import check_slot, room_in, transfer_items
 from gymcraft.world.state.records import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
 from gymcraft.world.tables.rows import RecipeRow
 
 
 @kernel
-def takes(w: World, ingredient: int, item: int) -> bool:
+def ingredient_accepts(w: World, ingredient: int, item: int) -> bool:
     return w.tables.ingredients[ingredient].bits[item >> 3] >> (item & 7) & 1 != 0
 
 
@@ -18,8 +18,8 @@ def _matches_shaped(w: World, recipe: RecipeRow, inventory: Container, corner: i
     for row in range(recipe.height):
         for column in range(recipe.width):
             item = inventory.slots[corner + 3 * row + column].item
-            straight &= takes(w, recipe.ingredients[row * recipe.width + column], item)
-            mirrored &= takes(w, recipe.ingredients[(row + 1) * recipe.width - 1 - column], item)
+            straight &= ingredient_accepts(w, recipe.ingredients[row * recipe.width + column], item)
+            mirrored &= ingredient_accepts(w, recipe.ingredients[(row + 1) * recipe.width - 1 - column], item)
         if not (straight or mirrored):
             return False
     return True
@@ -37,7 +37,7 @@ def _matches_shapeless(w: World, recipe: RecipeRow, inventory: Container) -> boo
             if matched[used]:
                 matched[used] = False
                 for index in range(recipe.filled):
-                    if not used >> index & 1 and takes(w, recipe.ingredients[index], item):
+                    if not used >> index & 1 and ingredient_accepts(w, recipe.ingredients[index], item):
                         matched[used | 1 << index] = True
     return matched[sets - 1]
 
@@ -68,7 +68,7 @@ def find_recipe(w: World, inventory: Container) -> int:
 def _consume_grid(w: World, e: Entity) -> None:
     for slot in range(GRID, GRID + 9):
         stack = w.containers[e.inventory].slots[slot]
-        exchange(w, e, stack, w.tables.items[stack.item].remainder)
+        exchange_item(w, e, stack, w.tables.items[stack.item].remainder)
 
 
 @entry
@@ -81,16 +81,16 @@ def craft(
     """
     result = w.scratch.result
     result.item, result.count = item, amount
-    outcome = refusal(w, target, slot, result)
+    outcome = check_slot(w, target, slot, result)
     if outcome != DONE:
         return outcome, 0
     count = min(count, result.count, room_in(w, target, slot, result))
     if count == 0:
         return NO_SPACE, 0
     if slot < GRID:  # before a remainder can take its place
-        pour(result, target.slots[slot], count)
+        transfer_items(result, target.slots[slot], count)
     _consume_grid(w, e)
     if slot >= GRID:
-        pour(result, target.slots[slot], min(count, room_in(w, target, slot, result)))
-    hand_back(w, e, result)
+        transfer_items(result, target.slots[slot], min(count, room_in(w, target, slot, result)))
+    give_or_drop(w, e, result)
     return DONE, count

@@ -19,7 +19,7 @@ class NoMenuError(GymCraftError):
     """A block's menu cannot be opened."""
 
 
-class Label(NamedTuple):
+class SlotLabel(NamedTuple):
     """How a slot is shown: its category, and its position in the game's window."""
 
     category: str
@@ -32,43 +32,43 @@ class SlotGroup(NamedTuple):
 
     container: Container | None
     slots: tuple[int, ...]
-    labels: tuple[Label, ...]
+    labels: tuple[SlotLabel, ...]
 
 
-class Layout(NamedTuple):
+class MenuLayout(NamedTuple):
     type: str
     title: str
     parts: tuple[SlotGroup, ...]
 
 
-def own_layout(level: Level) -> Layout:
-    parts = _crafting(level, 2, Label("menu/crafting/result", 154, 28), 98, 18)
-    return Layout("gymcraft:agent_inventory", "Agent Inventory", parts)
+def inventory_layout(level: Level) -> MenuLayout:
+    parts = _crafting(level, 2, SlotLabel("menu/crafting/result", 154, 28), 98, 18)
+    return MenuLayout("gymcraft:agent_inventory", "Agent Inventory", parts)
 
 
-def block_layout(level: Level, cell: Cell) -> Layout:
+def block_layout(level: Level, cell: Cell) -> MenuLayout:
     block = level.rules.block_of(level.state_at(cell))
     if block.name == "minecraft:crafting_table":
-        parts = _crafting(level, 3, Label("menu/crafting/result", 124, 35), 30, 17)
-        return Layout("minecraft:crafting", "Crafting", parts)
+        parts = _crafting(level, 3, SlotLabel("menu/crafting/result", 124, 35), 30, 17)
+        return MenuLayout("minecraft:crafting", "Crafting", parts)
     if block.name in CHESTS:
         cells = chest_cells(level, cell)
         return _storage(level, cells, "Large Chest" if len(cells) == 2 else "Chest")
     if block.name == "minecraft:barrel":
         return _storage(level, [cell], block.title)
     if level.tables.blocks[block.id].container != STORAGE:
-        labels = Label("menu", 56, 17), Label("menu", 56, 53), Label("menu", 116, 35)
-        return Layout(
+        labels = SlotLabel("menu", 56, 17), SlotLabel("menu", 56, 53), SlotLabel("menu", 116, 35)
+        return MenuLayout(
             block.name,
             block.title,
             (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
     if block.name == stonecutter.MENU_TYPE:
         ingredient, result = (
-            SlotGroup(level.inventory, (GRID,), (Label("menu", 20, 33),)),
-            SlotGroup(None, (0,), (Label("menu", 143, 33),)),
+            SlotGroup(level.inventory, (GRID,), (SlotLabel("menu", 20, 33),)),
+            SlotGroup(None, (0,), (SlotLabel("menu", 143, 33),)),
         )
-        return Layout(block.name, block.title, (_inventory(level), ingredient, result))
+        return MenuLayout(block.name, block.title, (_inventory(level), ingredient, result))
     raise NoMenuError(f"{block.name} has no menu")
 
 
@@ -101,14 +101,14 @@ def _inventory(level: Level) -> SlotGroup:
 
 
 @functools.cache
-def _inventory_labels(size: int) -> tuple[Label, ...]:
-    return tuple(map(Label, SLOT_NAMES + ("container",) * (size - len(SLOT_NAMES))))
+def _inventory_labels(size: int) -> tuple[SlotLabel, ...]:
+    return tuple(map(SlotLabel, SLOT_NAMES + ("container",) * (size - len(SLOT_NAMES))))
 
 
-def _crafting(level: Level, side: int, result: Label, left: int, top: int) -> tuple[SlotGroup, ...]:
+def _crafting(level: Level, side: int, result: SlotLabel, left: int, top: int) -> tuple[SlotGroup, ...]:
     cells = [(row, column) for row in range(side) for column in range(side)]
     labels = (
-        Label(f"menu/crafting/input/{row + 1}{'abc'[column]}", left + 18 * column, top + 18 * row)
+        SlotLabel(f"menu/crafting/input/{row + 1}{'abc'[column]}", left + 18 * column, top + 18 * row)
         for row, column in cells
     )
     grid = SlotGroup(level.inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
@@ -123,10 +123,10 @@ def _container(level: Level, cell: Cell) -> Container:
     return container
 
 
-def _storage(level: Level, cells: list[Cell], title: str) -> Layout:
+def _storage(level: Level, cells: list[Cell], title: str) -> MenuLayout:
     parts = [_inventory(level)]
     for half, cell in enumerate(cells):
         slots = tuple(range(CHEST_SLOTS))
-        labels = (Label("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
+        labels = (SlotLabel("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
         parts.append(SlotGroup(_container(level, cell), slots, tuple(labels)))
-    return Layout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))
+    return MenuLayout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 from gymcraft.rules.model import Recipe
 from gymcraft.util.geometry import Cell
-from gymcraft.world.entities.item_entities import hand_back
+from gymcraft.world.entities.item_entities import give_or_drop
 from gymcraft.world.inventory import stonecutter
 from gymcraft.world.inventory.crafting import craft, find_recipe
 from gymcraft.world.inventory.menu_layouts import (
-    Layout,
+    MenuLayout,
     NoMenuError,
     block_layout,
     chest_cells,
+    inventory_layout,
     is_covered_chest,
-    own_layout,
 )
 from gymcraft.world.inventory.stacks import move_items
-from gymcraft.world.state.events import report
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS
 
@@ -29,7 +29,7 @@ EMPTY: SlotContents = (0, 0, 0, 0)
 _STACK = struct.Struct("hhhH")
 
 
-class Moved(NamedTuple):
+class MoveResult(NamedTuple):
     outcome: int
     item: int = 0
     taken: int = 0  # from the source; more than `moved` when a craft leaves a surplus
@@ -43,7 +43,7 @@ class Menu:
         """`saved` is its part of the side store: session, cell, and a stonecutter's choice."""
         self._level, self.saved, self.session = level, saved, saved["session"]
         self.cell: Cell | None = saved["cell"] and tuple(saved["cell"])
-        self.layout: Layout = block_layout(level, self.cell) if self.cell else own_layout(level)
+        self.layout: MenuLayout = block_layout(level, self.cell) if self.cell else inventory_layout(level)
         self.labels = [label for part in self.layout.parts for label in part.labels]
         self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
         self._blocks, self._expired = self._current_blocks(), False
@@ -66,7 +66,7 @@ class Menu:
         return self.layout.type == stonecutter.MENU_TYPE
 
     def buttons(self) -> list[Recipe]:
-        return stonecutter.cuts_of(self._level.rules, self._input()) if self.has_buttons else []
+        return stonecutter.recipes_for(self._level.rules, self._input()) if self.has_buttons else []
 
     @property
     def choice(self) -> int:
@@ -91,7 +91,7 @@ class Menu:
         gaps = (max(low - at, 0, at - low - 1) for low, at in zip(self.cell, eyes, strict=True))
         return math.hypot(*gaps) < MENU_RANGE
 
-    def move(self, source_id: int, target_id: int, count: int) -> Moved:
+    def move(self, source_id: int, target_id: int, count: int) -> MoveResult:
         before = self._input()
         moved = self._move(source_id, target_id, count)
         if self._input() != before:
@@ -101,7 +101,7 @@ class Menu:
     def _input(self) -> int:
         return self._level.inventory.slots[GRID].item
 
-    def _move(self, source_id: int, target_id: int, count: int) -> Moved:
+    def _move(self, source_id: int, target_id: int, count: int) -> MoveResult:
         level = self._level
         (source, source_slot), (target, target_slot) = self._slots[source_id], self._slots[target_id]
         item, available = (
@@ -110,14 +110,14 @@ class Menu:
             else self._result()[:2]
         )
         if item == 0:
-            return Moved(NO_ITEM)
+            return MoveResult(NO_ITEM)
         if target is None:
-            return Moved(REFUSED, item)
+            return MoveResult(REFUSED, item)
         if source is None:
             outcome, moved = craft(level.world, level.agent, item, available, target, target_slot, count)
-            return Moved(outcome, item, available if outcome == DONE else 0, moved)
+            return MoveResult(outcome, item, available if outcome == DONE else 0, moved)
         outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
-        return Moved(outcome, item, moved, moved)
+        return MoveResult(outcome, item, moved, moved)
 
     def _result(self) -> SlotContents:
         if self.has_buttons:
@@ -151,14 +151,14 @@ class Menus:
         self.close()
         self.open, level.side.menu, level.side.menus_opened = menu, menu.saved, menu.session
         if cell:
-            report(level.world, OPENED, level.tables.states[level.state_at(cell)].block, level.agent.id, 0)
+            log_event(level.world, OPENED, level.tables.states[level.state_at(cell)].block, level.agent.id, 0)
         return menu
 
     def close(self) -> None:
         level = self._level
         for stack in level.inventory.slots[GRID:SLOTS]:
             if stack.item:
-                hand_back(level.world, level.agent, stack)
+                give_or_drop(level.world, level.agent, stack)
         self.open = level.side.menu = None
 
     def close_if_invalid(self) -> None:

@@ -10,24 +10,24 @@ from gymcraft.world.state.records import BACKPACK, GRID, IDLE, MAIN_HAND, Entity
 HOTBAR = 9
 
 
-def chosen_slot(level: Level, player: Entity) -> int:
+def selected_slot(level: Level, player: Entity) -> int:
     return int(level.side.notes.get("entities", {}).get(str(player.id), {}).get("slot", 0))
 
 
-def storage_places(level: Level, player: Entity) -> list[int]:
+def storage_indexes(level: Level, player: Entity) -> list[int]:
     """For each of the game's slot numbers, its index in `Container.slots`."""
     indexes = list(range(BACKPACK, GRID))
-    indexes.insert(chosen_slot(level, player), MAIN_HAND)
+    indexes.insert(selected_slot(level, player), MAIN_HAND)
     return indexes
 
 
-def choose_slot(level: Level, player: Entity, slot: int) -> None:
+def select_slot(level: Level, player: Entity, slot: int) -> None:
     stacks = _stacks(level, player)
     level.side.notes.setdefault("entities", {}).setdefault(str(player.id), {})["slot"] = slot
     _store(level, player, stacks)
 
 
-def next_row(level: Level, player: Entity) -> None:
+def cycle_hotbar(level: Level, player: Entity) -> None:
     """Brings the next nine slots into the hotbar, which goes to the back of the three rows."""
     stacks = _stacks(level, player)
     _store(level, player, stacks[HOTBAR : 3 * HOTBAR] + stacks[:HOTBAR] + stacks[3 * HOTBAR :])
@@ -35,10 +35,10 @@ def next_row(level: Level, player: Entity) -> None:
 
 def _stacks(level: Level, player: Entity) -> list[Stack]:
     slots = level.containers[player.inventory].slots
-    return [Stack.from_buffer_copy(slots[index]) for index in storage_places(level, player)]
+    return [Stack.from_buffer_copy(slots[index]) for index in storage_indexes(level, player)]
 
 
 def _store(level: Level, player: Entity, stacks: list[Stack]) -> None:
-    for index, stack in zip(storage_places(level, player), stacks, strict=True):
+    for index, stack in zip(storage_indexes(level, player), stacks, strict=True):
         level.containers[player.inventory].slots[index] = stack
     player.job.kind = IDLE  # interrupts digging or eating

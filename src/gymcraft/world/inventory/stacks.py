@@ -36,7 +36,7 @@ def new_container(w: World, size: int) -> int:
 
 
 @kernel
-def fresh(w: World, item: int, count: int) -> Stack:
+def temp_stack(w: World, item: int, count: int) -> Stack:
     """A stack in scratch space, valid until the next call."""
     stack = w.scratch.stack
     stack.item, stack.count, stack.damage, stack.components = item, count, 0, 0
@@ -44,19 +44,19 @@ def fresh(w: World, item: int, count: int) -> Stack:
 
 
 @kernel
-def alike(a: Stack, b: Stack) -> bool:
+def can_stack(a: Stack, b: Stack) -> bool:
     return a.item == b.item and a.damage == b.damage and a.components == b.components
 
 
 @kernel
-def spend(stack: Stack, count: int) -> None:
+def shrink_stack(stack: Stack, count: int) -> None:
     stack.count -= count
     if stack.count <= 0:
         clear(stack)
 
 
 @kernel
-def wear(w: World, stack: Stack, amount: int) -> None:
+def damage_item(w: World, stack: Stack, amount: int) -> None:
     durability = w.tables.items[stack.item].durability
     if durability > 0:
         stack.damage += amount
@@ -65,11 +65,11 @@ def wear(w: World, stack: Stack, amount: int) -> None:
 
 
 @kernel
-def pour(source: Stack, target: Stack, count: int) -> None:
+def transfer_items(source: Stack, target: Stack, count: int) -> None:
     if count > 0:
         target.item, target.damage, target.components = source.item, source.damage, source.components
         target.count += count
-        spend(source, count)
+        shrink_stack(source, count)
 
 
 @kernel
@@ -85,7 +85,7 @@ def is_armor_slot(container: Container, slot: int) -> bool:
 
 
 @kernel
-def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
+def check_slot(w: World, container: Container, slot: int, stack: Stack) -> int:
     """DONE if the slot accepts this kind of item, or else the reason why not. Ignores the count."""
     if is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
         return REFUSED
@@ -93,34 +93,34 @@ def refusal(w: World, container: Container, slot: int, stack: Stack) -> int:
         burns = w.tables.items[stack.item].fuel_ticks > 0 or stack.item == w.tables.ids.bucket
         if slot == OUTPUT or (slot == FUEL and not burns):
             return REFUSED
-    if container.slots[slot].item != 0 and not alike(container.slots[slot], stack):
+    if container.slots[slot].item != 0 and not can_stack(container.slots[slot], stack):
         return DIFFERENT_ITEM
     return DONE
 
 
 @kernel
 def room_in(w: World, container: Container, slot: int, stack: Stack) -> int:
-    if refusal(w, container, slot, stack) != DONE:
+    if check_slot(w, container, slot, stack) != DONE:
         return 0
     limit = 1 if is_armor_slot(container, slot) else w.tables.items[stack.item].stack_size
     return max(0, limit - container.slots[slot].count)
 
 
 @kernel
-def stow(w: World, container: Container, first_slot: int, stack: Stack) -> int:
+def insert_stack(w: World, container: Container, first_slot: int, stack: Stack) -> int:
     """Tops up equal stacks, then fills the lowest empty slots. Returns the slots it used, as a mask."""
     used = 0
     for filling_empty in range(2):
         for slot in range(first_slot, container.size):
             if stack.count > 0 and (filling_empty or container.slots[slot].item != 0):
                 count = min(stack.count, room_in(w, container, slot, stack))
-                pour(stack, container.slots[slot], count)
+                transfer_items(stack, container.slots[slot], count)
                 used |= (count > 0) << slot
     return used
 
 
 @kernel
-def fits(w: World, container: Container, stack: Stack) -> bool:
+def has_room_for(w: World, container: Container, stack: Stack) -> bool:
     room = 0
     for slot in range(container.size):
         room += room_in(w, container, slot, stack)
@@ -130,9 +130,9 @@ def fits(w: World, container: Container, stack: Stack) -> bool:
 @entry
 def move_items(w: World, source: Stack, container: Container, slot: int, count: int) -> tuple[int, int]:
     """Moves up to `count` items into a slot. Returns the outcome and how many moved."""
-    outcome = refusal(w, container, slot, source)
+    outcome = check_slot(w, container, slot, source)
     if outcome != DONE:
         return outcome, 0
     count = min(count, source.count, room_in(w, container, slot, source))
-    pour(source, container.slots[slot], count)
+    transfer_items(source, container.slots[slot], count)
     return DONE if count > 0 else NO_SPACE, count

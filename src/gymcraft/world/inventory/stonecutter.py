@@ -9,7 +9,7 @@ MENU_TYPE = "minecraft:stonecutter"
 
 
 @functools.lru_cache(maxsize=256)
-def cuts_of(rules: Rules, item: int) -> list[Recipe]:
+def recipes_for(rules: Rules, item: int) -> list[Recipe]:
     """In the order of the game's buttons, which is by the result's name."""
     cuts = [
         recipe for recipe in rules.recipes if recipe.kind == "stonecutting" and item in recipe.ingredients[0]

@@ -11,7 +11,7 @@ from gymcraft.world.pathfinding.path_moves import (
     MOVE_Z,
     MOVES,
     RISE,
-    locate,
+    find_start,
     try_move,
 )
 from gymcraft.world.state.records import (
@@ -133,7 +133,7 @@ def find_path(w: World, e: Entity, node_limit: int) -> bool:
     scratch.node_count, scratch.queue_length = 0, 0
     scratch.index_mask = 4 * (MAX_NODES if node_limit > _SHORT_SEARCH else _SHORT_SEARCH) - 1
     clear(scratch.place)
-    locate(w, e, scratch.place)
+    find_start(w, e, scratch.place)
     best = _node_at(scratch, scratch.place)
     scratch.nodes[best].cost = 0.0
     _heap_push(scratch, best, 0.0)

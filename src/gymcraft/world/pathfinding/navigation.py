@@ -3,10 +3,10 @@
 import math
 
 from gymcraft.jit.decorators import entry, kernel
-from gymcraft.world.entities.long_actions import begin, finish
+from gymcraft.world.entities.long_actions import begin_action, end_action
 from gymcraft.world.pathfinding.astar import find_path
 from gymcraft.world.pathfinding.path_moves import try_move
-from gymcraft.world.physics.collision import Box, body_at, flags_in, stretched
+from gymcraft.world.physics.collision import Box, bounding_box, flags_in, swept_box
 from gymcraft.world.physics.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.records import (
@@ -45,12 +45,12 @@ def has_arrived(e: Entity) -> bool:
 @kernel
 def stop_before_danger(w: World, e: Entity) -> None:
     """Stops an entity that would slide into a dangerous block after releasing the keys."""
-    if flags_in(w, stretched(body_at(e, e.x, e.y, e.z), 3 * e.vx, 0.0, 3 * e.vz)) & DANGEROUS:
+    if flags_in(w, swept_box(bounding_box(e, e.x, e.y, e.z), 3 * e.vx, 0.0, 3 * e.vz)) & DANGEROUS:
         e.vx, e.vz = 0.0, 0.0
 
 
 @kernel
-def plan(w: World, e: Entity) -> int:
+def plan_path(w: World, e: Entity) -> int:
     """Plans a path to the action's target. Returns DONE, or the reason why there is no useful one."""
     route = e.route
     mob_nodes = STROLL_NODES if e.job.kind == WALKING else CHASE_NODES
@@ -129,7 +129,7 @@ def _pass_waypoint(e: Entity) -> None:
 
 
 @kernel
-def walk(w: World, e: Entity) -> int:
+def tick_walking(w: World, e: Entity) -> int:
     """Sets this tick's movement input. Returns DONE while the walk can continue, or else why not."""
     route = e.route
     _pass_waypoint(e)
@@ -141,7 +141,7 @@ def walk(w: World, e: Entity) -> int:
         return DONE
     if problem != DONE or (at_end and route.goes_on):
         route.replans += problem != DONE
-        outcome = problem if route.replans > MAX_REPLANS else plan(w, e)
+        outcome = problem if route.replans > MAX_REPLANS else plan_path(w, e)
         if problem != DONE and (outcome != DONE or not route.complete):
             return problem
         if outcome != DONE:
@@ -155,9 +155,9 @@ def walk(w: World, e: Entity) -> int:
 
 @entry
 def start_walking(w: World, e: Entity, x: float, y: float, z: float, stop_distance: float) -> None:
-    begin(e, WALKING, x, y, z)
+    begin_action(e, WALKING, x, y, z)
     e.job.reach = stop_distance
     if has_arrived(e):
-        finish(e, DONE)
+        end_action(e, DONE)
     else:
         e.route.goes_on = True  # with no waypoints yet, this makes the first tick plan a path

@@ -8,8 +8,8 @@ from gymcraft.world.blocks.get_block import flags_between, state_at
 from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
 from gymcraft.world.tables.rows import CUBE, SOLID
 
-TOUCH = 1e-7  # boxes that overlap by less than this only touch
-NOTHING = -1e9  # stands for the height of an obstacle when there is none
+EPSILON = 1e-7  # boxes that overlap by less than this only touch
+NO_OBSTACLE = -1e9  # stands for the height of an obstacle when there is none
 
 
 class Box(NamedTuple):
@@ -22,13 +22,13 @@ class Box(NamedTuple):
 
 
 @kernel
-def body_at(e: Entity, x: float, y: float, z: float) -> Box:
+def bounding_box(e: Entity, x: float, y: float, z: float) -> Box:
     half = e.width / 2
     return Box(x - half, y, z - half, x + half, y + e.height, z + half)
 
 
 @kernel
-def stretched(box: Box, dx: float, dy: float, dz: float) -> Box:
+def swept_box(box: Box, dx: float, dy: float, dz: float) -> Box:
     """The box that covers `box` along the whole of a movement."""
     x0, y0, z0, x1, y1, z1 = box
     return Box(
@@ -38,16 +38,16 @@ def stretched(box: Box, dx: float, dy: float, dz: float) -> Box:
 
 
 @kernel
-def gather_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> float:
+def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> float:
     """Adds the parts of a block that overlap `box` to the scratch list, and returns their highest top."""
-    top = NOTHING
+    top = NO_OBSTACLE
     shape = w.tables.shapes[w.tables.states[state].shape]
     for index in range(shape.start, shape.stop):
         part = w.tables.boxes[index]
         x0, y0, z0 = x + part.low[0], y + part.low[1], z + part.low[2]
         x1, y1, z1 = x + part.high[0], y + part.high[1], z + part.high[2]
         apart = max(x0 - box.x1, y0 - box.y1, z0 - box.z1, box.x0 - x1, box.y0 - y1, box.z0 - z1)
-        if apart < -TOUCH and w.scratch.box_count < MAX_BOXES:
+        if apart < -EPSILON and w.scratch.box_count < MAX_BOXES:
             found = w.scratch.boxes[w.scratch.box_count]
             found.low[0], found.low[1], found.low[2] = x0, y0, z0
             found.high[0], found.high[1], found.high[2] = x1, y1, z1
@@ -60,27 +60,27 @@ def gather_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> floa
 def highest_obstacle(w: World, box: Box) -> float:
     """The highest top of what overlaps `box`, or NOTHING. The scratch list then holds those obstacles."""
     w.scratch.box_count = 0
-    top, lowest = NOTHING, math.floor(box.y0 + TOUCH)
+    top, lowest = NO_OBSTACLE, math.floor(box.y0 + EPSILON)
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             for y in range(math.floor(box.y0 - 0.5), math.ceil(box.y1)):  # fences are 1.5 high
                 state = state_at(w, x, y, z)
                 flags = w.tables.flags[state]
                 if flags & SOLID and (y >= lowest or not flags & CUBE):
-                    top = max(top, gather_shape(w, state, x, y, z, box))
+                    top = max(top, collect_shape(w, state, x, y, z, box))
     return top
 
 
 @kernel
 def is_free(w: World, box: Box) -> bool:
-    return highest_obstacle(w, box) == NOTHING
+    return highest_obstacle(w, box) == NO_OBSTACLE
 
 
 @kernel
 def flags_in(w: World, box: Box) -> int:
     """The union of the flags of all cells that a box overlaps."""
-    x0, y0, z0 = math.floor(box.x0 + TOUCH), math.floor(box.y0 + TOUCH), math.floor(box.z0 + TOUCH)
-    x1, y1, z1 = math.ceil(box.x1 - TOUCH), math.ceil(box.y1 - TOUCH), math.ceil(box.z1 - TOUCH)
+    x0, y0, z0 = math.floor(box.x0 + EPSILON), math.floor(box.y0 + EPSILON), math.floor(box.z0 + EPSILON)
+    x1, y1, z1 = math.ceil(box.x1 - EPSILON), math.ceil(box.y1 - EPSILON), math.ceil(box.z1 - EPSILON)
     return flags_between(w, x0, y0, z0, x1, y1, z1)
 
 
@@ -93,10 +93,10 @@ def _clip_axis(scratch: Scratch, axis: int, distance: float) -> float:
         apart = max(
             other.low[a] - high[a], low[a] - other.high[a], other.low[b] - high[b], low[b] - other.high[b]
         )
-        if apart < -TOUCH:
-            if distance > 0 and other.low[axis] > high[axis] - TOUCH:
+        if apart < -EPSILON:
+            if distance > 0 and other.low[axis] > high[axis] - EPSILON:
                 distance = max(0.0, min(distance, other.low[axis] - high[axis]))
-            elif distance < 0 and other.high[axis] < low[axis] + TOUCH:
+            elif distance < 0 and other.high[axis] < low[axis] + EPSILON:
                 distance = min(0.0, max(distance, other.high[axis] - low[axis]))
     low[axis] += distance
     high[axis] += distance
@@ -104,7 +104,7 @@ def _clip_axis(scratch: Scratch, axis: int, distance: float) -> float:
 
 
 @kernel
-def slide(scratch: Scratch, box: Box, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
+def clip_movement(scratch: Scratch, box: Box, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
     """How far a box can move among the collected obstacles. As in the game: y, then the longer axis."""
     low, high = scratch.mover.low, scratch.mover.high
     low[0], low[1], low[2], high[0], high[1], high[2] = box

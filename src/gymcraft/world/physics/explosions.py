@@ -7,12 +7,12 @@ from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
-from gymcraft.world.entities.damage import strike
+from gymcraft.world.entities.damage import hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
-from gymcraft.world.physics.raycast import is_clear
+from gymcraft.world.physics.raycast import has_line_of_sight
 from gymcraft.world.state.records import AGENT, NONE, Entity, World
-from gymcraft.world.state.rng import roll
+from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.rows import AIR, EMPTY, WATER
 
 TNT_FUSE = 80
@@ -49,7 +49,7 @@ def _exposure(w: World, e: Entity, centre: Point) -> float:
     seen, half = 0, e.width * 0.45
     for point in range(12):
         x, z = e.x + (half if point & 1 else -half), e.z + (half if point & 2 else -half)
-        seen += is_clear(w, (x, e.y + e.height * (0.05 + 0.45 * (point >> 2)), z), centre)
+        seen += has_line_of_sight(w, (x, e.y + e.height * (0.05 + 0.45 * (point >> 2)), z), centre)
     return seen / 12
 
 
@@ -62,7 +62,7 @@ def _hit_entity(w: World, e: Entity, centre: Point, power: float, cause: int) ->
     impact = nearness * _exposure(w, e, centre)
     damage = (impact * impact + impact) * 7 * power + 1
     if e.living:
-        strike(w, e, damage, cause)
+        hurt_with_armor(w, e, damage, cause)
     dy += e.eye_height
     push = impact / max(1e-4, math.sqrt(dx * dx + dy * dy + dz * dz))
     e.vx, e.vy, e.vz = e.vx + dx * push, e.vy + dy * push, e.vz + dz * push
@@ -82,7 +82,7 @@ def explode(w: World, source: Entity, power: float) -> None:
     for ray in range(16**3):
         x, y, z = (ray >> 8) - 7.5, (ray >> 4 & 15) - 7.5, (ray & 15) - 7.5
         if max(abs(x), max(abs(y), abs(z))) == 7.5:
-            _cast_ray(w, centre, (x, y, z), power * (0.7 + 0.6 * roll(w)))
+            _cast_ray(w, centre, (x, y, z), power * (0.7 + 0.6 * next_float(w)))
     for index in range(w.header.entity_count):
         if w.entities[index].id != 0:
             _hit_entity(w, w.entities[index], centre, power, cause)
@@ -98,8 +98,8 @@ def explode(w: World, source: Entity, power: float) -> None:
 def _destroy_block(w: World, x: int, y: int, z: int, drop_chance: float) -> None:
     state = state_at(w, x, y, z)
     if state == w.tables.ids.tnt:
-        prime_tnt(w, x, y, z, 10 + int(roll(w) * 20))
+        prime_tnt(w, x, y, z, 10 + int(next_float(w) * 20))
     elif not w.tables.flags[state] & EMPTY:
         loot = remove_block(w, x, y, z, 0)
-        if roll(w) < drop_chance:
+        if next_float(w) < drop_chance:
             drop_loot(w, loot, x, y, z)

@@ -7,7 +7,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_between
-from gymcraft.world.physics.collision import TOUCH
+from gymcraft.world.physics.collision import EPSILON
 from gymcraft.world.state.records import Entity, World
 from gymcraft.world.tables.rows import CUBE, SOLID, SPECIAL
 
@@ -24,9 +24,9 @@ def _floor_flags(w: World, e: Entity, x0: int, z0: int, x1: int, z1: int) -> int
 
 
 @kernel
-def survey(w: World, e: Entity) -> None:
+def check_flat_ground(w: World, e: Entity) -> None:
     """Sets `on_the_flat`."""
-    y, half, last = math.floor(e.y), e.width / 2 - TOUCH, e.footprint
+    y, half, last = math.floor(e.y), e.width / 2 - EPSILON, e.footprint
     if not e.on_ground or y != e.y or e.crouching or e.touching & SPECIAL:
         e.on_the_flat = False
         return
@@ -45,9 +45,9 @@ def survey(w: World, e: Entity) -> None:
 
 
 @kernel
-def glide(w: World, e: Entity) -> bool:
+def move_on_flat(w: World, e: Entity) -> bool:
     """Moves an entity on flat ground, unless it would meet an obstacle. Returns whether it moved."""
-    half, last = e.width / 2 - TOUCH, e.footprint
+    half, last = e.width / 2 - EPSILON, e.footprint
     x0, x1 = (
         min(last.x, math.floor(e.x + e.vx - half)),
         max(last.x + last.size_x, math.ceil(e.x + e.vx + half)),

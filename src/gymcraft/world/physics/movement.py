@@ -6,14 +6,14 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import block_of, flags_at, flags_between, state_at
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.physics.collision import (
-    NOTHING,
-    TOUCH,
+    EPSILON,
+    NO_OBSTACLE,
     Box,
-    body_at,
+    bounding_box,
+    clip_movement,
     highest_obstacle,
     is_free,
-    slide,
-    stretched,
+    swept_box,
 )
 from gymcraft.world.state.records import JUMP_BOOST, Entity, World
 from gymcraft.world.tables.rows import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
@@ -30,7 +30,7 @@ def floor_under(w: World, e: Entity) -> BlockRow:
 
 
 @kernel
-def sense(w: World, e: Entity) -> None:
+def update_touching(w: World, e: Entity) -> None:
     """Updates the flags of the blocks that an entity is in, and its depth in water and lava."""
     half, feet = e.width / 2 - 0.001, e.y + 0.001
     x0, y0, z0 = math.floor(e.x - half), math.floor(feet), math.floor(e.z - half)
@@ -55,7 +55,7 @@ def _fluid_height(w: World, x: int, y: int, z: int) -> float:
 
 @kernel
 def _has_footing(w: World, e: Entity, dx: float, dz: float) -> bool:
-    x0, _, z0, x1, _, z1 = body_at(e, e.x + dx, e.y, e.z + dz)
+    x0, _, z0, x1, _, z1 = bounding_box(e, e.x + dx, e.y, e.z + dz)
     return not is_free(w, Box(x0, e.y - w.tables.entities[e.type].step_height - 1e-5, z0, x1, e.y, z1))
 
 
@@ -77,10 +77,10 @@ def _back_off_from_edge(w: World, e: Entity, dx: float, dz: float) -> tuple[floa
 
 @kernel
 def _collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
-    body = body_at(e, e.x, e.y, e.z)
-    if highest_obstacle(w, stretched(body, dx, dy, dz)) == NOTHING:
+    body = bounding_box(e, e.x, e.y, e.z)
+    if highest_obstacle(w, swept_box(body, dx, dy, dz)) == NO_OBSTACLE:
         return dx, dy, dz
-    mx, my, mz = slide(w.scratch, body, dx, dy, dz)
+    mx, my, mz = clip_movement(w.scratch, body, dx, dy, dz)
     landed = dy < 0 and my != dy
     if (mx == dx and mz == dz) or not (landed or e.on_ground):
         return mx, my, mz
@@ -88,18 +88,18 @@ def _collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[floa
     # Try each ledge within the step height, the lowest first.
     base = e.y + my if landed else e.y
     limit = w.tables.entities[e.type].step_height
-    body = body_at(e, e.x, base, e.z)
-    highest_obstacle(w, stretched(body, dx, limit, dz))
+    body = bounding_box(e, e.x, base, e.z)
+    highest_obstacle(w, swept_box(body, dx, limit, dz))
     rise = 0.0
     while True:
         tried, rise = rise, math.inf
         for index in range(w.scratch.box_count):
             ledge = w.scratch.boxes[index].high[1] - base
-            if tried + TOUCH < ledge < rise:
+            if tried + EPSILON < ledge < rise:
                 rise = ledge
-        if rise > limit + TOUCH:
+        if rise > limit + EPSILON:
             return mx, my, mz
-        sx, sy, sz = slide(w.scratch, body, dx, rise, dz)
+        sx, sy, sz = clip_movement(w.scratch, body, dx, rise, dz)
         if sx * sx + sz * sz > mx * mx + mz * mz:
             return sx, base - e.y + sy, sz
 
@@ -132,7 +132,7 @@ def move(w: World, e: Entity) -> None:
     e.hit_wall = mx != dx or mz != dz
     e.on_ground = dy < 0 and my != dy
 
-    sense(w, e)
+    update_touching(w, e)
     if e.water_depth > 0:
         e.fall_distance = 0.0
     if e.on_ground:

@@ -3,19 +3,19 @@
 import math
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.blocks.fluids import FALLING, level_at
+from gymcraft.world.blocks.fluids import FALLING, fluid_level
 from gymcraft.world.state.records import Entity, World
 from gymcraft.world.tables.rows import NORTH, STEP_X, STEP_Z, WATER
 
 
 @kernel
-def drift(w: World, e: Entity) -> None:
+def push_by_current(w: World, e: Entity) -> None:
     if e.water_depth == 0:
         return
     x, y, z = math.floor(e.x), math.floor(e.y), math.floor(e.z)
-    here, dx, dz = level_at(w, WATER, x, y, z), 0, 0
+    here, dx, dz = fluid_level(w, WATER, x, y, z), 0, 0
     for side in range(NORTH, 6 if here < FALLING else 0):
-        there = level_at(w, WATER, x + STEP_X[side], y, z + STEP_Z[side])
+        there = fluid_level(w, WATER, x + STEP_X[side], y, z + STEP_Z[side])
         if there < FALLING:
             dx, dz = dx + STEP_X[side] * (there - here), dz + STEP_Z[side] * (there - here)
     if dx != 0 or dz != 0:
@@ -24,7 +24,7 @@ def drift(w: World, e: Entity) -> None:
 
 
 @kernel
-def jostle(w: World, index: int) -> None:
+def push_entities(w: World, index: int) -> None:
     e = w.entities[index]
     entities, x, half = w.entities, e.x, e.width / 2
     for before in range(index):

@@ -3,10 +3,10 @@
 import math
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import is_blank
+from gymcraft.jit.structs import is_zero
 from gymcraft.world.blocks.get_block import flags_at
-from gymcraft.world.physics.collision import body_at, flags_in, is_free
-from gymcraft.world.physics.flat_ground import glide
+from gymcraft.world.physics.collision import bounding_box, flags_in, is_free
+from gymcraft.world.physics.flat_ground import move_on_flat
 from gymcraft.world.physics.movement import floor_under, move
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.records import JUMP_BOOST, SLOWNESS, SPEED, Entity, World
@@ -53,7 +53,7 @@ def acceleration(w: World, e: Entity) -> float:
 def _crouch(w: World, e: Entity) -> None:
     kind = w.tables.entities[e.type]
     e.height = kind.height
-    e.crouching = e.keys.sneak or not is_free(w, body_at(e, e.x, e.y, e.z))
+    e.crouching = e.keys.sneak or not is_free(w, bounding_box(e, e.x, e.y, e.z))
     e.height = kind.height - CROUCH_HEIGHT * e.crouching
     e.eye_height = kind.eye_height - CROUCH_EYES * e.crouching
 
@@ -96,7 +96,7 @@ def _swim(w: World, e: Entity, in_water: bool, start_y: float) -> None:
     else:
         e.vy = e.vy * 0.5 - GRAVITY / 4
     if e.hit_wall:
-        bank = body_at(e, e.x + e.vx, start_y + e.vy + 0.6, e.z + e.vz)
+        bank = bounding_box(e, e.x + e.vx, start_y + e.vy + 0.6, e.z + e.vz)
         if is_free(w, bank) and not flags_in(w, bank) & (WATER | LAVA):
             e.vy = 0.3
 
@@ -110,7 +110,7 @@ def _zero_if_tiny(speed: float) -> float:
 def is_standing_still(e: Entity) -> bool:
     """Whether `travel` would change nothing."""
     moving = (e.vx != 0) | (e.vz != 0) | (e.vy != RESTING_VY) | (e.jump_delay != 0) | e.hit_wall
-    return e.on_the_flat & is_blank(e.keys) & (not moving)
+    return e.on_the_flat & is_zero(e.keys) & (not moving)
 
 
 @kernel
@@ -121,7 +121,7 @@ def travel(w: World, e: Entity) -> None:
     e.jump_delay = max(0, e.jump_delay - 1)
     _jump(w, e)
     _accelerate(w, e)
-    if e.on_the_flat and e.vy == RESTING_VY and not e.crouching and glide(w, e):
+    if e.on_the_flat and e.vy == RESTING_VY and not e.crouching and move_on_flat(w, e):
         if _is_sprinting(e):
             e.exhaustion += 0.1 * math.sqrt(e.vx * e.vx + e.vz * e.vz)
         e.vx, e.vz = e.vx * (PLAIN_FRICTION * 0.91), e.vz * (PLAIN_FRICTION * 0.91)

@@ -7,15 +7,15 @@ from gymcraft.jit.structs import Record, record
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.entities.combat import PLAYER_REACH
-from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, gaze
-from gymcraft.world.physics.collision import Box, body_at
-from gymcraft.world.physics.raycast import CLEAR, enters, eyes_of, leaves_at
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, look_direction
+from gymcraft.world.physics.collision import Box, bounding_box
+from gymcraft.world.physics.raycast import NO_HIT, cell_exit, eye_position, ray_box_hit
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.rows import AIR, BORDER, DOWN, EAST, EMPTY, NORTH, SOUTH, UP, WEST
 
 
 @record
-class Aim(Record):
+class CrosshairTarget(Record):
     """A mob, or else a block and its face, or neither."""
 
     mob: int  # an index into World.entities, or NONE
@@ -40,7 +40,7 @@ def _face_at(box: Box, x: float, y: float, z: float) -> int:
 
 
 @kernel
-def _hit_block(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
+def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     """A block with no collision shape, such as a flower, gets a small box to aim at."""
     x, y, z = aim.x, aim.y, aim.z
     shape = w.tables.shapes[w.tables.states[aim.state].shape]
@@ -49,22 +49,22 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
         if index < shape.stop:
             low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
             box = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
-        t = enters(eyes, ray, box)
+        t = ray_box_hit(eyes, ray, box)
         if t < aim.share:
             aim.share = t
             aim.side = _face_at(box, eyes[0] + ray[0] * t, eyes[1] + ray[1] * t, eyes[2] + ray[2] * t)
 
 
 @kernel
-def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
+def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     x, y, z = math.floor(eyes[0]), math.floor(eyes[1]), math.floor(eyes[2])
-    tx, ty, tz = leaves_at(eyes[0], ray[0], x), leaves_at(eyes[1], ray[1], y), leaves_at(eyes[2], ray[2], z)
+    tx, ty, tz = cell_exit(eyes[0], ray[0], x), cell_exit(eyes[1], ray[1], y), cell_exit(eyes[2], ray[2], z)
     while True:
         state = state_at(w, x, y, z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
             aim.state, aim.x, aim.y, aim.z = state, x, y, z
             _hit_block(w, eyes, ray, aim)
-        if aim.share < CLEAR or min(tx, min(ty, tz)) >= CLEAR:
+        if aim.share < NO_HIT or min(tx, min(ty, tz)) >= NO_HIT:
             return
         if tx <= ty and tx <= tz:
             x, tx = x + (1 if ray[0] > 0 else -1), tx + 1 / abs(ray[0])
@@ -75,19 +75,19 @@ def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: Aim) -> None:
 
 
 @entry_on_demand
-def take_aim(w: World, e: Entity, aim: Aim) -> None:
-    (dx, dy, dz), eyes = gaze(e), eyes_of(e)
+def find_crosshair_target(w: World, e: Entity, aim: CrosshairTarget) -> None:
+    (dx, dy, dz), eyes = look_direction(e), eye_position(e)
     ray = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
-    aim.mob, aim.share = NONE, CLEAR
+    aim.mob, aim.share = NONE, NO_HIT
     _raycast_blocks(w, eyes, ray, aim)
     for index in range(w.header.entity_count):
         other = w.entities[index]
         near = max(abs(other.x - e.x), abs(other.z - e.z)) < PLAYER_REACH + other.width
         if near and other.living and other.health > 0 and other.id != e.id:
-            t = enters(eyes, ray, body_at(other, other.x, other.y, other.z))
+            t = ray_box_hit(eyes, ray, bounding_box(other, other.x, other.y, other.z))
             if t < aim.share and t * BLOCK_REACH <= PLAYER_REACH:
                 aim.mob, aim.share = index, t
     if aim.mob != NONE:
         aim.state = AIR
-    elif aim.share == CLEAR or not can_reach(e, aim.x, aim.y, aim.z):
-        aim.state, aim.share = AIR, CLEAR
+    elif aim.share == NO_HIT or not can_reach(e, aim.x, aim.y, aim.z):
+        aim.state, aim.share = AIR, NO_HIT

@@ -3,8 +3,8 @@
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.entities.lifecycle import can_reach
-from gymcraft.world.entities.long_actions import finish
-from gymcraft.world.inventory.stacks import is_armor_slot, stow, swap_with_hand
+from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.inventory.stacks import insert_stack, is_armor_slot, swap_with_hand
 from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.rows import STORAGE
 
@@ -12,11 +12,11 @@ PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
 
 
 @entry_on_demand
-def hold(w: World, e: Entity, slot: int) -> None:
+def hold_slot(w: World, e: Entity, slot: int) -> None:
     """Swaps a slot with the main hand, which interrupts digging or eating."""
     if slot != MAIN_HAND:
         swap_with_hand(w, w.containers[e.inventory], slot)
-        finish(e, REFUSED)
+        end_action(e, REFUSED)
 
 
 @kernel
@@ -35,7 +35,7 @@ def best_tool(w: World, e: Entity, block: int) -> int:
 
 
 @entry_on_demand
-def gather(w: World, e: Entity) -> None:
+def collect_items(w: World, e: Entity) -> None:
     """Picks up the items that a player touches, and takes what the furnaces in reach have made."""
     inventory = w.containers[e.inventory]
     for index in range(w.header.entity_count):
@@ -44,11 +44,11 @@ def gather(w: World, e: Entity) -> None:
             continue
         beside = max(abs(item.x - e.x), abs(item.z - e.z)) < (e.width + item.width) / 2 + PICKUP_SIDEWAYS
         if beside and -item.height - PICKUP_UPWARDS < item.y - e.y < e.height + PICKUP_UPWARDS:
-            stow(w, inventory, 0, item.stack)
+            insert_stack(w, inventory, 0, item.stack)
             if item.stack.count == 0:
                 clear(item)
     for index in range(w.header.container_count):
         furnace = w.containers[index]
         is_ready = furnace.kind != STORAGE and furnace.slots[OUTPUT].count > 0
         if is_ready and can_reach(e, furnace.x, furnace.y, furnace.z):
-            stow(w, inventory, 0, furnace.slots[OUTPUT])
+            insert_stack(w, inventory, 0, furnace.slots[OUTPUT])

@@ -7,10 +7,10 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.furnaces import COOK_TICKS
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import container_at, find_container
-from gymcraft.world.entities.item_entities import exchange, hand_back
+from gymcraft.world.entities.item_entities import exchange_item, give_or_drop
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach
-from gymcraft.world.inventory.crafting import takes
-from gymcraft.world.inventory.stacks import fresh, pour, room_in
+from gymcraft.world.inventory.crafting import ingredient_accepts
+from gymcraft.world.inventory.stacks import room_in, temp_stack, transfer_items
 from gymcraft.world.state.records import FUEL, INPUT, NONE, Container, Entity, World
 from gymcraft.world.tables.rows import FURNACE, STORAGE, RecipeRow
 
@@ -31,7 +31,7 @@ def has_ingredients(w: World, inventory: Container, recipe: RecipeRow) -> bool:
             if slot == inventory.size:
                 return False
             stack = inventory.slots[slot]
-            if stack.count > allotted[slot] and takes(w, ingredient, stack.item):
+            if stack.count > allotted[slot] and ingredient_accepts(w, ingredient, stack.item):
                 allotted[slot] += 1
                 break
             slot += 1
@@ -44,8 +44,8 @@ def craft_allotted(w: World, e: Entity, recipe: RecipeRow) -> None:
     inventory = w.containers[e.inventory]
     for slot in range(inventory.size):
         for _ in range(w.scratch.allotted[slot]):
-            exchange(w, e, inventory.slots[slot], w.tables.items[inventory.slots[slot].item].remainder)
-    hand_back(w, e, fresh(w, recipe.result, recipe.count))
+            exchange_item(w, e, inventory.slots[slot], w.tables.items[inventory.slots[slot].item].remainder)
+    give_or_drop(w, e, temp_stack(w, recipe.result, recipe.count))
 
 
 @kernel
@@ -96,8 +96,8 @@ def _load_furnace(w: World, e: Entity, raw_slot: int, x: int, y: int, z: int, co
         return False
     index = container_at(w, x, y, z) if commit else NONE
     if index != NONE:
-        pour(inventory.slots[fuel_slot], w.containers[index].slots[FUEL], amount)
-        pour(raw, w.containers[index].slots[INPUT], 1)
+        transfer_items(inventory.slots[fuel_slot], w.containers[index].slots[FUEL], amount)
+        transfer_items(raw, w.containers[index].slots[INPUT], 1)
     return True
 
 

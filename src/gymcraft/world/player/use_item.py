@@ -4,17 +4,17 @@ import math
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
-from gymcraft.world.blocks.placing import place_from
+from gymcraft.world.blocks.placing import place_from_stack
 from gymcraft.world.blocks.set_block import is_obstructed, set_block
-from gymcraft.world.entities.combat import PLAYER_REACH, gap_from_eyes
+from gymcraft.world.entities.combat import PLAYER_REACH, distance_from_eyes
 from gymcraft.world.entities.health import heal
-from gymcraft.world.entities.item_entities import exchange, pop_out
-from gymcraft.world.entities.lifecycle import BLOCK_REACH, gaze, look_at
-from gymcraft.world.entities.long_actions import begin
-from gymcraft.world.entities.projectiles import launch
-from gymcraft.world.inventory.stacks import fresh, spend, wear
+from gymcraft.world.entities.item_entities import drop_at_block, exchange_item
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, look_at, look_direction
+from gymcraft.world.entities.long_actions import begin_action
+from gymcraft.world.entities.projectiles import shoot
+from gymcraft.world.inventory.stacks import damage_item, shrink_stack, temp_stack
 from gymcraft.world.physics.explosions import TNT_FUSE, prime_tnt
-from gymcraft.world.physics.raycast import can_see, eyes_of, is_clear
+from gymcraft.world.physics.raycast import can_see, eye_position, has_line_of_sight
 from gymcraft.world.state.records import (
     DONE,
     EATING,
@@ -26,7 +26,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
-from gymcraft.world.state.rng import roll
+from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.rows import (
     AIR,
     EAT,
@@ -50,7 +50,7 @@ INGOT_HEALING = 25.0
 @kernel
 def _look_at_face(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int]:
     """Turns to the face of a cell that is most squarely in view. Returns the outcome and that face."""
-    ex, ey, ez = eyes_of(e)
+    ex, ey, ez = eye_position(e)
     outcome, found, best = OUT_OF_REACH, NO_DIRECTION, -math.inf
     for side in range(6):
         sx, sy, sz = STEP_X[side], STEP_Y[side], STEP_Z[side]
@@ -59,7 +59,7 @@ def _look_at_face(w: World, e: Entity, x: int, y: int, z: int) -> tuple[int, int
         facing = dx * sx + dy * sy + dz * sz
         if dx * dx + dy * dy + dz * dz <= BLOCK_REACH * BLOCK_REACH and facing > best:
             outcome = DONE if found != NO_DIRECTION else OBSTRUCTED
-            if is_clear(w, (ex, ey, ez), face):
+            if has_line_of_sight(w, (ex, ey, ez), face):
                 outcome, found, best = DONE, side, facing
                 look_at(e, face[0], face[1], face[2])
     return outcome, found
@@ -86,19 +86,19 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
     if cell_index(w, x, y, z) == NONE:
         return False
     if item.use == PLACE:
-        return place_from(w, e, stack, item.makes[math.floor(e.yaw / 90 + 0.5) & 3], x, y, z) == DONE
+        return place_from_stack(w, e, stack, item.makes[math.floor(e.yaw / 90 + 0.5) & 3], x, y, z) == DONE
     if item.use == SCOOP and (state == w.tables.water or state == ids.lava):
         set_block(w, x, y, z, AIR)
-        exchange(w, e, stack, ids.lava_bucket if state == ids.lava else ids.water_bucket)
+        exchange_item(w, e, stack, ids.lava_bucket if state == ids.lava else ids.water_bucket)
     elif item.use == POUR and w.tables.flags[state] & REPLACEABLE:
         set_block(w, x, y, z, item.makes[0])
-        exchange(w, e, stack, ids.bucket)
+        exchange_item(w, e, stack, ids.bucket)
     elif item.use == IGNITE and state == ids.tnt:
         prime_tnt(w, x, y, z, TNT_FUSE)
-        wear(w, stack, 1)
+        damage_item(w, stack, 1)
     elif item.use == IGNITE and state == AIR and flags_at(w, x, y - 1, z) & SOLID:
         set_block(w, x, y, z, ids.fire)
-        wear(w, stack, 1)
+        damage_item(w, stack, 1)
     else:
         return False
     return True
@@ -123,7 +123,7 @@ def use_on_block(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> i
 @rare_entry
 def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
     ids = w.tables.ids
-    if gap_from_eyes(e, mob) > PLAYER_REACH:
+    if distance_from_eyes(e, mob) > PLAYER_REACH:
         return OUT_OF_REACH
     if not can_see(w, e, mob):
         return OBSTRUCTED
@@ -131,14 +131,14 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
     is_hurt = mob.health < w.tables.entities[mob.type].max_health
     if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and is_hurt:
         heal(w, mob, INGOT_HEALING)
-        spend(stack, 1)
+        shrink_stack(stack, 1)
     elif (mob.type, stack.item) == (ids.cow, ids.bucket):
-        exchange(w, e, stack, ids.milk_bucket)
+        exchange_item(w, e, stack, ids.milk_bucket)
     elif (mob.type, stack.item) == (ids.sheep, ids.shears) and not mob.mind.sheared:
         mob.mind.sheared = True
-        wool = fresh(w, ids.white_wool, 1 + int(roll(w) * 3))
-        pop_out(w, wool, math.floor(mob.x), math.floor(mob.y + 0.5), math.floor(mob.z))
-        wear(w, stack, 1)
+        wool = temp_stack(w, ids.white_wool, 1 + int(next_float(w) * 3))
+        drop_at_block(w, wool, math.floor(mob.x), math.floor(mob.y + 0.5), math.floor(mob.z))
+        damage_item(w, stack, 1)
     else:
         return REFUSED
     return DONE
@@ -147,7 +147,7 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
 @kernel
 def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
     """Along the look direction, fills at the first source or empties before the first solid block."""
-    (x, y, z), (dx, dy, dz) = eyes_of(e), gaze(e)
+    (x, y, z), (dx, dy, dz) = eye_position(e), look_direction(e)
     scoops = w.tables.items[stack.item].use == SCOOP
     for _ in range(int(BLOCK_REACH * 20)):
         ahead = flags_at(w, math.floor(x + dx / 20), math.floor(y + dy / 20), math.floor(z + dz / 20))
@@ -161,20 +161,20 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
 
 
 @rare_entry
-def use_alone(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
+def use_in_air(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
     """Starts eating, throws an item or uses a bucket. `effect` is that of the potion or food."""
     stack = w.containers[e.inventory].slots[slot]
     item = w.tables.items[stack.item]
     if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
-        begin(e, EATING, 0.0, 0.0, 0.0)
+        begin_action(e, EATING, 0.0, 0.0, 0.0)
         e.job.slot, e.dose = slot, effect
         return DONE
     if item.use == THROW:
-        dx, dy, dz = gaze(e)
+        dx, dy, dz = look_direction(e)
         lobbed = item.makes[0] == w.tables.ids.potion
-        index = launch(w, e, item.makes[0], (dx, dy + 0.34 * lobbed, dz), 0.5 if lobbed else 1.5, 1.0)
+        index = shoot(w, e, item.makes[0], (dx, dy + 0.34 * lobbed, dz), 0.5 if lobbed else 1.5, 1.0)
         if index != NONE:
             w.entities[index].dose = effect
-            spend(stack, 1)
+            shrink_stack(stack, 1)
             return DONE
     return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED

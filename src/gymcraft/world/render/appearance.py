@@ -14,10 +14,10 @@ CLOUD_MAP = 64
 # A texel is 0xAARRGGBB, where AA is one of these.
 HOLE, TINTED, OPAQUE = range(3)
 
-# Values of `BlockLook.form`. SIEVE is a cube with holes. POOL is lava, a full cube under more lava.
+# Values of `BlockModel.form`. SIEVE is a cube with holes. POOL is lava, a full cube under more lava.
 UNSEEN, CUBE, SIEVE, BOXES, CROSS, POOL = range(6)
 
-# Values of `Looks.solidity`: DENSE is leaves, opaque from afar. Both cause ambient occlusion (bit 0).
+# Values of `Assets.solidity`: DENSE is leaves, opaque from afar. Both cause ambient occlusion (bit 0).
 DENSE, SOLID = 1, 3
 
 # How a model part is animated. A HAND swings like a leg, holds the item, and strikes during an action.
@@ -30,7 +30,7 @@ class Texture(Record):
 
 
 @record
-class BlockLook(Record):
+class BlockModel(Record):
     form: U8
     glows: bool
     textures: Annotated[list[U16], 7]  # by direction, then that of a cross
@@ -49,18 +49,18 @@ class ModelPart(Record):
 
 
 @record
-class ItemLook(Record):
+class ItemModel(Record):
     is_block: bool  # a little cube; else a flat sprite
     textures: Annotated[list[U16], 6]
 
 
 @record
-class Looks(Record):
+class Assets(Record):
     look_of: Annotated[list[I16], MAX_STATES]
     solidity: Annotated[list[U8], MAX_STATES]
-    blocks: Annotated[list[BlockLook], 12288]
+    blocks: Annotated[list[BlockModel], 12288]
     boxes: Annotated[list[Bounds], 4096]
-    items: Annotated[list[ItemLook], MAX_ITEMS]
+    items: Annotated[list[ItemModel], MAX_ITEMS]
     models: Annotated[list[RowRange], 256]  # by entity type
     parts: Annotated[list[ModelPart], 1024]
     textures: Annotated[list[Texture], 2048]

@@ -44,7 +44,7 @@ class Camera(Record):
 
 
 @record
-class Heights(Record):
+class ColumnHeights(Record):
     """Of a column, above its bottom. There is only air from `floor` to `ceiling`, and from `top` up."""
 
     known: bool
@@ -63,14 +63,14 @@ class Wedge(Record):
 
 
 @record
-class Axis(Record):
+class Vec3(Record):
     x: float
     y: float
     z: float
 
 
 @record
-class Passage(Record):
+class RayMedium(Record):
     """The stained glass and water that a ray has passed through."""
 
     tint: int
@@ -79,7 +79,7 @@ class Passage(Record):
 
 
 @record
-class Strip(Record):
+class RayPacket(Record):
     """The rays of adjacent pixels, one per lane. Each stage fills a few arrays in a loop of its own.
 
     The purely arithmetic stages are vectorised (SIMD), and the others do not stall on their results.
@@ -109,7 +109,7 @@ class Strip(Record):
     next_x: _Floats
     next_y: _Floats
     next_z: _Floats
-    passages: Annotated[list[Passage], LANES]
+    passages: Annotated[list[RayMedium], LANES]
     # Shading, by the cell in front of the hit.
     front: _Ints
     column: _Ints
@@ -129,12 +129,12 @@ class Strip(Record):
 class Frame(Record):
     """What all rays of one frame share. Only the eye and its wedges are kept between frames."""
 
-    eye: Axis
-    forward: Axis
-    right: Axis  # these two are as long as a pixel is wide
-    down: Axis
+    eye: Vec3
+    forward: Vec3
+    right: Vec3  # these two are as long as a pixel is wide
+    down: Vec3
     pixel: float  # its width at a depth of one block
-    sun: Axis
+    sun: Vec3
     daylight: float
     overcast: bool
     buried: bool  # the eye is under the ground
@@ -147,7 +147,7 @@ class Frame(Record):
     dug: I64  # the cell that the agent digs
     crack_stage: int
     has_wedge: Annotated[list[bool], 4 * WEDGES_A_SIDE]
-    strip: Strip
+    strip: RayPacket
     wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
 
 
@@ -159,7 +159,7 @@ class Picture(Record):
     height: int
     rgb: Annotated[list[U8], POINTER]
     depth: Annotated[list[F32], POINTER]
-    columns: Annotated[list[Heights], POINTER]
+    columns: Annotated[list[ColumnHeights], POINTER]
     frame: Annotated[Frame, POINTER]
     camera: Camera
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from gymcraft.jit.structs import as_array
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera, Frame, Heights, Picture
-from gymcraft.world.render.frame import draw
-from gymcraft.world.render.overview_camera import Stand, overview_of
-from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera, ColumnHeights, Frame, Picture
+from gymcraft.world.render.frame import draw_frame
+from gymcraft.world.render.overview_camera import CameraAnchor, overview_camera
+from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import AGENT, World
 
@@ -40,7 +40,7 @@ class Canvas:
         self.rgb: Pixels = _buffer("rgb", rgb, (height, width, 3), np.uint8)
         self.depth: NDArray[np.float32] = _buffer("depth", depth, (height, width), np.float32)
         # NumPy's zeros take no memory until they are written.
-        self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(Heights), np.uint8)
+        self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(ColumnHeights), np.uint8)
         self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
         self.frame = Frame.from_buffer(self._frame.data)
         parts = self.rgb, self.depth, self._columns, self._frame
@@ -58,10 +58,10 @@ class Canvas:
             return with_hud(pixels, self.level)
         return pixels
 
-    def overview(self, gaze: tuple[float, float] | None = None, stand: Stand | None = None) -> Pixels:
+    def overview(self, gaze: tuple[float, float] | None = None, stand: CameraAnchor | None = None) -> Pixels:
         """From above and behind the agent, or behind `stand`. Blocks that hide the agent are cut away."""
         level, agent = self.level, self.level.agent
-        camera, blocks = overview_of(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
+        camera, blocks = overview_camera(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
         entities = as_array(level.entities)[: level.header.entity_count].copy()
         if camera.section:
             entities["id"][entities["y"] >= level.corner[1] + camera.section] = 0  # they would float
@@ -74,7 +74,7 @@ class Canvas:
     def view(self, camera: Camera, world: World | None = None) -> Pixels:
         """From any camera. It recomputes the column heights, since Python may have changed blocks."""
         self.picture.camera, self.picture.stale = camera, True
-        draw(world or self.level.world, vanilla_looks(), self.picture)
+        draw_frame(world or self.level.world, vanilla_assets(), self.picture)
         self.picture.stale = True
         return self.rgb.copy()
 

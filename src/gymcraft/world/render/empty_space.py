@@ -9,8 +9,8 @@ import math
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.structs import clear
-from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, Heights, Picture, Ray, Wedge
-from gymcraft.world.render.colours import clamp, whole
+from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, ColumnHeights, Picture, Ray, Wedge
+from gymcraft.world.render.colours import clamp, to_int32
 from gymcraft.world.state.records import World
 from gymcraft.world.tables.rows import AIR, CUBE, SHADE
 
@@ -20,7 +20,7 @@ _HIGHEST = 32767
 
 
 @kernel
-def forget_changed(w: World, picture: Picture) -> None:
+def invalidate_caches(w: World, picture: Picture) -> None:
     header = w.header
     same = picture.block_changes == header.block_changes and picture.seed == header.land.seed
     if picture.stale or not picture.surveyed or not same:
@@ -33,7 +33,7 @@ def forget_changed(w: World, picture: Picture) -> None:
 
 
 @kernel
-def _measure_column(w: World, column: Heights, bottom: int) -> None:
+def _measure_column(w: World, column: ColumnHeights, bottom: int) -> None:
     blocks, top = w.blocks, w.header.area.size_y
     while top > 0 and blocks[bottom + top - 1] == AIR:
         top -= 1
@@ -54,7 +54,7 @@ def _measure_column(w: World, column: Heights, bottom: int) -> None:
 
 
 @kernel_inlined
-def column_at(w: World, picture: Picture, index: int) -> Heights:
+def column_at(w: World, picture: Picture, index: int) -> ColumnHeights:
     if not picture.columns[index].known:
         _measure_column(w, picture.columns[index], index * w.header.area.size_y)
     return picture.columns[index]
@@ -62,7 +62,7 @@ def column_at(w: World, picture: Picture, index: int) -> Heights:
 
 @kernel_inlined
 def _slope_index(slope: float) -> int:
-    return whole(clamp((slope + 1) * (SLOPES / 2), 0.0, SLOPES - 1.0))
+    return to_int32(clamp((slope + 1) * (SLOPES / 2), 0.0, SLOPES - 1.0))
 
 
 @kernel_inlined
@@ -111,7 +111,7 @@ def wedge_of(ray: Ray) -> tuple[int, int]:
     along_x = abs(ray.way.x) > abs(ray.way.z)
     inverse = ray.inverse.x if along_x else ray.inverse.z
     aside = (ray.way.z if along_x else ray.way.x) * abs(inverse)
-    number = whole(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
+    number = to_int32(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
     side = 2 * int(along_x) + int(inverse > 0)
     return side * WEDGES_A_SIDE + number, _slope_index(ray.way.y * abs(inverse))
 

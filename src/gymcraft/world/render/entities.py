@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Looks, ModelPart
-from gymcraft.world.render.buffers import Axis, Frame, Picture, Vector
-from gymcraft.world.render.colours import clamp, mix, paint, texel_of
-from gymcraft.world.render.intersections import NEAREST, ray_along, spot_at, through_box
+from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Assets, ModelPart
+from gymcraft.world.render.buffers import Frame, Picture, Vec3, Vector
+from gymcraft.world.render.colours import clamp, mix, sample_texture, set_pixel
+from gymcraft.world.render.intersections import NEAR_PLANE, intersect_box, make_ray, point_at
 from gymcraft.world.render.shading import SHADOW, light_at
 from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
 from gymcraft.world.tables.rows import CREEPER
@@ -22,7 +22,7 @@ class BoxTransform(NamedTuple):
     z: Vector
 
 
-class Finish(NamedTuple):
+class EntityLighting(NamedTuple):
     light: float
     flash: int  # a colour, or 0
 
@@ -33,7 +33,7 @@ def _dot(a: Vector, b: Vector) -> float:
 
 
 @kernel
-def _vector(axis: Axis) -> Vector:
+def _vector(axis: Vec3) -> Vector:
     return Vector(axis.x, axis.y, axis.z)
 
 
@@ -70,7 +70,7 @@ def _screen_rect(
         x, y = high.x if corner & 1 else low.x, high.y if corner & 2 else low.y
         point = _from_local(pose, Vector(x, y, high.z if corner & 4 else low.z))
         depth = _dot(point, _vector(frame.forward))
-        behind += depth < NEAREST
+        behind += depth < NEAR_PLANE
         scale = 1 / (depth * frame.pixel * frame.pixel)
         across, down = _dot(point, _vector(frame.right)) * scale, _dot(point, _vector(frame.down)) * scale
         left, right, top, bottom = min(left, across), max(right, across), min(top, down), max(bottom, down)
@@ -87,12 +87,12 @@ def _screen_rect(
 
 @kernel
 def _draw_box(
-    looks: Looks,
+    looks: Assets,
     picture: Picture,
     pose: BoxTransform,
     box: tuple[Vector, Vector],
     skin: tuple[int, int],
-    lighting: Finish,
+    lighting: EntityLighting,
 ) -> None:
     """`skin` is a model part and an item. The item's textures are used unless it is 0."""
     frame, (low, high) = picture.frame, box
@@ -110,23 +110,23 @@ def _draw_box(
                 row * picture.width + column,
             )
             x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
-            ray = ray_along(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
-            t, t_exit, face = through_box(ray, low, high)
-            if t <= t_exit and NEAREST < t < picture.depth[pixel]:
-                point = spot_at(ray, t)
+            ray = make_ray(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
+            t, t_exit, face = intersect_box(ray, low, high)
+            if t <= t_exit and NEAR_PLANE < t < picture.depth[pixel]:
+                point = point_at(ray, t)
                 point = Vector(
                     (point.x - low.x) / size.x, (point.y - low.y) / size.y, (point.z - low.z) / size.z
                 )
-                texel = texel_of(looks, textures[face], face, point, t * blur)
+                texel = sample_texture(looks, textures[face], face, point, t * blur)
                 if texel >> 24 == OPAQUE:
                     side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
                     colour = mix(SHADOW, texel, lighting.light * side)
-                    paint(picture, pixel, mix(colour, lighting.flash, 0.6) if lighting.flash else colour)
+                    set_pixel(picture, pixel, mix(colour, lighting.flash, 0.6) if lighting.flash else colour)
                     picture.depth[pixel] = t
 
 
 @kernel
-def _item_box(looks: Looks, item: int) -> tuple[Vector, Vector]:
+def _item_box(looks: Assets, item: int) -> tuple[Vector, Vector]:
     if looks.items[item].is_block:
         return Vector(-0.14, -0.14, -0.14), Vector(0.14, 0.14, 0.14)
     return Vector(-0.005, -0.25, -0.25), Vector(0.005, 0.25, 0.25)
@@ -145,9 +145,9 @@ def _tilt_of(w: World, e: Entity, part: ModelPart) -> float:
 
 
 @kernel
-def _draw_entity(w: World, looks: Looks, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
+def _draw_entity(w: World, looks: Assets, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
-    lighting = Finish(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
+    lighting = EntityLighting(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
     if e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
         pose = _transform(middle, e.age * 0.05 + e.id, 0.0)
@@ -178,7 +178,7 @@ def _in_frustum(picture: Picture, frame: Frame, middle: Vector, radius: float) -
 
 
 @kernel
-def draw_entities(w: World, looks: Looks, picture: Picture) -> None:
+def draw_entities(w: World, looks: Assets, picture: Picture) -> None:
     frame, area, camera = picture.frame, w.header.area, picture.camera
     for index in range(w.header.entity_count):
         e = w.entities[index]

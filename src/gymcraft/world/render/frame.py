@@ -4,14 +4,14 @@ import math
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.blocks.breaking import share_dug
+from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import cell_index
-from gymcraft.world.render.appearance import CRACK_STAGES, Looks
+from gymcraft.world.render.appearance import CRACK_STAGES, Assets
 from gymcraft.world.render.buffers import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
-from gymcraft.world.render.empty_space import column_at, forget_changed
+from gymcraft.world.render.empty_space import column_at, invalidate_caches
 from gymcraft.world.render.entities import draw_entities
 from gymcraft.world.render.ray_casting import cast_rays
-from gymcraft.world.render.ray_setup import aim, cell_near, column_of, size_of
+from gymcraft.world.render.ray_setup import column_of, nearest_cell, set_up_strip, world_size
 from gymcraft.world.render.shading import shade
 from gymcraft.world.render.sky import draw_rain, set_sky
 from gymcraft.world.state.records import AGENT, DIGGING, NONE, World
@@ -39,26 +39,26 @@ def _set_cracks(w: World, frame: Frame) -> None:
     job, frame.dug = agent.job, NONE
     if job.kind == DIGGING:
         frame.dug = cell_index(w, math.floor(job.x), math.floor(job.y), math.floor(job.z))
-        frame.crack_stage = int(share_dug(w, agent) * CRACK_STAGES)
+        frame.crack_stage = int(dig_progress(w, agent) * CRACK_STAGES)
 
 
 @entry_on_demand
-def draw(w: World, looks: Looks, picture: Picture) -> None:
+def draw_frame(w: World, looks: Assets, picture: Picture) -> None:
     """From the picture's camera, whose `far` must be a whole number."""
     frame, depth, far = picture.frame, picture.depth, picture.camera.far
-    forget_changed(w, picture)
+    invalidate_caches(w, picture)
     _set_axes(w, picture)
     _set_cracks(w, frame)
     set_sky(w, frame)
-    cell = cell_near(size_of(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))
-    y, column = frame.eye.y, column_at(w, picture, column_of(size_of(w), cell))
+    cell = nearest_cell(world_size(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))
+    y, column = frame.eye.y, column_at(w, picture, column_of(world_size(w), cell))
     frame.buried = picture.camera.behind == 0 and y < column.ground - 6
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
     draw_entities(w, looks, picture)
     for row in range(picture.height):
         for first in range(0, picture.width, LANES):
-            aim(w, picture, first, row)
+            set_up_strip(w, picture, first, row)
             cast_rays(w, looks, frame)
             shade(w, looks, picture)
     if w.header.raining and y >= column.roof and picture.camera.section == 0:
@@ -66,9 +66,9 @@ def draw(w: World, looks: Looks, picture: Picture) -> None:
 
 
 @kernel
-def draw_first_person(w: World, looks: Looks, picture: Picture) -> None:
+def draw_first_person(w: World, looks: Assets, picture: Picture) -> None:
     agent, camera = w.entities[AGENT], picture.camera
     camera.x, camera.y, camera.z = agent.x, agent.y + agent.eye_height, agent.z
     camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, VIEW_DISTANCE
     camera.behind = camera.section = 0.0
-    draw(w, looks, picture)
+    draw_frame(w, looks, picture)

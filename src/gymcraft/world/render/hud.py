@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from gymcraft.jit.structs import as_array
 from gymcraft.world.render.appearance import HOLE, TEXELS
-from gymcraft.world.render.textures import vanilla_looks
+from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Stack
 from gymcraft.world.tables.rows import EAST, SOUTH, UP
@@ -59,7 +59,7 @@ def _hand(item: int, size: int, swing: int) -> Image.Image:
         ):
             ImageDraw.Draw(hand).polygon([value * size / 10 for value in corners], colour)
         return hand
-    if vanilla_looks().items[item].is_block:
+    if vanilla_assets().items[item].is_block:
         return icon_of(item, size).rotate(5 * swing)
     hand = Image.new("RGBA", (size, size))
     hand.paste(icon_of(item, size * 3 // 4), (size // 8, size // 8))
@@ -67,14 +67,14 @@ def _hand(item: int, size: int, swing: int) -> Image.Image:
 
 
 def _texture(number: int, light: float = 1.0) -> Image.Image:
-    texels = as_array(vanilla_looks().textures[number].texels)[: TEXELS * TEXELS].reshape(TEXELS, TEXELS)
+    texels = as_array(vanilla_assets().textures[number].texels)[: TEXELS * TEXELS].reshape(TEXELS, TEXELS)
     colours = [(texels >> shift & 255) * light for shift in (16, 8, 0)]
     return Image.fromarray(np.dstack([*colours, 255 * (texels >> 24 != HOLE)]).astype(np.uint8))
 
 
 @functools.lru_cache(maxsize=256)
 def icon_of(item: int, size: int) -> Image.Image:
-    look = vanilla_looks().items[item]
+    look = vanilla_assets().items[item]
     if not look.is_block:
         return _texture(look.textures[SOUTH]).resize((size, size), Image.Resampling.NEAREST)
     icon, half = Image.new("RGBA", (size, size)), 0.45

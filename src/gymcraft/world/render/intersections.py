@@ -1,28 +1,28 @@
 """Ray intersections with boxes, cross-shaped plants and fluids."""
 
 from gymcraft.jit.decorators import kernel_inlined
-from gymcraft.world.render.appearance import OPAQUE, TINTED, BlockLook, Looks
-from gymcraft.world.render.buffers import Passage, Ray, Vector
-from gymcraft.world.render.colours import texel_of
+from gymcraft.world.render.appearance import OPAQUE, TINTED, Assets, BlockModel
+from gymcraft.world.render.buffers import Ray, RayMedium, Vector
+from gymcraft.world.render.colours import sample_texture
 from gymcraft.world.state.records import NONE
 from gymcraft.world.tables.rows import DOWN, EAST, NO_DIRECTION, NORTH, SOUTH, UP, WEST
 
-NEAREST = 1e-3  # what is nearer than this, or around the eye, is not drawn
+NEAR_PLANE = 1e-3  # what is nearer than this, or around the eye, is not drawn
 
 
 @kernel_inlined
-def ray_along(start: Vector, direction: Vector, spread: float) -> Ray:
+def make_ray(start: Vector, direction: Vector, spread: float) -> Ray:
     x, y, z = direction.x + 1e-11, direction.y + 1e-11, direction.z + 1e-11  # never quite along an axis
     return Ray(start, Vector(x, y, z), Vector(1 / x, 1 / y, 1 / z), spread)
 
 
 @kernel_inlined
-def spot_at(ray: Ray, t: float) -> Vector:
+def point_at(ray: Ray, t: float) -> Vector:
     return Vector(ray.start.x + t * ray.way.x, ray.start.y + t * ray.way.y, ray.start.z + t * ray.way.z)
 
 
 @kernel_inlined
-def faces_met(ray: Ray) -> tuple[int, int, int]:
+def entry_faces(ray: Ray) -> tuple[int, int, int]:
     return WEST if ray.way.x > 0 else EAST, DOWN if ray.way.y > 0 else UP, NORTH if ray.way.z > 0 else SOUTH
 
 
@@ -33,12 +33,12 @@ def _slab(start: float, inverse: float, low: float, high: float) -> tuple[float,
 
 
 @kernel_inlined
-def through_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]:
+def intersect_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]:
     """The depths at which a ray enters and exits a box, and the entry face. On a miss, exit < entry."""
     x0, x1 = _slab(ray.start.x, ray.inverse.x, low.x, high.x)
     y0, y1 = _slab(ray.start.y, ray.inverse.y, low.y, high.y)
     z0, z1 = _slab(ray.start.z, ray.inverse.z, low.z, high.z)
-    face_x, face_y, face_z = faces_met(ray)
+    face_x, face_y, face_z = entry_faces(ray)
     t_enter, face = (x0, face_x) if x0 > y0 else (y0, face_y)
     t_exit = x1 if x1 < y1 else y1
     return z0 if z0 > t_enter else t_enter, z1 if z1 < t_exit else t_exit, face_z if z0 > t_enter else face
@@ -48,41 +48,45 @@ def through_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, int]
 
 
 @kernel_inlined
-def is_stopped(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, t: float, face: int) -> bool:
-    texel = texel_of(looks, look.textures[face], face, spot_at(ray, t), t * ray.spread)
+def hits_opaque(looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, t: float, face: int) -> bool:
+    texel = sample_texture(looks, look.textures[face], face, point_at(ray, t), t * ray.spread)
     if texel >> 24 == TINTED and passage.tint == 0:
         passage.tint = texel
-    return texel >> 24 == OPAQUE and t > NEAREST
+    return texel >> 24 == OPAQUE and t > NEAR_PLANE
 
 
 @kernel_inlined
-def hit_boxes(looks: Looks, passage: Passage, look: BlockLook, ray: Ray, limit: float) -> tuple[float, int]:
+def hit_boxes(
+    looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, limit: float
+) -> tuple[float, int]:
     nearest = NONE
     for index in range(look.boxes.start, look.boxes.stop):
         low, high = looks.boxes[index].low, looks.boxes[index].high
-        t, t_exit, face = through_box(ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2]))
-        if t <= t_exit and 0 < t < limit and is_stopped(looks, passage, look, ray, t, face):
+        t, t_exit, face = intersect_box(
+            ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
+        )
+        if t <= t_exit and 0 < t < limit and hits_opaque(looks, passage, look, ray, t, face):
             limit, nearest = t, face
     return limit, nearest
 
 
 @kernel_inlined
 def hit_cross(
-    looks: Looks, passage: Passage, look: BlockLook, ray: Ray, t_enter: float, t_exit: float
+    looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, t_enter: float, t_exit: float
 ) -> tuple[float, int]:
     """Two upright sheets on the cell's diagonals."""
     a = (ray.start.z - ray.start.x) / (ray.way.x - ray.way.z)
     b = (1 - ray.start.z - ray.start.x) / (ray.way.x + ray.way.z)
     t, other = a if a < b else b, a if a > b else b
-    if t_enter < t < t_exit and is_stopped(looks, passage, look, ray, t, NO_DIRECTION):
+    if t_enter < t < t_exit and hits_opaque(looks, passage, look, ray, t, NO_DIRECTION):
         return t, NO_DIRECTION
-    if t_enter < other < t_exit and is_stopped(looks, passage, look, ray, other, NO_DIRECTION):
+    if t_enter < other < t_exit and hits_opaque(looks, passage, look, ray, other, NO_DIRECTION):
         return other, NO_DIRECTION
     return t, NONE
 
 
 @kernel_inlined
-def wade(passage: Passage, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
+def add_water(passage: RayMedium, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
     """Records the part of a ray's path through a cell that is under water."""
     surface = (level - ray.start.y) * ray.inverse.y
     if ray.way.y < 0:

@@ -21,10 +21,10 @@ _DEEP = 4  # blocks over the head
 _REACH = 14  # of the cut along the line of sight
 
 
-Stand = tuple[float, float, float, float]  # x, y, z and yaw
+CameraAnchor = tuple[float, float, float, float]  # x, y, z and yaw
 
 
-def overview_of(level: Level, stand: Stand) -> tuple[Camera, NDArray[np.uint16]]:
+def overview_camera(level: Level, stand: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
     """The camera, and a copy of the blocks without those that would hide the agent."""
     agent, yaw = level.agent, stand[3] + _ASIDE
     turn, dip = math.radians(yaw), math.radians(_PITCH)

@@ -6,23 +6,23 @@ import numpy as np
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.structs import clear
-from gymcraft.world.render.appearance import BOXES, CROSS, DENSE, POOL, SIEVE, Looks
+from gymcraft.world.render.appearance import BOXES, CROSS, DENSE, POOL, SIEVE, Assets
 from gymcraft.world.render.buffers import Frame, Ray, Vector
-from gymcraft.world.render.colours import HOLES_CLOSE, clamp
-from gymcraft.world.render.intersections import hit_boxes, hit_cross, is_stopped, spot_at, wade
-from gymcraft.world.render.ray_setup import HAIR, enter_cell, ray_of, size_of, take_run
+from gymcraft.world.render.colours import OPAQUE_LEAVES_BLUR, clamp
+from gymcraft.world.render.intersections import add_water, hit_boxes, hit_cross, hits_opaque, point_at
+from gymcraft.world.render.ray_setup import HAIR, enter_cell, ray_of, skip_to_next_run, world_size
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.rows import AIR, LAVA, WATER
 
 
 @kernel_inlined
 def _hit_within(
-    w: World, looks: Looks, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
+    w: World, looks: Assets, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
 ) -> tuple[float, int]:
     """Intersects a block that is not a plain cube."""
     state, (t_enter, t_exit), area = w.blocks[cell], span, w.header.area
     look, passage, ray = looks.blocks[looks.look_of[state]], frame.strip.passages[lane], ray_of(frame, lane)
-    start, middle = ray.start, spot_at(ray, (t_enter + t_exit) / 2)
+    start, middle = ray.start, point_at(ray, (t_enter + t_exit) / 2)
     start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
     ray, form = Ray(start, ray.way, ray.inverse, ray.spread), look.form
     if w.tables.flags[state] & (WATER | LAVA):
@@ -31,7 +31,7 @@ def _hit_within(
         if form == POOL:
             form = SIEVE if above & LAVA else BOXES
         else:
-            wade(
+            add_water(
                 passage,
                 ray,
                 t_enter,
@@ -39,14 +39,14 @@ def _hit_within(
                 1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9,
             )
     if form == SIEVE:
-        return t_enter, face if is_stopped(looks, passage, look, ray, t_enter, face) else NONE
+        return t_enter, face if hits_opaque(looks, passage, look, ray, t_enter, face) else NONE
     if form == CROSS:
         return hit_cross(looks, passage, look, ray, t_enter, t_exit)
     return hit_boxes(looks, passage, look, ray, t_exit + HAIR)
 
 
 @kernel_inlined
-def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
+def _march(w: World, looks: Assets, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
     """Visits every cell in a ray's current run of rings. Returns whether it hit something."""
     strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
     t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
@@ -77,8 +77,8 @@ def _march(w: World, looks: Looks, frame: Frame, lane: int, size: Vector, sharp_
 
 
 @kernel
-def cast_rays(w: World, looks: Looks, frame: Frame) -> None:
-    strip, size, sharp_until = frame.strip, size_of(w), HOLES_CLOSE / frame.pixel
+def cast_rays(w: World, looks: Assets, frame: Frame) -> None:
+    strip, size, sharp_until = frame.strip, world_size(w), OPAQUE_LEAVES_BLUR / frame.pixel
     clear(strip.passages)
     for lane in range(strip.count):
         while True:  # with the march as the condition, it would be compiled twice
@@ -87,5 +87,5 @@ def cast_rays(w: World, looks: Looks, frame: Frame) -> None:
             if strip.rings[lane] == 0 or not strip.t[lane] < strip.end[lane]:
                 strip.cell[lane] = NONE
                 break
-            take_run(strip, lane, strip.rings[lane])
+            skip_to_next_run(strip, lane, strip.rings[lane])
             enter_cell(frame, size, lane)

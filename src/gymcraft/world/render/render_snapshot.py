@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Point
-from gymcraft.world.inventory.player_slots import HOTBAR, chosen_slot, storage_places
+from gymcraft.world.inventory.player_slots import HOTBAR, selected_slot, storage_indexes
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
 
 
-class Slot(NamedTuple):
+class HudSlot(NamedTuple):
     item: int
     amount: int
     wear: float  # from 0 to 1
@@ -25,7 +25,7 @@ class HudLine(NamedTuple):
 
 @dataclass
 class Hud:
-    slots: list[Slot]
+    slots: list[HudSlot]
     chosen: int
     held: str
     health: int  # of 20, like the food
@@ -62,14 +62,14 @@ class RenderSnapshot:
 
 def _hud_of(level: Level, player: s.Entity) -> Hud:
     inventory = level.containers[player.inventory].slots
-    stacks = [inventory[index] for index in storage_places(level, player)[:HOTBAR]]
+    stacks = [inventory[index] for index in storage_indexes(level, player)[:HOTBAR]]
     held, items = inventory[s.MAIN_HAND].item, level.tables.items
     return Hud(
         [
-            Slot(each.item, each.count, each.damage / (items[each.item].durability or math.inf))
+            HudSlot(each.item, each.count, each.damage / (items[each.item].durability or math.inf))
             for each in stacks
         ],
-        chosen_slot(level, player),
+        selected_slot(level, player),
         level.rules.items[held].title if held else "",
         math.ceil(20 * max(player.health, 0) / level.tables.entities[player.type].max_health),
         20 - player.hunger,

@@ -5,22 +5,22 @@ import math
 import numpy as np
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
-from gymcraft.world.render.appearance import TEXELS, Looks
+from gymcraft.world.render.appearance import TEXELS, Assets
 from gymcraft.world.render.buffers import LANES, Frame, Picture, Vector
 from gymcraft.world.render.colours import (
     clamp,
     colour_at,
     mix,
-    paint,
-    place_on,
-    texel_number,
-    texel_of,
-    whole,
+    sample_texture,
+    set_pixel,
+    texel_coords,
+    texel_index,
+    to_int32,
 )
 from gymcraft.world.render.empty_space import column_at
-from gymcraft.world.render.intersections import spot_at
-from gymcraft.world.render.ray_setup import cell_near, column_of, index_of, ray_of, size_of
-from gymcraft.world.render.sky import with_weather
+from gymcraft.world.render.intersections import point_at
+from gymcraft.world.render.ray_setup import column_of, index_of, nearest_cell, ray_of, world_size
+from gymcraft.world.render.sky import with_sky_objects
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.rows import NO_DIRECTION, UP, WEST
 
@@ -40,7 +40,7 @@ def _light(y: float, roof: int, ground: int, daylight: float, from_agent: float)
 
 @kernel
 def light_at(w: World, picture: Picture, point: Vector, t: float) -> float:
-    column = column_at(w, picture, column_of(size_of(w), cell_near(size_of(w), point)))
+    column = column_at(w, picture, column_of(world_size(w), nearest_cell(world_size(w), point)))
     return _light(point.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
 
 
@@ -61,16 +61,16 @@ def _locate_hits(frame: Frame, size: Vector) -> None:
     strip = frame.strip
     for lane in range(LANES):
         ray, t, face = ray_of(frame, lane), strip.t[lane], strip.face[lane]
-        point = spot_at(ray, t - 1e-6)
-        cell, within = cell_near(size, point), _within_cell(point)
+        point = point_at(ray, t - 1e-6)
+        cell, within = nearest_cell(size, point), _within_cell(point)
         strip.front[lane], strip.column[lane] = index_of(size, cell), column_of(size, cell)
         strip.height[lane] = point.y
-        strip.place[lane] = texel_number(face, within, t * ray.spread)
+        strip.place[lane] = texel_index(face, within, t * ray.spread)
         step_x, near_x = _neighbour(within.x, cell.x, size.x, size.z * size.y)
         step_y, near_y = _neighbour(within.y, cell.y, size.y, 1.0)
         step_z, near_z = _neighbour(within.z, cell.z, size.z, size.y)
-        strip.steps[0][lane] = whole(step_z if face >= WEST else step_x)
-        strip.steps[1][lane] = whole(step_z if face <= UP else step_y)
+        strip.steps[0][lane] = to_int32(step_z if face >= WEST else step_x)
+        strip.steps[1][lane] = to_int32(step_z if face <= UP else step_y)
         is_outer = (point.x - cell.x != within.x) | (point.z - cell.z != within.z)  # a side of the world
         strength = 0.0 if is_outer | (face == NO_DIRECTION) else _CORNER
         strip.nearness[0][lane] = strength * (near_z if face >= WEST else near_x)
@@ -78,7 +78,7 @@ def _locate_hits(frame: Frame, size: Vector) -> None:
 
 
 @kernel
-def _fetch_texels(w: World, looks: Looks, picture: Picture) -> None:
+def _fetch_texels(w: World, looks: Assets, picture: Picture) -> None:
     frame, blocks, solidity, depth = picture.frame, w.blocks, looks.solidity, picture.depth
     strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
     for lane in range(strip.count):
@@ -95,8 +95,8 @@ def _fetch_texels(w: World, looks: Looks, picture: Picture) -> None:
         strip.corners[lane] = sides | (solidity[blocks[front + one + other]] & 1) << 2
         depth[first + lane] = strip.t[lane]
         if cell == dug:
-            across, down = place_on(
-                strip.face[lane], _within_cell(spot_at(ray_of(frame, lane), strip.t[lane]))
+            across, down = texel_coords(
+                strip.face[lane], _within_cell(point_at(ray_of(frame, lane), strip.t[lane]))
             )
             if looks.cracks[down * TEXELS + across] <= frame.crack_stage:
                 strip.colour[lane] = mix(strip.colour[lane], 0, 0.6)
@@ -130,34 +130,34 @@ def _apply_light(frame: Frame, far: float, behind: float, section: float) -> Non
 @kernel
 def _ends_underground(w: World, picture: Picture, lane: int) -> bool:
     """So that a cave that runs into the world's edge ends in the dark."""
-    frame, size = picture.frame, size_of(w)
-    cell = cell_near(
-        size, spot_at(ray_of(frame, lane), clamp(frame.strip.end[lane], 0.0, picture.camera.far))
+    frame, size = picture.frame, world_size(w)
+    cell = nearest_cell(
+        size, point_at(ray_of(frame, lane), clamp(frame.strip.end[lane], 0.0, picture.camera.far))
     )
     return cell.y < column_at(w, picture, column_of(size, cell)).ground
 
 
 @kernel
-def _under_water(w: World, looks: Looks, picture: Picture, lane: int, colour: int) -> int:
+def _under_water(w: World, looks: Assets, picture: Picture, lane: int, colour: int) -> int:
     frame, passage = picture.frame, picture.frame.strip.passages[lane]
     t, ray = passage.water_at, ray_of(frame, lane)
-    point = spot_at(ray, t)
+    point = point_at(ray, t)
     light = light_at(w, picture, Vector(point.x, point.y + 1, point.z), t)
     wet = mix(
         colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * passage.water_way / (passage.water_way + 5)
     )
     if t == 0:
         return wet
-    ripples = mix(SHADOW, texel_of(looks, looks.water, UP, _within_cell(point), t * ray.spread), light)
+    ripples = mix(SHADOW, sample_texture(looks, looks.water, UP, _within_cell(point), t * ray.spread), light)
     glancing = clamp(1 - 3 * abs(ray.way.y), 0.0, 1.0)
     surface = mix(ripples, SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
     return mix(mix(wet, surface, 0.35 + 0.3 * glancing), colour, _fog(t, picture.camera.far))
 
 
 @kernel
-def shade(w: World, looks: Looks, picture: Picture) -> None:
+def shade(w: World, looks: Assets, picture: Picture) -> None:
     frame, camera = picture.frame, picture.camera
-    _locate_hits(frame, size_of(w))
+    _locate_hits(frame, world_size(w))
     _fetch_texels(w, looks, picture)
     _apply_light(frame, camera.far, camera.behind, camera.section if camera.section > 0 else -1.0)
     strip, far, first = frame.strip, camera.far, frame.strip.first_pixel
@@ -167,9 +167,9 @@ def shade(w: World, looks: Looks, picture: Picture) -> None:
             scale = strip.shortening[lane]
             unit = Vector(strip.way_x[lane] * scale, strip.way_y * scale, strip.way_z[lane] * scale)
             dark = frame.buried and _ends_underground(w, picture, lane)
-            colour = SHADOW if dark else with_weather(looks, frame, unit, colour)
+            colour = SHADOW if dark else with_sky_objects(looks, frame, unit, colour)
         if passage.water_way > 0:
             colour = _under_water(w, looks, picture, lane, colour)
         if passage.tint != 0:
             colour = mix(colour, mix(0, passage.tint, frame.daylight), 0.5)
-        paint(picture, first + lane, colour)
+        set_pixel(picture, first + lane, colour)

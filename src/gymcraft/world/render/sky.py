@@ -4,9 +4,9 @@ import math
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.light import DAY_TICKS
-from gymcraft.world.render.appearance import CLOUD_MAP, Looks
+from gymcraft.world.render.appearance import CLOUD_MAP, Assets
 from gymcraft.world.render.buffers import Frame, Picture, Vector
-from gymcraft.world.render.colours import clamp, colour_at, mix, paint, scatter
+from gymcraft.world.render.colours import clamp, colour_at, hash16, mix, set_pixel
 from gymcraft.world.state.records import World
 
 MOONLIGHT = 0.36
@@ -46,17 +46,17 @@ def _with_sun_moon_stars(frame: Frame, way: Vector, colour: int) -> int:
     if abs(towards) > 0.99:  # both are square
         up = way.y * frame.sun.x - way.x * frame.sun.y
         if max(abs(up), abs(way.z)) < (0.07 if towards > 0 else 0.05):
-            crater = scatter(math.floor(up * 60), math.floor(way.z * 60)) < 16000
+            crater = hash16(math.floor(up * 60), math.floor(way.z * 60)) < 16000
             return 0xFFFBE0 if towards > 0 else 0xB4BCD0 if crater else 0xE4E9F5
     if frame.sun.y < 0:
-        star = scatter(math.floor(way.x * 150) + 512 * math.floor(way.y * 150), math.floor(way.z * 150))
+        star = hash16(math.floor(way.x * 150) + 512 * math.floor(way.y * 150), math.floor(way.z * 150))
         if star < 200:
             return mix(colour, 0xE8ECFF, clamp(-frame.sun.y * 4, 0.0, 1.0) * (star + 100) / 300)
     return colour
 
 
 @kernel_inlined
-def with_weather(looks: Looks, frame: Frame, unit: Vector, colour: int) -> int:
+def with_sky_objects(looks: Assets, frame: Frame, unit: Vector, colour: int) -> int:
     """Adds the sun, moon, stars and clouds to the sky's plain colour."""
     if not frame.overcast:
         colour = _with_sun_moon_stars(frame, unit, colour)
@@ -75,9 +75,9 @@ def draw_rain(w: World, picture: Picture) -> None:
     """Streaks over the whole picture, but not over what is within arm's reach."""
     length, colour = max(2, picture.height // 16), mix(0, 0xB4C8F0, picture.frame.daylight)
     for drop in range(picture.width // 2):
-        x = scatter(drop, 1) % picture.width
-        top = (scatter(drop, 2) + w.header.tick * (length + drop % 3)) % (picture.height + length) - length
+        x = hash16(drop, 1) % picture.width
+        top = (hash16(drop, 2) + w.header.tick * (length + drop % 3)) % (picture.height + length) - length
         for y in range(max(top, 0), min(top + length, picture.height)):
             pixel = y * picture.width + x
             if picture.depth[pixel] > 1.5:
-                paint(picture, pixel, mix(colour_at(picture, pixel), colour, 0.4))
+                set_pixel(picture, pixel, mix(colour_at(picture, pixel), colour, 0.4))

@@ -5,7 +5,7 @@ from gymcraft.world.state.records import MAX_EVENTS, World
 
 
 @entry
-def report(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
+def log_event(w: World, kind: int, subject: int, actor: int, victim: int) -> None:
     if w.header.event_count < MAX_EVENTS:
         event = w.events[w.header.event_count]
         event.kind, event.subject, event.actor, event.victim = kind, subject, actor, victim

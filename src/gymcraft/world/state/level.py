@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft.jit.structs import untouched
+from gymcraft.jit.structs import lazy_zeros
 from gymcraft.rules import Rules, vanilla
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
@@ -58,8 +58,8 @@ class Level:
         self.corner, self.size = corner, size
         blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
         self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
-        self.entities = untouched(s.Entity * s.MAX_ENTITIES)
-        self.containers = untouched(s.Container * s.MAX_CONTAINERS)
+        self.entities = lazy_zeros(s.Entity * s.MAX_ENTITIES)
+        self.containers = lazy_zeros(s.Container * s.MAX_CONTAINERS)
         self.events = (s.Event * s.MAX_EVENTS)()
         self._scratch = s.Scratch() if scratch is None else scratch
         parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
@@ -75,7 +75,7 @@ class Level:
         The level's modded blocks are added to them.
         """
         names = self.side.notes.get(modded_blocks.NOTE)
-        self.rules, self.tables = modded_blocks.with_foreign(rules, tuple(names)) if names else rules, tables
+        self.rules, self.tables = modded_blocks.with_modded(rules, tuple(names)) if names else rules, tables
         self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
 
     @property

@@ -140,7 +140,7 @@ class LongAction(Record):
 
 
 @record
-class Keys(Record):
+class MovementInput(Record):
     """Movement input. It counts for one tick."""
 
     forward: float
@@ -212,7 +212,7 @@ class Entity(Record):
     food_timer: U8
     invulnerable: bool
     mindless: bool  # the game's NoAI
-    keys: Keys
+    keys: MovementInput
     eye_height: float
     fall_distance: float
     yaw: float
@@ -250,7 +250,7 @@ class Area(Record):
 
 
 @record
-class Update(Record):
+class ScheduledTick(Record):
     """A scheduled block tick: a cell that is due to flow, fall or burn out."""
 
     x: int
@@ -289,7 +289,7 @@ class Header(Record):
     container_count: int
     event_count: int
     update_count: int
-    updates: Annotated[list[Update], MAX_UPDATES]
+    updates: Annotated[list[ScheduledTick], MAX_UPDATES]
     land: TerrainInfo
 
 
@@ -303,7 +303,7 @@ class PathNode(Record):
 
 
 @record
-class Queued(Record):
+class HeapEntry(Record):
     priority: F32
     node: int
 
@@ -320,14 +320,14 @@ class Scratch(Record):
     nodes: Annotated[list[PathNode], MAX_NODES]
     node_index: Annotated[list[I16], 4 * MAX_NODES]
     queue_length: int
-    queue: Annotated[list[Queued], 2 * MAX_NODES]
+    queue: Annotated[list[HeapEntry], 2 * MAX_NODES]
     matched: Annotated[list[bool], 512]  # for shapeless recipes, by subset of the ingredients
     place: Waypoint
     stack: Stack
     result: Stack
     allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
     unopened: Container  # a stand-in for a block's container that does not exist yet
-    nearest: Annotated[list[Queued], 16]
+    nearest: Annotated[list[HeapEntry], 16]
     filled_count: int
     filled: Annotated[list[Stack], SLOTS]
     blasted: Annotated[list[bool], 32 * 32 * 32]  # the cells that an explosion destroys

@@ -11,7 +11,7 @@ _MIX_2 = np.uint64(0x94D049BB133111EB)
 
 
 @kernel
-def roll(w: World) -> float:
+def next_float(w: World) -> float:
     """A uniform number in [0, 1)."""
     bits = np.uint64(w.header.random) + _STEP
     w.header.random = bits  # type: ignore[assignment]
@@ -22,10 +22,10 @@ def roll(w: World) -> float:
 
 @kernel
 def jitter(w: World, amplitude: float) -> float:
-    return (2 * roll(w) - 1) * amplitude
+    return (2 * next_float(w) - 1) * amplitude
 
 
 @kernel
-def pick(w: World, low: int, high: int) -> int:
+def next_int(w: World, low: int, high: int) -> int:
     """A uniform integer from `low` to `high`, inclusive."""
-    return low + int(roll(w) * (high - low + 1))
+    return low + int(next_float(w) * (high - low + 1))

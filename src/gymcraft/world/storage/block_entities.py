@@ -30,7 +30,7 @@ _RENAMED = {
 _KEPT = ("CustomName", "Lock")  # of a container's other NBT
 
 
-def present_name(name: str) -> str:
+def current_name(name: str) -> str:
     return _RENAMED.get(name, name)
 
 
@@ -51,7 +51,7 @@ def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tu
         container = level.containers[container_at(level.world, *cell)]
         container.data = _text_index(level, {key: entity[key] for key in _KEPT if key in entity})
         for item in items:
-            slot, name = _get(item, int, "Slot"), present_name(_get(item, str, "id"))
+            slot, name = _get(item, int, "Slot"), current_name(_get(item, str, "id"))
             if name not in level.rules.items:
                 unknown.add(ascii(name[:80])[1:-1])
             elif 0 <= slot < container.size:

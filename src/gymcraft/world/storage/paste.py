@@ -10,10 +10,10 @@ from gymcraft.jit.structs import as_array, clear
 from gymcraft.rules import Rules, vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
-from gymcraft.world.blocks.rotation import UNTURNED, Transform
+from gymcraft.world.blocks.rotation import NO_TRANSFORM, Transform
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
-from gymcraft.world.storage.block_entities import fill_containers, present_name
+from gymcraft.world.storage.block_entities import current_name, fill_containers
 from gymcraft.world.tables import modded_blocks
 
 
@@ -25,7 +25,7 @@ def paste(
     level: Level,
     cut: BlockVolume,
     at: Cell,
-    turn: Transform = UNTURNED,
+    turn: Transform = NO_TRANSFORM,
     warn: Callable[[str], None] = warn_user,
 ) -> int:
     """Puts the volume's lowest corner at `at`, transformed about that cell. Returns the blocks written.
@@ -71,10 +71,10 @@ def paste_biomes(level: Level, names: Array) -> None:
 
 def _add_unknown_blocks(level: Level, names: list[str]) -> list[str]:
     """Adds a modded block to the level for each unknown id, and returns those ids."""
-    new = sorted({name for name in names if present_name(name) not in level.rules.blocks})
+    new = sorted({name for name in names if current_name(name) not in level.rules.blocks})
     if new:
         listed = [*level.side.notes.get(modded_blocks.NOTE, ()), *new]
-        modded_blocks.with_foreign(vanilla(), tuple(listed))  # refuses too many, before anything has changed
+        modded_blocks.with_modded(vanilla(), tuple(listed))  # refuses too many, before anything has changed
         level.side.notes[modded_blocks.NOTE] = listed
         level.follow(level.rules, level.tables)
     return new
@@ -82,7 +82,7 @@ def _add_unknown_blocks(level: Level, names: list[str]) -> list[str]:
 
 def _state_of(rules: Rules, state: BlockState) -> int:
     """As in the game, a property or a value that the block does not have is left at its default."""
-    block = rules.blocks[present_name(state.name)]
+    block = rules.blocks[current_name(state.name)]
     choices = dict(block.properties)
     return rules.state_of(block.name, {k: v for k, v in state.properties if v in choices.get(k, ())})
 

@@ -9,7 +9,7 @@ from gymcraft.world.tables.blocks import add_blocks
 from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.loot import LootOffsets, add_loot
 from gymcraft.world.tables.mobs import add_mobs
-from gymcraft.world.tables.modded_blocks import with_spares
+from gymcraft.world.tables.modded_blocks import with_placeholders
 
 _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/structs.py")
 
@@ -17,12 +17,12 @@ _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/str
 @functools.cache
 def vanilla_tables() -> t.Tables:
     """The unmodded game's tables, shared by all worlds. Cached on disk, since building takes a second."""
-    data = cached("tables", package_files(*_SOURCES), lambda: bytes(tabulate(vanilla())))
+    data = cached("tables", package_files(*_SOURCES), lambda: bytes(build_tables(vanilla())))
     return t.Tables.from_buffer_copy(data)
 
 
-def tabulate(rules: Rules) -> t.Tables:
-    rules = with_spares(rules)
+def build_tables(rules: Rules) -> t.Tables:
+    rules = with_placeholders(rules)
     tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
     loot: LootOffsets = {(): 0}
     add_blocks(tables, rules, loot)

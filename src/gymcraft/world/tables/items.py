@@ -6,7 +6,7 @@ from gymcraft.rules.model import Block, Item
 from gymcraft.world.state.records import SLOT_NAMES
 from gymcraft.world.tables import rows as t
 from gymcraft.world.tables.mobs import TEMPTED
-from gymcraft.world.tables.potions import FOOD_DOSES
+from gymcraft.world.tables.potions import FOOD_EFFECTS
 
 _DRINKS = {"potion": "glass_bottle", "milk_bucket": "bucket"}
 _THROWN = {"splash_potion": "potion", "lingering_potion": "potion"}
@@ -51,7 +51,7 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
 def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> None:
     name = item.name.removeprefix("minecraft:")
     if item.food:
-        row.use, row.dose = t.EAT, FOOD_DOSES.get(name, t.EffectInstance())
+        row.use, row.dose = t.EAT, FOOD_EFFECTS.get(name, t.EffectInstance())
         row.nutrition, row.saturation, row.eat_ticks, row.always_edible, row.leftover = item.food
     elif name in _DRINKS:
         row.use, row.eat_ticks, row.always_edible, row.leftover = (

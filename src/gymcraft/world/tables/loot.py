@@ -13,7 +13,7 @@ def add_loot(tables: t.Tables, loot: LootOffsets) -> None:
         for drop in drops:
             low = 0.0
             for index, (item, amount, chance) in enumerate(drop.outcomes):
-                tables.outcomes[count] = t.OutcomeRow(low, low + chance, item, amount, index == 0)
+                tables.outcomes[count] = t.LootOutcomeRow(low, low + chance, item, amount, index == 0)
                 low += chance
                 count += 1
         tables.loot[number] = t.RowRange(start, count)

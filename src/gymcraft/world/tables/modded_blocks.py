@@ -12,7 +12,7 @@ NOTE = "foreign_blocks"  # the side store's list of their ids, in the order of t
 
 
 @functools.lru_cache(maxsize=32)
-def with_foreign(rules: Rules, names: tuple[str, ...]) -> Rules:
+def with_modded(rules: Rules, names: tuple[str, ...]) -> Rules:
     """The same rules, with one more block and state for each name that they lack."""
     blocks, stone = list(rules.blocks), rules.blocks["stone"]
     new = [name for name in dict.fromkeys(map(read_id, names)) if name not in rules.blocks]
@@ -37,6 +37,6 @@ def with_foreign(rules: Rules, names: tuple[str, ...]) -> Rules:
     )
 
 
-def with_spares(rules: Rules) -> Rules:
+def with_placeholders(rules: Rules) -> Rules:
     """Rules filled up with placeholder blocks, so that their tables serve any modded blocks added later."""
-    return with_foreign(rules, tuple(f"gymcraft:spare_{at}" for at in range(len(rules.blocks), MAX_BLOCKS)))
+    return with_modded(rules, tuple(f"gymcraft:spare_{at}" for at in range(len(rules.blocks), MAX_BLOCKS)))

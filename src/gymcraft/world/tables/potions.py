@@ -21,7 +21,7 @@ _POTIONS = {
 }
 _LEVELS = {"turtle_master": (3, 4), "slowness": (1, 4)}  # of the plain and the strong potion, if not 1 and 2
 
-FOOD_DOSES = {
+FOOD_EFFECTS = {
     "golden_apple": EffectInstance(s.REGENERATION, 2, 100),
     "enchanted_golden_apple": EffectInstance(s.REGENERATION, 2, 400),
     "spider_eye": EffectInstance(s.POISON, 1, 100),
@@ -29,7 +29,7 @@ FOOD_DOSES = {
 }
 
 
-def potion_dose(components: str) -> EffectInstance:
+def potion_effect(components: str) -> EffectInstance:
     """What a stack's `potion_contents` gives. A potion that is not in the table gives nothing."""
     contents = snbt.parse(components or "{}").get("minecraft:potion_contents", "")
     name = str(contents.get("potion", "") if isinstance(contents, dict) else contents).removeprefix(

@@ -147,7 +147,7 @@ class ToolRow(Record):
 
 
 @record
-class OutcomeRow(Record):
+class LootOutcomeRow(Record):
     """One outcome of a roll of loot. It happens when the roll lies between `low` and `high`."""
 
     low: float
@@ -241,7 +241,7 @@ class Tables(Record):
     items: Annotated[list[ItemRow], MAX_ITEMS]
     tools: Annotated[list[ToolRow], 40]
     loot: Annotated[list[RowRange], 2048]
-    outcomes: Annotated[list[OutcomeRow], 4096]
+    outcomes: Annotated[list[LootOutcomeRow], 4096]
     recipes: Annotated[list[RecipeRow], 2048]
     ingredients: Annotated[list[IngredientRow], 1024]
     entities: Annotated[list[EntityRow], 256]

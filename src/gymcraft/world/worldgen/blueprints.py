@@ -12,7 +12,7 @@ class ChestLoot(NamedTuple):
     chance: float
 
 
-class Mark(NamedTuple):
+class LegendEntry(NamedTuple):
     """What a letter stands for: a block, which may hold loot, or a mob."""
 
     block: str = ""
@@ -21,11 +21,11 @@ class Mark(NamedTuple):
     yields: bool = False  # it fills only air
 
 
-class Spot(NamedTuple):
+class BlueprintCell(NamedTuple):
     dx: int
     dy: int
     dz: int
-    mark: Mark
+    mark: LegendEntry
     turns: int = 0  # clockwise quarter turns of the block itself
 
 
@@ -34,10 +34,10 @@ class Blueprint:
     """In a drawing `.` leaves a cell as it is and `_` is air. It is centred on its middle column."""
 
     drawing: str
-    legend: Mapping[str, str | Mark]
+    legend: Mapping[str, str | LegendEntry]
     lowest: int = -1  # the first layer's y, relative to standing height
 
-    def spots(self) -> Iterator[Spot]:
+    def spots(self) -> Iterator[BlueprintCell]:
         rows = [line.split() for line in self.drawing.strip().splitlines()]
         legend = {"_": "air", **self.legend}
         for dy, layer in enumerate(zip(*rows, strict=True), self.lowest):
@@ -45,7 +45,7 @@ class Blueprint:
                 for dx, letter in enumerate(row, -(len(row) // 2)):
                     if letter != ".":
                         mark = legend[letter]
-                        yield Spot(dx, dy, dz, Mark(mark) if isinstance(mark, str) else mark)
+                        yield BlueprintCell(dx, dy, dz, LegendEntry(mark) if isinstance(mark, str) else mark)
 
 
 class StructurePiece(NamedTuple):
@@ -56,8 +56,8 @@ class StructurePiece(NamedTuple):
     dz: int = 0
     turns: int = 0
 
-    def spots(self) -> Iterator[Spot]:
+    def spots(self) -> Iterator[BlueprintCell]:
         for dx, dy, dz, mark, _ in self.plan.spots():
             for _ in range(self.turns):
                 dx, dz = -dz, dx
-            yield Spot(self.dx + dx, dy, self.dz + dz, mark, self.turns)
+            yield BlueprintCell(self.dx + dx, dy, self.dz + dz, mark, self.turns)

@@ -11,7 +11,7 @@ from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
 from gymcraft.world.tables.rows import RowRange
 from gymcraft.world.worldgen import rows as r
 from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, Biome
-from gymcraft.world.worldgen.blueprints import Mark, Spot, StructurePiece
+from gymcraft.world.worldgen.blueprints import BlueprintCell, LegendEntry, StructurePiece
 from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
 from gymcraft.world.worldgen.trees import WOODS
 
@@ -91,7 +91,7 @@ def _structure_row(structure: Structure, templates: "_Templates") -> r.Structure
 
 
 @functools.cache
-def _cells(pieces: tuple[StructurePiece, ...]) -> list[Spot]:
+def _cells(pieces: tuple[StructurePiece, ...]) -> list[BlueprintCell]:
     """Mobs come last, when they have a floor."""
     return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
 
@@ -113,7 +113,7 @@ class _Templates:
     def __init__(self, rows: r.TerrainRows, rules: Rules) -> None:
         self._rows, self._rules = rows, rules
         self._numbers: dict[tuple[StructurePiece, ...], int] = {(): 0}
-        self._marks: dict[tuple[Mark, int], int] = {}
+        self._marks: dict[tuple[LegendEntry, int], int] = {}
         self._loot_count = 0
 
     def number_of(self, pieces: tuple[StructurePiece, ...]) -> int:
@@ -125,13 +125,13 @@ class _Templates:
                 self._rows.cells[index] = r.TemplateCell(dx, dy, dz, self._mark_number(mark, turns))
         return self._numbers[pieces]
 
-    def _mark_number(self, mark: Mark, turns: int) -> int:
+    def _mark_number(self, mark: LegendEntry, turns: int) -> int:
         if (mark, turns) not in self._marks:
             number = self._marks[mark, turns] = len(self._marks)
             self._fill_mark(self._rows.marks[number], mark, turns)
         return self._marks[mark, turns]
 
-    def _fill_mark(self, row: r.MarkRow, mark: Mark, turns: int) -> None:
+    def _fill_mark(self, row: r.MarkRow, mark: LegendEntry, turns: int) -> None:
         rules = self._rules
         if mark.mob:
             row.kind, row.subject[0] = r.MOB, rules.entities[mark.mob].id

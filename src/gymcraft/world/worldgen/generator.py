@@ -3,17 +3,17 @@
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.world.blocks.get_block import flags_at, state_at
 from gymcraft.world.entities.lifecycle import spawn
-from gymcraft.world.physics.movement import sense
+from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.state.records import AGENT, NONE, World
-from gymcraft.world.state.rng import jitter, pick, roll
+from gymcraft.world.state.rng import jitter, next_float, next_int
 from gymcraft.world.tables.rows import SOLID
-from gymcraft.world.worldgen.ground import biome_at, how_many, pick_column, room_at, surface_height
-from gymcraft.world.worldgen.ores_and_caves import carve_caves, lay_veins
-from gymcraft.world.worldgen.place_template import stamp
+from gymcraft.world.worldgen.ground import biome_at, clearance, random_column, scaled_count, surface_height
+from gymcraft.world.worldgen.ores_and_caves import carve_caves, place_veins
+from gymcraft.world.worldgen.place_template import place_template
 from gymcraft.world.worldgen.placement import plan_sites
 from gymcraft.world.worldgen.rows import PEAK_LEVEL, TREE_CHOICES, TerrainRows
-from gymcraft.world.worldgen.surface import lay_ground
+from gymcraft.world.worldgen.surface import build_surface
 
 SAPLINGS = 170.0  # each grows with its biome's chance
 FEWEST_TREES = 14
@@ -34,28 +34,28 @@ def _open_ground(w: World, x: int, z: int, soil: int, headroom: int) -> int:
 def _try_plant_tree(w: World, rows: TerrainRows, x: int, z: int, forced: bool) -> bool:
     """Whether a tree grew. A cactus may grow too, but does not count."""
     biome = rows.biomes[biome_at(w, x, z)]
-    if biome.tree_chance == 0 or (roll(w) >= biome.tree_chance and not forced):
+    if biome.tree_chance == 0 or (next_float(w) >= biome.tree_chance and not forced):
         return False
     y, is_tree = _open_ground(w, x, z, biome.soil[0], 8), biome.soil[0] != rows.sand
-    if not 0 < y <= PEAK_LEVEL or room_at(w, x, z, False) < 4 or (forced and not is_tree):
+    if not 0 < y <= PEAK_LEVEL or clearance(w, x, z, False) < 4 or (forced and not is_tree):
         return False
     for side in range(9):  # no bank or other plant touches its foot
         if flags_at(w, x + side // 3 - 1, y + is_tree, z + side % 3 - 1) & SOLID:
             return False
-    stamp(w, rows, biome.trees[pick(w, 0, TREE_CHOICES - 1)], x, y, z)
+    place_template(w, rows, biome.trees[next_int(w, 0, TREE_CHOICES - 1)], x, y, z)
     return is_tree
 
 
 @kernel
 def _plant_trees(w: World, rows: TerrainRows) -> None:
     """Where the biomes give too few, more are planted: first near the agent, then anywhere."""
-    saplings, reach = how_many(w, SAPLINGS), min(rows.clearing + NEAR, w.header.area.size_x // 2 - 2)
+    saplings, reach = scaled_count(w, SAPLINGS), min(rows.clearing + NEAR, w.header.area.size_x // 2 - 2)
     trees, near = 0, 0
     for attempt in range(saplings + 2000):
-        x, z = pick_column(w, 1)
+        x, z = random_column(w, 1)
         if attempt >= saplings:
             if near < NEAR_TREES and attempt < saplings + 500:
-                x, z = pick(w, -reach, reach), pick(w, -reach, reach)
+                x, z = next_int(w, -reach, reach), next_int(w, -reach, reach)
             elif trees >= min(FEWEST_TREES, saplings // 8):
                 return
         if _try_plant_tree(w, rows, x, z, attempt >= saplings):
@@ -67,13 +67,13 @@ def _plant_trees(w: World, rows: TerrainRows) -> None:
 def _add_herds(w: World, rows: TerrainRows) -> None:
     """Their number grows with the world's width and not its area, since each animal costs time every tick."""
     for herd in range(w.header.area.size_x // 16):
-        x, z, missing = 0, 0, pick(w, 2, 3) if herd % 4 == 0 else 2
+        x, z, missing = 0, 0, next_int(w, 2, 3) if herd % 4 == 0 else 2
         for attempt in range(200):
             if attempt % 10 == 0:
-                x, z = pick_column(w, 4)
+                x, z = random_column(w, 4)
             cx, cz = x + attempt % 10 % 3 * 2 - 2, z + attempt % 10 // 3 * 2 - 3
             y = _open_ground(w, cx, cz, rows.grass, 2)
-            if y != NONE and room_at(w, cx, cz, False) > 1:
+            if y != NONE and clearance(w, cx, cz, False) > 1:
                 index = spawn(w, rows.herds[herd % 4], cx + 0.5, y, cz + 0.5)
                 if index != NONE:
                     w.entities[index].yaw = jitter(w, 180.0)
@@ -83,20 +83,20 @@ def _add_herds(w: World, rows: TerrainRows) -> None:
 
 
 @rare_entry
-def generate(w: World, rows: TerrainRows) -> None:
+def generate_terrain(w: World, rows: TerrainRows) -> None:
     """Fills a world of `terrain_box`'s shape, whose header is fresh and whose agent is at the origin."""
     land = w.header.land
     land.tree_blocks = rows.tree_blocks
     plan_sites(w, rows)
-    lay_ground(w, rows)
-    lay_veins(w, rows)
+    build_surface(w, rows)
+    place_veins(w, rows)
     carve_caves(w, rows)
     for index in range(land.site_count):
         site = land.sites[index]
-        stamp(w, rows, site.template, site.x, site.y, site.z)
+        place_template(w, rows, site.template, site.x, site.y, site.z)
     _plant_trees(w, rows)
     if rows.animals:
         _add_herds(w, rows)
     agent = w.entities[AGENT]  # it was spawned among the previous episode's blocks
-    sense(w, agent)
+    update_touching(w, agent)
     agent.on_ground, agent.vy = True, RESTING_VY

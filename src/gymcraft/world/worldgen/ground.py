@@ -5,7 +5,7 @@ import math
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, TerrainSite
 from gymcraft.world.tables.rows import SOLID
 from gymcraft.world.worldgen.rows import AREA
@@ -28,7 +28,7 @@ def surface_height(w: World, x: int, z: int) -> int:
 
 
 @kernel
-def biome_place(w: World, x: int, z: int) -> int:
+def biome_index(w: World, x: int, z: int) -> int:
     """The index of a column's biome in `TerrainInfo.biomes`."""
     area = w.header.area
     return (x - area.x) // BIOME_CELL % BIOME_ROW * BIOME_ROW + (z - area.z) // BIOME_CELL % BIOME_ROW
@@ -36,33 +36,33 @@ def biome_place(w: World, x: int, z: int) -> int:
 
 @kernel
 def biome_at(w: World, x: int, z: int) -> int:
-    return w.header.land.biomes[biome_place(w, x, z)]
+    return w.header.land.biomes[biome_index(w, x, z)]
 
 
 @kernel
-def gap_to(site: TerrainSite, x: int, z: int) -> int:
+def distance_to_site(site: TerrainSite, x: int, z: int) -> int:
     """How many columns a position is outside a site. It is 0 or less inside."""
     return max(abs(x - site.x), abs(z - site.z)) - site.radius
 
 
 @kernel
-def room_at(w: World, x: int, z: int, buried: bool) -> int:
+def clearance(w: World, x: int, z: int, buried: bool) -> int:
     """The distance to the nearest site on the surface or, with `buried`, to the nearest underground."""
     land, room = w.header.land, 1000
     for index in range(land.site_count):
         if (land.sites[index].slope == 0) == buried:
-            room = min(room, gap_to(land.sites[index], x, z))
+            room = min(room, distance_to_site(land.sites[index], x, z))
     return room
 
 
 @kernel
-def pick_column(w: World, margin: int) -> tuple[int, int]:
+def random_column(w: World, margin: int) -> tuple[int, int]:
     area = w.header.area
-    x = area.x + pick(w, margin, area.size_x - 1 - margin)
-    return x, area.z + pick(w, margin, area.size_z - 1 - margin)
+    x = area.x + next_int(w, margin, area.size_x - 1 - margin)
+    return x, area.z + next_int(w, margin, area.size_z - 1 - margin)
 
 
 @kernel
-def how_many(w: World, amount: float) -> int:
+def scaled_count(w: World, amount: float) -> int:
     """Scales an amount per 64 x 64 columns to this world's area, rounding up or down at random."""
-    return math.floor(amount * w.header.area.size_x * w.header.area.size_z / AREA + roll(w))
+    return math.floor(amount * w.header.area.size_x * w.header.area.size_z / AREA + next_float(w))

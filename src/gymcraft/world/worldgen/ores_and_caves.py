@@ -5,9 +5,9 @@ import math
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.state.rng import jitter, pick, roll
+from gymcraft.world.state.rng import jitter, next_float, next_int
 from gymcraft.world.tables.rows import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
-from gymcraft.world.worldgen.ground import how_many, pick_column, room_at, surface_height
+from gymcraft.world.worldgen.ground import clearance, random_column, scaled_count, surface_height
 from gymcraft.world.worldgen.rows import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
 from gymcraft.world.worldgen.surface import LOWEST_GROUND
 
@@ -28,8 +28,8 @@ def _replace_stone(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> No
 @kernel
 def _grow_ore(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
     """A random walk that never steps straight back."""
-    side, steps = 0, pick(w, 0, 1 << 52)  # two random bits for each step
-    for _ in range(pick(w, (vein.blocks + 1) // 2, vein.blocks * 3 // 2)):
+    side, steps = 0, next_int(w, 0, 1 << 52)  # two random bits for each step
+    for _ in range(next_int(w, (vein.blocks + 1) // 2, vein.blocks * 3 // 2)):
         index = cell_index(w, x, y, z)
         if index != NONE:
             _replace_stone(w, rows, index, vein)
@@ -46,7 +46,7 @@ def _chord(dx: float, dz: float, y: float, radius: float) -> tuple[int, int]:
 
 @kernel
 def _grow_pocket(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
-    radius, lean = vein.radius * (0.7 + 0.5 * roll(w)), jitter(w, 0.5)
+    radius, lean = vein.radius * (0.7 + 0.5 * next_float(w)), jitter(w, 0.5)
     for dx in range(-int(radius), int(radius) + 1):
         for dz in range(-int(radius), int(radius) + 1):
             column = cell_index(w, x + dx, BOTTOM, z + dz)
@@ -56,14 +56,14 @@ def _grow_pocket(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: 
 
 
 @kernel
-def lay_veins(w: World, rows: TerrainRows) -> None:
+def place_veins(w: World, rows: TerrainRows) -> None:
     for index in range(rows.vein_count):
         vein = rows.veins[index]
-        for _ in range(how_many(w, vein.amount)):
-            x, z = pick_column(w, 0)
-            y = pick(w, vein.low, vein.high)
+        for _ in range(scaled_count(w, vein.amount)):
+            x, z = random_column(w, 0)
+            y = next_int(w, vein.low, vein.high)
             if vein.peaked:
-                y = (y + pick(w, vein.low, vein.high) + 1) // 2
+                y = (y + next_int(w, vein.low, vein.high) + 1) // 2
             if vein.blocks:
                 _grow_ore(w, rows, vein, x, y, z)
             else:
@@ -86,7 +86,7 @@ def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, rad
         for cz in range(math.ceil(z - radius), math.ceil(z + radius)):
             column = cell_index(w, cx, BOTTOM, cz)
             low, high = _chord(cx - x, cz - z, y, radius)
-            if high > _ROOF - BOTTOM and (_is_by_water(w, cx, cz) or room_at(w, cx, cz, False) < 4):
+            if high > _ROOF - BOTTOM and (_is_by_water(w, cx, cz) or clearance(w, cx, cz, False) < 4):
                 high = _ROOF - BOTTOM
             if column == NONE or low >= high:
                 continue
@@ -103,8 +103,8 @@ def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, rad
 def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, level: float) -> None:
     """Winds from a point towards a level, no steeper than one can walk, and then along it."""
     area, heading, bend = w.header.area, jitter(w, math.pi), 0.0
-    width, phase, climb = 1.9 + 0.7 * roll(w), jitter(w, math.pi), 0.0
-    for step in range(pick(w, 35, 65)):
+    width, phase, climb = 1.9 + 0.7 * next_float(w), jitter(w, math.pi), 0.0
+    for step in range(next_int(w, 35, 65)):
         swell = max(0.0, math.sin(phase + 0.17 * step))
         _carve_sphere(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
         bend = 0.75 * bend + jitter(w, 0.22)
@@ -118,17 +118,17 @@ def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, lev
 
 @kernel
 def carve_caves(w: World, rows: TerrainRows) -> None:
-    count = how_many(w, TUNNELS)
+    count = scaled_count(w, TUNNELS)
     for index in range(count):
-        x, z = pick_column(w, 0)
+        x, z = random_column(w, 0)
         level = LAVA_LEVEL + (_ROOF - 5 - LAVA_LEVEL) * index / count  # the first lies in the lava
-        _carve_tunnel(w, rows, x, level + 8 * roll(w), z, level)
-    for _ in range(how_many(w, ENTRANCES)):
+        _carve_tunnel(w, rows, x, level + 8 * next_float(w), z, level)
+    for _ in range(scaled_count(w, ENTRANCES)):
         for _ in range(8):
-            x, z = pick_column(w, 4)
+            x, z = random_column(w, 4)
             y = surface_height(w, x, z)
-            if y > WATER_LEVEL + 3 and room_at(w, x, z, False) > 7:
-                _carve_tunnel(w, rows, x, y + 0.5, z, pick(w, 10, 36))
+            if y > WATER_LEVEL + 3 and clearance(w, x, z, False) > 7:
+                _carve_tunnel(w, rows, x, y + 0.5, z, next_int(w, 10, 36))
                 break
     for index in range(w.header.land.site_count):
         site = w.header.land.sites[index]

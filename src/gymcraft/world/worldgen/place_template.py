@@ -5,7 +5,7 @@ from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.tables.rows import AIR, RowRange
 from gymcraft.world.worldgen.rows import FOLIAGE, MOB, STOCKED, TerrainRows
 
@@ -17,15 +17,15 @@ def _fill_chest(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: 
         return
     container = w.containers[index]
     for place in range(loot.start, loot.stop):
-        row, stack = rows.loot[place], container.slots[pick(w, 0, container.size - 1)]
-        if stack.item == 0 and roll(w) < row.chance:
-            stack.item, stack.count = row.item, pick(w, row.least, row.most)
+        row, stack = rows.loot[place], container.slots[next_int(w, 0, container.size - 1)]
+        if stack.item == 0 and next_float(w) < row.chance:
+            stack.item, stack.count = row.item, next_int(w, row.least, row.most)
 
 
 @kernel
-def stamp(w: World, rows: TerrainRows, template: int, x: int, y: int, z: int) -> None:
+def place_template(w: World, rows: TerrainRows, template: int, x: int, y: int, z: int) -> None:
     """Uses a random rotation. Cells outside the world are skipped, and neighbours are not updated."""
-    turns = pick(w, 0, 3)
+    turns = next_int(w, 0, 3)
     cos, sin = (1, 0, -1, 0)[turns], (0, 1, 0, -1)[turns]
     for place in range(rows.templates[template].start, rows.templates[template].stop):
         cell = rows.cells[place]

@@ -2,11 +2,11 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.state.rng import pick, roll
+from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.state.terrain_info import MAX_SITES, TerrainSite
-from gymcraft.world.worldgen.ground import how_many, pick_column, room_at
+from gymcraft.world.worldgen.ground import clearance, random_column, scaled_count
 from gymcraft.world.worldgen.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
-from gymcraft.world.worldgen.surface import untouched
+from gymcraft.world.worldgen.surface import natural_column
 
 GAP = 3  # between a guaranteed structure and the clearing
 _TRIES = 16
@@ -26,8 +26,8 @@ def _add_site(w: World, x: int, y: int, z: int, radius: int, slope: int) -> Terr
 def _choose_seed(w: World, rows: TerrainRows) -> None:
     """Tries terrain seeds until the origin is at start height and not sand, so little needs levelling."""
     while True:
-        w.header.land.seed = pick(w, 0, 1 << 52)
-        height, biome = untouched(w.header.land, rows, 0, 0)
+        w.header.land.seed = next_int(w, 0, 1 << 52)
+        height, biome = natural_column(w.header.land, rows, 0, 0)
         if height == START_LEVEL and rows.biomes[biome].soil[0] != rows.sand:
             return
 
@@ -38,23 +38,23 @@ def _site_penalty(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int
     worst, reach = 0, row.radius + GAP
     for corner in range(4):
         cx, cz = x + reach * (corner % 2 * 2 - 1), z + reach * (corner // 2 * 2 - 1)
-        worst = max(worst, abs(untouched(w.header.land, rows, cx, cz)[0] - y))
-    return worst + (0 if row.biomes >> untouched(w.header.land, rows, x, z)[1] & 1 else _UNEVEN + 1)
+        worst = max(worst, abs(natural_column(w.header.land, rows, cx, cz)[0] - y))
+    return worst + (0 if row.biomes >> natural_column(w.header.land, rows, x, z)[1] & 1 else _UNEVEN + 1)
 
 
 @kernel
 def _place_structure(w: World, rows: TerrainRows, row: StructureRow, guaranteed: bool) -> None:
     """Looks for a suitable site. For a guaranteed structure, it relaxes the demands as attempts fail."""
     for attempt in range(200 * _TRIES if guaranteed else _TRIES):
-        x, z = pick_column(w, row.radius + 1)
-        room = room_at(w, x, z, row.buried) - row.radius
+        x, z = random_column(w, row.radius + 1)
+        room = clearance(w, x, z, row.buried) - row.radius
         if room < (GAP if guaranteed else 2 * GAP):
             continue
         rise = min(room // 3, 6)  # gentle enough to walk up from the next site
-        y = min(max(untouched(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
+        y = min(max(natural_column(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
         if row.buried or _site_penalty(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
             site = _add_site(
-                w, x, pick(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
+                w, x, next_int(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
             )
             site.structure, site.template, site.height = row.structure, row.template, row.height
             return
@@ -65,8 +65,12 @@ def _place_pond(w: World, rows: TerrainRows) -> None:
     """Deepens a hollow, so that every world has water and sand."""
     least, best_x, best_z = 1e9, 0, 0
     for _ in range(2 * _TRIES):
-        x, z = pick_column(w, 2)
-        cost = untouched(w.header.land, rows, x, z)[0] + 4 * max(0, 13 - room_at(w, x, z, False)) + roll(w)
+        x, z = random_column(w, 2)
+        cost = (
+            natural_column(w.header.land, rows, x, z)[0]
+            + 4 * max(0, 13 - clearance(w, x, z, False))
+            + next_float(w)
+        )
         cost += 0.5 * max(0, abs(x) + abs(z) - 40)
         if cost < least:
             least, best_x, best_z = cost, x, z
@@ -83,6 +87,6 @@ def plan_sites(w: World, rows: TerrainRows) -> None:
         _place_structure(w, rows, rows.structures[rows.promised if fits else rows.spare], True)
     _place_pond(w, rows)
     for index in range(rows.structure_count):
-        for _ in range(how_many(w, rows.structures[index].amount) - (index == rows.promised)):
+        for _ in range(scaled_count(w, rows.structures[index].amount) - (index == rows.promised)):
             if w.header.land.site_count < MAX_SITES:
                 _place_structure(w, rows, rows.structures[index], False)

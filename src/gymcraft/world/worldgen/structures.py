@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, Mark, StructurePiece
+from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, LegendEntry, StructurePiece
 from gymcraft.world.worldgen.village import HAMLET, VILLAGE
 
 
@@ -13,8 +13,8 @@ class Structure(NamedTuple):
     biomes: tuple[str, ...] = ()  # none if it is buried
 
 
-def _chest(*loot: ChestLoot, block: str = "chest[facing=south]") -> Mark:
-    return Mark(block, loot)
+def _chest(*loot: ChestLoot, block: str = "chest[facing=south]") -> LegendEntry:
+    return LegendEntry(block, loot)
 
 
 _PORTAL = Blueprint(
@@ -87,7 +87,7 @@ _IGLOO = Blueprint(
         ),
     },
 )
-_MINE: dict[str, str | Mark] = {
+_MINE: dict[str, str | LegendEntry] = {
     "p": "oak_planks",
     "c": "cobblestone",
     "f": "oak_fence",

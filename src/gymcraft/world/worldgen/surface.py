@@ -6,7 +6,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import World
 from gymcraft.world.state.terrain_info import BIOME_CELL, TerrainInfo
 from gymcraft.world.tables.rows import AIR
-from gymcraft.world.worldgen.ground import biome_place
+from gymcraft.world.worldgen.ground import biome_index
 from gymcraft.world.worldgen.rows import (
     BOTTOM,
     COVERS,
@@ -63,7 +63,7 @@ def _climate(land: TerrainInfo, rows: TerrainRows, x: int, z: int, detail: float
 
 
 @kernel
-def untouched(land: TerrainInfo, rows: TerrainRows, x: int, z: int) -> tuple[int, int]:
+def natural_column(land: TerrainInfo, rows: TerrainRows, x: int, z: int) -> tuple[int, int]:
     """The height and biome that a column has before any site is levelled."""
     detail = _detail_noise(land, x, z)
     return int(_hills(land, x, z, detail)), _climate(land, rows, x, z, detail)
@@ -123,10 +123,10 @@ def _lay_column(w: World, rows: TerrainRows, column: int, x: int, z: int) -> int
 
 
 @kernel
-def lay_ground(w: World, rows: TerrainRows) -> None:
+def build_surface(w: World, rows: TerrainRows) -> None:
     area = w.header.area
     for i in range(area.size_x):
         for j in range(area.size_z):
             biome = _lay_column(w, rows, (i * area.size_z + j) * LAYERS, area.x + i, area.z + j)
             if i % BIOME_CELL <= 1 and j % BIOME_CELL <= 1:  # the last of these is near the square's middle
-                w.header.land.biomes[biome_place(w, area.x + i, area.z + j)] = biome
+                w.header.land.biomes[biome_index(w, area.x + i, area.z + j)] = biome

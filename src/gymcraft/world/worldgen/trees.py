@@ -1,6 +1,6 @@
 """Tree blueprints: a crown on trunks of several heights. On level ground a player fits under every crown."""
 
-from gymcraft.world.worldgen.blueprints import Blueprint, Mark
+from gymcraft.world.worldgen.blueprints import Blueprint, LegendEntry
 
 _ROUND = """
     .***.  ****.  .....  .....
@@ -36,7 +36,7 @@ def _tree(wood: str, crown: str, bare_logs: int) -> Blueprint:
     for index, row in enumerate(rows):
         root, log = ("d", "|") if index == len(side) else (".", ".")
         lines.append(f"{side}{root}{side} " + f"{side}{log}{side} " * bare_logs + row)
-    leaves = Mark(f"{wood}_leaves[distance=1]", yields=True)
+    leaves = LegendEntry(f"{wood}_leaves[distance=1]", yields=True)
     return Blueprint("\n".join(lines), {"d": "dirt", "|": f"{wood}_log", "*": leaves})
 
 

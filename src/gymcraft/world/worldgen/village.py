@@ -1,6 +1,6 @@
 """Village buildings and their layout. Every doorway is drawn facing south."""
 
-from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, Mark, StructurePiece
+from gymcraft.world.worldgen.blueprints import Blueprint, ChestLoot, LegendEntry, StructurePiece
 
 _HOUSE_LOOT = (
     ChestLoot("bread", 1, 4, 1.0),
@@ -19,7 +19,7 @@ _WORKSHOP_LOOT = (
     ChestLoot("leather_helmet", 1, 1, 0.25),
     ChestLoot("wheat", 2, 7, 0.4),
 )
-_LEGEND: dict[str, str | Mark] = {
+_LEGEND: dict[str, str | LegendEntry] = {
     "c": "cobblestone",
     "p": "oak_planks",
     "|": "stripped_oak_log",
@@ -40,9 +40,9 @@ _LEGEND: dict[str, str | Mark] = {
     "h": "hay_block",
     "T": "crafting_table",
     "F": "furnace[facing=south]",
-    "C": Mark("chest[facing=south]", _HOUSE_LOOT),
-    "S": Mark("chest[facing=south]", _WORKSHOP_LOOT),
-    "V": Mark(mob="villager"),
+    "C": LegendEntry("chest[facing=south]", _HOUSE_LOOT),
+    "S": LegendEntry("chest[facing=south]", _WORKSHOP_LOOT),
+    "V": LegendEntry(mob="villager"),
 }
 
 _COTTAGE = Blueprint(

@@ -12,10 +12,10 @@ from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Block
 from gymcraft.world.render import appearance as k
 from gymcraft.world.render.textures.atlas import Atlas
-from gymcraft.world.render.textures.blocks import faces_of
+from gymcraft.world.render.textures.blocks import block_faces
 from gymcraft.world.render.textures.items import sprite_of
 from gymcraft.world.render.textures.mobs import model_of
-from gymcraft.world.render.textures.paint import COLUMNS, ROWS, grainy, noise, turned
+from gymcraft.world.render.textures.paint import COLUMNS, ROWS, grainy, noise, transposed
 from gymcraft.world.render.textures.shapes import Boxes, form_of
 from gymcraft.world.tables.blocks import DIRECTIONS
 from gymcraft.world.tables.rows import BORDER, NORTH, SOUTH, Bounds, RowRange
@@ -31,13 +31,13 @@ _GLOWS_FROM = 7  # a level of light
 
 
 @functools.cache
-def vanilla_looks() -> k.Looks:
+def vanilla_assets() -> k.Assets:
     """Shared by all worlds. Cached on disk, since building them takes a second."""
-    return k.Looks.from_buffer_copy(cached("looks", package_files(*_SOURCES), _build_assets))
+    return k.Assets.from_buffer_copy(cached("looks", package_files(*_SOURCES), _build_assets))
 
 
 def _build_assets() -> bytes:
-    looks, rules = k.Looks(), vanilla()
+    looks, rules = k.Assets(), vanilla()
     atlas = Atlas(looks)
     _add_blocks(looks, atlas, rules)
     stone = rules.state_of("stone")
@@ -48,12 +48,12 @@ def _build_assets() -> bytes:
     looks.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
     as_array(looks.cracks)[:] = _cracks().ravel()
     as_array(looks.clouds)[:] = _clouds().ravel()
-    faces_of.cache_clear()
+    block_faces.cache_clear()
     return bytes(looks)
 
 
-def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
-    rows: dict[bytes, int] = {bytes(k.BlockLook()): 0}
+def _add_blocks(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
+    rows: dict[bytes, int] = {bytes(k.BlockModel()): 0}
     spans: dict[Boxes, RowRange] = {(): RowRange()}
     textures = functools.cache(functools.partial(_textures, atlas))
     has_holes = functools.cache(atlas.has_holes)
@@ -71,7 +71,7 @@ def _add_blocks(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
             numbers = textures(name, _variant(values), _orientation(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
             glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
-            row, state = k.BlockLook(form, glows, numbers, spans[boxes]), block.first_state + offset
+            row, state = k.BlockModel(form, glows, numbers, spans[boxes]), block.first_state + offset
             looks.look_of[state] = rows.setdefault(bytes(row), len(rows))
             looks.blocks[looks.look_of[state]] = row
             looks.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
@@ -95,34 +95,34 @@ def _orientation(values: dict[str, str]) -> str:
 
 
 def _textures(atlas: Atlas, name: str, variant: str, orientation: str) -> tuple[int, ...]:
-    faces = list(faces_of(name, variant))
+    faces = list(block_faces(name, variant))
     end, side = faces[1], faces[NORTH]
     if orientation == "x":
-        faces = [turned(side)] * 4 + [end] * 2
+        faces = [transposed(side)] * 4 + [end] * 2
     elif orientation == "z":
-        faces = [side, side, end, end, turned(side), turned(side)]
+        faces = [side, side, end, end, transposed(side), transposed(side)]
     elif orientation == "across":
-        faces = [turned(face) for face in faces]
+        faces = [transposed(face) for face in faces]
     elif DIRECTIONS.get(orientation, 0) >= NORTH:
         faces[SOUTH], faces[DIRECTIONS[orientation]] = side, faces[SOUTH]
     return tuple(atlas.numbers_of((*faces, side)))
 
 
-def _add_items(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
+def _add_items(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
     for item in rules.items:
         block: Block | None = rules.blocks.get(item.name)
-        look = looks.blocks[looks.look_of[block.default_state]] if block else k.BlockLook()
+        look = looks.blocks[looks.look_of[block.default_state]] if block else k.BlockModel()
         row = looks.items[item.id]
         if look.form == k.UNSEEN:
             row.textures[:] = [atlas.number_of(sprite_of(_short(item.name)))] * 6
         elif item.name.endswith("torch"):
             row.textures[:] = [atlas.number_of(sprite_of("torch"))] * 6
         else:
-            row.textures[:] = atlas.numbers_of(faces_of(_short(item.name)))
+            row.textures[:] = atlas.numbers_of(block_faces(_short(item.name)))
             row.is_block = look.form in (k.CUBE, k.SIEVE) or not atlas.has_holes(row.textures[0])
 
 
-def _add_models(looks: k.Looks, atlas: Atlas, rules: Rules) -> None:
+def _add_models(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
     count = 0
     for kind in rules.entities:
         model, unit = model_of(kind)

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gymcraft.jit.structs import as_array
-from gymcraft.world.render.appearance import HOLE, LEVELS, OPAQUE, TEXELS, Looks
+from gymcraft.world.render.appearance import HOLE, LEVELS, OPAQUE, TEXELS, Assets
 from gymcraft.world.render.textures.paint import Faces, Image, noise
 
 
 class Atlas:
-    def __init__(self, looks: Looks) -> None:
+    def __init__(self, looks: Assets) -> None:
         self._texels = as_array(looks.textures)["texels"]
         self._numbers: dict[bytes, int] = {}
 

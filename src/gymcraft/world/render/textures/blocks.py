@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from gymcraft.world.render.textures import patterns as p
-from gymcraft.world.render.textures.furniture import furniture
+from gymcraft.world.render.textures.furniture import furniture_faces
 from gymcraft.world.render.textures.materials import (
     COPPER_AGES,
     CORALS,
@@ -32,7 +32,7 @@ from gymcraft.world.render.textures.paint import (
     only,
     over,
     shaded,
-    turned,
+    transposed,
 )
 
 _IGNORED_AFFIXES = (
@@ -46,29 +46,29 @@ _TURF |= {"crimson_nylium": "8c2020", "warped_nylium": "2c7868"}
 
 
 @functools.cache
-def faces_of(name: str, variant: str = "") -> Faces:
+def block_faces(name: str, variant: str = "") -> Faces:
     """`variant` is "lit", "snowy" or "upper". Slabs, stairs and the like use their base block's faces."""
     name = re.sub(_IGNORED_AFFIXES, "", name)
-    if special := furniture(name, variant) or _ground(name, variant) or _wooden(name, variant):
+    if special := furniture_faces(name, variant) or _ground(name, variant) or _wooden(name, variant):
         return special
     if (image := _material(name, variant)) is not None:
         return faces(image)
     if door := re.fullmatch(r"(.+)_(trap)?door", name):
         light = 1 - 0.25 * np.isin(RING, (5, 7))
-        panel = shaded(turned(faces_of(door[1])[0]), light)
+        panel = shaded(transposed(block_faces(door[1])[0]), light)
         window = (RING < 5) & (abs(ROWS - 7.5) > 1) & (abs(COLUMNS - 7.5) > 1)
         return faces(only(panel, ~window) if variant == "upper" or door[2] else panel)
     if (whole := re.sub(_SHAPE_SUFFIXES, "", name)) != name:
-        return faces_of(re.sub("(brick|tile)$", r"\1s", whole))
+        return block_faces(re.sub("(brick|tile)$", r"\1s", whole))
     return faces(_stone_variant(name))
 
 
 def _ground(name: str, variant: str) -> Faces | None:
     if name == "farmland":
-        return faces(faces_of("dirt")[0], shaded(grainy("5c3c22"), 1 - 0.25 * (ROWS % 4 == 0)))
+        return faces(block_faces("dirt")[0], shaded(grainy("5c3c22"), 1 - 0.25 * (ROWS % 4 == 0)))
     if name not in _TURF:
         return None
-    soil = faces_of("netherrack")[0] if "nylium" in name else p.speckled(DIRT, "6a4a30")
+    soil = block_faces("netherrack")[0] if "nylium" in name else p.speckled(DIRT, "6a4a30")
     turf = grainy(SNOW, 0.02) if variant == "snowy" else grainy(_TURF[name], 0.035)
     return faces(p.topped(soil, turf), turf, soil)
 
@@ -78,7 +78,7 @@ def _wooden(name: str, variant: str) -> Faces | None:
     if not found:
         return None
     (inside, outside, foliage), part = WOODS[found[2]], found[3] or "planks"
-    bark = turned(grainy(inside, 0.04, 6)) if found[1] else p.bark(outside)
+    bark = transposed(grainy(inside, 0.04, 6)) if found[1] else p.bark(outside)
     if found[2] == "birch" and not found[1]:
         bark = over(grainy(outside, 0.03), noise("birch", 3) > 0.72, flat("3c3a34"))
     if part in ("log", "stem", "block"):
@@ -100,7 +100,7 @@ def _material(name: str, variant: str) -> Image | None:
         return p.PATTERNS[pattern](*colours)
     if found := re.fullmatch(r"(deepslate_|nether_)?(\w+)_ore", name):
         stone = {"deepslate_": "deepslate", "nether_": "netherrack", None: "stone"}[found[1]]
-        return p.ore(faces_of(stone)[0], "e0b08c" if found[2] == "iron" else MINERALS[found[2]])
+        return p.ore(block_faces(stone)[0], "e0b08c" if found[2] == "iron" else MINERALS[found[2]])
     if name in MINERALS:
         return p.PATTERNS["metal"](MINERALS[name])
     if found := re.fullmatch(r"(\w+?)_\w*coral(_block|_fan)?", name):
@@ -109,7 +109,7 @@ def _material(name: str, variant: str) -> Image | None:
         pattern = "bricks" if found[2] else {"_grate": "grate", "_bulb": "machine", None: "metal"}[found[3]]
         return p.PATTERNS[pattern](COPPER_AGES.get(found[1], MINERALS["copper"]))
     if name.endswith("candle_cake") or name.startswith("potted_"):
-        return faces_of("cake" if name.endswith("cake") else "flower_pot")[0]
+        return block_faces("cake" if name.endswith("cake") else "flower_pot")[0]
     if found := re.fullmatch(rf"({'|'.join(DYES)})_(\w+)", name):
         return _dyed(DYES[found[1]], found[2])
     return None
@@ -119,7 +119,7 @@ def _dyed(colour: str, thing: str) -> Image | None:
     if thing.startswith("stained_glass"):
         return p.stained(colour)
     if thing == "terracotta":
-        return (grainy(colour, 0.02) + faces_of("terracotta")[0]) / 2
+        return (grainy(colour, 0.02) + block_faces("terracotta")[0]) / 2
     if thing == "glazed_terracotta":
         return over(flat(colour), (RING + (ROWS + COLUMNS) // 8) % 3 == 0, flat("e8e4d4"))
     if thing in ("wool", "carpet", "bed", "banner", "concrete_powder"):
@@ -134,7 +134,7 @@ def _stone_variant(name: str) -> Image:
     if not found and not laid:
         return p.PATTERNS["machine"]("a0a0a0")
     plain, work = (found[2], found[1]) if found else laid.groups()  # type: ignore[union-attr]
-    image = faces_of(plain)[0]
+    image = block_faces(plain)[0]
     colour = bytes(image[..., :3].mean(axis=(0, 1)).clip(0, 255).astype(np.uint8)).hex()
     match work:
         case "mossy":

@@ -26,7 +26,7 @@ _OVEN = "........ ..kkkk.. .kkkkkk. ........ ........ ..kkkk.. .k{0}k. .k{1}k."
 _CARVED = "........ ........ .kk..kk. .kk..kk. ........ .kkkkkk. .k.kk.k. ........"
 
 
-def furniture(name: str, variant: str) -> Faces | None:
+def furniture_faces(name: str, variant: str) -> Faces | None:
     if name == "crafting_table":
         lines = (RING < 6) & (np.isin(ROWS, (2, 6, 9, 13)) | np.isin(COLUMNS, (2, 6, 9, 13)))
         top = shaded(grainy("c08c4c"), np.where(lines | (RING == 7), 0.55, 1.0))

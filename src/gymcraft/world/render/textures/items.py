@@ -3,7 +3,7 @@
 import re
 
 from gymcraft.world.render.textures.materials import DYES, MINERALS, WOODS
-from gymcraft.world.render.textures.paint import Image, drawn, pairs
+from gymcraft.world.render.textures.paint import Image, drawn, parse_pairs
 
 # The first pattern that is found in a name gives the outline. `m` is the item's colour, `w` wood, `i` iron.
 _OUTLINES = {
@@ -37,7 +37,7 @@ _OUTLINES = {
     "apple": "....w... ...w.... .mmmmmM. mimmmmMM mmmmmmMM mmmmmmMM .mmmmMM. ..MMMM..",
     "": "........ ..mmm... .mmmmmM. .mmmmmM. mmmmmMM. .mmmMMM. ..MMMM.. ........",
 }
-_COLOURS = pairs("""
+_COLOURS = parse_pairs("""
     raw_iron d0a888  water 3468d8  lava f06c14  milk f4f4f4  cooked 8c5430  rotten 886038  beef cc4038
     pork f09898  mutton cc5048  chicken f0c4b0  golden_apple f7d23e  apple d82c28  bread c08c38
     carrot f08c20  potato d0a850  wheat 88a838  stick 9c7440  bow 9c7440  charcoal 342e28  flint 48484c

@@ -1,10 +1,10 @@
 """The colour palette of blocks and materials. The colours are our own choice."""
 
-from gymcraft.world.render.textures.paint import pairs
+from gymcraft.world.render.textures.paint import parse_pairs
 
 GRASS, DIRT, SNOW = "6fb043", "86603f", "f3f7fc"
 
-DYES = pairs("""
+DYES = parse_pairs("""
     white ecefef  orange ee7d1e  magenta bf4cb5  light_blue 48b0dc  yellow f5c932  lime 76bd24  pink ee92b0
     gray 464c50  light_gray 94948e  cyan 1c8d94  purple 7e30ae  blue 3a42a4  brown 77502e  green 587224
     red a82c26  black 1e1e24
@@ -26,13 +26,13 @@ WOODS = {
 }
 
 # Of ores, blocks, tools and armour.
-MINERALS = pairs("""
+MINERALS = parse_pairs("""
     coal 26262a  iron dcdcde  copper c8744f  gold f7d23e  golden f7d23e  redstone dc1f14  lapis 2650c4
     diamond 58e6dc  emerald 2cd062  quartz eee8e0  netherite 4a4044  amethyst 9468cc  wooden a8814a
     stone 8d8d90  leather 9c5c34  chainmail a4a8ae  turtle 48a040
 """)
-COPPER_AGES = pairs("exposed a58268  weathered 6c9e76  oxidized 52a88c")
-CORALS = pairs("dead 878079  tube 3558d0  brain d05ca0  bubble a420a4  fire b02a34  horn dac944")
+COPPER_AGES = parse_pairs("exposed a58268  weathered 6c9e76  oxidized 52a88c")
+CORALS = parse_pairs("dead 878079  tube 3558d0  brain d05ca0  bubble a420a4  fire b02a34  horn dac944")
 
 # Each entry is a pattern, its colours and its blocks. Slabs, bricks and the like are derived from these.
 _TABLE = """

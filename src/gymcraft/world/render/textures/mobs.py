@@ -5,8 +5,18 @@ from typing import NamedTuple
 
 from gymcraft.rules.model import EntityType
 from gymcraft.world.render.appearance import FIXED, HAND, HEAD, LIMB, OTHER_LIMB, TUMBLING
-from gymcraft.world.render.textures.blocks import faces_of
-from gymcraft.world.render.textures.paint import Faces, Image, drawn, faces, flat, grainy, noise, over, pairs
+from gymcraft.world.render.textures.blocks import block_faces
+from gymcraft.world.render.textures.paint import (
+    Faces,
+    Image,
+    drawn,
+    faces,
+    flat,
+    grainy,
+    noise,
+    over,
+    parse_pairs,
+)
 from gymcraft.world.render.textures.patterns import speckled
 
 Triple = tuple[float, float, float]
@@ -24,11 +34,11 @@ class MobPart(NamedTuple):
 MobModel = list[MobPart]
 
 _EYES = "........ ........ ........ .wk..kw. ........ ........ ...kk... ........"
-_SAME_MODEL_AS = pairs("""
+_SAME_MODEL_AS = parse_pairs("""
     husk zombie  drowned zombie  zombie_villager zombie  giant zombie  stray skeleton  bogged skeleton
     wither_skeleton skeleton  cave_spider spider  mooshroom cow  wandering_trader villager  witch villager
 """)
-_COLOURS = pairs("""
+_COLOURS = parse_pairs("""
     slime 74c45c  magma_cube 70240c  enderman 1c1820  blaze f0b028  ghast f0f0f0  wolf d0ccc8  fox e08030
     polar_bear f0f0ec  panda e4e4e0  snow_golem f3f7fc  bee f0c438  squid 2c4460  turtle 48a040  goat e4dccc
     piglin e0a088  zombified_piglin c89480  ender_dragon 1c1820  wither 2c2c30  pillager 74787c
@@ -267,7 +277,7 @@ def _generic_model(name: str, wide: float, tall: float, living: bool) -> MobMode
         return [MobPart((1, 1, 11), (0, 2, 0), (0, 0, 0), faces(grainy("a08458")), TUMBLING)]
     coat = grainy(_COLOURS.get(name, "94785c"), 0.06, 2, 2)
     if not living:
-        return [_fixed((wide, tall, wide), (0, tall / 2, 0), faces_of("tnt") if name == "tnt" else coat)]
+        return [_fixed((wide, tall, wide), (0, tall / 2, 0), block_faces("tnt") if name == "tnt" else coat)]
     face = _head(coat, _EYES)
     if name in ("slime", "magma_cube", "ghast", "shulker"):
         return [_fixed((wide, tall, wide), (0, tall / 2, 0), face)]

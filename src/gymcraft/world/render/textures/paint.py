@@ -15,7 +15,7 @@ ROWS, COLUMNS = np.mgrid[:TEXELS, :TEXELS]
 RING = np.maximum(abs(ROWS - 7.5), abs(COLUMNS - 7.5)).astype(int)  # 0 in the middle, 7 at the rim
 
 
-def pairs(text: str) -> dict[str, str]:
+def parse_pairs(text: str) -> dict[str, str]:
     words = text.split()
     return dict(zip(words[::2], words[1::2], strict=True))
 
@@ -74,5 +74,5 @@ def faces(
     return top if bottom is None else bottom, top, side, side if front is None else front, side, side
 
 
-def turned(image: Image) -> Image:
+def transposed(image: Image) -> Image:
     return image.transpose(1, 0, 2)

@@ -18,7 +18,7 @@ from gymcraft.world.render.textures.paint import (
     only,
     over,
     shaded,
-    turned,
+    transposed,
 )
 
 _VEINS = """
@@ -63,7 +63,7 @@ def planks(colour: str) -> Image:
 
 
 def bark(colour: str) -> Image:
-    return turned(grainy(colour, 0.15, 6))
+    return transposed(grainy(colour, 0.15, 6))
 
 
 def rings(colour: str, rim: Image) -> Image:
