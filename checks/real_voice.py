@@ -2,8 +2,8 @@
 
 uv run --extra voice python checks/real_voice.py SPEECH.wav [--model NAME_OR_FOLDER]
 
-The WAV is 16-bit mono and says "Give me sixty four diamonds"; docs/assistant.md shows how to make one. The chat
-model is a script that gives what the transcript names. Needs Chromium, Xvfb, xdotool and PortAudio.
+The WAV is 16-bit mono and says "Give me sixty four diamonds"; docs/assistant.md shows how to make one. The
+chat model is a script that gives what the transcript names. Needs Chromium, Xvfb, xdotool and PortAudio.
 """
 
 import argparse

@@ -312,7 +312,8 @@ def test_threads_and_processes_share_a_cache(pack):
     for at in range(20):
         pack.mod(f"m{at}", recipes(f"m{at}", x=mix("torch", f"e{at}")))
     program = (
-        "import sys; from pathlib import Path; from gymcraft.rules.catalog import CatalogSource, open_catalog\n"
+        "import sys; from pathlib import Path\n"
+        "from gymcraft.rules.catalog import CatalogSource, open_catalog\n"
         "mods = [CatalogSource(each, 'mod', True, (48, 0)) for each in Path(sys.argv[1]).iterdir()]\n"
         "print(len(open_catalog(mods, Path(sys.argv[2])).making('minecraft:torch')), flush=True)"
     )
