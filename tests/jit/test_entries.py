@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from gymcraft.jit.decorators import entry
+from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import Record, as_array, record
 
 PROGRAM = """
@@ -39,7 +39,7 @@ class Target(Record):
     value: int
 
 
-@entry
+@entry_on_demand
 def copy(source: Source, target: Target) -> None:
     target.value = source.value
 

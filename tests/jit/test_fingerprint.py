@@ -40,7 +40,7 @@ KERNELS = '''
 from typing import Annotated
 import constants
 from constants import IMPORTED, STEPS, TABLE, Kind, Pair, rounded
-from gymcraft.jit.decorators import entry, kernel, kernel_inlined
+from gymcraft.jit.decorators import entry_on_demand, kernel, kernel_inlined
 from gymcraft.jit.structs import POINTER, U8, Record, record
 
 @record
@@ -62,7 +62,7 @@ def callee(number: float) -> tuple[int, int]:
 def unrelated() -> int:
     return 19
 
-@entry
+@entry_on_demand  # or compile_all would compile every variant in later tests
 def main(root: Root) -> int:
     return callee(root.leaves[0].value)[0]
 '''
