@@ -11,7 +11,7 @@ from gymcraft.world.entities.projectiles import tick_non_living
 from gymcraft.world.physics.pushing import push_by_current, push_entities
 from gymcraft.world.state.records import AGENT, ATTACKING, EATING, World
 from gymcraft.world.tables.rows import PLAYER, STORAGE
-from gymcraft.world.weather import tick_weather
+from gymcraft.world.weather_and_spawning import tick_weather
 
 
 @kernel

@@ -28,7 +28,7 @@ def write_report(folder: SweepFolder) -> None:
         name=folder.path.resolve().name,
         episodes=len(folder.rows),
         table=table_rows(scores),
-        comparison_warnings=comparison_warnings(folder),
+        caveats=comparison_warnings(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
         terms=folder.config,
