@@ -18,7 +18,10 @@ def built_limit(job: Job, player: str) -> int | None:
 
     The limit is 0 if others play too, None if nobody else has, and a few if that is unknown.
     """
-    return {True: 0, False: None, None: UNOWNED_BLOCKS}[has_other_players(job, player)]
+    is_shared = has_other_players(job, player)
+    if is_shared is None:
+        return UNOWNED_BLOCKS
+    return 0 if is_shared else None
 
 
 def own_blocks(job: Job, edit: BlockEdit) -> CellSet:
