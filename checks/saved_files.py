@@ -29,7 +29,7 @@ sys.path.insert(0, str(TESTS))
 from support.chat_server import KEY, SETTINGS, chat_server  # noqa: E402
 
 PACK = "server/世界/datapacks/t"
-ENCODING = "UTF-8|damaged|not a trace"  # in a message about a file whose bytes contradict its BOM
+ENCODING = "UTF-8|damaged|not a trace"  # in a message about a file that has two encodings
 
 
 class Variant(NamedTuple):
@@ -62,7 +62,13 @@ def saved(text: str) -> Iterator[Variant]:
     yield Variant("empty lines", ("\n" + text.replace("\n", "\n\n")).encode())
     yield Variant("indented", re.sub("(?m)^(?=.)", "  ", text).encode())
     yield Variant("spaces at line ends", text.replace("\n", " \n").encode(), "space after")
+    first, _, rest = crlf.partition("\n")
+    yield Variant("UTF-16 appended", f"{first}\n".encode() + rest.encode("utf-16-le"), ENCODING)
+    yield Variant("GBK appended to UTF-16", f"{first}\n".encode("utf-16") + rest.encode("gbk"), ENCODING)
     yield Variant("GBK after a BOM", codecs.BOM_UTF8 + text.encode("gbk"), ENCODING)
+    before, after = re.split(r"(?<=[一-鿿]{2}[^一-鿿])", text, maxsplit=1)
+    if not after.isascii():
+        yield Variant("half UTF-8, half GBK", before.encode() + after.encode("gbk"), ENCODING)
 
 
 def typed(file: File) -> Iterator[Variant]:

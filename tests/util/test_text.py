@@ -47,6 +47,18 @@ def test_one_word_is_enough_to_detect_the_encoding(word, code_page, lines_before
         assert decode_text(text.encode(encoding)).text == text
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "more"),
+    [("utf-8", "gbk", "# 再来一行\r\n"), ("utf-16", "ascii", "a=1\r\n"), ("utf-16", "ascii", "a=12\r\n")],
+)
+def test_a_line_in_another_encoding_is_named(tmp_path, first, then, more):
+    data = TEXT.encode(first) + more.encode(then)
+    with pytest.raises(BadInputError, match="line 3"):
+        decode_text(data)
+    with pytest.raises(BadInputError, match="line 3"):
+        streamed(tmp_path, data)
+
+
 def test_a_line_that_contradicts_the_bom_is_named(tmp_path):
     data = TEXT.encode("utf-8-sig") + "# 再来一行\r\n".encode("gbk")
     with pytest.raises(BadInputError, match="line 3"):

@@ -20,10 +20,18 @@ def decode_page(data: bytes, content_type: str) -> str:
     if in_header == "cp1252":  # many servers send Latin-1 by default, whatever the page is
         in_header = ""
     declared = "" if byte_order_mark(data) else in_header or _declared_charset(meta_tags)
+    if declared == "utf-8" and not _is_mostly_utf_8(data):  # many servers claim it for a page in GBK
+        declared = ""
     text = data.decode(declared or detect_encoding(data), "replace").removeprefix("\ufeff")
     if "\0" in text[:1024]:
         raise GymCraftError("the page is not text")
     return text
+
+
+def _is_mostly_utf_8(data: bytes) -> bool:
+    text = data.decode(errors="replace")
+    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 2 * text.count("\ufffd") <= non_ascii
 
 
 def _declared_charset(text: str) -> str:
