@@ -64,11 +64,7 @@ def saved(text: str) -> Iterator[Variant]:
     yield Variant("spaces at line ends", text.replace("\n", " \n").encode(), "space after")
     first, _, rest = crlf.partition("\n")
     yield Variant("UTF-16 appended", f"{first}\n".encode() + rest.encode("utf-16-le"), ENCODING)
-    yield Variant("GBK appended to UTF-16", f"{first}\n".encode("utf-16") + rest.encode("gbk"), ENCODING)
     yield Variant("GBK after a BOM", codecs.BOM_UTF8 + text.encode("gbk"), ENCODING)
-    before, after = re.split(r"(?<=[一-鿿]{2}[^一-鿿])", text, maxsplit=1)
-    if not after.isascii():
-        yield Variant("half UTF-8, half GBK", before.encode() + after.encode("gbk"), ENCODING)
 
 
 def typed(file: File) -> Iterator[Variant]:

@@ -30,7 +30,7 @@ def streamed(tmp_path, data):
 def test_a_file_reads_as_it_was_typed_and_is_saved_in_the_same_way(tmp_path, text, encoding):
     data = text.replace("\n", "\r\n").encode(encoding)
     assert decode_text(data).text == streamed(tmp_path, data) == text
-    assert decode_text(data).spell(text) == data
+    assert decode_text(data).encode(text) == data
 
 
 @pytest.mark.parametrize("lines_before", [0, 1, 500])
@@ -45,18 +45,6 @@ def test_one_word_is_enough_to_detect_the_encoding(word, code_page, lines_before
     text = "enable-rcon=true\n" * lines_before + f"level-name={word}"
     for encoding in ("utf-8", code_page):
         assert decode_text(text.encode(encoding)).text == text
-
-
-@pytest.mark.parametrize(
-    ("first", "then", "more"),
-    [("utf-8", "gbk", "# 再来一行\r\n"), ("utf-16", "ascii", "a=1\r\n"), ("utf-16", "ascii", "a=12\r\n")],
-)
-def test_a_line_in_another_encoding_is_named(tmp_path, first, then, more):
-    data = TEXT.encode(first) + more.encode(then)
-    with pytest.raises(BadInputError, match="line 3"):
-        decode_text(data)
-    with pytest.raises(BadInputError, match="line 3"):
-        streamed(tmp_path, data)
 
 
 def test_a_line_that_contradicts_the_bom_is_named(tmp_path):

@@ -50,7 +50,7 @@ class SettingsFile:
                 table[_existing_spelling(key, table)] = _inline(value)
             self._parse(text := tomlkit.dumps(document))
             try:
-                self._write(read_text(self.path).spell(text))
+                self._write(read_text(self.path).encode(text))
             except UnicodeEncodeError:
                 self._write(text.encode(errors="replace"))
 

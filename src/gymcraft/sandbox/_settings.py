@@ -69,7 +69,7 @@ class Properties:
         for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():
             if self._file.get(key) != value:
                 self._file[key] = value
-        write_atomically(self._path, self._saved.spell(self._file.dumps()))
+        write_atomically(self._path, self._saved.encode(self._file.dumps()))
         self._path.chmod(0o600)  # it holds the password
 
     def _text(self, key: str) -> str:

@@ -21,9 +21,6 @@ _BOMS = {
 _SAMPLE_BYTES = 1 << 20  # how much of a streamed file is used to detect its encoding
 # The middle of a run of ASCII, in pairs of bytes so that UTF-16 stays aligned without it.
 _ASCII_RUN = re.compile(rb"(?<=[\x01-\x7f]{4})(?:[\x01-\x7f]{2})+(?=[\x01-\x7f]{4})")
-_CHINESE_IN_UTF_8 = re.compile(rb"(?<![\x80-\xff])(?:[\xe3-\xe9][\x80-\xbf]{2}){2}")
-# What UTF-16 makes of a CR LF from a part of the file in another encoding, at an even and at an odd offset.
-_FOREIGN_LINE_END = re.compile("\u0a0d|[\u0d20-\u0d7e]\ufffd")
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what surrogateescape makes of an invalid byte
 
 
@@ -32,21 +29,19 @@ class DecodedText(NamedTuple):
 
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""  # the byte order mark
+    bom: bytes = b""
     line_end: str = "\n"
 
-    def spell(self, text: str) -> bytes:
+    def encode(self, text: str) -> bytes:
         """Encodes another text as this one was. Raises UnicodeEncodeError if the encoding cannot hold it."""
-        return self.mark + text.replace("\r\n", "\n").replace("\n", self.line_end).encode(self.encoding)
+        return self.bom + text.replace("\r\n", "\n").replace("\n", self.line_end).encode(self.encoding)
 
 
 def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str:
     """The encoding that the BOM names, or else chardet's choice of the candidates. Decoding keeps the BOM."""
-    if bom := byte_order_mark(data):
+    if bom := _byte_order_mark(data):
         return _BOMS[bom]
-    if data.isascii() and b"\0" not in data:  # saves loading chardet, which takes 0.1 s
-        return "utf-8"
-    if _CHINESE_IN_UTF_8.search(data):  # so that a part in GBK fails to decode, and does not garble the rest
+    if data.isascii() and b"\0" not in data:  # nothing to detect, and chardet takes 0.1 s to load
         return "utf-8"
     import chardet
 
@@ -66,14 +61,14 @@ def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str:
 
 def decode_text(data: bytes, name: object = "it") -> DecodedText:
     """Raises BadInputError, with `name` in its message, if the data is not valid text."""
-    bom, encoding = byte_order_mark(data), detect_encoding(data)
+    bom, encoding = _byte_order_mark(data), detect_encoding(data)
     body = data[len(bom) :]
     try:
         text = body.decode(encoding)
     except UnicodeDecodeError as error:
         raise _not_text(name, body[: error.start].decode(encoding).count("\n") + 1) from None
-    if fault := _find_foreign_text(text, encoding):
-        raise _not_text(name, text.count("\n", 0, fault.start()) + 1)
+    if "\0" in text:
+        raise _not_text(name, text.count("\n", 0, text.index("\0")) + 1)
     return DecodedText(text.replace("\r\n", "\n"), encoding, bom, "\r\n" if "\r\n" in text else "\n")
 
 
@@ -94,28 +89,19 @@ def stream_text(path: Path, max_line: int) -> Iterator[str]:
         head = raw.read(_SAMPLE_BYTES)
         # Up to the last whole line, in an even number of bytes for the sake of UTF-16.
         encoding = detect_encoding(head[: (head.rfind(b"\n") + 1) // 2 * 2] or head)
-        raw.seek(len(byte_order_mark(head)))
-        errors = "replace" if _is_wide(encoding) else "surrogateescape"
+        raw.seek(len(_byte_order_mark(head)))
+        errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         file = io.TextIOWrapper(raw, encoding, errors)
         for number, line in enumerate(iter(lambda: file.readline(max_line), ""), 1):
             if len(line) == max_line:
                 raise BadInputError(f"line {number} of {path} is longer than {max_line} characters")
-            if _find_foreign_text(line, encoding) or (line.endswith("\n") and _UNDECODED.search(line)):
+            if "\0" in line or (line.endswith("\n") and _UNDECODED.search(line)):
                 raise _not_text(path, number)
             yield line
 
 
-def byte_order_mark(data: bytes) -> bytes:
+def _byte_order_mark(data: bytes) -> bytes:
     return next((bom for bom in _BOMS if data.startswith(bom)), b"")
-
-
-def _is_wide(encoding: str) -> bool:
-    return encoding.startswith(("utf-16", "utf-32"))
-
-
-def _find_foreign_text(text: str, encoding: str) -> re.Match[str] | None:
-    """Finds what `>>` has appended in another encoding: PowerShell writes UTF-16, and cmd.exe a code page."""
-    return re.search("\0", text) or (_FOREIGN_LINE_END.search(text) if _is_wide(encoding) else None)
 
 
 def _not_text(name: object, line: int) -> BadInputError:

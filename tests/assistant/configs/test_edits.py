@@ -196,6 +196,7 @@ def test_a_yaml_alias_is_read_but_not_changed_in_secret(desk):
     [
         ("m.toml", "a = 1\nb = \n", "line 2"),
         ("m.toml", "a = " + "[" * 5000, "nested"),
+        ("m.toml", "[[a]]\nx = 1\n[b]\n[[a]]\nx = 2\n", "between the [[tables]]"),
         ("m.json", '{\n"a": 1,\n}', "plain JSON"),
         ("m.json5", "{a: 1\nb: 2}", "line 2: expected ','"),
         ("m.yml", "a:\n\tb: 2\n", "line 2: found character '\\t'"),

@@ -9,9 +9,9 @@ from concurrent.futures import Future, wait
 from typing import NamedTuple
 
 import httpx
+from w3lib.encoding import html_to_unicode
 
 from gymcraft.assistant.browsing.addresses import check
-from gymcraft.assistant.browsing.charsets import decode_page
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.resolving import GuardedLoop
 from gymcraft.util.errors import GymCraftError
@@ -119,7 +119,9 @@ async def _read(url: httpx.URL, response: httpx.Response) -> HttpResponse:
     kind = content_type.partition(";")[0].strip().lower()
     if not _TEXT.fullmatch(kind):
         raise GymCraftError(f"the page is not text, but {kind!r:.40}")
-    text = decode_page(await _body(response), content_type)
+    _, text = html_to_unicode(content_type, await _body(response))
+    if "\0" in text[:1024]:
+        raise GymCraftError("the page is not text")
     for pattern, problem in _BLOCK_PAGES.items():
         if len(text) < _MAX_BLOCK_PAGE_LENGTH and pattern.search(text):
             raise GymCraftError(f"{url.host} {problem}")

@@ -57,8 +57,8 @@ class Config:
 
     def encode(self, text: str) -> bytes:
         """Encodes a new text like this file. Unchanged lines at the top and bottom keep their line ends."""
-        encoding, mark = self.saved.encoding, self.saved.mark
-        raw = (self.data or b"")[len(mark) :].decode(encoding).split("\n")
+        encoding, bom = self.saved.encoding, self.saved.bom
+        raw = (self.data or b"")[len(bom) :].decode(encoding).split("\n")
         old, new = self.text.split("\n"), text.split("\n")
         most = min(len(old), len(new))
         top = next((at for at in range(most - 1) if old[at] != new[at]), most - 1)
@@ -67,7 +67,7 @@ class Config:
         middle = [line + "\r" if has_return else line for line in new[top : len(new) - bottom]]
         whole = "\n".join([*raw[:top], *middle, *raw[len(raw) - bottom :]])
         try:
-            return mark + (whole if bottom or not has_return else whole[:-1]).encode(encoding)
+            return bom + (whole if bottom or not has_return else whole[:-1]).encode(encoding)
         except UnicodeEncodeError:
             raise BadInputError(
                 f"{self.name} is saved as {encoding}, which lacks one of these characters; use an escape"

@@ -1,29 +1,39 @@
-"""TOML. The standard library checks it and reads its values; this finds where they stand."""
+"""TOML, parsed by tomlkit."""
 
 import json
 import re
-import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate
 from typing import Any
+
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Array, InlineTable, Item, Table
 
 from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, check_depth, line_at
 from gymcraft.formats.toml import parse_toml
 from gymcraft.util.errors import BadInputError
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'"""
-_SPACE = re.compile(r"(?:[\s,]|#.*)*+")
-_PART = re.compile(rf"[ \t]*({_STRING}|[\w-]+)[ \t]*(.)")
-_SINGLE = re.compile(
-    rf'''"""(?:[^\\]|\\.)*?"{{3,5}}|\'\'\'.*?'{{3,5}}|{_STRING}|[^\s,\]}}#]+(?: \d[\w:.+-]*)?''', re.S
-)
-
 
 def entries(text: str) -> list[ConfigEntry]:
     try:
-        parse_toml(text)
-    except ValueError as error:
-        line = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        parse_toml(text)  # tomlkit has no limit on nesting, and its messages quote the text
+        document = tomlkit.parse(text)
+    except (ValueError, TOMLKitError) as error:
+        line = re.search(r"at line (\d+),? col", str(error))
         raise ParseError(int(line[1]) if line else line_at(text, len(text)), str(error)) from None
-    return _Reader(text).document()
+
+    values = list(_values(document, (), Counter()))
+    spans = _find_spans(text, document, [item for _, item in values])
+    found = []
+    for (key, item), (start, end) in zip(values, spans, strict=True):
+        check_depth(key, text, start)
+        value = [] if isinstance(item, Array) else {} if isinstance(item, InlineTable) else item.unwrap()
+        found.append(ConfigEntry(key, start, end, value))
+    return sorted(found, key=lambda entry: entry.end)
 
 
 def format_value(value: Any, old: str, indent: str) -> str:
@@ -44,70 +54,37 @@ def format_value(value: Any, old: str, indent: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-class _Reader:
-    """Of a text that is known to be valid."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._at = text, 0
-        self._found: list[ConfigEntry] = []
-        self._last: dict[ConfigKey, int] = {}  # the index that each [[list of tables]] has reached
-
-    def document(self) -> list[ConfigEntry]:
-        table: ConfigKey = ()
-        while letter := self._peek():
-            if letter == "[":
-                table = self._header()
-            else:
-                self._value((*table, *self._key()))
-        return self._found
-
-    def _header(self) -> ConfigKey:
-        is_list = self._text.startswith("[[", self._at)
-        self._at += 1 + is_list
-        names = self._key()
-        self._at += is_list
-        key: ConfigKey = ()
-        for number, name in enumerate(names, 1):
-            key += (name,)
-            if is_list and number == len(names):
-                self._last[key] = self._last.get(key, -1) + 1
-            if key in self._last:
-                key += (self._last[key],)
-        return key
-
-    def _key(self) -> list[str]:
-        """Takes the = or ] after it too."""
-        names = []
-        while True:
-            part = self._take(_PART)
-            names.append(_decode(part[1]) if part[1][0] in "\"'" else part[1])
-            if part[2] != ".":
-                return names
-
-    def _value(self, key: ConfigKey) -> None:
-        opening, start = self._peek(), self._at
-        check_depth(key, self._text, start)
-        if opening in "[{":
-            self._at, count = start + 1, 0
-            while self._peek() not in "]}":
-                self._value((*key, count) if opening == "[" else (*key, *self._key()))
-                count += 1
-            self._at += 1
-            value: Any = [] if opening == "[" else {}
-        else:
-            value = _decode(self._take(_SINGLE)[0])
-        self._found.append(ConfigEntry(key, start, self._at, value))
-
-    def _peek(self) -> str:
-        self._take(_SPACE)
-        return self._text[self._at : self._at + 1]
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        if not (found := pattern.match(self._text, self._at)):
-            raise ParseError(line_at(self._text, self._at), "this is not TOML 1.0")
-        self._at = found.end()
-        return found
+def _values(
+    node: Container | Item, key: ConfigKey, seen: Counter[ConfigKey]
+) -> Iterator[tuple[ConfigKey, Item]]:
+    """Every value with its key, each after its own members. `seen` counts the tables of each list."""
+    if isinstance(node, Container | Table | InlineTable):
+        for name, item in (node if isinstance(node, Container) else node.value).body:
+            if name is not None:
+                yield from _values(item, (*key, name.key), seen)
+    elif isinstance(node, AoT):
+        for table in node.body:
+            yield from _values(table, (*key, seen[key]), seen)
+            seen[key] += 1
+    elif isinstance(node, Array):
+        for index in range(len(node)):
+            yield from _values(node.item(index), (*key, index), seen)
+    if not isinstance(node, Container | Table | AoT):
+        yield key, node
 
 
-def _decode(source: str) -> Any:
-    return tomllib.loads(f"value = {source}")["value"]
+def _find_spans(text: str, document: Container, items: list[Item]) -> list[tuple[int, int]]:
+    """tomlkit keeps no positions, so this has it write the document with a tag on each side of every item."""
+    for number, item in enumerate(items):
+        tagged = f"\0{number}\0{item.as_string()}\0{number}\0"
+        item.as_string = partial(str, tagged)  # type: ignore[method-assign]
+    # White space is left out of the comparison, since tomlkit loses some after a date.
+    parts = re.sub(r"\s", "", document.as_string()).split("\0")
+    pieces, tags = parts[::2], parts[1::2]
+    if "".join(pieces) != re.sub(r"\s", "", text):  # tomlkit has moved the tables of a list together
+        raise ParseError(1, "another table stands between the [[tables]] of one list, which is not supported")
+    offsets = [letter.start() for letter in re.finditer(r"\S", text)]
+    edges: list[list[int]] = [[] for _ in items]
+    for tag, at in zip(tags, accumulate(map(len, pieces)), strict=False):
+        edges[int(tag)].append(at)
+    return [(offsets[start], offsets[end - 1] + 1) for start, end in edges]

@@ -146,6 +146,6 @@ def _decode(data: bytes) -> str:
     if b"\0" not in data:  # a command in UTF-16 has zeros
         return data.decode(errors="replace")  # as the game does: a guess at GBK could swallow a quote
     with suppress(BadInputError):
-        if (saved := decode_text(data)).mark:
+        if (saved := decode_text(data)).bom:
             return saved.text
     raise UnreadableError("broken_pack")  # the game would read it as UTF-8, and the sandbox perhaps as UTF-16
