@@ -11,9 +11,8 @@ from gymcraft.world.blocks.neighbour_updates import (
     schedule_tick,
 )
 from gymcraft.world.blocks.set_block import connected_state, remove_block, set_block
-from gymcraft.world.entities.damage import hurt_with_armor
 from gymcraft.world.entities.effects import give_effect
-from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.health import hurt, hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container

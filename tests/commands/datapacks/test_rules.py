@@ -9,7 +9,7 @@ from gymcraft.commands.datapacks.recipes import read_recipe
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import vanilla
 from gymcraft.world.inventory.crafting import find_recipe
-from gymcraft.world.inventory.stonecutter import recipes_for
+from gymcraft.world.inventory.menu_layouts import recipes_for
 from gymcraft.world.state.records import GRID, Stack
 from gymcraft.world.tables import modded_blocks, rows
 from gymcraft.world.tables.build import vanilla_tables

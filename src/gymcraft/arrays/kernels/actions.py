@@ -22,7 +22,7 @@ from gymcraft.arrays.kernels.records import (
     VocabularyTables,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.player.crosshair import find_crosshair_target
 from gymcraft.world.player.held_items import best_tool, hold_slot

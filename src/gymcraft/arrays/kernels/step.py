@@ -12,10 +12,9 @@ from gymcraft.tasks.kernels.build_scene import build_scene
 from gymcraft.tasks.kernels.goal_rows import GoalRows
 from gymcraft.tasks.kernels.judge_goal import evaluate_goal
 from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
-from gymcraft.world.full_tick import tick_full
-from gymcraft.world.physics_tick import tick_physics
 from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.state.records import AGENT, IDLE, NONE
+from gymcraft.world.tick import tick_full, tick_physics
 from gymcraft.world.worldgen import generate_terrain
 
 

@@ -20,8 +20,7 @@ from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.jit.decorators import entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
-from gymcraft.world.blocks.scan import BlockScan, scan_blocks
-from gymcraft.world.blocks.sphere_scan import scan_sphere
+from gymcraft.world.blocks.scan import BlockScan, scan_blocks, scan_sphere
 from gymcraft.world.state.records import AGENT, World
 from gymcraft.world.tables.rows import MAX_BLOCKS
 

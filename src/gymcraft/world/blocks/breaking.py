@@ -6,8 +6,7 @@ from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.entities.lifecycle import can_reach
-from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.entities.lifecycle import begin_action, can_reach, end_action
 from gymcraft.world.inventory.stacks import damage_item
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (

@@ -4,11 +4,9 @@ import math
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.damage import hurt_with_armor, knock_back, knockback_resistance_of
-from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.health import hurt, hurt_with_armor, knock_back, knockback_resistance_of
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.entities.lifecycle import distance_between, find_entity, look_at
-from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.entities.lifecycle import begin_action, distance_between, end_action, find_entity, look_at
 from gymcraft.world.entities.projectiles import shoot
 from gymcraft.world.inventory.stacks import damage_item
 from gymcraft.world.pathfinding.navigation import has_arrived, tick_walking

@@ -1,4 +1,4 @@
-"""Spawning and finding entities, and their reach and look direction. The agent is always the first."""
+"""Spawning and finding entities, their reach and look direction, and the start and end of long actions."""
 
 import math
 
@@ -8,7 +8,7 @@ from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity, World
+from gymcraft.world.state.records import IDLE, MAX_ENTITIES, NONE, Entity, World
 
 BLOCK_REACH = 4.5
 
@@ -86,3 +86,15 @@ def look_at(e: Entity, x: float, y: float, z: float) -> bool:
         e.yaw = math.degrees(math.atan2(-dx, dz))
     e.pitch = -math.degrees(math.atan2(dy, horizontal))
     return True
+
+
+@kernel
+def begin_action(e: Entity, kind: int, x: float, y: float, z: float) -> None:
+    clear(e.job)
+    clear(e.route)
+    e.job.kind, e.job.x, e.job.y, e.job.z = kind, x, y, z
+
+
+@kernel
+def end_action(e: Entity, outcome: int) -> None:
+    e.job.kind, e.job.outcome, e.job.haste = IDLE, outcome, 0.0

@@ -7,8 +7,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.light import has_daylight
 from gymcraft.world.entities.combat import start_fight
 from gymcraft.world.entities.item_entities import drop_at_block
-from gymcraft.world.entities.lifecycle import distance_between, find_entity
-from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.entities.lifecycle import distance_between, end_action, find_entity
 from gymcraft.world.inventory.stacks import temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see

@@ -2,8 +2,7 @@
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import find_entity
-from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.entities.lifecycle import begin_action, end_action, find_entity
 from gymcraft.world.inventory.stacks import has_room_for, insert_stack
 from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.state.records import (

@@ -3,16 +3,18 @@
 import functools
 from typing import NamedTuple
 
+from gymcraft.rules import Rules
+from gymcraft.rules.model import Recipe
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
-from gymcraft.world.inventory import stonecutter
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
 from gymcraft.world.tables.rows import STORAGE
 
 CHESTS = ("minecraft:chest", "minecraft:trapped_chest")
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}
+STONECUTTER = "minecraft:stonecutter"
 
 
 class NoMenuError(GymCraftError):
@@ -63,7 +65,7 @@ def block_layout(level: Level, cell: Cell) -> MenuLayout:
             block.title,
             (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
-    if block.name == stonecutter.MENU_TYPE:
+    if block.name == STONECUTTER:
         ingredient, result = (
             SlotGroup(level.inventory, (GRID,), (SlotLabel("menu", 20, 33),)),
             SlotGroup(None, (0,), (SlotLabel("menu", 143, 33),)),
@@ -130,3 +132,12 @@ def _storage(level: Level, cells: list[Cell], title: str) -> MenuLayout:
         labels = (SlotLabel("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)
         parts.append(SlotGroup(_container(level, cell), slots, tuple(labels)))
     return MenuLayout(f"minecraft:generic_9x{3 * len(cells)}", title, tuple(parts))
+
+
+@functools.lru_cache(maxsize=256)
+def stonecutter_recipes(rules: Rules, item: int) -> list[Recipe]:
+    """In the order of the game's buttons, which is by the result's name."""
+    cuts = [
+        recipe for recipe in rules.recipes if recipe.kind == "stonecutting" and item in recipe.ingredients[0]
+    ]
+    return sorted(cuts, key=lambda recipe: rules.items[recipe.result].name)

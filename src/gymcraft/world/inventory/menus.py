@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 from gymcraft.rules.model import Recipe
 from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.item_entities import give_or_drop
-from gymcraft.world.inventory import stonecutter
 from gymcraft.world.inventory.crafting import craft, find_recipe
 from gymcraft.world.inventory.menu_layouts import (
+    STONECUTTER,
     MenuLayout,
     NoMenuError,
     block_layout,
     chest_cells,
     inventory_layout,
     is_covered_chest,
+    stonecutter_recipes,
 )
 from gymcraft.world.inventory.stacks import move_items
 from gymcraft.world.state.events import log_event
@@ -63,10 +64,10 @@ class Menu:
 
     @property
     def has_buttons(self) -> bool:
-        return self.layout.type == stonecutter.MENU_TYPE
+        return self.layout.type == STONECUTTER
 
     def buttons(self) -> list[Recipe]:
-        return stonecutter.recipes_for(self._level.rules, self._input()) if self.has_buttons else []
+        return stonecutter_recipes(self._level.rules, self._input()) if self.has_buttons else []
 
     @property
     def choice(self) -> int:

@@ -3,7 +3,7 @@
 import math
 
 from gymcraft.jit.decorators import entry, kernel
-from gymcraft.world.entities.long_actions import begin_action, end_action
+from gymcraft.world.entities.lifecycle import begin_action, end_action
 from gymcraft.world.pathfinding.astar import find_path
 from gymcraft.world.pathfinding.path_moves import try_move
 from gymcraft.world.physics.collision import Box, bounding_box, flags_in, swept_box

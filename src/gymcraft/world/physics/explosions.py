@@ -7,7 +7,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
-from gymcraft.world.entities.damage import hurt_with_armor
+from gymcraft.world.entities.health import hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.raycast import has_line_of_sight

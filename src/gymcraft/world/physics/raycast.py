@@ -30,33 +30,36 @@ def ray_box_hit(start: Point, delta: Point, box: Box) -> float:
 
 
 @kernel
-def cell_exit(start: float, delta: float, cell: int) -> float:
+def _cell_exit(start: float, delta: float, cell: int) -> float:
     return (cell + (delta > 0) - start) / delta if delta != 0 else math.inf
+
+
+@kernel
+def next_cell(start: Point, delta: Point, x: int, y: int, z: int) -> tuple[float, int, int, int]:
+    """One step of a voxel traversal: the fraction of `delta` where a ray leaves a cell, and the next cell."""
+    tx = _cell_exit(start[0], delta[0], x)
+    ty = _cell_exit(start[1], delta[1], y)
+    tz = _cell_exit(start[2], delta[2], z)
+    if tx <= ty and tx <= tz:
+        return tx, x + (1 if delta[0] > 0 else -1), y, z
+    if ty <= tz:
+        return ty, x, y + (1 if delta[1] > 0 else -1), z
+    return tz, x, y, z + (1 if delta[2] > 0 else -1)
 
 
 @kernel
 def raycast(w: World, start: Point, delta: Point) -> float:
     """The fraction of `delta` at which a ray first hits a block, or `NO_HIT`."""
     x, y, z = math.floor(start[0]), math.floor(start[1]), math.floor(start[2])
-    while True:
-        shape, first = w.tables.shapes[w.tables.states[state_at(w, x, y, z)].shape], NO_HIT
+    hit, travelled = NO_HIT, 0.0
+    while hit == NO_HIT and travelled < NO_HIT:
+        shape = w.tables.shapes[w.tables.states[state_at(w, x, y, z)].shape]
         for index in range(shape.start, shape.stop):
             low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
             part = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
-            first = min(first, ray_box_hit(start, delta, part))
-        tx, ty, tz = (
-            cell_exit(start[0], delta[0], x),
-            cell_exit(start[1], delta[1], y),
-            cell_exit(start[2], delta[2], z),
-        )
-        if first < NO_HIT or min(tx, min(ty, tz)) >= NO_HIT:
-            return first
-        if tx <= ty and tx <= tz:
-            x += 1 if delta[0] > 0 else -1
-        elif ty <= tz:
-            y += 1 if delta[1] > 0 else -1
-        else:
-            z += 1 if delta[2] > 0 else -1
+            hit = min(hit, ray_box_hit(start, delta, part))
+        travelled, x, y, z = next_cell(start, delta, x, y, z)
+    return hit
 
 
 @kernel

@@ -9,7 +9,7 @@ from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.entities.combat import PLAYER_REACH
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, look_direction
 from gymcraft.world.physics.collision import Box, bounding_box
-from gymcraft.world.physics.raycast import NO_HIT, cell_exit, eye_position, ray_box_hit
+from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.rows import AIR, BORDER, DOWN, EAST, EMPTY, NORTH, SOUTH, UP, WEST
 
@@ -58,20 +58,13 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
 @kernel
 def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     x, y, z = math.floor(eyes[0]), math.floor(eyes[1]), math.floor(eyes[2])
-    tx, ty, tz = cell_exit(eyes[0], ray[0], x), cell_exit(eyes[1], ray[1], y), cell_exit(eyes[2], ray[2], z)
-    while True:
+    travelled = 0.0
+    while aim.share == NO_HIT and travelled < NO_HIT:
         state = state_at(w, x, y, z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
             aim.state, aim.x, aim.y, aim.z = state, x, y, z
             _hit_block(w, eyes, ray, aim)
-        if aim.share < NO_HIT or min(tx, min(ty, tz)) >= NO_HIT:
-            return
-        if tx <= ty and tx <= tz:
-            x, tx = x + (1 if ray[0] > 0 else -1), tx + 1 / abs(ray[0])
-        elif ty <= tz:
-            y, ty = y + (1 if ray[1] > 0 else -1), ty + 1 / abs(ray[1])
-        else:
-            z, tz = z + (1 if ray[2] > 0 else -1), tz + 1 / abs(ray[2])
+        travelled, x, y, z = next_cell(eyes, ray, x, y, z)
 
 
 @entry_on_demand

@@ -2,8 +2,7 @@
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import can_reach
-from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.entities.lifecycle import can_reach, end_action
 from gymcraft.world.inventory.stacks import insert_stack, is_armor_slot, swap_with_hand
 from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.rows import STORAGE

@@ -5,7 +5,7 @@ from gymcraft.world.blocks.breaking import start_digging
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import find_container
 from gymcraft.world.entities.combat import attack
-from gymcraft.world.entities.long_actions import end_action
+from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.inventory.stacks import insert_stack
 from gymcraft.world.player.crosshair import CrosshairTarget
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob

@@ -9,8 +9,7 @@ from gymcraft.world.blocks.set_block import is_obstructed, set_block
 from gymcraft.world.entities.combat import PLAYER_REACH, distance_from_eyes
 from gymcraft.world.entities.health import heal
 from gymcraft.world.entities.item_entities import drop_at_block, exchange_item
-from gymcraft.world.entities.lifecycle import BLOCK_REACH, look_at, look_direction
-from gymcraft.world.entities.long_actions import begin_action
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, begin_action, look_at, look_direction
 from gymcraft.world.entities.projectiles import shoot
 from gymcraft.world.inventory.stacks import damage_item, shrink_stack, temp_stack
 from gymcraft.world.physics.explosions import TNT_FUSE, prime_tnt

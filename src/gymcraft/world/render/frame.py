@@ -10,8 +10,7 @@ from gymcraft.world.render.appearance import CRACK_STAGES, Assets
 from gymcraft.world.render.buffers import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
 from gymcraft.world.render.empty_space import column_at, invalidate_caches
 from gymcraft.world.render.entities import draw_entities
-from gymcraft.world.render.ray_casting import cast_rays
-from gymcraft.world.render.ray_setup import column_of, nearest_cell, set_up_strip, world_size
+from gymcraft.world.render.ray_casting import cast_rays, column_of, nearest_cell, set_up_strip, world_size
 from gymcraft.world.render.shading import shade
 from gymcraft.world.render.sky import draw_rain, set_sky
 from gymcraft.world.state.records import AGENT, DIGGING, NONE, World

@@ -6,6 +6,7 @@ import itertools
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.state.records import NONE
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
 from gymcraft.world.tables.rows import RowRange
@@ -17,9 +18,6 @@ from gymcraft.world.worldgen.trees import WOODS
 
 MIN_SIZE = 32
 MAX_CLEARING = 12
-
-_COMPASS = ("north", "east", "south", "west")
-_CROSSED = {"x": "z", "z": "x", "north_south": "east_west", "east_west": "north_south"}
 
 
 def terrain_box(size: int) -> tuple[Cell, Cell]:
@@ -96,17 +94,6 @@ def _cells(pieces: tuple[StructurePiece, ...]) -> list[BlueprintCell]:
     return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
 
 
-def _rotated(rules: Rules, state: int, turns: int) -> int:
-    """A state after clockwise quarter turns, as far as blueprints need: facings, axes, straight rails."""
-    values = rules.properties_of(state)
-    for name, value in values.items():
-        if value in _COMPASS:
-            values[name] = _COMPASS[(_COMPASS.index(value) + turns) % 4]
-        elif turns % 2:
-            values[name] = _CROSSED.get(value, value)
-    return rules.state_of(rules.block_of(state).name, values)
-
-
 class _Templates:
     """Adds each template, and each legend entry that it uses, to the rows once."""
 
@@ -138,7 +125,7 @@ class _Templates:
             return
         row.kind = r.STOCKED if mark.loot else r.FOLIAGE if mark.yields else r.BLOCK
         state = rules.parse_state(mark.block)
-        row.subject[:] = [_rotated(rules, state, turns + more) for more in range(4)]
+        row.subject[:] = [Transform((turns + more) % 4).of_state(rules, state) for more in range(4)]
         row.loot = RowRange(self._loot_count, self._loot_count + len(mark.loot))
         for index, (item, *numbers) in enumerate(mark.loot, self._loot_count):
             self._rows.loot[index] = r.LootRow(rules.items[item].id, *numbers)
