@@ -64,6 +64,7 @@ def saved(text: str) -> Iterator[Variant]:
     yield Variant("spaces at line ends", text.replace("\n", " \n").encode(), "space after")
     first, _, rest = crlf.partition("\n")
     yield Variant("UTF-16 appended", f"{first}\n".encode() + rest.encode("utf-16-le"), ENCODING)
+    yield Variant("GBK appended to UTF-16", f"{first}\n".encode("utf-16") + rest.encode("gbk"), ENCODING)
     yield Variant("GBK after a BOM", codecs.BOM_UTF8 + text.encode("gbk"), ENCODING)
 
 

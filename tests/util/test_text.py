@@ -24,7 +24,6 @@ def streamed(tmp_path, data):
         ("一个设置: 上\nb: 2\n", "utf-16-le"),
         ("a = HP条\n", "gbk"),
         ("motd=§aHöhlen, Größe, it’s\n", "cp1252"),
-        ("a = \u0a0d\n", "utf-8"),
     ],
 )
 def test_a_file_reads_as_it_was_typed_and_is_saved_in_the_same_way(tmp_path, text, encoding):
@@ -45,6 +44,12 @@ def test_one_word_is_enough_to_detect_the_encoding(word, code_page, lines_before
     text = "enable-rcon=true\n" * lines_before + f"level-name={word}"
     for encoding in ("utf-8", code_page):
         assert decode_text(text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize("more", [b"a=1\r\n", b"a=12\r\n"])
+def test_what_cmd_appends_to_utf_16_is_named(more):
+    with pytest.raises(BadInputError, match="line 3"):
+        decode_text(TEXT.encode("utf-16") + more)
 
 
 def test_a_line_that_contradicts_the_bom_is_named(tmp_path):

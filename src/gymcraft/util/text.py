@@ -21,6 +21,7 @@ _BOMS = {
 _SAMPLE_BYTES = 1 << 20  # how much of a streamed file is used to detect its encoding
 # The middle of a run of ASCII, in pairs of bytes so that UTF-16 stays aligned without it.
 _ASCII_RUN = re.compile(rb"(?<=[\x01-\x7f]{4})(?:[\x01-\x7f]{2})+(?=[\x01-\x7f]{4})")
+_NOT_TEXT = re.compile("[\0\u0a0d]")  # U+0A0D is unassigned, and is what UTF-16 makes of the bytes CR LF
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what surrogateescape makes of an invalid byte
 
 
@@ -67,8 +68,8 @@ def decode_text(data: bytes, name: object = "it") -> DecodedText:
         text = body.decode(encoding)
     except UnicodeDecodeError as error:
         raise _not_text(name, body[: error.start].decode(encoding).count("\n") + 1) from None
-    if "\0" in text:
-        raise _not_text(name, text.count("\n", 0, text.index("\0")) + 1)
+    if fault := _NOT_TEXT.search(text):
+        raise _not_text(name, text.count("\n", 0, fault.start()) + 1)
     return DecodedText(text.replace("\r\n", "\n"), encoding, bom, "\r\n" if "\r\n" in text else "\n")
 
 
@@ -95,7 +96,7 @@ def stream_text(path: Path, max_line: int) -> Iterator[str]:
         for number, line in enumerate(iter(lambda: file.readline(max_line), ""), 1):
             if len(line) == max_line:
                 raise BadInputError(f"line {number} of {path} is longer than {max_line} characters")
-            if "\0" in line or (line.endswith("\n") and _UNDECODED.search(line)):
+            if _NOT_TEXT.search(line) or (line.endswith("\n") and _UNDECODED.search(line)):
                 raise _not_text(path, number)
             yield line
 
