@@ -24,8 +24,7 @@ import gymcraft
 from gymcraft import type_info as ids
 from gymcraft.agents import Planner, RandomAgent
 from gymcraft.agents.body import action
-from gymcraft.cli.commands.evaluate_sweep import run_sweep
-from gymcraft.cli.options.sweep import read_seeds
+from gymcraft.cli.commands.evaluate_sweep import read_seeds, run_sweep
 from gymcraft.env_server.server import EnvServer
 from gymcraft.llm import ActionDslParser
 from gymcraft.rules import vanilla

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
-from gymcraft.llm._writing import format_reply
+from gymcraft.llm._reply import format_reply
 from gymcraft.util.errors import unknown
 
 CONTROLS = {

@@ -1,10 +1,40 @@
 """The planner agent: picks the solver that fits the goal, and runs it."""
 
+from collections.abc import Callable
+
 from gymcraft.agents.body import Body, SkillError
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.planning.plans import NoPlanError
 from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
-from gymcraft.agents.solvers import obtain, solver_for
+from gymcraft.agents.solvers import build, chest, golem, hunt, navigate, night, obtain, parkour
+
+Solver = Callable[[Game, Body], Turns]
+
+
+def _obtain_goal(game: Game, body: Body) -> Turns:
+    goal = game.info["goal"]
+    return obtain.obtain(game, body, goal["item"], goal.get("count", 1))
+
+
+_BY_GOAL: dict[str, Solver] = {  # by the key in `info["goal"]`
+    "item": _obtain_goal,
+    "position": navigate.reach,
+    "open": chest.open_nearest,
+    "blueprint": build.follow_blueprint,
+    "kill": hunt.kill,
+    "survive_until": night.survive,
+}
+_BY_ENVIRONMENT: dict[str, Solver] = {  # the mod's tasks, which state no goal
+    "gymcraft:iron_mining": lambda game, body: obtain.obtain(game, body, "minecraft:raw_iron"),
+    "gymcraft:iron_golem_warden": golem.slay_warden,
+    "gymcraft:parkour_mob": parkour.climb,
+}
+
+
+def _solver_for(game: Game) -> Solver | None:
+    goal = game.info.get("goal") or {}
+    stated = next((solver for key, solver in _BY_GOAL.items() if key in goal), None)
+    return stated or _BY_ENVIRONMENT.get(game.remote_metadata.get("env_type_id", ""))
 
 
 class Planner:
@@ -18,7 +48,7 @@ class Planner:
         try:
             if self.goal:
                 return (yield from obtain.obtain(game, Body(game, self._recipes), self.goal))
-            if solver := solver_for(game):
+            if solver := _solver_for(game):
                 return (yield from solver(game, Body(game, self._recipes)))
         except (NoPlanError, SkillError) as error:
             return str(error)

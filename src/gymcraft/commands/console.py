@@ -6,9 +6,8 @@ from gymcraft.commands.console_state import ConsoleState, Host
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import perform
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import DISPATCHER
+from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader
 from gymcraft.formats.commands.dispatcher import Parsed
 from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import UUID_START, Level

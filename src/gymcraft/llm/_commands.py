@@ -1,14 +1,16 @@
-"""Parses a command into a payload, and writes its usage text. Both follow the table of actions."""
+"""Parses a command into a payload, writes a payload as a command, and gives a command's usage text."""
 
 import math
 import shlex
 import uuid
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gymcraft.protocol.actions import ActionSpec
+import numpy as np
+
+from gymcraft.protocol.actions import ACTIONS, ActionSpec
 from gymcraft.protocol.arguments import (
     Argument,
     CommandSpec,
@@ -21,6 +23,7 @@ from gymcraft.protocol.arguments import (
     TextArgument,
     UuidArgument,
 )
+from gymcraft.type_info import Action
 from gymcraft.util.errors import BadInputError
 
 
@@ -168,3 +171,47 @@ def _read_id_lists(arguments: Sequence[Argument], words: deque[str]) -> dict[str
 
 def _abbreviate(word: str) -> str:
     return repr(word if len(word) <= 40 else word[:40] + "...")
+
+
+def command_lines(action: Action) -> list[str]:
+    """One line, or one for each of its moves. Fields that commands cannot express are left out."""
+    spec, payload = ACTIONS[action["component_id"]], action["payload"]
+    words = [f"/{spec.name}", *_write_words(spec.arguments, payload)]
+    chosen = [
+        target
+        for target in spec.targets
+        if (
+            payload.HasField(target.keyword)
+            if target.nested
+            else any(_field_values(target.arguments, payload))
+        )
+    ]
+    for target in (chosen or spec.targets)[:1]:
+        words += [target.keyword, *_write_words(target.arguments, getattr(payload, target.keyword, payload))]
+    for rows in (each for each in spec.arguments if isinstance(each, RowsArgument)):
+        return [" ".join([*words, *_write_words(rows.columns, row)]) for row in getattr(payload, rows.field)]
+    return [" ".join(words)]
+
+
+def _field_values(arguments: Sequence[Argument], holder: Any) -> list[Any]:
+    return [getattr(holder, argument.field) for argument in arguments]
+
+
+def _write_words(arguments: Sequence[Argument], holder: Any) -> Iterator[str]:
+    pairs = list(zip(arguments, _field_values(arguments, holder), strict=True))
+    while pairs and pairs[-1][0].default == pairs[-1][1]:
+        pairs.pop()
+    for argument, value in pairs:
+        match argument:
+            case FlagArgument():
+                yield str(value).lower()
+            case IntegerArgument():
+                yield str(value)
+            case NumberArgument():
+                field = holder.DESCRIPTOR.fields_by_name[argument.field]
+                narrow = np.float32(value) if field.type == field.TYPE_FLOAT else value
+                yield np.format_float_positional(narrow, trim="-")
+            case IdListArgument() if value:
+                yield from (argument.name, *map(shlex.quote, value))
+            case TextArgument():
+                yield value

@@ -1,6 +1,7 @@
-"""Finds the action block in a model's reply."""
+"""The action block that ends a model's reply."""
 
 import re
+from collections.abc import Iterable
 
 from gymcraft.util.errors import BadInputError
 
@@ -15,6 +16,10 @@ _THINKING = re.compile(
     r"(?P<command>^[ \t]*/[^\n]*)|<think>.*?(?:</think>|(?P<unclosed>\Z))|</think>", re.M | re.S
 )
 _END_OF_OPENING = re.compile(r"[ \t]*\r?\n")
+
+
+def format_reply(narrative: str, lines: Iterable[str]) -> str:
+    return "\n".join([*filter(None, [narrative]), OPENING, *lines, FENCE])
 
 
 def split_reply(reply: str) -> tuple[str, list[str]]:

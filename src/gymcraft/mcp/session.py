@@ -9,7 +9,7 @@ from gymcraft.agents import Turn, Turns
 from gymcraft.agents.executor import ReplyExecutor, observation_text
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
-from gymcraft.llm._writing import format_reply
+from gymcraft.llm._reply import format_reply
 from gymcraft.mcp.schemas import call_lines
 from gymcraft.protocol.arguments import CommandSpec
 from gymcraft.protocol.env import ProtocolEnv, read_seed

@@ -13,9 +13,9 @@ from gymcraft.llm import (
     ParsedAction,
     encode_action_batch,
 )
+from gymcraft.llm._commands import command_lines
 from gymcraft.llm._feedback import invalid_reply_text
-from gymcraft.llm._reply import OPENING
-from gymcraft.llm._writing import command_lines, format_reply
+from gymcraft.llm._reply import OPENING, format_reply
 from gymcraft.runs.records import Step
 from gymcraft.type_info import ActionBatch
 

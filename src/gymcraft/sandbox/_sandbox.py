@@ -17,9 +17,9 @@ from gymcraft.sandbox._folder import lock_folder
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
+from gymcraft.sandbox._rcon import RconServer
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.sandbox._settings import Properties, write_ops_file
-from gymcraft.sandbox.rcon.server import RconServer
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.util.signals import defer_stop_signals

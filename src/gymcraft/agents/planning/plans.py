@@ -1,12 +1,11 @@
-"""Computes the steps that lead to an item, from the game's tables and what the agent knows."""
+"""Computes the steps that lead to an item, or says why there are none."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from gymcraft.agents.planning.costs import Resources, costs, sources_towards, station_for
-from gymcraft.agents.planning.plan_failures import explain_no_plan
+from gymcraft.agents.planning.costs import Costs, Resources, costs, needs, sources_towards, station_for
 from gymcraft.agents.planning.plan_steps import (
     Collect,
     PlaceStation,
@@ -22,9 +21,11 @@ from gymcraft.agents.planning.recipe_index import (
     Crafting,
     ItemSource,
     Mining,
+    OtherSource,
     RecipeIndex,
     Smelting,
 )
+from gymcraft.rules.ids import short
 from gymcraft.util.errors import GymCraftError
 
 
@@ -49,7 +50,7 @@ def plan(recipes: RecipeIndex, goal: str, situation: Situation, count: int = 1) 
     draft = search.first_draft(situation)
     for _ in range(count):
         if (taken := search.take(draft, recipes.members(goal), (), may_search=True)) is None:
-            raise NoPlanError(explain_no_plan(recipes, goal, draft.resources()))
+            raise NoPlanError(_explain_no_plan(recipes, goal, draft.resources()))
         draft, _ = taken
     return merge_steps(draft.steps, situation.held)
 
@@ -205,3 +206,29 @@ class _Search:
                 return None
             draft.gain(source.item, source.amount)
         return draft
+
+
+def _explain_no_plan(recipes: RecipeIndex, goal: str, resources: Resources) -> str:
+    """Follows the cheapest chain of sources, including unsupported ones, to the point where it fails."""
+    possible = costs(recipes, goal, resources._replace(may_search=True))
+    unrestricted = costs(recipes, goal, resources._replace(may_search=True, unsupported=True))
+    chain, cause = [goal], "is neither crafted nor mined from a solid natural block"
+    while sources := unrestricted.best_sources(recipes.members(chain[-1])):
+        if isinstance(sources[0], OtherSource):
+            cause = f"comes from {sources[0].method}, and the planner has no skill for that"
+            break
+        if not (lacking := _lacking(sources[0], possible, unrestricted)):
+            cause = "takes more than there is"
+            break
+        if lacking in chain:
+            chain, cause = chain[: chain.index(lacking) + 1], "is crafted only from things made of it"
+            break
+        chain.append(lacking)
+    return f"cannot get {', which takes '.join(map(short, chain))}, which {cause}"
+
+
+def _lacking(source: ItemSource, possible: Costs, unrestricted: Costs) -> str | None:
+    for choices, _ in needs(source):
+        if not any(possible.best_sources((item,)) or possible.of_item[item] == 0 for item in choices):
+            return min(choices, key=unrestricted.of_item.__getitem__)
+    return None

@@ -40,9 +40,8 @@ def evaluate(
     retries: flags.Retries = None,
 ) -> None:
     """Play tasks x seeds x agents x models, and report on them."""
-    from gymcraft.cli.commands.evaluate_sweep import run_sweep
+    from gymcraft.cli.commands.evaluate_sweep import read_agent_specs, read_seeds, read_sweep_tasks, run_sweep
     from gymcraft.cli.options.agents import read_limits
-    from gymcraft.cli.options.sweep import read_agent_specs, read_seeds, read_sweep_tasks
     from gymcraft.runs.sweep.planning import Sweep
 
     llm = flags.AgentModelFlags(

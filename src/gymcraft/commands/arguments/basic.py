@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from gymcraft.commands.data.nbt_values import java_number
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Deferred
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import DISPATCHER, argument_type
+from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, argument_type
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules.words import ids_of
 

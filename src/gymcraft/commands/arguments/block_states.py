@@ -6,8 +6,7 @@ import numpy as np
 
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.nbt_values import matches
-from gymcraft.commands.parser.reader import ArgumentReader
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.rules import Rules
 from gymcraft.rules.model import Block
 from gymcraft.util.geometry import Cell

@@ -2,8 +2,7 @@
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Deferred
-from gymcraft.commands.parser.reader import ArgumentReader
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats.commands.coordinates import read_block_position, read_column, read_point, read_rotation
 from gymcraft.util.geometry import Cell, Point, cell_of
 from gymcraft.world.state.level import Level

@@ -7,7 +7,7 @@ from typing import Any
 from gymcraft.commands.arguments import text_components
 from gymcraft.commands.data.nbt_values import matches, same
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import ArgumentReader
+from gymcraft.commands.parser.tree import ArgumentReader
 from gymcraft.formats import snbt
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.words import ids_of

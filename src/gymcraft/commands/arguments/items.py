@@ -8,8 +8,7 @@ from gymcraft.commands.arguments.item_components import COMPONENTS, normalize_co
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.reader import ArgumentReader
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
 from gymcraft.rules import Rules
 from gymcraft.rules.ids import full_name

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.commands.data.nbt_values import MAX_TEXT, matches, same, wrap_int
 from gymcraft.commands.errors import CommandError
-from gymcraft.commands.parser.reader import ArgumentReader
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
 
 _ELEMENTS: dict[type, type] = {snbt.ByteArray: snbt.Byte, snbt.IntArray: int, snbt.LongArray: snbt.Long}

@@ -9,8 +9,7 @@ from gymcraft.commands.arguments import items as stacks
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.data.block_data import block_data, set_block_data, slots_at
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import ArgumentReader
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
 from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Cell

@@ -10,9 +10,8 @@ from gymcraft.commands.data.entity_data import entity_data, set_entity_data
 from gymcraft.commands.data.nbt_values import to_text
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Deferred
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
 from gymcraft.world.state.records import Entity
 

@@ -1,1 +1,1 @@
-"""Data packs. `repository` finds them, `content` loads them, and `packs` enables and runs them."""
+"""Data packs. `repository` reads their files, `content` parses those, and `packs` enables and runs them."""

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gymcraft.commands.datapacks.repository import LogFunction
-from gymcraft.commands.datapacks.resources import Resources
+from gymcraft.commands.datapacks.repository import LogFunction, Resources
 from gymcraft.commands.datapacks.tags import load_tags
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.jit.structs import clear

@@ -1,19 +1,62 @@
-"""The packs in a world's datapacks folder, and what their pack.mcmeta says."""
+"""Finds the packs in a world's datapacks folder, and reads their files within limits."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gymcraft.commands.datapacks.files import META, read_files
-from gymcraft.commands.datapacks.json_fields import id_of, need, number, read_json, typed
-from gymcraft.formats.packs import may_be_pack
+from gymcraft.commands.datapacks.json_fields import ID, id_of, need, number, read_json, typed
+from gymcraft.commands.errors import UnsupportedError
+from gymcraft.formats.packs import READ_ERRORS, PackReader, may_be_pack
 from gymcraft.rules.words import say
+from gymcraft.util.errors import BadInputError
+
+META = "pack.mcmeta"
+MAX_FILES, MAX_DEPTH = 20_000, 32
+MAX_FILE_BYTES, MAX_PACK_BYTES = 8 << 20, 64 << 20
 
 FORMAT = 48
 MAX_PACKS = 64
 VANILLA = "vanilla"
 
 LogFunction = Callable[[str, str], None]
+
+_MAX_BYTES = 4 * MAX_PACK_BYTES
+_SUFFIXES = {"function": ".mcfunction", "structure": ".nbt"}
+_KINDS = {"advancement", "function", "predicate", "recipe", "structure"}
+_KINDS |= {"tags/block", "tags/item", "tags/entity_type", "tags/function"}
+_RENAMED = _KINDS | {"loot_table", "item_modifier", "tags/fluid", "tags/game_event"}  # plural before 1.21
+
+
+def read_files(pack: Path, only_meta: bool = False) -> dict[str, bytes]:
+    """By their paths in the pack. Raises ValueError with the reason for a refusal."""
+    try:
+        if pack.is_file() and pack.stat().st_size > MAX_PACK_BYTES:
+            raise BadInputError(f"it is larger than {MAX_PACK_BYTES >> 20} MB")
+        with closing(PackReader(pack)) as reader:
+            names = [name for name in reader.names if name == META or not only_meta]
+            if pack.is_dir():
+                names = [name for name in names if not name.startswith(".")]  # such as .git
+            _check_limits({name: reader.size(name) for name in names})
+            return {name: reader.read(name, MAX_FILE_BYTES) for name in names}
+    except BadInputError:
+        raise
+    except OSError as error:
+        raise BadInputError(error.strerror or "it cannot be read") from None
+    except READ_ERRORS as error:
+        raise BadInputError(f"it is damaged or encrypted ({error})") from None
+
+
+def _check_limits(sizes: dict[str, int]) -> None:
+    if len(sizes) > MAX_FILES:
+        raise BadInputError(f"it has more than {MAX_FILES} files")
+    if any(name.count("/") >= MAX_DEPTH for name in sizes):
+        raise BadInputError(f"its folders are nested more than {MAX_DEPTH} deep")
+    if large := next((name for name, size in sizes.items() if size > MAX_FILE_BYTES), None):
+        raise BadInputError(f"{large} is larger than {MAX_FILE_BYTES >> 20} MB")
+    if sum(sizes.values()) > MAX_PACK_BYTES:
+        raise BadInputError(f"its files are larger than {MAX_PACK_BYTES >> 20} MB in all")
 
 
 class InstalledPack(NamedTuple):
@@ -68,3 +111,47 @@ def _includes_our_format(formats: Any) -> bool:
         formats = [need(formats, "min_inclusive"), need(formats, "max_inclusive")]
     ends = [number(each) for each in (formats if isinstance(formats, list) else [formats])]
     return bool(ends) and ends[0] <= FORMAT <= ends[-1]
+
+
+class Resources:
+    def __init__(self) -> None:
+        self._files: dict[str, dict[str, list[bytes]]] = defaultdict(
+            dict
+        )  # later files override earlier ones
+        self._size = 0
+
+    def add(self, name: str, pack: InstalledPack, log: LogFunction) -> None:
+        """Raises ValueError if the pack is refused."""
+        files = read_files(pack.path)
+        if self._size + (size := sum(map(len, files.values()))) > _MAX_BYTES:
+            raise ValueError(f"the enabled packs are larger than {_MAX_BYTES >> 20} MB in all")
+        self._size += size
+        ignored = set()
+        paths = {
+            path[len(root) :]: path for root in pack.roots for path in sorted(files) if path.startswith(root)
+        }
+        for inner, path in paths.items():
+            namespace, *parts = inner.split("/")
+            depth = 2 if parts[:1] == ["tags"] else 1
+            kind, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
+            if rest and kind not in _KINDS:
+                ignored.add(kind)
+            elif rest.endswith(_SUFFIXES.get(kind, ".json")):
+                if ID.fullmatch(key := f"{namespace}:{rest}"):
+                    self._files[kind].setdefault(key, []).append(files[path])
+                else:
+                    log(f"Invalid path in pack: {namespace}:{kind}/{rest}, ignoring", "ERROR")
+        for kind in sorted(ignored):
+            is_old = kind.endswith("s") and kind[:-1] in _RENAMED
+            reason = f"Minecraft 1.21.1 reads {kind[:-1]}/" if is_old else UnsupportedError(f"{kind} files")
+            log(f"Ignoring {kind}/ in {name}: {reason}", "WARN")
+        if pack.has_filter:
+            log(f"Ignoring the filter of {name}: {UnsupportedError('filters')}", "WARN")
+
+    def top(self, kind: str, file: str) -> bytes | None:
+        return next(reversed(self._files[kind].get(file, [])), None)
+
+    def stacks(self, kind: str) -> Iterator[tuple[str, list[bytes]]]:
+        """Each id, with its file from every pack that has one."""
+        for file, versions in sorted(self._files[kind].items()):
+            yield file.rpartition(".")[0], versions

@@ -4,8 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from gymcraft.commands.datapacks.json_fields import flag, id_of, need, read_json, typed
-from gymcraft.commands.datapacks.repository import LogFunction
-from gymcraft.commands.datapacks.resources import Resources
+from gymcraft.commands.datapacks.repository import LogFunction, Resources
 
 MAX_NESTING = 64
 

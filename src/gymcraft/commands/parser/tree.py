@@ -4,7 +4,10 @@ An argument type may return a `Deferred`. A handler may return `Work` in place o
 and fails by raising `CommandError`.
 """
 
+from gymcraft.commands.console_state import ConsoleState
+from gymcraft.commands.errors import BadSyntaxError
 from gymcraft.formats.commands.dispatcher import Dispatcher
+from gymcraft.formats.commands.reader import StringReader
 
 DISPATCHER = Dispatcher()
 
@@ -13,3 +16,12 @@ command = DISPATCHER.command
 modifier = DISPATCHER.modifier
 redirect = DISPATCHER.redirect
 unsupported = DISPATCHER.unsupported
+
+
+class ArgumentReader(StringReader):
+    def __init__(self, text: str, console: ConsoleState) -> None:
+        super().__init__(text)
+        self.console, self.rules = console, console.level.rules
+
+    def error(self, key: str, *values: object, at: int | None = None) -> BadSyntaxError:
+        return BadSyntaxError(self.text, self.at if at is None else at, key, *values)

@@ -1,7 +1,7 @@
 """The commands, and the types of their arguments. Importing a module registers what is in it."""
 
 # ruff: noqa: F401
-from gymcraft.commands.arguments import basic, block_states, coordinates, nbt_paths, selector_options, slots
+from gymcraft.commands.arguments import basic, block_states, coordinates, nbt_paths, selectors, slots
 from gymcraft.commands.data import holders
 from gymcraft.commands.vanilla import (
     advancement,

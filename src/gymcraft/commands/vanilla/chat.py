@@ -11,9 +11,8 @@ from gymcraft.commands.arguments.selectors import EntitySelector, read_selector
 from gymcraft.commands.data.holders import entity_holder, read_block_holder, read_storage_holder
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Deferred
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import argument_type, command, redirect
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, redirect
 from gymcraft.commands.vanilla.scoreboard import read_score_holders
 from gymcraft.formats import snbt
 from gymcraft.rules.words import ids_of, say

@@ -6,9 +6,8 @@ from gymcraft.commands.data.entity_data import create, turn
 from gymcraft.commands.data.nbt_values import java_number, to_float32
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.game_rules import MODES
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import argument_type, command, redirect
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, redirect
 from gymcraft.commands.vanilla.execute import position_of
 from gymcraft.formats.commands.source import rotation_towards
 from gymcraft.jit.structs import clear

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from gymcraft.commands.arguments.selector_options import filter_option, read_pairs
-from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test
+from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test, filter_option, read_pairs
 from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.json_fields import id_of
 from gymcraft.commands.datapacks.predicates import (
@@ -15,9 +14,8 @@ from gymcraft.commands.datapacks.predicates import (
     read_predicate,
 )
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import argument_type
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.commands.vanilla.conditions import condition
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.records import Entity

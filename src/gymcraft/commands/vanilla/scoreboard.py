@@ -9,9 +9,8 @@ from gymcraft.commands.arguments.selectors import read_selector
 from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Deferred
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import argument_type, command, unsupported
+from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, unsupported
 
 _KEY = "commands.scoreboard"
 _REAL_CRITERIA = (

@@ -1,9 +1,8 @@
 """`list`, `help`, `save-all`, `save-off`, `save-on` and `stop`."""
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
-from gymcraft.commands.parser.reader import ArgumentReader
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import DISPATCHER, command
+from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, command
 from gymcraft.formats.commands.dispatcher import CommandNode
 from gymcraft.rules.words import say
 from gymcraft.util.errors import GymCraftError

@@ -1,1 +1,0 @@
-"""The sandbox's RCON server."""
