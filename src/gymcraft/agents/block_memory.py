@@ -53,10 +53,11 @@ class BlockMemory:
             self._fill_arena_floor()
         items = observation.get(OBS_NEARBY_ITEMS)
         heights, self._item_heights = self._item_heights, {}
-        for each in items.items if items and self._arena else ():
-            self._item_heights[each.entity_id] = each.y
-            if heights.get(each.entity_id) == each.y:
-                self._resting_places.add(cell_of((each.x, each.y, each.z)))
+        if items and self._arena:
+            for each in items.items:
+                self._item_heights[each.entity_id] = each.y
+                if heights.get(each.entity_id) == each.y:
+                    self._resting_places.add(cell_of((each.x, each.y, each.z)))
 
     def _worth_reading(self, scan: Sequence[ProtoBlockView], here: Cell) -> Sequence[ProtoBlockView]:
         """Skips distant blocks until the agent has moved, since reading is the slowest part of a step."""
@@ -112,6 +113,9 @@ class BlockMemory:
 
     def find(self, blocks: Iterable[str]) -> list[Cell]:
         return [cell for block in blocks for cell in self._cells.get(block, ())]
+
+    def nearest(self, block: str, here: Cell) -> Cell | None:
+        return min(self.find([block]), key=lambda cell: (math.dist(cell, here), cell), default=None)
 
     def count(self, block: str) -> int:
         return len(self._cells.get(block, ()))

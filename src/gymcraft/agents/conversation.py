@@ -1,7 +1,5 @@
 """A model's conversation in one episode, and the messages for its next turn."""
 
-from collections.abc import Iterable
-
 from gymcraft.agents.game import Exchange
 from gymcraft.llm import ChatMessage, ContextAssembler, ConversationTurn
 
@@ -17,16 +15,16 @@ class AgentConversation:
         self._folded: list[Exchange] = []
 
     def messages(self, observation: str) -> list[ChatMessage]:
-        task, exchanges = "\n\n".join([self._task, *self._digest()]), self.exchanges
+        task = f"{self._task}\n\n{self._digest()}" if self._folded else self._task
         if not self._append_only:
-            history = [ConversationTurn(_sendable(each.reply), each.result) for each in exchanges]
+            history = [ConversationTurn(_sendable(each.reply), each.result) for each in self.exchanges]
             built = self._assembler.build(
                 task=task, observation_text=observation, history=history, turn_index=0
             )
             return built["messages"]
         messages: list[ChatMessage] = [{"role": "system", "content": self._assembler.system_prompt}]
         prefix = f"[task]\n{task}"
-        for each in exchanges:
+        for each in self.exchanges:
             messages.append({"role": "user", "content": f"{prefix}\n\n{each.observation}"})
             messages.append({"role": "assistant", "content": _sendable(each.reply)})
             prefix = each.result
@@ -37,16 +35,12 @@ class AgentConversation:
         self._folded += self.exchanges
         self.exchanges = []
 
-    def _digest(self) -> Iterable[str]:
-        if self._folded:
-            recalled = (
-                f"- you: {_brief(each.reply)}\n  result: {_brief(each.result)}"
-                for each in self._folded[-_RECALLED_TURNS:]
-            )
-            head = (
-                f"[earlier] {len(self._folded)} turns are left out to save room. The last of them, in brief:"
-            )
-            yield "\n".join([head, *recalled])
+    def _digest(self) -> str:
+        count = len(self._folded)
+        lines = [f"[earlier] {count} turns are left out to save room. The last of them, in brief:"]
+        for each in self._folded[-_RECALLED_TURNS:]:
+            lines.append(f"- you: {_brief(each.reply)}\n  result: {_brief(each.result)}")
+        return "\n".join(lines)
 
 
 def _sendable(reply: str) -> str:

@@ -45,10 +45,9 @@ class ReplyExecutor:
                 succeeded = yield from self._run(encode_action_batch(part))
                 notes += batch_notes(game, part.actions)
             if game.is_over or not succeeded:
-                if skipped := [
-                    str(number) for later in reply.parts[at + 1 :] for number in _line_numbers(later)
-                ]:
-                    notes.append("not_run: lines=" + ",".join(skipped))
+                skipped = [number for later in reply.parts[at + 1 :] for number in _line_numbers(later)]
+                if skipped:
+                    notes.append("not_run: lines=" + ",".join(map(str, skipped)))
                 break
         if game.steps == first_step:  # every reply costs a step, so the step limit ends every episode
             idle = [action(ACTION_NOOP)] if ACTION_NOOP in game.actions else []

@@ -55,9 +55,8 @@ class Inventory:
 
     def wear(self, tool: str) -> int:
         """The damage of the `tool` that is in the hand, or of the one that would be equipped."""
-        found = _DAMAGE.search(
-            (self.hand if self.hand.item.item_id == tool else self.holding(tool)[0]).item.nbt
-        )
+        slot = self.hand if self.hand.item.item_id == tool else self.holding(tool)[0]
+        found = _DAMAGE.search(slot.item.nbt)
         return int(found[1]) if found else 0
 
     def storage(self) -> list[ProtoSlotView]:

@@ -95,7 +95,8 @@ class LLMAgent:
         try:
             reply = self._request(conversation, observation, game, folds)
         except ContextOverflowError:
-            reply = self._request(conversation, observation, game, folds := True)
+            folds = True
+            reply = self._request(conversation, observation, game, folds)
         return reply, Turn(text=reply.text, usage=reply.usage, reasoning=reply.reasoning, folded=folds)
 
     def _request(

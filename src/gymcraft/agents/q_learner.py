@@ -22,6 +22,7 @@ from gymcraft.type_info import (
     Observation,
 )
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell, cell_of
 
 _FIXED_ACTIONS = {
     "wait": single_action(ACTION_NOOP, ProtoNoop()),
@@ -107,9 +108,9 @@ class QLearner:
         return [action for action, value in values.items() if value == best]
 
 
-def _feet(obs: Observation) -> tuple[int, int, int]:
+def _feet(obs: Observation) -> Cell:
     me = obs[OBS_SELF]
-    return math.floor(me.x), math.floor(me.y), math.floor(me.z)
+    return cell_of((me.x, me.y, me.z))
 
 
 def _state(obs: Observation, start: float) -> _State:

@@ -8,7 +8,6 @@ from gymcraft.agents.skill_commands import SKILLS, SkillCommand, check_names
 from gymcraft.llm import ActionDslParser, ActionParseError, ContextAssembler, LLMEnvConfig, ParsedActionBatch
 from gymcraft.llm._commands import read_arguments, usage
 from gymcraft.llm._prompt import default_prompt
-from gymcraft.llm._reply import split_reply
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.util.errors import BadInputError, unknown
 
@@ -50,11 +49,7 @@ class ReplyParser(ActionDslParser):
 
     def read(self, reply: str) -> ParsedReply:
         """Raises `ActionParseError` if any part of the reply is invalid, before anything has run."""
-        try:
-            narrative, block = split_reply(reply)
-        except BadInputError as error:
-            raise ActionParseError(str(error)) from None
-        lines = [(number, text.strip()) for number, text in enumerate(block, 1) if text.strip()]
+        narrative, lines = self._split(reply)
         if is_done := bool(lines) and lines[-1][1] == "/done":
             lines.pop()
         for line in lines:

@@ -6,7 +6,8 @@ from typing import Any
 
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError
-from gymcraft.agents.planning.heuristics import habitat
+from gymcraft.agents.planning.heuristics import is_common
+from gymcraft.agents.skills.fighting import mob_with_id
 from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.protocol.actions import CELL, ENTITY_ID
 from gymcraft.protocol.arguments import Argument, IdArgument, IntegerArgument, TargetArgument
@@ -35,7 +36,7 @@ def _mine(body: Body, block: str, count: int) -> Skill[None]:
     block = body.rules.blocks[block].name
     if body.rules.blocks[block].hardness < 0:
         raise SkillError(f"{short(block)} cannot be broken")
-    if body.memory.count(block) < count and not ((known := habitat(block)) and known.common):
+    if body.memory.count(block) < count and not is_common(block):
         yield from skills.watch(body, [block])
     yield from skills.mine(body, block, count)
 
@@ -45,10 +46,11 @@ def _place(body: Body, block: str, at: dict[str, int] | None = None) -> Skill[ob
 
 
 def _equip(body: Body, item: str) -> Skill[None]:
-    item, inventory = body.rules.items[item].name, (yield from skills.check_inventory(body))
+    item = body.rules.items[item].name
+    inventory = yield from skills.check_inventory(body)
     if not inventory.counts[item]:
         raise SkillError(f"you have no {short(item)}")
-    if actions := equip_actions(body.recipes, inventory, (item,)):
+    if actions := equip_actions(body, item):
         yield from body.do(*actions)
 
 
@@ -57,7 +59,7 @@ def _travel(body: Body, x: int, y: int, z: int) -> Skill[None]:
 
 
 def _fight(body: Body, entity_id: int) -> Skill[None]:
-    if not any(mob.entity_id == entity_id for mob in body.mobs()):
+    if mob_with_id(body, entity_id) is None:
         raise SkillError(f"no living entity with the id {entity_id} is near")
     yield from _or_fail(skills.fight, "it cannot be got at")(body, entity_id)
 

@@ -22,7 +22,6 @@ from gymcraft.cli.options.common import (
     Prompt,
     TraceFile,
 )
-from gymcraft.cli.options.environments import task_name
 from gymcraft.cli.program import new_program, run_program
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.tasks.registry import find_task
@@ -118,16 +117,8 @@ def iron_mining(
     trace: TraceFile = None,
 ) -> None:
     """Have a model go from empty hands to raw iron."""
-    _play(
-        "iron_mining",
-        entity_uuid,
-        address,
-        max_steps,
-        seed,
-        model,
-        AgentModelFlags(prompt, base_url, api_key),
-        trace,
-    )
+    flags = AgentModelFlags(prompt, base_url, api_key)
+    _play("iron_mining", entity_uuid, address, max_steps, seed, model, flags, trace)
 
 
 @_app.command()
@@ -172,7 +163,7 @@ def _play(
     with ExitStack() as stack:
         writers = [stack.enter_context(TraceWriter(trace))] if trace else []
         env = stack.enter_context(_open_env(task.name, uuid, address, any_task=name is None))
-        setup = setup if uuid is None else replace(setup, task=task_name(env), task_version=None)
+        setup = setup if uuid is None else replace(setup, task=environments.task_name(env), task_version=None)
         view = EpisodeView(Screen(), flags.task or task.summary)
         play_trials(env, stack.enter_context(spec.ready(setup)), setup, *writers, view, trials=spec.trials)
 

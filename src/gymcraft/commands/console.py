@@ -9,9 +9,7 @@ from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader
 from gymcraft.formats.commands.dispatcher import Parsed
-from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import UUID_START, Level
-from gymcraft.world.state.records import Entity
 
 _PRUNE_INTERVAL = 200
 
@@ -27,8 +25,8 @@ class Outcome(NamedTuple):
 
 
 class Console(ConsoleState):
-    def __init__(self, level: Level, host: Host | None = None, spawn: Point = (0.0, 64.0, 0.0)) -> None:
-        super().__init__(level, host or Host(), spawn)
+    def __init__(self, level: Level, host: Host | None = None) -> None:
+        super().__init__(level, host or Host())
         self.packs = self.attach(Packs(self))
 
     def start(self) -> None:
@@ -59,9 +57,6 @@ class Console(ConsoleState):
             return DISPATCHER.parse(ArgumentReader(command, self))
         except RecursionError:
             raise CommandError("command.exception", "it is nested too deeply") from None
-
-    def source_of(self, entity: Entity) -> CommandSourceStack:
-        return CommandSourceStack.of_entity(self, entity)
 
     def _prune_notes(self) -> None:
         """Drops the notes and scores of entities that no longer exist."""

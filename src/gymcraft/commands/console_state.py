@@ -40,8 +40,10 @@ class Host:
 class ConsoleState(ABC):
     """The part of `Console` that commands, their arguments and data packs depend on."""
 
-    def __init__(self, level: Level, host: Host, spawn: Point) -> None:
-        self.level, self.host, self.spawn = level, host, spawn
+    spawn: Point = (0.0, 64.0, 0.0)  # where the server's own commands run
+
+    def __init__(self, level: Level, host: Host) -> None:
+        self.level, self.host = level, host
         self._player_type = level.rules.entities["player"].id
         self._quota = 0
         self._attachments: dict[type, object] = {}
@@ -128,8 +130,12 @@ class ConsoleState(ABC):
         saved = self.level.side.notes.get("objectives", {}).get(objective, {})
         return cast(int | None, saved.get("scores", {}).get(holder))
 
+    def mode_of(self, player: Entity) -> str:
+        return str(self.get_note(player, "mode", "survival"))
+
     def set_mode(self, player: Entity, mode: str) -> None:
-        self.notes_of(player)["mode"], player.invulnerable = mode, mode in ("creative", "spectator")
+        self.notes_of(player)["mode"] = mode
+        player.invulnerable = mode in ("creative", "spectator")
 
     def tell_all(self, text: str) -> None:
         for player in self.players():

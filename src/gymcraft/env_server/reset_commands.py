@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gymcraft.commands import Console, Host
+from gymcraft.commands import CommandSourceStack, Console, Host
 from gymcraft.tasks.kernels.judge_goal import evaluate_goal
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
@@ -28,10 +28,9 @@ def run_commands(task_state: TaskState, commands: Sequence[str], seed: int) -> N
     if level.rules.entities[level.agent.type].name == "minecraft:player":
         console.notes_of(level.agent)["player"] = AGENT_NAME
     for number, command in enumerate(commands, 1):
-        outcome = console.run(command.strip(), console.source_of(level.agent))
+        outcome = console.run(command.strip(), CommandSourceStack.of_entity(console, level.agent))
         if not outcome.ok and outcome.messages:  # an `execute` that matches nothing is not a failure
             reply = " ".join(outcome.messages)
             raise BadInputError(f"option commands: command {number}, {command!r:.200}, failed: {reply:.400}")
-    evaluate_goal(
-        level.world, task_state.goal, False
-    )  # the agent gets no reward for what the commands changed
+    # The agent gets no reward for what the commands changed.
+    evaluate_goal(level.world, task_state.goal, False)

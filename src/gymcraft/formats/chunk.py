@@ -93,10 +93,8 @@ def pack_section(cells: Array, entry_of: Callable[[int], Any], min_bits: int) ->
         return {"palette": palette}
     indices = np.zeros(len(present), np.uint16)
     indices[present] = np.arange(len(palette))
-    return {
-        "palette": palette,
-        "data": pack_bits(indices[flat], max(min_bits, (len(palette) - 1).bit_length())),
-    }
+    bits = max(min_bits, (len(palette) - 1).bit_length())
+    return {"palette": palette, "data": pack_bits(indices[flat], bits)}
 
 
 def pack_bits(values: Array, bits: int) -> Array:

@@ -55,13 +55,8 @@ class ActionDslParser:
         """The reply's narrative and batch. Raises `ActionParseError` if the reply is invalid."""
         if not isinstance(response_text, str):
             raise ActionParseError(f"The reply must be text, not {type(response_text).__name__}.")
-        try:
-            narrative, lines = split_reply(response_text)
-        except BadInputError as error:
-            raise ActionParseError(str(error)) from None
-        return ParsedAgentResponse(
-            response_text, narrative, self._read_lines(enumerate(map(str.strip, lines), 1))
-        )
+        narrative, lines = self._split(response_text)
+        return ParsedAgentResponse(response_text, narrative, self._read_lines(lines))
 
     def available_action_names(self) -> list[str]:
         """The names of the commands, without their slash, in the environment's order."""
@@ -81,12 +76,18 @@ class ActionDslParser:
             [*(f"{usage(action)} - {action.help}" for action in self._actions.values()), timeout]
         )
 
+    def _split(self, reply: str) -> tuple[str, list[tuple[int, str]]]:
+        """The narrative, and the number and text of each line of the action block that is not blank."""
+        try:
+            narrative, block = split_reply(reply)
+        except BadInputError as error:
+            raise ActionParseError(str(error)) from None
+        return narrative, [(number, text.strip()) for number, text in enumerate(block, 1) if text.strip()]
+
     def _read_lines(self, lines: Iterable[tuple[int, str]]) -> ParsedActionBatch:
         actions: list[ParsedAction] = []
         timeout: float | None = None
         for number, line in lines:
-            if not line:
-                continue
             try:
                 name, text = _split_command(line)
                 if name != "timeout":
@@ -111,10 +112,8 @@ class ActionDslParser:
 
     def _read_timeout(self, text: str) -> float:
         words = split_words(text)
-        if (
-            len(words) != 1
-            or not 0 < (seconds := read_number("seconds", words[0])) <= self.max_timeout_seconds
-        ):
+        seconds = read_number("seconds", words[0]) if len(words) == 1 else 0
+        if not 0 < seconds <= self.max_timeout_seconds:
             raise BadInputError(f"/timeout takes one number above 0 and at most {self.max_timeout_seconds:g}")
         return seconds
 

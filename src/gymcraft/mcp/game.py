@@ -18,6 +18,9 @@ from gymcraft.protocol.arguments import INT32_MAX, CommandSpec, IntegerArgument
 from gymcraft.util.errors import unknown
 from gymcraft.util.types import Json
 
+_OBSERVE_HELP = "Show the task, the rules and what is around you. No time passes."
+_RESET_HELP = "Give up this episode and start again, in the same world or that of a seed."
+_SCREENSHOT_HELP = "A picture from your eyes. No time passes."
 _TIMEOUT = {
     "timeout_seconds": {
         "type": "number",
@@ -59,28 +62,14 @@ class GameServer:
         nothing = object_schema(())
         seed: Json = object_schema([IntegerArgument("seed", -INT32_MAX - 1, INT32_MAX)]) | {"required": []}
         tools = [
-            stdio.tool_definition(
-                "observe",
-                "Show the task, the rules and what is around you. No time passes.",
-                nothing,
-                reads=True,
-            ),
-            stdio.tool_definition(
-                "reset", "Give up this episode and start again, in the same world or that of a seed.", seed
-            ),
+            stdio.tool_definition("observe", _OBSERVE_HELP, nothing, reads=True),
+            stdio.tool_definition("reset", _RESET_HELP, seed),
         ]
         if self._pictures:
-            tools.append(
-                stdio.tool_definition(
-                    "screenshot", "A picture from your eyes. No time passes.", nothing, reads=True
-                )
-            )
+            tools.append(stdio.tool_definition("screenshot", _SCREENSHOT_HELP, nothing, reads=True))
         for name, command in self._commands.items():
-            tools.append(
-                stdio.tool_definition(
-                    name, command.help, input_schema(command, {} if name in SKILLS else _TIMEOUT)
-                )
-            )
+            schema = input_schema(command, {} if name in SKILLS else _TIMEOUT)
+            tools.append(stdio.tool_definition(name, command.help, schema))
         return tools
 
     def _answer(self, name: str, arguments: Json, _: threading.Event) -> stdio.McpResult:

@@ -117,11 +117,8 @@ def _word(argument: Argument, value: Any) -> str:
     text = str(value).lower() if isinstance(value, bool) else str(int(value) if is_whole else value)
     if isinstance(value, list | dict) or len(f".{text}.".splitlines()) > 1:
         raise BadInputError(f"{argument.name} must be one value, on one line")
-    return (
-        text
-        if isinstance(argument, TextArgument) and not isinstance(argument, UuidArgument)
-        else shlex.quote(text)
-    )
+    is_free_text = isinstance(argument, TextArgument) and not isinstance(argument, UuidArgument)
+    return text if is_free_text else shlex.quote(text)
 
 
 def _list(argument: Argument, value: Any, kind: type) -> list[Any]:

@@ -122,10 +122,8 @@ class ReplyBuilder:
             self._call_at[index] = call
         part = function.get("arguments") or ""
         part = part if isinstance(part, str) else json.dumps(part)
-        call["id"], call["name"] = (
-            call["id"] or delta.get("id") or "",
-            call["name"] or function.get("name") or "",
-        )
+        call["id"] = call["id"] or delta.get("id") or ""
+        call["name"] = call["name"] or function.get("name") or ""
         call["arguments"] += part
         self.size += len(part) + 1
         if delta.get("extra_content"):

@@ -23,7 +23,8 @@ def request_body(
     if tools:
         body["tools"] = list(tools)
         for start, fields in preset.with_tools.items():
-            body |= fields if settings.model.startswith(start) else {}
+            if settings.model.startswith(start):
+                body |= fields
     if isinstance(params.get("thinking"), bool) and preset.thinking:
         body |= preset.thinking[params.pop("thinking")]
     if "max_tokens" in params:

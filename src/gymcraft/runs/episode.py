@@ -122,8 +122,9 @@ class Episode:
             raise GymCraftError(f"an agent yields a Turn or nothing, not {turn!r:.60}; call game.step to act")
         game, fields = self.game, turn._asdict()
         self._expect_steps(0 if turn.error else 1)
-        tokens = turn.usage.counts() if fields.pop("usage") and turn.usage else None
+        tokens = turn.usage.counts() if turn.usage else None
         self._tokens.update(tokens)
+        del fields["usage"]
         step = Step(game.steps, self._ticks(), tokens=tokens, **fields)
         self._replies += bool(turn.text or turn.error)
         if turn.error:

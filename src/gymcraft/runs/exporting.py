@@ -20,7 +20,8 @@ def conversations(env: ProtocolEnv, trace: Trace, prompt: str) -> Iterator[dict[
 
     def replay_turns(game: Game) -> Generator[Turn, None, None]:
         nonlocal turns
-        turns = (converter := TraceToChat(game)).turns
+        converter = TraceToChat(game)
+        turns = converter.turns
         yield from repeat_steps(game, trace.steps, converter)
 
     replay_with(env, trace, replay_turns, ())

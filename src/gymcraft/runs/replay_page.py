@@ -28,27 +28,23 @@ class ReplayPage:
             case Setup():
                 self._setup, self._start = record, self._picture()
             case Step():
-                is_shown = not record.error and (
-                    record.step % self._picture_interval == 0 or record.milestones
-                )
-                words = {
-                    "lines": list(descriptions.action_lines(record)),
-                    "reward": descriptions.reward_text(record),
-                }
-                self._rows.append({"step": record, "picture": self._picture() if is_shown else "", **words})
+                is_due = record.step % self._picture_interval == 0 or record.milestones
+                picture = self._picture() if is_due and not record.error else ""
+                lines, reward = list(descriptions.action_lines(record)), descriptions.reward_text(record)
+                self._rows.append({"step": record, "picture": picture, "lines": lines, "reward": reward})
             case Result():
-                ending = {
-                    "result": record,
-                    "verdict": descriptions.outcome_text(record),
-                    "totals": descriptions.total_texts(record),
-                }
-                start = {
-                    "setup": self._setup,
-                    "start": self._start,
-                    "size": self._size,
-                    "prompt": self._prompt,
-                }
-                self._output.save(pages.render("replay.html", rows=self._rows, **start, **ending))
+                page = pages.render(
+                    "replay.html",
+                    setup=self._setup,
+                    prompt=self._prompt,
+                    start=self._start,
+                    size=self._size,
+                    rows=self._rows,
+                    result=record,
+                    verdict=descriptions.outcome_text(record),
+                    totals=descriptions.total_texts(record),
+                )
+                self._output.save(page)
 
     def _picture(self) -> str:
         image, file = Image.fromarray(self._camera.capture()), io.BytesIO()

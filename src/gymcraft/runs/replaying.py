@@ -102,19 +102,15 @@ def repeat_steps(
 
 
 def _batch_of(step: Step) -> ActionBatch:
-    return {
-        "actions": [_action_of(each, step) for each in step.actions],
-        "timeout_seconds": step.timeout_seconds,
-    }
+    actions = [_action_of(each, step) for each in step.actions]
+    return {"actions": actions, "timeout_seconds": step.timeout_seconds}
 
 
 def _action_of(recorded: dict[str, Any], step: Step) -> Action:
     try:
         component_id = recorded["component_id"]
-        return {
-            "component_id": component_id,
-            "payload": ParseDict(recorded["payload"], ACTIONS[component_id].message()),
-        }
+        payload = ParseDict(recorded["payload"], ACTIONS[component_id].message())
+        return {"component_id": component_id, "payload": payload}
     except (LookupError, TypeError, ParseError):
         raise BadInputError(f"step {step.step} of the trace has an action that cannot be read") from None
 

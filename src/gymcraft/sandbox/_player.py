@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
+from gymcraft.commands.data.entity_data import turn
 from gymcraft.sandbox import _mouse
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player_controller import compile_input_kernels
@@ -33,11 +34,7 @@ class Player:
     def look(self, yaw: float, pitch: float) -> None:
         """In degrees: yaw 0 is south and 90 west, and pitch 90 is straight down."""
         angles = _finite(yaw, pitch)
-
-        def turn(_: Level, body: Entity) -> None:
-            body.yaw, body.pitch = (angles[0] + 180) % 360 - 180, min(90.0, max(-90.0, angles[1]))
-
-        self._act(turn)
+        self._act(lambda _, body: turn(body, *angles))
 
     def look_at(self, x: float, y: float, z: float) -> None:
         self._act(lambda _, body: look_at(body, *_finite(x, y, z)))

@@ -60,7 +60,7 @@ class PlayerController:
             if button in self._keys - keys and player.job.kind == job:
                 player.job.kind = s.IDLE
         self._keys = keys
-        if self._mode(player) != "spectator":
+        if self._console.mode_of(player) != "spectator":
             self._apply_buttons(player, pressed)
 
     def show(self, kind: str, text: str) -> None:
@@ -115,7 +115,7 @@ class PlayerController:
 
     def _hit(self, player: s.Entity, is_click: bool) -> None:
         """A held button goes on digging, but each attack needs a new click."""
-        level, aim, mode = self._level, aim_of(self._level, player), self._mode(player)
+        level, aim, mode = self._level, aim_of(self._level, player), self._console.mode_of(player)
         if (aim.mob != s.NONE and not is_click) or self._dig_pause or mode not in _BUILDING_MODES:
             aim.state, aim.mob = AIR, aim.mob if is_click else s.NONE
         if aim.state != AIR and mode == "creative":
@@ -126,7 +126,7 @@ class PlayerController:
 
     def _use(self, player: s.Entity) -> None:
         level, aim = self._level, aim_of(self._level, player)
-        mode, carried = self._mode(player), self._slots(player)
+        mode, carried = self._console.mode_of(player), self._slots(player)
         before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
         block = level.tables.blocks[level.tables.states[aim.state].block]
         if mode not in _BUILDING_MODES and not (block.opens or block.menu):
@@ -144,17 +144,13 @@ class PlayerController:
         if lag > 0:
             _, old, new = np.intersect1d(before["id"], now["id"], return_indices=True)
             steps = np.array([before[part][old] - now[part][new] for part in _POSITION_FIELDS])
-            for part, step in zip(
-                _POSITION_FIELDS, steps * (abs(steps).max(axis=0) < _TELEPORT_DISTANCE), strict=True
-            ):
+            has_walked = abs(steps).max(axis=0) < _TELEPORT_DISTANCE
+            for part, step in zip(_POSITION_FIELDS, steps * has_walked, strict=True):
                 now[part][new] += lag * step
 
     def _slots(self, player: s.Entity) -> list[s.Stack]:
         inventory: s.Container = self._level.containers[player.inventory]
         return inventory.slots
-
-    def _mode(self, player: s.Entity) -> str:
-        return str(self._console.get_note(player, "mode", "survival"))
 
 
 def _bounds(level: Level, aim: CrosshairTarget) -> tuple[Point, Point]:

@@ -138,10 +138,11 @@ class PlayerList:
         world, console = self._level.world, self._console
         killer = console.find(player.mind.attacker)
         end = "died" if killer is None else f"was slain by {console.name_of(killer)}"
-        if controller := self.controllers.get(console.name_of(player)):
-            controller.show("death", f"{console.name_of(player)} {end}")
+        name = console.name_of(player)
+        if controller := self.controllers.get(name):
+            controller.show("death", f"{name} {end}")
         if console.rule("showDeathMessages"):
-            self.announce(f"{console.name_of(player)} {end}")
+            self.announce(f"{name} {end}")
         for stack in self._level.containers[player.inventory].slots:
             if stack.count > 0 and not console.rule("keepInventory"):
                 throw_item(world, player, stack, stack.count)

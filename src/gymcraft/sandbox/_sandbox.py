@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -143,16 +144,15 @@ class Sandbox:
     def _serve(self, realtime: bool) -> None:
         try:
             with self._resources:
-                self._loop.run(self._server.tick if realtime else None, self._warn)
+                self._loop.run(
+                    self._server.tick if realtime else None, partial(self._log.write, level="WARN")
+                )
                 self._server.shut_down()
         except Exception as error:  # a world that crashed mid-tick must not overwrite a good save
             self._failure = error
             self._log.write(f"Encountered an unexpected exception\n{traceback.format_exc().strip()}", "ERROR")
         finally:
             self._has_ended = True
-
-    def _warn(self, text: str) -> None:
-        self._log.write(text, "WARN")
 
 
 def _compile() -> None:

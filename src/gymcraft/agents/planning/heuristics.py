@@ -45,3 +45,8 @@ SPARE_LOGS = 6  # for tables, handles and fuel underground
 
 def habitat(block: str) -> Habitat | None:
     return _HABITATS.get(block.removeprefix("minecraft:"))
+
+
+def is_common(block: str) -> bool:
+    known = habitat(block)
+    return known is not None and known.common

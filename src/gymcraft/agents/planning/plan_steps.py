@@ -45,11 +45,8 @@ def _merge_candidates(
 ) -> Iterator[list[PlanStep]]:
     for index, earlier in enumerate(steps):
         if earlier.job == new.job:
-            before, joined, after = (
-                steps[:index],
-                replace(earlier, times=earlier.times + 1),
-                steps[index + 1 :],
-            )
+            before, after = steps[:index], steps[index + 1 :]
+            joined = replace(earlier, times=earlier.times + 1)
             if isinstance(new.job, Smelting):  # smelt the whole load later, if no step needs part of it
                 if not any(uses(each.job, new.job.item) for each in after):
                     yield [*before, *after, joined]

@@ -21,7 +21,7 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
     """
     approaches, health, nearest = True, math.inf, math.inf
     deadline = recoil_until = 0
-    while enemy := _find(body, entity_id):
+    while enemy := mob_with_id(body, entity_id):
         if enemy.health < health or enemy.distance < nearest - 1:
             health, nearest, deadline = enemy.health, enemy.distance, body.tick + _PATIENCE
         if body.tick >= deadline:
@@ -33,7 +33,7 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
         elif approaches and enemy.hostile:
             feet = body.feet
             yield from body.do(*noops(min(_HURT_TICKS, max(2, int(_gap(body, enemy) / _FASTEST_MOB)))))
-            now = _find(body, entity_id) or enemy
+            now = mob_with_id(body, entity_id) or enemy
             is_nearer = math.dist(feet, (now.x, now.y, now.z)) < enemy.distance - 0.02
             approaches = body.tick < recoil_until or is_nearer
         else:
@@ -59,7 +59,7 @@ def _equip_weapon(body: Body) -> Skill[list[Action]]:
     inventory, items = (yield from check_inventory(body)), body.rules.items
     damage = {item: known.attack_damage for item in inventory.counts if (known := items.get(item))}
     weapon = max(damage, key=damage.__getitem__, default=HAND)
-    return equip_actions(body.recipes, inventory, (weapon,)) if damage.get(weapon) else []
+    return equip_actions(body, weapon) if damage.get(weapon) else []
 
 
 def _gap(body: Body, mob: ProtoEntityView) -> float:
@@ -70,5 +70,9 @@ def _gap(body: Body, mob: ProtoEntityView) -> float:
     return math.hypot(*(max(0.0, each) for each in sides)) - _REACH
 
 
-def _find(body: Body, entity_id: int) -> ProtoEntityView | None:
+def mob_with_id(body: Body, entity_id: int) -> ProtoEntityView | None:
     return next((mob for mob in body.mobs() if mob.entity_id == entity_id), None)
+
+
+def nearest_mob(body: Body, entity_type: str) -> ProtoEntityView | None:
+    return next((mob for mob in body.mobs() if mob.entity_type == entity_type), None)

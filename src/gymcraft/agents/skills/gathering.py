@@ -68,7 +68,7 @@ def _mine_some(body: Body, cells: list[Cell], limit: int, tools: tuple[str, ...]
     if not (chosen := chosen[: min(limit, uses_left(body, tool))]):  # it was dug on the way
         return 0
     before = {stack.entity_id for stack in body.dropped_items()}
-    actions = *equip_actions(body.recipes, body.inventory, (tool,)), *map(break_action, chosen)
+    actions = *equip_actions(body, tool), *map(break_action, chosen)
     failure = yield from body.attempt(*actions, seconds=seconds_to_dig(body, chosen, tool))
     if failure:
         if not failure.found_air:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action
 from gymcraft.agents.inventory import Inventory
-from gymcraft.agents.planning.recipe_index import HAND, RecipeIndex
+from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
 
@@ -48,12 +48,10 @@ def moves_to_slot(
             yield SlotMove(slot.slot_id, target, amount)
 
 
-def slot_with_room(
-    recipes: RecipeIndex, inventory: Inventory, item: str, count: int, exclude: int | None = None
-) -> int:
+def slot_with_room(body: Body, item: str, count: int, exclude: int | None = None) -> int:
     """A slot that takes the whole stack."""
-    most = recipes.stack_size(item) - count
-    slots = [slot for slot in inventory.storage() if slot.slot_id != exclude]
+    most = body.recipes.stack_size(item) - count
+    slots = [slot for slot in body.inventory.storage() if slot.slot_id != exclude]
     alike = (
         slot for slot in slots if slot.item.item_id == item and slot.item.count <= most and not slot.item.nbt
     )
@@ -70,16 +68,16 @@ def first_held(inventory: Inventory, tools: tuple[str, ...]) -> str:
     return tool
 
 
-def equip_actions(recipes: RecipeIndex, inventory: Inventory, tools: tuple[str, ...]) -> list[Action]:
-    """The action, if one is needed, that puts the first of `tools` that the agent has in its hand."""
-    hand = inventory.hand
-    tool = first_held(inventory, tools)
-    held = recipes.rules.items.get(hand.item.item_id)
+def equip_actions(body: Body, tool: str) -> list[Action]:
+    """The action, if one is needed, that puts `tool` in the agent's hand. A menu must be open."""
+    inventory, hand = body.inventory, body.inventory.hand
+    first_held(inventory, (tool,))  # fails if the agent has none
+    held = body.rules.items.get(hand.item.item_id)
     if hand.item.item_id == tool or (tool == HAND and not (held and held.tool)):
         return []
     moves = []
     if hand.item.count:  # moves do not swap
-        free = slot_with_room(recipes, inventory, hand.item.item_id, hand.item.count, exclude=hand.slot_id)
+        free = slot_with_room(body, hand.item.item_id, hand.item.count, exclude=hand.slot_id)
         moves.append(SlotMove(hand.slot_id, free, hand.item.count))
     if tool != HAND:
         moves.append(SlotMove(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))

@@ -38,10 +38,8 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
         clearing = []
         if cell in body.memory.blocks:
             tool = cheapest_tool(body, [cell])
-            clearing = [
-                *equip_actions(body.recipes, (yield from check_inventory(body)), (tool,)),
-                break_action(cell),
-            ]
+            yield from check_inventory(body)
+            clearing = [*equip_actions(body, tool), break_action(cell)]
         if not (failure := (yield from body.attempt(*clearing, place_action(cell, kind.name)))):
             return cell
         problem = failure.description
@@ -50,9 +48,14 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
 
 def open_station(body: Body, block: str) -> Skill[None]:
     """Opens the nearest table or furnace, or places one that the agent carries if the nearest is far away."""
-    cell = min(body.memory.find([block]), key=lambda cell: (math.dist(cell, body.cell), cell), default=None)
+    cell = body.memory.nearest(block, body.cell)
     if cell is None or (body.inventory.counts[block] and math.dist(cell, body.cell) > NEARBY):
         cell = yield from place(body, block)
+    yield from open_block(body, cell)
+
+
+def open_block(body: Body, cell: Cell) -> Skill[None]:
+    """Goes to a block and opens its menu. If that fails, the block is not tried again."""
     try:
         yield from approach(body, cell, REACH)
         yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
@@ -86,10 +89,8 @@ def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:
 
     def cost(cell: Cell) -> float:
         """A block against another could wall in something that is needed later."""
-        x, y, z = cell
-        neighbours = ((x - 1, y, z), (x + 1, y, z), (x, y, z - 1), (x, y, z + 1))
-        crowding = sum(each in body.memory.blocks for each in neighbours)
-        return flat_distance(feet, centre(cell)) + 2 * crowding + 2 * abs(y - feet[1])
+        crowding = sum(each in body.memory.blocks for each in beside(cell))
+        return flat_distance(feet, centre(cell)) + 2 * crowding + 2 * abs(cell[1] - feet[1])
 
     cells = filter(fits, body.memory.spots_around(body.cell, 3, range(-1, 2)))
     return min(cells, key=lambda cell: (cost(cell), cell), default=None)

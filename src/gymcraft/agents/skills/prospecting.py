@@ -1,7 +1,7 @@
 """Searching for blocks outside an arena: on foot on the surface, or by tunnelling at a height."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 
@@ -32,7 +32,7 @@ def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]
     if height is None and is_underground(body):
         with suppress(SkillError):
             yield from travel_until(body, above(body.cell, _RANGE), lambda: not is_underground(body))
-    target = _nearest(body, route) if height is None else route[0]
+    target = min(route, key=lambda cell: (math.dist(cell, body.feet), cell)) if height is None else route[0]
 
     def has_arrived() -> bool:
         if height is None:  # a lookout under a hill is of no use
@@ -49,10 +49,6 @@ def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]
         if has_arrived():
             route.remove(target)
     return True
-
-
-def _nearest(body: Body, cells: Sequence[Cell]) -> Cell:
-    return min(cells, key=lambda cell: (math.dist(cell, body.feet), cell))
 
 
 def _lookouts(home: Cell) -> list[Cell]:

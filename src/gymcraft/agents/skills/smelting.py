@@ -29,7 +29,8 @@ def smelt(body: Body, item: str, count: int = 1) -> Skill[None]:
 
 
 def follow_smelting(body: Body, way: Smelting, times: int) -> Skill[None]:
-    for start in range(0, times, most := body.recipes.stack_size(way.item)):
+    most = body.recipes.stack_size(way.item)
+    for start in range(0, times, most):
         yield from _smelt_stack(body, way, min(most, times - start))
 
 
@@ -45,12 +46,8 @@ def _smelt_stack(body: Body, way: Smelting, times: int) -> Skill[None]:
     yield from _empty_furnace(body)
     inventory = body.inventory
     left = {slot.slot_id: slot.item.count for slot in inventory.own}
-    loads = ((raw, times, _INPUT), (fuel, pieces[fuel], _FUEL))
-    moves = [
-        move
-        for item, count, slot in loads
-        for move in moves_to_slot(inventory, left, item, count, inventory.container[slot].slot_id)
-    ]
+    moves = list(moves_to_slot(inventory, left, raw, times, inventory.container[_INPUT].slot_id))
+    moves += moves_to_slot(inventory, left, fuel, pieces[fuel], inventory.container[_FUEL].slot_id)
     yield from body.do(slot_action(inventory, moves))
     yield from wait(body, times * way.ticks + 2)  # the menu shows no progress
     before = (yield from check_inventory(body)).counts[way.item]
@@ -68,7 +65,6 @@ def _empty_furnace(body: Body) -> Skill[None]:
         if len(inventory.container) <= _OUTPUT:
             raise SkillError("the furnace's menu is not open")
         if (stack := inventory.container[index].item).count:
-            target = slot_with_room(body.recipes, inventory, stack.item_id, stack.count)
-            yield from body.do(
-                slot_action(inventory, [SlotMove(inventory.container[index].slot_id, target, stack.count)])
-            )
+            target = slot_with_room(body, stack.item_id, stack.count)
+            move = SlotMove(inventory.container[index].slot_id, target, stack.count)
+            yield from body.do(slot_action(inventory, [move]))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from gymcraft.agents.block_memory import UNSEEN
-from gymcraft.agents.body import ActionFailure, Body, Skill, SkillError, action, noops, target_of, xyz
+from gymcraft.agents.body import ActionFailure, Body, Skill, SkillError, noops, target_of
 from gymcraft.agents.skills.digging import (
     break_action,
     can_dig,
@@ -21,10 +21,10 @@ from gymcraft.agents.skills.digging import (
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.surviving import stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
-from gymcraft.agents.skills.walking import go_to, is_near, walk_action
+from gymcraft.agents.skills.walking import go_to, is_near, move_action, walk_action
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
-from gymcraft.util.geometry import Cell, Point, above, bottom_centre, flat_distance
+from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
 
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
@@ -104,16 +104,12 @@ def is_underground(body: Body) -> bool:
 def _walk(body: Body, target: Cell, within: float) -> Skill[None]:
     goal = bottom_centre(target)
     seconds = 4 + math.dist(body.feet, goal)
-    failure = yield from body.attempt(_towards(goal, max(within - 0.2, 0.1)), seconds=seconds)
+    failure = yield from body.attempt(move_action(goal, max(within - 0.2, 0.1)), seconds=seconds)
     if failure and (distance := flat_distance(body.feet, goal)) > _MAX_WALK:
         x, y, z = (
             start + (end - start) * _MAX_WALK / distance for start, end in zip(body.feet, goal, strict=True)
         )
-        yield from body.attempt(_towards((x, y, z), 2.0), seconds=_MAX_WALK)
-
-
-def _towards(point: Point, stop_distance: float) -> Action:
-    return action(ACTION_MOVE_TO, **xyz(point), stop_distance=stop_distance)
+        yield from body.attempt(move_action((x, y, z), 2.0), seconds=_MAX_WALK)
 
 
 def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
@@ -152,7 +148,7 @@ def _work(body: Body, moves: list[Action], leg: TunnelStep) -> Skill[ActionFailu
         return (yield from body.attempt(*pick_up_fillers(body), *moves, *building, seconds=3))
     tool = cheapest_tool(body, leg.dig)
     cells = leg.dig[: uses_left(body, tool)]
-    equipping = equip_actions(body.recipes, body.inventory, (tool,))
+    equipping = equip_actions(body, tool)
     actions = *equipping, *pick_up_fillers(body), *moves, *map(break_action, cells)
     return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))
 

@@ -57,8 +57,12 @@ def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
         body.viewpoints = {body.cell}
 
 
+def move_action(point: Point, stop_distance: float) -> Action:
+    return action(ACTION_MOVE_TO, **xyz(point), stop_distance=stop_distance)
+
+
 def walk_action(spot: Cell, stop_distance: float = _STOP_DISTANCE) -> Action:
-    return action(ACTION_MOVE_TO, **xyz(bottom_centre(spot)), stop_distance=stop_distance)
+    return move_action(bottom_centre(spot), stop_distance)
 
 
 def is_near(feet: Point, cell: Cell, within: float) -> bool:

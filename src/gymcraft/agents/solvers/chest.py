@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, perform
 from gymcraft.agents.game import Game, Turns
-from gymcraft.agents.skills.travelling import approach, travel_until
-from gymcraft.agents.skills.walking import REACH
+from gymcraft.agents.skills.placing import open_block
+from gymcraft.agents.skills.travelling import travel_until
 from gymcraft.rules.ids import short
-from gymcraft.type_info import ACTION_OPEN_MENU, OBS_WORLD
+from gymcraft.type_info import OBS_WORLD
 from gymcraft.util.geometry import Cell
 
 _BUILDING_BLOCKS = "#planks"
@@ -22,8 +22,9 @@ def open_nearest(game: Game, body: Body) -> Turns:
     yield from perform(game, skills.watch(body, [block]), "Look around")
     places = _places_to_look(body)
     while True:
-        if cell := min(body.memory.find([block]), key=lambda c: (math.dist(c, body.cell), c), default=None):
-            if (yield from perform(game, _open(body, cell), f"Open the {short(block)}", "the goal")):
+        if cell := body.memory.nearest(block, body.cell):
+            with suppress(SkillError):  # there may be another
+                yield from perform(game, open_block(body, cell), f"Open the {short(block)}", "the goal")
                 return f"has opened a {short(block)}"
         elif place := next(places, None):
             yield from perform(game, _look_at(body, place, block), f"Search for a {short(block)}", "the goal")
@@ -52,13 +53,3 @@ def _look_at(body: Body, place: Cell, block: str) -> Skill[None]:
 
     with suppress(SkillError):  # there are other places
         yield from travel_until(body, place, is_over, _VIEW - 1)
-
-
-def _open(body: Body, cell: Cell) -> Skill[bool]:
-    try:
-        yield from approach(body, cell, REACH)
-        yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
-    except SkillError:
-        body.memory.blacklist(cell)
-        return False
-    return True

@@ -2,38 +2,36 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, SkillError, action, perform, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, action, noops, perform
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.skills.digging import place_action
+from gymcraft.agents.skills.fighting import nearest_mob
 from gymcraft.agents.skills.menus import check_inventory
+from gymcraft.agents.skills.walking import move_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
-from gymcraft.type_info import ACTION_MOVE_TO, ACTION_NOOP, ACTION_USE_ITEM
+from gymcraft.type_info import ACTION_USE_ITEM
 from gymcraft.util.geometry import Cell, Point, above, flat_distance
 
 _GOLEM, _WARDEN, _INGOT = "minecraft:iron_golem", "minecraft:warden", "minecraft:iron_ingot"
 _INGOT_HEALS = 25
 _BEHIND = 2.0  # blocks from the golem's middle
 _ROOM = 4.5  # from the middle of the arena, which keeps clear of its walls
-_WAIT = [action(ACTION_NOOP)] * 8  # the warden strikes about once in 18 ticks
+_WAIT = noops(8)  # the warden strikes about once in 18 ticks
 
 
 def slay_warden(game: Game, body: Body) -> Turns:
     yield from perform(game, _build_golem(body), "Build an iron golem", "to fight the warden")
-    while warden := _find(body, _WARDEN):
-        if not (golem := _find(body, _GOLEM)):
+    while warden := nearest_mob(body, _WARDEN):
+        if not (golem := nearest_mob(body, _GOLEM)):
             return "there is no golem"
         yield from perform(game, _tend(body, golem, warden), "Tend the golem", "to keep it fighting")
     return "the warden is gone"
 
 
-def _find(body: Body, entity_type: str) -> ProtoEntityView | None:
-    return next((mob for mob in body.mobs() if mob.entity_type == entity_type), None)
-
-
 def _build_golem(body: Body) -> Skill[None]:
     """Builds two blocks towards the warden, so that the golem is nearer to it than the agent is."""
     yield from check_inventory(body)
-    if not (warden := _find(body, _WARDEN)):
+    if not (warden := nearest_mob(body, _WARDEN)):
         raise SkillError("no warden is in sight")
     x, y, z = body.cell
     foot: Cell = x + int(math.copysign(2, warden.x - x)), y, z + int(math.copysign(1, warden.z - z))
@@ -46,7 +44,7 @@ def _tend(body: Body, golem: ProtoEntityView, warden: ProtoEntityView) -> Skill[
     spot, ingots = _behind(body, golem, warden), body.inventory.holding(_INGOT)
     work = []
     if flat_distance(body.feet, spot) > 0.7:
-        work.append(action(ACTION_MOVE_TO, **xyz(spot), stop_distance=0.5))
+        work.append(move_action(spot, 0.5))
     if ingots:
         healing = action(ACTION_USE_ITEM, slot_id=ingots[0].slot_id, entity={"entity_id": golem.entity_id})
         heals = [healing] * int((golem.max_health - golem.health) // _INGOT_HEALS)

@@ -3,6 +3,7 @@
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.skills.fighting import nearest_mob
 from gymcraft.agents.skills.prospecting import search_at_height
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
@@ -14,17 +15,13 @@ _STRIKING_RANGE = 2.0
 def kill(game: Game, body: Body) -> Turns:
     """Continues until the task ends the episode, since observations do not show who made a kill."""
     kind = body.rules.entities[game.info["goal"]["kill"]].name
-
-    def nearest_target() -> ProtoEntityView | None:
-        return next((mob for mob in body.mobs() if mob.entity_type == kind), None)
-
     while True:
-        if mob := nearest_target():
+        if mob := nearest_mob(body, kind):
             yield from perform(game, _hunt(body, mob), f"Fight {short(kind)}")
-        elif not (
-            yield from perform(game, search_at_height(body, None, lambda: bool(nearest_target())), "Search")
-        ):
-            return f"no {short(kind)} is left to find"
+        else:
+            search = search_at_height(body, None, lambda: bool(nearest_mob(body, kind)))
+            if not (yield from perform(game, search, "Search")):
+                return f"no {short(kind)} is left to find"
 
 
 def _hunt(body: Body, mob: ProtoEntityView) -> Skill[None]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, perform
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL, habitat
+from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL, habitat, is_common
 from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, PlanStep, SearchAndMine
 from gymcraft.agents.planning.plans import NoPlanError, Situation, plan, useful_blocks
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE, Crafting, Mining, Smelting
@@ -71,7 +71,7 @@ def _worth_watching(body: Body, goal: str) -> list[str]:
     blocks = sorted({*useful_blocks(body.recipes, goal), CRAFTING_TABLE})
     if body.memory.in_arena:
         return blocks
-    return [block for block in blocks if not ((known := habitat(block)) and known.common)]
+    return [block for block in blocks if not is_common(block)]
 
 
 def _fetching_range(body: Body) -> float:

@@ -1,12 +1,11 @@
 """Climbs by jumping and placing a block underfoot."""
 
-from gymcraft.agents.body import Body, Skill, SkillError, action, perform
+from gymcraft.agents.body import Body, Skill, SkillError, action, noops, perform
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.skills.digging import place_action
-from gymcraft.type_info import ACTION_JUMP, ACTION_NOOP
+from gymcraft.type_info import ACTION_JUMP
 
 _BLOCK = "minecraft:stone"  # the default, since the task's observations do not show which block is held
-_NOOP = action(ACTION_NOOP)
 _RISING_TICKS, _LANDING_TICKS = 2, 6  # after the jump's own, and after the block's
 
 
@@ -17,8 +16,7 @@ def climb(game: Game, body: Body) -> Turns:
 
 
 def _rise(body: Body) -> Skill[None]:
-    rising, landing = [_NOOP] * _RISING_TICKS, [_NOOP] * _LANDING_TICKS
-    if failure := (
-        yield from body.attempt(action(ACTION_JUMP), *rising, place_action(body.cell, _BLOCK), *landing)
-    ):
+    jumping = [action(ACTION_JUMP), *noops(_RISING_TICKS)]
+    placing = [place_action(body.cell, _BLOCK), *noops(_LANDING_TICKS)]
+    if failure := (yield from body.attempt(*jumping, *placing)):
         raise SkillError(f"cannot climb on stone: {failure.description}")

@@ -9,7 +9,8 @@ from typer import Option
 
 from gymcraft.cli.options import page
 from gymcraft.cli.options import servers as flags
-from gymcraft.cli.terminal.output import escape_controls, log_to_the_terminal, stopped_like_ctrl_c
+from gymcraft.cli.terminal.output import escape_controls, log_to_the_terminal, raise_interrupt
+from gymcraft.util.signals import handle_stop_signals
 
 
 def assist(
@@ -30,11 +31,10 @@ def assist(
     from gymcraft.web.assistant_page import assistant_page
 
     log_to_the_terminal()
+    server = flags.ServerFlags(folder, rcon, password)
     chosen = flags.model_flags(model, base_url, api_key, params)
-    with stopped_like_ctrl_c(), suppress(KeyboardInterrupt), ExitStack() as stack:
-        assistant, sandbox = stack.enter_context(
-            flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen)
-        )
+    with handle_stop_signals(raise_interrupt), suppress(KeyboardInterrupt), ExitStack() as stack:
+        assistant, sandbox = stack.enter_context(flags.open_assistant(server, chosen))
         listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
         lines = []
         if listener and not sandbox and not listener.inactive_reason("en"):  # it has logged why not

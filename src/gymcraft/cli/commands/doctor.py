@@ -1,12 +1,12 @@
 """`gymcraft doctor`: checks the assistant's set-up, and changes nothing on the server."""
 
-import json
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from gymcraft.cli.options import servers as flags
+from gymcraft.cli.terminal.output import print_json
 from gymcraft.util.errors import GymCraftError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def doctor(
     findings = _examine(flags.ServerFlags(folder, rcon, password), player)
     is_ok = all(each.status != "fail" for each in findings)
     if as_json:
-        print(json.dumps({"ok": is_ok, "findings": [each._asdict() for each in findings]}), flush=True)
+        print_json({"ok": is_ok, "findings": [each._asdict() for each in findings]})
     else:
         _show(findings)
     return 0 if is_ok else 1

@@ -1,6 +1,5 @@
 """`gymcraft eval`: reads its seeds, tasks and agents, runs the sweep, and prints its table."""
 
-import json
 import os
 import re
 import sys
@@ -15,7 +14,7 @@ from rich.console import Console
 from gymcraft.cli.options.agents import read_agent_spec, refuse_stray_flags
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
-from gymcraft.cli.terminal.output import compile_notice, escape_controls, print_error
+from gymcraft.cli.terminal.output import compile_notice, escape_controls, print_error, print_json
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.runs.agent_specs import AgentSpec, normalize_agent_name
 from gymcraft.runs.sweep import scores
@@ -24,7 +23,7 @@ from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask
 from gymcraft.runs.sweep.ray_workers import RayWorkers
 from gymcraft.runs.sweep.report import report_file, write_report
 from gymcraft.runs.sweep.running import SweepRunner
-from gymcraft.runs.sweep.workers import LocalWorkers
+from gymcraft.runs.sweep.workers import LocalWorkers, Workers
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import absolute_reference, parse_code_reference
@@ -54,12 +53,8 @@ def read_sweep_tasks(names: list[str], pairs: list[str], max_steps: int | None) 
     sweep_tasks: dict[str, SweepTask] = {}
     for source, task in tasks.items():
         own = [pair for pair in pairs if any(option.name == _name(pair) for option in task.options)]
-        if (
-            sweep_tasks.setdefault(
-                task.name, SweepTask(source, task, read_options(task, own, max_steps))
-            ).task
-            is not task
-        ):
+        entry = SweepTask(source, task, read_options(task, own, max_steps))
+        if sweep_tasks.setdefault(task.name, entry).task is not task:
             raise BadInputError(f"two of the tasks are named {task.name}; rename one")
     return list(sweep_tasks.values())
 
@@ -101,12 +96,10 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
             folder.agree_to(sweep.terms())
         folder.tidy()
         missing = [job for job in jobs if job.key not in folder.rows]
-        default_count = min(_MAX_DEFAULT_WORKERS, os.cpu_count() or 1)
-        workers = (
-            RayWorkers(ray.strip(), count)
-            if missing and ray is not None
-            else LocalWorkers(count or default_count)
-        )
+        if missing and ray is not None:
+            workers: Workers = RayWorkers(ray.strip(), count)
+        else:
+            workers = LocalWorkers(count or min(_MAX_DEFAULT_WORKERS, os.cpu_count() or 1))
         try:
             with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as on_episode:
                 SweepRunner(folder, missing, on_episode).run(workers)
@@ -146,7 +139,7 @@ def _progress(done: int, total: int) -> Iterator[Callable[[ResultRow | Unfinishe
 
 def _show(folder: SweepFolder, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(scores.summary(folder)), flush=True)
+        print_json(scores.summary(folder))
         return
     rows = [[escape_controls(cell) for cell in row] for row in scores.table_rows(scores.scores_of(folder))]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -156,10 +149,5 @@ def _show(folder: SweepFolder, as_json: bool) -> None:
             cell + gap if at < 2 else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         )
         print("  ".join(cells).rstrip())
-    print(
-        "",
-        *scores.comparison_warnings(folder),
-        f"Report: {folder.path / 'report.html'}",
-        sep="\n",
-        flush=True,
-    )
+    print("", *scores.comparison_warnings(folder), sep="\n")
+    print(f"Report: {folder.path / 'report.html'}", flush=True)

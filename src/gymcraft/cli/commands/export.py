@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, escape_controls
+from gymcraft.cli.terminal.output import compile_notice, print_text
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -53,12 +53,7 @@ def export(
 
     with compile_notice():
         output.save(lines())
-    print(
-        escape_controls(
-            f"Wrote {pluralize(written, 'conversation')} of {pluralize(len(files), 'trace')} to {out}"
-        ),
-        flush=True,
-    )
+    print_text(f"Wrote {pluralize(written, 'conversation')} of {pluralize(len(files), 'trace')} to {out}")
 
 
 def _traces_in(paths: list[Path]) -> Iterator[Path]:

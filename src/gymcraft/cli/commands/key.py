@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from gymcraft.cli.terminal.output import escape_controls
+from gymcraft.cli.terminal.output import escape_controls, print_text
 from gymcraft.util.errors import BadInputError, unknown
 
 
@@ -31,14 +31,10 @@ def key(
         host = host_of(service.strip() if "//" in service else f"//{service.strip()}")
     except ValueError:
         raise BadInputError("that is no address; give a base URL or HOST:PORT") from None
-    typed = (
-        getpass.getpass(escape_controls(f"The key for {host}: "))
-        if sys.stdin.isatty()
-        else sys.stdin.readline(4096)
-    )
-    place = store_key(host, secret := typed.removeprefix("\ufeff").strip())
-    print(
-        escape_controls(
-            f"The key for {host} is stored in {place}." if secret else f"No key is stored for {host} now."
-        )
-    )
+    if sys.stdin.isatty():
+        typed = getpass.getpass(escape_controls(f"The key for {host}: "))
+    else:
+        typed = sys.stdin.readline(4096)
+    secret = typed.removeprefix("\ufeff").strip()
+    place = store_key(host, secret)
+    print_text(f"The key for {host} is stored in {place}." if secret else f"No key is stored for {host} now.")

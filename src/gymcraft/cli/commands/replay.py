@@ -1,13 +1,12 @@
 """`gymcraft replay`: plays a trace again, checks it, and can show it."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, escape_controls
+from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
 from gymcraft.util.errors import BadInputError
 
 
@@ -39,13 +38,9 @@ def replay(
         result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
     hashes = sum(bool(step.state_hash) for step in trace.steps)
     if as_json:
-        print(
-            json.dumps({**vars(result), "equal_hashes": hashes, "complete": bool(trace.result)}), flush=True
-        )
+        print_json({**vars(result), "equal_hashes": hashes, "complete": bool(trace.result)})
         return
     checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
     lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(result.steps, 'step')} {checked}."]
     lines += [f"{outcome_text(result)}; {', '.join(total_texts(result))}"]
-    print(
-        escape_controls("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)])), flush=True
-    )
+    print_text("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)]))

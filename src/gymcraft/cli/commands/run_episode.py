@@ -1,6 +1,5 @@
 """`gymcraft run`: validates all the options, and only then starts the engine and plays."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -21,7 +20,7 @@ from gymcraft.cli.options.environments import (
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.options.page import open_browser
 from gymcraft.cli.terminal.episode_view import EpisodeView
-from gymcraft.cli.terminal.output import compile_notice, escape_controls
+from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
@@ -102,7 +101,7 @@ def _run(
 
     def print_if_interrupted(record: TraceRecord) -> None:
         if isinstance(record, Result) and record.reason == "interrupted":
-            _print(record)
+            print_json(vars(record))
 
     setup = setup if run_options.connect is None else replace(setup, task_version=None)
     human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if spec.agent == "human" else None
@@ -119,7 +118,7 @@ def _run(
                 _announce_page(watch, agent, run_options)
             result = play(env, agent, setup, *watchers)
         if run_options.as_json:
-            _print(result)
+            print_json(vars(result))
         if watch:
             with suppress(KeyboardInterrupt):  # the episode is over, so nothing is interrupted
                 print("Close the page, or press Ctrl-C.", file=sys.stderr, flush=True)
@@ -165,10 +164,6 @@ def _human_agent(prompt: str) -> Agent:
 
     def agent(game: Game) -> Turns:
         read = line_reader("command-history.txt", CommandCompleter(game.actions))
-        return HumanAgent(prompt, read, lambda text: print(escape_controls(text), flush=True))(game)
+        return HumanAgent(prompt, read, print_text)(game)
 
     return agent
-
-
-def _print(result: Result) -> None:
-    print(json.dumps(vars(result)), flush=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gymcraft.cli.terminal.output import print_error
+from gymcraft.cli.terminal.output import print_error, print_json
 from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def tasks(
             | {"options": {option.name: option.default for option in task.options}}
             for task in known
         ]
-        print(json.dumps({"tasks": rows}), flush=True)
+        print_json({"tasks": rows})
         return
     screen = Screen()
     sections = [(task.name, task.summary, task.own_options) for task in known]

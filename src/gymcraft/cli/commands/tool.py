@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gymcraft.cli.options import servers as flags
-from gymcraft.cli.terminal.output import escape_controls
+from gymcraft.cli.terminal.output import print_json, print_text
 from gymcraft.util.errors import BadInputError, GymCraftError, unknown
 from gymcraft.util.text import decode_text
 
@@ -41,9 +41,9 @@ def tool(
         with stopped_by_ctrl_c(job.stop):
             result = assistant.call(job, name, given)
     if as_json:
-        print(json.dumps({"ok": result.ok, "text": result.text}), flush=True)
+        print_json({"ok": result.ok, "text": result.text})
     elif result.ok:
-        print(escape_controls(result.text), flush=True)
+        print_text(result.text)
     else:
         raise GymCraftError(result.text)
     return 0 if result.ok else 1

@@ -84,21 +84,21 @@ def open_assistant(
     settings, sandbox = file.read(), None
     with ExitStack() as stack:
         if not flags.are_given:
-            flags = ServerFlags(folder := home_folder() / "sandbox", "", "")
-            sandbox = _start_sandbox(folder, stack)
+            folder = home_folder() / "sandbox"
+            flags = ServerFlags(folder, "", "")
+            sandbox = _start_sandbox(folder, settings, stack)
         data_dir = data_folder(GameFolder(flags.folder).root if flags.folder else None, flags.rcon)
         assistant = Assistant(flags.connect(settings, data_dir), data_dir, file, model)
         yield stack.enter_context(assistant), sandbox
 
 
-def _start_sandbox(folder: Path, stack: ExitStack) -> "Sandbox | None":
+def _start_sandbox(folder: Path, settings: "Settings", stack: ExitStack) -> "Sandbox | None":
     from gymcraft.assistant.phrases import language_of, phrase
-    from gymcraft.assistant.settings_file import SettingsFile
     from gymcraft.cli.running_sandbox import running_sandbox
     from gymcraft.sandbox import Sandbox
     from gymcraft.sandbox._folder import FolderInUseError
 
-    notice = phrase("saving_sandbox", language_of("", SettingsFile().read()))
+    notice = phrase("saving_sandbox", language_of("", settings))
     try:
         return stack.enter_context(running_sandbox(lambda: Sandbox(folder, port=0), notice))
     except FolderInUseError:

@@ -1,6 +1,5 @@
 """A conversation with the assistant, in the terminal."""
 
-import json
 import sys
 
 from gymcraft.assistant.assistant import Assistant, Decide
@@ -10,7 +9,7 @@ from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import describe_ending, describe_error, describe_tokens, language_of, phrase
 from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
 from gymcraft.cli.terminal.keyboard import line_reader
-from gymcraft.cli.terminal.output import escape_controls, is_interactive, print_error
+from gymcraft.cli.terminal.output import escape_controls, is_interactive, print_error, print_json
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
@@ -65,10 +64,7 @@ class TerminalChat:
             ]
             tokens = conversation.tokens
             counts = {"total": tokens.total, "context": tokens.context, "cache_hit_rate": tokens.hit_rate}
-            print(
-                json.dumps({"reply": "".join(replies[-1:]), "ending": ending.how, "tokens": counts}),
-                flush=True,
-            )
+            print_json({"reply": "".join(replies[-1:]), "ending": ending.how, "tokens": counts})
         if ending.how == "failed" and ending.problem:
             print_error(ending.problem)
         else:

@@ -1,15 +1,14 @@
 """Writing to terminals of any width and code page, and to pipes."""
 
 import io
+import json
 import logging
 import re
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import NoReturn
-
-from gymcraft.util.signals import handle_stop_signals
 
 # Control characters, which could move the cursor or retitle the window, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,6 +27,14 @@ def is_interactive() -> bool:
 def escape_controls(text: str) -> str:
     """Escapes the characters that a terminal would interpret."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def print_text(text: str) -> None:
+    print(escape_controls(text), flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)
 
 
 def print_error(message: str) -> None:
@@ -51,12 +58,8 @@ class Terminated(KeyboardInterrupt):
 
 
 def raise_interrupt(number: int, _frame: object = None) -> NoReturn:
-    raise KeyboardInterrupt if number == signal.SIGINT else Terminated
-
-
-def stopped_like_ctrl_c() -> AbstractContextManager[None]:
     """Treats SIGTERM and a closed terminal like Ctrl-C, so that the program shuts down cleanly."""
-    return handle_stop_signals(raise_interrupt)
+    raise KeyboardInterrupt if number == signal.SIGINT else Terminated
 
 
 @contextmanager

@@ -32,11 +32,11 @@ class BlockTest(NamedTuple):
 
     def mask(self, level: Level, corner: Cell, states: np.ndarray[Any, Any]) -> CellMask:
         """Which cells match in the box of `states` that starts at `corner`."""
-        mask = np.isin(
-            states, [state for state in np.unique(states).tolist() if self._fits(level.rules, state)]
-        )
-        for x, y, z in np.argwhere(mask).tolist() if self.nbt is not None else ():
-            mask[x, y, z] = self.holds(level, (corner[0] + x, corner[1] + y, corner[2] + z))
+        fitting = [state for state in np.unique(states).tolist() if self._fits(level.rules, state)]
+        mask = np.isin(states, fitting)
+        if self.nbt is not None:
+            for x, y, z in np.argwhere(mask).tolist():
+                mask[x, y, z] = self.holds(level, (corner[0] + x, corner[1] + y, corner[2] + z))
         return mask
 
     def _fits(self, rules: Rules, state: int) -> bool:
@@ -52,7 +52,7 @@ def _read_block(reader: ArgumentReader) -> BlockInput:
         raise reader.error("argument.block.tag.disallowed")
     block = _read_id(reader)
     state = reader.rules.state_of(block.name, _read_properties(reader, block.name, block))
-    return BlockInput(state, reader.compound() if reader.peek() == "{" else None)
+    return BlockInput(state, reader.optional_compound())
 
 
 @argument_type("block_test")
@@ -66,7 +66,7 @@ def _read_test(reader: ArgumentReader) -> BlockTest:
         block = _read_id(reader)
         name, blocks = block.name, frozenset([block.id])
     properties = _read_properties(reader, name, block)
-    return BlockTest(blocks, properties, reader.compound() if reader.peek() == "{" else None)
+    return BlockTest(blocks, properties, reader.optional_compound())
 
 
 def _read_id(reader: ArgumentReader) -> Block:

@@ -8,7 +8,7 @@ from gymcraft.util.geometry import Cell, Point, cell_of
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 
-_MAX_COORDINATE = 30_000_000
+_MAX_COORDINATES = (30_000_000, 20_000_000, 30_000_000)
 _BUILD_HEIGHTS = range(-64, 320)
 
 
@@ -33,17 +33,13 @@ def require_loaded(level: Level, cell: Cell, only_looks: bool = False) -> Cell:
     return cell
 
 
-def require_in_bounds(level: Level, point: Point, key: str) -> Point:
+def require_in_bounds(level: Level, point: Point, key: str) -> None:
     """Checks a destination for an entity. `key` is the error for one beyond the game's own limits."""
-    if not all(
-        abs(each) < limit
-        for each, limit in zip(point, (_MAX_COORDINATE, 20_000_000, _MAX_COORDINATE), strict=True)
-    ):
+    if not all(abs(each) < limit for each, limit in zip(point, _MAX_COORDINATES, strict=True)):
         raise CommandError(key)
     if not is_loaded(level, cell_of(point)):
         (x, _, z), (width, _, depth) = level.corner, level.size
         raise UnsupportedError(f"places beyond x {x} to {x + width - 1} and z {z} to {z + depth - 1}")
-    return point
 
 
 @argument_type("point")

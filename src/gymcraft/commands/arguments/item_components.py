@@ -24,6 +24,7 @@ writable_book_content written_book_content
 """
 COMPONENTS = frozenset(map(full_name, _NAMES.split()))
 
+_NOUNS = {dict: "map", list: "list", str: "string", int: "number"}
 _Test = Callable[[int, dict[str, Any]], bool]  # of a stack's count and components
 
 
@@ -31,10 +32,8 @@ def normalize_component(name: str, value: Any) -> Any:
     """Raises ValueError for a value that the game would reject."""
     match name.removeprefix("minecraft:"):
         case "damage" | "repair_cost" | "max_damage" | "max_stack_size" | "custom_model_data":
-            if not isinstance(value, int) or value < 0:
-                raise ValueError(
-                    "Not a number" if not isinstance(value, int) else "Value must be non-negative"
-                )
+            if _require_type(value, int) < 0:
+                raise ValueError("Value must be non-negative")
             return int(value)
         case "custom_name" | "item_name":
             return _text(value)
@@ -67,9 +66,8 @@ def read_test(reader: ArgumentReader) -> _Test:
 def _test(name: str, sign: str, value: Any) -> _Test:
     if name == "minecraft:count":
         bounds = value if isinstance(value, dict) else {"min": value or 0, "max": value or 99}
-        low, high = (
-            _require_type(bounds.get(key, default), int) for key, default in (("min", 0), ("max", 99))
-        )
+        low = _require_type(bounds.get("min", 0), int)
+        high = _require_type(bounds.get("max", 99), int)
         return lambda count, _: low <= count <= high
     if not sign:
         return lambda _, components: name in components
@@ -83,7 +81,7 @@ def _test(name: str, sign: str, value: Any) -> _Test:
 
 def _require_type(value: Any, kind: type) -> Any:
     if not isinstance(value, kind):
-        raise ValueError(f"Not a {({dict: 'map', list: 'list', str: 'string', int: 'number'})[kind]}")
+        raise ValueError(f"Not a {_NOUNS[kind]}")
     return value
 
 

@@ -116,7 +116,7 @@ def _places(holder: Any, step: _Step) -> Iterator[Any]:
 def read_path(reader: ArgumentReader) -> NbtPath:
     """The first step picks the root itself, which may be filtered too."""
     start = reader.at
-    steps = [_Step(0, reader.compound() if reader.peek() == "{" else None, reader.at - start)]
+    steps = [_Step(0, reader.optional_compound(), reader.at - start)]
     while reader.peek() not in ("", " "):
         if reader.at > start and reader.peek() not in "[{":
             reader.expect(".")
@@ -130,11 +130,11 @@ def read_path(reader: ArgumentReader) -> NbtPath:
 
 def _read_step(reader: ArgumentReader) -> tuple[str | int | None, dict[str, Any] | None]:
     if reader.take("["):
-        wanted = reader.compound() if reader.peek() == "{" else None
+        wanted = reader.optional_compound()
         index = reader.integer() if wanted is None and reader.peek() != "]" else None
         reader.expect("]")
         return index, wanted
     name = reader.string() if reader.peek() in "\"'" else reader.match(r"""[^ "'\[\].{}]*""")
     if not name:
         raise reader.error("arguments.nbtpath.node.invalid")
-    return name, reader.compound() if reader.peek() == "{" else None
+    return name, reader.optional_compound()

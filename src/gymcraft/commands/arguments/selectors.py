@@ -23,7 +23,7 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
 
-Test = Callable[[CommandSourceStack, Entity], bool]
+EntityTest = Callable[[CommandSourceStack, Entity], bool]
 
 _UUID = re.compile(r"[0-9a-f]{1,8}(-[0-9a-f]{1,4}){3}-[0-9a-f]{1,12}", re.IGNORECASE)
 _MAX_NAME_LENGTH = 16
@@ -37,7 +37,7 @@ class EntitySelector:
     only_players: bool = False
     limit: int = 1
     sort: str = "arbitrary"
-    tests: list[Test] = field(default_factory=list)
+    tests: list[EntityTest] = field(default_factory=list)
     numbers: dict[str, float] = field(default_factory=dict)  # x, y, z, dx, dy and dz
     distance: NumberRange | None = None
     given: set[str] = field(default_factory=set)  # the options that may not be repeated
@@ -77,11 +77,11 @@ class EntitySelector:
         )
 
 
-_ReadTest = Callable[[ArgumentReader, EntitySelector], Test]
+_ReadTest = Callable[[ArgumentReader, EntitySelector], EntityTest]
 _ReadOption = Callable[[ArgumentReader, EntitySelector], None]
 
 OPTIONS: dict[str, _ReadOption] = {}
-"""Each reads its value and updates the selector. An option that may not repeat adds itself to `given`."""
+"""Each reads its value and updates the selector. An option that may repeat removes itself from `given`."""
 
 
 def read_selector(reader: ArgumentReader) -> EntitySelector:
@@ -115,6 +115,7 @@ def _read_option(reader: ArgumentReader, selector: EntitySelector) -> None:
         raise reader.error(f"argument.entity.options.{problem}", name, at=start)
     if not reader.match(r"\s*=\s*"):
         raise reader.error("argument.entity.options.valueless", name, at=start)
+    selector.given.add(name)
     OPTIONS[name](reader, selector)
 
 
@@ -155,10 +156,14 @@ def read_entity(reader: ArgumentReader) -> Deferred:
     return _read_targets(reader, only_players=False, is_single=True)
 
 
-argument_type("entities")(
-    lambda reader, may_be_none="": _read_targets(reader, False, False, bool(may_be_none))
-)
-argument_type("players")(lambda reader: _read_targets(reader, only_players=True, is_single=False))
+@argument_type("entities")
+def _entities(reader: ArgumentReader, may_be_none: str = "") -> Deferred:
+    return _read_targets(reader, only_players=False, is_single=False, may_be_none=bool(may_be_none))
+
+
+@argument_type("players")
+def _players(reader: ArgumentReader) -> Deferred:
+    return _read_targets(reader, only_players=True, is_single=False)
 
 
 def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _ReadTest]:
@@ -170,8 +175,8 @@ def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _Re
             is_tag = reader.peek() == "#"
             test = read(reader, selector)
             selector.tests.append(lambda source, entity: test(source, entity) != is_negated)
-            if not (is_negated or repeats or is_tag):
-                selector.given.add(name)
+            if is_negated or repeats or is_tag:
+                selector.given.remove(name)
             if is_negated and name == "type":
                 selector.only_players = was_players
 
@@ -182,25 +187,26 @@ def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _Re
 
 
 @filter_option("type")
-def _type(reader: ArgumentReader, selector: EntitySelector) -> Test:
+def _type(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
     start, is_tag, name = reader.at, reader.take("#"), reader.id()
     if is_tag:
         ids = reader.rules.entities.tags.get(name, frozenset())
     elif kind := reader.rules.entities.get(name):
-        ids, selector.only_players = frozenset([kind.id]), selector.only_players or name == "minecraft:player"
+        ids = frozenset([kind.id])
+        selector.only_players |= name == "minecraft:player"
     else:
         raise reader.error("argument.entity.options.type.invalid", name, at=start)
     return lambda _, entity: entity.type in ids
 
 
 @filter_option("name")
-def _name(reader: ArgumentReader, _: EntitySelector) -> Test:
+def _name(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     name = reader.string()
     return lambda source, entity: source.console.name_of(entity) == name
 
 
 @filter_option("tag", repeats=True)
-def _tag(reader: ArgumentReader, _: EntitySelector) -> Test:
+def _tag(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     name = reader.word()
     return lambda source, entity: (
         name in (tags := source.console.get_note(entity, "tags", ())) or not (name or tags)
@@ -208,22 +214,22 @@ def _tag(reader: ArgumentReader, _: EntitySelector) -> Test:
 
 
 @filter_option("team")
-def _team(reader: ArgumentReader, _: EntitySelector) -> Test:
+def _team(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     name = reader.word()
     return lambda *_: not name  # nobody has a team
 
 
 @filter_option("gamemode")
-def _mode(reader: ArgumentReader, selector: EntitySelector) -> Test:
+def _mode(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
     start, mode = reader.at, reader.word()
     if mode not in MODES:
         raise reader.error("argument.entity.options.mode.invalid", mode, at=start)
     selector.only_players = True
-    return lambda source, entity: bool(source.console.get_note(entity, "mode", "survival") == mode)
+    return lambda source, entity: source.console.mode_of(entity) == mode
 
 
 @filter_option("nbt", repeats=True)
-def _nbt(reader: ArgumentReader, _: EntitySelector) -> Test:
+def _nbt(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     wanted = reader.compound()
     return lambda source, entity: matches(wanted, entity_data(source.console, entity))
 
@@ -273,7 +279,8 @@ def _distance(reader: ArgumentReader, selector: EntitySelector) -> None:
 
 
 def _level(reader: ArgumentReader, selector: EntitySelector) -> None:
-    levels, selector.only_players = _not_negative("level", reader, "int"), True
+    levels = _not_negative("level", reader, "int")
+    selector.only_players = True
     selector.tests.append(lambda *_: levels.holds(0))  # there is no experience
 
 
@@ -302,12 +309,7 @@ def _sort(reader: ArgumentReader, selector: EntitySelector) -> None:
         raise reader.error("argument.entity.options.sort.irreversible", selector.sort, at=start)
 
 
-def _once(name: str, read: _ReadOption, reader: ArgumentReader, selector: EntitySelector) -> None:
-    read(reader, selector)
-    selector.given.add(name)
-
-
-_SINGLE: dict[str, _ReadOption] = {
+OPTIONS |= {
     **{name: partial(_number, name) for name in ("x", "y", "z", "dx", "dy", "dz")},
     "x_rotation": partial(_angle, "pitch"),
     "y_rotation": partial(_angle, "yaw"),
@@ -317,4 +319,3 @@ _SINGLE: dict[str, _ReadOption] = {
     "sort": _sort,
     "scores": _scores,
 }
-OPTIONS |= {name: partial(_once, name, read) for name, read in _SINGLE.items()}

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from gymcraft.commands.arguments import items as stacks
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.data.block_data import block_data, set_block_data, slots_at
+from gymcraft.commands.data.nbt_values import elements_of
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
@@ -21,6 +22,8 @@ from gymcraft.world.state.records import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINE
 HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
 STORAGE = range(1 + GRID - BACKPACK)
 ARMOR = range(FEET, FEET + 4)
+ARMOR_PARTS = dict(zip(("feet", "legs", "chest", "head"), ARMOR, strict=True))
+INVENTORY = (*STORAGE, *ARMOR, OTHER_HAND)  # all of a player's slots
 
 _EQUIPMENT = {HAND: MAIN_HAND, OTHER_HAND: OFF_HAND, **{number: 1 + number - FEET for number in ARMOR}}
 _RANGES = {
@@ -32,18 +35,11 @@ _RANGES = {
     "horse": (500, 15),
     "player.crafting": (500, 4),
 }
-NAMES = {f"{name}.{at}": (first + at,) for name, (first, count) in _RANGES.items() for at in range(count)}
-NAMES |= {f"armor.{part}": (FEET + at,) for at, part in enumerate(("feet", "legs", "chest", "head"))}
-NAMES |= {
-    "weapon": (HAND,),
-    "weapon.mainhand": (HAND,),
-    "weapon.offhand": (OTHER_HAND,),
-    "armor.body": (BODY,),
-}
-NAMES |= {"contents": (0,), "horse.saddle": (400,), "horse.chest": (499,), "player.cursor": (499,)}
-_GROUPS: dict[str, tuple[int, ...]] = {
-    f"{k}.*": tuple(range(first, first + n)) for k, (first, n) in _RANGES.items()
-}
+NAMES = {f"{name}.{at}": first + at for name, (first, count) in _RANGES.items() for at in range(count)}
+NAMES |= {f"armor.{part}": number for part, number in ARMOR_PARTS.items()}
+NAMES |= {"weapon": HAND, "weapon.mainhand": HAND, "weapon.offhand": OTHER_HAND, "armor.body": BODY}
+NAMES |= {"contents": 0, "horse.saddle": 400, "horse.chest": 499, "player.cursor": 499}
+_GROUPS = {f"{name}.*": tuple(range(first, first + count)) for name, (first, count) in _RANGES.items()}
 _GROUPS |= {"weapon.*": (HAND, OTHER_HAND), "armor.*": (*ARMOR, BODY)}
 
 
@@ -81,8 +77,7 @@ class BlockSlots:
     def __init__(self, level: Level, cell: Cell) -> None:
         self._level, self._cell, self.size = level, cell, slots_at(level, cell)
         self._data = block_data(level, cell) or {}
-        items = self._data.get("Items")
-        entries = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+        entries = elements_of(self._data.get("Items"), dict)
         self._entries = {each["Slot"]: each for each in entries if isinstance(each.get("Slot"), int)}
 
     def __contains__(self, number: int) -> bool:
@@ -105,9 +100,9 @@ Slots = EntitySlots | BlockSlots
 def add_to_slots(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
     """Tops up equal stacks, then fills empty slots. Returns how many items found no room."""
     held, left = {number: slots[number] for number in numbers}, stack.count
-    for number in sorted(
-        (n for n in held if not held[n] or held[n].is_same_item(stack)), key=lambda n: not held[n]
-    ):
+    equal = [number for number, each in held.items() if each and each.is_same_item(stack)]
+    empty = [number for number, each in held.items() if not each]
+    for number in equal + empty:
         if (moved := min(left, stack.item.stack_size - held[number].count)) > 0:
             slots[number], left = stack.with_count(held[number].count + moved), left - moved
     return left
@@ -119,11 +114,11 @@ def _slot(reader: ArgumentReader) -> int:
         raise reader.error(
             "Only single slots allowed, got '%s'" if name in _GROUPS else "Unknown slot '%s'", name
         )
-    return NAMES[name][0]
+    return NAMES[name]
 
 
 @argument_type("slots")
 def _slots(reader: ArgumentReader) -> tuple[int, ...]:
     if (name := reader.match("[^ ]*")) not in NAMES and name not in _GROUPS:
         raise reader.error("Unknown slot '%s'", name)
-    return NAMES.get(name) or _GROUPS[name]
+    return _GROUPS.get(name) or (NAMES[name],)

@@ -61,12 +61,10 @@ def _text_parts(component: Any, look_up: Lookup) -> Iterator[str]:
             yield str(component.get("text", component.get("keybind")))
         elif key := component.get("translate"):
             values = [plain(each, look_up)[:1024] for each in component.get("with", ())]
-            is_known = say(key) != key
-            yield (
-                say(key, *values)
-                if is_known
-                else fill_placeholders(str(component.get("fallback", key)), *values)
-            )
+            if say(key) != key:  # a key that the game knows
+                yield say(key, *values)
+            else:
+                yield fill_placeholders(str(component.get("fallback", key)), *values)
         elif "translate" not in component:
             yield look_up(component)
         yield plain(component.get("extra", []), look_up)

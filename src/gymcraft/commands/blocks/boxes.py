@@ -78,8 +78,6 @@ class BlockBox(NamedTuple):
 
 
 def between(first: Cell, second: Cell) -> BlockBox:
-    (x, y, z), (width, height, depth) = (
-        map(min, first, second),
-        (abs(a - b) + 1 for a, b in zip(first, second, strict=True)),
-    )
+    x, y, z = map(min, first, second)
+    width, height, depth = (abs(a - b) + 1 for a, b in zip(first, second, strict=True))
     return BlockBox((x, y, z), (width, height, depth))

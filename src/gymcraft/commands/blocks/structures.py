@@ -55,17 +55,18 @@ def build(level: Level, structure: Structure, middle: Cell) -> None:
         columns = {(middle[0] + spot.dx, middle[2] + spot.dz) for spot in spots}
         grounds = {column: _ground(level, *column) for column in sorted(columns)}
         floor = int(np.median(list(grounds.values())))
-        if not structure.biomes:
+        if structure.biomes:
+            for (x, z), ground in grounds.items():  # level the plot
+                for y in range(min(ground, floor), floor + max(2, *(spot.dy + 1 for spot in spots))):
+                    filling = LegendEntry("dirt" if y < floor else "air")
+                    marks.setdefault((x, y, z), BlueprintCell(0, 0, 0, filling))
+        else:
             floor = max(_ground(level, middle[0], middle[2]) - _UNDERGROUND_DEPTH, level.corner[1] + 2)
-        for (x, z), ground in grounds.items() if structure.biomes else ():  # level the plot
-            for y in range(min(ground, floor), floor + max(2, *(spot.dy + 1 for spot in spots))):
-                marks.setdefault(
-                    (x, y, z), BlueprintCell(0, 0, 0, LegendEntry("dirt" if y < floor else "air"))
-                )
         for spot in spots:
             cell = middle[0] + spot.dx, floor + spot.dy, middle[2] + spot.dz
             marks[cell] = spot._replace(mark=LegendEntry("air")) if spot.mark.mob else spot
-            mobs += [(cell, spot.mark.mob)] if spot.mark.mob else []
+            if spot.mark.mob:
+                mobs.append((cell, spot.mark.mob))
     if not all(0 <= y - level.corner[1] < level.size[1] for _, y, _ in marks):
         raise CommandError("commands.place.structure.failed")
     _place_blocks(level, marks)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gymcraft.commands.arguments import items as stacks
-from gymcraft.commands.data.nbt_values import to_text
+from gymcraft.commands.data.nbt_values import elements_of, to_text
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats import nbt, snbt
 from gymcraft.jit.structs import as_array, clear
@@ -136,8 +136,7 @@ def forget_data(level: Level, is_gone: Callable[[Cell], bool]) -> None:
 
 
 def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
-    items = data.pop("Items", [])
-    entries = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+    entries = elements_of(data.pop("Items", None), dict)
     if not (entries or data or cell in cells_with_data(level)):
         return
     if (index := container_at(level.world, *cell)) == NONE:

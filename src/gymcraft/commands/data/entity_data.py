@@ -7,7 +7,7 @@ from typing import Any
 from gymcraft.commands.arguments import items, slots
 from gymcraft.commands.arguments.coordinates import require_in_bounds
 from gymcraft.commands.console_state import ConsoleState
-from gymcraft.commands.data.nbt_values import to_float32, to_text, wrap_int
+from gymcraft.commands.data.nbt_values import elements_of, to_float32, to_text, wrap_int
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
 from gymcraft.formats import snbt
@@ -44,20 +44,16 @@ def entity_data(console: ConsoleState, entity: Entity) -> Compound:
         "Fire": Short(entity.fire_ticks or (-20 if console.is_player(entity) else -1)),
         "Air": Short(MAX_AIR - entity.breath_used),
     }
-    noted = {
-        "Tags": list(console.get_note(entity, "tags", ())),
-        "CustomName": console.get_note(entity, "name"),
-    }
-    data |= {key: value for key, value in noted.items() if value}
+    if tags := console.get_note(entity, "tags"):
+        data["Tags"] = list(tags)
+    if name := console.get_note(entity, "name"):
+        data["CustomName"] = name
     if entity.living:
         data |= _living_data(console, entity)
     elif entity.stack.item:
-        item = items.load(console.level, entity.stack).to_nbt()
-        data |= {
-            "Item": item,
-            "Age": Short(min(entity.age, 32767)),
-            "PickupDelay": Short(entity.pickup_delay),
-        }
+        data["Item"] = items.load(console.level, entity.stack).to_nbt()
+        data["Age"] = Short(min(entity.age, 32767))
+        data["PickupDelay"] = Short(entity.pickup_delay)
     return {**snbt.parse(console.get_note(entity, "nbt") or "{}"), **data}
 
 
@@ -77,9 +73,8 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         if entity.mindless:
             data["NoAI"] = Byte(1)
         return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
-    mode = console.get_note(entity, "mode", "survival")
-    numbers = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
-    carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: stack for n in numbers if (stack := held[n])}
+    mode = console.mode_of(entity)
+    carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: held[n] for n in slots.INVENTORY}
     abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
     abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
     return data | {
@@ -91,7 +86,7 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         "XpLevel": 0,
         "SelectedItemSlot": selected_slot(console.level, entity),
         **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
-        "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items()],
+        "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items() if stack],
         "EnderItems": [],
     }
 
@@ -102,26 +97,24 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
         raise CommandError("commands.data.entity.invalid")
     if "Passengers" in data:
         raise UnsupportedError("riding")
-    level, rest = console.level, dict(data)
+    level = console.level
     known = {*entity_data(console, entity), *_FLAGS, "NoAI", "active_effects"}
     known -= snbt.parse(console.get_note(entity, "nbt") or "{}").keys()
     kept = {
         key: value for key, value in data.items() if key not in known | {"Tags", "CustomName", "Item", "id"}
     }
     text = to_text(kept) if kept else ""
-    x, y, z = _numbers(rest.get("Pos"), (entity.x, entity.y, entity.z))
+    x, y, z = _numbers(data.get("Pos"), (entity.x, entity.y, entity.z))
     if (x, y, z) != (entity.x, entity.y, entity.z):
-        command_kernels.teleport(
-            level.world, entity, *require_in_bounds(level, (x, y, z), "commands.teleport.invalidPosition")
-        )
+        require_in_bounds(level, (x, y, z), "commands.teleport.invalidPosition")
+        command_kernels.teleport(level.world, entity, x, y, z)
     entity.vx, entity.vy, entity.vz = (
-        each * (abs(each) <= _MAX_MOTION) for each in _numbers(rest.get("Motion"), (0, 0, 0))
+        each * (abs(each) <= _MAX_MOTION) for each in _numbers(data.get("Motion"), (0, 0, 0))
     )
-    turn(entity, *_numbers(rest.get("Rotation"), (0, 0)))
-    entity.invulnerable = bool(_number(rest, "Invulnerable", 1))
-    entity.fire_ticks = int(_number(rest, "Fire", 32767))
-    tags, name = rest.get("Tags"), rest.get("CustomName")
-    tags = [each for each in tags if isinstance(each, str)] if isinstance(tags, list) else []
+    turn(entity, *_numbers(data.get("Rotation"), (0, 0)))
+    entity.invulnerable = bool(_number(data, "Invulnerable", 1))
+    entity.fire_ticks = int(_number(data, "Fire", 32767))
+    tags, name = elements_of(data.get("Tags"), str), data.get("CustomName")
     for key, value in {
         "tags": list(dict.fromkeys(tags))[:1024],
         "name": name if isinstance(name, str) else "",
@@ -130,11 +123,11 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
         if value or console.get_note(entity, key):
             console.notes_of(entity)[key] = value
     if entity.living:
-        _set_living_data(console, entity, rest)
+        _set_living_data(console, entity, data)
     elif entity.type == level.tables.item_type:
-        entity.stack = items.to_record(level, items.from_nbt(level.rules, rest.get("Item")))
-        entity.age = int(_number(rest, "Age", 32767))
-        entity.pickup_delay = int(_number(rest, "PickupDelay", 32767))
+        entity.stack = items.to_record(level, items.from_nbt(level.rules, data.get("Item")))
+        entity.age = int(_number(data, "Age", 32767))
+        entity.pickup_delay = int(_number(data, "PickupDelay", 32767))
         if not entity.stack.item:
             clear(entity)
 
@@ -149,12 +142,12 @@ def _set_living_data(console: ConsoleState, entity: Entity, data: Compound) -> N
     for key, field in _FLAGS.items():
         setattr(entity.mind, field, bool(_number(data, key, 1)))
     for key, numbers in _HELD.items():
-        for number, item in zip(numbers, data[key] if isinstance(data.get(key), list) else (), strict=False):
+        for number, item in zip(numbers, elements_of(data.get(key), object), strict=False):
             held[number] = items.from_nbt(rules, item)
     clear(entity.effect_levels)
     clear(entity.effect_ticks)
-    for effect in data["active_effects"] if isinstance(data.get("active_effects"), list) else ():
-        if isinstance(effect, dict) and (name := full_name(str(effect.get("id")))) in ids_of("mob_effect"):
+    for effect in elements_of(data.get("active_effects"), dict):
+        if (name := full_name(str(effect.get("id")))) in ids_of("mob_effect"):
             at, is_endless = ids_of("mob_effect").index(name), effect.get("duration") == -1
             entity.effect_levels[at] = int(_number(effect, "amplifier", 254)) + 1
             entity.effect_ticks[at] = -1 if is_endless else int(_number(effect, "duration", 2**31 - 1))
@@ -168,9 +161,8 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
     level = console.level
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
-    index = command_kernels.summon(
-        level.world, kind.id, *require_in_bounds(level, point, "commands.summon.invalidPosition")
-    )
+    require_in_bounds(level, point, "commands.summon.invalidPosition")
+    index = command_kernels.summon(level.world, kind.id, *point)
     if index == NONE:
         raise UnsupportedError(f"more than {MAX_ENTITIES} entities")
     entity: Entity = level.entities[index]
@@ -197,6 +189,6 @@ def _numbers(value: Any, default: tuple[float, ...]) -> list[float]:
 
 def _number(data: Compound, key: str, most: float) -> float:
     value = data.get(key)
-    return (
-        float(max(0, min(value, most))) if isinstance(value, int | float) and not math.isnan(value) else 0.0
-    )
+    if not isinstance(value, int | float) or math.isnan(value):
+        return 0.0
+    return float(max(0, min(value, most)))

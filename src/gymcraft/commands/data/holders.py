@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gymcraft.commands.arguments.coordinates import read_cell
+from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.selectors import read_entity
 from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.entity_data import entity_data, set_entity_data
@@ -27,6 +28,16 @@ class Holder(NamedTuple):
     names: tuple[object, ...]  # the values that identify it in those messages
     read: Callable[[], dict[str, Any]]  # returns a copy
     write: Callable[[dict[str, Any]], None]
+
+    def get(self, path: NbtPath | None) -> list[Any]:
+        """The values at a path, or with no path the whole compound."""
+        return path.get(self.read()) if path else [self.read()]
+
+    def get_one(self, path: NbtPath | None) -> Any:
+        value, *others = self.get(path)
+        if others:
+            raise CommandError("commands.data.get.multiple")
+        return value
 
 
 def entity_holder(source: CommandSourceStack, entity: Entity) -> Holder:

@@ -37,6 +37,11 @@ def merge(target: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
     return target
 
 
+def elements_of(value: Any, kind: type) -> list[Any]:
+    """A list's elements of one type. As in the game, what is not a list counts as an empty one."""
+    return [each for each in value if isinstance(each, kind)] if isinstance(value, list) else []
+
+
 def is_deeper_than(value: Any, depth: int) -> bool:
     layer = [value]
     for _ in range(depth):
@@ -62,9 +67,8 @@ def to_float32(value: float) -> snbt.Float:
 def number_as(kind: str, value: float) -> Any:
     if kind in ("float", "double"):
         return to_float32(value) if kind == "float" else float(value)
-    return _NUMBERS[kind](
-        wrap_int(to_int(value, 64 if kind == "long" else 32), getattr(_NUMBERS[kind], "bits", 32))
-    )
+    whole = to_int(value, 64 if kind == "long" else 32)
+    return _NUMBERS[kind](wrap_int(whole, getattr(_NUMBERS[kind], "bits", 32)))
 
 
 def to_int(value: float, bits: int = 32) -> int:

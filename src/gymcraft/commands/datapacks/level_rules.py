@@ -1,6 +1,5 @@
 """Gives a level rules and tables of its own, with the tags and recipes of its packs."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from gymcraft.commands.datapacks.repository import LogFunction, Resources
@@ -15,6 +14,8 @@ from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.loot import LootOffsets, add_loot
 from gymcraft.world.tables.mobs import add_mobs
 from gymcraft.world.tables.rows import Tables
+
+_CRAFTING = ("shaped", "shapeless")
 
 
 def with_tags(level: Level, files: Resources, log: LogFunction) -> Rules:
@@ -98,7 +99,7 @@ def _remove_overridden(own: list[Recipe], name: str, recipe: Recipe, rules: Rule
         return
     item = rules.items.get(name)
     same_result = [each for each in own if each.result == (item.id if item else recipe.result)]
-    usual = [each for each in same_result if each.kind in ("shaped", "shapeless", "smelting")]
+    usual = [each for each in same_result if each.kind in (*_CRAFTING, "smelting")]
     if item and len(usual) == 1:
         own.remove(usual[0])
     elif same_result:
@@ -112,23 +113,17 @@ def _ordered_recipes(
     furnace the last.
     """
     grids, others = list[Recipe](), list[Recipe]()
-    count, cells = (
-        len(_crafting_recipes(own)),
-        {(), *(ids for each in _crafting_recipes(own) for ids in each.ingredients)},
-    )
+    crafting = [each for each in own if each.kind in _CRAFTING]
+    cells = {(), *(ids for each in crafting for ids in each.ingredients)}
     for name, recipe in added.items():
-        if not _crafting_recipes([recipe]):
+        if recipe.kind not in _CRAFTING:
             others.append(recipe)
-        elif count + len(grids) < len(tables.recipes) and len(cells) + 9 <= len(tables.ingredients):
+        elif len(crafting) + len(grids) < len(tables.recipes) and len(cells) + 9 <= len(tables.ingredients):
             grids.append(recipe)
             cells.update(recipe.ingredients)
         else:
             log(f"Ignoring recipe {name}: {UnsupportedError('so many recipes or ingredients')}", "WARN")
     return (*grids, *own, *others)
-
-
-def _crafting_recipes(recipes: Iterable[Recipe]) -> list[Recipe]:
-    return [each for each in recipes if each.kind in ("shaped", "shapeless")]
 
 
 def _game_tags(rules: Rules) -> list[frozenset[int]]:

@@ -8,7 +8,8 @@ from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.arguments.coordinates import biome_at, is_loaded
 from gymcraft.commands.arguments.item_components import COMPONENTS, normalize_component
 from gymcraft.commands.arguments.items import ItemTest, empty_stack
-from gymcraft.commands.arguments.slots import FEET, HAND, OTHER_HAND, EntitySlots
+from gymcraft.commands.arguments.selectors import EntityTest
+from gymcraft.commands.arguments.slots import ARMOR_PARTS, HAND, OTHER_HAND, EntitySlots
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
@@ -24,7 +25,6 @@ from gymcraft.commands.datapacks.json_fields import (
     typed,
 )
 from gymcraft.commands.errors import UnsupportedError
-from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules import Rules
@@ -36,10 +36,8 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 
 PlaceTest = Callable[[Level, Point], bool]
-EntityTest = Callable[[CommandSourceStack, Entity], bool]  # distances count from the source
 
-_WORN = {"mainhand": HAND, "offhand": OTHER_HAND}
-_WORN |= {part: FEET + at for at, part in enumerate(("feet", "legs", "chest", "head"))}
+_WORN = {"mainhand": HAND, "offhand": OTHER_HAND, **ARMOR_PARTS}
 _FLAGS: dict[str, Callable[[Entity], bool]] = {
     "is_on_fire": lambda e: e.fire_ticks > 0,
     "is_sneaking": lambda e: e.crouching,
@@ -111,6 +109,7 @@ def place_test(rules: Rules, data: Any) -> PlaceTest:
 
 
 def entity_test(rules: Rules, data: Any) -> EntityTest:
+    """Distances count from the source."""
     reject_keys(data, "vehicle passenger slots movement movement_affected_by", "an entity predicate")
     tests = [test for key, value in data.items() if (test := _part(rules, key, value))]
     return lambda source, entity: all(test(source, entity) for test in tests)
@@ -177,7 +176,7 @@ def _player_test(data: Any) -> EntityTest:
     }
     return lambda source, e: (
         levels.holds(0)  # there is no experience
-        and (modes is None or source.console.get_note(e, "mode", "survival") in modes)
+        and (modes is None or source.console.mode_of(e) in modes)
         and source.console.attached(AdvancementProgress).matches(e, earned)
     )
 

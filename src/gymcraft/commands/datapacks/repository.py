@@ -114,10 +114,11 @@ def _includes_our_format(formats: Any) -> bool:
 
 
 class Resources:
+    """The files of the enabled packs, by kind and id."""
+
     def __init__(self) -> None:
-        self._files: dict[str, dict[str, list[bytes]]] = defaultdict(
-            dict
-        )  # later files override earlier ones
+        # By kind and file name. Later files override earlier ones.
+        self._files: dict[str, dict[str, list[bytes]]] = defaultdict(dict)
         self._size = 0
 
     def add(self, name: str, pack: InstalledPack, log: LogFunction) -> None:

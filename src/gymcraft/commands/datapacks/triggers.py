@@ -20,7 +20,6 @@ from gymcraft.commands.parser.trampoline import Work
 from gymcraft.world.inventory.player_slots import selected_slot
 from gymcraft.world.state import records as s
 
-_SLOTS = (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND)
 _LOCATION_TICKS = 20
 
 
@@ -48,8 +47,9 @@ class TriggerListener:
                 record.noticed = True
                 for trigger, event in self._triggers_of(record) if listeners else ():
                     self._fire(trigger, event)
-        for player in console.players() if "inventory_changed" in listeners else ():
-            self._check_inventory(player)
+        if "inventory_changed" in listeners:
+            for player in console.players():
+                self._check_inventory(player)
         if not listeners.keys().isdisjoint(COMBAT_TRIGGERS):
             self._last_seen = {e.id: s.Entity.from_buffer_copy(e) for e in console.entities() if e.living}
 
@@ -102,7 +102,7 @@ class TriggerListener:
         last, before = self._inventories.get(player.id, (b"", []))
         if raw != last:
             held = slots.EntitySlots(level, player)
-            now = [held[number] for number in _SLOTS]
+            now = [held[number] for number in slots.INVENTORY]
             self._inventories[player.id] = raw, now
             event = self._event_of(player)._replace(inventory=now)
             for at, stack in enumerate(now):

@@ -27,9 +27,10 @@ def change_some(
     while reach in ("until", "through") and parent in known:
         above.append(known[parent])
         parent = known[parent].parent
-    for each in known.values() if reach in ("from", "through") else ():  # parents come first
-        if each.parent in below:
-            below[each.name] = each
+    if reach in ("from", "through"):
+        for each in known.values():  # parents come first
+            if each.parent in below:
+                below[each.name] = each
     return _change(source, verb, targets, [*above, *below.values()])
 
 

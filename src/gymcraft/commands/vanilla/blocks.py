@@ -83,8 +83,9 @@ def fill(
     if not (count := int(np.count_nonzero(changed))):
         raise CommandError("commands.fill.failed")
     box.put(level, new, changed, joins=True)
-    for index in np.argwhere(changed & (new == block.state)).tolist() if block.nbt else ():
-        set_block_data(level, box.cell(index), block.nbt or {})
+    if block.nbt:
+        for index in np.argwhere(changed & (new == block.state)).tolist():
+            set_block_data(level, box.cell(index), block.nbt)
     update_structure_blocks(source.console, box, changed)
     source.report("commands.fill.success", count)
     return count

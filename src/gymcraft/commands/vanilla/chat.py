@@ -57,8 +57,7 @@ def _message(reader: ArgumentReader) -> Deferred:
 def _particle(reader: ArgumentReader) -> str:
     if (name := reader.id()) not in ids_of("particle_type"):
         raise reader.error("particle.notFound", name)
-    if reader.peek() == "{":
-        reader.compound()
+    reader.optional_compound()
     return name
 
 
@@ -84,11 +83,8 @@ def _names(selector: EntitySelector, source: CommandSourceStack) -> str:
 
 
 def _score(score: dict[str, Any], source: CommandSourceStack, viewer: Entity | None) -> str:
-    holder = (
-        read_score_holders(ArgumentReader(str(score.get("name")), source.console), "single")
-        .resolve(source)
-        .key
-    )
+    reader = ArgumentReader(str(score.get("name")), source.console)
+    holder = read_score_holders(reader, "single").resolve(source).key
     holder = source.console.score_holder_of(viewer) if holder == "*" and viewer else holder
     value = source.console.score(holder, str(score.get("objective")))
     return "" if value is None else str(value)

@@ -22,9 +22,7 @@ _MODIFY = (
 def get(
     source: CommandSourceStack, target: Holder, path: NbtPath | None = None, scale: float | None = None
 ) -> int:
-    value, *others = path.get(target.read()) if path else [target.read()]
-    if others:
-        raise CommandError("commands.data.get.multiple")
+    value = target.get_one(path)
     if scale is None or path is None:
         source.answer(f"commands.data.{target.kind}.query", *target.names, snbt.dump(value, printed=True))
         if path is None:
@@ -46,7 +44,8 @@ def merge_all(source: CommandSourceStack, target: Holder, nbt: dict[str, Any]) -
 
 @command(f"data remove {TARGET} <path:path>")
 def remove(source: CommandSourceStack, target: Holder, path: NbtPath) -> int:
-    return _save(source, target, data := target.read(), path.remove(data))
+    data = target.read()
+    return _save(source, target, data, path.remove(data))
 
 
 @command(f"{_MODIFY} value <value:nbt>")
@@ -58,7 +57,7 @@ def from_value(source: CommandSourceStack, value: Any, **how: Any) -> int:
 def from_holder(
     source: CommandSourceStack, origin: Holder, source_path: NbtPath | None = None, **how: Any
 ) -> int:
-    return _modify(source, source_path.get(origin.read()) if source_path else [origin.read()], **how)
+    return _modify(source, origin.get(source_path), **how)
 
 
 @command(f"{_MODIFY} string {SOURCE} [<sourcePath:path> [<start:int> [<end:int>]]]")
@@ -70,8 +69,8 @@ def from_string(
     end: int | None = None,
     **how: Any,
 ) -> int:
-    values = source_path.get(origin.read()) if source_path else [origin.read()]
-    return _modify(source, [_substring(_as_string(each), start, end) for each in values], **how)
+    values = [_substring(_as_string(each), start, end) for each in origin.get(source_path)]
+    return _modify(source, values, **how)
 
 
 def _as_string(value: Any) -> str:

@@ -53,7 +53,8 @@ def summon(
 @command("kill [<targets:entities>]")
 def kill(source: CommandSourceStack, targets: list[Entity] | None = None) -> int:
     """The dead drop their loot in the next tick."""
-    count = source.report_on(targets := targets or [source.require_entity()], "commands.kill.success")
+    targets = targets or [source.require_entity()]
+    count = source.report_on(targets, "commands.kill.success")
     for entity in targets:
         if not entity.living:
             clear(entity)
@@ -119,13 +120,13 @@ def teleport(
     anchor: str = "feet",
 ) -> int:
     targets = targets or [source.require_entity()]
-    point = require_in_bounds(source.level, location, "commands.teleport.invalidPosition")
+    require_in_bounds(source.level, location, "commands.teleport.invalidPosition")
     for entity in targets:
-        command_kernels.teleport(source.level.world, entity, *point)
+        command_kernels.teleport(source.level.world, entity, *location)
         if facing := position_of(other, anchor) if other else aim:
             rotation = rotation_towards(position_of(entity, "eyes" if source.is_at_eyes else "feet"), facing)
         turn(entity, *rotation or (entity.yaw, entity.pitch))
-    return _report_teleport(source, targets, "location", *(f"{each:f}" for each in point))
+    return _report_teleport(source, targets, "location", *(f"{each:f}" for each in location))
 
 
 def _report_teleport(source: CommandSourceStack, targets: list[Entity], kind: str, *where: str) -> int:
@@ -164,11 +165,8 @@ def list_tags(source: CommandSourceStack, targets: list[Entity]) -> int:
 )
 def gamemode(source: CommandSourceStack, mode: str, targets: list[Entity] | None = None) -> int:
     console, title = source.console, say(f"gameMode.{mode}")
-    changed = [
-        each
-        for each in targets or [source.require_player()]
-        if console.get_note(each, "mode", "survival") != mode
-    ]
+    targets = targets or [source.require_player()]
+    changed = [each for each in targets if console.mode_of(each) != mode]
     for player in changed:
         console.set_mode(player, mode)
         if player.id == source.entity_id:

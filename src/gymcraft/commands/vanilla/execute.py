@@ -41,15 +41,13 @@ def positioned_over(source: CommandSourceStack, heightmap: str) -> list[CommandS
         raise CommandError("argument.pos.unloaded")
     column = level.blocks[x - level.corner[0], :, z - level.corner[2]]
     wanted = rows.SOLID if heightmap == "ocean_floor" else rows.SOLID | rows.WATER | rows.LAVA
-    counts = (
-        column != rows.AIR
-        if heightmap == "world_surface"
-        else as_array(level.tables.flags)[column] & wanted != 0
-    )
+    if heightmap == "world_surface":
+        counts = column != rows.AIR
+    else:
+        counts = as_array(level.tables.flags)[column] & wanted != 0
     if heightmap.endswith("no_leaves"):
-        counts &= ~np.isin(
-            as_array(level.tables.states)["block"][column], list(level.rules.block_tag("leaves"))
-        )
+        leaves = list(level.rules.block_tag("leaves"))
+        counts &= ~np.isin(as_array(level.tables.states)["block"][column], leaves)
     top = level.corner[1] + int(np.flatnonzero(counts).max(initial=-1)) + 1
     return [replace(source, position=(source.position[0], float(top), source.position[2]))]
 
@@ -77,7 +75,8 @@ def store_data(
     source: CommandSourceStack, what: str, target: Holder, path: NbtPath, kind: str, scale: float
 ) -> list[CommandSourceStack]:
     def store(value: int) -> None:
-        path.set(data := target.read(), number_as(kind, value * scale))
+        data = target.read()
+        path.set(data, number_as(kind, value * scale))
         target.write(data)
 
     return _storing(source, what, store)

@@ -62,9 +62,7 @@ def run_function(
 def run_with(
     source: CommandSourceStack, name: str, origin: Holder, path: NbtPath | None = None
 ) -> Work[int | None]:
-    arguments, *others = path.get(origin.read()) if path else [origin.read()]
-    if others:
-        raise CommandError("commands.data.get.multiple")
+    arguments = origin.get_one(path)
     if not isinstance(arguments, dict):
         kind = type(arguments).__name__.lower()
         kind = "double" if type(arguments) is float else _TYPE_NAMES.get(kind, kind)
@@ -83,7 +81,8 @@ def if_function(source: CommandSourceStack, sense: str, name: str) -> Work[list[
 
 @command("return (<value:int> | fail)")
 def return_value(source: CommandSourceStack, value: int | None = None) -> None:
-    source.store(*(result := FAILURE if value is None else FunctionResult(True, value)))
+    result = FAILURE if value is None else FunctionResult(True, value)
+    source.store(*result)
     if isinstance(source, FunctionSource):
         raise FunctionReturn(result)
 

@@ -32,8 +32,9 @@ def give(source: CommandSourceStack, targets: list[Entity], item: ItemStack, cou
         if not source.is_silent:
             source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
         return 0
-    for player in targets if item else ():
-        _give_or_drop(source, player, item.with_count(count))
+    if item:
+        for player in targets:
+            _give_or_drop(source, player, item.with_count(count))
     return source.report_on(targets, "commands.give.success", count, item)
 
 
@@ -47,7 +48,7 @@ def clear(
     targets, total = targets or [source.require_player()], 0
     for player in targets:
         held, left = EntitySlots(source.level, player), most or 2**31
-        for number in (*slots.STORAGE, *slots.ARMOR, slots.OTHER_HAND):
+        for number in slots.INVENTORY:
             if test(stack := held[number]) and (taken := min(left, stack.count)):
                 total, left = total + taken, left - taken
                 if most != 0:
@@ -100,7 +101,8 @@ def copy(
         raise CommandError("commands.item.source.not_a_container", *cell)
     if source_slot not in held:
         raise CommandError("commands.item.source.no_such_slot", source_slot)
-    return replace(source, slot, stack := held[source_slot], stack.count, pos, targets)
+    stack = held[source_slot]
+    return replace(source, slot, stack, stack.count, pos, targets)
 
 
 def target_slots(source: CommandSourceStack, pos: Cell, slot: int = 0) -> BlockSlots:

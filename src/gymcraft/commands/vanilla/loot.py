@@ -92,7 +92,8 @@ def _deliver(
 ) -> int:
     level, given = source.level, list[ItemStack]()
     holders: list[Slots] = [EntitySlots(level, each) for each in (*players, *entities)]
-    holders += [target_slots(source, container, slot or 0)] if container else []
+    if container:
+        holders.append(target_slots(source, container, slot or 0))
     for held in holders:
         if slot is None:
             given += [
@@ -102,9 +103,10 @@ def _deliver(
         for at in (at for at in range(min(len(loot) if count is None else count, 600)) if slot + at in held):
             given.append(loot[at] if at < len(loot) else empty_stack(level.rules))
             held[slot + at] = given[-1]
-    for stack in loot if point else ():
-        drop(source.console, stack, point or source.position)
-        given.append(stack)
+    if point:
+        for stack in loot:
+            drop(source.console, stack, point)
+        given += loot
     if len(given) == 1:
         source.answer("commands.drop.success.single_with_table", given[0].count, given[0], table)
     else:

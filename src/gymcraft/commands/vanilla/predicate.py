@@ -2,7 +2,13 @@
 
 from dataclasses import replace
 
-from gymcraft.commands.arguments.selectors import OPTIONS, EntitySelector, Test, filter_option, read_pairs
+from gymcraft.commands.arguments.selectors import (
+    OPTIONS,
+    EntitySelector,
+    EntityTest,
+    filter_option,
+    read_pairs,
+)
 from gymcraft.commands.datapacks.advancements import AdvancementProgress
 from gymcraft.commands.datapacks.json_fields import id_of
 from gymcraft.commands.datapacks.predicates import (
@@ -43,7 +49,7 @@ def _if_predicate(source: CommandSourceStack, predicate: Predicate) -> bool:
 
 
 @filter_option("predicate", repeats=True)
-def _predicate_option(reader: ArgumentReader, selector: EntitySelector) -> Test:
+def _predicate_option(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
     name = reader.id()
     # An unknown one selects nobody, even after `!`.
     selector.tests.append(lambda source, _: name in source.console.attached(LoadedPredicates))
@@ -61,7 +67,6 @@ def _advancements_option(reader: ArgumentReader, selector: EntitySelector) -> No
 
     wanted = read_pairs(reader, reader.id, state)
     selector.only_players |= bool(wanted)
-    selector.given.add("advancements")
     selector.tests.append(
         lambda source, e: not wanted or source.console.attached(AdvancementProgress).matches(e, wanted)
     )

@@ -72,14 +72,11 @@ def read_score_holders(reader: ArgumentReader, single: str = "") -> Deferred:
     def resolve(source: CommandSourceStack) -> ScoreHolder | list[ScoreHolder]:
         console = source.console
         if selector:
-            found = [
-                ScoreHolder(console.score_holder_of(each), console.name_of(each))
-                for each in selector.find(source)
-            ]
+            entities = selector.find(source)
+            found = [ScoreHolder(console.score_holder_of(each), console.name_of(each)) for each in entities]
         else:
-            found = [
-                ScoreHolder(key, key) for key in (_tracked(source) if name == "*" and not single else [name])
-            ]
+            keys = _tracked(source) if name == "*" and not single else [name]
+            found = [ScoreHolder(key, key) for key in keys]
         if not found:
             raise CommandError(
                 "argument.entity.notfound.entity" if selector else "argument.scoreHolder.empty"

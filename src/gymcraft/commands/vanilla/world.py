@@ -62,9 +62,10 @@ def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
     spawning = console.rule("doMobSpawning")
     console.notes("rules").update(difficulty=wanted, doMobSpawning=spawning)
     _apply_rules(source)
-    for entity in console.entities() if wanted == "peaceful" else ():
-        if source.level.tables.entities[entity.type].monster and entity.id != source.level.agent.id:
-            clear(entity)
+    if wanted == "peaceful":
+        for entity in console.entities():
+            if source.level.tables.entities[entity.type].monster and entity.id != source.level.agent.id:
+                clear(entity)
     source.report("commands.difficulty.success", say(f"options.difficulty.{wanted}"))
     return 0
 

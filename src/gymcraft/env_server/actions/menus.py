@@ -132,8 +132,5 @@ def _repeat_move(ctx: EnvContext, menu: Menu, move: Move) -> tuple[bool, str, di
     }
     if done == 0:
         return False, stopped, counts
-    return (
-        True,
-        f"moved {moved}x {ctx.level.rules.items[item].name} from slot {source} to slot {target}",
-        counts,
-    )
+    name = ctx.level.rules.items[item].name
+    return True, f"moved {moved}x {name} from slot {source} to slot {target}", counts

@@ -26,12 +26,10 @@ class Coordinates(NamedTuple):
             x, y, z = source.position
             return self.x.resolve(x), self.y.resolve(y), self.z.resolve(z)
         (x, y, z), (left, up, ahead) = source.anchor, (each.value for each in self)
+        yaw, pitch = math.radians(source.yaw), math.radians(source.pitch)
         # Rounded, or after a quarter turn a tiny error could land in the next block.
-        sin, cos, down, flat = (
-            round(function(math.radians(angle)), 15)
-            for angle in (source.yaw, source.pitch)
-            for function in (math.sin, math.cos)
-        )
+        sin, cos = round(math.sin(yaw), 15), round(math.cos(yaw), 15)
+        down, flat = round(math.sin(pitch), 15), round(math.cos(pitch), 15)
         level = ahead * flat + up * down
         return x + left * cos - level * sin, y + up * flat - ahead * down, z + left * sin + level * cos
 

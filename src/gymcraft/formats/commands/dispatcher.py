@@ -75,13 +75,13 @@ class Dispatcher:
 
         return register
 
-    def modifier(self, pattern: str, forks: bool = False, then: str = "execute") -> Callable[[_H], _H]:
-        """Registers a handler that returns the sources for what follows."""
+    def modifier(self, pattern: str, forks: bool = False) -> Callable[[_H], _H]:
+        """Registers a clause of `execute`. Its handler returns the sources for what follows."""
 
         def register(handler: _H) -> _H:
             for node, names in self._add_pattern(pattern):
                 node.modifier, node.names, node.forks = handler, names, forks
-                node.redirect = tuple(then.split())
+                node.redirect = ("execute",)
             return handler
 
         return register
@@ -122,9 +122,8 @@ class Dispatcher:
             reader.at += 1
             if node.redirect is not None:
                 if node.modifier:
-                    stages.append(
-                        ParsedStage(node.modifier, arguments, node.forks, reader.text[start : reader.at - 1])
-                    )
+                    text = reader.text[start : reader.at - 1]
+                    stages.append(ParsedStage(node.modifier, arguments, node.forks, text))
                 start, values = reader.at, list(node.redirect)
                 node = self.find(node.redirect)
 
@@ -158,12 +157,9 @@ class Dispatcher:
             except CommandSyntaxError as error:
                 errors.append(error)
             else:
-                fits = (
-                    bool(child.children or child.redirect is not None)
-                    if reader.peek()
-                    else bool(child.handler)
-                )
-                fitting.append(((not reader.peek() and fits, fits), reader.at, child, value))
+                can_end = not reader.peek() and bool(child.handler)
+                can_go_on = bool(reader.peek() and (child.children or child.redirect is not None))
+                fitting.append(((can_end, can_go_on), reader.at, child, value))
         if fitting:
             _, reader.at, child, value = max(fitting, key=lambda each: each[0])
             return child, value

@@ -104,6 +104,9 @@ class StringReader:
             raise self.error("parsing.expected", "{")
         return dict(self.nbt())
 
+    def optional_compound(self) -> dict[str, Any] | None:
+        return self.compound() if self.peek() == "{" else None
+
     def _number(self, kind: str) -> str:
         if not (digits := self.match(r"[0-9.-]*")):
             raise self.error(f"parsing.{kind}.expected")

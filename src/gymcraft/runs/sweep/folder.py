@@ -93,7 +93,8 @@ class SweepFolder:
         first = self.path / "traces" / key.task / _file_name(key) / f"seed-{key.seed}.jsonl"
         first.parent.mkdir(parents=True, exist_ok=True)
         for trial, data in enumerate(outcome.traces, 1):
-            write_atomically(last := numbered_path(first, trial), data)
+            last = numbered_path(first, trial)
+            write_atomically(last, data)
         row = ResultRow(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
         with self._results.open("ab") as file:
             file.write(_line(row))
@@ -104,11 +105,9 @@ class SweepFolder:
 
     def tidy(self) -> None:
         """Sorts the lines, so that their order does not depend on the workers, and drops a truncated one."""
-        write_atomically(self._results, b"".join(_line(self.rows[key]) for key in sorted(self.rows)))
+        _write(self._results, self.rows)
         if self.unfinished:
-            write_atomically(
-                self._unfinished, b"".join(_line(self.unfinished[k]) for k in sorted(self.unfinished))
-            )
+            _write(self._unfinished, self.unfinished)
         else:
             self._unfinished.unlink(missing_ok=True)
 
@@ -147,6 +146,10 @@ def open_folder(path: Path) -> Iterator[SweepFolder]:
 def _read(path: Path, kind: type[_Line]) -> dict[EpisodeKey, _Line]:
     lines = (build(kind, fields, f"line {number} of {path}") for number, fields in read_lines(path))
     return {line.key: line for line in lines} if path.exists() else {}
+
+
+def _write(path: Path, lines: dict[EpisodeKey, _Line]) -> None:
+    write_atomically(path, b"".join(_line(lines[key]) for key in sorted(lines)))
 
 
 def _line(line: KeyedRow) -> bytes:

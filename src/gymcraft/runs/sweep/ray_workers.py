@@ -84,9 +84,8 @@ def _check_reachable(address: str) -> None:
 
 def _no_cluster(address: str, error: Exception) -> GymCraftError:
     cause = str(error).strip().partition("\n")[0][:160]
-    advice = (
-        "set RAY_AUTH_TOKEN to the cluster's"
-        if "auth" in str(error).lower()
-        else "`ray start` prints the address"
-    )
+    if "auth" in str(error).lower():
+        advice = "set RAY_AUTH_TOKEN to the cluster's"
+    else:
+        advice = "`ray start` prints the address"
     return GymCraftError(f"cannot join Ray at {address} ({cause}); {advice}")
