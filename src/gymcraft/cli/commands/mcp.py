@@ -46,8 +46,7 @@ def mcp(
     from gymcraft.cli.options.agents import read_limits
     from gymcraft.cli.options.environments import check_address, open_env
     from gymcraft.cli.options.key_values import read_options
-    from gymcraft.mcp.game import GameServer
-    from gymcraft.mcp.session import McpSession
+    from gymcraft.mcp.game import GameServer, McpSession
     from gymcraft.runs import Setup, TraceWriter
     from gymcraft.runs.agent_specs import prompt_for
     from gymcraft.tasks.registry import find_task

@@ -5,8 +5,7 @@ from collections import Counter
 
 from gymcraft.rules import vanilla
 from gymcraft.rules.catalog.model import SourceContents, TagFile
-from gymcraft.rules.catalog.recipes import CatalogRecipe, add_recipe, letter_grid
-from gymcraft.rules.catalog.stacks import RecipeStack
+from gymcraft.rules.catalog.recipes import CatalogRecipe, RecipeStack, add_recipe, letter_grid
 
 VERSION = "1.21.1"
 
