@@ -61,7 +61,7 @@ def host(folder, pipe, requests):
     from gymcraft.sandbox import Sandbox
 
     def screens():
-        shown = box._server.roster.screens
+        shown = box._server.player_list.screens
         taken = {name: [each.popleft() for _ in range(len(each))] for name, each in shown.items()}
         return {name: [text for kind, text in each if kind == "chat"] for name, each in taken.items()}
 

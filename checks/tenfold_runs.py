@@ -98,14 +98,14 @@ def sweep_jobs(episodes: int, path: Path) -> Iterator[tuple[str, Work]]:
         ResultRow(**vars(result), task="iron_mining", agent="planner", seed=seed) for seed in range(episodes)
     ]
     with open_folder(path) as folder:
-        folder.agree_to(SweepConfig())
+        folder.save_config(SweepConfig())
         folder.rows = {row.key: row for row in rows}
-        folder.tidy()
+        folder.sort_files()
 
     def work() -> None:
         with open_folder(path) as folder:
             assert len(folder.rows) == episodes
-            folder.tidy()
+            folder.sort_files()
             write_report(folder)
 
     yield "Open, sort, report", work

@@ -114,7 +114,9 @@ def speech_presets():
 
 
 def commands(lacking=False):
-    names = sorted(name for name, node in DISPATCHER.root.children.items() if bool(node.lacks) == lacking)
+    names = sorted(
+        name for name, node in DISPATCHER.root.children.items() if bool(node.unsupported) == lacking
+    )
     return code(" ".join(names))
 
 
@@ -125,7 +127,7 @@ def lacking_commands():
 def lacking_forms():
     def forms(node):
         for child in node.children.values():
-            yield from [child.lacks] if child.lacks else forms(child)
+            yield from [child.unsupported] if child.unsupported else forms(child)
 
     ends = {
         name: {form.split()[-1] for form in forms(node)}

@@ -34,18 +34,19 @@ def situation(held=(), dropped=(), blocks=()):
 def outline(goal, book=None, **known):
     chores = plan(book or vanilla_recipe_index(), f"minecraft:{goal}", situation(**known))
     jobs = [
-        (chore.job.mining if isinstance(chore.job, SearchAndMine) else chore.job, chore) for chore in chores
+        (chore.action.mining if isinstance(chore.action, SearchAndMine) else chore.action, chore)
+        for chore in chores
     ]
     names = [
         (job.block if isinstance(job, Mining | PlaceStation) else job.item, chore) for job, chore in jobs
     ]
-    return [f"{type(c.job).__name__} {name.removeprefix('minecraft:')} {c.times}" for name, c in names]
+    return [f"{type(c.action).__name__} {name.removeprefix('minecraft:')} {c.times}" for name, c in names]
 
 
 def carry_out(chores, start):
     held, blocks = Counter(start.held), Counter(start.blocks)
     for chore in chores:
-        match chore.job:
+        match chore.action:
             case Crafting(item, amount, grid) as crafting:
                 assert crafting.width <= 2 or blocks["minecraft:crafting_table"]
                 used = [RULES.items[each.choices[0]].id for each in grid]
@@ -66,7 +67,7 @@ def carry_out(chores, start):
             case (Mining() as mining) | SearchAndMine(mining):
                 tools = [0, *(RULES.items[item].id for item, count in held.items() if count >= 1)]
                 assert any(RULES.harvests(tool, RULES.blocks[mining.block].id) for tool in tools)
-                blocks[mining.block] -= chore.times * isinstance(chore.job, Mining)
+                blocks[mining.block] -= chore.times * isinstance(chore.action, Mining)
                 held[mining.item] += mining.amount * chore.times
         assert min([*held.values(), *blocks.values()]) > -1e-6
     return held
@@ -115,7 +116,7 @@ def test_any_member_of_a_tag_will_do():
     (chore,) = plan(
         vanilla_recipe_index(), "#minecraft:logs", situation({"oak_log": 1}, blocks={"birch_log": 5}), 3
     )
-    assert (chore.job.block, chore.times) == ("minecraft:birch_log", 2)
+    assert (chore.action.block, chore.times) == ("minecraft:birch_log", 2)
 
 
 def test_other_tables_give_another_plan():

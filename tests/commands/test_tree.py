@@ -58,14 +58,14 @@ def test_every_real_path_is_understood_or_said_to_be_unsupported():
     table, refused, counts = Table(), [], [0, 0]
     for command in real_commands(report("commands")):
         try:
-            is_lacking = bool(table.console.parse(command).lacks)
+            is_lacking = bool(table.console.parse(command).unsupported)
         except CommandError as error:
             refused.append((command, error.messages()))
             continue
         counts[is_lacking] += 1
         assert not is_lacking or table(command).startswith("The embedded world does not support /")
     assert not refused and min(counts) > 100
-    assert not {name for name in LISTED.split() if DISPATCHER.root.children[name].lacks}
+    assert not {name for name in LISTED.split() if DISPATCHER.root.children[name].unsupported}
 
 
 def test_we_have_no_path_that_the_game_lacks():
@@ -74,7 +74,7 @@ def test_we_have_no_path_that_the_game_lacks():
             twin = real.get("children", {}).get(label[1:-1] if child.kind else label)
             if twin is None and not (child.kind == ("command",) and path[-1] == "run"):
                 yield (*path, label)
-            elif twin and not child.lacks:
+            elif twin and not child.unsupported:
                 yield from [(*path, label)] * (bool(child.handler) != bool(twin.get("executable")))
                 yield from strays(child, twin, (*path, label))
 

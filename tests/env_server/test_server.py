@@ -164,7 +164,7 @@ def test_only_a_dropped_session_expires(server, stub, monkeypatch):
     dropped = dropped_session(server)
 
     def is_free():
-        assert not server._sessions.seats[server.envs[0].uuid].session
+        assert not server._sessions.leases[server.envs[0].uuid].session
 
     eventually(is_free)
     assert code_of(stub.Step, rpc.StepRequest(session_id=dropped)) == Code.NOT_FOUND

@@ -15,7 +15,7 @@ from gymcraft.commands.blocks import boxes, templates
 from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,
-    forget_data,
+    clear_block_entities,
     has_block_entity,
     set_block_data,
 )
@@ -237,7 +237,7 @@ def _replay_template(replay, steps, with_nbt):
 def _finish(source, replay):
     level = source.level
     for cell, state in replay.differences().items():
-        forget_data(level, cell.__eq__)
+        clear_block_entities(level, cell.__eq__)
         put_block(level.world, *cell, state)
     for cell, state in replay.broken if source.console.rule("doTileDrops") else ():
         for stack in loot._roll(source, level.rules.drops_of(state)):

@@ -56,7 +56,7 @@ class Native:
         def job():
             with mock.patch.object(self.console, "parse", lambda text: self.blocks.adapt(parse(text))):
                 outcome = self.console.run(command)
-            self.box._server.settle()
+            self.box._server.process_events()
             return outcome
 
         messages = list(self.box._loop.call(job).messages)

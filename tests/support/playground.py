@@ -129,7 +129,7 @@ def void(*placements, depth=4):
 
 def level_of(player):
     """The world itself, for setting up what no scene or action can."""
-    return player.env._environment._stage.level
+    return player.env._environment._ctx.level
 
 
 def block_at(player, *cell):

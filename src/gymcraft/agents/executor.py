@@ -20,7 +20,7 @@ class ReplyExecutor:
         self._game = game
         self._body = Body(game) if skills else None
 
-    def carry_out(self, reply: ParsedReply, turn: Turn) -> Generator[Turn, None, str]:
+    def execute(self, reply: ParsedReply, turn: Turn) -> Generator[Turn, None, str]:
         """Yields `turn` for the first step. The last turn has the feedback, which is also returned."""
         game, notes, reward = self._game, list[str](), 0.0
         batches = self._batches(reply, notes)

@@ -20,7 +20,7 @@ class Turn(NamedTuple):
     usage: Usage | None = None
     reasoning: str = ""
     feedback: str = ""  # what a model was told of its reply, once all of that had run
-    continues: bool = False  # this step still carries out the reply of an earlier one
+    continues: bool = False  # this step still executes the reply of an earlier one
     folded: bool = False  # the model's history was folded before this reply
 
 

@@ -38,7 +38,7 @@ class LLMAgent:
         self._skills, self._append_only = skills, append_only
         self._formatter = ObservationTextFormatter(self._config.observation)
         self.lessons: list[str] = []
-        self.on_piece: Callable[[ReplyDelta], object] = lambda _: None  # of a reply, as it streams
+        self.on_delta: Callable[[ReplyDelta], object] = lambda _: None  # of a reply, as it streams
 
     def __call__(self, game: Game) -> Turns:
         parser = ReplyParser(game.action_space_spec, self._skills, self._config)
@@ -70,7 +70,7 @@ class LLMAgent:
                 continue
             # Recorded first, since the episode may end before the reply has been executed.
             conversation.exchanges.append(Exchange(seen, reply.text, "[action-result] the episode ended"))
-            result = yield from executor.carry_out(parsed, turn._replace(why=parsed.narrative))
+            result = yield from executor.execute(parsed, turn._replace(why=parsed.narrative))
             conversation.exchanges[-1], invalid = Exchange(seen, reply.text, result), 0
             if parsed.is_done:
                 return "the model said that it was done"
@@ -106,8 +106,8 @@ class LLMAgent:
             conversation.fold()
         messages, started = conversation.messages(observation), time.monotonic()
         if game is None:
-            return self._model.reply(messages, watch=self.on_piece)
-        reply = self._model.reply(messages, watch=self.on_piece, within=game.deadline - started)
+            return self._model.reply(messages, watch=self.on_delta)
+        reply = self._model.reply(messages, watch=self.on_delta, within=game.deadline - started)
         # Time lost to the provider's failures does not count against the agent.
         game.deadline += time.monotonic() - started - reply.seconds
         if reply.usage is None:  # the budget also applies if the provider reports no usage

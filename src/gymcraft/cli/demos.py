@@ -165,7 +165,8 @@ def _play(
         env = stack.enter_context(_open_env(task.name, uuid, address, any_task=name is None))
         setup = setup if uuid is None else replace(setup, task=environments.task_name(env), task_version=None)
         view = EpisodeView(Screen(), flags.task or task.summary)
-        play_trials(env, stack.enter_context(spec.ready(setup)), setup, *writers, view, trials=spec.trials)
+        agent = stack.enter_context(spec.create_agent(setup))
+        play_trials(env, agent, setup, *writers, view, trials=spec.trials)
 
 
 @_app.callback(invoke_without_command=True)

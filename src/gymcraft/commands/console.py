@@ -38,8 +38,9 @@ class Console(ConsoleState):
         if self.level.header.tick % _PRUNE_INTERVAL == 0:
             self._prune_notes()
 
-    def notice_events(self) -> None:
-        self.packs.notice_events()
+    def fire_triggers(self) -> None:
+        """Fires the advancement triggers of the events since the last tick."""
+        self.packs.fire_triggers()
 
     def run(self, command: str, source: CommandSourceStack | None = None) -> Outcome:
         source = source or CommandSourceStack(self, "Rcon", self.spawn)

@@ -42,24 +42,24 @@ class Environment:
         self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
         self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))
         self._writers = [(f"gymcraft:{name}", WRITERS[f"gymcraft:{name}"]) for name in task.observations]
-        self._stage = EnvContext(TaskState(task, task.read_options(None)), self.uuid)
+        self._ctx = EnvContext(TaskState(task, task.read_options(None)), self.uuid)
         self._next_seed = random.SystemRandom().getrandbits(31)
         self.reset(None, None)
 
     @property
     def level(self) -> Level:
         """A different object after a restore, or after a reset with other options."""
-        return self._stage.level
+        return self._ctx.level
 
     def metadata(self) -> dict[str, Any]:
         return {
             "env_type_id": f"gymcraft:{self.task.name}",
-            "entity_type": self._stage.agent_type,
+            "entity_type": self._ctx.agent_type,
             **self._settings(),
         }
 
     def action_space(self) -> dict[str, Any]:
-        return spaces.action_space(self._stage.action_ids)
+        return spaces.action_space(self._ctx.action_ids)
 
     def observation_space(self) -> dict[str, Any]:
         space = spaces.observation_space(name for name, _ in self._writers)
@@ -70,14 +70,14 @@ class Environment:
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[EncodedObservation, bytes]:
         """Without a seed, the episode continues the sequence of seeds that the last seed began."""
-        chosen, task_state = self.task.read_options(options), self._stage.task_state
+        chosen, task_state = self.task.read_options(options), self._ctx.task_state
         if chosen != task_state.options:
             task_state = TaskState(self.task, chosen)
-            self._stage = EnvContext(task_state, self.uuid)
+            self._ctx = EnvContext(task_state, self.uuid)
         seed = self._next_seed if seed is None else seed
         self._next_seed = (seed * 1103515245 + 12345) % 2**31
         task_state.start(seed)
-        self._stage.sync_with_level()
+        self._ctx.sync_with_level()
         if chosen["commands"]:
             from gymcraft.env_server.reset_commands import run_commands  # most resets do not need it
 
@@ -92,7 +92,7 @@ class Environment:
         self, requests: Sequence[ActionRequest], timeout: float, is_active: Callable[[], bool] = lambda: True
     ) -> tuple[EncodedObservation, float, bool, bool, bytes]:
         self.catch_up()
-        ctx = self._stage
+        ctx = self._ctx
         state = ActionRunner(ctx, self._clock, timeout, is_active).run(requests)
         ctx.menus.close_if_invalid()
         reward, terminated, truncated = ctx.task_state.end_step()
@@ -102,30 +102,30 @@ class Environment:
         return self._observe(), reward, terminated, truncated, info
 
     def catch_up(self) -> None:
-        self._clock.catch_up(self._stage.task_state)
+        self._clock.catch_up(self._ctx.task_state)
 
     def snapshot(self) -> bytes:
         notes = {"next_seed": self._next_seed, "last_action": self._last_action}
-        return self._stage.task_state.snapshot(notes)
+        return self._ctx.task_state.snapshot(notes)
 
     def state_hash(self) -> str:
-        state = self._stage.task_state
+        state = self._ctx.task_state
         return state_hash(state.level, [state.steps, state.goal.reached, state.goal.failure])
 
     def restore(self, data: bytes) -> tuple[EncodedObservation, bytes]:
         with snapshot.reading():
             task_state, notes = TaskState.restored(self.task, data)
             (status, description), seed = notes["last_action"], int(notes["next_seed"])
-            self._stage, self._next_seed = EnvContext(task_state, self.uuid), seed
+            self._ctx, self._next_seed = EnvContext(task_state, self.uuid), seed
         return self._begin(status, description)
 
     def _settings(self) -> dict[str, Any]:
-        options = self._stage.task_state.options
+        options = self._ctx.task_state.options
         switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
         return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
 
     def _begin(self, status: str, description: str) -> tuple[EncodedObservation, bytes]:
-        task_state = self._stage.task_state
+        task_state = self._ctx.task_state
         self._clock.restart()
         self._last_action = status, description
         # The facts are the longer part of each step's info, so they are encoded only once.
@@ -135,7 +135,7 @@ class Environment:
         return observation, self._info_start + rest[1:]
 
     def _observe(self) -> EncodedObservation:
-        ctx = self._stage
+        ctx = self._ctx
         tick = varint_field(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, ctx.level.header.tick)
         components = [(name, write(ctx)) for name, write in self._writers]
         return EncodedObservation(tick + _header(self.uuid, *self._last_action), components)

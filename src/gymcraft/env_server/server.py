@@ -76,7 +76,7 @@ class EnvServer:
             raise GymCraftError(f"cannot listen on {host}:{port}; choose another --port or --host") from None
         self.address = f"{host}:{self._sessions.port}"
         self._closed = threading.Event()
-        self._maintenance = threading.Thread(target=self._maintain, name="gymcraft-chores", daemon=True)
+        self._maintenance = threading.Thread(target=self._maintain, name="gymcraft-maintenance", daemon=True)
         self._grpc.start()
         self._maintenance.start()
 
@@ -99,7 +99,7 @@ class EnvServer:
     def _maintain(self) -> None:
         while not self._closed.wait(_MAINTENANCE_SECONDS):
             self._sessions.expire()
-            for lease in self._sessions.seats.values():
+            for lease in self._sessions.leases.values():
                 if lease.lock.acquire(blocking=False):
                     try:
                         lease.environment.catch_up()

@@ -33,14 +33,14 @@ class EnvLease:
 
 class Sessions:
     def __init__(self, environments: Iterable[Environment]) -> None:
-        self.seats = {environment.uuid: EnvLease(environment) for environment in environments}
+        self.leases = {environment.uuid: EnvLease(environment) for environment in environments}
         self.port = 0
         self._held: dict[str, EnvLease] = {}
         self._lock = threading.Lock()
 
     def open(self, entity_uuid: str, peer: str) -> tuple[str, EnvLease]:
         try:
-            lease = self.seats.get(str(uuid.UUID(entity_uuid)))
+            lease = self.leases.get(str(uuid.UUID(entity_uuid)))
         except ValueError:
             raise SessionRefusedError(
                 grpc.StatusCode.INVALID_ARGUMENT, f"malformed UUID {entity_uuid[:80]!r}"

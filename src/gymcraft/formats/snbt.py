@@ -35,7 +35,7 @@ class SnbtError(BadInputError):
 
 
 class CutError(GymCraftError):
-    """The server left out a part of the value."""
+    """The server truncated the value when it printed it."""
 
 
 class Byte(int):

@@ -82,8 +82,8 @@ class McpSession:
         except ActionParseError as error:
             raise BadInputError(re.sub(r"^Action block line \d+: |[.]? Usage: .*", "", str(error))) from None
         self._steps.clear()
-        turns: Turns = self._executor.carry_out(parsed, Turn(text=reply))
-        self._episode.follow(turns)
+        turns: Turns = self._executor.execute(parsed, Turn(text=reply))
+        self._episode.run(turns)
         feedback = self._steps[-1].feedback
         return f"{feedback}\n{self.observe()}".lstrip(), "\nfailed: " in feedback
 

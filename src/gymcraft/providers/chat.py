@@ -34,7 +34,7 @@ class ChatModel:
         from gymcraft.providers.connection import Connection  # `openai` takes most of a second to load
 
         self.settings, self._timeout, self._retries = settings, timeout, retries
-        self._connection = Connection(settings, silence=timeout / 2)
+        self._connection = Connection(settings, read_timeout=timeout / 2)
 
     def reply(
         self,
@@ -107,7 +107,8 @@ class ChatModel:
                     with suppress(futures.CancelledError):
                         return future.result()
                     raise CancelledError("the model was closed")
-                text, held[delta.kind] = self.settings.cut_before_key(held.get(delta.kind, "") + delta.text)
+                pending = held.get(delta.kind, "") + delta.text
+                text, held[delta.kind] = self.settings.split_safe_prefix(pending)
                 if text:
                     watch(ReplyDelta(delta.kind, text))
         finally:

@@ -26,7 +26,7 @@ _ABORTED = ("insufficient_system_resource", "aborted", "error")  # finish reason
 
 
 class Connection:
-    def __init__(self, settings: ModelSettings, silence: float) -> None:
+    def __init__(self, settings: ModelSettings, read_timeout: float) -> None:
         self._settings, self._address = settings, settings.address
         key = settings.api_key or "none"  # the library insists on one; local servers do not
         try:
@@ -34,7 +34,7 @@ class Connection:
                 base_url=settings.base_url,
                 api_key=key,
                 default_headers=_header_overrides(settings.base_url, key),
-                timeout=openai.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
+                timeout=openai.Timeout(read_timeout, connect=min(read_timeout, _CONNECT_SECONDS)),
                 max_retries=0,
                 http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local(settings.base_url)),
             )

@@ -39,7 +39,8 @@ class ProviderError(GymCraftError):
         return self.kind in ("busy", "network", "timeout")
 
     @property
-    def hits_every_request(self) -> bool:
+    def is_permanent(self) -> bool:
+        """Whether any other request would fail too."""
         return self.kind in ("key", "balance", "address", "model")
 
 

@@ -16,11 +16,11 @@ class Preset(NamedTuple):
     key_variable: str = ""  # local servers have none
     thinking: tuple[Fields, Fields] | None = None  # the request's fields that turn it off, and on
     limit_field: str = "max_tokens"
-    echoes: tuple[str, ...] = ()  # fields to send back in assistant messages, when there are tools
-    blank_echo: Fields = _NONE  # their defaults, for a message that another model wrote
-    blank_signature: str = ""  # the same, for the first of its tool calls
+    echoed_fields: tuple[str, ...] = ()  # sent back in assistant messages, when there are tools
+    echo_defaults: Fields = _NONE  # their defaults, for a message that another model wrote
+    default_signature: str = ""  # the same, for the first of its tool calls
     with_tools: Mapping[str, Fields] = _NONE  # extra request fields, by model name prefix
-    lacks: tuple[str, ...] = ()  # unsupported request fields
+    unsupported_fields: tuple[str, ...] = ()
 
 
 _TYPE = ({"thinking": {"type": "disabled"}}, {"thinking": {"type": "enabled"}})
@@ -29,16 +29,16 @@ _TEMPLATE = ({"chat_template_kwargs": _ENABLE[0]}, {"chat_template_kwargs": _ENA
 _EFFORT = ({"reasoning_effort": "none"}, {"reasoning_effort": "medium"})
 _CONTENT = ("reasoning_content",)
 
-ECHOES = ("reasoning_content", "reasoning", "reasoning_details", "encrypted_content")
-UNKNOWN = Preset(echoes=ECHOES)  # may be a proxy for any of the others
+REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "encrypted_content")
+UNKNOWN = Preset(echoed_fields=REASONING_FIELDS)  # may be a proxy for any of the others
 
 PRESETS = {
     "deepseek": Preset(
         "https://api.deepseek.com",
         "DEEPSEEK_API_KEY",
         _TYPE,
-        echoes=_CONTENT,
-        blank_echo={"reasoning_content": ""},
+        echoed_fields=_CONTENT,
+        echo_defaults={"reasoning_content": ""},
     ),
     "openai": Preset(
         "https://api.openai.com/v1",
@@ -48,30 +48,41 @@ PRESETS = {
         with_tools={"gpt-5.6": _EFFORT[0]},
     ),
     "dashscope": Preset(
-        "https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", _ENABLE, echoes=_CONTENT
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        "DASHSCOPE_API_KEY",
+        _ENABLE,
+        echoed_fields=_CONTENT,
     ),
-    "siliconflow": Preset("https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY", _ENABLE, echoes=_CONTENT),
+    "siliconflow": Preset(
+        "https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY", _ENABLE, echoed_fields=_CONTENT
+    ),
     "ark": Preset(
         "https://ark.cn-beijing.volces.com/api/v3",
         "ARK_API_KEY",
         _TYPE,
-        echoes=("reasoning_content", "encrypted_content"),
+        echoed_fields=("reasoning_content", "encrypted_content"),
     ),
     "openrouter": Preset(
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         ({"reasoning": {"effort": "none"}}, {"reasoning": {"effort": "medium"}}),
-        echoes=("reasoning", "reasoning_details"),
+        echoed_fields=("reasoning", "reasoning_details"),
     ),
     "gemini": Preset(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "GEMINI_API_KEY",
         _EFFORT,
-        blank_signature="skip_thought_signature_validator",
+        default_signature="skip_thought_signature_validator",
     ),
-    "ollama": Preset("http://localhost:11434/v1", "", _EFFORT, echoes=("reasoning",), lacks=("tool_choice",)),
-    "vllm": Preset("http://localhost:8000/v1", "", _TEMPLATE, echoes=("reasoning", *_CONTENT)),
-    "llama.cpp": Preset("http://localhost:8080/v1", "", _TEMPLATE, echoes=_CONTENT),
+    "ollama": Preset(
+        "http://localhost:11434/v1",
+        "",
+        _EFFORT,
+        echoed_fields=("reasoning",),
+        unsupported_fields=("tool_choice",),
+    ),
+    "vllm": Preset("http://localhost:8000/v1", "", _TEMPLATE, echoed_fields=("reasoning", *_CONTENT)),
+    "llama.cpp": Preset("http://localhost:8080/v1", "", _TEMPLATE, echoed_fields=_CONTENT),
 }
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gymcraft.providers.presets import ECHOES, UNKNOWN, Preset
+from gymcraft.providers.presets import REASONING_FIELDS, UNKNOWN, Preset
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.util.types import Json
 
@@ -30,7 +30,8 @@ def request_body(
     if "max_tokens" in params:
         body[preset.limit_field] = params.pop("max_tokens")
     body |= params
-    encodable: Json = _encodable({k: v for k, v in body.items() if v is not None and k not in preset.lacks})
+    sent = {k: v for k, v in body.items() if v is not None and k not in preset.unsupported_fields}
+    encodable: Json = _encodable(sent)
     return encodable
 
 
@@ -58,15 +59,15 @@ def _results_after(messages: list[RequestMessage], at: int) -> dict[str, Request
 
 
 def _assistant(message: RequestMessage, preset: Preset, has_tools: bool) -> Json:
-    unwanted = {"tool_calls", *ECHOES} - set(preset.echoes if has_tools else ())
-    fitted = {**(preset.blank_echo if has_tools else {}), **_without(message, unwanted)}
+    unwanted = {"tool_calls", *REASONING_FIELDS} - set(preset.echoed_fields if has_tools else ())
+    fitted = {**(preset.echo_defaults if has_tools else {}), **_without(message, unwanted)}
     if calls := message.get("tool_calls"):
-        keeps_signatures = preset.blank_signature or preset is UNKNOWN
+        keeps_signatures = preset.default_signature or preset is UNKNOWN
         fitted["tool_calls"] = [
             _without(call, set() if keeps_signatures else {"extra_content"}) for call in calls
         ]
-        if preset.blank_signature:
-            signature = {"google": {"thought_signature": preset.blank_signature}}
+        if preset.default_signature:
+            signature = {"google": {"thought_signature": preset.default_signature}}
             fitted["tool_calls"][0].setdefault("extra_content", signature)
     return fitted
 

@@ -55,7 +55,7 @@ class ModelSettings:
         is_secret = isinstance(value, str) and len(self.api_key) >= _SHORTEST_SECRET
         return value.replace(self.api_key, "[key]") if is_secret else value
 
-    def cut_before_key(self, text: str) -> tuple[str, str]:
+    def split_safe_prefix(self, text: str) -> tuple[str, str]:
         """Splits streamed text into what is safe to show, and a tail that may be the start of the key."""
         text = self.without_key(text)
         key = self.api_key if len(self.api_key) >= _SHORTEST_SECRET else ""

@@ -74,7 +74,7 @@ class AgentSpec:
         return self.model.without_key(described) if self.model else described
 
     @contextmanager
-    def ready(self, setup: Setup) -> Iterator[Agent]:
+    def create_agent(self, setup: Setup) -> Iterator[Agent]:
         """Creates the agent for one episode, except the human agent, which needs a terminal."""
         if self.model:
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:

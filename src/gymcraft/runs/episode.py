@@ -38,7 +38,7 @@ def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Re
     episode = Episode(env, setup, watchers)
     try:
         with closing(agent(episode.game)) as turns:
-            stop = episode.follow(turns)
+            stop = episode.run(turns)
     except KeyboardInterrupt:
         episode.end("interrupted")
         raise
@@ -70,7 +70,7 @@ class Episode:
         if setup.max_seconds is not None:
             self.game.deadline = time.monotonic() + setup.max_seconds
 
-    def follow(self, turns: Turns) -> str | Stop | None:
+    def run(self, turns: Turns) -> str | Stop | None:
         """Runs until the episode has a `result` or `turns` stops, and returns the return value of `turns`."""
         while not (ending := self._end_reason()):
             try:

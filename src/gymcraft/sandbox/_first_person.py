@@ -18,7 +18,7 @@ class FirstPersonView:
         return self._loop.call(self._snapshot)
 
     def _snapshot(self) -> RenderSnapshot:
-        roster = self._server.roster
-        if self._name not in roster.controllers:
-            roster.controllers[self._name] = PlayerController(self._server.console, self.controls)
-        return roster.controllers[self._name].moment(roster.online(self._name))
+        player_list = self._server.player_list
+        if self._name not in player_list.controllers:
+            player_list.controllers[self._name] = PlayerController(self._server.console, self.controls)
+        return player_list.controllers[self._name].snapshot(player_list.online(self._name))

@@ -13,13 +13,13 @@ from gymcraft.world.tables.potions import potion_effect
 from gymcraft.world.tables.rows import EffectInstance
 
 
-def aim_of(level: Level, player: s.Entity) -> CrosshairTarget:
+def crosshair_target(level: Level, player: s.Entity) -> CrosshairTarget:
     find_crosshair_target(level.world, player, aim := CrosshairTarget())
     return aim
 
 
 def hit(level: Level, player: s.Entity) -> bool:
-    aim = aim_of(level, player)
+    aim = crosshair_target(level, player)
     if aim.mob != s.NONE:
         left_click(level.world, player, aim)
     return aim.mob != s.NONE

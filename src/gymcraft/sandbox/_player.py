@@ -29,7 +29,7 @@ class Player:
             raise BadInputError(
                 f"chat is no command; use Sandbox.run('execute as {self.name} at @s run ...')"
             )
-        self._loop.call(lambda: self._server.roster.chat(self.name, text))
+        self._loop.call(lambda: self._server.player_list.chat(self.name, text))
 
     def look(self, yaw: float, pitch: float) -> None:
         """In degrees: yaw 0 is south and 90 west, and pitch 90 is straight down."""
@@ -56,18 +56,18 @@ class Player:
         """What the player has been shown since the last call."""
 
         def take(*_: object) -> list[Shown]:
-            screen = self._server.roster.screens[self.name]
+            screen = self._server.player_list.screens[self.name]
             return [screen.popleft() for _ in range(len(screen))]
 
         return self._act(take)
 
     def leave(self) -> None:
-        self._loop.call(lambda: self._server.roster.leave(self.name))
+        self._loop.call(lambda: self._server.player_list.leave(self.name))
 
     def _act(self, action: Callable[[Level, Entity], _T]) -> _T:
         def job() -> _T:
-            result = action(self._server.level, self._server.roster.online(self.name))
-            self._server.settle()
+            result = action(self._server.level, self._server.player_list.online(self.name))
+            self._server.process_events()
             return result
 
         return self._loop.call(job)

@@ -10,7 +10,7 @@ from gymcraft.commands.arguments import items, slots
 from gymcraft.jit.structs import as_array
 from gymcraft.sandbox._controls import Controls, MovementKey
 from gymcraft.sandbox._loop import TICK_SECONDS
-from gymcraft.sandbox._mouse import aim_of, effect_of
+from gymcraft.sandbox._mouse import crosshair_target, effect_of
 from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
@@ -68,12 +68,12 @@ class PlayerController:
             number = max(time.time_ns() // 1000, self._lines[-1][1].number + 1 if self._lines else 0)
             self._lines.append((self._level.header.tick, HudLine(number, kind, text[:_MAX_LINE_LENGTH])))
 
-    def moment(self, player: s.Entity) -> RenderSnapshot:
+    def snapshot(self, player: s.Entity) -> RenderSnapshot:
         self._apply_mouse(player)  # now, since turning only 20 times a second would feel slow
-        level, aim = self._level, aim_of(self._level, player)
-        moment = RenderSnapshot(level, player=player)
-        self._interpolate(moment)
-        hud = moment.hud
+        level, aim = self._level, crosshair_target(self._level, player)
+        snapshot = RenderSnapshot(level, player=player)
+        self._interpolate(snapshot)
+        hud = snapshot.hud
         hud.lines = [line for tick, line in self._lines if level.header.tick - tick < _LINE_TICKS]
         if hud.held:
             hud.held = items.load(level, self._slots(player)[s.MAIN_HAND]).title[:_MAX_LINE_LENGTH]
@@ -81,8 +81,8 @@ class PlayerController:
             hud.aimed = self._console.name_of(level.entities[aim.mob])[:_MAX_LINE_LENGTH]
         elif aim.state != AIR:
             hud.aimed = level.rules.blocks[level.tables.states[aim.state].block].title
-            moment.outline = _bounds(level, aim)
-        return moment
+            snapshot.outline = _bounds(level, aim)
+        return snapshot
 
     def _apply_mouse(self, player: s.Entity) -> None:
         right, down = self._controls.take_turn()
@@ -115,7 +115,7 @@ class PlayerController:
 
     def _hit(self, player: s.Entity, is_click: bool) -> None:
         """A held button goes on digging, but each attack needs a new click."""
-        level, aim, mode = self._level, aim_of(self._level, player), self._console.mode_of(player)
+        level, aim, mode = self._level, crosshair_target(self._level, player), self._console.mode_of(player)
         if (aim.mob != s.NONE and not is_click) or self._dig_pause or mode not in _BUILDING_MODES:
             aim.state, aim.mob = AIR, aim.mob if is_click else s.NONE
         if aim.state != AIR and mode == "creative":
@@ -125,7 +125,7 @@ class PlayerController:
             left_click(level.world, player, aim)
 
     def _use(self, player: s.Entity) -> None:
-        level, aim = self._level, aim_of(self._level, player)
+        level, aim = self._level, crosshair_target(self._level, player)
         mode, carried = self._console.mode_of(player), self._slots(player)
         before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
         block = level.tables.blocks[level.tables.states[aim.state].block]
@@ -137,10 +137,10 @@ class PlayerController:
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
             carried[s.MAIN_HAND] = before
 
-    def _interpolate(self, moment: RenderSnapshot) -> None:
+    def _interpolate(self, snapshot: RenderSnapshot) -> None:
         """Interpolates each entity between its positions in the last two ticks."""
         lag = 1 - (time.monotonic() - self._ticked_at) / TICK_SECONDS
-        before, now = self._before, moment.entities
+        before, now = self._before, snapshot.entities
         if lag > 0:
             _, old, new = np.intersect1d(before["id"], now["id"], return_indices=True)
             steps = np.array([before[part][old] - now[part][new] for part in _POSITION_FIELDS])

@@ -83,7 +83,7 @@ class PlayerList:
 
     def chat(self, name: str, text: str) -> None:
         self.online(name)
-        self.announce(f"<{name}> {checked_chat(text)}", "[Not Secure] ")
+        self.announce(f"<{name}> {normalize_chat(text)}", "[Not Secure] ")
 
     def announce(self, text: str, log_prefix: str = "") -> None:
         self._log.write(log_prefix + text)
@@ -96,7 +96,7 @@ class PlayerList:
         if name in self.controllers:
             self.controllers[name].show(kind, text)
 
-    def respawn_the_dead(self) -> None:
+    def respawn_dead_players(self) -> None:
         for player in self._console.players():
             if player.hurt_cooldown == 0:  # an old hit is not the cause of death
                 player.mind.attacker = 0
@@ -157,7 +157,7 @@ class PlayerList:
         teleport(self._level.world, player, *self._spawn_point())
 
 
-def checked_chat(text: str) -> str:
+def normalize_chat(text: str) -> str:
     """Normalizes a chat line as the game's client does, and validates it as the server does."""
     if found := re.search("[\x00-\x1f\x7f§\ud800-\udfff]", text):
         raise BadInputError(f"chat cannot hold the character {found[0]!r}")

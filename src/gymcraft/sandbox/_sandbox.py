@@ -69,14 +69,14 @@ class Sandbox:
 
         def job() -> Outcome:
             outcome = self._server.console.run(command)
-            self._server.settle()
+            self._server.process_events()
             return outcome
 
         return self._loop.call(job)
 
     def join(self, name: str) -> Player:
         """Brings a player online, unless they already are."""
-        self._loop.call(lambda: self._server.roster.join(name))
+        self._loop.call(lambda: self._server.player_list.join(name))
         return Player(name, self._server, self._loop)
 
     def step(self, ticks: int = 1) -> None:
@@ -129,7 +129,7 @@ class Sandbox:
         rcon = RconServer(host, properties.port if port is None else port)
         resources.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
-        properties.publish(host, rcon.port)
+        properties.save(host, rcon.port)
         make_folders(self.folder / "config")
         log = self._log = ServerLog(self.folder / "logs")
         log.write(f"Starting minecraft server version {GAME_VERSION}")

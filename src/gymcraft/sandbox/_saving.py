@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from gymcraft.commands.data.block_data import idle_block_entities
+from gymcraft.commands.data.block_data import unsimulated_block_entities
 from gymcraft.commands.datapacks.repository import VANILLA
 from gymcraft.formats import nbt
 from gymcraft.formats.block_volume import DATA_VERSION
@@ -110,7 +110,7 @@ def _digest(data: bytes) -> str:
 
 def _export(world: Path, level: Level, digest: str) -> None:
     make_folders(world / "region")
-    for name, data in region_files(level, idle_block_entities(level)):
+    for name, data in region_files(level, unsimulated_block_entities(level)):
         write_atomically(world / "region" / name, data)
     level_data = {**_level_data(level), "LevelName": world.name, _HASH_KEY: digest}
     write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": level_data})))

@@ -33,17 +33,17 @@ class SandboxServer(Host):
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
-        self.roster = PlayerList(self.level, self.console, properties, log)
+        self.player_list = PlayerList(self.level, self.console, properties, log)
         self._unsaved_ticks = 0
         self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
         for player in self.console.players():
-            self.roster.park(player)
+            self.player_list.park(player)
         self.console.start()
 
     def rejoin_players(self) -> None:
         """Whoever was online at the last save joins again, if there is room."""
         for name in list(dict.fromkeys([OPERATOR, *self._returning]))[: self.max_players]:
-            self.roster.join(name)
+            self.player_list.join(name)
         if self._is_new:
             self.save()
 
@@ -51,7 +51,7 @@ class SandboxServer(Host):
         self._log.write(text, level)
 
     def show(self, player: str, kind: str, text: str) -> None:
-        self.roster.show(player, kind, text)
+        self.player_list.show(player, kind, text)
 
     def save(self) -> None:
         self._unsaved_ticks = 0
@@ -65,9 +65,9 @@ class SandboxServer(Host):
         self._stop()
 
     def tick(self) -> None:
-        if self.roster.controllers:
-            self.roster.tick_controllers()
-            self.settle()
+        if self.player_list.controllers:
+            self.player_list.tick_controllers()
+            self.process_events()
         advance(self.level.world, 1, False)
         self.console.tick()
         self._finish_events()
@@ -76,22 +76,22 @@ class SandboxServer(Host):
             with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
                 self.save()
 
-    def settle(self) -> None:
+    def process_events(self) -> None:
         """Applies the effects of what happened between two ticks, without waiting for the next."""
-        self.console.notice_events()
+        self.console.fire_triggers()
         self._finish_events()
 
     def shut_down(self) -> None:
         self.log("Stopping server")
         self.log("Saving players")
-        for name in list(self.roster.screens):
-            self.roster.disconnect(name, "Server closed")
+        for name in list(self.player_list.screens):
+            self.player_list.disconnect(name, "Server closed")
         self.log("Saving worlds")
         self.save()
         self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
 
     def _finish_events(self) -> None:
-        self.roster.respawn_the_dead()
+        self.player_list.respawn_dead_players()
         self.level.header.event_count = 0
 
 

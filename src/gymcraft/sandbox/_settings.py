@@ -63,7 +63,7 @@ class Properties:
         self.mode = self._choice("gamemode", MODES)
         self.password = self._file.get("rcon.password") or secrets.token_hex(16)
 
-    def publish(self, host: str, port: int) -> None:
+    def save(self, host: str, port: int) -> None:
         """Writes the live RCON settings to the file, and keeps its other lines."""
         live = {"enable-rcon": "true", "rcon.password": self.password, "rcon.port": str(port)}
         for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():

@@ -65,7 +65,7 @@ def test_an_event_counts_once_and_its_twin_counts_too(tmp_path):
     level = table.level
     for item, count in (("bread", 0), ("apple", 1), ("apple", 2)):
         log_event(level.world, CONSUMED, level.rules.items[item].id, level.agent.id, 0)
-        table.console.notice_events()
+        table.console.fire_triggers()
         table.console.tick()
         assert (score(table), level.header.event_count) == (count, 1)
         level.header.event_count = 0

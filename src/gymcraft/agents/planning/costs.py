@@ -64,7 +64,7 @@ def needs(source: ItemSource, stations: frozenset[str] = frozenset()) -> Needs:
 
 
 @lru_cache(maxsize=64)
-def sources_towards(
+def relevant_sources(
     recipes: RecipeIndex, goal: str, unsupported: bool = False
 ) -> dict[str, list[ItemSource]]:
     """The sources of `goal` and of everything that they need. Raw materials tend to come first."""
@@ -90,7 +90,7 @@ class _SourceGraph(NamedTuple):
 def _source_graph(
     recipes: RecipeIndex, goal: str, unsupported: bool, stations: frozenset[str]
 ) -> _SourceGraph:
-    towards = sources_towards(recipes, goal, unsupported)
+    towards = relevant_sources(recipes, goal, unsupported)
     numbers: dict[tuple[str, ...], int] = {}
     sources: list[tuple[ItemSource, list[tuple[int, float]]]] = []
     for source in chain.from_iterable(towards.values()):
@@ -102,7 +102,7 @@ def _source_graph(
 
 class Costs:
     def __init__(self, recipes: RecipeIndex, goal: str, resources: Resources) -> None:
-        self._sources, self._resources = sources_towards(recipes, goal, resources.unsupported), resources
+        self._sources, self._resources = relevant_sources(recipes, goal, resources.unsupported), resources
         self.of_item = {item: _first_guess(item, each, resources) for item, each in self._sources.items()}
         self.best_sources = cache(self._best_sources)
         self._relax(_source_graph(recipes, goal, resources.unsupported, resources.stations))

@@ -27,7 +27,7 @@ PlanAction = Crafting | Mining | Smelting | Collect | SearchAndMine | PlaceStati
 
 @dataclass(frozen=True)
 class PlanStep:
-    job: PlanAction  # a Crafting or Smelting here has one choice for each thing that goes in
+    action: PlanAction  # a Crafting or Smelting here has one choice for each thing that goes in
     why: tuple[str, ...]  # the items that it leads to, the goal last
     times: int = 1
 
@@ -44,26 +44,26 @@ def _merge_candidates(
     steps: list[PlanStep], new: PlanStep, held: Mapping[str, int]
 ) -> Iterator[list[PlanStep]]:
     for index, earlier in enumerate(steps):
-        if earlier.job == new.job:
+        if earlier.action == new.action:
             before, after = steps[:index], steps[index + 1 :]
             joined = replace(earlier, times=earlier.times + 1)
-            if isinstance(new.job, Smelting):  # smelt the whole load later, if no step needs part of it
-                if not any(uses(each.job, new.job.item) for each in after):
+            if isinstance(new.action, Smelting):  # smelt the whole load later, if no step needs part of it
+                if not any(uses(each.action, new.action.item) for each in after):
                     yield [*before, *after, joined]
-            elif not isinstance(new.job, Crafting) or _has_ingredients([*before, joined, *after], held):
+            elif not isinstance(new.action, Crafting) or _has_ingredients([*before, joined, *after], held):
                 yield [*before, joined, *after]
 
 
-def uses(job: PlanAction, item: str) -> bool:
-    if isinstance(job, Crafting):
-        return any(item in each.choices for each in job.grid)
-    return isinstance(job, Smelting) and item in job.inputs + job.fuels
+def uses(action: PlanAction, item: str) -> bool:
+    if isinstance(action, Crafting):
+        return any(item in each.choices for each in action.grid)
+    return isinstance(action, Smelting) and item in action.inputs + action.fuels
 
 
 def _has_ingredients(steps: list[PlanStep], held: Mapping[str, int]) -> bool:
     stock: dict[str, float] = Counter(held)  # type: ignore[assignment]
     for step in steps:
-        match step.job:
+        match step.action:
             case Crafting(item, amount, grid):
                 for ingredient in grid:
                     stock[ingredient.choices[0]] -= step.times

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from gymcraft.agents.planning.costs import Costs, Resources, costs, needs, sources_towards, station_for
+from gymcraft.agents.planning.costs import Costs, Resources, costs, needs, relevant_sources, station_for
 from gymcraft.agents.planning.plan_steps import (
     Collect,
     PlaceStation,
@@ -58,7 +58,7 @@ def plan(recipes: RecipeIndex, goal: str, situation: Situation, count: int = 1) 
 @lru_cache(maxsize=64)
 def useful_blocks(recipes: RecipeIndex, goal: str) -> frozenset[str]:
     """Every block that some plan for `goal` could use."""
-    sources = [source for each in sources_towards(recipes, goal).values() for source in each]
+    sources = [source for each in relevant_sources(recipes, goal).values() for source in each]
     return frozenset(source.block for source in sources if isinstance(source, Mining))
 
 
@@ -97,7 +97,10 @@ class _Search:
 
     def first_draft(self, situation: Situation) -> _Draft:
         # Leaving out irrelevant items and blocks keeps the cost cache effective.
-        items, blocks = (sources_towards(self._recipes, self._goal), useful_blocks(self._recipes, self._goal))
+        items, blocks = (
+            relevant_sources(self._recipes, self._goal),
+            useful_blocks(self._recipes, self._goal),
+        )
         return _Draft(
             {name: count for name, count in situation.held.items() if name in items},
             {name: count for name, count in situation.dropped.items() if name in items},

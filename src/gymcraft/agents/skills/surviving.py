@@ -14,10 +14,10 @@ from gymcraft.util.geometry import Cell, above, cell_of
 
 _HUNGRY = 17  # below 18, health does not regenerate
 _CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
-_LOW_HEALTH = 8  # health
+_LOW_HEALTH = 8
 _MAX_WALLS_PER_MOB = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 100
-_SHORES = 4  # to try
+_SHORES = 4  # the most spots of dry land to try
 _LONGEST_WAIT, _WARY_WAIT = 300, 20
 
 

@@ -117,24 +117,24 @@ def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
     yield from check_inventory(body)
     block, here = filler(body), body.standing_cell
     tunnel.note_progress(here)
-    if (leg := tunnel.next_step(here, bool(block))) is None:
+    if (step := tunnel.next_step(here, bool(block))) is None:
         return False
     start, is_wary = here, _is_near_danger(body)
     for _ in range(1 if is_wary else _MOVES_PER_STEP):
-        if not leg.is_ready:
+        if not step.is_ready:
             break
-        is_last = leg.end[1] < here[1] - 1 or tunnel.is_near_end(leg.end)  # it will see more there
-        here = leg.end
+        is_last = step.end[1] < here[1] - 1 or tunnel.is_near_end(step.end)  # it will see more there
+        here = step.end
         tunnel.entered[here] += 1
-        if is_last or not (leg := tunnel.next_step(here, bool(block))):
-            leg = TunnelStep(here)
+        if is_last or not (step := tunnel.next_step(here, bool(block))):
+            step = TunnelStep(here)
             break
     moves = [walk_action(here)] if here != start else []
-    if not leg.dig:  # a walk ends in mid-air
+    if not step.dig:  # a walk ends in mid-air
         moves += noops(_FALL_TICKS * (start[1] - here[1]))
-    dig = leg.dig[:1] if is_wary else (*tunnel.beyond(here, leg), *leg.dig)
-    tunnel.worked[leg.end] += not leg.is_ready
-    if failure := (yield from _work(body, moves, leg._replace(dig=dig))):
+    dig = step.dig[:1] if is_wary else (*tunnel.cells_ahead(here, step), *step.dig)
+    tunnel.worked[step.end] += not step.is_ready
+    if failure := (yield from _work(body, moves, step._replace(dig=dig))):
         _note_failure(body, tunnel, failure)
     yield from plug_leaks(body, dig)
     if _is_lava_coming(body):  # it has run out of plugs
@@ -142,12 +142,12 @@ def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
     return True
 
 
-def _work(body: Body, moves: list[Action], leg: TunnelStep) -> Skill[ActionFailure | None]:
-    if not leg.dig:
-        building = [place_action(leg.floor, block)] if leg.floor and (block := filler(body)) else []
+def _work(body: Body, moves: list[Action], step: TunnelStep) -> Skill[ActionFailure | None]:
+    if not step.dig:
+        building = [place_action(step.floor, block)] if step.floor and (block := filler(body)) else []
         return (yield from body.attempt(*pick_up_fillers(body), *moves, *building, seconds=3))
-    tool = cheapest_tool(body, leg.dig)
-    cells = leg.dig[: uses_left(body, tool)]
+    tool = cheapest_tool(body, step.dig)
+    cells = step.dig[: uses_left(body, tool)]
     equipping = equip_actions(body, tool)
     actions = *equipping, *pick_up_fillers(body), *moves, *map(break_action, cells)
     return (yield from body.attempt(*actions, seconds=seconds_to_dig(body, cells, tool)))

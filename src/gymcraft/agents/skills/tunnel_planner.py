@@ -15,17 +15,17 @@ from gymcraft.util.geometry import Cell, above, beside
 
 # Costs, where coming a block nearer gains 1.
 _DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
-_RETURN = 1.5  # to a cell, for each time that it was entered
-_UNDERMINE = 1.0  # of the way back
-_BREACH = 3.0  # of a wall against monsters
-_NEAR_LAVA, _LAVA_RANGE = 4.0, 3  # of going down to the level of lava, this near to it
-_UNDER_LAKE = 4.0  # of digging under a lake
+_RETURN = 1.5  # for each time that a cell was entered before
+_UNDERMINE = 1.0  # for digging under the agent's own trail
+_BREACH = 3.0  # for digging through a wall that was built against monsters
+_NEAR_LAVA, _LAVA_RANGE = 4.0, 3  # for going down to the level of lava within that range
+_UNDER_LAKE = 4.0  # for digging under a lake
 _PER_LEVEL = 1.5
 _REWORK = 0.25  # for each step of work that did not clear the cell, as under falling gravel
 _SAFE_FALL = 3
 _PATIENCE = 10  # steps that bring it no nearer, before a detour
 _DETOUR = 6  # blocks
-_FAR = 4  # from the target, where a block dug unseen is not the one that it came for
+_FAR = 4  # blocks from the target. Any nearer, digging hidden cells might destroy the target
 
 
 class TunnelStep(NamedTuple):
@@ -91,7 +91,7 @@ class TunnelPlanner:
                 best, best_price = step, price + step.cost
         return best
 
-    def beyond(self, here: Cell, step: TunnelStep) -> tuple[Cell, ...]:
+    def cells_ahead(self, here: Cell, step: TunnelStep) -> tuple[Cell, ...]:
         """The hidden cells of one more step like this one, if that is plain tunnelling.
 
         They are dug first, so that a fluid that flows into them stays behind a wall until the last block.

@@ -51,7 +51,7 @@ def acquire(game: Game, body: Body, item: str, count: int = 1) -> Generator[Turn
         except (NotOfferedError, _NotFoundError):
             raise
         except SkillError:
-            # What failed has been noted, so the next plan goes round it.
+            # The skill has blacklisted what failed, so the next plan avoids it.
             if (failures := failures + 1) == _MAX_FAILURES:
                 raise
 
@@ -63,7 +63,7 @@ def _follow(game: Game, body: Body, steps: list[PlanStep]) -> Generator[Turn, No
         doing, skill = _skill_for(body, step)
         why = "for " + " > ".join(map(short, step.why)) if step.why else "the goal"
         yield from perform(game, skill, doing, why)
-        if step != planned or not isinstance(step.job, Crafting | PlaceStation | Smelting):
+        if step != planned or not isinstance(step.action, Crafting | PlaceStation | Smelting):
             return
 
 
@@ -92,13 +92,13 @@ def _supply_step(body: Body, steps: list[PlanStep]) -> PlanStep | None:
     """A step that stocks spare logs or pickaxes. Plans ignore that tunnels wear tools out far from trees."""
     if body.memory.in_arena or not any(map(_takes_tunnels, steps)):
         return None
-    if isinstance(steps[0].job, Mining) and _is_logging(body, steps[0]):
+    if isinstance(steps[0].action, Mining) and _is_logging(body, steps[0]):
         return replace(steps[0], times=steps[0].times + SPARE_LOGS)
     if not (_takes_tunnels(steps[0]) and body.inventory.visible and _pickaxes(body) < 2):
         return None
     wanted = body.inventory.counts[TUNNEL_TOOL] + SPARE_TOOLS
     spares = plan(body.recipes, TUNNEL_TOOL, _situation(body, TUNNEL_TOOL), wanted)
-    is_easy = not any(isinstance(step.job, SearchAndMine) or _is_logging(body, step) for step in spares)
+    is_easy = not any(isinstance(step.action, SearchAndMine) or _is_logging(body, step) for step in spares)
     return spares[0] if is_easy else None
 
 
@@ -107,8 +107,8 @@ def _is_logging(body: Body, step: PlanStep) -> bool:
 
 
 def _mining(step: PlanStep) -> Mining | None:
-    job = step.job.mining if isinstance(step.job, SearchAndMine) else step.job
-    return job if isinstance(job, Mining) else None
+    action = step.action.mining if isinstance(step.action, SearchAndMine) else step.action
+    return action if isinstance(action, Mining) else None
 
 
 def _takes_tunnels(step: PlanStep) -> bool:
@@ -122,7 +122,7 @@ def _pickaxes(body: Body) -> int:
 
 def _skill_for(body: Body, step: PlanStep) -> tuple[str, Skill[object]]:
     times = step.times
-    match step.job:
+    match step.action:
         case Mining(block=block, tools=tools):
             return f"Mine {times} {short(block)}", skills.mine(body, block, times, tools, search=False)
         case Crafting(item, amount) as recipe:

@@ -11,7 +11,7 @@ from rich import progress
 from rich.cells import cell_len
 from rich.console import Console
 
-from gymcraft.cli.options.agents import read_agent_spec, refuse_stray_flags
+from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.terminal.output import compile_notice, escape_controls, print_error, print_json
@@ -62,7 +62,7 @@ def read_sweep_tasks(names: list[str], pairs: list[str], max_steps: int | None) 
 def read_agent_specs(
     agents: list[str], models: list[str], flags: AgentModelFlags
 ) -> dict[tuple[str, str], AgentSpec]:
-    refuse_stray_flags(agents, bool(models), flags)
+    refuse_unused_llm_flags(agents, bool(models), flags)
     specs: dict[tuple[str, str], AgentSpec] = {}
     for agent in map(normalize_agent_name, agents):
         if agent == "human":
@@ -93,8 +93,8 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
     with open_folder(out) as folder:
         report_file(out)
         with compile_notice():
-            folder.agree_to(sweep.terms())
-        folder.tidy()
+            folder.save_config(sweep.config())
+        folder.sort_files()
         missing = [job for job in jobs if job.key not in folder.rows]
         if missing and ray is not None:
             workers: Workers = RayWorkers(ray.strip(), count)
@@ -104,7 +104,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
             with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as on_episode:
                 SweepRunner(folder, missing, on_episode).run(workers)
         finally:  # also after Ctrl-C
-            folder.tidy()
+            folder.sort_files()
             write_report(folder)
             _show(folder, as_json)
         return all(job.key in folder.rows for job in jobs)

@@ -47,13 +47,13 @@ def run(
 ) -> None:
     """Play one episode of a task."""
     from gymcraft.cli.commands.run_episode import RunOptions, run_episode, run_fork
-    from gymcraft.cli.options.agents import read_agent_spec, read_limits, refuse_stray_flags
+    from gymcraft.cli.options.agents import read_agent_spec, read_limits, refuse_unused_llm_flags
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
     )
-    refuse_stray_flags([agent], model is not None, llm)
+    refuse_unused_llm_flags([agent], model is not None, llm)
     spec, limits = read_agent_spec(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
     if origin is not None:
         if seed is not None or options or trials:

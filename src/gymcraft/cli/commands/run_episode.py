@@ -108,7 +108,7 @@ def _run(
     with _page(task, run_options) as watch:
         with (
             _open_env_and_watchers(task, run_options, watch) as (env, watchers),
-            nullcontext(human) if human else spec.ready(setup) as agent,
+            nullcontext(human) if human else spec.create_agent(setup) as agent,
         ):
             watchers.append(
                 print_if_interrupted if run_options.as_json else EpisodeView(Screen(), task.summary)
@@ -135,7 +135,7 @@ def _page(task: Task, run_options: RunOptions) -> AbstractContextManager["WatchP
 
 def _announce_page(watch: "WatchPage", agent: Agent, run_options: RunOptions) -> None:
     if isinstance(agent, LLMAgent):
-        agent.on_piece = watch.on_delta
+        agent.on_delta = watch.on_delta
     print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
     if not run_options.no_browser:
         open_browser(watch.url)

@@ -19,7 +19,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.loading import absolute_reference
 
 
-def refuse_stray_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
+def refuse_unused_llm_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
     names = [normalize_agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
     stray = [name for name in given if name != "task" or "human" not in names]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gymcraft.commands.arguments.coordinates import require_loaded
-from gymcraft.commands.data.block_data import forget_data
+from gymcraft.commands.data.block_data import clear_block_entities
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import update_box
 from gymcraft.world.state.level import Blocks, Level
@@ -72,7 +72,7 @@ class BlockBox(NamedTuple):
 
     def put(self, level: Level, states: Any, where: np.ndarray[Any, Any], joins: bool) -> None:
         """Discards the cells' block entities. With `joins`, new fences connect to their neighbours."""
-        forget_data(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
+        clear_block_entities(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
         np.copyto(self.states(level), states, casting="unsafe", where=where)
         update_box(level.world, Area(*self.corner, *self.size), joins)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks.boxes import between
-from gymcraft.commands.data.block_data import forget_data
+from gymcraft.commands.data.block_data import clear_block_entities
 from gymcraft.commands.errors import CommandError
 from gymcraft.jit.structs import as_array
 from gymcraft.remote.dialect import dialect_of
@@ -90,7 +90,7 @@ def _place_blocks(level: Level, marks: dict[Cell, BlueprintCell]) -> None:
     states = {
         (block, turns): Transform(turns).of_state(rules, rules.parse_state(block)) for block, turns in kinds
     }
-    forget_data(level, marks.__contains__)
+    clear_block_entities(level, marks.__contains__)
     for (x, y, z), spot in marks.items():
         level.blocks[x - x0, y - y0, z - z0] = states[spot.mark.block, spot.turns]
     stocked = {cell: spot.mark.loot for cell, spot in marks.items() if spot.mark.loot}

@@ -11,7 +11,12 @@ import numpy as np
 from gymcraft.commands.arguments.block_states import CellMask
 from gymcraft.commands.blocks.boxes import BlockBox, between
 from gymcraft.commands.console_state import ConsoleState
-from gymcraft.commands.data.block_data import block_data, forget_data, has_block_entity, restore_block_data
+from gymcraft.commands.data.block_data import (
+    block_data,
+    clear_block_entities,
+    has_block_entity,
+    restore_block_data,
+)
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats import snbt
@@ -91,7 +96,7 @@ def place_template(
     written: CellMask = turn.of_array(template.cells) != VOID
     if not written.any():
         return written
-    forget_data(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
+    clear_block_entities(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
     try:
         paste(level, template, pos, turn, lambda text: console.host.log(f"{name}: {text}", "WARN"))
     except BadInputError as error:

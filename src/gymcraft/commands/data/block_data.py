@@ -1,4 +1,4 @@
-"""The NBT of block entities. Chests, barrels and furnaces work; the others only keep their data."""
+"""The NBT of block entities. Chests, barrels and furnaces are simulated; the others only keep their data."""
 
 import re
 from collections.abc import Callable
@@ -17,8 +17,8 @@ from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import MAX_CONTAINERS, NONE, Container
 
-_WORKING = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
-_SLOTS = _WORKING | {
+_SIMULATED = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
+_SLOTS = _SIMULATED | {
     "shulker_box": 27,
     "hopper": 5,
     "dispenser": 9,
@@ -58,9 +58,9 @@ def has_block_entity(block_name: str) -> bool:
     return bool(_SUFFIX.fullmatch(block_name))
 
 
-def is_working_container(level: Level, cell: Cell) -> bool:
+def is_simulated_container(level: Level, cell: Cell) -> bool:
     """Whether the engine holds its items, and so spills them when it breaks."""
-    return kind_at(level, cell) in _WORKING
+    return kind_at(level, cell) in _SIMULATED
 
 
 def slots_at(level: Level, cell: Cell) -> int:
@@ -90,7 +90,7 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     kind, rest = kind_at(level, cell), {key: value for key, value in data.items() if key not in _OWN_KEYS}
     if "LootTable" in rest:
         raise UnsupportedError("loot tables in containers")
-    if kind in _WORKING:
+    if kind in _SIMULATED:
         _fill_container(level, cell, rest)
     elif kind:
         level.side.notes.setdefault("blocks", {})[_key(cell)] = [kind, to_text(rest)]
@@ -98,16 +98,16 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
 
 def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     """Applies a structure file's data to a block, after `paste` has filled its container."""
-    if not is_working_container(level, cell):
+    if not is_simulated_container(level, cell):
         set_block_data(level, cell, data)
     elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
         set_block_data(level, cell, (block_data(level, cell) or {}) | rest)
 
 
-def idle_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
+def unsimulated_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
     """The NBT of the block entities that are not simulated, as a region file holds it."""
     kinds = {block.id: _SUFFIX.fullmatch(block.name) for block in level.rules.blocks}
-    idle = [block for block, found in kinds.items() if found and _KIND_BY_SUFFIX[found[1]] not in _WORKING]
+    idle = [block for block, found in kinds.items() if found and _KIND_BY_SUFFIX[found[1]] not in _SIMULATED]
     is_idle = np.isin(as_array(level.tables.states)["block"], idle)
     entities = {}
     for x, y, z in (np.argwhere(is_idle[level.blocks]) + level.corner).tolist():
@@ -125,7 +125,7 @@ def cells_with_data(level: Level) -> list[Cell]:
     return [*((each.x, each.y, each.z) for each in _containers(level)), *((x, y, z) for x, y, z in noted)]
 
 
-def forget_data(level: Level, is_gone: Callable[[Cell], bool]) -> None:
+def clear_block_entities(level: Level, is_gone: Callable[[Cell], bool]) -> None:
     """Removes block entities without dropping their items, as when a command replaces a block."""
     gone = set(filter(is_gone, cells_with_data(level)))
     for container in _containers(level):

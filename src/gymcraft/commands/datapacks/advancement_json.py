@@ -11,8 +11,8 @@ from gymcraft.commands.datapacks.json_fields import (
     flag,
     id_of,
     member,
-    need,
     reject_keys,
+    required,
     short_id,
     typed,
 )
@@ -42,7 +42,7 @@ def read_advancement(
 ) -> Advancement:
     """An unsupported criterion can be granted only by a command."""
     criteria = {}
-    for key, each in typed(need(data, "criteria"), dict).items():
+    for key, each in typed(required(data, "criteria"), dict).items():
         try:
             criteria[key] = _read_criterion(rules, each)
         except UnsupportedError as error:
@@ -64,9 +64,9 @@ def read_advancement(
 
 
 def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
-    member(rules.items, need(need(data, "icon"), "id"))
+    member(rules.items, required(required(data, "icon"), "id"))
     for key in ("title", "description"):
-        text_components.check(need(data, key))
+        text_components.check(required(data, key))
     if (frame := data.get("frame", "task")) not in ("task", "goal", "challenge"):
         raise ValueError(f"Unknown element name:{frame!s:.80}")
     has_toast, is_announced = (flag(data.get(key, True)) for key in ("show_toast", "announce_to_chat"))
@@ -74,7 +74,7 @@ def _display(rules: Rules, data: Any) -> tuple[str, str, bool, bool]:
 
 
 def _read_criterion(rules: Rules, data: Any) -> Criterion:
-    trigger, given = short_id(need(data, "trigger")), typed(data.get("conditions", {}), dict)
+    trigger, given = short_id(required(data, "trigger")), typed(data.get("conditions", {}), dict)
     readers: dict[str, Callable[[Any], _Test]] = {"player": lambda v: _entity(rules, v, "player")}
     if trigger in COMBAT_TRIGGERS:
         readers["entity"] = lambda v: _entity(rules, v, "other")

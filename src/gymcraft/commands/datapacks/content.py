@@ -37,12 +37,12 @@ class Content:
         """The order matters, since each kind of file may refer to the kinds before it."""
         level, log = self._console.level, self._log
         has_rules = any(any(self.files.stacks(kind)) for kind in _RULE_KINDS)
-        if has_rules or level.rules.recipes is not vanilla().recipes:  # or had them before
+        if has_rules or level.rules.recipes is not vanilla().recipes:  # the latter: a pack was removed
             rules = level_rules.with_tags(level, self.files, log)
             recipes = self._read(
                 "recipe", "Parsing error loading recipe", lambda _, data: read_recipe(rules.items, data)
             )
-            level_rules.follow(level, rules, recipes, log)
+            level_rules.apply_rules(level, rules, recipes, log)
         self.predicates |= self._read("predicate", "Couldn't parse element predicate", self._predicate)
         self.functions = self._read(
             "function", "Failed to load function", lambda name, text: Function(self._console, name, text)
@@ -100,5 +100,5 @@ class Content:
                     self.listeners.setdefault(criterion.trigger, []).append((advancement, key))
         if orphans := [name for name in read if name not in self.advancements]:
             self._log(f"Couldn't load advancements: [{', '.join(orphans)}]", "ERROR")
-        if "consume_item" in self.listeners:  # which needs to know what was held
+        if "consume_item" in self.listeners:  # that trigger needs the tracked inventory
             self.listeners.setdefault("inventory_changed", [])

@@ -35,7 +35,7 @@ def typed(value: Any, kind: type[_T]) -> _T:
     return value
 
 
-def need(data: Any, key: str) -> Any:
+def required(data: Any, key: str) -> Any:
     if key not in typed(data, dict):
         raise ValueError(f"No key {key} in MapLike[{_brief(data)}]")
     return data[key]

@@ -41,7 +41,8 @@ def with_tags(level: Level, files: Resources, log: LogFunction) -> Rules:
     )
 
 
-def follow(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogFunction) -> None:
+def apply_rules(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogFunction) -> None:
+    """Rebuilds the level's rules and tables from `tagged` and the packs' recipes."""
     tables = Tables.from_buffer_copy(level.tables)
     own = list(tagged.recipes)
     for name, recipe in added.items():

@@ -19,8 +19,8 @@ from gymcraft.commands.datapacks.json_fields import (
     flag,
     id_of,
     members,
-    need,
     reject_keys,
+    required,
     short_id,
     typed,
 )
@@ -165,7 +165,7 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
 
 
 def _player_test(data: Any) -> EntityTest:
-    if (kind := short_id(need(data, "type"))) != "player":
+    if (kind := short_id(required(data, "type"))) != "player":
         raise UnsupportedError(f"type_specific predicates of the type {kind}")
     reject_keys(data, "stats recipes looking_at", "a player predicate")
     modes, levels = data.get("gamemode"), bounds(data.get("level", {}))

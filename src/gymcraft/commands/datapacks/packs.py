@@ -82,18 +82,18 @@ class Packs:
         if self._needs_load_tag:
             self._needs_load_tag = False
             self._run("#minecraft:load")
-        self.notice_events()
+        self.fire_triggers()
         self._run("#minecraft:tick")
         while (queue := self.scheduled) and queue[0][0] <= self._console.level.header.tick:
             self.scheduled = queue[1:]
             self._run(queue[0][1])
         if self.content.listeners:
             self._triggers.tick()
-        self.notice_events()  # of the functions, before the buffer is cleared
+        self.fire_triggers()  # for events that the functions caused, before the buffer is cleared
 
-    def notice_events(self) -> None:
+    def fire_triggers(self) -> None:
         if self.content.listeners:
-            self._triggers.notice()
+            self._triggers.process_events()
 
     def call(self, name: str, source: CommandSourceStack) -> Work[None]:
         """Runs a function or tag, if it exists, and discards the result."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gymcraft.commands.arguments.items import ItemStack
-from gymcraft.commands.datapacks.json_fields import flag, id_of, need, number, short_id, typed
+from gymcraft.commands.datapacks.json_fields import flag, id_of, number, required, short_id, typed
 from gymcraft.commands.datapacks.matchers import entity_test, item_test, place_test, state_test
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -55,25 +55,25 @@ def always_raise(error: UnsupportedError) -> Predicate:
 def read_predicate(rules: Rules, data: Any) -> Predicate:
     if isinstance(data, list):
         data = {"condition": "all_of", "terms": data}
-    match kind := short_id(need(data, "condition")):
+    match kind := short_id(required(data, "condition")):
         case "all_of" | "any_of":
-            terms = [read_predicate(rules, each) for each in typed(need(data, "terms"), list)]
+            terms = [read_predicate(rules, each) for each in typed(required(data, "terms"), list)]
             return lambda c: (all if kind == "all_of" else any)(term(c) for term in terms)
         case "inverted":
-            term = read_predicate(rules, need(data, "term"))
+            term = read_predicate(rules, required(data, "term"))
             return lambda c: not term(c)
         case "reference":
-            name = id_of(need(data, "name"))
+            name = id_of(required(data, "name"))
             return lambda c: _test_reference(name, c)
         case "entity_properties":
-            is_this = _is_this(need(data, "entity"))
+            is_this = _is_this(required(data, "entity"))
             if "predicate" not in data:
                 return lambda _: True
             entity = entity_test(rules, data["predicate"])
             return lambda c: is_this and c.this is not None and entity(c.source, c.this)
         case "entity_scores":
-            is_this = _is_this(need(data, "entity"))
-            scores = {key: _range(each) for key, each in typed(need(data, "scores"), dict).items()}
+            is_this = _is_this(required(data, "entity"))
+            scores = {key: _range(each) for key, each in typed(required(data, "scores"), dict).items()}
             return lambda c: (
                 is_this
                 and c.this is not None
@@ -89,19 +89,19 @@ def read_predicate(rules: Rules, data: Any) -> Predicate:
             sky = {key: flag(data[key]) for key in ("raining", "thundering") if key in data}
             return lambda c: all(getattr(c.source.level.header, key) == each for key, each in sky.items())
         case "time_check":
-            fits, period = _range(need(data, "value")), typed(data.get("period", 0), int) or 2**63
+            fits, period = _range(required(data, "value")), typed(data.get("period", 0), int) or 2**63
             return lambda c: fits(c, c.source.level.header.day_time % period)
         case "random_chance":
-            chance = _provider(need(data, "chance"))
+            chance = _provider(required(data, "chance"))
             return lambda c: random_float(c.source.level.world) < chance(c)
         case "value_check":
-            fits, value = _range(need(data, "range")), _provider(need(data, "value"), is_whole=True)
+            fits, value = _range(required(data, "range")), _provider(required(data, "value"), is_whole=True)
             return lambda c: fits(c, value(c))
         case "match_tool":
             tool = item_test(rules, data.get("predicate", {}))
             return lambda c: c.tool is not None and tool(c.tool)
         case "block_state_property":
-            state = state_test(rules, id_of(need(data, "block")), data.get("properties", {}))
+            state = state_test(rules, id_of(required(data, "block")), data.get("properties", {}))
             return lambda c: c.state is not None and state(c.state)
     if kind in _UNSUPPORTED.split():
         raise UnsupportedError(f"the condition {kind}")
@@ -143,10 +143,13 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
         data = {"type": "constant", "value": data}
     match kind := short_id(data.get("type", "uniform")):
         case "constant":
-            value = fit(number(need(data, "value")))
+            value = fit(number(required(data, "value")))
             return lambda _: value
         case "uniform":
-            low, high = (_provider(need(data, "min"), is_whole), _provider(need(data, "max"), is_whole))
+            low, high = (
+                _provider(required(data, "min"), is_whole),
+                _provider(required(data, "max"), is_whole),
+            )
 
             def uniform(context: Context) -> float:
                 least = low(context)
@@ -155,10 +158,15 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
 
             return uniform
         case "score":
-            target, objective = need(data, "target"), typed(need(data, "score"), str)
-            is_fixed = isinstance(target, dict) and short_id(need(target, "type")) == "fixed"
-            holder, scale = typed(need(target, "name"), str) if is_fixed else "", number(data.get("scale", 1))
-            is_there = is_fixed or _is_this(need(target, "target") if isinstance(target, dict) else target)
+            target, objective = required(data, "target"), typed(required(data, "score"), str)
+            is_fixed = isinstance(target, dict) and short_id(required(target, "type")) == "fixed"
+            holder, scale = (
+                typed(required(target, "name"), str) if is_fixed else "",
+                number(data.get("scale", 1)),
+            )
+            is_there = is_fixed or _is_this(
+                required(target, "target") if isinstance(target, dict) else target
+            )
             return lambda c: fit((_score(c, objective, holder) or 0) * scale * is_there)
         case "binomial" | "storage" | "enchantment_level":
             raise UnsupportedError(f"the number provider {kind}")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gymcraft.commands.datapacks.json_fields import id_of, member, need, reject_keys, short_id, typed
+from gymcraft.commands.datapacks.json_fields import id_of, member, reject_keys, required, short_id, typed
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import Registry
 from gymcraft.rules.model import Item, Recipe, RecipeKind
@@ -16,12 +16,12 @@ _UNSUPPORTED = ("campfire_cooking", "smithing_", "crafting_special_", "crafting_
 
 
 def read_recipe(items: Registry[Item], data: Any) -> Recipe:
-    kind = short_id(need(data, "type"))
+    kind = short_id(required(data, "type"))
     if kind.startswith(_UNSUPPORTED):
         raise UnsupportedError(f"recipes of the type {kind}")
     if kind not in (*_COOKING, "crafting_shaped", "crafting_shapeless", "stonecutting"):
         raise ValueError(f"Unknown recipe type: {kind}")
-    result = items[_item(items, need(need(data, "result"), "id"))]
+    result = items[_item(items, required(required(data, "result"), "id"))]
     reject_keys(data["result"], "components", "the result of a recipe")
     if not 1 <= (count := typed(data["result"].get("count", 1), int)) <= result.stack_size:
         raise ValueError(f"Item stack with stack size of {count} was not within 1 and {result.stack_size}")
@@ -29,11 +29,11 @@ def read_recipe(items: Registry[Item], data: Any) -> Recipe:
         cells, width = _pattern(items, data)
         return Recipe("shaped", cells, result.id, count, width)
     if kind == "crafting_shapeless":
-        cells = tuple(_ingredient(items, each) for each in typed(need(data, "ingredients"), list))
+        cells = tuple(_ingredient(items, each) for each in typed(required(data, "ingredients"), list))
         if not 1 <= len(cells) <= 9:
             raise ValueError(f"{'Too many' if cells else 'No'} ingredients for shapeless recipe")
         return Recipe("shapeless", cells, result.id, count)
-    cells = (_ingredient(items, need(data, "ingredient")),)
+    cells = (_ingredient(items, required(data, "ingredient")),)
     if kind == "stonecutting":
         return Recipe("stonecutting", cells, result.id, count)
     if count != 1:
@@ -56,7 +56,7 @@ def _ingredient(items: Registry[Item], value: Any) -> tuple[int, ...]:
         if "tag" in typed(choice, dict):
             ids |= items.tags.get(id_of(choice["tag"]), frozenset())
         else:
-            ids.add(_item(items, need(choice, "item")))
+            ids.add(_item(items, required(choice, "item")))
     if not ids - {0}:
         raise ValueError("Item array cannot be empty, at least one item must be defined")
     return tuple(sorted(ids - {0}))
@@ -64,12 +64,12 @@ def _ingredient(items: Registry[Item], value: Any) -> tuple[int, ...]:
 
 def _pattern(items: Registry[Item], data: Any) -> tuple[tuple[tuple[int, ...], ...], int]:
     """The cells without empty outer rows and columns, and their width."""
-    rows = [typed(row, str) for row in typed(need(data, "pattern"), list)]
+    rows = [typed(row, str) for row in typed(required(data, "pattern"), list)]
     if len(rows) > 3 or any(len(row) > 3 for row in rows):
         raise ValueError(f"Invalid pattern: too many {'rows' if len(rows) > 3 else 'columns'}, 3 is maximum")
     if len(set(map(len, rows))) > 1:
         raise ValueError("Invalid pattern: each row must be the same width")
-    key = {symbol: _ingredient(items, each) for symbol, each in typed(need(data, "key"), dict).items()}
+    key = {symbol: _ingredient(items, each) for symbol, each in typed(required(data, "key"), dict).items()}
     filled = {(x, y): symbol for y, row in enumerate(rows) for x, symbol in enumerate(row) if symbol != " "}
     if not filled:
         raise ValueError("Invalid pattern: empty pattern not allowed")

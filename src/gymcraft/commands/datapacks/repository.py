@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gymcraft.commands.datapacks.json_fields import ID, id_of, need, number, read_json, typed
+from gymcraft.commands.datapacks.json_fields import ID, id_of, number, read_json, required, typed
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.formats.packs import READ_ERRORS, PackReader, may_be_pack
 from gymcraft.rules.words import say
@@ -95,12 +95,14 @@ def find_packs(folder: Path, log: LogFunction) -> dict[str, InstalledPack]:
 
 def _read_meta(path: Path, meta: Any) -> InstalledPack:
     """A server loads a pack of any format, as long as it states one."""
-    number(need(need(meta, "pack"), "pack_format"))
-    need(meta["pack"], "description")
-    features = typed(need(meta.get("features", {"enabled": []}), "enabled"), list)
-    overlays = typed(need(meta.get("overlays", {"entries": []}), "entries"), list)
+    number(required(required(meta, "pack"), "pack_format"))
+    required(meta["pack"], "description")
+    features = typed(required(meta.get("features", {"enabled": []}), "enabled"), list)
+    overlays = typed(required(meta.get("overlays", {"entries": []}), "entries"), list)
     roots = [
-        f"{need(each, 'directory')}/data/" for each in overlays if _includes_our_format(need(each, "formats"))
+        f"{required(each, 'directory')}/data/"
+        for each in overlays
+        if _includes_our_format(required(each, "formats"))
     ]
     missing = ", ".join(each for each in map(id_of, features) if each != "minecraft:vanilla")
     return InstalledPack(path, ("data/", *roots), missing, "filter" in meta)
@@ -108,7 +110,7 @@ def _read_meta(path: Path, meta: Any) -> InstalledPack:
 
 def _includes_our_format(formats: Any) -> bool:
     if isinstance(formats, dict):
-        formats = [need(formats, "min_inclusive"), need(formats, "max_inclusive")]
+        formats = [required(formats, "min_inclusive"), required(formats, "max_inclusive")]
     ends = [number(each) for each in (formats if isinstance(formats, list) else [formats])]
     return bool(ends) and ends[0] <= FORMAT <= ends[-1]
 

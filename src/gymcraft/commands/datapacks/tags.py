@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
-from gymcraft.commands.datapacks.json_fields import flag, id_of, need, read_json, typed
+from gymcraft.commands.datapacks.json_fields import flag, id_of, read_json, required, typed
 from gymcraft.commands.datapacks.repository import LogFunction, Resources
 
 MAX_NESTING = 64
@@ -20,7 +20,7 @@ def load_tags(
         for version in versions:
             try:
                 data = read_json(version)
-                values = [_entry(each) for each in typed(need(data, "values"), list)]
+                values = [_entry(each) for each in typed(required(data, "values"), list)]
                 before = entries.get(name, [(each, True) for each in own.get(name, ())])
                 entries[name] = values if flag(data.get("replace", False)) else before + values
             except ValueError as error:
@@ -53,5 +53,5 @@ def load_tags(
 
 def _entry(value: Any) -> _Entry:
     is_required = flag(value.get("required", True)) if isinstance(value, dict) else True
-    text = typed(need(value, "id") if isinstance(value, dict) else value, str)
+    text = typed(required(value, "id") if isinstance(value, dict) else value, str)
     return f"#{id_of(text[1:])}" if text.startswith("#") else id_of(text), is_required

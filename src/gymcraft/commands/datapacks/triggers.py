@@ -37,7 +37,7 @@ class TriggerListener:
             if console.level.header.tick % _LOCATION_TICKS == 0:
                 self._fire("location", event)
 
-    def notice(self) -> None:
+    def process_events(self) -> None:
         console, level = self._console, self._console.level
         listeners = console.attached(Content).listeners
         at = 0

@@ -17,8 +17,8 @@ class Deferred(NamedTuple):
 
 def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
     """Returns the sum of the results, or None if no source produced one."""
-    if parsed.lacks:
-        raise UnsupportedError(f"/{parsed.lacks}")
+    if parsed.unsupported:
+        raise UnsupportedError(f"/{parsed.unsupported}")
     console, sources, is_forked, total = source.console, [source], False, None
     for stage in parsed.stages[:-1]:
         console.count_command()

@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 from gymcraft.commands.arguments import basic, block_states, coordinates, nbt_paths, selectors, slots
-from gymcraft.commands.data import holders
+from gymcraft.commands.data import accessors
 from gymcraft.commands.vanilla import (
     advancement,
     blocks,

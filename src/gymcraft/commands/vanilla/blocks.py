@@ -14,8 +14,8 @@ from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
 from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,
-    forget_data,
-    is_working_container,
+    clear_block_entities,
+    is_simulated_container,
     kind_at,
     set_block_data,
     slots_at,
@@ -42,7 +42,7 @@ def setblock(source: CommandSourceStack, pos: Cell, block: BlockInput, mode: str
         _destroy(source, pos)
         _update_beside(source, pos)
     elif was != block.state or slots_at(level, pos):  # the game empties a chest even if it then fails
-        forget_data(level, pos.__eq__)
+        clear_block_entities(level, pos.__eq__)
     if was == block.state and mode != "destroy":
         raise CommandError("commands.setblock.failed")
     put_block(level.world, *pos, block.state)
@@ -77,7 +77,7 @@ def fill(
         for index in np.argwhere(~_is_air(level, old)).tolist():
             _destroy(source, box.cell(index))
     # As with setblock, the game empties a chest even where the block stays.
-    forget_data(
+    clear_block_entities(
         level, lambda cell: box.holds(cell) and bool(chosen[box.index(cell)] and slots_at(level, cell))
     )
     if not (count := int(np.count_nonzero(changed))):
@@ -135,7 +135,7 @@ def _update_beside(source: CommandSourceStack, cell: Cell) -> None:
 def _destroy(source: CommandSourceStack, cell: Cell) -> None:
     """Breaks a block. A container spills its items, but a shulker box drops with them inside."""
     level, drops = source.level, bool(source.console.rule("doTileDrops"))
-    if kind_at(level, cell) and not is_working_container(level, cell):
+    if kind_at(level, cell) and not is_simulated_container(level, cell):
         slots = BlockSlots(level, cell)
         held = {number: slots[number] for number in range(slots.size) if slots[number]}
         dropped = list(held.values())
@@ -147,7 +147,7 @@ def _destroy(source: CommandSourceStack, cell: Cell) -> None:
         with suppress(UnsupportedError):  # as with any drop, a world that is full of entities loses it
             for stack in dropped:
                 drop(source.console, stack, (cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5))
-        forget_data(level, cell.__eq__)
+        clear_block_entities(level, cell.__eq__)
     break_block(level.world, *cell, drops)
 
 

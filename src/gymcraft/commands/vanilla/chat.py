@@ -8,7 +8,7 @@ from typing import Any
 from gymcraft.commands.arguments import text_components
 from gymcraft.commands.arguments.nbt_paths import read_path
 from gymcraft.commands.arguments.selectors import EntitySelector, read_selector
-from gymcraft.commands.data.holders import entity_holder, read_block_holder, read_storage_holder
+from gymcraft.commands.data.accessors import entity_accessor, read_block_accessor, read_storage_accessor
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -95,12 +95,12 @@ def _nbt(part: dict[str, Any], source: CommandSourceStack) -> list[Any]:
         return ArgumentReader(str(part.get(key, "")), source.console)
 
     if "entity" in part:
-        holders = [entity_holder(source, each) for each in read_selector(reader("entity")).find(source)]
+        accessors = [entity_accessor(source, each) for each in read_selector(reader("entity")).find(source)]
     elif "block" in part:
-        holders = [read_block_holder(reader("block")).resolve(source)]
+        accessors = [read_block_accessor(reader("block")).resolve(source)]
     else:
-        holders = [read_storage_holder(reader("storage")).resolve(source)]
-    return [value for holder in holders for value in read_path(reader("nbt")).find(holder.read())]
+        accessors = [read_storage_accessor(reader("storage")).resolve(source)]
+    return [value for each in accessors for value in read_path(reader("nbt")).find(each.read())]
 
 
 def _show(source: CommandSourceStack, player: Entity, kind: str, text: str) -> None:

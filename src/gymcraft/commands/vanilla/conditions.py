@@ -11,8 +11,8 @@ from gymcraft.commands.arguments.items import ItemTest
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots, Slots
 from gymcraft.commands.blocks import boxes
+from gymcraft.commands.data.accessors import SOURCE, DataAccessor
 from gymcraft.commands.data.block_data import block_data, cells_with_data
-from gymcraft.commands.data.holders import SOURCE, Holder
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, modifier
@@ -95,7 +95,7 @@ def _biome(source: CommandSourceStack, pos: Cell, biome: str) -> bool:
 
 
 @condition(f"data {SOURCE} <path:path>", counts=True)
-def _data(source: CommandSourceStack, origin: Holder, path: NbtPath) -> int:
+def _data(source: CommandSourceStack, origin: DataAccessor, path: NbtPath) -> int:
     return len(path.find(origin.read()))
 
 

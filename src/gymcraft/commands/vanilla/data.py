@@ -6,7 +6,7 @@ from typing import Any
 
 from gymcraft.commands.arguments import nbt_paths
 from gymcraft.commands.arguments.nbt_paths import NbtPath
-from gymcraft.commands.data.holders import SOURCE, TARGET, Holder
+from gymcraft.commands.data.accessors import SOURCE, TARGET, DataAccessor
 from gymcraft.commands.data.nbt_values import merge, same, to_int
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -20,7 +20,7 @@ _MODIFY = (
 
 @command(f"data get {TARGET} [<path:path> [<scale:double>]]")
 def get(
-    source: CommandSourceStack, target: Holder, path: NbtPath | None = None, scale: float | None = None
+    source: CommandSourceStack, target: DataAccessor, path: NbtPath | None = None, scale: float | None = None
 ) -> int:
     value = target.get_one(path)
     if scale is None or path is None:
@@ -37,13 +37,13 @@ def get(
 
 
 @command(f"data merge {TARGET} <nbt:compound>")
-def merge_all(source: CommandSourceStack, target: Holder, nbt: dict[str, Any]) -> int:
+def merge_all(source: CommandSourceStack, target: DataAccessor, nbt: dict[str, Any]) -> int:
     data = merge(target.read(), nbt)
     return _save(source, target, data, not same(data, target.read()))
 
 
 @command(f"data remove {TARGET} <path:path>")
-def remove(source: CommandSourceStack, target: Holder, path: NbtPath) -> int:
+def remove(source: CommandSourceStack, target: DataAccessor, path: NbtPath) -> int:
     data = target.read()
     return _save(source, target, data, path.remove(data))
 
@@ -54,8 +54,8 @@ def from_value(source: CommandSourceStack, value: Any, **how: Any) -> int:
 
 
 @command(f"{_MODIFY} from {SOURCE} [<sourcePath:path>]")
-def from_holder(
-    source: CommandSourceStack, origin: Holder, source_path: NbtPath | None = None, **how: Any
+def from_source(
+    source: CommandSourceStack, origin: DataAccessor, source_path: NbtPath | None = None, **how: Any
 ) -> int:
     return _modify(source, origin.get(source_path), **how)
 
@@ -63,7 +63,7 @@ def from_holder(
 @command(f"{_MODIFY} string {SOURCE} [<sourcePath:path> [<start:int> [<end:int>]]]")
 def from_string(
     source: CommandSourceStack,
-    origin: Holder,
+    origin: DataAccessor,
     source_path: NbtPath | None = None,
     start: int = 0,
     end: int | None = None,
@@ -88,7 +88,12 @@ def _substring(text: str, start: int, end: int | None) -> str:
 
 
 def _modify(
-    source: CommandSourceStack, values: list[Any], target: Holder, path: NbtPath, verb: str, index: int = 0
+    source: CommandSourceStack,
+    values: list[Any],
+    target: DataAccessor,
+    path: NbtPath,
+    verb: str,
+    index: int = 0,
 ) -> int:
     data = target.read()
     if verb == "set":
@@ -126,7 +131,7 @@ def _insert(holder: Any, index: int, values: list[Any]) -> bool:
     return len(holder) > before
 
 
-def _save(source: CommandSourceStack, target: Holder, data: dict[str, Any], changes: int) -> int:
+def _save(source: CommandSourceStack, target: DataAccessor, data: dict[str, Any], changes: int) -> int:
     if not changes:
         raise CommandError("commands.data.merge.failed")
     target.write(data)

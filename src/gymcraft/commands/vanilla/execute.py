@@ -7,8 +7,8 @@ import numpy as np
 
 from gymcraft.commands.arguments.coordinates import is_loaded
 from gymcraft.commands.arguments.nbt_paths import NbtPath
+from gymcraft.commands.data.accessors import TARGET, DataAccessor
 from gymcraft.commands.data.entity_data import create
-from gymcraft.commands.data.holders import TARGET, Holder
 from gymcraft.commands.data.nbt_values import number_as
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -72,7 +72,7 @@ def store_score(
 
 @modifier(f"execute store what=result|success {TARGET} <path:path> kind={_NUMBERS} <scale:double>")
 def store_data(
-    source: CommandSourceStack, what: str, target: Holder, path: NbtPath, kind: str, scale: float
+    source: CommandSourceStack, what: str, target: DataAccessor, path: NbtPath, kind: str, scale: float
 ) -> list[CommandSourceStack]:
     def store(value: int) -> None:
         data = target.read()

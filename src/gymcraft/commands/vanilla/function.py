@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gymcraft.commands.arguments.nbt_paths import NbtPath
-from gymcraft.commands.data.holders import SOURCE, Holder
+from gymcraft.commands.data.accessors import SOURCE, DataAccessor
 from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.datapacks.functions import (
@@ -60,7 +60,7 @@ def run_function(
 
 @command(f"function <name:tagged_id> with {SOURCE} [<path:path>]")
 def run_with(
-    source: CommandSourceStack, name: str, origin: Holder, path: NbtPath | None = None
+    source: CommandSourceStack, name: str, origin: DataAccessor, path: NbtPath | None = None
 ) -> Work[int | None]:
     arguments = origin.get_one(path)
     if not isinstance(arguments, dict):

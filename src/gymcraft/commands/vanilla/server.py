@@ -56,10 +56,10 @@ def stop(source: CommandSourceStack) -> int:
 
 @command("help [<command=text:rest>]")
 def show_help(source: CommandSourceStack, text: str = "") -> int:
-    """It leaves out what we do not support."""
-    node = DISPATCHER.reach(ArgumentReader(text, source.console))
-    if node.lacks:
-        raise UnsupportedError(f"/{node.lacks}")
+    """Unsupported commands are not listed."""
+    node = DISPATCHER.last_node(ArgumentReader(text, source.console))
+    if node.unsupported:
+        raise UnsupportedError(f"/{node.unsupported}")
     if text and node is DISPATCHER.root:
         raise CommandError("commands.help.failed")
     lines = [_usage(child, node.handler is not None) for child in _children(node)]
@@ -69,7 +69,7 @@ def show_help(source: CommandSourceStack, text: str = "") -> int:
 
 
 def _children(node: CommandNode) -> list[CommandNode]:
-    supported = (child for child in node.children.values() if not child.lacks)
+    supported = (child for child in node.children.values() if not child.unsupported)
     return sorted(supported, key=lambda child: (bool(child.kind), child.label))
 
 

@@ -52,7 +52,7 @@ def weather(source: CommandSourceStack, kind: str, duration: int = -1) -> int:
 
 @command(f"difficulty [wanted={'|'.join(_DIFFICULTIES)}]")
 def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
-    """Of the four, only peaceful changes the world."""
+    """Only peaceful has an effect on the simulation."""
     console, now = source.console, _difficulty(source)
     if not wanted:
         source.answer("commands.difficulty.query", say(f"options.difficulty.{now}"))

@@ -34,7 +34,7 @@ class CommandNode:
     modifier: CommandHandler | None = None
     forks: bool = False
     redirect: tuple[str, ...] | None = None  # the path to the node where parsing continues
-    lacks: str = ""  # the form that this node begins, if we do not support it
+    unsupported: str = ""  # the syntax up to here, if this form of the command is unsupported
 
 
 class ParsedStage(NamedTuple):
@@ -46,7 +46,7 @@ class ParsedStage(NamedTuple):
 
 class Parsed(NamedTuple):
     stages: tuple[ParsedStage, ...]  # the modifiers, and then the command
-    lacks: str = ""
+    unsupported: str = ""
 
 
 class Dispatcher:
@@ -70,7 +70,7 @@ class Dispatcher:
             for node, names in self._add_pattern(pattern):
                 node.handler, node.names = handler, names
             for first, *_ in _paths(_tokens(pattern)):
-                self.root.children[_label(first)].lacks = ""
+                self.root.children[_label(first)].unsupported = ""
             return handler
 
         return register
@@ -97,7 +97,7 @@ class Dispatcher:
                 # A supported command of that name wins, whichever is registered first.
                 if len(path) > 1 or path[0] not in self.root.children:
                     node, _ = self._add(path)
-                    node.lacks = " ".join(_label(token) for token in path)
+                    node.unsupported = " ".join(_label(token) for token in path)
 
     def parse(self, reader: StringReader) -> Parsed:
         """Parses from the reader's position to the end of its text."""
@@ -109,9 +109,9 @@ class Dispatcher:
         while True:
             node, value = self._next_node(reader, node)
             values.append(value)
-            if node.lacks:
+            if node.unsupported:
                 reader.at = len(reader.text)
-                return Parsed((), node.lacks)
+                return Parsed((), node.unsupported)
             arguments = {name: value for name, value in zip(node.names, values, strict=False) if name}
             if not reader.peek():
                 if node.handler is None:
@@ -127,11 +127,11 @@ class Dispatcher:
                 start, values = reader.at, list(node.redirect)
                 node = self.find(node.redirect)
 
-    def reach(self, reader: StringReader) -> CommandNode:
+    def last_node(self, reader: StringReader) -> CommandNode:
         """The last node that a partial command reaches before it ends or fails to parse."""
         node = self.root
         with suppress(CommandSyntaxError):
-            while reader.peek() and not node.lacks:
+            while reader.peek() and not node.unsupported:
                 node, _ = self._next_node(reader, node if node.redirect is None else self.find(node.redirect))
                 reader.take(" ")
         return node if node.redirect is None or node.modifier else self.find(node.redirect)

@@ -30,6 +30,6 @@ def parse_selector(text: str) -> Selector:
         if not count:
             break
     else:
-        return Selector(text, found[1], (("nbt", "?"),))  # so nothing narrows it
+        return Selector(text, found[1], (("nbt", "?"),))  # too deep to read, so no option restricts it
     pairs = (each.partition("=") for each in "".join(options.split()).split(",") if each)
     return Selector(text, found[1], tuple((key, value) for key, _, value in pairs))

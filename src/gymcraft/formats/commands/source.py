@@ -39,7 +39,7 @@ class CommandSource(ABC):
     @property
     @abstractmethod
     def entity(self) -> Any:
-        """The one that `@s` means, if there is one."""
+        """The entity that `@s` selects, if there is one."""
 
     @abstractmethod
     def with_entity(self, entity: Any) -> Self: ...

@@ -34,7 +34,7 @@ class TagFile(NamedTuple):
 
 @dataclass
 class SourceContents:
-    """Of one source, with the jars that are nested in it."""
+    """What was read from one source, including the jars that are nested in it."""
 
     mods: dict[str, str] = field(default_factory=dict)  # titles by id
     recipes: list[RecipeFile] = field(default_factory=list)

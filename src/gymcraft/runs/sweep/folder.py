@@ -71,7 +71,7 @@ class SweepFolder:
             k: v for k, v in _read(self._unfinished, UnfinishedRow).items() if k not in self.rows
         }
 
-    def agree_to(self, config: SweepConfig) -> None:
+    def save_config(self, config: SweepConfig) -> None:
         """Stores the settings. Raises if they differ from those that the existing results were run with."""
         for kind, old, new in (
             ("task", self.config.tasks, config.tasks),
@@ -103,7 +103,7 @@ class SweepFolder:
         self.rows[key] = row
         self.unfinished.pop(key, None)
 
-    def tidy(self) -> None:
+    def sort_files(self) -> None:
         """Sorts the lines, so that their order does not depend on the workers, and drops a truncated one."""
         _write(self._results, self.rows)
         if self.unfinished:

@@ -31,14 +31,14 @@ class EpisodeKey(NamedTuple):
 class SweepJob:
     key: EpisodeKey
     task_source: str
-    player: AgentSpec
+    agent_spec: AgentSpec
     setup: Setup
 
 
 class SweepOutcome(NamedTuple):
     result: Result
     traces: list[bytes]  # one for each trial; a worker need not share the folder's disk
-    hits_every_request: bool = False  # of a provider's failure
+    is_permanent: bool = False  # a provider's failure that every other request would have too
 
 
 def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
@@ -56,10 +56,10 @@ def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
     is_permanent = False
     try:
         env = _environment(job.task_source, job.setup.task_version)
-        with job.player.ready(job.setup) as agent:
-            result = play_trials(env, agent, job.setup, keep, trials=job.player.trials)
+        with job.agent_spec.create_agent(job.setup) as agent:
+            result = play_trials(env, agent, job.setup, keep, trials=job.agent_spec.trials)
     except ProviderError as error:
-        result, is_permanent = Result(False, 0, 0, 0, "provider_error", str(error)), error.hits_every_request
+        result, is_permanent = Result(False, 0, 0, 0, "provider_error", str(error)), error.is_permanent
     except Exception as error:
         if not results:
             return GymCraftError(f"a worker cannot begin {job.key.task}: {error}")

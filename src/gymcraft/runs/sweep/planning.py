@@ -24,12 +24,12 @@ class SweepTask(NamedTuple):
 @dataclass(frozen=True)
 class Sweep:
     tasks: Sequence[SweepTask]
-    players: dict[tuple[str, str], AgentSpec]  # by agent and model, as the results name them
+    agent_specs: dict[tuple[str, str], AgentSpec]  # by agent and model, as the results name them
     seeds: Sequence[int]
     limits: EpisodeLimits
 
     def __post_init__(self) -> None:
-        if (count := len(self.tasks) * len(self.players) * len(self.seeds)) > MAX_EPISODES:
+        if (count := len(self.tasks) * len(self.agent_specs) * len(self.seeds)) > MAX_EPISODES:
             raise BadInputError(
                 f"a sweep has at most {MAX_EPISODES:,} episodes, not {count:,}; run it in parts"
             )
@@ -37,21 +37,19 @@ class Sweep:
     def jobs(self) -> Iterator[SweepJob]:
         """Ordered by seed, so that an interrupted sweep has run every agent about equally often."""
         templates = [
-            SweepJob(
-                EpisodeKey(task.name, *name, 0), source, player, player.setup(task, 0, options, self.limits)
-            )
+            SweepJob(EpisodeKey(task.name, *name, 0), source, spec, spec.setup(task, 0, options, self.limits))
             for source, task, options in self.tasks
-            for name, player in self.players.items()
+            for name, spec in self.agent_specs.items()
         ]
         for seed in self.seeds:
             for job in templates:
                 setup = replace(job.setup, seed=seed, agent=job.setup.agent | {"name": job.key.agent})
                 yield replace(job, key=job.key._replace(seed=seed), setup=setup)
 
-    def terms(self) -> SweepConfig:
+    def config(self) -> SweepConfig:
         """The sweep's settings. This resets each task once, so that not every worker compiles the engine."""
         tasks = {entry.task.name: self._task_config(entry) for entry in self.tasks}
-        agents = {agent: self._agent_config(player) for (agent, _), player in self.players.items()}
+        agents = {agent: self._agent_config(spec) for (agent, _), spec in self.agent_specs.items()}
         return SweepConfig(tasks, agents, [metadata.version("gymcraft")])
 
     def _task_config(self, entry: SweepTask) -> dict[str, Any]:
@@ -68,13 +66,13 @@ class Sweep:
             "milestones": list(info.get("milestones", ())),
         }
 
-    def _agent_config(self, player: AgentSpec) -> dict[str, Any]:
+    def _agent_config(self, spec: AgentSpec) -> dict[str, Any]:
         config: dict[str, Any] = {"max_seconds": self.limits.max_seconds}
-        if player.model:
-            config |= {name: getattr(player, name) for name in ("prompt", "skills", "append_only", "trials")}
-            config["params"] = player.model.without_key(dict(player.model.params))
-        elif player.agent not in BUILT_IN:
-            config["source"] = source_digest(player.agent)
+        if spec.model:
+            config |= {name: getattr(spec, name) for name in ("prompt", "skills", "append_only", "trials")}
+            config["params"] = spec.model.without_key(dict(spec.model.params))
+        elif spec.agent not in BUILT_IN:
+            config["source"] = source_digest(spec.agent)
         else:
             return config
         return config | {"max_tokens": self.limits.max_tokens}

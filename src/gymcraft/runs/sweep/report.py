@@ -28,10 +28,10 @@ def write_report(folder: SweepFolder) -> None:
         name=folder.path.resolve().name,
         episodes=len(folder.rows),
         table=table_rows(scores),
-        caveats=comparison_warnings(folder),
+        warnings=comparison_warnings(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
-        terms=folder.config,
+        config=folder.config,
         reason_names=REASONS,
         listed=_LISTED_LOSSES,
     )
@@ -47,7 +47,7 @@ def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]
         "milestones": list(dict.fromkeys([*known, *(each for score in scores for each in score.milestones)])),
         "reasons": [reason for reason in REASONS if any(reason in score.reasons for score in scores)],
         "invalid": [
-            (s.player, rate) for s in scores if (rate := s.figures()["invalid_reply_rate"]) is not None
+            (s.player, rate) for s in scores if (rate := s.stats()["invalid_reply_rate"]) is not None
         ],
         "steps": _boxes([(score.player, score.steps) for score in scores]),
         "tokens": _boxes([(score.player, score.tokens) for score in scores if score.tokens]),

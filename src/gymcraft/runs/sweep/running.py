@@ -58,7 +58,7 @@ class SweepRunner:
             message = f"a worker died {_TRIES} times in {key.task}; check the memory, or try `gymcraft run`"
             folder.unfinished[key] = UnfinishedRow(**named, reason="worker_lost", message=message)
         elif outcome.result.reason == "provider_error":
-            self._failures[key.player] += _FAILURES_IN_A_ROW if outcome.hits_every_request else 1
+            self._failures[key.player] += _FAILURES_IN_A_ROW if outcome.is_permanent else 1
             folder.unfinished[key] = UnfinishedRow(
                 **named, reason="provider_error", message=outcome.result.message
             )

@@ -55,7 +55,7 @@ class Score:
             row.tokens.get("prompt", 0) + row.tokens.get("completion", 0) for row in self.rows if row.tokens
         ]
 
-    def figures(self) -> dict[str, Any]:
+    def stats(self) -> dict[str, Any]:
         rows, replies = self.rows, sum(row.replies for row in self.rows)
         counted = [row.tokens for row in rows if row.tokens and "cached" in row.tokens]
         return {
@@ -89,7 +89,7 @@ def scores_of(folder: SweepFolder) -> list[Score]:
 
 def summary(folder: SweepFolder) -> dict[str, Any]:
     totals = _totals(list(folder.rows.values()), list(folder.unfinished.values()))
-    return totals | {"scores": [score.figures() for score in scores_of(folder)]}
+    return totals | {"scores": [score.stats() for score in scores_of(folder)]}
 
 
 def comparison_warnings(folder: SweepFolder) -> list[str]:
@@ -129,7 +129,7 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
     rows = [["Task", "Player", "Episodes", "Success", "95% interval", "Reward", "Steps", "Tokens", "Invalid"]]
     rows[0] += ["Provider failed", "Unfinished"]
     for score in scores:
-        stats, (low, high) = score.figures(), score.interval
+        stats, (low, high) = score.stats(), score.interval
         rows.append(
             [
                 score.task,

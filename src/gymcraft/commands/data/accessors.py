@@ -1,4 +1,4 @@
-"""What holds NBT for `data` and `execute`: a block, an entity or a storage."""
+"""Reads and writes the NBT of a block, an entity or a storage, for `data` and `execute`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ SOURCE = (
 )
 
 
-class Holder(NamedTuple):
+class DataAccessor(NamedTuple):
     kind: str  # block, entity or storage, as in message keys
     names: tuple[object, ...]  # the values that identify it in those messages
     read: Callable[[], dict[str, Any]]  # returns a copy
@@ -40,31 +40,31 @@ class Holder(NamedTuple):
         return value
 
 
-def entity_holder(source: CommandSourceStack, entity: Entity) -> Holder:
+def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
     console, entity_id = source.console, entity.id
 
     def write(data: dict[str, Any]) -> None:
         if entity.id == entity_id:  # a store may come after its death
             set_entity_data(console, entity, data)
 
-    return Holder("entity", (console.name_of(entity),), lambda: entity_data(console, entity), write)
+    return DataAccessor("entity", (console.name_of(entity),), lambda: entity_data(console, entity), write)
 
 
 @argument_type("entity_data")
 def _entity(reader: ArgumentReader) -> Deferred:
     find = read_entity(reader).resolve
-    return Deferred(lambda source: entity_holder(source, find(source)))
+    return Deferred(lambda source: entity_accessor(source, find(source)))
 
 
 @argument_type("block_data")
-def read_block_holder(reader: ArgumentReader) -> Deferred:
+def read_block_accessor(reader: ArgumentReader) -> Deferred:
     find = read_cell(reader).resolve
 
-    def resolve(source: CommandSourceStack) -> Holder:
+    def resolve(source: CommandSourceStack) -> DataAccessor:
         level, cell = source.level, find(source)
         if block_data(level, cell) is None:
             raise CommandError("commands.data.block.invalid")
-        return Holder(
+        return DataAccessor(
             "block", cell, lambda: block_data(level, cell) or {}, lambda d: set_block_data(level, cell, d)
         )
 
@@ -72,15 +72,17 @@ def read_block_holder(reader: ArgumentReader) -> Deferred:
 
 
 @argument_type("storage_data")
-def read_storage_holder(reader: ArgumentReader) -> Deferred:
+def read_storage_accessor(reader: ArgumentReader) -> Deferred:
     name = reader.id()
 
-    def resolve(source: CommandSourceStack) -> Holder:
+    def resolve(source: CommandSourceStack) -> DataAccessor:
         notes = source.level.side.notes
 
         def write(data: dict[str, Any]) -> None:
             notes.setdefault("storage", {})[name] = to_text(data)
 
-        return Holder("storage", (name,), lambda: snbt.parse(notes.get("storage", {}).get(name, "{}")), write)
+        return DataAccessor(
+            "storage", (name,), lambda: snbt.parse(notes.get("storage", {}).get(name, "{}")), write
+        )
 
     return Deferred(resolve)
