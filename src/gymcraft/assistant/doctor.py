@@ -1,6 +1,6 @@
 """Diagnoses a server without changing it, and suggests a fix for each problem."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from gymcraft.assistant.in_game.accounts import check_accounts
@@ -31,36 +31,33 @@ Diagnoses = Iterator[Diagnosis]
 
 def diagnose(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
     """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
-    diagnoses = _run_check("rcon", lambda: _check_rcon(game))
+    diagnoses = _run_check("rcon", _check_rcon(game))
     is_live = diagnoses[0].status == "ok"
     if is_live or game.folder:
-        diagnoses += _run_check("version", lambda: _check_version(game))
+        diagnoses += _run_check("version", _check_version(game))
     if is_live:
-        diagnoses += _run_check("player", lambda: _check_player(game, player))
+        diagnoses += _run_check("player", _check_player(game, player))
     if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
-        return [
-            *diagnoses,
-            Diagnosis("warn", "folder", text, "Run on the server's machine, with --server DIR."),
-        ]
+        cure = "Run on the server's machine, with --server DIR."
+        return [*diagnoses, Diagnosis("warn", "folder", text, cure)]
     if folder.is_client:
-        return diagnoses + _run_check("world", lambda: _check_save(folder))
-    diagnoses += _run_check("properties", lambda: _check_properties(folder, game.can_run_commands))
-    diagnoses += _run_check("online-mode", lambda: _check_online_mode(game, settings))
-    diagnoses += _run_check("log", lambda: _check_log(folder, settings.game.chat_pattern))
-    diagnoses += _run_check("ops", lambda: _check_operators(folder, settings.safety.operator_level, player))
-    return diagnoses + _run_check("regions", lambda: _check_regions(folder))
+        return diagnoses + _run_check("world", _check_save(folder))
+    diagnoses += _run_check("properties", _check_properties(game, folder))
+    diagnoses += _run_check("online-mode", _check_online_mode(game, settings))
+    diagnoses += _run_check("log", _check_log(folder, settings.game.chat_pattern))
+    diagnoses += _run_check("ops", _check_operators(folder, settings.safety.operator_level, player))
+    return diagnoses + _run_check("regions", _check_regions(folder))
 
 
-def _run_check(topic: str, check: Callable[[], Diagnoses]) -> list[Diagnosis]:
+def _run_check(topic: str, check: Diagnoses) -> list[Diagnosis]:
     """Turns an error into a diagnosis, so that the other checks still run. Messages read "cause; fix"."""
     try:
-        return list(check())
+        return list(check)
     except (GymCraftError, OSError) as error:
         cause, _, cure = str(error).partition("; ")
-        return [
-            Diagnosis("fail", "password" if isinstance(error, WrongPasswordError) else topic, cause, cure)
-        ]
+        topic = "password" if isinstance(error, WrongPasswordError) else topic
+        return [Diagnosis("fail", topic, cause, cure)]
 
 
 def _check_rcon(game: RemoteGame) -> Diagnoses:
@@ -71,13 +68,11 @@ def _check_rcon(game: RemoteGame) -> Diagnoses:
         )
         yield Diagnosis("warn", "rcon", text, cure)
     elif game.folder and not game.can_run_commands:
-        yield Diagnosis(
-            "fail", "rcon", "RCON is off, so no command can be run.", f"To turn it on, {HOW_TO_TURN_ON}."
-        )
+        cure = f"To turn it on, {HOW_TO_TURN_ON}."
+        yield Diagnosis("fail", "rcon", "RCON is off, so no command can be run.", cure)
     else:
-        yield Diagnosis(
-            "ok", "rcon", f"RCON answers and takes the password. Players online: {len(game.world.players())}."
-        )
+        online = len(game.world.players())
+        yield Diagnosis("ok", "rcon", f"RCON answers and takes the password. Players online: {online}.")
 
 
 def _check_version(game: RemoteGame) -> Diagnoses:
@@ -86,10 +81,10 @@ def _check_version(game: RemoteGame) -> Diagnoses:
     if not is_known(dialect.version):
         text += " GymCraft does not know this version, and takes it for the nearest that it does."
         yield Diagnosis("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
+    elif game.can_run_commands:
+        yield Diagnosis("ok", "version", f"{text} {flavours()[dialect.flavour].note}")
     else:
-        yield Diagnosis(
-            "ok", "version", f"{text} {flavours()[dialect.flavour].note}" if game.can_run_commands else text
-        )
+        yield Diagnosis("ok", "version", text)
 
 
 def _check_player(game: RemoteGame, player: str) -> Diagnoses:
@@ -108,8 +103,8 @@ def _check_save(folder: GameFolder) -> Diagnoses:
     yield Diagnosis("ok", "world", f"Data packs go to the save that was played last, {folder.world.name}.")
 
 
-def _check_properties(folder: GameFolder, has_rcon: bool) -> Diagnoses:
-    known = folder.properties()
+def _check_properties(game: RemoteGame, folder: GameFolder) -> Diagnoses:
+    has_rcon, known = game.can_run_commands, folder.properties()
     if has_rcon and 0 < len(known.get("rcon.password", "")) < SHORTEST_PASSWORD:
         cure = f"Set an rcon.password of {SHORTEST_PASSWORD} characters or more {_RESTART}."
         yield Diagnosis("warn", "password", "The RCON password is short, and guesses are not limited.", cure)
@@ -119,9 +114,8 @@ def _check_properties(folder: GameFolder, has_rcon: bool) -> Diagnoses:
         yield Diagnosis("warn", "exposure", text, cure)
     if has_rcon and known.get("broadcast-rcon-to-ops", "true").lower() == "true":
         text = "Operators see a line in their chat for each change that the assistant makes."
-        yield Diagnosis(
-            "warn", "broadcast", text, f"For a quiet chat, set broadcast-rcon-to-ops=false {_RESTART}."
-        )
+        cure = f"For a quiet chat, set broadcast-rcon-to-ops=false {_RESTART}."
+        yield Diagnosis("warn", "broadcast", text, cure)
 
 
 def _check_online_mode(game: RemoteGame, settings: Settings) -> Diagnoses:
@@ -145,9 +139,8 @@ def _check_log(folder: GameFolder, pattern: str) -> Diagnoses:
     is_chat = any(line.thread.startswith("Async Chat Thread") or chat_in(line) for line in lines)
     if not lines:
         text = "logs/latest.log is missing, empty or unreadable, so chat and data packs' errors are not seen."
-        yield Diagnosis(
-            "fail", "log", text, "Start the server, and run GymCraft as a user who may read its files."
-        )
+        cure = "Start the server, and run GymCraft as a user who may read its files."
+        yield Diagnosis("fail", "log", text, cure)
     elif not any(line.level for line in lines):
         text = "The lines of logs/latest.log do not begin with [time] [thread/LEVEL], so chat is not seen."
         yield Diagnosis("fail", "log", text, "Start the server without a log4j configuration of your own.")
@@ -173,6 +166,5 @@ def _check_regions(folder: GameFolder) -> Diagnoses:
         yield Diagnosis("ok", "regions", f"Blocks are read from region files. The overworld has {count}.")
     else:
         text = f"{folder.world} has no .mca files, so blocks cannot be read in bulk or saved for undo."
-        yield Diagnosis(
-            "warn", "regions", text, "Check level-name in server.properties, and let the server save once."
-        )
+        cure = "Check level-name in server.properties, and let the server save once."
+        yield Diagnosis("warn", "regions", text, cure)

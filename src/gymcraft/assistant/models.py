@@ -38,9 +38,9 @@ class ModelFlags:
 
     def find(self, saved: ModelSettingsSection, language: str = "en") -> ModelSettings:
         # A model and its address go together, so the settings give both or neither.
-        name, url = (
-            (self.name, self.base_url) if self.outside_name else (saved.name, self.base_url or saved.base_url)
-        )
+        name, url = self.name, self.base_url
+        if not self.outside_name:
+            name, url = saved.name, url or saved.base_url
         if not (name or self.outside_name):
             raise NoModelError(phrase("no_model", language))
         params = {**saved.params, **self.params}
@@ -80,9 +80,8 @@ class Models:
             with self._lock:
                 if model in self._users:
                     self._users[model] -= 1
-                self._close(
-                    [each for each, count in self._users.items() if not count and each is not self._latest]
-                )
+                unused = [each for each, count in self._users.items() if not count]
+                self._close([each for each in unused if each is not self._latest])
 
     def close(self) -> None:
         with self._lock:

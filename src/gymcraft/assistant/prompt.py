@@ -9,7 +9,6 @@ from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import RemoteGame
-from gymcraft.util.errors import GymCraftError
 
 _PROMPT = """\
 You are a helpful assistant in Minecraft Java Edition. Do what the player asks with your tools, then say in \
@@ -39,17 +38,15 @@ def opening_messages(job: Job) -> list[Message]:
     if asker.is_guest:
         parts.append(_GUEST.format(commands=", ".join(job.settings.safety.guest_commands) or "none"))
     system = "\n".join(filter(None, [*parts, chat.extra_prompt]))
-    examples = [
-        message for at, each in enumerate(chat.examples) for message in _messages(each, f"example{at}")
-    ]
-    return [{"role": "system", "content": system}, *examples]
+    messages: list[Message] = [{"role": "system", "content": system}]
+    for at, example in enumerate(chat.examples):
+        messages += _messages(example, f"example{at}")
+    return messages
 
 
 def describe_server(game: RemoteGame) -> str:
     """The server's version, and the syntax that models tend to get wrong for it."""
-    try:
-        dialect = game.dialect
-    except GymCraftError:
+    if not (dialect := game.dialect_if_known):
         return "The server cannot be reached now, so its version is unknown."
     lines = [f"The server is Minecraft {dialect.version} ({dialect.flavour}).", *_syntax(dialect)]
     if not game.can_run_commands:
@@ -87,10 +84,8 @@ def _syntax(dialect: Dialect) -> Iterator[str]:
 def _messages(example: Example, call_id: str) -> Iterator[Message]:
     yield {"role": "user", "content": example.user}
     if example.tool:
-        function = {
-            "name": example.tool,
-            "arguments": json.dumps(example.arguments, ensure_ascii=False, default=str),
-        }
+        arguments = json.dumps(example.arguments, ensure_ascii=False, default=str)
+        function = {"name": example.tool, "arguments": arguments}
         calls = [{"id": call_id, "type": "function", "function": function}]
         yield {"role": "assistant", "content": "", "tool_calls": calls}
         yield {"role": "tool", "tool_call_id": call_id, "content": example.result or "done"}

@@ -42,11 +42,9 @@ class SettingsFile:
                 if name not in _names() or value is None:
                     raise BadInputError(f"{name!r:.60} is no setting, or has no value")
                 section, _, key = name.rpartition(".")
-                table = (
-                    document.setdefault(_existing_spelling(section, document), tomlkit.table())
-                    if section
-                    else document
-                )
+                table: Any = document
+                if section:
+                    table = document.setdefault(_existing_spelling(section, document), tomlkit.table())
                 table[_existing_spelling(key, table)] = _inline(value)
             self._parse(text := tomlkit.dumps(document))
             try:

@@ -11,6 +11,7 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
 from gymcraft.util.errors import GymCraftError, unknown
+from gymcraft.util.text import truncate
 
 _CUT = "\n[cut here; ask for less at a time]"
 
@@ -46,14 +47,13 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         job.progress.failures.discard(name)
     elif may_change:
         job.progress.failures.add(name)
-    return ToolResult(text if len(text) <= job.room else text[: job.room - len(_CUT)] + _CUT, ok)
+    return ToolResult(truncate(text, job.room, _CUT), ok)
 
 
 def _find(job: Job, name: str) -> Tool:
     if name not in TOOLS:
         raise unknown("tool", name, TOOLS)
     if TOOLS[name] not in tools_for(job.settings, job.asker):
-        raise RefusedError(
-            f"{name} is {'for operators only' if job.asker.is_guest else 'off in the settings'}"
-        )
+        reason = "for operators only" if job.asker.is_guest else "off in the settings"
+        raise RefusedError(f"{name} is {reason}")
     return TOOLS[name]

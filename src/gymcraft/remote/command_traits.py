@@ -61,9 +61,8 @@ def needs_player(command: Command) -> bool:
     has_executor = has_place = False
     for part in [*(clause.words for clause in command.clauses), command.words]:
         is_relative = any(re.fullmatch(r"[~^][-0-9.]*", each) for each in part)
-        if (is_relative and not has_place) or (
-            not has_executor and any(re.match(r"@s\b", each) for each in part)
-        ):
+        uses_executor = any(re.match(r"@s\b", each) for each in part)
+        if (is_relative and not has_place) or (uses_executor and not has_executor):
             return True
         has_executor |= part[:1] in (["as"], ["summon"])
         has_place |= part[:1] in (["at"], ["positioned"])

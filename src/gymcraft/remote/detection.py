@@ -66,12 +66,10 @@ def _ask_flavour(connection: RconConnection) -> str:
     connection.open()
     if connection.prefixes.first:
         return "paper"
-    probed = (
-        name
-        for name, each in flavours().items()
-        if each.probe and re.search(each.probe_reply, connection.probe(each.probe))
-    )
-    return next(probed, "vanilla")
+    for name, flavour in flavours().items():
+        if flavour.probe and re.search(flavour.probe_reply, connection.probe(flavour.probe)):
+            return name
+    return "vanilla"
 
 
 def _ask_version(connection: RconConnection, flavour: str) -> Dialect:
@@ -87,9 +85,9 @@ def _ask_version(connection: RconConnection, flavour: str) -> Dialect:
 
 
 def _refine(connection: RconConnection, guess: Dialect) -> Dialect:
-    return (
-        guess.version_command and parse_version_reply(connection.probe("version"), guess.flavour)
-    ) or guess
+    if not guess.version_command:
+        return guess
+    return parse_version_reply(connection.probe("version"), guess.flavour) or guess
 
 
 def parse_version_reply(reply: str, flavour: str) -> Dialect | None:

@@ -1,7 +1,6 @@
 """One game as the assistant sees it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.chat import LogChat
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.folder.saved_world import SavedWorld
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import BlockStore, ChatSource, CommandRunner, WorldReader
 from gymcraft.remote.rcon.runner import RconRunner
@@ -32,6 +30,13 @@ class RemoteGame:
         return self.commands.dialect
 
     @property
+    def dialect_if_known(self) -> Dialect | None:
+        try:
+            return self.dialect
+        except GymCraftError:
+            return None
+
+    @property
     def can_run_commands(self) -> bool:
         return self.commands.is_available
 
@@ -42,13 +47,6 @@ class RemoteGame:
 
     def probe(self, dimension: str) -> Probe:
         return Probe(self.commands, dimension, self.folder)
-
-    def saved_world(self, dimension: str, what: str) -> SavedWorld:
-        """Needs no running game. `what` names the caller in the error if there is no folder."""
-        folder, dialect = self.require_folder(what), None
-        with suppress(GymCraftError):
-            dialect = self.dialect
-        return SavedWorld(folder, dimension, dialect)
 
     def require_folder(self, what: str) -> GameFolder:
         if not self.folder:

@@ -63,8 +63,10 @@ class CommandRunner(Protocol):
     def close(self) -> None: ...
 
 
-# Why blocks are read. A "glance" gives up early. A "change" may wait out the pause after a slow save. A
-# "result" completes a change that has been made, so it may save the world even during that pause.
+# Why blocks are read, which decides how much the read may cost:
+# - "glance" is for information only, and gives up early.
+# - "change" comes before an edit, and may wait out the pause after a slow save.
+# - "result" comes after an edit, and may save the world even during that pause.
 ReadPurpose = Literal["glance", "change", "result"]
 
 
@@ -84,7 +86,7 @@ class WorldReader(Protocol):
         self,
         dimension: str,
         cells: CellSet,
-        reading: ReadPurpose,
+        purpose: ReadPurpose,
         guess: BlockMap | None = None,
         exact: CellSet | None = None,
     ) -> BlockMap:

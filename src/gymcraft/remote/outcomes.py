@@ -61,11 +61,8 @@ def outcome_of(commands: CommandRunner, request: CommandRequest, mark: int, repl
     if flag is not None and re.search(rf": {mark}\b", flag):
         if command.name == "give" and _REFUSED_QUIETLY in reply:
             return CommandOutcome(False, _collapse_repeats(reply))
-        if (
-            commands.dialect.flavour == "paper"
-            and command.words
-            and command.name not in commands.dialect.commands
-        ):
+        dialect = commands.dialect
+        if dialect.flavour == "paper" and command.words and command.name not in dialect.commands:
             return console_outcome(reply)
         return CommandOutcome(True, _collapse_repeats(reply) or "done")
     if is_test(command) and (not reply or reply.startswith("Test ")):

@@ -101,6 +101,11 @@ def stream_text(path: Path, max_line: int) -> Iterator[str]:
             yield line
 
 
+def truncate(text: str, width: int, mark: str = "...") -> str:
+    """At most `width` characters, which end in `mark` if the text was cut."""
+    return text if len(text) <= width else text[: width - len(mark)] + mark
+
+
 def _byte_order_mark(data: bytes) -> bytes:
     return next((bom for bom in _BOMS if data.startswith(bom)), b"")
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
@@ -48,12 +48,20 @@ class ChangeNotifier:
 
         await socket.accept()
         self._wakers.add(wake)
-        tasks = [asyncio.create_task(send_updates()), asyncio.create_task(wait_for_disconnect())]
         try:
-            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-                with suppress(WebSocketDisconnect):
-                    task.result()
+            await run_until_disconnect(send_updates(), wait_for_disconnect())
         finally:
             self._wakers.discard(wake)
-            for task in tasks:
-                task.cancel()
+
+
+async def run_until_disconnect(*loops: Coroutine[None, None, None]) -> None:
+    """Runs a WebSocket's sending and receiving loops until one of them ends."""
+    tasks = [asyncio.create_task(each) for each in loops]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            with suppress(WebSocketDisconnect):
+                task.result()
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -1,5 +1,6 @@
 """Markdown as a tree of a few known tags. The page builds it node by node, so no text becomes markup."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -52,17 +53,12 @@ def _leaves(token: Token) -> list[MarkdownNode]:
 
 
 def _branch(tag: str, token: Token, children: list[MarkdownNode]) -> MarkdownNode:
+    if tag == "ol":
+        return {"tag": tag, "children": children, "start": token.attrs.get("start", 1)}
     if tag != "a":
-        return {"tag": tag, "children": children} | (
-            {"start": token.attrs.get("start", 1)} if tag == "ol" else {}
-        )
+        return {"tag": tag, "children": children}
     address = str(token.attrs.get("href") or token.attrs.get("src") or "")
-    try:
-        is_web = urlsplit(address).scheme in ("http", "https")
-    except ValueError:
-        is_web = False
-    return (
-        {"tag": "a", "children": children, "href": address}
-        if is_web
-        else {"tag": "span", "children": children}
-    )
+    with suppress(ValueError):
+        if urlsplit(address).scheme in ("http", "https"):
+            return {"tag": "a", "children": children, "href": address}
+    return {"tag": "span", "children": children}

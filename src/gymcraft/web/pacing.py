@@ -27,14 +27,13 @@ class Pacer:
     def wait(self, ticks: int) -> None:
         """Waits until these ticks have taken their real time. The agent's thinking time is not caught up."""
         self._due = max(self._due + ticks / TICKS_PER_SECOND / self.speed, time.monotonic() - _POLL_SECONDS)
-        self._sleep_while(
-            lambda: (
-                self._is_watched() and (self.is_paused or not self._pages() or time.monotonic() < self._due)
-            )
-        )
+        self._sleep_while(lambda: self._is_watched() and not self._may_continue())
 
     def wait_until_closed(self) -> None:
         self._sleep_while(self._is_watched)
+
+    def _may_continue(self) -> bool:
+        return not self.is_paused and self._pages() > 0 and time.monotonic() >= self._due
 
     def _is_watched(self) -> bool:
         self._missed_at = math.inf if self._pages() else min(self._missed_at, time.monotonic())

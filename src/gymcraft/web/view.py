@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Response, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, Path, Response, WebSocket
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -21,6 +21,7 @@ from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._controls import Controls, MovementKey
 from gymcraft.sandbox._first_person import FirstPersonView
 from gymcraft.util.errors import GymCraftError
+from gymcraft.web.change_notifier import run_until_disconnect
 from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import LiveRenderer
 from gymcraft.world.render.render_snapshot import RenderSnapshot
@@ -79,15 +80,9 @@ class _Viewer:
         self._renderer, self._resolution = LiveRenderer(), _AdaptiveResolution()
 
     async def serve(self) -> None:
-        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._send_frames())]
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                with contextlib.suppress(WebSocketDisconnect):
-                    task.result()
+            await run_until_disconnect(self._listen(), self._send_frames())
         finally:
-            for task in tasks:
-                task.cancel()
             if self._controls and self._holds_keys:
                 self._controls.hold(frozenset())
 

@@ -20,17 +20,17 @@ class HazardCheck(Protocol):
         """What the owner is shown beside the reasons."""
 
 
-AnyLook = TypeVar("AnyLook", bound=HazardCheck)
+CheckT = TypeVar("CheckT", bound=HazardCheck)
 
 
 @contextmanager
 def approved_check(
     job: Job,
     lock: Callable[[], AbstractContextManager[None]],
-    check: Callable[[], AnyLook],
+    check: Callable[[], CheckT],
     question: ApprovalQuestion | None = None,
     kind: Literal["commands", "undo"] = "commands",
-) -> Iterator[AnyLook]:
+) -> Iterator[CheckT]:
     """Yields the last check, with the lock still held. `question` is asked even if there is no hazard."""
     approved: set[object] = set()
     while True:
@@ -43,7 +43,6 @@ def approved_check(
         texts = list(dict.fromkeys(hazards.values()))
         reasons = [question.reason] if question else []
         reason = join_phrases([*reasons, *texts[:_MAX_SHOWN]], job.language, left_out=len(texts) - _MAX_SHOWN)
-        job.approve(
-            question._replace(reason=reason) if question else ApprovalQuestion(kind, reason, found.detail)
-        )
+        question = question or ApprovalQuestion(kind, reason, found.detail)
+        job.approve(question._replace(reason=reason))
         approved, question = approved | hazards.keys(), None

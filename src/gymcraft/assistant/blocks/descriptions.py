@@ -5,7 +5,7 @@ from collections import Counter
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.phrases import join_phrases
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
-from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import items_in, may_hold_items
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.ids import short
@@ -27,11 +27,10 @@ def describe_block(job: Job, blocks: BlockMap, cell: Cell) -> str:
     """Such as "chest at 3 71 3 (5 diamond)"."""
     state, items = blocks[cell] or UNKNOWN, items_in(blocks.data.get(cell))
     name = job.words("unknown_block") if state == UNKNOWN else short(state.name)
+    at = format_position(cell)
     if items:
-        return job.words(
-            "container_at", name=name, at=format_position(cell), items=describe_counts(job, items)
-        )
-    return job.words("block_at", name=name, at=format_position(cell))
+        return job.words("container_at", name=name, at=at, items=describe_counts(job, items))
+    return job.words("block_at", name=name, at=at)
 
 
 def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
@@ -60,9 +59,8 @@ def describe_counts(job: Job, counts: Counter[str]) -> str:
 
 def describe_positions(job: Job, cells: CellSet) -> list[str]:
     """Every position, with neighbours joined into boxes."""
-    return [
-        format_position(low)
-        if low == high
-        else job.words("from_to", low=format_position(low), high=format_position(high))
-        for low, high in cells.boxes()
-    ]
+    return [format_position(box.low) if box.volume == 1 else describe_box(job, box) for box in cells.boxes()]
+
+
+def describe_box(job: Job, box: BoundingBox) -> str:
+    return job.words("from_to", low=format_position(box.low), high=format_position(box.high))

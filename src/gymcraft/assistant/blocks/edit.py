@@ -42,10 +42,15 @@ class BlockEdit:
         return self.prediction.written
 
     @property
+    def predicted(self) -> CellSet:
+        """The written cells whose new blocks are known."""
+        return self.written - self.prediction.unpredictable
+
+    @property
     def hot(self) -> CellSet:
         """Where new lava or fire may be."""
-        predicted = self.written - self.prediction.unpredictable
-        return self.effects.lava | self.planned.where(lambda each: is_lava(each) or is_fire(each), predicted)
+        placed = self.planned.where(lambda state: is_lava(state) or is_fire(state), self.predicted)
+        return self.effects.lava | placed
 
 
 def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]) -> dict[str, BlockEdit]:
@@ -53,7 +58,7 @@ def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]
     by_dimension = defaultdict(list)
     for target in targets:
         by_dimension[target.dimension].append(target)
-    return {name: _edit_of(job, name, theirs, earlier.get(name)) for name, theirs in by_dimension.items()}
+    return {name: _edit_of(job, name, group, earlier.get(name)) for name, group in by_dimension.items()}
 
 
 def new_edit(
@@ -90,9 +95,8 @@ def _read_more(job: Job, edit: BlockEdit, cells: CellSet) -> bool:
 def _edit_of(job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None) -> BlockEdit:
     probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
     sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
-    changed = [each.box for each in targets] + [
-        each.source for each in targets if each.source and each.is_move
-    ]
+    changed = [each.box for each in targets]
+    changed += [each.source for each in targets if each.source and each.is_move]
     area = CellSet.of_boxes(*sources, *(box.inflated(MARGIN) for box in changed))
     before, unread, guess = BlockMap(), "", None
     if earlier:

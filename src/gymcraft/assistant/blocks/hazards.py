@@ -12,7 +12,7 @@ from gymcraft.assistant.safety.belongings import find_belongings
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet
-from gymcraft.remote.world.entities import as_each_in
+from gymcraft.remote.world.entities import selector_in
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.geometry import Cell
 
@@ -68,12 +68,12 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
     built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
     built -= CellSet.of(lost_containers(edit))  # which are named already
     if built_limit is not None and len(built) > built_limit and not edit.unread:
-        blocks, at = describe_kinds(job, edit.before, built), format_position(next(iter(built)))
+        blocks, at = describe_kinds(job, edit.before, built), format_position(built.first())
         yield hazard(job, "replaces_built", blocks=blocks, at=at)
     if edit.escapes:
         yield hazard(job, "flows_away")
     if burning := edit.planned.where(is_flammable, edit.hot.near(FIRE_RANGE)):
-        yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [next(iter(burning))]))
+        yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [burning.first()]))
     yield from _redstone_hazards(job, edit, own)
 
 
@@ -101,13 +101,12 @@ def hazards_to_entities(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
     was_free = edit.before.where(is_passable, edit.written)
     filled = edit.planned.where(lambda state: not is_passable(state) or is_wet(state), was_free)
     removed = edit.planned.where(is_passable, edit.written - was_free)
-    cells = (
-        filled | removed.near(1) | edit.prediction.unpredictable | edit.effects.fall_path | edit.hot.near(1)
-    )
+    cells = filled | removed.near(1) | edit.prediction.unpredictable
+    cells |= edit.effects.fall_path | edit.hot.near(1)
     boxes = cells.section_bounds() if len(cells.masks) <= _MAX_BOXES else [cells.bounds()]
     burns_items = bool(edit.hot or edit.planned.where(is_lava, edit.planned.cells))
     for box in boxes:
-        clauses = as_each_in(edit.dimension, box, "e")
+        clauses = f"in {edit.dimension} as {selector_in(box, 'e')}"
         if found := find_belongings(job, clauses, items=burns_items):
             yield hazard(job, "at_belongings", what=job.words("comma").join(found))
             return
@@ -124,20 +123,17 @@ def _is_walled_in(edit: BlockEdit, player: NearbyPlayer) -> bool:
 def _redstone_hazards(job: Job, edit: BlockEdit, own: CellSet) -> Iterator[Hazard]:
     """Wire can carry a signal to a command block or to TNT that is out of sight."""
     before, planned, known = edit.before, edit.planned, edit.before.cells
-    written = edit.written - edit.prediction.unpredictable
+    written = edit.predicted
     command_blocks = before.where(_is_command_block, known) | planned.where(_is_command_block, written)
     if cells := command_blocks.near(MARGIN) & edit.written:
-        yield hazard(
-            job, "at_command_block", at=format_position(next(iter(command_blocks & cells.near(MARGIN))))
-        )
+        affected = command_blocks & cells.near(MARGIN)
+        yield hazard(job, "at_command_block", at=format_position(affected.first()))
     wired = (before.where(_is_wiring, written) | planned.where(_is_wiring, written)).near(MARGIN)
     if cells := before.where(_is_wiring, wired - edit.written - own):
-        yield hazard(job, "at_redstone", block=describe_blocks(job, before, [next(iter(cells))]))
-    tnt = planned.where(_is_tnt, wired)
-    if cells := tnt & planned.where(lambda state: _is_wiring(state) and not _is_tnt(state), known).near(
-        MARGIN
-    ):
-        yield hazard(job, "lights_tnt", at=format_position(next(iter(cells))))
+        yield hazard(job, "at_redstone", block=describe_blocks(job, before, [cells.first()]))
+    triggers = planned.where(lambda state: _is_wiring(state) and not _is_tnt(state), known)
+    if cells := planned.where(_is_tnt, wired) & triggers.near(MARGIN):
+        yield hazard(job, "lights_tnt", at=format_position(cells.first()))
 
 
 def _is_command_block(state: BlockState) -> bool:

@@ -8,7 +8,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.pack_files import PackFiles
 from gymcraft.formats import structure
 from gymcraft.remote import sandbox_facts
-from gymcraft.remote.blocks.cells import BoundingBox, offset
+from gymcraft.remote.blocks.cells import BoundingBox, chunk_of, offset
 from gymcraft.remote.blocks.probing import loaded_chunks, world_height
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.geometry import Cell
@@ -37,7 +37,7 @@ def box_of_place(job: Job, dimension: str, at: Cell, arguments: Mapping[str, Any
             return point.inflated(max(least, 10), down=4, up=40)
         return point.inflated(max(least, 24), up=48)
     probe = job.game.probe(dimension)
-    if not loaded_chunks(probe, {(at[0] >> 4, at[2] >> 4)}):
+    if not loaded_chunks(probe, {chunk_of(at)}):
         return point
     low, high = world_height(probe, at[0], at[2])
     radius = _structure_radius(job, name) if kind == "structure" else _LARGEST_STRUCTURE

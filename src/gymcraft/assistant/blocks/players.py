@@ -12,7 +12,7 @@ from gymcraft.remote.blocks.cells import DOWN, UP, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_wet
 from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.folder.player_files import name_of, saved_players
-from gymcraft.remote.world.entities import as_each_in, entities_of
+from gymcraft.remote.world.entities import entities_of, selector_in
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.geometry import Cell, Point, bottom_centre, cell_of
 
@@ -30,9 +30,8 @@ class NearbyPlayer(NamedTuple):
     @property
     def body(self) -> BoundingBox:
         x, y, z = self.position
-        return BoundingBox(
-            cell_of((x - 0.299, y + 0.001, z - 0.299)), cell_of((x + 0.299, y + 1.79, z + 0.299))
-        )
+        low, high = (x - 0.299, y + 0.001, z - 0.299), (x + 0.299, y + 1.79, z + 0.299)
+        return BoundingBox(cell_of(low), cell_of(high))
 
     def is_near(self, cells: CellSet, distance: int) -> bool:
         return bool(cells & CellSet.of_boxes(self.body.inflated(distance)))
@@ -47,7 +46,8 @@ class Rescue(NamedTuple):
 def players_near(job: Job, edit: BlockEdit) -> list[NearbyPlayer]:
     if not (cells := edit.written | edit.effects.cells):
         return []
-    clauses = as_each_in(edit.dimension, cells.bounds().inflated(NEARBY), "a", "gamemode=!spectator")
+    selector = selector_in(cells.bounds().inflated(NEARBY), "a", "gamemode=!spectator")
+    clauses = f"in {edit.dimension} as {selector}"
     if not (found := {each.uuid for each in entities_of(job.game.commands, clauses)}):
         return []
     names = [name for name, uuid in job.game.world.players().items() if uuid in found]
@@ -66,10 +66,8 @@ def absent_players_at_risk(job: Job, edit: BlockEdit) -> list[str]:
     }
     if not players:
         return []
-    online, danger = (
-        job.game.world.players().values(),
-        edit.effects.fall_path | edit.hot | edit.prediction.unpredictable,
-    )
+    online = job.game.world.players().values()
+    danger = edit.effects.fall_path | edit.hot | edit.prediction.unpredictable
     return [
         name_of(folder, uuid)
         for uuid, player in players.items()
@@ -100,9 +98,8 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
         return job.words("no_safe_ground", name=name)
     command = f"execute in {dimension} run tp {name} {format_position(bottom_centre(spot))}"
     job.audit(command, reply := job.game.commands.change(command))
-    return job.words(
-        "moved_to_safety" if "Teleported" in reply else "not_moved", name=name, at=format_position(spot)
-    )
+    outcome = "moved_to_safety" if "Teleported" in reply else "not_moved"
+    return job.words(outcome, name=name, at=format_position(spot))
 
 
 class _BeforeAndAfter:

@@ -101,7 +101,7 @@ class Predictor:
         for state, part in planned.by_state(cells - self.prediction.written):
             if state not in matches:
                 is_unsure = "[" in predicate and not is_exact(state)
-                test = f"if block {format_position(next(iter(part)))} {predicate}"
+                test = f"if block {format_position(part.first())} {predicate}"
                 matches[state] = is_unsure or self._probe.holds(test)
         name = "" if predicate.startswith("#") else parse_state(predicate).name
         return planned.where(lambda state: matches.get(state, name in ("", state.name)), cells)

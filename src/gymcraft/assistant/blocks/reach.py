@@ -10,7 +10,7 @@ from gymcraft.assistant.blocks.sources import PlayerSource, Surroundings, source
 from gymcraft.assistant.job import Job
 from gymcraft.formats.commands.coordinates import Coordinates
 from gymcraft.formats.commands.syntax import Command, parse_command
-from gymcraft.remote.blocks.cells import BoundingBox, offset
+from gymcraft.remote.blocks.cells import BoundingBox, chunk_of, offset
 from gymcraft.remote.interfaces import CommandRequest
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell, cell_of
@@ -161,5 +161,5 @@ def _is_refused(job: Job, target: BlockTarget) -> bool:
 
 
 def _chunk_count(box: BoundingBox) -> int:
-    (west, _, north), (east, _, south) = box
-    return ((east >> 4) - (west >> 4) + 1) * ((south >> 4) - (north >> 4) + 1)
+    (west, north), (east, south) = chunk_of(box.low), chunk_of(box.high)
+    return (east - west + 1) * (south - north + 1)

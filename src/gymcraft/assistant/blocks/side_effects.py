@@ -114,10 +114,8 @@ class SideEffectSimulation:
         return reached - fluid
 
     def _harden(self, water: CellSet, lava: CellSet) -> None:
-        new_water, new_lava = (
-            self.effects.water | water & self._written,
-            self.effects.lava | lava & self._written,
-        )
+        new_water = self.effects.water | (water & self._written)
+        new_lava = self.effects.lava | (lava & self._written)
         water, lava = water | new_water, lava | new_lava
         if water and lava:
             hardened_lava = new_lava & water.moved(DOWN, *SIDES) | lava & new_water.moved(DOWN, *SIDES)

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from gymcraft.formats.commands.coordinates import Coordinates, Rotation
@@ -26,13 +27,10 @@ class Surroundings:
 
     def __init__(self, game: RemoteGame) -> None:
         self._game, self._world, self._locations = game, game.world, dict[str, Location]()
-        self._names: list[str] | None = None
 
-    @property
+    @cached_property
     def player_names(self) -> list[str]:
-        if self._names is None:
-            self._names = list(self._world.players())
-        return self._names
+        return list(self._world.players())
 
     def location(self, name: str) -> Location:
         if name not in self._locations:

@@ -8,6 +8,7 @@ from bs4.builder import LXMLTreeBuilder  # type: ignore[attr-defined]  # exporte
 
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.text import truncate
 
 MAX_DEPTH = 150
 MAX_TAGS = 150_000
@@ -38,7 +39,7 @@ def visible(text: str) -> str:
 def words(part: Tag | str | None, limit: int = 1000) -> str:
     """The visible text on one line, cut to `limit` characters."""
     text = " ".join(visible(part.get_text() if isinstance(part, Tag) else part or "").split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return truncate(text, limit, "…")
 
 
 class _LimitedTreeBuilder(LXMLTreeBuilder):  # type: ignore[misc]

@@ -32,9 +32,8 @@ def read(page: Tag, host: str, deadline: Deadline) -> list[str]:
     reader = _TextExtractor(deadline)
     for selector in [_MCMOD_MAIN] if f".{host}".endswith(".mcmod.cn") else _MAIN:
         deadline.check()
-        if lines := _lines(
-            "\n".join(map(reader.text_of_children, _outermost(page.select(selector, limit=200))))
-        ):
+        parts = _outermost(page.select(selector, limit=200))
+        if lines := _lines("\n".join(map(reader.text_of_children, parts))):
             break
     else:
         lines = _lines(reader.text_of_children(page))
@@ -107,9 +106,8 @@ class _TextExtractor:
                 return f"\n{text}\n"
             case "tr":
                 return f"\n{self._row(tag)}\n"
-        return (
-            f"\n{self.text_of_children(tag)}\n" if _BLOCKS.fullmatch(tag.name) else self.text_of_children(tag)
-        )
+        text = self.text_of_children(tag)
+        return f"\n{text}\n" if _BLOCKS.fullmatch(tag.name) else text
 
     def _row(self, row: Tag) -> str:
         """A cell that spans rows is repeated, so that each row can be read alone."""

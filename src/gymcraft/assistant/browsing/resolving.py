@@ -22,9 +22,8 @@ class GuardedLoop(asyncio.SelectorEventLoop):
 
     async def getaddrinfo(self, host: bytes | str | None, *arguments: Any, **options: Any) -> Any:
         found = await super().getaddrinfo(host, *arguments, **options)
-        if host in (self._site, self._site.encode()) and not all(
-            _is_public(str(each[4][0])) for each in found
-        ):
+        addresses = (str(each[4][0]) for each in found)
+        if host in (self._site, self._site.encode()) and not all(map(_is_public, addresses)):
             raise RefusedError(
                 f"{self._site} leads to this machine or a private network, so it is not fetched"
             )

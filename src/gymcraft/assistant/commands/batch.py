@@ -148,30 +148,43 @@ def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
         outcome = job.game.commands.run(request)
     except LostReplyError:
         job.audit(request.command.text, "no reply; it may have run")
-        return CommandReport(False, _LOST, _note_irreversible(job, blocks, index))
+        return CommandReport(False, _LOST, _record_run(job, blocks, index))
     job.audit(request.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or (command_traits.calls_function(request.command) and "<--[HERE]" not in outcome.text)
     has_changed = acted and not command_traits.only_reads(request.command)
-    note = _note_irreversible(job, blocks, index) if has_changed else ""
+    note = _record_run(job, blocks, index) if has_changed else ""
     return CommandReport(outcome.ok, outcome.text, note, outcome.is_certain)
 
 
-def _note_irreversible(job: Job, blocks: BlockCommands, index: int) -> str:
-    """Records what undo cannot revert of a command that ran. Returns the note for its result."""
+def _record_run(job: Job, blocks: BlockCommands, index: int) -> str:
+    """Records that a command has run, and what undo cannot revert of it. Returns the note for its result."""
     command = blocks.requests[index].command
     what, note = shorten_command(command.text), "not undoable"
     if command.name in BLOCK_COMMANDS:
-        part, problem = blocks.irreversible_part(index)
-        if not (part or problem):
+        blocks.mark_as_run(index)
+        if problem := blocks.why_not_undoable(index):
+            what, note = f"{what} ({problem})", f"not undoable: {problem}"
+        elif effects := _effects_besides_blocks(job, command):
+            what, note = job.words("stay_of", what=effects, command=what), f"not undoable: {effects}"
+        else:
             return ""
-        what = job.words("stay_of", what=part, command=what) if part else f"{what} ({problem})"
-        note = f"not undoable: {part or problem}"
     try:
         History(job).record_irreversible(what)
     except (GymCraftError, OSError) as error:  # the command has run, and its result must say so
         return f"{note}; {error}"
     return note
+
+
+def _effects_besides_blocks(job: Job, command: Command) -> str:
+    """Describes what else a block command does, which undo leaves as it is."""
+    keywords = {clause.words[0] for clause in command.clauses}
+    happens = {
+        "stay_entities": command.name == "place" or "summon" in keywords,
+        "stay_result": "store" in keywords,
+        "stay_function": command_traits.calls_function(command),
+    }
+    return job.words("comma").join(job.words(effect) for effect in happens if happens[effect])
 
 
 def _player(job: Job, commands: list[Command]) -> str:
@@ -182,9 +195,8 @@ def _player(job: Job, commands: list[Command]) -> str:
     except GymCraftError as error:
         needing_player = next((each for each in commands if command_traits.needs_player(each)), None)
         if needing_player or job.asker.is_guest:
-            raise GymCraftError(
-                job.words("needs_player", command=(needing_player or commands[0]).text, problem=error)
-            ) from None
+            text = (needing_player or commands[0]).text
+            raise GymCraftError(job.words("needs_player", command=text, problem=error)) from None
         return ""
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from gymcraft.assistant.commands.batch import BatchResult
+from gymcraft.util.text import truncate
 
 _WIDTHS = (100_000, 2000, 1000, 600, 400, 250, 160, 100)
 
@@ -74,13 +75,10 @@ def _line(group: list[int], commands: list[str], batch: BatchResult, width: int)
 
 
 def _number_ranges(indexes: list[int]) -> str:
-    runs = (
-        [index + 1 for _, index in run]
-        for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])
-    )
+    consecutive = groupby(enumerate(indexes), lambda pair: pair[1] - pair[0])
+    runs = ([index + 1 for _, index in run] for _, run in consecutive)
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _truncate(text: str, width: int) -> str:
-    mark = "... [cut; ask for a part]" if width > 200 else "..."
-    return text if len(text) <= width else text[: width - len(mark)] + mark
+    return truncate(text, width, "... [cut; ask for a part]" if width > 200 else "...")

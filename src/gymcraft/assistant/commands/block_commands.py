@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
 from gymcraft.assistant.blocks.edit import BlockEdit, edits_of, is_loaded
-from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
+from gymcraft.assistant.blocks.hazards import hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.blocks.reach import CommandReach, command_reach_of, has_moved
 from gymcraft.assistant.blocks.sources import Surroundings
@@ -14,7 +14,7 @@ from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.steps import shorten_command
-from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command
+from gymcraft.formats.commands.syntax import BLOCK_COMMANDS
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
@@ -31,7 +31,7 @@ class BlockCommands:
         self._job, self.given_requests, self.requests = job, requests, list(requests)
         self._reaches: dict[int, CommandReach] = {}
         self._problems: dict[int, str] = {}  # why a command cannot be undone
-        self._has_placed = False
+        self._has_run_any = False
         self.detail = "\n".join(each.command.text for each in requests)
         self.remarks: list[str] = []  # what was destroyed, and who was moved
         world = Surroundings(job.game)
@@ -42,11 +42,6 @@ class BlockCommands:
                     self.requests[index] = self._reaches[index].request
                 except BadInputError as error:
                     self._problems[index] = str(error)
-        self._names = [
-            shorten_command(requests[index].command.text)
-            for index, each in self._reaches.items()
-            if each.targets
-        ]
         targets = [target for reach in self._reaches.values() for target in reach.targets]
         self._edits: dict[str, BlockEdit] = edits_of(job, targets, earlier._edits if earlier else {})
         self._checked = [
@@ -54,14 +49,8 @@ class BlockCommands:
         ]
         for checked in self._checked:
             checked.check_entities()
-        self.hazards: list[Hazard] = [
-            hazard(
-                job,
-                "cannot_undo",
-                index,
-                command=shorten_command(requests[index].command.text),
-                problem=problem,
-            )
+        self.hazards = [
+            hazard(job, "cannot_undo", index, command=self._short_text(index), problem=problem)
             for index, problem in self._problems.items()
         ]
         self.hazards += [found for each in self._checked for found in each.hazards]
@@ -74,37 +63,40 @@ class BlockCommands:
             return self._job.words("not_loaded")
         return self._job.words("player_moved") if reach.targets and has_moved(self._job, reach) else ""
 
-    def irreversible_part(self, index: int) -> tuple[str, str]:
-        """For a block command that ran: the effects that undo leaves, or why it cannot be undone at all."""
+    def mark_as_run(self, index: int) -> None:
+        """Notes that a block command has run, so that its blocks are read again afterwards."""
+        if index in self._reaches:
+            self._has_run_any = True
+
+    def why_not_undoable(self, index: int) -> str:
+        """Why a block command's blocks cannot be restored, or "" if they can."""
         if index in self._problems:
-            return "", self._problems[index]
-        self._has_placed = True
-        for target in self._reaches[index].targets:
-            if (edit := self._edits[target.dimension]).unread and edit.unsaved:
-                return "", edit.unsaved
-        effects = map(self._job.words, _other_effects(self.requests[index].command))
-        return self._job.words("comma").join(effects), ""
+            return self._problems[index]
+        edits = (self._edits[target.dimension] for target in self._reaches[index].targets)
+        return next((edit.unsaved for edit in edits if edit.unread and edit.unsaved), "")
 
     @contextmanager
     def recording(self) -> Iterator[None]:
         history, recorders = History(self._job), []
-        names = list(dict.fromkeys(self._names))
+        indexes = [index for index, reach in self._reaches.items() if reach.targets]
+        names = list(dict.fromkeys(map(self._short_text, indexes)))
+        places_entities = any(each.command.name == "place" for each in self.requests)
         with ExitStack() as stack:
             for checked in self._checked:
                 if not (checked.edit.unread and checked.edit.unsaved):
                     recorders.append(recorder := UndoRecorder(self._job, history, checked.edit, names))
-                    recorder.step.places_entities = any(
-                        each.command.name == "place" for each in self.requests
-                    )
+                    recorder.step.places_entities = places_entities
                     stack.enter_context(recorder)
                 stack.enter_context(checked.rescuing(self.remarks))
             yield
             for recorder in recorders:
                 # A failed setblock may still have emptied a chest, but a failed place has done nothing.
-                predicted = recorder.edit.written - recorder.edit.prediction.unpredictable
-                recorder.may_have_changed = self._has_placed or bool(predicted)
+                recorder.may_have_changed = self._has_run_any or bool(recorder.edit.predicted)
         for recorder in recorders:
             self._add_remarks(recorder)
+
+    def _short_text(self, index: int) -> str:
+        return shorten_command(self.given_requests[index].command.text)
 
     def _add_remarks(self, recorder: UndoRecorder) -> None:
         job, edit, record = self._job, recorder.edit, recorder.record
@@ -116,9 +108,8 @@ class BlockCommands:
             named = describe_blocks(job, edit.before, cells)
             self.remarks.append(job.words("destroyed_containers", count=len(cells), containers=named))
         moved = record.move.source if record.move else CellSet()
-        replaced = edit.before.other_states(
-            record.after, (record.changed & edit.written) - moved - CellSet.of(cells)
-        )
+        overwritten = (record.changed & edit.written) - moved - CellSet.of(cells)
+        replaced = edit.before.other_states(record.after, overwritten)
         if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
             self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
         [checked] = (each for each in self._checked if each.edit is edit)
@@ -129,14 +120,3 @@ class BlockCommands:
             with suppress(GymCraftError):  # the commands have run, so their results must be reported
                 for planned in plan_rescues(job, edit, record.after, players_near(job, edit)):
                     self.remarks.append(rescue(job, edit.dimension, planned))
-
-
-def _other_effects(command: Command) -> list[str]:
-    """The phrase keys for the command's effects other than on blocks."""
-    keywords = {clause.words[0] for clause in command.clauses}
-    found = {
-        "stay_entities": command.name == "place" or "summon" in keywords,
-        "stay_result": "store" in keywords,
-        "stay_function": any(each.words[1] == "function" for each in command.clauses),
-    }
-    return [what for what, happens in found.items() if happens]

@@ -80,9 +80,8 @@ class Conversation:
         answered = set()
         for entry in reversed(self.entries):
             if isinstance(entry, Replied):
-                return [
-                    call["id"] for call in entry.message.get("tool_calls", ()) if call["id"] not in answered
-                ]
+                calls = entry.message.get("tool_calls", ())
+                return [call["id"] for call in calls if call["id"] not in answered]
             if not isinstance(entry, Returned):
                 break
             answered.add(entry.call)

@@ -36,20 +36,21 @@ class ConversationStore:
         if not paths or paths[0].stat().st_size:
             paths.insert(0, self._folder / f"{max((int(path.stem) for path in paths), default=0) + 1}.jsonl")
             paths[0].touch(0o600)
-        self._open = Conversation(paths[0])
-        self._make_latest(paths[0])
-        return self._open
+        return self._switch_to(paths[0])
 
     def reopen(self, number: str) -> Conversation:
         if not (path := next((path for path in self._paths() if path.stem == number), None)):
             raise BadInputError(f"there is no conversation {number!r:.40}")
-        self._open = Conversation(path)
-        self._make_latest(path)
-        return self._open
+        return self._switch_to(path)
 
     def titles(self, most: int = 100) -> dict[str, str]:
         """Titles by conversation number, newest first. Empty conversations are left out."""
         return {path.stem: title for path in self._paths()[:most] if (title := title_of(path))}
+
+    def _switch_to(self, path: Path) -> Conversation:
+        self._open = Conversation(path)
+        self._make_latest(path)
+        return self._open
 
     def _paths(self) -> list[Path]:
         """Newest first. Files missing from order.json are newer than it, so they come first, by number."""

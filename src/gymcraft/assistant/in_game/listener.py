@@ -177,10 +177,8 @@ def _strip_prefix(prefix: str, text: str) -> str | None:
     """The text after the prefix, or None. Ignores case and width, but @ai does not match @aiden."""
     text = text.strip()
     start, rest = text[: len(prefix)], text[len(prefix) :]
-    is_whole = not (
-        prefix[-1].isascii() and prefix[-1].isalnum() and rest[:1].isascii() and rest[:1].isalnum()
-    )
-    if is_whole and _normalize(start) == _normalize(prefix):
+    splits_a_word = all(each.isascii() and each.isalnum() for each in (prefix[-1], rest[:1]))
+    if not splits_a_word and _normalize(start) == _normalize(prefix):
         return rest.lstrip(" :,：，\u3000").strip()
     return None
 

@@ -42,9 +42,8 @@ class PlayerSession:
         self._settings, self._language = settings, language_of(text, settings, self._language)
         if not (asker := self._asker()):
             if self._refusals.allows(1):
-                self._assistant.log_event(
-                    self._job(Asker("game", self._name, True), text or "?"), "forbidden", text=text
-                )
+                job = self._job(Asker("game", self._name, is_guest=True), text or "?")
+                self._assistant.log_event(job, "forbidden", text=text)
                 self._say("forbidden", "red")
         elif problem := check_accounts(self._assistant.game, settings.safety).problem:
             if self._refusals.allows(3):
@@ -148,9 +147,8 @@ class PlayerSession:
         if ending.how == "failed" and ending.problem and job.asker.is_guest:
             self._say("failed_for_guest", "red")  # the problem may name the owner's paths and addresses
         else:
-            self.outbox.say(
-                describe_ending(ending, job.settings, self._language), "red" if ending.problem else "gray"
-            )
+            text = describe_ending(ending, job.settings, self._language)
+            self.outbox.say(text, "red" if ending.problem else "gray")
 
     def _say(self, name: str, colour: str = "gray", **values: Any) -> None:
         self.outbox.say(self._phrase(name, **values), colour)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
@@ -27,9 +27,7 @@ def question_about_commands(job: Job, commands: Sequence[Command]) -> ApprovalQu
     if not analyzer.findings:
         return None
     detail = "\n".join(each.text for each in commands)
-    return ApprovalQuestion(
-        "commands", _reason(job, list(analyzer.findings)), detail, tuple(analyzer.unknown)
-    )
+    return ApprovalQuestion("commands", _reason(job, analyzer.findings), detail, tuple(analyzer.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuestion | None:
@@ -49,20 +47,15 @@ def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuest
     ]
     if re.search(r"data/minecraft/tags/entity_types?/", path):  # the rules trust #undead to hold no player
         findings.append(Finding("changes_tags", "", resource))
-    return (
-        ApprovalQuestion("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
-        if findings
-        else None
-    )
+    if not findings:
+        return None
+    return ApprovalQuestion("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
 
 
 def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
     """Raises `RefusedError` unless a guest may have all of these run."""
-    entries = [
-        each.strip().removeprefix("/")
-        for each in job.settings.safety.guest_commands
-        if each.replace("/", "").strip()
-    ]
+    configured = job.settings.safety.guest_commands
+    entries = [each.strip().removeprefix("/") for each in configured if each.replace("/", "").strip()]
     for command in commands:
         if not matching_prefix(split_words(command.text), entries):
             allowed = f"only commands that begin with: {', '.join(entries)}" if entries else "no commands"
@@ -71,16 +64,13 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
             raise RefusedError("nothing ran: a guest may use no selector but @s")
     known = _known_commands(job, *(each.split()[0] for each in entries))
     if findings := _analyze(job, commands, known).findings:
-        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, list(findings))}")
+        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, findings)}")
 
 
 def _known_commands(job: Job, *also: str) -> KnownCommands:
-    allowed = {
-        name.strip().removeprefix("/").lower() for name in (*job.settings.safety.allowed_commands, *also)
-    }
-    try:
-        dialect = job.game.dialect
-    except GymCraftError:
+    names = (*job.settings.safety.allowed_commands, *also)
+    allowed = {name.strip().removeprefix("/").lower() for name in names}
+    if not (dialect := job.game.dialect_if_known):
         return KnownCommands(VANILLA, allowed, has_mods=True)
     has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
     # On a version that has no /waypoint, that is a mod's.
@@ -111,7 +101,7 @@ def _caller_contexts(files: PackFiles, resource: Resource) -> set[ExecutionConte
     return {context for each, context in analyzer.visited if each == resource}
 
 
-def _reason(job: Job, findings: list[Finding]) -> str:
+def _reason(job: Job, findings: Collection[Finding]) -> str:
     harms = [_harm(job, each) for each in findings]
     descriptions = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
     # One of each kind comes first, so that many small risks cannot push a serious one out of the list.

@@ -13,7 +13,7 @@ _TRANSIENT = """
 player item experience_orb arrow spectral_arrow snowball egg firework_rocket area_effect_cloud falling_block
 tnt lightning_bolt fishing_bobber evoker_fangs eye_of_ender
 """
-_IS_LASTING = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _TRANSIENT.split()))
+
 
 # An entity gets the first kind with a test that it passes. NBT keys differ by version, so all are tried.
 _KINDS = {
@@ -73,8 +73,7 @@ def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]
 
 def find_farm_animals(job: Job, clauses: str) -> list[str]:
     """Counts all farm animals, since bred ones cannot be told from wild ones."""
-    is_other = "entity @s[{}]".format(",".join(f"type=!{kind}" for kind in _FARM_ANIMALS.split()))
-    if count := len(entities_of(job.game.commands, f"{clauses} unless {is_other}")):
+    if count := len(entities_of(job.game.commands, f"{clauses} unless {_is_none_of(_FARM_ANIMALS)}")):
         return [job.words("one_farm_animal" if count == 1 else "many_farm_animal", count=count)]
     return []
 
@@ -94,7 +93,9 @@ def _kinds_of(commands: CommandRunner, clauses: str) -> list[str]:
     def passing(tests: str) -> list[str]:
         return [each.uuid for each in entities_of(commands, f"{clauses} {tests}") if each.uuid in names]
 
-    names = {each.uuid: each.shown for each in entities_of(commands, f"{clauses} if {_IS_LASTING}")}
+    names = {
+        each.uuid: each.shown for each in entities_of(commands, f"{clauses} if {_is_none_of(_TRANSIENT)}")
+    }
     is_wild = _test_of_wild_mobs()
     if names and len(f"{clauses} {is_wild}".encode()) <= _LONGEST_SHORTCUT:
         for uuid in passing(is_wild):
@@ -114,3 +115,7 @@ def _kinds_of(commands: CommandRunner, clauses: str) -> list[str]:
 def _test_of_wild_mobs() -> str:
     tests = (test for kind, tests in _KINDS.items() if kind not in _NOT_OF_MOBS for test in tests)
     return " ".join([f"if {_IS_ALIVE}", *(f"unless {test}" for test in tests)])
+
+
+def _is_none_of(types: str) -> str:
+    return "entity @s[{}]".format(",".join(f"type=!{each}" for each in types.split()))

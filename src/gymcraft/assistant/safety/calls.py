@@ -26,21 +26,16 @@ def calls_of_command(
         case ["dialog", "show", _, name] if not name.startswith("{"):
             yield resource_named("dialog", name.strip("\"'")), context
         case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
-            yield (
-                resource_named("loot_table" if words[0] == "loot" else "item_modifier", name.strip("\"'")),
-                context,
-            )
+            kind = "loot_table" if words[0] == "loot" else "item_modifier"
+            yield resource_named(kind, name.strip("\"'")), context
         case ["advancement", "grant", target, how, *rest]:
             reach = selector_reach_of(parse_selector(target), context, player)
             is_own = reach == SelectorReach.OWN
             inner = ExecutionContext(reach, is_own, context.repeats or not is_own, near_others=not is_own)
-            # Parents and children are not resolved: every advancement counts.
-            every = (
-                [resource_named("advancement", rest[0])]
-                if how == "only" and rest
-                else files.all("advancement")
-            )
-            yield from ((each, inner) for each in every)
+            if how == "only" and rest:
+                yield resource_named("advancement", rest[0]), inner
+            else:  # parents and children are not resolved, so every advancement counts
+                yield from ((each, inner) for each in files.all("advancement"))
 
 
 def calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> Iterator[Call]:
@@ -48,10 +43,8 @@ def calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> I
         inner = {"minecraft:tick": _SCHEDULED, "minecraft:load": _AT_LOAD}.get(resource.id, context)
         values = data.get("values") if isinstance(data, dict) else None
         for value in values if isinstance(values, list) else []:
-            yield (
-                resource_named("function", str(value.get("id") if isinstance(value, dict) else value)),
-                inner,
-            )
+            name = value.get("id") if isinstance(value, dict) else value
+            yield resource_named("function", str(name)), inner
         return
     parts = list(_objects(data))
     triggers = {str(each["trigger"]).rpartition(":")[2] for each in parts if "trigger" in each}

@@ -140,10 +140,8 @@ class CommandAnalyzer:
     def _check_command(self, words: list[str], context: ExecutionContext, clauses: list[Clause]) -> None:
         if is_loader_query(words):
             return
-        name, is_vanilla = (
-            bare_command_name(words[0]),
-            words[0].removeprefix("minecraft:") in self._known.vanilla,
-        )
+        name = bare_command_name(words[0])
+        is_vanilla = words[0].removeprefix("minecraft:") in self._known.vanilla
         if not is_vanilla:
             self._check_unknown(words, name)
         if not is_vanilla or name not in POLICY.speech:
@@ -176,9 +174,8 @@ class CommandAnalyzer:
     def _check_unknown(self, words: list[str], name: str) -> None:
         # As in `sudo Steve op Alex`, an allowed modded command must not give access to vanilla ones.
         inner = (bare_command_name(each) for each in re.split(r"""[\s"';,{}\[\]=]+""", " ".join(words[1:])))
-        if name in ("execute", "return") or any(
-            each in HARMFUL or each in ("execute", "function", "kill") for each in inner
-        ):
+        wraps_harmful = any(each in HARMFUL or each in ("execute", "function", "kill") for each in inner)
+        if name in ("execute", "return") or wraps_harmful:
             self._report("may_harm")
         if name not in HARMFUL and words[0].lower() not in self._known.allowed:
             self._report("not_vanilla")

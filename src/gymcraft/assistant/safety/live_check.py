@@ -18,11 +18,11 @@ from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.safety.preview import BLOCKS, changed_by, read_only_clauses
 from gymcraft.assistant.safety.selector_reach import is_relative
 from gymcraft.remote.world.entities import entities_of
+from gymcraft.remote.world.players import WORN_SLOTS
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 _MAX_QUERIES = 300  # about blocks, slots and scores, of which a function may name any number
 _ADDS_OBJECTIVE = re.compile(r"^[^#\n]*?scoreboard objectives add (\S+)", re.MULTILINE)
-_WORN = {"feet": 100, "legs": 101, "chest": 102, "head": 103, "offhand": -106}  # their slots before 1.21.5
 _FIRST_SLOTS = {"container": 0, "hotbar": 0, "inventory": 9}
 _MAY_LOSE = {
     "entities": "may_hit_belongings",
@@ -123,9 +123,8 @@ class LiveCheck:
         if BLOCKS in changed_by(check.earlier):
             raise _CannotCheckError
         data = f"data block {check.risk.subject}"
-        return self._passes(f"{start} if {data} Items[0]") or self._passes(
-            f"{start} if {data} id unless {data} Items"
-        )
+        has_items, is_no_container = f"if {data} Items[0]", f"if {data} id unless {data} Items"
+        return self._passes(f"{start} {has_items}") or self._passes(f"{start} {is_no_container}")
 
     def _asker_holds_something(self, check: WorldCheck) -> bool:
         """A file gets this check when it is run. A guest's commands were chosen by the owner."""
@@ -192,8 +191,8 @@ def _paths_of_slot(slot: str) -> list[str]:
     match slot.split("."):
         case ["weapon"] | ["weapon", "mainhand"]:
             return ["SelectedItem"]
-        case ["armor" | "weapon", part] if part in _WORN:
-            return [f"Inventory[{{Slot:{_WORN[part]}b}}]", f"equipment.{part}"]
+        case ["armor" | "weapon", part] if part in WORN_SLOTS:
+            return [f"Inventory[{{Slot:{WORN_SLOTS[part]}b}}]", f"equipment.{part}"]
         case ["enderchest", number] if number.isdecimal():
             return [f"EnderItems[{{Slot:{number}b}}]"]
         case [area, number] if area in _FIRST_SLOTS and re.fullmatch("[0-9]{1,2}", number):

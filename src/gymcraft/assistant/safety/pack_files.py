@@ -126,9 +126,9 @@ class PackFiles(ExitStack):
                         namespaces[resource.kind].add(resource.namespace)
             except READ_ERRORS:  # the game could not load it either
                 continue
-        return {
-            kind: names - {"minecraft"} if kind != "function" else names for kind, names in namespaces.items()
-        }
+        for kind in namespaces.keys() - {"function"}:
+            namespaces[kind].discard("minecraft")
+        return dict(namespaces)
 
 
 def _read(pack: PackReader, name: str) -> bytes:

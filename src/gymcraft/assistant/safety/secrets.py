@@ -18,9 +18,8 @@ class Secrets:
         self._text, self._is_parsed = text, entries is not None
         self._has_only_lines = self._is_parsed and not entries  # as a pack's file has
         self._found: list[Secret] = []
-        for each in sorted(
-            secrets_in(text, entries), key=lambda each: (each.start, -each.end, not each.is_whole)
-        ):
+        overlapping = secrets_in(text, entries)
+        for each in sorted(overlapping, key=lambda each: (each.start, -each.end, not each.is_whole)):
             if not self._found or each.start >= self._found[-1].end:
                 self._found.append(each)
             elif each.end > self._found[-1].end:
@@ -52,9 +51,8 @@ class Secrets:
         labels = {}
         for start, end, mark in places:
             old, new = self._marks[mark], after._secret_covering(start, end)
-            has_moved = self._has_only_lines and _line_prefix(text, start) != _line_prefix(
-                self._text, old.start
-            )
+            old_prefix = _line_prefix(self._text, old.start)
+            has_moved = self._has_only_lines and _line_prefix(text, start) != old_prefix
             if not new or has_moved or (self._is_parsed and after._holders[new.key] - self._holders[old.key]):
                 where = format_key(old.key) or "its line"
                 raise RefusedError(f"<hidden-{mark}> must stay where it was, in {where}; nothing was written")
@@ -85,12 +83,8 @@ class Secrets:
             if each.end > at and (end is None or each.start < end):
                 first = self._text[each.start]
                 quote = first if each.is_whole and first in "\"'" else ""
-                parts += [
-                    self._text[at : each.start],
-                    quote,
-                    f"<hidden-{labels.get(each.start, 'new')}>",
-                    quote,
-                ]
+                label = labels.get(each.start, "new")
+                parts += [self._text[at : each.start], f"{quote}<hidden-{label}>{quote}"]
                 at = each.end
         return "".join(parts) + self._text[at:end]
 

@@ -35,9 +35,8 @@ def selector_reach_of(target: Selector, context: ExecutionContext, player: str) 
     if kind == "?":
         return SelectorReach.WIDE
     if not kind:
-        return (
-            SelectorReach.OWN if player and target.text.lower() == player.lower() else SelectorReach.PLAYERS
-        )
+        is_own = bool(player) and target.text.lower() == player.lower()
+        return SelectorReach.OWN if is_own else SelectorReach.PLAYERS
     if kind == "s":
         is_mob = context.executor == SelectorReach.PLAYERS and _is_one_kind_of_mob(options)
         return SelectorReach.MOBS if is_mob else context.executor
@@ -70,17 +69,17 @@ def context_after(clause: Clause, context: ExecutionContext, player: str) -> Exe
         near_others = context.near_others or (kind == "positioned" and not is_relative(clause.words[1:]))
         return context._replace(at_requester=context.at_requester and not moves, near_others=near_others)
     reach, is_many = selector_reach_of(target, context, player), _may_be_many(target)
-    return ExecutionContext(
-        reach if kind == "as" else context.executor,
-        reach == SelectorReach.OWN if moves else context.at_requester,
-        context.repeats or is_many,
-        context.everywhere or (reach in (SelectorReach.LITTER, SelectorReach.WIDE) and moves),
-        context.swarms or (reach == SelectorReach.WIDE and is_many and _takes_any_kind(target)),
-        is_disposable(target, context) if kind == "as" else context.is_disposable,
-        reach != SelectorReach.OWN and not _is_weapon_target(target, context)
-        if moves
-        else context.near_others,
-    )
+    swarms = reach == SelectorReach.WIDE and is_many and _takes_any_kind(target)
+    after = context._replace(repeats=context.repeats or is_many, swarms=context.swarms or swarms)
+    if kind == "as":
+        return after._replace(executor=reach, is_disposable=is_disposable(target, context))
+    if moves:
+        return after._replace(
+            at_requester=reach == SelectorReach.OWN,
+            everywhere=context.everywhere or reach in (SelectorReach.LITTER, SelectorReach.WIDE),
+            near_others=reach != SelectorReach.OWN and not _is_weapon_target(target, context),
+        )
+    return after
 
 
 def is_disposable(target: Selector, context: ExecutionContext) -> bool:

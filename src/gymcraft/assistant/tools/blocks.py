@@ -89,9 +89,8 @@ def get_looking_at(
     name, location = locate(job, player)
     check_guest_range(job, reach)
     x, y, z = location.position
-    ray = LookRay.towards(
-        (x, y + players.pose_of(job.game, name).eye_height, z), location.yaw, location.pitch
-    )
+    eyes = x, y + players.pose_of(job.game, name).eye_height, z
+    ray = LookRay.towards(eyes, location.yaw, location.pitch)
     seen = crosshair.follow(job.game.probe(location.dimension), ray, reach)
     probe, own = job.game.probe(location.dimension), job.game.world.players().get(name, "")
     entity_hit = crosshair.first_entity(
@@ -110,9 +109,8 @@ def get_looking_at(
     else:
         ending = "" if seen.reach >= reach else "; past that the world is not loaded or could not be tested"
         lines = [f"Nothing within {seen.reach:.0f} blocks{ending}"]
-    lines += (
-        [f"The look enters water at {format_position(seen.water)}"] if seen.water and not entity_hit else []
-    )
+    if seen.water and not entity_hit:
+        lines.append(f"The look enters water at {format_position(seen.water)}")
     return paginate(job, lines, page, f"{name} faces {facing(location)}")
 
 
@@ -140,9 +138,7 @@ def _scan(
             raise
         found, is_live, notes = BlockMap(), False, [_AS_SAVED]
     if (rest := cells - found.cells) and (job.game.folder or centre in rest):
-        world = job.game.saved_world(
-            dimension, f"{format_position(centre)} is not loaded in {dimension}, so reading it"
-        )
+        world = _saved_world(job, dimension, centre)
         found.paste(world.blocks(rest), rest)
         notes += _gap_notes(world)
     elif rest:
@@ -184,14 +180,17 @@ def _one_block(job: Job, dimension: str, cell: Cell, page: int) -> str:
         block = block._replace(biome=blocks.live_biome(probe, cell) or block.biome)
         lines = _contents(job, block, partial(blocks.live_block, probe))
     else:
-        world = job.game.saved_world(
-            dimension, f"{format_position(cell)} is not loaded in {dimension}, so reading it"
-        )
+        world = _saved_world(job, dimension, cell)
         block, notes = blocks.saved_block(world, cell), [_AS_SAVED]
         lines = _contents(job, block, partial(blocks.saved_block, world))
     biome = block.biome or "unknown"
     head = f"{describe_state(block.state)} at {format_position(cell)} in {dimension}, biome {biome}"
     return paginate(job, lines, page, "\n".join([head, *notes]))
+
+
+def _saved_world(job: Job, dimension: str, unloaded: Cell) -> SavedWorld:
+    purpose = f"{format_position(unloaded)} is not loaded in {dimension}, so reading it"
+    return SavedWorld(job.game.require_folder(purpose), dimension, job.game.dialect_if_known)
 
 
 def _contents(job: Job, block: blocks.BlockInfo, read: Callable[[Cell], blocks.BlockInfo]) -> list[str]:

@@ -27,11 +27,9 @@ def list_configs(
     words = query.lower().replace("\\", "/").split()
     if fits := [name for name in names if all(word in name.lower() for word in words)]:
         return paginate(job, fits, page, f"{len(fits)} config(s):")
-    return (
-        f"None of the {len(names)} configs has {query!r:.60} in its path."
-        if names
-        else "There are no configs."
-    )
+    if not names:
+        return "There are no configs."
+    return f"None of the {len(names)} configs has {query!r:.60} in its path."
 
 
 @tool(reads=True, for_guests=False)

@@ -1,6 +1,5 @@
 """Tools that look up items, recipes and structures."""
 
-import contextlib
 import textwrap
 from typing import Annotated, NamedTuple
 
@@ -16,7 +15,7 @@ from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind, 
 from gymcraft.rules.catalog.search import ItemMatches, is_chinese
 from gymcraft.rules.catalog.structures import describe_structures
 from gymcraft.rules.ids import short
-from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.errors import BadInputError
 
 ItemArgument = Annotated[
     str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")
@@ -40,16 +39,16 @@ class _Index(NamedTuple):
 def get_recipe(job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1) -> str:
     """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
     index = _open_index(job)
-    wording = RecipeFormatter(index.catalog, is_chinese(item + job.request))
+    formatter = RecipeFormatter(index.catalog, is_chinese(item + job.request))
     named = index.catalog.named(item.strip())
     if named and not index.catalog.search.find(item).exact:
-        return paginate(job, [*index.notes, *map(wording.in_full, named)], page)
-    name, match_notes = _choose_item(job, index, wording, item)
-    recipes, off = _recipes_for(wording, name, containing)
-    lines = [*map(wording.in_full, recipes[:_MAX_GRIDS]), *map(wording.line, recipes[_MAX_GRIDS:])]
+        return paginate(job, [*index.notes, *map(formatter.in_full, named)], page)
+    name, match_notes = _choose_item(job, index, formatter, item)
+    recipes, off = _recipes_for(formatter, name, containing)
+    lines = [*map(formatter.in_full, recipes[:_MAX_GRIDS]), *map(formatter.line, recipes[_MAX_GRIDS:])]
     if not lines and not containing:
         lines = ["No recipe file makes it; it may be mined, dropped, traded or made by code."]
-    head = f"{wording.item(name)}: {pluralize(len(recipes), 'recipe')}{_filter_note(containing)}{off}"
+    head = f"{formatter.item(name)}: {_count(recipes, containing)}{off}"
     return paginate(job, [*match_notes, *index.notes, *lines], page, head)
 
 
@@ -59,25 +58,21 @@ def lookup_jei_recipe(
 ) -> str:
     """How an item is made and what it is used for, machines included."""
     index = _open_index(job)
-    wording = RecipeFormatter(index.catalog, is_chinese(item + job.request))
-    name, match_notes = _choose_item(job, index, wording, item)
-    recipes, off = _recipes_for(wording, name, containing)
+    formatter = RecipeFormatter(index.catalog, is_chinese(item + job.request))
+    name, match_notes = _choose_item(job, index, formatter, item)
+    recipes, off = _recipes_for(formatter, name, containing)
     uses = _loaded(index.catalog, index.catalog.using(name), containing)
-    lines = [
-        *match_notes,
-        *index.notes,
-        f"Made by {pluralize(len(recipes), 'recipe')}{_filter_note(containing)}{off}",
-    ]
-    lines += map(wording.line, recipes[:_MAX_LOOKUP_RECIPES])
+    lines = [*match_notes, *index.notes, f"Made by {_count(recipes, containing)}{off}"]
+    lines += map(formatter.line, recipes[:_MAX_LOOKUP_RECIPES])
     if len(recipes) > _MAX_LOOKUP_RECIPES:
         lines.append(f"… get_recipe has the other {len(recipes) - _MAX_LOOKUP_RECIPES}")
     summary = f" ({count_by_kind(uses)}); narrow them with `containing`" if len(uses) > 10 else ""
-    lines.append(f"Used in {pluralize(len(uses), 'recipe')}{_filter_note(containing)}{summary}")
+    lines.append(f"Used in {_count(uses, containing)}{summary}")
     if tags := index.catalog.tags.of(name):
         lines.append(
             textwrap.shorten(f"It counts as {' '.join(map(short, tags))}", 200, break_on_hyphens=False)
         )
-    return paginate(job, [*lines, *map(wording.line, uses)], page, wording.item(name))
+    return paginate(job, [*lines, *map(formatter.line, uses)], page, formatter.item(name))
 
 
 @tool(reads=True)
@@ -90,14 +85,14 @@ def search_jei(
 ) -> str:
     """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
     index = _open_index(job)
-    hits, wording = index.catalog.search.find(query), RecipeFormatter(index.catalog, False)
+    hits, formatter = index.catalog.search.find(query), RecipeFormatter(index.catalog, False)
     if not hits.total:
         return "\n".join([_no_match_message(job, index, query), *index.notes])
     head = pluralize(hits.total, "item")
     if hits.total > len(hits.items):
         head += f"; the best {len(hits.items)} are listed, so add a word or @mod"
     notes = [*_language_hint(job, index, query, hits), *index.notes]
-    return paginate(job, [*notes, *map(wording.item, hits.items)], page, head)
+    return paginate(job, [*notes, *map(formatter.item, hits.items)], page, head)
 
 
 @tool(reads=True)
@@ -118,18 +113,14 @@ def list_structures(
         notes = [f"With no game jar to read, {lacking} not listed."]
     templates = sorted({*catalog.templates, *(sources.saved_templates(world, dialect) if world else ())})
     head = "^ ^ ^10 is 10 blocks ahead. The chunks must be loaded."
-    return paginate(
-        job, [*notes, *_skipped(catalog), *describe_structures(structures, templates, query)], page, head
-    )
+    lines = [*notes, *_skipped(catalog), *describe_structures(structures, templates, query)]
+    return paginate(job, lines, page, head)
 
 
 def _open_index(job: Job) -> _Index:
-    folder, dialect = job.game.folder, None
-    with contextlib.suppress(GymCraftError):  # the files are worth reading without it
-        dialect = job.game.dialect
-    catalog = open_catalog(
-        sources.sources_of(job.game, dialect, job.settings.recipes.assets), job.folder / "recipes"
-    )
+    folder, dialect = job.game.folder, job.game.dialect_if_known  # the files are worth reading without it
+    files = sources.sources_of(job.game, dialect, job.settings.recipes.assets)
+    catalog = open_catalog(files, job.folder / "recipes")
     notes = []
     if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):
         runs = f"the server runs {dialect.version}" if dialect else "the server's version is unknown"
@@ -146,7 +137,7 @@ def _skipped(catalog: Catalog) -> list[str]:
     return [f"Note: skipped {count}, such as {name[-100:]}." for name in catalog.skipped[:1]]
 
 
-def _choose_item(job: Job, index: _Index, wording: RecipeFormatter, query: str) -> tuple[str, list[str]]:
+def _choose_item(job: Job, index: _Index, formatter: RecipeFormatter, query: str) -> tuple[str, list[str]]:
     """The best matching item, and notes if the match is uncertain."""
     hits = index.catalog.search.find(query)
     if not hits.total:
@@ -176,11 +167,11 @@ def _language_hint(job: Job, index: _Index, query: str, hits: ItemMatches) -> li
     return [f"Vanilla's Chinese names are unknown (the setting recipes.assets {why}). Try the English name."]
 
 
-def _recipes_for(wording: RecipeFormatter, item: str, containing: str) -> tuple[list[RecipeFile], str]:
+def _recipes_for(formatter: RecipeFormatter, item: str, containing: str) -> tuple[list[RecipeFile], str]:
     """The item's own recipe first, then crafting, then other vanilla kinds; and a note on disabled ones."""
-    entries = wording.catalog.making(item)
-    off = sum(wording.catalog.loads(each) is False for each in entries)
-    recipes = _loaded(wording.catalog, entries, containing)
+    entries = formatter.catalog.making(item)
+    off = sum(formatter.catalog.loads(each) is False for each in entries)
+    recipes = _loaded(formatter.catalog, entries, containing)
     recipes.sort(key=lambda each: (each.name != item, ":" in each.kind, not each.kind.startswith("crafting")))
     return recipes, f" ({off} more off, for a missing mod or another condition)" if off else ""
 
@@ -191,5 +182,6 @@ def _loaded(catalog: Catalog, entries: list[RecipeFile], containing: str) -> lis
     return [each for each in entries if catalog.loads(each) is not False]
 
 
-def _filter_note(containing: str) -> str:
-    return f" with {containing!r:.40}" if containing else ""
+def _count(recipes: list[RecipeFile], containing: str) -> str:
+    count = pluralize(len(recipes), "recipe")
+    return f"{count} with {containing!r:.40}" if containing else count

@@ -14,6 +14,7 @@ from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, 
 from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
 from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.text import truncate
 
 UndoAction = Annotated[
     Literal["undo", "redo", "preview", "list", "forget"],
@@ -107,9 +108,8 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
     def check() -> _Preview:
         restore.check()
         head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
-        return _Preview(
-            restore.hazards, _truncate("\n".join([head, *preview_of(job, restore)]), _MAX_PREVIEW)
-        )
+        detail = "\n".join([head, *preview_of(job, restore)])
+        return _Preview(restore.hazards, truncate(detail, _MAX_PREVIEW))
 
     with approved_check(job, restore.locking_world, check, kind="undo"):
         result = restore.run()
@@ -119,8 +119,4 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
         job.progress.failures.add(restore.request.id)
     else:
         job.progress.failures.discard(restore.request.id)
-    return _truncate("\n".join(lines), job.room - len(advice)) + advice
-
-
-def _truncate(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 3] + "..."
+    return truncate("\n".join(lines), job.room - len(advice)) + advice

@@ -27,7 +27,7 @@ class BlockRecord:
     destroyed: CellSet = field(default_factory=CellSet)  # of `changed`, those that dropped as if mined
     drops: Counter[str] = field(default_factory=Counter)  # the items that it left on the ground
     move: BlockMove | None = None
-    litter: Counter[str] = field(default_factory=Counter)  # the items that lay there already
+    existing_items: Counter[str] = field(default_factory=Counter)  # those that lay there already
 
     @property
     def cells(self) -> CellSet:
@@ -57,7 +57,7 @@ class BlockRecord:
 def dump_record(record: BlockRecord) -> bytes:
     """Serializes a record as a zip of NBT files."""
     masks = record.effects.masks | {"changed": record.changed, "destroyed": record.destroyed}
-    head: dict[str, Any] = {"drops": dict(record.drops), "litter": dict(record.litter)}
+    head: dict[str, Any] = {"drops": dict(record.drops), "litter": dict(record.existing_items)}
     if record.move:
         head["moved_by"], masks["moved"] = list(record.move.by), record.move.source
     head["copies"] = [{"name": name, "box": [*low, *high]} for name, (low, high) in record.before.copies]
@@ -77,16 +77,16 @@ def load_record(blob: bytes) -> BlockRecord:
         head = nbt.loads(archive.read("record.nbt"))
         before, after = _read_map(archive, "before"), _read_map(archive, "after")
         masks = {name: _read_mask(archive, name) for name in (*SideEffects().masks, "changed", "destroyed")}
-        move = (
-            BlockMove(_read_mask(archive, "moved"), cell_of(head["moved_by"])) if "moved_by" in head else None
-        )
+        move = None
+        if "moved_by" in head:
+            move = BlockMove(_read_mask(archive, "moved"), cell_of(head["moved_by"]))
     before.copies = [
         MemoryCopy(each["name"], BoundingBox(cell_of(each["box"][:3]), cell_of(each["box"][3:])))
         for each in head["copies"]
     ]
     changed, destroyed = masks.pop("changed"), masks.pop("destroyed")
-    drops, litter = Counter(head["drops"]), Counter(head["litter"])
-    return BlockRecord(before, after, changed, SideEffects(**masks), destroyed, drops, move, litter)
+    drops, existing_items = Counter(head["drops"]), Counter(head["litter"])
+    return BlockRecord(before, after, changed, SideEffects(**masks), destroyed, drops, move, existing_items)
 
 
 def _write_map(archive: zipfile.ZipFile, moment: str, blocks: BlockMap) -> None:

@@ -38,15 +38,13 @@ class CheckedEdit:
     @contextmanager
     def rescuing(self, remarks: list[str]) -> Iterator[None]:
         """Moves each player before the change if there is room already, and else right after it."""
-        dimension = self.edit.dimension
-        remarks += [rescue(self._job, dimension, each) for each in self.rescues if each.is_safe_now]
+        job, dimension = self._job, self.edit.dimension
+        remarks += [rescue(job, dimension, each) for each in self.rescues if each.is_safe_now]
         try:
             yield
         finally:
             with suppress(GymCraftError):  # the server is gone, which the edit itself will report
-                remarks += [
-                    rescue(self._job, dimension, each) for each in self.rescues if not each.is_safe_now
-                ]
+                remarks += [rescue(job, dimension, each) for each in self.rescues if not each.is_safe_now]
 
     def remarks_on_broken(self, changed: CellSet) -> list[str]:
         """`changed` are the cells that were really changed."""

@@ -10,7 +10,7 @@ import re
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from typing import Literal
 
@@ -112,10 +112,8 @@ class History:
         with self._job.game.commands.lock, self._lock("world"):  # always in this order
             yield
 
-    @contextmanager
-    def changing_files(self) -> Iterator[None]:
-        with self._lock("files"):
-            yield
+    def changing_files(self) -> AbstractContextManager[None]:
+        return self._lock("files")
 
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
@@ -135,7 +133,7 @@ class History:
             request = self._read(name) if name else self._new_request()
             steps, count = {step.id: step for step in request.steps}, len(request.undoable_steps)
             yield steps
-            request.format, request.steps = FORMAT, self._with_lasting(list(steps.values()))
+            request.format, request.steps = FORMAT, self._with_irreversible(list(steps.values()))
             has_grown = len(request.undoable_steps) > count
             if has_grown and [name] != files[-1:]:
                 last = f"{int(files[-1][:9]) + 1 if files else 1:09}-{self.request_id}.json"
@@ -156,11 +154,11 @@ class History:
             id=self.request_id, words=words, way=asker.way, player=asker.player, time=time.time()
         )
 
-    def _with_lasting(self, steps: list[UndoStep]) -> list[UndoStep]:
+    def _with_irreversible(self, steps: list[UndoStep]) -> list[UndoStep]:
         if self._request:
             return steps
-        lasting = (IrreversibleStep(what=what) for what in self._job.progress.irreversible)
-        return [*(step for step in steps if not isinstance(step, IrreversibleStep)), *lasting]
+        irreversible = (IrreversibleStep(what=what) for what in self._job.progress.irreversible)
+        return [*(step for step in steps if not isinstance(step, IrreversibleStep)), *irreversible]
 
     def _kept(self, files: list[str]) -> list[str]:
         """The files to keep: the newest, and those with container contents that an undo could not restore."""

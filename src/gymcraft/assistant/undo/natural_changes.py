@@ -74,11 +74,9 @@ def _can_become(was: BlockState, now: BlockState) -> bool:
         return True
     if now.name == _TILLED != was.name:
         return False
-    theirs = dict(now.properties)
-    has_like_shape = all(
-        key in _PROPERTIES or theirs.get(key, value) == value for key, value in was.properties
-    )
-    return _block_family(was) == _block_family(now) and has_like_shape
+    properties = dict(now.properties)
+    changed = {key for key, value in was.properties if properties.get(key, value) != value}
+    return _block_family(was) == _block_family(now) and changed <= _PROPERTIES
 
 
 def _decays(state: BlockState) -> bool:

@@ -46,16 +46,9 @@ class UndoRecorder:
         edit, prediction = self.edit, self.edit.prediction
         self._items_before = self._ground.count()
         drops = loot_of_cells(edit.before, prediction.destroyed).certain
-        planned = BlockRecord(
-            edit.before,
-            edit.planned,
-            edit.written,
-            edit.effects,
-            prediction.destroyed,
-            drops,
-            prediction.move,
-        )
-        self._history.save_step(self.step, dump_record(replace(planned, litter=self._items_before)))
+        planned = BlockRecord(edit.before, edit.planned, edit.written, edit.effects, prediction.destroyed)
+        planned = replace(planned, drops=drops, move=prediction.move, existing_items=self._items_before)
+        self._history.save_step(self.step, dump_record(planned))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -73,9 +66,8 @@ class UndoRecorder:
         after = self._job.game.world.blocks(edit.dimension, edit.before.cells, "result", edit.planned)
         after.paste(edit.planned, edit.before.cells - after.cells)  # its chunks have been unloaded
         record = self._record(after)
-        self.record = record = replace(
-            record, drops=self._remove_stray_drops(record, new_items), litter=self._items_before
-        )
+        drops = self._remove_stray_drops(record, new_items)
+        self.record = record = replace(record, drops=drops, existing_items=self._items_before)
         if record.changed:
             self.step.is_finished, self.step.bounds = True, record.cells.bounds()
             self.step.containers = sum(cell in record.changed for cell in lost_containers(edit))
@@ -85,7 +77,7 @@ class UndoRecorder:
 
     def _record(self, after: BlockMap) -> BlockRecord:
         edit, before, prediction = self.edit, self.edit.before, self.edit.prediction
-        predicted, effects = edit.written - prediction.unpredictable, edit.effects
+        predicted, effects = edit.predicted, edit.effects
         changed = before.differences(after, predicted)
         changed |= before.where(lambda state: not is_exact(state), predicted)  # which may differ unseen
         changed |= effects.falling & predicted  # it may be in mid-air
@@ -94,9 +86,8 @@ class UndoRecorder:
             seen = SideEffectSimulation(edit.dimension, before, Prediction(after, changed)).effects.masks
             effects = SideEffects(**{name: cells | seen[name] for name, cells in effects.masks.items()})
         changed |= reshaped_neighbours(before, after, changed)
-        return BlockRecord(
-            before, after, changed, effects, prediction.destroyed & changed, move=prediction.move
-        )
+        destroyed = prediction.destroyed & changed
+        return BlockRecord(before, after, changed, effects, destroyed, move=prediction.move)
 
     def _remove_stray_drops(self, record: BlockRecord, new_items: Counter[str]) -> Counter[str]:
         """Removes what replaced blocks dropped or spilled, and returns the intended drops.

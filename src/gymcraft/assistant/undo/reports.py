@@ -6,6 +6,7 @@ import time
 from gymcraft.assistant.blocks.descriptions import (
     describe_block,
     describe_blocks,
+    describe_box,
     describe_counts,
     describe_kinds,
     describe_positions,
@@ -19,7 +20,6 @@ from gymcraft.assistant.undo.restoring_blocks import BlockRestore
 from gymcraft.assistant.undo.steps import BlockStep, FileStep, IrreversibleStep, UndoRequest, shorten_command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
-from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.ids import short
 
 _TOOL_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+")
@@ -54,8 +54,7 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
     for found in restore.blocks:
         plan, before = found.plan, found.record.before
         if plan.cells:
-            low, high = plan.cells.bounds()
-            box = job.words("from_to", low=format_position(low), high=format_position(high))
+            box = describe_box(job, plan.cells.bounds())
             kinds = describe_kinds(job, before, plan.cells)
             lines.append(job.words("will_restore", count=len(plan.cells), box=box, blocks=kinds))
         if plan.built_since:
@@ -67,14 +66,14 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
     lines += [job.words(name, path=path) for path, name in files.items()]
     if lasting := _irreversible_changes(job, restore.request):
         lines.append(job.words("lasting", what=lasting))
-    return lines + [
-        line for found in restore.blocks for line in _skipped_lines(job, found, CellSet(), "will")
-    ]
+    for found in restore.blocks:
+        lines += _skipped_lines(job, found, CellSet(), "will")
+    return lines
 
 
 def report_of(job: Job, direction: Direction, request: UndoRequest, result: RestoreResult) -> list[str]:
     """The most important comes first."""
-    is_whole = not any(found.plan.left or done.not_back for found, done in result.blocks)
+    is_whole = not any(found.plan.skipped or done.not_back for found, done in result.blocks)
     count = sum(len(done.restored) for _, done in result.blocks)
     how = "whole" if is_whole else "part" if count or result.files else "nothing"
     lines = [job.words(f"{direction}_{how}", title=title_of(job, request))]
@@ -82,9 +81,8 @@ def report_of(job: Job, direction: Direction, request: UndoRequest, result: Rest
         lines.append(job.words(f"{direction}_count", count=count))
     for found, done in result.blocks:
         if cells := full_containers(found.record.before, done.restored):
-            lines.append(
-                job.words("containers_back", containers=describe_blocks(job, found.record.before, cells))
-            )
+            containers = describe_blocks(job, found.record.before, cells)
+            lines.append(job.words("containers_back", containers=containers))
     if files := [job.words(done, path=path) for path, done in result.files.items()]:
         lines.append(job.words("files", files=_join_first(job, files)))
     lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
@@ -92,9 +90,9 @@ def report_of(job: Job, direction: Direction, request: UndoRequest, result: Rest
     lines += [job.words(f"{direction}_first", title=title_of(job, each)) for each in later.values()]
     if not request.is_remainder and (lasting := _irreversible_changes(job, request)):
         lines.append(job.words("lasting", what=lasting))
-    return lines + [
-        line for found, done in result.blocks for line in _skipped_lines(job, found, done.not_back, "blocks")
-    ]
+    for found, done in result.blocks:
+        lines += _skipped_lines(job, found, done.not_back, "blocks")
+    return lines
 
 
 def _changes(request: UndoRequest) -> list[str]:
@@ -109,16 +107,15 @@ def _skipped_lines(job: Job, found: BlockRestore, not_back: CellSet, tense: str)
     groups = {
         "not_back": not_back,
         "left": plan.changed_since,
-        "doubled": plan.would_double,
+        "doubled": plan.would_duplicate,
         "lost": plan.lost,
     }
-    return [
-        job.words(
-            f"{tense}_{name}", count=len(cells), positions=_positions(job, found, cells, name == "left")
-        )
-        for name, cells in groups.items()
-        if cells
-    ]
+    lines = []
+    for name, cells in groups.items():
+        if cells:
+            positions = _positions(job, found, cells, names_obstacles=name == "left")
+            lines.append(job.words(f"{tense}_{name}", count=len(cells), positions=positions))
+    return lines
 
 
 def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: bool) -> str:

@@ -54,8 +54,8 @@ class RequestRestore:
         with self._history.locked(), ExitStack() as stack:
             if self.request not in self._history.requests():
                 raise GymCraftError(self._job.words("undo_overtaken"))
-            for dimension, theirs in chunks.items():
-                stack.enter_context(self._job.game.blocks.loaded(dimension, theirs))
+            for dimension, positions in chunks.items():
+                stack.enter_context(self._job.game.blocks.loaded(dimension, positions))
             yield
 
     def check(self) -> None:

@@ -80,14 +80,14 @@ class BlockRestore:
             self.hazards.append(hazard(job, "was_unread"))
         self.record = record
         self._ground = ground_near(job, step.dimension, record.before.cells)
-        forgotten = job.game.blocks.lost(step.dimension, record.before)
-        planner = RestorePlanner(record, now, forgotten, step.is_interrupted)
-        on_ground = self._ground.count() - record.litter
+        lost_copies = job.game.blocks.lost(step.dimension, record.before)
+        planner = RestorePlanner(record, now, lost_copies, step.is_interrupted)
+        on_ground = self._ground.count() - record.existing_items
         self.plan = planner.plan(on_ground)
-        if step.is_remainder and self.plan.would_double and not self.plan.cells:
-            doubled = describe_blocks(job, record.before, list(self.plan.would_double))
+        if step.is_remainder and self.plan.would_duplicate and not self.plan.cells:
+            doubled = describe_blocks(job, record.before, list(self.plan.would_duplicate))
             self.hazards.append(hazard(job, "may_double", step.id, blocks=doubled))
-            self.plan = planner.plan(on_ground, may_double=True)
+            self.plan = planner.plan(on_ground, allow_duplicates=True)
         self.planned = now.copy()
         self.planned.paste(record.before, self.plan.cells)
         self._checked = self._check() if self.plan.cells else None
@@ -152,7 +152,7 @@ class BlockRestore:
         if not self.step.places_entities:  # a village's own villagers are no reason to keep it
             checked.check_entities()
         if plan.built_since:
-            first = format_position(next(iter(plan.built_since)))
+            first = format_position(plan.built_since.first())
             self.hazards.append(hazard(job, "built_since", count=len(plan.built_since), at=first))
         self.hazards += checked.hazards
         return checked
@@ -167,7 +167,7 @@ class BlockRestore:
     def _keep_remainder(self, result: BlockResult, now: BlockMap) -> None:
         """If only later requests are in the way, the step stays pending, to be undone after them."""
         record, not_back = self.record, result.not_back
-        if not (cells := (self.plan.left - self.plan.lost) | not_back):
+        if not (cells := (self.plan.skipped - self.plan.lost) | not_back):
             self._history.drop(self.step)
             return
         unexplained = self.plan.changed_since | not_back
@@ -180,11 +180,10 @@ class BlockRestore:
         owed: Counter[str] = record.drops & loot_of_cells(record.before, cells - not_back).certain
         rest = replace(record, after=after, changed=record.changed | not_back, drops=owed).only(cells)
         rest = replace(rest, destroyed=rest.destroyed - not_back)
-        holds_items = bool(full_containers(record.before, cells))
         fields = {
             "is_remainder": self.step.is_remainder or bool(unexplained) or not result.later,
             "is_finished": True,
             "is_interrupted": False,
-            "holds_items": holds_items,
+            "holds_items": bool(full_containers(record.before, cells)),
         }
         self._history.save_step(self.step.model_copy(update=fields), dump_record(rest))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from gymcraft.util.geometry import Cell
+from gymcraft.util.text import truncate
 
 FORMAT = 2
 
@@ -91,7 +92,7 @@ class UndoRequest(BaseModel):
 
 
 def shorten_command(command: str) -> str:
-    return one_line(command if len(command) <= 80 else command[:77] + "...")
+    return one_line(truncate(command, 80))
 
 
 def one_line(text: str) -> str:

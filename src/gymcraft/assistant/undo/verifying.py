@@ -12,10 +12,8 @@ from gymcraft.util.types import Compound
 def cells_not_restored(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
     wrong = wanted.differences(found, wanted.where(lambda state: state != UNKNOWN, cells))
     other_blocks = wrong - natural_changes(BlockMap(wanted.sections), BlockMap(found.sections), wrong)
-    has_hopper = bool(
-        found.where(lambda state: state.name == "minecraft:hopper", found.with_data(found.cells))
-    )
-    if has_hopper and _all_items(wanted) <= _all_items(found):  # it may have passed some on already
+    hoppers = found.where(lambda state: state.name == "minecraft:hopper", found.with_data(found.cells))
+    if hoppers and _all_items(wanted) <= _all_items(found):  # they may have passed some on already
         return other_blocks
     burning = found.where(lambda state: ("lit", "true") in state.properties, wrong)
     other_data = (

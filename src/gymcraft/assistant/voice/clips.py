@@ -19,11 +19,11 @@ _WINDOW = SAMPLE_RATE // 20
 def from_wav(data: bytes) -> Clip:
     try:
         with wave.open(io.BytesIO(data)) as wav:
-            is_ours = wav.getparams()[:3] == (1, 2, SAMPLE_RATE)
+            is_valid_format = wav.getparams()[:3] == (1, 2, SAMPLE_RATE)
             frames = wav.readframes(MAX_SECONDS * SAMPLE_RATE + 1)
     except (wave.Error, EOFError, RuntimeError):
-        is_ours = False
-    if not is_ours or len(frames) > 2 * MAX_SECONDS * SAMPLE_RATE:
+        is_valid_format = False
+    if not is_valid_format or len(frames) > 2 * MAX_SECONDS * SAMPLE_RATE:
         raise SpeechError("not_a_clip", seconds=MAX_SECONDS)
     return np.frombuffer(frames, "<i2", len(frames) // 2).astype(np.float32) / np.float32(32768)
 

@@ -2,8 +2,8 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from gymcraft.remote.blocks.cells import (
     BoundingBox,
     CellSet,
     ChunkPos,
+    chunk_of,
     index_in_section,
     move_sections,
     offset,
@@ -52,6 +53,12 @@ def _number_of(state: BlockState) -> int:
         return _NUMBERS[state]
 
 
+def _unpack_section(palette: Sequence[BlockState | None], places: Array) -> Array:
+    """Converts a section from its own palette to the shared one."""
+    numbers = np.array([VOID if each is None else _number_of(each) for each in palette], np.int32)
+    return np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION)
+
+
 class MemoryCopy(NamedTuple):
     """A box that a structure block has copied into the server's memory."""
 
@@ -77,9 +84,7 @@ class BlockMap:
         return CellSet((section, numbers != VOID) for section, numbers in self.sections.items())
 
     def copy(self) -> "BlockMap":
-        return replace(
-            self, sections={**self.sections}, data={**self.data}, data_versions={**self.data_versions}
-        )
+        return BlockMap(dict(self.sections), dict(self.data), dict(self.data_versions), self.copies)
 
     def only(self, cells: CellSet) -> "BlockMap":
         part = BlockMap(copies=self.copies)
@@ -110,12 +115,10 @@ class BlockMap:
         """Adds those cells that lie in the chunk. Above and below its sections there is air."""
         for (x, y, z), mask in cells.in_chunks({position}).masks.items():
             palette, places = chunk.blocks[y] if y in chunk.blocks else ([AIR], np.zeros(1, int))
-            numbers = np.array(
-                [_number_of(each._replace(name=rename(each.name))) for each in palette], np.int32
-            )
-            self._write((x, y, z), mask, np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION))
+            renamed = [each._replace(name=rename(each.name)) for each in palette]
+            self._write((x, y, z), mask, _unpack_section(renamed, places))
         for cell, data in chunk.block_entities.items():
-            if cell in cells and (cell[0] >> 4, cell[2] >> 4) == position:
+            if cell in cells and chunk_of(cell) == position:
                 self.data[cell] = {key: value for key, value in data.items() if key != "keepPacked"}
         self.data_versions[position] = chunk.data_version
 
@@ -179,8 +182,7 @@ class BlockMap:
         return palette, np.searchsorted(used, numbers)
 
     def set_section(self, section: Cell, palette: list[BlockState | None], places: Array) -> None:
-        numbers = np.array([VOID if each is None else _number_of(each) for each in palette], np.int32)
-        self.sections[section] = np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION)
+        self.sections[section] = _unpack_section(palette, places)
 
     def _section(self, section: Cell) -> Array:
         return self.sections.get(section, _EMPTY_SECTION)

@@ -13,13 +13,18 @@ from gymcraft.util.types import Array
 ChunkPos = tuple[int, int]
 SECTION = (16, 16, 16)
 UP, DOWN = (0, 1, 0), (0, -1, 0)
-SIDES = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
+EAST, WEST, SOUTH, NORTH = (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)
+SIDES = (EAST, WEST, SOUTH, NORTH)
 
 _WHOLE_SECTION = np.broadcast_to(True, SECTION)
 
 
 def section_of(cell: Cell) -> Cell:
     return cell[0] >> 4, cell[1] >> 4, cell[2] >> 4
+
+
+def chunk_of(cell: Cell) -> ChunkPos:
+    return cell[0] >> 4, cell[2] >> 4
 
 
 def index_in_section(cell: Cell) -> Cell:
@@ -35,8 +40,7 @@ def opposite(step: Cell) -> Cell:
 
 
 def neighbours(cell: Cell) -> list[Cell]:
-    x, y, z = cell
-    return [(x, y + 1, z), (x, y - 1, z), (x + 1, y, z), (x - 1, y, z), (x, y, z + 1), (x, y, z - 1)]
+    return [offset(cell, step) for step in (UP, DOWN, *SIDES)]
 
 
 class BoundingBox(NamedTuple):
@@ -78,7 +82,7 @@ class BoundingBox(NamedTuple):
         return ((x, y, z) for y in ys for x in xs for z in zs)
 
     def chunks(self) -> list[ChunkPos]:
-        (west, _, north), (east, _, south) = section_of(self.low), section_of(self.high)
+        (west, north), (east, south) = chunk_of(self.low), chunk_of(self.high)
         return list(itertools.product(range(west, east + 1), range(north, south + 1)))
 
     def sections(self) -> Iterator[tuple[Cell, tuple[slice, ...]]]:
@@ -153,6 +157,9 @@ class CellSet:
         theirs = other.masks
         return CellSet((at, mask & ~theirs[at] if at in theirs else mask) for at, mask in self.masks.items())
 
+    def first(self) -> Cell:
+        return next(iter(self))
+
     def chunks(self) -> set[ChunkPos]:
         return {(x, z) for x, _, z in self.masks}
 
@@ -185,7 +192,7 @@ class CellSet:
     def near(self, distance: int) -> "CellSet":
         """The positions that are at most so far from one of these along each axis."""
         cells = self
-        for step in (UP, SIDES[0], SIDES[2]):
+        for step in (UP, EAST, SOUTH):
             for _ in range(distance):
                 cells |= cells.moved(step, opposite(step))
         return cells

@@ -8,7 +8,17 @@ from collections.abc import Iterator
 
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
-from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos, neighbours, offset
+from gymcraft.remote.blocks.cells import (
+    EAST,
+    SOUTH,
+    UP,
+    BoundingBox,
+    CellSet,
+    ChunkPos,
+    neighbours,
+    offset,
+    opposite,
+)
 from gymcraft.remote.blocks.kinds import is_built, vanilla_block
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
@@ -17,14 +27,13 @@ from gymcraft.util.geometry import Cell
 
 _BOXES_PER_COMMAND = 10  # at best
 _HEIGHT_LIMIT = 2032  # of any dimension
-_STEPS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 _TRIED_FIRST = 3  # states, each in a command of its own
 
 
 def loaded_chunks(probe: Probe, chunks: set[ChunkPos]) -> set[ChunkPos]:
     left, loaded = sorted(chunks), set[ChunkPos]()
     while left:
-        at = probe.first_failure([_is_there((16 * x, 64, 16 * z)) for x, z in left])
+        at = probe.first_failure([_is_loaded((16 * x, 64, 16 * z)) for x, z in left])
         loaded.update(left[:at])
         left = [] if at is None else left[at + 1 :]
     return loaded
@@ -48,17 +57,21 @@ def world_height(probe: Probe, x: int, z: int) -> tuple[int, int]:
 def _last_height(probe: Probe, x: int, z: int, wanted: int) -> int:
     """The y that is nearest to `wanted` and inside the world. Every dimension has y 64."""
     inside, outside = 64, wanted
-    if wanted == 64 or probe.holds(_is_there((x, wanted, z))):
+    if wanted == 64 or probe.holds(_is_loaded((x, wanted, z))):
         return wanted
     while abs(outside - inside) > 1:
         middle = (inside + outside) // 2
-        inside, outside = (middle, outside) if probe.holds(_is_there((x, middle, z))) else (inside, middle)
+        inside, outside = (middle, outside) if probe.holds(_is_loaded((x, middle, z))) else (inside, middle)
     return inside
 
 
-def _is_there(cell: Cell) -> str:
+def _is_loaded(cell: Cell) -> str:
     """A test that passes for any block."""
-    return f"if blocks {format_position(cell)} {format_position(cell)} {format_position(cell)} all"
+    return _blocks_match(cell, cell, cell)
+
+
+def _blocks_match(start: Cell, end: Cell, destination: Cell) -> str:
+    return f"if blocks {format_position(start)} {format_position(end)} {format_position(destination)} all"
 
 
 class BlockProber:
@@ -120,9 +133,8 @@ class BlockProber:
     def _identify(self, cell: Cell, ruled_out: BlockState = UNKNOWN) -> BlockState:
         choices = {_as_test(each): each for each in self._likely(cell) if each not in (UNKNOWN, ruled_out)}
         tests, pattern = list(choices), f"block {format_position(cell)} {{}}"
-        passed = self._probe.first(pattern, tests[:_TRIED_FIRST]) or self._probe.which(
-            pattern, tests[_TRIED_FIRST:]
-        )
+        likeliest, others = tests[:_TRIED_FIRST], tests[_TRIED_FIRST:]
+        passed = self._probe.first(pattern, likeliest) or self._probe.which(pattern, others)
         state = choices[passed] if passed else self._probe.block(cell)
         self._recent = [state, *(each for each in self._recent if each != state)]
         return state
@@ -134,12 +146,10 @@ class BlockProber:
             if not is_built(state) and vanilla_block(state.name):
                 continue
             if state.name not in has_data and state != UNKNOWN:
-                has_data[state.name] = self._probe.has_data(next(iter(part)))
+                has_data[state.name] = self._probe.has_data(part.first())
             for cell in part if has_data.get(state.name, True) else ():
                 if data := self._probe.block_data(cell):
-                    blocks.data[cell] = {
-                        key: value for key, value in data.items() if key not in ("x", "y", "z")
-                    }
+                    blocks.data[cell] = {key: data[key] for key in data if key not in ("x", "y", "z")}
 
 
 def _halves(box: BoundingBox) -> tuple[BoundingBox, BoundingBox]:
@@ -161,12 +171,9 @@ def is_all(box: BoundingBox, block: str) -> str:
 
 def _is_uniform(box: BoundingBox) -> list[str]:
     tests = []
-    for (x, y, z), length in zip(_STEPS, box.size, strict=True):
+    for step, length in zip((EAST, UP, SOUTH), box.size, strict=True):
         if length > 1:
-            end, shifted = offset(box.high, (-x, -y, -z)), offset(box.low, (x, y, z))
-            tests.append(
-                f"if blocks {format_position(box.low)} {format_position(end)} {format_position(shifted)} all"
-            )
+            tests.append(_blocks_match(box.low, offset(box.high, opposite(step)), offset(box.low, step)))
     return tests
 
 

@@ -29,7 +29,7 @@ class BlockReader:
         self._commands, self._folder, self._saver = commands, folder, saver
 
     def read(
-        self, dimension: str, cells: CellSet, reading: ReadPurpose, guess: BlockMap | None, exact: CellSet
+        self, dimension: str, cells: CellSet, purpose: ReadPurpose, guess: BlockMap | None, exact: CellSet
     ) -> BlockMap:
         """See `WorldReader.blocks`."""
         if not (cells := loaded_part(Probe(self._commands, dimension, limits=WITHOUT_A_SAVE), cells)):
@@ -37,16 +37,16 @@ class BlockReader:
         guess = self._guess(dimension, cells, guess)
         problem = "with RCON alone, that is too large or too varied to be read"
         found = None
-        if self._folder or reading == "glance":
+        if self._folder or purpose == "glance":
             found = self._probe(dimension, cells, guess, BEFORE_A_SAVE)
         if found and all(map(is_exact, found.states(exact))):
             return found
         if self._folder:
             try:
-                return self._save_and_read(self._folder, dimension, cells, reading)
+                return self._save_and_read(self._folder, dimension, cells, purpose)
             except (NotSavedError, BadInputError) as error:
                 problem = str(error)
-        if not found and reading != "glance":
+        if not found and purpose != "glance":
             found = self._probe(dimension, cells, guess, WITHOUT_A_SAVE)
         if not found:
             raise TooManyBlocksError(problem)
@@ -78,12 +78,12 @@ class BlockReader:
         return None
 
     def _save_and_read(
-        self, folder: GameFolder, dimension: str, cells: CellSet, reading: ReadPurpose
+        self, folder: GameFolder, dimension: str, cells: CellSet, purpose: ReadPurpose
     ) -> BlockMap:
         try:
-            self._saver.save(even_if_slow=reading == "result")
+            self._saver.save(even_if_slow=purpose == "result")
         except NotSavedError as error:
-            if reading == "glance" or error.seconds is None or error.seconds > MAX_WAIT_SECONDS:
+            if purpose == "glance" or error.seconds is None or error.seconds > MAX_WAIT_SECONDS:
                 raise
             time.sleep(error.seconds)
             self._saver.save(even_if_slow=True)

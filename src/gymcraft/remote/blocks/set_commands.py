@@ -20,7 +20,7 @@ def commands_for(blocks: BlockMap, cells: CellSet) -> Iterator[str]:
     for box, state in sorted(boxes, key=lambda each: each[0].low[1]):
         yield f"fill {format_position(box.low)} {format_position(box.high)} {state}"
     for cell in sorted(with_data, key=lambda cell: cell[1]):
-        yield from _with_data(blocks, cell)
+        yield from _block_entity_commands(blocks, cell)
 
 
 def cells_unfit_for_commands(blocks: BlockMap, cells: CellSet) -> CellSet:
@@ -30,22 +30,17 @@ def cells_unfit_for_commands(blocks: BlockMap, cells: CellSet) -> CellSet:
         is_plain = not any(each in command for each in "\0\n\r") and not _NOT_A_NUMBER.search(command)
         return is_plain and len(command.encode(errors="replace")) <= _MAX_BYTES
 
-    return CellSet.of(
-        cell for cell in blocks.with_data(cells) if not all(map(fits, _with_data(blocks, cell)))
-    )
+    with_data = blocks.with_data(cells)
+    return CellSet.of(cell for cell in with_data if not all(map(fits, _block_entity_commands(blocks, cell))))
 
 
-def _with_data(blocks: BlockMap, cell: Cell) -> list[str]:
+def _block_entity_commands(blocks: BlockMap, cell: Cell) -> list[str]:
     """A full chest is too long for one command, so its stacks follow one by one."""
+    at, state = format_position(cell), blocks[cell]
     data = {key: value for key, value in blocks.data[cell].items() if key != "id"}
-    whole = f"setblock {format_position(cell)} {blocks[cell]}{snbt.dump(data)}"
+    whole = f"setblock {at} {state}{snbt.dump(data)}"
     if len(whole.encode(errors="replace")) <= _MAX_BYTES or not isinstance(data.get("Items"), list):
         return [whole]
-    empty = f"setblock {format_position(cell)} {blocks[cell]}{snbt.dump(data | {'Items': []})}"
-    return [
-        empty,
-        *(
-            f"data modify block {format_position(cell)} Items append value {snbt.dump(each)}"
-            for each in data["Items"]
-        ),
-    ]
+    empty = f"setblock {at} {state}{snbt.dump(data | {'Items': []})}"
+    stacks = [f"data modify block {at} Items append value {snbt.dump(each)}" for each in data["Items"]]
+    return [empty, *stacks]

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from gymcraft.formats.block_volume import AIR, BlockState
@@ -42,10 +43,8 @@ class LiveBlockStore:
             blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needs_copy)
 
     def lost(self, dimension: str, blocks: BlockMap) -> CellSet:
-        gone = (
-            each for each in blocks.copies if not structure_blocks.exists(self._commands, dimension, each)
-        )
-        return CellSet.of_boxes(*(each.box for each in gone))
+        exists = partial(structure_blocks.exists, self._commands, dimension)
+        return CellSet.of_boxes(*(copy.box for copy in blocks.copies if not exists(copy)))
 
     def restore(self, dimension: str, blocks: BlockMap, cells: CellSet, now: BlockMap) -> None:
         copies = [each for each in blocks.copies if each.box.low in cells]

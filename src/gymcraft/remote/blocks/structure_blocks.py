@@ -3,18 +3,20 @@
 import uuid
 
 from gymcraft.remote.blocks.block_map import MemoryCopy
-from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset
+from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
 from gymcraft.remote.blocks.cleanup import Cleanup
 from gymcraft.remote.blocks.probing import is_all
 from gymcraft.remote.interfaces import CommandRunner
+from gymcraft.remote.world.entities import selector_in
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
-from gymcraft.util.geometry import Cell
+from gymcraft.util.geometry import Cell, above
 
 MAX_COPIES = 256
 
 _MAX_OFFSET = 48
+_SAVE_DATA = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
 # The blocks that the structure block and its redstone block may briefly replace. All around must be the same.
 _PLAIN_BLOCKS = ("air", "stone", "deepslate", "netherrack", "end_stone")
 
@@ -28,31 +30,23 @@ def copy_cells(commands: CommandRunner, cleanup: Cleanup, dimension: str, cells:
 
 def exists(commands: CommandRunner, dimension: str, copy: MemoryCopy) -> bool:
     """Whether the server still has the copy. Placing it with an integrity of 0 changes nothing."""
-    command = (
-        f"execute in {dimension} run place template {copy.name} {format_position(copy.box.low)} none none 0"
-    )
+    at = format_position(copy.box.low)
+    command = f"execute in {dimension} run place template {copy.name} {at} none none 0"
     return "Loaded template" in commands.change(command)
 
 
 def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: BoundingBox) -> MemoryCopy:
+    def swap(cell: Cell, old: str, new: str) -> str:
+        at = format_position(cell)
+        return f"execute in {dimension} if block {at} {old} run setblock {at} {new}"
+
     copy = MemoryCopy(f"gymcraft:undo_{uuid.uuid4().hex}", box)
     spot, filler = _find_spot(Probe(commands, dimension), box)
-    power, start = offset(spot, (0, 1, 0)), f"execute in {dimension}"
-    x, y, z = (low - at for low, at in zip(box.low, spot, strict=True))
-    data = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
-    revert = [
-        f"{start} if block {format_position(cell)} {block} run setblock {format_position(cell)} {filler}"
-        for cell, block in ((power, "redstone_block"), (spot, "structure_block"))
-    ]
-    with cleanup.afterwards(revert):
-        block = f"structure_block[mode=save]{{{data.format(copy.name, x, y, z, *box.size)}}}"
-        commands.change(
-            f"{start} if block {format_position(spot)} {filler} run setblock {format_position(spot)} {block}"
-        )
-        commands.change(
-            f"{start} if block {format_position(power)} {filler} "
-            f"run setblock {format_position(power)} redstone_block"
-        )
+    power, corner = above(spot), offset(box.low, opposite(spot))
+    data = _SAVE_DATA.format(copy.name, *corner, *box.size)
+    with cleanup.afterwards([swap(power, "redstone_block", filler), swap(spot, "structure_block", filler)]):
+        commands.change(swap(spot, filler, f"structure_block[mode=save]{{{data}}}"))
+        commands.change(swap(power, filler, "redstone_block"))
     if not exists(commands, dimension, copy):
         raise GymCraftError("a structure block did not copy the blocks")
     return copy
@@ -61,11 +55,10 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
 def _find_spot(probe: Probe, box: BoundingBox) -> tuple[Cell, str]:
     """A spot above or below the box, with no player in it and nothing that the redstone could power."""
     x, low, z = box.low
-    above = range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3)
+    higher = range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3)
     for filler in _PLAIN_BLOCKS:
-        for y in (*above, *range(low - 4, low - _MAX_OFFSET, -6)):
+        for y in (*higher, *range(low - 4, low - _MAX_OFFSET, -6)):
             room = BoundingBox((x, y, z), (x, y + 1, z)).inflated(1)
-            is_empty = f"unless entity @a[x={x - 1},y={y - 1},z={z - 1},dx=2,dy=3,dz=2]"
-            if probe.holds(is_all(room, filler), is_empty):
+            if probe.holds(is_all(room, filler), f"unless entity {selector_in(room, 'a')}"):
                 return (x, y, z), filler
     raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")

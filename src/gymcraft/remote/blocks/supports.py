@@ -2,18 +2,11 @@
 
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
-from gymcraft.remote.blocks.cells import DOWN, SIDES, UP, CellSet, opposite
+from gymcraft.remote.blocks.cells import DOWN, EAST, NORTH, SOUTH, UP, WEST, CellSet, opposite
 from gymcraft.remote.blocks.kinds import is_fragile, vanilla_block
 from gymcraft.util.geometry import Cell
 
-_FACINGS = {
-    "east": SIDES[0],
-    "west": SIDES[1],
-    "south": SIDES[2],
-    "north": SIDES[3],
-    "up": UP,
-    "down": DOWN,
-}
+_FACINGS = {"east": EAST, "west": WEST, "south": SOUTH, "north": NORTH, "up": UP, "down": DOWN}
 _HANGING = ("hanging_sign", "cave_vines", "weeping_vines", "hanging_roots", "hanging_moss", "spore_blossom")
 _ON_A_FACE = ("wall_", "ladder", "tripwire_hook", "amethyst")
 _ON_ANY_SIDE = ("minecraft:vine", "lichen", "sculk_vein", "scaffolding", "bell", "resin_clump")

@@ -22,9 +22,8 @@ def game_jar(folder: GameFolder, version: str) -> Path | None:
     for pattern in game_jar_patterns(version or "*"):
         for home in _launcher_folders(folder) if version else [folder.root]:
             for path in _newest_first(home, pattern):
-                if (found := _version_inside(*file_stamp(path))) is not None and (
-                    not version or found in ("", version)
-                ):
+                found = _version_inside(*file_stamp(path))
+                if found is not None and (not version or found in ("", version)):
                     return path
     for path in (path for pattern in _UNNAMED_JARS for path in _newest_first(folder.root, pattern)):
         if (found := _version_inside(*file_stamp(path))) and version in ("", found):
@@ -58,11 +57,12 @@ def loader_jar(folder: GameFolder, dialect: Dialect) -> Path | None:
 
 def chinese_names(folder: GameFolder | None, assets: str = "") -> Path | None:
     """The game's zh_cn.json, which only a client has, under the name of its hash."""
-    places = [Path(assets).expanduser()] if assets else []
-    places += [
-        home / "assets"
-        for home in places or [*(_launcher_folders(folder) if folder else ()), *_usual_clients()]
-    ]
+    if assets:
+        given = Path(assets).expanduser()
+        places = [given, given / "assets"]
+    else:
+        launchers = _launcher_folders(folder) if folder else []
+        places = [home / "assets" for home in (*launchers, *_usual_clients())]
     for place in places:
         # The indexes of recent versions are numbered; those with a version for a name are older.
         indexes = list_folder(place / "indexes")
@@ -116,9 +116,9 @@ def _version_inside(jar: Path, *_: int) -> str | None:
             if bundled := _BUNDLED.fullmatch(name):
                 return bundled[1]
             if name.startswith("data/minecraft/recipe"):
-                return (
-                    str(parse_json(files.read("version.json"))["id"]) if "version.json" in files.names else ""
-                )
+                if "version.json" not in files.names:
+                    return ""
+                return str(parse_json(files.read("version.json"))["id"])
     return None
 
 

@@ -5,7 +5,7 @@ import time
 from gymcraft.formats.chunk import Chunk
 from gymcraft.formats.save import Save
 from gymcraft.remote.blocks.block_map import BlockMap
-from gymcraft.remote.blocks.cells import CellSet, ChunkPos
+from gymcraft.remote.blocks.cells import CellSet, ChunkPos, chunk_of
 from gymcraft.remote.blocks.kinds import name_in_version
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.folder.game_folder import GameFolder
@@ -42,7 +42,7 @@ class SavedWorld:
         return blocks
 
     def chunk_at(self, cell: Cell) -> Chunk:
-        x, z = cell[0] >> 4, cell[2] >> 4
+        x, z = chunk_of(cell)
         if not (chunk := self._chunk((x, z))):
             raise GymCraftError(f"{format_position(cell)} is in chunk {x}, {z}, which is {self.gaps[x, z]}")
         return chunk

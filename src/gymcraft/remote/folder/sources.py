@@ -33,21 +33,20 @@ def sources_of(game: RemoteGame, dialect: Dialect | None, assets: str = "") -> l
     sources = [CatalogSource(chinese, "chinese")] if chinese else []
     if not folder:
         return sources
-    how = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
+    layout = (dialect.singular_folders, dialect.pack_format) if dialect else (None, None)
     world = world_of(folder)
     pack_states = _read_pack_states(*file_stamp(world / "level.dat")) if world else _PackStates()
     if jar := game_jar(folder, dialect.version if dialect else ""):
         features = tuple(name for name in pack_states.enabled if re.fullmatch(r"\w+", name))
-        sources.append(CatalogSource(jar, "game", *how)._replace(features=features))
+        sources.append(CatalogSource(jar, "game", *layout)._replace(features=features))
     mods = [path for path in list_folder(folder.root / "mods") if path.name.lower().endswith(".jar")]
     loader = loader_jar(folder, dialect) if dialect and (mods or not folder.is_client) else None
     if dialect and not flavours()[dialect.flavour].loads_mods:
         mods = []
-    sources += [CatalogSource(path, "mod", *how) for path in ([loader] if loader else []) + mods]
+    sources += [CatalogSource(path, "mod", *layout) for path in ([loader] if loader else []) + mods]
     scripted = [folder.root / "kubejs"] if (folder.root / "kubejs/data").is_dir() else []
-    return sources + [
-        CatalogSource(path, "pack", *how) for path in scripted + _packs(game, world, pack_states)
-    ]
+    packs = scripted + _packs(game, world, pack_states)
+    return sources + [CatalogSource(path, "pack", *layout) for path in packs]
 
 
 def world_of(folder: GameFolder) -> Path | None:
@@ -79,13 +78,11 @@ def _packs(game: RemoteGame, world: Path | None, pack_states: _PackStates) -> li
     off = packs.keys() & pack_states.disabled
     if packs and game.can_run_commands:
         with contextlib.suppress(GymCraftError):  # level.dat is only as new as the last save
-            off = (off | listed_as(game.commands, "available", packs)) - listed_as(
-                game.commands, "enabled", packs
-            )
+            available = listed_as(game.commands, "available", packs)
+            off = (off | available) - listed_as(game.commands, "enabled", packs)
     order = {name: at for at, name in enumerate(pack_states.enabled)}
-    return [
-        packs[name] for name in sorted(packs, key=lambda name: order.get(name, len(order))) if name not in off
-    ]
+    names = sorted(packs, key=lambda name: order.get(name, len(order)))
+    return [packs[name] for name in names if name not in off]
 
 
 @functools.lru_cache(8)

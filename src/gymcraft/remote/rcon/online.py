@@ -1,10 +1,10 @@
 """Who is online, by names that are safe in a command."""
 
 import re
-import uuid
 from collections import Counter
 
 from gymcraft.remote.rcon.whole_data import Ask
+from gymcraft.remote.world.entities import uuid_from_ints
 from gymcraft.util.errors import GymCraftError
 
 NAME = re.compile(r"\.?[A-Za-z0-9_]{1,16}")  # Floodgate puts a dot before a Bedrock player's
@@ -51,7 +51,5 @@ def _unlisted_players(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
 
 
 def _uuids(ask: Ask, command: str) -> list[tuple[str, str]]:
-    return [
-        (re.sub("§.", "", shown), str(uuid.UUID("".join(f"{int(part) % 2**32:08x}" for part in parts))))
-        for shown, *parts in _UUID.findall(ask(command, bool))
-    ]
+    rows = _UUID.findall(ask(command, bool))
+    return [(re.sub("§.", "", shown), uuid_from_ints(parts)) for shown, *parts in rows]

@@ -52,11 +52,11 @@ class RconWorld:
         self,
         dimension: str,
         cells: CellSet,
-        reading: ReadPurpose,
+        purpose: ReadPurpose,
         guess: BlockMap | None = None,
         exact: CellSet | None = None,
     ) -> BlockMap:
-        return self._reader.read(dimension, cells, reading, guess, exact or CellSet())
+        return self._reader.read(dimension, cells, purpose, guess, exact or CellSet())
 
     def _saved_data(self, name: str, path: str) -> Any:
         """Reads the value from the player's file. The path must consist of plain keys."""

@@ -24,9 +24,8 @@ class BlockInfo(NamedTuple):
 
 def saved_block(world: SavedWorld, cell: Cell) -> BlockInfo:
     chunk = world.chunk_at(cell)
-    return BlockInfo(
-        cell, chunk.block_at(cell), chunk.biome_at(cell) or "", chunk.block_entities.get(cell, {})
-    )
+    data = chunk.block_entities.get(cell, {})
+    return BlockInfo(cell, chunk.block_at(cell), chunk.biome_at(cell) or "", data)
 
 
 def live_block(probe: Probe, cell: Cell) -> BlockInfo:
@@ -81,6 +80,5 @@ def _on_disk(probe: Probe, cell: Cell) -> BlockInfo | None:
         block = saved_block(SavedWorld(probe.folder, probe.dimension, dialect), cell)
     except GymCraftError:
         return None
-    return block._replace(
-        state=block.state._replace(name=name_in_version(block.state.name, dialect.data_version))
-    )
+    name = name_in_version(block.state.name, dialect.data_version)
+    return block._replace(state=block.state._replace(name=name))

@@ -4,19 +4,18 @@ import contextlib
 from typing import NamedTuple
 
 from gymcraft.formats.block_volume import BlockState
-from gymcraft.remote.blocks.kinds import is_thin, vanilla_block
+from gymcraft.remote.blocks.kinds import is_air, is_thin, is_water, vanilla_block
 from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.blocks import BlockInfo, live_block
 from gymcraft.remote.world.entities import MAY_BE_PLAYER, EntityInfo, EntitySearch, inspect_entity
 from gymcraft.remote.world.geometry import LookRay, RayEntry, format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
+from gymcraft.rules.ids import short
 from gymcraft.rules.model import ShapeBox
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell, Point
 
-_WET = ("minecraft:water", "minecraft:bubble_column")
-_CLEAR = ("minecraft:air", "minecraft:cave_air", "minecraft:void_air", "minecraft:light", *_WET)
 _CUBE: ShapeBox = (0, 0, 0, 1, 1, 1)
 _USUAL, _LARGE, _HUGE = (0.6, 1.8), (1.5, 3.0), (4.2, 4.2)  # the width and height of entities
 _MAX_ENTITIES = 8  # that are inspected
@@ -39,29 +38,25 @@ def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
     medium, thin, water = "minecraft:air", None, None
     with contextlib.suppress(OutOfProbesError):
         while path:
-            tests = [
-                f"if block {format_position(cell)} {medium.removeprefix('minecraft:')}" for cell, _ in path
-            ]
+            tests = [f"if block {format_position(cell)} {short(medium)}" for cell, _ in path]
             if (at := probe.first_failure(tests)) is None:
                 return CrosshairResult(thin, None, water, reach)
             path = path[at:]
             cell, entry = path[0]
             if not probe.is_loaded(cell):
-                if (
-                    ray.direction[1] >= 0
-                    or cell[1] <= 0
-                    or not probe.holds(f"if loaded {format_position(cell)}")
-                ):
+                may_be_above_world = ray.direction[1] < 0 and cell[1] > 0
+                if not (may_be_above_world and probe.holds(f"if loaded {format_position(cell)}")):
                     break
-                path = [step for step in path if step[0][1] < cell[1]]  # a look down from over the top
+                path = [step for step in path if step[0][1] < cell[1]]
                 continue
-            name = probe.name(cell, "minecraft:air")
-            if name in _CLEAR or (thin and is_thin(BlockState(name))):
-                medium, water = name, water or (cell if name in _WET else None)
-            elif is_thin(BlockState(name)):
+            state = BlockState(probe.name(cell, "minecraft:air"))
+            is_see_through = is_air(state) or is_water(state) or state.name == "minecraft:light"
+            if is_see_through or (thin and is_thin(state)):
+                medium, water = state.name, water or (cell if is_water(state) else None)
+            elif is_thin(state):
                 thin = BlockHit(live_block(probe, cell), entry)
-            elif touch := _touch(ray, block := live_block(probe, cell), entry):
-                return CrosshairResult(thin, BlockHit(block, touch), water, touch.distance)
+            elif hit := _hit_block(ray, block := live_block(probe, cell), entry):
+                return CrosshairResult(thin, BlockHit(block, hit), water, hit.distance)
             path = path[1:]
     return CrosshairResult(thin, None, water, path[0][1].distance if path else reach)
 
@@ -75,13 +70,13 @@ def first_entity(
     ranked = [
         point
         for size in (_USUAL, _LARGE, _HUGE)
-        for far, point in sorted((_entry(ray, each, *size), each) for each in points)
+        for far, point in sorted((_distance_to_hit(ray, each, *size), each) for each in points)
         if far <= reach
     ]
     best, seen = None, {own}
     with contextlib.suppress(OutOfProbesError):
         for point in list(dict.fromkeys(ranked))[:_MAX_ENTITIES]:
-            if _entry(ray, point, *_HUGE) > reach:
+            if _distance_to_hit(ray, point, *_HUGE) > reach:
                 continue
             # It may have moved, or share its position with another.
             for listed in EntitySearch(probe, point, 1.5).entities(most=2):
@@ -89,12 +84,12 @@ def first_entity(
                     continue
                 seen.add(listed.uuid)
                 entity = inspect_entity(world, listed)
-                if entity and (far := _entry(ray, entity.position, *_size(entity))) < reach:
+                if entity and (far := _distance_to_hit(ray, entity.position, *_size(entity))) < reach:
                     best, reach = (entity, far), far
     return best
 
 
-def _touch(ray: LookRay, block: BlockInfo, entry: RayEntry) -> RayEntry | None:
+def _hit_block(ray: LookRay, block: BlockInfo, entry: RayEntry) -> RayEntry | None:
     """None if the ray passes by what the block fills of its cell."""
     if (boxes := _boxes(block.state)) == [_CUBE]:
         return entry
@@ -122,6 +117,6 @@ def _size(entity: EntityInfo) -> tuple[float, float]:
     return (width / 2, height / 2) if entity.is_baby else (width, height)
 
 
-def _entry(ray: LookRay, feet: Point, width: float, height: float) -> float:
-    touch = ray.intersect(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
-    return touch.distance if touch and width else float("inf")
+def _distance_to_hit(ray: LookRay, feet: Point, width: float, height: float) -> float:
+    hit = ray.intersect(feet, (-width / 2, 0, -width / 2, width / 2, height, width / 2))
+    return hit.distance if hit and width else float("inf")

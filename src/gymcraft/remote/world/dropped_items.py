@@ -5,7 +5,7 @@ from collections import Counter
 
 from gymcraft.remote.blocks.cells import BoundingBox
 from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.remote.world.entities import as_each_in, entities_of
+from gymcraft.remote.world.entities import entities_of, selector_in
 
 _ID = re.compile(r' has the following entity data: "([a-z0-9_.-]+:[a-z0-9_./-]+)"')
 _COUNT = re.compile(r" has the following entity data: (\d+)")
@@ -21,14 +21,14 @@ class DroppedItems:
     def count(self) -> Counter[str]:
         items = Counter[str]()
         for item in set(_ID.findall(self._read("type=item", "Item.id"))):
-            items[item] = sum(map(int, _COUNT.findall(self._read(_of(item), f"Item.{self._key}"))))
+            items[item] = sum(map(int, _COUNT.findall(self._read(_item_options(item), f"Item.{self._key}"))))
         return items
 
     def remove(self, items: Counter[str]) -> Counter[str]:
         """Returns the items that could not be found."""
         left = +items
         for item in list(left):
-            for each in entities_of(self._commands, self._clauses(_of(item))):
+            for each in entities_of(self._commands, self._clauses(_item_options(item))):
                 if left[item] > 0:
                     left[item] -= self._take(each.uuid, left[item])
         return +left
@@ -45,8 +45,9 @@ class DroppedItems:
         return self._commands.query(f"execute {self._clauses(options)} run data get entity @s {path}")
 
     def _clauses(self, options: str) -> str:
-        return f"{as_each_in(self._dimension, self._box, 'e', options)} unless data entity @s Thrower"
+        selector = selector_in(self._box, "e", options)
+        return f"in {self._dimension} as {selector} unless data entity @s Thrower"
 
 
-def _of(item: str) -> str:
+def _item_options(item: str) -> str:
     return f'type=item,nbt={{Item:{{id:"{item}"}}}}'

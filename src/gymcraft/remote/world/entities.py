@@ -3,7 +3,7 @@
 import contextlib
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gymcraft.remote.blocks.cells import BoundingBox
@@ -50,12 +50,12 @@ class EntitySearch:
         self._options = f"distance=..{radius:.2f},sort=nearest,limit={MOST_LISTED}"
 
     def positions(self) -> list[Point]:
-        rows = (numbers for _, numbers in self._read("Pos", self._kind) if len(numbers) == 3)
+        rows = (numbers for _, numbers in _parse_lists(self._read("Pos", self._kind)) if len(numbers) == 3)
         return [(x, y, z) for x, y, z in rows]
 
     def entities(self, most: int = MOST_LISTED) -> list[ListedEntity]:
         """The nearest first."""
-        listed = self._list(self._kind)[:most]
+        listed = _parse_entities(self._read("UUID", self._kind))[:most]
         if self._kind and not self._kind.startswith("#"):
             return [each._replace(kind=self._kind) for each in listed]
         kinds: dict[str, str] = {}
@@ -65,7 +65,8 @@ class EntitySearch:
             for each in (each for each in listed if each.uuid not in kinds and each.shown not in unmatched):
                 for guess in (guess for guess in self._guesses(each) if guess not in tried):
                     tried.add(guess)
-                    kinds |= {other.uuid: guess for other in self._list(guess, may_be_unknown=True)}
+                    matches = _parse_entities(self._read("UUID", guess, may_be_unknown=True))
+                    kinds |= {other.uuid: guess for other in matches}
                     if each.uuid in kinds:
                         break
                 else:
@@ -89,49 +90,47 @@ class EntitySearch:
         if name := self._probe.which("entity @s[type={}]", _non_living_types(), f"as {entity.uuid} "):
             yield name
 
-    def _list(self, kind: str, may_be_unknown: bool = False) -> list[ListedEntity]:
-        return [
-            ListedEntity(_uuid(numbers), name)
-            for name, numbers in self._read("UUID", kind, may_be_unknown)
-            if len(numbers) == 4
-        ]
-
-    def _read(self, path: str, kind: str, may_be_unknown: bool = False) -> Iterator[tuple[str, list[float]]]:
+    def _read(self, path: str, kind: str, may_be_unknown: bool = False) -> str:
         options = f"{self._options},type={kind}" if kind else self._options
         reply = self._probe.ask(f"{self._place} as @e[{options}] run data get entity @s {path}")
-        if reply.rstrip().endswith("<--[HERE]") and not may_be_unknown:
-            raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
-        parts = _VALUE.split(reply)
-        for name, numbers in zip(parts[::2], parts[1::2], strict=False):
-            yield name, _numbers(numbers)
+        if not may_be_unknown:
+            _check_accepted(reply)
+        return reply
 
 
-def as_each_in(dimension: str, box: BoundingBox, kind: str, options: str = "") -> str:
-    """The clauses that select the entities which touch a box. `kind` is the letter after @."""
+def selector_in(box: BoundingBox, kind: str, *options: str) -> str:
+    """The selector for the entities that touch a box. `kind` is the letter after @."""
     (x, y, z), (dx, dy, dz) = box.low, (each - 1 for each in box.size)
     volume = f"x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}"
-    return (
-        f"in {dimension} as @{kind}[{volume},{options}]"
-        if options
-        else f"in {dimension} as @{kind}[{volume}]"
-    )
+    return f"@{kind}[{','.join([volume, *options])}]"
 
 
 def entities_of(commands: CommandRunner, clauses: str) -> list[ListedEntity]:
     """The entities that the clauses select. Raises `BadInputError` if the server rejects them."""
     reply = commands.query(f"execute {clauses} run data get entity @s UUID")
+    _check_accepted(reply)
+    return _parse_entities(reply)
+
+
+def _check_accepted(reply: str) -> None:
     if reply.rstrip().endswith("<--[HERE]"):
         raise BadInputError(f"the server cannot list those: {reply.partition('...')[0].strip():.100}")
+
+
+def _parse_entities(reply: str) -> list[ListedEntity]:
+    rows = _parse_lists(reply)
+    return [ListedEntity(uuid_from_ints(numbers), name) for name, numbers in rows if len(numbers) == 4]
+
+
+def _parse_lists(reply: str) -> Iterator[tuple[str, list[float]]]:
+    """Each entity's display name and list of numbers, from the reply to a forked `data get`."""
     parts = _VALUE.split(reply)
-    rows = zip(parts[::2], map(_numbers, parts[1::2]), strict=False)
-    return [ListedEntity(_uuid(numbers), name) for name, numbers in rows if len(numbers) == 4]
+    for name, numbers in zip(parts[::2], parts[1::2], strict=False):
+        yield name, [float(each.removesuffix("d")) for each in numbers.split(", ")]
 
 
-def _numbers(text: str) -> list[float]:
-    return [float(each.removesuffix("d")) for each in text.split(", ")]
-
-
-def _uuid(numbers: list[float]) -> str:
+def uuid_from_ints(numbers: Iterable[float | str]) -> str:
+    """NBT stores a UUID as four signed ints."""
     return str(uuid.UUID(bytes=b"".join((int(each) % 2**32).to_bytes(4) for each in numbers)))
 
 

@@ -48,16 +48,16 @@ class LookRay(NamedTuple):
 
     def cells(self, reach: float) -> Iterator[tuple[Cell, RayEntry]]:
         """Each cell that it passes, and where it enters."""
-        cell, touch = list(cell_of(self.start)), RayEntry(0.0, "")
-        while touch.distance <= reach:
-            yield cell_of(cell), touch
+        cell, entry = list(cell_of(self.start)), RayEntry(0.0, "")
+        while entry.distance <= reach:
+            yield cell_of(cell), entry
             distance, axis = min(
                 ((cell[axis] + (step > 0) - self.start[axis]) / step, axis)
                 for axis, step in enumerate(self.direction)
                 if step
             )
             cell[axis] += 1 if self.direction[axis] > 0 else -1
-            touch = RayEntry(abs(distance), _FACES[axis][self.direction[axis] < 0])
+            entry = RayEntry(abs(distance), _FACES[axis][self.direction[axis] < 0])
 
     def intersect(self, origin: Sequence[float], box: Sequence[float]) -> RayEntry | None:
         """Where the ray enters a box, given as min x, y, z and max x, y, z relative to `origin`."""

@@ -8,7 +8,7 @@ from gymcraft.remote.world.labels import compounds, nbt_at, short
 from gymcraft.rules.words import ids_of
 
 _MODES = ("survival", "creative", "adventure", "spectator")
-_WORN = {103: "head", 102: "chest", 101: "legs", 100: "feet", -106: "offhand"}
+WORN_SLOTS = {"head": 103, "chest": 102, "legs": 101, "feet": 100, "offhand": -106}  # before 1.21.5
 _TICKS_A_SECOND = 20
 
 
@@ -55,9 +55,9 @@ def inventory_of(game: RemoteGame, player: str) -> PlayerInventory:
     slots = slots_of(game.world.data(holder, "Inventory"))
     if game.dialect.equipment_key:
         equipment = game.world.data(holder, "equipment")
-        worn = {place: stack for place in _WORN.values() if (stack := stack_of(nbt_at(equipment, place)))}
+        worn = {place: stack for place in WORN_SLOTS if (stack := stack_of(nbt_at(equipment, place)))}
     else:
-        worn = {place: slots.pop(slot) for slot, place in _WORN.items() if slot in slots}
+        worn = {place: slots.pop(slot) for place, slot in WORN_SLOTS.items() if slot in slots}
     return PlayerInventory(slots, worn, int(game.world.data(holder, "SelectedItemSlot")))
 
 
@@ -69,9 +69,8 @@ def pose_of(game: RemoteGame, player: str) -> PlayerPose:
     """NBT has no pose, but every version can measure the distance from the eyes to the feet."""
     pose, eyes = _STANDING, f"execute as {player} at @s anchored eyes positioned ^ ^ ^"
     for lower in _LOW_POSES:
-        if "Test passed" not in game.commands.query(
-            f"{eyes} if entity @s[distance=..{lower.eye_height + 0.1:.2f}]"
-        ):
+        reply = game.commands.query(f"{eyes} if entity @s[distance=..{lower.eye_height + 0.1:.2f}]")
+        if "Test passed" not in reply:
             break
         pose = lower
     return pose

@@ -77,28 +77,25 @@ class Probe:
 
     def block(self, cell: Cell, *guesses: BlockState) -> BlockState:
         """The block and its state. For a block that 1.21.1 lacks, only a correct guess gives the state."""
+        test = f"block {format_position(cell)}"
         for guess in guesses:
-            if guess.properties and self.holds(f"if block {format_position(cell)} {guess}"):
+            if guess.properties and self.holds(f"if {test} {guess}"):
                 return guess
         name = self.name(cell, *(guess.name for guess in guesses))
         if not (known := vanilla_block(name)):
             return BlockState(name, UNKNOWN_PROPERTIES)
-        found = [
-            (key, self.which(f"block {format_position(cell)} {name}[{key}={{}}]", values))
-            for key, values in known.properties
-        ]
+        found = [(key, self.which(f"{test} {name}[{key}={{}}]", values)) for key, values in known.properties]
         if not all(value for _, value in found):
             return BlockState(name, UNKNOWN_PROPERTIES)
         return BlockState(name, tuple(sorted(found)))
 
     def name(self, cell: Cell, *guesses: str) -> str:
-        test = f"block {format_position(cell)} {{}}"
+        at = format_position(cell)
+        test = f"block {at} {{}}"
         if name := self.first(test, guesses):
             return name
         # To replace 0 slots changes nothing and drops nothing, but the reply names the block's loot table.
-        reply = self.ask(
-            f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {format_position(cell)}"
-        )
+        reply = self.ask(f"run loot replace entity @e[limit=1] weapon.mainhand 0 mine {at}")
         if table := re.search(r"loot table ([a-z0-9_.-]+):blocks/([a-z0-9_./-]+)\s*$", reply):
             name = self.first(test, _blocks_with_table(*table.groups()))
         return name or self.which(test, [f"minecraft:{each}" for each in _NO_TABLE.split()]) or UNKNOWN.name
@@ -114,10 +111,8 @@ class Probe:
         """Empty for a block that has none. `WorldReader.data` would look in the overworld."""
         if not self.has_data(cell):
             return {}
-        return (
-            read_full_nbt(lambda command, _: self.ask(f"run {command}"), f"block {format_position(cell)}", "")
-            or {}
-        )
+        holder = f"block {format_position(cell)}"
+        return read_full_nbt(lambda command, _: self.ask(f"run {command}"), holder, "") or {}
 
     def which(self, test: str, choices: Sequence[str], first: str = "") -> str:
         """The choice that passes the test. One that the server lacks breaks its command, and is skipped."""

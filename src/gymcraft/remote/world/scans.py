@@ -12,7 +12,7 @@ import numpy as np
 
 from gymcraft.formats.block_volume import VOID
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
-from gymcraft.remote.blocks.cells import BoundingBox
+from gymcraft.remote.blocks.cells import BoundingBox, chunk_of
 from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
@@ -88,7 +88,7 @@ def scan_map(
 def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str]) -> ScanResult:
     """Works outwards from a loaded centre, until it has enough or its commands are used up."""
     for each in wanted:
-        _need_testable(probe, centre, each)
+        _check_testable(probe, centre, each)
     cells = _nearest_cells(box, centre, SEARCHED_RADIUS if wanted else PROBED_RADIUS)
     found: dict[str, list[Cell]] = {}
     seen, last = 0, "minecraft:air"
@@ -105,13 +105,12 @@ def scan_live(probe: Probe, box: BoundingBox, centre: Cell, wanted: Sequence[str
                 continue
             found.setdefault(name, []).append(cells.pop(0))
             seen += 1
-    finds = [
-        BlockCount(name, len(each), each[: MOST_PLACES if wanted else 1]) for name, each in found.items()
-    ]
+    shown = MOST_PLACES if wanted else 1
+    finds = [BlockCount(name, len(cells), cells[:shown]) for name, cells in found.items()]
     return ScanResult(sorted(finds, key=lambda find: -find.amount), seen)
 
 
-def _need_testable(probe: Probe, cell: Cell, wanted: str) -> None:
+def _check_testable(probe: Probe, cell: Cell, wanted: str) -> None:
     if "*" in wanted:
         raise BadInputError("a pattern with * needs a smaller radius, or a save in the server's folder")
     if not (reply := probe.ask(f"if block {format_position(cell)} {wanted}")).startswith("Test "):
@@ -123,9 +122,8 @@ def _misses(probe: Probe, cells: list[Cell], wanted: Sequence[str]) -> int:
     if not wanted:
         return 0
     names = [short(each) for each in wanted]
-    at = probe.first_failure(
-        [f"unless block {format_position(cell)} {name}" for cell in cells for name in names]
-    )
+    tests = [f"unless block {format_position(cell)} {name}" for cell in cells for name in names]
+    at = probe.first_failure(tests)
     return len(cells) if at is None else at // len(wanted)
 
 
@@ -134,7 +132,7 @@ def _loaded_part(probe: Probe, cells: list[Cell], centre: Cell) -> list[Cell]:
     x, y, z = cells[0]
     if probe.is_loaded((x, centre[1], z)):
         return [cell for cell in cells if (cell[1] - y) * (y - centre[1]) < 0]
-    return [cell for cell in cells if (cell[0] >> 4, cell[2] >> 4) != (x >> 4, z >> 4)]
+    return [cell for cell in cells if chunk_of(cell) != chunk_of(cells[0])]
 
 
 def _matches(name: str, cell: Cell, wanted: str, probe: Probe | None) -> bool:
