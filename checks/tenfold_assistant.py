@@ -39,8 +39,8 @@ from support.services import Answer
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.tools import TOOLS
-from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import from_wav
+from gymcraft.assistant.voice.transcribing import advice_on
 from gymcraft.providers.speech import SpeechError
 from gymcraft.remote.data_packs import reload
 from gymcraft.util.errors import GymCraftError

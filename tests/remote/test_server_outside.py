@@ -16,7 +16,7 @@ from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
-from gymcraft.remote.rcon.prefixes import Prefixes
+from gymcraft.remote.rcon.connection import Prefixes
 from gymcraft.remote.rcon.tellraw import tellraws
 from gymcraft.util.errors import BadInputError, GymCraftError
 

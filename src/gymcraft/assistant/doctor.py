@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gymcraft.assistant.in_game.accounts import check_accounts
+from gymcraft.assistant.in_game.access import check_accounts
 from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.remote.dialect import flavours, is_known

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
-from gymcraft.remote.folder.chat import LogChat
 from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.folder.log import LogTail, chat_in, presence_in
 from gymcraft.remote.folder.saver import WorldSaver
-from gymcraft.remote.interfaces import BlockStore, ChatSource, CommandRunner, WorldReader
+from gymcraft.remote.interfaces import BlockStore, ChatEvent, ChatSource, CommandRunner, WorldReader
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.world import RconWorld
 from gymcraft.remote.world.probes import Probe
@@ -74,3 +74,12 @@ def connect(
     open_chat = (lambda: LogChat(folder.log)) if folder else None
     world, blocks = RconWorld(commands, folder, saver), LiveBlockStore(commands, folder, data_folder)
     return RemoteGame(folder, commands, world, blocks, open_chat, saver)
+
+
+class LogChat:
+    def __init__(self, log: Path) -> None:
+        self._tail = LogTail(log)
+
+    def read(self, pattern: str = "") -> list[ChatEvent]:
+        events = (chat_in(line, pattern) or presence_in(line) for line in self._tail.read())
+        return [event for event in events if event]

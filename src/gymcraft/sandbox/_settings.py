@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 
 from gymcraft.commands.game_rules import MODES
-from gymcraft.remote.folder.properties import parse_properties
+from gymcraft.remote.folder.game_folder import parse_properties
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import DecodedText, read_text

@@ -1,17 +1,32 @@
-"""Puts the assistant's page together."""
+"""The assistant's page, with the routes of its chat and its settings dialog."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, WebSocket
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.listener import Listener
-from gymcraft.web import chat, settings, voice
+from gymcraft.assistant.keys import store_key
+from gymcraft.assistant.phrases import describe_error
+from gymcraft.providers import ChatModel, ProviderError
+from gymcraft.providers.addresses import host_of
+from gymcraft.providers.settings import checked_url
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.types import Json
+from gymcraft.web import voice
 from gymcraft.web.chat_session import ChatSession
 from gymcraft.web.site import WebServer
+from gymcraft.web.transcript import TranscriptReader, turns_before
 
 if TYPE_CHECKING:
     from gymcraft.sandbox import Sandbox
+
+TextBody = Annotated[str, Body(embed=True)]
+
+_TEST_SECONDS = 40
 
 
 @contextmanager
@@ -27,7 +42,7 @@ def assistant_page(
         default_player = "Steve" if sandbox else ""
         session = ChatSession(assistant, player or default_player, has_world=bool(sandbox), listener=listener)
         stack.callback(session.close)
-        routers = [chat.routes(session), settings.routes(session)]
+        routers = [_chat_routes(session), _settings_routes(session)]
         if sandbox:
             from gymcraft.web.view import sandbox_routes  # loads the engine
 
@@ -35,3 +50,77 @@ def assistant_page(
 
         routers.append(stack.enter_context(voice.routes(session)))
         yield stack.enter_context(WebServer("index.html", routers, port)).url, session
+
+
+def _chat_routes(session: ChatSession) -> APIRouter:
+    router = APIRouter()
+
+    @router.websocket("/chat")
+    async def follow(socket: WebSocket) -> None:
+        await session.notifier.stream_updates(socket, TranscriptReader(session).updates)
+
+    @router.post("/api/ask")
+    def ask(text: TextBody) -> None:
+        session.ask(text)
+
+    @router.post("/api/stop")
+    def stop() -> None:
+        session.stop()
+
+    @router.post("/api/answer")
+    def answer(question: TextBody, verdict: Annotated[Literal["yes", "always", "no"], Body()]) -> None:
+        session.answer(question, verdict)
+
+    @router.post("/api/earlier")
+    def earlier(end: Annotated[int, Body(embed=True, ge=0)]) -> Json:
+        return turns_before(session.conversation, end)
+
+    @router.post("/api/conversations")
+    def conversations() -> list[tuple[str, str]]:
+        return list(session.conversation_store.titles().items())
+
+    @router.post("/api/open")
+    def open_conversation(number: Annotated[str | None, Body(embed=True)] = None) -> None:
+        session.switch_conversation(number)
+
+    @router.post("/api/player")
+    def choose(name: TextBody) -> None:
+        session.choose(name)
+
+    @router.post("/api/refresh")
+    def refresh(language: Annotated[Literal["en", "zh"], Body(embed=True)]) -> None:
+        session.refresh(language)
+
+    return router
+
+
+def _settings_routes(session: ChatSession) -> APIRouter:
+    """For the settings dialog. Keys come in here, and never go out."""
+    router, assistant = APIRouter(), session.assistant
+
+    @router.post("/api/settings")
+    def change(values: Annotated[dict[str, Any], Body(embed=True)]) -> None:
+        if address := values.get("model.base_url"):
+            checked_url(str(address))  # a key that is pasted there must not reach the file
+        try:
+            assistant.file.change(values)
+        except BadInputError as error:
+            raise BadInputError(str(error).removeprefix(f"{assistant.file.path}: ")) from None
+        session.reread()
+
+    @router.post("/api/key")
+    def keep_key(address: TextBody, key: TextBody) -> None:
+        store_key(host_of(checked_url(address)), key)
+        session.reread(keys_changed=True)
+
+    @router.post("/api/test")
+    def test() -> Json:
+        settings, began = assistant.models.flags.find(assistant.settings.model), time.monotonic()
+        try:
+            with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
+                model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
+        except ProviderError as error:
+            raise GymCraftError(describe_error(error, session.language)) from None
+        return {"model": model, "seconds": round(time.monotonic() - began, 1)}
+
+    return router

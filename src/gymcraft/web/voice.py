@@ -8,10 +8,15 @@ from fastapi import APIRouter, Body
 
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import VoiceSettings
-from gymcraft.assistant.voice.advice import advice_on
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey
-from gymcraft.assistant.voice.transcribing import address_of, find_service, key_from_environment, transcribe
+from gymcraft.assistant.voice.transcribing import (
+    address_of,
+    advice_on,
+    find_service,
+    key_from_environment,
+    transcribe,
+)
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.speech import SpeechError
 from gymcraft.providers.speech_presets import SPEECH_PRESETS

@@ -17,8 +17,7 @@ from support.speech import SpeechServer, hum, pitch_of, wav_of
 from gymcraft.assistant.keys import store_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
-from gymcraft.assistant.voice.advice import advice_on
-from gymcraft.assistant.voice.transcribing import find_service, transcribe
+from gymcraft.assistant.voice.transcribing import advice_on, find_service, transcribe
 from gymcraft.providers import speech
 from gymcraft.providers.speech import SpeechError
 from gymcraft.providers.speech_presets import SPEECH_PRESETS

@@ -1,13 +1,15 @@
-"""What a block edit would destroy or endanger, and so must be approved first."""
+"""What a block edit would destroy or endanger, and how the owner is asked about it."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
 from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, BlockEdit
 from gymcraft.assistant.blocks.players import NEARBY, NearbyPlayer, Rescue, absent_players_at_risk
-from gymcraft.assistant.job import Job
+from gymcraft.assistant.job import ApprovalQuestion, Job
+from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.safety.belongings import find_belongings
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
@@ -25,6 +27,8 @@ _REDSTONE = re.compile(
     |(?:sticky_)?piston|dispenser|dropper|crafter|tnt|(?:calibrated_)?sculk_sensor|(?:activator|detector)_rail)""",
     re.VERBOSE,
 )
+
+_MAX_SHOWN = 8
 
 
 class Hazard(NamedTuple):
@@ -149,3 +153,40 @@ def _is_wiring(state: BlockState) -> bool:
     is_switch = not state.name.endswith(("door", "gate"))
     is_on = properties.get("powered") == "true" or properties.get("power", "0") != "0"
     return bool(_REDSTONE.fullmatch(state.name)) or (is_switch and is_on)
+
+
+class HazardCheck(Protocol):
+    @property
+    def hazards(self) -> list[Hazard]: ...
+
+    @property
+    def detail(self) -> str:
+        """What the owner is shown beside the reasons."""
+
+
+CheckT = TypeVar("CheckT", bound=HazardCheck)
+
+
+@contextmanager
+def approved_check(
+    job: Job,
+    lock: Callable[[], AbstractContextManager[None]],
+    check: Callable[[], CheckT],
+    question: ApprovalQuestion | None = None,
+    kind: Literal["commands", "undo"] = "commands",
+) -> Iterator[CheckT]:
+    """Yields the last check, with the lock still held. `question` is asked even if there is no hazard."""
+    approved: set[object] = set()
+    while True:
+        with lock():
+            found = check()
+            hazards = {each.key: each.text for each in found.hazards if each.key not in approved}
+            if not hazards and not question:
+                yield found
+                return
+        texts = list(dict.fromkeys(hazards.values()))
+        reasons = [question.reason] if question else []
+        reason = join_phrases([*reasons, *texts[:_MAX_SHOWN]], job.language, left_out=len(texts) - _MAX_SHOWN)
+        question = question or ApprovalQuestion(kind, reason, found.detail)
+        job.approve(question._replace(reason=reason))
+        approved, question = approved | hazards.keys(), None

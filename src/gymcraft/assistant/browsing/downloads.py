@@ -1,19 +1,20 @@
 """GET requests that send no cookies or credentials, stay on given domains, and can be cancelled."""
 
 import asyncio
+import ipaddress
 import re
 import threading
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 from w3lib.encoding import html_to_unicode
 
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.deadline import Deadline
-from gymcraft.assistant.browsing.resolving import GuardedLoop
+from gymcraft.assistant.job import RefusedError
 from gymcraft.util.errors import GymCraftError
 
 MAX_BYTES = 5 << 20
@@ -40,6 +41,9 @@ _BLOCK_PAGES = {
     re.compile(r"yxd_token=|<title>\s*(百度安全验证|Just a moment\.\.\.)"): _CAPTCHA,
     re.compile("访问间隔过短"): _STATUSES[429],
 }
+
+# Proxies that work as a network adapter, as is common in China, give every name an address in here.
+_PROXY_NETWORK = ipaddress.ip_network("198.18.0.0/15")
 
 
 class HttpResponse(NamedTuple):
@@ -142,3 +146,29 @@ async def _body(response: httpx.Response) -> bytes:
     if decompressor and not decompressor.eof:
         raise zlib.error
     return bytes(body)
+
+
+class GuardedLoop(asyncio.SelectorEventLoop):
+    """Checks the DNS lookup that the connection itself uses, since a second one might give another address.
+
+    The host name of the user's proxy is not checked, and behind a proxy the site is not resolved here.
+    """
+
+    def __init__(self, site: str) -> None:
+        super().__init__()
+        self._site = site
+
+    async def getaddrinfo(self, host: bytes | str | None, *arguments: Any, **options: Any) -> Any:
+        found = await super().getaddrinfo(host, *arguments, **options)
+        addresses = (str(each[4][0]) for each in found)
+        if host in (self._site, self._site.encode()) and not all(map(_is_public, addresses)):
+            raise RefusedError(
+                f"{self._site} leads to this machine or a private network, so it is not fetched"
+            )
+        return found
+
+
+def _is_public(text: str) -> bool:
+    address = ipaddress.ip_address(text)
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_global or address in _PROXY_NETWORK

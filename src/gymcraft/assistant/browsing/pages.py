@@ -56,7 +56,7 @@ class WebPage(NamedTuple):
         return sections + others
 
 
-_cache: dict[tuple[str, ...], tuple[float, WebPage]] = {}
+_kept: dict[tuple[str, ...], tuple[float, WebPage]] = {}
 _lock = threading.Lock()
 
 
@@ -64,17 +64,17 @@ def fetch(address: str, domains: Sequence[str], stop: threading.Event) -> WebPag
     url = check(address, domains)
     key = (str(url), *domains)  # another list of domains may forbid a redirect
     with _lock:
-        since, page = _cache.get(key, (0.0, None))
+        since, page = _kept.get(key, (0.0, None))
     if page and time.monotonic() - since < KEPT_SECONDS:
         return page
     page = _load(url, domains, Deadline(SECONDS, stop))
     if not page.lines:
         raise GymCraftError("the page has no text that can be read without a browser")
     with _lock:
-        _cache.pop(key, None)
-        _cache[key] = time.monotonic(), page
-        if len(_cache) > KEPT_PAGES:
-            del _cache[next(iter(_cache))]
+        _kept.pop(key, None)
+        _kept[key] = time.monotonic(), page
+        if len(_kept) > KEPT_PAGES:
+            del _kept[next(iter(_kept))]
     return page
 
 

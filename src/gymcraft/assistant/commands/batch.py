@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.approval import approved_check
+from gymcraft.assistant.blocks.hazards import approved_check
 from gymcraft.assistant.blocks.reach import depends_on_height
 from gymcraft.assistant.commands.block_commands import BlockCommands
 from gymcraft.assistant.job import ApprovalQuestion, Job

@@ -6,18 +6,22 @@ import secrets
 import threading
 import time
 import unicodedata
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gymcraft.assistant.assistant import ApprovalAnswer
 from gymcraft.assistant.in_game.outbox import Outbox
-from gymcraft.assistant.job import ApprovalQuestion, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 
 _MAX_ROWS, _ROW_WIDTH = 90, 50  # the chat keeps 100 rows, and nothing may be approved unseen
 _TRIES, _DIGITS = 3, 6
 _VERDICTS: dict[str, ApprovalAnswer] = {"yes": "yes", "always": "always", "no": "no"}
 _ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")
+
+_SHOWN_REQUESTS = 4  # on each side of the one that is running; all of them must fit the chat
+_MAX_UNCONFIRMED = 50
 
 
 @dataclass
@@ -112,3 +116,61 @@ def _escape(text: str) -> str:
     return "".join(
         each if each == "\n" or (each.isprintable() and each != "§") else ascii(each)[1:-1] for each in text
     )
+
+
+class Confirmation:
+    """Asks a player to confirm that requests in their name are theirs, since log lines can be forged.
+
+    A yes covers the requests that were shown, and those heard later in the same visit.
+    Earlier requests are shown too, since the model still sees them and may act on them now.
+    """
+
+    def __init__(self, approver: Approver) -> None:
+        self._approver, self._lock = approver, threading.Lock()
+        self._is_visit_confirmed = False
+        self._confirmed: set[str] = set()  # the ids of jobs
+        self._unconfirmed: deque[Job] = deque(maxlen=_MAX_UNCONFIRMED)
+
+    def add(self, job: Job) -> None:
+        """Registers a request that has just arrived."""
+        with self._lock:
+            if self._is_visit_confirmed and not job.settings.safety.confirm_every_request:
+                self._confirmed.add(job.id)
+            else:
+                self._unconfirmed.append(job)
+
+    def finish(self, job: Job) -> None:
+        with self._lock:
+            self._confirmed.discard(job.id)
+
+    def covers(self, job: Job) -> bool:
+        return job.id in self._confirmed
+
+    def ask(self, job: Job) -> ApprovalAnswer:
+        with self._lock:
+            if job not in self._unconfirmed:  # it was heard in a visit that has ended
+                self._unconfirmed.append(job)
+            at = self._unconfirmed.index(job)
+            shown = list(self._unconfirmed)[max(0, at - _SHOWN_REQUESTS) : at + _SHOWN_REQUESTS + 1]
+
+        def accept() -> None:
+            with self._lock:
+                self._is_visit_confirmed = True
+                self._confirmed.update(each.id for each in shown[shown.index(job) :])
+                self._drop_up_to(shown[-1])
+
+        requests = [each.request for each in shown]
+        verdict = self._approver.confirm(requests, accept, job.stop, job.settings.safety.approval_seconds)
+        if verdict == "no":
+            with self._lock:
+                self._drop_up_to(job)
+        return verdict
+
+    def end_visit(self) -> None:
+        with self._lock:
+            self._is_visit_confirmed = False
+            self._confirmed.clear()
+
+    def _drop_up_to(self, last: Job) -> None:
+        while last in self._unconfirmed:
+            self._unconfirmed.popleft()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.assistant.in_game.accounts import check_accounts
+from gymcraft.assistant.in_game.access import check_accounts
 from gymcraft.assistant.in_game.chat_lock import ChatLock
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.player_session import PlayerSession

@@ -8,9 +8,8 @@ from typing import Any
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
 from gymcraft.assistant.conversations.store import ConversationStore
-from gymcraft.assistant.in_game.accounts import check_accounts
-from gymcraft.assistant.in_game.approval import Approver
-from gymcraft.assistant.in_game.confirmation import Confirmation
+from gymcraft.assistant.in_game.access import RateLimit, asker_for, check_accounts
+from gymcraft.assistant.in_game.approval import Approver, Confirmation
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
@@ -18,7 +17,6 @@ from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
 from gymcraft.assistant.keywords import keyword_of
 from gymcraft.assistant.phrases import describe_ending, describe_tokens, language_of, phrase
 from gymcraft.assistant.request_queue import MAX_WAITING, RequestQueue
-from gymcraft.assistant.safety.roles import RateLimit, asker_for
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 from gymcraft.assistant.packs.changes import Change, PackChanges
-from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
+from gymcraft.assistant.packs.layout import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import LoadMethod
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons

@@ -1,4 +1,4 @@
-"""Computes and summarizes the changes that a tool call would make to a pack. Writes nothing."""
+"""Validates and summarizes the changes that a tool call would make to a pack. Writes nothing."""
 
 import json
 import re
@@ -6,18 +6,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gymcraft.assistant.configs import json_format
+from gymcraft.assistant.configs.entries import ParseError
 from gymcraft.assistant.configs.writing import unified_config_diff
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.packs.drafts import normalize_pack_path, normalize_pack_text, pack_relative_parts
-from gymcraft.assistant.packs.kinds import PackEntry, entry_at
-from gymcraft.assistant.packs.layout import SIGNATURE, mcmeta_for
-from gymcraft.assistant.packs.pack import Pack, decode_or_empty, description_in, parse_mcmeta
+from gymcraft.assistant.packs.layout import SIGNATURE, PackEntry, entry_at, folder_for, mcmeta_for
+from gymcraft.assistant.packs.pack import MAX_BYTES, Pack, decode_or_empty, description_in, parse_mcmeta
 from gymcraft.assistant.packs.tags import Tag, parse_tag
+from gymcraft.assistant.safety.paths import split_relative_path
 from gymcraft.assistant.safety.secrets import Secrets
+from gymcraft.remote.dialect import Dialect
 from gymcraft.util.errors import BadInputError, unknown
 
 MAX_FILES = 50
 MCMETA = "pack.mcmeta"
+
+_NAME = re.compile(r"[a-z0-9_.-]+")
 
 
 class Change(NamedTuple):
@@ -83,10 +87,10 @@ def plan_changes(
         raise BadInputError(f"one call changes at most {MAX_FILES} files")
     plan, dialect, renamed = PackChanges(pack, pack.is_ours(), bool(files)), job.game.dialect, []
     for given, content in files.items():
-        parts = pack_relative_parts(given, pack.name)
-        if (path := normalize_pack_path(dialect, parts)) in plan.files:
+        parts = _pack_relative_parts(given, pack.name)
+        if (path := _normalize_pack_path(dialect, parts)) in plan.files:
             raise BadInputError(f"{path} is given twice")
-        plan.files[path] = _plan_write(pack, path, normalize_pack_text(path, content), may_remove=may_remove)
+        plan.files[path] = _plan_write(pack, path, _normalize_pack_text(path, content), may_remove=may_remove)
         if path != "/".join(parts):
             renamed.append(path)
     if renamed:
@@ -105,7 +109,7 @@ def plan_changes(
 
 def resolve_pack_file(job: Job, pack: Pack, path: str) -> str:
     """Finds the pack's file for a path, ignoring case and singular or plural folder names."""
-    names, wanted = pack.files(), "/".join(pack_relative_parts(path, pack.name))
+    names, wanted = pack.files(), "/".join(_pack_relative_parts(path, pack.name))
     spellings = {_normalize_path(name): name for name in names}
     if wanted not in names and _normalize_path(wanted) not in spellings:
         raise unknown(f"file of {pack.name}", wanted, names)
@@ -207,3 +211,46 @@ def _tag_note(change: Change) -> str:
 
 def _secrets(data: bytes | None) -> Secrets:
     return Secrets(decode_or_empty(data), [])
+
+
+def _pack_relative_parts(path: str, pack: str) -> list[str]:
+    """Splits a path relative to the pack. Models sometimes prefix the pack's folder or `datapacks/`."""
+    parts = split_relative_path(path)
+    for lead in (["datapacks", pack.lower()], [pack.lower()]):
+        rest = parts[len(lead) :]
+        if [part.lower() for part in parts[: len(lead)]] == lead and rest[:1] in (["data"], ["pack.mcmeta"]):
+            return rest
+    return parts
+
+
+def _normalize_pack_path(dialect: Dialect, parts: list[str]) -> str:
+    path, functions = "/".join(parts), folder_for(dialect, "function")
+    if path == "pack.mcmeta":
+        return path
+    size = 2 if parts[2:3] == ["tags"] else 1
+    if parts[0] != "data" or len(parts) < 3 + size:
+        raise BadInputError(
+            f"{path!r} is no path in a pack; it is data/NAMESPACE/KIND/NAME, such as "
+            f"data/wand/{functions}/strike.mcfunction, and the pack's name goes in the argument pack"
+        )
+    if odd := next((part for part in parts if not _NAME.fullmatch(part)), None):
+        raise BadInputError(f"the game ignores {odd!r}: a name in a pack has only a-z, 0-9, '_', '-' and '.'")
+    kind = folder_for(dialect, "/".join(parts[2 : 2 + size]))
+    if kind == folder_for(dialect, "structure"):
+        raise BadInputError("a structure is a binary file, and this tool writes only text")
+    if not path.endswith(ending := ".mcfunction" if kind == functions else ".json"):
+        raise BadInputError(f"a file in {kind}/ must end in {ending}, unlike {parts[-1]!r}")
+    return "/".join([*parts[:2], kind, *parts[2 + size :]])
+
+
+def _normalize_pack_text(path: str, content: str) -> str:
+    """The game reads a byte order mark as part of the first command."""
+    text = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
+    if len(text.encode()) > MAX_BYTES or "\0" in text:
+        raise BadInputError(f"{path}: a pack's file is a text of at most {MAX_BYTES >> 10} KiB")
+    if not path.endswith(".mcfunction"):
+        try:
+            json_format.check_strict(text)
+        except ParseError as error:
+            raise BadInputError(f"nothing was written, for {path} is not valid JSON: {error}") from None
+    return text.removesuffix("\n") + "\n"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import MCMETA, PackChanges, join_first_names
-from gymcraft.assistant.packs.kinds import entry_at, is_reloadable
+from gymcraft.assistant.packs.layout import entry_at, is_reloadable
 from gymcraft.assistant.packs.reloading import is_pack_disabled, new_packs
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.remote.data_packs import listed_as, reload

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import Change, PackChanges, callable_id, join_first_names
-from gymcraft.assistant.packs.kinds import is_reloadable
+from gymcraft.assistant.packs.layout import is_reloadable
 from gymcraft.assistant.packs.pack import Pack, all_packs, decode_or_empty
 from gymcraft.assistant.packs.tags import full_id
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError, resource_named

@@ -5,7 +5,7 @@ import threading
 from gymcraft.assistant.job import ApprovalQuestion, Job
 from gymcraft.assistant.packs.approval import approve_plan, question_about_change
 from gymcraft.assistant.packs.changes import PackChanges, join_first_names
-from gymcraft.assistant.packs.kinds import can_stop_start, is_reloadable
+from gymcraft.assistant.packs.layout import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import (
     LoadMethod,
     LoadResult,

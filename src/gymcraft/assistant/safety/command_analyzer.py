@@ -4,24 +4,35 @@ import json
 import math
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gymcraft.assistant.safety import rules
-from gymcraft.assistant.safety.calls import Call, calls_of_command, calls_of_json
 from gymcraft.assistant.safety.embedded_commands import harms_in
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare_command_name, matching_prefix
 from gymcraft.assistant.safety.risks import Risk, risks_of
-from gymcraft.assistant.safety.selector_reach import ExecutionContext, context_after
+from gymcraft.assistant.safety.selector_reach import (
+    ExecutionContext,
+    SelectorReach,
+    context_after,
+    selector_reach_of,
+)
 from gymcraft.formats.commands.dispatcher import MAX_LENGTH
+from gymcraft.formats.commands.selectors import parse_selector
 from gymcraft.formats.commands.syntax import Clause, Command, parse_command
 from gymcraft.remote.command_traits import is_loader_query
 
 _MAX_LINES = 100_000
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
 _CALLED = ("function", "tags/function")
+
+Call = tuple[Resource, ExecutionContext]
+
+_AT_LOAD = ExecutionContext(at_requester=False, near_others=True)
+_SCHEDULED = _AT_LOAD._replace(repeats=True)
+_BY_ANY_PLAYER = ExecutionContext(SelectorReach.PLAYERS, at_requester=False, near_others=True)
 
 
 class Finding(NamedTuple):
@@ -104,7 +115,7 @@ class CommandAnalyzer:
         self._report(*harms_in(text))
         try:
             data = json.loads(text.lstrip("\ufeff"))
-            calls = list(calls_of_json(resource, data, context))
+            calls = list(_calls_of_json(resource, data, context))
         except (ValueError, RecursionError):  # some game versions accept more than strict JSON
             return self._report("not_json")
         for call in calls:
@@ -152,7 +163,7 @@ class CommandAnalyzer:
             self._report("not_vanilla")
         self._apply_rules(words, context, clauses)
         try:
-            for call in calls_of_command(words, context, self._player, self._files):
+            for call in _calls_of_command(words, context, self._player, self._files):
                 self._call(*call)
         except UnreadableError as error:
             self._report("unreadable_rewards", why=error.why, problem=error.problem)
@@ -230,3 +241,54 @@ class CallFinder(CommandAnalyzer):
         with suppress(UnreadableError):
             for text in self._files.texts(resource):
                 self.file(resource, text, ExecutionContext())
+
+
+def _calls_of_command(
+    words: list[str], context: ExecutionContext, player: str, files: PackFiles
+) -> Iterator[Call]:
+    """Raises `UnreadableError` if all advancements must be listed and cannot be."""
+    match words:
+        case ["function", name, *_]:
+            yield resource_named("function", name), context
+        case ["schedule", "function", name, *_]:
+            yield resource_named("function", name), _SCHEDULED
+        case ["dialog", "show", _, name] if not name.startswith("{"):
+            yield resource_named("dialog", name.strip("\"'")), context
+        case ["loot", *_, "loot", name] | ["item", "modify", *_, name] if name[:1] not in "{[":
+            kind = "loot_table" if words[0] == "loot" else "item_modifier"
+            yield resource_named(kind, name.strip("\"'")), context
+        case ["advancement", "grant", target, how, *rest]:
+            reach = selector_reach_of(parse_selector(target), context, player)
+            is_own = reach == SelectorReach.OWN
+            inner = ExecutionContext(reach, is_own, context.repeats or not is_own, near_others=not is_own)
+            if how == "only" and rest:
+                yield resource_named("advancement", rest[0]), inner
+            else:  # parents and children are not resolved, so every advancement counts
+                yield from ((each, inner) for each in files.all("advancement"))
+
+
+def _calls_of_json(resource: Resource, data: Any, context: ExecutionContext) -> Iterator[Call]:
+    if resource.kind == "tags/function":
+        inner = {"minecraft:tick": _SCHEDULED, "minecraft:load": _AT_LOAD}.get(resource.id, context)
+        values = data.get("values") if isinstance(data, dict) else None
+        for value in values if isinstance(values, list) else []:
+            name = value.get("id") if isinstance(value, dict) else value
+            yield resource_named("function", str(name)), inner
+        return
+    parts = list(_objects(data))
+    triggers = {str(each["trigger"]).rpartition(":")[2] for each in parts if "trigger" in each}
+    if triggers & {"tick", "location"}:  # these fire repeatedly, without any player action
+        context = _BY_ANY_PLAYER._replace(repeats=True)
+    elif triggers - {"impossible"} or resource.kind == "enchantment":
+        context = _BY_ANY_PLAYER._replace(repeats=context.repeats)
+    for part in parts:
+        call = part if str(part.get("type")).endswith("run_function") else part.get("rewards")
+        if isinstance(call, dict) and "function" in call:
+            yield resource_named("function", str(call["function"])), context
+
+
+def _objects(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, dict):
+        yield data
+    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else []:
+        yield from _objects(each)

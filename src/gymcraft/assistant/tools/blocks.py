@@ -9,9 +9,15 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.arguments import PlayerArgument, PositionArgument, TextListArgument
 from gymcraft.assistant.tools.queries import check_guest_range, entity_line, facing, locate
-from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
+from gymcraft.assistant.tools.tool import (
+    PageArgument,
+    PlayerArgument,
+    PositionArgument,
+    TextListArgument,
+    paginate,
+    tool,
+)
 from gymcraft.formats.block_volume import read_id
 from gymcraft.formats.commands.source import OVERWORLD, Location
 from gymcraft.remote.blocks.block_map import BlockMap, describe_state

@@ -9,8 +9,7 @@ from gymcraft.assistant.configs.config import Config
 from gymcraft.assistant.configs.places import all_configs, find_config
 from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.assistant.tools.arguments import OptionalText
-from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
+from gymcraft.assistant.tools.tool import OptionalText, PageArgument, paginate, tool
 from gymcraft.util.errors import BadInputError
 
 _Path = Annotated[str, Field(description="As in list_configs.")]

@@ -10,8 +10,7 @@ from gymcraft.assistant.packs.layout import OWN_PACK, example_for
 from gymcraft.assistant.packs.pack import all_packs, find_pack
 from gymcraft.assistant.packs.writing import change_pack
 from gymcraft.assistant.safety.secrets import Secrets
-from gymcraft.assistant.tools.arguments import AnyText, OptionalText
-from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
+from gymcraft.assistant.tools.tool import AnyText, OptionalText, PageArgument, paginate, tool
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.text import decode_text
 

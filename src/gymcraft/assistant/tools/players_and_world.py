@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.assistant.tools.arguments import NameArgument, PlayerArgument, TextListArgument
 from gymcraft.assistant.tools.queries import (
     check_guest_range,
     entity_line,
@@ -16,7 +15,14 @@ from gymcraft.assistant.tools.queries import (
     online_player,
     require_rcon,
 )
-from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
+from gymcraft.assistant.tools.tool import (
+    NameArgument,
+    PageArgument,
+    PlayerArgument,
+    TextListArgument,
+    paginate,
+    tool,
+)
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.world import blocks, entities, players, time_and_weather
 from gymcraft.remote.world.geometry import bearing, format_position

@@ -2,13 +2,16 @@
 
 import functools
 import inspect
+import json
+import re
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from gymcraft.assistant.job import Job
 from gymcraft.util.errors import BadInputError, unknown
@@ -116,3 +119,37 @@ def paginate(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> s
     header = [head] if head else []
     footer = [f"[page {page} of {len(pages)}{more}]"] if len(pages) > 1 else []
     return "\n".join(header + pages[page - 1] + footer)
+
+
+def _as_text(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    text.encode()  # half of a surrogate pair raises a ValueError
+    return text
+
+
+def _as_list(value: Any) -> Any:
+    """Small models give one item, or the list's JSON, as a string."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return [value] if isinstance(value, str) else value
+
+
+def _as_position(value: Any) -> Any:
+    if isinstance(value, dict) and value.keys() == {*"xyz"}:
+        return [value[axis] for axis in "xyz"]
+    return re.findall(r"[^\s,()\[\]]+", value) if isinstance(value, str) else value
+
+
+def _as_name(value: Any) -> Any:
+    return "" if value in ("@s", "@p") else value
+
+
+TextListArgument = Annotated[list[str], BeforeValidator(_as_list)]
+PositionArgument = Annotated[
+    list[Annotated[float, Field(ge=-30_000_000, le=30_000_000)]], BeforeValidator(_as_position)
+]
+NameArgument = Annotated[str, BeforeValidator(_as_name)]  # empty for the player who asks
+PlayerArgument = Annotated[NameArgument, Field(description="By default the one who asks.")]
+AnyText = Annotated[str, BeforeValidator(_as_text)]
+OptionalText = Annotated[str | SkipJsonSchema[None], BeforeValidator(_as_text)]

@@ -4,8 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from gymcraft.assistant.blocks.approval import approved_check
-from gymcraft.assistant.blocks.hazards import Hazard
+from gymcraft.assistant.blocks.hazards import Hazard, approved_check
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 from gymcraft.assistant.phrases import describe_error, join_phrases
 from gymcraft.assistant.tools.tool import PageArgument, paginate, tool

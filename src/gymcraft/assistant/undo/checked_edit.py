@@ -1,4 +1,4 @@
-"""An edit with its hazards, and the players who must be moved for it."""
+"""An edit with its hazards: whose blocks it would replace, and which players must be moved for it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,9 +14,15 @@ from gymcraft.assistant.blocks.hazards import (
 )
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.undo.ownership import built_limit, own_blocks
+from gymcraft.assistant.safety.belongings import has_other_players
+from gymcraft.assistant.undo.changes import same_blocks
+from gymcraft.assistant.undo.history import History, records_at
+from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.util.errors import GymCraftError
+
+UNOWNED_BLOCKS = 64
 
 
 class CheckedEdit:
@@ -24,13 +30,13 @@ class CheckedEdit:
 
     def __init__(self, job: Job, edit: BlockEdit, asker: str, *, is_undo: bool = False) -> None:
         self._job, self.edit = job, edit
-        own = own_blocks(job, edit) | (edit.written if is_undo else CellSet())
+        own = _own_blocks(job, edit) | (edit.written if is_undo else CellSet())
         players = players_near(job, edit)
         self.rescues = plan_rescues(job, edit, edit.planned, players)
         self.hazards = list(hazards_to_players(job, edit, asker, players, self.rescues))
         if not is_undo:
             self.hazards += hazards_of_writing(job, edit)
-        self.hazards += hazards_to_builds(job, edit, own, built_limit(job, asker))
+        self.hazards += hazards_to_builds(job, edit, own, _built_limit(job, asker))
 
     def check_entities(self) -> None:
         self.hazards += hazards_to_entities(self._job, self.edit)
@@ -51,3 +57,35 @@ class CheckedEdit:
         if not changed or not (broken := broken_blocks(self.edit)):
             return []
         return [self._job.words("may_break", blocks=describe_kinds(self._job, self.edit.before, broken))]
+
+
+def _built_limit(job: Job, player: str) -> int | None:
+    """How many built blocks may be replaced without approval. The game does not record who placed them.
+
+    The limit is 0 if others play too, None if nobody else has, and a few if that is unknown.
+    """
+    is_shared = has_other_players(job, player)
+    if is_shared is None:
+        return UNOWNED_BLOCKS
+    return 0 if is_shared else None
+
+
+def _own_blocks(job: Job, edit: BlockEdit) -> CellSet:
+    """The built blocks in an edit's area that the assistant has placed for the same person."""
+    undecided, own = edit.before.where(is_built, edit.before.cells), CellSet()
+    if not undecided:
+        return own
+    for request, record in records_at(History(job), edit.dimension, undecided):
+        cells = record.changed & undecided
+        placed = cells - same_blocks(record.before, record.after, cells)
+        if _is_same_requester(job, request):
+            own |= same_blocks(record.after, edit.before, placed)
+        if not (undecided := undecided - placed):
+            break
+    return own
+
+
+def _is_same_requester(job: Job, request: UndoRequest) -> bool:
+    if "game" in (request.way, job.asker.way):
+        return request.player.lower() == job.asker.player.lower()
+    return True

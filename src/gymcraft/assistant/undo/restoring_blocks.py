@@ -1,4 +1,4 @@
-"""Undoes one step of block changes."""
+"""Undoes one step of block changes, and checks that the blocks have arrived."""
 
 import zipfile
 import zlib
@@ -12,21 +12,21 @@ from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.blocks.prediction import BlockMove, Prediction
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
-from gymcraft.assistant.undo.changes import inferred_changes
+from gymcraft.assistant.undo.changes import inferred_changes, natural_changes, stable_data
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.format_1 import load_chunks
-from gymcraft.assistant.undo.history import History
-from gymcraft.assistant.undo.lookup import records_at
+from gymcraft.assistant.undo.history import History, records_at
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, UndoRequest
-from gymcraft.assistant.undo.verifying import cells_not_restored
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import items_in
 from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.types import Compound
 
 
 @dataclass
@@ -111,7 +111,7 @@ class BlockRestore:
             self._take_drops(result)
             if recorder.record:
                 now = recorder.record.after
-                result.not_back = cells_not_restored(self.planned, now, plan.cells)
+                result.not_back = _cells_not_restored(self.planned, now, plan.cells)
             else:
                 result.remarks.append(job.words("not_verified"))
             result.restored = plan.cells - result.not_back
@@ -187,3 +187,29 @@ class BlockRestore:
             "holds_items": bool(full_containers(record.before, cells)),
         }
         self._history.save_step(self.step.model_copy(update=fields), dump_record(rest))
+
+
+def _cells_not_restored(wanted: BlockMap, found: BlockMap, cells: CellSet) -> CellSet:
+    wrong = wanted.differences(found, wanted.where(lambda state: state != UNKNOWN, cells))
+    other_blocks = wrong - natural_changes(BlockMap(wanted.sections), BlockMap(found.sections), wrong)
+    hoppers = found.where(lambda state: state.name == "minecraft:hopper", found.with_data(found.cells))
+    if hoppers and _all_items(wanted) <= _all_items(found):  # they may have passed some on already
+        return other_blocks
+    burning = found.where(lambda state: ("lit", "true") in state.properties, wrong)
+    other_data = (
+        cell
+        for cell in wanted.with_data(wrong)
+        if not _has_all(wanted.data[cell], found.data.get(cell, {}))
+        if not (cell in burning and items_in(found.data.get(cell)))
+    )
+    return other_blocks | CellSet.of(other_data)
+
+
+def _all_items(blocks: BlockMap) -> Counter[str]:
+    return items_in(list(blocks.data.values()))
+
+
+def _has_all(wanted: Compound, found: Compound) -> bool:
+    """The game may add keys of its own, and leave out empty ones."""
+    theirs = stable_data(found)
+    return all(theirs.get(key) == value for key, value in stable_data(wanted).items() if value)

@@ -1,6 +1,8 @@
-"""From a recording to text, by the service that the settings name."""
+"""From a recording to text, by the service that the settings name, and what to say if that fails."""
 
 import re
+import tomllib
+from importlib import resources
 
 from gymcraft.assistant.keys import stored_key
 from gymcraft.assistant.settings import VoiceSettings
@@ -70,3 +72,8 @@ def key_from_environment(voice: VoiceSettings) -> str:
     if not is_key_for(address_of(voice), preset.key_variable, own, setting):
         return ""
     return setting(preset.key_variable)
+
+
+def advice_on(error: SpeechError) -> dict[str, str]:
+    texts = tomllib.loads(resources.files(__package__).joinpath("advice.toml").read_text(encoding="utf-8"))
+    return {language: text.format(**error.values) for language, text in texts[error.reason].items()}

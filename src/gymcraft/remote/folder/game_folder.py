@@ -5,11 +5,17 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gymcraft.remote.folder.properties import parse_properties
+from javaproperties import InvalidUEscapeError, PropertiesFile
+
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.text import read_text
 
 _CLIENT_SIGNS = ("saves", "options.txt", "launcher_profiles.json", "versions", "mods", "config")
+
+_NEEDED = {
+    "enable-rcon", "gamemode", "level-name", "level-seed", "max-players", "online-mode", "rcon.password",
+    "rcon.port", "server-ip",
+}  # fmt: skip
 
 
 class Operator(NamedTuple):
@@ -110,3 +116,15 @@ def _game_folder(root: Path) -> Path:
 def _played_last(root: Path, *patterns: str) -> Path | None:
     levels = (path for pattern in patterns for path in root.glob(pattern) if path.is_file())
     return max(levels, key=lambda path: path.stat().st_mtime, default=None)
+
+
+def parse_properties(text: str, path: Path) -> PropertiesFile:
+    """Rejects a needed setting that the game would ignore because of its case or spacing."""
+    try:
+        file = PropertiesFile.loads(text)
+    except InvalidUEscapeError:  # whose message would show a part of the value
+        raise BadInputError(f"{path} has a \\u with no code after it; write each \\ as \\\\") from None
+    for name in file:
+        if (meant := name.strip().lower()) in _NEEDED and meant not in file:
+            raise BadInputError(f"{path} has {name!r}, which the game ignores; write it as {meant}")
+    return file

@@ -2,13 +2,16 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from typing import NamedTuple
 
-from gymcraft.formats.commands.syntax import parse_command
+from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.errors import DisconnectedError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.rcon.client import DEFAULT_PORT, RconClient, split_address
-from gymcraft.remote.rcon.prefixes import Prefixes
+
+_PREFIX = "minecraft:"
+_NEVER_REPLACED = re.compile(r"(^|(?<= run ))minecraft:(?=(?:execute|return) )")
 
 TRIES = 3
 HOW_TO_TURN_ON = "set enable-rcon=true and a long rcon.password in server.properties, and restart the server"
@@ -17,6 +20,24 @@ NEEDS_DEDICATED = (
 )
 
 _SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
+
+
+class Prefixes(NamedTuple):
+    """Where the server accepts `minecraft:`. There it is needed, and elsewhere it is an error."""
+
+    first: bool
+    after_run: bool
+
+    def apply(self, command: Command, vanilla_commands: Container[str]) -> str:
+        head, rest = command.head, " ".join(command.words)
+        if command.error and " run " in head:  # a mod's clause
+            rest = head.partition(" run ")[2]
+            head = head.removesuffix(rest)
+        if (name := rest.partition(" ")[0].removeprefix(_PREFIX)) in vanilla_commands:
+            rest = rest.removeprefix(_PREFIX)
+            if name != "return" and (self.after_run if head else self.first):
+                rest = _PREFIX + rest
+        return _NEVER_REPLACED.sub("", head) + rest
 
 
 class RconConnection:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
-from gymcraft.remote.rcon.online import NAME
 from gymcraft.util.errors import BadInputError
 
 Click = dict[str, dict[str, str]]
 
+PLAYER_NAME = re.compile(r"\.?[A-Za-z0-9_]{1,16}")  # Floodgate puts a dot before a Bedrock player's
 _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -22,7 +22,7 @@ def click_event(suggestion: str, dialect: Dialect) -> Click:
 
 
 def tellraws(target: str, text: str, colour: str, click: Click | None = None) -> Iterator[str]:
-    if target != "@a" and not NAME.fullmatch(target):
+    if target != "@a" and not PLAYER_NAME.fullmatch(target):
         raise BadInputError(f"{target!r:.40} is no player's name; give one who is online, or @a")
     if not re.fullmatch(r"[a-z_]{1,20}|#[0-9a-fA-F]{6}", colour):
         raise BadInputError(f"{colour!r:.40} is no colour; give one such as gray or #ff8800")

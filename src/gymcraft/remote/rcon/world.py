@@ -1,6 +1,7 @@
-"""Reads a world over RCON, with help from the server's folder where there is one."""
+"""Reads a world and its list of players over RCON, with help from the server's folder where there is one."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -13,10 +14,16 @@ from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import ReadPurpose
-from gymcraft.remote.rcon.online import NAME, display_names, online
 from gymcraft.remote.rcon.runner import RconRunner
-from gymcraft.remote.rcon.whole_data import read_full_nbt
+from gymcraft.remote.rcon.tellraw import PLAYER_NAME
+from gymcraft.remote.rcon.whole_data import Ask, read_full_nbt
+from gymcraft.remote.world.entities import uuid_from_ints
 from gymcraft.util.errors import BadInputError, GymCraftError
+
+_ENTRY = r"(\S+) \(([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)"
+_LIST = re.compile(rf"There are (\d+) of a max of \d+ players online: ?((?:{_ENTRY}(?:, )?)*)")
+_EVERYBODY = "execute as @a run data get entity @s UUID"
+_UUID = re.compile(r"(.*?) has the following entity data: \[I; ?(-?\d+), ?(-?\d+), ?(-?\d+), ?(-?\d+)\]")
 
 
 class RconWorld:
@@ -31,7 +38,7 @@ class RconWorld:
         return display_names(self._commands.read)
 
     def location(self, player: str) -> Location:
-        if not NAME.fullmatch(player):
+        if not PLAYER_NAME.fullmatch(player):
             raise BadInputError(f"{player!r:.40} is no player's name; give one who is online")
         with self._commands.lock:
             found = [self.data(f"entity {player}", path) for path in ("Dimension", "Pos", "Rotation")]
@@ -69,3 +76,43 @@ class RconWorld:
                 value = value[key]
             return value
         return None
+
+
+def online(ask: Ask) -> dict[str, str]:
+    """A command takes a name in any letter case, so two that differ only in that are both left out."""
+    reply = ask("list uuids", lambda reply: _is_complete(reply) or reply.endswith("..."))
+    if not (found := _LIST.search(reply)):
+        raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
+    entries = re.findall(_ENTRY, found[2])
+    if not _is_complete(reply):
+        entries += _unlisted_players(ask, {each for _, each in entries})
+    counts = Counter(name.lower() for name, _ in entries)
+    return {name: each for name, each in entries if PLAYER_NAME.fullmatch(name) and counts[name.lower()] == 1}
+
+
+def display_names(ask: Ask) -> dict[str, str]:
+    """By UUID. A UUID that comes twice is left out, since a name has imitated the reply."""
+    entries = _uuids(ask, _EVERYBODY)
+    counts = Counter(each for _, each in entries)
+    return {each: shown for shown, each in entries if counts[each] == 1}
+
+
+def _is_complete(reply: str) -> bool:
+    found = _LIST.search(reply)
+    return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))
+
+
+def _unlisted_players(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
+    """Finds the players that Paper omits after five. Display names have titles, so each word is tested."""
+    entries = []
+    for shown, wanted in _uuids(ask, _EVERYBODY):
+        for name in [] if wanted in listed else reversed(PLAYER_NAME.findall(shown)):
+            if [each for _, each in _uuids(ask, f"data get entity {name[:16]} UUID")] == [wanted]:
+                entries.append((name[:16], wanted))
+                break
+    return entries
+
+
+def _uuids(ask: Ask, command: str) -> list[tuple[str, str]]:
+    rows = _UUID.findall(ask(command, bool))
+    return [(re.sub("§.", "", shown), uuid_from_ints(parts)) for shown, *parts in rows]

@@ -1,12 +1,16 @@
-"""Whether anything checks that players own the names under which they join."""
+"""Who may use the assistant in the game's chat: whether accounts are checked, their rank, and how often."""
 
 import functools
+import time
+from collections import deque
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.configs import yaml_format
 from gymcraft.assistant.configs.entries import format_key
+from gymcraft.assistant.job import Asker
 from gymcraft.assistant.settings import SafetySettings
+from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.sandbox_facts import is_sandbox
 from gymcraft.util.errors import GymCraftError
@@ -52,3 +56,26 @@ def _config(path: Path) -> dict[str, Any]:
 @functools.lru_cache(maxsize=4)
 def _values(text: str) -> dict[str, Any]:
     return {format_key(each.key): each.value for each in yaml_format.entries(text)}
+
+
+def asker_for(name: str, uuid: str, folder: GameFolder, safety: SafetySettings) -> Asker | None:
+    """For a player who is online. Operators are known by UUID, as in the game, since names change hands."""
+    if any(each.uuid.lower() == uuid and each.level >= safety.operator_level for each in folder.operators()):
+        return Asker("game", name)
+    is_guest = {"*", name.lower()} & {guest.lower() for guest in safety.guests}
+    return Asker("game", name, is_guest=True) if is_guest else None
+
+
+class RateLimit:
+    def __init__(self) -> None:
+        self._times: deque[float] = deque()
+
+    def allows(self, per_minute: int) -> bool:
+        """Returns whether another request is allowed, and counts it if so."""
+        now = time.monotonic()
+        while self._times and self._times[0] < now - 60:
+            self._times.popleft()
+        if len(self._times) >= per_minute:
+            return False
+        self._times.append(now)
+        return True
