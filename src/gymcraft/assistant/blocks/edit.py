@@ -1,7 +1,6 @@
 """A block edit that has been analyzed but not yet made."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
@@ -14,6 +13,7 @@ from gymcraft.remote.blocks.kinds import is_fire, is_lava
 from gymcraft.remote.blocks.probing import loaded_part
 from gymcraft.remote.blocks.reader import WITHOUT_A_SAVE
 from gymcraft.remote.errors import LostReplyError, TooManyBlocksError, UnreachableError
+from gymcraft.remote.interfaces import ReadPurpose
 from gymcraft.remote.world.probes import Probe
 from gymcraft.util.errors import GymCraftError
 
@@ -72,7 +72,9 @@ def new_edit(
         edit.effects = simulation.effects
         wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
         edit.escapes = follow_effects and bool(wanted)
-        if not edit.escapes or len(asked := asked | wanted) > limit or not _read_more(job, edit, wanted):
+        if not edit.escapes or len(asked := asked | wanted) > limit:
+            break
+        if not read_into(job, dimension, wanted, "change", before, edit.planned):
             break
     try:
         job.game.blocks.save(dimension, before, edit.written | edit.effects.toppling)
@@ -83,13 +85,15 @@ def new_edit(
     return edit
 
 
-def _read_more(job: Job, edit: BlockEdit, cells: CellSet) -> bool:
-    with suppress(TooManyBlocksError):
-        more = job.game.world.blocks(edit.dimension, cells, "change")
-        for blocks in (edit.before, edit.planned):
-            blocks.paste(more, more.cells)
-        return True
-    return False
+def read_into(job: Job, dimension: str, cells: CellSet, purpose: ReadPurpose, *maps: BlockMap) -> bool:
+    """Reads more blocks, and adds them to each of the maps. False if they are too many."""
+    try:
+        more = job.game.world.blocks(dimension, cells, purpose)
+    except TooManyBlocksError:
+        return False
+    for blocks in maps:
+        blocks.paste(more, more.cells)
+    return True
 
 
 def _edit_of(job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None) -> BlockEdit:
@@ -130,7 +134,5 @@ def _cloned_from_elsewhere(job: Job, target: BlockTarget) -> BlockMap | None:
         return None
     cells, blocks = CellSet.of_boxes(target.source), BlockMap()
     blocks.fill(cells, UNKNOWN)
-    with suppress(TooManyBlocksError):
-        found = job.game.world.blocks(target.source_dimension, cells, "change")
-        blocks.paste(found, found.cells)
+    read_into(job, target.source_dimension, cells, "change", blocks)
     return blocks

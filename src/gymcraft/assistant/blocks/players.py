@@ -1,16 +1,14 @@
 """Finds the players whom a block edit would bury or drop, and moves them to safe ground."""
 
 import math
-from contextlib import suppress
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.edit import BlockEdit
+from gymcraft.assistant.blocks.edit import BlockEdit, read_into
 from gymcraft.assistant.job import Job
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import DOWN, UP, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_harmful, is_passable, is_water, is_wet
-from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.folder.player_files import name_of, saved_players
 from gymcraft.remote.world.entities import entities_of, selector_in
 from gymcraft.remote.world.geometry import format_position
@@ -110,16 +108,14 @@ class _BeforeAndAfter:
         self.before, self.after = edit.before.copy(), after.copy()
 
     def read(self, box: BoundingBox) -> None:
-        with suppress(TooManyBlocksError):
-            if cells := CellSet.of_boxes(box) - self.after.cells:
-                more = self._job.game.world.blocks(self._dimension, cells, "glance")
-                for blocks in (self.before, self.after):
-                    blocks.paste(more, more.cells)
+        if cells := CellSet.of_boxes(box) - self.after.cells:
+            read_into(self._job, self._dimension, cells, "glance", self.before, self.after)
 
 
 def _is_harmed(player: NearbyPlayer, before: BlockMap, after: BlockMap, changed: CellSet) -> bool:
     body = player.body
-    inside, head = CellSet.of_boxes(body), CellSet.of_boxes(body) & CellSet.of_boxes(body).moved(UP)
+    inside = CellSet.of_boxes(body)
+    head = inside & inside.moved(UP)
     if after.where(_blocks_a_body, inside & changed):
         return True
     if after.where(is_harmful, CellSet.of_boxes(body.inflated(1)) & changed):

@@ -10,6 +10,7 @@ from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.text import read_text
 
 FORMAT = 1  # of order.json
+_MAX_TITLES = 100
 
 
 class ConversationStore:
@@ -43,9 +44,9 @@ class ConversationStore:
             raise BadInputError(f"there is no conversation {number!r:.40}")
         return self._switch_to(path)
 
-    def titles(self, most: int = 100) -> dict[str, str]:
+    def titles(self) -> dict[str, str]:
         """Titles by conversation number, newest first. Empty conversations are left out."""
-        return {path.stem: title for path in self._paths()[:most] if (title := title_of(path))}
+        return {path.stem: title for path in self._paths()[:_MAX_TITLES] if (title := title_of(path))}
 
     def _switch_to(self, path: Path) -> Conversation:
         self._open = Conversation(path)

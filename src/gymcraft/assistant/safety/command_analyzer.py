@@ -28,7 +28,7 @@ _MAX_LINES = 100_000
 _BLANKS = "".join(map(chr, range(33))) + "\ufeff"
 _CALLED = ("function", "tags/function")
 
-Call = tuple[Resource, ExecutionContext]
+Call = tuple[Resource, ExecutionContext]  # a resource, and the context in which it is run
 
 _AT_LOAD = ExecutionContext(at_requester=False, near_others=True)
 _SCHEDULED = _AT_LOAD._replace(repeats=True)

@@ -16,7 +16,7 @@ from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import has_other_players
 from gymcraft.assistant.undo.changes import same_blocks
-from gymcraft.assistant.undo.history import History, records_at
+from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import is_built
@@ -75,7 +75,7 @@ def _own_blocks(job: Job, edit: BlockEdit) -> CellSet:
     undecided, own = edit.before.where(is_built, edit.before.cells), CellSet()
     if not undecided:
         return own
-    for request, record in records_at(History(job), edit.dimension, undecided):
+    for request, record in History(job).records_at(edit.dimension, undecided):
         cells = record.changed & undecided
         placed = cells - same_blocks(record.before, record.after, cells)
         if _is_same_requester(job, request):

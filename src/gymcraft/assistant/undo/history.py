@@ -65,6 +65,24 @@ class History:
                 if (request := self._read(name)).undoable_steps:
                     yield request
 
+    def records_at(
+        self, dimension: str, cells: CellSet, *, only_later: bool = False
+    ) -> Iterator[tuple[UndoRequest, BlockRecord]]:
+        """Everyone's changes near the cells, newest first. Stops at a damaged record.
+
+        With `only_later`, stops at the history's own request.
+        """
+        bounds = cells.bounds()
+        with suppress(GymCraftError):
+            for request in self.all_requests():
+                if only_later and request.id == self.request_id:
+                    return
+                for step in reversed(request.steps):
+                    if not isinstance(step, BlockStep) or step.is_remainder or not step.is_finished:
+                        continue
+                    if step.dimension == dimension and bounds.intersects(BoundingBox(*step.bounds)):
+                        yield request, load_record(self.read_blobs(step)[0])
+
     def numbered(self, number: int) -> UndoRequest | None:
         return next(islice(self.requests(), number - 1, None), None)
 
@@ -198,22 +216,3 @@ class History:
 
 def _requests_in(names: list[str]) -> list[str]:
     return sorted(filter(_FILE.fullmatch, names))
-
-
-def records_at(
-    history: History, dimension: str, cells: CellSet, *, only_later: bool = False
-) -> Iterator[tuple[UndoRequest, BlockRecord]]:
-    """Everyone's changes near the cells, newest first. Stops at a damaged record.
-
-    With `only_later`, stops at the history's own request.
-    """
-    bounds = cells.bounds()
-    with suppress(GymCraftError):
-        for request in history.all_requests():
-            if only_later and request.id == history.request_id:
-                return
-            for step in reversed(request.steps):
-                if not isinstance(step, BlockStep) or step.is_remainder or not step.is_finished:
-                    continue
-                if step.dimension == dimension and bounds.intersects(BoundingBox(*step.bounds)):
-                    yield request, load_record(history.read_blobs(step)[0])

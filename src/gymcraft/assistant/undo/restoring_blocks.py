@@ -16,7 +16,7 @@ from gymcraft.assistant.undo.changes import inferred_changes, natural_changes, s
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.format_1 import load_chunks
-from gymcraft.assistant.undo.history import History, records_at
+from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, UndoRequest
@@ -171,7 +171,7 @@ class BlockRestore:
             self._history.drop(self.step)
             return
         unexplained = self.plan.changed_since | not_back
-        for request, later in records_at(self._history, self.step.dimension, record.cells, only_later=True):
+        for request, later in self._history.records_at(self.step.dimension, record.cells, only_later=True):
             if later.changed & record.cells:
                 unexplained -= later.changed
                 result.later.append(request)
@@ -211,5 +211,5 @@ def _all_items(blocks: BlockMap) -> Counter[str]:
 
 def _has_all(wanted: Compound, found: Compound) -> bool:
     """The game may add keys of its own, and leave out empty ones."""
-    theirs = stable_data(found)
-    return all(theirs.get(key) == value for key, value in stable_data(wanted).items() if value)
+    actual = stable_data(found)
+    return all(actual.get(key) == value for key, value in stable_data(wanted).items() if value)

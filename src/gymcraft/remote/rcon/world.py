@@ -16,7 +16,7 @@ from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import ReadPurpose
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.tellraw import PLAYER_NAME
-from gymcraft.remote.rcon.whole_data import Ask, read_full_nbt
+from gymcraft.remote.rcon.whole_data import read_full_nbt
 from gymcraft.remote.world.entities import uuid_from_ints
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -32,10 +32,22 @@ class RconWorld:
         self._reader = BlockReader(commands, folder, saver)
 
     def players(self) -> dict[str, str]:
-        return online(self._commands.read)
+        """A command takes a name in any letter case, so two that differ only in that are both left out."""
+        reply = self._commands.read("list uuids", lambda reply: _is_complete(reply) or reply.endswith("..."))
+        if not (found := _LIST.search(reply)):
+            raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
+        entries = re.findall(_ENTRY, found[2])
+        if not _is_complete(reply):
+            entries += self._unlisted_players({uuid for _, uuid in entries})
+        counts = Counter(name.lower() for name, _ in entries)
+        unique = {name: uuid for name, uuid in entries if counts[name.lower()] == 1}
+        return {name: uuid for name, uuid in unique.items() if PLAYER_NAME.fullmatch(name)}
 
     def display_names(self) -> dict[str, str]:
-        return display_names(self._commands.read)
+        """A UUID that comes twice is left out, since a name has imitated the reply."""
+        entries = self._names_and_uuids(_EVERYBODY)
+        counts = Counter(uuid for _, uuid in entries)
+        return {uuid: shown for shown, uuid in entries if counts[uuid] == 1}
 
     def location(self, player: str) -> Location:
         if not PLAYER_NAME.fullmatch(player):
@@ -65,6 +77,21 @@ class RconWorld:
     ) -> BlockMap:
         return self._reader.read(dimension, cells, purpose, guess, exact or CellSet())
 
+    def _unlisted_players(self, listed: set[str]) -> list[tuple[str, str]]:
+        """Finds the players that Paper omits after five. Display names have titles, so each word is tried."""
+        entries = []
+        for shown, wanted in self._names_and_uuids(_EVERYBODY):
+            for word in [] if wanted in listed else reversed(PLAYER_NAME.findall(shown)):
+                found = self._names_and_uuids(f"data get entity {word[:16]} UUID")
+                if [uuid for _, uuid in found] == [wanted]:
+                    entries.append((word[:16], wanted))
+                    break
+        return entries
+
+    def _names_and_uuids(self, command: str) -> list[tuple[str, str]]:
+        rows = _UUID.findall(self._commands.read(command, bool))
+        return [(re.sub("§.", "", shown), uuid_from_ints(parts)) for shown, *parts in rows]
+
     def _saved_data(self, name: str, path: str) -> Any:
         """Reads the value from the player's file. The path must consist of plain keys."""
         if not (self._folder and re.fullmatch(r"[\w.]*", path) and (uuid := self.players().get(name))):
@@ -78,41 +105,6 @@ class RconWorld:
         return None
 
 
-def online(ask: Ask) -> dict[str, str]:
-    """A command takes a name in any letter case, so two that differ only in that are both left out."""
-    reply = ask("list uuids", lambda reply: _is_complete(reply) or reply.endswith("..."))
-    if not (found := _LIST.search(reply)):
-        raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
-    entries = re.findall(_ENTRY, found[2])
-    if not _is_complete(reply):
-        entries += _unlisted_players(ask, {each for _, each in entries})
-    counts = Counter(name.lower() for name, _ in entries)
-    return {name: each for name, each in entries if PLAYER_NAME.fullmatch(name) and counts[name.lower()] == 1}
-
-
-def display_names(ask: Ask) -> dict[str, str]:
-    """By UUID. A UUID that comes twice is left out, since a name has imitated the reply."""
-    entries = _uuids(ask, _EVERYBODY)
-    counts = Counter(each for _, each in entries)
-    return {each: shown for shown, each in entries if counts[each] == 1}
-
-
 def _is_complete(reply: str) -> bool:
     found = _LIST.search(reply)
     return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))
-
-
-def _unlisted_players(ask: Ask, listed: set[str]) -> list[tuple[str, str]]:
-    """Finds the players that Paper omits after five. Display names have titles, so each word is tested."""
-    entries = []
-    for shown, wanted in _uuids(ask, _EVERYBODY):
-        for name in [] if wanted in listed else reversed(PLAYER_NAME.findall(shown)):
-            if [each for _, each in _uuids(ask, f"data get entity {name[:16]} UUID")] == [wanted]:
-                entries.append((name[:16], wanted))
-                break
-    return entries
-
-
-def _uuids(ask: Ask, command: str) -> list[tuple[str, str]]:
-    rows = _UUID.findall(ask(command, bool))
-    return [(re.sub("§.", "", shown), uuid_from_ints(parts)) for shown, *parts in rows]
