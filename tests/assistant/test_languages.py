@@ -15,10 +15,10 @@ from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import NoModelError
-from gymcraft.assistant.phrases import LANGUAGES, describe_error
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
+from gymcraft.assistant.translations import LANGUAGES, describe_error
 from gymcraft.providers.errors import Kind, ProviderError
 from gymcraft.remote.errors import DisconnectedError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder

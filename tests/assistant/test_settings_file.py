@@ -10,7 +10,7 @@ import keyring.backend
 import pytest
 from support.chat_server import forget_settings
 
-from gymcraft.assistant.keys import store_key, stored_key
+from gymcraft.assistant.credentials import store_key, stored_key
 from gymcraft.assistant.models import ModelFlags
 from gymcraft.assistant.settings import ModelSettingsSection, Settings
 from gymcraft.assistant.settings_file import SettingsFile

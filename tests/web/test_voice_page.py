@@ -8,7 +8,7 @@ from support.browser import chromium, open_window, pages_of, say
 from support.desktop import RATE, Desktop
 from support.speech import WATCH_MICROPHONES, SpeechServer, hearing, hum, pitch_of, wav_of
 
-from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.web import voice

@@ -13,11 +13,11 @@ from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
 from gymcraft.assistant.loop import EntryListener, RequestLoop
 from gymcraft.assistant.models import ModelFlags, Models
-from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.toolbox import ToolResult, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
+from gymcraft.assistant.translations import phrase
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from gymcraft.assistant.in_game.access import check_accounts
-from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.translations import phrase
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.remote.errors import WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gymcraft.assistant.phrases import phrase
 from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.translations import phrase
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
 
@@ -61,7 +61,7 @@ class Job:
     audit: Callable[[str, str], None]  # logs a command that was sent, and its result
     request: str = ""  # in the asker's words
     stop: threading.Event = field(default_factory=threading.Event)
-    language: str = "en"  # of what people read: one of `phrases.LANGUAGES`
+    language: str = "en"  # of what people read: one of `translations.LANGUAGES`
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # the unit of undo
     progress: JobProgress = field(default_factory=JobProgress)
     reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted

@@ -6,10 +6,10 @@ from gymcraft.assistant.conversations import model_history
 from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
 from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.toolbox import ToolResult, tools_for
 from gymcraft.assistant.tools import TOOLS
+from gymcraft.assistant.translations import describe_error
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Reply, ReplyDelta, ToolCall

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from gymcraft.assistant.keys import stored_key
-from gymcraft.assistant.phrases import phrase
+from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import ModelSettingsSection
+from gymcraft.assistant.translations import phrase
 from gymcraft.providers import ChatModel, find_settings
 from gymcraft.providers.addresses import is_same_origin
 from gymcraft.providers.settings import ModelSettings

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import describe_error
+from gymcraft.assistant.translations import describe_error
 from gymcraft.util.errors import GymCraftError
 
 MAX_WAITING = 20

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.job import Asker, Job, RefusedError
-from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
+from gymcraft.assistant.translations import describe_error
 from gymcraft.util.errors import GymCraftError, unknown
 from gymcraft.util.text import truncate
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from fastapi import APIRouter, Body, WebSocket
 
 from gymcraft.assistant.assistant import Assistant
+from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.in_game.listener import Listener
-from gymcraft.assistant.keys import store_key
-from gymcraft.assistant.phrases import describe_error
+from gymcraft.assistant.translations import describe_error
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
+from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.job import ApprovalQuestion, Asker, Job
-from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import describe_ending, describe_error, phrase
 from gymcraft.assistant.request_queue import RequestQueue
+from gymcraft.assistant.translations import describe_ending, describe_error, phrase
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.types import Json

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import ModelSettingsSection
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.providers.addresses import host_of

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey

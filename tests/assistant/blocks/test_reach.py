@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from gymcraft.assistant.blocks.reach import command_reach_of
-from gymcraft.assistant.blocks.sources import Surroundings
+from gymcraft.assistant.blocks.command_sources import Surroundings
+from gymcraft.assistant.blocks.targets import command_reach_of
 from gymcraft.commands.blocks.structures import DESIGNS
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.commands.syntax import parse_command

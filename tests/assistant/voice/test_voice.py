@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from support.internet import keep_to_loopback
 from support.speech import SpeechServer, hum, pitch_of, wav_of
 
-from gymcraft.assistant.keys import store_key
+from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
 from gymcraft.assistant.voice.transcribing import advice_on, find_service, transcribe

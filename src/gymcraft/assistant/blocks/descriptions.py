@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import join_phrases
+from gymcraft.assistant.translations import join_phrases
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import items_in, may_hold_items

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
-from gymcraft.assistant.blocks.reach import BlockTarget
 from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimulation
+from gymcraft.assistant.blocks.targets import BlockTarget
 from gymcraft.assistant.job import Job
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap
 from gymcraft.remote.blocks.cells import CellSet

@@ -9,8 +9,8 @@ from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kin
 from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, BlockEdit
 from gymcraft.assistant.blocks.players import NEARBY, NearbyPlayer, Rescue, absent_players_at_risk
 from gymcraft.assistant.job import ApprovalQuestion, Job
-from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.safety.belongings import find_belongings
+from gymcraft.assistant.translations import join_phrases
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.assistant.blocks.reach import BlockTarget
+from gymcraft.assistant.blocks.targets import BlockTarget
 from gymcraft.formats.block_volume import AIR, BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite

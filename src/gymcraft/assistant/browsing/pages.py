@@ -12,8 +12,8 @@ from gymcraft.assistant.browsing import wiki
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.browsing.downloads import download
+from gymcraft.assistant.browsing.main_text import read
 from gymcraft.assistant.browsing.markup import parse, visible, words
-from gymcraft.assistant.browsing.reading import read
 from gymcraft.util.errors import GymCraftError
 
 SECONDS = 20.0

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gymcraft.assistant.blocks.hazards import approved_check
-from gymcraft.assistant.blocks.reach import depends_on_height
+from gymcraft.assistant.blocks.targets import depends_on_height
 from gymcraft.assistant.commands.block_commands import BlockCommands
 from gymcraft.assistant.job import ApprovalQuestion, Job
-from gymcraft.assistant.phrases import describe_error
 from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
+from gymcraft.assistant.translations import describe_error
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words

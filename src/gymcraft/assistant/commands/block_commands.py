@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from gymcraft.assistant.blocks.command_sources import Surroundings
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
 from gymcraft.assistant.blocks.edit import BlockEdit, edits_of, is_loaded
 from gymcraft.assistant.blocks.hazards import hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
-from gymcraft.assistant.blocks.reach import CommandReach, command_reach_of, has_moved
-from gymcraft.assistant.blocks.sources import Surroundings
+from gymcraft.assistant.blocks.targets import CommandReach, command_reach_of, has_moved
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.history import History

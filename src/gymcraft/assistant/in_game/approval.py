@@ -11,9 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gymcraft.assistant.assistant import ApprovalAnswer
+from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
-from gymcraft.assistant.keywords import keyword_of
 
 _MAX_ROWS, _ROW_WIDTH = 90, 50  # the chat keeps 100 rows, and nothing may be approved unseen
 _TRIES, _DIGITS = 3, 6

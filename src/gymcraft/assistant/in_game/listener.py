@@ -13,7 +13,7 @@ from gymcraft.assistant.in_game.access import check_accounts
 from gymcraft.assistant.in_game.chat_lock import ChatLock
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.player_session import PlayerSession
-from gymcraft.assistant.phrases import language_of, phrase
+from gymcraft.assistant.translations import language_of, phrase
 from gymcraft.remote.interfaces import ChatSource, PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
 from gymcraft.util.errors import GymCraftError
 

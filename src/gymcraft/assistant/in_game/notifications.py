@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gymcraft.assistant.packs.layout import TOAST_PACK, folder_for, mcmeta_for
-from gymcraft.assistant.phrases import LANGUAGES, phrase
 from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.translations import LANGUAGES, phrase
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.files import make_folders, write_atomically

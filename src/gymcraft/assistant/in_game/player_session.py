@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
+from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
 from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.assistant.in_game.access import RateLimit, asker_for, check_accounts
@@ -14,10 +15,9 @@ from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
-from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import describe_ending, describe_tokens, language_of, phrase
 from gymcraft.assistant.request_queue import MAX_WAITING, RequestQueue
 from gymcraft.assistant.settings import Settings
+from gymcraft.assistant.translations import describe_ending, describe_tokens, language_of, phrase
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
 

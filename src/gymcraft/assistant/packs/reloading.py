@@ -5,7 +5,7 @@ from contextlib import suppress
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.layout import TOAST_PACK
 from gymcraft.assistant.packs.pack import Pack, all_packs
-from gymcraft.assistant.phrases import join_phrases
+from gymcraft.assistant.translations import join_phrases
 from gymcraft.formats import nbt
 from gymcraft.remote.data_packs import available_packs, listed_as
 from gymcraft.remote.dialect import flavours

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
-from gymcraft.assistant.phrases import join_phrases
 from gymcraft.assistant.safety.command_analyzer import CallFinder, CommandAnalyzer, Finding, KnownCommands
 from gymcraft.assistant.safety.embedded_commands import harms_in, unescaped_layers
 from gymcraft.assistant.safety.live_check import LiveCheck
@@ -14,6 +13,7 @@ from gymcraft.assistant.safety.pack_files import PackFiles, Resource, Unreadable
 from gymcraft.assistant.safety.policy import POLICY, VANILLA, matching_prefix
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.selector_reach import ExecutionContext
+from gymcraft.assistant.translations import join_phrases
 from gymcraft.formats.commands.syntax import Command, split_words
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError

@@ -15,7 +15,7 @@ from gymcraft.assistant.safety.belongings import find_belongings, find_farm_anim
 from gymcraft.assistant.safety.command_analyzer import Finding, WorldCheck
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.assistant.safety.policy import POLICY
-from gymcraft.assistant.safety.preview import BLOCKS, changed_by, read_only_clauses
+from gymcraft.assistant.safety.read_only_clauses import BLOCKS, changed_by, read_only_clauses
 from gymcraft.assistant.safety.selector_reach import is_relative
 from gymcraft.remote.world.entities import entities_of
 from gymcraft.remote.world.players import WORN_SLOTS

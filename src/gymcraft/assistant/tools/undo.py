@@ -6,11 +6,11 @@ from pydantic import Field
 
 from gymcraft.assistant.blocks.hazards import Hazard, approved_check
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
-from gymcraft.assistant.phrases import describe_error, join_phrases
 from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
+from gymcraft.assistant.translations import describe_error, join_phrases
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
-from gymcraft.assistant.undo.restoring import RequestRestore, release_chunks
+from gymcraft.assistant.undo.request_restore import RequestRestore, release_chunks
 from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.text import truncate

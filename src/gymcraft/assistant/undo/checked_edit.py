@@ -15,7 +15,7 @@ from gymcraft.assistant.blocks.hazards import (
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.belongings import has_other_players
-from gymcraft.assistant.undo.changes import same_blocks
+from gymcraft.assistant.undo.block_changes import same_blocks
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import UndoRequest
 from gymcraft.remote.blocks.cells import CellSet

@@ -10,8 +10,8 @@ from gymcraft.assistant.blocks.hazards import lost_containers
 from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimulation
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.block_changes import inferred_changes, reshaped_neighbours
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record
-from gymcraft.assistant.undo.changes import inferred_changes, reshaped_neighbours
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep

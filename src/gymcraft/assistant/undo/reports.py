@@ -13,10 +13,10 @@ from gymcraft.assistant.blocks.descriptions import (
     full_containers,
 )
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.phrases import join_phrases
+from gymcraft.assistant.translations import join_phrases
+from gymcraft.assistant.undo.block_restore import BlockRestore
 from gymcraft.assistant.undo.history import Direction
-from gymcraft.assistant.undo.restoring import RequestRestore, RestoreResult
-from gymcraft.assistant.undo.restoring_blocks import BlockRestore
+from gymcraft.assistant.undo.request_restore import RequestRestore, RestoreResult
 from gymcraft.assistant.undo.steps import BlockStep, FileStep, IrreversibleStep, UndoRequest, shorten_command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet

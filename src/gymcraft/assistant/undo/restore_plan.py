@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from gymcraft.assistant.undo.block_changes import hardened_fluids, is_hardened, natural_changes
 from gymcraft.assistant.undo.block_record import BlockRecord
-from gymcraft.assistant.undo.changes import hardened_fluids, is_hardened, natural_changes
 from gymcraft.assistant.undo.drops import loot_of_cells
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact

@@ -4,7 +4,7 @@ import re
 import tomllib
 from importlib import resources
 
-from gymcraft.assistant.keys import stored_key
+from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
 from gymcraft.providers.addresses import host_of, is_web_address

@@ -24,9 +24,9 @@ def ask(
     as_json: Annotated[bool, Option("--json", help="Print each answer as one JSON line.")] = False,
 ) -> int:
     """Ask the assistant, on a server or else on a sandbox of your own."""
-    from gymcraft.assistant.keywords import keyword_of
-    from gymcraft.assistant.phrases import language_of
+    from gymcraft.assistant.chat_keywords import keyword_of
     from gymcraft.assistant.settings_file import SettingsFile
+    from gymcraft.assistant.translations import language_of
     from gymcraft.cli.terminal.approval_prompt import make_approver
     from gymcraft.cli.terminal.chat import TerminalChat
 

@@ -19,7 +19,7 @@ def key(
 
     It is asked for, or read from standard input. An empty one removes the stored key.
     """
-    from gymcraft.assistant.keys import store_key
+    from gymcraft.assistant.credentials import store_key
     from gymcraft.providers.addresses import host_of
     from gymcraft.providers.presets import PRESETS
 

@@ -50,7 +50,7 @@ class ServerFlags:
         return bool(self.folder or self.rcon)
 
     def connect(self, settings: "Settings", data_folder: Path | None = None) -> "RemoteGame":
-        from gymcraft.assistant.keys import stored_key
+        from gymcraft.assistant.credentials import stored_key
         from gymcraft.providers.addresses import host_of
         from gymcraft.providers.variables import variables
         from gymcraft.remote.folder.game_folder import GameFolder
@@ -93,7 +93,7 @@ def open_assistant(
 
 
 def _start_sandbox(folder: Path, settings: "Settings", stack: ExitStack) -> "Sandbox | None":
-    from gymcraft.assistant.phrases import language_of, phrase
+    from gymcraft.assistant.translations import language_of, phrase
     from gymcraft.cli.running_sandbox import running_sandbox
     from gymcraft.sandbox import Sandbox
     from gymcraft.sandbox._folder import FolderInUseError

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Decide
+from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.job import ApprovalQuestion
-from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import phrase
+from gymcraft.assistant.translations import phrase
 from gymcraft.cli.terminal.output import Terminated, escape_controls, is_interactive
 
 

@@ -3,10 +3,16 @@
 import sys
 
 from gymcraft.assistant.assistant import Assistant, Decide
+from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied, Returned
 from gymcraft.assistant.job import Asker
-from gymcraft.assistant.keywords import keyword_of
-from gymcraft.assistant.phrases import describe_ending, describe_error, describe_tokens, language_of, phrase
+from gymcraft.assistant.translations import (
+    describe_ending,
+    describe_error,
+    describe_tokens,
+    language_of,
+    phrase,
+)
 from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
 from gymcraft.cli.terminal.keyboard import line_reader
 from gymcraft.cli.terminal.output import escape_controls, is_interactive, print_error, print_json

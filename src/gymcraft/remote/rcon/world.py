@@ -14,9 +14,9 @@ from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.interfaces import ReadPurpose
+from gymcraft.remote.rcon.nbt_reader import read_full_nbt
 from gymcraft.remote.rcon.runner import RconRunner
 from gymcraft.remote.rcon.tellraw import PLAYER_NAME
-from gymcraft.remote.rcon.whole_data import read_full_nbt
 from gymcraft.remote.world.entities import uuid_from_ints
 from gymcraft.util.errors import BadInputError, GymCraftError
 

@@ -12,7 +12,7 @@ from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
-from gymcraft.remote.rcon.whole_data import read_full_nbt
+from gymcraft.remote.rcon.nbt_reader import read_full_nbt
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.rules.words import ids_of
 from gymcraft.util.errors import GymCraftError

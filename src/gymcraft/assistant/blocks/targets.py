@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gymcraft.assistant.blocks.sources import PlayerSource, Surroundings, sources_of
+from gymcraft.assistant.blocks.command_sources import PlayerSource, Surroundings, sources_of
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.pack_files import PackFiles
 from gymcraft.formats import structure

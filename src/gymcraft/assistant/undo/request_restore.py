@@ -12,10 +12,10 @@ from itertools import takewhile
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
-from gymcraft.assistant.phrases import describe_error
+from gymcraft.assistant.translations import describe_error
+from gymcraft.assistant.undo.block_restore import BlockRestore, BlockResult, open_step
 from gymcraft.assistant.undo.files import check_file, restore_file
 from gymcraft.assistant.undo.history import History
-from gymcraft.assistant.undo.restoring_blocks import BlockRestore, BlockResult, open_step
 from gymcraft.assistant.undo.steps import ChunkStep, FileStep, UndoRequest
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import ChunkPos

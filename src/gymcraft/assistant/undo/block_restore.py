@@ -11,12 +11,12 @@ from gymcraft.assistant.blocks.edit import new_edit
 from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.blocks.prediction import BlockMove, Prediction
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.undo.block_changes import inferred_changes, natural_changes, stable_data
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
-from gymcraft.assistant.undo.changes import inferred_changes, natural_changes, stable_data
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
-from gymcraft.assistant.undo.format_1 import load_chunks
 from gymcraft.assistant.undo.history import History
+from gymcraft.assistant.undo.legacy_format import load_chunks
 from gymcraft.assistant.undo.recorder import UndoRecorder
 from gymcraft.assistant.undo.restore_plan import RestorePlanner
 from gymcraft.assistant.undo.steps import BlockStep, ChunkStep, UndoRequest

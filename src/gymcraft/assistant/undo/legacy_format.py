@@ -6,8 +6,8 @@ It kept whole columns, and not the commands' boxes, so the boxes are worked out 
 import io
 import zipfile
 
+from gymcraft.assistant.undo.block_changes import inferred_changes
 from gymcraft.assistant.undo.block_record import BlockRecord
-from gymcraft.assistant.undo.changes import inferred_changes
 from gymcraft.assistant.undo.steps import ChunkStep
 from gymcraft.formats import nbt
 from gymcraft.formats.chunk import Chunk
