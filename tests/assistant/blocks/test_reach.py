@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from gymcraft.assistant.blocks.command_sources import Surroundings
-from gymcraft.assistant.blocks.targets import command_reach_of
+from gymcraft.assistant.blocks.targets import find_targets
 from gymcraft.commands.blocks.structures import DESIGNS
 from gymcraft.formats.commands.source import Location
 from gymcraft.formats.commands.syntax import parse_command
@@ -33,7 +33,7 @@ _CLAUSES = st.one_of(
 
 
 def reach(desk, command, location=HERE):
-    return command_reach_of(
+    return find_targets(
         desk.job(), CommandRequest(parse_command(command), "Steve", location), Surroundings(desk.game)
     )
 

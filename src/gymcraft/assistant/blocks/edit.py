@@ -29,9 +29,9 @@ class BlockEdit:
     before: BlockMap
     prediction: Prediction
     effects: SideEffects
-    escapes: bool = False  # something may fall or flow out of the blocks that were read
-    unread: str = ""  # why `before` has only unknown blocks
-    unsaved: str = ""  # why some of them could not be put back
+    spreads_further: bool = False  # something may fall or flow out of the blocks that were read
+    read_error: str = ""  # why `before` has only unknown blocks
+    save_error: str = ""  # why some of them could not be put back
 
     @property
     def planned(self) -> BlockMap:
@@ -47,18 +47,20 @@ class BlockEdit:
         return self.written - self.prediction.unpredictable
 
     @property
-    def hot(self) -> CellSet:
+    def fire_or_lava(self) -> CellSet:
         """Where new lava or fire may be."""
         placed = self.planned.where(lambda state: is_lava(state) or is_fire(state), self.predicted)
         return self.effects.lava | placed
 
 
-def edits_of(job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]) -> dict[str, BlockEdit]:
+def analyze_edits(
+    job: Job, targets: list[BlockTarget], earlier: dict[str, BlockEdit]
+) -> dict[str, BlockEdit]:
     """The edit for each dimension. An earlier analysis of the same targets makes this one cheaper."""
     by_dimension = defaultdict(list)
     for target in targets:
         by_dimension[target.dimension].append(target)
-    return {name: _edit_of(job, name, group, earlier.get(name)) for name, group in by_dimension.items()}
+    return {name: _analyze_edit(job, name, group, earlier.get(name)) for name, group in by_dimension.items()}
 
 
 def new_edit(
@@ -70,9 +72,9 @@ def new_edit(
     for _ in range(_MAX_ROUNDS):
         simulation = SideEffectSimulation(dimension, before, prediction)
         edit.effects = simulation.effects
-        wanted = (simulation.wanted | edit.hot.inflated(FIRE_RANGE)) - asked
-        edit.escapes = follow_effects and bool(wanted)
-        if not edit.escapes or len(asked := asked | wanted) > limit:
+        wanted = (simulation.wanted | edit.fire_or_lava.inflated(FIRE_RANGE)) - asked
+        edit.spreads_further = follow_effects and bool(wanted)
+        if not edit.spreads_further or len(asked := asked | wanted) > limit:
             break
         if not read_into(job, dimension, wanted, "change", before, edit.planned):
             break
@@ -81,7 +83,7 @@ def new_edit(
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:
-        edit.unsaved = str(error)
+        edit.save_error = str(error)
     return edit
 
 
@@ -96,28 +98,30 @@ def read_into(job: Job, dimension: str, cells: CellSet, purpose: ReadPurpose, *m
     return True
 
 
-def _edit_of(job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None) -> BlockEdit:
+def _analyze_edit(
+    job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None
+) -> BlockEdit:
     probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
     sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
     changed = [each.box for each in targets]
     changed += [each.source for each in targets if each.source and each.is_move]
     area = CellSet.of_boxes(*sources, *(box.inflated(MARGIN) for box in changed))
-    before, unread, guess = BlockMap(), "", None
+    before, read_error, guess = BlockMap(), "", None
     if earlier:
-        unread, guess, area = earlier.unread, earlier.before, area | earlier.before.cells
+        read_error, guess, area = earlier.read_error, earlier.before, area | earlier.before.cells
     try:
-        if not unread:
+        if not read_error:
             before = job.game.world.blocks(dimension, area, "change", guess, CellSet.of_boxes(*changed))
     except TooManyBlocksError as error:
-        unread = str(error)
-    if unread:
+        read_error = str(error)
+    if read_error:
         before.fill(loaded_part(probe, CellSet.of_boxes(*sources, *changed)), UNKNOWN)
     predictor = Predictor(Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE), before)
     for target in targets:
         if is_loaded(before, target):
             predictor.apply(target, _cloned_from_elsewhere(job, target))
-    edit = new_edit(job, dimension, before, predictor.prediction, follow_effects=not unread)
-    edit.unread = unread
+    edit = new_edit(job, dimension, before, predictor.prediction, follow_effects=not read_error)
+    edit.read_error = read_error
     return edit
 
 

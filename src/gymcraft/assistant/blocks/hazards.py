@@ -54,10 +54,10 @@ def broken_blocks(edit: BlockEdit) -> CellSet:
 
 
 def hazards_of_writing(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
-    if edit.unread:
-        yield hazard(job, "blocks_unread", problem=edit.unread)
-    if edit.unsaved:
-        yield hazard(job, "cannot_undo_blocks", problem=edit.unsaved)
+    if edit.read_error:
+        yield hazard(job, "blocks_unread", problem=edit.read_error)
+    if edit.save_error:
+        yield hazard(job, "cannot_undo_blocks", problem=edit.save_error)
     if cells := lost_containers(edit):
         is_sure = any(cell not in edit.prediction.unpredictable for cell in cells)
         phrase = "destroys_containers" if is_sure else "may_destroy_containers"
@@ -71,12 +71,12 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
     """`own` are blocks that the assistant has placed for the asker."""
     built = (edit.before.where(is_built, edit.written) | broken_blocks(edit)) - own
     built -= CellSet.of(lost_containers(edit))  # which are named already
-    if built_limit is not None and len(built) > built_limit and not edit.unread:
+    if built_limit is not None and len(built) > built_limit and not edit.read_error:
         blocks, at = describe_kinds(job, edit.before, built), format_position(built.first())
         yield hazard(job, "replaces_built", blocks=blocks, at=at)
-    if edit.escapes:
+    if edit.spreads_further:
         yield hazard(job, "flows_away")
-    if burning := edit.planned.where(is_flammable, edit.hot.near(FIRE_RANGE)):
+    if burning := edit.planned.where(is_flammable, edit.fire_or_lava.near(FIRE_RANGE)):
         yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [burning.first()]))
     yield from _redstone_hazards(job, edit, own)
 
@@ -85,9 +85,9 @@ def hazards_to_players(
     job: Job, edit: BlockEdit, asker: str, players: list[NearbyPlayer], rescues: list[Rescue]
 ) -> Iterator[Hazard]:
     """The requester is moved out of the way of blocks, so only fire is a hazard for them."""
-    touched, hot = edit.written | edit.effects.cells, edit.hot
+    touched, burning = edit.written | edit.effects.cells, edit.fire_or_lava
     for player in players:
-        if player.is_near(hot, NEARBY):
+        if player.is_near(burning, NEARBY):
             yield hazard(job, "burns_player", player.name, name=player.name)
         elif player.name != asker and player.is_near(touched, PERSONAL_SPACE):
             yield hazard(job, "at_player", player.name, name=player.name, at=format_position(player.body.low))
@@ -106,9 +106,9 @@ def hazards_to_entities(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
     filled = edit.planned.where(lambda state: not is_passable(state) or is_wet(state), was_free)
     removed = edit.planned.where(is_passable, edit.written - was_free)
     cells = filled | removed.near(1) | edit.prediction.unpredictable
-    cells |= edit.effects.fall_path | edit.hot.near(1)
+    cells |= edit.effects.fall_path | edit.fire_or_lava.near(1)
     boxes = cells.section_bounds() if len(cells.masks) <= _MAX_BOXES else [cells.bounds()]
-    burns_items = bool(edit.hot or edit.planned.where(is_lava, edit.planned.cells))
+    burns_items = bool(edit.fire_or_lava or edit.planned.where(is_lava, edit.planned.cells))
     for box in boxes:
         clauses = f"in {edit.dimension} as {selector_in(box, 'e')}"
         if found := find_belongings(job, clauses, items=burns_items):

@@ -65,7 +65,7 @@ def absent_players_at_risk(job: Job, edit: BlockEdit) -> list[str]:
     if not players:
         return []
     online = job.game.world.players().values()
-    danger = edit.effects.fall_path | edit.hot | edit.prediction.unpredictable
+    danger = edit.effects.fall_path | edit.fire_or_lava | edit.prediction.unpredictable
     return [
         name_of(folder, uuid)
         for uuid, player in players.items()

@@ -56,17 +56,17 @@ class BlockTarget(NamedTuple):
         return self.arguments.get("how") == "move"
 
 
-class CommandReach(NamedTuple):
+class CommandTargets(NamedTuple):
     request: CommandRequest  # as it is to be sent
     targets: list[BlockTarget]  # none if the server is sure to refuse it
     can_shift: bool = False  # its positions are resolved again when it runs
 
 
-def command_reach_of(job: Job, request: CommandRequest, world: Surroundings) -> CommandReach:
+def find_targets(job: Job, request: CommandRequest, world: Surroundings) -> CommandTargets:
     """The targets of a block command. Raises `BadInputError`, with the reason, if they are unknowable."""
     command = request.command
     if _has_syntax_error(job, command):
-        return CommandReach(request, [])
+        return CommandTargets(request, [])
     if command.arguments is None:
         raise BadInputError(job.words("form_unknown"))
     sources, can_shift = sources_of(request, world), _can_shift(command)
@@ -80,17 +80,17 @@ def command_reach_of(job: Job, request: CommandRequest, world: Surroundings) -> 
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
         raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
-    return CommandReach(request, targets, can_shift)
+    return CommandTargets(request, targets, can_shift)
 
 
-def has_moved(job: Job, reach: CommandReach) -> bool:
+def has_moved(job: Job, checked: CommandTargets) -> bool:
     """Whether the command would now run outside the boxes that were checked."""
-    if not reach.can_shift:
+    if not checked.can_shift:
         return False
-    sources = sources_of(reach.request, Surroundings(job.game))
+    sources = sources_of(checked.request, Surroundings(job.game))
     return not all(
-        any(now.dimension == then.dimension and then.box.contains(now.box) for then in reach.targets)
-        for now in (_target(job, reach.request.command, source) for source in sources)
+        any(now.dimension == then.dimension and then.box.contains(now.box) for then in checked.targets)
+        for now in (_target(job, checked.request.command, source) for source in sources)
     )
 
 

@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from gymcraft.assistant.blocks.command_sources import Surroundings
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
-from gymcraft.assistant.blocks.edit import BlockEdit, edits_of, is_loaded
+from gymcraft.assistant.blocks.edit import BlockEdit, analyze_edits, is_loaded
 from gymcraft.assistant.blocks.hazards import hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
-from gymcraft.assistant.blocks.targets import CommandReach, command_reach_of, has_moved
+from gymcraft.assistant.blocks.targets import CommandTargets, find_targets, has_moved
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
 from gymcraft.assistant.undo.history import History
@@ -29,7 +29,7 @@ class BlockCommands:
         self, job: Job, requests: list[CommandRequest], earlier: "BlockCommands | None" = None
     ) -> None:
         self._job, self.given_requests, self.requests = job, requests, list(requests)
-        self._reaches: dict[int, CommandReach] = {}
+        self._targets: dict[int, CommandTargets] = {}
         self._problems: dict[int, str] = {}  # why a command cannot be undone
         self._has_run_any = False
         self.detail = "\n".join(each.command.text for each in requests)
@@ -38,12 +38,12 @@ class BlockCommands:
         for index, request in enumerate(requests):
             if request.command.name in BLOCK_COMMANDS:
                 try:
-                    self._reaches[index] = command_reach_of(job, request, world)
-                    self.requests[index] = self._reaches[index].request
+                    self._targets[index] = find_targets(job, request, world)
+                    self.requests[index] = self._targets[index].request
                 except BadInputError as error:
                     self._problems[index] = str(error)
-        targets = [target for reach in self._reaches.values() for target in reach.targets]
-        self._edits: dict[str, BlockEdit] = edits_of(job, targets, earlier._edits if earlier else {})
+        targets = [target for found in self._targets.values() for target in found.targets]
+        self._edits: dict[str, BlockEdit] = analyze_edits(job, targets, earlier._edits if earlier else {})
         self._checked = [
             CheckedEdit(job, each, requests[0].player) for each in self._edits.values() if each.written
         ]
@@ -57,33 +57,33 @@ class BlockCommands:
 
     def reason_to_skip(self, index: int) -> str:
         """Why the command must not be sent, if it might change blocks that were not checked."""
-        if not (reach := self._reaches.get(index)):
+        if not (found := self._targets.get(index)):
             return ""
-        if not all(is_loaded(self._edits[each.dimension].before, each) for each in reach.targets):
+        if not all(is_loaded(self._edits[each.dimension].before, each) for each in found.targets):
             return self._job.words("not_loaded")
-        return self._job.words("player_moved") if reach.targets and has_moved(self._job, reach) else ""
+        return self._job.words("player_moved") if found.targets and has_moved(self._job, found) else ""
 
     def mark_as_run(self, index: int) -> None:
         """Notes that a block command has run, so that its blocks are read again afterwards."""
-        if index in self._reaches:
+        if index in self._targets:
             self._has_run_any = True
 
     def why_not_undoable(self, index: int) -> str:
         """Why a block command's blocks cannot be restored, or "" if they can."""
         if index in self._problems:
             return self._problems[index]
-        edits = (self._edits[target.dimension] for target in self._reaches[index].targets)
-        return next((edit.unsaved for edit in edits if edit.unread and edit.unsaved), "")
+        edits = (self._edits[target.dimension] for target in self._targets[index].targets)
+        return next((edit.save_error for edit in edits if edit.read_error and edit.save_error), "")
 
     @contextmanager
     def recording(self) -> Iterator[None]:
         history, recorders = History(self._job), []
-        indexes = [index for index, reach in self._reaches.items() if reach.targets]
+        indexes = [index for index, found in self._targets.items() if found.targets]
         names = list(dict.fromkeys(map(self._short_text, indexes)))
         places_entities = any(each.command.name == "place" for each in self.requests)
         with ExitStack() as stack:
             for checked in self._checked:
-                if not (checked.edit.unread and checked.edit.unsaved):
+                if not (checked.edit.read_error and checked.edit.save_error):
                     recorders.append(recorder := UndoRecorder(self._job, history, checked.edit, names))
                     recorder.step.places_entities = places_entities
                     stack.enter_context(recorder)

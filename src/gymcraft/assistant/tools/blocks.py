@@ -97,9 +97,9 @@ def get_looking_at(
     x, y, z = location.position
     eyes = x, y + players.pose_of(job.game, name).eye_height, z
     ray = LookRay.towards(eyes, location.yaw, location.pitch)
-    seen = crosshair.follow(job.game.probe(location.dimension), ray, reach)
+    seen = crosshair.raycast_blocks(job.game.probe(location.dimension), ray, reach)
     probe, own = job.game.probe(location.dimension), job.game.world.players().get(name, "")
-    entity_hit = crosshair.first_entity(
+    entity_hit = crosshair.raycast_entities(
         job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest
     )
     hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)

@@ -14,7 +14,7 @@ from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_changes import inferred_changes, natural_changes, stable_data
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record, load_record
 from gymcraft.assistant.undo.checked_edit import CheckedEdit
-from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
+from gymcraft.assistant.undo.drops import dropped_items_near, loot_of_cells
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.legacy_format import load_chunks
 from gymcraft.assistant.undo.recorder import UndoRecorder
@@ -37,7 +37,7 @@ class BlockResult:
     later: list[UndoRequest] = field(default_factory=list)  # later requests that are in the way
 
 
-def open_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
+def load_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
     """Loads a step's record. A step of format 1 is converted to the current form."""
     if job.game.folder and step.world not in ("", world := job.game.folder.world.name):
         raise GymCraftError(job.words("other_world", then=step.world, now=world))
@@ -67,7 +67,7 @@ class BlockRestore:
     ) -> None:
         self._job, self._history, self.step = job, history, step
         self.hazards: list[Hazard] = []
-        self._unread = ""  # why `now` is the recorded state, and not a fresh read
+        self._read_error = ""  # why `now` is the recorded state, and not a fresh read
         self.now = now = self._read(record, expected)
         if not step.is_finished:
             changed = inferred_changes(record.before, now, record.changed, step.commands)
@@ -79,7 +79,7 @@ class BlockRestore:
             record.after.paste(now, unseen)
             self.hazards.append(hazard(job, "was_unread"))
         self.record = record
-        self._ground = ground_near(job, step.dimension, record.before.cells)
+        self._ground = dropped_items_near(job, step.dimension, record.before.cells)
         lost_copies = job.game.blocks.lost(step.dimension, record.before)
         planner = RestorePlanner(record, now, lost_copies, step.is_interrupted)
         on_ground = self._ground.count() - record.existing_items
@@ -128,7 +128,7 @@ class BlockRestore:
             if not self.step.is_finished and not record.before.copies:
                 raise
             self.hazards.append(hazard(self._job, "now_unread", problem=error))
-            now, self._unread = guess.copy(), str(error)
+            now, self._read_error = guess.copy(), str(error)
         if area - now.cells:
             raise GymCraftError(self._job.words("chunks_unloaded"))
         if expected:
@@ -143,11 +143,11 @@ class BlockRestore:
         with suppress(GymCraftError):
             asker = job.player()
         before = self.now
-        if self._unread:  # so that a structure block copies whatever is really there
+        if self._read_error:  # so that a structure block copies whatever is really there
             before = before.copy()
             before.fill(plan.cells, UNKNOWN)
-        edit = new_edit(job, self.step.dimension, before, prediction, follow_effects=not self._unread)
-        edit.unread = self._unread
+        edit = new_edit(job, self.step.dimension, before, prediction, follow_effects=not self._read_error)
+        edit.read_error = self._read_error
         checked = CheckedEdit(job, edit, asker, is_undo=not is_redo)
         if not self.step.places_entities:  # a village's own villagers are no reason to keep it
             checked.check_entities()

@@ -11,7 +11,7 @@ from gymcraft.remote.world.dropped_items import DroppedItems
 _SCATTER, _FALL = 8, 64  # how far from its block an item is looked for
 
 
-def ground_near(job: Job, dimension: str, cells: CellSet) -> DroppedItems:
+def dropped_items_near(job: Job, dimension: str, cells: CellSet) -> DroppedItems:
     return DroppedItems(job.game.commands, dimension, cells.bounds().inflated(_SCATTER, down=_FALL))
 
 

@@ -12,7 +12,7 @@ from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimula
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.undo.block_changes import inferred_changes, reshaped_neighbours
 from gymcraft.assistant.undo.block_record import BlockRecord, dump_record
-from gymcraft.assistant.undo.drops import ground_near, loot_of_cells
+from gymcraft.assistant.undo.drops import dropped_items_near, loot_of_cells
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import BlockStep
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
@@ -30,7 +30,7 @@ class UndoRecorder:
 
     def __init__(self, job: Job, history: History, edit: BlockEdit, commands: list[str]) -> None:
         self._job, self._history, self.edit = job, history, edit
-        self._ground = ground_near(job, edit.dimension, edit.written)
+        self._ground = dropped_items_near(job, edit.dimension, edit.written)
         self._items_before = Counter[str]()
         self.may_have_changed = True
         self.record: BlockRecord | None = None
@@ -100,6 +100,6 @@ class UndoRecorder:
         replaced = self.edit.written - record.destroyed
         stray = loot_of_cells(record.before, replaced).possible
         stray += loot_of_cells(self.edit.planned, replaced - self.edit.prediction.unpredictable).possible
-        if self.edit.unread and record.destroyed:
+        if self.edit.read_error and record.destroyed:
             return new_items
         return intended + self._ground.remove((new_items - intended) & stray)

@@ -13,7 +13,7 @@ from gymcraft.assistant.blocks.hazards import Hazard, hazard
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.reloading import reload_risk
 from gymcraft.assistant.translations import describe_error
-from gymcraft.assistant.undo.block_restore import BlockRestore, BlockResult, open_step
+from gymcraft.assistant.undo.block_restore import BlockRestore, BlockResult, load_step
 from gymcraft.assistant.undo.files import check_file, restore_file
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import ChunkStep, FileStep, UndoRequest
@@ -40,7 +40,7 @@ class RequestRestore:
         for file in self.files:
             check_file(job, history, request, file)
         self._records = {
-            step.id: open_step(job, history, step) for step in self._steps if not isinstance(step, FileStep)
+            step.id: load_step(job, history, step) for step in self._steps if not isinstance(step, FileStep)
         }
         self.blocks: list[BlockRestore] = []
         self.hazards: list[Hazard] = []

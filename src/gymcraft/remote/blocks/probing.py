@@ -85,7 +85,7 @@ class BlockProber:
         guessed = guess.where(lambda state: state != UNKNOWN, cells)
         boxes = self._boxes_of(guess, guessed)
         self._recent = [state for state, _ in guess.states(guessed).most_common(20)]
-        tests = [is_all(box, _as_test(state)) for box, state in boxes]
+        tests = [is_filled_with(box, _as_test(state)) for box, state in boxes]
         wrong, start = [], 0
         while (at := self._probe.first_failure(tests[start:])) is not None:
             wrong.append(boxes[start + at][0])
@@ -116,7 +116,7 @@ class BlockProber:
         lower, upper = _halves(box)
         self._explore(lower, first)
         likely = next(self._likely(upper.low))
-        if likely != UNKNOWN and self._probe.holds(is_all(upper, _as_test(likely))):
+        if likely != UNKNOWN and self._probe.holds(is_filled_with(upper, _as_test(likely))):
             self._blocks.fill(CellSet.of_boxes(upper), likely)
         elif upper.volume == 1:
             self._explore(upper, self._identify(upper.low, ruled_out=likely))
@@ -162,7 +162,7 @@ def _halves(box: BoundingBox) -> tuple[BoundingBox, BoundingBox]:
     return BoundingBox(box.low, (high[0], high[1], high[2])), BoundingBox((low[0], low[1], low[2]), box.high)
 
 
-def is_all(box: BoundingBox, block: str) -> str:
+def is_filled_with(box: BoundingBox, block: str) -> str:
     """The clauses that pass if the box holds nothing else."""
     if box.volume <= 3:
         return " ".join(f"if block {format_position(cell)} {block}" for cell in box.cells())

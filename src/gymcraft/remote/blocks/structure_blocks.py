@@ -5,7 +5,7 @@ import uuid
 from gymcraft.remote.blocks.block_map import MemoryCopy
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
 from gymcraft.remote.blocks.cleanup import Cleanup
-from gymcraft.remote.blocks.probing import is_all
+from gymcraft.remote.blocks.probing import is_filled_with
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.entities import selector_in
 from gymcraft.remote.world.geometry import format_position
@@ -59,6 +59,6 @@ def _find_spot(probe: Probe, box: BoundingBox) -> tuple[Cell, str]:
     for filler in _PLAIN_BLOCKS:
         for y in (*higher, *range(low - 4, low - _MAX_OFFSET, -6)):
             room = BoundingBox((x, y, z), (x, y + 1, z)).inflated(1)
-            if probe.holds(is_all(room, filler), f"unless entity {selector_in(room, 'a')}"):
+            if probe.holds(is_filled_with(room, filler), f"unless entity {selector_in(room, 'a')}"):
                 return (x, y, z), filler
     raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")

@@ -11,7 +11,7 @@ from gymcraft.formats.snbt import CutError
 from gymcraft.remote.world.labels import component_text, nbt_at
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-Ask = Callable[[str, Callable[[str], object]], str]  # resends a read until its reply is valid
+RetryingQuery = Callable[[str, Callable[[str], object]], str]  # resends a read until its reply is valid
 
 MAX_ELEMENTS = 256
 
@@ -22,21 +22,21 @@ _ABSENT = "Found no elements matching"
 _NO_HOLDER = ("No entity was found", "The target block is not", "That position is")
 
 
-def read_full_nbt(ask: Ask, holder: str, path: str) -> Any:
+def read_full_nbt(query: RetryingQuery, holder: str, path: str) -> Any:
     """None if there is nothing at the path. Raises `CutError` if RCON cannot give all of it."""
     place = f"{holder} {path}".strip()
     with suppress(CutError):
-        return _read(ask, f"data get {place}", _SHOWN)
+        return _read(query, f"data get {place}", _SHOWN)
     with suppress(GymCraftError):
         # For a list or a compound this fails, changes nothing, and shows the value in one piece.
-        return _read(ask, f"data modify storage gymcraft:read value set string {place}", _REFUSED)
-    found = path and re.search(r"[Cc]ount: (\d+)", ask(f"execute if data {place}[]", bool))
+        return _read(query, f"data modify storage gymcraft:read value set string {place}", _REFUSED)
+    found = path and re.search(r"[Cc]ount: (\d+)", query(f"execute if data {place}[]", bool))
     if not found or int(found[1]) > MAX_ELEMENTS:
         raise CutError(f"the server cuts {place} short, so it is incomplete; ask for a part of it")
-    return [read_full_nbt(ask, holder, f"{path}[{index}]") for index in range(int(found[1]))]
+    return [read_full_nbt(query, holder, f"{path}[{index}]") for index in range(int(found[1]))]
 
 
-def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
+def _read(query: RetryingQuery, command: str, form: re.Pattern[str]) -> Any:
     def is_valid(reply: str) -> bool:
         try:
             _value_in(reply, form)
@@ -44,7 +44,7 @@ def _read(ask: Ask, command: str, form: re.Pattern[str]) -> Any:
             return isinstance(error, CutError) or reply.startswith(_NO_HOLDER)
         return True
 
-    reply = ask(command, is_valid)
+    reply = query(command, is_valid)
     try:
         return _value_in(reply, form)
     except BadInputError:

@@ -33,7 +33,7 @@ class CrosshairResult(NamedTuple):
     reach: float  # how far it was followed
 
 
-def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
+def raycast_blocks(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
     path = list(ray.cells(reach))
     medium, thin, water = "minecraft:air", None, None
     with contextlib.suppress(OutOfProbesError):
@@ -61,7 +61,7 @@ def follow(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
     return CrosshairResult(thin, None, water, path[0][1].distance if path else reach)
 
 
-def first_entity(
+def raycast_entities(
     world: WorldReader, probe: Probe, ray: LookRay, reach: float, own: str, sees_players: bool
 ) -> tuple[EntityInfo, float] | None:
     """The nearest entity that the ray hits within reach, and its distance. `own` is the viewer's UUID."""
