@@ -121,6 +121,6 @@ def _settings_routes(session: ChatSession) -> APIRouter:
                 model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
         except ProviderError as error:
             raise GymCraftError(describe_error(error, session.language)) from None
-        return {"model": model, "seconds": round(time.monotonic() - began, 1)}
+        return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

@@ -70,7 +70,9 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
 def _known_commands(job: Job, *also: str) -> KnownCommands:
     names = (*job.settings.safety.allowed_commands, *also)
     allowed = {name.strip().removeprefix("/").lower() for name in names}
-    if not (dialect := job.game.dialect_if_known):
+    try:
+        dialect = job.game.dialect
+    except GymCraftError:
         return KnownCommands(VANILLA, allowed, has_mods=True)
     has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
     # On a version that has no /waypoint, that is a mod's.
