@@ -7,9 +7,12 @@ from pathlib import Path
 import anvil
 import pytest
 
+from gymcraft.rules import vanilla
 from gymcraft.sandbox import _saving
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.world.storage import snapshot
+from gymcraft.world.storage.region_export import region_files
+from gymcraft.world.tables import modded_blocks
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sandbox-v1"
 QUERIES = ["list", "seed", "time query daytime", "execute as @e run data get entity @s"]
@@ -160,3 +163,23 @@ def test_a_save_that_was_damaged_on_disk_does_not_become_the_previous_one(box, t
     box.close()
     assert (tmp_path / "world" / "gymcraft.snapshot_old").read_bytes() == previous
     assert saved(tmp_path).header.tick == 2
+
+
+def test_a_cache_of_chunks_does_not_change_the_region_files(box):
+    level, cache = box._server.level, {}
+
+    def is_same():
+        return dict(region_files(level, cache=cache)) == dict(region_files(level))
+
+    assert is_same() and cache
+    assert box.run("setblock 3 80 3 chest").ok and is_same()
+    assert box.run("item replace block 3 80 3 container.0 with stick").ok and is_same()
+    box.step(3)
+    assert is_same()
+    level.header.land.biomes[0] = not level.header.land.biomes[0]
+    assert is_same()
+    level.blocks[0, 0, 0] = vanilla().state_count
+    for name in ("mod:a", "mod:b"):  # both get the same number
+        level.side.notes[modded_blocks.NOTE] = [name]
+        level.follow(vanilla(), level.tables)
+        assert is_same()

@@ -7,7 +7,7 @@ import math
 import re
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,13 @@ _ARRAY_TAGS = {np.dtype(np.int8): 7, np.dtype(np.int32): 11, np.dtype(np.int64):
 _LENGTH, _COUNT, _LIST_HEAD = struct.Struct(">H"), _NUMBERS[3], struct.Struct(">Bi")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _TOO_DEEP = f"NBT may nest at most {MAX_DEPTH} levels deep"
+
+
+class Encoded(NamedTuple):
+    """A value from `encode`, which `dumps` copies as it is."""
+
+    tag: int
+    data: bytes
 
 
 def _shortest_float(value: float) -> Float:
@@ -64,12 +71,17 @@ def dumps(compound: dict[str, Any]) -> bytes:
     """Plain NBT. A bool is a Byte, and a NumPy array of int8, int32 or int64 is the array of that type."""
     if not isinstance(compound, dict):
         raise BadInputError(f"an NBT file holds a compound, not {type(compound).__name__}")
-    out = bytearray([_COMPOUND, 0, 0])
+    return bytes([_COMPOUND, 0, 0]) + encode(compound).data
+
+
+def encode(value: Any) -> Encoded:
+    """Encodes a value ahead of time, for a part that is written again and again."""
+    tag, out = _tag_of(value), bytearray()
     try:
-        _write(out, _COMPOUND, compound, 1)
+        _write(out, tag, value, 1)
     except struct.error as error:
         raise BadInputError(f"a number does not fit its NBT type ({error})") from None
-    return bytes(out)
+    return Encoded(tag, bytes(out))
 
 
 def field(compound: Any, key: str, kind: type, default: Any = None) -> Any:
@@ -170,6 +182,8 @@ class _Reader:
 
 
 def _tag_of(value: Any) -> int:
+    if type(value) is Encoded:
+        return value.tag
     tag = _ARRAY_TAGS.get(value.dtype) if isinstance(value, np.ndarray) else _TAGS.get(type(value))
     if tag is None:
         raise BadInputError(f"NBT has no type for {value!r:.80}")
@@ -190,7 +204,9 @@ def _string(text: str) -> bytes:
 
 
 def _write(out: bytearray, tag: int, value: Any, depth: int) -> None:
-    if tag in _NUMBERS:
+    if type(value) is Encoded:
+        out += value.data
+    elif tag in _NUMBERS:
         try:
             out += _NUMBERS[tag].pack(value)
         except OverflowError:  # as in Java, a float that is too large is infinite

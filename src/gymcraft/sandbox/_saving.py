@@ -21,7 +21,7 @@ from gymcraft.util.errors import BadInputError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
-from gymcraft.world.storage.region_export import region_files
+from gymcraft.world.storage.region_export import ChunkCache, region_files
 
 VERSION = 1
 SPAWN = (0, 64, 0)
@@ -29,6 +29,8 @@ PREVIOUS = f"{SNAPSHOT}_old"  # named like the game's level.dat_old
 
 _HASH_KEY = "GymCraftSave"
 _ANVIL = 19133
+
+_chunk_cache: ChunkCache = {}  # few chunks change between two saves
 
 
 def save(world: Path, level: Level) -> None:
@@ -110,7 +112,7 @@ def _digest(data: bytes) -> str:
 
 def _export(world: Path, level: Level, digest: str) -> None:
     make_folders(world / "region")
-    for name, data in region_files(level, unsimulated_block_entities(level)):
+    for name, data in region_files(level, unsimulated_block_entities(level), _chunk_cache):
         write_atomically(world / "region" / name, data)
     level_data = {**_level_data(level), "LevelName": world.name, _HASH_KEY: digest}
     write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": level_data})))

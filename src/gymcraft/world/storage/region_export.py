@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_128
 
-from gymcraft.formats import region
+from gymcraft.formats import nbt, region
 from gymcraft.formats.block_volume import DATA_VERSION, BlockState
 from gymcraft.formats.chunk import BLOCK_BITS, FULL, pack_bits, pack_section
 from gymcraft.formats.snbt import Byte, Long
@@ -19,28 +20,33 @@ from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import block_entities_of
+from gymcraft.world.tables import modded_blocks
 from gymcraft.world.tables.rows import AIR, LAVA, SOLID, WATER
 
 _BOTTOM, _TOP = -64, 319  # of the overworld
 _HEIGHT_BITS = 9
 
+# For each chunk, the NBT of its blocks and biomes at the last export, and a hash of what it shows.
+ChunkCache = dict[tuple[int, int], tuple[bytes, dict[str, nbt.Encoded]]]
+
 
 def region_files(
-    level: Level, others: Mapping[Cell, dict[str, Any]] | None = None
+    level: Level, others: Mapping[Cell, dict[str, Any]] | None = None, cache: ChunkCache | None = None
 ) -> Iterator[tuple[str, bytes]]:
     """The names and contents of the files of a `region` folder. Around the level, its chunks hold air.
 
-    `others` are the block entities that the engine does not keep itself, such as signs.
+    `others` are the block entities that the engine does not keep itself, such as signs. With the same
+    `cache` as before, only the chunks that differ are encoded again.
     """
     low, high = level.corner[1], level.corner[1] + level.size[1] - 1
     if low < _BOTTOM or high > _TOP:
         raise BadInputError(f"a save holds y from {_BOTTOM} to {_TOP}, but this world has {low} to {high}")
-    return region.pack(_ChunkWriter(level).chunks(others or {}))
+    return region.pack(_ChunkWriter(level, {} if cache is None else cache).chunks(others or {}))
 
 
 class _ChunkWriter:
-    def __init__(self, level: Level) -> None:
-        self._level, rules = level, level.rules
+    def __init__(self, level: Level, cache: ChunkCache) -> None:
+        self._level, self._cache, rules = level, cache, level.rules
         self._entry = functools.cache(self._entry)  # type: ignore[method-assign]
         flags, blocks = as_array(level.tables.flags), as_array(level.tables.states)["block"]
         solid, wet = flags & SOLID != 0, flags & (WATER | LAVA) != 0
@@ -51,6 +57,10 @@ class _ChunkWriter:
             "MOTION_BLOCKING_NO_LEAVES": (solid | wet) & ~np.isin(blocks, list(rules.block_tag("leaves"))),
         }
         self._bits = sum(test.astype(np.uint8) << bit for bit, test in enumerate(self._tests.values()))
+        modded_names = level.side.notes.get(modded_blocks.NOTE)
+        self._common_hash = xxh3_128(repr((level.corner, level.size, modded_names)).encode())
+        self._common_hash.update(self._bits)
+        self._common_hash.update(bytes(level.header.land.biomes))
 
     def chunks(self, others: Mapping[Cell, dict[str, Any]]) -> Iterator[dict[str, Any]]:
         level, entities = self._level, defaultdict(list)
@@ -71,13 +81,24 @@ class _ChunkWriter:
                 "LastUpdate": Long(level.header.tick),
                 "InhabitedTime": Long(0),
                 "isLightOn": Byte(0),  # so the game lights it when it loads it
-                "sections": list(self._sections(column, first_y, self._biomes(x, z))),
-                "Heightmaps": self._heightmaps(column, first_y),
+                **self._terrain(x, z, column, first_y),
                 "block_entities": entities[x, z],
                 "block_ticks": [],
                 "fluid_ticks": [],
                 "structures": {"References": {}, "starts": {}},
             }
+
+    def _terrain(self, x: int, z: int, column: Array, first_y: int) -> dict[str, nbt.Encoded]:
+        content = self._common_hash.copy()
+        content.update(column.tobytes())
+        digest, parts = self._cache.get((x, z), (b"", {}))
+        if digest != content.digest():
+            parts = {
+                "sections": nbt.encode(list(self._sections(column, first_y, self._biomes(x, z)))),
+                "Heightmaps": nbt.encode(self._heightmaps(column, first_y)),
+            }
+            self._cache[x, z] = content.digest(), parts
+        return parts
 
     def _entry(self, state: int) -> dict[str, Any]:
         rules = self._level.rules
