@@ -40,7 +40,8 @@ class BlockBox(NamedTuple):
         return cell[0] - self.corner[0], cell[1] - self.corner[1], cell[2] - self.corner[2]
 
     def holds(self, cell: Cell) -> bool:
-        return all(0 <= at < size for at, size in zip(self.index(cell), self.size, strict=True))
+        (x, y, z), (width, height, depth) = self.index(cell), self.size
+        return 0 <= x < width and 0 <= y < height and 0 <= z < depth
 
     def overlaps(self, other: "BlockBox") -> bool:
         sides = zip(self.index(other.corner), self.size, other.size, strict=True)

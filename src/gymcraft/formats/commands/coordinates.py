@@ -1,11 +1,14 @@
 """Positions and rotations: absolute, relative with `~`, or along the line of sight with `^`."""
 
 import math
+import re
 from typing import NamedTuple
 
 from gymcraft.formats.commands.reader import StringReader
 from gymcraft.formats.commands.source import CommandSource
 from gymcraft.util.geometry import Point
+
+_PLAIN_CELL = re.compile(r"(-?[0-9]{1,9}) (-?[0-9]{1,9}) (-?[0-9]{1,9})(?![^ ])")
 
 
 class Coordinate(NamedTuple):
@@ -57,6 +60,9 @@ def read_point(reader: StringReader, centred: bool = True) -> Coordinates:
 
 
 def read_block_position(reader: StringReader) -> Coordinates:
+    if plain := _PLAIN_CELL.match(reader.text, reader.at):  # a shortcut, since one command may have dozens
+        reader.at = plain.end()
+        return Coordinates(*[Coordinate("", float(int(each))) for each in plain.groups()])
     return Coordinates(*_read(reader, 3, "argument.pos3d.incomplete", is_integer=True))
 
 

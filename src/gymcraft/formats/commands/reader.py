@@ -1,5 +1,6 @@
 """Reads a command from left to right, with the errors that the game gives."""
 
+import functools
 import re
 from typing import Any
 
@@ -14,6 +15,12 @@ class CommandSyntaxError(Exception):
 
     text: str
     at: int
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """A look-up in the cache of `re` takes longer than most matches."""
+    return re.compile(pattern, re.DOTALL)
 
 
 class StringReader:
@@ -40,7 +47,7 @@ class StringReader:
             raise self.error("parsing.expected", mark)
 
     def match(self, pattern: str) -> str:
-        found = re.compile(pattern, re.DOTALL).match(self.text, self.at)
+        found = _compiled(pattern).match(self.text, self.at)
         self.at = found.end() if found else self.at
         return found[0] if found else ""
 
