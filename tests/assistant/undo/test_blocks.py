@@ -1,3 +1,6 @@
+import itertools
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -172,6 +175,12 @@ def test_with_rcon_alone_a_large_fill_comes_back(rented_desk):
     assert "not verified" in desk.ok("undo") and start.changes_to(World(desk)) == {}
     desk.ok("undo", action="redo", job=approving(desk))
     assert built.changes_to(World(desk)) == {}
+
+
+def test_with_rcon_alone_a_read_that_runs_out_of_time_asks(rented_desk, monkeypatch):
+    clock = SimpleNamespace(monotonic=itertools.count(step=0.1).__next__)
+    monkeypatch.setattr("gymcraft.remote.world.probes.time", clock)
+    assert "may destroy containers" in question_about(rented_desk, "fill -30 44 8 -9 64 31 glass")
 
 
 _BLOCKS = st.sampled_from(

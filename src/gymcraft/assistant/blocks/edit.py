@@ -101,7 +101,6 @@ def read_into(job: Job, dimension: str, cells: CellSet, purpose: ReadPurpose, *m
 def _analyze_edit(
     job: Job, dimension: str, targets: list[BlockTarget], earlier: BlockEdit | None
 ) -> BlockEdit:
-    probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
     sources = [each.source for each in targets if each.source and each.source_dimension == dimension]
     changed = [each.box for each in targets]
     changed += [each.source for each in targets if each.source and each.is_move]
@@ -115,6 +114,7 @@ def _analyze_edit(
     except TooManyBlocksError as error:
         read_error = str(error)
     if read_error:
+        probe = Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE)
         before.fill(loaded_part(probe, CellSet.of_boxes(*sources, *changed)), UNKNOWN)
     predictor = Predictor(Probe(job.game.commands, dimension, limits=WITHOUT_A_SAVE), before)
     for target in targets:
