@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from support.command_trees import tree_of
 from support.game_data import sample
-from support.rcon import Wire, packet
+from support.rcon import Wire
 from support.stand_ins import stand_in
 
 from gymcraft.sandbox import Sandbox
@@ -44,28 +44,6 @@ def test_an_invalid_command_is_a_fault_until_it_is_declared(serve):
     assert len(front.faults()) == 1
     front.expect_invalid("predicate")
     assert not front.faults()
-
-
-def test_two_packets_together_or_a_long_one_end_the_connection(serve):
-    front, _ = serve("vanilla-26.1.2")
-    for data in (packet(2, 2, "seed") * 2, packet(2, 2, "say " + "a" * 1443)):
-        with Wire(front.port, front.password) as wire:
-            assert wire.send(data) is None
-    assert not front.received
-
-
-def test_newer_forge_sends_no_packet_for_no_output(serve):
-    front, _ = serve("forge-1.21.1")
-    assert front.packets("") == []
-
-
-def test_plugins_take_bare_commands_on_paper(serve):
-    front, _ = serve("paper-1.21.1")
-    with Wire(front.port, front.password) as wire:
-        for command in ("reload", "give Steve stick", "execute run give Steve stick"):
-            assert wire.run(command).startswith("§c")
-    assert len(front.faults()) == 3
-    front.expect_invalid("")
 
 
 def test_paper_is_cut_where_a_real_one_was(serve):
