@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from support.desk import Desk
 from support.stand_ins import stand_in
@@ -7,8 +9,16 @@ from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
 
 
+@pytest.fixture(scope="session")
+def _new_world(tmp_path_factory):
+    with Sandbox(tmp_path_factory.mktemp("new"), port=0, seed=1, size=64, realtime=False) as box:
+        return shutil.copytree(box.folder / "world", box.folder / "template")
+
+
 @pytest.fixture
-def box(tmp_path):
+def box(_new_world, tmp_path):
+    """On its own copy of a world that is generated once."""
+    shutil.copytree(_new_world, tmp_path / "server" / "world")
     with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:
         yield box
 

@@ -57,8 +57,10 @@ class Fault(NamedTuple):
 
 def split(line):
     """At the spaces outside brackets and quotes."""
+    if not re.search(r"""["'\[{]""", line):
+        return line.split(" ")
     words, depth = [""], 0
-    for token in re.findall(rf"(?<!\w)(?:{_QUOTED})|.", line, re.DOTALL):
+    for token in re.findall(rf"(?<!\w)(?:{_QUOTED})|\w+|.", line, re.DOTALL):
         depth += (token in ("[", "{")) - (token in ("]", "}") and depth > 0)
         if token == " " and not depth:
             words.append("")

@@ -1,6 +1,8 @@
 """Runs batches as a model would, and reads the whole world back from its save."""
 
 import dataclasses
+import re
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -13,6 +15,7 @@ SIGN = """oak_sign{front_text:{messages:['"hi"','""','""','""']}}"""
 HOPPER = 'hopper{Items:[{Slot:1b,id:"minecraft:stick",count:2}]}'
 
 _STATES = {}  # a number for each
+_CHUNKS = {}  # by their NBT
 
 
 def approving(desk, job=None, **fields):
@@ -77,6 +80,21 @@ def furnish(box):
         assert box.run(command).ok, command
 
 
+class _Save(Save):
+    """Does not decode a chunk again if its bytes are the same, but for the time of the save."""
+
+    def chunk(self, x, z):
+        file = (self.regions / f"r.{x >> 5}.{z >> 5}.mca").read_bytes()
+        at = 4 * (x % 32 + 32 * (z % 32))
+        start = 4096 * int.from_bytes(file[at : at + 3]) + 5
+        stored = re.sub(rb"(?s)LastUpdate.{8}", b"", zlib.decompress(file[start:]), count=1)
+        if stored not in _CHUNKS:
+            if len(_CHUNKS) > 500:
+                _CHUNKS.clear()
+            _CHUNKS[stored] = super().chunk(x, z)
+        return _CHUNKS[stored]
+
+
 class World:
     """Every block and block entity of a sandbox of size 64."""
 
@@ -84,7 +102,7 @@ class World:
 
     def __init__(self, desk):
         desk.game.commands.change("save-all flush")
-        cut = Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
+        cut = _Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells
         ]
