@@ -32,10 +32,15 @@ _TRIED_FIRST = 3  # states, each in a command of its own
 
 def loaded_chunks(probe: Probe, chunks: set[ChunkPos]) -> set[ChunkPos]:
     left, loaded = sorted(chunks), set[ChunkPos]()
-    while left:
-        at = probe.first_failure([_is_loaded((16 * x, 64, 16 * z)) for x, z in left])
+    tests = [_is_loaded((16 * x, 64, 16 * z)) for x, z in left]
+    while (at := probe.first_failure(tests)) is not None:
         loaded.update(left[:at])
-        left = [] if at is None else left[at + 1 :]
+        at += 1
+        while at < len(tests) and not probe.holds(tests[at]):  # unloaded chunks come in rows
+            at += 1
+        loaded.update(left[at : at + 1])
+        left, tests = left[at + 1 :], tests[at + 1 :]
+    loaded.update(left)
     return loaded
 
 
