@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -7,6 +8,12 @@ from support.stand_ins import stand_in
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.sandbox import Sandbox
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """These tests save thousands of files, and only a power cut would show the difference."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture(scope="session")
