@@ -69,11 +69,11 @@ class Job:
     confirm: Callable[[], None] = lambda: None
 
     @property
-    def room(self) -> int:
-        """The maximum length of a tool result, in characters."""
+    def max_result_length(self) -> int:
+        """In characters."""
         return self.settings.chat.max_result_characters
 
-    def words(self, name: str, /, **values: Any) -> str:
+    def phrase(self, name: str, /, **values: Any) -> str:
         """A phrase in the asker's language."""
         return phrase(name, self.language, **values)
 
@@ -88,6 +88,6 @@ class Job:
         if wanted.lower() in online:
             return online[wanted.lower()]
         if not online:
-            raise GymCraftError(self.words("nobody_online"))
-        names = self.words("comma").join(online.values())
-        raise GymCraftError(self.words("not_online" if wanted else "none_chosen", name=wanted, online=names))
+            raise GymCraftError(self.phrase("nobody_online"))
+        names = self.phrase("comma").join(online.values())
+        raise GymCraftError(self.phrase("not_online" if wanted else "none_chosen", name=wanted, online=names))

@@ -110,8 +110,8 @@ class RequestLoop:
 
 def _ending_of(job: Job, reply: Reply) -> Ended:
     if reply.finish_reason == "length":
-        return Ended("failed", job.words("cut_off"))
+        return Ended("failed", job.phrase("cut_off"))
     if not reply.text.strip():
-        return Ended("failed", job.words("empty_reply"))
+        return Ended("failed", job.phrase("empty_reply"))
     # The model may claim a success that the results do not show.
-    return Ended("done", job.words("unfinished") if job.progress.has_failed else "")
+    return Ended("done", job.phrase("unfinished") if job.progress.has_failed else "")

@@ -47,7 +47,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         job.progress.failures.discard(name)
     elif may_change:
         job.progress.failures.add(name)
-    return ToolResult(truncate(text, job.room, _CUT), ok)
+    return ToolResult(truncate(text, job.max_result_length, _CUT), ok)
 
 
 def _find(job: Job, name: str) -> Tool:

@@ -26,11 +26,11 @@ def full_containers(blocks: BlockMap, among: CellSet) -> list[Cell]:
 def describe_block(job: Job, blocks: BlockMap, cell: Cell) -> str:
     """Such as "chest at 3 71 3 (5 diamond)"."""
     state, items = blocks[cell] or UNKNOWN, items_in(blocks.data.get(cell))
-    name = job.words("unknown_block") if state == UNKNOWN else short(state.name)
+    name = job.phrase("unknown_block") if state == UNKNOWN else short(state.name)
     at = format_position(cell)
     if items:
-        return job.words("container_at", name=name, at=at, items=describe_counts(job, items))
-    return job.words("block_at", name=name, at=at)
+        return job.phrase("container_at", name=name, at=at, items=describe_counts(job, items))
+    return job.phrase("block_at", name=name, at=at)
 
 
 def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
@@ -38,7 +38,7 @@ def describe_blocks(job: Job, blocks: BlockMap, cells: list[Cell]) -> str:
     parts = [describe_block(job, blocks, cell) for cell in cells[:_SHOWN_IN_FULL]]
     if others := describe_positions(job, CellSet.of(cells[_SHOWN_IN_FULL:])):
         shown = join_phrases(others[:_MAX_POSITIONS], job.language, left_out=len(others) - _MAX_POSITIONS)
-        parts.append(job.words("others_at", positions=shown))
+        parts.append(job.phrase("others_at", positions=shown))
     return join_phrases(parts, job.language)
 
 
@@ -46,15 +46,15 @@ def describe_kinds(job: Job, blocks: BlockMap, cells: CellSet) -> str:
     """Such as "120 oak_planks, 4 torch"."""
     names = Counter[str]()
     for state, count in blocks.states(cells).items():
-        names[job.words("unknown_block") if state == UNKNOWN else state.name] += count
+        names[job.phrase("unknown_block") if state == UNKNOWN else state.name] += count
     return describe_counts(job, names)
 
 
 def describe_counts(job: Job, counts: Counter[str]) -> str:
     parts = [f"{count} {short(name)}" for name, count in counts.most_common(_KINDS_SHOWN)]
     if len(counts) > _KINDS_SHOWN:
-        parts.append(job.words("more_kinds", count=len(counts) - _KINDS_SHOWN))
-    return job.words("comma").join(parts)
+        parts.append(job.phrase("more_kinds", count=len(counts) - _KINDS_SHOWN))
+    return job.phrase("comma").join(parts)
 
 
 def describe_positions(job: Job, cells: CellSet) -> list[str]:
@@ -63,4 +63,4 @@ def describe_positions(job: Job, cells: CellSet) -> list[str]:
 
 
 def describe_box(job: Job, box: BoundingBox) -> str:
-    return job.words("from_to", low=format_position(box.low), high=format_position(box.high))
+    return job.phrase("from_to", low=format_position(box.low), high=format_position(box.high))

@@ -39,7 +39,7 @@ class Hazard(NamedTuple):
 
 
 def hazard(job: Job, phrase: str, key: object = None, **values: object) -> Hazard:
-    return Hazard((phrase, key), job.words(phrase, **values))
+    return Hazard((phrase, key), job.phrase(phrase, **values))
 
 
 def lost_containers(edit: BlockEdit) -> list[Cell]:
@@ -112,7 +112,7 @@ def hazards_to_entities(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
     for box in boxes:
         clauses = f"in {edit.dimension} as {selector_in(box, 'e')}"
         if found := find_belongings(job, clauses, items=burns_items):
-            yield hazard(job, "at_belongings", what=job.words("comma").join(found))
+            yield hazard(job, "at_belongings", what=job.phrase("comma").join(found))
             return
 
 

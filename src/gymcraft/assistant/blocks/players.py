@@ -93,11 +93,11 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
     """Teleports the player, and returns a message on the result."""
     name, spot = planned.player.name, planned.spot
     if spot is None:
-        return job.words("no_safe_ground", name=name)
+        return job.phrase("no_safe_ground", name=name)
     command = f"execute in {dimension} run tp {name} {format_position(bottom_centre(spot))}"
     job.audit(command, reply := job.game.commands.change(command))
     outcome = "moved_to_safety" if "Teleported" in reply else "not_moved"
-    return job.words(outcome, name=name, at=format_position(spot))
+    return job.phrase(outcome, name=name, at=format_position(spot))
 
 
 class _BeforeAndAfter:

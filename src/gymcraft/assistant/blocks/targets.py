@@ -68,7 +68,7 @@ def find_targets(job: Job, request: CommandRequest, world: Surroundings) -> Comm
     if _has_syntax_error(job, command):
         return CommandTargets(request, [])
     if command.arguments is None:
-        raise BadInputError(job.words("form_unknown"))
+        raise BadInputError(job.phrase("form_unknown"))
     sources, can_shift = sources_of(request, world), _can_shift(command)
     if can_shift and len({each.location for each in sources}) == 1:
         pinned, source = _pin(request, sources[0])
@@ -79,7 +79,7 @@ def find_targets(job: Job, request: CommandRequest, world: Surroundings) -> Comm
     if can_shift:
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
-        raise BadInputError(job.words("too_many_chunks", count=MAX_CHUNKS))
+        raise BadInputError(job.phrase("too_many_chunks", count=MAX_CHUNKS))
     return CommandTargets(request, targets, can_shift)
 
 
@@ -138,14 +138,14 @@ def _target(job: Job, command: Command, source: PlayerSource) -> BlockTarget:
             return default
         point = arguments[name].resolve(source) if name in arguments else source.position
         if not math.isfinite(sum(point)):
-            raise BadInputError(job.words("place_unknown"))
+            raise BadInputError(job.phrase("place_unknown"))
         return cell_of(point)
 
     start = cell("start")
     dimension = arguments.get("target_dimension", source.dimension)
     source_dimension = arguments.get("source_dimension", source.dimension)
     if not (dimension and source_dimension):
-        raise BadInputError(job.words("dimension_unknown"))
+        raise BadInputError(job.phrase("dimension_unknown"))
     if command.name == "place":
         box = _box_of_place(job, dimension, start, arguments)
         return BlockTarget(command, dimension, box, is_predictable=False)
@@ -153,7 +153,7 @@ def _target(job: Job, command: Command, source: PlayerSource) -> BlockTarget:
     if command.name != "clone":
         return BlockTarget(command, dimension, box)
     if arguments.get("how") == "move" and dimension != source_dimension:
-        raise BadInputError(job.words("move_between_dimensions"))
+        raise BadInputError(job.phrase("move_between_dimensions"))
     corner, (x, y, z) = cell("destination"), box.size
     destination = BoundingBox(corner, offset(corner, (x - 1, y - 1, z - 1)))
     return BlockTarget(command, dimension, destination, source_dimension, box)
@@ -161,7 +161,7 @@ def _target(job: Job, command: Command, source: PlayerSource) -> BlockTarget:
 
 def _widened(job: Job, target: BlockTarget) -> BlockTarget:
     if target.source:
-        raise BadInputError(job.words("place_unknown"))
+        raise BadInputError(job.phrase("place_unknown"))
     return target._replace(box=target.box.inflated(STEP_MARGIN), is_predictable=False)
 
 
@@ -209,7 +209,7 @@ def _structure_radius(job: Job, name: str) -> int:
 def _template_box(job: Job, at: Cell, arguments: Mapping[str, Any]) -> BoundingBox:
     sizes = _template_sizes(job, arguments["id"])
     if not sizes and not arguments["id"].startswith("minecraft:"):
-        raise BadInputError(job.words("template_size_unknown"))
+        raise BadInputError(job.phrase("template_size_unknown"))
     x, y, z = (max(each) - 1 for each in zip(*sizes or [(_LARGEST_TEMPLATE,) * 3], strict=True))
     if arguments.get("rotation", "none") == arguments.get("mirror", "none") == "none":
         return BoundingBox(at, offset(at, (x, y, z)))
@@ -229,5 +229,5 @@ def _template_sizes(job: Job, name: str) -> list[Cell]:
         if saved.is_file():
             templates.append(structure.read(saved))
     except (GymCraftError, OSError):
-        raise BadInputError(job.words("template_size_unknown")) from None
+        raise BadInputError(job.phrase("template_size_unknown")) from None
     return [each.size for each in templates]

@@ -166,7 +166,7 @@ def _record_run(job: Job, blocks: BlockCommands, index: int) -> str:
         if problem := blocks.why_not_undoable(index):
             what, note = f"{what} ({problem})", f"not undoable: {problem}"
         elif effects := _effects_besides_blocks(job, command):
-            what, note = job.words("stay_of", what=effects, command=what), f"not undoable: {effects}"
+            what, note = job.phrase("stay_of", what=effects, command=what), f"not undoable: {effects}"
         else:
             return ""
     try:
@@ -184,7 +184,7 @@ def _effects_besides_blocks(job: Job, command: Command) -> str:
         "stay_result": "store" in keywords,
         "stay_function": command_traits.calls_function(command),
     }
-    return job.words("comma").join(job.words(effect) for effect in happens if happens[effect])
+    return job.phrase("comma").join(job.phrase(effect) for effect in happens if happens[effect])
 
 
 def _player(job: Job, commands: list[Command]) -> str:
@@ -196,7 +196,7 @@ def _player(job: Job, commands: list[Command]) -> str:
         needing_player = next((each for each in commands if command_traits.needs_player(each)), None)
         if needing_player or job.asker.is_guest:
             text = (needing_player or commands[0]).text
-            raise GymCraftError(job.words("needs_player", command=text, problem=error)) from None
+            raise GymCraftError(job.phrase("needs_player", command=text, problem=error)) from None
         return ""
 
 

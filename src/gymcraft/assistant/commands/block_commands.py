@@ -60,8 +60,8 @@ class BlockCommands:
         if not (found := self._targets.get(index)):
             return ""
         if not all(is_loaded(self._edits[each.dimension].before, each) for each in found.targets):
-            return self._job.words("not_loaded")
-        return self._job.words("player_moved") if found.targets and has_moved(self._job, found) else ""
+            return self._job.phrase("not_loaded")
+        return self._job.phrase("player_moved") if found.targets and has_moved(self._job, found) else ""
 
     def mark_as_run(self, index: int) -> None:
         """Notes that a block command has run, so that its blocks are read again afterwards."""
@@ -102,20 +102,20 @@ class BlockCommands:
         job, edit, record = self._job, recorder.edit, recorder.record
         if not record:
             if recorder.may_have_changed:
-                self.remarks.append(job.words("result_unread"))
+                self.remarks.append(job.phrase("result_unread"))
             return
         if cells := [cell for cell in lost_containers(edit) if cell in record.changed]:
             named = describe_blocks(job, edit.before, cells)
-            self.remarks.append(job.words("destroyed_containers", count=len(cells), containers=named))
+            self.remarks.append(job.phrase("destroyed_containers", count=len(cells), containers=named))
         moved = record.move.source if record.move else CellSet()
         overwritten = (record.changed & edit.written) - moved - CellSet.of(cells)
         replaced = edit.before.other_states(record.after, overwritten)
         if built := edit.before.where(lambda state: is_built(state) and state != UNKNOWN, replaced):
-            self.remarks.append(job.words("replaced_built", blocks=describe_kinds(job, edit.before, built)))
+            self.remarks.append(job.phrase("replaced_built", blocks=describe_kinds(job, edit.before, built)))
         [checked] = (each for each in self._checked if each.edit is edit)
         self.remarks += checked.remarks_on_broken(record.changed)
         if edit.before.copies:
-            self.remarks.append(job.words("copied_to_memory"))
+            self.remarks.append(job.phrase("copied_to_memory"))
         if edit.prediction.unpredictable:
             with suppress(GymCraftError):  # the commands have run, so their results must be reported
                 for planned in plan_rescues(job, edit, record.after, players_near(job, edit)):

@@ -32,7 +32,7 @@ def set_key(job: Job, config: Config, key: str, value: str) -> str:
     _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
     text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=False)
-    return _write(job, config, text, shown, job.words("set_key", key=format_key(edit.key), file=config.name))
+    return _write(job, config, text, shown, job.phrase("set_key", key=format_key(edit.key), file=config.name))
 
 
 def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) -> str:
@@ -44,15 +44,17 @@ def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) ->
     lost = [format_key(key) for key in scalar_values(config.entries) if key not in after]
     loss = f"{len(lost)} value(s), such as {', '.join(lost[:3])}" if lost else ""
     old_lines, new_lines = config.text.count("\n"), text.count("\n")
-    is_paged = len(config.text) > job.room * 0.8
+    is_paged = len(config.text) > job.max_result_length * 0.8
     if is_paged and not may_remove and (lost or new_lines < old_lines * 0.9):
         raise BadInputError(
             f"the content lacks {loss or f'{old_lines - new_lines} lines'} of {config.name}, which is longer "
             "than one page. Change it with key and value, or if the rest is meant to go, add remove=true"
         )
-    summary = job.words("create_file" if config.data is None else "rewrite_file", file=config.name)
+    summary = job.phrase("create_file" if config.data is None else "rewrite_file", file=config.name)
     if lost:
-        summary = job.words("removing", deed=summary, count=len(lost), keys=job.words("comma").join(lost[:3]))
+        summary = job.phrase(
+            "removing", deed=summary, count=len(lost), keys=job.phrase("comma").join(lost[:3])
+        )
     return _write(job, config, text, shown, summary)
 
 

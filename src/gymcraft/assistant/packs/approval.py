@@ -46,9 +46,9 @@ def _unasked_risks(job: Job, method: LoadMethod) -> list[str]:
 
 def _reasons(job: Job, plan: PackChanges, method: LoadMethod) -> Iterator[str]:
     if plan.changes and not plan.is_ours:
-        yield job.words("foreign_pack", pack=plan.pack.name)
+        yield job.phrase("foreign_pack", pack=plan.pack.name)
     if method.turns_on:
-        yield job.words("enable_pack", pack=plan.pack.name)
+        yield job.phrase("enable_pack", pack=plan.pack.name)
     yield from _risks_to_start(job, plan, method)
     yield from _risks_to_other_packs(job, plan)
     yield from _risks_to_players(job, plan)
@@ -58,14 +58,14 @@ def _risks_to_start(job: Job, plan: PackChanges, method: LoadMethod) -> Iterator
     dialect = job.game.dialect
     at_start = [each.path for each in plan.changes if not is_reloadable(dialect, each.path)]
     if at_start:
-        yield job.words("read_at_start", files=job.words("comma").join(at_start))
+        yield job.phrase("read_at_start", files=job.phrase("comma").join(at_start))
     fatal = [each.path for each in plan.changes if can_stop_start(dialect, each.path)]
     if not method.reloads and (unchecked := [path for path in fatal if path not in at_start]):
-        yield job.words("unchecked_files", files=job.words("comma").join(unchecked))
+        yield job.phrase("unchecked_files", files=job.phrase("comma").join(unchecked))
     for change in plan.changes:
         may_vanish = change.text is None or not method.reloads
         if change.entry.is_tag and may_vanish and (user := start_file_using(job, change)):
-            yield job.words("tag_needed_at_start", file=change.path, user=user)
+            yield job.phrase("tag_needed_at_start", file=change.path, user=user)
 
 
 def _risks_to_other_packs(job: Job, plan: PackChanges) -> Iterator[str]:
@@ -74,9 +74,9 @@ def _risks_to_other_packs(job: Job, plan: PackChanges) -> Iterator[str]:
         other, old, new = copies.get(change.path), change.old_tag, change.new_tag
         if new and new.replaces and not (old and old.replaces):
             if other or is_built_in(job, change):
-                yield job.words("replacing_tag", tag=f"#{change.entry.id}")
+                yield job.phrase("replacing_tag", tag=f"#{change.entry.id}")
         elif other and change.old is None and not change.entry.is_tag and is_foreign_pack(other):
-            yield job.words("overriding_pack", file=change.path, pack=other.name)
+            yield job.phrase("overriding_pack", file=change.path, pack=other.name)
 
 
 def _risks_to_players(job: Job, plan: PackChanges) -> Iterator[str]:
@@ -84,6 +84,6 @@ def _risks_to_players(job: Job, plan: PackChanges) -> Iterator[str]:
     for change in plan.changes:
         entry = change.entry
         if entry.kind == "advancement" and (b'"display"' in (change.old or b"") or is_built_in(job, change)):
-            yield job.words("changing_advancement", id=entry.id)
+            yield job.phrase("changing_advancement", id=entry.id)
         if entry.kind == "loot_table" and entry.name.endswith("shulker_box") and change.text is not None:
-            yield job.words("changing_shulker_loot", id=entry.id)
+            yield job.phrase("changing_shulker_loot", id=entry.id)

@@ -30,12 +30,12 @@ def reload_reasons(job: Job) -> list[str]:
     packs = new_packs(job)
     flavour = job.game.dialect.flavour
     if not flavours()[flavour].loads_mods:
-        reasons.append(job.words("reload_plugins"))
+        reasons.append(job.phrase("reload_plugins"))
     elif flavour != "vanilla":
-        reasons.append(job.words("reload_mods"))
+        reasons.append(job.phrase("reload_mods"))
     if packs:
-        names = job.words("comma").join(name.removeprefix("file/") for name in packs)
-        reasons.append(job.words("reload_new_packs", packs=names))
+        names = job.phrase("comma").join(name.removeprefix("file/") for name in packs)
+        reasons.append(job.phrase("reload_new_packs", packs=names))
     return reasons
 
 

@@ -113,8 +113,8 @@ def _reason(job: Job, findings: Collection[Finding]) -> str:
 
 
 def _harm(job: Job, finding: Finding) -> str:
-    why = finding.why and job.words(finding.why, problem=finding.problem)
-    return job.words(finding.reason, why=why, problem=finding.problem, radius=POLICY.limits.radius)
+    why = finding.why and job.phrase(finding.why, problem=finding.problem)
+    return job.phrase(finding.reason, why=why, problem=finding.problem, radius=POLICY.limits.radius)
 
 
 def _subject(job: Job, finding: Finding) -> str:
@@ -124,5 +124,5 @@ def _subject(job: Job, finding: Finding) -> str:
     quoted = f"`{line[:60]}...`" if len(line) > 60 else f"`{line}`"
     if not place:
         return quoted
-    name = job.words(f"a_{place.kind.replace('/', '_')}", id=place.id)
-    return job.words("line_in", line=quoted, place=name) if line else name
+    name = job.phrase(f"a_{place.kind.replace('/', '_')}", id=place.id)
+    return job.phrase("line_in", line=quoted, place=name) if line else name

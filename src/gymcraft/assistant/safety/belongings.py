@@ -65,7 +65,7 @@ def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]
     if items:
         counts["item"] = len(entities_of(commands, f"{clauses} if entity @s[type=item]"))
     return [
-        job.words(f"one_{kind}" if count == 1 else f"many_{kind}", count=count)
+        job.phrase(f"one_{kind}" if count == 1 else f"many_{kind}", count=count)
         for kind, count in counts.items()
         if count and kind != "projectile"
     ]
@@ -74,7 +74,7 @@ def find_belongings(job: Job, clauses: str, *, items: bool = False) -> list[str]
 def find_farm_animals(job: Job, clauses: str) -> list[str]:
     """Counts all farm animals, since bred ones cannot be told from wild ones."""
     if count := len(entities_of(job.game.commands, f"{clauses} unless {_is_none_of(_FARM_ANIMALS)}")):
-        return [job.words("one_farm_animal" if count == 1 else "many_farm_animal", count=count)]
+        return [job.phrase("one_farm_animal" if count == 1 else "many_farm_animal", count=count)]
     return []
 
 

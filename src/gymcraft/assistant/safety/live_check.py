@@ -97,7 +97,7 @@ class LiveCheck:
             raise
         if not found and has_other_players(self._job, self._player) is not False:
             found = find_farm_animals(self._job, clauses)
-        return _Loss("hits_belongings", self._job.words("comma").join(found)) if found else None
+        return _Loss("hits_belongings", self._job.phrase("comma").join(found)) if found else None
 
     def _danger(self, check: WorldCheck) -> _Loss | None:
         kind, place = check.risk
@@ -115,7 +115,7 @@ class LiveCheck:
         players = f"{clauses} as @a[{near},name=!{self._player}]"
         found = list(dict.fromkeys(each.shown for each in entities_of(self._job.game.commands, players)))
         found += self._belongings(f"{clauses} as @e[{victims}]")
-        return _Loss("endangers", self._job.words("comma").join(found)) if found else None
+        return _Loss("endangers", self._job.phrase("comma").join(found)) if found else None
 
     def _block_holds_something(self, check: WorldCheck) -> bool:
         """True for any block entity, such as a sign, except an empty container."""

@@ -42,7 +42,7 @@ def execute_commands(
     job.progress.failures.update(f"/{each.name}" for each in parsed if not is_query(each))
     batch = run_batch(job, parsed)
     _note_progress(job, parsed, batch)
-    text = report(lines, batch, job.room)
+    text = report(lines, batch, job.max_result_length)
     if batch.ending or not any(each.ok for each in batch.done):
         raise GymCraftError(text)
     return text
@@ -88,7 +88,7 @@ def send_chat_message(
         raise RefusedError("a guest may send messages only to themselves")
     is_for_all = name.lower() in ("all", "@a") and not job.asker.is_guest
     if is_for_all and not job.game.world.players():
-        raise GymCraftError(job.words("nobody_online"))
+        raise GymCraftError(job.phrase("nobody_online"))
     target = "@a" if is_for_all else job.player(name)
     job.game.commands.tell(target, message)
     job.audit(f"tellraw {target} {json.dumps(message, ensure_ascii=False)}", "sent")
@@ -119,4 +119,8 @@ def _for_pasting(job: Job, commands: list[Command]) -> str:
         lines.insert(0, f"A command of over {_CHAT_BOX} characters must go into a command block.")
     text = "\n".join([*lines, *(f"/{each.text}" for each in commands)])
     # Half a command must never be offered for pasting.
-    return text if len(text) <= job.room else "\n".join([*lines, "(your commands, each with a / in front)"])
+    return (
+        text
+        if len(text) <= job.max_result_length
+        else "\n".join([*lines, "(your commands, each with a / in front)"])
+    )

@@ -102,7 +102,7 @@ def tool(
 
 def paginate(job: Job, lines: Sequence[str], page: int = 1, head: str = "") -> str:
     """One page of the lines that fits a result, under `head`, and how to get the next."""
-    room = max(100, job.room - len(head) - _FOOTER)
+    room = max(100, job.max_result_length - len(head) - _FOOTER)
     pages: list[list[str]] = [[]]
     used = 0
     for line in lines:

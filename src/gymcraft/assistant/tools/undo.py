@@ -48,7 +48,7 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
     with history.locked():  # so a batch that is still running ends first
         chosen = _choose(job, history, request)
     if chosen is None:
-        return job.words(f"nothing_to_{history.direction}")
+        return job.phrase(f"nothing_to_{history.direction}")
     if action == "forget":
         return _forget(job, history, chosen)
     try:
@@ -58,7 +58,7 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
         raise
     except (GymCraftError, OSError) as error:
         title, problem = title_of(job, chosen), describe_error(error, job.language)
-        raise GymCraftError(job.words(f"{action}_failed", title=title, problem=problem)) from None
+        raise GymCraftError(job.phrase(f"{action}_failed", title=title, problem=problem)) from None
 
 
 def _choose(job: Job, history: History, number: int | None) -> UndoRequest | None:
@@ -77,21 +77,21 @@ def _list(job: Job, history: History, page: int) -> str:
         f"{number}. {title_of(job, each)}: {contents_of(job, each)}"
         for number, each in enumerate(history.requests(), 1)
     ]
-    head = job.words("newest_first" if lines else "nothing_to_undo")
+    head = job.phrase("newest_first" if lines else "nothing_to_undo")
     if count := len(list(history.opposite().requests())):
-        lines.append(job.words("can_redo", count=count))
+        lines.append(job.phrase("can_redo", count=count))
     return paginate(job, lines, page, head)
 
 
 def _forget(job: Job, history: History, request: UndoRequest) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
-    job.approve(ApprovalQuestion("undo", job.words(phrase, title=title), contents_of(job, request)))
+    job.approve(ApprovalQuestion("undo", job.phrase(phrase, title=title), contents_of(job, request)))
     with history.locked():
         release_chunks(job, request)
         history.of(request).drop(*request.steps)
     job.progress.has_changed = True
-    return job.words("forgot", title=title)
+    return job.phrase("forgot", title=title)
 
 
 def _preview(job: Job, restore: RequestRestore, page: int) -> str:
@@ -99,14 +99,14 @@ def _preview(job: Job, restore: RequestRestore, page: int) -> str:
         restore.check()
     lines = preview_of(job, restore)
     if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
-        lines.insert(0, job.words("will_ask", reasons=join_phrases(reasons, job.language)))
-    return paginate(job, lines, page, job.words("preview", title=title_of(job, restore.request)))
+        lines.insert(0, job.phrase("will_ask", reasons=join_phrases(reasons, job.language)))
+    return paginate(job, lines, page, job.phrase("preview", title=title_of(job, restore.request)))
 
 
 def _restore(job: Job, history: History, restore: RequestRestore) -> str:
     def check() -> _Preview:
         restore.check()
-        head = job.words(f"{history.direction}_asked", title=title_of(job, restore.request))
+        head = job.phrase(f"{history.direction}_asked", title=title_of(job, restore.request))
         detail = "\n".join([head, *preview_of(job, restore)])
         return _Preview(restore.hazards, truncate(detail, _MAX_PREVIEW))
 
@@ -114,8 +114,8 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
     if number := history.number_of(restore.request):
-        advice = "\n" + job.words(f"{history.direction}_kept", number=number)
+        advice = "\n" + job.phrase(f"{history.direction}_kept", number=number)
         job.progress.failures.add(restore.request.id)
     else:
         job.progress.failures.discard(restore.request.id)
-    return truncate("\n".join(lines), job.room - len(advice)) + advice
+    return truncate("\n".join(lines), job.max_result_length - len(advice)) + advice

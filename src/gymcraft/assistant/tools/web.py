@@ -26,7 +26,7 @@ def web_search(
 
     if not (query := words(query)):
         raise BadInputError("the query is empty; give a few words")
-    return search(query, source, job.settings.web.allowed_domains, job.stop, job.room)
+    return search(query, source, job.settings.web.allowed_domains, job.stop, job.max_result_length)
 
 
 @tool(reads=True)
@@ -44,6 +44,6 @@ def fetch_web_page(
     if find.strip():
         lines = found.passages(find) or [f"The page does not have {find!r}.", *sections]
     else:
-        is_long = sum(map(len, found.lines)) > job.room
+        is_long = sum(map(len, found.lines)) > job.max_result_length
         lines = [f"{found.title} ({found.url.host})".strip(), *(sections if is_long else []), *found.lines]
     return paginate(job, lines, page, _UNTRUSTED)

@@ -40,7 +40,7 @@ class BlockResult:
 def load_step(job: Job, history: History, step: BlockStep | ChunkStep) -> tuple[BlockStep, BlockRecord]:
     """Loads a step's record. A step of format 1 is converted to the current form."""
     if job.game.folder and step.world not in ("", world := job.game.folder.world.name):
-        raise GymCraftError(job.words("other_world", then=step.world, now=world))
+        raise GymCraftError(job.phrase("other_world", then=step.world, now=world))
     blobs = history.read_blobs(step)
     try:
         if isinstance(step, BlockStep):
@@ -113,7 +113,7 @@ class BlockRestore:
                 now = recorder.record.after
                 result.not_back = _cells_not_restored(self.planned, now, plan.cells)
             else:
-                result.remarks.append(job.words("not_verified"))
+                result.remarks.append(job.phrase("not_verified"))
             result.restored = plan.cells - result.not_back
             result.remarks += self._checked.remarks_on_broken(result.restored)
             job.audit(self._history.direction, f"{len(result.restored)} block(s) in {step.dimension}")
@@ -130,7 +130,7 @@ class BlockRestore:
             self.hazards.append(hazard(self._job, "now_unread", problem=error))
             now, self._read_error = guess.copy(), str(error)
         if area - now.cells:
-            raise GymCraftError(self._job.words("chunks_unloaded"))
+            raise GymCraftError(self._job.phrase("chunks_unloaded"))
         if expected:
             now.paste(expected, expected.cells & area)
         return now
@@ -160,9 +160,9 @@ class BlockRestore:
     def _take_drops(self, result: BlockResult) -> None:
         missed = self._ground.remove(self.plan.drops)
         if taken := self.plan.drops - missed:
-            result.remarks.append(self._job.words("took_drops", items=describe_counts(self._job, taken)))
+            result.remarks.append(self._job.phrase("took_drops", items=describe_counts(self._job, taken)))
         if missed:
-            result.remarks.append(self._job.words("missed_drops", items=describe_counts(self._job, missed)))
+            result.remarks.append(self._job.phrase("missed_drops", items=describe_counts(self._job, missed)))
 
     def _keep_remainder(self, result: BlockResult, now: BlockMap) -> None:
         """If only later requests are in the way, the step stays pending, to be undone after them."""

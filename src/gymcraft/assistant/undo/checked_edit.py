@@ -56,7 +56,7 @@ class CheckedEdit:
         """`changed` are the cells that were really changed."""
         if not changed or not (broken := broken_blocks(self.edit)):
             return []
-        return [self._job.words("may_break", blocks=describe_kinds(self._job, self.edit.before, broken))]
+        return [self._job.phrase("may_break", blocks=describe_kinds(self._job, self.edit.before, broken))]
 
 
 def _built_limit(job: Job, player: str) -> int | None:

@@ -118,13 +118,13 @@ class History:
         try:
             blobs = [(self.folder / name).read_bytes() for name in step.blobs]
         except FileNotFoundError as error:
-            raise GymCraftError(self._job.words("blob_missing", path=error.filename)) from None
+            raise GymCraftError(self._job.phrase("blob_missing", path=error.filename)) from None
         if step.checksum and [hashlib.sha256(each).hexdigest() for each in blobs] != [step.checksum]:
             raise self.damaged(step)
         return blobs
 
     def damaged(self, step: UndoStep) -> GymCraftError:
-        return GymCraftError(self._job.words("blob_damaged", path=self.folder / "".join(step.blobs[:1])))
+        return GymCraftError(self._job.phrase("blob_damaged", path=self.folder / "".join(step.blobs[:1])))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -29,11 +29,11 @@ _MAX_NAMED = 5  # of a request's files, and of what stays
 
 def title_of(job: Job, request: UndoRequest) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(request.time))
-    ways = {"game": request.player, "terminal": job.words("way_terminal"), "page": job.words("way_page")}
+    ways = {"game": request.player, "terminal": job.phrase("way_terminal"), "page": job.phrase("way_page")}
     words = request.words
     if not words or _TOOL_NAME.fullmatch(words):  # the tool was called directly, with no request text
         words = next(iter(_changes(request)), words)
-    return job.words(
+    return job.phrase(
         "request_title", words=shorten_command(words), who=ways.get(request.way, request.way), when=when
     )
 
@@ -41,11 +41,11 @@ def title_of(job: Job, request: UndoRequest) -> str:
 def contents_of(job: Job, request: UndoRequest) -> str:
     parts = [_join_first(job, _changes(request), _MAX_LISTED)]
     if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
-        parts.append(job.words("held_containers", count=count))
+        parts.append(job.phrase("held_containers", count=count))
     if request.is_remainder:
-        parts.append(job.words("items_not_back" if request.holds_items else "partly_undone"))
+        parts.append(job.phrase("items_not_back" if request.holds_items else "partly_undone"))
     elif lasting := _irreversible_changes(job, request):
-        parts.append(job.words("lasting_part", what=lasting))
+        parts.append(job.phrase("lasting_part", what=lasting))
     return join_phrases(parts, job.language)
 
 
@@ -56,16 +56,16 @@ def preview_of(job: Job, restore: RequestRestore) -> list[str]:
         if plan.cells:
             box = describe_box(job, plan.cells.bounds())
             kinds = describe_kinds(job, before, plan.cells)
-            lines.append(job.words("will_restore", count=len(plan.cells), box=box, blocks=kinds))
+            lines.append(job.phrase("will_restore", count=len(plan.cells), box=box, blocks=kinds))
         if plan.built_since:
-            lines.append(job.words("will_keep", blocks=describe_kinds(job, found.now, plan.built_since)))
+            lines.append(job.phrase("will_keep", blocks=describe_kinds(job, found.now, plan.built_since)))
         if plan.drops:
-            lines.append(job.words("will_take", items=describe_counts(job, plan.drops)))
-        lines += [job.words("will_move", name=name) for name in found.moved_players]
+            lines.append(job.phrase("will_take", items=describe_counts(job, plan.drops)))
+        lines += [job.phrase("will_move", name=name) for name in found.moved_players]
     files = {step.path: "will_restore_file" if step.blobs else "will_remove_file" for step in restore.files}
-    lines += [job.words(name, path=path) for path, name in files.items()]
+    lines += [job.phrase(name, path=path) for path, name in files.items()]
     if lasting := _irreversible_changes(job, restore.request):
-        lines.append(job.words("lasting", what=lasting))
+        lines.append(job.phrase("lasting", what=lasting))
     for found in restore.blocks:
         lines += _skipped_lines(job, found, CellSet(), "will")
     return lines
@@ -76,20 +76,20 @@ def report_of(job: Job, direction: Direction, request: UndoRequest, result: Rest
     is_whole = not any(found.plan.skipped or done.not_back for found, done in result.blocks)
     count = sum(len(done.restored) for _, done in result.blocks)
     how = "whole" if is_whole else "part" if count or result.files else "nothing"
-    lines = [job.words(f"{direction}_{how}", title=title_of(job, request))]
+    lines = [job.phrase(f"{direction}_{how}", title=title_of(job, request))]
     if result.blocks and how != "nothing":
-        lines.append(job.words(f"{direction}_count", count=count))
+        lines.append(job.phrase(f"{direction}_count", count=count))
     for found, done in result.blocks:
         if cells := full_containers(found.record.before, done.restored):
             containers = describe_blocks(job, found.record.before, cells)
-            lines.append(job.words("containers_back", containers=containers))
-    if files := [job.words(done, path=path) for path, done in result.files.items()]:
-        lines.append(job.words("files", files=_join_first(job, files)))
+            lines.append(job.phrase("containers_back", containers=containers))
+    if files := [job.phrase(done, path=path) for path, done in result.files.items()]:
+        lines.append(job.phrase("files", files=_join_first(job, files)))
     lines += [remark for _, done in result.blocks for remark in done.remarks] + result.remarks
     later = {each.id: each for _, done in result.blocks for each in done.later}
-    lines += [job.words(f"{direction}_first", title=title_of(job, each)) for each in later.values()]
+    lines += [job.phrase(f"{direction}_first", title=title_of(job, each)) for each in later.values()]
     if not request.is_remainder and (lasting := _irreversible_changes(job, request)):
-        lines.append(job.words("lasting", what=lasting))
+        lines.append(job.phrase("lasting", what=lasting))
     for found, done in result.blocks:
         lines += _skipped_lines(job, found, done.not_back, "blocks")
     return lines
@@ -114,7 +114,7 @@ def _skipped_lines(job: Job, found: BlockRestore, not_back: CellSet, tense: str)
     for name, cells in groups.items():
         if cells:
             positions = _positions(job, found, cells, names_obstacles=name == "left")
-            lines.append(job.words(f"{tense}_{name}", count=len(cells), positions=positions))
+            lines.append(job.phrase(f"{tense}_{name}", count=len(cells), positions=positions))
     return lines
 
 
@@ -123,7 +123,7 @@ def _positions(job: Job, found: BlockRestore, cells: CellSet, names_obstacles: b
     before, parts = found.record.before, []
     for cell in (containers := full_containers(before, cells)):
         part, obstacle = describe_block(job, before, cell), short((found.now[cell] or UNKNOWN).name)
-        parts.append(job.words("in_the_way", block=part, obstacle=obstacle) if names_obstacles else part)
+        parts.append(job.phrase("in_the_way", block=part, obstacle=obstacle) if names_obstacles else part)
     return join_phrases(parts + describe_positions(job, cells - CellSet.of(containers)), job.language)
 
 

@@ -53,7 +53,7 @@ class RequestRestore:
             chunks[step.dimension] |= record.before.cells.chunks()
         with self._history.locked(), ExitStack() as stack:
             if self.request not in self._history.requests():
-                raise GymCraftError(self._job.words("undo_overtaken"))
+                raise GymCraftError(self._job.phrase("undo_overtaken"))
             for dimension, positions in chunks.items():
                 stack.enter_context(self._job.game.blocks.loaded(dimension, positions))
             yield
@@ -84,7 +84,7 @@ class RequestRestore:
                     if result.blocks:  # the step before this one has changed the world
                         found = BlockRestore(self._job, self._history, *self._records[step.id])
                         if {each.key for each in found.hazards} - {each.key for each in self.hazards}:
-                            raise GymCraftError(self._job.words("changed_meanwhile"))
+                            raise GymCraftError(self._job.phrase("changed_meanwhile"))
                     result.blocks.append((found, found.run()))
         finally:
             if must_reload:
@@ -93,7 +93,7 @@ class RequestRestore:
 
     def _restore_file(self, step: FileStep, result: RestoreResult) -> None:
         if kept := restore_file(self._job, self._history, step):
-            result.remarks.append(self._job.words("file_kept", path=step.path, kept=kept))
+            result.remarks.append(self._job.phrase("file_kept", path=step.path, kept=kept))
         result.files[step.path] = "file_restored" if step.blobs else "file_removed"
         self._job.progress.has_changed = True
         self._history.drop(step)
@@ -125,7 +125,7 @@ def _reload(job: Job) -> str:
         if job.game.can_run_commands:
             reload(job.game.commands)
             job.audit("reload", "after an undo")
-            return job.words("reloaded")
+            return job.phrase("reloaded")
     except GymCraftError as error:
-        return job.words("not_reloaded", problem=describe_error(error, job.language))
-    return job.words("please_reload")
+        return job.phrase("not_reloaded", problem=describe_error(error, job.language))
+    return job.phrase("please_reload")
