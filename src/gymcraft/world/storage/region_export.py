@@ -59,7 +59,7 @@ class _ChunkWriter:
         self._bits = sum(test.astype(np.uint8) << bit for bit, test in enumerate(self._tests.values()))
         modded_names = level.side.notes.get(modded_blocks.NOTE)
         self._common_hash = xxh3_128(repr((level.corner, level.size, modded_names)).encode())
-        self._common_hash.update(self._bits)
+        self._common_hash.update(np.asarray(self._bits).tobytes())
         self._common_hash.update(bytes(level.header.land.biomes))
 
     def chunks(self, others: Mapping[Cell, dict[str, Any]]) -> Iterator[dict[str, Any]]:
