@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support.console import Table
 from support.game_data import game_file
 
-from gymcraft.commands.arguments.item_components import COMPONENTS
+from gymcraft.commands.arguments.items import COMPONENTS
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.tree import DISPATCHER
 from gymcraft.rules.words import ids_of

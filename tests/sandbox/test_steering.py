@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gymcraft.sandbox._first_person import FirstPersonView
+from gymcraft.sandbox._player import FirstPersonView
 
 
 class Steve:

@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from gymcraft.assistant.packs.layout import example_for
-from gymcraft.sandbox._first_person import FirstPersonView
+from gymcraft.sandbox._player import FirstPersonView
 from gymcraft.world.render.live import LiveRenderer
 
 LOOKING, PACK = "what am I looking at?", "make lightning strike when I hit a zombie with a stick"

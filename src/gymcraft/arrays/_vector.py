@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gymcraft.arrays._base import METADATA, ArrayEnvBase, copy_actions
+from gymcraft.arrays._env import METADATA, ArrayEnvBase, copy_actions
 from gymcraft.arrays._settings import NO_LIMIT, reject_reset_options, to_python_scalar
 from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Option, Task

@@ -21,7 +21,7 @@ from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
-from gymcraft.world.storage.state_hash import state_hash
+from gymcraft.world.storage.snapshot import state_hash
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 

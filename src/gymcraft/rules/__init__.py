@@ -8,8 +8,7 @@ False
 from functools import cache
 
 from gymcraft.rules import _table
-from gymcraft.rules._registry import Registry
-from gymcraft.rules._rules import Rules
+from gymcraft.rules._rules import Registry, Rules
 
 __all__ = ["Registry", "Rules", "vanilla"]
 

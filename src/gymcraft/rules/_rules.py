@@ -1,12 +1,60 @@
-"""`Rules`: queries on block states, tags, dig speed, harvesting and drops."""
+"""`Rules` and its registries: lookups by id or name, block states, tags, dig speed and drops."""
 
+import math
+import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Generic, TypeVar
 
-from gymcraft.rules import _states
-from gymcraft.rules._registry import Registry
+from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import Block, EntityType, Item, LootRoll, Recipe, ShapeBox, ToolRule
-from gymcraft.util.errors import BadInputError
+from gymcraft.util.errors import BadInputError, unknown
+
+Record = TypeVar("Record", Block, Item, EntityType)
+_NAMESPACE = "minecraft:"
+_MAX_TEXT_LENGTH = 1000
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> BadInputError:
+    # With the shared namespace left on, every name would look like a close match.
+    return unknown(kind, name.removeprefix(_NAMESPACE), (each.removeprefix(_NAMESPACE) for each in known))
+
+
+class Registry(Generic[Record]):
+    """Records in the order of their ids, and their tags. A name may leave out `minecraft:`."""
+
+    def __init__(self, kind: str, records: Iterable[Record], tags: Mapping[str, Iterable[int]]) -> None:
+        self._kind = kind
+        self._records: tuple[Record, ...] = tuple(records)
+        self._by_name: dict[str, Record] = {record.name: record for record in self._records}
+        self.tags: Mapping[str, frozenset[int]] = {name: frozenset(ids) for name, ids in tags.items()}
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._records)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and full_name(name) in self._by_name
+
+    def __getitem__(self, key: int | str) -> Record:
+        if isinstance(key, str):
+            if (record := self.get(key)) is None:
+                raise unknown_name(self._kind, key, self._by_name)
+            return record
+        if not 0 <= key < len(self._records):
+            raise BadInputError(f"no {self._kind} has the id {key}; ids run from 0 to {len(self) - 1}")
+        return self._records[key]
+
+    def get(self, name: str) -> Record | None:
+        return self._by_name.get(name) or self._by_name.get(full_name(name))
+
+    def _tagged(self, name: str) -> frozenset[int]:
+        name = name.strip().removeprefix("#")
+        if (ids := self.tags.get(full_name(name))) is None:
+            raise unknown_name(f"{self._kind} tag", name, self.tags)
+        return ids
 
 
 class Rules:
@@ -27,7 +75,7 @@ class Rules:
         self.shapes = shapes  # shape 0 is empty, shape 1 the full cube
         self.recipes = recipes
         self._first_states = [block.first_state for block in blocks]
-        self.state_count = self._first_states[-1] + _states.count(blocks[len(blocks) - 1])
+        self.state_count = self._first_states[-1] + _state_count(blocks[len(blocks) - 1])
 
     def block_tag(self, name: str) -> frozenset[int]:
         """The ids of the blocks in a tag: `planks`, `minecraft:planks` or `#minecraft:planks`."""
@@ -47,16 +95,16 @@ class Rules:
         return self.blocks[bisect_right(self._first_states, state) - 1]
 
     def properties_of(self, state: int) -> dict[str, str]:
-        return _states.to_properties(self.block_of(state), int(state))
+        return _to_properties(self.block_of(state), int(state))
 
     def state_of(self, block_name: str, properties: Mapping[str, str] | None = None) -> int:
         """A block's state. The properties left out are those of its default state."""
         block = self.blocks[block_name]
-        return _states.from_properties(block, properties) if properties else block.default_state
+        return _from_properties(block, properties) if properties else block.default_state
 
     def parse_state(self, text: str) -> int:
         """Reads a state as `/setblock` does, but without NBT: `oak_stairs[facing=east,half=top]`."""
-        return self.state_of(*_states.split(text))
+        return self.state_of(*_split_state(text))
 
     def format_state(self, state: int) -> str:
         """A state as the game writes it, with the namespace and every property."""
@@ -89,3 +137,66 @@ class Rules:
     def _tool_rules(self, item_id: int, block_id: int) -> Iterator[ToolRule]:
         tool = self.items[item_id].tool
         return (rule for rule in (tool.rules if tool else ()) if block_id in rule.blocks)
+
+
+def _state_count(block: Block) -> int:
+    return math.prod(len(values) for _, values in block.properties)
+
+
+def _to_properties(block: Block, state: int) -> dict[str, str]:
+    rest = state - block.first_state
+    backwards = []
+    for name, values in reversed(block.properties):
+        rest, index = divmod(rest, len(values))
+        backwards.append((name, values[index]))
+    return dict(reversed(backwards))
+
+
+def _from_properties(block: Block, properties: Mapping[str, str]) -> int:
+    chosen = _to_properties(block, block.default_state)
+    for name, value in properties.items():
+        if not chosen:
+            raise BadInputError(f"{block.name} has no properties, but {name[:80]!r} was given")
+        if name.lower() not in chosen:
+            raise unknown(f"{block.name} property", name, chosen)
+        chosen[name.lower()] = str(value).lower()
+    offset = 0
+    for name, values in block.properties:
+        if chosen[name] not in values:
+            raise BadInputError(
+                f"{name} of {block.name} cannot be {chosen[name][:80]!r}; choose from {', '.join(values)}"
+            )
+        offset = offset * len(values) + values.index(chosen[name])
+    return block.first_state + offset
+
+
+def _split_state(text: str) -> tuple[str, dict[str, str]]:
+    """The block name and the properties in `oak_stairs[facing=east,half=top]`."""
+    if len(text) > _MAX_TEXT_LENGTH:
+        raise BadInputError(f"a block state is at most {_MAX_TEXT_LENGTH} characters long, not {len(text)}")
+    if "{" in text:
+        raise BadInputError(f"block state {text!r} has NBT data in {{...}}; leave it out")
+    name, opened, rest = text.partition("[")
+    inside, closed, after = rest.partition("]")
+    if not name.strip():
+        raise BadInputError(f"block state {text!r} names no block")
+    if opened and not closed:
+        raise BadInputError(f"block state {text!r} lacks its closing ]")
+    if after.strip():
+        raise BadInputError(f"block state {text!r} goes on after its closing ]")
+    return name.strip(), _read_pairs(inside, text)
+
+
+def _read_pairs(inside: str, text: str) -> dict[str, str]:
+    pairs = inside.split(",")
+    if not pairs[-1].strip():  # the game allows [] and a last comma
+        pairs.pop()
+    properties: dict[str, str] = {}
+    for pair in pairs:
+        match = re.fullmatch(r"""(["']?)(\w+)\1\s*=\s*(["']?)([\w.+-]+)\3""", pair.strip().lower())
+        if not match:
+            raise BadInputError(f"block state {text!r} has {pair.strip()!r} where property=value belongs")
+        if match[2] in properties:
+            raise BadInputError(f"block state {text!r} sets {match[2]} twice")
+        properties[match[2]] = match[4]
+    return properties

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gymcraft.rules._registry import Registry
-from gymcraft.rules._rules import Rules
+from gymcraft.rules._rules import Registry, Rules
 from gymcraft.rules.model import (
     Block,
     EntityType,

@@ -1,19 +1,25 @@
-"""A sandbox player, controlled from Python."""
+"""A sandbox player, controlled from Python or from the web page's first-person view."""
 
 import math
 from collections.abc import Callable
 from typing import TypeVar
 
 from gymcraft.commands.data.entity_data import turn
-from gymcraft.sandbox import _mouse
 from gymcraft.sandbox._loop import Loop
-from gymcraft.sandbox._player_controller import compile_input_kernels
+from gymcraft.sandbox._player_controller import Controls, PlayerController, compile_input_kernels
 from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.lifecycle import look_at
+from gymcraft.world.player.mouse_buttons import (
+    crosshair_target,
+    left_click,
+)
+from gymcraft.world.player.use_item import use_in_air, use_on_block
+from gymcraft.world.render.render_snapshot import RenderSnapshot
+from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import Entity
 
 _T = TypeVar("_T")
 
@@ -41,16 +47,16 @@ class Player:
 
     def hold(self, item: str) -> None:
         """Swaps a carried item into the main hand."""
-        self._act(lambda level, body: _mouse.hold(level, body, item))
+        self._act(lambda level, body: _hold(level, body, item))
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
         compile_input_kernels()
-        return self._act(_mouse.hit)
+        return self._act(_hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
         """Right-clicks on a block, to place or open, or on nothing, to eat or throw. Whether it worked."""
-        return self._act(lambda level, body: _mouse.use(level, body, block))
+        return self._act(lambda level, body: _use(level, body, block))
 
     def screen(self) -> list[Shown]:
         """What the player has been shown since the last call."""
@@ -64,7 +70,7 @@ class Player:
     def leave(self) -> None:
         self._loop.call(lambda: self._server.player_list.leave(self.name))
 
-    def _act(self, action: Callable[[Level, Entity], _T]) -> _T:
+    def _act(self, action: Callable[[Level, s.Entity], _T]) -> _T:
         def job() -> _T:
             result = action(self._server.level, self._server.player_list.online(self.name))
             self._server.process_events()
@@ -77,3 +83,50 @@ def _finite(*numbers: float) -> list[float]:
     if not all(math.isfinite(number) and abs(number) < 1e9 for number in numbers):
         raise BadInputError(f"a player cannot look towards {numbers}")
     return [float(number) for number in numbers]
+
+
+class FirstPersonView:
+    """Any thread may use it. The controls take effect from the first rendered frame on."""
+
+    def __init__(self, player: Player) -> None:
+        self._name, self._server, self._loop = player.name, player._server, player._loop
+        self.controls = Controls()
+
+    def moment(self) -> RenderSnapshot:
+        compile_input_kernels()
+        return self._loop.call(self._snapshot)
+
+    def _snapshot(self) -> RenderSnapshot:
+        player_list = self._server.player_list
+        if self._name not in player_list.controllers:
+            player_list.controllers[self._name] = PlayerController(self._server.console, self.controls)
+        return player_list.controllers[self._name].snapshot(player_list.online(self._name))
+
+
+def _hit(level: Level, player: s.Entity) -> bool:
+    aim = crosshair_target(level, player)
+    if aim.mob != s.NONE:
+        left_click(level.world, player, aim)
+    return aim.mob != s.NONE
+
+
+def _hold(level: Level, player: s.Entity, item: str) -> None:
+    wanted, inventory = level.rules.items[item].id, level.containers[player.inventory]
+    slots = inventory.slots
+    carried = (s.MAIN_HAND, s.OFF_HAND, *range(s.BACKPACK, inventory.size))
+    slot = next((slot for slot in carried if slots[slot].item == wanted), None)
+    if slot is None:
+        raise BadInputError(f"the player has no {item} to hold; give one first")
+    if slot != s.MAIN_HAND:
+        held = s.Stack.from_buffer_copy(slots[s.MAIN_HAND])
+        slots[s.MAIN_HAND] = slots[slot]
+        slots[slot] = held
+        player.job.kind = s.IDLE  # stops eating
+
+
+def _use(level: Level, player: s.Entity, block: Cell | None) -> bool:
+    stack = level.containers[player.inventory].slots[s.MAIN_HAND]
+    if block is not None:
+        is_near = math.dist(block, (player.x, player.y, player.z)) < 8
+        return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
+    return use_in_air(level.world, player, s.MAIN_HAND, level.effect_of(stack)) == s.DONE

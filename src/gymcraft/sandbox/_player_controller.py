@@ -1,28 +1,37 @@
 """Applies keyboard and mouse input to a player each tick, and builds what the player sees."""
 
+import threading
 import time
 from collections import deque
+from typing import Literal
 
 import numpy as np
 
 from gymcraft.commands import Console
 from gymcraft.commands.arguments import items, slots
 from gymcraft.jit.structs import as_array
-from gymcraft.sandbox._controls import Controls, MovementKey
 from gymcraft.sandbox._loop import TICK_SECONDS
-from gymcraft.sandbox._mouse import crosshair_target, effect_of
 from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.inventory.player_slots import HOTBAR, cycle_hotbar, select_slot, selected_slot
-from gymcraft.world.player.crosshair import CrosshairTarget, find_crosshair_target
 from gymcraft.world.player.held_items import collect_items
-from gymcraft.world.player.mouse_buttons import USE_TICKS, left_click, right_click
+from gymcraft.world.player.mouse_buttons import (
+    USE_TICKS,
+    CrosshairTarget,
+    crosshair_target,
+    find_crosshair_target,
+    left_click,
+    right_click,
+)
 from gymcraft.world.render.render_snapshot import HudLine, RenderSnapshot
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
 from gymcraft.world.tables.rows import AIR
 
+MovementKey = Literal[
+    "forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"
+]
 _DIG_PAUSE = 5  # ticks between two blocks of one held button, as in the game
 _LINE_TICKS = 200
 _MAX_LINES, _MAX_LINE_LENGTH = 16, 1000
@@ -30,6 +39,50 @@ _TEXT_KINDS = ("chat", "title", "subtitle", "actionbar", "toast", "death")
 _BUILDING_MODES = ("survival", "creative")
 _TELEPORT_DISTANCE = 5.0  # blocks in a tick, beyond which it was a teleport
 _POSITION_FIELDS = ("x", "y", "z", "eye_height")
+
+
+class Controls:
+    """Keyboard and mouse input. Any thread may write it, and the server thread reads it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._down: frozenset[MovementKey] = frozenset()
+        self._pressed: frozenset[MovementKey] = frozenset()
+        self._turn = 0.0, 0.0
+        self._slot: int | None = None
+        self._scroll = 0
+
+    def hold(self, keys: frozenset[MovementKey]) -> None:
+        """Sets the keys that are held down."""
+        with self._lock:
+            self._down, self._pressed = keys, self._pressed | (keys - self._down)
+
+    def turn(self, right: float, down: float) -> None:
+        with self._lock:
+            self._turn = self._turn[0] + right, self._turn[1] + down
+
+    def choose(self, slot: int | None, scroll: int) -> None:
+        with self._lock:
+            if slot is not None:
+                self._slot, self._scroll = slot, 0
+            self._scroll += scroll
+
+    def take_keys(self) -> tuple[frozenset[MovementKey], frozenset[MovementKey]]:
+        """The keys held this tick, and those newly pressed. A tap between two ticks is in both."""
+        with self._lock:
+            pressed, self._pressed = self._pressed, frozenset()
+            return self._down | pressed, pressed
+
+    def take_turn(self) -> tuple[float, float]:
+        with self._lock:
+            turn, self._turn = self._turn, (0.0, 0.0)
+            return turn
+
+    def take_slot(self, chosen: int) -> int:
+        with self._lock:
+            slot = (chosen if self._slot is None else self._slot) + self._scroll
+            self._slot, self._scroll = None, 0
+            return slot
 
 
 def compile_input_kernels() -> None:
@@ -131,7 +184,7 @@ class PlayerController:
         block = level.tables.blocks[level.tables.states[aim.state].block]
         if mode not in _BUILDING_MODES and not (block.opens or block.menu):
             aim.state = AIR
-        if right_click(level.world, player, aim, effect_of(level, before)):
+        if right_click(level.world, player, aim, level.effect_of(before)):
             self._use_pause = USE_TICKS
         after = carried[s.MAIN_HAND]
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):

@@ -1,21 +1,78 @@
-"""What a task is: a scene, a goal, and what the agent may do and see there."""
+"""What a task is: a scene, a goal, what the agent may do and see there, and the keys of its `info`."""
 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import cloudpickle
 
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.spaces import OBSERVATIONS
-from gymcraft.tasks.goal import Goal
-from gymcraft.tasks.info import EpisodeView, default_facts, default_progress
+from gymcraft.tasks.goal import Goal, Op
 from gymcraft.tasks.options import COMMON_OPTIONS, Option
 from gymcraft.tasks.scene import Scene
 from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.geometry import Cell
 
+if TYPE_CHECKING:  # these load Numba
+    from gymcraft.tasks.kernels.judge_goal import GoalRows
+    from gymcraft.world.state.level import Level
 Options = Mapping[str, Any]
+
+
+class EpisodeView(Protocol):
+    """What a task's `facts` and `progress` functions may read. `TaskState` implements it."""
+
+    options: dict[str, Any]
+    scene: Scene
+    level: "Level"
+    goal: "GoalRows"
+    ops: set[Op]
+    steps: int
+
+    @property
+    def failure_reason(self) -> str: ...
+    def told(self) -> dict[str, Any]: ...
+    def milestones(self) -> dict[str, bool]: ...
+    def holding(self) -> list[str]: ...
+
+
+def position(cell: Cell) -> dict[str, int]:
+    return dict(zip("xyz", cell, strict=True))
+
+
+def default_facts(episode: EpisodeView) -> dict[str, Any]:
+    told, rows, blocks = episode.told(), episode.goal, episode.level.rules.blocks
+    if Op.TO_TARGET in episode.ops:
+        told["position"] = position(tuple(rows.target))  # type: ignore[arg-type]
+    if rows.plan_count:
+        cells = [cell for cell in rows.plan[: rows.plan_count] if cell.block]
+        told["blueprint"] = [{**position((c.x, c.y, c.z)), "block": blocks[c.block].name} for c in cells]
+    return {"goal": told} if told else {}
+
+
+def default_progress(episode: EpisodeView) -> dict[str, Any]:
+    """Milestones, plus values that the protobuf schema has no field for. Empty for a task with no goal."""
+    if not episode.ops:
+        return {}
+    level = episode.level
+    return {
+        **milestone_progress(episode),
+        "food": 20 - level.agent.hunger,
+        "time_of_day": level.header.day_time % 24000,
+    }
+
+
+def milestone_progress(episode: EpisodeView) -> dict[str, Any]:
+    milestones = episode.milestones()
+    return {
+        "stage": next((name for name in reversed(milestones) if milestones[name]), "start"),
+        "milestones": milestones,
+        "steps": episode.steps,
+        "success": episode.goal.success,
+        "failure_reason": episode.failure_reason,
+    }
 
 
 class Sight(NamedTuple):

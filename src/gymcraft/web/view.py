@@ -18,8 +18,8 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gymcraft.sandbox import Sandbox
-from gymcraft.sandbox._controls import Controls, MovementKey
-from gymcraft.sandbox._first_person import FirstPersonView
+from gymcraft.sandbox._player import FirstPersonView
+from gymcraft.sandbox._player_controller import Controls, MovementKey
 from gymcraft.util.errors import GymCraftError
 from gymcraft.web.change_notifier import run_until_disconnect
 from gymcraft.world.render.hud import icon_of

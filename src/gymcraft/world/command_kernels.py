@@ -3,16 +3,17 @@
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import cell_index, flags_at
-from gymcraft.world.blocks.neighbour_updates import (
+from gymcraft.world.blocks.set_block import (
     FALL_TICKS,
     FIRE_TICKS,
     LAVA_TICKS,
     WATER_TICKS,
+    connected_state,
+    remove_block,
     schedule_tick,
+    set_block,
 )
-from gymcraft.world.blocks.set_block import connected_state, remove_block, set_block
-from gymcraft.world.entities.effects import give_effect
-from gymcraft.world.entities.health import hurt, hurt_with_armor
+from gymcraft.world.entities.health import give_effect, hurt, hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container

@@ -8,20 +8,20 @@ run only the second part, and never compile the first.
 from gymcraft.jit.decorators import entry, kernel, rare_entry
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import tick_digging
+from gymcraft.world.blocks.fluids import push_by_current
 from gymcraft.world.blocks.furnaces import tick_furnace
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
 from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_hazards
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.hunger import tick_eating, tick_hunger
-from gymcraft.world.entities.item_entities import tick_item
+from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pickup
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.entities.mob_ai import tick_mob_ai
-from gymcraft.world.entities.pickup import abort_walk, tick_pickup
 from gymcraft.world.entities.projectiles import tick_non_living
 from gymcraft.world.pathfinding.navigation import has_arrived, stop_before_danger, tick_walking
 from gymcraft.world.physics.flat_ground import check_flat_ground
-from gymcraft.world.physics.pushing import push_by_current, push_entities
+from gymcraft.world.physics.movement import push_entities
 from gymcraft.world.physics.travel import is_standing_still, travel
 from gymcraft.world.state.records import (
     AGENT,

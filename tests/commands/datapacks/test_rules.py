@@ -5,13 +5,14 @@ from collections import Counter
 from support.game_data import game_file
 from support.packs import faults, table_with, write_pack
 
-from gymcraft.commands.datapacks.recipes import read_recipe
+from gymcraft.commands.datapacks.level_rules import read_recipe
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import vanilla
 from gymcraft.world.inventory.crafting import find_recipe
 from gymcraft.world.inventory.menu_layouts import recipes_for
 from gymcraft.world.state.records import GRID, Stack
-from gymcraft.world.tables import modded_blocks, rows
+from gymcraft.world.tables import rows
+from gymcraft.world.tables.blocks import MODDED_NOTE
 from gymcraft.world.tables.build import vanilla_tables
 
 DIRT = {"item": "minecraft:dirt"}
@@ -110,7 +111,7 @@ def test_the_games_own_recipe_files_read_as_our_table_has_them():
 
 def test_a_levels_blocks_of_mods_stay(tmp_path):
     table = table_with(tmp_path, {})
-    table.level.side.notes[modded_blocks.NOTE] = ["mod:ore"]
+    table.level.side.notes[MODDED_NOTE] = ["mod:ore"]
     table.level.follow(table.level.rules, table.level.tables)
     write_pack(tmp_path, {"minecraft:tags/block/climbable": {"values": ["mod:ore"]}})
     table.must("setblock 3 64 3 mod:ore", "reload", "execute if block 3 64 3 #climbable")

@@ -1,29 +1,167 @@
-"""Writes a world's observation and info into the batch's arrays."""
+"""Writes a world's observation, action mask and info into the batch's arrays."""
 
 import math
 
-from gymcraft.arrays.kernels.action_masks import write_mask
-from gymcraft.arrays.kernels.block_view import AHEAD_X, AHEAD_Z, write_blocks, write_blueprint
+from gymcraft.arrays.kernels.actions import AT_STATION, BY_HAND, NO_STATION, slot_with, try_recipe
 from gymcraft.arrays.kernels.records import (
+    ATTACK_ACTION,
     GOAL_FIELDS,
+    ITEM,
+    RECIPE,
     SEEN_ENTITIES,
     SIGHT,
+    VIEW_LAYERS,
     ObservationRow,
     SelfRow,
+    VocabularyTables,
     WorldBatch,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import clear
+from gymcraft.jit.structs import clear, same_bytes
 from gymcraft.world.blocks.breaking import dig_progress
+from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
+from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.player.crosshair import find_crosshair_target
-from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Entity, World
+from gymcraft.world.player.mouse_buttons import find_crosshair_target
+from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Container, Entity, World
+from gymcraft.world.tables.rows import AIR
 
+# The forward direction, by quarter turns from south. To the right is (-z, x).
+AHEAD_X, AHEAD_Z = (0, -1, 0, 1), (1, 0, -1, 0)
+_BELOW = VIEW_LAYERS // 2
+_NOT_PLANNED = 0
 _NO_ENTITY = 1  # in the vocabulary
 _FAR_TARGET = 32.0
+
+
+@kernel
+def _cache_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
+    """Caches the columns around the agent as vocabulary indexes, eight layers to a 64-bit word.
+
+    Reading the world is the expensive part. With the cache a turn or a jump reads no block, and a step only
+    the new row.
+    """
+    w, numbers, radius, kept = batch.episodes[index].world, batch.lexicon.blocks, batch.view_radius, seen.kept
+    base = max(seen.y - 1, min(kept.y, seen.y))
+    all_new = not seen.valid or base != kept.y or kept.block_changes != w.header.block_changes
+    if not all_new and kept.x == seen.x and kept.z == seen.z:
+        return
+    low, area, side = base - _BELOW, w.header.area, batch.kept_side
+    fits = area.y <= low < area.y + area.size_y - VIEW_LAYERS
+    for x in range(seen.x - radius, seen.x + radius + 1):
+        for z in range(seen.z - radius, seen.z + radius + 1):
+            if all_new or max(abs(x - kept.x), abs(z - kept.z)) > radius:
+                cell, word = cell_index(w, x, low, z) if fits else NONE, 0
+                for up in range(VIEW_LAYERS + 1):
+                    word |= (
+                        numbers[w.blocks[cell + up] if cell != NONE else state_at(w, x, low + up, z)]
+                        << 8 * up
+                    )
+                batch.kept_columns[(index * side + (x & side - 1)) * side + (z & side - 1)] = word
+    kept.x, kept.y, kept.z, kept.block_changes = seen.x, base, seen.z, w.header.block_changes
+
+
+@kernel
+def write_blocks(batch: WorldBatch, index: int) -> None:
+    """Writes the blocks around the agent, rotated in quarter turns so that it always faces the same way."""
+    seen, view, columns, radius = (
+        batch.episodes[index].seen,
+        batch.blocks,
+        batch.kept_columns,
+        batch.view_radius,
+    )
+    _cache_columns(batch, index, seen)
+    ax, az, shift, side = (
+        AHEAD_X[seen.facing],
+        AHEAD_Z[seen.facing],
+        8 * (seen.y - seen.kept.y),
+        batch.kept_side,
+    )
+    at, first = index * (2 * radius + 1) ** 2 * VIEW_LAYERS, index * side * side
+    for right in range(-radius, radius + 1):
+        x, z = seen.x - radius * ax - right * az, seen.z - radius * az + right * ax
+        for _ in range(2 * radius + 1):
+            word = columns[first + (x & side - 1) * side + (z & side - 1)] >> shift
+            for up in range(VIEW_LAYERS):
+                view[at + up] = word >> 8 * up
+            at, x, z = at + VIEW_LAYERS, x + ax, z + az
+
+
+@kernel
+def write_blueprint(batch: WorldBatch, index: int) -> None:
+    w, goal, seen = batch.episodes[index].world, batch.episodes[index].goal, batch.episodes[index].seen
+    radius, ax, az = batch.view_radius, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
+    side = 2 * radius + 1
+    first = index * side * side * VIEW_LAYERS
+    for at in range(side * side * VIEW_LAYERS):
+        batch.blueprint[first + at] = _NOT_PLANNED
+    for place in range(goal.plan_count):
+        cell = goal.plan[place]
+        dx, dz, up = cell.x - seen.x, cell.z - seen.z, cell.y - seen.y + _BELOW
+        right, ahead = dz * ax - dx * az + radius, dx * ax + dz * az + radius
+        if 0 <= right < side and 0 <= ahead < side and 0 <= up < VIEW_LAYERS:
+            state = w.tables.blocks[cell.block].first_state
+            batch.blueprint[first + (right * side + ahead) * VIEW_LAYERS + up] = batch.lexicon.blocks[state]
+
+
+@kernel
+def cache_inventory(w: World, seen: ObservationRow) -> bool:
+    """Caches the inventory, and returns whether it has changed since the last call."""
+    inventory = w.containers[w.entities[AGENT].inventory]
+    if same_bytes(inventory.slots, seen.slots):
+        return False
+    seen.slots, seen.new_slots = inventory.slots, True
+    return True
+
+
+@kernel
+def _count_items(batch: WorldBatch, index: int, inventory: Container) -> None:
+    """The count of air is the number of empty slots."""
+    vocab = batch.lexicon
+    first = index * vocab.item_count
+    for item in range(vocab.item_count):
+        batch.inventory[first + item] = 0
+    for slot in range(inventory.size):
+        stack = inventory.slots[slot]
+        count = stack.count if stack.item != 0 else 1 - is_armor_slot(inventory, slot)
+        batch.inventory[first + vocab.items[stack.item]] += count
+    batch.held[index] = vocab.items[inventory.slots[MAIN_HAND].item]
+
+
+@kernel
+def _allows(w: World, vocab: VocabularyTables, seen: ObservationRow, item: int, recipe: int) -> bool:
+    if recipe == 0:
+        return item == 0 or slot_with(vocab, w.containers[w.entities[AGENT].inventory], item) != NONE
+    outcome = try_recipe(w, vocab, vocab.recipes[recipe], False)
+    seen.stations_matter |= outcome in (NO_STATION, AT_STATION)
+    return outcome >= BY_HAND
+
+
+@kernel
+def write_mask(batch: WorldBatch, index: int) -> None:
+    vocab, w, seen = batch.lexicon, batch.episodes[index].world, batch.episodes[index].seen
+    inventory, first = w.containers[w.entities[AGENT].inventory], index * vocab.mask_size
+    changed, seen.new_slots = seen.new_slots or not seen.valid, False
+    if changed:
+        _count_items(batch, index, inventory)
+    if changed or seen.stations_matter:
+        seen.stations_matter = False
+        first_recipe = vocab.mask_size - vocab.recipe_count
+        first_item = first_recipe - vocab.item_count
+        for at in range(vocab.mask_size):
+            if vocab.discrete:
+                item, recipe = vocab.actions[at].parts[ITEM], vocab.actions[at].parts[RECIPE]
+            else:
+                item, recipe = max(0, at - first_item) * (at < first_recipe), max(0, at - first_recipe)
+            if changed or recipe != 0:
+                batch.action_mask[first + at] = _allows(w, vocab, seen, item, recipe)
+    if vocab.discrete:
+        aim = seen.aim
+        can_dig = aim.state != AIR and block_of(w, aim.state).hardness >= 0
+        batch.action_mask[first + ATTACK_ACTION] = can_dig or aim.mob != NONE
 
 
 @kernel

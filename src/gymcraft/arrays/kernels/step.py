@@ -1,21 +1,46 @@
 """The kernel that each thread runs: it steps its worlds, scores them, resets finished ones and observes."""
 
 from gymcraft.arrays._worker_pool import WorkShare, next_world
-from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
-from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.prefetch import prefetch_next_worlds
-from gymcraft.arrays.kernels.records import RECIPE, ActionRow, EpisodeRow, WorldBatch
+from gymcraft.arrays.kernels.observations import cache_inventory, observe
+from gymcraft.arrays.kernels.records import RECIPE, SEEN_ENTITIES, ActionRow, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
-from gymcraft.jit.structs import clear
+from gymcraft.jit.intrinsics import prefetch
+from gymcraft.jit.structs import CACHE_LINE, clear
 from gymcraft.tasks.kernels.build_scene import build_scene
-from gymcraft.tasks.kernels.goal_rows import GoalRows
-from gymcraft.tasks.kernels.judge_goal import evaluate_goal
+from gymcraft.tasks.kernels.judge_goal import GoalRows, evaluate_goal
 from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
+from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.state.records import AGENT, IDLE, NONE
 from gymcraft.world.tick import tick_full, tick_physics
 from gymcraft.world.worldgen import generate_terrain
+
+
+@kernel
+def prefetch_next_worlds(batch: WorldBatch, index: int) -> None:
+    """Prefetches the next worlds while this one is stepped, each pointer one iteration before its target.
+
+    A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
+    """
+    for line in range(8):
+        prefetch(batch.episodes[index + 3], line * CACHE_LINE)
+    if index + 2 < batch.count:
+        for line in range(3):
+            prefetch(batch.episodes[index + 2].world, line * CACHE_LINE)
+        prefetch(batch.episodes[index + 2].goal, 0)
+    if index + 1 < batch.count:
+        w, seen = batch.episodes[index + 1].world, batch.episodes[index + 1].seen
+        for entity in range(w.header.entity_count):
+            for line in range(7 if entity == AGENT else 4):
+                prefetch(w.entities[entity], line * CACHE_LINE)
+        for line in range(6):
+            prefetch(w.containers, line * CACHE_LINE)
+        for line in range(3):
+            prefetch(batch.self[index + 1], line * CACHE_LINE)
+            prefetch(batch.entities[(index + 1) * SEEN_ENTITIES], line * CACHE_LINE)
+        for cell in range(9):
+            prefetch(w.blocks, 2 * cell_index(w, seen.x + cell // 3 - 1, seen.y, seen.z + cell % 3 - 1))
 
 
 @kernel

@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from gymcraft.assistant.configs.backups import is_backup
-from gymcraft.assistant.configs.config import Config
-from gymcraft.assistant.configs.places import all_configs, find_config
+from gymcraft.assistant.configs.config import Config, all_configs, find_config
 from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.tool import OptionalText, PageArgument, paginate, tool

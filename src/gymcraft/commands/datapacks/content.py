@@ -9,8 +9,8 @@ from gymcraft.commands.datapacks.advancement_json import read_advancement
 from gymcraft.commands.datapacks.advancements import VANILLA_TABS, Advancement
 from gymcraft.commands.datapacks.functions import Function
 from gymcraft.commands.datapacks.json_fields import read_json
+from gymcraft.commands.datapacks.level_rules import read_recipe
 from gymcraft.commands.datapacks.predicates import LoadedPredicates, Predicate, always_raise, read_predicate
-from gymcraft.commands.datapacks.recipes import read_recipe
 from gymcraft.commands.datapacks.repository import Resources
 from gymcraft.commands.datapacks.tags import load_tags
 from gymcraft.commands.errors import UnsupportedError

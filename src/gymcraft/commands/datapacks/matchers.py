@@ -6,8 +6,7 @@ from typing import Any
 
 from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.arguments.coordinates import biome_at, is_loaded
-from gymcraft.commands.arguments.item_components import COMPONENTS, normalize_component
-from gymcraft.commands.arguments.items import ItemTest, empty_stack
+from gymcraft.commands.arguments.items import COMPONENTS, ItemTest, empty_stack, normalize_component
 from gymcraft.commands.arguments.selectors import EntityTest
 from gymcraft.commands.arguments.slots import ARMOR_PARTS, HAND, OTHER_HAND, EntitySlots
 from gymcraft.commands.data.block_data import block_data

@@ -18,9 +18,7 @@ from gymcraft.commands.vanilla import (
     locate,
     loot,
     place,
-    predicate,
     scoreboard,
     server,
-    unsupported,
     world,
 )

@@ -10,7 +10,7 @@ from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, Cell
 from gymcraft.commands.arguments.slots import BlockSlots
 from gymcraft.commands.blocks import boxes
 from gymcraft.commands.blocks.boxes import BlockBox
-from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
+from gymcraft.commands.blocks.templates import update_structure_blocks
 from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,

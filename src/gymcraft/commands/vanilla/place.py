@@ -2,8 +2,7 @@
 
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks import structures, templates
-from gymcraft.commands.blocks.structure_blocks import update_structure_blocks
-from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS
+from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS, update_structure_blocks
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported

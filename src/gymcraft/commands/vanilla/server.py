@@ -2,7 +2,7 @@
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, command
+from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, command, unsupported
 from gymcraft.formats.commands.dispatcher import CommandNode
 from gymcraft.rules.words import say
 from gymcraft.util.errors import GymCraftError
@@ -85,3 +85,11 @@ def _usage(node: CommandNode, is_optional: bool, is_deep: bool = False) -> str:
     else:
         follows = ("[{}]" if node.handler else "({})").format("|".join(child.label for child in children))
     return f"{own} {follows}"
+
+
+# The commands of a real server that the embedded world does not have.
+unsupported(
+    "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|deop|enchant|experience|fillbiome|jfr|kick|me|op",
+    "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout|setworldspawn|spawnpoint",
+    "spectate|spreadplayers|stopsound|team|teammsg|tick|tm|transfer|trigger|whitelist|worldborder|xp",
+)

@@ -13,7 +13,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.world.blocks.breaking import start_digging
 from gymcraft.world.blocks.placing import place_block
 from gymcraft.world.state import records as s
-from gymcraft.world.storage.item_nbt import read_block_data, store_block_data
+from gymcraft.world.storage.block_entities import read_block_data, store_block_data
 
 _FAILURES = {
     s.NO_BLOCK: "no block at target position",

@@ -7,13 +7,11 @@ from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.drop_item_pb2 import ProtoDropItem
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.gym.action.components.use_item_pb2 import ProtoUseItem
-from gymcraft.world.entities.item_entities import throw_item
+from gymcraft.world.entities.item_entities import start_pickup, throw_item
 from gymcraft.world.entities.lifecycle import find_entity
-from gymcraft.world.entities.pickup import start_pickup
 from gymcraft.world.player.use_item import use_in_air, use_on_block, use_on_mob
 from gymcraft.world.state import records as s
 from gymcraft.world.tables import rows
-from gymcraft.world.tables.potions import potion_effect
 
 _PICKUP_FAILURES = {s.TARGET_GONE: "item no longer available", s.NO_SPACE: "no space in inventory"}
 
@@ -66,8 +64,7 @@ def use_item(ctx: EnvContext, payload: ProtoUseItem) -> ActionResult | PendingRe
     if outcome in _USE_FAILURES:
         raise ActionError(f"use item failed: {_USE_FAILURES[outcome]}", **details)
     if outcome == s.REFUSED and (not targeted or item.use == rows.THROW):
-        effect = item.dose if item.nutrition else potion_effect(level.side.texts[stack.components])
-        outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, effect)
+        outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, level.effect_of(stack))
         if outcome == s.REFUSED and item.use == rows.EAT:
             raise ActionError("use item failed: not hungry", **details)
     if outcome == s.REFUSED:

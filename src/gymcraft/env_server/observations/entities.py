@@ -16,7 +16,7 @@ from gymcraft.rules.model import EntityType
 from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.state.level import UUID_START
 from gymcraft.world.state.records import AGENT, Entity, World
-from gymcraft.world.storage.item_nbt import components_text
+from gymcraft.world.storage.block_entities import components_text
 from gymcraft.world.tables.rows import MAX_ITEMS
 
 RANGE = 16

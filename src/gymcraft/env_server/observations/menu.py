@@ -7,7 +7,7 @@ from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.gym.observation.components.menu_pb2 import ProtoMenuObservation
 from gymcraft.protocol.wire import bytes_field
 from gymcraft.world.inventory.menu_layouts import SlotLabel
-from gymcraft.world.storage.item_nbt import components_text
+from gymcraft.world.storage.block_entities import components_text
 
 
 @functools.lru_cache(maxsize=4096)

@@ -22,7 +22,7 @@ from gymcraft.jit.structs import Record, record
 from gymcraft.protocol.wire import varint_field
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, TerrainInfo
-from gymcraft.world.worldgen.ground import biome_at
+from gymcraft.world.worldgen.surface import biome_at
 
 _CHUNKS = 4  # how far away structures are listed
 _FAR = 1 << 60

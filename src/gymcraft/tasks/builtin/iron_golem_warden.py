@@ -3,10 +3,9 @@
 from typing import Any
 
 from gymcraft.tasks import goal as g
-from gymcraft.tasks.info import EpisodeView, milestone_progress, position
 from gymcraft.tasks.options import max_steps
 from gymcraft.tasks.scene import Fill, Give, Spawn, meadow
-from gymcraft.tasks.task import Task
+from gymcraft.tasks.task import EpisodeView, Task, milestone_progress, position
 
 _WARDEN = (-4, 0, -4)
 _ARENA = meadow(

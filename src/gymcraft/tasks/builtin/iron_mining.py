@@ -3,10 +3,9 @@
 from typing import Any
 
 from gymcraft.tasks import goal as g
-from gymcraft.tasks.info import EpisodeView, milestone_progress, position
 from gymcraft.tasks.options import Option, max_steps
 from gymcraft.tasks.scene import Fill, Scatter, Scene, meadow
-from gymcraft.tasks.task import Options, Task
+from gymcraft.tasks.task import EpisodeView, Options, Task, milestone_progress, position
 
 _ARENA = (-4, 0, -4), (4, 2, 4)
 _FIXED = (

@@ -4,10 +4,9 @@ from typing import Any
 
 from gymcraft.rules import vanilla
 from gymcraft.tasks import goal as g
-from gymcraft.tasks.info import EpisodeView
 from gymcraft.tasks.options import Option, max_steps, placeable_block
 from gymcraft.tasks.scene import Fill, Give, Scene, meadow
-from gymcraft.tasks.task import Options, Sight, Task
+from gymcraft.tasks.task import EpisodeView, Options, Sight, Task
 
 
 def _scene(options: Options) -> Scene:

@@ -2,9 +2,14 @@
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.build_scene import place_blocks, place_items_and_mobs
-from gymcraft.tasks.kernels.goal_rows import GoalRows
-from gymcraft.tasks.kernels.scene_rows import SURROUND, PlacementRow, SceneRows
+from gymcraft.tasks.kernels.build_scene import (
+    SURROUND,
+    PlacementRow,
+    SceneRows,
+    place_blocks,
+    place_items_and_mobs,
+)
+from gymcraft.tasks.kernels.judge_goal import GoalRows
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching

@@ -1,10 +1,12 @@
 """Water and lava flow. A fluid's level is 0 at a source, 1 to 7 as it spreads, and 8 where it falls."""
 
+import math
+
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
 from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.rows import (
     AIR,
     EMPTY,
@@ -113,3 +115,18 @@ def tick_fluid(w: World, fluid: int, x: int, y: int, z: int) -> None:
         for side in range(NORTH, 6):
             if _slope_distance(w, fluid, x, y, z, side) == nearest:
                 _spread_to(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
+
+
+@kernel
+def push_by_current(w: World, e: Entity) -> None:
+    if e.water_depth == 0:
+        return
+    x, y, z = math.floor(e.x), math.floor(e.y), math.floor(e.z)
+    here, dx, dz = fluid_level(w, WATER, x, y, z), 0, 0
+    for side in range(NORTH, 6 if here < FALLING else 0):
+        there = fluid_level(w, WATER, x + STEP_X[side], y, z + STEP_Z[side])
+        if there < FALLING:
+            dx, dz = dx + STEP_X[side] * (there - here), dz + STEP_Z[side] * (there - here)
+    if dx != 0 or dz != 0:
+        push = 0.014 * min(1.0, e.water_depth / 0.4) / math.sqrt(dx * dx + dz * dz)
+        e.vx, e.vz = e.vx + dx * push, e.vz + dz * push

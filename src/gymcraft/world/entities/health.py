@@ -1,11 +1,25 @@
-"""Health and damage: armour, invulnerability ticks, knockback, death and healing."""
+"""Health and damage: armour, invulnerability ticks, knockback, healing and status (potion) effects."""
 
 import math
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.jit.structs import is_zero
 from gymcraft.world.inventory.stacks import damage_item
 from gymcraft.world.state.events import log_event
-from gymcraft.world.state.records import HURT, KILLED, NONE, RESISTANCE, Entity, World
+from gymcraft.world.state.records import (
+    HURT,
+    INSTANT_DAMAGE,
+    INSTANT_HEALTH,
+    KILLED,
+    MAX_EFFECTS,
+    NONE,
+    POISON,
+    REGENERATION,
+    RESISTANCE,
+    Entity,
+    World,
+)
+from gymcraft.world.tables.rows import EffectInstance
 
 HURT_COOLDOWN = 10
 FEET, HEAD = 1, 4  # the first and the last armour slot
@@ -70,3 +84,45 @@ def knock_back(w: World, e: Entity, strength: float, dx: float, dz: float) -> No
         e.vx, e.vz = e.vx / 2 + dx * scale, e.vz / 2 + dz * scale
         if e.on_ground:
             e.vy = min(0.4, e.vy / 2 + strength)
+
+
+@kernel
+def has_effects(e: Entity) -> bool:
+    return not is_zero(e.effect_levels)
+
+
+@kernel
+def give_effect(w: World, e: Entity, given: EffectInstance, strength: float) -> None:
+    """`strength` is below 1 for a splash. A weaker or shorter effect does not replace the current one."""
+    effect, undead = given.effect, w.tables.entities[e.type].undead
+    if given.level == 0 or (undead and (effect == POISON or effect == REGENERATION)):  # noqa: SIM109
+        return
+    ticks, level = int(given.ticks * strength + 0.5), e.effect_levels[effect]
+    if effect == INSTANT_HEALTH or effect == INSTANT_DAMAGE:  # noqa: SIM109
+        if (effect == INSTANT_HEALTH) != undead:
+            heal(w, e, int((2 << given.level) * strength + 0.5))
+        else:
+            hurt(w, e, int((3 << given.level) * strength + 0.5), 0)
+    elif ticks > 0 and (
+        given.level > level or (given.level == level and 0 <= e.effect_ticks[effect] < ticks)
+    ):
+        e.effect_levels[effect], e.effect_ticks[effect] = given.level, ticks
+
+
+@kernel
+def _is_due(e: Entity, effect: int, period: int) -> bool:
+    level, ticks = e.effect_levels[effect], e.effect_ticks[effect]
+    return level > 0 and (ticks if ticks > 0 else e.age) % max(1, period >> min(level - 1, 8)) == 0
+
+
+@kernel
+def tick_effects(w: World, e: Entity) -> None:
+    """Speed, strength and resistance are read by the code that they affect."""
+    if _is_due(e, REGENERATION, 50):
+        heal(w, e, 1.0)
+    if _is_due(e, POISON, 25) and e.health > 1:
+        hurt(w, e, 1.0, 0)
+    for effect in range(MAX_EFFECTS):
+        e.effect_ticks[effect] -= e.effect_ticks[effect] > 0
+        if e.effect_ticks[effect] == 0:
+            e.effect_levels[effect] = 0

@@ -2,8 +2,7 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.effects import give_effect
-from gymcraft.world.entities.health import heal, hurt
+from gymcraft.world.entities.health import give_effect, heal, hurt
 from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.state.events import log_event

@@ -1,16 +1,37 @@
-"""Dropped items (item entities): block and mob loot, throwing, physics, merging and despawning."""
+"""Dropped items (item entities): loot, throwing, physics, merging, and the action that picks one up."""
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import look_direction, spawn
-from gymcraft.world.inventory.stacks import can_stack, insert_stack, shrink_stack, temp_stack, transfer_items
+from gymcraft.world.entities.lifecycle import begin_action, end_action, find_entity, look_direction, spawn
+from gymcraft.world.inventory.stacks import (
+    can_stack,
+    has_room_for,
+    insert_stack,
+    shrink_stack,
+    temp_stack,
+    transfer_items,
+)
+from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.movement import floor_under, move
-from gymcraft.world.state.records import BACKPACK, MAIN_HAND, NONE, Entity, Stack, World
+from gymcraft.world.state.records import (
+    BACKPACK,
+    DONE,
+    FETCHING,
+    MAIN_HAND,
+    NO_SPACE,
+    NONE,
+    TARGET_GONE,
+    TARGET_MOVED,
+    Entity,
+    Stack,
+    World,
+)
 from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z, UP
 
 LIFETIME = 6000
+MAX_RETARGETS = 40  # limits the chase after an item that a current keeps moving
 
 
 @kernel
@@ -134,3 +155,49 @@ def tick_item(w: World, item: Entity) -> None:
         clear(item)
     elif item.age % (40 if resting else 4) == 0:
         _merge(w, item)
+
+
+@kernel
+def _take(w: World, e: Entity, item: Entity) -> None:
+    inventory = w.containers[e.inventory]
+    if not has_room_for(w, inventory, item.stack):
+        end_action(e, NO_SPACE)
+        return
+    e.job.taken = item.stack
+    e.job.taken_to = insert_stack(w, inventory, 0, item.stack)
+    clear(item)
+    end_action(e, DONE)
+
+
+@kernel
+def tick_pickup(w: World, e: Entity) -> None:
+    """Runs after a tick of walking: takes the item, or follows it if it has moved."""
+    job, index = e.job, find_entity(w, e.job.target)
+    if index == NONE:
+        end_action(e, TARGET_GONE)
+        return
+    item = w.entities[index]
+    job.progress += abs(item.x - job.x) + abs(item.y - job.y) + abs(item.z - job.z)
+    job.x, job.y, job.z = item.x, item.y, item.z
+    if has_arrived(e):
+        if item.pickup_delay == 0:
+            _take(w, e, item)
+    elif job.progress > 0.25 and w.header.tick - e.route.planned_at >= REPLAN_TICKS:
+        job.progress, job.target_moved, job.strokes = 0.0, True, job.strokes + 1
+        if job.strokes > MAX_RETARGETS:
+            end_action(e, TARGET_MOVED)
+        e.route.length, e.route.next, e.route.goes_on = 0, 0, True
+
+
+@kernel
+def abort_walk(e: Entity, outcome: int) -> None:
+    end_action(e, TARGET_MOVED if e.job.target_moved else outcome)
+
+
+@entry
+def start_pickup(w: World, e: Entity, item: Entity, reach: float) -> None:
+    """Walks to an item and takes all of it or none. One already in reach is taken despite its delay."""
+    begin_action(e, FETCHING, item.x, item.y, item.z)
+    e.job.target, e.job.reach, e.route.goes_on = item.id, reach, True
+    if has_arrived(e):
+        _take(w, e, item)

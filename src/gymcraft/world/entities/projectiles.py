@@ -7,8 +7,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.set_block import set_block
-from gymcraft.world.entities.effects import give_effect
-from gymcraft.world.entities.health import hurt, hurt_with_armor, knock_back
+from gymcraft.world.entities.health import give_effect, hurt, hurt_with_armor, knock_back
 from gymcraft.world.entities.lifecycle import distance_between, find_entity, spawn
 from gymcraft.world.physics.collision import Box, bounding_box, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode

@@ -4,8 +4,7 @@ import math
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.entities.lifecycle import begin_action, end_action
-from gymcraft.world.pathfinding.astar import find_path
-from gymcraft.world.pathfinding.path_moves import try_move
+from gymcraft.world.pathfinding.astar import find_path, try_move
 from gymcraft.world.physics.collision import Box, bounding_box, flags_in, swept_box
 from gymcraft.world.physics.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
 from gymcraft.world.physics.trigonometry import sin_cos

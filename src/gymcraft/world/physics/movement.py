@@ -144,3 +144,20 @@ def move(w: World, e: Entity) -> None:
     drag = floor_under(w, e).speed_factor
     e.vx = e.vx * drag if mx == dx else 0.0
     e.vz = e.vz * drag if mz == dz else 0.0
+
+
+@kernel
+def push_entities(w: World, index: int) -> None:
+    """Pushes an entity apart from the earlier ones that it overlaps."""
+    e = w.entities[index]
+    entities, x, half = w.entities, e.x, e.width / 2
+    for before in range(index):
+        other = entities[before]
+        if abs(other.x - x) >= half + other.width / 2:  # nearly always
+            continue
+        dx, dz = other.x - x, other.z - e.z
+        apart = max(abs(dx), abs(dz))
+        if apart < (e.width + other.width) / 2 and other.living and -other.height < other.y - e.y < e.height:
+            push = 0.1 / math.sqrt(apart) * min(1.0, 1 / math.sqrt(apart)) if apart >= 0.01 else 0.0
+            e.vx, e.vz = e.vx - dx * push, e.vz - dz * push
+            other.vx, other.vz = other.vx + dx * push, other.vz + dz * push

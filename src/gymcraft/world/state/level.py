@@ -12,9 +12,10 @@ from gymcraft.rules import Rules, vanilla
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state import records as s
-from gymcraft.world.tables import modded_blocks
+from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 from gymcraft.world.tables.build import vanilla_tables
-from gymcraft.world.tables.rows import AIR, Tables
+from gymcraft.world.tables.items import potion_effect
+from gymcraft.world.tables.rows import AIR, EffectInstance, Tables
 
 Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
@@ -74,8 +75,8 @@ class Level:
 
         The level's modded blocks are added to them.
         """
-        names = self.side.notes.get(modded_blocks.NOTE)
-        self.rules, self.tables = modded_blocks.with_modded(rules, tuple(names)) if names else rules, tables
+        names = self.side.notes.get(MODDED_NOTE)
+        self.rules, self.tables = with_modded(rules, tuple(names)) if names else rules, tables
         self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
 
     @property
@@ -94,3 +95,8 @@ class Level:
         x, z, y = np.unravel_index(np.flatnonzero(columns == self.rules.state_of(block)), columns.shape)
         cx, cy, cz = self.corner
         return list(zip((x + cx).tolist(), (y + cy).tolist(), (z + cz).tolist(), strict=True))
+
+    def effect_of(self, stack: s.Stack) -> EffectInstance:
+        """The status effect that a food or a potion gives."""
+        item = self.tables.items[stack.item]
+        return item.dose if item.nutrition else potion_effect(self.side.texts[stack.components])

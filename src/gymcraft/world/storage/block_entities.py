@@ -1,23 +1,25 @@
-"""Block entities: the contents of chests, barrels and furnaces, read from and written to world files."""
+"""Item stacks and the contents of chests, barrels and furnaces as NBT, for commands and world files."""
 
 import contextlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gymcraft.formats import nbt, snbt
 from gymcraft.formats.snbt import Byte, Short
 from gymcraft.jit.structs import as_array
+from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.furnaces import COOK_TICKS
-from gymcraft.world.blocks.set_block import container_at
+from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
+from gymcraft.world.inventory.menu_layouts import CHESTS
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, Container, Stack
-from gymcraft.world.storage.item_nbt import components_text
+from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, NONE, Container, Stack
 from gymcraft.world.tables.rows import BOX, CHEST, FURNACE, STORAGE
 
+_DAMAGE = "minecraft:damage"
 SPARE_CONTAINERS = 32  # left free when loading a file, for the agent, mobs and chests not yet opened
 
 # Other versions' ids of blocks and items that 1.21.1 has too.
@@ -28,6 +30,61 @@ _RENAMED = {
     "minecraft:iron_chain": "minecraft:chain",
 }
 _KEPT = ("CustomName", "Lock")  # of a container's other NBT
+
+
+class StackData(NamedTuple):
+    item: int
+    amount: int
+    damage: int
+    components: str
+
+
+class BlockData(NamedTuple):
+    stacks: dict[int, StackData]  # by slot
+    rest: str
+
+
+def components_text(damage: int, components: str) -> str:
+    """The SNBT of the components in which a stack differs from a new one, or nothing."""
+    return snbt.dump({**snbt.parse(components or "{}"), _DAMAGE: damage}) if damage else components
+
+
+def read_block_data(rules: Rules, text: str) -> BlockData:
+    data = snbt.parse(text)
+    stacks = {}
+    for entry in _expect(data.pop("Items", []), list, "Items"):
+        slot = _expect(_expect(entry, dict, "an entry of Items").get("Slot", 0), int, "Slot")
+        stack = _read_stack(rules, entry)
+        if 0 <= slot < CHEST_SLOTS and stack.item != 0 and stack.amount > 0:
+            stacks[int(slot)] = stack
+    return BlockData(stacks, snbt.dump(data) if data else "")
+
+
+def store_block_data(level: Level, cell: Cell, data: BlockData) -> None:
+    """As in the game, a block that keeps no data ignores it."""
+    keeps_data = level.rules.block_of(level.state_at(cell)).name in (*CHESTS, "minecraft:barrel")
+    index = container_at(level.world, *cell) if keeps_data else NONE
+    if index != NONE:
+        container = level.containers[index]
+        container.data = level.side.number_of(data.rest)
+        for slot, (item, amount, damage, components) in data.stacks.items():
+            container.slots[slot] = Stack(item, amount, damage, level.side.number_of(components))
+
+
+def _read_stack(rules: Rules, data: dict[str, Any]) -> StackData:
+    item = rules.items[_expect(data.get("id"), str, "an item's id")]
+    amount = min(_expect(data.get("count", 1), int, "count"), item.stack_size)
+    given = _expect(data.get("components", {}), dict, "components")
+    components = {key if ":" in key else f"minecraft:{key}": value for key, value in given.items()}
+    damage = max(0, min(_expect(components.pop(_DAMAGE, 0), int, "damage"), item.durability))
+    return StackData(item.id, amount, damage, snbt.dump(components) if components else "")
+
+
+def _expect(value: Any, kind: type, what: str) -> Any:
+    if not isinstance(value, kind):
+        names = {list: "a list", dict: "a compound", int: "a whole number", str: "a string"}
+        raise BadInputError(f"{what} must be {names[kind]}")
+    return value
 
 
 def current_name(name: str) -> str:

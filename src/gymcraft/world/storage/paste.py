@@ -14,7 +14,7 @@ from gymcraft.world.blocks.rotation import NO_TRANSFORM, Transform
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import current_name, fill_containers
-from gymcraft.world.tables import modded_blocks
+from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 
 
 def warn_user(text: str) -> None:
@@ -73,9 +73,9 @@ def _add_unknown_blocks(level: Level, names: list[str]) -> list[str]:
     """Adds a modded block to the level for each unknown id, and returns those ids."""
     new = sorted({name for name in names if current_name(name) not in level.rules.blocks})
     if new:
-        listed = [*level.side.notes.get(modded_blocks.NOTE, ()), *new]
-        modded_blocks.with_modded(vanilla(), tuple(listed))  # refuses too many, before anything has changed
-        level.side.notes[modded_blocks.NOTE] = listed
+        listed = [*level.side.notes.get(MODDED_NOTE, ()), *new]
+        with_modded(vanilla(), tuple(listed))  # refuses too many, before anything has changed
+        level.side.notes[MODDED_NOTE] = listed
         level.follow(level.rules, level.tables)
     return new
 

@@ -1,11 +1,15 @@
-"""Builds the block and block state tables: flags, shapes, friction, loot and fence connections."""
+"""Builds the block, block state and loot tables, and makes room in them for modded blocks."""
 
+import functools
 import math
 
-from gymcraft.rules import Rules
-from gymcraft.rules.model import Block
+from gymcraft.formats.block_volume import read_id
+from gymcraft.rules import Registry, Rules
+from gymcraft.rules.model import Block, LootRoll
+from gymcraft.util.errors import BadInputError
 from gymcraft.world.tables import rows as t
-from gymcraft.world.tables.loot import LootOffsets
+
+LootOffsets = dict[tuple[LootRoll, ...], int]  # the row of each list of rolls, which blocks and mobs share
 
 _ALWAYS_WATER = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
 _EMPTY = {"air", "cave_air", "void_air", "water", "lava", "bubble_column"}
@@ -28,6 +32,7 @@ _ON_FLOOR |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "s
 _CONTAINERS = {"furnace": t.FURNACE, "blast_furnace": t.BLAST_FURNACE, "smoker": t.SMOKER}
 _MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel": t.BOX}
 _MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
+MODDED_NOTE = "foreign_blocks"  # the side store's list of modded blocks' ids, in the order of their states
 
 
 def add_blocks(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
@@ -144,3 +149,50 @@ def _other_half(properties: dict[str, str]) -> int:
     if "part" in properties:
         return DIRECTIONS[properties["facing"]] ^ (properties["part"] == "head")
     return {"lower": t.UP, "upper": t.DOWN}.get(properties.get("half", ""), t.NO_DIRECTION)
+
+
+def add_loot(tables: t.Tables, loot: LootOffsets) -> None:
+    count = 0
+    for drops, number in loot.items():
+        start = count
+        for drop in drops:
+            low = 0.0
+            for index, (item, amount, chance) in enumerate(drop.outcomes):
+                tables.outcomes[count] = t.LootOutcomeRow(low, low + chance, item, amount, index == 0)
+                low += chance
+                count += 1
+        tables.loot[number] = t.RowRange(start, count)
+
+
+@functools.lru_cache(maxsize=32)
+def with_modded(rules: Rules, names: tuple[str, ...]) -> Rules:
+    """The same rules, with one more block and state for each name that they lack.
+
+    Modded blocks, and those of later versions, keep their ids and behave as plain solid blocks.
+    """
+    blocks, stone = list(rules.blocks), rules.blocks["stone"]
+    new = [name for name in dict.fromkeys(map(read_id, names)) if name not in rules.blocks]
+    if not new:
+        return rules
+    if len(blocks) + len(new) > t.MAX_BLOCKS:
+        raise BadInputError(
+            f"a world has room for {t.MAX_BLOCKS - len(blocks)} more kinds of unknown block, not {len(new)}"
+        )
+    for state, name in enumerate(new, rules.state_count):
+        title = name.partition(":")[2].replace("_", " ").title()
+        plain: Block = stone._replace(needs_tool=False, item=0, drops=())
+        blocks.append(
+            plain._replace(id=len(blocks), name=name, title=title, first_state=state, default_state=state)
+        )
+    return Rules(
+        blocks=Registry("block", blocks, rules.blocks.tags),
+        items=rules.items,
+        entities=rules.entities,
+        shapes=rules.shapes,
+        recipes=rules.recipes,
+    )
+
+
+def with_placeholders(rules: Rules) -> Rules:
+    """Rules filled up with placeholder blocks, so that their tables serve any modded blocks added later."""
+    return with_modded(rules, tuple(f"gymcraft:spare_{at}" for at in range(len(rules.blocks), t.MAX_BLOCKS)))

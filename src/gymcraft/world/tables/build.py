@@ -5,11 +5,9 @@ import functools
 from gymcraft.jit.cache import cached, package_files
 from gymcraft.rules import Rules, vanilla
 from gymcraft.world.tables import rows as t
-from gymcraft.world.tables.blocks import add_blocks
+from gymcraft.world.tables.blocks import LootOffsets, add_blocks, add_loot, with_placeholders
 from gymcraft.world.tables.items import add_items, add_recipes
-from gymcraft.world.tables.loot import LootOffsets, add_loot
 from gymcraft.world.tables.mobs import add_mobs
-from gymcraft.world.tables.modded_blocks import with_placeholders
 
 _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/structs.py")
 

@@ -1,12 +1,13 @@
-"""Builds the item, tool and recipe tables."""
+"""Builds the item, tool and recipe tables, and gives the status effects of potions and foods."""
 
+from gymcraft.formats import snbt
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules
 from gymcraft.rules.model import Block, Item
+from gymcraft.world.state import records as s
 from gymcraft.world.state.records import SLOT_NAMES
 from gymcraft.world.tables import rows as t
 from gymcraft.world.tables.mobs import TEMPTED
-from gymcraft.world.tables.potions import FOOD_EFFECTS
 
 _DRINKS = {"potion": "glass_bottle", "milk_bucket": "bucket"}
 _THROWN = {"splash_potion": "potion", "lingering_potion": "potion"}
@@ -15,6 +16,29 @@ _HELD = {"bow", "crossbow", "shield", "trident", "spyglass", "goat_horn", "brush
 _FURNACES = {"smelting": t.FURNACE, "blasting": t.BLAST_FURNACE, "smoking": t.SMOKER}
 _FACINGS = ("south", "west", "north", "east")  # by yaw
 _FACES_AWAY = ("_door", "_stairs", "_gate", "_bed")  # face away from the player who places them
+# Effect, then ticks of the plain, the long and the strong potion; 0 where there is no such potion.
+_POTIONS = {
+    "swiftness": (s.SPEED, 3600, 9600, 1800),
+    "slowness": (s.SLOWNESS, 1800, 4800, 400),
+    "strength": (s.STRENGTH, 3600, 9600, 1800),
+    "healing": (s.INSTANT_HEALTH, 1, 0, 1),
+    "harming": (s.INSTANT_DAMAGE, 1, 0, 1),
+    "leaping": (s.JUMP_BOOST, 3600, 9600, 1800),
+    "regeneration": (s.REGENERATION, 900, 1800, 450),
+    "turtle_master": (s.RESISTANCE, 400, 800, 400),
+    "fire_resistance": (s.FIRE_RESISTANCE, 3600, 9600, 0),
+    "water_breathing": (s.WATER_BREATHING, 3600, 9600, 0),
+    "weakness": (s.WEAKNESS, 1800, 4800, 0),
+    "poison": (s.POISON, 900, 1800, 432),
+}
+_LEVELS = {"turtle_master": (3, 4), "slowness": (1, 4)}  # of the plain and the strong potion, if not 1 and 2
+
+FOOD_EFFECTS = {
+    "golden_apple": t.EffectInstance(s.REGENERATION, 2, 100),
+    "enchanted_golden_apple": t.EffectInstance(s.REGENERATION, 2, 400),
+    "spider_eye": t.EffectInstance(s.POISON, 1, 100),
+    "pufferfish": t.EffectInstance(s.POISON, 2, 1200),
+}
 
 
 def add_items(tables: t.Tables, rules: Rules) -> None:
@@ -98,3 +122,18 @@ def add_recipes(tables: t.Tables, rules: Rules) -> None:
     for items, number in ingredients.items():
         for item in items or (0,):
             bits[number, item >> 3] |= 1 << (item & 7)
+
+
+def potion_effect(components: str) -> t.EffectInstance:
+    """What a stack's `potion_contents` gives. A potion that is not in the table gives nothing."""
+    contents = snbt.parse(components or "{}").get("minecraft:potion_contents", "")
+    name = str(contents.get("potion", "") if isinstance(contents, dict) else contents).removeprefix(
+        "minecraft:"
+    )
+    base = name.removeprefix("long_").removeprefix("strong_")
+    if base not in _POTIONS:
+        return t.EffectInstance()
+    effect, plain, long, strong = _POTIONS[base]
+    is_strong = name.startswith("strong_")
+    ticks = strong if is_strong else long if name.startswith("long_") else plain
+    return t.EffectInstance(effect, _LEVELS.get(base, (1, 2))[is_strong] if ticks else 0, ticks)

@@ -2,7 +2,7 @@
 
 from gymcraft.world.worldgen.build_rows import terrain_box, terrain_rows
 from gymcraft.world.worldgen.generator import generate_terrain
-from gymcraft.world.worldgen.ground import surface_height
 from gymcraft.world.worldgen.rows import TerrainRows
+from gymcraft.world.worldgen.surface import surface_height
 
 __all__ = ["TerrainRows", "generate_terrain", "surface_height", "terrain_box", "terrain_rows"]

@@ -2,8 +2,52 @@
 
 from typing import NamedTuple
 
-from gymcraft.world.worldgen import trees
-from gymcraft.world.worldgen.blueprints import Blueprint
+from gymcraft.world.worldgen.blueprints import Blueprint, LegendEntry
+
+# Crowns, which go on trunks of several heights. On level ground a player fits under each.
+_ROUND = """
+    .***.  ****.  .....  .....
+    *****  *****  .**..  ..*..
+    **|**  **|**  .*|*.  .***.
+    *****  *****  .***.  ..*..
+    ****.  .***.  .....  .....
+"""
+_POINTED = """
+    .***.  .....  ..*..  .....  .....  .....
+    *****  ..*..  .***.  ..*..  ..*..  .....
+    **|**  .*|*.  **|**  .*|*.  .***.  ..*..
+    *****  ..*..  .***.  ..*..  ..*..  .....
+    .***.  .....  ..*..  .....  .....  .....
+"""
+_FLAT = """
+    .......  ..***..  .......
+    .......  .*****.  ...*...
+    .......  *******  ..***..
+    ...|...  ***|***  .*****.
+    .......  *******  ..***..
+    .......  .*****.  ...*...
+    .......  ..***..  .......
+"""
+
+WOODS = ("oak", "birch", "spruce", "acacia")
+
+
+def _tree(wood: str, crown: str, bare_logs: int) -> Blueprint:
+    rows = crown.strip().splitlines()
+    side = "." * (len(rows) // 2)
+    lines = []
+    for index, row in enumerate(rows):
+        root, log = ("d", "|") if index == len(side) else (".", ".")
+        lines.append(f"{side}{root}{side} " + f"{side}{log}{side} " * bare_logs + row)
+    leaves = LegendEntry(f"{wood}_leaves[distance=1]", yields=True)
+    return Blueprint("\n".join(lines), {"d": "dirt", "|": f"{wood}_log", "*": leaves})
+
+
+OAKS = (_tree("oak", _ROUND, 2), _tree("oak", _ROUND, 3), _tree("oak", _ROUND, 3))
+BIRCHES = (_tree("birch", _ROUND, 3), _tree("birch", _ROUND, 4))
+SPRUCES = (_tree("spruce", _POINTED, 2), _tree("spruce", _POINTED, 3))
+ACACIAS = (_tree("acacia", _FLAT, 3), _tree("acacia", _FLAT, 4))
+CACTI = (Blueprint("c c", {"c": "cactus"}, 0), Blueprint("c c c", {"c": "cactus"}, 0))
 
 
 class Biome(NamedTuple):
@@ -30,17 +74,15 @@ _SAND = ("sand", "sand", "sandstone")
 _FLOWERS = ("poppy", "dandelion", "allium", "red_tulip", "white_tulip", "cornflower", "lily_of_the_valley")
 
 BIOME_KINDS = {
-    "plains": Biome(
-        _TURF, {"short_grass": 40, "dandelion": 3, "poppy": 3, "oxeye_daisy": 2}, 0.04, trees.OAKS
-    ),
-    "forest": Biome(_TURF, {"short_grass": 16, "poppy": 2}, 0.9, (*trees.OAKS, trees.BIRCHES[0])),
-    "birch_forest": Biome(_TURF, {"short_grass": 16, "lily_of_the_valley": 2}, 0.8, trees.BIRCHES),
-    "flower_forest": Biome(_TURF, dict.fromkeys(_FLOWERS, 7), 0.35, trees.OAKS + trees.BIRCHES),
-    "taiga": Biome(_TURF, {"fern": 24, "short_grass": 8, "brown_mushroom": 1}, 0.8, trees.SPRUCES),
-    "snowy_taiga": Biome(_SNOWY, {"snow": 256}, 0.6, trees.SPRUCES),
-    "snowy_plains": Biome(_SNOWY, {"snow": 256}, 0.04, trees.SPRUCES),
-    "savanna": Biome(_TURF, {"short_grass": 70}, 0.14, trees.ACACIAS),
-    "desert": Biome(_SAND, {"dead_bush": 3}, 0.14, trees.CACTI),
+    "plains": Biome(_TURF, {"short_grass": 40, "dandelion": 3, "poppy": 3, "oxeye_daisy": 2}, 0.04, OAKS),
+    "forest": Biome(_TURF, {"short_grass": 16, "poppy": 2}, 0.9, (*OAKS, BIRCHES[0])),
+    "birch_forest": Biome(_TURF, {"short_grass": 16, "lily_of_the_valley": 2}, 0.8, BIRCHES),
+    "flower_forest": Biome(_TURF, dict.fromkeys(_FLOWERS, 7), 0.35, OAKS + BIRCHES),
+    "taiga": Biome(_TURF, {"fern": 24, "short_grass": 8, "brown_mushroom": 1}, 0.8, SPRUCES),
+    "snowy_taiga": Biome(_SNOWY, {"snow": 256}, 0.6, SPRUCES),
+    "snowy_plains": Biome(_SNOWY, {"snow": 256}, 0.04, SPRUCES),
+    "savanna": Biome(_TURF, {"short_grass": 70}, 0.14, ACACIAS),
+    "desert": Biome(_SAND, {"dead_bush": 3}, 0.14, CACTI),
     "stony_peaks": Biome(("stone", "stone", "stone"), {}),
     "beach": Biome(_SAND, {}),
     "river": Biome(("sand", "dirt", "stone"), {}),

@@ -11,10 +11,9 @@ from gymcraft.world.state.records import NONE
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
 from gymcraft.world.tables.rows import RowRange
 from gymcraft.world.worldgen import rows as r
-from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, Biome
+from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, WOODS, Biome
 from gymcraft.world.worldgen.blueprints import BlueprintCell, LegendEntry, StructurePiece
 from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
-from gymcraft.world.worldgen.trees import WOODS
 
 MIN_SIZE = 32
 MAX_CLEARING = 12

@@ -1,23 +1,60 @@
 """The world generator's steps: sites, ground, ores, caves, structures, trees and animals."""
 
 from gymcraft.jit.decorators import kernel, rare_entry
-from gymcraft.world.blocks.get_block import flags_at, state_at
+from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
-from gymcraft.world.tables.rows import SOLID
-from gymcraft.world.worldgen.ground import biome_at, clearance, random_column, scaled_count, surface_height
+from gymcraft.world.tables.rows import AIR, SOLID, RowRange
 from gymcraft.world.worldgen.ores_and_caves import carve_caves, place_veins
-from gymcraft.world.worldgen.place_template import place_template
 from gymcraft.world.worldgen.placement import plan_sites
-from gymcraft.world.worldgen.rows import PEAK_LEVEL, TREE_CHOICES, TerrainRows
-from gymcraft.world.worldgen.surface import build_surface
+from gymcraft.world.worldgen.rows import FOLIAGE, MOB, PEAK_LEVEL, STOCKED, TREE_CHOICES, TerrainRows
+from gymcraft.world.worldgen.surface import (
+    biome_at,
+    build_surface,
+    clearance,
+    random_column,
+    scaled_count,
+    surface_height,
+)
 
 SAPLINGS = 170.0  # each grows with its biome's chance
 FEWEST_TREES = 14
 NEAR_TREES, NEAR = 3, 12  # at least 3 trees stand within 12 columns of the clearing
+
+
+@kernel
+def _fill_chest(w: World, rows: TerrainRows, loot: RowRange, x: int, y: int, z: int) -> None:
+    index = container_at(w, x, y, z)
+    if index == NONE:
+        return
+    container = w.containers[index]
+    for place in range(loot.start, loot.stop):
+        row, stack = rows.loot[place], container.slots[next_int(w, 0, container.size - 1)]
+        if stack.item == 0 and next_float(w) < row.chance:
+            stack.item, stack.count = row.item, next_int(w, row.least, row.most)
+
+
+@kernel
+def place_template(w: World, rows: TerrainRows, template: int, x: int, y: int, z: int) -> None:
+    """Uses a random rotation. Cells outside the world are skipped, and neighbours are not updated."""
+    turns = next_int(w, 0, 3)
+    cos, sin = (1, 0, -1, 0)[turns], (0, 1, 0, -1)[turns]
+    for place in range(rows.templates[template].start, rows.templates[template].stop):
+        cell = rows.cells[place]
+        cx, cy, cz = x + cell.dx * cos - cell.dz * sin, y + cell.dy, z + cell.dx * sin + cell.dz * cos
+        mark, index = rows.marks[cell.mark], cell_index(w, cx, cy, cz)
+        if index == NONE or (mark.kind == FOLIAGE and w.blocks[index] != AIR):
+            continue
+        if mark.kind == MOB:
+            spawn(w, mark.subject[0], cx + 0.5, cy, cz + 0.5)
+        else:
+            w.blocks[index] = mark.subject[turns]
+            if mark.kind == STOCKED:
+                _fill_chest(w, rows, mark.loot, cx, cy, cz)
 
 
 @kernel
