@@ -12,7 +12,7 @@ from gymcraft.tasks.scene import Fill, landscape, meadow
 from gymcraft.tasks.task import FAR_SIGHT, Sight
 from gymcraft.world.state.terrain_info import BIOMES, STRUCTURES
 from gymcraft.world.storage import snapshot
-from gymcraft.world.tables.rows import LAVA, SOLID, WATER
+from gymcraft.world.tables.schema import LAVA, SOLID, WATER
 
 SIDES = [(0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (-1, 0, 0), (1, 0, 0)]
 

@@ -26,7 +26,7 @@ from gymcraft.formats.block_volume import VOID
 from gymcraft.util.geometry import cell_of
 from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import put_block
-from gymcraft.world.tables.rows import AIR, CUBE, NO_DIRECTION
+from gymcraft.world.tables.schema import AIR, CUBE, NO_DIRECTION
 from support.shape_updates import OPPOSITE, STEPS, Replay, beside
 
 

@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 
 from gymcraft.rules import vanilla
-from gymcraft.world.tables.rows import AIR, MAX_STATES
+from gymcraft.world.tables.schema import AIR, MAX_STATES
 
 # In the order in which the game updates a cell's neighbours.
 STEPS = {

@@ -20,7 +20,7 @@ from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actio
 from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.judge_goal import GoalRows
+from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError

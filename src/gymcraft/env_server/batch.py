@@ -12,7 +12,7 @@ from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
 from gymcraft.env_server.context import EnvContext
 from gymcraft.jit.structs import clear
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.tasks.kernels.judge_goal import count_events
+from gymcraft.tasks.kernels.goals import count_events
 from gymcraft.world.state.records import FETCHING, IDLE, WALKING
 
 MAX_ACTIONS = 1024

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from gymcraft.tasks.kernels.judge_goal import count_events
+from gymcraft.tasks.kernels.goals import count_events
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.world.state.records import IDLE
 from gymcraft.world.tick import advance

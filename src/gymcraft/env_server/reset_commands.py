@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gymcraft.commands import CommandSourceStack, Console, Host
-from gymcraft.tasks.kernels.judge_goal import evaluate_goal
+from gymcraft.tasks.kernels.goals import evaluate_goal
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level

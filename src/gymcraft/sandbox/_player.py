@@ -12,7 +12,7 @@ from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.lifecycle import look_at
-from gymcraft.world.player.mouse_buttons import (
+from gymcraft.world.player.mouse import (
     crosshair_target,
     left_click,
 )

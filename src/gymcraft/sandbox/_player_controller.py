@@ -16,7 +16,7 @@ from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.inventory.player_slots import HOTBAR, cycle_hotbar, select_slot, selected_slot
 from gymcraft.world.player.held_items import collect_items
-from gymcraft.world.player.mouse_buttons import (
+from gymcraft.world.player.mouse import (
     USE_TICKS,
     CrosshairTarget,
     crosshair_target,
@@ -27,7 +27,7 @@ from gymcraft.world.player.mouse_buttons import (
 from gymcraft.world.render.render_snapshot import HudLine, RenderSnapshot
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 MovementKey = Literal[
     "forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"

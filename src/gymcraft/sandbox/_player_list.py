@@ -19,7 +19,7 @@ from gymcraft.world.command_kernels import add_inventory, summon, teleport
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables.rows import SOLID
+from gymcraft.world.tables.schema import SOLID
 
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000

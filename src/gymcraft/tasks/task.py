@@ -16,7 +16,7 @@ from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.geometry import Cell
 
 if TYPE_CHECKING:  # these load Numba
-    from gymcraft.tasks.kernels.judge_goal import GoalRows
+    from gymcraft.tasks.kernels.goals import GoalRows
     from gymcraft.world.state.level import Level
 Options = Mapping[str, Any]
 

@@ -9,8 +9,8 @@ from typing import Any
 from gymcraft.jit.structs import Record, as_array
 from gymcraft.rules import vanilla
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.build_scene import build_scene, scene_rows, size_of, to_world_cell
-from gymcraft.tasks.kernels.judge_goal import GoalRows, check_postfix_order, evaluate_goal, goal_rows
+from gymcraft.tasks.kernels.goals import GoalRows, check_postfix_order, evaluate_goal, goal_rows
+from gymcraft.tasks.kernels.scenes import build_scene, scene_rows, size_of, to_world_cell
 from gymcraft.tasks.options import PLAYER_SIM
 from gymcraft.tasks.task import Task
 from gymcraft.util.errors import BadInputError

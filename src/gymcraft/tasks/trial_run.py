@@ -7,10 +7,10 @@ from typing import Any
 
 import orjson
 
-from gymcraft.tasks.kernels.judge_goal import count_events
+from gymcraft.tasks.kernels.goals import count_events
 from gymcraft.tasks.task import Task
 from gymcraft.tasks.task_state import TaskState
-from gymcraft.world.tables.rows import LAVA, SOLID
+from gymcraft.world.tables.schema import LAVA, SOLID
 from gymcraft.world.tick import advance
 
 _HARMLESS_FALL = 3

@@ -26,7 +26,7 @@ from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import LiveRenderer
 from gymcraft.world.render.render_snapshot import RenderSnapshot
 from gymcraft.world.render.textures import vanilla_assets
-from gymcraft.world.tables.rows import MAX_ITEMS
+from gymcraft.world.tables.schema import MAX_ITEMS
 
 # Returns the latest snapshot, or None while there is none. It is called on a worker thread for each frame.
 FrameSource = Callable[[], RenderSnapshot | None]

@@ -20,7 +20,7 @@ from gymcraft.world.inventory.stacks import new_container
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.state.records import GRID, MAX_UPDATES, NONE, Area, Entity, World
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     FALLS,
     FIRE,
     LAVA,

@@ -37,7 +37,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.tables.rows import PLAYER, STORAGE
+from gymcraft.world.tables.schema import PLAYER, STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
 
 VOID_DEPTH = 64  # this far below the world, the void hurts

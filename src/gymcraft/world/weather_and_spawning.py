@@ -7,7 +7,7 @@ from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.collision import Box, flags_in, is_free
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.rng import next_float, next_int
-from gymcraft.world.tables.rows import DANGEROUS, SOLID, WATER
+from gymcraft.world.tables.schema import DANGEROUS, SOLID, WATER
 
 SPAWN_TICKS = 40
 SPAWN_DISTANCE = 24  # from the agent, at the least

@@ -11,7 +11,7 @@ from gymcraft.rules import vanilla
 from gymcraft.world.inventory.crafting import find_recipe
 from gymcraft.world.inventory.menu_layouts import recipes_for
 from gymcraft.world.state.records import GRID, Stack
-from gymcraft.world.tables import rows
+from gymcraft.world.tables import schema
 from gymcraft.world.tables.blocks import MODDED_NOTE
 from gymcraft.world.tables.build import vanilla_tables
 
@@ -79,7 +79,7 @@ def test_tags_reach_commands_recipes_tools_and_bodies(tmp_path):
     table.must("summon pig 3 64 3", "execute if entity @e[type=#t:farm] if block 0 63 0 #t:ground")
     assert crafted(table, "dirt", "oak_planks", "air", "dirt", "dirt") == ("crafting_table", 1)
     own = table.level.tables
-    assert [bool(own.flags[rules.state_of(b)] & rows.CLIMBABLE) for b in ("chain", "ladder")] == [
+    assert [bool(own.flags[rules.state_of(b)] & schema.CLIMBABLE) for b in ("chain", "ladder")] == [
         True,
         False,
     ]
@@ -118,4 +118,4 @@ def test_a_levels_blocks_of_mods_stay(tmp_path):
     table.must(
         'datapack disable "file/test"', "execute if block 3 64 3 mod:ore unless block 3 64 3 #climbable"
     )
-    assert table.level.tables.flags[table.level.state_at((3, 64, 3))] & rows.SOLID
+    assert table.level.tables.flags[table.level.state_at((3, 64, 3))] & schema.SOLID

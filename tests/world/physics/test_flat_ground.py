@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gymcraft.jit.decorators import _Entry
 from gymcraft.jit.structs import as_array
 from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.tables.rows import SPECIAL, Tables
+from gymcraft.world.tables.schema import SPECIAL, Tables
 
 compiled_sin_cos = _Entry(sin_cos.function)
 

@@ -14,7 +14,7 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.storage.block_entities import block_entities_of
 from gymcraft.world.storage.paste import paste
 from gymcraft.world.storage.region_export import region_files
-from gymcraft.world.tables.rows import CUBE, SOLID
+from gymcraft.world.tables.schema import CUBE, SOLID
 
 pytestmark = pytest.mark.filterwarnings("error")
 

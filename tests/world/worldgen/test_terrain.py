@@ -12,7 +12,7 @@ from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.records import World
 from gymcraft.world.state.terrain_info import BIOMES, STRUCTURES
-from gymcraft.world.tables.rows import DANGEROUS, LAVA, SOLID, WATER
+from gymcraft.world.tables.schema import DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.worldgen import surface_height, terrain_box, terrain_rows
 
 SEEDS = range(int(os.environ.get("GYMCRAFT_TERRAIN_SEEDS", "12")))

@@ -25,10 +25,10 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.player.held_items import best_tool, hold_slot
-from gymcraft.world.player.mouse_buttons import USE_TICKS, find_crosshair_target, left_click, right_click
+from gymcraft.world.player.mouse import USE_TICKS, find_crosshair_target, left_click, right_click
 from gymcraft.world.player.recipe_book import craft_allotted, has_ingredients, has_table, needs_table, smelt
 from gymcraft.world.state.records import AGENT, EATING, MAIN_HAND, NONE, REFUSED, Container, World
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
 _PRESSED = (0.0, 1.0, -1.0)

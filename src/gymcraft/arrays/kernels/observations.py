@@ -25,9 +25,9 @@ from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.player.mouse_buttons import find_crosshair_target
+from gymcraft.world.player.mouse import find_crosshair_target
 from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Container, Entity, World
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 # The forward direction, by quarter turns from south. To the right is (-z, x).
 AHEAD_X, AHEAD_Z = (0, -1, 0, 1), (1, 0, -1, 0)

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
-from gymcraft.tasks.kernels.build_scene import SceneRows
-from gymcraft.tasks.kernels.judge_goal import GoalRows
-from gymcraft.world.player.mouse_buttons import CrosshairTarget
+from gymcraft.tasks.kernels.goals import GoalRows
+from gymcraft.tasks.kernels.scenes import SceneRows
+from gymcraft.world.player.mouse import CrosshairTarget
 from gymcraft.world.state.records import SLOTS, Stack, World
-from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
+from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
 
 VIEW_LAYERS = 7  # of blocks, with the feet in the middle one

@@ -7,8 +7,8 @@ from gymcraft.arrays.kernels.records import RECIPE, SEEN_ENTITIES, ActionRow, Ep
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import prefetch
 from gymcraft.jit.structs import CACHE_LINE, clear
-from gymcraft.tasks.kernels.build_scene import build_scene
-from gymcraft.tasks.kernels.judge_goal import GoalRows, evaluate_goal
+from gymcraft.tasks.kernels.goals import GoalRows, evaluate_goal
+from gymcraft.tasks.kernels.scenes import build_scene
 from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.player.held_items import collect_items

@@ -12,7 +12,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import SideStore
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.items import potion_effect
-from gymcraft.world.tables.rows import HOLD, MAX_BLOCKS, NO_USE, RowRange
+from gymcraft.world.tables.schema import HOLD, MAX_BLOCKS, NO_USE, RowRange
 
 PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
 

@@ -11,7 +11,7 @@ from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import update_box
 from gymcraft.world.state.level import Blocks, Level
 from gymcraft.world.state.records import Area
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 _MIN_Y, _MAX_Y = -64, 319  # of the game's overworld
 

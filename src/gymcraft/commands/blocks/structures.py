@@ -16,7 +16,7 @@ from gymcraft.world.command_kernels import random_float, summon, update_box
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.block_entities import fill_containers
-from gymcraft.world.tables.rows import LAVA, SOLID, WATER
+from gymcraft.world.tables.schema import LAVA, SOLID, WATER
 from gymcraft.world.worldgen.blueprints import BlueprintCell, ChestLoot, LegendEntry
 from gymcraft.world.worldgen.structures import STRUCTURE_KINDS, Structure
 

@@ -35,7 +35,7 @@ from gymcraft.world.command_kernels import random_float, update_box
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.paste import paste
-from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z
+from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z
 
 ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
 MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}

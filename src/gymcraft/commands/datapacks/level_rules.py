@@ -13,7 +13,7 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.tables.blocks import LootOffsets, add_blocks, add_loot
 from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.mobs import add_mobs
-from gymcraft.world.tables.rows import Tables
+from gymcraft.world.tables.schema import Tables
 
 _COOKING: dict[str, tuple[RecipeKind, int]] = {
     "smelting": ("smelting", 200),

@@ -28,7 +28,7 @@ from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import break_block, put_block
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables import rows
+from gymcraft.world.tables import schema
 
 _HOW = "[how=force|move|normal]"
 
@@ -69,7 +69,7 @@ def fill(
     old, new = box.states(level), np.full(box.size, block.state, np.uint16)
     chosen = only.mask(level, box.corner, old) if only else _is_air(level, old) | (mode != "keep")
     if mode in ("hollow", "outline"):
-        new[1:-1, 1:-1, 1:-1] = rows.AIR
+        new[1:-1, 1:-1, 1:-1] = schema.AIR
         chosen[1:-1, 1:-1, 1:-1] = mode == "hollow"
     changed = chosen & (old != new)
     if mode == "destroy":
@@ -116,7 +116,7 @@ def clone(
         raise CommandError("commands.clone.failed")
     carried = {box.index(cell): block_data(level, cell) for cell in cells_with_data(level) if box.holds(cell)}
     if how == "move":
-        box.put(level, rows.AIR, chosen, joins=False)
+        box.put(level, schema.AIR, chosen, joins=False)
     target.put(level, states, chosen, joins=False)
     for index, data in carried.items():
         if data and chosen[index]:
@@ -158,6 +158,6 @@ def _within_limit(source: CommandSourceStack, box: BlockBox, name: str) -> Block
 
 
 def _is_air(level: Level, states: np.ndarray[Any, Any]) -> CellMask:
-    kinds = rows.EMPTY | rows.WATER | rows.LAVA
-    is_air: CellMask = as_array(level.tables.flags)[states] & kinds == rows.EMPTY
+    kinds = schema.EMPTY | schema.WATER | schema.LAVA
+    is_air: CellMask = as_array(level.tables.flags)[states] & kinds == schema.EMPTY
     return is_air

@@ -39,7 +39,7 @@ from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state.records import Entity
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 _Test = TypeVar("_Test", bound=Callable[..., int | None])
 _KEY = "commands.execute.conditional"

@@ -6,7 +6,7 @@ from gymcraft.commands.parser.tree import command
 from gymcraft.rules.words import ids_of, say
 from gymcraft.world.command_kernels import apply_effect
 from gymcraft.world.state.records import INSTANT_DAMAGE, INSTANT_HEALTH, Entity
-from gymcraft.world.tables.rows import EffectInstance
+from gymcraft.world.tables.schema import EffectInstance
 
 _INFINITE = 2**31 - 1
 

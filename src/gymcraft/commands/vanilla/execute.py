@@ -19,7 +19,7 @@ from gymcraft.jit.structs import as_array
 from gymcraft.rules.model import EntityType
 from gymcraft.util.geometry import Point, cell_of
 from gymcraft.world.state.records import Entity
-from gymcraft.world.tables import rows
+from gymcraft.world.tables import schema
 
 _NUMBERS = "byte|short|int|long|float|double"
 _HEIGHTMAPS = "world_surface,motion_blocking,motion_blocking_no_leaves,ocean_floor"
@@ -40,9 +40,9 @@ def positioned_over(source: CommandSourceStack, heightmap: str) -> list[CommandS
     if not is_loaded(level, (x, 0, z)):
         raise CommandError("argument.pos.unloaded")
     column = level.blocks[x - level.corner[0], :, z - level.corner[2]]
-    wanted = rows.SOLID if heightmap == "ocean_floor" else rows.SOLID | rows.WATER | rows.LAVA
+    wanted = schema.SOLID if heightmap == "ocean_floor" else schema.SOLID | schema.WATER | schema.LAVA
     if heightmap == "world_surface":
-        counts = column != rows.AIR
+        counts = column != schema.AIR
     else:
         counts = as_array(level.tables.flags)[column] & wanted != 0
     if heightmap.endswith("no_leaves"):

@@ -11,7 +11,7 @@ from gymcraft.world.entities.item_entities import start_pickup, throw_item
 from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.player.use_item import use_in_air, use_on_block, use_on_mob
 from gymcraft.world.state import records as s
-from gymcraft.world.tables import rows
+from gymcraft.world.tables import schema
 
 _PICKUP_FAILURES = {s.TARGET_GONE: "item no longer available", s.NO_SPACE: "no space in inventory"}
 
@@ -58,14 +58,14 @@ def use_item(ctx: EnvContext, payload: ProtoUseItem) -> ActionResult | PendingRe
     level, stack = ctx.level, held_stack(ctx, payload.slot_id)
     item, targeted = level.tables.items[stack.item], payload.HasField("target")
     details = {"item_id": level.rules.items[stack.item].name, "slot_id": payload.slot_id}
-    if item.use == rows.HOLD:
+    if item.use == schema.HOLD:
         raise ActionError("use item failed: items that are held down are not supported", **details)
     outcome = _use_on_target(ctx, stack, payload) if targeted else s.REFUSED
     if outcome in _USE_FAILURES:
         raise ActionError(f"use item failed: {_USE_FAILURES[outcome]}", **details)
-    if outcome == s.REFUSED and (not targeted or item.use == rows.THROW):
+    if outcome == s.REFUSED and (not targeted or item.use == schema.THROW):
         outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, level.effect_of(stack))
-        if outcome == s.REFUSED and item.use == rows.EAT:
+        if outcome == s.REFUSED and item.use == schema.EAT:
             raise ActionError("use item failed: not hungry", **details)
     if outcome == s.REFUSED:
         raise ActionError("item did not accept target", **details)

@@ -22,7 +22,7 @@ from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
 from gymcraft.world.blocks.scan import BlockScan, scan_blocks, scan_sphere
 from gymcraft.world.state.records import AGENT, World
-from gymcraft.world.tables.rows import MAX_BLOCKS
+from gymcraft.world.tables.schema import MAX_BLOCKS
 
 _LONGEST_ID = 61  # the longest that fits in a snippet
 

@@ -17,7 +17,7 @@ from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.state.level import UUID_START
 from gymcraft.world.state.records import AGENT, Entity, World
 from gymcraft.world.storage.block_entities import components_text
-from gymcraft.world.tables.rows import MAX_ITEMS
+from gymcraft.world.tables.schema import MAX_ITEMS
 
 RANGE = 16
 

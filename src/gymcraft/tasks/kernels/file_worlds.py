@@ -11,7 +11,7 @@ from gymcraft.formats.save import Save
 from gymcraft.jit.structs import clear
 from gymcraft.rules import vanilla
 from gymcraft.tasks.from_files import file_stamp, read_structure
-from gymcraft.tasks.kernels.build_scene import size_of, to_world_cell
+from gymcraft.tasks.kernels.scenes import size_of, to_world_cell
 from gymcraft.tasks.scene import Fill, Scene, SceneFile
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell

@@ -2,20 +2,20 @@
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.tasks.goal import Op
-from gymcraft.tasks.kernels.build_scene import (
+from gymcraft.tasks.kernels.goals import GoalRows
+from gymcraft.tasks.kernels.scenes import (
     SURROUND,
     PlacementRow,
     SceneRows,
     place_blocks,
     place_items_and_mobs,
 )
-from gymcraft.tasks.kernels.judge_goal import GoalRows
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.rng import next_int
-from gymcraft.world.tables.rows import CUBE, DANGEROUS, LAVA, SOLID, WATER
+from gymcraft.world.tables.schema import CUBE, DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.worldgen import surface_height
 
 _TRIES = 2000

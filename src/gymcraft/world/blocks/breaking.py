@@ -22,7 +22,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
-from gymcraft.world.tables.rows import EMPTY
+from gymcraft.world.tables.schema import EMPTY
 
 
 @kernel

@@ -7,7 +7,7 @@ from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
 from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.state.records import NONE, Entity, World
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     AIR,
     EMPTY,
     LAVA,

@@ -4,7 +4,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.inventory.stacks import shrink_stack, temp_stack, transfer_items
 from gymcraft.world.state.records import FUEL, INPUT, OUTPUT, Container, World
-from gymcraft.world.tables.rows import FURNACE
+from gymcraft.world.tables.schema import FURNACE
 
 COOK_TICKS = 200  # in a furnace; the other two cook, and burn their fuel, twice as fast
 

@@ -2,7 +2,7 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.tables.rows import AIR, BORDER, BlockRow
+from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
 
 @kernel

@@ -3,7 +3,7 @@
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, flags_at
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.tables.rows import NORTH, SHADE, STEP_X, STEP_Z
+from gymcraft.world.tables.schema import NORTH, SHADE, STEP_X, STEP_Z
 
 DAY_TICKS = 24000
 DUSK, DAWN = 13000, 23000

@@ -22,7 +22,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
-from gymcraft.world.tables.rows import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
+from gymcraft.world.tables.schema import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
 
 
 @kernel

@@ -12,7 +12,7 @@ from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import I16, I64, U8, Record, clear, record
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
 from gymcraft.world.state.records import AGENT, NONE, Entity, World
-from gymcraft.world.tables.rows import BORDER, LAVA, MAX_BLOCKS, SOLID, STEP_X, STEP_Y, STEP_Z, WATER
+from gymcraft.world.tables.schema import BORDER, LAVA, MAX_BLOCKS, SOLID, STEP_X, STEP_Y, STEP_Z, WATER
 
 MAX_RADIUS = 15
 MAX_SEEN = 4096

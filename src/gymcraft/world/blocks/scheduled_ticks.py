@@ -6,7 +6,7 @@ from gymcraft.world.blocks.get_block import flags_at, state_at
 from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.state.records import World
-from gymcraft.world.tables.rows import AIR, EMPTY, FALLS, FIRE, LAVA, NEEDS_FLOOR, REPLACEABLE, SOLID, WATER
+from gymcraft.world.tables.schema import AIR, EMPTY, FALLS, FIRE, LAVA, NEEDS_FLOOR, REPLACEABLE, SOLID, WATER
 
 
 @kernel

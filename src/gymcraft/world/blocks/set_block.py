@@ -7,7 +7,7 @@ from gymcraft.world.entities.item_entities import drop_at_block
 from gymcraft.world.inventory.stacks import new_container
 from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
 from gymcraft.world.state.records import MAX_UPDATES, NONE, World
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     AIR,
     BORDER,
     FALLS,

@@ -26,7 +26,7 @@ from gymcraft.world.state.records import (
     World,
 )
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.rows import CREEPER, GOLEM, PLAYER, SKELETON, SPIDER, WARDEN
+from gymcraft.world.tables.schema import CREEPER, GOLEM, PLAYER, SKELETON, SPIDER, WARDEN
 
 PLAYER_REACH = 3.0  # from the eyes to the nearest point of the target
 MOB_REACH = 0.83  # between the two bounding boxes

@@ -7,7 +7,7 @@ from gymcraft.world.blocks.light import is_night, sees_sky
 from gymcraft.world.entities.health import HEAD, has_effects, hurt, hurt_with_armor, tick_effects
 from gymcraft.world.state.records import FIRE_RESISTANCE, NONE, WATER_BREATHING, Entity, World
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.rows import FIRE, LAVA, PRICKLY, WATER
+from gymcraft.world.tables.schema import FIRE, LAVA, PRICKLY, WATER
 
 MAX_AIR = 300
 HAZARDS = WATER | LAVA | FIRE | PRICKLY

@@ -19,7 +19,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.tables.rows import EffectInstance
+from gymcraft.world.tables.schema import EffectInstance
 
 HURT_COOLDOWN = 10
 FEET, HEAD = 1, 4  # the first and the last armour slot

@@ -28,7 +28,7 @@ from gymcraft.world.state.records import (
     World,
 )
 from gymcraft.world.state.rng import jitter, next_float
-from gymcraft.world.tables.rows import STEP_X, STEP_Y, STEP_Z, UP
+from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z, UP
 
 LIFETIME = 6000
 MAX_RETARGETS = 40  # limits the chase after an item that a current keeps moving

@@ -13,7 +13,7 @@ from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.state.records import AGENT, ATTACKING, IDLE, MAIN_HAND, NONE, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     CREEPER,
     GOLEM,
     PASSIVE,

@@ -15,7 +15,7 @@ from gymcraft.world.physics.movement import move
 from gymcraft.world.physics.raycast import NO_HIT, ray_box_hit, raycast
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
-from gymcraft.world.tables.rows import AIR, CREEPER, FIRE, PRICKLY
+from gymcraft.world.tables.schema import AIR, CREEPER, FIRE, PRICKLY
 
 BOLT_TICKS = 10  # lightning strikes in its first tick, and is only visual after that
 

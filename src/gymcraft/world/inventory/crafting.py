@@ -4,7 +4,7 @@ from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.entities.item_entities import exchange_item, give_or_drop
 from gymcraft.world.inventory.stacks import check_slot, room_in, transfer_items
 from gymcraft.world.state.records import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
-from gymcraft.world.tables.rows import RecipeRow
+from gymcraft.world.tables.schema import RecipeRow
 
 
 @kernel

@@ -10,7 +10,7 @@ from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
-from gymcraft.world.tables.rows import STORAGE
+from gymcraft.world.tables.schema import STORAGE
 
 CHESTS = ("minecraft:chest", "minecraft:trapped_chest")
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}

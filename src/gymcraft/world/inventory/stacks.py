@@ -18,7 +18,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
-from gymcraft.world.tables.rows import STORAGE
+from gymcraft.world.tables.schema import STORAGE
 
 
 @kernel

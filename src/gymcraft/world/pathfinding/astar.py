@@ -27,7 +27,7 @@ from gymcraft.world.state.records import (
     Waypoint,
     World,
 )
-from gymcraft.world.tables.rows import CLIMBABLE, CUBE, DANGEROUS, SOLID, SPECIAL, WATER
+from gymcraft.world.tables.schema import CLIMBABLE, CUBE, DANGEROUS, SOLID, SPECIAL, WATER
 
 JUMP_HEIGHT = 1.25
 DEEPEST_DIVE = 16  # a fall into water or onto a ladder

@@ -21,7 +21,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.tables.rows import DANGEROUS
+from gymcraft.world.tables.schema import DANGEROUS
 
 MAX_REPLANS = 3
 REPLAN_TICKS = 5

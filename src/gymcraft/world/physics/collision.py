@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_between, state_at
 from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
-from gymcraft.world.tables.rows import CUBE, SOLID
+from gymcraft.world.tables.schema import CUBE, SOLID
 
 EPSILON = 1e-7  # boxes that overlap by less than this only touch
 NO_OBSTACLE = -1e9  # stands for the height of an obstacle when there is none

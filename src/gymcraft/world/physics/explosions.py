@@ -13,7 +13,7 @@ from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.raycast import has_line_of_sight
 from gymcraft.world.state.records import AGENT, NONE, Entity, World
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.rows import AIR, EMPTY, WATER
+from gymcraft.world.tables.schema import AIR, EMPTY, WATER
 
 TNT_FUSE = 80
 

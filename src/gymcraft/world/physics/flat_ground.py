@@ -9,7 +9,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_between
 from gymcraft.world.physics.collision import EPSILON
 from gymcraft.world.state.records import Entity, World
-from gymcraft.world.tables.rows import CUBE, SOLID, SPECIAL
+from gymcraft.world.tables.schema import CUBE, SOLID, SPECIAL
 
 _OBSTRUCTED = -1
 

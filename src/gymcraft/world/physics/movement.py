@@ -16,7 +16,7 @@ from gymcraft.world.physics.collision import (
     swept_box,
 )
 from gymcraft.world.state.records import JUMP_BOOST, Entity, World
-from gymcraft.world.tables.rows import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
+from gymcraft.world.tables.schema import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
 
 SAFE_FALL = 3.0
 

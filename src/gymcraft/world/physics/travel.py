@@ -10,7 +10,7 @@ from gymcraft.world.physics.flat_ground import move_on_flat
 from gymcraft.world.physics.movement import floor_under, move
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.records import JUMP_BOOST, SLOWNESS, SPEED, Entity, World
-from gymcraft.world.tables.rows import CLIMBABLE, LAVA, PLAIN_FRICTION, WATER
+from gymcraft.world.tables.schema import CLIMBABLE, LAVA, PLAIN_FRICTION, WATER
 
 GRAVITY = 0.08
 RESTING_VY = -GRAVITY * 0.98  # of an entity that stands on the ground

@@ -5,7 +5,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.entities.lifecycle import can_reach, end_action
 from gymcraft.world.inventory.stacks import insert_stack, is_armor_slot, swap_with_hand
 from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
-from gymcraft.world.tables.rows import STORAGE
+from gymcraft.world.tables.schema import STORAGE
 
 PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
 

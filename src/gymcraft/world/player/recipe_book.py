@@ -12,7 +12,7 @@ from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach
 from gymcraft.world.inventory.crafting import ingredient_accepts
 from gymcraft.world.inventory.stacks import room_in, temp_stack, transfer_items
 from gymcraft.world.state.records import FUEL, INPUT, NONE, Container, Entity, World
-from gymcraft.world.tables.rows import FURNACE, STORAGE, RecipeRow
+from gymcraft.world.tables.schema import FURNACE, STORAGE, RecipeRow
 
 
 @kernel

@@ -26,7 +26,7 @@ from gymcraft.world.state.records import (
     World,
 )
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     AIR,
     EAT,
     IGNITE,

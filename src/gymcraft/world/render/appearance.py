@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, U8, U16, Record, record
-from gymcraft.world.tables.rows import MAX_ITEMS, MAX_STATES, Bounds, RowRange
+from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, Bounds, RowRange
 
 TEXELS = 16  # along the side of a texture
 LEVELS = 4  # mipmap levels: full size, a half, a quarter and an eighth

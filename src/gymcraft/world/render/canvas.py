@@ -17,7 +17,7 @@ from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import AGENT, World
 from gymcraft.world.tables.build import vanilla_tables
-from gymcraft.world.tables.rows import AIR, CUBE
+from gymcraft.world.tables.schema import AIR, CUBE
 
 MIN_SIZE, MAX_SIZE = 8, 2048
 

@@ -5,7 +5,7 @@ import numpy as np
 from gymcraft.jit.decorators import kernel_inlined
 from gymcraft.world.render.appearance import TEXELS, Assets
 from gymcraft.world.render.buffers import Picture, Vector
-from gymcraft.world.tables.rows import UP, WEST
+from gymcraft.world.tables.schema import UP, WEST
 
 OPAQUE_LEAVES_BLUR = 0.2  # from this blur on, leaves are drawn without holes
 

@@ -12,7 +12,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, ColumnHeights, Picture, Ray, Wedge
 from gymcraft.world.render.colours import clamp, to_int32
 from gymcraft.world.state.records import World
-from gymcraft.world.tables.rows import AIR, CUBE, SHADE
+from gymcraft.world.tables.schema import AIR, CUBE, SHADE
 
 LAST_RING = 63  # stands for all the further ones too
 _THICK = 4

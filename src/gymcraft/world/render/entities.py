@@ -10,7 +10,7 @@ from gymcraft.world.render.colours import clamp, mix, sample_texture, set_pixel
 from gymcraft.world.render.intersections import NEAR_PLANE, intersect_box, make_ray, point_at
 from gymcraft.world.render.shading import SHADOW, light_at
 from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
-from gymcraft.world.tables.rows import CREEPER
+from gymcraft.world.tables.schema import CREEPER
 
 
 class BoxTransform(NamedTuple):

@@ -12,7 +12,7 @@ from gymcraft.world.render.appearance import HOLE, TEXELS
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Stack
-from gymcraft.world.tables.rows import EAST, SOUTH, UP
+from gymcraft.world.tables.schema import EAST, SOUTH, UP
 
 _SLOT, _SLOTS = 20, 9
 _WIDTH, _HEIGHT = _SLOT * _SLOTS + 2, 32  # of the hotbar with the two rows above it

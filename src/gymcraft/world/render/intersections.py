@@ -5,7 +5,7 @@ from gymcraft.world.render.appearance import OPAQUE, TINTED, Assets, BlockModel
 from gymcraft.world.render.buffers import Ray, RayMedium, Vector
 from gymcraft.world.render.colours import sample_texture
 from gymcraft.world.state.records import NONE
-from gymcraft.world.tables.rows import DOWN, EAST, NO_DIRECTION, NORTH, SOUTH, UP, WEST
+from gymcraft.world.tables.schema import DOWN, EAST, NO_DIRECTION, NORTH, SOUTH, UP, WEST
 
 NEAR_PLANE = 1e-3  # what is nearer than this, or around the eye, is not drawn
 

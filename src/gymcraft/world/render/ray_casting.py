@@ -22,7 +22,7 @@ from gymcraft.world.render.intersections import (
     point_at,
 )
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.tables.rows import AIR, LAVA, WATER
+from gymcraft.world.tables.schema import AIR, LAVA, WATER
 
 HAIR = 1e-7  # an epsilon, which keeps a point on a ray off the boundary between two cells
 

@@ -22,7 +22,7 @@ from gymcraft.world.render.intersections import point_at
 from gymcraft.world.render.ray_casting import column_of, index_of, nearest_cell, ray_of, world_size
 from gymcraft.world.render.sky import with_sky_objects
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.tables.rows import NO_DIRECTION, UP, WEST
+from gymcraft.world.tables.schema import NO_DIRECTION, UP, WEST
 
 SHADOW = 0x04060F  # the colour at zero light
 _DEEP_WATER = 0x1F55B8

@@ -15,7 +15,7 @@ from gymcraft.world.state import records as s
 from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.items import potion_effect
-from gymcraft.world.tables.rows import AIR, EffectInstance, Tables
+from gymcraft.world.tables.schema import AIR, EffectInstance, Tables
 
 Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 

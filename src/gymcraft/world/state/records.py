@@ -8,7 +8,7 @@ from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
 from gymcraft.world.state.terrain_info import TerrainInfo
-from gymcraft.world.tables.rows import Bounds, EffectInstance, Tables
+from gymcraft.world.tables.schema import Bounds, EffectInstance, Tables
 
 MAX_ENTITIES = 512
 MAX_CONTAINERS = 256

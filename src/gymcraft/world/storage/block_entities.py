@@ -17,7 +17,7 @@ from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
 from gymcraft.world.inventory.menu_layouts import CHESTS
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, NONE, Container, Stack
-from gymcraft.world.tables.rows import BOX, CHEST, FURNACE, STORAGE
+from gymcraft.world.tables.schema import BOX, CHEST, FURNACE, STORAGE
 
 _DAMAGE = "minecraft:damage"
 SPARE_CONTAINERS = 32  # left free when loading a file, for the agent, mobs and chests not yet opened

@@ -20,8 +20,7 @@ from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import block_entities_of
-from gymcraft.world.tables import modded_blocks
-from gymcraft.world.tables.rows import AIR, LAVA, SOLID, WATER
+from gymcraft.world.tables.schema import AIR, LAVA, SOLID, WATER
 
 _BOTTOM, _TOP = -64, 319  # of the overworld
 _HEIGHT_BITS = 9

@@ -20,7 +20,7 @@ from gymcraft.util.errors import BadInputError, check_version
 from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level, SideStore
 from gymcraft.world.state.records import MAX_EFFECTS, MAX_UPDATES, MAX_WAYPOINTS, NONE, SLOTS
-from gymcraft.world.tables.rows import SMOKER
+from gymcraft.world.tables.schema import SMOKER
 
 VERSION = 1
 MAX_BYTES = 256 << 20  # unpacked

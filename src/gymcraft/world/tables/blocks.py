@@ -7,7 +7,7 @@ from gymcraft.formats.block_volume import read_id
 from gymcraft.rules import Registry, Rules
 from gymcraft.rules.model import Block, LootRoll
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.tables import rows as t
+from gymcraft.world.tables import schema as t
 
 LootOffsets = dict[tuple[LootRoll, ...], int]  # the row of each list of rolls, which blocks and mobs share
 

@@ -4,7 +4,7 @@ import functools
 
 from gymcraft.jit.cache import cached, package_files
 from gymcraft.rules import Rules, vanilla
-from gymcraft.world.tables import rows as t
+from gymcraft.world.tables import schema as t
 from gymcraft.world.tables.blocks import LootOffsets, add_blocks, add_loot, with_placeholders
 from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.mobs import add_mobs

@@ -6,7 +6,7 @@ from gymcraft.rules import Rules
 from gymcraft.rules.model import Block, Item
 from gymcraft.world.state import records as s
 from gymcraft.world.state.records import SLOT_NAMES
-from gymcraft.world.tables import rows as t
+from gymcraft.world.tables import schema as t
 from gymcraft.world.tables.mobs import TEMPTED
 
 _DRINKS = {"potion": "glass_bottle", "milk_bucket": "bucket"}

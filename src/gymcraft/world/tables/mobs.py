@@ -2,7 +2,7 @@
 
 from gymcraft.rules import Rules
 from gymcraft.rules.model import EntityType
-from gymcraft.world.tables import rows as t
+from gymcraft.world.tables import schema as t
 from gymcraft.world.tables.blocks import LootOffsets
 
 TEMPTED = ("cow", "pig", "sheep", "chicken")  # follow whoever holds their food

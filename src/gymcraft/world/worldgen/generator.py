@@ -8,10 +8,10 @@ from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.state.records import AGENT, NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
-from gymcraft.world.tables.rows import AIR, SOLID, RowRange
+from gymcraft.world.tables.schema import AIR, SOLID, RowRange
 from gymcraft.world.worldgen.ores_and_caves import carve_caves, place_veins
 from gymcraft.world.worldgen.placement import plan_sites
-from gymcraft.world.worldgen.rows import FOLIAGE, MOB, PEAK_LEVEL, STOCKED, TREE_CHOICES, TerrainRows
+from gymcraft.world.worldgen.records import FOLIAGE, MOB, PEAK_LEVEL, STOCKED, TREE_CHOICES, TerrainRows
 from gymcraft.world.worldgen.surface import (
     biome_at,
     build_surface,

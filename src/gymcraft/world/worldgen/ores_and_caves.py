@@ -6,8 +6,8 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
-from gymcraft.world.tables.rows import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
-from gymcraft.world.worldgen.rows import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
+from gymcraft.world.tables.schema import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
+from gymcraft.world.worldgen.records import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
 from gymcraft.world.worldgen.surface import (
     LOWEST_GROUND,
     clearance,

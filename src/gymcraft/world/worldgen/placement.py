@@ -4,7 +4,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.state.terrain_info import MAX_SITES, TerrainSite
-from gymcraft.world.worldgen.rows import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
+from gymcraft.world.worldgen.records import START_LEVEL, WATER_LEVEL, StructureRow, TerrainRows
 from gymcraft.world.worldgen.surface import clearance, natural_column, random_column, scaled_count
 
 GAP = 3  # between a guaranteed structure and the clearing

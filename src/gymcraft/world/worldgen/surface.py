@@ -7,8 +7,8 @@ from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, TerrainInfo, TerrainSite
-from gymcraft.world.tables.rows import AIR, SOLID
-from gymcraft.world.worldgen.rows import (
+from gymcraft.world.tables.schema import AIR, SOLID
+from gymcraft.world.worldgen.records import (
     AREA,
     BOTTOM,
     COVERS,

@@ -18,14 +18,14 @@ from gymcraft.world.render.textures.mobs import model_of
 from gymcraft.world.render.textures.paint import COLUMNS, ROWS, Faces, Image, grainy, noise, transposed
 from gymcraft.world.render.textures.shapes import Boxes, form_of
 from gymcraft.world.tables.blocks import DIRECTIONS
-from gymcraft.world.tables.rows import BORDER, NORTH, SOUTH, Bounds, RowRange
+from gymcraft.world.tables.schema import BORDER, NORTH, SOUTH, Bounds, RowRange
 
 _SOURCES = (
     "rules/*.*",
     "world/render/textures/*.py",
     "world/render/appearance.py",
     "jit/structs.py",
-    "world/tables/rows.py",
+    "world/tables/schema.py",
 )
 _GLOWS_FROM = 7  # a level of light
 

@@ -17,7 +17,7 @@ from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DIGGING, DONE, MAIN_HAND, NONE, OPENED, REFUSED, Entity, World
-from gymcraft.world.tables.rows import (
+from gymcraft.world.tables.schema import (
     AIR,
     BORDER,
     CHEST,

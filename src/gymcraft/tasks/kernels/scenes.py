@@ -20,7 +20,7 @@ from gymcraft.world.state.level import SideStore
 from gymcraft.world.state.records import AGENT, BACKPACK, GRID, NONE, World, WorldRules
 from gymcraft.world.state.rng import next_int
 from gymcraft.world.storage.block_entities import StackData, read_block_data
-from gymcraft.world.tables.rows import AIR
+from gymcraft.world.tables.schema import AIR
 
 MAX_PLACEMENTS = 256
 MAX_AMOUNT = 4096

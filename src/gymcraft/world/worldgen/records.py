@@ -4,7 +4,7 @@ from typing import Annotated
 
 from gymcraft.jit.structs import I16, U8, U16, Record, record
 from gymcraft.world.state.terrain_info import TREE_BLOCKS
-from gymcraft.world.tables.rows import RowRange
+from gymcraft.world.tables.schema import RowRange
 
 BOTTOM = -8
 LAYERS = 96

@@ -9,7 +9,7 @@ from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import I16, I64, U8, Record, record
 from gymcraft.rules import Registry, Rules
 from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term
-from gymcraft.tasks.kernels.build_scene import MAX_CELLS, to_world_cell
+from gymcraft.tasks.kernels.scenes import MAX_CELLS, to_world_cell
 from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
@@ -25,7 +25,7 @@ from gymcraft.world.state.records import (
     Event,
     World,
 )
-from gymcraft.world.tables.rows import AIR, MAX_ITEMS
+from gymcraft.world.tables.schema import AIR, MAX_ITEMS
 
 MAX_TERMS = 256
 MAX_VERDICTS = 63

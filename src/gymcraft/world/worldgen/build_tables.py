@@ -9,8 +9,8 @@ from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.state.records import NONE
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
-from gymcraft.world.tables.rows import RowRange
-from gymcraft.world.worldgen import rows as r
+from gymcraft.world.tables.schema import RowRange
+from gymcraft.world.worldgen import records as r
 from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, WOODS, Biome
 from gymcraft.world.worldgen.blueprints import BlueprintCell, LegendEntry, StructurePiece
 from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
