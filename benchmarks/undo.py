@@ -34,7 +34,7 @@ WITH_RCON_ALONE = ("One block", "A house of 7 by 7", "The largest `fill`")
 
 def world(box: Sandbox) -> tuple[list[Any], dict[Any, Any]]:
     box.run("save-all flush")
-    cut = Save(box.folder / "world").cut((-64, -8, -64), (63, 87, 63))
+    cut = Save(box.folder / "world").read_box((-64, -8, -64), (63, 87, 63))
     return np.array([str(each) for each in cut.palette])[cut.cells].tolist(), cut.block_entities
 
 

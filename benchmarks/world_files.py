@@ -41,7 +41,7 @@ def measure(size: int, folder: Path) -> list[str]:
     return [
         " x ".join(map(str, level.size)),
         milliseconds(lambda: dict(region_files(level)), 1),
-        milliseconds(lambda: Save(folder).cut(level.corner, (x, y, z)), 1),
+        milliseconds(lambda: Save(folder).read_box(level.corner, (x, y, z)), 1),
         milliseconds(lambda: play.start(0), 100),
     ]
 

@@ -118,7 +118,7 @@ def read_case(
     (folder / "r.0.0.mca").write_bytes(
         file[: chance.randrange(len(file))] if chance.random() < 0.05 else file
     )
-    return Save(folder).cut((0, 0, 0), (7, 7, 7))
+    return Save(folder).read_box((0, 0, 0), (7, 7, 7))
 
 
 def use(cut: BlockVolume, chance: random.Random) -> None:

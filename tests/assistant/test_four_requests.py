@@ -50,7 +50,7 @@ def model_for(requests):
 
 def blocks_of(box):
     box.run("save-all flush")
-    cut = Save(box.folder / "world").cut((-64, -8, -64), (63, 87, 63))
+    cut = Save(box.folder / "world").read_box((-64, -8, -64), (63, 87, 63))
     return np.array([repr(state) for state in cut.palette], object)[cut.cells], cut.block_entities
 
 

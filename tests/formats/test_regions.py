@@ -113,7 +113,7 @@ def test_absent_and_unfinished_chunks_are_void(tmp_path):
         False,
         *[None] * 3,
     )
-    cut = save.cut((0, 71, 21), (-3, 63, 15))
+    cut = save.read_box((0, 71, 21), (-3, 63, 15))
     assert [cut.block_at(cell) for cell in ((0, 0, 0), (3, 0, 6))] == [None, None]
     assert (str(cut.block_at((0, 7, 6))), list(cut.block_entities)) == (STAIRS, [(0, 8, 6)])
 

@@ -30,12 +30,13 @@ def test_a_real_region_gives_the_known_answers(version, place):
         cell = tuple(block["pos"])
         chunk = chunks[cell[0] >> 4, cell[2] >> 4]
         assert (str(chunk.block_at(cell)), chunk.biome_at(cell)) == (block["state"], block["biome"])
-        assert str(save.cut(cell, cell).block_at((0, 0, 0))) == block["state"]
+        assert str(save.read_box(cell, cell).block_at((0, 0, 0))) == block["state"]
     for whole in answers["chunks"]:
         x, z = whole["chunk"]
         assert chunks[x, z].data_version == whole["data_version"]
         assert (
-            counts(save.cut((16 * x, -64, 16 * z), (16 * x + 15, 319, 16 * z + 15))) == whole["block_counts"]
+            counts(save.read_box((16 * x, -64, 16 * z), (16 * x + 15, 319, 16 * z + 15)))
+            == whole["block_counts"]
         )
     unfinished = answers["unfinished_chunk"]
     assert chunks[tuple(unfinished["chunk"])].status == unfinished["status"]

@@ -44,7 +44,7 @@ def test_a_real_chunk_goes_through_a_record_into_a_template_whole(tmp_path, vers
     record = load_record(dump_record(BlockRecord(blocks, BlockMap(), cells)))
     with template_file(tmp_path, dialect_of(version), record.before, record.changed):
         [data] = (path.read_bytes() for path in tmp_path.glob("generated/**/*.nbt"))
-    cut, original = structure.loads(data), Save(real).cut(*cells.bounds())
+    cut, original = structure.loads(data), Save(real).read_box(*cells.bounds())
     names = [np.array([*map(str, each.palette), str(AIR)])[each.cells] for each in (cut, original)]
     assert (names[0] == np.char.replace(names[1], "cave_air", "air")).all() and (
         cut.cells != VOID

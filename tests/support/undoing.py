@@ -102,7 +102,7 @@ class World:
 
     def __init__(self, desk):
         desk.game.commands.change("save-all flush")
-        cut = _Save(desk.box.folder / "world").cut(self.LOW, (31, 87, 31))
+        cut = _Save(desk.box.folder / "world").read_box(self.LOW, (31, 87, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells
         ]

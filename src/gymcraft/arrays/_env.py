@@ -23,7 +23,7 @@ class ArrayEnvBase:
     """The entries of the observation `self`."""
 
     _worlds: Worlds
-    _has_begun = False
+    _has_reset = False
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -39,7 +39,7 @@ class ArrayEnvBase:
         return self._worlds.milestone_names
 
     def _require_reset(self) -> None:
-        if not self._has_begun:
+        if not self._has_reset:
             raise ResetNeeded("call reset() first")
 
     def _seed_world(self, index: int, seed: int | None, rng: np.random.Generator) -> None:
@@ -48,7 +48,7 @@ class ArrayEnvBase:
             if not isinstance(seed, int | np.integer) or seed < 0:
                 raise BadInputError(f"a seed is a whole number from 0 up, not {seed!r:.80}")
             self._worlds.next_seeds[index] = int(seed) % 2**63
-        elif not self._has_begun:
+        elif not self._has_reset:
             self._worlds.next_seeds[index] = rng.integers(2**31)
 
 
@@ -78,7 +78,7 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         reject_reset_options(options)
         self._seed_world(0, seed, self.np_random)
         super().reset(seed=None if seed is None else int(seed))
-        self._worlds.due[0] = self._has_begun = True
+        self._worlds.due[0] = self._has_reset = True
         self._worlds.restart_due()
         return self._observation(), self._info()
 

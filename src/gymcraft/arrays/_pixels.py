@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from gymcraft.arrays._settings import ArraySettings
-from gymcraft.arrays._worker_pool import WorkerPool, WorkShare, next_world
+from gymcraft.arrays._worker_pool import Worker, WorkerPool, next_world
 from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import POINTER, Record, record
@@ -23,20 +23,20 @@ class PixelCamera(Record):
 
 @record
 class PixelCameraRows(Record):
-    looks: Annotated[Assets, POINTER]
+    assets: Annotated[Assets, POINTER]
     eyes: Annotated[list[PixelCamera], POINTER]
 
 
 @entry_on_demand
-def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, share: WorkShare) -> None:
+def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> None:
     while True:
-        index = next_world(share)
+        index = next_world(worker)
         if index == NONE:
             return
         picture, is_new = rows.eyes[index].picture, batch.ticks[index] == 0
         picture.stale |= is_new
         if is_new or batch.stepping:
-            draw_first_person(batch.episodes[index].world, rows.looks, picture)
+            draw_first_person(batch.episodes[index].world, rows.assets, picture)
 
 
 class Cameras:

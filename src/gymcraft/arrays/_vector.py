@@ -70,7 +70,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
             self._seed_world(index, seeds[index], self.np_random)
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         still_due = worlds.due & ~chosen
-        worlds.due[:], self._has_begun = chosen, True
+        worlds.due[:], self._has_reset = chosen, True
         worlds.restart_due()
         worlds.due[:] = still_due
         return self._observations(), self._infos(chosen)

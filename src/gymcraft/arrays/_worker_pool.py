@@ -25,7 +25,7 @@ class WorldRange(Record):
 
 
 @record
-class WorkShare(Record):
+class Worker(Record):
     """The state of one worker thread."""
 
     ranges: Annotated[list[WorldRange], POINTER]
@@ -37,15 +37,15 @@ class WorkShare(Record):
 
 
 @kernel
-def next_world(share: WorkShare) -> int:
+def next_world(worker: Worker) -> int:
     """Claims a world that no thread has taken in this round. Returns NONE when none is left."""
-    while share.emptied < share.range_count:
-        worlds = share.ranges[(share.own + share.emptied) % share.range_count]
+    while worker.emptied < worker.range_count:
+        worlds = worker.ranges[(worker.own + worker.emptied) % worker.range_count]
         index: int = atomic_increment(worlds)
         if index < worlds.stop:
             return index
-        share.emptied += 1
-    share.emptied = 0
+        worker.emptied += 1
+    worker.emptied = 0
     return NONE
 
 
@@ -54,26 +54,26 @@ class WorkerPool:
 
     def __init__(self, worlds: int, threads: int) -> None:
         self._ranges = (WorldRange * threads)()
-        self.shares = [lazy_zeros(WorkShare) for _ in range(threads)]
-        for own, (each, share) in enumerate(zip(self._ranges, self.shares, strict=True)):
+        self.workers = [lazy_zeros(Worker) for _ in range(threads)]
+        for own, (each, worker) in enumerate(zip(self._ranges, self.workers, strict=True)):
             each.next, each.stop = worlds * own // threads, worlds * (own + 1) // threads
-            share.ranges, share.range_count, share.own = ctypes.addressof(self._ranges), threads, own
+            worker.ranges, worker.range_count, worker.own = ctypes.addressof(self._ranges), threads, own
         self._initial_ranges = bytes(self._ranges)
         self._range_bytes = memoryview(self._ranges).cast("B")
         self._pool: ThreadPoolExecutor | None = None
         self._pool_pid = 0
 
     def run(self, work: Callable[..., None], *arguments: Any) -> None:
-        """Calls `work(*arguments, share)` on every thread, and waits for them all."""
+        """Calls `work(*arguments, worker)` on every thread, and waits for them all."""
         self._range_bytes[:] = self._initial_ranges
-        if len(self.shares) == 1:
-            work(*arguments, self.shares[0])
+        if len(self.workers) == 1:
+            work(*arguments, self.workers[0])
             return
         if self._pool is None or self._pool_pid != os.getpid():  # threads do not survive a fork
-            self._pool, self._pool_pid = ThreadPoolExecutor(len(self.shares) - 1, "gymcraft"), os.getpid()
-        futures = [self._pool.submit(work, *arguments, share) for share in self.shares[1:]]
+            self._pool, self._pool_pid = ThreadPoolExecutor(len(self.workers) - 1, "gymcraft"), os.getpid()
+        futures = [self._pool.submit(work, *arguments, worker) for worker in self.workers[1:]]
         try:
-            work(*arguments, self.shares[0])
+            work(*arguments, self.workers[0])
         finally:
             for future in futures:
                 future.result()

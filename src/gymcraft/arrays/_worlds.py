@@ -82,7 +82,7 @@ class Worlds:
 
     def _new_batch(self, count: int, milestone_places: list[int]) -> r.WorldBatch:
         state, settings = self._state, self.settings
-        rows = {"scene": state.scene_rows, "fresh_goal": state.fresh_goal, "lexicon": self._tables}
+        rows = {"scene": state.scene_rows, "fresh_goal": state.fresh_goal, "vocab": self._tables}
         rows |= {"terrain": state.terrain_rows} if state.terrain_rows else {}
         batch = r.WorldBatch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
         for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
@@ -92,13 +92,17 @@ class Worlds:
             state.fresh_goal.target = places[-1].low
         batch.has_target = bool(places) or Op.TO_TARGET in state.ops
         batch.has_blueprint = Op.BUILT in state.ops
-        batch.goal_is_calm = state.ops <= _EVENT_OPS and all(op != Op.REWARD for op, _ in state.goal_lines)
+        batch.goal_is_sparse = state.ops <= _EVENT_OPS and all(op != Op.REWARD for op, _ in state.goal_lines)
         batch.milestone_count = len(milestone_places)
         batch.milestone_places[: len(milestone_places)] = milestone_places
         return batch
 
     def _make_worlds(self, count: int) -> None:
-        corner, size, scratch = self._state.level.corner, self._state.level.size, self._pool.shares[0].scratch
+        corner, size, scratch = (
+            self._state.level.corner,
+            self._state.level.size,
+            self._pool.workers[0].scratch,
+        )
         try:
             blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
         except MemoryError:
@@ -108,7 +112,7 @@ class Worlds:
         self.episodes = (r.EpisodeRow * count)()
         for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
             level.side = self._state.template_side
-            level.follow(self._state.rules, level.tables)
+            level.set_rules(self._state.rules, level.tables)
             episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
         self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 
@@ -127,13 +131,13 @@ class Worlds:
             **{name: zeros(bool) for name in ("terminated", "truncated", "success")},
             **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
         }
-        self._batch.kept_side = 1 << (2 * self.settings.view_radius).bit_length()
-        self._column_cache = zeros(np.int64, self._batch.kept_side**2)
+        self._batch.cache_side = 1 << (2 * self.settings.view_radius).bit_length()
+        self._column_cache = zeros(np.int64, self._batch.cache_side**2)
         inputs = {
             "actions": self.actions,
             "due": self.due,
             "next_seeds": self.next_seeds,
-            "kept_columns": self._column_cache,
+            "column_cache": self._column_cache,
         }
         for name, array in (self.observation | self.results | inputs).items():
             setattr(self._batch, name, array.ctypes.data)

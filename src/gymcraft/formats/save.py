@@ -49,7 +49,7 @@ class Save:
         except BadInputError as error:
             raise BadInputError(f"cannot read chunk {x}, {z} in {self.regions}: {error}") from None
 
-    def cut(self, start: Cell, end: Cell) -> BlockVolume:
+    def read_box(self, start: Cell, end: Cell) -> BlockVolume:
         """The box between two corners. Absent and unfinished chunks are VOID in it."""
         low, high = np.minimum(start, end).tolist(), np.maximum(start, end).tolist()
         cells = empty_cells((high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1))

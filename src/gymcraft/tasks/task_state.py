@@ -74,7 +74,7 @@ class TaskState:
         side = self.template_side
         self.level.side = SideStore(texts=list(side.texts), notes=dict(side.notes))
         if self.level.rules is not self.rules:
-            self.level.follow(self.rules, vanilla_tables())
+            self.level.set_rules(self.rules, vanilla_tables())
         ctypes.pointer(self.goal)[0] = self.fresh_goal
         for kernel in self._reset_kernels:
             kernel()

@@ -112,7 +112,7 @@ def test_the_games_own_recipe_files_read_as_our_table_has_them():
 def test_a_levels_blocks_of_mods_stay(tmp_path):
     table = table_with(tmp_path, {})
     table.level.side.notes[MODDED_NOTE] = ["mod:ore"]
-    table.level.follow(table.level.rules, table.level.tables)
+    table.level.set_rules(table.level.rules, table.level.tables)
     write_pack(tmp_path, {"minecraft:tags/block/climbable": {"values": ["mod:ore"]}})
     table.must("setblock 3 64 3 mod:ore", "reload", "execute if block 3 64 3 #climbable")
     table.must(

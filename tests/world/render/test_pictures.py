@@ -179,7 +179,7 @@ def test_every_block_state_draws():
         assert 0 < canvas.depth.min() < VIEW_DISTANCE
     unseen = {
         rules.block_of(int(s)).name[10:]
-        for s in np.flatnonzero(as_array(looks.look_of)[: rules.state_count] == 0)
+        for s in np.flatnonzero(as_array(looks.model_index)[: rules.state_count] == 0)
     }
     assert unseen == {
         "air", "cave_air", "void_air", "water", "bubble_column", "barrier", "light", "structure_void",

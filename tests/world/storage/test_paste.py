@@ -61,7 +61,7 @@ def test_unknown_blocks_are_solid_warn_once_and_are_written_back(level, row, tmp
     assert len(caught) == 1
     assert level.tables.flags[level.state_at((0, 0, 0))] & (SOLID | CUBE) == SOLID | CUBE
     assert "create:cogwheel" not in vanilla().blocks
-    level.follow(vanilla(), level.tables)  # as when data packs are loaded again
+    level.set_rules(vanilla(), level.tables)  # as when data packs are loaded again
     for name, data in region_files(level):
         (tmp_path / name).write_bytes(data)
     found = [str(Save(tmp_path).chunk(0, 0).block_at((x, 1, 0))) for x in range(3)]

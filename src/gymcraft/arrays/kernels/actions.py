@@ -48,16 +48,16 @@ def try_recipe(w: World, vocab: VocabularyTables, recipe: RecipeEntry, for_real:
     """Crafts or smelts by the first variant that is possible. Without `for_real` it only checks for one."""
     e, outcome = w.entities[AGENT], CANNOT
     inventory = w.containers[e.inventory]
-    for index in range(recipe.ways.start, recipe.ways.stop):
-        way = vocab.ways[index]
+    for index in range(recipe.variants.start, recipe.variants.stop):
+        variant = vocab.variants[index]
         if recipe.smelts:
             for slot in range(inventory.size):
-                if inventory.slots[slot].item == way:
+                if inventory.slots[slot].item == variant:
                     if smelt(w, e, slot, for_real):
                         return AT_STATION
                     outcome = NO_STATION
-        elif has_ingredients(w, inventory, w.tables.recipes[way]):
-            row = w.tables.recipes[way]
+        elif has_ingredients(w, inventory, w.tables.recipes[variant]):
+            row = w.tables.recipes[variant]
             if not needs_table(row) or (outcome == CANNOT and has_table(w, e)):
                 if for_real:
                     craft_allotted(w, e, row)
@@ -104,7 +104,7 @@ def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: Ac
         if hand == USE:
             stack = w.containers[e.inventory].slots[MAIN_HAND]
             item = w.tables.items[stack.item]
-            if right_click(w, e, aim, item.dose if item.nutrition else vocab.doses[stack.components]):
+            if right_click(w, e, aim, item.effect if item.nutrition else vocab.effects[stack.components]):
                 progress.use_wait = USE_TICKS
             return
         if vocab.discrete and (aim.state != AIR or aim.mob != NONE):

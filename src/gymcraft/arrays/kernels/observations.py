@@ -44,24 +44,24 @@ def _cache_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
     Reading the world is the expensive part. With the cache a turn or a jump reads no block, and a step only
     the new row.
     """
-    w, numbers, radius, kept = batch.episodes[index].world, batch.lexicon.blocks, batch.view_radius, seen.kept
-    base = max(seen.y - 1, min(kept.y, seen.y))
-    all_new = not seen.valid or base != kept.y or kept.block_changes != w.header.block_changes
-    if not all_new and kept.x == seen.x and kept.z == seen.z:
+    w, numbers, radius, cache = batch.episodes[index].world, batch.vocab.blocks, batch.view_radius, seen.cache
+    base = max(seen.y - 1, min(cache.y, seen.y))
+    all_new = not seen.valid or base != cache.y or cache.block_changes != w.header.block_changes
+    if not all_new and cache.x == seen.x and cache.z == seen.z:
         return
-    low, area, side = base - _BELOW, w.header.area, batch.kept_side
+    low, area, side = base - _BELOW, w.header.area, batch.cache_side
     fits = area.y <= low < area.y + area.size_y - VIEW_LAYERS
     for x in range(seen.x - radius, seen.x + radius + 1):
         for z in range(seen.z - radius, seen.z + radius + 1):
-            if all_new or max(abs(x - kept.x), abs(z - kept.z)) > radius:
+            if all_new or max(abs(x - cache.x), abs(z - cache.z)) > radius:
                 cell, word = cell_index(w, x, low, z) if fits else NONE, 0
                 for up in range(VIEW_LAYERS + 1):
                     word |= (
                         numbers[w.blocks[cell + up] if cell != NONE else state_at(w, x, low + up, z)]
                         << 8 * up
                     )
-                batch.kept_columns[(index * side + (x & side - 1)) * side + (z & side - 1)] = word
-    kept.x, kept.y, kept.z, kept.block_changes = seen.x, base, seen.z, w.header.block_changes
+                batch.column_cache[(index * side + (x & side - 1)) * side + (z & side - 1)] = word
+    cache.x, cache.y, cache.z, cache.block_changes = seen.x, base, seen.z, w.header.block_changes
 
 
 @kernel
@@ -70,15 +70,15 @@ def write_blocks(batch: WorldBatch, index: int) -> None:
     seen, view, columns, radius = (
         batch.episodes[index].seen,
         batch.blocks,
-        batch.kept_columns,
+        batch.column_cache,
         batch.view_radius,
     )
     _cache_columns(batch, index, seen)
     ax, az, shift, side = (
         AHEAD_X[seen.facing],
         AHEAD_Z[seen.facing],
-        8 * (seen.y - seen.kept.y),
-        batch.kept_side,
+        8 * (seen.y - seen.cache.y),
+        batch.cache_side,
     )
     at, first = index * (2 * radius + 1) ** 2 * VIEW_LAYERS, index * side * side
     for right in range(-radius, radius + 1):
@@ -104,7 +104,7 @@ def write_blueprint(batch: WorldBatch, index: int) -> None:
         right, ahead = dz * ax - dx * az + radius, dx * ax + dz * az + radius
         if 0 <= right < side and 0 <= ahead < side and 0 <= up < VIEW_LAYERS:
             state = w.tables.blocks[cell.block].first_state
-            batch.blueprint[first + (right * side + ahead) * VIEW_LAYERS + up] = batch.lexicon.blocks[state]
+            batch.blueprint[first + (right * side + ahead) * VIEW_LAYERS + up] = batch.vocab.blocks[state]
 
 
 @kernel
@@ -120,7 +120,7 @@ def cache_inventory(w: World, seen: ObservationRow) -> bool:
 @kernel
 def _count_items(batch: WorldBatch, index: int, inventory: Container) -> None:
     """The count of air is the number of empty slots."""
-    vocab = batch.lexicon
+    vocab = batch.vocab
     first = index * vocab.item_count
     for item in range(vocab.item_count):
         batch.inventory[first + item] = 0
@@ -142,7 +142,7 @@ def _allows(w: World, vocab: VocabularyTables, seen: ObservationRow, item: int, 
 
 @kernel
 def write_mask(batch: WorldBatch, index: int) -> None:
-    vocab, w, seen = batch.lexicon, batch.episodes[index].world, batch.episodes[index].seen
+    vocab, w, seen = batch.vocab, batch.episodes[index].world, batch.episodes[index].seen
     inventory, first = w.containers[w.entities[AGENT].inventory], index * vocab.mask_size
     changed, seen.new_slots = seen.new_slots or not seen.valid, False
     if changed:
@@ -186,7 +186,7 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
     )
     row.y = _clamp(2 * (e.y - area.y) / area.size_y - 1)
     row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
-    row.aim_distance, row.aim_on_mob, row.dug = seen.aim.share, seen.aim.mob != NONE, dig_progress(w, e)
+    row.aim_distance, row.aim_on_mob, row.dug = seen.aim.distance, seen.aim.mob != NONE, dig_progress(w, e)
     held = w.containers[e.inventory].slots[MAIN_HAND]
     row.wear = _clamp(held.damage / max(1, w.tables.items[held.item].durability))
 
@@ -211,7 +211,7 @@ def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> No
         if at < count:
             other = w.entities[nearest[at].node]
             dx, dz = (other.x - e.x) / SIGHT, (other.z - e.z) / SIGHT
-            row.kind, row.item = batch.lexicon.entities[other.type], batch.lexicon.items[other.stack.item]
+            row.kind, row.item = batch.vocab.entities[other.type], batch.vocab.items[other.stack.item]
             row.right, row.ahead = _clamp(-dx * cos - dz * sin), _clamp(dz * cos - dx * sin)
             row.up = _clamp((other.y - e.y) / SIGHT)
             row.health = (
@@ -219,7 +219,7 @@ def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> No
             )
         elif row.kind != _NO_ENTITY:
             clear(row)
-            row.kind, row.item = _NO_ENTITY, batch.lexicon.items[0]
+            row.kind, row.item = _NO_ENTITY, batch.vocab.items[0]
 
 
 @kernel
@@ -250,13 +250,13 @@ def observe(batch: WorldBatch, index: int) -> None:
     e, row = w.entities[AGENT], batch.self[index]
     place = math.floor(e.x), math.floor(e.y), math.floor(e.z), math.floor((e.yaw + 45) / 90) & 3
     moved = place != (seen.x, seen.y, seen.z, seen.facing)
-    if moved or seen.kept.block_changes != w.header.block_changes or not seen.valid:
+    if moved or seen.cache.block_changes != w.header.block_changes or not seen.valid:
         seen.x, seen.y, seen.z, seen.facing = place
         write_blocks(batch, index)
         if batch.has_blueprint:
             write_blueprint(batch, index)
     find_crosshair_target(w, e, seen.aim)
-    batch.aim[index] = batch.lexicon.blocks[seen.aim.state]
+    batch.aim[index] = batch.vocab.blocks[seen.aim.state]
     sin, cos = sin_cos(e.yaw)
     row.yaw_sin, row.yaw_cos = sin, cos
     _write_self(w, e, seen, row)

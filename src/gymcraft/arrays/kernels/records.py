@@ -13,7 +13,7 @@ from gymcraft.world.worldgen import TerrainRows
 VIEW_LAYERS = 7  # of blocks, with the feet in the middle one
 SEEN_ENTITIES, SIGHT = 8, 16.0
 GOAL_FIELDS = 5  # before the milestones: the target's right, ahead, up and distance, and the time used
-MAX_WAYS = 4096
+MAX_VARIANTS = 4096
 
 # The parts of a full action, and the degrees that a turn or a tilt can have.
 FORWARD, SIDEWAYS, JUMP, SNEAK, SPRINT, TURN, TILT, HAND, ITEM, RECIPE, PARTS = range(11)
@@ -30,7 +30,7 @@ class ActionRow(Record):
 @record
 class RecipeEntry(Record):
     smelts: bool
-    ways: RowRange  # of VocabularyTables.ways
+    variants: RowRange  # of VocabularyTables.variants
 
 
 @record
@@ -44,8 +44,8 @@ class VocabularyTables(Record):
     items: Annotated[list[U8], MAX_ITEMS]
     entities: Annotated[list[U8], 256]
     recipes: Annotated[list[RecipeEntry], 256]
-    ways: Annotated[list[I16], MAX_WAYS]  # rows of the crafting recipes, or items to smelt
-    doses: Annotated[list[EffectInstance], 1 << 16]  # of the scene's potions, by Stack.components
+    variants: Annotated[list[I16], MAX_VARIANTS]  # rows of the crafting recipes, or items to smelt
+    effects: Annotated[list[EffectInstance], 1 << 16]  # of the scene's potions, by Stack.components
     discrete: bool
     choice_count: int  # how many numbers an action has
     limits: Annotated[list[I64], PARTS]
@@ -104,7 +104,7 @@ class EpisodeCounters(Record):
 
 @record
 class ObservationCache(Record):
-    """Where and when `WorldBatch.kept_columns` was read. The columns are valid for this y and the next."""
+    """Where and when `WorldBatch.column_cache` was read. The columns are valid for this y and the next."""
 
     x: int
     y: int
@@ -121,7 +121,7 @@ class ObservationRow(Record):
     y: int
     z: int
     facing: int
-    kept: ObservationCache
+    cache: ObservationCache
     reached: I64
     aim: CrosshairTarget
     health: float
@@ -146,15 +146,15 @@ class WorldBatch(Record):
     scene: Annotated[SceneRows, POINTER]
     terrain: Annotated[TerrainRows, POINTER]
     fresh_goal: Annotated[GoalRows, POINTER]
-    lexicon: Annotated[VocabularyTables, POINTER]
+    vocab: Annotated[VocabularyTables, POINTER]
     count: int
     ticks_per_step: int
     max_ticks: int
     max_steps: int
     view_radius: int
-    kept_side: int  # a power of two, at which x and z wrap around
-    kept_columns: Annotated[list[I64], POINTER]
-    goal_is_calm: bool  # it reads only the inventory, events and health, and has no per-step reward
+    cache_side: int  # a power of two, at which x and z wrap around
+    column_cache: Annotated[list[I64], POINTER]
+    goal_is_sparse: bool  # it reads only the inventory, events and health, and has no per-step reward
     has_target: bool
     has_blueprint: bool
     milestone_count: int

@@ -1,6 +1,6 @@
 """The kernel that each thread runs: it steps its worlds, scores them, resets finished ones and observes."""
 
-from gymcraft.arrays._worker_pool import WorkShare, next_world
+from gymcraft.arrays._worker_pool import Worker, next_world
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import cache_inventory, observe
 from gymcraft.arrays.kernels.records import RECIPE, SEEN_ENTITIES, ActionRow, EpisodeRow, WorldBatch
@@ -84,13 +84,13 @@ def _tick_reward(batch: WorldBatch, episode: EpisodeRow) -> float:
     w, seen, health = episode.world, episode.seen, episode.world.entities[AGENT].health
     changed = cache_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
     seen.health = health
-    return evaluate_goal(w, episode.goal, True) if changed or not batch.goal_is_calm else 0.0
+    return evaluate_goal(w, episode.goal, True) if changed or not batch.goal_is_sparse else 0.0
 
 
 @kernel
 def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
     """In the discrete set a button is pressed once, and the step lasts until digging or eating ends."""
-    episode, vocab, reward, ticks = batch.episodes[index], batch.lexicon, 0.0, 0
+    episode, vocab, reward, ticks = batch.episodes[index], batch.vocab, 0.0, 0
     w, goal = episode.world, episode.goal
     agent = w.entities[AGENT]
     in_mask = (index + 1) * vocab.mask_size - vocab.recipe_count + action.parts[RECIPE]
@@ -115,7 +115,7 @@ def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
 @entry_on_demand
 def find_invalid_action(batch: WorldBatch) -> int:
     """The flat index of the first action value that is outside its space, or NONE."""
-    vocab = batch.lexicon
+    vocab = batch.vocab
     for index in range(batch.count):
         for part in range(vocab.choice_count):
             if not 0 <= batch.actions[index * vocab.choice_count + part] < vocab.limits[part]:
@@ -124,21 +124,21 @@ def find_invalid_action(batch: WorldBatch) -> int:
 
 
 @entry_on_demand
-def run_worlds(batch: WorldBatch, share: WorkShare) -> None:
-    vocab = batch.lexicon
+def run_worlds(batch: WorldBatch, worker: Worker) -> None:
+    vocab = batch.vocab
     while True:
-        index = next_world(share)
+        index = next_world(worker)
         if index == NONE:
             return
         prefetch_next_worlds(batch, index)
-        batch.episodes[index].world.scratch = share.scratch
+        batch.episodes[index].world.scratch = worker.scratch
         if batch.due[index]:
             _restart(batch, index)
             batch.due[index] = False
         elif batch.stepping:
             for part in range(0 if vocab.discrete else vocab.choice_count):
-                share.action.parts[part] = batch.actions[index * vocab.choice_count + part]
-            _step(batch, index, vocab.actions[batch.actions[index]] if vocab.discrete else share.action)
+                worker.action.parts[part] = batch.actions[index * vocab.choice_count + part]
+            _step(batch, index, vocab.actions[batch.actions[index]] if vocab.discrete else worker.action)
             batch.due[index] = batch.terminated[index] or batch.truncated[index]
         elif batch.episodes[index].seen.valid:
             continue

@@ -51,7 +51,7 @@ def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -
     as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
     as_array(vocab.items)[:] = _numbers("items", vocabulary.items, len(vocab.items))
     as_array(vocab.entities)[:] = _numbers("entities", vocabulary.entities, len(vocab.entities))
-    vocab.doses[: len(side.texts)] = [potion_effect(text) for text in side.texts]
+    vocab.effects[: len(side.texts)] = [potion_effect(text) for text in side.texts]
     _add_recipes(vocab, vocabulary.recipes)
 
     limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, vocab.item_count, vocab.recipe_count]
@@ -75,12 +75,12 @@ def _numbers(kind: str, names: tuple[str, ...], size: int) -> np.ndarray[tuple[i
 def _add_recipes(vocab: r.VocabularyTables, names: tuple[str, ...]) -> None:
     recipes = vanilla().recipes
     rows_before = [0, *itertools.accumulate(each.kind in ("shaped", "shapeless") for each in recipes)]
-    ways: list[int] = []
+    variants: list[int] = []
     for entry, name in zip(vocab.recipes[1:], names[1:], strict=False):
-        entry.smelts, start = name.startswith("smelt"), len(ways)
+        entry.smelts, start = name.startswith("smelt"), len(variants)
         for at in recipe_indexes(name):
-            ways += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
-        entry.ways = RowRange(start, len(ways))
-    if len(ways) > r.MAX_WAYS:
+            variants += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
+        entry.variants = RowRange(start, len(variants))
+    if len(variants) > r.MAX_VARIANTS:
         raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_WAYS} of the game's")
-    vocab.ways[: len(ways)] = ways
+    vocab.variants[: len(variants)] = variants

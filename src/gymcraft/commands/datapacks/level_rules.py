@@ -138,7 +138,7 @@ def apply_rules(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogF
         clear(part)
     tables.recipe_count = 0
     add_recipes(tables, rules)
-    level.follow(rules, tables)
+    level.set_rules(rules, tables)
 
 
 def _tagged(

@@ -41,7 +41,7 @@ def template_level(scene: Scene, source: SceneFile) -> Level:
 
 @functools.lru_cache(maxsize=4)
 def _read_save(regions: Path, low: Cell, high: Cell, stamps: object) -> BlockVolume:
-    return Save(regions).cut(low, high)
+    return Save(regions).read_box(low, high)
 
 
 @functools.lru_cache(maxsize=4)

@@ -45,7 +45,7 @@ class CrosshairTarget(Record):
     y: int
     z: int
     side: int
-    share: float  # the distance, as a fraction of BLOCK_REACH
+    distance: float  # as a fraction of BLOCK_REACH
 
 
 @kernel
@@ -71,8 +71,8 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
             low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
             box = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
         t = ray_box_hit(eyes, ray, box)
-        if t < aim.share:
-            aim.share = t
+        if t < aim.distance:
+            aim.distance = t
             aim.side = _face_at(box, eyes[0] + ray[0] * t, eyes[1] + ray[1] * t, eyes[2] + ray[2] * t)
 
 
@@ -80,7 +80,7 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
 def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     x, y, z = math.floor(eyes[0]), math.floor(eyes[1]), math.floor(eyes[2])
     travelled = 0.0
-    while aim.share == NO_HIT and travelled < NO_HIT:
+    while aim.distance == NO_HIT and travelled < NO_HIT:
         state = state_at(w, x, y, z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
             aim.state, aim.x, aim.y, aim.z = state, x, y, z
@@ -92,19 +92,19 @@ def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> 
 def find_crosshair_target(w: World, e: Entity, aim: CrosshairTarget) -> None:
     (dx, dy, dz), eyes = look_direction(e), eye_position(e)
     ray = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
-    aim.mob, aim.share = NONE, NO_HIT
+    aim.mob, aim.distance = NONE, NO_HIT
     _raycast_blocks(w, eyes, ray, aim)
     for index in range(w.header.entity_count):
         other = w.entities[index]
         near = max(abs(other.x - e.x), abs(other.z - e.z)) < PLAYER_REACH + other.width
         if near and other.living and other.health > 0 and other.id != e.id:
             t = ray_box_hit(eyes, ray, bounding_box(other, other.x, other.y, other.z))
-            if t < aim.share and t * BLOCK_REACH <= PLAYER_REACH:
-                aim.mob, aim.share = index, t
+            if t < aim.distance and t * BLOCK_REACH <= PLAYER_REACH:
+                aim.mob, aim.distance = index, t
     if aim.mob != NONE:
         aim.state = AIR
-    elif aim.share == NO_HIT or not can_reach(e, aim.x, aim.y, aim.z):
-        aim.state, aim.share = AIR, NO_HIT
+    elif aim.distance == NO_HIT or not can_reach(e, aim.x, aim.y, aim.z):
+        aim.state, aim.distance = AIR, NO_HIT
 
 
 @entry_on_demand

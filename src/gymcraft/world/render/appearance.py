@@ -56,7 +56,7 @@ class ItemModel(Record):
 
 @record
 class Assets(Record):
-    look_of: Annotated[list[I16], MAX_STATES]
+    model_index: Annotated[list[I16], MAX_STATES]
     solidity: Annotated[list[U8], MAX_STATES]
     blocks: Annotated[list[BlockModel], 12288]
     boxes: Annotated[list[Bounds], 4096]

@@ -22,11 +22,11 @@ class Vector(NamedTuple):
 
 
 class Ray(NamedTuple):
-    """`start + t * way` is the point at depth `t`. Positions are relative to the world's lowest corner."""
+    """`start + t * direction` is the point at depth `t`. Positions are relative to the world's lowest corner."""
 
     start: Vector
-    way: Vector
-    inverse: Vector  # 1 / way, by component
+    direction: Vector
+    inverse: Vector  # 1 / direction, by component
     spread: float  # the width of its pixel at a depth of one block
 
 
@@ -75,7 +75,7 @@ class RayMedium(Record):
 
     tint: int
     water_at: float  # the depth at which it entered water
-    water_way: float  # the distance that it travelled in water
+    water_length: float  # the distance that it travelled in water
 
 
 @record
@@ -87,10 +87,10 @@ class RayPacket(Record):
 
     first_pixel: int
     count: int
-    way_y: float
+    dy: float
     inverse_y: float
-    way_x: _Floats
-    way_z: _Floats
+    dx: _Floats
+    dz: _Floats
     inverse_x: _Floats
     inverse_z: _Floats
     # Empty-space skipping.
@@ -109,7 +109,7 @@ class RayPacket(Record):
     next_x: _Floats
     next_y: _Floats
     next_z: _Floats
-    passages: Annotated[list[RayMedium], LANES]
+    media: Annotated[list[RayMedium], LANES]
     # Shading, by the cell in front of the hit.
     front: _Ints
     column: _Ints

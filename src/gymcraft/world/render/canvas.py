@@ -71,10 +71,10 @@ class Canvas:
             return with_hud(pixels, self.level)
         return pixels
 
-    def overview(self, gaze: tuple[float, float] | None = None, stand: CameraAnchor | None = None) -> Pixels:
-        """From above and behind the agent, or behind `stand`. Blocks that hide the agent are cut away."""
+    def overview(self, gaze: tuple[float, float] | None = None, anchor: CameraAnchor | None = None) -> Pixels:
+        """From above and behind the agent, or behind `anchor`. Blocks that hide the agent are cut away."""
         level, agent = self.level, self.level.agent
-        camera, blocks = overview_camera(level, stand or (agent.x, agent.y, agent.z, agent.yaw))
+        camera, blocks = overview_camera(level, anchor or (agent.x, agent.y, agent.z, agent.yaw))
         entities = as_array(level.entities)[: level.header.entity_count].copy()
         if camera.section:
             entities["id"][entities["y"] >= level.corner[1] + camera.section] = 0  # they would float
@@ -106,13 +106,13 @@ def _buffer(name: str, given: NDArray[Any] | None, shape: tuple[int, ...], dtype
     return given
 
 
-def overview_camera(level: Level, stand: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
+def overview_camera(level: Level, anchor: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
     """The camera, and a copy of the blocks without those that would hide the agent."""
-    agent, yaw = level.agent, stand[3] + _ASIDE
+    agent, yaw = level.agent, anchor[3] + _ASIDE
     turn, dip = math.radians(yaw), math.radians(_PITCH)
     back = np.array([math.sin(turn) * math.cos(dip), math.sin(dip), -math.cos(turn) * math.cos(dip)])
     rise = np.array([0, agent.height * 0.6, 0])
-    chest, eye = rise + np.array([agent.x, agent.y, agent.z]), rise + stand[:3] + _DISTANCE * back
+    chest, eye = rise + np.array([agent.x, agent.y, agent.z]), rise + anchor[:3] + _DISTANCE * back
     camera = Camera(*eye, yaw, _PITCH, _ZOOM, VIEW_DISTANCE, _DISTANCE)
     back = (eye - chest) / np.linalg.norm(eye - chest)
     blocks, chest = level.blocks.copy(order="K"), chest - level.corner

@@ -56,8 +56,8 @@ def texel_index(face: int, point: Vector, blur: float) -> int:
 
 
 @kernel_inlined
-def sample_texture(looks: Assets, texture: int, face: int, point: Vector, blur: float) -> int:
-    return looks.textures[texture].texels[texel_index(face, point, blur)]
+def sample_texture(assets: Assets, texture: int, face: int, point: Vector, blur: float) -> int:
+    return assets.textures[texture].texels[texel_index(face, point, blur)]
 
 
 @kernel_inlined

@@ -87,7 +87,7 @@ def _screen_rect(
 
 @kernel
 def _draw_box(
-    looks: Assets,
+    assets: Assets,
     picture: Picture,
     pose: BoxTransform,
     box: tuple[Vector, Vector],
@@ -96,7 +96,7 @@ def _draw_box(
 ) -> None:
     """`skin` is a model part and an item. The item's textures are used unless it is 0."""
     frame, (low, high) = picture.frame, box
-    textures = looks.items[skin[1]].textures if skin[1] else looks.parts[skin[0]].textures
+    textures = assets.items[skin[1]].textures if skin[1] else assets.parts[skin[0]].textures
     left, right, top, bottom = _screen_rect(picture, pose, low, high)
     back, ahead = _to_local(pose, pose.origin), _to_local(pose, _vector(frame.forward))
     aside, below = _to_local(pose, _vector(frame.right)), _to_local(pose, _vector(frame.down))
@@ -117,7 +117,7 @@ def _draw_box(
                 point = Vector(
                     (point.x - low.x) / size.x, (point.y - low.y) / size.y, (point.z - low.z) / size.z
                 )
-                texel = sample_texture(looks, textures[face], face, point, t * blur)
+                texel = sample_texture(assets, textures[face], face, point, t * blur)
                 if texel >> 24 == OPAQUE:
                     side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
                     colour = mix(SHADOW, texel, lighting.light * side)
@@ -126,8 +126,8 @@ def _draw_box(
 
 
 @kernel
-def _item_box(looks: Assets, item: int) -> tuple[Vector, Vector]:
-    if looks.items[item].is_block:
+def _item_box(assets: Assets, item: int) -> tuple[Vector, Vector]:
+    if assets.items[item].is_block:
         return Vector(-0.14, -0.14, -0.14), Vector(0.14, 0.14, 0.14)
     return Vector(-0.005, -0.25, -0.25), Vector(0.005, 0.25, 0.25)
 
@@ -145,26 +145,26 @@ def _tilt_of(w: World, e: Entity, part: ModelPart) -> float:
 
 
 @kernel
-def _draw_entity(w: World, looks: Assets, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
+def _draw_entity(w: World, assets: Assets, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
     lighting = EntityLighting(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
     if e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
         pose = _transform(middle, e.age * 0.05 + e.id, 0.0)
-        _draw_box(looks, picture, pose, _item_box(looks, e.stack.item), (0, e.stack.item), lighting)
+        _draw_box(assets, picture, pose, _item_box(assets, e.stack.item), (0, e.stack.item), lighting)
         return
     yaw = math.radians(e.yaw) if e.living else math.atan2(-e.vx, e.vz)
     body = _transform(feet, yaw, 0.0)
-    for index in range(looks.models[e.type].start, looks.models[e.type].stop):
-        part = looks.parts[index]
+    for index in range(assets.models[e.type].start, assets.models[e.type].stop):
+        part = assets.parts[index]
         low, high, tilt = part.box.low, part.box.high, part.tilt + _tilt_of(w, e, part)
         pose = _transform(_from_local(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
         box = Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
-        _draw_box(looks, picture, pose, box, (index, 0), lighting)
+        _draw_box(assets, picture, pose, box, (index, 0), lighting)
         held = w.containers[e.inventory].slots[MAIN_HAND].item if e.inventory != NONE else 0
         if part.moves == HAND and held != 0:
             pose = _transform(_from_local(pose, Vector(0.0, low[1], 0.22)), yaw, tilt + 0.8)
-            _draw_box(looks, picture, pose, _item_box(looks, held), (0, held), lighting)
+            _draw_box(assets, picture, pose, _item_box(assets, held), (0, held), lighting)
 
 
 @kernel
@@ -178,7 +178,7 @@ def _in_frustum(picture: Picture, frame: Frame, middle: Vector, radius: float) -
 
 
 @kernel
-def draw_entities(w: World, looks: Assets, picture: Picture) -> None:
+def draw_entities(w: World, assets: Assets, picture: Picture) -> None:
     frame, area, camera = picture.frame, w.header.area, picture.camera
     for index in range(w.header.entity_count):
         e = w.entities[index]
@@ -189,4 +189,4 @@ def draw_entities(w: World, looks: Assets, picture: Picture) -> None:
         if _in_frustum(picture, frame, middle, 0.5 + e.width + e.height / 2):
             head = Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z)
             light = light_at(w, picture, head, _dot(middle, _vector(frame.forward)))
-            _draw_entity(w, looks, picture, e, feet, light)
+            _draw_entity(w, assets, picture, e, feet, light)

@@ -42,7 +42,7 @@ def _set_cracks(w: World, frame: Frame) -> None:
 
 
 @entry_on_demand
-def draw_frame(w: World, looks: Assets, picture: Picture) -> None:
+def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     """From the picture's camera, whose `far` must be a whole number."""
     frame, depth, far = picture.frame, picture.depth, picture.camera.far
     invalidate_caches(w, picture)
@@ -54,20 +54,20 @@ def draw_frame(w: World, looks: Assets, picture: Picture) -> None:
     frame.buried = picture.camera.behind == 0 and y < column.ground - 6
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
-    draw_entities(w, looks, picture)
+    draw_entities(w, assets, picture)
     for row in range(picture.height):
         for first in range(0, picture.width, LANES):
             set_up_strip(w, picture, first, row)
-            cast_rays(w, looks, frame)
-            shade(w, looks, picture)
+            cast_rays(w, assets, frame)
+            shade(w, assets, picture)
     if w.header.raining and y >= column.roof and picture.camera.section == 0:
         draw_rain(w, picture)
 
 
 @kernel
-def draw_first_person(w: World, looks: Assets, picture: Picture) -> None:
+def draw_first_person(w: World, assets: Assets, picture: Picture) -> None:
     agent, camera = w.entities[AGENT], picture.camera
     camera.x, camera.y, camera.z = agent.x, agent.y + agent.eye_height, agent.z
     camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, VIEW_DISTANCE
     camera.behind = camera.section = 0.0
-    draw_frame(w, looks, picture)
+    draw_frame(w, assets, picture)

@@ -74,9 +74,9 @@ def _texture(number: int, light: float = 1.0) -> Image.Image:
 
 @functools.lru_cache(maxsize=256)
 def icon_of(item: int, size: int) -> Image.Image:
-    look = vanilla_assets().items[item]
-    if not look.is_block:
-        return _texture(look.textures[SOUTH]).resize((size, size), Image.Resampling.NEAREST)
+    model = vanilla_assets().items[item]
+    if not model.is_block:
+        return _texture(model.textures[SOUTH]).resize((size, size), Image.Resampling.NEAREST)
     icon, half = Image.new("RGBA", (size, size)), 0.45
     for face, light, corner, across, down in (
         (UP, 1.0, (0.5, 0), (half, 0.23), (-half, 0.23)),
@@ -86,7 +86,7 @@ def icon_of(item: int, size: int) -> Image.Image:
         back = np.linalg.inv(np.array([across, down]).T * size / TEXELS)
         matrix = np.column_stack([back, -back @ np.multiply(corner, size)]).ravel().tolist()
         icon.alpha_composite(
-            _texture(look.textures[face], light).transform(icon.size, Image.Transform.AFFINE, matrix)
+            _texture(model.textures[face], light).transform(icon.size, Image.Transform.AFFINE, matrix)
         )
     return icon
 

@@ -18,12 +18,20 @@ def make_ray(start: Vector, direction: Vector, spread: float) -> Ray:
 
 @kernel_inlined
 def point_at(ray: Ray, t: float) -> Vector:
-    return Vector(ray.start.x + t * ray.way.x, ray.start.y + t * ray.way.y, ray.start.z + t * ray.way.z)
+    return Vector(
+        ray.start.x + t * ray.direction.x,
+        ray.start.y + t * ray.direction.y,
+        ray.start.z + t * ray.direction.z,
+    )
 
 
 @kernel_inlined
 def entry_faces(ray: Ray) -> tuple[int, int, int]:
-    return WEST if ray.way.x > 0 else EAST, DOWN if ray.way.y > 0 else UP, NORTH if ray.way.z > 0 else SOUTH
+    return (
+        WEST if ray.direction.x > 0 else EAST,
+        DOWN if ray.direction.y > 0 else UP,
+        NORTH if ray.direction.z > 0 else SOUTH,
+    )
 
 
 @kernel_inlined
@@ -48,51 +56,51 @@ def intersect_box(ray: Ray, low: Vector, high: Vector) -> tuple[float, float, in
 
 
 @kernel_inlined
-def hits_opaque(looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, t: float, face: int) -> bool:
-    texel = sample_texture(looks, look.textures[face], face, point_at(ray, t), t * ray.spread)
-    if texel >> 24 == TINTED and passage.tint == 0:
-        passage.tint = texel
+def hits_opaque(assets: Assets, medium: RayMedium, model: BlockModel, ray: Ray, t: float, face: int) -> bool:
+    texel = sample_texture(assets, model.textures[face], face, point_at(ray, t), t * ray.spread)
+    if texel >> 24 == TINTED and medium.tint == 0:
+        medium.tint = texel
     return texel >> 24 == OPAQUE and t > NEAR_PLANE
 
 
 @kernel_inlined
 def hit_boxes(
-    looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, limit: float
+    assets: Assets, medium: RayMedium, model: BlockModel, ray: Ray, limit: float
 ) -> tuple[float, int]:
     nearest = NONE
-    for index in range(look.boxes.start, look.boxes.stop):
-        low, high = looks.boxes[index].low, looks.boxes[index].high
+    for index in range(model.boxes.start, model.boxes.stop):
+        low, high = assets.boxes[index].low, assets.boxes[index].high
         t, t_exit, face = intersect_box(
             ray, Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
         )
-        if t <= t_exit and 0 < t < limit and hits_opaque(looks, passage, look, ray, t, face):
+        if t <= t_exit and 0 < t < limit and hits_opaque(assets, medium, model, ray, t, face):
             limit, nearest = t, face
     return limit, nearest
 
 
 @kernel_inlined
 def hit_cross(
-    looks: Assets, passage: RayMedium, look: BlockModel, ray: Ray, t_enter: float, t_exit: float
+    assets: Assets, medium: RayMedium, model: BlockModel, ray: Ray, t_enter: float, t_exit: float
 ) -> tuple[float, int]:
     """Two upright sheets on the cell's diagonals."""
-    a = (ray.start.z - ray.start.x) / (ray.way.x - ray.way.z)
-    b = (1 - ray.start.z - ray.start.x) / (ray.way.x + ray.way.z)
+    a = (ray.start.z - ray.start.x) / (ray.direction.x - ray.direction.z)
+    b = (1 - ray.start.z - ray.start.x) / (ray.direction.x + ray.direction.z)
     t, other = a if a < b else b, a if a > b else b
-    if t_enter < t < t_exit and hits_opaque(looks, passage, look, ray, t, NO_DIRECTION):
+    if t_enter < t < t_exit and hits_opaque(assets, medium, model, ray, t, NO_DIRECTION):
         return t, NO_DIRECTION
-    if t_enter < other < t_exit and hits_opaque(looks, passage, look, ray, other, NO_DIRECTION):
+    if t_enter < other < t_exit and hits_opaque(assets, medium, model, ray, other, NO_DIRECTION):
         return other, NO_DIRECTION
     return t, NONE
 
 
 @kernel_inlined
-def add_water(passage: RayMedium, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
+def add_water(medium: RayMedium, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
     """Records the part of a ray's path through a cell that is under water."""
     surface = (level - ray.start.y) * ray.inverse.y
-    if ray.way.y < 0:
+    if ray.direction.y < 0:
         t_enter = surface if surface > t_enter else t_enter
     else:
         t_exit = surface if surface < t_exit else t_exit
     if t_enter < t_exit:
-        passage.water_at = t_enter if passage.water_way == 0 else passage.water_at
-        passage.water_way += t_exit - t_enter
+        medium.water_at = t_enter if medium.water_length == 0 else medium.water_at
+        medium.water_length += t_exit - t_enter

@@ -24,7 +24,7 @@ from gymcraft.world.render.intersections import (
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, LAVA, WATER
 
-HAIR = 1e-7  # an epsilon, which keeps a point on a ray off the boundary between two cells
+EPSILON = 1e-7  # keeps a point on a ray off the boundary between two cells
 
 
 @kernel_inlined
@@ -52,9 +52,9 @@ def index_of(size: Vector, cell: Vector) -> int:
 @kernel_inlined
 def ray_of(frame: Frame, lane: int) -> Ray:
     strip = frame.strip
-    way = Vector(strip.way_x[lane], strip.way_y, strip.way_z[lane])
+    direction = Vector(strip.dx[lane], strip.dy, strip.dz[lane])
     inverse = Vector(strip.inverse_x[lane], strip.inverse_y, strip.inverse_z[lane])
-    return Ray(Vector(frame.eye.x, frame.eye.y, frame.eye.z), way, inverse, frame.pixel)
+    return Ray(Vector(frame.eye.x, frame.eye.y, frame.eye.z), direction, inverse, frame.pixel)
 
 
 @kernel
@@ -64,15 +64,15 @@ def _set_directions(frame: Frame, size: Vector, u: float, v: float) -> None:
     eye = Vector(frame.eye.x, frame.eye.y, frame.eye.z)
     x, y, z = frame.forward.x + v * down.x, frame.forward.y + v * down.y, frame.forward.z + v * down.z
     first = make_ray(eye, Vector(x, y, z), 0.0)
-    strip.way_y, strip.inverse_y = first.way.y, first.inverse.y
+    strip.dy, strip.inverse_y = first.direction.y, first.inverse.y
     right_x, right_z = right.x, right.z
     for lane in range(LANES):
         across = u + np.int32(lane)
         ray = make_ray(eye, Vector(x + across * right_x, y, z + across * right_z), 0.0)
-        strip.way_x[lane], strip.way_z[lane] = ray.way.x, ray.way.z
+        strip.dx[lane], strip.dz[lane] = ray.direction.x, ray.direction.z
         strip.inverse_x[lane], strip.inverse_z[lane] = ray.inverse.x, ray.inverse.z
         strip.wedge[lane], strip.slope[lane] = wedge_of(ray)
-        along_x = abs(ray.way.x) > abs(ray.way.z)
+        along_x = abs(ray.direction.x) > abs(ray.direction.z)
         ahead, inverse = eye.x if along_x else eye.z, ray.inverse.x if along_x else ray.inverse.z
         strip.per_ring[lane] = abs(inverse)
         strip.lag[lane] = ahead - np.floor(ahead) if inverse > 0 else np.floor(ahead) + 1 - ahead
@@ -92,17 +92,17 @@ def skip_to_next_run(strip: RayPacket, lane: int, rings: int) -> None:
     strip.rings[lane] = rings & rings + 1
     strip.face[lane] += (strip.ring_face[lane] - strip.face[lane]) * int(start > t)  # avoids a branch
     strip.t[lane] = start if start > t else t
-    strip.stop[lane] = (stop if stop < strip.end[lane] else strip.end[lane]) - HAIR
+    strip.stop[lane] = (stop if stop < strip.end[lane] else strip.end[lane]) - EPSILON
 
 
 @kernel_inlined
 def enter_cell(frame: Frame, size: Vector, lane: int) -> None:
     strip, ray = frame.strip, ray_of(frame, lane)
-    cell = nearest_cell(size, point_at(ray, strip.t[lane] + HAIR))
+    cell = nearest_cell(size, point_at(ray, strip.t[lane] + EPSILON))
     strip.cell[lane] = index_of(size, cell)
-    strip.next_x[lane] = (cell.x + (1.0 if ray.way.x > 0 else 0.0) - ray.start.x) * ray.inverse.x
-    strip.next_y[lane] = (cell.y + (1.0 if ray.way.y > 0 else 0.0) - ray.start.y) * ray.inverse.y
-    strip.next_z[lane] = (cell.z + (1.0 if ray.way.z > 0 else 0.0) - ray.start.z) * ray.inverse.z
+    strip.next_x[lane] = (cell.x + (1.0 if ray.direction.x > 0 else 0.0) - ray.start.x) * ray.inverse.x
+    strip.next_y[lane] = (cell.y + (1.0 if ray.direction.y > 0 else 0.0) - ray.start.y) * ray.inverse.y
+    strip.next_z[lane] = (cell.z + (1.0 if ray.direction.z > 0 else 0.0) - ray.start.z) * ray.inverse.z
 
 
 @kernel
@@ -128,14 +128,18 @@ def set_up_strip(w: World, picture: Picture, column: int, row: int) -> None:
 
 @kernel_inlined
 def _hit_within(
-    w: World, looks: Assets, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
+    w: World, assets: Assets, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
 ) -> tuple[float, int]:
     """Intersects a block that is not a plain cube."""
     state, (t_enter, t_exit), area = w.blocks[cell], span, w.header.area
-    look, passage, ray = looks.blocks[looks.look_of[state]], frame.strip.passages[lane], ray_of(frame, lane)
+    model, medium, ray = (
+        assets.blocks[assets.model_index[state]],
+        frame.strip.media[lane],
+        ray_of(frame, lane),
+    )
     start, middle = ray.start, point_at(ray, (t_enter + t_exit) / 2)
     start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
-    ray, form = Ray(start, ray.way, ray.inverse, ray.spread), look.form
+    ray, form = Ray(start, ray.direction, ray.inverse, ray.spread), model.form
     if w.tables.flags[state] & (WATER | LAVA):
         is_top = middle.y + 1 >= area.size_y or cell + 1 == area.size_x * area.size_y * area.size_z
         above = 0 if is_top else w.tables.flags[w.blocks[cell + 1]]
@@ -143,21 +147,21 @@ def _hit_within(
             form = SIEVE if above & LAVA else BOXES
         else:
             add_water(
-                passage,
+                medium,
                 ray,
                 t_enter,
                 t_exit,
                 1.0 if above & WATER else w.tables.states[state].fluid_ninths / 9,
             )
     if form == SIEVE:
-        return t_enter, face if hits_opaque(looks, passage, look, ray, t_enter, face) else NONE
+        return t_enter, face if hits_opaque(assets, medium, model, ray, t_enter, face) else NONE
     if form == CROSS:
-        return hit_cross(looks, passage, look, ray, t_enter, t_exit)
-    return hit_boxes(looks, passage, look, ray, t_exit + HAIR)
+        return hit_cross(assets, medium, model, ray, t_enter, t_exit)
+    return hit_boxes(assets, medium, model, ray, t_exit + EPSILON)
 
 
 @kernel_inlined
-def _march(w: World, looks: Assets, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
+def _march(w: World, assets: Assets, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
     """Visits every cell in a ray's current run of rings. Returns whether it hit something."""
     strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
     t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
@@ -168,8 +172,10 @@ def _march(w: World, looks: Assets, frame: Frame, lane: int, size: Vector, sharp
         t_exit = next_y if next_y < t_exit else t_exit
         if state != AIR:
             met = int(face)
-            if looks.solidity[state] <= DENSE * int(t < sharp_until):
-                t, met = _hit_within(w, looks, frame, lane, cell, (t, t_exit if t_exit < stop else stop), met)
+            if assets.solidity[state] <= DENSE * int(t < sharp_until):
+                t, met = _hit_within(
+                    w, assets, frame, lane, cell, (t, t_exit if t_exit < stop else stop), met
+                )
             if met != NONE and t > 0:
                 strip.t[lane], strip.face[lane], strip.cell[lane] = t, met, cell
                 return True
@@ -188,12 +194,12 @@ def _march(w: World, looks: Assets, frame: Frame, lane: int, size: Vector, sharp
 
 
 @kernel
-def cast_rays(w: World, looks: Assets, frame: Frame) -> None:
+def cast_rays(w: World, assets: Assets, frame: Frame) -> None:
     strip, size, sharp_until = frame.strip, world_size(w), OPAQUE_LEAVES_BLUR / frame.pixel
-    clear(strip.passages)
+    clear(strip.media)
     for lane in range(strip.count):
         while True:  # with the march as the condition, it would be compiled twice
-            if strip.stop[lane] > 0 and _march(w, looks, frame, lane, size, sharp_until):
+            if strip.stop[lane] > 0 and _march(w, assets, frame, lane, size, sharp_until):
                 break
             if strip.rings[lane] == 0 or not strip.t[lane] < strip.end[lane]:
                 strip.cell[lane] = NONE

@@ -78,8 +78,8 @@ def _locate_hits(frame: Frame, size: Vector) -> None:
 
 
 @kernel
-def _fetch_texels(w: World, looks: Assets, picture: Picture) -> None:
-    frame, blocks, solidity, depth = picture.frame, w.blocks, looks.solidity, picture.depth
+def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
+    frame, blocks, solidity, depth = picture.frame, w.blocks, assets.solidity, picture.depth
     strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
     for lane in range(strip.count):
         cell = strip.cell[lane]
@@ -87,9 +87,12 @@ def _fetch_texels(w: World, looks: Assets, picture: Picture) -> None:
             strip.t[lane], strip.glows[lane] = depth[first + lane], 1
             strip.colour[lane] = colour_at(picture, first + lane)
             continue
-        look, column = looks.blocks[looks.look_of[blocks[cell]]], column_at(w, picture, strip.column[lane])
-        strip.colour[lane] = looks.textures[look.textures[strip.face[lane]]].texels[strip.place[lane]]
-        strip.glows[lane], strip.roof[lane], strip.ground[lane] = look.glows, column.roof, column.ground
+        model, column = (
+            assets.blocks[assets.model_index[blocks[cell]]],
+            column_at(w, picture, strip.column[lane]),
+        )
+        strip.colour[lane] = assets.textures[model.textures[strip.face[lane]]].texels[strip.place[lane]]
+        strip.glows[lane], strip.roof[lane], strip.ground[lane] = model.glows, column.roof, column.ground
         front, one, other = strip.front[lane], strip.steps[0][lane], strip.steps[1][lane]
         sides = solidity[blocks[front + one]] & 1 | (solidity[blocks[front + other]] & 1) << 1
         strip.corners[lane] = sides | (solidity[blocks[front + one + other]] & 1) << 2
@@ -98,7 +101,7 @@ def _fetch_texels(w: World, looks: Assets, picture: Picture) -> None:
             across, down = texel_coords(
                 strip.face[lane], _within_cell(point_at(ray_of(frame, lane), strip.t[lane]))
             )
-            if looks.cracks[down * TEXELS + across] <= frame.crack_stage:
+            if assets.cracks[down * TEXELS + across] <= frame.crack_stage:
                 strip.colour[lane] = mix(strip.colour[lane], 0, 0.6)
 
 
@@ -110,8 +113,8 @@ def _fog(t: float, far: float) -> float:
 @kernel
 def _apply_light(frame: Frame, far: float, behind: float, section: float) -> None:
     strip, daylight, buried = frame.strip, frame.daylight, frame.buried
-    way_y, horizon = strip.way_y, frame.horizon
-    pole = frame.zenith if way_y > 0 else frame.depths
+    dy, horizon = strip.dy, frame.horizon
+    pole = frame.zenith if dy > 0 else frame.depths
     for lane in range(LANES):
         t, y, corners = strip.t[lane], strip.height[lane], strip.corners[lane]
         one, other = strip.nearness[0][lane], strip.nearness[1][lane]
@@ -121,8 +124,8 @@ def _apply_light(frame: Frame, far: float, behind: float, section: float) -> Non
         light *= 1 - (one * other * (1 / _CORNER) if corners == 4 else 0.0)
         light *= (1 - (one if corners & 1 else 0.0)) * (1 - (other if corners & 2 else 0.0))
         colour = mix(SHADOW, strip.colour[lane], 1.0 if strip.glows[lane] else light)
-        shortening = 1 / math.sqrt(strip.way_x[lane] ** 2 + way_y * way_y + strip.way_z[lane] ** 2)
-        low = 1 - abs(way_y) * shortening
+        shortening = 1 / math.sqrt(strip.dx[lane] ** 2 + dy * dy + strip.dz[lane] ** 2)
+        low = 1 - abs(dy) * shortening
         haze = SHADOW if buried & (t < far) else mix(pole, horizon, low * low * low)
         strip.colour[lane], strip.shortening[lane] = mix(colour, haze, _fog(t + 1e-3, far)), shortening
 
@@ -138,38 +141,40 @@ def _ends_underground(w: World, picture: Picture, lane: int) -> bool:
 
 
 @kernel
-def _under_water(w: World, looks: Assets, picture: Picture, lane: int, colour: int) -> int:
-    frame, passage = picture.frame, picture.frame.strip.passages[lane]
-    t, ray = passage.water_at, ray_of(frame, lane)
+def _under_water(w: World, assets: Assets, picture: Picture, lane: int, colour: int) -> int:
+    frame, medium = picture.frame, picture.frame.strip.media[lane]
+    t, ray = medium.water_at, ray_of(frame, lane)
     point = point_at(ray, t)
     light = light_at(w, picture, Vector(point.x, point.y + 1, point.z), t)
     wet = mix(
-        colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * passage.water_way / (passage.water_way + 5)
+        colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * medium.water_length / (medium.water_length + 5)
     )
     if t == 0:
         return wet
-    ripples = mix(SHADOW, sample_texture(looks, looks.water, UP, _within_cell(point), t * ray.spread), light)
-    glancing = clamp(1 - 3 * abs(ray.way.y), 0.0, 1.0)
+    ripples = mix(
+        SHADOW, sample_texture(assets, assets.water, UP, _within_cell(point), t * ray.spread), light
+    )
+    glancing = clamp(1 - 3 * abs(ray.direction.y), 0.0, 1.0)
     surface = mix(ripples, SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
     return mix(mix(wet, surface, 0.35 + 0.3 * glancing), colour, _fog(t, picture.camera.far))
 
 
 @kernel
-def shade(w: World, looks: Assets, picture: Picture) -> None:
+def shade(w: World, assets: Assets, picture: Picture) -> None:
     frame, camera = picture.frame, picture.camera
     _locate_hits(frame, world_size(w))
-    _fetch_texels(w, looks, picture)
+    _fetch_texels(w, assets, picture)
     _apply_light(frame, camera.far, camera.behind, camera.section if camera.section > 0 else -1.0)
     strip, far, first = frame.strip, camera.far, frame.strip.first_pixel
     for lane in range(strip.count):
-        colour, passage = strip.colour[lane], strip.passages[lane]
+        colour, medium = strip.colour[lane], strip.media[lane]
         if strip.t[lane] >= far:
             scale = strip.shortening[lane]
-            unit = Vector(strip.way_x[lane] * scale, strip.way_y * scale, strip.way_z[lane] * scale)
+            unit = Vector(strip.dx[lane] * scale, strip.dy * scale, strip.dz[lane] * scale)
             dark = frame.buried and _ends_underground(w, picture, lane)
-            colour = SHADOW if dark else with_sky_objects(looks, frame, unit, colour)
-        if passage.water_way > 0:
-            colour = _under_water(w, looks, picture, lane, colour)
-        if passage.tint != 0:
-            colour = mix(colour, mix(0, passage.tint, frame.daylight), 0.5)
+            colour = SHADOW if dark else with_sky_objects(assets, frame, unit, colour)
+        if medium.water_length > 0:
+            colour = _under_water(w, assets, picture, lane, colour)
+        if medium.tint != 0:
+            colour = mix(colour, mix(0, medium.tint, frame.daylight), 0.5)
         set_pixel(picture, first + lane, colour)

@@ -36,27 +36,29 @@ def set_sky(w: World, frame: Frame) -> None:
 
 
 @kernel_inlined
-def _with_sun_moon_stars(frame: Frame, way: Vector, colour: int) -> int:
-    towards = way.x * frame.sun.x + way.y * frame.sun.y
+def _with_sun_moon_stars(frame: Frame, direction: Vector, colour: int) -> int:
+    towards = direction.x * frame.sun.x + direction.y * frame.sun.y
     if towards > 0.8:
         near = (towards - 0.8) * 5
-        colour = mix(colour, frame.glow, 0.55 * near * near * near * clamp(1 + 6 * way.y, 0.0, 1.0))
-    if way.y <= 0:
+        colour = mix(colour, frame.glow, 0.55 * near * near * near * clamp(1 + 6 * direction.y, 0.0, 1.0))
+    if direction.y <= 0:
         return colour
     if abs(towards) > 0.99:  # both are square
-        up = way.y * frame.sun.x - way.x * frame.sun.y
-        if max(abs(up), abs(way.z)) < (0.07 if towards > 0 else 0.05):
-            crater = hash16(math.floor(up * 60), math.floor(way.z * 60)) < 16000
+        up = direction.y * frame.sun.x - direction.x * frame.sun.y
+        if max(abs(up), abs(direction.z)) < (0.07 if towards > 0 else 0.05):
+            crater = hash16(math.floor(up * 60), math.floor(direction.z * 60)) < 16000
             return 0xFFFBE0 if towards > 0 else 0xB4BCD0 if crater else 0xE4E9F5
     if frame.sun.y < 0:
-        star = hash16(math.floor(way.x * 150) + 512 * math.floor(way.y * 150), math.floor(way.z * 150))
+        star = hash16(
+            math.floor(direction.x * 150) + 512 * math.floor(direction.y * 150), math.floor(direction.z * 150)
+        )
         if star < 200:
             return mix(colour, 0xE8ECFF, clamp(-frame.sun.y * 4, 0.0, 1.0) * (star + 100) / 300)
     return colour
 
 
 @kernel_inlined
-def with_sky_objects(looks: Assets, frame: Frame, unit: Vector, colour: int) -> int:
+def with_sky_objects(assets: Assets, frame: Frame, unit: Vector, colour: int) -> int:
     """Adds the sun, moon, stars and clouds to the sky's plain colour."""
     if not frame.overcast:
         colour = _with_sun_moon_stars(frame, unit, colour)
@@ -65,7 +67,7 @@ def with_sky_objects(looks: Assets, frame: Frame, unit: Vector, colour: int) -> 
         x = math.floor(frame.eye.x * (1 / _CLOUD_WIDTH) + frame.drift + unit.x * reach) & CLOUD_MAP - 1
         z = math.floor(frame.eye.z * (1 / _CLOUD_WIDTH) + unit.z * reach) & CLOUD_MAP - 1
         colour = mix(
-            colour, frame.cloud, looks.clouds[x * CLOUD_MAP + z] * clamp(4 * unit.y - 0.32, 0.0, 0.8)
+            colour, frame.cloud, assets.clouds[x * CLOUD_MAP + z] * clamp(4 * unit.y - 0.32, 0.0, 0.8)
         )
     return colour
 

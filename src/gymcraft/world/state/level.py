@@ -70,7 +70,7 @@ class Level:
         self.agent: s.Entity = self.entities[s.AGENT]
         self.side = SideStore()
 
-    def follow(self, rules: Rules, tables: Tables) -> None:
+    def set_rules(self, rules: Rules, tables: Tables) -> None:
         """Switches to other rules, which must keep the ids of the blocks, items and entities in use.
 
         The level's modded blocks are added to them.
@@ -99,4 +99,4 @@ class Level:
     def effect_of(self, stack: s.Stack) -> EffectInstance:
         """The status effect that a food or a potion gives."""
         item = self.tables.items[stack.item]
-        return item.dose if item.nutrition else potion_effect(self.side.texts[stack.components])
+        return item.effect if item.nutrition else potion_effect(self.side.texts[stack.components])

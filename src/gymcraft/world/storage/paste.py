@@ -23,9 +23,9 @@ def warn_user(text: str) -> None:
 
 def paste(
     level: Level,
-    cut: BlockVolume,
+    volume: BlockVolume,
     at: Cell,
-    turn: Transform = NO_TRANSFORM,
+    transform: Transform = NO_TRANSFORM,
     warn: Callable[[str], None] = warn_user,
 ) -> int:
     """Puts the volume's lowest corner at `at`, transformed about that cell. Returns the blocks written.
@@ -33,17 +33,22 @@ def paste(
     Blocks outside the level are skipped, and neighbours are not updated. One warning lists all that
     could not be loaded.
     """
-    corner = np.add(at, np.minimum(0, turn.of_cell((cut.size[0] - 1, 0, cut.size[2] - 1)))) - level.corner
-    cells = turn.of_array(cut.cells)
+    corner = (
+        np.add(at, np.minimum(0, transform.of_cell((volume.size[0] - 1, 0, volume.size[2] - 1))))
+        - level.corner
+    )
+    cells = transform.of_array(volume.cells)
     low, high = np.clip(corner, 0, level.size), np.clip(corner + cells.shape, 0, level.size)
     if (low >= high).any():
         return 0
     cells = cells[tuple(map(slice, low - corner, high - corner))]
     written = cells != VOID
     present = np.flatnonzero(np.bincount(cells[written])).tolist()
-    unknown = _add_unknown_blocks(level, [cut.palette[index].name for index in present])
-    states = np.zeros(len(cut.palette) + 1, np.uint16)
-    states[present] = [turn.of_state(level.rules, _state_of(level.rules, cut.palette[p])) for p in present]
+    unknown = _add_unknown_blocks(level, [volume.palette[index].name for index in present])
+    states = np.zeros(len(volume.palette) + 1, np.uint16)
+    states[present] = [
+        transform.of_state(level.rules, _state_of(level.rules, volume.palette[p])) for p in present
+    ]
     np.copyto(level.blocks[tuple(map(slice, low, high))], states[cells], where=written)
     level.header.block_changes += 1
 
@@ -54,7 +59,10 @@ def paste(
     for container in level.containers[: level.header.container_count]:
         if container.in_block and is_written((container.x, container.y, container.z)):
             clear(container)
-    moved = ((np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in cut.block_entities.items())
+    moved = (
+        (np.add(at, transform.of_cell(cell)).tolist(), entity)
+        for cell, entity in volume.block_entities.items()
+    )
     lost, emptied = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
     if losses := _describe_losses(unknown, lost, emptied):
         warn(losses)
@@ -76,7 +84,7 @@ def _add_unknown_blocks(level: Level, names: list[str]) -> list[str]:
         listed = [*level.side.notes.get(MODDED_NOTE, ()), *new]
         with_modded(vanilla(), tuple(listed))  # refuses too many, before anything has changed
         level.side.notes[MODDED_NOTE] = listed
-        level.follow(level.rules, level.tables)
+        level.set_rules(level.rules, level.tables)
     return new
 
 

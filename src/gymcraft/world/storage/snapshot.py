@@ -108,7 +108,7 @@ def _read_level(arrays: dict[str, Array], meta: dict[str, Any]) -> Level:
     level = Level((x, y, z), tuple(size))
     level.blocks[...] = arrays["blocks"].transpose(0, 2, 1)
     level.side = SideStore(**meta["side"])
-    level.follow(level.rules, level.tables)
+    level.set_rules(level.rules, level.tables)
     for name in ("header", "entities", "containers"):
         copy_fields(arrays[name], as_array(getattr(level, name)))
     _check_indexes(level, len(arrays["entities"]), len(arrays["containers"]))

@@ -75,7 +75,7 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
 def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> None:
     name = item.name.removeprefix("minecraft:")
     if item.food:
-        row.use, row.dose = t.EAT, FOOD_EFFECTS.get(name, t.EffectInstance())
+        row.use, row.effect = t.EAT, FOOD_EFFECTS.get(name, t.EffectInstance())
         row.nutrition, row.saturation, row.eat_ticks, row.always_edible, row.leftover = item.food
     elif name in _DRINKS:
         row.use, row.eat_ticks, row.always_edible, row.leftover = (

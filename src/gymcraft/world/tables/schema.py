@@ -132,7 +132,7 @@ class ItemRow(Record):
     eat_ticks: U8
     always_edible: bool
     leftover: I16  # of eating or pouring it
-    dose: EffectInstance
+    effect: EffectInstance  # of eating it
     saturation: F32
     attack_damage: F32
     armor: F32

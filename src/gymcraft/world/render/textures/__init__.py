@@ -33,8 +33,8 @@ _GLOWS_FROM = 7  # a level of light
 class Atlas:
     """Stores each distinct texture once, with its mipmaps."""
 
-    def __init__(self, looks: k.Assets) -> None:
-        self._texels = as_array(looks.textures)["texels"]
+    def __init__(self, assets: k.Assets) -> None:
+        self._texels = as_array(assets.textures)["texels"]
         self._numbers: dict[bytes, int] = {}
 
     def number_of(self, image: Image) -> int:
@@ -60,8 +60,8 @@ def _mipmap(image: Image, level: int) -> NDArray[np.int64]:
     alpha = np.median(patches[..., 3], axis=1).round() if shown.all() else np.full(size * size, k.HOLE)
     if not shown.all():
         cover = shown.mean(axis=1) + 0.001 * noise("ties").ravel()[: size * size]
-        share = 1 if level > 1 and shown.mean() > 0.7 else shown.mean()
-        alpha[np.argsort(-cover)[: round(share * size * size)]] = k.OPAQUE
+        fraction = 1 if level > 1 and shown.mean() > 0.7 else shown.mean()
+        alpha[np.argsort(-cover)[: round(fraction * size * size)]] = k.OPAQUE
     red, green, blue = colours.clip(0, 255).astype(np.int64).T
     packed: NDArray[np.int64] = alpha.astype(np.int64) << 24 | red << 16 | green << 8 | blue
     return packed
@@ -70,26 +70,29 @@ def _mipmap(image: Image, level: int) -> NDArray[np.int64]:
 @functools.cache
 def vanilla_assets() -> k.Assets:
     """Shared by all worlds. Cached on disk, since building them takes a second."""
-    return k.Assets.from_buffer_copy(cached("looks", package_files(*_SOURCES), _build_assets))
+    return k.Assets.from_buffer_copy(cached("assets", package_files(*_SOURCES), _build_assets))
 
 
 def _build_assets() -> bytes:
-    looks, rules = k.Assets(), vanilla()
-    atlas = Atlas(looks)
-    _add_blocks(looks, atlas, rules)
+    assets, rules = k.Assets(), vanilla()
+    atlas = Atlas(assets)
+    _add_blocks(assets, atlas, rules)
     stone = rules.state_of("stone")
-    for by_state in (as_array(looks.look_of), as_array(looks.solidity)):  # blocks of mods look like stone
+    for by_state in (
+        as_array(assets.model_index),
+        as_array(assets.solidity),
+    ):  # blocks of mods look like stone
         by_state[rules.state_count : BORDER] = by_state[stone]
-    _add_items(looks, atlas, rules)
-    _add_models(looks, atlas, rules)
-    looks.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
-    as_array(looks.cracks)[:] = _cracks().ravel()
-    as_array(looks.clouds)[:] = _clouds().ravel()
+    _add_items(assets, atlas, rules)
+    _add_models(assets, atlas, rules)
+    assets.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
+    as_array(assets.cracks)[:] = _cracks().ravel()
+    as_array(assets.clouds)[:] = _clouds().ravel()
     block_faces.cache_clear()
-    return bytes(looks)
+    return bytes(assets)
 
 
-def _add_blocks(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
+def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
     rows: dict[bytes, int] = {bytes(k.BlockModel()): 0}
     spans: dict[Boxes, RowRange] = {(): RowRange()}
     textures = functools.cache(functools.partial(_textures, atlas))
@@ -104,14 +107,14 @@ def _add_blocks(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
             if boxes not in spans:
                 start = next(reversed(spans.values())).stop
                 spans[boxes] = RowRange(start, start + len(boxes))
-                looks.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
+                assets.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
             numbers = textures(name, _variant(values), _orientation(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
             glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
             row, state = k.BlockModel(form, glows, numbers, spans[boxes]), block.first_state + offset
-            looks.look_of[state] = rows.setdefault(bytes(row), len(rows))
-            looks.blocks[looks.look_of[state]] = row
-            looks.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
+            assets.model_index[state] = rows.setdefault(bytes(row), len(rows))
+            assets.blocks[assets.model_index[state]] = row
+            assets.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
 
 
 def _short(name: str) -> str:
@@ -145,30 +148,30 @@ def _textures(atlas: Atlas, name: str, variant: str, orientation: str) -> tuple[
     return tuple(atlas.numbers_of((*faces, side)))
 
 
-def _add_items(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
+def _add_items(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
     for item in rules.items:
         block: Block | None = rules.blocks.get(item.name)
-        look = looks.blocks[looks.look_of[block.default_state]] if block else k.BlockModel()
-        row = looks.items[item.id]
-        if look.form == k.UNSEEN:
+        model = assets.blocks[assets.model_index[block.default_state]] if block else k.BlockModel()
+        row = assets.items[item.id]
+        if model.form == k.UNSEEN:
             row.textures[:] = [atlas.number_of(sprite_of(_short(item.name)))] * 6
         elif item.name.endswith("torch"):
             row.textures[:] = [atlas.number_of(sprite_of("torch"))] * 6
         else:
             row.textures[:] = atlas.numbers_of(block_faces(_short(item.name)))
-            row.is_block = look.form in (k.CUBE, k.SIEVE) or not atlas.has_holes(row.textures[0])
+            row.is_block = model.form in (k.CUBE, k.SIEVE) or not atlas.has_holes(row.textures[0])
 
 
-def _add_models(looks: k.Assets, atlas: Atlas, rules: Rules) -> None:
+def _add_models(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
     count = 0
     for kind in rules.entities:
         model, unit = model_of(kind)
-        looks.models[kind.id] = RowRange(count, count + len(model))
+        assets.models[kind.id] = RowRange(count, count + len(model))
         for piece in model:
             middle, half = np.multiply(piece.middle, unit), np.multiply(piece.size, unit / 2)
             box, pivot = Bounds(tuple(middle - half), tuple(middle + half)), np.multiply(piece.pivot, unit)
             textures = tuple(atlas.numbers_of(piece.skin))
-            looks.parts[count] = k.ModelPart(box, tuple(pivot), piece.tilt, piece.moves, textures)
+            assets.parts[count] = k.ModelPart(box, tuple(pivot), piece.tilt, piece.moves, textures)
             count += 1
 
 
