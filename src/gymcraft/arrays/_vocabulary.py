@@ -14,7 +14,6 @@ from gymcraft.tasks.goal import Goal, Op
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 
-AIR = 1  # its index among the blocks and the items, after `other`
 MAX_NAMES = 255
 _MAX_FILE_BLOCKS = 64
 

@@ -98,11 +98,9 @@ class Worlds:
         return batch
 
     def _make_worlds(self, count: int) -> None:
-        corner, size, scratch = (
-            self._state.level.corner,
-            self._state.level.size,
-            self._pool.workers[0].scratch,
-        )
+        corner = self._state.level.corner
+        size = self._state.level.size
+        scratch = self._pool.workers[0].scratch
         try:
             blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
         except MemoryError:

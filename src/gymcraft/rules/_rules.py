@@ -15,7 +15,7 @@ _NAMESPACE = "minecraft:"
 _MAX_TEXT_LENGTH = 1000
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> BadInputError:
+def _unknown_name(kind: str, name: str, known: Iterable[str]) -> BadInputError:
     # With the shared namespace left on, every name would look like a close match.
     return unknown(kind, name.removeprefix(_NAMESPACE), (each.removeprefix(_NAMESPACE) for each in known))
 
@@ -41,7 +41,7 @@ class Registry(Generic[Record]):
     def __getitem__(self, key: int | str) -> Record:
         if isinstance(key, str):
             if (record := self.get(key)) is None:
-                raise unknown_name(self._kind, key, self._by_name)
+                raise _unknown_name(self._kind, key, self._by_name)
             return record
         if not 0 <= key < len(self._records):
             raise BadInputError(f"no {self._kind} has the id {key}; ids run from 0 to {len(self) - 1}")
@@ -53,7 +53,7 @@ class Registry(Generic[Record]):
     def _tagged(self, name: str) -> frozenset[int]:
         name = name.strip().removeprefix("#")
         if (ids := self.tags.get(full_name(name))) is None:
-            raise unknown_name(f"{self._kind} tag", name, self.tags)
+            raise _unknown_name(f"{self._kind} tag", name, self.tags)
         return ids
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import Argument, IdListArgument, RowsArgument
 from gymcraft.runs.records import Reason, Result, Step
+from gymcraft.util.text import pluralize
 
 _MAX_IDS = 3
 _FAILED_SKILL = re.compile(r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE)
@@ -47,10 +48,6 @@ def total_texts(result: Result) -> list[str]:
         cached = f" ({tokens['cached']} cached)" if "cached" in tokens else ""
         facts.append(f"{tokens.get('prompt', 0)} tokens read{cached}, {tokens.get('completion', 0)} written")
     return facts
-
-
-def pluralize(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def reward_text(step: Step) -> str:

@@ -106,6 +106,10 @@ def truncate(text: str, width: int, mark: str = "...") -> str:
     return text if len(text) <= width else text[: width - len(mark)] + mark
 
 
+def pluralize(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def _byte_order_mark(data: bytes) -> bytes:
     return next((bom for bom in _BOMS if data.startswith(bom)), b"")
 

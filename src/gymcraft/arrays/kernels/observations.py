@@ -65,21 +65,17 @@ def _cache_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
 
 
 @kernel
-def write_blocks(batch: WorldBatch, index: int) -> None:
+def _write_blocks(batch: WorldBatch, index: int) -> None:
     """Writes the blocks around the agent, rotated in quarter turns so that it always faces the same way."""
-    seen, view, columns, radius = (
-        batch.episodes[index].seen,
-        batch.blocks,
-        batch.column_cache,
-        batch.view_radius,
-    )
+    seen = batch.episodes[index].seen
+    view = batch.blocks
+    columns = batch.column_cache
+    radius = batch.view_radius
     _cache_columns(batch, index, seen)
-    ax, az, shift, side = (
-        AHEAD_X[seen.facing],
-        AHEAD_Z[seen.facing],
-        8 * (seen.y - seen.cache.y),
-        batch.cache_side,
-    )
+    ax = AHEAD_X[seen.facing]
+    az = AHEAD_Z[seen.facing]
+    shift = 8 * (seen.y - seen.cache.y)
+    side = batch.cache_side
     at, first = index * (2 * radius + 1) ** 2 * VIEW_LAYERS, index * side * side
     for right in range(-radius, radius + 1):
         x, z = seen.x - radius * ax - right * az, seen.z - radius * az + right * ax
@@ -91,7 +87,7 @@ def write_blocks(batch: WorldBatch, index: int) -> None:
 
 
 @kernel
-def write_blueprint(batch: WorldBatch, index: int) -> None:
+def _write_blueprint(batch: WorldBatch, index: int) -> None:
     w, goal, seen = batch.episodes[index].world, batch.episodes[index].goal, batch.episodes[index].seen
     radius, ax, az = batch.view_radius, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
     side = 2 * radius + 1
@@ -141,7 +137,7 @@ def _allows(w: World, vocab: VocabularyTables, seen: ObservationRow, item: int, 
 
 
 @kernel
-def write_mask(batch: WorldBatch, index: int) -> None:
+def _write_mask(batch: WorldBatch, index: int) -> None:
     vocab, w, seen = batch.vocab, batch.episodes[index].world, batch.episodes[index].seen
     inventory, first = w.containers[w.entities[AGENT].inventory], index * vocab.mask_size
     changed, seen.new_slots = seen.new_slots or not seen.valid, False
@@ -180,10 +176,8 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
     row.cell_right, row.cell_ahead, row.cell_up = dz * ax - dx * az, dx * ax + dz * az, e.y - seen.y
     row.speed_right, row.speed_ahead = _clamp(e.vz * ax - e.vx * az), _clamp(e.vx * ax + e.vz * az)
     row.speed_up = _clamp(e.vy)
-    row.x, row.z = (
-        _clamp(2 * (e.x - area.x) / area.size_x - 1),
-        _clamp(2 * (e.z - area.z) / area.size_z - 1),
-    )
+    row.x = _clamp(2 * (e.x - area.x) / area.size_x - 1)
+    row.z = _clamp(2 * (e.z - area.z) / area.size_z - 1)
     row.y = _clamp(2 * (e.y - area.y) / area.size_y - 1)
     row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
     row.aim_distance, row.aim_on_mob, row.dug = seen.aim.distance, seen.aim.mob != NONE, dig_progress(w, e)
@@ -237,10 +231,8 @@ def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
         episode.seen.reached = goal.reached
         for at in range(batch.milestone_count):
             reached = goal.reached >> batch.milestone_places[at] & 1 != 0
-            row[first + GOAL_FIELDS + at], batch.milestones[index * batch.milestone_count + at] = (
-                reached,
-                reached,
-            )
+            row[first + GOAL_FIELDS + at] = reached
+            batch.milestones[index * batch.milestone_count + at] = reached
     batch.success[index], batch.failure[index], batch.ticks[index] = goal.success, goal.failure, w.header.tick
 
 
@@ -252,9 +244,9 @@ def observe(batch: WorldBatch, index: int) -> None:
     moved = place != (seen.x, seen.y, seen.z, seen.facing)
     if moved or seen.cache.block_changes != w.header.block_changes or not seen.valid:
         seen.x, seen.y, seen.z, seen.facing = place
-        write_blocks(batch, index)
+        _write_blocks(batch, index)
         if batch.has_blueprint:
-            write_blueprint(batch, index)
+            _write_blueprint(batch, index)
     find_crosshair_target(w, e, seen.aim)
     batch.aim[index] = batch.vocab.blocks[seen.aim.state]
     sin, cos = sin_cos(e.yaw)
@@ -262,5 +254,5 @@ def observe(batch: WorldBatch, index: int) -> None:
     _write_self(w, e, seen, row)
     _write_entities(batch, index, sin, cos)
     _write_goal(batch, index, sin, cos)
-    write_mask(batch, index)
+    _write_mask(batch, index)
     seen.valid = True

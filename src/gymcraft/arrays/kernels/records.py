@@ -37,7 +37,6 @@ class RecipeEntry(Record):
 class VocabularyTables(Record):
     """A vocabulary and an action set, as lookup tables."""
 
-    block_count: int
     item_count: int
     recipe_count: int
     blocks: Annotated[list[U8], MAX_STATES]  # by state

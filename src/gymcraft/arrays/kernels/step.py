@@ -18,7 +18,7 @@ from gymcraft.world.worldgen import generate_terrain
 
 
 @kernel
-def prefetch_next_worlds(batch: WorldBatch, index: int) -> None:
+def _prefetch_next_worlds(batch: WorldBatch, index: int) -> None:
     """Prefetches the next worlds while this one is stepped, each pointer one iteration before its target.
 
     A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
@@ -130,7 +130,7 @@ def run_worlds(batch: WorldBatch, worker: Worker) -> None:
         index = next_world(worker)
         if index == NONE:
             return
-        prefetch_next_worlds(batch, index)
+        _prefetch_next_worlds(batch, index)
         batch.episodes[index].world.scratch = worker.scratch
         if batch.due[index]:
             _restart(batch, index)

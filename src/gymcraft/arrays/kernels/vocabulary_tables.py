@@ -46,7 +46,7 @@ def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
 
 
 def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.VocabularyTables:
-    vocab = r.VocabularyTables(len(vocabulary.blocks), len(vocabulary.items), len(vocabulary.recipes))
+    vocab = r.VocabularyTables(item_count=len(vocabulary.items), recipe_count=len(vocabulary.recipes))
     by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
     as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
     as_array(vocab.items)[:] = _numbers("items", vocabulary.items, len(vocab.items))

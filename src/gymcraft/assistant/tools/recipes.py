@@ -11,11 +11,12 @@ from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
 from gymcraft.rules.catalog import Catalog, RecipeFile, built_in, open_catalog
-from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind, pluralize
+from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind
 from gymcraft.rules.catalog.search import ItemMatches, is_chinese
 from gymcraft.rules.catalog.structures import describe_structures
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.text import pluralize
 
 ItemArgument = Annotated[
     str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")

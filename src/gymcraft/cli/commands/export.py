@@ -26,9 +26,9 @@ def export(
     from gymcraft.formats.json_lines import encode_line
     from gymcraft.runs import read_trace
     from gymcraft.runs.agent_specs import prompt_for
-    from gymcraft.runs.descriptions import pluralize
     from gymcraft.runs.exporting import conversations
     from gymcraft.runs.outputs import OutputFile
+    from gymcraft.util.text import pluralize
 
     output, files = OutputFile(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
     make, written = functools.cache(gymcraft.make), 0

@@ -22,7 +22,8 @@ def replay(
     import gymcraft
     from gymcraft import runs
     from gymcraft.cli.options.environments import refuse_same_file, set_up_camera, task_of_trace
-    from gymcraft.runs.descriptions import outcome_text, pluralize, total_texts
+    from gymcraft.runs.descriptions import outcome_text, total_texts
+    from gymcraft.util.text import pluralize
 
     refuse_same_file(TRACE=path, html=html, gif=gif)
     if view is not None and not (gif or html):

@@ -146,10 +146,8 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
             value = fit(number(required(data, "value")))
             return lambda _: value
         case "uniform":
-            low, high = (
-                _provider(required(data, "min"), is_whole),
-                _provider(required(data, "max"), is_whole),
-            )
+            low = _provider(required(data, "min"), is_whole)
+            high = _provider(required(data, "max"), is_whole)
 
             def uniform(context: Context) -> float:
                 least = low(context)
@@ -160,10 +158,8 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
         case "score":
             target, objective = required(data, "target"), typed(required(data, "score"), str)
             is_fixed = isinstance(target, dict) and short_id(required(target, "type")) == "fixed"
-            holder, scale = (
-                typed(required(target, "name"), str) if is_fixed else "",
-                number(data.get("scale", 1)),
-            )
+            holder = typed(required(target, "name"), str) if is_fixed else ""
+            scale = number(data.get("scale", 1))
             is_there = is_fixed or _is_this(
                 required(target, "target") if isinstance(target, dict) else target
             )

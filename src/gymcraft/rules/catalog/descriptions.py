@@ -49,10 +49,6 @@ class RecipeFormatter(NamedTuple):
         return "" if is_plain else title
 
 
-def pluralize(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def count_by_kind(entries: list[RecipeFile]) -> str:
     kinds = Counter(entry.kind for entry in entries)
     shown = [f"{kind} {count}" for kind, count in kinds.most_common(_SHOWN_KINDS)]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gymcraft.rules.catalog.descriptions import pluralize
+from gymcraft.util.text import pluralize
 
 _MAX_TEMPLATES = 30  # more are summed up by folder
 

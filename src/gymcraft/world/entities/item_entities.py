@@ -102,11 +102,9 @@ def _push_out_of_blocks(w: World, item: Entity) -> None:
     direction = UP
     for attempt in range(60):
         side, offset = attempt % 5 + UP, (attempt // 5 + 1) * 0.1
-        x, y, z = (
-            item.x + offset * STEP_X[side],
-            item.y + offset * STEP_Y[side],
-            item.z + offset * STEP_Z[side],
-        )
+        x = item.x + offset * STEP_X[side]
+        y = item.y + offset * STEP_Y[side]
+        z = item.z + offset * STEP_Z[side]
         if is_free(w, bounding_box(item, x, y, z)):
             direction = side
             break
@@ -136,11 +134,9 @@ def _merge(w: World, item: Entity) -> None:
 def tick_item(w: World, item: Entity) -> None:
     item.pickup_delay = max(0, item.pickup_delay - 1)
     if item.water_depth > 0.1:
-        item.vx, item.vy, item.vz = (
-            item.vx * 0.99,
-            item.vy + (5e-4 if item.vy < 0.06 else 0.0),
-            item.vz * 0.99,
-        )
+        item.vx = item.vx * 0.99
+        item.vy = item.vy + (5e-4 if item.vy < 0.06 else 0.0)
+        item.vz = item.vz * 0.99
     else:
         item.vy -= 0.04
     resting = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5

@@ -66,10 +66,8 @@ def block_layout(level: Level, cell: Cell) -> MenuLayout:
             (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
     if block.name == STONECUTTER:
-        ingredient, result = (
-            SlotGroup(level.inventory, (GRID,), (SlotLabel("menu", 20, 33),)),
-            SlotGroup(None, (0,), (SlotLabel("menu", 143, 33),)),
-        )
+        ingredient = SlotGroup(level.inventory, (GRID,), (SlotLabel("menu", 20, 33),))
+        result = SlotGroup(None, (0,), (SlotLabel("menu", 143, 33),))
         return MenuLayout(block.name, block.title, (_inventory(level), ingredient, result))
     raise NoMenuError(f"{block.name} has no menu")
 

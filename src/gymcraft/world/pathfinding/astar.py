@@ -41,7 +41,7 @@ _EXTRA_NODES = 400  # nodes spent looking for the right height once the target's
 
 
 @kernel
-def find_landing(w: World, e: Entity, x: int, height: float, z: int, place: Waypoint) -> bool:
+def _find_landing(w: World, e: Entity, x: int, height: float, z: int, place: Waypoint) -> bool:
     """Finds where an entity dropped in the middle of a column lands. Returns whether that is safe."""
     x0, _, z0, x1, _, z1 = bounding_box(e, x + 0.5, height, z + 0.5)
     start = math.floor(height + EPSILON)
@@ -68,12 +68,10 @@ def _is_flat_move(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> boo
         or flags_at(w, start.x + dx, y - 1, start.z + dz) & (CUBE | SPECIAL) != CUBE
     ):
         return False
-    x0, z0, x1, z1 = (
-        start.x + min(dx, 0),
-        start.z + min(dz, 0),
-        start.x + max(dx, 0) + 1,
-        start.z + max(dz, 0) + 1,
-    )
+    x0 = start.x + min(dx, 0)
+    z0 = start.z + min(dz, 0)
+    x1 = start.x + max(dx, 0) + 1
+    z1 = start.z + max(dz, 0) + 1
     if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL | DANGEROUS):
         return False
     return not start.afloat and not flags_between(w, x0, y - 1, z0, x1, y, z1) & (SPECIAL | DANGEROUS)
@@ -85,7 +83,7 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
     dx, dz, height = MOVE_X[move], MOVE_Z[move], start.y
     end.move, end.jump = move, False
     if move == SINK:
-        return start.afloat and find_landing(w, e, start.x, height - 0.02, start.z, end)
+        return start.afloat and _find_landing(w, e, start.x, height - 0.02, start.z, end)
     if move == RISE:
         y = math.floor(height) + 1
         end.x, end.y, end.z, end.afloat = start.x, y, start.z, True
@@ -109,18 +107,18 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
     end.jump = height > start.y + step
     if move >= FIRST_DIAGONAL:
         swept = swept_box(swept, 0.0, -0.5, 0.0)  # a diagonal also passes over the two cells beside it
-    if flags_in(w, swept) & DANGEROUS or not find_landing(w, e, start.x + dx, height, start.z + dz, end):
+    if flags_in(w, swept) & DANGEROUS or not _find_landing(w, e, start.x + dx, height, start.z + dz, end):
         return False
     return move < FIRST_DIAGONAL or (end.y >= start.y - step and end.afloat == start.afloat)
 
 
 @kernel
-def find_start(w: World, e: Entity, place: Waypoint) -> None:
+def _find_start(w: World, e: Entity, place: Waypoint) -> None:
     """The cell that an entity stands on. At an edge or beside a post, it is not the one under its centre."""
     for corner in range(5):
         reach = e.width / 2 + 0.05 if corner else 0.0
         x, z = math.floor(e.x + reach * MOVE_X[corner + 3]), math.floor(e.z + reach * MOVE_Z[corner + 3])
-        if find_landing(w, e, x, e.y + 0.51, z, place) and (place.y > e.y - 0.51 or not e.on_ground):
+        if _find_landing(w, e, x, e.y + 0.51, z, place) and (place.y > e.y - 0.51 or not e.on_ground):
             return
     place.x, place.y, place.z, place.afloat = math.floor(e.x), e.y, math.floor(e.z), False
 
@@ -227,7 +225,7 @@ def find_path(w: World, e: Entity, node_limit: int) -> bool:
     scratch.node_count, scratch.queue_length = 0, 0
     scratch.index_mask = 4 * (MAX_NODES if node_limit > _SHORT_SEARCH else _SHORT_SEARCH) - 1
     clear(scratch.place)
-    find_start(w, e, scratch.place)
+    _find_start(w, e, scratch.place)
     best = _node_at(scratch, scratch.place)
     scratch.nodes[best].cost = 0.0
     _heap_push(scratch, best, 0.0)

@@ -88,11 +88,9 @@ def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
     scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
     ax, az = ((x - e.x) * scale - e.vx) / push, ((z - e.z) * scale - e.vz) / push
     if distance > 0.1:
-        e.yaw, sin, cos = (
-            math.degrees(math.atan2(e.x - x, z - e.z)),
-            (e.x - x) / distance,
-            (z - e.z) / distance,
-        )
+        e.yaw = math.degrees(math.atan2(e.x - x, z - e.z))
+        sin = (e.x - x) / distance
+        cos = (z - e.z) / distance
     else:
         sin, cos = sin_cos(e.yaw)
     strength = max(1.0, math.sqrt(ax * ax + az * az))

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gymcraft.jit.decorators import kernel
+from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.get_block import flags_between, state_at
 from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
 from gymcraft.world.tables.schema import CUBE, SOLID
@@ -37,15 +37,20 @@ def swept_box(box: Box, dx: float, dy: float, dz: float) -> Box:
     )  # fmt: skip
 
 
+@kernel_inlined
+def shape_box(w: World, index: int, x: int, y: int, z: int) -> Box:
+    """One box of a block's collision shape, when the block is in this cell."""
+    low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
+    return Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
+
+
 @kernel
 def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> float:
     """Adds the parts of a block that overlap `box` to the scratch list, and returns their highest top."""
     top = NO_OBSTACLE
     shape = w.tables.shapes[w.tables.states[state].shape]
     for index in range(shape.start, shape.stop):
-        part = w.tables.boxes[index]
-        x0, y0, z0 = x + part.low[0], y + part.low[1], z + part.low[2]
-        x1, y1, z1 = x + part.high[0], y + part.high[1], z + part.high[2]
+        x0, y0, z0, x1, y1, z1 = shape_box(w, index, x, y, z)
         apart = max(x0 - box.x1, y0 - box.y1, z0 - box.z1, box.x0 - x1, box.y0 - y1, box.z0 - z1)
         if apart < -EPSILON and w.scratch.box_count < MAX_BOXES:
             found = w.scratch.boxes[w.scratch.box_count]
@@ -58,7 +63,7 @@ def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> flo
 
 @kernel
 def highest_obstacle(w: World, box: Box) -> float:
-    """The highest top of what overlaps `box`, or NOTHING. The scratch list then holds those obstacles."""
+    """The highest top of what overlaps `box`, or NO_OBSTACLE. The scratch list then holds those obstacles."""
     w.scratch.box_count = 0
     top, lowest = NO_OBSTACLE, math.floor(box.y0 + EPSILON)
     for x in range(math.floor(box.x0), math.ceil(box.x1)):

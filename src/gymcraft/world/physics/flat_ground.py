@@ -30,12 +30,10 @@ def check_flat_ground(w: World, e: Entity) -> None:
     if not e.on_ground or y != e.y or e.crouching or e.touching & SPECIAL:
         e.on_the_flat = False
         return
-    x0, z0, x1, z1 = (
-        math.floor(e.x - half),
-        math.floor(e.z - half),
-        math.ceil(e.x + half),
-        math.ceil(e.z + half),
-    )
+    x0 = math.floor(e.x - half)
+    z0 = math.floor(e.z - half)
+    x1 = math.ceil(e.x + half)
+    z1 = math.ceil(e.z + half)
     changes = w.header.block_changes + 1 & 0x7FFFFFFF
     moved = (x0 ^ last.x) | (z0 ^ last.z) | (y ^ last.y) | (x1 - x0 ^ last.size_x) | (z1 - z0 ^ last.size_z)
     if moved | (changes ^ last.changes):  # XOR and OR compare all six values with one branch
@@ -48,14 +46,10 @@ def check_flat_ground(w: World, e: Entity) -> None:
 def move_on_flat(w: World, e: Entity) -> bool:
     """Moves an entity on flat ground, unless it would meet an obstacle. Returns whether it moved."""
     half, last = e.width / 2 - EPSILON, e.footprint
-    x0, x1 = (
-        min(last.x, math.floor(e.x + e.vx - half)),
-        max(last.x + last.size_x, math.ceil(e.x + e.vx + half)),
-    )
-    z0, z1 = (
-        min(last.z, math.floor(e.z + e.vz - half)),
-        max(last.z + last.size_z, math.ceil(e.z + e.vz + half)),
-    )
+    x0 = min(last.x, math.floor(e.x + e.vx - half))
+    x1 = max(last.x + last.size_x, math.ceil(e.x + e.vx + half))
+    z0 = min(last.z, math.floor(e.z + e.vz - half))
+    z1 = max(last.z + last.size_z, math.ceil(e.z + e.vz + half))
     if x1 - x0 + z1 - z0 > last.size_x + last.size_z and _floor_flags(w, e, x0, z0, x1, z1) & SPECIAL:
         return False
     e.x, e.z, e.hit_wall = e.x + e.vx, e.z + e.vz, False

@@ -5,7 +5,7 @@ import math
 from gymcraft.jit.decorators import kernel
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
-from gymcraft.world.physics.collision import Box
+from gymcraft.world.physics.collision import Box, shape_box
 from gymcraft.world.state.records import Entity, World
 
 NO_HIT = 1.0  # hits are fractions of the ray's length, so 1 means that nothing was hit
@@ -55,9 +55,7 @@ def raycast(w: World, start: Point, delta: Point) -> float:
     while hit == NO_HIT and travelled < NO_HIT:
         shape = w.tables.shapes[w.tables.states[state_at(w, x, y, z)].shape]
         for index in range(shape.start, shape.stop):
-            low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
-            part = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
-            hit = min(hit, ray_box_hit(start, delta, part))
+            hit = min(hit, ray_box_hit(start, delta, shape_box(w, index, x, y, z)))
         travelled, x, y, z = next_cell(start, delta, x, y, z)
     return hit
 

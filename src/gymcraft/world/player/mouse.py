@@ -11,7 +11,7 @@ from gymcraft.world.blocks.set_block import find_container
 from gymcraft.world.entities.combat import PLAYER_REACH, attack
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, end_action, look_direction
 from gymcraft.world.inventory.stacks import insert_stack
-from gymcraft.world.physics.collision import Box, bounding_box
+from gymcraft.world.physics.collision import Box, bounding_box, shape_box
 from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
 from gymcraft.world.state.events import log_event
@@ -68,8 +68,7 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     for index in range(shape.start, max(shape.stop, shape.start + 1)):
         box = Box(x + 0.25, y + 0.0, z + 0.25, x + 0.75, y + 0.5, z + 0.75)
         if index < shape.stop:
-            low, high = w.tables.boxes[index].low, w.tables.boxes[index].high
-            box = Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
+            box = shape_box(w, index, x, y, z)
         t = ray_box_hit(eyes, ray, box)
         if t < aim.distance:
             aim.distance = t

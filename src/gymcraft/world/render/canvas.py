@@ -74,7 +74,7 @@ class Canvas:
     def overview(self, gaze: tuple[float, float] | None = None, anchor: CameraAnchor | None = None) -> Pixels:
         """From above and behind the agent, or behind `anchor`. Blocks that hide the agent are cut away."""
         level, agent = self.level, self.level.agent
-        camera, blocks = overview_camera(level, anchor or (agent.x, agent.y, agent.z, agent.yaw))
+        camera, blocks = _overview_camera(level, anchor or (agent.x, agent.y, agent.z, agent.yaw))
         entities = as_array(level.entities)[: level.header.entity_count].copy()
         if camera.section:
             entities["id"][entities["y"] >= level.corner[1] + camera.section] = 0  # they would float
@@ -106,7 +106,7 @@ def _buffer(name: str, given: NDArray[Any] | None, shape: tuple[int, ...], dtype
     return given
 
 
-def overview_camera(level: Level, anchor: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
+def _overview_camera(level: Level, anchor: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
     """The camera, and a copy of the blocks without those that would hide the agent."""
     agent, yaw = level.agent, anchor[3] + _ASIDE
     turn, dip = math.radians(yaw), math.radians(_PITCH)

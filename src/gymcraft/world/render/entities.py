@@ -104,11 +104,9 @@ def _draw_box(
     blur = 0.5 * frame.pixel / max(size.x, max(size.y, size.z))
     for row in range(top, bottom):
         for column in range(left, right):
-            u, v, pixel = (
-                column + 0.5 - picture.width / 2,
-                row + 0.5 - picture.height / 2,
-                row * picture.width + column,
-            )
+            u = column + 0.5 - picture.width / 2
+            v = row + 0.5 - picture.height / 2
+            pixel = row * picture.width + column
             x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
             ray = make_ray(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
             t, t_exit, face = intersect_box(ray, low, high)

@@ -11,7 +11,7 @@ from gymcraft.jit.structs import as_array
 from gymcraft.world.render.appearance import HOLE, TEXELS
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Stack
+from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND
 from gymcraft.world.tables.schema import EAST, SOUTH, UP
 
 _SLOT, _SLOTS = 20, 9
@@ -30,7 +30,8 @@ def with_hud(pixels: NDArray[np.uint8], level: Level) -> NDArray[np.uint8]:
     # The agent has a hand and a backpack, so the bar shows the hand, then the first things in that.
     carried = [stack for stack in slots[BACKPACK : level.inventory.size] if stack.item]
     health = math.ceil(20 * max(agent.health, 0) / level.tables.entities[agent.type].max_health)
-    bar = _bar([slots[MAIN_HAND], *carried][:_SLOTS], health, 20 - agent.hunger)
+    shown = [slots[MAIN_HAND], *carried][:_SLOTS]
+    bar = _bar(tuple((stack.item, stack.count) for stack in shown), health, 20 - agent.hunger)
     scale = min(width / _WIDTH, max(1, height // 240), height / _HEIGHT / 3)
     bar = bar.resize((max(1, int(_WIDTH * scale)), max(1, int(_HEIGHT * scale))), Image.Resampling.BOX)
     image.paste(bar, ((width - bar.width) // 2, height - bar.height), bar)
@@ -91,12 +92,8 @@ def icon_of(item: int, size: int) -> Image.Image:
     return icon
 
 
-def _bar(stacks: list[Stack], health: int, food: int) -> Image.Image:
-    return _drawn_bar(tuple((stack.item, stack.count) for stack in stacks), health, food)
-
-
 @functools.lru_cache(maxsize=16)
-def _drawn_bar(stacks: tuple[tuple[int, int], ...], health: int, food: int) -> Image.Image:
+def _bar(stacks: tuple[tuple[int, int], ...], health: int, food: int) -> Image.Image:
     bar, top = Image.new("RGBA", (_WIDTH, _HEIGHT)), _HEIGHT - _SLOT - 2
     draw = ImageDraw.Draw(bar)
     for slot in reversed(range(_SLOTS)):

@@ -132,11 +132,9 @@ def _hit_within(
 ) -> tuple[float, int]:
     """Intersects a block that is not a plain cube."""
     state, (t_enter, t_exit), area = w.blocks[cell], span, w.header.area
-    model, medium, ray = (
-        assets.blocks[assets.model_index[state]],
-        frame.strip.media[lane],
-        ray_of(frame, lane),
-    )
+    model = assets.blocks[assets.model_index[state]]
+    medium = frame.strip.media[lane]
+    ray = ray_of(frame, lane)
     start, middle = ray.start, point_at(ray, (t_enter + t_exit) / 2)
     start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
     ray, form = Ray(start, ray.direction, ray.inverse, ray.spread), model.form
@@ -186,10 +184,8 @@ def _march(w: World, assets: Assets, frame: Frame, lane: int, size: Vector, shar
         next_x, next_y, next_z = next_x + x * inverse.x, next_y + y * inverse.y, next_z + z * inverse.z
         cell += int(x * (size.z * size.y) + (z * size.y + y))
         # The polynomials map a step of 1 or -1 on each axis to the number of the face that is entered.
-        t, face = (
-            t_exit,
-            clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0),
-        )
+        t = t_exit
+        face = clamp(x * (4.5 * x - 0.5), clamp(z * (2.5 * z - 0.5), y * (0.5 * y - 0.5), 3.0), 5.0)
     return False
 
 

@@ -87,10 +87,8 @@ def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
             strip.t[lane], strip.glows[lane] = depth[first + lane], 1
             strip.colour[lane] = colour_at(picture, first + lane)
             continue
-        model, column = (
-            assets.blocks[assets.model_index[blocks[cell]]],
-            column_at(w, picture, strip.column[lane]),
-        )
+        model = assets.blocks[assets.model_index[blocks[cell]]]
+        column = column_at(w, picture, strip.column[lane])
         strip.colour[lane] = assets.textures[model.textures[strip.face[lane]]].texels[strip.place[lane]]
         strip.glows[lane], strip.roof[lane], strip.ground[lane] = model.glows, column.roof, column.ground
         front, one, other = strip.front[lane], strip.steps[0][lane], strip.steps[1][lane]

@@ -129,8 +129,8 @@ def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
     if count <= 0 or item.id == 0:
         return Stack()
     components = dict(_get(data, dict, "components"))
-    damage = _get(components, int, "minecraft:damage") or _get(old, int, "Damage")
-    components.pop("minecraft:damage", None)
+    damage = _get(components, int, _DAMAGE) or _get(old, int, "Damage")
+    components.pop(_DAMAGE, None)
     if potion := _get(old, str, "Potion"):
         components["minecraft:potion_contents"] = {"potion": potion}
     if title := _get(_get(old, dict, "display"), str, "Name"):

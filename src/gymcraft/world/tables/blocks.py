@@ -5,6 +5,7 @@ import math
 
 from gymcraft.formats.block_volume import read_id
 from gymcraft.rules import Registry, Rules
+from gymcraft.rules.ids import short
 from gymcraft.rules.model import Block, LootRoll
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.tables import schema as t
@@ -41,22 +42,16 @@ def add_blocks(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
     _add_states(tables, rules, loot)
 
 
-def _short(name: str) -> str:
-    return name.removeprefix("minecraft:")
-
-
 def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
-    name = _short(block.name)
+    name = short(block.name)
     row.hardness, row.item = block.hardness, block.item
     row.friction, row.speed_factor, row.jump_factor = block.friction, block.speed_factor, block.jump_factor
     row.fall_factor = _FALL_FACTORS.get(name, 1.0)
     row.cushion = 0.5 * name.endswith("_bed")
     row.first_state = block.first_state
     row.leaves = rules.items["bucket"].id if name == "powder_snow" else 0
-    row.blast_resistance, row.opaque = (
-        block.blast_resistance,
-        block.opacity == 15 and set(block.shapes) == {1},
-    )
+    row.blast_resistance = block.blast_resistance
+    row.opaque = block.opacity == 15 and set(block.shapes) == {1}
     row.opens = name.endswith(("door", "_fence_gate")) and not name.startswith("iron_")
     row.container, row.menu = _CONTAINERS.get(name, t.STORAGE), _MENUS.get(name, t.NO_MENU)
     row.melts = name == "ice"
@@ -102,7 +97,7 @@ def _add_states(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
         row.other_half = _other_half(properties)
         tables.flags[state] = _flags(block, properties, row.shape, rules)
         if tables.flags[state] & (t.WATER | t.LAVA):
-            level = int(properties.get("level", 0)) if _short(block.name) in _EMPTY else 0
+            level = int(properties.get("level", 0)) if short(block.name) in _EMPTY else 0
             row.fluid_ninths = 8 - level if level < 8 else 8
     tables.states[t.BORDER] = t.StateRow(rules.blocks["barrier"].id, 1, other_half=t.NO_DIRECTION)
     tables.flags[t.BORDER] = t.SOLID | t.CUBE | t.SHADE
@@ -116,7 +111,7 @@ def _add_states(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
 
 
 def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -> int:
-    name = _short(block.name)
+    name = short(block.name)
     tests = {
         t.SOLID: shape != 0,
         t.CUBE: shape == 1,
@@ -140,7 +135,7 @@ def _flags(block: Block, properties: dict[str, str], shape: int, rules: Rules) -
 
 
 def _needs_floor(block: Block, rules: Rules) -> bool:
-    name = _short(block.name)
+    name = short(block.name)
     is_plant = any(block.id in rules.block_tag(tag) for tag in ("small_flowers", "tall_flowers", "crops"))
     return is_plant or name in _ON_FLOOR or (name.endswith(_ON_FLOOR_ENDS) and not name.startswith("potted_"))
 

@@ -50,11 +50,9 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
         row.worn_in = SLOT_NAMES.index(item.slot) if item.slot else 0
         row.loot_kind = 1 if item.name == "minecraft:shears" else 2 * item.name.endswith("_pickaxe")
         row.fuel_ticks, row.attack_damage = item.fuel_ticks, item.attack_damage
-        row.armor, row.toughness, row.knockback_resistance = (
-            item.armor,
-            item.toughness,
-            item.knockback_resistance,
-        )
+        row.armor = item.armor
+        row.toughness = item.toughness
+        row.knockback_resistance = item.knockback_resistance
         row.wear_per_hit = item.tool.wear_per_hit if item.tool else 0
         row.tempts = sum(
             1 << bit for bit, mob in enumerate(TEMPTED) if item.id in rules.item_tag(f"{mob}_food")
@@ -78,12 +76,10 @@ def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> N
         row.use, row.effect = t.EAT, FOOD_EFFECTS.get(name, t.EffectInstance())
         row.nutrition, row.saturation, row.eat_ticks, row.always_edible, row.leftover = item.food
     elif name in _DRINKS:
-        row.use, row.eat_ticks, row.always_edible, row.leftover = (
-            t.EAT,
-            32,
-            True,
-            rules.items[_DRINKS[name]].id,
-        )
+        row.use = t.EAT
+        row.eat_ticks = 32
+        row.always_edible = True
+        row.leftover = rules.items[_DRINKS[name]].id
     elif name in _THROWN:
         row.use, row.makes[0] = t.THROW, rules.entities[_THROWN[name]].id
     elif name in ("water_bucket", "lava_bucket"):

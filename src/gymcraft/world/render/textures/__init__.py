@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gymcraft.jit.cache import cached, package_files
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.ids import short
 from gymcraft.rules.model import Block
 from gymcraft.world.render import appearance as k
 from gymcraft.world.render.textures.blocks import block_faces
@@ -98,7 +99,7 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
     textures = functools.cache(functools.partial(_textures, atlas))
     has_holes = functools.cache(atlas.has_holes)
     for block in rules.blocks:
-        name, keys = _short(block.name), [key for key, _ in block.properties]
+        name, keys = short(block.name), [key for key, _ in block.properties]
         for offset, chosen in enumerate(itertools.product(*(values for _, values in block.properties))):
             values = dict(zip(keys, chosen, strict=True))
             form, boxes = form_of(name, values, rules.shapes[block.shapes[offset % len(block.shapes)]])
@@ -115,10 +116,6 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
             assets.model_index[state] = rows.setdefault(bytes(row), len(rows))
             assets.blocks[assets.model_index[state]] = row
             assets.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
-
-
-def _short(name: str) -> str:
-    return name.removeprefix("minecraft:")
 
 
 def _variant(values: dict[str, str]) -> str:
@@ -154,11 +151,11 @@ def _add_items(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
         model = assets.blocks[assets.model_index[block.default_state]] if block else k.BlockModel()
         row = assets.items[item.id]
         if model.form == k.UNSEEN:
-            row.textures[:] = [atlas.number_of(sprite_of(_short(item.name)))] * 6
+            row.textures[:] = [atlas.number_of(sprite_of(short(item.name)))] * 6
         elif item.name.endswith("torch"):
             row.textures[:] = [atlas.number_of(sprite_of("torch"))] * 6
         else:
-            row.textures[:] = atlas.numbers_of(block_faces(_short(item.name)))
+            row.textures[:] = atlas.numbers_of(block_faces(short(item.name)))
             row.is_block = model.form in (k.CUBE, k.SIEVE) or not atlas.has_holes(row.textures[0])
 
 
