@@ -132,10 +132,8 @@ def _recipes_for(needed: list[str]) -> list[str]:
     recipes, earlier = [], set[int]()
     for item in needed:
         for name in (f"craft {item}", f"smelt {item}"):
-            variants = (vanilla().recipes[at].ingredients for at in recipe_indexes(name))
-            if any(
-                all(not earlier.isdisjoint(choice) for choice in variant if choice) for variant in variants
-            ):
+            grids = (vanilla().recipes[at].ingredients for at in recipe_indexes(name))
+            if any(all(not earlier.isdisjoint(choice) for choice in grid if choice) for grid in grids):
                 recipes.append(name)
         earlier |= ids_of("items", item)
     return recipes

@@ -82,5 +82,5 @@ def _add_recipes(vocab: r.VocabularyTables, names: tuple[str, ...]) -> None:
             variants += recipes[at].ingredients[0] if entry.smelts else [rows_before[at]]
         entry.variants = RowRange(start, len(variants))
     if len(variants) > r.MAX_VARIANTS:
-        raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_WAYS} of the game's")
+        raise BadInputError(f"a vocabulary's recipes stand for at most {r.MAX_VARIANTS} of the game's")
     vocab.variants[: len(variants)] = variants

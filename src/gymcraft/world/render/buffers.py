@@ -22,11 +22,11 @@ class Vector(NamedTuple):
 
 
 class Ray(NamedTuple):
-    """`start + t * direction` is the point at depth `t`. Positions are relative to the world's lowest corner."""
+    """`start + t * dir` is the point at depth `t`. Positions are relative to the world's lowest corner."""
 
     start: Vector
-    direction: Vector
-    inverse: Vector  # 1 / direction, by component
+    dir: Vector
+    inverse: Vector  # 1 / dir, by component
     spread: float  # the width of its pixel at a depth of one block
 
 

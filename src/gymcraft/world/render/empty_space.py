@@ -108,12 +108,12 @@ def _build_wedge(w: World, picture: Picture, wedge: Wedge, along_x: bool, step: 
 @kernel_inlined
 def wedge_of(ray: Ray) -> tuple[int, int]:
     """The indexes of a ray's wedge and slope."""
-    along_x = abs(ray.direction.x) > abs(ray.direction.z)
+    along_x = abs(ray.dir.x) > abs(ray.dir.z)
     inverse = ray.inverse.x if along_x else ray.inverse.z
-    aside = (ray.direction.z if along_x else ray.direction.x) * abs(inverse)
+    aside = (ray.dir.z if along_x else ray.dir.x) * abs(inverse)
     number = to_int32(clamp((aside + 1) * (WEDGES_A_SIDE / 2), 0.0, WEDGES_A_SIDE - 1.0))
     side = 2 * int(along_x) + int(inverse > 0)
-    return side * WEDGES_A_SIDE + number, _slope_index(ray.direction.y * abs(inverse))
+    return side * WEDGES_A_SIDE + number, _slope_index(ray.dir.y * abs(inverse))
 
 
 @kernel_inlined

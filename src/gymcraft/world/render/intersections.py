@@ -19,18 +19,18 @@ def make_ray(start: Vector, direction: Vector, spread: float) -> Ray:
 @kernel_inlined
 def point_at(ray: Ray, t: float) -> Vector:
     return Vector(
-        ray.start.x + t * ray.direction.x,
-        ray.start.y + t * ray.direction.y,
-        ray.start.z + t * ray.direction.z,
+        ray.start.x + t * ray.dir.x,
+        ray.start.y + t * ray.dir.y,
+        ray.start.z + t * ray.dir.z,
     )
 
 
 @kernel_inlined
 def entry_faces(ray: Ray) -> tuple[int, int, int]:
     return (
-        WEST if ray.direction.x > 0 else EAST,
-        DOWN if ray.direction.y > 0 else UP,
-        NORTH if ray.direction.z > 0 else SOUTH,
+        WEST if ray.dir.x > 0 else EAST,
+        DOWN if ray.dir.y > 0 else UP,
+        NORTH if ray.dir.z > 0 else SOUTH,
     )
 
 
@@ -83,8 +83,8 @@ def hit_cross(
     assets: Assets, medium: RayMedium, model: BlockModel, ray: Ray, t_enter: float, t_exit: float
 ) -> tuple[float, int]:
     """Two upright sheets on the cell's diagonals."""
-    a = (ray.start.z - ray.start.x) / (ray.direction.x - ray.direction.z)
-    b = (1 - ray.start.z - ray.start.x) / (ray.direction.x + ray.direction.z)
+    a = (ray.start.z - ray.start.x) / (ray.dir.x - ray.dir.z)
+    b = (1 - ray.start.z - ray.start.x) / (ray.dir.x + ray.dir.z)
     t, other = a if a < b else b, a if a > b else b
     if t_enter < t < t_exit and hits_opaque(assets, medium, model, ray, t, NO_DIRECTION):
         return t, NO_DIRECTION
@@ -97,7 +97,7 @@ def hit_cross(
 def add_water(medium: RayMedium, ray: Ray, t_enter: float, t_exit: float, level: float) -> None:
     """Records the part of a ray's path through a cell that is under water."""
     surface = (level - ray.start.y) * ray.inverse.y
-    if ray.direction.y < 0:
+    if ray.dir.y < 0:
         t_enter = surface if surface > t_enter else t_enter
     else:
         t_exit = surface if surface < t_exit else t_exit

@@ -64,15 +64,15 @@ def _set_directions(frame: Frame, size: Vector, u: float, v: float) -> None:
     eye = Vector(frame.eye.x, frame.eye.y, frame.eye.z)
     x, y, z = frame.forward.x + v * down.x, frame.forward.y + v * down.y, frame.forward.z + v * down.z
     first = make_ray(eye, Vector(x, y, z), 0.0)
-    strip.dy, strip.inverse_y = first.direction.y, first.inverse.y
+    strip.dy, strip.inverse_y = first.dir.y, first.inverse.y
     right_x, right_z = right.x, right.z
     for lane in range(LANES):
         across = u + np.int32(lane)
         ray = make_ray(eye, Vector(x + across * right_x, y, z + across * right_z), 0.0)
-        strip.dx[lane], strip.dz[lane] = ray.direction.x, ray.direction.z
+        strip.dx[lane], strip.dz[lane] = ray.dir.x, ray.dir.z
         strip.inverse_x[lane], strip.inverse_z[lane] = ray.inverse.x, ray.inverse.z
         strip.wedge[lane], strip.slope[lane] = wedge_of(ray)
-        along_x = abs(ray.direction.x) > abs(ray.direction.z)
+        along_x = abs(ray.dir.x) > abs(ray.dir.z)
         ahead, inverse = eye.x if along_x else eye.z, ray.inverse.x if along_x else ray.inverse.z
         strip.per_ring[lane] = abs(inverse)
         strip.lag[lane] = ahead - np.floor(ahead) if inverse > 0 else np.floor(ahead) + 1 - ahead
@@ -100,9 +100,9 @@ def enter_cell(frame: Frame, size: Vector, lane: int) -> None:
     strip, ray = frame.strip, ray_of(frame, lane)
     cell = nearest_cell(size, point_at(ray, strip.t[lane] + EPSILON))
     strip.cell[lane] = index_of(size, cell)
-    strip.next_x[lane] = (cell.x + (1.0 if ray.direction.x > 0 else 0.0) - ray.start.x) * ray.inverse.x
-    strip.next_y[lane] = (cell.y + (1.0 if ray.direction.y > 0 else 0.0) - ray.start.y) * ray.inverse.y
-    strip.next_z[lane] = (cell.z + (1.0 if ray.direction.z > 0 else 0.0) - ray.start.z) * ray.inverse.z
+    strip.next_x[lane] = (cell.x + (1.0 if ray.dir.x > 0 else 0.0) - ray.start.x) * ray.inverse.x
+    strip.next_y[lane] = (cell.y + (1.0 if ray.dir.y > 0 else 0.0) - ray.start.y) * ray.inverse.y
+    strip.next_z[lane] = (cell.z + (1.0 if ray.dir.z > 0 else 0.0) - ray.start.z) * ray.inverse.z
 
 
 @kernel
@@ -137,7 +137,7 @@ def _hit_within(
     ray = ray_of(frame, lane)
     start, middle = ray.start, point_at(ray, (t_enter + t_exit) / 2)
     start = Vector(start.x - np.floor(middle.x), start.y - np.floor(middle.y), start.z - np.floor(middle.z))
-    ray, form = Ray(start, ray.direction, ray.inverse, ray.spread), model.form
+    ray, form = Ray(start, ray.dir, ray.inverse, ray.spread), model.form
     if w.tables.flags[state] & (WATER | LAVA):
         is_top = middle.y + 1 >= area.size_y or cell + 1 == area.size_x * area.size_y * area.size_z
         above = 0 if is_top else w.tables.flags[w.blocks[cell + 1]]

@@ -152,7 +152,7 @@ def _under_water(w: World, assets: Assets, picture: Picture, lane: int, colour: 
     ripples = mix(
         SHADOW, sample_texture(assets, assets.water, UP, _within_cell(point), t * ray.spread), light
     )
-    glancing = clamp(1 - 3 * abs(ray.direction.y), 0.0, 1.0)
+    glancing = clamp(1 - 3 * abs(ray.dir.y), 0.0, 1.0)
     surface = mix(ripples, SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
     return mix(mix(wet, surface, 0.35 + 0.3 * glancing), colour, _fog(t, picture.camera.far))
 

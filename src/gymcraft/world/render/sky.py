@@ -36,22 +36,20 @@ def set_sky(w: World, frame: Frame) -> None:
 
 
 @kernel_inlined
-def _with_sun_moon_stars(frame: Frame, direction: Vector, colour: int) -> int:
-    towards = direction.x * frame.sun.x + direction.y * frame.sun.y
+def _with_sun_moon_stars(frame: Frame, unit: Vector, colour: int) -> int:
+    towards = unit.x * frame.sun.x + unit.y * frame.sun.y
     if towards > 0.8:
         near = (towards - 0.8) * 5
-        colour = mix(colour, frame.glow, 0.55 * near * near * near * clamp(1 + 6 * direction.y, 0.0, 1.0))
-    if direction.y <= 0:
+        colour = mix(colour, frame.glow, 0.55 * near * near * near * clamp(1 + 6 * unit.y, 0.0, 1.0))
+    if unit.y <= 0:
         return colour
     if abs(towards) > 0.99:  # both are square
-        up = direction.y * frame.sun.x - direction.x * frame.sun.y
-        if max(abs(up), abs(direction.z)) < (0.07 if towards > 0 else 0.05):
-            crater = hash16(math.floor(up * 60), math.floor(direction.z * 60)) < 16000
+        up = unit.y * frame.sun.x - unit.x * frame.sun.y
+        if max(abs(up), abs(unit.z)) < (0.07 if towards > 0 else 0.05):
+            crater = hash16(math.floor(up * 60), math.floor(unit.z * 60)) < 16000
             return 0xFFFBE0 if towards > 0 else 0xB4BCD0 if crater else 0xE4E9F5
     if frame.sun.y < 0:
-        star = hash16(
-            math.floor(direction.x * 150) + 512 * math.floor(direction.y * 150), math.floor(direction.z * 150)
-        )
+        star = hash16(math.floor(unit.x * 150) + 512 * math.floor(unit.y * 150), math.floor(unit.z * 150))
         if star < 200:
             return mix(colour, 0xE8ECFF, clamp(-frame.sun.y * 4, 0.0, 1.0) * (star + 100) / 300)
     return colour

@@ -25,7 +25,7 @@ def paste(
     level: Level,
     volume: BlockVolume,
     at: Cell,
-    transform: Transform = NO_TRANSFORM,
+    turn: Transform = NO_TRANSFORM,
     warn: Callable[[str], None] = warn_user,
 ) -> int:
     """Puts the volume's lowest corner at `at`, transformed about that cell. Returns the blocks written.
@@ -34,10 +34,9 @@ def paste(
     could not be loaded.
     """
     corner = (
-        np.add(at, np.minimum(0, transform.of_cell((volume.size[0] - 1, 0, volume.size[2] - 1))))
-        - level.corner
+        np.add(at, np.minimum(0, turn.of_cell((volume.size[0] - 1, 0, volume.size[2] - 1)))) - level.corner
     )
-    cells = transform.of_array(volume.cells)
+    cells = turn.of_array(volume.cells)
     low, high = np.clip(corner, 0, level.size), np.clip(corner + cells.shape, 0, level.size)
     if (low >= high).any():
         return 0
@@ -46,9 +45,7 @@ def paste(
     present = np.flatnonzero(np.bincount(cells[written])).tolist()
     unknown = _add_unknown_blocks(level, [volume.palette[index].name for index in present])
     states = np.zeros(len(volume.palette) + 1, np.uint16)
-    states[present] = [
-        transform.of_state(level.rules, _state_of(level.rules, volume.palette[p])) for p in present
-    ]
+    states[present] = [turn.of_state(level.rules, _state_of(level.rules, volume.palette[p])) for p in present]
     np.copyto(level.blocks[tuple(map(slice, low, high))], states[cells], where=written)
     level.header.block_changes += 1
 
@@ -60,8 +57,7 @@ def paste(
         if container.in_block and is_written((container.x, container.y, container.z)):
             clear(container)
     moved = (
-        (np.add(at, transform.of_cell(cell)).tolist(), entity)
-        for cell, entity in volume.block_entities.items()
+        (np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in volume.block_entities.items()
     )
     lost, emptied = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
     if losses := _describe_losses(unknown, lost, emptied):
