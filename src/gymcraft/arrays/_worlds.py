@@ -12,11 +12,10 @@ import psutil
 from gymcraft.arrays._dense_reward import dense_reward_lines
 from gymcraft.arrays._settings import read_settings
 from gymcraft.arrays._spaces import action_space, observation_space
-from gymcraft.arrays._vocabulary import vocabulary_of
+from gymcraft.arrays._vocabulary import PART_NAMES, discrete_actions, vocabulary_of, vocabulary_tables
 from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
 from gymcraft.arrays.kernels.step import find_invalid_action, run_worlds
-from gymcraft.arrays.kernels.vocabulary_tables import PART_NAMES, discrete_actions, vocabulary_tables
 from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op

@@ -21,8 +21,7 @@ from gymcraft.jit.structs import clear, same_bytes
 from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
 from gymcraft.world.blocks.light import DAY_TICKS
-from gymcraft.world.entities.hazards import MAX_AIR
-from gymcraft.world.entities.hunger import MAX_FOOD
+from gymcraft.world.entities.hazards import MAX_AIR, MAX_FOOD
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.player.mouse import find_crosshair_target

@@ -7,7 +7,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Assets, ModelPart
 from gymcraft.world.render.buffers import Frame, Picture, Vec3, Vector
 from gymcraft.world.render.colours import clamp, mix, sample_texture, set_pixel
-from gymcraft.world.render.intersections import NEAR_PLANE, intersect_box, make_ray, point_at
+from gymcraft.world.render.ray_casting import NEAR_PLANE, intersect_box, make_ray, point_at
 from gymcraft.world.render.shading import SHADOW, light_at
 from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
 from gymcraft.world.tables.schema import CREEPER

@@ -18,8 +18,7 @@ from gymcraft.world.render.colours import (
     to_int32,
 )
 from gymcraft.world.render.empty_space import column_at
-from gymcraft.world.render.intersections import point_at
-from gymcraft.world.render.ray_casting import column_of, index_of, nearest_cell, ray_of, world_size
+from gymcraft.world.render.ray_casting import column_of, index_of, nearest_cell, point_at, ray_of, world_size
 from gymcraft.world.render.sky import with_sky_objects
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import NO_DIRECTION, UP, WEST
