@@ -1,6 +1,6 @@
 """Selectors such as `@e[type=cow,limit=1]`, names and UUIDs.
 
-The options `predicate` and `advancements` are in `vanilla/predicate.py`.
+The options `predicate` and `advancements` are in `vanilla/conditions.py`.
 """
 
 import math

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gymcraft.commands.arguments.block_states import CellMask
-from gymcraft.commands.blocks import templates
 from gymcraft.commands.blocks.boxes import BlockBox, between
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.data.block_data import (
@@ -39,10 +38,10 @@ from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z
 
 ROTATIONS = ("none", "clockwise_90", "180", "counterclockwise_90")
 MIRRORS = {"none": "", "left_right": "z", "front_back": "x"}
-MAX_SIZE = 48  # also the largest offset
+MAX_SIZE = 48  # of a structure block's box; also the largest offset
 
 _QUARTER_TURNS = {"CLOCKWISE_90": 1, "CLOCKWISE_180": 2, "COUNTERCLOCKWISE_90": 3}
-_FLIPS = {name.upper(): axis for name, axis in templates.MIRRORS.items()}
+_FLIPS = {name.upper(): axis for name, axis in MIRRORS.items()}
 
 
 def find_template(console: ConsoleState, name: str) -> BlockVolume | None:
@@ -199,21 +198,21 @@ def _trigger(console: ConsoleState, cell: Cell, name: str, data: dict[str, Any])
 def _save(console: ConsoleState, name: str, box: BlockBox) -> None:
     """As in the game, a box with no volume leaves an existing template alone, or else makes an empty one."""
     if box.volume:
-        console.attached(Packs).saved_templates[name] = templates.copy_template(console.level, box)
-    elif templates.find_template(console, name) is None:
+        console.attached(Packs).saved_templates[name] = copy_template(console.level, box)
+    elif find_template(console, name) is None:
         console.attached(Packs).saved_templates[name] = BlockVolume([], empty_cells((1, 1, 1)))
 
 
 def _load(console: ConsoleState, name: str, corner: Cell, data: dict[str, Any]) -> None:
-    template = templates.find_template(console, name)
+    template = find_template(console, name)
     if template is None or (template.cells == VOID).all():
         return
     turn = Transform(
         _QUARTER_TURNS.get(str(data.get("rotation")), 0), _FLIPS.get(str(data.get("mirror")), "")
     )
     integrity, seed = _number(data, "integrity", 1.0), to_int(_number(data, "seed"), 64)
-    template = templates.with_integrity(console.level, template, integrity, seed)
-    templates.place_template(console, name, template, corner, turn)
+    template = with_integrity(console.level, template, integrity, seed)
+    place_template(console, name, template, corner, turn)
 
 
 def _clamped(data: dict[str, Any], prefix: str, lowest: int) -> Cell:

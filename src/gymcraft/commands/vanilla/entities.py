@@ -1,4 +1,4 @@
-"""`summon`, `kill`, `damage`, `teleport`, `tag` and `gamemode`."""
+"""`summon`, `kill`, `damage`, `teleport`, `tag`, `gamemode` and `effect`."""
 
 from gymcraft.commands.arguments.basic import read_known
 from gymcraft.commands.arguments.coordinates import require_in_bounds
@@ -13,12 +13,14 @@ from gymcraft.formats.commands.source import rotation_towards
 from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
-from gymcraft.rules.words import say
+from gymcraft.rules.words import ids_of, say
 from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
+from gymcraft.world.command_kernels import apply_effect
 from gymcraft.world.state.events import log_event
-from gymcraft.world.state.records import FIRE_RESISTANCE, KILLED, Entity
+from gymcraft.world.state.records import FIRE_RESISTANCE, INSTANT_DAMAGE, INSTANT_HEALTH, KILLED, Entity
+from gymcraft.world.tables.schema import EffectInstance
 
 _MAX_TAGS = 1024
 _FIRE_DAMAGE = "campfire fireball hot_floor in_fire lava on_fire unattributed_fireball"
@@ -34,6 +36,7 @@ sweet_berry_bush thorns thrown trident wind_charge wither_skull
 DAMAGE_TYPES = frozenset(map(full_name, f"{_FIRE_DAMAGE} {_BYPASSES_ARMOR} {_OTHER_DAMAGE}".split()))
 
 redirect("tp", "teleport")
+_INFINITE = 2**31 - 1
 
 
 @argument_type("damage_type")
@@ -175,3 +178,51 @@ def gamemode(source: CommandSourceStack, mode: str, targets: list[Entity] | None
             console.host.show(console.name_of(player), "chat", say("gameMode.changed", title))
             source.report("commands.gamemode.success.other", console.name_of(player), title)
     return len(changed)
+
+
+def _effect_title(effect: str) -> str:
+    return say(f"effect.{effect.replace(':', '.')}")
+
+
+@command(
+    "effect give <targets:entities> <effect:known:mob_effect> [(<seconds:int:1:1000000> | span=infinite)"
+    " [<amplifier:int:0:255> [<hideParticles:bool>]]]"
+)
+def give_effect(
+    source: CommandSourceStack,
+    targets: list[Entity],
+    effect: str,
+    seconds: int = 30,
+    span: str = "",
+    amplifier: int = 0,
+    **_: bool,
+) -> int:
+    at, changed = ids_of("mob_effect").index(effect), 0
+    is_instant = at in (INSTANT_HEALTH, INSTANT_DAMAGE)
+    instance = EffectInstance(
+        at, min(amplifier + 1, 20 if is_instant else 255), _INFINITE if span else 20 * seconds
+    )
+    for entity in (each for each in targets if each.living):
+        before = entity.effect_levels[at], entity.effect_ticks[at]
+        apply_effect(source.level.world, entity, instance)
+        if entity.effect_ticks[at] == _INFINITE:
+            entity.effect_ticks[at] = -1
+        changed += is_instant or before != (entity.effect_levels[at], entity.effect_ticks[at])
+    if not changed:
+        raise CommandError("commands.effect.give.failed")
+    source.report_on(targets, "commands.effect.give.success", _effect_title(effect))
+    return changed
+
+
+@command("effect clear [<targets:entities> [<effect:known:mob_effect>]]")
+def clear_effects(source: CommandSourceStack, targets: list[Entity] | None = None, effect: str = "") -> int:
+    targets, scope = targets or [source.require_entity()], "specific" if effect else "everything"
+    places = [at for at, name in enumerate(ids_of("mob_effect")) if effect in ("", name)]
+    if not (affected := [entity for entity in targets if any(entity.effect_levels[at] for at in places)]):
+        raise CommandError(f"commands.effect.clear.{scope}.failed")
+    for entity in affected:
+        for at in places:
+            entity.effect_levels[at] = entity.effect_ticks[at] = 0
+    titles = [_effect_title(effect)] if effect else []
+    source.report_on(targets, f"commands.effect.clear.{scope}.success", *titles)
+    return len(affected)

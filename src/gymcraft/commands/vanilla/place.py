@@ -1,5 +1,10 @@
-"""`place structure` and `place template`."""
+"""`place structure`, `place template` and `locate`."""
 
+import math
+
+import numpy as np
+
+from gymcraft.commands.arguments.basic import require_biome
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks import structures, templates
 from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS, update_structure_blocks
@@ -7,8 +12,10 @@ from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.formats.block_volume import VOID
+from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Cell, cell_of
 from gymcraft.world.blocks.rotation import Transform
+from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES, STRUCTURES
 
 _ROTATION = f"<rotation:choice:argument.enum.invalid:{','.join(ROTATIONS)}>"
 _MIRROR = f"<mirror:choice:argument.enum.invalid:{','.join(MIRRORS)}>"
@@ -20,11 +27,11 @@ _BUILT_IN = (
     "woodland_mansion",
 )  # fmt: skip
 
-unsupported("place feature|jigsaw")
+unsupported("place feature|jigsaw", "locate poi")
 
 
 @command("place structure <structure:id> [<pos:cell>]")
-def _structure(source: CommandSourceStack, structure: str, pos: Cell | None = None) -> int:
+def _place_structure(source: CommandSourceStack, structure: str, pos: Cell | None = None) -> int:
     if structure not in structures.MEMBERS:
         raise CommandError("commands.place.structure.invalid", structure)
     if structure not in structures.DESIGNS:
@@ -66,3 +73,38 @@ def _missing(template: str) -> CommandError:
     if namespace == "minecraft" and "/" in path and path.split("/")[0] in _BUILT_IN:
         return UnsupportedError("the game's own templates")
     return CommandError("commands.place.template.invalid", template)
+
+
+@command("locate structure <structure:tagged_id>")
+def _locate_structure(source: CommandSourceStack, structure: str) -> int:
+    """As in the game, only generated structures are found, not placed ones."""
+    if structure not in structures.MEMBERS:
+        raise CommandError("commands.locate.structure.invalid", structure)
+    land, (x, _, z) = source.level.header.land, cell_of(source.position)
+    found = [
+        (math.hypot(site.x - x, site.z - z), name, site.x, site.z)
+        for site in land.sites[: land.site_count]
+        if (name := f"minecraft:{STRUCTURES[site.structure]}") in structures.MEMBERS[structure]
+    ]
+    if not found:
+        raise CommandError("commands.locate.structure.not_found", structure)
+    distance, name, x, z = min(found)
+    title = name if name == structure else f"{structure} ({name})"
+    source.answer("commands.locate.structure.success", title, f"[{x}, ~, {z}]", int(distance))
+    return int(distance)
+
+
+@command("locate biome <biome:tagged_id>")
+def _locate_biome(source: CommandSourceStack, biome: str) -> int:
+    require_biome(biome)
+    level, (x, y, z) = source.level, cell_of(source.position)
+    squares = as_array(level.header.land.biomes).reshape(BIOME_ROW, BIOME_ROW)
+    numbers = [number for number, name in enumerate(BIOMES) if f"minecraft:{name}" == biome]
+    columns = np.isin(squares, numbers).repeat(BIOME_CELL, 0).repeat(BIOME_CELL, 1)
+    places = np.argwhere(columns[: level.size[0], : level.size[2]]) + level.corner[::2]
+    if not len(places):
+        raise CommandError("commands.locate.biome.not_found", biome)
+    distances = np.hypot(places[:, 0] - float(x), places[:, 1] - float(z))
+    (x, z), distance = places[distances.argmin()].tolist(), int(distances.min())
+    source.answer("commands.locate.biome.success", biome, f"[{x}, {y}, {z}]", distance)
+    return distance
