@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from gymcraft.rules.ids import full_name
@@ -57,25 +58,19 @@ class Registry(Generic[Record]):
         return ids
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Rules:
     """One game's blocks, items, entity types and recipes. It is shared, so it must not be changed."""
 
-    def __init__(
-        self,
-        *,
-        blocks: Registry[Block],
-        items: Registry[Item],
-        entities: Registry[EntityType],
-        shapes: tuple[tuple[ShapeBox, ...], ...],
-        recipes: tuple[Recipe, ...],
-    ) -> None:
-        self.blocks = blocks
-        self.items = items
-        self.entities = entities
-        self.shapes = shapes  # shape 0 is empty, shape 1 the full cube
-        self.recipes = recipes
-        self._first_states = [block.first_state for block in blocks]
-        self.state_count = self._first_states[-1] + _state_count(blocks[len(blocks) - 1])
+    blocks: Registry[Block]
+    items: Registry[Item]
+    entities: Registry[EntityType]
+    shapes: tuple[tuple[ShapeBox, ...], ...]  # shape 0 is empty, shape 1 the full cube
+    recipes: tuple[Recipe, ...]
+
+    def __post_init__(self) -> None:
+        self._first_states = [block.first_state for block in self.blocks]
+        self.state_count = self._first_states[-1] + _state_count(self.blocks[len(self.blocks) - 1])
 
     def block_tag(self, name: str) -> frozenset[int]:
         """The ids of the blocks in a tag: `planks`, `minecraft:planks` or `#minecraft:planks`."""

@@ -46,9 +46,9 @@ def _check_start(task_state: TaskState) -> Iterator[str]:
         if level.tables.flags[state] & (SOLID | LAVA):
             yield f"the agent starts inside {level.rules.block_of(state).name}"
             break
-    for container in level.containers[: level.header.container_count]:
-        block = level.rules.block_of(level.state_at((container.x, container.y, container.z))).name
-        if container.in_block and not block.endswith(_CONTAINERS):
+    for container in level.block_containers():
+        block = level.block_at((container.x, container.y, container.z)).name
+        if not block.endswith(_CONTAINERS):
             yield f"a Give fills {block}, which holds no items"
 
 

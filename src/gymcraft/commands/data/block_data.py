@@ -15,7 +15,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import MAX_CONTAINERS, NONE, Container
+from gymcraft.world.state.records import MAX_CONTAINERS, NONE
 
 _SIMULATED = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
 _SLOTS = _SIMULATED | {
@@ -50,7 +50,7 @@ _ENGINE_KEYS = ("Items", "BurnTime", "CookTime", "CookTimeTotal", "LootTable", "
 
 def kind_at(level: Level, cell: Cell) -> str:
     """The type of the block entity, if there is one."""
-    found = _SUFFIX.fullmatch(level.rules.block_of(level.state_at(cell)).name)
+    found = _SUFFIX.fullmatch(level.block_at(cell).name)
     return _KIND_BY_SUFFIX[found[1]] if found else ""
 
 
@@ -71,7 +71,7 @@ def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
     if not (kind := kind_at(level, cell)):
         return None
     kept = level.side.notes.get("blocks", {}).get(_key(cell), ("", ""))
-    container = next((each for each in _containers(level) if (each.x, each.y, each.z) == cell), None)
+    container = next((each for each in level.block_containers() if (each.x, each.y, each.z) == cell), None)
     text = kept[1] if kept[0] == kind else ""
     if container:
         text = level.side.texts[container.data]
@@ -122,13 +122,16 @@ def unsimulated_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
 
 def cells_with_data(level: Level) -> list[Cell]:
     noted = (tuple(map(int, key.split())) for key in level.side.notes.get("blocks", ()))
-    return [*((each.x, each.y, each.z) for each in _containers(level)), *((x, y, z) for x, y, z in noted)]
+    return [
+        *((each.x, each.y, each.z) for each in level.block_containers()),
+        *((x, y, z) for x, y, z in noted),
+    ]
 
 
 def clear_block_entities(level: Level, is_gone: Callable[[Cell], bool]) -> None:
     """Removes block entities without dropping their items, as when a command replaces a block."""
     gone = set(filter(is_gone, cells_with_data(level)))
-    for container in _containers(level):
+    for container in level.block_containers():
         if (container.x, container.y, container.z) in gone:
             clear(container)
     for cell in gone:
@@ -153,10 +156,6 @@ def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
         raise UnsupportedError("so many different pieces of NBT") from None
     for slot in range(container.size):
         container.slots[slot] = stacks.to_record(level, slots.get(slot, stacks.empty_stack(level.rules)))
-
-
-def _containers(level: Level) -> list[Container]:
-    return [each for each in level.containers[: level.header.container_count] if each.in_block]
 
 
 def _key(cell: Cell) -> str:

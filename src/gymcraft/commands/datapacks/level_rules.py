@@ -1,5 +1,6 @@
 """Reads recipe files, and gives a level rules and tables of its own with its packs' tags and recipes."""
 
+from dataclasses import replace
 from typing import Any
 
 from gymcraft.commands.datapacks.json_fields import id_of, member, reject_keys, required, short_id, typed
@@ -119,14 +120,7 @@ def apply_rules(level: Level, tagged: Rules, added: dict[str, Recipe], log: LogF
     own = list(tagged.recipes)
     for name, recipe in added.items():
         _remove_overridden(own, name, recipe, tagged, log)
-    recipes = _ordered_recipes(tables, own, added, log)
-    rules = Rules(
-        blocks=tagged.blocks,
-        items=tagged.items,
-        entities=tagged.entities,
-        shapes=tagged.shapes,
-        recipes=recipes,
-    )
+    rules = replace(tagged, recipes=_ordered_recipes(tables, own, added, log))
     if _game_tags(rules) != _game_tags(level.rules):  # this takes a second
         loot: LootOffsets = {(): 0}
         clear(tables.items)

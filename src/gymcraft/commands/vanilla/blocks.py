@@ -140,7 +140,7 @@ def _destroy(source: CommandSourceStack, cell: Cell) -> None:
         held = {number: slots[number] for number in range(slots.size) if slots[number]}
         dropped = list(held.values())
         if held and kind_at(level, cell) == "shulker_box":
-            item = level.rules.items[level.rules.block_of(level.state_at(cell)).item]
+            item = level.rules.items[level.block_at(cell).item]
             contents = [{"slot": number, "item": stack.to_nbt()} for number, stack in held.items()]
             dropped = [items.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
             drops = False

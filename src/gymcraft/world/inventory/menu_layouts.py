@@ -49,7 +49,7 @@ def inventory_layout(level: Level) -> MenuLayout:
 
 
 def block_layout(level: Level, cell: Cell) -> MenuLayout:
-    block = level.rules.block_of(level.state_at(cell))
+    block = level.block_at(cell)
     if block.name == "minecraft:crafting_table":
         parts = _crafting(level, 3, SlotLabel("menu/crafting/result", 124, 35), 30, 17)
         return MenuLayout("minecraft:crafting", "Crafting", parts)
@@ -73,7 +73,7 @@ def block_layout(level: Level, cell: Cell) -> MenuLayout:
 
 
 def is_covered_chest(level: Level, cell: Cell) -> bool:
-    if level.rules.block_of(level.state_at(cell)).name not in CHESTS:
+    if level.block_at(cell).name not in CHESTS:
         return False
     lids = (level.tables.states[level.state_at((x, y + 1, z))].block for x, y, z in chest_cells(level, cell))
     return any(level.tables.blocks[block].opaque for block in lids)

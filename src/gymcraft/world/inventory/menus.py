@@ -133,7 +133,7 @@ class Menu:
     def _current_blocks(self) -> list[tuple[Cell, int]]:
         level = self._level
         cells = chest_cells(level, self.cell) if self.cell else []
-        return [(cell, level.rules.block_of(level.state_at(cell)).id) for cell in cells]
+        return [(cell, level.block_at(cell).id) for cell in cells]
 
 
 class Menus:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gymcraft.jit.structs import lazy_zeros
 from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.model import Block
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.state import records as s
@@ -88,6 +89,13 @@ class Level:
         index = tuple(value - low for value, low in zip(cell, self.corner, strict=True))
         inside = all(0 <= value < size for value, size in zip(index, self.size, strict=True))
         return int(self.blocks[index]) if inside else AIR
+
+    def block_at(self, cell: Cell) -> Block:
+        return self.rules.block_of(self.state_at(cell))
+
+    def block_containers(self) -> list[s.Container]:
+        """Those of chests and furnaces, without the inventories of entities."""
+        return [each for each in self.containers[: self.header.container_count] if each.in_block]
 
     def cells_of(self, block: str) -> list[Cell]:
         """Where a block is in its default state, ordered by x, then z, then y."""

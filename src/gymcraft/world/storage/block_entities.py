@@ -62,7 +62,7 @@ def read_block_data(rules: Rules, text: str) -> BlockData:
 
 def store_block_data(level: Level, cell: Cell, data: BlockData) -> None:
     """As in the game, a block that keeps no data ignores it."""
-    keeps_data = level.rules.block_of(level.state_at(cell)).name in (*CHESTS, "minecraft:barrel")
+    keeps_data = level.block_at(cell).name in (*CHESTS, "minecraft:barrel")
     index = container_at(level.world, *cell) if keeps_data else NONE
     if index != NONE:
         container = level.containers[index]
@@ -97,7 +97,7 @@ def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tu
     unknown: set[str] = set()
     emptied = 0
     for cell, entity in entities.items():
-        block = level.rules.block_of(level.state_at(cell))
+        block = level.block_at(cell)
         items = [item for item in _get(entity, list, "Items") if isinstance(item, dict)]
         if level.tables.blocks[block.id].menu not in (BOX, CHEST) or not items:
             continue
@@ -154,12 +154,12 @@ def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
     holds_items = by_block[as_array(level.tables.states)["block"]]
     columns = level.blocks.transpose(0, 2, 1)
     places = np.unravel_index(np.flatnonzero(holds_items[columns]), columns.shape)
-    containers = {(c.x, c.y, c.z): c for c in level.containers[: level.header.container_count] if c.in_block}
+    containers = {(c.x, c.y, c.z): c for c in level.block_containers()}
     entities = {}
     for x, z, y in np.transpose(places).tolist():
         cell = x + level.corner[0], y + level.corner[1], z + level.corner[2]
         held = _contents(level, containers[cell]) if cell in containers else {"Items": []}
-        entities[cell] = {**held, "id": level.rules.block_of(level.state_at(cell)).name}
+        entities[cell] = {**held, "id": level.block_at(cell).name}
     return entities
 
 

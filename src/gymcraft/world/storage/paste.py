@@ -53,8 +53,8 @@ def paste(
         inside = np.subtract(tuple(cell), level.corner) - low
         return bool(((inside >= 0) & (inside < written.shape)).all() and written[tuple(inside)])
 
-    for container in level.containers[: level.header.container_count]:
-        if container.in_block and is_written((container.x, container.y, container.z)):
+    for container in level.block_containers():
+        if is_written((container.x, container.y, container.z)):
             clear(container)
     moved = (
         (np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in volume.block_entities.items()

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from dataclasses import replace
 
 from gymcraft.formats.block_volume import read_id
 from gymcraft.rules import Registry, Rules
@@ -179,13 +180,7 @@ def with_modded(rules: Rules, names: tuple[str, ...]) -> Rules:
         blocks.append(
             plain._replace(id=len(blocks), name=name, title=title, first_state=state, default_state=state)
         )
-    return Rules(
-        blocks=Registry("block", blocks, rules.blocks.tags),
-        items=rules.items,
-        entities=rules.entities,
-        shapes=rules.shapes,
-        recipes=rules.recipes,
-    )
+    return replace(rules, blocks=Registry("block", blocks, rules.blocks.tags))
 
 
 def with_placeholders(rules: Rules) -> Rules:

@@ -79,11 +79,8 @@ def _build_assets() -> bytes:
     atlas = Atlas(assets)
     _add_blocks(assets, atlas, rules)
     stone = rules.state_of("stone")
-    for by_state in (
-        as_array(assets.model_index),
-        as_array(assets.solidity),
-    ):  # blocks of mods look like stone
-        by_state[rules.state_count : BORDER] = by_state[stone]
+    for by_state in (as_array(assets.model_index), as_array(assets.solidity)):
+        by_state[rules.state_count : BORDER] = by_state[stone]  # blocks of mods look like stone
     _add_items(assets, atlas, rules)
     _add_models(assets, atlas, rules)
     assets.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
