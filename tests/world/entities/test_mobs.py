@@ -222,5 +222,5 @@ def test_a_calm_world_runs_the_same_with_and_without_life(monkeypatch):
         return player.env.snapshot()
 
     calm = snapshot()
-    monkeypatch.setattr(tick, "_advance_calm", tick.advance_full)
+    monkeypatch.setattr(tick, "_advance_physics_only", tick.advance_full)
     assert snapshot() == calm
