@@ -9,7 +9,7 @@ from gymcraft.commands.datapacks.level_rules import read_recipe
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.rules import vanilla
 from gymcraft.world.inventory.crafting import find_recipe
-from gymcraft.world.inventory.menu_layouts import recipes_for
+from gymcraft.world.inventory.menu_layouts import stonecutter_recipes
 from gymcraft.world.state.records import GRID, Stack
 from gymcraft.world.tables import schema
 from gymcraft.world.tables.blocks import MODDED_NOTE
@@ -54,7 +54,7 @@ def test_recipes_take_effect_until_their_pack_is_disabled(tmp_path):
         None,
         ("oak_planks", 4),
     ]
-    assert [each.amount for each in recipes_for(table.level.rules, vanilla().items["dirt"].id)] == [2]
+    assert [each.amount for each in stonecutter_recipes(table.level.rules, vanilla().items["dirt"].id)] == [2]
     table.must(
         "setblock 3 64 3 furnace",
         "item replace block 3 64 3 container.0 with dirt",
