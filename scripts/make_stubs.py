@@ -41,8 +41,6 @@ def generate() -> dict[Path, str]:
         protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *files]
         subprocess.run(protoc, cwd=schema, check=True)
         stubs = read_stubs(Path(folder, "gymcraft", "gym"))
-    # The generator writes a gRPC module for every file, but only one that has a service defines anything.
-    stubs = {path: text for path, text in stubs.items() if "Stub" in text or "_grpc" not in path.name}
     # ProtoOpenMenu has a field named `self`, which the generator declares twice in one signature.
     stubs = {
         path: re.sub(r"__init__\(self(?=,.* self: )", "__init__(self_", text) for path, text in stubs.items()
