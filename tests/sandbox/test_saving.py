@@ -12,7 +12,7 @@ from gymcraft.sandbox import _saving
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.world.storage import snapshot
 from gymcraft.world.storage.region_export import region_files
-from gymcraft.world.tables import modded_blocks
+from gymcraft.world.tables.blocks import MODDED_NOTE
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sandbox-v1"
 QUERIES = ["list", "seed", "time query daytime", "execute as @e run data get entity @s"]
@@ -180,6 +180,6 @@ def test_a_cache_of_chunks_does_not_change_the_region_files(box):
     assert is_same()
     level.blocks[0, 0, 0] = vanilla().state_count
     for name in ("mod:a", "mod:b"):  # both get the same number
-        level.side.notes[modded_blocks.NOTE] = [name]
+        level.side.notes[MODDED_NOTE] = [name]
         level.follow(vanilla(), level.tables)
         assert is_same()

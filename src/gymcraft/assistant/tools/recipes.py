@@ -11,9 +11,8 @@ from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
 from gymcraft.rules.catalog import Catalog, RecipeFile, built_in, open_catalog
-from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind
+from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind, describe_structures
 from gymcraft.rules.catalog.search import ItemMatches, is_chinese
-from gymcraft.rules.catalog.structures import describe_structures
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.text import pluralize

@@ -20,6 +20,7 @@ from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import block_entities_of
+from gymcraft.world.tables.blocks import MODDED_NOTE
 from gymcraft.world.tables.schema import AIR, LAVA, SOLID, WATER
 
 _BOTTOM, _TOP = -64, 319  # of the overworld
@@ -56,7 +57,7 @@ class _ChunkWriter:
             "MOTION_BLOCKING_NO_LEAVES": (solid | wet) & ~np.isin(blocks, list(rules.block_tag("leaves"))),
         }
         self._bits = sum(test.astype(np.uint8) << bit for bit, test in enumerate(self._tests.values()))
-        modded_names = level.side.notes.get(modded_blocks.NOTE)
+        modded_names = level.side.notes.get(MODDED_NOTE)
         self._common_hash = xxh3_128(repr((level.corner, level.size, modded_names)).encode())
         self._common_hash.update(np.asarray(self._bits).tobytes())
         self._common_hash.update(bytes(level.header.land.biomes))
