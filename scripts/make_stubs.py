@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 GENERATOR_VERSION = "1.71.0"
+NO_SERVICE = '"""Generated from a file that defines no service."""\n'
 ROOT = Path(__file__).resolve().parents[1]
 STUBS = ROOT / "src" / "gymcraft" / "gym"
 
@@ -41,6 +42,8 @@ def generate() -> dict[Path, str]:
         protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *files]
         subprocess.run(protoc, cwd=schema, check=True)
         stubs = read_stubs(Path(folder, "gymcraft", "gym"))
+    # A file with no service gets a gRPC module that only checks grpcio's version. 1.2.1 has such modules too.
+    stubs |= {path: NO_SERVICE for path, text in stubs.items() if "_grpc" in path.name and "Stub" not in text}
     # ProtoOpenMenu has a field named `self`, which the generator declares twice in one signature.
     stubs = {
         path: re.sub(r"__init__\(self(?=,.* self: )", "__init__(self_", text) for path, text in stubs.items()
