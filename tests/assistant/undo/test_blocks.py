@@ -209,6 +209,20 @@ _COMMANDS = st.one_of(
 )
 
 
+def test_a_structures_chest_that_touches_none_of_its_other_blocks_is_taken_back(desk):
+    furnish(desk.box)
+    start = World(desk)
+    batch(
+        desk,
+        "fill 8 73 3 3 72 8 air replace stone",
+        "execute rotated 33 5 run clone 2 70 2 ^0 ^0 ^-6 1 71 -2",
+        "place structure ruined_portal 10 71 2",
+    )
+    assert World(desk)[8, 68, 4].startswith("chest")
+    desk.ok("undo", job=approving(desk))
+    assert start.changes_to(World(desk)) == {}
+
+
 def test_any_requests_are_undone_one_by_one(desk):
     furnish(desk.box)
     start = World(desk)

@@ -28,6 +28,7 @@ lit_time_remaining lit_total_time ticks_since_song_started
 """
 _PROPERTIES, _KEYS = frozenset(_CHANGING_PROPERTIES.split()), frozenset(_CHANGING_KEYS.split())
 _SOILS = ("dirt", "grass_block", "mycelium", "farmland")
+_STRUCTURE_GAP = 3  # blocks; a ruin's chest can stand this far from the rest of it
 _TILLED = "minecraft:farmland"
 _AGEING = re.compile(
     r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
@@ -40,13 +41,16 @@ _HARDENED = ("minecraft:stone", "minecraft:cobblestone", "minecraft:obsidian", "
 def inferred_changes(before: BlockMap, after: BlockMap, among: CellSet, commands: list[str]) -> CellSet:
     """The changed cells, where it is not known which the commands wrote, as with `place`.
 
-    Players keep playing meanwhile. So a change of data alone does not count, nor does an isolated container
-    that appeared or vanished, unless a command names that block. Nor does a crop that grew.
+    Players keep playing meanwhile. So a change of data alone does not count, nor does a container that
+    appeared far from the other changes, unless it has a loot table or a command names that block. Nor does a
+    crop that grew.
     """
     differences = before.differences(after, among)
     changed = before.other_states(after, differences)
     lone = changed - changed.moved(UP, DOWN, *SIDES)
-    doubtful = after.with_data(lone) | (differences - changed)
+    outside = lone - (changed - lone).near(_STRUCTURE_GAP) if lone else lone
+    containers = CellSet.of(cell for cell in after.with_data(outside) if "LootTable" not in after.data[cell])
+    doubtful = containers | (differences - changed)
     named = CellSet.of(
         cell for cell in doubtful if any(short((after[cell] or UNKNOWN).name) in each for each in commands)
     )
