@@ -12,8 +12,9 @@ from gymcraft.world.blocks.fluids import push_by_current
 from gymcraft.world.blocks.furnaces import tick_furnace
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
-from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_eating, tick_hazards, tick_hunger
+from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_hazards
 from gymcraft.world.entities.health import hurt
+from gymcraft.world.entities.hunger import tick_eating, tick_hunger
 from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pickup
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.entities.mob_ai import tick_mob_ai

@@ -1,8 +1,9 @@
 """The kernel that each thread runs: it steps its worlds, scores them, resets finished ones and observes."""
 
 from gymcraft.arrays._worker_pool import Worker, next_world
+from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
-from gymcraft.arrays.kernels.observations import cache_inventory, observe
+from gymcraft.arrays.kernels.observations import observe
 from gymcraft.arrays.kernels.records import RECIPE, SEEN_ENTITIES, ActionRow, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import prefetch

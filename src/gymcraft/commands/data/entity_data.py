@@ -20,7 +20,8 @@ from gymcraft.rules.words import ids_of
 from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
-from gymcraft.world.entities.hazards import MAX_AIR, MAX_FOOD
+from gymcraft.world.entities.hazards import MAX_AIR
+from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.inventory.player_slots import selected_slot
 from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
 
