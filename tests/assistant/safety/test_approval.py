@@ -15,7 +15,7 @@ from support.desk import Desk
 from support.game_data import game_file, sample
 from support.packs import write_pack
 
-from gymcraft.assistant.safety.approval import question_about_commands, question_about_pack_file
+from gymcraft.assistant.safety.needs_approval import question_about_commands, question_about_pack_file
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, parse_command, split_words
 from gymcraft.remote.command_traits import is_query

@@ -7,7 +7,7 @@ from support.console import Table
 from support.modpacks import Modpack, game, mix, no_client, recipes, zipped  # noqa: F401
 from support.packs import faults, write_pack
 
-from gymcraft.assistant.safety.approval import question_about_commands
+from gymcraft.assistant.safety.needs_approval import question_about_commands
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError
 from gymcraft.formats.commands.syntax import parse_command
 

@@ -9,7 +9,7 @@ from gymcraft.assistant.blocks.hazards import approved_check
 from gymcraft.assistant.blocks.targets import depends_on_height
 from gymcraft.assistant.commands.block_commands import BlockCommands
 from gymcraft.assistant.job import ApprovalQuestion, Job
-from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
+from gymcraft.assistant.safety.needs_approval import check_for_guest, question_about_commands
 from gymcraft.assistant.translations import describe_error
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.steps import shorten_command

@@ -8,7 +8,7 @@ from gymcraft.assistant.packs.layout import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import LoadMethod
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
-from gymcraft.assistant.safety.approval import question_about_pack_file
+from gymcraft.assistant.safety.needs_approval import question_about_pack_file
 from gymcraft.assistant.translations import join_phrases
 
 

@@ -10,8 +10,8 @@ from pydantic import Field
 from gymcraft.assistant.commands.batch import BatchResult, clean_commands, run_batch
 from gymcraft.assistant.commands.batch_report import report
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.assistant.safety.approval import check_for_guest, question_about_commands
 from gymcraft.assistant.safety.containers import check_no_contents
+from gymcraft.assistant.safety.needs_approval import check_for_guest, question_about_commands
 from gymcraft.assistant.tools.tool import NameArgument, PageArgument, TextListArgument, paginate, tool
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.command_traits import is_query
