@@ -52,7 +52,7 @@ def type_in(monkeypatch, text):
 def test_ask_shows_its_calls_and_goes_on_with_the_conversation(on, box, model):
     code, out, _ = on("ask", "run give @s diamond 64")
     assert code == 0 and "execute_commands" in out and "Gave 64" in out and "214 tokens" in out
-    assert count(box, "Steve", "diamond") == 64
+    assert count(box, "Steve", "diamond") == 64 and "Job done" in out
     answer = json.loads(on("ask --json two words")[1])
     assert (answer["reply"], answer["ending"], answer["tokens"]["total"]) == ("Echo: two words", "done", 321)
     assert json.loads(on("ask --json --new again")[1])["tokens"]["total"] == 107

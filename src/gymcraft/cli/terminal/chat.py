@@ -75,6 +75,8 @@ class TerminalChat:
             print_error(ending.problem)
         else:
             self._print_note(describe_ending(ending, job.settings, language))
+            if ending.how == "done" and job.progress.is_done and keyword != "undo":
+                self._print_note(phrase("done", language))
             if keyword not in ("new", "help", "undo"):
                 self._print_note(describe_tokens(conversation.tokens, job.settings, language))
         return _EXIT_CODES[ending.how]

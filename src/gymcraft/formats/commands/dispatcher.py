@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from gymcraft.formats.commands.reader import CommandSyntaxError, StringReader
+from gymcraft.util.errors import unknown
 
 CommandHandler = Callable[..., Any]
 _H = TypeVar("_H", bound=CommandHandler)
@@ -149,6 +150,8 @@ class Dispatcher:
             return literal, word
         fitting, errors = [], []
         for child in (each for each in node.children.values() if each.kind):
+            if child.kind[0] not in self.types:  # a mistake in a pattern; types may be registered after it
+                raise unknown("argument type", child.kind[0], self.types)
             reader.at = start
             try:
                 value = self.types[child.kind[0]](reader, *child.kind[1:])
