@@ -171,7 +171,8 @@ def test_a_task_a_command_and_a_tool_each_take_one_file_and_one_registration(tmp
     package = tmp_path / "gymcraft"
     shutil.copytree(Path(gymcraft.__file__).parent, package)
     for file, _, text in blocks_of(PAGES["contributing.md"]):
-        (package / file).write_text(text, "utf-8")
+        if file:
+            (package / file).write_text(text, "utf-8")
     for file, (old, new) in REGISTRATIONS.items():
         (package / file).write_text((package / file).read_text("utf-8").replace(old, new), "utf-8")
     settings = os.environ | {"PYTHONPATH": str(tmp_path)}

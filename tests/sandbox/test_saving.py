@@ -181,5 +181,5 @@ def test_a_cache_of_chunks_does_not_change_the_region_files(box):
     level.blocks[0, 0, 0] = vanilla().state_count
     for name in ("mod:a", "mod:b"):  # both get the same number
         level.side.notes[MODDED_NOTE] = [name]
-        level.follow(vanilla(), level.tables)
+        level.set_rules(vanilla(), level.tables)
         assert is_same()
