@@ -2,7 +2,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = ["grpcio-tools==1.71.0"]
 # ///
-"""Generates src/gymcraft/gym from proto/: `uv run scripts/make_stubs.py [--check]`.
+"""Generates src/gymcraft/gym from proto/ and proto-1.3/: `uv run scripts/make_stubs.py [--check]`.
 
 Stubs refuse a runtime that is older than their generator, so the generator is pinned to the oldest
 protobuf and grpcio that the package supports.
@@ -19,6 +19,7 @@ from pathlib import Path
 GENERATOR_VERSION = "1.71.0"
 NO_SERVICE = '"""Generated from a file that defines no service."""\n'
 ROOT = Path(__file__).resolve().parents[1]
+SCHEMAS = ("proto", "proto-1.3")
 STUBS = ROOT / "src" / "gymcraft" / "gym"
 
 
@@ -35,12 +36,16 @@ def read_stubs(folder: Path) -> dict[Path, str]:
 
 
 def generate() -> dict[Path, str]:
-    schema = ROOT / "proto"
-    files = sorted(path.relative_to(schema).as_posix() for path in schema.rglob("*.proto"))
+    includes = [f"-I{schema}" for schema in SCHEMAS]
+    files = sorted(
+        path.relative_to(ROOT / schema).as_posix()
+        for schema in SCHEMAS
+        for path in (ROOT / schema).rglob("*.proto")
+    )
     with tempfile.TemporaryDirectory() as folder:
         outputs = [f"--{kind}_out={folder}" for kind in ("python", "pyi", "grpc_python")]
-        protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *files]
-        subprocess.run(protoc, cwd=schema, check=True)
+        protoc = [sys.executable, "-m", "grpc_tools.protoc", *includes, *outputs, *files]
+        subprocess.run(protoc, cwd=ROOT, check=True)
         stubs = read_stubs(Path(folder, "gymcraft", "gym"))
     # A file with no service gets a gRPC module that only checks grpcio's version. 1.2.1 has such modules too.
     stubs |= {path: NO_SERVICE for path, text in stubs.items() if "_grpc" in path.name and "Stub" not in text}

@@ -20,9 +20,9 @@ from gymcraft.gym.rpc.env_service_pb2 import (
     StepResponse,
 )
 from gymcraft.gym.rpc.env_service_pb2_grpc import GymEnvServiceStub
+from gymcraft.gym.v13.health_log_pb2 import ProtoHealthLog
 from gymcraft.protocol.connection import (
     Deadlines,
-    UnsupportedServerError,
     grpc_timeout,
     open_channel,
     step_deadline,
@@ -30,7 +30,9 @@ from gymcraft.protocol.connection import (
 )
 from gymcraft.protocol.env import ProtocolEnv, read_action, read_batch, read_seed
 from gymcraft.protocol.info import Info, parse_object
-from gymcraft.protocol.spaces import OBSERVATIONS
+from gymcraft.protocol.spaces import HEALTH_LOG, OBSERVATIONS
+from gymcraft.protocol13.batch import BatchRunner
+from gymcraft.protocol13.session import Session
 from gymcraft.type_info import Action, ActionBatch, Observation
 from gymcraft.util.errors import BadInputError, unknown
 
@@ -40,14 +42,16 @@ _Response = TypeVar("_Response")
 
 _CLOSE_DEADLINE = 2.0
 _COMPONENTS = {
-    name: (f"/{kind.DESCRIPTOR.full_name}", kind.FromString) for name, kind in OBSERVATIONS.items()
+    name: (f"/{kind.DESCRIPTOR.full_name}", kind.FromString)
+    for name, kind in (OBSERVATIONS | {HEALTH_LOG: ProtoHealthLog}).items()
 }
 
 
 class GymCraftEnv(ProtocolEnv):
     """A session with the environment of the mob `entity_uuid`, on the server at `address`.
 
-    It connects at once. A failed call raises `ServerError`, which is a `grpc.RpcError`.
+    It connects at once, to version 1.2 or 1.3.
+    A failed call raises `ServerError`, which is a `grpc.RpcError`.
     """
 
     def __init__(
@@ -59,6 +63,11 @@ class GymCraftEnv(ProtocolEnv):
         self.session_id = ""
         self.channel = open_channel(address)
         self.stub = GymEnvServiceStub(self.channel)  # type: ignore[no-untyped-call]
+        self._raw_methods: dict[str, Callable[..., bytes]] = {
+            name: self.channel.unary_unary(f"/gymcraft.gym.rpc.GymEnvService/{name}", _serialize)
+            for name in ("Connect", "Reset", "Step")
+        }
+        self._session_1_3: Session | None = None
         self._closed = False
         try:
             self._connect()
@@ -72,13 +81,21 @@ class GymCraftEnv(ProtocolEnv):
         request = ResetRequest(
             session_id=self.session_id, seed=read_seed(seed), options=_wire_options(options)
         )
-        response: ResetResponse = self._call("Reset", self.stub.Reset, request, self.deadlines.reset)
+        response: ResetResponse
+        if self._session_1_3:
+            response = self._session_1_3.reset(request)
+        else:
+            response = self._call("Reset", self.stub.Reset, request, self.deadlines.reset)
         return unpack_observation(response.observation), Info(response.info)
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
         request = make_step_request(self.session_id, action)
-        deadline = step_deadline(self.deadlines, request.timeout_seconds)
-        response: StepResponse = self._call("Step", self.stub.Step, request, deadline)
+        response: StepResponse
+        if self._session_1_3:
+            response = BatchRunner(self._session_1_3, request).run()
+        else:
+            deadline = step_deadline(self.deadlines, request.timeout_seconds)
+            response = self._call("Step", self.stub.Step, request, deadline)
         observation = unpack_observation(response.observation)
         return observation, response.reward, response.terminated, response.truncated, Info(response.info)
 
@@ -95,28 +112,33 @@ class GymCraftEnv(ProtocolEnv):
         self.channel.close()
 
     def _connect(self) -> None:
-        # Receive raw bytes, since the response of a 1.3 server may not decode with this schema.
-        connect: Callable[..., bytes] = self.channel.unary_unary(
-            "/gymcraft.gym.rpc.GymEnvService/Connect", ConnectRequest.SerializeToString
-        )
-        raw = self._call(
-            "Connect", connect, ConnectRequest(entity_uuid=self.entity_uuid), self.deadlines.connect
-        )
+        # Receive raw bytes, since the answer decides which version's messages to use.
+        raw = self._call_raw("Connect", ConnectRequest(entity_uuid=self.entity_uuid))
         response = ConnectResponse()
         with contextlib.suppress(DecodeError):
             # Both messages have the session id in field 1, and a rejected session must still be closed.
             self.session_id = CloseSessionRequest.FromString(raw).session_id
             response = ConnectResponse.FromString(raw)
         if not response.action_space_json:
-            message = (
-                f"the server at {self.address} speaks GymCraft 1.3 or later, which is not compatible; "
-                "use version 1.2 of the mod, or `gymcraft serve`"
-            )
-            raise UnsupportedServerError(message, grpc.StatusCode.FAILED_PRECONDITION, message)
+            self._connect_to_1_3(raw)
+            return
         self.entity_uuid = response.entity_uuid or self.entity_uuid
         self.remote_metadata = parse_object(response.metadata, "metadata")
         self.action_space_spec = parse_object(response.action_space_json, "action space")
         self.observation_space_spec = parse_object(response.observation_space_json, "observation space")
+
+    def _connect_to_1_3(self, answer: bytes) -> None:
+        session = self._session_1_3 = Session(answer, self.address, self._call_raw)
+        self.entity_uuid = session.entity_uuid or self.entity_uuid
+        self.remote_metadata = session.metadata
+        self.action_space_spec = session.action_space
+        self.observation_space_spec = session.observation_space
+
+    def _call_raw(self, name: str, request: Message) -> bytes:
+        deadline = self.deadlines.connect if name == "Connect" else self.deadlines.reset
+        if isinstance(request, StepRequest):
+            deadline = step_deadline(self.deadlines, request.timeout_seconds)
+        return self._call(name, self._raw_methods[name], request, deadline)
 
     def _call(
         self, name: str, method: Callable[..., _Response], request: Message, deadline: float
@@ -174,6 +196,10 @@ def _pack(action: ProtoMcAction, component_id: str, payload: Message) -> ProtoMc
     packed.type_url = f"type.googleapis.com/{payload.DESCRIPTOR.full_name}"
     packed.value = payload.SerializeToString()
     return action
+
+
+def _serialize(request: Message) -> bytes:
+    return request.SerializeToString()
 
 
 def _wire_options(options: Mapping[str, Any] | None) -> str:

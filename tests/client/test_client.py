@@ -198,7 +198,7 @@ def test_another_grpc_service(mod):
 @pytest.mark.parametrize(
     "metadata", [{}, {"env_id": "a"}, {"limit": 1.0}], ids=["none", "valid UTF-8", "not UTF-8"]
 )
-def test_a_1_3_server_is_refused_by_name_and_its_session_given_back(mod, metadata):
+def test_a_1_3_server_with_no_actions_is_refused_by_name_and_its_session_given_back(mod, metadata):
     struct = Struct()
     struct.update(metadata)
     field_3 = bytes([3 << 3 | 2, struct.ByteSize()]) + struct.SerializeToString()
@@ -251,7 +251,7 @@ def test_snapshots_need_an_in_process_world(env):
 @pytest.mark.parametrize(
     ("name", "type_name", "value", "message"),
     [
-        ("gymcraft:health_log", "ProtoHealthLog", b"", "unknown observation component"),
+        ("addon:mood", "ProtoMood", b"", "unknown observation component"),
         ("gymcraft:self", "ProtoWorldState", b"", "not gymcraft.gym.observation.ProtoSelfState"),
         ("gymcraft:self", "ProtoSelfState", b"\xff", "damaged"),
     ],

@@ -88,7 +88,9 @@ class Body:
         self.routes: dict[int | None, list[Cell]] = {}  # the remaining search waypoints, by height
         self.ignored_mobs: dict[int, int] = {}  # until which tick
         self.times_walled_out: Counter[int] = Counter()  # by entity id
-        self._one_at_a_time = not game.info.get("allow_multiple_actions", True)
+        self._max_actions: int = game.info.get("max_actions_per_step", 0)  # 0 or less for no limit
+        if not game.info.get("allow_multiple_actions", True):
+            self._max_actions = 1
         self._observe(game.observation, game.info)
         self.home, self.last_health = self.cell, self.me.health
         self._detect_arena()
@@ -155,7 +157,10 @@ class Body:
         for each in actions:
             if each["component_id"] not in self.offered:
                 raise NotOfferedError(f"this environment has no action {each['component_id']}")
-        for batch in [[each] for each in actions] if self._one_at_a_time else [list(actions)]:
+        batches = [list(actions)]
+        if (size := self._max_actions) > 0:
+            batches = [list(actions[start : start + size]) for start in range(0, len(actions), size)]
+        for batch in batches:
             observation, info = yield {"actions": batch, "timeout_seconds": seconds}
             if failure := self.record_step(batch, observation, info):
                 return failure

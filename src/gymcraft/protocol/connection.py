@@ -65,7 +65,7 @@ class ServerTimeoutError(ServerError):
 
 
 class UnsupportedServerError(ServerError):
-    """The server does not speak version 1.2 of the GymCraft protocol."""
+    """The server speaks neither version 1.2 nor version 1.3 of the GymCraft protocol."""
 
 
 class RefusedInputError(ServerError, BadInputError):
@@ -120,4 +120,6 @@ def to_server_error(error: grpc.RpcError, call: str, address: str, deadline: flo
             kind = RefusedInputError
         printable = "".join(char if char.isprintable() else " " for char in details[:300])
         message = f"{call} failed at {address} with {code.name}" + (f": {printable}" if printable else "")
+        if code is grpc.StatusCode.ALREADY_EXISTS and call == "Connect":
+            message += "; if no other client is connected and the mod is 1.3.0 or 1.3.1, update it"
     return kind(message, code, details)

@@ -27,6 +27,7 @@ OBSERVATIONS: dict[str, type[Message]] = {
     type_info.OBS_MENU: ProtoMenuObservation,
     type_info.OBS_CHAT: ProtoRecentChat,
 }
+HEALTH_LOG = "gymcraft:health_log"  # only a 1.3 server sends it
 
 # By field name. Any other number is an id.
 _BOUNDS = {
