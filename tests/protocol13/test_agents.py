@@ -1,11 +1,14 @@
 """The planner, the skills, the LLM toolkit and the command line, on a 1.3 server."""
 
+import asyncio
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
+from mcp import Client, StdioServerParameters
 from support.mod13 import VERSIONS, Mod13
 from support.playing import Hands, IronMiner, played, reply
 
@@ -74,3 +77,14 @@ def test_gymcraft_run(tmp_path):
         command = [sys.executable, "-m", "gymcraft", "run", "iron_mining", "--json", *place]
         done = subprocess.run(command, capture_output=True, check=True)
     assert json.loads(done.stdout)["success"]
+
+
+def test_gymcraft_mcp_with_skills():
+    async def mine_a_log(mod):
+        arguments = ["-m", "gymcraft", "mcp", "--skills", "--connect", mod.uuid, "--address", mod.address]
+        program = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        async with Client(program) as client:
+            return (await client.call_tool("mine", {"block": "oak_log"})).content[0].text
+
+    with Mod13("iron_mining") as mod:
+        assert "milestones=log" in asyncio.run(mine_a_log(mod))

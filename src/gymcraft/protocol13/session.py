@@ -48,7 +48,8 @@ class Session:
             raise self._unsupported("its answer to Connect cannot be decoded") from None
         if not connected.metadata.fields:
             raise self._unsupported("its metadata is not a Struct in field 3")
-        if not (connected.session_id and connected.action_space.components):
+        action_ids = [each.component_id for each in connected.action_space.components]
+        if not (connected.session_id and any(action_ids)):
             raise self._unsupported("its answer to Connect lacks a session id or an action space")
         self._id = connected.session_id
         self.entity_uuid = connected.entity_uuid
