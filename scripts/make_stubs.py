@@ -47,6 +47,9 @@ def generate() -> dict[Path, str]:
         protoc = [sys.executable, "-m", "grpc_tools.protoc", *includes, *outputs, *files]
         subprocess.run(protoc, cwd=ROOT, check=True)
         stubs = read_stubs(Path(folder, "gymcraft", "gym"))
+    stubs = {
+        path: text for path, text in stubs.items() if "_grpc" not in path.name or "v13" not in path.parts
+    }
     # A file with no service gets a gRPC module that only checks grpcio's version. 1.2.1 has such modules too.
     stubs |= {path: NO_SERVICE for path, text in stubs.items() if "_grpc" in path.name and "Stub" not in text}
     # ProtoOpenMenu has a field named `self`, which the generator declares twice in one signature.
