@@ -14,6 +14,7 @@ from pathlib import Path
 import gymnasium
 import pytest
 from support.chat_server import KEY, chat_server, forget_settings
+from support.lan_world import single_player_sandbox
 from support.terminal import PROGRAM
 from support.world_files import structure_file
 
@@ -83,6 +84,9 @@ def things_named_in(text, model):
         if "--server" in text:
             folder = stack.enter_context(Sandbox("server", port=0, seed=1, size=64)).folder
             swaps |= {"--server my-server": "--server server", "path/to/server": folder.name}
+        if "--game" in text:  # no test may find a real game
+            stack.enter_context(single_player_sandbox(Path("game")))
+            swaps |= {"--game": "--server game"}
         if "My World" in text:
             with Sandbox("saves", port=0, seed=1, size=128, realtime=False):
                 pass

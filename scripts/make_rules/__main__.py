@@ -1,12 +1,13 @@
-"""Writes src/gymcraft/rules/vanilla.json and words.json, or checks that they are up to date."""
+"""Writes vanilla.json, words.json and packets.json, or checks that they are up to date."""
 
 import argparse
 import sys
 from pathlib import Path
 
+from gymcraft.formats.java.packets import TABLE as PACKETS
 from gymcraft.rules import Registry, Rules, _table
 
-from . import blocks, crafting, entities, items, names, source, words, workstations
+from . import blocks, crafting, entities, items, names, packets, source, words, workstations
 
 
 def make_rules(data: source.Source) -> Rules:
@@ -36,6 +37,7 @@ def main() -> None:
     tables = {
         args.table: _table.encode(make_rules(data)),
         args.table.with_name("words.json"): words.encode(data),
+        PACKETS if args.table == _table.VANILLA else args.table.with_name(PACKETS.name): packets.encode(data),
     }
     for path, table in tables.items():
         if not args.check:

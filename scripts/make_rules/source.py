@@ -13,6 +13,10 @@ VERSION = "3.119.0"
 PACKAGE = f"minecraft-data@{VERSION}"
 GAME = "1.21.1"
 _DATA = "minecraft-data/data"
+_PROTOCOL_GAMES = (
+    "1.20.1", "1.20.2", "1.20.4", "1.20.6", "1.21.1", "1.21.3", "1.21.4", "1.21.5", "1.21.6", "1.21.8",
+    "1.21.9", "1.21.11", "26.1",
+)  # fmt: skip
 
 Row = dict[str, Any]
 
@@ -29,6 +33,8 @@ class Source(NamedTuple):
     biomes: list[Row]
     particles: list[Row]
     enchantments: list[Row]
+    newest_language: dict[str, str]
+    protocols: dict[int, Row]  # the packets' layouts, by protocol number
 
 
 def from_folder(folder: Path) -> Source:
@@ -36,10 +42,17 @@ def from_folder(folder: Path) -> Source:
         sys.exit(f"{folder} has no {_DATA}; give the folder `package` of {PACKAGE}")
     if (version := _read(folder / "package.json")["version"]) != VERSION:
         sys.exit(f"{folder} holds minecraft-data {version}, not {VERSION}")
-    places = _read(folder / _DATA / "dataPaths.json")["pc"][GAME]
+    places = _read(folder / _DATA / "dataPaths.json")["pc"]
+
+    def read(game: str, topic: str) -> Any:
+        return _read(folder / _DATA / places[game][topic] / f"{topic}.json")
+
     topics = ("blocks", "items", "entities", "foods", "recipes", "blockCollisionShapes")
     topics += ("language", "effects", "biomes", "particles", "enchantments")
-    return Source(*(_read(folder / _DATA / places[topic] / f"{topic}.json") for topic in topics))
+    protocols = {read(game, "version")["version"]: read(game, "protocol") for game in _PROTOCOL_GAMES}
+    return Source._make(
+        [*(read(GAME, topic) for topic in topics), read(_PROTOCOL_GAMES[-1], "language"), protocols]
+    )
 
 
 def from_npm() -> Source:
@@ -58,9 +71,8 @@ def from_npm() -> Source:
 
 def _is_needed(path: str) -> bool:
     """The whole package unpacks to hundreds of megabytes."""
-    return (
-        path.endswith(("/package.json", "/dataPaths.json")) or "/pc/1.20.5/" in path or f"/pc/{GAME}/" in path
-    )
+    names = ("/package.json", "/dataPaths.json", "/protocol.json", "/version.json", "/pc/26.1/language.json")
+    return path.endswith(names) or "/pc/1.20.5/" in path or f"/pc/{GAME}/" in path
 
 
 def _read(path: Path) -> Any:

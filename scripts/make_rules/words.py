@@ -1,18 +1,15 @@
-"""The game's English messages that commands need, and the ids that the rules table has no use for."""
+"""The game's English messages of commands and disconnections, and the ids that the rules table lacks."""
 
 import json
 import re
 
 from .source import Source
 
-_COMMANDS = (
-    "advancement|clear|clone|damage|data|datapack|difficulty|drop|effect|execute|fill|forceload|function|gamemode"
-    "|gamerule|give|help|item|kill|list|locate|message|particle|place|playsound|reload|save|schedule|scoreboard"
-    "|seed|setblock|stop|summon|tag|teleport|time|title|weather"
-)
 _WANTED = re.compile(
-    rf"(commands\.({_COMMANDS})|arguments?|parsing|command|permissions|clear|particle|advancement|gameMode"
-    r"|chat\.type|effect\.minecraft|options\.difficulty|pack\.source|pack\.nameAndSource)(\..*)?"
+    r"(commands?|arguments?|parsing|permissions|clear|particle|advancement|gameMode|effect\.minecraft"
+    r"|chat\.(type|coordinates|square_brackets)|options\.difficulty|pack\.(source|nameAndSource)"
+    r"|advMode\.(notAllowed|notEnabled)|structure_block\.(save_failure|invalid_structure_name)"
+    r"|multiplayer\.(disconnect|requiredTexturePrompt\.disconnect|message_not_delivered)|disconnect)(\..*)?"
 )
 _FOR_THE_CLIENT = (".description", ".info", ".narrate")
 
@@ -22,7 +19,7 @@ def encode(data: Source) -> bytes:
     table = {
         "messages": {
             key: text
-            for key, text in sorted(data.language.items())
+            for key, text in sorted((data.newest_language | data.language).items())
             if _WANTED.fullmatch(key) and not key.endswith(_FOR_THE_CLIENT)
         },
         "mob_effect": [name.replace("bad_luck", "unluck") for name in effects],

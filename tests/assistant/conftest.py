@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 from support.desk import Desk
-from support.stand_ins import stand_in
+from support.lan_world import LanWorld
+from support.stand_ins import RCON_SERVERS, stand_in
 
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
@@ -38,14 +39,18 @@ def desk(box, tmp_path):
     server.close()
 
 
-@pytest.fixture(params=["sandbox", "vanilla-26.1.2", "paper-1.21.1", "forge-1.20.1"])
+@pytest.fixture(params=[*RCON_SERVERS, "lan-1.20.1", "lan-26.1"])
 def any_desk(request, box, tmp_path):
     """On the sandbox, and on each stand-in for a real server, which fails the test for an invalid command.
 
     `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox.
     """
-    front = None if request.param == "sandbox" else stand_in(request.param, box)
-    server = connect(GameFolder(box.folder))
+    if request.param.startswith("lan-"):
+        front = LanWorld(box, request.param.removeprefix("lan-"))
+        server = connect(GameFolder(box.folder), lan=front.address)
+    else:
+        front = None if request.param == "sandbox" else stand_in(request.param, box)
+        server = connect(GameFolder(box.folder))
     desk = Desk(server, tmp_path / "desk", box)
     desk.stand_in, desk.expect_invalid = front, front.expect_invalid if front else lambda pattern: None
     yield desk

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from support.stand_ins import RCON_SERVERS
 
 from gymcraft.assistant.doctor import diagnose
 from gymcraft.assistant.settings import Settings
@@ -25,6 +26,7 @@ def sound(desk):
     return desk.game
 
 
+@pytest.mark.parametrize("any_desk", RCON_SERVERS, indirect=True)
 def test_it_changes_nothing(any_desk):
     def files():
         paths = (path for path in any_desk.box.folder.rglob("*") if path.is_file() and path.suffix != ".log")
@@ -95,4 +97,4 @@ def test_single_player(box, tmp_path):
     (tmp_path / "game/saves/Home").mkdir(parents=True)
     (tmp_path / "game/saves/Home/level.dat").write_bytes((box.folder / "world/level.dat").read_bytes())
     first, version, world = diagnose(connect(GameFolder(tmp_path / "game")), Settings())
-    assert "dedicated server" in first.cure and "1.21.1" in version.text and "Home" in world.text
+    assert "Open to LAN" in first.cure and "1.21.1" in version.text and "Home" in world.text

@@ -1,9 +1,13 @@
 """What a player would try first, said in the game's chat and judged by the world."""
 
+import shutil
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
-from support.assisting import Chatter, assistant_on, by_request, calling, count, running
+from support.assisting import Chatter, assistant_on, by_request, calling, count, running, until
 from support.chat_server import chat_server
+from support.lan_world import LanWorld, single_player_sandbox
 
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.formats.save import Save
@@ -50,12 +54,16 @@ def model_for(requests):
 
 def blocks_of(box):
     box.run("save-all flush")
-    cut = Save(box.folder / "world").read_box((-64, -8, -64), (63, 87, 63))
+    for stale in box._server.folder.glob(
+        "dimensions"
+    ):  # the stand-in for 26.1 has moved the first save there
+        shutil.copytree(stale.parent / "region", stale / "minecraft/overworld/region", dirs_exist_ok=True)
+    cut = Save(box._server.folder).read_box((-64, -8, -64), (63, 87, 63))
     return np.array([repr(state) for state in cut.palette], object)[cut.cells], cut.block_entities
 
 
 def packs_of(box):
-    paths = (box.folder / "world" / "datapacks").rglob("*")
+    paths = (box._server.folder / "datapacks").rglob("*")
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
@@ -70,16 +78,30 @@ def strikes(box, player):
     return has_struck
 
 
-@pytest.mark.parametrize("language", REQUESTS)
-def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, language):
+@contextmanager
+def world_for(server, folder):
+    if server == "sandbox":
+        with Sandbox(folder, port=0, seed=1, size=128, realtime=False) as box:
+            yield box
+    else:
+        with single_player_sandbox(folder, size=128) as box, LanWorld(box, server):
+            yield box
+
+
+@pytest.mark.parametrize(
+    ("server", "language"),
+    [("sandbox", "en"), ("sandbox", "zh"), ("1.20.1", "zh"), ("1.21.1", "en"), ("26.1", "en")],
+)
+def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, language):
     diamonds, village, looking, pack = REQUESTS[language]
     with (
-        Sandbox(tmp_path / "server", port=0, seed=1, size=128, realtime=False) as box,
+        world_for(server, tmp_path / "game") as box,
         model_for(REQUESTS[language]) as model,
         assistant_on(box, model, game__toast=False) as assistant,
         Listener(assistant),
     ):
-        steve = Chatter(box, "Steve")
+        steve = Chatter(box, "Steve", confirms=server == "sandbox")
+        until(lambda: assistant.game.can_run_commands)
         box.run("setblock 0 65 2 gold_block")
         (blocks, contents), packs = blocks_of(box), packs_of(box)
 

@@ -3,6 +3,7 @@
 import pytest
 from support.desk import Desk
 from support.packs import write_pack
+from support.stand_ins import RCON_SERVERS
 from support.undoing import World, batch, set_up
 
 from gymcraft.remote.errors import UnreachableError
@@ -53,6 +54,7 @@ def test_a_scan_uses_the_servers_own_tags(desk):
     assert "1 sponge" in desk.ok("scan_blocks", position=[20, 85, 20], radius=1, find=["#logs"])
 
 
+@pytest.mark.parametrize("any_desk", RCON_SERVERS, indirect=True)
 def test_no_packet_is_longer_than_a_small_segment(any_desk):
     if server := any_desk.stand_in:
         server.segment = 1200
@@ -67,10 +69,10 @@ def test_cells_that_a_structure_block_borrowed_are_given_back_after_a_crash(box,
     def new_desk():
         return Desk(connect(None, box.address, box.password, data_folder=tmp_path), tmp_path / "desk", box)
 
-    def go_down_once_it_is_powered(command):
+    def go_down_once_it_is_powered(command, *expected):
         if "redstone_block run setblock" in command:
             raise UnreachableError("the server is down")
-        return change(command)
+        return change(command, *expected)
 
     book = "written_book[custom_data={text:'%s'}]" % ("x" * 900)
     set_up(box, "setblock 20 72 20 chest", f"item replace block 20 72 20 container.0 with {book}")

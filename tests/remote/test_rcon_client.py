@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from gymcraft.remote.addresses import parse_address
 from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.rcon import client as module
-from gymcraft.remote.rcon.client import RconClient, split_address
+from gymcraft.remote.rcon.client import RconClient
 from gymcraft.util.errors import BadInputError
 
 
@@ -182,11 +183,11 @@ def test_packets_may_come_a_byte_at_a_time(host):
 
 
 def test_addresses():
-    assert split_address(" mc.example.org ") == ("mc.example.org", 25575)
-    assert split_address("127.0.0.1:1") == ("127.0.0.1", 1)
-    assert split_address("[::1]:65535") == ("::1", 65535)
-    assert split_address("::1") == split_address("[::1]") == ("::1", 25575)
+    assert parse_address(" mc.example.org ", 25575) == ("mc.example.org", 25575)
+    assert parse_address("127.0.0.1:1", 25575) == ("127.0.0.1", 1)
+    assert parse_address("[::1]:65535", 25575) == ("::1", 65535)
+    assert parse_address("::1", 25575) == parse_address("[::1]", 25575) == ("::1", 25575)
     for bad in ("", ":1", "a:", "a:0", "a:65536", "a:x", "a b:1", "[::1", "tcp://a:1", "hunter2@a:1"):
         with pytest.raises(BadInputError, match="HOST:PORT") as caught:
-            split_address(bad)
+            parse_address(bad, 25575)
         assert "hunter2" not in str(caught.value)

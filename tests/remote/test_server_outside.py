@@ -17,7 +17,7 @@ from gymcraft.remote.errors import LostReplyError, UnreachableError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.remote.rcon.connection import Prefixes
-from gymcraft.remote.rcon.tellraw import tellraws
+from gymcraft.remote.tellraw import tellraws
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 SERVERS = ["vanilla-26.1.2", "paper-1.21.1", "paper-1.20.1", "forge-1.20.1"]
@@ -151,7 +151,7 @@ def test_with_rcon_off_nothing_connects_until_it_is_on(serve):
 
 def test_single_player_says_what_it_needs(tmp_path):
     (tmp_path / "saves").mkdir()
-    with pytest.raises(UnreachableError, match="dedicated server"):
+    with pytest.raises(UnreachableError, match="Open to LAN"):
         connect(GameFolder(tmp_path)).commands.change("seed")
 
 
@@ -259,7 +259,7 @@ def test_long_text_arrives_as_text(serve, name):
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.text(st.sampled_from('a "\\\n钻😀。§\0\ud800\u2028'), max_size=12), st.integers(1, 900))
 def test_each_tellraw_fits_and_nothing_is_lost(piece, times):
-    commands = list(tellraws("@a", piece * times, "white"))
+    commands = list(tellraws("@a", piece * times, "white", 1170))
     assert all(len(f"minecraft:{each}".encode()) < 1200 - 14 for each in commands)
     told = "".join(json.loads(each.removeprefix("tellraw @a "))["text"] for each in commands)
     assert told.replace("\n", "") == (piece * times).translate({0: " ", 0xD800: " ", 10: None, 0xA7: "&"})

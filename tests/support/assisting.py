@@ -4,11 +4,12 @@ import json
 import re
 import time
 from contextlib import contextmanager
+from functools import partial
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.models import ModelFlags
-from gymcraft.assistant.server_data import data_folder
+from gymcraft.assistant.server_data import data_folder, world_data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
@@ -53,7 +54,9 @@ def assistant_on(box, model, address="", **settings):
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
     kept = data_folder(box.folder, "")
-    game = connect(GameFolder(box.folder), address, data_folder=kept)
+    game = connect(
+        GameFolder(box.folder), address, data_folder=kept, world_data=partial(world_data_folder, kept)
+    )
     with Assistant(game, kept, file, flags) as assistant:
         yield assistant
 

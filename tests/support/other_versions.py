@@ -43,7 +43,7 @@ class Native:
     name, data_version, is_new = "1.21.1", 3955, False
 
     def __init__(self, box, brand):
-        self.box, self.world, self._brand = box, box.folder / "world", brand
+        self.box, self.world, self._brand = box, box._server.folder, brand
         self.console = box._server.console
         has_mod_container = (brand, self.name) == ("forge", "1.20.1")
         self.blocks = BlockCommands(self.is_new, "minecraft:dropper" if has_mod_container else None)

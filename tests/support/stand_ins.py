@@ -13,6 +13,8 @@ from support.extra_worlds import ExtraWorlds
 from support.other_versions import RELOAD_FAILED, SAVING, VERSIONS
 from support.pack_checks import START_KINDS
 
+RCON_SERVERS = ["sandbox", "vanilla-26.1.2", "paper-1.21.1", "forge-1.20.1"]
+
 _ESSENTIALS = """ban clear enchant gamemode give help item kick kill list me msg pardon recipe teleport tell
 time tp w weather xp"""
 _PLUGIN_REPLIES = {

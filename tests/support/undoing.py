@@ -55,6 +55,13 @@ def position_of(box, name):
     return tuple(snbt.parse(box.run(f"data get entity {name} Pos").messages[0].partition("data: ")[2]))
 
 
+def save(desk):
+    if desk.game.is_lan:  # which has no command for it
+        desk.stand_in.save()
+    else:
+        desk.game.commands.change("save-all flush")
+
+
 def batch(desk, *commands, job=None):
     """Gives the tool's answer, whether or not the commands succeed. The owner approves them all."""
     text = desk.call("execute_commands", job=approving(desk, job), commands=list(commands)).text
@@ -101,7 +108,7 @@ class World:
     LOW = (-32, -8, -32)
 
     def __init__(self, desk):
-        desk.game.commands.change("save-all flush")
+        save(desk)
         cut = _Save(desk.box.folder / "world").read_box(self.LOW, (31, 87, 31))
         self.blocks = np.array([_STATES.setdefault(str(each), len(_STATES)) for each in cut.palette])[
             cut.cells

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from gymcraft.assistant.in_game.access import check_accounts
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.translations import phrase
+from gymcraft.formats.java.packets import UNTESTED, VERSIONS
 from gymcraft.remote.dialect import flavours, is_known
-from gymcraft.remote.errors import WrongPasswordError
+from gymcraft.remote.errors import NotOpenToLanError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import chat_in, last_lines
 from gymcraft.remote.game import RemoteGame
@@ -30,13 +31,16 @@ Diagnoses = Iterator[Diagnosis]
 
 
 def diagnose(game: RemoteGame, settings: Settings, player: str = "") -> list[Diagnosis]:
-    """The first finding is about RCON. `player` is the one on whose behalf requests will be made."""
-    diagnoses = _run_check("rcon", _check_rcon(game))
+    """The first finding is about the connection. `player` is the one for whom requests will be made."""
+    diagnoses = _run_check("lan", _check_lan(game)) if game.is_lan else _run_check("rcon", _check_rcon(game))
     is_live = diagnoses[0].status == "ok"
     if is_live or game.folder:
         diagnoses += _run_check("version", _check_version(game))
     if is_live:
         diagnoses += _run_check("player", _check_player(game, player))
+    if game.is_lan and not game.folder:
+        text = "An address alone gives no configs, data packs, mods' recipes or blocks in bulk."
+        return [*diagnoses, Diagnosis("warn", "folder", text, "Run on the game's machine, with --game.")]
     if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
         cure = "Run on the server's machine, with --server DIR."
@@ -60,14 +64,31 @@ def _run_check(topic: str, check: Diagnoses) -> list[Diagnosis]:
         return [Diagnosis("fail", topic, cause, cure)]
 
 
+def _check_lan(game: RemoteGame) -> Diagnoses:
+    problem = game.commands.problem
+    if isinstance(problem, NotOpenToLanError):
+        text = "No world is open to LAN, so commands are shown for pasting. Recipes, configs and packs work."
+        yield Diagnosis("warn", "lan", text, f"To go live: {str(problem).partition('; ')[2]}.")
+        return
+    if problem:
+        raise problem
+    yield Diagnosis(
+        "ok", "lan", f"Joined, and may run commands. Players online: {len(game.world.players())}."
+    )
+    if host := game.world.host():
+        yield Diagnosis("ok", "host", f"{host} is the host, and may use the assistant in the game.")
+        cause, _, cure = phrase("lan_is_open", "en").partition(". ")
+        yield Diagnosis("warn", "exposure", f"{cause}.", cure)
+    elif not game.folder:
+        cause, _, cure = phrase("no_host", "en").partition(". ")
+        yield Diagnosis("warn", "host", f"{cause}.", cure)
+    if game.dialect.version in [VERSIONS[protocol] for protocol in UNTESTED]:
+        text = f"Joining Minecraft {game.dialect.version} has not been tested against any server."
+        yield Diagnosis("warn", "protocol", text, "Please report whether it works.")
+
+
 def _check_rcon(game: RemoteGame) -> Diagnoses:
-    if game.folder and game.folder.is_client and not game.can_run_commands:
-        text = "Single player has no RCON: commands are shown for pasting. Recipes, configs and packs work."
-        cure = (
-            "Live control needs a dedicated server: docs/connecting.md has the steps to run your save as one."
-        )
-        yield Diagnosis("warn", "rcon", text, cure)
-    elif game.folder and not game.can_run_commands:
+    if game.folder and not game.can_run_commands:
         cure = f"To turn it on, {HOW_TO_TURN_ON}."
         yield Diagnosis("fail", "rcon", "RCON is off, so no command can be run.", cure)
     else:
@@ -81,7 +102,7 @@ def _check_version(game: RemoteGame) -> Diagnoses:
     if not is_known(dialect.version):
         text += " GymCraft does not know this version, and takes it for the nearest that it does."
         yield Diagnosis("warn", "version", text, "Upgrade GymCraft, or set game.version in the settings.")
-    elif game.can_run_commands:
+    elif game.can_run_commands and not game.is_lan:
         yield Diagnosis("ok", "version", f"{text} {flavours()[dialect.flavour].note}")
     else:
         yield Diagnosis("ok", "version", text)

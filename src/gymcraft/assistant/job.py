@@ -1,5 +1,6 @@
 """The context of one request for its tools: who asked, on which server, and how to get approval."""
 
+import functools
 import threading
 import uuid
 from collections.abc import Callable
@@ -19,7 +20,7 @@ class RefusedError(GymCraftError):
 
 class Asker(NamedTuple):
     way: Literal["game", "terminal", "mcp", "page"]  # the front end; all but "game" are the owner's
-    player: str = ""  # whom `@s` means; by default the only one online
+    player: str = ""  # whom `@s` means; by default the host, or the only one online
     is_guest: bool = False
 
 
@@ -73,6 +74,11 @@ class Job:
         """In characters."""
         return self.settings.chat.max_result_characters
 
+    @functools.cached_property
+    def history_folder(self) -> Path:
+        """The undo history belongs to one world."""
+        return self.game.world_data() or self.folder
+
     def phrase(self, name: str, /, **values: Any) -> str:
         """A phrase in the asker's language."""
         return phrase(name, self.language, **values)
@@ -80,7 +86,7 @@ class Job:
     def player(self, name: str = "") -> str:
         """The named player, or else the asker's, in the server's spelling. Raises if they are offline."""
         online = {each.lower(): each for each in self.game.world.players()}
-        wanted = (name or self.asker.player).strip()
+        wanted = (name or self.asker.player or self.game.world.host()).strip()
         if self.asker.is_guest and wanted.lower() != self.asker.player.lower():
             raise RefusedError("only operators may look at another player")
         if not wanted and len(online) == 1:

@@ -9,6 +9,7 @@ from gymcraft.assistant.packs.layout import example_for
 from gymcraft.assistant.settings import Example
 from gymcraft.remote.dialect import Dialect
 from gymcraft.remote.game import RemoteGame
+from gymcraft.remote.lan.client import BOT_TAG
 
 _PROMPT = """\
 You are a helpful assistant in Minecraft Java Edition. Do what the player asks with your tools, then say in \
@@ -55,6 +56,8 @@ def describe_server(game: RemoteGame) -> str:
         )
     elif not game.folder:
         lines.append("Its files are out of reach: no configs, data packs or mods' recipes.")
+    if game.is_lan and game.folder:
+        lines.append(f"You are online as a spectator. In functions, add tag=!{BOT_TAG} to @a, @p and @r.")
     if game.folder:
         lines.append("A data pack for this version, which calls lightning when a stick hits a zombie:")
         lines += [f"{path}:\n{text.strip()}" for path, text in example_for(dialect).items()]

@@ -52,6 +52,21 @@ def data_folder(root: Path | None, address: str) -> Path:
         raise GymCraftError(f"cannot use {error.filename or servers}: {error.strerror or error}") from None
 
 
+def world_data_folder(game_data: Path, world: Path | str) -> Path:
+    """The data folder of one single-player world: of a save, or of a world that is known only by a text.
+
+    GymCraft 2.0.0 kept one undo history for all of a game's saves. The first world used takes it over.
+    """
+    if isinstance(world, Path) and world.parent.name != "saves":  # a dedicated server has only one
+        return game_data
+    folder = data_folder(world, "") if isinstance(world, Path) else data_folder(None, world)
+    if folder != game_data and not (folder / "undo").exists():
+        for name in ("undo", "redo"):
+            with suppress(OSError):
+                (game_data / name).rename(folder / name)
+    return folder
+
+
 def _open(servers: Path, root: Path) -> Path:
     records, marker = _read_records(servers), _read_marker(root)
     folder = _find(records, root, marker) or _unclaimed_folder(servers, root, records)

@@ -11,12 +11,22 @@ from gymcraft.assistant.conversations.conversation import Tokens
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import ProviderError
-from gymcraft.remote.errors import LostReplyError, UnreachableError, WrongPasswordError
+from gymcraft.remote.errors import (
+    CommandsNotAllowedError,
+    JoinRefusedError,
+    LostReplyError,
+    NotOpenToLanError,
+    UnreachableError,
+    WrongPasswordError,
+)
 
 LANGUAGES = ("en", "zh")
 
 _ERRORS = {
     WrongPasswordError: "wrong_password",
+    NotOpenToLanError: "not_open_to_lan",
+    CommandsNotAllowedError: "commands_not_allowed",
+    JoinRefusedError: "join_refused",
     UnreachableError: "unreachable",
     LostReplyError: "lost_reply",
 }

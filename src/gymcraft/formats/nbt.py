@@ -57,14 +57,13 @@ def loads(data: bytes) -> dict[str, Any]:
         data = inflate(data)
     if data[:1] != bytes([_COMPOUND]):
         raise BadInputError("this is not NBT of Java Edition" if data else "the NBT is empty")
-    reader = _Reader(data := bytes(data))
-    try:
-        _check_limits(data)
-        reader.string()
-        compound: dict[str, Any] = reader.value(_COMPOUND)
-    except (struct.error, IndexError):
-        raise BadInputError("the NBT is cut short") from None
+    compound: dict[str, Any] = _read_value(bytes(data), 3 + int.from_bytes(data[1:3]), _COMPOUND)[0]
     return compound
+
+
+def read_unnamed(data: bytes, start: int) -> tuple[Any, int]:
+    """A value of any type with no name, as in a network packet, and the offset of its end."""
+    return _read_value(data, start + 1, int.from_bytes(data[start : start + 1]))
 
 
 def dumps(compound: dict[str, Any]) -> bytes:
@@ -92,10 +91,19 @@ def field(compound: Any, key: str, kind: type, default: Any = None) -> Any:
     return value
 
 
-def _check_limits(data: bytes) -> None:
+def _read_value(data: bytes, start: int, tag: int) -> tuple[Any, int]:
+    reader = _Reader(data, start)
+    try:
+        _check_limits(data, start, tag)
+        return reader.value(tag), reader.at
+    except (struct.error, IndexError):
+        raise BadInputError("the NBT is cut short") from None
+
+
+def _check_limits(data: bytes, at: int, element: int) -> None:
     """Walks the data without building values, so that rejecting it costs far less than reading it."""
-    at, left = 3 + _LENGTH.unpack_from(data, 1)[0], MAX_VALUES
-    element, due = _END, -1  # the open list's element type and remaining count; -1 in a compound
+    left = MAX_VALUES
+    due = 1  # how many values of the type `element` the open list still has; -1 in a compound
     outer: list[tuple[int, int]] = []
     while left >= 0:
         if due > 0:
@@ -115,7 +123,7 @@ def _check_limits(data: bytes) -> None:
         elif tag in _ARRAYS:
             count = max(0, _COUNT.unpack_from(data, at)[0])
             at, left = at + 4 + count * _SIZES[_ARRAYS[tag]], left - count
-        elif len(outer) + 1 >= MAX_DEPTH:
+        elif len(outer) >= MAX_DEPTH:
             raise BadInputError(_TOO_DEEP)
         elif tag == _COMPOUND:
             outer.append((element, due))
@@ -136,13 +144,13 @@ def _check_limits(data: bytes) -> None:
 class _Reader:
     """For data that has passed `_check_limits`."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data, self._at = data, 1
+    def __init__(self, data: bytes, at: int) -> None:
+        self._data, self.at = data, at
 
     def string(self) -> str:
-        start = self._at + 2
-        self._at = start + _LENGTH.unpack_from(self._data, self._at)[0]
-        raw = self._data[start : self._at]
+        start = self.at + 2
+        self.at = start + _LENGTH.unpack_from(self._data, self.at)[0]
+        raw = self._data[start : self.at]
         if raw.isascii():
             return raw.decode("ascii")
         try:  # Java writes zero as two bytes, and each half of a surrogate pair as three
@@ -153,31 +161,31 @@ class _Reader:
 
     def value(self, tag: int) -> Any:
         if number := _NUMBERS.get(tag):
-            self._at += number.size
-            return _MAKERS[tag](number.unpack_from(self._data, self._at - number.size)[0])
+            self.at += number.size
+            return _MAKERS[tag](number.unpack_from(self._data, self.at - number.size)[0])
         if tag == _STRING:
             return self.string()
         if tag in _ARRAYS:
             kind: Any = _TYPES[tag]
             return kind(self._elements(_ARRAYS[tag]))
         if tag == _LIST:
-            self._at += 1
-            return self._elements(self._data[self._at - 1])
+            self.at += 1
+            return self._elements(self._data[self.at - 1])
         compound = {}
-        while tag := self._data[self._at]:
-            self._at += 1
+        while tag := self._data[self.at]:
+            self.at += 1
             key = self.string()
             compound[key] = self.value(tag)
-        self._at += 1
+        self.at += 1
         return compound
 
     def _elements(self, tag: int) -> list[Any]:
-        count = max(0, _COUNT.unpack_from(self._data, self._at)[0])
-        self._at += 4
+        count = max(0, _COUNT.unpack_from(self._data, self.at)[0])
+        self.at += 4
         if tag not in _NUMBERS:
             return [self.value(tag) for _ in range(count)]
-        numbers = struct.unpack_from(f">{count}{_CODES[tag]}", self._data, self._at)
-        self._at += count * _SIZES[tag]
+        numbers = struct.unpack_from(f">{count}{_CODES[tag]}", self._data, self.at)
+        self.at += count * _SIZES[tag]
         return list(map(_MAKERS[tag], numbers))
 
 

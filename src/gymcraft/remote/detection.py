@@ -43,7 +43,7 @@ def detect(folder: GameFolder | None, connection: RconConnection, given: str) ->
     if given:
         version, data_version = given, 0
     if not version:
-        if not connection.is_on:
+        if connection.problem:
             raise GymCraftError(_UNDETECTED)
         return _ask_version(connection, flavour or _ask_flavour(connection))
     with suppress(UnreachableError):
@@ -51,6 +51,14 @@ def detect(folder: GameFolder | None, connection: RconConnection, given: str) ->
         if not is_known(version) and not given:
             return _refine(connection, dialect_of(version, flavour, data_version))
     return dialect_of(version, flavour or "vanilla", data_version)
+
+
+def detect_in_folder(folder: GameFolder, given: str) -> Dialect:
+    """For a game that cannot be asked."""
+    version, flavour, data_version = _in_folder(folder)
+    if not (given or version):
+        raise GymCraftError(_UNDETECTED)
+    return dialect_of(given or version, flavour or "vanilla", 0 if given else data_version)
 
 
 def _in_folder(folder: GameFolder) -> _VersionInfo:

@@ -11,12 +11,40 @@ class WrongPasswordError(UnreachableError):
     pass
 
 
+class NotOpenToLanError(UnreachableError):
+    def __init__(self, where: str = "") -> None:
+        super().__init__(
+            f"no world is open to LAN{where}; in the game, press Esc, click Open to LAN, turn on Allow "
+            "Commands (Allow Cheats in older versions), and click Start LAN World"
+        )
+
+
+class JoinRefusedError(UnreachableError):
+    """The game did not let the bot in, and would not on another try."""
+
+
+class CommandsNotAllowedError(JoinRefusedError):
+    def __init__(self) -> None:
+        super().__init__(
+            "the game does not let the assistant run commands; leave the world, enter it again, and open it "
+            "to LAN with Allow Commands on (from 26.3, for guests too). A dedicated server needs RCON instead"
+        )
+
+
 class LostReplyError(GymCraftError):
     """The command was sent and may have run, so it must not be sent again."""
 
 
 class DisconnectedError(LostReplyError):
     """The server closed the connection, as in a restart. A read may be retried."""
+
+
+class NotSavedError(GymCraftError):
+    """`seconds` is how long the pause after a slow save still lasts, if that is the reason."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
 
 
 class TooManyBlocksError(GymCraftError):

@@ -1,6 +1,6 @@
 """The four interfaces to a game: run commands, read the world, read chat, and save and restore blocks.
 
-RCON and the game's folder each provide what they can. `game.connect` combines them.
+RCON, a LAN world and the game's folder each provide what they can. `game.py` combines them.
 """
 
 import threading
@@ -13,6 +13,7 @@ from gymcraft.formats.commands.syntax import Command
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet, ChunkPos
 from gymcraft.remote.dialect import Dialect
+from gymcraft.util.errors import GymCraftError
 
 
 class CommandRequest(NamedTuple):
@@ -36,8 +37,12 @@ class CommandRunner(Protocol):
     lock: threading.RLock
 
     @property
-    def is_available(self) -> bool:
-        """Whether there is a way to run commands. The game may be down all the same."""
+    def problem(self) -> GymCraftError | None:
+        """Why there is no way to run commands. With None, the game may be down all the same."""
+
+    @property
+    def max_length(self) -> int:
+        """In bytes. A longer command may cost much more, or be refused."""
 
     @property
     def dialect(self) -> Dialect: ...
@@ -45,8 +50,14 @@ class CommandRunner(Protocol):
     def query(self, command: str) -> str:
         """The reply to a vanilla command that changes nothing. It may be sent more than once."""
 
-    def change(self, command: str) -> str:
-        """The reply to a command of our own. It is never sent twice."""
+    def passes(self, conditions: str) -> bool:
+        """Whether the clauses of `execute` pass, which end in a condition and change nothing."""
+
+    def change(self, command: str, expected: str = "") -> str:
+        """The reply to a command of our own. It is never sent twice.
+
+        Where the game sends only failures, a success gives `expected`, which is a part of its usual reply.
+        """
 
     def run(self, request: CommandRequest) -> CommandOutcome:
         """Runs a user's command once, and learns whether it worked."""
@@ -59,6 +70,9 @@ class CommandRunner(Protocol):
 
         A click on it puts the `suggestion` into the player's chat box.
         """
+
+    def show_progress(self, player: str, text: str) -> None:
+        """Shows text in the action bar, if that can be done now without adding a line to anybody's chat."""
 
     def close(self) -> None: ...
 
@@ -73,6 +87,9 @@ ReadPurpose = Literal["glance", "change", "result"]
 class WorldReader(Protocol):
     def players(self) -> dict[str, str]:
         """The UUIDs of those online, by name. Every name is safe to put into a command."""
+
+    def host(self) -> str:
+        """The name of the player whose single-player world this is, or ""."""
 
     def display_names(self) -> dict[str, str]:
         """The names that are shown for those online, with their teams' prefixes and suffixes, by UUID."""
@@ -117,9 +134,12 @@ class BlockStore(Protocol):
 class PlayerChat(NamedTuple):
     name: str  # as it is shown, so check it against the players who are online
     text: str
+    uuid: str = ""  # the sender's, where the game vouches for it; then the name is theirs too
 
     def readings(self) -> list["PlayerChat"]:
         """Every way to split the line into name and text, as a team's prefix or suffix may contain `> `."""
+        if self.uuid:
+            return [self]
         line = f"{self.name}> {self.text}"
         ends = (at for at in range(len(self.name), len(line)) if line.startswith("> ", at))
         return [PlayerChat(line[:end], line[end + 2 :]) for end in ends]

@@ -7,15 +7,14 @@ failed, so each also stores its success, which is then read.
 
 import random
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from gymcraft.formats.commands.syntax import Command
 from gymcraft.remote.command_traits import forks, is_test, needs_executor, words_with_target
-from gymcraft.remote.interfaces import CommandOutcome, CommandRequest, CommandRunner
-from gymcraft.util.errors import GymCraftError
+from gymcraft.remote.dialect import Dialect
+from gymcraft.remote.interfaces import CommandOutcome, CommandRequest
 
-_STORAGE = "gymcraft:success"
+STORAGE = "gymcraft:success"
 
 # The errors that a fork lets through.
 _ERROR = re.compile(
@@ -31,8 +30,8 @@ def new_success_marker() -> int:
     return random.SystemRandom().randrange(100_000, 1_000_000)
 
 
-def wrap(request: CommandRequest, mark: int) -> Command:
-    """Wraps the command so that it runs for the player and stores its success."""
+def wrap(request: CommandRequest, mark: int | None) -> Command:
+    """Wraps the command so that it runs for the player, and stores its success as `mark` if one is given."""
     clauses, command = [], request.command
     if _runs_as_player(request):
         clauses.append(f"as {request.player}")
@@ -40,8 +39,9 @@ def wrap(request: CommandRequest, mark: int) -> Command:
         command = with_name(request)
     if request.location:
         clauses.append(request.location.clauses)
-    clauses.append(f"store success storage {_STORAGE} {request.key} int {mark}")
-    return replace(command, text=f"execute {' '.join(clauses)} run {command.text}")
+    if mark:
+        clauses.append(f"store success storage {STORAGE} {request.key} int {mark}")
+    return replace(command, text=f"execute {' '.join(clauses)} run {command.text}") if clauses else command
 
 
 def with_name(request: CommandRequest) -> Command:
@@ -51,30 +51,35 @@ def with_name(request: CommandRequest) -> Command:
     return replace(command, text=command.head + " ".join(words), words=words)
 
 
-def outcome_of(commands: CommandRunner, request: CommandRequest, mark: int, reply: str) -> CommandOutcome:
-    """`reply` is the reply to the wrapped command, which has just been sent."""
-    command, reply, flag = request.command, reply.strip(), None
-    with suppress(GymCraftError):  # it may have been `stop`
-        flag = commands.query(f"data get storage {_STORAGE} {request.key}")
-    if flag and flag.startswith("Error executing"):  # a server that is stopping says nothing of the flag
-        flag = None
-    if flag is not None and re.search(rf": {mark}\b", flag):
+def may_fail_silently(request: CommandRequest) -> bool:
+    """In a fork only a success has a message. A function that returns nothing stores nothing."""
+    return _runs_as_player(request) or forks(request.command) or request.command.name == "function"
+
+
+def outcome_of(
+    request: CommandRequest, dialect: Dialect, reply: str, has_succeeded: bool | None
+) -> CommandOutcome:
+    """`has_succeeded` is what the wrapped command stored, or None if that could not be read."""
+    command, reply = request.command, reply.strip()
+    if has_succeeded:
         if command.name == "give" and _REFUSED_QUIETLY in reply:
             return CommandOutcome(False, _collapse_repeats(reply))
-        dialect = commands.dialect
         if dialect.flavour == "paper" and command.words and command.name not in dialect.commands:
             return console_outcome(reply)
         return CommandOutcome(True, _collapse_repeats(reply) or "done")
     if is_test(command) and (not reply or reply.startswith("Test ")):
         return CommandOutcome(True, reply or "Test failed")
-    # In a fork only a success has a message. A function that returns nothing stores nothing.
-    if _runs_as_player(request) or forks(command) or flag is None or command.name == "function":
+    if may_fail_silently(request) or has_succeeded is None:
         if reply:
             is_ok = not _ERROR.search(reply) and _REFUSED_QUIETLY not in reply
             return CommandOutcome(is_ok, _without_prefix(reply, command))
-        if flag is None:
+        if has_succeeded is None:
             return CommandOutcome(True, "sent, but the server then gave no answer", is_certain=False)
         return CommandOutcome(False, _why_silent(command))
+    return failure(command, reply)
+
+
+def failure(command: Command, reply: str) -> CommandOutcome:
     return CommandOutcome(False, _without_prefix(reply, command) or "the game gave no reason")
 
 

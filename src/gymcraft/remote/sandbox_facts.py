@@ -1,5 +1,7 @@
 """What the sandbox and the assistant, which sees it only from outside, must agree on."""
 
+import hashlib
+import uuid
 from pathlib import Path
 
 GAME_VERSION = "1.21.1"
@@ -13,3 +15,9 @@ STRUCTURE_REACH = 12  # blocks in x and z from where one of them is placed
 
 def is_sandbox(world: Path) -> bool:
     return (world / SNAPSHOT).is_file()
+
+
+def offline_uuid(name: str) -> uuid.UUID:
+    """The UUID that the game gives a player whose account it has not checked."""
+    digest = hashlib.md5(f"OfflinePlayer:{name}".encode(), usedforsecurity=False).digest()
+    return uuid.UUID(bytes=digest, version=3)

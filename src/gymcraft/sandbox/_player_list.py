@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from gymcraft.commands import Console
 from gymcraft.jit.structs import clear
+from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._saving import SPAWN
-from gymcraft.sandbox._settings import MAX_PLAYERS, Properties, offline_uuid
+from gymcraft.sandbox._settings import MAX_PLAYERS, Properties
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.command_kernels import add_inventory, summon, teleport
 from gymcraft.world.entities.item_entities import throw_item

@@ -1,14 +1,13 @@
 """Reads server.properties in its own encoding, and creates it and ops.json if they are missing."""
 
-import hashlib
 import json
 import re
 import secrets
-import uuid
 from pathlib import Path
 
 from gymcraft.commands.game_rules import MODES
 from gymcraft.remote.folder.game_folder import parse_properties
+from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import DecodedText, read_text
@@ -28,11 +27,6 @@ _DEFAULTS = {
     "rcon.port": "25575",
     "server-ip": "",
 }
-
-
-def offline_uuid(name: str) -> uuid.UUID:
-    digest = hashlib.md5(f"OfflinePlayer:{name}".encode(), usedforsecurity=False).digest()
-    return uuid.UUID(bytes=digest, version=3)
 
 
 def seed_of(text: str) -> int:

@@ -83,6 +83,8 @@ class ChatSession:
         try:
             self.reread()
             changes["players"] = list(game.world.players()) if game.can_run_commands else []
+            if game.is_lan and (problem := game.commands.problem):
+                changes["chat_trouble"] = describe_error(problem, self.language)
             changes["server"] = {
                 "name": f"{game.dialect.flavour} {game.dialect.version}",
                 "is_live": game.can_run_commands,
@@ -119,7 +121,8 @@ class ChatSession:
         """Handles speech recorded with the system-wide key, most likely from inside the game."""
         try:
             if self.assistant.settings.voice.send_at_once:
-                self.ask(text, is_spoken=True)
+                if not (self._listener and self._listener.hear_host(text)):
+                    self.ask(text, is_spoken=True)
                 return
         except GymCraftError as error:
             self.notify(describe_error(error, self.language))

@@ -174,8 +174,10 @@ def test_sloppy_arguments_are_forgiven_and_bad_ones_run_nothing(desk):
 
 
 def test_the_longest_command_that_is_accepted_can_be_sent(any_desk):
-    excess = int(re.search(r"(\d+) bytes too long", refused(any_desk, f'tellraw @s "{"x" * 1500}"'))[1])
-    assert excess < 600 and run(any_desk, f'tellraw @s "{"x" * (1500 - excess)}"') == "done"
+    size = 33_000 if any_desk.game.is_lan else 1500
+    excess = int(re.search(r"(\d+) bytes too long", refused(any_desk, f'tellraw @s "{"x" * size}"'))[1])
+    assert excess < (900 if any_desk.game.is_lan else 600)
+    assert run(any_desk, f'tellraw @s "{"x" * (size - excess)}"') == "done"
 
 
 def test_one_question_comes_before_anything_runs(desk):
@@ -259,7 +261,7 @@ def test_single_player_gets_commands_to_paste(tmp_path):
     desk = Desk(connect(GameFolder(tmp_path / "game")), tmp_path / "desk")
     assert run(desk, "give @s bread", "/time set day").endswith(":\n/give @s bread\n/time set day")
     assert run(desk, "kill @e").startswith("Warn the player") and not desk.questions and not desk.audited
-    assert "no RCON" in desk.fails("command_help") and "no RCON" in desk.fails(
+    assert "RCON is off" in desk.fails("command_help") and "RCON is off" in desk.fails(
         "send_chat_message", message="a"
     )
 
@@ -312,6 +314,7 @@ def test_help_keeps_a_name_that_has_a_slash(desk, monkeypatch):
 
 def test_messages_are_plain_text_for_whom_they_are_meant(any_desk):
     steve, alex = any_desk.box.join("Steve"), any_desk.box.join("Alex")
+    any_desk.game.world.players()  # a bot's joining shows in the chat
     steve.screen(), alex.screen()
     odd = '你好 "},{"selector":"@a"} \\ run op Alex'
     any_desk.ok("send_chat_message", message=odd)

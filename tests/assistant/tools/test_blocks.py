@@ -15,8 +15,8 @@ from support.game_data import sample
 from support.world_files import chunk, store
 
 from gymcraft.formats import nbt
-from gymcraft.remote.blocks.reader import BEFORE_A_SAVE
 from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.folder.saver import WorldSaver
 from gymcraft.remote.game import connect
 from gymcraft.remote.world.geometry import LookRay
 from gymcraft.remote.world.probes import MAX_COMMANDS
@@ -79,7 +79,7 @@ def check_looking(desk):
 
 def test_the_look_finds_blocks_and_entities_without_a_save(any_desk, monkeypatch):
     stage(any_desk)
-    monkeypatch.setattr(any_desk.game.saver, "save", lambda *_: pytest.fail("it saved"))
+    monkeypatch.setattr(any_desk.game.saver, "check_allowed", lambda *_: pytest.fail("it saved"))
     check_looking(any_desk)
 
 
@@ -135,7 +135,7 @@ def test_rcon_alone_scans_what_a_bounded_number_of_commands_can(rented_desk, mon
     found = desk.ok("scan_blocks", position=[0, 87, 0], find=["*_block"]).splitlines()[1:]
     assert [each.partition(" at ")[0] for each in found] == ["2 gold_block"]
     lines = desk.ok("scan_blocks", radius=30).splitlines()
-    assert "nearest 27 cells" in lines[1] and "RCON alone" in lines[1]
+    assert "nearest 27 cells" in lines[1] and "without the world's folder" in lines[1]
     assert lines[2:] == [
         "16 air at 0 80 0",
         "9 stone at 0 79 0",
@@ -146,7 +146,10 @@ def test_rcon_alone_scans_what_a_bounded_number_of_commands_can(rented_desk, mon
     assert found == ["2 gold_block at 1 80 0, 3 82 -2", "1 oak_log at 0 81 1"]
     sent = listen(desk, monkeypatch)
     text = desk.ok("scan_blocks", radius=30, find=["sponge", "tnt", "bell"])
-    assert MAX_COMMANDS <= len(sent) < MAX_COMMANDS + BEFORE_A_SAVE[0] + 30 and "Only the nearest" in text
+    assert (
+        MAX_COMMANDS <= len(sent) < MAX_COMMANDS + WorldSaver.probe_limits[0] + 30
+        and "Only the nearest" in text
+    )
     assert "biome minecraft:" in desk.ok("scan_blocks", position=[0, 81, 1], radius=0)
     assert "\n18 air" in desk.ok("scan_blocks", position=[31, 85, 0], radius=1)  # at the loaded edge
     assert "\n18 air" in desk.ok("scan_blocks", position=[0, 319, 0], radius=1)  # at the top

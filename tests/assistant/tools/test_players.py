@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support.desk import Desk
+from support.undoing import save
 
 from gymcraft.assistant.job import Asker
 from gymcraft.remote.folder.game_folder import GameFolder
@@ -63,11 +64,11 @@ def check_world(desk):
     run(desk, "time set 66000", "gamerule keepInventory true", "difficulty hard")
     for weather in ("thunder", "rain", "clear"):
         run(desk, f"weather {weather}")
-        desk.game.saver.save()
+        save(desk)
         text = desk.ok("get_world_info")
         if not desk.game.dialect.inline_predicates:  # it cannot be asked, and is not worth a save
             assert "at the last save" in text
-            desk.game.saver.save()
+            save(desk)
             text = re.sub(" at the last save.*", "", desk.ok("get_world_info"))
         assert f"Weather: {weather}\n" in text
     assert "tick 18000 of day 2 (00:00, night)" in text
@@ -190,7 +191,7 @@ def test_guests_see_neither_other_players_nor_far_places(desk):
 
 
 @pytest.mark.parametrize("tool", LIVE_TOOLS.split())
-def test_single_player_is_told_of_the_dedicated_server(tool, tmp_path):
+def test_single_player_is_told_to_open_to_lan(tool, tmp_path):
     (tmp_path / "saves/Mine").mkdir(parents=True)
     (tmp_path / "saves/Mine/level.dat").touch()
-    assert "dedicated server" in Desk(connect(GameFolder(tmp_path)), tmp_path / "desk").fails(tool)
+    assert "Open to LAN" in Desk(connect(GameFolder(tmp_path)), tmp_path / "desk").fails(tool)

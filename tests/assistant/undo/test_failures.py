@@ -15,12 +15,19 @@ def intercept(desk, monkeypatch, answer):
     """`answer` may reply in the server's place. Gives the list of all that is sent."""
     sent = []
 
-    def send(real, command):
+    def send(real, command, *expected):
         sent.append(command)
-        return answer(command) or real(command)
+        return answer(command) or real(command, *expected)
+
+    def passes(real, conditions):
+        sent.append(command := f"execute {conditions}")
+        reply = answer(command)
+        return reply.startswith("Test passed") if reply else real(conditions)
 
     for name in ("change", "query"):
         monkeypatch.setattr(desk.game.commands, name, partial(send, getattr(desk.game.commands, name)))
+    if desk.game.is_lan:  # where a test is no query
+        monkeypatch.setattr(desk.game.commands, "passes", partial(passes, desk.game.commands.passes))
     return sent
 
 

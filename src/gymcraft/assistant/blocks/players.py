@@ -95,7 +95,7 @@ def rescue(job: Job, dimension: str, planned: Rescue) -> str:
     if spot is None:
         return job.phrase("no_safe_ground", name=name)
     command = f"execute in {dimension} run tp {name} {format_position(bottom_centre(spot))}"
-    job.audit(command, reply := job.game.commands.change(command))
+    job.audit(command, reply := job.game.commands.change(command, "Teleported"))
     outcome = "moved_to_safety" if "Teleported" in reply else "not_moved"
     return job.phrase(outcome, name=name, at=format_position(spot))
 

@@ -204,6 +204,6 @@ def _check_lengths(job: Job, requests: list[CommandRequest]) -> None:
     for number, request in enumerate(requests, 1):
         if excess := job.game.commands.excess_bytes(request):
             raise BadInputError(
-                f"nothing ran: command {number} is {excess} bytes too long for RCON. Split it up, or "
+                f"nothing ran: command {number} is {excess} bytes too long to send. Split it up, or "
                 "put it in a function with write_datapack_file and run `function NAMESPACE:NAME`"
             )

@@ -10,20 +10,25 @@ from gymcraft.assistant.configs import yaml_format
 from gymcraft.assistant.configs.entries import format_key
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.settings import SafetySettings
-from gymcraft.remote.folder.game_folder import GameFolder
+from gymcraft.remote.folder.game_folder import Operator
 from gymcraft.remote.game import RemoteGame
-from gymcraft.remote.sandbox_facts import is_sandbox
+from gymcraft.remote.sandbox_facts import is_sandbox, offline_uuid
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.text import read_text
 
+_HIGHEST_LEVEL = 4
+
 
 class Accounts(NamedTuple):
-    checked_by: Literal["server", "sandbox", "Velocity", "BungeeCord", "proxy", ""] = ""
+    checked_by: Literal["server", "host", "sandbox", "Velocity", "BungeeCord", "proxy", ""] = ""
     problem: str = ""  # the phrase key that says why nothing checks them
 
 
 def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
-    folder = game.require_folder("the game's chat")
+    if not (folder := game.folder):
+        return Accounts("host") if game.world.host() else Accounts(problem="no_host")
+    if folder.is_client:
+        return Accounts("host")
     if folder.properties().get("online-mode", "true").lower() == "true":
         return Accounts("server")
     # A sandbox's world keeps its snapshot when it is copied into a real server.
@@ -58,11 +63,24 @@ def _values(text: str) -> dict[str, Any]:
     return {format_key(each.key): each.value for each in yaml_format.entries(text)}
 
 
-def asker_for(name: str, uuid: str, folder: GameFolder, safety: SafetySettings) -> Asker | None:
+def operators(game: RemoteGame) -> list[Operator]:
+    """In single player everybody has an operator's rights in the game, but only the host has them here."""
+    if game.folder and not game.folder.is_client:
+        return game.folder.operators()
+    host = game.world.host()
+    return [
+        Operator(name, uuid, _HIGHEST_LEVEL) for name, uuid in game.world.players().items() if name == host
+    ]
+
+
+def asker_for(name: str, uuid: str, game: RemoteGame, safety: SafetySettings) -> Asker | None:
     """For a player who is online. Operators are known by UUID, as in the game, since names change hands."""
-    if any(each.uuid.lower() == uuid and each.level >= safety.operator_level for each in folder.operators()):
+    if any(each.uuid.lower() == uuid and each.level >= safety.operator_level for each in operators(game)):
         return Asker("game", name)
-    is_guest = {"*", name.lower()} & {guest.lower() for guest in safety.guests}
+    guests = {guest.lower() for guest in safety.guests}
+    # A LAN world lets in any name without an account, and then makes the UUID from that name.
+    is_unproven = bool(game.world.host()) and uuid == str(offline_uuid(name))
+    is_guest = "*" in guests or (name.lower() in guests and not is_unproven)
     return Asker("game", name, is_guest=True) if is_guest else None
 
 

@@ -39,6 +39,10 @@ class Approver:
         self._outbox, self._phrase = outbox, phrase
         self._pending: _PendingQuestion | None = None
 
+    @property
+    def is_waiting(self) -> bool:
+        return self._pending is not None
+
     def decide(self, question: ApprovalQuestion, stop: threading.Event, seconds: float) -> ApprovalAnswer:
         say, phrase = self._outbox.say, self._phrase
         text = _escape(f"{phrase('question', reason=question.reason)}\n{question.detail}")
@@ -131,10 +135,10 @@ class Confirmation:
         self._confirmed: set[str] = set()  # the ids of jobs
         self._unconfirmed: deque[Job] = deque(maxlen=_MAX_UNCONFIRMED)
 
-    def add(self, job: Job) -> None:
+    def add(self, job: Job, *, is_proven: bool) -> None:
         """Registers a request that has just arrived."""
         with self._lock:
-            if self._is_visit_confirmed and not job.settings.safety.confirm_every_request:
+            if (is_proven or self._is_visit_confirmed) and not job.settings.safety.confirm_every_request:
                 self._confirmed.add(job.id)
             else:
                 self._unconfirmed.append(job)

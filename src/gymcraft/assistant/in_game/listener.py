@@ -1,19 +1,20 @@
-"""Follows the server log, and passes prefixed chat messages to each player's session."""
+"""Follows the game's chat, and passes prefixed chat messages to each player's session."""
 
 import logging
 import threading
 import time
 import unicodedata
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.assistant.in_game.access import check_accounts
+from gymcraft.assistant.in_game.access import check_accounts, operators
 from gymcraft.assistant.in_game.chat_lock import ChatLock
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.player_session import PlayerSession
-from gymcraft.assistant.translations import language_of, phrase
+from gymcraft.assistant.translations import describe_error, language_of, phrase
 from gymcraft.remote.interfaces import ChatSource, PlayerChat, PlayerJoined, PlayerLeft, ServerRestarted
 from gymcraft.util.errors import GymCraftError
 
@@ -39,8 +40,10 @@ class Listener:
         self._assistant, self._settings = assistant, assistant.settings
         if not assistant.game.open_chat:
             raise GymCraftError("the game's chat needs the server's folder; start with --server DIR")
-        self._open_chat, self._folder = assistant.game.open_chat, assistant.game.require_folder("the chat")
-        self._lock = ChatLock(self._folder.root)
+        self._open_chat, folder = assistant.game.open_chat, assistant.game.folder
+        self._lock = ChatLock(folder.root if folder else assistant.folder)
+        self._spoken: deque[str] = deque()
+        self._has_warned_of_lan = False
         self._chat: ChatSource | None = None  # while it has the lock
         self._lock_problem = ""  # a phrase key
         self._online = OnlinePlayers(assistant.game.world)
@@ -59,6 +62,13 @@ class Listener:
         with suppress(GymCraftError):  # a broken file or a dead server is reported elsewhere
             problem = problem or check_accounts(self._assistant.game, self._assistant.settings.safety).problem
         return phrase(problem, language) if problem else ""
+
+    def hear_host(self, text: str) -> bool:
+        """Takes speech as a chat message of the host. False unless it listens to a single-player world."""
+        is_heard = bool(self._chat and self._assistant.game.world.host())
+        if is_heard:
+            self._spoken.append(text)
+        return is_heard
 
     def close(self) -> None:
         self._closing.set()
@@ -87,6 +97,7 @@ class Listener:
                 self._take_lock()
                 self._read()
                 self._dispatch()
+                self._deliver_speech()
                 if time.monotonic() >= retry_at:  # a reply for one who left must not slow the others' chat
                     retry_at = time.monotonic() + _RETRY_SECONDS
                     for session in self._sessions.values():
@@ -96,9 +107,11 @@ class Listener:
                 for pending in self._pending:
                     pending.is_held = True
                 if str(error) != self._problem:
-                    _log.warning(
-                        "the chat is waiting: %s", error, exc_info=not isinstance(error, GymCraftError)
+                    problem, is_known = (
+                        describe_error(error, self._language),
+                        isinstance(error, GymCraftError),
                     )
+                    _log.warning("the chat is waiting: %s", problem, exc_info=not is_known)
                 self._problem = str(error)
             is_waiting = self._problem or any(each.is_held for each in self._pending)
             pause = _RETRY_SECONDS if is_waiting else _POLL_SECONDS
@@ -123,6 +136,8 @@ class Listener:
         for event in self._chat.read(game.chat_pattern) if self._chat else ():
             if not isinstance(event, PlayerChat):
                 self._handle_event(event)
+                if event == ServerRestarted():
+                    self._greet_host()
             elif any(_strip_prefix(game.prefix, each.text) is not None for each in event.readings()):
                 if len(self._pending) < _MAX_HELD:
                     self._pending.append(_PendingMessage(event, time.monotonic()))
@@ -145,12 +160,12 @@ class Listener:
     def _dispatch(self) -> None:
         if not (due := list(self._pending)):
             return
-        operators = [OnlinePlayer(each.name, each.uuid) for each in self._folder.operators()]
-        self._online.update_for([each.message for each in due], operators)
+        known = [OnlinePlayer(each.name, each.uuid) for each in operators(self._assistant.game)]
+        self._online.update_for([each.message for each in due], known)
         self._read()  # to learn who has left meanwhile, as all do when the server stops
         for pending in due:
             if senders := self._online.senders(pending.message):
-                self._deliver(senders)
+                self._deliver(senders, is_proven=bool(pending.message.uuid))
             elif pending.is_held and time.monotonic() < pending.time + _HOLD_SECONDS:
                 continue
             else:
@@ -158,19 +173,45 @@ class Listener:
                 _log.warning("ignored a request of %.40r, which is no online player's name", name)
             self._pending.remove(pending)
 
-    def _deliver(self, senders: dict[OnlinePlayer, str]) -> None:
+    def _deliver(self, senders: dict[OnlinePlayer, str], *, is_proven: bool) -> None:
         if len(senders) > 1:
             names = " or ".join(each.name for each in senders)
             _log.warning("ignored a request of %s, whose names in the chat cannot be told apart", names)
         for player, said in senders.items():
             if (text := _strip_prefix(self._settings.game.prefix, said)) is None:
                 continue
-            if player not in self._sessions:
-                self._sessions[player] = PlayerSession(self._assistant, player, self._online)
             if len(senders) > 1:
-                self._sessions[player].reject_ambiguous(self._settings)
+                self._session(player).reject_ambiguous(self._settings)
             else:
-                self._sessions[player].hear(text, self._settings)
+                self._session(player).hear(text, self._settings, is_proven=is_proven)
+
+    def _deliver_speech(self) -> None:
+        while self._spoken and (host := self._host_session()):
+            host.outbox.say(f"> {(text := self._spoken.popleft())}")
+            host.hear(text, self._settings, is_proven=True)
+
+    def _greet_host(self) -> None:
+        """Called when the assistant has joined a single-player world."""
+        if host := self._host_session():
+            language, prefix = self._language, self._settings.game.prefix
+            _log.warning(
+                "%s", phrase("joined_world", language, name=self._assistant.game.world.host(), prefix=prefix)
+            )
+            host.outbox.say(phrase("help", language, prefix=prefix))
+            if not self._has_warned_of_lan:
+                self._has_warned_of_lan = True
+                _log.warning("%s", phrase("lan_is_open", language))
+
+    def _host_session(self) -> PlayerSession | None:
+        world = self._assistant.game.world
+        if (name := world.host()) and (uuid := world.players().get(name)):
+            return self._session(OnlinePlayer(name, uuid))
+        return None
+
+    def _session(self, player: OnlinePlayer) -> PlayerSession:
+        if player not in self._sessions:
+            self._sessions[player] = PlayerSession(self._assistant, player, self._online)
+        return self._sessions[player]
 
 
 def _strip_prefix(prefix: str, text: str) -> str | None:

@@ -38,7 +38,7 @@ def _show_toast(game: RemoteGame, player: str, language: str) -> bool:
     if not was_there:
         return False
     what = f"{player} only gymcraft_toast:done_{language}"
-    reply = game.commands.change(f"advancement grant {what}")
+    reply = game.commands.change(f"advancement grant {what}", "Granted")
     is_granted = reply.startswith("Granted")
     if is_granted or "already" in reply:  # an earlier run may have ended before it revoked it
         time.sleep(_REVOKE_DELAY)

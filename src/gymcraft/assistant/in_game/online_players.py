@@ -53,7 +53,9 @@ class OnlinePlayers:
 
         A sender has exactly their display name, or their bare name, since Paper's chat shows no team.
         """
-        readings = dict(message.readings())
+        if message.uuid:
+            return {OnlinePlayer(message.name, message.uuid): message.text}
+        readings = {each.name: each.text for each in message.readings()}
         return {
             player: readings[name]
             for player, shown in self._display_names.items()
@@ -62,6 +64,8 @@ class OnlinePlayers:
         }
 
     def _is_in_doubt(self, message: PlayerChat, operators: Collection[OnlinePlayer]) -> bool:
+        if message.uuid:
+            return OnlinePlayer(message.name, message.uuid) not in self._display_names
         if senders := self.senders(message):
             return any(each.uuid == operator.uuid for each in senders for operator in operators)
         if message.name in self._looked_for:

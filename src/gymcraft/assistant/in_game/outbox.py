@@ -7,10 +7,11 @@ from contextlib import suppress
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.remote.errors import LostReplyError
 from gymcraft.remote.game import RemoteGame
-from gymcraft.remote.rcon.tellraw import messages_of
+from gymcraft.remote.tellraw import messages_of
 from gymcraft.util.errors import GymCraftError
 
 _MAX_WAITING = 200  # message parts; beyond this the oldest are dropped
+_PART_BYTES = 1170  # of a part's command, so that one RCON packet carries it
 _TRIES = 3  # for a part that may not have been delivered
 
 
@@ -25,7 +26,7 @@ class Outbox:
     def say(self, text: str, colour: str = "gray", suggestion: str = "") -> None:
         """A click on the text puts the `suggestion` into the player's chat box."""
         if text.strip():
-            parts = messages_of(self._player.name, f"[AI] {text.strip()}", colour)
+            parts = messages_of(self._player.name, f"[AI] {text.strip()}", colour, _PART_BYTES)
             with self._lock:  # in parts, so that a fault midway neither repeats the start nor drops the end
                 self._waiting.extend((part, colour, suggestion) for part in parts)
             self.send()

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
@@ -14,6 +15,7 @@ from gymcraft.assistant.in_game.approval import Approver, Confirmation
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.in_game.online_players import OnlinePlayer, OnlinePlayers
 from gymcraft.assistant.in_game.outbox import Outbox
+from gymcraft.assistant.in_game.progress import ProgressBar
 from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
 from gymcraft.assistant.request_queue import MAX_WAITING, RequestQueue
 from gymcraft.assistant.settings import Settings
@@ -35,14 +37,17 @@ class PlayerSession:
         self._settings, self._language = Settings(), "en"
         self.queue = RequestQueue(self._serve, self._report)
 
-    def hear(self, text: str, settings: Settings) -> None:
-        """Handles the text after the prefix. Returns without waiting for the model."""
+    def hear(self, text: str, settings: Settings, *, is_proven: bool = False) -> None:
+        """Handles the text after the prefix. Returns without waiting for the model.
+
+        `is_proven` is for text that came with the player's UUID, which needs no confirmation.
+        """
         self._settings, self._language = settings, language_of(text, settings, self._language)
         if not (asker := self._asker()):
             if self._refusals.allows(1):
                 job = self._job(Asker("game", self._name, is_guest=True), text or "?")
                 self._assistant.log_event(job, "forbidden", text=text)
-                self._say("forbidden", "red")
+                self._say("only_the_host" if self._assistant.game.world.host() else "forbidden", "red")
         elif problem := check_accounts(self._assistant.game, settings.safety).problem:
             if self._refusals.allows(3):
                 self._say(problem, "red")
@@ -61,7 +66,7 @@ class PlayerSession:
         else:
             job = self._job(asker, text)
             if keyword_of(text) not in ("new", "tokens"):
-                self._confirmation.add(job)
+                self._confirmation.add(job, is_proven=is_proven)
             self.queue.add(job)
 
     def reject_ambiguous(self, settings: Settings) -> None:
@@ -79,8 +84,7 @@ class PlayerSession:
         self._confirmation.end_visit()
 
     def _asker(self) -> Asker | None:
-        folder = self._assistant.game.require_folder("the game's chat")
-        return asker_for(self._name, self._uuid, folder, self._settings.safety)
+        return asker_for(self._name, self._uuid, self._assistant.game, self._settings.safety)
 
     def _job(self, asker: Asker, text: str) -> Job:
         def decide(question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
@@ -125,16 +129,21 @@ class PlayerSession:
         elif keyword == "tokens":
             self.outbox.say(describe_tokens(store.current.tokens, job.settings, self._language))
         elif keyword == "undo":
-            self._report(job, self._assistant.undo(job, store.current, self._on_event))
+            with ProgressBar(job, self._approver):
+                ending = self._assistant.undo(job, store.current, self._on_event)
+            self._report(job, ending)
         else:
             self._say("thinking")
-            ending = self._assistant.ask(job, store.current, self._on_event)
+            with ProgressBar(job, self._approver) as progress:
+                ending = self._assistant.ask(job, store.current, partial(self._on_event, progress=progress))
             self._report(job, ending)
             if ending.how == "done" and job.progress.is_done:
                 with suppress(GymCraftError, OSError):  # the job is done all the same
                     notify_done(job.game, self._name, self._language, job.settings)
 
-    def _on_event(self, event: ConversationEntry | ReplyDelta) -> None:
+    def _on_event(self, event: ConversationEntry | ReplyDelta, progress: ProgressBar | None = None) -> None:
+        if progress:
+            progress.follow(event)
         if isinstance(event, Replied):
             text = event.message.get("content") or ""
             self.outbox.say(text[:_MAX_REPLY], "white")

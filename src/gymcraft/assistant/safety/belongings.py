@@ -7,7 +7,7 @@ from gymcraft.remote.folder.player_files import player_files
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.entities import entities_of
 
-_LONGEST_SHORTCUT = 1100  # bytes; RCON takes little more
+_SHORTCUT_MARGIN = 70  # bytes, for the rest of its command
 _IS_ALIVE = "data entity @s HurtTime"
 _TRANSIENT = """
 player item experience_orb arrow spectral_arrow snowball egg firework_rocket area_effect_cloud falling_block
@@ -97,7 +97,7 @@ def _kinds_of(commands: CommandRunner, clauses: str) -> list[str]:
         each.uuid: each.shown for each in entities_of(commands, f"{clauses} if {_is_none_of(_TRANSIENT)}")
     }
     is_wild = _test_of_wild_mobs()
-    if names and len(f"{clauses} {is_wild}".encode()) <= _LONGEST_SHORTCUT:
+    if names and len(f"{clauses} {is_wild}".encode()) <= commands.max_length - _SHORTCUT_MARGIN:
         for uuid in passing(is_wild):
             names.pop(uuid, "")
     kinds = []

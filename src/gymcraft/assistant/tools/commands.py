@@ -57,8 +57,8 @@ def command_help(
     page: PageArgument = 1,
 ) -> str:
     """The syntax of a command on this server, mods' commands included."""
-    if not job.game.can_run_commands:
-        raise GymCraftError("there is no RCON to ask; the player can type /help in the game")
+    if problem := job.game.commands.problem:
+        raise GymCraftError(f"the player can type /help in the game. It cannot be asked: {problem}")
     name = clean_commands([command])[0].removeprefix("minecraft:") if command.strip(" /") else ""
     reply = job.game.commands.query(f"help {name}".strip()).strip()
     if not reply.startswith("/") and reply:
@@ -81,8 +81,8 @@ def send_chat_message(
         raise BadInputError("the message is empty")
     if len(message) > _MAX_MESSAGE:
         raise BadInputError(f"a message may have {_MAX_MESSAGE} characters; make it shorter")
-    if not job.game.can_run_commands:
-        raise GymCraftError("there is no RCON to reach the chat; put the message in your answer")
+    if problem := job.game.commands.problem:
+        raise GymCraftError(f"put the message in your answer. The chat is out of reach: {problem}")
     name = to.strip()
     if job.asker.is_guest and name.lower() not in ("", job.asker.player.lower()):
         raise RefusedError("a guest may send messages only to themselves")
@@ -111,7 +111,8 @@ def _for_pasting(job: Job, commands: list[Command]) -> str:
     if job.asker.is_guest:
         check_for_guest(job, commands)
     lines = [
-        "Nothing ran: there is no RCON. Show these to the player, to paste into the chat with cheats on:"
+        f"Nothing ran: {job.game.commands.problem}.",
+        "Show these to the player, to paste into the chat with cheats on:",
     ]
     if question := question_about_commands(job, commands):
         lines.insert(0, f"Warn the player: {question.reason:.300}.")

@@ -13,7 +13,7 @@ from gymcraft.assistant.tools.queries import (
     facing,
     locate,
     online_player,
-    require_rcon,
+    require_live_game,
 )
 from gymcraft.assistant.tools.tool import (
     NameArgument,
@@ -126,7 +126,7 @@ def get_world_info(
     ] = [],  # noqa: B006
 ) -> str:
     """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
-    require_rcon(job)
+    require_live_game(job)
     game, online = job.game, list(job.game.world.players())
     is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
     location = locate(job, player or (online[0] if len(online) == 1 else ""))[1] if is_meant else None

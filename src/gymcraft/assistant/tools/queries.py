@@ -10,16 +10,15 @@ from gymcraft.util.errors import GymCraftError
 GUEST_REACH = 32
 
 
-def require_rcon(job: Job) -> None:
-    if job.game.can_run_commands:
-        return
-    is_client = job.game.folder and job.game.folder.is_client
-    advice = "a dedicated server; single player has no RCON" if is_client else "RCON; run gymcraft doctor"
-    raise GymCraftError(f"live data needs {advice}. scan_blocks with a position can still read the save")
+def require_live_game(job: Job) -> None:
+    if problem := job.game.commands.problem:
+        raise GymCraftError(
+            f"there is no live data: {problem}. scan_blocks with a position can still read the save"
+        )
 
 
 def online_player(job: Job, player: str) -> str:
-    require_rcon(job)
+    require_live_game(job)
     return job.player(player)
 
 

@@ -38,7 +38,7 @@ def restore_file(job: Job, history: History, step: FileStep, *, records_change: 
         old = next(iter(history.read_blobs(step)), None)
         if (now := _content(path)) != old:
             if now is not None and _digest(now) != step.digest:
-                kept = job.folder / "undo" / "kept" / f"{step.id[:8]}-{path.name}"
+                kept = job.history_folder / "undo" / "kept" / f"{step.id[:8]}-{path.name}"
                 make_folders(kept.parent, 0o700)
                 write_atomically(kept, now, private=True)
             if records_change:

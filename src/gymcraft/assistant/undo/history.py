@@ -42,8 +42,8 @@ class History:
 
     def __init__(self, job: Job, direction: Direction = "undo", request: UndoRequest | None = None) -> None:
         self._job, self.direction, self._request = job, direction, request
-        self.request_id, self.folder = request.id if request else job.id, job.folder / direction
-        make_folders(job.folder / "undo", 0o700)  # which has the locks
+        self.request_id, self.folder = request.id if request else job.id, job.history_folder / direction
+        make_folders(job.history_folder / "undo", 0o700)  # which has the locks
         make_folders(self.folder, 0o700)
 
     def of(self, request: UndoRequest) -> "History":
@@ -138,7 +138,7 @@ class History:
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
         try:
-            path = self._job.folder / f"undo/{name}.lock"
+            path = self._job.history_folder / f"undo/{name}.lock"
             held = FileLock(path, timeout=_LOCK_SECONDS, mode=0o600).acquire()
         except Timeout:
             raise GymCraftError("another request is still changing the server; try again later") from None

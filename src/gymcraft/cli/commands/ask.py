@@ -12,6 +12,8 @@ def ask(
         list[str] | None, Argument(metavar="[TEXT]", help="The request. With none, a chat begins.")
     ] = None,
     folder: flags.ServerFolderFlag = None,
+    game: flags.GameFlag = False,
+    lan: flags.LanFlag = "",
     rcon: flags.RconFlag = "",
     password: flags.PasswordFlag = "",
     player: flags.PlayerFlag = "",
@@ -34,7 +36,7 @@ def ask(
     if not keyword_of(text := " ".join(words or ())):
         settings = SettingsFile().read()
         chosen.find(settings.model, language_of(text, settings))  # before a sandbox is started in vain
-    with flags.open_assistant(flags.ServerFlags(folder, rcon, password), chosen) as (assistant, _):
+    with flags.open_assistant(flags.ServerFlags(folder, rcon, password, lan, game), chosen) as (assistant, _):
         chat = TerminalChat(assistant, player, make_approver(yes), as_json)
         if new:
             chat.conversation_store.begin()

@@ -15,6 +15,8 @@ from gymcraft.util.signals import handle_stop_signals
 
 def assist(
     folder: flags.ServerFolderFlag = None,
+    game: flags.GameFlag = False,
+    lan: flags.LanFlag = "",
     rcon: flags.RconFlag = "",
     password: flags.PasswordFlag = "",
     player: flags.PlayerFlag = "",
@@ -31,13 +33,15 @@ def assist(
     from gymcraft.web.assistant_page import assistant_page
 
     log_to_the_terminal()
-    server = flags.ServerFlags(folder, rcon, password)
+    server = flags.ServerFlags(folder, rcon, password, lan, game)
     chosen = flags.model_flags(model, base_url, api_key, params)
     with handle_stop_signals(raise_interrupt), suppress(KeyboardInterrupt), ExitStack() as stack:
         assistant, sandbox = stack.enter_context(flags.open_assistant(server, chosen))
         listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
         lines = []
-        if listener and not sandbox and not listener.inactive_reason("en"):  # it has logged why not
+        if (
+            listener and not (sandbox or assistant.game.is_lan) and not listener.inactive_reason("en")
+        ):  # it has logged why not
             lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
         url, _ = stack.enter_context(assistant_page(assistant, sandbox, player, port, listener))
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])

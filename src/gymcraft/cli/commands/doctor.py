@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 
 def doctor(
     folder: flags.ServerFolderFlag = None,
+    game: flags.GameFlag = False,
+    lan: flags.LanFlag = "",
     rcon: flags.RconFlag = "",
     password: flags.PasswordFlag = "",
     player: flags.PlayerFlag = "",
     as_json: Annotated[bool, Option("--json", help="Print ok and the findings as one JSON line.")] = False,
 ) -> int:
     """Check a server without changing it, and say how to mend what does not work."""
-    findings = _examine(flags.ServerFlags(folder, rcon, password), player)
+    findings = _examine(flags.ServerFlags(folder, rcon, password, lan, game), player)
     is_ok = all(each.status != "fail" for each in findings)
     if as_json:
         print_json({"ok": is_ok, "findings": [each._asdict() for each in findings]})
@@ -37,11 +39,15 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
 
     file = SettingsFile()
     settings = file.read()
-    if chosen.are_given:
-        with closing(chosen.connect(settings)) as game:
+    if not (found := chosen.with_running_game()):
+        findings = [Diagnosis("fail", "game", *flags.NO_GAME.partition("; ")[::2])]
+    elif chosen.are_given:
+        with closing(found.connect(settings)) as game:
             findings = diagnose(game, settings, player)
+        if chosen.game:
+            findings.insert(0, Diagnosis("ok", "game", f"Minecraft runs in {found.folder}."))
     else:
-        advice = "to check a real one, pass --server DIR, or --rcon HOST:PORT if you have no folder"
+        advice = "to check a real one, pass --game for single player, --server DIR or --rcon HOST:PORT"
         findings = [Diagnosis("warn", "server", "none is named, so the assistant uses a sandbox", advice)]
     try:
         model = ModelFlags().find(settings.model)

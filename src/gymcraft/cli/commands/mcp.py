@@ -26,21 +26,23 @@ def mcp(
     connect: flags.Connect = None,
     address: flags.Address = None,
     assistant: Annotated[
-        bool, Option("--assistant", help="Serve the assistant's tools, as --server and --rcon do.")
+        bool, Option("--assistant", help="Serve the assistant's tools, as --server and --game do.")
     ] = False,
     folder: servers.ServerFolderFlag = None,
+    game: servers.GameFlag = False,
+    lan: servers.LanFlag = "",
     rcon: servers.RconFlag = "",
     password: servers.PasswordFlag = "",
     player: servers.PlayerFlag = "",
     yes: servers.YesFlag = False,
 ) -> None:
     """Serve a task or the assistant's tools to an MCP client, over standard input and output."""
-    if assistant or folder or rcon or password or player or yes:
+    if assistant or folder or game or lan or rcon or password or player or yes:
         if skills or any(
             each is not None for each in (name, seed, options, goal, max_steps, trace, connect, address)
         ):
             raise BadInputError("give either a task and its flags, or the assistant's flags")
-        _serve_assistant(servers.ServerFlags(folder, rcon, password), player, yes)
+        _serve_assistant(servers.ServerFlags(folder, rcon, password, lan, game), player, yes)
         return
 
     from gymcraft.cli.options.agents import read_limits
@@ -72,5 +74,5 @@ def _serve_assistant(server: servers.ServerFlags, player: str, yes: bool) -> Non
     from gymcraft.cli.terminal.approval_prompt import make_approver
     from gymcraft.mcp.assistant import serve_assistant
 
-    with servers.open_assistant(server) as (assistant, _):
+    with servers.open_assistant(server, may_wait=False) as (assistant, _):
         serve_assistant(assistant, player, make_approver(yes, can_ask=False))

@@ -20,6 +20,8 @@ def tool(
         str, Argument(metavar="[JSON]", help="An object of arguments, or - to read it from standard input.")
     ] = "{}",
     folder: flags.ServerFolderFlag = None,
+    game: flags.GameFlag = False,
+    lan: flags.LanFlag = "",
     rcon: flags.RconFlag = "",
     password: flags.PasswordFlag = "",
     player: flags.PlayerFlag = "",
@@ -36,7 +38,7 @@ def tool(
     if name not in TOOLS:
         raise unknown("tool", name, TOOLS)
     given = _read_arguments(arguments)
-    with flags.open_assistant(flags.ServerFlags(folder, rcon, password)) as (assistant, _):
+    with flags.open_assistant(flags.ServerFlags(folder, rcon, password, lan, game)) as (assistant, _):
         job = assistant.job(Asker("terminal", player), name, make_approver(yes))
         with stopped_by_ctrl_c(job.stop):
             result = assistant.call(job, name, given)

@@ -59,6 +59,12 @@ def _unpack_section(palette: Sequence[BlockState | None], places: Array) -> Arra
     return np.broadcast_to(numbers[places if len(palette) > 1 else 0], SECTION)
 
 
+def _part_in_box(section: Cell, part: tuple[slice, ...], low: Cell) -> tuple[slice, ...]:
+    """The same part of a section, as an index into a box that starts at `low`."""
+    shifts = (16 * at - start for at, start in zip(section, low, strict=True))
+    return tuple(slice(a.start + by, a.stop + by) for a, by in zip(part, shifts, strict=True))
+
+
 class MemoryCopy(NamedTuple):
     """A box that a structure block has copied into the server's memory."""
 
@@ -74,6 +80,15 @@ class BlockMap:
     data: dict[Cell, Compound] = field(default_factory=dict)
     data_versions: dict[ChunkPos, int] = field(default_factory=dict)
     copies: list[MemoryCopy] = field(default_factory=list)  # of blocks that could not be restored otherwise
+
+    @classmethod
+    def of_volume(cls, volume: BlockVolume, low: Cell) -> "BlockMap":
+        blocks = cls(data={offset(cell, low): data for cell, data in volume.block_entities.items()})
+        numbers = np.array([*map(_number_of, volume.palette), VOID], np.int32)[volume.cells]  # VOID is -1
+        for section, part in BoundingBox(low, offset(low, offset(volume.size, (-1, -1, -1)))).sections():
+            blocks.sections[section] = np.full(SECTION, VOID, np.int32)
+            blocks.sections[section][part] = numbers[_part_in_box(section, part, low)]
+        return blocks
 
     def __getitem__(self, cell: Cell) -> BlockState | None:
         number = self._section(section_of(cell))[index_in_section(cell)]
@@ -162,9 +177,7 @@ class BlockMap:
     def to_volume(self, box: BoundingBox) -> BlockVolume:
         numbers = empty_cells(box.size)
         for section, part in box.sections():
-            shifts = (16 * at - low for at, low in zip(section, box.low, strict=True))
-            target = tuple(slice(a.start + by, a.stop + by) for a, by in zip(part, shifts, strict=True))
-            numbers[target] = self._section(section)[part]
+            numbers[_part_in_box(section, part, box.low)] = self._section(section)[part]
         used = np.flatnonzero(np.bincount(numbers[numbers != VOID])).tolist()
         places = np.full(len(_PALETTE) + 1, VOID, np.int32)
         places[used] = np.arange(len(used))

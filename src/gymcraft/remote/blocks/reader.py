@@ -1,31 +1,55 @@
 """Reads blocks as they are now, in the way that costs the server least."""
 
-import time
-from collections import Counter
-from contextlib import suppress
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, is_exact
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.blocks.probing import BlockProber, loaded_part
-from gymcraft.remote.errors import TooManyBlocksError
+from gymcraft.remote.errors import NotSavedError, TooManyBlocksError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saved_world import SavedWorld
-from gymcraft.remote.folder.saver import NotSavedError, WorldSaver
 from gymcraft.remote.interfaces import CommandRunner, ReadPurpose
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.util.errors import BadInputError
 
-# The command and time budgets of one read: before a save is cheaper, and where no save is possible.
-BEFORE_A_SAVE, WITHOUT_A_SAVE = (600, 5.0), (8000, 20.0)
+WITHOUT_A_SAVE = (8000, 20.0)  # the commands and seconds that one read may take where no save is possible
 BARE_PALETTES_SINCE = 5023  # a data version
 MAX_PROBED_CELLS = 300_000
-MAX_WAIT_SECONDS = 60  # for the pause after a slow save, if a change needs the blocks
+
+
+class BulkReader(ABC):
+    """Makes the game save blocks to its folder, and reads them there. The game stalls while it saves."""
+
+    probe_limits: tuple[int, float]  # the commands and seconds beyond which a save is cheaper than probing
+
+    def __init__(self) -> None:
+        self._thread = threading.local()
+
+    @abstractmethod
+    def read(self, folder: GameFolder, dimension: str, cells: CellSet, purpose: ReadPurpose) -> BlockMap:
+        """Raises `NotSavedError` or `BadInputError`."""
+
+    @contextmanager
+    def forbidden(self) -> Iterator[None]:
+        """Blocks saves from this thread while the context is open. Used for guests' requests."""
+        self._thread.is_forbidden = True
+        try:
+            yield
+        finally:
+            self._thread.is_forbidden = False
+
+    def check_allowed(self) -> None:
+        if getattr(self._thread, "is_forbidden", False):
+            raise NotSavedError("that takes a save of the world, which only operators may cause")
 
 
 class BlockReader:
-    def __init__(self, commands: CommandRunner, folder: GameFolder | None, saver: WorldSaver) -> None:
+    def __init__(self, commands: CommandRunner, folder: GameFolder | None, saver: BulkReader) -> None:
         self._commands, self._folder, self._saver = commands, folder, saver
 
     def read(
@@ -35,15 +59,15 @@ class BlockReader:
         if not (cells := loaded_part(Probe(self._commands, dimension, limits=WITHOUT_A_SAVE), cells)):
             return BlockMap()
         guess = self._guess(dimension, cells, guess)
-        problem = "with RCON alone, that is too large or too varied to be read"
+        problem = "without the world's folder, that is too large or too varied to be read"
         found = None
         if self._folder or purpose == "glance":
-            found = self._probe(dimension, cells, guess, BEFORE_A_SAVE)
+            found = self._probe(dimension, cells, guess, self._saver.probe_limits)
         if found and all(map(is_exact, found.states(exact))):
             return found
         if self._folder:
             try:
-                return self._save_and_read(self._folder, dimension, cells, purpose)
+                return self._saver.read(self._folder, dimension, cells, purpose)
             except (NotSavedError, BadInputError) as error:
                 problem = str(error)
         if not found and purpose != "glance":
@@ -76,20 +100,3 @@ class BlockReader:
             with suppress(OutOfProbesError):
                 return BlockProber(Probe(self._commands, dimension, limits=limits)).read(cells, guess)
         return None
-
-    def _save_and_read(
-        self, folder: GameFolder, dimension: str, cells: CellSet, purpose: ReadPurpose
-    ) -> BlockMap:
-        try:
-            self._saver.save(even_if_slow=purpose == "result")
-        except NotSavedError as error:
-            if purpose == "glance" or error.seconds is None or error.seconds > MAX_WAIT_SECONDS:
-                raise
-            time.sleep(error.seconds)
-            self._saver.save(even_if_slow=True)
-        world = SavedWorld(folder, dimension, self._commands.dialect)
-        blocks = world.blocks(cells, self._commands.dialect.data_version)
-        if world.gaps:
-            gaps = ", ".join(f"{count} {why}" for why, count in Counter(world.gaps.values()).items())
-            raise BadInputError(f"the world's folder lacks chunks that the server has loaded ({gaps})")
-        return blocks

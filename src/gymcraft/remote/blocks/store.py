@@ -14,6 +14,7 @@ from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos
 from gymcraft.remote.blocks.cleanup import Cleanup
 from gymcraft.remote.blocks.kinds import is_fragile, is_wet
 from gymcraft.remote.blocks.probing import loaded_chunks
+from gymcraft.remote.blocks.structure_blocks import PLACED
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
 from gymcraft.remote.world.geometry import format_position
@@ -31,16 +32,15 @@ _LOADING_SECONDS = 30
 class LiveBlockStore:
     """See `BlockStore`."""
 
-    def __init__(self, commands: CommandRunner, folder: GameFolder | None, data_folder: Path | None) -> None:
-        self._commands, self._folder = commands, folder
-        self._cleanup = Cleanup(commands, data_folder)
+    def __init__(self, commands: CommandRunner, folder: GameFolder | None, cleanup: Cleanup) -> None:
+        self._commands, self._folder, self._cleanup = commands, folder, cleanup
 
     def save(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
         needs_copy = blocks.where(lambda state: not is_exact(state), cells)
         if not self._writable_world():
             needs_copy |= set_commands.cells_unfit_for_commands(blocks, cells)
-        with self._cleanup.afterwards([]):
-            blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needs_copy)
+        self._cleanup.run_pending()
+        blocks.copies = structure_blocks.copy_cells(self._commands, self._cleanup, dimension, needs_copy)
 
     def lost(self, dimension: str, blocks: BlockMap) -> CellSet:
         exists = partial(structure_blocks.exists, self._commands, dimension)
@@ -105,11 +105,11 @@ class LiveBlockStore:
         command = f"execute in {dimension} run place template {name} {format_position(box.low)}"
         if self._commands.dialect.data_version >= _STRICT_SINCE:
             command += " none none 1 0 strict"
-        if "is not loaded" in (reply := self._commands.change(command)):
+        if "is not loaded" in (reply := self._commands.change(command, PLACED)):
             # The game wants every chunk of the box, and one block past it.
             with self.loaded(dimension, set(BoundingBox(box.low, box.inflated(1).high).chunks())):
-                reply = self._commands.change(command)
-        if "Loaded template" not in reply:
+                reply = self._commands.change(command, PLACED)
+        if PLACED not in reply:
             raise GymCraftError(f"the server did not place the saved blocks ({reply.strip():.200})")
 
     def _writable_world(self) -> Path | None:

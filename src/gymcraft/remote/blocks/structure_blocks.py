@@ -1,6 +1,8 @@
 """Copies boxes into the server's memory with a structure block. A reload or a restart forgets them."""
 
 import uuid
+from collections.abc import Iterator
+from functools import partial
 
 from gymcraft.remote.blocks.block_map import MemoryCopy
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, offset, opposite
@@ -14,6 +16,7 @@ from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell, above
 
 MAX_COPIES = 256
+PLACED = "Loaded template"
 
 _MAX_OFFSET = 48
 _SAVE_DATA = 'mode:"SAVE",name:"{}",posX:{},posY:{},posZ:{},sizeX:{},sizeY:{},sizeZ:{},ignoreEntities:1b'
@@ -32,16 +35,32 @@ def exists(commands: CommandRunner, dimension: str, copy: MemoryCopy) -> bool:
     """Whether the server still has the copy. Placing it with an integrity of 0 changes nothing."""
     at = format_position(copy.box.low)
     command = f"execute in {dimension} run place template {copy.name} {at} none none 0"
-    return "Loaded template" in commands.change(command)
+    return PLACED in commands.change(command, PLACED)
+
+
+def swap_command(dimension: str, cell: Cell, old: str, new: str) -> str:
+    """Replaces a block only if it is the expected one."""
+    at = format_position(cell)
+    return f"execute in {dimension} if block {at} {old} run setblock {at} {new}"
+
+
+def free_spots(probe: Probe, spots: list[Cell]) -> Iterator[tuple[Cell, str]]:
+    """The spots that, with the cell above, lie amid one plain block and no player. Each with that block."""
+    for filler in _PLAIN_BLOCKS:
+        for spot in spots:
+            room = BoundingBox(spot, above(spot)).inflated(1)
+            tests = is_filled_with(room, filler), f"unless entity {selector_in(room, 'a')}"
+            if all(map(probe.holds, tests)):
+                yield spot, filler
 
 
 def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: BoundingBox) -> MemoryCopy:
-    def swap(cell: Cell, old: str, new: str) -> str:
-        at = format_position(cell)
-        return f"execute in {dimension} if block {at} {old} run setblock {at} {new}"
-
+    swap, (x, low, z) = partial(swap_command, dimension), box.low
+    heights = (*range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3), *range(low - 4, low - _MAX_OFFSET, -6))
     copy = MemoryCopy(f"gymcraft:undo_{uuid.uuid4().hex}", box)
-    spot, filler = _find_spot(Probe(commands, dimension), box)
+    if not (found := next(free_spots(Probe(commands, dimension), [(x, y, z) for y in heights]), None)):
+        raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")
+    spot, filler = found
     power, corner = above(spot), offset(box.low, opposite(spot))
     data = _SAVE_DATA.format(copy.name, *corner, *box.size)
     with cleanup.afterwards([swap(power, "redstone_block", filler), swap(spot, "structure_block", filler)]):
@@ -50,15 +69,3 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
     if not exists(commands, dimension, copy):
         raise GymCraftError("a structure block did not copy the blocks")
     return copy
-
-
-def _find_spot(probe: Probe, box: BoundingBox) -> tuple[Cell, str]:
-    """A spot above or below the box, with no player in it and nothing that the redstone could power."""
-    x, low, z = box.low
-    higher = range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3)
-    for filler in _PLAIN_BLOCKS:
-        for y in (*higher, *range(low - 4, low - _MAX_OFFSET, -6)):
-            room = BoundingBox((x, y, z), (x, y + 1, z)).inflated(1)
-            if probe.holds(is_filled_with(room, filler), f"unless entity {selector_in(room, 'a')}"):
-                return (x, y, z), filler
-    raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")

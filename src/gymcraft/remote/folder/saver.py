@@ -1,55 +1,59 @@
 """Saves a running server's world to disk. The server stalls while it saves."""
 
 import re
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+from gymcraft.remote.blocks.block_map import BlockMap
+from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.reader import BulkReader
+from gymcraft.remote.errors import NotSavedError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import last_lines
-from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.util.errors import GymCraftError
+from gymcraft.remote.folder.saved_world import SavedWorld
+from gymcraft.remote.interfaces import CommandRunner, ReadPurpose
+from gymcraft.util.errors import BadInputError
 from gymcraft.util.files import write_atomically
 
 SLOW_SECONDS = 2.0
+MAX_WAIT_SECONDS = 60  # for the pause after a slow save, if a change needs the blocks
 PAUSE_FACTOR = 20  # after a slow save, the next one waits this many times as long as it took
 
 _AUTOSAVE = re.compile(r"(?:System chat: )?(?:\[[^\]]*: )?Automatic saving is now (enabled|disabled)\]?")
 
 
-class NotSavedError(GymCraftError):
-    """`seconds` is how long the pause after a slow save still lasts, if that is the reason."""
-
-    def __init__(self, reason: str, seconds: float | None = None) -> None:
-        super().__init__(reason)
-        self.seconds = seconds
-
-
-class WorldSaver:
+class WorldSaver(BulkReader):
     """The pause after a slow save is kept in `data_folder`, so that it holds for other processes too."""
 
+    probe_limits = (600, 5.0)
+
     def __init__(self, commands: CommandRunner, folder: GameFolder | None, data_folder: Path | None) -> None:
+        super().__init__()
         self._commands, self._folder = commands, folder
         self._pause_file = data_folder / "next-save.txt" if data_folder else None
         self._next_save = 0.0
-        self._thread = threading.local()
 
-    @contextmanager
-    def forbidden(self) -> Iterator[None]:
-        """Blocks saves from this thread while the context is open. Used for guests' requests."""
-        self._thread.is_forbidden = True
+    def read(self, folder: GameFolder, dimension: str, cells: CellSet, purpose: ReadPurpose) -> BlockMap:
         try:
-            yield
-        finally:
-            self._thread.is_forbidden = False
+            self.save(even_if_slow=purpose == "result")
+        except NotSavedError as error:
+            if purpose == "glance" or error.seconds is None or error.seconds > MAX_WAIT_SECONDS:
+                raise
+            time.sleep(error.seconds)
+            self.save(even_if_slow=True)
+        world = SavedWorld(folder, dimension, self._commands.dialect)
+        blocks = world.blocks(cells, self._commands.dialect.data_version)
+        if world.gaps:
+            gaps = ", ".join(f"{count} {why}" for why, count in Counter(world.gaps.values()).items())
+            raise BadInputError(f"the world's folder lacks chunks that the server has loaded ({gaps})")
+        return blocks
 
     def save(self, *, even_if_slow: bool = False) -> None:
         """`even_if_slow` is for the save that completes a change which has been made already."""
         with self._commands.lock:
-            if getattr(self._thread, "is_forbidden", False):
-                raise NotSavedError("that takes a save of the world, which only operators may cause")
+            self.check_allowed()
             if self._is_saving_off():
                 raise NotSavedError("saving is turned off on the server, as it is during a backup")
             if (seconds := self._pause_left()) > 0 and not even_if_slow:

@@ -1,12 +1,12 @@
 """An RCON client that never pipelines, and that knows whether a command may have run."""
 
-import re
 import socket
 import struct
 import time
 from contextlib import suppress
 
 from gymcraft.formats.rcon import COMMAND, LOGIN, LOGIN_ANSWER, MAX_COMMAND_BYTES, REFUSED_ID, Packet, encode
+from gymcraft.remote.addresses import Address
 from gymcraft.remote.errors import DisconnectedError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.util.errors import BadInputError
 
@@ -19,24 +19,13 @@ IDLE_SECONDS = 2.0  # after this, a connection is checked before use
 
 _MARKER = 100  # an invalid packet type; the server's reply to it marks the end of the previous reply
 _HEAD = struct.Struct("<iii")
-_ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+(?:%\w+)?)\]|([\w.-]{1,253}))(?::([0-9]{1,5}))?")
-
-
-def split_address(address: str) -> tuple[str, int]:
-    """HOST, HOST:PORT, or an IPv6 address, which needs brackets to have a port."""
-    text = address.strip()
-    found = _ADDRESS.fullmatch(f"[{text}]" if text.count(":") > 1 and text[0] != "[" else text)
-    if not found or not 0 < (port := int(found[3] or DEFAULT_PORT)) < 65536:
-        # It is not repeated, since people put a password in it.
-        raise BadInputError("RCON's address must be HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535")
-    return found[1] or found[2], port
 
 
 class RconClient:
     """Connects on demand. Not thread-safe. `timeout` covers a command's whole reply."""
 
     def __init__(self, host: str, port: int, password: str, timeout: float = 120) -> None:
-        self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self.address = str(Address(host, port))
         self._host_and_port, self._password, self._timeout = (host, port), password, timeout
         self._socket: socket.socket | None = None
         self._buffer, self._id, self._last_read_at, self._reply_wait = bytearray(), 0, 0.0, 0.0

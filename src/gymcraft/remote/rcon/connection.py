@@ -6,18 +6,16 @@ from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from gymcraft.formats.commands.syntax import Command, parse_command
+from gymcraft.remote.addresses import parse_address
 from gymcraft.remote.errors import DisconnectedError, LostReplyError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.remote.rcon.client import DEFAULT_PORT, RconClient, split_address
+from gymcraft.remote.rcon.client import DEFAULT_PORT, RconClient
 
 _PREFIX = "minecraft:"
 _NEVER_REPLACED = re.compile(r"(^|(?<= run ))minecraft:(?=(?:execute|return) )")
 
 TRIES = 3
 HOW_TO_TURN_ON = "set enable-rcon=true and a long rcon.password in server.properties, and restart the server"
-NEEDS_DEDICATED = (
-    "single player has no RCON, so live control needs a dedicated server; see docs/connecting.md"
-)
 
 _SEED, _UNKNOWN = re.compile(r"Seed: \["), re.compile(r"<--\[HERE\]|Unknown")
 
@@ -47,13 +45,18 @@ class RconConnection:
         self, folder: GameFolder | None, address: str, password: str, on_connect: Callable[[], None]
     ) -> None:
         self._folder, self._password, self._on_connect = folder, password, on_connect
-        self._host_and_port = split_address(address) if address else None
+        self._host_and_port = parse_address(address, DEFAULT_PORT) if address else None
         self._rcon: RconClient | None = None
         self.prefixes = Prefixes(first=False, after_run=False)
 
     @property
-    def is_on(self) -> bool:
-        return bool(self._host_and_port) or self._properties().get("enable-rcon", "").lower() == "true"
+    def problem(self) -> UnreachableError | None:
+        """Why RCON cannot even be tried."""
+        if self._host_and_port or self._properties().get("enable-rcon", "").lower() == "true":
+            return None
+        if self._folder:
+            return UnreachableError(f"RCON is off; {HOW_TO_TURN_ON}")
+        return UnreachableError("there is no server; start with --game, --server DIR or --rcon HOST:PORT")
 
     def open(self) -> RconClient:
         if self._rcon and self._rcon.is_open():
@@ -85,12 +88,8 @@ class RconConnection:
         return self._folder.properties() if self._folder else {}
 
     def _locate(self) -> RconClient:
-        if not self.is_on:
-            if not self._folder:
-                raise UnreachableError("there is no server; start with --server DIR or --rcon HOST:PORT")
-            raise UnreachableError(
-                NEEDS_DEDICATED if self._folder.is_client else f"RCON is off; {HOW_TO_TURN_ON}"
-            )
+        if problem := self.problem:
+            raise problem
         known = self._properties()
         if not (password := self._password or known.get("rcon.password")):
             advice = "put it in the variable RCON_PASSWORD" if self._host_and_port else HOW_TO_TURN_ON

@@ -13,7 +13,7 @@ from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandOutcome, CommandRequest
 from gymcraft.remote.rcon.client import MAX_SENT_BYTES
 from gymcraft.remote.rcon.connection import RconConnection, retry
-from gymcraft.remote.rcon.tellraw import click_event, tellraws
+from gymcraft.remote.tellraw import click_event, tellraws
 from gymcraft.util.errors import GymCraftError
 
 _COLOUR = re.compile("§[0-9a-fk-orx]", re.IGNORECASE)
@@ -22,6 +22,10 @@ _SPARE_BYTES = 50  # for Paper's prefixes, and a longer position after a telepor
 
 
 class RconRunner:
+    """See `CommandRunner`."""
+
+    max_length = MAX_SENT_BYTES - len("minecraft:")
+
     def __init__(self, folder: GameFolder | None, address: str, password: str, version: str) -> None:
         self.lock = threading.RLock()
         self._folder = folder
@@ -30,8 +34,8 @@ class RconRunner:
         self._dialect: Dialect | None = None
 
     @property
-    def is_available(self) -> bool:
-        return self._connection.is_on
+    def problem(self) -> GymCraftError | None:
+        return self._connection.problem
 
     @property
     def dialect(self) -> Dialect:
@@ -50,7 +54,10 @@ class RconRunner:
         """Returns the raw reply. The command is resent while the reply is lost or invalid."""
         return retry(lambda: self._send(self._with_prefix(command)), is_valid)
 
-    def change(self, command: str) -> str:
+    def passes(self, conditions: str) -> bool:
+        return self.query(f"execute {conditions}").startswith("Test passed")
+
+    def change(self, command: str, expected: str = "") -> str:
         return _COLOUR.sub("", self._send(self._with_prefix(command)))
 
     def run(self, request: CommandRequest) -> CommandOutcome:
@@ -61,7 +68,8 @@ class RconRunner:
             if command.clauses or command.name in vanilla_commands or self.dialect.plugins_after_run:
                 mark = outcomes.new_success_marker()
                 line = prefixes.apply(outcomes.wrap(request, mark), vanilla_commands)
-                return outcomes.outcome_of(self, request, mark, _COLOUR.sub("", self._send(line)))
+                dialect, reply = self.dialect, _COLOUR.sub("", self._send(line))
+                return outcomes.outcome_of(request, dialect, reply, self._has_mark(request, mark))
             line = outcomes.with_name(request).text  # `execute` cannot reach this plugin
             reply = self._send("/" + line if line.startswith("/") else line)  # the server drops one slash
             return outcomes.console_outcome(_COLOUR.sub("", reply))
@@ -73,14 +81,24 @@ class RconRunner:
     def tell(self, target: str, text: str, colour: str = "white", suggestion: str = "") -> None:
         with self.lock:
             click = click_event(suggestion, self.dialect) if suggestion else None
-            for command in tellraws(target, text, colour, click):
+            for command in tellraws(target, text, colour, self.max_length, click):
                 if (reply := self.change(command)) == "No player was found":
                     raise GymCraftError(f"the message was not shown: {target} is not online")
                 if reply.startswith("Error executing"):  # as from a server that is stopping
                     raise LostReplyError("the server failed over the message, which may not have been shown")
 
+    def show_progress(self, player: str, text: str) -> None:
+        """Shows nothing, since a server tells its operators of each such command by default."""
+
     def close(self) -> None:
         self._connection.close()
+
+    def _has_mark(self, request: CommandRequest, mark: int) -> bool | None:
+        try:
+            stored = self.query(f"data get storage {outcomes.STORAGE} {request.key}")
+        except GymCraftError:  # the command may have been `stop`
+            return None
+        return None if stored.startswith("Error executing") else bool(re.search(rf": {mark}\b", stored))
 
     def _with_prefix(self, line: str) -> str:
         """Adds the prefix that reaches the vanilla command, where a plugin has replaced it."""

@@ -1,96 +1,31 @@
-"""Reads a world and its list of players over RCON, with help from the server's folder where there is one."""
+"""Reads a world over RCON, and from a player's file what the server cuts short."""
 
 import re
-from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from gymcraft.formats import nbt
-from gymcraft.formats.commands.source import Location
 from gymcraft.formats.snbt import CutError
-from gymcraft.remote.blocks.block_map import BlockMap
-from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.remote.blocks.reader import BlockReader
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.saver import WorldSaver
-from gymcraft.remote.interfaces import ReadPurpose
-from gymcraft.remote.rcon.nbt_reader import read_full_nbt
 from gymcraft.remote.rcon.runner import RconRunner
-from gymcraft.remote.rcon.tellraw import PLAYER_NAME
-from gymcraft.remote.world.entities import uuid_from_ints
-from gymcraft.util.errors import BadInputError, GymCraftError
-
-_ENTRY = r"(\S+) \(([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)"
-_LIST = re.compile(rf"There are (\d+) of a max of \d+ players online: ?((?:{_ENTRY}(?:, )?)*)")
-_EVERYBODY = "execute as @a run data get entity @s UUID"
-_UUID = re.compile(r"(.*?) has the following entity data: \[I; ?(-?\d+), ?(-?\d+), ?(-?\d+), ?(-?\d+)\]")
+from gymcraft.remote.world.reader import CommandWorld
+from gymcraft.util.errors import BadInputError
 
 
-class RconWorld:
+class RconWorld(CommandWorld):
     def __init__(self, commands: RconRunner, folder: GameFolder | None, saver: WorldSaver) -> None:
-        self._commands, self._folder, self._saver = commands, folder, saver
-        self._reader = BlockReader(commands, folder, saver)
-
-    def players(self) -> dict[str, str]:
-        """A command takes a name in any letter case, so two that differ only in that are both left out."""
-        reply = self._commands.read("list uuids", lambda reply: _is_complete(reply) or reply.endswith("..."))
-        if not (found := _LIST.search(reply)):
-            raise GymCraftError(f"the server did not list its players: {reply!r:.100}")
-        entries = re.findall(_ENTRY, found[2])
-        if not _is_complete(reply):
-            entries += self._unlisted_players({uuid for _, uuid in entries})
-        counts = Counter(name.lower() for name, _ in entries)
-        unique = {name: uuid for name, uuid in entries if counts[name.lower()] == 1}
-        return {name: uuid for name, uuid in unique.items() if PLAYER_NAME.fullmatch(name)}
-
-    def display_names(self) -> dict[str, str]:
-        """A UUID that comes twice is left out, since a name has imitated the reply."""
-        entries = self._names_and_uuids(_EVERYBODY)
-        counts = Counter(uuid for _, uuid in entries)
-        return {uuid: shown for shown, uuid in entries if counts[uuid] == 1}
-
-    def location(self, player: str) -> Location:
-        if not PLAYER_NAME.fullmatch(player):
-            raise BadInputError(f"{player!r:.40} is no player's name; give one who is online")
-        with self._commands.lock:
-            found = [self.data(f"entity {player}", path) for path in ("Dimension", "Pos", "Rotation")]
-        match found:
-            case [str(dimension), [float(x), float(y), float(z)], [float(yaw), float(pitch)]]:
-                return Location(dimension, (x, y, z), float(yaw), float(pitch))
-        raise GymCraftError(f"the server did not say where {player} is; try again")
+        super().__init__(commands, commands.read, BlockReader(commands, folder, saver))
+        self._folder, self._saver = folder, saver
 
     def data(self, holder: str, path: str) -> Any:
         try:
-            return read_full_nbt(self._commands.read, holder, path)
+            return super().data(holder, path)
         except CutError:
             if (saved := self._saved_data(holder.removeprefix("entity "), path)) is None:
                 raise
             return saved
-
-    def blocks(
-        self,
-        dimension: str,
-        cells: CellSet,
-        purpose: ReadPurpose,
-        guess: BlockMap | None = None,
-        exact: CellSet | None = None,
-    ) -> BlockMap:
-        return self._reader.read(dimension, cells, purpose, guess, exact or CellSet())
-
-    def _unlisted_players(self, listed: set[str]) -> list[tuple[str, str]]:
-        """Finds the players that Paper omits after five. Display names have titles, so each word is tried."""
-        entries = []
-        for shown, wanted in self._names_and_uuids(_EVERYBODY):
-            for word in [] if wanted in listed else reversed(PLAYER_NAME.findall(shown)):
-                found = self._names_and_uuids(f"data get entity {word[:16]} UUID")
-                if [uuid for _, uuid in found] == [wanted]:
-                    entries.append((word[:16], wanted))
-                    break
-        return entries
-
-    def _names_and_uuids(self, command: str) -> list[tuple[str, str]]:
-        rows = _UUID.findall(self._commands.read(command, bool))
-        return [(re.sub("§.", "", shown), uuid_from_ints(parts)) for shown, *parts in rows]
 
     def _saved_data(self, name: str, path: str) -> Any:
         """Reads the value from the player's file. The path must consist of plain keys."""
@@ -103,8 +38,3 @@ class RconWorld:
                 value = value[key]
             return value
         return None
-
-
-def _is_complete(reply: str) -> bool:
-    found = _LIST.search(reply)
-    return bool(found and len(re.findall(_ENTRY, found[2])) == int(found[1]))

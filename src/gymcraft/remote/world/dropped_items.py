@@ -37,9 +37,10 @@ class DroppedItems:
         if not (found := _COUNT.search(self._commands.query(f"data get entity {uuid} Item.{self._key}"))):
             return 0
         if (count := int(found[1])) <= most:
-            return count if "Killed" in self._commands.change(f"kill {uuid}") else 0
+            return count if "Killed" in self._commands.change(f"kill {uuid}", "Killed") else 0
         rest = f"{{Item:{{{self._key}:{count - most}{self._suffix}}}}}"
-        return most if "Modified" in self._commands.change(f"data merge entity {uuid} {rest}") else 0
+        reply = self._commands.change(f"data merge entity {uuid} {rest}", "Modified")
+        return most if "Modified" in reply else 0
 
     def _read(self, options: str, path: str) -> str:
         return self._commands.query(f"execute {self._clauses(options)} run data get entity @s {path}")

@@ -1,4 +1,4 @@
-"""Identifies blocks through RCON alone. No command prints a block, so it guesses and tests each guess."""
+"""Identifies blocks by commands alone. No command prints a block, so it guesses and tests each guess."""
 
 import math
 import re
@@ -11,16 +11,14 @@ from gymcraft.remote.blocks.block_map import UNKNOWN, UNKNOWN_PROPERTIES
 from gymcraft.remote.blocks.kinds import vanilla_block
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.interfaces import CommandRunner
-from gymcraft.remote.rcon.client import MAX_SENT_BYTES
-from gymcraft.remote.rcon.nbt_reader import read_full_nbt
 from gymcraft.remote.world.geometry import format_position
+from gymcraft.remote.world.nbt_reader import read_full_nbt
 from gymcraft.rules.words import ids_of
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
 
 MAX_COMMANDS = 250  # for one answer
 
-_MAX_COMMAND_LENGTH = MAX_SENT_BYTES - len("minecraft:")
 _NO_TABLE = """
 air water cave_air lava bedrock bubble_column void_air barrier light piston_head moving_piston end_portal
 end_portal_frame end_gateway command_block chain_command_block repeating_command_block structure_block
@@ -44,24 +42,23 @@ class Probe:
     ) -> None:
         self.commands, self.dimension, self.folder = commands, dimension, folder
         self.commands_left, self._deadline = limits[0], time.monotonic() + limits[1]
-        self._start = f"execute in {dimension}"
+        self._start = f"in {dimension}"
 
     def ask(self, clauses: str) -> str:
-        if not self.commands_left or time.monotonic() > self._deadline:
-            raise OutOfProbesError("that took too many commands to find out; ask for less at a time")
-        self.commands_left -= 1
-        return self.commands.query(f"{self._start} {clauses}")
+        self._count_command()
+        return self.commands.query(f"execute {self._start} {clauses}")
 
     def holds(self, *tests: str) -> bool:
         """Whether all pass. An id that the server lacks fails, and so does a place that is not loaded."""
-        return self.ask(" ".join(tests)).startswith("Test passed")
+        self._count_command()
+        return self.commands.passes(" ".join([self._start, *tests]))
 
     def first_failure(self, tests: Sequence[str]) -> int | None:
         """The index of the first failing test. Packs many tests into each command, and then bisects."""
-        low = 0
+        low, max_size = 0, self.commands.max_length - len("execute ")
         while low < len(tests):
             high, size = low + 1, len(self._start) + 1 + len(tests[low])
-            while high < len(tests) and (size := size + 1 + len(tests[high])) <= _MAX_COMMAND_LENGTH:
+            while high < len(tests) and (size := size + 1 + len(tests[high])) <= max_size:
                 high += 1
             if not self.holds(*tests[low:high]):
                 while high - low > 1:
@@ -128,6 +125,11 @@ class Probe:
     def first(self, test: str, choices: Sequence[str]) -> str:
         """Like `which`, with one command per choice. Cheaper when the first choice is likely."""
         return next((each for each in choices if self.holds("if " + test.format(each))), "")
+
+    def _count_command(self) -> None:
+        if not self.commands_left or time.monotonic() > self._deadline:
+            raise OutOfProbesError("that took too many commands to find out; ask for less at a time")
+        self.commands_left -= 1
 
 
 def _blocks_with_table(namespace: str, table: str) -> list[str]:

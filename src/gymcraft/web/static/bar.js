@@ -12,7 +12,7 @@ addWords({
   "bar.choose": ["Choose a player", "选择玩家"],
   "bar.nobody": ["Nobody is online", "没有玩家在线"],
   "bar.away": ["{name} (offline)", "{name}（离线）"],
-  "bar.pasting": ["No RCON: commands are shown for pasting", "没有 RCON：只显示命令，需自行粘贴"],
+  "bar.pasting": ["Not connected: commands are shown for pasting", "未连接：只显示命令，需自行粘贴"],
   "bar.down": [
     "The link to GymCraft is lost. If you have started it again, open the new address that it printed.",
     "与 GymCraft 的连接已断开。如果你重新启动了它，请打开它显示的新地址。",

@@ -19,11 +19,12 @@ _ENTITY_DATA, _MAX_IN_A_NAME = " has the following entity data: ", 8
 _SHOWN = re.compile(r" has the following (?:entity data|block data|contents): (.*)", re.DOTALL)
 _REFUSED = re.compile(r"Expected (?:value, got:|a value: got) (.*)", re.DOTALL)
 _ABSENT = "Found no elements matching"
+_NOT_DELIVERED = "Can't deliver chat message"
 _NO_HOLDER = ("No entity was found", "The target block is not", "That position is")
 
 
 def read_full_nbt(query: RetryingQuery, holder: str, path: str) -> Any:
-    """None if there is nothing at the path. Raises `CutError` if RCON cannot give all of it."""
+    """None if there is nothing at the path. Raises `CutError` if commands cannot give all of it."""
     place = f"{holder} {path}".strip()
     with suppress(CutError):
         return _read(query, f"data get {place}", _SHOWN)
@@ -54,6 +55,8 @@ def _read(query: RetryingQuery, command: str, form: re.Pattern[str]) -> Any:
 
 
 def _value_in(reply: str, form: re.Pattern[str]) -> Any:
+    if reply.startswith(_NOT_DELIVERED):
+        raise CutError("the reply is too long for a packet")
     if not (found := form.search(reply)):
         if _ABSENT in reply:
             return None

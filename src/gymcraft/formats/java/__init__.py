@@ -1,0 +1,1 @@
+"""The network protocol of Minecraft Java Edition: its packets, and the stream that carries them."""
