@@ -261,9 +261,8 @@ def test_single_player_gets_commands_to_paste(tmp_path):
     desk = Desk(connect(GameFolder(tmp_path / "game")), tmp_path / "desk")
     assert run(desk, "give @s bread", "/time set day").endswith(":\n/give @s bread\n/time set day")
     assert run(desk, "kill @e").startswith("Warn the player") and not desk.questions and not desk.audited
-    assert "RCON is off" in desk.fails("command_help") and "RCON is off" in desk.fails(
-        "send_chat_message", message="a"
-    )
+    assert "Open to LAN" in desk.fails("command_help")
+    assert "Open to LAN" in desk.fails("send_chat_message", message="a")
 
 
 def test_a_guest_gets_only_the_listed_commands(desk):
