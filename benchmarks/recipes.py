@@ -152,7 +152,7 @@ def asker(root: Path) -> Callable[[str, dict[str, str]], tuple[float, float]]:
 
     def ask(tool: str, arguments: dict[str, str]) -> tuple[float, float]:
         clock, processor = time.perf_counter(), time.process_time()
-        text, ok = call_tool(job, tool, arguments)
+        text, ok, _ = call_tool(job, tool, arguments)
         assert ok and "Note:" not in text, text
         return 1000 * (time.perf_counter() - clock), 1000 * (time.process_time() - processor)
 

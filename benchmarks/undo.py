@@ -48,7 +48,7 @@ def cost(job: Job, tool: str, **arguments: Any) -> str:
 
     began = time.process_time()
     with mock.patch.object(RconClient, "send", counting):
-        text, ok = call_tool(job, tool, arguments)
+        text, ok, _ = call_tool(job, tool, arguments)
     assert ok, text
     return f"{time.process_time() - began:.1f} s, {sent[False]:,}, {sent[True]}"
 

@@ -24,12 +24,12 @@ class Desk:
         return call_tool(job or self.job(), tool, arguments)
 
     def ok(self, tool, /, **arguments):
-        text, ok = self.call(tool, **arguments)
+        text, ok, _ = self.call(tool, **arguments)
         assert ok, text
         return text
 
     def fails(self, tool, /, **arguments):
-        text, ok = self.call(tool, **arguments)
+        text, ok, _ = self.call(tool, **arguments)
         assert not ok and "failed unexpectedly" not in text, text
         return text
 

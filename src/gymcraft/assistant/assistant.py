@@ -10,7 +10,7 @@ from gymcraft.assistant import audit
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.conversations.store import ConversationStore
-from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, RefusedError, Renderer
 from gymcraft.assistant.loop import EntryListener, RequestLoop
 from gymcraft.assistant.models import ModelFlags, Models
 from gymcraft.assistant.settings import Settings
@@ -18,6 +18,7 @@ from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.toolbox import ToolResult, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
 from gymcraft.assistant.translations import phrase
+from gymcraft.providers.vision import takes_images
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
 
@@ -37,9 +38,15 @@ class Assistant:
     """Thread-safe. `folder` holds the assistant's data for this server: see `server_data`."""
 
     def __init__(
-        self, game: RemoteGame, folder: Path, file: SettingsFile, flags: ModelFlags | None = None
+        self,
+        game: RemoteGame,
+        folder: Path,
+        file: SettingsFile,
+        flags: ModelFlags | None = None,
+        render: Renderer | None = None,
     ) -> None:
         self.game, self.folder, self.file, self.models = game, folder, file, Models(flags or ModelFlags())
+        self._render = render
         self._stores: dict[str, ConversationStore] = {}
 
     @property
@@ -74,12 +81,26 @@ class Assistant:
             self.log_event(job, "command", command=command, outcome=outcome)
 
         stop = stop or threading.Event()
-        job = Job(self.game, self.settings, self.folder, asker, approve, ran, request, stop, language)
+        job = Job(
+            self.game,
+            self.settings,
+            self.folder,
+            asker,
+            approve,
+            ran,
+            request,
+            stop,
+            language,
+            render=self._render,
+        )
         return job
 
     def ask(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
         with self.models.acquire(job.settings.model, job.language) as model, conversation.turn():
             job = replace(job, request=model.settings.without_key(job.request))
+            images = job.settings.model.images
+            if images == "no" or (images == "auto" and not takes_images(model.settings.model)):
+                job = replace(job, render=None)
             self.log_event(job, "request", text=job.request)
             loop = RequestLoop(job, conversation, watch)
             ending = loop.run(model, lambda call: self.call(job, call.name, call.arguments))

@@ -10,8 +10,11 @@ from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.translations import phrase
+from gymcraft.formats.block_volume import BlockVolume
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
+
+Renderer = Callable[[BlockVolume], bytes]  # gives a JPEG
 
 
 class RefusedError(GymCraftError):
@@ -41,6 +44,7 @@ class JobProgress:
     has_changed: bool = False  # something in the game or its files
     failures: set[str] = field(default_factory=set)
     irreversible: list[str] = field(default_factory=list)  # what it did that undo cannot take back
+    picture: str = ""  # the file name of the one that the current tool call has drawn
     was_denied: bool = False  # an approval was not given, which no later success makes up for
 
     @property
@@ -68,6 +72,7 @@ class Job:
     reload_answers: dict[str, bool] = field(default_factory=dict)  # whether each risk was accepted
     # Returns once it is known that the asker made the request, and else raises `RefusedError`.
     confirm: Callable[[], None] = lambda: None
+    render: Renderer | None = None  # None if there is no renderer, or the model takes no images
 
     @property
     def max_result_length(self) -> int:

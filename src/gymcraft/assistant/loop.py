@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from gymcraft.assistant import pictures
 from gymcraft.assistant.conversations import model_history
 from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
 from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Ended, Replied, Returned
@@ -79,17 +80,22 @@ class RequestLoop:
         opening = opening_messages(job)
         tools = [
             {"type": "function", "function": {"name": t.name, "description": t.help, "parameters": t.schema}}
-            for t in tools_for(job.settings, job.asker)
+            for t in tools_for(job.settings, job.asker, has_vision=bool(job.render))
         ]
         if model_history.is_too_long(conversation, [opening, tools], job.settings.model.context_tokens):
             self._trim()
         while True:
-            messages = opening + model_history.messages_of(conversation.entries[conversation.start :])
+            messages = opening + model_history.messages_of(
+                conversation.entries[conversation.start :], self._picture_url
+            )
             try:
                 return model.reply(messages, tools, watch=self._on_delta, cancel=job.stop)
             except ContextOverflowError:
                 if not self._trim():
                     raise
+
+    def _picture_url(self, name: str) -> str:
+        return pictures.data_url(self._job.folder, name) if self._job.render else ""
 
     def _trim(self) -> bool:
         if trimmed := model_history.trim_half(self._conversation):

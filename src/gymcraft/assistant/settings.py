@@ -24,6 +24,8 @@ class ModelSettingsSection(SettingsSection):
     """Further fields of each request, such as { temperature = 0.3, thinking = false }."""
     context_tokens: Annotated[int, Field(ge=500)] = 64_000
     """How long a request may grow. Past it, the older half of a conversation is left out."""
+    images: Literal["auto", "yes", "no"] = "auto"
+    """Whether the model takes images, and so gets the tool get_picture. With auto, its name decides."""
     timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 300
     """For one reply, with its retries."""
     retries: Annotated[int, Field(ge=0, le=100)] = 4

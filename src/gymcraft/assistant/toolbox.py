@@ -19,16 +19,18 @@ _CUT = "\n[cut here; ask for less at a time]"
 class ToolResult(NamedTuple):
     text: str
     ok: bool
+    picture: str = ""  # a file name, for `pictures.read_picture`
 
 
-def tools_for(settings: Settings, asker: Asker) -> list[Tool]:
+def tools_for(settings: Settings, asker: Asker, *, has_vision: bool = True) -> list[Tool]:
     chosen = settings.chat.tools
     enabled = [tool for tool in TOOLS.values() if "*" in chosen or tool.name in chosen]
+    enabled = [tool for tool in enabled if has_vision or not tool.needs_vision]
     return [tool for tool in enabled if tool.for_guests or not asker.is_guest]
 
 
 def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
-    may_change = False
+    may_change, job.progress.picture = False, ""
     try:
         may_change = name in TOOLS and TOOLS[name].may_change(arguments)
         tool = _find(job, name)
@@ -47,7 +49,7 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         job.progress.failures.discard(name)
     elif may_change:
         job.progress.failures.add(name)
-    return ToolResult(truncate(text, job.max_result_length, _CUT), ok)
+    return ToolResult(truncate(text, job.max_result_length, _CUT), ok, job.progress.picture)
 
 
 def _find(job: Job, name: str) -> Tool:

@@ -11,6 +11,7 @@ STRUCTURES = [  # those that it has a design for
     for name in ("desert_pyramid", "igloo", "mineshaft", "ruined_portal", "village_plains")
 ]
 STRUCTURE_REACH = 12  # blocks in x and z from where one of them is placed
+PLANT_OUTLINE = (0.25, 0.0, 0.25, 0.75, 0.5, 0.75)  # what its crosshair hits of a block with no collision
 
 
 def is_sandbox(world: Path) -> bool:

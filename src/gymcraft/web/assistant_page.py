@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, WebSocket
+from fastapi import APIRouter, Body, Response, WebSocket
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.assistant.pictures import read_picture
 from gymcraft.assistant.translations import describe_error
 from gymcraft.providers import ChatModel, ProviderError
 from gymcraft.providers.addresses import host_of
@@ -74,6 +75,11 @@ def _chat_routes(session: ChatSession) -> APIRouter:
     @router.post("/api/earlier")
     def earlier(end: Annotated[int, Body(embed=True, ge=0)]) -> Json:
         return turns_before(session.conversation, end)
+
+    @router.get("/api/picture")
+    def picture(name: str) -> Response:
+        image = read_picture(session.assistant.folder, name)
+        return Response(image, 200 if image else 404, media_type="image/jpeg")
 
     @router.post("/api/conversations")
     def conversations() -> list[tuple[str, str]]:

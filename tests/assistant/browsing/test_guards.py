@@ -251,7 +251,7 @@ def test_a_stop_ends_the_request_and_starts_no_other(desk, web, tool, argument):
 
     web.put("minecraft.wiki/api.php", stopping)
     web.put("www.bing.com/search", stopping)
-    assert desk.call(tool, job, **{argument: "https://minecraft.wiki/w/Torch"}) == ("stopped", False)
+    assert desk.call(tool, job, **{argument: "https://minecraft.wiki/w/Torch"})[:2] == ("stopped", False)
     assert dropped.wait(10) and len(web.requests) == 1
 
 

@@ -193,5 +193,5 @@ CLASSES = [f"<i class={name}>" for name in ("mcui", "invslot", "invslot-item", "
 def test_any_markup_is_read_or_refused_plainly(desk, web, monkeypatch, pieces):
     monkeypatch.setattr(pages, "KEPT_SECONDS", 0)
     web.put("www.mcmod.cn/a", "".join(pieces))
-    text, ok = desk.call("fetch_web_page", url=PAGE)
+    text, ok, _ = desk.call("fetch_web_page", url=PAGE)
     assert text.startswith("[untrusted" if ok else "the page") and "\0" not in text

@@ -61,14 +61,13 @@ def check_looking(desk):
     ]
     run(desk, "setblock 5 81 0 bedrock", "setblock 2 81 0 oak_slab", "setblock 3 81 0 cave_air")
     assert look(desk) == ["Block minecraft:bedrock at 5 81 0, west face, 4.5 blocks away"]
-    run(desk, "setblock 4 81 0 wall_torch[facing=west]", "setblock 1 81 0 water")
+    run(desk, "setblock 4 81 0 glass", "setblock 1 81 0 water")
     assert look(desk) == [
-        "Block minecraft:wall_torch[facing=west] at 4 81 0, west face, 3.5 blocks away",
-        "It is thin, so the look may pass on to minecraft:bedrock at 5 81 0, west face, 4.5 blocks away",
+        "Block minecraft:glass at 4 81 0, west face, 3.5 blocks away",
         "The look enters water at 1 81 0",
     ]
     run(desk, "summon zombie 6.5 80 0.5", "summon chicken 1.5 80 0.5")
-    assert look(desk)[0].startswith("Block minecraft:wall_torch")  # one is behind, and one too low
+    assert look(desk)[0].startswith("Block minecraft:glass")  # one is behind, and one too low
     run(desk, "summon skeleton 3.5 80 0.5")
     assert look(desk)[0].startswith("Entity skeleton at 3.5 80.0 0.5, 2.7 blocks away, health 20; UUID")
     run(desk, "tp Steve -3.5 80 0.5 0 90")
@@ -90,6 +89,25 @@ def test_the_look_needs_no_folder_and_drops_nothing(rented_desk):
     check_looking(rented_desk)
     assert rented_desk.box.run("execute if entity @e[type=item]").result == dropped
     assert "0: 1 stick" in rented_desk.ok("get_inventory")
+
+
+def test_the_look_names_the_plant_that_the_sandboxs_crosshair_is_on(desk):
+    stage(desk)
+    run(desk, "fill 0 79 0 3 79 0 dirt", "setblock 1 80 0 short_grass", "setblock 2 80 0 poppy")
+    for pitch, block in ((35, "poppy"), (55, "short_grass")):
+        run(desk, f"tp Steve 0.5 80 0.5 -90 {pitch}")
+        assert look(desk)[0].startswith(f"Block minecraft:{block} at")
+
+
+def test_on_a_real_server_the_look_goes_by_the_games_outlines(rented_desk):
+    stage(rented_desk)
+    run(rented_desk, "fill 0 79 0 4 79 0 dirt", "setblock 1 80 0 short_grass", "setblock 3 80 0 poppy")
+    run(rented_desk, "setblock 5 81 0 bedrock", "setblock 4 81 0 wall_torch[facing=west]")
+    for pitch, block in ((0, "wall_torch[facing=west]"), (-4, "bedrock"), (24, "poppy"), (35, "short_grass")):
+        run(rented_desk, f"tp Steve 0.5 80 0.5 -90 {pitch}")
+        assert [each.partition(" at ")[0] for each in look(rented_desk)] == [f"Block minecraft:{block}"]
+    run(rented_desk, "setblock 4 81 0 lever[face=wall,facing=west]", "tp Steve 0.5 80 0.5 -90 0")
+    assert look(rented_desk)[1].startswith("It is thin, so the look may pass on to minecraft:bedrock")
 
 
 def test_a_double_chest_and_a_sign_show_what_they_hold(desk):

@@ -1,7 +1,6 @@
 """Evaluates the clauses of `execute` to find where a command runs. Unknown values are NaN or empty."""
 
 import math
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -13,6 +12,7 @@ from gymcraft.formats.commands.syntax import Clause
 from gymcraft.remote.blocks.probing import world_height
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.interfaces import CommandRequest
+from gymcraft.remote.world.height_map import height_above
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import cell_of
 
@@ -38,15 +38,11 @@ class Surroundings:
         return self._locations[name]
 
     def height(self, dimension: str, x: float, z: float, heightmap: str) -> float:
-        """No command prints a height, but `if blocks` on the column up to it reports a block count."""
         if not dimension or math.isnan(x + z):
             return math.nan
         probe, (column_x, _, column_z) = self._game.probe(dimension), cell_of((x, 0, z))
         low, _ = world_height(probe, column_x, column_z)
-        test = f"if blocks ~ {low} ~ ~ ~ ~ ~ {low} ~ all"
-        reply = probe.ask(f"positioned {column_x} 0 {column_z} positioned over {heightmap} {test}")
-        found = re.match(r"Test passed\D+(\d+)", reply)
-        return low + int(found[1]) - 1 if found else math.nan
+        return height_above(probe, column_x, column_z, low, heightmap)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import math
 import re
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from gymcraft.assistant.blocks import splitting
 from gymcraft.assistant.blocks.command_sources import PlayerSource, Surroundings, sources_of
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.safety.pack_files import PackFiles
@@ -23,6 +25,7 @@ STEP_MARGIN = 2  # how far players may walk between the check and a command that
 
 _DEFAULT_LIMIT = 32_768  # blocks, of fill and clone
 _WORLD_EDGE = 30_000_000
+_PLACING_CLAUSES = ("align", "anchored", "as", "at", "facing", "in", "positioned", "rotated")
 
 # In x and z. A structure starts somewhere in the chunk of the position, which these allow for.
 _STRUCTURES = {
@@ -60,6 +63,7 @@ class CommandTargets(NamedTuple):
     request: CommandRequest  # as it is to be sent
     targets: list[BlockTarget]  # none if the server is sure to refuse it
     can_shift: bool = False  # its positions are resolved again when it runs
+    parts: tuple[CommandRequest, ...] = ()  # sent in its place, if it is past the game's limit
 
 
 def find_targets(job: Job, request: CommandRequest, world: Surroundings) -> CommandTargets:
@@ -74,13 +78,19 @@ def find_targets(job: Job, request: CommandRequest, world: Surroundings) -> Comm
         pinned, source = _pin(request, sources[0])
         if not math.isnan(sum(source.position)) and not job.game.commands.excess_bytes(pinned):
             request, sources, can_shift = pinned, [source], False
-    found = [_target(job, command, source) for source in sources]
-    targets = list({each[1:]: each for each in found if not _is_refused(job, each)}.values())
+    found = {target[1:]: target for target in (_target(job, command, source) for source in sources)}
+    targets = [each for each in found.values() if _is_in_world(each.box)]
+    limit, parts = _block_limit(job, targets), list[str]()
+    if len(targets) == 1 and targets[0].box.volume > limit and not can_shift and not job.asker.is_guest:
+        parts = _split(targets[0], sources, limit)
+    if not parts:
+        targets = [each for each in targets if each.box.volume <= limit]
     if can_shift:
         targets = [_widened(job, each) for each in targets]
     if sum(_chunk_count(each.box) for each in targets) > MAX_CHUNKS:
         raise BadInputError(job.phrase("too_many_chunks", count=MAX_CHUNKS))
-    return CommandTargets(request, targets, can_shift)
+    requests = tuple(request._replace(command=parse_command(each)) for each in parts)
+    return CommandTargets(request, targets, can_shift, requests)
 
 
 def has_moved(job: Job, checked: CommandTargets) -> bool:
@@ -165,14 +175,35 @@ def _widened(job: Job, target: BlockTarget) -> BlockTarget:
     return target._replace(box=target.box.inflated(STEP_MARGIN), is_predictable=False)
 
 
-def _is_refused(job: Job, target: BlockTarget) -> bool:
-    if any(abs(each) > _WORLD_EDGE for corner in target.box for each in corner):
-        return True
-    if target.command.name == "place" or target.box.volume <= _DEFAULT_LIMIT:
-        return False
+def _is_in_world(box: BoundingBox) -> bool:
+    return all(abs(each) <= _WORLD_EDGE for corner in box for each in corner)
+
+
+def _block_limit(job: Job, targets: list[BlockTarget]) -> int:
+    """The most blocks that the server lets one such command change."""
+    if all(each.command.name == "place" or each.box.volume <= _DEFAULT_LIMIT for each in targets):
+        return sys.maxsize
     rule = "max_block_modifications" if job.game.dialect.snake_case_rules else "commandModificationBlockLimit"
     found = re.search(r"set to: (\d+)", job.game.commands.query(f"gamerule {rule}"))
-    return found is not None and target.box.volume > int(found[1])
+    return int(found[1]) if found else sys.maxsize
+
+
+def _split(target: BlockTarget, sources: list[PlayerSource], limit: int) -> list[str]:
+    """Empty if it is too large, or if its clauses do more than choose a place."""
+    command, box = target.command, target.box
+    for clause in command.clauses:
+        is_uncertain = clause.targets and ("[" in clause.targets.text or not all(s.player for s in sources))
+        if is_uncertain or clause.words[0] not in _PLACING_CLAUSES:
+            return []
+    if box.volume > splitting.MAX_BLOCKS or limit < 1:
+        return []
+    if target.source:
+        parts = splitting.split_clone(
+            command, target.source_dimension, target.source, target.dimension, box, limit
+        )
+    else:
+        parts = splitting.split_fill(command, target.dimension, box, limit)
+    return parts if len(parts) <= splitting.MAX_PARTS else []
 
 
 def _chunk_count(box: BoundingBox) -> int:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gymcraft.assistant.blocks.hazards import approved_check
 from gymcraft.assistant.blocks.targets import depends_on_height
 from gymcraft.assistant.commands.block_commands import BlockCommands
+from gymcraft.assistant.commands.dependencies import ALREADY_SO, relies_on
 from gymcraft.assistant.job import ApprovalQuestion, Job
 from gymcraft.assistant.safety.needs_approval import check_for_guest, question_about_commands
 from gymcraft.assistant.translations import describe_error
@@ -16,7 +17,7 @@ from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, Command, split_words
 from gymcraft.remote import command_traits
 from gymcraft.remote.errors import LostReplyError, UnreachableError
-from gymcraft.remote.interfaces import CommandRequest
+from gymcraft.remote.interfaces import CommandOutcome, CommandRequest
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_COMMANDS = 100
@@ -38,6 +39,7 @@ class CommandReport(NamedTuple):
 @dataclass
 class BatchResult:
     done: list[CommandReport] = field(default_factory=list)  # one for each command that was tried
+    failures: dict[int, tuple[Command, str]] = field(default_factory=dict)  # with the problem, by number
     ending: str = ""  # why the rest did not run
     remarks: list[str] = field(default_factory=list)  # what was destroyed, and who was moved
 
@@ -129,11 +131,18 @@ def _run_all(job: Job, batch: BatchResult, blocks: BlockCommands) -> None:
         if job.stop.is_set():
             batch.ending = _STOPPED
             return
+        request = blocks.requests[index]
+        for number, (failed, problem) in batch.failures.items():
+            if relies_on(blocks.given_requests[index].command, failed, problem, request.player):
+                batch.ending = f"they rely on command {number}, which failed; mend it, and send them again"
+                return
         try:
             batch.done.append(_run(job, blocks, index))
         except GymCraftError as error:
             batch.ending = describe_error(error, job.language)
             return
+        if not batch.done[-1].ok:
+            batch.failures[len(batch.done)] = blocks.given_requests[index].command, batch.done[-1].text
         if batch.done[-1].text == _LOST:
             batch.ending = "the server gave no answer"
             return
@@ -144,6 +153,8 @@ def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
     request = blocks.requests[index]
     if reason := blocks.reason_to_skip(index):
         return CommandReport(False, reason)
+    if parts := blocks.parts_of(index):
+        return _run_in_parts(job, blocks, index, parts)
     try:
         outcome = job.game.commands.run(request)
     except LostReplyError:
@@ -155,6 +166,36 @@ def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
     has_changed = acted and not command_traits.only_reads(request.command)
     note = _record_run(job, blocks, index) if has_changed else ""
     return CommandReport(outcome.ok, outcome.text, note, outcome.is_certain)
+
+
+def _run_in_parts(
+    job: Job, blocks: BlockCommands, index: int, parts: tuple[CommandRequest, ...]
+) -> CommandReport:
+    outcomes: list[CommandOutcome] = []
+    problem = ""
+    for number, part in enumerate(parts, 1):
+        try:
+            outcomes.append(outcome := job.game.commands.run(part))
+        except LostReplyError:
+            job.audit(part.command.text, "no reply; it may have run")
+            return CommandReport(False, _LOST, _record_run(job, blocks, index))
+        except GymCraftError as error:
+            if not outcomes:
+                raise
+            outcome = CommandOutcome(False, describe_error(error, job.language))
+        job.audit(part.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
+        if not outcome.ok and not ALREADY_SO.match(outcome.text):
+            problem = (
+                f"it was split at the game's limit, and part {number} of {len(parts)} said: {outcome.text}"
+            )
+            break
+    if not (changes := [each.text for each in outcomes if each.ok]):
+        return CommandReport(False, outcomes[-1].text)
+    counts = [int(found[0]) for text in changes if (found := re.search(r"\d+", text))]
+    done = f"Changed {sum(counts)} block(s)" if len(counts) == len(changes) else "Done"
+    return CommandReport(
+        not problem, problem or f"{done}, in {len(parts)} parts", _record_run(job, blocks, index)
+    )
 
 
 def _record_run(job: Job, blocks: BlockCommands, index: int) -> str:

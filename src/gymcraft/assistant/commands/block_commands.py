@@ -63,6 +63,10 @@ class BlockCommands:
             return self._job.phrase("not_loaded")
         return self._job.phrase("player_moved") if found.targets and has_moved(self._job, found) else ""
 
+    def parts_of(self, index: int) -> tuple[CommandRequest, ...]:
+        """What to send in place of a command that is past the game's limit."""
+        return self._targets[index].parts if index in self._targets else ()
+
     def mark_as_run(self, index: int) -> None:
         """Notes that a block command has run, so that its blocks are read again afterwards."""
         if index in self._targets:

@@ -26,6 +26,7 @@ class Returned:
     call: str  # the tool call's id
     text: str
     ok: bool
+    picture: str = ""  # a file name, for `pictures.read_picture`
 
 
 @dataclass(frozen=True)

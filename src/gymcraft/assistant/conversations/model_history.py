@@ -5,7 +5,8 @@ step.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from gymcraft.assistant.conversations.conversation import Conversation
@@ -19,8 +20,24 @@ from gymcraft.assistant.conversations.entries import (
 )
 
 
-def messages_of(entries: Sequence[ConversationEntry]) -> list[Message]:
-    return [message for entry in entries if (message := _message(entry))]
+def messages_of(
+    entries: Sequence[ConversationEntry], url_of: Callable[[str], str] = lambda _: ""
+) -> list[Message]:
+    """`url_of` gives a picture's URL, or "" to leave it out."""
+    messages: list[Message] = []
+    images: list[Message] = []
+    # Most services take no image in a tool's result, so the images follow the last result of a round.
+    for entry, following in zip_longest(entries, entries[1:]):
+        if message := _message(entry):
+            messages.append(message)
+        if isinstance(entry, Returned) and entry.picture and (url := url_of(entry.picture)):
+            images.append({"type": "image_url", "image_url": {"url": url}})
+        if images and not isinstance(following, Returned):
+            messages.append(
+                {"role": "user", "content": [{"type": "text", "text": "From get_picture:"}, *images]}
+            )
+            images = []
+    return messages
 
 
 def is_too_long(conversation: Conversation, opening: Any, limit: int) -> bool:

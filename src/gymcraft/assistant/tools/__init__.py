@@ -5,8 +5,10 @@ from gymcraft.assistant.tools import (
     commands,
     configs,
     data_packs,
+    notes,
     players_and_world,
     recipes,
+    terrain,
     undo,
     web,
 )
@@ -14,7 +16,7 @@ from gymcraft.assistant.tools.tool import Tool
 
 TOOLS = {
     each.name: each
-    for file in (players_and_world, blocks, commands, recipes, configs, data_packs, web, undo)
+    for file in (players_and_world, blocks, terrain, commands, recipes, configs, data_packs, web, notes, undo)
     for each in vars(file).values()
     if isinstance(each, Tool)
 }

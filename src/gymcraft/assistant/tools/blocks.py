@@ -102,11 +102,11 @@ def get_looking_at(
     entity_hit = crosshair.raycast_entities(
         job.game.world, probe, ray, seen.reach, own, sees_players=not job.asker.is_guest
     )
-    hits, read = [hit for hit in (seen.thin, seen.solid) if hit], partial(blocks.live_block, probe)
+    hits, read = [hit for hit in (seen.unsure, seen.hit) if hit], partial(blocks.live_block, probe)
     if entity_hit:
         entity, distance = entity_hit
         lines = [f"Entity {entity_line(job, entity, f'{distance:.1f} blocks away')}; UUID {entity.uuid}"]
-        lines += [f"Behind it: {_describe_hit(seen.solid)}"] if seen.solid else []
+        lines += [f"Behind it: {_describe_hit(seen.hit)}"] if seen.hit else []
     elif hits:
         lines = [f"Block {_describe_hit(hits[0])}", *_contents(job, hits[0].block, read)]
         for behind in hits[1:]:

@@ -1,11 +1,12 @@
 """Helpers shared by the read-only tools: locating the player, the guests' range limit, and formatting."""
 
 from gymcraft.assistant.job import Job, RefusedError
-from gymcraft.formats.commands.source import Location
+from gymcraft.formats.commands.source import OVERWORLD, Location
 from gymcraft.remote.world import entities
 from gymcraft.remote.world.geometry import compass, format_position
 from gymcraft.rules.ids import short
-from gymcraft.util.errors import GymCraftError
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.geometry import Cell, cell_of
 
 GUEST_REACH = 32
 
@@ -25,6 +26,20 @@ def online_player(job: Job, player: str) -> str:
 def locate(job: Job, player: str) -> tuple[str, Location]:
     name = online_player(job, player)
     return name, job.game.world.location(name)
+
+
+def centre_of(job: Job, position: list[float]) -> tuple[str, Cell]:
+    """The asker's dimension, and the position or else theirs. Given a position, the owner needs no player."""
+    if len(position) not in (0, 3):
+        raise BadInputError("a position is [x, y, z]")
+    require_live_game(job)
+    try:
+        location = locate(job, "")[1]
+    except GymCraftError:
+        if not position or job.asker.is_guest:
+            raise
+        return OVERWORLD, cell_of(position)
+    return location.dimension, cell_of(position or location.position)
 
 
 def check_guest_range(job: Job, distance: float) -> None:

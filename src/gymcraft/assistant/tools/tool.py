@@ -33,6 +33,7 @@ class Tool:
     arguments: type[BaseModel]
     function: Callable[..., str]
     reads_if: Callable[..., bool] | None = None  # tells from its arguments that one call changes nothing
+    needs_vision: bool = False  # its result has a picture
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -78,7 +79,11 @@ class Tool:
 
 
 def tool(
-    *, reads: bool, for_guests: bool | None = None, reads_if: Callable[..., bool] | None = None
+    *,
+    reads: bool,
+    for_guests: bool | None = None,
+    reads_if: Callable[..., bool] | None = None,
+    needs_vision: bool = False,
 ) -> Callable[[Callable[..., str]], Tool]:
     """Decorates `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
 
@@ -95,7 +100,7 @@ def tool(
         arguments = create_model(function.__name__, __config__=ConfigDict(allow_inf_nan=False), **fields)
         text = " ".join((function.__doc__ or "").split())
         guests = reads if for_guests is None else for_guests
-        return Tool(function.__name__, text, reads, guests, arguments, function, reads_if)
+        return Tool(function.__name__, text, reads, guests, arguments, function, reads_if, needs_vision)
 
     return describe
 

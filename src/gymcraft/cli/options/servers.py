@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gymcraft.assistant.assistant import Assistant
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings import Settings
+    from gymcraft.formats.block_volume import BlockVolume
     from gymcraft.remote.game import RemoteGame
     from gymcraft.sandbox import Sandbox
 
@@ -131,8 +132,14 @@ def open_assistant(
             f"lan {flags.lan.rpartition(':')[0] or flags.lan}" if flags.lan else flags.rcon
         )  # its port varies
         data_dir = data_folder(GameFolder(flags.folder).root if flags.folder else None, address)
-        assistant = Assistant(flags.connect(settings, data_dir), data_dir, file, model)
+        assistant = Assistant(flags.connect(settings, data_dir), data_dir, file, model, _render)
         yield stack.enter_context(assistant), sandbox
+
+
+def _render(volume: "BlockVolume") -> bytes:
+    from gymcraft.world.render.volumes import render_volume  # loads the engine
+
+    return render_volume(volume)
 
 
 def wait_for_open_world(settings: "Settings", *, needs_port: bool) -> None:

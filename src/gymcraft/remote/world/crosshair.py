@@ -4,11 +4,13 @@ import contextlib
 from typing import NamedTuple
 
 from gymcraft.formats.block_volume import BlockState
+from gymcraft.remote import sandbox_facts
 from gymcraft.remote.blocks.kinds import is_air, is_thin, is_water, vanilla_block
 from gymcraft.remote.interfaces import WorldReader
 from gymcraft.remote.world.blocks import BlockInfo, live_block
 from gymcraft.remote.world.entities import MAY_BE_PLAYER, EntityInfo, EntitySearch, inspect_entity
 from gymcraft.remote.world.geometry import LookRay, RayEntry, format_position
+from gymcraft.remote.world.outlines import outline_of
 from gymcraft.remote.world.probes import OutOfProbesError, Probe
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
@@ -27,20 +29,21 @@ class BlockHit(NamedTuple):
 
 
 class CrosshairResult(NamedTuple):
-    thin: BlockHit | None  # the first plant, torch or other block whose outline is unknown
-    solid: BlockHit | None
+    unsure: BlockHit | None  # the first thin block on the way whose outline is unknown
+    hit: BlockHit | None
     water: Cell | None  # where the ray enters water
     reach: float  # how far it was followed
 
 
 def raycast_blocks(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
+    is_sandbox = bool(probe.folder and sandbox_facts.is_sandbox(probe.folder.world))
     path = list(ray.cells(reach))
-    medium, thin, water = "minecraft:air", None, None
+    medium, unsure, water = "minecraft:air", None, None
     with contextlib.suppress(OutOfProbesError):
         while path:
             tests = [f"if block {format_position(cell)} {short(medium)}" for cell, _ in path]
             if (at := probe.first_failure(tests)) is None:
-                return CrosshairResult(thin, None, water, reach)
+                return CrosshairResult(unsure, None, water, reach)
             path = path[at:]
             cell, entry = path[0]
             if not probe.is_loaded(cell):
@@ -50,15 +53,16 @@ def raycast_blocks(probe: Probe, ray: LookRay, reach: float) -> CrosshairResult:
                 path = [step for step in path if step[0][1] < cell[1]]
                 continue
             state = BlockState(probe.name(cell, "minecraft:air"))
-            is_see_through = is_air(state) or is_water(state) or state.name == "minecraft:light"
-            if is_see_through or (thin and is_thin(state)):
+            if is_air(state) or is_water(state) or state.name == "minecraft:light":
                 medium, water = state.name, water or (cell if is_water(state) else None)
-            elif is_thin(state):
-                thin = BlockHit(live_block(probe, cell), entry)
-            elif hit := _hit_block(ray, block := live_block(probe, cell), entry):
-                return CrosshairResult(thin, BlockHit(block, hit), water, hit.distance)
+            else:
+                block = live_block(probe, cell)
+                if not (boxes := _outline(block, is_sandbox=is_sandbox)):
+                    unsure = unsure or BlockHit(block, entry)
+                elif hit := _first_hit(ray, cell, boxes, entry):
+                    return CrosshairResult(unsure, BlockHit(block, hit), water, hit.distance)
             path = path[1:]
-    return CrosshairResult(thin, None, water, path[0][1].distance if path else reach)
+    return CrosshairResult(unsure, None, water, path[0][1].distance if path else reach)
 
 
 def raycast_entities(
@@ -89,11 +93,19 @@ def raycast_entities(
     return best
 
 
-def _hit_block(ray: LookRay, block: BlockInfo, entry: RayEntry) -> RayEntry | None:
-    """None if the ray passes by what the block fills of its cell."""
-    if (boxes := _boxes(block.state)) == [_CUBE]:
+def _first_hit(ray: LookRay, cell: Cell, boxes: list[ShapeBox], entry: RayEntry) -> RayEntry | None:
+    """None if the ray passes by the boxes."""
+    if boxes == [_CUBE]:
         return entry
-    return min(filter(None, (ray.intersect(block.cell, box) for box in boxes)), default=None)
+    return min(filter(None, (ray.intersect(cell, box) for box in boxes)), default=None)
+
+
+def _outline(block: BlockInfo, *, is_sandbox: bool) -> list[ShapeBox]:
+    """Empty if it is not known."""
+    if not is_thin(block.state):
+        return _boxes(block.state)
+    box = sandbox_facts.PLANT_OUTLINE if is_sandbox else outline_of(block.state, block.cell)
+    return [box] if box else []
 
 
 def _boxes(state: BlockState) -> list[ShapeBox]:

@@ -24,6 +24,10 @@ export async function api(name, body = {}) {
   return answer;
 }
 
+export function pictureUrl(name) {
+  return `/api/picture${token}&name=${encodeURIComponent(name)}`;
+}
+
 /** A WebSocket that opens again when it drops. `message` gets parsed JSON, or a Blob. */
 export function connect(path, { open, message, close }) {
   let socket;

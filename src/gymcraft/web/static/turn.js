@@ -1,10 +1,12 @@
 // One request on the page: what was asked, the trail of thoughts and tool calls, the replies and the ending.
 
 import { el } from "./dom.js";
+import { pictureUrl } from "./link.js";
 import { build, markdown } from "./markdown.js";
 import { addWords, words } from "./words.js";
 
 addWords({
+  "turn.picture": ["A picture of the place", "这个地方的图片"],
   "turn.step": ["1 step", "1 步"],
   "turn.steps": ["{count} steps", "{count} 步"],
   "turn.range": ["Steps {first}–{last}", "第 {first}–{last} 步"],
@@ -122,10 +124,15 @@ export class Turn {
     return step;
   }
 
-  #result({ call, text, ok }) {
+  #result({ call, text, ok, picture }) {
     const step = this.#calls.get(call);
     step?.classList.replace("running", ok ? "good" : "bad");
     step?.append(el("pre", { class: "result" }, text));
+    if (picture) {
+      const [href, alt] = [pictureUrl(picture), words("turn.picture")];
+      this.#put(el("a", { class: "picture", href, target: "_blank" }, el("img", { src: href, alt })));
+      [this.#trail, this.#steps] = [null, 0];
+    }
   }
 
   #end({ how, problem }) {
