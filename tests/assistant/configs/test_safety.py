@@ -144,6 +144,9 @@ SECRETS = [
         'size=1\ndb {\n S:password=hunter2 # hunter2\n S:"API Key"=hunter2\n S:tokens <\n  hunter2\n >\n}\n',
     ),
     ("conf", 'size = 1\ncredentials {\n  login = "hunter2"\n}\nsecret = """\nhunter2\n"""\n'),
+    ("yml", "size: 1\npassword: &hunter2\ntoken: !hunter2\nsecret: #hunter2\n"),
+    ("yaml", "size: 1\n\npassword: #hunter2 hunter2\n\nprefix: -\n"),
+    ("snbt", '{\nsize: 1\n# password: hunter2\ntokens: ["hunter2"]\ndb: { password: "hunter2" }\n}\n'),
     ("ini", "size = 1\n[credentials]\nlogin = hunter2\n"),
 ]
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gymcraft.assistant.configs.backups import is_backup, original_name
-from gymcraft.assistant.configs.entries import ConfigEntry, ParseError, format_key, line_at
-from gymcraft.assistant.configs.formats import FORMATS, PLAIN, format_of
+from gymcraft.assistant.configs.entries import ConfigEntry, effective_entries, format_key, line_at
+from gymcraft.assistant.configs.formats import FORMATS, LOOSE_YAML, PLAIN, format_of, parse_config
 from gymcraft.assistant.configs.keys import find_key
 from gymcraft.assistant.job import RefusedError
 from gymcraft.assistant.safety.paths import files_in, read_limited, resolve_inside, split_relative_path
@@ -17,7 +17,14 @@ from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.text import decode_text
 
-_ROOT_CONFIGS = ("server.properties", "bukkit.yml", "spigot.yml")
+# By name, since the folder may also hold the host's files, such as docker-compose.yml.
+_SERVER_YAML = (
+    "bukkit spigot paper commands help permissions wepif purpur pufferfish airplane tuinity leaf leaves gale "
+    "divinemc kaiiju sakura magma catserver"
+)
+_ROOT_CONFIGS = ("server.properties", *(f"{name}.yml" for name in _SERVER_YAML.split()))
+# A world's folder, one in a folder of worlds, and since 26.1 a dimension's.
+_WORLD_CONFIGS = ("*/paper-world.yml", "*/*/paper-world.yml", "*/dimensions/*/*/paper-world.yml")
 _ACCESS_LISTS = {"ops", "whitelist", "white-list", "banned-players", "banned-ips", "usercache"}
 MAX_BYTES = 1 << 20
 
@@ -30,9 +37,26 @@ class ConfigPath(NamedTuple):
 def all_configs(folder: GameFolder) -> list[ConfigPath]:
     paths = [folder.root / name for name in _ROOT_CONFIGS]
     places = [ConfigPath(path.name, path) for path in paths if path.is_file() and not path.is_symlink()]
+    places += world_configs(folder)
     for name, path in _folders(folder).items():
         places += [ConfigPath(f"{name}/{each.relative_to(path).as_posix()}", each) for each in files_in(path)]
-    return [each for each in places if not _refusal_reason(each.name) and not is_backup(each.name)]
+    return [
+        each for each in dict.fromkeys(places) if not _refusal_reason(each.name) and not is_backup(each.name)
+    ]
+
+
+def world_configs(folder: GameFolder) -> list[ConfigPath]:
+    paths = sorted(path for pattern in _WORLD_CONFIGS for path in folder.root.glob(pattern))
+    return [
+        ConfigPath(path.relative_to(folder.root).as_posix(), path)
+        for path in paths
+        if path.is_file() and path.resolve() == path
+    ]
+
+
+def is_world_config(name: str) -> bool:
+    path = PurePosixPath("/", original_name(name).lower())
+    return any(path.match(f"/{pattern}") for pattern in _WORLD_CONFIGS)
 
 
 def find_config(folder: GameFolder, path: str, *, may_be_new: bool = False) -> ConfigPath:
@@ -71,9 +95,9 @@ def _folders(folder: GameFolder) -> dict[str, Path]:
 
 
 def _in_a_folder(folder: GameFolder, parts: list[str]) -> ConfigPath | None:
-    if len(parts) == 1 and original_name(parts[0]).lower() in _ROOT_CONFIGS:
+    if original_name(wanted := "/".join(parts)).lower() in _ROOT_CONFIGS or is_world_config(wanted):
         path = resolve_inside(folder.root, parts)
-        return ConfigPath(path.name, path) if path.is_file() else None
+        return ConfigPath("/".join(path.parts[-len(parts) :]), path) if path.is_file() else None
     lower = [part.lower() for part in parts]
     for name, base in _folders(folder).items():
         for prefix in (name.lower().split("/"), [base.name], ["saves", *name.lower().split("/")]):
@@ -108,18 +132,22 @@ def _refusal_reason(name: str) -> str:
 class Config:
     def __init__(self, place: ConfigPath) -> None:
         self.name, self.path = place
-        self.format = format_of(self.name) or PLAIN
         self.data = read_limited(self.path, MAX_BYTES)
         self.saved = decode_text(self.data or b"", self.name)
         self.text = self.saved.text
-        self.entries: list[ConfigEntry] = []
-        self.problem = ""
-        try:
-            self.entries = self.format.entries(self.text)
-        except ParseError as error:
-            self.problem = f"{self.name} is not valid {self.format.name}: {error}"
+        self.format, self.entries, error = parse_config(self.name, self.text)
+        self.problem = f"{self.name} is not valid {self.format.name}: {error}" if error else ""
         self.is_understood = not self.problem and self.format is not PLAIN
         self.secrets = Secrets(self.text, self.entries if self.is_understood else None)
+
+    @property
+    def warning(self) -> str:
+        """A plugin that reads strict YAML refuses such a file, which may be what the owner is after."""
+        if self.format is not LOOSE_YAML:
+            return ""
+        keys = ", ".join([format_key(each.key) for each in self.entries if each.lacks_quotes][:3])
+        cause = f"quotes are missing at {keys:.200}" if keys else "it has tabs or several documents"
+        return f"not strict YAML, so a plugin may refuse it: {cause}"
 
     def need_keys(self) -> None:
         if self.problem:
@@ -129,12 +157,12 @@ class Config:
         """A value with the comment above it, or each value of a table or a list."""
         self.need_keys()
         key = find_key(self.entries, name)
-        within = {each.key: each for each in self.entries if each.key[: len(key)] == key}
+        within = {each.key: each for each in effective_entries(self.entries) if each.key[: len(key)] == key}
         parents = {each[:-1] for each in within}
         lines = [
-            f"{format_key(each.key)} = {self.secrets.shown(each.start, each.end)}"
+            f"{format_key(each.key)} = {self._shown_value(each)}"
             for each in within.values()
-            if each.key not in parents
+            if each.is_single or each.key not in parents
         ]
         return [*self._comment_above(within[key]), *lines] if key in within else lines
 
@@ -170,6 +198,9 @@ class Config:
         """The scalars whose key has the word. Only 100, since finding their line numbers is slow."""
         fits = (each for each in self.entries if word.lower() in str(each.key[-1:]).lower())
         return [each for each in fits if each.is_single][:100]
+
+    def _shown_value(self, entry: ConfigEntry) -> str:
+        return "[]" if entry.value == [] else self.secrets.shown(entry.start, entry.end)
 
     def _shown_line(self, entry: ConfigEntry) -> int:
         above = self.secrets.shown(0, entry.start)

@@ -1,7 +1,7 @@
 """What each format's parser returns: the values, each with its key and its span in the text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gymcraft.util.errors import BadInputError
@@ -11,11 +11,19 @@ MAX_DEPTH = 64
 ConfigKey = tuple[str | int, ...]
 
 
+class Int(int):
+    """Java's int."""
+
+    bits = 32
+
+
 class ConfigEntry(NamedTuple):
     key: ConfigKey
     start: int
     end: int
     value: Any  # an empty list or dict for a list or a table, whose members have entries of their own
+    item_type: type | None = None  # of a list that declares it
+    lacks_quotes: bool = False  # strict YAML would refuse it
 
     @property
     def is_single(self) -> bool:
@@ -47,6 +55,18 @@ def format_key(key: ConfigKey) -> str:
         f"[{part}]" if isinstance(part, int) else f'."{part}"' if "." in part else f".{part}" for part in key
     )
     return "".join(parts).removeprefix(".")
+
+
+def effective_entries(entries: Sequence[ConfigEntry]) -> list[ConfigEntry]:
+    """Of two values with one key, only the last counts. Members must come before their list or table."""
+    kept: dict[ConfigKey, ConfigEntry] = {}
+    replaced: ConfigKey | None = None
+    for each in reversed(entries):
+        if replaced is None or each.key[: len(replaced)] != replaced:
+            replaced = each.key if each.key in kept else None
+            if replaced is None:
+                kept[each.key] = each
+    return list(reversed(kept.values()))
 
 
 def scalar_values(entries: Iterable[ConfigEntry]) -> dict[ConfigKey, str]:

@@ -1,15 +1,22 @@
 """Finds the key that a model's name refers to, and works out the smallest edit that sets it."""
 
 import json
-import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gymcraft.assistant.configs import json_format, properties_format
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, format_key, scalar_values
-from gymcraft.assistant.configs.formats import PROPERTIES, YAML, Format
+from gymcraft.assistant.configs import properties_format
+from gymcraft.assistant.configs.conversion import convert_value, parse_value
+from gymcraft.assistant.configs.entries import (
+    ConfigEntry,
+    ConfigKey,
+    ParseError,
+    effective_entries,
+    format_key,
+    scalar_values,
+)
+from gymcraft.assistant.configs.formats import PROPERTIES, SNBT, Format
 from gymcraft.util.errors import BadInputError, unknown
 
 
@@ -23,6 +30,7 @@ class ConfigEdit(NamedTuple):
 
 def keys_named(entries: Sequence[ConfigEntry], name: str) -> list[ConfigKey]:
     """The keys that match best: exactly, or else ignoring quotes, ignoring case, or by their last parts."""
+    entries = effective_entries(entries)
     keys = dict.fromkeys(each.key[:size] for each in entries for size in range(1, len(each.key) + 1))
     wanted = re.sub(r"""["']""", "", re.sub(r"\[([^\]]*)\]", r".\1", name.strip())).removeprefix(".")
     dotted = {key: ".".join(map(str, key)) for key in keys}
@@ -46,7 +54,7 @@ def find_key(entries: Sequence[ConfigEntry], name: str) -> ConfigKey:
 
 def edit_for(file_format: Format, text: str, name: str, given: str) -> ConfigEdit:
     """Raises unless the edited text has that value at that key, and every other value as before."""
-    entries = file_format.entries(text)
+    entries = effective_entries(file_format.entries(text))
     if file_format is PROPERTIES and not keys_named(entries, name):
         line = properties_format.new_line(name.strip(), given)
         if text and not text.endswith("\n"):
@@ -56,14 +64,23 @@ def edit_for(file_format: Format, text: str, name: str, given: str) -> ConfigEdi
         edit = _append_edit(file_format, text, entries, name, given) or _replace_edit(
             file_format, text, entries, name, given
         )
-    wanted = {key: value for key, value in scalar_values(entries).items() if key[: len(edit.key)] != edit.key}
+    return checked_edit(file_format, text, entries, edit)
+
+
+def checked_edit(
+    file_format: Format, text: str, entries: Sequence[ConfigEntry], edit: ConfigEdit
+) -> ConfigEdit:
+    before = scalar_values(effective_entries(entries))
+    wanted = {key: value for key, value in before.items() if key[: len(edit.key)] != edit.key[: len(key)]}
+    if edit.key in before:  # in Forge's files, a category may have the name of a value
+        wanted = {key: value for key, value in before.items() if key != edit.key}
     with suppress(ParseError):
-        after = file_format.entries(text[: edit.start] + edit.source + text[edit.end :])
+        after = effective_entries(file_format.entries(text[: edit.start] + edit.source + text[edit.end :]))
         if scalar_values(after) == wanted | dict(_flatten(edit.key, edit.value)):
             return edit
+    cause = "it may be a YAML alias" if file_format.name == "YAML" else "it would be read as something else"
     raise BadInputError(
-        f"{format_key(edit.key)} cannot be set to that alone (it may be a YAML alias); "
-        "give the file's content"
+        f"{format_key(edit.key)} cannot be set to that alone ({cause}); give the file's content"
     )
 
 
@@ -71,10 +88,10 @@ def _replace_edit(
     file_format: Format, text: str, entries: Sequence[ConfigEntry], name: str, given: str
 ) -> ConfigEdit:
     key = find_key(entries, name)
-    old = next((each for each in reversed(entries) if each.key == key), None)  # of two, the last counts
+    old = next((each for each in entries if each.key == key), None)
     if not old or isinstance(old.value, dict):
         raise BadInputError(f"{format_key(key)} is a table; set one of its keys")
-    value = _convert_value(file_format, old, given)
+    value = convert_value(file_format, entries, old, given)
     indent = re.sub(r"\S.*", "", _line_before(text, old.start))
     return ConfigEdit(
         key, value, old.start, old.end, file_format.format_value(value, text[old.start : old.end], indent)
@@ -92,58 +109,29 @@ def _append_edit(
     whole = next((each for each in entries if each.key == key and each.value == []), None)
     if not whole or found[2] not in ("+", str(len(items))):
         return None
+    if not items and file_format.has_typed_lists and not re.search("#|//", text[whole.start : whole.end]):
+        is_text = whole.item_type is str or isinstance(parse_value(given), str)
+        item = json.dumps(given) if is_text and not given.startswith('"') else given
+        return _replace_edit(file_format, text, entries, found[1], f"[{item}]")
     if not items:
-        value = _parse_value(given)
+        value = parse_value(given)
         return ConfigEdit(
             (*key, 0), value, whole.end - 1, whole.end - 1, file_format.format_value(value, '""', "")
         )
     last = items[-1]
-    value = _convert_value(file_format, last, given)
+    value = convert_value(file_format, entries, last, given)
     source = file_format.format_value(value, text[last.start : last.end] if last.is_single else "[]", "")
     before, rest = _line_before(text, last.start), text[last.end :].partition("\n")[0]
     key, line_end = (*key, len(items)), last.end + len(rest)
-    if text[whole.start] != "[":  # YAML's dashes
+    if text[whole.start] != "[":  # YAML's dashes, or Forge's lines
         return ConfigEdit(key, value, line_end, line_end, f"\n{before}{source}")
     if before.strip() or whole.end <= line_end:
         return ConfigEdit(key, value, last.end, last.end, f", {source}")
     if rest.lstrip().startswith(","):
         return ConfigEdit(key, value, line_end, line_end, f"\n{before}{source},")
+    if file_format is SNBT:
+        return ConfigEdit(key, value, line_end, line_end, f"\n{before}{source}")
     return ConfigEdit(key, value, last.end, line_end, f",{rest}\n{before}{source}")
-
-
-def _convert_value(file_format: Format, old: ConfigEntry, given: str) -> Any:
-    """The given text as a value of the old one's type."""
-    value, kind = _parse_value(given), type(old.value)
-    if not file_format.is_typed:
-        is_boolean = old.value in ("true", "false") and given.lower() in ("true", "false")
-        return given.lower() if is_boolean else given
-    if kind is str:
-        return value if isinstance(value, str) else given
-    if type(value) is int and kind is float and abs(value) < 2**53:
-        return float(value)
-    if type(value) is float and kind is int and (value.is_integer() or file_format is YAML):
-        return int(value) if value.is_integer() else value  # people write YAML, and 1 there may mean 1.0
-    if old.value is None or type(value) is kind:
-        return value
-    kinds = {bool: "true or false", int: "a whole number", float: "a number", list: "a list in JSON"}
-    wanted = kinds.get(kind, "a table in JSON" if kind is dict else "a date, which needs the file's content")
-    raise BadInputError(f"{format_key(old.key)} takes {wanted}, not {given!r:.60}")
-
-
-def _parse_value(given: str) -> Any:
-    """The value of the text as JSON or JSON5, or else the text itself."""
-    import json5
-
-    if given.strip().lower() in ("true", "false"):
-        return given.strip().lower() == "true"
-    try:
-        json_format.entries(given)  # which limits the nesting
-        with suppress(ValueError):
-            value = json.loads(given)
-            return given if isinstance(value, float) and not math.isfinite(value) else value
-        return json5.loads(given)
-    except ValueError:
-        return given
 
 
 def _flatten(key: ConfigKey, value: Any) -> Iterator[tuple[ConfigKey, str]]:

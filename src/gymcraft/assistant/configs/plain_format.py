@@ -1,4 +1,4 @@
-"""Files with no fixed grammar (.cfg, .ini, .conf, .snbt, .txt). Finds `key = value` lines, unvalidated."""
+"""Files with no fixed grammar (.ini, .conf, .txt, some .cfg). Finds `key = value` lines, unvalidated."""
 
 import json
 import re
@@ -19,9 +19,15 @@ _LINE = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+_ID_PATH = re.compile(r"(?<=\w:)(?!true\b|false\b)[a-z_][a-z0-9_/.]*")
 
 
 def entries(text: str) -> list[ConfigEntry]:
+    """A line such as `minecraft:stone` is an item of a list, and no setting."""
+    return [each for each in possible_entries(text) if not _ID_PATH.fullmatch(text, each.start, each.end)]
+
+
+def possible_entries(text: str) -> list[ConfigEntry]:
     found: list[ConfigEntry] = []
     tables: list[str] = []
     for line in _LINE.finditer(text):

@@ -7,12 +7,20 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from gymcraft.assistant.configs import json_format
+from gymcraft.assistant.configs import forge_format, json_format
 from gymcraft.assistant.configs.backups import new_backup_path, remove_old_backups
 from gymcraft.assistant.configs.config import MAX_BYTES, Config
-from gymcraft.assistant.configs.entries import ConfigEntry, ConfigKey, ParseError, format_key, scalar_values
-from gymcraft.assistant.configs.formats import PLAIN
+from gymcraft.assistant.configs.entries import (
+    ConfigEntry,
+    ConfigKey,
+    ParseError,
+    format_key,
+    line_at,
+    scalar_values,
+)
+from gymcraft.assistant.configs.formats import FORGE, JSON, PLAIN
 from gymcraft.assistant.configs.keys import edit_for
+from gymcraft.assistant.configs.paper_worlds import defaults_for, override_edit
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 from gymcraft.assistant.safety.paths import read_limited
 from gymcraft.assistant.undo.files import change_file, revert_file
@@ -28,7 +36,10 @@ _WRITE_LOCK = threading.Lock()
 
 def set_key(job: Job, config: Config, key: str, value: str) -> str:
     config.need_keys()
-    edit = edit_for(config.format, config.text, key, value)
+    if defaults := defaults_for(job.game.require_folder("write_mod_config"), config, key):
+        edit = override_edit(config, defaults, key, value)
+    else:
+        edit = edit_for(config.format, config.text, key, value)
     _check_may_change(config, edit.key)
     marked = config.secrets.shown(0, edit.start) + edit.source + config.secrets.shown(edit.end)
     text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=False)
@@ -37,6 +48,8 @@ def set_key(job: Job, config: Config, key: str, value: str) -> str:
 
 def replace_text(job: Job, config: Config, content: str, *, may_remove: bool) -> str:
     marked = content.removeprefix("\ufeff").replace("\r\n", "\n")
+    if config.data is None and config.name.lower().endswith(".cfg") and forge_format.is_forge(marked):
+        config.format = FORGE
     if ending := config.text[len(config.text.rstrip("\n")) :]:  # a model cannot see how a file ends
         marked = marked.rstrip("\n") + ending
     text, shown = config.secrets.restore(marked, lambda text: _validate(config, text), keep_all=True)
@@ -74,6 +87,11 @@ def _validate(config: Config, text: str) -> list[ConfigEntry] | None:
         raise BadInputError(
             f"nothing was written, for this is not valid {config.format.name}: {error}"
         ) from None
+    unquoted = {(each.key, each.value) for each in config.entries if each.lacks_quotes}
+    for each in entries:
+        if each.lacks_quotes and (each.key, each.value) not in unquoted:
+            line = line_at(text, each.start)
+            raise BadInputError(f"nothing was written, for the value on line {line} needs quotes in YAML")
     before, after = (
         Counter((each.key, repr(each.value)) for each in side) for side in (config.entries, entries)
     )
@@ -89,7 +107,7 @@ def _check_may_change(config: Config, key: ConfigKey) -> None:
 
 def _is_plain_json(config: Config) -> bool:
     """False for a .json that already has comments or the like, since its mod evidently accepts them."""
-    if not config.name.lower().endswith(".json"):
+    if config.format is not JSON or config.name.lower().endswith((".json5", ".jsonc")):
         return False
     with suppress(ParseError):
         json_format.check_strict(config.text)

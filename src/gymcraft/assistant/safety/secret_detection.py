@@ -42,6 +42,7 @@ _SECRET_PATTERNS = [
 _PARAMETER = re.compile(r"""(?<![\w.-])(?:([\w.-]++)=|(--[\w.-]++) (?!-))""")
 _PARAMETER_VALUE = re.compile(r"""[^\s&;"',]+""")
 _ANCHORED = re.compile(r": &\w+ +(\S.*)")  # in broken YAML, a password may be its alias
+_MISREAD = re.compile(r": +([&!#]\S+)\s*$")  # YAML takes it for an anchor, a tag or a comment
 _COMMENT = re.compile(r"(?:#|//|^[ \t]*[!;]).*|/\*(?s:.*?)\*/", re.MULTILINE)
 _SETTING = re.compile(
     r"""(?<![\w.-])([\w.-]{1,80}(?: [Kk]ey)?)["']?(?:[ \t]*[:=：]| +is\b:?| +(?=["'{]|<\n))[ \t]*"""
@@ -85,16 +86,29 @@ def secrets_in(text: str, entries: Sequence[ConfigEntry] | None) -> Iterator[Sec
     if entries is None:
         yield from _settings(text, 0, len(text))
         yield from _directives(text, 0, len(text))
-        yield from (Secret(each.start, each.end) for each in plain_format.entries(text) if _is_secret(each))
+        guessed = plain_format.possible_entries(text)
+        yield from (Secret(each.start, each.end) for each in guessed if _is_secret(each))
         yield from (Secret(*found.span(1)) for found in _ANCHORED.finditer(text))
         return
     yield from (Secret(each.start, each.end, each.key, True) for each in values if _is_secret(each))
+    yield from _misread_values(text, values)
     starts, ends = [*(each.start for each in values), len(text)], [0, *(each.end for each in values)]
     for after, before in zip(ends, starts, strict=True):
         for comment in _COMMENT.finditer(text, after, before):
             yield from _settings(text, *comment.span())
             line_start = max(after, text.rfind("\n", after, comment.start()) + 1)
             yield from _directives(text, line_start, comment.end())
+
+
+def _misread_values(text: str, values: Sequence[ConfigEntry]) -> Iterator[Secret]:
+    """A password that lacks its quotes may leave its key empty."""
+    for each in values:
+        is_empty = each.value is None and each.start == each.end
+        if is_empty and names_secrets(str(each.key[-1] if each.key else "")):
+            line_end = text.find("\n", each.start)
+            start, end = text.rfind("\n", 0, each.start) + 1, len(text) if line_end < 0 else line_end
+            if found := _MISREAD.search(text, start, end):
+                yield Secret(*found.span(1))
 
 
 def _pattern_matches(text: str) -> Iterator[tuple[int, int]]:

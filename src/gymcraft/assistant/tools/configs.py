@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gymcraft.assistant.configs.backups import is_backup
 from gymcraft.assistant.configs.config import Config, all_configs, find_config
+from gymcraft.assistant.configs.paper_worlds import defaults_for, override_notes
 from gymcraft.assistant.configs.writing import replace_text, set_key
 from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.tools.tool import OptionalText, PageArgument, paginate, tool
@@ -17,7 +18,7 @@ _Path = Annotated[str, Field(description="As in list_configs.")]
 @tool(reads=True, for_guests=False)
 def list_configs(
     job: Job,
-    query: Annotated[str, Field(description="Part of a path, such as a mod's name.")] = "",
+    query: Annotated[str, Field(description="Such as a mod's name.")] = "",
     page: PageArgument = 1,
 ) -> str:
     """List the config files of the server, its mods and its plugins."""
@@ -34,19 +35,24 @@ def list_configs(
 def read_mod_config(
     job: Job,
     path: _Path,
-    key: Annotated[str, Field(description="Only this value or table, such as a.b or a.list[0].")] = "",
+    key: Annotated[str, Field(description="Only this value or table, such as a.b.")] = "",
     search: Annotated[str, Field(description="Only the lines with this text.")] = "",
     page: PageArgument = 1,
 ) -> str:
     """Read a config file. Secrets are shown as <hidden-N>."""
-    config = Config(find_config(job.game.require_folder("read_mod_config"), path))
+    folder = job.game.require_folder("read_mod_config")
+    config = Config(find_config(folder, path))
+    head = config.problem or config.name + (f" ({config.warning})" if config.warning else "")
     if key:
-        lines = [line for line in config.lines_of(key) if search.lower() in line.lower()]
+        if defaults := defaults_for(folder, config, key):
+            head += f" leaves it to {defaults.name}"
+        lines = [line for line in (defaults or config).lines_of(key) if search.lower() in line.lower()]
+        lines = override_notes(folder, config, key) + lines
     elif search:
         lines = config.lines_with(search)
     else:
         lines = config.secrets.shown().removesuffix("\n").split("\n")
-    return paginate(job, lines or [f"No line has {search!r:.60}."], page, f"{config.problem or config.name}:")
+    return paginate(job, lines or [f"No line has {search!r:.60}."], page, f"{head}:")
 
 
 @tool(reads=False)
@@ -58,16 +64,16 @@ def write_mod_config(
     ] = None,
     key: Annotated[str, Field(description="Such as a.b or a.list[0]; a.list[+] adds an item.")] = "",
     value: Annotated[OptionalText, Field(description="The key's new value; a list as JSON.")] = None,
-    remove: Annotated[
-        bool, Field(description="The content leaves parts of a long file out on purpose.")
-    ] = False,
+    remove: Annotated[bool, Field(description="Content drops parts on purpose.")] = False,
 ) -> str:
     """Change a config file, once the owner approves. Prefer key and value, which keep all else."""
     if (content is None) != bool(key) or (key and value is None):
         raise BadInputError("write_mod_config takes either key and value, or content")
-    place = find_config(job.game.require_folder("write_mod_config"), path, may_be_new=not key)
+    folder = job.game.require_folder("write_mod_config")
+    place = find_config(folder, path, may_be_new=not key)
     if is_backup(place.name):
         raise RefusedError("a .bak is only for reading; write the config itself, or use undo")
     if content is not None:
         return replace_text(job, Config(place), content, may_remove=remove)
-    return set_key(job, Config(place), key, value or "")
+    config = Config(place)
+    return " ".join([set_key(job, config, key, value or ""), *override_notes(folder, config, key)])
