@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 
 import jsonschema
 import pytest
@@ -17,9 +18,12 @@ from support.playing import IRON_BY_SKILLS
 from support.terminal import PROGRAM
 
 import gymcraft
+from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.env_server.server import EnvServer
+from gymcraft.mcp.game import McpSession
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.runs import read_trace, replay
+from gymcraft.runs import Setup, read_trace, replay
+from gymcraft.runs.records import Step
 
 
 def session(arguments, play):
@@ -130,3 +134,18 @@ def test_ctrl_c_ends_it_while_the_client_keeps_the_pipe_open():
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert b"Traceback" not in process.stderr.read()
+
+
+def test_a_cancelled_skill_stops_after_its_step():
+    stop = threading.Event()
+
+    def cancel_at_the_first_step(record):
+        if isinstance(record, Step):
+            stop.set()
+
+    with gymcraft.make("iron_mining") as env:
+        setup = Setup("iron_mining", None, 5, {}, {"name": "mcp"}, None, None)
+        playing = McpSession(env, setup, True, (cancel_at_the_first_step,))
+        logs = {"block": "oak_log", "count": 3}
+        assert "step=1 " in playing.act(SKILLS["mine"], logs, stop)[0]
+        assert "completed: " in playing.act(SKILLS["mine"], logs, threading.Event())[0]

@@ -1,27 +1,56 @@
 """The assistant's tools, for a client that brings its own model."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
-from gymcraft.assistant.assistant import Assistant, Decide
-from gymcraft.assistant.job import Asker
+from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
+from gymcraft.assistant.job import ApprovalQuestion, Asker
 from gymcraft.assistant.prompt import describe_server
 from gymcraft.assistant.toolbox import tools_for
+from gymcraft.assistant.tools.tool import Tool
+from gymcraft.assistant.translations import language_of, phrase
 from gymcraft.mcp import stdio
+from gymcraft.util.text import escape_controls
 
 
-def serve_assistant(assistant: Assistant, player: str, decide: Decide) -> None:
+def serve_assistant(assistant: Assistant, player: str, *, approves_all: bool) -> None:
     """Each call is a request of its own, for undo and for the audit log."""
     asker = Asker("mcp", player)
 
     def tools() -> list[stdio.ToolDefinition]:
-        enabled = tools_for(assistant.settings, asker)
-        return [stdio.tool_definition(each.name, each.help, each.schema, each.reads) for each in enabled]
+        return [_definition(each) for each in tools_for(assistant.settings, asker)]
 
-    def answer(name: str, arguments: dict[str, Any], stop: threading.Event) -> stdio.McpResult:
-        result = assistant.call(assistant.job(asker, name, decide, stop), name, arguments)
+    def answer(call: stdio.Call) -> stdio.McpResult:
+        def decide(question: ApprovalQuestion, _: object) -> ApprovalAnswer:
+            return "yes" if approves_all else _ask(call, question, assistant.settings.safety.approval_seconds)
+
+        job = assistant.job(asker, call.name, decide, call.stop, language=language_of("", assistant.settings))
+        result = assistant.call(job, call.name, call.arguments)
         return stdio.text(result.text, is_error=not result.ok)
 
-    with ThreadPoolExecutor(1, "gymcraft-tools") as thread:
-        stdio.serve(describe_server(assistant.game), tools, answer, thread)
+    # A call keeps its thread while it waits for approval.
+    with ThreadPoolExecutor(stdio.MAX_WAITING + 1, "gymcraft-tools") as threads:
+        stdio.serve(describe_server(assistant.game), tools, answer, threads)
+
+
+def _definition(tool: Tool) -> stdio.ToolDefinition:
+    return stdio.tool_definition(
+        tool.name, tool.help, tool.schema, tool.reads, only_adds=tool.only_adds, uses_web=tool.uses_web
+    )
+
+
+def _ask(call: stdio.Call, question: ApprovalQuestion, seconds: float) -> ApprovalAnswer:
+    """The user must tick a box, since a client may accept a form without fields on its own."""
+    if not call.can_ask:
+        return "nobody"
+    language = question.language
+    titles = {"approve": phrase("form_approve", language)}
+    if question.unknown:
+        titles["always"] = phrase("form_always", language, names=", ".join(question.unknown))
+    fields = {name: {"type": "boolean", "title": title, "default": False} for name, title in titles.items()}
+    message = escape_controls(f"{phrase('question', language, reason=question.reason)}\n\n{question.detail}")
+    form = call.ask(message, {"type": "object", "properties": fields, "required": ["approve"]}, seconds)
+    if form is None:
+        return "silence"
+    if form.get("approve") is not True:
+        return "no" if call.can_ask else "nobody"
+    return "always" if question.unknown and form.get("always") is True else "yes"

@@ -67,7 +67,7 @@ class McpSession:
         self._begin()
         return self.observe()
 
-    def act(self, command: CommandSpec, given: Mapping[str, Any]) -> tuple[str, bool]:
+    def act(self, command: CommandSpec, given: Mapping[str, Any], stop: threading.Event) -> tuple[str, bool]:
         """Returns the result and whether it failed. A rejected call leaves the world unchanged."""
         if self._episode.result:
             raise BadInputError("the episode is over; call reset to play again")
@@ -82,8 +82,7 @@ class McpSession:
         except ActionParseError as error:
             raise BadInputError(re.sub(r"^Action block line \d+: |[.]? Usage: .*", "", str(error))) from None
         self._steps.clear()
-        turns: Turns = self._executor.execute(parsed, Turn(text=reply))
-        self._episode.run(turns)
+        self._episode.run(_until(stop, self._executor.execute(parsed, Turn(text=reply))))
         feedback = self._steps[-1].feedback
         return f"{feedback}\n{self.observe()}".lstrip(), "\nfailed: " in feedback
 
@@ -140,8 +139,10 @@ class GameServer:
             tools.append(stdio.tool_definition(name, command.help, schema))
         return tools
 
-    def _answer(self, name: str, arguments: Json, _: threading.Event) -> stdio.McpResult:
-        session = self._session.result()
+    def _answer(self, call: stdio.Call) -> stdio.McpResult:
+        session, name, arguments = self._session.result(), call.name, call.arguments
+        if call.stop.is_set():
+            raise BadInputError("the call was cancelled")
         if name == "observe":
             return stdio.text(f"{self._instructions}\n{session.observe()}")
         if name == "reset":
@@ -150,7 +151,16 @@ class GameServer:
             return _picture(session.env.render())
         if name not in self._commands:
             raise unknown("tool", name, [*self._commands, "observe", "reset"])
-        return stdio.text(*session.act(self._commands[name], arguments))
+        return stdio.text(*session.act(self._commands[name], arguments, call.stop))
+
+
+def _until(stop: threading.Event, turns: Turns) -> Turns:
+    """A cancelled skill ends after the step that it is taking."""
+    for turn in turns:
+        yield turn
+        if stop.is_set():
+            break
+    return "the call ended"
 
 
 def _picture(pixels: Any) -> stdio.McpResult:

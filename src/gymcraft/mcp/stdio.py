@@ -13,31 +13,33 @@ try:
     from mcp import types
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server
+
+    from gymcraft.mcp.calls import MAX_WAITING as MAX_WAITING
+    from gymcraft.mcp.calls import Call as Call
+    from gymcraft.mcp.calls import CallHandler, CallRunner
 except ModuleNotFoundError:
     raise missing_extra("gymcraft mcp", "mcp") from None
 
 ToolDefinition = types.Tool
 McpResult = types.CallToolResult
-# It gets a tool's name, its arguments, and an event that is set if the client cancels the call.
-CallHandler = Callable[[str, dict[str, Any], threading.Event], McpResult]
 
 
 def serve(
-    instructions: str, tools: Callable[[], Sequence[ToolDefinition]], answer: CallHandler, thread: Executor
+    instructions: str, tools: Callable[[], Sequence[ToolDefinition]], answer: CallHandler, threads: Executor
 ) -> None:
-    """Serves until the client closes the pipe, or Ctrl-C. Calls are answered on `thread`."""
+    """Serves until the client closes the pipe, or Ctrl-C. Calls are answered on `threads`."""
+    calls = CallRunner(answer, threads)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(tools()))
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> McpResult:
-        stop = threading.Event()
+    async def call_tool(
+        context: Any, request: types.CallToolRequestParams
+    ) -> McpResult | types.InputRequiredResult:
         try:
-            return await asyncio.wrap_future(thread.submit(answer, call.name, call.arguments or {}, stop))
+            return await calls.run(context, request)
         except GymCraftError as error:
             return text(str(error), is_error=True)
-        finally:
-            stop.set()
 
     async def run_server() -> None:
         server: Server[Any] = Server(
@@ -48,7 +50,10 @@ def serve(
             on_call_tool=call_tool,
         )
         async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            try:
+                await server.run(incoming, outgoing, server.create_initialization_options())
+            finally:
+                calls.close()
 
     # The SDK's read of standard input cannot be cancelled, so Ctrl-C leaves it behind on a daemon thread.
     loop = asyncio.new_event_loop()
@@ -63,9 +68,20 @@ def serve(
 
 
 def tool_definition(
-    name: str, description: str, schema: dict[str, Any], reads: bool = False
+    name: str,
+    description: str,
+    schema: dict[str, Any],
+    reads: bool = False,
+    *,
+    only_adds: bool = False,
+    uses_web: bool = False,
 ) -> ToolDefinition:
-    hints = types.ToolAnnotations(read_only_hint=reads)
+    hints = types.ToolAnnotations(
+        read_only_hint=reads,
+        destructive_hint=not (reads or only_adds),
+        idempotent_hint=reads,
+        open_world_hint=uses_web,
+    )
     return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
 
 

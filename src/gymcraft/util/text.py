@@ -11,6 +11,9 @@ from gymcraft.util.errors import BadInputError
 
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "latin-1")
 
+# Control characters, which could move the cursor or retitle the window, and those that reorder text.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose BOM is a prefix of this one
@@ -104,6 +107,11 @@ def stream_text(path: Path, max_line: int) -> Iterator[str]:
 def truncate(text: str, width: int, mark: str = "...") -> str:
     """At most `width` characters, which end in `mark` if the text was cut."""
     return text if len(text) <= width else text[: width - len(mark)] + mark
+
+
+def escape_controls(text: str) -> str:
+    """Escapes the characters that a terminal would interpret."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def pluralize(count: int, noun: str) -> str:

@@ -9,8 +9,9 @@ from typer import Option
 
 from gymcraft.cli.options import page
 from gymcraft.cli.options import servers as flags
-from gymcraft.cli.terminal.output import escape_controls, log_to_the_terminal, raise_interrupt
+from gymcraft.cli.terminal.output import log_to_the_terminal, raise_interrupt
 from gymcraft.util.signals import handle_stop_signals
+from gymcraft.util.text import escape_controls
 
 
 def assist(

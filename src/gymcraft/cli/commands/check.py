@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from gymcraft.cli.options.common import TASK_HELP, OptionsFlag
-from gymcraft.cli.terminal.output import compile_notice, escape_controls
+from gymcraft.cli.terminal.output import compile_notice
+from gymcraft.util.text import escape_controls
 
 
 def check(

@@ -14,7 +14,7 @@ from rich.console import Console
 from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
-from gymcraft.cli.terminal.output import compile_notice, escape_controls, print_error, print_json
+from gymcraft.cli.terminal.output import compile_notice, print_error, print_json
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.runs.agent_specs import AgentSpec, normalize_agent_name
 from gymcraft.runs.sweep import scores
@@ -27,6 +27,7 @@ from gymcraft.runs.sweep.workers import LocalWorkers, Workers
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import absolute_reference, parse_code_reference
+from gymcraft.util.text import escape_controls
 
 _MAX_DEFAULT_WORKERS = 8  # each needs its own memory, and a share of the provider's rate limit
 _MAX_WORKERS = 60 if sys.platform == "win32" else 256  # Windows waits on at most 63 pipes

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from gymcraft.cli.terminal.output import escape_controls, print_text
+from gymcraft.cli.terminal.output import print_text
 from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.text import escape_controls
 
 
 def key(

@@ -71,8 +71,7 @@ def mcp(
 
 
 def _serve_assistant(server: servers.ServerFlags, player: str, yes: bool) -> None:
-    from gymcraft.cli.terminal.approval_prompt import make_approver
     from gymcraft.mcp.assistant import serve_assistant
 
     with servers.open_assistant(server, may_wait=False) as (assistant, _):
-        serve_assistant(assistant, player, make_approver(yes, can_ask=False))
+        serve_assistant(assistant, player, approves_all=yes)

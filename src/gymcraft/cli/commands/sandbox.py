@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.running_sandbox import running_sandbox
-from gymcraft.cli.terminal.output import escape_controls
+from gymcraft.util.text import escape_controls
 
 
 def sandbox(

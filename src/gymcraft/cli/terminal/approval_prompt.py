@@ -11,11 +11,12 @@ from gymcraft.assistant.assistant import ApprovalAnswer, Decide
 from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.job import ApprovalQuestion
 from gymcraft.assistant.translations import phrase
-from gymcraft.cli.terminal.output import Terminated, escape_controls, is_interactive
+from gymcraft.cli.terminal.output import Terminated, is_interactive
+from gymcraft.util.text import escape_controls
 
 
-def make_approver(yes: bool, can_ask: bool = True) -> Decide:
-    if not yes and can_ask and is_interactive():
+def make_approver(yes: bool) -> Decide:
+    if not yes and is_interactive():
         return _ask
     return lambda *_: "yes" if yes else "nobody"
 

@@ -15,10 +15,11 @@ from gymcraft.assistant.translations import (
 )
 from gymcraft.cli.terminal.approval_prompt import stopped_by_ctrl_c
 from gymcraft.cli.terminal.keyboard import line_reader
-from gymcraft.cli.terminal.output import escape_controls, is_interactive, print_error, print_json
+from gymcraft.cli.terminal.output import is_interactive, print_error, print_json
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.text import escape_controls
 
 _EXIT_CODES = {"done": 0, "rounds": 0, "failed": 1, "stopped": 130}
 

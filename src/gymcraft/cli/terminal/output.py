@@ -3,15 +3,13 @@
 import io
 import json
 import logging
-import re
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-# Control characters, which could move the cursor or retitle the window, and those that reorder text.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from gymcraft.util.text import escape_controls
 
 
 def replace_encoding_errors() -> None:
@@ -22,11 +20,6 @@ def replace_encoding_errors() -> None:
 
 def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
-
-
-def escape_controls(text: str) -> str:
-    """Escapes the characters that a terminal would interpret."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def print_text(text: str) -> None:

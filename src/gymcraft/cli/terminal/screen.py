@@ -5,7 +5,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from gymcraft.cli.terminal.output import escape_controls
+from gymcraft.util.text import escape_controls
 
 StyledText = str | tuple[str, str]  # text, or text and its style
 
