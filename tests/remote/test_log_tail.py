@@ -38,7 +38,11 @@ def log(tmp_path):
 def test_real_logs_give_their_chat_and_nothing_else(log):
     for name, answers in json.loads(sample("logs/chat-answers.json").read_bytes()).items():
         log.add(sample(f"logs/{name}").read_bytes())
-        heard = [(at, chat.name, chat.text) for at, line in enumerate(log.tail.read(), 1) if (chat := chat_in(line))]
+        heard = [
+            (at, chat.name, chat.text)
+            for at, line in enumerate(log.tail.read(), 1)
+            if (chat := chat_in(line))
+        ]
         assert heard == [(each["line"], each["name"], each["text"]) for each in answers]
     assert log.chats(sample("logs/other-formats.log").read_bytes(), PLUGIN) == [PlayerChat("Steve", "1")]
 

@@ -13,6 +13,7 @@ from gymcraft.assistant.server_data import data_folder, world_data_folder
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
+from gymcraft.world.render.volumes import render_volume
 from support.chat_server import KEY
 from support.services import Answer
 
@@ -57,7 +58,7 @@ def assistant_on(box, model, address="", **settings):
     game = connect(
         GameFolder(box.folder), address, data_folder=kept, world_data=partial(world_data_folder, kept)
     )
-    with Assistant(game, kept, file, flags) as assistant:
+    with Assistant(game, kept, file, flags, render_volume) as assistant:
         yield assistant
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
 from gymcraft.assistant.job import ApprovalQuestion, Asker
+from gymcraft.assistant.pictures import read_picture
 from gymcraft.assistant.prompt import describe_server
 from gymcraft.assistant.toolbox import tools_for
 from gymcraft.assistant.tools.tool import Tool
@@ -25,7 +26,10 @@ def serve_assistant(assistant: Assistant, player: str, *, approves_all: bool) ->
 
         job = assistant.job(asker, call.name, decide, call.stop, language=language_of("", assistant.settings))
         result = assistant.call(job, call.name, call.arguments)
-        return stdio.text(result.text, is_error=not result.ok)
+        reply = stdio.text(result.text, is_error=not result.ok)
+        if image := read_picture(assistant.folder, result.picture):
+            reply.content += stdio.picture(image, "image/jpeg").content
+        return reply
 
     # A call keeps its thread while it waits for approval.
     with ThreadPoolExecutor(stdio.MAX_WAITING + 1, "gymcraft-tools") as threads:

@@ -1,6 +1,5 @@
 """Serves a task's actions as MCP tools."""
 
-import base64
 import io
 import re
 import threading
@@ -167,4 +166,4 @@ def _picture(pixels: Any) -> stdio.McpResult:
     from PIL import Image
 
     Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
-    return stdio.picture(base64.b64encode(file.getvalue()).decode())
+    return stdio.picture(file.getvalue(), "image/png")

@@ -1,6 +1,7 @@
 """Serves tools over standard input and output, with the official SDK."""
 
 import asyncio
+import base64
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, wait
@@ -89,5 +90,6 @@ def text(words: str, is_error: bool = False) -> McpResult:
     return McpResult(content=[types.TextContent(type="text", text=words)], is_error=is_error)
 
 
-def picture(png_in_base64: str) -> McpResult:
-    return McpResult(content=[types.ImageContent(type="image", data=png_in_base64, mime_type="image/png")])
+def picture(image: bytes, mime_type: str) -> McpResult:
+    data = base64.b64encode(image).decode()
+    return McpResult(content=[types.ImageContent(type="image", data=data, mime_type=mime_type)])

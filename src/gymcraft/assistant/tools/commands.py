@@ -68,7 +68,7 @@ def command_help(
     return paginate(job, lines, page) or f"/{name} takes nothing more"
 
 
-@tool(reads=False, for_guests=True)
+@tool(reads=False, for_guests=True, only_adds=True)
 def send_chat_message(
     job: Job,
     message: Annotated[str, Field(description="Plain text.")],

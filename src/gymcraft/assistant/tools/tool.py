@@ -33,6 +33,8 @@ class Tool:
     arguments: type[BaseModel]
     function: Callable[..., str]
     reads_if: Callable[..., bool] | None = None  # tells from its arguments that one call changes nothing
+    only_adds: bool = False  # it never removes or replaces anything
+    uses_web: bool = False
     needs_vision: bool = False  # its result has a picture
 
     @functools.cached_property
@@ -84,6 +86,8 @@ def tool(
     for_guests: bool | None = None,
     reads_if: Callable[..., bool] | None = None,
     needs_vision: bool = False,
+    only_adds: bool = False,
+    uses_web: bool = False,
 ) -> Callable[[Callable[..., str]], Tool]:
     """Decorates `def name(job, argument: Annotated[type, Field(description=...)] = default) -> str`.
 
@@ -100,7 +104,18 @@ def tool(
         arguments = create_model(function.__name__, __config__=ConfigDict(allow_inf_nan=False), **fields)
         text = " ".join((function.__doc__ or "").split())
         guests = reads if for_guests is None else for_guests
-        return Tool(function.__name__, text, reads, guests, arguments, function, reads_if, needs_vision)
+        return Tool(
+            function.__name__,
+            text,
+            reads,
+            guests,
+            arguments,
+            function,
+            reads_if,
+            needs_vision=needs_vision,
+            only_adds=only_adds,
+            uses_web=uses_web,
+        )
 
     return describe
 
