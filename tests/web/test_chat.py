@@ -297,3 +297,16 @@ def test_what_is_spoken_in_the_game_is_answered_there(site):
     steve.sees("Gave 1")
     site.window.hear("run op Alex")
     steve.sees("on the page")
+
+
+@pytest.mark.parametrize("images", ["yes", "auto"])
+def test_a_picture_reaches_the_page_and_only_a_model_that_takes_images(tmp_path, new_page, images):
+    script = in_turn(calling("get_picture"), "Here it is.")
+    with open_window(tmp_path, script, world=False, model__images=images) as site:
+        page = new_page(site.url)
+        asks(page, "show me", then="Here it is.")
+        first, second = site.model.requests
+        assert ("get_picture" in json.dumps(first["tools"])) == (images == "yes")
+        assert ("data:image/jpeg" in json.dumps(second["messages"][-1])) == (images == "yes")
+        if images == "yes":
+            expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 1120)
