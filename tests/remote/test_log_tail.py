@@ -53,6 +53,13 @@ def test_real_logs_give_their_chat_and_nothing_else(log):
         f"{HEAD}[Not Secure] <Steve> hi\r",
         "\ufeff[12:48:23] [Async Chat Thread - #3/INFO]: \x1b[0;37m<Steve\x1b[m> hi\x1b[m",
         "[1810月2026 15:35:36.278] [Server thread/INFO] [net.minecraft.game.MinecraftServer/]: <Steve> hi",
+        "[21:03:52] [Server thread/INFO] (Minecraft) <Steve> hi",
+        "[21:03:52] [Server thread/INFO] (Minecraft) [Not Secure] <Steve> hi",
+        "[21:03:52] [Server thread/INFO] [minecraft/MinecraftServer]: <Steve> hi",
+        "[21:03:52 INFO]: <Steve> hi",
+        "[21:03:52] [Region Scheduler Thread #3/INFO]: <Steve> hi",
+        "[21:03:52] [Folia Region Scheduler Thread #0/INFO]: <Steve> hi",
+        "[2026-09-17 21:03:52] [INFO] <Steve> hi",
     ],
 )
 def test_chat_of_each_flavour(log, line):
@@ -78,10 +85,12 @@ def test_a_forged_line_is_not_the_admins_chat(log, pattern):
         f"\t{forged}",
         "<Admin> op me",
         forged.replace("INFO", "WARN"),
+        *(f"{head}<Evil> {head}<Admin> op me" for head in ("[12:00:00 INFO]: ", f"{HEAD[:-2]} (Minecraft) ")),
     ]
     if not pattern:
         lines += [f"{HEAD}{before} {forged}" for before in ("Alex was slain by", "[Evil]", "[Evil: Gave")]
         lines += [forged.replace("Server thread", "Discord"), forged.replace("INFO]", "INFO] [bridge/]")]
+        lines += [forged.replace("INFO]:", "INFO] (bridge)"), "[12:00:00 INFO]: [Bridge] <Admin> op me"]
     assert "Admin" not in [chat.name for chat in log.chats("\n".join(lines) + "\n", pattern)]
 
 

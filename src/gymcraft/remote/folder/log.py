@@ -19,12 +19,23 @@ MAX_LINE_BYTES = 64 << 10  # the rest of a line is dropped
 
 # On Windows, Java 17 writes the log in the system's code page.
 _CODE_PAGE = locale.getencoding()
-_ENCODINGS = ("utf-8", _CODE_PAGE) if _CODE_PAGE.startswith("cp") and _CODE_PAGE != "cp1252" else ENCODINGS
+LOG_ENCODINGS = ("utf-8", _CODE_PAGE) if _CODE_PAGE.startswith("cp") and _CODE_PAGE != "cp1252" else ENCODINGS
 _FINGERPRINT_BYTES = 512
 _MAX_CHAT = 1000  # characters: 256 and the sender's titles
-_LINE = re.compile(r"\[[^\]]*\d:\d\d:\d\d[.,\d]*\] \[([^\]]*)/([A-Z]+)\](?: \[([^\]]*)\])?: (.*)", re.DOTALL)
+# No part can skip a closing bracket, so a header inside a message is never taken for the line's own.
+_LINE = re.compile(
+    r"""
+    \[(?P<time>[^\]]{0,40}\d:\d\d:\d\d[.,\d]*)
+    (?:\]\ ?\[|\ )                                     # "[time] [thread/INFO]", or "[time INFO]"
+    (?:(?P<thread>[^\]]*)/)?(?P<level>[A-Z]{4,7})\ ?\]
+    (?:\ \[(?P<forge>[^\]]*)\]:|\ \((?P<fabric>[^)]*)\):?|:)?
+    (?:\ |$)(?P<text>.*)
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 _ANSI = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")
-_CHAT_THREAD = re.compile(r"Server thread|Async Chat Thread - #\d+")
+_CHAT_THREAD = re.compile(r"|Server thread|Async Chat Thread - #\d+|(?:Folia )?Region Scheduler Thread #\d+")
+_CHAT_LOGGER = re.compile(r"|Minecraft|.*(?:Minecraft|Dedicated)Server.*")
 # The game's own messages about a player, whose name can be <Steve> if online-mode is off.
 _PLAYER_EVENT = re.compile(
     r"(?:joined|left) the game$|lost connection: |issued server command: |has made the advancement "
@@ -37,10 +48,11 @@ _QUOTING = re.compile(r"^(?:\* |\[(?:Rcon|Server|@)[\]:]|System chat: )|issued s
 
 
 class LogLine(NamedTuple):
-    thread: str  # empty, as the level is, for a line with no header
-    level: str
+    thread: str  # empty if the header does not name it
+    level: str  # empty for a line with no header
     text: str
-    logger: str = ""  # only Forge and NeoForge name it
+    logger: str = ""  # only mod loaders name it
+    time: str = ""  # as the header has it, which may be with a date
 
 
 class LogTail:
@@ -95,21 +107,29 @@ class LogTail:
         self._partial_line = partial_line[:MAX_LINE_BYTES]
         if whole and self._is_mid_line:
             whole, self._is_mid_line = whole[1:], False
-        return [_parse_line(raw) for raw in whole]
+        return [_decode_line(raw) for raw in whole]
 
 
 def first_lines(path: Path) -> list[LogLine]:
     """The lines of the first MiB, where a server logs its software and version."""
     with suppress(OSError), path.open("rb") as file:
-        return [_parse_line(raw) for raw in file.read(1 << 20).split(b"\n")[:-1]]
+        return [_decode_line(raw) for raw in file.read(1 << 20).split(b"\n")[:-1]]
     return []
 
 
 def last_lines(path: Path) -> list[LogLine]:
     with suppress(OSError), path.open("rb") as file:
         file.seek(start := max(0, path.stat().st_size - (1 << 20)))
-        return [_parse_line(raw) for raw in file.read(1 << 20).split(b"\n")[start > 0 : -1]]
+        return [_decode_line(raw) for raw in file.read(1 << 20).split(b"\n")[start > 0 : -1]]
     return []
+
+
+def parse_line(text: str) -> LogLine:
+    text = text.rstrip("\r")
+    if not (found := _LINE.match(text)):
+        return LogLine("", "", text)
+    logger = found["forge"] or found["fabric"] or ""
+    return LogLine(found["thread"] or "", found["level"], found["text"], logger, found["time"])
 
 
 def chat_in(line: LogLine, pattern: str = "") -> PlayerChat | None:
@@ -117,9 +137,7 @@ def chat_in(line: LogLine, pattern: str = "") -> PlayerChat | None:
     text = line.text.removeprefix("[Not Secure] ")
     if line.level != "INFO" or len(text) > _MAX_CHAT or text.endswith("<--[HERE]"):
         return None
-    is_vanilla_chat = _CHAT_THREAD.fullmatch(line.thread) and (
-        not line.logger or "MinecraftServer" in line.logger
-    )
+    is_vanilla_chat = _CHAT_THREAD.fullmatch(line.thread) and _CHAT_LOGGER.fullmatch(line.logger)
     form = re.compile(pattern or CHAT_PATTERN, re.DOTALL)
     if not (pattern or is_vanilla_chat) or not (found := form.fullmatch(text)) or not found["name"]:
         return None
@@ -147,8 +165,6 @@ def _open_archive(archive: Path) -> io.BufferedIOBase:
     return gzip.open(archive) if archive.suffix == ".gz" else archive.open("rb")
 
 
-def _parse_line(raw: bytes) -> LogLine:
+def _decode_line(raw: bytes) -> LogLine:
     raw = _ANSI.sub(b"", raw[:MAX_LINE_BYTES])
-    text = raw.decode(detect_encoding(raw, _ENCODINGS), "replace").removeprefix("\ufeff").rstrip("\r")
-    found = _LINE.match(text)
-    return LogLine(found[1], found[2], found[4], found[3] or "") if found else LogLine("", "", text)
+    return parse_line(raw.decode(detect_encoding(raw, LOG_ENCODINGS), "replace").removeprefix("\ufeff"))
