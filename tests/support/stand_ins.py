@@ -22,6 +22,10 @@ _PLUGIN_REPLIES = {
     "reload": "§cPlease note that this command is not supported and may cause issues with some plugins.",
     "version": "§fThis server is running Paper version 1.21.1-133 (MC: 1.21.1)",
 }
+_PAPER_REPORTS = {
+    "tps": "§6TPS from last 1m, 5m, 15m: §a20.0, §a20.0, §a20.0\n",
+    "mspt": "§6Server tick times §e(§7avg§e/§7min§e/§7max§e)§6 from last 5s, 10s, 1m:\n§6◴ §a2.5§7/§a1.0\n",
+}
 _PLUGINS_OWN = {
     "heal": "§6You have been §x§f§f§0§0§0§0healed§6.",
     "plugins": "§fPlugins (1): §aEssentials",
@@ -205,6 +209,8 @@ class Forge(StandIn):
     greeting = "Forge mod loading, version 47.3.0"
 
     def answer(self, command):
+        if command == "forge tps":
+            return "Overall: Mean tick time: 2.500 ms. Mean TPS: 20.000\n"
         return "/forge tps\n/forge mods\n" if command == "help forge" else super().answer(command)
 
     def packets(self, text):
@@ -236,6 +242,8 @@ class Paper(StandIn):
         self._worlds.players[player] = f"minecraft:{name}"
 
     def answer(self, command):
+        if command in _PAPER_REPORTS:
+            return _PAPER_REPORTS[command]
         words, at = split(command), 0
         while at < len(words):
             if at and self._game.name == "1.20.1":  # only vanilla's commands, and with no prefix

@@ -56,6 +56,7 @@ class Flavour(NamedTuple):
     loads_mods: bool = True
     loader_jars: Sequence[str] = ()
     plugins_after_run_since: str = ""
+    tick_commands: Sequence[str] = ()
 
 
 def dialect_of(version: str, flavour: str = "vanilla", data_version: int = 0) -> Dialect:

@@ -14,7 +14,7 @@ from support.game_data import game_file, sample
 from support.rcon import packet
 
 from gymcraft.formats import snbt
-from gymcraft.remote.dialect import renamed_rules
+from gymcraft.remote.dialect import dialect_of, renamed_rules
 from gymcraft.remote.game import connect
 from gymcraft.util.errors import GymCraftError
 
@@ -273,3 +273,58 @@ def test_renamed_rules_are_the_games():
     assert renamed.keys() <= rules("1.21.1") and set(renamed.values()) <= rules("26.1.2")
     others = {re.sub("[A-Z]", r"_\g<0>", name).lower() for name in rules("1.21.1") - renamed.keys()}
     assert others - rules("26.1.2") == {"spawn_chunk_radius"}  # which is gone
+
+
+TICK = "Target tick rate: 20.0 per second.\nAverage time per tick: {}ms (Target: 50.0ms)"
+PAPER_TPS = "§6TPS from last 1m, 5m, 15m: §a*20.0, §a19.1, §a19.9"
+
+
+@pytest.mark.parametrize(
+    ("flavour", "version", "replies", "wanted"),
+    [
+        ("vanilla", "1.21.1", {"^tick query": TICK.format("2.5")}, "20.0 TPS, target 20 TPS, 2.5 ms a tick"),
+        (
+            "fabric",
+            "1.21.1",
+            {"^tick query": TICK.format("125,0")},
+            "8.0 TPS, target 20 TPS, 125.0 ms a tick",
+        ),
+        (
+            "vanilla",
+            "1.21.1",
+            {"^tick query": "The game is frozen" + TICK.format("0.0")},
+            "frozen, target 20 TPS, 0.0 ms a tick",
+        ),
+        ("vanilla", "1.20.1", {"tick": TICK.format("2.5")}, "this server cannot tell"),
+        (
+            "forge",
+            "1.20.1",
+            {
+                "^forge tps": "Dim a (a): Mean tick time: 1,000 ms. Mean TPS: 20,000\n"
+                "Overall: Mean tick time: 80,000 ms. Mean TPS: 12,500"
+            },
+            "12.5 TPS, 80.0 ms a tick",
+        ),
+        (
+            "neoforge",
+            "1.21.1",
+            {"^neoforge tps": "Overworld: 20.000 TPS (0.812 ms/tick)\nOverall: 10.000 TPS (100.000 ms/tick)"},
+            "10.0 TPS, 100.0 ms a tick",
+        ),
+        (
+            "paper",
+            "1.20.1",
+            {
+                "^tps": PAPER_TPS,
+                "^mspt": "§6Server tick times §e(§7avg§e/§7min§e/§7max§e)§6 from last 5s, 10s, 1m§e:\n"
+                "§6◴ §a7.5§7/§a0.9§7/§a30.4§e, §a1.0§7/§a0.9§7/§a3.4",
+            },
+            "20.0 TPS, 7.5 ms a tick",
+        ),
+        ("paper", "1.20.1", {"^tps": PAPER_TPS}, "20.0 TPS"),
+    ],
+)
+def test_the_tick_rate_of_each_flavour(scripted, monkeypatch, flavour, version, replies, wanted):
+    desk = scripted(version, replies)
+    monkeypatch.setattr(type(desk.game.commands), "dialect", dialect_of(version, flavour))
+    assert f"Tick rate: {wanted}\n" in desk.ok("get_world_info")
