@@ -13,6 +13,10 @@ _SPELLINGS = {
 _KEYWORDS = {spelling: word for word, others in _SPELLINGS.items() for spelling in (word, *others)}
 
 
+def spellings_of(*keywords: str) -> list[str]:
+    return [spelling for spelling, word in _KEYWORDS.items() if word in keywords]
+
+
 def keyword_of(text: str) -> str:
     """The English keyword if the text is one keyword alone, otherwise ""."""
     return _KEYWORDS.get(text.strip().strip("/.!。！").lower(), "")

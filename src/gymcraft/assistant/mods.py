@@ -43,14 +43,30 @@ def installed_mods(folder: GameFolder) -> list[Mod]:
 
     A jar is read again only when it has changed. The texts come from strangers, so they are cut to one line.
     """
-    mods = [
-        mod
-        for place in ("mods", "plugins")
-        for path in list_folder(folder.root / place)
-        if path.name.lower().endswith(".jar") and path.is_file()
-        for mod in _mods_in(*file_stamp(path))
-    ]
+    mods = [mod for path in mod_jars(folder) for mod in mods_in(path)]
     return sorted(mods, key=lambda mod: (mod.is_plugin, not mod.id, mod.id.lower(), mod.file.name))
+
+
+def mod_jars(folder: GameFolder) -> list[Path]:
+    paths = (path for place in ("mods", "plugins") for path in list_folder(folder.root / place))
+    return [path for path in paths if path.name.lower().endswith(".jar") and path.is_file()]
+
+
+def mods_in(jar: Path) -> tuple[Mod, ...]:
+    return _mods_in(*file_stamp(jar))
+
+
+def packages_in(jar: Path) -> frozenset[str]:
+    """The Java packages that a jar has classes in."""
+    return _packages_in(*file_stamp(jar))
+
+
+@functools.lru_cache(1 << 14)
+def _packages_in(path: Path, *_: int) -> frozenset[str]:
+    with contextlib.suppress(*DATA_ERRORS), contextlib.closing(JarReader(path)) as jar:
+        folders = {name.rpartition("/")[0] for name in jar.names if name.endswith(".class")}
+        return frozenset(each.replace("/", ".") for each in folders)
+    return frozenset()
 
 
 @functools.lru_cache(1 << 14)
