@@ -29,6 +29,7 @@ _MEANINGS = {
     ),
     "OutOfMemoryError: (?:Java heap|GC overhead)": "Java ran out of memory; -Xmx sets how much it may use.",
     "insufficient memory for the Java": "The machine ran out of memory, so a higher -Xmx would not help.",
+    "Unsupported class file major version": "Java, or a mod's code, is newer than the loader can read.",
     "Address already in use": "Another program, often a second copy of the server, has the port.",
     "Cannot assign requested address": "The address to listen on, such as server-ip, is not this machine's.",
     "single server tick took|ServerHangWatchdog|Error: Watchdog|has stopped responding": (
