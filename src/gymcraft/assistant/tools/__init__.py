@@ -5,6 +5,7 @@ from gymcraft.assistant.tools import (
     commands,
     configs,
     data_packs,
+    diagnosis,
     notes,
     players_and_world,
     recipes,
@@ -16,7 +17,19 @@ from gymcraft.assistant.tools.tool import Tool
 
 TOOLS = {
     each.name: each
-    for file in (players_and_world, blocks, terrain, commands, recipes, configs, data_packs, web, notes, undo)
+    for file in (
+        players_and_world,
+        blocks,
+        terrain,
+        commands,
+        recipes,
+        configs,
+        data_packs,
+        diagnosis,
+        web,
+        notes,
+        undo,
+    )
     for each in vars(file).values()
     if isinstance(each, Tool)
 }

@@ -27,6 +27,7 @@ from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.world import blocks, entities, players, time_and_weather
 from gymcraft.remote.world.geometry import bearing, format_position
 from gymcraft.remote.world.items import StackInfo, totals
+from gymcraft.remote.world.tick_rate import tick_rate
 from gymcraft.rules.ids import read_id_or_tag, short
 from gymcraft.util.geometry import cell_of
 
@@ -125,7 +126,7 @@ def get_world_info(
         TextListArgument, Field(max_length=20, description="Game rules, in place of the usual.")
     ] = [],  # noqa: B006
 ) -> str:
-    """The version, time, weather, biome, difficulty, main game rules, seed and who is online."""
+    """The version, time, weather, biome, difficulty, main game rules, seed, TPS and who is online."""
     require_live_game(job)
     game, online = job.game, list(job.game.world.players())
     is_meant = player or job.asker.player.lower() in map(str.lower, online) or len(online) == 1
@@ -145,5 +146,6 @@ def get_world_info(
         f"Difficulty: {time_and_weather.difficulty_in(probe)}",
         "Game rules: " + ", ".join(f"{rule}={value or '(no such rule)'}" for rule, value in values),
         *([] if job.asker.is_guest else [f"Seed: {time_and_weather.seed_of(probe)}"]),
+        f"Tick rate: {tick_rate(game.commands, may_use_tick=not game.is_lan) or 'this server cannot tell'}",
         f"Online ({len(online)}): {', '.join(online) or 'nobody'}",
     ])  # fmt: skip
