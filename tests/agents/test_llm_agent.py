@@ -44,7 +44,7 @@ def test_a_model_can_solve_iron_mining_from_the_text_alone():
         "cached": 64 * len(steps),
     }
     assert len(requests) == len(steps) == result.replies
-    assert requests[0][1]["content"] == "[task]\nMine iron."
+    assert requests[0][1]["content"].startswith("[task]\nMine iron.\n\n[observation]")
 
 
 def test_it_is_told_what_the_wrapper_would_tell_it():
@@ -53,7 +53,9 @@ def test_it_is_told_what_the_wrapper_would_tell_it():
     with gymcraft.LLMGymCraftEnv(gymcraft.make("iron_mining"), task="Mine iron.") as env:
         env.reset(seed=0)
         *_, (context, *_) = map(env.step, replies)
-    assert requests[-1][1:] == context["messages"][1:]
+    *earlier, result, observation = context["messages"][1:]
+    joined = {"role": "user", "content": f"{result['content']}\n\n{observation['content']}"}
+    assert requests[-1][1:] == [*earlier, joined]
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -119,7 +121,7 @@ def test_an_overflow_after_the_fold_ends_the_episode():
     assert (result.reason, result.steps, [len(each) for each in requests[2:]]) == (
         "context_overflow",
         2,
-        [7, 3],
+        [6, 2],
     )
 
 
@@ -144,7 +146,7 @@ def test_skills_mine_iron_in_one_reply_also_through_a_server(one_at_a_time):
 def test_skills_and_actions_mix_and_a_failure_names_its_line():
     lines = "/break_block 2 64 0", "/collect oak_log", "/place oak_log at 0 64 -2", "/craft stick", "/noop"
     steps, _, requests = with_model(in_turn(reply(*lines), reply("/done")), skills=True)
-    headline, *_, failed, not_run = requests[1][3]["content"].splitlines()
+    headline, *_, failed, not_run = requests[1][3]["content"].partition("\n\n[observation]")[0].splitlines()
     assert "reward=0.5" in headline and not_run == "not_run: lines=5"
     assert failed.startswith('failed: line=4 command="/craft stick"') and "missing 2" in failed
     assert any(action["component_id"] == "gymcraft:set_block" for step in steps for action in step.actions)
@@ -196,7 +198,7 @@ def test_whatever_skills_a_model_asks_for_the_episode_ends_in_order(any_model, t
 def test_reflexion_carries_its_notes_into_the_next_trial():
     def script(messages):
         if "[reflect]" in messages[-1]["content"]:
-            assert "agent stopped" in messages[-1]["content"] and "/done" in messages[-3]["content"]
+            assert "agent stopped" in messages[-1]["content"] and "/done" in messages[-2]["content"]
             return f"Lesson {messages[1]['content'].count('Lesson') + 1}."
         return reply(*IRON_BY_SKILLS) if "Lesson 2." in messages[1]["content"] else reply("/done")
 

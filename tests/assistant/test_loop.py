@@ -14,6 +14,7 @@ from support.services import Answer
 
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Replied, Returned, Trimmed
+from gymcraft.assistant.translations import describe_tokens
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
 
@@ -24,14 +25,17 @@ def results(request):
     return [message["content"] for message in request["messages"] if message["role"] == "tool"]
 
 
-def test_the_model_is_told_the_version_and_gets_twenty_tools(box):
-    with chat_server(obliging, "deepseek") as model, assistant_on(box, model) as assistant:
+def test_the_model_is_told_the_version_and_gets_tools_of_a_limited_size(box):
+    with (
+        chat_server(obliging, "deepseek") as model,
+        assistant_on(box, model, model__images="yes") as assistant,
+    ):
         assert ask(assistant, "run give @s diamond 64").how == "done"
         tokens = assistant.conversation_store("terminal").current.tokens
     first = model.requests[0]
     assert "Minecraft 1.21.1" in first["messages"][0]["content"]
     assert "data/wand/advancement/hit.json" in first["messages"][0]["content"]
-    assert len(first["tools"]) == 21  # with undo
+    assert len(first["tools"]) == 27 and len(json.dumps(first["tools"])) <= 14_000
     assert count(box, "Steve", "diamond") == 64
     assert (tokens.total, tokens.context, tokens.hit_rate) == (214, 107, 0.64)
 
@@ -73,7 +77,12 @@ def test_a_bad_call_is_told_why_and_does_not_run(box, answer, told):
 
 @pytest.mark.parametrize(
     ("answer", "told"),
-    [((402, {}), "top up"), (Answer(), "empty reply"), (Answer("Half", finish="length"), "cut off")],
+    [
+        ((402, {}), "top up"),
+        (Answer(), "empty reply"),
+        (Answer("Half", finish="length"), "cut off"),
+        (Answer("Half", finish="content_filter"), "filter"),
+    ],
 )
 def test_a_failure_is_said_and_the_conversation_goes_on(box, answer, told):
     with chat_server(in_turn(answer, "Hello."), "deepseek") as model, assistant_on(box, model) as assistant:
@@ -101,6 +110,7 @@ def test_a_stop_in_a_stalled_reply_hangs_up_and_keeps_what_was_said(box):
         assert ending.how == "stopped" and model.hung_up.wait(30)
         ask(assistant, "and?")
     assert model.requests[1]["messages"][2]["content"].startswith("Once")
+    assert model.requests[1]["messages"][2]["content"].endswith("(The request was stopped.)")
 
 
 def test_500_turns_with_stops_are_all_valid_and_nearly_all_cached(box):
@@ -191,7 +201,7 @@ def test_the_sample_conversation_opens(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("line", "told"), [('{"format": 2}', "newer GymCraft"), ("oops", "line 11 .* damaged")]
+    ("line", "told"), [('{"format": 3}', "newer GymCraft"), ("oops", "line 11 .* damaged")]
 )
 def test_a_newer_or_damaged_conversation_is_refused_by_name(tmp_path, line, told):
     with Path(shutil.copy(SAMPLE, tmp_path / "1.jsonl")).open("a", encoding="utf-8") as file:
@@ -241,3 +251,46 @@ def test_a_model_that_the_settings_no_longer_name_is_closed_once_it_is_idle(box)
             assert first.reply([{"role": "user", "content": "still"}]).text == "Echo: still"
         assert connections() == before + 1
     assert connections() == before
+
+
+def test_a_call_that_arrives_as_text_runs_or_fails_but_is_never_the_answer(box):
+    call = '<tool_call>{"name": "execute_commands", "arguments": {"commands": ["give @s diamond"]}}'
+    script = in_turn(f"<thought>Easy.</thought>{call}", "All set.", call[:-3])
+    with chat_server(script) as model, assistant_on(box, model) as assistant:
+        assert ask(assistant, "one").how == "done"
+        ending = ask(assistant, "two")
+        entries = assistant.conversation_store("terminal").current.entries
+    assert (ending.how, count(box, "Steve", "diamond")) == ("failed", 1) and "not run" in ending.problem
+    assert [each.message["content"] for each in entries if isinstance(each, Replied)] == ["", "All set."]
+
+
+def test_a_missing_count_is_unknown_and_lost_answers_are_estimated(box):
+    stop, story = threading.Event(), "Once upon a time there was a creeper."
+    script = in_turn(
+        Answer("Hi.", counts=False),
+        "Hi.",
+        Answer(story, ending="stall"),
+        Answer(story, ending="cut"),
+    )
+    with chat_server(script) as model, assistant_on(box, model, model__retries=0) as assistant:
+        store = assistant.conversation_store("terminal")
+        ask(assistant, "uncounted")
+        unknown = describe_tokens(store.current.tokens, assistant.settings, "en")
+        store.begin()
+        ask(assistant, "counted")
+        assert not store.current.tokens.is_estimate
+        stopped = ask(assistant, "go", lambda event: isinstance(event, ReplyDelta) and stop.set(), stop=stop)
+        broken = ask(assistant, "again")
+        tokens = Conversation(store.current.path).tokens
+        assert describe_tokens(tokens, assistant.settings, "en").startswith(f"about {tokens.total:,} tokens")
+    assert unknown == "tokens unknown, context unknown, cache hits unknown"
+    size = len(json.dumps(model.requests[-1]))
+    assert all(size / 5 < each.estimated_tokens < size / 2 for each in (stopped, broken))
+    assert tokens.total == 107 + stopped.estimated_tokens + broken.estimated_tokens
+
+
+def test_the_sample_conversation_with_an_estimate_opens():
+    conversation = Conversation(SAMPLE.with_name("conversation-v2.jsonl"))
+    tokens = conversation.tokens
+    assert conversation.entries[2].picture.endswith(".jpg")
+    assert (tokens.total, tokens.context, tokens.is_estimate) == (227, 107, True)

@@ -176,3 +176,28 @@ def test_the_official_mcp_client_has_the_same_tools_and_rules(gymcraft, box):
     asyncio.run(use())
     assert count(box, "Steve", "diamond") == 64
     assert "either a task" in refusal(gymcraft("mcp fight --assistant"))
+
+
+@pytest.mark.parametrize(
+    ("provider", "limit", "status", "told"),
+    [
+        ("llama.cpp", 4096, "warn", "-c 16384"),
+        ("vllm", 4096, "warn", "--max-model-len"),
+        ("ollama", 4096, "warn", "holds 4,096"),
+        ("ollama", None, "warn", "OLLAMA_CONTEXT_LENGTH"),
+        ("ollama", 32768, "ok", "32,768"),
+    ],
+)
+def test_doctor_warns_of_a_context_too_small_for_the_opening(on, monkeypatch, provider, limit, status, told):
+    with chat_server(None) as server:
+        server.routes = {
+            "/props": lambda _: (200, {"default_generation_settings": {"n_ctx": limit}}),
+            "/v1/models": lambda _: (200, {"data": [{"id": "small", "max_model_len": limit}]}),
+            "/api/ps": lambda _: (200, {"models": [{"name": "small:latest", "context_length": limit}]}),
+            "/api/show": lambda _: (200, {}),
+        }
+        monkeypatch.setenv("LLM_MODEL", f"{provider}:small")
+        monkeypatch.setenv("LLM_BASE_URL", server.url)
+        findings = json.loads(on("doctor --json")[1])["findings"]
+    (finding,) = [each for each in findings if each["topic"] == "context"]
+    assert finding["status"] == status and told in finding["text"] + finding["cure"]

@@ -111,7 +111,7 @@ def test_a_model_from_dotenv_plays_and_its_key_stays_secret(gymcraft, tmp_path):
         code, out, errors = gymcraft("run iron_mining --agent llm --trace t.jsonl --task", "挖铁")
     assert (code, errors) == (0, [])
     assert "Success" in out
-    assert server.requests[0]["messages"][1]["content"] == "[task]\n挖铁"
+    assert server.requests[0]["messages"][1]["content"].startswith("[task]\n挖铁\n\n[observation]")
     assert KEY not in out + (tmp_path / "t.jsonl").read_text(encoding="utf-8")
 
 

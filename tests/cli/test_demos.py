@@ -106,7 +106,8 @@ def test_llm_chat_follows_its_task_in_any_environment(demo, server, resets, is_s
     with chat_server(lambda _: reply("/jump")) as chat:
         code, out, _ = demo(f"llm-chat {at(server) * is_served} {model_at(chat)} {flags}")
     assert code == 0 and out.startswith("parkour_mob" if is_served else "simple_mob")
-    assert (len(chat.requests), chat.requests[0]["messages"][1]["content"]) == (2, "[task]\nJump.")
+    assert len(chat.requests) == 2
+    assert chat.requests[0]["messages"][1]["content"].startswith("[task]\nJump.\n\n[observation]")
     assert not resets[-1]["disable_vanilla_ai"]
 
 

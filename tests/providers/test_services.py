@@ -41,7 +41,7 @@ def test_a_round_of_tool_calls(service):
         ("give", {"item": "diamond", "count": 64}, ""),
         ("look", {}, ""),
     ]
-    assert reply.reasoning == ("" if service in ("openai", "gemini") else CALLS.reasoning)
+    assert reply.reasoning == ("" if service in ("openai", "gemini", "anthropic") else CALLS.reasoning)
     assert reply.usage == Usage(100, 7, None if service in ("ollama", "vllm") else 64)
     echoed = server.requests[1]["messages"][1]
     expected = {

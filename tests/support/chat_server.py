@@ -30,8 +30,20 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError, ValueError):  # the client has gone
             super().handle()
 
+    def do_GET(self):
+        self._route(None)
+
+    def _route(self, request):
+        answer = self.server.routes.get(self.path, lambda _: (404, {"error": {"message": "no such route"}}))(
+            request
+        )
+        self._stream(answer, "whole") if isinstance(answer, list) else self._whole(*answer)
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in self.server.routes:
+            self._route(request)
+            return
         self.server.requests.append(request)
         self.server.headers.append(self.headers)
         answer = self._answer(request)
@@ -101,10 +113,12 @@ def chat_server(script, service=None, context=10**9, **scripts):
     """`script(messages)` gives a text, an `Answer`, a list of chunks, or (status, body, perhaps headers).
 
     `context` is in characters, and `scripts` are by model. The server has `.url`, `.requests` and `.hung_up`.
+    `.routes` takes a script for any other path, which is given the whole request.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.script, server.scripts, server.service, server.context = script, scripts, service, context
         server.requests, server.headers, server.hung_up = [], [], threading.Event()
+        server.routes = {}
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -1,6 +1,8 @@
 """What each service refuses, and how it spells its replies, by its documents and its clients' code."""
 
 import json
+import re
+from itertools import pairwise
 from typing import NamedTuple
 
 SIGNATURE = "c2lnbmVk"
@@ -14,16 +16,24 @@ OVERFLOWS = {
         "error": {"code": 400, "message": "request exceeds the size", "type": "exceed_context_size_error"}
     },
     "openai": {"error": {"code": "context_length_exceeded", "message": "Your input is too long."}},
+    "anthropic": {"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}},
+    "ark": {"error": {"message": "Total tokens of image and text exceed max message tokens."}},
+    "siliconflow": {
+        "code": 20015,
+        "message": "length of prompt_tokens (9) must be less than max_seq_len (8).",
+    },
 }
 _SWITCHES = {
     "openai": "reasoning_effort", "deepseek": "thinking", "dashscope": "enable_thinking", "ark": "thinking",
     "siliconflow": "enable_thinking", "openrouter": "reasoning", "gemini": "reasoning_effort",
     "ollama": "reasoning_effort", "vllm": "chat_template_kwargs", "llama.cpp": "chat_template_kwargs",
+    "anthropic": "thinking",
 }  # fmt: skip
 SERVICES = list(_SWITCHES)
 _REASONING = {
     "openai": None,
     "gemini": None,
+    "anthropic": None,
     "openrouter": "reasoning",
     "ollama": "reasoning",
     "vllm": "reasoning",
@@ -50,6 +60,11 @@ def broken_rule(service, request):
         ),
         "each call needs its one result, directly after it": not _results_follow(messages),
         "arguments must be JSON": not all(_is_json(call["function"]["arguments"]) for call in calls),
+        "roles must alternate": any(a["role"] == b["role"] == "user" for a, b in pairwise(messages)),
+        "ids must be unique": len({call["id"] for call in calls}) < len(calls),
+        "malformed id": not all(re.fullmatch(r"[\w-]{1,40}", call["id"]) for call in calls),
+        "malformed name": not all(re.fullmatch(r"[\w-]{1,64}", call["function"]["name"]) for call in calls),
+        "unknown keyword in a schema": "exclusiveMinimum" in str(request.get("tools")),
         "stream_options needs stream": "stream_options" in request and not request.get("stream"),
         "unknown thinking switch": service and request.keys() & {*_SWITCHES.values()} - {_SWITCHES[service]},
     }

@@ -1,13 +1,15 @@
 """The agent loop for one request: call the model and run its tool calls, until it makes no more."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from gymcraft.assistant import pictures
 from gymcraft.assistant.conversations import model_history
 from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
 from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Ended, Replied, Returned
-from gymcraft.assistant.job import Job
+from gymcraft.assistant.job import Asker, Job
 from gymcraft.assistant.prompt import opening_messages
+from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import ToolResult, tools_for
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.translations import describe_error
@@ -15,6 +17,7 @@ from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Reply, ReplyDelta, ToolCall
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.types import Json
 
 EntryListener = Callable[[ConversationEntry | ReplyDelta], object]
 
@@ -27,6 +30,8 @@ class RequestLoop:
     def __init__(self, job: Job, conversation: Conversation, watch: EntryListener) -> None:
         self._job, self._conversation, self._watch = job, conversation, watch
         self._partial_text: list[str] = []
+        self._lost_tokens: list[int] = []
+        self._uncounted_replies = 0
 
     def run(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
         self._add(Asked(self._job.request))
@@ -41,6 +46,9 @@ class RequestLoop:
         reason = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
         for left in self._conversation.unanswered():
             self._add(Returned(left, reason, ok=False))
+        ending = replace(
+            ending, estimated_tokens=sum(self._lost_tokens), uncounted_replies=self._uncounted_replies
+        )
         self._add(ending)
         return ending
 
@@ -55,6 +63,8 @@ class RequestLoop:
         for _ in range(self._job.settings.chat.max_rounds):
             reply = self._reply(model)
             self._partial_text = []
+            if reply.usage is None:
+                self._uncounted_replies += 1
             self._add(Replied(reply.message, reply.reasoning, reply.usage))
             if not reply.tool_calls:
                 return _ending_of(self._job, reply)
@@ -78,10 +88,7 @@ class RequestLoop:
     def _reply(self, model: ChatModel) -> Reply:
         job, conversation = self._job, self._conversation
         opening = opening_messages(job)
-        tools = [
-            {"type": "function", "function": {"name": t.name, "description": t.help, "parameters": t.schema}}
-            for t in tools_for(job.settings, job.asker, has_vision=bool(job.render))
-        ]
+        tools = tool_definitions(job.settings, job.asker, has_vision=bool(job.render))
         if model_history.is_too_long(conversation, [opening, tools], job.settings.model.context_tokens):
             self._trim()
         while True:
@@ -89,7 +96,9 @@ class RequestLoop:
                 conversation.entries[conversation.start :], self._picture_url
             )
             try:
-                return model.reply(messages, tools, watch=self._on_delta, cancel=job.stop)
+                return model.reply(
+                    messages, tools, watch=self._on_delta, cancel=job.stop, on_lost=self._lost_tokens.append
+                )
             except ContextOverflowError:
                 if not self._trim():
                     raise
@@ -114,9 +123,18 @@ class RequestLoop:
         self._watch(entry)
 
 
+def tool_definitions(settings: Settings, asker: Asker, *, has_vision: bool = True) -> list[Json]:
+    return [
+        {"type": "function", "function": {"name": t.name, "description": t.help, "parameters": t.schema}}
+        for t in tools_for(settings, asker, has_vision=has_vision)
+    ]
+
+
 def _ending_of(job: Job, reply: Reply) -> Ended:
     if reply.finish_reason == "length":
         return Ended("failed", job.phrase("cut_off"))
+    if reply.finish_reason == "content_filter":
+        return Ended("failed", job.phrase("filtered"))
     if not reply.text.strip():
         return Ended("failed", job.phrase("empty_reply"))
     # The model may claim a success that the results do not show.

@@ -61,8 +61,16 @@ def describe_error(error: Exception, language: str) -> str:
 
 def describe_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
     hits = phrase("unknown", language) if tokens.hit_rate is None else f"{tokens.hit_rate:.0%}"
-    fill = tokens.context / settings.model.context_tokens
-    return phrase("tokens", language, total=tokens.total, fill=fill, hits=hits)
+    fill = phrase("unknown", language)
+    if tokens.context is not None:
+        fill = phrase("context_fill", language, share=tokens.context / settings.model.context_tokens)
+    if tokens.total is None:
+        total = phrase("tokens_unknown", language)
+    else:
+        total = phrase(
+            "tokens_estimated" if tokens.is_estimate else "tokens_counted", language, count=tokens.total
+        )
+    return phrase("tokens", language, total=total, fill=fill, hits=hits)
 
 
 def describe_ending(ending: Ended, settings: Settings, language: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from gymcraft.formats.model_markup import MarkupSplitter
 from gymcraft.util.errors import BadInputError
 
 FENCE = "```"
@@ -11,10 +12,6 @@ OPENING = f"{FENCE}gymcraft-action"
 MAX_REPLY_LENGTH = 2_000_000
 MAX_BLOCK_LENGTH = 100_000
 
-# Command lines are matched only to skip them: in `/send_chat <think>` the tag is plain text.
-_THINKING = re.compile(
-    r"(?P<command>^[ \t]*/[^\n]*)|<think>.*?(?:</think>|(?P<unclosed>\Z))|</think>", re.M | re.S
-)
 _END_OF_OPENING = re.compile(r"[ \t]*\r?\n")
 
 
@@ -26,10 +23,10 @@ def split_reply(reply: str) -> tuple[str, list[str]]:
     """The narrative and the lines of the action block."""
     if len(reply) > MAX_REPLY_LENGTH:
         raise BadInputError(f"The reply is longer than {MAX_REPLY_LENGTH} characters.")
-    text, still_thinking = _without_thinking(reply)
+    text, open_tag = _without_thinking(reply)
     narrative, opening, rest = text.partition(OPENING)
-    if not opening and still_thinking:
-        raise BadInputError(f"The reply ends inside <think>. Close it, then write the {OPENING} block.")
+    if not opening and open_tag:
+        raise BadInputError(f"The reply ends inside {open_tag}. Close it, then write the {OPENING} block.")
     if not opening:
         raise BadInputError(f"The reply has no action block. End it with a block that starts with {OPENING}.")
     if OPENING in rest:
@@ -46,17 +43,8 @@ def split_reply(reply: str) -> tuple[str, list[str]]:
     return narrative.rstrip(), block.removesuffix(FENCE).splitlines()
 
 
-def _without_thinking(reply: str) -> tuple[str, bool]:
-    """What is left of the reply, and whether it ends inside <think>."""
-    kept: list[str] = []
-    start = 0
-    for found in _THINKING.finditer(reply):
-        if found["command"]:
-            continue
-        kept.append(reply[start : found.start()])
-        start = found.end()
-        if found["unclosed"] is not None:
-            return "".join(kept), True
-        if found[0] == "</think>":
-            kept.clear()  # some chat templates write the opening tag themselves
-    return ("".join(kept) + reply[start:]).lstrip() if start else reply, False
+def _without_thinking(reply: str) -> tuple[str, str]:
+    """What is left of the reply, and the reasoning tag that it ends inside, if any."""
+    splitter = MarkupSplitter()
+    splitter.add(reply, is_last=True)
+    return splitter.whole("text"), splitter.opening

@@ -1,4 +1,4 @@
-"""Language models behind Chat Completions endpoints."""
+"""Language models behind Chat Completions and Responses endpoints."""
 
 from gymcraft.providers.chat import ChatModel
 from gymcraft.providers.errors import ProviderError

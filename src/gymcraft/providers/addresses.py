@@ -1,5 +1,6 @@
 """Parses and compares providers' base URLs."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 
@@ -21,6 +22,20 @@ def _origin(address: str) -> tuple[str, str | None, int]:
 def is_local(url: str) -> bool:
     """Whether the URL is on this machine, which a system-wide proxy cannot reach."""
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def proxy_options(url: str) -> dict[str, Any]:
+    """Arguments for an httpx client. By itself, it takes the system's proxy without its exceptions."""
+    import urllib.request
+
+    if is_local(url):
+        return {"trust_env": False}
+    host = urlsplit(url).hostname or ""
+    try:
+        is_exempt = urllib.request.proxy_bypass(host)
+    except (OSError, ValueError):
+        is_exempt = False
+    return {"mounts": {f"all://[{host}]" if ":" in host else f"all://{host}": None}} if is_exempt else {}
 
 
 def is_web_address(text: str) -> bool:

@@ -8,19 +8,35 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent import futures
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gymcraft.providers.errors import CancelledError, ProviderError
-from gymcraft.providers.replies import Reply, ReplyDelta
-from gymcraft.providers.requests import RequestMessage, request_body
+from gymcraft.providers.history import RequestMessage
+from gymcraft.providers.replies import BAD_CALL, Reply, ReplyBuilder, ReplyDelta
+from gymcraft.providers.requests import Request, build_request
 from gymcraft.providers.settings import ModelSettings
 from gymcraft.util.errors import BadInputError
-from gymcraft.util.types import Json
 
 TIMEOUT, RETRIES = 600.0, 4
 
 _POLL_SECONDS = 0.05  # between checks of the clock and `cancel`; Windows handles Ctrl-C only then
 _FIRST_WAIT, _MAX_WAIT = 1.0, 30.0
+_RATE_LIMIT_SECONDS = 62.0  # most limits are by the minute
+_MAX_BAD_CALLS = 3  # replies in a row
+_CALL_AGAIN = (
+    "Your tool call arrived as text or could not be read, so nothing was run. "
+    "Make it again as a real tool call. If you meant none, answer in plain words."
+)
+
+
+class _Call(NamedTuple):
+    """What all tries for one reply share."""
+
+    watch: Callable[[ReplyDelta], object]
+    cancel: threading.Event
+    deadline: float
+    within: float
+    on_lost: Callable[[int], object]
 
 
 class ChatModel:
@@ -35,6 +51,7 @@ class ChatModel:
 
         self.settings, self._timeout, self._retries = settings, timeout, retries
         self._connection = Connection(settings, read_timeout=timeout / 2)
+        self._uses_responses = False  # set once the service has asked for that API
 
     def reply(
         self,
@@ -44,33 +61,31 @@ class ChatModel:
         watch: Callable[[ReplyDelta], object] = lambda _: None,
         cancel: threading.Event | None = None,
         within: float = math.inf,
+        on_lost: Callable[[int], object] = lambda _: None,
     ) -> Reply:
         """Calls `watch` on this thread as the reply streams. Raises `ProviderError` if the service fails.
 
-        Raises `CancelledError` once `cancel` is set, or a try has taken `within` seconds.
+        Raises `CancelledError` once `cancel` is set, or a try has taken `within` seconds. `on_lost` gets
+        an estimate of the tokens of each try that was stopped, broke off or could not be used.
         """
-        body, cancel = request_body(self.settings, messages, tools), cancel or threading.Event()
-        deadline = time.monotonic() + self._timeout
-        failures = 0
-        while True:
-            outcome = self._attempt(body, watch, cancel, deadline, time.monotonic() + within)
-            if isinstance(outcome, Reply):
-                text, reasoning = map(self.settings.without_key, (outcome.text, outcome.reasoning))
-                return outcome._replace(
-                    text=text, reasoning=reasoning, message=outcome.message | {"content": text}
+        call = _Call(watch, cancel or threading.Event(), time.monotonic() + self._timeout, within, on_lost)
+        history = sent = list(messages)
+        for left in reversed(range(_MAX_BAD_CALLS)):
+            reply = self._reply_with_retries(sent, tools, call)
+            text, reasoning = map(self.settings.without_key, (reply.text, reply.reasoning))
+            if not _has_bad_call(reply):
+                return reply._replace(
+                    text=text, reasoning=reasoning, message=reply.message | {"content": text}
                 )
-            error, retry_after = outcome
-            # With jitter, so that many workers do not all retry at once.
-            wait = retry_after or min(_MAX_WAIT, _FIRST_WAIT * 2 ** min(failures, 8)) * random.uniform(0.5, 1)
-            if not error.is_retryable or failures >= self._retries:
-                raise error
-            if time.monotonic() + wait >= deadline:
-                if retry_after:
-                    raise ProviderError(f"{error} (it asks for {retry_after:.0f} s)", error.kind)
-                raise error
-            watch(ReplyDelta("restart", str(error)))
-            _sleep(wait, cancel)
-            failures += 1
+            said = {"role": "assistant", "content": text or "(a tool call)"}
+            sent = [*history, said, {"role": "user", "content": _CALL_AGAIN}]
+            if left:
+                watch(ReplyDelta("restart", "the model's tool call could not be read"))
+        raise ProviderError(
+            f"{self.settings.model} wrote {_MAX_BAD_CALLS} tool calls in a row that could not be read, so "
+            "they were not run; turn on the server's tool call parser, or choose another model",
+            "tool_call",
+        )
 
     def close(self) -> None:
         self._connection.close()
@@ -81,18 +96,65 @@ class ChatModel:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _attempt(
-        self,
-        body: Json,
-        watch: Callable[[ReplyDelta], object],
-        cancel: threading.Event,
-        deadline: float,
-        limit: float,
-    ) -> Reply | tuple[ProviderError, float]:
+    def _reply_with_retries(
+        self, messages: list[RequestMessage], tools: Sequence[RequestMessage], call: _Call
+    ) -> Reply:
+        waits: list[float] = []
+        redirection: ProviderError | None = None
+        while True:
+            request = build_request(self.settings, messages, tools, uses_responses=self._uses_responses)
+            outcome = self._counted_attempt(request, call)
+            if isinstance(outcome, Reply):
+                return outcome
+            if outcome.wants_responses and not request.uses_responses:
+                self._uses_responses, redirection = True, outcome
+                continue
+            if (
+                redirection and outcome.kind == "address"
+            ):  # a proxy that passes on the advice, but not the API
+                self._uses_responses = False
+                raise redirection
+            if not outcome.is_retryable or len(waits) >= self._retries:
+                raise outcome
+            left = call.deadline - time.monotonic()
+            waits.append(outcome.retry_after or self._backoff(outcome, waits, left))
+            if waits[-1] >= left:
+                if outcome.retry_after:
+                    raise ProviderError(f"{outcome} (it asks for {outcome.retry_after:.0f} s)", outcome.kind)
+                raise outcome
+            call.watch(ReplyDelta("restart", str(outcome)))
+            _sleep(waits[-1], call.cancel)
+
+    def _backoff(self, error: ProviderError, waits: list[float], left: float) -> float:
+        # With jitter, so that many workers do not all retry at once.
+        wait = min(_MAX_WAIT, _FIRST_WAIT * 2.0 ** min(len(waits), 8)) * random.uniform(0.5, 1)
+        if error.status == 429 and len(waits) == self._retries - 1:  # the last try comes after the limit
+            return wait + max(0, min(_RATE_LIMIT_SECONDS - sum(waits), 0.8 * left - wait))
+        return wait
+
+    def _counted_attempt(self, request: Request, call: _Call) -> Reply | ProviderError:
+        _raise_if_cancelled(call.cancel)
+        builder = ReplyBuilder(request.schemas)
+        is_lost = True  # also if it is stopped before the first word, since the prompt has been sent
+        try:
+            outcome = self._attempt(request, builder, call)
+            is_lost = _has_bad_call(outcome) if isinstance(outcome, Reply) else builder.size > 0
+            return outcome
+        finally:
+            if is_lost:
+                prompt, completion, _ = builder.usage or (request.estimate_prompt(), 0, None)
+                call.on_lost(prompt + (completion or builder.estimate_completion()))
+
+    def _attempt(self, request: Request, builder: ReplyBuilder, call: _Call) -> Reply | ProviderError:
+        watch, cancel, deadline, limit = (
+            call.watch,
+            call.cancel,
+            call.deadline,
+            time.monotonic() + call.within,
+        )
         deltas: queue.SimpleQueue[ReplyDelta | None] = queue.SimpleQueue()
         held: dict[Any, str] = {}  # by kind: trailing text that may be the start of the API key
-        _raise_if_cancelled(cancel)
-        future = self._connection.start(body, deltas.put)
+        future = self._connection.start(request, builder, deltas.put)
         future.add_done_callback(lambda _: deltas.put(None))
         try:
             while (now := time.monotonic()) < min(deadline, limit):
@@ -107,6 +169,10 @@ class ChatModel:
                     with suppress(futures.CancelledError):
                         return future.result()
                     raise CancelledError("the model was closed")
+                if delta.kind == "restart":
+                    held.clear()
+                    watch(delta)
+                    continue
                 pending = held.get(delta.kind, "") + delta.text
                 text, held[delta.kind] = self.settings.split_safe_prefix(pending)
                 if text:
@@ -117,6 +183,10 @@ class ChatModel:
             raise CancelledError("the reply took more time than was left")
         problem = f"{self.settings.address} did not answer in time ({self._timeout:g} s)"
         raise ProviderError(f"{problem}; check the service's load, or raise --timeout", "timeout")
+
+
+def _has_bad_call(reply: Reply) -> bool:
+    return reply.finish_reason == BAD_CALL and not reply.tool_calls
 
 
 def _raise_if_cancelled(cancel: threading.Event) -> None:

@@ -13,21 +13,24 @@ from typing import Any
 
 import openai
 
-from gymcraft.providers.addresses import is_local
+from gymcraft.providers.addresses import proxy_options
+from gymcraft.providers.context_limits import check_not_cut, check_room, context_limit
 from gymcraft.providers.errors import ProviderError, error_from_response
 from gymcraft.providers.key_variables import is_key_for
 from gymcraft.providers.presets import PRESETS
 from gymcraft.providers.replies import MAX_CHARACTERS, Reply, ReplyBuilder, ReplyDelta
+from gymcraft.providers.requests import Request
+from gymcraft.providers.responses_api import RESPONSES_FIELD, ResponsesReader
 from gymcraft.providers.settings import ModelSettings
-from gymcraft.util.types import Json
 
 _CONNECT_SECONDS = 10.0
-_ABORTED = ("insufficient_system_resource", "aborted", "error")  # finish reasons
+_ABORTED = ("insufficient_system_resource", "aborted", "abort", "error", "network_error")  # finish reasons
 
 
 class Connection:
     def __init__(self, settings: ModelSettings, read_timeout: float) -> None:
         self._settings, self._address = settings, settings.address
+        self._read_timeout = read_timeout
         key = settings.api_key or "none"  # the library insists on one; local servers do not
         try:
             self._client = openai.AsyncOpenAI(
@@ -36,7 +39,7 @@ class Connection:
                 default_headers=_header_overrides(settings.base_url, key),
                 timeout=openai.Timeout(read_timeout, connect=min(read_timeout, _CONNECT_SECONDS)),
                 max_retries=0,
-                http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local(settings.base_url)),
+                http_client=openai.DefaultAsyncHttpxClient(**proxy_options(settings.base_url)),
             )
         except (ImportError, ValueError) as error:
             advice = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"
@@ -48,10 +51,10 @@ class Connection:
         self._thread.start()
 
     def start(
-        self, body: Json, on_delta: Callable[[ReplyDelta], None]
-    ) -> "Future[Reply | tuple[ProviderError, float]]":
-        """Starts one attempt. Its result is the reply, or the error and the Retry-After seconds."""
-        return asyncio.run_coroutine_threadsafe(self._attempt(body, on_delta), self._loop)
+        self, request: Request, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]
+    ) -> "Future[Reply | ProviderError]":
+        """Starts one attempt."""
+        return asyncio.run_coroutine_threadsafe(self._attempt(request, builder, on_delta), self._loop)
 
     def close(self) -> None:
         if not self._loop.is_closed():
@@ -69,48 +72,74 @@ class Connection:
         await self._loop.shutdown_asyncgens()
 
     async def _attempt(
-        self, body: Json, on_delta: Callable[[ReplyDelta], None]
-    ) -> Reply | tuple[ProviderError, float]:
-        address, builder = self._address, ReplyBuilder()
+        self, request: Request, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]
+    ) -> Reply | ProviderError:
+        address = self._address
         try:
-            return await self._read(body, builder, on_delta)
+            if self._settings.provider != "ollama":
+                return await self._read(request, builder, on_delta)
+            # Ollama cuts what does not fit, where other services refuse it.
+            limit = await context_limit(self._settings, load_seconds=self._read_timeout)
+            check_room(self._settings, limit, prompt := request.estimate_prompt())
+            reply = await self._read(request, builder, on_delta)
+            check_not_cut(self._settings, limit, prompt, reply.usage)
+            return reply
         except ProviderError as error:
-            return error, 0.0
+            return error
         except openai.APIStatusError as error:
-            return self._refusal(error.status_code, error.body), _retry_after(error.response.headers)
+            refusal = self._refusal(error.status_code, error.body)
+            refusal.retry_after = _retry_after(error.response.headers) or refusal.retry_after
+            return refusal
         except openai.APITimeoutError:
             problem = f"{address} did not answer in time; check LLM_BASE_URL and the service's load"
-            return ProviderError(problem, "timeout"), 0.0
+            return ProviderError(problem, "timeout")
         except openai.APIConnectionError:
             problem = (
                 f"cannot reach {address}; check the network, LLM_BASE_URL and that the service is running"
             )
-            return self._interrupted_error() if builder.size else ProviderError(problem, "network"), 0.0
+            return self._interrupted_error() if builder.size else ProviderError(problem, "network")
         except openai.APIError as error:
-            return self._refusal(200, error.body), 0.0
-        except json.JSONDecodeError:  # half of an event
-            return self._interrupted_error(), 0.0
+            return self._refusal(200, error.body or error.message)
+        except json.JSONDecodeError as error:  # half of an event, or an error in plain words
+            is_words = error.doc.strip()[:1].isalpha()
+            return self._refusal(200, error.doc) if is_words else self._interrupted_error()
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
-            return self._not_a_completion_error(), 0.0
+            return self._not_a_completion_error()
         except Exception:  # the HTTP library's own, which not every version of `openai` wraps
-            return self._interrupted_error(), 0.0
+            return self._interrupted_error()
 
-    async def _read(self, body: Json, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]) -> Reply:
+    async def _read(
+        self, request: Request, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]
+    ) -> Reply:
         started = time.monotonic()
+        reader = ResponsesReader(self._settings.model) if request.uses_responses else None
+
+        def add(event: Any) -> None:
+            if event is not None:
+                self._add_chunk(reader.chunk_of(event) if reader else event, builder, on_delta)
+
         # Plain JSON both ways: the library's typed call walks through the whole history at each request.
         stream: Any = await self._client.post(
-            "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+            "/responses" if reader else "/chat/completions",
+            body=request.body,
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
         )
         async with stream:
             if "event-stream" in stream.response.headers.get("content-type", ""):
-                async for chunk in stream:
-                    self._add_chunk(chunk, builder, on_delta)
+                async for event in stream:
+                    add(event)
             else:  # some servers ignore `stream`
-                self._add_chunk(self._parse_completion(await stream.response.aread()), builder, on_delta)
+                add(self._parse_completion(await stream.response.aread()))
                 if not builder.finish_reason:
                     raise self._not_a_completion_error()
         if not builder.finish_reason or builder.finish_reason in _ABORTED:
-            raise self._interrupted_error()
+            raise self._interrupted_error(builder.finish_reason)
+        for delta in builder.flush():
+            on_delta(delta)
+        if reader:
+            builder.keep(RESPONSES_FIELD, reader.kept)
         return builder.reply(time.monotonic() - started)
 
     def _parse_completion(self, data: bytes) -> Any:
@@ -121,6 +150,11 @@ class Connection:
 
     def _add_chunk(self, chunk: Any, builder: ReplyBuilder, on_delta: Callable[[ReplyDelta], None]) -> None:
         if isinstance(chunk, list) or chunk.get("error"):
+            raise self._refusal(200, chunk)
+        choices = chunk.get("choices")
+        if choices and choices[0].get("error"):
+            raise self._refusal(200, choices[0])
+        if not choices and isinstance(chunk.get("message"), str) and chunk["message"]:  # with no wrapper
             raise self._refusal(200, chunk)
         for delta in builder.add(chunk):
             on_delta(delta)
@@ -136,7 +170,9 @@ class Connection:
             return ProviderError(f"{problem}: {self._settings.key_advice}", "key")
         return error
 
-    def _interrupted_error(self) -> ProviderError:
+    def _interrupted_error(self, finish_reason: str = "") -> ProviderError:
+        if finish_reason:
+            return ProviderError(f"{self._address} broke off its reply ({finish_reason}); try again", "busy")
         return ProviderError(
             f"{self._address} broke off its reply; check the network, and try again", "network"
         )

@@ -9,6 +9,7 @@ from gymcraft.providers.addresses import host_of
 Fields = Mapping[str, Any]
 
 _NONE: Fields = MappingProxyType({})
+_NO_MODEL = "(?!)"
 
 
 class Preset(NamedTuple):
@@ -19,7 +20,11 @@ class Preset(NamedTuple):
     echoed_fields: tuple[str, ...] = ()  # sent back in assistant messages, when there are tools
     echo_defaults: Fields = _NONE  # their defaults, for a message that another model wrote
     default_signature: str = ""  # the same, for the first of its tool calls
-    with_tools: Mapping[str, Fields] = _NONE  # extra request fields, by model name prefix
+    # The next four are patterns for the start of a model's name.
+    always_thinks: str = _NO_MODEL  # gets the lowest effort in place of none
+    tools_without_thinking: str = _NO_MODEL  # takes tools in Chat Completions only with the effort none
+    tools_need_responses: str = _NO_MODEL  # otherwise takes tools only in the Responses API
+    needs_responses: str = _NO_MODEL  # has no Chat Completions at all
     unsupported_fields: tuple[str, ...] = ()
 
 
@@ -45,7 +50,15 @@ PRESETS = {
         "OPENAI_API_KEY",
         _EFFORT,
         limit_field="max_completion_tokens",
-        with_tools={"gpt-5.6": _EFFORT[0]},
+        always_thinks=r"o\d|gpt-5(-|$)|gpt-[\d.]+-(pro|astra)|gpt-5\.1-codex|gpt-6\.[12]-sol",
+        tools_without_thinking=r"gpt-5\.6|gpt-6-(sol|luna)|gpt-6\.1-terra",
+        tools_need_responses=r"gpt-(5\.[6-9]|[6-9])",
+        needs_responses=r"(gpt-[5-9]|o\d).*-(pro|codex)|codex-",
+    ),
+    "anthropic": Preset(
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        (_TYPE[0], {"thinking": {"type": "enabled", "budget_tokens": 2000}}),
     ),
     "dashscope": Preset(
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
@@ -73,6 +86,7 @@ PRESETS = {
         "GEMINI_API_KEY",
         _EFFORT,
         default_signature="skip_thought_signature_validator",
+        always_thinks=r"(models/)?gemini-(2\.5-pro|[3-9]|.*latest)",
     ),
     "ollama": Preset(
         "http://localhost:11434/v1",

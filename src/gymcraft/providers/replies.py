@@ -1,35 +1,33 @@
 """A model's reply, and how it is put together from a stream's chunks."""
 
-import json
-import uuid
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from gymcraft.formats.model_markup import CALL_START, MarkupSplitter, Piece
+from gymcraft.providers.text_calls import read_calls, unmarked_call_at
+from gymcraft.providers.tokens import Usage, estimate_tokens, read_usage
+from gymcraft.providers.tool_calls import CallAssembler, RawCall, Schemas, ToolCall, finish_calls
 from gymcraft.util.types import Json
 
+__all__ = ["BAD_CALL", "MAX_CHARACTERS", "Reply", "ReplyBuilder", "ReplyDelta", "ToolCall", "Usage"]
+
 MAX_CHARACTERS = 8_000_000
-_OPEN, _CLOSE = "<think>", "</think>"
+BAD_CALL = "bad_call"  # our finish reason for a reply whose tool call cannot be read
 
-
-class Usage(NamedTuple):
-    prompt: int
-    completion: int
-    cached: int | None = None  # a part of `prompt`; None if the service did not say
-
-    def counts(self) -> dict[str, int]:
-        return {name: count for name, count in self._asdict().items() if count is not None}
-
-
-class ToolCall(NamedTuple):
-    id: str
-    name: str
-    arguments: Json
-    error: str = ""  # why the arguments cannot be used; give it as the result, and do not run the call
+_FINISH_REASONS = {
+    "length": "max_tokens|model_length|model_context_window_exceeded",
+    "content_filter": "sensitive|safety|recitation|refusal|prohibited_content|content_filter.*",
+    BAD_CALL: ".*malformed_function_call|.*unexpected_tool_call",
+}
 
 
 class ReplyDelta(NamedTuple):
-    """A part of a streaming reply. After "restart", discard the earlier ones: the request is retried."""
+    """A part of a streaming reply. After "restart", discard the earlier ones.
+
+    Its text says why the request is retried. It is empty if the text so far turned out to be reasoning.
+    """
 
     kind: Literal["text", "reasoning", "restart"]
     text: str
@@ -48,48 +46,81 @@ class Reply(NamedTuple):
 class ReplyBuilder:
     """Takes chunks, or a whole completion. Anything else raises TypeError, ValueError or the like."""
 
-    def __init__(self) -> None:
+    def __init__(self, schemas: Schemas) -> None:
         self.finish_reason = ""
         self.size = 0
+        self.usage: Usage | None = None
+        self._schemas = schemas
         self._texts: defaultdict[str, list[str]] = defaultdict(list)  # by the field that they came in
         self._details: list[Json] = []
-        self._calls: list[Json] = []
-        self._call_at: dict[int, Json] = {}
-        self._usage: Usage | None = None
-        self._tags = _ThinkTags()
+        self._kept: Json = {}
+        self._calls = CallAssembler(schemas)
+        self._markup = MarkupSplitter(allows_mentions=True, finds_calls=bool(schemas))
 
     def add(self, chunk: Json) -> Iterator[ReplyDelta]:
-        self._usage = _usage(chunk.get("usage")) or self._usage  # Gemini repeats it, so it is never summed
+        self.usage = read_usage(chunk.get("usage")) or self.usage  # Gemini repeats it, so it is never summed
         for choice in (chunk.get("choices") or ())[:1]:
             if choice.get("index"):
                 continue
             delta = choice.get("delta") or choice.get("message") or {}
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            self.finish_reason = _finish_reason(choice) or self.finish_reason
             if not self.finish_reason and "message" in choice:
                 self.finish_reason = "stop"
             field = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
             if thought := self._append(field, delta.get(field)):
                 yield ReplyDelta("reasoning", thought)
-            yield from self._tags.add(self._append("content", delta.get("content") or delta.get("refusal")))
+            content = self._append("content", delta.get("content") or delta.get("refusal"))
+            yield from _deltas(self._markup.add(content))
             self._append("encrypted_content", delta.get("encrypted_content"))
             for detail in delta.get("reasoning_details") or ():
                 self._add_detail(detail)
-            for call in delta.get("tool_calls") or ():
-                self._add_call(call)
-        if self.finish_reason:
-            yield from self._tags.flush()
+            older_form = [{"function": delta["function_call"]}] if delta.get("function_call") else []
+            for call in delta.get("tool_calls") or older_form:
+                self.size += self._calls.add(call)
+
+    def keep(self, field: str, value: Any) -> None:
+        """Adds a field to the reply's message."""
+        self._kept[field] = value
+
+    def flush(self) -> Iterator[ReplyDelta]:
+        return _deltas(self._markup.add("", is_last=True))
+
+    def estimate_completion(self) -> int:
+        """In tokens."""
+        fields = ("content", "reasoning", "reasoning_content")
+        texts = [text for field in fields for text in self._texts.get(field, ())]
+        return estimate_tokens("".join([*texts, *(call.text for call in self._calls.calls)]))
 
     def reply(self, seconds: float) -> Reply:
-        texts = {field: "".join(parts) for field, parts in self._texts.items()}
-        thought, text = _split_thinking(texts.pop("content", ""))
-        calls = tuple(map(self._read_call, self._calls))
-        message: Json = {"role": "assistant", "content": text, **texts}
+        texts = {field: "".join(parts) for field, parts in self._texts.items() if field != "content"}
+        thought = self._markup.whole("reasoning").strip()
+        reasoning = texts.get("reasoning_content") or texts.get("reasoning") or thought
+        text, raw_calls, has_bad_call = self._text_and_calls(reasoning)
+        finished = finish_calls(raw_calls, self._schemas, self.finish_reason == "length")
+        message: Json = {"role": "assistant", "content": text, **texts, **self._kept}
         if self._details:
             message["reasoning_details"] = self._details
-        if calls:
-            message["tool_calls"] = list(map(_for_history, calls, self._calls))
-        reasoning = texts.get("reasoning_content") or texts.get("reasoning") or thought
-        return Reply(text, self._usage, reasoning, calls, self.finish_reason, message, seconds)
+        if finished:
+            message["tool_calls"] = [entry for _, entry in finished]
+        finish_reason = BAD_CALL if has_bad_call and self.finish_reason != "length" else self.finish_reason
+        calls = tuple(call for call, _ in finished)
+        return Reply(text, self.usage, reasoning, calls, finish_reason, message, seconds)
+
+    def _text_and_calls(self, reasoning: str) -> tuple[str, list[RawCall], bool]:
+        """The last value says whether the model tried to make a call, and none can be read."""
+        text, markup, calls = self._markup.whole("text"), self._markup.whole("call"), self._calls.calls
+        if not self._schemas:
+            return text, calls, False
+        if markup:
+            is_doubtful = text.count("```") % 2 or self.finish_reason == "length"  # an example, or cut off
+            calls = calls or ([] if is_doubtful else read_calls(markup, self._schemas))
+            return text.rstrip(), calls, not calls
+        if (start := unmarked_call_at(text, self._schemas)) is not None:
+            calls = calls or ([] if "```" in text else read_calls(text, self._schemas))
+            return text[:start].rstrip(), calls, not calls
+        is_in_reasoning = not text.strip() and re.search(CALL_START, reasoning)
+        is_missing = self.finish_reason in ("tool_calls", "function_call") or bool(is_in_reasoning)
+        return text, calls, is_missing and not calls
 
     def _append(self, field: str, value: Any) -> str:
         if isinstance(value, list):  # some services send a list of parts
@@ -110,93 +141,18 @@ class ReplyBuilder:
         else:
             self._details.append(dict(detail))
 
-    def _add_call(self, delta: Json) -> None:
-        index, function = delta.get("index"), delta.get("function") or {}
-        call = self._call_at.get(index) if index is not None else next(reversed(self._calls), None)
-        # Gemini may give no index, or the same one to all calls, and may give no id.
-        has_new_id = call and delta.get("id") and call["id"] not in ("", delta["id"])
-        has_new_name = call and index is None and call["name"] and function.get("name")
-        if call is None or has_new_id or (has_new_name and not delta.get("id")):
-            self._calls.append(call := {"id": "", "name": "", "arguments": ""})
-        if index is not None:
-            self._call_at[index] = call
-        part = function.get("arguments") or ""
-        part = part if isinstance(part, str) else json.dumps(part)
-        call["id"] = call["id"] or delta.get("id") or ""
-        call["name"] = call["name"] or function.get("name") or ""
-        call["arguments"] += part
-        self.size += len(part) + 1
-        if delta.get("extra_content"):
-            call["extra_content"] = delta["extra_content"]
 
-    def _read_call(self, call: Json) -> ToolCall:
-        call_id, text = call["id"] or f"call_{uuid.uuid4().hex[:24]}", call["arguments"].strip()
-        is_cut = self.finish_reason == "length" and call is self._calls[-1]
-        try:
-            arguments = json.loads(text or ("" if is_cut else "{}"))
-        except (ValueError, RecursionError):
-            arguments = None
-        if isinstance(arguments, dict):
-            return ToolCall(call_id, call["name"], arguments)
-        problem = "were cut off at the reply's length limit" if is_cut else "are not a JSON object"
-        return ToolCall(call_id, call["name"], {}, f"the arguments {problem}, so the call was not run")
+def _finish_reason(choice: Json) -> str:
+    given = str(choice.get("finish_reason") or "").lower()
+    if re.fullmatch(_FINISH_REASONS[BAD_CALL], str(choice.get("native_finish_reason")).lower()):
+        return BAD_CALL
+    return next((ours for ours, theirs in _FINISH_REASONS.items() if re.fullmatch(theirs, given)), given)
 
 
-def _for_history(call: ToolCall, raw: Json) -> Json:
-    """Broken JSON in a history would fail every later request."""
-    function = {"name": call.name, "arguments": ("" if call.error else raw["arguments"].strip()) or "{}"}
-    extra = {"extra_content": raw["extra_content"]} if "extra_content" in raw else {}
-    return {"id": call.id, "type": "function", "function": function, **extra}
-
-
-def _usage(given: Any) -> Usage | None:
-    if not isinstance(given, dict):
-        return None
-    prompt, completion = given.get("prompt_tokens"), given.get("completion_tokens")
-    if not (isinstance(prompt, int) and isinstance(completion, int)):
-        return None
-    details = given.get("prompt_tokens_details") or {}
-    hits = (details.get("cached_tokens"), given.get("prompt_cache_hit_tokens"), given.get("cached_tokens"))
-    return Usage(prompt, completion, max((each for each in hits if isinstance(each, int)), default=None))
-
-
-def _split_thinking(content: str) -> tuple[str, str]:
-    """Servers with no reasoning parser leave the reasoning in the text, perhaps with no opening tag."""
-    before, closed, after = content.partition(_CLOSE)
-    if before.lstrip().startswith(_OPEN) or (closed and _OPEN not in before):
-        return before.lstrip().removeprefix(_OPEN).strip(), after.lstrip()
-    return "", content
-
-
-class _ThinkTags:
-    """Splits <think> blocks from a stream, where a tag can span chunks. With no opening tag, all is text."""
-
-    def __init__(self) -> None:
-        self._held = ""
-        self._kind: Literal["text", "reasoning"] | None = None
-
-    def add(self, part: str) -> Iterator[ReplyDelta]:
-        self._held += part
-        if self._kind is None:
-            start = self._held.lstrip()
-            if start.startswith(_OPEN):
-                self._kind, self._held = "reasoning", start.removeprefix(_OPEN)
-            elif _OPEN.startswith(start):
-                return
-            else:
-                self._kind = "text"
-        if self._kind == "reasoning":
-            thought, closed, rest = self._held.partition(_CLOSE)
-            if not closed:
-                kept = max(size for size in range(len(_CLOSE)) if thought.endswith(_CLOSE[:size]))
-                thought, rest = thought[: len(thought) - kept], _CLOSE[:kept]
-            self._kind, self._held = "text" if closed else "reasoning", rest
-            if thought:
-                yield ReplyDelta("reasoning", thought)
-        if self._kind == "text":
-            yield from self.flush()
-
-    def flush(self) -> Iterator[ReplyDelta]:
-        held, self._held = self._held, ""
-        if held:
-            yield ReplyDelta(self._kind or "text", held)
+def _deltas(pieces: Iterable[Piece]) -> Iterator[ReplyDelta]:
+    for piece in pieces:
+        if piece.kind == "retract":
+            yield ReplyDelta("restart", "")
+            yield ReplyDelta("reasoning", piece.text)
+        elif piece.kind != "call":
+            yield ReplyDelta(piece.kind, piece.text)

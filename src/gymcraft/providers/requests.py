@@ -1,79 +1,86 @@
-"""Builds a request body that follows the provider's rules, repairing the history where needed."""
+"""Builds a request that follows the provider's rules."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from gymcraft.providers.presets import REASONING_FIELDS, UNKNOWN, Preset
+from gymcraft.providers.history import RequestMessage, repaired_history
+from gymcraft.providers.responses_api import responses_body
 from gymcraft.providers.settings import ModelSettings
+from gymcraft.providers.tokens import estimate_tokens
+from gymcraft.providers.tool_calls import Schemas
 from gymcraft.util.types import Json
-
-RequestMessage = Mapping[str, Any]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def request_body(
-    settings: ModelSettings, messages: Iterable[RequestMessage], tools: Sequence[RequestMessage]
-) -> Json:
-    preset, params = settings.preset, dict(settings.params)
-    body: Json = {"model": settings.model, "messages": list(_history(list(messages), preset, bool(tools)))}
-    if params.get("stream", True):
-        body |= {"stream": True, "stream_options": {"include_usage": True}}
+class Request(NamedTuple):
+    body: Json
+    uses_responses: bool  # OpenAI's Responses API, in place of Chat Completions
+    schemas: Schemas
+
+    def estimate_prompt(self) -> int:
+        """In tokens."""
+        return estimate_tokens([self.body.get(field) for field in ("messages", "input", "tools")])
+
+
+def build_request(
+    settings: ModelSettings,
+    messages: Iterable[RequestMessage],
+    tools: Sequence[RequestMessage],
+    *,
+    uses_responses: bool = False,
+) -> Request:
+    preset, model = settings.preset, settings.model
+    fields = _fields(settings, bool(tools))
+    has_no_effort = fields.get("reasoning_effort") == "none" and re.match(
+        preset.tools_without_thinking, model
+    )
+    uses_responses |= bool(re.match(preset.needs_responses, model))
+    uses_responses |= bool(tools and re.match(preset.tools_need_responses, model) and not has_no_effort)
+    history = repaired_history(list(messages), settings, bool(tools), uses_responses)
+    body: Json = {"model": model, "messages": history}
     if tools:
-        body["tools"] = list(tools)
-        for start, fields in preset.with_tools.items():
-            if settings.model.startswith(start):
-                body |= fields
+        body["tools"] = _portable(tools)
+    body |= {k: v for k, v in fields.items() if v is not None and k not in preset.unsupported_fields}
+    functions = [tool["function"] for tool in tools if "function" in tool]
+    schemas = {each["name"]: each.get("parameters") or {} for each in functions}
+    return Request(_encodable(responses_body(body) if uses_responses else body), uses_responses, schemas)
+
+
+def _fields(settings: ModelSettings, has_tools: bool) -> Json:
+    preset, params = settings.preset, dict(settings.params)
+    fields: Json = {}
+    if params.get("stream", True):
+        fields |= {"stream": True, "stream_options": {"include_usage": True}}
+    if has_tools and re.match(preset.tools_without_thinking, settings.model) and "reasoning" not in params:
+        fields["reasoning_effort"] = "none"
     if isinstance(params.get("thinking"), bool) and preset.thinking:
-        body |= preset.thinking[params.pop("thinking")]
+        thinks = params.pop("thinking")
+        fields |= preset.thinking[thinks]
+        if not thinks and re.match(preset.always_thinks, settings.model):
+            fields["reasoning_effort"] = "low"
     if "max_tokens" in params:
-        body[preset.limit_field] = params.pop("max_tokens")
-    body |= params
-    sent = {k: v for k, v in body.items() if v is not None and k not in preset.unsupported_fields}
-    encodable: Json = _encodable(sent)
-    return encodable
+        fields[preset.limit_field] = params.pop("max_tokens")
+    return fields | params
 
 
-def _history(messages: list[RequestMessage], preset: Preset, has_tools: bool) -> Iterator[Json]:
-    """Each call is followed by its one result, and no assistant's message is empty."""
-    for at, message in enumerate(messages):
-        if message["role"] == "assistant":
-            calls = message.get("tool_calls") or ()
-            if calls or str(message.get("content") or "").strip():
-                yield _assistant(message, preset, has_tools)
-            results = _results_after(messages, at)
-            for call in calls:
-                cancelled = {"role": "tool", "tool_call_id": call["id"], "content": "cancelled"}
-                yield dict(results.get(call["id"], cancelled))
-        elif message["role"] != "tool":
-            yield dict(message)
-
-
-def _results_after(messages: list[RequestMessage], at: int) -> dict[str, RequestMessage]:
-    results: dict[str, RequestMessage] = {}
-    while (at := at + 1) < len(messages) and messages[at]["role"] != "assistant":
-        if messages[at]["role"] == "tool":
-            results.setdefault(messages[at]["tool_call_id"], messages[at])
-    return results
-
-
-def _assistant(message: RequestMessage, preset: Preset, has_tools: bool) -> Json:
-    unwanted = {"tool_calls", *REASONING_FIELDS} - set(preset.echoed_fields if has_tools else ())
-    fitted = {**(preset.echo_defaults if has_tools else {}), **_without(message, unwanted)}
-    if calls := message.get("tool_calls"):
-        keeps_signatures = preset.default_signature or preset is UNKNOWN
-        fitted["tool_calls"] = [
-            _without(call, set() if keeps_signatures else {"extra_content"}) for call in calls
-        ]
-        if preset.default_signature:
-            signature = {"google": {"thought_signature": preset.default_signature}}
-            fitted["tool_calls"][0].setdefault("extra_content", signature)
-    return fitted
-
-
-def _without(fields: RequestMessage, unwanted: set[str]) -> Json:
-    return {name: value for name, value in fields.items() if name not in unwanted}
+def _portable(schema: Any) -> Any:
+    """Makes exclusive bounds inclusive, since gateways to Gemini refuse them."""
+    if isinstance(schema, list | tuple):
+        return list(map(_portable, schema))
+    if not isinstance(schema, Mapping):
+        return schema
+    result = {name: _portable(each) for name, each in schema.items()}
+    is_whole = result.get("type") == "integer"
+    if isinstance(result.get("exclusiveMinimum"), int | float):
+        low = result.pop("exclusiveMinimum")
+        result["minimum"] = math.floor(low) + 1 if is_whole else low
+    if isinstance(result.get("exclusiveMaximum"), int | float):
+        high = result.pop("exclusiveMaximum")
+        result["maximum"] = math.ceil(high) - 1 if is_whole else high
+    return result
 
 
 def _encodable(value: Any) -> Any:

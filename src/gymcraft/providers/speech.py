@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from gymcraft.providers.addresses import host_of, is_local
+from gymcraft.providers.addresses import host_of, proxy_options
 from gymcraft.providers.errors import error_from_response, error_message_of
 from gymcraft.providers.speech_presets import SpeechPreset
 
@@ -68,7 +68,8 @@ def ask_service(service: SpeechService, wav: bytes) -> str:
 
 
 def _form(service: SpeechService, wav: bytes) -> _Request:
-    fields = {"model": service.model} | ({"language": service.language} if service.language else {})
+    language_field = "languages[]" if service.model.startswith("gpt-transcribe") else "language"
+    fields = {"model": service.model} | ({language_field: service.language} if service.language else {})
     body = {"data": fields, "files": {"file": ("speech.wav", wav, "audio/wav")}}
     return _Request("/audio/transcriptions", _bearer(service), body, lambda reply: reply["text"])
 
@@ -141,7 +142,7 @@ def _post(url: str, request: _Request) -> tuple[httpx.Response, bytes]:
     try:
         client = httpx.Client(
             timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=10),
-            trust_env=not is_local(url),
+            **proxy_options(url),
         )
     except (ImportError, ValueError):
         raise SpeechError("proxy") from None

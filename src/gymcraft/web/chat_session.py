@@ -71,7 +71,12 @@ class ChatSession:
             "is_busy": bool(jobs),
             "waiting": [job.request for job in jobs[1:]],
             "question": question,
-            "tokens": {"total": tokens.total, "context": tokens.context, "hit_rate": tokens.hit_rate},
+            "tokens": {
+                "total": tokens.total,
+                "context": tokens.context,
+                "hit_rate": tokens.hit_rate,
+                "is_estimate": tokens.is_estimate,
+            },
         }
 
     def refresh(self, browser_language: str = "") -> None:

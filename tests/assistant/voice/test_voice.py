@@ -66,7 +66,7 @@ def failure(clip=None, **settings):
     ("provider", "fields"),
     [
         ("siliconflow", {"model": b"FunAudioLLM/SenseVoiceSmall"}),
-        ("openai", {"model": b"gpt-transcribe", "language": b"zh"}),
+        ("openai", {"model": b"gpt-transcribe", "languages[]": b"zh"}),
         ("custom", {"model": b"whisper-1", "language": b"zh"}),
     ],
 )

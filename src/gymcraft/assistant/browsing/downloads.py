@@ -15,6 +15,7 @@ from w3lib.encoding import html_to_unicode
 from gymcraft.assistant.browsing.addresses import check
 from gymcraft.assistant.browsing.deadline import Deadline
 from gymcraft.assistant.job import RefusedError
+from gymcraft.providers.addresses import proxy_options
 from gymcraft.util.errors import GymCraftError
 
 MAX_BYTES = 5 << 20
@@ -99,8 +100,8 @@ def request_once(url: httpx.URL, deadline: Deadline) -> HttpResponse:
 
 
 async def _get(url: httpx.URL) -> HttpResponse:
-    try:
-        client = httpx.AsyncClient(headers=_HEADERS, timeout=None)  # a new one has no cookies
+    try:  # a new client has no cookies
+        client = httpx.AsyncClient(headers=_HEADERS, timeout=None, **proxy_options(str(url)))
     except (ImportError, ValueError, httpx.InvalidURL) as error:  # its message may hold a password
         advice = "set HTTPS_PROXY and ALL_PROXY to an http:// proxy, or unset them"
         raise GymCraftError(f"cannot use the proxy ({type(error).__name__}); {advice}") from None

@@ -22,16 +22,27 @@ from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 
 INTERRUPTED = "The assistant was interrupted. This call may have run in part or in whole."
 
 
 class Tokens(NamedTuple):
-    total: int = 0  # prompt and completion
-    context: int = 0  # of the last request, with its reply
+    counted: int = 0  # prompt and completion, by the service
+    context: int | None = 0  # of the last request, with its reply; None if it was not counted
     cached: int = 0
     cacheable: int = 0  # prompt tokens of the requests for which the provider reported cache hits
+    estimated: int = 0  # of stopped and broken answers
+    uncounted_replies: int = 0
+
+    @property
+    def total(self) -> int | None:
+        """None if the service gives no counts."""
+        return None if self.uncounted_replies and not self.counted else self.counted + self.estimated
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.total is not None and bool(self.estimated or self.uncounted_replies)
 
     @property
     def hit_rate(self) -> float | None:
@@ -110,11 +121,25 @@ class Conversation:
         self.entries.append(entry)
         if isinstance(entry, Trimmed):
             self.start = entry.start
-        elif isinstance(entry, Replied) and (usage := entry.usage):
-            used, (total, _, cached, cacheable) = usage.prompt + usage.completion, self.tokens
-            if usage.cached is not None:
-                cached, cacheable = cached + usage.cached, cacheable + usage.prompt
-            self.tokens = Tokens(total + used, used, cached, cacheable)
+        self.tokens = _tokens_after(entry, self.tokens)
+
+
+def _tokens_after(entry: ConversationEntry, tokens: Tokens) -> Tokens:
+    if isinstance(entry, Replied) and (usage := entry.usage):
+        used = usage.prompt + usage.completion
+        tokens = tokens._replace(counted=tokens.counted + used, context=used)
+        if usage.cached is not None:
+            return tokens._replace(
+                cached=tokens.cached + usage.cached, cacheable=tokens.cacheable + usage.prompt
+            )
+    elif isinstance(entry, Ended):
+        is_unknown = entry.uncounted_replies or (entry.estimated_tokens and not tokens.context)
+        return tokens._replace(
+            context=None if is_unknown else tokens.context,
+            estimated=tokens.estimated + entry.estimated_tokens,
+            uncounted_replies=tokens.uncounted_replies + entry.uncounted_replies,
+        )
+    return tokens
 
 
 def read_entries(path: Path) -> Iterator[ConversationEntry]:

@@ -38,6 +38,8 @@ class Trimmed:
 class Ended:
     how: Ending  # "done" means that the model gave a final reply, whether or not it succeeded
     problem: str = ""  # with "done", a warning that something failed
+    estimated_tokens: int = 0  # of the answers that were stopped, broke off or could not be used
+    uncounted_replies: int = 0  # whole ones, for which the service gave no count
 
 
 ConversationEntry = Asked | Replied | Returned | Trimmed | Ended

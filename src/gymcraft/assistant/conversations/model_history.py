@@ -4,7 +4,6 @@ Prompt caches match on prefixes. So the history is append-only until it is too l
 step.
 """
 
-import json
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -13,11 +12,13 @@ from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import (
     Asked,
     ConversationEntry,
+    Ended,
     Message,
     Replied,
     Returned,
     Trimmed,
 )
+from gymcraft.providers.tokens import estimate_tokens
 
 
 def messages_of(
@@ -50,15 +51,15 @@ def is_too_long(conversation: Conversation, opening: Any, limit: int) -> bool:
         if isinstance(entry, Trimmed):
             break
         if isinstance(entry, Replied) and entry.usage:
-            since = _estimate_tokens(messages_of(shown[index + 1 :]))
+            since = estimate_tokens(messages_of(shown[index + 1 :]))
             return entry.usage.prompt + entry.usage.completion + since > limit
-    return _estimate_tokens(opening) + _estimate_tokens(messages_of(shown)) > limit
+    return estimate_tokens(opening) + estimate_tokens(messages_of(shown)) > limit
 
 
 def trim_half(conversation: Conversation) -> Trimmed | None:
     """Drops whole turns, but never the current one. Returns None if no other is left."""
     shown = conversation.entries[conversation.start :]
-    sizes = [_estimate_tokens(_message(entry)) for entry in shown]
+    sizes = [estimate_tokens(_message(entry)) for entry in shown]
     left = whole = sum(sizes)
     start = None
     for index, entry in enumerate(shown):
@@ -71,13 +72,10 @@ def trim_half(conversation: Conversation) -> Trimmed | None:
 
 
 def _message(entry: ConversationEntry) -> Message | None:
+    if isinstance(entry, Ended) and entry.how == "stopped":  # or the request would be joined to the next one
+        return {"role": "assistant", "content": "(The request was stopped.)"}
     if isinstance(entry, Asked):
         return {"role": "user", "content": entry.text}
     if isinstance(entry, Returned):
         return {"role": "tool", "tool_call_id": entry.call, "content": entry.text}
     return entry.message if isinstance(entry, Replied) else None
-
-
-def _estimate_tokens(value: Any) -> int:
-    """Three UTF-8 bytes per token overestimates English a little, and is about right for Chinese."""
-    return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // 3 if value else 0

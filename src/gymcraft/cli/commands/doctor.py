@@ -1,6 +1,6 @@
 """`gymcraft doctor`: checks the assistant's set-up, and changes nothing on the server."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -33,17 +33,21 @@ def doctor(
 
 
 def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
+    from gymcraft.assistant.context_check import check_context, opening_tokens
     from gymcraft.assistant.doctor import Diagnosis, diagnose
     from gymcraft.assistant.models import ModelFlags
     from gymcraft.assistant.settings_file import SettingsFile
 
     file = SettingsFile()
     settings = file.read()
+    opening = opening_tokens(None, settings)
     if not (found := chosen.with_running_game()):
         findings = [Diagnosis("fail", "game", *flags.NO_GAME.partition("; ")[::2])]
     elif chosen.are_given:
         with closing(found.connect(settings)) as game:
             findings = diagnose(game, settings, player)
+            with suppress(GymCraftError, OSError):  # the findings already say why
+                opening = opening_tokens(game, settings)
         if chosen.game:
             findings.insert(0, Diagnosis("ok", "game", f"Minecraft runs in {found.folder}."))
     else:
@@ -52,6 +56,7 @@ def _examine(chosen: flags.ServerFlags, player: str) -> list["Diagnosis"]:
     try:
         model = ModelFlags().find(settings.model)
         findings.append(Diagnosis("ok", "model", f"{model.model} at {model.address} (not called)", ""))
+        findings.append(check_context(model, settings, opening))
     except GymCraftError as error:
         findings.append(Diagnosis("warn", "model", *str(error).partition("; ")[::2]))
     return [*findings, Diagnosis("ok", "settings", str(file.path), "")]

@@ -70,7 +70,12 @@ class TerminalChat:
                 each.message["content"] for each in conversation.entries[start:] if isinstance(each, Replied)
             ]
             tokens = conversation.tokens
-            counts = {"total": tokens.total, "context": tokens.context, "cache_hit_rate": tokens.hit_rate}
+            counts = {
+                "total": tokens.total,
+                "context": tokens.context,
+                "cache_hit_rate": tokens.hit_rate,
+                "is_estimate": tokens.is_estimate,
+            }
             print_json({"reply": "".join(replies[-1:]), "ending": ending.how, "tokens": counts})
         if ending.how == "failed" and ending.problem:
             print_error(ending.problem)
@@ -90,7 +95,8 @@ class TerminalChat:
                 print(escape_controls(event.text), end="", flush=True)
             elif event.kind == "restart":
                 self._end_line()
-                self._print_note(phrase("retrying", self._language, problem=event.text))
+                if event.text:
+                    self._print_note(phrase("retrying", self._language, problem=event.text))
         elif isinstance(event, Replied):
             if not self._end_line() and event.message["content"].strip():
                 self._screen.line(event.message["content"].strip())

@@ -17,10 +17,10 @@ addWords({
   "composer.new": ["New", "新对话"],
   "composer.earlier": ["Earlier", "历史"],
   "composer.waiting": ["Next: {text}", "排队中：{text}"],
-  "composer.tokens": [
-    "{total} tokens · context {fill}% · cache {hits}",
-    "{total} token · 上下文 {fill}% · 缓存命中 {hits}",
-  ],
+  "composer.counted": ["{total} tokens", "{total} token"],
+  "composer.estimated": ["about {total} tokens", "约 {total} token"],
+  "composer.unknown": ["tokens unknown", "token 用量未知"],
+  "composer.context": [" · context {fill} · cache {hits}", " · 上下文 {fill} · 缓存命中 {hits}"],
 });
 
 const KEPT = 100;
@@ -127,8 +127,12 @@ onState(() => {
   stop.hidden = !state.is_busy;
   for (const button of forIdleTimes) button.hidden = state.is_busy;
   waiting.replaceChildren(...state.waiting.map((text) => el("p", {}, words("composer.waiting", { text }))));
-  const { total, context, hit_rate: rate } = state.tokens;
-  const fill = Math.round((100 * context) / state.settings.model.context_tokens);
-  const hits = rate === null ? "–" : `${Math.round(100 * rate)}%`;
-  tokens.replaceChildren(words("composer.tokens", { total: total.toLocaleString("en"), fill, hits }));
+  const { total, context, hit_rate: rate, is_estimate: isEstimate } = state.tokens;
+  const percent = (part, whole) => (part === null ? "–" : `${Math.round((100 * part) / whole)}%`);
+  const fill = percent(context, state.settings.model.context_tokens);
+  const known = isEstimate ? "composer.estimated" : "composer.counted";
+  tokens.replaceChildren(
+    total === null ? words("composer.unknown") : words(known, { total: total.toLocaleString("en") }),
+    words("composer.context", { fill, hits: percent(rate, 1) }),
+  );
 });

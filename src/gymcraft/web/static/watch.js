@@ -110,7 +110,7 @@ function drawControls({ speeds, speed, paused, ending, isUp }) {
 
 function drawScore({ about, reward, steps, ticks, tokens }) {
   const figures = { reward, steps: about.max_steps ? `${steps}/${about.max_steps}` : steps, ticks };
-  if (about.is_model) figures.tokens = tokens ?? 0;
+  if (about.is_model) figures.tokens = tokens || "–"; // no reply has been counted
   for (const [name, figure] of Object.entries(figures)) {
     if (!part(name)) part("score").append(el("div", {}, el("dt", {}, words(name)), el("dd", { id: name })));
     part(name).textContent = figure;
