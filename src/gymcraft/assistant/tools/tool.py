@@ -16,7 +16,7 @@ from pydantic.json_schema import SkipJsonSchema
 from gymcraft.assistant.job import Job
 from gymcraft.util.errors import BadInputError, unknown
 
-PageArgument = Annotated[int, Field(ge=1, description="Of a long result.")]
+PageArgument = Annotated[int, Field(ge=1)]
 
 FILE_TEXTS = ("content", "value", "files")  # the arguments that hold file content
 MAX_ARGUMENT = 150_000  # characters, as a full batch of commands has; files have their own limits
@@ -39,9 +39,12 @@ class Tool:
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
+        """Every request carries it, so titles and empty defaults are left out."""
         schema = self.arguments.model_json_schema()
         fields = {
-            name: {key: value for key, value in each.items() if key != "title"}
+            name: {
+                key: value for key, value in each.items() if key != "title" and (value or key != "default")
+            }
             for name, each in schema["properties"].items()
         }
         return {"type": "object", "properties": fields, "required": schema.get("required", [])}
