@@ -36,6 +36,8 @@ QUESTIONS = [
     ("search_jei", {"query": "#c:ingots"}),
     ("search_jei", {"query": "e"}),
     ("search_jei", {"query": "diamnod"}),
+    ("search_jei", {"query": "模组12"}),
+    ("plan_crafting", {"item": "mod7:tin_gear_12"}),  # the recipes are random, so most of them lead to it
     ("list_structures", {"query": "tower"}),
 ]
 
@@ -96,7 +98,8 @@ def mod_files(number: int) -> Iterator[tuple[str, object]]:
     )
     yield (
         f"assets/{mod}/lang/zh_cn.json",
-        {f"item.{mod}.{name}": METALS[a] + FORMS[b] for name, (a, b) in items.items()},
+        {f"item.{mod}.{name}": METALS[a] + FORMS[b] for name, (a, b) in items.items()}
+        | {f"itemGroup.{mod}": f"模组{number}"},
     )
     for name in items:
         yield f"assets/{mod}/models/item/{name}.json", {"parent": "item/generated"}

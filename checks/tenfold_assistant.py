@@ -104,6 +104,7 @@ def mod_pack(pack, mods):
         assert "egg" in pack.recipe("mod0:gear_0") and "Used in" in pack.lookup("mod0:gear_1")
         assert f"{100 * mods}" in pack.ok("search_jei", query="gear").replace(",", "")
         assert "gear" in pack.ok("search_jei", query="geer") and "mod0" in pack.ok("list_datapack")
+        assert "raw material" in pack.ok("plan_crafting", item="mod1:gear_9", count=3).lower()
         assert "value" in pack.ok("read_mod_config", path="mod0-common") and pack.ok("list_configs")
 
 

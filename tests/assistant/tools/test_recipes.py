@@ -75,7 +75,7 @@ SHAPES = [
             "gasInput": {"gas": "m:air", "amount": 5},
             "output": DUST,
         },
-        "2 #c:ores + 5 fluid m:air [gasInput] → 1 m:dust",
+        "2 #c:ores + 5 chemical m:air [gasInput] → 1 m:dust",
     ),
     (
         "m:lathe",
@@ -109,7 +109,8 @@ SHAPES = [
             "loops": 5,
             "results": [DUST | {"chance": 30}, {"item": "flint", "chance": 10}],
         },
-        "1 m:ore + 2 m:cog [sequence] → 1 m:dust (75%) + 1 flint (25%); loops 5",
+        "1 m:ore + 10 m:cog [in all steps] → 1 m:dust (75%) + 1 flint (25%); "
+        "steps, 5 times over: 1. m:line with 1 m:cog, 2. m:line with 1 m:cog",
     ),
 ]
 

@@ -16,7 +16,7 @@ from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
 from gymcraft.rules.catalog import cache, files
 
-SAMPLE = Path(__file__).parents[2] / "samples" / "recipes-v1.index"
+SAMPLES = Path(__file__).parents[2] / "samples"
 
 
 @pytest.fixture
@@ -280,7 +280,7 @@ def test_only_what_has_changed_is_read_again(pack, reads):
     [
         lambda _: b"",
         lambda data: data.replace(b"stick", b"stock"),
-        lambda data: data.replace(b" 1 ", b" 99 ", 1),
+        lambda data: data.replace(b"recipes 2 ", b"recipes 99 ", 1),
     ],
 )
 def test_a_damaged_or_foreign_cache_is_made_again(pack, reads, damage):
@@ -297,15 +297,16 @@ def test_a_cache_that_cannot_be_written_is_done_without(pack):
     assert torch_takes(pack) == ["stick"]
 
 
-def test_the_first_format_of_the_cache_opens(tmp_path):
+@pytest.mark.parametrize(("version", "takes"), [(1, "egg"), (2, "sample")])
+def test_a_cache_of_this_format_opens_and_an_older_one_is_made_again(tmp_path, version, takes):
     pack = Modpack(tmp_path)
     jar = pack.put("mods/m.jar", zipped(torch("egg")).rjust(1000))
     os.utime(jar, (1_700_000_000, 1_700_000_000))
     assert torch_takes(pack) == ["egg"]
     (file,) = pack.folder.glob("recipes/*")
-    file.write_bytes(SAMPLE.read_bytes())
+    file.write_bytes((SAMPLES / f"recipes-v{version}.index").read_bytes())
     restart()
-    assert torch_takes(pack) == ["sample"]
+    assert torch_takes(pack) == [takes]
 
 
 def test_threads_and_processes_share_a_cache(pack):

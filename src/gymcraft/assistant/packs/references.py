@@ -1,15 +1,20 @@
-"""Checks the references between the files of a call and the world's other packs."""
+"""Checks the references between the files of a call and the world's other packs, and to items."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.packs.changes import Change, PackChanges, callable_id, join_first_names
 from gymcraft.assistant.packs.layout import is_reloadable
 from gymcraft.assistant.packs.pack import Pack, all_packs, decode_or_empty
 from gymcraft.assistant.packs.tags import full_id
+from gymcraft.assistant.recipe_index import catalog_of
 from gymcraft.assistant.safety.pack_files import PackFiles, UnreadableError, resource_named
 from gymcraft.formats.commands.syntax import parse_command
+from gymcraft.rules.catalog.conditions import variants_of
+from gymcraft.rules.catalog.files import DATA_ERRORS, parse_json
+from gymcraft.rules.catalog.parsing import parse_recipes
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -37,6 +42,26 @@ def missing_calls(job: Job, plan: PackChanges) -> list[str]:
                 case ["function", id, *_] | ["schedule", "function", id, *_]:
                     called.append(full_id(id))
     return _missing(job, plan, called)
+
+
+def unknown_item_warnings(job: Job, plan: PackChanges) -> list[str]:
+    """For the new recipes, item tags and loot tables that name an item which the game and its mods lack."""
+    named = {change.path: _items_in(change) for change in plan.changes if change.text is not None}
+    if not any(named.values()):
+        return []
+    catalog, warnings = catalog_of(job), []
+    for path, items in named.items():
+        unknown = (
+            each
+            for each in dict.fromkeys(items)
+            if not (each in catalog.tags.values if each.startswith("#") else catalog.knows(each))
+        )
+        if names := join_first_names(each for each in unknown if catalog.has_game or each[0] != "#"):
+            warnings.append(
+                f"Warning: {path} names an unknown item: {names}. The game rejects such a file; "
+                "search_jei finds the right id."
+            )
+    return warnings
 
 
 def other_copies(job: Job, plan: PackChanges) -> dict[str, Pack]:
@@ -71,6 +96,32 @@ def is_built_in(job: Job, change: Change) -> bool:
         return any(job.game.require_folder("a data pack").root.glob("mods/*.jar"))
     with PackFiles(job.game.folder) as files:
         return files.may_be_a_mods(resource_named(entry.kind, entry.id))
+
+
+def _items_in(change: Change) -> list[str]:
+    """Ids and #tags. A file with load conditions may name what is not installed."""
+    with suppress(*DATA_ERRORS, RecursionError):
+        if change.entry.kind == "tags/item" and change.new_tag:
+            return change.new_tag.required()
+        if change.entry.kind == "loot_table":
+            return list(_loot_items(parse_json(change.shown.encode())))
+        if change.entry.kind == "recipe":
+            variants = variants_of(parse_json(change.shown.encode()))
+            recipes = [
+                each for conditions, body in variants if not conditions for each in parse_recipes(body)
+            ]
+            stacks = (one for each in recipes for one in each.inputs + each.outputs + each.tools)
+            return [name for each in stacks if each.form == "item" for name in each.options]
+    return []
+
+
+def _loot_items(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        if value.get("type") in ("item", "minecraft:item") and isinstance(value.get("name"), str):
+            yield full_id(value["name"])
+        value = list(value.values())
+    for each in value if isinstance(value, list) else ():
+        yield from _loot_items(each)
 
 
 def _missing(job: Job, plan: PackChanges, ids: Iterable[str]) -> list[str]:

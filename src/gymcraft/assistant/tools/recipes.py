@@ -1,28 +1,32 @@
-"""Tools that look up items, recipes and structures."""
+"""Tools that look up items, recipes and structures, and plan crafting."""
 
 import textwrap
+from collections import Counter
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from gymcraft.assistant.job import Job
+from gymcraft.assistant.recipe_index import catalog_of
+from gymcraft.assistant.tools.queries import online_player
 from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.remote import sandbox_facts
 from gymcraft.remote.dialect import Dialect, dialect_of
 from gymcraft.remote.folder import sources
-from gymcraft.rules.catalog import Catalog, RecipeFile, built_in, open_catalog
+from gymcraft.remote.folder.rejected_recipes import rejected_recipes
+from gymcraft.remote.world import players
+from gymcraft.rules.catalog import Catalog, RecipeFile, built_in
+from gymcraft.rules.catalog.crafting_plan import describe_plan
 from gymcraft.rules.catalog.descriptions import RecipeFormatter, count_by_kind, describe_structures
+from gymcraft.rules.catalog.recipes import NOT_UNDERSTOOD, parts_of
+from gymcraft.rules.catalog.routes import Material
 from gymcraft.rules.catalog.search import ItemMatches, is_chinese
-from gymcraft.rules.ids import short
-from gymcraft.util.errors import BadInputError
+from gymcraft.rules.ids import full, short
+from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.text import pluralize
 
-ItemArgument = Annotated[
-    str, Field(min_length=1, max_length=200, description="An id, or an English or Chinese name.")
-]
-Containing = Annotated[
-    str, Field(max_length=200, description="Keeps only what has these words, such as a machine.")
-]
+ItemArgument = Annotated[str, Field(min_length=1, max_length=200, description="Id, English or Chinese name.")]
+Containing = Annotated[str, Field(max_length=200, description="Words to filter by.")]
 
 _MAX_GRIDS = 60  # recipes that are shown with their grids
 _MAX_LOOKUP_RECIPES = 4
@@ -37,16 +41,19 @@ class _Index(NamedTuple):
 
 @tool(reads=True)
 def get_recipe(job: Job, item: ItemArgument, containing: Containing = "", page: PageArgument = 1) -> str:
-    """How to make an item on this server, with the crafting grid. It also takes a recipe's id."""
+    """How to make an item here, with the grid. Also takes a recipe's id."""
     index = _open_index(job)
-    formatter = RecipeFormatter(index.catalog, is_chinese(item + job.request))
-    named = index.catalog.named(item.strip())
-    if named and not index.catalog.search.find(item).exact:
+    formatter = _formatter(job, index, item)
+    recipe_id = item.strip().removeprefix("recipe id ")
+    named = index.catalog.named(recipe_id if recipe_id == item.strip() else full(recipe_id))
+    if named and (recipe_id != item.strip() or not index.catalog.search.find(item).exact):
         return paginate(job, [*index.notes, *map(formatter.in_full, named)], page)
     name, match_notes = _choose_item(job, index, formatter, item)
     recipes, off = _recipes_for(formatter, name, containing)
     lines = [*map(formatter.in_full, recipes[:_MAX_GRIDS]), *map(formatter.line, recipes[_MAX_GRIDS:])]
-    if not lines and not containing:
+    lines += _unclear_mentions(formatter, name, recipes, containing)
+    is_rejected = any(each.name in formatter.rejected for each in index.catalog.making(name))
+    if not lines and not containing and not is_rejected:
         lines = ["No recipe file makes it; it may be mined, dropped, traded or made by code."]
     head = f"{formatter.item(name)}: {_count(recipes, containing)}{off}"
     return paginate(job, [*match_notes, *index.notes, *lines], page, head)
@@ -58,10 +65,10 @@ def lookup_jei_recipe(
 ) -> str:
     """How an item is made and what it is used for, machines included."""
     index = _open_index(job)
-    formatter = RecipeFormatter(index.catalog, is_chinese(item + job.request))
+    formatter = _formatter(job, index, item)
     name, match_notes = _choose_item(job, index, formatter, item)
     recipes, off = _recipes_for(formatter, name, containing)
-    uses = _loaded(index.catalog, index.catalog.using(name), containing)
+    uses = _loaded(formatter, index.catalog.using(name), containing)
     lines = [*match_notes, *index.notes, f"Made by {_count(recipes, containing)}{off}"]
     lines += map(formatter.line, recipes[:_MAX_LOOKUP_RECIPES])
     if len(recipes) > _MAX_LOOKUP_RECIPES:
@@ -72,7 +79,25 @@ def lookup_jei_recipe(
         lines.append(
             textwrap.shorten(f"It counts as {' '.join(map(short, tags))}", 200, break_on_hyphens=False)
         )
-    return paginate(job, [*lines, *map(formatter.line, uses)], page, formatter.item(name))
+    lines += [*map(formatter.line, uses), *_unclear_mentions(formatter, name, recipes + uses, containing)]
+    return paginate(job, lines, page, formatter.item(name))
+
+
+@tool(reads=True)
+def plan_crafting(
+    job: Job,
+    item: ItemArgument,
+    count: Annotated[int, Field(ge=1, le=100_000)] = 1,
+    page: Annotated[int, Field(ge=1)] = 1,
+) -> str:
+    """Total raw materials, machines and steps to make an item, less what the player carries."""
+    index = _open_index(job)
+    formatter = _formatter(job, index, item)
+    name, match_notes = _choose_item(job, index, formatter, item)
+    carried, inventory_notes = _carried(job)
+    lines = describe_plan(formatter, _material(formatter, name), count, carried)
+    head = f"To make {count} {formatter.item(name)}:"
+    return paginate(job, [*match_notes, *index.notes, *inventory_notes, *lines], page, head)
 
 
 @tool(reads=True)
@@ -83,15 +108,20 @@ def search_jei(
     ],
     page: PageArgument = 1,
 ) -> str:
-    """Finds the ids of items by English or Chinese name. @mod keeps one mod's, and #tag a tag's."""
+    """Finds item ids by the English or Chinese name of an item or a mod."""
     index = _open_index(job)
-    hits, formatter = index.catalog.search.find(query), RecipeFormatter(index.catalog, False)
+    hits, formatter = index.catalog.search.find(query), RecipeFormatter(index.catalog, False, {})
+    mod_notes = []
+    for mod in index.catalog.search.mods_named(query)[:_MAX_OTHER_MATCHES]:
+        chinese = list(filter(is_chinese, index.catalog.other_titles.get(mod, [])))
+        titles = dict.fromkeys([index.catalog.mods[mod] or mod, *chinese[:1]])
+        mod_notes.append(f"The mod {mod} ({' / '.join(titles)}) is installed; @{mod} keeps only its items.")
     if not hits.total:
-        return "\n".join([_no_match_message(job, index, query), *index.notes])
+        return "\n".join([*(mod_notes or [_no_match_message(job, index, query)]), *index.notes])
     head = pluralize(hits.total, "item")
     if hits.total > len(hits.items):
         head += f"; the best {len(hits.items)} are listed, so add a word or @mod"
-    notes = [*_language_hint(job, index, query, hits), *index.notes]
+    notes = [*(mod_notes or _language_hint(job, index, query, hits)), *index.notes]
     return paginate(job, [*notes, *map(formatter.item, hits.items)], page, head)
 
 
@@ -101,7 +131,7 @@ def list_structures(
     query: Annotated[str, Field(max_length=200, description="Words of the id, such as village.")] = "",
     page: PageArgument = 1,
 ) -> str:
-    """The structures and templates that can be placed here, and the commands that place them."""
+    """The structures and templates here, and the commands that place them."""
     catalog, dialect, _ = _open_index(job)
     world = sources.world_of(job.game.folder) if job.game.folder else None
     structures, notes = catalog.structures, []
@@ -118,9 +148,7 @@ def list_structures(
 
 
 def _open_index(job: Job) -> _Index:
-    folder, dialect = job.game.folder, job.game.dialect_if_known  # the files are worth reading without it
-    files = sources.sources_of(job.game, dialect, job.settings.recipes.assets)
-    catalog = open_catalog(files, job.folder / "recipes")
+    folder, dialect, catalog = job.game.folder, job.game.dialect_if_known, catalog_of(job)
     notes = []
     if not catalog.has_game and (not dialect or dialect.version != built_in.VERSION):
         runs = f"the server runs {dialect.version}" if dialect else "the server's version is unknown"
@@ -130,6 +158,46 @@ def _open_index(job: Job) -> _Index:
     elif scripts := sources.script_mods(folder):
         notes.append(f"Note: {' and '.join(scripts)} scripts may have changed, added or removed recipes.")
     return _Index(catalog, dialect, notes + _skipped(catalog))
+
+
+def _formatter(job: Job, index: _Index, query: str) -> RecipeFormatter:
+    rejected = rejected_recipes(job.game.folder.log) if job.game.folder else {}
+    return RecipeFormatter(index.catalog, is_chinese(query + job.request), rejected)
+
+
+def _carried(job: Job) -> tuple[Counter[str], list[str]]:
+    """What is named, enchanted, worn or filled is not counted as an ingredient."""
+    carried: Counter[str] = Counter()
+    try:
+        stacks = players.inventory_of(job.game, online_player(job, "")).slots.values()
+    except GymCraftError:
+        return carried, ["No player's inventory could be read, so nothing is subtracted."]
+    for stack in stacks:
+        if not stack.notes:
+            carried[full(stack.item)] += stack.amount
+    return carried, []
+
+
+def _material(formatter: RecipeFormatter, name: str) -> Material:
+    """An id may be that of an item, a chemical or a fluid."""
+    recipes = _loaded(formatter, formatter.catalog.making(name), "")
+    forms = {each.form for recipe in recipes for each in parts_of(recipe).outputs if name in each.options}
+    if "item" in forms or not forms:
+        return Material(name)
+    return Material(name, "chemical" if "chemical" in forms else "fluid")
+
+
+def _unclear_mentions(
+    formatter: RecipeFormatter, item: str, shown: list[RecipeFile], containing: str
+) -> list[str]:
+    known = set(shown)
+    entries = [
+        each
+        for each in _loaded(formatter, formatter.catalog.mentioning(item), containing)
+        if each not in known
+    ]
+    head = f"Named in a part that was {NOT_UNDERSTOOD}, as an ingredient, a result or neither:"
+    return [head, *map(formatter.line, entries)] if entries else []
 
 
 def _skipped(catalog: Catalog) -> list[str]:
@@ -170,16 +238,23 @@ def _language_hint(job: Job, index: _Index, query: str, hits: ItemMatches) -> li
 def _recipes_for(formatter: RecipeFormatter, item: str, containing: str) -> tuple[list[RecipeFile], str]:
     """The item's own recipe first, then crafting, then other vanilla kinds; and a note on disabled ones."""
     entries = formatter.catalog.making(item)
-    off = sum(formatter.catalog.loads(each) is False for each in entries)
-    recipes = _loaded(formatter.catalog, entries, containing)
+    rejected = [each.name for each in entries if each.name in formatter.rejected]
+    off = sum(
+        formatter.catalog.loads(each) is False and each.name not in formatter.rejected for each in entries
+    )
+    recipes = _loaded(formatter, entries, containing)
     recipes.sort(key=lambda each: (each.name != item, ":" in each.kind, not each.kind.startswith("crafting")))
-    return recipes, f" ({off} more off, for a missing mod or another condition)" if off else ""
+    note = f" ({off} more off, for a missing mod or another condition)" if off else ""
+    if rejected:
+        reason = formatter.rejected[rejected[0]]
+        note += f" (the server rejected {len(rejected)} more, such as {rejected[0]}: {reason})"
+    return recipes, note
 
 
-def _loaded(catalog: Catalog, entries: list[RecipeFile], containing: str) -> list[RecipeFile]:
+def _loaded(formatter: RecipeFormatter, entries: list[RecipeFile], containing: str) -> list[RecipeFile]:
     for word in containing.lower().split():
         entries = [each for each in entries if word in f"{each.kind} {each.text} {each.mentions}"]
-    return [each for each in entries if catalog.loads(each) is not False]
+    return list(filter(formatter.is_offered, entries))
 
 
 def _count(recipes: list[RecipeFile], containing: str) -> str:

@@ -5,7 +5,9 @@ from collections import Counter
 
 from gymcraft.rules import vanilla
 from gymcraft.rules.catalog.model import SourceContents, TagFile
-from gymcraft.rules.catalog.recipes import CatalogRecipe, RecipeStack, add_recipe, letter_grid
+from gymcraft.rules.catalog.parsing import CatalogRecipe, letter_grid
+from gymcraft.rules.catalog.recipes import add_recipe
+from gymcraft.rules.catalog.stacks import RecipeStack
 
 VERSION = "1.21.1"
 

@@ -22,9 +22,11 @@ from gymcraft.rules.catalog.model import CatalogSource, RecipeFile, SourceConten
 from gymcraft.rules.catalog.reading import read_source
 from gymcraft.util.files import write_atomically
 
-FORMAT = 1  # raise it when `SourceContents` changes, or what is read into it, or a recipe's wording
+FORMAT = 2  # raise it when `SourceContents` changes, or what is read into it, or a recipe's wording
 
-_INDEXED = re.compile(r"pack\.mcmeta|([^/]+/)?data/[^/]+/(recipe|tags/item|structure|worldgen/structure)s?/")
+_INDEXED = re.compile(
+    r"pack\.mcmeta|([^/]+/)?data/[^/]+/(recipe|tags/(item|fluid|mekanism)|structure|worldgen/structure)s?/"
+)
 
 
 class _OpenCatalog(NamedTuple):
@@ -102,9 +104,12 @@ def _load_or_read(source: CatalogSource, fingerprint: str, folder: Path) -> Sour
             contents = SourceContents(**orjson.loads(body))
             contents.recipes = list(map(RecipeFile._make, contents.recipes))
             contents.tags = list(map(TagFile._make, contents.tags))
+            contents.substance_tags = list(map(TagFile._make, contents.substance_tags))
             return contents
     contents = read_source(source)
-    if contents.skipped and contents == SourceContents(skipped=contents.skipped[:1]):
+    if contents.skipped and contents == SourceContents(
+        skipped=contents.skipped[:1], is_pack=contents.is_pack
+    ):
         return contents  # it may only be locked, so the next start tries again
     body = orjson.dumps(contents, default=list)
     with contextlib.suppress(OSError):  # a full disk, or on Windows another reader: it is only a cache

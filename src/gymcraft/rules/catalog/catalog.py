@@ -1,6 +1,7 @@
 """`Catalog`: the recipes and tags of all jars and packs, merged in the game's load order."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -8,11 +9,13 @@ import orjson
 
 from gymcraft.rules.catalog.conditions import ConditionContext, ConditionResult, all_hold
 from gymcraft.rules.catalog.files import DATA_ERRORS
+from gymcraft.rules.catalog.keys import recipe_type
 from gymcraft.rules.catalog.model import RecipeFile, SourceContents
 from gymcraft.rules.catalog.search import ItemSearch
 from gymcraft.rules.catalog.tags import Tags
 
 _SLOW_PATTERN = re.compile(r"\)[*+{]|([*+{?].*){4}")  # a group that repeats, or many repeats
+_MACHINE_NAMES = ("machine_{}", "{}", "electric_{}")
 
 
 class Catalog:
@@ -23,16 +26,25 @@ class Catalog:
         self.mods = {"minecraft": "Minecraft"}
         self.english: dict[str, str] = {}
         self.chinese: dict[str, str] = {}
+        self.english_chemicals: dict[str, str] = {}
+        self.chinese_chemicals: dict[str, str] = {}
+        self.other_titles: dict[str, list[str]] = {}
+        self._from_packs: set[str] = set()  # recipes' ids
         self._made: set[str] = set()
         self._effective: dict[str, list[RecipeFile]] = {}  # by id, the variants of the last file
         for part in parts:
             self.mods |= part.mods
             self.english |= part.english
             self.chinese |= part.chinese
+            self.english_chemicals |= part.english_chemicals
+            self.chinese_chemicals |= part.chinese_chemicals
+            self.other_titles |= part.other_titles
+            self._from_packs.update(part.recipe_files if part.is_pack else ())
             self._made.update(part.makes)
             self._override(part)
         self._namespaces = self.mods.keys() | {name.partition(":")[0] for name in self.english}
         self.tags = Tags((tag for part in parts for tag in part.tags), self._exists)
+        self.substance_tags = Tags((tag for part in parts for tag in part.substance_tags), self._exists)
         self.skipped = [name for part in parts for name in part.skipped]
         self.structures = sorted({name for part in parts for name in part.structures})
         self.templates = sorted({name for part in parts for name in part.templates})
@@ -44,7 +56,12 @@ class Catalog:
         items = {name for name in used if name.partition(":")[0] in self._namespaces}
         # A longer key is more often a tooltip than an id with slashes.
         named = {name for name in self.english if "/" not in name} - items
-        return ItemSearch(items, named, self.english, self.chinese, self.mods, self.tags)
+        english, chinese = (
+            _joined(self.english, self.english_chemicals),
+            _joined(self.chinese, self.chinese_chemicals),
+        )
+        titles = {mod: [title, *self.other_titles.get(mod, ())] for mod, title in self.mods.items()}
+        return ItemSearch(items, named, english, chinese, titles, self.tags)
 
     def making(self, item: str) -> list[RecipeFile]:
         """The recipes that make an item, including those that their conditions disable."""
@@ -52,8 +69,45 @@ class Catalog:
         # A special recipe, such as the decorated pot's, has a file named after the item that lists no items.
         return found + [each for each in self.named(item) if not each.mentions]
 
+    def listing_as_result(self, key: str) -> list[RecipeFile]:
+        """The recipes whose results have just this id or #tag. After the first call, this needs no search."""
+        return [each for each in self._by_result.get(key, ()) if self._is_live(each)]
+
+    @functools.cached_property
+    def _by_result(self) -> dict[str, list[RecipeFile]]:
+        recipes: dict[str, list[RecipeFile]] = {}
+        for part in self._parts:
+            for key, indexes in part.makes.items():
+                recipes.setdefault(key, []).extend(part.recipes[at] for at in indexes)
+        return recipes
+
+    def _is_live(self, entry: RecipeFile) -> bool:
+        return not entry.name or entry in self._effective.get(entry.name, ())
+
     def using(self, item: str) -> list[RecipeFile]:
         return self._lookup([item, *self.tags.of(item)], [part.takes for part in self._parts])
+
+    def mentioning(self, item: str) -> list[RecipeFile]:
+        """The recipes that name an item or one of its tags in a part that was not understood."""
+        keys = [item, *(tag[1:] for tag in self.tags.of(item))]
+        return self._lookup(keys, [part.unclear for part in self._parts])
+
+    def knows(self, item: str) -> bool:
+        """Whether the game or a mod names an item. What only a data pack names may be a mistake."""
+        if item in self.english:
+            return True
+        own = (part for part in self._parts if not part.is_pack)
+        is_installed = item.partition(":")[0] in self._namespaces
+        return is_installed and any(item in part.makes or item in part.takes for part in own)
+
+    def is_from_pack(self, entry: RecipeFile) -> bool:
+        return entry.name in self._from_packs
+
+    def machine(self, kind: str) -> str:
+        """The id of the block that runs a kind of recipe, or "" if it is not known."""
+        mod, _, path = kind.partition(":")
+        named = (f"{mod}:{form.format(path)}" for form in _MACHINE_NAMES)
+        return recipe_type(kind).machine or next((each for each in named if each in self.english), "")
 
     def named(self, recipe: str) -> list[RecipeFile]:
         return self._effective.get(recipe, [])
@@ -78,17 +132,21 @@ class Catalog:
         self._effective.update((name, []) for name in part.recipe_files)
         for entry in filter(lambda each: each.name, part.recipes):
             variants = self._effective.setdefault(entry.name, [])
-            if variants and not entry.conditions:  # of a nested jar, which the jar around it replaces
+            if not entry.variant:  # of a nested jar, which the jar around it replaces
                 variants.clear()
             variants.append(entry)
 
     def _lookup(self, keys: list[str], links: list[dict[str, list[int]]]) -> list[RecipeFile]:
         found: list[RecipeFile] = []
+        wanted = set(keys)
         for part, indexes in zip(self._parts, links, strict=True):
-            found += [part.recipes[at] for at in sorted({at for key in keys for at in indexes.get(key, ())})]
-        effective = self._effective
-        live = (each for each in found if not each.name or each in effective.get(each.name, ()))
-        return list(dict.fromkeys(live))
+            if hits := indexes.keys() & wanted:
+                found += [part.recipes[at] for at in sorted({at for key in hits for at in indexes[key]})]
+        return list(dict.fromkeys(filter(self._is_live, found)))
+
+
+def _joined(names: dict[str, str], more: dict[str, str]) -> dict[str, str]:
+    return names | {key: f"{names.get(key, '')} | {name}" for key, name in more.items()} if more else names
 
 
 def _filtered(recipes: Iterable[str], filters: list[list[str]]) -> list[str]:

@@ -9,7 +9,13 @@ ConditionResult = bool | None  # None where only a mod's code could tell
 
 MAX_VARIANTS = 32
 
-_KEYS = ("conditions", "forge:condition", "forge:conditions", "neoforge:conditions", "fabric:load_conditions")
+CONDITION_KEYS = (
+    "conditions",
+    "forge:condition",
+    "forge:conditions",
+    "neoforge:conditions",
+    "fabric:load_conditions",
+)
 
 
 class ConditionContext(NamedTuple):
@@ -34,10 +40,16 @@ def all_hold(conditions: Iterable[Any], context: ConditionContext) -> ConditionR
     return _all(_holds(each, context) for each in conditions)
 
 
-def _conditions_in(data: dict[str, Any]) -> list[Any]:
+def is_load_condition(value: Any) -> bool:
     """Some machines have `conditions` of their own, which name no type."""
-    lists = (value if isinstance(value := data[key], list) else [value] for key in _KEYS if key in data)
-    return [each for some in lists for each in some if isinstance(each, dict) and _type_of(each)]
+    return isinstance(value, dict) and bool(_type_of(value))
+
+
+def _conditions_in(data: dict[str, Any]) -> list[Any]:
+    lists = (
+        value if isinstance(value := data[key], list) else [value] for key in CONDITION_KEYS if key in data
+    )
+    return [each for some in lists for each in some if is_load_condition(each)]
 
 
 def _type_of(condition: dict[str, Any]) -> str:

@@ -22,6 +22,9 @@ class RecipeFile(NamedTuple):
     grid: str  # of a shaped recipe, a row a line
     mentions: str  # the ids and #tags in it, with spaces between
     conditions: str  # a JSON list, or nothing
+    details: str  # what is shown only with the whole recipe
+    parts: str  # its stacks as JSON, which `recipes.parts_of` reads
+    variant: int  # its place among the recipes of its file
 
 
 class TagFile(NamedTuple):
@@ -40,11 +43,17 @@ class SourceContents:
     recipes: list[RecipeFile] = field(default_factory=list)
     makes: dict[str, list[int]] = field(default_factory=dict)  # indexes into `recipes`, by id or #tag
     takes: dict[str, list[int]] = field(default_factory=dict)
+    unclear: dict[str, list[int]] = field(default_factory=dict)  # ids in parts that were not understood
     recipe_files: list[str] = field(default_factory=list)  # a broken one still hides the one below it
     filters: list[list[str]] = field(default_factory=list)  # patterns of a namespace and a path to hide
     tags: list[TagFile] = field(default_factory=list)
     english: dict[str, str] = field(default_factory=dict)
     chinese: dict[str, str] = field(default_factory=dict)
+    substance_tags: list[TagFile] = field(default_factory=list)  # named as "#fluid c:water"
+    english_chemicals: dict[str, str] = field(default_factory=dict)
+    chinese_chemicals: dict[str, str] = field(default_factory=dict)
+    other_titles: dict[str, list[str]] = field(default_factory=dict)  # of mods, from their language files
+    is_pack: bool = False
     structures: list[str] = field(default_factory=list)
     templates: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # files that could not be read

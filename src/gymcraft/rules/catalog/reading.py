@@ -16,10 +16,15 @@ MAX_NESTING = 3
 
 _NESTED = re.compile(r"META-INF/(jars/[^/]+|jarjar/[^/]+|versions/[^/]+/server-[^/]+)\.jar")
 _LANG = re.compile(r"assets/([^/]+)/lang/(en_us|zh_cn)\.json", re.IGNORECASE)
-_NAME_KEY = re.compile(r"(item|block)\.([a-z0-9_-]+)\.([a-z0-9_./-]+)")
+_NAME_KEY = re.compile(r"(item|block|fluid|fluid_type)\.([a-z0-9_-]+)\.([a-z0-9_./-]+)")
+_TITLE_KEY = re.compile(
+    r"item_?group|creative_?(mode_?)?tab|\.mod_name$|^modmenu\.nametranslation", re.IGNORECASE
+)
+_CHEMICAL_KEY = re.compile(r"(chemical|gas|slurry|pigment|infuse_type)\.([a-z0-9_-]+)\.([a-z0-9_./-]+)")
 _MOD_KEY = re.compile(r"""\b(modId|displayName)"? *= *(["'])(.{1,100}?)\2""")
 _DATA = (
-    r"data/([a-z0-9_.-]+)/((?:recipe|tags/item|structure){}|worldgen/structure)/([a-z0-9_./-]+)\.(json|nbt)"
+    r"data/([a-z0-9_.-]+)/((?:recipe|tags/item|tags/fluid|structure){}|tags/mekanism/[a-z_]+|worldgen/structure)"
+    r"/([a-z0-9_./-]+)\.(json|nbt)"
 )
 _DATA_BY_SPELLING = {
     singular: re.compile(_DATA.format(ending))
@@ -27,10 +32,11 @@ _DATA_BY_SPELLING = {
 }
 _FIRST_WITH_OVERLAYS = (16, 0)
 _ANY_MINOR = 1 << 31
+_MAX_TITLES = 8  # of one mod in one language
 
 
 def read_source(source: CatalogSource) -> SourceContents:
-    contents = SourceContents()
+    contents = SourceContents(is_pack=source.kind == "pack")
     with _skipping(contents, source.path.name):
         if source.kind == "chinese":
             text = read_text(source.path, MAX_FILE_BYTES).text
@@ -89,6 +95,12 @@ def _add(contents: SourceContents, kind: str, name: str, files: JarReader, file:
         add_file(contents, name, parse_json(files.read(file)))
     elif kind == "tags/item.json":
         contents.tags.append(_tag(name, parse_json(files.read(file))))
+    elif kind.startswith("tags/") and kind.endswith(".json"):
+        form = "fluid" if kind == "tags/fluid.json" else "chemical"
+        tag = _tag(f"{form} {name}", parse_json(files.read(file)))
+        contents.substance_tags.append(
+            tag._replace(values=[each.replace("#", f"#{form} ") for each in tag.values])
+        )
     elif kind == "worldgen/structure.json":
         contents.structures.append(name)
     elif kind == "structure.nbt":
@@ -133,8 +145,28 @@ def _read_names(contents: SourceContents, files: JarReader, names: list[str], la
     contents.mods |= mods or {found[1]: found[1] for found in langs}
     for found in langs:
         with _skipping(contents, f"{label}/{found[0]}"):
-            titles = contents.english if found[2].lower() == "en_us" else contents.chinese
-            titles |= _names(parse_json(files.read(found[0])), {found[1], *mods})
+            lang, namespaces = parse_json(files.read(found[0])), {found[1], *mods}
+            if found[2].lower() == "en_us":
+                titles, chemicals = contents.english, contents.english_chemicals
+            else:
+                titles, chemicals = contents.chinese, contents.chinese_chemicals
+            titles |= _names(lang, namespaces)
+            chemicals |= _names(lang, namespaces, _CHEMICAL_KEY)
+            if found[1] != "minecraft":
+                contents.other_titles.setdefault(found[1], []).extend(_mod_titles(lang))
+
+
+def _mod_titles(lang: dict[str, Any]) -> list[str]:
+    """A mod's creative tabs are named after it, as "Create" and "Create | Palettes"."""
+    texts = (text for key, text in lang.items() if isinstance(text, str) and _TITLE_KEY.search(key))
+    titles = sorted(
+        {_one_line(text) for text in texts if text and "%" not in text}, key=lambda each: (len(each), each)
+    )
+    return titles[:_MAX_TITLES]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub("§.", "", text[:100]).split())
 
 
 def _mods(name: str, data: bytes) -> dict[str, str]:
@@ -150,13 +182,13 @@ def _mods(name: str, data: bytes) -> dict[str, str]:
     return {str(each): str(mod.get("name", each)) for each in [mod["id"], *mod.get("provides", [])]}
 
 
-def _names(lang: dict[str, Any], namespaces: set[str]) -> dict[str, str]:
+def _names(lang: dict[str, Any], namespaces: set[str], keys: re.Pattern[str] = _NAME_KEY) -> dict[str, str]:
     """By id. A key has a dot where an id has a slash."""
     names: dict[str, str] = {}
     for key, text in lang.items():
-        found = _NAME_KEY.fullmatch(key)
+        found = keys.fullmatch(key)
         if found and found[2] in namespaces and isinstance(text, str) and not re.search(r"%(\d\$)?s", text):
             name = f"{found[2]}:{found[3].replace('.', '/')}"
             if found[1] == "item" or name not in names:
-                names[name] = " ".join(re.sub("§.", "", text[:100]).split())
+                names[name] = _one_line(text)
     return names

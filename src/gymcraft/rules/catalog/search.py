@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from gymcraft.rules.catalog.tags import Tags
@@ -34,10 +34,18 @@ class ItemSearch:
         only_named: set[str],
         english: Mapping[str, str],
         chinese: Mapping[str, str],
-        mods: Mapping[str, str],
+        mods: Mapping[str, list[str]],  # their titles
         tags: Tags,
     ) -> None:
         self._mods, self._tags = mods, tags
+        self._by_title: dict[str, list[str]] = {}
+        for mod, titles in mods.items():
+            # A creative tab may be called "Mod: Machines".
+            starts = [re.split("[:：丨|]", title)[0] for title in titles]
+            for title in filter(None, dict.fromkeys(map(_compact, [mod, *titles, *starts]))):
+                self._by_title.setdefault(title, []).append(mod)
+        for named in self._by_title.values():
+            named.sort(key=len)  # a mod before its add-ons
         lines: dict[str, str] = {}
         # Among equal matches: what recipes or tags know, then the game's own, then the shorter id.
         for group in (used, only_named):
@@ -50,6 +58,26 @@ class ItemSearch:
         self._rows = list(zip(lines, self._text.split("\n"), strict=False))
 
     def find(self, query: str) -> ItemMatches:
+        """A mod's name at the start or the end of a query that matches nothing else stands for @mod."""
+        hits = self._find(query)
+        for other in () if hits.total else self._with_mod_term(query):
+            if (found := self._find(other)).total:
+                return found
+        return hits
+
+    def mods_named(self, query: str) -> list[str]:
+        """The ids of the mods that have just this id or title, in English or Chinese."""
+        return self._by_title.get(_compact(query).removeprefix("@"), [])
+
+    def _with_mod_term(self, query: str) -> Iterator[str]:
+        text = query.strip()
+        gaps = [at for at in range(1, len(text)) if text[at] == " " or is_chinese(text[at - 1 : at + 1])]
+        for at in [len(text), *reversed(gaps)]:
+            for title, rest in ((text[:at], text[at:].removeprefix("的")), (text[at:], text[:at])):
+                if mods := self.mods_named(title):
+                    yield " ".join([f"@{mods[0]}", rest])
+
+    def _find(self, query: str) -> ItemMatches:
         terms = unicodedata.normalize("NFKC", query).lower().split()
         rest = " ".join(term for term in terms if term[0] not in "@#")
         rows = self._rows
@@ -92,7 +120,7 @@ class ItemSearch:
         if term in self._mods:
             return (term + ":",)
         wanted = _compact(term)
-        titled = (mod for mod, title in self._mods.items() if wanted in f"{_compact(mod)} {_compact(title)}")
+        titled = (mod for title, mods in self._by_title.items() if wanted in title for mod in mods)
         return (term + ":", *(mod + ":" for mod in titled))
 
     def _members(self, term: str) -> set[str]:
@@ -136,4 +164,4 @@ def _normalized(text: str) -> str:
 
 
 def _compact(text: str) -> str:
-    return _normalized(text).replace(" ", "")
+    return _normalized(unicodedata.normalize("NFKC", text)).replace(" ", "")
