@@ -37,7 +37,6 @@ QUESTIONS = [
     ("search_jei", {"query": "e"}),
     ("search_jei", {"query": "diamnod"}),
     ("search_jei", {"query": "模组12"}),
-    ("plan_crafting", {"item": "mod7:tin_gear_12"}),  # the recipes are random, so most of them lead to it
     ("list_structures", {"query": "tower"}),
 ]
 
@@ -177,6 +176,8 @@ def answer(root: Path) -> None:
     for tool, arguments in QUESTIONS:
         show(f"`{tool}` {next(iter(arguments.values()))}", *(ask(tool, arguments) for _ in range(9)))
     memory = psutil.Process().memory_info().rss >> 20
+    # The recipes are random, so nearly all of them lead to this item. A second call would be cached.
+    show("`plan_crafting` mod7:tin_gear_12", ask("plan_crafting", {"item": "mod7:tin_gear_12"}))
     added = recipe(random.Random(0), "own", COMMON)
     (root / "world/datapacks/own/data/own/recipe/new.json").write_text(json.dumps(added), encoding="utf-8")
     show("The first answer after a pack's recipe is written", ask(*QUESTIONS[0]))

@@ -49,7 +49,7 @@ def open_catalog(sources: Sequence[CatalogSource], folder: Path) -> Catalog:
         if last and last.fingerprints == fingerprints:
             return last.catalog
         known = dict(zip(last.fingerprints, last.contents, strict=True)) if last else {}
-        with _gc_disabled():
+        with gc_disabled():
             contents = [known.get(each) or _load_or_read(*each, folder) for each in fingerprints]
             has_game = any(
                 part.recipes for of, part in zip(sources, contents, strict=True) if of.kind == "game"
@@ -63,7 +63,7 @@ def open_catalog(sources: Sequence[CatalogSource], folder: Path) -> Catalog:
 
 
 @contextlib.contextmanager
-def _gc_disabled() -> Iterator[None]:
+def gc_disabled() -> Iterator[None]:
     """Garbage collection over so many new objects would take as long as creating them."""
     was_on = gc.isenabled()
     gc.disable()

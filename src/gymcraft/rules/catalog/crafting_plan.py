@@ -1,9 +1,11 @@
 """Adds up a route for a number of items, and describes it: raw materials, machines and steps."""
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gymcraft.rules.catalog.catalog import Catalog
 from gymcraft.rules.catalog.descriptions import RecipeFormatter
 from gymcraft.rules.catalog.recipes import NOT_UNDERSTOOD, options_text
 from gymcraft.rules.catalog.routes import Material, Method, Route
@@ -32,7 +34,7 @@ class Totals(NamedTuple):
 def describe_plan(
     formatter: RecipeFormatter, goal: Material, count: int, carried: Mapping[str, int]
 ) -> list[str]:
-    route = Route(formatter.catalog, goal, formatter.is_offered, carried)
+    route = _route(formatter.catalog, goal, frozenset(formatter.rejected), frozenset(carried))
     if goal not in route.methods:
         why = (
             "is made only from what it makes"
@@ -56,6 +58,12 @@ def describe_plan(
     if spare := {step.material: step.spare for step in rest.steps if step.spare >= 1}:
         lines.append(f"Left over: {_listed(formatter, spare)}")
     return lines
+
+
+@functools.lru_cache(1)
+def _route(catalog: Catalog, goal: Material, rejected: frozenset[str], carried: frozenset[str]) -> Route:
+    """The last one is kept, for the plan's other pages and for other counts."""
+    return Route(catalog, goal, rejected, carried)
 
 
 def add_up(route: Route, goal: Material, count: int, carried: Mapping[str, int]) -> Totals:

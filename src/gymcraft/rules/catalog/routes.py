@@ -16,6 +16,7 @@ from collections.abc import Callable, Container, Iterator
 from importlib import resources
 from typing import NamedTuple
 
+from gymcraft.rules.catalog.cache import gc_disabled
 from gymcraft.rules.catalog.catalog import Catalog
 from gymcraft.rules.catalog.model import RecipeFile
 from gymcraft.rules.catalog.recipes import NOT_UNDERSTOOD, RecipeParts, parts_of
@@ -60,10 +61,10 @@ class Route:
         self,
         catalog: Catalog,
         goal: Material,
-        is_offered: Callable[[RecipeFile], bool],
+        rejected: Container[str],
         carried: Container[str],
     ) -> None:
-        self._catalog, self._goal, self._is_offered, self._carried = catalog, goal, is_offered, carried
+        self._catalog, self._goal, self._rejected, self._carried = catalog, goal, rejected, carried
         self.methods: dict[Material, Method] = {}
         self.chosen: dict[RecipeStack, Material] = {}
         self.choices: dict[RecipeStack, dict[Material, float]] = {}  # with how many serve as one
@@ -74,8 +75,9 @@ class Route:
         self._costs: dict[_Node, float] = {}
         self._queue: list[tuple[float, int, _Node, Method | Material | None]] = []
         self._ticket = itertools.count()
-        self._explore()
-        self._solve()
+        with gc_disabled():
+            self._explore()
+            self._solve()
         self.order = [each for each in reversed(self._costs) if isinstance(each, Material)]
 
     def _explore(self) -> None:
@@ -192,7 +194,7 @@ class Route:
     def _methods(self, material: Material, tags: list[str]) -> Iterator[Method]:
         names = [material.name, *tags]
         for recipe in dict.fromkeys(each for name in names for each in self._catalog.listing_as_result(name)):
-            if not self._is_offered(recipe):
+            if recipe.name in self._rejected or self._catalog.loads(recipe) is False:
                 continue
             parts = parts_of(recipe)
             made = [each for each in parts.outputs if _is_made(material, names, each)]
@@ -272,12 +274,14 @@ def _reachable(start: _Node, neighbours: Callable[[_Node], list[_Node]]) -> dict
 def _raw_cost(material: Material, tags: list[str]) -> float:
     if material.name.startswith("#"):  # a tag with nothing in it
         return 2 * _UNMADE
-    patterns = _raw_patterns()
-    if material.form != "chemical" and not material.variant and not patterns["made"].match(material.name):
-        for group, cost in _RAW_COSTS.items():
-            if any(map(patterns[group].match, (material.name, *tags))):
-                return cost
-    return _UNMADE
+    if material.form == "chemical" or material.variant or _raw_patterns()["made"].match(material.name):
+        return _UNMADE
+    return min(map(_listed_cost, (material.name, *tags)))
+
+
+@functools.lru_cache(4096)
+def _listed_cost(name: str) -> float:
+    return next((cost for group, cost in _RAW_COSTS.items() if _raw_patterns()[group].match(name)), _UNMADE)
 
 
 @functools.cache
