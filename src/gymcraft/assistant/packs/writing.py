@@ -14,7 +14,7 @@ from gymcraft.assistant.packs.loading import (
     load_earlier_files,
     needs_reload,
 )
-from gymcraft.assistant.packs.references import check_tags, missing_calls, other_copies
+from gymcraft.assistant.packs.references import check_tags, missing_calls, other_copies, unknown_item_warnings
 from gymcraft.assistant.packs.reloading import was_disabled
 from gymcraft.assistant.safety.paths import resolve_inside
 from gymcraft.assistant.undo.files import change_file, revert_file
@@ -154,7 +154,7 @@ def _remarks(job: Job, plan: PackChanges) -> list[str]:
             remarks.append(f"{change.entry.id} replaces the game's own, if there is one.")
     if missing := missing_calls(job, plan):
         remarks.append(f"No pack has {join_first_names(missing)} yet, so calls to it do nothing.")
-    return remarks
+    return remarks + unknown_item_warnings(job, plan)
 
 
 def _disabled_message(plan: PackChanges) -> str:
