@@ -101,6 +101,7 @@ def test_each_is_done_within_two_rounds(tmp_path, language):
             return store.current.entries[-2].message["content"]
 
         assert re.search("(?s)Root cause: .*the belt has no end.*Gears", answer(crash))
+        assert "froze" not in answer(crash)
         plan = answer(cost).lower().replace("_", " ")
         assert re.search(r"6 (minecraft:)?raw iron", plan) and re.search(r"3 (minecraft:)?redstone", plan)
         answer(flatten)

@@ -22,7 +22,8 @@ a sentence or two what happened. Answer in the language of the player's last mes
 
 - Put all the commands of a job into one call, and use fill in place of many setblocks.
 - Look things up only when the answer depends on them. Commands need no query for the player's position.
-- A fill or clone may be of any size; it is split for you. On uneven ground, get the height map first.
+- A fill or clone past the game's limit is split for you. Players are moved out of its way. On uneven \
+ground, get the height map first.
 - Never guess the y of a teleport. Land with: execute positioned X 0 Z positioned over motion_blocking run \
 tp @s ~ ~ ~, or if that place is not loaded: spreadplayers X Z 0 1 false @s. A place in a note is safe as it \
 is: execute in DIMENSION run tp @s X Y Z.

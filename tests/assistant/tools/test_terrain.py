@@ -30,7 +30,9 @@ def test_the_height_map_has_the_ground_without_trees_in_a_few_hundred_characters
     stage(any_desk)
     text = any_desk.ok("get_height_map", radius=6)
     assert "y 57 to 66, median 60 (85% stone, 15% dirt)" in text and "end at y 70" in text
-    assert "z=-6: 57w 60 60 60 60 60 66\n" in text and len(text) < 600
+    assert "z=-6: 57w 60 60 60 60 60 66\n" in text and len(text) < 600 and "built" not in text
+    any_desk.box.run("setblock 2 61 2 chest")
+    assert "1 built blocks (chest) lie between 2 61 2 and" in any_desk.ok("get_height_map", radius=6)
 
 
 def test_without_a_folder_a_large_height_map_has_only_its_points(rented_desk):

@@ -19,7 +19,7 @@ _STALE_SECONDS = 24 * 3600  # a crash that is older than the log by this comes a
 _KILLED = "froze or was killed, as by its host or for lack of memory"
 
 
-def newest_trouble(files: Sequence[LogFile], summarizer: Summarizer) -> Iterator[str]:
+def newest_trouble(files: Sequence[LogFile], summarizer: Summarizer, *, is_running: bool) -> Iterator[str]:
     report = next((each for each in files if each.kind == "report" and "disconnect" not in each.name), None)
     logs = [each for kind in ("latest", "archive") for each in files if each.kind == kind]
     troubles: list[Trouble] = []
@@ -34,13 +34,13 @@ def newest_trouble(files: Sequence[LogFile], summarizer: Summarizer) -> Iterator
     if not crash:
         yield "There is no crash report, and no fatal error in the newest logs."
     if not crash or is_stale:
-        yield from _endings(troubles)
+        yield from _endings(troubles, is_running=is_running)
     if latest and crash and is_stale and (errors := latest.errors.newest_first()):
         yield f"The newest error, in {latest.file.label}:"
         yield from summarizer.of_record(errors[0], is_brief=True)
     yield from crash
     if crash and not is_stale and latest and latest.file.written > crash_time:
-        yield from _endings(troubles)
+        yield from _endings(troubles, is_running=is_running)
     yield from (each.note for each in troubles if each.note)
     others = [each.name for each in files if each is not report and each.kind != "latest"]
     if latest:
@@ -145,12 +145,14 @@ def _fatal(trouble: Trouble, summarizer: Summarizer) -> Iterator[str]:
         yield from summarizer.of_record(record)
 
 
-def _endings(troubles: Sequence[Trouble]) -> Iterator[str]:
+def _endings(troubles: Sequence[Trouble], *, is_running: bool) -> Iterator[str]:
     """How the last two runs ended, where no error says."""
     if not troubles or troubles[0].fatal:
         return
     latest, *earlier = troubles
-    if latest.has_stop:
+    if is_running:
+        yield "The game is running now."
+    elif latest.has_stop:
         yield f"{latest.file.label} ends with a normal shutdown."
     elif latest.ends_in_error:
         yield f"{latest.file.label} ends with its newest error, and has no shutdown."

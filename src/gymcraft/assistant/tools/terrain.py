@@ -10,7 +10,9 @@ from gymcraft.assistant import pictures
 from gymcraft.assistant.job import Job
 from gymcraft.assistant.tools.queries import centre_of, check_guest_range, locate
 from gymcraft.assistant.tools.tool import PositionArgument, tool
+from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
+from gymcraft.remote.blocks.kinds import is_built
 from gymcraft.remote.blocks.probing import world_height
 from gymcraft.remote.errors import TooManyBlocksError
 from gymcraft.remote.world.geometry import format_position
@@ -66,7 +68,8 @@ def get_height_map(
     for x, z in sampled:
         column = x - xs[0], z - zs[0]
         cells[x, z] = _y(heights.ground[column]) + ("" if math.isnan(heights.fluid[column]) else "w")
-    return "\n".join([f"{head}: {_summary(heights)}", *_table(xs, zs, cells)])
+    built = [] if job.asker.is_guest else _buildings(blocks, int(np.nanmin(heights.ground)))
+    return "\n".join([f"{head}: {_summary(heights)}", *built, *_table(xs, zs, cells)])
 
 
 @tool(reads=True, for_guests=False, needs_vision=True)
@@ -114,10 +117,22 @@ def _summary(heights: HeightMap) -> str:
         f"Trees and all else end at y {np.nanmax(heights.top):.0f}.",
     ]
     if wet := np.count_nonzero(~np.isnan(heights.fluid)):
-        parts.append(f"Water or lava (w) covers {wet / columns:.0%}, up to y {np.nanmax(heights.fluid):.0f}.")
+        level = np.nanmax(heights.fluid)
+        parts.append(f"{wet / columns:.0%} of the ground (w) is under water or lava, up to y {level:.0f}.")
     if unknown := np.count_nonzero(np.isnan(ground)):
         parts.append(f"{unknown / columns:.0%} is not loaded or has no ground (?).")
     return " ".join(parts)
+
+
+def _buildings(blocks: BlockMap, lowest: int) -> list[str]:
+    """What flattening could destroy."""
+    area = blocks.cells.bounds()
+    area = area._replace(low=(area.low[0], lowest, area.low[2]))
+    if not (built := blocks.where(is_built, CellSet.of_boxes(area))):
+        return []
+    kinds = ", ".join(dict.fromkeys(short(state.name) for state, _ in blocks.states(built).most_common(3)))
+    low, high = map(format_position, built.bounds())
+    return [f"{len(built)} built blocks ({kinds}) lie between {low} and {high}."]
 
 
 def _table(xs: list[int], zs: list[int], cells: dict[tuple[int, int], str]) -> list[str]:
