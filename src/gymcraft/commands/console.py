@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from gymcraft.commands.console_state import ConsoleState, Host
+from gymcraft.commands.data.storage import Storages
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader
 from gymcraft.formats.commands.dispatcher import Parsed
+from gymcraft.formats.commands.reader import MAX_LENGTH
 from gymcraft.world.state.level import UUID_START, Level
 
 _PRUNE_INTERVAL = 200
@@ -27,6 +29,7 @@ class Outcome(NamedTuple):
 class Console(ConsoleState):
     def __init__(self, level: Level, host: Host | None = None) -> None:
         super().__init__(level, host or Host())
+        self.attach(Storages(level))
         self.packs = self.attach(Packs(self))
 
     def start(self) -> None:
@@ -53,9 +56,9 @@ class Console(ConsoleState):
         has_failed = any(isinstance(each, FailureMessage) for each in messages)
         return Outcome(messages, not has_failed and (result is not None or bool(messages)), result or 0)
 
-    def parse(self, command: str) -> Parsed:
+    def parse(self, command: str, max_length: int = MAX_LENGTH) -> Parsed:
         try:
-            return DISPATCHER.parse(ArgumentReader(command, self))
+            return DISPATCHER.parse(ArgumentReader(command, self, max_length))
         except RecursionError:
             raise CommandError("command.exception", "it is nested too deeply") from None
 

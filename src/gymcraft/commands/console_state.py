@@ -1,6 +1,7 @@
 """What commands read and change. All that must be saved is in `level.side.notes`, and so in snapshots."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ from gymcraft.world.state.level import UUID_START, Level
 from gymcraft.world.state.records import NONE, Entity
 
 _T = TypeVar("_T")
+_MAX_WARNINGS = 1000
 
 
 class Host:
@@ -23,6 +25,7 @@ class Host:
     folder: Path | None = None  # the world's, with datapacks/ and generated/
     max_players = 20
     autosave = True  # `save-off` and `save-on` set it
+    counts_statistics = False  # whether it updates the scoreboard's criteria, such as deathCount
 
     def log(self, text: str, level: str = "INFO") -> None:
         pass
@@ -36,6 +39,10 @@ class Host:
     def stop(self) -> None:
         raise UnsupportedError("/stop outside the sandbox")
 
+    def tick_times(self) -> Sequence[float]:
+        """How long the latest ticks took, in seconds."""
+        raise UnsupportedError("/tick query outside the sandbox")
+
 
 class ConsoleState(ABC):
     """The part of `Console` that commands, their arguments and data packs depend on."""
@@ -47,9 +54,11 @@ class ConsoleState(ABC):
         self._player_type = level.rules.entities["player"].id
         self._quota = 0
         self._attachments: dict[type, object] = {}
+        self.function = ""  # the function whose line is being parsed or run
+        self.warned: set[str] = set()  # since the packs were loaded
 
     @abstractmethod
-    def parse(self, command: str) -> Parsed: ...
+    def parse(self, command: str, max_length: int = ...) -> Parsed: ...
 
     def attach(self, value: _T) -> _T:
         """Keeps one object of each class for the higher layers, such as the loaded data packs."""
@@ -62,6 +71,7 @@ class ConsoleState(ABC):
     def drive(self, work: Work[int | None]) -> int | None:
         """Runs work to its end. Nested calls share the outermost call's quota of commands."""
         outer, limit = self._quota, max(1, self.rule("maxCommandChainLength"))
+        function = self.function
         self._quota = outer or limit + 1
         try:
             return drive(work)
@@ -71,7 +81,13 @@ class ConsoleState(ABC):
             self.host.log(f"Command execution stopped due to limit (executed {limit} commands)")
             return None
         finally:
-            self._quota = self._quota if outer else 0
+            self._quota, self.function = self._quota if outer else 0, function
+
+    def warn_unsupported(self, what: str) -> None:
+        """Logs once that a function relies on something that is accepted, but not simulated."""
+        if self.function and what not in self.warned and len(self.warned) < _MAX_WARNINGS:
+            self.warned.add(what)
+            self.host.log(f"In function {self.function}: {UnsupportedError(what)}", "WARN")
 
     def count_command(self) -> None:
         """Counts one command against maxCommandChainLength."""

@@ -11,6 +11,7 @@ class CommandError(Exception):
 
     def __init__(self, key: str, *values: object) -> None:
         super().__init__(say(key, *values))
+        self.key = key
 
     def messages(self) -> list[str]:
         return [str(self)]

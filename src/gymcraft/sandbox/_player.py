@@ -56,7 +56,8 @@ class Player:
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
         """Right-clicks on a block, to place or open, or on nothing, to eat or throw. Whether it worked."""
-        return self._act(lambda level, body: _use(level, body, block))
+        statistics = self._server.statistics
+        return self._act(lambda level, body: _use(level, body, block) or statistics.count_right_click(body))
 
     def screen(self) -> list[Shown]:
         """What the player has been shown since the last call."""

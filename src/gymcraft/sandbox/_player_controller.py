@@ -11,6 +11,7 @@ from gymcraft.commands import Console
 from gymcraft.commands.arguments import items, slots
 from gymcraft.jit.structs import as_array
 from gymcraft.sandbox._loop import TICK_SECONDS
+from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
@@ -184,7 +185,8 @@ class PlayerController:
         block = level.tables.blocks[level.tables.states[aim.state].block]
         if mode not in _BUILDING_MODES and not (block.opens or block.menu):
             aim.state = AIR
-        if right_click(level.world, player, aim, level.effect_of(before)):
+        has_worked = right_click(level.world, player, aim, level.effect_of(before))
+        if has_worked or self._console.attached(Statistics).count_right_click(player):
             self._use_pause = USE_TICKS
         after = carried[s.MAIN_HAND]
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):

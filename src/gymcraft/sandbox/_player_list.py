@@ -9,13 +9,17 @@ from collections import deque
 from typing import NamedTuple
 
 from gymcraft.commands import Console
+from gymcraft.formats import snbt
+from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.jit.structs import clear
 from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._saving import SPAWN
 from gymcraft.sandbox._settings import MAX_PLAYERS, Properties
+from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import BadInputError
+from gymcraft.util.geometry import cell_of
 from gymcraft.world.command_kernels import add_inventory, summon, teleport
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.state import records as s
@@ -25,6 +29,7 @@ from gymcraft.world.tables.schema import SOLID
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000
 _PARKING_HEIGHT = 100_000.0
+_DEATH_SCREEN_TICKS = 20
 
 
 class Shown(NamedTuple):
@@ -37,6 +42,7 @@ class Shown(NamedTuple):
 class PlayerList:
     def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
         self._level, self._console, self._properties, self._log = level, console, properties, log
+        self._statistics = console.attached(Statistics)
         self._type = level.rules.entities["player"].id
         self.screens: dict[str, deque[Shown]] = {}  # of online players
         self.controllers: dict[str, PlayerController] = {}  # of players controlled from the web page
@@ -48,7 +54,8 @@ class PlayerList:
 
     def tick_controllers(self) -> None:
         for name in self.controllers.keys() & self.screens:
-            self.controllers[name].tick(self.online(name))
+            if (player := self.online(name)).health > 0:
+                self.controllers[name].tick(player)
 
     def join(self, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,16}", name):
@@ -73,6 +80,7 @@ class PlayerList:
         self.disconnect(name, "Disconnected")
 
     def park(self, player: s.Entity) -> None:
+        self._statistics.add(player, "custom:leave_game")
         notes = self._console.notes_of(player)
         notes["away"] = {"name": notes.pop("player"), "y": player.y, "health": player.health}
         player.y, player.health, player.job.kind = _PARKING_HEIGHT, 0.0, s.IDLE
@@ -101,9 +109,21 @@ class PlayerList:
         for player in self._console.players():
             if player.hurt_cooldown == 0:  # an old hit is not the cause of death
                 player.mind.attacker = 0
-            if player.health <= 0:
+            if player.health > 0:
+                continue
+            notes, now = self._console.notes_of(player), self._level.header.tick
+            if "respawn_tick" not in notes:
                 self._handle_death(player)
+                notes["respawn_tick"] = now + self._death_screen_ticks()
+            if now >= notes["respawn_tick"]:
+                del notes["respawn_tick"]
                 self._respawn(player)
+
+    def _death_screen_ticks(self) -> int:
+        """A pack that counts deaths must find the player where they died, beside their items."""
+        if not self._statistics.watches_deaths():
+            return 0
+        return 1 if self._console.rule("doImmediateRespawn") else _DEATH_SCREEN_TICKS
 
     def _known_players(self) -> dict[str, s.Entity]:
         entities = self._level.entities[: self._level.header.entity_count]
@@ -140,6 +160,9 @@ class PlayerList:
         killer = console.find(player.mind.attacker)
         end = "died" if killer is None else f"was slain by {console.name_of(killer)}"
         name = console.name_of(player)
+        self._statistics.count_death(player, killer)
+        place = {"dimension": OVERWORLD, "pos": snbt.IntArray(cell_of((player.x, player.y, player.z)))}
+        console.notes_of(player)["nbt"] = snbt.dump({"LastDeathLocation": place})
         if controller := self.controllers.get(name):
             controller.show("death", f"{name} {end}")
         if console.rule("showDeathMessages"):

@@ -1,7 +1,9 @@
 """The game in a folder: its world, console and players. Only the server thread may touch it."""
 
 import contextlib
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gymcraft.commands import Console, Host
@@ -10,6 +12,7 @@ from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_list import PlayerList
 from gymcraft.sandbox._settings import OPERATOR, Properties
+from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.world.command_kernels import add_inventory, summon
@@ -20,9 +23,12 @@ from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
 _START_TIME = 1000  # as after `time set day`
+_TIMED_TICKS = 100  # as many as the game keeps for `tick query`
 
 
 class SandboxServer(Host):
+    counts_statistics = True
+
     def __init__(
         self, folder: Path, properties: Properties, size: int, log: ServerLog, stop: Callable[[], None]
     ) -> None:
@@ -33,7 +39,9 @@ class SandboxServer(Host):
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
         self.console = Console(self.level, self)
+        self.statistics = self.console.attach(Statistics(self.console))
         self.player_list = PlayerList(self.level, self.console, properties, log)
+        self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
         self._unsaved_ticks = 0
         self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
         for player in self.console.players():
@@ -64,17 +72,24 @@ class SandboxServer(Host):
     def stop(self) -> None:
         self._stop()
 
+    def tick_times(self) -> Sequence[float]:
+        return self._tick_times
+
     def tick(self) -> None:
+        began = time.perf_counter()
         if self.player_list.controllers:
             self.player_list.tick_controllers()
             self.process_events()
         advance(self.level.world, 1, False)
+        self.statistics.tick()
+        self.statistics.count_events()
         self.console.tick()
         self._finish_events()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
             with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
                 self.save()
+        self._tick_times.append(time.perf_counter() - began)
 
     def process_events(self) -> None:
         """Applies the effects of what happened between two ticks, without waiting for the next."""
@@ -91,8 +106,9 @@ class SandboxServer(Host):
         self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
 
     def _finish_events(self) -> None:
+        self.statistics.count_events()
         self.player_list.respawn_dead_players()
-        self.level.header.event_count = 0
+        self.statistics.clear_events()
 
 
 def _generate_level(seed: int, size: int) -> Level:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gymcraft.assistant.safety import rules
-from gymcraft.assistant.safety.embedded_commands import harms_in
+from gymcraft.assistant.safety.click_events import take_clicks
+from gymcraft.assistant.safety.embedded_commands import harms_in, unescaped_layers
 from gymcraft.assistant.safety.pack_files import PackFiles, Resource, UnreadableError, resource_named
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, bare_command_name, matching_prefix
 from gymcraft.assistant.safety.risks import Risk, risks_of
@@ -19,13 +20,14 @@ from gymcraft.assistant.safety.selector_reach import (
     context_after,
     selector_reach_of,
 )
-from gymcraft.formats.commands.dispatcher import MAX_LENGTH
+from gymcraft.formats.commands.function_file import BLANKS, MAX_FUNCTION_LINE, joined_lines
+from gymcraft.formats.commands.reader import MAX_LENGTH
 from gymcraft.formats.commands.selectors import parse_selector
 from gymcraft.formats.commands.syntax import Clause, Command, parse_command
 from gymcraft.remote.command_traits import is_loader_query
 
 _MAX_LINES = 100_000
-_BLANKS = "".join(map(chr, range(33))) + "\ufeff"
+_BLANKS = BLANKS + "\ufeff"
 _CALLED = ("function", "tags/function")
 
 Call = tuple[Resource, ExecutionContext]  # a resource, and the context in which it is run
@@ -33,6 +35,12 @@ Call = tuple[Resource, ExecutionContext]  # a resource, and the context in which
 _AT_LOAD = ExecutionContext(at_requester=False, near_others=True)
 _SCHEDULED = _AT_LOAD._replace(repeats=True)
 _BY_ANY_PLAYER = ExecutionContext(SelectorReach.PLAYERS, at_requester=False, near_others=True)
+_CLICK = Resource("click", "#:")  # stands for the function around a typed click event; it owns no namespace
+_MAY_LOSE_AT_CLICK = {
+    "own_items": "destroys_own_items",
+    "own_slot": "destroys_own_items",
+    "reload": "may_harm",
+}
 
 
 class Finding(NamedTuple):
@@ -50,6 +58,7 @@ class KnownCommands(NamedTuple):
     allowed: set[str]  # in lower case
     has_mods: bool = False
     is_later_version: bool = False  # newer than any known version
+    joins_lines: bool = False  # a function's line may end in a backslash
 
 
 class WorldCheck(NamedTuple):
@@ -91,7 +100,7 @@ class CommandAnalyzer:
 
     def command(self, command: Command, context: ExecutionContext) -> None:
         self._line, self._lines = command.text, self._lines + 1
-        if len(command.text) > MAX_LENGTH:
+        if len(command.text) > (MAX_FUNCTION_LINE if self._place else MAX_LENGTH):
             return self._report("too_long")
         if command.error:
             return self._report("unparsed", problem=command.error)
@@ -112,7 +121,8 @@ class CommandAnalyzer:
         self._line = ""
         if resource.kind == "function":
             return self._check_function(text, context)
-        self._report(*harms_in(text))
+        clicker = _BY_ANY_PLAYER if resource.kind == "dialog" else None
+        self._check_embedded([text], clicker)
         try:
             data = json.loads(text.lstrip("\ufeff"))
             calls = list(_calls_of_json(resource, data, context))
@@ -155,8 +165,9 @@ class CommandAnalyzer:
         is_vanilla = words[0].removeprefix("minecraft:") in self._known.vanilla
         if not is_vanilla:
             self._check_unknown(words, name)
-        if not is_vanilla or name not in POLICY.speech:
             self._report(*harms_in(" ".join(words)))
+        elif name not in POLICY.speech:
+            self._check_embedded([name, *words[1:]], _clicker_of([name, *words[1:]], context, self._player))
         words = [name, *words[1:]]
         may_be_added = self._known.has_mods or self._known.is_later_version
         if is_vanilla and may_be_added and not rules.is_vanilla_form(words):
@@ -168,11 +179,37 @@ class CommandAnalyzer:
         except UnreadableError as error:
             self._report("unreadable_rewards", why=error.why, problem=error.problem)
 
+    def _check_embedded(self, words: list[str], clicker: ExecutionContext | None) -> None:
+        """Without a `clicker`, it may be a sign, which lends anybody an operator's rights."""
+
+        def judge(text: str) -> bool:
+            command = parse_command(text)
+            if command.words[:1] == ["trigger"] and not command.clauses:  # any player may type it
+                return True
+            if clicker is None:
+                return False
+            line, place = self._line, self._place
+            self._place = place or _CLICK
+            self.command(command, clicker._replace(is_click=True))
+            self._line, self._place = line, place
+            return True
+
+        whole, rest = " ".join(words), " ".join(take_clicks(word, judge) for word in words)
+        self._report(*(each for each in harms_in(whole) if each != "click_command" or rest == whole))
+        if rest != whole:
+            self._report(*harms_in(rest))
+        # A merge could put another command into a click event that is already there.
+        is_merge = words[0] == "data" and "merge" in words and words[2:3] != ["storage"]
+        if is_merge and any("click_event" in each for each in unescaped_layers(rest)):
+            self._report("writes_command")
+
     def _apply_rules(self, words: list[str], context: ExecutionContext, clauses: list[Clause]) -> None:
         namespace = self._place.namespace if self._place else ""
         self._report(*rules.harms_of(words, context, self._player, namespace))
         self._count_explosives(rules.explosives_of(words), context)
         for risk in risks_of(words, context, self._player, namespace):
+            if context.is_click and risk.kind in _MAY_LOSE_AT_CLICK:
+                self._report(_MAY_LOSE_AT_CLICK[risk.kind])
             self.world_checks.append(
                 WorldCheck(risk, self._line, self._place, context, clauses, self._earlier)
             )
@@ -201,7 +238,7 @@ class CommandAnalyzer:
             return
         for line in lines:
             self._line = line
-            if line.endswith("\\"):  # versions treat a line continuation differently
+            if line.endswith("\\"):  # before 1.20.2, the next line is a command of its own
                 self._report("goes_on")
             elif line.startswith("$"):
                 self._check_macro(line, context)
@@ -209,7 +246,11 @@ class CommandAnalyzer:
                 self.command(parse_command(line), context)
 
     def _commands_in(self, text: str) -> list[str]:
-        lines = (each.strip(_BLANKS) for each in re.split("[\r\n]", text))
+        lines = re.split("[\r\n]", text)
+        if self._known.joins_lines:
+            with suppress(ValueError):
+                lines = [line for _, line in joined_lines(text)]
+        lines = [each.strip(_BLANKS) for each in lines]
         return [line for line in lines if line.endswith("\\") or (line and not line.startswith("#"))]
 
     def _check_macro(self, line: str, context: ExecutionContext) -> None:
@@ -241,6 +282,17 @@ class CallFinder(CommandAnalyzer):
         with suppress(UnreadableError):
             for text in self._files.texts(resource):
                 self.file(resource, text, ExecutionContext())
+
+
+def _clicker_of(words: list[str], context: ExecutionContext, player: str) -> ExecutionContext | None:
+    """Who may click on what the command shows, if the click runs with their own rights."""
+    match words:
+        case ["tellraw", target, *_] | ["dialog", "show", target, *_]:
+            is_own = selector_reach_of(parse_selector(target), context, player) == SelectorReach.OWN
+            return ExecutionContext() if is_own else _BY_ANY_PLAYER
+        case ["give", _, item, *_] if rules.id_of(item) == "written_book":
+            return _BY_ANY_PLAYER
+    return None
 
 
 def _calls_of_command(

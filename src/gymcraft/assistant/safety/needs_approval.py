@@ -19,6 +19,7 @@ from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError
 
 _MAX_SHOWN = 5
+_JOINS_LINES_SINCE = 3578  # the data version of 1.20.2
 
 
 def question_about_commands(job: Job, commands: Sequence[Command]) -> ApprovalQuestion | None:
@@ -36,9 +37,12 @@ def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuest
     resource = resource_at(path) or Resource("function" if path.endswith(".mcfunction") else "file", path)
     with PackFiles(job.game.folder) as files:
         files.drafts[resource] = content
-        analyzer = CommandAnalyzer(files, _known_commands(job), is_writing=True)
+        known = _known_commands(job)
+        analyzer = CommandAnalyzer(files, known, is_writing=True)
         if resource.kind != "file" or path.endswith(".json"):
-            for context in sorted({ExecutionContext()} | _caller_contexts(files, resource)):
+            for context in sorted(
+                {ExecutionContext()} | _caller_contexts(files, resource, known.joins_lines)
+            ):
                 analyzer.visit(resource, context)
         analyzer.finish()
         analyzer.findings |= LiveCheck(job, files, is_writing=True).findings(analyzer.world_checks)
@@ -62,6 +66,8 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
             raise RefusedError(f"nothing ran: a guest may run {allowed}")
         if any(re.search(r"@(?!s\b)", layer) for layer in unescaped_layers(command.text)):
             raise RefusedError("nothing ran: a guest may use no selector but @s")
+        if command.name not in POLICY.speech and "click_command" in harms_in(command.text):
+            raise RefusedError("nothing ran: click events are for operators only")  # an operator might click
     known = _known_commands(job, *(each.split()[0] for each in entries))
     if findings := _analyze(job, commands, known).findings:
         raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, findings)}")
@@ -76,7 +82,8 @@ def _known_commands(job: Job, *also: str) -> KnownCommands:
         return KnownCommands(VANILLA, allowed, has_mods=True)
     has_mods = dialect.flavour != "vanilla" and flavours()[dialect.flavour].loads_mods
     # On a version that has no /waypoint, that is a mod's.
-    return KnownCommands(VANILLA & dialect.commands, allowed, has_mods, not is_known(dialect.version))
+    vanilla, joins_lines = VANILLA & dialect.commands, dialect.data_version >= _JOINS_LINES_SINCE
+    return KnownCommands(vanilla, allowed, has_mods, not is_known(dialect.version), joins_lines)
 
 
 def _analyze(job: Job, commands: Sequence[Command], known: KnownCommands) -> CommandAnalyzer:
@@ -91,11 +98,11 @@ def _analyze(job: Job, commands: Sequence[Command], known: KnownCommands) -> Com
     return analyzer
 
 
-def _caller_contexts(files: PackFiles, resource: Resource) -> set[ExecutionContext]:
+def _caller_contexts(files: PackFiles, resource: Resource, joins_lines: bool) -> set[ExecutionContext]:
     """The contexts in which packs call it: `kill @s` differs after `execute as @e run function`."""
     if resource.kind not in ("function", "tags/function", "advancement"):
         return set()
-    analyzer = CallFinder(files, KnownCommands(VANILLA, set()), is_writing=True)
+    analyzer = CallFinder(files, KnownCommands(VANILLA, set(), joins_lines=joins_lines), is_writing=True)
     with suppress(UnreadableError):
         for each in files.all("function", "tags/function", "advancement", "enchantment"):
             analyzer.start(each)

@@ -28,6 +28,7 @@ class ExecutionContext(NamedTuple):
     swarms: bool = False  # once for each entity of the world, of whatever kind
     is_disposable: bool = False  # losing the executor would not matter
     near_others: bool = False  # at a place where other players or their belongings are to be expected
+    is_click: bool = False  # run by a click, at a time when the world may be different
 
 
 def selector_reach_of(target: Selector, context: ExecutionContext, player: str) -> SelectorReach:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.nbt_values import matches
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
@@ -52,6 +53,7 @@ def _read_block(reader: ArgumentReader) -> BlockInput:
         raise reader.error("argument.block.tag.disallowed")
     block = _read_id(reader)
     state = reader.rules.state_of(block.name, _read_properties(reader, block.name, block))
+    unsimulated.check_block(reader.console, block.name)
     return BlockInput(state, reader.optional_compound())
 
 

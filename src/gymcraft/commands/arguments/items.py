@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments import text_components
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.data.nbt_values import matches, same, to_text
@@ -68,6 +69,7 @@ def read_test(reader: ArgumentReader) -> _Test:
     sign = reader.match("[=~]?")
     if name not in COMPONENTS and name != "minecraft:count":
         raise reader.error("arguments.item.component.unknown", name, at=start)
+    unsimulated.check_component_test(reader.console, name)
     try:
         test = _test(name, sign, reader.nbt() if sign else None)
     except ValueError as error:
@@ -137,6 +139,13 @@ class ItemStack:
         names = (self.components.get(f"minecraft:{key}", "") for key in ("custom_name", "item_name"))
         return next(filter(None, (plain_name(str(each)) for each in names)), self.item.title)
 
+    @property
+    def all_components(self) -> dict[str, Any]:
+        """With those of the item's defaults that the rules know."""
+        wear = {_DAMAGE: 0, "minecraft:max_damage": self.item.durability} if self.item.durability else {}
+        merged = {"minecraft:max_stack_size": self.item.stack_size, **wear, **self.components}
+        return {name: value for name, value in merged.items() if f"!{name}" not in merged}
+
     def with_count(self, count: int) -> "ItemStack":
         return replace(self, count=count)
 
@@ -198,6 +207,7 @@ def read_item(reader: ArgumentReader) -> ItemStack:
         if name in components:
             raise reader.error("arguments.item.component.repeated", known)
         components[name] = {} if is_removed else _read_component(reader, known)
+    unsimulated.check_components(reader.console, components)
     return ItemStack(
         item, 1, {name: value for name, value in components.items() if (name, value) != (_DAMAGE, 0)}
     )
@@ -221,7 +231,7 @@ def _read_item_test(reader: ArgumentReader) -> ItemTest:
     return lambda stack: (
         bool(stack)
         and (is_any or stack.item.id in ids)
-        and all(any(test(stack.count, stack.components) for test in group) for group in groups)
+        and all(any(test(stack.count, stack.all_components) for test in group) for group in groups)
     )
 
 

@@ -24,6 +24,11 @@ class NbtPath(NamedTuple):
     text: str
     steps: tuple[_Step, ...]
 
+    @property
+    def keys(self) -> list[str] | None:
+        """The key of the root that it leads into, or None if it ends at the root."""
+        return [str(self.steps[1].key)] if len(self.steps) > 1 else None
+
     def find(self, root: dict[str, Any]) -> list[Any]:
         values: list[Any] = [[root]]
         for step in self.steps:

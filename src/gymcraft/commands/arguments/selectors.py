@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.basic import NumberRange, read_range
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
@@ -231,6 +232,7 @@ def _mode(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
 @filter_option("nbt", repeats=True)
 def _nbt(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     wanted = reader.compound()
+    unsimulated.check_entity_keys(reader.console, wanted)
     return lambda source, entity: matches(wanted, entity_data(source.console, entity))
 
 

@@ -39,6 +39,13 @@ def check(component: Any, depth: int = 0) -> None:
         check(part, depth + 1)
 
 
+def parse(text: str) -> Any:
+    """Reads a component that NBT holds as JSON. Raises ValueError for an invalid one."""
+    is_word = text.isalpha() and text not in ("true", "false", "null")  # the game's lenient JSON takes one
+    check(component := text if is_word else json.loads(text, strict=False))
+    return component
+
+
 def plain(component: Any, look_up: Lookup = lambda _: "") -> str:
     return "".join(_text_parts(component, look_up))[:MAX_LENGTH]
 
@@ -46,8 +53,7 @@ def plain(component: Any, look_up: Lookup = lambda _: "") -> str:
 def plain_name(text: str) -> str:
     """The plain text of a name that NBT holds as JSON. Empty if the JSON is invalid."""
     with suppress(ValueError, RecursionError):
-        check(component := json.loads(text))
-        return plain(component)
+        return plain(parse(text))
     return ""
 
 

@@ -1,19 +1,20 @@
 """Reads and writes the NBT of a block, an entity or a storage, for `data` and `execute`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, NamedTuple
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.coordinates import read_cell
 from gymcraft.commands.arguments.nbt_paths import NbtPath
 from gymcraft.commands.arguments.selectors import read_entity
 from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.entity_data import entity_data, set_entity_data
-from gymcraft.commands.data.nbt_values import to_text
+from gymcraft.commands.data.storage import Storages
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
-from gymcraft.formats import snbt
 from gymcraft.world.state.records import Entity
 
 TARGET = "(block <targetPos=target:block_data> | entity <target:entity_data> | storage <target:storage_data>)"
@@ -26,12 +27,20 @@ SOURCE = (
 class DataAccessor(NamedTuple):
     kind: str  # block, entity or storage, as in message keys
     names: tuple[object, ...]  # the values that identify it in those messages
-    read: Callable[[], dict[str, Any]]  # returns a copy
+    # Takes the keys that the caller will change, or None for any. Other values may be shared.
+    read: Callable[[Collection[str] | None], dict[str, Any]]
     write: Callable[[dict[str, Any]], None]
+    check_keys: Callable[[Collection[str]], None] = lambda _: None  # warns of keys that are not simulated
+
+    def find(self, path: NbtPath) -> list[Any]:
+        self.check_keys([*(path.keys or ()), *(path.steps[0].wanted or ())])
+        return path.find(self.read(()))
 
     def get(self, path: NbtPath | None) -> list[Any]:
         """The values at a path, or with no path the whole compound."""
-        return path.get(self.read()) if path else [self.read()]
+        if path is None:
+            return [self.read(())]
+        return self.find(path) or path.get(self.read(()))  # the latter raises
 
     def get_one(self, path: NbtPath | None) -> Any:
         value, *others = self.get(path)
@@ -47,7 +56,13 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
         if entity.id == entity_id:  # a store may come after its death
             set_entity_data(console, entity, data)
 
-    return DataAccessor("entity", (console.name_of(entity),), lambda: entity_data(console, entity), write)
+    return DataAccessor(
+        "entity",
+        (console.name_of(entity),),
+        lambda _: entity_data(console, entity),
+        write,
+        lambda keys: unsimulated.check_entity_keys(console, keys),
+    )
 
 
 @argument_type("entity_data")
@@ -64,9 +79,12 @@ def read_block_accessor(reader: ArgumentReader) -> Deferred:
         level, cell = source.level, find(source)
         if block_data(level, cell) is None:
             raise CommandError("commands.data.block.invalid")
-        return DataAccessor(
-            "block", cell, lambda: block_data(level, cell) or {}, lambda d: set_block_data(level, cell, d)
-        )
+
+        def write(data: dict[str, Any]) -> None:
+            unsimulated.check_stored_text(source.console, data)
+            set_block_data(level, cell, data)
+
+        return DataAccessor("block", cell, lambda _: block_data(level, cell) or {}, write)
 
     return Deferred(resolve)
 
@@ -76,13 +94,7 @@ def read_storage_accessor(reader: ArgumentReader) -> Deferred:
     name = reader.id()
 
     def resolve(source: CommandSourceStack) -> DataAccessor:
-        notes = source.level.side.notes
-
-        def write(data: dict[str, Any]) -> None:
-            notes.setdefault("storage", {})[name] = to_text(data)
-
-        return DataAccessor(
-            "storage", (name,), lambda: snbt.parse(notes.get("storage", {}).get(name, "{}")), write
-        )
+        storages = source.console.attached(Storages)
+        return DataAccessor("storage", (name,), partial(storages.read, name), partial(storages.write, name))
 
     return Deferred(resolve)

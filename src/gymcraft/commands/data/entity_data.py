@@ -4,6 +4,7 @@ import math
 import uuid
 from typing import Any
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments import items, slots
 from gymcraft.commands.arguments.coordinates import require_in_bounds
 from gymcraft.commands.console_state import ConsoleState
@@ -11,6 +12,7 @@ from gymcraft.commands.data.nbt_values import elements_of, to_float32, to_text, 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.game_rules import MODES
 from gymcraft.formats import snbt
+from gymcraft.formats.block_volume import DATA_VERSION
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.formats.snbt import Byte, Short
 from gymcraft.jit.structs import clear
@@ -78,6 +80,7 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
     abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
     abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
     return data | {
+        "DataVersion": DATA_VERSION,
         "Dimension": OVERWORLD,
         "playerGameType": MODES.index(mode),
         "abilities": {key: Byte(value) for key, value in abilities.items()},
@@ -104,6 +107,9 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
         key: value for key, value in data.items() if key not in known | {"Tags", "CustomName", "Item", "id"}
     }
     text = to_text(kept) if kept else ""
+    can_move = entity.living or entity.type == level.tables.item_type
+    unsimulated.check_entity_keys(console, (key for key in kept if can_move or key != "NoGravity"))
+    unsimulated.check_stored_text(console, kept)
     x, y, z = _numbers(data.get("Pos"), (entity.x, entity.y, entity.z))
     if (x, y, z) != (entity.x, entity.y, entity.z):
         require_in_bounds(level, (x, y, z), "commands.teleport.invalidPosition")
@@ -162,6 +168,9 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
     require_in_bounds(level, point, "commands.summon.invalidPosition")
+    chosen_uuid = _uuid_in(data or {})
+    if chosen_uuid and any(console.uuid_of(each) == chosen_uuid for each in console.entities()):
+        raise CommandError("commands.summon.failed.uuid")
     index = command_kernels.summon(level.world, kind.id, *point)
     if index == NONE:
         raise UnsupportedError(f"more than {MAX_ENTITIES} entities")
@@ -173,7 +182,19 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
         except CommandError:
             clear(entity)
             raise
+    if chosen_uuid and entity.id:
+        console.notes_of(entity)["uuid"] = chosen_uuid
+        for objective in level.side.notes.get("objectives", {}).values():
+            objective["scores"].pop(chosen_uuid, None)  # left by an earlier entity with this UUID
+    unsimulated.check_entity(console, entity)
     return entity
+
+
+def _uuid_in(data: Compound) -> str:
+    parts = data.get("UUID")
+    if not isinstance(parts, snbt.IntArray) or len(parts) != 4:
+        return ""
+    return str(uuid.UUID(bytes=b"".join((each & 0xFFFFFFFF).to_bytes(4) for each in parts)))
 
 
 def drop(console: ConsoleState, stack: items.ItemStack, point: Point) -> None:

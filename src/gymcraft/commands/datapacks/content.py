@@ -44,9 +44,8 @@ class Content:
             )
             level_rules.apply_rules(level, rules, recipes, log)
         self.predicates |= self._read("predicate", "Couldn't parse element predicate", self._predicate)
-        self.functions = self._read(
-            "function", "Failed to load function", lambda name, text: Function(self._console, name, text)
-        )
+        self._console.warned.clear()
+        self.functions = self._read("function", "Failed to load function", self._function)
         self.function_tags = load_tags(self.files, "function", self.functions, {}, log)
         self._link(self._read("advancement", "Parsing error loading custom advancement", self._advancement))
 
@@ -74,6 +73,9 @@ class Content:
             except (ValueError, BadInputError) as error:
                 self._log(f"{problem} {name}: {error}", "ERROR")
         return loaded
+
+    def _function(self, name: str, text: str) -> Function:
+        return Function(self._console, name, text, self.files.ignored)
 
     def _predicate(self, name: str, data: Any) -> Predicate:
         try:

@@ -1,7 +1,7 @@
 """Reads a function file, fills in its macros, and runs it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,14 +13,16 @@ from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats import snbt
-from gymcraft.formats.commands.dispatcher import MAX_LENGTH, Parsed
+from gymcraft.formats.commands.dispatcher import Parsed
+from gymcraft.formats.commands.function_file import MAX_FUNCTION_LINE, joined_lines
 
 FunctionLine = Parsed | UnsupportedError
 
 _VARIABLE = re.compile(r"\$\((\w*)\)")
-_MAX_CACHED = 256
+_ID = re.compile(r"[a-z0-9_.-]+:[a-z0-9_./-]+")
+_MAX_CACHED, _MAX_CACHED_LENGTH = 256, 10_000
 # Expanding macros counts against the command quota, or a long recursive function would fill memory.
-_LINES_PER_COMMAND = 16
+_LINES_PER_COMMAND, _CHARACTERS_PER_COMMAND = 16, 1000
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,18 @@ class FunctionReturn(Exception):
 
 
 class Function:
-    def __init__(self, console: ConsoleState, name: str, text: str) -> None:
-        """Raises ValueError for a broken file."""
-        self.name, self._console = name, console
-        self._lines = [self._read(number, line) for number, line in _commands(text)]
+    def __init__(self, console: ConsoleState, name: str, text: str, ignored: Mapping[str, str]) -> None:
+        """Raises ValueError for a broken file. `ignored` has the kind of each id that was not loaded."""
+        self.name, self._console, self._ignored = name, console, ignored
+        self._lines = [self._read(number, line) for number, line in joined_lines(text) if line[0] != "#"]
         self._plain = [line for line in self._lines if not isinstance(line, str)]
         self._expanded: dict[str, FunctionLine] = {}
         self._logged: set[str] = set()
+        for line in self._plain:  # now, since a line may first be reached much later
+            if isinstance(line, UnsupportedError):
+                self._log(line)
+            elif line.unsupported:
+                self._log(UnsupportedError(f"/{line.unsupported}"))
 
     def lines(self, arguments: dict[str, Any] | None = None) -> list[FunctionLine]:
         """The parsed lines, with macros expanded."""
@@ -65,7 +72,9 @@ class Function:
         is_nested = isinstance(caller, FunctionSource)
         source = caller if isinstance(caller, FunctionSource) else FunctionSource(**vars(caller))
         source, result = replace(source, is_silent=True, stores=()), None
+        outer = self._console.function
         for line in lines:
+            self._console.function = self.name
             try:
                 if isinstance(line, UnsupportedError):
                     self._record_unsupported(source, line)
@@ -80,12 +89,16 @@ class Function:
                 self._record_unsupported(source, error)
             except CommandError:  # the game ignores a line that fails
                 continue
+        self._console.function = outer
         if source.unsupported and not is_nested:
             raise source.unsupported[0].with_traceback(None)
         return result
 
     def _record_unsupported(self, source: FunctionSource, error: UnsupportedError) -> None:
         source.unsupported[:] = source.unsupported or [error]
+        self._log(error)
+
+    def _log(self, error: UnsupportedError) -> None:
         if str(error) not in self._logged and len(self._logged) < _MAX_CACHED:
             self._logged.add(str(error))
             self._console.host.log(f"In function {self.name}: {error}", "WARN")
@@ -110,12 +123,19 @@ class Function:
             raise ValueError(f"Whilst parsing command on line {number}: {_reason(error)}") from None
 
     def _parse(self, command: str) -> FunctionLine:
-        if command.partition(" ")[0] in ("stop", "save-all"):  # a function has permission level 2
+        if command.partition(" ")[0] in ("stop", "save-all", "tick"):  # a function has permission level 2
             raise BadSyntaxError(command, 0, "command.unknown.command")
+        outer, self._console.function = self._console.function, self.name
         try:
-            return self._console.parse(command)
+            return self._console.parse(command, MAX_FUNCTION_LINE)
         except UnsupportedError as error:
             return error
+        except CommandError as error:
+            if name := next((each for each in _ID.findall(str(error)) if each in self._ignored), None):
+                return UnsupportedError(f"the pack's {self._ignored[name]} {name}")  # not the pack's fault
+            raise
+        finally:
+            self._console.function = outer
 
     def _expand(self, macro: str, arguments: dict[str, Any] | None) -> FunctionLine:
         if arguments is None:
@@ -124,32 +144,23 @@ class Function:
         for at, part in enumerate(_VARIABLE.split(macro)):
             if at % 2 and part not in arguments:
                 raise CommandError("commands.function.error.missing_argument", self.name, part)
-            if len(command) <= MAX_LENGTH:  # past it, parsing refuses
+            if len(command) <= MAX_FUNCTION_LINE:  # past it, parsing refuses
                 command += _as_text(arguments[part]) if at % 2 else part
-        if command not in self._expanded:
-            if len(self._expanded) == _MAX_CACHED:
-                self._expanded.clear()
-            try:
-                self._expanded[command] = self._parse(command)
-            except CommandError as error:
-                raise CommandError(
-                    "commands.function.error.parse", self.name, command, _reason(error)
-                ) from None
-        return self._expanded[command]
-
-
-def _commands(text: str) -> Iterator[tuple[int, str]]:
-    """Yields each command with its line number, joining continued lines."""
-    first, parts = 0, list[str]()
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text.rstrip())), 1):
-        first = first if parts else number
-        parts.append(line.removesuffix("\\"))
-        if not line.endswith("\\"):
-            command, parts = "".join(parts), []
-            if command and not command.startswith("#"):
-                yield first, command
-    if parts:
-        raise ValueError("Line continuation at end of file")
+        if command in self._expanded:
+            return self._expanded[command]
+        for _ in range(len(command) // _CHARACTERS_PER_COMMAND):
+            self._console.count_command()
+        try:
+            line = self._parse(command)
+        except CommandError as error:
+            raise CommandError(
+                "commands.function.error.parse", self.name, command[:_MAX_CACHED_LENGTH], _reason(error)
+            ) from None
+        if len(self._expanded) == _MAX_CACHED:
+            self._expanded.clear()
+        if len(command) <= _MAX_CACHED_LENGTH:
+            self._expanded[command] = line
+        return line
 
 
 def _as_text(value: Any) -> str:

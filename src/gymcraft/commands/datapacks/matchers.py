@@ -62,7 +62,7 @@ def item_test(rules: Rules, data: Any) -> ItemTest:
         (ids is None or stack.item.id in ids)
         and count.holds(stack.count)
         and all(
-            stack.components.get(k, 0 if k == "minecraft:damage" else None) == v for k, v in exact.items()
+            stack.all_components.get(k, 0 if k == "minecraft:damage" else None) == v for k, v in exact.items()
         )
         and (partial is None or matches(partial, stack.components.get("minecraft:custom_data", {})))
     )

@@ -26,6 +26,7 @@ _MAX_BYTES = 4 * MAX_PACK_BYTES
 _SUFFIXES = {"function": ".mcfunction", "structure": ".nbt"}
 _KINDS = {"advancement", "function", "predicate", "recipe", "structure"}
 _KINDS |= {"tags/block", "tags/item", "tags/entity_type", "tags/function"}
+_NAMED_IN_COMMANDS = {"damage_type", "dimension", "enchantment"}
 _RENAMED = _KINDS | {"loot_table", "item_modifier", "tags/fluid", "tags/game_event"}  # plural before 1.21
 
 
@@ -122,6 +123,9 @@ class Resources:
         # By kind and file name. Later files override earlier ones.
         self._files: dict[str, dict[str, list[bytes]]] = defaultdict(dict)
         self._size = 0
+        self.ignored: dict[
+            str, str
+        ] = {}  # the kind of each id that commands may name, but that is not loaded
 
     def add(self, name: str, pack: InstalledPack, log: LogFunction) -> None:
         """Raises ValueError if the pack is refused."""
@@ -139,6 +143,8 @@ class Resources:
             kind, rest = "/".join(parts[:depth]), "/".join(parts[depth:])
             if rest and kind not in _KINDS:
                 ignored.add(kind)
+                if kind in _NAMED_IN_COMMANDS:
+                    self.ignored[f"{namespace}:{rest.removesuffix('.json')}"] = kind
             elif rest.endswith(_SUFFIXES.get(kind, ".json")):
                 if ID.fullmatch(key := f"{namespace}:{rest}"):
                     self._files[kind].setdefault(key, []).append(files[path])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.trampoline import Work
@@ -28,7 +29,7 @@ def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
             try:
                 sources += yield from _call(stage, each)
             except CommandError as error:
-                _raise_unless_forked(error, is_forked)
+                _handle_failure(error, each, is_forked)
             if len(sources) >= console.rule("maxCommandForkCount") and is_forked:
                 raise CommandError("command.forkLimit", console.rule("maxCommandForkCount"))
     for each in sources:
@@ -37,7 +38,7 @@ def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
             result = yield from _call(parsed.stages[-1], each)
         except CommandError as error:
             each.store(False, 0)
-            _raise_unless_forked(error, is_forked)
+            _handle_failure(error, each, is_forked)
         else:
             if result is not None:
                 each.store(True, result)
@@ -51,6 +52,7 @@ def _call(stage: ParsedStage, source: CommandSourceStack) -> Work[Any]:
     return (yield result) if isinstance(result, Generator) else result
 
 
-def _raise_unless_forked(error: CommandError, is_forked: bool) -> None:
+def _handle_failure(error: CommandError, source: CommandSourceStack, is_forked: bool) -> None:
+    unsimulated.check_failure(source.console, error)
     if not is_forked or isinstance(error, UnsupportedError):
         raise error

@@ -7,7 +7,7 @@ and fails by raising `CommandError`.
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import BadSyntaxError
 from gymcraft.formats.commands.dispatcher import Dispatcher
-from gymcraft.formats.commands.reader import StringReader
+from gymcraft.formats.commands.reader import MAX_LENGTH, StringReader
 
 DISPATCHER = Dispatcher()
 
@@ -19,8 +19,8 @@ unsupported = DISPATCHER.unsupported
 
 
 class ArgumentReader(StringReader):
-    def __init__(self, text: str, console: ConsoleState) -> None:
-        super().__init__(text)
+    def __init__(self, text: str, console: ConsoleState, max_length: int = MAX_LENGTH) -> None:
+        super().__init__(text, max_length)
         self.console, self.rules = console, console.level.rules
 
     def error(self, key: str, *values: object, at: int | None = None) -> BadSyntaxError:

@@ -20,6 +20,7 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.state.records import Entity
 
 _MAX_MESSAGE_LENGTH = 256
+_MAX_INTERPRETED = 1000  # stored components in one text
 _CHANNELS = "master|music|record|weather|block|hostile|neutral|player|ambient|voice"
 
 redirect("tell|w", "msg")
@@ -28,7 +29,7 @@ redirect("tell|w", "msg")
 @argument_type("component")
 def _component(reader: ArgumentReader) -> Any:
     try:
-        component, end = json.JSONDecoder().raw_decode(reader.text, reader.at)
+        component, end = json.JSONDecoder(strict=False).raw_decode(reader.text, reader.at)
         text_components.check(component)
     except (ValueError, RecursionError) as error:
         raise reader.error("argument.component.invalid", getattr(error, "msg", error)) from None
@@ -63,23 +64,33 @@ def _particle(reader: ArgumentReader) -> str:
 
 def resolve_text(component: Any, source: CommandSourceStack, viewer: Entity | None = None) -> str:
     """The plain text of a component. `viewer` is the score holder that `*` means."""
+    budget = _MAX_INTERPRETED  # stored text may name itself
+
+    def interpret(value: str) -> str:
+        nonlocal budget
+        budget -= 1
+        with suppress(ValueError, RecursionError):  # the game leaves out what is not a component
+            if budget >= 0:
+                return text_components.plain(text_components.parse(value), look_up)
+        return ""
 
     def look_up(part: dict[str, Any]) -> str:
         with suppress(CommandError):  # a missing value shows as empty text
             if "score" in part:
                 return _score(part["score"], source, viewer)
+            separator = text_components.plain(part.get("separator", ", "), look_up)
             if "selector" in part:
-                return _names(read_selector(ArgumentReader(part["selector"], source.console)), source)
-            return ", ".join(
-                each if isinstance(each, str) else snbt.dump(each) for each in _nbt(part, source)
-            )
+                selector = read_selector(ArgumentReader(part["selector"], source.console))
+                return _names(selector, source, separator)
+            values = (each if isinstance(each, str) else snbt.dump(each) for each in _nbt(part, source))
+            return separator.join(filter(None, map(interpret, values)) if part.get("interpret") else values)
         return ""
 
     return text_components.plain(component, look_up)
 
 
-def _names(selector: EntitySelector, source: CommandSourceStack) -> str:
-    return ", ".join(map(source.console.name_of, selector.find(source)))
+def _names(selector: EntitySelector, source: CommandSourceStack, separator: str = ", ") -> str:
+    return separator.join(map(source.console.name_of, selector.find(source)))
 
 
 def _score(score: dict[str, Any], source: CommandSourceStack, viewer: Entity | None) -> str:
@@ -100,7 +111,7 @@ def _nbt(part: dict[str, Any], source: CommandSourceStack) -> list[Any]:
         accessors = [read_block_accessor(reader("block")).resolve(source)]
     else:
         accessors = [read_storage_accessor(reader("storage")).resolve(source)]
-    return [value for each in accessors for value in read_path(reader("nbt")).find(each.read())]
+    return [value for each in accessors for value in each.find(read_path(reader("nbt")))]
 
 
 def _show(source: CommandSourceStack, player: Entity, kind: str, text: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.basic import NumberRange, require_biome
 from gymcraft.commands.arguments.block_states import BlockTest
 from gymcraft.commands.arguments.coordinates import biome_at, is_loaded, require_loaded
@@ -115,7 +116,7 @@ def _biome(source: CommandSourceStack, pos: Cell, biome: str) -> bool:
 
 @condition(f"data {SOURCE} <path:path>", counts=True)
 def _data(source: CommandSourceStack, origin: DataAccessor, path: NbtPath) -> int:
-    return len(path.find(origin.read()))
+    return len(origin.find(path))
 
 
 @condition("dimension <dimension:any_dimension>")
@@ -139,6 +140,7 @@ def _block_items(source: CommandSourceStack, pos: Cell, slots: tuple[int, ...], 
 def _entity_items(
     source: CommandSourceStack, entities: list[Entity], slots: tuple[int, ...], test: ItemTest
 ) -> int:
+    unsimulated.check_slots(source.console, slots)
     return sum(_count(EntitySlots(source.level, each), slots, test) for each in entities)
 
 

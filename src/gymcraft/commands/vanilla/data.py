@@ -38,13 +38,13 @@ def get(
 
 @command(f"data merge {TARGET} <nbt:compound>")
 def merge_all(source: CommandSourceStack, target: DataAccessor, nbt: dict[str, Any]) -> int:
-    data = merge(target.read(), nbt)
-    return _save(source, target, data, not same(data, target.read()))
+    data, before = merge(target.read(nbt.keys()), nbt), target.read(())
+    return _save(source, target, data, any(not same(data[key], before.get(key)) for key in nbt))
 
 
 @command(f"data remove {TARGET} <path:path>")
 def remove(source: CommandSourceStack, target: DataAccessor, path: NbtPath) -> int:
-    data = target.read()
+    data = target.read(path.keys)
     return _save(source, target, data, path.remove(data))
 
 
@@ -95,7 +95,7 @@ def _modify(
     verb: str,
     index: int = 0,
 ) -> int:
-    data = target.read()
+    data = target.read(path.keys)
     if verb == "set":
         changes = path.set(data, values[-1])
     else:

@@ -1,5 +1,6 @@
 """`summon`, `kill`, `damage`, `teleport`, `tag`, `gamemode` and `effect`."""
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.basic import read_known
 from gymcraft.commands.arguments.coordinates import require_in_bounds
 from gymcraft.commands.data.entity_data import create, turn
@@ -197,6 +198,7 @@ def give_effect(
     amplifier: int = 0,
     **_: bool,
 ) -> int:
+    unsimulated.check_effect(source.console, effect)
     at, changed = ids_of("mob_effect").index(effect), 0
     is_instant = at in (INSTANT_HEALTH, INSTANT_DAMAGE)
     instance = EffectInstance(

@@ -1,11 +1,16 @@
-"""`scoreboard`. An objective in the notes has a criterion, a title, and scores by their holder."""
+"""`scoreboard` and `trigger`.
+
+An objective in the notes has a criterion, a title, and scores by their holder. A trigger also has the holders
+for whom it is enabled.
+"""
 
 import operator
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from gymcraft.commands.arguments.selectors import read_selector
+from gymcraft.commands.criteria import MANUAL, PATTERN, READ_ONLY, is_counted
 from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Deferred
@@ -13,9 +18,6 @@ from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, unsupported
 
 _KEY = "commands.scoreboard"
-_REAL_CRITERIA = (
-    r"trigger|deathCount|playerKillCount|totalKillCount|health|food|air|armor|xp|level|\S+[.:]\S+"
-)
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+=": operator.add,
     "-=": operator.sub,
@@ -30,7 +32,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 
 unsupported(
     "scoreboard objectives modify <objective:objective> displayautoupdate|numberformat|rendertype",
-    "scoreboard players display|enable",
+    "scoreboard players display",
 )
 
 
@@ -38,6 +40,17 @@ class Objective(NamedTuple):
     name: str
     title: str  # in brackets
     scores: dict[str, int]
+    criterion: str
+    enabled: dict[str, bool]
+
+    @classmethod
+    def saved_as(cls, name: str, saved: dict[str, Any]) -> Self:
+        return cls(name, f"[{saved['title']}]", saved["scores"], saved["criterion"], saved.get("enabled", {}))
+
+    def writable_scores(self) -> dict[str, int]:
+        if self.criterion in READ_ONLY:
+            raise CommandError("arguments.objective.readonly", self.name)
+        return self.scores
 
 
 class ScoreHolder(NamedTuple):
@@ -47,7 +60,7 @@ class ScoreHolder(NamedTuple):
 
 def _objectives(source: CommandSourceStack) -> dict[str, Objective]:
     kept = source.level.side.notes.get("objectives", {})
-    return {name: Objective(name, f"[{each['title']}]", each["scores"]) for name, each in kept.items()}
+    return {name: Objective.saved_as(name, each) for name, each in kept.items()}
 
 
 @argument_type("objective")
@@ -57,7 +70,7 @@ def _objective(reader: ArgumentReader) -> Deferred:
     def resolve(source: CommandSourceStack) -> Objective:
         if (kept := source.level.side.notes.get("objectives", {}).get(name)) is None:
             raise CommandError("arguments.objective.notFound", name)
-        return Objective(name, f"[{kept['title']}]", kept["scores"])
+        return Objective.saved_as(name, kept)
 
     return Deferred(resolve)
 
@@ -90,7 +103,7 @@ def read_score_holders(reader: ArgumentReader, single: str = "") -> Deferred:
 def _token(reader: ArgumentReader, kind: str) -> str:
     start, word = reader.at, reader.match("[^ ]*")
     key, pattern = {
-        "criterion": ("argument.criteria.invalid", f"dummy|{_REAL_CRITERIA}"),
+        "criterion": ("argument.criteria.invalid", PATTERN),
         "operation": ("arguments.operation.invalid", "|".join(map(re.escape, _OPERATIONS))),
         "display": ("argument.scoreboardDisplaySlot.invalid", r"list|below_name|sidebar(\.team\.[a-z_]+)?"),
     }[kind]
@@ -107,11 +120,18 @@ def _tracked(source: CommandSourceStack) -> list[str]:
     "scoreboard objectives add <objective=name:word> <criteria:token:criterion> [<displayName=title:text>]"
 )
 def add_objective(source: CommandSourceStack, name: str, criteria: str, title: str | None = None) -> int:
-    if criteria != "dummy":
-        raise UnsupportedError(f"the criterion {criteria}")
+    console = source.console
+    if criteria not in MANUAL and not (
+        console.host.counts_statistics and is_counted(source.level.rules, criteria)
+    ):
+        if not console.function:
+            raise UnsupportedError(f"the criterion {criteria}")
+        console.warn_unsupported(f"the criterion {criteria}")  # the pack may also set its scores itself
     if name in (objectives := source.console.notes("objectives")):
         raise CommandError(f"{_KEY}.objectives.add.duplicate")
     objectives[name] = {"criterion": criteria, "title": name if title is None else title, "scores": {}}
+    if criteria == "trigger":
+        objectives[name]["enabled"] = {}
     source.report(f"{_KEY}.objectives.add.success", f"[{objectives[name]['title']}]")
     return len(objectives)
 
@@ -176,7 +196,7 @@ def list_scores(source: CommandSourceStack, target: ScoreHolder | None = None) -
 def change(
     source: CommandSourceStack, verb: str, targets: list[ScoreHolder], objective: Objective, score: int
 ) -> int:
-    scores = objective.scores
+    scores = objective.writable_scores()
     for key, _ in targets:
         scores[key] = (
             score if verb == "set" else wrap_int(scores.get(key, 0) + (score if verb == "add" else -score))
@@ -192,6 +212,7 @@ def reset(source: CommandSourceStack, targets: list[ScoreHolder], objective: Obj
     for each in [objective] if objective else _objectives(source).values():
         for key, _ in targets:
             each.scores.pop(key, None)
+            each.enabled.pop(key, None)
     form, who = _describe_holders(targets)
     if objective:
         source.report(f"{_KEY}.players.reset.specific.{form}", objective.title, who)
@@ -214,7 +235,7 @@ def operate(
 ) -> int:
     for key, _ in targets:
         for other_key, _ in others:
-            first, second = own.scores.setdefault(key, 0), other.scores.setdefault(other_key, 0)
+            first, second = own.writable_scores().setdefault(key, 0), other.scores.setdefault(other_key, 0)
             if second == 0 and operation in ("/=", "%="):
                 raise CommandError("arguments.operation.div0")
             other.scores[other_key] = first if operation == "><" else second
@@ -222,6 +243,32 @@ def operate(
     (form, who), total = _describe_holders(targets), wrap_int(sum(own.scores[key] for key, _ in targets))
     source.report(f"{_KEY}.players.operation.success.{form}", own.title, who, total)
     return total
+
+
+@command("scoreboard players enable <targets:scorers> <objective:objective>")
+def enable(source: CommandSourceStack, targets: list[ScoreHolder], objective: Objective) -> int:
+    if objective.criterion != "trigger":
+        raise CommandError(f"{_KEY}.players.enable.invalid")
+    if not (locked := [key for key, _ in targets if key not in objective.enabled]):
+        raise CommandError(f"{_KEY}.players.enable.failed")
+    for key in locked:
+        objective.scores.setdefault(key, 0)
+        objective.enabled[key] = True
+    form, who = _describe_holders(targets)
+    source.report(f"{_KEY}.players.enable.success.{form}", objective.title, who)
+    return len(locked)
+
+
+@command("trigger <objective:objective> [verb=add|set <value:int>]")
+def trigger(source: CommandSourceStack, objective: Objective, verb: str = "simple", value: int = 1) -> int:
+    key = source.console.score_holder_of(source.require_player())
+    if objective.criterion != "trigger":
+        raise CommandError("commands.trigger.failed.invalid")
+    if not objective.enabled.pop(key, False):
+        raise CommandError("commands.trigger.failed.unprimed")
+    objective.scores[key] = value if verb == "set" else wrap_int(objective.scores.get(key, 0) + value)
+    source.report(f"commands.trigger.{verb}.success", objective.title, value)
+    return objective.scores[key]
 
 
 def _describe_holders(targets: list[ScoreHolder]) -> tuple[str, Any]:

@@ -1,4 +1,4 @@
-"""`list`, `help`, `save-all`, `save-off`, `save-on` and `stop`."""
+"""`list`, `help`, `save-all`, `save-off`, `save-on`, `stop` and `tick query`."""
 
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -6,6 +6,8 @@ from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, command, u
 from gymcraft.formats.commands.dispatcher import CommandNode
 from gymcraft.rules.words import say
 from gymcraft.util.errors import GymCraftError
+
+_TICK_RATE = 20
 
 
 @command("list [form=uuids]")
@@ -54,6 +56,17 @@ def stop(source: CommandSourceStack) -> int:
     return 1
 
 
+@command("tick query")
+def query_tick(source: CommandSourceStack) -> int:
+    times = sorted(1000 * each for each in source.console.host.tick_times())
+    average, target = sum(times) / max(1, len(times)), 1000 / _TICK_RATE
+    percentiles = (times[int(len(times) * share)] if times else 0.0 for share in (0.5, 0.95, 0.99))
+    source.answer(f"commands.tick.status.{'lagging' if average > target else 'running'}")
+    source.answer("commands.tick.query.rate.running", f"{_TICK_RATE:.1f}", f"{average:.1f}", f"{target:.1f}")
+    source.answer("commands.tick.query.percentiles", *(f"{each:.1f}" for each in percentiles), len(times))
+    return _TICK_RATE
+
+
 @command("help [<command=text:rest>]")
 def show_help(source: CommandSourceStack, text: str = "") -> int:
     """Unsupported commands are not listed."""
@@ -91,5 +104,6 @@ def _usage(node: CommandNode, is_optional: bool, is_deep: bool = False) -> str:
 unsupported(
     "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|deop|enchant|experience|fillbiome|jfr|kick|me|op",
     "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout|setworldspawn|spawnpoint",
-    "spectate|spreadplayers|stopsound|team|teammsg|tick|tm|transfer|trigger|whitelist|worldborder|xp",
+    "spectate|spreadplayers|stopsound|team|teammsg|tm|transfer|whitelist|worldborder|xp",
+    "tick freeze|rate|sprint|step|unfreeze",
 )

@@ -3,7 +3,8 @@
 from functools import partial
 from itertools import product
 
-from gymcraft.commands import game_rules
+from gymcraft.commands import game_rules, unsimulated
+from gymcraft.commands.arguments.coordinates import is_loaded
 from gymcraft.commands.data.nbt_values import wrap_int
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -87,6 +88,8 @@ def gamerule(name: str, source: CommandSourceStack, value: int | None = None) ->
     else:
         source.console.notes("rules")[name] = value
         _apply_rules(source)
+        if value != game_rules.DEFAULTS[name]:
+            unsimulated.check_rule(source.console, name)
         source.report("commands.gamerule.set", name, str(value).lower())
     return int(source.console.rule(name))
 
@@ -118,6 +121,8 @@ def forceload(
     spans = range(west & ~15, east + 1, 16), range(north & ~15, south + 1, 16)
     if (count := len(spans[0]) * len(spans[1])) > _MAX_CHUNKS:
         raise CommandError("commands.forceload.toobig", _MAX_CHUNKS, count)
+    if verb == "add" and not all(is_loaded(source.level, (x, 0, z)) for x, z in (from_, to or from_)):
+        source.console.warn_unsupported("loading chunks beyond the edge of the world")
     marked = source.console.notes("forced")
     key = "commands.forceload.added" if verb == "add" else "commands.forceload.removed"
     chunks = [_chunk((x, z)) for x, z in product(*spans)]

@@ -22,8 +22,6 @@ from gymcraft.util.errors import unknown
 CommandHandler = Callable[..., Any]
 _H = TypeVar("_H", bound=CommandHandler)
 
-MAX_LENGTH = 32_500  # what a command block holds
-
 
 @dataclass
 class CommandNode:
@@ -102,9 +100,9 @@ class Dispatcher:
 
     def parse(self, reader: StringReader) -> Parsed:
         """Parses from the reader's position to the end of its text."""
-        if len(reader.text) > MAX_LENGTH:
+        if len(reader.text) > reader.max_length:
             reader.text = reader.text[:10]  # the error quotes it
-            raise reader.error("A command has at most %s characters", MAX_LENGTH, at=10)
+            raise reader.error("A command has at most %s characters", reader.max_length, at=10)
         stages, node, values = list[ParsedStage](), self.root, list[Any]()
         start = reader.at
         while True:

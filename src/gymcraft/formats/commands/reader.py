@@ -6,6 +6,8 @@ from typing import Any
 
 from gymcraft.formats import snbt
 
+MAX_LENGTH = 32_500  # what a command block holds
+
 _ID = re.compile(r"(?:([a-z0-9_.-]*):)?([a-z0-9_./-]*)")
 _NBT_KEYS = {"a value": "argument.nbt.expected.value", "a key": "argument.nbt.expected.key"}
 
@@ -24,8 +26,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 class StringReader:
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
+    def __init__(self, text: str, max_length: int = MAX_LENGTH) -> None:
+        self.text, self.at, self.max_length = text, 0, max_length
 
     def error(self, key: str, *values: object, at: int | None = None) -> CommandSyntaxError:
         """`key` and `values` are those of the game's message."""
