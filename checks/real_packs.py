@@ -4,8 +4,8 @@
 
 A folder is a pack, or holds packs as folders or zips. Each pack gets a new world, in which a player uses each
 trigger that is offered, hits a zombie and dies. A file `NAME.play` beside the pack NAME replaces that play.
-Its lines are `wait TICKS`, `sees TEXT` (on Steve's screen), `hit`, `use`, `dig` (the block that Steve looks
-at), or a command that Steve runs and that must succeed, such as `execute if block ~ ~-1 ~ air`.
+Its lines are `wait TICKS`, `sees TEXT` (on Steve's screen), `hit`, `dig`, `press KEY` (such as `use`
+or `jump`), or a command of Steve's that must succeed, such as `execute if block ~ ~-1 ~ air`.
 
 Exits non-zero if the sandbox crashes or a line of a play fails. An ERROR may be the pack's own fault.
 """
@@ -44,9 +44,8 @@ def try_everything(box: Sandbox) -> Iterator[str]:
     yield from _LAST_STEPS
 
 
-def dig(box: Sandbox, steve: Player) -> None:
+def dig(box: Sandbox, view: FirstPersonView) -> None:
     """Holds the button until the block is gone."""
-    view = FirstPersonView(steve)
     target = view.moment().outline
     view.controls.hold(frozenset({"hit"}))
     for _ in range(_MAX_DIG_TICKS):
@@ -58,15 +57,21 @@ def dig(box: Sandbox, steve: Player) -> None:
 
 def play(box: Sandbox, steve: Player, lines: Iterator[str], seen: list[str]) -> Iterator[str]:
     """Yields the lines that failed."""
+    view = FirstPersonView(steve)
     for line in lines:
         verb, _, rest = line.partition(" ")
         seen += [each.text for each in steve.screen()]
         if verb == "wait":
             box.step(int(rest))
-        elif verb in ("hit", "use"):
-            getattr(steve, verb)()
+        elif verb == "hit":
+            steve.hit()
+        elif verb == "press":
+            view.moment()  # connects the controls
+            view.controls.hold(frozenset({rest}))
+            box.step()
+            view.controls.hold(frozenset())
         elif verb == "dig":
-            dig(box, steve)
+            dig(box, view)
         elif verb == "sees":
             if not any(rest in each for each in seen):
                 yield f"{line}: the last lines were {seen[-3:]}"

@@ -23,6 +23,7 @@ from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
 _START_TIME = 1000  # as after `time set day`
+_NEVER_PICKED_UP = 32767
 _TIMED_TICKS = 100  # as many as the game keeps for `tick query`
 
 
@@ -42,7 +43,7 @@ class SandboxServer(Host):
         self.statistics = self.console.attach(Statistics(self.console))
         self.player_list = PlayerList(self.level, self.console, properties, log)
         self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
-        self._unsaved_ticks = 0
+        self._unsaved_ticks = self._newest_entity = 0
         self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
         for player in self.console.players():
             self.player_list.park(player)
@@ -83,7 +84,7 @@ class SandboxServer(Host):
         advance(self.level.world, 1, False)
         self.statistics.tick()
         self.statistics.count_events()
-        self.console.tick()
+        self._tick_packs()
         self._finish_events()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
@@ -104,6 +105,17 @@ class SandboxServer(Host):
         self.log("Saving worlds")
         self.save()
         self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
+
+    def _tick_packs(self) -> None:
+        """The game runs functions before it ages a new drop. Packs find a mined block or a death by that."""
+        entities = self.level.entities[: self.level.header.entity_count]
+        for entity in entities if self.console.packs.content.functions else ():
+            if entity.id > self._newest_entity and entity.stack.item and entity.age == 1:
+                entity.age = 0
+                if 0 < entity.pickup_delay < _NEVER_PICKED_UP:
+                    entity.pickup_delay += 1
+        self.console.tick()
+        self._newest_entity = max(each.id for each in self.level.entities[: self.level.header.entity_count])
 
     def _finish_events(self) -> None:
         self.statistics.count_events()

@@ -9,6 +9,7 @@ from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.state import records as s
 
+_JUMP_DELAY = 10  # what `world/physics/travel.py` sets in the tick of a jump
 _DEATHS = ("deathCount", "custom:deaths", "custom:time_since_death", "health")
 
 
@@ -16,7 +17,6 @@ class Statistics:
     def __init__(self, console: Console) -> None:
         self._console, self._level = console, console.level
         self._counted_events = 0
-        self._grounded: set[int] = set()  # players who stood on the ground in the last tick
 
     def watches_deaths(self) -> bool:
         return any(name in _DEATHS for name, _ in self._objectives())
@@ -43,18 +43,16 @@ class Statistics:
     def tick(self) -> None:
         if not any(self._objectives()):
             return
-        players = self._console.players()
-        for player in players:
+        for player in self._console.players():
             self.add(player, "custom:play_time")
             if player.health > 0:
                 self.add(player, "custom:time_since_death")
             if player.crouching:
                 self.add(player, "custom:sneak_time")
-            if player.keys.jump and player.id in self._grounded and not player.on_ground and player.vy > 0:
+            if player.jump_delay == _JUMP_DELAY:
                 self.add(player, "custom:jump")
             health, food = math.ceil(max(0, player.health)), MAX_FOOD - player.hunger
             self._set(player, {"health": health, "food": food, "air": MAX_AIR - player.breath_used})
-        self._grounded = {player.id for player in players if player.on_ground}
 
     def count_events(self) -> None:
         """Counts those that are new since the last call."""

@@ -230,6 +230,67 @@ def test_functions_are_followed(court, name):
         assert court.asks(command), command
 
 
+def button(command):
+    return json.dumps({"text": "[Don't]\n", "clickEvent": {"action": "run_command", "value": command}})
+
+
+def test_a_click_is_judged_by_its_command(court):
+    write_pack(
+        court.world, {"function/on": "tag @s add on", "function/bad": "op Alex", "function/die": "kill @s"}
+    )
+    path = "data/t/function/menu.mcfunction"
+    for command in ("/trigger home set 2", "/function t:on", "/function t:later", "/time set day"):
+        assert not court.asks_to_write(path, f"tellraw @a [{button(command)}, \\\n  {button('/trigger a')}]")
+    harmful = [
+        "/op Alex",
+        "/function t:bad",
+        "/function t:die",
+        "/clear",
+        "/fill ~ ~ ~ ~9 ~9 ~9 air",
+        "/reload",
+    ]
+    for command in [*harmful, f"/tellraw @s {button('/stop')}", "/trigger a\nop Alex"]:
+        assert court.asks_to_write(path, f"tellraw @s [{button('/trigger a')}, {button(command)}]"), command
+        assert court.asks(f"tellraw @s {button(command)}"), command
+    assert not court.asks(f"tellraw @s {button('/tp @s 0 70 0')}")
+    assert court.asks(f"tellraw @a {button('/tp @s 0 70 0')}")
+    write_pack(court.world, {"function/menu": f"tellraw @a {button('/function t:later')}"})
+    assert court.asks_to_write("data/t/function/later.mcfunction", "gamemode spectator @s")
+
+
+def test_a_sign_lends_an_operators_rights_so_only_a_trigger_is_harmless(court):
+    def sign(command):
+        return (
+            f"give @s oak_sign[block_entity_data={{front_text:{{messages:[{json.dumps(button(command))}]}}}}]"
+        )
+
+    assert not court.asks(sign("/trigger home")) and "click event" in court.asks(sign("/gamemode creative"))
+    page = json.dumps(button("/time set day"))
+    assert not court.asks(f"give @a written_book[written_book_content={{title:a,author:b,pages:[{page}]}}]")
+    assert court.asks('data merge entity @s {CustomName:{click_event:{command:"op Alex"}}}')
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        '{"action":"run_command","value":"/trigger a","value":"/op Alex"}',
+        r'{"action":"run_command","value":"/trigger a\"}","value":"/op Alex"}',
+        r'{"action":"run_command","value":"/trigger a\u0020"}',
+        '{"action":"run_command","value":"/trigger a"},"clickEvent":{"value":"/stop","action":"run_command"}',
+    ],
+)
+def test_a_click_that_could_be_read_in_two_ways_asks(court, event):
+    assert court.asks(f'tellraw @a {{"text":"a","clickEvent":{event}}}')
+
+
+def test_continued_lines_are_judged_as_the_version_reads_them(court):
+    path, hidden = "data/t/function/a.mcfunction", "say a \\\nop Alex"
+    assert not court.asks_to_write(path, hidden) and "`op Alex`" in court.asks_to_write(path, "o\\\n p Alex")
+    assert court.asks_to_write(path, "say a \\\ufeff\nop Alex")
+    court.game.dialect = dialect_of("1.20.1")
+    assert "`op Alex`" in court.asks_to_write(path, hidden)
+
+
 def test_every_copy_of_a_function_counts(court):
     write_pack(court.world, {"function/a": "say a"}, "first")
     assert not court.asks("function t:a")

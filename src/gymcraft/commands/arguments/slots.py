@@ -117,8 +117,13 @@ def _slot(reader: ArgumentReader) -> int:
     return NAMES[name]
 
 
+def slots_named(name: str) -> tuple[int, ...]:
+    """Empty for an unknown name."""
+    return (NAMES[name],) if name in NAMES else _GROUPS.get(name, ())
+
+
 @argument_type("slots")
 def _slots(reader: ArgumentReader) -> tuple[int, ...]:
-    if (name := reader.match("[^ ]*")) not in NAMES and name not in _GROUPS:
+    if not (numbers := slots_named(name := reader.match("[^ ]*"))):
         raise reader.error("Unknown slot '%s'", name)
-    return _GROUPS.get(name) or (NAMES[name],)
+    return numbers

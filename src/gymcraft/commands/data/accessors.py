@@ -1,13 +1,15 @@
 """Reads and writes the NBT of a block, an entity or a storage, for `data` and `execute`."""
 
+import json
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, NamedTuple
 
 from gymcraft.commands import unsimulated
+from gymcraft.commands.arguments import text_components
 from gymcraft.commands.arguments.coordinates import read_cell
 from gymcraft.commands.arguments.nbt_paths import NbtPath
-from gymcraft.commands.arguments.selectors import read_entity
+from gymcraft.commands.arguments.selectors import read_entity, read_selector
 from gymcraft.commands.data.block_data import block_data, set_block_data
 from gymcraft.commands.data.entity_data import entity_data, set_entity_data
 from gymcraft.commands.data.storage import Storages
@@ -54,6 +56,8 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
 
     def write(data: dict[str, Any]) -> None:
         if entity.id == entity_id:  # a store may come after its death
+            if console.level.rules.entities[entity.type].name == "minecraft:text_display":
+                data = data | _filled_in_name(CommandSourceStack.of_entity(console, entity), data.get("text"))
             set_entity_data(console, entity, data)
 
     return DataAccessor(
@@ -63,6 +67,28 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
         write,
         lambda keys: unsimulated.check_entity_keys(console, keys),
     )
+
+
+def _filled_in_name(display: CommandSourceStack, text: Any) -> dict[str, str]:
+    """Packs learn a player's name by writing a selector into a display's text, and reading it back."""
+    try:
+        component = text_components.parse(text) if isinstance(text, str) else None
+        if not isinstance(component, dict) or list(component) != ["selector"]:
+            return {}
+        (player,) = read_selector(ArgumentReader(component["selector"], display.console)).find(display)
+    except (CommandError, ValueError, RecursionError):
+        return {}
+    if not display.console.is_player(player):
+        return {}
+    name = display.console.name_of(player)
+    contents = {"id": entity_data(display.console, player)["UUID"], "name": name, "type": "minecraft:player"}
+    shown = {
+        "clickEvent": {"action": "suggest_command", "value": f"/tell {name} "},
+        "hoverEvent": {"action": "show_entity", "contents": contents},
+        "insertion": name,
+        "text": name,
+    }
+    return {"text": json.dumps(shown, separators=(",", ":"))}
 
 
 @argument_type("entity_data")

@@ -102,5 +102,5 @@ class Content:
                     self.listeners.setdefault(criterion.trigger, []).append((advancement, key))
         if orphans := [name for name in read if name not in self.advancements]:
             self._log(f"Couldn't load advancements: [{', '.join(orphans)}]", "ERROR")
-        if "consume_item" in self.listeners:  # that trigger needs the tracked inventory
+        if self.listeners.keys() & {"consume_item", "placed_block"}:  # these need the tracked inventory
             self.listeners.setdefault("inventory_changed", [])

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.basic import NumberRange
 from gymcraft.commands.arguments.coordinates import biome_at, is_loaded
 from gymcraft.commands.arguments.items import COMPONENTS, ItemTest, empty_stack, normalize_component
 from gymcraft.commands.arguments.selectors import EntityTest
-from gymcraft.commands.arguments.slots import ARMOR_PARTS, HAND, OTHER_HAND, EntitySlots
+from gymcraft.commands.arguments.slots import ARMOR_PARTS, HAND, OTHER_HAND, EntitySlots, slots_named
 from gymcraft.commands.data.block_data import block_data
 from gymcraft.commands.data.entity_data import entity_data
 from gymcraft.commands.data.nbt_values import matches
@@ -24,6 +25,7 @@ from gymcraft.commands.datapacks.json_fields import (
     typed,
 )
 from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.rules import Rules
@@ -33,6 +35,7 @@ from gymcraft.util.geometry import Point, cell_of
 from gymcraft.util.types import Json
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
+from gymcraft.world.tables.schema import LAVA, WATER
 
 PlaceTest = Callable[[Level, Point], bool]
 
@@ -83,11 +86,12 @@ def state_test(rules: Rules, blocks: Any, properties: Any) -> Callable[[int], bo
 
 
 def place_test(rules: Rules, data: Any) -> PlaceTest:
-    reject_keys(data, "structures light fluid smokey can_see_sky", "a location predicate")
+    reject_keys(data, "structures light smokey can_see_sky", "a location predicate")
     position = [bounds(typed(data.get("position", {}), dict).get(axis, {})) for axis in "xyz"]
     is_here = id_of(data.get("dimension", OVERWORLD)) == OVERWORLD
     block, listed = typed(data.get("block", {}), dict), data.get("biomes", [])
     fits = state_test(rules, block.get("blocks"), block.get("state", {}))
+    fluid = _fluid_test(data["fluid"]) if "fluid" in data else None
     nbt = _nbt(block["nbt"]) if "nbt" in block else None
     if isinstance(listed, str) and listed.startswith("#"):
         raise UnsupportedError("tags of biomes")
@@ -96,6 +100,8 @@ def place_test(rules: Rules, data: Any) -> PlaceTest:
     def test(level: Level, point: Point) -> bool:
         cell = cell_of(point)
         if not is_here or not all(map(NumberRange.holds, position, point)):
+            return False
+        if fluid and not fluid(level, point):
             return False
         return not (block or biomes) or (
             is_loaded(level, cell)
@@ -109,7 +115,7 @@ def place_test(rules: Rules, data: Any) -> PlaceTest:
 
 def entity_test(rules: Rules, data: Any) -> EntityTest:
     """Distances count from the source."""
-    reject_keys(data, "vehicle passenger slots movement movement_affected_by", "an entity predicate")
+    reject_keys(data, "movement movement_affected_by", "an entity predicate")
     tests = [test for key, value in data.items() if (test := _part(rules, key, value))]
     return lambda source, entity: all(test(source, entity) for test in tests)
 
@@ -148,8 +154,11 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
         case "nbt":
             nbt = _nbt(value)
             return lambda source, e: matches(nbt, entity_data(source.console, e))
-        case "team":
-            return lambda *_: False  # nobody has a team
+        case "team" | "vehicle" | "passenger":
+            return lambda *_: False  # nobody has a team, and nothing rides
+        case "slots":
+            ranges = [_slots_test(rules, name, each) for name, each in typed(value, dict).items()]
+            return lambda source, e: all(test(source, e) for test in ranges)
         case "periodic_tick":
             period = max(1, typed(value, int))
             return lambda source, _: source.level.header.tick % period == 0
@@ -161,6 +170,39 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
         case "type_specific":
             return _player_test(value)
     return None
+
+
+def _slots_test(rules: Rules, name: str, data: Any) -> EntityTest:
+    if not (numbers := slots_named(name)):
+        raise ValueError(f"Unknown slot '{name}'")
+    fits = item_test(rules, data)
+
+    def test(source: CommandSourceStack, entity: Entity) -> bool:
+        unsimulated.check_slots(source.console, numbers)
+        held = EntitySlots(source.level, entity)
+        return any(fits(held[number]) for number in numbers if number in held)
+
+    return test
+
+
+def _fluid_test(data: Any) -> PlaceTest:
+    reject_keys(data, "state", "a fluid predicate")
+    listed = data.get("fluids")
+    if isinstance(listed, str) and listed.startswith("#"):
+        if (tag := short_id(listed[1:])) not in ("water", "lava"):
+            raise UnsupportedError("a pack's tags of fluids")
+        listed = [tag, f"flowing_{tag}"]
+    names = {short_id(each) for each in (listed if isinstance(listed, list) else [listed] if listed else [])}
+
+    def test(level: Level, point: Point) -> bool:
+        if not is_loaded(level, cell := cell_of(point)):
+            return False
+        flags = level.tables.flags[state := level.state_at(cell)]
+        name = "water" if flags & WATER else "lava" if flags & LAVA else "empty"
+        is_flowing = name != "empty" and level.rules.properties_of(state).get("level", "0") != "0"
+        return listed is None or (f"flowing_{name}" if is_flowing else name) in names
+
+    return test
 
 
 def _player_test(data: Any) -> EntityTest:

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gymcraft.commands.arguments.items import ItemStack
+from gymcraft.commands.arguments.nbt_paths import read_path
+from gymcraft.commands.data.storage import Storages
 from gymcraft.commands.datapacks.json_fields import flag, id_of, number, required, short_id, typed
 from gymcraft.commands.datapacks.matchers import entity_test, item_test, place_test, state_test
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
+from gymcraft.commands.parser.tree import ArgumentReader
 from gymcraft.rules import Rules
 from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
@@ -129,6 +132,14 @@ def _score(context: Context, objective: str, holder: str = "") -> int | None:
     return context.source.console.score(holder, objective)
 
 
+def _stored_number(context: Context, name: str, path: str) -> float:
+    """0 unless the path leads to exactly one number."""
+    console = context.source.console
+    found = read_path(ArgumentReader(path, console)).find(console.attached(Storages).read(name, ()))
+    is_number = len(found) == 1 and isinstance(found[0], int | float) and math.isfinite(found[0])
+    return found[0] if is_number else 0
+
+
 def _range(data: Any) -> Callable[[Context, float], bool]:
     ends = data if isinstance(data, dict) else dict.fromkeys(("min", "max"), number(data))
     low, high = (_provider(ends[key], is_whole=True) if key in ends else None for key in ("min", "max"))
@@ -164,6 +175,9 @@ def _provider(data: Any, is_whole: bool = False) -> _Number:
                 required(target, "target") if isinstance(target, dict) else target
             )
             return lambda c: fit((_score(c, objective, holder) or 0) * scale * is_there)
-        case "binomial" | "storage" | "enchantment_level":
+        case "storage":
+            name, path = id_of(required(data, "storage")), typed(required(data, "path"), str)
+            return lambda c: fit(_stored_number(c, name, path))
+        case "binomial" | "enchantment_level":
             raise UnsupportedError(f"the number provider {kind}")
     raise ValueError(f"Unknown number provider: {id_of(kind)}")

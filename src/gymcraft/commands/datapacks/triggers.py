@@ -65,11 +65,11 @@ class TriggerListener:
             if victim and console.is_player(victim) and (actor or record.kind == s.HURT):
                 yield f"entity_{verb}_player", self._event_of(victim)._replace(other=actor, attacker=actor)
         elif event and record.kind == s.CONSUMED:
-            yield ("consume_item", event._replace(item=self._eaten(event.player, record.subject)))
+            yield ("consume_item", event._replace(item=self._used_stack(event.player, record.subject)))
         elif event and record.kind == s.PLACED:
             (size_x, size_y, size_z), (left, bottom, back) = level.size, level.corner
             x, z, y = map(int, np.unravel_index(record.victim, (size_x, size_z, size_y)))
-            item = ItemStack(level.rules.items[level.rules.blocks[record.subject].item])
+            item = self._used_stack(event.player, level.rules.blocks[record.subject].item)
             yield "placed_block", event._replace(item=item, cell=(left + x, bottom + y, back + z))
 
     def _event_of(self, player: s.Entity) -> TriggerEvent:
@@ -89,7 +89,7 @@ class TriggerListener:
         corpse.health = 0.0
         return corpse
 
-    def _eaten(self, player: s.Entity, item: int) -> ItemStack:
+    def _used_stack(self, player: s.Entity, item: int) -> ItemStack:
         """The event has only the item, so the components are those of the stack that was last in a hand."""
         before = self._inventories.get(player.id, (b"", []))[1]
         hand = selected_slot(self._console.level, player)
