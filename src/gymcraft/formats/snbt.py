@@ -104,7 +104,7 @@ def dump(value: Any, printed: bool = False, depth: int = 0) -> str:
     comma, colon = (", ", ": ") if printed else (",", ":")
     if isinstance(value, dict):
         pairs = (
-            (key if _WORD.fullmatch(key) else _quote(key)) + colon + dump(value[key], printed, depth + 1)
+            dump_key(key) + colon + dump(value[key], printed, depth + 1)
             for key in (value if printed else sorted(value))
         )
         return "{" + comma.join(pairs) + "}"
@@ -116,6 +116,10 @@ def dump(value: Any, printed: bool = False, depth: int = 0) -> str:
     if printed and prefix and elements:
         prefix += " "
     return "[" + prefix + comma.join(elements) + "]"
+
+
+def dump_key(key: str) -> str:
+    return key if _WORD.fullmatch(key) else _quote(key)
 
 
 def _quote(text: str) -> str:

@@ -23,7 +23,9 @@ def test_storage_keeps_no_half_made_change_and_follows_the_saved_text():
     table.must("data merge storage t:t {b:{x:1},a:[1]}", "data modify storage t:t c set from storage t:t b")
     table.must("data modify storage t:t c.x set value 2")
     assert not table.console.run("data modify storage t:t b.new insert 5 value 1").ok
-    table.must("data remove storage t:t a[0]")
+    assert not table.console.run("data modify storage t:t b.new.deep merge value 1").ok
+    table.must("data modify storage t:t a append from storage t:t a[]", "data merge storage t:t {c:{x:3}}")
+    table.must("data remove storage t:t a[]", "data modify storage t:t {} merge value {c:{x:2}}")
     assert table.level.side.notes["storage"] == {"t:t": "{a:[],b:{x:1},c:{x:2}}"}
     table.level.side.notes["storage"]["t:t"] = "{b:{x:7}}"
     assert table.must("data get storage t:t b.x") == 7

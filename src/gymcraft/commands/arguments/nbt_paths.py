@@ -25,9 +25,21 @@ class NbtPath(NamedTuple):
     steps: tuple[_Step, ...]
 
     @property
-    def keys(self) -> list[str] | None:
-        """The key of the root that it leads into, or None if it ends at the root."""
-        return [str(self.steps[1].key)] if len(self.steps) > 1 else None
+    def first_keys(self) -> list[str]:
+        """The keys of the root that it reads."""
+        named = [step.key for step in self.steps[1:2] if isinstance(step.key, str)]
+        return [*named, *(self.steps[0].wanted or ())]
+
+    def copy_along(self, root: dict[str, Any]) -> dict[str, Any]:
+        """A copy that can be changed at this path. Values off the path are shared with `root`."""
+        top = [root]
+        holders: list[Any] = [top]
+        for step in self.steps:
+            places = [(holder, key) for holder in holders for key in _keys(holder, step)]
+            for holder, key in places:
+                holder[key] = copy.copy(holder[key])
+            holders = [holder[key] for holder, key in places]
+        return top[0]
 
     def find(self, root: dict[str, Any]) -> list[Any]:
         values: list[Any] = [[root]]

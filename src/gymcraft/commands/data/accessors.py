@@ -29,20 +29,19 @@ SOURCE = (
 class DataAccessor(NamedTuple):
     kind: str  # block, entity or storage, as in message keys
     names: tuple[object, ...]  # the values that identify it in those messages
-    # Takes the keys that the caller will change, or None for any. Other values may be shared.
-    read: Callable[[Collection[str] | None], dict[str, Any]]
+    read: Callable[[], dict[str, Any]]  # may be shared, so copy whatever you change
     write: Callable[[dict[str, Any]], None]
     check_keys: Callable[[Collection[str]], None] = lambda _: None  # warns of keys that are not simulated
 
     def find(self, path: NbtPath) -> list[Any]:
-        self.check_keys([*(path.keys or ()), *(path.steps[0].wanted or ())])
-        return path.find(self.read(()))
+        self.check_keys(path.first_keys)
+        return path.find(self.read())
 
     def get(self, path: NbtPath | None) -> list[Any]:
         """The values at a path, or with no path the whole compound."""
         if path is None:
-            return [self.read(())]
-        return self.find(path) or path.get(self.read(()))  # the latter raises
+            return [self.read()]
+        return self.find(path) or path.get(self.read())  # the latter raises
 
     def get_one(self, path: NbtPath | None) -> Any:
         value, *others = self.get(path)
@@ -63,7 +62,7 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
     return DataAccessor(
         "entity",
         (console.name_of(entity),),
-        lambda _: entity_data(console, entity),
+        lambda: entity_data(console, entity),
         write,
         lambda keys: unsimulated.check_entity_keys(console, keys),
     )
@@ -110,7 +109,7 @@ def read_block_accessor(reader: ArgumentReader) -> Deferred:
             unsimulated.check_stored_text(source.console, data)
             set_block_data(level, cell, data)
 
-        return DataAccessor("block", cell, lambda _: block_data(level, cell) or {}, write)
+        return DataAccessor("block", cell, lambda: block_data(level, cell) or {}, write)
 
     return Deferred(resolve)
 

@@ -31,7 +31,7 @@ def same(first: Any, second: Any) -> bool:
 def merge(target: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
     for key, value in source.items():
         if isinstance(value, dict) and isinstance(target.get(key), dict):
-            merge(target[key], value)
+            target[key] = merge(dict(target[key]), value)  # the inner compound may be shared
         else:
             target[key] = copy.deepcopy(value)
     return target

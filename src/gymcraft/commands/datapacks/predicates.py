@@ -135,7 +135,7 @@ def _score(context: Context, objective: str, holder: str = "") -> int | None:
 def _stored_number(context: Context, name: str, path: str) -> float:
     """0 unless the path leads to exactly one number."""
     console = context.source.console
-    found = read_path(ArgumentReader(path, console)).find(console.attached(Storages).read(name, ()))
+    found = read_path(ArgumentReader(path, console)).find(console.attached(Storages).read(name))
     is_number = len(found) == 1 and isinstance(found[0], int | float) and math.isfinite(found[0])
     return found[0] if is_number else 0
 

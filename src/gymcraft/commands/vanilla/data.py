@@ -38,13 +38,14 @@ def get(
 
 @command(f"data merge {TARGET} <nbt:compound>")
 def merge_all(source: CommandSourceStack, target: DataAccessor, nbt: dict[str, Any]) -> int:
-    data, before = merge(target.read(nbt.keys()), nbt), target.read(())
+    before = target.read()
+    data = merge(dict(before), nbt)
     return _save(source, target, data, any(not same(data[key], before.get(key)) for key in nbt))
 
 
 @command(f"data remove {TARGET} <path:path>")
 def remove(source: CommandSourceStack, target: DataAccessor, path: NbtPath) -> int:
-    data = target.read(path.keys)
+    data = path.copy_along(target.read())
     return _save(source, target, data, path.remove(data))
 
 
@@ -95,7 +96,7 @@ def _modify(
     verb: str,
     index: int = 0,
 ) -> int:
-    data = target.read(path.keys)
+    data = path.copy_along(target.read())
     if verb == "set":
         changes = path.set(data, values[-1])
     else:
@@ -109,7 +110,7 @@ def _modify(
 
 
 def _merge(holder: Any, values: list[Any]) -> bool:
-    before = copy.deepcopy(holder)
+    before = copy.copy(holder)
     for each in (*values, holder):
         if not isinstance(each, dict):
             raise CommandError("commands.data.modify.expected_object", snbt.dump(each))

@@ -75,7 +75,7 @@ def store_data(
     source: CommandSourceStack, what: str, target: DataAccessor, path: NbtPath, kind: str, scale: float
 ) -> list[CommandSourceStack]:
     def store(value: int) -> None:
-        data = target.read(path.keys)
+        data = path.copy_along(target.read())
         path.set(data, number_as(kind, value * scale))
         target.write(data)
 
