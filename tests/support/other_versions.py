@@ -54,7 +54,7 @@ class Native:
         parse = self.console.parse
 
         def job():
-            with mock.patch.object(self.console, "parse", lambda text: self.blocks.adapt(parse(text))):
+            with mock.patch.object(self.console, "parse", lambda *given: self.blocks.adapt(parse(*given))):
                 outcome = self.console.run(command)
             self.box._server.process_events()
             return outcome
