@@ -15,7 +15,12 @@ from support.desk import Desk
 from support.game_data import game_file, sample
 from support.packs import write_pack
 
-from gymcraft.assistant.safety.needs_approval import question_about_commands, question_about_pack_file
+from gymcraft.assistant.job import RefusedError
+from gymcraft.assistant.safety.needs_approval import (
+    check_for_guest,
+    question_about_commands,
+    question_about_pack_file,
+)
 from gymcraft.assistant.safety.policy import HARMFUL, POLICY, VANILLA
 from gymcraft.formats.commands.syntax import BLOCK_COMMANDS, parse_command, split_words
 from gymcraft.remote.command_traits import is_query
@@ -256,6 +261,13 @@ def test_a_click_is_judged_by_its_command(court):
     assert court.asks(f"tellraw @a {button('/tp @s 0 70 0')}")
     write_pack(court.world, {"function/menu": f"tellraw @a {button('/function t:later')}"})
     assert court.asks_to_write("data/t/function/later.mcfunction", "gamemode spectator @s")
+
+
+def test_a_guest_may_not_offer_a_click_to_an_operator(court):
+    safety = SimpleNamespace(guest_commands=["tellraw"], allowed_commands=[])
+    job = SimpleNamespace(settings=SimpleNamespace(safety=safety))
+    with pytest.raises(RefusedError, match="click events"):
+        check_for_guest(job, [parse_command(f"tellraw Steve {button('/give Alex diamond')}")])
 
 
 def test_a_sign_lends_an_operators_rights_so_only_a_trigger_is_harmless(court):
