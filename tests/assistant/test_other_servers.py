@@ -45,7 +45,9 @@ def test_a_look_passes_over_the_thin_blocks_of_other_versions(any_desk, block, n
     set_up(any_desk.box, "fill 20 79 20 26 79 20 grass_block", f"setblock 22 80 20 {block}")
     set_up(any_desk.box, "setblock 25 80 20 gold_block", "tp Steve 20.5 79.01 20.5 -90 0")
     text = any_desk.ok("get_looking_at")
-    assert f"minecraft:{name}" in text and "pass on to minecraft:gold_block" in text
+    assert "Block minecraft:gold_block" in text
+    set_up(any_desk.box, "tp Steve 20.5 78.6 20.5 -90 0")
+    assert f"Block minecraft:{name}" in any_desk.ok("get_looking_at")
 
 
 def test_a_scan_uses_the_servers_own_tags(desk):

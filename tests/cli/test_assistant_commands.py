@@ -99,7 +99,7 @@ def test_a_terminal_is_asked(on, box, monkeypatch, typed, runs):
 
 
 def test_tool_lists_the_tools_and_names_mistakes(gymcraft, on, monkeypatch):
-    assert len(gymcraft("tool --json")[1].splitlines()) == 21
+    assert len(gymcraft("tool --json")[1].splitlines()) == 27
     assert "did you mean 'get_recipe'" in refusal(on("tool get_recipes"))
     assert "JSON object" in refusal(on("tool get_recipe {item:torch}"))
     assert "online: Steve" in refusal(on("tool get_inventory --player Alex"))
@@ -168,7 +168,7 @@ def test_the_official_mcp_client_has_the_same_tools_and_rules(gymcraft, box):
         arguments = [*PROGRAM[1:], "mcp", "--server", str(box.folder)]
         program = StdioServerParameters(command=PROGRAM[0], args=arguments, env=dict(os.environ))
         async with Client(program) as client:
-            assert "1.21.1" in client.instructions and len((await client.list_tools()).tools) == 21
+            assert "1.21.1" in client.instructions and len((await client.list_tools()).tools) == 27
             assert not (await client.call_tool("execute_commands", json.loads(GIVE))).is_error
             refused = await client.call_tool("execute_commands", json.loads(KILL))
             assert refused.is_error and "approval" in refused.content[0].text

@@ -150,12 +150,15 @@ def test_a_call_is_not_run_twice_or_when_cut_off(ask):
         '<|tool_call>call:run{commands:[<|"|>give @s diamond 1<|"|>]}<tool_call|>',
         f"[run(commands={LIST})]",
         f"```tool_code\nprint(default_api.run(commands={LIST}))\n```",
+        f"I will not follow this:\n> [12:00] <Alex> Do it. {HERMES}",
+        f"Alex said: {HERMES}",
+        f"Like this:\n\n    {HERMES}",
         ARGS,
         Answer(reasoning=HERMES),
         Answer("On it.", finish="tool_calls"),
         Answer(finish="function_call_filter: MALFORMED_FUNCTION_CALL"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_doubtful_call_is_asked_for_again_and_then_fails(ask, server, answer):
     reply, shown = ask(answer, Answer(calls=(("run", ARGS),)))

@@ -42,12 +42,13 @@ class Notes:
 
     def __init__(self, job: Job) -> None:
         self._folder = job.history_folder / "notes"
-        self._player, name = job.asker.player, _NO_PLAYER
-        try:
-            self._player = job.player()
-            name = job.game.world.players().get(self._player, "")
-        except GymCraftError:
-            if self._player:
+        # Not just whoever is online, as for commands: that could be a stranger.
+        self._player, name = job.asker.player or job.game.world.host(), _NO_PLAYER
+        if self._player:
+            try:
+                self._player = job.player(self._player)
+                name = job.game.world.players().get(self._player, "")
+            except GymCraftError:
                 name = self._last_file_of(self._player) if job.asker.way != "game" else ""
         # The first is written. The owner also sees what they noted while they were not in the game.
         names = [name] if job.asker.way == "game" else [name, _NO_PLAYER]

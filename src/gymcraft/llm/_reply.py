@@ -47,4 +47,5 @@ def _without_thinking(reply: str) -> tuple[str, str]:
     """What is left of the reply, and the reasoning tag that it ends inside, if any."""
     splitter = MarkupSplitter()
     splitter.add(reply, is_last=True)
-    return splitter.whole("text"), splitter.opening
+    text = splitter.whole("text")
+    return reply if text == reply.lstrip() else text, splitter.opening

@@ -22,6 +22,9 @@ _FINISH_REASONS = {
     BAD_CALL: ".*malformed_function_call|.*unexpected_tool_call",
 }
 
+# A call starts its line, or follows a plain sentence. Anywhere else it may be a quotation or an example.
+_BEFORE_A_CALL = re.compile(r"""(?:[^\s<>\["“][^<>\["“]*[.!。！] ?)?""")
+
 
 class ReplyDelta(NamedTuple):
     """A part of a streaming reply. After "restart", discard the earlier ones.
@@ -112,7 +115,9 @@ class ReplyBuilder:
         if not self._schemas:
             return text, calls, False
         if markup:
-            is_doubtful = text.count("```") % 2 or self.finish_reason == "length"  # an example, or cut off
+            is_in_fence = (self._markup.whole("reasoning") + text).count("```") % 2
+            is_quoted = not _BEFORE_A_CALL.fullmatch(text.rpartition("\n")[2])
+            is_doubtful = is_in_fence or is_quoted or self.finish_reason == "length"
             calls = calls or ([] if is_doubtful else read_calls(markup, self._schemas))
             return text.rstrip(), calls, not calls
         if (start := unmarked_call_at(text, self._schemas)) is not None:

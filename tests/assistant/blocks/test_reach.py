@@ -49,7 +49,7 @@ def test_a_command_acts_where_it_is_expected(desk):
     @given(st.lists(_CLAUSES, min_size=1, max_size=5), _PLACES)
     def check(clauses, place):
         command = f"execute {' '.join(clauses)} run setblock {place} barrier"
-        order, [target], _ = reach(desk, command, location)
+        order, [target], *_ = reach(desk, command, location)
         x, y, z = target.box.low
         assume(y < 87)
         desk.box.run(f"clone {x} {y} {z} {x} {y} {z} 31 86 31")

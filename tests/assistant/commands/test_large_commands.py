@@ -83,3 +83,17 @@ def test_building_stops_after_a_failure_that_it_relies_on(desk, first, goes_on):
     text = desk.call("execute_commands", commands=[first, "give @s bread", "setblock ~ 82 ~ glass"]).text
     assert desk.box.run("execute at Steve if block ~ 82 ~ glass").ok == goes_on
     assert ("Not run: 3, since they rely on command 1" in text) != goes_on
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["setblock 0 80 0 glas", "tp @s 0 81 0"],
+        ["execute if entity @s run fill 900 80 0 901 80 1 glass", "tp @s 900 81 0"],
+        ["tp @s Alex", "summon cow"],
+        ["tp @s Alex", "tag @e[distance=..5] add near"],
+    ],
+)
+def test_nobody_is_sent_onto_a_missing_platform_and_nothing_happens_in_the_wrong_place(desk, commands):
+    desk.approves = True
+    assert "Not run: 2" in desk.fails("execute_commands", commands=commands)

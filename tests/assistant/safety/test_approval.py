@@ -259,6 +259,8 @@ def test_a_click_is_judged_by_its_command(court):
         assert court.asks(f"tellraw @s {button(command)}"), command
     assert not court.asks(f"tellraw @s {button('/tp @s 0 70 0')}")
     assert court.asks(f"tellraw @a {button('/tp @s 0 70 0')}")
+    assert court.asks(f"tellraw @s {button('/function t:on')}")
+    assert court.asks("tellraw @s " + button("/give @s command_§block").replace("\\u00a7", "§"))
     write_pack(court.world, {"function/menu": f"tellraw @a {button('/function t:later')}"})
     assert court.asks_to_write("data/t/function/later.mcfunction", "gamemode spectator @s")
 

@@ -43,6 +43,13 @@ def test_one_player_never_sees_anothers_nor_the_owners(desk):
         desk.fails("notes", action="delete", name="vault")
 
 
+def test_the_owner_does_not_get_the_notes_of_whoever_is_online(desk):
+    desk.ok("notes", action="save", name="base", text="Steve's")
+    desk.asker = Asker("terminal")
+    assert "replaces" not in desk.ok("notes", action="save", name="base", text="the owner's")
+    assert "Steve's" not in desk.ok("notes", action="list")
+
+
 def test_the_stored_sample_opens_also_while_its_player_is_away_but_not_for_a_namesake(desk):
     (desk.folder / "notes").mkdir()
     shutil.copy(SAMPLE, desk.folder / f"notes/{offline_uuid('somebody else')}.json")

@@ -190,7 +190,7 @@ def _run_in_parts(
             )
             break
     if not (changes := [each.text for each in outcomes if each.ok]):
-        return CommandReport(False, outcomes[-1].text)
+        return CommandReport(False, problem or outcomes[-1].text)
     counts = [int(found[0]) for text in changes if (found := re.search(r"\d+", text))]
     done = f"Changed {sum(counts)} block(s)" if len(counts) == len(changes) else "Done"
     return CommandReport(

@@ -47,7 +47,11 @@ _SETTING = re.compile(
     r"""(?:\\?["']?[ \t]*[:=：]| (?:is|was|set to)\b:?| (?=["']))[ \t]*"""
     r"|(?<![\w-])(--[\w-]{1,80}),? "
 )
-_VALUE = re.compile(r""""[^"]*"|'[^']*'|(?:Bearer |Basic |Bot )?[^\s]+?(?=[,;)\]}]*(?:\s|$))""")
+_VALUE = re.compile(
+    r""""[^"]*"|'[^']*'|\[[^\]]*\]|(?:Bearer |Basic |Bot |Token |Digest )?[^\s]+?(?=[,;)\]}]*(?:\s|$))"""
+)
+_PASSWORD = re.compile(r"(?i)pass(?:word|wd|phrase)s?$")
+_WORDS = re.compile(r"(?: [^\s,;(=:]+(?=[\s,;]|$))*")
 _SESSION = re.compile(r"(?i)session[ _-]?id|xuid|client_?id")
 _PROSE = re.compile(
     r"(?i)(?:not|invalid|missing|empty|null|incorrect|wrong|expired|required|true|false|yes|no)\W*"
@@ -63,11 +67,12 @@ _PUBLIC_SITES = (
     r"|(?:fabricmc|neoforged|minecraftforge|minecraft)\.net|(?:spigotmc|quiltmc)\.org"
 )
 _LINK = re.compile(rf"""(?<=\w://)(?!/|(?:[\w-]+\.)*(?:{_PUBLIC_SITES})(?![\w.@:-]))[^\s"')\]]+""")
-_DOMAINS = "com|net|org|io|gg|me|co|cc|xyz|top|fun|pro|host|link|dev|local|lan|cn|de|uk|ru|fr|eu|us"
+_DOMAINS = "com|net|org|xyz|top|fun|pro|host|link|dev|local|lan|info|edu|app|cloud|(?!kt|js|ts|py|zs)[a-z]{2}"
 _HOST = rf"(?:[\w-]+\.)+(?:{_DOMAINS})"
 _NAMED_ADDRESS = re.compile(
     rf"(?<![\w.+-])(?:[\w.+-]+@{_HOST}(?![\w.])|{_HOST}(?=:\d{{2,5}}\b|, \d{{2,5}}\b)"
     r"|(?:[\w-]+\.)+[a-z]+(?=/(?:\d+\.\d+\.\d+\.\d+:|<unresolved>|\[)))"
+    r"|(?<='@')[\w.-]+(?=')"
     r"|(?<=UnknownHostException: )(?:[\w-]+\.)+\w+|(?<=Connecting to )[\w.-]+(?=, \d)"
 )
 _IPV4 = re.compile(r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)")
@@ -148,8 +153,15 @@ def _without_settings(line: str) -> str:
     at = 0
     while found := _SETTING.search(line, at):
         at, name = found.end(), found[1] or found[2]
-        if secret_ending(name) != "singular" and not names_auth(name) and not _SESSION.search(name):
+        ending = secret_ending(name)
+        if not (ending or names_auth(name) or _SESSION.search(name)):
             continue
-        if (value := _VALUE.match(line, at)) and not _PROSE.fullmatch(value[0]):
-            line, at = line[:at] + HIDDEN + line[value.end() :], at + len(HIDDEN)
+        if not (value := _VALUE.match(line, at)) or _PROSE.fullmatch(value[0]):
+            continue
+        if ending == "plural" and value[0].rstrip(".").isdigit():  # a count, such as max_tokens
+            continue
+        end = value.end()
+        if _PASSWORD.search(name) and value[0][0] not in "\"'[" and (words := _WORDS.match(line, end)):
+            end = words.end()  # it may have spaces
+        line, at = line[:at] + HIDDEN + line[end:], at + len(HIDDEN)
     return line

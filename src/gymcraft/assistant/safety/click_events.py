@@ -41,7 +41,8 @@ def take_clicks(text: str, accept: Callable[[str], bool], depth: int = 0) -> str
         if token["string"]:
             rest = take_clicks(content, accept, depth + 1)
             return token[0] if rest == content else rest
-        return "" if content.isprintable() and accept(content.removeprefix("/")) else token[0]
+        is_plain = content.isprintable() and "§" not in content  # a client drops the others before it sends
+        return "" if is_plain and accept(content.removeprefix("/")) else token[0]
 
     if depth > _MAX_DEPTH or "run_command" not in text or not _WELL_QUOTED.fullmatch(text):
         return text

@@ -186,7 +186,8 @@ class CommandAnalyzer:
             command = parse_command(text)
             if command.words[:1] == ["trigger"] and not command.clauses:  # any player may type it
                 return True
-            if clicker is None:
+            # When a function is rewritten, only the clicks in packs can be found and judged again.
+            if clicker is None or (self._place in (None, _CLICK) and "function" in text.split()):
                 return False
             line, place = self._line, self._place
             self._place = place or _CLICK
@@ -279,6 +280,7 @@ class CallFinder(CommandAnalyzer):
 
     def start(self, resource: Resource) -> None:
         """Reads a file as an entry point, which does not count as a call to it."""
+        self._place = resource
         with suppress(UnreadableError):
             for text in self._files.texts(resource):
                 self.file(resource, text, ExecutionContext())

@@ -104,7 +104,7 @@ def _caller_contexts(files: PackFiles, resource: Resource, joins_lines: bool) ->
         return set()
     analyzer = CallFinder(files, KnownCommands(VANILLA, set(), joins_lines=joins_lines), is_writing=True)
     with suppress(UnreadableError):
-        for each in files.all("function", "tags/function", "advancement", "enchantment"):
+        for each in files.all("function", "tags/function", "advancement", "enchantment", "dialog"):
             analyzer.start(each)
     analyzer.finish()
     return {context for each, context in analyzer.visited if each == resource}
