@@ -172,7 +172,7 @@ def tool_limits(desk):
 
     guest, function = Asker("game", "Steve", is_guest=True), "data/a/function/{}.mcfunction".format
     yield "Commands in a batch", "at most 100", run(*["say hi"] * 101)
-    yield "A command's length", "too long for RCON", run("say " + "a" * 1446)
+    yield "A command's length", "bytes too long to send", run("say " + "a" * 1446)
     yield "A guest's commands", "5 commands", run(*["time query day"] * 6, asker=guest)
     yield "A guest's sight", "32 blocks", call("scan_blocks", guest, radius=33)
     yield "A message", "2000 characters", call("send_chat_message", message="a" * 2001)
