@@ -156,11 +156,9 @@ def _run(job: Job, blocks: BlockCommands, index: int) -> CommandReport:
     if parts := blocks.parts_of(index):
         return _run_in_parts(job, blocks, index, parts)
     try:
-        outcome = job.game.commands.run(request)
+        outcome = _send(job, request)
     except LostReplyError:
-        job.audit(request.command.text, "no reply; it may have run")
         return CommandReport(False, _LOST, _record_run(job, blocks, index))
-    job.audit(request.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
     # A function may have done much before it failed.
     acted = outcome.ok or (command_traits.calls_function(request.command) and "<--[HERE]" not in outcome.text)
     has_changed = acted and not command_traits.only_reads(request.command)
@@ -175,15 +173,14 @@ def _run_in_parts(
     problem = ""
     for number, part in enumerate(parts, 1):
         try:
-            outcomes.append(outcome := job.game.commands.run(part))
+            outcomes.append(outcome := _send(job, part))
         except LostReplyError:
-            job.audit(part.command.text, "no reply; it may have run")
             return CommandReport(False, _LOST, _record_run(job, blocks, index))
         except GymCraftError as error:
             if not outcomes:
                 raise
             outcome = CommandOutcome(False, describe_error(error, job.language))
-        job.audit(part.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
+            job.audit(part.command.text, f"failed: {outcome.text}")
         if not outcome.ok and not ALREADY_SO.match(outcome.text):
             problem = (
                 f"it was split at the game's limit, and part {number} of {len(parts)} said: {outcome.text}"
@@ -196,6 +193,17 @@ def _run_in_parts(
     return CommandReport(
         not problem, problem or f"{done}, in {len(parts)} parts", _record_run(job, blocks, index)
     )
+
+
+def _send(job: Job, request: CommandRequest) -> CommandOutcome:
+    """Runs a command, and writes it to the audit log."""
+    try:
+        outcome = job.game.commands.run(request)
+    except LostReplyError:
+        job.audit(request.command.text, "no reply; it may have run")
+        raise
+    job.audit(request.command.text, outcome.text if outcome.ok else f"failed: {outcome.text}")
+    return outcome
 
 
 def _record_run(job: Job, blocks: BlockCommands, index: int) -> str:

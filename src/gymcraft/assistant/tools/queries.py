@@ -30,16 +30,21 @@ def locate(job: Job, player: str) -> tuple[str, Location]:
 
 def centre_of(job: Job, position: list[float]) -> tuple[str, Cell]:
     """The asker's dimension, and the position or else theirs. Given a position, the owner needs no player."""
-    if len(position) not in (0, 3):
-        raise BadInputError("a position is [x, y, z]")
+    given = cell_at(position) if position else None
     require_live_game(job)
     try:
         location = locate(job, "")[1]
     except GymCraftError:
-        if not position or job.asker.is_guest:
+        if not given or job.asker.is_guest:
             raise
-        return OVERWORLD, cell_of(position)
-    return location.dimension, cell_of(position or location.position)
+        return OVERWORLD, given
+    return location.dimension, given or cell_of(location.position)
+
+
+def cell_at(position: list[float]) -> Cell:
+    if len(position) != 3:
+        raise BadInputError("a position is [x, y, z]")
+    return cell_of(position)
 
 
 def check_guest_range(job: Job, distance: float) -> None:

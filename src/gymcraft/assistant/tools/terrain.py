@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gymcraft.assistant import pictures
 from gymcraft.assistant.job import Job
-from gymcraft.assistant.tools.queries import centre_of, check_guest_range, locate
+from gymcraft.assistant.tools.queries import cell_at, centre_of, check_guest_range, locate
 from gymcraft.assistant.tools.tool import PositionArgument, tool
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet
@@ -43,7 +43,7 @@ def get_height_map(
         check_guest_range(job, radius + max(abs(centre[0] - x), abs(centre[2] - z)))
     probe = job.game.probe(dimension)
     if not probe.is_loaded((centre[0], 64, centre[2])):
-        raise GymCraftError(f"{format_position(centre)} is not loaded; go there first, or use forceload")
+        raise _not_loaded(centre)
     steps = sorted({round(radius * (2 * at / (_GRID - 1) - 1)) for at in range(_GRID)})
     xs, zs = [centre[0] + each for each in steps], [centre[2] + each for each in steps]
     head = f"Ground around {format_position(centre)}, x {xs[0]} to {xs[-1]} and z {zs[0]} to {zs[-1]}"
@@ -60,14 +60,18 @@ def get_height_map(
         if dimension == _NETHER:
             raise
         summary = f"y {min(known)} to {max(known)} at these points, trees included; no others were read."
-        return "\n".join([f"{head}: {summary}", *_table(xs, zs, {at: _y(y) for at, y in sampled.items()})])
+        return "\n".join(
+            [f"{head}: {summary}", *_table(xs, zs, {at: _format_height(y) for at, y in sampled.items()})]
+        )
     heights = height_map_of(blocks, box, has_roof=dimension == _NETHER)
     if not heights.surface:
         return f"{head}: there is none"
     cells = {}
     for x, z in sampled:
         column = x - xs[0], z - zs[0]
-        cells[x, z] = _y(heights.ground[column]) + ("" if math.isnan(heights.fluid[column]) else "w")
+        cells[x, z] = _format_height(heights.ground[column]) + (
+            "" if math.isnan(heights.fluid[column]) else "w"
+        )
     built = [] if job.asker.is_guest else _buildings(blocks, int(np.nanmin(heights.ground)))
     return "\n".join([f"{head}: {_summary(heights)}", *built, *_table(xs, zs, cells)])
 
@@ -82,12 +86,12 @@ def get_picture(
     dimension, centre = centre_of(job, position)
     box = BoundingBox(centre, centre).inflated(16, down=6, up=20)
     if to:
-        box = BoundingBox.around(centre, _corner(to))
+        box = BoundingBox.around(centre, cell_at(to))
     if max(box.size) > MAX_PICTURE_SIDE:
         raise BadInputError(f"a picture shows at most {MAX_PICTURE_SIDE} blocks a side")
     blocks = job.game.world.blocks(dimension, CellSet.of_boxes(box), "change")
     if not blocks.cells:
-        raise GymCraftError(f"{format_position(centre)} is not loaded; go there first, or use forceload")
+        raise _not_loaded(centre)
     path = pictures.draw(job, blocks.to_volume(box))
     lines = [
         f"The blocks from {format_position(box.low)} to {format_position(box.high)}, seen from the southeast "
@@ -100,10 +104,8 @@ def get_picture(
     return "\n".join(lines)
 
 
-def _corner(position: list[float]) -> Cell:
-    if len(position) != 3:
-        raise BadInputError("a position is [x, y, z]")
-    return cell_of(position)
+def _not_loaded(cell: Cell) -> GymCraftError:
+    return GymCraftError(f"{format_position(cell)} is not loaded; go there first, or use forceload")
 
 
 def _summary(heights: HeightMap) -> str:
@@ -140,5 +142,5 @@ def _table(xs: list[int], zs: list[int], cells: dict[tuple[int, int], str]) -> l
     return [f"x: {' '.join(map(str, xs))}", *rows]
 
 
-def _y(height: float) -> str:
+def _format_height(height: float) -> str:
     return "?" if math.isnan(height) else f"{height:.0f}"

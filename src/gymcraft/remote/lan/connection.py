@@ -28,7 +28,7 @@ BOT_HEIGHT = 1000  # far above every build, mob and selector with a range
 NEEDED_LEVEL = 2
 IDLE_SECONDS = 3.0  # after the last command, the host gets their game rule back
 
-_UNWANTED_SECONDS = 0.2
+_OVERRIDE_SECONDS = 0.2  # in place of IDLE_SECONDS, for a host who keeps the rule off
 _RETRY_SECONDS = 1.0
 _RETRY_SECONDS_IF_REFUSED = 30.0  # each try shows in the host's chat or log
 _MAX_UNREAD_CHAT = 1000
@@ -152,7 +152,7 @@ class LanConnection:
             if feedback.is_in_use and self.lock.acquire(blocking=False):
                 try:
                     idle = time.monotonic() - self._last_use
-                    if idle > IDLE_SECONDS or (feedback.is_on_unwanted and idle > _UNWANTED_SECONDS):
+                    if idle > IDLE_SECONDS or (feedback.overrides_host and idle > _OVERRIDE_SECONDS):
                         feedback.restore()
                 except GymCraftError:
                     visit.client.close()  # the next visit restores it

@@ -27,8 +27,8 @@ class CommandFeedback:
         return self._hosts_setting is not None
 
     @property
-    def is_on_unwanted(self) -> bool:
-        """Then the host also sees a line for each of their command blocks, in every tick."""
+    def overrides_host(self) -> bool:
+        """Whether it is on although the host keeps it off. They then see each command block's output."""
         return self.is_on and self._hosts_setting is False
 
     def turn(self, on: bool) -> None:
