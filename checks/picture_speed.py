@@ -44,7 +44,7 @@ def main():
         for canvas in canvases:
             canvas.first_person(hud=True)
         for canvas in canvases * rounds:
-            for who in (canvas.level.agent, canvas.picture.camera):
+            for who in (canvas.level.body(), canvas.picture.camera):
                 who.yaw, who.pitch = chance.uniform(-180, 180), chance.uniform(-45, 45)
             start = time.thread_time()
             call(canvas)

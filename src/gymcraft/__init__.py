@@ -18,6 +18,8 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 if _typing.TYPE_CHECKING:
     from pathlib import Path
 
+    from gymcraft.arrays.pettingzoo import ArrayParallelEnv
+
 __all__ = [
     "BadInputError",
     "Deadlines",
@@ -33,6 +35,7 @@ __all__ = [
     "make",
     "make_action",
     "make_step_request",
+    "parallel_env",
     "single_action",
     "tasks",
     "unpack_observation",
@@ -44,6 +47,19 @@ def make(task: "str | Path | tasks.Task") -> ProtocolEnv:
 
     Besides a name it takes a `Task`, `file.py` or `module:NAME`.
     """
-    from gymcraft.env_server.local import LocalEnv  # loads Numba
+    from gymcraft.env_server.environment import Environment  # loads Numba
+    from gymcraft.env_server.local import LocalEnv
 
-    return LocalEnv(task)
+    return LocalEnv(Environment(tasks.registry.find_task(task)))
+
+
+def parallel_env(
+    task: "str | Path | tasks.Task", agents: int = 2, **options: _typing.Any
+) -> "ArrayParallelEnv":
+    """A world of `task` with several agents, by PettingZoo's parallel API. It needs the extra `pettingzoo`.
+
+    It takes the options of `gymnasium.make`.
+    """
+    from gymcraft.arrays.pettingzoo import ArrayParallelEnv  # loads Numba
+
+    return ArrayParallelEnv(tasks.registry.find_task(task), agents, **options)

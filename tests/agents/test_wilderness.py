@@ -7,9 +7,9 @@ import pytest
 from support.playground import task_in
 from support.playing import Hands
 
+import gymcraft
 from gymcraft.agents import SkillError, skills
 from gymcraft.agents.solvers import obtain
-from gymcraft.env_server.local import LocalEnv
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Fill, Give, Scene, Spawn
 
@@ -21,7 +21,7 @@ def quarry(*placements, **options):
     rock = Fill("bedrock", (-12, -13, -12), (12, -13, 12)), Fill("stone", (-12, -12, -12), (12, -1, 12))
     task = task_in(Scene((-12, -13, -12), (12, 12, 12), rock + placements, (0, 0, 0)))
     task = dataclasses.replace(task, sight=find_task("obtain_diamond").sight)
-    return Hands(LocalEnv(task), seed=0, options=options)
+    return Hands(gymcraft.make(task), seed=0, options=options)
 
 
 def held(hands):

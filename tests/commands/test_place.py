@@ -61,7 +61,7 @@ def test_a_template_comes_from_an_enabled_pack_and_mod_blocks_outlast_a_reload(r
     assert (block(run, 5, 65, 6), block(run, 9, 64, 9)) == ("create:cogwheel", "create:shaft")
     run.must("execute if block 9 64 9 create:shaft", "tp Steve 9 66 9")
     run.wait(20)
-    assert run.level.agent.y == 65
+    assert run.level.body().y == 65
 
 
 def test_a_sign_keeps_its_text(run, tmp_path):

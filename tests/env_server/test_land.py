@@ -7,7 +7,7 @@ import pytest
 from support.playground import Player, playground, short, task_in
 from support.terrain import generated
 
-from gymcraft.env_server.local import LocalEnv
+import gymcraft
 from gymcraft.tasks.scene import Fill, landscape, meadow
 from gymcraft.tasks.task import FAR_SIGHT, Sight
 from gymcraft.world.state.terrain_info import BIOMES, STRUCTURES
@@ -18,7 +18,7 @@ SIDES = [(0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (-1, 0, 0), (1, 0, 0)]
 
 
 def player_in(scene, seed=0, sight=FAR_SIGHT):
-    return Player(LocalEnv(dataclasses.replace(task_in(scene), sight=sight)), seed)
+    return Player(gymcraft.make(dataclasses.replace(task_in(scene), sight=sight)), seed)
 
 
 def on_meadow(*placements):
@@ -40,7 +40,7 @@ def edited(player, change):
 
 def put(player, x, y, z):
     def move(level):
-        level.agent.x, level.agent.y, level.agent.z = x + 0.5, y, z + 0.5
+        level.body().x, level.body().y, level.body().z = x + 0.5, y, z + 0.5
 
     return edited(player, move)
 

@@ -5,7 +5,7 @@ from collections import deque
 import pytest
 from support.playground import Player, playground, task_in
 
-from gymcraft.env_server.local import LocalEnv
+import gymcraft
 from gymcraft.gym.action.components.update_interesting_blocks_pb2 import ProtoUpdateInterestingBlocks
 from gymcraft.tasks.scene import Drop, Fill, Give, Spawn, meadow
 
@@ -34,7 +34,7 @@ def flood(solid, eye):
 @pytest.mark.parametrize("origin", [(0, 0, 0), (-29_999_000, -60, 16_384), (127, 2000, -1)])
 def test_the_scan_follows_the_protocol_and_its_bytes_decode_anywhere(origin):
     scene = dataclasses.replace(meadow(12, 12, Fill("stone", (2, 0, -3), (3, 2, 1))), origin=origin)
-    player = Player(LocalEnv(task_in(scene)))
+    player = Player(gymcraft.make(task_in(scene)))
     blocks = player.obs["gymcraft:nearby_blocks"].blocks
     cells = [(b.x - origin[0], b.y - origin[1], b.z - origin[2]) for b in blocks]
     assert cells == flood(lambda x, y, z: y < 0 or (2 <= x <= 3 and y <= 2 and -3 <= z <= 1), (0, 1, 0))

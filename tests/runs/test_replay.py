@@ -80,8 +80,8 @@ def test_the_hash_sees_every_part_of_the_state():
         lambda: level.blocks.__setitem__((0, 1, 0), 9),
         lambda: setattr(level.header, "random", 5),
         lambda: setattr(level.entities[1], "vx", 1e-12),
-        lambda: setattr(level.inventory.slots[30], "damage", 1),
-        lambda: level.agent.effect_ticks.__setitem__(3, 1),
+        lambda: setattr(level.containers[0].slots[30], "damage", 1),
+        lambda: level.body().effect_ticks.__setitem__(3, 1),
         lambda: level.side.chat.append([0, "", "hi"]),
     ):
         change()

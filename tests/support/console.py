@@ -29,7 +29,7 @@ class Table:
         self._play.start(0)
         self.level, self.host = self._play.level, Recorder(folder)
         self.console = Console(self.level, self.host)
-        self.console.notes_of(self.level.agent)["player"] = "Steve"
+        self.level.player_state(self.level.body()).name = "Steve"
         self.console.start()
 
     def __call__(self, command):
@@ -44,6 +44,6 @@ class Table:
 
     def wait(self, ticks):
         for _ in range(ticks):
-            advance(self.level.world, 1, False)
+            advance(self.level, 1)
             self.console.tick()
             self.level.header.event_count = 0

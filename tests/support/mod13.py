@@ -184,16 +184,16 @@ class Mod13:
             name: (each.DESCRIPTOR.name, each.SerializeToString()) for name, each in observation.items()
         }
         level = self.world.level
-        if (hand := level.inventory.slots[MAIN_HAND]).item:
+        if (hand := level.containers[0].slots[MAIN_HAND]).item:
             stack = {"item_id": level.rules.items[hand.item].name, "count": hand.count}
             added = messages.SelfAdditions(main_hand_item=stack).SerializeToString()
             encoded["gymcraft:self"] = "ProtoSelfState", encoded["gymcraft:self"][1] + added
         log = messages.HealthLog()
-        if level.agent.health < self._health:
+        if level.body().health < self._health:
             log.damage_records.add(
-                game_tick=header.game_tick, health_damage=self._health - level.agent.health
+                game_tick=header.game_tick, health_damage=self._health - level.body().health
             )
-        self._health = level.agent.health
+        self._health = level.body().health
         encoded["gymcraft:health_log"] = "ProtoHealthLog", log.SerializeToString()
         encoded["addon:mood"] = "ProtoMood", b""
         converted = messages.Observation(header=header)
@@ -204,7 +204,7 @@ class Mod13:
 
     def _add_passable_blocks(self, listed):
         level = self.world.level
-        x, y, z = (math.floor(each) for each in (level.agent.x, level.agent.y, level.agent.z))
+        x, y, z = (math.floor(each) for each in (level.body().x, level.body().y, level.body().z))
         across = range(-_SCAN_RADIUS, _SCAN_RADIUS + 1)
         for cell in ((x + dx, y, z + dz) for dx in across for dz in across):
             block = level.rules.block_of(level.state_at(cell))

@@ -4,8 +4,8 @@ import dataclasses
 import math
 from collections import Counter
 
+import gymcraft
 from gymcraft.client import single_action
-from gymcraft.env_server.local import LocalEnv
 from gymcraft.llm import ActionDslParser, encode_action_batch
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Scene, meadow
@@ -119,17 +119,17 @@ def task_in(scene):
 def playground(*placements, radius=9, height=14, seed=0, **options):
     """A meadow whose origin is (0, 0, 0), so that the scene and the protocol name cells alike."""
     scene = dataclasses.replace(meadow(radius, height, *placements), origin=(0, 0, 0))
-    return Player(LocalEnv(task_in(scene)), seed, **options)
+    return Player(gymcraft.make(task_in(scene)), seed, **options)
 
 
 def void(*placements, depth=4):
     """The same with no ground."""
-    return Player(LocalEnv(task_in(Scene((-9, -depth, -9), (9, 14, 9), placements, (0, 0, 0)))))
+    return Player(gymcraft.make(task_in(Scene((-9, -depth, -9), (9, 14, 9), placements, (0, 0, 0)))))
 
 
 def level_of(player):
     """The world itself, for setting up what no scene or action can."""
-    return player.env._environment._ctx.level
+    return player.env.level
 
 
 def block_at(player, *cell):

@@ -149,7 +149,7 @@ def test_mayhem_ends_and_a_snapshot_of_it_goes_on_identically(seed):
     toys = [Give(item, vanilla().items[item].stack_size, slot) for slot, item in enumerate(TOYS, 8)]
     body = rng.choice(["player", rng.choice(mobs)])
     player = playground(*crowd, *toys, radius=7, seed=seed, entity_type=body)
-    level_of(player).agent.health = 2000
+    level_of(player).body().health = 2000
     for _ in range(60):
         player.attempt(*meddle(player, rng))
         assert all(map(math.isfinite, player.place))

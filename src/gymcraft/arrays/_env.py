@@ -51,6 +51,21 @@ class ArrayEnvBase:
         elif not self._has_reset:
             self._worlds.next_seeds[index] = rng.integers(2**31)
 
+    def _observation(self, row: int) -> ArrayObservation:
+        arrays = self._worlds.observation
+        return {name: array[row].copy() if array.ndim > 1 else array[row] for name, array in arrays.items()}
+
+    def _info(self, row: int) -> dict[str, Any]:
+        worlds, results = self._worlds, self._worlds.results
+        return {
+            "action_mask": results["action_mask"][row].copy(),
+            "milestones": dict(zip(worlds.milestone_names, results["milestones"][row].tolist(), strict=True)),
+            "success": results["success"].item(row),
+            "failure_reason": worlds.failure_names[results["failure"].item(row)],
+            "ticks": results["ticks"].item(row),
+            "seed": results["seed"].item(row),
+        }
+
 
 def copy_actions(given: Any, target: Array) -> None:
     try:
@@ -69,6 +84,10 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
 
     def __init__(self, task: str | Task, **options: Any) -> None:
         self._worlds = Worlds(task, options, 1, 1)
+        if self._worlds.agents > 1:
+            raise BadInputError(
+                f"this world has {self._worlds.agents} agents; use gymcraft.parallel_env or make_vec"
+            )
         self.action_space, self.observation_space = self._worlds.action_space, self._worlds.observation_space
         self.render_mode = self._worlds.settings.render_mode
 
@@ -80,7 +99,7 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         super().reset(seed=None if seed is None else int(seed))
         self._worlds.due[0] = self._has_reset = True
         self._worlds.restart_due()
-        return self._observation(), self._info()
+        return self._observation(0), self._info(0)
 
     def step(self, action: Any) -> tuple[ArrayObservation, float, bool, bool, dict[str, Any]]:
         self._require_reset()
@@ -89,7 +108,7 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         worlds.due[0] = False  # only the caller resets a single env
         worlds.step()
         outcome = results["reward"].item(), results["terminated"].item(), results["truncated"].item()
-        return self._observation(), *outcome, self._info()
+        return self._observation(0), *outcome, self._info(0)
 
     def action_masks(self) -> Array:
         """`info["action_mask"]` as booleans, under the name that sb3-contrib expects."""
@@ -100,18 +119,3 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
     def render(self) -> Any:
         self._require_reset()
         return self._worlds.cameras.render(0) if self.render_mode else None
-
-    def _observation(self) -> ArrayObservation:
-        arrays = self._worlds.observation
-        return {name: array[0].copy() if array.ndim > 1 else array[0] for name, array in arrays.items()}
-
-    def _info(self) -> dict[str, Any]:
-        worlds, results = self._worlds, self._worlds.results
-        return {
-            "action_mask": results["action_mask"][0].copy(),
-            "milestones": dict(zip(worlds.milestone_names, results["milestones"][0].tolist(), strict=True)),
-            "success": results["success"].item(),
-            "failure_reason": worlds.failure_names[results["failure"].item()],
-            "ticks": results["ticks"].item(),
-            "seed": results["seed"].item(),
-        }

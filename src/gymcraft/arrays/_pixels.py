@@ -30,20 +30,27 @@ class PixelCameraRows(Record):
 @entry_on_demand
 def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> None:
     while True:
-        index = next_world(worker)
-        if index == NONE:
+        world = next_world(worker)
+        if world == NONE:
             return
-        picture, is_new = rows.eyes[index].picture, batch.ticks[index] == 0
-        picture.stale |= is_new
-        if is_new or batch.stepping:
-            draw_first_person(batch.episodes[index].world, rows.assets, picture)
+        for agent in range(batch.agents):
+            index = world * batch.agents + agent
+            w, picture, is_new = (
+                batch.episodes[index].world,
+                rows.eyes[index].picture,
+                batch.ticks[index] == 0,
+            )
+            picture.stale, picture.viewer = picture.stale | is_new, w.header.players[agent].entity
+            if is_new or batch.stepping:
+                draw_first_person(w, rows.assets, picture)
 
 
 class Cameras:
     def __init__(
-        self, levels: Sequence[Level], settings: ArraySettings, observation: Mapping[str, Array]
+        self, levels: Sequence[Level], agents: int, settings: ArraySettings, observation: Mapping[str, Array]
     ) -> None:
-        self._levels, self._settings, self._observation = levels, settings, observation
+        self._levels = [level for level in levels for _ in range(agents)]
+        self._agents, self._settings, self._observation = agents, settings, observation
 
     @functools.cached_property
     def _rows(self) -> PixelCameraRows:
@@ -64,5 +71,5 @@ class Cameras:
 
     def render(self, index: int) -> Array:
         height, width = self._settings.render_size
-        canvas = Canvas(self._levels[index], width, height)
+        canvas = Canvas(self._levels[index], width, height, player=index % self._agents)
         return canvas.overview() if self._settings.camera == "overview" else canvas.first_person(hud=True)

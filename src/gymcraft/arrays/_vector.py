@@ -1,4 +1,4 @@
-"""Many worlds, as a Gymnasium vector env."""
+"""Many worlds, as a Gymnasium vector env. Where a world has several agents, each is one of its envs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from gymcraft.arrays._env import METADATA, ArrayEnvBase, copy_actions
 from gymcraft.arrays._settings import NO_LIMIT, reject_reset_options, to_python_scalar
 from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Option, Task
+from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.types import Array
 
@@ -38,11 +39,18 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         **options: Any,
     ) -> None:
         self.num_envs = _count("num_envs", num_envs, MAX_WORLDS)
+        chosen = {"agents": to_python_scalar(options["agents"])} if "agents" in options else {}
+        self.agents: int = find_task(task).read_options(chosen)["agents"]
+        if self.num_envs % self.agents:
+            raise BadInputError(
+                f"num_envs counts agents, so it must be a multiple of {self.agents}, unlike {self.num_envs}"
+            )
+        self.num_worlds = self.num_envs // self.agents
         if threads is None:
             renders = options.get("pixels") or options.get("depth")
             per_thread = _RENDERED_WORLDS_PER_THREAD if renders else _WORLDS_PER_THREAD
             threads = min(_cores(), self.num_envs // per_thread) or 1
-        self.threads = min(self.num_envs, _count("threads", threads, MAX_THREADS))
+        self.threads = min(self.num_worlds, _count("threads", threads, MAX_THREADS))
         self.copy = bool(Option("copy", True, "").read(copy))
         self.autoreset_mode = _mode(autoreset_mode)
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
@@ -50,8 +58,9 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
             limits = (max_episode_steps, options.get("max_steps", NO_LIMIT))
             options["max_steps"] = min(_count("max_episode_steps", each, NO_LIMIT) for each in limits)
 
-        self._worlds = worlds = Worlds(task, options, self.num_envs, self.threads)
+        self._worlds = worlds = Worlds(task, options, self.num_worlds, self.threads)
         self._failure_names = np.array(worlds.failure_names, object)
+        self._info_names = ["action_mask", "success", "ticks", "seed"] + ["active"] * (self.agents > 1)
         self.render_mode = worlds.settings.render_mode
         self.single_action_space = worlds.action_space
         self.single_observation_space = worlds.observation_space
@@ -73,7 +82,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         worlds.due[:], self._has_reset = chosen, True
         worlds.restart_due()
         worlds.due[:] = still_due
-        return self._observations(), self._infos(chosen)
+        return self._observations(), self._infos(chosen.repeat(self.agents))
 
     def step(self, actions: Any) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
         self._require_reset()
@@ -100,7 +109,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
             self._worlds.close()
 
     def _autoreset_same_step(self) -> dict[str, Any]:
-        ended = self._worlds.due.copy()
+        ended = self._worlds.due.repeat(self.agents)
         if not ended.any():
             return {}
         last = np.full(self.num_envs, None, object)
@@ -128,26 +137,27 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         results, milestones = self._worlds.results, {}
         for name, reached in zip(self.milestone_names, results["milestones"].T.copy(), strict=True):
             milestones[name], milestones["_" + name] = reached, present
-        infos = {name: results[name].copy() for name in ("action_mask", "success", "ticks", "seed")}
+        infos = {name: results[name].copy() for name in self._info_names}
         infos["failure_reason"] = self._failure_names[results["failure"]]
         return {**infos, **{"_" + name: present for name in (*infos, "milestones")}, "milestones": milestones}
 
     def _read_seeds(self, seed: Any) -> Sequence[Any]:
         if isinstance(seed, int | np.integer):
-            return range(int(seed), int(seed) + self.num_envs)
+            return range(int(seed), int(seed) + self.num_worlds)
         seeds = [None] * self.num_envs if seed is None else seed
         if not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != self.num_envs:
             raise BadInputError(f"seed must be a whole number or a list of {self.num_envs}, not {seed!r:.80}")
-        return list(seeds)
+        return list(seeds)[:: self.agents]  # a world takes its first agent's
 
     def _read_mask(self, mask: Any) -> Array:
+        """The worlds to reset: those of which any agent is chosen."""
         if mask is None:
-            return np.ones(self.num_envs, bool)
+            return np.ones(self.num_worlds, bool)
         self._require_reset()
         chosen = np.array(mask)
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise BadInputError(f"reset_mask must hold {self.num_envs} booleans, not {mask!r:.80}")
-        return chosen
+        return np.asarray(chosen.reshape(self.num_worlds, self.agents).any(axis=1))
 
 
 def _count(name: str, value: Any, most: int) -> int:

@@ -14,7 +14,8 @@ from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
 from gymcraft.tasks.builtin.item_milestones import obtainable_choices, prerequisites_of
 from gymcraft.tasks.goal import Goal, Op
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.level import Level, SideStore
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.side_store import SideStore
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.items import potion_effect
 from gymcraft.world.tables.schema import HOLD, MAX_BLOCKS, NO_USE, RowRange
@@ -60,9 +61,12 @@ class Vocabulary(NamedTuple):
 
 
 def vocabulary_of(
-    scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]], template: Level | None = None
+    scene: Scene, goal: Goal, given: Mapping[str, tuple[str, ...]], template: Level | None, bodies: list[str]
 ) -> Vocabulary:
-    """Lists that are not given are derived from the scene, the goal, and a file's `template` world."""
+    """Lists that are not given are derived from the scene, the goal, and a file's `template` world.
+
+    `bodies` has the type of the other agents, if there are any.
+    """
     needed = needed_items(goal)
     items = _checked_names("items", ("other", "air"), given.get("items", needed + _starting_items(scene)))
     blocks = _blocks_in(scene, goal, items[2:])
@@ -71,7 +75,9 @@ def vocabulary_of(
     return Vocabulary(
         _checked_names("blocks", ("other", "air"), given.get("blocks", blocks)),
         items,
-        _checked_names("entities", ("other", "nothing"), given.get("entities", _entities_in(scene, goal))),
+        _checked_names(
+            "entities", ("other", "nothing"), given.get("entities", _entities_in(scene, goal, bodies))
+        ),
         _checked_names("recipes", ("nothing",), given.get("recipes", _recipes_for(needed))),
     )
 
@@ -187,15 +193,15 @@ def _commonest(level: Level) -> list[str]:
     return [blocks[block].name for block in np.argsort(-counts, kind="stable").tolist() if counts[block]]
 
 
-def _entities_in(scene: Scene, goal: Goal) -> list[str]:
-    names = ["item", *_subjects(goal, Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED)]
+def _entities_in(scene: Scene, goal: Goal, bodies: list[str]) -> list[str]:
+    names = ["item", *bodies, *_subjects(goal, Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED)]
     names += [each.entity for each in scene.placements if isinstance(each, Spawn | Surround)]
     names += _ANIMALS if scene.terrain and scene.terrain.animals else ()
     names += _MONSTERS if scene.game_rules.spawning else ()
     return _uncovered("entities", names)
 
 
-def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
+def discrete_actions(vocabulary: Vocabulary, can_drop: bool) -> dict[str, dict[int, int]]:
     """The discrete actions by name, each as the parts of a full action."""
     rows, golem = vanilla_tables().items, "iron_golem" in vocabulary.entities
     actions = dict(_MOVES)
@@ -203,10 +209,14 @@ def discrete_actions(vocabulary: Vocabulary) -> dict[str, dict[int, int]]:
         has_use = any(rows[item].use not in (NO_USE, HOLD) for item in ids_of("items", name))
         if has_use or name == "shears" or (golem and name == "iron_ingot"):
             actions[f"use {name}"] = {r.HAND: r.USE, r.ITEM: number}
+    for number, name in enumerate(vocabulary.items[2:] if can_drop else (), 2):
+        actions[f"drop {name}"] = {r.HAND: r.DROP, r.ITEM: number}
     return actions | {name: {r.RECIPE: number} for number, name in enumerate(vocabulary.recipes) if number}
 
 
-def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -> r.VocabularyTables:
+def vocabulary_tables(
+    vocabulary: Vocabulary, discrete: bool, can_drop: bool, side: SideStore
+) -> r.VocabularyTables:
     vocab = r.VocabularyTables(item_count=len(vocabulary.items), recipe_count=len(vocabulary.recipes))
     by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
     as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
@@ -215,9 +225,20 @@ def vocabulary_tables(vocabulary: Vocabulary, discrete: bool, side: SideStore) -
     vocab.effects[: len(side.texts)] = [potion_effect(text) for text in side.texts]
     _add_recipes(vocab, vocabulary.recipes)
 
-    limits = [3, 3, 2, 2, 2, len(r.DEGREES), len(r.DEGREES), 3, vocab.item_count, vocab.recipe_count]
+    limits = [
+        3,
+        3,
+        2,
+        2,
+        2,
+        len(r.DEGREES),
+        len(r.DEGREES),
+        3 + can_drop,
+        vocab.item_count,
+        vocab.recipe_count,
+    ]
     if discrete:
-        actions = discrete_actions(vocabulary)
+        actions = discrete_actions(vocabulary, can_drop)
         limits = [len(actions)]
         for row, parts in zip(vocab.actions, actions.values(), strict=False):
             row.parts[:] = [parts.get(part, 0) for part in range(r.PARTS)]

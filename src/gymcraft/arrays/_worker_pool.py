@@ -14,6 +14,7 @@ from gymcraft.arrays.kernels.records import ActionRow
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import atomic_increment
 from gymcraft.jit.structs import I64, POINTER, Record, lazy_zeros, record
+from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.state.records import NONE, Scratch
 
 
@@ -32,7 +33,7 @@ class Worker(Record):
     range_count: int
     own: int  # the index of this thread's range
     emptied: int  # how many ranges it has found empty in this round
-    action: ActionRow
+    actions: Annotated[list[ActionRow], MAX_AGENTS]  # of the world that it steps
     scratch: Scratch
 
 

@@ -25,7 +25,9 @@ from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import BATCH_LIMITS
 from gymcraft.world.state.records import NONE
+from gymcraft.world.state.side_store import PlayerState
 from gymcraft.world.storage import snapshot
 
 if TYPE_CHECKING:
@@ -39,19 +41,31 @@ _EVENT_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.
 
 
 class Worlds:
+    """The arrays have a row for each agent, and a world's agents follow each other."""
+
     def __init__(self, task: str | Task, options: Mapping[str, Any], count: int, threads: int) -> None:
+        """`count` is the number of worlds."""
         self.arguments = task, dict(options), count, threads
         task = find_task(task)
         self.settings = settings = read_settings(task, options)
         goal = task.goal(settings.task_options)
         full_goal = goal + dense_reward_lines(goal) if settings.dense_reward else goal
         rewarded_task = dataclasses.replace(task, goal=lambda _: full_goal)
-        self._state = state = TaskState(rewarded_task, settings.task_options)
-        state.scene_rows.settings.dig_boost = settings.break_speed - 1
-
-        self.vocabulary = vocabulary_of(state.scene, goal, settings.lists, state.template)
-        self._tables = vocabulary_tables(self.vocabulary, settings.actions == "discrete", state.template_side)
-        self.action_names = tuple(discrete_actions(self.vocabulary)) if self._tables.discrete else PART_NAMES
+        self._state = state = TaskState(rewarded_task, settings.task_options, limits=BATCH_LIMITS)
+        self.agents = agents = len(state.agents)
+        rules = state.scene_rows.settings
+        rules.dig_boost, rules.pickup_on_touch, rules.spill_shulker_boxes = (
+            settings.break_speed - 1,
+            True,
+            True,
+        )
+        bodies = [state.rules.entities[state.body_type].name] if agents > 1 else []
+        self.vocabulary = vocabulary_of(state.scene, goal, settings.lists, state.template, bodies)
+        is_discrete = settings.actions == "discrete"
+        self._tables = vocabulary_tables(self.vocabulary, is_discrete, agents > 1, state.template_side)
+        self.action_names = (
+            tuple(discrete_actions(self.vocabulary, agents > 1)) if is_discrete else PART_NAMES
+        )
         places = [at for at, line in enumerate(goal) if line.op in (Op.MILESTONE, Op.SUCCESS)]
         self.milestone_names = tuple(goal[at].name for at in places)
         self.failure_names = ("", *(line.name for line in goal))
@@ -72,7 +86,7 @@ class Worlds:
         """NumPy commits pages on first write, so a batch that is too large would be killed at its reset."""
         spaces = self.observation_space.values()
         observation = sum(math.prod(each.shape or ()) * np.dtype(each.dtype).itemsize for each in spaces)
-        needed = count * (self._state.level.blocks.nbytes + _OBSERVATION_COPIES * observation)
+        needed = count * (self._state.level.blocks.nbytes + self.agents * _OBSERVATION_COPIES * observation)
         if needed > (total := psutil.virtual_memory().total):
             raise BadInputError(
                 f"{count} worlds with their observations need over {needed / 1e9:.1f} GB of memory, and this "
@@ -83,7 +97,8 @@ class Worlds:
         state, settings = self._state, self.settings
         rows = {"scene": state.scene_rows, "fresh_goal": state.fresh_goal, "vocab": self._tables}
         rows |= {"terrain": state.terrain_rows} if state.terrain_rows else {}
-        batch = r.WorldBatch(**{name: ctypes.addressof(each) for name, each in rows.items()}, count=count)
+        batch = r.WorldBatch(**{name: ctypes.addressof(each) for name, each in rows.items()})
+        batch.count, batch.agents = count * self.agents, self.agents
         for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
             setattr(batch, name, getattr(settings, name))
         places = [row for row in state.fresh_goal.rows[: state.fresh_goal.count] if row.op == Op.DISTANCE]
@@ -91,7 +106,8 @@ class Worlds:
             state.fresh_goal.target = places[-1].low
         batch.has_target = bool(places) or Op.TO_TARGET in state.ops
         batch.has_blueprint = Op.BUILT in state.ops
-        batch.goal_is_sparse = state.ops <= _EVENT_OPS and all(op != Op.REWARD for op, _ in state.goal_lines)
+        is_sparse = state.ops <= _EVENT_OPS and all(op != Op.REWARD for op, _ in state.goal_lines)
+        batch.goal_is_sparse = is_sparse and self.agents == 1
         batch.milestone_count = len(milestone_places)
         batch.milestone_places[: len(milestone_places)] = milestone_places
         return batch
@@ -104,28 +120,31 @@ class Worlds:
             blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
         except MemoryError:
             raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
-        self.levels = [Level(corner, size, each, scratch) for each in blocks]
-        self.goals = [lazy_zeros(GoalRows) for _ in range(count)]
-        self.episodes = (r.EpisodeRow * count)()
-        for episode, level, goal in zip(self.episodes, self.levels, self.goals, strict=True):
+        self.levels = [Level(corner, size, self._state.limits, each, scratch) for each in blocks]
+        self._state.template_side.players = [PlayerState() for _ in range(self.agents)]
+        for level in self.levels:
             level.side = self._state.template_side
             level.set_rules(self._state.rules, level.tables)
-            episode.world, episode.goal = ctypes.addressof(level.world), ctypes.addressof(goal)
+        self.goals = [lazy_zeros(GoalRows) for _ in range(count * self.agents)]
+        self.episodes = (r.EpisodeRow * len(self.goals))()
+        for index, (episode, goal) in enumerate(zip(self.episodes, self.goals, strict=True)):
+            episode.world = ctypes.addressof(self.levels[index // self.agents].world)
+            episode.goal = ctypes.addressof(goal)
         self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 
     def _make_arrays(self, count: int) -> None:
         def zeros(dtype: Any, *shape: int) -> Array:
-            return np.zeros((count, *shape), dtype)
+            return np.zeros((count * self.agents, *shape), dtype)
 
         spaces = self.observation_space.spaces
         self.observation = {name: zeros(space.dtype, *space.shape or ()) for name, space in spaces.items()}
         self.actions = zeros(np.int64, *self.action_space.shape or ())
-        self.due, self.next_seeds = zeros(bool), zeros(np.int64)
+        self.due, self.next_seeds = np.zeros(count, bool), np.zeros(count, np.int64)
         self.results = {
             "reward": zeros(np.float64),
             "action_mask": zeros(np.int8, self._tables.mask_size),
             "milestones": zeros(bool, len(self.milestone_names)),
-            **{name: zeros(bool) for name in ("terminated", "truncated", "success")},
+            **{name: zeros(bool) for name in ("terminated", "truncated", "active", "success")},
             **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
         }
         self._batch.cache_side = 1 << (2 * self.settings.view_radius).bit_length()
@@ -164,29 +183,38 @@ class Worlds:
         if self._cameras is None:
             from gymcraft.arrays._pixels import Cameras
 
-            self._cameras = Cameras(self.levels, self.settings, self.observation)
+            self._cameras = Cameras(self.levels, self.agents, self.settings, self.observation)
         return self._cameras
 
     def __reduce__(self) -> tuple[Any, ...]:
         snapshots = [
-            snapshot.save(level, {}, {"goal": as_array(goal), "progress": as_array(episode.progress)})
-            for level, goal, episode in zip(self.levels, self.goals, self.episodes, strict=True)
-            if level.header.entity_count  # there are none before the first reset
+            snapshot.save(level, {}, self._episode_arrays(world))
+            for world, level in enumerate(self.levels)
+            if level.header.player_count  # there are none before the first reset
         ]
         return Worlds, self.arguments, {"snapshots": snapshots, "arrays": self._pickled_arrays()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, array in self._pickled_arrays().items():
             array[...] = state["arrays"][name]
-        for index, data in enumerate(state["snapshots"]):
+        for world, data in enumerate(state["snapshots"]):
             with snapshot.reading():
                 saved, _, arrays = snapshot.load(data)
-            level = self.levels[index]
-            level.blocks[...] = saved.blocks
-            for name in ("header", "entities", "containers"):
-                snapshot.copy_fields(arrays[name], as_array(getattr(level, name)))
-            snapshot.copy_fields(arrays["goal"], as_array(self.goals[index]))
-            snapshot.copy_fields(arrays["progress"], as_array(self.episodes[index].progress))
+            level = self.levels[world]
+            snapshot.copy_level(saved, level)
+            for name, target in self._episode_arrays(world).items():
+                snapshot.copy_fields(arrays[name], target)
+            for agent in range(self.agents):
+                episode = self.episodes[world * self.agents + agent]
+                episode.body = ctypes.addressof(level.body(agent))  # type: ignore[assignment]
+
+    def _episode_arrays(self, world: int) -> dict[str, Array]:
+        arrays = {}
+        for agent in range(self.agents):
+            index = world * self.agents + agent
+            arrays[f"goal_{agent}"] = as_array(self.goals[index])
+            arrays[f"progress_{agent}"] = as_array(self.episodes[index].progress)
+        return arrays
 
     def _pickled_arrays(self) -> dict[str, Any]:
         observed = {f"observation {name}": array for name, array in self.observation.items()}

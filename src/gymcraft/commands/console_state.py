@@ -13,7 +13,7 @@ from gymcraft.formats.commands.dispatcher import Parsed
 from gymcraft.util.geometry import Point
 from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.state.level import UUID_START, Level
-from gymcraft.world.state.records import NONE, Entity
+from gymcraft.world.state.records import NONE, SURVIVAL, Entity
 
 _T = TypeVar("_T")
 _MAX_WARNINGS = 1000
@@ -51,7 +51,6 @@ class ConsoleState(ABC):
 
     def __init__(self, level: Level, host: Host) -> None:
         self.level, self.host = level, host
-        self._player_type = level.rules.entities["player"].id
         self._quota = 0
         self._attachments: dict[type, object] = {}
         self.function = ""  # the function whose line is being parsed or run
@@ -106,22 +105,25 @@ class ConsoleState(ABC):
         return chosen.get(name, default)  # type: ignore[no-any-return]
 
     def entities(self) -> list[Entity]:
-        """Includes dead entities, but not offline players."""
-        existing = (each for each in self.level.entities[: self.level.header.entity_count] if each.id)
-        return [each for each in existing if each.type != self._player_type or self.is_player(each)]
+        """Includes dead entities."""
+        return [each for each in self.level.entities[: self.level.header.entity_count] if each.id]
 
     def players(self) -> list[Entity]:
-        return [each for each in self.entities() if each.type == self._player_type]
+        return [each for each in self.level.bodies() if self.is_player(each)]
 
     def find(self, entity_id: int) -> Entity | None:
         index = find_entity(self.level.world, entity_id)
         return None if index == NONE else self.level.entities[index]
 
     def is_player(self, entity: Entity) -> bool:
-        return entity.type == self._player_type and bool(self.get_note(entity, "player"))
+        return bool(self.player_name(entity))
+
+    def player_name(self, entity: Entity) -> str:
+        """Empty for any other entity."""
+        return self.level.player_state(entity).name if entity.player else ""
 
     def notes_of(self, entity: Entity) -> dict[str, Any]:
-        """Change it in place. The keys are player, uuid, mode, slot, name (as JSON text), tags and nbt."""
+        """Change it in place. The keys are uuid, name (as JSON text), tags and nbt."""
         notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
         return notes
 
@@ -131,26 +133,24 @@ class ConsoleState(ABC):
     def name_of(self, entity: Entity) -> str:
         rules = self.level.rules
         default = rules.items[entity.stack.item] if entity.stack.item else rules.entities[entity.type]
-        return str(
-            self.get_note(entity, "player") or plain_name(self.get_note(entity, "name")) or default.title
-        )
+        return str(self.player_name(entity) or plain_name(self.get_note(entity, "name")) or default.title)
 
     def uuid_of(self, entity: Entity) -> str:
         return str(self.get_note(entity, "uuid") or f"{UUID_START}{entity.id:08x}")
 
     def score_holder_of(self, entity: Entity) -> str:
         """The entity's name on the scoreboard."""
-        return str(self.get_note(entity, "player") or self.uuid_of(entity))
+        return str(self.player_name(entity) or self.uuid_of(entity))
 
     def score(self, holder: str, objective: str) -> int | None:
         saved = self.level.side.notes.get("objectives", {}).get(objective, {})
         return cast(int | None, saved.get("scores", {}).get(holder))
 
     def mode_of(self, player: Entity) -> str:
-        return str(self.get_note(player, "mode", "survival"))
+        return game_rules.MODES[self.level.player_of(player).mode if player.player else SURVIVAL]
 
     def set_mode(self, player: Entity, mode: str) -> None:
-        self.notes_of(player)["mode"] = mode
+        self.level.player_of(player).mode = game_rules.MODES.index(mode)
         player.invulnerable = mode in ("creative", "spectator")
 
     def tell_all(self, text: str) -> None:

@@ -34,5 +34,16 @@ SETTINGS = {
     "doDaylightCycle": "daylight_cycle",
     "doWeatherCycle": "weather_cycle",
     "doMobSpawning": "spawning",
+    "keepInventory": "keep_inventory",
+    "mobGriefing": "mob_griefing",
+    "doTileDrops": "tile_drops",
+    "doMobLoot": "mob_loot",
+    "fallDamage": "fall_damage",
+    "fireDamage": "fire_damage",
+    "drowningDamage": "drowning_damage",
+    "naturalRegeneration": "natural_regeneration",
+    "doFireTick": "fire_tick",
+    "waterSourceConversion": "water_source_conversion",
+    "lavaSourceConversion": "lava_source_conversion",
 }
 MODES = ("survival", "creative", "adventure", "spectator")

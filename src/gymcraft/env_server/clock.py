@@ -3,9 +3,8 @@
 import time
 from collections.abc import Callable
 
-from gymcraft.tasks.kernels.goals import count_events
 from gymcraft.tasks.task_state import TaskState
-from gymcraft.world.state.records import IDLE
+from gymcraft.world.state.level import Level
 from gymcraft.world.tick import advance
 
 TICKS_PER_SECOND = 20
@@ -21,20 +20,12 @@ class Clock:
     def catch_up(self, task_state: TaskState) -> None:
         """Runs the ticks that have come due since the last call."""
 
-    def run(self, task_state: TaskState, limit: int, is_active: Callable[[], bool]) -> int:
-        """Runs at least one tick, until the action ends, `limit` ticks have passed or the client has gone."""
-        passed = self._advance(task_state, limit, True)
-        while passed < limit and task_state.level.agent.job.kind != IDLE and is_active():
-            count_events(task_state.level.world, task_state.goal)
-            passed += self._advance(task_state, limit - passed, True)
-        return passed
+    def seconds_to_next_tick(self) -> float:
+        return 0.0
 
-    def pause(self, task_state: TaskState) -> None:
-        """Runs one tick with no action in it."""
-        self._advance(task_state, 1, False)
-
-    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
-        return advance(task_state.level.world, min(limit, _MAX_TICKS_PER_CALL), acting)
+    def run(self, level: Level, limit: int) -> int:
+        """Runs from one to `limit` ticks, and stops when an action ends. Returns how many."""
+        return advance(level, min(limit, _MAX_TICKS_PER_CALL))
 
 
 class WatchedClock(Clock):
@@ -43,15 +34,15 @@ class WatchedClock(Clock):
     def __init__(self, watch: Callable[[int], object], every: int) -> None:
         self._watch, self._every = watch, every
 
-    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
-        passed = super()._advance(
-            task_state, min(limit, self._every - task_state.level.header.tick % self._every), acting
-        )
+    def run(self, level: Level, limit: int) -> int:
+        passed = super().run(level, min(limit, self._every - level.header.tick % self._every))
         self._watch(passed)
         return passed
 
 
 class RealClock(Clock):
+    """The caller waits for `seconds_to_next_tick` before each `run`."""
+
     def __init__(self) -> None:
         self.restart()
 
@@ -63,10 +54,12 @@ class RealClock(Clock):
         self._last_tick += due / TICKS_PER_SECOND
         due = min(due, 60 * TICKS_PER_SECOND)  # after a suspend, skip the rest, as the game does
         while due > 0:
-            due -= advance(task_state.level.world, due, False)
-            count_events(task_state.level.world, task_state.goal)
+            due -= advance(task_state.level, due)
+            task_state.count_events()
 
-    def _advance(self, task_state: TaskState, limit: int, acting: bool) -> int:
+    def seconds_to_next_tick(self) -> float:
+        return self._last_tick + 1 / TICKS_PER_SECOND - time.monotonic()
+
+    def run(self, level: Level, limit: int) -> int:
         self._last_tick += 1 / TICKS_PER_SECOND
-        time.sleep(max(0.0, self._last_tick - time.monotonic()))
-        return advance(task_state.level.world, 1, acting)
+        return advance(level, 1)

@@ -1,4 +1,4 @@
-"""One environment of the protocol: its resets, steps and observations, independent of the transport."""
+"""One world of the protocol: its resets, and its agents' steps and observations, whatever the transport."""
 
 import functools
 import random
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from gymcraft.env_server.batch import ActionRequest, ActionRunner
+from gymcraft.env_server.batch import ActionRequest, ActionRunner, ActionState
 from gymcraft.env_server.clock import Clock
 from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import WRITERS
@@ -17,11 +17,13 @@ from gymcraft.jit.decorators import compile_all
 from gymcraft.protocol import spaces
 from gymcraft.protocol.wire import varint_field
 from gymcraft.tasks import Task
+from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.tasks.task_state import TaskState
-from gymcraft.util.errors import BadInputError
+from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.world.player.players import player_in_turn
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
-from gymcraft.world.storage.snapshot import state_hash
+from gymcraft.world.storage.state_hash import state_hash
 
 _NAMESPACE = uuid.UUID("6f1d5c0e-3b7a-4c8e-9a41-2d6b8e0f7c35")
 
@@ -33,33 +35,52 @@ class EncodedObservation(NamedTuple):
     components: list[tuple[str, bytes]]
 
 
-class Environment:
-    """Not thread-safe. Its UUIDs depend only on the task and `copy`."""
+ResetResult = tuple[EncodedObservation, bytes]  # with the info
+StepResult = tuple[EncodedObservation, float, bool, bool, bytes]
 
-    def __init__(self, task: Task, copy: int = 0, clock: Clock | None = None) -> None:
+
+class Environment:
+    """Not thread-safe. Its UUIDs depend only on the task and `copy`. Agents are numbered from 0."""
+
+    def __init__(
+        self, task: Task, copy: int = 0, clock: Clock | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
+        chosen = task.read_options(options)
         compile_all(rare="use_item" in task.actions)
-        self.task, self._clock = task, clock or Clock()
-        self.uuid = str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}"))
+        self.task, self.clock = task, clock or Clock()
+        self.uuids = [
+            str(uuid.uuid5(_NAMESPACE, f"agent/{task.name}/{copy}" + (f"/{agent}" if agent else "")))
+            for agent in range(MAX_AGENTS)
+        ]
         self._env_id = str(uuid.uuid5(_NAMESPACE, f"env/{task.name}/{copy}"))
         self._writers = [(f"gymcraft:{name}", WRITERS[f"gymcraft:{name}"]) for name in task.observations]
-        self._ctx = EnvContext(TaskState(task, task.read_options(None)), self.uuid)
+        self._state = TaskState(task, chosen)
+        self._contexts: list[EnvContext] = []
+        self.running: dict[int, ActionRunner] = {}  # the steps that have begun, by agent
         self._next_seed = random.SystemRandom().getrandbits(31)
-        self.reset(None, None)
+        self.reset(None, chosen)
 
     @property
     def level(self) -> Level:
         """A different object after a restore, or after a reset with other options."""
-        return self._ctx.level
+        return self._state.level
 
-    def metadata(self) -> dict[str, Any]:
+    @property
+    def options(self) -> dict[str, Any]:
+        return self._state.options
+
+    def has_ended(self, agent: int) -> bool:
+        return self._state.agents[agent].has_ended
+
+    def metadata(self, agent: int) -> dict[str, Any]:
         return {
             "env_type_id": f"gymcraft:{self.task.name}",
-            "entity_type": self._ctx.agent_type,
-            **self._settings(),
+            "entity_type": self._contexts[agent].agent_type,
+            **self._settings(agent),
         }
 
     def action_space(self) -> dict[str, Any]:
-        return spaces.action_space(self._ctx.action_ids)
+        return spaces.action_space(self._contexts[0].action_ids)
 
     def observation_space(self) -> dict[str, Any]:
         space = spaces.observation_space(name for name, _ in self._writers)
@@ -68,77 +89,127 @@ class Environment:
                 component["spaces"]["blocks"]["max_length"] = self.task.sight.max_blocks
         return space
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> tuple[EncodedObservation, bytes]:
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         """Without a seed, the episode continues the sequence of seeds that the last seed began."""
-        chosen, task_state = self.task.read_options(options), self._ctx.task_state
-        if chosen != task_state.options:
-            task_state = TaskState(self.task, chosen)
-            self._ctx = EnvContext(task_state, self.uuid)
-        seed = self._next_seed if seed is None else seed
+        chosen = self.task.read_options(options)
+        if chosen != self._state.options:
+            self._state, self._contexts = TaskState(self.task, chosen), []
+        self.seed = seed = self._next_seed if seed is None else seed
         self._next_seed = (seed * 1103515245 + 12345) % 2**31
-        task_state.start(seed)
-        self._ctx.sync_with_level()
-        if chosen["commands"]:
-            from gymcraft.env_server.reset_commands import run_commands  # most resets do not need it
+        self._state.start(seed)
+        try:
+            if chosen["commands"]:
+                from gymcraft.env_server.reset_commands import run_commands  # most resets do not need it
 
-            try:
-                run_commands(task_state, chosen["commands"], seed)
-            except BadInputError:
-                self._begin("FAILED", "reset")  # later steps must not report on the previous world
-                raise
-        return self._begin("COMPLETED", "reset")
+                run_commands(self._state, chosen["commands"], seed)
+        except BadInputError:
+            self._begin(
+                [("FAILED", "reset")] * chosen["agents"]
+            )  # later steps must not report on the old world
+            raise
+        self._begin([("COMPLETED", "reset")] * chosen["agents"])
 
-    def step(
-        self, requests: Sequence[ActionRequest], timeout: float, is_active: Callable[[], bool] = lambda: True
-    ) -> tuple[EncodedObservation, float, bool, bool, bytes]:
+    def first_observation(self, agent: int) -> ResetResult:
+        rest = orjson.dumps({**self.task.progress(self._state.agents[agent]), **self._settings(agent)})
+        return self._observe(agent), self._info_starts[agent] + rest[1:]
+
+    def begin_step(
+        self, agent: int, requests: Sequence[ActionRequest], timeout: float, is_active: Callable[[], bool]
+    ) -> None:
+        """Its first action starts in the next `advance`."""
         self.catch_up()
-        ctx = self._ctx
-        state = ActionRunner(ctx, self._clock, timeout, is_active).run(requests)
-        ctx.menus.close_if_invalid()
-        reward, terminated, truncated = ctx.task_state.end_step()
-        self._last_action = state["status"].upper(), state["description"]
-        rest = orjson.dumps({**self.task.progress(ctx.task_state), "action_state": state})
-        info = self._info_start + rest[1:]
-        return self._observe(), reward, terminated, truncated, info
+        self.running[agent] = ActionRunner(self._contexts[agent], requests, timeout, is_active)
+
+    def advance(self) -> dict[int, StepResult]:
+        """Starts the actions that are due, and runs ticks until one of them ends. Returns the ended steps."""
+        runners, level = list(self.running.items()), self._state.level
+        if len(runners) > 1:
+            order = (player_in_turn(level.world, turn) for turn in range(len(self._contexts)))
+            runners = [(agent, self.running[agent]) for agent in order if agent in self.running]
+        for _, runner in runners:
+            runner.start()
+        ticks = self.clock.run(level, min([runner.ticks_left for _, runner in runners]))
+        self._state.count_events()
+        ended = {agent: state for agent, runner in runners if (state := runner.poll(ticks))}
+        if not ended:
+            return {}
+        for agent in ended:
+            self._contexts[agent].menus.close_if_invalid()
+        for episode in self._state.agents:
+            if episode.agent in ended or not episode.has_ended:
+                episode.evaluate()
+        for agent, runner in runners:
+            if agent not in ended and self._state.agents[agent].is_terminated:
+                ended[agent] = runner.interrupt("the episode has ended")
+        return {agent: self._end_step(agent, state) for agent, state in ended.items()}
+
+    def interrupt(self, agent: int, reason: str) -> StepResult:
+        """Ends an agent's step, or an empty one if it has none, without a tick."""
+        runner = self.running.get(agent) or ActionRunner(self._contexts[agent], (), 0, bool)
+        self.running[agent] = runner
+        return self._end_step(agent, runner.interrupt(reason))
 
     def catch_up(self) -> None:
-        self._clock.catch_up(self._ctx.task_state)
+        if not self.running:
+            self.clock.catch_up(self._state)
 
     def snapshot(self) -> bytes:
-        notes = {"next_seed": self._next_seed, "last_action": self._last_action}
-        return self._ctx.task_state.snapshot(notes)
+        if self.running:
+            raise GymCraftError("a snapshot cannot be taken while an agent is in the middle of a step")
+        return self._state.snapshot({"next_seed": self._next_seed, "last_actions": self._last_actions})
 
     def state_hash(self) -> str:
-        state = self._ctx.task_state
-        return state_hash(state.level, [state.steps, state.goal.reached, state.goal.failure])
+        progress = [[each.steps, each.goal.reached, each.goal.failure] for each in self._state.agents]
+        return state_hash(self._state.level, progress)
 
-    def restore(self, data: bytes) -> tuple[EncodedObservation, bytes]:
+    def restore(self, data: bytes) -> None:
         with snapshot.reading():
-            task_state, notes = TaskState.restored(self.task, data)
-            (status, description), seed = notes["last_action"], int(notes["next_seed"])
-            self._ctx, self._next_seed = EnvContext(task_state, self.uuid), seed
-        return self._begin(status, description)
+            state, notes = TaskState.restored(self.task, data)
+            saved = notes["last_actions"] if notes["version"] > 1 else [notes["last_action"]]
+            last_actions = [(str(status), str(description)) for status, description in saved]
+            contexts, seed = self._new_contexts(state), int(notes["next_seed"])
+            if len(last_actions) != len(contexts):
+                raise ValueError("it lacks an agent")
+        self._state, self._contexts, self._next_seed = state, contexts, seed
+        self._begin(last_actions)
 
-    def _settings(self) -> dict[str, Any]:
-        options = self._ctx.task_state.options
-        switches = {name: options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
-        return {"env_id": self._env_id, "entity_uuid": self.uuid, **switches}
+    def _new_contexts(self, state: TaskState) -> list[EnvContext]:
+        uuids = self.uuids[: len(state.agents)]
+        return [EnvContext(state, agent, uuids) for agent in range(len(uuids))]
 
-    def _begin(self, status: str, description: str) -> tuple[EncodedObservation, bytes]:
-        task_state = self._ctx.task_state
-        self._clock.restart()
-        self._last_action = status, description
+    def _settings(self, agent: int) -> dict[str, Any]:
+        switches = {name: self.options[name] for name in ("disable_vanilla_ai", "allow_multiple_actions")}
+        return {"env_id": self._env_id, "entity_uuid": self.uuids[agent], **switches}
+
+    def _begin(self, last_actions: list[tuple[str, str]]) -> None:
+        for ctx in self._contexts:
+            ctx.sync_with_level()
+        self._contexts = self._contexts or self._new_contexts(self._state)
+        self._last_actions, self.running = last_actions, {}
+        self.clock.restart()
         # The facts are the longer part of each step's info, so they are encoded only once.
-        self._info_start = orjson.dumps(task_state.facts)[:-1] + (b"," if task_state.facts else b"")
-        observation = self._observe()
-        rest = orjson.dumps({**self.task.progress(task_state), **self._settings()})
-        return observation, self._info_start + rest[1:]
+        facts = [self._facts(ctx) for ctx in self._contexts]
+        self._info_starts = [orjson.dumps(each)[:-1] + (b"," if each else b"") for each in facts]
 
-    def _observe(self) -> EncodedObservation:
-        ctx = self._ctx
+    def _facts(self, ctx: EnvContext) -> dict[str, Any]:
+        if len(self._contexts) == 1:
+            return ctx.episode.facts
+        entity_ids = {each.agent_name: each.agent.id for each in self._contexts}
+        return {**ctx.episode.facts, "agent": ctx.agent_name, "agents": entity_ids}
+
+    def _end_step(self, agent: int, state: ActionState) -> StepResult:
+        del self.running[agent]
+        episode = self._state.agents[agent]
+        reward, terminated, truncated = episode.end_step()
+        self._last_actions[agent] = state["status"].upper(), state["description"]
+        rest = orjson.dumps({**self.task.progress(episode), "action_state": state})
+        return self._observe(agent), reward, terminated, truncated, self._info_starts[agent] + rest[1:]
+
+    def _observe(self, agent: int) -> EncodedObservation:
+        ctx = self._contexts[agent]
         tick = varint_field(ProtoObservationHeader.GAME_TICK_FIELD_NUMBER, ctx.level.header.tick)
         components = [(name, write(ctx)) for name, write in self._writers]
-        return EncodedObservation(tick + _header(self.uuid, *self._last_action), components)
+        return EncodedObservation(tick + _header(ctx.uuid, *self._last_actions[agent]), components)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -1,20 +1,19 @@
 """An environment in the caller's own process."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gymcraft.env_server.clock import TICKS_PER_SECOND, Clock
-from gymcraft.env_server.environment import EncodedObservation, Environment
+from gymcraft.env_server.batch import ActionRequest
+from gymcraft.env_server.clock import TICKS_PER_SECOND
+from gymcraft.env_server.environment import EncodedObservation, Environment, ResetResult, StepResult
+from gymcraft.env_server.lockstep import Lockstep
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.protocol.env import ProtocolEnv, read_batch, read_seed
 from gymcraft.protocol.info import Info
 from gymcraft.protocol.spaces import OBSERVATIONS
-from gymcraft.tasks import Task
-from gymcraft.tasks.registry import find_task
 from gymcraft.type_info import ActionBatch, Observation
 from gymcraft.util.errors import unknown
 from gymcraft.world.state.level import Level
@@ -26,22 +25,23 @@ _VIEWS = ("eyes", "overview")
 class LocalEnv(ProtocolEnv):
     render_mode = "rgb_array"
 
-    def __init__(self, task: str | Path | Task, clock: Clock | None = None) -> None:
-        self._environment = Environment(find_task(task), clock=clock)
+    def __init__(self, environment: Environment, agent: int = 0) -> None:
+        """Any other agents of the world stand still."""
+        self._environment, self._agent = environment, agent
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND}
-        self.entity_uuid = self._environment.uuid
-        self.remote_metadata = self._environment.metadata()
-        self.action_space_spec = self._environment.action_space()
-        self.observation_space_spec = self._environment.observation_space()
+        self.entity_uuid = environment.uuids[agent]
+        self.remote_metadata = environment.metadata(agent)
+        self.action_space_spec = environment.action_space()
+        self.observation_space_spec = environment.observation_space()
 
     def reset(  # type: ignore[override]
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        view, info = self._environment.reset(read_seed(seed), options)
+        view, info = self._reset(read_seed(seed), options)
         return _decode(view), Info(info, "utf-8")
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
-        view, reward, terminated, truncated, info = self._environment.step(*read_batch(action))
+        view, reward, terminated, truncated, info = self._step(*read_batch(action))
         return _decode(view), reward, terminated, truncated, Info(info, "utf-8")
 
     def snapshot(self) -> bytes:
@@ -49,7 +49,8 @@ class LocalEnv(ProtocolEnv):
 
     def restore(self, data: bytes) -> tuple[Observation, Info]:
         """Returns to the moment of a `snapshot`, and gives its observation and info as `reset` does."""
-        view, info = self._environment.restore(data)
+        self._environment.restore(data)
+        view, info = self._environment.first_observation(self._agent)
         return _decode(view), Info(info, "utf-8")
 
     def state_hash(self) -> str:
@@ -67,11 +68,47 @@ class LocalEnv(ProtocolEnv):
 
         if view not in _VIEWS:
             raise unknown("view", str(view), _VIEWS)
-        canvas = Canvas(self.level, width, height)
+        canvas = Canvas(self.level, width, height, player=self._agent)
         return canvas.first_person(hud) if view == "eyes" else canvas.overview()
 
     def close(self) -> None:
         """An in-process environment holds no resources but memory."""
+
+    def _reset(self, seed: int | None, options: Mapping[str, Any] | None) -> ResetResult:
+        self._environment.reset(seed, options)
+        return self._environment.first_observation(self._agent)
+
+    def _step(self, requests: Sequence[ActionRequest], timeout: float) -> StepResult:
+        environment = self._environment
+        environment.begin_step(self._agent, requests, timeout, _always)
+        try:
+            while not (results := environment.advance()):
+                pass
+        except BaseException:  # such as Ctrl-C
+            environment.running.clear()
+            raise
+        return results[self._agent]
+
+
+class SharedLocalEnv(LocalEnv):
+    """One of a world's agents, each of which is played on a thread of its own."""
+
+    def __init__(self, lockstep: Lockstep, agent: int) -> None:
+        super().__init__(lockstep.environment, agent)
+        self._lockstep = lockstep
+
+    def close(self) -> None:
+        self._lockstep.leave(self._agent)
+
+    def _reset(self, seed: int | None, options: Mapping[str, Any] | None) -> ResetResult:
+        return self._lockstep.reset(self._agent, seed, options)
+
+    def _step(self, requests: Sequence[ActionRequest], timeout: float) -> StepResult:
+        return self._lockstep.step(self._agent, requests, timeout, _always)
+
+
+def _always() -> bool:
+    return True
 
 
 def _decode(view: EncodedObservation) -> Observation:

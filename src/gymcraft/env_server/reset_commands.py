@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gymcraft.commands import CommandSourceStack, Console, Host
-from gymcraft.tasks.kernels.goals import evaluate_goal
+from gymcraft.tasks.task import agent_name
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
@@ -21,16 +21,18 @@ class _Chat(Host):
 
 
 def run_commands(task_state: TaskState, commands: Sequence[str], seed: int) -> None:
-    """Runs each command as the agent, from wherever the earlier commands have moved it."""
+    """Runs each command as the first agent, from wherever the earlier commands have moved it."""
     level = task_state.level
     console = Console(level, _Chat(level))
     console.notes("rules")["seed"] = seed
-    if level.rules.entities[level.agent.type].name == "minecraft:player":
-        console.notes_of(level.agent)["player"] = AGENT_NAME
+    bodies = level.bodies()
+    for agent, body in enumerate(bodies):
+        if level.rules.entities[body.type].name == "minecraft:player":
+            level.player_state(body).name = agent_name(agent) if len(bodies) > 1 else AGENT_NAME
     for number, command in enumerate(commands, 1):
-        outcome = console.run(command.strip(), CommandSourceStack.of_entity(console, level.agent))
+        outcome = console.run(command.strip(), CommandSourceStack.of_entity(console, bodies[0]))
+        task_state.count_events()
         if not outcome.ok and outcome.messages:  # an `execute` that matches nothing is not a failure
             reply = " ".join(outcome.messages)
             raise BadInputError(f"option commands: command {number}, {command!r:.200}, failed: {reply:.400}")
-    # The agent gets no reward for what the commands changed.
-    evaluate_goal(level.world, task_state.goal, False)
+    task_state.set_baselines()

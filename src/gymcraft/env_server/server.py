@@ -1,6 +1,7 @@
 """Serves tasks over gRPC."""
 
 import collections
+import math
 import socket
 import threading
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import grpc
 
 from gymcraft.env_server.clock import Clock, RealClock
 from gymcraft.env_server.environment import Environment
+from gymcraft.env_server.lockstep import Lockstep
 from gymcraft.env_server.service import SERVICE, EnvService
 from gymcraft.env_server.sessions import Sessions
 from gymcraft.protocol.connection import LOW_OVERHEAD_OPTIONS
@@ -33,6 +35,8 @@ _GRPC_OPTIONS = (
 class ServedEnv(NamedTuple):
     uuid: str
     task: str
+    world: int  # the agents of one world have the same number
+    agent: int
 
 
 class EnvServer:
@@ -46,28 +50,35 @@ class EnvServer:
         host: str = "127.0.0.1",
         port: int = 0,
         realtime: bool = False,
+        agents: int | None = None,
+        patience: float = math.inf,
     ) -> None:
         found = [find_task(name) for name in tasks]
-        if not 1 <= len(found) * copies <= MAX_ENVIRONMENTS:
-            raise BadInputError(
-                f"a server holds 1 to {MAX_ENVIRONMENTS} environments, not {len(found) * copies}"
-            )
+        options = {} if agents is None else {"agents": agents}
+        count = copies * sum(task.read_options(options)["agents"] for task in found)
+        if not 1 <= count <= MAX_ENVIRONMENTS:
+            raise BadInputError(f"a server holds 1 to {MAX_ENVIRONMENTS} environments, not {count}")
         host = host.strip("[]")
         _check_address(host, port)
         made: collections.Counter[str] = collections.Counter()
-        environments = []
+        self._worlds: list[Lockstep] = []
         for task in (task for task in found for _ in range(copies)):
-            environments.append(Environment(task, made[task.name], RealClock() if realtime else Clock()))
+            environment = Environment(task, made[task.name], RealClock() if realtime else Clock(), options)
+            self._worlds.append(Lockstep(environment, 0 if realtime else patience))
             made[task.name] += 1
-        self.envs = [ServedEnv(environment.uuid, environment.task.name) for environment in environments]
-        self._sessions = Sessions(environments)
+        self.envs = [
+            ServedEnv(world.environment.uuids[agent], world.environment.task.name, number, agent)
+            for number, world in enumerate(self._worlds)
+            for agent in range(world.agents)
+        ]
+        self._sessions = Sessions(self._worlds)
 
         # A call holds a thread even while its request arrives, so no connection may take all the threads.
         # A connection may need one call for each environment, since the envs of a 1.2.1 client share one.
-        calls = len(environments) + _SPARE_CALLS
+        calls = count + _SPARE_CALLS
         self._threads = ThreadPoolExecutor(_FULL_CONNECTIONS * calls, "gymcraft-call")
-        options = (*_GRPC_OPTIONS, ("grpc.max_concurrent_streams", calls))
-        self._grpc = grpc.server(self._threads, options=options)
+        grpc_options = (*_GRPC_OPTIONS, ("grpc.max_concurrent_streams", calls))
+        self._grpc = grpc.server(self._threads, options=grpc_options)
         self._grpc.add_registered_method_handlers(SERVICE, EnvService(self._sessions).methods())
         host = f"[{host}]" if ":" in host else host
         try:
@@ -99,12 +110,12 @@ class EnvServer:
     def _maintain(self) -> None:
         while not self._closed.wait(_MAINTENANCE_SECONDS):
             self._sessions.expire()
-            for lease in self._sessions.leases.values():
-                if lease.lock.acquire(blocking=False):
+            for world in self._worlds:
+                if world.lock.acquire(blocking=False):
                     try:
-                        lease.environment.catch_up()
+                        world.environment.catch_up()
                     finally:
-                        lease.lock.release()
+                        world.lock.release()
 
 
 def _check_address(host: str, port: int) -> None:

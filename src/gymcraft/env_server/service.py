@@ -37,13 +37,14 @@ class EnvService:
 
     def _connect(self, request: rpc.ConnectRequest, context: grpc.ServicerContext) -> bytes:
         session, lease = self._sessions.open(request.entity_uuid, context.peer())
-        with lease.lock:
+        environment = lease.world.environment
+        with lease.world.lock:
             return rpc.ConnectResponse(
                 session_id=session,
-                entity_uuid=lease.environment.uuid,
-                metadata=json.dumps(lease.environment.metadata()),
-                action_space_json=json.dumps(lease.environment.action_space()),
-                observation_space_json=json.dumps(lease.environment.observation_space()),
+                entity_uuid=lease.uuid,
+                metadata=json.dumps(environment.metadata(lease.agent)),
+                action_space_json=json.dumps(environment.action_space()),
+                observation_space_json=json.dumps(environment.observation_space()),
             ).SerializeToString()
 
     def _reset(self, request: rpc.ResetRequest, context: grpc.ServicerContext) -> bytes:
@@ -54,10 +55,12 @@ class EnvService:
             raise SessionRefusedError(
                 grpc.StatusCode.UNKNOWN, f"options are not valid JSON: {error}"
             ) from None
-        with lease.lock:
+        with lease.world.lock:
             if lease.session != request.session_id:
                 raise unknown_session()
-            view, info = lease.environment.reset(request.seed if request.HasField("seed") else None, options)
+            view, info = lease.world.reset(
+                lease.agent, request.seed if request.HasField("seed") else None, options
+            )
         return _observation(view) + bytes_field(2, info)
 
     def _step(self, request: rpc.StepRequest, context: grpc.ServicerContext) -> bytes:
@@ -65,11 +68,14 @@ class EnvService:
         lease, count = self._sessions.find(session, context.peer()), len(request.actions)
         # A batch that is too long is refused by its length alone, and may hold millions.
         requests = list(map(_unpack, request.actions)) if count <= MAX_ACTIONS else [("", None)] * count
-        with lease.lock:
+        with lease.world.lock:
             if lease.session != session:
                 raise unknown_session()
-            view, reward, terminated, truncated, info = lease.environment.step(
-                requests, request.timeout_seconds, lambda: lease.session == session and context.is_active()
+            view, reward, terminated, truncated, info = lease.world.step(
+                lease.agent,
+                requests,
+                request.timeout_seconds,
+                lambda: lease.session == session and context.is_active(),
             )
         endings = (varint_field(3, 1) if terminated else b"") + (varint_field(4, 1) if truncated else b"")
         return b"".join([_observation(view), _REWARD.pack(reward), endings, bytes_field(5, info)])

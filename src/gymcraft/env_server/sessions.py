@@ -1,4 +1,4 @@
-"""Tracks which client session holds each environment of a server."""
+"""Tracks which client session holds each agent of a server."""
 
 import threading
 import time
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import grpc
 import psutil
 
-from gymcraft.env_server.environment import Environment
+from gymcraft.env_server.lockstep import Lockstep
 
 LINGER_SECONDS = 60
 
@@ -21,19 +21,19 @@ class SessionRefusedError(Exception):
 
 
 class EnvLease:
-    """An environment, and the session that holds it."""
+    """An agent of a world, and the session that holds it."""
 
-    def __init__(self, environment: Environment) -> None:
-        self.environment = environment
-        self.lock = threading.Lock()  # held during a call
+    def __init__(self, world: Lockstep, agent: int) -> None:
+        self.world, self.agent, self.uuid = world, agent, world.environment.uuids[agent]
         self.session = ""
         self.peer = ""
         self.dropped_at: float | None = None
 
 
 class Sessions:
-    def __init__(self, environments: Iterable[Environment]) -> None:
-        self.leases = {environment.uuid: EnvLease(environment) for environment in environments}
+    def __init__(self, worlds: Iterable[Lockstep]) -> None:
+        leases = (EnvLease(world, agent) for world in worlds for agent in range(world.agents))
+        self.leases = {lease.uuid: lease for lease in leases}
         self.port = 0
         self._held: dict[str, EnvLease] = {}
         self._lock = threading.Lock()
@@ -74,7 +74,9 @@ class Sessions:
             lease = self._held.get(session)
             if lease:
                 self._release(lease)
-            return lease is not None
+        if lease:
+            lease.world.leave(lease.agent)
+        return lease is not None
 
     def expire(self) -> None:
         """Ends the sessions whose connection has been gone for long enough."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gymcraft.env_server.clock import WatchedClock
+from gymcraft.env_server.environment import Environment
 from gymcraft.env_server.local import LocalEnv
 from gymcraft.runs.gif import GifWriter
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
@@ -32,7 +33,7 @@ class EpisodeCamera:
             raise unknown("view", view, SIZES)
         self._view = view
         self.on_ticks: list[Callable[[], object]] = []
-        self.env = LocalEnv(task, WatchedClock(self._follow, every))
+        self.env = LocalEnv(Environment(task, clock=WatchedClock(self._follow, every)))
 
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
@@ -90,11 +91,11 @@ class _LookController:
 
     def __init__(self, level: Level) -> None:
         self._level = level
-        self._agent_angles = self._wanted = level.agent.yaw, level.agent.pitch
+        self._agent_angles = self._wanted = level.body().yaw, level.body().pitch
         self.yaw, self.pitch = self._agent_angles
 
     def turn(self, ticks: int) -> None:
-        agent = self._level.agent
+        agent = self._level.body()
         if target := self._target():
             x, y, z = target[0] - agent.x, target[1] - agent.y - agent.eye_height, target[2] - agent.z
             yaw = math.degrees(math.atan2(-x, z)) if math.hypot(x, z) > 0.4 else self.yaw
@@ -109,13 +110,16 @@ class _LookController:
         self.yaw, self.pitch = self.yaw + fraction * sideways, self.pitch + fraction * down
 
     def _target(self) -> tuple[float, ...] | None:
-        level, job = self._level, self._level.agent.job
+        level, job = self._level, self._level.body().job
         if job.kind == DIGGING:
             return job.x + 0.5, job.y + 0.5, job.z + 0.5
         if job.kind == ATTACKING:
-            victims = (e for e in level.entities[: level.header.entity_count] if e.id == job.target)
+            victims = (
+                e for e in level.entities[: level.header.entity_count] if e.id == level.body().mind.target
+            )
             return next(((e.x, e.y + e.height * 0.7, e.z) for e in victims), None)
-        cell = level.side.menu and level.side.menu.get("cell")
+        menu = level.player_state(level.body()).menu
+        cell = menu and menu.get("cell")
         return tuple(value + 0.5 for value in cell) if cell else None
 
 
@@ -123,8 +127,8 @@ class _OverviewAnchor:
     """Keeps the overview camera still until the agent has moved some distance."""
 
     def __init__(self, level: Level) -> None:
-        self._agent = level.agent
-        self._pose = level.agent.x, level.agent.y, level.agent.z, level.agent.yaw
+        self._agent = level.body()
+        self._pose = level.body().x, level.body().y, level.body().z, level.body().yaw
 
     def pose(self) -> tuple[float, float, float, float]:
         agent, (x, y, z, facing) = self._agent, self._pose

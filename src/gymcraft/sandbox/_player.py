@@ -12,6 +12,8 @@ from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.lifecycle import look_at
+from gymcraft.world.inventory.player_slots import storage_indexes
+from gymcraft.world.player.held_items import hold_slot
 from gymcraft.world.player.mouse import (
     crosshair_target,
     left_click,
@@ -114,20 +116,18 @@ def _hit(level: Level, player: s.Entity) -> bool:
 def _hold(level: Level, player: s.Entity, item: str) -> None:
     wanted, inventory = level.rules.items[item].id, level.containers[player.inventory]
     slots = inventory.slots
-    carried = (s.MAIN_HAND, s.OFF_HAND, *range(s.BACKPACK, inventory.size))
+    indexes = storage_indexes(level, player)
+    carried = (inventory.hand, s.OFF_HAND, *indexes)
     slot = next((slot for slot in carried if slots[slot].item == wanted), None)
     if slot is None:
         raise BadInputError(f"the player has no {item} to hold; give one first")
-    if slot != s.MAIN_HAND:
-        held = s.Stack.from_buffer_copy(slots[s.MAIN_HAND])
-        slots[s.MAIN_HAND] = slots[slot]
-        slots[slot] = held
-        player.job.kind = s.IDLE  # stops eating
+    if slot != inventory.hand:
+        hold_slot(level.world, player, slot)
 
 
 def _use(level: Level, player: s.Entity, block: Cell | None) -> bool:
-    stack = level.containers[player.inventory].slots[s.MAIN_HAND]
+    stack = level.held_by(player)
     if block is not None:
         is_near = math.dist(block, (player.x, player.y, player.z)) < 8
         return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
-    return use_in_air(level.world, player, s.MAIN_HAND, level.effect_of(stack)) == s.DONE
+    return use_in_air(level.world, player, level.inventory_of(player).hand, level.effect_of(stack)) == s.DONE

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from gymcraft.commands import Console
-from gymcraft.commands.arguments import items, slots
+from gymcraft.commands.arguments import items
 from gymcraft.jit.structs import as_array
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._statistics import Statistics
@@ -16,7 +16,7 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.inventory.player_slots import HOTBAR, cycle_hotbar, select_slot, selected_slot
-from gymcraft.world.player.held_items import collect_items
+from gymcraft.world.player.held_items import empty_furnaces, hold_slot
 from gymcraft.world.player.mouse import (
     USE_TICKS,
     CrosshairTarget,
@@ -88,7 +88,7 @@ class Controls:
 
 def compile_input_kernels() -> None:
     """Call it outside the server thread, where compiling would stall the ticks."""
-    for kernel in (find_crosshair_target, left_click, right_click, collect_items):
+    for kernel in (find_crosshair_target, left_click, right_click, empty_furnaces, hold_slot):
         getattr(kernel, "compiled", None)
 
 
@@ -105,7 +105,7 @@ class PlayerController:
     def tick(self, player: s.Entity) -> None:
         """Call before the world's tick."""
         level, (keys, pressed) = self._level, self._controls.take_keys()
-        self._before = as_array(level.entities)[: level.header.entity_count].copy()
+        self._before = level.entity_rows().copy()
         self._ticked_at = time.monotonic()
         self._apply_mouse(player)
         forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
@@ -125,12 +125,12 @@ class PlayerController:
     def snapshot(self, player: s.Entity) -> RenderSnapshot:
         self._apply_mouse(player)  # now, since turning only 20 times a second would feel slow
         level, aim = self._level, crosshair_target(self._level, player)
-        snapshot = RenderSnapshot(level, player=player)
+        snapshot = RenderSnapshot(level, player)
         self._interpolate(snapshot)
         hud = snapshot.hud
         hud.lines = [line for tick, line in self._lines if level.header.tick - tick < _LINE_TICKS]
         if hud.held:
-            hud.held = items.load(level, self._slots(player)[s.MAIN_HAND]).title[:_MAX_LINE_LENGTH]
+            hud.held = items.load(level, level.held_by(player)).title[:_MAX_LINE_LENGTH]
         if aim.mob != s.NONE:
             hud.aimed = self._console.name_of(level.entities[aim.mob])[:_MAX_LINE_LENGTH]
         elif aim.state != AIR:
@@ -148,24 +148,19 @@ class PlayerController:
             select_slot(self._level, player, slot)
 
     def _apply_buttons(self, player: s.Entity, pressed: frozenset[MovementKey]) -> None:
-        level, carried = self._level, self._slots(player)
-        had_off_hand = carried[s.OFF_HAND].item != 0
+        level = self._level
         self._dig_pause = 0 if "hit" in pressed else max(0, self._dig_pause - 1)
         self._use_pause = 0 if "use" in pressed else max(0, self._use_pause - 1)
         if "row" in pressed:
             cycle_hotbar(level, player)
-        if "drop" in pressed and carried[s.MAIN_HAND].item:
-            throw_item(level.world, player, carried[s.MAIN_HAND], 1)
+        if "drop" in pressed and level.held_by(player).item:
+            throw_item(level.world, player, level.held_by(player), 1)
             player.job.kind = s.IDLE
         if "hit" in self._keys:
             self._hit(player, "hit" in pressed)
         elif "use" in self._keys and not self._use_pause and player.job.kind != s.EATING:
             self._use(player)
-        collect_items(level.world, player)
-        if carried[s.OFF_HAND].item and not had_off_hand:  # pickups may land there, but the HUD hides it
-            held = slots.EntitySlots(level, player)
-            stack = held[slots.OTHER_HAND]
-            held[slots.OTHER_HAND] = stack.with_count(slots.add_to_slots(held, slots.STORAGE, stack))
+        empty_furnaces(level.world, player)
 
     def _hit(self, player: s.Entity, is_click: bool) -> None:
         """A held button goes on digging, but each attack needs a new click."""
@@ -180,17 +175,17 @@ class PlayerController:
 
     def _use(self, player: s.Entity) -> None:
         level, aim = self._level, crosshair_target(self._level, player)
-        mode, carried = self._console.mode_of(player), self._slots(player)
-        before = s.Stack.from_buffer_copy(carried[s.MAIN_HAND])
+        mode, inventory = self._console.mode_of(player), level.inventory_of(player)
+        before = s.Stack.from_buffer_copy(level.held_by(player))
         block = level.tables.blocks[level.tables.states[aim.state].block]
         if mode not in _BUILDING_MODES and not (block.opens or block.menu):
             aim.state = AIR
         has_worked = right_click(level.world, player, aim, level.effect_of(before))
         if has_worked or self._console.attached(Statistics).count_right_click(player):
             self._use_pause = USE_TICKS
-        after = carried[s.MAIN_HAND]
+        after = level.held_by(player)
         if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
-            carried[s.MAIN_HAND] = before
+            inventory.slots[inventory.hand] = before
 
     def _interpolate(self, snapshot: RenderSnapshot) -> None:
         """Interpolates each entity between its positions in the last two ticks."""
@@ -202,10 +197,6 @@ class PlayerController:
             has_walked = abs(steps).max(axis=0) < _TELEPORT_DISTANCE
             for part, step in zip(_POSITION_FIELDS, steps * has_walked, strict=True):
                 now[part][new] += lag * step
-
-    def _slots(self, player: s.Entity) -> list[s.Stack]:
-        inventory: s.Container = self._level.containers[player.inventory]
-        return inventory.slots
 
 
 def _bounds(level: Level, aim: CrosshairTarget) -> tuple[Point, Point]:

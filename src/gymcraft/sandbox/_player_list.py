@@ -1,8 +1,4 @@
-"""The players: joining, leaving, dying, and what their screens show.
-
-An offline player is parked far above the world with no health, where ticks, mobs and selectors ignore
-them. That way every save holds their inventory.
-"""
+"""The players: joining, leaving, dying, and what their screens show."""
 
 import re
 from collections import deque
@@ -11,24 +7,21 @@ from typing import NamedTuple
 from gymcraft.commands import Console
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
-from gymcraft.jit.structs import clear
 from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_controller import PlayerController
-from gymcraft.sandbox._saving import SPAWN
-from gymcraft.sandbox._settings import MAX_PLAYERS, Properties
+from gymcraft.sandbox._settings import Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import cell_of
-from gymcraft.world.command_kernels import add_inventory, summon, teleport
-from gymcraft.world.entities.item_entities import throw_item
+from gymcraft.world.player.players import handle_death
+from gymcraft.world.player.respawn import respawn
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables.schema import SOLID
+from gymcraft.world.storage import player_data
 
 MAX_CHAT = 256  # units of UTF-16
 SCREEN_LINES = 1000
-_PARKING_HEIGHT = 100_000.0
 _DEATH_SCREEN_TICKS = 20
 
 
@@ -43,14 +36,13 @@ class PlayerList:
     def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
         self._level, self._console, self._properties, self._log = level, console, properties, log
         self._statistics = console.attached(Statistics)
-        self._type = level.rules.entities["player"].id
         self.screens: dict[str, deque[Shown]] = {}  # of online players
         self.controllers: dict[str, PlayerController] = {}  # of players controlled from the web page
 
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:
             raise BadInputError(f"{name} is not online; join first")
-        return self._known_players()[name]
+        return next(body for body in self._level.bodies() if self._console.player_name(body) == name)
 
     def tick_controllers(self) -> None:
         for name in self.controllers.keys() & self.screens:
@@ -64,11 +56,11 @@ class PlayerList:
             return
         if len(self.screens) >= self._properties.max_players:
             raise BadInputError("the server is full; raise max-players in server.properties")
-        player = self._known_players().get(name) or self._create_player(name)
-        notes = self._console.notes_of(player)
-        if away := notes.pop("away", None):
-            player.y, player.health = away["y"], away["health"]
-        notes["player"] = name
+        player = (
+            player_data.join(self._level, name)
+            if name in self._level.side.offline_players
+            else self._create_player(name)
+        )
         self.screens[name] = deque(maxlen=SCREEN_LINES)
         place = (player.x, player.y, player.z)
         self._log.write(f"{name}[/127.0.0.1:0] logged in with entity id {player.id} at {place}")
@@ -76,14 +68,12 @@ class PlayerList:
 
     def leave(self, name: str) -> None:
         player = self.online(name)
-        self.park(player)
+        self.log_out(player)
         self.disconnect(name, "Disconnected")
 
-    def park(self, player: s.Entity) -> None:
+    def log_out(self, player: s.Entity) -> None:
         self._statistics.add(player, "custom:leave_game")
-        notes = self._console.notes_of(player)
-        notes["away"] = {"name": notes.pop("player"), "y": player.y, "health": player.health}
-        player.y, player.health, player.job.kind = _PARKING_HEIGHT, 0.0, s.IDLE
+        player_data.leave(self._level, player)
 
     def disconnect(self, name: str, reason: str) -> None:
         del self.screens[name]
@@ -117,7 +107,7 @@ class PlayerList:
                 notes["respawn_tick"] = now + self._death_screen_ticks()
             if now >= notes["respawn_tick"]:
                 del notes["respawn_tick"]
-                self._respawn(player)
+                respawn(self._level.world, player)
 
     def _death_screen_ticks(self) -> int:
         """A pack that counts deaths must find the player where they died, beside their items."""
@@ -125,35 +115,16 @@ class PlayerList:
             return 0
         return 1 if self._console.rule("doImmediateRespawn") else _DEATH_SCREEN_TICKS
 
-    def _known_players(self) -> dict[str, s.Entity]:
-        entities = self._level.entities[: self._level.header.entity_count]
-        players = ((self._console.notes_of(e), e) for e in entities if e.id and e.type == self._type)
-        named = ((notes.get("player") or notes.get("away", {}).get("name"), e) for notes, e in players)
-        return {name: e for name, e in named if name}
-
     def _create_player(self, name: str) -> s.Entity:
-        level, known = self._level, self._known_players()
+        level = self._level
+        known = [*self.screens, *level.side.offline_players]
         if similar := next((other for other in known if other.lower() == name.lower()), None):
             raise BadInputError(f"{name} differs only in case from the player {similar}")
-        if len(known) >= MAX_PLAYERS:
-            raise BadInputError(f"a sandbox remembers at most {MAX_PLAYERS} players")
-        index = summon(level.world, self._type, *self._spawn_point()) if known else s.AGENT
-        if index == s.NONE:
-            raise BadInputError("the world has no room for another entity; kill some mobs")
-        player: s.Entity = level.entities[index]
-        if not add_inventory(level.world, player):
-            clear(player)
-            raise BadInputError("the world has no room for another inventory; remove some chests")
-        self._console.notes_of(player).update(player=name, uuid=str(offline_uuid(name)))
+        player = player_data.join(level, name)
+        respawn(level.world, player)
+        self._console.notes_of(player)["uuid"] = str(offline_uuid(name))
         self._console.set_mode(player, self._properties.mode)
         return player
-
-    def _spawn_point(self) -> tuple[float, float, float]:
-        """Above whatever has been built there."""
-        level, (x, y, z) = self._level, SPAWN
-        while any(level.tables.flags[level.state_at((x, y + up, z))] & SOLID for up in (0, 1)):
-            y += 1
-        return x + 0.5, float(y), z + 0.5
 
     def _handle_death(self, player: s.Entity) -> None:
         world, console = self._level.world, self._console
@@ -167,18 +138,7 @@ class PlayerList:
             controller.show("death", f"{name} {end}")
         if console.rule("showDeathMessages"):
             self.announce(f"{name} {end}")
-        for stack in self._level.containers[player.inventory].slots:
-            if stack.count > 0 and not console.rule("keepInventory"):
-                throw_item(world, player, stack, stack.count)
-                clear(stack)
-
-    def _respawn(self, player: s.Entity) -> None:
-        for part in (player.job, player.mind, player.effect_levels, player.effect_ticks):
-            clear(part)
-        player.health, player.saturation = self._level.tables.entities[player.type].max_health, 5.0
-        player.hunger = player.fire_ticks = player.breath_used = player.hurt_cooldown = 0
-        player.exhaustion = player.fall_distance = player.vx = player.vy = player.vz = 0.0
-        teleport(self._level.world, player, *self._spawn_point())
+        handle_death(world, player)
 
 
 def normalize_chat(text: str) -> str:

@@ -25,6 +25,8 @@ from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.util.signals import defer_stop_signals
 from gymcraft.world import command_kernels
+from gymcraft.world.player.players import add_player, remove_player
+from gymcraft.world.player.respawn import respawn
 from gymcraft.world.worldgen import terrain_box
 
 _POLL_SECONDS = 0.02
@@ -158,5 +160,5 @@ class Sandbox:
 def _compile() -> None:
     """Compiles up front, or the first command of each kind would stall the ticks and time its client out."""
     compile_all(rare=True)
-    for kernel in vars(command_kernels).values():
+    for kernel in (*vars(command_kernels).values(), add_player, remove_player, respawn):
         getattr(kernel, "compiled", None)

@@ -23,7 +23,7 @@ from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
 from gymcraft.world.storage.region_export import ChunkCache, region_files
 
-VERSION = 1
+VERSION = 2
 SPAWN = (0, 64, 0)
 PREVIOUS = f"{SNAPSHOT}_old"  # named like the game's level.dat_old
 
@@ -34,12 +34,7 @@ _chunk_cache: ChunkCache = {}  # few chunks change between two saves
 
 
 def save(world: Path, level: Level) -> None:
-    # A command may save while events wait to be read, and a snapshot holds none.
-    events, level.header.event_count = level.header.event_count, 0
-    try:
-        data = snapshot.save(level, {"sandbox": VERSION}, {})
-    finally:
-        level.header.event_count = events
+    data = snapshot.save(level, {"sandbox": VERSION}, {})
     with snapshot.reading():  # a save that would not load must not replace one that does
         snapshot.load(data)
     previous = _intact_snapshot(world)

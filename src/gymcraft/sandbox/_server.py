@@ -15,9 +15,8 @@ from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import make_folders
-from gymcraft.world.command_kernels import add_inventory, summon
-from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import WorldRules
+from gymcraft.world.state.level import Level, world_rules
+from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tick import advance
 from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
@@ -44,9 +43,9 @@ class SandboxServer(Host):
         self.player_list = PlayerList(self.level, self.console, properties, log)
         self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
         self._unsaved_ticks = self._newest_entity = 0
-        self._returning = [self.console.notes_of(player)["player"] for player in self.console.players()]
+        self._returning = [self.console.player_name(player) for player in self.console.players()]
         for player in self.console.players():
-            self.player_list.park(player)
+            self.player_list.log_out(player)
         self.console.start()
 
     def rejoin_players(self) -> None:
@@ -81,7 +80,7 @@ class SandboxServer(Host):
         if self.player_list.controllers:
             self.player_list.tick_controllers()
             self.process_events()
-        advance(self.level.world, 1, False)
+        advance(self.level, 1)
         self.statistics.tick()
         self.statistics.count_events()
         self._tick_packs()
@@ -94,6 +93,8 @@ class SandboxServer(Host):
 
     def process_events(self) -> None:
         """Applies the effects of what happened between two ticks, without waiting for the next."""
+        if self.level.header.shulker_boxes_changed:
+            update_shulker_boxes(self.level)
         self.console.fire_triggers()
         self._finish_events()
 
@@ -115,7 +116,7 @@ class SandboxServer(Host):
                 if 0 < entity.pickup_delay < _NEVER_PICKED_UP:
                     entity.pickup_delay += 1
         self.console.tick()
-        self._newest_entity = max(each.id for each in self.level.entities[: self.level.header.entity_count])
+        self._newest_entity = self.level.header.last_entity_id
 
     def _finish_events(self) -> None:
         self.statistics.count_events()
@@ -124,15 +125,16 @@ class SandboxServer(Host):
 
 
 def _generate_level(seed: int, size: int) -> Level:
-    """Survival terrain with a village, and the first player at the spawn point."""
+    """Survival terrain with a village."""
     low, high = terrain_box(size)  # relative to the spawn point
     x, y, z = _saving.SPAWN
     extent = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
     level = Level((x + low[0], y + low[1], z + low[2]), extent)
     level.header.random, level.header.day_time = seed, _START_TIME
-    level.header.settings = WorldRules(daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True)
-    summon(level.world, level.rules.entities["player"].id, x + 0.5, float(y), z + 0.5)
-    add_inventory(level.world, level.agent)
+    level.header.settings = world_rules(
+        daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True, pickup_on_touch=True
+    )
+    level.header.spawn[:] = _saving.SPAWN
     generate_terrain(level.world, terrain_rows(level.rules, village=True))
     level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
     return level

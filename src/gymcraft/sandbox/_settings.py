@@ -13,7 +13,6 @@ from gymcraft.util.files import write_atomically
 from gymcraft.util.text import DecodedText, read_text
 
 OPERATOR = "Steve"
-MAX_PLAYERS = 64
 
 _DEFAULTS = {
     "enable-rcon": "true",

@@ -85,7 +85,7 @@ class Statistics:
             )
 
     def _held(self, player: s.Entity) -> int:
-        return int(self._level.containers[player.inventory].slots[s.MAIN_HAND].item)
+        return int(self._level.held_by(player).item)
 
     def _set(self, player: s.Entity, values: dict[str, int]) -> None:
         for name, scores in self._objectives():

@@ -3,7 +3,7 @@
 from gymcraft.tasks import goal
 from gymcraft.tasks.checking import check_task
 from gymcraft.tasks.from_files import from_save, from_structure
-from gymcraft.tasks.options import Option, max_steps
+from gymcraft.tasks.options import Option, agents, max_steps
 from gymcraft.tasks.registry import register
 from gymcraft.tasks.scene import (
     SURVIVAL,
@@ -14,6 +14,7 @@ from gymcraft.tasks.scene import (
     Scatter,
     Scene,
     Spawn,
+    Start,
     Surround,
     landscape,
     meadow,
@@ -32,8 +33,10 @@ __all__ = [
     "Scene",
     "Sight",
     "Spawn",
+    "Start",
     "Surround",
     "Task",
+    "agents",
     "check_task",
     "from_save",
     "from_structure",

@@ -2,6 +2,7 @@
 
 A measure is a number read from the world, and counts as true when it is above 0. Measures combine with
 `&`, `|`, `~`, `+`, `-`, `*`, `>`, `<`, `>=` and `<=`. Cells are relative to the scene's origin.
+With several agents, the goal is evaluated for each of them.
 """
 
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gymcraft.tasks.scene import Fill
+from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 
 
@@ -51,6 +53,14 @@ class Op(IntEnum):
     REWARD = 100
 
 
+class Whose(IntEnum):
+    """The agents for whom a measure is summed. Snapshots store these numbers too."""
+
+    OWN = 0
+    TEAM = 1
+    OTHERS = 2
+
+
 Blueprint = tuple[Fill, ...]  # a later Fill replaces an earlier one, so "air" cuts a door
 
 
@@ -61,6 +71,7 @@ class Term(NamedTuple):
     start: Cell = (0, 0, 0)
     end: Cell = (0, 0, 0)
     blueprints: tuple[Blueprint, ...] = ()
+    whose: Whose = Whose.OWN
 
 
 @dataclass(frozen=True)
@@ -186,6 +197,32 @@ def built(*blueprints: Blueprint) -> Measure:
     Each block in a cell that should be empty cancels a correct one, so only an exact copy gives 1.
     """
     return Measure((Term(Op.BUILT, blueprints=blueprints),))
+
+
+def team(measure: Measure) -> Measure:
+    """The sum of a measure such as `holds(...)` over all agents. With it they share a goal."""
+    return _summed(measure, Whose.TEAM)
+
+
+def others(measure: Measure) -> Measure:
+    """The sum of a measure such as `health` over all agents but this one."""
+    return _summed(measure, Whose.OTHERS)
+
+
+_PERSONAL = {
+    Op.HOLDS, Op.IN_HAND, Op.PLACED, Op.BROKEN, Op.OPENED, Op.KILLED, Op.HEALTH, Op.FOOD, Op.HEIGHT, Op.AWAY,
+    Op.DISTANCE, Op.TO_TARGET,
+}  # fmt: skip
+
+
+def _summed(measure: Measure, whose: Whose) -> Measure:
+    terms = measure.terms if isinstance(measure, Measure) else ()
+    if len(terms) != 1 or terms[0].op not in _PERSONAL or terms[0].whose != Whose.OWN:
+        raise BadInputError(
+            f"{whose.name.lower()} takes one measure of an agent, such as holds(...) or health; "
+            "combine and compare its result"
+        )
+    return Measure((terms[0]._replace(whose=whose),))
 
 
 in_hand = Measure((Term(Op.IN_HAND),))  # the count of the main hand's stack

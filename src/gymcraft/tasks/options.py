@@ -10,6 +10,7 @@ from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
 
 PLAYER_SIM = "gymcraft:player_sim"
+MAX_AGENTS = 8
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can encode one, but protobuf cannot
 
 
@@ -90,11 +91,18 @@ def max_steps(default: int) -> Option:
     return Option("max_steps", default, "Steps until the episode is truncated.")
 
 
+def agents(default: int = 2, least: int = 2, most: int = MAX_AGENTS) -> Option:
+    if not 1 <= least <= default <= most <= MAX_AGENTS:
+        raise BadInputError(f"agents needs 1 <= least <= default <= most <= {MAX_AGENTS}")
+    return Option("agents", default, "How many agents share the world.", most=most, least=least)
+
+
 def size(least: int = 32) -> Option:
     return Option("size", 64, "How many blocks wide the world is.", most=256, least=least)
 
 
 COMMON_OPTIONS = (
+    agents(1, least=1),
     Option("allow_multiple_actions", True, "Whether a step may hold more than one action."),
     Option("disable_vanilla_ai", False, "Keeps a mob's own AI from acting between the agent's actions."),
     Option("entity_type", PLAYER_SIM, "The agent's body: the player's, or a mob's.", clean=_agent_type),

@@ -1,4 +1,4 @@
-"""What a task's world starts with, as data. Cells are relative to the agent's, which is (0, 0, 0)."""
+"""What a task's world starts with, as data. Cells are relative to the first agent's, which is (0, 0, 0)."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -26,7 +26,7 @@ class Fill(NamedTuple):
 
 
 class Scatter(NamedTuple):
-    """Blocks in empty cells of a box, chosen by the seed, and never in the agent's column."""
+    """Blocks in empty cells of a box, chosen by the seed, and never where an agent starts."""
 
     block: str
     amount: int
@@ -35,13 +35,14 @@ class Scatter(NamedTuple):
 
 
 class Give(NamedTuple):
-    """An item stack in a slot of the agent's inventory, or of the chest in `cell`."""
+    """An item stack in a slot of every agent's inventory, or of one `agent`'s, or of the chest in `cell`."""
 
     item: str
     amount: int
     slot: int
     cell: Cell | None = None
     components: str = ""  # as SNBT, such as {damage:100}
+    agent: int | None = None
 
 
 class Drop(NamedTuple):
@@ -68,7 +69,15 @@ class Surround(NamedTuple):
     farthest: int
 
 
-Placement = Fill | Scatter | Give | Drop | Spawn | Surround
+class Start(NamedTuple):
+    """Where an agent starts. Without one, the first is at (0, 0, 0), and others on safe ground nearby."""
+
+    agent: int
+    cell: Cell
+    yaw: int = 0  # 0 faces south (+z), and 90 west
+
+
+Placement = Fill | Scatter | Give | Drop | Spawn | Surround | Start
 
 
 class Terrain(NamedTuple):
@@ -90,6 +99,9 @@ class GameRules(NamedTuple):
     weather_cycle: bool = False
     spawning: bool = False  # of monsters, in the dark
     hunger: bool = False
+    keep_inventory: bool = False
+    mob_griefing: bool = True
+    pvp: bool = True  # agents can hurt each other
 
 
 DEFAULT_RULES = GameRules()

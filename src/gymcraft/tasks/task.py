@@ -18,24 +18,33 @@ from gymcraft.util.geometry import Cell
 if TYPE_CHECKING:  # these load Numba
     from gymcraft.tasks.kernels.goals import GoalRows
     from gymcraft.world.state.level import Level
+    from gymcraft.world.state.records import Entity
 Options = Mapping[str, Any]
 
 
 class EpisodeView(Protocol):
-    """What a task's `facts` and `progress` functions may read. `TaskState` implements it."""
+    """What a task's `facts` and `progress` functions may read: the episode as one agent has it."""
 
     options: dict[str, Any]
     scene: Scene
     level: "Level"
+    agent: int  # counted from 0
     goal: "GoalRows"
     ops: set[Op]
     steps: int
+
+    @property
+    def body(self) -> "Entity": ...
 
     @property
     def failure_reason(self) -> str: ...
     def told(self) -> dict[str, Any]: ...
     def milestones(self) -> dict[str, bool]: ...
     def holding(self) -> list[str]: ...
+
+
+def agent_name(number: int) -> str:
+    return f"agent_{number}"
 
 
 def position(cell: Cell) -> dict[str, int]:
@@ -59,7 +68,7 @@ def default_progress(episode: EpisodeView) -> dict[str, Any]:
     level = episode.level
     return {
         **milestone_progress(episode),
-        "food": 20 - level.agent.hunger,
+        "food": 20 - episode.body.hunger,
         "time_of_day": level.header.day_time % 24000,
     }
 
@@ -146,7 +155,8 @@ class Task:
 
     @property
     def options(self) -> tuple[Option, ...]:
-        return (*self.own_options, *COMMON_OPTIONS)
+        own = {option.name for option in self.own_options}
+        return (*self.own_options, *(option for option in COMMON_OPTIONS if option.name not in own))
 
     def read_options(self, given: Options | None) -> dict[str, Any]:
         """The value of every option. Unknown keys are ignored, as the protocol requires."""

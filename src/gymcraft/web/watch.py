@@ -123,7 +123,9 @@ class WatchPage(GameWatcher):
     def _begin(self) -> None:
         self._ticks, self._first_tick = 0, self.game.observation["header"].game_tick
         if self._camera:
-            self._snapshot = RenderSnapshot(self._camera.env.level, self._camera.gaze)
+            self._snapshot = RenderSnapshot(
+                self._camera.env.level, self._camera.env.level.body(), self._camera.gaze
+            )
             LiveRenderer().draw(self._snapshot, 16, 9)  # compile now, not while the agent plays
         if not self._has_begun:
             self._pace.wait_for_a_page()
@@ -133,7 +135,7 @@ class WatchPage(GameWatcher):
     def _on_ticks(self) -> None:
         assert self._camera
         began, level = time.monotonic(), self._camera.env.level
-        self._snapshot = RenderSnapshot(level, self._camera.gaze)
+        self._snapshot = RenderSnapshot(level, level.body(), self._camera.gaze)
         ticks = level.header.tick - self._first_tick
         if not self._is_in_step:
             self._is_in_step, actions = True, self.game.batch["actions"]

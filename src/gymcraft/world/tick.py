@@ -1,8 +1,9 @@
 """The game tick, and the loop that runs it.
 
-A tick has two parts. `tick_full` runs the weather, fluids, furnaces, hazards, mob AI and combat. Then in
-`tick_physics` entities move, and walking, pickup and digging progress. Worlds with no mobs, fluids or weather
-run only the second part, and never compile the first.
+One `tick` serves the protocol, the arrays and the sandbox, and `WorldRules` has what differs between them.
+It first runs the weather, fluids, furnaces, hazards, mob AI and combat. Then entities move, and walking,
+pickup and digging progress. A world with one player and no mobs, fluids or weather needs only that second
+part, and never compiles the first.
 """
 
 from gymcraft.jit.decorators import entry, kernel, rare_entry
@@ -16,15 +17,19 @@ from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_hazards
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.hunger import tick_eating, tick_hunger
 from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pickup
-from gymcraft.world.entities.lifecycle import end_action
+from gymcraft.world.entities.lifecycle import end_action, remove_entity
 from gymcraft.world.entities.mob_ai import tick_mob_ai
 from gymcraft.world.entities.projectiles import tick_non_living
 from gymcraft.world.pathfinding.navigation import has_arrived, stop_before_danger, tick_walking
 from gymcraft.world.physics.flat_ground import check_flat_ground
 from gymcraft.world.physics.movement import push_entities
 from gymcraft.world.physics.travel import is_standing_still, travel
+from gymcraft.world.player.held_items import collect_items
+from gymcraft.world.player.players import handle_death, is_in_play, player_in_turn
+from gymcraft.world.state.entity_index import FEW_ENTITIES, sort_entities
+from gymcraft.world.state.events import must_read_events
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import (
-    AGENT,
     ATTACKING,
     DIED,
     DIGGING,
@@ -32,12 +37,13 @@ from gymcraft.world.state.records import (
     EATING,
     FETCHING,
     IDLE,
-    MAX_EVENTS,
+    NONE,
     WALKING,
     Entity,
     World,
 )
-from gymcraft.world.tables.schema import PLAYER, STORAGE
+from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
+from gymcraft.world.tables.schema import STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
 
 VOID_DEPTH = 64  # this far below the world, the void hurts
@@ -67,7 +73,7 @@ def _tick_living(w: World, e: Entity) -> None:
 
 
 @kernel
-def tick_physics(w: World) -> None:
+def _tick_physics(w: World) -> None:
     w.header.tick += 1
     for index in range(w.header.entity_count):
         e = w.entities[index]
@@ -80,35 +86,50 @@ def tick_physics(w: World) -> None:
                 _tick_living(w, e)
             if e.health <= 0:
                 end_action(e, DIED)
+                if e.player:
+                    handle_death(w, e)
         elif e.y < w.header.area.y - VOID_DEPTH:
-            clear(e)
+            remove_entity(w, e)
         elif e.type == w.tables.item_type:
             tick_item(w, e)
+    while w.header.entity_count > 0 and w.entities[w.header.entity_count - 1].id == 0:
+        w.header.entity_count -= 1
+    w.header.first_gap = min(w.header.first_gap, w.header.entity_count)
 
 
 @kernel
-def is_physics_only(w: World) -> bool:
-    """Whether `tick_full` would change nothing."""
-    header, agent = w.header, w.entities[AGENT]
-    settings = header.settings
+def _is_physics_only(w: World) -> bool:
+    """Whether `_tick_physics` would do all that `tick` does."""
+    header, settings = w.header, w.header.settings
     busy = settings.daylight_cycle | settings.weather_cycle | settings.spawning | settings.hunger
-    busy |= settings.agent_ai | header.thundering | (header.update_count > 0)
+    busy |= settings.agent_ai | settings.pickup_on_touch | header.thundering | (header.player_count > 1)
+    if busy or header.update_count > 0 or header.postponed.size_x > 0 or header.entity_count > FEW_ENTITIES:
+        return False
     for index in range(header.container_count):
         busy |= w.containers[index].kind != STORAGE
-    for index in range(AGENT + 1, header.entity_count):
+    for index in range(header.entity_count):
         e = w.entities[index]
-        busy |= e.id != 0 and (e.type != w.tables.item_type or e.touching & HAZARDS != 0)
-    return not busy and agent.job.kind < ATTACKING and is_unaffected(w, agent)
+        if e.player:
+            busy |= e.job.kind >= ATTACKING or not is_unaffected(w, e)
+        else:
+            busy |= e.id != 0 and (e.type != w.tables.item_type or e.touching & HAZARDS != 0)
+    return not busy
 
 
 @kernel
-def tick_full(w: World, acting: bool) -> None:
-    tick_weather(w)
-    run_scheduled_ticks(w)
-    for index in range(w.header.container_count):
-        if w.containers[index].kind != STORAGE:
-            tick_furnace(w, w.containers[index])
-    for index in range(w.header.entity_count):
+def _tick_entities(w: World) -> None:
+    """First the players, each in its turn, and then all others."""
+    header, players = w.header, w.header.player_count
+    for turn in range(players + header.entity_count):
+        index, has_ai = turn - players, True
+        if turn < players:
+            player = header.players[player_in_turn(w, turn)]
+            index, has_ai = (
+                player.entity if player.used else NONE,
+                header.settings.agent_ai and not player.acting,
+            )
+        if index == NONE or (turn >= players and w.entities[index].player):
+            continue
         e = w.entities[index]
         if e.id == 0 or (e.living and e.health <= 0):
             continue
@@ -119,47 +140,73 @@ def tick_full(w: World, acting: bool) -> None:
         if not is_unaffected(w, e):
             tick_hazards(w, e)
         push_entities(w, index)
-        if not e.mindless and (index != AGENT or (w.header.settings.agent_ai and not acting)):
+        if has_ai and not e.mindless:
             tick_mob_ai(w, e)
         if e.job.kind == ATTACKING:
             tick_fight(w, e)
         elif e.job.kind == EATING:
             tick_eating(w, e)
-    if w.header.settings.hunger:
-        tick_hunger(w, w.entities[AGENT])
-    for index in range(AGENT + 1, w.header.entity_count):
-        e = w.entities[index]
-        if e.living and e.health <= 0 and w.tables.entities[e.type].mind != PLAYER:
-            drop_loot_and_remove(w, e)
 
 
 @kernel
-def _must_pause(w: World, acting: bool) -> bool:
-    return (acting and w.entities[AGENT].job.kind == IDLE) or w.header.event_count > MAX_EVENTS // 2
+def tick(w: World) -> None:
+    header = w.header
+    if header.entity_count > FEW_ENTITIES:
+        sort_entities(w)
+    tick_weather(w)
+    run_scheduled_ticks(w)
+    for index in range(header.container_count):
+        if w.containers[index].kind != STORAGE:
+            tick_furnace(w, w.containers[index])
+    _tick_entities(w)
+    for number in range(header.player_count if header.settings.hunger else 0):
+        if is_in_play(w, number):
+            tick_hunger(w, w.entities[header.players[number].entity])
+    for index in range(header.entity_count):
+        e = w.entities[index]
+        if e.living and e.health <= 0 and not e.player:
+            drop_loot_and_remove(w, e)
+    _tick_physics(w)
+    for turn in range(header.player_count if header.settings.pickup_on_touch else 0):
+        number = player_in_turn(w, turn)
+        if is_in_play(w, number):
+            collect_items(w, w.entities[header.players[number].entity])
+    w.scratch.is_sorted = False
+
+
+@kernel
+def _must_pause(w: World) -> bool:
+    for number in range(w.header.player_count):
+        player = w.header.players[number]
+        if player.acting and w.entities[player.entity].job.kind == IDLE:
+            return True
+    return must_read_events(w) or w.header.shulker_boxes_changed
 
 
 @entry
-def _advance_physics_only(w: World, ticks: int, acting: bool) -> int:
+def _advance_physics_only(w: World, ticks: int) -> int:
     for passed in range(ticks):
-        if not is_physics_only(w) or (passed > 0 and _must_pause(w, acting)):
+        if not _is_physics_only(w) or (passed > 0 and _must_pause(w)):
             return passed
-        tick_physics(w)
+        _tick_physics(w)
     return ticks
 
 
 @rare_entry
-def advance_full(w: World, ticks: int, acting: bool) -> int:
+def advance_full(w: World, ticks: int) -> int:
     for passed in range(ticks):
-        if passed > 0 and _must_pause(w, acting):
+        if passed > 0 and _must_pause(w):
             return passed
-        tick_full(w, acting)
-        tick_physics(w)
+        tick(w)
     return ticks
 
 
-def advance(w: World, ticks: int, acting: bool) -> int:
-    """Runs from one to `ticks` ticks, and returns how many.
+def advance(level: Level, ticks: int) -> int:
+    """Runs from one to `ticks` ticks, and returns how many. The caller then reads and clears the events.
 
-    It stops early when the event log is half full or, with `acting`, when the agent's action has ended.
+    It stops early when there are many events, or when the action of a player who is `acting` has ended.
     """
-    return _advance_physics_only(w, ticks, acting) or advance_full(w, ticks, acting)
+    passed = _advance_physics_only(level.world, ticks) or advance_full(level.world, ticks)
+    if level.header.shulker_boxes_changed:
+        update_shulker_boxes(level)
+    return passed

@@ -1,16 +1,19 @@
 """The day-night cycle, weather, lightning, and natural monster spawning in the dark."""
 
+import math
+
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import flags_at, state_at
 from gymcraft.world.blocks.light import is_dark
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.collision import Box, flags_in, is_free
-from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.player.players import distance_to_players
+from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.tables.schema import DANGEROUS, SOLID, WATER
 
 SPAWN_TICKS = 40
-SPAWN_DISTANCE = 24  # from the agent, at the least
+SPAWN_DISTANCE = 24  # from every player, at the least
 COLUMNS_PER_MONSTER = 512
 STRIKE_CHANCE = 1 / 100_000 / 256  # for each column in each tick of a thunderstorm
 
@@ -45,12 +48,12 @@ def _spawn_monster(w: World) -> None:
     if monsters * COLUMNS_PER_MONSTER >= w.header.area.size_x * w.header.area.size_z:
         return
     x, y, z = _random_ground(w, min(1.0, 2 * next_float(w)))  # half of the tries are under the open sky
-    agent, entity_type = w.entities[AGENT], w.tables.ids.night_monsters[next_int(w, 0, 3)]
-    dx, dy, dz = x + 0.5 - agent.x, y - agent.y, z + 0.5 - agent.z
+    entity_type = w.tables.ids.night_monsters[next_int(w, 0, 3)]
+    distance = distance_to_players(w, x + 0.5, y + 0.0, z + 0.5)
     half, height = w.tables.entities[entity_type].width / 2, w.tables.entities[entity_type].height
     body = Box(x + 0.5 - half, y + 0.0, z + 0.5 - half, x + 0.5 + half, y + height, z + 0.5 + half)
     floor = w.tables.states[state_at(w, x, y - 1, z)]
-    if dx * dx + dy * dy + dz * dz < SPAWN_DISTANCE**2 or not w.tables.blocks[floor.block].opaque:
+    if not SPAWN_DISTANCE <= distance < math.inf or not w.tables.blocks[floor.block].opaque:
         return
     if is_free(w, body) and not flags_in(w, body) & (WATER | DANGEROUS) and is_dark(w, x, y, z):
         index = spawn(w, entity_type, x + 0.5, y, z + 0.5)

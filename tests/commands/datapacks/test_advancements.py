@@ -23,7 +23,7 @@ def hit(table, mob):
     """Has the player attack until the mob is hurt."""
     victim = next(e for e in table.console.entities() if e.type == table.level.rules.entities[mob].id)
     health = victim.health
-    start_fight(table.level.agent, victim)
+    start_fight(table.level.body(), victim)
     for _ in range(30):
         table.wait(1)
         if victim.health < health:
@@ -64,7 +64,7 @@ def test_an_event_counts_once_and_its_twin_counts_too(tmp_path):
     table = counting(tmp_path, "consume_item", {"item": {"items": ["apple"]}})
     level = table.level
     for item, count in (("bread", 0), ("apple", 1), ("apple", 2)):
-        log_event(level.world, CONSUMED, level.rules.items[item].id, level.agent.id, 0)
+        log_event(level.world, CONSUMED, level.rules.items[item].id, level.body().id, 0)
         table.console.fire_triggers()
         table.console.tick()
         assert (score(table), level.header.event_count) == (count, 1)
@@ -82,7 +82,7 @@ def test_placed_block_knows_the_block_the_place_and_the_item(tmp_path):
     for block, cell, count in (("stone", (-1, 64, 2), 0), ("dirt", (2, 64, 0), 0), ("stone", (2, 64, -1), 1)):
         assert (
             placing.place_block(
-                table.level.world, table.level.agent, table.level.rules.state_of(block), *cell
+                table.level.world, table.level.body(), table.level.rules.state_of(block), *cell
             )
             == DONE
         )

@@ -21,8 +21,8 @@ DIRT = {"item": "minecraft:dirt"}
 def crafted(table, *cells):
     level = table.level
     for at, name in enumerate((*cells, *["air"] * 9)[:9]):
-        level.inventory.slots[GRID + at] = Stack(level.rules.items[name].id, int(name != "air"))
-    if (index := find_recipe(level.world, level.inventory)) < 0:
+        level.containers[0].slots[GRID + at] = Stack(level.rules.items[name].id, int(name != "air"))
+    if (index := find_recipe(level.world, level.containers[0])) < 0:
         return None
     row = level.tables.recipes[index]
     return level.rules.items[row.result].name.removeprefix("minecraft:"), row.count

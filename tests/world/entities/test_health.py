@@ -63,10 +63,10 @@ def test_lava_burns_until_water_puts_it_out():
     player = playground(Fill("lava", (0, 0, 0)), Fill("water", (0, -2, 6), (0, -1, 6)))
     player.wait(11)
     assert (player.me.health, player.me.in_lava) == (12, True)
-    level_of(player).agent.z = 3.5
+    level_of(player).body().z = 3.5
     player.wait(61)
     assert player.me.health == 9
-    level_of(player).agent.z = 6.5
+    level_of(player).body().z = 6.5
     player.wait(100)
     assert player.me.health == 9
 
@@ -124,7 +124,7 @@ def test_poison_stops_at_one_and_milk_ends_it():
     player.do("/use_item 9")
     player.wait(600)
     assert player.me.health == 1
-    level_of(player).agent.health = 20
+    level_of(player).body().health = 20
     player.do("/use_item 10")
     health = player.me.health
     player.wait(200)
@@ -134,7 +134,7 @@ def test_poison_stops_at_one_and_milk_ends_it():
 @pytest.mark.parametrize(("potion", "healed"), [("regeneration", 18), ("healing", 4), ("strong_healing", 8)])
 def test_healing(potion, healed):
     player = with_potion("potion", potion)
-    level_of(player).agent.health = 1
+    level_of(player).body().health = 1
     player.do("/use_item 9")
     player.wait(1000)
     assert player.me.health == 1 + healed
@@ -142,8 +142,8 @@ def test_healing(potion, healed):
 
 def test_resistance_takes_a_fifth_off_for_each_level():
     player = playground(Fill("lava", (0, 0, 0)))
-    level_of(player).agent.effect_levels[records.RESISTANCE] = 2
-    level_of(player).agent.effect_ticks[records.RESISTANCE] = 100
+    level_of(player).body().effect_levels[records.RESISTANCE] = 2
+    level_of(player).body().effect_ticks[records.RESISTANCE] = 100
     assert first_blow(player) == pytest.approx(2.4)
 
 
@@ -158,7 +158,7 @@ def test_a_splash_of_harming_hurts_the_living_and_not_the_undead():
 def hungry(*placements):
     player = playground(*placements)
     level_of(player).header.settings.hunger = True
-    return player, level_of(player).agent
+    return player, level_of(player).body()
 
 
 def test_healing_costs_food_and_eating_brings_it_back():
@@ -185,7 +185,7 @@ def test_jumping_makes_hungry_and_starving_stops_at_half_a_heart():
 
 def test_without_hunger_food_is_eaten_for_nothing():
     player = playground(Give("cooked_beef", 1, 0))
-    level_of(player).agent.health = 5
+    level_of(player).body().health = 5
     assert player.fail("/use_item 0 block 0 -1 1") == "item did not accept target"
     player.do("/use_item 0", *["/noop"] * 200, "/open_menu self")
     assert (player.me.health, player.slots()) == (5, {})

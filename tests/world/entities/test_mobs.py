@@ -6,7 +6,7 @@ import pytest
 from support.game_data import game_file
 from support.playground import ELEVEN, Player, block_at, level_of, playground, short, task_in
 
-from gymcraft.env_server.local import LocalEnv
+import gymcraft
 from gymcraft.rules import vanilla
 from gymcraft.tasks.scene import Fill, Give, Spawn, meadow
 from gymcraft.world import tick
@@ -98,7 +98,7 @@ def test_a_spider_minds_its_own_business_by_day_until_it_is_hit():
 
 def test_a_spider_climbs_a_wall_to_its_prey():
     player = at_night(Spawn("spider", (7, 0, 0)), Fill("stone", (-2, 0, -2), (2, 3, 2)))
-    level_of(player).agent.x, level_of(player).agent.y = 2.5, 4
+    level_of(player).body().x, level_of(player).body().y = 2.5, 4
     assert player.wait_until(lambda: player.me.health < 20, 400)
 
 
@@ -171,7 +171,7 @@ def wilderness(*placements, time):
     player = playground(*placements, radius=32, height=8)
     header = level_of(player).header
     header.day_time, header.settings.spawning = time, True
-    level_of(player).agent.health = 1e6
+    level_of(player).body().health = 1e6
     for _ in range(3):
         player.wait(1000)
     return header.last_entity_id - 1
@@ -197,7 +197,7 @@ def test_the_day_passes_and_the_weather_turns():
     player = playground(radius=2)
     header, seen = level_of(player).header, set()
     header.settings.daylight_cycle = header.settings.weather_cycle = True
-    level_of(player).agent.health = 1e6
+    level_of(player).body().health = 1e6
     for _ in range(500):
         tick.advance(level_of(player).world, 6000, False)
         header.event_count = 0
@@ -210,7 +210,7 @@ def test_the_day_passes_and_the_weather_turns():
 def test_a_calm_world_runs_the_same_with_and_without_life(monkeypatch):
     def snapshot():
         scene = dataclasses.replace(meadow(9, 9, Fill("oak_log", (2, 0, 0), (2, 2, 0))), origin=(0, 0, 0))
-        player = Player(LocalEnv(task_in(scene)))
+        player = Player(gymcraft.make(task_in(scene)))
         player.do(
             "/break_block 2 1 0",
             "/break_block 2 0 0",

@@ -156,12 +156,12 @@ def walk_with(change):
     play = TaskState(task, task.read_options(None))
     play.start(0)
     level = play.level
-    start_walking(level.world, level.agent, 0.5, 64, 9.5, 0.5)
-    while level.agent.job.kind != records.IDLE:
+    start_walking(level.world, level.body(), 0.5, 64, 9.5, 0.5)
+    while level.body().job.kind != records.IDLE:
         advance(level.world, 1, True)
         assert level.header.tick < 2000
         change(level.blocks[:, 4:6, 9:], level)
-    return level.agent.job.outcome
+    return level.body().job.outcome
 
 
 def build(columns, level):
@@ -183,7 +183,7 @@ def test_a_path_blocked_for_good_ends_the_walk():
 
 def test_an_agent_that_is_held_back_gives_up():
     assert (
-        walk_with(lambda blocks, level: setattr(level.agent, "z", min(level.agent.z, 2.0))) == records.STUCK
+        walk_with(lambda blocks, level: setattr(level.body(), "z", min(level.body().z, 2.0))) == records.STUCK
     )
 
 

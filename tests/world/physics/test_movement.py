@@ -22,7 +22,7 @@ def trace(placements, keys, origin=(0, 0, 0)):
     task = task_in(Scene((-4, -14, -4), (4, 14, 26), tuple(placements), origin))
     play = TaskState(task, task.read_options(None))
     play.start(0)
-    agent, positions = play.level.agent, []
+    agent, positions = play.level.body(), []
     for ticks, held in keys:
         for _ in range(ticks):
             agent.keys = MovementInput(

@@ -59,7 +59,7 @@ def test_skipping_air_misses_no_block(seed):
         [[chance.randrange(80), chance.randrange(55, 85), chance.randrange(80)] for _ in range(1500)]
     )
     level.blocks[tuple(cells.T)] = level.rules.state_of("stone")
-    canvas, agent = Canvas(level, 20, 12), level.agent
+    canvas, agent = Canvas(level, 20, 12), level.body()
     for _ in range(12):
         agent.x, agent.y, agent.z = chance.uniform(-45, 45), chance.uniform(40, 95), chance.uniform(-45, 45)
         yaw, pitch = chance.uniform(-math.pi, math.pi), chance.uniform(-1.5, 1.5)
@@ -101,8 +101,8 @@ def test_a_kept_picture_follows_the_world():
     kept = Canvas(level_of(player), 33, 33)
     for line in ("/noop", "/break_block 0 1 2", "/move_to 3.5 0 1.5", "/set_block 3 2 3 stone"):
         before = kept.rgb.copy()
-        level_of(player).inventory.slots[0].item = level_of(player).rules.items["stone"].id
-        level_of(player).inventory.slots[0].count = 1
+        level_of(player).containers[0].slots[0].item = level_of(player).rules.items["stone"].id
+        level_of(player).containers[0].slots[0].count = 1
         player.do(line)
         draw_kept(kept.level.world, vanilla_assets(), kept.picture)
         pixels, depth = seen(player)
@@ -112,10 +112,10 @@ def test_a_kept_picture_follows_the_world():
 
 def test_a_kept_picture_follows_a_new_terrain_and_a_stale_mark():
     level = generated(1)
-    level.agent.eye_height, kept = 1.62, Canvas(level, 40, 24)
+    level.body().eye_height, kept = 1.62, Canvas(level, 40, 24)
     for change in range(3):
         if change == 1:
-            generated(2, level=level).agent.eye_height = 1.62
+            generated(2, level=level).body().eye_height = 1.62
         if change == 2:
             level.blocks[30:35, 75:78, 38], kept.picture.stale = 1, True
         draw_kept(level.world, vanilla_assets(), kept.picture)
@@ -125,7 +125,7 @@ def test_a_kept_picture_follows_a_new_terrain_and_a_stale_mark():
 def test_worlds_draw_alike_on_many_threads():
     canvases = [Canvas(generated(seed), 64, 64) for seed in range(3)]
     for canvas in canvases:
-        canvas.level.agent.eye_height = 1.62
+        canvas.level.body().eye_height = 1.62
     expected, looks = [canvas.first_person() for canvas in canvases], vanilla_assets()
 
     def keeps_alike(canvas, pixels):
@@ -144,7 +144,7 @@ def test_worlds_draw_alike_on_many_threads():
 )
 def test_the_agent_may_be_anywhere(place):
     level = level_of(playground())
-    level.agent.x, level.agent.y, level.agent.z = place
+    level.body().x, level.body().y, level.body().z = place
     canvas = Canvas(level, 17, 17)
     for gaze in itertools.product((0, 45, 90, 180), (-90, 0, 45, 90)):
         for draw in (canvas.overview, lambda gaze: canvas.first_person(gaze=gaze)):
@@ -221,7 +221,7 @@ def test_a_hurt_mob_is_red_and_a_dug_block_cracks():
     player.do("/attack_once 2")
     assert is_red(seen(player)[0]).sum() > is_red(calm).sum() + 20
     player.attempt("/break_block -2 1 0", timeout=2)
-    level_of(player).agent.job.kind = DIGGING  # as in the middle of the action
+    level_of(player).body().job.kind = DIGGING  # as in the middle of the action
     assert (seen(player, gaze=(90, 0))[0][10:22, 10:22] < whole[10:22, 10:22] * 0.6).any()
 
 

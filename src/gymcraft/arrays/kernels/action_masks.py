@@ -5,7 +5,7 @@ from gymcraft.arrays.kernels.records import (
     ATTACK_ACTION,
     ITEM,
     RECIPE,
-    ObservationRow,
+    EpisodeRow,
     VocabularyTables,
     WorldBatch,
 )
@@ -13,14 +13,14 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import same_bytes
 from gymcraft.world.blocks.get_block import block_of
 from gymcraft.world.inventory.stacks import is_armor_slot
-from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Container, World
+from gymcraft.world.state.records import MAIN_HAND, NONE, Container
 from gymcraft.world.tables.schema import AIR
 
 
 @kernel
-def cache_inventory(w: World, seen: ObservationRow) -> bool:
+def cache_inventory(episode: EpisodeRow) -> bool:
     """Caches the inventory, and returns whether it has changed since the last call."""
-    inventory = w.containers[w.entities[AGENT].inventory]
+    inventory, seen = episode.world.containers[episode.body.inventory], episode.seen
     if same_bytes(inventory.slots, seen.slots):
         return False
     seen.slots, seen.new_slots = inventory.slots, True
@@ -42,10 +42,11 @@ def _count_items(batch: WorldBatch, index: int, inventory: Container) -> None:
 
 
 @kernel
-def _allows(w: World, vocab: VocabularyTables, seen: ObservationRow, item: int, recipe: int) -> bool:
+def _allows(episode: EpisodeRow, vocab: VocabularyTables, item: int, recipe: int) -> bool:
+    w, e, seen = episode.world, episode.body, episode.seen
     if recipe == 0:
-        return item == 0 or slot_with(vocab, w.containers[w.entities[AGENT].inventory], item) != NONE
-    outcome = try_recipe(w, vocab, vocab.recipes[recipe], False)
+        return item == 0 or slot_with(vocab, w.containers[e.inventory], item) != NONE
+    outcome = try_recipe(w, e, vocab, vocab.recipes[recipe], False)
     seen.stations_matter |= outcome in (NO_STATION, AT_STATION)
     return outcome >= BY_HAND
 
@@ -53,7 +54,7 @@ def _allows(w: World, vocab: VocabularyTables, seen: ObservationRow, item: int, 
 @kernel
 def write_mask(batch: WorldBatch, index: int) -> None:
     vocab, w, seen = batch.vocab, batch.episodes[index].world, batch.episodes[index].seen
-    inventory, first = w.containers[w.entities[AGENT].inventory], index * vocab.mask_size
+    inventory, first = w.containers[batch.episodes[index].body.inventory], index * vocab.mask_size
     changed, seen.new_slots = seen.new_slots or not seen.valid, False
     if changed:
         _count_items(batch, index, inventory)
@@ -67,7 +68,7 @@ def write_mask(batch: WorldBatch, index: int) -> None:
             else:
                 item, recipe = max(0, at - first_item) * (at < first_recipe), max(0, at - first_recipe)
             if changed or recipe != 0:
-                batch.action_mask[first + at] = _allows(w, vocab, seen, item, recipe)
+                batch.action_mask[first + at] = _allows(batch.episodes[index], vocab, item, recipe)
     if vocab.discrete:
         aim = seen.aim
         can_dig = aim.state != AIR and block_of(w, aim.state).hardness >= 0

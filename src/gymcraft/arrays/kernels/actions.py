@@ -5,6 +5,7 @@ import math
 from gymcraft.arrays.kernels.records import (
     ATTACK,
     DEGREES,
+    DROP,
     FORWARD,
     HAND,
     ITEM,
@@ -22,12 +23,13 @@ from gymcraft.arrays.kernels.records import (
     VocabularyTables,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.entities.lifecycle import end_action
-from gymcraft.world.inventory.stacks import is_armor_slot
+from gymcraft.world.entities.item_entities import throw_item
+from gymcraft.world.entities.lifecycle import end_action, is_full
+from gymcraft.world.inventory.stacks import held_stack, is_armor_slot
 from gymcraft.world.player.held_items import best_tool, hold_slot
 from gymcraft.world.player.mouse import USE_TICKS, find_crosshair_target, left_click, right_click
 from gymcraft.world.player.recipe_book import craft_allotted, has_ingredients, has_table, needs_table, smelt
-from gymcraft.world.state.records import AGENT, EATING, MAIN_HAND, NONE, REFUSED, Container, World
+from gymcraft.world.state.records import EATING, MAIN_HAND, NONE, REFUSED, Container, Entity, World
 from gymcraft.world.tables.schema import AIR
 
 CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
@@ -44,9 +46,9 @@ def slot_with(vocab: VocabularyTables, inventory: Container, item: int) -> int:
 
 
 @kernel
-def try_recipe(w: World, vocab: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
+def try_recipe(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
     """Crafts or smelts by the first variant that is possible. Without `for_real` it only checks for one."""
-    e, outcome = w.entities[AGENT], CANNOT
+    outcome = CANNOT
     inventory = w.containers[e.inventory]
     for index in range(recipe.variants.start, recipe.variants.stop):
         variant = vocab.variants[index]
@@ -56,7 +58,7 @@ def try_recipe(w: World, vocab: VocabularyTables, recipe: RecipeEntry, for_real:
                     if smelt(w, e, slot, for_real):
                         return AT_STATION
                     outcome = NO_STATION
-        elif has_ingredients(w, inventory, w.tables.recipes[variant]):
+        elif not is_full(w) and has_ingredients(w, inventory, w.tables.recipes[variant]):
             row = w.tables.recipes[variant]
             if not needs_table(row) or (outcome == CANNOT and has_table(w, e)):
                 if for_real:
@@ -67,26 +69,28 @@ def try_recipe(w: World, vocab: VocabularyTables, recipe: RecipeEntry, for_real:
 
 
 @kernel
-def begin_step(w: World, vocab: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
+def begin_step(w: World, e: Entity, vocab: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
     """Applies the parts of an action that happen once a step. False if the chosen item is missing."""
-    e, parts = w.entities[AGENT], action.parts
+    parts = action.parts
     yaw = e.yaw + DEGREES[parts[TURN]]
     e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
     e.pitch = max(-90.0, min(e.pitch + DEGREES[parts[TILT]], 90.0))
     if parts[RECIPE] != 0 and can_make:
-        held = w.containers[e.inventory].slots[MAIN_HAND].item
-        try_recipe(w, vocab, vocab.recipes[parts[RECIPE]], True)
-        if w.containers[e.inventory].slots[MAIN_HAND].item != held:
+        held = held_stack(w, e).item
+        try_recipe(w, e, vocab, vocab.recipes[parts[RECIPE]], True)
+        if held_stack(w, e).item != held:
             end_action(e, REFUSED)
     slot = slot_with(vocab, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
     if slot != NONE:
         hold_slot(w, e, slot)
+        if parts[HAND] == DROP and held_stack(w, e).item != 0:
+            throw_item(w, e, held_stack(w, e), 1)
     return slot != NONE
 
 
 @kernel
-def press_keys(w: World, action: ActionRow) -> None:
-    keys, parts = w.entities[AGENT].keys, action.parts
+def press_keys(e: Entity, action: ActionRow) -> None:
+    keys, parts = e.keys, action.parts
     keys.forward, keys.left = _PRESSED[parts[FORWARD]], _PRESSED[parts[SIDEWAYS]]
     keys.jump, keys.sneak, keys.sprint = parts[JUMP] != 0, parts[SNEAK] != 0, parts[SPRINT] != 0
 
@@ -95,14 +99,14 @@ def press_keys(w: World, action: ActionRow) -> None:
 def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: ActionRow) -> None:
     """One tick of the mouse buttons. Releasing a button stops digging or eating."""
     w, aim, hand, progress = episode.world, episode.seen.aim, action.parts[HAND], episode.progress
-    e = w.entities[AGENT]
+    e = episode.body
     progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not vocab.discrete else 0
     if hand != ATTACK and not (hand == USE and e.job.kind == EATING):
         end_action(e, REFUSED)
     if hand == ATTACK or (hand == USE and progress.use_wait == 0 and e.job.kind != EATING):
         find_crosshair_target(w, e, aim)
         if hand == USE:
-            stack = w.containers[e.inventory].slots[MAIN_HAND]
+            stack = held_stack(w, e)
             item = w.tables.items[stack.item]
             if right_click(w, e, aim, item.effect if item.nutrition else vocab.effects[stack.components]):
                 progress.use_wait = USE_TICKS

@@ -19,9 +19,10 @@ from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
+from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.player.mouse import find_crosshair_target
-from gymcraft.world.state.records import AGENT, MAIN_HAND, NONE, Entity, World
+from gymcraft.world.state.records import NONE, Entity, World
 
 # The forward direction, by quarter turns from south. To the right is (-z, x).
 AHEAD_X, AHEAD_Z = (0, -1, 0, 1), (1, 0, -1, 0)
@@ -118,19 +119,23 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
     row.y = _clamp(2 * (e.y - area.y) / area.size_y - 1)
     row.day_sin, row.day_cos = sin_cos(w.header.day_time * (360 / DAY_TICKS))
     row.aim_distance, row.aim_on_mob, row.dug = seen.aim.distance, seen.aim.mob != NONE, dig_progress(w, e)
-    held = w.containers[e.inventory].slots[MAIN_HAND]
+    held = held_stack(w, e)
     row.wear = _clamp(held.damage / max(1, w.tables.items[held.item].durability))
 
 
 @kernel
 def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     w, count = batch.episodes[index].world, 0
-    e, nearest = w.entities[AGENT], w.scratch.nearest
-    for place in range(AGENT + 1, w.header.entity_count):
+    e, nearest = batch.episodes[index].body, w.scratch.nearest
+    for place in range(w.header.entity_count):
         other = w.entities[place]
         dx, dy, dz = other.x - e.x, other.y - e.y, other.z - e.z
         squared, at = dx * dx + dy * dy + dz * dz, count
-        if other.id == 0 or squared > SIGHT * SIGHT:
+        if (
+            other.id == 0
+            or squared > SIGHT * SIGHT
+            or (other.player and (other.id == e.id or other.health <= 0))
+        ):
             continue
         while at > 0 and nearest[at - 1].priority > squared:
             nearest[at] = nearest[at - 1]
@@ -142,7 +147,8 @@ def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> No
         if at < count:
             other = w.entities[nearest[at].node]
             dx, dz = (other.x - e.x) / SIGHT, (other.z - e.z) / SIGHT
-            row.kind, row.item = batch.vocab.entities[other.type], batch.vocab.items[other.stack.item]
+            item = held_stack(w, other).item if other.player else other.stack.item
+            row.kind, row.item = batch.vocab.entities[other.type], batch.vocab.items[item]
             row.right, row.ahead = _clamp(-dx * cos - dz * sin), _clamp(dz * cos - dx * sin)
             row.up = _clamp((other.y - e.y) / SIGHT)
             row.health = (
@@ -158,7 +164,7 @@ def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     episode, first = batch.episodes[index], index * (GOAL_FIELDS + batch.milestone_count)
     w, goal, row = episode.world, episode.goal, batch.goal
     if batch.has_target:
-        e = w.entities[AGENT]
+        e = episode.body
         dx, dy, dz = goal.target[0] + 0.5 - e.x, goal.target[1] - e.y, goal.target[2] + 0.5 - e.z
         distance = max(1e-9, math.sqrt(dx * dx + dy * dy + dz * dz))
         row[first], row[first + 1] = (-dx * cos - dz * sin) / distance, (dz * cos - dx * sin) / distance
@@ -176,7 +182,7 @@ def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
 @kernel
 def observe(batch: WorldBatch, index: int) -> None:
     w, seen = batch.episodes[index].world, batch.episodes[index].seen
-    e, row = w.entities[AGENT], batch.self[index]
+    e, row = batch.episodes[index].body, batch.self[index]
     place = math.floor(e.x), math.floor(e.y), math.floor(e.z), math.floor((e.yaw + 45) / 90) & 3
     moved = place != (seen.x, seen.y, seen.z, seen.facing)
     if moved or seen.cache.block_changes != w.header.block_changes or not seen.valid:

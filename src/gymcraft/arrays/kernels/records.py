@@ -6,7 +6,7 @@ from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
 from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.kernels.scenes import SceneRows
 from gymcraft.world.player.mouse import CrosshairTarget
-from gymcraft.world.state.records import SLOTS, Stack, World
+from gymcraft.world.state.records import SLOTS, Entity, Stack, World
 from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
 
@@ -18,7 +18,7 @@ MAX_VARIANTS = 4096
 # The parts of a full action, and the degrees that a turn or a tilt can have.
 FORWARD, SIDEWAYS, JUMP, SNEAK, SPRINT, TURN, TILT, HAND, ITEM, RECIPE, PARTS = range(11)
 DEGREES = (0.0, -5.0, 5.0, -15.0, 15.0, -45.0, 45.0)
-NOTHING, ATTACK, USE = range(3)
+NOTHING, ATTACK, USE, DROP = range(4)  # only several agents can drop items
 ATTACK_ACTION = 11  # its index in the discrete set
 
 
@@ -49,7 +49,7 @@ class VocabularyTables(Record):
     choice_count: int  # how many numbers an action has
     limits: Annotated[list[I64], PARTS]
     mask_size: int
-    actions: Annotated[list[ActionRow], 528]  # what each of the discrete set does
+    actions: Annotated[list[ActionRow], 784]  # what each of the discrete set does
 
 
 @record
@@ -99,6 +99,7 @@ class EpisodeCounters(Record):
 
     steps: int
     use_wait: int  # ticks until a held use button repeats
+    has_ended: bool  # for this agent; others may play on
 
 
 @record
@@ -131,7 +132,10 @@ class ObservationRow(Record):
 
 @record
 class EpisodeRow(Record):
+    """One agent's episode. Those of a world follow each other."""
+
     world: Annotated[World, POINTER]
+    body: Annotated[Entity, POINTER]
     goal: Annotated[GoalRows, POINTER]
     progress: EpisodeCounters
     seen: ObservationRow
@@ -139,14 +143,15 @@ class EpisodeRow(Record):
 
 @record
 class WorldBatch(Record):
-    """The lists hold one entry, or a run of entries, for each world."""
+    """The lists hold one or more entries for each agent, but `due` and `next_seeds` one for each world."""
 
     episodes: Annotated[list[EpisodeRow], POINTER]
     scene: Annotated[SceneRows, POINTER]
     terrain: Annotated[TerrainRows, POINTER]
     fresh_goal: Annotated[GoalRows, POINTER]
     vocab: Annotated[VocabularyTables, POINTER]
-    count: int
+    count: int  # of agents, in all worlds
+    agents: int  # in each world
     ticks_per_step: int
     max_ticks: int
     max_steps: int
@@ -178,6 +183,7 @@ class WorldBatch(Record):
     truncated: Annotated[list[bool], POINTER]
     action_mask: Annotated[list[U8], POINTER]
     milestones: Annotated[list[bool], POINTER]
+    active: Annotated[list[bool], POINTER]
     success: Annotated[list[bool], POINTER]
     failure: Annotated[list[I64], POINTER]
     ticks: Annotated[list[I64], POINTER]

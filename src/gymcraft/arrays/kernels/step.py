@@ -4,113 +4,160 @@ from gymcraft.arrays._worker_pool import Worker, next_world
 from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.records import RECIPE, SEEN_ENTITIES, ActionRow, EpisodeRow, WorldBatch
+from gymcraft.arrays.kernels.records import HAND, NOTHING, RECIPE, SEEN_ENTITIES, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import prefetch
 from gymcraft.jit.structs import CACHE_LINE, clear
-from gymcraft.tasks.kernels.goals import GoalRows, evaluate_goal
+from gymcraft.tasks.kernels.goals import copy_goal, count_events, evaluate_goal
 from gymcraft.tasks.kernels.scenes import build_scene
-from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_on_terrain
+from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_agents, place_on_terrain
 from gymcraft.world.blocks.get_block import cell_index
-from gymcraft.world.player.held_items import collect_items
-from gymcraft.world.state.records import AGENT, IDLE, NONE
-from gymcraft.world.tick import tick_full, tick_physics
+from gymcraft.world.entities.lifecycle import end_action
+from gymcraft.world.player.held_items import empty_furnaces
+from gymcraft.world.player.players import player_in_turn
+from gymcraft.world.state.records import IDLE, NONE, REFUSED
+from gymcraft.world.tick import tick
 from gymcraft.world.worldgen import generate_terrain
 
 
 @kernel
-def _prefetch_next_worlds(batch: WorldBatch, index: int) -> None:
+def _prefetch_next_worlds(batch: WorldBatch, first: int) -> None:
     """Prefetches the next worlds while this one is stepped, each pointer one iteration before its target.
 
     A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
     """
-    for line in range(8):
-        prefetch(batch.episodes[index + 3], line * CACHE_LINE)
-    if index + 2 < batch.count:
-        for line in range(3):
-            prefetch(batch.episodes[index + 2].world, line * CACHE_LINE)
-        prefetch(batch.episodes[index + 2].goal, 0)
-    if index + 1 < batch.count:
-        w, seen = batch.episodes[index + 1].world, batch.episodes[index + 1].seen
+    index, after = first + batch.agents, first + 2 * batch.agents
+    for line in range(10):
+        prefetch(batch.episodes[after + batch.agents], line * CACHE_LINE)
+    if after < batch.count:
+        for line in range(4):
+            prefetch(batch.episodes[after].world, line * CACHE_LINE)
+        prefetch(batch.episodes[after].goal, 0)
+    if index < batch.count:
+        w, seen = batch.episodes[index].world, batch.episodes[index].seen
         for entity in range(w.header.entity_count):
-            for line in range(7 if entity == AGENT else 4):
+            for line in range(7 if entity < batch.agents else 4):
                 prefetch(w.entities[entity], line * CACHE_LINE)
-        for line in range(6):
+        for line in range(7):
             prefetch(w.containers, line * CACHE_LINE)
         for line in range(3):
-            prefetch(batch.self[index + 1], line * CACHE_LINE)
-            prefetch(batch.entities[(index + 1) * SEEN_ENTITIES], line * CACHE_LINE)
+            prefetch(batch.self[index], line * CACHE_LINE)
+            prefetch(batch.entities[index * SEEN_ENTITIES], line * CACHE_LINE)
         for cell in range(9):
             prefetch(w.blocks, 2 * cell_index(w, seen.x + cell // 3 - 1, seen.y, seen.z + cell % 3 - 1))
 
 
 @kernel
-def _reset_goal(goal: GoalRows, fresh: GoalRows) -> None:
-    """Copies only the rows in use, so that the pages of the others are never committed."""
-    goal.reached, goal.holding, goal.success, goal.failure, goal.cut_off = 0, 0, False, 0, False
-    goal.target, goal.count, goal.plan_count = fresh.target, fresh.count, fresh.plan_count
-    for index in range(fresh.count):
-        goal.rows[index] = fresh.rows[index]
-    for index in range(fresh.plan_count):
-        goal.plan[index] = fresh.plan[index]
-
-
-@kernel
-def _restart(batch: WorldBatch, index: int) -> None:
-    """Resets a world as `TaskState.start` does, with the same sequence of seeds as the protocol."""
-    episode, seed = batch.episodes[index], batch.next_seeds[index]
-    w = episode.world
-    batch.seed[index], batch.next_seeds[index] = seed, (seed * 1103515245 + 12345) & 0x7FFFFFFF
+def _restart(batch: WorldBatch, first: int, seed: int) -> None:
+    """Resets a world as `TaskState.start` does."""
+    w, goal = batch.episodes[first].world, batch.episodes[first].goal
     build_scene(w, batch.scene, seed)
-    _reset_goal(episode.goal, batch.fresh_goal)
+    copy_goal(goal, batch.fresh_goal, 0)
     if batch.scene.has_land:
         if not batch.scene.is_copied:
             generate_terrain(w, batch.terrain)
         place_on_terrain(w, batch.scene)
-    choose_goal_targets(w, batch.scene, episode.goal)
-    evaluate_goal(w, episode.goal, False)
-    clear(episode.progress)
-    clear(episode.seen)
-    cache_inventory(w, episode.seen)
-    batch.reward[index], batch.terminated[index], batch.truncated[index] = 0.0, False, False
+    place_agents(w, batch.scene)
+    choose_goal_targets(w, batch.scene, goal)
+    for agent in range(1, batch.agents):
+        copy_goal(batch.episodes[first + agent].goal, goal, agent)
+    for agent in range(batch.agents):
+        index, episode = first + agent, batch.episodes[first + agent]
+        episode.body, w.header.players[agent].acting = w.entities[w.header.players[agent].entity], True
+        evaluate_goal(w, episode.goal, False)
+        clear(episode.progress)
+        clear(episode.seen)
+        cache_inventory(episode)
+        batch.reward[index], batch.terminated[index], batch.truncated[index] = 0.0, False, False
+        batch.seed[index], batch.active[index] = seed, True
+
+
+@entry_on_demand
+def is_terminated(episode: EpisodeRow) -> bool:
+    return episode.goal.success or episode.goal.failure != 0 or episode.body.health <= 0
 
 
 @kernel
-def _has_ended(episode: EpisodeRow) -> bool:
-    return episode.goal.success or episode.goal.failure != 0 or episode.world.entities[AGENT].health <= 0
+def _begin_steps(batch: WorldBatch, first: int, worker: Worker) -> None:
+    """Reads the agents' actions into `worker.actions`, and applies what happens once a step."""
+    w, vocab = batch.episodes[first].world, batch.vocab
+    for turn in range(batch.agents):
+        agent = player_in_turn(w, turn)
+        index, action, episode = first + agent, worker.actions[agent], batch.episodes[first + agent]
+        batch.reward[index] = 0.0
+        if episode.progress.has_ended:
+            continue
+        if vocab.discrete:
+            action.parts = vocab.actions[batch.actions[index]].parts
+        for part in range(0 if vocab.discrete else vocab.choice_count):
+            action.parts[part] = batch.actions[index * vocab.choice_count + part]
+        # Recipes come last in the masks of both action sets.
+        in_mask = (index + 1) * vocab.mask_size - vocab.recipe_count + action.parts[RECIPE]
+        has_item = begin_step(w, episode.body, vocab, action, batch.action_mask[in_mask] != 0)
+        if vocab.discrete and not has_item:
+            action.parts[HAND] = NOTHING
 
 
 @kernel
-def _tick_reward(batch: WorldBatch, episode: EpisodeRow) -> float:
-    w, seen, health = episode.world, episode.seen, episode.world.entities[AGENT].health
-    changed = cache_inventory(w, seen) or w.header.event_count > 0 or health != seen.health
-    seen.health = health
-    return evaluate_goal(w, episode.goal, True) if changed or not batch.goal_is_sparse else 0.0
-
-
-@kernel
-def _step(batch: WorldBatch, index: int, action: ActionRow) -> None:
+def _press(batch: WorldBatch, first: int, worker: Worker, ticks: int) -> None:
     """In the discrete set a button is pressed once, and the step lasts until digging or eating ends."""
-    episode, vocab, reward, ticks = batch.episodes[index], batch.vocab, 0.0, 0
-    w, goal = episode.world, episode.goal
-    agent = w.entities[AGENT]
-    in_mask = (index + 1) * vocab.mask_size - vocab.recipe_count + action.parts[RECIPE]
-    # Recipes come last in the masks of both action sets.
-    has_item = begin_step(w, vocab, action, batch.action_mask[in_mask] != 0)
-    while ticks < batch.ticks_per_step or (vocab.discrete and agent.job.kind != IDLE):
-        press_keys(w, action)
-        if not vocab.discrete or (ticks == 0 and has_item):
-            press_mouse_buttons(episode, vocab, action)
-        tick_full(w, True)
-        tick_physics(w)
-        collect_items(w, agent)
-        reward, ticks = reward + _tick_reward(batch, episode), ticks + 1
-        if _has_ended(episode) or goal.cut_off or w.header.tick >= batch.max_ticks:
-            break
-    episode.progress.steps += 1
-    at_limit = w.header.tick >= batch.max_ticks or episode.progress.steps >= batch.max_steps
-    batch.reward[index], batch.terminated[index] = reward, _has_ended(episode)
-    batch.truncated[index] = not _has_ended(episode) and (goal.cut_off or at_limit)
+    w, vocab = batch.episodes[first].world, batch.vocab
+    for turn in range(batch.agents):
+        agent = player_in_turn(w, turn)
+        action, episode = worker.actions[agent], batch.episodes[first + agent]
+        if not episode.progress.has_ended and (ticks < batch.ticks_per_step or episode.body.job.kind != IDLE):
+            press_keys(episode.body, action)
+            if not vocab.discrete or ticks == 0:
+                press_mouse_buttons(episode, vocab, action)
+
+
+@kernel
+def _score_tick(batch: WorldBatch, first: int) -> tuple[bool, bool]:
+    """Returns whether any agent's episode goes on, and whether any of those is digging or eating."""
+    w, goes_on, is_busy = batch.episodes[first].world, False, False
+    for turn in range(batch.agents):
+        episode = batch.episodes[first + player_in_turn(w, turn)]
+        if not episode.progress.has_ended and episode.body.health > 0:
+            empty_furnaces(w, episode.body)
+    for index in range(first, first + batch.agents):
+        episode = batch.episodes[index]
+        if episode.progress.has_ended:
+            continue
+        seen, health = episode.seen, episode.body.health
+        changed = cache_inventory(episode) or w.header.event_count > 0 or health != seen.health
+        seen.health = health
+        if changed or not batch.goal_is_sparse:
+            count_events(w, episode.goal)
+            batch.reward[index] += evaluate_goal(w, episode.goal, True)
+        if is_terminated(episode) or episode.goal.cut_off:
+            episode.progress.has_ended = True
+            end_action(episode.body, REFUSED)
+        else:
+            goes_on, is_busy = True, is_busy or episode.body.job.kind != IDLE
+    w.header.event_count = 0
+    return goes_on, is_busy
+
+
+@kernel
+def _step(batch: WorldBatch, first: int, worker: Worker) -> bool:
+    """Returns whether the world's episode has ended, which it has once every agent's has."""
+    w, ticks, goes_on, is_busy = batch.episodes[first].world, 0, True, False
+    if batch.agents == 1:
+        batch.episodes[first].progress.has_ended = False  # a single env may be stepped past its end
+    _begin_steps(batch, first, worker)
+    while goes_on and (ticks < batch.ticks_per_step or (batch.vocab.discrete and is_busy)):
+        _press(batch, first, worker, ticks)
+        tick(w)
+        goes_on, is_busy = _score_tick(batch, first)
+        goes_on, ticks = goes_on and w.header.tick < batch.max_ticks, ticks + 1
+    for index in range(first, first + batch.agents):
+        episode = batch.episodes[index]
+        episode.progress.steps += 1
+        has_ended = not goes_on or episode.progress.steps >= batch.max_steps
+        batch.terminated[index] = has_ended and is_terminated(episode)
+        batch.truncated[index] = has_ended and not is_terminated(episode)
+        batch.active[index] = not (has_ended or episode.progress.has_ended)
+    return has_ended
 
 
 @entry_on_demand
@@ -126,21 +173,20 @@ def find_invalid_action(batch: WorldBatch) -> int:
 
 @entry_on_demand
 def run_worlds(batch: WorldBatch, worker: Worker) -> None:
-    vocab = batch.vocab
     while True:
-        index = next_world(worker)
-        if index == NONE:
+        world = next_world(worker)
+        if world == NONE:
             return
-        _prefetch_next_worlds(batch, index)
-        batch.episodes[index].world.scratch = worker.scratch
-        if batch.due[index]:
-            _restart(batch, index)
-            batch.due[index] = False
+        first = world * batch.agents
+        _prefetch_next_worlds(batch, first)
+        batch.episodes[first].world.scratch = worker.scratch
+        if batch.due[world]:
+            seed = batch.next_seeds[world]  # the same sequence as the protocol's
+            batch.due[world], batch.next_seeds[world] = False, (seed * 1103515245 + 12345) & 0x7FFFFFFF
+            _restart(batch, first, seed)
         elif batch.stepping:
-            for part in range(0 if vocab.discrete else vocab.choice_count):
-                worker.action.parts[part] = batch.actions[index * vocab.choice_count + part]
-            _step(batch, index, vocab.actions[batch.actions[index]] if vocab.discrete else worker.action)
-            batch.due[index] = batch.terminated[index] or batch.truncated[index]
-        elif batch.episodes[index].seen.valid:
+            batch.due[world] = _step(batch, first, worker)
+        elif batch.episodes[first].seen.valid:
             continue
-        observe(batch, index)
+        for index in range(first, first + batch.agents):
+            observe(batch, index)

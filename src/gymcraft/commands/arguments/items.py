@@ -190,7 +190,7 @@ def to_record(level: Level, stack: ItemStack) -> Stack:
     rest = {key: value for key, value in stack.components.items() if key != _DAMAGE}
     damage = min(stack.components.get(_DAMAGE, 0), stack.item.durability)
     try:
-        return Stack(stack.item.id, stack.count, damage, level.side.number_of(to_text(rest) if rest else ""))
+        return Stack(stack.item.id, stack.count, damage, level.text_index(to_text(rest) if rest else ""))
     except BadInputError:
         raise UnsupportedError("so many different items") from None
 

@@ -1,7 +1,4 @@
-"""Slots by the game's names and numbers.
-
-A player here has 28 slots for storage, not 36: the main hand and the backpack.
-"""
+"""Slots by the game's names and numbers."""
 
 from collections.abc import Iterable
 
@@ -12,15 +9,15 @@ from gymcraft.commands.data.nbt_values import elements_of
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
-from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import add_inventory
+from gymcraft.world.entities.lifecycle import remove_entity
 from gymcraft.world.inventory.player_slots import storage_indexes
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import BACKPACK, GRID, MAIN_HAND, MAX_CONTAINERS, NONE, OFF_HAND, Entity
+from gymcraft.world.state.records import MAIN_HAND, NONE, OFF_HAND, Entity
 
 HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
-STORAGE = range(1 + GRID - BACKPACK)
+STORAGE = range(36)  # a task's agent has only the first 28
 ARMOR = range(FEET, FEET + 4)
 ARMOR_PARTS = dict(zip(("feet", "legs", "chest", "head"), ARMOR, strict=True))
 INVENTORY = (*STORAGE, *ARMOR, OTHER_HAND)  # all of a player's slots
@@ -47,8 +44,11 @@ class EntitySlots:
     def __init__(self, level: Level, entity: Entity) -> None:
         self._level, self._entity = level, entity
         self._places = dict(_EQUIPMENT) if entity.living else {0: NONE} if entity.stack.item else {}
-        if level.rules.entities[entity.type].name == "minecraft:player":
-            self._places |= enumerate(storage_indexes(level, entity))
+        if entity.player and level.rules.entities[entity.type].name == "minecraft:player":
+            self._places |= {
+                HAND: level.inventory_of(entity).hand,
+                **dict(enumerate(storage_indexes(level, entity))),
+            }
 
     def __contains__(self, number: int) -> bool:
         return number in self._places
@@ -66,10 +66,12 @@ class EntitySlots:
         if place == NONE:
             entity.stack = stacks.to_record(level, stack)
             if not stack:
-                clear(entity)
+                remove_entity(level.world, entity)
         elif stack or entity.inventory != NONE:
             if not add_inventory(level.world, entity):
-                raise UnsupportedError(f"more than {MAX_CONTAINERS} containers and inventories")
+                raise UnsupportedError(
+                    f"more than {level.header.limits.containers} containers and inventories"
+                )
             level.containers[entity.inventory].slots[place] = stacks.to_record(level, stack)
 
 
@@ -99,7 +101,7 @@ Slots = EntitySlots | BlockSlots
 
 def add_to_slots(slots: Slots, numbers: Iterable[int], stack: ItemStack) -> int:
     """Tops up equal stacks, then fills empty slots. Returns how many items found no room."""
-    held, left = {number: slots[number] for number in numbers}, stack.count
+    held, left = {number: slots[number] for number in numbers if number in slots}, stack.count
     equal = [number for number, each in held.items() if each and each.is_same_item(stack)]
     empty = [number for number, each in held.items() if not each]
     for number in equal + empty:

@@ -1,4 +1,4 @@
-"""The NBT of block entities. Chests, barrels and furnaces are simulated; the others only keep their data."""
+"""The NBT of block entities. Containers are simulated; the others only keep their data."""
 
 import re
 from collections.abc import Callable
@@ -13,19 +13,11 @@ from gymcraft.formats import nbt, snbt
 from gymcraft.jit.structs import as_array, clear
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
-from gymcraft.world.blocks.set_block import container_at
+from gymcraft.world.blocks.containers import container_at, find_container
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import MAX_CONTAINERS, NONE
+from gymcraft.world.state.records import NONE
+from gymcraft.world.tables.blocks import CONTAINER_SLOTS
 
-_SIMULATED = {"chest": 27, "trapped_chest": 27, "barrel": 27, "furnace": 3, "blast_furnace": 3, "smoker": 3}
-_SLOTS = _SIMULATED | {
-    "shulker_box": 27,
-    "hopper": 5,
-    "dispenser": 9,
-    "dropper": 9,
-    "brewing_stand": 5,
-    "crafter": 9,
-}
 _KIND_BY_SUFFIX = {
     "hanging_sign": "hanging_sign",
     "sign": "sign",
@@ -41,7 +33,7 @@ _KINDS_NAMED_AS_SUFFIX = """
 shulker_box command_block campfire ender_chest beacon beehive bell chiseled_bookshelf comparator conduit
 daylight_detector decorated_pot enchanting_table jukebox lectern jigsaw structure_block vault sculk_sensor
 """
-_KIND_BY_SUFFIX |= {name: name for name in (*_KINDS_NAMED_AS_SUFFIX.split(), *_SLOTS)}
+_KIND_BY_SUFFIX |= {name: name for name in (*_KINDS_NAMED_AS_SUFFIX.split(), *CONTAINER_SLOTS)}
 _SUFFIX = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_KIND_BY_SUFFIX)})")
 _OWN_KEYS = ("id", "x", "y", "z")
 # Container keys in a file that the engine either stores itself or does not support.
@@ -60,22 +52,23 @@ def has_block_entity(block_name: str) -> bool:
 
 def is_simulated_container(level: Level, cell: Cell) -> bool:
     """Whether the engine holds its items, and so spills them when it breaks."""
-    return kind_at(level, cell) in _SIMULATED
+    return kind_at(level, cell) in CONTAINER_SLOTS
 
 
 def slots_at(level: Level, cell: Cell) -> int:
-    return _SLOTS.get(kind_at(level, cell), 0)
+    return CONTAINER_SLOTS.get(kind_at(level, cell), 0)
 
 
 def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
     if not (kind := kind_at(level, cell)):
         return None
     kept = level.side.notes.get("blocks", {}).get(_key(cell), ("", ""))
-    container = next((each for each in level.block_containers() if (each.x, each.y, each.z) == cell), None)
+    index = find_container(level.world, *cell) if kind in CONTAINER_SLOTS else NONE
+    container = None if index == NONE else level.containers[index]
     text = kept[1] if kept[0] == kind else ""
     if container:
         text = level.side.texts[container.data]
-    data: dict[str, Any] = {"Items": []} if kind in _SLOTS else {}
+    data: dict[str, Any] = {"Items": []} if kind in CONTAINER_SLOTS else {}
     if kind == "structure_block" and not text:  # until it is given data, its state has the mode
         data["mode"] = level.rules.properties_of(level.state_at(cell))["mode"].upper()
     data |= snbt.parse(text or "{}")
@@ -90,7 +83,7 @@ def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     kind, rest = kind_at(level, cell), {key: value for key, value in data.items() if key not in _OWN_KEYS}
     if "LootTable" in rest:
         raise UnsupportedError("loot tables in containers")
-    if kind in _SIMULATED:
+    if kind in CONTAINER_SLOTS:
         _fill_container(level, cell, rest)
     elif kind:
         level.side.notes.setdefault("blocks", {})[_key(cell)] = [kind, to_text(rest)]
@@ -107,7 +100,9 @@ def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
 def unsimulated_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
     """The NBT of the block entities that are not simulated, as a region file holds it."""
     kinds = {block.id: _SUFFIX.fullmatch(block.name) for block in level.rules.blocks}
-    idle = [block for block, found in kinds.items() if found and _KIND_BY_SUFFIX[found[1]] not in _SIMULATED]
+    idle = [
+        block for block, found in kinds.items() if found and _KIND_BY_SUFFIX[found[1]] not in CONTAINER_SLOTS
+    ]
     is_idle = np.isin(as_array(level.tables.states)["block"], idle)
     entities = {}
     for x, y, z in (np.argwhere(is_idle[level.blocks]) + level.corner).tolist():
@@ -140,10 +135,10 @@ def clear_block_entities(level: Level, is_gone: Callable[[Cell], bool]) -> None:
 
 def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     entries = elements_of(data.pop("Items", None), dict)
-    if not (entries or data or cell in cells_with_data(level)):
+    if not (entries or data or find_container(level.world, *cell) != NONE):
         return
     if (index := container_at(level.world, *cell)) == NONE:
-        raise UnsupportedError(f"more than {MAX_CONTAINERS} containers and inventories")
+        raise UnsupportedError(f"more than {level.header.limits.containers} containers and inventories")
     container = level.containers[index]
     slots = {
         e.get("Slot", 0): stacks.from_nbt(level.rules, e)
@@ -151,7 +146,7 @@ def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
         if isinstance(e.get("Slot", 0), int)
     }
     try:
-        container.data = level.side.number_of(to_text(data) if data else "")
+        container.data = level.text_index(to_text(data) if data else "")
     except BadInputError:
         raise UnsupportedError("so many different pieces of NBT") from None
     for slot in range(container.size):

@@ -24,8 +24,9 @@ from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
+from gymcraft.world.entities.lifecycle import remove_entity
 from gymcraft.world.inventory.player_slots import selected_slot
-from gymcraft.world.state.records import MAX_ENTITIES, NONE, Entity
+from gymcraft.world.state.records import NONE, Entity
 
 _OFF_HAND_SLOT = -106
 _HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
@@ -76,7 +77,7 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
             data["NoAI"] = Byte(1)
         return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
     mode = console.mode_of(entity)
-    carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: held[n] for n in slots.INVENTORY}
+    carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: held[n] for n in slots.INVENTORY if n in held}
     abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
     abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
     return data | {
@@ -135,7 +136,7 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
         entity.age = int(_number(data, "Age", 32767))
         entity.pickup_delay = int(_number(data, "PickupDelay", 32767))
         if not entity.stack.item:
-            clear(entity)
+            remove_entity(level.world, entity)
 
 
 def _set_living_data(console: ConsoleState, entity: Entity, data: Compound) -> None:
@@ -173,14 +174,14 @@ def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound
         raise CommandError("commands.summon.failed.uuid")
     index = command_kernels.summon(level.world, kind.id, *point)
     if index == NONE:
-        raise UnsupportedError(f"more than {MAX_ENTITIES} entities")
+        raise UnsupportedError(f"more than {level.header.limits.entities} entities")
     entity: Entity = level.entities[index]
     if data or kind.id == level.tables.item_type:
         try:
             given = {key: value for key, value in (data or {}).items() if key != "Pos"}
             set_entity_data(console, entity, entity_data(console, entity) | given)
         except CommandError:
-            clear(entity)
+            remove_entity(level.world, entity)
             raise
     if chosen_uuid and entity.id:
         console.notes_of(entity)["uuid"] = chosen_uuid

@@ -1,13 +1,10 @@
 """`setblock`, `fill` and `clone`."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from gymcraft.commands.arguments import items
 from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, CellMask
-from gymcraft.commands.arguments.slots import BlockSlots
 from gymcraft.commands.blocks import boxes
 from gymcraft.commands.blocks.boxes import BlockBox
 from gymcraft.commands.blocks.templates import update_structure_blocks
@@ -20,14 +17,14 @@ from gymcraft.commands.data.block_data import (
     set_block_data,
     slots_at,
 )
-from gymcraft.commands.data.entity_data import drop
-from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import break_block, put_block
 from gymcraft.world.state.level import Level
+from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tables import schema
 
 _HOW = "[how=force|move|normal]"
@@ -135,20 +132,12 @@ def _update_beside(source: CommandSourceStack, cell: Cell) -> None:
 def _destroy(source: CommandSourceStack, cell: Cell) -> None:
     """Breaks a block. A container spills its items, but a shulker box drops with them inside."""
     level, drops = source.level, bool(source.console.rule("doTileDrops"))
-    if kind_at(level, cell) and not is_simulated_container(level, cell):
-        slots = BlockSlots(level, cell)
-        held = {number: slots[number] for number in range(slots.size) if slots[number]}
-        dropped = list(held.values())
-        if held and kind_at(level, cell) == "shulker_box":
-            item = level.rules.items[level.block_at(cell).item]
-            contents = [{"slot": number, "item": stack.to_nbt()} for number, stack in held.items()]
-            dropped = [items.ItemStack(item, 1, {"minecraft:container": contents})] if drops else []
-            drops = False
-        with suppress(UnsupportedError):  # as with any drop, a world that is full of entities loses it
-            for stack in dropped:
-                drop(source.console, stack, (cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5))
+    is_lost = not drops and kind_at(level, cell) == "shulker_box"
+    if is_lost or (kind_at(level, cell) and not is_simulated_container(level, cell)):
         clear_block_entities(level, cell.__eq__)
     break_block(level.world, *cell, drops)
+    if level.header.shulker_boxes_changed:
+        update_shulker_boxes(level)
 
 
 def _within_limit(source: CommandSourceStack, box: BlockBox, name: str) -> BlockBox:

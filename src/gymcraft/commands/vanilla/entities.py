@@ -11,7 +11,6 @@ from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, redirect
 from gymcraft.commands.vanilla.execute import position_of
 from gymcraft.formats.commands.source import rotation_towards
-from gymcraft.jit.structs import clear
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import EntityType
 from gymcraft.rules.words import ids_of, say
@@ -19,6 +18,7 @@ from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
 from gymcraft.world.command_kernels import apply_effect
+from gymcraft.world.entities.lifecycle import remove_entity
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import FIRE_RESISTANCE, INSTANT_DAMAGE, INSTANT_HEALTH, KILLED, Entity
 from gymcraft.world.tables.schema import EffectInstance
@@ -61,7 +61,7 @@ def kill(source: CommandSourceStack, targets: list[Entity] | None = None) -> int
     count = source.report_on(targets, "commands.kill.success")
     for entity in targets:
         if not entity.living:
-            clear(entity)
+            remove_entity(source.level.world, entity)
         elif entity.health > 0:
             entity.health = 0.0
             log_event(source.level.world, KILLED, entity.type, 0, entity.id)

@@ -49,7 +49,7 @@ def clear(
     for player in targets:
         held, left = EntitySlots(source.level, player), most or 2**31
         for number in slots.INVENTORY:
-            if test(stack := held[number]) and (taken := min(left, stack.count)):
+            if number in held and test(stack := held[number]) and (taken := min(left, stack.count)):
                 total, left = total + taken, left - taken
                 if most != 0:
                     held[number] = stack.with_count(stack.count - taken)

@@ -10,10 +10,10 @@ from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.formats.commands.source import OVERWORLD
-from gymcraft.jit.structs import clear
 from gymcraft.rules.words import say
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.command_kernels import random_float
+from gymcraft.world.entities.lifecycle import remove_entity
 
 ChunkColumn = tuple[int, int]
 
@@ -65,8 +65,8 @@ def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
     _apply_rules(source)
     if wanted == "peaceful":
         for entity in console.entities():
-            if source.level.tables.entities[entity.type].monster and entity.id != source.level.agent.id:
-                clear(entity)
+            if source.level.tables.entities[entity.type].monster and not entity.player:
+                remove_entity(source.level.world, entity)
     source.report("commands.difficulty.success", say(f"options.difficulty.{wanted}"))
     return 0
 

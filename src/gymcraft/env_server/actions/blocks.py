@@ -3,7 +3,13 @@
 import functools
 from collections.abc import Iterable
 
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult, format_cell
+from gymcraft.env_server.actions.outcome import (
+    ActionError,
+    ActionResult,
+    PendingResult,
+    check_room,
+    format_cell,
+)
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.break_block_pb2 import ProtoBreakBlock
 from gymcraft.gym.action.components.set_block_pb2 import ProtoSetBlock
@@ -12,6 +18,7 @@ from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.blocks.breaking import start_digging
 from gymcraft.world.blocks.placing import place_block
+from gymcraft.world.inventory.stacks import has_free_container
 from gymcraft.world.state import records as s
 from gymcraft.world.storage.block_entities import read_block_data, store_block_data
 
@@ -31,6 +38,7 @@ def break_block(ctx: EnvContext, payload: ProtoBreakBlock) -> PendingResult:
     start_digging(ctx.world, ctx.agent, *cell)
 
     def ended() -> ActionResult:
+        check_room(ctx.level, job.outcome)
         if job.outcome in _FAILURES:
             raise ActionError(_FAILURES[job.outcome], pos=format_cell(cell))
         if job.outcome == s.TARGET_GONE:
@@ -45,18 +53,20 @@ def set_block(ctx: EnvContext, payload: ProtoSetBlock) -> ActionResult:
     block, brace, rest = payload.block.partition("{")
     try:
         state = level.rules.parse_state(block)
-        if not ctx.task_state.task.free_placing and (brace or not _is_plain_state(level.rules, state)):
+        if not ctx.task.free_placing and (brace or not _is_plain_state(level.rules, state)):
             raise BadInputError("this task takes no NBT, and no state that holds more than its item")
         data = read_block_data(level.rules, brace + rest) if brace else None
     except BadInputError as error:
         raise ActionError(f"invalid block: {error}", pos=format_cell(cell)) from None
-    outcome = place_block(ctx.world, ctx.agent, state, *cell)
+    has_room = not (data and data.stacks) or has_free_container(ctx.world)
+    outcome = place_block(ctx.world, ctx.agent, state, *cell) if has_room else s.WORLD_FULL
+    check_room(level, outcome)
     if outcome != s.DONE:
         raise ActionError(_FAILURES[outcome], pos=format_cell(cell))
     if data:
         store_block_data(level, cell, data)
     return ActionResult(
-        "block set", {"pos": format_cell(cell), "remaining_count": level.inventory.slots[s.MAIN_HAND].count}
+        "block set", {"pos": format_cell(cell), "remaining_count": ctx.inventory.slots[s.MAIN_HAND].count}
     )
 
 
@@ -76,7 +86,7 @@ def update_interesting_blocks(ctx: EnvContext, payload: ProtoUpdateInterestingBl
         raise ActionError(
             f"block id is in both add and remove lists: {ctx.level.rules.blocks[min(both)].name}"
         )
-    ctx.watch(sorted({*ctx.level.side.watched_blocks, *added} - removed))
+    ctx.watch(sorted({*ctx.state.watched_blocks, *added} - removed))
     return ActionResult("interesting blocks updated")
 
 

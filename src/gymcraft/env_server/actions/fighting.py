@@ -14,8 +14,8 @@ from gymcraft.world.state.level import UUID_START
 
 def living_mob(ctx: EnvContext, entity_id: int) -> s.Entity | None:
     index = find_entity(ctx.world, entity_id)
-    mob: s.Entity = ctx.level.entities[max(index, s.AGENT)]
-    return mob if index > s.AGENT and mob.living and mob.health > 0 else None
+    mob: s.Entity = ctx.level.entities[max(index, 0)]
+    return mob if index not in (s.NONE, ctx.player.entity) and mob.living and mob.health > 0 else None
 
 
 def attack_once(ctx: EnvContext, payload: ProtoAttackOnce) -> ActionResult:
@@ -27,7 +27,9 @@ def attack_once(ctx: EnvContext, payload: ProtoAttackOnce) -> ActionResult:
 
 def set_attack_target(ctx: EnvContext, payload: ProtoSetAttackTarget) -> ActionResult | PendingResult:
     agent = ctx.agent
-    victim = living_mob(ctx, payload.target_entity_id) or living_mob(ctx, _entity_id_of(payload.target_uuid))
+    victim = living_mob(ctx, payload.target_entity_id) or living_mob(
+        ctx, _entity_id_of(ctx, payload.target_uuid)
+    )
     if victim is None:
         agent.mind.target = 0
         return ActionResult("no valid target; attack target cleared")
@@ -42,9 +44,11 @@ def set_attack_target(ctx: EnvContext, payload: ProtoSetAttackTarget) -> ActionR
     return ended
 
 
-def _entity_id_of(text: str) -> int:
+def _entity_id_of(ctx: EnvContext, text: str) -> int:
     try:
         name = str(uuid.UUID(text)) if text else ""
     except ValueError:
         raise ActionError("invalid target uuid") from None
+    if name in ctx.uuids:
+        return ctx.level.body(ctx.uuids.index(name)).id
     return int(name[len(UUID_START) :], 16) if name.startswith(UUID_START) else 0

@@ -2,7 +2,7 @@
 
 from gymcraft.env_server.actions.fighting import living_mob
 from gymcraft.env_server.actions.moving import check_navigation
-from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult
+from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult, check_room
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.drop_item_pb2 import ProtoDropItem
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
@@ -23,7 +23,7 @@ def pick_up_item(ctx: EnvContext, payload: ProtoPickUpItem) -> PendingResult:
     index = find_entity(ctx.world, payload.entity_id)
     if index == s.NONE or level.entities[index].type != level.tables.item_type:
         raise ActionError("item entity not found", entity_id=payload.entity_id)
-    start_pickup(ctx.world, ctx.agent, level.entities[index], ctx.task_state.task.pickup_reach)
+    start_pickup(ctx.world, ctx.agent, level.entities[index], ctx.task.pickup_reach)
 
     def ended() -> ActionResult:
         check_navigation(ctx.agent)
@@ -40,13 +40,12 @@ def drop_item(ctx: EnvContext, payload: ProtoDropItem) -> ActionResult:
     stack = held_stack(ctx, payload.slot_id)
     name, count = ctx.level.rules.items[stack.item].name, min(payload.count or stack.count, stack.count)
     entity_id = throw_item(ctx.world, ctx.agent, stack, count)
-    if entity_id == 0:
-        raise ActionError(f"the world already holds {s.MAX_ENTITIES} entities")
+    check_room(ctx.level, s.DONE if entity_id else s.WORLD_FULL)
     return ActionResult("item dropped", {"entity_id": entity_id, "item_id": name, "count": count})
 
 
 def held_stack(ctx: EnvContext, slot: int) -> s.Stack:
-    inventory = ctx.level.inventory
+    inventory = ctx.inventory
     if slot >= inventory.size:
         raise ActionError("slot id out of range", slot_id=slot)
     if not inventory.slots[slot].item:
@@ -67,6 +66,7 @@ def use_item(ctx: EnvContext, payload: ProtoUseItem) -> ActionResult | PendingRe
         outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, level.effect_of(stack))
         if outcome == s.REFUSED and item.use == schema.EAT:
             raise ActionError("use item failed: not hungry", **details)
+    check_room(level, outcome)
     if outcome == s.REFUSED:
         raise ActionError("item did not accept target", **details)
     if ctx.agent.job.kind == s.EATING:

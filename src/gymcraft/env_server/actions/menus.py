@@ -20,6 +20,7 @@ _MOVE_FAILURES = {
     s.REFUSED: "target slot does not accept the item",
     s.DIFFERENT_ITEM: "target slot holds a different item",
     s.NO_SPACE: "target slot is full",
+    s.WORLD_FULL: "the world has no room for more dropped items",
 }
 
 
@@ -38,7 +39,7 @@ def open_menu(ctx: EnvContext, payload: ProtoOpenMenu) -> ActionResult:
 def _menu_cell(ctx: EnvContext, payload: ProtoOpenMenu) -> Cell | None:
     if payload.HasField("entity"):
         index = find_entity(ctx.world, payload.entity.entity_id)
-        if index != s.AGENT:
+        if index != ctx.player.entity:
             raise NoMenuError("entity not found" if index == s.NONE else "that entity has no menu")
     if not payload.HasField("block"):
         return None
@@ -77,7 +78,7 @@ def _unchanged_menu(ctx: EnvContext, session_id: int, slots: Iterable[int]) -> M
 
 def click_menu_button(ctx: EnvContext, payload: ProtoClickMenuButton) -> ActionResult:
     has_buttons = _menu_of_session(ctx, payload.session_id).has_buttons
-    input_slots = [ctx.level.inventory.size] if has_buttons else []
+    input_slots = [ctx.inventory.size] if has_buttons else []
     menu = _unchanged_menu(ctx, payload.session_id, input_slots)
     if payload.button_id >= len(menu.buttons()):
         raise ActionError(f"button {payload.button_id} is not declared by this menu")

@@ -54,7 +54,7 @@ def _look_target(ctx: EnvContext, payload: ProtoLookAt) -> tuple[float, float, f
     index = lifecycle.find_entity(ctx.world, (payload.item if wants_item else payload.entity).entity_id)
     if index == s.NONE:
         raise ActionError("look target not found")
-    if index == s.AGENT:
+    if index == ctx.player.entity:
         raise ActionError("look target is the agent itself")
     target = ctx.level.entities[index]
     if wants_item and not target.stack.item:
@@ -67,7 +67,7 @@ def _look_target(ctx: EnvContext, payload: ProtoLookAt) -> tuple[float, float, f
 def move_to(ctx: EnvContext, payload: ProtoMoveTo) -> PendingResult:
     agent = ctx.agent
     start_walking(ctx.world, agent, payload.x, payload.y, payload.z, payload.stop_distance)
-    ctx.level.side.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
+    ctx.state.destination = [payload.x, payload.y, payload.z, payload.stop_distance]
 
     def ended() -> ActionResult:
         check_navigation(agent)

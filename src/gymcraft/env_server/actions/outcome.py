@@ -3,6 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import full_table
+from gymcraft.world.state.records import WORLD_FULL
+
 
 class ActionResult(NamedTuple):
     description: str
@@ -19,6 +23,11 @@ class ActionError(Exception):
 
 # A handler that starts a long action returns a function to call when that action has ended.
 PendingResult = Callable[[], ActionResult]
+
+
+def check_room(level: Level, outcome: int) -> None:
+    if outcome == WORLD_FULL:
+        raise ActionError(str(full_table(level.header)))
 
 
 def format_cell(cell: tuple[int, int, int]) -> str:

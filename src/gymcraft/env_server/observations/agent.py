@@ -33,11 +33,11 @@ def _encode_status(
 
 
 def self_state(ctx: EnvContext) -> bytes:
-    e, side, at_target = ctx.agent, ctx.level.side, False
-    if side.destination:
-        x, _, z, stop_distance = side.destination
+    e, state, at_target = ctx.agent, ctx.state, False
+    if state.destination:
+        x, _, z, stop_distance = state.destination
         at_target = math.hypot(x - e.x, z - e.z) <= max(stop_distance, EXACT)
-    flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, side.walk_cut_short, at_target
+    flags = e.on_ground, e.water_depth > 0, e.lava_depth > 0, state.walk_cut_short, at_target
     status = _encode_status(ctx.agent_type, ctx.uuid, e.health, ctx.body.max_health, e.mind.target, *flags)
     return status + _MOTION.pack(e.x, e.y, e.z, e.vx, e.vy, e.vz, e.yaw, e.pitch)
 

@@ -21,7 +21,7 @@ from gymcraft.jit.decorators import entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
 from gymcraft.world.blocks.scan import BlockScan, scan_blocks, scan_sphere
-from gymcraft.world.state.records import AGENT, World
+from gymcraft.world.state.records import Entity, World
 from gymcraft.world.tables.schema import MAX_BLOCKS
 
 _LONGEST_ID = 61  # the longest that fits in a snippet
@@ -44,9 +44,8 @@ def _names(rules: Rules) -> BlockNames:
 
 @entry
 def _write_blocks(
-    w: World, scan: BlockScan, only_watched: bool, names: BlockNames, buffer: WireBuffer
+    w: World, agent: Entity, scan: BlockScan, only_watched: bool, names: BlockNames, buffer: WireBuffer
 ) -> int:
-    agent = w.entities[AGENT]
     if not scan.fluids:
         scan_blocks(w, agent, scan, only_watched)
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
@@ -69,11 +68,13 @@ def nearby_blocks(ctx: EnvContext, only_watched: bool = False) -> bytes:
         ctx.scanned_at, ctx.scanned = now, {}
     if only_watched not in ctx.scanned:
         if ctx.scan.fluids:  # called from here, so that the mod's tasks need not compile it
-            scan_sphere(ctx.world, ctx.scan, only_watched, not ctx.scanned)
-        length = _write_blocks(ctx.world, ctx.scan, only_watched, _names(ctx.level.rules), local.buffer)
+            scan_sphere(ctx.world, agent, ctx.scan, only_watched, not ctx.scanned)
+        length = _write_blocks(
+            ctx.world, agent, ctx.scan, only_watched, _names(ctx.level.rules), local.buffer
+        )
         ctx.scanned[only_watched] = bytes(local.text[:length])
     return ctx.scanned[only_watched]
 
 
 def interesting_blocks(ctx: EnvContext) -> bytes:
-    return nearby_blocks(ctx, True) if ctx.level.side.watched_blocks else b""
+    return nearby_blocks(ctx, True) if ctx.state.watched_blocks else b""

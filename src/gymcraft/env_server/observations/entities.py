@@ -13,9 +13,10 @@ from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import Record, record
 from gymcraft.rules import Rules
 from gymcraft.rules.model import EntityType
+from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.entities.lifecycle import find_entity
 from gymcraft.world.state.level import UUID_START
-from gymcraft.world.state.records import AGENT, Entity, World
+from gymcraft.world.state.records import Entity, World
 from gymcraft.world.storage.block_entities import components_text
 from gymcraft.world.tables.schema import MAX_ITEMS
 
@@ -26,7 +27,13 @@ RANGE = 16
 class EntityNames(Record):
     mobs: Annotated[list[p.Snippet], 256]
     items: Annotated[list[p.Snippet], MAX_ITEMS]
-    uuid_start: Annotated[list[p.Snippet], 1]
+
+
+@record
+class Uuids(Record):
+    of: Annotated[
+        list[p.Snippet], 1 + MAX_AGENTS
+    ]  # by Entity.player; the first is how those of the rest begin
 
 
 def _mob_view(kind: EntityType) -> bytes:
@@ -42,19 +49,23 @@ def _names(rules: Rules) -> EntityNames:
     p.fill_snippets(
         names.items, (ProtoItemStackView(item_id=i.name).SerializeToString() for i in rules.items)
     )
-    p.fill_snippets(names.uuid_start, [UUID_START.encode()])
     return names
 
 
+@functools.lru_cache(maxsize=1024)
+def _uuids(agents: tuple[str, ...]) -> Uuids:
+    uuids = Uuids()
+    p.fill_snippets(uuids.of, (text.encode() for text in (UUID_START, *agents)))
+    return uuids
+
+
 @kernel
-def _put_position(
-    buffer: p.WireBuffer, names: EntityNames, e: Entity, agent: Entity, uuid_field: int
-) -> None:
+def _put_position(buffer: p.WireBuffer, uuids: Uuids, e: Entity, agent: Entity, uuid_field: int) -> None:
     """In both kinds of row the UUID is followed by x, y, z and the distance."""
     p.put_int(buffer, 1, e.id)
     text = p.open_field(buffer, uuid_field)
-    p.put_snippet(buffer, names.uuid_start[0])
-    for shift in range(28, -1, -4):
+    p.put_snippet(buffer, uuids.of[e.player])
+    for shift in range(-1 if e.player else 28, -1, -4):
         digit = e.id >> shift & 15
         p.put_bytes(buffer, digit + (48 if digit < 10 else 87), 1)
     p.close_field(buffer, text)
@@ -66,18 +77,19 @@ def _put_position(
 
 
 @entry
-def _write_entities(w: World, living: bool, names: EntityNames, buffer: p.WireBuffer) -> tuple[int, bool]:
+def _write_entities(
+    w: World, agent: Entity, living: bool, names: EntityNames, uuids: Uuids, buffer: p.WireBuffer
+) -> tuple[int, bool]:
     """Writes the entities in range of the agent's feet. Returns the length, and whether any has NBT."""
-    agent, has_nbt = w.entities[AGENT], False
-    buffer.length = 0
-    for index in range(AGENT + 1, w.header.entity_count):
+    buffer.length, has_nbt = 0, False
+    for index in range(w.header.entity_count):
         e = w.entities[index]
         near = max(abs(e.x - agent.x), abs(e.z - agent.z)) < RANGE + e.width / 2
         wanted = e.living and e.health > 0 if living else e.stack.item != 0 and e.type == w.tables.item_type
-        if not (wanted and near and -RANGE - e.height < e.y - agent.y < RANGE):
+        if e.id == agent.id or not (wanted and near and -RANGE - e.height < e.y - agent.y < RANGE):
             continue
         row = p.open_field(buffer, 1)
-        _put_position(buffer, names, e, agent, 3 if living else 2)
+        _put_position(buffer, uuids, e, agent, 3 if living else 2)
         if living:
             p.put_snippet(buffer, names.mobs[e.type])
             p.put_float(buffer, 13, e.health)
@@ -92,13 +104,17 @@ def _write_entities(w: World, living: bool, names: EntityNames, buffer: p.WireBu
 
 
 def nearby_entities(ctx: EnvContext) -> bytes:
-    length, _ = _write_entities(ctx.world, True, _names(ctx.level.rules), p.local.buffer)
+    length, _ = _write_entities(
+        ctx.world, ctx.agent, True, _names(ctx.level.rules), _uuids(ctx.uuids), p.local.buffer
+    )
     return bytes(p.local.text[:length])
 
 
 def nearby_items(ctx: EnvContext) -> bytes:
     level = ctx.level
-    length, has_nbt = _write_entities(ctx.world, False, _names(level.rules), p.local.buffer)
+    length, has_nbt = _write_entities(
+        ctx.world, ctx.agent, False, _names(level.rules), _uuids(ctx.uuids), p.local.buffer
+    )
     if not has_nbt:
         return bytes(p.local.text[:length])
     found = ProtoNearbyItems.FromString(bytes(p.local.text[:length]))

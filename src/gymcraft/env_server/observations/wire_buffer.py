@@ -9,10 +9,13 @@ from typing import Annotated
 import numpy as np
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import U8, Record, record
+from gymcraft.jit.structs import U8, Record, lazy_zeros, record
+from gymcraft.tasks.task_state import MAX_TASK_ENTITIES
 from gymcraft.world.blocks.scan import MAX_SEEN
+from gymcraft.world.state.records import SPARE_ENTITIES
 
-_LONGEST_ROW = 128
+_LONGEST_ROW = 192
+_MAX_ROWS = max(MAX_SEEN, MAX_TASK_ENTITIES + SPARE_ENTITIES)
 
 
 @record
@@ -31,14 +34,14 @@ def fill_snippets(snippets: list[Snippet], contents: Iterable[bytes]) -> None:
 @record
 class WireBuffer(Record):
     length: int
-    data: Annotated[list[U8], MAX_SEEN * _LONGEST_ROW]
+    data: Annotated[list[U8], _MAX_ROWS * _LONGEST_ROW]
 
 
 class WireBuffers(threading.local):
     """One buffer for each thread, with `text` as a view of its bytes."""
 
     def __init__(self) -> None:
-        self.buffer = WireBuffer()
+        self.buffer = lazy_zeros(WireBuffer)
         size, offset = WireBuffer.data.size, WireBuffer.data.offset  # type: ignore[attr-defined]
         self.text = memoryview((ctypes.c_char * size).from_buffer(self.buffer, offset))
 

@@ -20,7 +20,7 @@ from gymcraft.gym.observation.components.world_pb2 import ProtoStructureLocation
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import Record, record
 from gymcraft.protocol.wire import varint_field
-from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SITES, STRUCTURES, TerrainInfo
 from gymcraft.world.worldgen.surface import biome_at
 
@@ -72,8 +72,8 @@ def _next_nearest(terrain: TerrainInfo, x: int, y: int, z: int, last: int) -> in
 
 
 @rare_entry
-def _write_location(w: World, names: PlaceNames, buffer: WireBuffer) -> int:
-    agent, terrain = w.entities[AGENT], w.header.land
+def _write_location(w: World, agent: Entity, names: PlaceNames, buffer: WireBuffer) -> int:
+    terrain = w.header.land
     x, y, z = math.floor(agent.x), math.floor(agent.y), math.floor(agent.z)
     buffer.length = 0
     put_snippet(buffer, names.biomes[biome_at(w, x, z)])
@@ -95,7 +95,7 @@ def _write_location(w: World, names: PlaceNames, buffer: WireBuffer) -> int:
 
 def world(ctx: EnvContext) -> bytes:
     header, place = ctx.level.header, _PLAINS
-    if header.land.site_count or ctx.task_state.scene.source:
-        place = bytes(local.text[: _write_location(ctx.world, _names(), local.buffer)])
+    if header.land.site_count or ctx.episode.scene.source:
+        place = bytes(local.text[: _write_location(ctx.world, ctx.agent, _names(), local.buffer)])
     time = varint_field(ProtoWorldState.DAY_TIME_FIELD_NUMBER, header.tick)
     return time + _WEATHER[header.raining, header.thundering] + place

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gymcraft.formats.commands.reader import StringReader
 from gymcraft.formats.commands.source import CommandSource
 from gymcraft.util.geometry import Point
+from gymcraft.util.trigonometry import sin_cos
 
 _PLAIN_CELL = re.compile(r"(-?[0-9]{1,9}) (-?[0-9]{1,9}) (-?[0-9]{1,9})(?![^ ])")
 
@@ -29,10 +30,7 @@ class Coordinates(NamedTuple):
             x, y, z = source.position
             return self.x.resolve(x), self.y.resolve(y), self.z.resolve(z)
         (x, y, z), (left, up, ahead) = source.anchor, (each.value for each in self)
-        yaw, pitch = math.radians(source.yaw), math.radians(source.pitch)
-        # Rounded, or after a quarter turn a tiny error could land in the next block.
-        sin, cos = round(math.sin(yaw), 15), round(math.cos(yaw), 15)
-        down, flat = round(math.sin(pitch), 15), round(math.cos(pitch), 15)
+        (sin, cos), (down, flat) = sin_cos(source.yaw), sin_cos(source.pitch)
         level = ahead * flat + up * down
         return x + left * cos - level * sin, y + up * flat - ahead * down, z + left * sin + level * cos
 

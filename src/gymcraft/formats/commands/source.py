@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Self, cast
 
 from gymcraft.util.geometry import Point
+from gymcraft.util.trigonometry import atan2_degrees
 
 OVERWORLD, NETHER, END = "minecraft:overworld", "minecraft:the_nether", "minecraft:the_end"
 
@@ -62,4 +63,4 @@ class CommandSource(ABC):
 def rotation_towards(start: Point, target: Point) -> tuple[float, float]:
     """The yaw and the pitch."""
     dx, dy, dz = (there - here for there, here in zip(target, start, strict=True))
-    return math.degrees(math.atan2(-dx, dz)), -math.degrees(math.atan2(dy, math.hypot(dx, dz)))
+    return atan2_degrees(-dx, dz), -atan2_degrees(dy, math.sqrt(dx * dx + dz * dz))

@@ -32,9 +32,9 @@ def _goal(options: Options) -> g.Goal:
 
 def _progress(episode: EpisodeView) -> dict[str, Any]:
     return {
-        "height": episode.level.agent.y - episode.scene.origin[1],
+        "height": episode.body.y - episode.scene.origin[1],
         "target_height": episode.options["target_height"],
-        "remaining_blocks": episode.level.inventory.slots[0].count,
+        "remaining_blocks": episode.level.held_by(episode.body).count,
         "steps": episode.steps,
         "success": episode.goal.success,
         "out_of_bounds": "out_of_bounds" in episode.holding(),

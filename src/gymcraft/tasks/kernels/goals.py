@@ -8,17 +8,18 @@ from typing import Annotated, Any
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import I16, I64, U8, Record, record
 from gymcraft.rules import Registry, Rules
-from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term
+from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term, Whose
 from gymcraft.tasks.kernels.scenes import MAX_CELLS, to_world_cell
 from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.get_block import state_at
+from gymcraft.world.inventory.stacks import held_stack
+from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.records import (
-    AGENT,
     BROKEN,
     KILLED,
-    MAIN_HAND,
+    NONE,
     OPENED,
     PLACED,
     Entity,
@@ -35,6 +36,7 @@ MAX_PLAN_CELLS = 512
 @record
 class TermRow(Record):
     op: int
+    whose: int
     number: float
     memory: float  # a count of events, or a measure's last or best value
     low: Annotated[list[int], 3]
@@ -55,6 +57,7 @@ class BlueprintCell(Record):
 
 @record
 class GoalRows(Record):
+    agent: int  # each agent has rows of its own
     reached: I64  # a bit for each goal line: it was true at the end of some step
     holding: I64  # likewise, at the end of the last step
     success: bool
@@ -80,7 +83,7 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     rows = GoalRows(count=len(terms))
     _add_blueprints(rows, next((term.blueprints for term in terms if term.op == Op.BUILT), ()), origin, rules)
     for row, term in zip(rows.rows, terms, strict=False):
-        row.op, row.number = term.op, term.number
+        row.op, row.number, row.whose = term.op, term.number, term.whose
         row.low[:] = to_world_cell(origin, term.start)
         row.high[:] = to_world_cell(origin, term.end)
         row.memory = -math.inf if term.op == Op.BEST else 0.0
@@ -153,6 +156,22 @@ def _subjects(term: Term, rules: Rules) -> set[int]:
     }
 
 
+@entry
+def copy_goal(goal: GoalRows, source: GoalRows, agent: int) -> None:
+    """Starts an agent's goal. It copies only the rows in use, so the pages of the others take no memory."""
+    goal.reached, goal.holding, goal.success, goal.failure, goal.cut_off = 0, 0, False, 0, False
+    goal.agent, goal.target, goal.count, goal.plan_count = (
+        agent,
+        source.target,
+        source.count,
+        source.plan_count,
+    )
+    for index in range(source.count):
+        goal.rows[index] = source.rows[index]
+    for index in range(source.plan_count):
+        goal.plan[index] = source.plan[index]
+
+
 @kernel
 def _has_subject(row: TermRow, subject: int) -> int:
     return row.subjects[subject >> 3] >> (subject & 7) & 1
@@ -168,9 +187,9 @@ def _is_within(e: Entity, row: TermRow) -> bool:
 
 
 @kernel
-def _list_stacks(w: World) -> None:
+def _list_stacks(w: World, agent: Entity) -> None:
     """Lists the agent's non-empty slots once, so that each `holds` term need not scan the empty ones."""
-    inventory, count = w.containers[w.entities[AGENT].inventory], 0
+    inventory, count = w.containers[agent.inventory], 0
     for slot in range(inventory.size):
         w.scratch.filled[count] = inventory.slots[slot]
         count += inventory.slots[slot].item != 0
@@ -196,11 +215,11 @@ def _count(w: World, row: TermRow) -> int:
 
 
 @kernel
-def _sum_mobs(w: World, row: TermRow) -> float:
+def _sum_mobs(w: World, agent: Entity, row: TermRow) -> float:
     total = 0.0
-    for index in range(AGENT + 1, w.header.entity_count):
+    for index in range(w.header.entity_count):
         e = w.entities[index]
-        if e.living and e.health > 0 and _has_subject(row, e.type):
+        if e.living and e.health > 0 and e.id != agent.id and _has_subject(row, e.type):
             total += e.health if row.op == Op.MOB_HEALTH else 1.0
     return total
 
@@ -217,18 +236,27 @@ def _fraction_built(w: World, goal: GoalRows) -> float:
 
 
 @kernel
-def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
-    agent = w.entities[AGENT]
+def _counts_events(row: TermRow) -> bool:
+    return row.op == Op.PLACED or Op.KILLED <= row.op <= Op.BROKEN
+
+
+@kernel
+def _body(w: World, number: int) -> Entity:
+    return w.entities[w.header.players[number].entity]
+
+
+@kernel
+def _measure(w: World, goal: GoalRows, agent: Entity, row: TermRow) -> float:
     if row.op == Op.NUMBER:
         return row.number
-    if row.op == Op.PLACED or Op.KILLED <= row.op <= Op.BROKEN:
+    if _counts_events(row):
         return row.memory
     if row.op == Op.TICKS:
         return w.header.tick
     if row.op == Op.FOOD:
         return 20 - agent.hunger
     if row.op == Op.MOBS or row.op == Op.MOB_HEALTH:
-        return _sum_mobs(w, row)
+        return _sum_mobs(w, agent, row)
     if row.op == Op.BUILT:
         return _fraction_built(w, goal)
     if row.op == Op.DISTANCE or row.op == Op.TO_TARGET:
@@ -236,7 +264,7 @@ def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
         dx, dy, dz = cell[0] + 0.5 - agent.x, cell[1] - agent.y, cell[2] + 0.5 - agent.z
         return math.sqrt(dx * dx + dy * dy + dz * dz)
     if row.op == Op.IN_HAND:
-        return w.containers[agent.inventory].slots[MAIN_HAND].count
+        return held_stack(w, agent).count
     if row.op == Op.HEALTH:
         return agent.health
     if row.op == Op.HEIGHT:
@@ -244,6 +272,17 @@ def _measure(w: World, goal: GoalRows, row: TermRow) -> float:
     if row.op == Op.AWAY:
         return max(abs(agent.x - row.low[0] - 0.5), abs(agent.z - row.low[2] - 0.5))
     return _count(w, row)
+
+
+@kernel
+def _sum_over_agents(w: World, goal: GoalRows, row: TermRow) -> float:
+    total = 0.0
+    for number in range(w.header.player_count):
+        if row.whose == Whose.TEAM or number != goal.agent:
+            _list_stacks(w, _body(w, number))
+            total += _measure(w, goal, _body(w, number), row)
+    _list_stacks(w, _body(w, goal.agent))
+    return total
 
 
 @kernel
@@ -283,40 +322,45 @@ def _score_line(goal: GoalRows, row: TermRow, line: int, value: float) -> float:
 
 
 @kernel
-def _matches_event(row: TermRow, event: Event, agent: int) -> bool:
-    if event.kind == KILLED:
-        return event.victim != agent and (row.op == Op.DIED or (row.op == Op.KILLED and event.actor == agent))
-    return event.actor == agent and (
-        (event.kind == PLACED and row.op == Op.PLACED)
+def _matches_event(w: World, row: TermRow, event: Event, agent: int) -> bool:
+    if row.op == Op.DIED:
+        return event.kind == KILLED and event.victim != agent
+    if not (
+        (event.kind == KILLED and row.op == Op.KILLED and event.victim != event.actor)
+        or (event.kind == PLACED and row.op == Op.PLACED)
         or (event.kind == BROKEN and row.op == Op.BROKEN)
         or (event.kind == OPENED and row.op == Op.OPENED)
-    )
+    ):
+        return False
+    if event.actor == agent:
+        return row.whose != Whose.OTHERS
+    return row.whose != Whose.OWN and find_player(w, event.actor) != NONE
 
 
 @entry
 def count_events(w: World, goal: GoalRows) -> None:
-    """Adds the world's pending events to the goal's counters, and clears them."""
+    """Adds the world's events to a goal's counters. Once all goals have them, the caller clears them."""
     for at in range(w.header.event_count):
         event = w.events[at]
         for index in range(goal.count):
             row = goal.rows[index]
-            if _matches_event(row, event, w.entities[AGENT].id):
+            if _matches_event(w, row, event, _body(w, goal.agent).id):
                 row.memory += _has_subject(row, event.subject)
-    w.header.event_count = 0
 
 
 @entry
 def evaluate_goal(w: World, goal: GoalRows, scored: bool) -> float:
-    """The reward of the step that has ended. Without `scored`, it only records the measures' baselines."""
-    count_events(w, goal)
-    _list_stacks(w)
+    """The reward since the last call. Without `scored`, it only records the measures' baselines."""
+    agent = _body(w, goal.agent)
+    _list_stacks(w, agent)
     goal.holding, goal.cut_off = 0, False
     values, top, line, reward = goal.values, 0, 0, 0.0
     for index in range(goal.count):
         row = goal.rows[index]
         if row.op < Op.NOT:
             top += 1
-            values[top] = _measure(w, goal, row)
+            is_own = row.whose == Whose.OWN or _counts_events(row)
+            values[top] = _measure(w, goal, agent, row) if is_own else _sum_over_agents(w, goal, row)
         elif row.op < Op.MILESTONE:
             last = values[top]
             top -= row.op >= Op.AND

@@ -8,25 +8,30 @@ from gymcraft.formats import snbt
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.jit.structs import POINTER, Record, clear, record
 from gymcraft.rules import Rules
-from gymcraft.tasks.scene import Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Surround, is_cell
+from gymcraft.tasks.scene import Drop, Fill, Give, Placement, Scatter, Scene, Spawn, Start, Surround, is_cell
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
-from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at, set_block
+from gymcraft.world.blocks.set_block import set_block
+from gymcraft.world.blocks.tick_queue import clear_ticks
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container
+from gymcraft.world.player.players import add_player
 from gymcraft.world.state import records
-from gymcraft.world.state.level import SideStore
-from gymcraft.world.state.records import AGENT, BACKPACK, GRID, NONE, World, WorldRules
+from gymcraft.world.state.journal import note_blocks
+from gymcraft.world.state.level import world_rules
+from gymcraft.world.state.records import AGENT_SLOTS, BACKPACK, NONE, Container, World, WorldRules
 from gymcraft.world.state.rng import next_int
+from gymcraft.world.state.side_store import SideStore
 from gymcraft.world.storage.block_entities import StackData, read_block_data
-from gymcraft.world.tables.schema import AIR
+from gymcraft.world.tables.schema import AIR, CHEST_SLOTS
 
 MAX_PLACEMENTS = 256
 MAX_AMOUNT = 4096
 MAX_CELLS = 2**24
 
-FILL, SCATTER, GIVE, STOCK, DROP, SPAWN, SURROUND = range(7)
+FILL, SCATTER, GIVE, STOCK, DROP, SPAWN, SURROUND, START = range(8)
 _EFFECTS = (
     "speed", "slowness", "strength", "jump_boost", "regeneration", "resistance", "fire_resistance",
     "water_breathing", "weakness", "poison",
@@ -38,7 +43,8 @@ class PlacementRow(Record):
     kind: int
     subject: int  # a block state, an item or an entity type
     count: int  # or the level of a mob's effect
-    slot: int  # or which effect it is
+    slot: int  # or which effect it is, or an agent's yaw
+    agent: int  # or NONE for all
     damage: int
     components: int
     low: Annotated[list[int], 3]
@@ -48,6 +54,7 @@ class PlacementRow(Record):
 @record
 class SceneRows(Record):
     origin: Annotated[list[int], 3]
+    agent_count: int
     agent_type: int
     agent_slots: int
     settings: WorldRules
@@ -74,26 +81,38 @@ def size_of(scene: Scene) -> Cell:
     return x, y, z
 
 
-def scene_rows(scene: Scene, agent_type: int, agent_ai: bool, rules: Rules, side: SideStore) -> SceneRows:
+def scene_rows(
+    scene: Scene, agent_count: int, agent_type: int, agent_ai: bool, rules: Rules, side: SideStore
+) -> SceneRows:
     """Item component texts are added to `side`, and the rows refer to them by number."""
     if len(scene.placements) > MAX_PLACEMENTS:
         raise BadInputError(f"a scene has at most {MAX_PLACEMENTS} placements, not {len(scene.placements)}")
-    rows = SceneRows(scene.origin, agent_type, GRID if scene.backpack else BACKPACK)
-    rows.settings = WorldRules(**scene.game_rules._asdict(), agent_ai=agent_ai)
+    rows = SceneRows(scene.origin, agent_count, agent_type, AGENT_SLOTS if scene.backpack else BACKPACK)
+    rows.settings = world_rules(**scene.game_rules._asdict(), agent_ai=agent_ai)
     rows.day_time, rows.has_land, rows.count = scene.time_of_day, scene.has_land, len(scene.placements)
     for row, placement in zip(rows.rows, scene.placements, strict=False):
         kind, subject, count, slot, start, end = _encode_placement(placement, rules)
-        _check(placement, (start, end), scene, rows.agent_slots)
+        _check(placement, (start, end), scene, rows)
         row.kind, row.subject, row.count, row.slot = kind, subject, count, slot
+        agent = getattr(placement, "agent", None)
+        row.agent = NONE if agent is None else agent
         corners = to_world_cell(scene.origin, start), to_world_cell(scene.origin, end)
         row.low[:], row.high[:] = list(map(min, *corners)), list(map(max, *corners))
         if isinstance(placement, Give) and placement.components:
             stack = _stack_of(placement, rules)
-            row.damage, row.components = stack.damage, side.number_of(stack.components)
+            side.texts += [] if stack.components in side.texts else [stack.components]
+            row.damage, row.components = stack.damage, side.texts.index(stack.components)
     return rows
 
 
-def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, agent_slots: int) -> None:
+def entities_needed(scene: Scene) -> int:
+    return sum(
+        each.amount if isinstance(each, Surround) else isinstance(each, Spawn | Drop)
+        for each in scene.placements
+    )
+
+
+def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, rows: SceneRows) -> None:
     for corner in corners:
         if not is_cell(corner):
             raise BadInputError(f"{placement} needs cells of three whole numbers")
@@ -108,7 +127,10 @@ def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, agent
     if isinstance(placement, Surround) and not scene.has_land:
         raise BadInputError(f"{placement} needs a landscape; in other scenes use Spawn")
     if isinstance(placement, Give):
-        _check_number(placement, "slot", 0, (CHEST_SLOTS if placement.cell else agent_slots) - 1)
+        _check_number(placement, "slot", 0, (CHEST_SLOTS if placement.cell else rows.agent_slots) - 1)
+    if isinstance(placement, Start) or (isinstance(placement, Give) and placement.agent is not None):
+        _check_number(placement, "agent", 0, rows.agent_count - 1)
+    _check_number(placement, "yaw", -360, 360)
 
 
 def _check_number(placement: Placement, field: str, minimum: int, maximum: int) -> None:
@@ -140,7 +162,9 @@ def _encode_placement(placement: Placement, rules: Rules) -> tuple[int, int, int
             return SPAWN, rules.entities[entity].id, level if effect else 0, effect_id, cell, cell
         case Surround(entity, amount, nearest, farthest):
             return SURROUND, rules.entities[entity].id, amount, 0, (nearest, 0, 0), (farthest, 0, 0)
-    raise BadInputError(f"{placement!r:.80} is no Fill, Scatter, Give, Drop, Spawn or Surround")
+        case Start(_, cell, yaw):
+            return START, 0, 0, yaw, cell, cell
+    raise BadInputError(f"{placement!r:.80} is no Fill, Scatter, Give, Drop, Spawn, Surround or Start")
 
 
 @kernel
@@ -156,11 +180,20 @@ def _fill(w: World, row: PlacementRow) -> None:
 
 
 @kernel
-def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int) -> None:
+def _is_start(scene: SceneRows, x: int, z: int) -> bool:
+    found = x == scene.origin[0] and z == scene.origin[2]
+    for index in range(scene.count):
+        row = scene.rows[index]
+        found |= row.kind == START and x == row.low[0] and z == row.low[2]
+    return found
+
+
+@kernel
+def _scatter(w: World, scene: SceneRows, row: PlacementRow) -> None:
     placed, low, high = 0, row.low, row.high
     for _ in range(1000 * row.count):  # a box may be full
         x, y, z = next_int(w, low[0], high[0]), next_int(w, low[1], high[1]), next_int(w, low[2], high[2])
-        if state_at(w, x, y, z) == AIR and (x != agent_x or z != agent_z):
+        if state_at(w, x, y, z) == AIR and not _is_start(scene, x, z):
             set_block(w, x, y, z, row.subject)
             placed += 1
             if placed == row.count:
@@ -168,14 +201,27 @@ def _scatter(w: World, row: PlacementRow, agent_x: int, agent_z: int) -> None:
 
 
 @kernel
+def _give(container: Container, row: PlacementRow) -> None:
+    stack = container.slots[row.slot]
+    stack.item, stack.count, stack.damage, stack.components = (
+        row.subject,
+        row.count,
+        row.damage,
+        row.components,
+    )
+
+
+@kernel
 def _add(w: World, row: PlacementRow) -> None:
     x, y, z = row.low[0], row.low[1], row.low[2]
-    if row.kind == GIVE or row.kind == STOCK:
-        index = container_at(w, x, y, z) if row.kind == STOCK else w.entities[AGENT].inventory
+    if row.kind == GIVE:
+        for number in range(w.header.player_count):
+            if row.agent == NONE or row.agent == number:
+                _give(w.containers[w.entities[w.header.players[number].entity].inventory], row)
+    elif row.kind == STOCK:
+        index = container_at(w, x, y, z)
         if index != NONE:
-            stack = w.containers[index].slots[row.slot]
-            stack.item, stack.count = row.subject, row.count
-            stack.damage, stack.components = row.damage, row.components
+            _give(w.containers[index], row)
     else:
         index = spawn(w, row.subject if row.kind == SPAWN else w.tables.item_type, x + 0.5, y, z + 0.5)
         if index != NONE and row.kind == DROP:
@@ -191,7 +237,7 @@ def place_blocks(w: World, scene: SceneRows) -> None:
         if scene.rows[index].kind == FILL:
             _fill(w, scene.rows[index])
         elif scene.rows[index].kind == SCATTER:
-            _scatter(w, scene.rows[index], scene.origin[0], scene.origin[2])
+            _scatter(w, scene, scene.rows[index])
 
 
 @kernel
@@ -218,24 +264,36 @@ def _copy_containers(w: World, template: World) -> None:
 
 @entry
 def build_scene(w: World, scene: SceneRows, seed: int) -> None:
-    """Resets a world: first the blocks, then the agent, then items and mobs.
+    """Resets a world: first the blocks, then the agents, then items and mobs.
 
     A scene with terrain gets no placements here: the terrain is generated next, then `place_on_terrain` runs.
     """
     area = w.header.area
     for index in range(0 if scene.has_land else area.size_x * area.size_y * area.size_z):
         w.blocks[index] = AIR
-    extent = area.x, area.y, area.z, area.size_x, area.size_y, area.size_z
+    extent, limits = (area.x, area.y, area.z, area.size_x, area.size_y, area.size_z), w.header.limits
+    sizes = limits.entities, limits.containers, limits.updates
+    clear_ticks(w)
     clear(w.header)
     area.x, area.y, area.z, area.size_x, area.size_y, area.size_z = extent
+    limits.entities, limits.containers, limits.updates = sizes
+    note_blocks(w, *extent)
+    w.header.spawn = scene.origin
     w.header.random, w.header.settings, w.header.day_time = seed, scene.settings, scene.day_time
 
     if scene.is_copied:
         _copy_terrain(w, scene.first)
     if not scene.has_land:
         place_blocks(w, scene)
-    spawn(w, scene.agent_type, scene.origin[0] + 0.5, scene.origin[1], scene.origin[2] + 0.5)
-    w.entities[AGENT].inventory = new_container(w, scene.agent_slots)
+    for _ in range(scene.agent_count):
+        add_player(
+            w,
+            scene.agent_type,
+            scene.agent_slots,
+            scene.origin[0] + 0.5,
+            scene.origin[1],
+            scene.origin[2] + 0.5,
+        )
     if scene.is_copied:
         _copy_containers(w, scene.first)
     if not scene.has_land:

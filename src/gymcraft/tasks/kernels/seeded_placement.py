@@ -1,9 +1,10 @@
-"""The seeded choices that need the finished terrain: mob positions, and the goal's target and blueprint."""
+"""The choices that need the finished terrain: where mobs and agents start, and the target and blueprint."""
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.tasks.goal import Op
 from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.kernels.scenes import (
+    START,
     SURROUND,
     PlacementRow,
     SceneRows,
@@ -13,7 +14,9 @@ from gymcraft.tasks.kernels.scenes import (
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
-from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.physics.travel import RESTING_VY
+from gymcraft.world.player.respawn import find_safe_ground, move_to_cell
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import next_int
 from gymcraft.world.tables.schema import CUBE, DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.worldgen import surface_height
@@ -62,11 +65,36 @@ def _surround(w: World, scene: SceneRows, row: PlacementRow) -> None:
 def place_on_terrain(w: World, scene: SceneRows) -> None:
     """Makes the scene's placements on fresh terrain."""
     place_blocks(w, scene)
-    update_touching(w, w.entities[AGENT])
+    for number in range(w.header.player_count):
+        update_touching(w, w.entities[w.header.players[number].entity])
     place_items_and_mobs(w, scene)
     for index in range(scene.count):
         if scene.rows[index].kind == SURROUND:
             _surround(w, scene, scene.rows[index])
+
+
+@rare_entry
+def place_agents(w: World, scene: SceneRows) -> None:
+    """Moves the agents, who all spawn at the origin, to their starts or else to free ground beside it."""
+    placed = 1  # a bit for each agent
+    for index in range(scene.count):
+        row = scene.rows[index]
+        if row.kind == START:
+            body = w.entities[w.header.players[row.agent].entity]
+            body.yaw, placed = (row.slot + 180) % 360 - 180, placed | 1 << row.agent
+            _stand_in(w, body, row.low[0], row.low[1], row.low[2])
+    for number in range(w.header.player_count):
+        if not placed >> number & 1:
+            is_found, x, y, z = find_safe_ground(w, scene.origin[0], scene.origin[1], scene.origin[2], True)
+            if is_found:
+                _stand_in(w, w.entities[w.header.players[number].entity], x, y, z)
+
+
+@kernel
+def _stand_in(w: World, body: Entity, x: int, y: int, z: int) -> None:
+    move_to_cell(w, body, x, y, z)
+    body.on_ground = flags_at(w, x, y - 1, z) & CUBE != 0
+    body.vy = RESTING_VY * body.on_ground
 
 
 @kernel

@@ -6,18 +6,18 @@ from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.entities.lifecycle import begin_action, can_reach, end_action
-from gymcraft.world.inventory.stacks import damage_item
+from gymcraft.world.entities.lifecycle import begin_action, can_reach, end_action, is_full
+from gymcraft.world.inventory.stacks import damage_item, held_stack
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     BROKEN,
     DIGGING,
     DONE,
-    MAIN_HAND,
     NO_BLOCK,
     OUT_OF_REACH,
     TARGET_GONE,
     UNBREAKABLE,
+    WORLD_FULL,
     Entity,
     Stack,
     World,
@@ -37,7 +37,7 @@ def dig_progress(w: World, e: Entity) -> float:
     """How close the block that an entity is digging is to breaking, from 0 to 1."""
     if e.job.kind != DIGGING:
         return 0.0
-    needed = _ticks_to_break(w, w.containers[e.inventory].slots[MAIN_HAND], e.job.target)
+    needed = _ticks_to_break(w, held_stack(w, e), e.job.target)
     return min(1.0, e.job.progress / 25 / needed)
 
 
@@ -55,12 +55,14 @@ def _finish_breaking(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -
 
 @kernel
 def tick_digging(w: World, e: Entity) -> None:
-    job, tool = e.job, w.containers[e.inventory].slots[MAIN_HAND]
+    job, tool = e.job, held_stack(w, e)
     x, y, z = math.floor(job.x), math.floor(job.y), math.floor(job.z)
     if w.tables.states[state_at(w, x, y, z)].block != job.target:
         end_action(e, TARGET_GONE)
     elif not can_reach(e, x, y, z):
         end_action(e, OUT_OF_REACH)
+    elif is_full(w):
+        end_action(e, WORLD_FULL)
     else:
         stroke = (25 if e.on_ground else 5) / (5 if e.water_depth > e.eye_height else 1)
         job.progress += stroke * (1 + w.header.settings.dig_boost)

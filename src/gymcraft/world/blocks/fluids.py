@@ -6,6 +6,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
 from gymcraft.world.blocks.set_block import is_obstructed, remove_block, set_block
 from gymcraft.world.entities.item_entities import drop_loot
+from gymcraft.world.entities.lifecycle import is_full
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import (
     AIR,
@@ -56,7 +57,9 @@ def _new_level(w: World, fluid: int, x: int, y: int, z: int) -> int:
         level = fluid_level(w, fluid, x + STEP_X[side], y, z + STEP_Z[side])
         lowest, sources = min(lowest, 0 if level == FALLING else level), sources + (level == 0)
     on_firm_ground = flags_at(w, x, y - 1, z) & SOLID != 0 or fluid_level(w, fluid, x, y - 1, z) == 0
-    if fluid == WATER and sources >= 2 and on_firm_ground:
+    settings = w.header.settings
+    converts = settings.water_source_conversion if fluid == WATER else settings.lava_source_conversion
+    if converts and sources >= 2 and on_firm_ground:
         return 0
     if flags_at(w, x, y + 1, z) & fluid:
         return FALLING
@@ -69,6 +72,8 @@ def _spread_to(w: World, fluid: int, x: int, y: int, z: int) -> None:
     level = _new_level(w, fluid, x, y, z)
     if level != DRY and not flags_at(w, x, y, z) & fluid:
         if fluid == WATER and not flags_at(w, x, y, z) & EMPTY:
+            if is_full(w):
+                return
             drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)
         set_block(w, x, y, z, _source_state(w, fluid) + level)
 

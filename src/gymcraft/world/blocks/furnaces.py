@@ -3,6 +3,7 @@
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.inventory.stacks import shrink_stack, temp_stack, transfer_items
+from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import FUEL, INPUT, OUTPUT, Container, World
 from gymcraft.world.tables.schema import FURNACE
 
@@ -39,3 +40,4 @@ def tick_furnace(w: World, furnace: Container) -> None:
     row = w.tables.states[w.blocks[cell]]
     if (row.light > 0) != (furnace.burn_ticks > 0):
         w.blocks[cell] = row.toggled
+        note_blocks(w, furnace.x, furnace.y, furnace.z, 1, 1, 1)

@@ -1,15 +1,15 @@
 """Placing a block from an entity's inventory, and building an iron golem."""
 
 from gymcraft.jit.decorators import entry, kernel
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.blocks.set_block import connected_state, is_obstructed, set_block
 from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import can_reach, spawn
-from gymcraft.world.inventory.stacks import is_armor_slot, swap_with_hand
+from gymcraft.world.inventory.stacks import has_free_container, is_armor_slot, swap_with_hand
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     DONE,
-    MAIN_HAND,
     NO_ITEM,
     NONE,
     OBSTRUCTED,
@@ -17,6 +17,7 @@ from gymcraft.world.state.records import (
     OUT_OF_REACH,
     OUTSIDE_WORLD,
     PLACED,
+    WORLD_FULL,
     Container,
     Entity,
     Stack,
@@ -28,7 +29,7 @@ from gymcraft.world.tables.schema import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_
 @kernel
 def _take_in_hand(w: World, inventory: Container, item: int) -> bool:
     for slot in range(inventory.size if item != 0 else 0):
-        can_swap = inventory.slots[MAIN_HAND].item == 0 or not is_armor_slot(inventory, slot)
+        can_swap = inventory.slots[inventory.hand].item == 0 or not is_armor_slot(inventory, slot)
         if inventory.slots[slot].item == item and can_swap:
             swap_with_hand(w, inventory, slot)
             return True
@@ -71,8 +72,14 @@ def place_from_stack(w: World, e: Entity, stack: Stack, state: int, x: int, y: i
         outcome = _check_placement(w, row.partner, ox, oy, oz)
     if outcome != DONE:
         return outcome
+    components = stack.components if block_of(w, state).keeps_items else 0
+    if components != 0 and not has_free_container(w):
+        return WORLD_FULL
     exchange_item(w, e, stack, block_of(w, state).leaves)
     set_block(w, x, y, z, state)
+    if components != 0:  # a shulker box, which storage/shulker_boxes.py unpacks
+        container = w.containers[container_at(w, x, y, z)]
+        container.data, container.packed, w.header.shulker_boxes_changed = components, True, True
     if row.partner != 0:
         set_block(w, ox, oy, oz, row.partner)
     log_event(w, PLACED, row.block, e.id, cell_index(w, x, y, z))
@@ -90,4 +97,4 @@ def place_block(w: World, e: Entity, state: int, x: int, y: int, z: int) -> int:
     if not can_reach(e, x, y, z):
         outcome = _check_placement(w, state, x, y, z)
         return OUT_OF_REACH if outcome == DONE or outcome == OUTSIDE_WORLD else outcome  # noqa: SIM109
-    return place_from_stack(w, e, inventory.slots[MAIN_HAND], state, x, y, z)
+    return place_from_stack(w, e, inventory.slots[inventory.hand], state, x, y, z)

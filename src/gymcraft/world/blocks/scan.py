@@ -11,7 +11,7 @@ from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import I16, I64, U8, Record, clear, record
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
-from gymcraft.world.state.records import AGENT, NONE, Entity, World
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import BORDER, LAVA, MAX_BLOCKS, SOLID, STEP_X, STEP_Y, STEP_Z, WATER
 
 MAX_RADIUS = 15
@@ -187,9 +187,8 @@ def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watche
 
 
 @rare_entry
-def scan_sphere(w: World, scan: BlockScan, only_watched: bool, flood_again: bool) -> None:
-    """Lists what the agent sees. A second list from the same position can reuse the first flood fill."""
-    agent = w.entities[AGENT]
+def scan_sphere(w: World, agent: Entity, scan: BlockScan, only_watched: bool, flood_again: bool) -> None:
+    """Lists what an agent sees. A second list from the same position can reuse the first flood fill."""
     x, y, z = math.floor(agent.x), math.floor(agent.y + agent.eye_height), math.floor(agent.z)
     if flood_again:
         _read_columns(w, scan, x, y, z)

@@ -1,12 +1,13 @@
 """Setting and removing a block: containers drop their contents, fences connect and neighbours update."""
 
-from gymcraft.jit.decorators import entry, kernel
-from gymcraft.jit.structs import clear
+from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.containers import drop_contents
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
-from gymcraft.world.entities.item_entities import drop_at_block
-from gymcraft.world.inventory.stacks import new_container
+from gymcraft.world.blocks.tick_queue import schedule_tick
 from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
-from gymcraft.world.state.records import MAX_UPDATES, NONE, World
+from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.journal import note_blocks
+from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import (
     AIR,
     BORDER,
@@ -20,27 +21,11 @@ from gymcraft.world.tables.schema import (
     STEP_X,
     STEP_Y,
     STEP_Z,
-    STORAGE,
     UP,
     WATER,
 )
 
 WATER_TICKS, LAVA_TICKS, FALL_TICKS, FIRE_TICKS = 5, 30, 2, 160
-CHEST_SLOTS = 27
-
-
-@kernel
-def schedule_tick(w: World, x: int, y: int, z: int, wait: int) -> None:
-    header = w.header
-    for index in range(header.update_count):
-        update = header.updates[index]
-        if update.x == x and update.y == y and update.z == z:
-            update.wait = min(update.wait, wait)
-            return
-    if header.update_count < MAX_UPDATES:
-        update = header.updates[header.update_count]
-        update.x, update.y, update.z, update.wait = x, y, z, wait
-        header.update_count += 1
 
 
 @kernel
@@ -63,39 +48,6 @@ def update_neighbours(w: World, x: int, y: int, z: int) -> None:
 
 
 @kernel
-def find_container(w: World, x: int, y: int, z: int) -> int:
-    for index in range(w.header.container_count):
-        container = w.containers[index]
-        if container.in_block and container.x == x and container.y == y and container.z == z:
-            return index
-    return NONE
-
-
-@entry
-def container_at(w: World, x: int, y: int, z: int) -> int:
-    """The index of a block's container, created on first use. NONE if the world has no room for one."""
-    index = find_container(w, x, y, z)
-    if index == NONE:
-        kind = block_of(w, state_at(w, x, y, z)).container
-        index = new_container(w, CHEST_SLOTS if kind == STORAGE else 3)
-        if index != NONE:
-            container = w.containers[index]
-            container.in_block, container.kind, container.x, container.y, container.z = True, kind, x, y, z
-    return index
-
-
-@kernel
-def _drop_contents(w: World, x: int, y: int, z: int) -> None:
-    index = find_container(w, x, y, z)
-    if index != NONE:
-        container = w.containers[index]
-        for slot in range(container.size):
-            if container.slots[slot].item != 0:
-                drop_at_block(w, container.slots[slot], x, y, z)
-        clear(container)
-
-
-@kernel
 def connected_state(w: World, state: int, x: int, y: int, z: int) -> int:
     """The state of a fence, wall or pane once it is connected to the neighbours of a cell."""
     block = block_of(w, state)
@@ -112,9 +64,10 @@ def connected_state(w: World, state: int, x: int, y: int, z: int) -> int:
 @kernel
 def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
     w.scratch.box_count = 0
-    for index in range(w.header.entity_count):
-        e = w.entities[index]
-        if e.living and collect_shape(w, state, x, y, z, bounding_box(e, e.x, e.y, e.z)) != NO_OBSTACLE:
+    for at in range(*entities_near(w, x + 0.5, 1.0)):
+        e = w.entities[entity_index(w, at)]
+        is_alive = e.living and e.health > 0
+        if is_alive and collect_shape(w, state, x, y, z, bounding_box(e, e.x, e.y, e.z)) != NO_OBSTACLE:
             return True
     return False
 
@@ -125,9 +78,10 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     if index == NONE:
         return
     if w.tables.states[w.blocks[index]].block != w.tables.states[state].block:
-        _drop_contents(w, x, y, z)
+        drop_contents(w, x, y, z)
     w.blocks[index] = connected_state(w, state, x, y, z)
     w.header.block_changes += 1
+    note_blocks(w, x, y, z, 1, 1, 1)
     update_neighbours(w, x, y, z)
     for side in range(NORTH, 6):
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
@@ -135,6 +89,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         after = connected_state(w, before, nx, y, nz)
         if after != before and not is_obstructed(w, after, nx, y, nz):  # never connect through an entity
             w.blocks[cell_index(w, nx, y, nz)] = after
+            note_blocks(w, nx, y, nz, 1, 1, 1)
 
 
 @kernel
@@ -146,9 +101,12 @@ def _empty_cell(w: World, x: int, y: int, z: int) -> None:
 
 @kernel
 def remove_block(w: World, x: int, y: int, z: int, loot_kind: int) -> int:
-    """Removes a block, and its other half if it has one. Returns their row of `Tables.loot`."""
+    """Removes a block, and its other half if it has one. Returns their row of `Tables.loot`.
+
+    A container drops its items, so the caller has checked that the world is not full.
+    """
     row = w.tables.states[state_at(w, x, y, z)]
-    loot = row.loot[loot_kind]
+    loot = 0 if drop_contents(w, x, y, z) else row.loot[loot_kind]
     _empty_cell(w, x, y, z)
     if row.other_half != NO_DIRECTION:
         ox, oy, oz = x + STEP_X[row.other_half], y + STEP_Y[row.other_half], z + STEP_Z[row.other_half]
@@ -156,4 +114,4 @@ def remove_block(w: World, x: int, y: int, z: int, loot_kind: int) -> int:
         if other.block == row.block and other.other_half == row.other_half ^ 1:
             loot = loot if loot != 0 else other.loot[loot_kind]  # only one half has the drop
             _empty_cell(w, ox, oy, oz)
-    return loot
+    return loot if w.header.settings.tile_drops else 0

@@ -6,18 +6,25 @@ from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.structs import clear
 from gymcraft.world.entities.health import hurt, hurt_with_armor, knock_back, knockback_resistance_of
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.entities.lifecycle import begin_action, distance_between, end_action, find_entity, look_at
+from gymcraft.world.entities.lifecycle import (
+    begin_action,
+    distance_between,
+    end_action,
+    find_entity,
+    look_at,
+    remove_entity,
+)
 from gymcraft.world.entities.projectiles import shoot
-from gymcraft.world.inventory.stacks import damage_item
+from gymcraft.world.inventory.stacks import damage_item, held_stack
 from gymcraft.world.pathfinding.navigation import has_arrived, tick_walking
 from gymcraft.world.physics.explosions import explode
 from gymcraft.world.physics.raycast import can_see
+from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.records import (
-    AGENT,
     ATTACKING,
     DONE,
-    MAIN_HAND,
     NONE,
+    SPARE_ENTITIES,
     STRENGTH,
     STUCK,
     TARGET_GONE,
@@ -54,7 +61,7 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
     look_at(e, victim.x, victim.y + victim.eye_height, victim.z)
     damage = kind.attack_damage + 3 * e.effect_levels[STRENGTH] - 4 * e.effect_levels[WEAKNESS]
     if e.inventory != NONE:
-        damage += w.tables.items[w.containers[e.inventory].slots[MAIN_HAND].item].attack_damage
+        damage += w.tables.items[held_stack(w, e).item].attack_damage
     if kind.mind == GOLEM:
         damage = damage / 2 + int(next_float(w) * damage)
     if hurt_with_armor(w, victim, damage, e.id):
@@ -62,7 +69,7 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
         victim.vy += 0.4 * (1 - knockback_resistance_of(w, victim)) * (kind.mind == GOLEM)
         e.exhaustion += 0.1
         if e.inventory != NONE:
-            weapon = w.containers[e.inventory].slots[MAIN_HAND]
+            weapon = held_stack(w, e)
             damage_item(w, weapon, w.tables.items[weapon.item].wear_per_hit)
     return True
 
@@ -139,11 +146,16 @@ def tick_fight(w: World, e: Entity) -> None:
 
 @kernel
 def drop_loot_and_remove(w: World, e: Entity) -> None:
-    agent, kind = w.entities[AGENT], w.tables.entities[e.type]
-    by_player = e.mind.attacker == agent.id and w.tables.entities[agent.type].mind == PLAYER
-    loot = kind.loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]
+    """In a world that is more than full, the dead mob waits until there is room for its loot."""
+    header, killer = w.header, find_player(w, e.mind.attacker)
+    if header.settings.mob_loot and header.live_entities >= header.limits.entities + SPARE_ENTITIES // 2:
+        return
+    by_player = killer != NONE and w.tables.entities[w.entities[killer].type].mind == PLAYER
+    loot = w.tables.entities[e.type].loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]
     x, y, z = math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
-    if agent.mind.target == e.id and agent.job.kind != ATTACKING:
-        agent.mind.target = 0
-    clear(e)
-    drop_loot(w, loot, x, y, z)
+    for number in range(header.player_count):
+        body = w.entities[header.players[number].entity]
+        if header.players[number].used and body.mind.target == e.id and body.job.kind != ATTACKING:
+            body.mind.target = 0
+    remove_entity(w, e)
+    drop_loot(w, loot if header.settings.mob_loot else 0, x, y, z)

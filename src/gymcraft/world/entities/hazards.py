@@ -34,7 +34,8 @@ def _tick_air(w: World, e: Entity) -> None:
     )
     if e.breath_used >= MAX_AIR + 20:
         e.breath_used = MAX_AIR
-        hurt(w, e, 2.0, 0)
+        if not e.player or w.header.settings.drowning_damage:
+            hurt(w, e, 2.0, 0)
 
 
 @kernel
@@ -55,7 +56,8 @@ def _tick_fire(w: World, e: Entity) -> None:
         e.fire_ticks = max(e.fire_ticks, 300 if in_lava else 160)
     if e.fire_ticks == 0:
         return
-    if not (kind.fire_immune or e.effect_levels[FIRE_RESISTANCE] > 0):
+    is_spared = e.player != 0 and not w.header.settings.fire_damage
+    if not (is_spared or kind.fire_immune or e.effect_levels[FIRE_RESISTANCE] > 0):
         if in_lava or e.touching & FIRE:
             hurt_with_armor(w, e, 4.0 if in_lava else 1.0, 0)
         elif e.fire_ticks % 20 == 0 and e.water_depth == 0:

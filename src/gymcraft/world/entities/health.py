@@ -5,6 +5,7 @@ import math
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import is_zero
 from gymcraft.world.inventory.stacks import damage_item
+from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     HURT,
@@ -31,14 +32,16 @@ def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     is_new_hit = e.hurt_cooldown == 0
     if e.health <= 0 or e.invulnerable or damage <= (0.0 if is_new_hit else e.last_damage):
         return False
+    if e.player and not w.header.settings.pvp and attacker != e.id and find_player(w, attacker) != NONE:
+        return False
     if is_new_hit:
         e.hurt_cooldown, e.last_damage = HURT_COOLDOWN, 0.0
+        log_event(w, HURT, e.type, attacker, e.id)
     taken = (damage - e.last_damage) * max(0.0, 1 - 0.2 * e.effect_levels[RESISTANCE])
     e.health = e.health - taken if e.health - taken > 1e-6 else 0.0
     e.last_damage, e.mind.provoked = damage, True
     if attacker != 0:
         e.mind.attacker = attacker
-    log_event(w, HURT, e.type, attacker, e.id)
     if e.health <= 0:
         log_event(w, KILLED, e.type, attacker, e.id)
     return is_new_hit

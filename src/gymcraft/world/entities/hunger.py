@@ -37,11 +37,14 @@ def tick_eating(w: World, e: Entity) -> None:
 @kernel
 def tick_hunger(w: World, e: Entity) -> None:
     """As on normal difficulty, where starvation stops at half a heart."""
+    if e.invulnerable:
+        e.exhaustion = 0.0
     if e.exhaustion > 4:
         e.exhaustion -= 4
         e.hunger = min(MAX_FOOD, e.hunger + (e.saturation <= 0))
         e.saturation = max(0.0, e.saturation - 1)
     heals = 0 < e.health < w.tables.entities[e.type].max_health and e.hunger <= 2
+    heals &= w.header.settings.natural_regeneration
     quickly = heals and e.hunger == 0 and e.saturation > 0
     e.food_timer = e.food_timer + 1 if heals or e.hunger == MAX_FOOD else 0
     if e.food_timer >= (10 if quickly else 80):

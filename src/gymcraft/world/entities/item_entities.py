@@ -1,11 +1,20 @@
 """Dropped items (item entities): loot, throwing, physics, merging, and the action that picks one up."""
 
 from gymcraft.jit.decorators import entry, kernel
-from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import begin_action, end_action, find_entity, look_direction, spawn
+from gymcraft.world.entities.lifecycle import (
+    begin_action,
+    end_action,
+    find_entity,
+    is_full,
+    look_direction,
+    remove_entity,
+    spawn,
+)
 from gymcraft.world.inventory.stacks import (
     can_stack,
+    has_hotbar,
     has_room_for,
+    held_stack,
     insert_stack,
     shrink_stack,
     temp_stack,
@@ -14,13 +23,15 @@ from gymcraft.world.inventory.stacks import (
 from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.movement import floor_under, move
+from gymcraft.world.physics.trigonometry import sin_cos
+from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import (
     BACKPACK,
     DONE,
     FETCHING,
-    MAIN_HAND,
     NO_SPACE,
     NONE,
+    SLOTS,
     TARGET_GONE,
     TARGET_MOVED,
     Entity,
@@ -43,13 +54,14 @@ def _spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float
 
 
 @kernel
-def drop_at_block(w: World, stack: Stack, x: int, y: int, z: int) -> None:
-    """Drops a stack in a cell with a small random velocity, as a broken block does."""
+def drop_at_block(w: World, stack: Stack, x: int, y: int, z: int) -> int:
+    """Drops a stack in a cell with a small random velocity, as a broken block does. Returns its index."""
     px, py, pz = x + 0.5 + jitter(w, 0.25), y + 0.375 + jitter(w, 0.25), z + 0.5 + jitter(w, 0.25)
     index = _spawn_item(w, stack, stack.count, px, py, pz)
     if index != NONE:
         item = w.entities[index]
         item.vx, item.vy, item.vz, item.pickup_delay = jitter(w, 0.1), 0.2, jitter(w, 0.1), 10
+    return index
 
 
 @kernel
@@ -66,24 +78,52 @@ def drop_loot(w: World, loot: int, x: int, y: int, z: int) -> None:
 @entry
 def throw_item(w: World, e: Entity, stack: Stack, count: int) -> int:
     """Throws items in the look direction. Returns the dropped item's id, or 0 if the world is full."""
-    index = _spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
-    if index == NONE:
+    if is_full(w):
         return 0
-    item = w.entities[index]
+    item = w.entities[_spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)]
     dx, dy, dz = look_direction(e)
     item.vx, item.vy, item.vz, item.pickup_delay = 0.3 * dx, 0.3 * dy, 0.3 * dz, 40
     return item.id
 
 
-@entry
-def give_or_drop(w: World, e: Entity, stack: Stack) -> None:
-    """Gives a stack to an empty main hand, else to the backpack, and drops what is left."""
+@kernel
+def _give(w: World, e: Entity, stack: Stack) -> None:
+    """Gives a stack to an empty main hand, else to the other slots that are not equipment."""
     inventory = w.containers[e.inventory]
-    if inventory.slots[MAIN_HAND].item == 0:
-        transfer_items(stack, inventory.slots[MAIN_HAND], stack.count)
-    insert_stack(w, inventory, BACKPACK, stack)
+    if held_stack(w, e).item == 0:
+        transfer_items(stack, held_stack(w, e), stack.count)
+    insert_stack(w, inventory, 0 if has_hotbar(inventory) else BACKPACK, stack)
+
+
+@kernel
+def give_or_drop(w: World, e: Entity, stack: Stack) -> None:
+    """Drops what finds no room. The action that calls it has checked `is_full`."""
+    _give(w, e, stack)
     if stack.count > 0:
         _spawn_item(w, stack, stack.count, e.x, e.y, e.z)
+
+
+@entry
+def give_back(w: World, e: Entity, stack: Stack) -> None:
+    """Like `give_or_drop`, but in a full world the rest stays in the stack."""
+    if is_full(w):
+        _give(w, e, stack)
+    else:
+        give_or_drop(w, e, stack)
+
+
+@kernel
+def scatter_inventory(w: World, e: Entity) -> None:
+    """Drops all that an entity carries around it, as at a player's death."""
+    for slot in range(SLOTS):
+        stack = w.containers[e.inventory].slots[slot]
+        if stack.item != 0:
+            item = w.entities[
+                _spawn_item(w, stack, stack.count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
+            ]
+            speed = 0.5 * next_float(w)
+            sin, cos = sin_cos(360 * next_float(w))
+            item.vx, item.vy, item.vz, item.pickup_delay = -sin * speed, 0.2, cos * speed, 40
 
 
 @kernel
@@ -117,8 +157,10 @@ def _push_out_of_blocks(w: World, item: Entity) -> None:
 @kernel
 def _merge(w: World, item: Entity) -> None:
     limit = w.tables.items[item.stack.item].stack_size
-    for index in range(w.header.entity_count):
-        other = w.entities[index]
+    if item.stack.count >= limit:
+        return
+    for at in range(*entities_near(w, item.x, 0.75)):
+        other = w.entities[entity_index(w, at)]
         if other.id == item.id or other.type != item.type or not can_stack(item.stack, other.stack):
             continue
         near = max(abs(other.x - item.x), abs(other.z - item.z)) < 0.75 and abs(other.y - item.y) < 0.25
@@ -126,7 +168,7 @@ def _merge(w: World, item: Entity) -> None:
             kept, gone = (item, other) if other.stack.count < item.stack.count else (other, item)
             transfer_items(gone.stack, kept.stack, gone.stack.count)
             kept.pickup_delay, kept.age = max(kept.pickup_delay, gone.pickup_delay), min(kept.age, gone.age)
-            clear(gone)
+            remove_entity(w, gone)
             return
 
 
@@ -148,7 +190,7 @@ def tick_item(w: World, item: Entity) -> None:
         else:
             _push_out_of_blocks(w, item)
     if item.age >= LIFETIME:
-        clear(item)
+        remove_entity(w, item)
     elif item.age % (40 if resting else 4) == 0:
         _merge(w, item)
 
@@ -161,7 +203,7 @@ def _take(w: World, e: Entity, item: Entity) -> None:
         return
     e.job.taken = item.stack
     e.job.taken_to = insert_stack(w, inventory, 0, item.stack)
-    clear(item)
+    remove_entity(w, item)
     end_action(e, DONE)
 
 

@@ -1,4 +1,4 @@
-"""Spawning and finding entities, their reach and look direction, and the start and end of long actions."""
+"""Spawning, finding and removing entities, their reach and look direction, and their long actions."""
 
 import math
 
@@ -7,34 +7,30 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
-from gymcraft.world.physics.trigonometry import sin_cos
-from gymcraft.world.state.records import IDLE, MAX_ENTITIES, NONE, Entity, World
+from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
+from gymcraft.world.state.entity_index import find_player
+from gymcraft.world.state.records import IDLE, NONE, SPARE_ENTITIES, Entity, World
 
 BLOCK_REACH = 4.5
 
 
-@kernel
-def _free_index(w: World) -> int:
-    """In a full world, the oldest entity that is not living (usually a dropped item) is replaced."""
-    oldest = NONE
-    for index in range(w.header.entity_count):
-        e = w.entities[index]
-        if e.id == 0:
-            return index
-        if not e.living and (oldest == NONE or e.age > w.entities[oldest].age):
-            oldest = index
-    if w.header.entity_count == MAX_ENTITIES:
-        return oldest
-    w.header.entity_count += 1
-    return w.header.entity_count - 1
+@entry
+def is_full(w: World) -> bool:
+    """Whatever would drop items checks this first. It can then finish, in the table's spare rows."""
+    return w.header.live_entities >= w.header.limits.entities
 
 
 @kernel
 def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
-    """Returns the new entity's index, or NONE if the world is full of mobs."""
-    index = _free_index(w)
-    if index == NONE:
+    """Returns the new entity's index, or NONE if the world is full."""
+    header, index = w.header, w.header.first_gap
+    spare = SPARE_ENTITIES if entity_type == w.tables.item_type else 0
+    if header.live_entities >= header.limits.entities + spare:
         return NONE
+    while index < header.entity_count and w.entities[index].id != 0:
+        index += 1
+    header.entity_count, header.first_gap = max(header.entity_count, index + 1), index + 1
+    header.live_entities += 1
     e, kind = w.entities[index], w.tables.entities[entity_type]
     clear(e)
     w.header.last_entity_id += 1
@@ -50,9 +46,22 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
 
 
 @entry
+def remove_entity(w: World, e: Entity) -> None:
+    """Frees its row and its inventory. A player leaves by `player.players.remove_player`."""
+    if e.id != 0:
+        if e.inventory != NONE:
+            clear(w.containers[e.inventory])
+        clear(e)
+        w.header.live_entities, w.header.first_gap = w.header.live_entities - 1, 0
+
+
+@entry
 def find_entity(w: World, entity_id: int) -> int:
+    index = find_player(w, entity_id)  # the usual target of a mob
+    if index != NONE or entity_id == 0:
+        return index
     for index in range(w.header.entity_count):
-        if entity_id != 0 and w.entities[index].id == entity_id:
+        if w.entities[index].id == entity_id:
             return index
     return NONE
 
@@ -83,8 +92,8 @@ def look_at(e: Entity, x: float, y: float, z: float) -> bool:
     if horizontal + abs(dy) < 1e-6:
         return False
     if horizontal > 1e-6:
-        e.yaw = math.degrees(math.atan2(-dx, dz))
-    e.pitch = -math.degrees(math.atan2(dy, horizontal))
+        e.yaw = atan2_degrees(-dx, dz)
+    e.pitch = -atan2_degrees(dy, horizontal)
     return True
 
 

@@ -3,15 +3,22 @@
 import math
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.light import has_daylight
 from gymcraft.world.entities.combat import start_fight
 from gymcraft.world.entities.item_entities import drop_at_block
-from gymcraft.world.entities.lifecycle import distance_between, end_action, find_entity
-from gymcraft.world.inventory.stacks import temp_stack
+from gymcraft.world.entities.lifecycle import (
+    distance_between,
+    end_action,
+    find_entity,
+    is_full,
+    remove_entity,
+)
+from gymcraft.world.inventory.stacks import held_stack, temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
-from gymcraft.world.state.records import AGENT, ATTACKING, IDLE, MAIN_HAND, NONE, TOO_FAR, Entity, World
+from gymcraft.world.player.players import distance_to_players, is_in_play
+from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.records import ATTACKING, IDLE, NONE, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.schema import (
     CREEPER,
@@ -26,7 +33,8 @@ from gymcraft.world.tables.schema import (
 )
 
 THINK_TICKS = 10
-ACTIVE_RANGE = 32  # further from the agent, mobs do not wander, and monsters may despawn
+ACTIVE_RANGE = 32  # further from every player, mobs do not wander, and monsters may despawn
+TEMPT_RANGE = 10.0
 STROLL_SPEED = 0.045  # the acceleration of a wandering mob
 WARDEN_ANGER = 24  # AI updates with a target nearby until a warden attacks
 
@@ -49,7 +57,8 @@ def _targets(mind: int, other: EntityRow) -> bool:
 @kernel
 def _nearest_target(w: World, e: Entity, mind: int, within: float) -> int:
     found = NONE
-    for index in range(w.header.entity_count):
+    for at in range(*entities_near(w, e.x, within)):
+        index = entity_index(w, at)
         other = w.entities[index]
         if (
             other.living
@@ -92,19 +101,34 @@ def _walk_by(w: World, e: Entity, dx: float, dz: float, haste: float) -> None:
 
 
 @kernel
+def _nearest_feeder(w: World, e: Entity, kind: EntityRow) -> int:
+    """The nearest player in range who holds this animal's food, as an entity index, or NONE."""
+    found, within = NONE, TEMPT_RANGE
+    for number in range(w.header.player_count):
+        index = w.header.players[number].entity
+        if (
+            is_in_play(w, number)
+            and w.tables.items[held_stack(w, w.entities[index]).item].tempts & kind.appetite
+        ):
+            distance = distance_between(e, w.entities[index])
+            if distance < within:
+                found, within = index, distance
+    return found
+
+
+@kernel
 def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
-    agent = w.entities[AGENT]
     e.mind.timer = 10 if e.mind.provoked else max(0, e.mind.timer - 1)
     zombie = _nearest_target(w, e, VILLAGER, 8.0) if kind.mind == VILLAGER else NONE
-    tempted = w.tables.items[w.containers[agent.inventory].slots[MAIN_HAND].item].tempts & kind.appetite
+    feeder = _nearest_feeder(w, e, kind)
     if zombie != NONE:
         scale = 8 / max(0.1, distance_between(e, w.entities[zombie]))
         _walk_by(w, e, (e.x - w.entities[zombie].x) * scale, (e.z - w.entities[zombie].z) * scale, -0.4)
     elif e.mind.timer > 0 and (e.job.kind == IDLE or e.mind.provoked):
         _walk_by(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
-    elif tempted != 0 and e.mind.timer == 0 and distance_between(e, agent) < 10:
-        start_walking(w, e, agent.x, agent.y, agent.z, 2.5)
-    if e.type == w.tables.ids.chicken and next_float(w) < THINK_TICKS / 9000:
+    elif feeder != NONE and e.mind.timer == 0:
+        start_walking(w, e, w.entities[feeder].x, w.entities[feeder].y, w.entities[feeder].z, 2.5)
+    if e.type == w.tables.ids.chicken and next_float(w) < THINK_TICKS / 9000 and not is_full(w):
         drop_at_block(
             w, temp_stack(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
         )
@@ -127,8 +151,14 @@ def tick_mob_ai(w: World, e: Entity) -> None:
     else:
         _hostile_ai(w, e, kind)
     e.mind.provoked = False
-    is_far = distance_between(e, w.entities[AGENT]) > ACTIVE_RANGE
+    distance = distance_to_players(w, e.x, e.y, e.z)
+    is_far = distance > ACTIVE_RANGE
     if e.job.kind == IDLE and not is_far and next_float(w) < THINK_TICKS / 120:
         _walk_by(w, e, jitter(w, 8.0), jitter(w, 8.0), min(0.0, STROLL_SPEED / max(kind.speed, 0.01) - 1))
-    if e.mind.wild and is_far and e.age > 600 and next_float(w) < THINK_TICKS / 800:
-        clear(e)
+    if (
+        e.mind.wild
+        and ACTIVE_RANGE < distance < math.inf
+        and e.age > 600
+        and next_float(w) < THINK_TICKS / 800
+    ):
+        remove_entity(w, e)

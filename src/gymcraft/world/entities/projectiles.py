@@ -3,16 +3,16 @@
 import math
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import clear
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.entities.health import give_effect, hurt, hurt_with_armor, knock_back
-from gymcraft.world.entities.lifecycle import distance_between, find_entity, spawn
+from gymcraft.world.entities.lifecycle import distance_between, find_entity, remove_entity, spawn
 from gymcraft.world.physics.collision import Box, bounding_box, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode
 from gymcraft.world.physics.movement import move
 from gymcraft.world.physics.raycast import NO_HIT, ray_box_hit, raycast
+from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
 from gymcraft.world.tables.schema import AIR, CREEPER, FIRE, PRICKLY
@@ -61,16 +61,17 @@ def _on_hit(w: World, shot: Entity, victim: int) -> None:
         damage = math.ceil(2.2 * math.sqrt(shot.vx**2 + shot.vy**2 + shot.vz**2))
         if shot.type != ids.arrow or hurt_with_armor(w, w.entities[victim], damage, shot.mind.attacker):
             knock_back(w, w.entities[victim], 0.4, shot.vx, shot.vz)
-    clear(shot)
+    remove_entity(w, shot)
 
 
 @kernel
 def _tick_projectile(w: World, shot: Entity) -> None:
     start, vec = (shot.x, shot.y, shot.z), (shot.vx, shot.vy, shot.vz)
     t, victim = raycast(w, start, vec), NONE
-    for index in range(w.header.entity_count):
+    for at in range(*entities_near(w, shot.x, abs(shot.vx) + 0.3)):
+        index = entity_index(w, at)
         e = w.entities[index]
-        if e.living and (e.id != shot.mind.attacker or shot.age > 5):
+        if e.living and e.health > 0 and (e.id != shot.mind.attacker or shot.age > 5):
             x0, y0, z0, x1, y1, z1 = bounding_box(e, e.x, e.y, e.z)
             reached = ray_box_hit(start, vec, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
             if reached < t:
@@ -99,12 +100,12 @@ def _strike_lightning(w: World, bolt: Entity) -> None:
 def tick_non_living(w: World, e: Entity) -> None:
     if e.type == w.tables.item_type:
         if e.lava_depth > 0 or e.touching & (FIRE | PRICKLY):
-            clear(e)
+            remove_entity(w, e)
     elif e.type == w.tables.ids.lightning_bolt:
         if e.age == 0:
             _strike_lightning(w, e)
         elif e.age >= BOLT_TICKS:
-            clear(e)
+            remove_entity(w, e)
     elif e.type == w.tables.ids.primed_tnt:
         e.vy -= 0.04
         move(w, e)

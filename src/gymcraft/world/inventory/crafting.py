@@ -2,8 +2,9 @@
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.entities.item_entities import exchange_item, give_or_drop
+from gymcraft.world.entities.lifecycle import is_full
 from gymcraft.world.inventory.stacks import check_slot, room_in, transfer_items
-from gymcraft.world.state.records import DONE, GRID, NO_SPACE, NONE, Container, Entity, World
+from gymcraft.world.state.records import DONE, GRID, NO_SPACE, NONE, WORLD_FULL, Container, Entity, World
 from gymcraft.world.tables.schema import RecipeRow
 
 
@@ -82,8 +83,8 @@ def craft(
     result = w.scratch.result
     result.item, result.count = item, amount
     outcome = check_slot(w, target, slot, result)
-    if outcome != DONE:
-        return outcome, 0
+    if outcome != DONE or is_full(w):  # the surplus may have to be dropped
+        return WORLD_FULL if outcome == DONE else outcome, 0
     count = min(count, result.count, room_in(w, target, slot, result))
     if count == 0:
         return NO_SPACE, 0

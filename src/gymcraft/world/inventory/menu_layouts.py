@@ -7,10 +7,11 @@ from gymcraft.rules import Rules
 from gymcraft.rules.model import Recipe
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.geometry import Cell
-from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import GRID, MAX_CONTAINERS, NONE, SLOT_NAMES, Container
-from gymcraft.world.tables.schema import STORAGE
+from gymcraft.world.state.limits import WorldFullError
+from gymcraft.world.state.records import GRID, NONE, SLOT_NAMES, Container
+from gymcraft.world.tables.schema import CHEST_SLOTS, STORAGE
 
 CHESTS = ("minecraft:chest", "minecraft:trapped_chest")
 _CLOCKWISE = {"north": (1, 0), "east": (0, 1), "south": (-1, 0), "west": (0, -1)}
@@ -43,32 +44,34 @@ class MenuLayout(NamedTuple):
     parts: tuple[SlotGroup, ...]
 
 
-def inventory_layout(level: Level) -> MenuLayout:
-    parts = _crafting(level, 2, SlotLabel("menu/crafting/result", 154, 28), 98, 18)
+def inventory_layout(inventory: Container) -> MenuLayout:
+    parts = _crafting(inventory, 2, SlotLabel("menu/crafting/result", 154, 28), 98, 18)
     return MenuLayout("gymcraft:agent_inventory", "Agent Inventory", parts)
 
 
-def block_layout(level: Level, cell: Cell) -> MenuLayout:
+def block_layout(level: Level, inventory: Container, cell: Cell) -> MenuLayout:
     block = level.block_at(cell)
     if block.name == "minecraft:crafting_table":
-        parts = _crafting(level, 3, SlotLabel("menu/crafting/result", 124, 35), 30, 17)
+        parts = _crafting(inventory, 3, SlotLabel("menu/crafting/result", 124, 35), 30, 17)
         return MenuLayout("minecraft:crafting", "Crafting", parts)
     if block.name in CHESTS:
         cells = chest_cells(level, cell)
-        return _storage(level, cells, "Large Chest" if len(cells) == 2 else "Chest")
+        return _storage(level, inventory, cells, "Large Chest" if len(cells) == 2 else "Chest")
     if block.name == "minecraft:barrel":
-        return _storage(level, [cell], block.title)
+        return _storage(level, inventory, [cell], block.title)
+    if level.tables.blocks[block.id].keeps_items:
+        return _storage(level, inventory, [cell], "Shulker Box")._replace(type="minecraft:shulker_box")
     if level.tables.blocks[block.id].container != STORAGE:
         labels = SlotLabel("menu", 56, 17), SlotLabel("menu", 56, 53), SlotLabel("menu", 116, 35)
         return MenuLayout(
             block.name,
             block.title,
-            (_inventory(level), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
+            (_inventory(inventory), SlotGroup(_container(level, cell), (0, 1, 2), labels)),
         )
     if block.name == STONECUTTER:
-        ingredient = SlotGroup(level.inventory, (GRID,), (SlotLabel("menu", 20, 33),))
+        ingredient = SlotGroup(inventory, (GRID,), (SlotLabel("menu", 20, 33),))
         result = SlotGroup(None, (0,), (SlotLabel("menu", 143, 33),))
-        return MenuLayout(block.name, block.title, (_inventory(level), ingredient, result))
+        return MenuLayout(block.name, block.title, (_inventory(inventory), ingredient, result))
     raise NoMenuError(f"{block.name} has no menu")
 
 
@@ -94,10 +97,8 @@ def chest_cells(level: Level, cell: Cell) -> list[Cell]:
     return [other, cell] if is_left else [cell, other]
 
 
-def _inventory(level: Level) -> SlotGroup:
-    return SlotGroup(
-        level.inventory, tuple(range(level.inventory.size)), _inventory_labels(level.inventory.size)
-    )
+def _inventory(inventory: Container) -> SlotGroup:
+    return SlotGroup(inventory, tuple(range(inventory.size)), _inventory_labels(inventory.size))
 
 
 @functools.cache
@@ -105,26 +106,28 @@ def _inventory_labels(size: int) -> tuple[SlotLabel, ...]:
     return tuple(map(SlotLabel, SLOT_NAMES + ("container",) * (size - len(SLOT_NAMES))))
 
 
-def _crafting(level: Level, side: int, result: SlotLabel, left: int, top: int) -> tuple[SlotGroup, ...]:
+def _crafting(
+    inventory: Container, side: int, result: SlotLabel, left: int, top: int
+) -> tuple[SlotGroup, ...]:
     cells = [(row, column) for row in range(side) for column in range(side)]
     labels = (
         SlotLabel(f"menu/crafting/input/{row + 1}{'abc'[column]}", left + 18 * column, top + 18 * row)
         for row, column in cells
     )
-    grid = SlotGroup(level.inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
-    return _inventory(level), SlotGroup(None, (0,), (result,)), grid
+    grid = SlotGroup(inventory, tuple(GRID + 3 * row + column for row, column in cells), tuple(labels))
+    return _inventory(inventory), SlotGroup(None, (0,), (result,)), grid
 
 
 def _container(level: Level, cell: Cell) -> Container:
     index = container_at(level.world, *cell)
     if index == NONE:
-        raise NoMenuError(f"a world holds at most {MAX_CONTAINERS} containers")
+        raise NoMenuError(str(WorldFullError(level.header.limits.containers, "containers")))
     container: Container = level.containers[index]
     return container
 
 
-def _storage(level: Level, cells: list[Cell], title: str) -> MenuLayout:
-    parts = [_inventory(level)]
+def _storage(level: Level, inventory: Container, cells: list[Cell], title: str) -> MenuLayout:
+    parts = [_inventory(inventory)]
     for half, cell in enumerate(cells):
         slots = tuple(range(CHEST_SLOTS))
         labels = (SlotLabel("menu", 8 + 18 * (slot % 9), 18 + 18 * (slot // 9 + 3 * half)) for slot in slots)

@@ -1,4 +1,4 @@
-"""Container menus: opening and closing the agent's menu, reading its slots, and moving items."""
+"""Container menus: opening and closing a player's menu, reading its slots, and moving items."""
 
 import math
 import struct
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gymcraft.rules.model import Recipe
 from gymcraft.util.geometry import Cell
-from gymcraft.world.entities.item_entities import give_or_drop
+from gymcraft.world.entities.item_entities import give_back
 from gymcraft.world.inventory.crafting import craft, find_recipe
 from gymcraft.world.inventory.menu_layouts import (
     STONECUTTER,
@@ -21,7 +21,7 @@ from gymcraft.world.inventory.menu_layouts import (
 from gymcraft.world.inventory.stacks import move_items
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS
+from gymcraft.world.state.records import DONE, GRID, NO_ITEM, NONE, OPENED, REFUSED, SLOTS, Entity
 
 MENU_RANGE = 8.5  # from the eyes to the nearest point of the block
 
@@ -40,11 +40,16 @@ class MoveResult(NamedTuple):
 class Menu:
     """An open menu. Slot ids run through the slot groups of its layout in order."""
 
-    def __init__(self, level: Level, saved: dict[str, Any]) -> None:
+    def __init__(self, level: Level, player: Entity, saved: dict[str, Any]) -> None:
         """`saved` is its part of the side store: session, cell, and a stonecutter's choice."""
         self._level, self.saved, self.session = level, saved, saved["session"]
+        self._player, self._inventory = player, level.inventory_of(player)
         self.cell: Cell | None = saved["cell"] and tuple(saved["cell"])
-        self.layout: MenuLayout = block_layout(level, self.cell) if self.cell else inventory_layout(level)
+        self.layout: MenuLayout = (
+            block_layout(level, self._inventory, self.cell)
+            if self.cell
+            else inventory_layout(self._inventory)
+        )
         self.labels = [label for part in self.layout.parts for label in part.labels]
         self._slots = [(part.container, slot) for part in self.layout.parts for slot in part.slots]
         self._blocks, self._expired = self._current_blocks(), False
@@ -81,7 +86,7 @@ class Menu:
         return not self._expired
 
     def _is_usable(self) -> bool:
-        agent = self._level.agent
+        agent = self._player
         if agent.health <= 0 or self.cell is None:
             return agent.health > 0
         if self._checked_changes != self._level.header.block_changes:
@@ -100,7 +105,7 @@ class Menu:
         return moved
 
     def _input(self) -> int:
-        return self._level.inventory.slots[GRID].item
+        return self._inventory.slots[GRID].item
 
     def _move(self, source_id: int, target_id: int, count: int) -> MoveResult:
         level = self._level
@@ -115,7 +120,7 @@ class Menu:
         if target is None:
             return MoveResult(REFUSED, item)
         if source is None:
-            outcome, moved = craft(level.world, level.agent, item, available, target, target_slot, count)
+            outcome, moved = craft(level.world, self._player, item, available, target, target_slot, count)
             return MoveResult(outcome, item, available if outcome == DONE else 0, moved)
         outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
         return MoveResult(outcome, item, moved, moved)
@@ -124,7 +129,7 @@ class Menu:
         if self.has_buttons:
             cut = self.buttons()[self.choice] if self.choice != NONE else None
             return (cut.result, cut.amount, 0, 0) if cut else EMPTY
-        index = find_recipe(self._level.world, self._level.inventory)
+        index = find_recipe(self._level.world, self._inventory)
         if index == NONE:
             return EMPTY
         recipe = self._level.tables.recipes[index]
@@ -137,30 +142,30 @@ class Menu:
 
 
 class Menus:
-    """Keeps at most one menu open, and its session in the side store."""
+    """Keeps at most one menu open for a player, and its session in the side store."""
 
-    def __init__(self, level: Level) -> None:
-        self._level = level
-        self.open = Menu(level, level.side.menu) if level.side.menu else None
+    def __init__(self, level: Level, player: Entity) -> None:
+        self._level, self._player, self._state = level, player, level.player_state(player)
+        self.open = Menu(level, player, self._state.menu) if self._state.menu else None
 
     def show(self, cell: Cell | None) -> Menu:
-        """Opens a block's menu, or the agent's own. If that fails, the open one stays."""
-        if cell and is_covered_chest(self._level, cell):
+        """Opens a block's menu, or the player's own. If that fails, the open one stays."""
+        level, state = self._level, self._state
+        if cell and is_covered_chest(level, cell):
             raise NoMenuError("a block on top of the chest keeps it shut")
-        level = self._level
-        menu = Menu(level, {"session": level.side.menus_opened + 1, "cell": cell and list(cell)})
+        menu = Menu(level, self._player, {"session": state.menus_opened + 1, "cell": cell and list(cell)})
         self.close()
-        self.open, level.side.menu, level.side.menus_opened = menu, menu.saved, menu.session
+        self.open, state.menu, state.menus_opened = menu, menu.saved, menu.session
         if cell:
-            log_event(level.world, OPENED, level.tables.states[level.state_at(cell)].block, level.agent.id, 0)
+            log_event(level.world, OPENED, level.block_at(cell).id, self._player.id, 0)
         return menu
 
     def close(self) -> None:
-        level = self._level
-        for stack in level.inventory.slots[GRID:SLOTS]:
+        """In a full world, what fits nowhere stays in the crafting grid."""
+        for stack in self._level.inventory_of(self._player).slots[GRID:SLOTS]:
             if stack.item:
-                give_or_drop(level.world, level.agent, stack)
-        self.open = level.side.menu = None
+                give_back(self._level.world, self._player, stack)
+        self.open = self._state.menu = None
 
     def close_if_invalid(self) -> None:
         if self.open and not self.open.is_valid():

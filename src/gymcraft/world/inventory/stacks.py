@@ -1,6 +1,6 @@
 """Item stacks: moving and merging items, durability, and finding room in an inventory."""
 
-from gymcraft.jit.decorators import entry, kernel
+from gymcraft.jit.decorators import entry, entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.state.records import (
     BACKPACK,
@@ -8,13 +8,14 @@ from gymcraft.world.state.records import (
     DONE,
     FUEL,
     MAIN_HAND,
-    MAX_CONTAINERS,
     NO_SPACE,
     NONE,
     OFF_HAND,
     OUTPUT,
+    PLAYER_SLOTS,
     REFUSED,
     Container,
+    Entity,
     Stack,
     World,
 )
@@ -22,17 +23,40 @@ from gymcraft.world.tables.schema import STORAGE
 
 
 @kernel
-def new_container(w: World, size: int) -> int:
-    """The index of a new, empty container, or NONE if the world has no room for one."""
+def _free_container(w: World) -> int:
     index = 0
     while index < w.header.container_count and w.containers[index].used:
         index += 1
-    if index == MAX_CONTAINERS:
+    return index if index < w.header.limits.containers else NONE
+
+
+@entry_on_demand
+def has_free_container(w: World) -> bool:
+    return _free_container(w) != NONE
+
+
+@kernel
+def new_container(w: World, size: int) -> int:
+    """The index of a new, empty container, or NONE if the world has no room for one."""
+    index = _free_container(w)
+    if index == NONE:
         return NONE
     w.header.container_count = max(w.header.container_count, index + 1)
     clear(w.containers[index])
     w.containers[index].used, w.containers[index].size = True, size
     return index
+
+
+@kernel
+def held_stack(w: World, e: Entity) -> Stack:
+    """What is in the main hand of an entity that has an inventory."""
+    inventory = w.containers[e.inventory]
+    return inventory.slots[inventory.hand]
+
+
+@kernel
+def has_hotbar(container: Container) -> bool:
+    return container.size == PLAYER_SLOTS
 
 
 @kernel
@@ -75,8 +99,8 @@ def transfer_items(source: Stack, target: Stack, count: int) -> None:
 @kernel
 def swap_with_hand(w: World, inventory: Container, slot: int) -> None:
     w.scratch.stack = inventory.slots[slot]
-    inventory.slots[slot] = inventory.slots[MAIN_HAND]
-    inventory.slots[MAIN_HAND] = w.scratch.stack
+    inventory.slots[slot] = inventory.slots[inventory.hand]
+    inventory.slots[inventory.hand] = w.scratch.stack
 
 
 @kernel
@@ -88,6 +112,8 @@ def is_armor_slot(container: Container, slot: int) -> bool:
 def check_slot(w: World, container: Container, slot: int, stack: Stack) -> int:
     """DONE if the slot accepts this kind of item, or else the reason why not. Ignores the count."""
     if is_armor_slot(container, slot) and w.tables.items[stack.item].worn_in != slot:
+        return REFUSED
+    if container.portable and w.tables.items[stack.item].holds_items:
         return REFUSED
     if container.kind != STORAGE:
         burns = w.tables.items[stack.item].fuel_ticks > 0 or stack.item == w.tables.ids.bucket
@@ -107,12 +133,19 @@ def room_in(w: World, container: Container, slot: int, stack: Stack) -> int:
 
 
 @kernel
+def _takes_pickups(container: Container, slot: int) -> bool:
+    """A player equips nothing by picking it up. An agent does, as in the mod."""
+    return not (has_hotbar(container) and MAIN_HAND < slot < BACKPACK)
+
+
+@kernel
 def insert_stack(w: World, container: Container, first_slot: int, stack: Stack) -> int:
     """Tops up equal stacks, then fills the lowest empty slots. Returns the slots it used, as a mask."""
     used = 0
     for filling_empty in range(2):
         for slot in range(first_slot, container.size):
-            if stack.count > 0 and (filling_empty or container.slots[slot].item != 0):
+            is_open = container.slots[slot].item != 0 or (filling_empty and _takes_pickups(container, slot))
+            if stack.count > 0 and is_open:
                 count = min(stack.count, room_in(w, container, slot, stack))
                 transfer_items(stack, container.slots[slot], count)
                 used |= (count > 0) << slot
@@ -123,7 +156,8 @@ def insert_stack(w: World, container: Container, first_slot: int, stack: Stack) 
 def has_room_for(w: World, container: Container, stack: Stack) -> bool:
     room = 0
     for slot in range(container.size):
-        room += room_in(w, container, slot, stack)
+        if container.slots[slot].item != 0 or _takes_pickups(container, slot):
+            room += room_in(w, container, slot, stack)
     return room >= stack.count
 
 

@@ -17,7 +17,6 @@ from gymcraft.world.physics.collision import (
 )
 from gymcraft.world.physics.movement import SAFE_FALL
 from gymcraft.world.state.records import (
-    AGENT,
     MAX_NODES,
     MAX_WAYPOINTS,
     NONE,
@@ -195,7 +194,7 @@ def _expand(w: World, e: Entity, index: int) -> None:
         turns_back = (
             MOVE_X[move] * (node.place.x - came_from.x) + MOVE_Z[move] * (node.place.z - came_from.z) < 0
         )
-        if turns_back and e.id != w.entities[AGENT].id and came_from.y == node.place.y:
+        if turns_back and not e.player and came_from.y == node.place.y:
             continue
         if try_move(w, e, node.place, move, end):
             found = _node_at(scratch, end)

@@ -7,9 +7,8 @@ from gymcraft.world.entities.lifecycle import begin_action, end_action
 from gymcraft.world.pathfinding.astar import find_path, try_move
 from gymcraft.world.physics.collision import Box, bounding_box, flags_in, swept_box
 from gymcraft.world.physics.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
-from gymcraft.world.physics.trigonometry import sin_cos
+from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
 from gymcraft.world.state.records import (
-    AGENT,
     BLOCKED,
     DONE,
     FELL_SHORT,
@@ -53,7 +52,7 @@ def plan_path(w: World, e: Entity) -> int:
     """Plans a path to the action's target. Returns DONE, or the reason why there is no useful one."""
     route = e.route
     mob_nodes = STROLL_NODES if e.job.kind == WALKING else CHASE_NODES
-    route.complete = find_path(w, e, MAX_NODES if e.id == w.entities[AGENT].id else mob_nodes)
+    route.complete = find_path(w, e, MAX_NODES if e.player else mob_nodes)
     first = route.waypoints[0]
     starts_here = first.x == math.floor(e.x) and first.z == math.floor(e.z) and e.on_ground
     route.next = int(starts_here and route.replans == 0)
@@ -88,7 +87,7 @@ def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
     scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
     ax, az = ((x - e.x) * scale - e.vx) / push, ((z - e.z) * scale - e.vz) / push
     if distance > 0.1:
-        e.yaw = math.degrees(math.atan2(e.x - x, z - e.z))
+        e.yaw = atan2_degrees(e.x - x, z - e.z)
         sin = (e.x - x) / distance
         cos = (z - e.z) / distance
     else:

@@ -9,9 +9,9 @@ from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.health import hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
-from gymcraft.world.entities.lifecycle import spawn
+from gymcraft.world.entities.lifecycle import is_full, remove_entity, spawn
 from gymcraft.world.physics.raycast import has_line_of_sight
-from gymcraft.world.state.records import AGENT, NONE, Entity, World
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.schema import AIR, EMPTY, WATER
 
@@ -67,17 +67,18 @@ def _hit_entity(w: World, e: Entity, centre: Point, power: float, cause: int) ->
     push = impact / max(1e-4, math.sqrt(dx * dx + dy * dy + dz * dz))
     e.vx, e.vy, e.vz = e.vx + dx * push, e.vy + dy * push, e.vz + dz * push
     if e.type == w.tables.item_type and damage >= 5:
-        clear(e)
+        remove_entity(w, e)
 
 
 @kernel
 def explode(w: World, source: Entity, power: float) -> None:
-    """Removes the source, or kills it if it is the agent."""
+    """Removes the source, or kills it if it is a player's body."""
     centre, cause, all_drop = (source.x, source.y + 0.06, source.z), source.id, not source.living
-    if source.id == w.entities[AGENT].id:
+    breaks_blocks = w.header.settings.mob_griefing or not source.living
+    if source.player:
         source.health = 0.0
     else:
-        clear(source)
+        remove_entity(w, source)
     clear(w.scratch.blasted)
     for ray in range(16**3):
         x, y, z = (ray >> 8) - 7.5, (ray >> 4 & 15) - 7.5, (ray & 15) - 7.5
@@ -88,7 +89,7 @@ def explode(w: World, source: Entity, power: float) -> None:
             _hit_entity(w, w.entities[index], centre, power, cause)
     cx, cy, cz = math.floor(centre[0]) - 16, math.floor(centre[1]) - 16, math.floor(centre[2]) - 16
     for cell in range(32**3):
-        if w.scratch.blasted[cell]:
+        if w.scratch.blasted[cell] and breaks_blocks and not is_full(w):
             _destroy_block(
                 w, cx + (cell >> 10), cy + (cell >> 5 & 31), cz + (cell & 31), 1.0 if all_drop else 1 / power
             )

@@ -15,10 +15,12 @@ from gymcraft.world.physics.collision import (
     is_free,
     swept_box,
 )
+from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import JUMP_BOOST, Entity, World
 from gymcraft.world.tables.schema import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
 
 SAFE_FALL = 3.0
+MAX_PUSHED = 24  # by one entity in a tick, so that a crowd in one spot stays cheap
 
 
 @kernel
@@ -113,7 +115,8 @@ def _land_with_fall_damage(w: World, e: Entity) -> None:
     block = block_of(w, floor)
     too_far = e.fall_distance * (1 - block.cushion) - SAFE_FALL - e.effect_levels[JUMP_BOOST]
     damage = math.ceil(too_far * block.fall_factor)
-    if e.living and damage > 0 and not w.tables.entities[e.type].fall_immune:
+    is_spared = w.tables.entities[e.type].fall_immune or (e.player != 0 and not w.header.settings.fall_damage)
+    if e.living and damage > 0 and not is_spared:
         hurt(w, e, damage, 0)
     e.fall_distance = 0.0
 
@@ -150,14 +153,19 @@ def move(w: World, e: Entity) -> None:
 def push_entities(w: World, index: int) -> None:
     """Pushes an entity apart from the earlier ones that it overlaps."""
     e = w.entities[index]
-    entities, x, half = w.entities, e.x, e.width / 2
-    for before in range(index):
-        other = entities[before]
+    entities, x, half, pushed = w.entities, e.x, e.width / 2, 0
+    start, stop = entities_near(w, x, half)
+    for at in range(start, stop):
+        if entity_index(w, at) == index or pushed == MAX_PUSHED:
+            return
+        other = entities[entity_index(w, at)]
         if abs(other.x - x) >= half + other.width / 2:  # nearly always
             continue
         dx, dz = other.x - x, other.z - e.z
         apart = max(abs(dx), abs(dz))
-        if apart < (e.width + other.width) / 2 and other.living and -other.height < other.y - e.y < e.height:
+        overlaps = apart < (e.width + other.width) / 2 and -other.height < other.y - e.y < e.height
+        if overlaps and other.living and other.health > 0:
+            pushed += 1
             push = 0.1 / math.sqrt(apart) * min(1.0, 1 / math.sqrt(apart)) if apart >= 0.01 else 0.0
             e.vx, e.vz = e.vx - dx * push, e.vz - dz * push
             other.vx, other.vz = other.vx + dx * push, other.vz + dz * push

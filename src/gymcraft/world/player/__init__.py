@@ -1,1 +1,1 @@
-"""Player controls: the crosshair, mouse buttons, held items, and crafting without a menu."""
+"""Players: their table, respawning, the crosshair, mouse buttons, held items, and crafting without a menu."""

@@ -1,10 +1,10 @@
 """The held item, choosing the best tool, and automatic item pickup."""
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
-from gymcraft.jit.structs import clear
-from gymcraft.world.entities.lifecycle import can_reach, end_action
+from gymcraft.world.entities.lifecycle import can_reach, end_action, remove_entity
 from gymcraft.world.inventory.stacks import insert_stack, is_armor_slot, swap_with_hand
-from gymcraft.world.state.records import MAIN_HAND, NONE, OUTPUT, REFUSED, Entity, World
+from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.records import NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.schema import STORAGE
 
 PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
@@ -13,7 +13,7 @@ PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
 @entry_on_demand
 def hold_slot(w: World, e: Entity, slot: int) -> None:
     """Swaps a slot with the main hand, which interrupts digging or eating."""
-    if slot != MAIN_HAND:
+    if slot != w.containers[e.inventory].hand:
         swap_with_hand(w, w.containers[e.inventory], slot)
         end_action(e, REFUSED)
 
@@ -21,7 +21,8 @@ def hold_slot(w: World, e: Entity, slot: int) -> None:
 @kernel
 def best_tool(w: World, e: Entity, block: int) -> int:
     """The slot of the best tool for a block, or best weapon for NONE. Ties go to items without wear."""
-    inventory, found, best = w.containers[e.inventory], MAIN_HAND, -1.0
+    inventory = w.containers[e.inventory]
+    found, best = inventory.hand, -1.0
     for slot in range(inventory.size):
         item = w.tables.items[inventory.slots[slot].item]
         score, tool = item.attack_damage, w.tables.tools[item.tool]
@@ -33,21 +34,26 @@ def best_tool(w: World, e: Entity, block: int) -> int:
     return found
 
 
-@entry_on_demand
+@kernel
 def collect_items(w: World, e: Entity) -> None:
-    """Picks up the items that a player touches, and takes what the furnaces in reach have made."""
+    """Picks up the items that a player touches."""
     inventory = w.containers[e.inventory]
-    for index in range(w.header.entity_count):
-        item = w.entities[index]
+    for at in range(*entities_near(w, e.x, e.width / 2 + PICKUP_SIDEWAYS)):
+        item = w.entities[entity_index(w, at)]
         if item.type != w.tables.item_type or item.id == 0 or item.pickup_delay > 0:
             continue
         beside = max(abs(item.x - e.x), abs(item.z - e.z)) < (e.width + item.width) / 2 + PICKUP_SIDEWAYS
         if beside and -item.height - PICKUP_UPWARDS < item.y - e.y < e.height + PICKUP_UPWARDS:
             insert_stack(w, inventory, 0, item.stack)
             if item.stack.count == 0:
-                clear(item)
+                remove_entity(w, item)
+
+
+@entry_on_demand
+def empty_furnaces(w: World, e: Entity) -> None:
+    """Takes what the furnaces in reach have made, for a player who has no menus."""
     for index in range(w.header.container_count):
         furnace = w.containers[index]
         is_ready = furnace.kind != STORAGE and furnace.slots[OUTPUT].count > 0
         if is_ready and can_reach(e, furnace.x, furnace.y, furnace.z):
-            insert_stack(w, inventory, 0, furnace.slots[OUTPUT])
+            insert_stack(w, w.containers[e.inventory], 0, furnace.slots[OUTPUT])

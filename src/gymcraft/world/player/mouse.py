@@ -6,17 +6,17 @@ from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import Record, record
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.breaking import start_digging
+from gymcraft.world.blocks.containers import find_container
 from gymcraft.world.blocks.get_block import block_of, state_at
-from gymcraft.world.blocks.set_block import find_container
 from gymcraft.world.entities.combat import PLAYER_REACH, attack
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, end_action, look_direction
-from gymcraft.world.inventory.stacks import insert_stack
+from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
 from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import DIGGING, DONE, MAIN_HAND, NONE, OPENED, REFUSED, Entity, World
+from gymcraft.world.state.records import DIGGING, DONE, NONE, OPENED, REFUSED, Entity, World
 from gymcraft.world.tables.schema import (
     AIR,
     BORDER,
@@ -135,7 +135,7 @@ def _open(w: World, e: Entity, aim: CrosshairTarget) -> None:
 @entry_on_demand
 def right_click(w: World, e: Entity, aim: CrosshairTarget, effect: EffectInstance) -> bool:
     """Returns whether it did anything. `effect` is that of the potion or food in the hand."""
-    stack, outcome = w.containers[e.inventory].slots[MAIN_HAND], REFUSED
+    stack, outcome = held_stack(w, e), REFUSED
     if aim.mob != NONE:
         yaw, pitch = e.yaw, e.pitch
         outcome = use_on_mob(w, e, stack, w.entities[aim.mob])
@@ -145,7 +145,7 @@ def right_click(w: World, e: Entity, aim: CrosshairTarget, effect: EffectInstanc
         return True
     elif aim.state != AIR:
         outcome = use_on_face(w, e, stack, aim.x, aim.y, aim.z, aim.side)
-    return outcome == DONE or use_in_air(w, e, MAIN_HAND, effect) == DONE
+    return outcome == DONE or use_in_air(w, e, w.containers[e.inventory].hand, effect) == DONE
 
 
 def crosshair_target(level: Level, player: Entity) -> CrosshairTarget:

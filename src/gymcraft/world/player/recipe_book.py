@@ -4,9 +4,9 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.containers import container_at, find_container
 from gymcraft.world.blocks.furnaces import COOK_TICKS
 from gymcraft.world.blocks.get_block import block_of, state_at
-from gymcraft.world.blocks.set_block import container_at, find_container
 from gymcraft.world.entities.item_entities import exchange_item, give_or_drop
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach
 from gymcraft.world.inventory.crafting import ingredient_accepts

@@ -9,7 +9,7 @@ from gymcraft.world.blocks.set_block import is_obstructed, set_block
 from gymcraft.world.entities.combat import PLAYER_REACH, distance_from_eyes
 from gymcraft.world.entities.health import heal
 from gymcraft.world.entities.item_entities import drop_at_block, exchange_item
-from gymcraft.world.entities.lifecycle import BLOCK_REACH, begin_action, look_at, look_direction
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, begin_action, is_full, look_at, look_direction
 from gymcraft.world.entities.projectiles import shoot
 from gymcraft.world.inventory.stacks import damage_item, shrink_stack, temp_stack
 from gymcraft.world.physics.explosions import TNT_FUSE, prime_tnt
@@ -21,6 +21,7 @@ from gymcraft.world.state.records import (
     OBSTRUCTED,
     OUT_OF_REACH,
     REFUSED,
+    WORLD_FULL,
     Entity,
     Stack,
     World,
@@ -44,6 +45,14 @@ from gymcraft.world.tables.schema import (
 )
 
 INGOT_HEALING = 25.0
+
+
+@kernel
+def _lacks_room(w: World, stack: Stack) -> bool:
+    """Whether the world is full, and using this item may make an entity."""
+    item = w.tables.items[stack.item]
+    spawns = item.use == THROW or item.use == IGNITE or stack.item == w.tables.ids.shears
+    return is_full(w) and (spawns or (stack.count > 1 and (item.use == SCOOP or item.leftover != 0)))
 
 
 @kernel
@@ -107,6 +116,8 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
 def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
     if block_of(w, state_at(w, x, y, z)).opens:
         return DONE if _toggle_door(w, x, y, z) else REFUSED
+    if _lacks_room(w, stack):
+        return WORLD_FULL
     for out in range(2):  # in the cell itself, else in front of its face
         if _use_in_cell(w, e, stack, x + out * STEP_X[side], y + out * STEP_Y[side], z + out * STEP_Z[side]):
             return DONE
@@ -126,6 +137,8 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
         return OUT_OF_REACH
     if not can_see(w, e, mob):
         return OBSTRUCTED
+    if _lacks_room(w, stack):
+        return WORLD_FULL
     look_at(e, mob.x, mob.y + mob.height / 2, mob.z)
     is_hurt = mob.health < w.tables.entities[mob.type].max_health
     if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and is_hurt:
@@ -164,6 +177,8 @@ def use_in_air(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
     """Starts eating, throws an item or uses a bucket. `effect` is that of the potion or food."""
     stack = w.containers[e.inventory].slots[slot]
     item = w.tables.items[stack.item]
+    if _lacks_room(w, stack):
+        return WORLD_FULL
     if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
         begin_action(e, EATING, 0.0, 0.0, 0.0)
         e.job.slot, e.dose = slot, effect

@@ -162,6 +162,7 @@ class Picture(Record):
     columns: Annotated[list[ColumnHeights], POINTER]
     frame: Annotated[Frame, POINTER]
     camera: Camera
+    viewer: int  # the index of the entity whose eyes or overview it shows
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted
     surveyed: bool  # `columns` is valid for the two values below
     block_changes: I64

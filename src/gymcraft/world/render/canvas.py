@@ -15,7 +15,7 @@ from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera, Colum
 from gymcraft.world.render.frame import draw_frame
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import AGENT, World
+from gymcraft.world.state.records import Entity, World
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.schema import AIR, CUBE
 
@@ -43,13 +43,14 @@ class Canvas:
         height: int,
         rgb: Pixels | None = None,
         depth: NDArray[np.float32] | None = None,
+        player: int = 0,
     ) -> None:
         for name, size in (("width", width), ("height", height)):
             if not isinstance(size, int | np.integer) or not MIN_SIZE <= size <= MAX_SIZE:
                 raise BadInputError(
                     f"a picture's {name} is a whole number from {MIN_SIZE} to {MAX_SIZE}, not {size!r:.80}"
                 )
-        self.level = level
+        self.level, self.player = level, player  # whose view it shows
         self.rgb: Pixels = _buffer("rgb", rgb, (height, width, 3), np.uint8)
         self.depth: NDArray[np.float32] = _buffer("depth", depth, (height, width), np.float32)
         # NumPy's zeros take no memory until they are written.
@@ -61,25 +62,25 @@ class Canvas:
 
     def first_person(self, hud: bool = False, gaze: tuple[float, float] | None = None) -> Pixels:
         """From the agent's eyes. `gaze` is a yaw and a pitch in place of the agent's own."""
-        agent = self.level.agent
+        agent = self._viewer()
         yaw, pitch = gaze or (agent.yaw, agent.pitch)
         eyes = agent.x, agent.y + agent.eye_height, agent.z
         pixels = self.view(Camera(*eyes, yaw, pitch, EYE_ZOOM, VIEW_DISTANCE))
         if hud:
             from gymcraft.world.render.hud import with_hud  # loads Pillow
 
-            return with_hud(pixels, self.level)
+            return with_hud(pixels, self.level, agent)
         return pixels
 
     def overview(self, gaze: tuple[float, float] | None = None, anchor: CameraAnchor | None = None) -> Pixels:
         """From above and behind the agent, or behind `anchor`. Blocks that hide the agent are cut away."""
-        level, agent = self.level, self.level.agent
-        camera, blocks = _overview_camera(level, anchor or (agent.x, agent.y, agent.z, agent.yaw))
-        entities = as_array(level.entities)[: level.header.entity_count].copy()
+        level, agent = self.level, self._viewer()
+        camera, blocks = _overview_camera(level, agent, anchor or (agent.x, agent.y, agent.z, agent.yaw))
+        entities = level.entity_rows().copy()
         if camera.section:
             entities["id"][entities["y"] >= level.corner[1] + camera.section] = 0  # they would float
         if gaze:
-            entities["yaw"][AGENT], entities["pitch"][AGENT] = gaze
+            entities["yaw"][self.picture.viewer], entities["pitch"][self.picture.viewer] = gaze
         world = World.from_buffer_copy(level.world)
         world.blocks, world.entities = blocks.ctypes.data, entities.ctypes.data  # type: ignore[assignment]
         return self.view(camera, world)
@@ -90,6 +91,10 @@ class Canvas:
         draw_frame(world or self.level.world, vanilla_assets(), self.picture)
         self.picture.stale = True
         return self.rgb.copy()
+
+    def _viewer(self) -> Entity:
+        self.picture.viewer = self.level.header.players[self.player].entity
+        return self.level.body(self.player)
 
 
 def _buffer(name: str, given: NDArray[Any] | None, shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
@@ -106,9 +111,9 @@ def _buffer(name: str, given: NDArray[Any] | None, shape: tuple[int, ...], dtype
     return given
 
 
-def _overview_camera(level: Level, anchor: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
+def _overview_camera(level: Level, agent: Entity, anchor: CameraAnchor) -> tuple[Camera, NDArray[np.uint16]]:
     """The camera, and a copy of the blocks without those that would hide the agent."""
-    agent, yaw = level.agent, anchor[3] + _ASIDE
+    yaw = anchor[3] + _ASIDE
     turn, dip = math.radians(yaw), math.radians(_PITCH)
     back = np.array([math.sin(turn) * math.cos(dip), math.sin(dip), -math.cos(turn) * math.cos(dip)])
     rise = np.array([0, agent.height * 0.6, 0])

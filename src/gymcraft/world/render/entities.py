@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Assets, ModelPart
 from gymcraft.world.render.buffers import Frame, Picture, Vec3, Vector
 from gymcraft.world.render.colours import clamp, mix, sample_texture, set_pixel
 from gymcraft.world.render.ray_casting import NEAR_PLANE, intersect_box, make_ray, point_at
 from gymcraft.world.render.shading import SHADOW, light_at
-from gymcraft.world.state.records import AGENT, ATTACKING, DIGGING, MAIN_HAND, NONE, Entity, World
+from gymcraft.world.state.records import ATTACKING, DIGGING, NONE, Entity, World
 from gymcraft.world.tables.schema import CREEPER
 
 
@@ -159,7 +160,7 @@ def _draw_entity(w: World, assets: Assets, picture: Picture, e: Entity, feet: Ve
         pose = _transform(_from_local(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
         box = Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
         _draw_box(assets, picture, pose, box, (index, 0), lighting)
-        held = w.containers[e.inventory].slots[MAIN_HAND].item if e.inventory != NONE else 0
+        held = held_stack(w, e).item if e.inventory != NONE else 0
         if part.moves == HAND and held != 0:
             pose = _transform(_from_local(pose, Vector(0.0, low[1], 0.22)), yaw, tilt + 0.8)
             _draw_box(assets, picture, pose, _item_box(assets, held), (0, held), lighting)
@@ -180,7 +181,8 @@ def draw_entities(w: World, assets: Assets, picture: Picture) -> None:
     frame, area, camera = picture.frame, w.header.area, picture.camera
     for index in range(w.header.entity_count):
         e = w.entities[index]
-        if e.id == 0 or (index == AGENT and camera.behind == 0):
+        is_hidden = camera.behind == 0 if index == picture.viewer else e.player != 0 and e.health <= 0
+        if e.id == 0 or is_hidden:
             continue
         feet = Vector(e.x - camera.x, e.y - camera.y, e.z - camera.z)
         middle = Vector(feet.x, feet.y + e.height / 2, feet.z)

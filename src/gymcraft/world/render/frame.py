@@ -13,7 +13,7 @@ from gymcraft.world.render.entities import draw_entities
 from gymcraft.world.render.ray_casting import cast_rays, column_of, nearest_cell, set_up_strip, world_size
 from gymcraft.world.render.shading import shade
 from gymcraft.world.render.sky import draw_rain, set_sky
-from gymcraft.world.state.records import AGENT, DIGGING, NONE, World
+from gymcraft.world.state.records import DIGGING, NONE, Entity, World
 
 
 @kernel
@@ -33,8 +33,7 @@ def _set_axes(w: World, picture: Picture) -> None:
 
 
 @kernel
-def _set_cracks(w: World, frame: Frame) -> None:
-    agent = w.entities[AGENT]
+def _set_cracks(w: World, agent: Entity, frame: Frame) -> None:
     job, frame.dug = agent.job, NONE
     if job.kind == DIGGING:
         frame.dug = cell_index(w, math.floor(job.x), math.floor(job.y), math.floor(job.z))
@@ -47,7 +46,7 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     frame, depth, far = picture.frame, picture.depth, picture.camera.far
     invalidate_caches(w, picture)
     _set_axes(w, picture)
-    _set_cracks(w, frame)
+    _set_cracks(w, w.entities[picture.viewer], frame)
     set_sky(w, frame)
     cell = nearest_cell(world_size(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))
     y, column = frame.eye.y, column_at(w, picture, column_of(world_size(w), cell))
@@ -66,7 +65,7 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
 
 @kernel
 def draw_first_person(w: World, assets: Assets, picture: Picture) -> None:
-    agent, camera = w.entities[AGENT], picture.camera
+    agent, camera = w.entities[picture.viewer], picture.camera
     camera.x, camera.y, camera.z = agent.x, agent.y + agent.eye_height, agent.z
     camera.yaw, camera.pitch, camera.zoom, camera.far = agent.yaw, agent.pitch, EYE_ZOOM, VIEW_DISTANCE
     camera.behind = camera.section = 0.0

@@ -11,7 +11,7 @@ from gymcraft.jit.structs import as_array
 from gymcraft.world.render.appearance import HOLE, TEXELS
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND
+from gymcraft.world.state.records import ATTACKING, BACKPACK, DIGGING, MAIN_HAND, Entity
 from gymcraft.world.tables.schema import EAST, SOUTH, UP
 
 _SLOT, _SLOTS = 20, 9
@@ -21,14 +21,14 @@ _FOOD = "...xxx. ..xxxxx ..xxxxx ..xxxx. .x..... xx....."
 _DIGITS = (0x7B6F, 0x2C97, 0x73E7, 0x73CF, 0x5BC9, 0x79CF, 0x79EF, 0x7249, 0x7BEF, 0x7BCF)  # 3 by 5 bits
 
 
-def with_hud(pixels: NDArray[np.uint8], level: Level) -> NDArray[np.uint8]:
-    image, agent = Image.fromarray(pixels), level.agent
+def with_hud(pixels: NDArray[np.uint8], level: Level, agent: Entity) -> NDArray[np.uint8]:
+    image, inventory = Image.fromarray(pixels), level.inventory_of(agent)
     width, height = image.size
-    slots = level.inventory.slots
+    slots = inventory.slots
     _draw_hand(image, slots[MAIN_HAND].item, agent.job.kind in (DIGGING, ATTACKING), level.header.tick)
 
     # The agent has a hand and a backpack, so the bar shows the hand, then the first things in that.
-    carried = [stack for stack in slots[BACKPACK : level.inventory.size] if stack.item]
+    carried = [stack for stack in slots[BACKPACK : inventory.size] if stack.item]
     health = math.ceil(20 * max(agent.health, 0) / level.tables.entities[agent.type].max_health)
     shown = [slots[MAIN_HAND], *carried][:_SLOTS]
     bar = _bar(tuple((stack.item, stack.count) for stack in shown), health, 20 - agent.hunger)

@@ -12,7 +12,6 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera
 from gymcraft.world.render.canvas import Canvas, Pixels
 from gymcraft.world.render.render_snapshot import RenderSnapshot
-from gymcraft.world.state.records import AGENT
 
 Points = NDArray[np.float64]
 
@@ -30,7 +29,7 @@ class LiveRenderer:
         canvas = self._canvas
         if not canvas or canvas.level is not snapshot.level or canvas.depth.shape != (height, width):
             canvas = self._canvas = Canvas(snapshot.level, width, height)
-        player = snapshot.entities[AGENT]
+        player, canvas.picture.viewer = snapshot.entities[snapshot.viewer], snapshot.viewer
         eyes = player["x"], player["y"] + player["eye_height"], player["z"]
         zoom = EYE_ZOOM * min(max(1.0, 0.75 * height / width), 1.5)  # widens the view in a tall window
         pixels = canvas.view(Camera(*eyes, *snapshot.gaze, zoom, VIEW_DISTANCE), snapshot.world)

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Point
 from gymcraft.world.inventory.player_slots import HOTBAR, selected_slot, storage_indexes
 from gymcraft.world.state import records as s
@@ -42,14 +41,9 @@ class RenderSnapshot:
     The blocks are not copied. One that changes during rendering spoils a few pixels of one frame.
     """
 
-    def __init__(
-        self, level: Level, gaze: tuple[float, float] | None = None, player: s.Entity | None = None
-    ) -> None:
-        player = player or level.agent
+    def __init__(self, level: Level, player: s.Entity, gaze: tuple[float, float] | None = None) -> None:
         self.level, self.world = level, s.World.from_buffer_copy(level.world)
-        self.entities = as_array(level.entities)[: level.header.entity_count].copy()
-        own = int((self.entities["id"] == player.id).argmax())
-        self.entities[[s.AGENT, own]] = self.entities[[own, s.AGENT]]  # the renderer's eyes are the agent's
+        self.entities, self.viewer = level.entity_rows().copy(), level.player_of(player).entity
         self.world.entities = self.entities.ctypes.data  # type: ignore[assignment]
         self.gaze = gaze or (player.yaw, player.pitch)
         self.outline: tuple[Point, Point] | None = None  # the corners of the block that is aimed at
@@ -63,7 +57,7 @@ class RenderSnapshot:
 def _hud_of(level: Level, player: s.Entity) -> Hud:
     inventory = level.containers[player.inventory].slots
     stacks = [inventory[index] for index in storage_indexes(level, player)[:HOTBAR]]
-    held, items = inventory[s.MAIN_HAND].item, level.tables.items
+    held, items = level.held_by(player).item, level.tables.items
     return Hud(
         [
             HudSlot(each.item, each.count, each.damage / (items[each.item].durability or math.inf))

@@ -1,18 +1,21 @@
 """`Level`, the Python object that owns one world: the memory that kernels work on, and the side store."""
 
+import contextlib
 import ctypes
 import math
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gymcraft.jit.structs import lazy_zeros
+from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Block
-from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 from gymcraft.world.state import records as s
+from gymcraft.world.state.events import EVENTS_PER_ENTITY
+from gymcraft.world.state.limits import SERVER_LIMITS, WorldFullError
+from gymcraft.world.state.side_store import PlayerState, SideStore
 from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.items import potion_effect
@@ -21,55 +24,57 @@ from gymcraft.world.tables.schema import AIR, EffectInstance, Tables
 Blocks = np.ndarray[Any, np.dtype[np.uint16]]
 
 MAX_TEXTS = 0xFFFF
-KEPT_MESSAGES = 16
-# The UUID of an entity other than the agent is this prefix and its id in hex, so that it is deterministic.
+_TEXTS_PER_SWEEP = 1024
+
+# The UUID of an entity other than an agent is this prefix and its id in hex, so that it is deterministic.
 UUID_START = "00000000-0000-4000-8000-0000"
 
+_ON_BY_DEFAULT = (
+    "mob_griefing", "tile_drops", "mob_loot", "fall_damage", "fire_damage", "drowning_damage",
+    "natural_regeneration", "fire_tick", "water_source_conversion", "pvp",
+)  # fmt: skip
 
-@dataclass
-class SideStore:
-    """State that does not fit a fixed-size record, as plain data."""
 
-    texts: list[str] = field(default_factory=lambda: [""])  # records hold indexes into it; 0 is no text
-    chat: list[list[Any]] = field(default_factory=list)  # tick, sender, text
-    menu: dict[str, Any] | None = None  # the open menu
-    menus_opened: int = 0
-    watched_blocks: list[int] = field(default_factory=list)
-    destination: list[float] | None = None  # of the last walk: x, y, z and the stop distance
-    walk_cut_short: bool = False
-    notes: dict[str, Any] = field(default_factory=dict)  # scores, tags and the like, as JSON data by topic
-
-    def add_chat(self, tick: int, sender: str, text: str) -> None:
-        self.chat.append([tick, sender, text])
-        del self.chat[:-KEPT_MESSAGES]
-
-    def number_of(self, text: str) -> int:
-        if text not in self.texts:
-            if len(self.texts) > MAX_TEXTS:
-                raise BadInputError(f"a world holds at most {MAX_TEXTS} different pieces of NBT")
-            self.texts.append(text)
-        return self.texts.index(text)
+def world_rules(**chosen: bool) -> s.WorldRules:
+    return s.WorldRules(**dict.fromkeys(_ON_BY_DEFAULT, True) | chosen)
 
 
 class Level:
     def __init__(
-        self, corner: Cell, size: Cell, blocks: Blocks | None = None, scratch: s.Scratch | None = None
+        self,
+        corner: Cell,
+        size: Cell,
+        limits: s.Limits = SERVER_LIMITS,
+        blocks: Blocks | None = None,
+        scratch: s.Scratch | None = None,
     ) -> None:
         """In a batch, each level gets a slice of one shared block array, and they share `scratch`."""
         self.rules, self.tables = vanilla(), vanilla_tables()
         self.corner, self.size = corner, size
         blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
         self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
-        self.entities = lazy_zeros(s.Entity * s.MAX_ENTITIES)
-        self.containers = lazy_zeros(s.Container * s.MAX_CONTAINERS)
-        self.events = (s.Event * s.MAX_EVENTS)()
-        self._scratch = s.Scratch() if scratch is None else scratch
+        self.entities = lazy_zeros(s.Entity * (limits.entities + s.SPARE_ENTITIES))
+        self.containers = lazy_zeros(s.Container * limits.containers)
+        self.events = lazy_zeros(s.Event * (EVENTS_PER_ENTITY * limits.entities))
+        self.updates = lazy_zeros(s.ScheduledTick * limits.updates)
+        self._hash_table = np.zeros((2, limits.updates), np.int32)
+        self._scratch = lazy_zeros(s.Scratch) if scratch is None else scratch
+        self.journal: s.Journal | None = None
+        self.journal_readers = 0
         parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
-        self.world = s.World(self.blocks.ctypes.data, *map(ctypes.addressof, parts))
-        self.world.header.area = s.Area(*corner, *size)
+        buckets, links = (row.ctypes.data for row in self._hash_table)
+        self.world = s.World(
+            self.blocks.ctypes.data,
+            *map(ctypes.addressof, parts),
+            updates=ctypes.addressof(self.updates),
+            update_buckets=buckets,
+            update_links=links,
+        )
         self.header = self.world.header
-        self.agent: s.Entity = self.entities[s.AGENT]
+        self.header.area, self.header.limits = s.Area(*corner, *size), limits
+        self.header.settings = world_rules()
         self.side = SideStore()
+        self._text_indexes: dict[str, int] = {}  # a cache, whose entries are checked before use
 
     def set_rules(self, rules: Rules, tables: Tables) -> None:
         """Switches to other rules, which must keep the ids of the blocks, items and entities in use.
@@ -80,10 +85,81 @@ class Level:
         self.rules, self.tables = with_modded(rules, tuple(names)) if names else rules, tables
         self.world.tables = ctypes.addressof(tables)  # type: ignore[assignment]
 
-    @property
-    def inventory(self) -> s.Container:
-        inventory: s.Container = self.containers[self.agent.inventory]
+    def body(self, player: int = 0) -> s.Entity:
+        """The entity of a row of `header.players`."""
+        body: s.Entity = self.entities[self.header.players[player].entity]
+        return body
+
+    def bodies(self) -> list[s.Entity]:
+        """Those of all players."""
+        players = self.header.players[: self.header.player_count]
+        return [self.entities[each.entity] for each in players if each.used]
+
+    def player_of(self, body: s.Entity) -> s.Player:
+        return self.header.players[body.player - 1]
+
+    def player_state(self, body: s.Entity) -> PlayerState:
+        return self.side.players[body.player - 1]
+
+    def inventory_of(self, entity: s.Entity) -> s.Container:
+        inventory: s.Container = self.containers[entity.inventory]
         return inventory
+
+    def held_by(self, entity: s.Entity) -> s.Stack:
+        inventory = self.inventory_of(entity)
+        return inventory.slots[inventory.hand]
+
+    def entity_rows(self) -> Array:
+        """A NumPy view of the entities, including the gaps, whose id is 0."""
+        return as_array(self.entities)[: self.header.entity_count]
+
+    def container_rows(self) -> Array:
+        return as_array(self.containers)[: self.header.container_count]
+
+    def table_rows(self) -> dict[str, Array]:
+        """The rows in use of each table that is part of the world's state."""
+        updates = as_array(self.updates)[: self.header.update_count]
+        return {"entities": self.entity_rows(), "containers": self.container_rows(), "updates": updates}
+
+    def text_index(self, text: str) -> int:
+        """Adds a text to `side.texts` if it is new. Store the index at once, or its place may be reused."""
+        texts, index = self.side.texts, self._text_indexes.get(text, 0)
+        if not text or (index < len(texts) and texts[index] == text):
+            return index
+        if text in texts:
+            index = texts.index(text)
+        else:
+            index = self._free_text_index()
+            texts[index] = text
+        self._text_indexes[text] = index
+        return index
+
+    def _free_text_index(self) -> int:
+        texts = self.side.texts
+        with contextlib.suppress(ValueError):
+            return texts.index("", 1)
+        if len(texts) < _TEXTS_PER_SWEEP:
+            texts.append("")
+        elif self._forget_unused_texts() < _TEXTS_PER_SWEEP // 2:
+            texts += [""] * min(_TEXTS_PER_SWEEP, MAX_TEXTS + 1 - len(texts))
+        with contextlib.suppress(ValueError):
+            return texts.index("", 1)
+        raise WorldFullError(MAX_TEXTS, "different sets of item components and container data at a time")
+
+    def _forget_unused_texts(self) -> int:
+        """Returns how many places it has freed."""
+        texts, entities, containers = self.side.texts, self.entity_rows(), self.container_rows()
+        is_unused = np.arange(len(texts)) > 0
+        for indexes in (
+            entities["stack"]["components"],
+            containers["slots"]["components"],
+            containers["data"],
+        ):
+            is_unused[indexes] = False
+        for index in np.flatnonzero(is_unused).tolist():
+            self._text_indexes.pop(texts[index], None)
+            texts[index] = ""
+        return int(is_unused.sum())
 
     def state_at(self, cell: Cell) -> int:
         index = tuple(value - low for value, low in zip(cell, self.corner, strict=True))
@@ -95,7 +171,9 @@ class Level:
 
     def block_containers(self) -> list[s.Container]:
         """Those of chests and furnaces, without the inventories of entities."""
-        return [each for each in self.containers[: self.header.container_count] if each.in_block]
+        return [
+            self.containers[index] for index in np.flatnonzero(self.container_rows()["in_block"]).tolist()
+        ]
 
     def cells_of(self, block: str) -> list[Cell]:
         """Where a block is in its default state, ordered by x, then z, then y."""

@@ -1,7 +1,7 @@
-"""The records of a world's state (entities, containers, clock), and the `World` handle that kernels get.
+"""The records of a world's state (players, entities, clock), and the `World` handle that kernels get.
 
-Snapshots store these records by field name. Zero in a new field must therefore mean the old behaviour,
-and the values of the constants below must never change.
+Snapshots store these records by field name. Unless zero in a new field means the old behaviour, or if the
+value of a constant below changes, `storage/migration.py` must convert older snapshots.
 """
 
 from typing import Annotated
@@ -10,25 +10,31 @@ from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
 from gymcraft.world.state.terrain_info import TerrainInfo
 from gymcraft.world.tables.schema import Bounds, EffectInstance, Tables
 
-MAX_ENTITIES = 512
-MAX_CONTAINERS = 256
-MAX_EVENTS = 256
+MAX_PLAYERS = 64
+MAX_ENTITIES = 65_536  # the highest that `Limits.entities` may be
+SPARE_ENTITIES = 256  # rows beyond the limit, so that whatever has begun to drop items can finish
 MAX_WAYPOINTS = 32
 MAX_NODES = 8192
 MAX_BOXES = 1024
 MAX_EFFECTS = 40
-MAX_UPDATES = 1024
+SORTED_COLUMNS = 256
+JOURNAL_LENGTH = 16_384
 
-AGENT = 0  # the agent's index in World.entities
 NONE = -1  # no entity, container or slot
 
-# An entity's slots.
+# An entity's slots. A player's first hotbar slot is MAIN_HAND, and the other 35 follow from BACKPACK on.
+# `Container.hand` says which one is held. For a mob or a task's agent that is always MAIN_HAND.
 SLOT_NAMES = ("mainhand", "feet", "legs", "chest", "head", "offhand", "body", "saddle")
 MAIN_HAND = 0
 OFF_HAND = 5
 BACKPACK = 8
-GRID = 35  # the 3x3 crafting grid, row by row
+AGENT_SLOTS = 35  # all that the protocol can name
+PLAYER_SLOTS = 43
+GRID = PLAYER_SLOTS  # the 3x3 crafting grid, row by row
 SLOTS = GRID + 9
+
+# Values of Player.mode.
+SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
 
 # A furnace's slots.
 INPUT, FUEL, OUTPUT = range(3)
@@ -57,7 +63,8 @@ IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
     OUTSIDE_WORLD,
     REFUSED,
     DIFFERENT_ITEM,
-) = range(19)
+    WORLD_FULL,
+) = range(20)
 
 # Status effects, by the game's ids.
 SPEED, SLOWNESS, STRENGTH, INSTANT_HEALTH, INSTANT_DAMAGE, JUMP_BOOST = 0, 1, 4, 5, 6, 7
@@ -87,6 +94,9 @@ class Container(Record):
     cooking: I16  # the item that `cook_ticks` counts for
     size: U8  # without the crafting grid
     data: U16  # a block's other NBT, as an index into SideStore.texts
+    hand: U8  # the slot that is held
+    portable: bool  # a shulker box
+    packed: bool  # a shulker box that was just placed: `data` still has the components of its item
     x: int
     y: int
     z: int
@@ -180,7 +190,7 @@ class Entity(Record):
 
     id: int  # 0 if this entry is unused
     type: I16
-    inventory: I16  # an index into World.containers, or NONE
+    player: I16  # its index in Header.players plus one, or 0 if it is no player's body
     living: bool
     on_ground: bool
     hit_wall: bool
@@ -223,9 +233,23 @@ class Entity(Record):
     exhaustion: float
     last_damage: float
     dose: EffectInstance  # of what it is eating; or what a thrown potion gives
+    inventory: int  # an index into World.containers, or NONE
     route: NavigationPath
     effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 is infinite
-    padding: Annotated[list[U8], 56]  # to whole cache lines of 64 bytes
+    padding: Annotated[list[U8], 48]  # to whole cache lines of 64 bytes
+
+
+@record
+class Player(Record):
+    """A task's agent or a server's player. Its body is an entity, which need not have a player's shape."""
+
+    used: bool
+    mode: U8
+    acting: bool  # it waits for the end of an action, so the AI of a mob's body keeps out of it
+    dead: bool  # and has dropped its items
+    entity: int  # an index into World.entities
+    has_spawn: bool  # of its own
+    spawn: Annotated[list[int], 3]
 
 
 @record
@@ -261,19 +285,42 @@ class ScheduledTick(Record):
 
 @record
 class WorldRules(Record):
-    """The game rules that a scene turns on."""
+    """The game rules, and the settings of the tick. `level.world_rules` has the defaults."""
 
     daylight_cycle: bool
     weather_cycle: bool
     spawning: bool  # of monsters, in the dark
-    hunger: bool  # the agent needs food, and heals by it
+    hunger: bool  # players need food, and heal by it
     agent_ai: bool  # an agent that is a mob runs its mob AI between actions
+    pickup_on_touch: bool
+    spill_shulker_boxes: bool  # like chests, where no Python runs that could pack them
+    keep_inventory: bool
+    mob_griefing: bool
+    tile_drops: bool
+    mob_loot: bool
+    fall_damage: bool
+    fire_damage: bool
+    drowning_damage: bool
+    natural_regeneration: bool
+    fire_tick: bool
+    water_source_conversion: bool
+    lava_source_conversion: bool
+    pvp: bool
     dig_boost: float  # added to the digging speed of 1
 
 
 @record
+class Limits(Record):
+    """How far a world's tables may grow. Memory is taken only for the rows that have been used."""
+
+    entities: int
+    containers: int
+    updates: int  # a power of two
+
+
+@record
 class Header(Record):
-    """The clock, the random state, and how much of each list is in use."""
+    """The clock, the random state, the players, and how much of each table is in use."""
 
     area: Area
     settings: WorldRules
@@ -281,16 +328,31 @@ class Header(Record):
     day_time: I64  # 0 is sunrise, and a day has 24,000 ticks
     raining: bool
     thundering: bool
+    shulker_boxes_changed: bool  # see storage/shulker_boxes.py
     weather_ticks: int  # until it changes
     random: I64
     block_changes: I64
     last_entity_id: int
-    entity_count: int
+    entity_count: int  # the rows in use end here, but have gaps
+    live_entities: int  # without the gaps
+    first_gap: int  # no row before this one is free
     container_count: int
     event_count: int
     update_count: int
-    updates: Annotated[list[ScheduledTick], MAX_UPDATES]
+    postponed: Area  # holds the cells whose scheduled ticks found no room
+    player_count: int  # with gaps
+    players: Annotated[list[Player], MAX_PLAYERS]
+    limits: Limits
+    spawn: Annotated[list[int], 3]
     land: TerrainInfo
+
+
+@record
+class Journal(Record):
+    """The latest boxes in which blocks have changed, as a ring."""
+
+    count: I64  # ever written
+    boxes: Annotated[list[Area], JOURNAL_LENGTH]
 
 
 @record
@@ -312,6 +374,7 @@ class HeapEntry(Record):
 class Scratch(Record):
     """Working space, since kernels allocate nothing. Nothing in it outlives a call."""
 
+    is_sorted: bool  # see state/entity_index.py
     box_count: int
     boxes: Annotated[list[Bounds], MAX_BOXES]
     mover: Bounds
@@ -331,6 +394,9 @@ class Scratch(Record):
     filled_count: int
     filled: Annotated[list[Stack], SLOTS]
     blasted: Annotated[list[bool], 32 * 32 * 32]  # the cells that an explosion destroys
+    widest: float  # of the sorted entities
+    column_starts: Annotated[list[int], SORTED_COLUMNS + 2]
+    by_column: Annotated[list[int], MAX_ENTITIES + SPARE_ENTITIES]
 
 
 @record
@@ -344,3 +410,8 @@ class World(Record):
     tables: Annotated[Tables, POINTER]
     scratch: Annotated[Scratch, POINTER]
     header: Header
+    updates: Annotated[list[ScheduledTick], POINTER]
+    update_buckets: Annotated[list[int], POINTER]  # with the next, a hash table: see blocks/tick_queue.py
+    update_links: Annotated[list[int], POINTER]
+    has_journal: bool
+    journal: Annotated[Journal, POINTER]

@@ -1,4 +1,4 @@
-"""Item stacks and the contents of chests, barrels and furnaces as NBT, for commands and world files."""
+"""Item stacks and the contents of containers as NBT, for commands and world files."""
 
 import contextlib
 from collections.abc import Mapping
@@ -12,15 +12,15 @@ from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.furnaces import COOK_TICKS
-from gymcraft.world.blocks.set_block import CHEST_SLOTS, container_at
-from gymcraft.world.inventory.menu_layouts import CHESTS
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import INPUT, MAX_CONTAINERS, NONE, Container, Stack
-from gymcraft.world.tables.schema import BOX, CHEST, FURNACE, STORAGE
+from gymcraft.world.state.limits import WorldFullError
+from gymcraft.world.state.records import INPUT, NONE, Container, Stack
+from gymcraft.world.tables.blocks import container_type
+from gymcraft.world.tables.schema import CHEST_SLOTS, FURNACE, STORAGE
 
 _DAMAGE = "minecraft:damage"
-SPARE_CONTAINERS = 32  # left free when loading a file, for the agent, mobs and chests not yet opened
 
 # Other versions' ids of blocks and items that 1.21.1 has too.
 _RENAMED = {
@@ -62,13 +62,22 @@ def read_block_data(rules: Rules, text: str) -> BlockData:
 
 def store_block_data(level: Level, cell: Cell, data: BlockData) -> None:
     """As in the game, a block that keeps no data ignores it."""
-    keeps_data = level.block_at(cell).name in (*CHESTS, "minecraft:barrel")
-    index = container_at(level.world, *cell) if keeps_data else NONE
-    if index != NONE:
-        container = level.containers[index]
-        container.data = level.side.number_of(data.rest)
+    block = level.tables.blocks[level.block_at(cell).id]
+    if block.slots and block.container == STORAGE:
+        container = block_container(level, cell)
+        container.data = level.text_index(data.rest)
         for slot, (item, amount, damage, components) in data.stacks.items():
-            container.slots[slot] = Stack(item, amount, damage, level.side.number_of(components))
+            if slot < container.size:
+                container.slots[slot] = Stack(item, amount, damage, level.text_index(components))
+
+
+def block_container(level: Level, cell: Cell) -> Container:
+    """The container of a block that holds items. It is made on first use."""
+    index = container_at(level.world, *cell)
+    if index == NONE:
+        raise WorldFullError(level.header.limits.containers, "containers and inventories")
+    container: Container = level.containers[index]
+    return container
 
 
 def _read_stack(rules: Rules, data: dict[str, Any]) -> StackData:
@@ -91,35 +100,35 @@ def current_name(name: str) -> str:
     return _RENAMED.get(name, name)
 
 
-def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> tuple[list[str], int]:
-    """Fills blocks that have no container yet. Returns the unknown items, and how many blocks got no room."""
-    room = MAX_CONTAINERS - SPARE_CONTAINERS - int(as_array(level.containers)["used"].sum())
+def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> list[str]:
+    """Fills blocks that have no container yet. Returns the unknown items."""
     unknown: set[str] = set()
-    emptied = 0
     for cell, entity in entities.items():
-        block = level.block_at(cell)
-        items = [item for item in _get(entity, list, "Items") if isinstance(item, dict)]
-        if level.tables.blocks[block.id].menu not in (BOX, CHEST) or not items:
+        items = _get(entity, list, "Items")
+        if not (level.tables.blocks[level.block_at(cell).id].slots and items):
             continue
-        if room <= 0:
-            emptied += 1
-            continue
-        room -= 1
-        container = level.containers[container_at(level.world, *cell)]
+        container = block_container(level, cell)
         container.data = _text_index(level, {key: entity[key] for key in _KEPT if key in entity})
-        for item in items:
-            slot, name = _get(item, int, "Slot"), current_name(_get(item, str, "id"))
-            if name not in level.rules.items:
-                unknown.add(ascii(name[:80])[1:-1])
-            elif 0 <= slot < container.size:
-                container.slots[slot] = _stack(level, name, item)
+        unknown |= store_items(level, container, items)
         if container.kind != STORAGE:
             container.burn_ticks = min(max(_get(entity, int, "BurnTime", "lit_time_remaining"), 0), 0x7FFF)
             container.cook_ticks = min(
                 max(_get(entity, int, "CookTime", "cooking_time_spent"), 0), COOK_TICKS
             )
             container.cooking = container.slots[INPUT].item
-    return sorted(unknown), emptied
+    return sorted(unknown)
+
+
+def store_items(level: Level, container: Container, items: list[Any]) -> set[str]:
+    """Puts the NBT list `Items` into a container. Returns the unknown items."""
+    unknown = set()
+    for item in (each for each in items if isinstance(each, dict)):
+        slot, name = _get(item, int, "Slot"), current_name(_get(item, str, "id"))
+        if name not in level.rules.items:
+            unknown.add(ascii(name[:80])[1:-1])
+        elif 0 <= slot < container.size:
+            container.slots[slot] = _stack(level, name, item)
+    return unknown
 
 
 def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
@@ -145,12 +154,12 @@ def _get(compound: dict[str, Any], kind: type, *keys: str) -> Any:
 
 def _text_index(level: Level, compound: dict[str, Any]) -> int:
     text = snbt.dump(compound)
-    return level.side.number_of(text) if _parse_savable(text) else 0
+    return level.text_index(text) if _parse_savable(text) else 0
 
 
 def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
     """Of every block that holds items, without x, y and z."""
-    by_block = np.isin(as_array(level.tables.blocks)["menu"], (BOX, CHEST))
+    by_block = as_array(level.tables.blocks)["slots"] > 0
     holds_items = by_block[as_array(level.tables.states)["block"]]
     columns = level.blocks.transpose(0, 2, 1)
     places = np.unravel_index(np.flatnonzero(holds_items[columns]), columns.shape)
@@ -158,12 +167,12 @@ def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
     entities = {}
     for x, z, y in np.transpose(places).tolist():
         cell = x + level.corner[0], y + level.corner[1], z + level.corner[2]
-        held = _contents(level, containers[cell]) if cell in containers else {"Items": []}
-        entities[cell] = {**held, "id": level.block_at(cell).name}
+        held = container_data(level, containers[cell]) if cell in containers else {"Items": []}
+        entities[cell] = {**held, "id": f"minecraft:{container_type(level.block_at(cell).name)}"}
     return entities
 
 
-def _contents(level: Level, container: Container) -> dict[str, Any]:
+def container_data(level: Level, container: Container) -> dict[str, Any]:
     entity = _parse_savable(level.side.texts[container.data])
     entity["Items"] = []
     for slot, stack in enumerate(container.slots[: container.size]):

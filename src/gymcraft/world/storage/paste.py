@@ -11,6 +11,7 @@ from gymcraft.rules import Rules, vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
 from gymcraft.world.blocks.rotation import NO_TRANSFORM, Transform
+from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 from gymcraft.world.storage.block_entities import current_name, fill_containers
@@ -48,6 +49,8 @@ def paste(
     states[present] = [turn.of_state(level.rules, _state_of(level.rules, volume.palette[p])) for p in present]
     np.copyto(level.blocks[tuple(map(slice, low, high))], states[cells], where=written)
     level.header.block_changes += 1
+    if level.world.has_journal:
+        note_blocks(level.world, *(low + level.corner).tolist(), *(high - low).tolist())
 
     def is_written(cell: Iterable[int]) -> bool:
         inside = np.subtract(tuple(cell), level.corner) - low
@@ -59,8 +62,8 @@ def paste(
     moved = (
         (np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in volume.block_entities.items()
     )
-    lost, emptied = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
-    if losses := _describe_losses(unknown, lost, emptied):
+    lost = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
+    if losses := _describe_losses(unknown, lost):
         warn(losses)
     return int(written.sum())
 
@@ -91,10 +94,9 @@ def _state_of(rules: Rules, state: BlockState) -> int:
     return rules.state_of(block.name, {k: v for k, v in state.properties if v in choices.get(k, ())})
 
 
-def _describe_losses(blocks: list[str], items: list[str], emptied: int) -> str:
+def _describe_losses(blocks: list[str], items: list[str]) -> str:
     parts = [f"unknown blocks count as plain solid ones ({_first_few(blocks)})"] if blocks else []
     parts += [f"unknown items are left out ({_first_few(items)})"] if items else []
-    parts += [f"{emptied} containers are empty, since the world has no room for more"] if emptied else []
     return "; ".join(parts)
 
 

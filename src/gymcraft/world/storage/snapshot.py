@@ -1,28 +1,40 @@
-"""Snapshots, which hold a whole level as a NumPy archive of records with field names, and state hashes."""
+"""Snapshots, which hold a whole level as a NumPy archive of records with field names."""
 
 import contextlib
 import dataclasses
-import functools
-import hashlib
 import io
 import json
 import math
 import zipfile
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import orjson
 
 from gymcraft.formats.compression import unzip
 from gymcraft.jit.structs import as_array
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.util.errors import BadInputError, check_version
 from gymcraft.util.types import Array
-from gymcraft.world.state.level import Level, SideStore
-from gymcraft.world.state.records import MAX_EFFECTS, MAX_UPDATES, MAX_WAYPOINTS, NONE, SLOTS
+from gymcraft.world.blocks.tick_queue import index_ticks
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import BATCH_LIMITS, SERVER_LIMITS
+from gymcraft.world.state.records import (
+    MAX_EFFECTS,
+    MAX_PLAYERS,
+    MAX_WAYPOINTS,
+    NONE,
+    PLAYER_SLOTS,
+    SLOTS,
+    SPARE_ENTITIES,
+    SPECTATOR,
+    Header,
+)
+from gymcraft.world.state.side_store import PlayerState, SideStore
+from gymcraft.world.storage import migration
 from gymcraft.world.tables.schema import SMOKER
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 256 << 20  # unpacked
 
 
@@ -31,15 +43,17 @@ def save(level: Level, notes: dict[str, Any], extra: Mapping[str, Array]) -> byt
     meta = {
         "format": "gymcraft-snapshot",
         "version": VERSION,
+        "rules_version": RULES_VERSION,
         "side": dataclasses.asdict(level.side),
         **notes,
     }
+    header = as_array(level.header).copy()
+    header["event_count"] = 0  # a snapshot holds no events
     arrays: dict[str, Any] = {
         "meta": np.frombuffer(json.dumps(meta).encode(), np.uint8),
-        "header": as_array(level.header),
+        "header": header,
         "blocks": level.blocks.transpose(0, 2, 1),
-        "entities": as_array(level.entities)[: level.header.entity_count],
-        "containers": as_array(level.containers)[: level.header.container_count],
+        **level.table_rows(),
         **extra,
     }
     file = io.BytesIO()
@@ -60,7 +74,23 @@ def load(data: bytes) -> tuple[Level, dict[str, Any], dict[str, Array]]:
     arrays = _read_archive(data)
     meta = json.loads(arrays["meta"].tobytes())
     check_version("this snapshot", meta["version"], VERSION)
-    return _read_level(arrays, meta), meta, arrays
+    if meta["version"] > 1:
+        return _read_level(arrays, meta), meta, arrays
+    migration.convert_arrays(arrays, meta)
+    level = _read_level(arrays, meta)
+    migration.convert_level(level, "sandbox" in meta)
+    return level, meta, arrays
+
+
+def copy_level(source: Level, target: Level) -> None:
+    """Copies the blocks and records into a new level with the same size and limits."""
+    target.blocks[...] = source.blocks
+    as_array(target.header)[...] = as_array(source.header)
+    target.header.event_count = 0
+    for rows, copied in zip(source.table_rows().values(), target.table_rows().values(), strict=True):
+        copied.view(np.uint8)[...] = rows.view(np.uint8)
+    if target.header.update_count:
+        index_ticks(target.world)
 
 
 @contextlib.contextmanager
@@ -102,86 +132,87 @@ def _read_archive(data: bytes) -> dict[str, Array]:
 
 
 def _read_level(arrays: dict[str, Array], meta: dict[str, Any]) -> Level:
-    x, y, z, *size = arrays["header"]["area"][0].tolist()
+    header = Header()
+    for name in ("defaults", "header"):
+        if name in arrays:
+            copy_fields(arrays[name], as_array(header))
+    x, y, z, *size = as_array(header.area)[0].tolist()
     if math.prod(size) != arrays["blocks"].size:
         raise ValueError("its blocks do not fill its area")
-    level = Level((x, y, z), tuple(size))
+    _check_limits(header, arrays)
+    level = Level((x, y, z), tuple(size), header.limits)
     level.blocks[...] = arrays["blocks"].transpose(0, 2, 1)
-    level.side = SideStore(**meta["side"])
+    players = [PlayerState(**each) for each in meta["side"]["players"]]
+    level.side = SideStore(**meta["side"] | {"players": players})
     level.set_rules(level.rules, level.tables)
-    for name in ("header", "entities", "containers"):
-        copy_fields(arrays[name], as_array(getattr(level, name)))
-    _check_indexes(level, len(arrays["entities"]), len(arrays["containers"]))
+    as_array(level.header)[...] = as_array(header)
+    for name, rows in level.table_rows().items():
+        copy_fields(arrays[name], rows)
+    _check_indexes(level)
+    if header.update_count:
+        index_ticks(level.world)
     return level
 
 
-def _check_indexes(level: Level, entity_count: int, container_count: int) -> None:
-    """Kernels check no bounds, so the numbers that they use as indexes are checked here."""
-    entities, containers = as_array(level.entities), as_array(level.containers)
-    rules, header = level.rules, level.header
-    ranges: list[tuple[Any, Any, Any]] = [
-        (level.blocks, 0, rules.state_count - 1),
-        (header.entity_count, max(1, entity_count), entity_count),
-        (header.container_count, container_count, container_count),
+def _check_limits(header: Header, arrays: dict[str, Array]) -> None:
+    limits, area, postponed = header.limits, as_array(header.area)[0], as_array(header.postponed)[0]
+    _check_ranges(
+        (limits.entities, BATCH_LIMITS.entities, SERVER_LIMITS.entities),
+        (limits.containers, 1, 2 * SERVER_LIMITS.containers),
+        (limits.updates, 2, SERVER_LIMITS.updates),
+        (limits.updates.bit_count(), 1, 1),
+        (
+            header.entity_count,
+            len(arrays["entities"]),
+            min(len(arrays["entities"]), limits.entities + SPARE_ENTITIES),
+        ),
+        (
+            header.container_count,
+            len(arrays["containers"]),
+            min(len(arrays["containers"]), limits.containers),
+        ),
+        (header.update_count, len(arrays["updates"]), min(len(arrays["updates"]), limits.updates)),
         (header.event_count, 0, 0),
-        (header.update_count, 0, MAX_UPDATES),
-        (entities["dose"]["effect"], 0, MAX_EFFECTS - 1),
-        (entities["job"]["slot"], 0, SLOTS - 1),
-        (containers["kind"], 0, SMOKER),
-        (level.agent.inventory, 0, container_count - 1),
-        (entities["type"], 0, len(rules.entities) - 1),
-        (entities["inventory"], NONE, container_count - 1),
-        (entities["route"]["length"], 0, MAX_WAYPOINTS),
-        (entities["route"]["next"], 0, entities["route"]["length"]),
-        (containers["size"], 0, SLOTS),
-    ]
-    for stacks in (entities["stack"], containers["slots"]):
-        ranges += [
-            (stacks["item"], 0, len(rules.items) - 1),
-            (stacks["components"], 0, len(level.side.texts) - 1),
-        ]
-    if not all(np.all((low <= values) & (values <= high)) for values, low, high in ranges):
-        raise ValueError("a number in it is out of range")
-
-
-class _Layout(NamedTuple):
-    names: Array
-    places: Array  # the offsets of a record's bytes, sorted by field name, without padding
-    starts: Array  # where each field starts in `places`
-    sizes: Array
-
-
-def state_hash(level: Level, extra: object) -> str:
-    """A short digest, with which a replay detects that it has diverged. `extra` is the caller's own data."""
-    header, digest = level.header, hashlib.sha256(level.blocks.transpose(0, 2, 1).data)
-    entities, containers = as_array(level.entities), as_array(level.containers)
-    for records in (as_array(header), entities[: header.entity_count], containers[: header.container_count]):
-        # Fields are sorted by name and all-zero ones are skipped, so a release may reorder or add fields.
-        layout = _layout(records.dtype)
-        data = records.view(np.uint8).reshape(len(records), records.itemsize)[:, layout.places]
-        in_use = np.logical_or.reduceat(data.any(axis=0), layout.starts)
-        digest.update(b" ".join(layout.names[in_use]))
-        digest.update(data[:, in_use.repeat(layout.sizes)].tobytes())
-    side = {name: value for name, value in vars(level.side).items() if value}
-    digest.update(orjson.dumps([side, extra], option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS))
-    return digest.hexdigest()[:16]
-
-
-@functools.cache
-def _layout(dtype: np.dtype[Any]) -> _Layout:
-    names, places = zip(*sorted(_fields(dtype, "", np.zeros(1, int))), strict=True)
-    sizes = np.array([len(each) for each in places])
-    return _Layout(
-        np.array([n.encode() for n in names], object), np.hstack(places), sizes.cumsum() - sizes, sizes
+        (header.player_count, 0, MAX_PLAYERS),
+        *((postponed[side], 0, area[side] + 2) for side in ("size_x", "size_y", "size_z")),
     )
 
 
-def _fields(dtype: np.dtype[Any], name: str, starts: Array) -> Iterator[tuple[str, Array]]:
-    if dtype.subdtype:
-        steps = np.arange(0, dtype.itemsize, dtype.base.itemsize)
-        yield from _fields(dtype.base, name, np.add.outer(starts, steps).ravel())
-    elif dtype.fields:
-        for part, (inner, offset, *_) in dtype.fields.items():
-            yield from _fields(inner, f"{name}.{part}", starts + offset)
-    else:
-        yield name, np.add.outer(starts, np.arange(dtype.itemsize)).ravel()
+def _check_indexes(level: Level) -> None:
+    """Kernels check no bounds, so the numbers that they use as indexes are checked here."""
+    entities, containers = level.entity_rows(), level.container_rows()
+    rules, header, is_live = level.rules, level.header, entities["id"] != 0
+    players = as_array(header.players)
+    numbers = np.flatnonzero(players["used"])
+    _check_ranges(
+        (level.blocks, 0, rules.state_count - 1),
+        (header.live_entities, is_live.sum(), is_live.sum()),
+        (header.first_gap, 0, np.append(is_live, False).argmin()),
+        (numbers, 0, min(header.player_count, len(level.side.players)) - 1),
+        (players["entity"][numbers], 0, len(entities) - 1),
+        (players["mode"], 0, SPECTATOR),
+        (players["acting"], 0, players["used"]),
+        (np.count_nonzero(entities["player"]), len(numbers), len(numbers)),
+        (entities["dose"]["effect"], 0, MAX_EFFECTS - 1),
+        (entities["job"]["slot"], 0, SLOTS - 1),
+        (entities["type"], 0, len(rules.entities) - 1),
+        (entities["inventory"][is_live], NONE, len(containers) - 1),
+        (entities["route"]["length"], 0, MAX_WAYPOINTS),
+        (entities["route"]["next"], 0, entities["route"]["length"]),
+        (containers["kind"], 0, SMOKER),
+        (containers["size"], 0, PLAYER_SLOTS),
+        (containers["hand"], 0, PLAYER_SLOTS - 1),
+        (containers["data"], 0, len(level.side.texts) - 1),
+    )
+    bodies = entities[players["entity"][numbers]]
+    _check_ranges((bodies["player"], numbers + 1, numbers + 1), (bodies["inventory"], 0, len(containers) - 1))
+    for stacks in (entities["stack"], containers["slots"]):
+        _check_ranges(
+            (stacks["item"], 0, len(rules.items) - 1), (stacks["components"], 0, len(level.side.texts) - 1)
+        )
+
+
+def _check_ranges(*ranges: tuple[Any, Any, Any]) -> None:
+    """Each is values, their lowest and their highest."""
+    if not all(np.all((low <= values) & (values <= high)) for values, low, high in ranges):
+        raise ValueError("a number in it is out of range")

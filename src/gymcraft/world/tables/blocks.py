@@ -33,8 +33,22 @@ _ON_FLOOR = {"torch", "soul_torch", "redstone_torch", "redstone_wire", "snow", "
 _ON_FLOOR |= {"short_grass", "tall_grass", "fern", "large_fern", "dead_bush", "sweet_berry_bush"}
 _CONTAINERS = {"furnace": t.FURNACE, "blast_furnace": t.BLAST_FURNACE, "smoker": t.SMOKER}
 _MENUS = {"crafting_table": t.WORKSTATION, "stonecutter": t.WORKSTATION, "barrel": t.BOX}
-_MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {"chest": t.CHEST, "trapped_chest": t.CHEST}
+_MENUS |= dict.fromkeys(_CONTAINERS, t.BOX) | {
+    "chest": t.CHEST,
+    "trapped_chest": t.CHEST,
+    "shulker_box": t.BOX,
+}
+
+# The slots of each type of block entity that holds items.
+CONTAINER_SLOTS = dict.fromkeys(("chest", "trapped_chest", "barrel", "shulker_box"), t.CHEST_SLOTS)
+CONTAINER_SLOTS |= dict.fromkeys(_CONTAINERS, 3) | dict.fromkeys(("dispenser", "dropper", "crafter"), 9)
+CONTAINER_SLOTS |= {"hopper": 5, "brewing_stand": 5, "chiseled_bookshelf": 6}
 MODDED_NOTE = "foreign_blocks"  # the side store's list of modded blocks' ids, in the order of their states
+
+
+def container_type(block: str) -> str:
+    """The type of a block's block entity, if that is one of CONTAINER_SLOTS."""
+    return "shulker_box" if block.endswith("shulker_box") else short(block)
 
 
 def add_blocks(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
@@ -54,7 +68,9 @@ def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
     row.blast_resistance = block.blast_resistance
     row.opaque = block.opacity == 15 and set(block.shapes) == {1}
     row.opens = name.endswith(("door", "_fence_gate")) and not name.startswith("iron_")
-    row.container, row.menu = _CONTAINERS.get(name, t.STORAGE), _MENUS.get(name, t.NO_MENU)
+    kind = container_type(block.name)
+    row.container, row.menu = _CONTAINERS.get(kind, t.STORAGE), _MENUS.get(kind, t.NO_MENU)
+    row.slots, row.keeps_items = CONTAINER_SLOTS.get(kind, 0), kind == "shulker_box"
     row.melts = name == "ice"
     row.family = _family(block, rules)
     row.joins = _JOINS[row.family] | t.FULL_BLOCK if row.family in _JOINS else 0

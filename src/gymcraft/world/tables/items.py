@@ -50,6 +50,7 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
         row.worn_in = SLOT_NAMES.index(item.slot) if item.slot else 0
         row.loot_kind = 1 if item.name == "minecraft:shears" else 2 * item.name.endswith("_pickaxe")
         row.fuel_ticks, row.attack_damage = item.fuel_ticks, item.attack_damage
+        row.holds_items = item.name.endswith("shulker_box")
         row.armor = item.armor
         row.toughness = item.toughness
         row.knockback_resistance = item.knockback_resistance

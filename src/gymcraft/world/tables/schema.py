@@ -33,6 +33,7 @@ SPECIAL = 32768  # affects movement differently from both air and stone
 
 # Kinds of container.
 STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)
+CHEST_SLOTS = 27
 
 # What right-clicking a block opens. A chest stays shut under a block.
 NO_MENU, WORKSTATION, BOX, CHEST = range(4)
@@ -96,6 +97,8 @@ class BlockRow(Record):
     opaque: bool  # and a full cube
     opens: bool  # by hand
     container: U8
+    slots: U8  # 0 if it holds no items
+    keeps_items: bool  # when it is broken: a shulker box
     menu: U8
     family: U8
     joins: U8
@@ -131,6 +134,7 @@ class ItemRow(Record):
     nutrition: U8
     eat_ticks: U8
     always_edible: bool
+    holds_items: bool  # a shulker box
     leftover: I16  # of eating or pouring it
     effect: EffectInstance  # of eating it
     saturation: F32

@@ -1,12 +1,12 @@
 """The world generator's steps: sites, ground, ores, caves, structures, trees and animals."""
 
 from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
-from gymcraft.world.blocks.set_block import container_at
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
-from gymcraft.world.state.records import AGENT, NONE, World
+from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
 from gymcraft.world.state.terrain_info import MAX_SITES, TerrainSite
 from gymcraft.world.tables.schema import AIR, SOLID, RowRange
@@ -215,7 +215,7 @@ def _add_herds(w: World, rows: TerrainRows) -> None:
 
 @rare_entry
 def generate_terrain(w: World, rows: TerrainRows) -> None:
-    """Fills a world of `terrain_box`'s shape, whose header is fresh and whose agent is at the origin."""
+    """Fills a world of `terrain_box`'s shape, whose header is fresh and whose players are at the origin."""
     land = w.header.land
     land.tree_blocks = rows.tree_blocks
     _plan_sites(w, rows)
@@ -228,6 +228,7 @@ def generate_terrain(w: World, rows: TerrainRows) -> None:
     _plant_trees(w, rows)
     if rows.animals:
         _add_herds(w, rows)
-    agent = w.entities[AGENT]  # it was spawned among the previous episode's blocks
-    update_touching(w, agent)
-    agent.on_ground, agent.vy = True, RESTING_VY
+    for number in range(w.header.player_count):  # they were spawned among the previous episode's blocks
+        body = w.entities[w.header.players[number].entity]
+        update_touching(w, body)
+        body.on_ground, body.vy = True, RESTING_VY

@@ -4,6 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
+from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
 from gymcraft.world.tables.schema import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
@@ -110,14 +111,15 @@ def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, lev
     area, heading, bend = w.header.area, jitter(w, math.pi), 0.0
     width, phase, climb = 1.9 + 0.7 * next_float(w), jitter(w, math.pi), 0.0
     for step in range(next_int(w, 35, 65)):
-        swell = max(0.0, math.sin(phase + 0.17 * step))
+        swell = max(0.0, sin_cos(math.degrees(phase + 0.17 * step))[0])
         _carve_sphere(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
         bend = 0.75 * bend + jitter(w, 0.22)
         climb = 0.8 * climb + jitter(w, 0.25)
         heading += bend
         if not (0 < x - area.x < area.size_x and 0 < z - area.z < area.size_z):
-            heading = math.atan2(-z, -x)
-        x, z = x + _STRIDE * math.cos(heading), z + _STRIDE * math.sin(heading)
+            heading = math.radians(atan2_degrees(-z, -x))
+        sin, cos = sin_cos(math.degrees(heading))
+        x, z = x + _STRIDE * cos, z + _STRIDE * sin
         y += min(max(climb + 0.08 * (level - y), -0.9), 0.9)
 
 

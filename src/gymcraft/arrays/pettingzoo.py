@@ -1,0 +1,106 @@
+"""One world with several agents, by PettingZoo's parallel API. It needs the extra `pettingzoo`."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Space
+
+from gymcraft.arrays._env import METADATA, ArrayEnvBase, ArrayObservation, copy_actions
+from gymcraft.arrays._settings import reject_reset_options
+from gymcraft.arrays._worlds import Worlds
+from gymcraft.arrays.kernels.step import is_terminated
+from gymcraft.tasks import Task
+from gymcraft.tasks.options import MAX_AGENTS
+from gymcraft.tasks.registry import find_task
+from gymcraft.tasks.task import agent_name
+from gymcraft.util.errors import BadInputError, missing_extra
+
+try:
+    from pettingzoo import ParallelEnv
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(str(missing_extra(__name__, "pettingzoo")), name=error.name) from error
+
+__all__ = ["ArrayParallelEnv"]
+
+_Observations = dict[str, ArrayObservation]
+_Infos = dict[str, dict[str, Any]]
+
+
+class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
+    """Get one from `gymcraft.parallel_env`. An agent leaves `agents` when its own episode ends."""
+
+    def __init__(self, task: str | Task, agents: int = 2, **options: Any) -> None:
+        task = find_task(task)
+        self._worlds = worlds = Worlds(task, {**options, "agents": agents}, 1, 1)
+        if worlds.agents < 2:
+            raise BadInputError(f"a parallel env has 2 to {MAX_AGENTS} agents; for one, use gymnasium.make")
+        self.metadata = {
+            **METADATA,
+            "name": f"gymcraft_{task.name}_v{task.version - 1}",
+            "is_parallelizable": True,
+        }
+        self._option_names = {*vars(worlds.settings), *worlds.settings.task_options}
+        self.render_mode = worlds.settings.render_mode
+        self.possible_agents = [agent_name(number) for number in range(worlds.agents)]
+        self.agents: list[str] = []
+        # Each agent has spaces of its own, since a space holds the random state for its samples.
+        self.observation_spaces = dict.fromkeys(self.possible_agents, worlds.observation_space)
+        self.action_spaces = {name: copy.deepcopy(worlds.action_space) for name in self.possible_agents}
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[_Observations, _Infos]:
+        """As in PettingZoo's own envs, unknown `options` are ignored. Those of the env are refused."""
+        reject_reset_options(
+            {name: value for name, value in (options or {}).items() if name in self._option_names}
+        )
+        self._seed_world(0, seed, np.random.default_rng())
+        self._worlds.due[0] = self._has_reset = True
+        self._worlds.restart_due()
+        self.agents = list(self.possible_agents)
+        rows = self._rows()
+        return {name: self._observation(row) for name, row in rows}, {
+            name: self._info(row) for name, row in rows
+        }
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[_Observations, dict[str, float], dict[str, bool], dict[str, bool], _Infos]:
+        if not self.agents:
+            raise ResetNeeded("call reset() first")
+        worlds, results, rows = self._worlds, self._worlds.results, self._rows()
+        if not isinstance(actions, Mapping) or not {*self.agents} <= {*actions} <= {*self.possible_agents}:
+            raise BadInputError(f"step takes a dict with an action for each of {', '.join(self.agents)}")
+        for name, row in rows:
+            copy_actions(actions[name], worlds.actions[row, ...])
+        worlds.step()
+        self.agents = [name for name, row in rows if results["active"][row]]
+        terminated = {name: is_terminated(worlds.episodes[row]) for name, row in rows}
+        return (
+            {name: self._observation(row) for name, row in rows},
+            {name: results["reward"].item(row) for name, row in rows},
+            terminated,
+            {name: name not in self.agents and not terminated[name] for name, _ in rows},
+            {name: self._info(row) for name, row in rows},
+        )
+
+    def render(self) -> Any:
+        """The views of all agents, side by side."""
+        self._require_reset()
+        views = map(self._worlds.cameras.render, range(self._worlds.agents))
+        return np.hstack(list(views)) if self.render_mode else None
+
+    def close(self) -> None:
+        self._worlds.close()
+
+    def _rows(self) -> list[tuple[str, int]]:
+        return [(name, self.possible_agents.index(name)) for name in self.agents]
