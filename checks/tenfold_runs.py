@@ -31,7 +31,7 @@ from gymcraft.rules import vanilla
 from gymcraft.runs import Setup, TraceWriter, play, read_trace, replay
 from gymcraft.runs.agent_specs import EpisodeLimits
 from gymcraft.runs.camera import EpisodeCamera, Recording
-from gymcraft.runs.exporting import conversations
+from gymcraft.runs.exporting import replayed_conversations
 from gymcraft.runs.gif import GifWriter
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.replay_page import ReplayPage
@@ -87,8 +87,9 @@ def trace_jobs(steps: int, folder: Path) -> Iterator[tuple[str, Work]]:
         "Fork at the end",
         lambda: fork(env, trace, steps, RandomAgent(), replace(trace.setup, max_steps=steps + 1)),
     )
-    yield "Export", lambda: list(conversations(env, trace, "Play."))
-    yield "Page", lambda: show(lambda camera: ReplayPage(camera, folder / "run.html", "Play.", steps))
+    yield "Export", lambda: list(replayed_conversations(env, trace, "Play."))
+    page = ReplayPage(folder / "run.html", trace)
+    yield "Page", lambda: (show(lambda camera: page.watcher(camera, "Play.")), page.write())
     yield "GIF", lambda: show(lambda camera: Recording(camera, GifWriter(folder / "run.gif")))
 
 

@@ -38,11 +38,12 @@ def test_replay_checks_a_trace_also_one_cut_off_in_mid_line(gymcraft):
     assert "differs from the trace at step 4" in refusal(gymcraft("replay t.jsonl"))
 
 
-def test_a_trace_grows_linearly(gymcraft):
+@pytest.mark.parametrize("layout", ["", "--append-only"])
+def test_a_trace_grows_linearly(gymcraft, layout):
     with chat_server(lambda _: reply("/noop")) as server:
-        gymcraft(f"run iron_mining {llm(server)} --max-steps 60 --trace t.jsonl --json")
+        gymcraft(f"run iron_mining {llm(server)} {layout} --max-steps 60 --trace t.jsonl --json")
     sizes = [len(line) for line in Path("t.jsonl").read_bytes().splitlines()[1:-1]]
-    assert len(sizes) == 60 and max(sizes) - min(sizes) < 10
+    assert len(sizes) == 60 and max(sizes[1:]) - min(sizes[1:]) < 10  # the first has the system prompt
 
 
 def test_params_are_sent_and_recorded(gymcraft):
@@ -149,3 +150,35 @@ def test_a_models_export_is_what_it_was_sent_with_a_line_for_each_fold(gymcraft)
     for messages in exported:
         assert [{"role": each["role"], "content": each["content"]} for each in messages[:-1]] in sent
     assert (exported[0][2]["weight"], exported[-1][-1]["reasoning_content"]) == (0, "Hm.")
+
+
+def test_each_request_is_exported_as_it_was_sent_but_for_the_key(gymcraft):
+    with chat_server(in_turn("", reply("/noop"), reply("/done"))) as server:
+        gymcraft(f"run iron_mining {llm(server)} --trace t.jsonl --json --task", f"Dig. {KEY}")
+    gymcraft("export t.jsonl --out chats.jsonl")
+    sent = json.loads(json.dumps([each["messages"] for each in server.requests]).replace(KEY, "[key]"))
+    exported = [[{"role": m["role"], "content": m["content"]} for m in chat[:-1]] for chat in chats()]
+    assert exported == sent and KEY not in Path("t.jsonl").read_text("utf-8")
+    weights = [[m.get("weight", 1) for m in chat if m["role"] == "assistant"] for chat in chats()]
+    assert weights == [[0], [0, 1], [0, 0, 1]]
+
+
+def test_joined_requests_equal_the_export_of_a_replay(gymcraft):
+    replies = [Answer(reply(line), "Hm.") for line in IRON_BY_SKILLS]
+    with chat_server(in_turn("no block", *replies)) as server:
+        gymcraft(f"run iron_mining {llm(server)} --skills --trace t.jsonl --json")
+    lines = [json.loads(line) | {"new_messages": None} for line in Path("t.jsonl").read_bytes().splitlines()]
+    Path("bare.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
+    gymcraft("export t.jsonl bare.jsonl --append-only --out chats.jsonl")
+    recorded, replayed = chats()
+    assert recorded == replayed and len(recorded) == 3 + 2 * len(replies)
+
+
+def test_a_model_that_took_over_is_exported_with_the_history_that_it_was_sent(gymcraft):
+    gymcraft("run iron_mining --max-steps 3 --trace t.jsonl")
+    with chat_server(lambda _: reply("/noop")) as server:
+        gymcraft(f"run --from t.jsonl {llm(server)} --append-only --max-steps 5 --trace f.jsonl --json")
+    gymcraft("export f.jsonl --out chats.jsonl")
+    [chat] = chats()
+    assert [each.pop("weight", 1) for each in chat[2::2]] == [0, 0, 0, 1, 1]
+    assert chat[:-1] == server.requests[-1]["messages"]

@@ -107,7 +107,7 @@ def test_traces_pass_between_a_server_and_the_embedded_world(mining):
         gymcraft.GymCraftEnv(server.envs[0].uuid, server.address) as remote,
     ):
         served = traced(replay, remote, mining)
-    assert not any(hashes(served.steps))
+    assert not any(hashes(served.steps)) and served.setup.rules_version is None
     assert replay(gymcraft.make("iron_mining"), served) == mining.result
 
 

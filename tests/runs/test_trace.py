@@ -85,7 +85,7 @@ HEADER = json.dumps({"type": "header", "format": "gymcraft-trace", "version": 1,
     [
         ("", "is empty"),
         ("hello\n", "is not a trace"),
-        (HEADER.replace('"version": 1', '"version": 2'), "format 2, which needs a newer"),
+        (HEADER.replace('"version": 1', '"version": 3'), "format 3, which needs a newer"),
         (HEADER + "[" * 5000 + "\n", "line 2 is damaged"),
         (HEADER + '{"type": "step", "step": 1, "tick": 1, "actions": 5}\n', "'actions' has a wrong value"),
         (HEADER + '{"type": "step"}\n', "line 2 is damaged: it has no 'step'"),

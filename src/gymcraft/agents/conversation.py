@@ -1,5 +1,7 @@
 """A model's conversation in one episode, and the messages for its next turn."""
 
+from itertools import takewhile
+
 from gymcraft.agents.game import Exchange
 from gymcraft.llm import ChatMessage, ContextAssembler, ConversationTurn
 
@@ -13,11 +15,12 @@ class AgentConversation:
         self._assembler, self._task, self._append_only = assembler, task, append_only
         self.exchanges: list[Exchange] = []
         self._folded: list[Exchange] = []
+        self._last_request: list[ChatMessage] = []
 
     def messages(self, observation: str) -> list[ChatMessage]:
         task = f"{self._task}\n\n{self._digest()}" if self._folded else self._task
         if not self._append_only:
-            history = [ConversationTurn(_sendable(each.reply), each.result) for each in self.exchanges]
+            history = [ConversationTurn(sendable(each.reply), each.result) for each in self.exchanges]
             built = self._assembler.build(
                 task=task, observation_text=observation, history=history, turn_index=0
             )
@@ -26,9 +29,15 @@ class AgentConversation:
         prefix = f"[task]\n{task}"
         for each in self.exchanges:
             messages.append({"role": "user", "content": f"{prefix}\n\n{each.observation}"})
-            messages.append({"role": "assistant", "content": _sendable(each.reply)})
+            messages.append({"role": "assistant", "content": sendable(each.reply)})
             prefix = each.result
         return [*messages, {"role": "user", "content": f"{prefix}\n\n{observation}"}]
+
+    def record_request(self, messages: list[ChatMessage]) -> int:
+        """Returns how many of the first messages were also in the last request. The final one is new."""
+        pairs = zip(self._last_request, messages[:-1], strict=False)
+        self._last_request = messages
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
     def fold(self) -> None:
         """Replaces the history with a short digest, with no request to a model whose context is full."""
@@ -43,7 +52,7 @@ class AgentConversation:
         return "\n".join(lines)
 
 
-def _sendable(reply: str) -> str:
+def sendable(reply: str) -> str:
     return reply if reply.strip() else "(no reply)"  # services refuse an empty message
 
 

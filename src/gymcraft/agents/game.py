@@ -22,6 +22,8 @@ class Turn(NamedTuple):
     feedback: str = ""  # what a model was told of its reply, once all of that had run
     continues: bool = False  # this step still executes the reply of an earlier one
     folded: bool = False  # the model's history was folded before this reply
+    kept_messages: int = 0  # how many messages the model's request repeated from the start of its last one
+    new_messages: list[dict[str, str]] | None = None  # the rest of that request
 
 
 class Stop(NamedTuple):

@@ -7,7 +7,7 @@ from gymcraft.agents.conversation import AgentConversation
 from gymcraft.agents.executor import ReplyExecutor, observation_text
 from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
 from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
+from gymcraft.llm import ActionParseError, ChatMessage, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._settings import require_task
 from gymcraft.providers import ChatModel
@@ -93,27 +93,35 @@ class LLMAgent:
     ) -> tuple[Reply, Turn]:
         folds = not self._append_only and len(conversation.exchanges) > self._config.history_turns
         try:
-            reply = self._request(conversation, observation, game, folds)
+            messages, reply = self._request(conversation, observation, game, folds)
         except ContextOverflowError:
             folds = True
-            reply = self._request(conversation, observation, game, folds)
-        return reply, Turn(text=reply.text, usage=reply.usage, reasoning=reply.reasoning, folded=folds)
+            messages, reply = self._request(conversation, observation, game, folds)
+        kept = conversation.record_request(messages)
+        return reply, Turn(
+            text=reply.text,
+            usage=reply.usage,
+            reasoning=reply.reasoning,
+            folded=folds,
+            kept_messages=kept,
+            new_messages=self._model.settings.without_key(messages[kept:]),
+        )
 
     def _request(
         self, conversation: AgentConversation, observation: str, game: Game | None, folds: bool
-    ) -> Reply:
+    ) -> tuple[list[ChatMessage], Reply]:
         if folds:
             conversation.fold()
         messages, started = conversation.messages(observation), time.monotonic()
         if game is None:
-            return self._model.reply(messages, watch=self.on_delta)
+            return messages, self._model.reply(messages, watch=self.on_delta)
         reply = self._model.reply(messages, watch=self.on_delta, within=game.deadline - started)
         # Time lost to the provider's failures does not count against the agent.
         game.deadline += time.monotonic() - started - reply.seconds
         if reply.usage is None:  # the budget also applies if the provider reports no usage
             texts = [reply.text, reply.reasoning, *(message["content"] for message in messages)]
             game.uncounted_tokens += sum(map(len, texts)) // _CHARACTERS_PER_TOKEN
-        return reply
+        return messages, reply
 
 
 def with_lessons(task: str, lessons: Sequence[str]) -> str:

@@ -14,7 +14,9 @@ from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results
 from gymcraft.agents.inventory import Inventory
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ProviderError
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord
+from gymcraft.runs.versions import current_release
 from gymcraft.type_info import Action
 from gymcraft.util.errors import GymCraftError
 
@@ -66,7 +68,11 @@ class Episode:
         for watcher in watchers:
             if isinstance(watcher, GameWatcher):
                 watcher.game = self.game
-        self._notify(replace(setup, state_hash=self._hash()))
+        state_hash = self._hash()
+        rules_version = RULES_VERSION if state_hash else None  # a server reports neither
+        self._notify(
+            replace(setup, state_hash=state_hash, rules_version=rules_version, release=current_release())
+        )
         if setup.max_seconds is not None:
             self.game.deadline = time.monotonic() + setup.max_seconds
 

@@ -23,7 +23,10 @@ class Setup:
     max_tokens: int | None = None  # read and written, over all requests
     max_seconds: float | None = None
     fork: dict[str, Any] | None = None  # the "step" up to which another "agent" played
-    state_hash: str = field(default="", compare=False)  # after the reset; `play` fills it in
+    # `play` fills in the rest.
+    state_hash: str = field(default="", compare=False)  # after the reset
+    rules_version: int | None = field(default=None, compare=False)  # None on a server
+    release: str = field(default="", compare=False)  # of GymCraft
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,9 @@ class Step:
     continues: bool = False
     folded: bool = False
     state_hash: str = field(default="", compare=False)  # a server gives none
+    # The request that a model answered: so many messages from the start of its last one, then the new ones.
+    kept_messages: int = 0
+    new_messages: list[dict[str, str]] | None = None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import base64
 import io
+from collections import Counter
+from itertools import zip_longest
 from os import PathLike
 from typing import Any
 
@@ -9,45 +11,74 @@ from PIL import Image
 
 from gymcraft.runs import descriptions, pages
 from gymcraft.runs.camera import EpisodeCamera
+from gymcraft.runs.episode import Watcher
 from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.runs.trace import Trace
+from gymcraft.util.errors import BadInputError
 
 MAX_PICTURES = 500
 
 
 class ReplayPage:
-    """A watcher for an episode of about `steps` steps. It writes the page when it receives the result."""
+    """Shows every stored step. The steps that a replay reaches also get pictures."""
 
-    def __init__(self, camera: EpisodeCamera, path: str | PathLike[str], prompt: str, steps: int) -> None:
-        self._camera, self._prompt, self._picture_interval = camera, prompt, 1 + steps // MAX_PICTURES
-        self._output = OutputFile(path, "page of GymCraft's", pages.MARK, "run.html")
-        self._rows: list[dict[str, Any]] = []
+    def __init__(self, path: str | PathLike[str], trace: Trace) -> None:
+        self._output, self._trace = OutputFile(path, "page of GymCraft's", pages.MARK, "run.html"), trace
+        self._prompt, self._size = "", (0, 0)
+        self._pictures: list[str] = []  # of the start, and then of each turn
 
-    def __call__(self, record: TraceRecord) -> None:
-        match record:
-            case Setup():
-                self._setup, self._start = record, self._picture()
-            case Step():
-                is_due = record.step % self._picture_interval == 0 or record.milestones
-                picture = self._picture() if is_due and not record.error else ""
-                lines, reward = list(descriptions.action_lines(record)), descriptions.reward_text(record)
-                self._rows.append({"step": record, "picture": picture, "lines": lines, "reward": reward})
-            case Result():
-                page = pages.render(
-                    "replay.html",
-                    setup=self._setup,
-                    prompt=self._prompt,
-                    start=self._start,
-                    size=self._size,
-                    rows=self._rows,
-                    result=record,
-                    verdict=descriptions.outcome_text(record),
-                    totals=descriptions.total_texts(record),
-                )
-                self._output.save(page)
+    def watcher(self, camera: EpisodeCamera, prompt: str) -> Watcher:
+        """Takes the pictures during a replay. `prompt` is shown if the trace has none."""
+        self._prompt, interval = prompt, 1 + len(self._trace.steps) // MAX_PICTURES
 
-    def _picture(self) -> str:
-        image, file = Image.fromarray(self._camera.capture()), io.BytesIO()
+        def take_picture(record: TraceRecord) -> None:
+            if isinstance(record, Setup):
+                self._pictures = [self._picture(camera)]
+            elif isinstance(record, Step):
+                is_due = record.step % interval == 0 or record.milestones
+                self._pictures.append(self._picture(camera) if is_due and not record.error else "")
+
+        return take_picture
+
+    def write(self, problem: str = "") -> None:
+        """`problem` is why the replay did not reach the end."""
+        setup, steps, result = self._trace
+        result = result or _result_so_far(steps)
+        start, *pictures = self._pictures or [""]
+        page = pages.render(
+            "replay.html",
+            setup=setup,
+            prompt=self._prompt,
+            problem=problem,
+            start=start,
+            size=self._size,
+            rows=[_row(step, picture) for step, picture in zip_longest(steps, pictures)],
+            result=result,
+            verdict=descriptions.outcome_text(result),
+            totals=descriptions.total_texts(result),
+        )
+        self._output.save(page)
+
+    def _picture(self, camera: EpisodeCamera) -> str:
+        image, file = Image.fromarray(camera.capture()), io.BytesIO()
         image.save(file, "JPEG", quality=80)
         self._size = image.size
         return base64.b64encode(file.getvalue()).decode()
+
+
+def _row(step: Step, picture: str | None) -> dict[str, Any]:
+    try:
+        lines = list(descriptions.action_lines(step))
+    except (LookupError, TypeError, AttributeError):  # no replay has checked this step
+        raise BadInputError(f"step {step.step} of the trace has an action that cannot be read") from None
+    return {"step": step, "picture": picture, "lines": lines, "reward": descriptions.reward_text(step)}
+
+
+def _result_so_far(steps: list[Step]) -> Result:
+    """The totals of a trace that has no end line."""
+    last, tokens = steps[-1] if steps else Step(0, 0), Counter[str]()
+    for step in steps:
+        tokens.update(step.tokens)
+    reward = sum(step.reward for step in steps)
+    return Result(False, reward, last.step, last.tick, "agent_stopped", "the trace ends here", tokens=tokens)

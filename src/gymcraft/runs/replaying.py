@@ -14,6 +14,7 @@ from gymcraft.runs.episode import Watcher, play
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.runs.trace import Trace
 from gymcraft.runs.trace_to_chat import TraceToChat
+from gymcraft.runs.versions import has_older_rules, refuse_newer_rules, rules_difference
 from gymcraft.type_info import Action, ActionBatch
 from gymcraft.util.errors import BadInputError, GymCraftError
 
@@ -25,7 +26,7 @@ class MismatchError(GymCraftError):
 
 
 def replay(env: ProtocolEnv, trace: Trace, *watchers: Watcher) -> Result:
-    """Raises `MismatchError` at the first step that differs from the record."""
+    """Raises `MismatchError` at the first step that differs. Hashes of older rules are not compared."""
     return replay_with(env, trace, lambda game: repeat_steps(game, trace.steps), watchers)
 
 
@@ -45,13 +46,16 @@ def replay_with(
         for watcher in watchers:
             watcher(trace.result if is_end and trace.result else record)
 
-    result = play(
-        env, agent, replace(trace.setup, max_seconds=None), _Checker(trace, trace.steps), as_recorded
-    )
+    checker = _Checker(trace, trace.steps)
+    result = play(env, agent, replace(trace.setup, max_seconds=None), checker, as_recorded)
+    checker.check_all_played(result)
     if trace.result is None:
         return result
-    for name in ("success", "steps", "reward"):
-        _compare(name, getattr(trace.result, name), getattr(result, name), "the end")
+    names = ["success", "steps", "reward"]
+    if "failure" in (trace.result.reason, result.reason) and trace.result.reason != "interrupted":
+        names.append("reason")
+    for name in names:
+        checker.compare(name, trace.result, result, f"step {result.steps}, the end")
     return trace.result
 
 
@@ -74,7 +78,12 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
         )
         setup = replace(setup, max_tokens=setup.max_tokens + sum(spent))
     origin = {"step": step, "agent": trace.setup.agent}
-    return play(env, forked_agent, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
+    checker = _Checker(trace, steps)
+    result = play(env, forked_agent, replace(setup, fork=origin), checker, *watchers)
+    # The new agent's own goal or limits may end the episode early.
+    if result.reason in ("success", "failure") and setup.goal == trace.setup.goal:
+        checker.check_all_played(result)
+    return result
 
 
 def steps_until(trace: Trace, step: int) -> list[Step]:
@@ -119,22 +128,36 @@ class _Checker:
     """Compares each step with the trace. It is the first watcher, so that no other sees a mismatch."""
 
     def __init__(self, trace: Trace, steps: Sequence[Step]) -> None:
-        self._start, self._left = trace.setup.state_hash, iter(steps)
+        refuse_newer_rules(trace.setup)
+        self._setup, self._left = trace.setup, iter(steps)
 
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
-            _compare("state_hash", self._start, record.state_hash, "the start")
+            self.compare("state_hash", self._setup, record, "the start")
         elif isinstance(record, Step) and (recorded := next(self._left, None)):
             for name in _COMPARED:
-                _compare(name, getattr(recorded, name), getattr(record, name), f"step {recorded.step}")
+                self.compare(name, recorded, record, f"step {recorded.step}")
 
+    def check_all_played(self, result: Result) -> None:
+        if next(self._left, None):
+            difference = f"the episode ends there ({result.reason}), but the trace goes on"
+            raise self._mismatch(f"step {result.steps}", difference)
 
-def _compare(name: str, recorded: Any, found: Any, where: str) -> None:
-    if name == "state_hash" and not (recorded and found):  # a server gives none
-        return
-    differs = abs(recorded - found) > 1e-6 if name == "reward" else recorded != found
-    if differs:
-        raise MismatchError(
-            f"the replay differs from the trace at {where}: {name} is {found!r:.80}, not {recorded!r:.80}; "
-            "the trace was edited, or comes from the real game or another version of GymCraft or the task"
-        )
+    def compare(self, name: str, recorded: TraceRecord, replayed: TraceRecord, where: str) -> None:
+        expected, found = getattr(recorded, name), getattr(replayed, name)
+        # A server gives no hashes, and those of other rules always differ.
+        if name == "state_hash" and (not (expected and found) or has_older_rules(self._setup)):
+            return
+        differs = abs(expected - found) > 1e-6 if name == "reward" else expected != found
+        if differs:
+            raise self._mismatch(where, f"{name} is {found!r:.80}, not {expected!r:.80}")
+
+    def _mismatch(self, where: str, difference: str) -> MismatchError:
+        setup = self._setup
+        if has_older_rules(setup):
+            cause = f"{rules_difference(setup)}, so use that release to replay all of it"
+        elif setup.rules_version is None:
+            cause = f"GymCraft {setup.release:.40} recorded it on a server, whose world may behave otherwise"
+        else:
+            cause = f"GymCraft {setup.release:.40} recorded it, and the trace or its task has changed since"
+        return MismatchError(f"the replay differs from the trace at {where}: {difference}; {cause}")

@@ -10,7 +10,7 @@ from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.util.errors import BadInputError, check_version
 
-_FORMAT, _VERSION = "gymcraft-trace", 1
+_FORMAT, _VERSION = "gymcraft-trace", 2
 _TYPES = {Setup: "header", Step: "step", Result: "end"}
 
 
@@ -81,8 +81,7 @@ def _read(path: Path) -> Trace:
     for number, line in read_lines(path):
         where = f"{path}: line {number}"
         if setup is None:
-            _check_header(line, path)
-            setup = build(Setup, line, where)
+            setup = _read_header(line, path, where)
         elif line.get("type") == "step":
             steps.append(build(Step, line, where))
         elif line.get("type") == "end":
@@ -94,7 +93,11 @@ def _read(path: Path) -> Trace:
     return Trace(setup, steps, result)
 
 
-def _check_header(line: dict[str, Any], path: Path) -> None:
+def _read_header(line: dict[str, Any], path: Path, where: str) -> Setup:
     if line.get("format") != _FORMAT:
         raise BadInputError(f"{path} is not a trace; `gymcraft run --trace` writes traces")
     check_version(path, line.get("version"), _VERSION)
+    if line["version"] == 1:  # only one release wrote it
+        is_embedded = line.get("state_hash") or line.get("task_version")  # a server reports neither
+        line = line | {"release": "2.0.0", "rules_version": 1 if is_embedded else None}
+    return build(Setup, line, where)

@@ -16,6 +16,7 @@ from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.terminal.output import compile_notice, print_error, print_json
 from gymcraft.protocol.arguments import INT32_MAX
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, normalize_agent_name
 from gymcraft.runs.sweep import scores
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
@@ -94,9 +95,19 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
     with open_folder(out) as folder:
         report_file(out)
         with compile_notice():
-            folder.save_config(sweep.config())
-        folder.sort_files()
+            config = sweep.config()
         missing = [job for job in jobs if job.key not in folder.rows]
+        conflict = folder.result_of_other_rules(job.key for job in missing)
+        if conflict or (not missing and folder.rules_versions != [RULES_VERSION]):
+            # Only the report is written, so that the release that began the sweep can still finish it.
+            folder.check_config(config, any_task_version=True)
+            write_report(folder)
+            _show(folder, as_json)
+            if conflict:
+                raise _other_rules_error(folder, conflict)
+            return True
+        folder.save_config(config)
+        folder.sort_files()
         if missing and ray is not None:
             workers: Workers = RayWorkers(ray.strip(), count)
         else:
@@ -109,6 +120,15 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
             write_report(folder)
             _show(folder, as_json)
         return all(job.key in folder.rows for job in jobs)
+
+
+def _other_rules_error(folder: SweepFolder, row: ResultRow) -> BadInputError:
+    return BadInputError(
+        f"nothing was played: {folder.path} has results of {row.key.player} in {row.task} under rules "
+        f"version {row.rules_version}, and this release has version {RULES_VERSION}; choose another --out, "
+        f"or finish the sweep with the release that began it "
+        f"(GymCraft {' or '.join(folder.config.gymcraft_versions):.80})"
+    )
 
 
 @contextmanager

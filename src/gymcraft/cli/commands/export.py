@@ -18,20 +18,37 @@ def export(
     only_successes: Annotated[
         bool, Option("--only-successes", help="Leave out episodes that were lost.")
     ] = False,
+    append_only: Annotated[
+        bool,
+        Option("--append-only", help="Join a model's requests into one line, with every observation kept."),
+    ] = False,
     source: flags.OwnTask = None,
 ) -> None:
     """Write episodes as chat-format JSONL, for training."""
     import gymcraft
     from gymcraft.cli.options.environments import task_of_trace
     from gymcraft.formats.json_lines import encode_line
-    from gymcraft.runs import read_trace
+    from gymcraft.runs import Trace, read_trace
     from gymcraft.runs.agent_specs import prompt_for
-    from gymcraft.runs.exporting import conversations
+    from gymcraft.runs.exporting import (
+        Conversation,
+        has_requests,
+        recorded_conversations,
+        replayed_conversations,
+    )
     from gymcraft.runs.outputs import OutputFile
     from gymcraft.util.text import pluralize
 
     output, files = OutputFile(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
     make, written = functools.cache(gymcraft.make), 0
+
+    def conversations(trace: Trace) -> Iterator[Conversation]:
+        if has_requests(trace):
+            yield from recorded_conversations(trace, append_only)
+        elif trace.steps:
+            task = task_of_trace(trace.setup, source)
+            prompt = prompt_for(task, trace.setup.goal)
+            yield from replayed_conversations(make(source or task.name), trace, prompt)
 
     def lines() -> Iterator[bytes]:
         nonlocal written
@@ -40,9 +57,7 @@ def export(
             if only_successes and not (trace.result and trace.result.success):
                 continue
             try:
-                task = task_of_trace(trace.setup, source)
-                prompt = prompt_for(task, trace.setup.goal)
-                for conversation in conversations(make(source or task.name), trace, prompt):
+                for conversation in conversations(trace):
                     written += 1
                     yield encode_line(conversation)
             except GymCraftError as error:

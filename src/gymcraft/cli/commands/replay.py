@@ -1,13 +1,18 @@
 """`gymcraft replay`: plays a trace again, checks it, and can show it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
 from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
-from gymcraft.util.errors import BadInputError
+from gymcraft.util.errors import BadInputError, GymCraftError
+
+if TYPE_CHECKING:
+    from gymcraft.runs.replay_page import ReplayPage
 
 
 def replay(
@@ -23,25 +28,48 @@ def replay(
     from gymcraft import runs
     from gymcraft.cli.options.environments import refuse_same_file, set_up_camera, task_of_trace
     from gymcraft.runs.descriptions import outcome_text, total_texts
+    from gymcraft.runs.versions import has_older_rules, rules_difference
     from gymcraft.util.text import pluralize
 
     refuse_same_file(TRACE=path, html=html, gif=gif)
     if view is not None and not (gif or html):
         raise BadInputError("--gif-view needs --gif FILE or --html FILE")
-    trace = runs.read_trace(path)
-    task = task_of_trace(trace.setup, source)
+    trace, page = runs.read_trace(path), None
+    if html:
+        from gymcraft.runs.replay_page import ReplayPage  # loads the renderer
+
+        page = ReplayPage(html, trace)
+    with _page_on_failure(page, html):
+        task = task_of_trace(trace.setup, source)
     with compile_notice():
         camera, watchers = set_up_camera(task, gif, view) if gif or html else (None, [])
-        if camera and html:
-            from gymcraft.runs.replay_page import ReplayPage
-
-            watchers.append(ReplayPage(camera, html, task.prompt, len(trace.steps)))
-        result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
-    hashes = sum(bool(step.state_hash) for step in trace.steps)
+        if camera and page:
+            watchers.append(page.watcher(camera, task.prompt))
+        with _page_on_failure(page, html):
+            result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
+    if page:
+        page.write()
+    is_older = has_older_rules(trace.setup)
+    hashes = 0 if is_older else sum(bool(step.state_hash) for step in trace.steps)
     if as_json:
         print_json({**vars(result), "equal_hashes": hashes, "complete": bool(trace.result)})
         return
-    checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
+    if is_older:
+        checked = f"with equal results. State hashes were not compared: {rules_difference(trace.setup)}"
+    else:
+        checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
     lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(result.steps, 'step')} {checked}."]
     lines += [f"{outcome_text(result)}; {', '.join(total_texts(result))}"]
     print_text("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)]))
+
+
+@contextmanager
+def _page_on_failure(page: "ReplayPage | None", path: Path | None) -> Iterator[None]:
+    """A trace that cannot be replayed still gets its page."""
+    try:
+        yield
+    except GymCraftError as error:
+        if page is None:
+            raise
+        page.write(str(error))
+        raise type(error)(f"{error}; wrote {path} with every step, but with pictures missing") from None

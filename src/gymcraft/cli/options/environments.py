@@ -60,6 +60,9 @@ def set_up_camera(
 
 def task_of_trace(setup: "Setup", source: str | None) -> Task:
     """A trace may come from anyone, so only the command line names code to run."""
+    from gymcraft.runs.versions import has_older_rules, refuse_newer_rules
+
+    refuse_newer_rules(setup)
     if source is None and not re.fullmatch(r"\w+", setup.task):
         raise BadInputError(f"the trace's task {setup.task!r:.80} is not a task's name")
     try:
@@ -71,7 +74,8 @@ def task_of_trace(setup: "Setup", source: str | None) -> Task:
         raise error if source else BadInputError(advice) from None
     if task.name != setup.task:
         raise BadInputError(f"the trace is of the task {setup.task!r:.80}, not {task.name!r}")
-    if setup.task_version not in (None, task.version):
+    # New rules can raise a task's version, and the replay shows how far this episode is affected.
+    if setup.task_version not in (None, task.version) and not has_older_rules(setup):
         raise BadInputError(
             f"the trace is of version {setup.task_version} of {task.name}, and this is {task.version}"
         )

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar
 from filelock import FileLock, Timeout
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.records import Result
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepOutcome
 from gymcraft.runs.trace import numbered_path
@@ -20,7 +21,7 @@ from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import read_text
 
-_FORMAT, _VERSION = "gymcraft-sweep", 1
+_FORMAT, _VERSION = "gymcraft-sweep", 2
 _MAX_CONFIG_BYTES = 32 << 20
 
 
@@ -39,6 +40,7 @@ class KeyedRow:
 @dataclass(frozen=True, kw_only=True)
 class ResultRow(KeyedRow, Result):
     trace: str = ""
+    rules_version: int = 1  # format 1 recorded none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +58,7 @@ class SweepConfig:
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
     agents: dict[str, dict[str, Any]] = field(default_factory=dict)
     gymcraft_versions: list[str] = field(default_factory=list)
+    rules_versions: list[int] = field(default_factory=list)
 
 
 _Line = TypeVar("_Line", ResultRow, UnfinishedRow)
@@ -71,20 +74,39 @@ class SweepFolder:
             k: v for k, v in _read(self._unfinished, UnfinishedRow).items() if k not in self.rows
         }
 
-    def save_config(self, config: SweepConfig) -> None:
-        """Stores the settings. Raises if they differ from those that the existing results were run with."""
+    @property
+    def rules_versions(self) -> list[int]:
+        """Those of the results."""
+        return sorted({row.rules_version for row in self.rows.values()})
+
+    def result_of_other_rules(self, keys: Iterable[EpisodeKey]) -> ResultRow | None:
+        """A result of other rules than today's, which would share its score with one of these episodes."""
+        others = {key[:3]: row for key, row in self.rows.items() if row.rules_version != RULES_VERSION}
+        return next((others[key[:3]] for key in keys if key[:3] in others), None)
+
+    def check_config(self, config: SweepConfig, any_task_version: bool = False) -> None:
+        """Raises if the settings differ from those that the existing results were run with."""
         for kind, old, new in (
             ("task", self.config.tasks, config.tasks),
             ("agent", self.config.agents, config.agents),
         ):
             for name in {getattr(key, kind) for key in self.rows} & old.keys() & new.keys():
-                if change := _first_change(old[name], json.loads(json.dumps(new[name]))):
+                settings = json.loads(json.dumps(new[name]))
+                if any_task_version:
+                    settings["version"] = old[name].get("version")
+                if change := _first_change(old[name], settings):
                     raise BadInputError(
                         f"{self.path} has results of the {kind} {name} with {change}; "
                         "give the same settings, or another --out"
                     )
-            old |= new
+
+    def save_config(self, config: SweepConfig) -> None:
+        """Checks and stores the settings."""
+        self.check_config(config)
+        self.config.tasks |= config.tasks
+        self.config.agents |= config.agents
         self.config.gymcraft_versions = sorted({*self.config.gymcraft_versions, *config.gymcraft_versions})
+        self.config.rules_versions = sorted({*self.rules_versions, *config.rules_versions})
         fields = {"format": _FORMAT, "version": _VERSION, **vars(self.config)}
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
@@ -95,7 +117,8 @@ class SweepFolder:
         for trial, data in enumerate(outcome.traces, 1):
             last = numbered_path(first, trial)
             write_atomically(last, data)
-        row = ResultRow(**vars(outcome.result), **key._asdict(), trace=last.relative_to(self.path).as_posix())
+        trace = last.relative_to(self.path).as_posix()
+        row = ResultRow(**vars(outcome.result), **key._asdict(), trace=trace, rules_version=RULES_VERSION)
         with self._results.open("ab") as file:
             file.write(_line(row))
             file.flush()
@@ -153,7 +176,10 @@ def _write(path: Path, lines: dict[EpisodeKey, _Line]) -> None:
 
 
 def _line(line: KeyedRow) -> bytes:
-    return encode_line(line.key._asdict() | vars(line))
+    fields = line.key._asdict() | vars(line)
+    if fields.get("rules_version") == 1:  # a line of format 1 stays as it was written
+        del fields["rules_version"]
+    return encode_line(fields)
 
 
 def _first_change(old: dict[str, Any], new: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import gymcraft
 from gymcraft.providers import ProviderError
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec
 from gymcraft.runs.records import Result, Setup, TraceRecord
 from gymcraft.runs.reflexion import play_trials
@@ -33,6 +34,7 @@ class SweepJob:
     task_source: str
     agent_spec: AgentSpec
     setup: Setup
+    rules_version: int = RULES_VERSION  # the sweep's; a cluster's node may have another
 
 
 class SweepOutcome(NamedTuple):
@@ -43,6 +45,10 @@ class SweepOutcome(NamedTuple):
 
 def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
     """Runs a job. An error from before the episode begins would affect every job, so it is returned."""
+    if job.rules_version != RULES_VERSION:
+        return GymCraftError(
+            f"a worker has rules version {RULES_VERSION}, not {job.rules_version}; install the same GymCraft"
+        )
     traces: list[list[bytes]] = []
     results: list[Result] = []
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib import metadata
 from typing import Any, NamedTuple
 
 import gymcraft
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, source_digest
 from gymcraft.runs.sweep.folder import SweepConfig
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob
+from gymcraft.runs.versions import current_release
 from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError
 
@@ -50,7 +51,7 @@ class Sweep:
         """The sweep's settings. This resets each task once, so that not every worker compiles the engine."""
         tasks = {entry.task.name: self._task_config(entry) for entry in self.tasks}
         agents = {agent: self._agent_config(spec) for (agent, _), spec in self.agent_specs.items()}
-        return SweepConfig(tasks, agents, [metadata.version("gymcraft")])
+        return SweepConfig(tasks, agents, [current_release()], [RULES_VERSION])
 
     def _task_config(self, entry: SweepTask) -> dict[str, Any]:
         task, limits = entry.task, self.limits

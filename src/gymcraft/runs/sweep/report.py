@@ -27,6 +27,7 @@ def write_report(folder: SweepFolder) -> None:
         "report.html",
         name=folder.path.resolve().name,
         episodes=len(folder.rows),
+        rules_versions=folder.rules_versions,
         table=table_rows(scores),
         warnings=comparison_warnings(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),

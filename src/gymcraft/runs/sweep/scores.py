@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -17,6 +18,7 @@ class Score:
     task: str
     agent: str
     model: str
+    rules_version: int
     rows: list[ResultRow] = field(default_factory=list)
     unfinished: list[UnfinishedRow] = field(default_factory=list)
 
@@ -62,6 +64,7 @@ class Score:
             "task": self.task,
             "agent": self.agent,
             "model": self.model,
+            "rules_version": self.rules_version,
             **_totals(rows, self.unfinished),
             "interval": self.interval,
             "mean_reward": _ratio(math.fsum(row.reward for row in rows), len(rows)),
@@ -77,11 +80,15 @@ class Score:
 
 
 def scores_of(folder: SweepFolder) -> list[Score]:
-    scores: dict[tuple[str, str, str], Score] = {}
+    """No score has results of two versions of the rules, even if their files were joined by hand."""
+    scores: dict[tuple[str, str, str, int], Score] = {}
+    versions = {key[:3]: row.rules_version for key, row in folder.rows.items()}
     for key in sorted([*folder.rows, *folder.unfinished]):
-        score = scores.setdefault(key[:3], Score(*key[:3]))
-        if key in folder.rows:
-            score.rows.append(folder.rows[key])
+        row = folder.rows.get(key)
+        name = *key[:3], row.rules_version if row else versions.get(key[:3], RULES_VERSION)
+        score = scores.setdefault(name, Score(*name))
+        if row:
+            score.rows.append(row)
         else:
             score.unfinished.append(folder.unfinished[key])
     return list(scores.values())
@@ -89,6 +96,8 @@ def scores_of(folder: SweepFolder) -> list[Score]:
 
 def summary(folder: SweepFolder) -> dict[str, Any]:
     totals = _totals(list(folder.rows.values()), list(folder.unfinished.values()))
+    if len(folder.rules_versions) > 1:
+        totals["success_rate"] = None
     return totals | {"scores": [score.stats() for score in scores_of(folder)]}
 
 
@@ -104,6 +113,11 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
         notes.append(f"Not scored: {count} unfinished. Run the command again to play what is missing.")
     if len(versions := folder.config.gymcraft_versions) > 1:
         notes.append(f"This folder was run with GymCraft {' and '.join(versions)}.")
+    if others := [str(each) for each in folder.rules_versions if each != RULES_VERSION]:
+        notes.append(
+            f"Scores of rules version {' and '.join(others)} cannot be extended by this release, "
+            f"and may not be comparable with those of its version {RULES_VERSION}."
+        )
     return notes
 
 
@@ -127,7 +141,8 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
         return "" if value is None else format(value, form)
 
     rows = [["Task", "Player", "Episodes", "Success", "95% interval", "Reward", "Steps", "Tokens", "Invalid"]]
-    rows[0] += ["Provider failed", "Unfinished"]
+    rows[0] += ["Provider failed", "Unfinished", "Rules"]
+    has_other_rules = any(score.rules_version != RULES_VERSION for score in scores)
     for score in scores:
         stats, (low, high) = score.stats(), score.interval
         rows.append(
@@ -143,6 +158,7 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
                 shown(stats["invalid_reply_rate"], ".0%"),
                 shown(stats["provider_failures"] or None, ""),
                 shown(stats["unfinished"] or None, ""),
+                str(score.rules_version) if has_other_rules else "",
             ]
         )
     columns = [column for column in zip(*rows, strict=True) if any(column[1:]) or not scores]
