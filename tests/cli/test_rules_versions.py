@@ -182,7 +182,7 @@ def test_a_score_of_other_rules_is_reported_but_not_extended(resume, version):
     before = stored_files()
     result = resume("--seeds 0-1")
     assert f"scripted in iron_mining under rules version {version}" in refusal(result)
-    assert "0.50" in result[1] and Path("out/report.html").exists()
+    assert "0.50" in result[1] and "again" not in result[1] and Path("out/report.html").exists()
     assert resume("--seeds 0")[0] == 0 and "goal" in refusal(resume("--seeds 0 --goal stick"))
     assert stored_files() == before
 

@@ -110,7 +110,9 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
         f"In {task}, the players have not finished the same seeds." for task in seeds if len(seeds[task]) > 1
     ]
     if count := len(folder.unfinished):
-        notes.append(f"Not scored: {count} unfinished. Run the command again to play what is missing.")
+        can_resume = not folder.result_of_other_rules(folder.unfinished)
+        advice = " Run the command again to play what is missing." if can_resume else ""
+        notes.append(f"Not scored: {count} unfinished.{advice}")
     if len(versions := folder.config.gymcraft_versions) > 1:
         notes.append(f"This folder was run with GymCraft {' and '.join(versions)}.")
     if others := [str(each) for each in folder.rules_versions if each != RULES_VERSION]:
