@@ -89,7 +89,7 @@ def with_meta(data, **changes):
         (lambda data: data.decode("latin-1"), "not str"),
         (lambda data: b"", "not a GymCraft snapshot"),
         (lambda data: data[:-40], "damaged"),
-        (lambda data: with_meta(data, version=2), "newer GymCraft"),
+        (lambda data: with_meta(data, version=3), "newer GymCraft"),
         (lambda data: with_meta(data, task="parkour_mob"), "snapshot of parkour_mob, not of iron_mining"),
         (lambda data: with_meta(data, verdicts=None), "damaged"),
         (lambda data: rewritten(data, "blocks", lambda a: a + 40000), "out of range"),

@@ -102,7 +102,7 @@ def test_only_survival_tasks_let_the_day_pass():
 def test_the_target_is_on_dry_ground_20_to_30_blocks_off(size):
     targets = set()
     for play in starts("navigate", range(100), size=size):
-        x, y, z = play.facts["goal"]["position"].values()
+        x, y, z = play.agents[0].facts["goal"]["position"].values()
         floor, feet = (play.level.rules.block_of(play.level.state_at((x, y + dy, z))) for dy in (-1, 0))
         assert 20 <= math.hypot(x, z) <= 30
         assert floor.shapes == (1,) and not floor.name.endswith(("_planks", "_leaves", "_log"))
@@ -132,8 +132,8 @@ def test_foes_start_around_the_agent():
 
 
 def test_the_seed_or_the_option_chooses_the_blueprint():
-    assert len({str(play.facts) for play in starts("build", range(40))}) == 5
-    assert len({str(play.facts) for play in starts("build", range(5), blueprint="Hut")}) == 1
+    assert len({str(play.agents[0].facts) for play in starts("build", range(40))}) == 5
+    assert len({str(play.agents[0].facts) for play in starts("build", range(5), blueprint="Hut")}) == 1
 
 
 def test_building_pays_for_each_right_block_once():

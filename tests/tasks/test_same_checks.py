@@ -14,7 +14,7 @@ from support.playground import Player, batch
 
 import gymcraft
 from gymcraft.agents import Game, RandomAgent
-from gymcraft.tasks import check_task
+from gymcraft.tasks import Scatter, check_task
 from gymcraft.tasks.registry import TASKS
 from gymcraft.tasks.task_state import TaskState
 
@@ -96,7 +96,9 @@ def test_a_task_is_sound_and_repeats_exactly(name, recordings, elsewhere):
     assert len(set(results.values())) == len(results)
 
     changed = (blocks_of(task, 1) != blocks_of(task, 2)).mean()
-    assert changed > 0.05 if task.scene(task.read_options(None)).terrain else changed == 0
+    scene = task.scene(task.read_options(None))
+    is_scattered = any(isinstance(each, Scatter) for each in scene.placements)
+    assert changed > 0.05 if scene.terrain else (changed > 0) == is_scattered
 
     fresh = gymcraft.make(name)
     assert used.reset(seed=9) == fresh.reset(seed=9)

@@ -92,7 +92,7 @@ def _tick_physics(w: World) -> None:
             remove_entity(w, e)
         elif e.type == w.tables.item_type:
             tick_item(w, e)
-    while w.header.entity_count > 0 and w.entities[w.header.entity_count - 1].id == 0:
+    while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
         w.header.entity_count -= 1
     w.header.first_gap = min(w.header.first_gap, w.header.entity_count)
 

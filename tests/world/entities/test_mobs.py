@@ -199,7 +199,7 @@ def test_the_day_passes_and_the_weather_turns():
     header.settings.daylight_cycle = header.settings.weather_cycle = True
     level_of(player).body().health = 1e6
     for _ in range(500):
-        tick.advance(level_of(player).world, 6000, False)
+        tick.advance(level_of(player), 6000)
         header.event_count = 0
         player.wait(1)
         seen.add((player.obs["gymcraft:world"].raining, player.obs["gymcraft:world"].thundering))

@@ -158,7 +158,7 @@ def walk_with(change):
     level = play.level
     start_walking(level.world, level.body(), 0.5, 64, 9.5, 0.5)
     while level.body().job.kind != records.IDLE:
-        advance(level.world, 1, True)
+        advance(level, 1)
         assert level.header.tick < 2000
         change(level.blocks[:, 4:6, 9:], level)
     return level.body().job.outcome

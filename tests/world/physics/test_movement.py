@@ -28,7 +28,7 @@ def trace(placements, keys, origin=(0, 0, 0)):
             agent.keys = MovementInput(
                 "forward" in held, 0, "jump" in held, "sneak" in held, "sprint" in held
             )
-            advance(play.level.world, 1, False)
+            advance(play.level, 1)
             positions.append((agent.x, agent.y, agent.z))
     return positions
 

@@ -70,7 +70,7 @@ def test_skipping_air_misses_no_block(seed):
         right = np.array([-math.cos(yaw), 0, -math.sin(yaw)])
         down, across = (np.mgrid[:12, :20] - [[[5.5]], [[9.5]]])[..., None, None] * 1.4 / 12
         ways = ahead + across * right + down * np.cross(ahead, right)
-        low = cells + level.corner - [agent.x, agent.y, agent.z]
+        low = cells + level.corner - [agent.x, agent.y + agent.eye_height, agent.z]
         ends = low / ways, (low + 1) / ways
         enters, leaves = np.minimum(*ends).max(axis=-1), np.maximum(*ends).min(axis=-1)
         expected = np.where((enters > 0) & (enters < leaves), enters, VIEW_DISTANCE).min(axis=-1)

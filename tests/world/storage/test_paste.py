@@ -104,15 +104,12 @@ def test_a_furnace_goes_on_where_it_was(level, row, times):
     assert (furnace["BurnTime"], furnace["CookTime"], furnace["Items"][0]["count"]) == (50, 7, 2)
 
 
-def test_chests_past_the_limit_are_empty(level):
-    full = {(x, 0, z): {"Items": [{"id": "stick"}]} for x in range(16) for z in range(16)}
-    with pytest.warns(UserWarning, match="32 containers are empty"):
-        paste(
-            level,
-            BlockVolume([BlockState("minecraft:barrel")], np.zeros((16, 1, 16), int), full),
-            level.corner,
-        )
-    assert sum(bool(entity["Items"]) for entity in block_entities_of(level).values()) == 224
+def test_every_chest_of_a_file_keeps_its_items(level):
+    full = dict.fromkeys(np.ndindex(16, 4, 16), {"Items": [{"id": "stick"}]})
+    paste(
+        level, BlockVolume([BlockState("minecraft:barrel")], np.zeros((16, 4, 16), int), full), level.corner
+    )
+    assert sum(bool(entity["Items"]) for entity in block_entities_of(level).values()) == 1024
 
 
 @pytest.mark.parametrize(

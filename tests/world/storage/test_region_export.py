@@ -10,7 +10,7 @@ from support.terrain import generated
 
 from gymcraft import BadInputError
 from gymcraft.formats.save import Save
-from gymcraft.world.blocks.set_block import container_at
+from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Stack
 from gymcraft.world.state.terrain_info import BIOME_ROW, BIOMES
@@ -72,9 +72,9 @@ def test_chests_and_furnaces_are_written_with_what_they_hold():
     rules = level.rules
     level.blocks[:3, 1, 2] = [rules.state_of(name) for name in ("chest", "furnace", "barrel")]
     chest, furnace = (level.containers[container_at(level.world, x, 1, 2)] for x in (0, 1))
-    named = level.side.number_of("""{"minecraft:custom_name":'"剑"'}""")
+    named = level.text_index("""{"minecraft:custom_name":'"剑"'}""")
     chest.slots[26] = Stack(rules.items["iron_sword"].id, 1, 7, named)
-    chest.data = level.side.number_of("{Lock:" + "x" * 70_000 + "}")  # too long for NBT
+    chest.data = level.text_index("{Lock:" + "x" * 70_000 + "}")  # too long for NBT
     furnace.slots[1], furnace.burn_ticks = Stack(rules.items["coal"].id, 5), 90
     chest, furnace, barrel = their_chunk(dict(region_files(level)), 0, 0).data["block_entities"]
     assert [chest[key].value for key in ("id", "x", "y", "z")] == ["minecraft:chest", 0, 1, 2]

@@ -102,7 +102,7 @@ class TriggerListener:
         last, before = self._inventories.get(player.id, (b"", []))
         if raw != last:
             held = slots.EntitySlots(level, player)
-            now = [held[number] for number in slots.INVENTORY]
+            now = [held[number] for number in slots.INVENTORY if number in held]
             self._inventories[player.id] = raw, now
             event = self._event_of(player)._replace(inventory=now)
             for at, stack in enumerate(now):
