@@ -7,8 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.playground import Player, batch, block_at, level_of
+from support.team import Member
 
 import gymcraft
+from gymcraft.env_server.environment import Environment
+from gymcraft.tasks.registry import find_task
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "iron-mining-v1.snapshot"
 BEFORE = [
@@ -65,6 +68,16 @@ def test_the_living_sample_of_format_1_opens_whole():
     assert block_at(player, -11, 64, -1) == "water[level=3]"
     player.do("/move_to 5 64 -1 0.1", "/look_at block 11 65 -1", *["/step_move 1 0"] * 12)
     assert player.me.vx / 0.546 == pytest.approx(0.2159 * 1.2, abs=0.002)
+
+
+def test_the_sample_of_format_2_opens_whole():
+    """Saved after the first agent had mined a stone, and the second had spoken and begun to craft."""
+    world = Environment(find_task("co_craft"))
+    world.restore(SAMPLE.with_name("co-craft-v2.snapshot").read_bytes())
+    first, second = Member(world, 0), Member(world, 1)
+    assert first.lying() == {"cobblestone": 1} and first.obs["gymcraft:chat"].messages[0].sender == "agent_1"
+    assert second.slots() == {8: ("stick", 1), 36: ("stick", 1)} and not first.menu.open
+    assert (first.info["steps"], second.info["steps"]) == (4, 4)
 
 
 def rewritten(data, name, change):

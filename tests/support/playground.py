@@ -35,7 +35,10 @@ class Player:
 
     def step(self, actions):
         """Returns the report of the last action that started."""
-        self.obs, self.reward, self.terminated, self.truncated, self.info = self.env.step(actions)
+        return self.remember(self.env.step(actions))
+
+    def remember(self, result):
+        self.obs, self.reward, self.terminated, self.truncated, self.info = result
         self.state = self.info["action_state"]
         return (self.state["details"]["actions"] or [self.state])[-1]
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import gymcraft
-from gymcraft.tasks import Fill, Give
+from gymcraft.tasks import Fill, Give, Start
 from gymcraft.tasks.registry import TASKS
 
 FURNACE = (0, 2, 0)
@@ -20,7 +20,8 @@ def with_a_furnace(name):
 
     def scene(options):
         usual = task.scene(options)
-        return dataclasses.replace(usual, placements=usual.placements + extra)
+        kept = [each for each in usual.placements if not isinstance(each, Start)]
+        return dataclasses.replace(usual, placements=(*kept, *extra))
 
     return dataclasses.replace(task, scene=scene, actions=yard.actions, observations=yard.observations)
 

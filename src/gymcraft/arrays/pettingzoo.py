@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Space
+from gymnasium.spaces import MultiDiscrete, Space
 
 from gymcraft.arrays._env import METADATA, ArrayEnvBase, ArrayObservation, copy_actions
 from gymcraft.arrays._settings import reject_reset_options
@@ -101,6 +101,13 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         self._worlds.close()
+
+    def _info(self, row: int) -> dict[str, Any]:
+        """The mask is as `sample` takes it: for the full action space, a tuple with one for each part."""
+        info, space = super()._info(row), self._worlds.action_space
+        if isinstance(space, MultiDiscrete):
+            info["action_mask"] = tuple(np.split(info["action_mask"], space.nvec.cumsum()[:-1]))
+        return info
 
     def _rows(self) -> list[tuple[str, int]]:
         return [(name, self.possible_agents.index(name)) for name in self.agents]

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from gymcraft.arrays._vector import ArrayVectorEnv, Observations
+from gymcraft.tasks.registry import TASKS
 from gymcraft.util.errors import BadInputError, missing_extra
 from gymcraft.util.types import Array
 
@@ -24,11 +25,15 @@ class GymCraftVecEnv(VecEnv):  # type: ignore[misc]
     """Takes the options of `gymnasium.make_vec`. A world's info is empty unless its episode just ended."""
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
-        if "gymcraft/" not in env_id:
-            raise BadInputError(f"{env_id} is not an id of GymCraft's, such as gymcraft/ChopTree-v0")
+        """`env_id` may also be a task's name, as it must be for a task of several agents."""
         mode = AutoresetMode.SAME_STEP
-        batch = gymnasium.make_vec(env_id, num_envs, "vector_entry_point", autoreset_mode=mode, **options)
-        self._batch = cast(ArrayVectorEnv, batch)
+        if "gymcraft/" in env_id:
+            made = gymnasium.make_vec(env_id, num_envs, "vector_entry_point", autoreset_mode=mode, **options)
+        elif env_id in TASKS:
+            made = ArrayVectorEnv(env_id, num_envs, autoreset_mode=mode, **options)
+        else:
+            raise BadInputError(f"{env_id} is not an id of GymCraft's, such as gymcraft/ChopTree-v0")
+        self._batch = batch = cast(ArrayVectorEnv, made)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
         self._started = time.monotonic()
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)

@@ -69,9 +69,6 @@ class Environment:
     def options(self) -> dict[str, Any]:
         return self._state.options
 
-    def has_ended(self, agent: int) -> bool:
-        return self._state.agents[agent].has_ended
-
     def metadata(self, agent: int) -> dict[str, Any]:
         return {
             "env_type_id": f"gymcraft:{self.task.name}",
@@ -139,7 +136,7 @@ class Environment:
             if episode.agent in ended or not episode.has_ended:
                 episode.evaluate()
         for agent, runner in runners:
-            if agent not in ended and self._state.agents[agent].is_terminated:
+            if agent not in ended and self._state.agents[agent].has_ended:
                 ended[agent] = runner.interrupt("the episode has ended")
         return {agent: self._end_step(agent, state) for agent, state in ended.items()}
 

@@ -41,8 +41,7 @@ class LocalEnv(ProtocolEnv):
         return _decode(view), Info(info, "utf-8")
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
-        view, reward, terminated, truncated, info = self._step(*read_batch(action))
-        return _decode(view), reward, terminated, truncated, Info(info, "utf-8")
+        return decode_step(self._step(*read_batch(action)))
 
     def snapshot(self) -> bytes:
         return self._environment.snapshot()
@@ -109,6 +108,11 @@ class SharedLocalEnv(LocalEnv):
 
 def _always() -> bool:
     return True
+
+
+def decode_step(result: StepResult) -> tuple[Observation, float, bool, bool, Info]:
+    view, reward, terminated, truncated, info = result
+    return _decode(view), reward, terminated, truncated, Info(info, "utf-8")
 
 
 def _decode(view: EncodedObservation) -> Observation:

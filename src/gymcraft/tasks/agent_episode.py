@@ -32,6 +32,7 @@ class AgentEpisode:
         self.facts: dict[str, Any] = {}
         self.steps = 0
         self.reward = 0.0  # since its last step ended
+        self.has_ended = False  # as of the last evaluation
 
     @property
     def body(self) -> Entity:
@@ -42,21 +43,19 @@ class AgentEpisode:
         return self.goal.success or self.goal.failure != 0 or self.body.health <= 0
 
     @property
-    def has_ended(self) -> bool:
-        return self.is_terminated or self._is_cut_off()
-
-    @property
     def failure_reason(self) -> str:
         return self.goal_lines[self.goal.failure - 1][1] if self.goal.failure else ""
 
     def evaluate(self) -> None:
         self.reward += evaluate_goal(self.level.world, self.goal, True)
+        self.has_ended = self.is_terminated or self._is_cut_off()
 
     def end_step(self) -> tuple[float, bool, bool]:
         """The step's reward, and whether the episode is terminated or truncated. Evaluate the goal first."""
         self.steps += 1
         reward, self.reward, terminated = self.reward, 0.0, self.is_terminated
-        return reward, terminated, not terminated and self._is_cut_off()
+        self.has_ended = terminated or self._is_cut_off()
+        return reward, terminated, self.has_ended and not terminated
 
     def _is_cut_off(self) -> bool:
         return bool(self.goal.cut_off or self.steps >= self.options.get("max_steps", self.steps + 1))

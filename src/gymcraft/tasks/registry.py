@@ -25,6 +25,8 @@ TASKS: dict[str, Task] = {
 def _register_with_gymnasium(task: Task) -> None:
     env_id = f"gymcraft/{task.name.title().replace('_', '')}-v{max(0, task.version - 1)}"
     gymnasium.registry.pop(env_id, None)
+    if any(option.name == "agents" and option.default != 1 for option in task.own_options):
+        return  # a Gymnasium env has one agent
     gymnasium.register(
         env_id,
         "gymcraft.arrays:ArrayEnv",

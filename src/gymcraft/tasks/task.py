@@ -10,7 +10,7 @@ import cloudpickle
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.spaces import OBSERVATIONS
 from gymcraft.tasks.goal import Goal, Op
-from gymcraft.tasks.options import COMMON_OPTIONS, Option
+from gymcraft.tasks.options import COMMON_OPTIONS, MAX_AGENTS, Option
 from gymcraft.tasks.scene import Scene
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.geometry import Cell
@@ -144,6 +144,9 @@ class Task:
         ):
             if wrong := [name for name in names if name not in known]:
                 raise unknown(kind, wrong[0], known)
+        for option in (each for each in self.own_options if each.name == "agents"):
+            if type(option.default) is not int or not 1 <= option.least <= option.most <= MAX_AGENTS:
+                raise BadInputError("the option agents is the number of agents; declare it with agents(...)")
         if not all(1 <= value <= most for value, most in zip(self.sight[:3], _MAX_SIGHT, strict=False)):
             raise BadInputError(f"a sight's numbers run from 1 to {_MAX_SIGHT[:3]}, unlike {self.sight[:3]}")
 

@@ -120,7 +120,12 @@ class TaskState:
             copy_goal(episode.goal, first, episode.agent)
         self.set_baselines()
         for episode in self.agents:
-            episode.goal_lines, episode.steps, episode.reward = self.goal_lines, 0, 0.0
+            episode.goal_lines, episode.steps, episode.reward, episode.has_ended = (
+                self.goal_lines,
+                0,
+                0.0,
+                False,
+            )
             episode.facts = self.task.facts(episode)
 
     def set_baselines(self) -> None:
@@ -138,7 +143,10 @@ class TaskState:
 
     def snapshot(self, notes: dict[str, Any]) -> bytes:
         task = {"task": self.task.name, "task_version": self.task.version, "options": self.options}
-        agents = [{"steps": each.steps, "facts": each.facts, "reward": each.reward} for each in self.agents]
+        agents = [
+            {"steps": each.steps, "facts": each.facts, "reward": each.reward, "has_ended": each.has_ended}
+            for each in self.agents
+        ]
         arrays: dict[str, Array] = {}
         for episode in self.agents:
             goal, rows = episode.goal, as_array(episode.goal)
@@ -160,13 +168,16 @@ class TaskState:
             or level.header.limits.entities > MAX_TASK_ENTITIES
         ):
             raise ValueError("its world does not fit its task")
-        saved: list[Any] = notes["agents"] if notes["version"] > 1 else [notes | {"reward": 0.0}]
+        saved: list[Any] = (
+            notes["agents"] if notes["version"] > 1 else [notes | {"reward": 0.0, "has_ended": False}]
+        )
         for episode, each in zip(state.agents, saved, strict=True):
             episode.steps, episode.facts, episode.reward = (
                 int(each["steps"]),
                 dict(each["facts"]),
                 float(each["reward"]),
             )
+            episode.has_ended = bool(each["has_ended"])
             episode.goal_lines = [(op, name) for op, name in notes["verdicts"]]
             _read_goal(episode, arrays)
         return state, notes

@@ -73,12 +73,23 @@ def _tick_living(w: World, e: Entity) -> None:
 
 
 @kernel
+def _entity_in_turn(w: World, turn: int) -> int:
+    """An entity's index, or NONE. The players come first, in an order that changes, and then all others."""
+    if turn < w.header.player_count:
+        player = w.header.players[player_in_turn(w, turn)]
+        return player.entity if player.used else NONE
+    index = turn - w.header.player_count
+    return index if w.entities[index].id != 0 and not w.entities[index].player else NONE
+
+
+@kernel
 def _tick_physics(w: World) -> None:
     w.header.tick += 1
-    for index in range(w.header.entity_count):
-        e = w.entities[index]
-        if e.id == 0:
+    for turn in range(w.header.player_count + w.header.entity_count):
+        index = _entity_in_turn(w, turn)
+        if index == NONE:
             continue
+        e = w.entities[index]
         e.age += 1
         if e.living:
             check_flat_ground(w, e)
@@ -118,21 +129,12 @@ def _is_physics_only(w: World) -> bool:
 
 @kernel
 def _tick_entities(w: World) -> None:
-    """First the players, each in its turn, and then all others."""
-    header, players = w.header, w.header.player_count
-    for turn in range(players + header.entity_count):
-        index, has_ai = turn - players, True
-        if turn < players:
-            player = header.players[player_in_turn(w, turn)]
-            index, has_ai = (
-                player.entity if player.used else NONE,
-                header.settings.agent_ai and not player.acting,
-            )
-        if index == NONE or (turn >= players and w.entities[index].player):
+    header = w.header
+    for turn in range(header.player_count + header.entity_count):
+        index = _entity_in_turn(w, turn)
+        if index == NONE or (w.entities[index].living and w.entities[index].health <= 0):
             continue
         e = w.entities[index]
-        if e.id == 0 or (e.living and e.health <= 0):
-            continue
         push_by_current(w, e)
         if not e.living:
             tick_non_living(w, e)
@@ -140,6 +142,7 @@ def _tick_entities(w: World) -> None:
         if not is_unaffected(w, e):
             tick_hazards(w, e)
         push_entities(w, index)
+        has_ai = not e.player or (header.settings.agent_ai and not header.players[e.player - 1].acting)
         if has_ai and not e.mindless:
             tick_mob_ai(w, e)
         if e.job.kind == ATTACKING:

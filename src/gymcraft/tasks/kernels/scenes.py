@@ -278,7 +278,7 @@ def build_scene(w: World, scene: SceneRows, seed: int) -> None:
     area.x, area.y, area.z, area.size_x, area.size_y, area.size_z = extent
     limits.entities, limits.containers, limits.updates = sizes
     note_blocks(w, *extent)
-    w.header.spawn = scene.origin
+    w.header.spawn, w.header.turn_offset = scene.origin, seed & 0xFFFF
     w.header.random, w.header.settings, w.header.day_time = seed, scene.settings, scene.day_time
 
     if scene.is_copied:

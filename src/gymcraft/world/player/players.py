@@ -38,7 +38,7 @@ def remove_player(w: World, body: Entity) -> None:
 def player_in_turn(w: World, turn: int) -> int:
     """The row of the player who acts at this place in a tick. Who goes first changes with every tick."""
     count = w.header.player_count
-    return (turn + w.header.tick + (w.header.random & 0xFFFF)) % count if count > 1 else turn
+    return (turn + w.header.tick + w.header.turn_offset) % count if count > 1 else turn
 
 
 @kernel

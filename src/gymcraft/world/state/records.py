@@ -340,6 +340,7 @@ class Header(Record):
     event_count: int
     update_count: int
     postponed: Area  # holds the cells whose scheduled ticks found no room
+    turn_offset: U16  # from the seed, so that no player is favoured at a given tick
     player_count: int  # with gaps
     players: Annotated[list[Player], MAX_PLAYERS]
     limits: Limits
