@@ -1,3 +1,4 @@
+import gc
 import json
 import socket
 import subprocess
@@ -246,3 +247,16 @@ def test_a_taken_port_is_named():
         pytest.raises(gymcraft.GymCraftError, match="cannot listen on 127"),
     ):
         EnvServer(["simple_mob"], port=taken.getsockname()[1])
+
+
+def test_failed_actions_do_not_use_up_the_connection(server):
+    """A call counts against the connection's limit for as long as anything refers to its context."""
+    with gymcraft.GymCraftEnv(server.envs[0].uuid, address=server.address) as env:
+        player = Player(env)
+        gc.disable()
+        try:
+            for _ in range(40):
+                player.fail("/drop_item 9 1")
+                player.fail("/break_block 0 70 0")
+        finally:
+            gc.enable()

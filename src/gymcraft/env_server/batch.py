@@ -45,7 +45,7 @@ class ActionRunner:
             self.ticks_left = max(1, math.floor(min(timeout * TICKS_PER_SECOND + 0.5, _UNLIMITED)))
         self._elapsed = 0
         self._reports: list[ActionState] = []
-        self._started: ActionResult | PendingResult | ActionError | None = None
+        self._started: ActionResult | PendingResult | ActionState | None = None  # the last if it was refused
 
     def start(self) -> None:
         """Starts the next action, unless one is running."""
@@ -61,9 +61,9 @@ class ActionRunner:
         try:
             self._started = self._start(*self._requests[len(self._reports)])
         except ActionError as error:  # a rejected action takes a tick too
-            self._started = error
+            self._started = _failure(error)
         except WorldFullError as error:
-            self._started = ActionError(str(error))
+            self._started = _state("failed", str(error), {})
 
     def poll(self, ticks: int) -> ActionState | None:
         """The step's `action_state`, once it has ended."""
@@ -121,16 +121,17 @@ class ActionRunner:
         return HANDLERS[component_id](ctx, payload)
 
     def _result(self) -> ActionState:
+        assert self._started is not None
+        if isinstance(self._started, dict):
+            return self._started
         try:
-            done = self._finish()
+            done = self._finish(self._started)
         except ActionError as error:
             return _failure(error)
         return _state("completed", done.description, done.details)
 
-    def _finish(self) -> ActionResult:
-        ctx, job, started = self._ctx, self._ctx.agent.job, self._started
-        if isinstance(started, ActionError):
-            raise started
+    def _finish(self, started: ActionResult | PendingResult) -> ActionResult:
+        ctx, job = self._ctx, self._ctx.agent.job
         if ctx.agent.health <= 0:
             raise ActionError(_DEAD)
         if job.kind != IDLE:
@@ -139,7 +140,6 @@ class ActionRunner:
             if self.ticks_left <= 0:
                 raise self._timed_out()
             raise _InterruptedError("the client has gone")
-        assert started is not None
         return started if isinstance(started, ActionResult) else started()
 
     def _report(self, result: ActionState) -> ActionState:

@@ -105,7 +105,7 @@ def test_a_furnace_goes_on_where_it_was(level, row, times):
 
 
 def test_every_chest_of_a_file_keeps_its_items(level):
-    full = dict.fromkeys(np.ndindex(16, 4, 16), {"Items": [{"id": "stick"}]})
+    full = {cell: {"Items": [{"id": "stick"}]} for cell in np.ndindex(16, 4, 16)}
     paste(
         level, BlockVolume([BlockState("minecraft:barrel")], np.zeros((16, 4, 16), int), full), level.corner
     )
