@@ -20,6 +20,15 @@ def box(start):
 
 
 @pytest.fixture
+def stage(box):
+    """A bare floor in the sky, with Steve on it."""
+    for command in ["kill @e[type=!player]", "fill -6 79 -6 6 79 6 stone", "tp Steve 0.5 80 0.5 0 0"]:
+        box.run(command)
+    box.run("fill -6 80 -6 6 84 6 air")
+    return box
+
+
+@pytest.fixture
 def log(tmp_path):
     def lines():
         """Without their times."""

@@ -9,15 +9,6 @@ from gymcraft.util.errors import BadInputError
 INFO = "[Server thread/INFO]: "
 
 
-@pytest.fixture
-def stage(box):
-    """A bare floor in the sky, with Steve on it."""
-    for command in ["kill @e[type=!player]", "fill -6 79 -6 6 79 6 stone", "tp Steve 0.5 80 0.5 0 0"]:
-        box.run(command)
-    box.run("fill -6 80 -6 6 84 6 air")
-    return box
-
-
 def test_joining_chatting_and_leaving_give_vanillas_lines(box, log):
     steve, seen = box.join("Steve"), len(log())
     steve.screen()

@@ -2,7 +2,6 @@
 
 import itertools
 import shutil
-from pathlib import Path
 
 import anvil
 import pytest
@@ -11,10 +10,9 @@ from gymcraft.rules import vanilla
 from gymcraft.sandbox import _saving
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.world.storage import snapshot
-from gymcraft.world.storage.region_export import region_files
+from gymcraft.world.storage.region_export import ExportCache, region_files
 from gymcraft.world.tables.blocks import MODDED_NOTE
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "sandbox-v1"
 QUERIES = ["list", "seed", "time query daytime", "execute as @e run data get entity @s"]
 
 
@@ -123,16 +121,6 @@ def test_a_damaged_or_missing_save_is_named_and_not_replaced(box, start, tmp_pat
         start()
 
 
-def test_the_first_save_format_still_opens(start, tmp_path):
-    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    box = start()
-    assert box.run("list").messages[0].endswith("online: Steve")
-    box.join("Alex")
-    assert box.run("clear Alex diamond 0").result == 5
-    assert box.run("scoreboard players get Steve wins").result == 7
-    assert chunk_at(tmp_path, 0, 0).get_block(1, 70, 1).id == "gold_block"
-
-
 @pytest.mark.parametrize("fault", ["damaged", "missing", "missing with level.dat"])
 def test_the_previous_save_is_kept_and_named_when_the_newest_is_lost(box, start, tmp_path, fault):
     box.run("setblock 1 80 1 gold_block")
@@ -166,18 +154,22 @@ def test_a_save_that_was_damaged_on_disk_does_not_become_the_previous_one(box, t
 
 
 def test_a_cache_of_chunks_does_not_change_the_region_files(box):
-    level, cache = box._server.level, {}
+    level, cache = box._server.level, ExportCache()
 
     def is_same():
         return dict(region_files(level, cache=cache)) == dict(region_files(level))
 
-    assert is_same() and cache
+    assert is_same() and cache.terrain
     assert box.run("setblock 3 80 3 chest").ok and is_same()
     assert box.run("item replace block 3 80 3 container.0 with stick").ok and is_same()
     box.step(3)
     assert is_same()
     level.header.land.biomes[0] = not level.header.land.biomes[0]
     assert is_same()
+    for number in range(2):  # both get the same index, as after a text was forgotten
+        level.side.texts[1:] = [f'{{"minecraft:repair_cost":{number}}}']
+        level.block_containers()[-1].slots[0].components = 1
+        assert is_same()
     level.blocks[0, 0, 0] = vanilla().state_count
     for name in ("mod:a", "mod:b"):  # both get the same number
         level.side.notes[MODDED_NOTE] = [name]

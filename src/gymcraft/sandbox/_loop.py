@@ -1,4 +1,4 @@
-"""The server thread's loop. Only it touches the world: it ticks, and runs other threads' jobs in between."""
+"""A thread's loop, which runs other threads' jobs. The server thread's also ticks the world in between."""
 
 import queue
 import time
@@ -24,23 +24,32 @@ class Loop:
         self.stopping = False
 
     def call(self, job: Callable[[], _T]) -> _T:
-        """Runs `job` on the server thread, and returns or raises what it does."""
+        """Runs `job` on the loop's thread, and returns or raises what it does."""
+        return self.submit(job)()
+
+    def submit(self, job: Callable[[], _T]) -> Callable[[], _T]:
+        """Queues `job`. The result waits for it, and returns or raises what it does."""
         if self.stopping:
             raise _stopped()
         reply: _Reply = queue.SimpleQueue()
         self._jobs.put((job, reply))
-        if self._has_ended:  # since the check above, so the server thread may have missed this job
+        if self._has_ended:  # since the check above, so the loop may have missed this job
             self._refuse_waiting_jobs()
-        result, error = reply.get()
-        if error is not None:
-            raise error
-        return cast(_T, result)
+
+        def wait() -> _T:
+            reply.put(answer := reply.get())  # for the next call
+            result, error = answer
+            if error is not None:
+                raise error
+            return cast(_T, result)
+
+        return wait
 
     def stop(self) -> None:
         self.stopping = True
         self._jobs.put(None)
 
-    def run(self, tick: Callable[[], object] | None, warn: Callable[[str], object]) -> None:
+    def run(self, tick: Callable[[], object] | None = None, warn: Callable[[str], object] = print) -> None:
         """Runs until `stop`. Without `tick`, it only runs jobs."""
         due = time.monotonic()
         try:

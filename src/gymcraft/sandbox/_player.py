@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from gymcraft.commands.data.entity_data import turn
 from gymcraft.sandbox._loop import Loop
-from gymcraft.sandbox._player_controller import Controls, PlayerController, compile_input_kernels
+from gymcraft.sandbox._player_controller import Controls, PlayerController
 from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.entities.lifecycle import look_at
-from gymcraft.world.inventory.player_slots import storage_indexes
+from gymcraft.world.inventory.player_slots import HOTBAR, select_slot, storage_indexes
 from gymcraft.world.player.held_items import hold_slot
 from gymcraft.world.player.mouse import (
     crosshair_target,
@@ -48,18 +48,17 @@ class Player:
         self._act(lambda _, body: look_at(body, *_finite(x, y, z)))
 
     def hold(self, item: str) -> None:
-        """Swaps a carried item into the main hand."""
+        """Selects the hotbar slot that has the item, or swaps it into the main hand from elsewhere."""
         self._act(lambda level, body: _hold(level, body, item))
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
-        compile_input_kernels()
-        return self._act(_hit)
+        return self._click(_hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
         """Right-clicks on a block, to place or open, or on nothing, to eat or throw. Whether it worked."""
         statistics = self._server.statistics
-        return self._act(lambda level, body: _use(level, body, block) or statistics.count_right_click(body))
+        return self._click(lambda level, body: _use(level, body, block) or statistics.count_right_click(body))
 
     def screen(self) -> list[Shown]:
         """What the player has been shown since the last call."""
@@ -72,6 +71,14 @@ class Player:
 
     def leave(self) -> None:
         self._loop.call(lambda: self._server.player_list.leave(self.name))
+
+    def _click(self, action: Callable[[Level, s.Entity], bool]) -> bool:
+        """The clicks of a spectator, or of a player on the death screen, do nothing."""
+        return self._act(
+            lambda level, body: (
+                body.health > 0 and level.player_of(body).mode != s.SPECTATOR and action(level, body)
+            )
+        )
 
     def _act(self, action: Callable[[Level, s.Entity], _T]) -> _T:
         def job() -> _T:
@@ -96,7 +103,6 @@ class FirstPersonView:
         self.controls = Controls()
 
     def moment(self) -> RenderSnapshot:
-        compile_input_kernels()
         return self._loop.call(self._snapshot)
 
     def _snapshot(self) -> RenderSnapshot:
@@ -117,11 +123,15 @@ def _hold(level: Level, player: s.Entity, item: str) -> None:
     wanted, inventory = level.rules.items[item].id, level.containers[player.inventory]
     slots = inventory.slots
     indexes = storage_indexes(level, player)
-    carried = (inventory.hand, s.OFF_HAND, *indexes)
+    carried = (inventory.hand, *indexes, s.OFF_HAND)
     slot = next((slot for slot in carried if slots[slot].item == wanted), None)
     if slot is None:
         raise BadInputError(f"the player has no {item} to hold; give one first")
-    if slot != inventory.hand:
+    if slot == inventory.hand:
+        return
+    if slot in indexes[:HOTBAR]:
+        select_slot(level, player, indexes.index(slot))
+    else:
         hold_slot(level.world, player, slot)
 
 

@@ -9,19 +9,18 @@ import numpy as np
 
 from gymcraft.commands import Console
 from gymcraft.commands.arguments import items
-from gymcraft.jit.structs import as_array
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.geometry import Point
+from gymcraft.util.types import Array
 from gymcraft.world.command_kernels import break_block
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.inventory.player_slots import HOTBAR, cycle_hotbar, select_slot, selected_slot
-from gymcraft.world.player.held_items import empty_furnaces, hold_slot
+from gymcraft.world.player.held_items import empty_furnaces
 from gymcraft.world.player.mouse import (
     USE_TICKS,
     CrosshairTarget,
     crosshair_target,
-    find_crosshair_target,
     left_click,
     right_click,
 )
@@ -86,12 +85,6 @@ class Controls:
             return slot
 
 
-def compile_input_kernels() -> None:
-    """Call it outside the server thread, where compiling would stall the ticks."""
-    for kernel in (find_crosshair_target, left_click, right_click, empty_furnaces, hold_slot):
-        getattr(kernel, "compiled", None)
-
-
 class PlayerController:
     """Only the server thread may call it. Other threads send input through its `controls`."""
 
@@ -100,12 +93,12 @@ class PlayerController:
         self._keys: frozenset[MovementKey] = frozenset()
         self._dig_pause = self._use_pause = 0
         self._lines: deque[tuple[int, HudLine]] = deque(maxlen=_MAX_LINES)  # with their ticks
-        self._before, self._ticked_at = as_array(self._level.entities)[:0], 0.0
+        self._before, self._ticked_at = self._positions(), 0.0
 
     def tick(self, player: s.Entity) -> None:
         """Call before the world's tick."""
-        level, (keys, pressed) = self._level, self._controls.take_keys()
-        self._before = level.entity_rows().copy()
+        keys, pressed = self._controls.take_keys()
+        self._before = self._positions()
         self._ticked_at = time.monotonic()
         self._apply_mouse(player)
         forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
@@ -137,6 +130,10 @@ class PlayerController:
             hud.aimed = level.rules.blocks[level.tables.states[aim.state].block].title
             snapshot.outline = _bounds(level, aim)
         return snapshot
+
+    def _positions(self) -> dict[str, Array]:
+        rows = self._level.entity_rows()
+        return {part: rows[part].copy() for part in ("id", *_POSITION_FIELDS)}
 
     def _apply_mouse(self, player: s.Entity) -> None:
         right, down = self._controls.take_turn()

@@ -42,7 +42,7 @@ class PlayerList:
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:
             raise BadInputError(f"{name} is not online; join first")
-        return next(body for body in self._level.bodies() if self._console.player_name(body) == name)
+        return self._bodies()[name]
 
     def tick_controllers(self) -> None:
         for name in self.controllers.keys() & self.screens:
@@ -54,13 +54,14 @@ class PlayerList:
             raise BadInputError(f"a player's name is 1 to 16 letters, digits or _, not {name!r:.40}")
         if name in self.screens:
             return
+        if len(self.screens) >= s.MAX_PLAYERS:
+            raise BadInputError(f"the server is full: at most {s.MAX_PLAYERS} players can be online")
         if len(self.screens) >= self._properties.max_players:
             raise BadInputError("the server is full; raise max-players in server.properties")
-        player = (
-            player_data.join(self._level, name)
-            if name in self._level.side.offline_players
-            else self._create_player(name)
-        )
+        if name in self._level.side.offline_players:
+            player = player_data.join(self._level, name)
+        else:  # after a restart, the bodies of those who were online are still in the world
+            player = self._bodies().get(name) or self._create_player(name)
         self.screens[name] = deque(maxlen=SCREEN_LINES)
         place = (player.x, player.y, player.z)
         self._log.write(f"{name}[/127.0.0.1:0] logged in with entity id {player.id} at {place}")
@@ -68,12 +69,9 @@ class PlayerList:
 
     def leave(self, name: str) -> None:
         player = self.online(name)
-        self.log_out(player)
-        self.disconnect(name, "Disconnected")
-
-    def log_out(self, player: s.Entity) -> None:
         self._statistics.add(player, "custom:leave_game")
         player_data.leave(self._level, player)
+        self.disconnect(name, "Disconnected")
 
     def disconnect(self, name: str, reason: str) -> None:
         del self.screens[name]
@@ -109,6 +107,9 @@ class PlayerList:
                 del notes["respawn_tick"]
                 respawn(self._level.world, player)
 
+    def _bodies(self) -> dict[str, s.Entity]:
+        return {self._console.player_name(body): body for body in self._level.bodies()}
+
     def _death_screen_ticks(self) -> int:
         """A pack that counts deaths must find the player where they died, beside their items."""
         if not self._statistics.watches_deaths():
@@ -117,7 +118,7 @@ class PlayerList:
 
     def _create_player(self, name: str) -> s.Entity:
         level = self._level
-        known = [*self.screens, *level.side.offline_players]
+        known = [*self._bodies(), *level.side.offline_players]
         if similar := next((other for other in known if other.lower() == name.lower()), None):
             raise BadInputError(f"{name} differs only in case from the player {similar}")
         player = player_data.join(level, name)

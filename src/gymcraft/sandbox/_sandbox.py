@@ -5,31 +5,30 @@ import os
 import threading
 import time
 import traceback
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from gymcraft.commands import Outcome
-from gymcraft.jit.decorators import compile_all
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
 from gymcraft.sandbox._folder import lock_folder
+from gymcraft.sandbox._kernels import compile_kernels
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._rcon import RconServer
+from gymcraft.sandbox._saver import Saver
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.sandbox._settings import Properties, write_ops_file
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.util.signals import defer_stop_signals
-from gymcraft.world import command_kernels
-from gymcraft.world.player.players import add_player, remove_player
-from gymcraft.world.player.respawn import respawn
 from gymcraft.world.worldgen import terrain_box
 
 _POLL_SECONDS = 0.02
+_SAVE_COMMANDS = ("save-all", "save-all flush")
 
 
 class Sandbox:
@@ -54,6 +53,7 @@ class Sandbox:
         self.folder, self._loop = Path(folder).expanduser().absolute(), Loop()
         self._failure: Exception | None = None
         self._has_ended = False  # no Event, whose lock a signal handler might find taken
+        self._save_lock = threading.RLock()  # so that many callers do not each hold a copy of the world
         self._pid = os.getpid()
         try:
             with ExitStack() as resources:
@@ -68,13 +68,13 @@ class Sandbox:
 
     def run(self, command: str) -> Outcome:
         """Runs a command as RCON does, and returns its `messages`, `ok` and `result`."""
-
-        def job() -> Outcome:
-            outcome = self._server.console.run(command)
-            self._server.process_events()
-            return outcome
-
-        return self._loop.call(job)
+        save = None
+        if command.removeprefix("/") in _SAVE_COMMANDS:  # the caller waits, and not the server thread
+            with self._save_lock:
+                save = self._loop.call(self._server.start_save)
+                with suppress(GymCraftError):  # the command reports it
+                    save()
+        return self._loop.call(lambda: self._server.run(command, save))
 
     def join(self, name: str) -> Player:
         """Brings a player online, unless they already are."""
@@ -84,6 +84,7 @@ class Sandbox:
     def step(self, ticks: int = 1) -> None:
         for _ in range(ticks):
             self._loop.call(self._server.tick)
+        self._server.saver.wait()  # for an autosave
 
     def wait(self) -> None:
         """Blocks until the server has stopped."""
@@ -137,8 +138,9 @@ class Sandbox:
         log.write(f"Starting minecraft server version {GAME_VERSION}")
         log.write("This is a GymCraft sandbox, which no game client can join")
         log.write(f'Preparing level "{properties.level_name}"')
-        _compile()
-        self._server = SandboxServer(self.folder, properties, size, log, self._loop.stop)
+        compile_kernels()
+        saver = resources.enter_context(closing(Saver(self.folder / properties.level_name, log)))
+        self._server = SandboxServer(self.folder, properties, size, log, saver, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
         self._server.rejoin_players()
         rcon.start(self.password, lambda command: "".join(self.run(command).messages), log)
@@ -155,10 +157,3 @@ class Sandbox:
             self._log.write(f"Encountered an unexpected exception\n{traceback.format_exc().strip()}", "ERROR")
         finally:
             self._has_ended = True
-
-
-def _compile() -> None:
-    """Compiles up front, or the first command of each kind would stall the ticks and time its client out."""
-    compile_all(rare=True)
-    for kernel in (*vars(command_kernels).values(), add_player, remove_player, respawn):
-        getattr(kernel, "compiled", None)

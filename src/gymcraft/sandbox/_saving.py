@@ -8,6 +8,7 @@ is kept beside the new one.
 import gzip
 import hashlib
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +22,17 @@ from gymcraft.util.errors import BadInputError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.world.state.level import Level
 from gymcraft.world.storage import snapshot
-from gymcraft.world.storage.region_export import ChunkCache, region_files
+from gymcraft.world.storage.region_export import ExportCache, region_files
 
 VERSION = 2
-SPAWN = (0, 64, 0)
 PREVIOUS = f"{SNAPSHOT}_old"  # named like the game's level.dat_old
 
 _HASH_KEY = "GymCraftSave"
 _ANVIL = 19133
 
-_chunk_cache: ChunkCache = {}  # few chunks change between two saves
 
-
-def save(world: Path, level: Level) -> None:
+def save(world: Path, level: Level, cache: ExportCache, pause: Callable[[], None]) -> None:
+    """`pause` is called often, and may let another thread run."""
     data = snapshot.save(level, {"sandbox": VERSION}, {})
     with snapshot.reading():  # a save that would not load must not replace one that does
         snapshot.load(data)
@@ -41,7 +40,8 @@ def save(world: Path, level: Level) -> None:
     write_atomically(world / SNAPSHOT, data)
     if previous and previous != data:
         write_atomically(world / PREVIOUS, previous)
-    _export(world, level, _digest(data))
+    regions = region_files(level, unsimulated_block_entities(level), cache, pause)
+    _export(world, level, regions, _digest(data))
 
 
 def load(world: Path) -> Level:
@@ -56,7 +56,7 @@ def load(world: Path) -> Level:
             problem = f"{problem}; {advice}"
         raise BadInputError(problem) from None
     if exported_hash(world) != _digest(data) or not any(world.glob("region/*.mca")):
-        _export(world, level, _digest(data))
+        _export(world, level, region_files(level, unsimulated_block_entities(level)), _digest(data))
     return level
 
 
@@ -105,9 +105,9 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _export(world: Path, level: Level, digest: str) -> None:
+def _export(world: Path, level: Level, regions: Iterable[tuple[str, bytes]], digest: str) -> None:
     make_folders(world / "region")
-    for name, data in region_files(level, unsimulated_block_entities(level), _chunk_cache):
+    for name, data in regions:
         write_atomically(world / "region" / name, data)
     level_data = {**_level_data(level), "LevelName": world.name, _HASH_KEY: digest}
     write_atomically(world / "level.dat", gzip.compress(nbt.dumps({"Data": level_data})))
@@ -127,6 +127,6 @@ def _level_data(level: Level) -> dict[str, Any]:
         "DayTime": Long(header.day_time),
         "raining": Byte(header.raining),
         "thundering": Byte(header.thundering),
-        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), SPAWN, strict=True)),
+        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), header.spawn, strict=True)),
         "WorldGenSettings": {"seed": Long(level.side.notes["rules"]["seed"]), "generate_features": Byte(1)},
     }

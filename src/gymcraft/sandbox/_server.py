@@ -1,26 +1,27 @@
 """The game in a folder: its world, console and players. Only the server thread may touch it."""
 
-import contextlib
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gymcraft.commands import Console, Host
+from gymcraft.commands import Console, Host, Outcome
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_list import PlayerList
+from gymcraft.sandbox._saver import Saver
 from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.sandbox._statistics import Statistics
-from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.world.state.level import Level, world_rules
+from gymcraft.world.storage import player_data
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tick import advance
 from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
+_SPAWN = (0, 64, 0)  # of a new world
 _START_TIME = 1000  # as after `time set day`
 _NEVER_PICKED_UP = 32767
 _TIMED_TICKS = 100  # as many as the game keeps for `tick query`
@@ -30,27 +31,39 @@ class SandboxServer(Host):
     counts_statistics = True
 
     def __init__(
-        self, folder: Path, properties: Properties, size: int, log: ServerLog, stop: Callable[[], None]
+        self,
+        folder: Path,
+        properties: Properties,
+        size: int,
+        log: ServerLog,
+        saver: Saver,
+        stop: Callable[[], None],
     ) -> None:
         self.folder = self._world = folder / properties.level_name
         self.max_players, self._log, self._stop = properties.max_players, log, stop
+        self.saver = saver
+        self._finished_save: Callable[[], None] | None = None
         make_folders(self._world / "datapacks")
         _saving.remove_temp_files(self._world)
         self._is_new = not (self._world / SNAPSHOT).exists()
         self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
+        self.level.header.settings.pvp = properties.pvp
         self.console = Console(self.level, self)
         self.statistics = self.console.attach(Statistics(self.console))
         self.player_list = PlayerList(self.level, self.console, properties, log)
         self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
         self._unsaved_ticks = self._newest_entity = 0
-        self._returning = [self.console.player_name(player) for player in self.console.players()]
-        for player in self.console.players():
-            self.player_list.log_out(player)
         self.console.start()
 
     def rejoin_players(self) -> None:
         """Whoever was online at the last save joins again, if there is room."""
-        for name in list(dict.fromkeys([OPERATOR, *self._returning]))[: self.max_players]:
+        online = {self.console.player_name(player): player for player in self.console.players()}
+        returning = list(dict.fromkeys([OPERATOR, *online]))[: self.max_players]
+        for name, player in online.items():
+            self.statistics.add(player, "custom:leave_game")
+            if name not in returning:
+                player_data.leave(self.level, player)
+        for name in returning:
             self.player_list.join(name)
         if self._is_new:
             self.save()
@@ -61,13 +74,25 @@ class SandboxServer(Host):
     def show(self, player: str, kind: str, text: str) -> None:
         self.player_list.show(player, kind, text)
 
-    def save(self) -> None:
-        self._unsaved_ticks = 0
+    def run(self, command: str, finished_save: Callable[[], None] | None = None) -> Outcome:
+        """With `finished_save` from `start_save`, `save-all` only reports how that save went."""
+        self._finished_save = finished_save
         try:
-            _saving.save(self._world, self.level)
-        except (OSError, GymCraftError) as error:
-            self.log(problem := f"cannot save in {self._world}: {error}", "ERROR")
-            raise GymCraftError(problem) from None
+            with self.saver.paused():
+                outcome = self.console.run(command)
+        finally:
+            self._finished_save = None
+        self.process_events()
+        return outcome
+
+    def start_save(self) -> Callable[[], None]:
+        self._unsaved_ticks = 0
+        return self.saver.start(self.level)
+
+    def save(self) -> None:
+        wait = self._finished_save or self.start_save()
+        self.saver.resume()
+        wait()
 
     def stop(self) -> None:
         self._stop()
@@ -77,18 +102,18 @@ class SandboxServer(Host):
 
     def tick(self) -> None:
         began = time.perf_counter()
-        if self.player_list.controllers:
-            self.player_list.tick_controllers()
-            self.process_events()
-        advance(self.level, 1)
-        self.statistics.tick()
-        self.statistics.count_events()
-        self._tick_packs()
-        self._finish_events()
+        with self.saver.paused():
+            if self.player_list.controllers:
+                self.player_list.tick_controllers()
+                self.process_events()
+            advance(self.level, 1)
+            self.statistics.tick()
+            self.statistics.count_events()
+            self._tick_packs()
+            self._finish_events()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
-            with contextlib.suppress(GymCraftError):  # the next try may find room on the disk
-                self.save()
+            self.start_save()  # a failure is logged, and the next try may find room on the disk
         self._tick_times.append(time.perf_counter() - began)
 
     def process_events(self) -> None:
@@ -109,12 +134,12 @@ class SandboxServer(Host):
 
     def _tick_packs(self) -> None:
         """The game runs functions before it ages a new drop. Packs find a mined block or a death by that."""
-        entities = self.level.entities[: self.level.header.entity_count]
-        for entity in entities if self.console.packs.content.functions else ():
-            if entity.id > self._newest_entity and entity.stack.item and entity.age == 1:
-                entity.age = 0
-                if 0 < entity.pickup_delay < _NEVER_PICKED_UP:
-                    entity.pickup_delay += 1
+        if self.console.packs.content.functions and self.level.header.last_entity_id > self._newest_entity:
+            rows = self.level.entity_rows()
+            is_new = (rows["id"] > self._newest_entity) & (rows["stack"]["item"] != 0) & (rows["age"] == 1)
+            delays = rows["pickup_delay"]
+            rows["age"][is_new] = 0
+            delays[is_new & (delays > 0) & (delays < _NEVER_PICKED_UP)] += 1
         self.console.tick()
         self._newest_entity = self.level.header.last_entity_id
 
@@ -127,14 +152,14 @@ class SandboxServer(Host):
 def _generate_level(seed: int, size: int) -> Level:
     """Survival terrain with a village."""
     low, high = terrain_box(size)  # relative to the spawn point
-    x, y, z = _saving.SPAWN
+    x, y, z = _SPAWN
     extent = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
     level = Level((x + low[0], y + low[1], z + low[2]), extent)
     level.header.random, level.header.day_time = seed, _START_TIME
     level.header.settings = world_rules(
         daylight_cycle=True, weather_cycle=True, spawning=True, hunger=True, pickup_on_touch=True
     )
-    level.header.spawn[:] = _saving.SPAWN
+    level.header.spawn[:] = _SPAWN
     generate_terrain(level.world, terrain_rows(level.rules, village=True))
     level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
     return level

@@ -11,6 +11,7 @@ from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import DecodedText, read_text
+from gymcraft.world.state.records import MAX_PLAYERS
 
 OPERATOR = "Steve"
 
@@ -22,6 +23,7 @@ _DEFAULTS = {
     "max-players": "20",
     "motd": "A GymCraft sandbox",
     "online-mode": "false",
+    "pvp": "true",
     "rcon.password": "",
     "rcon.port": "25575",
     "server-ip": "",
@@ -52,7 +54,8 @@ class Properties:
             raise BadInputError(f"level-name in {self._path} must be a plain folder name, such as world")
         self.seed = seed_of(self._text("level-seed"))
         self.port = self._number("rcon.port", 0, 65535)
-        self.max_players = self._number("max-players", 1, 2**31 - 1)
+        self.max_players = min(self._number("max-players", 1, 2**31 - 1), MAX_PLAYERS)
+        self.pvp = self._choice("pvp", ("false", "true")) == "true"
         self.mode = self._choice("gamemode", MODES)
         self.password = self._file.get("rcon.password") or secrets.token_hex(16)
 

@@ -57,10 +57,11 @@ class Statistics:
     def count_events(self) -> None:
         """Counts those that are new since the last call."""
         end = self._level.header.event_count
-        for at in range(self._counted_events, end):
-            event = self._level.events[at]
-            if (actor := self._console.find(event.actor)) and self._console.is_player(actor):
-                self.add(actor, *self._criteria_of(event, actor))
+        if end > self._counted_events and any(self._objectives()):
+            players = {player.id: player for player in self._console.players()}
+            for event in self._level.events[self._counted_events : end]:
+                if actor := players.get(event.actor):
+                    self.add(actor, *self._criteria_of(event, actor))
         self._counted_events = end
 
     def clear_events(self) -> None:

@@ -9,6 +9,17 @@ from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import AIR, DANGEROUS, LAVA, SOLID, WATER
 
 _HARMLESS_DROP = 3
+_LAVA_REACH = 3  # how far it flows on level ground
+
+
+@kernel
+def _is_near_lava(w: World, x: int, y: int, z: int) -> bool:
+    flags = 0
+    for dx in range(-_LAVA_REACH, _LAVA_REACH + 1):
+        for dz in range(-_LAVA_REACH, _LAVA_REACH + 1):
+            for up in range(3):
+                flags |= flags_at(w, x + dx, y + up, z + dz)
+    return flags & LAVA != 0
 
 
 @kernel
@@ -16,7 +27,7 @@ def _is_safe(w: World, x: int, y: int, z: int, alone: bool) -> bool:
     floor, room = flags_at(w, x, y - 1, z), flags_at(w, x, y, z) | flags_at(w, x, y + 1, z)
     if floor & (SOLID | DANGEROUS) != SOLID or room & (SOLID | WATER | LAVA | DANGEROUS):
         return False
-    return not (alone and is_obstructed(w, w.tables.ids.stone, x, y, z))
+    return not (_is_near_lava(w, x, y, z) or (alone and is_obstructed(w, w.tables.ids.stone, x, y, z)))
 
 
 @kernel
@@ -58,7 +69,10 @@ def find_safe_ground(w: World, x: int, y: int, z: int, alone: bool) -> tuple[boo
                     height = _safe_height(w, x + dx, y, z + dz, anywhere == 1, alone)
                     if height != NONE:
                         return True, x + dx, area.y + height, z + dz
-    return False, x, max(area.y + 1, min(y, area.y + area.size_y - 2)), z
+    y = max(area.y + 1, min(y, area.y + area.size_y - 2))
+    while flags_at(w, x, y, z) & (WATER | LAVA):
+        y += 1  # to the surface
+    return False, x, y, z
 
 
 @kernel

@@ -157,17 +157,24 @@ def _text_index(level: Level, compound: dict[str, Any]) -> int:
     return level.text_index(text) if _parse_savable(text) else 0
 
 
-def block_entities_of(level: Level) -> dict[Cell, dict[str, Any]]:
-    """Of every block that holds items, without x, y and z."""
+def container_blocks(level: Level) -> dict[Cell, Container | None]:
+    """Every block that holds items, with its container if it has one yet."""
     by_block = as_array(level.tables.blocks)["slots"] > 0
     holds_items = by_block[as_array(level.tables.states)["block"]]
     columns = level.blocks.transpose(0, 2, 1)
-    places = np.unravel_index(np.flatnonzero(holds_items[columns]), columns.shape)
+    x, z, y = np.unravel_index(np.flatnonzero(holds_items[columns]), columns.shape)
     containers = {(c.x, c.y, c.z): c for c in level.block_containers()}
+    cells = map(tuple, (np.transpose((x, y, z)) + level.corner).tolist())
+    return {cell: containers.get(cell) for cell in cells}
+
+
+def block_entities_of(
+    level: Level, blocks: Mapping[Cell, Container | None] | None = None
+) -> dict[Cell, dict[str, Any]]:
+    """Of some of the `container_blocks`, or of all, without x, y and z."""
     entities = {}
-    for x, z, y in np.transpose(places).tolist():
-        cell = x + level.corner[0], y + level.corner[1], z + level.corner[2]
-        held = container_data(level, containers[cell]) if cell in containers else {"Items": []}
+    for cell, container in (container_blocks(level) if blocks is None else blocks).items():
+        held = container_data(level, container) if container else {"Items": []}
         entities[cell] = {**held, "id": f"minecraft:{container_type(level.block_at(cell).name)}"}
     return entities
 
@@ -191,8 +198,10 @@ def container_data(level: Level, container: Container) -> dict[str, Any]:
 
 def _parse_savable(text: str) -> dict[str, Any]:
     """Empty if no file could hold it, so that one overlong name cannot keep a world from being saved."""
+    if not text:
+        return {}
     with contextlib.suppress(BadInputError):
-        compound: dict[str, Any] = snbt.parse(text or "{}")
+        compound: dict[str, Any] = snbt.parse(text)
         nbt.dumps({"block_entities": [{"Items": [{"components": compound}]}]})
         return compound
     return {}

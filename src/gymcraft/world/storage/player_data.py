@@ -11,7 +11,7 @@ from gymcraft.world.state.side_store import PlayerState
 
 _BODY_FIELDS = (
     "yaw", "pitch", "health", "hunger", "saturation", "exhaustion", "food_timer", "fire_ticks", "breath_used",
-    "fall_distance", "invulnerable",
+    "fall_distance", "invulnerable", "vx", "vy", "vz", "on_ground", "hurt_cooldown", "last_damage",
 )  # fmt: skip
 _PLAYER_FIELDS = ("mode", "dead", "has_spawn")
 

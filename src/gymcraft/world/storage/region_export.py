@@ -3,7 +3,8 @@
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,35 +19,49 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import Container
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
-from gymcraft.world.storage.block_entities import block_entities_of
+from gymcraft.world.storage.block_entities import block_entities_of, container_blocks
 from gymcraft.world.tables.blocks import MODDED_NOTE
 from gymcraft.world.tables.schema import AIR, LAVA, SOLID, WATER
 
 _BOTTOM, _TOP = -64, 319  # of the overworld
 _HEIGHT_BITS = 9
 
-# For each chunk, the NBT of its blocks and biomes at the last export, and a hash of what it shows.
-ChunkCache = dict[tuple[int, int], tuple[bytes, dict[str, nbt.Encoded]]]
+
+@dataclass
+class ExportCache:
+    """The NBT of the last export, each piece with a key that changes when the piece would."""
+
+    terrain: dict[tuple[int, int], tuple[bytes, dict[str, nbt.Encoded]]] = field(default_factory=dict)
+    containers: dict[Cell, tuple[object, nbt.Encoded]] = field(default_factory=dict)
 
 
 def region_files(
-    level: Level, others: Mapping[Cell, dict[str, Any]] | None = None, cache: ChunkCache | None = None
+    level: Level,
+    others: Mapping[Cell, dict[str, Any]] | None = None,
+    cache: ExportCache | None = None,
+    pause: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[str, bytes]]:
     """The names and contents of the files of a `region` folder. Around the level, its chunks hold air.
 
     `others` are the block entities that the engine does not keep itself, such as signs. With the same
-    `cache` as before, only the chunks that differ are encoded again.
+    `cache` as before, only the chunks and containers that differ are encoded again. `pause` is called
+    before each of them.
     """
     low, high = level.corner[1], level.corner[1] + level.size[1] - 1
     if low < _BOTTOM or high > _TOP:
         raise BadInputError(f"a save holds y from {_BOTTOM} to {_TOP}, but this world has {low} to {high}")
-    return region.pack(_ChunkWriter(level, {} if cache is None else cache).chunks(others or {}))
+    return region.pack(_ChunkWriter(level, cache or ExportCache(), pause).chunks(others or {}))
+
+
+def _encode_entity(cell: Cell, entity: dict[str, Any]) -> nbt.Encoded:
+    return nbt.encode({**entity, **dict(zip("xyz", cell, strict=True)), "keepPacked": Byte(0)})
 
 
 class _ChunkWriter:
-    def __init__(self, level: Level, cache: ChunkCache) -> None:
-        self._level, self._cache, rules = level, cache, level.rules
+    def __init__(self, level: Level, cache: ExportCache, pause: Callable[[], None]) -> None:
+        self._level, self._cache, self._pause, rules = level, cache, pause, level.rules
         self._entry = functools.cache(self._entry)  # type: ignore[method-assign]
         flags, blocks = as_array(level.tables.flags), as_array(level.tables.states)["block"]
         solid, wet = flags & SOLID != 0, flags & (WATER | LAVA) != 0
@@ -64,12 +79,17 @@ class _ChunkWriter:
 
     def chunks(self, others: Mapping[Cell, dict[str, Any]]) -> Iterator[dict[str, Any]]:
         level, entities = self._level, defaultdict(list)
-        for (x, y, z), entity in {**block_entities_of(level), **others}.items():
-            entities[x >> 4, z >> 4].append({**entity, "x": x, "y": y, "z": z, "keepPacked": Byte(0)})
+        encoded = self._containers()
+        for cell, entity in others.items():
+            self._pause()
+            encoded[cell] = _encode_entity(cell, entity)
+        for (x, _, z), data in encoded.items():
+            entities[x >> 4, z >> 4].append(data)
         margins = [(low & 15, -(low + size) & 15) for low, size in zip(level.corner, level.size, strict=True)]
         blocks = np.pad(level.blocks, margins, constant_values=AIR)
         first_x, first_y, first_z = (low >> 4 for low in level.corner)
         for dx, dz in itertools.product(range(blocks.shape[0] // 16), range(blocks.shape[2] // 16)):
+            self._pause()
             x, z = first_x + dx, first_z + dz
             column = blocks[16 * dx : 16 * dx + 16, :, 16 * dz : 16 * dz + 16]
             yield {
@@ -88,16 +108,33 @@ class _ChunkWriter:
                 "structures": {"References": {}, "starts": {}},
             }
 
+    def _containers(self) -> dict[Cell, nbt.Encoded]:
+        before, now = self._cache.containers, {}
+        for cell, container in container_blocks(self._level).items():
+            self._pause()
+            key = self._level.state_at(cell), container and self._contents(container)
+            if cell in before and before[cell][0] == key:
+                now[cell] = before[cell]
+            else:
+                now[cell] = key, _encode_entity(cell, block_entities_of(self._level, {cell: container})[cell])
+        self._cache.containers = now
+        return {cell: data for cell, (_, data) in now.items()}
+
+    def _contents(self, container: Container) -> tuple[object, ...]:
+        """It has the texts too, since the index of one that was forgotten is used again."""
+        indexes = [container.data, *as_array(container.slots)["components"].tolist()]
+        return bytes(container), *(self._level.side.texts[index] for index in indexes if index)
+
     def _terrain(self, x: int, z: int, column: Array, first_y: int) -> dict[str, nbt.Encoded]:
         content = self._common_hash.copy()
         content.update(column.tobytes())
-        digest, parts = self._cache.get((x, z), (b"", {}))
+        digest, parts = self._cache.terrain.get((x, z), (b"", {}))
         if digest != content.digest():
             parts = {
                 "sections": nbt.encode(list(self._sections(column, first_y, self._biomes(x, z)))),
                 "Heightmaps": nbt.encode(self._heightmaps(column, first_y)),
             }
-            self._cache[x, z] = content.digest(), parts
+            self._cache.terrain[x, z] = content.digest(), parts
         return parts
 
     def _entry(self, state: int) -> dict[str, Any]:

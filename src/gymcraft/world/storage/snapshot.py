@@ -109,7 +109,7 @@ def copy_fields(source: Array, target: Array) -> None:
     if source.dtype.names is None:
         target[tuple(map(slice, source.shape))] = source
     for name in source.dtype.names or ():
-        if name in target.dtype.names:
+        if name in target.dtype.names and name != "padding":
             copy_fields(source[name], target[name])
 
 
