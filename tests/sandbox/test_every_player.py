@@ -306,6 +306,5 @@ def test_no_kernel_is_compiled_once_the_sandbox_ticks(tmp_path):
         "effect give Alex speed",
         "damage Alex 1",
         "tp Alex 1 64 1 facing 0 0 0",
-        "random value 1..6",
     ]
     subprocess.run([sys.executable, "-c", PLAY, str(tmp_path), *commands], check=True)

@@ -17,13 +17,15 @@ from gymcraft.world.storage.region_export import ExportCache
 
 _WORK_SECONDS = 0.005  # between two pauses, so that a save also ends on a server that never rests
 
+_terrain_cache = ExportCache().terrain  # shared, since a restart or an equal seed gives the same chunks
+
 
 class Saver:
     """Writes one save at a time, in the order in which they were started."""
 
     def __init__(self, world: Path, log: ServerLog) -> None:
         self._world, self._log = world, log
-        self._loop, self._cache = Loop(), ExportCache()
+        self._loop, self._cache = Loop(), ExportCache(terrain=_terrain_cache)
         self._may_work = threading.Event()
         self._may_work.set()
         self._resumed_at = 0.0
