@@ -56,6 +56,10 @@ class LocalEnv(ProtocolEnv):
         return self._environment.state_hash()
 
     @property
+    def environment(self) -> Environment:
+        return self._environment
+
+    @property
     def level(self) -> Level:
         return self._environment.level
 
