@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import gymcraft
 from gymcraft.agents import Planner, RandomAgent
-from gymcraft.runs import Result, Setup, play
+from gymcraft.runs import Result, Setup, play, play_team
 
 TIMED_TASK, TICKS_A_SECOND = "obtain_diamond", 20_000
 
@@ -24,10 +24,12 @@ class Row(NamedTuple):
     task: str
     target: float = 0.0  # the share of seeds that the planner must win
     item: str | None = None
+    agents: int = 1
 
     @property
     def label(self) -> str:
-        return f"`{self.task}`" + (f", `{self.item}`" if self.item else "")
+        team = f", {self.agents} agents" if self.agents > 1 else ""
+        return f"`{self.task}`" + (f", `{self.item}`" if self.item else "") + team
 
 
 ROWS = [
@@ -43,6 +45,10 @@ ROWS = [
     Row("fight"),
     Row("survive_night"),
 ]
+TEAM_ROWS = [
+    *(Row(task, 0.9, agents=count) for task in ("co_build", "co_craft") for count in (2, 4, 8)),
+    Row("duel", agents=2),
+]
 
 
 @cache
@@ -56,9 +62,11 @@ def environment(task: str) -> gymcraft.ProtocolEnv:
 def episode(row: Row, seed: int, random_steps: int | None = None) -> tuple[Result, float]:
     """The result and the seconds, reset included. With `random_steps`, the random agent plays."""
     env, options = environment(row.task), {"item": row.item} if row.item else {}
-    agent = Planner() if random_steps is None else RandomAgent(seed)
-    start = time.perf_counter()
-    result = play(env, agent, Setup(row.task, seed=seed, options=options, max_steps=random_steps))
+    agents = [
+        Planner() if random_steps is None else RandomAgent(seed + (at << 32)) for at in range(row.agents)
+    ]
+    setup, start = Setup(row.task, seed=seed, options=options, max_steps=random_steps), time.perf_counter()
+    result = play_team(env, agents, setup) if row.agents > 1 else play(env, agents[0], setup)
     return result, time.perf_counter() - start
 
 
@@ -84,7 +92,7 @@ def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor)
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = list(dict.fromkeys(row.task for row in ROWS))
+    names = list(dict.fromkeys(row.task for row in (*ROWS, *TEAM_ROWS)))
     parser.add_argument("--tasks", nargs="+", choices=names, default=names, metavar="TASK")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many seeds")
@@ -96,7 +104,7 @@ def main() -> int:
     seeds = range(arguments.first, arguments.first + arguments.count)
     print("| Task | Planner | Its steps, median | Random |\n|---|--:|--:|--:|")
     with ProcessPoolExecutor(arguments.workers) as pool:
-        rows = [row for row in ROWS if row.task in arguments.tasks]
+        rows = [row for row in (*ROWS, *TEAM_ROWS) if row.task in arguments.tasks]
         missed = [miss for row in rows for miss in report(row, seeds, arguments.random_steps, pool)]
     for miss in missed:
         print(f"missed: {miss}", file=sys.stderr)

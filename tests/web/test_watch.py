@@ -149,3 +149,10 @@ def test_every_ending_has_words():
 @pytest.mark.parametrize("flag", [("--port", "0"), ("--no-browser",)])
 def test_the_pages_flags_need_watch(start, flag):
     assert start("run", "iron_mining", *flag).communicate()[1] == f"error: {flag[0]} needs --watch\n"
+
+
+def test_each_of_several_agents_is_named_in_the_story_and_the_ending(watch, new_page):
+    page = new_page(watch("co_build").url)
+    expect(page.locator("#banner")).to_contain_text("agent_1: Success!")
+    expect(page.locator("#entries .agent").nth(1)).to_have_text("agent_1")
+    assert figure(page, "reward") == 20

@@ -91,6 +91,11 @@ Turns = Generator[Turn, None, str | Stop]
 Agent = Callable[[Game], Turns]
 
 
+def agent_name_of(info: Info) -> str:
+    """Such as agent_1, in a world of several agents. Otherwise it is empty."""
+    return str(info.get("agent", "")) if isinstance(info.get("agents"), dict) else ""
+
+
 def action_results(info: Info) -> list[dict[str, Any]]:
     """The status, description and details of each action that a step started."""
     return list(info.get("action_state", {}).get("details", {}).get("actions", []))

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
+from gymcraft.llm._prompt import with_team
 from gymcraft.llm._reply import format_reply
+from gymcraft.protocol.info import parse_object
 from gymcraft.util.errors import unknown
 
 CONTROLS = {
@@ -17,7 +19,7 @@ CONTROLS = {
 }
 _INSTRUCTIONS = "Type /commands, one a line; an empty line runs them.\nAlso: " + " ".join(CONTROLS)
 _SECTION = re.compile(r"\n(?!- |menu_)")
-_WORTH_REPEATING = ("self", "entities", "interesting_blocks", "items", "menu", "task_state")
+_WORTH_REPEATING = ("self", "entities", "interesting_blocks", "items", "menu", "history chat", "task_state")
 
 
 class HumanAgent:
@@ -27,9 +29,9 @@ class HumanAgent:
         self._task, self._read, self._show = task, read, show
 
     def __call__(self, game: Game) -> Turns:
-        env = LLMGymCraftEnv(game, task=self._task)
+        env = LLMGymCraftEnv(game, task=with_team(self._task, parse_object(game.info, "info")))
         context, _ = env.reset()
-        self._show(f"{self._task}\n\n{context['observation']}\n\n{_INSTRUCTIONS}")
+        self._show(f"{env.task}\n\n{context['observation']}\n\n{_INSTRUCTIONS}")
         while lines := self._read_block(env, context):
             before = context["observation"]
             context, *_ = env.step(format_reply("", lines))

@@ -9,7 +9,9 @@ from gymcraft.agents.game import Exchange, Game, Stop, Turn, Turns
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError, ChatMessage, LLMEnvConfig, ObservationTextFormatter
 from gymcraft.llm._feedback import invalid_reply_text
+from gymcraft.llm._prompt import with_team
 from gymcraft.llm._settings import require_task
+from gymcraft.protocol.info import parse_object
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Reply, ReplyDelta, Usage
@@ -43,9 +45,8 @@ class LLMAgent:
     def __call__(self, game: Game) -> Turns:
         parser = ReplyParser(game.action_space_spec, self._skills, self._config)
         executor = ReplyExecutor(game, self._skills)
-        conversation = AgentConversation(
-            parser.assembler(), with_lessons(self._task, self.lessons), self._append_only
-        )
+        task = with_lessons(with_team(self._task, parse_object(game.info, "info")), self.lessons)
+        conversation = AgentConversation(parser.assembler(), task, self._append_only)
         conversation.exchanges += game.past
         self._last_episode, invalid = (game, conversation), 0
         while invalid <= self._config.max_invalid_retries:

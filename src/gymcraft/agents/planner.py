@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from gymcraft.agents.body import Body, SkillError
-from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.game import Game, Turns, agent_name_of
 from gymcraft.agents.planning.plans import NoPlanError
 from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
-from gymcraft.agents.solvers import build, chest, golem, hunt, navigate, night, obtain, parkour
+from gymcraft.agents.solvers import build, chest, golem, hunt, navigate, night, obtain, parkour, team
 
 Solver = Callable[[Game, Body], Turns]
 
@@ -24,6 +24,11 @@ _BY_GOAL: dict[str, Solver] = {  # by the key in `info["goal"]`
     "kill": hunt.kill,
     "survive_until": night.survive,
 }
+_BY_TEAM_GOAL: dict[str, Solver] = {  # these come first in a world of several agents
+    "blueprint": team.build_together,
+    "together": team.craft_together,
+    "last_alive": team.outlast,
+}
 _BY_ENVIRONMENT: dict[str, Solver] = {  # the mod's tasks, which state no goal
     "gymcraft:iron_mining": lambda game, body: obtain.obtain(game, body, "minecraft:raw_iron"),
     "gymcraft:iron_golem_warden": golem.slay_warden,
@@ -33,7 +38,8 @@ _BY_ENVIRONMENT: dict[str, Solver] = {  # the mod's tasks, which state no goal
 
 def _solver_for(game: Game) -> Solver | None:
     goal = game.info.get("goal") or {}
-    stated = next((solver for key, solver in _BY_GOAL.items() if key in goal), None)
+    solvers = [*(_BY_TEAM_GOAL.items() if agent_name_of(game.info) else ()), *_BY_GOAL.items()]
+    stated = next((solver for key, solver in solvers if key in goal), None)
     return stated or _BY_ENVIRONMENT.get(game.remote_metadata.get("env_type_id", ""))
 
 

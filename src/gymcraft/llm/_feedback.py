@@ -23,7 +23,8 @@ _ADVICE = {
 
 def task_state_lines(info: Mapping[str, Any]) -> list[str]:
     """A line with the task's own facts, if it gives any."""
-    facts = {key: info[key] for key in _TASK_KEYS if info.get(key) is not None}
+    keys = ("agent", "agents", *_TASK_KEYS) if isinstance(info.get("agents"), Mapping) else _TASK_KEYS
+    facts = {key: info[key] for key in keys if info.get(key) is not None}
     shown = {key: value if isinstance(value, int | float) else quoted(value) for key, value in facts.items()}
     return [f"task_state: {key_values(**shown)}"] if shown else []
 

@@ -1,6 +1,7 @@
 """The default system prompt. It only covers the commands that the task offers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gymcraft.llm._reply import FENCE, OPENING
 
@@ -29,6 +30,23 @@ _TIPS = {
 }
 
 _EXAMPLES = ("/move_to 10.5 64 -3.5 2", "/break_block 10 64 -4", "/step_move 1 0", "/jump", "/noop")
+
+_TEAM = """\
+[agents]
+You are {name}, one of {count} agents in this world. Under entities, the others are: {others}.
+- All agents act in the same ticks, and time stands still while any of them thinks.
+- Everybody reads what you say with /send_chat, in the chat of their next observation. They see nothing else \
+of your replies, nor your inventory.
+- To wait for another agent, send many /noop lines in one block. Each is one tick, and 20 are a second."""
+
+
+def with_team(task: str, info: Mapping[str, Any]) -> str:
+    """In a world of several agents, the task is followed by who is who."""
+    if not isinstance(agents := info.get("agents"), Mapping):
+        return task
+    name = info.get("agent")
+    others = ", ".join(f"{other} with entity_id={agents[other]}" for other in agents if other != name)
+    return f"{task}\n\n" + _TEAM.format(name=name, count=len(agents), others=others)
 
 
 def world_rules(action_names: Sequence[str]) -> list[str]:

@@ -13,13 +13,14 @@ from gymcraft.agents.executor import ReplyExecutor, observation_text
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.agents.skill_commands import SKILLS
 from gymcraft.llm import ActionParseError, LLMEnvConfig, ObservationTextFormatter
-from gymcraft.llm._prompt import world_rules
+from gymcraft.llm._prompt import with_team, world_rules
 from gymcraft.llm._reply import format_reply
 from gymcraft.mcp import stdio
 from gymcraft.mcp.schemas import call_lines, input_schema, object_schema
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import INT32_MAX, CommandSpec, IntegerArgument
 from gymcraft.protocol.env import ProtocolEnv, read_seed
+from gymcraft.protocol.info import parse_object
 from gymcraft.runs import descriptions
 from gymcraft.runs.episode import Episode, Watcher
 from gymcraft.runs.records import Setup, Step, TraceRecord
@@ -48,6 +49,10 @@ class McpSession:
         self._parser = ReplyParser(env.action_space_spec, skills, LLMEnvConfig())
         self._steps: list[Step] = []
         self._begin()
+
+    @property
+    def info(self) -> Json:
+        return parse_object(self._episode.game.info, "info")
 
     def observe(self) -> str:
         episode = self._episode
@@ -143,7 +148,7 @@ class GameServer:
         if call.stop.is_set():
             raise BadInputError("the call was cancelled")
         if name == "observe":
-            return stdio.text(f"{self._instructions}\n{session.observe()}")
+            return stdio.text(f"{with_team(self._instructions, session.info)}\n{session.observe()}")
         if name == "reset":
             return stdio.text(session.reset(arguments.get("seed")))
         if name == "screenshot" and self._pictures:

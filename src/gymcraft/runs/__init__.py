@@ -3,6 +3,7 @@
 from gymcraft.runs.episode import play
 from gymcraft.runs.records import Result, Setup, Step
 from gymcraft.runs.replaying import MismatchError, replay
+from gymcraft.runs.team import play_team
 from gymcraft.runs.trace import Trace, TraceWriter, read_trace
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Trace",
     "TraceWriter",
     "play",
+    "play_team",
     "read_trace",
     "replay",
 ]

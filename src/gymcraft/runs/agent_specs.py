@@ -2,16 +2,20 @@
 
 import hashlib
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gymcraft.agents import Agent, Game, LLMAgent, Planner, RandomAgent, Turns
+from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ChatModel
 from gymcraft.providers.chat import RETRIES, TIMEOUT
 from gymcraft.providers.settings import ModelSettings
-from gymcraft.runs.records import Setup
+from gymcraft.runs.episode import Watcher
+from gymcraft.runs.records import Result, Setup
+from gymcraft.runs.reflexion import play_trials
+from gymcraft.runs.team import play_team
 from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import parse_code_reference
@@ -38,27 +42,38 @@ class AgentSpec:
     trials: int = 1
     timeout: float = TIMEOUT
     retries: int = RETRIES
+    others: "AgentSpec | None" = None  # plays all agents of a world but the first, in place of this one
 
     def setup(self, task: Task, seed: int, options: dict[str, Any], limits: EpisodeLimits) -> Setup:
-        if self.agent == "planner" and not (limits.goal or task.goal(task.read_options(options))):
+        team = self.team(task.read_options(options)["agents"])
+        if any(each.agent == "planner" for each in team) and not (
+            limits.goal or task.goal(task.read_options(options))
+        ):
             raise BadInputError(
                 f"{task.name} has no goal for the planner; name an item with --goal ITEM, "
                 "or use --agent random, human or llm"
             )
-        is_endless = "max_steps" not in task.read_options(options) and self.agent != "human"
+        is_endless = "max_steps" not in task.read_options(options) and any(
+            each.agent != "human" for each in team
+        )
         steps = limits.max_steps or (_DEFAULT_MAX_STEPS if is_endless else None)
-        described = self.describe(self.prompt or prompt_for(task, limits.goal))
+        described = [each.describe(each.prompt or prompt_for(task, limits.goal)) for each in team]
         return Setup(
             task.name,
             task.version,
             seed,
             options,
-            described,
+            described[0],
             limits.goal,
             steps,
             limits.max_tokens,
             limits.max_seconds,
+            agents=described if len(team) > 1 else [],
         )
+
+    def team(self, count: int) -> list["AgentSpec"]:
+        """Who plays each of a world's agents."""
+        return [self, *[self.others or self] * (count - 1)]
 
     def describe(self, prompt: str) -> dict[str, Any]:
         """The agent's description for the trace, without the API key."""
@@ -74,15 +89,43 @@ class AgentSpec:
         return self.model.without_key(described) if self.model else described
 
     @contextmanager
-    def create_agent(self, setup: Setup) -> Iterator[Agent]:
-        """Creates the agent for one episode, except the human agent, which needs a terminal."""
+    def create_agent(self, setup: Setup, number: int = 0) -> Iterator[Agent]:
+        """Creates an agent for one episode, except the human agent, which needs a terminal."""
         if self.model:
+            task = (setup.agents[number] if number else setup.agent)["task"]
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
-                yield LLMAgent(model, setup.agent["task"], skills=self.skills, append_only=self.append_only)
+                yield LLMAgent(model, task, skills=self.skills, append_only=self.append_only)
+        elif self.agent == "planner":
+            yield Planner(setup.goal)
         elif self.agent in BUILT_IN:
-            yield Planner(setup.goal) if self.agent == "planner" else RandomAgent(setup.seed)
+            yield RandomAgent(setup.seed + (number << 32))  # beyond the range of the seeds
         else:
             yield load_user_agent(self.agent)
+
+    @contextmanager
+    def create_agents(self, setup: Setup, human: Agent | None = None) -> Iterator[list[Agent]]:
+        """One for each agent that `setup` describes."""
+        with ExitStack() as stack:
+            yield [
+                human
+                if human and each.agent == "human"
+                else stack.enter_context(each.create_agent(setup, number))
+                for number, each in enumerate(self.team(len(setup.agents)))
+            ]
+
+    def check_team(self, setup: Setup) -> None:
+        if setup.agents and self.trials > 1:
+            raise BadInputError(f"--trials is for one agent, and {setup.task} has {len(setup.agents)}")
+        if sum(each.agent == "human" for each in self.team(len(setup.agents))) > 1:
+            raise BadInputError(
+                f"a person plays only one of the {len(setup.agents)} agents; "
+                "write --agent human, and name the rest with --other-agent or --other-model"
+            )
+
+    def play(self, env: ProtocolEnv, agents: list[Agent], setup: Setup, *watchers: Watcher) -> Result:
+        if setup.agents:
+            return play_team(env, agents, setup, *watchers)
+        return play_trials(env, agents[0], setup, *watchers, trials=self.trials)
 
 
 def prompt_for(task: Task, goal: str | None) -> str:
@@ -95,6 +138,12 @@ def normalize_agent_name(text: str) -> str:
     if name.lower() not in BUILT_IN and not parse_code_reference(name):
         raise unknown("agent", name, [*BUILT_IN, "MODULE:NAME"])
     return name.lower() if name.lower() in BUILT_IN else name
+
+
+def agent_label(agent: str) -> str:
+    """An agent from a file gets the same label whichever folder it is named from."""
+    source = parse_code_reference(agent)
+    return f"{Path(source.place).name}:{source.name or 'agent'}" if source and source.is_file else agent
 
 
 def load_user_agent(name: str) -> Agent:

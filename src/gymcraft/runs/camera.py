@@ -1,4 +1,4 @@
-"""Records an episode of an in-process world. The cameras follow the agent, and never change the world."""
+"""Records an episode of an in-process world. The cameras follow the first agent, and change nothing."""
 
 import math
 from collections.abc import Callable
@@ -71,10 +71,15 @@ class Recording:
                 self._add_frame()
             case Step() if not record.error:
                 names = (action["component_id"].partition(":")[2] for action in record.actions)
-                self._gif.caption(record.doing or ", ".join(dict.fromkeys(names)), f"step {record.step}")
+                doing = record.doing or ", ".join(dict.fromkeys(names))
+                self._gif.caption(
+                    f"{record.agent}: {doing}" if record.agent else doing, f"step {record.step}"
+                )
             case Result():
                 self._add_frame()
-                self._gif.caption(record.reason.replace("_", " "), f"step {record.steps}")
+                winners = ", ".join(name for name, each in record.agents.items() if each.success)
+                ending = f"won by {winners}" if winners else record.reason.replace("_", " ")
+                self._gif.caption(ending, f"step {record.steps}")
                 self._gif.write()
 
     def _on_ticks(self) -> None:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import Argument, IdListArgument, RowsArgument
-from gymcraft.runs.records import Reason, Result, Step
+from gymcraft.runs.records import Reason, Result, Setup, Step
+from gymcraft.tasks.task import agent_name
 from gymcraft.util.text import pluralize
 
 _MAX_IDS = 3
@@ -48,6 +49,28 @@ def total_texts(result: Result) -> list[str]:
         cached = f" ({tokens['cached']} cached)" if "cached" in tokens else ""
         facts.append(f"{tokens.get('prompt', 0)} tokens read{cached}, {tokens.get('completion', 0)} written")
     return facts
+
+
+def agent_texts(result: Result) -> list[str]:
+    """A line for each of several agents."""
+    return [
+        f"{name}: {outcome_text(each)}; {', '.join(total_texts(each))}"
+        for name, each in result.agents.items()
+    ]
+
+
+def players_text(setup: Setup) -> str:
+    """Who plays several agents, such as "agent_0: gpt-5, agent_1 to agent_3: planner"."""
+    names = [str(agent.get("model") or agent.get("name") or "agent") for agent in setup.agents]
+    parts = []
+    for player, group in groupby(range(len(names)), names.__getitem__):
+        first, *rest = map(agent_name, group)
+        parts.append(
+            f"{first} {'to' if len(rest) > 1 else 'and'} {rest[-1]}: {player}"
+            if rest
+            else f"{first}: {player}"
+        )
+    return ", ".join(parts)
 
 
 def reward_text(step: Step) -> str:

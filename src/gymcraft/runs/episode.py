@@ -10,9 +10,10 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results
+from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results, agent_name_of
 from gymcraft.agents.inventory import Inventory
 from gymcraft.protocol.env import ProtocolEnv
+from gymcraft.protocol.info import Info
 from gymcraft.providers import ProviderError
 from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord
@@ -35,22 +36,21 @@ class GameWatcher(ABC):
 def play(env: ProtocolEnv, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
     """Resets `env` and lets `agent` play. Each watcher receives the setup, every step and the result.
 
+    Any other agents of the world stand still, or are played by a server's other clients.
     After an exception, including Ctrl-C, the watchers receive a result that says so, and it is raised again.
     """
-    episode = Episode(env, setup, watchers)
-    try:
-        with closing(agent(episode.game)) as turns:
-            stop = episode.run(turns)
-    except KeyboardInterrupt:
-        episode.end("interrupted")
-        raise
-    except Exception as error:
-        message = str(error) if isinstance(error, GymCraftError) else repr(error)
-        episode.end("provider_error" if isinstance(error, ProviderError) else "error", message)
-        raise
-    if isinstance(stop, Stop):
-        return episode.end(*stop)
-    return episode.result or episode.end("agent_stopped", str(stop or ""))
+    return Episode(env, replace(setup, agents=[]), watchers).play(agent)
+
+
+def ending_of(error: BaseException) -> tuple[Reason, str]:
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted", ""
+    message = str(error) if isinstance(error, GymCraftError) else repr(error)
+    return "provider_error" if isinstance(error, ProviderError) else "error", message
+
+
+def reached_milestones(info: Info) -> list[str]:
+    return [name for name, state in info.get("milestones", {}).items() if state in (True, "achieved")]
 
 
 class Episode:
@@ -59,7 +59,7 @@ class Episode:
     def __init__(self, env: ProtocolEnv, setup: Setup, watchers: tuple[Watcher, ...]) -> None:
         self.game = Game(env, *env.reset(seed=setup.seed, options=setup.options))
         self.result: Result | None = None
-        self._env, self._setup, self._watchers = env, setup, watchers
+        self._env, self._watchers = env, watchers
         self._first_tick = self.game.observation["header"].game_tick
         self._reward = 0.0
         self.milestones: list[str] = []
@@ -70,11 +70,23 @@ class Episode:
                 watcher.game = self.game
         state_hash = self._hash()
         rules_version = RULES_VERSION if state_hash else None  # a server reports neither
-        self._notify(
-            replace(setup, state_hash=state_hash, rules_version=rules_version, release=current_release())
+        self.setup = replace(
+            setup, state_hash=state_hash, rules_version=rules_version, release=current_release()
         )
+        self._notify(self.setup)
         if setup.max_seconds is not None:
             self.game.deadline = time.monotonic() + setup.max_seconds
+
+    def play(self, agent: Agent) -> Result:
+        try:
+            with closing(agent(self.game)) as turns:
+                stop = self.run(turns)
+        except (KeyboardInterrupt, Exception) as error:
+            self.end(*ending_of(error))
+            raise
+        if isinstance(stop, Stop):
+            return self.end(*stop)
+        return self.end("agent_stopped", str(stop or ""))
 
     def run(self, turns: Turns) -> str | Stop | None:
         """Runs until the episode has a `result` or `turns` stops, and returns the return value of `turns`."""
@@ -82,7 +94,7 @@ class Episode:
             try:
                 turn = next(turns)
             except StopIteration as stop:
-                self._expect_steps(0)
+                self.expect_steps(0)
                 why: str | Stop | None = stop.value
                 return why
             self._notify(self._record(Turn() if turn is None else turn))
@@ -107,7 +119,7 @@ class Episode:
         return self.result
 
     def _end_reason(self) -> tuple[Reason, str] | None:
-        game, setup = self.game, self._setup
+        game, setup = self.game, self.setup
         if Inventory(game.observation).counts[setup.goal] if setup.goal else game.info.get("success"):
             return "success", ""
         if game.terminated:
@@ -127,19 +139,16 @@ class Episode:
         if not isinstance(turn, Turn):
             raise GymCraftError(f"an agent yields a Turn or nothing, not {turn!r:.60}; call game.step to act")
         game, fields = self.game, turn._asdict()
-        self._expect_steps(0 if turn.error else 1)
+        self.expect_steps(0 if turn.error else 1)
         tokens = turn.usage.counts() if turn.usage else None
         self._tokens.update(tokens)
         del fields["usage"]
-        step = Step(game.steps, self._ticks(), tokens=tokens, **fields)
+        step = Step(game.steps, self._ticks(), tokens=tokens, agent=agent_name_of(game.info), **fields)
         self._replies += bool(turn.text or turn.error)
         if turn.error:
             self._invalid_replies += 1
             return step
-        states = game.info.get("milestones", {}).items()
-        reached = [
-            name for name, state in states if state in (True, "achieved") and name not in self.milestones
-        ]
+        reached = [name for name in reached_milestones(game.info) if name not in self.milestones]
         self.milestones += reached
         self._reward += game.reward
         header = game.observation["header"]
@@ -155,11 +164,18 @@ class Episode:
             state_hash=self._hash(),
         )
 
-    def _expect_steps(self, count: int) -> None:
+    def expect_steps(self, count: int) -> None:
         """Checks that every step was yielded. An unrecorded one would break the score and the replay."""
-        self._recorded_steps += count
-        if self._recorded_steps != self.game.steps:
+        if self._recorded_steps + count != self.game.steps:
             raise GymCraftError("an agent must yield exactly once after each game.step")
+        self._recorded_steps += count
+
+    def record_unyielded_step(self) -> None:
+        """Records the step of an agent that raised an exception before it could yield, if there is one."""
+        if self.result and self._recorded_steps + 1 == self.game.steps:
+            step = self._record(Turn())
+            self.result = replace(self.result, reward=round(self._reward, 9))
+            self._notify(step)
 
     def _notify(self, record: TraceRecord) -> None:
         for watcher in self._watchers:

@@ -9,9 +9,12 @@ from gymcraft.agents.conversation import AgentConversation, sendable
 from gymcraft.agents.llm_agent import with_lessons
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.llm import LLMEnvConfig
+from gymcraft.llm._prompt import with_team
 from gymcraft.protocol.env import ProtocolEnv
+from gymcraft.protocol.info import parse_object
 from gymcraft.runs.records import Step
 from gymcraft.runs.replaying import repeat_steps, replay_with
+from gymcraft.runs.team_traces import agent_traces
 from gymcraft.runs.trace import Trace
 from gymcraft.runs.trace_to_chat import ChatTurn, TraceToChat
 from gymcraft.util.errors import BadInputError
@@ -62,20 +65,29 @@ def _join_same_roles(messages: list[dict[str, str]]) -> Iterator[dict[str, str]]
         yield {"role": role, "content": "\n\n".join(each["content"] for each in group)}
 
 
-def replayed_conversations(env: ProtocolEnv, trace: Trace, prompt: str) -> Iterator[Conversation]:
-    """Yields a conversation, and another after each history fold. `prompt` is used if the trace has none."""
-    agent, turns = trace.setup.agent, list[ChatTurn]()
+def replayed_conversations(
+    env: ProtocolEnv, trace: Trace, prompt: str, number: int = 0
+) -> Iterator[Conversation]:
+    """Yields the conversation of the agent with this number, and another after each history fold.
 
-    def replay_turns(game: Game) -> Generator[Turn, None, None]:
-        nonlocal turns
+    `prompt` is used if the trace has none.
+    """
+    own, turns = agent_traces(trace)[number], list[ChatTurn]()
+    agent, fork = own.setup.agent, trace.setup.fork or {}
+    task = str(agent.get("task") or prompt)
+
+    def replay_turns(game: Game, steps: list[Step]) -> Generator[Turn, None, None]:
+        nonlocal turns, task
+        if steps != own.steps:
+            return repeat_steps(game, steps)
         converter = TraceToChat(game)
-        turns = converter.turns
-        yield from repeat_steps(game, trace.steps, converter)
+        turns, task = converter.turns, with_team(task, parse_object(game.info, "info"))
+        return repeat_steps(game, steps, converter)
 
     replay_with(env, trace, replay_turns, ())
-    has_skills = any(each.get("skills") for each in (agent, (trace.setup.fork or {}).get("agent", {})))
+    has_skills = any(each.get("skills") for each in (agent, fork.get("agent", {}), *fork.get("agents", ())))
     assembler = ReplyParser(env.action_space_spec, has_skills, LLMEnvConfig()).assembler()
-    task = with_lessons(str(agent.get("task") or prompt), agent.get("lessons", ()))
+    task = with_lessons(task, agent.get("lessons", ()))
     conversation, segment = AgentConversation(assembler, task, append_only=True), list[ChatTurn]()
     for each in turns:
         if each.first_step.folded and segment:

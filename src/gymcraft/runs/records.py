@@ -23,6 +23,9 @@ class Setup:
     max_tokens: int | None = None  # read and written, over all requests
     max_seconds: float | None = None
     fork: dict[str, Any] | None = None  # the "step" up to which another "agent" played
+    agents: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # with several, each one's; `agent` is the first
     # `play` fills in the rest.
     state_hash: str = field(default="", compare=False)  # after the reset
     rules_version: int | None = field(default=None, compare=False)  # None on a server
@@ -55,6 +58,8 @@ class Step:
     # The request that a model answered: so many messages from the start of its last one, then the new ones.
     kept_messages: int = 0
     new_messages: list[dict[str, str]] | None = None
+    agent: str = ""  # whose step it is, in a world of several agents; each counts its own steps
+    running: list[str] = field(default_factory=list)  # whose steps ran meanwhile, and are recorded later
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,15 @@ class Result:
     replies: int = 0
     invalid_replies: int = 0
     trials: int = 1
+    agents: dict[str, "Result"] = field(default_factory=dict)  # with several, each one's own result
 
 
 TraceRecord = Setup | Step | Result
+
+
+def json_fields(record: object) -> dict[str, Any]:
+    """A record's fields. It has `agents` only if there are several."""
+    fields = {name: value for name, value in vars(record).items() if value or name != "agents"}
+    if isinstance(record, Result) and record.agents:
+        fields["agents"] = {name: json_fields(result) for name, result in record.agents.items()}
+    return fields

@@ -14,6 +14,7 @@ from gymcraft.runs.camera import EpisodeCamera
 from gymcraft.runs.episode import Watcher
 from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.runs.team_traces import agent_traces
 from gymcraft.runs.trace import Trace
 from gymcraft.util.errors import BadInputError
 
@@ -44,7 +45,7 @@ class ReplayPage:
     def write(self, problem: str = "") -> None:
         """`problem` is why the replay did not reach the end."""
         setup, steps, result = self._trace
-        result = result or _result_so_far(steps)
+        result = result or _result_so_far(agent_traces(self._trace)[0].steps)
         start, *pictures = self._pictures or [""]
         page = pages.render(
             "replay.html",
@@ -56,6 +57,8 @@ class ReplayPage:
             rows=[_row(step, picture) for step, picture in zip_longest(steps, pictures)],
             result=result,
             verdict=descriptions.outcome_text(result),
+            players=descriptions.players_text(setup),
+            agents=descriptions.agent_texts(result),
             totals=descriptions.total_texts(result),
         )
         self._output.save(page)

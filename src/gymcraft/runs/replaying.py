@@ -1,5 +1,6 @@
 """Replays a trace's actions, to verify them or to let another agent continue from one of its steps."""
 
+import math
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,18 +8,21 @@ from typing import Any
 from google.protobuf.json_format import ParseDict, ParseError
 
 from gymcraft.agents import Agent, Game, Turn, Turns
+from gymcraft.agents.game import agent_name_of
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers.replies import Usage
 from gymcraft.runs.episode import Watcher, play
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.runs.team import TeamEpisode, play_team
+from gymcraft.runs.team_traces import agent_names, agent_traces, replayable_steps, steps_begun
 from gymcraft.runs.trace import Trace
 from gymcraft.runs.trace_to_chat import TraceToChat
 from gymcraft.runs.versions import has_older_rules, refuse_newer_rules, rules_difference
 from gymcraft.type_info import Action, ActionBatch
 from gymcraft.util.errors import BadInputError, GymCraftError
 
-_COMPARED = ("step", "tick", "status", "reward", "milestones", "state_hash")
+_COMPARED = ("agent", "step", "tick", "status", "reward", "milestones", "state_hash")
 
 
 class MismatchError(GymCraftError):
@@ -27,17 +31,21 @@ class MismatchError(GymCraftError):
 
 def replay(env: ProtocolEnv, trace: Trace, *watchers: Watcher) -> Result:
     """Raises `MismatchError` at the first step that differs. Hashes of older rules are not compared."""
-    return replay_with(env, trace, lambda game: repeat_steps(game, trace.steps), watchers)
+    return replay_with(env, trace, repeat_steps, watchers)
 
 
 def replay_with(
     env: ProtocolEnv,
     trace: Trace,
-    turns: Callable[[Game], Generator[Turn, None, None]],
+    turns: Callable[[Game, list[Step]], Generator[Turn, None, None]],
     watchers: Sequence[Watcher],
 ) -> Result:
+    """`turns` repeats the steps that it is given, which are those of one agent."""
+    if trace.setup.agents:
+        return _replay_team(env, trace, turns, watchers)
+
     def agent(game: Game) -> Turns:
-        yield from turns(game)
+        yield from turns(game, trace.steps)
         return "the trace ends here"
 
     def as_recorded(record: TraceRecord) -> None:
@@ -59,6 +67,44 @@ def replay_with(
     return trace.result
 
 
+def _replay_team(
+    env: ProtocolEnv,
+    trace: Trace,
+    turns: Callable[[Game, list[Step]], Generator[Turn, None, None]],
+    watchers: Sequence[Watcher],
+) -> Result:
+    def agent(game: Game) -> Turns:
+        yield from turns(game, [step for step in trace.steps if step.agent == agent_name_of(game.info)])
+        return "the trace ends here"
+
+    def as_recorded(record: TraceRecord) -> None:
+        """Only the trace knows why its agents stopped."""
+        is_end = isinstance(record, Result) and record.reason not in ("error", "interrupted")
+        for watcher in watchers:
+            watcher(trace.result if is_end and trace.result else record)
+
+    steps, count = replayable_steps(trace), len(trace.setup.agents)
+    checker, setup = _Checker(trace, steps), replace(trace.setup, max_seconds=None, max_tokens=None)
+    last_tick = math.inf if len(steps) == len(trace.steps) else steps[-1].tick if steps else 0
+    result = TeamEpisode(env, count, setup, (checker, as_recorded)).play([agent] * count, last_tick)
+    checker.check_all_played(result)
+    if (
+        trace.result
+        and last_tick == math.inf
+        and trace.result.reason not in ("interrupted", "provider_error")
+    ):
+        pairs = [("", trace.result, result)]
+        pairs += [
+            (f" of {name}", trace.result.agents.get(name), each) for name, each in result.agents.items()
+        ]
+        for whose, recorded, replayed in pairs:
+            if recorded is None:
+                raise BadInputError(f"the trace is damaged: its end line lacks the result{whose}")
+            for name in ("success", "steps", "reward"):
+                checker.compare(name, recorded, replayed, f"the end{whose}")
+    return trace.result or result
+
+
 def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, *watchers: Watcher) -> Result:
     """Repeats `trace` up to `step`, checked as in a replay, and lets `agent` play on.
 
@@ -66,31 +112,69 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
     """
     steps = steps_until(trace, step)
 
-    def forked_agent(game: Game) -> Turns:
-        converter = TraceToChat(game)
-        yield from repeat_steps(game, steps, converter)
-        game.past = [each.exchange for each in converter.turns]
-        return (yield from agent(game))
-
+    if trace.setup.agents:
+        raise BadInputError("the trace has several agents; go on from it with `gymcraft run --from`")
     if setup.max_tokens is not None:  # the budget is the new agent's
-        spent = (
-            each.tokens.get(kind, 0) for each in steps if each.tokens for kind in ("prompt", "completion")
-        )
-        setup = replace(setup, max_tokens=setup.max_tokens + sum(spent))
+        setup = replace(setup, max_tokens=setup.max_tokens + _tokens_of(steps))
     origin = {"step": step, "agent": trace.setup.agent}
     checker = _Checker(trace, steps)
-    result = play(env, forked_agent, replace(setup, fork=origin), checker, *watchers)
+    result = play(env, _after(steps, agent), replace(setup, fork=origin), checker, *watchers)
     # The new agent's own goal or limits may end the episode early.
     if result.reason in ("success", "failure") and setup.goal == trace.setup.goal:
         checker.check_all_played(result)
     return result
 
 
+def fork_team(
+    env: ProtocolEnv, trace: Trace, step: int, agents: Sequence[Agent], setup: Setup, *watchers: Watcher
+) -> Result:
+    """Like `fork`, at a step of the first agent. The others finish the steps that they have begun."""
+    steps = steps_until(trace, step)
+
+    def forked(name: str, agent: Agent) -> Agent:
+        begun = steps_begun(trace, steps, name)
+
+        def with_new_budget(game: Game) -> Turns:
+            game.uncounted_tokens -= _tokens_of(begun)
+            return _after(begun, agent)(game)
+
+        return with_new_budget
+
+    team = [forked(*each) for each in zip(agent_names(trace.setup), agents, strict=True)]
+    origin = {"step": step, "agent": trace.setup.agent, "agents": trace.setup.agents}
+    return play_team(env, team, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
+
+
+def _after(steps: list[Step], agent: Agent) -> Agent:
+    def forked_agent(game: Game) -> Turns:
+        converter = TraceToChat(game)
+        yield from repeat_steps(game, steps, converter)
+        game.past = [each.exchange for each in converter.turns]
+        return (yield from agent(game))
+
+    return forked_agent
+
+
+def _tokens_of(steps: list[Step]) -> int:
+    return sum(each.tokens.get(kind, 0) for each in steps if each.tokens for kind in ("prompt", "completion"))
+
+
+def last_step(trace: Trace) -> int:
+    """The last step from which a fork can go on. With several agents, it is the first one's."""
+    return max((each.step for each in _first_agents_steps(trace)), default=0)
+
+
 def steps_until(trace: Trace, step: int) -> list[Step]:
-    last = trace.steps[-1].step if trace.steps else 0
-    if not 0 <= step <= last:
+    if not 0 <= step <= (last := last_step(trace)):
         raise BadInputError(f"the trace has the steps 0 to {last}, not {step}")
+    if trace.setup.agents:
+        tick = next((each.tick for each in _first_agents_steps(trace) if each.step == step), 0)
+        return [each for each in trace.steps if each.tick < tick or (each.tick == tick and not each.error)]
     return [each for each in trace.steps if each.step < step or (each.step == step and not each.error)]
+
+
+def _first_agents_steps(trace: Trace) -> list[Step]:
+    return agent_traces(trace._replace(steps=replayable_steps(trace)))[0].steps
 
 
 def repeat_steps(
@@ -129,14 +213,19 @@ class _Checker:
 
     def __init__(self, trace: Trace, steps: Sequence[Step]) -> None:
         refuse_newer_rules(trace.setup)
+        if trace.setup.rules_version is None and trace.steps and (name := trace.steps[0].agent):
+            raise BadInputError(
+                f"the trace has only {name:.40} of a served world, and does not replay without the others"
+            )
         self._setup, self._left = trace.setup, iter(steps)
 
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
             self.compare("state_hash", self._setup, record, "the start")
         elif isinstance(record, Step) and (recorded := next(self._left, None)):
+            where = f"step {recorded.step}" + (f" of {recorded.agent:.40}" if recorded.agent else "")
             for name in _COMPARED:
-                self.compare(name, recorded, record, f"step {recorded.step}")
+                self.compare(name, recorded, record, where)
 
     def check_all_played(self, result: Result) -> None:
         if next(self._left, None):

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.runs.outputs import OutputFile
-from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.runs.records import Result, Setup, Step, TraceRecord, json_fields
 from gymcraft.util.errors import BadInputError, check_version
 
 _FORMAT, _VERSION = "gymcraft-trace", 2
@@ -64,7 +64,8 @@ def trace_line(record: TraceRecord) -> bytes:
     if isinstance(record, Setup):
         line |= {"format": _FORMAT, "version": _VERSION}
     is_step = isinstance(record, Step)
-    kept = {k: v for k, v in vars(record).items() if v or not is_step or k in ("step", "tick", "reward")}
+    fields = json_fields(record)
+    kept = {k: v for k, v in fields.items() if v or not is_step or k in ("step", "tick", "reward")}
     return encode_line(line | kept)
 
 

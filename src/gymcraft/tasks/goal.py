@@ -269,4 +269,11 @@ def reward(measure: Measure) -> GoalLine:
 
 Goal = tuple[GoalLine, ...]
 
+
+def is_shared(goal: Goal) -> bool:
+    """Whether success is the same for every agent, because it reads only the world and `team` measures."""
+    terms = (term for line in goal if line.op == Op.SUCCESS for term in line.measure.terms)
+    return all(term.op not in _PERSONAL or term.whose == Whose.TEAM for term in terms)
+
+
 AGENT_DEAD = failure("agent_dead", ~health)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from gymcraft.agents.game import agent_name_of
 from gymcraft.protocol.info import Info
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
@@ -25,6 +26,7 @@ class EpisodeFeed:
         self._count, self._heading = 0, ("", "")
         self._draft = {"reasoning": "", "text": ""}
         self._reward, self._tokens = 0.0, 0
+        self._own_name = self._last_name = ""  # with several agents: whose score is shown, and who acted last
 
     def set(self, **parts: Any) -> None:
         with self._lock:
@@ -54,15 +56,24 @@ class EpisodeFeed:
 
     def on_record(self, record: TraceRecord, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""
-        self._draft = {"reasoning": "", "text": ""}
+        self._own_name = agent_name_of(info)
+        if not isinstance(record, Step) or record.agent == self._own_name:
+            self._draft = {"reasoning": "", "text": ""}
         match record:
             case Setup():
                 self._begin(record, info)
             case Step():
                 self._step(record)
             case Result():
-                ending = {"reason": record.reason, "message": _truncate(record.message)}
-                self.set(ending=ending, draft=None, running=None, ticks=record.ticks)
+                ending: Json = {"reason": record.reason, "message": _truncate(record.message)}
+                ending["agents"] = {name: each.reason for name, each in record.agents.items()}
+                self.set(
+                    ending=ending,
+                    draft=None,
+                    running=None,
+                    ticks=record.ticks,
+                    reward=round(record.reward, 2),
+                )
 
     def _begin(self, setup: Setup, info: Info) -> None:
         agent, self._reward, self._heading = setup.agent, 0.0, ("", "")
@@ -70,7 +81,7 @@ class EpisodeFeed:
             "task": setup.task,
             "summary": self._summary,
             "goal": _goal_item({"item": setup.goal} if setup.goal else info.get("goal")),
-            "agent": agent.get("model") or agent.get("name"),
+            "agent": descriptions.players_text(setup) or agent.get("model") or agent.get("name"),
             "is_model": "model" in agent,
             "seed": setup.seed,
             "max_steps": setup.max_steps or setup.options.get("max_steps"),
@@ -82,14 +93,15 @@ class EpisodeFeed:
 
     def _step(self, step: Step) -> None:
         heading = step.doing, "" if step.text else step.why
-        is_new, self._heading = step.text or heading != self._heading, heading
+        is_other, self._last_name = step.agent != self._last_name, step.agent
+        is_new, self._heading = is_other or step.text or heading != self._heading, heading
         lines = [
             (_truncate(line.command, 200), _truncate(line.outcome, 300), line.is_done)
             for line in descriptions.action_lines(step)
         ]
-        self._reward += step.reward
         self._tokens += sum((step.tokens or {}).get(kind, 0) for kind in ("prompt", "completion"))
         entry = {
+            "agent": step.agent if is_other else "",
             "step": step.step,
             "reasoning": _truncate(step.reasoning),
             "text": _truncate(step.text),
@@ -101,6 +113,10 @@ class EpisodeFeed:
             "reached": step.milestones,
             "reward": round(step.reward, 2),
         }
+        if step.agent != self._own_name:
+            self._add(entry, ticks=step.tick, tokens=self._tokens)
+            return
+        self._reward += step.reward
         self._add(
             entry,
             milestones=self._parts["milestones"] | dict.fromkeys(step.milestones, step.step),

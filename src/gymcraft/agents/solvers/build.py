@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Generator
 from itertools import product
 
 from gymcraft.agents import skills
 from gymcraft.agents.body import Body, Skill, SkillError, eye_above, perform, target_of
-from gymcraft.agents.game import Game, Turns
+from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.agents.skills.digging import break_action, place_action
 from gymcraft.agents.skills.walking import REACH, walk_action
 from gymcraft.agents.solvers.obtain import acquire
@@ -16,16 +17,27 @@ _MARGIN = 2  # between the building and where the agent stands, so that it never
 
 
 def follow_blueprint(game: Game, body: Body) -> Turns:
-    left = {(each["x"], each["y"], each["z"]): each["block"] for each in game.info["goal"]["blueprint"]}
-    rules, spots = body.rules, _spots_around(list(left))
+    left, rules = blueprint_of(game), body.rules
     for block, count in Counter(left.values()).items():
         yield from acquire(game, body, rules.items[rules.blocks[block].item].name, count)
+    yield from build_from_ground(game, body, left, list(left))
+    return f"{len(left)} blocks of the blueprint cannot be placed from the ground" if left else "has built it"
+
+
+def blueprint_of(game: Game) -> dict[Cell, str]:
+    return {(each["x"], each["y"], each["z"]): each["block"] for each in game.info["goal"]["blueprint"]}
+
+
+def build_from_ground(
+    game: Game, body: Body, left: dict[Cell, str], building: list[Cell]
+) -> Generator[Turn, None, None]:
+    """Stands outside `building`, and removes the cells that it has placed from `left`."""
+    spots = _spots_around(building)
     while left and spots:
         spot = max(spots, key=lambda s: (len(_in_reach(bottom_centre(s), left)), -math.dist(s, body.cell)))
         spots.remove(spot)
         if _in_reach(bottom_centre(spot), left):
             yield from perform(game, _build_from(body, spot, left), "Build", "the blueprint")
-    return f"{len(left)} blocks of the blueprint cannot be placed from the ground" if left else "has built it"
 
 
 def _spots_around(cells: list[Cell]) -> list[Cell]:
@@ -46,6 +58,8 @@ def _build_from(body: Body, spot: Cell, left: dict[Cell, str]) -> Skill[None]:
             yield from skills.travel(body, spot)
         except SkillError:
             return
+    for cell in [cell for cell, block in left.items() if body.memory.blocks.get(cell) == block]:
+        del left[cell]  # another agent has placed it
     if not (cells := _in_reach(body.feet, left)):
         return
     work = []

@@ -16,6 +16,9 @@ def evaluate(
         list[str] | None,
         Option("--agent", metavar="NAME", help="planner, llm, random or MODULE:NAME. May be repeated."),
     ] = None,
+    agent_count: flags.AgentsFlag = None,
+    other_agent: flags.OtherAgent = None,
+    other_model: flags.OtherModel = None,
     options: flags.OptionsFlag = None,
     goal: flags.GoalFlag = None,
     max_steps: flags.MaxStepsFlag = None,
@@ -41,15 +44,17 @@ def evaluate(
 ) -> None:
     """Play tasks x seeds x agents x models, and report on them."""
     from gymcraft.cli.commands.evaluate_sweep import read_agent_specs, read_seeds, read_sweep_tasks, run_sweep
-    from gymcraft.cli.options.agents import read_limits
+    from gymcraft.cli.options.agents import read_limits, read_others
+    from gymcraft.cli.options.key_values import with_agents
     from gymcraft.runs.sweep.planning import Sweep
 
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
     )
+    others = read_others(other_agent, other_model, llm)
     sweep = Sweep(
-        read_sweep_tasks(names, options or [], max_steps),
-        read_agent_specs(agents or ["llm" if models else "planner"], models or [], llm),
+        read_sweep_tasks(names, with_agents(options, agent_count), max_steps),
+        read_agent_specs(agents or ["llm" if models else "planner"], models or [], llm, others),
         read_seeds(seeds),
         read_limits(goal, max_steps, max_tokens, max_seconds),
     )

@@ -11,13 +11,13 @@ from rich import progress
 from rich.cells import cell_len
 from rich.console import Console
 
-from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags
+from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags, with_others
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.terminal.output import compile_notice, print_error, print_json
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.rules.version import RULES_VERSION
-from gymcraft.runs.agent_specs import AgentSpec, normalize_agent_name
+from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
 from gymcraft.runs.sweep import scores
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
 from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask
@@ -27,7 +27,7 @@ from gymcraft.runs.sweep.running import SweepRunner
 from gymcraft.runs.sweep.workers import LocalWorkers, Workers
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
-from gymcraft.util.loading import absolute_reference, parse_code_reference
+from gymcraft.util.loading import absolute_reference
 from gymcraft.util.text import escape_controls
 
 _MAX_DEFAULT_WORKERS = 8  # each needs its own memory, and a share of the provider's rate limit
@@ -62,25 +62,19 @@ def read_sweep_tasks(names: list[str], pairs: list[str], max_steps: int | None) 
 
 
 def read_agent_specs(
-    agents: list[str], models: list[str], flags: AgentModelFlags
+    agents: list[str], models: list[str], flags: AgentModelFlags, others: AgentSpec | None
 ) -> dict[tuple[str, str], AgentSpec]:
-    refuse_unused_llm_flags(agents, bool(models), flags)
+    refuse_unused_llm_flags(agents, bool(models), flags, others)
+    if "human" in (*map(normalize_agent_name, agents), others and others.agent):
+        raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
     specs: dict[tuple[str, str], AgentSpec] = {}
     for agent in map(normalize_agent_name, agents):
-        if agent == "human":
-            raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
         for model in models if agent == "llm" and models else [""]:
-            spec = read_agent_spec(agent, model, flags)
-            name = _label(agent), model.strip() or (spec.model.model if spec.model else "")
+            spec = with_others(read_agent_spec(agent, model, flags), others, flags)
+            name = agent_label(agent), model.strip() or (spec.model.model if spec.model else "")
             if specs.setdefault(name, spec) != spec:
                 raise BadInputError(f"two of the agents are named {name[0]}; rename one")
     return specs
-
-
-def _label(agent: str) -> str:
-    """An agent from a file gets the same label whichever folder it is named from."""
-    source = parse_code_reference(agent)
-    return f"{Path(source.place).name}:{source.name or 'agent'}" if source and source.is_file else agent
 
 
 def _name(pair: str) -> str:
@@ -170,5 +164,5 @@ def _show(folder: SweepFolder, as_json: bool) -> None:
             cell + gap if at < 2 else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         )
         print("  ".join(cells).rstrip())
-    print("", *scores.comparison_warnings(folder), sep="\n")
+    print("", *map(escape_controls, scores.team_notes(folder)), *scores.comparison_warnings(folder), sep="\n")
     print(f"Report: {folder.path / 'report.html'}", flush=True)

@@ -37,25 +37,27 @@ def export(
         replayed_conversations,
     )
     from gymcraft.runs.outputs import OutputFile
+    from gymcraft.runs.team_traces import agent_traces
     from gymcraft.util.text import pluralize
 
     output, files = OutputFile(out, "chat file", '{"messages"', "chats.jsonl"), list(_traces_in(paths))
     make, written = functools.cache(gymcraft.make), 0
 
     def conversations(trace: Trace) -> Iterator[Conversation]:
-        if has_requests(trace):
-            yield from recorded_conversations(trace, append_only)
-        elif trace.steps:
-            task = task_of_trace(trace.setup, source)
-            prompt = prompt_for(task, trace.setup.goal)
-            yield from replayed_conversations(make(source or task.name), trace, prompt)
+        for number, own in enumerate(agent_traces(trace)):
+            if only_successes and not (own.result and own.result.success):
+                continue
+            if has_requests(own):
+                yield from recorded_conversations(own, append_only)
+            elif own.steps:
+                task = task_of_trace(trace.setup, source)
+                prompt = prompt_for(task, trace.setup.goal)
+                yield from replayed_conversations(make(source or task.name), trace, prompt, number)
 
     def lines() -> Iterator[bytes]:
         nonlocal written
         for file in files:
             trace = read_trace(file)
-            if only_successes and not (trace.result and trace.result.success):
-                continue
             try:
                 for conversation in conversations(trace):
                     written += 1

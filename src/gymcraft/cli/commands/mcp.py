@@ -56,6 +56,11 @@ def mcp(
     check_address(connect, address)
     task, limits = find_task(name or "iron_mining"), read_limits(goal, max_steps)
     chosen, prompt = read_options(task, options or [], max_steps), prompt_for(task, limits.goal)
+    if connect is None and (count := task.read_options(chosen)["agents"]) > 1:
+        raise BadInputError(
+            f"an MCP client plays one agent, and this world has {count}; start `gymcraft serve {task.name} "
+            f"--agents {count}`, and give each client one of its UUIDs with --connect"
+        )
     agent = {"name": "mcp", "task": prompt, "skills": skills}
     setup = Setup(task.name, task.version, seed or 0, chosen, agent, limits.goal, max_steps)
     with ExitStack() as stack:

@@ -27,7 +27,9 @@ def replay(
     import gymcraft
     from gymcraft import runs
     from gymcraft.cli.options.environments import refuse_same_file, set_up_camera, task_of_trace
-    from gymcraft.runs.descriptions import outcome_text, total_texts
+    from gymcraft.runs.descriptions import agent_texts, outcome_text, total_texts
+    from gymcraft.runs.records import json_fields
+    from gymcraft.runs.team_traces import replayable_steps
     from gymcraft.runs.versions import has_older_rules, rules_difference
     from gymcraft.util.text import pluralize
 
@@ -50,15 +52,28 @@ def replay(
     if page:
         page.write()
     is_older = has_older_rules(trace.setup)
-    hashes = 0 if is_older else sum(bool(step.state_hash) for step in trace.steps)
+    steps = replayable_steps(trace)
+    hashes = 0 if is_older else sum(bool(step.state_hash) for step in steps)
     if as_json:
-        print_json({**vars(result), "equal_hashes": hashes, "complete": bool(trace.result)})
+        print_json(
+            {
+                **json_fields(result),
+                "equal_hashes": hashes,
+                "complete": bool(trace.result) and len(steps) == len(trace.steps),
+            }
+        )
         return
     if is_older:
         checked = f"with equal results. State hashes were not compared: {rules_difference(trace.setup)}"
     else:
         checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
-    lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(result.steps, 'step')} {checked}."]
+    count = sum(not step.error for step in steps)
+    lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(count, 'step')} {checked}."]
+    if left := len(trace.steps) - len(steps):
+        lines.append(
+            f"Not replayed: the last {pluralize(left, 'turn')}, since another agent's step was cut off."
+        )
+    lines += agent_texts(result)
     lines += [f"{outcome_text(result)}; {', '.join(total_texts(result))}"]
     print_text("\n".join([*lines, *(f"Wrote {each}" for each in (gif, html) if each)]))
 

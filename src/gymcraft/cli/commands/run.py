@@ -15,6 +15,9 @@ def run(
     agent: Annotated[
         str, Option(metavar="NAME", help="planner, llm, random, human, or your own as MODULE:NAME.")
     ] = "planner",
+    agent_count: flags.AgentsFlag = None,
+    other_agent: flags.OtherAgent = None,
+    other_model: flags.OtherModel = None,
     seed: flags.SeedFlag = None,
     options: flags.OptionsFlag = None,
     goal: flags.GoalFlag = None,
@@ -47,21 +50,32 @@ def run(
 ) -> None:
     """Play one episode of a task."""
     from gymcraft.cli.commands.run_episode import RunOptions, run_episode, run_fork
-    from gymcraft.cli.options.agents import read_agent_spec, read_limits, refuse_unused_llm_flags
+    from gymcraft.cli.options.agents import (
+        read_agent_spec,
+        read_limits,
+        read_others,
+        refuse_unused_llm_flags,
+        with_others,
+    )
+    from gymcraft.cli.options.key_values import with_agents
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
     )
-    refuse_unused_llm_flags([agent], model is not None, llm)
-    spec, limits = read_agent_spec(agent, model, llm), read_limits(goal, max_steps, max_tokens, max_seconds)
+    others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
+    refuse_unused_llm_flags([agent], model is not None, llm, others)
+    spec = with_others(read_agent_spec(agent, model, llm), others, llm)
+    limits = read_limits(goal, max_steps, max_tokens, max_seconds)
     if origin is not None:
         if seed is not None or options or trials:
-            raise BadInputError("--from goes on in the trace's own world; drop --seed, --option and --trials")
+            raise BadInputError(
+                "--from goes on in the trace's own world; drop --seed, --option, --agents and --trials"
+            )
         run_fork(origin, step, name, spec, limits, run_options)
     elif step is not None:
         raise BadInputError("--step needs --from TRACE")
     elif name is None:
         raise BadInputError("name a TASK, as in `gymcraft run iron_mining`, or go on --from a trace")
     else:
-        run_episode(name, seed or 0, options or [], spec, limits, run_options)
+        run_episode(name, seed or 0, options, spec, limits, run_options)

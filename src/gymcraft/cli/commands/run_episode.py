@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,9 +25,8 @@ from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
 from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits, prompt_for
 from gymcraft.runs.episode import Watcher
-from gymcraft.runs.records import TraceRecord
-from gymcraft.runs.reflexion import play_trials
-from gymcraft.runs.replaying import fork, steps_until
+from gymcraft.runs.records import TraceRecord, json_fields
+from gymcraft.runs.replaying import fork, fork_team, last_step, steps_until
 from gymcraft.tasks import Task
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError
@@ -69,7 +67,7 @@ def run_episode(
 ) -> None:
     task = find_task(name)
     setup = spec.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
-    _run(task, spec, setup, run_options, partial(play_trials, trials=spec.trials))
+    _run(task, spec, setup, run_options, spec.play)
 
 
 def run_fork(
@@ -83,7 +81,7 @@ def run_fork(
     refuse_same_file(from_=path, trace=run_options.trace)
     trace = read_trace(path)
     old, task = trace.setup, task_of_trace(trace.setup, name)
-    start = step if step is not None else trace.steps[-1].step if trace.steps else 0
+    start = step if step is not None else last_step(trace)
     steps_until(trace, start)
     if limits.max_steps is not None and limits.max_steps < start:
         raise BadInputError(f"--max-steps counts from the episode's start, so it must be at least {start}")
@@ -91,34 +89,48 @@ def run_fork(
     spec = replace(spec, prompt=spec.prompt or (None if limits.goal else old.agent.get("task")))
     limits = replace(limits, goal=limits.goal or old.goal, max_steps=limits.max_steps or old.max_steps)
     setup = spec.setup(task, old.seed, options, limits)
-    _run(task, spec, setup, run_options, lambda env, *given: fork(env, trace, start, *given))
+    if old.agents and run_options.connect is not None:
+        raise BadInputError("--connect plays one agent, and the trace has several; drop it")
+
+    def play(env: ProtocolEnv, agents: list[Agent], setup: Setup, *watchers: Watcher) -> Result:
+        if old.agents:
+            return fork_team(env, trace, start, agents, setup, *watchers)
+        return fork(env, trace, start, agents[0], setup, *watchers)
+
+    _run(task, spec, setup if old.agents else replace(setup, agents=[]), run_options, play)
 
 
 def _run(
     task: Task, spec: AgentSpec, setup: Setup, run_options: RunOptions, play: Callable[..., Result]
 ) -> None:
-    """`play` takes the environment, the agent, the setup and the watchers."""
+    """`play` takes the environment, the agents, the setup and the watchers."""
 
     def print_if_interrupted(record: TraceRecord) -> None:
         if isinstance(record, Result) and record.reason == "interrupted":
-            print_json(vars(record))
+            print_json(json_fields(record))
 
-    setup = setup if run_options.connect is None else replace(setup, task_version=None)
-    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if spec.agent == "human" else None
+    if run_options.connect is not None:  # the server's other agents have clients of their own
+        setup = replace(setup, task_version=None, agents=[])
+    if spec.others and not setup.agents:
+        advice = "add --agents 2" if run_options.connect is None else "--connect plays only one"
+        raise BadInputError(f"--other-agent and --other-model need several agents; {advice}")
+    spec.check_team(setup)
+    has_human = any(each.agent == "human" for each in spec.team(len(setup.agents)))
+    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if has_human else None
     with _page(task, run_options) as watch:
         with (
             _open_env_and_watchers(task, run_options, watch) as (env, watchers),
-            nullcontext(human) if human else spec.create_agent(setup) as agent,
+            spec.create_agents(setup, human) as agents,
         ):
             watchers.append(
                 print_if_interrupted if run_options.as_json else EpisodeView(Screen(), task.summary)
             )
             if watch:
                 watchers.append(watch)
-                _announce_page(watch, agent, run_options)
-            result = play(env, agent, setup, *watchers)
+                _announce_page(watch, agents[0], run_options)
+            result = play(env, agents, setup, *watchers)
         if run_options.as_json:
-            print_json(vars(result))
+            print_json(json_fields(result))
         if watch:
             with suppress(KeyboardInterrupt):  # the episode is over, so nothing is interrupted
                 print("Close the page, or press Ctrl-C.", file=sys.stderr, flush=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_params
@@ -19,10 +20,14 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.loading import absolute_reference
 
 
-def refuse_unused_llm_flags(agents: Sequence[str], has_model: bool, flags: AgentModelFlags) -> None:
+def refuse_unused_llm_flags(
+    agents: Sequence[str], has_model: bool, flags: AgentModelFlags, others: AgentSpec | None = None
+) -> None:
     names = [normalize_agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
     stray = [name for name in given if name != "task" or "human" not in names]
+    if others and others.model:
+        stray = [name for name in stray if name == "trials"]
     if has_model:
         stray.insert(0, "model")
     if stray and "llm" not in names:
@@ -50,6 +55,28 @@ def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> Ag
         _seconds("--timeout", flags.timeout) or TIMEOUT,
         RETRIES if flags.retries is None else flags.retries,
     )
+
+
+def read_others(agent: str | None, model: str | None, flags: AgentModelFlags) -> AgentSpec | None:
+    """From --other-agent and --other-model."""
+    if agent is None and model is None:
+        return None
+    spec = read_agent_spec("llm" if agent is None else agent, model, flags)
+    if model is not None and not spec.model:
+        raise BadInputError(f"--other-model is not for the {spec.agent} agent; drop --other-agent")
+    return spec
+
+
+def with_others(spec: AgentSpec, others: AgentSpec | None, flags: AgentModelFlags) -> AgentSpec:
+    if (
+        flags.api_key
+        and spec.model
+        and others
+        and others.model
+        and spec.model.address != others.model.address
+    ):
+        raise BadInputError("--api-key would be sent to two services; put each one's key in its own variable")
+    return replace(spec, others=others)
 
 
 def read_limits(

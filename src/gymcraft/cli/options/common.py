@@ -18,6 +18,16 @@ SeedFlag = Annotated[
 OptionsFlag = Annotated[
     list[str] | None, Option("--option", metavar="K=V", help="A task's option. May be repeated.")
 ]
+AgentsFlag = Annotated[
+    int | None,
+    Option("--agents", metavar="N", help="How many agents share the world.  [default: the task's]"),
+]
+OtherAgent = Annotated[
+    str | None, Option(metavar="NAME", help="Plays all agents but the first.  [default: as the first]")
+]
+OtherModel = Annotated[
+    str | None, Option(metavar="NAME", help="A model that plays all agents but the first.")
+]
 GoalFlag = Annotated[str | None, Option(metavar="ITEM", help="An item to get, in place of the task's goal.")]
 MaxStepsFlag = Annotated[
     int | None, Option(min=1, max=INT32_MAX, metavar="N", help="In place of the task's limit.")

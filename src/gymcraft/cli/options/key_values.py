@@ -28,6 +28,15 @@ def read_options(task: Task, pairs: list[str], max_steps: int | None = None) -> 
     return options
 
 
+def with_agents(pairs: list[str] | None, agents: int | None) -> list[str]:
+    """`--agents N` is short for `--option agents=N`."""
+    if agents is None:
+        return pairs or []
+    if any(pair.partition("=")[0].strip() == "agents" for pair in pairs or ()):
+        raise BadInputError("--agents and --option agents set the same thing; drop one")
+    return [*(pairs or ()), f"agents={agents}"]
+
+
 def read_params(pairs: list[str]) -> dict[str, Any]:
     """A dotted name builds a nested object, which avoids quoting JSON in a shell."""
     params: dict[str, Any] = {}

@@ -15,16 +15,22 @@ class EpisodeView:
         self._marks = screen.marks
         self._command_width = 24 if screen.width >= 80 else 1
         self._heading = "", ""
+        self._agent = ""  # of the last step
 
     def __call__(self, record: TraceRecord) -> None:
         match record:
             case Setup():
                 self._begin(record)
             case Step():
+                if record.agent != self._agent:
+                    self._agent, self._heading = record.agent, ("", "")
+                    self._screen.line((record.agent, "bold magenta"))
                 self._explain(record)
                 self._step(record)
             case Result() if record.reason not in ("error", "provider_error"):  # an error gets its own line
                 self._screen.line()
+                for line in descriptions.agent_texts(record):
+                    self._screen.line(line)
                 self._screen.line(
                     (descriptions.outcome_text(record), "bold green" if record.success else "bold red")
                 )
@@ -32,7 +38,8 @@ class EpisodeView:
 
     def _begin(self, setup: Setup) -> None:
         agent = setup.agent
-        facts = [" ".join(str(agent[key]) for key in ("name", "model") if key in agent), f"seed {setup.seed}"]
+        player = " ".join(str(agent[key]) for key in ("name", "model") if key in agent)
+        facts = [descriptions.players_text(setup) or player, f"seed {setup.seed}"]
         facts += [f"after step {setup.fork.get('step')}"] if setup.fork else []
         if "trial" in agent:
             facts.append(f"trial {agent['trial']}")

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from gymcraft.formats.json_lines import build, encode_line, read_lines
 from gymcraft.rules.version import RULES_VERSION
-from gymcraft.runs.records import Result
+from gymcraft.runs.records import Result, json_fields
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepOutcome
 from gymcraft.runs.trace import numbered_path
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
@@ -176,7 +176,7 @@ def _write(path: Path, lines: dict[EpisodeKey, _Line]) -> None:
 
 
 def _line(line: KeyedRow) -> bytes:
-    fields = line.key._asdict() | vars(line)
+    fields = line.key._asdict() | json_fields(line)
     if fields.get("rules_version") == 1:  # a line of format 1 stays as it was written
         del fields["rules_version"]
     return encode_line(fields)

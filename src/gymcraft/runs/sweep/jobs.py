@@ -9,7 +9,6 @@ from gymcraft.providers import ProviderError
 from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec
 from gymcraft.runs.records import Result, Setup, TraceRecord
-from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.trace import trace_line
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import GymCraftError
@@ -62,8 +61,8 @@ def play_job(job: SweepJob) -> SweepOutcome | GymCraftError:
     is_permanent = False
     try:
         env = _environment(job.task_source, job.setup.task_version)
-        with job.agent_spec.create_agent(job.setup) as agent:
-            result = play_trials(env, agent, job.setup, keep, trials=job.agent_spec.trials)
+        with job.agent_spec.create_agents(job.setup) as agents:
+            result = job.agent_spec.play(env, agents, job.setup, keep)
     except ProviderError as error:
         result, is_permanent = Result(False, 0, 0, 0, "provider_error", str(error)), error.is_permanent
     except Exception as error:

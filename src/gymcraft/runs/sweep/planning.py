@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymcraft
 from gymcraft.rules.version import RULES_VERSION
-from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, source_digest
+from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, agent_label, source_digest
 from gymcraft.runs.sweep.folder import SweepConfig
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob
 from gymcraft.runs.versions import current_release
@@ -35,6 +35,11 @@ class Sweep:
                 f"a sweep has at most {MAX_EPISODES:,} episodes, not {count:,}; run it in parts"
             )
 
+    @property
+    def _others(self) -> AgentSpec | None:
+        """They are the same for all agents, whose scores can therefore be compared."""
+        return next(iter(self.agent_specs.values())).others
+
     def jobs(self) -> Iterator[SweepJob]:
         """Ordered by seed, so that an interrupted sweep has run every agent about equally often."""
         templates = [
@@ -42,9 +47,18 @@ class Sweep:
             for source, task, options in self.tasks
             for name, spec in self.agent_specs.items()
         ]
+        for job in templates:
+            job.agent_spec.check_team(job.setup)
+        if self._others and not any(job.setup.agents for job in templates):
+            raise BadInputError(
+                "--other-agent and --other-model need a task with several agents; add --agents 2"
+            )
         for seed in self.seeds:
             for job in templates:
-                setup = replace(job.setup, seed=seed, agent=job.setup.agent | {"name": job.key.agent})
+                agents = [each | {"name": agent_label(each["name"])} for each in job.setup.agents]
+                setup = replace(
+                    job.setup, seed=seed, agent=job.setup.agent | {"name": job.key.agent}, agents=agents
+                )
                 yield replace(job, key=job.key._replace(seed=seed), setup=setup)
 
     def config(self) -> SweepConfig:
@@ -58,7 +72,7 @@ class Sweep:
         with gymcraft.make(task) as env:
             _, info = env.reset(seed=0, options=entry.options)
         options, defaults = task.read_options(entry.options), task.read_options(None)
-        return {
+        config = {
             "version": task.version,
             # Without the defaults, so that a later release may add an option.
             "options": {name: value for name, value in options.items() if value != defaults[name]},
@@ -66,6 +80,10 @@ class Sweep:
             "max_steps": limits.max_steps or options.get("max_steps"),
             "milestones": list(info.get("milestones", ())),
         }
+        if (others := self._others) and options["agents"] > 1:
+            name = others.model.model if others.model else agent_label(others.agent)
+            config["others"] = {"name": name, **self._agent_config(others)}
+        return config
 
     def _agent_config(self, spec: AgentSpec) -> dict[str, Any]:
         config: dict[str, Any] = {"max_seconds": self.limits.max_seconds}

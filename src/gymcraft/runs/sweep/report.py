@@ -11,7 +11,7 @@ from gymcraft.runs import pages
 from gymcraft.runs.descriptions import REASONS
 from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.sweep.folder import SweepFolder
-from gymcraft.runs.sweep.scores import Score, comparison_warnings, scores_of, table_rows
+from gymcraft.runs.sweep.scores import Score, comparison_warnings, scores_of, table_rows, team_notes
 
 _LISTED_LOSSES = 50  # for each task and player
 
@@ -30,6 +30,7 @@ def write_report(folder: SweepFolder) -> None:
         rules_versions=folder.rules_versions,
         table=table_rows(scores),
         warnings=comparison_warnings(folder),
+        team_notes=team_notes(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
         config=folder.config,

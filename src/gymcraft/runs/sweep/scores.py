@@ -57,6 +57,14 @@ class Score:
             row.tokens.get("prompt", 0) + row.tokens.get("completion", 0) for row in self.rows if row.tokens
         ]
 
+    @property
+    def success_by_agent(self) -> dict[str, float]:
+        """Empty for a task with one agent."""
+        wins = Counter[str]()
+        for row in self.rows:
+            wins.update({name: int(result.success) for name, result in row.agents.items()})
+        return {name: count / len(self.rows) for name, count in wins.items()}
+
     def stats(self) -> dict[str, Any]:
         rows, replies = self.rows, sum(row.replies for row in self.rows)
         counted = [row.tokens for row in rows if row.tokens and "cached" in row.tokens]
@@ -76,7 +84,7 @@ class Score:
             "invalid_reply_rate": _ratio(sum(row.invalid_replies for row in rows), replies),
             "reasons": dict(self.reasons.most_common()),
             "milestones": dict(self.milestones),
-        }
+        } | ({"success_by_agent": rates} if (rates := self.success_by_agent) else {})
 
 
 def scores_of(folder: SweepFolder) -> list[Score]:
@@ -120,6 +128,20 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
             f"Scores of rules version {' and '.join(others)} cannot be extended by this release, "
             f"and may not be comparable with those of its version {RULES_VERSION}."
         )
+    return notes
+
+
+def team_notes(folder: SweepFolder) -> list[str]:
+    """Who played whom in the tasks with several agents, and how often each agent won."""
+    notes = []
+    for score in scores_of(folder):
+        if rates := score.success_by_agent:
+            others = folder.config.tasks.get(score.task, {}).get("others")
+            rest = (
+                f"agent_0, and {others.get('name')} the rest" if isinstance(others, dict) else "every agent"
+            )
+            wins = ", ".join(f"{name} {rate:.0%}" for name, rate in rates.items())
+            notes.append(f"In {score.task}, {score.player} played {rest}. Wins: {wins}.")
     return notes
 
 

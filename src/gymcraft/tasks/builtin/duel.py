@@ -39,6 +39,7 @@ TASK = Task(
     own_options=(agents(), max_steps(300)),
     scene=_scene,
     goal=_goal,
+    told=lambda options: {"last_alive": True},
     sight=FAR_SIGHT,
     max_ticks=2400,
 )

@@ -60,9 +60,10 @@ function trialOf(entry) {
   return el("li", { class: "trial" }, el("h3", {}, words("trial", entry)), el("p", {}, entry.text));
 }
 
-function stepOf({ step, reasoning, text, doing, why, error, actions, left_out, reached, reward }) {
+function stepOf({ agent, step, reasoning, text, doing, why, error, actions, left_out, reached, reward }) {
   const thought = el("p", { class: "reasoning" }, reasoning);
   const children = [
+    agent && el("p", { class: "agent" }, agent),
     reasoning && el("details", { open: true }, el("summary", {}, words("thought")), thought),
     text && reply(text),
     doing && el("h3", {}, doing),
@@ -72,7 +73,7 @@ function stepOf({ step, reasoning, text, doing, why, error, actions, left_out, r
     ...actions.map((action, at) => actionOf(action, !at && step)),
     (reached.length || reward) && earned(reached, reward),
   ];
-  return el("li", { class: Boolean(reasoning || text || doing) && "turn" }, children.filter(Boolean));
+  return el("li", { class: Boolean(agent || reasoning || text || doing) && "turn" }, children.filter(Boolean));
 }
 
 function actionOf([command, outcome, isDone], step) {

@@ -147,7 +147,10 @@ function drawBanner({ paused, ending, isUp, reward, steps, ticks }) {
   if (ending) {
     const totals = words("totals", { reward, steps, seconds: (ticks / 20).toFixed(1) });
     const message = ending.message && el("p", {}, ending.message);
-    show("banner", el("h2", {}, words(`end_${ending.reason}`)), message, el("p", {}, totals));
+    const agents = Object.entries(ending.agents).map(([name, reason]) =>
+      el("p", {}, `${name}: `, words(`end_${reason}`)),
+    );
+    show("banner", el("h2", {}, words(`end_${ending.reason}`)), message, agents, el("p", {}, totals));
   } else if (!isUp) show("banner", el("p", {}, words("unreachable")));
   else show("banner", paused && el("h2", {}, words("paused")));
 }
