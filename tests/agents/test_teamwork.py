@@ -6,6 +6,7 @@ import pytest
 
 import gymcraft
 from gymcraft.agents import Planner
+from gymcraft.agents.body import action, noops
 from gymcraft.runs import Setup, play_team
 
 
@@ -20,7 +21,7 @@ def team_result(task, agents, seed=0):
 @pytest.mark.parametrize("count", [2, 3, 8])
 @pytest.mark.parametrize("task", ["co_build", "co_craft"])
 def test_planners_win_together(task, count):
-    for seed in range(3):
+    for seed in (0, 1, 6):  # in the last, the stone leads co_craft's miner far from the table
         result = team_result(task, [Planner()] * count, seed)
         assert [each.success for each in result.agents.values()] == [True] * count
 
@@ -50,3 +51,16 @@ def test_co_craft_has_no_wood_and_no_other_source_of_items():
 
 def test_planners_share_a_blueprint_of_a_task_for_one():
     assert team_result("build", [Planner()] * 2).success
+
+
+@pytest.mark.parametrize(("text", "sticks"), [("Give me Sticks!", 4), ("agent_2: sticks?", 2), ("Hello", 0)])
+def test_a_planner_drops_what_it_is_asked_for(text, sticks):
+    dropped = []
+
+    def asker(game):
+        game.step({"actions": [action("gymcraft:send_chat", message=text), *noops(60)]})
+        yield
+        dropped.extend(each.item.count for each in game.observation["gymcraft:nearby_items"].items)
+
+    team_result("co_craft", [asker, Planner(), Planner()])
+    assert sum(dropped) == sticks

@@ -8,14 +8,18 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support.chat_server import KEY, chat_server, in_turn
+from support.chat_server import KEY, chat_server, dead_address, in_turn
 from support.playing import reply
 from support.terminal import refusal
 
-from gymcraft import GymCraftEnv
+from gymcraft import BadInputError, GymCraftEnv
 from gymcraft.agents import Planner
+from gymcraft.cli.options.agents import with_others
+from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.env_server.server import EnvServer
+from gymcraft.providers.settings import ModelSettings
 from gymcraft.runs import Setup, play, read_trace
+from gymcraft.runs.agent_specs import AgentSpec
 
 
 def service(server):
@@ -111,15 +115,22 @@ def test_pictures_forks_and_exports_of_planners(gymcraft):
 
 
 def test_a_process_plays_one_agent_of_a_served_world(gymcraft):
-    with EnvServer(["co_craft"]) as server, ThreadPoolExecutor(1) as pool:
-        with GymCraftEnv(server.envs[0].uuid, server.address) as env:
-            first = pool.submit(play, env, Planner(), Setup("co_craft"))
-            line = f"run co_craft --connect {server.envs[1].uuid} --address {server.address} --trace t.jsonl"
-            assert json.loads(gymcraft(line, "--json")[1])["success"] and first.result(60).success
+    with (
+        ThreadPoolExecutor(1) as pool,
+        EnvServer(["co_craft"]) as server,
+        GymCraftEnv(server.envs[0].uuid, server.address) as env,
+    ):
+        first = pool.submit(play, env, Planner(), Setup("co_craft"))
+        line = f"run co_craft --connect {server.envs[1].uuid} --address {server.address} --trace t.jsonl"
+        assert json.loads(gymcraft(line, "--json")[1])["success"] and first.result(60).success
     assert "only agent_1 of a served world" in refusal(gymcraft("replay t.jsonl"))
 
 
-LLM = "--agent llm --model m --base-url http://127.0.0.1:1/v1"
+def test_one_key_is_not_sent_to_two_services():
+    first, other = (AgentSpec("llm", ModelSettings("m", f"https://{host}.invalid/v1", "k")) for host in "ab")
+    with pytest.raises(BadInputError, match="two services"):
+        with_others(first, other, AgentModelFlags(api_key="k"))
+    assert with_others(first, other, AgentModelFlags()).others == other
 
 
 @pytest.mark.parametrize(
@@ -132,13 +143,16 @@ LLM = "--agent llm --model m --base-url http://127.0.0.1:1/v1"
         ("run fight --other-agent random", "add --agents 2"),
         ("eval fight --other-agent random --seeds 0 --out o", "add --agents 2"),
         ("eval duel --other-agent human --seeds 0 --out o", "a person cannot"),
-        ("run duel --other-agent random --connect x", "--connect plays only one"),
+        ("run duel --other-agent random --connect x --address {dead}", "--connect plays only one"),
         ("run duel --other-agent random --other-model m", "--other-model is not for the random agent"),
         ("run simple_mob --agents 2 --agent random --other-agent planner", "no goal for the planner"),
-        (f"run duel {LLM} --trials 2", "--trials is for one agent"),
-        ("run duel --agent llm --model ollama:a --other-model lmstudio:b --api-key k", "two services"),
+        (
+            "run duel --agent llm --model m --base-url http://{dead}/v1 --trials 2",
+            "--trials is for one agent",
+        ),
         ("mcp co_build", "gymcraft serve co_build"),
     ],
 )
 def test_what_makes_no_sense_is_refused(gymcraft, line, cause):
-    assert cause in refusal(gymcraft(line))
+    with dead_address() as dead:
+        assert cause in refusal(gymcraft(line.format(dead=dead)))

@@ -1,5 +1,6 @@
 """Episodes with several agents: their order, their endings, and their traces."""
 
+import itertools
 import random
 import threading
 import time
@@ -78,16 +79,12 @@ def test_agents_think_at_the_same_time():
 
 def test_an_agent_that_stopped_still_shares_the_win():
     def builder(game):
+        placed = 0
         for turn in Planner()(game):
             yield turn
-            if sum(each["component_id"] == "gymcraft:set_block" for each in placed(game)) == 8:
+            placed += sum(each["component_id"] == "gymcraft:set_block" for each in game.batch["actions"])
+            if placed == 8:
                 return "has done its part"
-
-    actions = []
-
-    def placed(game):
-        actions.extend(game.batch["actions"])
-        return actions
 
     def late(game):
         yield from waiting(100)(game)
@@ -102,11 +99,11 @@ def test_an_agent_that_stopped_still_shares_the_win():
 
 def test_a_team_wins_although_its_first_agent_ran_out_of_steps():
     def wasteful(game):
-        yield from (turn for turn, _ in zip(Planner()(game), range(5), strict=False))
+        yield from itertools.islice(Planner()(game), 8)
         yield from waiting(*[1] * 100)(game)
 
     def late(game):
-        yield from waiting(300)(game)
+        yield from waiting(600)(game)
         return (yield from Planner()(game))
 
     result = recorded("co_build", wasteful, late).result

@@ -88,20 +88,8 @@ def _replay_team(
     last_tick = math.inf if len(steps) == len(trace.steps) else steps[-1].tick if steps else 0
     result = TeamEpisode(env, count, setup, (checker, as_recorded)).play([agent] * count, last_tick)
     checker.check_all_played(result)
-    if (
-        trace.result
-        and last_tick == math.inf
-        and trace.result.reason not in ("interrupted", "provider_error")
-    ):
-        pairs = [("", trace.result, result)]
-        pairs += [
-            (f" of {name}", trace.result.agents.get(name), each) for name, each in result.agents.items()
-        ]
-        for whose, recorded, replayed in pairs:
-            if recorded is None:
-                raise BadInputError(f"the trace is damaged: its end line lacks the result{whose}")
-            for name in ("success", "steps", "reward"):
-                checker.compare(name, recorded, replayed, f"the end{whose}")
+    if trace.result and last_tick == math.inf:
+        checker.compare_team_results(trace.result, result)
     return trace.result or result
 
 
@@ -231,6 +219,16 @@ class _Checker:
         if next(self._left, None):
             difference = f"the episode ends there ({result.reason}), but the trace goes on"
             raise self._mismatch(f"step {result.steps}", difference)
+
+    def compare_team_results(self, recorded: Result, replayed: Result) -> None:
+        if recorded.reason in ("interrupted", "provider_error"):  # these runs were never scored
+            return
+        if recorded.agents.keys() != replayed.agents.keys():
+            raise BadInputError("the trace is damaged: its end line does not have each agent's result")
+        for name in ("success", "steps", "reward"):
+            for agent, own in recorded.agents.items():
+                self.compare(name, own, replayed.agents[agent], f"the end of {agent}")
+            self.compare(name, recorded, replayed, "the end")
 
     def compare(self, name: str, recorded: TraceRecord, replayed: TraceRecord, where: str) -> None:
         expected, found = getattr(recorded, name), getattr(replayed, name)

@@ -2,26 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
+from itertools import chain
 
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError, action, noops, perform
+from gymcraft.agents.body import Body, Skill, action, noops, perform
 from gymcraft.agents.game import Game, Turn, Turns
+from gymcraft.agents.planning.recipe_index import Mining
 from gymcraft.agents.solvers.build import blueprint_of, build_from_ground
-from gymcraft.agents.solvers.obtain import obtain
+from gymcraft.agents.solvers.obtain import acquire
 from gymcraft.rules.ids import short
 from gymcraft.type_info import (
     ACTION_DROP_ITEM,
+    ACTION_PICK_UP_ITEM,
     ACTION_SEND_CHAT,
     ACTION_SET_ATTACK_TARGET,
     OBS_CHAT,
 )
 
 _PATIENCE = 1200  # ticks of waiting for the others
+_PATIENCE_FOR_A_DROP = 300  # an agent may have named an item that it does not have
 _WAIT_TICKS = 20
 _BUILD_ROUNDS = 3  # another agent may stand in a cell for a while
 _CHASE_SECONDS = 2.0  # before it looks for a nearer rival
-_OFFER = re.compile(r"(\d{1,4}) ([a-z_]+)")
+_AGENT_NAME = re.compile(r"agent_\d+")
 
 
 def build_together(game: Game, body: Body) -> Turns:
@@ -57,51 +61,70 @@ def _craft(game: Game, body: Body) -> Turns:
     goal = game.info["goal"]
     recipe = next(iter(body.recipes.craftings(goal["item"])), None)
     needed = Counter(each.choices for each in (recipe.grid if recipe else ()))
-    question = "I will craft. What do you have?"
-    yield from perform(game, _say(body, question), "Ask", "who has the ingredients")
-    yield from _wait(game, body, "for an answer", lambda: bool(_offers(body)))
-    offers = _offers(body)
+    ingredients = [item for choices in needed for item in choices]
+
+    def offers(items: Iterable[str]) -> list[tuple[str, str]]:
+        heard = _heard(game, body)
+        return [(sender, item) for item in items for sender, text in heard if _mentions(text, item)]
+
+    yield from perform(game, _say(body, "I will craft. What do you have?"), "Ask", "who has the ingredients")
+    yield from _wait(game, body, "for an answer", lambda: bool(offers(ingredients)))
     for choices, count in needed.items():
-        for name, item, offered in offers:
-            lacking = count - sum(body.inventory.counts[each] for each in choices)
-            if item in choices and lacking > 0:
-                yield from _fetch(game, body, name, item, min(lacking, offered))
-    return (yield from obtain(game, body, goal["item"], goal.get("count", 1)))
+        for name, item in dict.fromkeys(offers(choices)):
+            if sum(body.inventory.counts[each] for each in choices) < count:
+                yield from _fetch(game, body, name, item)
+    for choices, count in needed.items():
+        if sum(body.inventory.counts[each] for each in choices) < count:
+            yield from _gather(game, body, choices, count)
+    yield from perform(game, skills.craft(body, goal["item"]), f"Craft {short(goal['item'])}", "the goal")
+    return f"holds {short(goal['item'])}"
 
 
-def _fetch(game: Game, body: Body, name: str, item: str, count: int) -> Generator[Turn, None, None]:
-    def is_dropped() -> bool:
-        return any(stack.item.item_id == item for stack in body.dropped_items())
+def _gather(game: Game, body: Body, choices: tuple[str, ...], count: int) -> Generator[Turn, None, None]:
+    """Gets the one of `choices` that the most blocks in sight would drop."""
+    blocks = {
+        item: [each.block for each in body.recipes.sources(item) if isinstance(each, Mining)]
+        for item in choices
+    }
+    yield from perform(game, skills.watch(body, chain(*blocks.values())), "Look around")
+    yield from acquire(
+        game, body, max(choices, key=lambda item: sum(map(body.memory.count, blocks[item]))), count
+    )
 
-    yield from perform(game, _say(body, f"{name}, please drop {count} {short(item)}."), "Ask", name)
-    yield from _wait(game, body, f"for {name}", is_dropped)
-    yield from perform(game, skills.collect(body, item), f"Collect {short(item)}", f"from {name}")
+
+def _fetch(game: Game, body: Body, name: str, item: str) -> Generator[Turn, None, None]:
+    def dropped() -> list[int]:
+        return [stack.entity_id for stack in body.dropped_items() if stack.item.item_id == item]
+
+    yield from perform(game, _say(body, f"{name}, please drop your {short(item)}."), "Ask", name)
+    if (yield from _wait(game, body, f"for {name}", lambda: bool(dropped()), _PATIENCE_FOR_A_DROP)):
+        # Not the skill, which would dig through the crafting table if the other agents are in its way.
+        pick_up = action(ACTION_PICK_UP_ITEM, entity_id=dropped()[0])
+        yield from perform(game, body.do(pick_up), f"Collect {short(item)}", f"from {name}")
 
 
 def _help(game: Game, body: Body, crafter: str) -> Turns:
     held = ", ".join(f"{count} {short(item)}" for item, count in body.inventory.counts.items())
     yield from perform(game, _say(body, f"I have {held or 'nothing'}."), "Offer", "what it holds")
-    asking, done = f"{game.info['agent']}, please drop ", set[tuple[str, int]]()
 
-    def requests() -> list[tuple[str, int]]:
-        said = (text for sender, text in _chat(body) if sender == crafter and text.startswith(asking))
-        return [
-            each for text in said for each in _stacks(body, text.removeprefix(asking)) if each not in done
-        ]
+    def wanted() -> list[str]:
+        said = [text for sender, text in _heard(game, body) if sender == crafter]
+        return [item for item in body.inventory.counts if any(_mentions(text, item) for text in said)]
 
-    while (yield from _wait(game, body, f"for {crafter}", lambda: bool(requests()))):
-        done.add(request := requests()[0])
-        yield from perform(game, _drop(body, *request), f"Drop {short(request[0])}", f"for {crafter}")
+    while (yield from _wait(game, body, f"for {crafter}", lambda: bool(wanted()))):
+        item = wanted()[0]
+        drop = action(ACTION_DROP_ITEM, slot_id=body.inventory.holding(item)[0].slot_id)
+        yield from perform(game, body.do(drop), f"Drop {short(item)}", f"for {crafter}")
     return f"{crafter} asks for nothing more"
 
 
 def _wait(
-    game: Game, body: Body, why: str, is_over: Callable[[], bool] = lambda: False
+    game: Game, body: Body, why: str, is_over: Callable[[], bool] = lambda: False, patience: int = _PATIENCE
 ) -> Generator[Turn, None, bool]:
     """False if it runs out of patience. The pauses grow, since each one costs a step."""
     start = body.tick
     while not is_over():
-        if (waited := body.tick - start) >= _PATIENCE:
+        if (waited := body.tick - start) >= patience:
             return False
         yield from perform(game, body.do(*noops(max(_WAIT_TICKS, waited))), "Wait", why)
     return True
@@ -111,23 +134,15 @@ def _say(body: Body, text: str) -> Skill[None]:
     return body.do(action(ACTION_SEND_CHAT, message=text))
 
 
-def _drop(body: Body, item: str, count: int) -> Skill[None]:
-    if not (slots := body.inventory.holding(item)):
-        raise SkillError(f"it has no {short(item)} to drop")
-    return body.do(action(ACTION_DROP_ITEM, slot_id=slots[0].slot_id, count=count))
+def _heard(game: Game, body: Body) -> list[tuple[str, str]]:
+    """The sender and text of the others' messages, without those that name only somebody else."""
+    chat, own_name, heard = body.observation.get(OBS_CHAT), game.info["agent"], []
+    for message in chat.messages if chat else ():
+        named = set(_AGENT_NAME.findall(message.content)) - {message.sender}
+        if message.sender != own_name and (not named or own_name in named):
+            heard.append((message.sender, message.content))
+    return heard
 
 
-def _chat(body: Body) -> list[tuple[str, str]]:
-    chat = body.observation.get(OBS_CHAT)
-    return [(each.sender, each.content) for each in (chat.messages if chat else ())]
-
-
-def _offers(body: Body) -> list[tuple[str, str, int]]:
-    """Who has said that it has how many of which item."""
-    said = ((sender, text) for sender, text in _chat(body) if text.startswith("I have "))
-    return [(sender, *stack) for sender, text in said for stack in _stacks(body, text)]
-
-
-def _stacks(body: Body, text: str) -> list[tuple[str, int]]:
-    named = ((body.rules.items.get(name), int(count)) for count, name in _OFFER.findall(text))
-    return [(item.name, count) for item, count in named if item]
+def _mentions(text: str, item: str) -> bool:
+    return short(item) in text.lower().replace(" ", "_")
