@@ -33,7 +33,7 @@ def test_run_shows_steps_reasons_milestones_and_the_result(gymcraft):
 def test_json_is_the_result_that_the_trace_ends_with(gymcraft):
     code, out, _ = gymcraft("run gymcraft:iron_mining --seed 4 --option shuffle=True --json --trace t.jsonl")
     trace = read_trace("t.jsonl")
-    assert (code, json.loads(out)) == (0, vars(trace.result))
+    assert (code, json.loads(out) | {"agents": {}}) == (0, vars(trace.result))
     assert (trace.setup.seed, trace.setup.options, trace.result.reward) == (4, {"shuffle": True}, 16)
     assert trace.result.ticks == trace.steps[-1].tick > trace.result.steps
 

@@ -10,6 +10,7 @@ from support.playing import IronMiner, reply
 from gymcraft.env_server.environment import Environment
 from gymcraft.env_server.server import EnvServer
 from gymcraft.runs import read_trace
+from gymcraft.tasks.registry import find_task
 
 SHORT = "parkour --episodes 8 --log-interval 1 --max-steps 80 --target-height 3"
 
@@ -97,7 +98,8 @@ def test_iron_mining_is_played_by_a_model(demo, server, resets, tmp_path, is_ser
             f"iron-mining {at(server, 1) * is_served} {model_at(chat)} --trace {tmp_path / 't'}"
         )
     assert code == 0 and "Success" in out and read_trace(tmp_path / "t").result.reward == 16
-    assert resets[-1] == {"disable_vanilla_ai": True, "max_steps": 64}
+    with_defaults = find_task("iron_mining").read_options  # a server fills them in before the reset
+    assert with_defaults(resets[-1]) == with_defaults({"disable_vanilla_ai": True, "max_steps": 64})
 
 
 @pytest.mark.parametrize("is_served", [False, True])

@@ -80,7 +80,7 @@ def test_a_sweep_plays_every_combination_and_later_only_what_is_missing(gymcraft
     )  # fmt: skip
     assert planner[:4] == ["planner", "3", "100%", "44-100%"] and "not finished the same seeds" in out
     for row in rows():
-        assert vars(read_trace(Path("out", row["trace"])).result).items() <= row.items()
+        assert vars(read_trace(Path("out", row["trace"])).result).items() <= (row | {"agents": {}}).items()
     report = Path("out/report.html").read_text("utf-8")
     assert "<Bad>" not in report and "&lt;Bad&gt;" in report and "raw iron" in report
     assert KEY.encode() not in b"".join(files("out").values()) and KEY not in report

@@ -183,7 +183,13 @@ def test_each_agent_has_its_own_time(monkeypatch):
         lost.append(1000)
         yield from waiting(1, 1)(game)
 
-    result = recorded("duel", waiting(5, 5), slow, max_seconds=500).result
+    def opens_late(record):
+        if isinstance(record, Setup):
+            lost.append(1000)
+
+    result = play_team(
+        gymcraft.make("duel"), [waiting(5, 5), slow], Setup("duel", max_seconds=500), opens_late
+    )
     assert [each.reason for each in result.agents.values()] == ["agent_stopped", "out_of_time"]
 
 

@@ -116,9 +116,9 @@ class AgentSpec:
     def check_team(self, setup: Setup) -> None:
         if setup.agents and self.trials > 1:
             raise BadInputError(f"--trials is for one agent, and {setup.task} has {len(setup.agents)}")
-        if sum(each.agent == "human" for each in self.team(len(setup.agents))) > 1:
+        if any(each.agent == "human" for each in self.team(len(setup.agents))[1:]):
             raise BadInputError(
-                f"a person plays only one of the {len(setup.agents)} agents; "
+                f"a person plays only the first of the {len(setup.agents)} agents; "
                 "write --agent human, and name the rest with --other-agent or --other-model"
             )
 

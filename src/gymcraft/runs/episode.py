@@ -74,8 +74,11 @@ class Episode:
             setup, state_hash=state_hash, rules_version=rules_version, release=current_release()
         )
         self._notify(self.setup)
-        if setup.max_seconds is not None:
-            self.game.deadline = time.monotonic() + setup.max_seconds
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        if self.setup.max_seconds is not None:
+            self.game.deadline = time.monotonic() + self.setup.max_seconds
 
     def play(self, agent: Agent) -> Result:
         try:

@@ -40,6 +40,7 @@ class Seat(LocalEnv):
         self.episode = Episode(self, setup, (self._send_step,))
 
     def start(self, agent: Agent) -> None:
+        self.episode.start_clock()  # a watcher may have waited for its page meanwhile
         # A daemon, since nothing can interrupt an agent that hangs.
         threading.Thread(target=self._play, args=(agent,), name="gymcraft-agent", daemon=True).start()
 

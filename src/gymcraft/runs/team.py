@@ -66,6 +66,7 @@ class TeamEpisode:
         self._notify(self._setup)
 
     def play(self, agents: Sequence[Agent], last_tick: float = math.inf) -> Result:
+        """A replay of a run that was cut off stops at `last_tick`."""
         try:
             for seat, agent in zip(self._seats, agents, strict=True):
                 seat.start(agent)

@@ -20,9 +20,9 @@ from gymcraft.type_info import (
     OBS_CHAT,
 )
 
-_PATIENCE = 1200  # ticks of waiting for the others
+_PATIENCE = 3600  # ticks of waiting for the others
 _PATIENCE_FOR_A_DROP = 300  # an agent may have named an item that it does not have
-_WAIT_TICKS = 20
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 20, 60
 _BUILD_ROUNDS = 3  # another agent may stand in a cell for a while
 _CHASE_SECONDS = 2.0  # before it looks for a nearer rival
 _AGENT_NAME = re.compile(r"agent_\d+")
@@ -126,7 +126,8 @@ def _wait(
     while not is_over():
         if (waited := body.tick - start) >= patience:
             return False
-        yield from perform(game, body.do(*noops(max(_WAIT_TICKS, waited))), "Wait", why)
+        pause = min(max(_SHORTEST_PAUSE, waited), _LONGEST_PAUSE)
+        yield from perform(game, body.do(*noops(pause)), "Wait", why)
     return True
 
 

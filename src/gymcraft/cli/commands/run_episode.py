@@ -115,8 +115,7 @@ def _run(
         advice = "add --agents 2" if run_options.connect is None else "--connect plays only one"
         raise BadInputError(f"--other-agent and --other-model need several agents; {advice}")
     spec.check_team(setup)
-    has_human = any(each.agent == "human" for each in spec.team(len(setup.agents)))
-    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if has_human else None
+    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if spec.agent == "human" else None
     with _page(task, run_options) as watch:
         with (
             _open_env_and_watchers(task, run_options, watch) as (env, watchers),

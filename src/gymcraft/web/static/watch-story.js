@@ -73,7 +73,11 @@ function stepOf({ agent, step, reasoning, text, doing, why, error, actions, left
     ...actions.map((action, at) => actionOf(action, !at && step)),
     (reached.length || reward) && earned(reached, reward),
   ];
-  return el("li", { class: Boolean(agent || reasoning || text || doing) && "turn" }, children.filter(Boolean));
+  return el(
+    "li",
+    { class: Boolean(agent || reasoning || text || doing) && "turn" },
+    children.filter(Boolean),
+  );
 }
 
 function actionOf([command, outcome, isDone], step) {
