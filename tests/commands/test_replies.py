@@ -21,7 +21,7 @@ def test_commands_do_and_say_what_the_game_does(scene):
             table.wait(int(command[5:]))
         elif not arrow:
             table.must(command)
-        elif (said := table(command)) != reply[1:]:
+        elif (said := table(command).replace("\n", r"\n")) != reply[1:]:
             wrong.append(f"{command} => {said}")
     assert not wrong, "\n".join(wrong)
 
@@ -70,7 +70,8 @@ def test_the_reset_option_sets_the_scene_of_any_task_for_one_episode(task):
     env.reset(seed=1)
     plain = env.state_hash()
     seen, _ = env.reset(seed=1, options={"commands": commands})
-    assert seen["gymcraft:self"].yaw == 90 and env.level.cells_of("gold_block")[0] == (-1, 65, 0)
+    agent = seen["gymcraft:self"]
+    assert agent.yaw == 90 and env.level.cells_of("gold_block")[0] == (agent.x - 1.5, 65, agent.z - 0.5)
     changed, saved = env.state_hash(), env.snapshot()
     env.reset(seed=1)
     assert env.state_hash() == plain != changed

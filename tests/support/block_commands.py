@@ -15,7 +15,7 @@ from gymcraft.commands.blocks import boxes, templates
 from gymcraft.commands.data.block_data import (
     block_data,
     cells_with_data,
-    clear_block_entities,
+    clear_block_entity,
     has_block_entity,
     set_block_data,
 )
@@ -26,6 +26,7 @@ from gymcraft.formats.block_volume import VOID
 from gymcraft.util.geometry import cell_of
 from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import put_block
+from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.tables.schema import AIR, CUBE, NO_DIRECTION
 from support.shape_updates import OPPOSITE, STEPS, Replay, beside
 
@@ -237,7 +238,7 @@ def _replay_template(replay, steps, with_nbt):
 def _finish(source, replay):
     level = source.level
     for cell, state in replay.differences().items():
-        clear_block_entities(level, cell.__eq__)
+        clear_block_entity(level, cell)
         put_block(level.world, *cell, state)
     for cell, state in replay.broken if source.console.rule("doTileDrops") else ():
         for stack in loot._roll(source, level.rules.drops_of(state)):
@@ -255,7 +256,9 @@ def _load_data_where_unchanged(level, replay, box, block, held):
 
 
 def _data_in(level, box):
-    found = {cell: block_data(level, cell) for cell in cells_with_data(level) if box.holds(cell)}
+    found = {
+        cell: block_data(level, cell) for cell in cells_with_data(level, box.corner, np.ones(box.size, bool))
+    }
     return {cell: data for cell, data in found.items() if data}
 
 
@@ -268,7 +271,7 @@ def _spill(source, cell, data):
 
 
 def _drop(source, cell, stack):
-    with contextlib.suppress(UnsupportedError):  # the sandbox has no room for more entities
+    with contextlib.suppress(WorldFullError):  # the sandbox has no room for more entities
         drop(source.console, stack, (cell[0] + 0.5, cell[1] + 0.25, cell[2] + 0.5))
 
 

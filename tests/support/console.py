@@ -1,12 +1,11 @@
 """A small world that takes commands, with Steve in it."""
 
 from gymcraft.commands import Console, Host
-from gymcraft.tasks import Task, meadow
-from gymcraft.tasks.registry import find_task
-from gymcraft.tasks.task_state import TaskState
+from gymcraft.world.command_kernels import teleport
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import TASK_LIMITS
+from gymcraft.world.storage import player_data
 from gymcraft.world.tick import advance
-
-_SCENE = meadow(20, 24)
 
 
 class Recorder(Host):
@@ -23,17 +22,20 @@ class Recorder(Host):
 class Table:
     """Steve stands at 0.5 64 0.5 on grass. Calling it runs a command, and gives what RCON would."""
 
-    def __init__(self, folder=None):
-        task = Task(**vars(find_task("simple_mob")) | {"scene": lambda _: _SCENE})
-        self._play = TaskState(task, task.read_options(None))
-        self._play.start(0)
-        self.level, self.host = self._play.level, Recorder(folder)
-        self.console = Console(self.level, self.host)
-        self.level.player_state(self.level.body()).name = "Steve"
+    def __init__(self, folder=None, limits=TASK_LIMITS):
+        level = self.level = Level((-20, 60, -20), (41, 29, 41), limits)
+        for y, block in enumerate(("bedrock", "dirt", "dirt", "grass_block")):
+            level.blocks[:, y] = level.rules.state_of(block)
+        level.header.spawn[:] = 0, 64, 0
+        steve = player_data.join(level, "Steve")
+        teleport(level.world, steve, 0.5, 64.0, 0.5)
+        steve.on_ground = True
+        self.host = Recorder(folder)
+        self.console = Console(level, self.host)
         self.console.start()
 
     def __call__(self, command):
-        return "".join(self.console.run(command).messages)
+        return self.console.run(command).reply
 
     def must(self, *commands):
         """The result of the last."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from unittest import mock
 
 from gymcraft import BadInputError
+from gymcraft.commands.console import Notice
 from gymcraft.formats import nbt, snbt
 from support.block_commands import BlockCommands
 from support.command_trees import NEW_IN_26_3, split
@@ -59,7 +60,7 @@ class Native:
             self.box._server.process_events()
             return outcome
 
-        messages = list(self.box._loop.call(job).messages)
+        messages = [each for each in self.box._loop.call(job).messages if not isinstance(each, Notice)]
         if SAVING in messages:
             self.saved()
         return messages

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from gymcraft.commands import game_rules
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.trampoline import ChainTooLongError, Work, drive
 from gymcraft.formats.commands.dispatcher import Parsed
 from gymcraft.util.geometry import Point
+from gymcraft.util.types import Array
 from gymcraft.world.entities.lifecycle import find_entity
+from gymcraft.world.state.events import must_read_events
 from gymcraft.world.state.level import UUID_START, Level
 from gymcraft.world.state.records import NONE, SURVIVAL, Entity
 
@@ -33,6 +37,9 @@ class Host:
     def show(self, player: str, kind: str, text: str) -> None:
         """`kind` is chat, title, subtitle, actionbar, sound, particle or toast."""
 
+    def read_events(self) -> None:
+        """Called during a long command, just before the console empties the world's event log."""
+
     def save(self) -> None:
         raise UnsupportedError("/save-all outside the sandbox")
 
@@ -47,17 +54,33 @@ class Host:
 class ConsoleState(ABC):
     """The part of `Console` that commands, their arguments and data packs depend on."""
 
-    spawn: Point = (0.0, 64.0, 0.0)  # where the server's own commands run
-
     def __init__(self, level: Level, host: Host) -> None:
         self.level, self.host = level, host
         self._quota = 0
         self._attachments: dict[type, object] = {}
         self.function = ""  # the function whose line is being parsed or run
         self.warned: set[str] = set()  # since the packs were loaded
+        self.notices: dict[str, None] = {}  # for whoever typed the running command, in order
+
+    @property
+    def spawn(self) -> Point:
+        """Where the server's own commands run."""
+        x, y, z = self.level.header.spawn
+        return float(x), float(y), float(z)
 
     @abstractmethod
     def parse(self, command: str, max_length: int = ...) -> Parsed: ...
+
+    @abstractmethod
+    def set_events_aside(self) -> None:
+        """Copies the events that data packs have not seen yet out of the world's log."""
+
+    def make_room_for_events(self) -> None:
+        """Afterwards the log has room for all that one command can cause."""
+        if must_read_events(self.level.world):
+            self.set_events_aside()
+            self.host.read_events()
+            self.level.header.event_count = 0
 
     def attach(self, value: _T) -> _T:
         """Keeps one object of each class for the higher layers, such as the loaded data packs."""
@@ -88,6 +111,12 @@ class ConsoleState(ABC):
             self.warned.add(what)
             self.host.log(f"In function {self.function}: {UnsupportedError(what)}", "WARN")
 
+    def report_no_effect(self, what: str) -> None:
+        """Like `warn_unsupported`, but also tells whoever typed the command."""
+        self.warn_unsupported(what)
+        if not self.function and len(self.notices) < _MAX_WARNINGS:
+            self.notices[f"Note: the embedded world does not simulate {what}"] = None
+
     def count_command(self) -> None:
         """Counts one command against maxCommandChainLength."""
         if self._quota <= 1:
@@ -104,9 +133,19 @@ class ConsoleState(ABC):
         default: int = getattr(self.level.header.settings, field) if field else game_rules.DEFAULTS[name]
         return chosen.get(name, default)  # type: ignore[no-any-return]
 
-    def entities(self) -> list[Entity]:
-        """Includes dead entities."""
-        return [each for each in self.level.entities[: self.level.header.entity_count] if each.id]
+    def entities(self, where: Array | None = None) -> list[Entity]:
+        """Includes dead entities. `where` is a mask over `level.entity_rows()`."""
+        exists = self.level.entity_rows()["id"] != 0
+        indexes = np.flatnonzero(exists if where is None else exists & where)
+        return [self.level.entities[index] for index in indexes.tolist()]
+
+    def ids_with_uuid(self, uuid: str) -> list[int]:
+        """The ids that have this UUID if their entity exists."""
+        notes = self.level.side.notes.get("entities", {})
+        ids = [int(key) for key, each in notes.items() if each.get("uuid") == uuid]
+        if uuid.startswith(UUID_START) and "uuid" not in notes.get(str(own := int(uuid[-8:], 16)), {}):
+            ids.append(own)
+        return ids
 
     def players(self) -> list[Entity]:
         return [each for each in self.level.bodies() if self.is_player(each)]
@@ -123,7 +162,7 @@ class ConsoleState(ABC):
         return self.level.player_state(entity).name if entity.player else ""
 
     def notes_of(self, entity: Entity) -> dict[str, Any]:
-        """Change it in place. The keys are uuid, name (as JSON text), tags and nbt."""
+        """Change it in place. The keys are uuid, name (as JSON text), tags, nbt and spawn_angle."""
         notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
         return notes
 

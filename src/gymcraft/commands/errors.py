@@ -2,6 +2,7 @@
 
 from gymcraft.formats.commands.reader import CommandSyntaxError
 from gymcraft.rules.words import say
+from gymcraft.world.state.limits import WorldFullError
 
 _CONTEXT = 10  # characters quoted before a syntax error
 
@@ -38,3 +39,10 @@ class UnsupportedError(CommandError):
 
     def __init__(self, what: str) -> None:
         super().__init__("The embedded world does not support %s", what)
+
+
+class LimitError(UnsupportedError):
+    """The world is full. The real game has no such limit, so neither a fork nor a function hides it."""
+
+    def __init__(self, cause: WorldFullError) -> None:
+        CommandError.__init__(self, "%s", str(cause).capitalize())

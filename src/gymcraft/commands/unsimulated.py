@@ -1,19 +1,23 @@
-"""What commands accept although it has no effect here. A function that relies on it gets a warning."""
+"""What commands accept although it has no effect here.
+
+A function that relies on it gets a warning. So does whoever types a rule, an effect or an item component.
+"""
 
 import re
 from collections.abc import Iterable
 
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import CommandError
+from gymcraft.commands.game_rules import SETTINGS
 from gymcraft.formats import snbt
+from gymcraft.rules.ids import full_name
 from gymcraft.util.types import Compound
 from gymcraft.world.state.records import Entity
 
 # Each list holds what works here, or only changes how things look in the game.
 _RULES = """
-announceAdvancements commandModificationBlockLimit doDaylightCycle doMobSpawning doWeatherCycle keepInventory
-logAdminCommands maxCommandChainLength maxCommandForkCount showDeathMessages doImmediateRespawn
-commandBlockOutput reducedDebugInfo sendCommandFeedback spawnChunkRadius
+announceAdvancements commandModificationBlockLimit logAdminCommands maxCommandChainLength maxCommandForkCount
+showDeathMessages doImmediateRespawn commandBlockOutput reducedDebugInfo sendCommandFeedback spawnChunkRadius
 """
 _EFFECTS = """
 speed slowness strength weakness resistance regeneration poison instant_health instant_damage jump_boost
@@ -26,12 +30,12 @@ _ENTITY_KEYS = """
 AbsorptionAmount AngerTime AngryAt ArmorDropChances Attributes Brain CanPickUpLoot DeathLootTable DeathTime
 Duration EnderItems ExplosionPower ExplosionRadius FallFlying Fuse HandDropChances HurtByTimestamp InLove
 IsBaby Marker NoGravity Offers Owner Passengers PortalCooldown RootVehicle Score Size SleepTimer SleepingX
-SpawnDimension SpawnX SpawnY SpawnZ Team Thrower TicksFrozen VillagerData XpLevel XpP XpTotal attack
+Team Thrower TicksFrozen VillagerData XpLevel XpP XpTotal attack
 attributes fuse ignited inGround interaction leash recipeBook
 """
 _ENTITY_KEY_SET = frozenset(_ENTITY_KEYS.split())
 _ITEM_COMPONENTS = """
-attribute_modifiers block_entity_data block_state can_break can_place_on container enchantments entity_data
+attribute_modifiers block_entity_data block_state can_break can_place_on enchantments entity_data
 fire_resistant food max_damage max_stack_size tool unbreakable
 """
 _DEFAULT_COMPONENTS = "attribute_modifiers fire_resistant food jukebox_playable rarity tool"
@@ -39,7 +43,7 @@ _MACHINES = re.compile(r"minecraft:(\w*command_block|\w*spawner|\w*piston|hopper
 _LOOKS_UP = re.compile(r'"(selector|score|nbt)\\*"')
 
 _MISSING_SLOTS = (
-    "some slots: the ender chest, inventory slots 28 to 35, and those of frames, displays and mounts"
+    "some slots: the ender chest, a task agent's slots 28 to 35, and those of frames, displays and mounts"
 )
 _CAUSES = {
     "argument.pos.unloaded": "blocks beyond the edge of the world",
@@ -60,13 +64,18 @@ def check_slots(console: ConsoleState, slots: Iterable[int]) -> None:
 
 
 def check_rule(console: ConsoleState, name: str) -> None:
-    if name not in _RULES.split():
-        console.warn_unsupported(f"the effect of the game rule {name}")
+    if name not in SETTINGS and name not in _RULES.split():
+        console.report_no_effect(f"the effect of the game rule {name}")
+
+
+def check_difficulty(console: ConsoleState, name: str) -> None:
+    if name in ("easy", "hard"):
+        console.report_no_effect(f"the difficulty {name}, which plays as normal")
 
 
 def check_effect(console: ConsoleState, name: str) -> None:
     if name.removeprefix("minecraft:") not in _EFFECTS.split():
-        console.warn_unsupported(f"the effect {name}, which is given but does nothing")
+        console.report_no_effect(f"the effect {name}, which is given but does nothing")
 
 
 def check_block(console: ConsoleState, name: str) -> None:
@@ -97,7 +106,16 @@ def check_stored_text(console: ConsoleState, data: Compound) -> None:
 def check_components(console: ConsoleState, names: Iterable[str]) -> None:
     for name in names:
         if name.removeprefix("minecraft:") in _ITEM_COMPONENTS.split():
-            console.warn_unsupported(f"the effect of the item component {name}")
+            console.report_no_effect(f"the effect of the item component {name}")
+
+
+def check_items_in(console: ConsoleState, data: object) -> None:
+    """Checks the components of each item in an entity's NBT."""
+    if isinstance(data, dict) and isinstance(data.get("components"), dict):
+        check_components(console, map(full_name, data["components"]))
+    elif isinstance(data, dict | list):
+        for each in data.values() if isinstance(data, dict) else data:
+            check_items_in(console, each)
 
 
 def check_component_test(console: ConsoleState, name: str) -> None:

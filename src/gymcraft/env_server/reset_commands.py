@@ -6,14 +6,16 @@ from gymcraft.commands import CommandSourceStack, Console, Host
 from gymcraft.tasks.task import agent_name
 from gymcraft.tasks.task_state import TaskState
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.level import Level
 
 AGENT_NAME = "Agent"
 
 
-class _Chat(Host):
-    def __init__(self, level: Level) -> None:
-        self._level = level
+class _TaskHost(Host):
+    def __init__(self, task_state: TaskState) -> None:
+        self._task_state, self._level = task_state, task_state.level
+
+    def read_events(self) -> None:
+        self._task_state.count_events()
 
     def show(self, player: str, kind: str, text: str) -> None:
         if kind == "chat":
@@ -23,7 +25,7 @@ class _Chat(Host):
 def run_commands(task_state: TaskState, commands: Sequence[str], seed: int) -> None:
     """Runs each command as the first agent, from wherever the earlier commands have moved it."""
     level = task_state.level
-    console = Console(level, _Chat(level))
+    console = Console(level, _TaskHost(task_state))
     console.notes("rules")["seed"] = seed
     bodies = level.bodies()
     for agent, body in enumerate(bodies):

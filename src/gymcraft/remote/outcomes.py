@@ -18,7 +18,8 @@ STORAGE = "gymcraft:success"
 
 # The errors that a fork lets through.
 _ERROR = re.compile(
-    r"<--\[HERE\]|^(Unknown (command|function)|Error executing|An unexpected error|Maximum number of contexts"
+    r"<--\[HERE\]|The world is full: it holds"
+    r"|^(Unknown (command|function)|Error executing|An unexpected error|Maximum number of contexts"
     r"|Can't find any functions|Failed to instantiate|The embedded world does not support)"
 )
 _REFUSED_QUIETLY = "Can't give more than"  # `give` says so, and stores its success all the same

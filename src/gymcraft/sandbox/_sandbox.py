@@ -141,7 +141,7 @@ class Sandbox:
         self._server = SandboxServer(self.folder, properties, size, log, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
         self._server.rejoin_players()
-        rcon.start(self.password, lambda command: "".join(self.run(command).messages), log)
+        rcon.start(self.password, lambda command: self.run(command).reply, log)
 
     def _serve(self, realtime: bool) -> None:
         try:

@@ -127,6 +127,6 @@ def _level_data(level: Level) -> dict[str, Any]:
         "DayTime": Long(header.day_time),
         "raining": Byte(header.raining),
         "thundering": Byte(header.thundering),
-        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), SPAWN, strict=True)),
+        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), header.spawn, strict=True)),
         "WorldGenSettings": {"seed": Long(level.side.notes["rules"]["seed"]), "generate_features": Byte(1)},
     }

@@ -61,6 +61,10 @@ class SandboxServer(Host):
     def show(self, player: str, kind: str, text: str) -> None:
         self.player_list.show(player, kind, text)
 
+    def read_events(self) -> None:
+        self.statistics.count_events()
+        self.statistics.clear_events()
+
     def save(self) -> None:
         self._unsaved_ticks = 0
         try:

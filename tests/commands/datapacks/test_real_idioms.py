@@ -76,11 +76,11 @@ def test_predicates_of_slots_fluids_storage_and_default_components():
 @pytest.mark.parametrize(
     ("line", "named"),
     [
-        ("gamerule mobGriefing false", "mobGriefing"),
+        ("gamerule randomTickSpeed 30", "randomTickSpeed"),
         ("effect give @a levitation", "levitation"),
         ("summon armor_stand ~ ~ ~ {NoGravity:1b}", "NoGravity"),
         ("summon arrow", "minecraft:arrow"),
-        ("data get entity @p SpawnX", "SpawnX"),
+        ("data get entity @p XpTotal", "XpTotal"),
         ("execute as @a run setblock 5000 64 0 chest", "beyond the edge"),
         ("forceload add 5000 5000", "loading chunks"),
         ("item replace entity @a enderchest.0 with stone", "ender chest"),

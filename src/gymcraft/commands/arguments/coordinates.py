@@ -3,12 +3,19 @@
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
-from gymcraft.formats.commands.coordinates import read_block_position, read_column, read_point, read_rotation
+from gymcraft.formats.commands.coordinates import (
+    Coordinate,
+    read_block_position,
+    read_column,
+    read_point,
+    read_rotation,
+)
 from gymcraft.util.geometry import Cell, Point, cell_of
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
 
 _MAX_COORDINATES = (30_000_000, 20_000_000, 30_000_000)
+_MAX_FLOAT = 3.4e38
 _BUILD_HEIGHTS = range(-64, 320)
 
 
@@ -68,3 +75,14 @@ def _column(reader: ArgumentReader) -> Deferred:
 @argument_type("rotation")
 def _rotation(reader: ArgumentReader) -> Deferred:
     return Deferred(read_rotation(reader).resolve)
+
+
+@argument_type("angle")
+def _angle(reader: ArgumentReader) -> Deferred:
+    if not reader.peek():
+        raise reader.error("argument.angle.incomplete")
+    mark = reader.match("~?")
+    yaw = Coordinate(mark, 0.0 if reader.peek() in ("", " ") else reader.decimal())
+    if not abs(yaw.value) <= _MAX_FLOAT:
+        raise reader.error("argument.angle.invalid")
+    return Deferred(lambda source: (yaw.resolve(source.yaw) + 180) % 360 - 180)

@@ -19,7 +19,6 @@ from gymcraft.rules import Rules
 from gymcraft.rules.ids import full_name
 from gymcraft.rules.model import Item
 from gymcraft.rules.words import ids_of
-from gymcraft.util.errors import BadInputError
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Stack
 from gymcraft.world.storage.block_entities import components_text
@@ -189,10 +188,7 @@ def to_record(level: Level, stack: ItemStack) -> Stack:
         return Stack()
     rest = {key: value for key, value in stack.components.items() if key != _DAMAGE}
     damage = min(stack.components.get(_DAMAGE, 0), stack.item.durability)
-    try:
-        return Stack(stack.item.id, stack.count, damage, level.text_index(to_text(rest) if rest else ""))
-    except BadInputError:
-        raise UnsupportedError("so many different items") from None
+    return Stack(stack.item.id, stack.count, damage, level.text_index(to_text(rest) if rest else ""))
 
 
 @argument_type("item")

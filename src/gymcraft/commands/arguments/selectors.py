@@ -6,10 +6,13 @@ The options `predicate` and `advancements` are in `vanilla/conditions.py`.
 import math
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import TypeVar
+
+import numpy as np
 
 from gymcraft.commands import unsimulated
 from gymcraft.commands.arguments.basic import NumberRange, read_range
@@ -21,14 +24,17 @@ from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.util.geometry import Point
+from gymcraft.util.types import Array
 from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.records import Entity
 
 EntityTest = Callable[[CommandSourceStack, Entity], bool]
+_RowTest = Callable[[CommandSourceStack, Array], Array]  # gives a mask over `Level.entity_rows()`
 
 _UUID = re.compile(r"[0-9a-f]{1,8}(-[0-9a-f]{1,4}){3}-[0-9a-f]{1,12}", re.IGNORECASE)
 _MAX_NAME_LENGTH = 16
 _NO_LIMIT = 2**31
+_MARGIN = 1e-3  # far above any rounding error
 _T = TypeVar("_T")
 
 
@@ -39,30 +45,56 @@ class EntitySelector:
     limit: int = 1
     sort: str = "arbitrary"
     tests: list[EntityTest] = field(default_factory=list)
+    row_tests: list[_RowTest] = field(default_factory=list)  # some of the tests, for all entities at once
     numbers: dict[str, float] = field(default_factory=dict)  # x, y, z, dx, dy and dz
     distance: NumberRange | None = None
     given: set[str] = field(default_factory=set)  # the options that may not be repeated
 
     def find(self, source: CommandSourceStack) -> list[Entity]:
-        console = source.console
-        if self.kind == "s":
-            found = [own] if (own := source.entity) else []
-            found = [each for each in found if not self.only_players or console.is_player(each)]
-        else:
-            found = console.players() if self.only_players else console.entities()
         x, y, z = (
             self.numbers.get(axis, default) for axis, default in zip("xyz", source.position, strict=True)
         )
-        if self.kind in ("e", "n"):
-            found = [each for each in found if each.health > 0 or not each.living]
-        found = [
-            e for e in found if self._is_in_place(e, (x, y, z)) and all(t(source, e) for t in self.tests)
-        ]
+        found = (
+            e
+            for e in self._candidates(source, (x, y, z))
+            if self._is_in_place(e, (x, y, z)) and all(test(source, e) for test in self.tests)
+        )
         if self.sort == "random":
-            found.sort(key=lambda _: random_float(source.level.world))
-        elif self.sort != "arbitrary":
-            found.sort(key=lambda e: math.dist((e.x, e.y, e.z), (x, y, z)), reverse=self.sort == "furthest")
-        return found[: self.limit]
+            return sorted(found, key=lambda _: random_float(source.level.world))[: self.limit]
+        return list(islice(found, self.limit))
+
+    def _candidates(self, source: CommandSourceStack, origin: Point) -> Iterable[Entity]:
+        """They include all that match, sorted by distance if the selector asks for that."""
+        console, level = source.console, source.level
+        if self.kind == "s":
+            own = source.entity
+            return [own] if own and (not self.only_players or console.is_player(own)) else []
+        if self.only_players:
+            indexes = np.array([level.player_of(each).entity for each in console.players()], np.intp)
+        else:
+            indexes = np.flatnonzero(self._mask(source, level.entity_rows(), origin))
+        if self.kind in ("e", "n"):
+            rows = level.entity_rows()
+            indexes = indexes[(rows["health"][indexes] > 0) | ~rows["living"][indexes]]
+        if self.sort in ("nearest", "furthest") and len(indexes) > 1:
+            distances = _distances(level.entity_rows(), indexes, origin)
+            indexes = indexes[np.argsort(distances if self.sort == "nearest" else -distances, kind="stable")]
+        return map(level.entities.__getitem__, indexes.tolist())
+
+    def _mask(self, source: CommandSourceStack, rows: Array, origin: Point) -> Array:
+        """Rules out most of the entities that do not match, without a loop in Python."""
+        mask: Array = rows["id"] != 0
+        for test in self.row_tests:
+            mask &= test(source, rows)
+        if self.distance:
+            distances = _distances(rows, slice(None), origin)
+            mask &= (distances > self.distance.low - _MARGIN) & (distances < self.distance.high + _MARGIN)
+        if self.numbers.keys() & {"dx", "dy", "dz"}:
+            size = np.maximum(rows["width"], rows["height"])
+            for axis, start in zip("xyz", origin, strict=True):
+                span = self.numbers.get(f"d{axis}", 0.0)
+                mask &= abs(rows[axis] - (start + span / 2)) <= abs(span) / 2 + 1 + size
+        return mask
 
     def _is_in_place(self, e: Entity, origin: Point) -> bool:
         if self.distance and not self.distance.holds(math.dist((e.x, e.y, e.z), origin)):
@@ -76,6 +108,13 @@ class EntitySelector:
             low < start + max(span, 0) + 1 and high > start + min(span, 0)
             for (low, high), start, span in zip(body, origin, spans, strict=True)
         )
+
+
+def _distances(rows: Array, indexes: Array | slice, origin: Point) -> Array:
+    with np.errstate(over="ignore"):
+        dx, dy, dz = (rows[axis][indexes] - start for axis, start in zip("xyz", origin, strict=True))
+        distances: Array = np.sqrt(dx * dx + dy * dy + dz * dz)
+    return distances
 
 
 _ReadTest = Callable[[ArgumentReader, EntitySelector], EntityTest]
@@ -125,7 +164,10 @@ def _read_name(reader: ArgumentReader) -> EntitySelector:
     if _UUID.fullmatch(name):
         parts = (part.zfill(size) for part, size in zip(name.split("-"), (8, 4, 4, 4, 12), strict=True))
         wanted = str(uuid.UUID("".join(parts)))
-        return EntitySelector(tests=[lambda source, e: source.console.uuid_of(e) == wanted])
+        return EntitySelector(
+            tests=[lambda source, e: source.console.uuid_of(e) == wanted],
+            row_tests=[lambda source, rows: np.isin(rows["id"], source.console.ids_with_uuid(wanted))],
+        )
     if not 0 < len(name) <= _MAX_NAME_LENGTH:
         raise reader.error("argument.entity.invalid", at=start)
     return EntitySelector(
@@ -174,7 +216,10 @@ def filter_option(name: str, repeats: bool = False) -> Callable[[_ReadTest], _Re
         def add(reader: ArgumentReader, selector: EntitySelector) -> None:
             is_negated, was_players = bool(reader.match(r"!\s*")), selector.only_players
             is_tag = reader.peek() == "#"
-            test = read(reader, selector)
+            count, test = len(selector.row_tests), read(reader, selector)
+            if is_negated and len(selector.row_tests) > count:
+                row_test = selector.row_tests.pop()
+                selector.row_tests.append(lambda source, rows: ~row_test(source, rows))
             selector.tests.append(lambda source, entity: test(source, entity) != is_negated)
             if is_negated or repeats or is_tag:
                 selector.given.remove(name)
@@ -197,6 +242,9 @@ def _type(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
         selector.only_players |= name == "minecraft:player"
     else:
         raise reader.error("argument.entity.options.type.invalid", name, at=start)
+    is_listed = np.zeros(len(reader.rules.entities), bool)
+    is_listed[list(ids)] = True
+    selector.row_tests.append(lambda _, rows: is_listed[rows["type"]])
     return lambda _, entity: entity.type in ids
 
 
@@ -207,8 +255,15 @@ def _name(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
 
 
 @filter_option("tag", repeats=True)
-def _tag(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
+def _tag(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
     name = reader.word()
+
+    def is_tagged(source: CommandSourceStack, rows: Array) -> Array:
+        notes = source.level.side.notes.get("entities", {})
+        return np.isin(rows["id"], [int(key) for key, each in notes.items() if name in each.get("tags", ())])
+
+    if name:
+        selector.row_tests.append(is_tagged)
     return lambda source, entity: (
         name in (tags := source.console.get_note(entity, "tags", ())) or not (name or tags)
     )

@@ -6,7 +6,6 @@ from gymcraft.commands.arguments import items as stacks
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.data.block_data import block_data, set_block_data, slots_at
 from gymcraft.commands.data.nbt_values import elements_of
-from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
 from gymcraft.formats import snbt
 from gymcraft.util.geometry import Cell
@@ -14,7 +13,8 @@ from gymcraft.world.command_kernels import add_inventory
 from gymcraft.world.entities.lifecycle import remove_entity
 from gymcraft.world.inventory.player_slots import storage_indexes
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import MAIN_HAND, NONE, OFF_HAND, Entity
+from gymcraft.world.state.limits import containers_full
+from gymcraft.world.state.records import MAIN_HAND, NONE, OFF_HAND, Container, Entity
 
 HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
 STORAGE = range(36)  # a task's agent has only the first 28
@@ -40,6 +40,12 @@ _GROUPS = {f"{name}.*": tuple(range(first, first + count)) for name, (first, cou
 _GROUPS |= {"weapon.*": (HAND, OTHER_HAND), "armor.*": (*ARMOR, BODY)}
 
 
+class RemovedEntity(Entity):
+    """A copy of an entity that has left the world. Its `inventory` may be another's by now."""
+
+    equipment: Container
+
+
 class EntitySlots:
     def __init__(self, level: Level, entity: Entity) -> None:
         self._level, self._entity = level, entity
@@ -55,11 +61,12 @@ class EntitySlots:
 
     def __getitem__(self, number: int) -> ItemStack:
         level, entity, place = self._level, self._entity, self._places[number]
-        if place != NONE and entity.inventory == NONE:
+        if place == NONE:
+            return stacks.load(level, entity.stack)
+        if entity.inventory == NONE:
             return stacks.empty_stack(level.rules)
-        return stacks.load(
-            level, entity.stack if place == NONE else level.containers[entity.inventory].slots[place]
-        )
+        inventory = entity.equipment if isinstance(entity, RemovedEntity) else level.inventory_of(entity)
+        return stacks.load(level, inventory.slots[place])
 
     def __setitem__(self, number: int, stack: ItemStack) -> None:
         level, entity, place = self._level, self._entity, self._places[number]
@@ -69,9 +76,7 @@ class EntitySlots:
                 remove_entity(level.world, entity)
         elif stack or entity.inventory != NONE:
             if not add_inventory(level.world, entity):
-                raise UnsupportedError(
-                    f"more than {level.header.limits.containers} containers and inventories"
-                )
+                raise containers_full(level.header)
             level.containers[entity.inventory].slots[place] = stacks.to_record(level, stack)
 
 

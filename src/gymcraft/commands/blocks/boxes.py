@@ -73,7 +73,7 @@ class BlockBox(NamedTuple):
 
     def put(self, level: Level, states: Any, where: np.ndarray[Any, Any], joins: bool) -> None:
         """Discards the cells' block entities. With `joins`, new fences connect to their neighbours."""
-        clear_block_entities(level, lambda cell: self.holds(cell) and bool(where[self.index(cell)]))
+        clear_block_entities(level, self.corner, where)
         np.copyto(self.states(level), states, casting="unsafe", where=where)
         update_box(level.world, Area(*self.corner, *self.size), joins)
 

@@ -4,15 +4,17 @@ import numpy as np
 
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks.boxes import between
-from gymcraft.commands.data.block_data import clear_block_entities
+from gymcraft.commands.data.block_data import clear_block_entity
+from gymcraft.commands.data.entity_data import spawn_entity
 from gymcraft.commands.errors import CommandError
+from gymcraft.commands.transactions import transaction
 from gymcraft.jit.structs import as_array
 from gymcraft.remote.dialect import dialect_of
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.rules import vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
-from gymcraft.world.command_kernels import random_float, summon, update_box
+from gymcraft.world.command_kernels import random_float, update_box
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.block_entities import fill_containers
@@ -69,9 +71,11 @@ def build(level: Level, structure: Structure, middle: Cell) -> None:
                 mobs.append((cell, spot.mark.mob))
     if not all(0 <= y - level.corner[1] < level.size[1] for _, y, _ in marks):
         raise CommandError("commands.place.structure.failed")
-    _place_blocks(level, marks)
-    for (x, y, z), mob in mobs:
-        summon(level.world, level.rules.entities[mob].id, x + 0.5, y, z + 0.5)
+    chests = sum(bool(spot.mark.loot) for spot in marks.values())
+    with transaction(level, entities=len(mobs), containers=chests):
+        _place_blocks(level, marks)
+        for (x, y, z), mob in mobs:
+            spawn_entity(level, level.rules.entities[mob].id, (x + 0.5, y, z + 0.5))
 
 
 def _ground(level: Level, x: int, z: int) -> int:
@@ -90,8 +94,8 @@ def _place_blocks(level: Level, marks: dict[Cell, BlueprintCell]) -> None:
     states = {
         (block, turns): Transform(turns).of_state(rules, rules.parse_state(block)) for block, turns in kinds
     }
-    clear_block_entities(level, marks.__contains__)
     for (x, y, z), spot in marks.items():
+        clear_block_entity(level, (x, y, z))
         level.blocks[x - x0, y - y0, z - z0] = states[spot.mark.block, spot.turns]
     stocked = {cell: spot.mark.loot for cell, spot in marks.items() if spot.mark.loot}
     fill_containers(level, {cell: {"Items": _roll_loot(level, loot)} for cell, loot in stocked.items()})

@@ -1,8 +1,8 @@
 """Structure templates: finding, copying and placing one, also by a structure block that is powered."""
 
-import contextlib
 import dataclasses
 import random
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from gymcraft.commands.data.nbt_values import to_int
 from gymcraft.commands.datapacks.json_fields import ID
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import UnsupportedError
+from gymcraft.commands.transactions import UNKNOWN, transaction
 from gymcraft.formats import snbt
 from gymcraft.formats import structure as structure_files
 from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume, empty_cells
@@ -32,6 +33,7 @@ from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.command_kernels import random_float, update_box
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.state.records import Area
 from gymcraft.world.storage.paste import paste
 from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z
@@ -106,9 +108,11 @@ def place_template(
     written: CellMask = turn.of_array(template.cells) != VOID
     if not written.any():
         return written
-    clear_block_entities(level, lambda cell: box.holds(cell) and bool(written[box.index(cell)]))
+    clear_block_entities(level, box.corner, written)
     try:
         paste(level, template, pos, turn, lambda text: console.host.log(f"{name}: {text}", "WARN"))
+    except WorldFullError:
+        raise
     except BadInputError as error:
         raise UnsupportedError(f"this template: {error}") from None
     _keep_other_data(level, template, pos, turn)
@@ -122,8 +126,12 @@ def _keep_other_data(level: Level, template: BlockVolume, pos: Cell, turn: Trans
         dx, dy, dz = turn.of_cell(place)
         cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
         if template.cells[place] != VOID:
-            with contextlib.suppress(BadInputError, UnsupportedError):  # a NaN, or a loot table
+            try:
                 restore_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
+            except WorldFullError:
+                raise
+            except (BadInputError, UnsupportedError):  # a NaN, or a loot table
+                continue
 
 
 def _with_new_counts(data: dict[str, Any]) -> dict[str, Any]:
@@ -146,6 +154,15 @@ def _saved_file(world: Path | None, namespace: str, path: str) -> Path | None:
         return file if file.is_relative_to(root) and file.is_file() else None  # a link may lead out
     except (OSError, RuntimeError):  # a name that is too long, or a loop of links
         return None
+
+
+def block_transaction(
+    level: Level, boxes: list[BlockBox], entities: int = 0, containers: int = 0, texts: int = 0
+) -> AbstractContextManager[None]:
+    """For a command that changes these boxes. A structure block that it powers may load anything."""
+    if any(_is_structure_block(level, box.grown(1).read(level)).any() for box in boxes):
+        containers = UNKNOWN
+    return transaction(level, entities=entities, containers=containers, texts=texts)
 
 
 def update_structure_blocks(console: ConsoleState, box: BlockBox, changed: CellMask) -> None:

@@ -17,6 +17,7 @@ from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type
+from gymcraft.commands.transactions import TEXTS_PER_CONTAINER, transaction
 from gymcraft.world.state.records import Entity
 
 TARGET = "(block <targetPos=target:block_data> | entity <target:entity_data> | storage <target:storage_data>)"
@@ -57,7 +58,8 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
         if entity.id == entity_id:  # a store may come after its death
             if console.level.rules.entities[entity.type].name == "minecraft:text_display":
                 data = data | _filled_in_name(CommandSourceStack.of_entity(console, entity), data.get("text"))
-            set_entity_data(console, entity, data)
+            with transaction(console.level, containers=1, texts=TEXTS_PER_CONTAINER):
+                set_entity_data(console, entity, data)
 
     return DataAccessor(
         "entity",
@@ -107,7 +109,8 @@ def read_block_accessor(reader: ArgumentReader) -> Deferred:
 
         def write(data: dict[str, Any]) -> None:
             unsimulated.check_stored_text(source.console, data)
-            set_block_data(level, cell, data)
+            with transaction(level, containers=1, texts=TEXTS_PER_CONTAINER):
+                set_block_data(level, cell, data)
 
         return DataAccessor("block", cell, lambda: block_data(level, cell) or {}, write)
 

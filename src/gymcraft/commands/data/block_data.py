@@ -1,8 +1,10 @@
 """The NBT of block entities. Containers are simulated; the others only keep their data."""
 
+import functools
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +15,13 @@ from gymcraft.formats import nbt, snbt
 from gymcraft.jit.structs import as_array, clear
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
-from gymcraft.world.blocks.containers import container_at, find_container
+from gymcraft.util.types import Array
+from gymcraft.world.blocks.containers import find_container
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
+from gymcraft.world.storage import block_entities
 from gymcraft.world.tables.blocks import CONTAINER_SLOTS
+from gymcraft.world.tables.schema import STORAGE
 
 _KIND_BY_SUFFIX = {
     "hanging_sign": "hanging_sign",
@@ -37,17 +42,22 @@ _KIND_BY_SUFFIX |= {name: name for name in (*_KINDS_NAMED_AS_SUFFIX.split(), *CO
 _SUFFIX = re.compile(rf"minecraft:(?!piston_head)(?:\w+?_)??({'|'.join(_KIND_BY_SUFFIX)})")
 _OWN_KEYS = ("id", "x", "y", "z")
 # Container keys in a file that the engine either stores itself or does not support.
-_ENGINE_KEYS = ("Items", "BurnTime", "CookTime", "CookTimeTotal", "LootTable", "LootTableSeed", "keepPacked")
+_ENGINE_KEYS = ("Items", *block_entities.FURNACE_KEYS, "LootTable", "LootTableSeed", "keepPacked")
 
 
 def kind_at(level: Level, cell: Cell) -> str:
     """The type of the block entity, if there is one."""
-    found = _SUFFIX.fullmatch(level.block_at(cell).name)
+    return kind_of(level.block_at(cell).name)
+
+
+@functools.lru_cache(maxsize=4096)
+def kind_of(block_name: str) -> str:
+    found = _SUFFIX.fullmatch(block_name)
     return _KIND_BY_SUFFIX[found[1]] if found else ""
 
 
 def has_block_entity(block_name: str) -> bool:
-    return bool(_SUFFIX.fullmatch(block_name))
+    return bool(kind_of(block_name))
 
 
 def is_simulated_container(level: Level, cell: Cell) -> bool:
@@ -62,7 +72,7 @@ def slots_at(level: Level, cell: Cell) -> int:
 def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
     if not (kind := kind_at(level, cell)):
         return None
-    kept = level.side.notes.get("blocks", {}).get(_key(cell), ("", ""))
+    kept = level.side.notes.get("blocks", {}).get(note_key(cell), ("", ""))
     index = find_container(level.world, *cell) if kind in CONTAINER_SLOTS else NONE
     container = None if index == NONE else level.containers[index]
     text = kept[1] if kept[0] == kind else ""
@@ -75,18 +85,37 @@ def block_data(level: Level, cell: Cell) -> dict[str, Any] | None:
     if container:
         held = enumerate(stacks.load(level, each) for each in container.slots[: container.size])
         data["Items"] = [{"Slot": snbt.Byte(slot), **stack.to_nbt()} for slot, stack in held if stack]
+        if container.burn_ticks or container.cook_ticks:
+            data |= block_entities.furnace_times(container)
     return data | dict(zip(_OWN_KEYS, (f"minecraft:{kind}", *cell), strict=True))
+
+
+def require_storable(data: dict[str, Any]) -> None:
+    """Raises what `set_block_data` would, before a command has changed anything."""
+    if "LootTable" in data:
+        raise UnsupportedError("loot tables in containers")
+    to_text(data)
 
 
 def set_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     """As in the game, a block that keeps no data ignores it."""
     kind, rest = kind_at(level, cell), {key: value for key, value in data.items() if key not in _OWN_KEYS}
-    if "LootTable" in rest:
-        raise UnsupportedError("loot tables in containers")
+    require_storable(rest)
     if kind in CONTAINER_SLOTS:
         _fill_container(level, cell, rest)
     elif kind:
-        level.side.notes.setdefault("blocks", {})[_key(cell)] = [kind, to_text(rest)]
+        level.side.notes.setdefault("blocks", {})[note_key(cell)] = [kind, to_text(rest)]
+
+
+def fill_block_data(level: Level, cells: Array, data: dict[str, Any]) -> None:
+    """Gives the same data to new blocks of one type, at rows of x, y and z."""
+    if len(cells):
+        x, y, z = cells[0].tolist()
+        set_block_data(level, (x, y, z), data)
+        if (index := find_container(level.world, x, y, z)) != NONE:
+            block_entities.add_containers(level, level.container_rows()[[index]], cells[1:])
+        elif note := (notes := level.side.notes.get("blocks", {})).get(note_key((x, y, z))):
+            notes |= {note_key(cell): list(note) for cell in cells[1:].tolist()}
 
 
 def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
@@ -115,43 +144,77 @@ def unsimulated_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:
     return entities
 
 
-def cells_with_data(level: Level) -> list[Cell]:
-    noted = (tuple(map(int, key.split())) for key in level.side.notes.get("blocks", ()))
-    return [
-        *((each.x, each.y, each.z) for each in level.block_containers()),
-        *((x, y, z) for x, y, z in noted),
-    ]
+def note_key(cell: Iterable[int]) -> str:
+    return " ".join(map(str, cell))
 
 
-def clear_block_entities(level: Level, is_gone: Callable[[Cell], bool]) -> None:
-    """Removes block entities without dropping their items, as when a command replaces a block."""
-    gone = set(filter(is_gone, cells_with_data(level)))
-    for container in level.block_containers():
-        if (container.x, container.y, container.z) in gone:
-            clear(container)
-    for cell in gone:
-        level.side.notes.get("blocks", {}).pop(_key(cell), None)
+def cells_of_notes(keys: Iterable[str]) -> Array:
+    """Rows of x, y and z."""
+    return np.array(" ".join(keys).split(), np.int64).reshape(-1, 3)
+
+
+def notes_in(level: Level, corner: Cell, where: Array) -> list[str]:
+    """The keys of the blocks with a note, among the marked cells of the box that starts at `corner`."""
+    notes = level.side.notes.get("blocks", {})
+    if where.size < len(notes):
+        return [key for key in map(note_key, (np.argwhere(where) + corner).tolist()) if key in notes]
+    return list(compress(notes, block_entities.cells_in(cells_of_notes(notes), corner, where)))
+
+
+def cells_with_data(level: Level, corner: Cell, where: Array) -> list[Cell]:
+    containers = level.container_rows()[block_entities.containers_in(level, corner, where)]
+    parts = block_entities.cells_of_containers(containers), cells_of_notes(notes_in(level, corner, where))
+    return [(x, y, z) for x, y, z in np.concatenate(parts).tolist()]
+
+
+def clear_block_entity(level: Level, cell: Cell) -> None:
+    """Removes it without dropping its items, as when a command replaces a block."""
+    if slots_at(level, cell) and (index := find_container(level.world, *cell)) != NONE:
+        clear(level.containers[index])
+    level.side.notes.get("blocks", {}).pop(note_key(cell), None)
+
+
+def clear_block_entities(level: Level, corner: Cell, where: Array) -> None:
+    """Like `clear_block_entity`, for the marked cells of a box."""
+    block_entities.remove_containers(level, corner, where)
+    for key in notes_in(level, corner, where):
+        del level.side.notes["blocks"][key]
+
+
+class CopiedBlockEntities(NamedTuple):
+    """Paste them before any new text is made, which might take the place of one of theirs."""
+
+    containers: Array
+    notes: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, level: Level, corner: Cell, where: Array) -> "CopiedBlockEntities":
+        containers = level.container_rows()[block_entities.containers_in(level, corner, where)]
+        notes = {key: list(level.side.notes["blocks"][key]) for key in notes_in(level, corner, where)}
+        return cls(containers, notes)
+
+    def paste(self, level: Level, offset: Cell) -> None:
+        cells = block_entities.cells_of_containers(self.containers) + offset
+        block_entities.add_containers(level, self.containers, cells)
+        if self.notes:
+            keys = map(note_key, (cells_of_notes(self.notes) + offset).tolist())
+            level.side.notes["blocks"].update(zip(keys, self.notes.values(), strict=True))
 
 
 def _fill_container(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     entries = elements_of(data.pop("Items", None), dict)
     if not (entries or data or find_container(level.world, *cell) != NONE):
         return
-    if (index := container_at(level.world, *cell)) == NONE:
-        raise UnsupportedError(f"more than {level.header.limits.containers} containers and inventories")
-    container = level.containers[index]
+    container = block_entities.block_container(level, cell)
     slots = {
         e.get("Slot", 0): stacks.from_nbt(level.rules, e)
         for e in entries
         if isinstance(e.get("Slot", 0), int)
     }
-    try:
-        container.data = level.text_index(to_text(data) if data else "")
-    except BadInputError:
-        raise UnsupportedError("so many different pieces of NBT") from None
+    empty = stacks.empty_stack(level.rules)
     for slot in range(container.size):
-        container.slots[slot] = stacks.to_record(level, slots.get(slot, stacks.empty_stack(level.rules)))
-
-
-def _key(cell: Cell) -> str:
-    return " ".join(map(str, cell))
+        container.slots[slot] = stacks.to_record(level, slots.get(slot, empty))
+    if container.kind != STORAGE:
+        block_entities.store_furnace_times(container, data)
+        data = {key: value for key, value in data.items() if key not in block_entities.FURNACE_KEYS}
+    container.data, container.packed = level.text_index(to_text(data) if data else ""), False

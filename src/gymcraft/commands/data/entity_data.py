@@ -24,9 +24,11 @@ from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
-from gymcraft.world.entities.lifecycle import remove_entity
+from gymcraft.world.entities.lifecycle import is_full, remove_entity
 from gymcraft.world.inventory.player_slots import selected_slot
-from gymcraft.world.state.records import NONE, Entity
+from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import WorldFullError, full_table
+from gymcraft.world.state.records import Entity
 
 _OFF_HAND_SLOT = -106
 _HELD = {"HandItems": (slots.HAND, slots.OTHER_HAND), "ArmorItems": tuple(slots.ARMOR)}
@@ -92,6 +94,18 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         **({"SelectedItem": held[slots.HAND].to_nbt()} if held[slots.HAND] else {}),
         "Inventory": [{"Slot": Byte(slot), **stack.to_nbt()} for slot, stack in carried.items() if stack],
         "EnderItems": [],
+        **_spawn_data(console, entity),
+    }
+
+
+def _spawn_data(console: ConsoleState, body: Entity) -> Compound:
+    if not (player := console.level.player_of(body)).has_spawn:
+        return {}
+    return {
+        **dict(zip(("SpawnX", "SpawnY", "SpawnZ"), player.spawn, strict=True)),
+        "SpawnAngle": to_float32(console.get_note(body, "spawn_angle", 0.0)),
+        "SpawnDimension": OVERWORLD,
+        "SpawnForced": Byte(1),
     }
 
 
@@ -164,23 +178,28 @@ def turn(entity: Entity, yaw: float, pitch: float) -> None:
     entity.yaw, entity.pitch = (yaw + 180) % 360 - 180, max(-90.0, min(pitch, 90.0))
 
 
+def spawn_entity(level: Level, entity_type: int, point: Point) -> Entity:
+    if is_full(level.world):
+        raise full_table(level.header)
+    entity: Entity = level.entities[command_kernels.summon(level.world, entity_type, *point)]
+    return entity
+
+
 def create(console: ConsoleState, kind: EntityType, point: Point, data: Compound | None = None) -> Entity:
     level = console.level
     if kind.name in ("minecraft:player", "minecraft:fishing_bobber"):
         raise CommandError("commands.summon.failed")
     require_in_bounds(level, point, "commands.summon.invalidPosition")
     chosen_uuid = _uuid_in(data or {})
-    if chosen_uuid and any(console.uuid_of(each) == chosen_uuid for each in console.entities()):
+    if chosen_uuid and any(map(console.find, console.ids_with_uuid(chosen_uuid))):
         raise CommandError("commands.summon.failed.uuid")
-    index = command_kernels.summon(level.world, kind.id, *point)
-    if index == NONE:
-        raise UnsupportedError(f"more than {level.header.limits.entities} entities")
-    entity: Entity = level.entities[index]
+    entity = spawn_entity(level, kind.id, point)
     if data or kind.id == level.tables.item_type:
         try:
             given = {key: value for key, value in (data or {}).items() if key != "Pos"}
             set_entity_data(console, entity, entity_data(console, entity) | given)
-        except CommandError:
+        except (CommandError, WorldFullError):
+            level.side.notes.get("entities", {}).pop(str(entity.id), None)
             remove_entity(level.world, entity)
             raise
     if chosen_uuid and entity.id:
@@ -199,8 +218,14 @@ def _uuid_in(data: Compound) -> str:
 
 
 def drop(console: ConsoleState, stack: items.ItemStack, point: Point) -> None:
-    data = {"Item": stack.to_nbt(), "PickupDelay": Short(10)}
-    create(console, console.level.rules.entities["item"], point, data)
+    """Drops any number of items, as whole stacks."""
+    level, size = console.level, stack.item.stack_size
+    require_in_bounds(level, point, "commands.summon.invalidPosition")
+    record = items.to_record(level, stack.with_count(min(size, stack.count)))
+    for start in range(0, stack.count if stack else 0, size):
+        item = spawn_entity(level, level.tables.item_type, point)
+        item.stack, item.pickup_delay = record, 10
+        item.stack.count = min(size, stack.count - start)
 
 
 def _numbers(value: Any, default: tuple[float, ...]) -> list[float]:

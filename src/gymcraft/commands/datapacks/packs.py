@@ -95,6 +95,10 @@ class Packs:
         if self.content.listeners:
             self._triggers.process_events()
 
+    def set_events_aside(self) -> None:
+        if self.content.listeners:
+            self._triggers.queue_events()
+
     def call(self, name: str, source: CommandSourceStack) -> Work[None]:
         """Runs a function or tag, if it exists, and discards the result."""
         for function in self.content.functions_of(name):

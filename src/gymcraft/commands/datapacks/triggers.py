@@ -1,6 +1,8 @@
 """Turns what happens in the world into the triggers of advancements."""
 
+from collections import deque
 from collections.abc import Iterator
+from ctypes import sizeof
 
 import numpy as np
 
@@ -17,17 +19,40 @@ from gymcraft.commands.datapacks.content import Content
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.trampoline import Work
+from gymcraft.jit.structs import as_array
 from gymcraft.world.inventory.player_slots import selected_slot
 from gymcraft.world.state import records as s
+from gymcraft.world.state.level import Level
 
 _LOCATION_TICKS = 20
+_CHAINED_EVENTS = 256  # that rewards cause and that are handled at once; the rest wait for the next call
+
+
+class _LastSeen:
+    """A copy of the entities, since a mob is gone by the end of the tick in which it dies."""
+
+    def __init__(self, level: Level) -> None:
+        rows = level.entity_rows()
+        self._ids = np.where(rows["living"] & (rows["player"] == 0), rows["id"], -1)
+        self._entities, self._containers = bytes(rows.view("u1")), bytes(level.container_rows().view("u1"))
+
+    def find(self, entity_id: int) -> s.Entity | None:
+        if not len(indexes := np.flatnonzero(self._ids == entity_id)):
+            return None
+        mob = slots.RemovedEntity.from_buffer_copy(self._entities, int(indexes[0]) * sizeof(s.Entity))
+        if mob.inventory != s.NONE:
+            mob.equipment = s.Container.from_buffer_copy(
+                self._containers, mob.inventory * sizeof(s.Container)
+            )
+        return mob
 
 
 class TriggerListener:
     def __init__(self, console: ConsoleState, progress: AdvancementProgress) -> None:
         self._console, self._progress = console, progress
         self._inventories: dict[int, tuple[bytes, list[ItemStack]]] = {}
-        self._last_seen: dict[int, s.Entity] = {}  # a mob is gone by the end of the tick in which it dies
+        self._last_seen: _LastSeen | None = None
+        self._queue: deque[s.Event] = deque()
 
     def tick(self) -> None:
         console = self._console
@@ -37,25 +62,36 @@ class TriggerListener:
             if console.level.header.tick % _LOCATION_TICKS == 0:
                 self._fire("location", event)
 
+    def queue_events(self) -> None:
+        """Takes the new events in which a player has a part."""
+        level = self._console.level
+        events = as_array(level.events)[: level.header.event_count]
+        new = np.flatnonzero(~events["noticed"])
+        if len(new):
+            events["noticed"], players = True, [each.id for each in self._console.players()]
+            has_player = np.isin(events["actor"][new], players) | np.isin(events["victim"][new], players)
+            self._queue.extend(s.Event.from_buffer_copy(level.events[at]) for at in new[has_player].tolist())
+
     def process_events(self) -> None:
-        console, level = self._console, self._console.level
+        console = self._console
         listeners = console.attached(Content).listeners
-        at = 0
-        while at < level.header.event_count:  # a reward may add more
-            record, at = level.events[at], at + 1
-            if not record.noticed:
-                record.noticed = True
-                for trigger, event in self._triggers_of(record) if listeners else ():
-                    self._fire(trigger, event)
+        self.queue_events()
+        for _ in range(len(self._queue) + _CHAINED_EVENTS):
+            if not self._queue:
+                self.queue_events()  # a reward may have added more
+            if not self._queue:
+                break
+            for trigger, event in self._triggers_of(self._queue.popleft()):
+                self._fire(trigger, event)
         if "inventory_changed" in listeners:
             for player in console.players():
                 self._check_inventory(player)
         if not listeners.keys().isdisjoint(COMBAT_TRIGGERS):
-            self._last_seen = {e.id: s.Entity.from_buffer_copy(e) for e in console.entities() if e.living}
+            self._last_seen = _LastSeen(console.level)
 
     def _triggers_of(self, record: s.Event) -> Iterator[tuple[str, TriggerEvent]]:
         console, level = self._console, self._console.level
-        actor = console.find(record.actor) or self._last_seen.get(record.actor)
+        actor = console.find(record.actor) or self._seen(record.actor)
         event = self._event_of(actor) if actor and console.is_player(actor) else None
         if record.kind in (s.HURT, s.KILLED):
             verb, victim = "hurt" if record.kind == s.HURT else "killed", console.find(record.victim)
@@ -72,12 +108,15 @@ class TriggerListener:
             item = self._used_stack(event.player, level.rules.blocks[record.subject].item)
             yield "placed_block", event._replace(item=item, cell=(left + x, bottom + y, back + z))
 
+    def _seen(self, entity_id: int) -> s.Entity | None:
+        return self._last_seen.find(entity_id) if self._last_seen else None
+
     def _event_of(self, player: s.Entity) -> TriggerEvent:
         return TriggerEvent(CommandSourceStack.of_entity(self._console, player), player)
 
     def _corpse(self, record: s.Event, killer: s.Entity) -> s.Entity:
         """The victim as last seen. For one that spawned and died within a tick, only the type is known."""
-        corpse = self._last_seen.get(record.victim) or s.Entity(
+        corpse = self._seen(record.victim) or s.Entity(
             id=record.victim,
             type=record.subject,
             living=True,

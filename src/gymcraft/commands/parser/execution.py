@@ -4,10 +4,11 @@ from collections.abc import Callable, Generator
 from typing import Any, NamedTuple
 
 from gymcraft.commands import unsimulated
-from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.errors import CommandError, LimitError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats.commands.dispatcher import Parsed, ParsedStage
+from gymcraft.world.state.limits import WorldFullError
 
 
 class Deferred(NamedTuple):
@@ -48,7 +49,11 @@ def perform(parsed: Parsed, source: CommandSourceStack) -> Work[int | None]:
 
 def _call(stage: ParsedStage, source: CommandSourceStack) -> Work[Any]:
     arguments = {k: v.resolve(source) if isinstance(v, Deferred) else v for k, v in stage.arguments.items()}
-    result = stage.handler(source, **arguments)
+    source.console.make_room_for_events()
+    try:
+        result = stage.handler(source, **arguments)
+    except WorldFullError as error:
+        raise LimitError(error) from None
     return (yield result) if isinstance(result, Generator) else result
 
 

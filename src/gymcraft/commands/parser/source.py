@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from gymcraft.commands.console_state import ConsoleState
-from gymcraft.commands.errors import CommandError, UnsupportedError
+from gymcraft.commands.errors import CommandError, LimitError, UnsupportedError
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
 from gymcraft.rules.words import say
 from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.state.records import Entity
 
 
@@ -26,6 +27,7 @@ class CommandSourceStack(CommandSource):
     is_silent: bool = False  # as in a function
     stores: tuple[Callable[[bool, int], None], ...] = ()  # called with success and result
     messages: list[str] = field(default_factory=list)  # shared by all forks of one command
+    record: Entity | None = None  # where the entity was last seen, which saves a search
 
     @classmethod
     def of_entity(cls, console: ConsoleState, entity: Entity) -> Self:
@@ -38,10 +40,12 @@ class CommandSourceStack(CommandSource):
 
     @property
     def entity(self) -> Entity | None:
+        if self.record and self.record.id == self.entity_id:
+            return self.record
         return self.console.find(self.entity_id)
 
     def with_entity(self, entity: Entity) -> Self:
-        return replace(self, entity_id=entity.id, name=self.console.name_of(entity))
+        return replace(self, entity_id=entity.id, name=self.console.name_of(entity), record=entity)
 
     def location_of(self, entity: Entity) -> Location:
         return Location(OVERWORLD, (entity.x, entity.y, entity.z), entity.yaw, entity.pitch)
@@ -86,6 +90,8 @@ class CommandSourceStack(CommandSource):
         for each in self.stores:
             try:
                 each(is_success, result)
+            except WorldFullError as error:
+                raise LimitError(error) from None
             except UnsupportedError:
                 raise
             except CommandError:  # the game ignores a store that fails

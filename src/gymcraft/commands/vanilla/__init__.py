@@ -18,5 +18,6 @@ from gymcraft.commands.vanilla import (
     place,
     scoreboard,
     server,
+    spawn_points,
     world,
 )

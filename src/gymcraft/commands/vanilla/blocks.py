@@ -1,5 +1,6 @@
 """`setblock`, `fill` and `clone`."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -7,23 +8,30 @@ import numpy as np
 from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, CellMask
 from gymcraft.commands.blocks import boxes
 from gymcraft.commands.blocks.boxes import BlockBox
-from gymcraft.commands.blocks.templates import update_structure_blocks
+from gymcraft.commands.blocks.broken_blocks import spill_note
+from gymcraft.commands.blocks.templates import block_transaction, update_structure_blocks
 from gymcraft.commands.data.block_data import (
-    block_data,
-    cells_with_data,
-    clear_block_entities,
-    is_simulated_container,
+    CopiedBlockEntities,
+    clear_block_entity,
+    fill_block_data,
     kind_at,
+    notes_in,
+    require_storable,
     set_block_data,
     slots_at,
 )
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
+from gymcraft.commands.transactions import TEXTS_PER_CONTAINER
 from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import break_block, put_block
+from gymcraft.world.entities.lifecycle import is_full
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import full_table
+from gymcraft.world.state.records import SPARE_ENTITIES
+from gymcraft.world.storage.block_entities import cells_of_containers, containers_in, remove_containers
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tables import schema
 
@@ -35,17 +43,19 @@ def setblock(source: CommandSourceStack, pos: Cell, block: BlockInput, mode: str
     level, was = source.level, source.level.state_at(pos)
     if mode == "keep" and not _is_air(level, np.array(was)):
         raise CommandError("commands.setblock.failed")
-    if mode == "destroy":
-        _destroy(source, pos)
-        _update_beside(source, pos)
-    elif was != block.state or slots_at(level, pos):  # the game empties a chest even if it then fails
-        clear_block_entities(level, pos.__eq__)
-    if was == block.state and mode != "destroy":
-        raise CommandError("commands.setblock.failed")
-    put_block(level.world, *pos, block.state)
-    if block.nbt is not None:
-        set_block_data(level, pos, block.nbt)
-    _update_beside(source, pos)
+    box, whole = BlockBox(pos, (1, 1, 1)), np.ones((1, 1, 1), bool)
+    with _transaction(level, box, block, mode):
+        if mode == "destroy":
+            _destroy(source, box, whole)
+            update_structure_blocks(source.console, box, whole)
+        elif was != block.state or slots_at(level, pos):  # the game empties a chest even if it then fails
+            clear_block_entity(level, pos)
+        if was == block.state and mode != "destroy":
+            raise CommandError("commands.setblock.failed")
+        put_block(level.world, *pos, block.state)
+        if block.nbt is not None:
+            set_block_data(level, pos, block.nbt)
+        update_structure_blocks(source.console, box, whole)
     source.report("commands.setblock.success", *pos)
     return 1
 
@@ -69,21 +79,17 @@ def fill(
         new[1:-1, 1:-1, 1:-1] = schema.AIR
         chosen[1:-1, 1:-1, 1:-1] = mode == "hollow"
     changed = chosen & (old != new)
-    if mode == "destroy":
-        changed |= ~_is_air(level, old)
-        for index in np.argwhere(~_is_air(level, old)).tolist():
-            _destroy(source, box.cell(index))
-    # As with setblock, the game empties a chest even where the block stays.
-    clear_block_entities(
-        level, lambda cell: box.holds(cell) and bool(chosen[box.index(cell)] and slots_at(level, cell))
-    )
-    if not (count := int(np.count_nonzero(changed))):
-        raise CommandError("commands.fill.failed")
-    box.put(level, new, changed, joins=True)
-    if block.nbt:
-        for index in np.argwhere(changed & (new == block.state)).tolist():
-            set_block_data(level, box.cell(index), block.nbt)
-    update_structure_blocks(source.console, box, changed)
+    with _transaction(level, box, block, mode):
+        if mode == "destroy":
+            changed |= ~_is_air(level, old)
+            _destroy(source, box, ~_is_air(level, old))
+        remove_containers(level, box.corner, chosen)  # the game empties a chest even where the block stays
+        if not (count := int(np.count_nonzero(changed))):
+            raise CommandError("commands.fill.failed")
+        box.put(level, new, changed, joins=True)
+        if block.nbt:
+            fill_block_data(level, np.argwhere(changed & (new == block.state)) + box.corner, block.nbt)
+        update_structure_blocks(source.console, box, changed)
     source.report("commands.fill.success", count)
     return count
 
@@ -111,31 +117,45 @@ def clone(
     chosen = only.mask(level, box.corner, states) if only else ~_is_air(level, states) | (mode == "replace")
     if not (count := int(np.count_nonzero(chosen))):
         raise CommandError("commands.clone.failed")
-    carried = {box.index(cell): block_data(level, cell) for cell in cells_with_data(level) if box.holds(cell)}
-    if how == "move":
-        box.put(level, schema.AIR, chosen, joins=False)
-    target.put(level, states, chosen, joins=False)
-    for index, data in carried.items():
-        if data and chosen[index]:
-            set_block_data(level, target.cell(index), data)
-    if how == "move":
-        update_structure_blocks(source.console, box, chosen)
-    update_structure_blocks(source.console, target, chosen)
+    carried = CopiedBlockEntities.of(level, box.corner, chosen)
+    with block_transaction(level, [box, target], containers=len(carried.containers)):
+        if how == "move":
+            box.put(level, schema.AIR, chosen, joins=False)
+        target.put(level, states, chosen, joins=False)
+        carried.paste(level, box.index(destination))
+        if how == "move":
+            update_structure_blocks(source.console, box, chosen)
+        update_structure_blocks(source.console, target, chosen)
     source.report("commands.clone.success", count)
     return count
 
 
-def _update_beside(source: CommandSourceStack, cell: Cell) -> None:
-    update_structure_blocks(source.console, BlockBox(cell, (1, 1, 1)), np.ones((1, 1, 1), bool))
+def _transaction(level: Level, box: BlockBox, block: BlockInput, mode: str) -> AbstractContextManager[None]:
+    if block.nbt:
+        require_storable(block.nbt)
+    broken, filled = box.volume if mode == "destroy" else 0, box.volume if block.nbt else 0
+    return block_transaction(
+        level,
+        [box],
+        entities=broken * SPARE_ENTITIES,
+        containers=filled,
+        texts=(broken + bool(filled)) * TEXTS_PER_CONTAINER,
+    )
 
 
-def _destroy(source: CommandSourceStack, cell: Cell) -> None:
-    """Breaks a block. A container spills its items, but a shulker box drops with them inside."""
+def _destroy(source: CommandSourceStack, box: BlockBox, where: CellMask) -> None:
+    """Breaks the marked blocks. A container spills its items, but a shulker box drops with them inside."""
     level, drops = source.level, bool(source.console.rule("doTileDrops"))
-    is_lost = not drops and kind_at(level, cell) == "shulker_box"
-    if is_lost or (kind_at(level, cell) and not is_simulated_container(level, cell)):
-        clear_block_entities(level, cell.__eq__)
-    break_block(level.world, *cell, drops)
+    for key in notes_in(level, box.corner, where):
+        spill_note(source.console, key)
+    containers = level.container_rows()[containers_in(level, box.corner, where)]
+    stocked = set(map(tuple, cells_of_containers(containers).tolist()))
+    for x, y, z in (np.argwhere(where & ~_is_air(level, box.states(level))) + box.corner).tolist():
+        if not drops and (x, y, z) in stocked and kind_at(level, (x, y, z)) == "shulker_box":
+            clear_block_entity(level, (x, y, z))
+        elif (drops or (x, y, z) in stocked) and is_full(level.world):
+            raise full_table(level.header)
+        break_block(level.world, x, y, z, drops)
     if level.header.shulker_boxes_changed:
         update_shulker_boxes(level)
 

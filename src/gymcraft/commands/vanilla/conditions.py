@@ -98,12 +98,12 @@ def _blocks(source: CommandSourceStack, start: Cell, end: Cell, destination: Cel
     if (states != other.read(level))[compared].any():
         return None
     for index in {
-        each.index(cell) for each in (box, other) for cell in cells_with_data(level) if each.holds(cell)
+        each.index(cell) for each in (box, other) for cell in cells_with_data(level, each.corner, compared)
     }:
         first, second = (
             (block_data(level, each.cell(index)) or {}) | dict.fromkeys("xyz") for each in (box, other)
         )
-        if compared[index] and first != second:
+        if first != second:
             return None
     return int(compared.sum())
 

@@ -34,6 +34,8 @@ arrow bad_respawn_point cactus dry_out explosion falling_anvil falling_block fal
 lightning_bolt mob_attack mob_attack_no_aggro mob_projectile player_attack player_explosion spit sting
 sweet_berry_bush thorns thrown trident wind_charge wither_skull
 """
+_DAMAGE_RULES = dict.fromkeys(_FIRE_DAMAGE.split(), "fireDamage")
+_DAMAGE_RULES |= {"fall": "fallDamage", "stalagmite": "fallDamage", "drown": "drowningDamage"}
 DAMAGE_TYPES = frozenset(map(full_name, f"{_FIRE_DAMAGE} {_BYPASSES_ARMOR} {_OTHER_DAMAGE}".split()))
 
 redirect("tp", "teleport")
@@ -50,6 +52,7 @@ def summon(
     source: CommandSourceStack, kind: EntityType, pos: Point | None = None, nbt: Compound | None = None
 ) -> int:
     entity = create(source.console, kind, pos or source.position, nbt)
+    unsimulated.check_items_in(source.console, nbt)
     source.report("commands.summon.success", source.console.name_of(entity) if entity.id else kind.title)
     return 1
 
@@ -83,7 +86,8 @@ def damage(
 ) -> int:
     level, health, was_invulnerable = source.level, target.health, target.invulnerable
     is_fireproof = level.rules.entities[target.type].fire_immune or target.effect_levels[FIRE_RESISTANCE]
-    if not target.living or (is_fireproof and kind in _FIRE_DAMAGE.split()):
+    is_spared = target.player and kind in _DAMAGE_RULES and not source.console.rule(_DAMAGE_RULES[kind])
+    if not target.living or is_spared or (is_fireproof and kind in _FIRE_DAMAGE.split()):
         raise CommandError("commands.damage.invulnerable")
     target.invulnerable &= kind not in ("out_of_world", "generic_kill")
     attacker = cause or direct

@@ -8,6 +8,7 @@ from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
+from gymcraft.commands.transactions import TEXTS_PER_CONTAINER, transaction
 from gymcraft.commands.vanilla.execute import position_of
 from gymcraft.rules.words import say
 from gymcraft.util.geometry import Cell
@@ -20,10 +21,9 @@ _ORIGIN = "from (block <source=cell:cell> | entity <source=holder:entity>) <sour
 unsupported("item modify", f"item replace {_TARGET} {_ORIGIN} <modifier:rest>")
 
 
-def _give_or_drop(source: CommandSourceStack, player: Entity, stack: ItemStack) -> None:
-    left = slots.add_to_slots(EntitySlots(source.level, player), slots.STORAGE, stack)
-    for start in range(0, left, stack.item.stack_size):
-        drop(source.console, stack.with_count(min(stack.item.stack_size, left - start)), position_of(player))
+def give_or_drop(source: CommandSourceStack, player: Entity, stack: ItemStack) -> None:
+    if left := slots.add_to_slots(EntitySlots(source.level, player), slots.STORAGE, stack):
+        drop(source.console, stack.with_count(left), position_of(player))
 
 
 @command("give <targets:players> <item:item> [<count:int:1>]")
@@ -33,8 +33,9 @@ def give(source: CommandSourceStack, targets: list[Entity], item: ItemStack, cou
             source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
         return 0
     if item:
-        for player in targets:
-            _give_or_drop(source, player, item.with_count(count))
+        with transaction(source.level, entities=len(targets) * _MAX_STACKS, texts=1):
+            for player in targets:
+                give_or_drop(source, player, item.with_count(count))
     return source.report_on(targets, "commands.give.success", count, item)
 
 
@@ -71,7 +72,8 @@ def replace(
 ) -> int:
     stack = items.require_stack_size(item, count)
     if pos:
-        target_slots(source, pos, slot)[slot] = stack
+        with transaction(source.level, containers=1, texts=TEXTS_PER_CONTAINER):
+            target_slots(source, pos, slot)[slot] = stack
         source.report("commands.item.block.set.success", *pos, stack)
         return 1
     changed = [
@@ -80,8 +82,9 @@ def replace(
     if not changed:
         raise CommandError("commands.item.target.no_changed.known_item", stack, slot)
     form, who = source.describe_targets(changed)
-    for entity in changed:
-        EntitySlots(source.level, entity)[slot] = stack
+    with transaction(source.level, containers=len(changed), texts=1):
+        for entity in changed:
+            EntitySlots(source.level, entity)[slot] = stack
     source.report(f"commands.item.entity.set.success.{form}", who, stack)
     return len(changed)
 

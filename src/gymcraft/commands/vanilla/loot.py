@@ -1,6 +1,6 @@
 """`loot`, from the drops of blocks and mobs. There are no other loot tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from gymcraft.commands.arguments import slots
@@ -10,10 +10,12 @@ from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
-from gymcraft.commands.vanilla.items import target_slots
+from gymcraft.commands.transactions import TEXTS_PER_CONTAINER, transaction
+from gymcraft.commands.vanilla.items import give_or_drop, target_slots
 from gymcraft.rules.model import Block, LootRoll
 from gymcraft.util.geometry import Cell, Point
 from gymcraft.world.command_kernels import random_float
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
 
 _WHERE = (
@@ -83,7 +85,7 @@ def _deliver(
     source: CommandSourceStack,
     loot: list[ItemStack],
     table: str,
-    players: Iterable[Entity] = (),
+    players: Sequence[Entity] = (),
     point: Point | None = None,
     container: Cell | None = None,
     entities: Iterable[Entity] = (),
@@ -94,21 +96,31 @@ def _deliver(
     holders: list[Slots] = [EntitySlots(level, each) for each in (*players, *entities)]
     if container:
         holders.append(target_slots(source, container, slot or 0))
-    for held in holders:
-        if slot is None:
-            given += [
-                s for s in loot if slots.add_to_slots(held, filter(held.__contains__, range(54)), s) < s.count
-            ]
-            continue
-        for at in (at for at in range(min(len(loot) if count is None else count, 600)) if slot + at in held):
-            given.append(loot[at] if at < len(loot) else empty_stack(level.rules))
-            held[slot + at] = given[-1]
-    if point:
-        for stack in loot:
-            drop(source.console, stack, point)
-        given += loot
+    most_drops = sum(stack.count for stack in loot) * (len(holders) + 1)
+    with transaction(level, entities=most_drops, containers=len(holders), texts=TEXTS_PER_CONTAINER):
+        for at, held in enumerate(holders):
+            if slot is not None:
+                given += _replace(level, held, loot, slot, len(loot) if count is None else count)
+            elif players and slots.STORAGE[-1] not in held:  # in the game it might have found room
+                for stack in loot:
+                    give_or_drop(source, players[at], stack)
+                given += loot
+            else:
+                given += [stack for stack in loot if slots.add_to_slots(held, range(54), stack) < stack.count]
+        if point:
+            for stack in loot:
+                drop(source.console, stack, point)
+            given += loot
     if len(given) == 1:
         source.answer("commands.drop.success.single_with_table", given[0].count, given[0], table)
     else:
         source.answer("commands.drop.success.multiple_with_table", len(given), table)
     return len(given)
+
+
+def _replace(level: Level, held: Slots, loot: list[ItemStack], first: int, count: int) -> list[ItemStack]:
+    given = []
+    for at in (at for at in range(min(count, 600)) if first + at in held):
+        given.append(loot[at] if at < len(loot) else empty_stack(level.rules))
+        held[first + at] = given[-1]
+    return given

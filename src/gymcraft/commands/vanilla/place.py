@@ -11,6 +11,7 @@ from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS, update_struct
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
+from gymcraft.commands.transactions import TEXTS_PER_CONTAINER
 from gymcraft.formats.block_volume import VOID
 from gymcraft.jit.structs import as_array
 from gymcraft.util.geometry import Cell, cell_of
@@ -61,9 +62,11 @@ def place_template(
         require_loaded(level, (x, level.corner[1], z))
     if (volume.cells == VOID).all():
         raise CommandError("commands.place.template.failed")
-    volume = templates.with_integrity(level, volume, integrity, seed)
-    written = templates.place_template(console, template, volume, pos, turn)
-    update_structure_blocks(console, box, written)
+    count = len(volume.block_entities)
+    with templates.block_transaction(level, [box], containers=count, texts=2 * count * TEXTS_PER_CONTAINER):
+        volume = templates.with_integrity(level, volume, integrity, seed)
+        written = templates.place_template(console, template, volume, pos, turn)
+        update_structure_blocks(console, box, written)
     source.report("commands.place.template.success", template, *pos)
     return 1
 

@@ -103,7 +103,7 @@ def _usage(node: CommandNode, is_optional: bool, is_deep: bool = False) -> str:
 # The commands of a real server that the embedded world does not have.
 unsupported(
     "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|deop|enchant|experience|fillbiome|jfr|kick|me|op",
-    "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout|setworldspawn|spawnpoint",
+    "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout",
     "spectate|spreadplayers|stopsound|team|teammsg|tm|transfer|whitelist|worldborder|xp",
     "tick freeze|rate|sprint|step|unfreeze",
 )

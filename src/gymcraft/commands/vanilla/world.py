@@ -10,6 +10,7 @@ from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command
 from gymcraft.formats.commands.source import OVERWORLD
+from gymcraft.jit.structs import as_array
 from gymcraft.rules.words import say
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.command_kernels import random_float
@@ -62,11 +63,13 @@ def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
         raise CommandError("commands.difficulty.failure", wanted)
     spawning = console.rule("doMobSpawning")
     console.notes("rules").update(difficulty=wanted, doMobSpawning=spawning)
-    _apply_rules(source)
+    _apply_rule(source, "doMobSpawning")
     if wanted == "peaceful":
-        for entity in console.entities():
-            if source.level.tables.entities[entity.type].monster and not entity.player:
-                remove_entity(source.level.world, entity)
+        rows, level = source.level.entity_rows(), source.level
+        is_monster = as_array(level.tables.entities)["monster"][rows["type"]]
+        for entity in console.entities(is_monster & (rows["player"] == 0)):
+            remove_entity(level.world, entity)
+    unsimulated.check_difficulty(console, wanted)
     source.report("commands.difficulty.success", say(f"options.difficulty.{wanted}"))
     return 0
 
@@ -75,11 +78,10 @@ def _difficulty(source: CommandSourceStack) -> str:
     return str(source.level.side.notes.get("rules", {}).get("difficulty", "normal"))
 
 
-def _apply_rules(source: CommandSourceStack) -> None:
-    settings = source.level.header.settings
-    for name, field in game_rules.SETTINGS.items():
-        setattr(settings, field, source.console.rule(name))
-    settings.spawning &= _difficulty(source) != "peaceful"
+def _apply_rule(source: CommandSourceStack, name: str) -> None:
+    if field := game_rules.SETTINGS.get(name):
+        is_overruled = name == "doMobSpawning" and _difficulty(source) == "peaceful"
+        setattr(source.level.header.settings, field, source.console.rule(name) and not is_overruled)
 
 
 def gamerule(name: str, source: CommandSourceStack, value: int | None = None) -> int:
@@ -87,7 +89,7 @@ def gamerule(name: str, source: CommandSourceStack, value: int | None = None) ->
         source.answer("commands.gamerule.query", name, str(source.console.rule(name)).lower())
     else:
         source.console.notes("rules")[name] = value
-        _apply_rules(source)
+        _apply_rule(source, name)
         if value != game_rules.DEFAULTS[name]:
             unsimulated.check_rule(source.console, name)
         source.report("commands.gamerule.set", name, str(value).lower())

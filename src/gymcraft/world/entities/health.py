@@ -32,10 +32,12 @@ def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     is_new_hit = e.hurt_cooldown == 0
     if e.health <= 0 or e.invulnerable or damage <= (0.0 if is_new_hit else e.last_damage):
         return False
-    if e.player and not w.header.settings.pvp and attacker != e.id and find_player(w, attacker) != NONE:
+    by_player = find_player(w, attacker) != NONE
+    if e.player and by_player and not w.header.settings.pvp and attacker != e.id:
         return False
     if is_new_hit:
         e.hurt_cooldown, e.last_damage = HURT_COOLDOWN, 0.0
+    if is_new_hit or by_player or e.player:  # goals and advancements count each of a player's hits
         log_event(w, HURT, e.type, attacker, e.id)
     taken = (damage - e.last_damage) * max(0.0, 1 - 0.2 * e.effect_levels[RESISTANCE])
     e.health = e.health - taken if e.health - taken > 1e-6 else 0.0

@@ -1,6 +1,5 @@
 """`Level`, the Python object that owns one world: the memory that kernels work on, and the side store."""
 
-import contextlib
 import ctypes
 import math
 from typing import Any
@@ -57,12 +56,12 @@ class Level:
         self.containers = lazy_zeros(s.Container * limits.containers)
         self.events = lazy_zeros(s.Event * (EVENTS_PER_ENTITY * limits.entities))
         self.updates = lazy_zeros(s.ScheduledTick * limits.updates)
-        self._hash_table = np.zeros((2, limits.updates), np.int32)
+        self.update_hash_table = np.zeros((2, limits.updates), np.int32)
         self._scratch = lazy_zeros(s.Scratch) if scratch is None else scratch
         self.journal: s.Journal | None = None
         self.journal_readers = 0
         parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
-        buckets, links = (row.ctypes.data for row in self._hash_table)
+        buckets, links = (row.ctypes.data for row in self.update_hash_table)
         self.world = s.World(
             self.blocks.ctypes.data,
             *map(ctypes.addressof, parts),
@@ -74,7 +73,7 @@ class Level:
         self.header.area, self.header.limits = s.Area(*corner, *size), limits
         self.header.settings = world_rules()
         self.side = SideStore()
-        self._text_indexes: dict[str, int] = {}  # a cache, whose entries are checked before use
+        self._index_texts()
 
     def set_rules(self, rules: Rules, tables: Tables) -> None:
         """Switches to other rules, which must keep the ids of the blocks, items and entities in use.
@@ -123,28 +122,41 @@ class Level:
 
     def text_index(self, text: str) -> int:
         """Adds a text to `side.texts` if it is new. Store the index at once, or its place may be reused."""
-        texts, index = self.side.texts, self._text_indexes.get(text, 0)
-        if not text or (index < len(texts) and texts[index] == text):
-            return index
-        if text in texts:
-            index = texts.index(text)
-        else:
-            index = self._free_text_index()
-            texts[index] = text
-        self._text_indexes[text] = index
-        return index
+        self._update_text_index()
+        if text not in self._text_indexes:
+            if not self._free_texts:
+                self._make_room_for_texts()
+            index = self._free_texts.pop()
+            self.side.texts[index], self._text_indexes[text] = text, index
+        return self._text_indexes[text]
 
-    def _free_text_index(self) -> int:
+    def room_for_texts(self) -> int:
+        """At least this many new texts fit."""
+        self._update_text_index()
+        return len(self._free_texts) + MAX_TEXTS + 1 - len(self.side.texts)
+
+    def _update_text_index(self) -> None:
+        """Other code may replace `side.texts` or append to it, but never changes an entry."""
+        if self._indexed_texts is not self.side.texts or self._indexed_count != len(self.side.texts):
+            self._index_texts()
+
+    def _index_texts(self) -> None:
         texts = self.side.texts
-        with contextlib.suppress(ValueError):
-            return texts.index("", 1)
+        self._indexed_texts, self._indexed_count = texts, len(texts)
+        self._text_indexes = {texts[index]: index for index in reversed(range(len(texts)))}
+        self._free_texts = [index for index in range(len(texts) - 1, 0, -1) if not texts[index]]
+
+    def _make_room_for_texts(self) -> None:
+        texts = self.side.texts
         if len(texts) < _TEXTS_PER_SWEEP:
+            self._free_texts, self._indexed_count = [len(texts)], len(texts) + 1
             texts.append("")
-        elif self._forget_unused_texts() < _TEXTS_PER_SWEEP // 2:
+            return
+        if self._forget_unused_texts() < _TEXTS_PER_SWEEP // 2:
             texts += [""] * min(_TEXTS_PER_SWEEP, MAX_TEXTS + 1 - len(texts))
-        with contextlib.suppress(ValueError):
-            return texts.index("", 1)
-        raise WorldFullError(MAX_TEXTS, "different sets of item components and container data at a time")
+        self._index_texts()
+        if not self._free_texts:
+            raise WorldFullError(MAX_TEXTS, "different sets of item components and container data at a time")
 
     def _forget_unused_texts(self) -> int:
         """Returns how many places it has freed."""
@@ -157,7 +169,6 @@ class Level:
         ):
             is_unused[indexes] = False
         for index in np.flatnonzero(is_unused).tolist():
-            self._text_indexes.pop(texts[index], None)
             texts[index] = ""
         return int(is_unused.sum())
 

@@ -23,4 +23,8 @@ def full_table(header: Header) -> WorldFullError:
     """The error for an action that needed an entity or a container, and got none."""
     if header.live_entities >= header.limits.entities:
         return WorldFullError(header.limits.entities, "entities")
+    return containers_full(header)
+
+
+def containers_full(header: Header) -> WorldFullError:
     return WorldFullError(header.limits.containers, "containers and inventories")

@@ -12,10 +12,11 @@ from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.furnaces import COOK_TICKS
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.limits import WorldFullError
+from gymcraft.world.state.limits import containers_full
 from gymcraft.world.state.records import INPUT, NONE, Container, Stack
 from gymcraft.world.tables.blocks import container_type
 from gymcraft.world.tables.schema import CHEST_SLOTS, FURNACE, STORAGE
@@ -29,6 +30,7 @@ _RENAMED = {
     "minecraft:scute": "minecraft:turtle_scute",
     "minecraft:iron_chain": "minecraft:chain",
 }
+FURNACE_KEYS = ("BurnTime", "CookTime", "CookTimeTotal")
 _KEPT = ("CustomName", "Lock")  # of a container's other NBT
 
 
@@ -75,18 +77,61 @@ def block_container(level: Level, cell: Cell) -> Container:
     """The container of a block that holds items. It is made on first use."""
     index = container_at(level.world, *cell)
     if index == NONE:
-        raise WorldFullError(level.header.limits.containers, "containers and inventories")
+        raise containers_full(level.header)
     container: Container = level.containers[index]
     return container
+
+
+def cells_in(cells: Array, corner: Cell, where: Array) -> Array:
+    """Which rows of x, y and z are marked in `where`, a mask of the box that starts at `corner`."""
+    offsets = cells - corner
+    is_marked: Array = ((offsets >= 0) & (offsets < where.shape)).all(axis=1)
+    is_marked[is_marked] = where[tuple(offsets[is_marked].T)]
+    return is_marked
+
+
+def cells_of_containers(rows: Array) -> Array:
+    return np.stack([rows[axis] for axis in "xyz"], axis=1)
+
+
+def containers_in(level: Level, corner: Cell, where: Array) -> Array:
+    """The indexes of the containers in the marked cells of a box."""
+    rows = level.container_rows()
+    return np.flatnonzero(rows["in_block"] & cells_in(cells_of_containers(rows), corner, where))
+
+
+def remove_containers(level: Level, corner: Cell, where: Array) -> None:
+    """Their items are discarded."""
+    rows = level.container_rows()
+    rows[containers_in(level, corner, where)] = np.zeros((), rows.dtype)
+
+
+def add_containers(level: Level, rows: Array, cells: Array) -> None:
+    """Gives each cell a copy of its row, or of the only row. The cells must have no containers yet."""
+    header, gaps = level.header, np.flatnonzero(~level.container_rows()["used"])[: len(cells)]
+    start, end = header.container_count, header.container_count + len(cells) - len(gaps)
+    if end > header.limits.containers:
+        raise containers_full(header)
+    header.container_count = end
+    table, indexes = level.container_rows(), np.concatenate([gaps, np.arange(start, end)])
+    table[indexes] = rows
+    for axis, values in zip("xyz", cells.T, strict=True):
+        table[axis][indexes] = values
 
 
 def _read_stack(rules: Rules, data: dict[str, Any]) -> StackData:
     item = rules.items[_expect(data.get("id"), str, "an item's id")]
     amount = min(_expect(data.get("count", 1), int, "count"), item.stack_size)
     given = _expect(data.get("components", {}), dict, "components")
-    components = {key if ":" in key else f"minecraft:{key}": value for key, value in given.items()}
+    components = {_component_name(key): value for key, value in given.items()}
     damage = max(0, min(_expect(components.pop(_DAMAGE, 0), int, "damage"), item.durability))
     return StackData(item.id, amount, damage, snbt.dump(components) if components else "")
+
+
+def _component_name(key: str) -> str:
+    """A leading ! marks a component that is removed."""
+    name = key.removeprefix("!")
+    return key if ":" in key else f"{key.removesuffix(name)}minecraft:{name}"
 
 
 def _expect(value: Any, kind: type, what: str) -> Any:
@@ -111,12 +156,20 @@ def fill_containers(level: Level, entities: Mapping[Cell, dict[str, Any]]) -> li
         container.data = _text_index(level, {key: entity[key] for key in _KEPT if key in entity})
         unknown |= store_items(level, container, items)
         if container.kind != STORAGE:
-            container.burn_ticks = min(max(_get(entity, int, "BurnTime", "lit_time_remaining"), 0), 0x7FFF)
-            container.cook_ticks = min(
-                max(_get(entity, int, "CookTime", "cooking_time_spent"), 0), COOK_TICKS
-            )
-            container.cooking = container.slots[INPUT].item
+            store_furnace_times(container, entity)
     return sorted(unknown)
+
+
+def store_furnace_times(furnace: Container, data: dict[str, Any]) -> None:
+    """Call it after the items are in."""
+    furnace.burn_ticks = min(max(_get(data, int, "BurnTime", "lit_time_remaining"), 0), 0x7FFF)
+    furnace.cook_ticks = min(max(_get(data, int, "CookTime", "cooking_time_spent"), 0), COOK_TICKS)
+    furnace.cooking = furnace.slots[INPUT].item
+
+
+def furnace_times(furnace: Container) -> dict[str, Any]:
+    total = COOK_TICKS // (1 if furnace.kind == FURNACE else 2)
+    return dict(zip(FURNACE_KEYS, map(Short, (furnace.burn_ticks, furnace.cook_ticks, total)), strict=True))
 
 
 def store_items(level: Level, container: Container, items: list[Any]) -> set[str]:
@@ -137,7 +190,7 @@ def _stack(level: Level, name: str, data: dict[str, Any]) -> Stack:
     count = min(_get(data, int, "count", "Count") if data.keys() & {"count", "Count"} else 1, item.stack_size)
     if count <= 0 or item.id == 0:
         return Stack()
-    components = dict(_get(data, dict, "components"))
+    components = {_component_name(key): value for key, value in _get(data, dict, "components").items()}
     damage = _get(components, int, _DAMAGE) or _get(old, int, "Damage")
     components.pop(_DAMAGE, None)
     if potion := _get(old, str, "Potion"):
@@ -184,8 +237,7 @@ def container_data(level: Level, container: Container) -> dict[str, Any]:
                 item["components"] = components
             entity["Items"].append(item)
     if container.kind != STORAGE:
-        entity["BurnTime"], entity["CookTime"] = Short(container.burn_ticks), Short(container.cook_ticks)
-        entity["CookTimeTotal"] = Short(COOK_TICKS // (1 if container.kind == FURNACE else 2))
+        entity |= furnace_times(container)
     return entity
 
 

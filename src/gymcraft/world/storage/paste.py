@@ -1,12 +1,13 @@
 """Pasting blocks from a save or a structure file into a level."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
 from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume
-from gymcraft.jit.structs import as_array, clear
+from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules, vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
@@ -14,7 +15,7 @@ from gymcraft.world.blocks.rotation import NO_TRANSFORM, Transform
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
-from gymcraft.world.storage.block_entities import current_name, fill_containers
+from gymcraft.world.storage.block_entities import cells_in, current_name, fill_containers, remove_containers
 from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 
 
@@ -51,18 +52,11 @@ def paste(
     level.header.block_changes += 1
     if level.world.has_journal:
         note_blocks(level.world, *(low + level.corner).tolist(), *(high - low).tolist())
-
-    def is_written(cell: Iterable[int]) -> bool:
-        inside = np.subtract(tuple(cell), level.corner) - low
-        return bool(((inside >= 0) & (inside < written.shape)).all() and written[tuple(inside)])
-
-    for container in level.block_containers():
-        if is_written((container.x, container.y, container.z)):
-            clear(container)
-    moved = (
-        (np.add(at, turn.of_cell(cell)).tolist(), entity) for cell, entity in volume.block_entities.items()
-    )
-    lost = fill_containers(level, {(x, y, z): e for (x, y, z), e in moved if is_written((x, y, z))})
+    x, y, z = (low + level.corner).tolist()
+    remove_containers(level, (x, y, z), written)
+    moved = np.array([turn.of_cell(cell) for cell in volume.block_entities], np.int64).reshape(-1, 3) + at
+    entities = zip(map(tuple, moved.tolist()), volume.block_entities.values(), strict=True)
+    lost = fill_containers(level, dict(compress(entities, cells_in(moved, (x, y, z), written))))
     if losses := _describe_losses(unknown, lost):
         warn(losses)
     return int(written.sum())
