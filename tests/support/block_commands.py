@@ -25,6 +25,7 @@ from gymcraft.commands.vanilla import blocks, loot, place
 from gymcraft.formats.block_volume import VOID
 from gymcraft.util.geometry import cell_of
 from gymcraft.world.blocks.rotation import Transform
+from gymcraft.world.blocks.tick_queue import index_ticks
 from gymcraft.world.command_kernels import put_block
 from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.tables.schema import AIR, CUBE, NO_DIRECTION
@@ -215,7 +216,8 @@ class BlockCommands:
         scheduled = level.header.update_count
         yield
         if self.is_strict:
-            level.header.update_count = scheduled
+            level.header.update_count, level.update_hash_table[...] = scheduled, 0
+            index_ticks(level.world)
 
 
 def _replay_template(replay, steps, with_nbt):

@@ -11,6 +11,7 @@ from gymcraft.formats.save import Save
 from gymcraft.rules import vanilla
 from gymcraft.world.blocks.rotation import Transform
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.limits import BATCH_LIMITS
 from gymcraft.world.storage.block_entities import block_entities_of
 from gymcraft.world.storage.paste import paste
 from gymcraft.world.storage.region_export import region_files
@@ -150,3 +151,15 @@ def test_a_cut_turns_about_its_corner(level, row, turn, step):
     paste(level, row("chest", "dirt", "sand", nbt='{Items:[{id:"stick"}]}'), (1, 0, 1), turn)
     assert [block(level, 1 + far * step[0], 0, 1 + far * step[1]) for far in (1, 2)] == ["dirt", "sand"]
     assert block_entities_of(level)[1, 0, 1]["Items"]
+
+
+def test_hundreds_of_chests_keep_their_items_and_too_many_are_refused():
+    cells = np.zeros((16, 2, 16), np.int32)
+    chests = {cell: {"Items": [{"Slot": 0, "id": "minecraft:egg"}]} for cell in np.ndindex(cells.shape)}
+    volume = BlockVolume([BlockState("minecraft:chest", ())], cells, chests)
+    level = Level((0, 0, 0), cells.shape)
+    for _ in range(2):
+        paste(level, volume, (0, 0, 0))
+        assert level.container_rows()["slots"]["count"].sum() == 512
+    with pytest.raises(BadInputError, match="at most 256 containers"):
+        paste(Level((0, 0, 0), cells.shape, BATCH_LIMITS), volume, (0, 0, 0))

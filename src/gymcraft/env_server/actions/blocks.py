@@ -21,6 +21,7 @@ from gymcraft.world.blocks.placing import place_block
 from gymcraft.world.inventory.stacks import has_free_container
 from gymcraft.world.state import records as s
 from gymcraft.world.storage.block_entities import read_block_data, store_block_data
+from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 
 _FAILURES = {
     s.NO_BLOCK: "no block at target position",
@@ -64,6 +65,7 @@ def set_block(ctx: EnvContext, payload: ProtoSetBlock) -> ActionResult:
     if outcome != s.DONE:
         raise ActionError(_FAILURES[outcome], pos=format_cell(cell))
     if data:
+        update_shulker_boxes(level)  # first what its item held
         store_block_data(level, cell, data)
     return ActionResult(
         "block set", {"pos": format_cell(cell), "remaining_count": ctx.inventory.slots[s.MAIN_HAND].count}
