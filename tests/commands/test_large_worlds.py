@@ -64,7 +64,7 @@ def test_a_clone_onto_itself_moves_data_along():
     [
         ["clone 3 64 3 3 64 3 5 64 5"],
         [
-            "setblock 3 65 3 structure_block[mode=save]{mode:SAVE,name:'t:a',posY:-1,sizeX:1,sizeY:1,sizeZ:1}",
+            "setblock 3 65 3 structure_block{mode:SAVE,name:'t:a',posY:-1,sizeX:1,sizeY:1,sizeZ:1}",
             "setblock 3 66 3 redstone_block",
             "place template t:a 5 64 5",
         ],

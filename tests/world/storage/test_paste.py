@@ -106,7 +106,7 @@ def test_a_furnace_goes_on_where_it_was(level, row, times):
 
 
 def test_every_chest_of_a_file_keeps_its_items(level):
-    full = dict.fromkeys(np.ndindex(16, 4, 16), {"Items": [{"id": "stick"}]})
+    full = {cell: {"Items": [{"id": "stick"}]} for cell in np.ndindex(16, 4, 16)}
     paste(
         level, BlockVolume([BlockState("minecraft:barrel")], np.zeros((16, 4, 16), int), full), level.corner
     )
@@ -153,7 +153,7 @@ def test_a_cut_turns_about_its_corner(level, row, turn, step):
     assert block_entities_of(level)[1, 0, 1]["Items"]
 
 
-def test_hundreds_of_chests_keep_their_items_and_too_many_are_refused():
+def test_pasted_chests_replace_earlier_ones_and_too_many_are_refused():
     cells = np.zeros((16, 2, 16), np.int32)
     chests = {cell: {"Items": [{"Slot": 0, "id": "minecraft:egg"}]} for cell in np.ndindex(cells.shape)}
     volume = BlockVolume([BlockState("minecraft:chest", ())], cells, chests)

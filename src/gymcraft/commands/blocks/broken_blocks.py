@@ -11,6 +11,7 @@ from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.data.nbt_values import elements_of
 from gymcraft.commands.transactions import transaction
 from gymcraft.formats import snbt
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import WorldFullError
 
@@ -40,7 +41,8 @@ class BrokenBlocks:
         self._console = console
         self._block_changes = -1
         self._keys: list[str] = []
-        self._indexes = self._states = np.zeros(0, np.int64)  # of each note's block, as last seen
+        self._indexes: Array = np.zeros((3, 0), int)  # of each note's block in `level.blocks`
+        self._states: Array = np.zeros(0, int)  # as last seen
 
     def update(self) -> None:
         """In a full world the items stay in the note, until a later call finds room for them."""

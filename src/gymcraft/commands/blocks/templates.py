@@ -23,7 +23,6 @@ from gymcraft.commands.datapacks.json_fields import ID
 from gymcraft.commands.datapacks.packs import Packs
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.transactions import UNKNOWN, transaction
-from gymcraft.formats import snbt
 from gymcraft.formats import structure as structure_files
 from gymcraft.formats.block_volume import VOID, BlockState, BlockVolume, empty_cells
 from gymcraft.formats.snbt import Byte
@@ -127,22 +126,11 @@ def _keep_other_data(level: Level, template: BlockVolume, pos: Cell, turn: Trans
         cell = pos[0] + dx, pos[1] + dy, pos[2] + dz
         if template.cells[place] != VOID:
             try:
-                restore_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
+                restore_block_data(level, cell, data)
             except WorldFullError:
                 raise
             except (BadInputError, UnsupportedError):  # a NaN, or a loot table
                 continue
-
-
-def _with_new_counts(data: dict[str, Any]) -> dict[str, Any]:
-    """Before 1.20.5 a stack had `Count`."""
-    if not isinstance(items := data.get("Items"), list):
-        return data
-    stacks = [dict(each) for each in items if isinstance(each, dict)]
-    for stack in stacks:
-        if isinstance(stack.get("Count"), int):
-            stack["count"] = int(stack.pop("Count"))
-    return data | {"Items": stacks}
 
 
 def _saved_file(world: Path | None, namespace: str, path: str) -> Path | None:

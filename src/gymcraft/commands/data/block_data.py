@@ -121,9 +121,20 @@ def fill_block_data(level: Level, cells: Array, data: dict[str, Any]) -> None:
 def restore_block_data(level: Level, cell: Cell, data: dict[str, Any]) -> None:
     """Applies a structure file's data to a block, after `paste` has filled its container."""
     if not is_simulated_container(level, cell):
-        set_block_data(level, cell, data)
+        set_block_data(level, cell, snbt.parse(snbt.dump(_with_new_counts(data))))
     elif rest := {key: value for key, value in data.items() if key not in (*_OWN_KEYS, *_ENGINE_KEYS)}:
-        set_block_data(level, cell, (block_data(level, cell) or {}) | rest)
+        set_block_data(level, cell, (block_data(level, cell) or {}) | snbt.parse(snbt.dump(rest)))
+
+
+def _with_new_counts(data: dict[str, Any]) -> dict[str, Any]:
+    """Before 1.20.5 a stack had `Count`."""
+    if not isinstance(items := data.get("Items"), list):
+        return data
+    entries = [dict(each) for each in items if isinstance(each, dict)]
+    for entry in entries:
+        if isinstance(entry.get("Count"), int):
+            entry["count"] = int(entry.pop("Count"))
+    return data | {"Items": entries}
 
 
 def unsimulated_block_entities(level: Level) -> dict[Cell, dict[str, Any]]:

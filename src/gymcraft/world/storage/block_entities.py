@@ -206,7 +206,7 @@ def _get(compound: dict[str, Any], kind: type, *keys: str) -> Any:
 
 
 def _text_index(level: Level, compound: dict[str, Any]) -> int:
-    text = snbt.dump(compound)
+    text = snbt.dump(compound) if compound else ""
     return level.text_index(text) if _parse_savable(text) else 0
 
 
@@ -243,8 +243,10 @@ def container_data(level: Level, container: Container) -> dict[str, Any]:
 
 def _parse_savable(text: str) -> dict[str, Any]:
     """Empty if no file could hold it, so that one overlong name cannot keep a world from being saved."""
+    if not text:
+        return {}
     with contextlib.suppress(BadInputError):
-        compound: dict[str, Any] = snbt.parse(text or "{}")
+        compound: dict[str, Any] = snbt.parse(text)
         nbt.dumps({"block_entities": [{"Items": [{"components": compound}]}]})
         return compound
     return {}
