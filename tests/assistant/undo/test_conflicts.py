@@ -129,18 +129,29 @@ def test_the_floor_under_a_players_torch_stays(any_desk):
     assert [world[20, 80, 20], world[21, 80, 20], world[21, 81, 20]] == ["air", "stone", "torch"]
 
 
-def test_chests_that_come_back_empty_are_reported_and_kept(desk):
-    """The sandbox has room for the contents of 256 containers."""
+def test_an_undo_in_a_full_world_can_be_repeated(desk, monkeypatch):
     set_up(desk.box, f"fill 20 80 20 23 80 23 {CHEST}")
     start = World(desk)
     batch(desk, "fill 20 80 20 23 80 23 air")
-    others = [(x, z) for x in range(-30, -10) for z in range(10, 30)]
-    assert not all(desk.box.run(f"setblock {x} 85 {z} {CHEST}").ok for x, z in others)
-    answer, world = desk.ok("undo"), World(desk)
+    header = desk.box._server.level.header
+    monkeypatch.setattr(header.limits, "containers", header.container_count)
+    set_up(desk.box, f"fill -30 85 10 -27 85 13 {CHEST}")
+    with pytest.raises(AssertionError, match=r"is not complete.*The world is full"):
+        desk.ok("undo")
+    set_up(desk.box, "fill -30 85 10 -27 85 13 air")
+    assert "Restored 16 block(s)" in desk.ok("undo") and start.changes_to(World(desk)) == {}
+
+
+def test_chests_that_come_back_empty_are_reported_and_kept(desk, monkeypatch):
+    set_up(desk.box, f"fill 20 80 20 23 80 23 {CHEST}")
+    start = World(desk)
+    batch(desk, "fill 20 80 20 23 80 23 air")
+    with monkeypatch.context() as patch:  # a server that places the blocks without their items
+        patch.setattr("gymcraft.world.storage.paste.fill_containers", lambda *_: [])
+        answer, world = desk.ok("undo"), World(desk)
     assert all(world.data[20 + x, 80, 20 + z]["Items"] == [] for x in range(4) for z in range(4))
     assert "16 block(s) or their contents did not come back: chest at 20 80 20 (5 diamond)" in answer
     assert "Restored" not in answer
-    set_up(desk.box, "fill -30 85 10 -10 85 30 air")
     assert "Restored 16 block(s)" in desk.ok("undo") and start.changes_to(World(desk)) == {}
 
 
