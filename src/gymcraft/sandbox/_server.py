@@ -74,6 +74,10 @@ class SandboxServer(Host):
     def show(self, player: str, kind: str, text: str) -> None:
         self.player_list.show(player, kind, text)
 
+    def read_events(self) -> None:
+        self.statistics.count_events()
+        self.statistics.clear_events()
+
     def run(self, command: str, finished_save: Callable[[], None] | None = None) -> Outcome:
         """With `finished_save` from `start_save`, `save-all` only reports how that save went."""
         self._finished_save = finished_save
