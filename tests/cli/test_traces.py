@@ -155,7 +155,7 @@ def test_a_models_export_is_what_it_was_sent_with_a_line_for_each_fold(gymcraft)
 def test_each_request_is_exported_as_it_was_sent_but_for_the_key(gymcraft):
     with chat_server(in_turn("", reply("/noop"), reply("/done"))) as server:
         gymcraft(f"run iron_mining {llm(server)} --trace t.jsonl --json --task", f"Dig. {KEY}")
-    gymcraft("export t.jsonl --out chats.jsonl")
+    gymcraft("export t.jsonl --as-sent --out chats.jsonl")
     sent = json.loads(json.dumps([each["messages"] for each in server.requests]).replace(KEY, "[key]"))
     exported = [[{"role": m["role"], "content": m["content"]} for m in chat[:-1]] for chat in chats()]
     assert exported == sent and KEY not in Path("t.jsonl").read_text("utf-8")
@@ -169,7 +169,7 @@ def test_joined_requests_equal_the_export_of_a_replay(gymcraft):
         gymcraft(f"run iron_mining {llm(server)} --skills --trace t.jsonl --json")
     lines = [json.loads(line) | {"new_messages": None} for line in Path("t.jsonl").read_bytes().splitlines()]
     Path("bare.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
-    gymcraft("export t.jsonl bare.jsonl --append-only --out chats.jsonl")
+    gymcraft("export t.jsonl bare.jsonl --out chats.jsonl")
     recorded, replayed = chats()
     assert recorded == replayed and len(recorded) == 3 + 2 * len(replies)
 

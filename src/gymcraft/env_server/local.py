@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from gymcraft.env_server.batch import ActionRequest
 from gymcraft.env_server.clock import TICKS_PER_SECOND
-from gymcraft.env_server.environment import EncodedObservation, Environment, ResetResult, StepResult
-from gymcraft.env_server.lockstep import Lockstep
+from gymcraft.env_server.environment import EncodedObservation, Environment, StepResult
 from gymcraft.gym.observation.observation_pb2 import ProtoObservationHeader
 from gymcraft.protocol.env import ProtocolEnv, read_batch, read_seed
 from gymcraft.protocol.info import Info
@@ -37,7 +36,8 @@ class LocalEnv(ProtocolEnv):
     def reset(  # type: ignore[override]
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        view, info = self._reset(read_seed(seed), options)
+        self._environment.reset(read_seed(seed), options)
+        view, info = self._environment.first_observation(self._agent)
         return _decode(view), Info(info, "utf-8")
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
@@ -77,10 +77,6 @@ class LocalEnv(ProtocolEnv):
     def close(self) -> None:
         """An in-process environment holds no resources but memory."""
 
-    def _reset(self, seed: int | None, options: Mapping[str, Any] | None) -> ResetResult:
-        self._environment.reset(seed, options)
-        return self._environment.first_observation(self._agent)
-
     def _step(self, requests: Sequence[ActionRequest], timeout: float) -> StepResult:
         environment = self._environment
         environment.begin_step(self._agent, requests, timeout, _always)
@@ -91,23 +87,6 @@ class LocalEnv(ProtocolEnv):
             environment.running.clear()
             raise
         return results[self._agent]
-
-
-class SharedLocalEnv(LocalEnv):
-    """One of a world's agents, each of which is played on a thread of its own."""
-
-    def __init__(self, lockstep: Lockstep, agent: int) -> None:
-        super().__init__(lockstep.environment, agent)
-        self._lockstep = lockstep
-
-    def close(self) -> None:
-        self._lockstep.leave(self._agent)
-
-    def _reset(self, seed: int | None, options: Mapping[str, Any] | None) -> ResetResult:
-        return self._lockstep.reset(self._agent, seed, options)
-
-    def _step(self, requests: Sequence[ActionRequest], timeout: float) -> StepResult:
-        return self._lockstep.step(self._agent, requests, timeout, _always)
 
 
 def _always() -> bool:

@@ -1,4 +1,4 @@
-"""Lets each agent of a world reset and step from a thread of its own.
+"""Lets each client of a served world reset and step from a thread of its own.
 
 Ticks pass only while every agent has a step running. When one's step ends, the others' actions pause until it
 sends its next. The result therefore depends on the agents' actions alone, and not on how long they think.

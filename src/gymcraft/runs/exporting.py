@@ -28,10 +28,10 @@ def has_requests(trace: Trace) -> bool:
     return bool(last_turn and last_turn.new_messages)
 
 
-def recorded_conversations(trace: Trace, append_only: bool = False) -> Iterator[Conversation]:
+def recorded_conversations(trace: Trace, as_sent: bool = False) -> Iterator[Conversation]:
     """Yields the model's requests with its replies. A request that extends the last one shares its line.
 
-    With `append_only`, so does one that only dropped the last observation.
+    Unless `as_sent`, so does one that only dropped the last observation.
     """
     request: list[dict[str, str]] = []
     last_reply: dict[str, str] = {}
@@ -43,7 +43,7 @@ def recorded_conversations(trace: Trace, append_only: bool = False) -> Iterator[
         if not 0 <= dropped <= len(request) or any(each.keys() != {"role", "content"} for each in new):
             raise BadInputError(f"step {step.step} of the trace has a request that cannot be read")
         request[step.kept_messages :] = new
-        if dropped <= (1 if append_only else 0) and new[0] == last_reply:
+        if dropped <= (0 if as_sent else 1) and new[0] == last_reply:
             added = new[1:]
         else:
             if chat:

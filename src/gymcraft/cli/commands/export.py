@@ -18,9 +18,8 @@ def export(
     only_successes: Annotated[
         bool, Option("--only-successes", help="Leave out episodes that were lost.")
     ] = False,
-    append_only: Annotated[
-        bool,
-        Option("--append-only", help="Join a model's requests into one line, with every observation kept."),
+    as_sent: Annotated[
+        bool, Option("--as-sent", help="Give a model's requests exactly, each in its own line if need be.")
     ] = False,
     source: flags.OwnTask = None,
 ) -> None:
@@ -48,7 +47,7 @@ def export(
             if only_successes and not (own.result and own.result.success):
                 continue
             if has_requests(own):
-                yield from recorded_conversations(own, append_only)
+                yield from recorded_conversations(own, as_sent)
             elif own.steps:
                 task = task_of_trace(trace.setup, source)
                 prompt = prompt_for(task, trace.setup.goal)
