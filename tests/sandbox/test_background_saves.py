@@ -1,6 +1,7 @@
 """The world goes on while a save is written."""
 
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -81,3 +82,15 @@ def test_a_failed_autosave_is_logged_and_the_next_save_works(box, log, monkeypat
         assert "ERROR]: cannot save" in log()[-1] and log()[-1].endswith(("device", "MemoryError"))
         assert not box.run("save-all").ok and not box.run("execute run save-all").ok
     assert box.run("save-all").ok
+
+
+def test_a_save_frees_its_copy_of_the_world_without_the_garbage_collector(box, monkeypatch):
+    copies, save = [], _saving.save
+
+    def note_and_save(world, level, *rest):
+        copies.append(weakref.ref(level))
+        save(world, level, *rest)
+
+    monkeypatch.setattr(_saving, "save", note_and_save)
+    run(box, "save-all", "save-all", "save-all")
+    assert copies[0]() is None

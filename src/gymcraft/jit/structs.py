@@ -9,6 +9,7 @@ In a kernel every integer field reads as int64 and every floating-point one as f
 
 import ctypes
 import functools
+import mmap
 import operator
 import os
 from typing import Annotated, Any, TypeVar, get_args, get_origin
@@ -74,8 +75,8 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
 
 def lazy_zeros(ctype: Any) -> Any:
     """A zeroed record or array whose pages are allocated on first use. ctypes would write to all of them."""
-    memory = np.zeros(ctypes.sizeof(ctype) + CACHE_LINE, np.uint8)
-    return ctype.from_buffer(memory, -memory.ctypes.data % CACHE_LINE)
+    # Not NumPy's zeros, which ask for huge pages, and write to all of any memory that malloc reuses.
+    return ctype.from_buffer(mmap.mmap(-1, ctypes.sizeof(ctype), access=mmap.ACCESS_COPY))
 
 
 def clear(data: Any) -> None:

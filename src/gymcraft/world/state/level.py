@@ -56,7 +56,7 @@ class Level:
         self.containers = lazy_zeros(s.Container * limits.containers)
         self.events = lazy_zeros(s.Event * (EVENTS_PER_ENTITY * limits.entities))
         self.updates = lazy_zeros(s.ScheduledTick * limits.updates)
-        self.update_hash_table = np.zeros((2, limits.updates), np.int32)
+        self.update_hash_table = np.ctypeslib.as_array(lazy_zeros(ctypes.c_int32 * limits.updates * 2))
         self._scratch = lazy_zeros(s.Scratch) if scratch is None else scratch
         self.journal: s.Journal | None = None
         self.journal_readers = 0

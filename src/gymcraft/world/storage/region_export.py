@@ -15,6 +15,7 @@ from gymcraft.formats.block_volume import DATA_VERSION, BlockState
 from gymcraft.formats.chunk import BLOCK_BITS, FULL, pack_bits, pack_section
 from gymcraft.formats.snbt import Byte, Long
 from gymcraft.jit.structs import as_array
+from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
@@ -59,10 +60,14 @@ def _encode_entity(cell: Cell, entity: dict[str, Any]) -> nbt.Encoded:
     return nbt.encode({**entity, **dict(zip("xyz", cell, strict=True)), "keepPacked": Byte(0)})
 
 
+def _palette_entry(rules: Rules, state: int) -> dict[str, Any]:
+    return BlockState(rules.block_of(state).name, tuple(rules.properties_of(state).items())).to_nbt()
+
+
 class _ChunkWriter:
     def __init__(self, level: Level, cache: ExportCache, pause: Callable[[], None]) -> None:
         self._level, self._cache, self._pause, rules = level, cache, pause, level.rules
-        self._entry = functools.cache(self._entry)  # type: ignore[method-assign]
+        self._entry = functools.cache(functools.partial(_palette_entry, rules))
         flags, blocks = as_array(level.tables.flags), as_array(level.tables.states)["block"]
         solid, wet = flags & SOLID != 0, flags & (WATER | LAVA) != 0
         self._tests = {
@@ -136,10 +141,6 @@ class _ChunkWriter:
             }
             self._cache.terrain[x, z] = content.digest(), parts
         return parts
-
-    def _entry(self, state: int) -> dict[str, Any]:
-        rules = self._level.rules
-        return BlockState(rules.block_of(state).name, tuple(rules.properties_of(state).items())).to_nbt()
 
     def _sections(self, column: Array, first_y: int, biomes: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for y in range(_BOTTOM >> 4, (_TOP >> 4) + 1):
