@@ -69,7 +69,7 @@ def test_the_second_formats_sample_replays_and_exports(gymcraft):
     hashes = 5 if setup.rules_version == RULES_VERSION else 0
     replayed = json.loads(gymcraft("replay t.jsonl --json")[1])
     assert replayed.items() >= {"steps": 5, "reward": 0.5, "equal_hashes": hashes}.items()
-    assert gymcraft("export t.jsonl --out chats.jsonl")[0] == 0
+    assert gymcraft("export t.jsonl --as-sent --out chats.jsonl")[0] == 0
     replies = [chat["messages"][-1]["content"] for chat in read("chats.jsonl")]
     assert replies == [step.text for step in steps if step.text] and len(replies) == 3
 
@@ -135,7 +135,9 @@ def test_a_trace_that_cannot_be_played_still_has_its_page_and_export(gymcraft, m
     for line in ("replay t.jsonl --html t.html", "run --from t.jsonl"):
         assert cause in refusal(gymcraft(line))
     assert page_counts() == (5, 0)
-    assert gymcraft("export t.jsonl --out chats.jsonl")[0] == 0 and len(read("chats.jsonl")) == 3
+    assert gymcraft("export t.jsonl --out chats.jsonl")[0] == 0
+    [chat] = read("chats.jsonl")
+    assert [message["role"] for message in chat["messages"]].count("assistant") == 3
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,40 @@ def test_in_real_time_nobody_waits():
         before = first.tick
         first.wait(2)
         assert first.tick >= before + 2 >= 12
+
+
+def duel_twice(player):
+    """The seed is the same each time, so a reset either starts the next episode or joins it."""
+    endings = []
+    for episode in range(2):
+        player = Player(player.env, 1) if episode else player
+        player.do("/noop")
+        while not (player.terminated or player.truncated):
+            player.attempt(f"/set_attack_target entity {player.mobs('player')[0].entity_id}")
+        endings.append((player.terminated, player.info["success"]))
+    return endings
+
+
+def test_the_first_to_die_waits_with_its_reset_until_the_others_have_finished():
+    with served(agents=3, patience=30) as (*players, threads):
+        endings = list(threads.map(duel_twice, players))
+    for episode in zip(*endings, strict=True):
+        assert sorted(episode) == [(True, False), (True, False), (True, True)]
+
+
+def test_an_agent_whose_episode_has_ended_cannot_act():
+    with served(patience=0) as (first, *_):
+        first.env.reset(seed=1, options={"max_steps": 1})
+        first.attempt("/noop")
+        before = first.place
+        assert first.attempt("/move_to 0.5 64 5.5")["description"] == "this agent's episode has ended"
+        assert first.place == before
+
+
+def test_the_seed_decides_who_starts_where_in_a_duel():
+    with gymcraft.make("duel") as env:
+        places = set()
+        for seed in range(20):
+            me = env.reset(seed=seed, options={"agents": 3})[0]["gymcraft:self"]
+            places.add((me.x, me.z))
+    assert places == {(-4.5, 0.5), (5.5, 0.5), (0.5, -4.5)}

@@ -308,3 +308,64 @@ def test_no_kernel_is_compiled_once_the_sandbox_ticks(tmp_path):
         "tp Alex 1 64 1 facing 0 0 0",
     ]
     subprocess.run([sys.executable, "-c", PLAY, str(tmp_path), *commands], check=True)
+
+
+def test_a_meal_ends_if_the_food_is_replaced(stage, alex):
+    run(stage, "give Alex golden_apple")
+    alex.hold("golden_apple")
+    alex.use()
+    stage.step(10)
+    run(stage, "item replace entity Alex weapon.mainhand with diamond 7")
+    stage.step(40)
+    assert inventory(stage, "Alex") == {0: ("diamond", 7)}
+
+
+@pytest.mark.parametrize("mode", ["creative", "spectator"])
+def test_a_creeper_forgets_a_player_who_leaves_survival(stage, alex, mode):
+    run(stage, f"gamemode {mode} @a", "gamemode survival Alex", "summon creeper 6.5 80 0.5")
+    stage.step(20)
+    run(stage, f"gamemode {mode} Alex")
+    stage.step(150)
+    assert holds(stage, "entity @e[type=creeper]")
+
+
+def test_a_spectator_is_in_nobodys_way(stage, alex):
+    run(stage, "gamemode spectator Alex", "summon pig 0.7 80 0.5 {NoAI:1b}", "setblock 0 84 0 sand")
+    stage.step(2)
+    assert data(stage, "Alex")["Pos"] == [0.5, 80, 0.5]
+    run(stage, "tp @e[type=pig] 5 80 5")
+    stage.step(20)
+    assert holds(stage, "block 0 80 0 sand")
+
+
+def test_nobody_respawns_inside_a_fence(stage, alex):
+    run(stage, "setblock 0 80 0 oak_fence", "spawnpoint Alex 0 80 0", "kill Alex")
+    stage.step(40)
+    x, _, z = data(stage, "Alex")["Pos"]
+    assert (x, z) != (0.5, 0.5)
+
+
+def test_loot_from_a_shulker_box_has_its_items(stage, alex):
+    run(stage, 'setblock 2 80 0 shulker_box{Items:[{Slot:3b,id:"diamond",count:5}]}')
+    run(stage, "loot give Alex mine 2 80 0")
+    [box] = data(stage, "Alex")["Inventory"]
+    assert box["components"]["minecraft:container"] == [
+        {"slot": 3, "item": {"id": "minecraft:diamond", "count": 5}}
+    ]
+
+
+def test_a_world_that_is_too_full_for_steve_still_starts(start, log):
+    box = start()
+    box.join("Steve").leave()
+    for _ in range(8):
+        run(box, "fill -16 80 -16 15 87 15 dirt")
+        box.run("fill -16 80 -16 15 87 15 air destroy")
+    while box.run("fill -16 85 0 15 85 0 dirt").ok and box.run("fill -16 85 0 15 85 0 air destroy").ok:
+        pass
+    while box.run("summon pig 0 86 0").ok:
+        pass
+    box.close()
+    box = start()
+    assert any("Steve cannot join" in line for line in log())
+    run(box, "kill @e[type=item,limit=1]")
+    box.join("Steve")

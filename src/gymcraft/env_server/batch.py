@@ -95,7 +95,10 @@ class ActionRunner:
         return self._stop(index, result)
 
     def _batch_error(self, total: int) -> str | None:
-        if total > 1 and not self._ctx.episode.options["allow_multiple_actions"]:
+        episode = self._ctx.episode
+        if episode.has_ended and episode.options["agents"] > 1 and self._ctx.agent.health > 0:
+            return "this agent's episode has ended"
+        if total > 1 and not episode.options["allow_multiple_actions"]:
             return "multiple actions are disabled for this environment"
         if total > MAX_ACTIONS:
             return f"a batch holds at most {MAX_ACTIONS} actions"

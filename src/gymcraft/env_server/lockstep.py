@@ -12,7 +12,7 @@ from typing import Any
 
 from gymcraft.env_server.batch import ActionRequest
 from gymcraft.env_server.environment import Environment, ResetResult, StepResult
-from gymcraft.util.errors import BadInputError
+from gymcraft.util.errors import BadInputError, GymCraftError
 
 _POLL_SECONDS = 0.2  # how soon a waiting step notices that its client has gone
 
@@ -29,8 +29,13 @@ class Lockstep:
         self._absent: set[int] = set()  # for whom the world does not wait
         self._waiting_since = time.monotonic()
 
-    def reset(self, agent: int, seed: int | None, options: Mapping[str, Any] | None) -> ResetResult:
-        """Joins another agent's new episode, if this one has had no part in it and asks for the same."""
+    def reset(
+        self, agent: int, seed: int | None, options: Mapping[str, Any] | None, is_active: Callable[[], bool]
+    ) -> ResetResult:
+        """Joins another agent's new episode, if this one has had no part in it and asks for the same.
+
+        An agent who has finished first waits for the others to finish too.
+        """
         environment, given = self.environment, {} if options is None else options
         chosen = environment.task.read_options(
             {"agents": self.agents, **given} if isinstance(given, Mapping) else given
@@ -38,6 +43,10 @@ class Lockstep:
         if chosen["agents"] != self.agents:
             raise BadInputError(f"this world has {self.agents} agents, which a reset cannot change")
         with self.lock:
+            while agent in self._finished and self._is_anyone_playing():
+                self.lock.wait(_POLL_SECONDS)
+                if not is_active():
+                    raise GymCraftError("the client has gone")
             is_same = seed in (None, environment.seed) and (chosen == environment.options or not given)
             if not (is_same and self._joined and agent not in self._joined and not self._finished):
                 self._restart(agent, seed, chosen)
@@ -69,6 +78,11 @@ class Lockstep:
         with self.lock:
             self._absent.add(agent)
             self.lock.notify_all()
+
+    def _is_anyone_playing(self) -> bool:
+        playing = self._joined - self._finished - self._absent
+        is_patient = time.monotonic() < self._waiting_since + self._patience
+        return bool(playing) and (is_patient or bool(self.environment.running))
 
     def _arrive(self, agent: int) -> None:
         if not self.environment.running:

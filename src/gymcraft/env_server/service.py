@@ -58,8 +58,12 @@ class EnvService:
         with lease.world.lock:
             if lease.session != request.session_id:
                 raise unknown_session()
+            seed = request.seed if request.HasField("seed") else None
             view, info = lease.world.reset(
-                lease.agent, request.seed if request.HasField("seed") else None, options
+                lease.agent,
+                seed,
+                options,
+                lambda: context.is_active() and lease.session == request.session_id,
             )
         return _observation(view) + bytes_field(2, info)
 

@@ -37,7 +37,7 @@ You are {name}, one of {count} agents in this world. Under entities, the others 
 - All agents act in the same ticks, and time stands still while any of them thinks.
 - Everybody reads what you say with /send_chat, in the chat of their next observation. They see nothing else \
 of your replies, nor your inventory.
-- To wait for another agent, send many /noop lines in one block. Each is one tick, and 20 are a second."""
+- To wait for another agent, use /wait if you have it, or else many /noop lines. 20 ticks are a second."""
 
 
 def with_team(task: str, info: Mapping[str, Any]) -> str:

@@ -15,6 +15,7 @@ from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.files import make_folders
 from gymcraft.world.state.level import Level, world_rules
+from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.storage import player_data
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tick import advance
@@ -64,7 +65,10 @@ class SandboxServer(Host):
             if name not in returning:
                 player_data.leave(self.level, player)
         for name in returning:
-            self.player_list.join(name)
+            try:
+                self.player_list.join(name)
+            except WorldFullError as error:
+                self.log(f"{name} cannot join: {error}", "WARN")
         if self._is_new:
             self.save()
 

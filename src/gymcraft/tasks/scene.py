@@ -72,7 +72,7 @@ class Surround(NamedTuple):
 class Start(NamedTuple):
     """Where an agent starts. Without one, the first is at (0, 0, 0), and others on safe ground nearby."""
 
-    agent: int
+    agent: int | None  # with None, the seed chooses one who has no start yet
     cell: Cell
     yaw: int = 0  # 0 faces south (+z), and 90 west
 

@@ -6,6 +6,7 @@ from typing import Any
 from gymcraft.commands.arguments import slots
 from gymcraft.commands.arguments.items import ItemStack, empty_stack
 from gymcraft.commands.arguments.slots import EntitySlots, Slots
+from gymcraft.commands.data.block_data import kind_at
 from gymcraft.commands.data.entity_data import drop
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
@@ -17,6 +18,8 @@ from gymcraft.util.geometry import Cell, Point
 from gymcraft.world.command_kernels import random_float
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import Entity
+from gymcraft.world.storage.block_entities import block_container
+from gymcraft.world.storage.shulker_boxes import item_components
 
 _WHERE = (
     "loot (give <players:players> | insert <targetPos=container:cell> | spawn <targetPos=point:point>"
@@ -42,7 +45,10 @@ def mine(
         raise UnsupportedError("loot with an enchanted tool")
     name = tool.item.name if tool else ""
     drops = level.rules.drops_of(state, shears=name == "minecraft:shears", pickaxe=name.endswith("_pickaxe"))
-    return _deliver(source, list(_roll(source, drops)), table_of(level.rules.block_of(state)), **where)
+    loot = list(_roll(source, drops))
+    if loot and kind_at(level, pos) == "shulker_box":
+        loot = [ItemStack(loot[0].item, 1, item_components(level, block_container(level, pos)))]
+    return _deliver(source, loot, table_of(level.rules.block_of(state)), **where)
 
 
 @command(f"{_WHERE} kill <target:entity>")

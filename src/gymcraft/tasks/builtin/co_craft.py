@@ -30,10 +30,10 @@ TASK = Task(
     summary="Make a stone pickaxe together, with the tool and the sticks held by different agents.",
     prompt=(
         "Together with the other agents, make a stone pickaxe from 3 cobblestone and 2 sticks at the "
-        "crafting table. agent_0 has a wooden pickaxe, without which stone drops nothing. The others have "
-        "the sticks, and there is no wood. /update_interesting_blocks finds the stone and the table. Agree "
-        "by chat who crafts, and hand items over with /drop_item and /pick_up_item. Everybody wins as soon "
-        "as one of you holds the stone pickaxe."
+        "crafting table. agent_0 has a wooden pickaxe, without which stone drops nothing. Every other "
+        "agent has 2 sticks, and there is no wood. /update_interesting_blocks finds the stone and the "
+        "table. Agree by chat who crafts, and hand items over with /drop_item and /pick_up_item. Everybody "
+        "wins as soon as one of you holds the stone pickaxe."
     ),
     own_options=(agents(), max_steps(100)),
     scene=_scene,

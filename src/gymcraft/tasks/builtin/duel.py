@@ -5,7 +5,7 @@ from gymcraft.tasks.options import agents, max_steps
 from gymcraft.tasks.scene import Fill, Give, Scatter, Scene, Start, meadow
 from gymcraft.tasks.task import FAR_SIGHT, Options, Task
 
-# The cell and the yaw of each agent, who faces the middle.
+# Cells, each with the yaw that faces the middle. The seed decides who starts where.
 _STARTS = (
     ((-5, 0, 0), -90), ((5, 0, 0), 90), ((0, 0, -5), 0), ((0, 0, 5), 180),
     ((-4, 0, -4), -45), ((4, 0, 4), 135), ((4, 0, -4), 45), ((-4, 0, 4), -135),
@@ -13,9 +13,9 @@ _STARTS = (
 
 
 def _scene(options: Options) -> Scene:
-    starts = [Start(agent, *_STARTS[agent]) for agent in range(options["agents"])]
+    starts = [Start(None, cell, yaw) for cell, yaw in _STARTS[: options["agents"]]]
     arena = Fill("bedrock", (-7, -1, -7), (7, 3, 7)), Fill("air", (-6, 0, -6), (6, 3, 6))
-    cover = Scatter("cobblestone", 6, (-4, 0, -4), (4, 0, 4))
+    cover = Scatter("cobblestone", 6, (-3, 0, -3), (3, 0, 3))
     return meadow(9, 8, *arena, cover, *starts, Give("stone_sword", 1, slot=0))
 
 

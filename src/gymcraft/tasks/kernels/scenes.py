@@ -128,7 +128,7 @@ def _check(placement: Placement, corners: tuple[Cell, Cell], scene: Scene, rows:
         raise BadInputError(f"{placement} needs a landscape; in other scenes use Spawn")
     if isinstance(placement, Give):
         _check_number(placement, "slot", 0, (CHEST_SLOTS if placement.cell else rows.agent_slots) - 1)
-    if isinstance(placement, Start) or (isinstance(placement, Give) and placement.agent is not None):
+    if isinstance(placement, Start | Give) and placement.agent is not None:
         _check_number(placement, "agent", 0, rows.agent_count - 1)
     _check_number(placement, "yaw", -360, 360)
 

@@ -76,18 +76,35 @@ def place_on_terrain(w: World, scene: SceneRows) -> None:
 @rare_entry
 def place_agents(w: World, scene: SceneRows) -> None:
     """Moves the agents, who all spawn at the origin, to their starts or else to free ground beside it."""
-    placed = 1  # a bit for each agent
+    placed = 0  # a bit for each agent
+    for index in range(scene.count):
+        if scene.rows[index].kind == START and scene.rows[index].agent != NONE:
+            placed |= 1 << scene.rows[index].agent
     for index in range(scene.count):
         row = scene.rows[index]
-        if row.kind == START:
-            body = w.entities[w.header.players[row.agent].entity]
-            body.yaw, placed = (row.slot + 180) % 360 - 180, placed | 1 << row.agent
+        if row.kind != START:
+            continue
+        agent = _random_agent(w, placed) if row.agent == NONE else row.agent
+        if agent != NONE:
+            body = w.entities[w.header.players[agent].entity]
+            body.yaw, placed = (row.slot + 180) % 360 - 180, placed | 1 << agent
             _stand_in(w, body, row.low[0], row.low[1], row.low[2])
-    for number in range(w.header.player_count):
+    for number in range(1, w.header.player_count):
         if not placed >> number & 1:
             is_found, x, y, z = find_safe_ground(w, scene.origin[0], scene.origin[1], scene.origin[2], True)
             if is_found:
                 _stand_in(w, w.entities[w.header.players[number].entity], x, y, z)
+
+
+@kernel
+def _random_agent(w: World, placed: int) -> int:
+    """One who has not been placed, or NONE."""
+    if placed == (1 << w.header.player_count) - 1:
+        return NONE
+    while True:
+        agent = next_int(w, 0, w.header.player_count - 1)
+        if not placed >> agent & 1:
+            return agent
 
 
 @kernel

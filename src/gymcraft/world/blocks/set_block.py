@@ -5,7 +5,7 @@ from gymcraft.world.blocks.containers import drop_contents
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.blocks.tick_queue import schedule_tick
 from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
-from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import (
@@ -66,8 +66,9 @@ def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
     w.scratch.box_count = 0
     for at in range(*entities_near(w, x + 0.5, 1.0)):
         e = w.entities[entity_index(w, at)]
-        is_alive = e.living and e.health > 0
-        if is_alive and collect_shape(w, state, x, y, z, bounding_box(e, e.x, e.y, e.z)) != NO_OBSTACLE:
+        if not can_collide(w, e):
+            continue
+        if collect_shape(w, state, x, y, z, bounding_box(e, e.x, e.y, e.z)) != NO_OBSTACLE:
             return True
     return False
 

@@ -127,6 +127,8 @@ def _special_attack(w: World, e: Entity, victim: Entity, ai: int) -> bool:
 @kernel
 def tick_fight(w: World, e: Entity) -> None:
     job, index, ai = e.job, find_entity(w, e.mind.target), w.tables.entities[e.type].mind
+    if index != NONE and w.entities[index].player and w.entities[index].invulnerable and not e.player:
+        index = NONE  # mobs forget a player who has gone into creative or spectator mode
     if index != NONE and w.entities[index].health > 0 and not _special_attack(w, e, w.entities[index], ai):
         if e.mind.cooldown == 0 and ai != CREEPER and attack(w, e, w.entities[index]):
             e.mind.cooldown = 18 if ai == WARDEN else 20

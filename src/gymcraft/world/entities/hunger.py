@@ -10,7 +10,7 @@ from gymcraft.world.entities.health import (
 from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.state.events import log_event
-from gymcraft.world.state.records import CONSUMED, DONE, Entity, World
+from gymcraft.world.state.records import CONSUMED, DONE, NO_ITEM, Entity, World
 
 MAX_FOOD = 20
 
@@ -18,6 +18,9 @@ MAX_FOOD = 20
 @kernel
 def tick_eating(w: World, e: Entity) -> None:
     stack = w.containers[e.inventory].slots[e.job.slot]
+    if stack.item != e.job.target:
+        end_action(e, NO_ITEM)
+        return
     food = w.tables.items[stack.item]
     e.job.strokes += 1
     if e.job.strokes < food.eat_ticks:

@@ -12,7 +12,7 @@ from gymcraft.world.physics.collision import Box, bounding_box, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode
 from gymcraft.world.physics.movement import move
 from gymcraft.world.physics.raycast import NO_HIT, ray_box_hit, raycast
-from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import jitter
 from gymcraft.world.tables.schema import AIR, CREEPER, FIRE, PRICKLY
@@ -71,7 +71,7 @@ def _tick_projectile(w: World, shot: Entity) -> None:
     for at in range(*entities_near(w, shot.x, abs(shot.vx) + 0.3)):
         index = entity_index(w, at)
         e = w.entities[index]
-        if e.living and e.health > 0 and (e.id != shot.mind.attacker or shot.age > 5):
+        if can_collide(w, e) and (e.id != shot.mind.attacker or shot.age > 5):
             x0, y0, z0, x1, y1, z1 = bounding_box(e, e.x, e.y, e.z)
             reached = ray_box_hit(start, vec, Box(x0 - 0.3, y0 - 0.3, z0 - 0.3, x1 + 0.3, y1 + 0.3, z1 + 0.3))
             if reached < t:

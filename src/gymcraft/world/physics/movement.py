@@ -15,7 +15,7 @@ from gymcraft.world.physics.collision import (
     is_free,
     swept_box,
 )
-from gymcraft.world.state.entity_index import entities_near, entity_index
+from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.records import JUMP_BOOST, Entity, World
 from gymcraft.world.tables.schema import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
 
@@ -164,7 +164,7 @@ def push_entities(w: World, index: int) -> None:
         dx, dz = other.x - x, other.z - e.z
         apart = max(abs(dx), abs(dz))
         overlaps = apart < (e.width + other.width) / 2 and -other.height < other.y - e.y < e.height
-        if overlaps and other.living and other.health > 0:
+        if overlaps and can_collide(w, other) and can_collide(w, e):
             pushed += 1
             push = 0.1 / math.sqrt(apart) * min(1.0, 1 / math.sqrt(apart)) if apart >= 0.01 else 0.0
             e.vx, e.vz = e.vx - dx * push, e.vz - dz * push

@@ -14,6 +14,7 @@ from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
 from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
+from gymcraft.world.state.entity_index import can_collide
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DIGGING, DONE, NONE, OPENED, REFUSED, Entity, World
@@ -96,7 +97,7 @@ def find_crosshair_target(w: World, e: Entity, aim: CrosshairTarget) -> None:
     for index in range(w.header.entity_count):
         other = w.entities[index]
         near = max(abs(other.x - e.x), abs(other.z - e.z)) < PLAYER_REACH + other.width
-        if near and other.living and other.health > 0 and other.id != e.id:
+        if near and can_collide(w, other) and other.id != e.id:
             t = ray_box_hit(eyes, ray, bounding_box(other, other.x, other.y, other.z))
             if t < aim.distance and t * BLOCK_REACH <= PLAYER_REACH:
                 aim.mob, aim.distance = index, t

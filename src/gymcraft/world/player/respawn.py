@@ -4,6 +4,7 @@ from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import cell_index, flags_at
 from gymcraft.world.blocks.set_block import is_obstructed, set_block
+from gymcraft.world.physics.collision import NO_OBSTACLE, Box, highest_obstacle
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import AIR, DANGEROUS, LAVA, SOLID, WATER
@@ -27,6 +28,8 @@ def _is_safe(w: World, x: int, y: int, z: int, alone: bool) -> bool:
     floor, room = flags_at(w, x, y - 1, z), flags_at(w, x, y, z) | flags_at(w, x, y + 1, z)
     if floor & (SOLID | DANGEROUS) != SOLID or room & (SOLID | WATER | LAVA | DANGEROUS):
         return False
+    if highest_obstacle(w, Box(x + 0.2, y + 0.0, z + 0.2, x + 0.8, y + 1.0, z + 0.8)) != NO_OBSTACLE:
+        return False  # a fence or a wall reaches into the cell above it
     return not (_is_near_lava(w, x, y, z) or (alone and is_obstructed(w, w.tables.ids.stone, x, y, z)))
 
 

@@ -181,7 +181,7 @@ def use_in_air(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
         return WORLD_FULL
     if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
         begin_action(e, EATING, 0.0, 0.0, 0.0)
-        e.job.slot, e.dose = slot, effect
+        e.job.slot, e.job.target, e.dose = slot, stack.item, effect
         return DONE
     if item.use == THROW:
         dx, dy, dz = look_direction(e)

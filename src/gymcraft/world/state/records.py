@@ -134,7 +134,7 @@ class LongAction(Record):
 
     kind: U8
     outcome: U8
-    target: int  # an entity's id, or the block being dug
+    target: int  # an entity's id, the block being dug, or the item being eaten
     target_moved: bool
     x: float
     y: float

@@ -38,12 +38,18 @@ def update_shulker_boxes(level: Level) -> None:
         level.header.shulker_boxes_changed = False
 
 
-def _pack(level: Level, item: Entity) -> None:
-    container = level.inventory_of(item)
+def item_components(level: Level, container: Container) -> dict[str, Any]:
+    """The contents, name and lock that a box's item carries."""
     data = container_data(level, container)
     components = {name: data[key] for key, name in _COMPONENTS.items() if key in data}
     if data["Items"]:
         components[_CONTENTS] = [{"slot": int(each.pop("Slot")), "item": each} for each in data["Items"]]
+    return components
+
+
+def _pack(level: Level, item: Entity) -> None:
+    container = level.inventory_of(item)
+    components = item_components(level, container)
     item.stack.components = level.text_index(snbt.dump(components) if components else "")
     clear(container)
     item.inventory = NONE
