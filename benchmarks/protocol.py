@@ -42,12 +42,21 @@ def stepper(env):
             for _ in range(997)
         ]
     )
-    env.reset(seed=0)
-    env.step(
-        batch("/open_menu self", "/update_interesting_blocks add oak_log stone chest", "/send_chat hello")
+    opening = batch(
+        "/open_menu self", "/update_interesting_blocks add oak_log stone chest", "/send_chat hello"
     )
-    assert len(env.step(next(moves))[0]) == 1 + 8
-    return lambda: env.step(next(moves))
+
+    def reset():
+        env.reset(seed=0)
+        assert len(env.step(opening)[0]) == 1 + 8
+
+    def step():
+        _, _, terminated, _, _ = env.step(next(moves))
+        if terminated:  # it has drowned in the pond, and a dead agent's steps would be cheaper
+            reset()
+
+    reset()
+    return step
 
 
 def resetter(task, **options):

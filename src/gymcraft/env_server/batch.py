@@ -16,7 +16,7 @@ from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.state.records import FETCHING, IDLE, WALKING
 
 MAX_ACTIONS = 1024
-_UNLIMITED = 2**62
+UNLIMITED = 2**62
 _DEAD = "agent entity is dead"
 
 ActionRequest = tuple[str, Message | None]  # a component id and its payload
@@ -40,9 +40,9 @@ class ActionRunner:
         self._ctx, self._requests, self._timeout, self._is_active = ctx, requests, timeout, is_active
         self._problem = self._batch_error(len(requests))
         self._is_pause = bool(self._problem or not requests)  # one tick passes, with no action in it
-        self.ticks_left = 1 if self._is_pause else _UNLIMITED
+        self.ticks_left = 1 if self._is_pause else UNLIMITED
         if timeout > 0 and not self._is_pause:
-            self.ticks_left = max(1, math.floor(min(timeout * TICKS_PER_SECOND + 0.5, _UNLIMITED)))
+            self.ticks_left = max(1, math.floor(min(timeout * TICKS_PER_SECOND + 0.5, UNLIMITED)))
         self._elapsed = 0
         self._reports: list[ActionState] = []
         self._started: ActionResult | PendingResult | ActionState | None = None  # the last if it was refused
@@ -55,8 +55,8 @@ class ActionRunner:
         ctx.state.walk_cut_short = False
         if self._is_pause:
             return
-        if not self._reports and ctx.agent.job.kind != IDLE:  # an action of the mob's own AI is cancelled
-            clear(ctx.agent.job)
+        if not self._reports and ctx.job.kind != IDLE:  # an action of the mob's own AI is cancelled
+            clear(ctx.job)
         ctx.player.acting = True
         try:
             self._started = self._start(*self._requests[len(self._reports)])
@@ -73,7 +73,7 @@ class ActionRunner:
             return self._end("failed", self._problem, {"stopped_index": 0})
         if self._is_pause:
             return self._end("completed", "action batch completed as noop (0/0)", {})
-        if self._ctx.agent.job.kind != IDLE and self.ticks_left > 0 and self._is_active():
+        if self._ctx.job.kind != IDLE and self.ticks_left > 0 and self._is_active():
             return None
         if (menu := self._ctx.menus.open) and menu.cell:
             menu.is_valid()  # records that the menu became invalid, which a later action could hide
@@ -90,7 +90,7 @@ class ActionRunner:
         """Ends the step from outside."""
         result, index = _failure(_InterruptedError(reason)), len(self._reports)
         if self._started is not None:
-            self._ctx.agent.job.kind = IDLE
+            self._ctx.job.kind = IDLE
             self._report(result)
         return self._stop(index, result)
 
@@ -134,7 +134,7 @@ class ActionRunner:
         return _state("completed", done.description, done.details)
 
     def _finish(self, started: ActionResult | PendingResult) -> ActionResult:
-        ctx, job = self._ctx, self._ctx.agent.job
+        ctx, job = self._ctx, self._ctx.job
         if ctx.agent.health <= 0:
             raise ActionError(_DEAD)
         if job.kind != IDLE:
@@ -160,8 +160,9 @@ class ActionRunner:
 
     def _end(self, status: str, description: str, details: dict[str, Any]) -> ActionState:
         self._ctx.player.acting = False
-        counts = {"total_count": len(self._requests), "completed_count": 0, "stopped_index": -1}
-        return _state(status, description, {**counts, "actions": self._reports, **details})
+        total = len(self._requests)
+        defaults = {"total_count": total, "completed_count": 0, "stopped_index": -1, "actions": self._reports}
+        return _state(status, description, defaults | details)
 
     def _timed_out(self) -> ActionError:
         return ActionError("action batch timeout", timeout_seconds=self._timeout, elapsed_ticks=self._elapsed)

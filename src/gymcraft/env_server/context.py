@@ -40,6 +40,7 @@ class EnvContext:
     def sync_with_level(self) -> None:
         """Call after the level was rebuilt."""
         self.agent = self.episode.body
+        self.job = self.agent.job  # ctypes makes a new object each time that a record's part is read
         self.state, self.inventory = self.level.player_state(self.agent), self.level.inventory_of(self.agent)
         self.menus = Menus(self.level, self.agent)
         self.seen_menu = SeenMenu(0, b"", [], b"")

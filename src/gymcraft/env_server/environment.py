@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from gymcraft.env_server.batch import ActionRequest, ActionRunner, ActionState
+from gymcraft.env_server.batch import UNLIMITED, ActionRequest, ActionRunner, ActionState
 from gymcraft.env_server.clock import Clock
 from gymcraft.env_server.context import EnvContext
 from gymcraft.env_server.observations import WRITERS
@@ -119,19 +119,18 @@ class Environment:
 
     def advance(self) -> dict[int, StepResult]:
         """Starts the actions that are due, and runs ticks until one of them ends. Returns the ended steps."""
-        runners, level = list(self.running.items()), self._state.level
-        if len(runners) > 1:
-            order = (player_in_turn(level.world, turn) for turn in range(len(self._contexts)))
-            runners = [(agent, self.running[agent]) for agent in order if agent in self.running]
+        runners, limit, ended = self._runners_in_turn(), UNLIMITED, {}
         for _, runner in runners:
             runner.start()
-        ticks = self.clock.run(level, min([runner.ticks_left for _, runner in runners]))
+            limit = min(limit, runner.ticks_left)
+        ticks = self.clock.run(self._state.level, limit)
         self._state.count_events()
-        ended = {agent: state for agent, runner in runners if (state := runner.poll(ticks))}
+        for agent, runner in runners:
+            if state := runner.poll(ticks):
+                ended[agent] = state
+                self._contexts[agent].menus.close_if_invalid()
         if not ended:
             return {}
-        for agent in ended:
-            self._contexts[agent].menus.close_if_invalid()
         for episode in self._state.agents:
             if episode.agent in ended or not episode.has_ended:
                 episode.evaluate()
@@ -169,6 +168,12 @@ class Environment:
                 raise ValueError("it lacks an agent")
         self._state, self._contexts, self._next_seed = state, contexts, seed
         self._begin(last_actions)
+
+    def _runners_in_turn(self) -> list[tuple[int, ActionRunner]]:
+        if len(self.running) == 1:
+            return list(self.running.items())
+        order = [player_in_turn(self.level.world, turn) for turn in range(len(self._contexts))]
+        return [(agent, self.running[agent]) for agent in order if agent in self.running]
 
     def _new_contexts(self, state: TaskState) -> list[EnvContext]:
         uuids = self.uuids[: len(state.agents)]

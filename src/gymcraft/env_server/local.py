@@ -99,5 +99,7 @@ def decode_step(result: StepResult) -> tuple[Observation, float, bool, bool, Inf
 
 
 def _decode(view: EncodedObservation) -> Observation:
-    components = {name: _DECODERS[name](data) for name, data in view.components}
-    return cast(Observation, {"header": ProtoObservationHeader.FromString(view.header), **components})
+    observation = {"header": ProtoObservationHeader.FromString(view.header)}
+    for name, data in view.components:
+        observation[name] = _DECODERS[name](data)
+    return cast(Observation, observation)

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import gc
 import inspect
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast, get_args, get_origin
 
@@ -83,8 +84,8 @@ class _Entry(_Kernel):
         self._result = compile_entry(self.function, self.signature(), _OPTIONS)
         return dump_entry(self._result)
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self.compiled(*arguments)
+    # A property, so that a call goes straight to the machine code, with no Python function in between.
+    __call__ = property(operator.attrgetter("compiled"))
 
 
 @functools.cache

@@ -11,11 +11,12 @@ from google.protobuf.message import Message
 
 
 def _varint(value: int) -> bytes:
-    digits = []
+    digits = bytearray()
     while value > 0x7F:
         digits.append(value & 0x7F | 0x80)
         value >>= 7
-    return bytes([*digits, value])
+    digits.append(value)
+    return bytes(digits)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -30,7 +31,7 @@ def bytes_field(number: int, content: bytes) -> bytes:
 
 def varint_field(number: int, value: int) -> bytes:
     """Encodes a non-negative integer field."""
-    return _varint(number << 3) + _varint(value)
+    return (number << 3).to_bytes() + _varint(value)
 
 
 class FloatPacker:

@@ -53,7 +53,8 @@ class AgentEpisode:
     def end_step(self) -> tuple[float, bool, bool]:
         """The step's reward, and whether the episode is terminated or truncated. Evaluate the goal first."""
         self.steps += 1
-        reward, self.reward, terminated = self.reward, 0.0, self.is_terminated
+        reward, self.reward = self.reward, 0.0
+        terminated = self.has_ended and self.is_terminated
         self.has_ended = terminated or self._is_cut_off()
         return reward, terminated, self.has_ended and not terminated
 
