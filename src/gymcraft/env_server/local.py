@@ -99,7 +99,7 @@ def decode_step(result: StepResult) -> tuple[Observation, float, bool, bool, Inf
 
 
 def _decode(view: EncodedObservation) -> Observation:
-    observation = {"header": ProtoObservationHeader.FromString(view.header)}
+    observation: dict[str, Any] = {"header": ProtoObservationHeader.FromString(view.header)}
     for name, data in view.components:
         observation[name] = _DECODERS[name](data)
     return cast(Observation, observation)
