@@ -153,7 +153,7 @@ def load_user_agent(name: str) -> Agent:
     def agent(game: Game) -> Turns:
         turns: Turns = (found() if isinstance(found, type) else found)(game)
         if not isinstance(turns, Generator):
-            raise BadInputError(f"{name} must yield after each game.step; see docs/llm-agents.md")
+            raise BadInputError(f"{name} must yield after each game.step; see docs/agents.md")
         return turns
 
     return agent
