@@ -72,6 +72,8 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
         raise BadInputError(
             "option commands is for gymcraft.make; for arrays, write the scene as a task of your own"
         )
+    if any(option.name == "max_ticks" for option in task.own_options):
+        rest["max_ticks"] = values["max_ticks"]
     return ArraySettings(**values, lists=lists, task_options=task.read_options(rest))
 
 

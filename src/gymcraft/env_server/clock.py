@@ -53,6 +53,7 @@ class RealClock(Clock):
         due = int((time.monotonic() - self._last_tick) * TICKS_PER_SECOND)
         self._last_tick += due / TICKS_PER_SECOND
         due = min(due, 60 * TICKS_PER_SECOND)  # after a suspend, skip the rest, as the game does
+        due = task_state.limit_to_budget(due)
         while due > 0:
             due -= advance(task_state.level, due)
             task_state.count_events()

@@ -119,7 +119,9 @@ class Environment:
 
     def advance(self) -> dict[int, StepResult]:
         """Starts the actions that are due, and runs ticks until one of them ends. Returns the ended steps."""
-        runners, limit, ended = self._runners_in_turn(), UNLIMITED, {}
+        runners, limit, ended = self._runners_in_turn(), self._state.limit_to_budget(UNLIMITED), {}
+        if limit == 0:
+            return self._end_steps({}, runners)
         for _, runner in runners:
             runner.start()
             limit = min(limit, runner.ticks_left)
@@ -129,15 +131,7 @@ class Environment:
             if state := runner.poll(ticks):
                 ended[agent] = state
                 self._contexts[agent].menus.close_if_invalid()
-        if not ended:
-            return {}
-        for episode in self._state.agents:
-            if episode.agent in ended or not episode.has_ended:
-                episode.evaluate()
-        for agent, runner in runners:
-            if agent not in ended and self._state.agents[agent].has_ended:
-                ended[agent] = runner.interrupt("the episode has ended")
-        return {agent: self._end_step(agent, state) for agent, state in ended.items()}
+        return self._end_steps(ended, runners) if ended or self._is_out_of_ticks() else {}
 
     def interrupt(self, agent: int, reason: str) -> StepResult:
         """Ends an agent's step, or an empty one if it has none, without a tick."""
@@ -198,6 +192,22 @@ class Environment:
             return ctx.episode.facts
         entity_ids = {each.agent_name: each.agent.id for each in self._contexts}
         return {**ctx.episode.facts, "agent": ctx.agent_name, "agents": entity_ids}
+
+    def _is_out_of_ticks(self) -> bool:
+        return self._state.limit_to_budget(1) == 0
+
+    def _end_steps(
+        self, ended: dict[int, ActionState], runners: list[tuple[int, ActionRunner]]
+    ) -> dict[int, StepResult]:
+        """Evaluates the goals, and also ends the step of each agent whose episode is over."""
+        for episode in self._state.agents:
+            if episode.agent in ended or not episode.has_ended:
+                episode.evaluate()
+        for agent, runner in runners:
+            if agent not in ended and self._state.agents[agent].has_ended:
+                reason = "the ticks have run out" if self._is_out_of_ticks() else "the episode has ended"
+                ended[agent] = runner.interrupt(reason)
+        return {agent: self._end_step(agent, state) for agent, state in ended.items()}
 
     def _end_step(self, agent: int, state: ActionState) -> StepResult:
         del self.running[agent]

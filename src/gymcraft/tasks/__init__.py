@@ -3,7 +3,7 @@
 from gymcraft.tasks import goal
 from gymcraft.tasks.checking import check_task
 from gymcraft.tasks.from_files import from_save, from_structure
-from gymcraft.tasks.options import Option, agents, max_steps
+from gymcraft.tasks.options import Option, agents, max_steps, max_ticks
 from gymcraft.tasks.registry import register
 from gymcraft.tasks.scene import (
     SURVIVAL,
@@ -19,11 +19,14 @@ from gymcraft.tasks.scene import (
     landscape,
     meadow,
 )
+from gymcraft.tasks.splits import TEST_SEEDS, TRAIN_SEEDS
 from gymcraft.tasks.task import FAR_SIGHT, Sight, Task
 
 __all__ = [
     "FAR_SIGHT",
     "SURVIVAL",
+    "TEST_SEEDS",
+    "TRAIN_SEEDS",
     "Drop",
     "Fill",
     "GameRules",
@@ -43,6 +46,7 @@ __all__ = [
     "goal",
     "landscape",
     "max_steps",
+    "max_ticks",
     "meadow",
     "register",
 ]

@@ -1,5 +1,6 @@
 """One agent's part in a running task: its steps, and its progress towards the goal."""
 
+import math
 from typing import Any
 
 from gymcraft.jit.structs import lazy_zeros
@@ -59,7 +60,9 @@ class AgentEpisode:
         return reward, terminated, self.has_ended and not terminated
 
     def _is_cut_off(self) -> bool:
-        return bool(self.goal.cut_off or self.steps >= self.options.get("max_steps", self.steps + 1))
+        is_out_of_steps = self.steps >= self.options.get("max_steps", math.inf)
+        is_out_of_ticks = self.level.header.tick >= self.options.get("max_ticks", math.inf)
+        return bool(self.goal.cut_off or is_out_of_steps or is_out_of_ticks)
 
     def told(self) -> dict[str, Any]:
         return dict(self.task.told(self.options))

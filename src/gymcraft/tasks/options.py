@@ -91,6 +91,11 @@ def max_steps(default: int) -> Option:
     return Option("max_steps", default, "Steps until the episode is truncated.")
 
 
+def max_ticks(default: int) -> Option:
+    """A budget of game ticks, which holds for the protocol and the arrays alike."""
+    return Option("max_ticks", default, "Ticks until the episode is truncated.")
+
+
 def agents(default: int = 2, least: int = 2, most: int = MAX_AGENTS) -> Option:
     if not 1 <= least <= default <= most <= MAX_AGENTS:
         raise BadInputError(f"agents needs 1 <= least <= default <= most <= {MAX_AGENTS}")

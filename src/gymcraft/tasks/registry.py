@@ -14,7 +14,8 @@ ENTRY_POINTS = "gymcraft.tasks"
 
 _OURS = (
     "iron_mining", "parkour_mob", "iron_golem_warden", "simple_mob", "chop_tree", "navigate", "open_chest",
-    "obtain", "obtain_diamond", "fight", "survive_night", "build", "co_build", "co_craft", "duel",
+    "obtain", "obtain_diamond", "fight", "survive_night", "build", "survival", "co_build", "co_craft",
+    "duel",
 )  # fmt: skip
 
 TASKS: dict[str, Task] = {

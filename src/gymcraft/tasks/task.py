@@ -58,7 +58,19 @@ def default_facts(episode: EpisodeView) -> dict[str, Any]:
     if rows.plan_count:
         cells = [cell for cell in rows.plan[: rows.plan_count] if cell.block]
         told["blueprint"] = [{**position((c.x, c.y, c.z)), "block": blocks[c.block].name} for c in cells]
-    return {"goal": told} if told else {}
+    facts: dict[str, Any] = {"goal": told} if told else {}
+    if episode.scene.has_land:
+        facts["bounds"] = _bounds(episode.scene)
+    if "max_ticks" in episode.options:
+        facts["max_ticks"] = episode.options["max_ticks"]
+    return facts
+
+
+def _bounds(scene: Scene) -> dict[str, dict[str, int]]:
+    """The world's lowest and highest cell."""
+    x, y, z = scene.origin
+    corners = {"min": scene.low, "max": scene.high}
+    return {name: position((x + dx, y + dy, z + dz)) for name, (dx, dy, dz) in corners.items()}
 
 
 def default_progress(episode: EpisodeView) -> dict[str, Any]:
@@ -66,11 +78,14 @@ def default_progress(episode: EpisodeView) -> dict[str, Any]:
     if not episode.ops:
         return {}
     level = episode.level
-    return {
+    progress = {
         **milestone_progress(episode),
         "food": 20 - episode.body.hunger,
         "time_of_day": level.header.day_time % 24000,
     }
+    if "max_ticks" in episode.options:
+        progress["ticks_left"] = max(0, episode.options["max_ticks"] - level.header.tick)
+    return progress
 
 
 def milestone_progress(episode: EpisodeView) -> dict[str, Any]:
@@ -96,6 +111,7 @@ class Sight(NamedTuple):
 FAR_SIGHT = Sight(15, 4096, 256, fluids=True)
 
 _MAX_SIGHT = Sight(15, 4096, 4096)
+_TIERS = ("raw", "assisted", "skills")
 _ACTIONS = tuple(action.name for action in ACTIONS.values())
 _OBSERVATIONS = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
 
@@ -125,7 +141,12 @@ class Task:
     """The keys of `info` that change with each step."""
     sight: Sight = field(default_factory=Sight)
     max_ticks: int = 6000
-    """Where the array interface truncates an episode. Its steps are too short for `max_steps`."""
+    """Where the array interface truncates an episode. Its steps are too short for `max_steps`.
+
+    For a budget that holds over the protocol too, declare the option `max_ticks(...)`, which replaces this.
+    """
+    tier: str = "raw"
+    """How much is done for a model unless its user chooses: raw, assisted or skills."""
     pickup_reach: float = 1.5
     free_placing: bool = False
     """Whether `set_block` takes any state and NBT, as the mod's does: ripe wheat, or a full chest."""
@@ -141,12 +162,17 @@ class Task:
         for kind, names, known in (
             ("action", self.actions, _ACTIONS),
             ("observation", self.observations, _OBSERVATIONS),
+            ("tier", (self.tier,), _TIERS),
         ):
             if wrong := [name for name in names if name not in known]:
                 raise unknown(kind, wrong[0], known)
         for option in (each for each in self.own_options if each.name == "agents"):
             if type(option.default) is not int or not 1 <= option.least <= option.most <= MAX_AGENTS:
                 raise BadInputError("the option agents is the number of agents; declare it with agents(...)")
+        for option in (each for each in self.own_options if each.name == "max_ticks"):
+            if type(option.default) is not int or not 1 <= option.least <= option.default:
+                raise BadInputError("the option max_ticks is the tick budget; declare it with max_ticks(...)")
+            object.__setattr__(self, "max_ticks", option.default)
         if not all(1 <= value <= most for value, most in zip(self.sight[:3], _MAX_SIGHT, strict=False)):
             raise BadInputError(f"a sight's numbers run from 1 to {_MAX_SIGHT[:3]}, unlike {self.sight[:3]}")
 

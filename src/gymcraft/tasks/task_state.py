@@ -128,6 +128,12 @@ class TaskState:
             )
             episode.facts = self.task.facts(episode)
 
+    def limit_to_budget(self, ticks: int) -> int:
+        """How many of these ticks the option `max_ticks` still allows, if the task has it."""
+        if "max_ticks" not in self.options:
+            return ticks
+        return min(ticks, max(0, int(self.options["max_ticks"]) - self.level.header.tick))
+
     def set_baselines(self) -> None:
         """What has changed so far earns no reward."""
         self.count_events()
