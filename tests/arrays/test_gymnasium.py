@@ -33,7 +33,7 @@ def test_every_task_has_an_id():
         "iron_mining",
         "chop_tree",
     }
-    assert "gymcraft/ObtainDiamond-v0" in IDS and len(IDS) == 12
+    assert "gymcraft/ObtainDiamond-v0" in IDS and len(IDS) == 14
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,7 @@ def test_every_task_has_an_id():
 def test_check_env_has_nothing_to_say(env_id, options):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", ".*Build-v0 is out of date")
         env = gymnasium.make(env_id, **options)
         check_env(env.unwrapped)
         env.reset(seed=1)
@@ -84,6 +85,20 @@ def test_seeds_give_the_worlds_of_the_protocol_also_after_the_first():
         assert Hands(env, seed).cells("iron_ore") == [(-ore["x"], ore["z"], 0)]
 
 
+def test_build_has_an_id_for_the_fixed_blueprints_and_one_for_the_generated():
+    def blueprints(env_id):
+        envs = gymnasium.make_vec(env_id, 30, size=32, view_radius=5)
+        return envs.reset(seed=0)[0]["blueprint"]
+
+    with pytest.warns(DeprecationWarning, match="out of date"):
+        assert len(np.unique(blueprints("gymcraft/Build-v0"), axis=0)) == 5
+    protocol = gymcraft.make("build")
+    for seed, view in enumerate(blueprints("gymcraft/Build-v1")):
+        cells = protocol.reset(seed=seed, options={"size": 32})[1]["goal"]["blueprint"]
+        expected = {(5 - each["x"], 5 + each["z"], each["y"] - 61) for each in cells}
+        assert set(map(tuple, np.argwhere(view > 1).tolist())) == expected
+
+
 def test_the_seed_in_the_info_replays_an_episode():
     env = gymnasium.make("gymcraft/ChopTree-v0")
     first, other = env.reset(), gymnasium.make("gymcraft/ChopTree-v0").reset()
@@ -92,7 +107,7 @@ def test_the_seed_in_the_info_replays_an_episode():
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-@pytest.mark.parametrize("env_id", ["gymcraft/Build-v0", "gymcraft/Fight-v0", "gymcraft/ObtainDiamond-v0"])
+@pytest.mark.parametrize("env_id", ["gymcraft/Build-v1", "gymcraft/Fight-v0", "gymcraft/ObtainDiamond-v0"])
 def test_a_copy_goes_on_as_the_original(env_id, copied):
     env = copied(gymnasium.make(env_id, pixels=True, dense_reward=True, break_speed=20))
     env.reset(seed=3)

@@ -73,7 +73,7 @@ def test_in_every_mode_and_on_any_threads(mode, threads):
 
 
 @pytest.mark.parametrize(
-    "env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/SimpleMob-v0", "gymcraft/Build-v0"]
+    "env_id", ["gymcraft/ObtainDiamond-v0", "gymcraft/SimpleMob-v0", "gymcraft/Build-v1"]
 )
 def test_what_is_kept_between_steps_never_goes_stale(env_id):
     """A copy has kept nothing, so it observes everything afresh."""

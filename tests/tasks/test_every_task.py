@@ -4,6 +4,7 @@ import pytest
 from support.playground import Player
 
 import gymcraft
+from gymcraft.tasks.registry import TASKS
 
 
 @pytest.mark.parametrize(
@@ -48,3 +49,14 @@ def test_the_yard_has_something_for_each_action():
         assert player.attempt(f"/move_to {x} {y} {z} 0.3")["description"] == "reached target"
     assert (player.me.health, player.reward, player.terminated) == (20, 0, False)
     assert player.attempt("/move_to 0 64 13.5 0.3")["status"] == "failed"
+
+
+def test_only_the_mods_tasks_ignore_an_unknown_option():
+    lenient = set()
+    for name, task in TASKS.items():
+        try:
+            task.read_options({"itme": "torch"})
+        except gymcraft.BadInputError:
+            continue
+        lenient.add(name)
+    assert lenient == {"iron_mining", "parkour_mob", "iron_golem_warden", "simple_mob"}

@@ -1,10 +1,13 @@
 import dataclasses
 import math
+from collections import Counter
 
 import pytest
 from support.playground import Player
 
 import gymcraft
+from gymcraft import runs
+from gymcraft.agents import Planner
 from gymcraft.tasks import Give
 from gymcraft.tasks.registry import TASKS
 from gymcraft.tasks.task_state import TaskState
@@ -131,8 +134,31 @@ def test_foes_start_around_the_agent():
         assert all(6 <= math.hypot(foe.x - 0.5, foe.z - 0.5) <= 10 for foe in foes)
 
 
-def test_the_seed_or_the_option_chooses_the_blueprint():
-    assert len({str(play.agents[0].facts) for play in starts("build", range(40))}) == 5
+def test_each_seed_makes_a_blueprint_that_stands_and_that_the_materials_suffice_for():
+    found = set()
+    for play in starts("build", range(200), size=32):
+        blueprint = play.agents[0].facts["goal"]["blueprint"]
+        cells = [(each["x"], each["y"], each["z"]) for each in blueprint]
+        counts = Counter(each["block"] for each in blueprint)
+        assert len(counts) == 3 and max(counts.values()) <= 16 and len(cells) >= 14
+        assert all(y == 64 or (x, y - 1, z) in cells[:at] for at, (x, y, z) in enumerate(cells))
+        assert all(2 <= x <= 5 and y < 68 and abs(z) <= 2 for x, y, z in cells)
+        found.add(str(blueprint))
+    assert len(found) == 200
+
+
+def test_a_generated_blueprint_is_won_whatever_stands_beside_it():
+    def is_narrow(state):
+        return all(cell["z"] > -2 for cell in state.agents[0].facts["goal"]["blueprint"])
+
+    seed = next(seed for seed, each in enumerate(starts("build", range(99), size=32)) if is_narrow(each))
+    options = {"size": 32, "commands": ["setblock 2 64 -2 cobblestone"]}
+    result = runs.play(gymcraft.make("build"), Planner(), runs.Setup("build", seed=seed, options=options))
+    assert (result.success, result.reward) == (True, pytest.approx(20))
+
+
+def test_the_option_chooses_one_of_the_fixed_blueprints():
+    assert len({str(play.agents[0].facts) for play in starts("build", range(40), blueprint="any")}) == 5
     assert len({str(play.agents[0].facts) for play in starts("build", range(5), blueprint="Hut")}) == 1
 
 
@@ -166,6 +192,7 @@ def test_a_block_in_the_doorway_spoils_the_building():
         ("obtain", {"item": "air"}, "air is no item"),
         ("obtain", {"size": 16}, "size must be a whole number from 32 to 256"),
         ("navigate", {"size": 32}, "size must be a whole number from 48 to 256"),
+        ("obtain", {"itme": "torch"}, "unknown obtain option 'itme'; did you mean 'item'"),
         ("fight", {"mob": "boat"}, "not a mob"),
         ("build", {"blueprint": "hat"}, "did you mean 'hut'"),
     ],

@@ -42,14 +42,14 @@ class ArrayEnvBase:
         if not self._has_reset:
             raise ResetNeeded("call reset() first")
 
-    def _seed_world(self, index: int, seed: int | None, rng: np.random.Generator) -> None:
+    def _seed_world(self, index: int, seed: int | None, rng: np.random.Generator, offset: int = 0) -> None:
         """Without a seed, a world continues the sequence of seeds that its last seed began."""
         if seed is not None:
             if not isinstance(seed, int | np.integer) or seed < 0:
                 raise BadInputError(f"a seed is a whole number from 0 up, not {seed!r:.80}")
-            self._worlds.next_seeds[index] = int(seed) % 2**63
+            self._worlds.set_seed(index, int(seed), offset)
         elif not self._has_reset:
-            self._worlds.next_seeds[index] = rng.integers(2**31)
+            self._worlds.set_seed(index, int(rng.integers(2**31)))
 
     def _observation(self, row: int) -> ArrayObservation:
         arrays = self._worlds.observation

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gymcraft.arrays._seed_cycle import read_seeds
 from gymcraft.tasks import Option, Task
+from gymcraft.tasks.task import VOCABULARY_LISTS
 from gymcraft.util.errors import BadInputError, unknown
 
 NO_LIMIT = 2**31 - 1
-VOCABULARY_LISTS = ("blocks", "items", "entities", "recipes")
 
 Size = tuple[int, int]  # height, width
 
@@ -30,8 +31,13 @@ class ArraySettings:
     render_mode: str | None
     render_size: Size
     camera: str
-    lists: dict[str, tuple[str, ...]]  # the parts of the vocabulary that were given
+    seeds: Sequence[int] | None
+    lists: dict[str, tuple[str, ...]]  # the parts of the vocabulary that the caller or the task gave
     task_options: dict[str, Any]
+
+    @property
+    def option_names(self) -> set[str]:
+        return {*vars(self), *VOCABULARY_LISTS, *self.task_options}
 
 
 def one_of(*names: str) -> Callable[[str], str]:
@@ -61,9 +67,11 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
     values["break_speed"] = _break_speed(rest.pop("break_speed", 1))
     values["picture_size"] = _size("picture_size", rest.pop("picture_size", 64))
     values["render_size"] = _size("render_size", rest.pop("render_size", (270, 480)))
+    values["seeds"] = read_seeds(rest.pop("seeds", None))
     values["render_mode"] = rest.pop("render_mode", None)
     if values["render_mode"] not in (None, "rgb_array"):
         raise BadInputError(f"render_mode must be None or 'rgb_array', not {values['render_mode']!r:.80}")
+    rest = {**task.vocabulary, **rest}
     lists = {name: _names(name, rest.pop(name)) for name in VOCABULARY_LISTS if name in rest}
     known = [*values, *VOCABULARY_LISTS, *(option.name for option in task.options)]
     if unknown_names := [name for name in rest if name not in known]:

@@ -20,6 +20,10 @@ from gymcraft.util.types import Array
 MAX_WORLDS, MAX_THREADS = 65_536, 256
 _WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work
 _RENDERED_WORLDS_PER_THREAD = 1
+_SHARED_ATTRIBUTES = (
+    "action_space", "observation_space", "metadata", "render_mode", "spec", "vocabulary", "action_names",
+    "milestone_names", "self_names", "np_random", "np_random_seed",
+)  # fmt: skip
 
 Observations = dict[str, Array]
 
@@ -61,6 +65,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         self._worlds = worlds = Worlds(task, options, self.num_worlds, self.threads)
         self._failure_names = np.array(worlds.failure_names, object)
         self._info_names = ["action_mask", "success", "ticks", "seed"] + ["active"] * (self.agents > 1)
+        self._user_attributes: dict[str, tuple[Any, ...]] = {}
         self.render_mode = worlds.settings.render_mode
         self.single_action_space = worlds.action_space
         self.single_observation_space = worlds.observation_space
@@ -74,9 +79,12 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         others, worlds = dict(options or {}), self._worlds
         chosen = self._read_mask(others.pop("reset_mask", None))
         reject_reset_options(others)
-        seeds = self._read_seeds(seed)
+        if seed is None and worlds.settings.seeds and not self._has_reset:
+            seed = int(self.np_random.integers(2**31))  # one start for all, so that no two begin alike
+        is_one_seed = isinstance(seed, int | np.integer)
+        seeds: Sequence[Any] = [seed] * self.num_worlds if is_one_seed else self._read_seeds(seed)
         for index in np.flatnonzero(chosen).tolist():
-            self._seed_world(index, seeds[index], self.np_random)
+            self._seed_world(index, seeds[index], self.np_random, index if is_one_seed else 0)
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         still_due = worlds.due & ~chosen
         worlds.due[:], self._has_reset = chosen, True
@@ -103,6 +111,41 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
     def render(self) -> Any:
         self._require_reset()
         return tuple(map(self._worlds.cameras.render, range(self.num_envs))) if self.render_mode else None
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As in `SyncVectorEnv`: each env's attribute, or the result of calling it if it is a method."""
+        if name == "action_masks":
+            return tuple(self.action_masks(*args, **kwargs))
+        if name == "render":
+            return tuple(self.render(*args, **kwargs) or [None] * self.num_envs)
+        if name == "get_wrapper_attr":
+            return self._attributes(*args, **kwargs)
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in self._attributes(name))
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Stores a value of the caller's for each env. A list or a tuple has one for each."""
+        if name in _SHARED_ATTRIBUTES or hasattr(self, name) or name in self._worlds.settings.option_names:
+            raise BadInputError(f"{name} cannot be set once the envs exist; give options to make_vec")
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise BadInputError(f"set_attr takes one value, or a list of {self.num_envs}, not {len(values)}")
+        self._user_attributes[name] = tuple(values)
+
+    def _attributes(self, name: str) -> tuple[Any, ...]:
+        if name in self._user_attributes:
+            return self._user_attributes[name]
+        if name in ("reset", "step", "close"):
+            raise BadInputError(f"the envs of a batch {name} together; use envs.{name}(...)")
+        if name not in _SHARED_ATTRIBUTES:
+            known = [*_SHARED_ATTRIBUTES, "action_masks", "render", *self._user_attributes]
+            raise AttributeError(str(unknown("attribute", str(name), known)))
+        if name == "metadata":
+            return (METADATA,) * self.num_envs
+        return (getattr(self, f"single_{name}" if name.endswith("_space") else name),) * self.num_envs
 
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_worlds"):
@@ -142,8 +185,6 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         return {**infos, **{"_" + name: present for name in (*infos, "milestones")}, "milestones": milestones}
 
     def _read_seeds(self, seed: Any) -> Sequence[Any]:
-        if isinstance(seed, int | np.integer):
-            return range(int(seed), int(seed) + self.num_worlds)
         seeds = [None] * self.num_envs if seed is None else seed
         if not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != self.num_envs:
             raise BadInputError(f"seed must be a whole number or a list of {self.num_envs}, not {seed!r:.80}")

@@ -174,7 +174,7 @@ def _blocks_in(scene: Scene, goal: Goal, items: Iterable[str]) -> list[str]:
         fill for line in goal for term in line.measure.terms for plan in term.blueprints for fill in plan
     ]
     fills = [each for each in (*scene.placements, *plans) if isinstance(each, Fill | Scatter)]
-    names = _subjects(goal, Op.BLOCKS, Op.PLACED, Op.BROKEN, Op.OPENED)
+    names = _subjects(goal, Op.BLOCKS, Op.PLACED, Op.BROKEN, Op.OPENED, Op.BUILT)
     for item in items:
         if scene.has_land and item in _ORES:
             names.append(f"#{_ORES[item]}_ores")

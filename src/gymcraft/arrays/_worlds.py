@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 
 from gymcraft.arrays._dense_reward import dense_reward_lines
+from gymcraft.arrays._seed_cycle import SeedCycle
 from gymcraft.arrays._settings import read_settings
 from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._vocabulary import PART_NAMES, discrete_actions, vocabulary_of, vocabulary_tables
@@ -79,6 +80,7 @@ class Worlds:
         self._batch = self._new_batch(count, places)
         self._make_worlds(count)
         self._make_arrays(count)
+        self._seed_cycle = SeedCycle(settings.seeds, count) if settings.seeds else None
         self._cameras: Cameras | None = None
         self._renders = settings.pixels or settings.depth
 
@@ -158,6 +160,13 @@ class Worlds:
         for name, array in (self.observation | self.results | inputs).items():
             setattr(self._batch, name, array.ctypes.data)
 
+    def set_seed(self, world: int, seed: int, offset: int = 0) -> None:
+        """Chooses a world's next episode: that of the seed which comes `offset` after this one."""
+        if self._seed_cycle:
+            self._seed_cycle.start(world, seed, offset)
+        else:
+            self.next_seeds[world] = (seed + offset) % 2**63
+
     def step(self) -> None:
         """Applies `actions`. A world that is `due` for a reset restarts instead."""
         at = find_invalid_action(self._batch)
@@ -174,6 +183,8 @@ class Worlds:
 
     def _run(self, stepping: bool) -> None:
         self._batch.stepping = stepping
+        if self._seed_cycle:
+            self._seed_cycle.deal(self.due, self.next_seeds)
         self._pool.run(run_worlds, self._batch)
         if self._renders:
             self.cameras.observe(self._pool, self._batch)
@@ -218,7 +229,8 @@ class Worlds:
 
     def _pickled_arrays(self) -> dict[str, Any]:
         observed = {f"observation {name}": array for name, array in self.observation.items()}
-        return {"due": self.due, "next_seeds": self.next_seeds, **self.results, **observed}
+        positions = {"seed_positions": self._seed_cycle.positions} if self._seed_cycle else {}
+        return {"due": self.due, "next_seeds": self.next_seeds, **positions, **self.results, **observed}
 
     def close(self) -> None:
         self._pool.close()

@@ -42,7 +42,6 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
             "name": f"gymcraft_{task.name}_v{task.version - 1}",
             "is_parallelizable": True,
         }
-        self._option_names = {*vars(worlds.settings), *worlds.settings.task_options}
         self.render_mode = worlds.settings.render_mode
         self.possible_agents = [agent_name(number) for number in range(worlds.agents)]
         self.agents: list[str] = []
@@ -59,10 +58,8 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[_Observations, _Infos]:
-        """As in PettingZoo's own envs, unknown `options` are ignored. Those of the env are refused."""
-        reject_reset_options(
-            {name: value for name, value in (options or {}).items() if name in self._option_names}
-        )
+        """It takes no options, but for the key "options", which PettingZoo's own API test passes."""
+        reject_reset_options({name: value for name, value in (options or {}).items() if name != "options"})
         self._seed_world(0, seed, np.random.default_rng())
         self._worlds.due[0] = self._has_reset = True
         self._worlds.restart_due()

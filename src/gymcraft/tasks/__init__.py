@@ -19,6 +19,7 @@ from gymcraft.tasks.scene import (
     landscape,
     meadow,
 )
+from gymcraft.tasks.scoring import AchievementScore, achievement_score
 from gymcraft.tasks.splits import TEST_SEEDS, TRAIN_SEEDS
 from gymcraft.tasks.task import FAR_SIGHT, Sight, Task
 
@@ -27,6 +28,7 @@ __all__ = [
     "SURVIVAL",
     "TEST_SEEDS",
     "TRAIN_SEEDS",
+    "AchievementScore",
     "Drop",
     "Fill",
     "GameRules",
@@ -39,6 +41,7 @@ __all__ = [
     "Start",
     "Surround",
     "Task",
+    "achievement_score",
     "agents",
     "check_task",
     "from_save",

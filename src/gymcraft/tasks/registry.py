@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import gymnasium
 
@@ -23,8 +24,8 @@ TASKS: dict[str, Task] = {
 }
 
 
-def _register_with_gymnasium(task: Task) -> None:
-    env_id = f"gymcraft/{task.name.title().replace('_', '')}-v{max(0, task.version - 1)}"
+def _register_with_gymnasium(task: Task, version: int, **options: Any) -> None:
+    env_id = f"gymcraft/{task.name.title().replace('_', '')}-v{max(0, version - 1)}"
     gymnasium.registry.pop(env_id, None)
     if any(option.name == "agents" and option.default != 1 for option in task.own_options):
         return  # a Gymnasium env has one agent
@@ -32,12 +33,14 @@ def _register_with_gymnasium(task: Task) -> None:
         env_id,
         "gymcraft.arrays:ArrayEnv",
         vector_entry_point="gymcraft.arrays:ArrayVectorEnv",
-        kwargs={"task": task.name if task.name in _OURS else task},  # subprocesses know only built-ins
+        # Subprocesses know only the built-in tasks by name.
+        kwargs={"task": task.name if task.name in _OURS else task, **options},
     )
 
 
 for _task in TASKS.values():
-    _register_with_gymnasium(_task)
+    _register_with_gymnasium(_task, _task.version)
+_register_with_gymnasium(TASKS["build"], 1, blueprint="any")  # version 1 had only the five fixed blueprints
 
 
 def register(task: Task) -> Task:
@@ -45,7 +48,7 @@ def register(task: Task) -> Task:
     if not isinstance(task, Task):
         raise BadInputError(f"register takes a Task, not {task!r:.80}")
     TASKS[_checked_name(task)] = task
-    _register_with_gymnasium(task)
+    _register_with_gymnasium(task, task.version)
     return task
 
 

@@ -111,6 +111,8 @@ class Sight(NamedTuple):
 FAR_SIGHT = Sight(15, 4096, 256, fluids=True)
 
 _MAX_SIGHT = Sight(15, 4096, 4096)
+VOCABULARY_LISTS = ("blocks", "items", "entities", "recipes", "usable")
+
 _TIERS = ("raw", "assisted", "skills")
 _ACTIONS = tuple(action.name for action in ACTIONS.values())
 _OBSERVATIONS = tuple(name.removeprefix("gymcraft:") for name in OBSERVATIONS)
@@ -150,6 +152,10 @@ class Task:
     pickup_reach: float = 1.5
     free_placing: bool = False
     """Whether `set_block` takes any state and NBT, as the mod's does: ripe wheat, or a full chest."""
+    ignores_unknown_options: bool = False
+    """Whether `reset` ignores a name that is no option, as the mod's tasks do."""
+    vocabulary: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Lists for the array interface, in place of those that it derives from the scene and the goal."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", self.name):
@@ -163,6 +169,7 @@ class Task:
             ("action", self.actions, _ACTIONS),
             ("observation", self.observations, _OBSERVATIONS),
             ("tier", (self.tier,), _TIERS),
+            ("list of a vocabulary", tuple(self.vocabulary), VOCABULARY_LISTS),
         ):
             if wrong := [name for name in names if name not in known]:
                 raise unknown(kind, wrong[0], known)
@@ -188,11 +195,14 @@ class Task:
         return (*self.own_options, *(option for option in COMMON_OPTIONS if option.name not in own))
 
     def read_options(self, given: Options | None) -> dict[str, Any]:
-        """The value of every option. Unknown keys are ignored, as the protocol requires."""
+        """The value of every option."""
         if given is None:
             given = {}
         if not isinstance(given, Mapping):
             raise BadInputError(f"options must be an object of names and values, not {given!r:.80}")
+        known = [option.name for option in self.options]
+        if not self.ignores_unknown_options and (wrong := [name for name in given if name not in known]):
+            raise unknown(f"{self.name} option", str(wrong[0]), known)
         return {o.name: o.read(given[o.name]) if o.name in given else o.default for o in self.options}
 
 

@@ -69,4 +69,5 @@ TASK = Task(
     goal=lambda options: _GOAL,
     facts=_facts,
     progress=_progress,
+    ignores_unknown_options=True,
 )

@@ -72,4 +72,5 @@ TASK = Task(
     goal=_goal,
     facts=_facts,
     progress=milestone_progress,
+    ignores_unknown_options=True,
 )  # fmt: skip

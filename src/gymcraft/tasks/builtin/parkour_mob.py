@@ -65,4 +65,5 @@ TASK = Task(
     scene=_scene,
     goal=_goal,
     progress=_progress,
+    ignores_unknown_options=True,
 )

@@ -48,4 +48,5 @@ TASK = Task(
     free_placing=True,
     scene=lambda options: _YARD,
     goal=lambda options: (),
+    ignores_unknown_options=True,
 )

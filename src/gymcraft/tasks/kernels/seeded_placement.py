@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.tasks.goal import Op
+from gymcraft.tasks.kernels.blueprints import generate_blueprint
 from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.kernels.scenes import (
     START,
@@ -135,3 +136,7 @@ def choose_goal_targets(w: World, scene: SceneRows, goal: GoalRows) -> None:
             break
     if goal.plan_count > 0:
         _choose_blueprint(w, goal)
+    for index in range(goal.count):
+        if goal.rows[index].op == Op.BUILT and goal.rows[index].number > 0:
+            generate_blueprint(w, goal, goal.rows[index])
+            break
