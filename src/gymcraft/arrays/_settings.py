@@ -71,7 +71,10 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
     values["render_mode"] = rest.pop("render_mode", None)
     if values["render_mode"] not in (None, "rgb_array"):
         raise BadInputError(f"render_mode must be None or 'rgb_array', not {values['render_mode']!r:.80}")
-    rest = {**task.vocabulary, **rest}
+    own_lists = dict(task.vocabulary)
+    if "items" in rest:  # the task's usable items need not be among these
+        own_lists.pop("usable", None)
+    rest = own_lists | rest
     lists = {name: _names(name, rest.pop(name)) for name in VOCABULARY_LISTS if name in rest}
     known = [*values, *VOCABULARY_LISTS, *(option.name for option in task.options)]
     if unknown_names := [name for name in rest if name not in known]:

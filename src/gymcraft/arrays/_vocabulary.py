@@ -13,12 +13,13 @@ from gymcraft.rules import vanilla
 from gymcraft.tasks import Drop, Fill, Give, Scatter, Scene, Spawn, Surround
 from gymcraft.tasks.builtin.item_milestones import obtainable_choices, prerequisites_of
 from gymcraft.tasks.goal import Goal, Op
-from gymcraft.util.errors import BadInputError
+from gymcraft.util.errors import BadInputError, unknown
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.side_store import SideStore
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.items import potion_effect
-from gymcraft.world.tables.schema import HOLD, MAX_BLOCKS, NO_USE, RowRange
+from gymcraft.world.tables.schema import EAT, IGNITE, PLACE, POUR, SCOOP, THROW, RowRange
 
 MAX_NAMES = 255
 _MAX_FILE_BLOCKS = 64
@@ -34,7 +35,10 @@ _MONSTERS = ("zombie", "skeleton", "creeper", "spider", "arrow")
 PART_NAMES = ("forward", "sideways", "jump", "sneak", "sprint", "turn", "tilt", "hand", "item", "recipe")
 
 _LESS, _MORE = r.DEGREES.index(-15), r.DEGREES.index(15)
-_MOVES: dict[str, dict[int, int]] = {
+_DEFAULT_USES = (EAT, THROW, SCOOP, POUR, IGNITE, PLACE)
+
+DiscreteActions = dict[str, dict[int, int]]  # by name, each as the parts of a full action
+_MOVES: DiscreteActions = {
     "noop": {},
     "forward": {r.FORWARD: 1},
     "back": {r.FORWARD: 2},
@@ -99,6 +103,8 @@ def ids_of(kind: str, name: str) -> frozenset[int]:
         return passable.union(extra) - {rules.blocks["water"].id}
     if (kind, name) == ("blocks", "air"):
         return rules.block_tag("air")
+    if kind == "blocks" and "[" in name:
+        return frozenset([rules.block_of(rules.parse_state(name)).id])
     if name.startswith("#"):
         return {"blocks": rules.block_tag, "items": rules.item_tag, "entities": rules.entity_tag}[kind](name)
     return frozenset([getattr(rules, kind)[name].id])
@@ -201,25 +207,37 @@ def _entities_in(scene: Scene, goal: Goal, bodies: list[str]) -> list[str]:
     return _uncovered("entities", names)
 
 
-def discrete_actions(vocabulary: Vocabulary, can_drop: bool) -> dict[str, dict[int, int]]:
-    """The discrete actions by name, each as the parts of a full action."""
+def _usable_by_default(vocabulary: Vocabulary) -> list[str]:
+    """An id keeps its actions, so this rule never grows. Other items are named in the option `usable`."""
     rows, golem = vanilla_tables().items, "iron_golem" in vocabulary.entities
+    return [
+        name
+        for name in vocabulary.items
+        if any(rows[item].use in _DEFAULT_USES for item in ids_of("items", name))
+        or name == "shears"
+        or (golem and name == "iron_ingot")
+    ]
+
+
+def discrete_actions(vocabulary: Vocabulary, usable: Iterable[str] | None, can_drop: bool) -> DiscreteActions:
     actions = dict(_MOVES)
-    for number, name in enumerate(vocabulary.items):
-        has_use = any(rows[item].use not in (NO_USE, HOLD) for item in ids_of("items", name))
-        if has_use or name == "shears" or (golem and name == "iron_ingot"):
-            actions[f"use {name}"] = {r.HAND: r.USE, r.ITEM: number}
+    for name in _usable_by_default(vocabulary) if usable is None else _unique(usable):
+        if name not in vocabulary.items[1:]:
+            raise BadInputError(
+                f"option usable: {unknown('item of the vocabulary', name, vocabulary.items[1:])}"
+            )
+        actions[f"use {name}"] = {r.HAND: r.USE, r.ITEM: vocabulary.items.index(name)}
     for number, name in enumerate(vocabulary.items[2:] if can_drop else (), 2):
         actions[f"drop {name}"] = {r.HAND: r.DROP, r.ITEM: number}
     return actions | {name: {r.RECIPE: number} for number, name in enumerate(vocabulary.recipes) if number}
 
 
 def vocabulary_tables(
-    vocabulary: Vocabulary, discrete: bool, can_drop: bool, side: SideStore
+    vocabulary: Vocabulary, actions: DiscreteActions | None, can_drop: bool, side: SideStore
 ) -> r.VocabularyTables:
+    """Without `actions`, the tables are for the full action space."""
     vocab = r.VocabularyTables(item_count=len(vocabulary.items), recipe_count=len(vocabulary.recipes))
-    by_block = _numbers("blocks", vocabulary.blocks, MAX_BLOCKS)
-    as_array(vocab.blocks)[:] = by_block[as_array(vanilla_tables().states)["block"]]
+    as_array(vocab.blocks)[:] = _state_numbers(vocabulary.blocks)
     as_array(vocab.items)[:] = _numbers("items", vocabulary.items, len(vocab.items))
     as_array(vocab.entities)[:] = _numbers("entities", vocabulary.entities, len(vocab.entities))
     vocab.effects[: len(side.texts)] = [potion_effect(text) for text in side.texts]
@@ -237,12 +255,11 @@ def vocabulary_tables(
         vocab.item_count,
         vocab.recipe_count,
     ]
-    if discrete:
-        actions = discrete_actions(vocabulary, can_drop)
+    if actions:
         limits = [len(actions)]
         for row, parts in zip(vocab.actions, actions.values(), strict=False):
             row.parts[:] = [parts.get(part, 0) for part in range(r.PARTS)]
-    vocab.discrete, vocab.choice_count, vocab.mask_size = discrete, len(limits), sum(limits)
+    vocab.discrete, vocab.choice_count, vocab.mask_size = bool(actions), len(limits), sum(limits)
     vocab.limits[: len(limits)] = limits
     return vocab
 
@@ -251,6 +268,18 @@ def _numbers(kind: str, names: tuple[str, ...], size: int) -> np.ndarray[tuple[i
     numbers = np.zeros(size, np.uint8)
     for number, name in reversed(list(enumerate(names))):
         numbers[list(ids_of(kind, name))] = number
+    return numbers
+
+
+def _state_numbers(names: tuple[str, ...]) -> Array:
+    """A name with properties, such as wheat[age=7], stands for that one state."""
+    blocks = as_array(vanilla_tables().states)["block"]
+    numbers = np.zeros(len(blocks), np.uint8)
+    for number, name in reversed(list(enumerate(names))):
+        if "[" in name:
+            numbers[vanilla().parse_state(name)] = number
+        else:
+            numbers[np.isin(blocks, list(ids_of("blocks", name)))] = number
     return numbers
 
 

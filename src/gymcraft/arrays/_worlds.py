@@ -62,11 +62,11 @@ class Worlds:
         )
         bodies = [state.rules.entities[state.body_type].name] if agents > 1 else []
         self.vocabulary = vocabulary_of(state.scene, goal, settings.lists, state.template, bodies)
-        is_discrete = settings.actions == "discrete"
-        self._tables = vocabulary_tables(self.vocabulary, is_discrete, agents > 1, state.template_side)
-        self.action_names = (
-            tuple(discrete_actions(self.vocabulary, agents > 1)) if is_discrete else PART_NAMES
-        )
+        actions = None
+        if settings.actions == "discrete":
+            actions = discrete_actions(self.vocabulary, settings.lists.get("usable"), agents > 1)
+        self._tables = vocabulary_tables(self.vocabulary, actions, agents > 1, state.template_side)
+        self.action_names = tuple(actions) if actions else PART_NAMES
         places = [at for at, line in enumerate(goal) if line.op in (Op.MILESTONE, Op.SUCCESS)]
         self.milestone_names = tuple(goal[at].name for at in places)
         self.failure_names = ("", *(line.name for line in goal))

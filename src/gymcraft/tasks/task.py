@@ -194,6 +194,11 @@ class Task:
         own = {option.name for option in self.own_options}
         return (*self.own_options, *(option for option in COMMON_OPTIONS if option.name not in own))
 
+    def has_score(self, options: Options | None = None) -> bool:
+        """Whether it has milestones and cannot be won, so that `achievement_score` measures its players."""
+        kinds = {line.op for line in self.goal(self.read_options(options))}
+        return Op.MILESTONE in kinds and Op.SUCCESS not in kinds
+
     def read_options(self, given: Options | None) -> dict[str, Any]:
         """The value of every option."""
         if given is None:

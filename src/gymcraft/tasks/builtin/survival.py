@@ -1,6 +1,7 @@
 """The benchmark: as many achievements as possible in one life, within one budget of ticks."""
 
 from gymcraft.tasks import goal as g
+from gymcraft.tasks.builtin.survival_vocabulary import VOCABULARY
 from gymcraft.tasks.options import max_steps, max_ticks, size
 from gymcraft.tasks.scene import SURVIVAL, Scene, Surround, landscape
 from gymcraft.tasks.task import FAR_SIGHT, Options, Task
@@ -87,4 +88,5 @@ TASK = Task(
     told=lambda options: {"achievements": len(_ACHIEVEMENTS)},
     sight=FAR_SIGHT,
     tier="assisted",
+    vocabulary=VOCABULARY,
 )
